@@ -1,0 +1,28 @@
+import type { Json, JsonObject, Path } from '../../model/json.ts';
+
+/** An edge of one list of steps, by id: `to` waits for `from`. */
+export type Edge = { from: string; to: string };
+
+/**
+ * What a gesture on the canvas means. A `list` is the path of a list of steps, such as `['steps']`, `['finally']` or
+ * `['steps', 2, 'runSteps']`.
+ */
+export type Intent =
+  /**
+   * Adds a whole step, whose id must be free. It waits for `after`, or stands between the ends of the edge `on`. With
+   * neither it goes last as it is written, so that without an `after` of its own it follows the step above.
+   */
+  | { kind: 'addStep'; list: Path; step: JsonObject; after?: string[]; on?: Edge }
+  | { kind: 'connect'; list: Path; from: string; to: string }
+  | { kind: 'disconnect'; list: Path; from: string; to: string }
+  | { kind: 'reconnect'; list: Path; old: Edge; from: string; to: string }
+  /** `path` starts at the top of the document. Without a `value`, the field is removed. */
+  | { kind: 'setField'; path: Path; value?: Json | undefined }
+  /** Steps that waited for a removed step wait for its dependencies instead. */
+  | { kind: 'removeSteps'; list: Path; ids: string[] }
+  | { kind: 'renameStep'; list: Path; id: string; to: string }
+  /** Writes to the top-level `layout` map, which is keyed by step id. */
+  | { kind: 'moveSteps'; positions: Record<string, [x: number, y: number]> }
+  | { kind: 'clearLayout' }
+  /** Each intent sees the result of the one before it. If one is refused, all are. */
+  | { kind: 'batch'; intents: Intent[] };

@@ -1,0 +1,11 @@
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { build } from 'esbuild';
+import { bundle, nodeEsm } from './bundle.mjs';
+import { root } from './paths.mjs';
+
+const outdir = path.join(root, '.cache/bench');
+await rm(outdir, { recursive: true, force: true });
+await Promise.all([bundle(), build({ ...nodeEsm, outdir, entryPoints: ['bench/main.ts'] })]);
+await import(pathToFileURL(path.join(outdir, 'main.js')).href);

@@ -1,0 +1,78 @@
+import { existsSync } from 'node:fs';
+import { readdir, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { build } from 'esbuild';
+import { root } from './paths.mjs';
+
+/** Each becomes `dist/<name>.js`. Chunks stand beside them, so `new URL('./<name>.js', import.meta.url)` works anywhere. */
+const NODE_ENTRIES = {
+  cli: 'src/cli/main.ts',
+  worker: 'src/vscode/worker.ts',
+};
+
+const WEBVIEW_ENTRIES = {
+  main: 'webview/main.tsx',
+  'layout-worker': 'webview/layout-worker.ts',
+};
+
+const common = { absWorkingDir: root, bundle: true, metafile: true, logLevel: 'warning' };
+
+const node = {
+  ...common,
+  platform: 'node',
+  target: 'node20',
+  // jsonc-parser's `main` is a UMD build whose requires a bundler cannot follow.
+  mainFields: ['module', 'main'],
+};
+
+export const nodeEsm = {
+  ...node,
+  format: 'esm',
+  splitting: true,
+  chunkNames: 'chunk-[name]-[hash]',
+  // Bundled CommonJS libraries require Node's own modules, and libsql its native addon.
+  banner: {
+    js: "import { createRequire as __createRequire } from 'node:module';\nconst require = __createRequire(import.meta.url);",
+  },
+};
+
+export const extensionHost = {
+  ...node,
+  format: 'cjs',
+  external: ['vscode'],
+  outExtension: { '.js': '.cjs' },
+  define: { 'import.meta.url': '__fileUrl' },
+  banner: { js: "'use strict';\nconst __fileUrl = require('node:url').pathToFileURL(__filename).href;" },
+};
+
+const browser = {
+  ...common,
+  platform: 'browser',
+  target: 'es2023',
+  format: 'iife',
+  jsx: 'automatic',
+  minify: true,
+  define: { 'process.env.NODE_ENV': '"production"' },
+  loader: { '.ttf': 'file', '.woff2': 'file', '.svg': 'file' },
+  assetNames: '[name]',
+};
+
+const present = (entries) =>
+  Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(path.join(root, file))));
+
+/** Writes every bundle into `outdir`, and removes what an earlier build left there. */
+export async function bundle(outdir = path.join(root, 'dist'), { sourcemap = false } = {}) {
+  const results = await Promise.all([
+    build({ ...extensionHost, sourcemap, outdir, entryPoints: present({ extension: 'src/vscode/extension.ts' }) }),
+    build({ ...nodeEsm, sourcemap, outdir, entryPoints: present(NODE_ENTRIES) }),
+    build({ ...browser, sourcemap, outdir: path.join(outdir, 'webview'), entryPoints: present(WEBVIEW_ENTRIES) }),
+  ]);
+  const written = new Set(
+    results.flatMap(({ metafile }) => Object.keys(metafile.outputs)).map((file) => path.resolve(root, file)),
+  );
+  if (!existsSync(outdir)) return;
+  for (const entry of await readdir(outdir, { recursive: true, withFileTypes: true })) {
+    const file = path.join(entry.parentPath, entry.name);
+    if (entry.isFile() && !written.has(file)) await rm(file, { force: true });
+  }
+}

@@ -1,0 +1,3 @@
+import { packageExtension } from './vsix.mjs';
+
+await packageExtension(process.argv[2]);

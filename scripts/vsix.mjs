@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { cp, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import os from 'node:os';
+import path from 'node:path';
+import { createVSIX } from '@vscode/vsce';
+import { bundle } from './bundle.mjs';
+import { manifest, root } from './paths.mjs';
+import { npm } from './programs.mjs';
+
+/** libSQL's native addon for each of vsce's targets. */
+const ADDONS = {
+  'linux-x64': '@libsql/linux-x64-gnu',
+  'linux-arm64': '@libsql/linux-arm64-gnu',
+  'alpine-x64': '@libsql/linux-x64-musl',
+  'alpine-arm64': '@libsql/linux-arm64-musl',
+  'darwin-x64': '@libsql/darwin-x64',
+  'darwin-arm64': '@libsql/darwin-arm64',
+  'win32-x64': '@libsql/win32-x64-msvc',
+};
+
+const hostTarget = `${existsSync('/etc/alpine-release') ? 'alpine' : process.platform}-${process.arch}`;
+
+/** The folder of an addon's package. Another platform's is fetched into `scratch`. */
+async function addonFolder(addon, scratch) {
+  const installed = path.join(root, 'node_modules', addon);
+  if (existsSync(installed)) return installed;
+  const { packages } = createRequire(import.meta.url)('../package-lock.json');
+  const spec = `${addon}@${packages['node_modules/libsql'].version}`;
+  await npm(['install', '--prefix', scratch, '--force', '--no-save', '--ignore-scripts', '--loglevel=error', spec]);
+  return path.join(scratch, 'node_modules', addon);
+}
+
+/** Builds and packages the extension in a folder of its own, so `dist/` may be in use. Returns the .vsix's path. */
+export async function packageExtension(target = hostTarget) {
+  const addon = ADDONS[target];
+  if (!addon) throw new Error(`Cannot package for ${target}. Choose one of: ${Object.keys(ADDONS).join(', ')}.`);
+  const packagePath = path.join(root, `${manifest.name}-${target}-${manifest.version}.vsix`);
+  const scratch = await mkdtemp(path.join(os.tmpdir(), 'baton-vsix-'));
+  const stage = path.join(scratch, 'extension');
+  try {
+    await bundle(path.join(stage, 'dist'));
+    await cp(await addonFolder(addon, scratch), path.join(stage, 'dist/node_modules', addon), { recursive: true });
+    const files = [...manifest.files, 'README.md', 'CHANGELOG.md', 'LICENSE'].filter(
+      (file) => file !== 'dist' && existsSync(path.join(root, file)),
+    );
+    for (const file of files) await cp(path.join(root, file), path.join(stage, file), { recursive: true });
+    const shipped = { ...manifest, files: ['dist', ...files], scripts: undefined, devDependencies: undefined };
+    await writeFile(path.join(stage, 'package.json'), JSON.stringify(shipped, null, 2));
+    await createVSIX({
+      cwd: stage,
+      packagePath,
+      target,
+      dependencies: false,
+      allowMissingRepository: true,
+      rewriteRelativeLinks: false,
+    });
+    return packagePath;
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}

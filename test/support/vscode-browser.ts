@@ -1,0 +1,27 @@
+import { chromium } from 'playwright-core';
+import { findChromium } from '../../scripts/test-tools.mjs';
+
+/** Opens a page that can reach loopback only. */
+export async function openBrowser({ viewport = { width: 1400, height: 850 }, deviceScaleFactor = 1 } = {}) {
+  const executablePath = findChromium();
+  if (!executablePath)
+    throw new Error('Chromium was not found. Install Chromium or Chrome, or set CHROMIUM to its path.');
+  const browser = await chromium.launch({
+    executablePath,
+    args: [
+      '--disable-gpu',
+      '--disable-quic',
+      '--no-proxy-server',
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    ],
+  });
+  const page = await browser.newPage({
+    viewport,
+    deviceScaleFactor,
+    permissions: ['clipboard-read', 'clipboard-write'],
+  });
+  page.setDefaultTimeout(60_000);
+  // Leaving a window that has unsaved files asks first.
+  page.on('dialog', (dialog) => void dialog.accept());
+  return { browser, page };
+}

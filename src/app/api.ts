@@ -1,0 +1,96 @@
+import type { Problem } from '../model/errors.ts';
+import type { Batch, Choice, RunStatus } from '../model/events.ts';
+import type { StepView } from '../model/fold-run.ts';
+import type { Json, JsonObject } from '../model/json.ts';
+import type { Key } from '../model/keys.ts';
+import type { RunRecord, RunReport, RunSummary } from '../model/run.ts';
+import type { Input, Workflow } from '../model/workflow.ts';
+
+/** A file in a workflow folder. It can run when none of its problems is an error. */
+export interface WorkflowEntry {
+  id: string;
+  file: string;
+  name?: string;
+  description?: string;
+  inputs: Record<string, Input>;
+  secrets: string[];
+  stepCount: number;
+  problems: Problem[];
+}
+
+export interface StartRequest {
+  /** A workflow's id, or the absolute path of a file. */
+  workflow: string;
+  /** Inputs as a person typed them. The declared type says what each means. */
+  typed?: Record<string, string>;
+  /** Inputs as JSON values. */
+  inputs?: JsonObject;
+  source: string;
+}
+
+export interface ResumeRequest {
+  /** The question's key, or its step's id or label. Needed only where several wait. */
+  step?: string;
+  /** Left out, it is the choice that goes on: approve, or run again. `reject` refuses any kind of question. */
+  choice?: Choice;
+  data?: Json;
+}
+
+export interface RunQuery {
+  workflowId?: string;
+  statuses?: RunStatus[];
+  /** Continues a list after this run. */
+  before?: string;
+  /** 50 unless given. */
+  limit?: number;
+}
+
+export interface LogChunk {
+  text: string;
+  /** The byte offsets of `text` in the log. Ask from `end` for what follows. */
+  start: number;
+  end: number;
+  size: number;
+  file: string;
+}
+
+/** Says that something may have changed, in this process or another. A burst of changes gives few of these. */
+export type Change = { type: 'workflows' } | { type: 'runs' } | { type: 'error'; message: string };
+
+/**
+ * One workspace's Baton, for every face. All but `watch` take and give plain data, so they can cross threads.
+ * A run's id may be cut to a start that is unique. Faults of the user's are thrown as `BatonError`.
+ */
+export interface App {
+  workflows(): Promise<WorkflowEntry[]>;
+  /** Checks a file, or `text` in its place. */
+  check(file: string, text?: string): Promise<WorkflowEntry>;
+  /** The definition of a valid workflow, by id or absolute path. */
+  definition(workflow: string): Promise<Workflow>;
+
+  /** Returns the run's id once the run is stored. It goes on in the background. */
+  start(request: StartRequest): Promise<string>;
+  /** Answers a question, or takes up a run whose process is gone. Returns once that is stored. */
+  resume(runId: string, request?: ResumeRequest): Promise<void>;
+  cancel(runId: string): Promise<void>;
+  /** Resolves when the run has ended, or can only go on with a person's answer. */
+  settled(runId: string): Promise<RunReport>;
+
+  /** Newest first. */
+  runs(query?: RunQuery): Promise<RunSummary[]>;
+  run(runId: string): Promise<RunRecord>;
+  report(runId: string): Promise<RunReport>;
+  /** The batches after `seq`, for `foldRun`, without outputs. It gives a bounded number: ask until there are none. */
+  batches(runId: string, seq: number): Promise<Batch[]>;
+  /** One step with its outputs, by key, label or id. */
+  step(runId: string, step: string): Promise<StepView | undefined>;
+  /** At most 256 kB of a try's log, from a byte offset. A negative offset counts from the end. */
+  log(runId: string, tryKey: Key, from: number): Promise<LogChunk>;
+
+  /** Lets an untrusted workspace run things from now on. */
+  trust(): Promise<void>;
+  /** Returns the function that stops the watch. */
+  watch(listener: (change: Change) => void): () => void;
+  /** Ends running effects and leaves their runs for the next process to recover. */
+  close(): Promise<void>;
+}

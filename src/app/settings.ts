@@ -1,0 +1,52 @@
+import envPaths from 'env-paths';
+import { BatonError } from '../model/errors.ts';
+
+export interface Settings {
+  dirs: string[];
+  dbPath: string;
+  /** Milliseconds; 0 is no bound. */
+  timeout: number;
+  verbose: boolean;
+  maxCompletedRuns: number;
+  /** Days; 0 keeps runs for ever. */
+  maxRunAge: number;
+  encryptionKey: string;
+  opencodePath: string;
+  shellPath: string;
+  home: string;
+}
+
+/** Each setting's environment variable and default. In VS Code a setting is `baton.<name>`. */
+export const settingRecords: { [Name in keyof Settings]: { env: string; default: Settings[Name] } } = {
+  dirs: { env: 'WORKFLOW_DIRS', default: ['.opencode/workflows', '~/.opencode/workflows'] },
+  dbPath: { env: 'WORKFLOW_DB_PATH', default: '.opencode/data/workflows.db' },
+  timeout: { env: 'WORKFLOW_TIMEOUT', default: 0 },
+  verbose: { env: 'WORKFLOW_VERBOSE', default: false },
+  maxCompletedRuns: { env: 'WORKFLOW_MAX_COMPLETED_RUNS', default: 1000 },
+  maxRunAge: { env: 'WORKFLOW_MAX_RUN_AGE', default: 30 },
+  encryptionKey: { env: 'WORKFLOW_ENCRYPTION_KEY', default: '' },
+  opencodePath: { env: 'BATON_OPENCODE', default: '' },
+  shellPath: { env: 'BATON_SHELL', default: '' },
+  home: { env: 'BATON_HOME', default: '' },
+};
+
+function parseSetting(variable: string, text: string, like: unknown): unknown {
+  if (Array.isArray(like)) return text.split(',').flatMap((item) => item.trim() || []);
+  if (typeof like === 'boolean') return !/^(false|0|no|off)$/i.test(text.trim());
+  if (typeof like !== 'number') return text;
+  if (Number(text) >= 0) return Number(text);
+  throw new BatonError('bad-setting', `${variable} is "${text}". Set it to a number, 0 or more.`);
+}
+
+/** What is `given` wins over the environment, and that over the defaults. */
+export function resolveSettings(env: NodeJS.ProcessEnv, given: Partial<Settings> = {}): Settings {
+  const entries = Object.entries(settingRecords).map(([name, record]) => {
+    const text = env[record.env];
+    return [
+      name,
+      given[name as keyof Settings] ?? (text ? parseSetting(record.env, text, record.default) : record.default),
+    ];
+  });
+  const settings = Object.fromEntries(entries) as Settings;
+  return { ...settings, home: settings.home || envPaths('baton', { suffix: '' }).data };
+}

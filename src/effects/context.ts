@@ -1,0 +1,64 @@
+import type { Effect, EffectType, Oversize } from '../model/effect.ts';
+import type { JsonObject } from '../model/json.ts';
+import type { Key } from '../model/keys.ts';
+
+/** Collects text of any size in bounded memory. */
+export interface Capture {
+  write(text: string): void;
+  /** All the text, or the mark of the file that holds it when it is past the limit on outputs. */
+  end(): string | Oversize;
+}
+
+/** Something that the effects of one host share, such as a server. */
+export interface Resource {
+  close(): Promise<void>;
+}
+
+/** What all the effects of one workspace in one process have in common. */
+export interface EffectHost {
+  root: string;
+  /** Where Baton keeps what it generates for this workspace. */
+  dataDir: string;
+  /** Per-user state, outside the repository. */
+  home: string;
+  env: NodeJS.ProcessEnv;
+  /** Programs that the user named in settings. */
+  programs: { opencode?: string; shell?: string };
+  /** The one instance that `create` makes for this host, made on first need and closed with the host. */
+  shared<Shared extends Resource>(create: (host: EffectHost) => Shared): Shared;
+}
+
+export interface EffectContext {
+  host: EffectHost;
+  runId: string;
+  key: Key;
+  /** Aborts on cancel, timeout and shutdown. The effect then ends all that it started, and only then returns. */
+  signal: AbortSignal;
+  /** Opens one stream into the try's log. Secrets are masked within a stream, also across writes. */
+  openLog(): (text: string) => void;
+  capture(): Capture;
+  /** Stores what `recover` would need. It is on disk when this returns, unless the database is held up. */
+  note(handle: JsonObject): void;
+  /** Says that an environment variable was read, so that its value is masked from now on. */
+  readEnv(name: string, value: string): void;
+}
+
+export interface EffectHandler<Type extends EffectType> {
+  /** Returns the outputs. Throws `EffectFailure` or `BatonError` for a failure that the user can understand. */
+  run(effect: Effect<Type>, context: EffectContext): Promise<JsonObject>;
+  /**
+   * Called for a try whose process was lost, with all that it had noted. Ends what the try left running.
+   * Returns its outputs where it turns out to have finished.
+   */
+  recover?(effect: Effect<Type>, handle: JsonObject, context: EffectContext): Promise<JsonObject | undefined>;
+}
+
+/** A failed try that may still have outputs, such as a command's stderr. */
+export class EffectFailure extends Error {
+  readonly output: JsonObject | undefined;
+
+  constructor(message: string, output?: JsonObject) {
+    super(message);
+    this.output = output;
+  }
+}

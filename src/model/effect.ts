@@ -1,0 +1,36 @@
+import type { Json, JsonObject } from './json.ts';
+import type { flowFields } from './step-record.ts';
+import type { StepSource, StepType } from './steps.ts';
+
+/** A rendered command or URL: the author's text, and values that must stay data unless they are `raw`. */
+export type Piece = string | { value: Json; raw?: true };
+
+type Fields<Type extends StepType, Replaced = unknown> = Omit<
+  StepSource<Type>,
+  keyof typeof flowFields | 'id' | 'description' | keyof Replaced
+> &
+  Replaced;
+
+/** What each effect is asked to do, with its templates filled in. */
+export interface EffectRequests {
+  shell: Fields<'shell', { command: Piece[] }>;
+  http: Fields<'http', { url: Piece[] }>;
+  file: Fields<'file'>;
+  agent: Fields<'agent'>;
+  /** `steps` holds the steps that the script waits for, less those that it plainly does not read. */
+  eval: Fields<'eval'> & { inputs: JsonObject; steps: JsonObject };
+  /** Finds or checks a workflow that is to run inside this run. */
+  load: { type: 'load'; source: { id: string } | { definition: Json }; inputs: JsonObject };
+}
+
+export type EffectType = keyof EffectRequests;
+
+/** One try at touching the world. */
+export type Effect<Type extends EffectType = EffectType> = EffectRequests[Type] & { timeoutMs: number };
+
+/** Stands in an output for text that is too large to hold, and stays whole in `file`. */
+export type Oversize = { $oversize: true; bytes: number; file: string };
+
+export function isOversize(value: unknown): value is Oversize {
+  return (value as Partial<Oversize> | null | undefined)?.$oversize === true;
+}

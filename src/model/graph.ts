@@ -1,0 +1,60 @@
+import { asText, member } from './json.ts';
+import { referencesOf } from './references.ts';
+import { idOf, innerSteps } from './steps.ts';
+
+/** Why a step waits for another: `after` names it, it stands above with no `after`, or only a template names it. */
+export interface Dependency {
+  id: string;
+  kind: 'after' | 'order' | 'template';
+}
+
+/** The steps that a step's templates name, and those outside it that its inner steps name. */
+export function stepsNamedBy(step: unknown): string[] {
+  const own = referencesOf(step).flatMap(({ root, names }) => (root === 'steps' ? names.slice(0, 1) : []));
+  const inner = innerSteps(step).map((entry) => entry.step);
+  if (inner.length === 0) return own;
+  const innerIds = new Set(inner.map(idOf));
+  return [...own, ...inner.flatMap(stepsNamedBy).filter((id) => !innerIds.has(id))];
+}
+
+/** A step's `after` as a list, or undefined where it has none. */
+export function afterOf(step: unknown): string[] | undefined {
+  const after = member(step, 'after') ?? undefined;
+  return after === undefined ? undefined : (Array.isArray(after) ? after : [after]).map(asText);
+}
+
+/** What each step of one list waits for in that list. The steps may be half written; unknown names are left out. */
+export function dependenciesOf(steps: readonly unknown[]): Map<string, Dependency[]> {
+  const ids = steps.map(idOf);
+  const known = new Set(ids);
+  return new Map(
+    steps.map((step, index) => {
+      const kinds = new Map<string, Dependency['kind']>();
+      const after = afterOf(step);
+      if (!after && index > 0) kinds.set(ids[index - 1]!, 'order');
+      for (const id of after ?? []) kinds.set(id, 'after');
+      for (const id of stepsNamedBy(step)) if (!kinds.has(id)) kinds.set(id, 'template');
+      return [ids[index]!, [...kinds].filter(([id]) => known.has(id)).map(([id, kind]) => ({ id, kind }))];
+    }),
+  );
+}
+
+/** A cycle as the steps along it, each waiting for the next, with the first one again at the end. */
+export function findCycle(dependencies: ReadonlyMap<string, readonly { id: string }[]>): string[] | undefined {
+  const state = new Map<string, 'open' | 'done'>();
+  for (const first of dependencies.keys()) {
+    // A stack of our own, since a chain of steps can be deeper than the call stack.
+    const trail = state.has(first) ? [] : [{ id: first, next: 0 }];
+    for (let top = trail.at(-1); top; top = trail.at(-1)) {
+      state.set(top.id, 'open');
+      const id = dependencies.get(top.id)?.[top.next++]?.id;
+      if (id === undefined) state.set(trail.pop()!.id, 'done');
+      else if (!state.has(id)) trail.push({ id, next: 0 });
+      else if (state.get(id) === 'open') {
+        const ids = trail.map((entry) => entry.id);
+        return [...ids.slice(ids.indexOf(id)), id];
+      }
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,13 @@
+const MB = 1024 * 1024;
+
+export const limits = {
+  fileBytes: 10 * MB,
+  stepsInFile: 20_000,
+  nesting: 32,
+  outputBytes: 16 * MB,
+  sandboxBytes: 256 * MB,
+} as const;
+
+export function inMegabytes(bytes: number): string {
+  return `${Math.round((bytes / MB) * 10) / 10} MB`;
+}

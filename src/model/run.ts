@@ -1,0 +1,62 @@
+import type { RunStatus, StepStatus } from './events.ts';
+import type { OpenQuestion, RunState } from './fold-run.ts';
+import type { Json, JsonObject } from './json.ts';
+import { sectionKey, stepKey } from './keys.ts';
+import { sections, type Workflow } from './workflow.ts';
+
+/** What a list of runs shows. Times are milliseconds since 1970. */
+export interface RunSummary {
+  runId: string;
+  workflowId: string;
+  status: RunStatus;
+  /** What started it, such as `cli` or `editor`. */
+  source: string;
+  startedAt: number;
+  endedAt?: number;
+  error?: string;
+  /** What it waits for a person to answer. A run may be `running` in one branch while another asks. */
+  questions: OpenQuestion[];
+}
+
+/** A run with what it was started on. Secret inputs are masked. */
+export interface RunRecord extends RunSummary {
+  file?: string;
+  workflow: Workflow;
+  inputs: JsonObject;
+}
+
+/** A run as programs get it, from `--json` and from the agent tool. */
+export interface RunReport extends Omit<RunSummary, 'error'> {
+  inputs: JsonObject;
+  steps: Record<string, { status: StepStatus; output: JsonObject | null; error: string | null }>;
+  result: Json;
+  error: string | null;
+}
+
+export function reportOf(
+  { workflow, runId, workflowId, source, startedAt, inputs }: RunRecord,
+  state: RunState,
+): RunReport {
+  const steps = sections.flatMap((section) =>
+    workflow[section].flatMap(({ id }) => {
+      const step = state.steps.get(stepKey(sectionKey(section), id));
+      if (!step && section !== 'steps') return [];
+      return [
+        [id, { status: step?.status ?? 'pending', output: step?.output ?? null, error: step?.error ?? null }] as const,
+      ];
+    }),
+  );
+  return {
+    runId,
+    workflowId,
+    status: state.status,
+    steps: Object.fromEntries(steps),
+    result: state.result ?? null,
+    error: state.error ?? null,
+    questions: [...state.questions.values()],
+    inputs,
+    source,
+    startedAt,
+    endedAt: state.endedAt,
+  };
+}

@@ -1,0 +1,75 @@
+import { Type, type Static } from '@sinclair/typebox';
+import { anyJson, closed, milliseconds, oneOf } from './fields.ts';
+import type { Step } from './steps.ts';
+
+const { Optional } = Type;
+
+export const valueTypes = ['string', 'number', 'integer', 'boolean', 'array', 'object'] as const;
+export type ValueType = (typeof valueTypes)[number];
+
+export const inputSchema = Type.Object(
+  {
+    type: Optional(oneOf(valueTypes, { description: 'The type of the value.' })),
+    description: Optional(Type.String({ description: 'What to enter.' })),
+    default: Optional(anyJson({ description: 'The value when none is given. Without one, the input is required.' })),
+    enum: Optional(Type.Array(Type.Any(), { minItems: 1, description: 'The only values allowed.', editor: 'json' })),
+  },
+  closed,
+);
+
+/** `optional` marks an input that only templates declare, and that each of them can do without. */
+export type Input = Static<typeof inputSchema> & { optional?: boolean };
+
+export const sections = ['steps', 'onFailure', 'finally'] as const;
+export type Section = (typeof sections)[number];
+
+const stepList = (description: string, minItems = 0) =>
+  Type.Array(Type.Unknown(), { description, minItems, editor: 'steps', expected: 'a list of steps' });
+
+export const workflowSchema = Type.Object(
+  {
+    $schema: Optional(Type.String({ description: 'The JSON Schema of this file, for editors.' })),
+    id: Optional(
+      Type.String({ minLength: 1, description: 'The name to run it by. Left out, it is the name of the file.' }),
+    ),
+    name: Optional(Type.String({ description: 'A title for people.' })),
+    description: Optional(Type.String({ description: 'What the workflow is for.' })),
+    version: Optional(Type.String({ description: 'Your own version of the workflow.' })),
+    tags: Optional(Type.Array(Type.String(), { description: 'Labels of your own.' })),
+    inputs: Optional(
+      Type.Record(
+        Type.String(),
+        Type.Union([oneOf(valueTypes, { description: 'The type of the value.' }), inputSchema], {
+          expected: `a type (${valueTypes.join(', ')}) or a map with "type"`,
+        }),
+        { description: 'The values that a run is given. Left out, the templates declare them.' },
+      ),
+    ),
+    secrets: Optional(Type.Array(Type.String(), { description: 'The inputs to mask and encrypt.' })),
+    timeout: Optional(
+      milliseconds(1, { description: 'Milliseconds of work that a run may take, waits for people aside.' }),
+    ),
+    steps: stepList('The steps.', 1),
+    onFailure: Optional(stepList('Steps that run after a failure, with `inputs.error`.')),
+    finally: Optional(stepList('Steps that run last, however the run ends.')),
+    layout: Optional(
+      Type.Record(Type.String(), Type.Array(Type.Number(), { minItems: 2, maxItems: 2, expected: '[x, y]' }), {
+        description: 'Where steps were dragged to on the canvas.',
+      }),
+    ),
+  },
+  closed,
+);
+
+export type WorkflowSource = Static<typeof workflowSchema>;
+
+/** A checked workflow, ready to run. A run stores it as JSON, so this shape is part of the database's format. */
+export interface Workflow extends Omit<WorkflowSource, 'id' | 'inputs' | 'secrets' | Section>, Record<Section, Step[]> {
+  id: string;
+  inputs: Record<string, Input>;
+  /** There is no `inputs` block, so a run may be given more than the templates name. */
+  openInputs: boolean;
+  secrets: string[];
+  /** The environment variables that its templates name. */
+  env: string[];
+}

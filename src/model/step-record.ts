@@ -51,7 +51,7 @@ interface StepTraits {
 }
 
 /** All that is known of a step type. Its TypeScript type, validation, form and completion derive from this. */
-export interface StepRecord<Schema extends TObject = TObject> extends StepTraits {
+export interface StepRecord<Schema = TObject> extends StepTraits {
   /** The names of the fields that are particular to the type. */
   fields: string[];
   schema: Schema;

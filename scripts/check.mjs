@@ -1,0 +1,3 @@
+import { runStaticChecks } from './static-checks.mjs';
+
+await runStaticChecks();

@@ -1,0 +1,11 @@
+import { spawnSync } from 'node:child_process';
+import { canHaveCodeServer, codeServerCommand } from './code-server.mjs';
+import { installDependencies } from './dependencies.mjs';
+import { root } from './paths.mjs';
+import { runStaticChecks } from './static-checks.mjs';
+import { installTestTools } from './test-tools.mjs';
+
+await Promise.all([installDependencies(), installTestTools(), canHaveCodeServer() && codeServerCommand()]);
+await runStaticChecks();
+const vitest = ['node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)];
+process.exitCode = spawnSync(process.execPath, vitest, { cwd: root, stdio: 'inherit' }).status ?? 1;

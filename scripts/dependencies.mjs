@@ -12,7 +12,8 @@ function matchesLockFile() {
   if (!existsSync(record)) return false;
   const installed = packagesIn(record);
   return Object.entries(packagesIn(path.join(root, 'package-lock.json'))).every(
-    ([folder, { version, optional }]) => folder === '' || (folder in installed ? installed[folder].version === version : optional),
+    ([folder, { version, optional }]) =>
+      folder === '' || (folder in installed ? installed[folder].version === version : optional),
   );
 }
 

@@ -1,7 +1,20 @@
 import { builtinModules } from 'node:module';
 
 /** The folders of src/, innermost first. Each may import only those before it. */
-const LAYERS = ['model', 'language', 'engine', 'sandbox', 'opencode', 'effects', 'local', 'temporal', 'triggers', 'builtin', 'app', 'agent-tools'];
+const LAYERS = [
+  'model',
+  'language',
+  'engine',
+  'sandbox',
+  'opencode',
+  'effects',
+  'local',
+  'temporal',
+  'triggers',
+  'builtin',
+  'app',
+  'agent-tools',
+];
 /** The outermost folders, which nothing imports. */
 const FACES = ['vscode', 'cli'];
 const FOLDERS = [...LAYERS, ...FACES];
@@ -19,10 +32,15 @@ const inFolders = (folders) => `^(\\.\\./)+(src/)?(${folders.join('|')})/`;
 
 const vscode = ban('^vscode$', 'Only src/vscode imports vscode.');
 const opencode = ban('^@opencode(-ai)?/(sdk|client)', "Only src/opencode imports OpenCode's clients.");
-const node = ban(`^(node:.*|${builtinModules.join('|')})$`, 'This code also runs outside Node, so it imports no Node module.');
+const node = ban(
+  `^(node:.*|${builtinModules.join('|')})$`,
+  'This code also runs outside Node, so it imports no Node module.',
+);
 
 function bansFor(folder) {
-  const outer = FOLDERS.filter((other, index) => other !== folder && (FACES.includes(other) || index > FOLDERS.indexOf(folder)));
+  const outer = FOLDERS.filter(
+    (other, index) => other !== folder && (FACES.includes(other) || index > FOLDERS.indexOf(folder)),
+  );
   return [
     ban(inFolders([...outer, 'webview']), `Imports point inward: src/${folder} may not import this folder.`),
     ...(folder === 'vscode' ? [] : [vscode]),
@@ -51,8 +69,15 @@ export const importRules = [
         vscode,
         opencode,
         node,
-        ban(webviewFolders(FOLDERS.filter((folder) => ![...WEBVIEW_VALUES, ...WEBVIEW_TYPES].includes(folder))), webviewMessage),
-        ban(webviewFolders(WEBVIEW_TYPES), webviewMessage, ':not([importKind="type"], [exportKind="type"], TSImportType)'),
+        ban(
+          webviewFolders(FOLDERS.filter((folder) => ![...WEBVIEW_VALUES, ...WEBVIEW_TYPES].includes(folder))),
+          webviewMessage,
+        ),
+        ban(
+          webviewFolders(WEBVIEW_TYPES),
+          webviewMessage,
+          ':not([importKind="type"], [exportKind="type"], TSImportType)',
+        ),
       ],
     },
   },
@@ -61,7 +86,9 @@ export const importRules = [
     rules: {
       'no-restricted-globals': [
         'error',
-        ...['Date', 'performance', 'crypto', 'process', 'fetch', 'setTimeout', 'setInterval', 'setImmediate'].map((name) => ({ name, message: replayMessage })),
+        ...['Date', 'performance', 'crypto', 'process', 'fetch', 'setTimeout', 'setInterval', 'setImmediate'].map(
+          (name) => ({ name, message: replayMessage }),
+        ),
       ],
       'no-restricted-properties': ['error', { object: 'Math', property: 'random', message: replayMessage }],
     },

@@ -2,7 +2,14 @@ import { spawn } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { cacheFolder, canHaveCodeServer, codeServerCommand, codeServerProfile, listeningAddress, SERVE_ON_LOOPBACK } from './code-server.mjs';
+import {
+  cacheFolder,
+  canHaveCodeServer,
+  codeServerCommand,
+  codeServerProfile,
+  listeningAddress,
+  SERVE_ON_LOOPBACK,
+} from './code-server.mjs';
 import { installDependencies } from './dependencies.mjs';
 import { root } from './paths.mjs';
 import { findProgram, run } from './programs.mjs';
@@ -34,9 +41,14 @@ async function openCodeServer(vsix) {
   const [program, ...entry] = await codeServerCommand();
   const { args, env } = codeServerProfile(profile);
   const password = randomBytes(12).toString('hex');
-  await writeFile(path.join(profile, 'config.yaml'), `auth: password\npassword: '${password}'\ncert: false\n`, { mode: 0o600 });
+  await writeFile(path.join(profile, 'config.yaml'), `auth: password\npassword: '${password}'\ncert: false\n`, {
+    mode: 0o600,
+  });
   await run(program, [...entry, ...args, '--install-extension', vsix, '--force'], { env });
-  const server = spawn(program, [...entry, ...args, ...SERVE_ON_LOOPBACK, examples], { env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const server = spawn(program, [...entry, ...args, ...SERVE_ON_LOOPBACK, examples], {
+    env,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => server.kill());
   console.log(`
 Baton is ready.

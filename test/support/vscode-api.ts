@@ -11,7 +11,8 @@ import { root } from '../../scripts/paths.mjs';
 import { openBrowser } from './vscode-browser.ts';
 import { isolatedEnv, startServer } from './vscode-server.ts';
 
-const WORKBENCH_NOISE = /connection token|Creating a socket|reconnection-grace-time|additional builtin extensions|\[Service Worker\]/;
+const WORKBENCH_NOISE =
+  /connection token|Creating a socket|reconnection-grace-time|additional builtin extensions|\[Service Worker\]/;
 
 async function underDesktop({ tests, workspace, scratch }) {
   const { runTests } = await import('@vscode/test-electron');
@@ -20,7 +21,12 @@ async function underDesktop({ tests, workspace, scratch }) {
     extensionDevelopmentPath: root,
     extensionTestsPath: tests,
     extensionTestsEnv: isolatedEnv(scratch),
-    launchArgs: [workspace, '--disable-extensions', `--user-data-dir=${path.join(scratch, 'data')}`, `--extensions-dir=${path.join(scratch, 'extensions')}`],
+    launchArgs: [
+      workspace,
+      '--disable-extensions',
+      `--user-data-dir=${path.join(scratch, 'data')}`,
+      `--extensions-dir=${path.join(scratch, 'extensions')}`,
+    ],
   });
 }
 
@@ -29,22 +35,25 @@ async function underCodeServer({ tests, workspace }) {
   onTestFinished(server.stop);
   const { browser, page } = await openBrowser();
   onTestFinished(() => browser.close());
-    // The extension host's output reaches the page as ('%c INFO', colour, format, ...values).
-    let printed = Promise.resolve();
-    page.on('console', (message) => {
-      if (!message.text().startsWith('%c') || WORKBENCH_NOISE.test(message.text())) return;
-      const values = Promise.all(message.args().map((arg) => arg.jsonValue())).catch(() => ['', '', message.text()]);
-      printed = printed.then(async () => console.log(format(...(await values).slice(2))));
-    });
-    let finish;
-    const finished = new Promise((resolve) => (finish = resolve));
-    await page.exposeFunction('codeAutomationExit', finish);
-    await page.exposeFunction('codeAutomationLog', () => {});
-    const remote = (file) => `vscode-remote://${new URL(server.url).host}${encodeURI(file)}`;
-    const payload = JSON.stringify([['extensionDevelopmentPath', remote(root)], ['extensionTestsPath', remote(tests)]]);
-    await page.goto(`${server.url}/?folder=${encodeURIComponent(workspace)}&payload=${encodeURIComponent(payload)}`);
-    await finished;
-    await printed;
+  // The extension host's output reaches the page as ('%c INFO', colour, format, ...values).
+  let printed = Promise.resolve();
+  page.on('console', (message) => {
+    if (!message.text().startsWith('%c') || WORKBENCH_NOISE.test(message.text())) return;
+    const values = Promise.all(message.args().map((arg) => arg.jsonValue())).catch(() => ['', '', message.text()]);
+    printed = printed.then(async () => console.log(format(...(await values).slice(2))));
+  });
+  let finish;
+  const finished = new Promise((resolve) => (finish = resolve));
+  await page.exposeFunction('codeAutomationExit', finish);
+  await page.exposeFunction('codeAutomationLog', () => {});
+  const remote = (file) => `vscode-remote://${new URL(server.url).host}${encodeURI(file)}`;
+  const payload = JSON.stringify([
+    ['extensionDevelopmentPath', remote(root)],
+    ['extensionTestsPath', remote(tests)],
+  ]);
+  await page.goto(`${server.url}/?folder=${encodeURIComponent(workspace)}&payload=${encodeURIComponent(payload)}`);
+  await finished;
+  await printed;
 }
 
 const HOSTS = { desktop: underDesktop, 'code-server': underCodeServer };
@@ -57,7 +66,10 @@ export async function runInExtensionHost(suite: string) {
   const scratch = await mkdtemp(path.join(os.tmpdir(), 'baton-api-'));
   onTestFinished(() => rm(scratch, { recursive: true, force: true, maxRetries: 5 }));
   const workspace = path.join(scratch, 'workspace');
-  await cp(path.join(root, 'examples'), workspace, { recursive: true, filter: (file) => !file.endsWith(path.join('.opencode', 'data')) });
+  await cp(path.join(root, 'examples'), workspace, {
+    recursive: true,
+    filter: (file) => !file.endsWith(path.join('.opencode', 'data')),
+  });
 
   // VS Code reports success when the extension host dies midway, so the suite's outcome travels in a file.
   const outcome = path.join(scratch, 'outcome');

@@ -31,6 +31,8 @@ export default defineConfig(
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-import-type-side-effects': 'error',
+      // The code is functions and plain data, whose members never read `this`.
+      '@typescript-eslint/unbound-method': 'off',
       'import-x/no-cycle': ['error', { ignoreExternal: true }],
     },
   },

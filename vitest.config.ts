@@ -1,3 +1,4 @@
+import os from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -12,6 +13,7 @@ export default defineConfig({
           exclude: ['test/e2e/**', 'test/api/**'],
           globalSetup: 'test/support/setup-dist.ts',
           setupFiles: 'test/support/setup-seed.ts',
+          maxWorkers: os.availableParallelism(),
           testTimeout: 60_000,
           hookTimeout: 60_000,
           expect: { poll: { timeout: 30_000 } },

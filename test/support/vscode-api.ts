@@ -12,7 +12,7 @@ import { openBrowser } from './vscode-browser.ts';
 import { isolatedEnv, startServer } from './vscode-server.ts';
 
 const WORKBENCH_NOISE =
-  /connection token|Creating a socket|reconnection-grace-time|additional builtin extensions|\[Service Worker\]/;
+  /connection token|Creating a socket|reconnection-grace-time|additional builtin extensions|\[Service Worker\]|No search provider|Canceled: Canceled/;
 
 async function underDesktop({ tests, workspace, scratch }) {
   const { runTests } = await import('@vscode/test-electron');

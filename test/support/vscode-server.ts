@@ -1,6 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
@@ -56,15 +56,10 @@ export async function startServer({ vsix, env: extraEnv, settings, trustPrompt }
   const home = path.join(profile, 'home');
   const { args, env } = codeServerProfile(profile, { ...isolatedEnv(home), ...extraEnv });
   const settingsFile = path.join(profile, 'data/User/settings.json');
-  const current = { ...QUIET_SETTINGS };
-  async function updateSettings(changes) {
-    await writeFile(`${settingsFile}.new`, JSON.stringify(Object.assign(current, changes)));
-    await rename(`${settingsFile}.new`, settingsFile);
-  }
 
   await mkdir(home);
   await mkdir(path.dirname(settingsFile), { recursive: true });
-  await updateSettings(settings);
+  await writeFile(settingsFile, JSON.stringify({ ...QUIET_SETTINGS, ...settings }));
   await writeFile(path.join(profile, 'config.yaml'), 'auth: none\ncert: false\n');
   if (vsix) await promisify(execFile)(program, [...entry, ...args, '--install-extension', vsix], { env });
 
@@ -97,5 +92,5 @@ export async function startServer({ vsix, env: extraEnv, settings, trustPrompt }
     await rm(profile, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  return { url: await listeningAddress(child), profile, env, updateSettings, stop };
+  return { url: await listeningAddress(child), env, stop };
 }

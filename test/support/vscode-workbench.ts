@@ -17,8 +17,8 @@ export function workbench(page: Page) {
     for (let attempt = 1; ; attempt++) {
       try {
         await page.keyboard.press('F1');
-        await quickInput.fill(text, { timeout: 5000 });
-        await quickPickItem(label).waitFor({ timeout: 5000 });
+        await quickInput.fill(text, { timeout: attempt * 1000 });
+        await quickPickItem(label).waitFor({ timeout: attempt * 1000 });
         break;
       } catch (error) {
         if (attempt === 12) throw error;

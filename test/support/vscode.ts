@@ -4,9 +4,9 @@ import { startServer, type ServerOptions } from './vscode-server.ts';
 import { workbench } from './vscode-workbench.ts';
 
 const THEMES = {
-  dark: { name: 'Dark Modern', className: 'vs-dark' },
-  light: { name: 'Light Modern', className: 'vs' },
-  'high-contrast': { name: 'Default High Contrast', className: 'hc-black' },
+  dark: { id: 'Dark Modern', label: 'Dark Modern', className: 'vs-dark' },
+  light: { id: 'Light Modern', label: 'Light Modern', className: 'vs' },
+  'high-contrast': { id: 'Default High Contrast', label: 'Dark High Contrast', className: 'hc-black' },
 };
 
 interface LaunchOptions extends ServerOptions {
@@ -21,7 +21,7 @@ interface LaunchOptions extends ServerOptions {
  * of tests, move on with `openFolder`, and `close` at the end.
  */
 export async function launch({ workspace, theme = 'dark', viewport, deviceScaleFactor, ...options }: LaunchOptions) {
-  const settings = { 'workbench.colorTheme': THEMES[theme].name, ...options.settings };
+  const settings = { 'workbench.colorTheme': THEMES[theme].id, ...options.settings };
   const server = await startServer({ vsix: inject('vsix'), ...options, settings });
   const { browser, page } = await openBrowser({ viewport, deviceScaleFactor });
   const actions = workbench(page);
@@ -43,7 +43,6 @@ export async function launch({ workspace, theme = 'dark', viewport, deviceScaleF
     consoleLog,
     /** The extension host's environment. A CLI started with it shares the editor's runs. */
     env: server.env,
-    updateSettings: server.updateSettings,
     /** Opens another folder in the same window, with a new extension host. */
     async openFolder(folder: string) {
       await page.goto(`${server.url}/?folder=${encodeURIComponent(folder)}`);
@@ -57,8 +56,12 @@ export async function launch({ workspace, theme = 'dark', viewport, deviceScaleF
       await ready();
     },
     async setTheme(next: keyof typeof THEMES) {
-      await server.updateSettings({ 'workbench.colorTheme': THEMES[next].name });
-      await page.locator(`.monaco-workbench.${THEMES[next].className}`).waitFor();
+      const { label, className } = THEMES[next];
+      await actions.runCommand('Preferences: Color Theme');
+      await page.getByPlaceholder(/^Select Color Theme/).fill(label);
+      await actions.quickPickItem(label).click();
+      await actions.quickInput.waitFor({ state: 'hidden' });
+      await page.locator(`.monaco-workbench.${className}`).waitFor();
     },
     async close() {
       await browser.close();

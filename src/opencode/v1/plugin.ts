@@ -1,0 +1,37 @@
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { applyEdits, modify } from 'jsonc-parser';
+import writeFileAtomic from 'write-file-atomic';
+import { BatonError } from '../../model/errors.ts';
+
+/** Runs inside OpenCode. Without `continue_loop_on_deny`, refusing one of several requests ends the turn unanswered. */
+const PLUGIN = `export default {
+  id: 'baton-host',
+  server: async (_, { hidden }) => ({
+    async config(config) {
+      config.experimental = { continue_loop_on_deny: true, ...config.experimental };
+    },
+    async 'shell.env'(_, { env }) {
+      for (const name of hidden) env[name] = undefined;
+    },
+  }),
+};
+`;
+
+/** The user's environment, with Baton's plugin added to whatever `OPENCODE_CONFIG_CONTENT` holds. */
+export async function withPlugin(env: NodeJS.ProcessEnv, stateDir: string): Promise<NodeJS.ProcessEnv> {
+  const file = path.join(stateDir, 'host-plugin.mjs');
+  await mkdir(stateDir, { recursive: true });
+  await writeFileAtomic(file, PLUGIN);
+  // With any plugin, the first prompt waits for an npm install, whose retries take over a minute when offline.
+  const added = 'npm_config_fetch_retries' in env ? {} : { npm_config_fetch_retries: '0' };
+  const hidden = ['OPENCODE_SERVER_PASSWORD', ...Object.keys(added)];
+  const config = env.OPENCODE_CONFIG_CONTENT?.trim() || '{}';
+  try {
+    const edits = modify(config, ['plugin', -1], [pathToFileURL(file).href, { hidden }], {});
+    return { ...env, ...added, OPENCODE_CONFIG_CONTENT: applyEdits(config, edits) };
+  } catch {
+    throw new BatonError('opencode-config', 'OPENCODE_CONFIG_CONTENT must be a JSON object, and its "plugin" a list.');
+  }
+}

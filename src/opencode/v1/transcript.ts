@@ -1,0 +1,77 @@
+import type { AssistantMessage, Part, ToolPart } from '@opencode-ai/sdk/v2/client';
+import type { Progress, Turn } from '../backend.ts';
+import { CUT_OFF, describeSessionError, REFUSED } from './errors.ts';
+import type { ServerEvent } from './event-feed.ts';
+
+const SUBJECT_FIELDS = ['command', 'filePath', 'pattern', 'url', 'description'];
+
+function subjectOf({ state: { input } }: ToolPart): string {
+  const subject = SUBJECT_FIELDS.map((name) => input[name]).find((value) => typeof value === 'string');
+  return subject ?? JSON.stringify(input).slice(0, 200);
+}
+
+function failureOf(message: AssistantMessage, text: string): string | undefined {
+  if (message.error) return describeSessionError(message.error, `${message.providerID}/${message.modelID}`);
+  if (message.finish === 'length') return CUT_OFF;
+  if (message.finish === 'content-filter') return REFUSED;
+  if (message.finish !== 'stop') return `The model stopped before it had finished (${message.finish ?? 'no reason'}).`;
+  return text === '' ? 'The model gave an empty answer.' : undefined;
+}
+
+/** What a session and its subagents have said and spent since a prompt, put together from events. */
+export class Transcript {
+  readonly #sessionId: string;
+  readonly #report: (event: Progress) => void;
+  readonly #messages = new Map<string, AssistantMessage>();
+  readonly #texts = new Map<string, { messageId: string; text: string }>();
+  readonly #announced = new Set<string>();
+  /** The newest message of the session itself. */
+  last: AssistantMessage | undefined;
+
+  constructor(sessionId: string, report: (event: Progress) => void) {
+    this.#sessionId = sessionId;
+    this.#report = report;
+  }
+
+  add(event: ServerEvent): void {
+    if (event.type === 'message.updated' && event.properties.info.role === 'assistant') {
+      const { info } = event.properties;
+      const isNewest = !this.#messages.has(info.id) || info.id === this.last?.id;
+      if (info.sessionID === this.#sessionId && isNewest) this.last = info;
+      this.#messages.set(info.id, info);
+    } else if (event.type === 'message.part.updated') {
+      this.#addPart(event.properties.part);
+    } else if (event.type === 'message.part.delta') {
+      // Reasoning has deltas of the same shape, but no entry here.
+      const part = this.#texts.get(event.properties.partID);
+      if (!part) return;
+      part.text += event.properties.delta;
+      this.#report({ type: 'text', text: event.properties.delta });
+    }
+  }
+
+  /** `failure` is a reason from outside the messages, and comes before theirs. */
+  turn(failure?: string): Turn {
+    const parts = [...this.#texts.values()].filter(({ messageId }) => messageId === this.last?.id);
+    const text = parts.map((part) => part.text).join('\n').trim();
+    let [tokens, cost] = [0, 0];
+    for (const { tokens: used, cost: paid } of this.#messages.values()) {
+      tokens += used.input + used.output + used.reasoning + used.cache.read + used.cache.write;
+      cost += paid;
+    }
+    failure ??= this.last ? failureOf(this.last, text) : 'OpenCode gave no answer.';
+    return { text, tokens, cost: Number(cost.toFixed(10)), failure };
+  }
+
+  #addPart(part: Part): void {
+    if (!this.#messages.has(part.messageID)) return;
+    if (part.type === 'text' && part.sessionID === this.#sessionId) {
+      this.#texts.set(part.id, { messageId: part.messageID, text: part.text });
+    } else if (part.type === 'tool' && part.state.status !== 'pending') {
+      if (!this.#announced.has(part.id)) this.#report({ type: 'tool', tool: part.tool, subject: subjectOf(part) });
+      this.#announced.add(part.id);
+      if (part.state.status === 'error')
+        this.#report({ type: 'tool-failed', tool: part.tool, message: part.state.error });
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { type ScriptedModel, startModel } from './model.ts';
+
+export const OPENCODE = fileURLToPath(new URL('../../node_modules/opencode-ai/bin/opencode.exe', import.meta.url));
+
+const DISABLED = ['MODELS_FETCH', 'AUTOUPDATE', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS', 'CLAUDE_CODE', 'EXTERNAL_SKILLS'];
+
+export interface OfflineOpenCode {
+  model: ScriptedModel;
+  /** Add this to the environment of `openApp`, the CLI or VS Code. */
+  env: Record<string, string>;
+  /** Call it after whatever was given `env` has ended. */
+  close(): Promise<void>;
+}
+
+/**
+ * Lets Baton start the real OpenCode with no network and none of the user's settings. Its models are `mock/m1`
+ * (the default, at $0.00045 a turn) and `mock/m2`. `config` is added to its configuration.
+ *
+ *     const opencode = await offlineOpenCode();
+ *     opencode.model.on('Review', call('read', { filePath: 'a.txt' }), 'Looks good.');
+ */
+export async function offlineOpenCode(config: object = {}): Promise<OfflineOpenCode> {
+  const model = await startModel();
+  const home = await mkdtemp(path.join(tmpdir(), 'baton-opencode-'));
+  const m1 = { tool_call: true, limit: { context: 200_000, output: 8000 }, cost: { input: 3, output: 15 } };
+  const options = { baseURL: model.url, apiKey: 'unused' };
+  const env = {
+    BATON_OPENCODE: OPENCODE,
+    OPENCODE_TEST_HOME: home,
+    ...Object.fromEntries(['CONFIG', 'DATA', 'CACHE', 'STATE'].map((name) => [`XDG_${name}_HOME`, path.join(home, name)])),
+    ...Object.fromEntries(DISABLED.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
+    npm_config_offline: 'true',
+    npm_config_cache: path.join(home, 'npm'),
+    OPENCODE_CONFIG_CONTENT: JSON.stringify({
+      provider: { mock: { npm: '@ai-sdk/openai-compatible', options, models: { m1, m2: m1 } } },
+      enabled_providers: ['mock'],
+      model: 'mock/m1',
+      small_model: 'mock/m1',
+      share: 'disabled',
+      lsp: false,
+      formatter: false,
+      snapshot: false,
+      ...config,
+    }),
+  };
+  return {
+    model,
+    env,
+    async close() {
+      model.close();
+      await rm(home, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}

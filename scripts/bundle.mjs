@@ -30,6 +30,8 @@ export const nodeEsm = {
   format: 'esm',
   splitting: true,
   chunkNames: 'chunk-[name]-[hash]',
+  // write-file-atomic reads it, and an ES module has none.
+  define: { __filename: 'import.meta.filename' },
   // Bundled CommonJS libraries require Node's own modules, and libsql its native addon.
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module';\nconst require = __createRequire(import.meta.url);",

@@ -1,0 +1,75 @@
+import { createReadStream, lstatSync, mkdirSync, readFileSync, rmSync, type Stats } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Effect } from '../model/effect.ts';
+import { BatonError, codeOf, messageOf } from '../model/errors.ts';
+import type { JsonObject } from '../model/json.ts';
+import type { EffectContext, EffectHandler } from './context.ts';
+import { isInside, realPath } from './real-path.ts';
+
+/** Up to this size a read is made in one call, which costs far less than a stream. */
+const SMALL_BYTES = 1024 * 1024;
+
+const DENIED = 'permission is denied';
+const reasons: Record<string, string> = {
+  ENOENT: 'there is no such file. Paths count from the workspace folder',
+  ENOTDIR: 'a part of its path is a file, not a folder',
+  EACCES: DENIED,
+  EPERM: DENIED,
+  ELOOP: 'its links lead in a circle',
+  ENAMETOOLONG: 'its name is too long',
+  ENOSPC: 'the disk is full',
+  EROFS: 'the disk is read-only',
+  ERR_INVALID_ARG_VALUE: 'its name holds a NUL character',
+};
+
+function locate({ action, path, allowOutside }: Effect<'file'>, root: string): string {
+  const given = resolve(root, path);
+  // Deleting a link removes the link, so only the folders that lead to it are followed.
+  const real = action === 'delete' ? join(realPath(dirname(given)), basename(given)) : realPath(given);
+  if (allowOutside || isInside(root, real) || isInside(realPath(root), real)) return real;
+  throw new Error(`it leads outside the workspace, to ${real}. If that is meant, add "allowOutside: true" to the step`);
+}
+
+/** A pipe or a device could block for ever, and must not be replaced. */
+function requireFile(stats: Stats | undefined): void {
+  if (stats && !stats.isFile() && !stats.isSymbolicLink())
+    throw new Error(`it is ${stats.isDirectory() ? 'a folder' : 'a pipe, socket or device'}, not a file`);
+}
+
+async function read(path: string, context: EffectContext): Promise<JsonObject> {
+  const stats = lstatSync(path);
+  requireFile(stats);
+  const content = context.capture();
+  if (stats.size <= SMALL_BYTES) content.write(readFileSync(path, 'utf8'));
+  else
+    for await (const text of createReadStream(path, { encoding: 'utf8', signal: context.signal }))
+      content.write(text as string);
+  return { content: content.end() };
+}
+
+async function change({ action, content }: Effect<'file'>, path: string): Promise<JsonObject> {
+  requireFile(lstatSync(path, { throwIfNoEntry: false }));
+  if (action === 'delete') {
+    rmSync(path, { force: true });
+    return { success: true };
+  }
+  if (content === undefined) throw new Error('the step has no "content". For an empty file, give content: ""');
+  const { default: writeAtomically } = await import('write-file-atomic');
+  mkdirSync(dirname(path), { recursive: true });
+  const isStructured = typeof content === 'object' && content !== null;
+  await writeAtomically(path, isStructured ? `${JSON.stringify(content, null, 2)}\n` : String(content));
+  return { success: true };
+}
+
+export const file: EffectHandler<'file'> = {
+  async run(effect, context) {
+    try {
+      const path = locate(effect, context.host.root);
+      return await (effect.action === 'read' ? read(path, context) : change(effect, path));
+    } catch (error) {
+      context.signal.throwIfAborted();
+      const reason = reasons[codeOf(error) ?? ''] ?? messageOf(error);
+      throw new BatonError('file-failed', `Cannot ${effect.action} "${effect.path}": ${reason}.`);
+    }
+  },
+};

@@ -1,0 +1,111 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { constants } from 'node:os';
+import { resolve, sep } from 'node:path';
+import { bindCommand, withoutNul } from '../language/shell/bind-command.ts';
+import type { Effect } from '../model/effect.ts';
+import { BatonError, codeOf } from '../model/errors.ts';
+import { asText, mapValues } from '../model/json.ts';
+import { EffectFailure, type EffectContext, type EffectHandler, type EffectHost } from './context.ts';
+import { findShell, thisMachine } from './find-program.ts';
+import type { ProcessIdentity } from './process-identity.ts';
+import { endTree } from './process-tree.ts';
+import { runProcess, type Exit } from './run-process.ts';
+import { openOutput } from './step-output.ts';
+
+const TAIL_LINES = 20;
+const TAIL_LENGTH = 4000;
+
+interface Invocation {
+  program: string;
+  args: string[];
+  variables: Record<string, string>;
+}
+
+/** The try is in the variable's name, not its value, so that a Baton run by a step adds its marks to this one. */
+function markerOf({ runId, key }: EffectContext): string {
+  return `BATON_STEP_${createHash('sha256').update(`${runId}/${key}`).digest('hex').slice(0, 24)}`;
+}
+
+function invocationOf({ command, safe, args = [] }: Effect<'shell'>, host: EffectHost): Invocation {
+  if (safe) {
+    const program = command.map((piece) => (typeof piece === 'string' ? piece : asText(piece.value))).join('');
+    if (!program.trim()) throw new BatonError('bad-command', 'The command is empty. Name the program to run.');
+    return { program: withoutNul(program.trim()), args: args.map((arg) => withoutNul(asText(arg))), variables: {} };
+  }
+  if (args.length > 0)
+    throw new BatonError('bad-command', '"args" needs "safe: true". Add it, or put the arguments in the command.');
+  const { script, variables } = bindCommand(command);
+  return { program: findShell(host.programs.shell, thisMachine(host.env)), args: ['-c', script], variables };
+}
+
+function explainStart(error: unknown, effect: Effect<'shell'>, program: string, cwd: string): unknown {
+  const code = codeOf(error);
+  const failure = (message: string): BatonError => new BatonError('cannot-start', message);
+  if (!(error as NodeJS.ErrnoException | undefined)?.syscall?.startsWith('spawn')) return error;
+  if (!existsSync(`${cwd}${sep}.`))
+    return failure(`Cannot run in "${effect.cwd ?? cwd}": there is no folder ${cwd}. Create it, or correct "cwd".`);
+  if (code === 'E2BIG' || code === 'ENAMETOOLONG')
+    return failure('The command and its values are too large for the system. Pass large values through "stdin:".');
+  if (code === 'EACCES') return failure(`"${program}" may not be run. Make it executable, with chmod +x.`);
+  if (code !== 'ENOENT') return error;
+  const advice = /\s/.test(program) ? 'With "safe: true", arguments go in "args".' : 'Install it, or give its path.';
+  return failure(`The program "${program}" was not found. ${advice}`);
+}
+
+/** Whole lines only: a secret that was cut in two would no longer be recognised and masked. */
+function lastLines(tail: string): string {
+  const lines = tail.trimEnd().split('\n');
+  if (tail.length >= TAIL_LENGTH) lines.shift();
+  return lines.slice(-TAIL_LINES).join('\n');
+}
+
+function describeFailure({ code, signal }: Exit, stderrTail: string): string {
+  const how = signal ? `The command was ended by ${signal}` : `The command failed with exit code ${code}`;
+  const said = lastLines(stderrTail);
+  return said ? `${how}:\n${said}` : `${how}.`;
+}
+
+export const shell: EffectHandler<'shell'> = {
+  async run(effect, context) {
+    const { host } = context;
+    const { program, args, variables } = invocationOf(effect, host);
+    const cwd = resolve(host.root, withoutNul(effect.cwd ?? ''));
+    const marker = markerOf(context);
+    const own = mapValues(effect.env ?? {}, (value) => withoutNul(asText(value)));
+    const [stdout, stderr] = [openOutput(context), openOutput(context)];
+    let stderrTail = '';
+    let exit: Exit;
+    try {
+      exit = await runProcess({
+        program,
+        args,
+        cwd,
+        env: { ...host.env, PWD: cwd, ...own, ...variables, [marker]: '1' },
+        marker,
+        stdin: effect.stdin === undefined ? undefined : asText(effect.stdin),
+        signal: context.signal,
+        onStart: (leader) => context.note({ leader }),
+        onStdout: stdout.write,
+        onStderr(text) {
+          stderr.write(text);
+          stderrTail = (stderrTail + text).slice(-TAIL_LENGTH);
+        },
+      });
+    } catch (error) {
+      stdout.end();
+      stderr.end();
+      throw explainStart(error, effect, program, cwd);
+    }
+    const exitCode = exit.signal ? 128 + constants.signals[exit.signal] : exit.code;
+    const output = { stdout: stdout.end(), stderr: stderr.end(), exitCode };
+    if (exitCode !== 0 && effect.failOnError !== false)
+      throw new EffectFailure(describeFailure(exit, stderrTail), output);
+    return output;
+  },
+
+  async recover(_effect, handle, context) {
+    await endTree({ leader: handle.leader as ProcessIdentity | undefined, marker: markerOf(context) });
+    return undefined;
+  },
+};

@@ -1,0 +1,55 @@
+import { BatonError } from '../../model/errors.ts';
+import { choices, type Choice } from '../../model/events.ts';
+import { labelOf, stepIdOf, stepKeyOf } from '../../model/keys.ts';
+import { plain } from '../plain-text.ts';
+import { choiceTitles, waitingIn, type Waiting } from '../questions.ts';
+import { formatTime } from '../run-labels.ts';
+import type { RunTarget, Services } from '../services.ts';
+import { askAnswer } from './ask-answer.ts';
+import { pickOne } from '../pick-one.ts';
+import { workspaceOf } from './run-commands.ts';
+
+function takes({ question }: Waiting, choice: Choice | undefined): boolean {
+  return choices[question.kind].some((offered) => offered === choice);
+}
+
+async function waitingAt(services: Services, target: RunTarget): Promise<Waiting[]> {
+  const workspace = workspaceOf(services, target);
+  const run = await workspace.app.run(target.runId);
+  const { step } = target;
+  return waitingIn([{ workspace, items: [run] }]).filter(
+    ({ question: { key } }) => step === undefined || [key, stepKeyOf(key), labelOf(key), stepIdOf(key)].includes(step),
+  );
+}
+
+async function findQuestion(services: Services, target?: RunTarget, choice?: Choice): Promise<Waiting> {
+  const all = target ? await waitingAt(services, target) : waitingIn(await services.activeRuns.all());
+  const fitting = all.filter((one) => takes(one, choice));
+  const waiting = fitting.length > 0 ? fitting : all;
+  if (!waiting[0])
+    throw new BatonError('no-question', target ? 'This no longer waits for an answer.' : 'No run waits for an answer.');
+  if (target && waiting.length === 1) return waiting[0];
+  const picks = waiting.map((one) => ({
+    label: plain(`${one.run.workflowId} › ${labelOf(one.question.key)}`),
+    description: formatTime(one.question.askedAt),
+    detail: plain(one.question.message),
+    one,
+  }));
+  const verb = choice && fitting.length > 0 ? choiceTitles[choice].toLowerCase() : 'answer';
+  return (await pickOne(picks, { placeHolder: `Which step do you want to ${verb}?` })).one;
+}
+
+async function pickChoice({ question }: Waiting): Promise<Choice> {
+  const picks = choices[question.kind].map((choice) => ({ label: choiceTitles[choice], choice }));
+  return (await pickOne(picks, { placeHolder: question.message })).choice;
+}
+
+/** A choice that the question does not take is asked for, never guessed: approving must not run a step again. */
+export async function answerQuestion(services: Services, target?: RunTarget, wanted?: Choice): Promise<void> {
+  const waiting = await findQuestion(services, target, wanted);
+  const { workspace, run, question } = waiting;
+  const choice = takes(waiting, wanted) ? wanted : await pickChoice(waiting);
+  const schema = choice === 'approve' && question.kind === 'approval' ? question.schema : undefined;
+  const data = schema && (await askAnswer(`Approve ${labelOf(question.key)}`, schema));
+  await workspace.app.resume(run.runId, { step: question.key, choice, data });
+}

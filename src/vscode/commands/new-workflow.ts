@@ -1,0 +1,49 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { resolveSettings, settingRecords } from '../../app/settings.ts';
+import { BatonError } from '../../model/errors.ts';
+import { pickOne } from '../pick-one.ts';
+import { plain } from '../plain-text.ts';
+import type { Services } from '../services.ts';
+import { userSettings } from '../user-settings.ts';
+import { noFolder } from '../workflow-target.ts';
+import type { Workspace } from '../workspaces.ts';
+
+const STARTER = `steps:
+  - id: greet
+    type: shell
+    command: echo "Hello from Baton"
+`;
+
+async function pickWorkspace(all: Workspace[]): Promise<Workspace> {
+  if (!all[0]) throw noFolder();
+  if (all.length === 1) return all[0];
+  const picks = all.map((workspace) => ({ label: plain(workspace.folder.name), workspace }));
+  return (await pickOne(picks, { placeHolder: 'Which folder is the workflow for?' })).workspace;
+}
+
+export async function newWorkflow({ workspaces, workflows, canvas }: Services): Promise<void> {
+  const workspace = await pickWorkspace(workspaces.all());
+  const taken = new Set((await workflows.of(workspace)).items.map(({ id }) => id.toLowerCase()));
+  const id = await vscode.window.showInputBox({
+    title: 'New Workflow',
+    prompt: 'The name to run it by',
+    placeHolder: 'deploy-preview',
+    validateInput(text) {
+      if (!/^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u.test(text)) return 'Use letters, digits, - and _.';
+      return taken.has(text.toLowerCase()) ? `There is already a workflow called ${text}.` : undefined;
+    },
+  });
+  if (id === undefined) return;
+
+  const [folder = settingRecords.dirs.default[0]!] = resolveSettings(process.env, userSettings(workspace.folder)).dirs;
+  const directory = path.resolve(workspace.folder.uri.fsPath, folder.replace(/^~(?=$|[\\/])/, homedir));
+  const uri = vscode.Uri.file(path.join(directory, `${id}.yaml`));
+  const edit = new vscode.WorkspaceEdit();
+  edit.createFile(uri, { contents: Buffer.from(STARTER) });
+  if (!(await vscode.workspace.applyEdit(edit)))
+    throw new BatonError('not-created', `${vscode.workspace.asRelativePath(uri)} exists, or cannot be written.`);
+  workflows.refresh();
+  await canvas.open(uri);
+}

@@ -1,0 +1,63 @@
+import * as vscode from 'vscode';
+import { BatonError } from '../../model/errors.ts';
+import type { Choice } from '../../model/events.ts';
+import { reportError } from '../report-error.ts';
+import type { RunTarget, Services } from '../services.ts';
+import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
+import { answerQuestion } from './answer-question.ts';
+import { newWorkflow } from './new-workflow.ts';
+import { cancelRun, showRun } from './run-commands.ts';
+import { runWorkflow } from './run-workflow.ts';
+
+type Command = (services: Services, ...args: never[]) => unknown;
+
+/** The app refuses too. This refuses before anything is asked or saved. */
+function trusted(command: Command): Command {
+  return (...args) => {
+    if (vscode.workspace.isTrusted) return command(...args);
+    throw new BatonError('untrusted', 'Baton runs nothing in Restricted Mode. Trust this workspace to run workflows.');
+  };
+}
+
+async function fileToOpen(services: Services, argument: WorkflowArgument): Promise<vscode.Uri> {
+  return (await resolveWorkflow(services, argument, 'Which workflow do you want to open?')).uri;
+}
+
+const commands: Record<string, Command> = {
+  run: trusted(runWorkflow),
+  approve: trusted((services, target?: RunTarget) => answerQuestion(services, target, 'approve')),
+  reject: trusted((services, target?: RunTarget) => answerQuestion(services, target, 'reject')),
+  answer: trusted((services, target?: RunTarget & { choice?: Choice }) =>
+    answerQuestion(services, target, target?.choice),
+  ),
+  cancel: trusted(cancelRun),
+  showRun,
+  newWorkflow,
+  async openCanvas(services, argument: WorkflowArgument) {
+    await services.canvas.open(await fileToOpen(services, argument));
+  },
+  async openText(services, argument: WorkflowArgument, place?: unknown) {
+    const selection = place instanceof vscode.Range ? place : undefined;
+    await vscode.window.showTextDocument(await fileToOpen(services, argument), { selection });
+  },
+  refresh({ workflows, activeRuns }) {
+    workflows.refresh();
+    activeRuns.refresh();
+  },
+  showLog: ({ log }) => log.show(),
+};
+
+/** A command that fails or is cancelled gives undefined. A failure is shown here, once. */
+export function registerCommands(services: Services): vscode.Disposable {
+  const registered = Object.entries(commands).map(([name, command]) =>
+    vscode.commands.registerCommand(`baton.${name}`, async (...args: never[]) => {
+      try {
+        return await command(services, ...args);
+      } catch (error) {
+        reportError(services.log, error);
+        return undefined;
+      }
+    }),
+  );
+  return vscode.Disposable.from(...registered);
+}

@@ -1,0 +1,26 @@
+import type { Choice } from '../model/events.ts';
+import type { OpenQuestion } from '../model/fold-run.ts';
+import type { RunSummary } from '../model/run.ts';
+import type { Listed } from './listing.ts';
+import type { Workspace } from './workspaces.ts';
+
+/** A question that waits for a person, with where it waits. */
+export interface Waiting {
+  workspace: Workspace;
+  run: RunSummary;
+  question: OpenQuestion;
+}
+
+export const choiceTitles: Record<Choice, string> = {
+  approve: 'Approve',
+  reject: 'Reject',
+  again: 'Run Again',
+  skip: 'Skip',
+  cancel: 'Cancel Run',
+};
+
+export function waitingIn(lists: Listed<RunSummary>[]): Waiting[] {
+  return lists.flatMap(({ workspace, items }) =>
+    items.flatMap((run) => run.questions.map((question) => ({ workspace, run, question }))),
+  );
+}

@@ -1,0 +1,22 @@
+import * as vscode from 'vscode';
+import { BatonError, messageOf } from '../model/errors.ts';
+import { plain } from './plain-text.ts';
+
+/** What to offer beside an error, by its code: a button's title and its command. */
+const REMEDIES: Record<string, { title: string; command: string }> = {
+  untrusted: { title: 'Manage Workspace Trust', command: 'workbench.trust.manage' },
+  'invalid-workflow': { title: 'Show Problems', command: 'workbench.actions.view.problems' },
+  'engine-stopped': { title: 'Reload Window', command: 'workbench.action.reloadWindow' },
+};
+
+const SHOW_LOG = { title: 'Show Log', command: 'baton.showLog' };
+
+export function reportError(log: vscode.LogOutputChannel, error: unknown): void {
+  if (error instanceof vscode.CancellationError) return;
+  const expected = error instanceof BatonError;
+  log.error(error instanceof Error && !expected ? error : messageOf(error));
+  const remedy = expected ? REMEDIES[error.code] : SHOW_LOG;
+  void vscode.window
+    .showErrorMessage(plain(messageOf(error)), ...(remedy ? [remedy] : []))
+    .then((chosen) => chosen && vscode.commands.executeCommand(chosen.command));
+}

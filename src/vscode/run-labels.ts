@@ -1,0 +1,24 @@
+import * as vscode from 'vscode';
+import type { StepStatus } from '../model/events.ts';
+import type { RunSummary } from '../model/run.ts';
+
+export const statusLooks: Record<StepStatus, { word: string; icon: string; colour?: string }> = {
+  pending: { word: 'Pending', icon: 'circle-large-outline' },
+  running: { word: 'Running', icon: 'loading~spin', colour: 'charts.blue' },
+  suspended: { word: 'Waiting', icon: 'debug-pause', colour: 'problemsWarningIcon.foreground' },
+  completed: { word: 'Completed', icon: 'pass', colour: 'testing.iconPassed' },
+  failed: { word: 'Failed', icon: 'error', colour: 'testing.iconFailed' },
+  cancelled: { word: 'Cancelled', icon: 'circle-slash', colour: 'descriptionForeground' },
+  skipped: { word: 'Skipped', icon: 'debug-step-over', colour: 'descriptionForeground' },
+};
+
+const time = new Intl.DateTimeFormat(vscode.env.language, { timeStyle: 'short' });
+const dateAndTime = new Intl.DateTimeFormat(vscode.env.language, { dateStyle: 'medium', timeStyle: 'short' });
+
+export function formatTime(at: number): string {
+  return (new Date(at).toDateString() === new Date().toDateString() ? time : dateAndTime).format(at);
+}
+
+export function describeRun({ status, startedAt }: RunSummary): string {
+  return `${statusLooks[status].word} · ${formatTime(startedAt)}`;
+}

@@ -1,0 +1,24 @@
+import type * as vscode from 'vscode';
+import type { WorkflowEntry } from '../app/api.ts';
+import type { RunSummary } from '../model/run.ts';
+import type { Canvas } from './canvas/canvas-editor.ts';
+import type { Listing } from './listing.ts';
+import type { Workspaces } from './workspaces.ts';
+
+/** What the views and commands of a window share. */
+export interface Services {
+  workspaces: Workspaces;
+  workflows: Listing<WorkflowEntry>;
+  /** The runs that have not ended, newest first. */
+  activeRuns: Listing<RunSummary>;
+  canvas: Canvas;
+  log: vscode.LogOutputChannel;
+}
+
+/** The argument of the commands on runs. The Runs view's items are such targets. */
+export interface RunTarget {
+  root: string;
+  runId: string;
+  /** A question's key, or a step's key, label or id. */
+  step?: string;
+}

@@ -1,0 +1,62 @@
+import * as vscode from 'vscode';
+import type { WorkflowEntry } from '../../app/api.ts';
+import type { Problem } from '../../model/errors.ts';
+import { rangeOf } from '../diagnostics.ts';
+import { count } from '../plain-text.ts';
+import type { Services } from '../services.ts';
+import { errorsOf, type WorkflowTarget } from '../workflow-target.ts';
+import type { Workspace } from '../workspaces.ts';
+import { byFolder, createTree, errorRow, icon, type Row } from './tree.ts';
+
+const PROBLEM_ICONS = {
+  error: icon('error', 'problemsErrorIcon.foreground'),
+  warning: icon('warning', 'problemsWarningIcon.foreground'),
+};
+
+function problemRow(uri: vscode.Uri, problem: Problem): Row {
+  const label = `${problem.line}:${problem.column} ${problem.message}`;
+  return {
+    label,
+    tooltip: `Line ${problem.line}, column ${problem.column}: ${problem.message}`,
+    iconPath: PROBLEM_ICONS[problem.severity],
+    command: { title: 'Go to Problem', command: 'baton.openText', arguments: [uri, rangeOf(problem)] },
+  };
+}
+
+function workflowRow(workspace: Workspace, entry: WorkflowEntry): Row & WorkflowTarget {
+  const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+  const target = { root: workspace.folder.uri.fsPath, uri: vscode.Uri.file(entry.file) };
+  const errors = errorsOf(entry).length;
+  const contextValue = errors ? 'workflow.invalid' : 'workflow.valid';
+  const size = errors ? count(errors, 'error') : count(entry.stepCount, 'step');
+  return {
+    ...target,
+    // The editor remembers a row's expansion by its id, and a file that breaks should open up.
+    id: `${target.root} ${entry.file} ${contextValue}`,
+    label: entry.name ?? entry.id,
+    description: entry.name === undefined ? size : `${entry.id} · ${size}`,
+    tooltip: [entry.description, vscode.workspace.asRelativePath(entry.file)].filter(Boolean).join('\n'),
+    iconPath: errors ? PROBLEM_ICONS.error : icon('type-hierarchy-sub'),
+    contextValue,
+    command: { title: 'Open Canvas', command: 'baton.openCanvas', arguments: [target] },
+    collapsibleState: errors ? Expanded : entry.problems.length > 0 ? Collapsed : None,
+    children: () => entry.problems.map((problem) => problemRow(target.uri, problem)),
+  };
+}
+
+export function registerWorkflowsView({ workflows }: Services): vscode.Disposable {
+  const view = createTree('baton.workflows', workflows.onDidChange, async () =>
+    byFolder(
+      (await workflows.all()).map(({ workspace, items, error }) => ({
+        workspace,
+        rows: error ? [errorRow(error)] : items.map((entry) => workflowRow(workspace, entry)),
+      })),
+    ),
+  );
+  const following = workflows.onDidChange(async () => {
+    const files = (await workflows.all()).flatMap(({ items }) => items.map(({ file }) => vscode.Uri.file(file).fsPath));
+    view.description = vscode.workspace.isTrusted ? undefined : 'Restricted Mode';
+    await vscode.commands.executeCommand('setContext', 'baton.files', files);
+  });
+  return vscode.Disposable.from(view, following);
+}

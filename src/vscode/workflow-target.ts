@@ -1,0 +1,61 @@
+import * as vscode from 'vscode';
+import type { WorkflowEntry } from '../app/api.ts';
+import { BatonError, type Problem } from '../model/errors.ts';
+import { pickOne } from './pick-one.ts';
+import { count, plain } from './plain-text.ts';
+import type { Services } from './services.ts';
+import type { Workspace } from './workspaces.ts';
+
+/** The argument of the commands on workflows, besides a bare `Uri`. The Workflows view's items are such targets. */
+export interface WorkflowTarget {
+  /** The folder to run in, which a file of the home folder does not tell. */
+  root: string;
+  uri: vscode.Uri;
+}
+
+export type WorkflowArgument = vscode.Uri | WorkflowTarget | undefined;
+
+export function errorsOf(entry: WorkflowEntry): Problem[] {
+  return entry.problems.filter(({ severity }) => severity === 'error');
+}
+
+export function noFolder(): BatonError {
+  return new BatonError('no-folder', 'Baton works in a folder. Open one first.');
+}
+
+/** The workflow that is being looked at comes first. */
+async function pickWorkflow({ workflows, canvas }: Services, placeHolder: string): Promise<WorkflowTarget> {
+  const lists = await workflows.all();
+  if (lists.length === 0) throw noFolder();
+  const active = (canvas.activeUri() ?? vscode.window.activeTextEditor?.document.uri)?.toString();
+  const picks = lists.flatMap(({ workspace: { folder }, items }) =>
+    items.map((entry) => {
+      const errors = errorsOf(entry).length;
+      return {
+        label: plain(entry.name ?? entry.id),
+        description: plain([entry.name && entry.id, lists.length > 1 && folder.name].filter(Boolean).join(' · ')),
+        detail: errors ? `$(error) ${count(errors, 'error')}` : entry.description && plain(entry.description),
+        root: folder.uri.fsPath,
+        uri: vscode.Uri.file(entry.file),
+      };
+    }),
+  );
+  const failure = lists.find(({ error }) => error)?.error;
+  if (picks.length === 0)
+    throw new BatonError('no-workflows', failure ?? 'There are no workflows yet. Make one with "Baton: New Workflow".');
+  picks.sort((one, other) => Number(other.uri.toString() === active) - Number(one.uri.toString() === active));
+  return pickOne(picks, { placeHolder });
+}
+
+export async function resolveWorkflow(
+  services: Services,
+  argument: WorkflowArgument,
+  placeHolder: string,
+): Promise<{ workspace: Workspace; uri: vscode.Uri }> {
+  const { workspaces } = services;
+  const target = argument ?? (await pickWorkflow(services, placeHolder));
+  const [workspace, uri] =
+    target instanceof vscode.Uri ? [workspaces.of(target), target] : [workspaces.at(target.root), target.uri];
+  if (!workspace) throw noFolder();
+  return { workspace, uri };
+}

@@ -1,0 +1,66 @@
+import { dependenciesOf, findCycle } from '../../model/graph.ts';
+import type { Json } from '../../model/json.ts';
+import type { Format } from '../document.ts';
+import type { Draft } from './draft.ts';
+import type { Intent } from './intent.ts';
+import { forgettingPositions, moveSteps } from './layout.ts';
+import { patchText } from './patch-text.ts';
+import { refusal } from './refusal.ts';
+import { renameStep } from './rename-step.ts';
+import type { TextEdit } from './source.ts';
+import { allLists } from './step-lists.ts';
+import { addStep, connect, disconnect, removeSteps } from './wiring.ts';
+
+/**
+ * The smallest edits that carry out an intent, in order and apart from each other, with offsets into `text`.
+ * Throws a `BatonError` that says why, if the intent is refused.
+ */
+export function editsFor(text: string, format: Format, intent: Intent): TextEdit[] {
+  return patchText(text, format, (draft) => {
+    // A file that has cycles already stays editable, so that they can be mended.
+    const before = cyclesOf(draft.value);
+    carryOut(draft, intent);
+    const after = cyclesOf(draft.value);
+    const cycle = after.length > before.length && after.find((found) => !before.includes(found));
+    if (cycle) throw refusal(`These steps would wait for each other: ${cycle}. Remove one of the connections first.`);
+  });
+}
+
+function carryOut(draft: Draft, intent: Intent): void {
+  switch (intent.kind) {
+    case 'addStep':
+      return addStep(draft, intent);
+    case 'connect':
+      return connect(draft, intent.list, intent);
+    case 'disconnect':
+      return disconnect(draft, intent.list, intent);
+    case 'reconnect':
+      if (intent.old.from === intent.from && intent.old.to === intent.to) return;
+      disconnect(draft, intent.list, intent.old);
+      return connect(draft, intent.list, intent);
+    case 'setField': {
+      const { path, value } = intent;
+      return draft.apply(value === undefined ? { op: 'remove', path } : { op: 'set', path, value });
+    }
+    case 'removeSteps':
+      return forgettingPositions(draft, () => removeSteps(draft, intent.list, intent.ids));
+    case 'renameStep':
+      return renameStep(draft, intent.list, intent.id, intent.to);
+    case 'moveSteps':
+      return moveSteps(draft, intent.positions);
+    case 'clearLayout':
+      return draft.apply({ op: 'remove', path: ['layout'] });
+    case 'batch':
+      return intent.intents.forEach((each) => carryOut(draft, each));
+  }
+}
+
+/** One cycle for each list that has any, in the direction of the canvas's arrows. */
+function cyclesOf(document: Json): string[] {
+  return allLists(document).flatMap(
+    (list) =>
+      findCycle(dependenciesOf(list.map(({ step }) => step)))
+        ?.reverse()
+        .join(' → ') ?? [],
+  );
+}

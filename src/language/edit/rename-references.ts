@@ -1,0 +1,88 @@
+import { parse, type AnyNode, type Program } from 'acorn';
+import { full } from 'acorn-walk';
+import { placeholdersOf } from '../../model/template.ts';
+import { applyEdits, type TextEdit } from './source.ts';
+
+/** The names that lead from `steps` to the one that changes, which is last. `undefined` stands for any. */
+export type Renaming = { path: (string | undefined)[]; to: string };
+
+const QUOTED = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`;
+const NAME = String.raw`[\w$\u0080-\uFFFF-]`;
+const QUOTED_OR_STEPS = new RegExp(String.raw`${QUOTED}|(?<!${NAME}|\.\s*)steps(?=\s*[.[])`, 'g');
+const SEGMENT = new RegExp(String.raw`\s*(?:\.\s*(${NAME}+)|\[\s*(?:(${QUOTED})\s*|[^\]]*)\])`, 'gy');
+const JS_NAME = /^[\p{ID_Start}_]\p{ID_Continue}*$/u;
+
+/** Only the name changes: spacing, quotes and text outside the braces stay. */
+export function renameInTemplate(text: string, { path, to }: Renaming): string {
+  const edits: TextEdit[] = [];
+  for (const { start, end } of placeholdersOf(text)) {
+    for (const root of text.slice(start, end).matchAll(QUOTED_OR_STEPS)) {
+      const offset = start + root.index + root[0].length;
+      const segments = root[0] === 'steps' ? [...text.slice(offset, end).matchAll(SEGMENT)].slice(0, path.length) : [];
+      const names = segments.map(([, name, quoted]) => name ?? quoted?.slice(1, -1));
+      const [last, name] = [segments.at(-1), names.at(-1)];
+      if (!last || name === undefined || !leadsTo(names, path)) continue;
+      const at = offset + last.index + last[0].lastIndexOf(name);
+      edits.push({ start: at, end: at + name.length, text: to });
+    }
+  }
+  return edited(text, edits);
+}
+
+/** Follows `steps.x`, `steps['x']` and `{ x } = steps`. Gives undefined for a script that does not parse. */
+export function renameInScript(script: string, { path, to }: Renaming): string | undefined {
+  const program = parseScript(script);
+  if (!program) return undefined;
+  const edits: TextEdit[] = [];
+  const isWanted = (object: AnyNode, key: AnyNode, computed: boolean): boolean =>
+    leadsTo(namesOf(object)?.concat(nameOf(key, computed)) ?? [], path);
+  const inQuotes = (key: AnyNode): TextEdit => ({ start: key.start + 1, end: key.end - 1, text: to });
+
+  full(program, (node) => {
+    if (node.type === 'MemberExpression' && isWanted(node.object, node.property, node.computed)) {
+      const { start, end } = node.property;
+      if (node.computed) edits.push(inQuotes(node.property));
+      else if (JS_NAME.test(to)) edits.push({ start, end, text: to });
+      else edits.push({ start: node.optional ? start : script.lastIndexOf('.', start), end, text: `['${to}']` });
+    }
+    if (node.type !== 'VariableDeclarator' || node.id.type !== 'ObjectPattern' || !node.init) return;
+    for (const property of node.id.properties) {
+      if (property.type !== 'Property' || !isWanted(node.init, property.key, property.computed)) continue;
+      const { start, end, type } = property.key;
+      const key = JS_NAME.test(to) ? to : `'${to}'`;
+      if (property.shorthand) edits.push({ start, end: start, text: `${key}: ` });
+      else edits.push(type === 'Literal' ? inQuotes(property.key) : { start, end, text: key });
+    }
+  });
+  return edited(script, edits);
+}
+
+function parseScript(script: string): Program | undefined {
+  try {
+    return parse(script, { ecmaVersion: 'latest', allowReturnOutsideFunction: true, allowAwaitOutsideFunction: true });
+  } catch {
+    return undefined;
+  }
+}
+
+/** The names after `steps` in a chain of members, or undefined for a chain that starts elsewhere. */
+function namesOf(node: AnyNode): (string | undefined)[] | undefined {
+  if (node.type === 'MemberExpression') return namesOf(node.object)?.concat(nameOf(node.property, node.computed));
+  return node.type === 'Identifier' && node.name === 'steps' ? [] : undefined;
+}
+
+function nameOf(key: AnyNode, computed: boolean): string | undefined {
+  if (key.type === 'Literal' && typeof key.value === 'string') return key.value;
+  return key.type === 'Identifier' && !computed ? key.name : undefined;
+}
+
+function leadsTo(names: (string | undefined)[], path: Renaming['path']): boolean {
+  return names.length === path.length && path.every((name, index) => name === undefined || name === names[index]);
+}
+
+function edited(text: string, edits: TextEdit[]): string {
+  return applyEdits(
+    text,
+    edits.sort((a, b) => a.start - b.start),
+  );
+}

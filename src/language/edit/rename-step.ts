@@ -1,0 +1,64 @@
+import { asText, mapLeaves, member, valueAt, type Json, type Path } from '../../model/json.ts';
+import { templateSites } from '../../model/references.ts';
+import { fieldsOf, idOf, recordOf } from '../../model/steps.ts';
+import type { Draft } from './draft.ts';
+import { renamePosition } from './layout.ts';
+import { refusal } from './refusal.ts';
+import { renameInScript, renameInTemplate, type Renaming } from './rename-references.ts';
+import { sameJson } from './same-json.ts';
+import { checkNewId, indexOfStep, stepsAt, stepsInside, topLists, type Located } from './step-lists.ts';
+
+export function renameStep(draft: Draft, list: Path, id: string, to: string): void {
+  const index = indexOfStep(stepsAt(draft.value, list), id);
+  if (id === to) return;
+  checkNewId(draft.value, to);
+
+  for (const located of readersOf(draft.value, list, id)) {
+    const after = member(located.step, 'after');
+    if (after !== undefined) {
+      const value = mapLeaves(after, (name) => (asText(name) === id ? to : name));
+      draft.apply({ op: 'set', path: [...located.path, 'after'], value });
+    }
+    follow(draft, located, { path: [id], to });
+  }
+  // From outside, a step of an iterator is read as `steps.<iterator>.results[n].<id>`.
+  let path: Renaming['path'] = [id];
+  for (let inner = list; inner.at(-1) === 'runSteps'; inner = inner.slice(0, -2)) {
+    const holder = idOf(valueAt(draft.value, inner.slice(0, -1)));
+    path = [holder, 'results', undefined, ...path];
+    for (const located of readersOf(draft.value, inner.slice(0, -2), holder)) follow(draft, located, { path, to });
+  }
+  draft.apply({ op: 'set', path: [...list, index, 'id'], value: to });
+  renamePosition(draft, id, to);
+}
+
+/** The steps for which `id` names the step in `list`: those beside, below and after it, unless a nearer one hides it. */
+function readersOf(document: Json, list: Path, id: string): Located[] {
+  const visit = (steps: Located[], outerIsMeant: boolean): Located[] => {
+    const isMeant = meant(steps, outerIsMeant);
+    return steps.flatMap((located) => [...(isMeant ? [located] : []), ...visit(stepsInside(located), isMeant)]);
+  };
+  const meant = (steps: Located[], outerIsMeant: boolean): boolean => {
+    const nearest = steps.find(({ step }) => idOf(step) === id);
+    return nearest ? sameJson(nearest.path.slice(0, -1), list) : outerIsMeant;
+  };
+  let earlierIsMeant = false;
+  return topLists(document).flatMap((steps) => visit(steps, (earlierIsMeant = meant(steps, earlierIsMeant))));
+}
+
+function follow(draft: Draft, { path, step }: Located, renaming: Renaming): void {
+  for (const site of templateSites(step)) {
+    draft.apply({ op: 'set', path: [...path, ...site.path], value: renameInTemplate(site.text, renaming) });
+  }
+  const record = recordOf(step);
+  for (const [name, field] of Object.entries(record ? fieldsOf(record) : {})) {
+    const script = member(step, name);
+    if (field.editor !== 'javascript' || typeof script !== 'string') continue;
+    if (!script.includes(renaming.path.at(-1) ?? '')) continue;
+    const value = renameInScript(script, renaming);
+    if (value === undefined) {
+      throw refusal(`The script of "${idOf(step)}" has a syntax error, so it cannot follow the new id. Mend it first.`);
+    }
+    draft.apply({ op: 'set', path: [...path, name], value });
+  }
+}

@@ -1,0 +1,55 @@
+import { isObject, member, valueAt, type Json, type Path } from '../../model/json.ts';
+import { idOf, innerSteps } from '../../model/steps.ts';
+import { sections } from '../../model/workflow.ts';
+import { refusal } from './refusal.ts';
+
+/** A step with its path from the top of the document. */
+export type Located = { path: Path; step: unknown };
+
+/** The steps of a list, which may not be in the file yet. */
+export function stepsAt(document: Json, list: Path): Json[] {
+  const steps = valueAt(document, list) ?? [];
+  if (!Array.isArray(steps)) throw refusal(`"${list.join('.')}" is not a list of steps. Correct it in the text first.`);
+  return steps;
+}
+
+export function indexOfStep(steps: Json[], id: string): number {
+  const index = steps.findIndex((step) => idOf(step) === id);
+  if (index < 0)
+    throw refusal(`There is no step "${id}" in this list. Only steps of one list can wait for each other.`);
+  if (index !== steps.findLastIndex((step) => idOf(step) === id)) {
+    throw refusal(`Several steps go by the id "${id}". Give each its own in the text first.`);
+  }
+  return index;
+}
+
+export function stepsInside({ path, step }: Located): Located[] {
+  return innerSteps(step).map((inner) => ({ path: [...path, ...inner.path], step: inner.step }));
+}
+
+/** The steps of `steps`, `onFailure` and `finally`. */
+export function topLists(document: Json): Located[][] {
+  return sections.map((section) => {
+    const steps = member(document, section);
+    return Array.isArray(steps) ? steps.map((step, index) => ({ path: [section, index], step })) : [];
+  });
+}
+
+/** Every list of steps, at any depth. */
+export function allLists(document: Json): Located[][] {
+  const withInner = (list: Located[]): Located[][] =>
+    list.length === 0 ? [] : [list, ...list.flatMap((located) => withInner(stepsInside(located)))];
+  return topLists(document).flatMap(withInner);
+}
+
+export function allIds(document: Json): Set<string> {
+  return new Set(allLists(document).flatMap((list) => list.flatMap(({ step }) => (isObject(step) ? idOf(step) : []))));
+}
+
+/** An id must be free in the whole file, since `layout` and the templates of inner steps know steps by id alone. */
+export function checkNewId(document: Json, id: Json | undefined): void {
+  if (typeof id !== 'string' || !/^[\p{L}\p{N}_][\p{L}\p{N}_-]*$/u.test(id)) {
+    throw refusal('A step needs an id made of letters, digits, "_" and "-", such as "run-tests".');
+  }
+  if (allIds(document).has(id)) throw refusal(`There is already a step "${id}". Pick another id.`);
+}

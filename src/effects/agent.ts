@@ -1,8 +1,11 @@
 import path from 'node:path';
+import type { Effect } from '../model/effect.ts';
+import type { JsonObject } from '../model/json.ts';
 import { answerJson } from '../opencode/answer-json.ts';
+import type { Backend } from '../opencode/backend.ts';
 import { OpenCodeService } from '../opencode/opencode-service.ts';
 import { logObserver } from './agent-log.ts';
-import { EffectFailure, type EffectHandler, type EffectHost } from './context.ts';
+import { EffectFailure, type EffectContext, type EffectHandler, type EffectHost } from './context.ts';
 
 function createService({ programs, root, env, home }: EffectHost): OpenCodeService {
   return new OpenCodeService({ program: programs.opencode, root, env, stateDir: path.join(home, 'opencode') });
@@ -17,26 +20,34 @@ function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promis
   });
 }
 
+async function ask(backend: Backend, effect: Effect<'agent'>, context: EffectContext): Promise<JsonObject> {
+  const { host, signal } = context;
+  const inline = effect.agent === undefined;
+  const opening = backend.openSession({
+    directory: host.root,
+    title: `Baton: ${context.key} (${context.runId})`,
+    agent: effect.agent,
+    model: effect.model,
+    system: inline ? effect.system : undefined,
+    readOnly: inline,
+  });
+  const session = await unlessAborted(opening, signal);
+  context.note({ sessionId: session.id });
+
+  const { text, tokens, cost, failure } = await session.prompt(effect.prompt, logObserver(context.openLog()), signal);
+  const output = { response: text, data: null, tokens, cost, sessionId: session.id };
+  if (failure !== undefined) throw new EffectFailure(failure, output);
+  return { ...output, data: answerJson(text) };
+}
+
 export const agent: EffectHandler<'agent'> = {
   async run(effect, context) {
-    const { host, signal } = context;
-    signal.throwIfAborted();
-    const inline = effect.agent === undefined;
-    const backend = await unlessAborted(host.shared(createService).backend(), signal);
-    const opening = backend.openSession({
-      directory: host.root,
-      title: `Baton: ${context.key} (${context.runId})`,
-      agent: effect.agent,
-      model: effect.model,
-      system: inline ? effect.system : undefined,
-      readOnly: inline,
-    });
-    const session = await unlessAborted(opening, signal);
-    context.note({ sessionId: session.id });
-
-    const { text, tokens, cost, failure } = await session.prompt(effect.prompt, logObserver(context.openLog()), signal);
-    const output = { response: text, data: null, tokens, cost, sessionId: session.id };
-    if (failure !== undefined) throw new EffectFailure(failure, output);
-    return { ...output, data: answerJson(text) };
+    context.signal.throwIfAborted();
+    const lease = context.host.shared(createService).lease();
+    try {
+      return await ask(await unlessAborted(lease.backend, context.signal), effect, context);
+    } finally {
+      lease.release();
+    }
   },
 };

@@ -1,6 +1,6 @@
 /** What Baton needs of OpenCode. Each major version, having an API of its own, has a backend of its own. */
 export interface Backend {
-  /** Settles when the server is gone, for whatever reason. */
+  /** Settles when the server can no longer be heard, for whatever reason. */
   ended: Promise<unknown>;
   /** Checks the request's names, and makes a session for it. */
   openSession(request: SessionRequest): Promise<Session>;

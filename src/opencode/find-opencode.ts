@@ -25,8 +25,12 @@ const NAMES =
 
 const isFile = (file: string): boolean => statSync(file, { throwIfNoEntry: false })?.isFile() === true;
 
+export function homeOf(env: NodeJS.ProcessEnv): string {
+  return env.HOME ?? env.USERPROFILE ?? homedir();
+}
+
 export function findOpenCode(named: string | undefined, root: string, env: NodeJS.ProcessEnv): string {
-  const home = env.HOME ?? env.USERPROFILE ?? homedir();
+  const home = homeOf(env);
   if (named) {
     const file = path.resolve(root, named.replace(/^~(?=[/\\])/, home));
     if (isFile(file)) return file;

@@ -1,5 +1,6 @@
 import { BatonError } from '../model/errors.ts';
 import type { Backend, Launch } from './backend.ts';
+import { configStamp } from './config-stamp.ts';
 import { findOpenCode, INSTALL_COMMAND, versionOf } from './find-opencode.ts';
 import { startV1 } from './v1/start.ts';
 
@@ -13,29 +14,71 @@ interface Options {
   stateDir: string;
 }
 
-/** Keeps at most one OpenCode server: started on first need, and again on the next need after it is lost. */
+interface Server {
+  backend: Promise<Backend>;
+  stamp: string;
+  users: number;
+}
+
+/** A step's hold on the server. */
+interface Lease {
+  backend: Promise<Backend>;
+  release(): void;
+}
+
+async function stop(server: Server): Promise<void> {
+  const backend = await server.backend.catch(() => undefined);
+  await backend?.close();
+}
+
+/**
+ * Keeps one OpenCode server, started on first need. The next need replaces it if it is lost or the user's
+ * configuration has changed; the steps that hold the old one finish there.
+ */
 export class OpenCodeService {
   readonly #options: Options;
   readonly #closing = new AbortController();
-  #backend: Promise<Backend> | undefined;
+  readonly #running = new Set<Server>();
+  #current: Server | undefined;
 
   constructor(options: Options) {
     this.#options = options;
   }
 
-  backend(): Promise<Backend> {
-    if (!this.#backend) {
-      const forget = (): void => (this.#backend = undefined);
-      this.#backend = this.#start();
-      void this.#backend.then((backend) => backend.ended).then(forget, forget);
+  lease(): Lease {
+    const stamp = configStamp(this.#options.root, this.#options.env);
+    if (this.#current?.stamp !== stamp) {
+      this.#current = { backend: this.#start(), stamp, users: 0 };
+      this.#track(this.#current);
+      this.#stopUnused();
     }
-    return this.#backend;
+    const server = this.#current;
+    server.users++;
+    return {
+      backend: server.backend,
+      release: () => {
+        server.users--;
+        this.#stopUnused();
+      },
+    };
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
-    const backend = await this.#backend?.catch(() => undefined);
-    await backend?.close();
+    await Promise.all([...this.#running].map(stop));
+  }
+
+  #track(server: Server): void {
+    const forget = (): void => {
+      if (this.#current === server) this.#current = undefined;
+      void stop(server).then(() => this.#running.delete(server));
+    };
+    this.#running.add(server);
+    server.backend.then((backend) => backend.ended).then(forget, forget);
+  }
+
+  #stopUnused(): void {
+    for (const server of this.#running) if (server !== this.#current && server.users === 0) void stop(server);
   }
 
   async #start(): Promise<Backend> {

@@ -12,12 +12,9 @@ export async function startV1(launch: Launch): Promise<Backend> {
   const server = await startServer({ ...launch, env: await withPlugin(launch.env, launch.stateDir) }, '/global/dispose');
   const connection = { baseUrl: server.url, headers: server.headers };
   const feed = await openEventFeed(createOpencodeClient(connection));
-  // A server that cannot be heard is of no use.
-  const ended = feed.ended.catch(() => undefined);
-  void ended.then(() => server.stop());
 
   return {
-    ended,
+    ended: feed.ended,
     close: () => server.stop(),
     async openSession(request) {
       const client = createOpencodeClient({ ...connection, directory: request.directory });

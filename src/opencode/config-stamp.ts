@@ -1,0 +1,31 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { parse } from 'jsonc-parser';
+import { homeOf } from './find-opencode.ts';
+
+/** By content, and without `$schema`, because OpenCode itself creates these files and adds that key. */
+function settingsIn(file: string): unknown {
+  const settings = existsSync(file) ? (parse(readFileSync(file, 'utf8')) as object) : {};
+  return { ...settings, $schema: undefined };
+}
+
+function agentsIn(folder: string): unknown {
+  const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
+  return names.map((name) => [name, statSync(path.join(folder, name), { throwIfNoEntry: false })?.mtimeMs]);
+}
+
+/** Changes when the user edits an agent or a setting, or signs in. A server reads those only once. */
+export function configStamp(root: string, env: NodeJS.ProcessEnv): string {
+  const home = homeOf(env);
+  const folders = [
+    path.join(root, '.opencode'),
+    path.join(env.XDG_CONFIG_HOME ?? path.join(home, '.config'), 'opencode'),
+  ];
+  const inEach = (parents: string[], names: string[]): string[] =>
+    parents.flatMap((parent) => names.map((name) => path.join(parent, name)));
+  return JSON.stringify([
+    inEach([root, ...folders], ['opencode.json', 'opencode.jsonc']).map(settingsIn),
+    inEach(folders, ['agent', 'agents']).map(agentsIn),
+    settingsIn(path.join(env.XDG_DATA_HOME ?? path.join(home, '.local', 'share'), 'opencode', 'auth.json')),
+  ]);
+}

@@ -117,3 +117,12 @@ describe.each(['yaml', 'json'] as const)('random %s', (format) => {
     );
   });
 });
+
+test('a key can be renamed, made again and renamed again', () => {
+  const edits = patchText('a: 1 # first\n', 'yaml', (draft) => {
+    draft.apply({ op: 'rename', path: ['a'], to: 'b' });
+    draft.apply({ op: 'set', path: ['a'], value: 2 });
+    draft.apply({ op: 'rename', path: ['a'], to: 'c' });
+  });
+  expect(applyEdits('a: 1 # first\n', edits)).toBe('b: 1 # first\nc: 2\n');
+});

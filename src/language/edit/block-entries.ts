@@ -51,8 +51,8 @@ function removeEntry(source: Source, style: Style, entries: Entry[], index: numb
   const entry = entries[index] as Entry;
   const end = source.nextLine(entry.end);
   const blanks = source.match(BLANK_LINES, end).length;
-  const onDashLine = leading && entries.slice(0, index).every((_, i) => !hasComment(source, entries, i + 1));
-  if (onDashLine && !source.startsLine(entries[0]?.start ?? 0)) {
+  const onDashLine = leading && !source.startsLine(entries[0]?.start ?? 0);
+  if (onDashLine && entries.slice(0, index).every((_, i) => !hasComment(source, entries, i + 1))) {
     // The dash stays, and whatever comes next moves up beside it.
     return source.remove(entry.start, end + source.match(/\s*/y, end).length);
   }

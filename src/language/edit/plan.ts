@@ -34,7 +34,7 @@ export function planMap<Entry extends { key?: string | undefined }>(
   for (const [key, value] of Object.entries(map)) {
     const first = names?.get(key);
     const entry = first === undefined && renamed.has(key) ? undefined : byKey.get(first ?? key);
-    if (entry) plan.kept.set(entry, { key, value });
+    if (entry && !plan.kept.has(entry)) plan.kept.set(entry, { key, value });
     else if (!isInherited(key, value)) fresh.push([key, value]);
   }
   const kept = entries.filter((entry) => plan.kept.has(entry));

@@ -34,7 +34,7 @@ export class Source {
   }
 
   startsLine(offset: number): boolean {
-    return this.indent(offset).length >= this.column(offset);
+    return this.match(/(?<=(?:^\uFEFF?|\n)[ \t]*)[^]/y, offset) !== '';
   }
 
   /** What a sticky pattern matches at `offset`, or nothing. */

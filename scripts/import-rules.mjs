@@ -5,6 +5,7 @@ const LAYERS = [
   'model',
   'language',
   'engine',
+  'system',
   'sandbox',
   'opencode',
   'effects',

@@ -7,7 +7,7 @@ import type { Effect } from '../model/effect.ts';
 import { BatonError, codeOf } from '../model/errors.ts';
 import { asText, mapValues } from '../model/json.ts';
 import { EffectFailure, type EffectContext, type EffectHandler, type EffectHost } from './context.ts';
-import { findShell, thisMachine } from './find-program.ts';
+import { findShell, thisMachine } from '../system/find-program.ts';
 import type { ProcessIdentity } from './process-identity.ts';
 import { endTree } from './process-tree.ts';
 import { runProcess, type Exit } from './run-process.ts';

@@ -1,48 +1,52 @@
 import { execFile } from 'node:child_process';
-import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import path from 'node:path';
+import { posix, win32 } from 'node:path';
 import { promisify } from 'node:util';
 import { BatonError, messageOf } from '../model/errors.ts';
-
-export const INSTALL_COMMAND = 'npm install -g opencode-ai';
+import { findProgram, type Machine } from '../system/find-program.ts';
 
 const VERSION_TIMEOUT_MS = 60_000;
+const SETTING = 'the setting baton.opencodePath (BATON_OPENCODE)';
 
-/** Where installers put OpenCode. An editor started from the desktop often has none of these on its PATH. */
-function installFolders(env: NodeJS.ProcessEnv, home: string): string[] {
-  const own = ['.opencode/bin', '.local/bin', 'bin', '.bun/bin', '.npm-global/bin', '.volta/bin'];
-  const system =
-    process.platform === 'win32'
-      ? [path.join(env.APPDATA ?? home, 'npm'), path.join(home, 'scoop', 'shims')]
-      : ['/opt/homebrew/bin', '/usr/local/bin', '/home/linuxbrew/.linuxbrew/bin'];
-  return [...own.map((folder) => path.join(home, folder)), ...system];
-}
-
-/** On Windows npm installs a `.cmd` shim, which only a shell can start, so the program behind it is taken. */
-const NAMES =
-  process.platform === 'win32' ? ['opencode.exe', 'node_modules/opencode-ai/bin/opencode.exe'] : ['opencode'];
-
-const isFile = (file: string): boolean => statSync(file, { throwIfNoEntry: false })?.isFile() === true;
+export const HOW_TO_INSTALL = `Install it with "npm install -g opencode-ai", or name it in ${SETTING}.`;
 
 export function homeOf(env: NodeJS.ProcessEnv): string {
   return env.HOME ?? env.USERPROFILE ?? homedir();
 }
 
-export function findOpenCode(named: string | undefined, root: string, env: NodeJS.ProcessEnv): string {
-  const home = homeOf(env);
+/** Where installers put OpenCode. An editor started from the desktop often has none of these on its PATH. */
+function installFolders({ platform, env }: Machine): string[] {
+  const own = ['.opencode/bin', '.local/bin', 'bin', '.bun/bin'];
+  if (platform === 'win32')
+    return [...own, 'scoop/shims', 'AppData/Roaming/npm'].map((folder) => win32.join(homeOf(env), folder));
+  return [
+    ...[...own, '.npm-global/bin', '.volta/bin'].map((folder) => posix.join(homeOf(env), folder)),
+    ...['/opt/homebrew/bin', '/usr/local/bin', '/home/linuxbrew/.linuxbrew/bin'],
+  ];
+}
+
+/** On Windows npm installs a `.cmd` shim, which only cmd.exe can start. This is the program behind it. */
+const BEHIND_SHIM = 'node_modules/opencode-ai/bin/opencode.exe';
+
+/** The program that the user `named`, or else the first on PATH, or else one in a usual place. */
+export function findOpenCode(named: string | undefined, root: string, machine: Machine): string {
+  const folders = installFolders(machine);
+  const windows = machine.platform === 'win32';
   if (named) {
-    const file = path.resolve(root, named.replace(/^~(?=[/\\])/, home));
-    if (isFile(file)) return file;
-    throw new BatonError('opencode-missing', `There is no program at ${file}. Correct baton.opencodePath or BATON_OPENCODE.`);
+    const file = (windows ? win32 : posix)
+      .resolve(root, named.replace(/^~(?=[/\\])/, homeOf(machine.env)))
+      .replace(/opencode\.cmd$/i, win32.normalize(BEHIND_SHIM));
+    const program = /[/\\]/.test(named) ? [file].find(machine.isProgram) : findProgram(named, machine, folders);
+    if (program) return program;
+    throw new BatonError('opencode-missing', `OpenCode was not found at "${named}". Correct or clear ${SETTING}.`);
   }
-  const folders = [...(env.PATH ?? '').split(path.delimiter), ...installFolders(env, home)];
-  const found = folders.flatMap((folder) => NAMES.map((name) => path.join(folder, name))).find(isFile);
-  if (found) return found;
+  const search = (more: string[]): string | undefined =>
+    findProgram('opencode', machine, more) ?? (windows ? findProgram(BEHIND_SHIM, machine, more) : undefined);
+  const program = search([]) ?? search(folders);
+  if (program) return program;
   throw new BatonError(
     'opencode-missing',
-    `Agent steps need OpenCode, which is not on PATH or in ${installFolders(env, home).join(', ')}. ` +
-      `Install it with "${INSTALL_COMMAND}", or name it in the setting baton.opencodePath or in BATON_OPENCODE.`,
+    `Agent steps need OpenCode. ${HOW_TO_INSTALL} Baton looked on PATH, and in ${folders.join(', ')}.`,
   );
 }
 
@@ -50,7 +54,7 @@ export async function versionOf(program: string, env: NodeJS.ProcessEnv, signal:
   const refuse = (reason: string): never => {
     throw new BatonError(
       'opencode-broken',
-      `${program} does not work as OpenCode: ${reason.trim()}\nInstall it again with "${INSTALL_COMMAND}".`,
+      `${program} does not work as OpenCode: ${reason.trim()}\n${HOW_TO_INSTALL}`,
     );
   };
   const options = { env, signal, timeout: VERSION_TIMEOUT_MS, windowsHide: true };

@@ -1,7 +1,8 @@
 import { BatonError } from '../model/errors.ts';
+import { thisMachine } from '../system/find-program.ts';
 import type { Backend, Launch } from './backend.ts';
 import { configStamp } from './config-stamp.ts';
-import { findOpenCode, INSTALL_COMMAND, versionOf } from './find-opencode.ts';
+import { findOpenCode, HOW_TO_INSTALL, versionOf } from './find-opencode.ts';
 import { startV1 } from './v1/start.ts';
 
 const BACKENDS: Record<string, (launch: Launch) => Promise<Backend>> = { 1: startV1 };
@@ -84,14 +85,13 @@ export class OpenCodeService {
   async #start(): Promise<Backend> {
     const { root, env, stateDir } = this.#options;
     const { signal } = this.#closing;
-    const program = findOpenCode(this.#options.program, root, env);
+    const program = findOpenCode(this.#options.program, root, thisMachine(env));
     const version = await versionOf(program, env, signal);
     const start = BACKENDS[Number.parseInt(version)];
     if (!start)
       throw new BatonError(
         'opencode-version',
-        `${program} is OpenCode ${version}, and Baton works with OpenCode 1. Install that with "${INSTALL_COMMAND}", ` +
-          'and name it in the setting baton.opencodePath or in BATON_OPENCODE.',
+        `${program} is OpenCode ${version}, and Baton needs OpenCode 1. ${HOW_TO_INSTALL}`,
       );
     return start({ program, env, stateDir, signal });
   }

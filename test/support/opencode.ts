@@ -31,7 +31,9 @@ export async function offlineOpenCode(config: object = {}): Promise<OfflineOpenC
   const env = {
     BATON_OPENCODE: OPENCODE,
     OPENCODE_TEST_HOME: home,
-    ...Object.fromEntries(['CONFIG', 'DATA', 'CACHE', 'STATE'].map((name) => [`XDG_${name}_HOME`, path.join(home, name)])),
+    ...Object.fromEntries(
+      ['CONFIG', 'DATA', 'CACHE', 'STATE'].map((name) => [`XDG_${name}_HOME`, path.join(home, name)]),
+    ),
     ...Object.fromEntries(DISABLED.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
     npm_config_offline: 'true',
     npm_config_cache: path.join(home, 'npm'),

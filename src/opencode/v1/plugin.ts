@@ -21,6 +21,11 @@ const PLUGIN = `export default {
 
 /** The user's environment, with Baton's plugin added to whatever `OPENCODE_CONFIG_CONTENT` holds. */
 export async function withPlugin(env: NodeJS.ProcessEnv, stateDir: string): Promise<NodeJS.ProcessEnv> {
+  if (/^(1|true)$/i.test(env.OPENCODE_PURE ?? ''))
+    throw new BatonError(
+      'opencode-config',
+      "OPENCODE_PURE turns off plugins, and Baton needs its own to keep the server's password from agents. Unset it.",
+    );
   const file = path.join(stateDir, 'host-plugin.mjs');
   await mkdir(stateDir, { recursive: true });
   await writeFileAtomic(file, PLUGIN);

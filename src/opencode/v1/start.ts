@@ -9,7 +9,10 @@ import { runTurn } from './turn.ts';
 
 /** Starts OpenCode 1. (The `v2` in the SDK's path is the version of the client.) */
 export async function startV1(launch: Launch): Promise<Backend> {
-  const server = await startServer({ ...launch, env: await withPlugin(launch.env, launch.stateDir) }, '/global/dispose');
+  const server = await startServer(
+    { ...launch, env: await withPlugin(launch.env, launch.stateDir) },
+    '/global/dispose',
+  );
   const connection = { baseUrl: server.url, headers: server.headers };
   const feed = await openEventFeed(createOpencodeClient(connection));
 

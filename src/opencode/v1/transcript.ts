@@ -53,7 +53,10 @@ export class Transcript {
   /** `failure` is a reason from outside the messages, and comes before theirs. */
   turn(failure?: string): Turn {
     const parts = [...this.#texts.values()].filter(({ messageId }) => messageId === this.last?.id);
-    const text = parts.map((part) => part.text).join('\n').trim();
+    const text = parts
+      .map((part) => part.text)
+      .join('\n')
+      .trim();
     let [tokens, cost] = [0, 0];
     for (const { tokens: used, cost: paid } of this.#messages.values()) {
       tokens += used.input + used.output + used.reasoning + used.cache.read + used.cache.write;

@@ -53,7 +53,9 @@ export function runTurn(
       clearTimeout(grace);
       stopListening();
       signal.removeEventListener('abort', abort);
-      const turn = transcript.turn(failure ?? (transcript.last?.finish || transcript.last?.error ? undefined : reported));
+      const turn = transcript.turn(
+        failure ?? (transcript.last?.finish || transcript.last?.error ? undefined : reported),
+      );
       resolve(aborting ? aborting.then(() => turn) : turn);
     }
 

@@ -1,0 +1,23 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect } from 'vitest';
+import { call } from '../support/model.ts';
+
+/** A tool call that never ends, and tells its own process and the server's. */
+export const sleepInShell = (file: string) =>
+  call('bash', { command: `echo $$ $PPID > ${file}; exec sleep 600`, description: 'Sleep' });
+
+export async function sleepingProcesses(root: string, name: string) {
+  const file = path.join(root, name);
+  const read = () => (existsSync(file) ? readFileSync(file, 'utf8') : '');
+  await expect.poll(read, { timeout: 100_000 }).toMatch(/^\d+ \d+\n/);
+  const [command, server] = read().split(' ').map(Number) as [number, number];
+  return { command, server };
+}
+
+/** A zombie, which a container without an init process keeps, counts as ended. */
+export function isRunning(pid: number) {
+  const processes = execFileSync('ps', ['-A', '-o', 'pid=,stat='], { encoding: 'utf8' });
+  return new RegExp(`^\\s*${pid} +[^Z ]`, 'm').test(processes);
+}

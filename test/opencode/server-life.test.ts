@@ -1,0 +1,89 @@
+import { execFileSync } from 'node:child_process';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
+import { call, never } from '../support/model.ts';
+import { offlineOpenCode } from '../support/opencode.ts';
+import { agentWorkspace } from './agent-workspace.ts';
+import { isRunning, sleepingProcesses, sleepInShell } from './processes.ts';
+
+vi.setConfig({ testTimeout: 180_000 });
+
+const opencode = await offlineOpenCode();
+const { model } = opencode;
+afterAll(() => opencode.close());
+
+async function open(env: Record<string, string>, files?: Record<string, string>) {
+  const workspace = await agentWorkspace({ ...opencode.env, ...env }, files);
+  onTestFinished(() => workspace.close());
+  return workspace;
+}
+
+test('one guarded server serves all steps, until it dies, the configuration changes or Baton closes', async () => {
+  const workspace = await open({}, { 'opencode.json': '{}' });
+  async function serverPid(agent = 'build') {
+    model.on('which server', call('bash', { command: 'echo $PPID', description: 'Ask' }), 'That one.');
+    expect((await workspace.ask({ prompt: 'which server', agent })).error).toBeNull();
+    return Number(model.requests('which server').at(-1)!.results[0]);
+  }
+
+  const first = await serverPid();
+  expect(await serverPid()).toBe(first);
+  const command = execFileSync('ps', ['-o', 'args=', '-p', String(first)], { encoding: 'utf8' });
+  const port = /--hostname=127\.0\.0\.1 --port=(\d+)/.exec(command)![1];
+  expect((await fetch(`http://127.0.0.1:${port}/global/health`)).status).toBe(401);
+
+  model.on('doomed', { text: 'Well ', until: never });
+  const doomed = await workspace.start({ prompt: 'doomed' });
+  await expect.poll(doomed.log).toContain('Well');
+  process.kill(first, 'SIGKILL');
+  expect((await doomed.done()).error).toMatch(/OpenCode stopped while the agent was working.*SIGKILL/s);
+
+  let release!: (value?: unknown) => void;
+  const second = await serverPid();
+  model.on('patient', { text: 'Still ', until: new Promise((resolve) => (release = resolve)), rest: 'here.' });
+  const patient = await workspace.start({ prompt: 'patient' });
+  await expect.poll(patient.log).toContain('Still');
+  workspace.write('.opencode/agents/new.md', 'You are new.');
+  const third = await serverPid('new');
+  release();
+  expect((await patient.done()).output?.response).toBe('Still here.');
+  await expect.poll(() => isRunning(second)).toBe(false);
+
+  model.on('sleepy', sleepInShell('pids'));
+  await workspace.start({ prompt: 'sleepy', agent: 'build' });
+  const sleeping = await sleepingProcesses(workspace.root, 'pids');
+  expect(sleeping.server).toBe(third);
+  await workspace.close();
+  expect(isRunning(third)).toBe(false);
+  await expect.poll(() => isRunning(sleeping.command)).toBe(false);
+});
+
+test("a fault in the user's configuration is named, and mending it is enough", async () => {
+  const workspace = await open({}, { 'opencode.json': '{"model": 3}' });
+  expect((await workspace.ask({ prompt: 'hello' })).error).toMatch(
+    /configuration is not valid in .*opencode\.json: model/,
+  );
+  workspace.write('opencode.json', '{}');
+  workspace.write('.opencode/agents/stale.md', '---\nmodel: mock/gone\n---\nYou are stale.');
+  expect((await workspace.ask({ prompt: 'hello', agent: 'stale' })).error).toMatch(/mock\/gone/);
+  expect((await workspace.ask({ prompt: 'hello' })).output?.response).toBe('ok');
+});
+
+const says = (version: string) =>
+  `#!/bin/sh\n[ "$1" = --version ] && echo "${version}" && exit\necho "No room" >&2; exit 3\n`;
+
+test.each([
+  ['OpenCode 2', says('opencode v2.2.5'), /is OpenCode 2\.2\.5, and Baton needs OpenCode 1.*npm install/],
+  ['another program', says('hello'), /does not work as OpenCode: it gave "hello"/],
+  ['a server that fails', says('1.19.5'), /OpenCode did not start.*No room.*exit code 3/s],
+])('%s gets a clear error', async (_, script, message) => {
+  const workspace = await open({ BATON_OPENCODE: 'tools/opencode' }, { 'tools/opencode': script });
+  expect((await workspace.ask({ prompt: 'hello' })).error).toMatch(message);
+});
+
+test.each([
+  [{ OPENCODE_PURE: '1' }, /OPENCODE_PURE turns off plugins/],
+  [{ OPENCODE_CONFIG_CONTENT: '[]' }, /OPENCODE_CONFIG_CONTENT must be a JSON object/],
+])('%j gets a clear error', async (env, message) => {
+  const workspace = await open({ ...env, BATON_OPENCODE: 'tools/opencode' }, { 'tools/opencode': says('1.19.5') });
+  expect((await workspace.ask({ prompt: 'hello' })).error).toMatch(message);
+});

@@ -1,6 +1,10 @@
 import { spawn, type ChildProcess } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { closeSync, openSync, unlinkSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { identify, type ProcessIdentity } from './process-identity.ts';
 import { endTree } from './process-tree.ts';
 
@@ -26,6 +30,36 @@ export interface Exit {
 /** How long output is still collected after the exit, when a process in the background holds the pipes open. */
 const LINGER_MS = 1000;
 
+/**
+ * Opens a nameless file that holds `text`. Node's own pipes are sockets, which `/dev/stdin` cannot open, and which bash
+ * takes for a remote login and so reads `.bashrc`.
+ */
+function openInput(text: string): number {
+  const path = join(tmpdir(), `baton-stdin-${randomUUID()}`);
+  const writer = openSync(path, 'wx', 0o600);
+  const reader = openSync(path, 'r');
+  try {
+    unlinkSync(path);
+    writeFileSync(writer, text);
+    return reader;
+  } catch (error) {
+    closeSync(reader);
+    throw error;
+  } finally {
+    closeSync(writer);
+  }
+}
+
+function start({ program, args, cwd, env, stdin }: Launch): ChildProcess {
+  const input = stdin === undefined ? 'ignore' : openInput(stdin);
+  const detached = process.platform !== 'win32';
+  try {
+    return spawn(program, args, { cwd, env, stdio: [input, 'pipe', 'pipe'], detached, windowsHide: true });
+  } finally {
+    if (input !== 'ignore') closeSync(input);
+  }
+}
+
 function exitOf(child: ChildProcess): Promise<Exit> {
   return new Promise((resolve) => {
     let linger: NodeJS.Timeout | undefined;
@@ -42,15 +76,9 @@ function exitOf(child: ChildProcess): Promise<Exit> {
 
 /** Runs a program in a process group of its own. On abort, or if a callback throws, its whole tree is ended first. */
 export async function runProcess(launch: Launch): Promise<Exit> {
-  const { cwd, env, marker, stdin, signal } = launch;
+  const { marker, signal } = launch;
   signal.throwIfAborted();
-  const child = spawn(launch.program, launch.args, {
-    cwd,
-    env,
-    stdio: [stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-    detached: process.platform !== 'win32',
-    windowsHide: true,
-  });
+  const child = start(launch);
   if (child.pid === undefined) throw (await once(child, 'error'))[0];
 
   const leader = identify(child.pid);
@@ -68,8 +96,6 @@ export async function runProcess(launch: Launch): Promise<Exit> {
   signal.addEventListener('abort', onAbort);
   child.stdout?.setEncoding('utf8').on('data', listen(launch.onStdout)).on('error', stop);
   child.stderr?.setEncoding('utf8').on('data', listen(launch.onStderr)).on('error', stop);
-  // A program need not read its input; its exit code tells how it went.
-  child.stdin?.on('error', () => undefined).end(stdin);
   stopped.catch(() => undefined);
   try {
     launch.onStart(leader);

@@ -16,6 +16,13 @@ import { openOutput } from './step-output.ts';
 const TAIL_LINES = 20;
 const TAIL_LENGTH = 4000;
 
+/** Linux cannot open Node's pipes by name, as they are sockets. A command that tries gets real pipes in between. */
+const OPENS_OUTPUT = /\/dev\/std(?:out|err)|\/fd\/[12]\b/;
+const REAL_PIPES =
+  'BATON_PIPES=$(command -p mktemp -d) && command -p mkfifo "$BATON_PIPES/1" "$BATON_PIPES/2" && { ' +
+  '(command -p cat <"$BATON_PIPES/1" & command -p cat <"$BATON_PIPES/2" >&2 &); ' +
+  'exec >"$BATON_PIPES/1" 2>"$BATON_PIPES/2"; command -p rm -r "$BATON_PIPES"; }; ';
+
 interface Invocation {
   program: string;
   args: string[];
@@ -36,7 +43,8 @@ function invocationOf({ command, safe, args = [] }: Effect<'shell'>, host: Effec
   if (args.length > 0)
     throw new BatonError('bad-command', '"args" needs "safe: true". Add it, or put the arguments in the command.');
   const { script, variables } = bindCommand(command);
-  return { program: findShell(host.programs.shell, thisMachine(host.env)), args: ['-c', script], variables };
+  const prelude = process.platform === 'linux' && OPENS_OUTPUT.test(script) ? REAL_PIPES : '';
+  return { program: findShell(host.programs.shell, thisMachine(host.env)), args: ['-c', prelude + script], variables };
 }
 
 function explainStart(error: unknown, effect: Effect<'shell'>, program: string, cwd: string): unknown {

@@ -17,7 +17,7 @@ const piecesOf = (command, value = '') => command.split(/(§)/).map((part) => (p
 function run(shell, command, value) {
   const { script, variables } = bindCommand(piecesOf(command, value));
   const env = { PATH: process.env.PATH, ...variables };
-  const { stdout, stderr } = spawnSync(shell, ['-c', script], { cwd, env, encoding: 'utf8' });
+  const { stdout, stderr } = spawnSync(shell, ['-c', script], { cwd, env, encoding: 'utf8', stdio: ['ignore'] });
   return stdout + stderr;
 }
 

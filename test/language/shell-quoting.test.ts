@@ -144,7 +144,7 @@ describe('hazards', () => {
     'echo $(( $(wc -l < §) + 1 )) $(expr § + 1)',
     '[ § -gt 1 ] && [[ § == a && $# -eq 0 ]]',
     'a[1]=§; local b=§; read -p § c',
-    'echo `date` § \'`§`\' # eval `§`',
+    "echo `date` § '`§`' # eval `§`",
     'case § in eval) echo §;; sh|let) echo §;; esac',
     'docker run -e A=§ image sh -c \'echo "$A"\'',
     `cat > run.sh <<'EOF'\neval $((§))\nEOF`,
@@ -164,7 +164,7 @@ describe('hazards', () => {
 });
 
 describe('any text', () => {
-  const tokens = [...`§§§'"\\$\`;&|<>(){}[]#= \n`, '$(', '${', '$((', '<<', "<<'E'", '\nE\n', '[[ ', 'a=(', '<(', '$\'']
+  const tokens = [...`§§§'"\\$\`;&|<>(){}[]#= \n`, '$(', '${', '$((', '<<', "<<'E'", '\nE\n', '[[ ', 'a=(', '<(', "$'"]
     .concat(['case ', 'in ', 'esac ', 'for ', 'do ', 'done ', '{ ', 'sh ', '-c ', 'sudo ', 'ssh ', 'cat ', 'echo '])
     .concat(['a[', '-o ', 'a', ';;']);
   const textOf = (maxLength) => fc.array(fc.constantFrom(...tokens), { maxLength, size: 'max' }).map((t) => t.join(''));

@@ -35,7 +35,7 @@ export function messagesByOffset(findings: Finding[]): Map<number, string> {
   const seen = new Set<Flow>();
   for (const { flow, message } of findings) {
     const waiting: Flow = [flow];
-    for (let next; (next = waiting.pop()) !== undefined; ) {
+    for (let next; (next = waiting.pop()) !== undefined;) {
       if (typeof next === 'number') found.set(next, found.get(next) ?? message);
       else if (!seen.has(next)) {
         seen.add(next);

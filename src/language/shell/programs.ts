@@ -25,7 +25,7 @@ const after = (args: Word[], option: RegExp): Word[] => args.filter((_, at) => o
 /** The position of the first argument from `start` that is neither an option nor an option's value. */
 function firstOperand(args: Word[], takesValue: RegExp, start = 0): number {
   let at = start;
-  for (let text; /^[-+]/.test((text = args[at]?.text ?? '')); ) at += takesValue.test(text) ? 2 : 1;
+  for (let text; /^[-+]/.test((text = args[at]?.text ?? ''));) at += takesValue.test(text) ? 2 : 1;
   return at;
 }
 

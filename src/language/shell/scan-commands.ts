@@ -33,7 +33,7 @@ interface Position {
 function skipBlanksAndComment(scan: Scan): void {
   while (take(scan, BLANKS));
   if (peek(scan) !== '#') return;
-  for (let char; (char = peek(scan)) && char !== '\n'; ) {
+  for (let char; (char = peek(scan)) && char !== '\n';) {
     if (char === VALUE) takeValue(scan, emptyWord(scan), 'comment');
     else scan.at++;
   }

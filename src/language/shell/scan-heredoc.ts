@@ -10,7 +10,7 @@ function endsInOddBackslashes(line: string): boolean {
 /** The offsets of the line that ends the body, or twice the end of the text where there is none. */
 function findLastLine(scan: Scan, { delimiter, stripsTabs }: Heredoc): [number, number] {
   let continued = false;
-  for (let start = scan.at; start < scan.end; ) {
+  for (let start = scan.at; start < scan.end;) {
     const lineBreak = scan.text.indexOf('\n', start);
     const end = lineBreak < 0 ? scan.end : lineBreak;
     const line = scan.text.slice(start, end);
@@ -26,7 +26,7 @@ function unquote(scan: Scan, heredoc: Heredoc, lastLineEnd: number): void {
   const text = scan.text.slice(scan.at, scan.end);
   if (!text.includes(VALUE)) return;
   const body = emptyWord(scan);
-  for (let char; (char = peek(scan)); ) {
+  for (let char; (char = peek(scan));) {
     if (char === VALUE) takeValue(scan, body, 'double');
     else if ('\\$`'.includes(char)) escapeAt(scan, scan.at++);
     else scan.at++;
@@ -48,7 +48,8 @@ export function readHeredocs(scan: Scan): void {
   for (const heredoc of scan.heredocs.splice(0)) {
     const [bodyEnd, lastLineEnd] = findLastLine(scan, heredoc);
     scan.end = bodyEnd;
-    if (heredoc.delimiter.plain) nested(scan, () => readExpanding(scan, { ...emptyWord(scan), flow: heredoc.flow }, ''));
+    if (heredoc.delimiter.plain)
+      nested(scan, () => readExpanding(scan, { ...emptyWord(scan), flow: heredoc.flow }, ''));
     else unquote(scan, heredoc, lastLineEnd);
     scan.heredocs = [];
     scan.end = outerEnd;

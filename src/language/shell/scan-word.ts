@@ -19,7 +19,7 @@ export function nested(scan: Scan, read: () => void): void {
 
 /** Reads up to and over `closer`, with no expansions. */
 function readLiteral(scan: Scan, word: Word, closer: string, quoting: 'single' | 'ansi' | 'bare'): void {
-  for (let char; (char = peek(scan)) && char !== closer; ) {
+  for (let char; (char = peek(scan)) && char !== closer;) {
     if (char === VALUE) takeValue(scan, word, quoting);
     else {
       if (char === '\\' && quoting !== 'single') {
@@ -47,7 +47,7 @@ function readBackslash(scan: Scan, word: Word, quoted: boolean): void {
 /** Reads to the bracket that closes `open` brackets, all of which the shell evaluates as arithmetic. */
 export function readArithmetic(scan: Scan, brackets: '()' | '[]' | '{}', open: number): void {
   const inside = emptyWord(scan);
-  for (let char; open > 0 && (char = peek(scan)); ) {
+  for (let char; open > 0 && (char = peek(scan));) {
     if (char === brackets[0]) open++;
     if (char === brackets[1]) open--;
     readPart(scan, inside, false);
@@ -62,7 +62,7 @@ function readParameter(scan: Scan, word: Word, quoted: boolean): void {
   if (take(scan, /\[/y)) readArithmetic(scan, '[]', 1);
   const isDefault = take(scan, DEFAULT_OPERATOR) !== '';
   if (!isDefault && peek(scan) === ':') return readArithmetic(scan, '{}', 1);
-  for (let char; (char = peek(scan)) && char !== '}'; ) {
+  for (let char; (char = peek(scan)) && char !== '}';) {
     // Within double quotes, a single quote is text in a default but still quotes in a pattern.
     if (char === "'" && quoted && isDefault) scan.at++;
     else if (char === '\\' || char === '$') readExpansion(scan, word, quoted);
@@ -110,7 +110,7 @@ function readPart(scan: Scan, word: Word, quoted: boolean): void {
 
 /** Reads the inside of double quotes, or with no `closer` the body of a heredoc. */
 export function readExpanding(scan: Scan, word: Word, closer: '"' | ''): void {
-  for (let char; (char = peek(scan)) && char !== closer; ) readPart(scan, word, true);
+  for (let char; (char = peek(scan)) && char !== closer;) readPart(scan, word, true);
   scan.at++;
 }
 

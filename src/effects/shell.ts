@@ -71,7 +71,8 @@ function lastLines(tail: string): string {
 function describeFailure({ code, signal }: Exit, stderrTail: string): string {
   const how = signal ? `The command was ended by ${signal}` : `The command failed with exit code ${code}`;
   const said = lastLines(stderrTail);
-  return said ? `${how}:\n${said}` : `${how}.`;
+  if (said) return `${how}:\n${said}`;
+  return stderrTail.trim() ? `${how}. The last line of its stderr is too long to show here: see its log.` : `${how}.`;
 }
 
 export const shell: EffectHandler<'shell'> = {

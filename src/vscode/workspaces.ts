@@ -92,7 +92,9 @@ export class Workspaces {
 
   #announceAfter(workspace: Workspace, work: Promise<unknown>): void {
     void work
-      .catch((error: unknown) => this.#changes.fire({ workspace, change: { type: 'error', message: messageOf(error) } }))
+      .catch((error: unknown) =>
+        this.#changes.fire({ workspace, change: { type: 'error', message: messageOf(error) } }),
+      )
       .then(() => this.#announce(workspace));
   }
 

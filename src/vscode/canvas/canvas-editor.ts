@@ -1,0 +1,60 @@
+import * as vscode from 'vscode';
+import type { Workspaces } from '../workspaces.ts';
+import { canvasHtml } from './canvas-html.ts';
+import { CanvasPanel } from './canvas-panel.ts';
+import type { Focus } from './protocol.ts';
+
+const VIEW_TYPE = 'baton.canvas';
+
+export interface Canvas extends vscode.Disposable {
+  open(uri: vscode.Uri, show?: Focus): Promise<void>;
+  /** The file on the canvas that is the active editor. */
+  activeUri(): vscode.Uri | undefined;
+}
+
+export function registerCanvas(context: vscode.ExtensionContext, workspaces: Workspaces): Canvas {
+  const assets = vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview');
+  const panels = new Map<string, CanvasPanel>();
+  /** What each file is to show, until its panel exists. */
+  const wanted = new Map<string, Focus>();
+
+  function deliver(file: string): void {
+    const [panel, focus] = [panels.get(file), wanted.get(file)];
+    if (!panel || !focus) return;
+    wanted.delete(file);
+    panel.focus(focus);
+  }
+
+  const registration = vscode.window.registerCustomEditorProvider(
+    VIEW_TYPE,
+    {
+      resolveCustomTextEditor(document: vscode.TextDocument, view: vscode.WebviewPanel): void {
+        const file = document.uri.toString();
+        const panel = new CanvasPanel(document, view, workspaces);
+        panels.set(file, panel);
+        view.onDidDispose(() => {
+          panel.dispose();
+          if (panels.get(file) === panel) panels.delete(file);
+        });
+        view.onDidChangeViewState(() => view.active && panels.set(file, panel));
+        view.webview.options = { enableScripts: true, localResourceRoots: [assets] };
+        view.webview.html = canvasHtml(view.webview, assets);
+        deliver(file);
+      },
+    },
+    { webviewOptions: { retainContextWhenHidden: true } },
+  );
+
+  return {
+    async open(uri, show) {
+      if (show) wanted.set(uri.toString(), show);
+      await vscode.commands.executeCommand('vscode.openWith', uri, VIEW_TYPE);
+      deliver(uri.toString());
+    },
+    activeUri() {
+      const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+      return input instanceof vscode.TabInputCustom && input.viewType === VIEW_TYPE ? input.uri : undefined;
+    },
+    dispose: () => void registration.dispose(),
+  };
+}

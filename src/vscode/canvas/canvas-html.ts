@@ -1,0 +1,31 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+
+/** The page's shell. Nothing from a workspace is written into it. */
+export function canvasHtml(webview: vscode.Webview, assets: vscode.Uri): string {
+  const nonce = randomUUID();
+  const address = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
+  const policy = [
+    "default-src 'none'",
+    `script-src 'nonce-${nonce}'`,
+    `style-src ${webview.cspSource}`,
+    `font-src ${webview.cspSource}`,
+    // A webview can start a worker only from a blob, so the page fetches the worker's code.
+    `connect-src ${webview.cspSource}`,
+    'worker-src blob:',
+  ].join('; ');
+  return `<!doctype html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>Workflow canvas</title>
+    <link rel="stylesheet" href="${address('main.css')}">
+  </head>
+  <body>
+    <div id="root" data-worker="${address('layout-worker.js')}"></div>
+    <script nonce="${nonce}" src="${address('main.js')}"></script>
+  </body>
+</html>`;
+}

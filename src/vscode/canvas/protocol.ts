@@ -1,0 +1,51 @@
+import type { LogChunk, WorkflowEntry } from '../../app/api.ts';
+import type { Format } from '../../language/document.ts';
+import type { TextEdit } from '../../language/edit/source.ts';
+import type { Batch, Choice } from '../../model/events.ts';
+import type { StepView } from '../../model/fold-run.ts';
+import type { Key } from '../../model/keys.ts';
+import type { RunSummary } from '../../model/run.ts';
+
+/** The document at one version. VS Code's text has no BOM, so offsets into it are the document's own. */
+export interface Snapshot {
+  text: string;
+  version: number;
+  /** Undefined for a file that the canvas cannot draw. */
+  format?: Format;
+}
+
+/** What to bring into view. */
+export interface Focus {
+  runId?: string;
+  stepKey?: Key;
+}
+
+/** What the page asks of the extension. Calls travel as JSON, so whatever is optional is a member of an object. */
+export interface CanvasHost {
+  /** The page is listening. Gives what it was opened on. */
+  ready(): Focus;
+  /** Applies edits as one undo step, unless the text is no longer at `version`. */
+  apply(version: number, edits: TextEdit[]): Promise<{ applied: boolean; now: Snapshot }>;
+  save(): Promise<void>;
+  showText(at: { offset?: number }): Promise<void>;
+
+  /** Gives the run's id, unless the person backed out. */
+  start(): Promise<string | undefined>;
+  cancel(runId: string): Promise<void>;
+  answer(runId: string, question: Key, choice: Choice): Promise<void>;
+
+  runs(workflowId: string): Promise<RunSummary[]>;
+  batches(runId: string, seq: number): Promise<Batch[]>;
+  step(runId: string, key: Key): Promise<StepView | undefined>;
+  log(runId: string, tryKey: Key, from: number): Promise<LogChunk>;
+  openLog(runId: string, tryKey: Key): Promise<void>;
+}
+
+/** What the extension tells the page. None of these is answered. */
+export interface CanvasPage {
+  textChanged(snapshot: Snapshot): void;
+  checked(entry: WorkflowEntry): void;
+  runsChanged(): void;
+  focus(focus: Focus): void;
+  failed(message: string): void;
+}

@@ -1,0 +1,40 @@
+import * as vscode from 'vscode';
+import { BatonError } from '../../model/errors.ts';
+import { choices } from '../../model/events.ts';
+import type { Workspace, Workspaces } from '../workspaces.ts';
+import type { CanvasHost } from './protocol.ts';
+
+type RunCalls = Omit<CanvasHost, 'ready' | 'apply' | 'save' | 'showText'>;
+
+const RECENT_RUNS = 20;
+
+export function workspaceOf(uri: vscode.Uri, workspaces: Workspaces): Workspace {
+  const workspace = workspaces.of(uri);
+  if (!workspace) throw new BatonError('no-workspace', 'Open the folder that holds this workflow to check and run it.');
+  return workspace;
+}
+
+/** The page's calls about runs. Those that act go through the commands, so that they ask what the palette asks. */
+export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
+  const app = (): Workspace['app'] => workspaceOf(uri, workspaces).app;
+  async function execute(command: string, target: { runId: string; step?: string }): Promise<void> {
+    await vscode.commands.executeCommand(command, { root: workspaceOf(uri, workspaces).folder.uri.fsPath, ...target });
+  }
+  return {
+    start: async () => vscode.commands.executeCommand<string | undefined>('baton.run', uri),
+    cancel: (runId) => execute('baton.cancel', { runId }),
+    answer(runId, step, choice) {
+      if (choice === 'skip') return app().resume(runId, { step, choice });
+      const goesOn = Object.values(choices).some(([first]) => first === choice);
+      return execute(goesOn ? 'baton.approve' : 'baton.reject', { runId, step });
+    },
+    runs: (workflowId) => app().runs({ workflowId, limit: RECENT_RUNS }),
+    batches: (runId, seq) => app().batches(runId, seq),
+    step: (runId, key) => app().step(runId, key),
+    log: (runId, key, from) => app().log(runId, key, from),
+    async openLog(runId, key) {
+      const { file } = await app().log(runId, key, -1);
+      await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(file));
+    },
+  };
+}

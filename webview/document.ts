@@ -1,0 +1,97 @@
+import { createBirpc } from 'birpc';
+import type { WorkflowEntry } from '../src/app/api.ts';
+import type { Intent } from '../src/language/edit/intent.ts';
+import type { Snapshot } from '../src/vscode/canvas/protocol.ts';
+import { edgesFor, nodesFor, problemsByBox } from './graph/flow-elements.ts';
+import { host } from './host.ts';
+import type { Drawing, Work } from './layout-worker.ts';
+import { notify, useCanvas } from './store.ts';
+
+const STALE = 'The file changed in the meantime, so that edit was not made. Try it again.';
+
+const started = fetch(document.getElementById('root')!.dataset.worker!)
+  .then((response) => response.blob())
+  .then((code) => new Worker(URL.createObjectURL(code)));
+
+const worker = createBirpc<Work>(
+  {},
+  {
+    post: async (message) => (await started).postMessage(message),
+    on: async (listener) => (await started).addEventListener('message', (event) => void listener(event.data)),
+    timeout: -1,
+  },
+);
+
+/** Drawing and editing take turns, so an edit is always worked out on the text that is drawn. */
+let queue: Promise<unknown> = Promise.resolve();
+let drawn: Snapshot | undefined;
+let newest = 0;
+let drawing: Drawing | undefined;
+/** Counts the changes after which a path may lead to another step. */
+let shifts = 0;
+
+/** Runs a task once the edits before it are in the document. A failure is shown, and gives undefined. */
+export function inTurn<Result>(task: () => Promise<Result>): Promise<Result | undefined> {
+  const result = queue.then(task).catch((error: unknown) => void notify(error));
+  queue = result;
+  return result;
+}
+
+function show(renamed?: string): void {
+  if (!drawing) return;
+  const { boxes, links, dragged } = drawing;
+  useCanvas.setState((state) => {
+    const inspected = renamed && state.inspected ? { ...state.inspected, id: renamed } : state.inspected;
+    const nodes = nodesFor(boxes, state.nodes, inspected?.id);
+    return {
+      nodes,
+      dragged,
+      inspected,
+      edges: edgesFor(links, state.edges),
+      boxes: new Map(nodes.map(({ id, data }) => [id, data.box])),
+      problems: problemsByBox(state.entry?.problems ?? [], boxes),
+    };
+  });
+}
+
+async function draw(snapshot: Snapshot, renames = false): Promise<void> {
+  drawn = snapshot;
+  const next = snapshot.format && (await worker.draw(snapshot.text, snapshot.format));
+  const { inspected, boxes } = useCanvas.getState();
+  const path = renames && inspected ? boxes.get(inspected.id)?.path.join('/') : undefined;
+  drawing = next ?? drawing;
+  show(path ? next?.boxes.find((box) => box.path.join('/') === path)?.id : undefined);
+  useCanvas.setState({ phase: next ? 'ready' : snapshot.format ? 'broken' : 'unsupported' });
+}
+
+export function textChanged(snapshot: Snapshot): void {
+  newest = snapshot.version;
+  void inTurn(async () => {
+    if (snapshot.version < newest || snapshot.version <= (drawn?.version ?? 0)) return;
+    await draw(snapshot);
+    shifts++;
+  });
+}
+
+export function checked(entry: WorkflowEntry): void {
+  useCanvas.setState(({ boxes }) => ({ entry, problems: problemsByBox(entry.problems, boxes.values()) }));
+}
+
+/** Makes one edit of the document, and says whether it was made. */
+export async function edit(intent: Intent): Promise<boolean> {
+  const shiftsThen = shifts;
+  const path = 'path' in intent ? intent.path : 'list' in intent ? intent.list : [];
+  const made = await inTurn(async () => {
+    if (!drawn?.format) return false;
+    if (shifts !== shiftsThen && path.some((part) => typeof part === 'number')) throw new Error(STALE);
+    const { applied, now } = await host.apply(drawn.version, await worker.edit(drawn.text, drawn.format, intent));
+    if (!applied) throw new Error(STALE);
+    useCanvas.setState({ notice: undefined });
+    await draw(now, intent.kind === 'renameStep');
+    if (['addStep', 'removeSteps', 'batch'].includes(intent.kind)) shifts++;
+    return true;
+  });
+  // A refused drag leaves its nodes where they were dropped.
+  if (!made) show();
+  return !!made;
+}

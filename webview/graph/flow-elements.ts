@@ -1,0 +1,73 @@
+import type { Problem } from '../../src/model/errors.ts';
+import { recordOf } from '../../src/model/steps.ts';
+import type { BoxNode, LinkEdge } from '../store.ts';
+import { START, type Box, type Link } from './diagram.ts';
+
+export const LANE_TITLES: Record<string, string> = { onFailure: 'On failure', finally: 'Finally' };
+
+const same = (one: unknown, other: unknown): boolean => JSON.stringify(one) === JSON.stringify(other);
+
+function nameOf(box: Box): string {
+  if (box.kind === 'lane') return LANE_TITLES[box.name]!;
+  return box.kind === 'start' ? box.name : `${box.name}, ${recordOf(box.fields)?.label ?? 'unknown'} step`;
+}
+
+/** A box that has not changed keeps its node, so that it is not drawn again. */
+export function nodesFor(boxes: Box[], before: BoxNode[], inspected: string | undefined): BoxNode[] {
+  const old = new Map(before.map((node) => [node.id, node]));
+  return boxes.map((box) => {
+    const node = old.get(box.id);
+    if (node && same(node.data.box, box) && node.position.x === box.x && node.position.y === box.y) return node;
+    return {
+      id: box.id,
+      type: box.kind,
+      data: { box },
+      position: { x: box.x, y: box.y },
+      width: box.width,
+      height: box.height,
+      measured: node?.measured,
+      parentId: box.parent,
+      selected: node?.selected ?? box.id === inspected,
+      ariaLabel: nameOf(box),
+      deletable: !!box.list,
+      ...(box.list && !box.parent ? {} : { draggable: false }),
+      ...(box.kind === 'lane' ? { selectable: false, focusable: false } : {}),
+    };
+  });
+}
+
+export function edgesFor(links: Link[], before: LinkEdge[]): LinkEdge[] {
+  const old = new Map(before.map((edge) => [edge.id, edge]));
+  return links.map((link) => {
+    const edge = old.get(link.id);
+    if (edge && same(edge.data?.link, link)) return edge;
+    const { id, source, target, kind } = link;
+    const reason = kind === 'template' ? 'uses the output of' : 'runs after';
+    const ariaLabel = kind === 'start' ? `${target} starts at once` : `${target} ${reason} ${source}`;
+    const free = kind !== 'start';
+    return {
+      id,
+      source,
+      target,
+      type: 'link',
+      data: { link },
+      ariaLabel,
+      selectable: free,
+      focusable: free,
+      deletable: free,
+    };
+  });
+}
+
+/** Each problem goes to the innermost box that holds its place. */
+export function problemsByBox(problems: Problem[], boxes: Iterable<Box>): Map<string, Problem[]> {
+  const byBox = new Map<string, Problem[]>();
+  if (problems.length === 0) return byBox;
+  const at = new Map([...boxes].map((box) => [box.path.join('/'), box.id]));
+  for (const problem of problems) {
+    const holders = problem.path.map((_, index) => at.get(problem.path.slice(0, index + 1).join('/')));
+    const id = holders.findLast(Boolean) ?? START;
+    byBox.set(id, [...(byBox.get(id) ?? []), problem]);
+  }
+  return byBox;
+}

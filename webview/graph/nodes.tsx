@@ -1,0 +1,96 @@
+import { Handle, Position, type NodeProps } from '@xyflow/react';
+import { memo, type ReactNode } from 'react';
+import { asText, isObject, member } from '../../src/model/json.ts';
+import { describeStep, recordOf } from '../../src/model/steps.ts';
+import { Button, Icon, Tile } from '../controls.tsx';
+import { useRun, useStepView } from '../run/follow.ts';
+import { durationOf, StatusIcon } from '../run/status.tsx';
+import { useCanvas, type BoxNode } from '../store.ts';
+import type { Box } from './diagram.ts';
+import { LANE_TITLES } from './flow-elements.ts';
+import { addInside } from './gestures.ts';
+
+function Badges({ box: { id, fields } }: { box: Box }): ReactNode {
+  const problems = useCanvas((state) => state.problems.get(id));
+  const attempts = member(fields.retry, 'attempts');
+  const severity = problems?.some((problem) => problem.severity === 'error') ? 'error' : 'warning';
+  return (
+    <span className="badges">
+      {fields.condition !== undefined && <Icon name="git-branch" label={`Only if ${asText(fields.condition)}`} />}
+      {attempts !== undefined && <Icon name="debug-restart" label={`Up to ${asText(attempts)} tries`} />}
+      {problems && <Icon name={severity} label={problems.map(({ message }) => message).join('\n')} />}
+    </span>
+  );
+}
+
+function AddInside({ box, name }: { box: Box; name: string }): ReactNode {
+  const editable = useCanvas((state) => state.phase === 'ready');
+  if (!box.innerList || !editable) return null;
+  return <Button look="icon" icon="add" label={`Add to ${name}`} onClick={() => addInside(box)} />;
+}
+
+const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodeProps<BoxNode>): ReactNode {
+  const view = useStepView(box.id);
+  const following = useRun((state) => state.runId !== undefined);
+  const record = recordOf(box.fields);
+  const line = describeStep(box.fields) || (record?.label ?? 'Unknown type');
+  return (
+    <div
+      className={`box ${box.kind}`}
+      data-step={box.id}
+      data-status={view?.status ?? (following ? 'pending' : 'idle')}
+    >
+      <Handle type="target" position={Position.Top} isConnectable={isConnectable} />
+      <div className="card">
+        <Tile icon={record?.icon} colour={record?.colour} />
+        <div className="card-text">
+          <div className="card-title">
+            <strong title={box.name}>{box.name}</strong>
+            <Badges box={box} />
+            {view && <span className="duration">{view.status !== 'skipped' && durationOf(view)}</span>}
+            {view && <StatusIcon status={view.status} />}
+          </div>
+          <div className="card-line" title={line}>
+            {line}
+          </div>
+        </div>
+        <AddInside box={box} name={box.name} />
+      </div>
+      <Handle type="source" position={Position.Bottom} isConnectable={isConnectable} />
+    </div>
+  );
+});
+
+const StartNode = memo(function StartNode({ data: { box } }: NodeProps<BoxNode>): ReactNode {
+  const declared = isObject(box.fields.inputs) ? box.fields.inputs : undefined;
+  const inputs = useCanvas((state) => Object.keys(declared ?? state.entry?.inputs ?? {}).join(', '));
+  return (
+    <div className="box start">
+      <div className="card">
+        <Tile icon="play" colour="blue" />
+        <div className="card-text">
+          <div className="card-title">
+            <strong>Start</strong>
+            <Badges box={box} />
+          </div>
+          <div className="card-line">{inputs ? `Inputs: ${inputs}` : 'No inputs'}</div>
+        </div>
+      </div>
+      <Handle type="source" position={Position.Bottom} isConnectable={false} />
+    </div>
+  );
+});
+
+const LaneNode = memo(function LaneNode({ data: { box } }: NodeProps<BoxNode>): ReactNode {
+  const title = LANE_TITLES[box.name]!;
+  return (
+    <div className="lane" data-lane={box.name}>
+      <header>
+        <span>{title}</span>
+        <AddInside box={box} name={title} />
+      </header>
+    </div>
+  );
+});
+
+export const nodeTypes = { step: StepNode, container: StepNode, start: StartNode, lane: LaneNode };

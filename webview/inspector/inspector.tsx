@@ -1,0 +1,68 @@
+import { useState, type ReactNode } from 'react';
+import { stepKeyOf } from '../../src/model/keys.ts';
+import { recordOf } from '../../src/model/steps.ts';
+import { Button, Tile } from '../controls.tsx';
+import { boxIdOfKey, type Box } from '../graph/diagram.ts';
+import { remove } from '../graph/gestures.ts';
+import { useRun, useStepView } from '../run/follow.ts';
+import { Question } from '../run/question.tsx';
+import { StepOutput } from '../run/step-output.tsx';
+import { inspect, useCanvas } from '../store.ts';
+import { SettingsForm } from './settings-form.tsx';
+
+const TABS = ['Settings', 'Output'] as const;
+
+function Panel({ box }: { box: Box }): ReactNode {
+  const runId = useRun((run) => (box.kind === 'start' ? undefined : run.runId));
+  const questions = useRun((run) => run.questions);
+  const editable = useCanvas((state) => state.phase === 'ready');
+  const started = useStepView(box.id) !== undefined;
+  const [chosen, choose] = useState<{ tab: (typeof TABS)[number]; runId?: string }>();
+  const tab = runId && chosen?.runId === runId ? chosen.tab : started ? 'Output' : 'Settings';
+  const record =
+    box.kind === 'start'
+      ? ({ icon: 'play', colour: 'blue', label: 'Inputs and details' } as const)
+      : recordOf(box.fields);
+  return (
+    <aside
+      className="inspector nokey"
+      aria-label="Inspector"
+      onKeyDown={({ key }) => key === 'Escape' && inspect(undefined)}
+    >
+      <header>
+        <Tile icon={record?.icon} colour={record?.colour} />
+        <div className="card-text">
+          <h2>{box.kind === 'start' ? 'Workflow' : box.name}</h2>
+          <div className="card-line">{record?.label ?? 'Unknown type'}</div>
+        </div>
+        {box.list && (
+          <Button look="icon" icon="trash" label="Delete step" disabled={!editable} onClick={() => remove([box.id])} />
+        )}
+        <Button look="icon" icon="close" label="Close inspector" onClick={() => inspect(undefined)} />
+      </header>
+      {runId &&
+        questions
+          .filter(({ key }) => boxIdOfKey(stepKeyOf(key)) === box.id)
+          .map((question) => <Question key={question.key} runId={runId} question={question} />)}
+      {runId && (
+        <div role="tablist" aria-label="Step">
+          {TABS.map((name) => (
+            <button key={name} role="tab" aria-selected={name === tab} onClick={() => choose({ tab: name, runId })}>
+              {name}
+            </button>
+          ))}
+        </div>
+      )}
+      {/* Typing holds the form open, though the step may start meanwhile. */}
+      <div key={tab} className="inspector-body" role={runId && 'tabpanel'} onInput={() => choose({ tab, runId })}>
+        {runId && tab === 'Output' ? <StepOutput runId={runId} boxId={box.id} /> : <SettingsForm box={box} />}
+      </div>
+    </aside>
+  );
+}
+
+export function Inspector(): ReactNode {
+  const visit = useCanvas((state) => state.inspected?.visit);
+  const box = useCanvas((state) => state.inspected && state.boxes.get(state.inspected.id));
+  return box && <Panel key={visit} box={box} />;
+}

@@ -1,0 +1,65 @@
+import type { ReactNode } from 'react';
+import { stepKeyOf } from '../src/model/keys.ts';
+import { Button, Icon } from './controls.tsx';
+import { boxIdOfKey } from './graph/diagram.ts';
+import { host } from './host.ts';
+import { useRun } from './run/follow.ts';
+import { Question } from './run/question.tsx';
+import { notify, useCanvas } from './store.ts';
+
+const LISTED_PROBLEMS = 100;
+
+/** What needs the person now. The question of the inspected step is in the inspector. */
+export function Banners(): ReactNode {
+  const { runId, questions, error, status } = useRun();
+  const notice = useCanvas((state) => state.notice);
+  const inspected = useCanvas(({ inspected, boxes }) => inspected && boxes.get(inspected.id)?.id);
+  return (
+    <div className="banners" aria-live="polite">
+      {runId &&
+        questions
+          .filter(({ key }) => boxIdOfKey(stepKeyOf(key)) !== inspected)
+          .map((question) => <Question key={question.key} runId={runId} question={question} />)}
+      {status === 'failed' && error && (
+        <div className="banner">
+          <Icon name="error" />
+          <p>{error}</p>
+        </div>
+      )}
+      {notice && (
+        <div className="banner" role="alert">
+          <Icon name="warning" />
+          <p>{notice}</p>
+          <Button look="icon" icon="close" label="Dismiss" onClick={() => useCanvas.setState({ notice: undefined })} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function Problems(): ReactNode {
+  const problems = useCanvas((state) => state.entry?.problems);
+  const broken = useCanvas((state) => state.phase === 'broken');
+  if (!problems?.length) return null;
+  return (
+    <section className="problems" aria-label="Problems">
+      <h3>
+        Problems <span className="count">{problems.length}</span>
+        {broken && <span className="aside">The canvas is read-only until the text is fixed.</span>}
+      </h3>
+      <ul>
+        {problems.slice(0, LISTED_PROBLEMS).map(({ severity, message, line, column, start }, index) => (
+          <li key={index}>
+            <button onClick={() => void host.showText({ offset: start }).catch(notify)}>
+              <Icon name={severity} label={severity} />
+              <span>{message}</span>
+              <span className="muted">
+                Ln {line}, Col {column}
+              </span>
+            </button>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,73 @@
+import type { KeyboardEvent, ReactNode } from 'react';
+import { Button, Icon } from './controls.tsx';
+import { inTurn } from './document.ts';
+import { Flow } from './graph/flow.tsx';
+import { addAfter } from './graph/gestures.ts';
+import { host } from './host.ts';
+import { Inspector } from './inspector/inspector.tsx';
+import { Banners, Problems } from './messages.tsx';
+import { Palette } from './palette.tsx';
+import { notify, useCanvas } from './store.ts';
+import { Toolbar } from './toolbar.tsx';
+
+function Blank({ icon, title, children }: { icon: string; title: string; children?: ReactNode }): ReactNode {
+  return (
+    <div className="blank">
+      <Icon name={icon} />
+      <h2>{title}</h2>
+      {children}
+    </div>
+  );
+}
+
+function Stage(): ReactNode {
+  const phase = useCanvas((state) => state.phase);
+  const hasSteps = useCanvas((state) => state.boxes.size > 1);
+  if (hasSteps) return <Flow />;
+  if (phase === 'loading') return <Blank icon="loading codicon-modifier-spin" title="Drawing the workflow…" />;
+  if (phase === 'ready')
+    return (
+      <Blank icon="type-hierarchy" title="No steps yet">
+        <p>A step runs a command, asks an agent or waits for your approval.</p>
+        <Button look="primary" icon="add" label="Add the first step" onClick={() => addAfter(undefined)} />
+      </Blank>
+    );
+  return (
+    <Blank icon="file-code" title="This file cannot be drawn">
+      <p>
+        {phase === 'broken'
+          ? 'Its text has a mistake. The graph appears as soon as that is fixed.'
+          : 'The canvas draws workflows written in YAML or JSON.'}
+      </p>
+      <Button look="primary" label="Edit the text" onClick={() => void host.showText({}).catch(notify)} />
+    </Blank>
+  );
+}
+
+/** VS Code would save at once, before an edit that is still on its way. */
+function saveAfterEdits(event: KeyboardEvent): void {
+  if (!(event.ctrlKey || event.metaKey) || event.shiftKey || event.altKey || event.key.toLowerCase() !== 's') return;
+  event.preventDefault();
+  event.stopPropagation();
+  void inTurn(() => host.save());
+}
+
+export function Page(): ReactNode {
+  const adding = useCanvas((state) => state.adding);
+  return (
+    <div className="page" tabIndex={-1} onKeyDown={saveAfterEdits}>
+      <Toolbar />
+      <div className="workspace">
+        <main>
+          <div className="stage">
+            <Stage />
+            <Banners />
+          </div>
+          <Problems />
+        </main>
+        <Inspector />
+        {adding && <Palette place={adding} />}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+import { useState, type ReactNode } from 'react';
+import { choices, type Choice } from '../../src/model/events.ts';
+import type { OpenQuestion } from '../../src/model/fold-run.ts';
+import { labelOf } from '../../src/model/keys.ts';
+import { Button } from '../controls.tsx';
+import { host } from '../host.ts';
+import { notify } from '../store.ts';
+import { StatusIcon } from './status.tsx';
+
+const LABELS: Record<Choice, string> = {
+  approve: 'Approve',
+  reject: 'Reject',
+  again: 'Run again',
+  skip: 'Skip',
+  cancel: 'Give up',
+};
+
+export function Question({ runId, question }: { runId: string; question: OpenQuestion }): ReactNode {
+  const [answering, setAnswering] = useState(false);
+  const step = labelOf(question.key);
+  async function answer(choice: Choice): Promise<void> {
+    setAnswering(true);
+    await host.answer(runId, question.key, choice).catch(notify);
+    setAnswering(false);
+  }
+  return (
+    <section className="question" aria-label={`${step} is waiting for you`}>
+      <StatusIcon status="suspended" />
+      <div className="question-text">
+        <strong>{step} is waiting for you</strong>
+        <p>{question.message}</p>
+      </div>
+      <div className="actions">
+        {choices[question.kind].map((choice, index) => (
+          <Button
+            key={choice}
+            label={LABELS[choice]}
+            look={index === 0 ? 'primary' : 'secondary'}
+            disabled={answering}
+            onClick={() => void answer(choice)}
+          />
+        ))}
+      </div>
+    </section>
+  );
+}

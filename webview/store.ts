@@ -1,0 +1,52 @@
+import type { Edge, Node } from '@xyflow/react';
+import { create } from 'zustand';
+import type { WorkflowEntry } from '../src/app/api.ts';
+import type { Intent } from '../src/language/edit/intent.ts';
+import { messageOf, type Problem } from '../src/model/errors.ts';
+import type { Box, Link } from './graph/diagram.ts';
+
+export type BoxNode = Node<{ box: Box }>;
+export type LinkEdge = Edge<{ link: Link }>;
+
+/** Where a new step goes. */
+export type Place = Omit<Extract<Intent, { kind: 'addStep' }>, 'kind' | 'step'> & { container?: string };
+
+interface CanvasState {
+  /** While the text is `broken`, the last good graph stays, read-only. */
+  phase: 'loading' | 'ready' | 'broken' | 'unsupported';
+  nodes: BoxNode[];
+  edges: LinkEdge[];
+  boxes: Map<string, Box>;
+  /** The file has a `layout` map. */
+  dragged: boolean;
+  entry?: WorkflowEntry;
+  problems: Map<string, Problem[]>;
+  /** The box in the inspector. `visit` stays the same when that box is renamed. */
+  inspected?: { id: string; visit: number };
+  /** The palette is open, for this place. */
+  adding?: Place;
+  notice?: string;
+}
+
+export const useCanvas = create<CanvasState>(() => ({
+  phase: 'loading',
+  nodes: [],
+  edges: [],
+  boxes: new Map(),
+  dragged: false,
+  problems: new Map(),
+}));
+
+let visits = 0;
+
+/** Selects one box, or none, and shows it in the inspector. The box may be one that is about to be drawn. */
+export function inspect(id: string | undefined): void {
+  useCanvas.setState(({ nodes, inspected }) => ({
+    inspected: id === inspected?.id ? inspected : id === undefined ? undefined : { id, visit: ++visits },
+    nodes: nodes.map((node) => (!!node.selected === (node.id === id) ? node : { ...node, selected: !node.selected })),
+  }));
+}
+
+export function notify(error: unknown): void {
+  useCanvas.setState({ notice: messageOf(error) });
+}

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
-import { choices } from '../../model/events.ts';
+import type { Choice } from '../../model/events.ts';
 import type { Workspace, Workspaces } from '../workspaces.ts';
 import type { CanvasHost } from './protocol.ts';
 
@@ -17,17 +17,13 @@ export function workspaceOf(uri: vscode.Uri, workspaces: Workspaces): Workspace 
 /** The page's calls about runs. Those that act go through the commands, so that they ask what the palette asks. */
 export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
   const app = (): Workspace['app'] => workspaceOf(uri, workspaces).app;
-  async function execute(command: string, target: { runId: string; step?: string }): Promise<void> {
+  async function execute(command: string, target: { runId: string; step?: string; choice?: Choice }): Promise<void> {
     await vscode.commands.executeCommand(command, { root: workspaceOf(uri, workspaces).folder.uri.fsPath, ...target });
   }
   return {
     start: async () => vscode.commands.executeCommand<string | undefined>('baton.run', uri),
     cancel: (runId) => execute('baton.cancel', { runId }),
-    answer(runId, step, choice) {
-      if (choice === 'skip') return app().resume(runId, { step, choice });
-      const goesOn = Object.values(choices).some(([first]) => first === choice);
-      return execute(goesOn ? 'baton.approve' : 'baton.reject', { runId, step });
-    },
+    answer: (runId, step, choice) => execute('baton.answer', { runId, step, choice }),
     runs: (workflowId) => app().runs({ workflowId, limit: RECENT_RUNS }),
     batches: (runId, seq) => app().batches(runId, seq),
     step: (runId, key) => app().step(runId, key),

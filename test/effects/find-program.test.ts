@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findProgram, findShell } from '../../src/effects/find-program.ts';
+import { findProgram, findShell } from '../../src/system/find-program.ts';
 
 const machine = (platform, env, ...programs) => ({ platform, env, isProgram: (path) => programs.includes(path) });
 const WSL = 'C:\\Windows\\System32\\bash.exe';

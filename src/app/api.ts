@@ -1,9 +1,9 @@
 import type { Problem } from '../model/errors.ts';
-import type { Batch, Choice, RunStatus } from '../model/events.ts';
+import type { Batch, Choice } from '../model/events.ts';
 import type { StepView } from '../model/fold-run.ts';
 import type { Json, JsonObject } from '../model/json.ts';
 import type { Key } from '../model/keys.ts';
-import type { RunRecord, RunReport, RunSummary } from '../model/run.ts';
+import type { LogChunk, RunQuery, RunRecord, RunReport, RunSummary } from '../model/run.ts';
 import type { Input, Workflow } from '../model/workflow.ts';
 
 /** A file in a workflow folder. It can run when none of its problems is an error. */
@@ -34,24 +34,6 @@ export interface ResumeRequest {
   /** Left out, it is the choice that goes on: approve, or run again. `reject` refuses any kind of question. */
   choice?: Choice;
   data?: Json;
-}
-
-export interface RunQuery {
-  workflowId?: string;
-  statuses?: RunStatus[];
-  /** Continues a list after this run. */
-  before?: string;
-  /** 50 unless given. */
-  limit?: number;
-}
-
-export interface LogChunk {
-  text: string;
-  /** The byte offsets of `text` in the log. Ask from `end` for what follows. */
-  start: number;
-  end: number;
-  size: number;
-  file: string;
 }
 
 /** Says that something may have changed, in this process or another. A burst of changes gives few of these. */
@@ -89,8 +71,8 @@ export interface App {
 
   /** Lets an untrusted workspace run things from now on. */
   trust(): Promise<void>;
-  /** Returns the function that stops the watch. */
-  watch(listener: (change: Change) => void): () => void;
+  /** Returns the function that stops the watch. `workflows: false` spares the cost of watching their folders. */
+  watch(listener: (change: Change) => void, options?: { workflows?: boolean }): () => void;
   /** Ends running effects and leaves their runs for the next process to recover. */
   close(): Promise<void>;
 }

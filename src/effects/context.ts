@@ -1,6 +1,7 @@
 import type { Effect, EffectType, Oversize } from '../model/effect.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { Key } from '../model/keys.ts';
+import type { Workflow } from '../model/workflow.ts';
 
 /** Collects text of any size in bounded memory. */
 export interface Capture {
@@ -24,6 +25,8 @@ export interface EffectHost {
   env: NodeJS.ProcessEnv;
   /** Programs that the user named in settings. */
   programs: { opencode?: string; shell?: string };
+  /** The definition of a valid workflow. */
+  definition(id: string): Promise<Workflow>;
   /** The one instance that `create` makes for this host, made on first need and closed with the host. */
   shared<Shared extends Resource>(create: (host: EffectHost) => Shared): Shared;
 }

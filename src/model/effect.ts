@@ -20,7 +20,7 @@ export interface EffectRequests {
   /** `steps` holds the steps that the script waits for, less those that it plainly does not read. */
   eval: Fields<'eval'> & { inputs: JsonObject; steps: JsonObject };
   /** Finds or checks a workflow that is to run inside this run. */
-  load: { type: 'load'; source: { id: string } | { definition: Json }; inputs: JsonObject };
+  load: { type: 'load'; source: { id: string } | { definition: Json } };
 }
 
 export type EffectType = keyof EffectRequests;

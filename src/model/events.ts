@@ -40,6 +40,8 @@ export type Sources = Key | Sources[] | { [name: string]: Sources };
 /** What the interpreter says. A replay says it all again, and the journal keeps only the first. */
 export type Report =
   | { type: 'step'; key: Key }
+  /** Values to mask from now on. They are stored only in encrypted form. */
+  | { type: 'secrets'; key: Key; values: Json[] }
   | { type: 'detail'; key: Key; name: string; value: Json }
   /** The step's outputs are what `from` points to, with `output` laid over them. */
   | { type: 'stepEnded'; key: Key; status: EndStatus | 'skipped'; from?: Sources; output?: JsonObject; error?: string }
@@ -59,8 +61,7 @@ type Operation =
   | { type: 'noted'; key: Key; handle: JsonObject }
   | { type: 'settled'; key: Key; outcome: Outcome }
   /** `idleMs` is the time before it in which no work was done, since the run waited for a person or had no process. */
-  | { type: 'status'; status: 'running' | 'suspended'; idleMs?: number }
-  | { type: 'secrets'; values: string[] };
+  | { type: 'status'; status: 'running' | 'suspended'; idleMs?: number };
 
 export type RunEvent = Report | Operation;
 

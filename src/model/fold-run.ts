@@ -67,7 +67,7 @@ function outputAt(state: RunState, key: Key): JsonObject | undefined {
   return outcome && 'output' in outcome ? outcome.output : undefined;
 }
 
-type StepEvent = Exclude<Extract<RunEvent, { key: Key }>, { type: 'ended' }>;
+type StepEvent = Exclude<Extract<RunEvent, { key: Key }>, { type: 'ended' | 'secrets' }>;
 
 function changeOf(state: RunState, step: StepView, event: StepEvent, at: number): Partial<StepView> {
   switch (event.type) {

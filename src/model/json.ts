@@ -35,3 +35,12 @@ export function mapLeaves(value: Json, change: (leaf: string | number | boolean 
   if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change));
   return isObject(value) ? mapValues(value, (item) => mapLeaves(item, change)) : change(value);
 }
+
+/** Undefined where the text is not JSON. */
+export function parseJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}

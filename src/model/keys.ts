@@ -7,6 +7,9 @@ import type { Section } from './workflow.ts';
  */
 export type Key = string;
 
+/** The signal that cancels a run. */
+export const CANCEL_KEY = 'cancel';
+
 const RESERVED = /[%/[\]~#@]/g;
 
 export function sectionKey(section: Section, parent?: Key): Key {
@@ -24,6 +27,11 @@ export function tryKey(step: Key, attempt: number): Key {
 
 export function itemKey(iterator: Key, index: number): Key {
   return `${iterator}[${index}]`;
+}
+
+/** The question that is asked when a try was cut off. */
+export function interruptedKey(attempt: Key): Key {
+  return `${attempt}#interrupted`;
 }
 
 /** The step that a try, a timer or a question belongs to. */

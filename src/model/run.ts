@@ -18,6 +18,24 @@ export interface RunSummary {
   questions: OpenQuestion[];
 }
 
+export interface RunQuery {
+  workflowId?: string;
+  statuses?: RunStatus[];
+  /** Continues a list after this run. */
+  before?: string;
+  /** 50 unless given. */
+  limit?: number;
+}
+
+export interface LogChunk {
+  text: string;
+  /** The byte offsets of `text` in the log. Ask from `end` for what follows. */
+  start: number;
+  end: number;
+  size: number;
+  file: string;
+}
+
 /** A run with what it was started on. Secret inputs are masked. */
 export interface RunRecord extends RunSummary {
   file?: string;

@@ -23,7 +23,7 @@ type Nested<Type> = Type extends 'iterator' ? { runStep?: Step; runSteps?: Step[
 
 /** A step as it is run. */
 export type Step<Type extends StepType = StepType> = {
-  [Name in Type]: StepSource<Name> & Resolved & Nested<Name>;
+  [Name in Type]: Omit<StepSource<Name>, 'runStep' | 'runSteps'> & Resolved & Nested<Name>;
 }[Type];
 
 export const stepTypes = Object.keys(stepRecords) as StepType[];

@@ -1,0 +1,35 @@
+import { resolve } from 'node:path';
+import type { EffectHost, Resource } from '../effects/context.ts';
+import type { Catalog } from './catalog.ts';
+import { settingRecords, type Settings } from './settings.ts';
+
+/** The default database has its folder to itself. Another may stand among the user's files, so it gets a folder beside it. */
+function dataDirOf(root: string, dbPath: string): string {
+  const file = resolve(root, dbPath);
+  return file === resolve(root, settingRecords.dbPath.default) ? resolve(file, '..') : `${file}.data`;
+}
+
+export function createEffectHost(
+  root: string,
+  env: NodeJS.ProcessEnv,
+  settings: Settings,
+  catalog: Catalog,
+): EffectHost & Resource {
+  const resources = new Map<unknown, Resource>();
+  const host: EffectHost & Resource = {
+    root,
+    dataDir: dataDirOf(root, settings.dbPath),
+    home: settings.home,
+    env,
+    programs: { opencode: settings.opencodePath || undefined, shell: settings.shellPath || undefined },
+    definition: async (id) => (await catalog.get(id)).workflow,
+    shared<Shared extends Resource>(create: (host: EffectHost) => Shared): Shared {
+      if (!resources.has(create)) resources.set(create, create(host));
+      return resources.get(create) as Shared;
+    },
+    async close() {
+      await Promise.allSettled([...resources.values()].map((resource) => resource.close()));
+    },
+  };
+  return host;
+}

@@ -1,0 +1,46 @@
+import type { History, RunRow } from '../local/history.ts';
+import type { Supervisor } from '../local/supervisor.ts';
+import { BatonError } from '../model/errors.ts';
+import { CANCEL_KEY } from '../model/keys.ts';
+import { refusalOf, repliesFor } from './answers.ts';
+import type { ResumeRequest } from './api.ts';
+import type { RunViews } from './run-views.ts';
+
+export interface RunParts {
+  history: History;
+  views: RunViews;
+  supervisor: Supervisor;
+}
+
+function activeRow(history: History, runId: string): RunRow {
+  const row = history.row(runId);
+  if (row.ended_at === null) return row;
+  throw new BatonError('run-ended', `Run ${row.id} has already ended: it is ${row.status}.`);
+}
+
+export async function resumeRun(
+  { history, views, supervisor }: RunParts,
+  runId: string,
+  request: ResumeRequest,
+): Promise<void> {
+  const row = activeRow(history, runId);
+  const orphaned = supervisor.isOrphan(row);
+  const replies = await repliesFor(views.state(row), orphaned, request);
+  const firsts = await supervisor.signal(row, replies);
+  // An answer that was stored just before a crash is no reason to refuse the resume that carries it on.
+  if (firsts === 0 && replies.length > 0 && !(orphaned && request.data === undefined && request.choice === undefined))
+    throw new BatonError('already-answered', 'Someone has answered that already. The first answer stands.');
+}
+
+export async function cancelRun({ history, views, supervisor }: RunParts, runId: string): Promise<void> {
+  const row = activeRow(history, runId);
+  await supervisor.signal(row, [{ key: CANCEL_KEY, output: {} }]);
+  // A cancel leaves `finally` to run, but must not leave the run waiting for a person there.
+  const stuck = [...views.state(row).questions.values()].filter(({ key }) => /(^|\/)(finally|onFailure)\//.test(key));
+  if (stuck.length > 0) await supervisor.signal(row, stuck.map(refusalOf));
+}
+
+/** It has ended, or it waits for a person and has no answer or deadline to deal with. */
+export function isSettled({ status, ended_at, wake_at }: RunRow): boolean {
+  return ended_at !== null || (status === 'suspended' && (wake_at ?? Infinity) > Date.now());
+}

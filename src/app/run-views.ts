@@ -1,0 +1,62 @@
+import { LRUCache } from 'lru-cache';
+import type { History, RunRow } from '../local/history.ts';
+import type { StoredEvent } from '../local/vault.ts';
+import type { Batch, RunEvent } from '../model/events.ts';
+import { emptyRun, foldRun, type RunState, type StepView } from '../model/fold-run.ts';
+import { labelOf, stepKeyOf } from '../model/keys.ts';
+
+const MOST_BYTES = 64 * 1024 * 1024;
+const BATCHES_A_PAGE = 500;
+
+interface Folded {
+  state: RunState;
+  bytes: number;
+}
+
+function withoutOutputs(event: StoredEvent): RunEvent {
+  if (event.type === 'stepEnded') return { ...event, from: undefined, output: undefined };
+  if (event.type !== 'settled' || !('output' in event.outcome)) return event;
+  return { type: 'settled', key: event.key, outcome: { ...event.outcome, output: {} } };
+}
+
+/** Whether a person who typed `name` means the step that `key` belongs to. */
+export function isNamed(key: string, name: string): boolean {
+  return key === name || stepKeyOf(key) === name || labelOf(key) === name;
+}
+
+/** Folded runs, kept so that looking again costs only what is new. */
+export class RunViews {
+  private readonly history: History;
+  private readonly states: LRUCache<string, Folded>;
+
+  constructor(history: History, mostRuns: number) {
+    this.history = history;
+    // The newest run always fits, or following a large one would fold it whole at every look.
+    const sizeCalculation = ({ bytes }: Folded): number => Math.min(bytes + 1, MOST_BYTES);
+    this.states = new LRUCache({ max: Math.max(1, Math.floor(mostRuns)), maxSize: MOST_BYTES, sizeCalculation });
+  }
+
+  state(row: RunRow): RunState {
+    const { state, bytes } = this.states.get(row.id) ?? { state: emptyRun(), bytes: 0 };
+    const batches = this.history.batches(row, state.seq);
+    foldRun(state, batches);
+    if (state.status === 'pending') state.status = 'running';
+    this.states.set(row.id, { state, bytes: batches.reduce((sum, batch) => sum + batch.bytes, bytes) });
+    return state;
+  }
+
+  step(row: RunRow, name: string): StepView | undefined {
+    const { steps } = this.state(row);
+    const all = (): StepView[] => [...steps.values()];
+    return steps.get(name) ?? all().find(({ key }) => isNamed(key, name)) ?? all().findLast(({ id }) => id === name);
+  }
+
+  batches(row: RunRow, seq: number): Batch[] {
+    const batches = this.history.batches(row, seq, BATCHES_A_PAGE);
+    return batches.map(({ seq, at, events }) => ({
+      seq,
+      at,
+      events: events.filter(({ type }) => type !== 'secrets').map(withoutOutputs),
+    }));
+  }
+}

@@ -1,0 +1,34 @@
+/** `setTimeout` fires at once for anything longer. */
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** A timer that can be paused. It runs on the monotonic clock, so it does not count the time that a machine sleeps. */
+export class Countdown {
+  private remaining: number;
+  private readonly ring: () => void;
+  private timer: NodeJS.Timeout | undefined;
+  private since = 0;
+
+  constructor(ms: number, ring: () => void) {
+    this.remaining = ms;
+    this.ring = ring;
+    this.resume();
+  }
+
+  pause(): void {
+    if (!this.timer) return;
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.remaining -= performance.now() - this.since;
+  }
+
+  resume(): void {
+    this.since = this.timer ? this.since : performance.now();
+    this.timer ??= setTimeout(() => this.check(), Math.max(0, Math.min(this.remaining, LONGEST_TIMER)));
+  }
+
+  private check(): void {
+    this.pause();
+    if (this.remaining > 0) this.resume();
+    else this.ring();
+  }
+}

@@ -1,0 +1,80 @@
+import type { JsonObject } from '../model/json.ts';
+import type { Key } from '../model/keys.ts';
+import { limits } from '../model/limits.ts';
+import type { Capture, EffectContext, EffectHost } from './context.ts';
+import { isSecretEnv, type Masker } from './masker.ts';
+import { appender, runFile } from './run-files.ts';
+
+/** What a runtime supplies for one try. */
+export interface Site {
+  host: EffectHost;
+  runId: string;
+  key: Key;
+  masker: Masker;
+  note(handle: JsonObject): void;
+  /** The masker has learnt a secret that a replay would not know. */
+  keepSecret(value: string): void;
+}
+
+/** The context of one try, and the function that closes its files. */
+export function openContext(site: Site, signal: AbortSignal): { context: EffectContext; close(): void } {
+  const { host, runId, key, masker } = site;
+  const closers: (() => void)[] = [];
+  const log = appender(() => runFile(host.dataDir, runId, key, 'log'));
+  let closed = false;
+  let spills = 0;
+
+  function openLog(): (text: string) => void {
+    const stream = masker.stream((text) => log.write(text));
+    closers.push(() => stream.end());
+    return (text) => void (closed || stream.write(text));
+  }
+
+  function capture(): Capture {
+    let pieces: string[] = [];
+    let bytes = 0;
+    let spill: { file: string; write(text: string): void } | undefined;
+    return {
+      write(text) {
+        if (closed) return;
+        bytes += Buffer.byteLength(text);
+        pieces.push(text);
+        if (bytes <= limits.outputBytes) return;
+        if (!spill) {
+          const file = runFile(host.dataDir, runId, key, `${++spills}.txt`);
+          const out = appender(() => file);
+          const stream = masker.stream((masked) => out.write(masked));
+          closers.push(
+            () => stream.end(),
+            () => out.close(),
+          );
+          spill = { file, write: (piece) => stream.write(piece) };
+        }
+        for (const piece of pieces) spill.write(piece);
+        pieces = [];
+      },
+      end: () => (spill ? { $oversize: true, bytes, file: spill.file } : pieces.join('')),
+    };
+  }
+
+  const context: EffectContext = {
+    host,
+    runId,
+    key,
+    signal,
+    openLog,
+    capture,
+    note: (handle) => site.note(handle),
+    readEnv(name, value) {
+      if (isSecretEnv(name, value) && masker.add(value)) site.keepSecret(value);
+    },
+  };
+  return {
+    context,
+    close() {
+      closed = true;
+      for (const close of closers) close();
+      log.close();
+    },
+  };
+}

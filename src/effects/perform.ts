@@ -1,0 +1,81 @@
+import { timedOut } from '../engine/time-limit.ts';
+import type { Effect, EffectType } from '../model/effect.ts';
+import { BatonError, messageOf } from '../model/errors.ts';
+import type { Outcome } from '../model/events.ts';
+import type { JsonObject } from '../model/json.ts';
+import { EffectFailure, type EffectContext, type EffectHandler } from './context.ts';
+import { Countdown } from './countdown.ts';
+import { openContext, type Site } from './open-context.ts';
+
+const handlers: { [Type in EffectType]?: () => Promise<EffectHandler<Type>> } = {
+  shell: async () => (await import('./shell.ts')).shell,
+  file: async () => (await import('./file.ts')).file,
+  agent: async () => (await import('./agent.ts')).agent,
+  load: async () => (await import('./load.ts')).load,
+};
+
+const loaded = new Map<EffectType, Promise<EffectHandler<EffectType>>>();
+
+function handlerOf(type: EffectType): Promise<EffectHandler<EffectType>> {
+  if (!loaded.has(type)) loaded.set(type, handlers[type]!() as Promise<EffectHandler<EffectType>>);
+  return loaded.get(type)!;
+}
+
+function failureOf(error: unknown): Outcome & { status: 'failed' } {
+  const message = messageOf(error);
+  if (error instanceof EffectFailure) return { status: 'failed', error: { message }, output: error.output };
+  return {
+    status: 'failed',
+    error: { message, stack: error instanceof BatonError ? undefined : (error as Error).stack },
+  };
+}
+
+/** An effect under way. */
+export interface Performance<Ending = Outcome> {
+  /** Never rejects. It settles only when all that the effect started has ended. */
+  outcome: Promise<Ending>;
+  abort(): void;
+}
+
+function supervise<Output extends JsonObject | undefined>(
+  effect: Effect,
+  site: Site,
+  work: (handler: EffectHandler<EffectType>, context: EffectContext) => Promise<Output>,
+): Performance<Outcome | Exclude<Output, JsonObject>> {
+  const controller = new AbortController();
+  let late = false;
+  const countdown = new Countdown(effect.timeoutMs, () => {
+    late = !controller.signal.aborted;
+    controller.abort();
+  });
+  const opened = openContext(site, controller.signal);
+  const run = async (): Promise<Output> => {
+    try {
+      const handler = await handlerOf(effect.type);
+      controller.signal.throwIfAborted();
+      return await work(handler, opened.context);
+    } finally {
+      countdown.pause();
+      opened.close();
+    }
+  };
+  const outcome = run().then(
+    (output) => (output ? { status: 'done' as const, output } : (output as Exclude<Output, JsonObject>)),
+    (error: unknown): Outcome => {
+      if (late) return { ...failureOf(error), error: { message: timedOut(effect.timeoutMs) } };
+      return controller.signal.aborted ? { status: 'aborted' } : failureOf(error);
+    },
+  );
+  return { outcome, abort: () => controller.abort() };
+}
+
+/** Makes one try at an effect, within its time. Both runtimes call this. */
+export function perform(effect: Effect, site: Site): Performance {
+  return supervise(effect, site, (handler, context) => handler.run(effect, context));
+}
+
+/** Ends what a lost try left running. Gives an outcome only where the try turns out to have had one. */
+export function recover(effect: Effect, handle: JsonObject, site: Site): Performance<Outcome | undefined> {
+  const patient = { ...effect, timeoutMs: Math.max(effect.timeoutMs, 60_000) };
+  return supervise(patient, site, async (handler, context) => handler.recover?.(effect, handle, context));
+}

@@ -1,0 +1,61 @@
+import { createHash } from 'node:crypto';
+import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { codeOf } from '../model/errors.ts';
+import type { Key } from '../model/keys.ts';
+import type { LogChunk } from '../model/run.ts';
+
+const CHUNK_BYTES = 256 * 1024;
+
+export function runFolder(dataDir: string, runId: string): string {
+  return join(dataDir, 'runs', runId);
+}
+
+/** The hash tells apart keys that read the same once they are cut to what every file system allows. */
+export function runFile(dataDir: string, runId: string, key: Key, extension: string): string {
+  const hash = createHash('sha1').update(key).digest('hex').slice(0, 10);
+  return join(runFolder(dataDir, runId), `${key.replace(/[^\w-]+/g, '.').slice(-60)}.${hash}.${extension}`);
+}
+
+/** A file that exists only once something is written to it. Writes block, so a fast producer cannot fill memory. */
+export function appender(pathOf: () => string): { write(text: string): void; close(): void } {
+  let descriptor: number | undefined;
+  return {
+    write(text) {
+      if (descriptor === undefined) {
+        const path = pathOf();
+        mkdirSync(dirname(path), { recursive: true });
+        descriptor = openSync(path, 'a', 0o600);
+      }
+      writeFileSync(descriptor, text);
+    },
+    close() {
+      if (descriptor !== undefined) closeSync(descriptor);
+      descriptor = undefined;
+    },
+  };
+}
+
+export function readLog(file: string, from: number): LogChunk {
+  let descriptor: number;
+  try {
+    descriptor = openSync(file, 'r');
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
+    return { text: '', start: 0, end: 0, size: 0, file };
+  }
+  try {
+    const { size } = fstatSync(descriptor);
+    const offset = from < 0 ? Math.max(0, size + from) : Math.min(from, size);
+    const bytes = Buffer.alloc(Math.min(CHUNK_BYTES + 1, size - offset));
+    readSync(descriptor, bytes, 0, bytes.length, offset);
+    // Both ends move off the middle of a character.
+    const continues = (at: number): boolean => ((bytes[at] ?? 0) & 0xc0) === 0x80;
+    let [first, last] = [0, Math.min(CHUNK_BYTES, bytes.length)];
+    while (continues(first)) first++;
+    while (last > first && continues(last)) last--;
+    return { text: bytes.toString('utf8', first, last), start: offset + first, end: offset + last, size, file };
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -1,0 +1,99 @@
+import type { Values } from '../model/evaluate.ts';
+import type { Failure, Outcome, Sources } from '../model/events.ts';
+import type { JsonObject } from '../model/json.ts';
+import { stepKey, type Key } from '../model/keys.ts';
+import type { Step } from '../model/steps.ts';
+import type { Workflow } from '../model/workflow.ts';
+import type { Runtime } from './runtime.ts';
+
+/** Once a scope or one around it is halted, no step starts in it. */
+export interface Scope {
+  halted: boolean;
+  parent?: Scope;
+}
+
+/** What all the steps of a run share. */
+export interface Run {
+  runtime: Runtime;
+  /** By the key of a try or of a step. */
+  outputs: Map<Key, JsonObject>;
+  questions: Map<Key, Scope>;
+  /** Workflows that steps have named, so that a run sees one version of each. */
+  loaded: Map<string, Promise<Outcome>>;
+  cancel(reason: string): void;
+}
+
+/** A list of steps that is running, inside the lists whose steps it can read too. */
+export interface List {
+  key: Key;
+  steps: ReadonlyMap<string, Step>;
+  outer?: List;
+  /** The step of the outer list that holds this one. Without one, all of the outer list has ended. */
+  holder?: Step;
+}
+
+/** Where a step runs, and what its templates see. */
+export interface Frame {
+  run: Run;
+  scope: Scope;
+  list?: List;
+  depth: number;
+  inputs: JsonObject;
+  env: Record<string, string>;
+  about: JsonObject;
+}
+
+export type Result =
+  | { status: 'completed' | 'skipped' | 'cancelled'; from?: Sources; output?: JsonObject }
+  /** `final` says that another try would fail in the same way. `stepId` names the innermost step that failed. */
+  | { status: 'failed'; from?: Sources; error: Failure & { stepId?: string }; final?: boolean };
+
+export type TryResult = Result | Extract<Outcome, { status: 'interrupted' }>;
+
+/** One try of one step. The two functions let a control step run steps without importing the code that runs it. */
+export interface Attempt<Of = Step> {
+  step: Of;
+  key: Key;
+  frame: Frame;
+  /** When the interrupted try before this one was due. */
+  until?: number;
+  runGraph(steps: readonly Step[], list: Omit<List, 'steps'>, frame: Frame): Promise<Result>;
+  runWorkflow(workflow: Workflow, frame: Frame, key: Key): Promise<Result>;
+}
+
+export function isHalted(scope: Scope | undefined): boolean {
+  return scope !== undefined && (scope.halted || isHalted(scope.parent));
+}
+
+export function inNewScope(frame: Frame): Frame {
+  return { ...frame, scope: { halted: false, parent: frame.scope } };
+}
+
+/** Nothing would follow an answer in a halted scope, so its questions are withdrawn. */
+export function halt({ run, scope }: Frame): void {
+  if (scope.halted) return;
+  scope.halted = true;
+  for (const [key, askedIn] of run.questions) if (isHalted(askedIn)) run.runtime.abort(key);
+}
+
+export function valuesOf({ run, list: innermost, inputs, env, about }: Frame): Values {
+  return {
+    inputs,
+    env,
+    run: about,
+    step(id) {
+      let list = innermost;
+      while (list && !list.steps.has(id)) list = list.outer;
+      return list && run.outputs.get(stepKey(list.key, id));
+    },
+  };
+}
+
+/** What an operation's outcome means for its try. */
+export function resultOfOutcome({ key, frame }: Attempt, outcome: Outcome): TryResult {
+  if (outcome.status === 'interrupted') return outcome;
+  if (outcome.status === 'aborted') return { status: 'cancelled' };
+  if (outcome.output) frame.run.outputs.set(key, outcome.output);
+  if (outcome.status === 'done') return { status: 'completed', from: key };
+  return { status: 'failed', error: outcome.error, from: outcome.output && key };
+}

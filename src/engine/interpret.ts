@@ -1,0 +1,50 @@
+import { member, type JsonObject } from '../model/json.ts';
+import { CANCEL_KEY, sectionKey, type Key } from '../model/keys.ts';
+import type { Workflow } from '../model/workflow.ts';
+import { halt, type Frame } from './frame.ts';
+import { runStep } from './run-step.ts';
+import { runWorkflow } from './run-workflow.ts';
+import type { Runtime } from './runtime.ts';
+
+/** All that a run is a function of, besides its outcomes. It is pinned when the run starts. */
+export interface RunStart {
+  runId: string;
+  /** An ISO time. */
+  startedAt: string;
+  workflow: Workflow;
+  inputs: JsonObject;
+  env: Record<string, string>;
+}
+
+/** Runs a workflow to its end, which it reports. It does no I/O and reads no clock, so a replay takes the same course. */
+export async function interpret(
+  { runId, startedAt, workflow, inputs, env }: RunStart,
+  runtime: Runtime,
+): Promise<void> {
+  let cancelled: string | undefined;
+  const cancel = (reason: string): void => {
+    if (cancelled !== undefined) return;
+    cancelled = reason;
+    halt(frame);
+    runtime.abort(sectionKey('steps'));
+    runtime.abort(sectionKey('onFailure'));
+  };
+  const frame: Frame = {
+    run: { runtime, outputs: new Map(), questions: new Map(), loaded: new Map(), cancel },
+    scope: { halted: false },
+    depth: 0,
+    inputs,
+    env,
+    about: { id: runId, workflowId: workflow.id, startedAt },
+  };
+  void runtime.receive(CANCEL_KEY).then(() => cancel('Cancelled.'));
+
+  const result = await runWorkflow(workflow, frame, runStep);
+  const ended = { type: 'ended', key: '' } as const;
+  if (result.status === 'completed')
+    runtime.report({ ...ended, status: 'completed', result: member(result.from, 'result') as Key });
+  else if (result.status === 'failed') {
+    const { stepId, message } = result.error;
+    runtime.report({ ...ended, status: 'failed', error: stepId ? `Step "${stepId}" failed: ${message}` : message });
+  } else runtime.report({ ...ended, status: 'cancelled', error: cancelled });
+}

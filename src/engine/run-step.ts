@@ -1,0 +1,88 @@
+import { BatonError } from '../model/errors.ts';
+import { mapValues } from '../model/json.ts';
+import { interruptedKey, labelOf, tryKey, type Key } from '../model/keys.ts';
+import { assemble } from '../model/outputs.ts';
+import { conditionHolds } from '../model/render.ts';
+import { stepRecords, type Step } from '../model/steps.ts';
+import { ask } from './ask.ts';
+import { isHalted, valuesOf, type Attempt, type Frame, type Result, type TryResult } from './frame.ts';
+import { runGraph } from './run-graph.ts';
+import { runWorkflow } from './run-workflow.ts';
+import { isHarmless, tryStep } from './try-step.ts';
+
+/** A step that keeps being cut off may be what brings the process down. */
+const MOST_UNASKED_RESTARTS = 3;
+
+const runners: Pick<Attempt, 'runGraph' | 'runWorkflow'> = {
+  runGraph: (steps, list, frame) => runGraph(steps, list, frame, runStep),
+  runWorkflow: (workflow, frame, key) => runWorkflow(workflow, frame, runStep, key),
+};
+
+function skipped(step: Step): Result {
+  return { status: 'skipped', output: { ...mapValues(stepRecords[step.type].outputs, () => ''), skipped: true } };
+}
+
+function asFailure(error: unknown): Result {
+  if (!(error instanceof BatonError)) throw error;
+  return { status: 'failed', error: { message: error.message }, final: true };
+}
+
+/** How an interrupted step ends, or undefined where it is to run again. */
+async function askAfterInterruption(
+  step: Step,
+  key: Key,
+  frame: Frame,
+  rebooted: boolean,
+): Promise<Result | undefined> {
+  const cause = rebooted ? 'the machine restarted' : 'Baton stopped';
+  const message = `"${labelOf(key)}" was running when ${cause}, and may have done some or all of its work.`;
+  const answer = await ask(frame, interruptedKey(key), { kind: 'interrupted', message });
+  if (answer?.choice === 'again') return undefined;
+  if (answer?.choice === 'skip') return skipped(step);
+  if (answer) frame.run.cancel(`Cancelled after "${labelOf(key)}" was interrupted.`);
+  return { status: 'cancelled' };
+}
+
+async function runTries(step: Step, stepKey: Key, frame: Frame): Promise<Result> {
+  const { attempts = 1, delay = 0, backoff = 1 } = step.retry ?? {};
+  let failures = 0;
+  let until: number | undefined;
+  for (let number = 1; ; number++) {
+    const key = tryKey(stepKey, number);
+    const result: TryResult = await tryStep({ step, key, frame, until, ...runners });
+    until = result.status === 'interrupted' ? result.until : undefined;
+    if (result.status === 'interrupted') {
+      if (isHalted(frame.scope)) return { status: 'cancelled' };
+      const unasked = isHarmless(step) && !result.rebooted && number - failures <= MOST_UNASKED_RESTARTS;
+      const ending = unasked ? undefined : await askAfterInterruption(step, key, frame, result.rebooted);
+      if (ending) return ending;
+      continue;
+    }
+    if (result.status !== 'failed' || result.final || ++failures >= attempts || isHalted(frame.scope)) return result;
+    const ms = delay * backoff ** (failures - 1);
+    if (ms > 0) await frame.run.runtime.sleep(`${key}#delay`, { kind: 'wait', ms });
+    if (isHalted(frame.scope)) return { status: 'cancelled' };
+  }
+}
+
+/** Every step, of any type and at any depth, goes through here. */
+export async function runStep(step: Step, key: Key, frame: Frame): Promise<Result> {
+  const { runtime, outputs } = frame.run;
+  let result: Result;
+  try {
+    if (step.condition !== undefined && !conditionHolds(step.condition, valuesOf(frame))) result = skipped(step);
+    else {
+      runtime.report({ type: 'step', key });
+      result = await runTries(step, key, frame);
+    }
+  } catch (error) {
+    result = asFailure(error);
+  }
+  const output = assemble(result, (source) => outputs.get(source));
+  if (output) outputs.set(key, output);
+  else outputs.delete(key);
+  const { status, from } = result;
+  const ending = result.status === 'failed' ? { error: result.error.message } : { output: result.output };
+  runtime.report({ type: 'stepEnded', key, status, from, ...ending });
+  return result;
+}

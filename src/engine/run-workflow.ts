@@ -1,0 +1,38 @@
+import { sectionKey, stepKey, type Key } from '../model/keys.ts';
+import type { Step } from '../model/steps.ts';
+import type { Section, Workflow } from '../model/workflow.ts';
+import { isHalted, type Frame, type List, type Result } from './frame.ts';
+import { indexOf, runGraph } from './run-graph.ts';
+import { withTimeLimit } from './time-limit.ts';
+
+/** Runs the steps, then `onFailure` and `finally`. The result is that of the steps alone. */
+export async function runWorkflow(
+  workflow: Workflow,
+  frame: Frame,
+  runStep: (step: Step, key: Key, frame: Frame) => Promise<Result>,
+  parent?: Key,
+): Promise<Result> {
+  if (isHalted(frame.scope)) return { status: 'cancelled' };
+  const listOf = (section: Section, outer?: List): List => ({
+    key: sectionKey(section, parent),
+    steps: indexOf(workflow[section]).byId,
+    outer,
+  });
+  const main = listOf('steps');
+  const result = await withTimeLimit({ kind: 'budget', ms: workflow.timeout }, main.key, frame, (limited) =>
+    runGraph(workflow.steps, main, limited, runStep),
+  );
+
+  // Clean-up has a scope of its own, so that it runs after a cancel, and one failure in it does not hold back the rest.
+  const failure = result.status === 'failed' ? result.error : undefined;
+  const error = { message: failure?.message ?? '', stepId: failure?.stepId ?? '', stack: failure?.stack ?? '' };
+  const cleanup: Frame = { ...frame, scope: { halted: false }, inputs: { ...frame.inputs, error } };
+  const onFailure = listOf('onFailure', main);
+  if (failure) await runGraph(workflow.onFailure, onFailure, cleanup, runStep, true);
+  await runGraph(workflow.finally, listOf('finally', onFailure), cleanup, runStep, true);
+  if (result.status !== 'completed') return result;
+
+  const keys = workflow.steps.map(({ id }) => [id, stepKey(main.key, id)] as const);
+  const last = keys.findLast(([, key]) => frame.run.outputs.get(key)?.skipped !== true) ?? keys.at(-1)!;
+  return { status: 'completed', from: { steps: Object.fromEntries(keys), result: last[1] } };
+}

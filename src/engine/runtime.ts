@@ -1,0 +1,29 @@
+import type { Effect } from '../model/effect.ts';
+import type { Outcome, Question, Report } from '../model/events.ts';
+import type { Key } from '../model/keys.ts';
+
+export interface Timer {
+  /**
+   * - `wait` is part of the work: the run stays up for it.
+   * - `deadline` is a time of day that also comes while the run is parked.
+   * - `budget` counts only the time in which the run works.
+   */
+  kind: 'wait' | 'deadline' | 'budget';
+  ms: number;
+  /** Takes the place of `ms` where an interrupted timer goes on. */
+  until?: number;
+}
+
+/**
+ * All that the interpreter can do. A key is used once in a run. The promises never reject, and a replay settles them
+ * one at a time, with the same outcomes and in the same order as the first time.
+ */
+export interface Runtime {
+  perform(key: Key, effect: Effect, summary?: string): Promise<Outcome>;
+  sleep(key: Key, timer: Timer): Promise<Outcome>;
+  /** Waits for a signal, which is the outcome's output. With a question, it is a person who is waited for. */
+  receive(key: Key, question?: Question): Promise<Outcome>;
+  /** Ends what is open under that very key or, if nothing is, all that is open within it. */
+  abort(prefix: Key): void;
+  report(event: Report): void;
+}

@@ -1,0 +1,127 @@
+import { nearest, offer } from '../model/errors.ts';
+import type { Path } from '../model/json.ts';
+import { referencesIn, templateSites, type Reference, type TemplateSite } from '../model/references.ts';
+import { stepRecords } from '../model/steps.ts';
+import { parseTemplate } from '../model/template.ts';
+import type { Workflow } from '../model/workflow.ts';
+import type { Checker, Finding } from './findings.ts';
+import type { Placed } from './lower-steps.ts';
+import { shellHazards } from './shell/hazards.ts';
+
+export const runMembers = ['id', 'workflowId', 'startedAt'];
+
+/** What the templates of a list of steps may name. Checking them adds to the workflow's `env` and open `inputs`. */
+export interface Sight {
+  workflow: Workflow;
+  /** Innermost first. */
+  lists: ReadonlyMap<string, Placed>[];
+  /** Inputs that Baton gives here, such as `item`. */
+  supplied: string[];
+}
+
+type Fault = Omit<Finding, 'path'>;
+
+function unknown(code: string, what: string, name: string, known: string[]): Fault {
+  return { code, message: `${what}${offer(name, known)}`, within: [name], suggestion: nearest(name, known) };
+}
+
+function checkStepReference([id, output]: string[], { lists }: Sight): Fault | undefined {
+  const target = lists.find((list) => list.has(id!))?.get(id!);
+  if (!target)
+    return unknown(
+      'unknown-step',
+      `There is no step "${id}".`,
+      id!,
+      lists.flatMap((list) => [...list.keys()]),
+    );
+  if (!target.sound || output === undefined) return undefined;
+  const outputs = [...Object.keys(stepRecords[target.step.type].outputs), 'skipped'];
+  if (outputs.includes(output)) return undefined;
+  const fault = unknown(
+    'unknown-output',
+    `The ${target.step.type} step "${id}" has no output "${output}".`,
+    output,
+    outputs,
+  );
+  // A near miss is surely a slip. Any other name fails only the step that reads it, if that step runs at all.
+  return fault.suggestion ? fault : { ...fault, severity: 'warning' };
+}
+
+function checkInputReference(name: string, optional: boolean, { workflow, supplied }: Sight): Fault | undefined {
+  if (supplied.includes(name)) return undefined;
+  const declared = Object.hasOwn(workflow.inputs, name);
+  if (workflow.openInputs && (!declared || !optional))
+    Object.defineProperty(workflow.inputs, name, {
+      value: optional ? { optional } : {},
+      enumerable: true,
+      configurable: true,
+    });
+  if (declared || workflow.openInputs) return undefined;
+  return unknown('unknown-input', `"${name}" is not in "inputs".`, name, [
+    ...Object.keys(workflow.inputs),
+    ...supplied,
+  ]);
+}
+
+function checkReference({ root, names, optional }: Reference, sight: Sight): Fault | undefined {
+  const [name] = names;
+  if (name === undefined) {
+    const message = `The name after "${root}" must be written out, so that Baton knows what the step needs.`;
+    return { code: 'bad-template', message };
+  }
+  if (root === 'steps') return checkStepReference(names, sight);
+  if (root === 'inputs') return checkInputReference(name, optional, sight);
+  if (root === 'run')
+    return runMembers.includes(name) ? undefined : unknown('bad-template', `"run" has no "${name}".`, name, runMembers);
+  if (!sight.workflow.env.includes(name)) sight.workflow.env.push(name);
+  return undefined;
+}
+
+function checkCondition(condition: string, path: Path, checker: Checker): void {
+  const { parts, faults } = parseTemplate(condition);
+  const outside = parts.filter((part) => typeof part === 'string').join(' ');
+  if (faults.length > 0 || !/[=<>!]|&&|\|\||\?\?|\{\{|\b(and|or|not)\s|\b(inputs|steps|env|run)[.[]/.test(outside))
+    return;
+  const message = `Text outside {{ }} is not evaluated, so this condition would always hold. Write all of it inside one pair, as in "{{inputs.target == 'prod'}}".`;
+  checker.add({ code: 'bad-condition', message, path });
+}
+
+function checkSite(site: TemplateSite, { step, path }: Placed, sight: Sight, checker: Checker): void {
+  const add = (span: { start: number; end: number }, { within = [], ...fault }: Fault): void =>
+    checker.add({
+      ...fault,
+      path: [...path, ...site.path],
+      within: [site.text.slice(span.start, span.end), ...within],
+    });
+  const { parts, faults } = parseTemplate(site.text);
+  for (const { message, ...span } of faults) add(span, { code: 'bad-template', message });
+  for (const reference of referencesIn(site)) {
+    const fault = checkReference(reference, sight);
+    if (fault) add(reference.placeholder, fault);
+    const { root, names } = reference;
+    const secret = root === 'env' || (root === 'inputs' && sight.workflow.secrets.includes(names[0]!));
+    if (secret && step.type === 'agent' && site.mode === 'text') {
+      const message = `${root}.${names[0]} is a secret. The model's provider and OpenCode's transcript will get it.`;
+      add(reference.placeholder, { code: 'secret-in-prompt', severity: 'warning', message });
+    }
+  }
+  if (site.mode !== 'command' || (step.type === 'shell' && step.safe)) return;
+  const pieces = parts.map((part) =>
+    typeof part === 'string' ? part : { value: 'x', ...(part.raw && { raw: true as const }) },
+  );
+  for (const { index, message } of shellHazards(pieces)) {
+    const part = parts[index];
+    add(typeof part === 'object' ? part : { start: 0, end: 0 }, { code: 'unsafe-shell', message });
+  }
+}
+
+export function checkTemplates(list: readonly Placed[], outer: Sight, checker: Checker): Sight {
+  const sight = { ...outer, lists: [new Map(list.map((placed) => [placed.step.id, placed])), ...outer.lists] };
+  for (const placed of list) {
+    const { step, path, inner } = placed;
+    if (typeof step.condition === 'string') checkCondition(step.condition, [...path, 'condition'], checker);
+    for (const site of templateSites(step)) checkSite(site, placed, sight, checker);
+    if (inner.length > 0) checkTemplates(inner, { ...sight, supplied: [...sight.supplied, 'item', 'index'] }, checker);
+  }
+  return sight;
+}

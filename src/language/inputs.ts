@@ -1,0 +1,100 @@
+import { BatonError, offer } from '../model/errors.ts';
+import { asText, isObject, member, parseJson, type Json, type JsonObject } from '../model/json.ts';
+import type { Input, ValueType, Workflow } from '../model/workflow.ts';
+
+export function parseBoolean(text: string): boolean | undefined {
+  if (/^\s*(true|yes|on|1)\s*$/i.test(text)) return true;
+  return /^\s*(false|no|off|0)\s*$/i.test(text) ? false : undefined;
+}
+
+export function parseNumber(text: string): number | undefined {
+  return /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i.test(text) && Number.isFinite(Number(text))
+    ? Number(text)
+    : undefined;
+}
+
+const types: Record<
+  ValueType,
+  { is: (value: Json) => boolean; parse: (text: string) => Json | undefined; like: string }
+> = {
+  string: { is: (value) => typeof value === 'string', parse: (text) => text, like: 'text' },
+  number: { is: (value) => typeof value === 'number', parse: parseNumber, like: 'a number, such as 2.5' },
+  integer: { is: Number.isSafeInteger, parse: parseNumber, like: 'a whole number' },
+  boolean: { is: (value) => typeof value === 'boolean', parse: parseBoolean, like: 'true or false' },
+  array: { is: Array.isArray, parse: parseJson, like: 'a JSON list, such as ["a", "b"]' },
+  object: { is: isObject, parse: parseJson, like: 'a JSON object, such as {"a": 1}' },
+};
+
+/** With no declared type, text becomes a number only if that prints back the same. */
+function infer(text: string): Json {
+  if (text === 'true' || text === 'false') return text === 'true';
+  if (/^[[{]/.test(text)) return parseJson(text) ?? text;
+  return String(parseNumber(text) ?? '') === text && text !== '' ? Number(text) : text;
+}
+
+/** What a given value means for an input. Throws a BatonError that says what is wanted, and never repeats the value. */
+export function coerceInput(name: string, input: Input, given: Json, typed = typeof given === 'string'): Json {
+  const type = input.type && types[input.type];
+  let value: Json | undefined = given;
+  if (type && typeof given !== 'object') value = type.is(given) ? given : type.parse(asText(given));
+  else if (typed) value = infer(given as string);
+  if (value === undefined || (type && !type.is(value)))
+    throw new BatonError('bad-input', `The input "${name}" must be ${type?.like}.`);
+  if (!input.enum) return value;
+  const text = asText(value);
+  const choice =
+    input.enum.find((allowed) => asText(allowed as Json) === text) ??
+    input.enum.find((allowed) => asText(allowed as Json).toLowerCase() === text.toLowerCase());
+  if (choice !== undefined) return choice as Json;
+  throw new BatonError(
+    'bad-input',
+    `The input "${name}" must be one of: ${(input.enum as Json[]).map(asText).join(', ')}.`,
+  );
+}
+
+export function isRequired(input: Input): boolean {
+  return input.default === undefined && !input.optional;
+}
+
+export function usageOf({ id, inputs }: Pick<Workflow, 'id' | 'inputs'>): string {
+  const words = Object.entries(inputs).map(([name, input]) => {
+    const word = `${name}=<${(input.enum as Json[] | undefined)?.map(asText).join('|') ?? input.type ?? 'value'}>`;
+    return isRequired(input) ? word : `[${word}]`;
+  });
+  return ['baton run', id, ...words].join(' ');
+}
+
+/** The inputs of a run, with defaults filled in. All that is wrong with them is said at once. */
+export function resolveInputs(
+  workflow: Workflow,
+  given: { inputs?: JsonObject; typed?: Record<string, string> },
+): JsonObject {
+  const values = new Map<string, Json>();
+  const faults: string[] = [];
+  const all = { ...given.inputs, ...given.typed };
+  for (const [name, value] of Object.entries(all)) {
+    const input = member(workflow.inputs, name) as Input | undefined;
+    try {
+      if (!input && !workflow.openInputs)
+        faults.push(`There is no input "${name}".${offer(name, Object.keys(workflow.inputs))}`);
+      else values.set(name, coerceInput(name, input ?? {}, value, member(given.typed, name) !== undefined));
+    } catch (error) {
+      faults.push((error as BatonError).message);
+    }
+  }
+  const absent = Object.entries(workflow.inputs).filter(([name]) => !Object.hasOwn(all, name));
+  for (const [name, input] of absent) if (input.default !== undefined) values.set(name, input.default);
+  const missing = absent
+    .filter(([, input]) => isRequired(input))
+    .map(([name, { type }]) => (type ? `${name} (${type})` : name));
+  if (missing.length > 0) faults.push(`Missing input${missing.length > 1 ? 's' : ''}: ${missing.join(', ')}.`);
+  if (faults.length === 0) return Object.fromEntries(values);
+  throw new BatonError(
+    'bad-input',
+    [`Cannot run "${workflow.id}".`, ...faults, `Usage: ${usageOf(workflow)}`].join('\n'),
+  );
+}
+
+export function secretsOf(workflow: Workflow, inputs: JsonObject): Json[] {
+  return workflow.secrets.map((name) => member(inputs, name)).filter((value) => value !== undefined);
+}

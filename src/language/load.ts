@@ -1,0 +1,78 @@
+import { nearest, type Problem } from '../model/errors.ts';
+import { isObject, member, type Json } from '../model/json.ts';
+import { workflowSchema, type Workflow } from '../model/workflow.ts';
+import { checkBounds } from './check-bounds.ts';
+import { parseDocument, type Format, type SourceDocument } from './document.ts';
+import { lineFinder, placeFindings, type Checker, type Finding } from './findings.ts';
+import { lowerWorkflow } from './lower-workflow.ts';
+
+const MOST_PROBLEMS = 100;
+
+export interface Loaded {
+  /** Absent where the text could not be read as a workflow at all. It may run only if no problem is an error. */
+  workflow?: Workflow;
+  problems: Problem[];
+}
+
+/** Stops the checks of a file that has more problems than anyone would read. */
+class TooManyProblems extends Error {}
+
+export function fileProblem(code: string, message: string, severity: Problem['severity'] = 'error'): Problem {
+  return { code, severity, message, path: [], start: 0, end: 0, line: 1, column: 1 };
+}
+
+/** Another tool's file has keys that we do not know, and no step of ours. */
+function isForeign(value: Json): boolean {
+  if (!isObject(value)) return value !== null;
+  const known = Object.keys(workflowSchema.properties);
+  const typed = (steps: Json): boolean =>
+    Array.isArray(steps) && steps.some((step) => member(step, 'type') !== undefined);
+  return Object.keys(value).some((name) => !nearest(name, known)) && !Object.values(value).some(typed);
+}
+
+export async function loadDocument(document: SourceDocument, fallbackId: string): Promise<Loaded> {
+  const { value, errors, text } = document;
+  if (value === undefined) {
+    const lineOf = lineFinder(text);
+    const problems = errors.slice(0, 1).map(({ message, ...span }): Problem => {
+      const startsBare = /^[^:#]*:\s*\{\{/.test(text.slice(text.lastIndexOf('\n', span.start) + 1, span.end));
+      const hint = startsBare ? ' Put a value that starts with {{ in quotes.' : '';
+      return { ...fileProblem('syntax', `${message}.${hint}`), ...span, ...lineOf(span.start) };
+    });
+    return { problems };
+  }
+  if (isForeign(value)) {
+    const message = 'This is not a Baton workflow, since it has no "steps" with a "type". Baton leaves it alone.';
+    return { problems: [fileProblem('foreign', message, 'warning')] };
+  }
+  const refusal = checkBounds(value);
+  if (refusal) return { problems: placeFindings([refusal], document) };
+
+  const findings: Finding[] = [];
+  let errorCount = 0;
+  const checker: Checker = {
+    add(finding) {
+      if (!finding.severity || findings.length < MOST_PROBLEMS) findings.push(finding);
+      if (!finding.severity && ++errorCount >= MOST_PROBLEMS) throw new TooManyProblems();
+    },
+    spelling(path) {
+      const span = document.locate(path, 'value');
+      const written = span && text.slice(span.start, span.end);
+      return written?.startsWith('*') ? undefined : written;
+    },
+  };
+  const workflow = await lowerWorkflow(isObject(value) ? value : {}, fallbackId, checker).catch((error: unknown) => {
+    if (!(error instanceof TooManyProblems)) throw error;
+    return undefined;
+  });
+  return { workflow, problems: placeFindings(findings, document) };
+}
+
+export function loadText(text: string, format: Format, fallbackId: string): Promise<Loaded> {
+  return loadDocument(parseDocument(text, format), fallbackId);
+}
+
+/** For a definition that code made. Its problems have a path but no place. */
+export function loadValue(value: Json, fallbackId: string): Promise<Loaded> {
+  return loadDocument({ text: '', value, errors: [], locate: () => undefined }, fallbackId);
+}

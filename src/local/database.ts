@@ -1,0 +1,154 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Libsql from 'libsql';
+import { BatonError, codeOf, messageOf } from '../model/errors.ts';
+import { FORMAT_VERSION, SCHEMA } from './schema.ts';
+
+/** The wait for a lock blocks the thread, so it is short, and is tried again from the event loop. */
+const LOCK_WAIT_MS = 250;
+const PATIENCE_MS = 30_000;
+
+type Argument = string | number | null;
+
+export function isBusy(error: unknown): boolean {
+  return /^SQLITE_(BUSY|LOCKED)/.test(codeOf(error) ?? '');
+}
+
+/** One connection to the workspace's database. It creates nothing until the first write. */
+export class Database {
+  readonly file: string;
+  private readonly dataDir: string;
+  private connection: Libsql.Database | undefined;
+  private readonly statements = new Map<string, Libsql.Statement>();
+  private closed = false;
+
+  constructor(file: string, dataDir: string) {
+    this.file = file;
+    this.dataDir = dataDir;
+  }
+
+  /** No rows where there is no database yet. */
+  all<Row>(sql: string, ...values: Argument[]): Row[] {
+    return this.explained(() => (this.connect(false) ? (this.prepared(sql).all(values) as Row[]) : []));
+  }
+
+  /** The first column of the first row. */
+  value<Value extends Argument>(sql: string, ...values: Argument[]): Value | undefined {
+    return this.explained(() => {
+      const row = this.connect(false) && (this.prepared(sql).raw(true).get(values) as [Value] | undefined);
+      return row?.[0];
+    });
+  }
+
+  /** Only inside `write`. Returns how many rows changed. */
+  run(sql: string, ...values: Argument[]): number {
+    return this.prepared(sql).run(values).changes;
+  }
+
+  /**
+   * One transaction. A prepared statement that meets SQLITE_BUSY stays open, and libSQL then reports writes that never
+   * land. So the lock is always taken first, with SQL that is not prepared.
+   */
+  write<Result>(work: () => Result): Result {
+    return this.explained(() => {
+      const connection = this.connect(true)!;
+      connection.exec('BEGIN IMMEDIATE');
+      try {
+        const result = work();
+        connection.exec('COMMIT');
+        return result;
+      } catch (error) {
+        if (connection.inTransaction) connection.exec('ROLLBACK');
+        // A statement that failed may stay open too.
+        if (codeOf(error)?.startsWith('SQLITE_')) this.disconnect();
+        throw error;
+      }
+    });
+  }
+
+  /** A `write` that outwaits another process's lock. */
+  async writePatiently<Result>(work: () => Result): Promise<Result> {
+    for (let waited = 0; ; waited += LOCK_WAIT_MS) {
+      try {
+        return this.write(work);
+      } catch (error) {
+        if (!isBusy(error)) throw error;
+        if (waited >= PATIENCE_MS)
+          throw new BatonError('database-locked', `Another program keeps ${this.file} locked. Close it and try again.`);
+        await sleep(10);
+      }
+    }
+  }
+
+  close(): void {
+    this.closed = true;
+    this.disconnect();
+  }
+
+  private disconnect(): void {
+    this.statements.clear();
+    this.connection?.close();
+    this.connection = undefined;
+  }
+
+  private prepared(sql: string): Libsql.Statement {
+    let statement = this.statements.get(sql);
+    if (!statement) this.statements.set(sql, (statement = this.connection!.prepare(sql)));
+    return statement;
+  }
+
+  private connect(create: boolean): Libsql.Database | undefined {
+    if (this.closed) throw new BatonError('closed', 'Baton has shut down.');
+    if (this.connection || (!create && !existsSync(this.file))) return this.connection;
+    if (create) this.makeFolders();
+    const connection = new Libsql(this.file);
+    try {
+      connection.exec(
+        `PRAGMA busy_timeout = ${LOCK_WAIT_MS}; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304`,
+      );
+      if (!this.hasTables(connection)) {
+        if (!create) return void connection.close();
+        connection.exec(`PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; ${SCHEMA} COMMIT`);
+      }
+    } catch (error) {
+      connection.close();
+      throw error;
+    }
+    return (this.connection = connection);
+  }
+
+  /** Only reads, so that a file that is damaged or newer is refused before anything is written to it. */
+  private hasTables(connection: Libsql.Database): boolean {
+    if (connection.prepare("SELECT 1 FROM sqlite_master WHERE name = 'baton_meta'").all().length === 0) return false;
+    const [format] = connection.prepare("SELECT value FROM baton_meta WHERE name = 'format'").all() as {
+      value: string;
+    }[];
+    if (Number(format?.value) <= FORMAT_VERSION) return true;
+    const versions = `format ${format?.value}, and this Baton reads up to ${FORMAT_VERSION}`;
+    throw new BatonError('database-newer', `${this.file} was written by a newer Baton (${versions}). Update Baton.`);
+  }
+
+  private makeFolders(): void {
+    for (const folder of [this.dataDir, dirname(this.file)]) mkdirSync(folder, { recursive: true });
+    const ignore = join(this.dataDir, '.gitignore');
+    if (!existsSync(ignore)) writeFileSync(ignore, '*\n');
+  }
+
+  private explained<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      const code = codeOf(error) ?? '';
+      if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
+        const remedy = 'Baton has left it as it is. Restore it, or move it aside to start a new history.';
+        throw new BatonError('database-damaged', `${this.file} is damaged: ${messageOf(error)}. ${remedy}`);
+      }
+      if (!/^(SQLITE_(FULL|IOERR|READONLY|CANTOPEN)|ENOSPC|EACCES|EROFS)/.test(code)) throw error;
+      throw new BatonError(
+        'database-unwritable',
+        `Baton cannot write to ${this.file}: ${messageOf(error)}. Check the disk's space and permissions.`,
+      );
+    }
+  }
+}

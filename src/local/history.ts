@@ -1,0 +1,124 @@
+import { LRUCache } from 'lru-cache';
+import { BatonError } from '../model/errors.ts';
+import type { RunStatus } from '../model/events.ts';
+import type { OpenQuestion } from '../model/fold-run.ts';
+import { parseJson, type JsonObject } from '../model/json.ts';
+import type { RunQuery, RunRecord, RunSummary } from '../model/run.ts';
+import type { Workflow } from '../model/workflow.ts';
+import type { Database } from './database.ts';
+import type { StoredEvent } from './vault.ts';
+
+export interface RunRow {
+  n: number;
+  id: string;
+  workflow_id: string;
+  status: RunStatus;
+  source: string;
+  started_at: number;
+  ended_at: number | null;
+  error: string | null;
+  questions: string;
+  definition: string;
+  origin: string;
+  owner: string | null;
+  epoch: number;
+  boot: string;
+  wake_at: number | null;
+}
+
+/** What a run was started with. `sealed` holds the true inputs and `env`. */
+export interface StoredStart {
+  file?: string;
+  inputs: JsonObject;
+  sealed?: string;
+  /** `WORKFLOW_TIMEOUT`, for a workflow that sets no timeout itself. */
+  timeout?: number;
+}
+
+export interface StoredBatch {
+  seq: number;
+  at: number;
+  events: StoredEvent[];
+  bytes: number;
+}
+
+export function summaryOf(row: RunRow): RunSummary {
+  return {
+    runId: row.id,
+    workflowId: row.workflow_id,
+    status: row.status,
+    source: row.source,
+    startedAt: row.started_at,
+    endedAt: row.ended_at ?? undefined,
+    error: row.error === null ? undefined : (parseJson(row.error) as string),
+    questions: JSON.parse(row.questions) as OpenQuestion[],
+  };
+}
+
+/** Reads runs from the database, whoever owns them. */
+export class History {
+  private readonly database: Database;
+  private readonly definitions = new LRUCache<string, Workflow>({ max: 50 });
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  /** By id, or by a start of it that is unique. */
+  row(runId: string): RunRow {
+    const id = runId.trim().toLowerCase();
+    const sql = 'SELECT * FROM baton_runs WHERE id >= ? AND id < ? LIMIT 2';
+    const [row, other] = id ? this.database.all<RunRow>(sql, id, `${id}~`) : [];
+    if (!row) throw new BatonError('unknown-run', `There is no run "${runId}". "baton runs" lists them.`);
+    if (other) throw new BatonError('unknown-run', `Several runs start with "${runId}". Give more of the id.`);
+    return row;
+  }
+
+  list({ workflowId, statuses, before, limit = 50 }: RunQuery): RunRow[] {
+    const last = before === undefined ? Number.MAX_SAFE_INTEGER : this.row(before).n;
+    // One query for each status, since each then reads its index in order and stops at the limit.
+    const pages = (statuses ?? [undefined]).flatMap((status) => {
+      const filters = Object.entries({ status, workflow_id: workflowId }).filter(
+        (entry): entry is [string, string] => entry[1] !== undefined,
+      );
+      const where = filters.map(([column]) => ` AND ${column} = ?`).join('');
+      const index = status && status !== 'completed' ? 'INDEXED BY baton_runs_by_status' : '';
+      const sql = `SELECT * FROM baton_runs ${index} WHERE n < CAST(? AS INTEGER)${where} ORDER BY n DESC LIMIT ?`;
+      return this.database.all<RunRow>(sql, last, ...filters.map(([, value]) => value), limit);
+    });
+    return pages.sort((one, other) => other.n - one.n).slice(0, limit);
+  }
+
+  start(row: RunRow): StoredStart {
+    return JSON.parse(
+      this.database.value<string>('SELECT body FROM baton_batches WHERE id = ? << 32', row.n)!,
+    ) as StoredStart;
+  }
+
+  workflow({ definition: hash }: RunRow): Workflow {
+    let workflow = this.definitions.get(hash);
+    if (workflow) return workflow;
+    workflow = JSON.parse(
+      this.database.value<string>('SELECT body FROM baton_definitions WHERE hash = ?', hash)!,
+    ) as Workflow;
+    this.definitions.set(hash, workflow);
+    return workflow;
+  }
+
+  record(row: RunRow): RunRecord {
+    const { file, inputs } = this.start(row);
+    return { ...summaryOf(row), file, inputs, workflow: this.workflow(row) };
+  }
+
+  /** The batches after `seq`; all of them unless a number is given. */
+  batches({ n }: RunRow, seq: number, most = -1): StoredBatch[] {
+    const range = 'FROM baton_batches WHERE id > (?1 << 32 | ?2) AND id < (?1 + 1) << 32 ORDER BY id LIMIT ?3';
+    const rows = this.database.all<{ seq: number; at: number; body: string }>(
+      `SELECT id & 4294967295 AS seq, at, body ${range}`,
+      n,
+      seq,
+      most,
+    );
+    return rows.map(({ body, ...row }) => ({ ...row, events: JSON.parse(body) as StoredEvent[], bytes: body.length }));
+  }
+}

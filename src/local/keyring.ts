@@ -1,0 +1,83 @@
+import { createCipheriv, createDecipheriv, createHash, createHmac, randomBytes } from 'node:crypto';
+import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { BatonError, codeOf, messageOf } from '../model/errors.ts';
+
+const CIPHER = 'aes-256-gcm';
+const [NONCE_BYTES, TAG_BYTES, SHORTEST_KEY] = [12, 16, 32];
+
+const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+
+/** The keys that this user has: the one that is set, if any, and the one that Baton makes for them. */
+export class Keyring {
+  /** The key that is set, or empty. */
+  readonly configured: string;
+  private readonly file: string;
+  private own: Buffer | undefined;
+
+  constructor(home: string, configured: string) {
+    this.file = join(home, 'key');
+    this.configured = configured;
+  }
+
+  seal(value: unknown): string {
+    if (this.configured && this.configured.length < SHORTEST_KEY)
+      throw new BatonError(
+        'bad-key',
+        `WORKFLOW_ENCRYPTION_KEY is too short. Give it ${SHORTEST_KEY} characters, or unset it.`,
+      );
+    const nonce = randomBytes(NONCE_BYTES);
+    const cipher = createCipheriv(CIPHER, this.configured ? digest(this.configured) : this.ownKey(), nonce);
+    const body = Buffer.concat([cipher.update(JSON.stringify(value)), cipher.final()]);
+    return Buffer.concat([nonce, cipher.getAuthTag(), body]).toString('base64');
+  }
+
+  /** Both keys are tried, so that setting one does not lock away earlier runs. */
+  unseal<Value>(sealed: string): Value {
+    const bytes = Buffer.from(sealed, 'base64');
+    for (const key of [this.configured && digest(this.configured), existsSync(this.file) && this.ownKey()]) {
+      if (!key) continue;
+      try {
+        const decipher = createDecipheriv(CIPHER, key, bytes.subarray(0, NONCE_BYTES));
+        decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+        const body = [decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()];
+        return JSON.parse(Buffer.concat(body).toString()) as Value;
+      } catch {
+        continue;
+      }
+    }
+    const remedy = `Set WORKFLOW_ENCRYPTION_KEY to the key that it started with or, if none was set, restore ${this.file}.`;
+    throw new BatonError(
+      'wrong-key',
+      `This run's secrets were encrypted with another key. ${remedy} Nothing was changed.`,
+    );
+  }
+
+  /** A mark that only this user can make, so that a database from elsewhere cannot pass for theirs. */
+  sign(text: string): string {
+    return createHmac('sha256', this.ownKey()).update(text).digest('base64url').slice(0, 22);
+  }
+
+  private ownKey(): Buffer {
+    if (!this.own && !existsSync(this.file)) this.create();
+    return (this.own ??= digest(readFileSync(this.file, 'utf8').trim()));
+  }
+
+  /** A link appears whole or not at all, and never replaces the key of a process that was quicker. */
+  private create(): void {
+    const draft = `${this.file}.${randomBytes(6).toString('hex')}`;
+    try {
+      mkdirSync(join(this.file, '..'), { recursive: true, mode: 0o700 });
+      writeFileSync(draft, randomBytes(32).toString('hex'), { mode: 0o600, flush: true });
+      linkSync(draft, this.file);
+    } catch (error) {
+      if (codeOf(error) === 'EEXIST' && existsSync(this.file)) return;
+      throw new BatonError(
+        'no-home',
+        `Baton cannot keep its key: ${messageOf(error)}. Set BATON_HOME to a folder that you can write to.`,
+      );
+    } finally {
+      if (existsSync(draft)) rmSync(draft);
+    }
+  }
+}

@@ -1,0 +1,60 @@
+import type { Outcome, Report, RunEvent } from '../model/events.ts';
+import type { Json, JsonObject } from '../model/json.ts';
+import type { Key } from '../model/keys.ts';
+import type { StoredBatch } from './history.ts';
+import type { Keyring } from './keyring.ts';
+
+/** An operation that began and has no outcome. */
+export interface Unsettled {
+  began: Extract<RunEvent, { type: 'began' }>;
+  at: number;
+  handle: JsonObject;
+  /** The run's idle time when it began. */
+  idleMs: number;
+}
+
+/** A journal, arranged for replay. */
+export interface Recording {
+  seq: number;
+  lastAt: number;
+  idleMs: number;
+  /** In the order in which they first arrived. */
+  outcomes: { key: Key; outcome: Outcome }[];
+  unsettled: Map<Key, Unsettled>;
+  reported: Set<string>;
+  secrets: Json[];
+}
+
+export function identityOf(report: Report): string {
+  return `${report.type} ${report.key} ${report.type === 'detail' ? report.name : ''}`;
+}
+
+/** Throws where the journal needs a key that this user does not have. */
+export function readRecording(batches: readonly StoredBatch[], keyring: Keyring, startedAt: number): Recording {
+  const { seq = 0, at: lastAt = startedAt } = batches.at(-1) ?? {};
+  const recording: Recording = {
+    seq,
+    lastAt,
+    idleMs: 0,
+    outcomes: [],
+    unsettled: new Map(),
+    reported: new Set(),
+    secrets: [],
+  };
+  for (const { at, events } of batches)
+    for (const stored of events) {
+      const event = stored.sealed ? keyring.unseal<RunEvent>(stored.sealed) : stored;
+      if (event.type === 'began')
+        recording.unsettled.set(event.key, { began: event, at, handle: {}, idleMs: recording.idleMs });
+      else if (event.type === 'noted') Object.assign(recording.unsettled.get(event.key)?.handle ?? {}, event.handle);
+      else if (event.type === 'status') recording.idleMs += event.idleMs ?? 0;
+      else if (event.type === 'settled') {
+        recording.unsettled.delete(event.key);
+        recording.outcomes.push(event);
+      } else {
+        recording.reported.add(identityOf(event));
+        if (event.type === 'secrets') recording.secrets.push(event.values);
+      }
+    }
+  return recording;
+}

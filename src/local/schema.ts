@@ -1,0 +1,45 @@
+/** Raise it, with a migration and a recorded database to test that on, whenever stored data changes its meaning. */
+export const FORMAT_VERSION = 1;
+
+/**
+ * A run is a row, its pinned definition, and a journal of batches of events. The row repeats what lists need of the
+ * journal, and holds the lease: `owner` is a host, and `epoch` rises with each claim. `wake_at` is when a run that has
+ * no owner needs one. A signal is an answer or a cancel from any process, and the first for a key wins.
+ * Another tool keeps its tables in the same file, so ours have a prefix, and the version is not in `user_version`.
+ */
+export const SCHEMA = `
+CREATE TABLE IF NOT EXISTS baton_meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT OR IGNORE INTO baton_meta VALUES ('format', '${FORMAT_VERSION}');
+
+CREATE TABLE IF NOT EXISTS baton_definitions (hash TEXT PRIMARY KEY, body TEXT NOT NULL);
+
+CREATE TABLE IF NOT EXISTS baton_runs (
+  n INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  workflow_id TEXT NOT NULL,
+  status TEXT NOT NULL,
+  source TEXT NOT NULL,
+  started_at INTEGER NOT NULL,
+  ended_at INTEGER,
+  error TEXT,
+  questions TEXT NOT NULL DEFAULT '[]',
+  definition TEXT NOT NULL,
+  origin TEXT NOT NULL,
+  owner TEXT,
+  epoch INTEGER NOT NULL DEFAULT 1,
+  boot TEXT NOT NULL,
+  wake_at INTEGER
+);
+CREATE INDEX IF NOT EXISTS baton_runs_by_workflow ON baton_runs (workflow_id);
+CREATE INDEX IF NOT EXISTS baton_runs_by_status ON baton_runs (status);
+
+-- The id is the run's n in the high 32 bits and the batch's seq in the low ones, so that a commit touches one tree.
+-- At seq 0 stands what the run was started with.
+CREATE TABLE IF NOT EXISTS baton_batches (id INTEGER PRIMARY KEY, at INTEGER NOT NULL, body TEXT NOT NULL);
+
+CREATE TABLE IF NOT EXISTS baton_signals (
+  run INTEGER NOT NULL, key TEXT NOT NULL, at INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (run, key)
+) WITHOUT ROWID;
+
+CREATE TABLE IF NOT EXISTS baton_hosts (id TEXT PRIMARY KEY, process TEXT NOT NULL, beat INTEGER NOT NULL) WITHOUT ROWID;
+`;

@@ -1,0 +1,222 @@
+import { randomUUID } from 'node:crypto';
+import type { EffectHost } from '../effects/context.ts';
+import type { RunStart } from '../engine/interpret.ts';
+import { messageOf } from '../model/errors.ts';
+import type { RunEvent } from '../model/events.ts';
+import type { JsonObject } from '../model/json.ts';
+import type { Key } from '../model/keys.ts';
+import { isBusy, type Database } from './database.ts';
+import type { History, RunRow } from './history.ts';
+import { Hosts } from './hosts.ts';
+import { Journal, type Lease } from './journal.ts';
+import type { Keyring } from './keyring.ts';
+import { LiveRun, type Signal } from './live-run.ts';
+import { readRecording, type Recording } from './recording.ts';
+import { RunWriter } from './run-writer.ts';
+import { Vault } from './vault.ts';
+
+const [BUSY_TICK_MS, IDLE_TICK_MS, SWEEP_MS] = [100, 500, 1000];
+
+export interface SupervisorParts {
+  database: Database;
+  history: History;
+  keyring: Keyring;
+  host: EffectHost;
+  /** Some run has changed. For a commit of this process, it says which and how. */
+  changed(commit?: { runId: string; workflowId: string; events: RunEvent[] }): void;
+  warn(message: string): void;
+}
+
+export type StartOrder = Pick<RunStart, 'workflow' | 'inputs' | 'env'> & {
+  source: string;
+  file?: string;
+  timeout?: number;
+};
+
+/** Decides which runs this process drives. There is no daemon: every window and CLI has one of these. */
+export class Supervisor {
+  /** Take up the runs that this user started here, when they lose their process. */
+  recovers = false;
+  private readonly parts: SupervisorParts;
+  private readonly hosts: Hosts;
+  private readonly journal: Journal;
+  private readonly live = new Map<string, LiveRun>();
+  /** Runs that this process was asked to move on, and so may take up whoever started them. */
+  private readonly wanted = new Set<string>();
+  private readonly claiming = new Set<string>();
+  private readonly warned = new Set<string>();
+  private timer: NodeJS.Timeout | undefined;
+  private dataVersion: number | undefined;
+  private sweptAt = -Infinity;
+  private holds = 0;
+  private closed = false;
+
+  constructor(parts: SupervisorParts) {
+    this.parts = parts;
+    this.hosts = new Hosts(parts.database);
+    this.journal = new Journal(parts.database, this.hosts);
+    this.schedule(0);
+  }
+
+  async start({ source, file, timeout, workflow, inputs, env }: StartOrder): Promise<string> {
+    const [runId, startedAt] = [randomUUID(), Date.now()];
+    const start = runStart({ id: runId, started_at: startedAt }, workflow, { inputs, env, timeout });
+    const vault = new Vault(this.parts.keyring, start);
+    const stored = { ...vault.sealStart(start), file, timeout };
+    const lease = await this.journal.create({
+      runId,
+      startedAt,
+      source,
+      origin: this.originOf(runId),
+      workflow,
+      start: stored,
+    });
+    this.wanted.add(runId);
+    this.drive(start, vault, lease, 0)?.begin();
+    return runId;
+  }
+
+  /** Stores signals, and sees that the run gets them. Returns how many were the first for their key. */
+  async signal(row: RunRow, signals: { key: Key; output: JsonObject }[]): Promise<number> {
+    const { keyring } = this.parts;
+    // Reading the run first means that a wrong key is found before anything is changed.
+    const { start, recording } = this.read(row);
+    const { masker } = new Vault(keyring, start);
+    masker.add(recording.secrets);
+    const stored = signals.map(({ key, output }) => {
+      const body = JSON.stringify(output);
+      return { key, body: JSON.stringify(masker.json(output)) === body ? body : JSON.stringify(keyring.seal(output)) };
+    });
+    const count = await this.journal.send(row, stored);
+    this.wanted.add(row.id);
+    this.live.get(row.id)?.checkSignals();
+    await this.adopt(this.parts.history.row(row.id));
+    return count;
+  }
+
+  /** It is unfinished and not parked, and no process drives it. */
+  isOrphan(row: RunRow): boolean {
+    return (
+      row.ended_at === null &&
+      (row.owner === null ? (row.wake_at ?? Infinity) <= Date.now() : this.hosts.isGone(row.owner))
+    );
+  }
+
+  /** Keeps the process up, and looking often for other processes' changes, until the returned function is called. */
+  hold(): () => void {
+    if (this.holds++ === 0) this.timer?.ref();
+    return () => void (--this.holds === 0 && this.timer?.unref());
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    clearTimeout(this.timer);
+    await Promise.all([...this.live.values()].map((run) => run.stop()));
+    this.guarded(() => this.hosts.leave());
+  }
+
+  private originOf(runId: string): string {
+    return this.parts.keyring.sign(`${this.parts.host.root}\n${runId}`);
+  }
+
+  private read(row: RunRow): { start: RunStart; recording: Recording } {
+    const { history, keyring } = this.parts;
+    const { inputs, sealed, timeout } = history.start(row);
+    const values = sealed ? keyring.unseal<Pick<RunStart, 'inputs' | 'env'>>(sealed) : { inputs, env: {} };
+    const recording = readRecording(history.batches(row, 0), keyring, row.started_at);
+    return { start: runStart(row, history.workflow(row), { ...values, timeout }), recording };
+  }
+
+  private async adopt(row: RunRow): Promise<void> {
+    if (this.live.has(row.id) || this.claiming.has(row.id) || !this.isOrphan(row)) return;
+    const { history, keyring } = this.parts;
+    let { start, recording } = this.read(row);
+    this.claiming.add(row.id);
+    const lease = await this.journal.claim(row).finally(() => this.claiming.delete(row.id));
+    if (!lease) return;
+    // An owner that was only thought gone may have written up to the moment of the claim.
+    if (history.batches(row, recording.seq, 1).length > 0) ({ start, recording } = this.read(row));
+    const rebooted = row.boot !== this.hosts.self.boot;
+    this.drive(start, new Vault(keyring, start), lease, recording.seq)?.begin({ recording, rebooted });
+  }
+
+  private drive(start: RunStart, vault: Vault, lease: Lease, seq: number): LiveRun | undefined {
+    if (this.closed) return undefined;
+    const { parts } = this;
+    const { runId, workflow } = start;
+    let ended = false;
+    const run = new LiveRun({
+      start,
+      vault,
+      host: parts.host,
+      writer: new RunWriter(this.journal, lease, vault, seq, (message) => parts.warn(message)),
+      readSignals: () =>
+        this.journal.signals(lease.n).map(({ key, at, body }): Signal => {
+          const output = JSON.parse(body) as JsonObject | string;
+          return { key, at, output: typeof output === 'string' ? parts.keyring.unseal(output) : output };
+        }),
+      committed: (events) => {
+        ended = events.at(-1)?.type === 'ended';
+        parts.changed({ runId, workflowId: workflow.id, events });
+      },
+      released: () => {
+        this.live.delete(runId);
+        if (ended) this.wanted.delete(runId);
+        else this.sweptAt = -Infinity;
+      },
+    });
+    this.live.set(runId, run);
+    return run;
+  }
+
+  private schedule(ms: number): void {
+    this.timer = setTimeout(() => {
+      this.guarded(() => this.tick());
+      if (!this.closed) this.schedule(this.holds + this.live.size > 0 ? BUSY_TICK_MS : IDLE_TICK_MS);
+    }, ms);
+    if (this.holds === 0) this.timer.unref();
+  }
+
+  private tick(): void {
+    const { database } = this.parts;
+    const version = database.value<number>('PRAGMA data_version');
+    if (version !== this.dataVersion) {
+      this.dataVersion = version;
+      for (const run of this.live.values()) this.guarded(() => run.checkSignals());
+      this.parts.changed();
+    }
+    if (this.live.size > 0) this.guarded(() => this.hosts.beat());
+    if (performance.now() - this.sweptAt < SWEEP_MS || !(this.recovers || this.wanted.size > this.live.size)) return;
+    this.sweptAt = performance.now();
+    const sql =
+      "SELECT * FROM baton_runs WHERE status IN ('running', 'suspended') AND (owner IS NOT NULL OR wake_at <= ?)";
+    for (const row of database.all<RunRow>(sql, Date.now()))
+      if (
+        !this.live.has(row.id) &&
+        (this.wanted.has(row.id) || (this.recovers && row.origin === this.originOf(row.id)))
+      )
+        this.adopt(row).catch((error: unknown) => this.warnOnce(`Run ${row.id} cannot go on. ${messageOf(error)}`));
+  }
+
+  private guarded(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      if (!isBusy(error)) this.warnOnce(messageOf(error));
+    }
+  }
+
+  private warnOnce(message: string): void {
+    if (!this.warned.has(message) && !this.closed) this.parts.warn(message);
+    this.warned.add(message);
+  }
+}
+
+function runStart(
+  row: Pick<RunRow, 'id' | 'started_at'>,
+  workflow: RunStart['workflow'],
+  { timeout, ...values }: Pick<RunStart, 'inputs' | 'env'> & { timeout?: number },
+): RunStart {
+  const startedAt = new Date(row.started_at).toISOString();
+  return { runId: row.id, startedAt, workflow: timeout ? { timeout, ...workflow } : workflow, ...values };
+}

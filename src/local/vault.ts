@@ -1,0 +1,68 @@
+import { isSecretEnv, Masker } from '../effects/masker.ts';
+import type { RunStart } from '../engine/interpret.ts';
+import { secretsOf } from '../language/inputs.ts';
+import type { Outcome, RunEvent } from '../model/events.ts';
+import { mapValues, type Json, type JsonObject } from '../model/json.ts';
+import { MASK } from '../model/render.ts';
+import type { Keyring } from './keyring.ts';
+
+const LONGEST_SUMMARY = 16_000;
+
+/** An event as it is stored: masked for anyone to read, with the true one encrypted beside it where replay needs that. */
+export type StoredEvent = RunEvent & { sealed?: string };
+
+/** The border between a run's true values, which stay in memory, and what is stored of them. */
+export class Vault {
+  readonly masker = new Masker();
+  private readonly keyring: Keyring;
+
+  constructor(keyring: Keyring, { workflow, inputs, env }: RunStart) {
+    this.keyring = keyring;
+    this.masker.add([keyring.configured, ...secretsOf(workflow, inputs)]);
+    for (const [name, value] of Object.entries(env)) if (isSecretEnv(name, value)) this.masker.add(value);
+  }
+
+  sealStart({ workflow, inputs, env }: RunStart): { inputs: JsonObject; sealed?: string } {
+    const masked = mapValues(inputs, (value, name) => (workflow.secrets.includes(name) ? MASK : this.mask(value)));
+    const hidden = Object.keys(env).length > 0 || JSON.stringify(masked) !== JSON.stringify(inputs);
+    return { inputs: masked, sealed: hidden ? this.keyring.seal({ inputs, env }) : undefined };
+  }
+
+  seal(event: RunEvent): StoredEvent {
+    switch (event.type) {
+      case 'secrets':
+        return { ...event, values: [], sealed: this.keyring.seal(event) };
+      case 'settled': {
+        const outcome = this.maskOutcome(event.outcome);
+        const same = outcome === event.outcome || JSON.stringify(outcome) === JSON.stringify(event.outcome);
+        return same ? event : { ...event, outcome, sealed: this.keyring.seal(event) };
+      }
+      case 'began': {
+        const question = event.question && { ...event.question, message: this.mask(event.question.message) };
+        // Cut after masking, or the cut could leave half of a secret.
+        return { ...event, question, summary: this.mask(event.summary)?.slice(0, LONGEST_SUMMARY) };
+      }
+      case 'stepEnded':
+        return { ...event, output: this.mask(event.output), error: this.mask(event.error) };
+      case 'ended':
+        return { ...event, error: this.mask(event.error) };
+      case 'detail':
+        return { ...event, value: this.mask(event.value) };
+      default:
+        return event;
+    }
+  }
+
+  private maskOutcome(outcome: Outcome): Outcome {
+    if (outcome.status !== 'done' && outcome.status !== 'failed') return outcome;
+    if (this.masker.isEmpty && !outcome.output?.$sealed) return outcome;
+    const output = outcome.output && this.mask({ ...outcome.output });
+    delete output?.$sealed;
+    if (outcome.status === 'done') return { ...outcome, output: output! };
+    return { ...outcome, output, error: mapValues(outcome.error, (text) => this.mask(text)) as typeof outcome.error };
+  }
+
+  private mask<Value extends Json | undefined>(value: Value): Value {
+    return value === undefined || this.masker.isEmpty ? value : (this.masker.json(value) as Value);
+  }
+}

@@ -1,0 +1,96 @@
+import type { Piece } from './effect.ts';
+import { BatonError } from './errors.ts';
+import { isTruthy, valueOf, type Settle, type Values } from './evaluate.ts';
+import { pathsIn } from './expression.ts';
+import type { Field, TemplateMode } from './fields.ts';
+import { asText, mapLeaves, mapValues, member, type Json, type JsonObject } from './json.ts';
+import { fieldsOf, stepRecords, type Step } from './steps.ts';
+import { parseTemplate, type Placeholder } from './template.ts';
+
+export const MASK = '***';
+
+const refuse: Settle = (missing) => {
+  throw missing.toError();
+};
+
+const settlers: Record<TemplateMode, Settle> = {
+  text: (missing) => (missing.skipped ? '' : refuse(missing)),
+  condition: (missing) => (missing.skipped ? '' : false),
+  strict: refuse,
+  command: refuse,
+  url: refuse,
+};
+
+function fill(placeholder: Placeholder, text: string, values: Values, mode: TemplateMode): Json {
+  const value = valueOf(placeholder.expression, values, settlers[mode]);
+  if (value !== null || settlers[mode] !== refuse) return value;
+  const written = text.slice(placeholder.start, placeholder.end);
+  throw new BatonError('no-value', `${written} has no value: it is null. A fallback can follow ??.`);
+}
+
+/** A template that is one placeholder and nothing else keeps the type of its value. */
+function render(text: string, values: Values, mode: TemplateMode): Json {
+  const filled = parseTemplate(text).parts.map((part) =>
+    typeof part === 'string' ? part : fill(part, text, values, mode),
+  );
+  return filled.length === 1 ? filled[0]! : filled.map(asText).join('');
+}
+
+function renderPieces(text: string, values: Values, mode: TemplateMode): Piece[] {
+  return parseTemplate(text).parts.map((part) =>
+    typeof part === 'string' ? part : { value: fill(part, text, values, mode), ...(part.raw && { raw: true }) },
+  );
+}
+
+function renderField(name: string, field: Field, value: Json, values: Values, mode: TemplateMode): Json {
+  if (mode === 'command' || mode === 'url') return renderPieces(value as string, values, mode);
+  const rendered = mapLeaves(value, (leaf) => (typeof leaf === 'string' ? render(leaf, values, mode) : leaf));
+  if (field.editor === 'json') return rendered;
+  if (field.type === 'string') return asText(rendered);
+  if (field.type === 'array') return (rendered as Json[]).flat().map(asText);
+  if (field.type === 'object') return mapValues(rendered as JsonObject, asText);
+  const number = (field.anyOf as Field[] | undefined)?.find((choice) => choice.type === 'number');
+  if (!number) return rendered;
+  const text = asText(rendered).trim();
+  if (text !== '' && Number.isFinite(Number(text)) && Number(text) >= (number.minimum as number)) return Number(text);
+  throw new BatonError('bad-value', `"${name}" came to ${JSON.stringify(rendered)}. It must be ${field.expected}.`);
+}
+
+/** The fields that are particular to a step's type, with their templates filled in. Values are never rendered again. */
+export function renderFields(step: Step, values: Values): JsonObject {
+  const record = stepRecords[step.type];
+  const fields = fieldsOf(record);
+  const rendered: JsonObject = { type: step.type };
+  for (const name of record.fields) {
+    const [value, field] = [member(step, name), fields[name]!];
+    if (value !== undefined)
+      rendered[name] = field.template ? renderField(name, field, value, values, field.template) : value;
+  }
+  return rendered;
+}
+
+export function conditionHolds(condition: string, values: Values): boolean {
+  return isTruthy(render(condition.trim(), values, 'condition'));
+}
+
+/** The command, request or prompt as logs show it. Whatever comes from `env` is masked, however short. */
+export function summaryOf(step: Step, values: Values): string {
+  const { headline } = stepRecords[step.type];
+  const shown = (text: string): string =>
+    parseTemplate(text)
+      .parts.map((part) => {
+        if (typeof part === 'string') return part;
+        if (pathsIn(part.expression).some(({ path }) => path.root === 'env')) return MASK;
+        const value = fill(part, text, values, 'text');
+        return step.type === 'shell' && Array.isArray(value) ? value.map(asText).join(' ') : asText(value);
+      })
+      .join('');
+  const verb = member(step, 'action') ?? member(step, 'method');
+  const words = [
+    ...(verb ? [verb] : []),
+    member(step, headline) ?? '',
+    ...((step.type === 'shell' && step.args) || []),
+  ];
+  const templated = fieldsOf(stepRecords[step.type])[headline]?.template !== undefined;
+  return words.map((word) => (templated ? shown(asText(word)) : asText(word))).join(' ');
+}

@@ -1,0 +1,49 @@
+import * as vscode from 'vscode';
+import { BatonError } from '../model/errors.ts';
+import { hasEnded, runStatuses } from '../model/events.ts';
+import { registerCanvas } from './canvas/canvas-editor.ts';
+import { registerCommands } from './commands/register-commands.ts';
+import { registerDiagnostics } from './diagnostics.ts';
+import { Listing } from './listing.ts';
+import { registerQuestionNotices } from './question-notices.ts';
+import { reportError } from './report-error.ts';
+import type { Services } from './services.ts';
+import { registerRunsView } from './views/runs-view.ts';
+import { registerWorkflowsView } from './views/workflows-view.ts';
+import { Workspaces } from './workspaces.ts';
+
+const ACTIVE_RUNS = { statuses: runStatuses.filter((status) => !hasEnded(status)), limit: 1000 };
+
+let open: Workspaces | undefined;
+
+export function activate(context: vscode.ExtensionContext): { workspaces: Workspaces } {
+  const workspaces = (open = new Workspaces(new URL('./worker.js', import.meta.url)));
+  const services: Services = {
+    workspaces,
+    workflows: new Listing(workspaces, 'workflows', ({ app }) => app.workflows()),
+    activeRuns: new Listing(workspaces, 'runs', ({ app }) => app.runs(ACTIVE_RUNS)),
+    canvas: registerCanvas(context, workspaces),
+    log: vscode.window.createOutputChannel('Baton', { log: true }),
+  };
+  context.subscriptions.push(
+    services.workflows,
+    services.activeRuns,
+    services.canvas,
+    services.log,
+    workspaces.onDidChange(({ change }) => {
+      if (change.type === 'error') reportError(services.log, new BatonError('background', change.message));
+    }),
+    registerCommands(services),
+    registerWorkflowsView(services),
+    registerRunsView(services),
+    registerDiagnostics(services),
+    registerQuestionNotices(services),
+  );
+  services.workflows.refresh();
+  services.activeRuns.refresh();
+  return { workspaces };
+}
+
+export async function deactivate(): Promise<void> {
+  await open?.close();
+}

@@ -1,0 +1,22 @@
+import { parentPort } from 'node:worker_threads';
+import type { App } from '../app/api.ts';
+import { BatonError } from '../model/errors.ts';
+import { connect, type HostCalls, type WorkerCalls } from './protocol.ts';
+
+const apps = new Map<string, App>();
+
+const host = connect<HostCalls, WorkerCalls>(parentPort!, {
+  async open(options) {
+    // Loaded here, so that a native addon that does not load fails this call and not the thread.
+    const { openApp } = await import('../app/open-app.ts');
+    const app = await openApp({ ...options, recover: true });
+    apps.set(options.root, app);
+    app.watch((change) => void host.changed.asEvent(options.root, change));
+  },
+  async call(root, method, args) {
+    const app = apps.get(root);
+    if (!app) throw new BatonError('closed', 'Baton is reloading this folder. Try again.');
+    if (method === 'close') apps.delete(root);
+    return (app[method] as (...args: unknown[]) => Promise<unknown>)(...args);
+  },
+});

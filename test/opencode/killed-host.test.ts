@@ -1,0 +1,37 @@
+import { spawn } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { build } from 'esbuild';
+import { expect, onTestFinished, test } from 'vitest';
+import { nodeEsm } from '../../scripts/bundle.mjs';
+import { offlineOpenCode } from '../support/opencode.ts';
+import { isRunning, sleepingProcesses, sleepInShell } from './processes.ts';
+
+const HOST = `
+import { OpenCodeService } from '../../src/opencode/opencode-service.ts';
+const [root, env] = [process.cwd(), process.env];
+const backend = await new OpenCodeService({ program: env.BATON_OPENCODE, root, env, stateDir: root }).lease().backend;
+const session = await backend.openSession({ directory: root, title: 'Test', readOnly: false });
+await session.prompt('sleepy', { progress() {} }, new AbortController().signal);
+`;
+
+test("kill -9 of Baton leaves neither the server nor an agent's command behind", { timeout: 180_000 }, async () => {
+  const opencode = await offlineOpenCode();
+  const root = mkdtempSync(path.join(tmpdir(), 'baton-killed-'));
+  const outfile = path.join(root, 'host.mjs');
+  await build({ ...nodeEsm, splitting: false, outfile, stdin: { contents: HOST, resolveDir: import.meta.dirname } });
+  opencode.model.on('sleepy', sleepInShell('pids'));
+  const env = { ...process.env, ...opencode.env };
+  const host = spawn(process.execPath, [outfile], { cwd: root, env, stdio: 'inherit' });
+  onTestFinished(async () => {
+    host.kill('SIGKILL');
+    await opencode.close();
+    rmSync(root, { recursive: true, force: true });
+  });
+
+  const { command, server } = await sleepingProcesses(root, 'pids');
+  expect([command, server].map(isRunning)).toEqual([true, true]);
+  host.kill('SIGKILL');
+  await expect.poll(() => [command, server].map(isRunning)).toEqual([false, false]);
+});

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, describe, expect, test, vi } from 'vitest';
@@ -10,7 +11,8 @@ vi.setConfig({ testTimeout: 120_000 });
 
 const opencode = await offlineOpenCode({ permission: { read: { '*private.txt': 'deny' } } });
 const { model } = opencode;
-const workspace = await agentWorkspace(
+afterAll(() => opencode.close());
+const { ask, start, root } = agentWorkspace(
   { ...opencode.env, WORKFLOW_ENCRYPTION_KEY: 'k'.repeat(32), USERS_OWN: 'kept' },
   {
     'a.txt': 'alpha\n',
@@ -18,15 +20,10 @@ const workspace = await agentWorkspace(
     '.env': 'TOKEN=not for agents\n',
     '.opencode/agents/reviewer.md': '---\nmodel: mock/m2\npermission:\n  bash: ask\n---\nYou review code.\n',
   },
+  afterAll,
 );
-const { ask, start, root } = workspace;
 const bash = (command: string) => ({ tool: 'bash', args: { command, description: 'Run' } });
 const resultsOf = (prompt: string) => model.requests(prompt).at(-1)!.results.join('\n');
-
-afterAll(async () => {
-  await workspace.close();
-  await opencode.close();
-});
 
 describe('an answer', () => {
   test('gives its text, its JSON, and what all its turns used', async () => {
@@ -173,4 +170,20 @@ test("cancel ends the step's model call or command, and no other step's", async 
   await sleeping.cancel();
   await sleeping.done();
   await expect.poll(() => isRunning(command)).toBe(false);
+});
+
+test('a step that is stopped as it begins leaves no session working', async () => {
+  model.on('too slow', { until: never });
+  for (const timeout of [10, 20, 40, 80, 160])
+    expect((await ask({ prompt: 'too slow', timeout })).status).toBe('failed');
+  await ask({ prompt: 'a later step' });
+  await expect.poll(() => model.requests('too slow').filter(({ cut }) => !cut)).toEqual([]);
+});
+
+test('what OpenCode writes in the project does not show in git', async () => {
+  await ask({ prompt: 'hello' });
+  const git = (...args: string[]) => execFileSync('git', args, { cwd: root, encoding: 'utf8' });
+  git('init', '-q');
+  const untracked = git('status', '--porcelain', '-uall', '.opencode').trim().split('\n');
+  expect(untracked.filter((line) => !line.includes('/workflows/'))).toEqual(['?? .opencode/agents/reviewer.md']);
 });

@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
+import { identify, isAlive } from '../../src/effects/process-identity.ts';
 import { call } from '../support/model.ts';
 
 /** A tool call that never ends, and tells its own process and the server's. */
@@ -16,8 +16,4 @@ export async function sleepingProcesses(root: string, name: string) {
   return { command, server };
 }
 
-/** A zombie, which a container without an init process keeps, counts as ended. */
-export function isRunning(pid: number) {
-  const processes = execFileSync('ps', ['-A', '-o', 'pid=,stat='], { encoding: 'utf8' });
-  return new RegExp(`^\\s*${pid} +[^Z ]`, 'm').test(processes);
-}
+export const isRunning = (pid: number) => isAlive(identify(pid));

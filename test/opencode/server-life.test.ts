@@ -1,5 +1,6 @@
-import { execFileSync } from 'node:child_process';
-import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
+import { chmodSync } from 'node:fs';
+import { afterAll, expect, test, vi } from 'vitest';
+import { askSystem, readProcFile } from '../../src/effects/process-identity.ts';
 import { call, never } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
 import { agentWorkspace } from './agent-workspace.ts';
@@ -11,14 +12,16 @@ const opencode = await offlineOpenCode();
 const { model } = opencode;
 afterAll(() => opencode.close());
 
-async function open(env: Record<string, string>, files?: Record<string, string>) {
-  const workspace = await agentWorkspace({ ...opencode.env, ...env }, files);
-  onTestFinished(() => workspace.close());
+const open = (env: Record<string, string>, files = {}) => agentWorkspace({ ...opencode.env, ...env }, files);
+
+function openWithProgram(script: string, env = {}) {
+  const workspace = open({ ...env, BATON_OPENCODE: 'tools/opencode' });
+  chmodSync(workspace.write('tools/opencode', script), 0o755);
   return workspace;
 }
 
 test('one guarded server serves all steps, until it dies, the configuration changes or Baton closes', async () => {
-  const workspace = await open({}, { 'opencode.json': '{}' });
+  const workspace = open({}, { 'opencode.json': '{}' });
   async function serverPid(agent = 'build') {
     model.on('which server', call('bash', { command: 'echo $PPID', description: 'Ask' }), 'That one.');
     expect((await workspace.ask({ prompt: 'which server', agent })).error).toBeNull();
@@ -27,8 +30,8 @@ test('one guarded server serves all steps, until it dies, the configuration chan
 
   const first = await serverPid();
   expect(await serverPid()).toBe(first);
-  const command = execFileSync('ps', ['-o', 'args=', '-p', String(first)], { encoding: 'utf8' });
-  const port = /--hostname=127\.0\.0\.1 --port=(\d+)/.exec(command)![1];
+  const command = readProcFile(first, 'cmdline') || askSystem('ps', '-o', 'args=', '-p', String(first));
+  const port = /--hostname=127\.0\.0\.1.--port=(\d+)/.exec(command)![1];
   expect((await fetch(`http://127.0.0.1:${port}/global/health`)).status).toBe(401);
 
   model.on('doomed', { text: 'Well ', until: never });
@@ -52,13 +55,13 @@ test('one guarded server serves all steps, until it dies, the configuration chan
   await workspace.start({ prompt: 'sleepy', agent: 'build' });
   const sleeping = await sleepingProcesses(workspace.root, 'pids');
   expect(sleeping.server).toBe(third);
-  await workspace.close();
+  await (await workspace.app()).close();
   expect(isRunning(third)).toBe(false);
   await expect.poll(() => isRunning(sleeping.command)).toBe(false);
 });
 
 test("a fault in the user's configuration is named, and mending it is enough", async () => {
-  const workspace = await open({}, { 'opencode.json': '{"model": 3}' });
+  const workspace = open({}, { 'opencode.json': '{"model": 3}' });
   expect((await workspace.ask({ prompt: 'hello' })).error).toMatch(
     /configuration is not valid in .*opencode\.json: model/,
   );
@@ -76,7 +79,7 @@ test.each([
   ['another program', says('hello'), /does not work as OpenCode: it gave "hello"/],
   ['a server that fails', says('1.19.5'), /OpenCode did not start.*No room.*exit code 3/s],
 ])('%s gets a clear error', async (_, script, message) => {
-  const workspace = await open({ BATON_OPENCODE: 'tools/opencode' }, { 'tools/opencode': script });
+  const workspace = openWithProgram(script);
   expect((await workspace.ask({ prompt: 'hello' })).error).toMatch(message);
 });
 
@@ -84,6 +87,6 @@ test.each([
   [{ OPENCODE_PURE: '1' }, /OPENCODE_PURE turns off plugins/],
   [{ OPENCODE_CONFIG_CONTENT: '[]' }, /OPENCODE_CONFIG_CONTENT must be a JSON object/],
 ])('%j gets a clear error', async (env, message) => {
-  const workspace = await open({ ...env, BATON_OPENCODE: 'tools/opencode' }, { 'tools/opencode': says('1.19.5') });
+  const workspace = openWithProgram(says('1.19.5'), env);
   expect((await workspace.ask({ prompt: 'hello' })).error).toMatch(message);
 });

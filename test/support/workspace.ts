@@ -8,8 +8,9 @@ import { openApp } from '../../src/app/open-app.ts';
 /**
  * A scratch workspace with a home of its own, removed with its apps when the test ends.
  * Its path has a space and non-Latin letters, so every test covers those.
+ * Pass `afterAll` as `atEnd` for one that a file's tests share.
  */
-export function workspace(files = {}, extraEnv = {}) {
+export function workspace(files = {}, extraEnv = {}, atEnd = onTestFinished) {
   const base = realpathSync(mkdtempSync(join(tmpdir(), 'baton-')));
   const root = join(base, 'my проект');
   const env = { PATH: process.env.PATH, HOME: join(base, 'home'), BATON_HOME: join(base, 'state'), ...extraEnv };
@@ -56,7 +57,7 @@ export function workspace(files = {}, extraEnv = {}) {
   };
   for (const folder of [root, env.HOME]) mkdirSync(folder, { recursive: true });
   for (const [name, content] of Object.entries(files)) self.write(name, content);
-  onTestFinished(async () => {
+  atEnd(async () => {
     await Promise.all(apps.map((app) => app.close()));
     rmSync(base, { recursive: true, force: true, maxRetries: 3 });
   });

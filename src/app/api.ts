@@ -61,6 +61,8 @@ export interface App {
   /** Newest first. */
   runs(query?: RunQuery): Promise<RunSummary[]>;
   run(runId: string): Promise<RunRecord>;
+  /** Whether it is unfinished and has lost its process, so that it stands still until someone takes it up. */
+  isStranded(runId: string): Promise<boolean>;
   report(runId: string): Promise<RunReport>;
   /** The batches after `seq`, for `foldRun`, without outputs. It gives a bounded number: ask until there are none. */
   batches(runId: string, seq: number): Promise<Batch[]>;

@@ -103,10 +103,11 @@ export const openApp = promised((options: AppOptions): App => {
 
     runs: promised((query = {}) => history.list(query).map(summaryOf)),
     run: promised((runId) => history.record(history.row(runId))),
+    isStranded: promised((runId) => supervisor.isOrphan(history.row(runId))),
     report: promised((runId) => report(history.row(runId))),
     batches: promised((runId, seq) => views.batches(history.row(runId), seq)),
     step: promised((runId, name) => views.step(history.row(runId), name)),
-    log: promised((runId, key, from) => readLog(runFile(host.dataDir, history.row(runId).id, key, 'log'), from)),
+    log: promised((runId, key, from) => readLog(runFile(host.dataDir, history.fullId(runId), key, 'log'), from)),
 
     trust: promised(() => {
       trusted = true;

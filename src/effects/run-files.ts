@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
-import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { codeOf } from '../model/errors.ts';
 import type { Key } from '../model/keys.ts';
 import type { LogChunk } from '../model/run.ts';
 
@@ -37,13 +36,8 @@ export function appender(pathOf: () => string): { write(text: string): void; clo
 }
 
 export function readLog(file: string, from: number): LogChunk {
-  let descriptor: number;
-  try {
-    descriptor = openSync(file, 'r');
-  } catch (error) {
-    if (codeOf(error) !== 'ENOENT') throw error;
-    return { text: '', start: 0, end: 0, size: 0, file };
-  }
+  if (!existsSync(file)) return { text: '', start: 0, end: 0, size: 0, file };
+  const descriptor = openSync(file, 'r');
   try {
     const { size } = fstatSync(descriptor);
     const offset = from < 0 ? Math.max(0, size + from) : Math.min(from, size);

@@ -74,6 +74,10 @@ export class History {
     return row;
   }
 
+  fullId(runId: string): string {
+    return /^[\da-f-]{36}$/.test(runId) ? runId : this.row(runId).id;
+  }
+
   list({ workflowId, statuses, before, limit = 50 }: RunQuery): RunRow[] {
     const last = before === undefined ? Number.MAX_SAFE_INTEGER : this.row(before).n;
     // One query for each status, since each then reads its index in order and stops at the limit.

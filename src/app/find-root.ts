@@ -1,0 +1,12 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+
+const MARKS = ['.opencode/workflows', '.opencode/data', '.git'];
+
+/** The workspace that holds a folder. The home folder holds no others, since its `.opencode` serves them all. */
+export function findRoot(start: string): string {
+  for (let folder = start; folder !== homedir() && folder !== dirname(folder); folder = dirname(folder))
+    if (MARKS.some((mark) => existsSync(join(folder, mark)))) return folder;
+  return start;
+}

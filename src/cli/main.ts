@@ -1,0 +1,75 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { version } from '../../package.json';
+import { BatonError, codeOf, messageOf } from '../model/errors.ts';
+import { runStatuses, type RunStatus } from '../model/events.ts';
+import { cancel, resume, run, runs, status } from './run-commands.ts';
+import { exitCodes, inSession, type Outcome, type Session } from './session.ts';
+import { plain } from './text.ts';
+import { list, validate } from './workflow-commands.ts';
+
+const json = process.argv.includes('--json');
+const program = new Command('baton')
+  .description('Run durable workflows of commands, requests, agents and approvals.')
+  .version(version)
+  .option('--json', 'print one JSON value')
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('Add --help to see how it is used.')
+  .addHelpText('after', '\nExit codes: 0 completed, 1 failed or cancelled, 2 bad usage, file or input, 3 waiting for a person.')
+  .exitOverride();
+
+function command<Given extends unknown[]>(
+  usage: string,
+  description: string,
+  examples: string[],
+  action: (session: Session, ...given: Given) => Promise<Outcome>,
+): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .addHelpText('after', `\nExamples:\n${examples.map((example) => `  baton ${example}`).join('\n')}`)
+    .action((...given: unknown[]) => inSession(json, (session) => action(session, ...(given as Given))));
+}
+
+function count(text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number, 1 or more.');
+}
+
+command('list', 'list the workflows', ['list'], list);
+command('validate [file...]', 'check workflow files, all of them by default', ['validate', 'validate drafts/release.yaml'], validate);
+command('run <workflow> [name=value...]', 'run a workflow, by id or file', ['run release version=1.10', `run lint --args '{"files": ["a.ts"]}'`], run)
+  .option('--args <json>', 'inputs as a JSON object');
+command('resume <runId> [json]', 'approve a waiting run, or run its interrupted steps again', ['resume 3f2a', `resume 3f2a '{"note": "ok"}' --step review`], resume)
+  .option('--step <id>', 'the step to answer, where several wait')
+  .option('--reject', 'reject instead')
+  .addOption(new Option('--skip', 'skip an interrupted step').conflicts('reject'));
+command('status <runId>', 'show a run and its steps', ['status 3f2a --json'], status);
+command(
+  'runs [workflow]',
+  'list runs, newest first',
+  ['runs', 'runs release --status failed'],
+  (session, workflowId: string | undefined, options: { status?: RunStatus[]; limit: number; before?: string }) =>
+    runs(session, { workflowId, statuses: options.status, limit: options.limit, before: options.before }),
+)
+  .addOption(new Option('--status <status...>', 'only runs with one of these').choices(runStatuses))
+  .option('--limit <count>', 'how many to list', count, 100)
+  .option('--before <runId>', 'list those older than this run');
+command('cancel <runId>', 'cancel a run and end its processes', ['cancel 3f2a'], cancel);
+
+// A reader such as `head` may leave early, which is no reason to stop a run.
+for (const stream of [process.stdout, process.stderr])
+  stream.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE') throw error;
+  });
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const known = error instanceof BatonError || error instanceof CommanderError;
+  if (!(error instanceof CommanderError)) process.stderr.write(`${known ? plain(error.message) : (error as Error).stack}\n`);
+  if (!(error instanceof CommanderError) || error.exitCode !== 0) {
+    if (json) process.stdout.write(`${JSON.stringify({ error: messageOf(error), code: codeOf(error) })}\n`);
+    process.exitCode = known && error.code !== 'closed' ? exitCodes.usage : exitCodes.failed;
+  }
+}

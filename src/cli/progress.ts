@@ -1,0 +1,75 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { App } from '../app/api.ts';
+import { catchUp } from '../app/catch-up.ts';
+import { hasEnded } from '../model/events.ts';
+import { emptyRun, type StepView } from '../model/fold-run.ts';
+import { labelOf, type Key } from '../model/keys.ts';
+import { formatDuration } from '../model/duration.ts';
+import { marked, plain, styled } from './text.ts';
+
+const LOOK_MS = 80;
+const MOST_BYTES_ECHOED = 64 * 1024;
+
+/** Writes a run's steps and what they print to standard error, as it happens. */
+export class Progress {
+  private readonly app: App;
+  private readonly runId: string;
+  private readonly state = emptyRun();
+  private readonly running = new Set<Key>();
+  /** How far each try's log has been echoed. */
+  private readonly echoed = new Map<Key, number>();
+
+  constructor(app: App, runId: string) {
+    this.app = app;
+    this.runId = runId;
+  }
+
+  /** Passes over all that has happened so far. */
+  async skipPast(): Promise<void> {
+    await catchUp(this.app, this.runId, this.state);
+    for (const { tries } of this.state.steps.values()) for (const { key } of tries) this.echoed.set(key, Infinity);
+  }
+
+  async during<Value>(work: Promise<Value>): Promise<Value> {
+    const over = new AbortController();
+    const result = work.finally(() => over.abort());
+    result.catch(() => undefined);
+    while (await sleep(LOOK_MS, true, { signal: over.signal }).catch(() => false)) await this.look();
+    await result;
+    await this.look();
+    return result;
+  }
+
+  private async look(): Promise<void> {
+    const changed = await catchUp(this.app, this.runId, this.state);
+    const lines: string[] = [];
+    for (const key of new Set([...this.running, ...changed])) {
+      const step = this.state.steps.get(key)!;
+      const label = plain(labelOf(key));
+      const ended = hasEnded(step.status);
+      if (step.status === 'running' && !this.running.has(key)) lines.push(marked('running', label, process.stderr));
+      if (step.status === 'running') this.running.add(key);
+      else this.running.delete(key);
+      lines.push(...(await this.echo(step, label)));
+      const note = step.status === 'completed' ? formatDuration(step.endedAt! - step.startedAt) : step.status;
+      if (ended) lines.push(marked(step.status, `${label} ${styled('dim', note, process.stderr)}`, process.stderr));
+    }
+    if (lines.length > 0) process.stderr.write(`${lines.join('\n')}\n`);
+  }
+
+  private async echo({ tries }: StepView, label: string): Promise<string[]> {
+    const lines: string[] = [];
+    for (const { key, outcome } of tries) {
+      const from = this.echoed.get(key) ?? 0;
+      if (from === Infinity) continue;
+      const chunk = await this.app.log(this.runId, key, from);
+      const full = chunk.size > MOST_BYTES_ECHOED;
+      const text = full ? chunk.text.slice(0, Math.max(0, MOST_BYTES_ECHOED - from)) : chunk.text;
+      const whole = outcome && !full ? text : text.slice(0, text.lastIndexOf('\n') + 1);
+      if (whole) lines.push(...plain(whole).replace(/\n$/, '').split('\n'));
+      if (full) lines.push(`… the whole log is in ${chunk.file}`);
+      this.echoed.set(key, full || outcome ? Infinity : from + Buffer.byteLength(whole));
+    }
+    return lines.map((line) => `  ${styled('dim', `${label} │`, process.stderr)} ${line}`);
+  }
+}

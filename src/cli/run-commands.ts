@@ -1,0 +1,78 @@
+import { BatonError, messageOf } from '../model/errors.ts';
+import { isObject, type Json } from '../model/json.ts';
+import type { RunQuery, RunSummary } from '../model/run.ts';
+import { formatDuration } from '../model/duration.ts';
+import { attend } from './attend.ts';
+import { Progress } from './progress.ts';
+import { reportText, shortId } from './report-text.ts';
+import type { Outcome, Session } from './session.ts';
+import { marked, plain, styled, table } from './text.ts';
+import { workflowNamed } from './workflow-commands.ts';
+
+function jsonArgument(what: string, text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch (error) {
+    const place = / at position \d+/.exec(messageOf(error))?.[0] ?? '';
+    throw new BatonError('bad-usage', `${what} is not valid JSON${place}. Write it like '{"name": "value"}'.`);
+  }
+}
+
+function typedInputs(words: readonly string[]): Record<string, string> {
+  const pairs = words.map((word, index) => {
+    const at = word.indexOf('=');
+    if (at > 0) return [word.slice(0, at), word.slice(at + 1)] as const;
+    throw new BatonError('bad-usage', `Input ${index + 1} is not written as name=value. Put a value with spaces in quotes.`);
+  });
+  const twice = pairs.find(([name], index) => pairs.findIndex(([other]) => other === name) < index);
+  if (twice) throw new BatonError('bad-usage', `The input "${twice[0]}" is given twice. Give a list as JSON.`);
+  return Object.fromEntries(pairs);
+}
+
+export async function run({ app }: Session, name: string, words: string[], options: { args?: string }): Promise<Outcome> {
+  const inputs = options.args === undefined ? {} : jsonArgument('--args', options.args);
+  if (!isObject(inputs)) throw new BatonError('bad-usage', `--args must be a JSON object, such as '{"name": "value"}'.`);
+  const runId = await app.start({ workflow: workflowNamed(name), inputs, typed: typedInputs(words), source: 'cli' });
+  process.stderr.write(`${styled('dim', `run ${runId}`, process.stderr)}\n`);
+  return attend(app, runId, new Progress(app, runId));
+}
+
+export async function resume(
+  { app }: Session,
+  id: string,
+  answer: string | undefined,
+  { step, reject, skip }: { step?: string; reject?: boolean; skip?: boolean },
+): Promise<Outcome> {
+  const data = answer === undefined ? undefined : jsonArgument('The answer', answer);
+  const { runId } = await app.run(id);
+  const progress = new Progress(app, runId);
+  await progress.skipPast();
+  await app.resume(runId, { step, data, choice: reject ? 'reject' : skip ? 'skip' : undefined });
+  return attend(app, runId, progress);
+}
+
+export async function status({ app }: Session, runId: string): Promise<Outcome> {
+  const [report, stranded] = await Promise.all([app.report(runId), app.isStranded(runId)]);
+  const note = stranded ? `\n\nIt has lost its process. Go on with: baton resume ${shortId(report.runId)}` : '';
+  return { json: { ...report, stranded }, text: () => reportText(report, { listSteps: true }) + note };
+}
+
+export async function cancel({ app }: Session, runId: string): Promise<Outcome> {
+  await app.cancel(runId);
+  const report = await app.settled(runId);
+  return { json: report, text: () => reportText(report, { listSteps: false }) };
+}
+
+export async function runs({ app }: Session, query: RunQuery): Promise<Outcome> {
+  const found = await app.runs(query);
+  const row = ({ runId, workflowId, status: state, startedAt, endedAt, source }: RunSummary): string[] => [
+    shortId(runId),
+    plain(workflowId),
+    marked(state, state),
+    new Date(startedAt).toLocaleString('sv'),
+    endedAt === undefined ? '' : formatDuration(endedAt - startedAt),
+    styled('dim', source),
+  ];
+  if (found.length === query.limit) process.stderr.write(`For older runs, add --before ${shortId(found.at(-1)!.runId)}\n`);
+  return { json: found, text: () => table(found.map(row)) || 'No runs.' };
+}

@@ -1,0 +1,39 @@
+import { stripVTControlCharacters, styleText } from 'node:util';
+import type { StepStatus } from '../model/events.ts';
+
+type Style = Parameters<typeof styleText>[0];
+
+const looks: Record<StepStatus, [mark: string, style: Style]> = {
+  pending: ['·', 'dim'],
+  running: ['▸', 'cyan'],
+  suspended: ['?', 'yellow'],
+  completed: ['✓', 'green'],
+  failed: ['✗', 'red'],
+  cancelled: ['■', 'yellow'],
+  skipped: ['-', 'dim'],
+};
+
+export function styled(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  return stream.isTTY && stream.hasColors() ? styleText(style, text) : text;
+}
+
+export function marked(status: StepStatus, text: string, stream?: NodeJS.WriteStream): string {
+  const [mark, style] = looks[status];
+  return `${styled(style, mark, stream)} ${text}`;
+}
+
+/** Text from files and steps must not steer the terminal. */
+export function plain(text: string): string {
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
+export function indented(text: string, by = '    '): string {
+  return plain(text).trimEnd().replace(/^/gm, by);
+}
+
+export function table(rows: readonly string[][]): string {
+  const width = (cell = ''): number => stripVTControlCharacters(cell).length;
+  const widths = (rows[0] ?? []).map((_, column) => rows.reduce((most, row) => Math.max(most, width(row[column])), 0));
+  const pad = (cell: string, column: number): string => cell + ' '.repeat(widths[column]! - width(cell));
+  return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
+}

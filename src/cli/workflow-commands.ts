@@ -1,0 +1,54 @@
+import { statSync } from 'node:fs';
+import { isAbsolute, relative, resolve } from 'node:path';
+import type { WorkflowEntry } from '../app/api.ts';
+import { formatProblem } from '../model/errors.ts';
+import { exitCodes, type Outcome, type Session } from './session.ts';
+import { marked, plain, styled, table } from './text.ts';
+
+/** An argument that names a file becomes its absolute path. Any other is an id. */
+export function workflowNamed(argument: string): string {
+  const isFile = /\.\w+$/.test(argument) && statSync(argument, { throwIfNoEntry: false })?.isFile();
+  return isFile || /[\\/].*\.\w+$/.test(argument) ? resolve(argument) : argument;
+}
+
+function isValid({ problems }: WorkflowEntry): boolean {
+  return problems.every(({ severity }) => severity !== 'error');
+}
+
+function problemLines({ file, problems }: WorkflowEntry): string[] {
+  const near = relative(process.cwd(), file);
+  return problems.map((problem) => plain(formatProblem(near.length < file.length ? near : file, problem)));
+}
+
+const withValidity = (entry: WorkflowEntry): WorkflowEntry & { valid: boolean } => ({ ...entry, valid: isValid(entry) });
+const isOurs = ({ problems }: WorkflowEntry): boolean => problems[0]?.code !== 'foreign';
+
+export async function list({ app }: Session): Promise<Outcome> {
+  const all = await app.workflows();
+  const entries = all.filter(isOurs);
+  for (const line of all.filter((entry) => !isValid(entry) || !isOurs(entry)).flatMap(problemLines)) process.stderr.write(`${line}\n`);
+  const row = (entry: WorkflowEntry): string[] => [
+    plain(entry.id),
+    isValid(entry) ? styled('dim', `${entry.stepCount} step${entry.stepCount === 1 ? '' : 's'}`) : styled('red', 'invalid'),
+    plain(entry.description ?? entry.name ?? '').split('\n')[0]!,
+  ];
+  const text = (): string => table(entries.map(row)) || 'No workflows yet. They go in .opencode/workflows.';
+  return { json: entries.map(withValidity), text };
+}
+
+export async function validate({ app }: Session, names: string[]): Promise<Outcome> {
+  const onlyFiles = names.length > 0 && names.every((name) => isAbsolute(workflowNamed(name)));
+  const all = onlyFiles ? [] : await app.workflows();
+  const fileOf = (name: string): string => all.find(({ id }) => id === name)?.file ?? resolve(name);
+  const entries = names.length > 0 ? await Promise.all(names.map((name) => app.check(fileOf(name)))) : all;
+  // Another tool's file may lie in the folder, but it is no workflow to someone who names it.
+  const bad = entries.filter((entry) => !isValid(entry) || (names.length > 0 && !isOurs(entry)));
+  const count = entries.filter((entry) => isOurs(entry) || names.length > 0).length;
+  const files = `${count} file${count === 1 ? '' : 's'}`;
+  const verdict = bad.length > 0 ? marked('failed', `${bad.length} of ${files} cannot run`) : marked('completed', `${files} valid`);
+  return {
+    json: entries.map(withValidity),
+    text: () => [...entries.flatMap(problemLines), verdict].join('\n'),
+    code: bad.length > 0 ? exitCodes.usage : exitCodes.ok,
+  };
+}

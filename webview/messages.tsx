@@ -20,7 +20,7 @@ export function Banners(): ReactNode {
         questions
           .filter(({ key }) => boxIdOfKey(stepKeyOf(key)) !== inspected)
           .map((question) => <Question key={question.key} runId={runId} question={question} />)}
-      {status === 'failed' && error && (
+      {status === 'failed' && error && !inspected && (
         <div className="banner">
           <Icon name="error" />
           <p>{error}</p>

@@ -1,5 +1,5 @@
 import { Background, Panel, ReactFlow, useReactFlow, useViewportStore, type ReactFlowProps } from '@xyflow/react';
-import { useEffect, type KeyboardEvent, type ReactNode } from 'react';
+import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { Button } from '../controls.tsx';
 import { edit } from '../document.ts';
 import { inspect, useCanvas, type BoxNode, type LinkEdge } from '../store.ts';
@@ -65,13 +65,18 @@ function onKeyUp({ key }: KeyboardEvent): void {
   if (moved.length > 0) move(moved);
 }
 
-/** Pans just enough to keep the inspected box in view, as when the inspector opens over it. */
+/** Keeps the middle of the view as the inspector opens and closes, and pans just enough to show the inspected box. */
 function useInspectedInView(): void {
   const flow = useReactFlow();
   const id = useCanvas((state) => state.inspected?.id);
   const width = useViewportStore((state) => state.width);
   const height = useViewportStore((state) => state.height);
+  const widthBefore = useRef(0);
   useEffect(() => {
+    const grown = widthBefore.current && width - widthBefore.current;
+    widthBefore.current = width;
+    const view = flow.getViewport();
+    if (grown) void flow.setViewport({ ...view, x: view.x + grown / 2 });
     if (id === undefined || !flow.getNode(id)) return;
     const box = flow.getNodesBounds([id]);
     const { x, y, zoom } = flow.getViewport();

@@ -30,8 +30,9 @@ export function addBetween({ source, target }: Ends): void {
   useCanvas.setState({ adding: { ...beside(to), on: { from: from.name, to: to.name } } });
 }
 
-function blankOf(field: Field): Json {
-  return wordsOf(field)?.[0] ?? (field.anyOf ? 1000 : field.type === 'string' ? '' : []);
+/** Text has no blank: an empty string would put quotes round whatever replaces it. */
+function blankOf(field: Field): Json | undefined {
+  return wordsOf(field)?.[0] ?? (field.anyOf ? 1000 : field.type === 'string' ? undefined : []);
 }
 
 /** Adds a step with its required fields blank, and opens it for them to be filled in. */
@@ -42,8 +43,10 @@ export async function addStep(type: StepType, { container, ...place }: Place): P
   const record = stepRecords[type];
   const required: readonly string[] = record.schema.required;
   const step: JsonObject = { id, type };
-  for (const [name, field] of Object.entries(fieldsOf(record)))
-    if (required.includes(name)) step[name] ??= blankOf(field);
+  for (const [name, field] of Object.entries(fieldsOf(record))) {
+    const blank = required.includes(name) ? blankOf(field) : undefined;
+    if (blank !== undefined) step[name] ??= blank;
+  }
   useCanvas.setState({ adding: undefined });
   if (await edit({ kind: 'addStep', step, ...place })) inspect(boxIdOf(id, container));
 }

@@ -2,7 +2,7 @@ import { coordGreedy, decrossTwoLayer, graph, layeringLongestPath, sugiyama, two
 import { member, type Json } from '../../src/model/json.ts';
 import { CARD, type Box, type Diagram, type Link, type Point } from './diagram.ts';
 
-const GAP = { x: 36, y: 40 };
+const GAP = { x: 36, y: 52 };
 const PADDING = 24;
 const LANE_HEADER = 36;
 /** Past this many boxes in one list, the operators that give the straightest edges take too long. */

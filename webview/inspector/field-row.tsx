@@ -73,7 +73,7 @@ export function FieldRow(props: FieldProps): ReactNode {
     try {
       const next = valueOf(field, typed, value);
       setRefusal(undefined);
-      return await write(next ?? (required && field.type === 'string' ? '' : undefined));
+      return await write(next);
     } catch (error) {
       setRefusal(messageOf(error));
       return false;
@@ -116,7 +116,7 @@ export function FieldRow(props: FieldProps): ReactNode {
           .filter(Boolean)
           .join(' ')}
         placeholder={fallback === undefined ? hint : asText(fallback)}
-        autoFocus={required && value === ''}
+        autoFocus={required && value === undefined}
         multiline={roomy || structured || text.includes('\n')}
         text={text}
         commit={commit}

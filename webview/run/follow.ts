@@ -57,7 +57,8 @@ async function readBatches(runId: string): Promise<void> {
       touched.add(id);
     }
     for (const id of touched) useRun.getState().shown.set(id, mostPressing(viewsOf(id)));
-    useRun.setState({ status: state.status, error: state.error, questions: [...state.questions.values()] });
+    const status = state.status === 'pending' && state.steps.size > 0 ? 'running' : state.status;
+    useRun.setState({ status, error: state.error, questions: [...state.questions.values()] });
   }
 }
 

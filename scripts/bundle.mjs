@@ -29,7 +29,7 @@ export const nodeEsm = {
   ...node,
   format: 'esm',
   splitting: true,
-  chunkNames: 'chunk-[name]-[hash]',
+  chunkNames: '[name]-[hash]',
   // write-file-atomic reads it, and an ES module has none.
   define: { __filename: 'import.meta.filename' },
   // Bundled CommonJS libraries require Node's own modules, and libsql its native addon.

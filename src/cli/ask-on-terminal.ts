@@ -41,7 +41,9 @@ async function converse(question: OpenQuestion, prompt: Prompt): Promise<ResumeR
 
 /** Undefined where the person leaves it for later, as Ctrl+C and Ctrl+D do too, or where `signal` aborts. */
 export async function askOnTerminal(question: OpenQuestion, signal: AbortSignal): Promise<ResumeRequest | undefined> {
-  process.stderr.write(`${marked('suspended', plain(labelOf(question.key)), process.stderr)}\n${indented(question.message, '  ')}\n`);
+  process.stderr.write(
+    `${marked('suspended', plain(labelOf(question.key)), process.stderr)}\n${indented(question.message, '  ')}\n`,
+  );
   const terminal = createInterface({ input: process.stdin, output: process.stderr, signal });
   const left = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
   const conversation = converse(question, (text) => terminal.question(text)).catch(() => undefined);

@@ -34,6 +34,7 @@ export async function attend(app: App, runId: string, progress: Progress): Promi
   let report: RunReport;
   do report = await progress.during(app.settled(runId));
   while (interactive && report.questions[0] && (await putToPerson(app, runId, report.questions[0])));
-  const code = report.status === 'completed' ? exitCodes.ok : report.questions.length > 0 ? exitCodes.waiting : exitCodes.failed;
+  const code =
+    report.status === 'completed' ? exitCodes.ok : report.questions.length > 0 ? exitCodes.waiting : exitCodes.failed;
   return { json: report, text: () => reportText(report, { listSteps: false }), code };
 }

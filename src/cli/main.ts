@@ -15,7 +15,10 @@ const program = new Command('baton')
   .option('--json', 'print one JSON value')
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Add --help to see how it is used.')
-  .addHelpText('after', '\nExit codes: 0 completed, 1 failed or cancelled, 2 bad usage, file or input, 3 waiting for a person.')
+  .addHelpText(
+    'after',
+    '\nExit codes: 0 completed, 1 failed or cancelled, 2 bad usage, file or input, 3 waiting for a person.',
+  )
   .exitOverride();
 
 function command<Given extends unknown[]>(
@@ -37,10 +40,24 @@ function count(text: string): number {
 }
 
 command('list', 'list the workflows', ['list'], list);
-command('validate [file...]', 'check workflow files, all of them by default', ['validate', 'validate drafts/release.yaml'], validate);
-command('run <workflow> [name=value...]', 'run a workflow, by id or file', ['run release version=1.10', `run lint --args '{"files": ["a.ts"]}'`], run)
-  .option('--args <json>', 'inputs as a JSON object');
-command('resume <runId> [json]', 'approve a waiting run, or run its interrupted steps again', ['resume 3f2a', `resume 3f2a '{"note": "ok"}' --step review`], resume)
+command(
+  'validate [file...]',
+  'check workflow files, all of them by default',
+  ['validate', 'validate drafts/release.yaml'],
+  validate,
+);
+command(
+  'run <workflow> [name=value...]',
+  'run a workflow, by id or file',
+  ['run release version=1.10', `run lint --args '{"files": ["a.ts"]}'`],
+  run,
+).option('--args <json>', 'inputs as a JSON object');
+command(
+  'resume <runId> [json]',
+  'approve a waiting run, or run its interrupted steps again',
+  ['resume 3f2a', `resume 3f2a '{"note": "ok"}' --step review`],
+  resume,
+)
   .option('--step <id>', 'the step to answer, where several wait')
   .option('--reject', 'reject instead')
   .addOption(new Option('--skip', 'skip an interrupted step').conflicts('reject'));
@@ -67,7 +84,8 @@ try {
   await program.parseAsync();
 } catch (error) {
   const known = error instanceof BatonError || error instanceof CommanderError;
-  if (!(error instanceof CommanderError)) process.stderr.write(`${known ? plain(error.message) : (error as Error).stack}\n`);
+  if (!(error instanceof CommanderError))
+    process.stderr.write(`${known ? plain(error.message) : (error as Error).stack}\n`);
   if (!(error instanceof CommanderError) || error.exitCode !== 0) {
     if (json) process.stdout.write(`${JSON.stringify({ error: messageOf(error), code: codeOf(error) })}\n`);
     process.exitCode = known && error.code !== 'closed' ? exitCodes.usage : exitCodes.failed;

@@ -17,31 +17,46 @@ function quoted(word: string): string {
 function howToAnswer({ runId, questions }: RunReport, question: OpenQuestion): string {
   const resume = `baton resume ${shortId(runId)}${questions.length > 1 ? ` --step ${quoted(labelOf(question.key))}` : ''}`;
   if (question.kind === 'interrupted')
-    return table([['Run it again:', resume], ['Skip it:', `${resume} --skip`], ['Cancel the run:', `${resume} --reject`]]);
+    return table([
+      ['Run it again:', resume],
+      ['Skip it:', `${resume} --skip`],
+      ['Cancel the run:', `${resume} --reject`],
+    ]);
   const fields = Object.entries(member(question.schema, 'properties') ?? {}) as [string, Json][];
   const shape = fields.map(([name, field]) => `"${name}": <${asText(member(field, 'type') ?? 'value')}>`).join(', ');
-  return table([['Approve:', shape ? `${resume} ${quoted(`{${shape}}`)}` : resume], ['Reject:', `${resume} --reject`]]);
+  return table([
+    ['Approve:', shape ? `${resume} ${quoted(`{${shape}}`)}` : resume],
+    ['Reject:', `${resume} --reject`],
+  ]);
 }
 
 /** The part of a result that a person came for. */
 function resultText(result: Json): string {
-  const main = ['stdout', 'response', 'content', 'text'].map((name) => member(result, name)).find((value) => value !== undefined);
+  const main = ['stdout', 'response', 'content', 'text']
+    .map((name) => member(result, name))
+    .find((value) => value !== undefined);
   const shown = main ?? result;
-  const routine = shown === null || ['success', 'completed', 'resumed', 'skipped'].some((name) => member(shown, name) === true);
+  const routine =
+    shown === null || ['success', 'completed', 'resumed', 'skipped'].some((name) => member(shown, name) === true);
   return routine ? '' : plain(typeof shown === 'string' ? shown : JSON.stringify(shown, null, 2));
 }
 
 export function reportText(report: RunReport, { listSteps }: { listSteps: boolean }): string {
   const { runId, workflowId, status, steps, questions, result, error } = report;
   const all = listSteps ? Object.entries(steps) : [];
-  const listed = all.length > MOST_STEPS_LISTED ? all.filter(([, step]) => !['completed', 'pending'].includes(step.status)) : all;
+  const listed =
+    all.length > MOST_STEPS_LISTED ? all.filter(([, step]) => !['completed', 'pending'].includes(step.status)) : all;
   return [
-    marked(status, `${plain(workflowId)} ${status === 'suspended' ? 'is waiting' : status}  ${styled('dim', `run ${runId}`)}`),
+    marked(
+      status,
+      `${plain(workflowId)} ${status === 'suspended' ? 'is waiting' : status}  ${styled('dim', `run ${runId}`)}`,
+    ),
     table(listed.map(([id, step]) => [`  ${marked(step.status, plain(id))}`, step.status])),
     listed.length < all.length ? `  and ${all.length - listed.length} more steps; --json lists them all` : '',
     error ? indented(error, '  ') : '',
     ...questions.map(
-      (question) => `\n${plain(labelOf(question.key))} asks:\n${indented(question.message, '  ')}\n\n${indented(howToAnswer(report, question), '  ')}`,
+      (question) =>
+        `\n${plain(labelOf(question.key))} asks:\n${indented(question.message, '  ')}\n\n${indented(howToAnswer(report, question), '  ')}`,
     ),
     resultText(result),
   ]

@@ -22,16 +22,25 @@ function typedInputs(words: readonly string[]): Record<string, string> {
   const pairs = words.map((word, index) => {
     const at = word.indexOf('=');
     if (at > 0) return [word.slice(0, at), word.slice(at + 1)] as const;
-    throw new BatonError('bad-usage', `Input ${index + 1} is not written as name=value. Put a value with spaces in quotes.`);
+    throw new BatonError(
+      'bad-usage',
+      `Input ${index + 1} is not written as name=value. Put a value with spaces in quotes.`,
+    );
   });
   const twice = pairs.find(([name], index) => pairs.findIndex(([other]) => other === name) < index);
   if (twice) throw new BatonError('bad-usage', `The input "${twice[0]}" is given twice. Give a list as JSON.`);
   return Object.fromEntries(pairs);
 }
 
-export async function run({ app }: Session, name: string, words: string[], options: { args?: string }): Promise<Outcome> {
+export async function run(
+  { app }: Session,
+  name: string,
+  words: string[],
+  options: { args?: string },
+): Promise<Outcome> {
   const inputs = options.args === undefined ? {} : jsonArgument('--args', options.args);
-  if (!isObject(inputs)) throw new BatonError('bad-usage', `--args must be a JSON object, such as '{"name": "value"}'.`);
+  if (!isObject(inputs))
+    throw new BatonError('bad-usage', `--args must be a JSON object, such as '{"name": "value"}'.`);
   const runId = await app.start({ workflow: workflowNamed(name), inputs, typed: typedInputs(words), source: 'cli' });
   process.stderr.write(`${styled('dim', `run ${runId}`, process.stderr)}\n`);
   return attend(app, runId, new Progress(app, runId));
@@ -73,6 +82,7 @@ export async function runs({ app }: Session, query: RunQuery): Promise<Outcome> 
     endedAt === undefined ? '' : formatDuration(endedAt - startedAt),
     styled('dim', source),
   ];
-  if (found.length === query.limit) process.stderr.write(`For older runs, add --before ${shortId(found.at(-1)!.runId)}\n`);
+  if (found.length === query.limit)
+    process.stderr.write(`For older runs, add --before ${shortId(found.at(-1)!.runId)}\n`);
   return { json: found, text: () => table(found.map(row)) || 'No runs.' };
 }

@@ -20,16 +20,22 @@ function problemLines({ file, problems }: WorkflowEntry): string[] {
   return problems.map((problem) => plain(formatProblem(near.length < file.length ? near : file, problem)));
 }
 
-const withValidity = (entry: WorkflowEntry): WorkflowEntry & { valid: boolean } => ({ ...entry, valid: isValid(entry) });
+const withValidity = (entry: WorkflowEntry): WorkflowEntry & { valid: boolean } => ({
+  ...entry,
+  valid: isValid(entry),
+});
 const isOurs = ({ problems }: WorkflowEntry): boolean => problems[0]?.code !== 'foreign';
 
 export async function list({ app }: Session): Promise<Outcome> {
   const all = await app.workflows();
   const entries = all.filter(isOurs);
-  for (const line of all.filter((entry) => !isValid(entry) || !isOurs(entry)).flatMap(problemLines)) process.stderr.write(`${line}\n`);
+  for (const line of all.filter((entry) => !isValid(entry) || !isOurs(entry)).flatMap(problemLines))
+    process.stderr.write(`${line}\n`);
   const row = (entry: WorkflowEntry): string[] => [
     plain(entry.id),
-    isValid(entry) ? styled('dim', `${entry.stepCount} step${entry.stepCount === 1 ? '' : 's'}`) : styled('red', 'invalid'),
+    isValid(entry)
+      ? styled('dim', `${entry.stepCount} step${entry.stepCount === 1 ? '' : 's'}`)
+      : styled('red', 'invalid'),
     plain(entry.description ?? entry.name ?? '').split('\n')[0]!,
   ];
   const text = (): string => table(entries.map(row)) || 'No workflows yet. They go in .opencode/workflows.';
@@ -45,7 +51,8 @@ export async function validate({ app }: Session, names: string[]): Promise<Outco
   const bad = entries.filter((entry) => !isValid(entry) || (names.length > 0 && !isOurs(entry)));
   const count = entries.filter((entry) => isOurs(entry) || names.length > 0).length;
   const files = `${count} file${count === 1 ? '' : 's'}`;
-  const verdict = bad.length > 0 ? marked('failed', `${bad.length} of ${files} cannot run`) : marked('completed', `${files} valid`);
+  const verdict =
+    bad.length > 0 ? marked('failed', `${bad.length} of ${files} cannot run`) : marked('completed', `${files} valid`);
   return {
     json: entries.map(withValidity),
     text: () => [...entries.flatMap(problemLines), verdict].join('\n'),

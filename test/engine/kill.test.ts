@@ -18,7 +18,13 @@ const branching = [
     runStep: { type: 'shell', command: 'echo each[{{inputs.index}}]/step >> ran; echo got {{inputs.item}}' },
   },
   { id: 'gate', type: 'suspend', after: ['never', 'each'] },
-  { id: 'save', type: 'file', action: 'write', path: 'out', content: '{{steps.left.stdout}} {{steps.each.results[1].stdout}}' },
+  {
+    id: 'save',
+    type: 'file',
+    action: 'write',
+    path: 'out',
+    content: '{{steps.left.stdout}} {{steps.each.results[1].stdout}}',
+  },
   counted('end', 'cat out'),
 ];
 
@@ -43,21 +49,29 @@ async function runKilled(stage, n) {
     report = await app.settled(runId);
   }
   const ran = ws.read('ran').split('\n');
-  for (const label of finished) expect(ran.filter((line) => line === label), `${label}, killed at ${stage} ${n}`).toHaveLength(1);
+  for (const label of finished)
+    expect(
+      ran.filter((line) => line === label),
+      `${label}, killed at ${stage} ${n}`,
+    ).toHaveLength(1);
   return { killed: signal === 'SIGKILL', steps: report.steps, result: report.result };
 }
 
 test.each([
   ['run', 12],
   ['resume', 6],
-])('a kill after any commit of `baton %s` leaves the result as it is, and repeats no finished step', { timeout: 180_000 }, async (stage, least) => {
-  const whole = await runKilled(stage, Infinity);
-  expect(whole).toMatchObject({ killed: false, result: { stdout: 'left of ["x", "y"] got y' } });
-  let n = 1;
-  for (let killed = true; killed; n++) {
-    const outcome = await runKilled(stage, n);
-    ({ killed } = outcome);
-    expect({ ...outcome, killed: false }).toEqual(whole);
-  }
-  expect(n).toBeGreaterThan(least);
-});
+])(
+  'a kill after any commit of `baton %s` leaves the result as it is, and repeats no finished step',
+  { timeout: 180_000 },
+  async (stage, least) => {
+    const whole = await runKilled(stage, Infinity);
+    expect(whole).toMatchObject({ killed: false, result: { stdout: 'left of ["x", "y"] got y' } });
+    let n = 1;
+    for (let killed = true; killed; n++) {
+      const outcome = await runKilled(stage, n);
+      ({ killed } = outcome);
+      expect({ ...outcome, killed: false }).toEqual(whole);
+    }
+    expect(n).toBeGreaterThan(least);
+  },
+);

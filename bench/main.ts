@@ -1,0 +1,24 @@
+import { cpus, loadavg } from 'node:os';
+import type { Row, Suite } from './measure.ts';
+
+const suites: Record<string, () => Promise<Suite>> = {
+  engine: async () => (await import('./engine.ts')).engine,
+};
+
+const figure = (value: number): string => Number(value.toPrecision(3)).toLocaleString('en');
+
+function line({ work, baton, baseline, beside, unit = 'ms', target }: Row): string {
+  const ratio = baton / baseline;
+  const goal = target === undefined ? '' : `${figure(target)}${ratio > target ? ' (missed)' : ''}`;
+  return `| ${work} | ${figure(baton)} ${unit} | ${beside} | ${figure(baseline)} ${unit} | ${figure(ratio)} | ${goal} |`;
+}
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !(name in suites));
+if (unknown) throw new Error(`There is no suite "${unknown}". Use any of: ${Object.keys(suites).join(', ')}.`);
+
+console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model}, load ${loadavg()[0]}`);
+for (const name of asked.length > 0 ? asked : Object.keys(suites)) {
+  console.log(`\n${name}\n\n| Work | Baton | Beside | Which takes | Ratio | Target |\n|---|--:|---|--:|--:|--:|`);
+  for await (const row of (await suites[name]!())()) console.log(line(row));
+}

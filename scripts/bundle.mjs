@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { build } from 'esbuild';
@@ -59,20 +58,16 @@ const browser = {
   assetNames: '[name]',
 };
 
-const present = (entries) =>
-  Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(path.join(root, file))));
-
 /** Writes every bundle into `outdir`, and removes what an earlier build left there. */
 export async function bundle(outdir = path.join(root, 'dist'), { sourcemap = false } = {}) {
   const results = await Promise.all([
-    build({ ...extensionHost, sourcemap, outdir, entryPoints: present({ extension: 'src/vscode/extension.ts' }) }),
-    build({ ...nodeEsm, sourcemap, outdir, entryPoints: present(NODE_ENTRIES) }),
-    build({ ...browser, sourcemap, outdir: path.join(outdir, 'webview'), entryPoints: present(WEBVIEW_ENTRIES) }),
+    build({ ...extensionHost, sourcemap, outdir, entryPoints: { extension: 'src/vscode/extension.ts' } }),
+    build({ ...nodeEsm, sourcemap, outdir, entryPoints: NODE_ENTRIES }),
+    build({ ...browser, sourcemap, outdir: path.join(outdir, 'webview'), entryPoints: WEBVIEW_ENTRIES }),
   ]);
   const written = new Set(
     results.flatMap(({ metafile }) => Object.keys(metafile.outputs)).map((file) => path.resolve(root, file)),
   );
-  if (!existsSync(outdir)) return;
   for (const entry of await readdir(outdir, { recursive: true, withFileTypes: true })) {
     const file = path.join(entry.parentPath, entry.name);
     if (entry.isFile() && !written.has(file)) await rm(file, { force: true });

@@ -1,0 +1,137 @@
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { settingRecords } from '../../src/app/settings.ts';
+
+const execute = vscode.commands.executeCommand;
+
+async function eventually(check) {
+  for (const deadline = Date.now() + 60_000; ; await sleep(50)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+const GATED = `steps:
+  - { id: gate, type: suspend, message: Go on? }
+  - { id: after, type: shell, command: echo through }
+`;
+
+function cases({ extension, app, root }) {
+  async function write(file, text) {
+    const target = path.join(root, file);
+    await mkdir(path.dirname(target), { recursive: true });
+    await writeFile(target, text);
+    return vscode.Uri.file(target);
+  }
+  const workflow = (name, text) => write(`.opencode/workflows/${name}.yaml`, text);
+  const ids = async () => (await app.workflows()).map(({ id }) => id);
+  const reaches = (runId, status) => eventually(async () => assert.equal((await app.run(runId)).status, status));
+
+  async function replace(uri, old, text) {
+    const document = await vscode.workspace.openTextDocument(uri);
+    const start = document.getText().indexOf(old);
+    const edit = new vscode.WorkspaceEdit();
+    edit.replace(uri, new vscode.Range(document.positionAt(start), document.positionAt(start + old.length)), text);
+    assert.ok(await vscode.workspace.applyEdit(edit));
+    return document;
+  }
+
+  return {
+    async 'the manifest has the commands and settings that the code has'() {
+      const { commands, configuration } = extension.packageJSON.contributes;
+      const registered = await vscode.commands.getCommands();
+      for (const { command } of commands) assert.ok(registered.includes(command), command);
+      assert.deepEqual(
+        Object.entries(configuration.properties).map(([name, setting]) => [name, setting.default]),
+        Object.entries(settingRecords).map(([name, record]) => [`baton.${name}`, record.default]),
+      );
+    },
+
+    async 'running saves the file first'() {
+      const uri = await workflow('say', 'steps:\n  - { id: say, type: shell, command: echo old }\n');
+      await vscode.window.showTextDocument(uri);
+      const document = await replace(uri, 'old', 'new');
+      const report = await app.settled(await execute('baton.run', uri));
+      assert.equal(report.steps.say.output.stdout, 'new');
+      assert.equal(document.isDirty, false);
+    },
+
+    async 'approve, reject and cancel each act on their own run'() {
+      const uri = await workflow('gated', GATED);
+      const runs = {};
+      for (const command of ['approve', 'reject', 'cancel']) {
+        runs[command] = await execute('baton.run', uri);
+        await reaches(runs[command], 'suspended');
+      }
+      for (const [command, status] of Object.entries({
+        approve: 'completed',
+        reject: 'cancelled',
+        cancel: 'cancelled',
+      })) {
+        const runId = runs[command];
+        assert.equal((await app.run(runId)).status, 'suspended');
+        await execute(`baton.${command}`, { root, runId, step: 'gate' });
+        await reaches(runId, status);
+        assert.equal((await app.report(runId)).steps.after.status === 'completed', command === 'approve');
+      }
+    },
+
+    async 'problems have their place, and follow unsaved text'() {
+      const uri = await workflow('typo', 'steps:\n  - id: a\n    type: shel\n    command: touch ran\n');
+      const places = () =>
+        vscode.languages.getDiagnostics(uri).map(({ range: { start } }) => [start.line, start.character]);
+      await eventually(() => assert.deepEqual(places(), [[2, 10]]));
+      assert.equal(await execute('baton.run', uri), undefined);
+      assert.equal(existsSync(path.join(root, 'ran')), false);
+
+      await vscode.window.showTextDocument(uri);
+      const document = await replace(uri, 'shel', 'shell');
+      await eventually(() => assert.deepEqual(places(), []));
+      assert.match(await readFile(uri.fsPath, 'utf8'), /shel\n/);
+      await document.save();
+    },
+
+    async "a workspace's settings move the workflows once no step runs, and never choose the shell"() {
+      const held = await workflow(
+        'held',
+        'steps:\n  - { type: shell, id: a, command: "until [ -e go ]; do sleep 0.1; done" }\n',
+      );
+      const runId = await execute('baton.run', held);
+      await reaches(runId, 'running');
+      const uri = await write('flows/moved.yaml', 'steps:\n  - { id: say, type: shell, command: echo moved }\n');
+      await write(
+        '.vscode/settings.json',
+        JSON.stringify({ 'baton.dirs': ['flows'], 'baton.shellPath': '/bin/false' }),
+      );
+      await eventually(() => assert.deepEqual(vscode.workspace.getConfiguration('baton').get('dirs'), ['flows']));
+      assert.ok((await ids()).includes('held'));
+
+      await write('go', '');
+      await reaches(runId, 'completed');
+      await eventually(async () => assert.deepEqual(await ids(), ['moved']));
+      assert.equal((await app.settled(await execute('baton.run', uri))).steps.say.output.stdout, 'moved');
+    },
+  };
+}
+
+export async function run() {
+  const extension = vscode.extensions.getExtension('baton.baton');
+  const [{ app, folder }] = (await extension.activate()).workspaces.all();
+  const failures = [];
+  for (const [name, body] of Object.entries(cases({ extension, app, root: folder.uri.fsPath }))) {
+    try {
+      await body();
+      console.log(`passed: ${name}`);
+    } catch (cause) {
+      failures.push(new Error(name, { cause }));
+    }
+  }
+  if (failures.length > 0) throw new AggregateError(failures, `${failures.length} failed`);
+}

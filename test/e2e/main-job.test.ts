@@ -1,0 +1,258 @@
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { offlineOpenCode } from '../support/opencode.ts';
+import { launch } from '../support/vscode.ts';
+
+const FILE = '.opencode/workflows/release.yaml';
+const RELEASE = `# Ships a version.
+name: Release
+inputs:
+  version: { type: string, default: '1.10' }
+
+steps:
+  - id: build # holds until the test lets it go
+    type: shell
+    command: |
+      echo "building {{inputs.version}}" | tee -a ledger
+      until [ -e go ]; do sleep 0.1; done
+      echo "built it"
+  - id: review
+    type: agent
+    prompt: Review version {{inputs.version}}
+  - id: gate
+    type: suspend
+    message: '{{steps.review.response}}'
+  - id: ship
+    type: shell
+    command: echo shipped >> ledger
+`;
+
+const FORM = `inputs:
+  copies: integer
+  target: { enum: [staging, live], default: live }
+  dry: boolean
+  token: string
+secrets: [token]
+steps:
+  - id: gate
+    type: suspend
+    message: See [this](command:workbench.action.closeWindow)
+    resumeSchema: { approved: boolean, comment: string }
+  - id: save
+    type: shell
+    command: echo {{inputs.copies}} {{inputs.target}} {{inputs.dry}} {{inputs.token}} {{steps.gate.data.comment}} > answers
+`;
+
+const FILES = {
+  release: RELEASE,
+  form: FORM,
+  fragile: 'steps:\n  - { id: boom, type: shell, command: exit 3 }\n',
+  broken: 'steps:\n  - id: a\n    type: shel\n    command: touch ran\n',
+  slow: 'steps:\n  - { id: hold, type: shell, command: "echo try >> tries; sleep 600" }\n  - { id: next, type: shell, command: touch next }\n',
+};
+
+let scratch, workspace, opencode, vscode;
+
+async function makeWorkspace(name, files) {
+  const folder = path.join(scratch, name);
+  await mkdir(path.join(folder, '.opencode/workflows'), { recursive: true });
+  for (const [id, text] of Object.entries(files))
+    await writeFile(path.join(folder, `.opencode/workflows/${id}.yaml`), text);
+  return folder;
+}
+
+const read = (file) => readFile(path.join(workspace, file), 'utf8').catch(() => '');
+const row = (view, text) =>
+  vscode.page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text }).first();
+const node = (id) => vscode.webview().locator(`[data-step="${id}"]`);
+const nodeIs = (id, status) => vscode.webview().locator(`[data-step="${id}"][data-status="${status}"]`).waitFor();
+
+async function inline(item, title) {
+  await item.hover();
+  await item.getByRole('button', { name: title }).click();
+}
+
+async function type(prompt, text) {
+  await vscode.page.locator('.quick-input-message').getByText(prompt).waitFor();
+  await vscode.quickInput.fill(text);
+  await vscode.quickInput.press('Enter');
+}
+
+async function acceptVersion() {
+  await expect.poll(() => vscode.quickInput.inputValue()).toBe('1.10');
+  await vscode.quickInput.press('Enter');
+}
+
+async function savedAs(text) {
+  async function save() {
+    await vscode.page.keyboard.press('Control+s');
+    return read(FILE);
+  }
+  await expect.poll(save, { interval: 500 }).toEqual(text);
+}
+
+async function reload() {
+  await vscode.reloadWindow();
+  await vscode.openViewContainer('Baton');
+}
+
+beforeAll(async () => {
+  scratch = await mkdtemp(path.join(os.tmpdir(), 'baton-e2e-'));
+  workspace = await makeWorkspace('shop', FILES);
+  opencode = await offlineOpenCode();
+  opencode.model.on('Review version 1.10', 'The model says ship it.');
+  vscode = await launch({
+    workspace,
+    env: opencode.env,
+    trustPrompt: true,
+    settings: { 'workbench.editor.useModal': 'off' },
+  });
+  await vscode.answerTrust(true);
+  await vscode.openViewContainer('Baton');
+});
+
+beforeEach(({ onTestFailed, task }) => {
+  onTestFailed(() => vscode.screenshot(`failed-${task.name.replace(/\W+/g, '-').slice(0, 30)}`));
+});
+
+afterAll(async () => {
+  await vscode?.close();
+  await opencode?.close();
+  await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
+});
+
+test('a workflow is edited on the canvas, run, watched, and approved after a reload', async () => {
+  await vscode.page.getByText('No runs yet').waitFor();
+  await row('Workflows', 'Release').click();
+  await node('ship').waitFor();
+
+  const canvas = vscode.webview();
+  const edges = () => canvas.locator('.react-flow__edge').count();
+  await canvas.getByRole('button', { name: 'Add step', exact: true }).click();
+  await canvas.getByRole('option', { name: 'Shell' }).click();
+  await canvas.getByLabel('Command', { exact: true }).fill('echo told >> ledger');
+  await canvas.getByLabel('Command', { exact: true }).press('Control+Enter');
+  await savedAs(expect.stringContaining('echo told'));
+  const added = await read(FILE);
+  expect(added.replace(RELEASE, '')).toMatch(
+    /^ {2}- id: shell\n {4}type: shell\n {4}command: '?echo told >> ledger'?\n$/,
+  );
+
+  const before = await edges();
+  await vscode.drag(node('gate').locator('.source'), node('shell').locator('.target'));
+  await expect.poll(edges).toBe(before + 1);
+  await savedAs(expect.stringMatching(/after: \[(ship, gate|gate, ship)\]/));
+  expect((await read(FILE)).replace(/ +after:.*\n/, '')).toBe(added);
+  await vscode.page.keyboard.press('Control+z');
+  await expect.poll(edges).toBe(before);
+  await savedAs(added);
+
+  await canvas.getByRole('button', { name: 'Run', exact: true }).click();
+  await acceptVersion();
+  await nodeIs('build', 'running');
+  await node('build').click();
+  await canvas.getByText(/^building 1.10\s*$/).waitFor();
+  await writeFile(path.join(workspace, 'go'), '');
+  await nodeIs('build', 'completed');
+
+  await nodeIs('gate', 'suspended');
+  await vscode.notification('release: The model says ship it.').waitFor();
+  await vscode.screenshot('main-job-waiting');
+
+  await reload();
+  await vscode.notification('The model says ship it.').getByRole('button', { name: 'Approve' }).click();
+  await row('Runs', /release.*Completed/).click();
+  await nodeIs('shell', 'completed');
+  expect(await read('ledger')).toBe('building 1.10\nshipped\ntold\n');
+  expect(opencode.model.requests('Review version 1.10')).toHaveLength(1);
+
+  await inline(row('Workflows', 'Release'), 'Run Workflow');
+  await acceptVersion();
+  await inline(row('Runs', /^gate.*ship it/), 'Reject');
+  await row('Runs', /release.*Cancelled/).waitFor();
+  expect(await read('ledger')).toBe('building 1.10\nshipped\ntold\nbuilding 1.10\n');
+
+  await rm(path.join(workspace, 'go'));
+  await vscode.runCommand('Baton: Run Workflow');
+  await vscode.quickPickItem('Release').click();
+  await acceptVersion();
+  await nodeIs('build', 'running');
+  await vscode.runCommand('Baton: Cancel Run');
+  await vscode.quickPickItem('release').click();
+  await nodeIs('build', 'cancelled');
+
+  await inline(row('Workflows', 'fragile'), 'Run Workflow');
+  await nodeIs('boom', 'failed');
+  await row('Runs', /fragile.*Failed/).waitFor();
+});
+
+test("inputs and an approval's fields are asked for by type, and a message stays text", async () => {
+  await inline(row('Workflows', 'form'), 'Run Workflow');
+  await type('copies', '2.5');
+  await type('must be a whole number', '3');
+  await vscode.quickPickItem('staging').click();
+  await vscode.quickPickItem('false').click();
+  await expect.poll(() => vscode.quickInput.getAttribute('type')).toBe('password');
+  await type('token', 'hunter2-hunter2');
+
+  const notice = vscode.notification('form: See');
+  await notice.waitFor();
+  expect(await notice.locator('.notification-list-item-message a').count()).toBe(0);
+  await notice.getByRole('button', { name: 'Approve' }).click();
+  await type('comment', 'fine');
+  await expect.poll(() => read('answers')).toBe('3 staging false hunter2-hunter2 fine\n');
+});
+
+test('a step that a reload interrupts asks before it runs again', async () => {
+  await inline(row('Workflows', 'slow'), 'Run Workflow');
+  await expect.poll(() => read('tries')).toBe('try\n');
+  await reload();
+  const notice = vscode.notification('slow:');
+  await notice.getByRole('button', { name: 'Run Again' }).waitFor();
+  await vscode.screenshot('main-job-interrupted');
+  await notice.getByRole('button', { name: 'Skip' }).click();
+  await row('Runs', /slow.*Completed/).waitFor();
+  expect(await read('tries')).toBe('try\n');
+  expect(existsSync(path.join(workspace, 'next'))).toBe(true);
+});
+
+test('an invalid file shows its problems with their place, and does not run', async () => {
+  await row('Workflows', /3:11.*shel/).click();
+  await vscode.page.locator('.statusbar').getByText('Ln 3, Col 15').waitFor();
+  await vscode.runCommand('Baton: Run Workflow');
+  await vscode.quickPickItem('broken').click();
+  await vscode
+    .notification(/cannot run.*broken.yaml:3:11/)
+    .getByRole('button', { name: 'Show Problems' })
+    .click();
+  await vscode.page.locator('.markers-panel').getByText('[Ln 3, Col 11]').waitFor();
+  await vscode.screenshot('main-job-invalid');
+  expect(existsSync(path.join(workspace, 'ran'))).toBe(false);
+});
+
+test('an untrusted workspace makes and shows workflows, and runs them only once it is trusted', async () => {
+  await vscode.openFolder(await makeWorkspace('stranger', {}));
+  await vscode.answerTrust(false);
+  await vscode.openViewContainer('Baton');
+  await vscode.page.getByText('but nothing runs').waitFor();
+  await vscode.page.locator('.welcome-view-content').getByRole('button', { name: 'New Workflow' }).click();
+  await type('The name to run it by', 'first');
+  await node('greet').waitFor();
+
+  await vscode.runCommand('Baton: Run Workflow');
+  const refusal = vscode.notification('Baton runs nothing in Restricted Mode');
+  await refusal.waitFor();
+  await vscode.screenshot('main-job-untrusted');
+  await refusal.getByRole('button', { name: 'Manage Workspace Trust' }).click();
+  await vscode.page
+    .locator('.workspace-trust-editor')
+    .getByRole('button', { name: /^Trust/ })
+    .first()
+    .click();
+  await vscode.page.getByText('No runs yet').waitFor();
+  await inline(row('Workflows', 'first'), 'Run Workflow');
+  await row('Runs', /first.*Completed/).waitFor();
+});

@@ -17,7 +17,7 @@ const handlers: { [Type in EffectType]?: () => Promise<EffectHandler<Type>> } = 
 const loaded = new Map<EffectType, Promise<EffectHandler<EffectType>>>();
 
 function handlerOf(type: EffectType): Promise<EffectHandler<EffectType>> {
-  if (!loaded.has(type)) loaded.set(type, handlers[type]!() as Promise<EffectHandler<EffectType>>);
+  if (!loaded.has(type)) loaded.set(type, handlers[type]!());
   return loaded.get(type)!;
 }
 

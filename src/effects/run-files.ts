@@ -6,7 +6,7 @@ import type { LogChunk } from '../model/run.ts';
 
 const CHUNK_BYTES = 256 * 1024;
 
-export function runFolder(dataDir: string, runId: string): string {
+function runFolder(dataDir: string, runId: string): string {
   return join(dataDir, 'runs', runId);
 }
 

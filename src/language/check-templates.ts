@@ -8,7 +8,7 @@ import type { Checker, Finding } from './findings.ts';
 import type { Placed } from './lower-steps.ts';
 import { shellHazards } from './shell/hazards.ts';
 
-export const runMembers = ['id', 'workflowId', 'startedAt'];
+const runMembers = ['id', 'workflowId', 'startedAt'];
 
 /** What the templates of a list of steps may name. Checking them adds to the workflow's `env` and open `inputs`. */
 export interface Sight {

@@ -43,22 +43,19 @@ export function coerceInput(name: string, input: Input, given: Json, typed = typ
   if (!input.enum) return value;
   const text = asText(value);
   const choice =
-    input.enum.find((allowed) => asText(allowed as Json) === text) ??
-    input.enum.find((allowed) => asText(allowed as Json).toLowerCase() === text.toLowerCase());
-  if (choice !== undefined) return choice as Json;
-  throw new BatonError(
-    'bad-input',
-    `The input "${name}" must be one of: ${(input.enum as Json[]).map(asText).join(', ')}.`,
-  );
+    input.enum.find((allowed) => asText(allowed) === text) ??
+    input.enum.find((allowed) => asText(allowed).toLowerCase() === text.toLowerCase());
+  if (choice !== undefined) return choice;
+  throw new BatonError('bad-input', `The input "${name}" must be one of: ${input.enum.map(asText).join(', ')}.`);
 }
 
-export function isRequired(input: Input): boolean {
+function isRequired(input: Input): boolean {
   return input.default === undefined && !input.optional;
 }
 
-export function usageOf({ id, inputs }: Pick<Workflow, 'id' | 'inputs'>): string {
+function usageOf({ id, inputs }: Pick<Workflow, 'id' | 'inputs'>): string {
   const words = Object.entries(inputs).map(([name, input]) => {
-    const word = `${name}=<${(input.enum as Json[] | undefined)?.map(asText).join('|') ?? input.type ?? 'value'}>`;
+    const word = `${name}=<${input.enum?.map(asText).join('|') ?? input.type ?? 'value'}>`;
     return isRequired(input) ? word : `[${word}]`;
   });
   return ['baton run', id, ...words].join(' ');

@@ -30,7 +30,7 @@ function isForeign(value: Json): boolean {
   return Object.keys(value).some((name) => !nearest(name, known)) && !Object.values(value).some(typed);
 }
 
-export async function loadDocument(document: SourceDocument, fallbackId: string): Promise<Loaded> {
+async function loadDocument(document: SourceDocument, fallbackId: string): Promise<Loaded> {
   const { value, errors, text } = document;
   if (value === undefined) {
     const lineOf = lineFinder(text);

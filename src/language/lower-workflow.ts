@@ -15,9 +15,7 @@ function lowerInput(name: string, source: unknown, checker: Checker): Input {
     (input.type === 'string' && typeof value === 'number' && checker.spelling(['inputs', name, ...path])) || value;
   try {
     const { type } = input;
-    input.enum &&= input.enum.map((value, index) =>
-      coerceInput(name, { type }, spelt(value as Json, 'enum', index), false),
-    );
+    input.enum &&= input.enum.map((value, index) => coerceInput(name, { type }, spelt(value, 'enum', index), false));
     if (input.default !== undefined) input.default = coerceInput(name, input, spelt(input.default, 'default'), false);
   } catch (error) {
     checker.add({ code: 'bad-value', message: messageOf(error), path: ['inputs', name, 'default'] });

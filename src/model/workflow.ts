@@ -1,5 +1,6 @@
-import { Type, type Static } from '@sinclair/typebox';
+import { Type, type Static, type TArray, type TUnknown } from '@sinclair/typebox';
 import { anyJson, closed, milliseconds, oneOf } from './fields.ts';
+import type { Json } from './json.ts';
 import type { Step } from './steps.ts';
 
 const { Optional } = Type;
@@ -12,7 +13,13 @@ export const inputSchema = Type.Object(
     type: Optional(oneOf(valueTypes, { description: 'The type of the value.' })),
     description: Optional(Type.String({ description: 'What to enter.' })),
     default: Optional(anyJson({ description: 'The value when none is given. Without one, the input is required.' })),
-    enum: Optional(Type.Array(Type.Any(), { minItems: 1, description: 'The only values allowed.', editor: 'json' })),
+    enum: Optional(
+      Type.Array(Type.Unsafe<Json>(Type.Any()), {
+        minItems: 1,
+        description: 'The only values allowed.',
+        editor: 'json',
+      }),
+    ),
   },
   closed,
 );
@@ -23,7 +30,7 @@ export type Input = Static<typeof inputSchema> & { optional?: boolean };
 export const sections = ['steps', 'onFailure', 'finally'] as const;
 export type Section = (typeof sections)[number];
 
-const stepList = (description: string, minItems = 0) =>
+const stepList = (description: string, minItems = 0): TArray<TUnknown> =>
   Type.Array(Type.Unknown(), { description, minItems, editor: 'steps', expected: 'a list of steps' });
 
 export const workflowSchema = Type.Object(

@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 
-export const cliPath = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+const cliPath = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 
 /** Starts the built CLI in a workspace. Await the result for how it ended; `child` is there to signal. */
 export function baton(ws, args, { env = {}, cwd = ws.root, nodeArgs = [] } = {}) {

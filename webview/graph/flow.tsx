@@ -76,7 +76,13 @@ function useInspectedInView(): void {
     const grown = widthBefore.current && width - widthBefore.current;
     widthBefore.current = width;
     const view = flow.getViewport();
-    if (grown) void flow.setViewport({ ...view, x: view.x + grown / 2 });
+    if (grown) {
+      // Only empty room is given up: no box is pushed out at the far side.
+      const all = flow.getNodesBounds(flow.getNodes());
+      const left = view.x + all.x * view.zoom;
+      const room = Math.max(0, (grown < 0 ? left : width - left - all.width * view.zoom) - MARGIN);
+      void flow.setViewport({ ...view, x: view.x + Math.sign(grown) * Math.min(Math.abs(grown) / 2, room) });
+    }
     if (id === undefined || !flow.getNode(id)) return;
     const box = flow.getNodesBounds([id]);
     const { x, y, zoom } = flow.getViewport();

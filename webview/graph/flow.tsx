@@ -7,7 +7,7 @@ import { edgeTypes } from './edges.tsx';
 import { addAfter, connect, move, remove } from './gestures.ts';
 import { nodeTypes } from './nodes.tsx';
 
-const FIT = { maxZoom: 1, padding: 0.08 };
+const FIT = { maxZoom: 1, padding: '32px' } as const;
 const MARGIN = 24;
 /** Past this many boxes, only those in view are in the page. */
 const MANY = 150;

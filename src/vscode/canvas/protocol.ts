@@ -1,10 +1,10 @@
-import type { LogChunk, WorkflowEntry } from '../../app/api.ts';
+import type { WorkflowEntry } from '../../app/api.ts';
 import type { Format } from '../../language/document.ts';
 import type { TextEdit } from '../../language/edit/source.ts';
 import type { Batch, Choice } from '../../model/events.ts';
 import type { StepView } from '../../model/fold-run.ts';
 import type { Key } from '../../model/keys.ts';
-import type { RunSummary } from '../../model/run.ts';
+import type { LogChunk, RunSummary } from '../../model/run.ts';
 
 /** The document at one version. VS Code's text has no BOM, so offsets into it are the document's own. */
 export interface Snapshot {

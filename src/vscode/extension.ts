@@ -16,6 +16,11 @@ const ACTIVE_RUNS = { statuses: runStatuses.filter((status) => !hasEnded(status)
 
 let open: Workspaces | undefined;
 
+/** The editor's own `isWorkspaceTrusted` key can stay false after a reload, which would hide every Run button. */
+function publishTrust(): void {
+  void vscode.commands.executeCommand('setContext', 'baton.trusted', vscode.workspace.isTrusted);
+}
+
 export function activate(context: vscode.ExtensionContext): { workspaces: Workspaces } {
   const workspaces = (open = new Workspaces(new URL('./worker.js', import.meta.url)));
   const services: Services = {
@@ -33,12 +38,14 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     workspaces.onDidChange(({ change }) => {
       if (change.type === 'error') reportError(services.log, new BatonError('background', change.message));
     }),
+    vscode.workspace.onDidGrantWorkspaceTrust(publishTrust),
     registerCommands(services),
     registerWorkflowsView(services),
     registerRunsView(services),
     registerDiagnostics(services),
     registerQuestionNotices(services),
   );
+  publishTrust();
   services.workflows.refresh();
   services.activeRuns.refresh();
   return { workspaces };

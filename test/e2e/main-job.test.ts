@@ -222,8 +222,7 @@ test('a step that a reload interrupts asks before it runs again', async () => {
 test('an invalid file shows its problems with their place, and does not run', async () => {
   await row('Workflows', /3:11.*shel/).click();
   await vscode.page.locator('.statusbar').getByText('Ln 3, Col 15').waitFor();
-  await vscode.runCommand('Baton: Run Workflow');
-  await vscode.quickPickItem('broken').click();
+  await vscode.page.locator('.editor-actions').getByRole('button', { name: 'Run Workflow' }).click();
   await vscode
     .notification(/cannot run.*broken.yaml:3:11/)
     .getByRole('button', { name: 'Show Problems' })

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { formatDuration } from '../../src/model/duration.ts';
 import type { StepStatus } from '../../src/model/events.ts';
 import { Icon } from '../controls.tsx';
 
@@ -21,9 +22,5 @@ export function StatusIcon({ status }: { status: StepStatus }): ReactNode {
 }
 
 export function durationOf({ startedAt, endedAt }: { startedAt: number; endedAt?: number }): string {
-  if (endedAt === undefined) return '';
-  const ms = endedAt - startedAt;
-  if (ms < 1000) return `${ms} ms`;
-  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
-  return ms < 3_600_000 ? `${Math.round(ms / 60_000)} min` : `${(ms / 3_600_000).toFixed(1)} h`;
+  return endedAt === undefined ? '' : formatDuration(endedAt - startedAt);
 }

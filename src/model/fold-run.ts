@@ -102,6 +102,7 @@ export function foldRun(state: RunState, batches: readonly Batch[]): Set<Key> {
   for (const { seq, at, events } of batches) {
     if (seq <= state.seq) continue;
     state.seq = seq;
+    if (state.status === 'pending') state.status = 'running';
     for (const event of events) {
       if (event.type === 'secrets') continue;
       if (event.type === 'status') state.status = event.status;

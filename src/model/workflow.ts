@@ -56,7 +56,7 @@ export const workflowSchema = Type.Object(
     timeout: Optional(
       milliseconds(1, { description: 'Milliseconds of work that a run may take, waits for people aside.' }),
     ),
-    steps: stepList('The steps.', 1),
+    steps: stepList('A workflow needs at least one step.', 1),
     onFailure: Optional(stepList('Steps that run after a failure, with `inputs.error`.')),
     finally: Optional(stepList('Steps that run last, however the run ends.')),
     layout: Optional(

@@ -57,8 +57,7 @@ async function readBatches(runId: string): Promise<void> {
       touched.add(id);
     }
     for (const id of touched) useRun.getState().shown.set(id, mostPressing(viewsOf(id)));
-    const status = state.status === 'pending' && state.steps.size > 0 ? 'running' : state.status;
-    useRun.setState({ status, error: state.error, questions: [...state.questions.values()] });
+    useRun.setState({ status: state.status, error: state.error, questions: [...state.questions.values()] });
   }
 }
 

@@ -108,7 +108,6 @@ beforeAll(async () => {
     workspace,
     env: opencode.env,
     trustPrompt: true,
-    settings: { 'workbench.editor.useModal': 'off' },
   });
   await vscode.answerTrust(true);
   await vscode.openViewContainer('Baton');
@@ -252,6 +251,11 @@ test('an untrusted workspace makes and shows workflows, and runs them only once 
     .first()
     .click();
   await vscode.page.getByText('No runs yet').waitFor();
+  await vscode.page
+    .locator('.monaco-modal-editor-block')
+    .getByRole('button', { name: /^Close/ })
+    .first()
+    .click();
   await inline(row('Workflows', 'first'), 'Run Workflow');
   await row('Runs', /first.*Completed/).waitFor();
 });

@@ -66,7 +66,7 @@ export async function askValues(heading: string, fields: Field[]): Promise<JsonO
   const entries: [string, Json][] = [];
   for (const [index, field] of fields.entries()) {
     const title = plain(fields.length > 1 ? `${heading} (${index + 1}/${fields.length})` : heading);
-    const values = (field.input.enum as Json[] | undefined) ?? (field.input.type === 'boolean' && [true, false]);
+    const values = field.input.enum ?? (field.input.type === 'boolean' && [true, false]);
     const value = await (values ? pickValue(title, field, values) : typeValue(title, field));
     if (value !== undefined) entries.push([field.name, value]);
   }

@@ -13,6 +13,7 @@ import type { App } from './api.ts';
 import { Catalog } from './catalog.ts';
 import { Changes } from './changes.ts';
 import { createEffectHost } from './effect-host.ts';
+import { checkReadiness } from './readiness.ts';
 import { cancelRun, isSettled, resumeRun } from './run-control.ts';
 import { RunViews } from './run-views.ts';
 import { resolveSettings, type Settings } from './settings.ts';
@@ -80,6 +81,7 @@ export const openApp = promised((options: AppOptions): App => {
       requireTrust();
       const { workflow, file } = await catalog.get(name);
       const values = { inputs: resolveInputs(workflow, given), env: envFor(workflow, env) };
+      await checkReadiness(workflow, host);
       return supervisor.start({ workflow, file, source, timeout: settings.timeout || undefined, ...values });
     },
     async resume(runId, request = {}) {

@@ -2,7 +2,8 @@ import { timedOut } from '../engine/time-limit.ts';
 import type { Effect, EffectType } from '../model/effect.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
 import type { Outcome } from '../model/events.ts';
-import type { JsonObject } from '../model/json.ts';
+import { isDeeperThan, type JsonObject } from '../model/json.ts';
+import { limits } from '../model/limits.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from './context.ts';
 import { Countdown } from './countdown.ts';
 import { openContext, type Site } from './open-context.ts';
@@ -10,6 +11,7 @@ import { openContext, type Site } from './open-context.ts';
 const handlers: { [Type in EffectType]?: () => Promise<EffectHandler<Type>> } = {
   shell: async () => (await import('./shell.ts')).shell,
   file: async () => (await import('./file.ts')).file,
+  http: async () => (await import('./http.ts')).http,
   agent: async () => (await import('./agent.ts')).agent,
   load: async () => (await import('./load.ts')).load,
 };
@@ -23,7 +25,12 @@ function handlerOf(type: EffectType): Promise<EffectHandler<EffectType>> {
 
 function failureOf(error: unknown): Outcome & { status: 'failed' } {
   const message = messageOf(error);
-  if (error instanceof EffectFailure) return { status: 'failed', error: { message }, output: error.output };
+  if (error instanceof EffectFailure)
+    return {
+      status: 'failed',
+      error: { message },
+      output: isDeeperThan(limits.outputNesting, error.output) ? undefined : error.output,
+    };
   return {
     status: 'failed',
     error: { message, stack: error instanceof BatonError ? undefined : (error as Error).stack },
@@ -53,7 +60,9 @@ function supervise<Output extends JsonObject | undefined>(
     try {
       const handler = await handlerOf(effect.type);
       controller.signal.throwIfAborted();
-      return await work(handler, opened.context);
+      const output = await work(handler, opened.context);
+      if (!isDeeperThan(limits.outputNesting, output)) return output;
+      throw new BatonError('too-deep', `The output is nested past the limit of ${limits.outputNesting} deep.`);
     } finally {
       countdown.pause();
       opened.close();

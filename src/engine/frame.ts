@@ -43,10 +43,16 @@ export interface Frame {
   about: JsonObject;
 }
 
+export type StepFailure = Failure & { stepId?: string };
+
+export function describeFailure({ stepId, message }: StepFailure): string {
+  return stepId ? `Step "${stepId}" failed: ${message}` : message;
+}
+
 export type Result =
   | { status: 'completed' | 'skipped' | 'cancelled'; from?: Sources; output?: JsonObject }
-  /** `final` says that another try would fail in the same way. `stepId` names the innermost step that failed. */
-  | { status: 'failed'; from?: Sources; error: Failure & { stepId?: string }; final?: boolean };
+  /** `final` says that another try would fail in the same way. */
+  | { status: 'failed'; from?: Sources; error: StepFailure; final?: boolean };
 
 export type TryResult = Result | Extract<Outcome, { status: 'interrupted' }>;
 

@@ -1,7 +1,7 @@
 import { member, type JsonObject } from '../model/json.ts';
 import { CANCEL_KEY, sectionKey, type Key } from '../model/keys.ts';
 import type { Workflow } from '../model/workflow.ts';
-import { halt, type Frame } from './frame.ts';
+import { describeFailure, halt, type Frame } from './frame.ts';
 import { runStep } from './run-step.ts';
 import { runWorkflow } from './run-workflow.ts';
 import type { Runtime } from './runtime.ts';
@@ -43,8 +43,7 @@ export async function interpret(
   const ended = { type: 'ended', key: '' } as const;
   if (result.status === 'completed')
     runtime.report({ ...ended, status: 'completed', result: member(result.from, 'result') as Key });
-  else if (result.status === 'failed') {
-    const { stepId, message } = result.error;
-    runtime.report({ ...ended, status: 'failed', error: stepId ? `Step "${stepId}" failed: ${message}` : message });
-  } else runtime.report({ ...ended, status: 'cancelled', error: cancelled });
+  else if (result.status === 'failed')
+    runtime.report({ ...ended, status: 'failed', error: describeFailure(result.error) });
+  else runtime.report({ ...ended, status: 'cancelled', error: cancelled });
 }

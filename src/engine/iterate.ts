@@ -3,7 +3,7 @@ import type { Sources } from '../model/events.ts';
 import { parseJson, type Json, type JsonObject } from '../model/json.ts';
 import { itemKey, stepKey } from '../model/keys.ts';
 import type { Step } from '../model/steps.ts';
-import { halt, inNewScope, isHalted, type Attempt, type Result } from './frame.ts';
+import { describeFailure, halt, inNewScope, isHalted, type Attempt, type Result } from './frame.ts';
 
 /** Empty text is what a skipped step, or a search that found nothing, gives. */
 function listOf(items: Json): Json[] {
@@ -30,8 +30,12 @@ export async function iterate(attempt: Attempt<Step<'iterator'>>, fields: JsonOb
       const result = await attempt.runGraph(steps, list, { ...frame, inputs });
       if (result.status === 'completed') done++;
       else halt(frame);
-      if (result.status === 'failed')
-        failure ??= { ...result, error: { ...result.error, message: `Item ${index}: ${result.error.message}` } };
+      if (result.status !== 'failed') continue;
+      const { message, stack } = result.error;
+      failure ??= {
+        status: 'failed',
+        error: { message: `Item ${index}: ${step.runSteps ? describeFailure(result.error) : message}`, stack },
+      };
     }
   };
   const width = Math.min(Math.floor((fields.concurrency as number | undefined) ?? 1), items.length);

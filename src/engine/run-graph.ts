@@ -1,6 +1,15 @@
 import { stepKey, type Key } from '../model/keys.ts';
 import type { Step } from '../model/steps.ts';
-import { halt, inNewScope, isHalted, type Frame, type List, type Result } from './frame.ts';
+import {
+  describeFailure,
+  type StepFailure,
+  halt,
+  inNewScope,
+  isHalted,
+  type Frame,
+  type List,
+  type Result,
+} from './frame.ts';
 
 interface Index {
   byId: Map<string, Step>;
@@ -17,6 +26,11 @@ export function indexOf(steps: readonly Step[]): Index {
   for (const step of steps) for (const id of step.needs) index.dependants.get(id)!.push(step);
   indexes.set(steps, index);
   return index;
+}
+
+/** A failure that comes up from a nested workflow keeps the name of the step inside in its message. */
+function blame(step: Step, error: StepFailure): StepFailure {
+  return { ...error, message: describeFailure(error), stepId: step.id };
 }
 
 /** Starts each step as soon as its own dependencies are done. A failure halts the list, unless it is to `keepGoing`. */
@@ -39,7 +53,7 @@ export function runGraph(
     };
     const finish = (step: Step, result: Result): void => {
       running--;
-      if (result.status === 'failed') failure ??= { status: 'failed', error: { stepId: step.id, ...result.error } };
+      if (result.status === 'failed') failure ??= { status: 'failed', error: blame(step, result.error) };
       if (result.status === 'completed' || result.status === 'skipped') done++;
       else if (!keepGoing) halt(frame);
       for (const next of dependants.get(step.id)!) {

@@ -5,7 +5,7 @@ import { assemble } from '../model/outputs.ts';
 import { conditionHolds } from '../model/render.ts';
 import { stepRecords, type Step } from '../model/steps.ts';
 import { ask } from './ask.ts';
-import { isHalted, valuesOf, type Attempt, type Frame, type Result, type TryResult } from './frame.ts';
+import { describeFailure, isHalted, valuesOf, type Attempt, type Frame, type Result, type TryResult } from './frame.ts';
 import { runGraph } from './run-graph.ts';
 import { runWorkflow } from './run-workflow.ts';
 import { isHarmless, tryStep } from './try-step.ts';
@@ -82,7 +82,7 @@ export async function runStep(step: Step, key: Key, frame: Frame): Promise<Resul
   if (output) outputs.set(key, output);
   else outputs.delete(key);
   const { status, from } = result;
-  const ending = result.status === 'failed' ? { error: result.error.message } : { output: result.output };
+  const ending = result.status === 'failed' ? { error: describeFailure(result.error) } : { output: result.output };
   runtime.report({ type: 'stepEnded', key, status, from, ...ending });
   return result;
 }

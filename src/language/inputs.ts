@@ -61,30 +61,36 @@ function usageOf({ id, inputs }: Pick<Workflow, 'id' | 'inputs'>): string {
   return ['baton run', id, ...words].join(' ');
 }
 
+/** What is wrong with the names of the inputs that a workflow is given. */
+export function nameFaults({ inputs, openInputs }: Workflow, names: readonly string[]): string[] {
+  const unknown = openInputs ? [] : names.filter((name) => !Object.hasOwn(inputs, name));
+  const missing = Object.entries(inputs)
+    .filter(([name, input]) => isRequired(input) && !names.includes(name))
+    .map(([name, { type }]) => (type ? `${name} (${type})` : name));
+  return [
+    ...unknown.map((name) => `There is no input "${name}".${offer(name, Object.keys(inputs))}`),
+    ...(missing.length > 0 ? [`Missing input${missing.length > 1 ? 's' : ''}: ${missing.join(', ')}.`] : []),
+  ];
+}
+
 /** The inputs of a run, with defaults filled in. All that is wrong with them is said at once. */
 export function resolveInputs(
   workflow: Workflow,
   given: { inputs?: JsonObject; typed?: Record<string, string> },
 ): JsonObject {
   const values = new Map<string, Json>();
-  const faults: string[] = [];
   const all = { ...given.inputs, ...given.typed };
+  const faults = nameFaults(workflow, Object.keys(all));
+  for (const [name, input] of Object.entries(workflow.inputs))
+    if (input.default !== undefined) values.set(name, input.default);
   for (const [name, value] of Object.entries(all)) {
-    const input = member(workflow.inputs, name) as Input | undefined;
+    const input = (member(workflow.inputs, name) ?? {}) as Input;
     try {
-      if (!input && !workflow.openInputs)
-        faults.push(`There is no input "${name}".${offer(name, Object.keys(workflow.inputs))}`);
-      else values.set(name, coerceInput(name, input ?? {}, value, member(given.typed, name) !== undefined));
+      values.set(name, coerceInput(name, input, value, member(given.typed, name) !== undefined));
     } catch (error) {
       faults.push((error as BatonError).message);
     }
   }
-  const absent = Object.entries(workflow.inputs).filter(([name]) => !Object.hasOwn(all, name));
-  for (const [name, input] of absent) if (input.default !== undefined) values.set(name, input.default);
-  const missing = absent
-    .filter(([, input]) => isRequired(input))
-    .map(([name, { type }]) => (type ? `${name} (${type})` : name));
-  if (missing.length > 0) faults.push(`Missing input${missing.length > 1 ? 's' : ''}: ${missing.join(', ')}.`);
   if (faults.length === 0) return Object.fromEntries(values);
   throw new BatonError(
     'bad-input',

@@ -23,6 +23,8 @@ function checkFields(step: StepSource, path: Path, checker: Checker): void {
     add('safe', 'With "safe", give the arguments in "args", or [] for none.');
   if (step.type === 'shell' && step.args && !step.safe)
     add('args', '"args" needs "safe: true". Or put the arguments in "command".');
+  if (step.type === 'http' && step.body !== undefined && ['GET', 'HEAD'].includes(step.method ?? 'GET'))
+    add('body', `A ${step.method ?? 'GET'} request has no body. Set "method", or remove "body".`);
   if (step.type === 'file' && step.action === 'write' && step.content === undefined)
     add('action', 'A write needs "content". Use "" for an empty file.');
   if (step.type === 'iterator' && (step.runStep === undefined) === !step.runSteps?.length)

@@ -62,7 +62,7 @@ export const http = stepRecord(
       template: 'url',
     }),
     headers: Optional(textMap({ description: 'Request headers.', template: 'text' })),
-    body: Optional(anyJson({ description: 'Text is sent as it is, anything else as JSON.', template: 'text' })),
+    body: Optional(anyJson({ description: 'Text is sent as it is, anything else as JSON.', template: 'body' })),
     failOnError: Optional(Type.Boolean({ description: 'Fail when the status is not 2xx.', default: true })),
   },
 );

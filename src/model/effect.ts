@@ -14,7 +14,7 @@ type Fields<Type extends StepType, Replaced = unknown> = Omit<
 /** What each effect is asked to do, with its templates filled in. */
 export interface EffectRequests {
   shell: Fields<'shell', { command: Piece[] }>;
-  http: Fields<'http', { url: Piece[] }>;
+  http: Fields<'http', { url: Piece[]; body?: { pieces: Piece[] } | { value: Json } }>;
   file: Fields<'file'>;
   agent: Fields<'agent'>;
   /** `steps` holds the steps that the script waits for, less those that it plainly does not read. */

@@ -23,6 +23,13 @@ export type Expression =
 // A name after a dot may hold dashes and start with a digit, as step ids do.
 for (const character of '-0123456789') jsep.addIdentifierChar(character);
 jsep.addBinaryOp('??', 1);
+// Which would make a name of -1.
+jsep.hooks.add('gobble-token', function (env) {
+  if (!/^-\d/.test(this.expr.slice(this.index, this.index + 2))) return;
+  this.index++;
+  const number = this.gobbleNumericLiteral() as jsep.Literal;
+  env.node = { ...number, value: -Number(number.value) };
+});
 
 const literal = (value: Json): Expression => ({ kind: 'literal', value });
 
@@ -45,12 +52,9 @@ function convert(expression: jsep.Expression): Expression {
       return literal(node.value as Json);
     case 'MemberExpression':
       return convertMember(node);
-    case 'UnaryExpression': {
-      const operand = convert(node.argument);
-      if (node.operator === '!') return { kind: 'not', operand };
-      if (node.operator === '-' && operand.kind === 'literal') return literal(-Number(operand.value));
+    case 'UnaryExpression':
+      if (node.operator === '!') return { kind: 'not', operand: convert(node.argument) };
       break;
-    }
     case 'BinaryExpression': {
       const operator = operators.find((known) => known === node.operator.replace(/^([=!]=)=$/, '$1'));
       if (operator) return { kind: 'binary', operator, left: convert(node.left), right: convert(node.right) };

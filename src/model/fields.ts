@@ -6,9 +6,10 @@ import type { Json } from './json.ts';
  * - `text`: a skipped step's outputs read as empty.
  * - `strict`: they have no value, because an empty piece would name another file or argument.
  * - `command`, `url`: strict, and the values are kept apart from the author's text, for the effect to escape.
+ * - `body`: text, with values kept apart in the same way where they stand amid the author's text.
  * - `condition`: whatever has no value is false.
  */
-export type TemplateMode = 'text' | 'strict' | 'command' | 'url' | 'condition';
+export type TemplateMode = 'text' | 'strict' | 'command' | 'url' | 'body' | 'condition';
 
 /** What a field's schema says beyond JSON Schema. */
 export interface FieldOptions {

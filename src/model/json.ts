@@ -44,3 +44,8 @@ export function parseJson(text: string): Json | undefined {
     return undefined;
   }
 }
+
+export function isDeeperThan(depth: number, value: Json | undefined): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((item) => isDeeperThan(depth - 1, item));
+}

@@ -5,6 +5,8 @@ export const limits = {
   stepsInFile: 20_000,
   nesting: 32,
   outputBytes: 16 * MB,
+  /** Storing, masking and showing an output all recurse. */
+  outputNesting: 500,
   sandboxBytes: 256 * MB,
 } as const;
 

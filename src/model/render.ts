@@ -13,8 +13,11 @@ const refuse: Settle = (missing) => {
   throw missing.toError();
 };
 
+const skippedAsEmpty: Settle = (missing) => (missing.skipped ? '' : refuse(missing));
+
 const settlers: Record<TemplateMode, Settle> = {
-  text: (missing) => (missing.skipped ? '' : refuse(missing)),
+  text: skippedAsEmpty,
+  body: skippedAsEmpty,
   condition: (missing) => (missing.skipped ? '' : false),
   strict: refuse,
   command: refuse,
@@ -44,7 +47,10 @@ function renderPieces(text: string, values: Values, mode: TemplateMode): Piece[]
 
 function renderField(name: string, field: Field, value: Json, values: Values, mode: TemplateMode): Json {
   if (mode === 'command' || mode === 'url') return renderPieces(value as string, values, mode);
+  if (mode === 'body' && typeof value === 'string' && parseTemplate(value).parts.length > 1)
+    return { pieces: renderPieces(value, values, mode) };
   const rendered = mapLeaves(value, (leaf) => (typeof leaf === 'string' ? render(leaf, values, mode) : leaf));
+  if (mode === 'body') return { value: rendered };
   if (field.editor === 'json') return rendered;
   if (field.type === 'string') return asText(rendered);
   if (field.type === 'array') return (rendered as Json[]).flat().map(asText);

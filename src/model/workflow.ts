@@ -1,7 +1,7 @@
 import { Type, type Static, type TArray, type TUnknown } from '@sinclair/typebox';
 import { anyJson, closed, milliseconds, oneOf } from './fields.ts';
 import type { Json } from './json.ts';
-import type { Step } from './steps.ts';
+import { innerSteps, type Step } from './steps.ts';
 
 const { Optional } = Type;
 
@@ -79,4 +79,13 @@ export interface Workflow extends Omit<WorkflowSource, 'id' | 'inputs' | 'secret
   secrets: string[];
   /** The environment variables that its templates name. */
   env: string[];
+}
+
+/** Each step of a workflow, at any depth. */
+export function allSteps(workflow: Workflow): Step[] {
+  const withInner = (step: Step): Step[] => [
+    step,
+    ...innerSteps(step).flatMap((inner) => withInner(inner.step as Step)),
+  ];
+  return sections.flatMap((section) => workflow[section].flatMap(withInner));
 }

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type ScriptedModel, startModel } from './model.ts';
 
-export const OPENCODE = fileURLToPath(new URL('../../node_modules/opencode-ai/bin/opencode.exe', import.meta.url));
+const OPENCODE = fileURLToPath(new URL('../../node_modules/opencode-ai/bin/opencode.exe', import.meta.url));
 
 const DISABLED = ['MODELS_FETCH', 'AUTOUPDATE', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS', 'CLAUDE_CODE', 'EXTERNAL_SKILLS'];
 

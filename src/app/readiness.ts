@@ -1,0 +1,35 @@
+import type { EffectHost } from '../effects/context.ts';
+import { nameFaults } from '../language/inputs.ts';
+import { BatonError } from '../model/errors.ts';
+import type { Step } from '../model/steps.ts';
+import { allSteps, type Workflow } from '../model/workflow.ts';
+
+/** The steps of a workflow and of those that it names outright, each of which must be valid and get its inputs. */
+async function reachableSteps(first: Workflow, host: EffectHost): Promise<Step[]> {
+  const workflows = new Map([[first.id, first]]);
+  const steps: Step[] = [];
+  for (const workflow of workflows.values())
+    for (const step of allSteps(workflow)) {
+      steps.push(step);
+      if (step.type !== 'workflow' || step.workflow.includes('{{')) continue;
+      const refusal = (reason: string): BatonError =>
+        new BatonError(
+          'invalid-workflow',
+          `Step "${step.id}" of "${workflow.id}" cannot run "${step.workflow}".\n${reason}`,
+        );
+      const named =
+        workflows.get(step.workflow) ??
+        (await host.definition(step.workflow).catch((error: unknown) => {
+          throw error instanceof BatonError && error.code.endsWith('-workflow') ? refusal(error.message) : error;
+        }));
+      workflows.set(step.workflow, named);
+      const faults = nameFaults(named, Object.keys(step.inputs ?? {}));
+      if (faults.length > 0) throw refusal(faults.join('\n'));
+    }
+  return steps;
+}
+
+/** Throws for what a run would stumble on outside its own file, before any step has had an effect. */
+export async function checkReadiness(workflow: Workflow, host: EffectHost): Promise<void> {
+  await reachableSteps(workflow, host);
+}

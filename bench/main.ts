@@ -3,6 +3,7 @@ import type { Row, Suite } from './measure.ts';
 
 const suites: Record<string, () => Promise<Suite>> = {
   engine: async () => (await import('./engine.ts')).engine,
+  steps: async () => (await import('./steps.ts')).steps,
 };
 
 const figure = (value: number): string => Number(value.toPrecision(3)).toLocaleString('en');

@@ -2,6 +2,7 @@ import { cpus, loadavg } from 'node:os';
 import type { Row, Suite } from './measure.ts';
 
 const suites: Record<string, () => Promise<Suite>> = {
+  eval: async () => (await import('./eval.ts')).evaluate,
   engine: async () => (await import('./engine.ts')).engine,
   steps: async () => (await import('./steps.ts')).steps,
 };

@@ -7,6 +7,9 @@ import { root } from './paths.mjs';
 const NODE_ENTRIES = {
   cli: 'src/cli/main.ts',
   worker: 'src/vscode/worker.ts',
+  'sandbox-thread': 'src/sandbox/thread-main.ts',
+  // QuickJS looks for its WebAssembly beside the chunk that loads it.
+  'emscripten-module': '@jitl/quickjs-wasmfile-release-sync/wasm',
 };
 
 const WEBVIEW_ENTRIES = {
@@ -28,6 +31,7 @@ export const nodeEsm = {
   ...node,
   format: 'esm',
   splitting: true,
+  loader: { '.wasm': 'copy' },
   chunkNames: '[name]-[hash]',
   // write-file-atomic reads it, and an ES module has none.
   define: { __filename: 'import.meta.filename' },

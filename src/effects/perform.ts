@@ -13,6 +13,7 @@ const handlers: { [Type in EffectType]?: () => Promise<EffectHandler<Type>> } = 
   file: async () => (await import('./file.ts')).file,
   http: async () => (await import('./http.ts')).http,
   agent: async () => (await import('./agent.ts')).agent,
+  eval: async () => (await import('./eval.ts')).evaluate,
   load: async () => (await import('./load.ts')).load,
 };
 

@@ -22,13 +22,13 @@ async function load(run: Run, key: Key, source: EffectRequests['load']['source']
 
 async function runLoaded(
   attempt: Attempt,
-  loading: Promise<Outcome>,
+  loading: () => Promise<Outcome>,
   inputsFor: (workflow: Workflow) => JsonObject,
 ): Promise<Result> {
   const { key, frame } = attempt;
   if (frame.depth >= limits.nesting)
     throw new BatonError('too-deep', `Workflows are nested past the limit of ${limits.nesting}. Does one run itself?`);
-  const outcome = await loading;
+  const outcome = await loading();
   if (outcome.status === 'failed') return { status: 'failed', error: outcome.error };
   if (outcome.status !== 'done') return { status: 'cancelled' };
   const { workflow, $sealed } = outcome.output as unknown as Loaded;
@@ -43,14 +43,18 @@ async function runLoaded(
 export function runNamed(attempt: Attempt<Step<'workflow'>>, fields: JsonObject): Promise<Result> {
   const { run } = attempt.frame;
   const id = fields.workflow as string;
-  if (!run.loaded.has(id)) run.loaded.set(id, load(run, stepKey('workflows', id), { id }));
-  return runLoaded(attempt, run.loaded.get(id)!, () => (fields.inputs as JsonObject | undefined) ?? {});
+  const loading = (): Promise<Outcome> => {
+    if (!run.loaded.has(id)) run.loaded.set(id, load(run, stepKey('workflows', id), { id }));
+    return run.loaded.get(id)!;
+  };
+  return runLoaded(attempt, loading, () => (fields.inputs as JsonObject | undefined) ?? {});
 }
 
 /** A returned workflow is given the `inputs` returned beside it, over those of the script that it has a use for. */
 export function runReturned(attempt: Attempt<Step<'eval'>>, returned: JsonObject): Promise<Result> {
   const { key, frame } = attempt;
-  return runLoaded(attempt, load(frame.run, `${key}#load`, { definition: returned.workflow! }), (workflow) => {
+  const loading = (): Promise<Outcome> => load(frame.run, `${key}#load`, { definition: returned.workflow! });
+  return runLoaded(attempt, loading, (workflow) => {
     const inherited = Object.entries(frame.inputs).filter(([name]) => workflow.openInputs || name in workflow.inputs);
     return { ...Object.fromEntries(inherited), ...(isObject(returned.inputs) && returned.inputs) };
   });

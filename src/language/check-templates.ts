@@ -21,7 +21,7 @@ export interface Sight {
 
 type Fault = Omit<Finding, 'path'>;
 
-function unknown(code: string, what: string, name: string, known: string[]): Fault {
+export function unknown(code: string, what: string, name: string, known: string[]): Fault {
   return { code, message: `${what}${offer(name, known)}`, within: [name], suggestion: nearest(name, known) };
 }
 

@@ -1,6 +1,7 @@
 import type { Problem } from '../model/errors.ts';
 import type { Path } from '../model/json.ts';
 import type { SourceDocument, Span } from './document.ts';
+import { spanInScalar } from './scalar-span.ts';
 
 /** A problem that knows its path but not yet its place in the text. */
 export interface Finding {
@@ -12,6 +13,8 @@ export interface Finding {
   atKey?: boolean;
   /** Narrows the place to the first of each of these texts in turn, where they are written as such. */
   within?: string[];
+  /** Narrows the place to a part of the string that stands there. */
+  inside?: Span & { text: string };
   /** What could stand in the narrowed place. */
   suggestion?: string;
 }
@@ -38,6 +41,11 @@ function spanOf(finding: Finding, document: SourceDocument): Span & { exact: boo
   let exact = span !== undefined;
   while (!span && path.length > 0) span = document.locate((path = path.slice(0, -1)), 'key');
   span ??= { start: 0, end: 0 };
+  if (finding.inside) {
+    const part = exact && spanInScalar(document.text.slice(span.start, span.end), finding.inside);
+    if (part) span = { start: span.start + part.start, end: span.start + part.end };
+    else exact = false;
+  }
   for (const piece of finding.within ?? []) {
     const at = document.text.slice(span.start, span.end).indexOf(piece);
     if (at < 0) exact = false;

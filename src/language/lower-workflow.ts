@@ -2,6 +2,7 @@ import { answerSchema, isJsonSchema } from '../model/answer-schema.ts';
 import { messageOf, nearest, offer } from '../model/errors.ts';
 import { isObject, mapValues, type Json, type JsonObject, type Path } from '../model/json.ts';
 import { sections, workflowSchema, type Input, type Workflow, type WorkflowSource } from '../model/workflow.ts';
+import { checkScripts } from './check-scripts.ts';
 import { checkTemplates, type Sight } from './check-templates.ts';
 import { conform } from './conform.ts';
 import type { Checker } from './findings.ts';
@@ -83,5 +84,6 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
       checker.add({ code: 'bad-value', message, path: [...path, 'type'] });
     }
   await checkSchemas(everyStep(main), checker);
+  await checkScripts([main, onFailure, cleanup], workflow, checker);
   return workflow;
 }

@@ -1,4 +1,4 @@
-import { isOversize } from './effect.ts';
+import { isOversize, type Oversize } from './effect.ts';
 import { BatonError, offer } from './errors.ts';
 import type { Expression, Operator, PathExpression } from './expression.ts';
 import { asText, isObject, member, type Json, type JsonObject } from './json.ts';
@@ -38,11 +38,13 @@ export function isTruthy(value: Json): boolean {
   return typeof value === 'string' ? value.length > 100 || !/^\s*(false|0|)\s*$/i.test(value) : Boolean(value);
 }
 
+export function oversizeError(what: string, { bytes, file }: Oversize): BatonError {
+  const sizes = `${inMegabytes(bytes)}, past the limit of ${inMegabytes(limits.outputBytes)}`;
+  return new BatonError('oversize', `${what} is ${sizes} on outputs. Read it from its file: ${file}`);
+}
+
 function refuseOversize(value: Json, path: string): void {
-  if (isOversize(value)) {
-    const sizes = `${inMegabytes(value.bytes)}, past the limit of ${inMegabytes(limits.outputBytes)}`;
-    throw new BatonError('oversize', `{{${path}}} is ${sizes} on outputs. Read it from its file: ${value.file}`);
-  }
+  if (isOversize(value)) throw oversizeError(`{{${path}}}`, value);
   if (typeof value === 'object' && value !== null) for (const item of Object.values(value)) refuseOversize(item, path);
 }
 

@@ -1,0 +1,58 @@
+import type { Oversize } from '../model/effect.ts';
+import { BatonError } from '../model/errors.ts';
+import { oversizeError } from '../model/evaluate.ts';
+import type { Json } from '../model/json.ts';
+import { SandboxPool } from '../sandbox/pool.ts';
+import type { EffectContext, EffectHandler } from './context.ts';
+
+const DEFAULT_MS = 30_000;
+/** The journal and the masker walk a result by recursion. */
+const DEEPEST_RESULT = 500;
+
+const createPool = (): SandboxPool => new SandboxPool();
+
+function readableEnv(env: NodeJS.ProcessEnv): Record<string, string> {
+  const entries = Object.entries(env).filter(([name]) => name.toUpperCase() !== 'WORKFLOW_ENCRYPTION_KEY');
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined));
+}
+
+function isDeeperThan(levels: number, value: Json): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => isDeeperThan(levels - 1, item));
+}
+
+/** Past the limit on outputs, text is kept on disk as it is, and any other value as JSON. */
+function resultOf(json: string, context: EffectContext): Json {
+  const isText = json.startsWith('"');
+  const capture = context.capture();
+  capture.write(isText ? (JSON.parse(json) as string) : json);
+  const kept = capture.end();
+  if (isText || typeof kept !== 'string') return kept;
+  const result = JSON.parse(json) as Json;
+  if (isDeeperThan(DEEPEST_RESULT, result))
+    throw new BatonError('too-deep', `The script's result is nested past the limit of ${DEEPEST_RESULT} levels.`);
+  return result;
+}
+
+export const evaluate: EffectHandler<'eval'> = {
+  async run({ script, scriptTimeout: ms = DEFAULT_MS, inputs, steps }, context) {
+    const env = /\benv\b/.test(script) ? readableEnv(context.host.env) : {};
+    let log: ((text: string) => void) | undefined;
+    const ending = await context.host.shared(createPool).run(context.runId, {
+      job: { script, view: JSON.stringify({ inputs, steps }), env },
+      timeLimit: { ms, message: `The script ran for more than ${ms} ms. If it needs longer, raise "scriptTimeout".` },
+      signal: context.signal,
+      onNotice(notice) {
+        if (notice.type === 'env') context.readEnv(notice.name, env[notice.name]!);
+        else (log ??= context.openLog())(notice.text);
+      },
+    });
+    if ('json' in ending) return { result: resultOf(ending.json, context) };
+    if ('refused' in ending) {
+      const [path, mark] = JSON.parse(ending.refused) as [string, Oversize];
+      throw oversizeError(path, mark);
+    }
+    const { message, stack = message } = ending.fault;
+    throw Object.assign(new Error(message), { stack });
+  },
+};

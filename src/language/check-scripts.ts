@@ -1,0 +1,63 @@
+import type { Step } from '../model/steps.ts';
+import { waitsFor } from '../model/upstream.ts';
+import type { Workflow } from '../model/workflow.ts';
+import { unknown } from './check-templates.ts';
+import type { Checker, Finding } from './findings.ts';
+import type { Placed } from './lower-steps.ts';
+
+type Fault = Pick<Finding, 'code' | 'message' | 'suggestion'>;
+
+/** A list whose steps a script can name, and the step of it that holds the script. With none, the list has ended. */
+interface Level {
+  steps: ReadonlyMap<string, Step>;
+  sound: boolean;
+  reader?: Step;
+}
+
+function stepFault(id: string, levels: Level[]): Fault | undefined {
+  const holding = levels.filter(({ steps }) => steps.has(id));
+  if (holding.length === 0) {
+    const known = levels.flatMap(({ steps }) => [...steps.keys()]);
+    return unknown('unknown-step', `There is no step "${id}".`, id, known);
+  }
+  if (holding.some(({ steps, sound, reader }) => !sound || !reader || waitsFor(reader, steps.get(id)!, steps)))
+    return undefined;
+  const reader = holding[0]!.reader!.id;
+  const remedy = reader === id ? '' : ` Add "${id}" to the "after" of "${reader}".`;
+  return { code: 'unawaited-step', message: `The script does not wait for "${id}", so it will not see it.${remedy}` };
+}
+
+function inputFault(name: string, { inputs, openInputs }: Workflow, supplied: string[]): Fault | undefined {
+  if (openInputs || Object.hasOwn(inputs, name) || supplied.includes(name)) return undefined;
+  return unknown('unknown-input', `"${name}" is not in "inputs".`, name, [...Object.keys(inputs), ...supplied]);
+}
+
+/** Checks the scripts of the eval steps in a workflow's sections, which are given in the order in which they run. */
+export async function checkScripts(sections: Placed[][], workflow: Workflow, checker: Checker): Promise<void> {
+  let syntax: typeof import('./script-syntax.ts') | undefined;
+
+  async function checkList(list: Placed[], outer: Level[], supplied: string[]): Promise<Level> {
+    const level = { steps: new Map(list.map(({ step }) => [step.id, step])), sound: list.every(({ sound }) => sound) };
+    for (const { step, path, sound, inner } of list) {
+      const levels = [{ ...level, reader: step }, ...outer];
+      if (inner.length > 0) await checkList(inner, levels, [...supplied, 'item', 'index']);
+      if (!sound || step.type !== 'eval') continue;
+      const parsed = (syntax ??= await import('./script-syntax.ts')).parseScript(step.script);
+      const place = (start: number, end: number): Pick<Finding, 'path' | 'inside'> => ({
+        path: [...path, 'script'],
+        inside: { text: step.script, start, end },
+      });
+      if ('message' in parsed)
+        checker.add({ code: 'bad-script', message: parsed.message, ...place(parsed.start, parsed.end) });
+      else
+        for (const { root, name, start, end } of parsed.reads) {
+          const fault = root === 'steps' ? stepFault(name, levels) : inputFault(name, workflow, supplied);
+          if (fault) checker.add({ ...fault, severity: 'warning', ...place(start, end) });
+        }
+    }
+    return level;
+  }
+
+  const ended: Level[] = [];
+  for (const list of sections) ended.unshift(await checkList(list, ended, ended.length > 0 ? ['error'] : []));
+}

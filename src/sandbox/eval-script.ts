@@ -1,0 +1,117 @@
+import { Scope, type QuickJSHandle } from 'quickjs-emscripten-core';
+import { faultOf, outOfMemory, SCRIPT_FILE } from './faults.ts';
+import type { Ending, EvalJob, Notice } from './protocol.ts';
+import type { QuickJS } from './quickjs.ts';
+
+/**
+ * Runs inside the sandbox, and is compiled for each script, so it is kept short. The names are globals, so that a script
+ * may declare `steps` of its own. Text leaves as JSON, in which a NUL or half a surrogate pair survives.
+ */
+const PRELUDE = `(host) => {
+  'use strict';
+  const { parse, stringify } = JSON, { freeze, keys, defineProperty } = Object;
+  const tell = (kind, ...data) => host(kind, stringify(data));
+  const getter = (object, name, get) => defineProperty(object, name, { get, enumerable: true });
+  const seal = (object, path) => {
+    for (const name of keys(object)) {
+      const value = object[name];
+      if (typeof value !== 'object' || !value) continue;
+      if (value.$oversize === true) getter(object, name, () => { throw tell('refused', path + name, value); });
+      else seal(value, path + name + '.');
+    }
+    return freeze(object);
+  };
+  const show = (value) => {
+    try {
+      if (typeof value === 'object' && !(value instanceof Error || value instanceof RegExp))
+        return stringify(value instanceof Map || value instanceof Set ? [...value] : value);
+    } catch {}
+    return String(value);
+  };
+  const log = (mark) => (...values) => void tell('log', mark + values.map(show).join(' '));
+  globalThis.console = { log: log(''), info: log(''), debug: log(''), warn: log('warning: '), error: log('error: ') };
+  return async (body, view, names) => {
+    let kind = 'threw';
+    try {
+      const env = {};
+      for (const name of parse(names)) getter(env, name, () => tell('env', name));
+      Object.assign(globalThis, seal(parse(view), ''), { env: freeze(env) });
+      const result = await body();
+      kind = 'unfit';
+      host('result', stringify(result) ?? 'null');
+    } catch (error) {
+      tell(kind, show(error), String(error?.stack));
+    }
+  };
+}`;
+
+const NO_MODULES = 'A script cannot load modules. Use a file step for files, and a shell step for programs.';
+const advice: [RegExp, string][] = [
+  [/'(require|module|exports)' is not defined|could not load module/, NO_MODULES],
+  [/'process' is not defined/, 'Read variables from "env", and use a shell step for programs.'],
+  [/'(fetch|XMLHttpRequest|WebSocket)' is not defined/, 'A script has no network. Use an http step.'],
+  [/'(set|clear)(Timeout|Interval|Immediate)' is not defined/, 'A script has no timers. Use a wait step.'],
+  [/'(global|Buffer|__dirname)' is not defined/, 'A script does not run in Node. Use a shell step for that.'],
+  [
+    /^TypeError: .*(read-only|not extensible|no setter|not delete)/,
+    '"inputs", "steps" and "env" are frozen: change a copy.',
+  ],
+];
+
+const NEVER_ENDS = 'The script awaits a promise that nothing can settle, so it would never end.';
+
+function endingOf(kind: string, text: string, stack: string): Ending {
+  if (text === 'InternalError: out of memory') return { fault: outOfMemory };
+  if (kind === 'unfit') return { fault: faultOf(`The script's result cannot be stored as JSON. ${text}`, stack) };
+  return { fault: faultOf(text, stack, advice.find(([pattern]) => pattern.test(text))?.[1]) };
+}
+
+/** A context that is good for one script. */
+export interface EvalContext {
+  run(job: EvalJob): Ending;
+  dispose(): void;
+}
+
+export function prepareEval(quickjs: QuickJS, notify: (notice: Notice) => void): EvalContext {
+  const scope = new Scope();
+  const context = scope.manage(quickjs.newContext());
+  const text = (value: string): QuickJSHandle => scope.manage(context.newString(value));
+  const unread = new Set<string>();
+  let env: EvalJob['env'] = {};
+  let ending: Ending | undefined;
+
+  const host = context.newFunction('host', (kindHandle, dataHandle) => {
+    const [kind, data] = [context.getString(kindHandle), context.getString(dataHandle)];
+    if (kind === 'result' || kind === 'refused')
+      return void (ending ??= kind === 'result' ? { json: data } : { refused: data });
+    const [first, second] = JSON.parse(data) as [string, string];
+    if (kind === 'env') {
+      if (unread.delete(first)) notify({ type: 'env', name: first });
+      return context.newString(env[first]!);
+    }
+    if (kind === 'log') notify({ type: 'log', text: `${first}\n` });
+    else ending ??= endingOf(kind, first, second);
+    return undefined;
+  });
+  scope.manage(host);
+  const prelude = scope.manage(context.evalCode(PRELUDE, 'prelude', { type: 'global' }).unwrap());
+  const start = scope.manage(context.callFunction(prelude, context.undefined, host).unwrap());
+
+  return {
+    run(job) {
+      env = job.env;
+      for (const name of Object.keys(env)) unread.add(name);
+      const source = `(async function () { 'use strict';\n${job.script}\n})`;
+      const body = scope.manage(context.evalCode(source, SCRIPT_FILE, { type: 'global' }));
+      if (body.error) {
+        const { name, message, stack } = context.dump(body.error) as Error;
+        return endingOf('threw', `${name}: ${message}`, stack ?? '');
+      }
+      const names = JSON.stringify([...unread]);
+      scope.manage(context.callFunction(start, context.undefined, body.value, text(job.view), text(names)));
+      while (!ending && context.runtime.hasPendingJob()) context.runtime.executePendingJobs(1).dispose();
+      return ending ?? { fault: { message: NEVER_ENDS } };
+    },
+    dispose: () => scope.dispose(),
+  };
+}

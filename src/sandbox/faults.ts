@@ -1,0 +1,28 @@
+import { inMegabytes, limits } from '../model/limits.ts';
+import type { Fault } from './protocol.ts';
+
+/** The name under which a script is compiled, after one line of wrapping. */
+export const SCRIPT_FILE = 'script';
+
+const MOST_FRAMES = 10;
+const LONGEST_MESSAGE = 10_000;
+const FRAME = new RegExp(`^\\s*at (?:(.*) \\()?${SCRIPT_FILE}:(\\d+)(:\\d+)?`, 'gm');
+
+export const outOfMemory: Fault = {
+  message: `The script used more memory than the limit of ${inMegabytes(limits.sandboxBytes)}.`,
+};
+
+export const TOO_DEEP = 'The script nests its calls or its data too deeply. Does a function call itself without end?';
+
+/** Tells what a script threw, in the script's own lines. */
+export function faultOf(text: string, stack: string, advice = ''): Fault {
+  const frames = Array.from(stack.matchAll(FRAME), ([, name, line, column = '']) => ({
+    name: name ?? '<anonymous>',
+    line: Number(line) - 1,
+    column,
+  })).slice(0, MOST_FRAMES);
+  const what = /^(Internal|Syntax)Error: stack overflow$/.test(text) ? TOO_DEEP : text.slice(0, LONGEST_MESSAGE);
+  const place = frames[0] ? ` (line ${frames[0].line} of the script)` : '';
+  const lines = frames.map(({ name, line, column }) => `    at ${name} (${SCRIPT_FILE}:${line}${column})`);
+  return { message: `${what}${place}${advice && `. ${advice}`}`, stack: [what, ...lines].join('\n') };
+}

@@ -1,0 +1,26 @@
+export interface EvalJob {
+  script: string;
+  /** The JSON text of `{ inputs, steps }`. */
+  view: string;
+  env: Record<string, string>;
+}
+
+export interface Fault {
+  message: string;
+  /** Only the script's own frames. */
+  stack?: string;
+}
+
+/** `json` is the result. `refused` is the JSON text of an oversize mark that the script read, with its path. */
+export type Ending = { json: string } | { fault: Fault } | { refused: string };
+
+/** What a script does while it runs. Notices arrive in order, and before the ending. */
+export type Notice = { type: 'log'; text: string } | { type: 'env'; name: string };
+
+/** A thread that is `spent` is fit for no more jobs. */
+export type ThreadMessage = Notice | { type: 'ready' } | { type: 'end'; ending: Ending; spent: boolean };
+
+/** What a notice adds to the count, in shared memory, of what the thread has sent and its owner has not yet handled. */
+export function weightOf(notice: Notice): number {
+  return 4096 + (notice.type === 'log' ? notice.text.length : 0);
+}

@@ -1,0 +1,49 @@
+import variant from '@jitl/quickjs-wasmfile-release-sync';
+import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSContext } from 'quickjs-emscripten-core';
+import { limits } from '../model/limits.ts';
+
+const PAGE_BYTES = 64 * 1024;
+const FIRST_BYTES = 16 * 1024 * 1024;
+const STACK_BYTES = 2 * 1024 * 1024;
+
+/** TypeScript declares this only for browsers. */
+declare const WebAssembly: {
+  Memory: new (pages: { initial: number; maximum: number }) => { buffer: ArrayBuffer; grow(pages: number): number };
+};
+
+/** QuickJS's own limit cannot see the size of a block in WebAssembly, so the memory itself is what is bounded. */
+class BoundedMemory extends WebAssembly.Memory {
+  exhausted = false;
+
+  override grow(pages: number): number {
+    this.exhausted = true;
+    const before = super.grow(pages);
+    this.exhausted = false;
+    return before;
+  }
+}
+
+export interface QuickJS {
+  /** A context with a runtime of its own, so that it shares nothing with any other. */
+  newContext(): QuickJSContext;
+  isOutOfMemory(): boolean;
+  /** WebAssembly never gives memory back, so only the end of the thread frees it. */
+  isBloated(): boolean;
+}
+
+export async function loadQuickJS(): Promise<QuickJS> {
+  const memory = new BoundedMemory({ initial: FIRST_BYTES / PAGE_BYTES, maximum: limits.sandboxBytes / PAGE_BYTES });
+  const base = variant as unknown as Parameters<typeof newVariant>[0] & { type: 'sync' };
+  // An abort is thrown as well as printed, and the host's stderr is the user's terminal.
+  const emscriptenModule = { wasmMemory: memory, printErr: (): void => undefined };
+  const module = await newQuickJSWASMModuleFromVariant(newVariant(base, { emscriptenModule }));
+  return {
+    newContext() {
+      const context = module.newContext();
+      context.runtime.setMaxStackSize(STACK_BYTES);
+      return context;
+    },
+    isOutOfMemory: () => memory.exhausted,
+    isBloated: () => memory.exhausted || memory.buffer.byteLength > 4 * FIRST_BYTES,
+  };
+}

@@ -1,0 +1,48 @@
+import { on } from 'node:events';
+import { parentPort, workerData } from 'node:worker_threads';
+import { messageOf } from '../model/errors.ts';
+import { prepareEval } from './eval-script.ts';
+import { outOfMemory, TOO_DEEP } from './faults.ts';
+import { weightOf, type Ending, type EvalJob, type Notice, type ThreadMessage } from './protocol.ts';
+import { loadQuickJS } from './quickjs.ts';
+
+const MOST_BACKLOG = 256 * 1024;
+
+const backlog = workerData as Int32Array;
+const send = (message: ThreadMessage): void => parentPort!.postMessage(message);
+
+/** Blocks while the owner is behind, so that a script that prints without end fills no memory. */
+function notify(notice: Notice): void {
+  for (let now; (now = Atomics.load(backlog, 0)) > MOST_BACKLOG;) Atomics.wait(backlog, 0, now);
+  Atomics.add(backlog, 0, weightOf(notice));
+  send(notice);
+}
+
+let quickjs = await loadQuickJS();
+let context = prepareEval(quickjs, notify);
+
+function run(job: EvalJob): { ending: Ending; spent: boolean } {
+  try {
+    return { ending: context.run(job), spent: quickjs.isBloated() };
+  } catch (error) {
+    const message = error instanceof RangeError ? TOO_DEEP : `The sandbox failed: ${messageOf(error)}`;
+    return { ending: { fault: { message } }, spent: true };
+  }
+}
+
+send({ type: 'ready' });
+for await (const [job] of on(parentPort!, 'message')) {
+  const { ending, spent } = run(job as EvalJob);
+  // With no memory left, QuickJS may be unable even to make the error that says so.
+  const starved = quickjs.isOutOfMemory() && !('json' in ending && ending.json);
+  send({ type: 'end', ending: starved ? { fault: outOfMemory } : ending, spent });
+  if (spent) break;
+  // The next context is made while the engine records this result.
+  try {
+    context.dispose();
+  } catch {
+    // QuickJS aborts on finding a leak, as when memory grew during a promise job. The next script must not pay for it.
+    quickjs = await loadQuickJS();
+  }
+  context = prepareEval(quickjs, notify);
+}

@@ -33,10 +33,9 @@ export interface QuickJS {
 
 export async function loadQuickJS(): Promise<QuickJS> {
   const memory = new BoundedMemory({ initial: FIRST_BYTES / PAGE_BYTES, maximum: limits.sandboxBytes / PAGE_BYTES });
-  const base = variant as unknown as Parameters<typeof newVariant>[0] & { type: 'sync' };
   // An abort is thrown as well as printed, and the host's stderr is the user's terminal.
   const emscriptenModule = { wasmMemory: memory, printErr: (): void => undefined };
-  const module = await newQuickJSWASMModuleFromVariant(newVariant(base, { emscriptenModule }));
+  const module = await newQuickJSWASMModuleFromVariant(newVariant(variant, { emscriptenModule }));
   return {
     newContext() {
       const context = module.newContext();

@@ -36,7 +36,7 @@ async function replyTo(question: Asked, { choice: wish, data }: ResumeRequest): 
 function comingQuestions(state: RunState): Asked[] {
   return [...state.steps.values()].flatMap(({ status, tries }) => {
     const last = tries.at(-1);
-    return status === 'running' && last && !last.outcome
+    return status === 'running' && last && (!last.outcome || last.outcome.status === 'failed')
       ? [{ kind: 'interrupted', message: '', key: interruptedKey(last.key) }]
       : [];
   });

@@ -10,12 +10,22 @@ export function isSecretEnv(name: string, value: string): boolean {
   return value.length >= SHORTEST_ENV_SECRET && !PUBLIC_ENV.test(name);
 }
 
+/** Inside longer data, such as `user:password`, these are the characters that the secret alone decides, at each offset. */
+function base64Of(secret: string): string[] {
+  const bytes = Buffer.from(secret);
+  const inner = [0, 1, 2].map((offset) =>
+    Buffer.concat([Buffer.alloc(offset), bytes])
+      .toString('base64')
+      .slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3)),
+  );
+  return [bytes.toString('base64').replace(/=+$/, ''), ...inner];
+}
+
 /** The ways in which a secret turns up when a step passes it on. */
 function spellingsOf(secret: string): string[] {
   const lines = secret.split(/\r?\n/).filter((line) => line.trim().length >= SHORTEST_ENV_SECRET);
   const whole = Buffer.from(secret).toString();
-  const base64 =
-    secret.length >= SHORTEST_ENV_SECRET ? [Buffer.from(secret).toString('base64').replace(/=+$/, '')] : [];
+  const base64 = secret.length >= SHORTEST_ENV_SECRET ? base64Of(secret) : [];
   const encoded = encodeURIComponent(whole);
   return [
     secret,
@@ -24,6 +34,7 @@ function spellingsOf(secret: string): string[] {
     JSON.stringify(secret).slice(1, -1),
     encoded,
     encoded.replaceAll('%2F', '/'),
+    new URLSearchParams({ '': whole }).toString().slice(1),
     ...base64,
   ];
 }

@@ -8,6 +8,7 @@ import { BatonError, codeOf } from '../model/errors.ts';
 import { asText, mapValues } from '../model/json.ts';
 import { EffectFailure, type EffectContext, type EffectHandler, type EffectHost } from './context.ts';
 import { findShell, thisMachine } from '../system/find-program.ts';
+import { runMarker } from './leftovers.ts';
 import type { ProcessIdentity } from './process-identity.ts';
 import { endTree } from './process-tree.ts';
 import { runProcess, type Exit } from './run-process.ts';
@@ -90,7 +91,7 @@ export const shell: EffectHandler<'shell'> = {
         program,
         args,
         cwd,
-        env: { ...host.env, PWD: cwd, ...own, ...variables, [marker]: '1' },
+        env: { ...host.env, PWD: cwd, ...own, ...variables, ...runMarker(context.runId, context.key), [marker]: '1' },
         marker,
         stdin: effect.stdin === undefined ? undefined : asText(effect.stdin),
         signal: context.signal,

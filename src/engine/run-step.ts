@@ -60,8 +60,11 @@ async function runTries(step: Step, stepKey: Key, frame: Frame): Promise<Result>
     }
     if (result.status !== 'failed' || result.final || ++failures >= attempts || isHalted(frame.scope)) return result;
     const ms = delay * backoff ** (failures - 1);
-    if (ms > 0) await frame.run.runtime.sleep(`${key}#delay`, { kind: 'wait', ms });
+    const pause = ms > 0 ? await frame.run.runtime.sleep(`${key}#delay`, { kind: 'wait', ms }) : undefined;
     if (isHalted(frame.scope)) return { status: 'cancelled' };
+    // Only a reboot interrupts a delay, and it may have lost the record of the next try.
+    const ending = pause?.status === 'interrupted' && (await askAfterInterruption(step, key, frame, true));
+    if (ending) return ending;
   }
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Libsql from 'libsql';
@@ -8,6 +8,9 @@ import { FORMAT_VERSION, SCHEMA } from './schema.ts';
 /** The wait for a lock blocks the thread, so it is short, and is tried again from the event loop. */
 const LOCK_WAIT_MS = 250;
 const PATIENCE_MS = 30_000;
+/** A read meets a lock only while another process creates the file, or mends it after a crash. */
+const READ_PATIENCE_MS = 5000;
+const SMALLEST_PAGE = 512;
 
 type Argument = string | number | null;
 
@@ -30,12 +33,12 @@ export class Database {
 
   /** No rows where there is no database yet. */
   all<Row>(sql: string, ...values: Argument[]): Row[] {
-    return this.explained(() => (this.connect(false) ? (this.prepared(sql).all(values) as Row[]) : []));
+    return this.read(() => (this.connect(false) ? (this.prepared(sql).all(values) as Row[]) : []));
   }
 
   /** The first column of the first row. */
   value<Value extends Argument>(sql: string, ...values: Argument[]): Value | undefined {
-    return this.explained(() => {
+    return this.read(() => {
       const row = this.connect(false) && (this.prepared(sql).raw(true).get(values) as [Value] | undefined);
       return row?.[0];
     });
@@ -69,21 +72,51 @@ export class Database {
 
   /** A `write` that outwaits another process's lock. */
   async writePatiently<Result>(work: () => Result): Promise<Result> {
-    for (let waited = 0; ; waited += LOCK_WAIT_MS) {
+    for (const began = performance.now(); ;) {
       try {
         return this.write(work);
       } catch (error) {
         if (!isBusy(error)) throw error;
-        if (waited >= PATIENCE_MS)
-          throw new BatonError('database-locked', `Another program keeps ${this.file} locked. Close it and try again.`);
+        if (performance.now() - began >= PATIENCE_MS) throw this.locked();
         await sleep(10);
       }
+    }
+  }
+
+  isLocked(): boolean {
+    try {
+      return this.write(() => false);
+    } catch (error) {
+      if (isBusy(error)) return true;
+      throw error;
     }
   }
 
   close(): void {
     this.closed = true;
     this.disconnect();
+  }
+
+  private read<Result>(work: () => Result): Result {
+    for (const began = performance.now(); ;) {
+      try {
+        return this.explained(work);
+      } catch (error) {
+        if (!isBusy(error) || this.connection?.inTransaction) throw error;
+        // The statement stays open, and would swallow later writes.
+        this.disconnect();
+        if (performance.now() - began >= READ_PATIENCE_MS) throw this.locked();
+      }
+    }
+  }
+
+  private locked(): BatonError {
+    return new BatonError('database-locked', `Another program keeps ${this.file} locked. Close it and try again.`);
+  }
+
+  private damaged(reason: string): BatonError {
+    const remedy = 'Baton has left it as it is. Restore it, or move it aside to start a new history.';
+    return new BatonError('database-damaged', `${this.file} is damaged: ${reason}. ${remedy}`);
   }
 
   private disconnect(): void {
@@ -101,6 +134,9 @@ export class Database {
   private connect(create: boolean): Libsql.Database | undefined {
     if (this.closed) throw new BatonError('closed', 'Baton has shut down.');
     if (this.connection || (!create && !existsSync(this.file))) return this.connection;
+    // SQLite would take a file of one byte for an empty one, and write over it.
+    const size = statSync(this.file, { throwIfNoEntry: false })?.size ?? 0;
+    if (size > 0 && size < SMALLEST_PAGE) throw this.damaged('it is cut short');
     if (create) this.makeFolders();
     const connection = new Libsql(this.file);
     try {
@@ -140,10 +176,7 @@ export class Database {
       return work();
     } catch (error) {
       const code = codeOf(error) ?? '';
-      if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
-        const remedy = 'Baton has left it as it is. Restore it, or move it aside to start a new history.';
-        throw new BatonError('database-damaged', `${this.file} is damaged: ${messageOf(error)}. ${remedy}`);
-      }
+      if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) throw this.damaged(messageOf(error));
       if (!/^(SQLITE_(FULL|IOERR|READONLY|CANTOPEN)|ENOSPC|EACCES|EROFS)/.test(code)) throw error;
       throw new BatonError(
         'database-unwritable',

@@ -65,7 +65,9 @@ export class Hosts {
     if (!row || this.hasExited(row.process)) return true;
     const now = performance.now();
     const last = this.watched.get(owner);
-    const stillMs = last?.beat === row.beat ? last.stillMs + Math.min(now - last.lookedAt, BEAT_MS) : 0;
+    let stillMs = last?.beat === row.beat ? last.stillMs + Math.min(now - last.lookedAt, BEAT_MS) : 0;
+    // No owner can beat while some other program holds the lock.
+    if (stillMs > 2 * BEAT_MS && this.database.isLocked()) stillMs = 0;
     this.watched.set(owner, { beat: row.beat, lookedAt: now, stillMs });
     return stillMs >= STILL_MS;
   }

@@ -20,12 +20,16 @@ export class Keyring {
     this.configured = configured;
   }
 
-  seal(value: unknown): string {
+  /** Call it before taking on a run, so that sealing cannot fail in the middle of one. */
+  check(): void {
     if (this.configured && this.configured.length < SHORTEST_KEY)
       throw new BatonError(
         'bad-key',
         `WORKFLOW_ENCRYPTION_KEY is too short. Give it ${SHORTEST_KEY} characters, or unset it.`,
       );
+  }
+
+  seal(value: unknown): string {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv(CIPHER, this.configured ? digest(this.configured) : this.ownKey(), nonce);
     const body = Buffer.concat([cipher.update(JSON.stringify(value)), cipher.final()]);

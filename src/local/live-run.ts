@@ -1,7 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { EffectHost } from '../effects/context.ts';
-import { Countdown } from '../effects/countdown.ts';
+import { endLeftovers } from '../effects/leftovers.ts';
 import type { Site } from '../effects/open-context.ts';
-import { perform, recover, type Performance } from '../effects/perform.ts';
 import { interpret, type RunStart } from '../engine/interpret.ts';
 import type { Runtime, Timer } from '../engine/runtime.ts';
 import type { Effect } from '../model/effect.ts';
@@ -9,13 +9,13 @@ import { messageOf } from '../model/errors.ts';
 import type { Outcome, Question, Report, RunEvent } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
 import { isWithin, type Key } from '../model/keys.ts';
-import { setAlarm } from './alarm.ts';
 import type { Standing } from './journal.ts';
+import { armTimer, deadlinesOf, endAll, isWork, launchEffect, recoverEffect, type Operation } from './operation.ts';
 import { identityOf, type Recording, type Unsettled } from './recording.ts';
 import type { RunWriter } from './run-writer.ts';
 import type { StoredEvent, Vault } from './vault.ts';
 
-const RETRY_COMMIT_MS = 50;
+const [RETRY_COMMIT_MS, LAST_COMMIT_TRIES] = [50, 10];
 
 export interface Signal {
   key: Key;
@@ -34,24 +34,6 @@ export interface LiveRunParts {
   released(): void;
 }
 
-interface Operation {
-  key: Key;
-  effect?: Effect;
-  summary?: string;
-  timer?: Timer;
-  question?: Question;
-  resolve(outcome: Outcome): void;
-  until?: number;
-  aborted?: boolean;
-  /** Its outcome is on the way to the interpreter. */
-  settling?: boolean;
-  performance?: Performance<unknown>;
-  countdown?: Countdown;
-  disarm?: () => void;
-}
-
-const isWork = ({ effect, timer }: Operation): boolean => effect !== undefined || timer?.kind === 'wait';
-
 /**
  * The embedded Runtime, for one run while this process owns it. Two rules make replay exact. Each outcome reaches the
  * interpreter in a turn of the event loop of its own, in the order of the journal. And nothing touches the world before
@@ -65,7 +47,7 @@ export class LiveRun implements Runtime {
   private reported = new Set<string>();
   private phase: 'replay' | 'live' | 'over' = 'live';
   private ending: Extract<RunEvent, { type: 'ended' }> | undefined;
-  private suspendedAt: number | undefined;
+  private suspended = false;
   /** Open operations that are work, and outcomes on their way. With none, an open question suspends the run. */
   private busy = 0;
   private flushing = false;
@@ -104,6 +86,7 @@ export class LiveRun implements Runtime {
     for (const operation of exact ? [exact] : this.open.values()) {
       if (!isWithin(operation.key, prefix)) continue;
       operation.aborted = true;
+      if (operation.recovering) continue;
       if (operation.performance) operation.performance.abort();
       else if (this.phase === 'live') this.settle(operation, { status: 'aborted' });
     }
@@ -111,14 +94,16 @@ export class LiveRun implements Runtime {
 
   report(event: Report): void {
     if (event.type === 'secrets') this.parts.vault.masker.add(event.values);
-    if (this.reported.size === 0 || !this.reported.has(identityOf(event))) this.record(event);
+    if (event.type === 'ended' && event.status === 'cancelled')
+      void endLeftovers(this.parts.start.runId).then(() => this.record(event));
+    else if (this.reported.size === 0 || !this.reported.has(identityOf(event))) this.record(event);
   }
 
   /** Hands over the signals that have come since the last look. */
   checkSignals(): void {
     if (this.phase !== 'live') return;
     const signals = this.parts.readSignals();
-    if (signals.length === this.signals.size) return;
+    if (signals.length <= this.signals.size) return;
     this.signals = new Map(signals.map((signal) => [signal.key, signal]));
     for (const { key } of signals) this.offerSignal(this.open.get(key));
     this.parts.writer.touch();
@@ -127,7 +112,8 @@ export class LiveRun implements Runtime {
 
   /** Leaves the run as a crash would, but with its effects ended. */
   async stop(): Promise<void> {
-    if (this.phase === 'live') this.commit();
+    for (let tries = 0; this.phase === 'live' && tries < LAST_COMMIT_TRIES && !this.commit(); tries++)
+      await sleep(RETRY_COMMIT_MS);
     await this.release();
   }
 
@@ -149,14 +135,15 @@ export class LiveRun implements Runtime {
   }
 
   private launch(operation: Operation): void {
-    const ring = (): void => this.settle(operation, { status: 'done', output: {} });
     if (operation.settling) return;
-    if (operation.effect) {
-      const performance = (operation.performance = perform(operation.effect, this.siteOf(operation)));
-      void performance.outcome.then((outcome) => this.settle(operation, outcome));
-    } else if (operation.timer?.kind === 'budget')
-      operation.countdown = new Countdown(operation.until! - Date.now(), ring);
-    else operation.disarm = setAlarm(operation.until!, ring);
+    if (operation.timer) armTimer(operation, () => this.ring(operation));
+    else void launchEffect(operation, this.siteOf(operation)).then((outcome) => this.settle(operation, outcome));
+  }
+
+  private ring(operation: Operation): void {
+    // An answer that another process stored in time counts, though no look has found it yet.
+    if (operation.timer?.kind === 'deadline') this.checkSignals();
+    this.settle(operation, { status: 'done', output: {} });
   }
 
   /** An answer that came after its question's deadline is too late, even if both were found together. */
@@ -169,7 +156,6 @@ export class LiveRun implements Runtime {
   private settle(operation: Operation, outcome: Outcome): void {
     if (operation.settling || this.phase === 'over') return;
     operation.settling = true;
-    operation.countdown?.pause();
     operation.disarm?.();
     this.busy++;
     setImmediate(() => {
@@ -216,17 +202,11 @@ export class LiveRun implements Runtime {
     const { key, effect, timer } = operation;
     const interrupted = { status: 'interrupted', rebooted, until: began.until } as const;
     if (began.question) this.parts.writer.questions.set(key, { ...began.question, key, askedAt: at });
-    if (effect) {
-      const recovery = (operation.performance = recover(effect, handle, this.siteOf(operation)));
-      // A cancel must not cut short the ending of what was left running.
-      operation.performance = {
-        outcome: recovery.outcome,
-        abort: () => void (this.phase === 'over' && recovery.abort()),
-      };
-      void recovery.outcome.then((outcome) =>
-        this.settle(operation, outcome?.status === 'done' ? outcome : interrupted),
+    if (effect)
+      void recoverEffect(operation, handle, this.siteOf(operation)).then((outcome) =>
+        this.settle(operation, outcome ?? interrupted),
       );
-    } else if (timer && rebooted && !key.includes('#')) this.settle(operation, interrupted);
+    else if (timer && rebooted && !key.endsWith('#timeout')) this.settle(operation, interrupted);
     else if (timer) {
       operation.until = began.until! + (timer.kind === 'budget' ? idleSince : 0);
       this.launches.push(operation);
@@ -266,10 +246,14 @@ export class LiveRun implements Runtime {
   }
 
   private flush(): void {
-    const waits = this.busy === 0 && this.parts.writer.questions.size > 0;
-    if (this.phase === 'live' && waits !== (this.suspendedAt !== undefined)) {
+    const idle = (): boolean => this.busy === 0 && this.parts.writer.questions.size > 0;
+    // A deadline that has passed would wake the run as soon as it was parked.
+    if (idle())
+      for (const deadline of deadlinesOf(this.open.values())) if (deadline.until! <= Date.now()) this.ring(deadline);
+    const waits = idle();
+    if (this.phase === 'live' && waits !== this.suspended) {
       this.record({ type: 'status', status: waits ? 'suspended' : 'running' });
-      this.suspendedAt = waits ? Date.now() : undefined;
+      this.suspended = waits;
     }
     if (!this.commit(waits)) return void setTimeout(() => this.flush(), RETRY_COMMIT_MS);
     this.flushing = false;
@@ -283,14 +267,12 @@ export class LiveRun implements Runtime {
   private commit(park = false): boolean {
     if (this.phase === 'over') return true;
     const standing = (): Omit<Standing, 'questions'> => {
-      const deadlines = [...this.open.values()].flatMap(({ timer, until }) =>
-        timer?.kind === 'deadline' ? [until!] : [],
-      );
+      const deadlines = park ? deadlinesOf(this.open.values()).map(({ until }) => until!) : [];
       return {
         status: this.ending?.status ?? (park ? 'suspended' : 'running'),
         error: this.ending?.error,
         release: park || this.ending !== undefined,
-        deadline: park && deadlines.length > 0 ? Math.min(...deadlines) : undefined,
+        deadline: deadlines.length > 0 ? Math.min(...deadlines) : undefined,
         signalsRead: this.signals.size,
       };
     };
@@ -303,14 +285,9 @@ export class LiveRun implements Runtime {
   private async release(): Promise<void> {
     if (this.phase === 'over') return;
     this.phase = 'over';
-    const endings = [...this.open.values()].flatMap(({ performance, countdown, disarm }) => {
-      countdown?.pause();
-      disarm?.();
-      performance?.abort();
-      return performance ? [performance.outcome] : [];
-    });
+    const ended = endAll([...this.open.values()]);
     this.open.clear();
-    await Promise.all(endings);
+    await ended;
     this.parts.released();
   }
 }

@@ -61,6 +61,7 @@ export class Supervisor {
   async start({ source, file, timeout, workflow, inputs, env }: StartOrder): Promise<string> {
     const [runId, startedAt] = [randomUUID(), Date.now()];
     const start = runStart({ id: runId, started_at: startedAt }, workflow, { inputs, env, timeout });
+    this.parts.keyring.check();
     const vault = new Vault(this.parts.keyring, start);
     const stored = { ...vault.sealStart(start), file, timeout };
     const lease = await this.journal.create({
@@ -81,6 +82,7 @@ export class Supervisor {
     const { keyring } = this.parts;
     // Reading the run first means that a wrong key is found before anything is changed.
     const { start, recording } = this.read(row);
+    keyring.check();
     const { masker } = new Vault(keyring, start);
     masker.add(recording.secrets);
     const stored = signals.map(({ key, output }) => {
@@ -131,6 +133,7 @@ export class Supervisor {
     if (this.live.has(row.id) || this.claiming.has(row.id) || !this.isOrphan(row)) return;
     const { history, keyring } = this.parts;
     let { start, recording } = this.read(row);
+    keyring.check();
     this.claiming.add(row.id);
     const lease = await this.journal.claim(row).finally(() => this.claiming.delete(row.id));
     if (!lease) return;
@@ -150,11 +153,7 @@ export class Supervisor {
       vault,
       host: parts.host,
       writer: new RunWriter(this.journal, lease, vault, seq, (message) => parts.warn(message)),
-      readSignals: () =>
-        this.journal.signals(lease.n).map(({ key, at, body }): Signal => {
-          const output = JSON.parse(body) as JsonObject | string;
-          return { key, at, output: typeof output === 'string' ? parts.keyring.unseal(output) : output };
-        }),
+      readSignals: () => this.guarded(() => this.signalsOf(lease)) ?? [],
       committed: (events) => {
         ended = events.at(-1)?.type === 'ended';
         parts.changed({ runId, workflowId: workflow.id, events });
@@ -167,6 +166,13 @@ export class Supervisor {
     });
     this.live.set(runId, run);
     return run;
+  }
+
+  private signalsOf({ n }: Lease): Signal[] {
+    return this.journal.signals(n).map(({ key, at, body }) => {
+      const output = JSON.parse(body) as JsonObject | string;
+      return { key, at, output: typeof output === 'string' ? this.parts.keyring.unseal(output) : output };
+    });
   }
 
   private schedule(ms: number): void {
@@ -182,7 +188,7 @@ export class Supervisor {
     const version = database.value<number>('PRAGMA data_version');
     if (version !== this.dataVersion) {
       this.dataVersion = version;
-      for (const run of this.live.values()) this.guarded(() => run.checkSignals());
+      for (const run of this.live.values()) run.checkSignals();
       this.parts.changed();
     }
     if (this.live.size > 0) this.guarded(() => this.hosts.beat());
@@ -198,11 +204,12 @@ export class Supervisor {
         this.adopt(row).catch((error: unknown) => this.warnOnce(`Run ${row.id} cannot go on. ${messageOf(error)}`));
   }
 
-  private guarded(work: () => void): void {
+  private guarded<Result>(work: () => Result): Result | undefined {
     try {
-      work();
+      return work();
     } catch (error) {
       if (!isBusy(error)) this.warnOnce(messageOf(error));
+      return undefined;
     }
   }
 

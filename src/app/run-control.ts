@@ -29,9 +29,10 @@ export async function resumeRun(
   const replies = await repliesFor(state, orphaned, request);
   // A harmless step runs again without asking, so it would never read an answer that says to cancel.
   const cancels = replies.some(({ key, output }) => output.choice === 'cancel' && !state.questions.has(key));
-  const firsts = await supervisor.signal(row, cancels ? [...replies, { key: CANCEL_KEY, output: {} }] : replies);
+  const signals = cancels ? [...replies, { key: CANCEL_KEY, output: {} }] : replies;
   // An answer that was stored just before a crash is no reason to refuse the resume that carries it on.
-  if (firsts === 0 && replies.length > 0 && !(orphaned && request.data === undefined && request.choice === undefined))
+  const carriesOn = replies.length === 0 || (orphaned && request.data === undefined && request.choice === undefined);
+  if (!(await supervisor.signal(row, signals, !carriesOn)))
     throw new BatonError('already-answered', 'Someone has answered that already. The first answer stands.');
 }
 

@@ -77,8 +77,11 @@ export class Supervisor {
     return runId;
   }
 
-  /** Stores signals, and sees that the run gets them. Returns how many were the first for their key. */
-  async signal(row: RunRow, signals: { key: Key; output: JsonObject }[]): Promise<number> {
+  /**
+   * Stores signals, and sees that the run gets them. With `mustBeFirst` it returns false where each was sent before, and
+   * leaves the run alone: a command that is about to exit with an error must not take it from the one that was heard.
+   */
+  async signal(row: RunRow, signals: { key: Key; output: JsonObject }[], mustBeFirst = false): Promise<boolean> {
     const { keyring } = this.parts;
     // Reading the run first means that a wrong key is found before anything is changed.
     const { start, recording } = this.read(row);
@@ -89,11 +92,11 @@ export class Supervisor {
       const body = JSON.stringify(output);
       return { key, body: JSON.stringify(masker.json(output)) === body ? body : JSON.stringify(keyring.seal(output)) };
     });
-    const count = await this.journal.send(row, stored);
+    if ((await this.journal.send(row, stored)) === 0 && mustBeFirst) return false;
     this.wanted.add(row.id);
     this.live.get(row.id)?.checkSignals();
     await this.adopt(this.parts.history.row(row.id));
-    return count;
+    return true;
   }
 
   /** It is unfinished and not parked, and no process drives it. */

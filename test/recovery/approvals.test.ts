@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { baton } from '../support/cli.ts';
 import { sh, untilFile } from '../support/steps.ts';
 import { workspace } from '../support/workspace.ts';
-import { gate, held, isRunning, lines, shiftable, startElsewhere } from './scene.ts';
+import { gate, held, isRunning, lines, shiftable, sql, startElsewhere } from './scene.ts';
 
 const HOUR = 3_600_000;
 const next = sh('next', 'echo next >> ran', { after: ['gate'] });
@@ -33,6 +33,17 @@ test('of three processes that approve at once, one is heard, and the next step r
   const { steps } = await (await ws.open()).settled(runId);
   expect(heard).toEqual([steps.gate.output.data]);
   expect(lines(ws)).toEqual(['next']);
+});
+
+test('a process whose answer came second does not take up the run, which it would drop as it exits', async () => {
+  const { ws, app, runId } = await waiting([gate('gate'), next]);
+  await app.close();
+  sql(ws, `INSERT INTO baton_signals VALUES (1, 'main/gate', 0, '{"choice":"approve"}')`);
+  const second = await ws.open();
+  await expect(second.resume(runId, { choice: 'reject' })).rejects.toThrow('The first answer stands');
+  expect(await second.isStranded(runId)).toBe(true);
+  await second.resume(runId);
+  expect((await second.settled(runId)).status).toBe('completed');
 });
 
 test.each([

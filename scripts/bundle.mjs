@@ -6,6 +6,7 @@ import { root } from './paths.mjs';
 /** Each becomes `dist/<name>.js`. Chunks stand beside them, so `new URL('./<name>.js', import.meta.url)` works anywhere. */
 const NODE_ENTRIES = {
   cli: 'src/cli/main.ts',
+  'module-process': 'src/app/module-process.ts',
   worker: 'src/vscode/worker.ts',
   'sandbox-thread': 'src/sandbox/thread-main.ts',
   // QuickJS looks for its WebAssembly beside the chunk that loads it.

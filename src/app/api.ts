@@ -16,6 +16,8 @@ export interface WorkflowEntry {
   secrets: string[];
   stepCount: number;
   problems: Problem[];
+  /** Only for a definition in code. Until it is `loaded`, nothing but its id is known. */
+  module?: 'disabled' | 'loading' | 'loaded';
 }
 
 export interface StartRequest {
@@ -49,6 +51,10 @@ export interface App {
   check(file: string, text?: string): Promise<WorkflowEntry>;
   /** The definition of a valid workflow, by id or absolute path. */
   definition(workflow: string): Promise<Workflow>;
+  /** Records this user's consent to a file, and to those that it imports, as they are now. */
+  enable(file: string): Promise<void>;
+  /** The user saved a file in the editor. A consent to the text `before` passes to the text `after`. */
+  saved(file: string, before: string, after: string): Promise<void>;
 
   /** Returns the run's id once the run is stored. It goes on in the background. */
   start(request: StartRequest): Promise<string>;

@@ -12,6 +12,7 @@ import { reportOf, type RunReport } from '../model/run.ts';
 import type { App } from './api.ts';
 import { Catalog } from './catalog.ts';
 import { Changes } from './changes.ts';
+import { consentsIn } from './consents.ts';
 import { createEffectHost } from './effect-host.ts';
 import { checkReadiness } from './readiness.ts';
 import { cancelRun, isSettled, resumeRun } from './run-control.ts';
@@ -29,6 +30,8 @@ export interface AppOptions {
   trusted?: boolean;
   /** Take up this user's interrupted runs unasked, as a process that stays up should. */
   recover?: boolean;
+  /** A definition in code runs when it is asked for by name, and never for a list. Otherwise it must be enabled. */
+  namingIsConsent?: boolean;
 }
 
 /** The database's calls block, and a face is promised rejections rather than throws. */
@@ -43,7 +46,14 @@ export const openApp = promised((options: AppOptions): App => {
   const root = realpathSync(options.root);
   const env = { ...(options.env ?? process.env) };
   const settings = resolveSettings(env, options.settings);
-  const catalog = new Catalog(options.root, settings.dirs);
+  const consents = consentsIn(resolve(settings.home));
+  const catalog: Catalog = new Catalog(settings.dirs, {
+    root: options.root,
+    env,
+    consents,
+    policy: () => (!trusted ? 'never' : options.namingIsConsent ? 'named' : 'enabled'),
+    loaded: () => changes.tell({ type: 'workflows' }),
+  });
   const host = createEffectHost(root, env, settings, catalog);
   const database = new Database(resolve(root, settings.dbPath), host.dataDir);
   const history = new History(database);
@@ -76,10 +86,20 @@ export const openApp = promised((options: AppOptions): App => {
     workflows: () => catalog.entries(),
     check: (file, text) => catalog.check(file, text),
     definition: (name) => host.definition(name),
+    enable: promised((file) => {
+      requireTrust();
+      catalog.modules.enable(file);
+      changes.tell({ type: 'workflows' });
+    }),
+    saved: promised((file, before, after) => {
+      if (!consents.has(file, before)) return;
+      consents.give(file, after);
+      changes.tell({ type: 'workflows' });
+    }),
 
     async start({ workflow: name, source, ...given }) {
       requireTrust();
-      const { workflow, file } = await catalog.get(name);
+      const { workflow, file } = await catalog.get(name, true);
       const values = { inputs: resolveInputs(workflow, given), env: envFor(workflow, env) };
       await checkReadiness(workflow, host);
       return supervisor.start({ workflow, file, source, timeout: settings.timeout || undefined, ...values });
@@ -121,6 +141,7 @@ export const openApp = promised((options: AppOptions): App => {
     },
     async close() {
       changes.close();
+      catalog.modules.close();
       await supervisor.close();
       await Promise.all([host.close(), folderWatch?.then((watcher) => watcher.close())]);
       database.close();

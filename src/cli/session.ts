@@ -20,7 +20,7 @@ export interface Session {
 /** Runs one command on the workspace that holds the current folder. Standard output gets its outcome and nothing else. */
 export async function inSession(json: boolean, command: (session: Session) => Promise<Outcome>): Promise<void> {
   const root = findRoot(process.cwd());
-  const app = await openApp({ root });
+  const app = await openApp({ namingIsConsent: true, root });
   // Steps have process groups of their own, which would outlive this process. The run itself is left to be resumed.
   const leave = (): void => void app.close().finally(() => process.exit(exitCodes.failed));
   process.once('SIGTERM', leave).once('SIGHUP', leave);

@@ -34,7 +34,7 @@ export async function list({ app }: Session): Promise<Outcome> {
   const row = (entry: WorkflowEntry): string[] => [
     plain(entry.id),
     isValid(entry)
-      ? styled('dim', `${entry.stepCount} step${entry.stepCount === 1 ? '' : 's'}`)
+      ? styled('dim', entry.module ? 'code' : `${entry.stepCount} step${entry.stepCount === 1 ? '' : 's'}`)
       : styled('red', 'invalid'),
     plain(entry.description ?? entry.name ?? '').split('\n')[0]!,
   ];
@@ -49,13 +49,17 @@ export async function validate({ app }: Session, names: string[]): Promise<Outco
   const entries = names.length > 0 ? await Promise.all(names.map((name) => app.check(fileOf(name)))) : all;
   // Another tool's file may lie in the folder, but it is no workflow to someone who names it.
   const bad = entries.filter((entry) => !isValid(entry) || (names.length > 0 && !isOurs(entry)));
-  const count = entries.filter((entry) => isOurs(entry) || names.length > 0).length;
+  const unread = entries.filter((entry) => entry.module === 'disabled' && isValid(entry));
+  const notes = unread.map(({ id }) =>
+    plain(`${id} is code, which runs only when named. Check it with: baton validate ${id}`),
+  );
+  const count = entries.filter((entry) => isOurs(entry) || names.length > 0).length - unread.length;
   const files = `${count} file${count === 1 ? '' : 's'}`;
   const verdict =
     bad.length > 0 ? marked('failed', `${bad.length} of ${files} cannot run`) : marked('completed', `${files} valid`);
   return {
     json: entries.map(withValidity),
-    text: () => [...entries.flatMap(problemLines), verdict].join('\n'),
+    text: () => [...entries.flatMap(problemLines), ...notes, verdict].join('\n'),
     code: bad.length > 0 ? exitCodes.usage : exitCodes.ok,
   };
 }

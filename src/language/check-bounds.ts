@@ -1,6 +1,7 @@
 import { isObject, type Json, type Path } from '../model/json.ts';
-import { inMegabytes, limits } from '../model/limits.ts';
+import { limits } from '../model/limits.ts';
 import type { Finding } from './findings.ts';
+import { TOO_DEEP, TOO_EXPANDED } from './source-document.ts';
 
 const STEP_LISTS = new Set<string | number | undefined>(['steps', 'onFailure', 'finally', 'runSteps']);
 
@@ -21,11 +22,7 @@ export function checkBounds(definition: Json): Finding | undefined {
 
   function visit(value: Json, stepDepth: number, dataDepth: number): Finding | undefined {
     size += typeof value === 'string' ? value.length + 1 : 1;
-    if (size > limits.fileBytes)
-      return refuse(
-        'too-large',
-        `With its aliases expanded, this is past the limit of ${inMegabytes(limits.fileBytes)}.`,
-      );
+    if (size > limits.fileBytes) return { ...TOO_EXPANDED, path: [...path] };
     if (typeof value === 'number' && !Number.isFinite(value))
       return refuse('bad-value', 'JSON cannot hold this number. Put it in quotes if it is text.');
     if (typeof value !== 'object' || value === null) return undefined;
@@ -38,8 +35,7 @@ export function checkBounds(definition: Json): Finding | undefined {
         'too-many-steps',
         `A file holds at most ${limits.stepsInFile.toLocaleString('en')} steps. Use an iterator.`,
       );
-    if (Math.max(stepDepth, dataDepth) > limits.nesting)
-      return refuse('too-deep', `This is nested past the limit of ${limits.nesting} deep.`);
+    if (Math.max(stepDepth, dataDepth) > limits.nesting) return { ...TOO_DEEP, path: [...path] };
     for (const [name, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
       path.push(name);
       if (typeof name === 'string') size += name.length;

@@ -115,12 +115,34 @@ function checkSite(site: TemplateSite, { step, path }: Placed, sight: Sight, che
   }
 }
 
+/** With `safe` no shell of ours reads the arguments, but the program may be one. They are judged as quoted words. */
+function checkArguments({ step, path, sound }: Placed, checker: Checker): void {
+  if (!sound || step.type !== 'shell' || !step.safe) return;
+  const words = [step.command, ...(step.args ?? [])];
+  const pieces = words.flatMap((word, at) =>
+    [...parseTemplate(word).parts, undefined].map((part) => {
+      if (typeof part !== 'object') return { at, piece: part === undefined ? "'' " : `'${part.replaceAll("'", '')}'` };
+      return { at, piece: part.raw ? 'raw' : { value: 'x' }, within: [word.slice(part.start, part.end)] };
+    }),
+  );
+  for (const { index, message } of shellHazards(pieces.map(({ piece }) => piece))) {
+    const { at, within } = pieces[index]!;
+    checker.add({
+      code: 'unsafe-shell',
+      message,
+      path: [...path, ...(at > 0 ? ['args', at - 1] : ['command'])],
+      within,
+    });
+  }
+}
+
 export function checkTemplates(list: readonly Placed[], outer: Sight, checker: Checker): Sight {
   const sight = { ...outer, lists: [new Map(list.map((placed) => [placed.step.id, placed])), ...outer.lists] };
   for (const placed of list) {
     const { step, path, inner } = placed;
     if (typeof step.condition === 'string') checkCondition(step.condition, [...path, 'condition'], checker);
     for (const site of templateSites(step)) checkSite(site, placed, sight, checker);
+    checkArguments(placed, checker);
     if (inner.length > 0) checkTemplates(inner, { ...sight, supplied: [...sight.supplied, 'item', 'index'] }, checker);
   }
   return sight;

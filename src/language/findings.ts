@@ -1,6 +1,6 @@
 import type { Problem } from '../model/errors.ts';
 import type { Path } from '../model/json.ts';
-import type { SourceDocument, Span } from './document.ts';
+import type { SourceDocument, Span } from './source-document.ts';
 import { spanInScalar } from './scalar-span.ts';
 
 /** A problem that knows its path but not yet its place in the text. */

@@ -1,10 +1,12 @@
 import { nearest, type Problem } from '../model/errors.ts';
 import { isObject, member, type Json } from '../model/json.ts';
+import { inMegabytes, limits } from '../model/limits.ts';
 import { workflowSchema, type Workflow } from '../model/workflow.ts';
 import { checkBounds } from './check-bounds.ts';
-import { parseDocument, type Format, type SourceDocument } from './document.ts';
+import { parseDocument, type Format } from './document.ts';
 import { lineFinder, placeFindings, type Checker, type Finding } from './findings.ts';
 import { lowerWorkflow } from './lower-workflow.ts';
+import type { SourceDocument } from './source-document.ts';
 
 const MOST_PROBLEMS = 100;
 
@@ -21,6 +23,11 @@ export function fileProblem(code: string, message: string, severity: Problem['se
   return { code, severity, message, path: [], start: 0, end: 0, line: 1, column: 1 };
 }
 
+export const TOO_LARGE = fileProblem(
+  'too-large',
+  `This file is past the limit of ${inMegabytes(limits.fileBytes)}. Split it into several workflows.`,
+);
+
 /** Another tool's file has keys that we do not know, and no step of ours. */
 function isForeign(value: Json): boolean {
   if (!isObject(value)) return value !== null;
@@ -34,10 +41,10 @@ async function loadDocument(document: SourceDocument, fallbackId: string): Promi
   const { value, errors, text } = document;
   if (value === undefined) {
     const lineOf = lineFinder(text);
-    const problems = errors.slice(0, 1).map(({ message, ...span }): Problem => {
+    const problems = errors.slice(0, 1).map(({ code, message, ...span }): Problem => {
       const startsBare = /^[^:#]*:\s*\{\{/.test(text.slice(text.lastIndexOf('\n', span.start) + 1, span.end));
-      const hint = startsBare ? ' Put a value that starts with {{ in quotes.' : '';
-      return { ...fileProblem('syntax', `${message}.${hint}`), ...span, ...lineOf(span.start) };
+      const hint = startsBare && code === 'syntax' ? ' Put a value that starts with {{ in quotes.' : '';
+      return { ...fileProblem(code, `${message}${hint}`), ...span, ...lineOf(span.start) };
     });
     return { problems };
   }
@@ -57,8 +64,7 @@ async function loadDocument(document: SourceDocument, fallbackId: string): Promi
     },
     spelling(path) {
       const span = document.locate(path, 'value');
-      const written = span && text.slice(span.start, span.end);
-      return written?.startsWith('*') ? undefined : written;
+      return span && text.slice(span.start, span.end);
     },
   };
   const workflow = await lowerWorkflow(isObject(value) ? value : {}, fallbackId, checker).catch((error: unknown) => {
@@ -69,6 +75,7 @@ async function loadDocument(document: SourceDocument, fallbackId: string): Promi
 }
 
 export function loadText(text: string, format: Format, fallbackId: string): Promise<Loaded> {
+  if (text.length > limits.fileBytes) return Promise.resolve({ problems: [TOO_LARGE] });
   return loadDocument(parseDocument(text, format), fallbackId);
 }
 

@@ -1,6 +1,7 @@
 import { answerSchema, isJsonSchema } from '../model/answer-schema.ts';
 import { messageOf, nearest, offer } from '../model/errors.ts';
 import { isObject, mapValues, type Json, type JsonObject, type Path } from '../model/json.ts';
+import { triggerInputs } from '../model/triggers.ts';
 import { sections, workflowSchema, type Input, type Workflow, type WorkflowSource } from '../model/workflow.ts';
 import { checkScripts } from './check-scripts.ts';
 import { checkTemplates, type Sight } from './check-templates.ts';
@@ -9,18 +10,25 @@ import type { Checker } from './findings.ts';
 import { coerceInput } from './inputs.ts';
 import { schemaFault } from './json-schema.ts';
 import { checkUniqueIds, everyStep, lowerSteps, type Placed } from './lower-steps.ts';
+import { lowerTriggers } from './lower-triggers.ts';
 
 function lowerInput(name: string, source: unknown, checker: Checker): Input {
   const input = (isObject(source) ? { ...source } : { type: source }) as Input;
-  const spelt = (value: Json, ...path: Path): Json =>
-    (input.type === 'string' && typeof value === 'number' && checker.spelling(['inputs', name, ...path])) || value;
-  try {
-    const { type } = input;
-    input.enum &&= input.enum.map((value, index) => coerceInput(name, { type }, spelt(value, 'enum', index), false));
-    if (input.default !== undefined) input.default = coerceInput(name, input, spelt(input.default, 'default'), false);
-  } catch (error) {
-    checker.add({ code: 'bad-value', message: messageOf(error), path: ['inputs', name, 'default'] });
+  const { type } = input;
+  function read(value: Json, as: Input, ...within: Path): Json {
+    const path = ['inputs', name, ...within];
+    const mayBeText =
+      typeof value === 'number' ? !type || type === 'string' : typeof value === 'boolean' && type === 'string';
+    const spelt = mayBeText ? checker.spelling(path) : undefined;
+    try {
+      return coerceInput(name, as, spelt ?? value, spelt !== undefined);
+    } catch (error) {
+      checker.add({ code: 'bad-value', message: messageOf(error), path });
+      return value;
+    }
   }
+  input.enum &&= input.enum.map((value, index) => read(value, { type }, 'enum', index));
+  if (input.default !== undefined) input.default = read(input.default, input, 'default');
   return input;
 }
 
@@ -52,7 +60,12 @@ async function checkSchemas(steps: readonly Placed[], checker: Checker): Promise
 /** Checks a definition, and resolves it into the form that runs. With problems, the result is good only for showing. */
 export async function lowerWorkflow(definition: JsonObject, fallbackId: string, checker: Checker): Promise<Workflow> {
   const { value, fits } = conform(definition, workflowSchema, [], checker);
-  const source = value as Partial<WorkflowSource>;
+  const { trigger, triggers: listed, ...source } = value as Partial<WorkflowSource>;
+  const triggers = fits ? await lowerTriggers({ trigger, triggers: listed }, checker) : [];
+  const given = Object.fromEntries(triggers.flatMap(({ kind }) => Object.entries(triggerInputs[kind])));
+  // A trigger with a problem of its own must not make its inputs unknown too.
+  const unsure = [trigger ?? [], listed ?? []].flat().length > triggers.length;
+  const supplied = (unsure ? Object.values(triggerInputs) : [given]).flatMap((inputs) => Object.keys(inputs));
   const [main = [], onFailure = [], cleanup = []] = sections.map((section) => {
     const steps = Array.isArray(source[section]) ? source[section] : [];
     return lowerSteps(
@@ -64,7 +77,8 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
   const workflow: Workflow = {
     ...source,
     id: typeof source.id === 'string' ? source.id : fallbackId,
-    inputs: mapValues(declared, (input, name) => (fits ? lowerInput(name, input, checker) : {})),
+    inputs: { ...given, ...mapValues(declared, (input, name) => (fits ? lowerInput(name, input, checker) : {})) },
+    ...(triggers.length > 0 && { triggers }),
     openInputs: source.inputs === undefined,
     secrets: (fits && source.secrets) || [],
     env: [],
@@ -74,7 +88,7 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
   };
 
   checkUniqueIds([...main, ...onFailure, ...cleanup], checker);
-  let sight: Sight = checkTemplates(main, { workflow, lists: [], supplied: [] }, checker);
+  let sight: Sight = checkTemplates(main, { workflow, lists: [], supplied }, checker);
   sight = checkTemplates(onFailure, { ...sight, supplied: [...sight.supplied, 'error'] }, checker);
   checkTemplates(cleanup, sight, checker);
   checkSecrets(workflow, checker);

@@ -1,4 +1,4 @@
-import type { Span } from './document.ts';
+import type { Span } from './source-document.ts';
 
 /** For each way of writing a string: what opens it, and what spells one character. A blank escape is captured. */
 const styles: [opening: RegExp, character: RegExp][] = [

@@ -1,6 +1,6 @@
 import { parse, type AnyNode, type Program } from 'acorn';
 import { full } from 'acorn-walk';
-import type { Span } from './document.ts';
+import type { Span } from './source-document.ts';
 
 const STRICT = "'use strict';";
 

@@ -4,6 +4,7 @@ export const limits = {
   fileBytes: 10 * MB,
   stepsInFile: 20_000,
   nesting: 32,
+  moduleMs: 30_000,
   outputBytes: 16 * MB,
   /** Storing, masking and showing an output all recurse. */
   outputNesting: 500,

@@ -2,6 +2,7 @@ import { Type, type Static, type TArray, type TUnknown } from '@sinclair/typebox
 import { anyJson, closed, milliseconds, oneOf } from './fields.ts';
 import type { Json } from './json.ts';
 import { innerSteps, type Step } from './steps.ts';
+import { triggerSchema, type Trigger } from './triggers.ts';
 
 const { Optional } = Type;
 
@@ -56,6 +57,8 @@ export const workflowSchema = Type.Object(
     timeout: Optional(
       milliseconds(1, { description: 'Milliseconds of work that a run may take, waits for people aside.' }),
     ),
+    trigger: Optional(triggerSchema),
+    triggers: Optional(Type.Array(triggerSchema, { description: 'Several triggers.', editor: 'json' })),
     steps: stepList('A workflow needs at least one step.', 1),
     onFailure: Optional(stepList('Steps that run after a failure, with `inputs.error`.')),
     finally: Optional(stepList('Steps that run last, however the run ends.')),
@@ -71,12 +74,17 @@ export const workflowSchema = Type.Object(
 export type WorkflowSource = Static<typeof workflowSchema>;
 
 /** A checked workflow, ready to run. A run stores it as JSON, so this shape is part of the database's format. */
-export interface Workflow extends Omit<WorkflowSource, 'id' | 'inputs' | 'secrets' | Section>, Record<Section, Step[]> {
+export interface Workflow
+  extends
+    Omit<WorkflowSource, 'id' | 'inputs' | 'secrets' | 'trigger' | 'triggers' | Section>,
+    Record<Section, Step[]> {
   id: string;
   inputs: Record<string, Input>;
   /** There is no `inputs` block, so a run may be given more than the templates name. */
   openInputs: boolean;
   secrets: string[];
+  /** Absent where there are none. */
+  triggers?: Trigger[];
   /** The environment variables that its templates name. */
   env: string[];
 }

@@ -3,6 +3,7 @@ import { BatonError } from '../model/errors.ts';
 import { hasEnded, runStatuses } from '../model/events.ts';
 import { registerCanvas } from './canvas/canvas-editor.ts';
 import { registerCommands } from './commands/register-commands.ts';
+import { keepConsentsOnSave } from './consent.ts';
 import { registerDiagnostics } from './diagnostics.ts';
 import { Listing } from './listing.ts';
 import { registerQuestionNotices } from './question-notices.ts';
@@ -43,6 +44,7 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     registerWorkflowsView(services),
     registerRunsView(services),
     registerDiagnostics(services),
+    keepConsentsOnSave(services),
     registerQuestionNotices(services),
   );
   publishTrust();

@@ -25,6 +25,10 @@ async function fileToOpen(services: Services, argument: WorkflowArgument): Promi
 
 const commands: Record<string, Command> = {
   run: trusted(runWorkflow),
+  enable: trusted(async (services, argument: WorkflowArgument) => {
+    const { workspace, uri } = await resolveWorkflow(services, argument, 'Which workflow do you want to enable?');
+    await workspace.app.enable(uri.fsPath);
+  }),
   approve: trusted((services, target?: RunTarget) => answerQuestion(services, target, 'approve')),
   reject: trusted((services, target?: RunTarget) => answerQuestion(services, target, 'reject')),
   answer: trusted((services, target?: RunTarget & { choice?: Choice }) =>

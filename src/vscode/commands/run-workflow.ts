@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { BatonError, formatProblem } from '../../model/errors.ts';
+import { confirmEnabling } from '../consent.ts';
 import { unsavedDocument } from '../diagnostics.ts';
 import { count } from '../plain-text.ts';
 import type { Services } from '../services.ts';
@@ -12,7 +13,12 @@ export async function runWorkflow(services: Services, argument: WorkflowArgument
   if ((await unsavedDocument(uri)?.save()) === false)
     throw new BatonError('unsaved', `${name} could not be saved, so it was not run.`);
 
-  const entry = await workspace.app.check(uri.fsPath);
+  let entry = await workspace.app.check(uri.fsPath);
+  if (entry.module === 'disabled') {
+    await confirmEnabling(uri);
+    await workspace.app.enable(uri.fsPath);
+    entry = await workspace.app.check(uri.fsPath);
+  }
   const errors = errorsOf(entry);
   if (errors[0]) {
     const message = `${entry.id} has ${count(errors.length, 'error')} and cannot run. ${formatProblem(name, errors[0])}`;

@@ -13,6 +13,11 @@ const PROBLEM_ICONS = {
   warning: icon('warning', 'problemsWarningIcon.foreground'),
 };
 
+const UNLOADED = {
+  disabled: { note: 'not enabled', icon: icon('lock') },
+  loading: { note: 'loading…', icon: icon('loading~spin') },
+};
+
 function problemRow(uri: vscode.Uri, problem: Problem): Row {
   const label = `${problem.line}:${problem.column} ${problem.message}`;
   return {
@@ -27,8 +32,9 @@ function workflowRow(workspace: Workspace, entry: WorkflowEntry): Row & Workflow
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   const target = { root: workspace.folder.uri.fsPath, uri: vscode.Uri.file(entry.file) };
   const errors = errorsOf(entry).length;
-  const contextValue = errors ? 'workflow.invalid' : 'workflow.valid';
-  const size = errors ? count(errors, 'error') : count(entry.stepCount, 'step');
+  const unloaded = entry.module && entry.module !== 'loaded' ? UNLOADED[entry.module] : undefined;
+  const contextValue = `workflow.${errors ? 'invalid' : entry.module === 'disabled' ? 'disabled' : 'valid'}`;
+  const size = errors ? count(errors, 'error') : (unloaded?.note ?? count(entry.stepCount, 'step'));
   return {
     ...target,
     // The editor remembers a row's expansion by its id, and a file that breaks should open up.
@@ -36,9 +42,9 @@ function workflowRow(workspace: Workspace, entry: WorkflowEntry): Row & Workflow
     label: entry.name ?? entry.id,
     description: entry.name === undefined ? size : `${entry.id} · ${size}`,
     tooltip: [entry.description, vscode.workspace.asRelativePath(entry.file)].filter(Boolean).join('\n'),
-    iconPath: errors ? PROBLEM_ICONS.error : icon('type-hierarchy-sub'),
+    iconPath: errors ? PROBLEM_ICONS.error : (unloaded?.icon ?? icon('type-hierarchy-sub')),
     contextValue,
-    command: { title: 'Open Canvas', command: 'baton.openCanvas', arguments: [target] },
+    command: { title: 'Open', command: entry.module ? 'baton.openText' : 'baton.openCanvas', arguments: [target] },
     collapsibleState: errors ? Expanded : entry.problems.length > 0 ? Collapsed : None,
     children: () => entry.problems.map((problem) => problemRow(target.uri, problem)),
   };

@@ -1,0 +1,52 @@
+import { dirname, parse } from 'node:path';
+import { formatOf } from '../language/document.ts';
+import { fileProblem, loadText, type Loaded } from '../language/load.ts';
+import type { Problem } from '../model/errors.ts';
+import type { WorkflowEntry } from './api.ts';
+
+/** A file, as far as it has been read. */
+export interface Found extends Loaded, Pick<WorkflowEntry, 'id' | 'file' | 'module'> {}
+
+const ENDINGS = 'A workflow file ends in .yaml, .yml, .json, .jsonc, .ts, .mts, .js or .mjs.';
+
+/** A file that cannot be parsed keeps its id, or a workflow of the home folder would run in its place. */
+function writtenId(text: string): string | undefined {
+  const inJson = /"id"\s*:\s*"([^"]+)"/.exec(text.split('"steps"', 1)[0]!);
+  return (/^id:[ \t]*["']?([^\s"'#]+)/m.exec(text) ?? inJson)?.[1];
+}
+
+export async function foundIn(file: string, text: string | Problem): Promise<Found> {
+  const [{ name }, format] = [parse(file), formatOf(file)];
+  if (typeof text !== 'string') return { file, id: name, problems: [text] };
+  if (!format) return { file, id: name, problems: [fileProblem('unreadable', ENDINGS)] };
+  const loaded = await loadText(text, format, name);
+  return { ...loaded, file, id: loaded.workflow?.id ?? (isForeign(loaded) ? name : (writtenId(text) ?? name)) };
+}
+
+export function isForeign({ problems }: Loaded): boolean {
+  return problems.some(({ code }) => code === 'foreign');
+}
+
+export function entryOf({ id, file, workflow, problems, module }: Found): WorkflowEntry {
+  const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+  const { inputs = {}, secrets = [], steps = [] } = workflow ?? {};
+  const [name, description] = [text(workflow?.name), text(workflow?.description)];
+  return { id, file, name, description, inputs, secrets, stepCount: steps.length, problems, module };
+}
+
+/**
+ * Of two files with one id, the one in the earlier folder wins. In one folder neither does, since that would be a guess.
+ * `rivals` are all the files with the id, in the order of their folders.
+ */
+export function withClashes(found: Found, rivals: readonly Found[]): Found {
+  const [first, second] = rivals.some(({ file }) => file === found.file) ? rivals : [];
+  const other = first?.file === found.file ? second : first;
+  if (!other) return found;
+  const beside = dirname(other.file) === dirname(found.file);
+  if (!beside && other !== first) return found;
+  const clash = `${other.file} has the id "${found.id}" too`;
+  const problem = beside
+    ? fileProblem('duplicate-id', `${clash}. Change one of them.`)
+    : fileProblem('hidden', `${clash}, and is the one that runs by that id.`, 'warning');
+  return { ...found, problems: [problem, ...found.problems] };
+}

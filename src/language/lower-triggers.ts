@@ -1,0 +1,92 @@
+import { messageOf } from '../model/errors.ts';
+import type { Path } from '../model/json.ts';
+import { weekdays, type Trigger, type TriggerSource } from '../model/triggers.ts';
+import type { WorkflowSource } from '../model/workflow.ts';
+import type { Checker } from './findings.ts';
+
+type Refuse = (path: Path, message: string) => undefined;
+type Timing = { cron: string } | { once: string };
+
+function lowerCalendar(
+  { type, at, day }: Exclude<TriggerSource['schedule'], string | undefined>,
+  refuse: Refuse,
+): Timing | undefined {
+  if (day !== undefined && (type === 'once' || type === 'daily'))
+    return refuse(['schedule', 'day'], '"day" belongs to a weekly or monthly schedule.');
+  if (type === 'once') {
+    const date = /^(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?$/.exec(at)?.[1];
+    const once = at.replace(' ', 'T');
+    // Date reads 30 February as a day in March.
+    if (date && !Number.isNaN(Date.parse(once)) && new Date(date).toISOString().startsWith(date)) return { once };
+    return refuse(['schedule', 'at'], '"at" must be a date and time, such as 2030-01-31T09:30.');
+  }
+  const [, hour, minute] = /^([01]?\d|2[0-3]):([0-5]\d)$/.exec(at) ?? [];
+  if (!hour) return refuse(['schedule', 'at'], '"at" must be a time from 00:00 to 23:59.');
+  const time = `${Number(minute)} ${Number(hour)}`;
+  if (type === 'daily') return { cron: `${time} * * *` };
+  if (type === 'monthly')
+    return /^(0?[1-9]|[12]\d|3[01])$/.test(day ?? '')
+      ? { cron: `${time} ${Number(day)} * *` }
+      : refuse(['schedule', 'day'], 'A monthly schedule needs a "day" from 1 to 31.');
+  const weekday = /^[0-7]$/.test(day ?? '')
+    ? Number(day) % 7
+    : weekdays.findIndex((name) => [name, name.slice(0, 3)].includes(day?.toLowerCase() ?? ''));
+  return weekday >= 0
+    ? { cron: `${time} * * ${weekday}` }
+    : refuse(['schedule', 'day'], 'A weekly schedule needs a "day", such as monday.');
+}
+
+async function lowerCron(cron: string, refuse: Refuse): Promise<Timing | undefined> {
+  const { CronPattern } = await import('croner');
+  try {
+    new CronPattern(cron);
+    return { cron };
+  } catch (error) {
+    const reason = messageOf(error).replace(/^CronPattern: |\.$/g, '');
+    return refuse(['schedule'], `This is not a cron expression: ${reason}. "30 9 * * 1" is 09:30 on Mondays.`);
+  }
+}
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+async function lowerTrigger(source: TriggerSource, refuse: Refuse): Promise<Trigger | undefined> {
+  const { event, pattern, schedule, timezone, webhook, overlap } = source;
+  if ([event, schedule, webhook].filter((given) => given !== undefined).length !== 1)
+    return refuse([], 'A trigger has one of "event", "schedule" and "webhook". List several under "triggers".');
+  if (pattern !== undefined && !event) return refuse(['pattern'], '"pattern" belongs to a trigger with "event".');
+  if (timezone !== undefined && !schedule)
+    return refuse(['timezone'], '"timezone" belongs to a trigger with "schedule".');
+  if (event)
+    return pattern
+      ? { kind: 'file', event, pattern, overlap: overlap ?? 'queue' }
+      : refuse(['event'], 'A file trigger needs a "pattern", such as "src/**/*.ts".');
+  if (!schedule) return webhook ? { kind: 'webhook', overlap: overlap ?? 'queue' } : undefined;
+  if (timezone !== undefined && !isTimeZone(timezone))
+    return refuse(['timezone'], `"${timezone}" is not a time zone. Use a name such as Europe/Paris or UTC.`);
+  const timing = typeof schedule === 'string' ? await lowerCron(schedule, refuse) : lowerCalendar(schedule, refuse);
+  return timing && { kind: 'schedule', ...timing, ...(timezone && { timezone }), overlap: overlap ?? 'skip' };
+}
+
+/** `trigger` and `triggers` as one list, with defaults filled in. */
+export async function lowerTriggers(
+  { trigger, triggers = [] }: Pick<WorkflowSource, 'trigger' | 'triggers'>,
+  checker: Checker,
+): Promise<Trigger[]> {
+  const sources = triggers.map((source, index): [TriggerSource, Path] => [source, ['triggers', index]]);
+  if (trigger) sources.unshift([trigger, ['trigger']]);
+  const lowered: Trigger[] = [];
+  for (const [source, base] of sources) {
+    const one = await lowerTrigger(source, (path, message) => {
+      checker.add({ code: 'bad-trigger', message, path: [...base, ...path], atKey: path.length === 0 });
+      return undefined;
+    });
+    if (one) lowered.push(one);
+  }
+  return lowered;
+}

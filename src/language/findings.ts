@@ -35,6 +35,12 @@ export function lineFinder(text: string): (offset: number) => { line: number; co
   };
 }
 
+/** Passes over a name that is only part of a longer one, as `input` is of `inputs.input`. */
+function indexOfWhole(text: string, piece: string): number {
+  const whole = /^\w+$/.test(piece) ? text.search(new RegExp(`\\b${piece}\\b`)) : -1;
+  return whole < 0 ? text.indexOf(piece) : whole;
+}
+
 function spanOf(finding: Finding, document: SourceDocument): Span & { exact: boolean } {
   let path = finding.path;
   let span = document.locate(path, finding.atKey ? 'key' : 'value');
@@ -47,7 +53,7 @@ function spanOf(finding: Finding, document: SourceDocument): Span & { exact: boo
     else exact = false;
   }
   for (const piece of finding.within ?? []) {
-    const at = document.text.slice(span.start, span.end).indexOf(piece);
+    const at = indexOfWhole(document.text.slice(span.start, span.end), piece);
     if (at < 0) exact = false;
     else span = { start: span.start + at, end: span.start + at + piece.length };
   }

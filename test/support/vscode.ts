@@ -45,7 +45,9 @@ export async function launch({ workspace, theme = 'dark', viewport, deviceScaleF
     env: server.env,
     /** Opens another folder in the same window, with a new extension host. */
     async openFolder(folder: string) {
-      await page.goto(`${server.url}/?folder=${encodeURIComponent(folder)}`);
+      await page.goto(
+        `${server.url}/?${folder.endsWith('.code-workspace') ? 'workspace' : 'folder'}=${encodeURIComponent(folder)}`,
+      );
       await ready();
     },
     async reloadWindow() {

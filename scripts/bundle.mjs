@@ -7,6 +7,8 @@ import { root } from './paths.mjs';
 const NODE_ENTRIES = {
   cli: 'src/cli/main.ts',
   'module-process': 'src/app/module-process.ts',
+  index: 'src/package/index.ts',
+  loader: 'src/package/loader.ts',
   worker: 'src/vscode/worker.ts',
   'sandbox-thread': 'src/sandbox/thread-main.ts',
   // QuickJS looks for its WebAssembly beside the chunk that loads it.

@@ -17,7 +17,7 @@ const LAYERS = [
   'agent-tools',
 ];
 /** The outermost folders, which nothing imports. */
-const FACES = ['vscode', 'cli'];
+const FACES = ['vscode', 'cli', 'package'];
 const FOLDERS = [...LAYERS, ...FACES];
 const PURE = ['model', 'language', 'engine'];
 

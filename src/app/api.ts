@@ -61,6 +61,8 @@ export interface App {
   /** Answers a question, or takes up a run whose process is gone. Returns once that is stored. */
   resume(runId: string, request?: ResumeRequest): Promise<void>;
   cancel(runId: string): Promise<void>;
+  /** Removes a run that has ended, with its logs. */
+  deleteRun(runId: string): Promise<void>;
   /** Resolves when the run has ended, or can only go on with a person's answer. */
   settled(runId: string): Promise<RunReport>;
 

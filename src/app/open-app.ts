@@ -4,18 +4,22 @@ import { envFor } from '../effects/load.ts';
 import { readLog, runFile } from '../effects/run-files.ts';
 import { resolveInputs } from '../language/inputs.ts';
 import { Database } from '../local/database.ts';
+import { deleteRuns } from '../local/delete-runs.ts';
 import { History, summaryOf, type RunRow } from '../local/history.ts';
 import { Keyring } from '../local/keyring.ts';
 import { Supervisor } from '../local/supervisor.ts';
 import { BatonError } from '../model/errors.ts';
-import { reportOf, type RunReport } from '../model/run.ts';
+import { reportOf, type LogChunk, type RunReport } from '../model/run.ts';
 import type { App } from './api.ts';
 import { Catalog } from './catalog.ts';
 import { Changes } from './changes.ts';
 import { consentsIn } from './consents.ts';
 import { createEffectHost } from './effect-host.ts';
 import { checkReadiness } from './readiness.ts';
+import type { Logger } from './logger.ts';
+import { Retention } from './retention.ts';
 import { cancelRun, isSettled, resumeRun } from './run-control.ts';
+import { RunLog } from './run-log.ts';
 import { RunViews } from './run-views.ts';
 import { resolveSettings, type Settings } from './settings.ts';
 import { Waiters } from './waiters.ts';
@@ -24,7 +28,7 @@ import { watchFolders } from './watch-folders.ts';
 export interface AppOptions {
   /** The workspace's folder. */
   root: string;
-  env?: NodeJS.ProcessEnv;
+  env?: Record<string, string | undefined>;
   settings?: Partial<Settings>;
   /** False lets the workspace be looked at, and nothing in it run. */
   trusted?: boolean;
@@ -32,6 +36,8 @@ export interface AppOptions {
   recover?: boolean;
   /** A definition in code runs when it is asked for by name, and never for a list. Otherwise it must be enabled. */
   namingIsConsent?: boolean;
+  /** Hears what the runs that this process drives do. */
+  logger?: Logger;
 }
 
 /** The database's calls block, and a face is promised rejections rather than throws. */
@@ -59,22 +65,31 @@ export const openApp = promised((options: AppOptions): App => {
   const history = new History(database);
   const views = new RunViews(history, settings.maxCompletedRuns);
   const [changes, waiters] = [new Changes(), new Waiters()];
+  const warn = (message: string): void => changes.tell({ type: 'error', message });
+  const log = (runId: string, key: string, from = 0): LogChunk =>
+    readLog(runFile(host.dataDir, history.fullId(runId), key, 'log'), from);
+  const runLog = options.logger && new RunLog({ logger: options.logger, history, readLog: log, warn });
+  const remove = (rows: RunRow[]): Promise<void> =>
+    deleteRuns(database, host.dataDir, rows).finally(() => changes.tell({ type: 'runs' }));
+  const retention = new Retention({ history, maxAgeDays: settings.maxRunAge, spares: [], remove, warn });
   const supervisor = new Supervisor({
     database,
     history,
     host,
     keyring: new Keyring(resolve(settings.home), settings.encryptionKey),
     changed(commit) {
+      if (commit) runLog?.committed(commit);
       changes.tell({ type: 'runs' });
       if (!commit || commit.events.some(({ type }) => type === 'status' || type === 'ended'))
         waiters.wake(commit?.runId);
     },
-    warn: (message) => changes.tell({ type: 'error', message }),
+    warn,
   });
   const parts = { history, views, supervisor };
   let trusted = options.trusted ?? true;
   let folderWatch: ReturnType<typeof watchFolders> | undefined;
   supervisor.recovers = trusted && options.recover === true;
+  if (supervisor.recovers) retention.start();
 
   const requireTrust = (): void => {
     if (!trusted)
@@ -102,7 +117,16 @@ export const openApp = promised((options: AppOptions): App => {
       const { workflow, file } = await catalog.get(name, true);
       const values = { inputs: resolveInputs(workflow, given), env: envFor(workflow, env) };
       await checkReadiness(workflow, host);
-      return supervisor.start({ workflow, file, source, timeout: settings.timeout || undefined, ...values });
+      const runId = await supervisor.start({
+        workflow,
+        file,
+        source,
+        timeout: settings.timeout || undefined,
+        ...values,
+      });
+      runLog?.started({ workflowId: workflow.id, runId }, source);
+      retention.start();
+      return runId;
     },
     async resume(runId, request = {}) {
       requireTrust();
@@ -111,6 +135,13 @@ export const openApp = promised((options: AppOptions): App => {
     async cancel(runId) {
       requireTrust();
       await cancelRun(parts, runId);
+    },
+    async deleteRun(runId) {
+      requireTrust();
+      const row = history.row(runId);
+      if (row.ended_at === null)
+        throw new BatonError('run-active', `Run ${row.id} is still ${row.status}. Cancel it before you delete it.`);
+      await remove([row]);
     },
     async settled(runId) {
       const release = supervisor.hold();
@@ -129,11 +160,12 @@ export const openApp = promised((options: AppOptions): App => {
     report: promised((runId) => report(history.row(runId))),
     batches: promised((runId, seq) => views.batches(history.row(runId), seq)),
     step: promised((runId, name) => views.step(history.row(runId), name)),
-    log: promised((runId, key, from) => readLog(runFile(host.dataDir, history.fullId(runId), key, 'log'), from)),
+    log: promised(log),
 
     trust: promised(() => {
       trusted = true;
       supervisor.recovers = options.recover === true;
+      if (supervisor.recovers) retention.start();
     }),
     watch(listener, { workflows = true } = {}) {
       if (workflows) folderWatch ??= watchFolders(catalog.folders, () => changes.tell({ type: 'workflows' }));
@@ -142,7 +174,7 @@ export const openApp = promised((options: AppOptions): App => {
     async close() {
       changes.close();
       catalog.modules.close();
-      await supervisor.close();
+      await Promise.all([supervisor.close(), retention.close()]);
       await Promise.all([host.close(), folderWatch?.then((watcher) => watcher.close())]);
       database.close();
       waiters.wake();

@@ -1,38 +1,59 @@
 import { createInterface } from 'node:readline/promises';
+import { Writable } from 'node:stream';
 import type { ResumeRequest } from '../app/api.ts';
 import { coerceInput } from '../language/inputs.ts';
-import { answerForm } from '../model/answer-schema.ts';
+import { answerForm, type AnswerField } from '../model/answer-schema.ts';
 import { BatonError } from '../model/errors.ts';
 import { choices, type Choice } from '../model/events.ts';
 import type { OpenQuestion } from '../model/fold-run.ts';
-import type { JsonObject } from '../model/json.ts';
+import { asText, type Json, type JsonObject } from '../model/json.ts';
 import { labelOf } from '../model/keys.ts';
-import { indented, marked, plain } from './text.ts';
+import { MASK } from '../model/render.ts';
+import { indented, marked, plain, styled, tell } from './text.ts';
 
-type Prompt = (text: string) => Promise<string>;
+type Prompt = (text: string, secret?: boolean) => Promise<string>;
+
+const dim = (text: string): string => styled('dim', text, process.stderr);
+
+/** Undefined where an optional field is left empty. */
+async function askField({ name, input, secret }: AnswerField, prompt: Prompt): Promise<Json | undefined> {
+  const kind = input.enum?.map(asText).join(' / ') ?? (input.type === 'boolean' ? 'yes / no' : input.type);
+  const fallback =
+    input.default === undefined ? input.optional && 'optional' : `default ${secret ? MASK : asText(input.default)}`;
+  const hint = [kind ?? 'value', fallback, secret && 'hidden'].filter(Boolean).join(', ');
+  if (input.description) tell(dim(indented(input.description, '  ')));
+  for (;;) {
+    const text = await prompt(`  ${plain(name)} ${dim(`(${plain(hint)})`)}: `, secret);
+    if (text === '' && fallback) return input.default;
+    try {
+      if (text !== '') return coerceInput(name, input, text);
+    } catch (error) {
+      if (!(error instanceof BatonError)) throw error;
+      tell(styled('red', indented(error.message, '  '), process.stderr));
+    }
+  }
+}
 
 async function askForData(schema: JsonObject, prompt: Prompt): Promise<JsonObject> {
   const { fields, given: data } = answerForm(schema);
-  for (const { name, input } of fields)
-    while (!Object.hasOwn(data, name)) {
-      const text = await prompt(`  ${plain(name)} (${input.type ?? 'value'}${input.optional ? ', optional' : ''}): `);
-      if (text === '' && input.optional) break;
-      try {
-        data[name] = coerceInput(name, input, text);
-      } catch (error) {
-        if (!(error instanceof BatonError)) throw error;
-        process.stderr.write(`  ${error.message}\n`);
-      }
-    }
+  for (const field of fields) {
+    const value = await askField(field, prompt);
+    if (value !== undefined) data[field.name] = value;
+  }
   return data;
 }
 
 async function converse(question: OpenQuestion, prompt: Prompt): Promise<ResumeRequest | undefined> {
   const allowed: readonly (Choice | 'later')[] = [...choices[question.kind], 'later'];
+  const menu = allowed
+    .map((each) => styled(['bold', 'underline'], each[0]!, process.stderr) + each.slice(1))
+    .join(' / ');
   let choice: (typeof allowed)[number] | undefined;
   while (!choice) {
-    const word = (await prompt(`  ${allowed.join(' / ')}? `)).trim().toLowerCase();
+    const word = (await prompt(`  ${menu}? `)).trim().toLowerCase();
     choice = /^y(es)?$/.test(word) ? allowed[0] : allowed.find((each) => word !== '' && each.startsWith(word));
+    if (question.kind === 'approval' && /^no?$/.test(word)) choice = 'reject';
+    if (!choice) tell(dim('  Type one of these, or its first letter.'));
   }
   if (choice === 'later') return undefined;
   const schema = question.kind === 'approval' && choice === 'approve' ? question.schema : undefined;
@@ -44,9 +65,26 @@ export async function askOnTerminal(question: OpenQuestion, signal: AbortSignal)
   process.stderr.write(
     `${marked('suspended', plain(labelOf(question.key)), process.stderr)}\n${indented(question.message, '  ')}\n`,
   );
-  const terminal = createInterface({ input: process.stdin, output: process.stderr, signal });
+  let hidden = false;
+  const screen = new Writable({
+    write(bytes: Buffer, _, done) {
+      if (!hidden) process.stderr.write(bytes);
+      done();
+    },
+  });
+  const output = Object.assign(screen, { columns: process.stderr.columns });
+  // With a history, the up arrow would show a hidden answer.
+  const terminal = createInterface({ input: process.stdin, output, terminal: true, historySize: 0, signal });
+  const prompt: Prompt = async (text, secret = false) => {
+    const answer = terminal.question(text);
+    hidden = secret;
+    await answer;
+    if (hidden) process.stderr.write('\n');
+    hidden = false;
+    return answer;
+  };
   const left = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
-  const conversation = converse(question, (text) => terminal.question(text)).catch(() => undefined);
+  const conversation = converse(question, prompt).catch(() => undefined);
   const request = await Promise.race([left, conversation]);
   terminal.close();
   if (!request) process.stderr.write('\n');

@@ -1,10 +1,14 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
+import { findRoot } from '../app/find-root.ts';
+import { logFormats, type LogFormat } from '../app/logger.ts';
 import { BatonError, codeOf, messageOf } from '../model/errors.ts';
 import { runStatuses, type RunStatus } from '../model/events.ts';
-import { cancel, resume, run, runs, status } from './run-commands.ts';
-import { exitCodes, inSession, type Outcome, type Session } from './session.ts';
+import { logs } from './logs.ts';
+import { cancel, deleteRun, resume, run, runs, status } from './run-commands.ts';
+import { conclude, exitCodes, inSession, type Outcome, type Session } from './session.ts';
+import { graph, show } from './show.ts';
 import { plain } from './text.ts';
 import { list, validate } from './workflow-commands.ts';
 
@@ -13,13 +17,22 @@ const program = new Command('baton')
   .description('Run durable workflows of commands, requests, agents and approvals.')
   .version(version)
   .option('--json', 'print one JSON value')
+  .addOption(new Option('--log-format <format>', 'write log entries in place of progress').choices(logFormats))
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Add --help to see how it is used.')
   .addHelpText(
     'after',
-    '\nExit codes: 0 completed, 1 failed or cancelled, 2 bad usage, file or input, 3 waiting for a person.',
+    `${examplesText(['list', 'run release version=1.10', 'logs 3f2a build --follow', 'resume 3f2a', 'help run'])}
+
+Exit codes:
+  0 completed            2 bad usage, file or input
+  1 failed or cancelled  3 waiting for a person`,
   )
   .exitOverride();
+
+function examplesText(examples: string[]): string {
+  return `\nExamples:\n${examples.map((example) => `  baton ${example}`).join('\n')}`;
+}
 
 function command<Given extends unknown[]>(
   usage: string,
@@ -30,8 +43,12 @@ function command<Given extends unknown[]>(
   return program
     .command(usage)
     .description(description)
-    .addHelpText('after', `\nExamples:\n${examples.map((example) => `  baton ${example}`).join('\n')}`)
-    .action((...given: unknown[]) => inSession(json, (session) => action(session, ...(given as Given))));
+    .addHelpText('after', examplesText(examples))
+    .action((...given: unknown[]) =>
+      inSession({ ...program.opts<{ logFormat?: LogFormat }>(), json }, (session) =>
+        action(session, ...(given as Given)),
+      ),
+    );
 }
 
 function count(text: string): number {
@@ -40,6 +57,8 @@ function count(text: string): number {
 }
 
 command('list', 'list the workflows', ['list'], list);
+command('show <workflow>', "show a workflow's inputs and steps", ['show release'], show);
+command('graph <workflow>', 'draw a workflow in Mermaid', ['graph release > release.mmd'], graph);
 command(
   'validate [file...]',
   'check workflow files, all of them by default',
@@ -73,6 +92,18 @@ command(
   .option('--limit <count>', 'how many to list', count, 100)
   .option('--before <runId>', 'list those older than this run');
 command('cancel <runId>', 'cancel a run and end its processes', ['cancel 3f2a'], cancel);
+command(
+  'logs <runId> [step]',
+  "print what a run's steps printed",
+  ['logs 3f2a', 'logs 3f2a build --follow', "logs 3f2a 'lint[3]'"],
+  logs,
+).option('-f, --follow', 'go on until the step or the run ends');
+command('delete <runId>', 'delete an ended run and its logs', ['delete 3f2a'], deleteRun);
+program
+  .command('doctor')
+  .description('check that all Baton needs is in order')
+  .addHelpText('after', examplesText(['doctor', 'doctor --json']))
+  .action(async () => conclude(await (await import('./doctor.ts')).doctor(findRoot(process.cwd())), json));
 
 // A reader such as `head` may leave early, which is no reason to stop a run.
 for (const stream of [process.stdout, process.stderr])

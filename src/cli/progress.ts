@@ -5,9 +5,11 @@ import { hasEnded } from '../model/events.ts';
 import { emptyRun, type StepView } from '../model/fold-run.ts';
 import { labelOf, type Key } from '../model/keys.ts';
 import { formatDuration } from '../model/duration.ts';
-import { marked, plain, styled } from './text.ts';
+import { canRedraw, marked, plain, styled, tell } from './text.ts';
 
 const LOOK_MS = 80;
+const MOST_LIVE_LINES = 10;
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const MOST_BYTES_ECHOED = 64 * 1024;
 
 /** Writes a run's steps and what they print to standard error, as it happens. */
@@ -35,8 +37,7 @@ export class Progress {
     const result = work.finally(() => over.abort());
     result.catch(() => undefined);
     while (await sleep(LOOK_MS, true, { signal: over.signal }).catch(() => false)) await this.look();
-    await result;
-    await this.look();
+    await result.then(() => this.look()).finally(() => tell(''));
     return result;
   }
 
@@ -47,14 +48,33 @@ export class Progress {
       const step = this.state.steps.get(key)!;
       const label = plain(labelOf(key));
       const ended = hasEnded(step.status);
-      if (step.status === 'running' && !this.running.has(key)) lines.push(marked('running', label, process.stderr));
+      if (!canRedraw && step.status === 'running' && !this.running.has(key))
+        lines.push(marked('running', label, process.stderr));
       if (step.status === 'running') this.running.add(key);
       else this.running.delete(key);
       lines.push(...(await this.echo(step, label)));
       const note = step.status === 'completed' ? formatDuration(step.endedAt! - step.startedAt) : step.status;
       if (ended) lines.push(marked(step.status, `${label} ${styled('dim', note, process.stderr)}`, process.stderr));
     }
-    if (lines.length > 0) process.stderr.write(`${lines.join('\n')}\n`);
+    tell(lines.join('\n'), canRedraw ? this.liveLines() : []);
+  }
+
+  private liveLines(): string[] {
+    const now = Date.now();
+    const dim = (text: string): string => styled('dim', text, process.stderr);
+    const spinner = styled('cyan', SPINNER[Math.floor(now / LOOK_MS) % SPINNER.length]!, process.stderr);
+    // Lines that scroll off the top could not be erased.
+    const room = Math.max(1, Math.min(MOST_LIVE_LINES, (process.stderr.rows || Infinity) - 3));
+    const lines = [...this.running].slice(0, room).map((key) => {
+      const { startedAt, tries, until } = this.state.steps.get(key)!;
+      const notes = [
+        now - startedAt >= 1000 && formatDuration(now - startedAt),
+        tries.length > 1 && `try ${tries.length}`,
+        until !== undefined && `${formatDuration(until - now)} left`,
+      ];
+      return `${spinner} ${plain(labelOf(key)).replace(/\s/g, ' ')} ${dim(notes.filter(Boolean).join(' · '))}`;
+    });
+    return this.running.size > room ? [...lines, dim(`  and ${this.running.size - room} more`)] : lines;
   }
 
   private async echo({ tries }: StepView, label: string): Promise<string[]> {

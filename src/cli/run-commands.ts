@@ -33,7 +33,7 @@ function typedInputs(words: readonly string[]): Record<string, string> {
 }
 
 export async function run(
-  { app }: Session,
+  { app, logs }: Session,
   name: string,
   words: string[],
   options: { args?: string },
@@ -42,20 +42,21 @@ export async function run(
   if (!isObject(inputs))
     throw new BatonError('bad-usage', `--args must be a JSON object, such as '{"name": "value"}'.`);
   const runId = await app.start({ workflow: workflowNamed(name), inputs, typed: typedInputs(words), source: 'cli' });
+  if (logs) return attend(app, runId);
   process.stderr.write(`${styled('dim', `run ${runId}`, process.stderr)}\n`);
   return attend(app, runId, new Progress(app, runId));
 }
 
 export async function resume(
-  { app }: Session,
+  { app, logs }: Session,
   id: string,
   answer: string | undefined,
   { step, reject, skip }: { step?: string; reject?: boolean; skip?: boolean },
 ): Promise<Outcome> {
   const data = answer === undefined ? undefined : jsonArgument('The answer', answer);
   const { runId } = await app.run(id);
-  const progress = new Progress(app, runId);
-  await progress.skipPast();
+  const progress = logs ? undefined : new Progress(app, runId);
+  await progress?.skipPast();
   await app.resume(runId, { step, data, choice: reject ? 'reject' : skip ? 'skip' : undefined });
   return attend(app, runId, progress);
 }
@@ -70,6 +71,12 @@ export async function cancel({ app }: Session, runId: string): Promise<Outcome> 
   await app.cancel(runId);
   const report = await app.settled(runId);
   return { json: report, text: () => reportText(report, { listSteps: false }) };
+}
+
+export async function deleteRun({ app }: Session, id: string): Promise<Outcome> {
+  const { runId, workflowId } = await app.run(id);
+  await app.deleteRun(runId);
+  return { json: { runId, deleted: true }, text: () => `Deleted run ${shortId(runId)} of ${plain(workflowId)}.` };
 }
 
 export async function runs({ app }: Session, query: RunQuery): Promise<Outcome> {

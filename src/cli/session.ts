@@ -1,6 +1,8 @@
 import type { App } from '../app/api.ts';
 import { findRoot } from '../app/find-root.ts';
-import { openApp } from '../app/open-app.ts';
+import { createLogger, type LogFormat } from '../app/logger.ts';
+import { resolveSettings } from '../app/settings.ts';
+import { plain, tell } from './text.ts';
 
 export const exitCodes = { ok: 0, failed: 1, usage: 2, waiting: 3 } as const;
 
@@ -15,21 +17,34 @@ export interface Session {
   app: App;
   root: string;
   json: boolean;
+  /** Log entries go to standard error, in place of progress. */
+  logs: boolean;
+}
+
+export function conclude(outcome: Outcome, json: boolean): void {
+  const text = json ? JSON.stringify(outcome.json, null, 2) : outcome.text();
+  if (text) process.stdout.write(`${text}\n`);
+  process.exitCode = outcome.code ?? exitCodes.ok;
 }
 
 /** Runs one command on the workspace that holds the current folder. Standard output gets its outcome and nothing else. */
-export async function inSession(json: boolean, command: (session: Session) => Promise<Outcome>): Promise<void> {
+export async function inSession(
+  { json, logFormat }: { json: boolean; logFormat?: LogFormat },
+  command: (session: Session) => Promise<Outcome>,
+): Promise<void> {
   const root = findRoot(process.cwd());
-  const app = await openApp({ namingIsConsent: true, root });
+  const { verbose } = resolveSettings(process.env);
+  const logger = logFormat || verbose ? createLogger({ format: logFormat, verbose }) : undefined;
+  // Loaded here, so that help and `doctor` work where the database's addon does not load.
+  const { openApp } = await import('../app/open-app.ts');
+  const app = await openApp({ namingIsConsent: true, logger, root });
   // Steps have process groups of their own, which would outlive this process. The run itself is left to be resumed.
   const leave = (): void => void app.close().finally(() => process.exit(exitCodes.failed));
   process.once('SIGTERM', leave).once('SIGHUP', leave);
-  app.watch((change) => change.type === 'error' && process.stderr.write(`${change.message}\n`), { workflows: false });
+  const warn = logger?.error ?? ((message: string): void => tell(plain(message)));
+  app.watch((change) => change.type === 'error' && warn(change.message), { workflows: false });
   try {
-    const outcome = await command({ app, root, json });
-    const text = json ? JSON.stringify(outcome.json, null, 2) : outcome.text();
-    if (text) process.stdout.write(`${text}\n`);
-    process.exitCode = outcome.code ?? exitCodes.ok;
+    conclude(await command({ app, root, json, logs: logger !== undefined }), json);
   } finally {
     await app.close();
   }

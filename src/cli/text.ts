@@ -37,3 +37,17 @@ export function table(rows: readonly string[][]): string {
   const pad = (cell: string, column: number): string => cell + ' '.repeat(widths[column]! - width(cell));
   return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
+
+/** Whether standard error is a terminal that lines can be redrawn on. */
+export const canRedraw = process.stderr.isTTY && process.env.TERM !== 'dumb';
+
+/**
+ * Writes `text` to standard error for good, and under it `live` lines that the next call replaces. The cursor is left
+ * above those, and they are clipped rather than wrapped, so nothing needs to be known of them to erase them.
+ */
+export function tell(text: string, live: readonly string[] = []): void {
+  const erase = canRedraw ? '\r\x1b[J' : '';
+  const below = live.length > 0 ? `\x1b[?7l${live.join('\n')}\n\x1b[?7h\x1b[${live.length}A` : '';
+  const all = erase + (text && `${text}\n`) + below;
+  if (all) process.stderr.write(all);
+}

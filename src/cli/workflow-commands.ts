@@ -11,11 +11,11 @@ export function workflowNamed(argument: string): string {
   return isFile || /[\\/].*\.\w+$/.test(argument) ? resolve(argument) : argument;
 }
 
-function isValid({ problems }: WorkflowEntry): boolean {
+export function isValid({ problems }: WorkflowEntry): boolean {
   return problems.every(({ severity }) => severity !== 'error');
 }
 
-function problemLines({ file, problems }: WorkflowEntry): string[] {
+export function problemLines({ file, problems }: WorkflowEntry): string[] {
   const near = relative(process.cwd(), file);
   return problems.map((problem) => plain(formatProblem(near.length < file.length ? near : file, problem)));
 }
@@ -24,7 +24,7 @@ const withValidity = (entry: WorkflowEntry): WorkflowEntry & { valid: boolean } 
   ...entry,
   valid: isValid(entry),
 });
-const isOurs = ({ problems }: WorkflowEntry): boolean => problems[0]?.code !== 'foreign';
+export const isOurs = ({ problems }: WorkflowEntry): boolean => problems[0]?.code !== 'foreign';
 
 export async function list({ app }: Session): Promise<Outcome> {
   const all = await app.workflows();

@@ -6,7 +6,7 @@ import type { LogChunk } from '../model/run.ts';
 
 const CHUNK_BYTES = 256 * 1024;
 
-function runFolder(dataDir: string, runId: string): string {
+export function runFolder(dataDir: string, runId: string): string {
   return join(dataDir, 'runs', runId);
 }
 

@@ -53,7 +53,7 @@ function isRequired(input: Input): boolean {
   return input.default === undefined && !input.optional;
 }
 
-function usageOf({ id, inputs }: Pick<Workflow, 'id' | 'inputs'>): string {
+export function usageOf({ id, inputs }: Pick<Workflow, 'id' | 'inputs'>): string {
   const words = Object.entries(inputs).map(([name, input]) => {
     const word = `${name}=<${input.enum?.map(asText).join('|') ?? input.type ?? 'value'}>`;
     return isRequired(input) ? word : `[${word}]`;

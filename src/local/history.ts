@@ -55,6 +55,10 @@ export function summaryOf(row: RunRow): RunSummary {
   };
 }
 
+export function isRunId(text: string): boolean {
+  return /^[\da-f-]{36}$/.test(text);
+}
+
 /** Reads runs from the database, whoever owns them. */
 export class History {
   private readonly database: Database;
@@ -75,13 +79,13 @@ export class History {
   }
 
   fullId(runId: string): string {
-    return /^[\da-f-]{36}$/.test(runId) ? runId : this.row(runId).id;
+    return isRunId(runId) ? runId : this.row(runId).id;
   }
 
   list({ workflowId, statuses, before, limit = 50 }: RunQuery): RunRow[] {
     const last = before === undefined ? Number.MAX_SAFE_INTEGER : this.row(before).n;
     // One query for each status, since each then reads its index in order and stops at the limit.
-    const pages = (statuses ?? [undefined]).flatMap((status) => {
+    const pages = [...new Set(statuses ?? [undefined])].flatMap((status) => {
       const filters = Object.entries({ status, workflow_id: workflowId }).filter(
         (entry): entry is [string, string] => entry[1] !== undefined,
       );
@@ -91,6 +95,12 @@ export class History {
       return this.database.all<RunRow>(sql, last, ...filters.map(([, value]) => value), limit);
     });
     return pages.sort((one, other) => other.n - one.n).slice(0, limit);
+  }
+
+  /** The runs that ended before a time, in the order that they ended, from `after` on. */
+  endedBefore(time: number, after: RunRow | undefined, limit: number): RunRow[] {
+    const sql = 'SELECT * FROM baton_runs WHERE ended_at < ? AND (ended_at, n) > (?, ?) ORDER BY ended_at, n LIMIT ?';
+    return this.database.all<RunRow>(sql, time, after?.ended_at ?? 0, after?.n ?? 0, limit);
   }
 
   start(row: RunRow): StoredStart {

@@ -32,6 +32,8 @@ CREATE TABLE IF NOT EXISTS baton_runs (
 );
 CREATE INDEX IF NOT EXISTS baton_runs_by_workflow ON baton_runs (workflow_id);
 CREATE INDEX IF NOT EXISTS baton_runs_by_status ON baton_runs (status);
+CREATE INDEX IF NOT EXISTS baton_runs_by_end ON baton_runs (ended_at) WHERE ended_at IS NOT NULL;
+CREATE INDEX IF NOT EXISTS baton_runs_by_definition ON baton_runs (definition);
 
 -- The id is the run's n in the high 32 bits and the batch's seq in the low ones, so that a commit touches one tree.
 -- At seq 0 stands what the run was started with.

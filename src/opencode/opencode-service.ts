@@ -86,13 +86,23 @@ export class OpenCodeService {
     const { root, env, stateDir } = this.#options;
     const { signal } = this.#closing;
     const program = findOpenCode(this.#options.program, root, thisMachine(env));
-    const version = await versionOf(program, env, signal);
-    const start = BACKENDS[Number.parseInt(version)];
-    if (!start)
-      throw new BatonError(
-        'opencode-version',
-        `${program} is OpenCode ${version}, and Baton needs OpenCode 1. ${HOW_TO_INSTALL}`,
-      );
+    const { start } = await backendOf(program, env, signal);
     return start({ program, env, stateDir, signal });
   }
+}
+
+/** Refuses a program that is not an OpenCode that Baton can drive. */
+export async function backendOf(
+  program: string,
+  env: NodeJS.ProcessEnv,
+  signal: AbortSignal,
+): Promise<{ version: string; start: NonNullable<(typeof BACKENDS)[number]> }> {
+  const version = await versionOf(program, env, signal);
+  const start = BACKENDS[Number.parseInt(version)];
+  if (!start)
+    throw new BatonError(
+      'opencode-version',
+      `${program} is OpenCode ${version}, and Baton needs OpenCode 1. ${HOW_TO_INSTALL}`,
+    );
+  return { version, start };
 }

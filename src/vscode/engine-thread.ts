@@ -30,7 +30,7 @@ export class EngineThread {
 
   #start(): { worker: Worker; calls: WorkerCalls } {
     const worker = new Worker(this.#file, { name: 'Baton' });
-    const calls = connect<WorkerCalls, HostCalls>(worker, { changed: this.#listeners.changed });
+    const calls = connect<WorkerCalls, HostCalls>(worker, this.#listeners);
     let cause: string | undefined;
     worker.on('error', (error) => (cause = messageOf(error)));
     worker.on('exit', (code) => {

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { entryText } from '../app/logger.ts';
 import { BatonError } from '../model/errors.ts';
 import { hasEnded, runStatuses } from '../model/events.ts';
 import { registerCanvas } from './canvas/canvas-editor.ts';
@@ -39,6 +40,8 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     workspaces.onDidChange(({ change }) => {
       if (change.type === 'error') reportError(services.log, new BatonError('background', change.message));
     }),
+    // The channel hides its debug level by default, and `baton.verbose` has asked for these.
+    workspaces.onDidLog((entry) => services.log[entry.level === 'debug' ? 'info' : entry.level](entryText(entry))),
     vscode.workspace.onDidGrantWorkspaceTrust(publishTrust),
     registerCommands(services),
     registerWorkflowsView(services),

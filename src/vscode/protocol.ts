@@ -1,6 +1,7 @@
 import type { MessagePort, Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import type { App, Change } from '../app/api.ts';
+import type { LogEntry } from '../app/logger.ts';
 import type { Settings } from '../app/settings.ts';
 import { BatonError, codeOf, messageOf } from '../model/errors.ts';
 
@@ -20,6 +21,7 @@ export interface WorkerCalls {
 
 export interface HostCalls {
   changed(root: string, change: Change): void;
+  logged(entries: LogEntry[]): void;
 }
 
 interface SentError {

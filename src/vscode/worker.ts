@@ -1,15 +1,26 @@
 import { parentPort } from 'node:worker_threads';
 import type { App } from '../app/api.ts';
+import { createLogger, type LogEntry } from '../app/logger.ts';
+import { resolveSettings } from '../app/settings.ts';
 import { BatonError } from '../model/errors.ts';
 import { connect, type HostCalls, type WorkerCalls } from './protocol.ts';
 
+const LOG_EVERY_MS = 100;
+
 const apps = new Map<string, App>();
+const unsent: LogEntry[] = [];
+
+/** A message for each entry would keep the extension host busy during a quick run. */
+function output(entry: LogEntry): void {
+  if (unsent.push(entry) === 1) setTimeout(() => void host.logged.asEvent(unsent.splice(0)), LOG_EVERY_MS);
+}
 
 const host = connect<HostCalls, WorkerCalls>(parentPort!, {
   async open(options) {
     // Loaded here, so that a native addon that does not load fails this call and not the thread.
     const { openApp } = await import('../app/open-app.ts');
-    const app = await openApp({ ...options, recover: true });
+    const logger = createLogger({ verbose: resolveSettings(process.env, options.settings).verbose, output });
+    const app = await openApp({ ...options, logger, recover: true });
     apps.set(options.root, app);
     app.watch((change) => void host.changed.asEvent(options.root, change));
   },

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Change } from '../app/api.ts';
+import type { LogEntry } from '../app/logger.ts';
 import { messageOf } from '../model/errors.ts';
 import { EngineThread } from './engine-thread.ts';
 import { FolderApp } from './folder-app.ts';
@@ -15,6 +16,8 @@ export class Workspaces {
   readonly #changes = new vscode.EventEmitter<{ workspace: Workspace; change: Change }>();
   /** Also fires for a folder that has just been added or removed. */
   readonly onDidChange = this.#changes.event;
+  readonly #logs = new vscode.EventEmitter<LogEntry>();
+  readonly onDidLog = this.#logs.event;
   readonly #byRoot = new Map<string, FolderApp>();
   readonly #thread: EngineThread;
   readonly #subscriptions: vscode.Disposable;
@@ -22,10 +25,12 @@ export class Workspaces {
   constructor(workerFile: URL) {
     this.#thread = new EngineThread(workerFile, {
       changed: (root, change) => this.#changed(root, change),
+      logged: (entries) => entries.forEach((entry) => this.#logs.fire(entry)),
       died: (message) => this.#died(message),
     });
     this.#subscriptions = vscode.Disposable.from(
       this.#changes,
+      this.#logs,
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.#followFolders()),
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.#update((workspace) => workspace.app.trust())),
       vscode.workspace.onDidChangeConfiguration((event) => {

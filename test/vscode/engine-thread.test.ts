@@ -16,11 +16,11 @@ async function scratch() {
 }
 
 function start(file, root) {
-  const deaths = [];
-  const thread = new EngineThread(pathToFileURL(file), { changed() {}, died: (message) => deaths.push(message) });
+  const [deaths, log] = [[], []];
+  const thread = new EngineThread(pathToFileURL(file), { changed() {}, logged: (entries) => log.push(...entries), died: (message) => deaths.push(message) });
   onTestFinished(() => thread.stop());
-  const open = async () => thread.calls.open({ root, trusted: true, settings: { dirs: ['.'], home: root } });
-  return { thread, deaths, open };
+  const open = async (more) => thread.calls.open({ root, trusted: true, settings: { dirs: ['.'], home: root, ...more } });
+  return { thread, deaths, log, open };
 }
 
 test('an error keeps its class and code across the thread', async () => {
@@ -30,6 +30,16 @@ test('an error keeps its class and code across the thread', async () => {
   const error = await thread.calls.call(root, 'start', [{ workflow: 'absent', source: 'test' }]).catch((e) => e);
   expect(error).toBeInstanceOf(BatonError);
   expect(error).toMatchObject({ code: expect.any(String), message: expect.stringContaining('absent') });
+});
+
+test.each([true, false])('log entries cross the thread, with `verbose: %s` obeyed', async (verbose) => {
+  const root = await scratch();
+  await writeFile(path.join(root, 'say.yaml'), 'steps:\n  - { id: say, type: eval, script: console.log("hi") }\n');
+  const { thread, open, log } = start(path.join(dist, 'worker.js'), root);
+  await open({ verbose });
+  await thread.calls.call(root, 'start', [{ workflow: 'say', source: 'test' }]);
+  await expect.poll(() => log.at(-1)?.message, { timeout: 30_000 }).toBe('Workflow say completed successfully');
+  expect(log.some(({ message }) => message === 'hi')).toBe(verbose);
 });
 
 test('a thread that dies is reported and started again, but not for ever', async () => {

@@ -1,0 +1,65 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { History, RunRow } from '../local/history.ts';
+import { messageOf } from '../model/errors.ts';
+
+const HOUR_MS = 3_600_000;
+const RUNS_A_TRANSACTION = 50;
+
+export interface RetentionParts {
+  history: History;
+  /** 0 keeps runs for ever. */
+  maxAgeDays: number;
+  /** The reasons to keep an ended run past its age. One is enough. */
+  spares: ((row: RunRow) => boolean)[];
+  remove(rows: RunRow[]): Promise<void>;
+  warn(message: string): void;
+}
+
+/** Deletes the runs that ended too long ago: once started, and then on each new day. */
+export class Retention {
+  private readonly parts: RetentionParts;
+  private timer: NodeJS.Timeout | undefined;
+  private purgedOn: string | undefined;
+  private purging = Promise.resolve();
+  private closed = false;
+
+  constructor(parts: RetentionParts) {
+    this.parts = parts;
+  }
+
+  start(): void {
+    if (this.timer || this.closed || this.parts.maxAgeDays <= 0) return;
+    // A timer stands still while a laptop sleeps, so one that is set for midnight could be days late.
+    this.timer = setInterval(() => this.purgeIfDue(), HOUR_MS).unref();
+    this.purgeIfDue();
+  }
+
+  /** Waits for one transaction at most, so even the shortest process does its share. */
+  close(): Promise<void> {
+    this.closed = true;
+    clearInterval(this.timer);
+    return this.purging;
+  }
+
+  private purgeIfDue(): void {
+    const today = new Date().toDateString();
+    if (this.purgedOn === today) return;
+    this.purgedOn = today;
+    this.purging = this.purging
+      .then(() => this.purge())
+      .catch((error: unknown) => this.parts.warn(`Old runs were not deleted. ${messageOf(error)}`));
+  }
+
+  private async purge(): Promise<void> {
+    const { parts } = this;
+    const cutoff = Date.now() - parts.maxAgeDays * 24 * HOUR_MS;
+    let last: RunRow | undefined;
+    do {
+      await nextTurn();
+      const page = parts.history.endedBefore(cutoff, last, RUNS_A_TRANSACTION);
+      const doomed = page.filter((row) => !parts.spares.some((spares) => spares(row)));
+      if (doomed.length > 0) await parts.remove(doomed);
+      last = page[RUNS_A_TRANSACTION - 1];
+    } while (last && !this.closed);
+  }
+}

@@ -1,0 +1,169 @@
+import { execFile } from 'node:child_process';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { engines } from '../../package.json';
+import { Catalog } from '../app/catalog.ts';
+import { resolveSettings, type Settings } from '../app/settings.ts';
+import type { Database } from '../local/database.ts';
+import { History } from '../local/history.ts';
+import { Keyring } from '../local/keyring.ts';
+import { messageOf } from '../model/errors.ts';
+import { findOpenCode } from '../opencode/find-opencode.ts';
+import { backendOf } from '../opencode/opencode-service.ts';
+import { findProgram, findShell, thisMachine } from '../system/find-program.ts';
+import { exitCodes, type Outcome } from './session.ts';
+import { marked, plain, styled, table } from './text.ts';
+import { isOurs, isValid, problemLines } from './workflow-commands.ts';
+
+const PATIENCE_MS = 60_000;
+
+interface Finding {
+  name: string;
+  /** A warning is for what only some workflows need. */
+  status: 'ok' | 'warning' | 'failed';
+  message: string;
+}
+
+/** It says what it found, or throws what is wrong and what to do. */
+type Check = () => string | Promise<string>;
+
+function refuse(message: string): never {
+  throw new Error(message);
+}
+
+async function examine(name: string, check: Check, fault: Finding['status'] = 'failed'): Promise<Finding> {
+  try {
+    return { name, status: 'ok', message: await check() };
+  } catch (error) {
+    return { name, status: fault, message: messageOf(error) };
+  }
+}
+
+async function outputOf(program: string, args: string[], remedy: string): Promise<string> {
+  const { stdout } = await promisify(execFile)(program, args, { timeout: PATIENCE_MS, windowsHide: true }).catch(
+    (error: unknown) => refuse(`${program} does not run: ${messageOf(error).trim()}\n${remedy}`),
+  );
+  return stdout.trim();
+}
+
+function node(): string {
+  const [have, least] = [process.versions.node, engines.node.slice('>='.length)];
+  return have.localeCompare(least, 'en', { numeric: true }) >= 0
+    ? have
+    : refuse(`${have} is too old. Install ${least} or later.`);
+}
+
+async function libsql(): Promise<string> {
+  const { default: Libsql } = await import('libsql').catch((error: unknown) =>
+    refuse(`${messageOf(error).split('\n', 1)[0]}\nInstall Baton again on this machine.`),
+  );
+  const [row] = new Libsql(':memory:').prepare('SELECT sqlite_version() AS version').all() as { version: string }[];
+  return `SQLite ${row!.version}`;
+}
+
+function programs(root: string, { shellPath, opencodePath }: Settings): Promise<Finding>[] {
+  const machine = thisMachine(process.env);
+  const shell: Check = async () => {
+    const [program, remedy] = [findShell(shellPath, machine), 'Name a POSIX shell in BATON_SHELL.'];
+    const answer = await outputOf(program, ['-c', 'echo $((1 + 1))'], remedy);
+    return answer === '2' ? program : refuse(`${program} does not work as a shell. ${remedy}`);
+  };
+  const git: Check = () => {
+    const remedy = 'Install it, if your workflows use it.';
+    return outputOf(findProgram('git', machine) ?? refuse(`It is not on PATH. ${remedy}`), ['--version'], remedy);
+  };
+  const opencode: Check = async () => {
+    const program = findOpenCode(opencodePath, root, machine);
+    return `${(await backendOf(program, process.env, AbortSignal.timeout(PATIENCE_MS))).version} at ${program}`;
+  };
+  return [
+    examine('Shell', shell),
+    examine('Git', git, 'warning'),
+    examine('OpenCode', opencode, opencodePath ? 'failed' : 'warning'),
+  ];
+}
+
+function integrity(database: Database): string {
+  const { file } = database;
+  let nearest = file;
+  while (!existsSync(nearest) && nearest !== join(nearest, '..')) nearest = join(nearest, '..');
+  const usable = statSync(nearest).isDirectory() !== (nearest === file);
+  if (!usable) refuse(`${nearest} is in the way. Move it, or set WORKFLOW_DB_PATH.`);
+  try {
+    accessSync(nearest, constants.W_OK);
+  } catch {
+    refuse(`Baton cannot write to ${nearest}. Change its permissions, or set WORKFLOW_DB_PATH.`);
+  }
+  const verdict = database.value<string>('PRAGMA integrity_check(1)');
+  if (verdict === undefined) return `${file}, which the first run creates`;
+  if (verdict !== 'ok') refuse(`${file} is damaged: ${verdict}\nRestore it, or move it aside to start a new history.`);
+  return `${file} is sound. Runs: ${database.value<number>('SELECT count(*) FROM baton_runs')}`;
+}
+
+function key({ home, encryptionKey }: Settings, history: History | undefined): string {
+  const keyring = new Keyring(resolve(home), encryptionKey);
+  keyring.check();
+  keyring.sign(keyring.seal(''));
+  for (const row of history?.list({ statuses: ['running', 'suspended'], limit: 1000 }) ?? []) {
+    const { sealed } = history!.start(row);
+    try {
+      if (sealed) keyring.unseal(sealed);
+    } catch (error) {
+      refuse(`Run ${row.id} cannot go on. ${messageOf(error)}`);
+    }
+  }
+  return encryptionKey ? 'from WORKFLOW_ENCRYPTION_KEY' : `generated, in ${resolve(home)}`;
+}
+
+async function storage(root: string, settings: Settings, loads: boolean): Promise<Finding[]> {
+  const file = resolve(root, settings.dbPath);
+  const database = loads ? new (await import('../local/database.ts')).Database(file, `${file}.data`) : undefined;
+  const stored = await examine('Database', () => (database ? integrity(database) : refuse('It needs libSQL.')));
+  const history = stored.status === 'ok' ? new History(database!) : undefined;
+  const keyed = await examine('Key', () => key(settings, history));
+  database?.close();
+  return [stored, keyed];
+}
+
+function workflows(catalog: Catalog): Promise<Finding>[] {
+  const folders: Check = () =>
+    catalog.folders.filter((folder) => statSync(folder, { throwIfNoEntry: false })?.isDirectory()).join('\n') ||
+    refuse(`There is no folder for workflows. Create ${catalog.folders[0] ?? 'one'}, or set WORKFLOW_DIRS.`);
+  const files: Check = async () => {
+    const entries = (await catalog.entries()).filter(isOurs);
+    const invalid = entries.filter((entry) => !isValid(entry));
+    if (invalid.length === 0) return `${entries.length} valid`;
+    const firsts = invalid.map((entry) => problemLines(entry)[0]);
+    refuse(
+      [`${invalid.length} of ${entries.length} cannot run. "baton validate" lists all to mend.`, ...firsts].join('\n'),
+    );
+  };
+  return [examine('Folders', folders, 'warning'), examine('Workflows', files)];
+}
+
+function rows({ name, status, message }: Finding): string[][] {
+  const title =
+    status === 'warning' ? `${styled('yellow', '!')} ${name}` : marked(status === 'ok' ? 'completed' : status, name);
+  const lines = plain(message).split('\n');
+  return lines.map((line, index) => [index === 0 ? title : '', status === 'ok' ? styled('dim', line) : line]);
+}
+
+/** It opens no app, since what keeps one from opening is what it is there to find. */
+export async function doctor(root: string): Promise<Outcome> {
+  let settings = resolveSettings({});
+  const library = await examine('libSQL', libsql);
+  const read = await examine('Settings', () => {
+    settings = resolveSettings(process.env);
+    return `for ${root}`;
+  });
+  const checks = [await examine('Node', node), library, read];
+  if (read.status === 'ok')
+    checks.push(
+      ...(await Promise.all(programs(root, settings))),
+      ...(await storage(root, settings, library.status === 'ok')),
+      ...(await Promise.all(workflows(new Catalog(root, settings.dirs)))),
+    );
+  const ok = checks.every(({ status }) => status !== 'failed');
+  return { json: { ok, checks }, text: () => table(checks.flatMap(rows)), code: ok ? exitCodes.ok : exitCodes.failed };
+}

@@ -1,0 +1,62 @@
+import { usageOf } from '../language/inputs.ts';
+import { asText } from '../model/json.ts';
+import { toMermaid } from '../model/mermaid.ts';
+import { MASK } from '../model/render.ts';
+import { describeStep, innerSteps, type Step } from '../model/steps.ts';
+import { sections, type Workflow } from '../model/workflow.ts';
+import type { Outcome, Session } from './session.ts';
+import { plain, styled, table } from './text.ts';
+import { workflowNamed } from './workflow-commands.ts';
+
+const HEADINGS = { steps: 'Steps', onFailure: 'On failure', finally: 'Finally' };
+
+function inputRows({ inputs, secrets }: Workflow): string[][] {
+  return Object.entries(inputs).map(([name, input]) => {
+    const secret = secrets.includes(name);
+    const fallback = input.default === undefined ? undefined : `default ${secret ? MASK : asText(input.default)}`;
+    return [
+      `  ${plain(name)}`,
+      styled('cyan', plain(input.enum?.map(asText).join('|') ?? input.type ?? 'value')),
+      styled('dim', plain(`${fallback ?? (input.optional ? 'optional' : 'required')}${secret ? ', secret' : ''}`)),
+      plain(input.description ?? ''),
+    ];
+  });
+}
+
+function stepRows(steps: readonly Step[], indent: string): string[][] {
+  return steps.flatMap((step, index) => {
+    const { id, type, needs, condition } = step;
+    const followsAbove = index === 0 ? needs.length === 0 : needs.length === 1 && needs[0] === steps[index - 1]!.id;
+    const order = followsAbove ? '' : needs.length > 0 ? `after ${needs.join(', ')}` : 'at once';
+    const notes = [order, condition && `if ${condition}`].filter(Boolean).join('; ');
+    const text = [plain(describeStep(step)), notes && styled('dim', `(${plain(notes)})`)].filter(Boolean).join('  ');
+    const inner = innerSteps(step).map((entry) => entry.step as Step);
+    return [[indent + plain(id), styled('cyan', type), text], ...stepRows(inner, `${indent}  `)];
+  });
+}
+
+function workflowText(workflow: Workflow): string {
+  const { id, name, version, description } = workflow;
+  const part = (heading: string, rows: string[][]): string =>
+    rows.length > 0 ? `\n${styled('bold', heading)}\n${table(rows)}` : '';
+  return [
+    [styled('bold', plain(id)), plain(name ?? ''), version && styled('dim', plain(version))].filter(Boolean).join('  '),
+    plain(description ?? '').trim(),
+    part('Inputs', inputRows(workflow)),
+    ...sections.map((section) => part(HEADINGS[section], stepRows(workflow[section], '  '))),
+    part('Usage', [[`  ${plain(usageOf(workflow))}`]]),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export async function show({ app }: Session, name: string): Promise<Outcome> {
+  const workflow = await app.definition(workflowNamed(name));
+  return { json: workflow, text: () => workflowText(workflow) };
+}
+
+export async function graph({ app }: Session, name: string): Promise<Outcome> {
+  const workflow = await app.definition(workflowNamed(name));
+  const mermaid = toMermaid(workflow);
+  return { json: { workflowId: workflow.id, mermaid }, text: () => mermaid };
+}

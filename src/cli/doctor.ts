@@ -17,6 +17,8 @@ import { marked, plain, styled, table } from './text.ts';
 import { isOurs, isValid, problemLines } from './workflow-commands.ts';
 
 const PATIENCE_MS = 60_000;
+/** Lines that fit beside the names in 80 columns. A path is never cut. */
+const WRAPPED_LINE = /\S.{0,65}(?=\s|$)|\S+/g;
 
 interface Finding {
   name: string;
@@ -145,7 +147,7 @@ function workflows(catalog: Catalog): Promise<Finding>[] {
 function rows({ name, status, message }: Finding): string[][] {
   const title =
     status === 'warning' ? `${styled('yellow', '!')} ${name}` : marked(status === 'ok' ? 'completed' : status, name);
-  const lines = plain(message).split('\n');
+  const lines = plain(message).match(WRAPPED_LINE) ?? [''];
   return lines.map((line, index) => [index === 0 ? title : '', status === 'ok' ? styled('dim', line) : line]);
 }
 

@@ -18,7 +18,7 @@ const program = new Command('baton')
   .version(version)
   .option('--json', 'print one JSON value')
   .addOption(new Option('--log-format <format>', 'write log entries in place of progress').choices(logFormats))
-  .configureHelp({ showGlobalOptions: true })
+  .configureHelp({ showGlobalOptions: true, minWidthToWrap: 30 })
   .showHelpAfterError('Add --help to see how it is used.')
   .addHelpText(
     'after',

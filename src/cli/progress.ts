@@ -12,6 +12,12 @@ const MOST_LIVE_LINES = 10;
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const MOST_BYTES_ECHOED = 64 * 1024;
 
+/** Steps that ended come first, in that order, and so an item comes before its iterator. */
+function byEnd(one: StepView, other: StepView): number {
+  if (one.endedAt !== other.endedAt) return (one.endedAt ?? Infinity) - (other.endedAt ?? Infinity);
+  return one.endedAt === undefined ? 0 : other.key.split('/').length - one.key.split('/').length;
+}
+
 /** Writes a run's steps and what they print to standard error, as it happens. */
 export class Progress {
   private readonly app: App;
@@ -44,8 +50,9 @@ export class Progress {
   private async look(): Promise<void> {
     const changed = await catchUp(this.app, this.runId, this.state);
     const lines: string[] = [];
-    for (const key of new Set([...this.running, ...changed])) {
-      const step = this.state.steps.get(key)!;
+    const steps = [...new Set([...this.running, ...changed])].map((key) => this.state.steps.get(key)!);
+    for (const step of steps.sort(byEnd)) {
+      const { key } = step;
       const label = plain(labelOf(key));
       const ended = hasEnded(step.status);
       if (!canRedraw && step.status === 'running' && !this.running.has(key))

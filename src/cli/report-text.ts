@@ -53,7 +53,7 @@ export function reportText(report: RunReport, { listSteps }: { listSteps: boolea
     ),
     table(listed.map(([id, step]) => [`  ${marked(step.status, plain(id))}`, step.status])),
     listed.length < all.length ? `  and ${all.length - listed.length} more steps; --json lists them all` : '',
-    error ? indented(error, '  ') : '',
+    error && error !== 'Cancelled.' ? indented(error, '  ') : '',
     ...questions.map(
       (question) =>
         `\n${plain(labelOf(question.key))} asks:\n${indented(question.message, '  ')}\n\n${indented(howToAnswer(report, question), '  ')}`,

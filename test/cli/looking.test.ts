@@ -50,10 +50,18 @@ test('`graph` has a shape for each kind of step, subgraphs, and no id or text th
 
 test('`logs` prints a run, a step, an item and each try', async () => {
   const ws = workspace();
-  const flaky = sh('flaky', 'if [ -e once ]; then echo good; else touch once; printf bad; exit 1; fi', { retry: { attempts: 2 } });
+  const flaky = sh('flaky', 'if [ -e once ]; then echo good; else touch once; printf bad; exit 1; fi', {
+    retry: { attempts: 2 },
+  });
   const { runId } = await ws.run([sh('one', `echo '"é"'`), each, flaky]);
   const logs = (...args) => baton(ws, ['logs', runId, ...args]);
-  const [all, one, item, json, unknown] = await Promise.all([logs(), logs('one'), logs('each[1]'), logs('--json'), logs('flakey')]);
+  const [all, one, item, json, unknown] = await Promise.all([
+    logs(),
+    logs('one'),
+    logs('each[1]'),
+    logs('--json'),
+    logs('flakey'),
+  ]);
   expect(all.stdout).toBe('── one\n"é"\n── each[0]/say\nx\n── each[1]/say\ny\n── flaky\nbad\n── flaky, try 2\ngood\n');
   expect([one.stdout, item.stdout]).toEqual(['"é"\n', '── each[1]/say\ny\n']);
   expect([json.json[0], json.json.at(-1)]).toEqual([
@@ -74,18 +82,24 @@ test("`logs --follow` keeps up with another process's run, and passes 100 MB thr
   expect(stdout.length).toBe(100_000_021);
 }, 120_000);
 
-const faults = ({ json }) => Object.fromEntries(json.checks.filter(({ status }) => status === 'failed').map(({ name, message }) => [name, message]));
+const faults = ({ json }) =>
+  Object.fromEntries(
+    json.checks.filter(({ status }) => status === 'failed').map(({ name, message }) => [name, message]),
+  );
 
 test('`doctor` passes a sound workspace', async () => {
   const ws = workspace({}, { BATON_OPENCODE: OPENCODE });
   await ws.run([sh('a', 'true')]);
   const { code, stdout } = await baton(ws, ['doctor']);
-  expect(stdout).toMatch(/✓ OpenCode +1\.\d+\.\d+ at [^]*✓ Database .* is sound\. Runs: 1[^]*✓ Workflows +1 valid/);
+  expect(stdout).toMatch(/✓ OpenCode +1\.\d+\.\d+ at[^]*✓ Database [^]*sound\.\s+Runs:\s+1[^]*✓ Workflows +1 valid/);
   expect(code).toBe(0);
 }, 120_000);
 
 test('`doctor` finds each fault, and says what to do', async () => {
-  const ws = workspace({ '.opencode/data/workflows.db': 'not a database'.repeat(100), next: '#!/bin/sh\necho 9.0.0\n' });
+  const ws = workspace({
+    '.opencode/data/workflows.db': 'not a database'.repeat(100),
+    next: '#!/bin/sh\necho 9.0.0\n',
+  });
   chmodSync(ws.path('next'), 0o755);
   ws.define('bad', 'steps:\n  - { id: a, type: shel }\n');
   const env = { BATON_OPENCODE: './next', BATON_SHELL: 'absent', WORKFLOW_ENCRYPTION_KEY: 'short' };

@@ -13,14 +13,21 @@ const SCRIPT = process.platform === 'linux' ? ['-qec', COMMAND, '/dev/null'] : [
 
 test('on a terminal, a running step shows its time, and an approval is asked field by field', async () => {
   const ws = workspace();
-  const properties = { count: { type: 'integer' }, lane: { enum: ['beta', 'stable'], default: 'beta' }, pin: { type: 'string', format: 'password' } };
+  const properties = {
+    count: { type: 'integer' },
+    lane: { enum: ['beta', 'stable'], default: 'beta' },
+    pin: { type: 'string', format: 'password' },
+  };
   const resumeSchema = { type: 'object', properties, required: ['count', 'pin'] };
   ws.define('w', [
     sh('build', untilFile('go')),
     { id: 'gate', type: 'suspend', message: 'Ship it?', resumeSchema },
     sh('ship', 'echo {{steps.gate.data.count}} {{steps.gate.data.lane}} {{steps.gate.data.pin}} > shipped'),
   ]);
-  const child = spawn('script', SCRIPT, { cwd: ws.root, env: { ...ws.env, TERM: 'xterm', NODE: process.execPath, CLI } });
+  const child = spawn('script', SCRIPT, {
+    cwd: ws.root,
+    env: { ...ws.env, TERM: 'xterm', NODE: process.execPath, CLI },
+  });
   onTestFinished(() => void child.kill('SIGKILL'));
   const exited = once(child, 'close');
   let screen = '';

@@ -68,11 +68,12 @@ test('on the CLI, --log-format and WORKFLOW_VERBOSE put entries in place of prog
   const ws = workspace();
   ws.define('w', [sh('a', 'echo hi')]);
   const { stderr } = await baton(ws, ['run', 'w', '--log-format', 'json', '--json']);
-  expect(stderr.trimEnd().split('\n').map((line) => JSON.parse(line).message)).toEqual([
-    'Workflow w started',
-    'Step completed',
-    'Workflow w completed successfully',
-  ]);
+  expect(
+    stderr
+      .trimEnd()
+      .split('\n')
+      .map((line) => JSON.parse(line).message),
+  ).toEqual(['Workflow w started', 'Step completed', 'Workflow w completed successfully']);
   const verbose = await baton(ws, ['run', 'w'], { env: { WORKFLOW_VERBOSE: 'true' } });
   expect(verbose.stderr).toMatch(/^\[workflow\] \[DEBUG\] \[workflow=w run=\w{8} step=a\] hi$/m);
 });

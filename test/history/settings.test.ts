@@ -8,12 +8,19 @@ import { workspace } from '../support/workspace.ts';
 test('WORKFLOW_DB_PATH moves the database and the logs', async () => {
   const ws = workspace({}, { WORKFLOW_DB_PATH: 'var/runs.db' });
   const { runId } = await ws.run([sh('a', 'echo hi')]);
-  expect(['var/runs.db', `var/runs.db.data/runs/${runId}`, '.opencode/data'].map(ws.exists)).toEqual([true, true, false]);
+  expect(['var/runs.db', `var/runs.db.data/runs/${runId}`, '.opencode/data'].map(ws.exists)).toEqual([
+    true,
+    true,
+    false,
+  ]);
 });
 
 test('WORKFLOW_TIMEOUT bounds a run, unless the workflow has a timeout of its own', async () => {
   const ws = workspace({}, { WORKFLOW_TIMEOUT: '50' });
-  expect(await ws.run([sh('a', untilFile('never'))])).toMatchObject({ status: 'failed', error: expect.stringContaining('50 ms') });
+  expect(await ws.run([sh('a', untilFile('never'))])).toMatchObject({
+    status: 'failed',
+    error: expect.stringContaining('50 ms'),
+  });
   expect((await ws.run({ timeout: 60_000, steps: [sh('a', 'sleep 0.2')] })).status).toBe('completed');
 });
 

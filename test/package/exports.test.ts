@@ -12,7 +12,8 @@ const node = (ws, ...args) => promisify(execFile)(process.execPath, args, { cwd:
 /** A project that has the package, and none of the libraries that it is built with. */
 function consumer(files) {
   const ws = workspace(files);
-  for (const name of ['package.json', 'dist']) cpSync(join(root, name), ws.path(`node_modules/baton/${name}`), { recursive: true });
+  for (const name of ['package.json', 'dist'])
+    cpSync(join(root, name), ws.path(`node_modules/baton/${name}`), { recursive: true });
   symlinkSync(join(root, 'node_modules/@libsql'), ws.path('node_modules/@libsql'));
   return ws;
 }
@@ -28,11 +29,14 @@ test('a program runs a workflow and hears its log', async () => {
       await app.close();`,
   });
   ws.define('w', [sh('a', 'echo hi')]);
-  expect((await node(ws, 'main.mjs')).stdout).toBe('Workflow w started\nStep completed\nWorkflow w completed successfully\nhi true\n');
+  expect((await node(ws, 'main.mjs')).stdout).toBe(
+    'Workflow w started\nStep completed\nWorkflow w completed successfully\nhi true\n',
+  );
 });
 
 test('the types stand alone, take a right workflow, and refuse wrong steps at any depth', async () => {
-  const nested = (step) => `{ id: 'a', type: 'iterator', items: [], runSteps: [{ id: 'b', type: 'iterator', items: [], runStep: ${step} }] }`;
+  const nested = (step) =>
+    `{ id: 'a', type: 'iterator', items: [], runSteps: [{ id: 'b', type: 'iterator', items: [], runStep: ${step} }] }`;
   const wrong = [
     `{ id: 'a', type: 'shel', command: '' }`,
     `{ id: 'a', type: 'shell' }`,

@@ -17,9 +17,14 @@ async function scratch() {
 
 function start(file, root) {
   const [deaths, log] = [[], []];
-  const thread = new EngineThread(pathToFileURL(file), { changed() {}, logged: (entries) => log.push(...entries), died: (message) => deaths.push(message) });
+  const thread = new EngineThread(pathToFileURL(file), {
+    changed() {},
+    logged: (entries) => log.push(...entries),
+    died: (message) => deaths.push(message),
+  });
   onTestFinished(() => thread.stop());
-  const open = async (more) => thread.calls.open({ root, trusted: true, settings: { dirs: ['.'], home: root, ...more } });
+  const open = async (more) =>
+    thread.calls.open({ root, trusted: true, settings: { dirs: ['.'], home: root, ...more } });
   return { thread, deaths, log, open };
 }
 

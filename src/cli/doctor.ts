@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { engines } from '../../package.json';
 import { Catalog } from '../app/catalog.ts';
+import { consentsIn } from '../app/consents.ts';
 import { resolveSettings, type Settings } from '../app/settings.ts';
 import type { Database } from '../local/database.ts';
 import { History } from '../local/history.ts';
@@ -128,14 +129,18 @@ async function storage(root: string, settings: Settings, loads: boolean): Promis
   return [stored, keyed];
 }
 
-function workflows(catalog: Catalog): Promise<Finding>[] {
+function workflows(root: string, { dirs, home }: Settings): Promise<Finding>[] {
+  const consents = consentsIn(resolve(home));
+  const catalog = new Catalog(dirs, { root, env: process.env, consents, policy: () => 'named', loaded() {} });
   const folders: Check = () =>
     catalog.folders.filter((folder) => statSync(folder, { throwIfNoEntry: false })?.isDirectory()).join('\n') ||
     refuse(`There is no folder for workflows. Create ${catalog.folders[0] ?? 'one'}, or set WORKFLOW_DIRS.`);
   const files: Check = async () => {
     const entries = (await catalog.entries()).filter(isOurs);
     const invalid = entries.filter((entry) => !isValid(entry));
-    if (invalid.length === 0) return `${entries.length} valid`;
+    const code = entries.filter((entry) => entry.module === 'disabled').length;
+    if (invalid.length === 0)
+      return `${entries.length - code} valid${code > 0 ? `, and ${code} in code not checked` : ''}`;
     const firsts = invalid.map((entry) => problemLines(entry)[0]);
     refuse(
       [`${invalid.length} of ${entries.length} cannot run. "baton validate" lists all to mend.`, ...firsts].join('\n'),
@@ -164,7 +169,7 @@ export async function doctor(root: string): Promise<Outcome> {
     checks.push(
       ...(await Promise.all(programs(root, settings))),
       ...(await storage(root, settings, library.status === 'ok')),
-      ...(await Promise.all(workflows(new Catalog(root, settings.dirs)))),
+      ...(await Promise.all(workflows(root, settings))),
     );
   const ok = checks.every(({ status }) => status !== 'failed');
   return { json: { ok, checks }, text: () => table(checks.flatMap(rows)), code: ok ? exitCodes.ok : exitCodes.failed };

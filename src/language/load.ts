@@ -10,6 +10,14 @@ import type { SourceDocument } from './source-document.ts';
 
 const MOST_PROBLEMS = 100;
 
+/** Causes that a parser's own message does not name, each with its sign in the line at fault. */
+const SYNTAX_HINTS: [RegExp, string][] = [
+  [/\r./, ' Its lines end in CR alone. Save it with LF or CRLF.'],
+  [/^\s*```/, ' Remove the ``` lines around the workflow.'],
+  [/\u00A0/, ' This line has a no-break space. Use a plain one.'],
+  [/^[^:#]*:\s*\{\{/, ' Put a value that starts with {{ in quotes.'],
+];
+
 export interface Loaded {
   /** Absent where the text could not be read as a workflow at all. It may run only if no problem is an error. */
   workflow?: Workflow;
@@ -42,8 +50,9 @@ async function loadDocument(document: SourceDocument, fallbackId: string): Promi
   if (value === undefined) {
     const lineOf = lineFinder(text);
     const problems = errors.slice(0, 1).map(({ code, message, ...span }): Problem => {
-      const startsBare = /^[^:#]*:\s*\{\{/.test(text.slice(text.lastIndexOf('\n', span.start) + 1, span.end));
-      const hint = startsBare && code === 'syntax' ? ' Put a value that starts with {{ in quotes.' : '';
+      const lineEnd = text.indexOf('\n', span.start);
+      const line = text.slice(text.lastIndexOf('\n', span.start) + 1, lineEnd < 0 ? undefined : lineEnd);
+      const hint = (code === 'syntax' && SYNTAX_HINTS.find(([sign]) => sign.test(line))?.[1]) || '';
       return { ...fileProblem(code, `${message}${hint}`), ...span, ...lineOf(span.start) };
     });
     return { problems };

@@ -60,6 +60,16 @@ test.each([
   expect(problems[0].suggestion).toBe(suggestion);
 });
 
+test.each([
+  [`id: a\n${STEPS}`.replaceAll('\n', '\r'), 'CR alone'],
+  [`\`\`\`yaml\n${STEPS}\`\`\``, 'Remove the ```'],
+  [`id:\u00A0a\n${STEPS}`, 'no-break space'],
+  ['steps:\n  - command: {{inputs.a}} b\n', 'in quotes'],
+  [`${STEPS}---\n${STEPS}`, 'one workflow'],
+])('the syntax error in %j names its cause', async (text, cause) => {
+  expect((await load(text)).problems[0].message).toContain(cause);
+});
+
 test('an output that is near no real one is only a warning', async () => {
   const { problems } = await load(STEPS + shell('command: "ls {{steps.a.nope}}"', 'b'));
   expect(problems).toMatchObject([{ code: 'unknown-output', severity: 'warning' }]);

@@ -32,6 +32,7 @@ export async function runWorkflow(services: Services, argument: WorkflowArgument
   }));
   const inputs = await askValues(`Run ${entry.name ?? entry.id}`, fields);
   const runId = await workspace.app.start({ workflow: uri.fsPath, inputs, source: 'editor' });
-  await services.canvas.open(uri, { runId });
+  // The canvas draws from a file's text, which code does not allow.
+  await (entry.module ? vscode.commands.executeCommand('baton.runs.focus') : services.canvas.open(uri, { runId }));
   return runId;
 }

@@ -114,7 +114,7 @@ describe('a refusal says why', () => {
     ['a: 1\nb: [\n', 'a', /^Line \d cannot be read/],
     ['a: text\n', 'a.b', /"a" is not a map/],
     ['a: [1]\n', 'a.5', /"a" has no place 5/],
-    ['a: &a [*a]\n', 'b', /aliases/],
+    ['a: &a [*a]\n', 'b', /inside its own anchor, so it has no end\. Correct/],
     [`l0: &l0 x\n${levels.join('')}`, 'b', /aliases/],
     ['--- {}\n', 'a', /without altering what the rest of the file means/],
   ])('case %#', (text, field, reason) => {

@@ -14,7 +14,7 @@ export function patchText(text: string, format: Format, change: (draft: Draft) =
   const { value = null, errors } = parseDocument(text, format);
   if (errors[0]) {
     const line = text.slice(0, errors[0].start).split('\n').length;
-    throw refusal(`Line ${line} cannot be read: ${errors[0].message}. Correct the text, then try again.`);
+    throw refusal(`Line ${line} cannot be read: ${errors[0].message} Correct the text, then try again.`);
   }
   const draft = new Draft(value);
   change(draft);

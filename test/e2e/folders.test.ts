@@ -4,7 +4,7 @@ import { workspace } from '../support/workspace.ts';
 
 const CODE = 'api/.opencode/workflows/stamp.ts';
 const code = (word) =>
-  `const word: string = '${word}';\nexport default { steps: [{ id: 'a', type: 'shell', command: 'touch ' + word }] };\n`;
+  `const word: string = '${word}';\nexport default { name: process.env.TITLE, steps: [{ id: 'a', type: 'shell', command: 'touch ' + word }] };\n`;
 
 test('each folder of a window has its own workflows, and one in TypeScript waits to be enabled', async () => {
   const ws = workspace({
@@ -35,15 +35,15 @@ test('each folder of a window has its own workflows, and one in TypeScript waits
   await row('stamp').click();
   await vscode.page.locator('.view-line', { hasText: 'const' }).click();
   await vscode.page.keyboard.press('Home');
-  await vscode.page.keyboard.type('; ');
+  await vscode.page.keyboard.insertText("process.env.TITLE = 'Saved'; ");
   await vscode.runCommand('File: Save');
-  await expect.poll(() => ws.read(CODE)).toMatch(/^; /);
+  await expect.poll(() => row('stamp').textContent()).toContain('Saved');
   await press('site', 'Run Workflow');
   await expect.poll(() => ws.exists('web/built')).toBe(true);
-  await expect.poll(() => row('stamp').textContent()).toContain('1 step');
 
   ws.write(CODE, code('two'));
   await expect.poll(() => row('stamp').textContent()).toContain('not enabled');
+  await vscode.setTheme('light');
   await row('stamp').hover();
   await vscode.screenshot('not-enabled');
   await press('stamp', 'Enable Workflow');

@@ -4,6 +4,7 @@ import type { Workflow } from '../model/workflow.ts';
 import { unknown } from './check-templates.ts';
 import type { Checker, Finding } from './findings.ts';
 import type { Placed } from './lower-steps.ts';
+import { cleanupInputs, itemInputs } from './template-names.ts';
 
 type Fault = Pick<Finding, 'code' | 'message' | 'suggestion'>;
 
@@ -40,7 +41,7 @@ export async function checkScripts(sections: Placed[][], workflow: Workflow, che
     const level = { steps: new Map(list.map(({ step }) => [step.id, step])), sound: list.every(({ sound }) => sound) };
     for (const { step, path, sound, inner } of list) {
       const levels = [{ ...level, reader: step }, ...outer];
-      if (inner.length > 0) await checkList(inner, levels, [...supplied, 'item', 'index']);
+      if (inner.length > 0) await checkList(inner, levels, [...supplied, ...Object.keys(itemInputs)]);
       if (!sound || step.type !== 'eval') continue;
       const parsed = (syntax ??= await import('./script-syntax.ts')).parseScript(step.script);
       const place = (start: number, end: number): Pick<Finding, 'path' | 'inside'> => ({
@@ -59,5 +60,6 @@ export async function checkScripts(sections: Placed[][], workflow: Workflow, che
   }
 
   const ended: Level[] = [];
-  for (const list of sections) ended.unshift(await checkList(list, ended, ended.length > 0 ? ['error'] : []));
+  for (const list of sections)
+    ended.unshift(await checkList(list, ended, ended.length > 0 ? Object.keys(cleanupInputs) : []));
 }

@@ -7,8 +7,7 @@ import type { Workflow } from '../model/workflow.ts';
 import type { Checker, Finding } from './findings.ts';
 import type { Placed } from './lower-steps.ts';
 import { shellHazards } from './shell/hazards.ts';
-
-const runMembers = ['id', 'workflowId', 'startedAt'];
+import { itemInputs, outputsOf, runMembers } from './template-names.ts';
 
 /** What the templates of a list of steps may name. Checking them adds to the workflow's `env` and open `inputs`. */
 export interface Sight {
@@ -35,7 +34,7 @@ function checkStepReference([id, output]: string[], { lists }: Sight): Fault | u
       lists.flatMap((list) => [...list.keys()]),
     );
   if (!target.sound || output === undefined) return undefined;
-  const outputs = [...Object.keys(stepRecords[target.step.type].outputs), 'skipped'];
+  const outputs = Object.keys(outputsOf(stepRecords[target.step.type]));
   if (outputs.includes(output)) return undefined;
   const fault = unknown(
     'unknown-output',
@@ -72,7 +71,9 @@ function checkReference({ root, names, optional }: Reference, sight: Sight): Fau
   if (root === 'steps') return checkStepReference(names, sight);
   if (root === 'inputs') return checkInputReference(name, optional, sight);
   if (root === 'run')
-    return runMembers.includes(name) ? undefined : unknown('bad-template', `"run" has no "${name}".`, name, runMembers);
+    return Object.hasOwn(runMembers, name)
+      ? undefined
+      : unknown('bad-template', `"run" has no "${name}".`, name, Object.keys(runMembers));
   if (!sight.workflow.env.includes(name)) sight.workflow.env.push(name);
   return undefined;
 }
@@ -143,7 +144,8 @@ export function checkTemplates(list: readonly Placed[], outer: Sight, checker: C
     if (typeof step.condition === 'string') checkCondition(step.condition, [...path, 'condition'], checker);
     for (const site of templateSites(step)) checkSite(site, placed, sight, checker);
     checkArguments(placed, checker);
-    if (inner.length > 0) checkTemplates(inner, { ...sight, supplied: [...sight.supplied, 'item', 'index'] }, checker);
+    if (inner.length > 0)
+      checkTemplates(inner, { ...sight, supplied: [...sight.supplied, ...Object.keys(itemInputs)] }, checker);
   }
   return sight;
 }

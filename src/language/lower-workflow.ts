@@ -11,6 +11,7 @@ import { coerceInput } from './inputs.ts';
 import { schemaFault } from './json-schema.ts';
 import { checkUniqueIds, everyStep, lowerSteps, type Placed } from './lower-steps.ts';
 import { lowerTriggers } from './lower-triggers.ts';
+import { cleanupInputs } from './template-names.ts';
 
 function lowerInput(name: string, source: unknown, checker: Checker): Input {
   const input = (isObject(source) ? { ...source } : { type: source }) as Input;
@@ -89,7 +90,11 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
 
   checkUniqueIds([...main, ...onFailure, ...cleanup], checker);
   let sight: Sight = checkTemplates(main, { workflow, lists: [], supplied }, checker);
-  sight = checkTemplates(onFailure, { ...sight, supplied: [...sight.supplied, 'error'] }, checker);
+  sight = checkTemplates(
+    onFailure,
+    { ...sight, supplied: [...sight.supplied, ...Object.keys(cleanupInputs)] },
+    checker,
+  );
   checkTemplates(cleanup, sight, checker);
   checkSecrets(workflow, checker);
   for (const { step, path } of [...onFailure, ...cleanup])

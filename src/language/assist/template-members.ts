@@ -1,0 +1,101 @@
+import { answerSchema } from '../../model/answer-schema.ts';
+import type { Root } from '../../model/expression.ts';
+import { asText, isObject, member, type Json, type JsonObject, type Path } from '../../model/json.ts';
+import { referencesOf } from '../../model/references.ts';
+import { describeStep, idOf, innerSteps, recordOf } from '../../model/steps.ts';
+import { triggerInputs } from '../../model/triggers.ts';
+import { allLists } from '../edit/step-lists.ts';
+import { cleanupInputs, itemInputs, outputsOf, runMembers } from '../template-names.ts';
+import { awaitable, levelsAt, stepNamed } from './scope.ts';
+
+/** Names, each with a line on what it is. */
+type Members = [name: string, detail: string][];
+
+const rootMembers: Record<Root, string> = {
+  inputs: 'The values that the run was given.',
+  steps: 'The outputs of other steps.',
+  env: 'Environment variables. Their values are kept secret.',
+  run: 'Facts about this run.',
+};
+
+const entriesOf = (value: Json | undefined): [string, Json][] => (isObject(value) ? Object.entries(value) : []);
+
+export function stepDetail(step: unknown): string {
+  return [recordOf(step)?.label, describeStep(step)].filter(Boolean).join(': ');
+}
+
+/** For an input or a field of an answer, which is a type or a map with one. */
+function valueDetail(value: Json): string {
+  if (!isObject(value)) return asText(value ?? '');
+  const parts = [value.type, value.description, value.default === undefined ? '' : `default ${asText(value.default)}`];
+  return parts.flatMap((part) => (part ? asText(part) : [])).join(' · ');
+}
+
+function namedInTemplates(workflow: Json, wanted: Root, detail: string): Members {
+  const references = allLists(workflow).flatMap((list) => list.flatMap(({ step }) => referencesOf(step)));
+  return references.flatMap(({ root, names: [name] }): Members => (root === wanted && name ? [[name, detail]] : []));
+}
+
+function inputsAt(workflow: Json, path: Path): Members {
+  const declared = member(workflow, 'inputs') ?? undefined;
+  const triggers = [member(workflow, 'trigger'), member(workflow, 'triggers')].flat();
+  const given = triggers.flatMap((trigger) =>
+    Object.entries({
+      ...(member(trigger, 'event') ? triggerInputs.file : {}),
+      ...(member(trigger, 'webhook') ? triggerInputs.webhook : {}),
+    }),
+  );
+  const local = (name: string): boolean => Object.hasOwn({ ...itemInputs, ...cleanupInputs }, name);
+  return [
+    ...(levelsAt(workflow, path).filter(({ holder }) => holder).length > 1 ? Object.entries(itemInputs) : []),
+    ...(path[0] === 'steps' ? [] : Object.entries(cleanupInputs)),
+    ...entriesOf(declared).map(([name, input]): Members[0] => [name, valueDetail(input)]),
+    ...given.map(([name, input]): Members[0] => [name, valueDetail({ ...input })]),
+    ...(declared === undefined
+      ? namedInTemplates(workflow, 'inputs', 'An input that a template declares.').filter(([name]) => !local(name))
+      : []),
+  ];
+}
+
+function fieldsIn(schema: Json | undefined, [name, ...rest]: string[]): Members {
+  const fields = member(schema, 'properties');
+  if (name !== undefined) return fieldsIn(member(fields, name), rest);
+  return entriesOf(fields).map(([field, value]) => [field, valueDetail(value)]);
+}
+
+function outputsIn(step: unknown, [output, ...rest]: string[]): Members {
+  const record = recordOf(step);
+  if (!record) return [];
+  if (output === undefined) return Object.entries(outputsOf(record));
+  if (output === 'data' && 'resumed' in record.outputs) {
+    const schema = member(step, 'resumeSchema');
+    const plain: JsonObject = { approved: { type: 'boolean', description: 'Whether it was approved.' } };
+    return fieldsIn(answerSchema(isObject(schema) ? schema : plain), rest);
+  }
+  if (output !== 'results' || rest.length === 0) return [];
+  const [, id, ...within] = rest;
+  const inner = innerSteps(step);
+  if (inner[0]?.path[0] === 'runStep') return outputsIn(inner[0].step, rest.slice(1));
+  if (id === undefined) return inner.map((each) => [idOf(each.step), stepDetail(each.step)]);
+  return outputsIn(inner.find((each) => idOf(each.step) === id)?.step, within);
+}
+
+function candidates(workflow: Json, path: Path, [root, name, ...rest]: string[]): Members {
+  if (root === undefined) return Object.entries(rootMembers);
+  if (root === 'steps') {
+    const levels = levelsAt(workflow, path);
+    if (name !== undefined) return outputsIn(stepNamed(levels, name)?.step, rest);
+    return levels.flatMap(awaitable).map(({ step }) => [idOf(step), stepDetail(step)]);
+  }
+  if (name !== undefined) return [];
+  if (root === 'inputs') return inputsAt(workflow, path);
+  if (root === 'env') return namedInTemplates(workflow, 'env', 'An environment variable.');
+  return root === 'run' ? Object.entries(runMembers) : [];
+}
+
+/** What may follow `names` in a template of the step at `path`. Of two with one name, the nearer hides the other. */
+export function membersOf(workflow: Json, path: Path, names: string[]): Map<string, string> {
+  const members = new Map<string, string>();
+  for (const [name, detail] of candidates(workflow, path, names)) if (!members.has(name)) members.set(name, detail);
+  return members;
+}

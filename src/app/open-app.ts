@@ -21,7 +21,7 @@ import { Retention } from './retention.ts';
 import { cancelRun, isSettled, resumeRun } from './run-control.ts';
 import { RunLog } from './run-log.ts';
 import { RunViews } from './run-views.ts';
-import { resolveSettings, type Settings } from './settings.ts';
+import { resolveSettings, settingRecords, type Settings } from './settings.ts';
 import { Waiters } from './waiters.ts';
 import { watchFolders } from './watch-folders.ts';
 
@@ -71,7 +71,8 @@ export const openApp = promised((options: AppOptions): App => {
   const runLog = options.logger && new RunLog({ logger: options.logger, history, readLog: log, warn });
   const remove = (rows: RunRow[]): Promise<void> =>
     deleteRuns(database, host.dataDir, rows).finally(() => changes.tell({ type: 'runs' }));
-  const retention = new Retention({ history, maxAgeDays: settings.maxRunAge, spares: [], remove, warn });
+  const keepDays = settings.maxRunAge === settingRecords.maxRunAge.default ? undefined : settings.maxRunAge;
+  const retention = new Retention({ history, keepDays, spares: [], remove, warn });
   const supervisor = new Supervisor({
     database,
     history,
@@ -122,6 +123,7 @@ export const openApp = promised((options: AppOptions): App => {
         file,
         source,
         timeout: settings.timeout || undefined,
+        keepDays,
         ...values,
       });
       runLog?.started({ workflowId: workflow.id, runId }, source);

@@ -1,14 +1,17 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { History, RunRow } from '../local/history.ts';
 import { messageOf } from '../model/errors.ts';
+import { settingRecords } from './settings.ts';
 
 const HOUR_MS = 3_600_000;
 const RUNS_A_TRANSACTION = 50;
 
+const daysAgo = (days: number): number => Date.now() - days * 24 * HOUR_MS;
+
 export interface RetentionParts {
   history: History;
-  /** 0 keeps runs for ever. */
-  maxAgeDays: number;
+  /** The setting, where it is set. 0 keeps runs for ever. */
+  keepDays: number | undefined;
   /** The reasons to keep an ended run past its age. One is enough. */
   spares: ((row: RunRow) => boolean)[];
   remove(rows: RunRow[]): Promise<void>;
@@ -28,7 +31,7 @@ export class Retention {
   }
 
   start(): void {
-    if (this.timer || this.closed || this.parts.maxAgeDays <= 0) return;
+    if (this.timer || this.closed || this.parts.keepDays === 0) return;
     // A timer stands still while a laptop sleeps, so one that is set for midnight could be days late.
     this.timer = setInterval(() => this.purgeIfDue(), HOUR_MS).unref();
     this.purgeIfDue();
@@ -50,14 +53,20 @@ export class Retention {
       .catch((error: unknown) => this.parts.warn(`Old runs were not deleted. ${messageOf(error)}`));
   }
 
+  /** A CLI on the default must not delete what a window, which has a setting, means to keep. */
+  private wasMeantToLast(row: RunRow): boolean {
+    const days = this.parts.keepDays === undefined ? this.parts.history.start(row).keepDays : undefined;
+    return days !== undefined && (days === 0 || row.ended_at! > daysAgo(days));
+  }
+
   private async purge(): Promise<void> {
     const { parts } = this;
-    const cutoff = Date.now() - parts.maxAgeDays * 24 * HOUR_MS;
+    const cutoff = daysAgo(parts.keepDays ?? settingRecords.maxRunAge.default);
     let last: RunRow | undefined;
     do {
       await nextTurn();
       const page = parts.history.endedBefore(cutoff, last, RUNS_A_TRANSACTION);
-      const doomed = page.filter((row) => !parts.spares.some((spares) => spares(row)));
+      const doomed = page.filter((row) => !this.wasMeantToLast(row) && !parts.spares.some((spares) => spares(row)));
       if (doomed.length > 0) await parts.remove(doomed);
       last = page[RUNS_A_TRANSACTION - 1];
     } while (last && !this.closed);

@@ -33,6 +33,8 @@ export interface StoredStart {
   sealed?: string;
   /** `WORKFLOW_TIMEOUT`, for a workflow that sets no timeout itself. */
   timeout?: number;
+  /** `WORKFLOW_MAX_RUN_AGE`, where that was set. */
+  keepDays?: number;
 }
 
 export interface StoredBatch {

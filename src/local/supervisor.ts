@@ -31,6 +31,7 @@ export type StartOrder = Pick<RunStart, 'workflow' | 'inputs' | 'env'> & {
   source: string;
   file?: string;
   timeout?: number;
+  keepDays?: number;
 };
 
 /** Decides which runs this process drives. There is no daemon: every window and CLI has one of these. */
@@ -58,12 +59,12 @@ export class Supervisor {
     this.schedule(0);
   }
 
-  async start({ source, file, timeout, workflow, inputs, env }: StartOrder): Promise<string> {
+  async start({ source, file, timeout, keepDays, workflow, inputs, env }: StartOrder): Promise<string> {
     const [runId, startedAt] = [randomUUID(), Date.now()];
     const start = runStart({ id: runId, started_at: startedAt }, workflow, { inputs, env, timeout });
     this.parts.keyring.check();
     const vault = new Vault(this.parts.keyring, start);
-    const stored = { ...vault.sealStart(start), file, timeout };
+    const stored = { ...vault.sealStart(start), file, timeout, keepDays };
     const lease = await this.journal.create({
       runId,
       startedAt,

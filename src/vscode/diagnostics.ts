@@ -19,6 +19,14 @@ function diagnosticOf(problem: Problem): vscode.Diagnostic {
   });
 }
 
+/** The editor's JSON support, and Red Hat's YAML extension, report the syntax errors of open files themselves. */
+function isToldByOthers({ code }: Problem, uri: vscode.Uri): boolean {
+  if (code !== 'syntax') return false;
+  const language = vscode.workspace.textDocuments.find((open) => open.uri.toString() === uri.toString())?.languageId;
+  if (language === 'yaml') return vscode.extensions.getExtension('redhat.vscode-yaml') !== undefined;
+  return language === 'json' || language === 'jsonc';
+}
+
 export function unsavedDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find(
     (document) => document.isDirty && document.uri.toString() === uri.toString(),
@@ -39,7 +47,7 @@ export function registerDiagnostics({ workflows, log }: Services): vscode.Dispos
         const uri = vscode.Uri.file(entry.file);
         const text = unsavedDocument(uri)?.getText();
         const { problems } = text === undefined ? entry : await workspace.app.check(entry.file, text);
-        return [uri.toString(), problems.map(diagnosticOf)] as const;
+        return [uri.toString(), problems.filter((problem) => !isToldByOthers(problem, uri)).map(diagnosticOf)] as const;
       }),
     );
     // A file of the home folder is listed by every workspace, and is shown once.
@@ -63,6 +71,7 @@ export function registerDiagnostics({ workflows, log }: Services): vscode.Dispos
     collection,
     workflows.onDidChange(() => schedule(0)),
     vscode.workspace.onDidChangeTextDocument(({ document }) => edited(document)),
+    vscode.workspace.onDidOpenTextDocument(edited),
     vscode.workspace.onDidCloseTextDocument(edited),
     { dispose: () => clearTimeout(timer) },
   );

@@ -20,7 +20,7 @@ const copyRow = (ws, copies) =>
      INSERT INTO baton_runs (id, workflow_id, status, source, started_at, ended_at, definition, origin, boot)
      SELECT printf('%036d', i), 'w' || (i % 7), iif(i % 10, 'completed', 'failed'), source, started_at, ended_at, definition, origin, boot
      FROM k, (SELECT * FROM baton_runs WHERE n = 1)`,
-  );
+  ) && sql(ws, `INSERT INTO baton_batches SELECT n << 32, started_at, '{"inputs":{}}' FROM baton_runs WHERE n > 1`);
 
 test('an old run goes with all that is its own, and recent and waiting runs stay whole', async () => {
   const ws = workspace();
@@ -119,3 +119,14 @@ test('among 100,000 runs, every page is a walk along an index', async () => {
     expect(plan, text).toEqual([expect.stringMatching(way)]);
   }
 }, 120_000);
+
+test.each([
+  ['0', 1],
+  ['50', 1],
+  ['35', 0],
+])('of a run 40 days old that was started to last %s days, a process on the default leaves %d', async (days, left) => {
+  const ws = workspace({}, { WORKFLOW_MAX_RUN_AGE: days });
+  age(ws, await ws.run([sh('a', 'true')]), 40);
+  await (await ws.open({ recover: true, env: { WORKFLOW_MAX_RUN_AGE: '' } })).close();
+  expect(ids(ws)).toHaveLength(left);
+});

@@ -1,0 +1,59 @@
+import { wordsOf, type Field } from '../src/model/fields.ts';
+import { mapValues } from '../src/model/json.ts';
+import { stepRecords, stepTypes } from '../src/model/steps.ts';
+import { workflowSchema } from '../src/model/workflow.ts';
+
+type Schema = Record<string, unknown>;
+
+const OUR_KEYWORDS = ['template', 'editor', 'expected'];
+const ASSERTIONS = [
+  'type',
+  'required',
+  'additionalProperties',
+  'minimum',
+  'maximum',
+  'exclusiveMinimum',
+  'minLength',
+  'minItems',
+  'maxItems',
+  'pattern',
+];
+const step = { $ref: '#/definitions/step' };
+
+function convert(field: Field, strict: boolean): Schema {
+  const inner = (each: unknown): Schema => convert(each as Field, strict);
+  const dropped = ['anyOf', 'const', 'patternProperties', ...OUR_KEYWORDS, ...(strict ? [] : ASSERTIONS)];
+  const schema: Schema = Object.fromEntries(Object.entries(field).filter(([name]) => !dropped.includes(name)));
+  const words = field.type === 'boolean' && !strict ? [true, false] : wordsOf(field);
+  if (words) schema[strict ? 'enum' : 'examples'] = words;
+  else if (field.anyOf) schema[strict ? 'anyOf' : 'allOf'] = (field.anyOf as Field[]).map(inner);
+  if (field.properties) schema.properties = mapValues(field.properties as Schema, inner);
+  if (field.patternProperties) schema.additionalProperties = inner(Object.values(field.patternProperties as Schema)[0]);
+  if (field.items) schema.items = field.editor === 'steps' ? step : inner(field.items);
+  return field.editor === 'step' ? { description: field.description, allOf: [step] } : schema;
+}
+
+/**
+ * The JSON Schema of a workflow file. The strict one is for other tools. The other only describes and offers, and can
+ * fail no file, so that an editor that is given it repeats none of Baton's own messages.
+ */
+export function fileSchema(strict: boolean): Schema {
+  const type = { description: 'What kind of step this is.', [strict ? 'enum' : 'examples']: stepTypes };
+  const byType = stepTypes.map((name) => {
+    const schema = convert(stepRecords[name].schema, strict);
+    return {
+      if: { required: ['type'], properties: { type: { const: name } } },
+      then: { ...schema, properties: { ...(schema.properties as Schema), type: {} } },
+    };
+  });
+  return {
+    $schema: 'http://json-schema.org/draft-07/schema#',
+    title: 'Baton workflow',
+    allowComments: true,
+    allowTrailingCommas: true,
+    ...convert(workflowSchema, strict),
+    definitions: {
+      step: { ...(strict && { type: 'object', required: ['type'] }), properties: { type }, allOf: byType },
+    },
+  };
+}

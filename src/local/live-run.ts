@@ -8,7 +8,7 @@ import type { Effect } from '../model/effect.ts';
 import { messageOf } from '../model/errors.ts';
 import type { Outcome, Question, Report, RunEvent } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
-import { isWithin, type Key } from '../model/keys.ts';
+import { CANCEL_KEY, isWithin, type Key } from '../model/keys.ts';
 import type { Standing } from './journal.ts';
 import { armTimer, deadlinesOf, endAll, isWork, launchEffect, recoverEffect, type Operation } from './operation.ts';
 import { identityOf, type Recording, type Unsettled } from './recording.ts';
@@ -258,6 +258,8 @@ export class LiveRun implements Runtime {
     if (!this.commit(waits)) return void setTimeout(() => this.flush(), RETRY_COMMIT_MS);
     this.flushing = false;
     if (this.ending ?? waits) return void this.release();
+    // A cancel that is on its way to the interpreter brings another flush, and may call these off.
+    if (this.open.get(CANCEL_KEY)?.settling) return;
     const { launches } = this;
     this.launches = [];
     if (this.phase === 'live') for (const operation of launches) this.launch(operation);

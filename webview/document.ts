@@ -2,6 +2,7 @@ import { createBirpc } from 'birpc';
 import type { WorkflowEntry } from '../src/app/api.ts';
 import type { Intent } from '../src/language/edit/intent.ts';
 import type { Snapshot } from '../src/vscode/canvas/protocol.ts';
+import type { Point } from './graph/diagram.ts';
 import { edgesFor, nodesFor, problemsByBox } from './graph/flow-elements.ts';
 import { host } from './host.ts';
 import type { Drawing, Work } from './layout-worker.ts';
@@ -54,9 +55,9 @@ function show(renamed?: string): void {
   });
 }
 
-async function draw(snapshot: Snapshot, renames = false): Promise<void> {
+async function draw(snapshot: Snapshot, renames = false, dropped?: Point): Promise<void> {
   drawn = snapshot;
-  const next = snapshot.format && (await worker.draw(snapshot.text, snapshot.format));
+  const next = snapshot.format && (await worker.draw(snapshot.text, snapshot.format, dropped));
   const { inspected, boxes } = useCanvas.getState();
   const path = renames && inspected ? boxes.get(inspected.id)?.path.join('/') : undefined;
   drawing = next ?? drawing;
@@ -77,8 +78,8 @@ export function checked(entry: WorkflowEntry): void {
   useCanvas.setState(({ boxes }) => ({ entry, problems: problemsByBox(entry.problems, boxes.values()) }));
 }
 
-/** Makes one edit of the document, and says whether it was made. */
-export async function edit(intent: Intent): Promise<boolean> {
+/** Makes one edit of the document, and says whether it was made. A step that it adds is drawn at `dropped`. */
+export async function edit(intent: Intent, dropped?: Point): Promise<boolean> {
   const shiftsThen = shifts;
   const path = 'path' in intent ? intent.path : 'list' in intent ? intent.list : [];
   const made = await inTurn(async () => {
@@ -87,7 +88,8 @@ export async function edit(intent: Intent): Promise<boolean> {
     const { applied, now } = await host.apply(drawn.version, await worker.edit(drawn.text, drawn.format, intent));
     if (!applied) throw new Error(STALE);
     useCanvas.setState({ notice: undefined });
-    await draw(now, intent.kind === 'renameStep');
+    if (intent.kind === 'clearLayout') await worker.forget();
+    await draw(now, intent.kind === 'renameStep', dropped);
     if (['addStep', 'removeSteps', 'batch'].includes(intent.kind)) shifts++;
     return true;
   });

@@ -2,21 +2,28 @@ import { createBirpc } from 'birpc';
 import { parseDocument, type Format } from '../src/language/document.ts';
 import { editsFor } from '../src/language/edit/edits-for.ts';
 import { isObject, member } from '../src/model/json.ts';
-import { diagramOf, type Diagram } from './graph/diagram.ts';
+import { diagramOf, type Diagram, type Point } from './graph/diagram.ts';
 import { layOut } from './graph/layout.ts';
+import type { Memory } from './graph/settle.ts';
 
 export type Drawing = Diagram & { dragged: boolean };
+
+const memory: Memory = { shown: [], places: new Map() };
 
 /** All the work that grows with the size of the file. */
 const work = {
   /** Undefined for a text that does not parse. */
-  draw(text: string, format: Format): Drawing | undefined {
+  draw(text: string, format: Format, dropped?: Point): Drawing | undefined {
     const { value } = parseDocument(text, format);
     if (value === undefined) return undefined;
     const diagram = diagramOf(value);
     const dragged = member(value, 'layout');
-    layOut(diagram, dragged);
-    return { ...diagram, dragged: isObject(dragged) };
+    const untidy = layOut(diagram, dragged, memory, dropped);
+    return { ...diagram, dragged: untidy || isObject(dragged) };
+  },
+  /** The next drawing is laid out afresh. */
+  forget(): void {
+    memory.shown = [];
   },
   edit: editsFor,
 };

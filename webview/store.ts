@@ -17,7 +17,7 @@ interface CanvasState {
   nodes: BoxNode[];
   edges: LinkEdge[];
   boxes: Map<string, Box>;
-  /** The file has a `layout` map. */
+  /** Tidying would change something: the file has a `layout` map, or edits have left boxes off their tidy places. */
   dragged: boolean;
   entry?: WorkflowEntry;
   problems: Map<string, Problem[]>;

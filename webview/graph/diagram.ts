@@ -3,6 +3,7 @@ import { isObject, member, type Json, type JsonObject, type Path } from '../../s
 import { stepKey, type Key } from '../../src/model/keys.ts';
 import { idOf, innerSteps, recordOf } from '../../src/model/steps.ts';
 import { sections } from '../../src/model/workflow.ts';
+import { TRIGGER_LINE, triggerLines } from './trigger-lines.ts';
 
 export type Point = { x: number; y: number };
 
@@ -21,6 +22,8 @@ export interface Box extends Point {
   innerList?: Path;
   /** The box that holds it, and that `x` and `y` count from. */
   parent?: string;
+  /** The file's `layout` map places it. */
+  pinned?: boolean;
   width: number;
   height: number;
 }
@@ -95,7 +98,9 @@ export function diagramOf(workflow: Json): Diagram {
     }
   }
 
-  add({ id: START, kind: 'start', name: 'Start', path: [], fields: without(workflow, [...sections, 'layout']) });
+  const fields = without(workflow, [...sections, 'layout']);
+  const start = add({ id: START, kind: 'start', name: 'Start', path: [], fields });
+  start.height += TRIGGER_LINE * triggerLines(workflow).length;
   for (const name of sections) {
     const steps = member(workflow, name);
     if (!Array.isArray(steps)) continue;

@@ -14,7 +14,7 @@ function pathThrough(from: Point, via: Point[], to: Point): string {
   const points = [from, ...rows, to];
   const curves = points.slice(1).map(({ x, y }, index) => {
     const last = points[index]!;
-    const pull = y >= last.y ? (y - last.y) * 0.7 : 80;
+    const pull = Math.max((y - last.y) * 0.7, Math.min(Math.abs(x - last.x) / 6, 36), y < last.y - 24 ? 80 : 0);
     return `C${last.x},${last.y + pull} ${x},${y - pull} ${x},${y}`;
   });
   return `M${from.x},${from.y}${curves.join('')}`;

@@ -1,9 +1,13 @@
+import { Position } from '@xyflow/react';
 import type { Problem } from '../../src/model/errors.ts';
 import { recordOf } from '../../src/model/steps.ts';
 import type { BoxNode, LinkEdge } from '../store.ts';
 import { START, type Box, type Link } from './diagram.ts';
 
 export const LANE_TITLES: Record<string, string> = { onFailure: 'On failure', finally: 'Finally' };
+
+/** As in graph.css. */
+const HANDLE = 9;
 
 const same = (one: unknown, other: unknown): boolean => JSON.stringify(one) === JSON.stringify(other);
 
@@ -12,12 +16,27 @@ function nameOf(box: Box): string {
   return box.kind === 'start' ? box.name : `${box.name}, ${recordOf(box.fields)?.label ?? 'unknown'} step`;
 }
 
+/** A step above it may come or go, which changes its paths but nothing that is drawn. */
+const lookOf = (box: Box): unknown => ({ ...box, path: undefined, list: !!box.list, innerList: !!box.innerList });
+
+/** Told where the handles are, React Flow need not put a node in the page to draw its edges. */
+function handlesOf({ width, height }: Box): BoxNode['handles'] {
+  const size = { x: (width - HANDLE) / 2, width: HANDLE, height: HANDLE };
+  return [
+    { ...size, type: 'target', position: Position.Top, y: -0.5 },
+    { ...size, type: 'source', position: Position.Bottom, y: height - HANDLE / 2 },
+  ];
+}
+
 /** A box that has not changed keeps its node, so that it is not drawn again. */
 export function nodesFor(boxes: Box[], before: BoxNode[], inspected: string | undefined): BoxNode[] {
   const old = new Map(before.map((node) => [node.id, node]));
   return boxes.map((box) => {
     const node = old.get(box.id);
-    if (node && same(node.data.box, box) && node.position.x === box.x && node.position.y === box.y) return node;
+    if (node && same(lookOf(node.data.box), lookOf(box)) && node.position.x === box.x && node.position.y === box.y) {
+      if (!same(node.data.box.path, box.path)) node.data.box = box;
+      return node;
+    }
     return {
       id: box.id,
       type: box.kind,
@@ -25,7 +44,8 @@ export function nodesFor(boxes: Box[], before: BoxNode[], inspected: string | un
       position: { x: box.x, y: box.y },
       width: box.width,
       height: box.height,
-      measured: node?.measured,
+      measured: { width: box.width, height: box.height },
+      handles: handlesOf(box),
       parentId: box.parent,
       selected: node?.selected ?? box.id === inspected,
       ariaLabel: nameOf(box),

@@ -9,16 +9,23 @@ import { useCanvas, type BoxNode } from '../store.ts';
 import type { Box } from './diagram.ts';
 import { LANE_TITLES } from './flow-elements.ts';
 import { addInside } from './gestures.ts';
+import { triggerLines } from './trigger-lines.ts';
 
 function Badges({ box: { id, fields } }: { box: Box }): ReactNode {
-  const problems = useCanvas((state) => state.problems.get(id));
+  // Each check brings new objects, so only their text tells whether there is anything to draw again.
+  const problems = useCanvas((state) =>
+    state.problems
+      .get(id)
+      ?.map(({ message }) => message)
+      .join('\n'),
+  );
+  const broken = useCanvas((state) => state.problems.get(id)?.some(({ severity }) => severity === 'error'));
   const attempts = member(fields.retry, 'attempts');
-  const severity = problems?.some((problem) => problem.severity === 'error') ? 'error' : 'warning';
   return (
     <span className="badges">
       {fields.condition !== undefined && <Icon name="git-branch" label={`Only if ${asText(fields.condition)}`} />}
       {attempts !== undefined && <Icon name="debug-restart" label={`Up to ${asText(attempts)} tries`} />}
-      {problems && <Icon name={severity} label={problems.map(({ message }) => message).join('\n')} />}
+      {problems && <Icon name={broken ? 'error' : 'warning'} label={problems} />}
     </span>
   );
 }
@@ -26,7 +33,14 @@ function Badges({ box: { id, fields } }: { box: Box }): ReactNode {
 function AddInside({ box, name }: { box: Box; name: string }): ReactNode {
   const editable = useCanvas((state) => state.phase === 'ready');
   if (!box.innerList || !editable) return null;
-  return <Button look="icon" icon="add" label={`Add to ${name}`} onClick={() => addInside(box)} />;
+  return (
+    <Button
+      look="icon"
+      icon="add"
+      label={`Add to ${name}`}
+      onClick={() => addInside(useCanvas.getState().boxes.get(box.id)!)}
+    />
+  );
 }
 
 const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodeProps<BoxNode>): ReactNode {
@@ -64,8 +78,20 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
 const StartNode = memo(function StartNode({ data: { box } }: NodeProps<BoxNode>): ReactNode {
   const declared = isObject(box.fields.inputs) ? box.fields.inputs : undefined;
   const inputs = useCanvas((state) => Object.keys(declared ?? state.entry?.inputs ?? {}).join(', '));
+  const triggers = triggerLines(box.fields);
   return (
     <div className="box start">
+      {triggers.length > 0 && (
+        <ul className="triggers" aria-label="Triggers">
+          {triggers.map(({ icon, label, detail }, index) => (
+            <li key={index} title={detail}>
+              <Icon name={icon} />
+              {label}
+              <span className="card-line">{detail}</span>
+            </li>
+          ))}
+        </ul>
+      )}
       <div className="card">
         <Tile icon="play" colour="blue" />
         <div className="card-text">
@@ -86,6 +112,7 @@ const LaneNode = memo(function LaneNode({ data: { box } }: NodeProps<BoxNode>): 
   return (
     <div className="lane" data-lane={box.name}>
       <header>
+        <Icon name={box.name === 'finally' ? 'check-all' : 'flame'} />
         <span>{title}</span>
         <AddInside box={box} name={title} />
       </header>

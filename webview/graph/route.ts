@@ -1,0 +1,55 @@
+import { bottomOf, centreOf, GAP, nearestFree } from './arrange.ts';
+import { CARD, type Box, type Link } from './diagram.ts';
+
+const CLEARANCE = GAP.x / 2;
+const TRACK = 12;
+/** A link that passes more boxes than this runs down the outside, which takes no search. */
+const FAR = 100;
+/** Past this many lines beside one box, further ones may share a track. */
+const TRACKS = 8;
+
+/** How many of the rising values are at most `limit`. */
+function countUpTo(values: number[], limit: number): number {
+  let [low, high] = [0, values.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (values[middle]! <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Leads the links of one list round the boxes in their way. Links from one step share a track; others keep apart. */
+export function route(boxes: Box[], links: Link[]): void {
+  const byId = new Map(boxes.map((box) => [box.id, box]));
+  const sorted = boxes.toSorted((one, other) => one.y - other.y);
+  const tops = sorted.map((box) => box.y);
+  let lowest = -Infinity;
+  const reaches = sorted.map((box) => (lowest = Math.max(lowest, bottomOf(box))));
+  const outside = boxes.reduce((most, box) => Math.max(most, box.x + box.width), 0) + GAP.x;
+  const tracks = new Map(boxes.map((box) => [box, new Map<number, Box>()]));
+  const ends = links.map((link) => ({ link, from: byId.get(link.source)!, to: byId.get(link.target)! }));
+
+  // The shortest go first, and so run innermost.
+  for (const { link, from, to } of ends.sort((one, other) => one.to.y - one.from.y - (other.to.y - other.from.y))) {
+    const [top, bottom] = [bottomOf(from) + GAP.y, to.y - GAP.y];
+    const [first, end] = [countUpTo(reaches, top), countUpTo(tops, bottom - 1)];
+    if (bottom <= top || end <= first) continue;
+    let x = outside;
+    if (end - first <= FAR) {
+      const passed = sorted.slice(first, end).filter((box) => bottomOf(box) > top);
+      const spans = passed.flatMap((box): [number, number][] => [
+        [box.x - CLEARANCE, box.x + box.width + CLEARANCE],
+        ...[...tracks.get(box)!].flatMap(([at, by]): [number, number][] =>
+          by === from ? [] : [[at - TRACK, at + TRACK]],
+        ),
+      ]);
+      const straight = [centreOf(from), centreOf(to)].find((at) => nearestFree(at, spans) === at);
+      x = straight ?? nearestFree((centreOf(from) + centreOf(to)) / 2, spans);
+      for (const box of passed) if (tracks.get(box)!.size < TRACKS) tracks.get(box)!.set(x, from);
+    }
+    const half = CARD.height / 2;
+    const rows = bottom - top < 2 * CARD.height ? [(top + bottom) / 2] : [top + half, bottom - half];
+    link.via = rows.map((y) => ({ x, y }));
+  }
+}

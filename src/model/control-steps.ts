@@ -17,7 +17,10 @@ export const suspend = stepRecord(
   {
     message: Optional(Type.String({ description: 'What the person is asked.', template: 'text', editor: 'prose' })),
     resumeSchema: Optional(
-      jsonObject({ description: 'What the answer must hold: field names with their types, or a JSON Schema.' }),
+      jsonObject({
+        description: 'What the answer must hold: field names with their types, or a JSON Schema.',
+        editor: 'answer',
+      }),
     ),
     onReject: Optional(
       oneOf(['cancel', 'continue'], { description: 'What a rejection does to the run.', default: 'cancel' }),

@@ -17,7 +17,7 @@ export interface FieldOptions {
   default?: Json;
   template?: TemplateMode;
   /** The control that edits it, where the type alone does not tell. */
-  editor?: 'prose' | 'shell' | 'javascript' | 'json' | 'step' | 'steps' | 'step-ids';
+  editor?: 'prose' | 'shell' | 'javascript' | 'json' | 'step' | 'steps' | 'step-ids' | 'answer';
   /** Ends the sentence "It must be …" in an error. */
   expected?: string;
 }

@@ -6,6 +6,7 @@ import type { Intent } from './intent.ts';
 import { forgettingPositions, moveSteps } from './layout.ts';
 import { patchText } from './patch-text.ts';
 import { refusal } from './refusal.ts';
+import { renameInput } from './rename-input.ts';
 import { renameStep } from './rename-step.ts';
 import type { TextEdit } from './source.ts';
 import { allLists } from './step-lists.ts';
@@ -46,6 +47,10 @@ function carryOut(draft: Draft, intent: Intent): void {
       return forgettingPositions(draft, () => removeSteps(draft, intent.list, intent.ids));
     case 'renameStep':
       return renameStep(draft, intent.list, intent.id, intent.to);
+    case 'renameKey':
+      return draft.apply({ op: 'rename', path: intent.path, to: intent.to });
+    case 'renameInput':
+      return renameInput(draft, intent.name, intent.to);
     case 'moveSteps':
       return moveSteps(draft, intent.positions);
     case 'clearLayout':

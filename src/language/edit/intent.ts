@@ -21,6 +21,10 @@ export type Intent =
   /** Steps that waited for a removed step wait for its dependencies instead. */
   | { kind: 'removeSteps'; list: Path; ids: string[] }
   | { kind: 'renameStep'; list: Path; id: string; to: string }
+  /** Gives a key of a map another name. It keeps its place and its comments. */
+  | { kind: 'renameKey'; path: Path; to: string }
+  /** Templates, scripts and `secrets` follow. */
+  | { kind: 'renameInput'; name: string; to: string }
   /** Writes to the top-level `layout` map, which is keyed by step id. */
   | { kind: 'moveSteps'; positions: Record<string, [x: number, y: number]> }
   | { kind: 'clearLayout' }

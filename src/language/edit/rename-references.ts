@@ -3,22 +3,22 @@ import { full } from 'acorn-walk';
 import { placeholdersOf } from '../../model/template.ts';
 import { applyEdits, type TextEdit } from './source.ts';
 
-/** The names that lead from `steps` to the one that changes, which is last. `undefined` stands for any. */
-export type Renaming = { path: (string | undefined)[]; to: string };
+/** The names that lead from `root`, which is `steps` unless given, to the one that changes, which is last. `undefined` stands for any. */
+export type Renaming = { root?: 'steps' | 'inputs'; path: (string | undefined)[]; to: string };
 
 const QUOTED = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`;
 const NAME = String.raw`[\w$\u0080-\uFFFF-]`;
-const QUOTED_OR_STEPS = new RegExp(String.raw`${QUOTED}|(?<!${NAME}|\.\s*)steps(?=\s*[.[])`, 'g');
+const QUOTED_OR_ROOT = new RegExp(String.raw`${QUOTED}|(?<!${NAME}|\.\s*)(?:steps|inputs)(?=\s*[.[])`, 'g');
 const SEGMENT = new RegExp(String.raw`\s*(?:\.\s*(${NAME}+)|\[\s*(?:(${QUOTED})\s*|[^\]]*)\])`, 'gy');
 const JS_NAME = /^[\p{ID_Start}_]\p{ID_Continue}*$/u;
 
 /** Only the name changes: spacing, quotes and text outside the braces stay. */
-export function renameInTemplate(text: string, { path, to }: Renaming): string {
+export function renameInTemplate(text: string, { root: wanted = 'steps', path, to }: Renaming): string {
   const edits: TextEdit[] = [];
   for (const { start, end } of placeholdersOf(text)) {
-    for (const root of text.slice(start, end).matchAll(QUOTED_OR_STEPS)) {
+    for (const root of text.slice(start, end).matchAll(QUOTED_OR_ROOT)) {
       const offset = start + root.index + root[0].length;
-      const segments = root[0] === 'steps' ? [...text.slice(offset, end).matchAll(SEGMENT)].slice(0, path.length) : [];
+      const segments = root[0] === wanted ? [...text.slice(offset, end).matchAll(SEGMENT)].slice(0, path.length) : [];
       const names = segments.map(([, name, quoted]) => name ?? quoted?.slice(1, -1));
       const [last, name] = [segments.at(-1), names.at(-1)];
       if (!last || name === undefined || !leadsTo(names, path)) continue;
@@ -30,12 +30,12 @@ export function renameInTemplate(text: string, { path, to }: Renaming): string {
 }
 
 /** Follows `steps.x`, `steps['x']` and `{ x } = steps`. Gives undefined for a script that does not parse. */
-export function renameInScript(script: string, { path, to }: Renaming): string | undefined {
+export function renameInScript(script: string, { root = 'steps', path, to }: Renaming): string | undefined {
   const program = parseScript(script);
   if (!program) return undefined;
   const edits: TextEdit[] = [];
   const isWanted = (object: AnyNode, key: AnyNode, computed: boolean): boolean =>
-    leadsTo(namesOf(object)?.concat(nameOf(key, computed)) ?? [], path);
+    leadsTo(namesOf(object, root)?.concat(nameOf(key, computed)) ?? [], path);
   const inQuotes = (key: AnyNode): TextEdit => ({ start: key.start + 1, end: key.end - 1, text: to });
 
   full(program, (node) => {
@@ -65,10 +65,10 @@ function parseScript(script: string): Program | undefined {
   }
 }
 
-/** The names after `steps` in a chain of members, or undefined for a chain that starts elsewhere. */
-function namesOf(node: AnyNode): (string | undefined)[] | undefined {
-  if (node.type === 'MemberExpression') return namesOf(node.object)?.concat(nameOf(node.property, node.computed));
-  return node.type === 'Identifier' && node.name === 'steps' ? [] : undefined;
+/** The names after `root` in a chain of members, or undefined for a chain that starts elsewhere. */
+function namesOf(node: AnyNode, root: string): (string | undefined)[] | undefined {
+  if (node.type === 'MemberExpression') return namesOf(node.object, root)?.concat(nameOf(node.property, node.computed));
+  return node.type === 'Identifier' && node.name === root ? [] : undefined;
 }
 
 function nameOf(key: AnyNode, computed: boolean): string | undefined {

@@ -46,7 +46,7 @@ function readersOf(document: Json, list: Path, id: string): Located[] {
   return topLists(document).flatMap((steps) => visit(steps, (earlierIsMeant = meant(steps, earlierIsMeant))));
 }
 
-function follow(draft: Draft, { path, step }: Located, renaming: Renaming): void {
+export function follow(draft: Draft, { path, step }: Located, renaming: Renaming): void {
   for (const site of templateSites(step)) {
     draft.apply({ op: 'set', path: [...path, ...site.path], value: renameInTemplate(site.text, renaming) });
   }
@@ -57,7 +57,9 @@ function follow(draft: Draft, { path, step }: Located, renaming: Renaming): void
     if (!script.includes(renaming.path.at(-1) ?? '')) continue;
     const value = renameInScript(script, renaming);
     if (value === undefined) {
-      throw refusal(`The script of "${idOf(step)}" has a syntax error, so it cannot follow the new id. Mend it first.`);
+      throw refusal(
+        `The script of "${idOf(step)}" has a syntax error, so it cannot follow the new name. Mend it first.`,
+      );
     }
     draft.apply({ op: 'set', path: [...path, name], value });
   }

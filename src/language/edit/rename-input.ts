@@ -1,0 +1,34 @@
+import { asText, mapLeaves, member } from '../../model/json.ts';
+import type { Draft } from './draft.ts';
+import { refusal } from './refusal.ts';
+import { follow } from './rename-step.ts';
+import { allLists, type Located } from './step-lists.ts';
+
+/** Inside an iterator and after a failure, Baton supplies some inputs itself, and those hide the workflow's own. */
+function isSupplied(name: string, { path }: Located): boolean {
+  return name === 'error' ? path[0] !== 'steps' : (name === 'item' || name === 'index') && path.length > 2;
+}
+
+export function renameInput(draft: Draft, name: string, to: string): void {
+  if (name === to) return;
+  if (!/^[\p{L}_][\p{L}\p{N}_-]*$/u.test(to)) {
+    throw refusal('An input needs a name made of letters, digits, "_" and "-", such as "version".');
+  }
+  draft.apply({ op: 'rename', path: ['inputs', name], to });
+  const secrets = member(draft.value, 'secrets');
+  if (secrets) {
+    draft.apply({
+      op: 'set',
+      path: ['secrets'],
+      value: mapLeaves(secrets, (one) => (asText(one) === name ? to : one)),
+    });
+  }
+  for (const located of allLists(draft.value).flat()) {
+    if (isSupplied(name, located)) continue;
+    const before = isSupplied(to, located) && JSON.stringify(located.step);
+    follow(draft, located, { root: 'inputs', path: [name], to });
+    if (before && before !== JSON.stringify(located.step)) {
+      throw refusal(`"inputs.${to}" means something else in a step that uses "${name}". Pick another name.`);
+    }
+  }
+}

@@ -28,13 +28,14 @@ const node = {
   target: 'node20',
   // jsonc-parser's `main` is a UMD build whose requires a bundler cannot follow.
   mainFields: ['module', 'main'],
+  loader: { '.yaml': 'text' },
 };
 
 export const nodeEsm = {
   ...node,
   format: 'esm',
   splitting: true,
-  loader: { '.wasm': 'copy' },
+  loader: { ...node.loader, '.wasm': 'copy' },
   chunkNames: '[name]-[hash]',
   // write-file-atomic reads it, and an ES module has none.
   define: { __filename: 'import.meta.filename' },

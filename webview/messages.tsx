@@ -9,10 +9,15 @@ import { notify, useCanvas } from './store.ts';
 
 const LISTED_PROBLEMS = 100;
 
+export function EnableButton(): ReactNode {
+  return <Button look="primary" icon="unlock" label="Enable" onClick={() => void host.enable().catch(notify)} />;
+}
+
 /** What needs the person now. The question of the inspected step is in the inspector. */
 export function Banners(): ReactNode {
   const { runId, questions, error, status } = useRun();
   const notice = useCanvas((state) => state.notice);
+  const outdated = useCanvas((state) => state.entry?.module === 'disabled' && state.boxes.size > 1);
   const inspected = useCanvas(({ inspected, boxes }) => inspected && boxes.get(inspected.id)?.id);
   return (
     <div className="banners" aria-live="polite">
@@ -20,6 +25,13 @@ export function Banners(): ReactNode {
         questions
           .filter(({ key }) => boxIdOfKey(stepKeyOf(key)) !== inspected)
           .map((question) => <Question key={question.key} runId={runId} question={question} />)}
+      {outdated && (
+        <div className="banner">
+          <Icon name="lock" />
+          <p>The code has changed. Enable it to let it run with your permissions, and to draw it again.</p>
+          <EnableButton />
+        </div>
+      )}
       {status === 'failed' && error && !inspected && (
         <div className="banner">
           <Icon name="error" />
@@ -40,13 +52,15 @@ export function Banners(): ReactNode {
 export function Problems(): ReactNode {
   const problems = useCanvas((state) => state.entry?.problems);
   const broken = useCanvas((state) => state.phase === 'broken');
-  if (!problems?.length) return null;
+  // An empty canvas says itself that it needs a step.
+  const empty = useCanvas((state) => state.phase === 'ready' && state.boxes.size <= 1);
+  if (!problems?.length || (empty && problems.length === 1)) return null;
   return (
     <section className="problems" aria-label="Problems">
-      <h3>
+      <h2>
         Problems <span className="count">{problems.length}</span>
         {broken && <span className="aside">The canvas is read-only until the text is fixed.</span>}
-      </h3>
+      </h2>
       <ul>
         {problems.slice(0, LISTED_PROBLEMS).map(({ severity, message, line, column, start }, index) => (
           <li key={index}>

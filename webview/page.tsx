@@ -5,7 +5,7 @@ import { Flow } from './graph/flow.tsx';
 import { addAfter } from './graph/gestures.ts';
 import { host } from './host.ts';
 import { Inspector } from './inspector/inspector.tsx';
-import { Banners, Problems } from './messages.tsx';
+import { Banners, EnableButton, Problems } from './messages.tsx';
 import { Palette } from './palette.tsx';
 import { notify, useCanvas } from './store.ts';
 import { Toolbar } from './toolbar.tsx';
@@ -23,7 +23,18 @@ function Blank({ icon, title, children }: { icon: string; title: string; childre
 function Stage(): ReactNode {
   const phase = useCanvas((state) => state.phase);
   const hasSteps = useCanvas((state) => state.boxes.size > 1);
+  const disabled = useCanvas((state) => state.entry?.module === 'disabled');
   if (hasSteps) return <Flow />;
+  if (disabled)
+    return (
+      <Blank icon="lock" title="This workflow is defined in code">
+        <p>To draw it, Baton has to run that code with your permissions. Enable it only if you trust it.</p>
+        <div className="actions">
+          <EnableButton />
+          <Button label="Read the code" onClick={() => void host.showText({}).catch(notify)} />
+        </div>
+      </Blank>
+    );
   if (phase === 'loading') return <Blank icon="loading codicon-modifier-spin" title="Drawing the workflow…" />;
   if (phase === 'ready')
     return (
@@ -34,11 +45,7 @@ function Stage(): ReactNode {
     );
   return (
     <Blank icon="file-code" title="This file cannot be drawn">
-      <p>
-        {phase === 'broken'
-          ? 'Its text has a mistake. The graph appears as soon as that is fixed.'
-          : 'The canvas draws workflows written in YAML or JSON.'}
-      </p>
+      <p>Its text has a mistake. The graph appears as soon as that is fixed.</p>
       <Button look="primary" label="Edit the text" onClick={() => void host.showText({}).catch(notify)} />
     </Blank>
   );
@@ -61,8 +68,8 @@ export function Page(): ReactNode {
         <main>
           <div className="stage">
             <Stage />
-            <Banners />
           </div>
+          <Banners />
           <Problems />
         </main>
         <Inspector />

@@ -12,8 +12,8 @@ export type LinkEdge = Edge<{ link: Link }>;
 export type Place = Omit<Extract<Intent, { kind: 'addStep' }>, 'kind' | 'step'> & { container?: string };
 
 interface CanvasState {
-  /** While the text is `broken`, the last good graph stays, read-only. */
-  phase: 'loading' | 'ready' | 'broken' | 'unsupported';
+  /** While the text is `broken`, the last good graph stays, read-only. Code is only for `viewing`. */
+  phase: 'loading' | 'ready' | 'viewing' | 'broken' | 'unsupported';
   nodes: BoxNode[];
   edges: LinkEdge[];
   boxes: Map<string, Box>;

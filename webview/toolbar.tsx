@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { hasEnded } from '../src/model/events.ts';
 import { Button } from './controls.tsx';
 import { inTurn } from './document.ts';
+import { exportGraph } from './export/export-graph.ts';
 import { addAfter } from './graph/gestures.ts';
 import { host } from './host.ts';
 import { follow, useRun } from './run/follow.ts';
@@ -21,6 +22,11 @@ async function start(): Promise<void> {
   await inTurn(() => Promise.resolve());
   const runId = await host.start();
   if (runId) follow(runId);
+}
+
+async function chooseExport(): Promise<void> {
+  const format = await host.chooseExport();
+  if (format) await exportGraph(format);
 }
 
 function RunPicker(): ReactNode {
@@ -53,16 +59,20 @@ function RunPicker(): ReactNode {
 export function Toolbar(): ReactNode {
   const entry = useCanvas((state) => state.entry);
   const editable = useCanvas((state) => state.phase === 'ready');
+  const viewing = useCanvas((state) => state.phase === 'viewing');
+  const empty = useCanvas((state) => state.boxes.size <= 1);
   const invalid = entry?.problems.some(({ severity }) => severity === 'error');
   return (
     <header className="toolbar">
       <div className="heading">
         <h1>{entry?.name ?? entry?.id ?? 'Workflow'}</h1>
+{viewing && <span className="tag" title="This workflow is defined in code. Change it in its text.">View only</span>}
         <span className="card-line" title={entry?.description}>
           {entry?.description}
         </span>
       </div>
       <RunPicker />
+      <Button look="icon" icon="export" label="Export" disabled={empty || !(editable || viewing)} onClick={() => void chooseExport().catch(notify)} />
       <Button look="icon" icon="go-to-file" label="Open as text" onClick={() => void host.showText({}).catch(notify)} />
       <Button
         icon="add"
@@ -74,7 +84,7 @@ export function Toolbar(): ReactNode {
         look="primary"
         icon="play"
         label="Run"
-        title={invalid ? 'Fix the problems first' : undefined}
+        title={invalid ? (empty && editable ? 'Add a step first' : 'Fix the problems first') : undefined}
         disabled={invalid}
         onClick={() => void start().catch(notify)}
       />

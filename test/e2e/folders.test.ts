@@ -32,7 +32,7 @@ test('each folder of a window has its own workflows, and one in TypeScript waits
   await enable.click();
   await expect.poll(() => ws.exists('api/one')).toBe(true);
 
-  await row('stamp').click();
+  await press('stamp', 'Open as Text');
   await vscode.page.locator('.view-line', { hasText: 'const' }).click();
   await vscode.page.keyboard.press('Home');
   await vscode.page.keyboard.insertText("process.env.TITLE = 'Saved'; ");

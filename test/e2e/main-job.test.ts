@@ -237,8 +237,9 @@ test('an untrusted workspace makes and shows workflows, and runs them only once 
   await vscode.openViewContainer('Baton');
   await vscode.page.getByText('but nothing runs').waitFor();
   await vscode.page.locator('.welcome-view-content').getByRole('button', { name: 'New Workflow' }).click();
+  await vscode.quickPickItem('Checks in parallel').click();
   await type('The name to run it by', 'first');
-  await node('greet').waitFor();
+  await node('lint').waitFor();
 
   await vscode.runCommand('Baton: Run Workflow');
   const refusal = vscode.notification('Baton runs nothing in Restricted Mode');

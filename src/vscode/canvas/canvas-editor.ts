@@ -7,9 +7,20 @@ import type { Focus } from './protocol.ts';
 const VIEW_TYPE = 'baton.canvas';
 
 export interface Canvas extends vscode.Disposable {
-  open(uri: vscode.Uri, show?: Focus): Promise<void>;
+  /** A canvas that is open already stays in its column, unless another is asked for. */
+  open(uri: vscode.Uri, show?: Focus, column?: vscode.ViewColumn): Promise<void>;
   /** The file on the canvas that is the active editor. */
   activeUri(): vscode.Uri | undefined;
+}
+
+function canvasFile(tab: vscode.Tab | undefined): vscode.Uri | undefined {
+  const input = tab?.input;
+  return input instanceof vscode.TabInputCustom && input.viewType === VIEW_TYPE ? input.uri : undefined;
+}
+
+function columnOf(uri: vscode.Uri): vscode.ViewColumn | undefined {
+  const shows = (tab: vscode.Tab): boolean => canvasFile(tab)?.toString() === uri.toString();
+  return vscode.window.tabGroups.all.find(({ tabs }) => tabs.some(shows))?.viewColumn;
 }
 
 export function registerCanvas(context: vscode.ExtensionContext, workspaces: Workspaces): Canvas {
@@ -46,15 +57,12 @@ export function registerCanvas(context: vscode.ExtensionContext, workspaces: Wor
   );
 
   return {
-    async open(uri, show) {
+    async open(uri, show, column) {
       if (show) wanted.set(uri.toString(), show);
-      await vscode.commands.executeCommand('vscode.openWith', uri, VIEW_TYPE);
+      await vscode.commands.executeCommand('vscode.openWith', uri, VIEW_TYPE, column ?? columnOf(uri));
       deliver(uri.toString());
     },
-    activeUri() {
-      const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
-      return input instanceof vscode.TabInputCustom && input.viewType === VIEW_TYPE ? input.uri : undefined;
-    },
+    activeUri: () => canvasFile(vscode.window.tabGroups.activeTabGroup.activeTab),
     dispose: () => void registration.dispose(),
   };
 }

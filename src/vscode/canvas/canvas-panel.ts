@@ -1,11 +1,14 @@
 import { createBirpc, type BirpcReturn } from 'birpc';
 import * as vscode from 'vscode';
-import { formatOf } from '../../language/document.ts';
+import { formatOf, isModule } from '../../language/document.ts';
 import type { TextEdit } from '../../language/edit/source.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Workspaces } from '../workspaces.ts';
+import { codeSnapshots } from './code-snapshots.ts';
+import { exportCalls } from './export-calls.ts';
 import type { CanvasHost, CanvasPage, Focus, Snapshot } from './protocol.ts';
 import { runCalls, workspaceOf } from './run-calls.ts';
+import { showTextBeside, TextBeside } from './text-beside.ts';
 
 /** Typing in the text beside the canvas is sent on once it pauses for this long. */
 const TYPING_PAUSE_MS = 60;
@@ -16,28 +19,41 @@ export class CanvasPanel implements vscode.Disposable {
   readonly #workspaces: Workspaces;
   readonly #page: BirpcReturn<CanvasPage, CanvasHost>;
   readonly #subscriptions: vscode.Disposable[] = [];
+  readonly #text: TextBeside;
+  /** Only for a definition in code. */
+  #codeSnapshot?: ReturnType<typeof codeSnapshots>;
   #pause?: NodeJS.Timeout;
+  /** Where the cursor went while the text was waiting to be sent. */
+  #cursor?: number;
   /** Defined until the page is listening. */
   #firstFocus?: Focus = {};
 
   constructor(document: vscode.TextDocument, { webview }: vscode.WebviewPanel, workspaces: Workspaces) {
     this.#document = document;
     this.#workspaces = workspaces;
+    this.#text = new TextBeside(document, (offset) => {
+      this.#cursor = offset;
+      if (!this.#pause) this.#sendCursor();
+    });
     const host: CanvasHost = {
+      ...exportCalls(document.uri),
       ...runCalls(document.uri, workspaces),
       ready: () => this.#ready(),
       apply: (version, edits) => this.#apply(version, edits),
       save: async () => void (await document.save()),
-      showText: ({ offset }) => this.#showText(offset),
+      showText: ({ offset }) => showTextBeside(document, offset),
+      markText: ({ span, leads }) => this.#text.mark(span, leads),
     };
     this.#page = createBirpc<CanvasPage, CanvasHost>(host, {
       post: (message) => void webview.postMessage(message),
       on: (listener) => this.#subscriptions.push(webview.onDidReceiveMessage(listener)),
       // An Error is empty as JSON.
       serialize: (message: { e?: unknown }) => (message.e ? { ...message, e: messageOf(message.e) } : message),
-      eventNames: ['textChanged', 'checked', 'runsChanged', 'focus', 'failed'],
+      eventNames: ['textChanged', 'checked', 'runsChanged', 'textVisible', 'cursorMoved', 'focus', 'failed'],
     });
     this.#subscriptions.push(
+      this.#text,
+      vscode.window.onDidChangeVisibleTextEditors(() => void this.#page.textVisible(this.#text.visible)),
       vscode.workspace.onDidChangeTextDocument((event) => {
         if (event.document !== document || event.contentChanges.length === 0) return;
         clearTimeout(this.#pause);
@@ -64,6 +80,8 @@ export class CanvasPanel implements vscode.Disposable {
   #ready(): Focus {
     const focus = this.#firstFocus ?? {};
     this.#firstFocus = undefined;
+    if (isModule(this.#document.uri.path)) this.#codeSnapshot = codeSnapshots();
+    void this.#page.textVisible(this.#text.visible);
     this.#sendText();
     return focus;
   }
@@ -74,15 +92,25 @@ export class CanvasPanel implements vscode.Disposable {
   }
 
   #sendText(): void {
-    void this.#page.textChanged(this.#snapshot());
+    this.#pause = undefined;
+    if (!isModule(this.#document.uri.path)) void this.#page.textChanged(this.#snapshot());
+    this.#sendCursor();
     void this.#check();
+  }
+
+  #sendCursor(): void {
+    if (this.#cursor !== undefined) void this.#page.cursorMoved(this.#cursor);
+    this.#cursor = undefined;
   }
 
   async #check(): Promise<void> {
     const { uri, version } = this.#document;
     const current = (): boolean => !this.#page.$closed && version === this.#document.version;
     try {
-      const entry = await workspaceOf(uri, this.#workspaces).app.check(uri.fsPath, this.#document.getText());
+      const { app } = workspaceOf(uri, this.#workspaces);
+      const entry = await app.check(uri.fsPath, this.#document.getText());
+      const drawn = await this.#codeSnapshot?.(app, entry);
+      if (drawn && !this.#page.$closed) void this.#page.textChanged(drawn);
       if (current()) void this.#page.checked(entry);
     } catch (error) {
       if (current()) void this.#page.failed(messageOf(error));
@@ -91,20 +119,12 @@ export class CanvasPanel implements vscode.Disposable {
 
   async #apply(version: number, edits: TextEdit[]): Promise<{ applied: boolean; now: Snapshot }> {
     const document = this.#document;
+    if (isModule(document.uri.path)) throw new Error('This workflow is defined in code. Change it in its text.');
     const edit = new vscode.WorkspaceEdit();
     for (const { start, end, text } of edits)
       edit.replace(document.uri, new vscode.Range(document.positionAt(start), document.positionAt(end)), text);
     // VS Code itself refuses the edit if the text changes between here and the editor.
     const applied = document.version === version && (await vscode.workspace.applyEdit(edit));
     return { applied, now: this.#snapshot() };
-  }
-
-  async #showText(offset: number | undefined): Promise<void> {
-    const at = offset === undefined ? undefined : this.#document.positionAt(offset);
-    const shown = vscode.window.visibleTextEditors.find((editor) => editor.document === this.#document);
-    await vscode.window.showTextDocument(this.#document, {
-      viewColumn: shown?.viewColumn ?? vscode.ViewColumn.Beside,
-      selection: at && new vscode.Range(at, at),
-    });
   }
 }

@@ -1,6 +1,7 @@
 import type { WorkflowEntry } from '../../app/api.ts';
 import type { Format } from '../../language/document.ts';
 import type { TextEdit } from '../../language/edit/source.ts';
+import type { Span } from '../../language/source-document.ts';
 import type { Batch, Choice } from '../../model/events.ts';
 import type { StepView } from '../../model/fold-run.ts';
 import type { Key } from '../../model/keys.ts';
@@ -12,12 +13,18 @@ export interface Snapshot {
   version: number;
   /** Undefined for a file that the canvas cannot draw. */
   format?: Format;
+  /** The file is code, and `text` is the definition that it gave. */
+  viewOnly?: boolean;
 }
+
+export type ExportFormat = 'mermaid' | 'svg';
 
 /** What to bring into view. */
 export interface Focus {
   runId?: string;
   stepKey?: Key;
+  /** Export the graph once it is drawn. */
+  exportAs?: ExportFormat;
 }
 
 /** What the page asks of the extension. Calls travel as JSON, so whatever is optional is a member of an object. */
@@ -28,6 +35,12 @@ export interface CanvasHost {
   apply(version: number, edits: TextEdit[]): Promise<{ applied: boolean; now: Snapshot }>;
   save(): Promise<void>;
   showText(at: { offset?: number }): Promise<void>;
+  /** Marks a step in the text beside the canvas. Where the canvas `leads`, the cursor goes there too. */
+  markText(at: { span?: Span; leads: boolean }): void;
+  chooseExport(): Promise<ExportFormat | undefined>;
+  exported(format: ExportFormat, text: string): Promise<void>;
+  /** Consents to a definition in code. */
+  enable(): Promise<void>;
 
   /** Gives the run's id, unless the person backed out. */
   start(): Promise<string | undefined>;
@@ -46,6 +59,9 @@ export interface CanvasPage {
   textChanged(snapshot: Snapshot): void;
   checked(entry: WorkflowEntry): void;
   runsChanged(): void;
+  /** Whether an editor shows the text. */
+  textVisible(visible: boolean): void;
+  cursorMoved(offset: number): void;
   focus(focus: Focus): void;
   failed(message: string): void;
 }

@@ -4,7 +4,7 @@ import type { Choice } from '../../model/events.ts';
 import type { Workspace, Workspaces } from '../workspaces.ts';
 import type { CanvasHost } from './protocol.ts';
 
-type RunCalls = Omit<CanvasHost, 'ready' | 'apply' | 'save' | 'showText'>;
+type RunCalls = Pick<CanvasHost, 'enable' | 'start' | 'cancel' | 'answer' | 'runs' | 'batches' | 'step' | 'log' | 'openLog'>;
 
 const RECENT_RUNS = 20;
 
@@ -21,6 +21,7 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
     await vscode.commands.executeCommand(command, { root: workspaceOf(uri, workspaces).folder.uri.fsPath, ...target });
   }
   return {
+    enable: async () => vscode.commands.executeCommand<void>('baton.enable', uri),
     start: async () => vscode.commands.executeCommand<string | undefined>('baton.run', uri),
     cancel: (runId) => execute('baton.cancel', { runId }),
     answer: (runId, step, choice) => execute('baton.answer', { runId, step, choice }),

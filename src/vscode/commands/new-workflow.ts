@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { resolveSettings, settingRecords } from '../../app/settings.ts';
+import { starters } from '../../builtin/starters/starters.ts';
 import { BatonError } from '../../model/errors.ts';
 import { pickOne } from '../pick-one.ts';
 import { plain } from '../plain-text.ts';
@@ -9,12 +10,6 @@ import type { Services } from '../services.ts';
 import { userSettings } from '../user-settings.ts';
 import { noFolder } from '../workflow-target.ts';
 import type { Workspace } from '../workspaces.ts';
-
-const STARTER = `steps:
-  - id: greet
-    type: shell
-    command: echo "Hello from Baton"
-`;
 
 async function pickWorkspace(all: Workspace[]): Promise<Workspace> {
   if (!all[0]) throw noFolder();
@@ -25,11 +20,16 @@ async function pickWorkspace(all: Workspace[]): Promise<Workspace> {
 
 export async function newWorkflow({ workspaces, workflows, canvas }: Services): Promise<void> {
   const workspace = await pickWorkspace(workspaces.all());
-  const taken = new Set((await workflows.of(workspace)).items.map(({ id }) => id.toLowerCase()));
+  const picks = starters.map((starter) => ({ label: starter.title, detail: starter.description, iconPath: new vscode.ThemeIcon(starter.icon), starter }));
+  const { starter } = await pickOne(picks, { title: 'New Workflow', placeHolder: 'What do you want to start from?', matchOnDetail: true });
+  const existing = (await workflows.of(workspace)).items;
+  const taken = new Set(existing.flatMap(({ id, file }) => [id, path.parse(file).name]).map((name) => name.toLowerCase()));
+  let value = starter.id;
+  for (let number = 2; taken.has(value); number++) value = `${starter.id}-${number}`;
   const id = await vscode.window.showInputBox({
     title: 'New Workflow',
     prompt: 'The name to run it by',
-    placeHolder: 'deploy-preview',
+    value,
     validateInput(text) {
       if (!/^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u.test(text)) return 'Use letters, digits, - and _.';
       return taken.has(text.toLowerCase()) ? `There is already a workflow called ${text}.` : undefined;
@@ -41,7 +41,7 @@ export async function newWorkflow({ workspaces, workflows, canvas }: Services): 
   const directory = path.resolve(workspace.folder.uri.fsPath, folder.replace(/^~(?=$|[\\/])/, homedir));
   const uri = vscode.Uri.file(path.join(directory, `${id}.yaml`));
   const edit = new vscode.WorkspaceEdit();
-  edit.createFile(uri, { contents: Buffer.from(STARTER) });
+  edit.createFile(uri, { contents: Buffer.from(starter.text) });
   if (!(await vscode.workspace.applyEdit(edit)))
     throw new BatonError('not-created', `${vscode.workspace.asRelativePath(uri)} exists, or cannot be written.`);
   workflows.refresh();

@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
 import type { Choice } from '../../model/events.ts';
+import type { ExportFormat } from '../canvas/protocol.ts';
+import { showTextBeside } from '../canvas/text-beside.ts';
 import { reportError } from '../report-error.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
@@ -21,6 +23,14 @@ function trusted(command: Command): Command {
 
 async function fileToOpen(services: Services, argument: WorkflowArgument): Promise<vscode.Uri> {
   return (await resolveWorkflow(services, argument, 'Which workflow do you want to open?')).uri;
+}
+
+function exporting(exportAs: ExportFormat): Command {
+  return async (services, argument: WorkflowArgument) => {
+    const target = argument ?? services.canvas.activeUri();
+    const { uri } = await resolveWorkflow(services, target, 'Which workflow do you want to export?');
+    await services.canvas.open(uri, { exportAs });
+  };
 }
 
 const commands: Record<string, Command> = {
@@ -44,6 +54,14 @@ const commands: Record<string, Command> = {
     const selection = place instanceof vscode.Range ? place : undefined;
     await vscode.window.showTextDocument(await fileToOpen(services, argument), { selection });
   },
+  async openCanvasBeside(services, argument: WorkflowArgument) {
+    await services.canvas.open(await fileToOpen(services, argument), undefined, vscode.ViewColumn.Beside);
+  },
+  async openTextBeside(services, argument: WorkflowArgument) {
+    await showTextBeside(await vscode.workspace.openTextDocument(await fileToOpen(services, argument)));
+  },
+  exportMermaid: exporting('mermaid'),
+  exportSvg: exporting('svg'),
   refresh({ workflows, activeRuns }) {
     workflows.refresh();
     activeRuns.refresh();

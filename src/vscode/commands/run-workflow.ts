@@ -32,7 +32,6 @@ export async function runWorkflow(services: Services, argument: WorkflowArgument
   }));
   const inputs = await askValues(`Run ${entry.name ?? entry.id}`, fields);
   const runId = await workspace.app.start({ workflow: uri.fsPath, inputs, source: 'editor' });
-  // The canvas draws from a file's text, which code does not allow.
-  await (entry.module ? vscode.commands.executeCommand('baton.runs.focus') : services.canvas.open(uri, { runId }));
+  await services.canvas.open(uri, { runId });
   return runId;
 }

@@ -44,7 +44,7 @@ function workflowRow(workspace: Workspace, entry: WorkflowEntry): Row & Workflow
     tooltip: [entry.description, vscode.workspace.asRelativePath(entry.file)].filter(Boolean).join('\n'),
     iconPath: errors ? PROBLEM_ICONS.error : (unloaded?.icon ?? icon('type-hierarchy-sub')),
     contextValue,
-    command: { title: 'Open', command: entry.module ? 'baton.openText' : 'baton.openCanvas', arguments: [target] },
+    command: { title: 'Open', command: 'baton.openCanvas', arguments: [target] },
     collapsibleState: errors ? Expanded : entry.problems.length > 0 ? Collapsed : None,
     children: () => entry.problems.map((problem) => problemRow(target.uri, problem)),
   };

@@ -1,0 +1,27 @@
+import api from './api.yaml?raw';
+import checks from './checks.yaml?raw';
+import packages from './packages.yaml?raw';
+import release from './release.yaml?raw';
+import review from './review.yaml?raw';
+
+interface Starter {
+  /** The name that is offered for the new workflow. */
+  id: string;
+  title: string;
+  icon: string;
+  description: string;
+  text: string;
+}
+
+function starter(id: string, title: string, icon: string, text: string): Starter {
+  return { id, title, icon, text, description: /^description: (.*)/.exec(text)![1]! };
+}
+
+export const starters: Starter[] = [
+  { id: 'workflow', title: 'Blank', icon: 'new-file', description: 'Start from an empty canvas', text: '' },
+  starter('checks', 'Checks in parallel', 'checklist', checks),
+  starter('release', 'Release with an approval', 'tag', release),
+  starter('review', 'Review by agents', 'sparkle', review),
+  starter('test-packages', 'For each package', 'package', packages),
+  starter('fetch', 'Call an API', 'globe', api),
+];

@@ -1,0 +1,32 @@
+import type { WorkflowEntry } from '../../app/api.ts';
+import type { Step } from '../../model/steps.ts';
+import { sections, type Workflow } from '../../model/workflow.ts';
+import type { RemoteApp } from '../protocol.ts';
+import { errorsOf } from '../workflow-target.ts';
+import type { Snapshot } from './protocol.ts';
+
+function writtenStep(step: Step): object {
+  const inner = step.type === 'iterator' && {
+    runStep: step.runStep && writtenStep(step.runStep),
+    runSteps: step.runSteps?.map(writtenStep),
+  };
+  return { ...step, ...inner, needs: undefined };
+}
+
+/** The JSON file that would mean the same. */
+function textOf(workflow: Workflow): string {
+  const lists = sections.map((name) => [name, workflow[name].length > 0 ? workflow[name].map(writtenStep) : undefined]);
+  return JSON.stringify({ ...workflow, ...Object.fromEntries(lists), openInputs: undefined, env: undefined });
+}
+
+/** Gives what the canvas draws for a definition in code, each time that is new. It loads nothing that is not enabled. */
+export function codeSnapshots(): (app: RemoteApp, entry: WorkflowEntry) => Promise<Snapshot | undefined> {
+  let last: Snapshot | undefined;
+  return async (app, entry) => {
+    if (entry.module === 'loading') return undefined;
+    const drawable = entry.module === 'loaded' && errorsOf(entry).length === 0;
+    const text = drawable ? textOf(await app.definition(entry.file)) : '';
+    if (text === last?.text) return undefined;
+    return (last = { text, version: (last?.version ?? 0) + 1, format: drawable ? 'json' : undefined, viewOnly: true });
+  };
+}

@@ -1,0 +1,29 @@
+import type { ExportFormat } from '../../src/vscode/canvas/protocol.ts';
+import { inTurn } from '../document.ts';
+import { host } from '../host.ts';
+import { useCanvas } from '../store.ts';
+import { mermaidOf } from './mermaid.ts';
+import { svgOf } from './svg.ts';
+
+function firstDrawn(): Promise<void> {
+  return new Promise((resolve) => {
+    if (useCanvas.getState().phase !== 'loading') return resolve();
+    const stop = useCanvas.subscribe(({ phase }) => {
+      if (phase === 'loading') return;
+      stop();
+      resolve();
+    });
+  });
+}
+
+/** Exports what is on the canvas, once the edits on their way are drawn. */
+export async function exportGraph(format: ExportFormat): Promise<void> {
+  await firstDrawn();
+  await inTurn(() => Promise.resolve());
+  const { phase, boxes, edges, entry } = useCanvas.getState();
+  if (phase !== 'ready' && phase !== 'viewing') throw new Error('This file can be exported once it can be drawn.');
+  if (boxes.size <= 1) throw new Error('There is nothing to export yet. Add a step first.');
+  const diagram = { boxes: [...boxes.values()], links: edges.map(({ data }) => data!.link) };
+  const title = entry?.name ?? entry?.id ?? 'Workflow';
+  await host.exported(format, format === 'svg' ? svgOf(diagram, title) : mermaidOf(diagram));
+}

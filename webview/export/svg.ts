@@ -1,0 +1,104 @@
+import { isObject } from '../../src/model/json.ts';
+import type { StepRecord } from '../../src/model/step-record.ts';
+import { describeStep, recordOf } from '../../src/model/steps.ts';
+import { CARD, LANE_TITLES, type Box, type Diagram, type Link } from '../graph/diagram.ts';
+import { arrowAt, linkPath } from '../graph/link-path.ts';
+
+const MARGIN = 32;
+const INSET = 28;
+const [INK, MUTED, LINE, WIRE] = ['#1f2328', '#59636e', '#c8ced6', '#818b98'];
+const HUES: Record<StepRecord['colour'], string> = {
+  blue: '#0969da',
+  green: '#1a7f37',
+  orange: '#bc4c00',
+  purple: '#8250df',
+  red: '#cf222e',
+  yellow: '#9a6700',
+  grey: MUTED,
+};
+
+/** XML has no way to write control characters or half a surrogate pair. */
+function escaped(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, ' ').replace(/[<>&"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+}
+
+/** The reader's font is unknown, so widths are estimates, in ems. */
+function emsOf(letter: string): number {
+  if (/[ijlt.,:;'|!() -]/.test(letter)) return 0.36;
+  return /[mwMW@%\u2E80-\u{10FFFF}]/u.test(letter) ? 1 : /\p{Lu}/u.test(letter) ? 0.72 : 0.6;
+}
+
+function fitted(text: string, ems: number): string {
+  let used = 0;
+  const kept = [...text].filter((letter) => (used += emsOf(letter)) <= ems).join('');
+  return escaped(kept === text ? text : `${kept.trimEnd()}…`);
+}
+
+function captionsOf({ kind, fields }: Box): { type: string; line: string; hue: string } {
+  if (kind === 'start') {
+    const inputs = Object.keys(isObject(fields.inputs) ? fields.inputs : {}).join(', ');
+    return { type: '', line: inputs && `Inputs: ${inputs}`, hue: HUES.blue };
+  }
+  const record = recordOf(fields);
+  return { type: record?.label ?? '', line: describeStep(fields), hue: HUES[record?.colour ?? 'grey'] };
+}
+
+function frameOf({ kind, width, height }: Box): string {
+  const fill = kind === 'lane' || kind === 'container' ? '#f6f8fa' : '#fff';
+  const dashes = kind === 'lane' ? ' stroke-dasharray="4 4"' : '';
+  const radius = kind === 'start' ? height / 2 : 10;
+  return `<rect width="${width}" height="${height}" rx="${radius}" fill="${fill}" stroke="${LINE}"${dashes}/>`;
+}
+
+function labelsOf(box: Box): string {
+  if (box.kind === 'lane')
+    return `<text x="16" y="25" font-size="12" font-weight="600" fill="${MUTED}">${LANE_TITLES[box.name]}</text>`;
+  const { type, line, hue } = captionsOf(box);
+  const room = box.width - INSET - 20;
+  const y = line ? 26 : CARD.height / 2 + 4;
+  return [
+    `<title>${escaped(`${box.name} ${line}`.trim())}</title>`,
+    `<circle cx="16" cy="${CARD.height / 2}" r="4" fill="${hue}"/>`,
+    `<text x="${INSET}" y="${y}" font-size="13" font-weight="600" fill="${INK}">${fitted(box.name, (room - type.length * 7) / 14)}</text>`,
+    `<text x="${box.width - 12}" y="${y}" font-size="11" text-anchor="end" fill="${hue}">${type}</text>`,
+    `<text x="${INSET}" y="44" font-size="12" fill="${MUTED}">${fitted(line, room / 12)}</text>`,
+  ].join('');
+}
+
+function lineOf({ source, target, via, kind }: Link, placed: Map<string, Box>): string {
+  const [from, to] = [placed.get(source)!, placed.get(target)!];
+  const end = { x: to.x + to.width / 2, y: to.y };
+  const path = linkPath({ x: from.x + from.width / 2, y: from.y + from.height }, via, end);
+  const dashes = kind === 'template' ? ' stroke-dasharray="5 4"' : '';
+  return `<path d="${path}" fill="none" stroke="${WIRE}" stroke-width="1.5"${dashes}/><path d="${arrowAt(end)}" fill="${WIRE}"/>`;
+}
+
+/** A picture that needs no font, script or style sheet, on its own light ground. */
+export function svgOf({ boxes, links }: Diagram, title: string): string {
+  const placed = new Map<string, Box>();
+  for (const box of boxes) {
+    const holder = box.parent === undefined ? { x: 0, y: 0 } : placed.get(box.parent)!;
+    placed.set(box.id, { ...box, x: box.x + holder.x, y: box.y + holder.y });
+  }
+  const all = [...placed.values()];
+  const points = [
+    ...all.flatMap((box) => [box, { x: box.x + box.width, y: box.y + box.height }]),
+    ...links.flatMap(({ via }) => via),
+  ];
+  const extent = (axis: 'x' | 'y'): [start: number, size: number] => {
+    const values = points.map((point) => point[axis]).sort((one, other) => one - other);
+    return [values[0]! - MARGIN, values.at(-1)! - values[0]! + 2 * MARGIN];
+  };
+  const [[x, width], [y, height]] = [extent('x'), extent('y')];
+  const drawn = (box: Box): string => `<g transform="translate(${box.x} ${box.y})">${frameOf(box)}${labelsOf(box)}</g>`;
+  const holds = ({ kind }: Box): boolean => kind === 'lane' || kind === 'container';
+  return [
+    `<svg xmlns="http://www.w3.org/2000/svg" role="img" width="${width}" height="${height}" viewBox="${x} ${y} ${width} ${height}" font-family="system-ui, 'Segoe UI', Helvetica, Arial, sans-serif">`,
+    `<title>${escaped(title)}</title>`,
+    `<rect x="${x}" y="${y}" width="${width}" height="${height}" fill="#fff"/>`,
+    ...all.filter(holds).map(drawn),
+    ...links.map((link) => lineOf(link, placed)),
+    ...all.filter((box) => !holds(box)).map(drawn),
+    '</svg>\n',
+  ].join('\n');
+}

@@ -1,6 +1,8 @@
 import { createBirpc } from 'birpc';
 import type { WorkflowEntry } from '../src/app/api.ts';
 import type { Intent } from '../src/language/edit/intent.ts';
+import type { Span } from '../src/language/source-document.ts';
+import type { Path } from '../src/model/json.ts';
 import type { Snapshot } from '../src/vscode/canvas/protocol.ts';
 import type { Point } from './graph/diagram.ts';
 import { edgesFor, nodesFor, problemsByBox } from './graph/flow-elements.ts';
@@ -62,7 +64,9 @@ async function draw(snapshot: Snapshot, renames = false, dropped?: Point): Promi
   const path = renames && inspected ? boxes.get(inspected.id)?.path.join('/') : undefined;
   drawing = next ?? drawing;
   show(path ? next?.boxes.find((box) => box.path.join('/') === path)?.id : undefined);
-  useCanvas.setState({ phase: next ? 'ready' : snapshot.format ? 'broken' : 'unsupported' });
+  useCanvas.setState({
+    phase: next ? (snapshot.viewOnly ? 'viewing' : 'ready') : snapshot.format ? 'broken' : 'unsupported',
+  });
 }
 
 export function textChanged(snapshot: Snapshot): void {
@@ -72,6 +76,11 @@ export function textChanged(snapshot: Snapshot): void {
     await draw(snapshot);
     shifts++;
   });
+}
+
+/** Where the values at these paths are written in the text that is drawn. */
+export async function locate(paths: Path[]): Promise<(Span | undefined)[]> {
+  return drawn?.format ? worker.locate(drawn.text, drawn.format, paths) : [];
 }
 
 export function checked(entry: WorkflowEntry): void {

@@ -1,7 +1,8 @@
 import { createBirpc } from 'birpc';
 import { parseDocument, type Format } from '../src/language/document.ts';
 import { editsFor } from '../src/language/edit/edits-for.ts';
-import { isObject, member } from '../src/model/json.ts';
+import type { Span } from '../src/language/source-document.ts';
+import { isObject, member, type Path } from '../src/model/json.ts';
 import { diagramOf, type Diagram, type Point } from './graph/diagram.ts';
 import { layOut } from './graph/layout.ts';
 import type { Memory } from './graph/settle.ts';
@@ -26,6 +27,10 @@ const work = {
     memory.shown = [];
   },
   edit: editsFor,
+  locate(text: string, format: Format, paths: Path[]): (Span | undefined)[] {
+    const source = parseDocument(text, format);
+    return paths.map((path) => source.locate(path, 'value'));
+  },
 };
 
 export type Work = typeof work;

@@ -60,9 +60,10 @@ function saveAfterEdits(event: KeyboardEvent): void {
 }
 
 export function Page(): ReactNode {
+  const phase = useCanvas((state) => state.phase);
   const adding = useCanvas((state) => state.adding);
   return (
-    <div className="page" tabIndex={-1} onKeyDown={saveAfterEdits}>
+    <div className="page" data-phase={phase} tabIndex={-1} onKeyDown={saveAfterEdits}>
       <Toolbar />
       <div className="workspace">
         <main>

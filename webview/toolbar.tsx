@@ -66,13 +66,23 @@ export function Toolbar(): ReactNode {
     <header className="toolbar">
       <div className="heading">
         <h1>{entry?.name ?? entry?.id ?? 'Workflow'}</h1>
-{viewing && <span className="tag" title="This workflow is defined in code. Change it in its text.">View only</span>}
+        {viewing && (
+          <span className="tag" title="This workflow is defined in code. Change it in its text.">
+            View only
+          </span>
+        )}
         <span className="card-line" title={entry?.description}>
           {entry?.description}
         </span>
       </div>
       <RunPicker />
-      <Button look="icon" icon="export" label="Export" disabled={empty || !(editable || viewing)} onClick={() => void chooseExport().catch(notify)} />
+      <Button
+        look="icon"
+        icon="export"
+        label="Export"
+        disabled={empty || !(editable || viewing)}
+        onClick={() => void chooseExport().catch(notify)}
+      />
       <Button look="icon" icon="go-to-file" label="Open as text" onClick={() => void host.showText({}).catch(notify)} />
       <Button
         icon="add"

@@ -1,7 +1,8 @@
 import { isObject } from '../../src/model/json.ts';
 import type { StepRecord } from '../../src/model/step-record.ts';
 import { describeStep, recordOf } from '../../src/model/steps.ts';
-import { CARD, LANE_TITLES, type Box, type Diagram, type Link } from '../graph/diagram.ts';
+import { CARD, type Box, type Diagram, type Link } from '../graph/diagram.ts';
+import { LANE_TITLES } from '../graph/flow-elements.ts';
 import { arrowAt, linkPath } from '../graph/link-path.ts';
 
 const MARGIN = 32;
@@ -46,7 +47,7 @@ function captionsOf({ kind, fields }: Box): { type: string; line: string; hue: s
 function frameOf({ kind, width, height }: Box): string {
   const fill = kind === 'lane' || kind === 'container' ? '#f6f8fa' : '#fff';
   const dashes = kind === 'lane' ? ' stroke-dasharray="4 4"' : '';
-  const radius = kind === 'start' ? height / 2 : 10;
+  const radius = kind === 'start' ? CARD.height / 2 : 10;
   return `<rect width="${width}" height="${height}" rx="${radius}" fill="${fill}" stroke="${LINE}"${dashes}/>`;
 }
 
@@ -55,13 +56,14 @@ function labelsOf(box: Box): string {
     return `<text x="16" y="25" font-size="12" font-weight="600" fill="${MUTED}">${LANE_TITLES[box.name]}</text>`;
   const { type, line, hue } = captionsOf(box);
   const room = box.width - INSET - 20;
-  const y = line ? 26 : CARD.height / 2 + 4;
+  const middle = (box.kind === 'start' ? box.height : CARD.height) / 2;
+  const y = middle + (line ? -4 : 4);
   return [
     `<title>${escaped(`${box.name} ${line}`.trim())}</title>`,
-    `<circle cx="16" cy="${CARD.height / 2}" r="4" fill="${hue}"/>`,
+    `<circle cx="16" cy="${middle}" r="4" fill="${hue}"/>`,
     `<text x="${INSET}" y="${y}" font-size="13" font-weight="600" fill="${INK}">${fitted(box.name, (room - type.length * 7) / 14)}</text>`,
     `<text x="${box.width - 12}" y="${y}" font-size="11" text-anchor="end" fill="${hue}">${type}</text>`,
-    `<text x="${INSET}" y="44" font-size="12" fill="${MUTED}">${fitted(line, room / 12)}</text>`,
+    `<text x="${INSET}" y="${middle + 14}" font-size="12" fill="${MUTED}">${fitted(line, room / 12)}</text>`,
   ].join('');
 }
 

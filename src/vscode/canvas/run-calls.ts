@@ -4,7 +4,10 @@ import type { Choice } from '../../model/events.ts';
 import type { Workspace, Workspaces } from '../workspaces.ts';
 import type { CanvasHost } from './protocol.ts';
 
-type RunCalls = Pick<CanvasHost, 'enable' | 'start' | 'cancel' | 'answer' | 'runs' | 'batches' | 'step' | 'log' | 'openLog'>;
+type RunCalls = Pick<
+  CanvasHost,
+  'enable' | 'start' | 'cancel' | 'answer' | 'runs' | 'batches' | 'step' | 'log' | 'openLog'
+>;
 
 const RECENT_RUNS = 20;
 

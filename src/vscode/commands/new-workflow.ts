@@ -20,10 +20,21 @@ async function pickWorkspace(all: Workspace[]): Promise<Workspace> {
 
 export async function newWorkflow({ workspaces, workflows, canvas }: Services): Promise<void> {
   const workspace = await pickWorkspace(workspaces.all());
-  const picks = starters.map((starter) => ({ label: starter.title, detail: starter.description, iconPath: new vscode.ThemeIcon(starter.icon), starter }));
-  const { starter } = await pickOne(picks, { title: 'New Workflow', placeHolder: 'What do you want to start from?', matchOnDetail: true });
+  const picks = starters.map((starter) => ({
+    label: starter.title,
+    detail: starter.description,
+    iconPath: new vscode.ThemeIcon(starter.icon),
+    starter,
+  }));
+  const { starter } = await pickOne(picks, {
+    title: 'New Workflow',
+    placeHolder: 'What do you want to start from?',
+    matchOnDetail: true,
+  });
   const existing = (await workflows.of(workspace)).items;
-  const taken = new Set(existing.flatMap(({ id, file }) => [id, path.parse(file).name]).map((name) => name.toLowerCase()));
+  const taken = new Set(
+    existing.flatMap(({ id, file }) => [id, path.parse(file).name]).map((name) => name.toLowerCase()),
+  );
   let value = starter.id;
   for (let number = 2; taken.has(value); number++) value = `${starter.id}-${number}`;
   const id = await vscode.window.showInputBox({

@@ -1,0 +1,180 @@
+import axe from 'axe-core';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { launch } from '../support/vscode.ts';
+import { workspace } from '../support/workspace.ts';
+
+const MARKUP = '<img src=x class=injected>';
+
+const SHIP = `{
+  // Keep this comment.
+  "description": "${MARKUP}",
+  "steps": [
+    { "id": "${MARKUP}", "type": "shell", "command": "echo '${MARKUP}'" },
+    { "id": "each", "type": "iterator", "items": [1], "runSteps": [
+      { "id": "inner", "type": "shell", "description": "${MARKUP}", "command": "echo in" },
+    ] },
+    { "id": "gate", "type": "suspend", "message": "Ship ${MARKUP}?" },
+  ],
+  "finally": [{ "id": "tidy", "type": "shell", "command": "echo tidy" }],
+}
+`;
+
+const CODE = `import { writeFileSync } from 'node:fs';
+writeFileSync('loaded', '');
+export default { id: 'coded', steps: ['api', 'web'].map((id) => ({ id, type: 'shell', command: 'echo ' + id })) };
+`;
+
+const FILE = '.opencode/workflows/ship.jsonc';
+const ws = workspace({ [FILE]: SHIP, '.opencode/workflows/coded.ts': CODE }, {}, afterAll);
+let vscode;
+
+const canvas = () => vscode.webview();
+const node = (id) => canvas().locator(`[data-step="${id}"]`);
+const button = (name) => canvas().getByRole('button', { name, exact: true });
+const inspected = (id) => canvas().getByLabel('Inspector').getByRole('heading', { name: id, exact: true }).waitFor();
+const line = (text) => vscode.page.locator('.view-line', { hasText: text });
+
+async function open(title) {
+  await vscode.runCommand('View: Close All Editors');
+  await vscode.treeItem(title).first().click();
+}
+
+async function expectAccessible(screen) {
+  const body = canvas().locator('body');
+  if (!(await body.evaluate(() => 'axe' in globalThis))) await body.evaluate(axe.source);
+  const { violations, passes } = await body.evaluate(() => globalThis.axe.run({ preload: false }));
+  await vscode.screenshot(`page-${screen}`);
+  const found = violations.flatMap(({ id, nodes }) => nodes.map((at) => `${id} ${at.target} ${at.failureSummary}`));
+  expect.soft(found, screen).toEqual([]);
+  expect(passes.map(({ id }) => id)).toContain('color-contrast');
+}
+
+beforeAll(async () => {
+  vscode = await launch({ workspace: ws.root });
+  await vscode.openViewContainer('Baton');
+});
+
+beforeEach(({ onTestFailed, task }) => {
+  onTestFailed(() => vscode.screenshot(`failed-page-${task.name.replace(/\W+/g, '-').slice(0, 20)}`));
+});
+
+afterAll(() => vscode?.close());
+
+test('JSONC is edited beside its text, and the selection follows both ways', async () => {
+  await open('ship');
+  await node('gate').waitFor();
+  await vscode.page.getByRole('button', { name: 'Open Text to the Side' }).click();
+  await line('"inner"').click({ position: { x: 2, y: 5 } });
+  await inspected('inner');
+  await vscode.page.keyboard.press('ArrowUp');
+  await inspected('each');
+  await vscode.page.keyboard.press('ArrowUp');
+  await inspected(MARKUP);
+  await vscode.screenshot('page-beside');
+
+  await button('Close inspector').click();
+  await node('tidy').click();
+  await canvas()
+    .getByRole('textbox', { name: 'Command', exact: true })
+    .or(canvas().getByRole('combobox', { name: 'Command', exact: true }))
+    .fill('echo done');
+  await vscode.page.keyboard.press('Control+s');
+  await expect.poll(() => ws.read(FILE)).toBe(SHIP.replace('echo tidy', 'echo done'));
+  await vscode.runCommand('View: Focus Second Editor Group');
+  await vscode.page.locator('.statusbar').getByText('Ln 11, Col 15').waitFor();
+});
+
+test('the graph is exported as Mermaid and as SVG', async () => {
+  await open('ship');
+  await button('Export').click();
+  await vscode.page.locator('.quick-input-list').getByText('Mermaid').click();
+  await line('--> gate').waitFor();
+  await vscode.runCommand('View: Revert and Close Editor');
+
+  await node('gate').click();
+  await vscode.runCommand('Baton: Export as SVG…');
+  await expect.poll(() => vscode.quickInput.inputValue()).toMatch(/ship\.svg$/);
+  await vscode.quickInput.press('Enter');
+  await vscode.notification('Saved ship.svg').waitFor();
+  const page = await vscode.page.context().browser().newPage();
+  await page.goto(`data:image/svg+xml,${encodeURIComponent(ws.read('ship.svg'))}`);
+  expect(await page.locator('text').allTextContents()).toEqual(expect.arrayContaining(['Start', 'inner', MARKUP]));
+  expect(await page.locator('parsererror, img, foreignObject').count()).toBe(0);
+  await page.screenshot({ path: 'test-results/page-export.png' });
+  await page.close();
+});
+
+test('a run shows markup as text, hides no step, and passes axe in each theme', async () => {
+  await open('ship');
+  await button('Run').click();
+  const question = canvas().getByRole('region', { name: 'gate is waiting' });
+  await question.getByText(`Ship ${MARKUP}?`).waitFor();
+  const graph = await canvas().locator('.react-flow').boundingBox();
+  expect((await question.boundingBox()).y).toBeGreaterThanOrEqual(graph.y + graph.height - 1);
+  await vscode.runCommand('Notifications: Clear All Notifications');
+  await node(MARKUP).click();
+
+  for (const theme of ['dark', 'light', 'high-contrast']) {
+    if (theme !== 'dark') await vscode.setTheme(theme);
+    await canvas().locator(`body.vscode-${theme}`).waitFor();
+    await canvas().getByRole('tab', { name: 'Output' }).click();
+    await canvas().getByRole('log').getByText(MARKUP).waitFor();
+    await expectAccessible(`run-${theme}`);
+    await canvas().getByRole('tab', { name: 'Settings' }).click();
+    await button('Add step').click();
+    await canvas().getByRole('option', { name: 'Agent' }).waitFor();
+    await expectAccessible(`palette-${theme}`);
+    await vscode.page.keyboard.press('Escape');
+    await expectAccessible(`inspector-${theme}`);
+  }
+  expect(await canvas().locator('.injected').count()).toBe(0);
+  await vscode.setTheme('dark');
+});
+
+test('nothing overflows a pane of 400 pixels', async () => {
+  const size = vscode.page.viewportSize();
+  await vscode.runCommand('View: Toggle Primary Side Bar Visibility');
+  await vscode.page.setViewportSize({ ...size, width: 448 });
+  const overflowing = () =>
+    canvas()
+      .locator('.toolbar *, .inspector *, .palette, .banners *')
+      .evaluateAll((all) => all.filter((one) => one.getBoundingClientRect().right > 400.5).map((one) => one.outerHTML));
+  await expect.poll(overflowing).toEqual([]);
+  await vscode.screenshot('page-narrow');
+  await button('Add step').click();
+  await canvas().getByRole('option', { name: 'Agent' }).waitFor();
+  expect(await overflowing()).toEqual([]);
+  await vscode.screenshot('page-narrow-palette');
+  await vscode.page.setViewportSize(size);
+  await vscode.openViewContainer('Baton');
+});
+
+test('code is drawn only once it is enabled, cannot be edited, and shows its run', async () => {
+  await open('coded');
+  await button('Enable').waitFor();
+  await expectAccessible('enable');
+  expect(ws.exists('loaded')).toBe(false);
+  await button('Enable').click();
+  await node('web').click();
+  await canvas().getByText('View only').waitFor();
+  expect(await button('Add step').isDisabled()).toBe(true);
+  await button('Run').click();
+  await canvas().locator('[data-step="web"][data-status="completed"]').waitFor();
+  await vscode.screenshot('page-code');
+});
+
+test('a new workflow takes a starter and a name that is free', async () => {
+  await vscode.runCommand('Baton: New Workflow…');
+  await vscode.quickPickItem('Blank').waitFor();
+  await vscode.screenshot('page-starters');
+  await vscode.quickPickItem('Blank').click();
+  await vscode.page.getByText('The name to run it by').waitFor();
+  await vscode.quickInput.fill('Ship');
+  await vscode.page.locator('.quick-input-message').getByText('There is already a workflow called Ship.').waitFor();
+  await vscode.quickInput.fill('fresh');
+  await vscode.page.getByText('The name to run it by').waitFor();
+  await vscode.quickInput.press('Enter');
+  await button('Add the first step').waitFor();
+  await expectAccessible('blank');
+  expect(vscode.consoleLog.filter((entry) => /violates.*Content Security Policy/.test(entry))).toEqual([]);
+});

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { starters } from '../../src/builtin/starters/starters.ts';
+import { toMermaid } from '../../src/model/mermaid.ts';
+import { mermaidOf } from '../../webview/export/mermaid.ts';
+import { svgOf } from '../../webview/export/svg.ts';
+import { diagramOf } from '../../webview/graph/diagram.ts';
+import { workspace } from '../support/workspace.ts';
+
+const LANES = `steps:
+  - { id: each, type: iterator, items: [1], runStep: { type: shell, command: a } }
+onFailure:
+  - { id: tell, type: shell, command: b }
+finally:
+  - { id: one, type: shell, command: c }
+  - { id: two, type: shell, command: d }
+`;
+
+test("the canvas's Mermaid is the command line's", async () => {
+  const ws = workspace();
+  const app = await ws.app();
+  for (const [index, text] of [LANES, ...starters.map(({ text }) => text).filter(Boolean)].entries())
+    expect(mermaidOf(diagramOf(parse(text)))).toBe(toMermaid(await app.definition(ws.define(`w${index}`, text))));
+});
+
+test('in an SVG, markup stays text, and what XML cannot hold is left out', () => {
+  const steps = [{ id: '<b>&', type: 'shell', description: '</text><script>\u0000\uD800' }];
+  const svg = svgOf(diagramOf({ steps }), '<i>');
+  const tags = new Set([...svg.matchAll(/<(\w+)/g)].map(([, name]) => name));
+  expect([...tags].sort()).toEqual(['circle', 'g', 'path', 'rect', 'svg', 'text', 'title']);
+  expect(svg).toContain('>&#60;b&#62;&#38;</text>');
+  expect(svg.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Cs}]/u);
+});

@@ -1,45 +1,102 @@
-import { useState, type ChangeEvent, type KeyboardEvent, type ReactNode } from 'react';
+import { useState, type KeyboardEvent, type ReactNode } from 'react';
+import type { Path } from '../../src/model/json.ts';
+import { placeholdersOf } from '../../src/model/template.ts';
+import { Button } from '../controls.tsx';
+import { useBox } from './form-context.ts';
+import { useCompletions } from './use-completions.tsx';
+import { useDraft } from './use-draft.ts';
 
-interface DraftProps {
+export interface Labelling {
   id?: string;
   'aria-label'?: string;
   'aria-describedby'?: string;
   'aria-invalid'?: boolean;
-  className?: string;
+  'aria-required'?: boolean;
+}
+
+interface DraftProps extends Labelling {
+  /** Tells this box from the others of the form. */
+  place: Path;
+  text: string;
   placeholder?: string;
   autoFocus?: boolean;
-  text: string;
-  multiline?: boolean;
-  /** Says whether the text was taken. A draft that was not stays, to be mended. */
+  code?: boolean;
+  templated?: boolean;
+  /** In all but a `line`, Enter starts a new line and Ctrl+Enter commits. */
+  size?: 'line' | 'lines' | 'roomy';
   commit: (text: string) => Promise<boolean>;
 }
 
+/** An unseen copy of the text behind the box, which marks the placeholders. */
+function Marks({ text }: { text: string }): ReactNode {
+  const found = placeholdersOf(text);
+  return (
+    <div className="marks" aria-hidden>
+      {found.flatMap(({ start, end }, index) => [
+        text.slice(found[index - 1]?.end ?? 0, start),
+        <mark key={start}>{text.slice(start, end)}</mark>,
+      ])}
+      {text.slice(found.at(-1)?.end ?? 0)}
+    </div>
+  );
+}
+
 /** A text box whose draft is its own until it loses the focus, so that one edit is one step of undo. */
-export function DraftInput({ text, multiline, commit, ...attributes }: DraftProps): ReactNode {
-  const [draft, setDraft] = useState<string>();
+export function DraftInput({ place, text, code, templated, size = 'line', commit, ...attributes }: DraftProps): ReactNode {
+  const box = useBox();
+  const { draft, refusal, type, finish } = useDraft(JSON.stringify([box.id, place.slice(box.path.length)]), text, commit);
+  const completions = useCompletions();
+  const [expanded, setExpanded] = useState(false);
 
-  async function finish(): Promise<void> {
-    if (draft === undefined) return;
-    if (draft === text || (await commit(draft))) setDraft((now) => (now === draft ? undefined : now));
-  }
-
-  function onKeyDown(event: KeyboardEvent): void {
-    if (draft === undefined || event.nativeEvent.isComposing) return;
+  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
+    if (event.nativeEvent.isComposing) return;
+    if (templated && completions.takes(event)) {
+      event.preventDefault();
+      return event.stopPropagation();
+    }
     const command = event.ctrlKey || event.metaKey;
     const key = event.key.toLowerCase();
-    if ((key === 'enter' && (command || !multiline)) || (command && key === 's')) void finish();
-    if (key === 'escape') setDraft(undefined);
+    const enters = key === 'enter' && (command || (size === 'line' && !event.shiftKey));
+    if (enters) event.preventDefault();
+    if (enters || (command && key === 's')) void finish();
+    if (draft === undefined) return;
+    // Escape is an easy slip, so it gives up only a single line or a draft that was refused.
+    if (key === 'escape') void (size === 'line' || refusal ? type(undefined) : finish());
     // These are the draft's own keys. Let through, they would close the inspector or undo the document.
     if (key === 'escape' || (command && (key === 'z' || key === 'y'))) event.stopPropagation();
   }
 
-  const shared = {
-    ...attributes,
-    value: draft ?? text,
-    spellCheck: false,
-    onKeyDown,
-    onBlur: () => void finish(),
-    onChange: (event: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => setDraft(event.target.value),
-  };
-  return multiline ? <textarea {...shared} /> : <input type="text" {...shared} />;
+  return (
+    <div className="draft" data-size={expanded ? 'expanded' : size}>
+      <div className={code ? 'sheet code' : 'sheet'}>
+        {templated && <Marks text={draft ?? text} />}
+        <textarea
+          {...attributes}
+          {...(templated && completions.attributes)}
+          aria-invalid={!!refusal || attributes['aria-invalid']}
+          value={draft ?? text}
+          spellCheck={false}
+          onKeyDown={onKeyDown}
+          onMouseDown={completions.close}
+          onBlur={() => {
+            completions.close();
+            void finish();
+          }}
+          onChange={({ target }) => {
+            type(target.value);
+            if (templated) completions.suggest(target);
+          }}
+        />
+      </div>
+      {completions.list}
+      {size !== 'line' && attributes.id && (
+        <Button look="icon" icon={expanded ? 'screen-normal' : 'screen-full'} label={expanded ? 'Shrink editor' : 'Expand editor'} onClick={() => setExpanded(!expanded)} />
+      )}
+      {refusal && (
+        <p className="fault" role="status">
+          {refusal} Escape discards it.
+        </p>
+      )}
+    </div>
+  );
 }

@@ -1,135 +1,86 @@
-import { useId, useState, type ReactNode } from 'react';
-import { messageOf, type Problem } from '../../src/model/errors.ts';
-import { wordsOf, type Field } from '../../src/model/fields.ts';
+import { useId, type ReactNode } from 'react';
+import type { Field } from '../../src/model/fields.ts';
 import { asText, isObject, member, type Json, type Path } from '../../src/model/json.ts';
-import { edit } from '../document.ts';
-import { DraftInput } from './draft-input.tsx';
-import { isLines, textOf, titleOf, valueOf } from './field-text.ts';
+import { Button } from '../controls.tsx';
+import { AfterChips } from './after-chips.tsx';
+import { titleOf } from './field-text.ts';
+import { useFaults, writeAt, type FieldProps } from './form-context.ts';
+import { Faults, Frame, Help } from './notes.tsx';
+import { AnswerRows, ListRows, MapRows } from './rows.tsx';
+import { ValueControl } from './value-control.tsx';
 
-export interface FieldProps {
-  field: Field;
-  path: Path;
-  value: Json | undefined;
-  required?: boolean;
-  problems: Problem[];
-  /** Stands in for writing the value at `path`. */
-  write?: (value: Json | undefined) => Promise<boolean>;
+/** What `FieldRow` needs for one member of a map. */
+export function memberProps(schema: Field, path: Path, value: Json | undefined, name: string): FieldProps {
+  return {
+    field: (schema.properties as Record<string, Field>)[name]!,
+    path: [...path, name],
+    value: member(value, name),
+    label: titleOf(name),
+    required: value !== undefined && (schema.required as string[] | undefined)?.includes(name),
+    write: writeAt([...path, name]),
+  };
 }
 
-/** Descriptions mark code with backticks. */
-function Help({ id, text = '' }: { id?: string; text?: string }): ReactNode {
+/** The keys that the schema does not know. They stay in the file until they are removed here. */
+export function OtherKeys({ field, path, value }: Pick<FieldProps, 'field' | 'path' | 'value'>): ReactNode {
+  const others = Object.entries(isObject(value) ? value : {}).filter(([name]) => !member(field.properties, name));
+  return others.map(([name, held]) => <OtherKey key={name} path={[...path, name]} value={held} />);
+}
+
+function OtherKey({ path, value }: { path: Path; value: Json }): ReactNode {
   return (
-    <p id={id} className="help">
-      {text.split('`').map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
-    </p>
-  );
-}
-
-export function Faults({ messages }: { messages: string[] }): ReactNode {
-  return messages.map((message, index) => (
-    <p key={index} className="fault">
-      {message}
-    </p>
-  ));
-}
-
-function Group({ field, path, value, problems }: FieldProps): ReactNode {
-  const lastOne = (name: string): boolean => !isObject(value) || Object.keys(value).every((key) => key === name);
-  return (
-    <fieldset className="group">
-      <legend>{titleOf(String(path.at(-1)))}</legend>
-      <Faults messages={problems.map(({ message }) => message)} />
-      {Object.entries(field.properties as Record<string, Field>).map(([name, inner]) => (
-        <FieldRow
-          key={name}
-          field={inner}
-          path={[...path, name]}
-          value={member(value, name)}
-          problems={[]}
-          write={(next) =>
-            edit({ kind: 'setField', path: next === undefined && lastOne(name) ? path : [...path, name], value: next })
-          }
-        />
-      ))}
-    </fieldset>
-  );
-}
-
-/** The control for one field, chosen by its schema. */
-export function FieldRow(props: FieldProps): ReactNode {
-  const { field, path, value, required, problems } = props;
-  const id = useId();
-  const [refusal, setRefusal] = useState<string>();
-  if (field.properties) return <Group {...props} />;
-
-  const write = props.write ?? ((next) => edit({ kind: 'setField', path, value: next }));
-  const faults = refusal ? [refusal] : problems.map(({ message }) => message);
-  const shared = { id, 'aria-describedby': `${id}-help`, 'aria-invalid': faults.length > 0 };
-  const fallback = field.default as Json | undefined;
-  const words = wordsOf(field);
-  const text = textOf(field, value);
-
-  async function commit(typed: string): Promise<boolean> {
-    try {
-      const next = valueOf(field, typed, value);
-      setRefusal(undefined);
-      return await write(next);
-    } catch (error) {
-      setRefusal(messageOf(error));
-      return false;
-    }
-  }
-
-  function control(): ReactNode {
-    if (field.type === 'boolean') {
-      const checked = asText(value ?? fallback ?? false).toLowerCase() === 'true';
-      return (
-        <input
-          {...shared}
-          type="checkbox"
-          checked={checked}
-          onChange={() => void write(!checked === fallback ? undefined : !checked)}
-        />
-      );
-    }
-    if (words) {
-      const current = text || asText(fallback ?? '');
-      const word = words.find((known) => known.toLowerCase() === current.toLowerCase());
-      return (
-        <select {...shared} value={word ?? current} onChange={(event) => void write(event.target.value)}>
-          {(word ? words : [current, ...words]).map((option) => (
-            <option key={option}>{option}</option>
-          ))}
-        </select>
-      );
-    }
-    const roomy = field.editor === 'prose' || field.editor === 'shell' || field.editor === 'javascript';
-    const structured = field.editor === 'json' || field.type === 'object' || isLines(field);
-    const hint = isLines(field) ? 'One on each line' : field.type === 'object' ? '{ "name": "value" }' : '';
-    return (
-      <DraftInput
-        {...shared}
-        className={[
-          roomy && required && 'roomy',
-          field.editor !== 'prose' && (roomy || structured || field.template) && 'code',
-        ]
-          .filter(Boolean)
-          .join(' ')}
-        placeholder={fallback === undefined ? hint : asText(fallback)}
-        autoFocus={required && value === undefined}
-        multiline={roomy || structured || text.includes('\n')}
-        text={text}
-        commit={commit}
-      />
-    );
-  }
-
-  return (
-    <div className={field.type === 'boolean' ? 'field switch' : 'field'}>
-      <label htmlFor={id}>{titleOf(String(path.at(-1)))}</label>
-      {control()}
-      <Faults messages={faults} />
-      <Help id={`${id}-help`} text={field.description} />
+    <div className="field">
+      <div className="row">
+        <pre className="summary">{`${path.at(-1)}: ${asText(value)}`}</pre>
+        <Button look="icon" icon="trash" label={`Remove ${path.at(-1)}`} onClick={() => void writeAt(path)(undefined)} />
+      </div>
+      <Faults messages={useFaults(path)} />
     </div>
   );
+}
+
+function Group(props: FieldProps): ReactNode {
+  const { field, path, value, write } = props;
+  const names = Object.keys(field.properties as object);
+  const held = Object.keys(isObject(value) ? value : {});
+  return (
+    <Frame {...props} except={[...names, ...held]}>
+      <div className="group columns">
+        {names.map((name) => {
+          const inner = memberProps(field, path, value, name);
+          const isLast = held.every((key) => key === name);
+          return <FieldRow key={name} {...inner} required={false} write={(next) => (next === undefined && isLast ? write : inner.write)(next)} />;
+        })}
+        <OtherKeys {...props} />
+      </div>
+    </Frame>
+  );
+}
+
+function Single({ label, ...props }: FieldProps): ReactNode {
+  const { field, path, required } = props;
+  const id = useId();
+  const faults = useFaults(path);
+  return (
+    <div className={field.type === 'boolean' ? 'field switch' : 'field'} data-field={path.at(-1)}>
+      <label htmlFor={id}>{label}</label>
+      <ValueControl {...props} id={id} aria-describedby={`${id}-notes`} aria-invalid={faults.length > 0} aria-required={required} />
+      <div id={`${id}-notes`} className="notes">
+        <Faults messages={faults} />
+        <Help text={field.description} />
+      </div>
+    </div>
+  );
+}
+
+/** The controls for one field, chosen by its schema alone. */
+export function FieldRow(props: FieldProps): ReactNode {
+  const { field, value } = props;
+  if (field.editor === 'step-ids') return <AfterChips {...props} />;
+  if (field.editor === 'answer') return <AnswerRows {...props} />;
+  if (field.type === 'array') return <ListRows {...props} />;
+  // Rows would hide what is written where a map belongs.
+  if (value !== undefined && value !== null && !isObject(value)) return <Single {...props} />;
+  if (field.properties) return <Group {...props} />;
+  return field.patternProperties ? <MapRows {...props} /> : <Single {...props} />;
 }

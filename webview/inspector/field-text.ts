@@ -1,11 +1,13 @@
 import type { Field } from '../../src/model/fields.ts';
-import { asText, type Json } from '../../src/model/json.ts';
+import { parseJson, type Json } from '../../src/model/json.ts';
 
 const ACRONYMS: Record<string, string> = {
   id: 'ID',
   url: 'URL',
   cwd: 'Working folder',
   env: 'Environment',
+  enum: 'Allowed values',
+  timezone: 'Time zone',
   durationMs: 'Duration',
 };
 
@@ -15,14 +17,8 @@ export function titleOf(name: string): string {
   return Object.hasOwn(ACRONYMS, name) ? ACRONYMS[name]! : words.charAt(0).toUpperCase() + words.slice(1);
 }
 
-/** A list of strings is edited as lines. */
-export function isLines(field: Field): boolean {
-  return field.type === 'array' && (field.items as Field).type === 'string';
-}
-
-export function textOf(field: Field, value: Json | undefined): string {
-  if (value === undefined) return '';
-  if (isLines(field) && Array.isArray(value)) return value.map(asText).join('\n');
+export function textOf(value: Json | undefined): string {
+  if (value === undefined || value === null) return '';
   return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
 }
 
@@ -30,15 +26,11 @@ export function textOf(field: Field, value: Json | undefined): string {
 export function valueOf(field: Field, text: string, before: Json | undefined): Json | undefined {
   if (text.trim() === '') return undefined;
   if (field.type === 'string') return text;
-  if (isLines(field)) return text.split('\n').filter((line) => line.trim() !== '');
   // Text that is to be written as it stands stays text, even where it reads as JSON.
   if (field.editor === 'prose' && typeof before !== 'object') return text;
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    if (field.type === undefined) return text;
-    throw new Error(
-      `It must be ${field.expected ?? (field.type === 'integer' || field.type === 'number' ? 'a number' : 'valid JSON')}.`,
-    );
-  }
+  const value = parseJson(text);
+  if (field.type === undefined) return value === undefined ? text : value;
+  const numeric = field.type === 'integer' || field.type === 'number';
+  if (numeric ? typeof value === 'number' : value !== undefined) return value;
+  throw new Error(`It must be ${field.expected ?? (numeric ? 'a number' : 'valid JSON')}.`);
 }

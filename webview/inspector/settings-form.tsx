@@ -1,23 +1,70 @@
+import { Type } from '@sinclair/typebox';
 import type { ReactNode } from 'react';
 import { oneOf, type Field } from '../../src/model/fields.ts';
-import { asText, member } from '../../src/model/json.ts';
+import { asText } from '../../src/model/json.ts';
 import { flowFields } from '../../src/model/step-record.ts';
-import { fieldsOf, recordOf, stepTypes } from '../../src/model/steps.ts';
+import { recordOf, stepTypes } from '../../src/model/steps.ts';
 import { workflowSchema } from '../../src/model/workflow.ts';
 import { edit } from '../document.ts';
 import type { Box } from '../graph/diagram.ts';
 import { useCanvas } from '../store.ts';
-import { Faults, FieldRow, type FieldProps } from './field-row.tsx';
+import { FieldRow, memberProps, OtherKeys } from './field-row.tsx';
+import { FormContext, useBox, useFaults } from './form-context.ts';
+import { InputsForm } from './inputs-form.tsx';
+import { Faults } from './notes.tsx';
+import { TriggersForm } from './triggers-form.tsx';
 
-const UNKNOWN_STEP = { type: oneOf(stepTypes, { description: 'What kind of step this is.' }) };
+const TYPE = oneOf(stepTypes, { description: 'What kind of step this is.' });
+const UNKNOWN_STEP = Type.Object({ id: Type.Optional(Type.String()), type: TYPE });
 
-/** The fields that the form shows. The others are the canvas's own to show. */
-function formFields(box: Box): [string, Field][] {
-  const record = recordOf(box.fields);
-  if (box.kind !== 'start' && !record) return Object.entries(UNKNOWN_STEP);
-  const fields: Record<string, Field> = record && box.kind !== 'start' ? fieldsOf(record) : workflowSchema.properties;
-  return Object.entries(fields).filter(
-    ([name, { editor }]) => !['type', 'layout', '$schema'].includes(name) && editor !== 'step' && editor !== 'steps',
+/** The fields that a form shows. The others are the canvas's own to show. */
+function namesOf(schema: Field): string[] {
+  return Object.entries(schema.properties as Record<string, Field>)
+    .filter(([name, { editor }]) => !['layout', '$schema'].includes(name) && editor !== 'step' && editor !== 'steps')
+    .map(([name]) => name);
+}
+
+function StepForm(): ReactNode {
+  const { fields, list, name: id, path } = useBox();
+  const schema: Field = recordOf(fields)?.schema ?? UNKNOWN_STEP;
+  const names = namesOf(schema);
+  const props = (name: string): ReturnType<typeof memberProps> => memberProps(schema, path, fields, name);
+  const row = (name: string): ReactNode => <FieldRow key={name} {...props(name)} />;
+  const rank = (name: string): number => (props(name).required ? 0 : name === 'description' ? 2 : 1);
+  const own = names.filter((name) => name !== 'id' && name !== 'type' && !(name in flowFields));
+  const flow = names.filter((name) => name in flowFields);
+  const rename = list && 'id' in fields && list;
+  return (
+    <>
+      <Faults messages={useFaults(path, [...names, ...Object.keys(fields)])} />
+      <div className="columns brief">
+        <FieldRow {...props('id')} write={rename ? (to) => edit({ kind: 'renameStep', list: rename, id, to: asText(to ?? '') }) : props('id').write} />
+        <FieldRow {...props('type')} field={TYPE} />
+      </div>
+      {own.sort((a, b) => rank(a) - rank(b)).map(row)}
+      <OtherKeys field={schema} path={path} value={fields} />
+      {flow.length > 0 && <h3>When it runs</h3>}
+      {flow.map(row)}
+    </>
+  );
+}
+
+function WorkflowForm(): ReactNode {
+  const { fields } = useBox();
+  const names = namesOf(workflowSchema);
+  const row = (name: string): ReactNode => <FieldRow key={name} {...memberProps(workflowSchema, [], fields, name)} />;
+  const first = ['name', 'description'];
+  const placed = [...first, 'inputs', 'secrets', 'trigger', 'triggers'];
+  return (
+    <>
+      <Faults messages={useFaults([], [...names, ...Object.keys(fields)])} />
+      {first.map(row)}
+      <InputsForm />
+      <TriggersForm />
+      <h3>Details</h3>
+      {names.filter((name) => !placed.includes(name)).map(row)}
+      <OtherKeys field={workflowSchema} path={[]} value={fields} />
+    </>
   );
 }
 
@@ -25,29 +72,11 @@ function formFields(box: Box): [string, Field][] {
 export function SettingsForm({ box }: { box: Box }): ReactNode {
   const problems = useCanvas((state) => state.problems.get(box.id)) ?? [];
   const editable = useCanvas((state) => state.phase === 'ready');
-  const fields = formFields(box);
-  const required = recordOf(box.fields)?.schema.required ?? [];
-  const { list, name: id, path } = box;
-  const rename: FieldProps['write'] = list && ((to) => edit({ kind: 'renameStep', list, id, to: asText(to ?? '') }));
-  const isFlow = ([name]: [string, Field]): boolean => box.kind !== 'start' && name in flowFields;
-  const row = ([name, field]: [string, Field]): ReactNode => (
-    <FieldRow
-      key={name}
-      field={field}
-      path={[...path, name]}
-      value={member(box.fields, name)}
-      required={required.includes(name)}
-      problems={problems.filter((problem) => problem.path[path.length] === name)}
-      write={name === 'id' && 'id' in box.fields ? rename : undefined}
-    />
-  );
-  const elsewhere = problems.filter((problem) => !fields.some(([name]) => problem.path[path.length] === name));
   return (
-    <fieldset className="form" disabled={!editable}>
-      <Faults messages={elsewhere.map(({ message }) => message)} />
-      {fields.filter((entry) => !isFlow(entry)).map(row)}
-      {fields.some(isFlow) && <h3>When it runs</h3>}
-      {fields.filter(isFlow).map(row)}
-    </fieldset>
+    <FormContext value={{ box, problems }}>
+      <fieldset className="form" disabled={!editable}>
+        {box.kind === 'start' ? <WorkflowForm /> : <StepForm />}
+      </fieldset>
+    </FormContext>
   );
 }

@@ -1,0 +1,36 @@
+import { createContext, useContext } from 'react';
+import type { Problem } from '../../src/model/errors.ts';
+import type { Field } from '../../src/model/fields.ts';
+import type { Json, Path } from '../../src/model/json.ts';
+import { edit } from '../document.ts';
+import type { Box } from '../graph/diagram.ts';
+
+/** Says whether the edit was made. `undefined` removes the value. */
+export type Write = (value: Json | undefined) => Promise<boolean>;
+
+export interface FieldProps {
+  field: Field;
+  path: Path;
+  value: Json | undefined;
+  label: string;
+  required?: boolean;
+  write: Write;
+}
+
+export const FormContext = createContext<{ box: Box; problems: Problem[] } | undefined>(undefined);
+
+export function useBox(): Box {
+  return useContext(FormContext)!.box;
+}
+
+/** The messages of the problems at a path and below it, less those of the members that show their own. */
+export function useFaults(path: Path, except: string[] = []): string[] {
+  return useContext(FormContext)!
+    .problems.filter((problem) => path.every((part, index) => String(part) === String(problem.path[index])))
+    .filter((problem) => !except.includes(String(problem.path[path.length])))
+    .map(({ message }) => message);
+}
+
+export function writeAt(path: Path): Write {
+  return (value) => edit({ kind: 'setField', path, value });
+}

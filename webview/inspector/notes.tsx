@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react';
+import { useFaults, type FieldProps } from './form-context.ts';
+
+/** Descriptions mark code with backticks. */
+export function Help({ id, text }: { id?: string; text?: string }): ReactNode {
+  return (
+    text && (
+      <p id={id} className="help">
+        {text.split('`').map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+      </p>
+    )
+  );
+}
+
+export function Faults({ messages }: { messages: string[] }): ReactNode {
+  return messages.map((message, index) => (
+    <p key={index} className="fault">
+      {message}
+    </p>
+  ));
+}
+
+/** The frame of a field that takes several controls. `except` names the members that show their own problems. */
+export function Frame(props: Pick<FieldProps, 'field' | 'path' | 'label'> & { except?: string[]; children: ReactNode }): ReactNode {
+  const { field, path, label, except, children } = props;
+  return (
+    <fieldset className="field" data-field={path.at(-1)}>
+      <legend>{label}</legend>
+      {children}
+      <Faults messages={useFaults(path, except)} />
+      <Help text={field.description} />
+    </fieldset>
+  );
+}

@@ -1,0 +1,102 @@
+import { Type } from '@sinclair/typebox';
+import type { ReactNode } from 'react';
+import { oneOf, type Field } from '../../src/model/fields.ts';
+import { asText, isObject, member, type Json, type JsonObject, type Path } from '../../src/model/json.ts';
+import { triggerSchema, weekdays, type Trigger } from '../../src/model/triggers.ts';
+import { Button, Icon } from '../controls.tsx';
+import { FieldRow, memberProps, OtherKeys } from './field-row.tsx';
+import { useBox, useFaults, writeAt, type FieldProps } from './form-context.ts';
+import { Faults, Help } from './notes.tsx';
+
+/** The first of a kind's `fields` is the one that marks it. A field that no kind lists belongs to all. */
+const KINDS: Record<Trigger['kind'], { label: string; icon: string; fields: string[]; blank: JsonObject }> = {
+  file: { label: 'File', icon: 'file', fields: ['event', 'pattern'], blank: { event: 'file.save' } },
+  schedule: { label: 'Schedule', icon: 'calendar', fields: ['schedule', 'timezone'], blank: { schedule: { type: 'daily', at: '09:00' } } },
+  webhook: { label: 'Webhook', icon: 'plug', fields: ['webhook'], blank: { webhook: true } },
+};
+
+const CALENDAR = triggerSchema.properties.schedule.anyOf[1];
+const FORMS = oneOf(['once', 'daily', 'weekly', 'monthly', 'cron'], { description: '' });
+const CRON = Type.String({ description: 'Minute, hour, day, month and weekday: `30 9 * * 1` is 09:30 on Mondays.' });
+const WEEKDAY = oneOf(weekdays, { description: '' });
+
+/** A schedule of another form, at the same time of day. */
+function scheduleAs(form: string, before: Json | undefined): Json {
+  const [at = '09:00', hour = 9, minute = 0] = /(\d\d?):(\d\d)/.exec(asText(member(before, 'at') ?? '')) ?? [];
+  if (form === 'cron') return `${Number(minute)} ${Number(hour)} * * *`;
+  const tomorrow = new Date(Date.now() + 86_400_000).toISOString().slice(0, 10);
+  if (form === 'once') return { type: form, at: `${tomorrow}T${at.padStart(5, '0')}` };
+  return form === 'daily' ? { type: form, at } : { type: form, at, day: form === 'weekly' ? 'monday' : 1 };
+}
+
+function Schedule(props: FieldProps): ReactNode {
+  const { path, value, write } = props;
+  const form = isObject(value) ? asText(value.type ?? '').toLowerCase() : 'cron';
+  const day = memberProps(CALENDAR, path, value, 'day');
+  const faults = useFaults(path, ['type', 'at', 'day']);
+  return (
+    <>
+      <FieldRow field={FORMS} path={[...path, 'type']} label="Repeats" required value={form} write={(next) => write(scheduleAs(asText(next!), value))} />
+      {isObject(value) ? (
+        <>
+          <FieldRow {...memberProps(CALENDAR, path, value, 'at')} />
+          {(form === 'weekly' || form === 'monthly' || day.value !== undefined) && <FieldRow {...day} field={form === 'weekly' ? WEEKDAY : day.field} />}
+          <Faults messages={faults} />
+        </>
+      ) : (
+        <FieldRow {...props} field={CRON} label="Cron expression" write={(next) => write(next ?? '')} />
+      )}
+    </>
+  );
+}
+
+function TriggerCard({ path, value, removes }: { path: Path; value: Json; removes: Path }): ReactNode {
+  const kinds = Object.values(KINDS);
+  const kind = kinds.find(({ fields }) => member(value, fields[0]!) !== undefined);
+  const isForeign = (name: string): boolean => kinds.some((other) => other !== kind && other.fields.includes(name));
+  const names = Object.keys(triggerSchema.properties).filter((name) => !kind || !isForeign(name) || member(value, name) !== undefined);
+  const title = `${kind?.label ?? 'Unknown'} trigger`;
+
+  function row(name: string): ReactNode {
+    const props = memberProps(triggerSchema as Field, path, value, name);
+    if (name === 'schedule' && props.value !== undefined) return <Schedule key={name} {...props} />;
+    return <FieldRow key={name} {...props} required={kind === KINDS.file && kind.fields.includes(name)} />;
+  }
+
+  return (
+    <div className="group" role="group" aria-label={title}>
+      {/* What is known of the trigger beyond its text, such as when it is next due, belongs in this header. */}
+      <header>
+        <Icon name={kind?.icon ?? 'question'} />
+        <strong>{title}</strong>
+        <Button look="icon" icon="trash" label={`Remove ${title.toLowerCase()}`} onClick={() => void writeAt(removes)(undefined)} />
+      </header>
+      <Faults messages={useFaults(path, [...names, ...Object.keys(isObject(value) ? value : {})])} />
+      {names.map(row)}
+      <OtherKeys field={triggerSchema} path={path} value={value} />
+    </div>
+  );
+}
+
+/** `trigger` and `triggers`, as one list. */
+export function TriggersForm(): ReactNode {
+  const { trigger, triggers } = useBox().fields;
+  const listed = Array.isArray(triggers) ? triggers : [];
+  const isFirst = !trigger && listed.length === 0;
+  return (
+    <>
+      <h3>Triggers</h3>
+      <Faults messages={useFaults(['triggers'], Object.keys(listed))} />
+      {isFirst && <Help text="With no trigger, the workflow runs only when you start it." />}
+      {trigger && <TriggerCard path={['trigger']} value={trigger} removes={['trigger']} />}
+      {listed.map((value, index) => (
+        <TriggerCard key={index} path={['triggers', index]} value={value} removes={listed.length > 1 ? ['triggers', index] : ['triggers']} />
+      ))}
+      <div className="adders" role="group" aria-label="Add a trigger">
+        {Object.values(KINDS).map(({ label, blank }) => (
+          <Button key={label} icon="add" label={label} onClick={() => void writeAt(isFirst ? ['trigger'] : ['triggers', listed.length])(blank)} />
+        ))}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,83 @@
+import { useId, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { templateCompletions } from '../../src/language/assist/template-completions.ts';
+import { valueAt, type JsonObject } from '../../src/model/json.ts';
+import { useCanvas } from '../store.ts';
+import { useBox } from './form-context.ts';
+
+type Offer = NonNullable<ReturnType<typeof templateCompletions>> & { input: HTMLTextAreaElement; active: number };
+
+/** The workflow, put together from its boxes, each of which comes after the box that holds it. */
+function drawnWorkflow(): JsonObject {
+  const workflow: JsonObject = {};
+  for (const { kind, path, list, fields } of useCanvas.getState().boxes.values()) {
+    if (kind === 'start') Object.assign(workflow, fields);
+    if (kind === 'start' || kind === 'lane') continue;
+    const at = list ?? path;
+    const holder = valueAt(workflow, at.slice(0, -1)) as JsonObject;
+    if (list) ((holder[at.at(-1)!] ??= []) as JsonObject[]).push({ ...fields });
+    else holder[at.at(-1)!] = { ...fields };
+  }
+  return workflow;
+}
+
+interface Completions {
+  attributes: { 'aria-autocomplete': 'list'; 'aria-controls'?: string; 'aria-activedescendant'?: string };
+  list: ReactNode;
+  suggest: (input: HTMLTextAreaElement) => void;
+  close: () => void;
+  /** Says whether the key was the list's. */
+  takes: (event: KeyboardEvent<HTMLTextAreaElement>) => boolean;
+}
+
+/** The list that opens after `{{`. The focus stays in the text box throughout. */
+export function useCompletions(): Completions {
+  const id = useId();
+  const { path } = useBox();
+  const [offer, setOffer] = useState<Offer>();
+  const close = (): void => setOffer(undefined);
+
+  function suggest(input: HTMLTextAreaElement): void {
+    const before = input.value.slice(0, input.selectionStart);
+    const found = before.includes('{{') ? templateCompletions(drawnWorkflow(), path, before) : undefined;
+    const typed = before.slice(before.length - (found?.replace ?? 0));
+    const items = found?.items.filter(({ insert }) => insert !== typed && insert.toLowerCase().includes(typed.toLowerCase()));
+    setOffer(found && items?.length ? { ...found, items, input, active: 0 } : undefined);
+  }
+
+  function accept({ input, replace, items }: Offer, index: number): void {
+    const { insert } = items[index]!;
+    const closed = /^[^{\n]*\}\}/.test(input.value.slice(input.selectionEnd));
+    input.setSelectionRange(input.selectionStart - replace, input.selectionEnd);
+    // No other way of changing the text keeps the box's own undo.
+    document.execCommand('insertText', false, closed || /[.(]$/.test(insert) ? insert : `${insert}}}`);
+  }
+
+  function takes(event: KeyboardEvent<HTMLTextAreaElement>): boolean {
+    const { key, ctrlKey, metaKey, shiftKey } = event;
+    if (ctrlKey && key === ' ') suggest(event.currentTarget);
+    else if (!offer) return false;
+    else if (key === 'Escape') close();
+    else if ((key === 'Enter' || key === 'Tab') && !ctrlKey && !metaKey && !shiftKey) accept(offer, offer.active);
+    else if (key === 'ArrowDown' || key === 'ArrowUp') {
+      const active = (offer.active + (key === 'ArrowUp' ? offer.items.length - 1 : 1)) % offer.items.length;
+      setOffer({ ...offer, active });
+      document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: 'nearest' });
+    } else {
+      if (/^(Arrow|Home|End|Page|Enter)/.test(key)) close();
+      return false;
+    }
+    return true;
+  }
+
+  const list = offer && (
+    <ul id={id} role="listbox" aria-label="Completions" className="completions" onMouseDown={(event) => event.preventDefault()}>
+      {offer.items.map(({ label, detail }, index) => (
+        <li key={index} id={`${id}-${index}`} role="option" aria-selected={index === offer.active} title={detail} onClick={() => accept(offer, index)}>
+          <span>{label}</span> <small>{detail}</small>
+        </li>
+      ))}
+    </ul>
+  );
+  const open = offer && { 'aria-controls': id, 'aria-activedescendant': `${id}-${offer.active}` };
+  return { attributes: { 'aria-autocomplete': 'list', ...open }, list, suggest, close, takes };
+}

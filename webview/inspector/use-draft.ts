@@ -1,0 +1,59 @@
+import { useEffect, useRef, useState } from 'react';
+import { messageOf } from '../../src/model/errors.ts';
+import { useCanvas } from '../store.ts';
+
+/** What was typed and is not in the document, by place. It outlasts its text box, and is there again when that is. */
+const kept = new Map<string, string>();
+
+// A selection that does not move the focus would take the text box away with no blur.
+useCanvas.subscribe((now, before) => {
+  if (now.inspected?.visit !== before.inspected?.visit) document.querySelector<HTMLElement>('.draft :focus')?.blur();
+});
+
+interface Draft {
+  draft: string | undefined;
+  /** Why the draft is not in the document, once that was tried. */
+  refusal: string | undefined;
+  type: (text: string | undefined) => void;
+  finish: () => Promise<void>;
+}
+
+const NOT_WRITTEN = 'This is not in the file yet.';
+
+/** `commit` says whether the text was taken, or throws the reason why not. A draft that was not stays, to be mended. */
+export function useDraft(place: string, text: string, commit: (text: string) => Promise<boolean>): Draft {
+  const [draft, setDraft] = useState(kept.get(place));
+  const [refusal, setRefusal] = useState(kept.has(place) ? NOT_WRITTEN : undefined);
+  const keptAt = useRef(place);
+  const sending = useRef<string>(undefined);
+
+  // The place changes when the step is renamed.
+  useEffect(() => {
+    kept.delete(keptAt.current);
+    keptAt.current = place;
+    if (draft !== undefined) kept.set(place, draft);
+  }, [place, draft]);
+
+  async function finish(): Promise<void> {
+    if (draft === undefined || draft === sending.current) return;
+    const unchanged = draft === text && sending.current === undefined;
+    sending.current = draft;
+    try {
+      if (!unchanged && !(await commit(draft))) return setRefusal(NOT_WRITTEN);
+      if (kept.get(keptAt.current) === draft) kept.delete(keptAt.current);
+      setDraft((now) => (now === draft ? undefined : now));
+      setRefusal(undefined);
+    } catch (error) {
+      setRefusal(messageOf(error));
+    } finally {
+      if (sending.current === draft) sending.current = undefined;
+    }
+  }
+
+  function type(typed: string | undefined): void {
+    setDraft(typed);
+    setRefusal(undefined);
+  }
+
+  return { draft, refusal, type, finish };
+}

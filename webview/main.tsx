@@ -4,6 +4,7 @@ import './styles/controls.css';
 import './styles/page.css';
 import './styles/graph.css';
 import './styles/inspector.css';
+import './styles/form.css';
 import { createRoot } from 'react-dom/client';
 import type { Focus } from '../src/vscode/canvas/protocol.ts';
 import { checked, textChanged } from './document.ts';

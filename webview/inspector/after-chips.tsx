@@ -11,7 +11,9 @@ import { Frame } from './notes.tsx';
 export function AfterChips(props: FieldProps): ReactNode {
   const { fields, name, parent, list } = useBox();
   const siblings = useCanvas(
-    useShallow(({ boxes }) => [...boxes.values()].flatMap((box) => (box.list && box.parent === parent ? box.name : []))),
+    useShallow(({ boxes }) =>
+      [...boxes.values()].flatMap((box) => (box.list && box.parent === parent ? box.name : [])),
+    ),
   );
   const after = afterOf(fields);
   const above = list && siblings[siblings.indexOf(name) - 1];
@@ -31,13 +33,19 @@ export function AfterChips(props: FieldProps): ReactNode {
           <li key={id} data-implied={!after?.includes(id)}>
             {id}
             {!after?.includes(id) && <small>{used.includes(id) ? 'in a template' : 'the step above'}</small>}
-            {(after?.includes(id) || !used.includes(id)) && <Button look="icon" icon="close" label={`Do not wait for ${id}`} onClick={() => remove(id)} />}
+            {(after?.includes(id) || !used.includes(id)) && (
+              <Button look="icon" icon="close" label={`Do not wait for ${id}`} onClick={() => remove(id)} />
+            )}
           </li>
         ))}
         {waits.length + used.length === 0 && <li data-implied>Starts at once</li>}
       </ul>
       {list && (
-        <select aria-label="Wait for a step" value="" onChange={({ target }) => void edit({ kind: 'connect', list, from: target.value, to: name })}>
+        <select
+          aria-label="Wait for a step"
+          value=""
+          onChange={({ target }) => void edit({ kind: 'connect', list, from: target.value, to: name })}
+        >
           <option value="">Wait for a step…</option>
           {free.map((id, index) => (
             <option key={index}>{id}</option>

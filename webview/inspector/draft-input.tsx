@@ -42,9 +42,21 @@ function Marks({ text }: { text: string }): ReactNode {
 }
 
 /** A text box whose draft is its own until it loses the focus, so that one edit is one step of undo. */
-export function DraftInput({ place, text, code, templated, size = 'line', commit, ...attributes }: DraftProps): ReactNode {
+export function DraftInput({
+  place,
+  text,
+  code,
+  templated,
+  size = 'line',
+  commit,
+  ...attributes
+}: DraftProps): ReactNode {
   const box = useBox();
-  const { draft, refusal, type, finish } = useDraft(JSON.stringify([box.id, place.slice(box.path.length)]), text, commit);
+  const { draft, refusal, type, finish } = useDraft(
+    JSON.stringify([box.id, place.slice(box.path.length)]),
+    text,
+    commit,
+  );
   const completions = useCompletions();
   const [expanded, setExpanded] = useState(false);
 
@@ -90,7 +102,12 @@ export function DraftInput({ place, text, code, templated, size = 'line', commit
       </div>
       {completions.list}
       {size !== 'line' && attributes.id && (
-        <Button look="icon" icon={expanded ? 'screen-normal' : 'screen-full'} label={expanded ? 'Shrink editor' : 'Expand editor'} onClick={() => setExpanded(!expanded)} />
+        <Button
+          look="icon"
+          icon={expanded ? 'screen-normal' : 'screen-full'}
+          label={expanded ? 'Shrink editor' : 'Expand editor'}
+          onClick={() => setExpanded(!expanded)}
+        />
       )}
       {refusal && (
         <p className="fault" role="status">

@@ -32,7 +32,12 @@ function OtherKey({ path, value }: { path: Path; value: Json }): ReactNode {
     <div className="field">
       <div className="row">
         <pre className="summary">{`${path.at(-1)}: ${asText(value)}`}</pre>
-        <Button look="icon" icon="trash" label={`Remove ${path.at(-1)}`} onClick={() => void writeAt(path)(undefined)} />
+        <Button
+          look="icon"
+          icon="trash"
+          label={`Remove ${path.at(-1)}`}
+          onClick={() => void writeAt(path)(undefined)}
+        />
       </div>
       <Faults messages={useFaults(path)} />
     </div>
@@ -49,7 +54,14 @@ function Group(props: FieldProps): ReactNode {
         {names.map((name) => {
           const inner = memberProps(field, path, value, name);
           const isLast = held.every((key) => key === name);
-          return <FieldRow key={name} {...inner} required={false} write={(next) => (next === undefined && isLast ? write : inner.write)(next)} />;
+          return (
+            <FieldRow
+              key={name}
+              {...inner}
+              required={false}
+              write={(next) => (next === undefined && isLast ? write : inner.write)(next)}
+            />
+          );
         })}
         <OtherKeys {...props} />
       </div>
@@ -64,7 +76,13 @@ function Single({ label, ...props }: FieldProps): ReactNode {
   return (
     <div className={field.type === 'boolean' ? 'field switch' : 'field'} data-field={path.at(-1)}>
       <label htmlFor={id}>{label}</label>
-      <ValueControl {...props} id={id} aria-describedby={`${id}-notes`} aria-invalid={faults.length > 0} aria-required={required} />
+      <ValueControl
+        {...props}
+        id={id}
+        aria-describedby={`${id}-notes`}
+        aria-invalid={faults.length > 0}
+        aria-required={required}
+      />
       <div id={`${id}-notes`} className="notes">
         <Faults messages={faults} />
         <Help text={field.description} />

@@ -29,12 +29,19 @@ function InputCard({ name, source, index }: { name: string; source: Json; index:
   const secrets = secretsOf(fields);
   const others = secrets.filter((secret) => secret !== name);
   const isSecret = secrets.includes(name);
-  const setSecrets = (value: string[]): Intent => ({ kind: 'setField', path: ['secrets'], value: value.length > 0 ? value : undefined });
+  const setSecrets = (value: string[]): Intent => ({
+    kind: 'setField',
+    path: ['secrets'],
+    value: value.length > 0 ? value : undefined,
+  });
 
   function remove(): void {
     const removal: Intent = { kind: 'setField', path: Object.keys(inputsOf(fields)).length > 1 ? path : ['inputs'] };
     // Templates may still name the input, and with no `inputs` left they declare it: it must stay a secret then.
-    void edit({ kind: 'batch', intents: isSecret && removal.path === path ? [removal, setSecrets(others)] : [removal] });
+    void edit({
+      kind: 'batch',
+      intents: isSecret && removal.path === path ? [removal, setSecrets(others)] : [removal],
+    });
   }
 
   function row(key: string): ReactNode {
@@ -42,19 +49,36 @@ function InputCard({ name, source, index }: { name: string; source: Json; index:
     // The short form, `name: type`, stays short until it has more to say.
     const widen = (next: Json | undefined): Promise<boolean> =>
       writeAt(path)(key === 'type' ? (next ?? {}) : next === undefined ? source : { ...input, [key]: next });
-    return <FieldRow key={key} {...props} field={typed(props.field, key, input.type)} write={isObject(source) ? props.write : widen} />;
+    return (
+      <FieldRow
+        key={key}
+        {...props}
+        field={typed(props.field, key, input.type)}
+        write={isObject(source) ? props.write : widen}
+      />
+    );
   }
 
   return (
     <div className="group" role="group" aria-label={`Input ${name}`}>
       <div className="row">
-        <DraftInput aria-label="Input name" code place={['inputs', index]} text={name} commit={(to) => edit({ kind: 'renameInput', name, to: to.trim() })} />
+        <DraftInput
+          aria-label="Input name"
+          code
+          place={['inputs', index]}
+          text={name}
+          commit={(to) => edit({ kind: 'renameInput', name, to: to.trim() })}
+        />
         <Button look="icon" icon="trash" label={`Remove input ${name}`} onClick={remove} />
       </div>
       <Faults messages={useFaults(path, [...names, ...Object.keys(input)])} />
       <div className="columns brief">{names.map(row)}</div>
       <label className="check">
-        <input type="checkbox" checked={isSecret} onChange={() => void edit(setSecrets(isSecret ? others : [...others, name]))} />
+        <input
+          type="checkbox"
+          checked={isSecret}
+          onChange={() => void edit(setSecrets(isSecret ? others : [...others, name]))}
+        />
         Secret: mask and encrypt it
       </label>
       <OtherKeys field={inputSchema} path={path} value={input} />
@@ -67,7 +91,8 @@ export function InputsForm(): ReactNode {
   const inputs = inputsOf(fields);
   const names = Object.keys(inputs);
   const secretFaults = useFaults(['secrets']);
-  const listsSecrets = names.length === 0 || secretFaults.length > 0 || secretsOf(fields).some((name) => !names.includes(name));
+  const listsSecrets =
+    names.length === 0 || secretFaults.length > 0 || secretsOf(fields).some((name) => !names.includes(name));
 
   function add(): void {
     let name = 'input';

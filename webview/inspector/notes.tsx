@@ -21,7 +21,9 @@ export function Faults({ messages }: { messages: string[] }): ReactNode {
 }
 
 /** The frame of a field that takes several controls. `except` names the members that show their own problems. */
-export function Frame(props: Pick<FieldProps, 'field' | 'path' | 'label'> & { except?: string[]; children: ReactNode }): ReactNode {
+export function Frame(
+  props: Pick<FieldProps, 'field' | 'path' | 'label'> & { except?: string[]; children: ReactNode },
+): ReactNode {
   const { field, path, label, except, children } = props;
   return (
     <fieldset className="field" data-field={path.at(-1)}>

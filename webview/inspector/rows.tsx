@@ -40,14 +40,21 @@ export function ListRows(props: FieldProps): ReactNode {
               write={(next) => put(index, next ?? '')}
             />
             {each !== undefined && (
-              <Remove label={`${label} ${index + 1}`} remove={() => (items.length > 1 ? writeAt([...path, index]) : write)(undefined)} />
+              <Remove
+                label={`${label} ${index + 1}`}
+                remove={() => (items.length > 1 ? writeAt([...path, index]) : write)(undefined)}
+              />
             )}
           </div>
         ))}
       </div>
       {items.length === 0 && field.template && (
         <label className="check">
-          <input type="checkbox" checked={Array.isArray(value)} onChange={({ target }) => void write(target.checked ? [] : undefined)} />
+          <input
+            type="checkbox"
+            checked={Array.isArray(value)}
+            onChange={({ target }) => void write(target.checked ? [] : undefined)}
+          />
           An empty list
         </label>
       )}
@@ -55,7 +62,14 @@ export function ListRows(props: FieldProps): ReactNode {
   );
 }
 
-function MapRow({ field, path, label, write, entries, index }: FieldProps & { entries: [string, Json][]; index: number }): ReactNode {
+function MapRow({
+  field,
+  path,
+  label,
+  write,
+  entries,
+  index,
+}: FieldProps & { entries: [string, Json][]; index: number }): ReactNode {
   const [written, value] = entries[index] ?? [];
   // The value may be typed before the edit that adds its name has come back.
   const [coming, setComing] = useState<string>();
@@ -68,14 +82,23 @@ function MapRow({ field, path, label, write, entries, index }: FieldProps & { en
     if (to === '') throw new Error('It needs a name.');
     if (to !== written && entries.some(([other]) => other === to)) throw new Error(`"${to}" is there already.`);
     setComing(to);
-    const made = await (written === undefined ? writeAt([...path, to])(blank ?? '') : edit({ kind: 'renameKey', path: [...path, written], to }));
+    const made = await (written === undefined
+      ? writeAt([...path, to])(blank ?? '')
+      : edit({ kind: 'renameKey', path: [...path, written], to }));
     setComing(undefined);
     return made;
   }
 
   return (
     <div className="row pair">
-      <DraftInput aria-label={`${label}: ${written === undefined ? 'new name' : `name ${index + 1}`}`} placeholder="Add a name…" code place={[...path, index, 'name']} text={written ?? ''} commit={commitName} />
+      <DraftInput
+        aria-label={`${label}: ${written === undefined ? 'new name' : `name ${index + 1}`}`}
+        placeholder="Add a name…"
+        code
+        place={[...path, index, 'name']}
+        text={written ?? ''}
+        commit={commitName}
+      />
       <ValueControl
         aria-label={`${label}: ${written ?? 'new value'}`}
         aria-invalid={invalid}
@@ -84,9 +107,13 @@ function MapRow({ field, path, label, write, entries, index }: FieldProps & { en
         path={[...path, index]}
         value={value ?? blank}
         required={blank !== undefined}
-        write={(next) => (name === undefined ? Promise.reject(new Error('Give it a name first.')) : writeAt([...path, name])(next ?? ''))}
+        write={(next) =>
+          name === undefined ? Promise.reject(new Error('Give it a name first.')) : writeAt([...path, name])(next ?? '')
+        }
       />
-      {written !== undefined && <Remove label={written} remove={() => (entries.length > 1 ? writeAt([...path, written]) : write)(undefined)} />}
+      {written !== undefined && (
+        <Remove label={written} remove={() => (entries.length > 1 ? writeAt([...path, written]) : write)(undefined)} />
+      )}
     </div>
   );
 }
@@ -121,7 +148,11 @@ export function AnswerRows(props: FieldProps): ReactNode {
   const fitsRows = !value || (isObject(value) && !isJsonSchema(value) && !Object.values(value).some(isObject));
   return (
     <Frame {...props}>
-      {fitsRows && !asJson ? <Pairs {...props} field={ANSWER_TYPE} /> : <ValueControl aria-label={label} placeholder='{ "type": "object" }' {...{ field, path, value, write }} />}
+      {fitsRows && !asJson ? (
+        <Pairs {...props} field={ANSWER_TYPE} />
+      ) : (
+        <ValueControl aria-label={label} placeholder='{ "type": "object" }' {...{ field, path, value, write }} />
+      )}
       {fitsRows && (
         <label className="check">
           <input type="checkbox" checked={asJson} onChange={() => setAsJson(!asJson)} />

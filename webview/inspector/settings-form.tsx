@@ -38,7 +38,12 @@ function StepForm(): ReactNode {
     <>
       <Faults messages={useFaults(path, [...names, ...Object.keys(fields)])} />
       <div className="columns brief">
-        <FieldRow {...props('id')} write={rename ? (to) => edit({ kind: 'renameStep', list: rename, id, to: asText(to ?? '') }) : props('id').write} />
+        <FieldRow
+          {...props('id')}
+          write={
+            rename ? (to) => edit({ kind: 'renameStep', list: rename, id, to: asText(to ?? '') }) : props('id').write
+          }
+        />
         <FieldRow {...props('type')} field={TYPE} />
       </div>
       {own.sort((a, b) => rank(a) - rank(b)).map(row)}

@@ -11,7 +11,12 @@ import { Faults, Help } from './notes.tsx';
 /** The first of a kind's `fields` is the one that marks it. A field that no kind lists belongs to all. */
 const KINDS: Record<Trigger['kind'], { label: string; icon: string; fields: string[]; blank: JsonObject }> = {
   file: { label: 'File', icon: 'file', fields: ['event', 'pattern'], blank: { event: 'file.save' } },
-  schedule: { label: 'Schedule', icon: 'calendar', fields: ['schedule', 'timezone'], blank: { schedule: { type: 'daily', at: '09:00' } } },
+  schedule: {
+    label: 'Schedule',
+    icon: 'calendar',
+    fields: ['schedule', 'timezone'],
+    blank: { schedule: { type: 'daily', at: '09:00' } },
+  },
   webhook: { label: 'Webhook', icon: 'plug', fields: ['webhook'], blank: { webhook: true } },
 };
 
@@ -36,11 +41,20 @@ function Schedule(props: FieldProps): ReactNode {
   const faults = useFaults(path, ['type', 'at', 'day']);
   return (
     <>
-      <FieldRow field={FORMS} path={[...path, 'type']} label="Repeats" required value={form} write={(next) => write(scheduleAs(asText(next!), value))} />
+      <FieldRow
+        field={FORMS}
+        path={[...path, 'type']}
+        label="Repeats"
+        required
+        value={form}
+        write={(next) => write(scheduleAs(asText(next!), value))}
+      />
       {isObject(value) ? (
         <>
           <FieldRow {...memberProps(CALENDAR, path, value, 'at')} />
-          {(form === 'weekly' || form === 'monthly' || day.value !== undefined) && <FieldRow {...day} field={form === 'weekly' ? WEEKDAY : day.field} />}
+          {(form === 'weekly' || form === 'monthly' || day.value !== undefined) && (
+            <FieldRow {...day} field={form === 'weekly' ? WEEKDAY : day.field} />
+          )}
           <Faults messages={faults} />
         </>
       ) : (
@@ -54,7 +68,9 @@ function TriggerCard({ path, value, removes }: { path: Path; value: Json; remove
   const kinds = Object.values(KINDS);
   const kind = kinds.find(({ fields }) => member(value, fields[0]!) !== undefined);
   const isForeign = (name: string): boolean => kinds.some((other) => other !== kind && other.fields.includes(name));
-  const names = Object.keys(triggerSchema.properties).filter((name) => !kind || !isForeign(name) || member(value, name) !== undefined);
+  const names = Object.keys(triggerSchema.properties).filter(
+    (name) => !kind || !isForeign(name) || member(value, name) !== undefined,
+  );
   const title = `${kind?.label ?? 'Unknown'} trigger`;
 
   function row(name: string): ReactNode {
@@ -69,7 +85,12 @@ function TriggerCard({ path, value, removes }: { path: Path; value: Json; remove
       <header>
         <Icon name={kind?.icon ?? 'question'} />
         <strong>{title}</strong>
-        <Button look="icon" icon="trash" label={`Remove ${title.toLowerCase()}`} onClick={() => void writeAt(removes)(undefined)} />
+        <Button
+          look="icon"
+          icon="trash"
+          label={`Remove ${title.toLowerCase()}`}
+          onClick={() => void writeAt(removes)(undefined)}
+        />
       </header>
       <Faults messages={useFaults(path, [...names, ...Object.keys(isObject(value) ? value : {})])} />
       {names.map(row)}
@@ -90,11 +111,21 @@ export function TriggersForm(): ReactNode {
       {isFirst && <Help text="With no trigger, the workflow runs only when you start it." />}
       {trigger && <TriggerCard path={['trigger']} value={trigger} removes={['trigger']} />}
       {listed.map((value, index) => (
-        <TriggerCard key={index} path={['triggers', index]} value={value} removes={listed.length > 1 ? ['triggers', index] : ['triggers']} />
+        <TriggerCard
+          key={index}
+          path={['triggers', index]}
+          value={value}
+          removes={listed.length > 1 ? ['triggers', index] : ['triggers']}
+        />
       ))}
       <div className="adders" role="group" aria-label="Add a trigger">
         {Object.values(KINDS).map(({ label, blank }) => (
-          <Button key={label} icon="add" label={label} onClick={() => void writeAt(isFirst ? ['trigger'] : ['triggers', listed.length])(blank)} />
+          <Button
+            key={label}
+            icon="add"
+            label={label}
+            onClick={() => void writeAt(isFirst ? ['trigger'] : ['triggers', listed.length])(blank)}
+          />
         ))}
       </div>
     </>

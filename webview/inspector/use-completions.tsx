@@ -20,6 +20,11 @@ function drawnWorkflow(): JsonObject {
   return workflow;
 }
 
+/** Whether a name after this text completes a path that stands alone in its placeholder. */
+function isValue(before: string): boolean {
+  return /\{\{\s*[a-z]+[.[][^\s({]*$/.test(before);
+}
+
 interface Completions {
   attributes: { 'aria-autocomplete': 'list'; 'aria-controls'?: string; 'aria-activedescendant'?: string };
   list: ReactNode;
@@ -39,17 +44,29 @@ export function useCompletions(): Completions {
   function suggest(input: HTMLTextAreaElement): void {
     const before = input.value.slice(0, input.selectionStart);
     const found = before.includes('{{') ? templateCompletions(drawnWorkflow(), path, before) : undefined;
-    const typed = before.slice(before.length - (found?.replace ?? 0));
-    const items = found?.items.filter(({ insert }) => insert !== typed && insert.toLowerCase().includes(typed.toLowerCase()));
+    const typed = before
+      .slice(before.length - (found?.replace ?? 0))
+      .replace(/^\./, '')
+      .toLowerCase();
+    const rank = (label: string): number => (label.toLowerCase() === typed ? -1 : label.toLowerCase().indexOf(typed));
+    const items = found?.items
+      .filter(({ label }) => label.toLowerCase().includes(typed))
+      .sort((a, b) => rank(a.label) - rank(b.label));
     setOffer(found && items?.length ? { ...found, items, input, active: 0 } : undefined);
   }
 
+  /** A name that has members leads on to them. Any other ends the placeholder. */
   function accept({ input, replace, items }: Offer, index: number): void {
     const { insert } = items[index]!;
+    const start = input.selectionStart - replace;
+    const leadsOn = templateCompletions(drawnWorkflow(), path, `${input.value.slice(0, start)}${insert}.`)?.items
+      .length;
     const closed = /^[^{\n]*\}\}/.test(input.value.slice(input.selectionEnd));
-    input.setSelectionRange(input.selectionStart - replace, input.selectionEnd);
+    const ending = leadsOn ? '.' : closed || !isValue(input.value.slice(0, start)) ? '' : '}}';
+    input.setSelectionRange(start, input.selectionEnd);
     // No other way of changing the text keeps the box's own undo.
-    document.execCommand('insertText', false, closed || /[.(]$/.test(insert) ? insert : `${insert}}}`);
+    document.execCommand('insertText', false, insert + ending);
+    if (!leadsOn) close();
   }
 
   function takes(event: KeyboardEvent<HTMLTextAreaElement>): boolean {
@@ -70,9 +87,22 @@ export function useCompletions(): Completions {
   }
 
   const list = offer && (
-    <ul id={id} role="listbox" aria-label="Completions" className="completions" onMouseDown={(event) => event.preventDefault()}>
+    <ul
+      id={id}
+      role="listbox"
+      aria-label="Completions"
+      className="completions"
+      onMouseDown={(event) => event.preventDefault()}
+    >
       {offer.items.map(({ label, detail }, index) => (
-        <li key={index} id={`${id}-${index}`} role="option" aria-selected={index === offer.active} title={detail} onClick={() => accept(offer, index)}>
+        <li
+          key={index}
+          id={`${id}-${index}`}
+          role="option"
+          aria-selected={index === offer.active}
+          title={detail}
+          onClick={() => accept(offer, index)}
+        >
           <span>{label}</span> <small>{detail}</small>
         </li>
       ))}

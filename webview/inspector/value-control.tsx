@@ -9,21 +9,40 @@ import type { FieldProps } from './form-context.ts';
 type ValueProps = Omit<FieldProps, 'label'> & Labelling & { placeholder?: string };
 
 /** The one control that a single value takes. A default is shown, and never written. */
-export function ValueControl({ field, path, value, required, write, placeholder, ...labelling }: ValueProps): ReactNode {
+export function ValueControl({
+  field,
+  path,
+  value,
+  required,
+  write,
+  placeholder,
+  ...labelling
+}: ValueProps): ReactNode {
   const fallback = field.default as Json | undefined;
   const words = wordsOf(field);
   const text = textOf(value);
 
   if (field.type === 'boolean') {
     const checked = parseBoolean(asText(value ?? fallback ?? false)) ?? false;
-    return <input {...labelling} type="checkbox" checked={checked} onChange={() => void write(!checked === fallback ? undefined : !checked)} />;
+    return (
+      <input
+        {...labelling}
+        type="checkbox"
+        checked={checked}
+        onChange={() => void write(!checked === fallback ? undefined : !checked)}
+      />
+    );
   }
   if (words) {
     const current = text || textOf(fallback);
     const word = words.find((known) => known.toLowerCase() === current.toLowerCase()) ?? current;
     const options = new Set([...(required || fallback ? [] : ['']), ...words, word]);
     return (
-      <select {...labelling} value={word} onChange={({ target }) => void write(target.value === (fallback ?? '') ? undefined : target.value)}>
+      <select
+        {...labelling}
+        value={word}
+        onChange={({ target }) => void write(target.value === (fallback ?? '') ? undefined : target.value)}
+      >
         {[...options].map((option) => (
           <option key={option} value={option}>
             {option || 'Not set'}

@@ -1,0 +1,160 @@
+import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { wordsOf } from '../../src/model/fields.ts';
+import { fieldsOf, stepRecords } from '../../src/model/steps.ts';
+import { launch } from '../support/vscode.ts';
+
+const SMALL = `inputs:
+  who: string
+steps:
+  - id: one
+    type: shell
+    command: echo {{inputs.who}}
+    colour: red
+  - id: two
+    type: agent
+    prompt: Hello
+`;
+
+let workspace, vscode;
+
+const fileOf = (id) => path.join(workspace, `.opencode/workflows/${id}.yaml`);
+const form = () => vscode.webview().getByRole('complementary', { name: 'Inspector' });
+const role = (kind, name) => form().getByRole(kind, { name, exact: true });
+const select = (id) => vscode.webview().locator(`.react-flow__node[data-id="${id}"]`).dispatchEvent('click');
+
+async function open(id) {
+  await vscode.runCommand('View: Close All Editors');
+  await vscode.treeItem(id).first().click();
+}
+
+async function enter(box, text) {
+  await box.fill(text);
+  await box.blur();
+}
+
+function saved(id) {
+  return expect.poll(async () => {
+    await vscode.page.keyboard.press('Control+s');
+    return parse(await readFile(fileOf(id), 'utf8'));
+  });
+}
+
+/** Gives a field a value through its control, and says what the file should then hold. */
+async function fillIn(row, field) {
+  const boxes = row.getByRole('textbox');
+  const word = wordsOf(field)?.at(-1);
+  if (word)
+    return row
+      .getByRole('combobox')
+      .selectOption(word)
+      .then(() => word);
+  if (field.type === 'boolean')
+    return row
+      .getByRole('checkbox')
+      .click()
+      .then(() => !field.default);
+  if (field.editor === 'step-ids')
+    return row
+      .getByRole('button')
+      .click()
+      .then(() => []);
+  await enter(boxes.first(), '7');
+  if (field.properties) return { [Object.keys(field.properties)[0]]: 7 };
+  if (field.type === 'array') return ['7'];
+  if (field.editor === 'answer') return { 7: 'string' };
+  if (field.type === 'object') return enter(boxes.nth(1), 'x').then(() => ({ 7: 'x' }));
+  return field.type === 'string' || field.editor === 'prose' ? '7' : 7;
+}
+
+beforeAll(async () => {
+  workspace = await mkdtemp(path.join(os.tmpdir(), 'baton-inspector-'));
+  await mkdir(path.dirname(fileOf('any')), { recursive: true });
+  await writeFile(fileOf('small'), SMALL);
+  await writeFile(fileOf('every'), stringify({ steps: Object.keys(stepRecords).map((type) => ({ id: type, type })) }));
+  vscode = await launch({ workspace });
+  await vscode.openViewContainer('Baton');
+});
+
+beforeEach(({ onTestFailed, task }) => {
+  onTestFailed(() => vscode.screenshot(`failed-inspector-${task.name.replace(/\W+/g, '-').slice(0, 20)}`));
+});
+
+afterAll(async () => {
+  await vscode?.close();
+  await rm(workspace, { recursive: true, force: true, maxRetries: 5 });
+});
+
+test('templates complete, a refused draft is kept, and the workflow gets inputs and triggers', async () => {
+  const { keyboard } = vscode.page;
+  await open('small');
+  await select('two');
+  await role('textbox', 'Prompt').fill('Greet ');
+  await keyboard.type('{{inputs.w');
+  await keyboard.press('Enter');
+  await keyboard.type(' {{steps.one.std');
+  await form()
+    .getByRole('option', { name: /stdout/ })
+    .waitFor();
+  await vscode.screenshot('inspector-completion');
+  await form()
+    .getByRole('option', { name: /stdout/ })
+    .click();
+  await keyboard.press('Home');
+  await keyboard.type('x');
+  await keyboard.press('Control+z');
+  await select('one');
+  await form().getByText('colour: red').waitFor();
+  await enter(role('textbox', 'Timeout'), 'soon');
+  await select('#start');
+  await enter(role('textbox', 'Input name'), 'person');
+  await role('group', 'Input person').getByRole('checkbox').click();
+  await enter(role('textbox', 'Default'), '12');
+  await role('button', 'Schedule').click();
+  await role('combobox', 'Repeats').selectOption('weekly');
+  await role('combobox', 'Day').selectOption('friday');
+  await role('button', 'Webhook').click();
+  await saved('small').toEqual({
+    inputs: { person: { type: 'string', default: '12' } },
+    secrets: ['person'],
+    trigger: { schedule: { type: 'weekly', at: '09:00', day: 'friday' } },
+    triggers: [{ webhook: true }],
+    steps: [
+      { id: 'one', type: 'shell', command: 'echo {{inputs.person}}', colour: 'red' },
+      { id: 'two', type: 'agent', prompt: 'Greet {{inputs.person}} {{steps.one.stdout}}' },
+    ],
+  });
+  await vscode.setTheme('light');
+  await role('textbox', 'Input name').scrollIntoViewIfNeeded();
+  await vscode.screenshot('inspector-workflow');
+  await select('one');
+  await form().getByText('This is not in the file yet.').waitFor();
+  expect(await role('textbox', 'Timeout').inputValue()).toBe('soon');
+  await vscode.setTheme('high-contrast');
+  await role('textbox', 'Timeout').scrollIntoViewIfNeeded();
+  await vscode.screenshot('inspector-step');
+});
+
+test('every field of every step record has help, and a control that writes it', async () => {
+  await open('every');
+  const steps: object[] = [];
+  for (const [type, record] of Object.entries(stepRecords)) {
+    await select(type);
+    await role('heading', type).waitFor();
+    const step = { id: type, type };
+    for (const [name, field] of Object.entries(fieldsOf(record))) {
+      if (name in step || field.editor === 'step' || field.editor === 'steps') continue;
+      // The fields that all types share are filled in once.
+      if (!record.fields.includes(name) && type !== 'agent') continue;
+      const row = form().locator(`[data-field="${name}"]`);
+      expect(await row.textContent()).toContain(field.description!.replaceAll('`', ''));
+      step[name] = await fillIn(row, field);
+    }
+    steps.push(step);
+  }
+  await form().getByRole('textbox').first().focus();
+  await saved('every').toEqual({ steps });
+});

@@ -138,6 +138,26 @@ test('templates complete, a refused draft is kept, and the workflow gets inputs 
   await vscode.screenshot('inspector-step');
 });
 
+test('a draft outlasts a change of the text and follows its step, whose type can change', async () => {
+  await select('two');
+  await role('textbox', 'Prompt').fill('Still typing');
+  await writeFile(fileOf('small'), SMALL.replace('steps:\n', 'steps:\n  - { id: zero, type: wait, durationMs: 1 }\n'));
+  await vscode.webview().locator('[data-step="zero"]').waitFor();
+  await saved('small').toMatchObject({ steps: [{ id: 'zero' }, { id: 'one' }, { id: 'two', prompt: 'Still typing' }] });
+
+  await role('combobox', 'Type').selectOption('shell');
+  await role('textbox', 'Environment: new name').fill('A');
+  await vscode.page.keyboard.press('Tab');
+  await vscode.page.keyboard.type('on');
+  await enter(role('textbox', 'Environment: name 1'), 'MODE');
+  await role('combobox', 'Wait for a step').selectOption('zero');
+  await role('textbox', 'Environment: MODE').focus();
+  const two = { id: 'two', type: 'shell', prompt: 'Still typing', env: { MODE: 'on' }, after: ['one', 'zero'] };
+  await saved('small').toHaveProperty('steps.2', two);
+  await vscode.setTheme('dark');
+  await vscode.screenshot('inspector-rows');
+});
+
 test('every field of every step record has help, and a control that writes it', async () => {
   await open('every');
   const steps: object[] = [];

@@ -39,7 +39,7 @@ function OtherKey({ path, value }: { path: Path; value: Json }): ReactNode {
           onClick={() => void writeAt(path)(undefined)}
         />
       </div>
-      <Faults messages={useFaults(path)} />
+      <Faults problems={useFaults(path)} />
     </div>
   );
 }
@@ -80,11 +80,11 @@ function Single({ label, ...props }: FieldProps): ReactNode {
         {...props}
         id={id}
         aria-describedby={`${id}-notes`}
-        aria-invalid={faults.length > 0}
+        aria-invalid={faults.some(({ severity }) => severity === 'error')}
         aria-required={required}
       />
       <div id={`${id}-notes`} className="notes">
-        <Faults messages={faults} />
+        <Faults problems={faults} />
         <Help text={field.description} />
       </div>
     </div>

@@ -24,8 +24,8 @@ export function textOf(value: Json | undefined): string {
 
 /** What typed text means for a field. Nothing typed removes the field. Throws where it can mean nothing. */
 export function valueOf(field: Field, text: string, before: Json | undefined): Json | undefined {
+  if (field.type === 'string') return text || undefined;
   if (text.trim() === '') return undefined;
-  if (field.type === 'string') return text;
   // Text that is to be written as it stands stays text, even where it reads as JSON.
   if (field.editor === 'prose' && typeof before !== 'object') return text;
   const value = parseJson(text);

@@ -23,12 +23,11 @@ export function useBox(): Box {
   return useContext(FormContext)!.box;
 }
 
-/** The messages of the problems at a path and below it, less those of the members that show their own. */
-export function useFaults(path: Path, except: string[] = []): string[] {
+/** The problems at a path and below it, less those of the members that show their own. */
+export function useFaults(path: Path, except: string[] = []): Problem[] {
   return useContext(FormContext)!
     .problems.filter((problem) => path.every((part, index) => String(part) === String(problem.path[index])))
-    .filter((problem) => !except.includes(String(problem.path[path.length])))
-    .map(({ message }) => message);
+    .filter((problem) => !except.includes(String(problem.path[path.length])));
 }
 
 export function writeAt(path: Path): Write {

@@ -1,5 +1,5 @@
 import { Type } from '@sinclair/typebox';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { Intent } from '../../src/language/edit/intent.ts';
 import type { Field } from '../../src/model/fields.ts';
 import { asText, isObject, type Json, type JsonObject } from '../../src/model/json.ts';
@@ -21,7 +21,17 @@ function typed(field: Field, name: string, type: Json | undefined): Field {
   return name === 'enum' ? { ...field, items: each } : field;
 }
 
-function InputCard({ name, source, index }: { name: string; source: Json; index: number }): ReactNode {
+function InputCard({
+  name,
+  source,
+  index,
+  isNew,
+}: {
+  name: string;
+  source: Json;
+  index: number;
+  isNew: boolean;
+}): ReactNode {
   const { fields } = useBox();
   const path = ['inputs', name];
   const input = isObject(source) ? source : source === null ? {} : { type: source };
@@ -64,6 +74,7 @@ function InputCard({ name, source, index }: { name: string; source: Json; index:
       <div className="row">
         <DraftInput
           aria-label="Input name"
+          autoFocus={isNew}
           code
           place={['inputs', index]}
           text={name}
@@ -71,7 +82,7 @@ function InputCard({ name, source, index }: { name: string; source: Json; index:
         />
         <Button look="icon" icon="trash" label={`Remove input ${name}`} onClick={remove} />
       </div>
-      <Faults messages={useFaults(path, [...names, ...Object.keys(input)])} />
+      <Faults problems={useFaults(path, [...names, ...Object.keys(input)])} />
       <div className="columns brief">{names.map(row)}</div>
       <label className="check">
         <input
@@ -90,6 +101,7 @@ export function InputsForm(): ReactNode {
   const { fields } = useBox();
   const inputs = inputsOf(fields);
   const names = Object.keys(inputs);
+  const [added, setAdded] = useState<string>();
   const secretFaults = useFaults(['secrets']);
   const listsSecrets =
     names.length === 0 || secretFaults.length > 0 || secretsOf(fields).some((name) => !names.includes(name));
@@ -97,6 +109,7 @@ export function InputsForm(): ReactNode {
   function add(): void {
     let name = 'input';
     for (let count = 2; names.includes(name); count++) name = `input${count}`;
+    setAdded(name);
     void writeAt(['inputs', name])('string');
   }
 
@@ -105,10 +118,10 @@ export function InputsForm(): ReactNode {
       <h3>
         Inputs <Button look="icon" icon="add" label="Add input" onClick={add} />
       </h3>
-      <Faults messages={useFaults(['inputs'], names)} />
+      <Faults problems={useFaults(['inputs'], names)} />
       {names.length === 0 && <Help text={workflowSchema.properties.inputs.description} />}
       {Object.entries(inputs).map(([name, source], index) => (
-        <InputCard key={index} name={name} source={source} index={index} />
+        <InputCard key={index} name={name} source={source} index={index} isNew={name === added} />
       ))}
       {listsSecrets && <FieldRow {...memberProps(workflowSchema, [], fields, 'secrets')} />}
     </>

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import type { Problem } from '../../src/model/errors.ts';
 import { useFaults, type FieldProps } from './form-context.ts';
 
 /** Descriptions mark code with backticks. */
@@ -12,9 +13,9 @@ export function Help({ id, text }: { id?: string; text?: string }): ReactNode {
   );
 }
 
-export function Faults({ messages }: { messages: string[] }): ReactNode {
-  return messages.map((message, index) => (
-    <p key={index} className="fault">
+export function Faults({ problems }: { problems: Problem[] }): ReactNode {
+  return problems.map(({ message, severity }, index) => (
+    <p key={index} className="fault" data-severity={severity}>
       {message}
     </p>
   ));
@@ -29,7 +30,7 @@ export function Frame(
     <fieldset className="field" data-field={path.at(-1)}>
       <legend>{label}</legend>
       {children}
-      <Faults messages={useFaults(path, except)} />
+      <Faults problems={useFaults(path, except)} />
       <Help text={field.description} />
     </fieldset>
   );

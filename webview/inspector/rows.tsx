@@ -74,7 +74,7 @@ function MapRow({
   // The value may be typed before the edit that adds its name has come back.
   const [coming, setComing] = useState<string>();
   const name = coming ?? written;
-  const invalid = useFaults([...path, name ?? '']).length > 0;
+  const invalid = useFaults([...path, name ?? '']).some(({ severity }) => severity === 'error');
   const blank = (field.anyOf as Field[] | undefined)?.[0]?.const as Json | undefined;
 
   async function commitName(typed: string): Promise<boolean> {

@@ -36,7 +36,7 @@ function StepForm(): ReactNode {
   const rename = list && 'id' in fields && list;
   return (
     <>
-      <Faults messages={useFaults(path, [...names, ...Object.keys(fields)])} />
+      <Faults problems={useFaults(path, [...names, ...Object.keys(fields)])} />
       <div className="columns brief">
         <FieldRow
           {...props('id')}
@@ -62,7 +62,7 @@ function WorkflowForm(): ReactNode {
   const placed = [...first, 'inputs', 'secrets', 'trigger', 'triggers'];
   return (
     <>
-      <Faults messages={useFaults([], [...names, ...Object.keys(fields)])} />
+      <Faults problems={useFaults([], [...names, ...Object.keys(fields)])} />
       {first.map(row)}
       <InputsForm />
       <TriggersForm />

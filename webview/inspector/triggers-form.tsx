@@ -1,6 +1,6 @@
 import { Type } from '@sinclair/typebox';
 import type { ReactNode } from 'react';
-import { oneOf, type Field } from '../../src/model/fields.ts';
+import { oneOf } from '../../src/model/fields.ts';
 import { asText, isObject, member, type Json, type JsonObject, type Path } from '../../src/model/json.ts';
 import { triggerSchema, weekdays, type Trigger } from '../../src/model/triggers.ts';
 import { Button, Icon } from '../controls.tsx';
@@ -55,7 +55,7 @@ function Schedule(props: FieldProps): ReactNode {
           {(form === 'weekly' || form === 'monthly' || day.value !== undefined) && (
             <FieldRow {...day} field={form === 'weekly' ? WEEKDAY : day.field} />
           )}
-          <Faults messages={faults} />
+          <Faults problems={faults} />
         </>
       ) : (
         <FieldRow {...props} field={CRON} label="Cron expression" write={(next) => write(next ?? '')} />
@@ -74,7 +74,7 @@ function TriggerCard({ path, value, removes }: { path: Path; value: Json; remove
   const title = `${kind?.label ?? 'Unknown'} trigger`;
 
   function row(name: string): ReactNode {
-    const props = memberProps(triggerSchema as Field, path, value, name);
+    const props = memberProps(triggerSchema, path, value, name);
     if (name === 'schedule' && props.value !== undefined) return <Schedule key={name} {...props} />;
     return <FieldRow key={name} {...props} required={kind === KINDS.file && kind.fields.includes(name)} />;
   }
@@ -92,7 +92,7 @@ function TriggerCard({ path, value, removes }: { path: Path; value: Json; remove
           onClick={() => void writeAt(removes)(undefined)}
         />
       </header>
-      <Faults messages={useFaults(path, [...names, ...Object.keys(isObject(value) ? value : {})])} />
+      <Faults problems={useFaults(path, [...names, ...Object.keys(isObject(value) ? value : {})])} />
       {names.map(row)}
       <OtherKeys field={triggerSchema} path={path} value={value} />
     </div>
@@ -107,7 +107,7 @@ export function TriggersForm(): ReactNode {
   return (
     <>
       <h3>Triggers</h3>
-      <Faults messages={useFaults(['triggers'], Object.keys(listed))} />
+      <Faults problems={useFaults(['triggers'], Object.keys(listed))} />
       {isFirst && <Help text="With no trigger, the workflow runs only when you start it." />}
       {trigger && <TriggerCard path={['trigger']} value={trigger} removes={['trigger']} />}
       {listed.map((value, index) => (

@@ -62,7 +62,8 @@ export function ValueControl({
       code={field.editor !== 'prose' && (long || structured || !!field.template)}
       templated={!!field.template}
       placeholder={placeholder ?? textOf(fallback)}
-      autoFocus={required && value === undefined}
+      // Arrowing through the types brings up new fields, which must not take the focus from the list.
+      autoFocus={required && value === undefined && !document.activeElement?.matches('.form select')}
       commit={(typed) => write(valueOf(field, typed, value))}
     />
   );

@@ -1,4 +1,5 @@
 import { asText, mapLeaves, member } from '../../model/json.ts';
+import { cleanupInputs, itemInputs } from '../template-names.ts';
 import type { Draft } from './draft.ts';
 import { refusal } from './refusal.ts';
 import { follow } from './rename-step.ts';
@@ -6,7 +7,7 @@ import { allLists, type Located } from './step-lists.ts';
 
 /** Inside an iterator and after a failure, Baton supplies some inputs itself, and those hide the workflow's own. */
 function isSupplied(name: string, { path }: Located): boolean {
-  return name === 'error' ? path[0] !== 'steps' : (name === 'item' || name === 'index') && path.length > 2;
+  return Object.hasOwn({ ...(path.length > 2 && itemInputs), ...(path[0] !== 'steps' && cleanupInputs) }, name);
 }
 
 export function renameInput(draft: Draft, name: string, to: string): void {

@@ -72,7 +72,10 @@ function Group(props: FieldProps): ReactNode {
 function Single({ label, ...props }: FieldProps): ReactNode {
   const { field, path, required } = props;
   const id = useId();
-  const faults = useFaults(path);
+  // The message for a missing field repeats its help, which stands right below.
+  const faults = useFaults(path).map((fault) =>
+    fault.code === 'missing-key' && props.value === undefined ? { ...fault, message: 'This is required.' } : fault,
+  );
   return (
     <div className={field.type === 'boolean' ? 'field switch' : 'field'} data-field={path.at(-1)}>
       <label htmlFor={id}>{label}</label>

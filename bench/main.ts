@@ -4,6 +4,7 @@ import type { Row, Suite } from './measure.ts';
 const suites: Record<string, () => Promise<Suite>> = {
   eval: async () => (await import('./eval.ts')).evaluate,
   engine: async () => (await import('./engine.ts')).engine,
+  canvas: async () => (await import('./canvas.ts')).canvas,
   steps: async () => (await import('./steps.ts')).steps,
 };
 

@@ -24,7 +24,7 @@ export function scratch(): string {
   return mkdtempSync(join(base, 'x'));
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   return values.toSorted((one, other) => one - other)[values.length >> 1]!;
 }
 

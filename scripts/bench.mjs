@@ -6,6 +6,8 @@ import { bundle, nodeEsm } from './bundle.mjs';
 import { root } from './paths.mjs';
 
 const outdir = path.join(root, '.cache/bench');
+// These find their own files from where they lie, so they cannot be bundled.
+const external = ['esbuild', 'playwright-core', '@vscode/vsce', './scripts/*'];
 await rm(outdir, { recursive: true, force: true });
-await Promise.all([bundle(), build({ ...nodeEsm, outdir, entryPoints: ['bench/main.ts'] })]);
+await Promise.all([bundle(), build({ ...nodeEsm, outdir, external, entryPoints: ['bench/main.ts'] })]);
 await import(pathToFileURL(path.join(outdir, 'main.js')).href);

@@ -12,15 +12,14 @@ import { notify, useCanvas } from './store.ts';
 
 const STALE = 'The file changed in the meantime, so that edit was not made. Try it again.';
 
-const started = fetch(document.getElementById('root')!.dataset.worker!)
-  .then((response) => response.blob())
-  .then((code) => new Worker(URL.createObjectURL(code)));
+/** The page's shell starts the worker, so that it loads while this script does. */
+declare const layoutWorker: Promise<Worker>;
 
 const worker = createBirpc<Work>(
   {},
   {
-    post: async (message) => (await started).postMessage(message),
-    on: async (listener) => (await started).addEventListener('message', (event) => void listener(event.data)),
+    post: async (message) => (await layoutWorker).postMessage(message),
+    on: async (listener) => (await layoutWorker).addEventListener('message', (event) => void listener(event.data)),
     timeout: -1,
   },
 );
@@ -42,13 +41,13 @@ export function inTurn<Result>(task: () => Promise<Result>): Promise<Result | un
 
 function show(renamed?: string): void {
   if (!drawing) return;
-  const { boxes, links, dragged } = drawing;
+  const { boxes, links, dragged, untidy } = drawing;
   useCanvas.setState((state) => {
     const inspected = renamed && state.inspected ? { ...state.inspected, id: renamed } : state.inspected;
     const nodes = nodesFor(boxes, state.nodes, inspected?.id);
     return {
       nodes,
-      dragged,
+      dragged: dragged || untidy,
       inspected,
       edges: edgesFor(links, state.edges),
       boxes: new Map(nodes.map(({ id, data }) => [id, data.box])),
@@ -94,7 +93,10 @@ export async function edit(intent: Intent, dropped?: Point): Promise<boolean> {
   const made = await inTurn(async () => {
     if (!drawn?.format) return false;
     if (shifts !== shiftsThen && path.some((part) => typeof part === 'number')) throw new Error(STALE);
-    const { applied, now } = await host.apply(drawn.version, await worker.edit(drawn.text, drawn.format, intent));
+    const onlyOnScreen = intent.kind === 'clearLayout' && !drawing?.dragged;
+    const { applied, now } = onlyOnScreen
+      ? { applied: true, now: drawn }
+      : await host.apply(drawn.version, await worker.edit(drawn.text, drawn.format, intent));
     if (!applied) throw new Error(STALE);
     useCanvas.setState({ notice: undefined });
     if (intent.kind === 'clearLayout') await worker.forget();

@@ -2,12 +2,12 @@ import { createBirpc } from 'birpc';
 import { parseDocument, type Format } from '../src/language/document.ts';
 import { editsFor } from '../src/language/edit/edits-for.ts';
 import type { Span } from '../src/language/source-document.ts';
-import { isObject, member, type Path } from '../src/model/json.ts';
+import { member, type Path } from '../src/model/json.ts';
 import { diagramOf, type Diagram, type Point } from './graph/diagram.ts';
 import { layOut } from './graph/layout.ts';
 import type { Memory } from './graph/settle.ts';
 
-export type Drawing = Diagram & { dragged: boolean };
+export type Drawing = Diagram & { dragged: boolean; untidy: boolean };
 
 const memory: Memory = { shown: [], places: new Map() };
 
@@ -20,7 +20,7 @@ const work = {
     const diagram = diagramOf(value);
     const dragged = member(value, 'layout');
     const untidy = layOut(diagram, dragged, memory, dropped);
-    return { ...diagram, dragged: untidy || isObject(dragged) };
+    return { ...diagram, untidy, dragged: dragged !== undefined };
   },
   /** The next drawing is laid out afresh. */
   forget(): void {

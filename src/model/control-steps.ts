@@ -47,7 +47,7 @@ export const iterator = stepRecord(
     label: 'For each',
     description: 'Run steps for each item of a list.',
     icon: 'sync',
-    colour: 'red',
+    colour: 'purple',
     headline: 'items',
     outputs: { results: 'The outputs for each item, in the order of the items.', count: 'How many items there were.' },
   },

@@ -31,7 +31,7 @@ const QUIET_SETTINGS = {
 };
 
 export interface ServerOptions {
-  vsix?: string;
+  vsix?: string | string[];
   /** Added to the extension host's environment. May replace HOME and BATON_HOME. */
   env?: Record<string, string | undefined>;
   settings?: Record<string, unknown>;
@@ -61,7 +61,8 @@ export async function startServer({ vsix, env: extraEnv, settings, trustPrompt }
   await mkdir(path.dirname(settingsFile), { recursive: true });
   await writeFile(settingsFile, JSON.stringify({ ...QUIET_SETTINGS, ...settings }));
   await writeFile(path.join(profile, 'config.yaml'), 'auth: none\ncert: false\n');
-  if (vsix) await promisify(execFile)(program, [...entry, ...args, '--install-extension', vsix], { env });
+  const installs = [vsix ?? []].flat().flatMap((file) => ['--install-extension', file]);
+  if (vsix) await promisify(execFile)(program, [...entry, ...args, ...installs], { env });
 
   const trust = trustPrompt ? [] : ['--disable-workspace-trust'];
   // A process group of its own, so that ending it ends the extension host too.

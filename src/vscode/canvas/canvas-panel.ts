@@ -71,6 +71,11 @@ export class CanvasPanel implements vscode.Disposable {
     else void this.#page.focus(focus);
   }
 
+  /** VS Code holds a message until the page has loaded, so the first drawing need not wait for the page to ask. */
+  draw(): void {
+    if (!isModule(this.#document.uri.path)) void this.#page.textChanged(this.#snapshot());
+  }
+
   dispose(): void {
     clearTimeout(this.#pause);
     for (const subscription of this.#subscriptions) subscription.dispose();
@@ -93,7 +98,7 @@ export class CanvasPanel implements vscode.Disposable {
 
   #sendText(): void {
     this.#pause = undefined;
-    if (!isModule(this.#document.uri.path)) void this.#page.textChanged(this.#snapshot());
+    this.draw();
     this.#sendCursor();
     void this.#check();
   }

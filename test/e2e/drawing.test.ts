@@ -1,0 +1,68 @@
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { launch } from '../support/vscode.ts';
+
+const TEXT = `triggers:
+  - { event: file.save, pattern: 'src/**/*.ts' }
+  - { schedule: { type: weekly, day: monday, at: '09:30' } }
+steps:
+  - { id: fetch, type: shell, command: git fetch, retry: { attempts: 3 } }
+  - { id: build, type: shell, command: make }
+  - id: lint
+    type: iterator
+    after: [fetch]
+    items: [api, web]
+    runSteps:
+      - { id: check, type: shell, command: 'echo {{inputs.item}}' }
+  - { id: gate, type: suspend, after: [build, lint], message: Ship it?, condition: '{{true}}' }
+  - { id: ship, type: shell, command: 'echo {{steps.fetch.stdout}}' }
+finally:
+  - { id: clean, type: shell, command: make clean }
+`;
+
+let workspace, vscode, file;
+
+const node = (id) => vscode.webview().locator(`.react-flow__node[data-id="${id}"]`);
+
+beforeAll(async () => {
+  workspace = await mkdtemp(path.join(os.tmpdir(), 'baton-drawing-'));
+  file = path.join(workspace, '.opencode/workflows/weekly.yaml');
+  await mkdir(path.dirname(file), { recursive: true });
+  await writeFile(file, TEXT);
+  vscode = await launch({ workspace });
+  await vscode.openViewContainer('Baton');
+});
+
+afterAll(async () => {
+  await vscode?.close();
+  await rm(workspace, { recursive: true, force: true, maxRetries: 5 });
+});
+
+test('an edit touches only the nodes that changed, until the graph is tidied', async () => {
+  await vscode.treeItem('weekly').first().click();
+  await node('#start').getByText('monday 09:30').waitFor();
+  const tidy = vscode.webview().getByRole('button', { name: /^Tidy/ });
+  const nodes = vscode.webview().locator('.react-flow__nodes');
+  await vscode.screenshot('drawing-fresh');
+  await nodes.evaluate((all) => {
+    const touched = (all.touched = new Set());
+    new MutationObserver((changes) => {
+      for (const { target } of changes)
+        touched.add((target.closest ? target : target.parentElement)?.closest('.react-flow__node')?.dataset.id);
+    }).observe(all, { subtree: true, attributes: true, characterData: true, childList: true });
+  });
+
+  const inserted = '  - { id: pack, type: shell, command: make dist }\n  - { id: ship';
+  await writeFile(file, TEXT.replace('git fetch', 'git pull').replace('  - { id: ship', inserted));
+  await node('pack').waitFor();
+  const touched = await nodes.evaluate((all) => [...all.touched]);
+  expect(touched.filter((id) => id && id !== 'pack')).toEqual(['fetch']);
+  await vscode.screenshot('drawing-edited');
+
+  await tidy.click();
+  const left = async (id) => (await node(id).boundingBox()).x;
+  await expect.poll(async () => (await left('pack')) - (await left('gate'))).toBe(0);
+  await expect.poll(() => tidy.isDisabled()).toBe(true);
+});

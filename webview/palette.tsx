@@ -1,78 +1,87 @@
-import { useEffect, useState, type KeyboardEvent, type ReactNode } from 'react';
-import { stepRecords, stepTypes } from '../src/model/steps.ts';
+import { useEffect, useState, type ReactNode } from 'react';
+import { stepRecords, stepTypes, type StepType } from '../src/model/steps.ts';
 import { Tile } from './controls.tsx';
+import type { Point } from './graph/diagram.ts';
+import { dropAt } from './graph/drop.ts';
+import type { Choice } from './graph/editing-state.ts';
 import { addStep } from './graph/gestures.ts';
+import { Picker } from './picker.tsx';
 import { useCanvas, type Place } from './store.ts';
+
+const DRAG_THRESHOLD = 5;
 
 const close = (): void => useCanvas.setState({ adding: undefined });
 
-function promptFor({ on, after, container }: Place): string {
+function promptFor({ on, after, container, list }: Place): string {
   if (on) return `Add a step between ${on.from} and ${on.to}`;
-  if (after) return `Add a step after ${after.join(', ')}`;
-  return container ? `Add a step inside ${container}` : 'Add a step at the end';
+  if (after) return after.length > 0 ? `Add a step after ${after.join(', ')}` : 'Add a step that starts at once';
+  if (container) return `Add a step inside ${container}`;
+  if (list[0] === 'steps') return 'Add a step at the end';
+  return list[0] === 'finally' ? 'Add a step that always runs last' : 'Add a step that runs on failure';
+}
+
+type Grab = { choice: Choice; from: Point };
+
+/** Follows the pointer once it has moved. It is not a native drag, during which VS Code may cover a webview. */
+function useDrag(grab: Grab | undefined, setGrab: (grab: undefined) => void): (Point & { place?: Place }) | undefined {
+  const [drag, setDrag] = useState<Point & { place?: Place }>();
+  useEffect(() => {
+    if (!grab) return;
+    const stop = new AbortController();
+    let dragging = false;
+    let drop: ReturnType<typeof dropAt>;
+    const onMove = ({ clientX: x, clientY: y }: PointerEvent): void => {
+      dragging ||= Math.hypot(x - grab.from.x, y - grab.from.y) > DRAG_THRESHOLD;
+      if (!dragging) return;
+      drop?.element?.removeAttribute('data-drop');
+      drop = dropAt({ x, y });
+      drop?.element?.setAttribute('data-drop', '');
+      setDrag({ x, y, place: drop?.place });
+    };
+    const onUp = (): void => {
+      if (drop) void addStep(grab.choice.id as StepType, drop.place);
+      else if (dragging) close();
+      else setGrab(undefined);
+    };
+    addEventListener('pointermove', onMove, stop);
+    addEventListener('pointerup', onUp, stop);
+    return () => {
+      stop.abort();
+      drop?.element?.removeAttribute('data-drop');
+    };
+  }, [grab, setGrab]);
+  return drag;
 }
 
 /** The searchable list of step types. */
 export function Palette({ place }: { place: Place }): ReactNode {
-  const [query, setQuery] = useState('');
-  const [active, setActive] = useState(0);
-  const [opener] = useState(document.activeElement);
-  const matches = (text: string): boolean => text.toLowerCase().includes(query.trim().toLowerCase());
-  const named = stepTypes.filter((type) => matches(`${type} ${stepRecords[type].label}`));
-  const types = [...new Set([...named, ...stepTypes.filter((type) => matches(stepRecords[type].description))])];
-  const current = types[active];
-  useEffect(() => void document.getElementById(`type-${current}`)?.scrollIntoView({ block: 'nearest' }), [current]);
-
-  function onKeyDown(event: KeyboardEvent): void {
-    const step = { ArrowDown: 1, ArrowUp: types.length - 1 }[event.key];
-    if (step !== undefined && current) setActive((active + step) % types.length);
-    else if (event.key === 'Enter' && current) void addStep(current, place);
-    else if (event.key === 'Escape') {
-      if (opener instanceof HTMLElement) opener.focus();
-      close();
-    } else return;
-    event.preventDefault();
-  }
-
+  const [grab, setGrab] = useState<Grab>();
+  const drag = useDrag(grab, setGrab);
+  const choices = stepTypes.map((type): Choice => {
+    const { label, description, icon, colour } = stepRecords[type];
+    const take = (): void => void addStep(type, place);
+    return { id: type, label, detail: description, icon: <Tile icon={icon} colour={colour} />, take };
+  });
   return (
-    <div className="palette" role="dialog" aria-label={promptFor(place)}>
-      <input
-        autoFocus
-        type="text"
-        role="combobox"
-        aria-label="Search step types"
-        aria-expanded
-        aria-controls="step-types"
-        aria-activedescendant={current && `type-${current}`}
-        placeholder={promptFor(place)}
-        value={query}
-        onChange={(event) => {
-          setQuery(event.target.value);
-          setActive(0);
-        }}
-        onKeyDown={onKeyDown}
-        onBlur={close}
+    <>
+      <Picker
+        prompt={promptFor(place)}
+        searchLabel="Search step types"
+        hint="Choose one, or drag it onto the canvas, a step or a connection."
+        choices={choices}
+        aside={!!drag}
+        onGrab={(choice, { button, clientX: x, clientY: y }) => button === 0 && setGrab({ choice, from: { x, y } })}
+        close={close}
       />
-      <ul id="step-types" role="listbox" aria-label="Step types" onMouseDown={(event) => event.preventDefault()}>
-        {types.map((type) => {
-          const { label, description, icon, colour } = stepRecords[type];
-          return (
-            <li
-              key={type}
-              id={`type-${type}`}
-              role="option"
-              aria-label={label}
-              aria-selected={type === current}
-              onClick={() => void addStep(type, place)}
-            >
-              <Tile icon={icon} colour={colour} />
-              <strong>{label}</strong>
-              <span className="card-line">{description}</span>
-            </li>
-          );
-        })}
-      </ul>
-      {!current && <p className="muted">No type of step matches.</p>}
-    </div>
+      {grab && drag && (
+        <div className="ghost" style={{ left: drag.x, top: drag.y }}>
+          {grab.choice.icon}
+          <div>
+            <strong>{grab.choice.label}</strong>
+            <div className="card-line">{drag.place ? promptFor(drag.place) : 'Let go to cancel'}</div>
+          </div>
+        </div>
+      )}
+    </>
   );
 }

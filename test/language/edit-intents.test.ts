@@ -92,7 +92,6 @@ describe('wiring', () => {
     [chain, { kind: 'moveSteps', positions: { a: [NaN, 0] } }, 'no place on the canvas'],
     ['steps: [{ id: a }, { id: a }]', { kind: 'removeSteps', list, ids: ['a'] }, 'Several steps'],
     ['steps: soon', { kind: 'addStep', list, step }, 'not a list of steps'],
-    ['steps: [{ id: a, runStep: {} }]', { kind: 'addStep', list: ['steps', 0, 'runSteps'], step }, 'single runStep'],
     [
       'steps: [{ id: a }, { id: e, type: eval, script: steps.a) }]',
       { kind: 'renameStep', list, id: 'a', to: 'z' },

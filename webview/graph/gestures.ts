@@ -1,45 +1,63 @@
-import type { Intent } from '../../src/language/edit/intent.ts';
+import { freeId } from '../../src/language/edit/free-id.ts';
+import type { Edge, Intent } from '../../src/language/edit/intent.ts';
 import { wordsOf, type Field } from '../../src/model/fields.ts';
 import type { Json, JsonObject } from '../../src/model/json.ts';
 import { fieldsOf, stepRecords, type StepType } from '../../src/model/steps.ts';
 import { edit } from '../document.ts';
 import { inspect, notify, useCanvas, type BoxNode, type Place } from '../store.ts';
-import { boxIdOf, type Box } from './diagram.ts';
+import { boxIdOf, CARD, START, type Box, type Point } from './diagram.ts';
+import { allSteps, boxAt, isStep, say, useEditing } from './editing-state.ts';
+import { focusBox, focusFirstField, goTo } from './focus.ts';
 
-type Ends = { source: string; target: string };
+export type Ends = { source: string; target: string };
 
-const boxAt = (id: string | undefined): Box | undefined => useCanvas.getState().boxes.get(id ?? '');
+const namesOf = ({ source, target }: Ends): Edge => ({ from: boxAt(source)!.name, to: boxAt(target)!.name });
+
+/** The list of an iterator with a lone `runStep` is made when a step is added to it. */
+export function placeInside({ id, kind, path }: Box): Place {
+  return kind === 'container' ? { list: [...path, 'runSteps'], container: id } : { list: path };
+}
 
 function beside(box: Box): Place {
   const holder = boxAt(box.parent);
-  return { list: box.list ?? ['steps'], container: holder?.kind === 'container' ? holder.id : undefined };
+  return holder ? placeInside(holder) : { list: ['steps'] };
 }
 
-/** Opens the palette for a step that follows a box or, without one, the last step. */
-export function addAfter(id: string | undefined): void {
-  const box = boxAt(id);
-  useCanvas.setState({ adding: box?.list ? { ...beside(box), after: [box.name] } : { list: ['steps'] } });
+/** A step that waits for nothing. The first of a file has no need to say so. */
+export function placeAtStart(): Place {
+  return { list: ['steps'], after: [] };
 }
 
-export function addInside({ id, kind, innerList }: Box): void {
-  useCanvas.setState({ adding: innerList && { list: innerList, container: kind === 'container' ? id : undefined } });
+/** The place that follows a box or, without one, the last step. */
+export function placeAfter(box: Box | undefined): Place {
+  return isStep(box) ? { ...beside(box), after: [box.name] } : { list: ['steps'] };
 }
 
-export function addBetween({ source, target }: Ends): void {
-  const [from, to] = [boxAt(source)!, boxAt(target)!];
-  useCanvas.setState({ adding: { ...beside(to), on: { from: from.name, to: to.name } } });
+export function placeBetween(ends: Ends): Place {
+  return { ...beside(boxAt(ends.target)!), on: namesOf(ends) };
 }
 
-/** Text has no blank: an empty string would put quotes round whatever replaces it. */
+/** Only steps of the main list have positions of their own. `point` is on the page. */
+export function placedAt(place: Place, point: Point): Place {
+  const at = place.list.join() === 'steps' && allSteps().length > 0 && useEditing.getState().flow;
+  if (!at) return place;
+  const { x, y } = at.screenToFlowPosition(point);
+  return { ...place, at: [x - CARD.width / 2, y] };
+}
+
+export const openPalette = (adding: Place): void => useCanvas.setState({ adding });
+export const addAfter = (id: string | undefined): void => openPalette(placeAfter(boxAt(id)));
+export const addInside = (box: Box): void => openPalette(placeInside(box));
+export const addBetween = (ends: Ends): void => openPalette(placeBetween(ends));
+
+/** Only a choice and a duration have a blank. Any other would pass for a value, or lend its style to the real one. */
 function blankOf(field: Field): Json | undefined {
-  return wordsOf(field)?.[0] ?? (field.anyOf ? 1000 : field.type === 'string' ? undefined : []);
+  return wordsOf(field)?.[0] ?? (field.anyOf ? 1000 : undefined);
 }
 
 /** Adds a step with its required fields blank, and opens it for them to be filled in. */
-export async function addStep(type: StepType, { container, ...place }: Place): Promise<void> {
-  const taken = new Set([...useCanvas.getState().boxes.values()].map((box) => box.name));
-  let id: string = type;
-  for (let count = 2; taken.has(id); count++) id = `${type}-${count}`;
+export async function addStep(type: StepType, { container, at, ...place }: Place): Promise<void> {
+  const id = freeId(type, new Set(allSteps().map((box) => box.name)));
   const record = stepRecords[type];
   const required: readonly string[] = record.schema.required;
   const step: JsonObject = { id, type };
@@ -47,44 +65,74 @@ export async function addStep(type: StepType, { container, ...place }: Place): P
     const blank = required.includes(name) ? blankOf(field) : undefined;
     if (blank !== undefined) step[name] ??= blank;
   }
+  const add: Intent = { kind: 'addStep', step, ...place };
+  useEditing.setState({ opening: true });
   useCanvas.setState({ adding: undefined });
-  if (await edit({ kind: 'addStep', step, ...place })) inspect(boxIdOf(id, container));
+  if (await edit(at ? { kind: 'batch', intents: [add, { kind: 'moveSteps', positions: { [id]: at } }] } : add)) {
+    inspect(boxIdOf(id, container));
+    await focusFirstField();
+  }
+  useEditing.setState({ opening: false });
 }
 
-export function connect({ source, target }: Ends): void {
-  const [from, to] = [boxAt(source)!, boxAt(target)!];
-  if (to.list && from.list && from.parent === to.parent)
-    void edit({ kind: 'connect', list: to.list, from: from.name, to: to.name });
-  else notify('Only steps of the same list can be connected.');
+/** Connects two steps, in the place of the connection `old` if there is one. */
+export async function connect(ends: Ends, old?: Ends): Promise<void> {
+  const [from, to] = [boxAt(ends.source)!, boxAt(ends.target)!];
+  if (old?.source === START) return notify('A step hangs from Start while it waits for no other. Connect one to it.');
+  if (!to.list || !from.list || from.parent !== to.parent) {
+    return notify('Only steps of the same list can be connected.');
+  }
+  const edge = { list: to.list, ...namesOf(ends) };
+  const made = await edit(old ? { kind: 'reconnect', old: namesOf(old), ...edge } : { kind: 'connect', ...edge });
+  if (made) say(`${to.name} runs after ${from.name}.`);
+}
+
+/** The steps among `ids`, in the order of the file, less those inside one of the others. */
+export function outermost(ids: string[]): Box[] {
+  const wanted = new Set(ids.filter((id) => isStep(boxAt(id))));
+  const within = (id: string | undefined): boolean => id !== undefined && (wanted.has(id) || within(boxAt(id)?.parent));
+  return allSteps().filter(({ id, parent }) => wanted.has(id) && !within(parent));
 }
 
 /** Removes steps and edges as one edit. Edges of a removed step, and the steps inside it, go with it. */
 export function remove(ids: string[], edges: Ends[] = []): void {
-  const gone = new Set(ids);
-  const within = (id: string | undefined): boolean => id !== undefined && (gone.has(id) || within(boxAt(id)?.parent));
+  const boxes = outermost(ids);
+  const gone = new Set(boxes.map(({ id }) => id));
+  const stays = (id: string | undefined): boolean => id === undefined || (!gone.has(id) && stays(boxAt(id)?.parent));
   const intents: Intent[] = edges
-    .filter(({ source, target }) => !within(source) && !within(target))
-    .map(({ source, target }) => ({
-      kind: 'disconnect',
-      list: boxAt(target)!.list!,
-      from: boxAt(source)!.name,
-      to: boxAt(target)!.name,
-    }));
+    .filter(({ source, target }) => source !== START && stays(source) && stays(target))
+    .map((ends) => ({ kind: 'disconnect', list: boxAt(ends.target)!.list!, ...namesOf(ends) }));
   const lists = new Map<string | undefined, Extract<Intent, { kind: 'removeSteps' }>>();
   // The deepest go first, while the paths of their lists still hold.
-  for (const { list, parent, name } of ids.map((id) => boxAt(id)!).sort((a, b) => b.path.length - a.path.length)) {
-    if (!list || within(parent)) continue;
-    if (!lists.has(parent)) lists.set(parent, { kind: 'removeSteps', list, ids: [] });
-    lists.get(parent)!.ids.push(name);
+  for (const { list, parent, name, path } of boxes.toSorted((a, b) => b.path.length - a.path.length)) {
+    if (!list) intents.push({ kind: 'setField', path });
+    else if (lists.has(parent)) lists.get(parent)!.ids.push(name);
+    else lists.set(parent, { kind: 'removeSteps', list, ids: [name] });
   }
   intents.push(...lists.values());
-  if (intents.length > 0) void edit({ kind: 'batch', intents });
+  if (intents.length === 0) return;
+  const above = useCanvas.getState().edges.find(({ source, target }) => gone.has(target) && stays(source));
+  const next = boxes[0] ? (above?.source ?? boxes[0].parent) : edges[0]?.target;
+  void edit({ kind: 'batch', intents }).then((made) => {
+    if (!made) return;
+    say(boxes[0] ? `Deleted ${boxes.map(({ name }) => name).join(', ')}.` : 'Disconnected.');
+    if (!boxAt(useCanvas.getState().inspected?.id)) inspect(undefined);
+    focusBox(isStep(boxAt(next)) ? next! : START);
+  });
 }
 
-export function move(nodes: BoxNode[]): void {
+export async function rename({ list, path, name, parent }: Box, to: string): Promise<boolean> {
+  const made = await edit(
+    list ? { kind: 'renameStep', list, id: name, to } : { kind: 'setField', path: [...path, 'id'], value: to },
+  );
+  if (made) goTo(boxIdOf(to, boxAt(parent)?.kind === 'container' ? parent : undefined));
+  return made;
+}
+
+export function move(nodes: BoxNode[], by: Point = { x: 0, y: 0 }): void {
   const entries = nodes.map(({ data, position: { x, y } }): [string, [number, number]] => [
     data.box.name,
-    [Math.round(x), Math.round(y)],
+    [x + by.x, y + by.y],
   ]);
   void edit({ kind: 'moveSteps', positions: Object.fromEntries(entries) });
 }

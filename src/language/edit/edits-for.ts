@@ -4,11 +4,13 @@ import type { Format } from '../document.ts';
 import type { Draft } from './draft.ts';
 import type { Intent } from './intent.ts';
 import { forgettingPositions, moveSteps } from './layout.ts';
+import { followIntoList, withStepListed } from './lone-step.ts';
+import { pasteSteps } from './paste-steps.ts';
 import { patchText } from './patch-text.ts';
 import { refusal } from './refusal.ts';
 import { renameInput } from './rename-input.ts';
 import { renameStep } from './rename-step.ts';
-import type { TextEdit } from './source.ts';
+import { applyEdits, Source, type TextEdit } from './source.ts';
 import { allLists } from './step-lists.ts';
 import { addStep, connect, disconnect, removeSteps } from './wiring.ts';
 
@@ -17,7 +19,21 @@ import { addStep, connect, disconnect, removeSteps } from './wiring.ts';
  * Throws a `BatonError` that says why, if the intent is refused.
  */
 export function editsFor(text: string, format: Format, intent: Intent): TextEdit[] {
+  const [first] = intent.kind === 'batch' ? intent.intents : [intent];
+  const list = first?.kind === 'addStep' || first?.kind === 'pasteSteps' ? first.list : [];
+  const holder = list.slice(0, -1);
+  const listed = list.at(-1) === 'runSteps' ? withStepListed(text, format, holder) : undefined;
+  if (listed === undefined) return checkedEdits(text, format, intent);
+
+  const edits = checkedEdits(listed, format, intent, (draft) => followIntoList(draft, holder));
+  const source = new Source(text);
+  source.replace(0, text.length, applyEdits(listed, edits));
+  return source.finish();
+}
+
+function checkedEdits(text: string, format: Format, intent: Intent, prepare?: (draft: Draft) => void): TextEdit[] {
   return patchText(text, format, (draft) => {
+    prepare?.(draft);
     // A file that has cycles already stays editable, so that they can be mended.
     const before = cyclesOf(draft.value);
     carryOut(draft, intent);
@@ -31,6 +47,8 @@ function carryOut(draft: Draft, intent: Intent): void {
   switch (intent.kind) {
     case 'addStep':
       return addStep(draft, intent);
+    case 'pasteSteps':
+      return pasteSteps(draft, intent);
     case 'connect':
       return connect(draft, intent.list, intent);
     case 'disconnect':

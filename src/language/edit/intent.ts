@@ -13,6 +13,8 @@ export type Intent =
    * neither it goes last as it is written, so that without an `after` of its own it follows the step above.
    */
   | { kind: 'addStep'; list: Path; step: JsonObject; after?: string[]; on?: Edge }
+  /** Adds the steps of a YAML text, under free ids. Those that wait for none of the others wait for `after`. */
+  | { kind: 'pasteSteps'; list: Path; text: string; after?: string[] }
   | { kind: 'connect'; list: Path; from: string; to: string }
   | { kind: 'disconnect'; list: Path; from: string; to: string }
   | { kind: 'reconnect'; list: Path; old: Edge; from: string; to: string }

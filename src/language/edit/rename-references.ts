@@ -12,19 +12,46 @@ const QUOTED_OR_ROOT = new RegExp(String.raw`${QUOTED}|(?<!${NAME}|\.\s*)(?:step
 const SEGMENT = new RegExp(String.raw`\s*(?:\.\s*(${NAME}+)|\[\s*(?:(${QUOTED})\s*|[^\]]*)\])`, 'gy');
 const JS_NAME = /^[\p{ID_Start}_]\p{ID_Continue}*$/u;
 
+type Segment = { name: string | undefined; start: number; text: string };
+
+/** The segments of each path that starts at `steps`. One that is not a name has none. */
+function chainsIn(text: string): Segment[][] {
+  return placeholdersOf(text).flatMap(({ start, end }) =>
+    [...text.slice(start, end).matchAll(QUOTED_OR_STEPS)]
+      .filter(([root]) => root === 'steps')
+      .map((root) => {
+        const offset = start + root.index + root[0].length;
+        return [...text.slice(offset, end).matchAll(SEGMENT)].map((found) => ({
+          name: found[1] ?? found[2]?.slice(1, -1),
+          start: offset + found.index,
+          text: found[0],
+        }));
+      }),
+  );
+}
+
 /** Only the name changes: spacing, quotes and text outside the braces stay. */
-export function renameInTemplate(text: string, { root: wanted = 'steps', path, to }: Renaming): string {
+export function renameInTemplate(text: string, { path, to }: Renaming): string {
+  const edits = chainsIn(text).flatMap((chain) => {
+    const names = chain.slice(0, path.length).map(({ name }) => name);
+    const last = chain[path.length - 1];
+    if (last?.name === undefined || !leadsTo(names, path)) return [];
+    const at = last.start + last.text.lastIndexOf(last.name);
+    return { start: at, end: at + last.name.length, text: to };
+  });
+  return edited(text, edits);
+}
+
+/** Puts the name `to` after `path`. Gives undefined if the template reads a value that holds `path` as a whole. */
+export function deepenInTemplate(text: string, { path, to }: Renaming): string | undefined {
   const edits: TextEdit[] = [];
-  for (const { start, end } of placeholdersOf(text)) {
-    for (const root of text.slice(start, end).matchAll(QUOTED_OR_ROOT)) {
-      const offset = start + root.index + root[0].length;
-      const segments = root[0] === wanted ? [...text.slice(offset, end).matchAll(SEGMENT)].slice(0, path.length) : [];
-      const names = segments.map(([, name, quoted]) => name ?? quoted?.slice(1, -1));
-      const [last, name] = [segments.at(-1), names.at(-1)];
-      if (!last || name === undefined || !leadsTo(names, path)) continue;
-      const at = offset + last.index + last[0].lastIndexOf(name);
-      edits.push({ start: at, end: at + name.length, text: to });
-    }
+  for (const chain of chainsIn(text)) {
+    const names = chain.slice(0, path.length).map(({ name }) => name);
+    if (!leadsTo(names, path.slice(0, names.length)) || names.includes('length')) continue;
+    const last = chain[path.length - 1];
+    if (!last) return undefined;
+    const end = last.start + last.text.length;
+    edits.push({ start: end, end, text: `.${to}` });
   }
   return edited(text, edits);
 }

@@ -33,7 +33,7 @@ export function renameStep(draft: Draft, list: Path, id: string, to: string): vo
 }
 
 /** The steps for which `id` names the step in `list`: those beside, below and after it, unless a nearer one hides it. */
-function readersOf(document: Json, list: Path, id: string): Located[] {
+export function readersOf(document: Json, list: Path, id: string): Located[] {
   const visit = (steps: Located[], outerIsMeant: boolean): Located[] => {
     const isMeant = meant(steps, outerIsMeant);
     return steps.flatMap((located) => [...(isMeant ? [located] : []), ...visit(stepsInside(located), isMeant)]);
@@ -46,14 +46,20 @@ function readersOf(document: Json, list: Path, id: string): Located[] {
   return topLists(document).flatMap((steps) => visit(steps, (earlierIsMeant = meant(steps, earlierIsMeant))));
 }
 
-export function follow(draft: Draft, { path, step }: Located, renaming: Renaming): void {
+export /** A step's JavaScript, by field. */
+export function scriptsOf(step: unknown): [name: string, script: string][] {
+  const record = recordOf(step);
+  return Object.entries(record ? fieldsOf(record) : {}).flatMap(([name, field]): [string, string][] => {
+    const script = member(step, name);
+    return field.editor === 'javascript' && typeof script === 'string' ? [[name, script]] : [];
+  });
+}
+
+function follow(draft: Draft, { path, step }: Located, renaming: Renaming): void {
   for (const site of templateSites(step)) {
     draft.apply({ op: 'set', path: [...path, ...site.path], value: renameInTemplate(site.text, renaming) });
   }
-  const record = recordOf(step);
-  for (const [name, field] of Object.entries(record ? fieldsOf(record) : {})) {
-    const script = member(step, name);
-    if (field.editor !== 'javascript' || typeof script !== 'string') continue;
+  for (const [name, script] of scriptsOf(step)) {
     if (!script.includes(renaming.path.at(-1) ?? '')) continue;
     const value = renameInScript(script, renaming);
     if (value === undefined) {

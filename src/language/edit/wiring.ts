@@ -68,12 +68,12 @@ export function removeSteps(draft: Draft, list: Path, ids: string[]): void {
 }
 
 /** What a step waits for apart from its templates: its `after`, or else the step above. */
-function waitsOf(steps: Json[], index: number): string[] {
+export function waitsOf(steps: Json[], index: number): string[] {
   return afterOf(steps[index]) ?? (index > 0 ? [idOf(steps[index - 1])] : []);
 }
 
 /** Writes `after` only if the step has one already, or would wait for other steps without one. */
-function setWaits(draft: Draft, list: Path, index: number, ids: string[]): void {
+export function setWaits(draft: Draft, list: Path, index: number, ids: string[]): void {
   const steps = stepsAt(draft.value, list);
   const step = steps[index];
   const [present, wanted] = [new Set(waitsOf(steps, index)), new Set(ids)];
@@ -89,7 +89,7 @@ function setWaits(draft: Draft, list: Path, index: number, ids: string[]): void 
   draft.apply({ op: 'set', path: [...list, index, 'after'], value });
 }
 
-function checkHolder(document: Json, list: Path): void {
+export function checkHolder(document: Json, list: Path): void {
   const holder = valueAt(document, list.slice(0, -1));
   if (list.length > 1 && holder === undefined) {
     throw refusal('The step that holds this list is gone. Check that the file has not changed, and try again.');

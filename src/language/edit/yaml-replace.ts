@@ -13,7 +13,8 @@ export type Site = { entry?: Entry; flow: boolean };
 /** Writes another value in a node's place. Its anchor and the comments beside it stay. */
 export function replaceNode(source: Source, style: Style, node: YamlNode, value: Json | Merge, site: Site): void {
   const { entry, flow } = site;
-  const quote = quoteOf(source, node);
+  // An empty text cannot do without quotes, so its quotes are no choice of style.
+  const quote = node.kind === 'leaf' && node.value === '' ? undefined : quoteOf(source, node);
   if (node.tag) source.remove(node.tag.start, node.tag.end + (node.tag.end < node.start && !isBlock(node) ? 1 : 0));
   if (flow) return source.replace(node.start, node.end, pad(node, printFlow(value, style, quote)));
   if (node.kind === 'leaf' && typeof value === 'string' && reword(source, node, value)) return;

@@ -1,0 +1,53 @@
+import { asText, isObject, member, type JsonObject } from '../../model/json.ts';
+import { idOf, recordOf } from '../../model/steps.ts';
+import { parseDocument } from '../document.ts';
+import { Draft } from './draft.ts';
+import { freeId } from './free-id.ts';
+import type { Intent } from './intent.ts';
+import { refusal } from './refusal.ts';
+import { renameStep } from './rename-step.ts';
+import { allIds, allLists, indexOfStep, stepsAt } from './step-lists.ts';
+import { checkHolder, setWaits, waitsOf } from './wiring.ts';
+
+export function pasteSteps(draft: Draft, { list, text, after }: Extract<Intent, { kind: 'pasteSteps' }>): void {
+  checkHolder(draft.value, list);
+  const present = stepsAt(draft.value, list);
+  for (const id of after ?? []) indexOfStep(present, id);
+  const first = present.length;
+  const lead = after ?? present.slice(-1).map(idOf);
+  const steps = withFreeIds(stepsIn(text), allIds(draft.value));
+  const pasted = new Set(steps.map(idOf));
+  steps.forEach((value, index) => draft.apply({ op: 'insert', path: list, index: first + index, value }));
+  for (const index of steps.keys()) {
+    const waits = waitsOf(steps, index).filter((id) => pasted.has(id));
+    setWaits(draft, list, first + index, waits.length > 0 ? waits : lead);
+  }
+}
+
+/** The text may be a list of steps, one step or a whole workflow. */
+function stepsIn(text: string): JsonObject[] {
+  const { value = null, errors } = parseDocument(text, 'yaml');
+  const steps = [member(value, 'steps') ?? value].flat();
+  if (!errors[0] && steps.length > 0 && steps.every((step) => isObject(step) && recordOf(step))) {
+    return steps as JsonObject[];
+  }
+  const cause = errors[0] ? ` ${errors[0].message}` : '';
+  throw refusal(`The clipboard holds no steps.${cause} Copy steps from a canvas, or as YAML with a "type" for each.`);
+}
+
+function withFreeIds(steps: JsonObject[], inFile: Set<string>): JsonObject[] {
+  const taken = new Set([...inFile, ...allIds({ steps })]);
+  const claim = (wanted: string): string => {
+    const id = freeId(wanted, taken);
+    taken.add(id);
+    return id;
+  };
+  const named = steps.map((step) => (step.id === undefined ? { id: claim(asText(step.type!)), ...step } : step));
+  const draft = new Draft({ steps: named });
+  for (const { path, step } of allLists(draft.value).flat()) {
+    if (typeof path.at(-1) !== 'number') continue;
+    const [list, id] = [path.slice(0, -1), idOf(step)];
+    renameStep(draft, list, id, inFile.has(id) ? claim(id) : id);
+  }
+  return stepsAt(draft.value, ['steps']) as JsonObject[];
+}

@@ -1,0 +1,128 @@
+import { edit } from '../document.ts';
+import { inspect, useCanvas, type LinkEdge } from '../store.ts';
+import { copy, duplicate, pasteFromMenu } from './clipboard.ts';
+import { START, type Box, type Point } from './diagram.ts';
+import { allSteps, boxAt, isStep, useEditing } from './editing-state.ts';
+import { focusFirstField, select } from './focus.ts';
+import { addAfter, addBetween, addInside, openPalette, outermost, remove } from './gestures.ts';
+import { askForConnection, askToConnect, askToDisconnect, askToReconnect, connectionsOf, findStep } from './questions.tsx';
+
+export const FIT = { maxZoom: 1, padding: '32px' } as const;
+/** From this many boxes on, the minimap shows unasked. */
+export const MAPPED = 15;
+
+/** What an action works on: the box at hand, and the selection if that box is a part of it. */
+export interface Subject {
+  box?: Box;
+  steps: Box[];
+  edges: LinkEdge[];
+}
+
+export interface Action {
+  label: string;
+  keys?: string;
+  /** Undefined or false where the action does not apply. */
+  run: (() => void) | undefined | false;
+  /** It is about the canvas, not about what is selected. */
+  general?: boolean;
+}
+
+export function subjectOf(element: Element | null): Subject {
+  const { nodes, edges, inspected } = useCanvas.getState();
+  const idAt = (selector: string): string | undefined => element?.closest<HTMLElement>(selector)?.dataset.id;
+  const [box, edgeId] = [boxAt(idAt('.react-flow__node')), idAt('.react-flow__edge')];
+  const ids = nodes.filter((node) => node.selected).map(({ id }) => id);
+  const edge = edges.find(({ id }) => id === edgeId);
+  if (edge && !edge.selected) return { steps: [], edges: edge.source === START ? [] : [edge] };
+  if (box && !ids.includes(box.id)) return { box, steps: outermost([box.id]), edges: [] };
+  return {
+    box: edge ? undefined : (box ?? boxAt(inspected?.id)),
+    steps: outermost(ids),
+    edges: edges.filter(({ selected }) => selected),
+  };
+}
+
+function editsOf({ box, steps, edges }: Subject): Action[] {
+  const step = isStep(box) ? box : undefined;
+  const links = step ? connectionsOf(step) : edges;
+  const incoming = links.filter(({ target }) => !step || target === step.id);
+  const some = steps.length > 0;
+  const ids = steps.map(({ id }) => id);
+  const insert = (): void => askForConnection('Insert a step where?', incoming, addBetween);
+  return [
+    { label: step ? 'Add a step after' : 'Add a step', keys: 'A', run: () => addAfter(step?.id), general: !step },
+    { label: step ? 'Insert a step before' : 'Insert a step', keys: 'B', run: incoming.length > 0 && insert },
+    { label: 'Add a step inside', keys: 'I', run: step?.kind === 'container' && (() => addInside(step)) },
+    { label: 'Connect to…', keys: 'C', run: step?.list && (() => askToConnect(step)) },
+    { label: 'Reconnect…', keys: 'R', run: links.length > 0 && (() => askToReconnect(links, step)) },
+    { label: 'Disconnect…', keys: 'D', run: links.length > 0 && (() => askToDisconnect(links)) },
+    { label: 'Rename', keys: 'F2', run: step && (() => useEditing.setState({ renaming: step.id })) },
+    { label: 'Cut', keys: 'Ctrl+X', run: some && (() => void copy(steps, true)) },
+    { label: 'Copy', keys: 'Ctrl+C', run: some && (() => void copy(steps)) },
+    { label: 'Paste', keys: 'Ctrl+V', run: () => pasteFromMenu(step), general: !step },
+    { label: 'Duplicate', keys: 'Ctrl+D', run: some && (() => void duplicate(steps)) },
+    { label: 'Delete', keys: 'Delete', run: (some || edges.length > 0) && (() => remove(ids, edges)) },
+    { label: 'Add a step on failure', keys: 'E', run: () => openPalette({ list: ['onFailure'] }), general: true },
+    { label: 'Add a final step', keys: 'F', run: () => openPalette({ list: ['finally'] }), general: true },
+    { label: 'Tidy up', keys: 'T', run: useCanvas.getState().dragged && tidy, general: true },
+  ];
+}
+
+export function tidy(): void {
+  void edit({ kind: 'clearLayout' });
+}
+
+export function toggleMinimap(): void {
+  useEditing.setState(({ minimap = useCanvas.getState().nodes.length >= MAPPED }) => ({ minimap: !minimap }));
+}
+
+export function actionsFor(subject: Subject): Action[] {
+  const { flow } = useEditing.getState();
+  const { box } = subject;
+  const open = (): void => {
+    inspect(box?.id);
+    void focusFirstField();
+  };
+  const view: Action[] = [
+    { label: 'Find a step', keys: 'Ctrl+F', run: findStep },
+    { label: 'Select all', keys: 'Ctrl+A', run: () => select(new Set(allSteps().map(({ id }) => id))) },
+    { label: 'Fit to view', keys: '0', run: () => void flow?.fitView(FIT) },
+    { label: 'Zoom in', keys: '+', run: () => void flow?.zoomIn() },
+    { label: 'Zoom out', keys: '-', run: () => void flow?.zoomOut() },
+    { label: 'Minimap', keys: 'M', run: toggleMinimap },
+    { label: 'Keyboard shortcuts', keys: '?', run: () => showKeys(subject) },
+  ];
+  return [
+    { label: 'Open in the inspector', keys: 'Enter', run: box && box.kind !== 'lane' && open },
+    ...(useCanvas.getState().phase === 'ready' ? editsOf(subject) : []),
+    ...view.map((action) => ({ ...action, general: true })),
+  ];
+}
+
+const MOVES: Action[] = [
+  { label: 'Go along the graph', keys: 'Arrows', run: false },
+  { label: 'Select along the graph', keys: 'Shift+Arrows', run: false },
+  { label: 'Move the selection', keys: 'Alt+Arrows', run: false },
+  { label: 'Clear the selection', keys: 'Escape', run: false },
+];
+
+function offer(prompt: string, actions: Action[], at?: Point): void {
+  const mac = navigator.userAgent.includes('Mac');
+  const choices = actions.map(({ label, keys, run }) => ({
+    id: label,
+    label,
+    keys: mac ? keys?.replace('Ctrl', 'Cmd') : keys,
+    take: run || ((): void => undefined),
+  }));
+  useEditing.setState({ asking: { prompt, choices, at } });
+}
+
+export function showKeys(subject: Subject): void {
+  offer('Keyboard shortcuts', [...MOVES, ...actionsFor(subject)]);
+}
+
+export function showMenu(subject: Subject, at: Point): void {
+  const general = subject.steps.length + subject.edges.length === 0;
+  const actions = actionsFor(subject).filter((action) => action.run && !!action.general === general);
+  offer('Actions', actions, at);
+}

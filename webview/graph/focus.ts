@@ -1,0 +1,77 @@
+import { inspect, useCanvas } from '../store.ts';
+import { START } from './diagram.ts';
+import { boxAt, useEditing } from './editing-state.ts';
+
+const PATIENCE_FRAMES = 60;
+let requests = 0;
+
+/** Focuses an element once it is drawn. A later request takes over. */
+function focusSoon(find: () => HTMLElement | null | undefined): Promise<void> {
+  const request = ++requests;
+  return new Promise((resolve) => {
+    const attempt = (frames: number): void => {
+      if (request !== requests || frames === 0) return resolve();
+      const element = find();
+      element?.focus({ preventScroll: !!element.closest('.react-flow') });
+      if (element && document.activeElement === element) resolve();
+      else requestAnimationFrame(() => attempt(frames - 1));
+    };
+    requestAnimationFrame(() => attempt(PATIENCE_FRAMES));
+  });
+}
+
+const elementOf = (id: string): HTMLElement | null =>
+  document.querySelector(`.react-flow__node[data-id="${CSS.escape(id)}"]`);
+
+export function focusBox(id: string): void {
+  elementOf(id)?.focus({ preventScroll: true });
+  void focusSoon(() => elementOf(id) ?? document.querySelector<HTMLElement>('.blank button'));
+}
+
+/** Selects a box, which brings it into view, and gives it the keyboard. */
+export function goTo(id: string): void {
+  inspect(id);
+  focusBox(id);
+}
+
+export function select(ids: Set<string>): void {
+  useCanvas.setState(({ nodes }) => ({
+    nodes: nodes.map((node) => (!!node.selected === ids.has(node.id) ? node : { ...node, selected: !node.selected })),
+  }));
+}
+
+/** Goes to the field that the inspector chose, or else to the first that says what the step does. */
+export function focusFirstField(): Promise<void> {
+  return focusSoon(() => {
+    const fields = [...document.querySelectorAll<HTMLInputElement>('.inspector :is(input, textarea, select)')];
+    return (
+      fields.find((field) => field === document.activeElement) ??
+      fields.find((field) => field.labels?.[0]?.textContent !== 'ID') ??
+      document.querySelector<HTMLElement>('.inspector [role=tab]')
+    );
+  });
+}
+
+/** When the focused element leaves the page, the focus goes back to the graph. Gives the way to stop. */
+export function keepFocus(): () => void {
+  let last = START;
+  let held: Element | undefined;
+  const remember = ({ target }: FocusEvent): void => {
+    held = target as Element;
+    last = held.closest<HTMLElement>('.react-flow__node')?.dataset.id ?? useCanvas.getState().inspected?.id ?? last;
+  };
+  const restore = (): void => {
+    if (held?.isConnected !== false || useEditing.getState().opening) return;
+    if (!document.hasFocus() || document.activeElement !== document.body) return;
+    const near = [useCanvas.getState().inspected?.id, last, START].map((id) => boxAt(id) && elementOf(id!));
+    const fallback = document.querySelector<HTMLElement>('.react-flow__node[tabindex], .blank button');
+    (near.find(Boolean) ?? fallback)?.focus({ preventScroll: true });
+  };
+  const observer = new MutationObserver(restore);
+  observer.observe(document.body, { childList: true, subtree: true });
+  document.addEventListener('focusin', remember);
+  return () => {
+    observer.disconnect();
+    document.removeEventListener('focusin', remember);
+  };
+}

@@ -1,0 +1,63 @@
+import { describeStep, recordOf } from '../../src/model/steps.ts';
+import { Tile } from '../controls.tsx';
+import { useCanvas, type LinkEdge } from '../store.ts';
+import { START, type Box } from './diagram.ts';
+import { allSteps, boxAt, useEditing, type Choice } from './editing-state.ts';
+import { goTo } from './focus.ts';
+import { connect, remove } from './gestures.ts';
+
+function askForStep(prompt: string, boxes: Box[], take: (box: Box) => void): void {
+  const choices = boxes.map((box): Choice => {
+    const record = recordOf(box.fields);
+    return {
+      id: box.id,
+      label: box.name,
+      detail: describeStep(box.fields) || record?.label,
+      icon: <Tile icon={record?.icon} colour={record?.colour} />,
+      take: () => take(box),
+    };
+  });
+  useEditing.setState({ asking: { prompt, choices } });
+}
+
+export function connectionsOf({ id }: Box): LinkEdge[] {
+  return useCanvas.getState().edges.filter(({ source, target }) => source !== START && [source, target].includes(id));
+}
+
+/** Takes the only connection without asking. */
+export function askForConnection(prompt: string, edges: LinkEdge[], take: (edge: LinkEdge) => void): void {
+  if (edges.length === 1) return take(edges[0]!);
+  const choices = edges.map((edge) => ({
+    id: edge.id,
+    label: `${boxAt(edge.source)!.name} → ${boxAt(edge.target)!.name}`,
+    take: () => take(edge),
+  }));
+  useEditing.setState({ asking: { prompt, choices } });
+}
+
+const siblingsOf = (box: Box): Box[] => allSteps().filter(({ id, parent }) => parent === box.parent && id !== box.id);
+
+export function findStep(): void {
+  askForStep('Find a step', allSteps(), ({ id }) => goTo(id));
+}
+
+export function askToConnect(box: Box): void {
+  const linked = new Set(connectionsOf(box).map(({ target }) => target));
+  const free = siblingsOf(box).filter(({ id }) => !linked.has(id));
+  askForStep(`Which step runs after ${box.name}?`, free, ({ id }) => void connect({ source: box.id, target: id }));
+}
+
+export function askToDisconnect(edges: LinkEdge[]): void {
+  askForConnection('Remove which connection?', edges, (edge) => remove([], [edge]));
+}
+
+/** The end at `box` stays. */
+export function askToReconnect(edges: LinkEdge[], box: Box | undefined): void {
+  askForConnection('Move which connection?', edges, (edge) => {
+    const fixed = box ?? boxAt(edge.source)!;
+    const [end, word] = edge.source === fixed.id ? ['target', 'after'] : ['source', 'before'];
+    askForStep(`Which step runs ${word} ${fixed.name} instead?`, siblingsOf(fixed), ({ id }) => {
+      void connect({ source: edge.source, target: edge.target, [end]: id }, edge);
+    });
+  });
+}

@@ -1,0 +1,35 @@
+import { useCanvas } from '../store.ts';
+import { START, type Box, type Point } from './diagram.ts';
+import { allSteps, boxAt, isStep } from './editing-state.ts';
+
+function centreOf(box: Box): Point {
+  const centre = { x: box.x + box.width / 2, y: box.y };
+  for (let holder = boxAt(box.parent); holder; holder = boxAt(holder.parent)) {
+    centre.x += holder.x;
+    centre.y += holder.y;
+  }
+  return centre;
+}
+
+/** The box that an arrow key leads to. Up and down follow connections, into and out of iterators; sideways is by eye. */
+export function neighbourOf(box: Box | undefined, way: Point): Box | undefined {
+  if (!box) return boxAt(START);
+  const from = centreOf(box);
+  const nearest = (boxes: Box[]): Box | undefined => {
+    const costs = boxes.map(centreOf).map(({ x, y }) => Math.abs(x - from.x) + 4 * Math.abs(y - from.y));
+    return boxes[costs.indexOf(Math.min(...costs))];
+  };
+  if (way.x !== 0) return nearest(allSteps().filter((other) => (centreOf(other).x - from.x) * way.x > 1));
+
+  const { edges } = useCanvas.getState();
+  if (way.y < 0) {
+    const holder = boxAt(box.parent);
+    const above = edges.filter(({ target }) => target === box.id).map(({ source }) => boxAt(source)!);
+    return nearest(above) ?? (isStep(holder) ? holder : boxAt(START));
+  }
+  const below = (at: Box | undefined): Box | undefined =>
+    at &&
+    (nearest(edges.filter(({ source }) => source === at.id).map(({ target }) => boxAt(target)!)) ??
+      below(boxAt(at.parent)));
+  return allSteps().find(({ parent }) => parent === box.id) ?? below(box);
+}

@@ -3,6 +3,7 @@ import type { WorkflowEntry } from '../src/app/api.ts';
 import type { Intent } from '../src/language/edit/intent.ts';
 import type { Span } from '../src/language/source-document.ts';
 import type { Path } from '../src/model/json.ts';
+import type { Path } from '../src/model/json.ts';
 import type { Snapshot } from '../src/vscode/canvas/protocol.ts';
 import type { Point } from './graph/diagram.ts';
 import { edgesFor, nodesFor, problemsByBox } from './graph/flow-elements.ts';
@@ -86,6 +87,11 @@ export function checked(entry: WorkflowEntry): void {
   useCanvas.setState(({ boxes }) => ({ entry, problems: problemsByBox(entry.problems, boxes.values()) }));
 }
 
+/** The steps at `paths` as YAML. */
+export function copyText(paths: Path[]): Promise<string | undefined> {
+  return inTurn(async () => drawn?.format && (await worker.copy(drawn.text, drawn.format, paths)));
+}
+
 /** Makes one edit of the document, and says whether it was made. A step that it adds is drawn at `dropped`. */
 export async function edit(intent: Intent, dropped?: Point): Promise<boolean> {
   const shiftsThen = shifts;
@@ -101,7 +107,7 @@ export async function edit(intent: Intent, dropped?: Point): Promise<boolean> {
     useCanvas.setState({ notice: undefined });
     if (intent.kind === 'clearLayout') await worker.forget();
     await draw(now, intent.kind === 'renameStep', dropped);
-    if (['addStep', 'removeSteps', 'batch'].includes(intent.kind)) shifts++;
+    if (['addStep', 'pasteSteps', 'removeSteps', 'batch'].includes(intent.kind)) shifts++;
     return true;
   });
   // A refused drag leaves its nodes where they were dropped.

@@ -1,5 +1,6 @@
 import { createBirpc } from 'birpc';
 import { parseDocument, type Format } from '../src/language/document.ts';
+import { copySteps } from '../src/language/edit/copy-steps.ts';
 import { editsFor } from '../src/language/edit/edits-for.ts';
 import type { Span } from '../src/language/source-document.ts';
 import { member, type Path } from '../src/model/json.ts';
@@ -27,6 +28,7 @@ const work = {
     memory.shown = [];
   },
   edit: editsFor,
+  copy: copySteps,
   locate(text: string, format: Format, paths: Path[]): (Span | undefined)[] {
     const source = parseDocument(text, format);
     return paths.map((path) => source.locate(path, 'value'));

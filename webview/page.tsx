@@ -1,12 +1,12 @@
 import type { KeyboardEvent, ReactNode } from 'react';
 import { Button, Icon } from './controls.tsx';
 import { inTurn } from './document.ts';
+import { Editing } from './editing.tsx';
 import { Flow } from './graph/flow.tsx';
 import { addAfter } from './graph/gestures.ts';
 import { host } from './host.ts';
 import { Inspector } from './inspector/inspector.tsx';
 import { Banners, EnableButton, Problems } from './messages.tsx';
-import { Palette } from './palette.tsx';
 import { notify, useCanvas } from './store.ts';
 import { Toolbar } from './toolbar.tsx';
 
@@ -61,7 +61,6 @@ function saveAfterEdits(event: KeyboardEvent): void {
 
 export function Page(): ReactNode {
   const phase = useCanvas((state) => state.phase);
-  const adding = useCanvas((state) => state.adding);
   return (
     <div className="page" data-phase={phase} tabIndex={-1} onKeyDown={saveAfterEdits}>
       <Toolbar />
@@ -74,7 +73,7 @@ export function Page(): ReactNode {
           <Problems />
         </main>
         <Inspector />
-        {adding && <Palette place={adding} />}
+        <Editing />
       </div>
     </div>
   );

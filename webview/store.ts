@@ -3,13 +3,13 @@ import { create } from 'zustand';
 import type { WorkflowEntry } from '../src/app/api.ts';
 import type { Intent } from '../src/language/edit/intent.ts';
 import { messageOf, type Problem } from '../src/model/errors.ts';
-import type { Box, Link } from './graph/diagram.ts';
+import type { Box, Link, Point } from './graph/diagram.ts';
 
 export type BoxNode = Node<{ box: Box }>;
 export type LinkEdge = Edge<{ link: Link }>;
 
 /** Where a new step goes. */
-export type Place = Omit<Extract<Intent, { kind: 'addStep' }>, 'kind' | 'step'> & { container?: string };
+export type Place = Omit<Extract<Intent, { kind: 'addStep' }>, 'kind' | 'step'> & { container?: string; at?: Point };
 
 interface CanvasState {
   /** While the text is `broken`, the last good graph stays, read-only. Code is only for `viewing`. */

@@ -82,7 +82,7 @@ export function diagramOf(workflow: Json): Diagram {
         path,
         fields: without(step, ['runStep', 'runSteps']),
         list: typeof path.at(-1) === 'number' ? path.slice(0, -1) : undefined,
-        innerList: holds && !member(step, 'runStep') ? [...path, 'runSteps'] : undefined,
+        innerList: holds ? [...path, 'runSteps'] : undefined,
         parent: holder?.id,
       });
       ids.set(name, box.id);

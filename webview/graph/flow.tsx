@@ -1,18 +1,22 @@
-import { Background, Panel, ReactFlow, useReactFlow, useViewportStore, type ReactFlowProps } from '@xyflow/react';
-import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react';
-import { Button } from '../controls.tsx';
-import { edit } from '../document.ts';
+import { Background, ReactFlow, useReactFlow, useViewportStore, type ReactFlowProps } from '@xyflow/react';
+import { useEffect, useRef, type ReactNode } from 'react';
 import { inspect, useCanvas, type BoxNode, type LinkEdge } from '../store.ts';
+import { FIT } from './actions.ts';
+import { connecting } from './connecting.ts';
 import { edgeTypes } from './edges.tsx';
-import { addAfter, connect, move, remove } from './gestures.ts';
+import { boxAt, isStep, useEditing } from './editing-state.ts';
+import { move } from './gestures.ts';
 import { nodeTypes } from './nodes.tsx';
+import { RenameBox } from './rename-box.tsx';
+import { ViewTools } from './view-tools.tsx';
 
-const FIT = { maxZoom: 1, padding: '32px' } as const;
+const NODE_HELP = 'Arrow keys go along the graph. Press Enter to edit, A to add a step, or ? for all the keys.';
 const MARGIN = 24;
 /** Past this many boxes, only those in view are in the page. */
 const MANY = 150;
 
 const settings: ReactFlowProps<BoxNode, LinkEdge> = {
+  ...connecting,
   nodeTypes,
   edgeTypes,
   fitView: true,
@@ -22,7 +26,16 @@ const settings: ReactFlowProps<BoxNode, LinkEdge> = {
   zoomOnDoubleClick: false,
   selectNodesOnDrag: false,
   nodeDragThreshold: 4,
-  connectionRadius: 40,
+  deleteKeyCode: null,
+  ariaLabelConfig: {
+    'node.a11yDescription.default': NODE_HELP,
+    'node.a11yDescription.keyboardDisabled': NODE_HELP,
+    'edge.a11yDescription.default': 'Press B to insert a step, R to reconnect or Delete to disconnect.',
+  },
+  onInit: (flow) => useEditing.setState({ flow }),
+  onNodeDoubleClick(_event, { id }) {
+    if (isStep(boxAt(id)) && useCanvas.getState().phase === 'ready') useEditing.setState({ renaming: id });
+  },
   onNodesChange(changes) {
     useCanvas.setState(({ nodes }) => ({ nodes: changes.applyTo(nodes) }));
     if (changes.getByType('select').length === 0) return;
@@ -31,39 +44,7 @@ const settings: ReactFlowProps<BoxNode, LinkEdge> = {
   },
   onEdgesChange: (changes) => useCanvas.setState(({ edges }) => ({ edges: changes.applyTo(edges) })),
   onNodeDragStop: (_event, _node, nodes) => move(nodes),
-  onConnect: connect,
-  isValidConnection: ({ source, target }) => source !== target,
-  // A line dropped anywhere on a step connects to it, and one dropped on the canvas asks for a new step.
-  onConnectEnd({ target }, { isValid, fromNode, fromHandle }) {
-    if (isValid || !fromNode || !(target instanceof Element)) return;
-    const other = target.closest<HTMLElement>('[data-step]')?.dataset.step;
-    const forward = fromHandle?.type === 'source';
-    if (other === undefined || other === fromNode.parentId) {
-      if (forward) addAfter(fromNode.id);
-    } else if (other !== fromNode.id) {
-      connect(forward ? { source: fromNode.id, target: other } : { source: other, target: fromNode.id });
-    }
-  },
-  // The text is the only state: things leave the canvas when they have left the file.
-  onBeforeDelete({ nodes, edges }) {
-    remove(
-      nodes.map(({ id }) => id),
-      edges,
-    );
-    return Promise.resolve(false);
-  },
 };
-
-const DELETE_KEYS = ['Delete', 'Backspace'];
-
-/** React Flow moves the selected nodes while an arrow key is down. */
-function onKeyUp({ key }: KeyboardEvent): void {
-  if (!key.startsWith('Arrow')) return;
-  const moved = useCanvas
-    .getState()
-    .nodes.filter(({ position: { x, y }, data: { box } }) => x !== box.x || y !== box.y);
-  if (moved.length > 0) move(moved);
-}
 
 /** Keeps the middle of the view as the inspector opens and closes, and pans just enough to show the inspected box. */
 function useInspectedInView(): void {
@@ -92,23 +73,14 @@ function useInspectedInView(): void {
   }, [flow, id, width, height]);
 }
 
-function ViewTools(): ReactNode {
-  const flow = useReactFlow();
-  const untidy = useCanvas((state) => state.dragged && state.phase === 'ready');
+function Overlays(): ReactNode {
+  const renaming = useEditing((state) => state.renaming);
   useInspectedInView();
   return (
-    <Panel position="bottom-left" className="view-tools">
-      <Button look="icon" icon="zoom-in" label="Zoom in" onClick={() => void flow.zoomIn()} />
-      <Button look="icon" icon="zoom-out" label="Zoom out" onClick={() => void flow.zoomOut()} />
-      <Button look="icon" icon="screen-full" label="Fit to view" onClick={() => void flow.fitView(FIT)} />
-      <Button
-        look="icon"
-        icon="wand"
-        label="Tidy up"
-        disabled={!untidy}
-        onClick={() => void edit({ kind: 'clearLayout' })}
-      />
-    </Panel>
+    <>
+      <ViewTools />
+      {renaming !== undefined && <RenameBox key={renaming} id={renaming} />}
+    </>
   );
 }
 
@@ -125,12 +97,11 @@ export function Flow(): ReactNode {
       edges={edges}
       nodesDraggable={editable}
       nodesConnectable={editable}
-      deleteKeyCode={editable ? DELETE_KEYS : null}
+      edgesReconnectable={editable}
       onlyRenderVisibleElements={nodes.length > MANY}
-      onKeyUp={onKeyUp}
     >
       <Background gap={20} size={1.2} />
-      <ViewTools />
+      <Overlays />
     </ReactFlow>
   );
 }

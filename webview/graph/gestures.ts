@@ -42,7 +42,7 @@ export function placedAt(place: Place, point: Point): Place {
   const at = place.list.join() === 'steps' && allSteps().length > 0 && useEditing.getState().flow;
   if (!at) return place;
   const { x, y } = at.screenToFlowPosition(point);
-  return { ...place, at: [x - CARD.width / 2, y] };
+  return { ...place, at: { x: x - CARD.width / 2, y } };
 }
 
 export const openPalette = (adding: Place): void => useCanvas.setState({ adding });
@@ -65,10 +65,9 @@ export async function addStep(type: StepType, { container, at, ...place }: Place
     const blank = required.includes(name) ? blankOf(field) : undefined;
     if (blank !== undefined) step[name] ??= blank;
   }
-  const add: Intent = { kind: 'addStep', step, ...place };
   useEditing.setState({ opening: true });
   useCanvas.setState({ adding: undefined });
-  if (await edit(at ? { kind: 'batch', intents: [add, { kind: 'moveSteps', positions: { [id]: at } }] } : add)) {
+  if (await edit({ kind: 'addStep', step, ...place }, at)) {
     inspect(boxIdOf(id, container));
     await focusFirstField();
   }

@@ -3,7 +3,6 @@ import type { WorkflowEntry } from '../src/app/api.ts';
 import type { Intent } from '../src/language/edit/intent.ts';
 import type { Span } from '../src/language/source-document.ts';
 import type { Path } from '../src/model/json.ts';
-import type { Path } from '../src/model/json.ts';
 import type { Snapshot } from '../src/vscode/canvas/protocol.ts';
 import type { Point } from './graph/diagram.ts';
 import { edgesFor, nodesFor, problemsByBox } from './graph/flow-elements.ts';

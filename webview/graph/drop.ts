@@ -1,6 +1,6 @@
 import { useCanvas, type Place } from '../store.ts';
 import { START, type Point } from './diagram.ts';
-import { boxAt, isStep } from './editing-state.ts';
+import { boxAt } from './editing-state.ts';
 import { placeAfter, placeAtStart, placeBetween, placedAt, placeInside } from './gestures.ts';
 
 /** Where a step that is dropped at a point of the page goes, and the element to light up for it. */
@@ -15,6 +15,6 @@ export function dropAt(point: Point): { place: Place; element?: Element } | unde
 
   if (box?.kind === 'step') return { place: placeAfter(box), element: node };
   if (edge) return { place: placeBetween(edge), element: line };
-  if (isStep(box) || box?.kind === 'lane') return { place: placeInside(box), element: node };
+  if (box?.kind === 'container' || box?.kind === 'lane') return { place: placeInside(box), element: node };
   return box ? { place: placeAtStart(), element: node } : { place: placedAt(placeAtStart(), point) };
 }

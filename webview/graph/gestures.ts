@@ -5,7 +5,7 @@ import type { Json, JsonObject } from '../../src/model/json.ts';
 import { fieldsOf, stepRecords, type StepType } from '../../src/model/steps.ts';
 import { edit } from '../document.ts';
 import { inspect, notify, useCanvas, type BoxNode, type Place } from '../store.ts';
-import { boxIdOf, CARD, START, type Box, type Point } from './diagram.ts';
+import { boxIdOf, START, type Box, type Point } from './diagram.ts';
 import { allSteps, boxAt, isStep, say, useEditing } from './editing-state.ts';
 import { focusBox, focusFirstField, goTo } from './focus.ts';
 
@@ -40,9 +40,7 @@ export function placeBetween(ends: Ends): Place {
 /** Only steps of the main list have positions of their own. `point` is on the page. */
 export function placedAt(place: Place, point: Point): Place {
   const at = place.list.join() === 'steps' && allSteps().length > 0 && useEditing.getState().flow;
-  if (!at) return place;
-  const { x, y } = at.screenToFlowPosition(point);
-  return { ...place, at: { x: x - CARD.width / 2, y } };
+  return at ? { ...place, at: at.screenToFlowPosition(point) } : place;
 }
 
 export const openPalette = (adding: Place): void => useCanvas.setState({ adding });

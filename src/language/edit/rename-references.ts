@@ -14,11 +14,11 @@ const JS_NAME = /^[\p{ID_Start}_]\p{ID_Continue}*$/u;
 
 type Segment = { name: string | undefined; start: number; text: string };
 
-/** The segments of each path that starts at `steps`. One that is not a name has none. */
-function chainsIn(text: string): Segment[][] {
+/** The segments of each path that starts at a root. One that is not a name has none. */
+function chainsIn(text: string, wanted: Renaming['root'] = 'steps'): Segment[][] {
   return placeholdersOf(text).flatMap(({ start, end }) =>
-    [...text.slice(start, end).matchAll(QUOTED_OR_STEPS)]
-      .filter(([root]) => root === 'steps')
+    [...text.slice(start, end).matchAll(QUOTED_OR_ROOT)]
+      .filter(([root]) => root === wanted)
       .map((root) => {
         const offset = start + root.index + root[0].length;
         return [...text.slice(offset, end).matchAll(SEGMENT)].map((found) => ({
@@ -31,8 +31,8 @@ function chainsIn(text: string): Segment[][] {
 }
 
 /** Only the name changes: spacing, quotes and text outside the braces stay. */
-export function renameInTemplate(text: string, { path, to }: Renaming): string {
-  const edits = chainsIn(text).flatMap((chain) => {
+export function renameInTemplate(text: string, { root, path, to }: Renaming): string {
+  const edits = chainsIn(text, root).flatMap((chain) => {
     const names = chain.slice(0, path.length).map(({ name }) => name);
     const last = chain[path.length - 1];
     if (last?.name === undefined || !leadsTo(names, path)) return [];

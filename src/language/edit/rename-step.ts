@@ -46,7 +46,7 @@ export function readersOf(document: Json, list: Path, id: string): Located[] {
   return topLists(document).flatMap((steps) => visit(steps, (earlierIsMeant = meant(steps, earlierIsMeant))));
 }
 
-export /** A step's JavaScript, by field. */
+/** A step's JavaScript, by field. */
 export function scriptsOf(step: unknown): [name: string, script: string][] {
   const record = recordOf(step);
   return Object.entries(record ? fieldsOf(record) : {}).flatMap(([name, field]): [string, string][] => {
@@ -55,7 +55,7 @@ export function scriptsOf(step: unknown): [name: string, script: string][] {
   });
 }
 
-function follow(draft: Draft, { path, step }: Located, renaming: Renaming): void {
+export function follow(draft: Draft, { path, step }: Located, renaming: Renaming): void {
   for (const site of templateSites(step)) {
     draft.apply({ op: 'set', path: [...path, ...site.path], value: renameInTemplate(site.text, renaming) });
   }

@@ -57,7 +57,13 @@ export function Picker({ prompt, choices, at, searchLabel, hint, aside, onGrab, 
     top: Math.max(0, Math.min(at.y, innerHeight - choices.length * MENU.row - MENU.rest)),
   };
   return (
-    <div className={at ? 'palette at-pointer' : 'palette'} style={style} data-aside={aside} role="dialog" aria-label={prompt}>
+    <div
+      className={at ? 'palette at-pointer' : 'palette'}
+      style={style}
+      data-aside={aside}
+      role="dialog"
+      aria-label={prompt}
+    >
       <input
         autoFocus
         type="text"

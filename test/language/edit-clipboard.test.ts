@@ -17,7 +17,12 @@ const file = `steps:
 `;
 
 describe('copy and paste', () => {
-  const copy = (...places) => copySteps(file, 'yaml', places.map((place) => ['steps', place]));
+  const copy = (...places) =>
+    copySteps(
+      file,
+      'yaml',
+      places.map((place) => ['steps', place]),
+    );
 
   test('ids are made free, and references among the pasted steps follow', () => {
     expect(edit(file, { kind: 'pasteSteps', list, text: copy(1, 2), after: ['a'] })).toBe(`${file}  - id: b-2

@@ -5,7 +5,14 @@ import { START, type Box, type Point } from './diagram.ts';
 import { allSteps, boxAt, isStep, useEditing } from './editing-state.ts';
 import { focusFirstField, select } from './focus.ts';
 import { addAfter, addBetween, addInside, openPalette, outermost, remove } from './gestures.ts';
-import { askForConnection, askToConnect, askToDisconnect, askToReconnect, connectionsOf, findStep } from './questions.tsx';
+import {
+  askForConnection,
+  askToConnect,
+  askToDisconnect,
+  askToReconnect,
+  connectionsOf,
+  findStep,
+} from './questions.tsx';
 
 export const FIT = { maxZoom: 1, padding: '32px' } as const;
 /** From this many boxes on, the minimap shows unasked. */

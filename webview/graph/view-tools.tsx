@@ -23,8 +23,20 @@ export function ViewTools(): ReactNode {
         <Button look="icon" icon="map" label={minimap ? 'Hide minimap' : 'Show minimap'} onClick={toggleMinimap} />
         <Button look="icon" icon="search" label="Find a step" onClick={findStep} />
         <Button look="icon" icon="wand" label="Tidy up" disabled={!editable || !dragged} onClick={tidy} />
-        <Button look="icon" icon="flame" label="Add a step on failure" disabled={!editable} onClick={addTo('onFailure')} />
-        <Button look="icon" icon="debug-step-into" label="Add a final step" disabled={!editable} onClick={addTo('finally')} />
+        <Button
+          look="icon"
+          icon="flame"
+          label="Add a step on failure"
+          disabled={!editable}
+          onClick={addTo('onFailure')}
+        />
+        <Button
+          look="icon"
+          icon="debug-step-into"
+          label="Add a final step"
+          disabled={!editable}
+          onClick={addTo('finally')}
+        />
         <Button look="icon" icon="record-keys" label="Keyboard shortcuts" onClick={() => showKeys(subjectOf(null))} />
       </Panel>
       {minimap && <MiniMap pannable zoomable ariaLabel="Minimap" style={{ width: 160, height: 110 }} />}

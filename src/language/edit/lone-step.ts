@@ -78,7 +78,7 @@ export function followIntoList(draft: Draft, holder: Path): void {
     );
 
   let inner: Renaming['path'] = [];
-  for (let at = holder; at.length > 0; ) {
+  for (let at = holder; at.length > 0;) {
     const name = idOf(valueAt(draft.value, at));
     const path = [name, 'results', undefined, ...inner];
     for (const reader of readersOf(draft.value, at.slice(0, -1), name)) {

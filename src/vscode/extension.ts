@@ -10,6 +10,7 @@ import { Listing } from './listing.ts';
 import { registerQuestionNotices } from './question-notices.ts';
 import { reportError } from './report-error.ts';
 import type { Services } from './services.ts';
+import { registerText } from './text/register-text.ts';
 import { registerRunsView } from './views/runs-view.ts';
 import { registerWorkflowsView } from './views/workflows-view.ts';
 import { Workspaces } from './workspaces.ts';
@@ -47,6 +48,7 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     registerWorkflowsView(services),
     registerRunsView(services),
     registerDiagnostics(services),
+    registerText(services),
     keepConsentsOnSave(services),
     registerQuestionNotices(services),
   );

@@ -3,6 +3,7 @@ import { createBirpc, type BirpcReturn } from 'birpc';
 import type { App, Change } from '../app/api.ts';
 import type { LogEntry } from '../app/logger.ts';
 import type { Settings } from '../app/settings.ts';
+import type { Assistant } from '../language/assist/assistant.ts';
 import { BatonError, codeOf, messageOf } from '../model/errors.ts';
 
 export type RemoteApp = Omit<App, 'watch'>;
@@ -17,6 +18,7 @@ export interface OpenOptions {
 export interface WorkerCalls {
   open(options: OpenOptions): Promise<void>;
   call(root: string, method: keyof RemoteApp, args: unknown[]): Promise<unknown>;
+  assist(name: keyof Assistant, args: unknown[]): Promise<unknown>;
 }
 
 export interface HostCalls {

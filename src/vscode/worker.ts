@@ -24,6 +24,10 @@ const host = connect<HostCalls, WorkerCalls>(parentPort!, {
     apps.set(options.root, app);
     app.watch((change) => void host.changed.asEvent(options.root, change));
   },
+  async assist(name, args) {
+    const { assistant } = await import('../language/assist/assistant.ts');
+    return (assistant[name] as (...args: unknown[]) => unknown)(...args);
+  },
   async call(root, method, args) {
     const app = apps.get(root);
     if (!app) throw new BatonError('closed', 'Baton is reloading this folder. Try again.');

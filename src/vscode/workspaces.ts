@@ -4,7 +4,7 @@ import type { LogEntry } from '../app/logger.ts';
 import { messageOf } from '../model/errors.ts';
 import { EngineThread } from './engine-thread.ts';
 import { FolderApp } from './folder-app.ts';
-import type { RemoteApp } from './protocol.ts';
+import type { RemoteApp, WorkerCalls } from './protocol.ts';
 
 export interface Workspace {
   readonly folder: vscode.WorkspaceFolder;
@@ -53,6 +53,8 @@ export class Workspaces {
   at(root: string): Workspace | undefined {
     return this.#byRoot.get(root);
   }
+
+  readonly assist: WorkerCalls['assist'] = (name, args) => this.#thread.calls.assist(name, args);
 
   async close(): Promise<void> {
     this.#subscriptions.dispose();

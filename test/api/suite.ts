@@ -98,6 +98,44 @@ function cases({ extension, app, root }) {
       await document.save();
     },
 
+    async 'the text of a workflow has completion, hover, navigation, rename, fixes and lenses'() {
+      const child = await workflow('child', GATED);
+      const text = `steps:
+  - { id: first, type: workflow, workflow: child, description: "[a](command:b) \`\`\`" }
+  - { id: second, type: shell, after: [first], command: "echo {{steps.first.reslt}}" }
+`;
+      const uri = await workflow('assisted', text);
+      const { document } = await vscode.window.showTextDocument(uri);
+      const at = (word) => document.positionAt(text.lastIndexOf(word));
+      const ask = (what, ...args) => execute(`vscode.execute${what}Provider`, uri, ...args);
+      const targets = async (word) => (await ask('Definition', at(word))).map(({ targetUri }) => targetUri.fsPath);
+      await eventually(async () => assert.deepEqual(await targets('child'), [child.fsPath]));
+
+      const { items } = await ask('CompletionItem', at('reslt'));
+      assert.deepEqual(
+        items.map(({ label }) => label.label),
+        ['steps', 'result', 'skipped'],
+      );
+      const [{ contents }] = await ask('Hover', at('first'));
+      assert.equal(contents[0].value, '````text\nsteps.first\nWorkflow: [a](command:b) ```\n````');
+      assert.ok(!contents[0].isTrusted);
+      assert.equal((await ask('Reference', at('first'))).length, 3);
+      assert.equal((await ask('DocumentSymbol'))[0].children[1].name, 'second');
+      const [run, canvas] = (await ask('CodeLens')).map(({ command }) => command);
+      assert.deepEqual([run.command, canvas.command], ['baton.run', 'baton.openCanvas']);
+
+      await eventually(async () => {
+        const [fix] = await ask('CodeAction', new vscode.Range(at('reslt'), at('reslt')));
+        assert.ok(await vscode.workspace.applyEdit(fix.edit));
+      });
+      await vscode.workspace.applyEdit(await ask('DocumentRename', at('first'), 'one'));
+      assert.equal(document.getText(), text.replaceAll('first', 'one').replace('reslt', 'result'));
+      await document.save();
+
+      const other = await vscode.workspace.openTextDocument(await write('elsewhere.yaml', GATED));
+      assert.deepEqual(await execute('vscode.executeCodeLensProvider', other.uri), []);
+    },
+
     async "a workspace's settings move the workflows once no step runs, and never choose the shell"() {
       const held = await workflow(
         'held',

@@ -1,0 +1,46 @@
+import { wordsOf, type Field } from '../../model/fields.ts';
+import type { StepRecord } from '../../model/step-record.ts';
+import { fieldsOf, stepRecords } from '../../model/steps.ts';
+import type { Format } from '../document.ts';
+
+interface Style {
+  format: Format;
+  /** What stands before each line but the first. */
+  indent: string;
+  /** Ids that are in use. */
+  taken: ReadonlySet<string>;
+}
+
+function blank(field: Field, stop: number, format: Format): string {
+  const quote = format === 'json' ? '"' : '';
+  const words = wordsOf(field);
+  if (words) return `${quote}\${${stop}|${words.join(',')}|}${quote}`;
+  if (field.anyOf) return `\${${stop}:1000}`;
+  // What is typed into a field of JSON is mostly a placeholder, which YAML too needs in quotes.
+  return format === 'json' || field.editor === 'json' ? `"$${stop}"` : `$${stop}`;
+}
+
+function snippetOf(type: string, record: StepRecord, { format, indent, taken }: Style): string {
+  const word = (text: string): string => (format === 'json' ? `"${text}"` : text);
+  let id = type;
+  for (let count = 2; taken.has(id); count++) id = `${type}-${count}`;
+  const fields = fieldsOf(record);
+  const names = record.fields.filter((name) => name === record.headline || record.schema.required?.includes(name));
+  const entries = [
+    ['id', word(`\${1:${id}}`)],
+    ['type', word(type)],
+    ...names.map((name, index) => [name, blank(fields[name]!, index + 2, format)]),
+  ].map(([name, value]) => `${word(name!)}: ${value}`);
+  const inner = record.fields.find((name) => fields[name]!.editor === 'steps');
+  if (inner) entries.push(format === 'json' ? `"${inner}": [$0]` : `${inner}:\n${indent}  - $0`);
+  return format === 'json' ? `{ ${entries.join(', ')} }` : entries.join(`\n${indent}`);
+}
+
+/** A whole step of each type, in the editor's snippet syntax. */
+export function stepSnippets(style: Style): { label: string; detail: string; insert: string }[] {
+  return Object.entries(stepRecords as Record<string, StepRecord>).map(([type, record]) => ({
+    label: `${type} step`,
+    detail: record.description,
+    insert: snippetOf(type, record, style),
+  }));
+}

@@ -1,0 +1,47 @@
+import * as vscode from 'vscode';
+import type { Services } from '../services.ts';
+import type { WorkflowTarget } from '../workflow-target.ts';
+import { editOf, rangeIn, workflowText } from './workflow-text.ts';
+
+export function actions(
+  services: Services,
+): vscode.RenameProvider & vscode.CodeActionProvider & vscode.CodeLensProvider {
+  return {
+    async prepareRename(document, position) {
+      const span = await (await workflowText(services, document))?.ask('renameSpan', document.offsetAt(position));
+      return span && rangeIn(document, span);
+    },
+
+    async provideRenameEdits(document, position, to) {
+      const edits = await (await workflowText(services, document))?.ask('rename', document.offsetAt(position), to);
+      return edits && editOf(document, edits);
+    },
+
+    async provideCodeActions(document, range, context) {
+      const ours = context.diagnostics.filter(({ source }) => source === 'Baton');
+      if (ours.length === 0) return undefined;
+      const whole = ours.reduce<vscode.Range>((union, diagnostic) => union.union(diagnostic.range), range);
+      const span = { start: document.offsetAt(whole.start), end: document.offsetAt(whole.end) };
+      const fixes = await (await workflowText(services, document))?.ask('quickFixes', span);
+      return fixes?.map(({ title, problem, edits }, index) =>
+        Object.assign(new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix), {
+          edit: editOf(document, edits),
+          diagnostics: ours.filter((diagnostic) => document.offsetAt(diagnostic.range.start) === problem),
+          isPreferred: fixes[index - 1]?.problem !== problem,
+        }),
+      );
+    },
+
+    onDidChangeCodeLenses: services.workflows.onDidChange,
+
+    async provideCodeLenses(document) {
+      const text = await workflowText(services, document);
+      if (!text) return undefined;
+      const target: WorkflowTarget = { root: text.workspace.folder.uri.fsPath, uri: document.uri };
+      return [
+        ...(vscode.workspace.isTrusted ? [{ title: '$(play) Run', command: 'baton.run' }] : []),
+        { title: '$(type-hierarchy) Open Canvas', command: 'baton.openCanvas' },
+      ].map((command) => new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), { ...command, arguments: [target] }));
+    },
+  };
+}

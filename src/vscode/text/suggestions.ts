@@ -1,0 +1,61 @@
+import * as vscode from 'vscode';
+import type { Completion, CompletionOptions } from '../../language/assist/completions.ts';
+import { count } from '../plain-text.ts';
+import type { Services } from '../services.ts';
+import { rangeIn, workflowText, type WorkflowText } from './workflow-text.ts';
+
+const { Property, EnumMember, Variable, Snippet } = vscode.CompletionItemKind;
+const KINDS = { key: Property, value: EnumMember, name: Variable, snippet: Snippet };
+
+function optionsFor({ format, others }: WorkflowText): CompletionOptions {
+  const workflow = others.map(({ id, name, description, stepCount }) => ({
+    label: id,
+    detail: description ?? name ?? count(stepCount, 'step'),
+  }));
+  const schemaServed = format === 'json' || vscode.extensions.getExtension('redhat.vscode-yaml')?.isActive;
+  return { choices: { workflow }, schemaServed };
+}
+
+function itemOf(document: vscode.TextDocument, completion: Completion, index: number): vscode.CompletionItem {
+  const { label, kind, insert, more } = completion;
+  const detail = kind === 'key' ? completion.detail.replaceAll('`', '') : completion.detail;
+  const range = rangeIn(document, completion);
+  return {
+    label: { label, description: detail },
+    kind: KINDS[kind],
+    documentation: detail,
+    insertText: kind === 'snippet' ? new vscode.SnippetString(insert) : insert,
+    keepWhitespace: true,
+    range,
+    filterText: document.getText(range).startsWith('.') ? `.${label}` : label,
+    sortText: String(index).padStart(5, '0'),
+    ...(more && { command: { title: 'Suggest', command: 'editor.action.triggerSuggest' } }),
+  };
+}
+
+export function suggestions(services: Services): vscode.CompletionItemProvider & vscode.HoverProvider {
+  return {
+    async provideCompletionItems(document, position, _, { triggerCharacter }) {
+      const before = document.lineAt(position).text.slice(0, position.character);
+      if (triggerCharacter === ' ' && !/(?:[:,-]|\{\{) $/.test(before)) return undefined;
+      const offset = document.offsetAt(position);
+      const text = await workflowText(services, document);
+      const completions = await text?.ask('complete', offset, optionsFor(text));
+      return completions?.map((completion, index) => itemOf(document, completion, index));
+    },
+
+    async provideHover(document, position) {
+      const text = await workflowText(services, document);
+      const hover = await text?.ask('hover', document.offsetAt(position), optionsFor(text));
+      if (!hover) return undefined;
+      // A block of code is the one place where neither markup nor a bare address becomes a link.
+      const head = [hover.title, hover.text].filter(Boolean).map((line) => line!.replace(/\s+/g, ' ').trim());
+      const fence = '`'.repeat(Math.max(2, ...(head.join().match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+      const parts = [[`${fence}text`, ...head, fence].join('\n'), hover.notes.join('\n\n')].filter(Boolean);
+      return new vscode.Hover(
+        parts.map((part) => new vscode.MarkdownString(part)),
+        rangeIn(document, hover),
+      );
+    },
+  };
+}

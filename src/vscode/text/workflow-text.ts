@@ -1,0 +1,63 @@
+import * as vscode from 'vscode';
+import type { WorkflowEntry } from '../../app/api.ts';
+import type { Assistant } from '../../language/assist/assistant.ts';
+import { formatOf, type Format } from '../../language/document.ts';
+import type { TextEdit } from '../../language/edit/source.ts';
+import type { Span } from '../../language/source-document.ts';
+import type { Services } from '../services.ts';
+import type { Workspace } from '../workspaces.ts';
+
+type Rest<Name extends keyof Assistant> =
+  Parameters<Assistant[Name]> extends [string, Format, ...infer Args] ? Args : never;
+
+/** An open document that is a workflow. */
+export interface WorkflowText {
+  workspace: Workspace;
+  format: Format;
+  entry: WorkflowEntry;
+  /** The other workflows of its workspace. */
+  others: WorkflowEntry[];
+  /** Asks the worker thread about the text as it was when the editor asked. */
+  ask<Name extends keyof Assistant>(name: Name, ...args: Rest<Name>): Promise<Awaited<ReturnType<Assistant[Name]>>>;
+}
+
+const isOurs = ({ problems }: WorkflowEntry): boolean => !problems.some(({ code }) => code === 'foreign');
+
+export async function workflowText(
+  { workspaces, workflows }: Services,
+  document: vscode.TextDocument,
+): Promise<WorkflowText | undefined> {
+  const { uri, version } = document;
+  const text = document.getText();
+  const format = formatOf(uri.fsPath);
+  const nearest = workspaces.of(uri);
+  if (!format || !nearest) return undefined;
+  for (const workspace of new Set([nearest, ...workspaces.all()])) {
+    const { items } = await workflows.of(workspace);
+    const entry = items.find(({ file }) => vscode.Uri.file(file).fsPath === uri.fsPath);
+    if (!entry || !isOurs(entry)) continue;
+    return {
+      workspace,
+      format,
+      entry,
+      others: items.filter((other) => other !== entry && isOurs(other)),
+      async ask(name, ...args) {
+        const answer = await workspaces.assist(name, [text, format, ...args]);
+        // The editor narrows completions to what was typed meanwhile. Any other answer would point at the wrong place.
+        if (name !== 'complete' && document.version !== version) throw new vscode.CancellationError();
+        return answer as never;
+      },
+    };
+  }
+  return undefined;
+}
+
+export function rangeIn(document: vscode.TextDocument, { start, end }: Span): vscode.Range {
+  return new vscode.Range(document.positionAt(start), document.positionAt(end));
+}
+
+export function editOf(document: vscode.TextDocument, edits: TextEdit[]): vscode.WorkspaceEdit {
+  const all = new vscode.WorkspaceEdit();
+  for (const edit of edits) all.replace(document.uri, rangeIn(document, edit), edit.text);
+  return all;
+}

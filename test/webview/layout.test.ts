@@ -9,7 +9,7 @@ const loop = (id, ...runSteps) => ({ id, type: 'iterator', items: [1], runSteps 
 
 function openCanvas() {
   const memory = { shown: [], places: new Map() };
-  return (steps, { dropped, ...rest }: Record<string, any> = {}) => {
+  return (steps, { dropped, ...rest } = {}) => {
     const diagram = diagramOf({ steps, ...rest });
     const untidy = layOut(diagram, rest.layout, memory, dropped);
     return { ...diagram, untidy, at: Object.fromEntries(diagram.boxes.map(({ id, x, y }) => [id, { x, y }])) };

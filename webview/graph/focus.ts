@@ -46,7 +46,7 @@ export function focusFirstField(): Promise<void> {
     const fields = [...document.querySelectorAll<HTMLInputElement>('.inspector :is(input, textarea, select)')];
     return (
       fields.find((field) => field === document.activeElement) ??
-      fields.find((field) => field.labels?.[0]?.textContent !== 'ID') ??
+      fields.find((field) => !['ID', 'Type'].includes(field.labels?.[0]?.textContent ?? '')) ??
       document.querySelector<HTMLElement>('.inspector [role=tab]')
     );
   });

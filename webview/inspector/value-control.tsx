@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { parseBoolean } from '../../src/language/inputs.ts';
 import { wordsOf } from '../../src/model/fields.ts';
 import { asText, type Json } from '../../src/model/json.ts';
+import { useEditing } from '../graph/editing-state.ts';
 import { DraftInput, type Labelling } from './draft-input.tsx';
 import { textOf, valueOf } from './field-text.ts';
 import type { FieldProps } from './form-context.ts';
@@ -62,8 +63,8 @@ export function ValueControl({
       code={field.editor !== 'prose' && (long || structured || !!field.template)}
       templated={!!field.template}
       placeholder={placeholder ?? textOf(fallback)}
-      // Arrowing through the types brings up new fields, which must not take the focus from the list.
-      autoFocus={required && value === undefined && !document.activeElement?.matches('.form select')}
+      // Only a new step takes the focus: selecting one on the canvas, or changing its type, must not.
+      autoFocus={required && value === undefined && useEditing.getState().opening}
       commit={(typed) => write(valueOf(field, typed, value))}
     />
   );

@@ -7,12 +7,16 @@ import { rangeIn, workflowText, type WorkflowText } from './workflow-text.ts';
 const { Property, EnumMember, Variable, Snippet } = vscode.CompletionItemKind;
 const KINDS = { key: Property, value: EnumMember, name: Variable, snippet: Snippet };
 
-function optionsFor({ format, others }: WorkflowText): CompletionOptions {
+/** Where the manifest's `yamlValidation` applies. */
+const SCHEMA_FOLDER = /[\\/]\.opencode[\\/]workflows[\\/][^\\/]+$/;
+
+function optionsFor({ format, entry, others }: WorkflowText): CompletionOptions {
   const workflow = others.map(({ id, name, description, stepCount }) => ({
     label: id,
     detail: description ?? name ?? count(stepCount, 'step'),
   }));
-  const schemaServed = format === 'json' || vscode.extensions.getExtension('redhat.vscode-yaml')?.isActive;
+  const matched = SCHEMA_FOLDER.test(entry.file);
+  const schemaServed = format === 'json' || (matched && vscode.extensions.getExtension('redhat.vscode-yaml')?.isActive);
   return { choices: { workflow }, schemaServed };
 }
 

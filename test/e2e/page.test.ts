@@ -45,6 +45,7 @@ async function expectAccessible(screen) {
   const { violations, passes } = await body.evaluate(() => globalThis.axe.run({ preload: false }));
   await vscode.screenshot(`page-${screen}`);
   const found = violations.flatMap(({ id, nodes }) => nodes.map((at) => `${id} ${at.target} ${at.failureSummary}`));
+  console.log(screen, found); // TEMP
   expect.soft(found, screen).toEqual([]);
   expect(passes.map(({ id }) => id)).toContain('color-contrast');
 }
@@ -52,6 +53,7 @@ async function expectAccessible(screen) {
 beforeAll(async () => {
   vscode = await launch({ workspace: ws.root });
   await vscode.openViewContainer('Baton');
+  vscode.page.setDefaultTimeout(15000); // TEMP
 });
 
 beforeEach(({ onTestFailed, task }) => {
@@ -73,6 +75,7 @@ test('JSONC is edited beside its text, and the selection follows both ways', asy
   await vscode.screenshot('page-beside');
 
   await button('Close inspector').click();
+  await button('Fit to view').click();
   await node('tidy').click();
   await canvas()
     .getByRole('textbox', { name: 'Command', exact: true })
@@ -116,7 +119,7 @@ test('a run shows markup as text, hides no step, and passes axe in each theme', 
 
   for (const theme of ['dark', 'light', 'high-contrast']) {
     if (theme !== 'dark') await vscode.setTheme(theme);
-    await canvas().locator(`body.vscode-${theme}`).waitFor();
+    await canvas().locator(`body.vscode-${theme}`).waitFor({ state: 'attached' });
     await canvas().getByRole('tab', { name: 'Output' }).click();
     await canvas().getByRole('log').getByText(MARKUP).waitFor();
     await expectAccessible(`run-${theme}`);

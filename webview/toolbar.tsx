@@ -83,7 +83,6 @@ export function Toolbar(): ReactNode {
         disabled={empty || !(editable || viewing)}
         onClick={() => void chooseExport().catch(notify)}
       />
-      <Button look="icon" icon="go-to-file" label="Open as text" onClick={() => void host.showText({}).catch(notify)} />
       <Button
         icon="add"
         label="Add step"

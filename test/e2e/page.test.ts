@@ -45,7 +45,6 @@ async function expectAccessible(screen) {
   const { violations, passes } = await body.evaluate(() => globalThis.axe.run({ preload: false }));
   await vscode.screenshot(`page-${screen}`);
   const found = violations.flatMap(({ id, nodes }) => nodes.map((at) => `${id} ${at.target} ${at.failureSummary}`));
-  console.log(screen, found); // TEMP
   expect.soft(found, screen).toEqual([]);
   expect(passes.map(({ id }) => id)).toContain('color-contrast');
 }
@@ -53,7 +52,6 @@ async function expectAccessible(screen) {
 beforeAll(async () => {
   vscode = await launch({ workspace: ws.root });
   await vscode.openViewContainer('Baton');
-  vscode.page.setDefaultTimeout(15000); // TEMP
 });
 
 beforeEach(({ onTestFailed, task }) => {
@@ -83,7 +81,7 @@ test('JSONC is edited beside its text, and the selection follows both ways', asy
     .fill('echo done');
   await vscode.page.keyboard.press('Control+s');
   await expect.poll(() => ws.read(FILE)).toBe(SHIP.replace('echo tidy', 'echo done'));
-  await vscode.runCommand('View: Focus Second Editor Group');
+  await vscode.page.getByRole('tab', { name: 'ship.jsonc' }).last().click();
   await vscode.page.locator('.statusbar').getByText('Ln 11, Col 15').waitFor();
 });
 
@@ -125,7 +123,7 @@ test('a run shows markup as text, hides no step, and passes axe in each theme', 
     await expectAccessible(`run-${theme}`);
     await canvas().getByRole('tab', { name: 'Settings' }).click();
     await button('Add step').click();
-    await canvas().getByRole('option', { name: 'Agent' }).waitFor();
+    await canvas().getByRole('option', { name: 'Agent', exact: true }).waitFor();
     await expectAccessible(`palette-${theme}`);
     await vscode.page.keyboard.press('Escape');
     await expectAccessible(`inspector-${theme}`);
@@ -145,7 +143,7 @@ test('nothing overflows a pane of 400 pixels', async () => {
   await expect.poll(overflowing).toEqual([]);
   await vscode.screenshot('page-narrow');
   await button('Add step').click();
-  await canvas().getByRole('option', { name: 'Agent' }).waitFor();
+  await canvas().getByRole('option', { name: 'Agent', exact: true }).waitFor();
   expect(await overflowing()).toEqual([]);
   await vscode.screenshot('page-narrow-palette');
   await vscode.page.setViewportSize(size);

@@ -31,6 +31,8 @@ beforeAll(async () => {
   file = path.join(workspace, '.opencode/workflows/weekly.yaml');
   await mkdir(path.dirname(file), { recursive: true });
   await writeFile(file, TEXT);
+  const steps = Array.from({ length: 5000 }, (_, n) => `  - { id: s${n}, type: shell, command: make }\n`);
+  await writeFile(path.join(path.dirname(file), 'long.yaml'), `steps:\n${steps.join('')}`);
   vscode = await launch({ workspace });
   await vscode.openViewContainer('Baton');
 });
@@ -65,4 +67,11 @@ test('an edit touches only the nodes that changed, until the graph is tidied', a
   const left = async (id) => (await node(id).boundingBox()).x;
   await expect.poll(async () => (await left('pack')) - (await left('gate'))).toBe(0);
   await expect.poll(() => tidy.isDisabled()).toBe(true);
+});
+
+test('5,000 steps open at their head, large enough to read', async () => {
+  await vscode.runCommand('View: Close All Editors');
+  await vscode.treeItem('long').first().click();
+  await expect.poll(async () => (await node('s0').boundingBox()).width).toBeGreaterThan(150);
+  expect(await vscode.webview().locator('.react-flow__node').count()).toBeLessThan(20);
 });

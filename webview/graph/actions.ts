@@ -15,8 +15,8 @@ import {
 } from './questions.tsx';
 
 export const FIT = { maxZoom: 1, padding: '32px' } as const;
-/** From this many boxes on, the minimap shows unasked. */
-export const MAPPED = 15;
+/** Whether the minimap shows unasked. Past 150 boxes it is a thin line, and slows every frame of a pan. */
+export const isMapped = (boxes: number): boolean => boxes >= 15 && boxes <= 150;
 
 /** What an action works on: the box at hand, and the selection if that box is a part of it. */
 export interface Subject {
@@ -80,7 +80,7 @@ export function tidy(): void {
 }
 
 export function toggleMinimap(): void {
-  useEditing.setState(({ minimap = useCanvas.getState().nodes.length >= MAPPED }) => ({ minimap: !minimap }));
+  useEditing.setState(({ minimap = isMapped(useCanvas.getState().nodes.length) }) => ({ minimap: !minimap }));
 }
 
 export function actionsFor(subject: Subject): Action[] {

@@ -1,5 +1,5 @@
 import { Background, ReactFlow, useReactFlow, useViewportStore, type ReactFlowProps } from '@xyflow/react';
-import { useEffect, useRef, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { inspect, useCanvas, type BoxNode, type LinkEdge } from '../store.ts';
 import { FIT } from './actions.ts';
 import { connecting } from './connecting.ts';
@@ -14,13 +14,20 @@ const NODE_HELP = 'Arrow keys go along the graph. Press Enter to edit, A to add 
 const MARGIN = 24;
 /** Past this many boxes, only those in view are in the page. */
 const MANY = 150;
+/** A graph that is longer than this would be too small to read if it were shown whole, so it opens at its head. */
+const LONG = 1800;
+const HEAD = 800;
+
+function firstView(nodes: BoxNode[]): ReactFlowProps['fitViewOptions'] {
+  if (nodes.every(({ position }) => position.y < LONG)) return FIT;
+  return { ...FIT, nodes: nodes.filter(({ parentId, position }) => !parentId && position.y < HEAD) };
+}
 
 const settings: ReactFlowProps<BoxNode, LinkEdge> = {
   ...connecting,
   nodeTypes,
   edgeTypes,
   fitView: true,
-  fitViewOptions: FIT,
   minZoom: 0.1,
   panOnScroll: true,
   zoomOnDoubleClick: false,
@@ -88,9 +95,11 @@ export function Flow(): ReactNode {
   const nodes = useCanvas((state) => state.nodes);
   const edges = useCanvas((state) => state.edges);
   const editable = useCanvas((state) => state.phase === 'ready');
+  const [view] = useState(() => firstView(nodes));
   return (
     <ReactFlow
       {...settings}
+      fitViewOptions={view}
       aria-label="Workflow graph"
       className={editable ? undefined : 'stale'}
       nodes={nodes}

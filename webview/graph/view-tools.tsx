@@ -2,7 +2,7 @@ import { MiniMap, Panel, useReactFlow } from '@xyflow/react';
 import type { ReactNode } from 'react';
 import { Button } from '../controls.tsx';
 import { useCanvas } from '../store.ts';
-import { FIT, MAPPED, showKeys, subjectOf, tidy, toggleMinimap } from './actions.ts';
+import { FIT, isMapped, showKeys, subjectOf, tidy, toggleMinimap } from './actions.ts';
 import { useEditing } from './editing-state.ts';
 import { openPalette } from './gestures.ts';
 import { findStep } from './questions.tsx';
@@ -11,7 +11,7 @@ export function ViewTools(): ReactNode {
   const flow = useReactFlow();
   const editable = useCanvas((state) => state.phase === 'ready');
   const dragged = useCanvas((state) => state.dragged);
-  const large = useCanvas((state) => state.nodes.length >= MAPPED);
+  const large = useCanvas((state) => isMapped(state.nodes.length));
   const minimap = useEditing((state) => state.minimap) ?? large;
   const addTo = (lane: string) => (): void => openPalette({ list: [lane] });
   return (

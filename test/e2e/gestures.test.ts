@@ -37,7 +37,7 @@ async function savedWith(id, wanted) {
     const steps = parse(await readFile(fileOf(id), 'utf8'))?.steps ?? [];
     return Object.fromEntries([...dependenciesOf(steps)].map(([name, needs]) => [name, needs.map((n) => n.id).sort()]));
   };
-  await expect.poll(waits, { timeout: 20_000 }).toEqual(wanted);
+  await expect.poll(waits).toEqual(wanted);
   return readFile(fileOf(id), 'utf8');
 }
 
@@ -83,8 +83,6 @@ test('by mouse, an empty file becomes a workflow that runs', async () => {
   await fill('Message', 'Go on?');
   await drop('Shell', card('suspend'));
   await fill('Command', 'echo done >> mouse.txt');
-  await vscode.drag(node('iterator').locator('> .source'), card('shell-3'));
-  await wired('iterator', 'shell-3');
   await drop('Shell', edge('suspend', 'shell-3'));
   await fill('Command', 'echo between');
   await button('Add a final step').click();
@@ -93,6 +91,8 @@ test('by mouse, an empty file becomes a workflow that runs', async () => {
 
   await vscode.drag(edge('shell-4', 'shell-3').locator('.react-flow__edgeupdater-source'), card('suspend'));
   await wired('suspend', 'shell-3');
+  await vscode.drag(node('iterator').locator('> .source'), card('shell-3'));
+  await wired('iterator', 'shell-3');
   await card('shell-4').click({ button: 'right' });
   await vscode.screenshot('gestures-menu');
   await option('Rename').click();

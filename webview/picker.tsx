@@ -86,8 +86,7 @@ export function Picker({ prompt, choices, at, searchLabel, hint, aside, onGrab, 
           <li
             key={choice.id}
             id={`choice-${index}`}
-            role="option"
-            aria-label={choice.keys ? `${choice.label}, ${choice.keys}` : choice.label}
+            role="option", ${choice.keys}` : choice.label}
             aria-description={choice.detail}
             aria-selected={choice === current}
             onPointerDown={(event) => onGrab?.(choice, event)}
@@ -95,7 +94,7 @@ export function Picker({ prompt, choices, at, searchLabel, hint, aside, onGrab, 
           >
             {choice.icon}
             {choice.icon ? <strong>{choice.label}</strong> : choice.label}
-            <span className="card-line">{choice.detail}</span>
+            <span className="card-line" aria-hidden>{choice.detail}</span>
             {choice.keys && <kbd>{choice.keys}</kbd>}
           </li>
         ))}

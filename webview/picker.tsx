@@ -86,7 +86,7 @@ export function Picker({ prompt, choices, at, searchLabel, hint, aside, onGrab, 
           <li
             key={choice.id}
             id={`choice-${index}`}
-            role="option", ${choice.keys}` : choice.label}
+            role="option"
             aria-description={choice.detail}
             aria-selected={choice === current}
             onPointerDown={(event) => onGrab?.(choice, event)}
@@ -94,7 +94,9 @@ export function Picker({ prompt, choices, at, searchLabel, hint, aside, onGrab, 
           >
             {choice.icon}
             {choice.icon ? <strong>{choice.label}</strong> : choice.label}
-            <span className="card-line" aria-hidden>{choice.detail}</span>
+            <span className="card-line" aria-hidden>
+              {choice.detail}
+            </span>
             {choice.keys && <kbd>{choice.keys}</kbd>}
           </li>
         ))}

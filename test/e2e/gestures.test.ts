@@ -167,7 +167,7 @@ test('by keyboard, an empty file becomes a workflow that runs', async () => {
   await savedWith('keys', { first: [], each: [], gate: ['first'], left: ['gate'], last: ['each', 'left'] });
 
   await press('?');
-  await option('Rename, F2').waitFor();
+  await option('Rename F2').waitFor();
   await vscode.screenshot('gestures-keys');
   await press('Escape');
   await tabTo('Run');

@@ -232,7 +232,9 @@ test('an invalid file shows its problems with their place, and does not run', as
 });
 
 test('an untrusted workspace makes and shows workflows, and runs them only once it is trusted', async () => {
-  await vscode.openFolder(await makeWorkspace('stranger', {}));
+  const folder = await makeWorkspace('stranger', {});
+  await writeFile(path.join(folder, 'package.json'), '{}');
+  await vscode.openFolder(folder);
   await vscode.answerTrust(false);
   await vscode.openViewContainer('Baton');
   await vscode.page.getByText('but nothing runs').waitFor();

@@ -14,7 +14,7 @@ import {
   findStep,
 } from './questions.tsx';
 
-export const FIT = { maxZoom: 1, padding: '32px' } as const;
+export const FIT = { maxZoom: 1, padding: { x: '48px', y: '32px' } } as const;
 /** Whether the minimap shows unasked. Past 150 boxes it is a thin line, and slows every frame of a pan. */
 export const isMapped = (boxes: number): boolean => boxes >= 15 && boxes <= 150;
 

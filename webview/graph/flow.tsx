@@ -11,7 +11,7 @@ import { RenameBox } from './rename-box.tsx';
 import { ViewTools } from './view-tools.tsx';
 
 const NODE_HELP = 'Arrow keys go along the graph. Press Enter to edit, A to add a step, or ? for all the keys.';
-const MARGIN = 24;
+const MARGIN = 48;
 /** Past this many boxes, only those in view are in the page. */
 const MANY = 150;
 /** A graph that is longer than this would be too small to read if it were shown whole, so it opens at its head. */

@@ -6,8 +6,8 @@ import type { JsonObject } from '../src/model/json.ts';
 import { openBrowser } from '../test/support/vscode-browser.ts';
 import { startServer } from '../test/support/vscode-server.ts';
 import { workbench } from '../test/support/vscode-workbench.ts';
-import { diagramOf } from '../webview/graph/diagram.ts';
-import { layOut } from '../webview/graph/layout.ts';
+import { diagramOf } from '../src/diagram/diagram.ts';
+import { layOut } from '../src/diagram/layout.ts';
 import { packageBareFlow } from './bare-flow.ts';
 import { chain, median, scratch, type Suite } from './measure.ts';
 

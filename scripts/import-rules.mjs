@@ -4,6 +4,7 @@ import { builtinModules } from 'node:module';
 const LAYERS = [
   'model',
   'language',
+  'diagram',
   'engine',
   'system',
   'sandbox',
@@ -19,7 +20,7 @@ const LAYERS = [
 /** The outermost folders, which nothing imports. */
 const FACES = ['vscode', 'cli', 'package'];
 const FOLDERS = [...LAYERS, ...FACES];
-const PURE = ['model', 'language', 'engine'];
+const PURE = ['model', 'language', 'diagram', 'engine'];
 
 const IMPORTS = 'ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration, TSImportType';
 // A selector's regular expression cannot hold a slash.
@@ -50,9 +51,9 @@ function bansFor(folder) {
   ];
 }
 
-const WEBVIEW_VALUES = ['model', 'language'];
+const WEBVIEW_VALUES = ['model', 'language', 'diagram'];
 const WEBVIEW_TYPES = ['app', 'vscode'];
-const webviewMessage = 'The webview imports model/ and language/, and only types from app/ and vscode/.';
+const webviewMessage = 'The webview imports model/, language/ and diagram/, and only types from app/ and vscode/.';
 const webviewFolders = (folders) => `/src/(${folders.join('|')})/`;
 
 const replayMessage = 'The engine must replay exactly: time and chance come from its Runtime.';

@@ -1,28 +1,16 @@
-import { createBirpc } from 'birpc';
 import type { WorkflowEntry } from '../src/app/api.ts';
 import type { Intent } from '../src/language/edit/intent.ts';
 import type { Span } from '../src/language/source-document.ts';
 import type { Path } from '../src/model/json.ts';
 import type { Snapshot } from '../src/vscode/canvas/protocol.ts';
-import type { Point } from './graph/diagram.ts';
+import type { Point } from '../src/diagram/diagram.ts';
+import type { Drawing } from '../src/diagram/draw.ts';
 import { edgesFor, nodesFor, problemsByBox } from './graph/flow-elements.ts';
 import { host } from './host.ts';
-import type { Drawing, Work } from './layout-worker.ts';
 import { notify, useCanvas } from './store.ts';
+import { worker } from './worker-calls.ts';
 
 const STALE = 'The file changed in the meantime, so that edit was not made. Try it again.';
-
-/** The page's shell starts the worker, so that it loads while this script does. */
-declare const layoutWorker: Promise<Worker>;
-
-const worker = createBirpc<Work>(
-  {},
-  {
-    post: async (message) => (await layoutWorker).postMessage(message),
-    on: async (listener) => (await layoutWorker).addEventListener('message', (event) => void listener(event.data)),
-    timeout: -1,
-  },
-);
 
 /** Drawing and editing take turns, so an edit is always worked out on the text that is drawn. */
 let queue: Promise<unknown> = Promise.resolve();
@@ -58,7 +46,8 @@ function show(renamed?: string): void {
 
 async function draw(snapshot: Snapshot, renames = false, dropped?: Point): Promise<void> {
   drawn = snapshot;
-  const next = snapshot.format && (await worker.draw(snapshot.text, snapshot.format, dropped));
+  const { text, format } = snapshot;
+  const next = snapshot.drawing ?? (format && (await (await worker()).draw(text, format, dropped)));
   const { inspected, boxes } = useCanvas.getState();
   const path = renames && inspected ? boxes.get(inspected.id)?.path.join('/') : undefined;
   drawing = next ?? drawing;
@@ -74,12 +63,16 @@ export function textChanged(snapshot: Snapshot): void {
     if (snapshot.version < newest || snapshot.version <= (drawn?.version ?? 0)) return;
     await draw(snapshot);
     shifts++;
+    if (!snapshot.drawing) return;
+    // The worker must know where the boxes stand before an edit, to leave them there.
+    await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 500 }));
+    await (await worker()).draw(snapshot.text, snapshot.format!);
   });
 }
 
 /** Where the values at these paths are written in the text that is drawn. */
 export async function locate(paths: Path[]): Promise<(Span | undefined)[]> {
-  return drawn?.format ? worker.locate(drawn.text, drawn.format, paths) : [];
+  return drawn?.format ? (await worker()).locate(drawn.text, drawn.format, paths) : [];
 }
 
 export function checked(entry: WorkflowEntry): void {
@@ -88,7 +81,7 @@ export function checked(entry: WorkflowEntry): void {
 
 /** The steps at `paths` as YAML. */
 export function copyText(paths: Path[]): Promise<string | undefined> {
-  return inTurn(async () => drawn?.format && (await worker.copy(drawn.text, drawn.format, paths)));
+  return inTurn(async () => drawn?.format && (await (await worker()).copy(drawn.text, drawn.format, paths)));
 }
 
 /** Makes one edit of the document, and says whether it was made. A step that it adds is drawn at `dropped`. */
@@ -101,10 +94,10 @@ export async function edit(intent: Intent, dropped?: Point): Promise<boolean> {
     const onlyOnScreen = intent.kind === 'clearLayout' && !drawing?.dragged;
     const { applied, now } = onlyOnScreen
       ? { applied: true, now: drawn }
-      : await host.apply(drawn.version, await worker.edit(drawn.text, drawn.format, intent));
+      : await host.apply(drawn.version, await (await worker()).edit(drawn.text, drawn.format, intent));
     if (!applied) throw new Error(STALE);
     useCanvas.setState({ notice: undefined });
-    if (intent.kind === 'clearLayout') await worker.forget();
+    if (intent.kind === 'clearLayout') await (await worker()).forget();
     await draw(now, intent.kind === 'renameStep', dropped);
     if (['addStep', 'pasteSteps', 'removeSteps', 'batch'].includes(intent.kind)) shifts++;
     return true;

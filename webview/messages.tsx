@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { stepKeyOf } from '../src/model/keys.ts';
 import { Button, Icon } from './controls.tsx';
-import { boxIdOfKey } from './graph/diagram.ts';
+import { boxIdOfKey } from '../src/diagram/diagram.ts';
 import { host } from './host.ts';
 import { useRun } from './run/follow.ts';
 import { Question } from './run/question.tsx';

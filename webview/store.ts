@@ -3,7 +3,7 @@ import { create } from 'zustand';
 import type { WorkflowEntry } from '../src/app/api.ts';
 import type { Intent } from '../src/language/edit/intent.ts';
 import { messageOf, type Problem } from '../src/model/errors.ts';
-import type { Box, Link, Point } from './graph/diagram.ts';
+import type { Box, Link, Point } from '../src/diagram/diagram.ts';
 
 export type BoxNode = Node<{ box: Box }>;
 export type LinkEdge = Edge<{ link: Link }>;

@@ -4,6 +4,8 @@ import type { App, Change } from '../app/api.ts';
 import type { LogEntry } from '../app/logger.ts';
 import type { Settings } from '../app/settings.ts';
 import type { Assistant } from '../language/assist/assistant.ts';
+import type { Drawing } from '../diagram/draw.ts';
+import type { Format } from '../language/document.ts';
 import { BatonError, codeOf, messageOf } from '../model/errors.ts';
 
 export type RemoteApp = Omit<App, 'watch'>;
@@ -19,6 +21,7 @@ export interface WorkerCalls {
   open(options: OpenOptions): Promise<void>;
   call(root: string, method: keyof RemoteApp, args: unknown[]): Promise<unknown>;
   assist(name: keyof Assistant, args: unknown[]): Promise<unknown>;
+  draw(text: string, format: Format): Promise<Drawing | undefined>;
 }
 
 export interface HostCalls {

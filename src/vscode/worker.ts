@@ -28,6 +28,7 @@ const host = connect<HostCalls, WorkerCalls>(parentPort!, {
     const { assistant } = await import('../language/assist/assistant.ts');
     return (assistant[name] as (...args: unknown[]) => unknown)(...args);
   },
+  draw: async (text, format) => (await import('../diagram/draw.ts')).draw(text, format),
   async call(root, method, args) {
     const app = apps.get(root);
     if (!app) throw new BatonError('closed', 'Baton is reloading this folder. Try again.');

@@ -56,6 +56,8 @@ export class Workspaces {
 
   readonly assist: WorkerCalls['assist'] = (name, args) => this.#thread.calls.assist(name, args);
 
+  readonly draw: WorkerCalls['draw'] = (text, format) => this.#thread.calls.draw(text, format);
+
   async close(): Promise<void> {
     this.#subscriptions.dispose();
     await Promise.allSettled([...this.#byRoot.values()].map((workspace) => workspace.close()));

@@ -4,7 +4,7 @@ import { starters } from '../../src/builtin/starters/starters.ts';
 import { toMermaid } from '../../src/model/mermaid.ts';
 import { mermaidOf } from '../../webview/export/mermaid.ts';
 import { svgOf } from '../../webview/export/svg.ts';
-import { diagramOf } from '../../webview/graph/diagram.ts';
+import { diagramOf } from '../../src/diagram/diagram.ts';
 import { workspace } from '../support/workspace.ts';
 
 const LANES = `steps:

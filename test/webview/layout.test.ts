@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { diagramOf } from '../../webview/graph/diagram.ts';
+import { diagramOf } from '../../src/diagram/diagram.ts';
 import { edgesFor, nodesFor } from '../../webview/graph/flow-elements.ts';
-import { layOut } from '../../webview/graph/layout.ts';
+import { layOut } from '../../src/diagram/layout.ts';
 
 const step = (id, after?, command = 'true') => ({ id, type: 'shell', command, ...(after && { after }) });
 const loop = (id, ...runSteps) => ({ id, type: 'iterator', items: [1], runSteps });

@@ -1,7 +1,7 @@
 import { isObject } from '../../src/model/json.ts';
 import type { StepRecord } from '../../src/model/step-record.ts';
 import { describeStep, recordOf } from '../../src/model/steps.ts';
-import { CARD, type Box, type Diagram, type Link } from '../graph/diagram.ts';
+import { CARD, type Box, type Diagram, type Link } from '../../src/diagram/diagram.ts';
 import { LANE_TITLES } from '../graph/flow-elements.ts';
 import { arrowAt, linkPath } from '../graph/link-path.ts';
 

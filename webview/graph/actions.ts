@@ -1,7 +1,7 @@
 import { edit } from '../document.ts';
 import { inspect, useCanvas, type LinkEdge } from '../store.ts';
 import { copy, duplicate, pasteFromMenu } from './clipboard.ts';
-import { START, type Box, type Point } from './diagram.ts';
+import { START, type Box, type Point } from '../../src/diagram/diagram.ts';
 import { allSteps, boxAt, isStep, useEditing } from './editing-state.ts';
 import { focusFirstField, select } from './focus.ts';
 import { addAfter, addBetween, addInside, openPalette, outermost, remove } from './gestures.ts';

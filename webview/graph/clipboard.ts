@@ -1,6 +1,6 @@
 import { copyText, edit } from '../document.ts';
 import { inspect, notify } from '../store.ts';
-import type { Box } from './diagram.ts';
+import type { Box } from '../../src/diagram/diagram.ts';
 import { allSteps, say } from './editing-state.ts';
 import { focusBox, select } from './focus.ts';
 import { outermost, placeAfter, remove } from './gestures.ts';

@@ -1,5 +1,5 @@
 import { useCanvas, type Place } from '../store.ts';
-import { START, type Point } from './diagram.ts';
+import { START, type Point } from '../../src/diagram/diagram.ts';
 import { boxAt } from './editing-state.ts';
 import { placeAfter, placeAtStart, placeBetween, placedAt, placeInside } from './gestures.ts';
 

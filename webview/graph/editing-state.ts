@@ -2,7 +2,7 @@ import type { ReactFlowInstance } from '@xyflow/react';
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
 import { useCanvas, type BoxNode, type LinkEdge } from '../store.ts';
-import type { Box, Point } from './diagram.ts';
+import type { Box, Point } from '../../src/diagram/diagram.ts';
 
 export interface Choice {
   id: string;

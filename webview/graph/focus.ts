@@ -1,5 +1,5 @@
 import { inspect, useCanvas } from '../store.ts';
-import { START } from './diagram.ts';
+import { START } from '../../src/diagram/diagram.ts';
 import { boxAt, useEditing } from './editing-state.ts';
 
 const PATIENCE_FRAMES = 60;

@@ -5,7 +5,7 @@ import type { Json, JsonObject } from '../../src/model/json.ts';
 import { fieldsOf, stepRecords, type StepType } from '../../src/model/steps.ts';
 import { edit } from '../document.ts';
 import { inspect, notify, useCanvas, type BoxNode, type Place } from '../store.ts';
-import { boxIdOf, START, type Box, type Point } from './diagram.ts';
+import { boxIdOf, START, type Box, type Point } from '../../src/diagram/diagram.ts';
 import { allSteps, boxAt, isStep, say, useEditing } from './editing-state.ts';
 import { focusBox, focusFirstField, goTo } from './focus.ts';
 

@@ -1,7 +1,7 @@
 import { inspect, useCanvas } from '../store.ts';
 import { actionsFor, showMenu, subjectOf, type Subject } from './actions.ts';
 import { copy, paste } from './clipboard.ts';
-import type { Point } from './diagram.ts';
+import type { Point } from '../../src/diagram/diagram.ts';
 import { useEditing } from './editing-state.ts';
 import { focusBox, goTo, select } from './focus.ts';
 import { move } from './gestures.ts';

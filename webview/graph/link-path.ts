@@ -1,4 +1,4 @@
-import { CARD, type Point } from './diagram.ts';
+import { CARD, type Point } from '../../src/diagram/diagram.ts';
 
 const ARROW = 6;
 

@@ -6,10 +6,10 @@ import { Button, Icon, Tile } from '../controls.tsx';
 import { useRun, useStepView } from '../run/follow.ts';
 import { durationOf, StatusIcon } from '../run/status.tsx';
 import { useCanvas, type BoxNode } from '../store.ts';
-import type { Box } from './diagram.ts';
+import type { Box } from '../../src/diagram/diagram.ts';
 import { LANE_TITLES } from './flow-elements.ts';
 import { addInside } from './gestures.ts';
-import { triggerLines } from './trigger-lines.ts';
+import { triggerLines } from '../../src/diagram/trigger-lines.ts';
 
 function Badges({ box: { id, fields } }: { box: Box }): ReactNode {
   // Each check brings new objects, so only their text tells whether there is anything to draw again.

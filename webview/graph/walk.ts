@@ -1,5 +1,5 @@
 import { useCanvas } from '../store.ts';
-import { START, type Box, type Point } from './diagram.ts';
+import { START, type Box, type Point } from '../../src/diagram/diagram.ts';
 import { allSteps, boxAt, isStep } from './editing-state.ts';
 
 function centreOf(box: Box): Point {

@@ -3,7 +3,7 @@ import type { Problem } from '../../src/model/errors.ts';
 import type { Field } from '../../src/model/fields.ts';
 import type { Json, Path } from '../../src/model/json.ts';
 import { edit } from '../document.ts';
-import type { Box } from '../graph/diagram.ts';
+import type { Box } from '../../src/diagram/diagram.ts';
 
 /** Says whether the edit was made. `undefined` removes the value. */
 export type Write = (value: Json | undefined) => Promise<boolean>;

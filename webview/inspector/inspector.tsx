@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { stepKeyOf } from '../../src/model/keys.ts';
 import { recordOf } from '../../src/model/steps.ts';
 import { Button, Tile } from '../controls.tsx';
-import { boxIdOfKey, type Box } from '../graph/diagram.ts';
+import { boxIdOfKey, type Box } from '../../src/diagram/diagram.ts';
 import { remove } from '../graph/gestures.ts';
 import { useRun, useStepView } from '../run/follow.ts';
 import { Question } from '../run/question.tsx';

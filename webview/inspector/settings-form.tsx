@@ -6,7 +6,7 @@ import { flowFields } from '../../src/model/step-record.ts';
 import { recordOf, stepTypes } from '../../src/model/steps.ts';
 import { workflowSchema } from '../../src/model/workflow.ts';
 import { edit } from '../document.ts';
-import type { Box } from '../graph/diagram.ts';
+import type { Box } from '../../src/diagram/diagram.ts';
 import { useCanvas } from '../store.ts';
 import { FieldRow, memberProps, OtherKeys } from './field-row.tsx';
 import { FormContext, useBox, useFaults } from './form-context.ts';

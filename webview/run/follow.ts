@@ -4,7 +4,7 @@ import { emptyRun, foldRun, type OpenQuestion, type StepView } from '../../src/m
 import { stepKeyOf, type Key } from '../../src/model/keys.ts';
 import type { RunSummary } from '../../src/model/run.ts';
 import type { Focus } from '../../src/vscode/canvas/protocol.ts';
-import { boxIdOfKey } from '../graph/diagram.ts';
+import { boxIdOfKey } from '../../src/diagram/diagram.ts';
 import { editor, host } from '../host.ts';
 import { inspect, notify, useCanvas } from '../store.ts';
 

@@ -50,7 +50,7 @@ export function registerCanvas(context: vscode.ExtensionContext, workspaces: Wor
         view.onDidChangeViewState(() => view.active && panels.set(file, panel));
         view.webview.options = { enableScripts: true, localResourceRoots: [assets] };
         view.webview.html = canvasHtml(view.webview, assets);
-        panel.draw();
+        panel.drawFirst();
         deliver(file);
       },
     },

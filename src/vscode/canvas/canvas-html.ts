@@ -21,11 +21,6 @@ export function canvasHtml(webview: vscode.Webview, assets: vscode.Uri): string 
     <meta http-equiv="Content-Security-Policy" content="${policy}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>Workflow canvas</title>
-    <script nonce="${nonce}">
-      const layoutWorker = fetch(${JSON.stringify(address('layout-worker.js'))})
-        .then((response) => response.blob())
-        .then((code) => new Worker(URL.createObjectURL(code)));
-    </script>
     <link rel="stylesheet" href="${address('main.css')}">
   </head>
   <body>

@@ -12,6 +12,8 @@ import { showTextBeside, TextBeside } from './text-beside.ts';
 
 /** Typing in the text beside the canvas is sent on once it pauses for this long. */
 const TYPING_PAUSE_MS = 60;
+/** A longer text would hold up the engine's thread, so the page's own worker draws it. */
+const MOST_DRAWN_FIRST = 100_000;
 
 /** One open canvas. It only carries text and runs to the page: parsing and checking happen in other threads. */
 export class CanvasPanel implements vscode.Disposable {
@@ -22,6 +24,7 @@ export class CanvasPanel implements vscode.Disposable {
   readonly #text: TextBeside;
   /** Only for a definition in code. */
   #codeSnapshot?: ReturnType<typeof codeSnapshots>;
+  #drawnFirst?: Promise<unknown>;
   #pause?: NodeJS.Timeout;
   /** Where the cursor went while the text was waiting to be sent. */
   #cursor?: number;
@@ -71,9 +74,15 @@ export class CanvasPanel implements vscode.Disposable {
     else void this.#page.focus(focus);
   }
 
-  /** VS Code holds a message until the page has loaded, so the first drawing need not wait for the page to ask. */
-  draw(): void {
-    if (!isModule(this.#document.uri.path)) void this.#page.textChanged(this.#snapshot());
+  /** VS Code holds a message until the page has loaded, so the first drawing is made meanwhile. */
+  drawFirst(): void {
+    const snapshot = this.#snapshot();
+    if (!snapshot.format || snapshot.text.length > MOST_DRAWN_FIRST) return;
+    // If this fails, the page draws the text itself.
+    this.#drawnFirst = this.#workspaces
+      .draw(snapshot.text, snapshot.format)
+      .then((drawing) => this.#page.textChanged({ ...snapshot, drawing }))
+      .catch(() => undefined);
   }
 
   dispose(): void {
@@ -82,12 +91,13 @@ export class CanvasPanel implements vscode.Disposable {
     this.#page.$close();
   }
 
-  #ready(): Focus {
+  async #ready(): Promise<Focus> {
     const focus = this.#firstFocus ?? {};
     this.#firstFocus = undefined;
     if (isModule(this.#document.uri.path)) this.#codeSnapshot = codeSnapshots();
     void this.#page.textVisible(this.#text.visible);
-    this.#sendText();
+    await this.#drawnFirst;
+    if (!this.#page.$closed) this.#sendText();
     return focus;
   }
 
@@ -98,7 +108,7 @@ export class CanvasPanel implements vscode.Disposable {
 
   #sendText(): void {
     this.#pause = undefined;
-    this.draw();
+    if (!isModule(this.#document.uri.path)) void this.#page.textChanged(this.#snapshot());
     this.#sendCursor();
     void this.#check();
   }

@@ -1,4 +1,5 @@
 import type { WorkflowEntry } from '../../app/api.ts';
+import type { Drawing } from '../../diagram/draw.ts';
 import type { Format } from '../../language/document.ts';
 import type { TextEdit } from '../../language/edit/source.ts';
 import type { Span } from '../../language/source-document.ts';
@@ -15,6 +16,8 @@ export interface Snapshot {
   format?: Format;
   /** The file is code, and `text` is the definition that it gave. */
   viewOnly?: boolean;
+  /** The first drawing, made while the page loads. */
+  drawing?: Drawing;
 }
 
 export type ExportFormat = 'mermaid' | 'svg';
@@ -30,7 +33,7 @@ export interface Focus {
 /** What the page asks of the extension. Calls travel as JSON, so whatever is optional is a member of an object. */
 export interface CanvasHost {
   /** The page is listening. Gives what it was opened on. */
-  ready(): Focus;
+  ready(): Promise<Focus>;
   /** Applies edits as one undo step, unless the text is no longer at `version`. */
   apply(version: number, edits: TextEdit[]): Promise<{ applied: boolean; now: Snapshot }>;
   save(): Promise<void>;

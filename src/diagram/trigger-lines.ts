@@ -1,4 +1,4 @@
-import { asText, isObject, member, type Json, type JsonObject } from '../../src/model/json.ts';
+import { asText, isObject, member, type Json, type JsonObject } from '../model/json.ts';
 
 /** The height of each line on the start's box. */
 export const TRIGGER_LINE = 26;

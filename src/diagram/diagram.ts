@@ -1,8 +1,8 @@
-import { dependenciesOf, type Dependency } from '../../src/model/graph.ts';
-import { isObject, member, type Json, type JsonObject, type Path } from '../../src/model/json.ts';
-import { stepKey, type Key } from '../../src/model/keys.ts';
-import { idOf, innerSteps, recordOf } from '../../src/model/steps.ts';
-import { sections } from '../../src/model/workflow.ts';
+import { dependenciesOf, type Dependency } from '../model/graph.ts';
+import { isObject, member, type Json, type JsonObject, type Path } from '../model/json.ts';
+import { stepKey, type Key } from '../model/keys.ts';
+import { idOf, innerSteps, recordOf } from '../model/steps.ts';
+import { sections } from '../model/workflow.ts';
 import { TRIGGER_LINE, triggerLines } from './trigger-lines.ts';
 
 export type Point = { x: number; y: number };

@@ -1,4 +1,4 @@
-import { member, type Json } from '../../src/model/json.ts';
+import { member, type Json } from '../model/json.ts';
 import { arrange, bottomOf, GAP, groupBy } from './arrange.ts';
 import { CARD, START, type Box, type Diagram, type Point } from './diagram.ts';
 import { route } from './route.ts';

@@ -9,13 +9,13 @@ import { follow, useRun } from './run/follow.ts';
 import { StatusIcon, STATUSES } from './run/status.tsx';
 import { notify, useCanvas } from './store.ts';
 
-const when = new Intl.DateTimeFormat(undefined, {
+const WHEN: Intl.DateTimeFormatOptions = {
   month: 'short',
   day: 'numeric',
   hour: 'numeric',
   minute: '2-digit',
   second: '2-digit',
-});
+};
 
 /** What runs is what is on the canvas, so it waits for edits on their way. */
 async function start(): Promise<void> {
@@ -40,7 +40,7 @@ function RunPicker(): ReactNode {
         {runId && !runs.some((run) => run.runId === runId) && <option value={runId}>Run {runId.slice(0, 8)}</option>}
         {runs.map((run) => (
           <option key={run.runId} value={run.runId}>
-            {STATUSES[run.status].label} · {when.format(run.startedAt)}
+            {STATUSES[run.status].label} · {new Date(run.startedAt).toLocaleString(undefined, WHEN)}
           </option>
         ))}
       </select>

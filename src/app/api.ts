@@ -4,6 +4,7 @@ import type { StepView } from '../model/fold-run.ts';
 import type { Json, JsonObject } from '../model/json.ts';
 import type { Key } from '../model/keys.ts';
 import type { LogChunk, RunQuery, RunRecord, RunReport, RunSummary } from '../model/run.ts';
+import type { TriggerState, TriggerView, WebhookAddress } from '../model/triggers.ts';
 import type { Input, Workflow } from '../model/workflow.ts';
 
 /** A file in a workflow folder. It can run when none of its problems is an error. */
@@ -18,6 +19,8 @@ export interface WorkflowEntry {
   problems: Problem[];
   /** Only for a definition in code. Until it is `loaded`, nothing but its id is known. */
   module?: 'disabled' | 'loading' | 'loaded';
+  /** Only for a workflow that has triggers. */
+  triggers?: { state: TriggerState; list: TriggerView[] };
 }
 
 export interface StartRequest {
@@ -51,10 +54,19 @@ export interface App {
   check(file: string, text?: string): Promise<WorkflowEntry>;
   /** The definition of a valid workflow, by id or absolute path. */
   definition(workflow: string): Promise<Workflow>;
-  /** Records this user's consent to a file, and to those that it imports, as they are now. */
+  /** Records this user's consent to a file's code and triggers, and to the files that it imports, as they are now. */
   enable(file: string): Promise<void>;
   /** The user saved a file in the editor. A consent to the text `before` passes to the text `after`. */
   saved(file: string, before: string, after: string): Promise<void>;
+
+  /** The user saved any file in the editor, which file triggers may wait for. */
+  fileSaved(file: string): Promise<void>;
+  /** Stops a workflow's triggers from firing, in every process, or lets them again. */
+  pause(workflow: string, paused: boolean): Promise<void>;
+  /** Where and how to call a workflow that has a webhook trigger. */
+  webhook(workflow: string, options?: { regenerate?: boolean }): Promise<WebhookAddress>;
+  /** Resolves once the triggers are armed. Says whether it is this process that fires them. */
+  firesTriggers(): Promise<boolean>;
 
   /** Returns the run's id once the run is stored. It goes on in the background. */
   start(request: StartRequest): Promise<string>;

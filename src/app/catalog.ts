@@ -4,8 +4,8 @@ import { isAbsolute, join, parse, resolve } from 'node:path';
 import { formatOf, isModule } from '../language/document.ts';
 import { BatonError, formatProblem, offer } from '../model/errors.ts';
 import type { Workflow } from '../model/workflow.ts';
-import type { WorkflowEntry } from './api.ts';
-import { entryOf, foundIn, isForeign, withClashes, type Found } from './found.ts';
+import type { Consents } from './consents.ts';
+import { foundIn, isForeign, withClashes, type Found } from './found.ts';
 import { Modules, type ModuleOptions } from './modules.ts';
 import { SourceFiles, statsOf, type Source } from './source-files.ts';
 
@@ -13,6 +13,7 @@ import { SourceFiles, statsOf, type Source } from './source-files.ts';
 export class Catalog {
   readonly folders: string[];
   readonly modules: Modules;
+  private readonly consents: Consents;
   private readonly sources = new SourceFiles();
   private readonly parsed = new WeakMap<Source, Promise<Found>>();
 
@@ -24,20 +25,22 @@ export class Catalog {
         folder.replace(/^~(?=$|[\\/])/, () => home),
       );
     this.folders = [...new Set(folders.map(absolute))];
+    this.consents = options.consents;
     this.modules = new Modules(this.sources, options);
   }
 
-  async entries(): Promise<WorkflowEntry[]> {
+  async all(): Promise<Found[]> {
     const files = await this.files();
     const all = await Promise.all(files.map((file) => (isModule(file) ? this.modules.listed(file) : this.read(file))));
     const byId = new Map<string, Found[]>();
     for (const found of all) if (!isForeign(found)) byId.set(found.id, [...(byId.get(found.id) ?? []), found]);
-    return all.map((found) => entryOf(withClashes(found, byId.get(found.id) ?? [])));
+    return all.map((found) => withClashes(found, byId.get(found.id) ?? []));
   }
 
   /** A module is checked as it is saved, whatever `text` is. */
-  async check(file: string, text?: string): Promise<WorkflowEntry> {
+  async check(file: string, text?: string): Promise<Found> {
     if (isModule(file) && text !== undefined) return this.amongRivals(await this.modules.listed(file));
+    if (text === this.sources.read(file).text) return this.amongRivals(await this.read(file));
     return this.amongRivals(await (text === undefined ? this.named(file, false) : foundIn(file, text)));
   }
 
@@ -56,6 +59,23 @@ export class Catalog {
     throw new BatonError('invalid-workflow', errors.map((problem) => formatProblem(file, problem)).join('\n'));
   }
 
+  /** Records this user's consent to a file as it is now. */
+  enable(file: string): void {
+    for (const { file: each, text } of this.consentCovers(file))
+      if (typeof text === 'string') this.consents.give(each, text);
+  }
+
+  /** Whether the consent is to the very text that `found` was read from. */
+  async isEnabled({ file, workflow, module }: Found): Promise<boolean> {
+    if (module) return this.modules.isEnabled(file);
+    const [{ text }, now] = [this.sources.read(file), await this.read(file)];
+    return now.workflow === workflow && typeof text === 'string' && this.consents.has(file, text);
+  }
+
+  private consentCovers(file: string): Source[] {
+    return isModule(file) ? this.sources.withImports(file) : [this.sources.read(file)];
+  }
+
   private async byId(id: string, afresh: boolean): Promise<Found> {
     const files = await this.files();
     let rivals = await this.withId(id, this.mayDefine(id, files));
@@ -69,10 +89,10 @@ export class Catalog {
     throw new BatonError('unknown-workflow', `There is no workflow "${id}".${hint}`);
   }
 
-  private async amongRivals(found: Found): Promise<WorkflowEntry> {
+  private async amongRivals(found: Found): Promise<Found> {
     const files = await this.files();
-    if (!files.includes(found.file)) return entryOf(found);
-    return entryOf(withClashes(found, await this.withId(found.id, this.mayDefine(found.id, files, found.file), found)));
+    if (!files.includes(found.file)) return found;
+    return withClashes(found, await this.withId(found.id, this.mayDefine(found.id, files, found.file), found));
   }
 
   private async withId(id: string, files: readonly string[], known?: Found): Promise<Found[]> {

@@ -57,7 +57,7 @@ export class Modules {
   /** Never waits for the file's code, so that one that hangs holds up no list. */
   async listed(file: string): Promise<Found> {
     const found = await this.unloaded(file);
-    if (!found.module || !this.isEnabled(file)) return found;
+    if (!found.module || this.options.policy() === 'named' || !this.isEnabled(file)) return found;
     const { result } = this.load(file, false);
     return result ? withResult(found, result) : { ...found, module: 'loading' };
   }
@@ -70,20 +70,15 @@ export class Modules {
     return withResult(found, await this.load(file, afresh || (last !== undefined && !last.workflow)).done);
   }
 
-  enable(file: string): void {
-    for (const { file: each, text } of this.sources.withImports(file))
-      if (typeof text === 'string') this.options.consents.give(each, text);
-  }
-
   close(): void {
     this.closing.abort();
   }
 
   /** A pull that changes only a helper changes what runs, so the consent must cover those too. */
-  private isEnabled(file: string): boolean {
+  isEnabled(file: string): boolean {
     const allowed = ({ file, text }: Source): boolean =>
       typeof text === 'string' && this.options.consents.has(file, text);
-    return this.options.policy() === 'enabled' && this.sources.withImports(file).every(allowed);
+    return this.options.policy() !== 'never' && this.sources.withImports(file).every(allowed);
   }
 
   private async outline(file: string): Promise<Outline | undefined> {

@@ -6,8 +6,10 @@ import { resolveInputs } from '../language/inputs.ts';
 import { Database } from '../local/database.ts';
 import { deleteRuns } from '../local/delete-runs.ts';
 import { History, summaryOf, type RunRow } from '../local/history.ts';
+import { Hosts } from '../local/hosts.ts';
 import { Keyring } from '../local/keyring.ts';
-import { Supervisor } from '../local/supervisor.ts';
+import { Store } from '../local/store.ts';
+import { Supervisor, type StartOrder } from '../local/supervisor.ts';
 import { BatonError } from '../model/errors.ts';
 import { reportOf, type LogChunk, type RunReport } from '../model/run.ts';
 import type { App } from './api.ts';
@@ -22,6 +24,7 @@ import { cancelRun, isSettled, resumeRun } from './run-control.ts';
 import { RunLog } from './run-log.ts';
 import { RunViews } from './run-views.ts';
 import { resolveSettings, settingRecords, type Settings } from './settings.ts';
+import { TriggerControl } from './trigger-control.ts';
 import { Waiters } from './waiters.ts';
 import { watchFolders } from './watch-folders.ts';
 
@@ -32,7 +35,7 @@ export interface AppOptions {
   settings?: Partial<Settings>;
   /** False lets the workspace be looked at, and nothing in it run. */
   trusted?: boolean;
-  /** Take up this user's interrupted runs unasked, as a process that stays up should. */
+  /** Take up this user's interrupted runs unasked, and fire triggers, as a process that stays up should. */
   recover?: boolean;
   /** A definition in code runs when it is asked for by name, and never for a list. Otherwise it must be enabled. */
   namingIsConsent?: boolean;
@@ -58,7 +61,7 @@ export const openApp = promised((options: AppOptions): App => {
     env,
     consents,
     policy: () => (!trusted ? 'never' : options.namingIsConsent ? 'named' : 'enabled'),
-    loaded: () => changes.tell({ type: 'workflows' }),
+    loaded: () => workflowsChanged(),
   });
   const host = createEffectHost(root, env, settings, catalog);
   const database = new Database(resolve(root, settings.dbPath), host.dataDir);
@@ -73,11 +76,14 @@ export const openApp = promised((options: AppOptions): App => {
     deleteRuns(database, host.dataDir, rows).finally(() => changes.tell({ type: 'runs' }));
   const keepDays = settings.maxRunAge === settingRecords.maxRunAge.default ? undefined : settings.maxRunAge;
   const retention = new Retention({ history, keepDays, spares: [], remove, warn });
+  const keyring = new Keyring(resolve(settings.home), settings.encryptionKey);
+  const [hosts, store] = [new Hosts(database), new Store(database)];
   const supervisor = new Supervisor({
     database,
     history,
+    hosts,
     host,
-    keyring: new Keyring(resolve(settings.home), settings.encryptionKey),
+    keyring,
     changed(commit) {
       if (commit) runLog?.committed(commit);
       changes.tell({ type: 'runs' });
@@ -89,8 +95,6 @@ export const openApp = promised((options: AppOptions): App => {
   const parts = { history, views, supervisor };
   let trusted = options.trusted ?? true;
   let folderWatch: ReturnType<typeof watchFolders> | undefined;
-  supervisor.recovers = trusted && options.recover === true;
-  if (supervisor.recovers) retention.start();
 
   const requireTrust = (): void => {
     if (!trusted)
@@ -98,37 +102,78 @@ export const openApp = promised((options: AppOptions): App => {
   };
   const report = (row: RunRow): RunReport => reportOf(history.record(row), views.state(row));
 
+  async function start(order: Omit<StartOrder, 'env'>, typed?: Record<string, string>): Promise<string | undefined> {
+    const { workflow, source } = order;
+    const values = { inputs: resolveInputs(workflow, { inputs: order.inputs, typed }), env: envFor(workflow, env) };
+    await checkReadiness(workflow, host);
+    const runId = await supervisor.start({ ...order, ...values, timeout: settings.timeout || undefined, keepDays });
+    if (runId) runLog?.started({ workflowId: workflow.id, runId }, source);
+    retention.start();
+    return runId;
+  }
+
+  async function settled(runId: string): Promise<RunRow> {
+    const release = supervisor.hold();
+    try {
+      let row = history.row(runId);
+      for (; !isSettled(row); row = history.row(row.id)) await waiters.next(row.id);
+      return row;
+    } finally {
+      release();
+    }
+  }
+
+  const triggers = new TriggerControl({
+    ...{ root, openedAs: options.root, env, settings, catalog, history, hosts, store, keyring, start, settled, warn },
+    generated: [host.dataDir, ...['', '-wal', '-shm'].map((ending) => database.file + ending)],
+    cancel: (runId) => cancelRun(parts, runId),
+    fires: () => supervisor.recovers,
+    changed: () => changes.tell({ type: 'workflows' }),
+  });
+
+  function workflowsChanged(): void {
+    changes.tell({ type: 'workflows' });
+    if (supervisor.recovers) void triggers.dispatcher.refresh();
+  }
+
+  function stayUp(): void {
+    supervisor.recovers = trusted && options.recover === true;
+    if (!supervisor.recovers) return;
+    retention.start();
+    folderWatch ??= watchFolders(catalog.folders, workflowsChanged);
+    void triggers.dispatcher.refresh();
+  }
+  stayUp();
+
   return {
-    workflows: () => catalog.entries(),
-    check: (file, text) => catalog.check(file, text),
+    workflows: async () => Promise.all((await catalog.all()).map((found) => triggers.entryOf(found))),
+    check: async (file, text) => triggers.entryOf(await catalog.check(file, text)),
     definition: (name) => host.definition(name),
-    enable: promised((file) => {
+    async enable(file) {
       requireTrust();
-      catalog.modules.enable(file);
-      changes.tell({ type: 'workflows' });
-    }),
-    saved: promised((file, before, after) => {
+      catalog.enable(file);
+      await triggers.dispatcher.announce();
+    },
+    async saved(file, before, after) {
       if (!consents.has(file, before)) return;
       consents.give(file, after);
-      changes.tell({ type: 'workflows' });
-    }),
+      await triggers.dispatcher.announce();
+    },
 
-    async start({ workflow: name, source, ...given }) {
+    fileSaved: (file) => triggers.saved(file),
+    async pause(name, paused) {
       requireTrust();
-      const { workflow, file } = await catalog.get(name, true);
-      const values = { inputs: resolveInputs(workflow, given), env: envFor(workflow, env) };
-      await checkReadiness(workflow, host);
-      const runId = await supervisor.start({
-        workflow,
-        file,
-        source,
-        timeout: settings.timeout || undefined,
-        keepDays,
-        ...values,
-      });
-      runLog?.started({ workflowId: workflow.id, runId }, source);
-      retention.start();
-      return runId;
+      await triggers.pause(name, paused);
+    },
+    async webhook(name, { regenerate = false } = {}) {
+      requireTrust();
+      return triggers.webhook(name, regenerate);
+    },
+    firesTriggers: () => triggers.dispatcher.refresh().then(() => triggers.dispatcher.leads),
+
+    async start({ workflow: name, source, inputs = {}, typed }) {
+      requireTrust();
+      return (await start({ ...(await catalog.get(name, true)), source, inputs }, typed))!;
     },
     async resume(runId, request = {}) {
       requireTrust();
@@ -145,16 +190,7 @@ export const openApp = promised((options: AppOptions): App => {
         throw new BatonError('run-active', `Run ${row.id} is still ${row.status}. Cancel it before you delete it.`);
       await remove([row]);
     },
-    async settled(runId) {
-      const release = supervisor.hold();
-      try {
-        let row = history.row(runId);
-        for (; !isSettled(row); row = history.row(row.id)) await waiters.next(row.id);
-        return report(row);
-      } finally {
-        release();
-      }
-    },
+    settled: async (runId) => report(await settled(runId)),
 
     runs: promised((query = {}) => history.list(query).map(summaryOf)),
     run: promised((runId) => history.record(history.row(runId))),
@@ -166,16 +202,16 @@ export const openApp = promised((options: AppOptions): App => {
 
     trust: promised(() => {
       trusted = true;
-      supervisor.recovers = options.recover === true;
-      if (supervisor.recovers) retention.start();
+      stayUp();
     }),
     watch(listener, { workflows = true } = {}) {
-      if (workflows) folderWatch ??= watchFolders(catalog.folders, () => changes.tell({ type: 'workflows' }));
+      if (workflows) folderWatch ??= watchFolders(catalog.folders, workflowsChanged);
       return changes.watch(listener);
     },
     async close() {
       changes.close();
       catalog.modules.close();
+      await triggers.close();
       await Promise.all([supervisor.close(), retention.close()]);
       await Promise.all([host.close(), folderWatch?.then((watcher) => watcher.close())]);
       database.close();

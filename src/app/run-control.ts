@@ -38,6 +38,7 @@ export async function resumeRun(
 
 export async function cancelRun({ history, views, supervisor }: RunParts, runId: string): Promise<void> {
   const row = activeRow(history, runId);
+  if (row.status === 'pending' && (await supervisor.withdraw(row))) return;
   await supervisor.signal(row, [{ key: CANCEL_KEY, output: {} }]);
   // A cancel leaves `finally` to run, but must not leave the run waiting for a person there.
   const stuck = [...views.state(row).questions.values()].filter(({ key }) => /(^|\/)(finally|onFailure)\//.test(key));

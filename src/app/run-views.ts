@@ -40,7 +40,7 @@ export class RunViews {
     const { state, bytes } = this.states.get(row.id) ?? { state: emptyRun(), bytes: 0 };
     const batches = this.history.batches(row, state.seq);
     foldRun(state, batches);
-    if (state.status === 'pending') state.status = 'running';
+    if (state.status === 'pending' && row.status !== 'pending') state.status = 'running';
     this.states.set(row.id, { state, bytes: batches.reduce((sum, batch) => sum + batch.bytes, bytes) });
     return state;
   }

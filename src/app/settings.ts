@@ -14,6 +14,9 @@ export interface Settings {
   opencodePath: string;
   shellPath: string;
   home: string;
+  webhookPort: number;
+  /** Calls a minute. */
+  webhookRate: number;
 }
 
 /** Each setting's environment variable and default. In VS Code a setting is `baton.<name>`. */
@@ -28,6 +31,8 @@ export const settingRecords: { [Name in keyof Settings]: { env: string; default:
   opencodePath: { env: 'BATON_OPENCODE', default: '' },
   shellPath: { env: 'BATON_SHELL', default: '' },
   home: { env: 'BATON_HOME', default: '' },
+  webhookPort: { env: 'BATON_WEBHOOK_PORT', default: 47839 },
+  webhookRate: { env: 'BATON_WEBHOOK_RATE', default: 1200 },
 };
 
 function parseSetting(variable: string, text: string, like: unknown): unknown {

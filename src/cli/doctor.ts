@@ -3,6 +3,7 @@ import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { engines } from '../../package.json';
+import { entryOf } from '../app/found.ts';
 import { Catalog } from '../app/catalog.ts';
 import { consentsIn } from '../app/consents.ts';
 import { resolveSettings, type Settings } from '../app/settings.ts';
@@ -136,7 +137,7 @@ function workflows(root: string, { dirs, home }: Settings): Promise<Finding>[] {
     catalog.folders.filter((folder) => statSync(folder, { throwIfNoEntry: false })?.isDirectory()).join('\n') ||
     refuse(`There is no folder for workflows. Create ${catalog.folders[0] ?? 'one'}, or set WORKFLOW_DIRS.`);
   const files: Check = async () => {
-    const entries = (await catalog.entries()).filter(isOurs);
+    const entries = (await catalog.all()).map(entryOf).filter(isOurs);
     const invalid = entries.filter((entry) => !isValid(entry));
     const code = entries.filter((entry) => entry.module === 'disabled').length;
     if (invalid.length === 0)

@@ -10,6 +10,7 @@ import { cancel, deleteRun, resume, run, runs, status } from './run-commands.ts'
 import { conclude, exitCodes, inSession, type Outcome, type Session } from './session.ts';
 import { graph, show } from './show.ts';
 import { plain } from './text.ts';
+import { pausing, serve, webhook } from './trigger-commands.ts';
 import { list, validate } from './workflow-commands.ts';
 
 const json = process.argv.includes('--json');
@@ -45,7 +46,7 @@ function command<Given extends unknown[]>(
     .description(description)
     .addHelpText('after', examplesText(examples))
     .action((...given: unknown[]) =>
-      inSession({ ...program.opts<{ logFormat?: LogFormat }>(), json }, (session) =>
+      inSession({ ...program.opts<{ logFormat?: LogFormat }>(), json, staysUp: usage === 'serve' }, (session) =>
         action(session, ...(given as Given)),
       ),
     );
@@ -99,6 +100,15 @@ command(
   logs,
 ).option('-f, --follow', 'go on until the step or the run ends');
 command('delete <runId>', 'delete an ended run and its logs', ['delete 3f2a'], deleteRun);
+command('serve', 'fire triggers where no editor is open', ['serve', 'serve --log-format json'], serve);
+command('pause <workflow>', "stop a workflow's triggers from firing", ['pause nightly'], pausing(true));
+command('unpause <workflow>', "let a workflow's triggers fire again", ['unpause nightly'], pausing(false));
+command(
+  'webhook <workflow>',
+  "print a command that calls a workflow's webhook",
+  ['webhook triage --json'],
+  webhook,
+).option('--regenerate', 'replace the secret first');
 program
   .command('doctor')
   .description('check that all Baton needs is in order')

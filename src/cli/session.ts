@@ -29,15 +29,15 @@ export function conclude(outcome: Outcome, json: boolean): void {
 
 /** Runs one command on the workspace that holds the current folder. Standard output gets its outcome and nothing else. */
 export async function inSession(
-  { json, logFormat }: { json: boolean; logFormat?: LogFormat },
+  { json, logFormat, staysUp }: { json: boolean; logFormat?: LogFormat; staysUp?: boolean },
   command: (session: Session) => Promise<Outcome>,
 ): Promise<void> {
   const root = findRoot(process.cwd());
   const { verbose } = resolveSettings(process.env);
-  const logger = logFormat || verbose ? createLogger({ format: logFormat, verbose }) : undefined;
+  const logger = logFormat || verbose || staysUp ? createLogger({ format: logFormat, verbose }) : undefined;
   // Loaded here, so that help and `doctor` work where the database's addon does not load.
   const { openApp } = await import('../app/open-app.ts');
-  const app = await openApp({ namingIsConsent: true, logger, root });
+  const app = await openApp({ namingIsConsent: !staysUp, recover: staysUp, logger, root });
   // Steps have process groups of their own, which would outlive this process. The run itself is left to be resumed.
   const leave = (): void => void app.close().finally(() => process.exit(exitCodes.failed));
   process.once('SIGTERM', leave).once('SIGHUP', leave);

@@ -20,6 +20,7 @@ export interface Run {
   questions: Map<Key, Scope>;
   /** Workflows that steps have named, so that a run sees one version of each. */
   loaded: Map<string, Promise<Outcome>>;
+  disposable?: boolean;
   cancel(reason: string): void;
 }
 

@@ -14,11 +14,13 @@ export interface RunStart {
   workflow: Workflow;
   inputs: JsonObject;
   env: Record<string, string>;
+  /** The next run will do its work again, so when it is interrupted it ends and asks nothing. */
+  disposable?: boolean;
 }
 
 /** Runs a workflow to its end, which it reports. It does no I/O and reads no clock, so a replay takes the same course. */
 export async function interpret(
-  { runId, startedAt, workflow, inputs, env }: RunStart,
+  { runId, startedAt, workflow, inputs, env, disposable }: RunStart,
   runtime: Runtime,
 ): Promise<void> {
   let cancelled: string | undefined;
@@ -30,7 +32,7 @@ export async function interpret(
     runtime.abort(sectionKey('onFailure'));
   };
   const frame: Frame = {
-    run: { runtime, outputs: new Map(), questions: new Map(), loaded: new Map(), cancel },
+    run: { runtime, outputs: new Map(), questions: new Map(), loaded: new Map(), disposable, cancel },
     scope: { halted: false },
     depth: 0,
     inputs,

@@ -36,7 +36,9 @@ async function askAfterInterruption(
 ): Promise<Result | undefined> {
   const cause = rebooted ? 'the machine restarted' : 'Baton stopped';
   const message = `"${labelOf(key)}" was running when ${cause}, and may have done some or all of its work.`;
-  const answer = await ask(frame, interruptedKey(key), { kind: 'interrupted', message });
+  const answer = frame.run.disposable
+    ? { choice: 'cancel' }
+    : await ask(frame, interruptedKey(key), { kind: 'interrupted', message });
   if (answer?.choice === 'again') return undefined;
   if (answer?.choice === 'skip') return skipped(step);
   if (answer) frame.run.cancel(`Cancelled after "${labelOf(key)}" was interrupted.`);

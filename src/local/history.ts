@@ -3,7 +3,7 @@ import { BatonError } from '../model/errors.ts';
 import type { RunStatus } from '../model/events.ts';
 import type { OpenQuestion } from '../model/fold-run.ts';
 import { parseJson, type JsonObject } from '../model/json.ts';
-import type { RunQuery, RunRecord, RunSummary } from '../model/run.ts';
+import type { RunAbout, RunQuery, RunRecord, RunSummary } from '../model/run.ts';
 import type { Workflow } from '../model/workflow.ts';
 import type { Database } from './database.ts';
 import type { StoredEvent } from './vault.ts';
@@ -24,6 +24,8 @@ export interface RunRow {
   epoch: number;
   boot: string;
   wake_at: number | null;
+  lane: string | null;
+  about: string;
 }
 
 /** What a run was started with. `sealed` holds the true inputs and `env`. */
@@ -35,6 +37,7 @@ export interface StoredStart {
   timeout?: number;
   /** `WORKFLOW_MAX_RUN_AGE`, where that was set. */
   keepDays?: number;
+  disposable?: boolean;
 }
 
 export interface StoredBatch {
@@ -46,6 +49,7 @@ export interface StoredBatch {
 
 export function summaryOf(row: RunRow): RunSummary {
   return {
+    ...(JSON.parse(row.about) as RunAbout),
     runId: row.id,
     workflowId: row.workflow_id,
     status: row.status,
@@ -97,6 +101,17 @@ export class History {
       return this.database.all<RunRow>(sql, last, ...filters.map(([, value]) => value), limit);
     });
     return pages.sort((one, other) => other.n - one.n).slice(0, limit);
+  }
+
+  /** A lane's runs of one status that is not an end, oldest first. */
+  inLane(lane: string, status: RunStatus, limit = -1): RunRow[] {
+    const sql = 'SELECT * FROM baton_runs WHERE lane = ? AND status = ? AND ended_at IS NULL ORDER BY n LIMIT ?';
+    return this.database.all<RunRow>(sql, lane, status, limit);
+  }
+
+  /** The run whose turn it is. One that waits for a person holds up no other. */
+  nextInLane(lane: string): RunRow | undefined {
+    return this.inLane(lane, 'running', 1).length > 0 ? undefined : this.inLane(lane, 'pending', 1)[0];
   }
 
   /** The runs that ended before a time, in the order that they ended, from `after` on. */

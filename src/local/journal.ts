@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { RunStatus } from '../model/events.ts';
 import type { OpenQuestion } from '../model/fold-run.ts';
 import type { Key } from '../model/keys.ts';
+import type { RunAbout } from '../model/run.ts';
 import type { Workflow } from '../model/workflow.ts';
 import type { Database } from './database.ts';
 import type { RunRow, StoredStart } from './history.ts';
@@ -39,6 +40,10 @@ export interface NewRun {
   origin: string;
   workflow: Workflow;
   start: StoredStart;
+  about?: RunAbout;
+  lane?: string;
+  /** Decides, in the transaction that would store the run, whether it runs now, waits in its lane or is not stored. */
+  admit?: () => 'running' | 'pending' | undefined;
 }
 
 const hashes = new WeakMap<Workflow, string>();
@@ -53,18 +58,23 @@ export class Journal {
     this.hosts = hosts;
   }
 
-  /** Stores a run that this host owns from the start. */
-  create({ runId, startedAt, source, origin, workflow, start }: NewRun): Promise<Lease> {
+  /** Stores a run. Unless it is to wait, this host owns it from the start. */
+  create(run: NewRun): Promise<Lease | 'pending' | undefined> {
+    const { runId, startedAt, source, origin, workflow, start, about = {}, lane = null, admit } = run;
     const { database, hosts } = this;
     return hosts.asOwner(() => {
+      const status = admit ? admit() : 'running';
+      if (!status) return undefined;
+      const owner = status === 'running' ? hosts.id : null;
       const n = database.value<number>('SELECT coalesce(max(n), 0) + 1 FROM baton_runs')!;
       database.run(
-        `INSERT INTO baton_runs (n, id, workflow_id, status, source, started_at, definition, origin, owner, boot)
-         VALUES (?, ?, ?, 'running', ?, ?, ?, ?, ?, ?)`,
-        ...[n, runId, workflow.id, source, startedAt, this.pin(workflow), origin, hosts.id, hosts.self.boot],
+        `INSERT INTO baton_runs (n, id, workflow_id, status, source, started_at, definition, origin, owner, boot, lane, about)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+        ...[n, runId, workflow.id, status, source, startedAt, this.pin(workflow), origin, owner, hosts.self.boot],
+        ...[lane, JSON.stringify(about)],
       );
       database.run('INSERT INTO baton_batches VALUES (? << 32, ?, ?)', n, startedAt, JSON.stringify(start));
-      return { n, epoch: 1 };
+      return owner ? { n, epoch: 1 } : 'pending';
     });
   }
 
@@ -75,6 +85,19 @@ export class Journal {
     return this.hosts.asOwner(() =>
       this.database.run(sql, this.hosts.id, n, epoch) ? { n, epoch: epoch + 1 } : undefined,
     );
+  }
+
+  /** Cancels a run that has not begun, so not even its `finally` runs. False where it has begun. */
+  withdraw({ n }: RunRow): Promise<boolean> {
+    const { database } = this;
+    const ended = { type: 'ended', key: '', status: 'cancelled', error: 'Cancelled before it began.' };
+    return database.writePatiently(() => {
+      const sql =
+        "UPDATE baton_runs SET status = 'cancelled', error = ?, ended_at = ? WHERE n = ? AND status = 'pending'";
+      if (!database.run(sql, JSON.stringify(ended.error), Date.now(), n)) return false;
+      database.run('INSERT INTO baton_batches VALUES (? << 32 | 1, ?, ?)', n, Date.now(), JSON.stringify([ended]));
+      return true;
+    });
   }
 
   /** One commit. Returns false, having written nothing, where the lease has passed to another process. */

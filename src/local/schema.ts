@@ -5,6 +5,8 @@ export const FORMAT_VERSION = 1;
  * A run is a row, its pinned definition, and a journal of batches of events. The row repeats what lists need of the
  * journal, and holds the lease: `owner` is a host, and `epoch` rises with each claim. `wake_at` is when a run that has
  * no owner needs one. A signal is an answer or a cancel from any process, and the first for a key wins.
+ * A run that a trigger started has a `lane`, in which it may have to wait as `pending`. `baton_state` holds what belongs to
+ * no run, such as pauses and the lease on triggers.
  * Another tool keeps its tables in the same file, so ours have a prefix, and the version is not in `user_version`.
  */
 export const SCHEMA = `
@@ -28,11 +30,14 @@ CREATE TABLE IF NOT EXISTS baton_runs (
   owner TEXT,
   epoch INTEGER NOT NULL DEFAULT 1,
   boot TEXT NOT NULL,
-  wake_at INTEGER
+  wake_at INTEGER,
+  lane TEXT,
+  about TEXT NOT NULL DEFAULT '{}'
 );
 CREATE INDEX IF NOT EXISTS baton_runs_by_workflow ON baton_runs (workflow_id);
 CREATE INDEX IF NOT EXISTS baton_runs_by_status ON baton_runs (status);
 CREATE INDEX IF NOT EXISTS baton_runs_by_end ON baton_runs (ended_at) WHERE ended_at IS NOT NULL;
+CREATE INDEX IF NOT EXISTS baton_runs_by_lane ON baton_runs (lane, status) WHERE lane IS NOT NULL AND ended_at IS NULL;
 CREATE INDEX IF NOT EXISTS baton_runs_by_definition ON baton_runs (definition);
 
 -- The id is the run's n in the high 32 bits and the batch's seq in the low ones, so that a commit touches one tree.
@@ -42,6 +47,9 @@ CREATE TABLE IF NOT EXISTS baton_batches (id INTEGER PRIMARY KEY, at INTEGER NOT
 CREATE TABLE IF NOT EXISTS baton_signals (
   run INTEGER NOT NULL, key TEXT NOT NULL, at INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (run, key)
 ) WITHOUT ROWID;
+
+CREATE TABLE IF NOT EXISTS baton_state (name TEXT PRIMARY KEY, value TEXT NOT NULL, expires INTEGER) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS baton_state_by_expiry ON baton_state (expires) WHERE expires IS NOT NULL;
 
 CREATE TABLE IF NOT EXISTS baton_hosts (id TEXT PRIMARY KEY, process TEXT NOT NULL, beat INTEGER NOT NULL) WITHOUT ROWID;
 `;

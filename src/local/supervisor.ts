@@ -6,9 +6,9 @@ import type { RunEvent } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { Key } from '../model/keys.ts';
 import { isBusy, type Database } from './database.ts';
-import type { History, RunRow } from './history.ts';
-import { Hosts } from './hosts.ts';
-import { Journal, type Lease } from './journal.ts';
+import type { History, RunRow, StoredStart } from './history.ts';
+import type { Hosts } from './hosts.ts';
+import { Journal, type Lease, type NewRun } from './journal.ts';
 import type { Keyring } from './keyring.ts';
 import { LiveRun, type Signal } from './live-run.ts';
 import { readRecording, type Recording } from './recording.ts';
@@ -20,6 +20,7 @@ const [BUSY_TICK_MS, IDLE_TICK_MS, SWEEP_MS] = [100, 500, 1000];
 export interface SupervisorParts {
   database: Database;
   history: History;
+  hosts: Hosts;
   keyring: Keyring;
   host: EffectHost;
   /** Some run has changed. For a commit of this process, it says which and how. */
@@ -27,12 +28,9 @@ export interface SupervisorParts {
   warn(message: string): void;
 }
 
-export type StartOrder = Pick<RunStart, 'workflow' | 'inputs' | 'env'> & {
-  source: string;
-  file?: string;
-  timeout?: number;
-  keepDays?: number;
-};
+export type StartOrder = Pick<RunStart, 'workflow' | 'inputs' | 'env'> &
+  Pick<NewRun, 'source' | 'about' | 'lane' | 'admit'> &
+  Omit<StoredStart, 'inputs' | 'sealed'>;
 
 /** Decides which runs this process drives. There is no daemon: every window and CLI has one of these. */
 export class Supervisor {
@@ -54,28 +52,45 @@ export class Supervisor {
 
   constructor(parts: SupervisorParts) {
     this.parts = parts;
-    this.hosts = new Hosts(parts.database);
+    this.hosts = parts.hosts;
     this.journal = new Journal(parts.database, this.hosts);
     this.schedule(0);
   }
 
-  async start({ source, file, timeout, keepDays, workflow, inputs, env }: StartOrder): Promise<string> {
+  /** Undefined where the order's `admit` refused the run. */
+  async start(order: StartOrder): Promise<string | undefined> {
+    const { source, about, lane, admit, workflow, inputs, env, ...options } = order;
     const [runId, startedAt] = [randomUUID(), Date.now()];
-    const start = runStart({ id: runId, started_at: startedAt }, workflow, { inputs, env, timeout });
+    const start = runStart({ id: runId, started_at: startedAt }, workflow, { ...options, inputs, env });
     this.parts.keyring.check();
     const vault = new Vault(this.parts.keyring, start);
-    const stored = { ...vault.sealStart(start), file, timeout, keepDays };
     const lease = await this.journal.create({
       runId,
       startedAt,
       source,
       origin: this.originOf(runId),
       workflow,
-      start: stored,
+      start: { ...vault.sealStart(start), ...options },
+      about,
+      lane,
+      admit,
     });
-    this.wanted.add(runId);
-    this.drive(start, vault, lease, 0)?.begin();
+    if (!lease) return undefined;
+    if (lease === 'pending') {
+      this.parts.changed();
+      this.advance(lane);
+    } else {
+      this.wanted.add(runId);
+      this.drive(start, vault, lease, 0, lane)?.begin();
+    }
     return runId;
+  }
+
+  /** Returns false where the run has left its queue. */
+  async withdraw(row: RunRow): Promise<boolean> {
+    const withdrawn = await this.journal.withdraw(row);
+    this.parts.changed();
+    return withdrawn;
   }
 
   /**
@@ -127,14 +142,24 @@ export class Supervisor {
 
   private read(row: RunRow): { start: RunStart; recording: Recording } {
     const { history, keyring } = this.parts;
-    const { inputs, sealed, timeout } = history.start(row);
+    const { inputs, sealed, ...options } = history.start(row);
     const values = sealed ? keyring.unseal<Pick<RunStart, 'inputs' | 'env'>>(sealed) : { inputs, env: {} };
     const recording = readRecording(history.batches(row, 0), keyring, row.started_at);
-    return { start: runStart(row, history.workflow(row), { ...values, timeout }), recording };
+    return { start: runStart(row, history.workflow(row), { ...options, ...values }), recording };
   }
 
-  private async adopt(row: RunRow): Promise<void> {
-    if (this.live.has(row.id) || this.claiming.has(row.id) || !this.isOrphan(row)) return;
+  /** Starts the next run of a lane that is free. */
+  private advance(lane: string | null | undefined): void {
+    const row = lane && this.recovers && !this.closed ? this.parts.history.nextInLane(lane) : undefined;
+    if (row && row.origin === this.originOf(row.id)) this.adoptLater(row, true);
+  }
+
+  private adoptLater(row: RunRow, isDue?: boolean): void {
+    this.adopt(row, isDue).catch((error: unknown) => this.warnOnce(`Run ${row.id} cannot go on. ${messageOf(error)}`));
+  }
+
+  private async adopt(row: RunRow, isDue = false): Promise<void> {
+    if (this.live.has(row.id) || this.claiming.has(row.id) || !(isDue || this.isOrphan(row))) return;
     const { history, keyring } = this.parts;
     let { start, recording } = this.read(row);
     keyring.check();
@@ -144,10 +169,12 @@ export class Supervisor {
     // An owner that was only thought gone may have written up to the moment of the claim.
     if (history.batches(row, recording.seq, 1).length > 0) ({ start, recording } = this.read(row));
     const rebooted = row.boot !== this.hosts.self.boot;
-    this.drive(start, new Vault(keyring, start), lease, recording.seq)?.begin({ recording, rebooted });
+    this.drive(start, new Vault(keyring, start), lease, recording.seq, row.lane)?.begin(
+      row.status === 'pending' ? undefined : { recording, rebooted },
+    );
   }
 
-  private drive(start: RunStart, vault: Vault, lease: Lease, seq: number): LiveRun | undefined {
+  private drive(start: RunStart, vault: Vault, lease: Lease, seq: number, lane?: string | null): LiveRun | undefined {
     if (this.closed) return undefined;
     const { parts } = this;
     const { runId, workflow } = start;
@@ -166,6 +193,7 @@ export class Supervisor {
         this.live.delete(runId);
         if (ended) this.wanted.delete(runId);
         else this.sweptAt = -Infinity;
+        this.guarded(() => this.advance(lane));
       },
     });
     this.live.set(runId, run);
@@ -205,7 +233,9 @@ export class Supervisor {
         !this.live.has(row.id) &&
         (this.wanted.has(row.id) || (this.recovers && row.origin === this.originOf(row.id)))
       )
-        this.adopt(row).catch((error: unknown) => this.warnOnce(`Run ${row.id} cannot go on. ${messageOf(error)}`));
+        this.adoptLater(row);
+    const lanes = database.all<Pick<RunRow, 'lane'>>("SELECT DISTINCT lane FROM baton_runs WHERE status = 'pending'");
+    for (const { lane } of lanes) this.advance(lane);
   }
 
   private guarded<Result>(work: () => Result): Result | undefined {
@@ -226,8 +256,8 @@ export class Supervisor {
 function runStart(
   row: Pick<RunRow, 'id' | 'started_at'>,
   workflow: RunStart['workflow'],
-  { timeout, ...values }: Pick<RunStart, 'inputs' | 'env'> & { timeout?: number },
+  { timeout, disposable, inputs, env }: Pick<RunStart, 'inputs' | 'env'> & Omit<StoredStart, 'inputs'>,
 ): RunStart {
   const startedAt = new Date(row.started_at).toISOString();
-  return { runId: row.id, startedAt, workflow: timeout ? { timeout, ...workflow } : workflow, ...values };
+  return { runId: row.id, startedAt, workflow: timeout ? { timeout, ...workflow } : workflow, inputs, env, disposable };
 }

@@ -4,12 +4,18 @@ import type { Json, JsonObject } from './json.ts';
 import { sectionKey, stepKey } from './keys.ts';
 import { sections, type Workflow } from './workflow.ts';
 
+/** What is known of a run from its start, besides its workflow and inputs. */
+export interface RunAbout {
+  /** What its source saw, such as the file that was saved. */
+  cause?: string;
+}
+
 /** What a list of runs shows. Times are milliseconds since 1970. */
-export interface RunSummary {
+export interface RunSummary extends RunAbout {
   runId: string;
   workflowId: string;
   status: RunStatus;
-  /** What started it, such as `cli` or `editor`. */
+  /** What started it, such as `cli`, `editor`, `file`, `schedule` or `webhook`. */
   source: string;
   startedAt: number;
   endedAt?: number;
@@ -52,7 +58,7 @@ export interface RunReport extends Omit<RunSummary, 'error'> {
 }
 
 export function reportOf(
-  { workflow, runId, workflowId, source, startedAt, inputs }: RunRecord,
+  { workflow, runId, workflowId, source, cause, startedAt, inputs }: RunRecord,
   state: RunState,
 ): RunReport {
   const steps = sections.flatMap((section) =>
@@ -74,6 +80,7 @@ export function reportOf(
     questions: [...state.questions.values()],
     inputs,
     source,
+    cause,
     startedAt,
     endedAt: state.endedAt,
   };

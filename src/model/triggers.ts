@@ -44,6 +44,23 @@ export type Trigger = { overlap: NonNullable<TriggerSource['overlap']> } & (
   | { kind: 'webhook' }
 );
 
+/** A trigger as lists show it. `next` is when a schedule is due. */
+export interface TriggerView {
+  kind: Trigger['kind'];
+  words: string;
+  next?: number;
+}
+
+/** Whether a workflow's triggers fire. They are `disabled` until the user has consented to the file as it is. */
+export type TriggerState = 'disabled' | 'paused' | 'armed';
+
+export interface WebhookAddress {
+  url: string;
+  secret: string;
+  /** A command that calls it. */
+  curl: string;
+}
+
 interface SuppliedInput {
   type: 'string' | 'array' | 'object';
   optional: true;

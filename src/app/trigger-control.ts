@@ -1,0 +1,116 @@
+import { createHash } from 'node:crypto';
+import { isAbsolute, join, relative, sep } from 'node:path';
+import { Database } from '../local/database.ts';
+import type { Hosts } from '../local/hosts.ts';
+import { Role } from '../local/role.ts';
+import { Store } from '../local/store.ts';
+import { BatonError } from '../model/errors.ts';
+import type { TriggerState, WebhookAddress } from '../model/triggers.ts';
+import { Dispatcher } from '../triggers/dispatcher.ts';
+import { fire, pauseOf, type FiringParts } from '../triggers/firing.ts';
+import type { Armed, TriggerHost } from '../triggers/source.ts';
+import type { WorkflowEntry } from './api.ts';
+import type { Catalog } from './catalog.ts';
+import { entryOf, type Found } from './found.ts';
+import type { Settings } from './settings.ts';
+
+export interface TriggerParts extends FiringParts, Pick<TriggerHost, 'env' | 'generated' | 'settled' | 'warn'> {
+  /** The workspace as it was opened, which may lead through a link to `root`. */
+  openedAs: string;
+  catalog: Catalog;
+  hosts: Hosts;
+  settings: Settings;
+  /** Whether this process may fire triggers. */
+  fires(): boolean;
+  changed(): void;
+}
+
+/** Which of a workspace's triggers may fire, and what a person can do about that. */
+export class TriggerControl {
+  readonly dispatcher: Dispatcher;
+  private readonly parts: TriggerParts;
+  private readonly host: TriggerHost;
+  private readonly userDatabase: Database;
+
+  constructor(parts: TriggerParts) {
+    const { settings, store, hosts } = parts;
+    this.parts = parts;
+    this.userDatabase = new Database(join(settings.home, 'state.db'), settings.home);
+    this.host = {
+      ...parts,
+      webhook: { port: settings.webhookPort, rate: settings.webhookRate },
+      userStore: new Store(this.userDatabase),
+      fire: (armed, firing) => fire(parts, armed, firing),
+    };
+    this.dispatcher = new Dispatcher({
+      host: this.host,
+      role: new Role('triggers', store, hosts),
+      list: () => this.list(),
+      consentsChanged: () => parts.changed(),
+    });
+  }
+
+  async entryOf(found: Found): Promise<WorkflowEntry> {
+    if (!found.workflow?.triggers) return entryOf(found);
+    const { viewOf } = await import('../triggers/view.ts');
+    const triggers = { state: await this.stateOf(found), list: found.workflow.triggers.map(viewOf) };
+    return { ...entryOf(found), triggers };
+  }
+
+  async saved(file: string): Promise<void> {
+    const path = this.inWorkspace(file);
+    if (path !== undefined) await this.dispatcher.saved(path);
+  }
+
+  async pause(name: string, paused: boolean): Promise<void> {
+    const { workflow } = await this.parts.catalog.get(name);
+    if (!workflow.triggers && paused) throw new BatonError('no-trigger', `"${workflow.id}" has no trigger to pause.`);
+    await this.parts.store.set(pauseOf(workflow.id), paused || undefined);
+    await this.dispatcher.announce(true);
+  }
+
+  async webhook(name: string, regenerate: boolean): Promise<WebhookAddress> {
+    const { workflow, file } = await this.parts.catalog.get(name);
+    if (!workflow.triggers?.some(({ kind }) => kind === 'webhook'))
+      throw new BatonError(
+        'no-trigger',
+        `"${workflow.id}" has no webhook. Add "trigger: { webhook: true }" to ${file}.`,
+      );
+    const { webhookAddress } = await import('../triggers/webhook/address.ts');
+    return webhookAddress(this.host, workflow, regenerate);
+  }
+
+  async close(): Promise<void> {
+    await this.dispatcher.close();
+    this.userDatabase.close();
+  }
+
+  private inWorkspace(file: string): string | undefined {
+    return [this.parts.openedAs, this.parts.root]
+      .map((root) => relative(root, file).split(sep).join('/'))
+      .find((path) => !path.startsWith('../') && !isAbsolute(path));
+  }
+
+  private async stateOf(found: Found): Promise<TriggerState> {
+    if (!(await this.parts.catalog.isEnabled(found))) return 'disabled';
+    return this.parts.store.get(pauseOf(found.id)) ? 'paused' : 'armed';
+  }
+
+  private async list(): Promise<{ armed: Armed[]; dormant: boolean }> {
+    const { catalog } = this.parts;
+    const armed: Armed[] = [];
+    let dormant = false;
+    for (const found of this.parts.fires() ? await catalog.all() : []) {
+      const { workflow, file, problems, module } = found;
+      dormant ||= module === 'disabled' || workflow?.triggers !== undefined;
+      const unfit = problems.some(({ severity, code }) => severity === 'error' || code === 'hidden');
+      if (!workflow?.triggers || unfit || !(await catalog.isEnabled(found))) continue;
+      const personal = this.inWorkspace(file) === undefined;
+      for (const trigger of workflow.triggers) {
+        const key = `${workflow.id}/${createHash('sha256').update(JSON.stringify(trigger)).digest('base64url').slice(0, 12)}`;
+        if (!armed.some((other) => other.key === key)) armed.push({ key, workflow, file, trigger, personal });
+      }
+    }
+    return { armed, dormant };
+  }
+}

@@ -1,0 +1,48 @@
+import { once } from 'node:events';
+import type { WorkflowEntry } from '../app/api.ts';
+import type { Outcome, Session } from './session.ts';
+import { plain, table, tell } from './text.ts';
+import { workflowNamed } from './workflow-commands.ts';
+
+/** A definition in code is known only once it has been loaded. */
+async function enableAll({ app }: Session): Promise<WorkflowEntry[]> {
+  for (const { file, module, triggers } of await app.workflows()) {
+    if (!module && !triggers) continue;
+    await app.enable(file);
+    if (module) await app.check(file);
+  }
+  return app.workflows();
+}
+
+export async function serve(session: Session): Promise<Outcome> {
+  const stopped = once(process, 'SIGINT');
+  const entries = await enableAll(session);
+  const leads = await session.app.firesTriggers();
+  const rows = entries.flatMap(({ id, triggers, problems }) => {
+    const error = problems.find(({ severity }) => severity === 'error');
+    if (error) return [[plain(id), `cannot run: ${plain(error.message)}`]];
+    const state = triggers?.state === 'paused' ? ' (paused)' : '';
+    return triggers?.list.map(({ words }) => [plain(id), plain(words) + state]) ?? [];
+  });
+  tell(table(rows) || 'No workflow has a trigger.');
+  const armed = entries.some(({ triggers }) => triggers);
+  if (armed && !leads) tell('Another Baton fires these for now. This one takes over when that closes.');
+  tell('Serving. Press Ctrl+C to stop.');
+  // All of Baton's own timers let a process exit.
+  const awake = setInterval(() => undefined, 2 ** 30);
+  await stopped.finally(() => clearInterval(awake));
+  return { json: { stopped: true }, text: () => '' };
+}
+
+export const pausing =
+  (paused: boolean) =>
+  async ({ app }: Session, name: string): Promise<Outcome> => {
+    const { id } = await app.definition(workflowNamed(name));
+    await app.pause(workflowNamed(name), paused);
+    return { json: { workflowId: id, paused }, text: () => `${paused ? 'Paused' : 'Unpaused'} ${plain(id)}.` };
+  };
+
+export async function webhook({ app }: Session, name: string, options: { regenerate?: boolean }): Promise<Outcome> {
+  const address = await app.webhook(workflowNamed(name), { regenerate: options.regenerate });
+  return { json: address, text: () => address.curl };
+}

@@ -1,0 +1,47 @@
+import type { History } from '../local/history.ts';
+import type { Keyring } from '../local/keyring.ts';
+import type { Store } from '../local/store.ts';
+import type { StartOrder } from '../local/supervisor.ts';
+import type { Armed, Fired, Firing } from './source.ts';
+
+export interface FiringParts {
+  root: string;
+  history: History;
+  store: Store;
+  keyring: Keyring;
+  start(order: Omit<StartOrder, 'env'>): Promise<string | undefined>;
+  cancel(runId: string): Promise<void>;
+}
+
+export const pauseOf = (workflowId: string): string => `paused/${workflowId}`;
+
+/** Starts a trigger's run, unless the pause, an earlier firing or the overlap policy says no. */
+export async function fire(parts: FiringParts, armed: Armed, { inputs = {}, cause, once }: Firing): Promise<Fired> {
+  const { history, store } = parts;
+  const { workflow, file, trigger } = armed;
+  // Signed, so that a run in a database from elsewhere can hold up nothing.
+  const lane = parts.keyring.sign(`${parts.root}\nlane ${workflow.id}`);
+  let refused: Extract<Fired, { refused: string }>['refused'] | undefined;
+  let replaced: string[] = [];
+
+  function admit(): 'running' | 'pending' | undefined {
+    const busy = (['running', 'pending'] as const).some((status) => history.inLane(lane, status, 1).length > 0);
+    if (store.get(pauseOf(workflow.id))) refused = 'paused';
+    else if (once && !store.claim(`once/${once.name}`, once.expires)) refused = 'duplicate';
+    else if (busy && trigger.overlap === 'skip') refused = 'busy';
+    if (refused) return undefined;
+    if (trigger.overlap === 'restart')
+      replaced = (['pending', 'suspended', 'running'] as const).flatMap((status) =>
+        history.inLane(lane, status).map(({ id }) => id),
+      );
+    return busy && trigger.overlap !== 'parallel' ? 'pending' : 'running';
+  }
+
+  if (store.get(pauseOf(workflow.id))) return { refused: 'paused' };
+  const source = trigger.kind;
+  const order = { workflow, file, inputs, source, about: { cause }, lane, admit };
+  const runId = await parts.start({ ...order, disposable: source === 'file' || undefined });
+  // One that has ended meanwhile refuses the cancel, which is as good.
+  await Promise.allSettled(replaced.map((id) => parts.cancel(id)));
+  return runId === undefined ? { refused: refused! } : { runId };
+}

@@ -17,8 +17,8 @@ function lineOf({ event, pattern, schedule, timezone, webhook }: JsonObject): Tr
     return [{ icon: 'calendar', label, detail: words(schedule.day, schedule.at, timezone) }];
   }
   if (schedule) return [{ icon: 'calendar', label: 'Schedule', detail: words(schedule, timezone) }];
-  if (event === 'file.save') return [{ icon: 'save', label: 'On save', detail: words(pattern) }];
-  if (event ?? pattern) return [{ icon: 'eye', label: 'On change', detail: words(pattern) }];
+  if (event === 'file.save') return [{ icon: 'save', label: 'On save', detail: words(...[pattern].flat()) }];
+  if (event ?? pattern) return [{ icon: 'eye', label: 'On change', detail: words(...[pattern].flat()) }];
   return webhook ? [{ icon: 'plug', label: 'Webhook', detail: '' }] : [];
 }
 

@@ -55,6 +55,21 @@ function isTimeZone(timeZone: string): boolean {
   }
 }
 
+function lowerPatterns(given: string | string[], refuse: Refuse): string[] | undefined {
+  const patterns: string[] = [];
+  for (const [index, text] of [given].flat().entries()) {
+    const path = Array.isArray(given) ? ['pattern', index] : ['pattern'];
+    const not = /^!(?!\()/.test(text.trim()) ? '!' : '';
+    const glob = text.trim().slice(not.length).replaceAll('\\', '/');
+    if (/^(\/|~\/|[a-z]:\/)|(^|[/{,])\.\.($|[/},])/i.test(glob))
+      return refuse(path, `"${text}" leaves the workspace. Write it from the workspace's folder, as "src/**/*.ts".`);
+    const parts = glob.replace(/\/$/, '/**').split('/');
+    patterns.push(not + (parts.filter((part) => part !== '.' && part !== '').join('/') || '**'));
+  }
+  if (patterns.some((pattern) => !/^!(?!\()/.test(pattern))) return patterns;
+  return refuse(['pattern'], 'No file can match. Add a glob that does not start with "!", such as "src/**".');
+}
+
 async function lowerTrigger(source: TriggerSource, refuse: Refuse): Promise<Trigger | undefined> {
   const { event, pattern, schedule, timezone, webhook, overlap } = source;
   if ([event, schedule, webhook].filter((given) => given !== undefined).length !== 1)
@@ -62,10 +77,11 @@ async function lowerTrigger(source: TriggerSource, refuse: Refuse): Promise<Trig
   if (pattern !== undefined && !event) return refuse(['pattern'], '"pattern" belongs to a trigger with "event".');
   if (timezone !== undefined && !schedule)
     return refuse(['timezone'], '"timezone" belongs to a trigger with "schedule".');
-  if (event)
-    return pattern
-      ? { kind: 'file', event, pattern, overlap: overlap ?? 'queue' }
-      : refuse(['event'], 'A file trigger needs a "pattern", such as "src/**/*.ts".');
+  if (event) {
+    if (!pattern) return refuse(['event'], 'A file trigger needs a "pattern", such as "src/**/*.ts".');
+    const patterns = lowerPatterns(pattern, refuse);
+    return patterns && { kind: 'file', event, patterns, overlap: overlap ?? 'queue' };
+  }
   if (!schedule) return webhook ? { kind: 'webhook', overlap: overlap ?? 'queue' } : undefined;
   if (timezone !== undefined && !isTimeZone(timezone))
     return refuse(['timezone'], `"${timezone}" is not a time zone. Use a name such as Europe/Paris or UTC.`);

@@ -19,7 +19,13 @@ export const triggerSchema = Type.Object(
     event: Optional(
       oneOf(['file.change', 'file.save'], { description: 'Any change to a file, or only a save in the editor.' }),
     ),
-    pattern: Optional(Type.String({ minLength: 1, description: 'A glob of the files, from the workspace.' })),
+    pattern: Optional(
+      Type.Union([Type.String({ minLength: 1 }), Type.Array(Type.String({ minLength: 1 }))], {
+        description:
+          'A glob of the files, from the workspace, or a list of globs. One that starts with ! leaves files out.',
+        expected: 'a glob or a list of globs',
+      }),
+    ),
     schedule: Optional(
       Type.Union([Type.String({ minLength: 1 }), calendarSchema], {
         description: 'When to run.',
@@ -39,7 +45,7 @@ export type TriggerSource = Static<typeof triggerSchema>;
 
 /** A checked trigger. A schedule that repeats is always `cron`; one that does not is `once`, an ISO date and time. */
 export type Trigger = { overlap: NonNullable<TriggerSource['overlap']> } & (
-  | { kind: 'file'; event: NonNullable<TriggerSource['event']>; pattern: string }
+  | { kind: 'file'; event: NonNullable<TriggerSource['event']>; patterns: string[] }
   | ({ kind: 'schedule'; timezone?: string } & ({ cron: string } | { once: string }))
   | { kind: 'webhook' }
 );

@@ -7,7 +7,7 @@ import { Store } from '../local/store.ts';
 import { BatonError } from '../model/errors.ts';
 import type { TriggerState, WebhookAddress } from '../model/triggers.ts';
 import { Dispatcher } from '../triggers/dispatcher.ts';
-import { fire, pauseOf, type FiringParts } from '../triggers/firing.ts';
+import { fire, pauseOf, unpauseOf, type FiringParts } from '../triggers/firing.ts';
 import type { Armed, TriggerHost } from '../triggers/source.ts';
 import type { WorkflowEntry } from './api.ts';
 import type { Catalog } from './catalog.ts';
@@ -65,7 +65,11 @@ export class TriggerControl {
   async pause(name: string, paused: boolean): Promise<void> {
     const { workflow } = await this.parts.catalog.get(name);
     if (!workflow.triggers && paused) throw new BatonError('no-trigger', `"${workflow.id}" has no trigger to pause.`);
-    await this.parts.store.set(pauseOf(workflow.id), paused || undefined);
+    const { store } = this.parts;
+    await store.transaction(() => {
+      if (!paused && store.get(pauseOf(workflow.id))) store.put(unpauseOf(workflow.id), Date.now());
+      store.put(pauseOf(workflow.id), paused || undefined);
+    });
     await this.dispatcher.announce(true);
   }
 

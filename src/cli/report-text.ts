@@ -42,7 +42,7 @@ function resultText(result: Json): string {
 }
 
 export function reportText(report: RunReport, { listSteps }: { listSteps: boolean }): string {
-  const { runId, workflowId, status, steps, questions, result, error } = report;
+  const { runId, workflowId, status, steps, questions, result, error, source, cause } = report;
   const all = listSteps ? Object.entries(steps) : [];
   const listed =
     all.length > MOST_STEPS_LISTED ? all.filter(([, step]) => !['completed', 'pending'].includes(step.status)) : all;
@@ -51,6 +51,7 @@ export function reportText(report: RunReport, { listSteps }: { listSteps: boolea
       status,
       `${plain(workflowId)} ${status === 'suspended' ? 'is waiting' : status}  ${styled('dim', `run ${runId}`)}`,
     ),
+    cause ? styled('dim', `  ${source}: ${plain(cause)}`) : '',
     table(listed.map(([id, step]) => [`  ${marked(step.status, plain(id))}`, step.status])),
     listed.length < all.length ? `  and ${all.length - listed.length} more steps; --json lists them all` : '',
     error && error !== 'Cancelled.' ? indented(error, '  ') : '',

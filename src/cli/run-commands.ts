@@ -81,13 +81,13 @@ export async function deleteRun({ app }: Session, id: string): Promise<Outcome> 
 
 export async function runs({ app }: Session, query: RunQuery): Promise<Outcome> {
   const found = await app.runs(query);
-  const row = ({ runId, workflowId, status: state, startedAt, endedAt, source }: RunSummary): string[] => [
+  const row = ({ runId, workflowId, status: state, startedAt, endedAt, source, cause }: RunSummary): string[] => [
     shortId(runId),
     plain(workflowId),
     marked(state, state),
     new Date(startedAt).toLocaleString('sv'),
     endedAt === undefined ? '' : formatDuration(endedAt - startedAt),
-    styled('dim', source),
+    styled('dim', cause ? `${source}: ${plain(cause)}` : source),
   ];
   if (found.length === query.limit)
     process.stderr.write(`For older runs, add --before ${shortId(found.at(-1)!.runId)}\n`);

@@ -1,3 +1,5 @@
+import { isAbsolute } from 'node:path';
+import type { WorkflowEntry } from '../app/api.ts';
 import { usageOf } from '../language/inputs.ts';
 import { asText } from '../model/json.ts';
 import { toMermaid } from '../model/mermaid.ts';
@@ -6,6 +8,7 @@ import { describeStep, innerSteps, type Step } from '../model/steps.ts';
 import { sections, type Workflow } from '../model/workflow.ts';
 import type { Outcome, Session } from './session.ts';
 import { plain, styled, table } from './text.ts';
+import { triggerTexts } from './trigger-text.ts';
 import { workflowNamed } from './workflow-commands.ts';
 
 const HEADINGS = { steps: 'Steps', onFailure: 'On failure', finally: 'Finally' };
@@ -35,13 +38,17 @@ function stepRows(steps: readonly Step[], indent: string): string[][] {
   });
 }
 
-function workflowText(workflow: Workflow): string {
+function workflowText(workflow: Workflow, triggers: string[]): string {
   const { id, name, version, description } = workflow;
   const part = (heading: string, rows: string[][]): string =>
     rows.length > 0 ? `\n${styled('bold', heading)}\n${table(rows)}` : '';
   return [
     [styled('bold', plain(id)), plain(name ?? ''), version && styled('dim', plain(version))].filter(Boolean).join('  '),
     plain(description ?? '').trim(),
+    part(
+      'Triggers',
+      triggers.map((text) => [`  ${text}`]),
+    ),
     part('Inputs', inputRows(workflow)),
     ...sections.map((section) => part(HEADINGS[section], stepRows(workflow[section], '  '))),
     part('Usage', [[`  ${plain(usageOf(workflow))}`]]),
@@ -51,8 +58,12 @@ function workflowText(workflow: Workflow): string {
 }
 
 export async function show({ app }: Session, name: string): Promise<Outcome> {
-  const workflow = await app.definition(workflowNamed(name));
-  return { json: workflow, text: () => workflowText(workflow) };
+  const named = workflowNamed(name);
+  const workflow = await app.definition(named);
+  const find = async (): Promise<WorkflowEntry | undefined> =>
+    isAbsolute(named) ? app.check(named) : (await app.workflows()).find(({ id }) => id === workflow.id);
+  const entry = workflow.triggers && (await find());
+  return { json: workflow, text: () => workflowText(workflow, triggerTexts(entry ?? {})) };
 }
 
 export async function graph({ app }: Session, name: string): Promise<Outcome> {

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { WorkflowEntry } from '../app/api.ts';
 import type { Outcome, Session } from './session.ts';
 import { plain, table, tell } from './text.ts';
+import { triggerTexts } from './trigger-text.ts';
 import { workflowNamed } from './workflow-commands.ts';
 
 /** A definition in code is known only once it has been loaded. */
@@ -21,8 +22,7 @@ export async function serve(session: Session): Promise<Outcome> {
   const rows = entries.flatMap(({ id, triggers, problems }) => {
     const error = problems.find(({ severity }) => severity === 'error');
     if (error) return [[plain(id), `cannot run: ${plain(error.message)}`]];
-    const state = triggers?.state === 'paused' ? ' (paused)' : '';
-    return triggers?.list.map(({ words }) => [plain(id), plain(words) + state]) ?? [];
+    return triggerTexts({ triggers }).map((text) => [plain(id), text]);
   });
   tell(table(rows) || 'No workflow has a trigger.');
   const armed = entries.some(({ triggers }) => triggers);

@@ -4,6 +4,7 @@ import type { WorkflowEntry } from '../app/api.ts';
 import { formatProblem } from '../model/errors.ts';
 import { exitCodes, type Outcome, type Session } from './session.ts';
 import { marked, plain, styled, table } from './text.ts';
+import { triggerTexts } from './trigger-text.ts';
 
 /** An argument that names a file becomes its absolute path. Any other is an id. */
 export function workflowNamed(argument: string): string {
@@ -38,7 +39,14 @@ export async function list({ app }: Session): Promise<Outcome> {
       : styled('red', 'invalid'),
     plain(entry.description ?? entry.name ?? '').split('\n')[0]!,
   ];
-  const text = (): string => table(entries.map(row)) || 'No workflows yet. They go in .opencode/workflows.';
+  const withTriggers = (line: string, index: number): string[] => [
+    line,
+    ...triggerTexts(entries[index]!).map((text) => styled('dim', `  ${text}`)),
+  ];
+  const text = (): string =>
+    entries.length > 0
+      ? table(entries.map(row)).split('\n').flatMap(withTriggers).join('\n')
+      : 'No workflows yet. They go in .opencode/workflows.';
   return { json: entries.map(withValidity), text };
 }
 

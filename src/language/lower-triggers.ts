@@ -1,11 +1,10 @@
 import { messageOf } from '../model/errors.ts';
 import type { Path } from '../model/json.ts';
-import { weekdays, type Trigger, type TriggerSource } from '../model/triggers.ts';
-import type { WorkflowSource } from '../model/workflow.ts';
+import { triggerInputs, weekdays, type Timing, type Trigger, type TriggerSource } from '../model/triggers.ts';
+import type { Workflow, WorkflowSource } from '../model/workflow.ts';
 import type { Checker } from './findings.ts';
 
 type Refuse = (path: Path, message: string) => undefined;
-type Timing = { cron: string } | { once: string };
 
 function lowerCalendar(
   { type, at, day }: Exclude<TriggerSource['schedule'], string | undefined>,
@@ -26,7 +25,7 @@ function lowerCalendar(
   if (type === 'daily') return { cron: `${time} * * *` };
   if (type === 'monthly')
     return /^(0?[1-9]|[12]\d|3[01])$/.test(day ?? '')
-      ? { cron: `${time} ${Number(day)} * *` }
+      ? { cron: `${time} ${Number(day)} * *`, ...(Number(day) > 28 && { orLastDay: true }) }
       : refuse(['schedule', 'day'], 'A monthly schedule needs a "day" from 1 to 31.');
   const weekday = /^[0-7]$/.test(day ?? '')
     ? Number(day) % 7
@@ -37,10 +36,12 @@ function lowerCalendar(
 }
 
 async function lowerCron(cron: string, refuse: Refuse): Promise<Timing | undefined> {
-  const { CronPattern } = await import('croner');
+  const { Cron, CronPattern } = await import('croner');
   try {
     new CronPattern(cron);
-    return { cron };
+    // From a fixed day, so that a file never turns invalid by growing old.
+    if (new Cron(cron, { utcOffset: 0 }).nextRun(new Date('2000-01-01'))) return { cron };
+    return refuse(['schedule'], 'This schedule is never due. Check its day and month.');
   } catch (error) {
     const reason = messageOf(error).replace(/^CronPattern: |\.$/g, '');
     return refuse(['schedule'], `This is not a cron expression: ${reason}. "30 9 * * 1" is 09:30 on Mondays.`);
@@ -89,15 +90,30 @@ async function lowerTrigger(source: TriggerSource, refuse: Refuse): Promise<Trig
   return timing && { kind: 'schedule', ...timing, ...(timezone && { timezone }), overlap: overlap ?? 'skip' };
 }
 
-/** `trigger` and `triggers` as one list, with defaults filled in. */
-export async function lowerTriggers(
-  { trigger, triggers = [] }: Pick<WorkflowSource, 'trigger' | 'triggers'>,
-  checker: Checker,
-): Promise<Trigger[]> {
+type Written = Pick<WorkflowSource, 'trigger' | 'triggers'>;
+
+function placed({ trigger, triggers = [] }: Written): [TriggerSource, Path][] {
   const sources = triggers.map((source, index): [TriggerSource, Path] => [source, ['triggers', index]]);
-  if (trigger) sources.unshift([trigger, ['trigger']]);
+  return trigger ? [[trigger, ['trigger']], ...sources] : sources;
+}
+
+/** Nobody is there to give a value to a run that a schedule or a file starts. */
+export function checkTriggerInputs(written: Written, { inputs }: Workflow, checker: Checker): void {
+  for (const [{ event, schedule }, path] of placed(written)) {
+    if (!event && !schedule) continue;
+    const kind = event ? 'file' : 'schedule';
+    for (const [name, input] of Object.entries(inputs)) {
+      if (input.optional || input.default !== undefined || Object.hasOwn(triggerInputs[kind], name)) continue;
+      const message = `A ${kind} trigger cannot supply the input "${name}". Give it a "default" under "inputs".`;
+      checker.add({ code: 'bad-trigger', message, path, atKey: true });
+    }
+  }
+}
+
+/** `trigger` and `triggers` as one list, with defaults filled in. */
+export async function lowerTriggers(written: Written, checker: Checker): Promise<Trigger[]> {
   const lowered: Trigger[] = [];
-  for (const [source, base] of sources) {
+  for (const [source, base] of placed(written)) {
     const one = await lowerTrigger(source, (path, message) => {
       checker.add({ code: 'bad-trigger', message, path: [...base, ...path], atKey: path.length === 0 });
       return undefined;

@@ -10,7 +10,7 @@ import type { Checker } from './findings.ts';
 import { coerceInput } from './inputs.ts';
 import { schemaFault } from './json-schema.ts';
 import { checkUniqueIds, everyStep, lowerSteps, type Placed } from './lower-steps.ts';
-import { lowerTriggers } from './lower-triggers.ts';
+import { checkTriggerInputs, lowerTriggers } from './lower-triggers.ts';
 import { cleanupInputs } from './template-names.ts';
 
 function lowerInput(name: string, source: unknown, checker: Checker): Input {
@@ -97,6 +97,7 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
   );
   checkTemplates(cleanup, sight, checker);
   checkSecrets(workflow, checker);
+  if (fits && !unsure) checkTriggerInputs({ trigger, triggers: listed }, workflow, checker);
   for (const { step, path } of [...onFailure, ...cleanup])
     if (step.type === 'suspend' || step.type === 'iterator') {
       const message = `"${path[0]}" cannot hold ${step.type} steps. Move this one to "steps".`;

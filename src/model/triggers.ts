@@ -43,10 +43,16 @@ export const triggerSchema = Type.Object(
 
 export type TriggerSource = Static<typeof triggerSchema>;
 
-/** A checked trigger. A schedule that repeats is always `cron`; one that does not is `once`, an ISO date and time. */
+/**
+ * A schedule that repeats is always `cron`; one that does not is `once`, an ISO date and time. With `orLastDay`, a month
+ * that lacks the day has its last day instead.
+ */
+export type Timing = { cron: string; orLastDay?: true } | { once: string };
+
+/** A checked trigger. */
 export type Trigger = { overlap: NonNullable<TriggerSource['overlap']> } & (
   | { kind: 'file'; event: NonNullable<TriggerSource['event']>; patterns: string[] }
-  | ({ kind: 'schedule'; timezone?: string } & ({ cron: string } | { once: string }))
+  | ({ kind: 'schedule'; timezone?: string } & Timing)
   | { kind: 'webhook' }
 );
 

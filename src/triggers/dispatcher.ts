@@ -72,12 +72,13 @@ export class Dispatcher {
   }
 
   private takeTurn(): Promise<void> {
-    return (this.turn = this.turn
-      .then(() => this.tick())
-      .catch((error: unknown) => {
-        const message = `Triggers are held up. ${messageOf(error)}`;
-        if (!isBusy(error) && message !== this.lastWarning) this.parts.host.warn((this.lastWarning = message));
-      }));
+    return (this.turn = this.turn.then(() => this.tick()).catch((error: unknown) => this.tryAgain(error)));
+  }
+
+  private tryAgain(error: unknown): void {
+    this.stale = true;
+    const message = `Triggers are held up. ${messageOf(error)}`;
+    if (!isBusy(error) && message !== this.lastWarning) this.parts.host.warn((this.lastWarning = message));
   }
 
   private async tick(): Promise<void> {
@@ -93,6 +94,8 @@ export class Dispatcher {
       this.armed = armed;
       if (armed.length === 0 && !dormant) clearTimeout(this.timer);
     }
+    // A source must be able to tell a trigger that is gone from a process that closes.
+    if (this.armed.length === 0 && this.leads) await this.arm(this.armed);
     if (this.armed.length === 0 || !(await role.hold())) return this.standDown();
     if (this.given !== this.armed) await this.arm(this.armed);
     for (const [file, at] of host.store.under<number>(SAVED)) {
@@ -105,9 +108,13 @@ export class Dispatcher {
     this.given = armed;
     for (const kind of Object.keys(kinds) as Trigger['kind'][]) {
       const ofKind = armed.filter(({ trigger }) => trigger.kind === kind);
-      if (ofKind.length > 0 && !this.sources.has(kind))
-        this.sources.set(kind, (await kinds[kind](this.parts.host)) as Source);
-      await this.sources.get(kind)?.arm(ofKind);
+      try {
+        if (ofKind.length > 0 && !this.sources.has(kind))
+          this.sources.set(kind, (await kinds[kind](this.parts.host)) as Source);
+        await this.sources.get(kind)?.arm(ofKind);
+      } catch (error) {
+        this.tryAgain(error);
+      }
     }
   }
 

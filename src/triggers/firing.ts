@@ -14,6 +14,8 @@ export interface FiringParts {
 }
 
 export const pauseOf = (workflowId: string): string => `paused/${workflowId}`;
+/** Holds the time at which the last pause ended. */
+export const unpauseOf = (workflowId: string): string => `unpaused/${workflowId}`;
 
 /** Starts a trigger's run, unless the pause, an earlier firing or the overlap policy says no. */
 export async function fire(parts: FiringParts, armed: Armed, { inputs = {}, cause, once }: Firing): Promise<Fired> {

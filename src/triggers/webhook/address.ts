@@ -1,7 +1,43 @@
+import type { Json } from '../../model/json.ts';
 import type { WebhookAddress } from '../../model/triggers.ts';
-import type { Workflow } from '../../model/workflow.ts';
+import type { ValueType, Workflow } from '../../model/workflow.ts';
 import type { TriggerHost } from '../source.ts';
+import { callerInputs } from './payload.ts';
+import { currentPort, LOOPBACK } from './port.ts';
+import { ensureSecret } from './secret.ts';
 
-export function webhookAddress(host: TriggerHost, { id }: Workflow, regenerate: boolean): Promise<WebhookAddress> {
-  return Promise.reject(new Error(`No address for ${id} in ${host.root} (${regenerate}).`));
+const samples: Record<ValueType, Json> = {
+  string: 'example',
+  number: 1,
+  integer: 1,
+  boolean: false,
+  array: [],
+  object: {},
+};
+
+const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** The default of a secret is left out, and so applies without being shown. */
+function sampleBody(workflow: Workflow): string {
+  const entries = callerInputs(workflow)
+    .filter(([name, input]) => input.default === undefined || !workflow.secrets.includes(name))
+    .map(([name, input]) => [name, input.default ?? input.enum?.[0] ?? samples[input.type ?? 'string']]);
+  return JSON.stringify(Object.fromEntries(entries));
+}
+
+export async function webhookAddress(
+  host: TriggerHost,
+  workflow: Workflow,
+  regenerate: boolean,
+): Promise<WebhookAddress> {
+  const url = `http://${LOOPBACK}:${await currentPort(host)}/workflows/${encodeURIComponent(workflow.id)}`;
+  const secret = await ensureSecret(host, workflow.id, regenerate);
+  const curl = [
+    // A proxy from the environment would be shown the secret, and could not reach this machine's loopback.
+    `curl --noproxy ${LOOPBACK} -X POST ${quoted(url)}`,
+    `-H ${quoted(`Authorization: Bearer ${secret}`)}`,
+    `-H 'Content-Type: application/json'`,
+    `--data ${quoted(sampleBody(workflow))}`,
+  ].join(' \\\n  ');
+  return { url, secret, curl };
 }

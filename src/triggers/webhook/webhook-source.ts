@@ -1,15 +1,82 @@
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { codeOf, messageOf } from '../../model/errors.ts';
 import type { Armed, Source, TriggerHost } from '../source.ts';
+import { announcePort, assignedPort, LOOPBACK } from './port.ts';
+import { Reception } from './reception.ts';
+import { refusal, webhookServer } from './server.ts';
 
+const RETRY_MS = 500;
+/** A window that is closing may hold the port for a moment, which is worth no message. */
+const QUIET_TRIES = 2;
+const CLOSING = refusal(503, 'Baton is closing. Call again.', { 'retry-after': 1 });
+
+function explain(error: unknown): string {
+  if (codeOf(error) !== 'EADDRINUSE') return messageOf(error);
+  const { port } = error as { port: number };
+  return `Port ${port} is taken. Close the program that holds it, or set baton.webhookPort or BATON_WEBHOOK_PORT to another. Baton keeps trying.`;
+}
+
+/** Listens on the workspace's port for as long as it has a webhook. */
 export class WebhookSource implements Source<'webhook'> {
   private readonly host: TriggerHost;
+  private readonly reception: Reception;
+  private server: Server | undefined;
+  private turn = Promise.resolve();
+  private retry: NodeJS.Timeout | undefined;
+  private failures = 0;
 
   constructor(host: TriggerHost) {
     this.host = host;
+    this.reception = new Reception(host);
   }
 
-  arm(triggers: Armed<'webhook'>[]): void {
-    if (triggers.length > 0) this.host.warn('This kind of trigger does not fire yet.');
+  arm(triggers: Armed<'webhook'>[]): Promise<void> {
+    this.reception.triggers = triggers;
+    return this.takeTurn();
   }
 
-  close(): void {}
+  close(): Promise<void> {
+    return this.arm([]);
+  }
+
+  private get wanted(): boolean {
+    return this.reception.triggers.length > 0;
+  }
+
+  private takeTurn(): Promise<void> {
+    return (this.turn = this.turn.then(async () => {
+      clearTimeout(this.retry);
+      try {
+        await (this.wanted ? this.listen() : this.stop());
+        this.failures = 0;
+      } catch (error) {
+        if (!this.wanted) return;
+        if (this.failures++ === QUIET_TRIES) this.host.warn(`Webhooks cannot be called. ${explain(error)}`);
+        this.retry = setTimeout(() => void this.takeTurn(), RETRY_MS).unref();
+      }
+    }));
+  }
+
+  private async listen(): Promise<void> {
+    if (this.server) return;
+    const port = await assignedPort(this.host);
+    const server = webhookServer(async (call) => (this.wanted ? this.reception.answer(call) : CLOSING));
+    await once(server.listen(port, LOOPBACK).unref(), 'listening');
+    this.server = server.on('error', (error) => this.host.warn(`A webhook call was lost. ${error.message}`));
+    await announcePort(this.host, port);
+  }
+
+  private async stop(): Promise<void> {
+    const { server } = this;
+    if (!server) return;
+    this.server = undefined;
+    server.close();
+    // A caller whose run is stored must hear so, or it would call again.
+    await this.reception.idle;
+    await nextTurn();
+    server.closeAllConnections();
+    await announcePort(this.host, undefined);
+  }
 }

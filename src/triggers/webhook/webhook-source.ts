@@ -9,7 +9,7 @@ import { refusal, webhookServer } from './server.ts';
 
 const RETRY_MS = 500;
 /** A window that is closing may hold the port for a moment, which is worth no message. */
-const QUIET_TRIES = 2;
+const QUIET_MS = 1500;
 const CLOSING = refusal(503, 'Baton is closing. Call again.', { 'retry-after': 1 });
 
 function explain(error: unknown): string {
@@ -25,7 +25,7 @@ export class WebhookSource implements Source<'webhook'> {
   private server: Server | undefined;
   private turn = Promise.resolve();
   private retry: NodeJS.Timeout | undefined;
-  private failures = 0;
+  private trouble: { since: number; told?: boolean } | undefined;
 
   constructor(host: TriggerHost) {
     this.host = host;
@@ -50,13 +50,20 @@ export class WebhookSource implements Source<'webhook'> {
       clearTimeout(this.retry);
       try {
         await (this.wanted ? this.listen() : this.stop());
-        this.failures = 0;
+        this.trouble = undefined;
       } catch (error) {
         if (!this.wanted) return;
-        if (this.failures++ === QUIET_TRIES) this.host.warn(`Webhooks cannot be called. ${explain(error)}`);
+        this.report(error);
         this.retry = setTimeout(() => void this.takeTurn(), RETRY_MS).unref();
       }
     }));
+  }
+
+  private report(error: unknown): void {
+    this.trouble ??= { since: performance.now() };
+    if (this.trouble.told || performance.now() - this.trouble.since < QUIET_MS) return;
+    this.trouble.told = true;
+    this.host.warn(`Webhooks cannot be called. ${explain(error)}`);
   }
 
   private async listen(): Promise<void> {

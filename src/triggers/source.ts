@@ -10,7 +10,7 @@ export interface Armed<Kind extends Trigger['kind'] = Trigger['kind']> {
   key: string;
   workflow: Workflow;
   file: string;
-  trigger: Extract<Trigger, { kind: Kind }>;
+  trigger: Trigger & { kind: Kind };
   /** The file is outside the workspace, so the user's other workspaces may have it too. */
   personal: boolean;
 }

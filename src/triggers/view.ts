@@ -7,7 +7,7 @@ export function viewOf(trigger: Trigger): TriggerView {
   const { kind } = trigger;
   if (kind === 'webhook') return { kind, words: 'When its webhook is called' };
   if (kind === 'schedule') return { kind, words: scheduleWords(trigger), next: nextTime(trigger, Date.now()) };
-  const patterns = [trigger.pattern].flat();
+  const { patterns } = trigger;
   const files = patterns.filter((pattern) => !pattern.startsWith('!')).join(' or ');
   const spared = patterns.flatMap((pattern) => (pattern.startsWith('!') ? pattern.slice(1) : [])).join(' and ');
   const happens = trigger.event === 'file.save' ? 'is saved' : 'changes';

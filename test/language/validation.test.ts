@@ -93,8 +93,8 @@ triggers:
   - { webhook: false }
 ${one('command: "ls {{inputs.changedFile}} {{inputs.changedFiles}} {{inputs.payload.x}}"')}`);
   expect(triggers).toEqual([
-    { kind: 'file', event: 'file.change', pattern: '*.ts', overlap: 'queue' },
-    { kind: 'file', event: 'file.save', pattern: 'a', overlap: 'restart' },
+    { kind: 'file', event: 'file.change', patterns: ['*.ts'], overlap: 'queue' },
+    { kind: 'file', event: 'file.save', patterns: ['a'], overlap: 'restart' },
     { kind: 'schedule', cron: '0 2 * * *', timezone: 'Asia/Tokyo', overlap: 'skip' },
     { kind: 'schedule', once: '2030-01-31T09:30', overlap: 'skip' },
     { kind: 'schedule', cron: '5 9 * * *', overlap: 'parallel' },

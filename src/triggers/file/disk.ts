@@ -1,0 +1,25 @@
+import { readFileSync, statSync, type Stats } from 'node:fs';
+
+// Files come and go while they are looked at, so one that cannot be read counts as absent.
+
+export function statsOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+export function textOf(path: string): string {
+  try {
+    return statsOf(path)?.isFile() ? readFileSync(path, 'utf8') : '';
+  } catch {
+    return '';
+  }
+}
+
+/** Differs after each write to a file. There is none for what is not a file. */
+export function stampOf(path: string): string | undefined {
+  const stats = statsOf(path);
+  return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : undefined;
+}

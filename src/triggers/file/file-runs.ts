@@ -1,0 +1,128 @@
+import { join } from 'node:path';
+import { messageOf } from '../../model/errors.ts';
+import { allSteps, type Workflow } from '../../model/workflow.ts';
+import type { Armed, TriggerHost } from '../source.ts';
+import { stampOf } from './disk.ts';
+
+export const DEBOUNCE_MS = 300;
+/** How many runs of single files go on at once under `parallel`. */
+const MAX_PARALLEL = 16;
+
+/** Changed files, each with how many runs in a row may have led to its change. */
+export type Changes = Map<string, number>;
+
+interface Run {
+  files: string[];
+  link: number;
+  /** One that is over still owns its files for one debounce, since a watcher hears of writes late. */
+  over: boolean;
+}
+
+function takesOneFile(workflow: Workflow): boolean {
+  const text = JSON.stringify(allSteps(workflow), (key, value: unknown) => (key === 'description' ? undefined : value));
+  return /\bchangedFile\b/.test(text) && !/\bchangedFiles\b/.test(text);
+}
+
+/** The runs that files start for one workflow, and the files that wait for one. Its triggers share this. */
+export class FileRuns {
+  private readonly host: TriggerHost;
+  private readonly runs = new Set<Run>();
+  private readonly waiting = new Map<string, { armed: Armed<'file'>; link: number }>();
+  /** How each file was when its last run ended. */
+  private readonly left = new Map<string, string | undefined>();
+  private turn = Promise.resolve();
+  private lastFailure: string | undefined;
+
+  constructor(host: TriggerHost) {
+    this.host = host;
+  }
+
+  /** The place in a chain of a change that one of these runs may have made just now. */
+  get nextLink(): number {
+    return Math.max(0, ...[...this.runs].map(({ link }) => link + 1));
+  }
+
+  owns(file: string, stamp: string): boolean {
+    return this.left.get(file) === stamp || [...this.runs].some(({ files }) => files.includes(file));
+  }
+
+  add(armed: Armed<'file'>, changes: Changes): void {
+    if (armed.trigger.overlap === 'skip' && this.going.length > 0) return;
+    for (const [file, link] of changes)
+      this.waiting.set(file, { armed, link: Math.min(link, this.waiting.get(file)?.link ?? link) });
+    this.advance();
+  }
+
+  /** Waiting files go to the workflow as it is now, unless their trigger is gone. Resolves when no run is being stored. */
+  retarget(triggers: Armed<'file'>[]): Promise<void> {
+    for (const [file, entry] of this.waiting) {
+      const armed = triggers.find(({ key }) => key === entry.armed.key);
+      if (armed) entry.armed = armed;
+      else this.waiting.delete(file);
+    }
+    return this.turn;
+  }
+
+  private get going(): Run[] {
+    return [...this.runs].filter(({ over }) => !over);
+  }
+
+  private advance(): void {
+    this.turn = this.turn.then(async () => {
+      for (let next = this.take(); next; next = this.take()) await this.start(next.armed, next.run);
+    });
+  }
+
+  private take(): { armed: Armed<'file'>; run: Run } | undefined {
+    const [first] = this.waiting;
+    if (!first) return undefined;
+    const [oldest, { armed }] = first;
+    const { overlap } = armed.trigger;
+    const single = takesOneFile(armed.workflow);
+    const busy = this.going.flatMap(({ files }) => files);
+    let files = single ? [oldest] : [...this.waiting.keys()];
+    if (overlap === 'parallel') {
+      if (single && busy.length >= MAX_PARALLEL) return undefined;
+    } else if (busy.length > 0) {
+      if (overlap !== 'restart') return undefined;
+      // A run may be replaced only by one that does its files too.
+      files = single ? busy.filter((file) => this.waiting.has(file)).slice(0, 1) : [...new Set([...busy, ...files])];
+      if (files.length === 0) return undefined;
+    }
+    const link = files.reduce((least, file) => Math.min(least, this.waiting.get(file)?.link ?? least), Infinity);
+    for (const file of files) this.waiting.delete(file);
+    return { armed, run: { files: files.filter((file) => this.stamp(file)), link, over: false } };
+  }
+
+  private async start(armed: Armed<'file'>, run: Run): Promise<void> {
+    const { files } = run;
+    const changedFile = files.at(-1);
+    if (changedFile === undefined) return;
+    const what = files.length > 1 ? `${changedFile} and ${files.length - 1} more` : changedFile;
+    const cause = `${what} ${armed.trigger.event === 'file.save' ? 'saved' : 'changed'}`;
+    const earlier = this.going;
+    this.runs.add(run);
+    try {
+      const fired = await this.host.fire(armed, { inputs: { changedFile, changedFiles: files }, cause });
+      this.lastFailure = undefined;
+      if ('refused' in fired) return void this.runs.delete(run);
+      if (armed.trigger.overlap === 'restart') for (const replaced of earlier) replaced.over = true;
+      void Promise.allSettled([this.host.settled(fired.runId)]).then(() => this.end(run));
+    } catch (error) {
+      this.runs.delete(run);
+      const message = `A changed file could not start "${armed.workflow.id}". ${messageOf(error)}`;
+      if (message !== this.lastFailure) this.host.warn((this.lastFailure = message));
+    }
+  }
+
+  private end(run: Run): void {
+    run.over = true;
+    for (const file of run.files) this.left.set(file, this.stamp(file));
+    setTimeout(() => this.runs.delete(run), DEBOUNCE_MS).unref();
+    this.advance();
+  }
+
+  private stamp(file: string): string | undefined {
+    return stampOf(join(this.host.root, file));
+  }
+}

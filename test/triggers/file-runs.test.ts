@@ -106,7 +106,7 @@ describe.concurrent('file triggers', { timeout: 60_000 }, () => {
   test('a run that cannot start is reported once', async (context) => {
     const t = await armed(context, {});
     const trigger = { event: 'file.save', pattern: 'lib/*' };
-    await t.app.enable(t.ws.define('needy', { trigger, inputs: { name: 'string' }, steps: [one] }));
+    await t.app.enable(t.ws.define('needy', { trigger, inputs: { changedFile: 'number' }, steps: [one] }));
     await t.app.firesTriggers();
     await Promise.all([t.save('lib/a'), t.save('lib/b')]);
     await t.quiet();

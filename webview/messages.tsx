@@ -13,6 +13,24 @@ export function EnableButton(): ReactNode {
   return <Button look="primary" icon="unlock" label="Enable" onClick={() => void host.enable().catch(notify)} />;
 }
 
+const IDLE_TRIGGERS = {
+  disabled: { icon: 'lock', text: 'are not enabled', label: 'Enable Triggers', action: 'enableTriggers' },
+  paused: { icon: 'debug-pause', text: 'are paused', label: 'Unpause', action: 'unpause' },
+} as const;
+
+function TriggersBanner(): ReactNode {
+  const state = useCanvas(({ entry }) => entry?.triggers?.state);
+  if (!state || state === 'armed') return null;
+  const { icon, text, label, action } = IDLE_TRIGGERS[state];
+  return (
+    <div className="banner">
+      <Icon name={icon} />
+      <p>Triggers {text}, so this workflow runs only when you start it.</p>
+      <Button label={label} onClick={() => void host.controlTriggers(action).catch(notify)} />
+    </div>
+  );
+}
+
 /** What needs the person now. The question of the inspected step is in the inspector. */
 export function Banners(): ReactNode {
   const { runId, questions, error, status } = useRun();
@@ -32,6 +50,7 @@ export function Banners(): ReactNode {
           <EnableButton />
         </div>
       )}
+      <TriggersBanner />
       {status === 'failed' && error && !inspected && (
         <div className="banner">
           <Icon name="error" />

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import { resolve, sep } from 'node:path';
 import { bindCommand, withoutNul } from '../language/shell/bind-command.ts';
+import { GIVES_PROBLEMS } from '../model/code-problems.ts';
 import type { Effect } from '../model/effect.ts';
 import { BatonError, codeOf } from '../model/errors.ts';
 import { asText, mapValues } from '../model/json.ts';
@@ -84,6 +85,8 @@ export const shell: EffectHandler<'shell'> = {
     const marker = markerOf(context);
     const own = mapValues(effect.env ?? {}, (value) => withoutNul(asText(value)));
     const [stdout, stderr] = [openOutput(context), openOutput(context)];
+    const matcher = effect.problemMatcher;
+    const finder = matcher ? new (await import('./problems/find-problems.ts')).ProblemFinder(matcher) : undefined;
     let stderrTail = '';
     let exit: Exit;
     try {
@@ -95,10 +98,14 @@ export const shell: EffectHandler<'shell'> = {
         marker,
         stdin: effect.stdin === undefined ? undefined : asText(effect.stdin),
         signal: context.signal,
-        onStart: (leader) => context.note({ leader }),
-        onStdout: stdout.write,
+        onStart: (leader) => context.note({ leader, ...(finder && { [GIVES_PROBLEMS]: true }) }),
+        onStdout(text) {
+          stdout.write(text);
+          finder?.hear('stdout', text);
+        },
         onStderr(text) {
           stderr.write(text);
+          finder?.hear('stderr', text);
           stderrTail = (stderrTail + text).slice(-TAIL_LENGTH);
         },
       });
@@ -108,7 +115,12 @@ export const shell: EffectHandler<'shell'> = {
       throw explainStart(error, effect, program, cwd);
     }
     const exitCode = exit.signal ? 128 + constants.signals[exit.signal] : exit.code;
-    const output = { stdout: stdout.end(), stderr: stderr.end(), exitCode };
+    const output = {
+      stdout: stdout.end(),
+      stderr: stderr.end(),
+      exitCode,
+      ...(finder && { problems: await finder.problems(host.root, cwd, context.signal) }),
+    };
     if (exitCode !== 0 && effect.failOnError !== false)
       throw new EffectFailure(describeFailure(exit, stderrTail), output);
     return output;

@@ -1,4 +1,5 @@
 import { answerSchema, isJsonSchema } from '../model/answer-schema.ts';
+import { matcherFault } from '../model/code-problems.ts';
 import { nearest, offer } from '../model/errors.ts';
 import { dependenciesOf, findCycle } from '../model/graph.ts';
 import { asText, isObject, type Json, type JsonObject, type Path } from '../model/json.ts';
@@ -23,6 +24,8 @@ function checkFields(step: StepSource, path: Path, checker: Checker): void {
     add('safe', 'With "safe", give the arguments in "args", or [] for none.');
   if (step.type === 'shell' && step.args && !step.safe)
     add('args', '"args" needs "safe: true". Or put the arguments in "command".');
+  const unfit = step.type === 'shell' && step.problemMatcher && matcherFault(step.problemMatcher);
+  if (unfit) add('problemMatcher', unfit);
   if (step.type === 'http' && step.body !== undefined && ['GET', 'HEAD'].includes(step.method ?? 'GET'))
     add('body', `A ${step.method ?? 'GET'} request has no body. Set "method", or remove "body".`);
   if (step.type === 'file' && step.action === 'write' && step.content === undefined)

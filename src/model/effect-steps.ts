@@ -16,6 +16,7 @@ export const shell = stepRecord(
       stdout: 'What it printed, less trailing newlines.',
       stderr: 'What it printed as errors, less trailing newlines.',
       exitCode: 'Its exit code.',
+      problems: 'With `problemMatcher`, what it found: `file`, `line`, `column`, `severity`, `message` and `code`.',
     },
   },
   {
@@ -31,6 +32,12 @@ export const shell = stepRecord(
     failOnError: Optional(Type.Boolean({ description: 'Fail when the exit code is not 0.', default: true })),
     safe: Optional(Type.Boolean({ description: 'Start `command` as a program, with no shell.', default: false })),
     args: Optional(Type.Array(Type.String(), { description: 'The arguments, with `safe`.', template: 'strict' })),
+    problemMatcher: Optional(
+      Type.String({
+        minLength: 1,
+        description: 'Fills the Problems panel from the output: `tsc`, `eslint`, or a regular expression.',
+      }),
+    ),
   },
 );
 

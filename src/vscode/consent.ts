@@ -6,7 +6,7 @@ import type { Services } from './services.ts';
 
 export async function confirmEnabling(uri: vscode.Uri): Promise<void> {
   const detail =
-    'This workflow is defined in code. Baton runs that code with your permissions to read it, now and whenever it loads the file. It asks again if the file, or one that it imports, changes outside the editor.';
+    'This workflow is defined in code. Baton runs that code with your permissions to read it, now and whenever it loads the file, and turns on any triggers that it has. It asks again if the file, or one that it imports, changes outside the editor.';
   const question = `Enable ${vscode.workspace.asRelativePath(uri)}?`;
   if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Enable and Run')))
     throw new vscode.CancellationError();

@@ -11,6 +11,7 @@ import { registerQuestionNotices } from './question-notices.ts';
 import { reportError } from './report-error.ts';
 import type { Services } from './services.ts';
 import { registerText } from './text/register-text.ts';
+import { registerTriggers } from './triggers/register-triggers.ts';
 import { registerRunsView } from './views/runs-view.ts';
 import { registerWorkflowsView } from './views/workflows-view.ts';
 import { Workspaces } from './workspaces.ts';
@@ -51,6 +52,7 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     registerText(services),
     keepConsentsOnSave(services),
     registerQuestionNotices(services),
+    registerTriggers(services, context),
   );
   publishTrust();
   services.workflows.refresh();

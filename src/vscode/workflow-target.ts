@@ -23,26 +23,41 @@ export function noFolder(): BatonError {
   return new BatonError('no-folder', 'Baton works in a folder. Open one first.');
 }
 
+/** Narrows a picker. `none` is what to say when no workflow fits. */
+interface Only {
+  fits: (entry: WorkflowEntry) => boolean;
+  none: string;
+}
+
 /** The workflow that is being looked at comes first. */
-async function pickWorkflow({ workflows, canvas }: Services, placeHolder: string): Promise<WorkflowTarget> {
+async function pickWorkflow(
+  { workflows, canvas }: Services,
+  placeHolder: string,
+  only?: Only,
+): Promise<WorkflowTarget> {
   const lists = await workflows.all();
   if (lists.length === 0) throw noFolder();
   const active = (canvas.activeUri() ?? vscode.window.activeTextEditor?.document.uri)?.toString();
   const picks = lists.flatMap(({ workspace: { folder }, items }) =>
-    items.map((entry) => {
-      const errors = errorsOf(entry).length;
-      return {
-        label: plain(entry.name ?? entry.id),
-        description: plain([entry.name && entry.id, lists.length > 1 && folder.name].filter(Boolean).join(' · ')),
-        detail: errors ? `$(error) ${count(errors, 'error')}` : entry.description && plain(entry.description),
-        root: folder.uri.fsPath,
-        uri: vscode.Uri.file(entry.file),
-      };
-    }),
+    items
+      .filter((entry) => only?.fits(entry) ?? true)
+      .map((entry) => {
+        const errors = errorsOf(entry).length;
+        return {
+          label: plain(entry.name ?? entry.id),
+          description: plain([entry.name && entry.id, lists.length > 1 && folder.name].filter(Boolean).join(' · ')),
+          detail: errors ? `$(error) ${count(errors, 'error')}` : entry.description && plain(entry.description),
+          root: folder.uri.fsPath,
+          uri: vscode.Uri.file(entry.file),
+        };
+      }),
   );
   const failure = lists.find(({ error }) => error)?.error;
   if (picks.length === 0)
-    throw new BatonError('no-workflows', failure ?? 'There are no workflows yet. Make one with "Baton: New Workflow".');
+    throw new BatonError(
+      'no-workflows',
+      failure ?? only?.none ?? 'There are no workflows yet. Make one with "Baton: New Workflow".',
+    );
   picks.sort((one, other) => Number(other.uri.toString() === active) - Number(one.uri.toString() === active));
   return pickOne(picks, { placeHolder });
 }
@@ -51,9 +66,10 @@ export async function resolveWorkflow(
   services: Services,
   argument: WorkflowArgument,
   placeHolder: string,
+  only?: Only,
 ): Promise<{ workspace: Workspace; uri: vscode.Uri }> {
   const { workspaces } = services;
-  const target = argument ?? (await pickWorkflow(services, placeHolder));
+  const target = argument ?? (await pickWorkflow(services, placeHolder, only));
   const [workspace, uri] =
     target instanceof vscode.Uri ? [workspaces.of(target), target] : [workspaces.at(target.root), target.uri];
   if (!workspace) throw noFolder();

@@ -54,6 +54,11 @@ export class Workspaces {
     return this.#byRoot.get(root);
   }
 
+  /** Has every view read the workflows again, for what changes with time alone. */
+  reread(): void {
+    for (const workspace of this.all()) this.#changes.fire({ workspace, change: { type: 'workflows' } });
+  }
+
   readonly assist: WorkerCalls['assist'] = (name, args) => this.#thread.calls.assist(name, args);
 
   readonly draw: WorkerCalls['draw'] = (text, format) => this.#thread.calls.draw(text, format);

@@ -4,6 +4,8 @@ import { oneOf } from '../../src/model/fields.ts';
 import { asText, isObject, member, type Json, type JsonObject, type Path } from '../../src/model/json.ts';
 import { triggerSchema, weekdays, type Trigger } from '../../src/model/triggers.ts';
 import { Button, Icon } from '../controls.tsx';
+import { host } from '../host.ts';
+import { notify, useCanvas } from '../store.ts';
 import { FieldRow, memberProps, OtherKeys } from './field-row.tsx';
 import { useBox, useFaults, writeAt, type FieldProps } from './form-context.ts';
 import { Faults, Help } from './notes.tsx';
@@ -23,6 +25,8 @@ const KINDS: Record<Trigger['kind'], { label: string; icon: string; fields: stri
 const CALENDAR = triggerSchema.properties.schedule.anyOf[1];
 const FORMS = oneOf(['once', 'daily', 'weekly', 'monthly', 'cron'], { description: '' });
 const CRON = Type.String({ description: 'Minute, hour, day, month and weekday: `30 9 * * 1` is 09:30 on Mondays.' });
+const PATTERNS = Type.Array(Type.String(), { description: triggerSchema.properties.pattern.description });
+const NEXT_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 const WEEKDAY = oneOf(weekdays, { description: '' });
 
 /** A schedule of another form, at the same time of day. */
@@ -64,7 +68,29 @@ function Schedule(props: FieldProps): ReactNode {
   );
 }
 
-function TriggerCard({ path, value, removes }: { path: Path; value: Json; removes: Path }): ReactNode {
+/** The trigger at `place` in words. They are known only while all `total` of the triggers are sound. */
+function Meaning({ place, total }: { place: number; total: number }): ReactNode {
+  const triggers = useCanvas(({ entry }) => entry?.triggers);
+  const view = triggers?.list.length === total ? triggers.list[place] : undefined;
+  if (!view) return null;
+  const due = triggers?.state === 'armed' ? 'Next' : 'Once on, next';
+  return (
+    <div className="meaning">
+      <p>{view.words}</p>
+      {view.next !== undefined && <p className="muted">{`${due}: ${NEXT_TIME.format(view.next)}`}</p>}
+      {view.kind === 'webhook' && (
+        <Button
+          icon="copy"
+          label="Copy curl command"
+          onClick={() => void host.controlTriggers('copyWebhook').catch(notify)}
+        />
+      )}
+    </div>
+  );
+}
+
+function TriggerCard(card: { path: Path; value: Json; removes: Path; place: number; total: number }): ReactNode {
+  const { path, value, removes } = card;
   const kinds = Object.values(KINDS);
   const kind = kinds.find(({ fields }) => member(value, fields[0]!) !== undefined);
   const isForeign = (name: string): boolean => kinds.some((other) => other !== kind && other.fields.includes(name));
@@ -76,12 +102,14 @@ function TriggerCard({ path, value, removes }: { path: Path; value: Json; remove
   function row(name: string): ReactNode {
     const props = memberProps(triggerSchema, path, value, name);
     if (name === 'schedule' && props.value !== undefined) return <Schedule key={name} {...props} />;
+    // One pattern is written as plain text.
+    const write: FieldProps['write'] = (next) => props.write(Array.isArray(next) && next.length === 1 ? next[0] : next);
+    if (name === 'pattern') return <FieldRow key={name} {...props} field={PATTERNS} write={write} />;
     return <FieldRow key={name} {...props} required={kind === KINDS.file && kind.fields.includes(name)} />;
   }
 
   return (
     <div className="group" role="group" aria-label={title}>
-      {/* What is known of the trigger beyond its text, such as when it is next due, belongs in this header. */}
       <header>
         <Icon name={kind?.icon ?? 'question'} />
         <strong>{title}</strong>
@@ -92,6 +120,7 @@ function TriggerCard({ path, value, removes }: { path: Path; value: Json; remove
           onClick={() => void writeAt(removes)(undefined)}
         />
       </header>
+      <Meaning {...card} />
       <Faults problems={useFaults(path, [...names, ...Object.keys(isObject(value) ? value : {})])} />
       {names.map(row)}
       <OtherKeys field={triggerSchema} path={path} value={value} />
@@ -103,16 +132,19 @@ function TriggerCard({ path, value, removes }: { path: Path; value: Json; remove
 export function TriggersForm(): ReactNode {
   const { trigger, triggers } = useBox().fields;
   const listed = Array.isArray(triggers) ? triggers : [];
-  const isFirst = !trigger && listed.length === 0;
+  const total = listed.length + (trigger ? 1 : 0);
+  const isFirst = total === 0;
   return (
     <>
       <h3>Triggers</h3>
       <Faults problems={useFaults(['triggers'], Object.keys(listed))} />
       {isFirst && <Help text="With no trigger, the workflow runs only when you start it." />}
-      {trigger && <TriggerCard path={['trigger']} value={trigger} removes={['trigger']} />}
+      {trigger && <TriggerCard path={['trigger']} value={trigger} removes={['trigger']} place={0} total={total} />}
       {listed.map((value, index) => (
         <TriggerCard
           key={index}
+          place={index + (trigger ? 1 : 0)}
+          total={total}
           path={['triggers', index]}
           value={value}
           removes={listed.length > 1 ? ['triggers', index] : ['triggers']}

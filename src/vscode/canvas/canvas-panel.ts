@@ -124,6 +124,9 @@ export class CanvasPanel implements vscode.Disposable {
     try {
       const { app } = workspaceOf(uri, this.#workspaces);
       const entry = await app.check(uri.fsPath, this.#document.getText());
+      // It is the saved file that fires, and a save passes its consent on.
+      if (entry.triggers && this.#document.isDirty)
+        entry.triggers.state = (await app.check(uri.fsPath)).triggers?.state ?? entry.triggers.state;
       const drawn = await this.#codeSnapshot?.(app, entry);
       if (drawn && !this.#page.$closed) void this.#page.textChanged(drawn);
       if (current()) void this.#page.checked(entry);

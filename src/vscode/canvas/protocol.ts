@@ -44,6 +44,7 @@ export interface CanvasHost {
   exported(format: ExportFormat, text: string): Promise<void>;
   /** Consents to a definition in code. */
   enable(): Promise<void>;
+  controlTriggers(action: 'enableTriggers' | 'unpause' | 'copyWebhook'): Promise<void>;
 
   /** Gives the run's id, unless the person backed out. */
   start(): Promise<string | undefined>;

@@ -6,10 +6,11 @@ import type { CanvasHost } from './protocol.ts';
 
 type RunCalls = Pick<
   CanvasHost,
-  'enable' | 'start' | 'cancel' | 'answer' | 'runs' | 'batches' | 'step' | 'log' | 'openLog'
+  'enable' | 'controlTriggers' | 'start' | 'cancel' | 'answer' | 'runs' | 'batches' | 'step' | 'log' | 'openLog'
 >;
 
 const RECENT_RUNS = 20;
+const TRIGGER_ACTIONS = ['enableTriggers', 'unpause', 'copyWebhook'];
 
 export function workspaceOf(uri: vscode.Uri, workspaces: Workspaces): Workspace {
   const workspace = workspaces.of(uri);
@@ -25,6 +26,9 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
   }
   return {
     enable: async () => vscode.commands.executeCommand<void>('baton.enable', uri),
+    async controlTriggers(action) {
+      if (TRIGGER_ACTIONS.includes(action)) await vscode.commands.executeCommand(`baton.${action}`, uri);
+    },
     start: async () => vscode.commands.executeCommand<string | undefined>('baton.run', uri),
     cancel: (runId) => execute('baton.cancel', { runId }),
     answer: (runId, step, choice) => execute('baton.answer', { runId, step, choice }),

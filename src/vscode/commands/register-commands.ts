@@ -5,6 +5,7 @@ import type { ExportFormat } from '../canvas/protocol.ts';
 import { showTextBeside } from '../canvas/text-beside.ts';
 import { reportError } from '../report-error.ts';
 import type { RunTarget, Services } from '../services.ts';
+import { copyWebhook, enableTriggers, setPaused } from '../triggers/trigger-commands.ts';
 import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
 import { answerQuestion } from './answer-question.ts';
 import { newWorkflow } from './new-workflow.ts';
@@ -39,6 +40,11 @@ const commands: Record<string, Command> = {
     const { workspace, uri } = await resolveWorkflow(services, argument, 'Which workflow do you want to enable?');
     await workspace.app.enable(uri.fsPath);
   }),
+  enableTriggers: trusted(enableTriggers),
+  pause: trusted((services, argument: WorkflowArgument) => setPaused(services, argument, true)),
+  unpause: trusted((services, argument: WorkflowArgument) => setPaused(services, argument, false)),
+  copyWebhook: trusted((services, argument: WorkflowArgument) => copyWebhook(services, argument, false)),
+  regenerateWebhook: trusted((services, argument: WorkflowArgument) => copyWebhook(services, argument, true)),
   approve: trusted((services, target?: RunTarget) => answerQuestion(services, target, 'approve')),
   reject: trusted((services, target?: RunTarget) => answerQuestion(services, target, 'reject')),
   answer: trusted((services, target?: RunTarget & { choice?: Choice }) =>

@@ -6,6 +6,7 @@ import { parentOf, stepKeyOf } from '../../model/keys.ts';
 import type { RunSummary } from '../../model/run.ts';
 import { describeRun, formatTime, statusLooks } from '../run-labels.ts';
 import type { RunTarget } from '../services.ts';
+import { describeSource, isTriggered } from '../triggers/labels.ts';
 import type { RunSteps } from './run-steps.ts';
 import { icon, type Row } from './tree.ts';
 
@@ -54,12 +55,12 @@ export function runRow(root: string, run: RunSummary, loadSteps: () => Promise<R
   const notes = [
     ...run.questions.map(({ message }) => message),
     run.error,
-    `Started ${formatTime(run.startedAt)} (${run.source})`,
+    `Started ${formatTime(run.startedAt)} (${describeSource(run)})`,
     `Run ${run.runId}`,
   ];
   return {
     ...statusRow({ root, runId: run.runId }, run.workflowId, run.status, tags, notes),
-    description: [describeRun(run), took(run)].filter(Boolean).join(' · '),
+    description: [describeRun(run), isTriggered(run) && describeSource(run), took(run)].filter(Boolean).join(' · '),
     collapsibleState: expanded ? Expanded : Collapsed,
     async children() {
       const steps = await loadSteps();

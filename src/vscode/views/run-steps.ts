@@ -18,6 +18,10 @@ export class RunSteps {
     }
   }
 
+  all(): StepView[] {
+    return [...this.#state.steps.values()];
+  }
+
   hasInside(parent: Key): boolean {
     return this.#inside.has(parent);
   }

@@ -3,7 +3,10 @@ import type { WorkflowEntry } from '../../app/api.ts';
 import type { Problem } from '../../model/errors.ts';
 import { rangeOf } from '../diagnostics.ts';
 import { count } from '../plain-text.ts';
+import { formatTime } from '../run-labels.ts';
 import type { Services } from '../services.ts';
+import { triggerIcons } from '../triggers/labels.ts';
+import { hasWebhook } from '../triggers/trigger-commands.ts';
 import { errorsOf, type WorkflowTarget } from '../workflow-target.ts';
 import type { Workspace } from '../workspaces.ts';
 import { byFolder, createTree, errorRow, icon, type Row } from './tree.ts';
@@ -28,25 +31,52 @@ function problemRow(uri: vscode.Uri, problem: Problem): Row {
   };
 }
 
+const TRIGGER_STATES = {
+  disabled: { note: 'triggers off', icon: icon('lock') },
+  paused: { note: 'paused', icon: icon('debug-pause') },
+  armed: { note: undefined, icon: icon('zap') },
+};
+
+function triggerRows(target: WorkflowTarget, { triggers }: WorkflowEntry): Row[] {
+  return (triggers?.list ?? []).map(({ kind, words, next }) => {
+    const armed = triggers?.state === 'armed';
+    const description = armed && next !== undefined ? `next ${formatTime(next)}` : undefined;
+    return {
+      ...target,
+      label: words,
+      description,
+      tooltip: [words, description].filter(Boolean).join('\n'),
+      iconPath: icon(triggerIcons[kind], armed ? undefined : 'disabledForeground'),
+      contextValue: `trigger.${kind}`,
+    };
+  });
+}
+
 function workflowRow(workspace: Workspace, entry: WorkflowEntry): Row & WorkflowTarget {
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   const target = { root: workspace.folder.uri.fsPath, uri: vscode.Uri.file(entry.file) };
   const errors = errorsOf(entry).length;
   const unloaded = entry.module && entry.module !== 'loaded' ? UNLOADED[entry.module] : undefined;
-  const contextValue = `workflow.${errors ? 'invalid' : entry.module === 'disabled' ? 'disabled' : 'valid'}`;
-  const size = errors ? count(errors, 'error') : (unloaded?.note ?? count(entry.stepCount, 'step'));
+  const kind = `workflow.${errors ? 'invalid' : entry.module === 'disabled' ? 'disabled' : 'valid'}`;
+  const state = errors ? undefined : entry.triggers?.state;
+  const look = unloaded ?? (state && TRIGGER_STATES[state]);
+  const contextValue = [kind, state && `triggers.${state}`, hasWebhook(entry) && 'webhook'].filter(Boolean).join(' ');
+  const size = errors ? count(errors, 'error') : (look?.note ?? count(entry.stepCount, 'step'));
   return {
     ...target,
     // The editor remembers a row's expansion by its id, and a file that breaks should open up.
-    id: `${target.root} ${entry.file} ${contextValue}`,
+    id: `${target.root} ${entry.file} ${kind} ${state !== undefined}`,
     label: entry.name ?? entry.id,
     description: entry.name === undefined ? size : `${entry.id} · ${size}`,
     tooltip: [entry.description, vscode.workspace.asRelativePath(entry.file)].filter(Boolean).join('\n'),
-    iconPath: errors ? PROBLEM_ICONS.error : (unloaded?.icon ?? icon('type-hierarchy-sub')),
+    iconPath: errors ? PROBLEM_ICONS.error : (look?.icon ?? icon('type-hierarchy-sub')),
     contextValue,
     command: { title: 'Open', command: 'baton.openCanvas', arguments: [target] },
-    collapsibleState: errors ? Expanded : entry.problems.length > 0 ? Collapsed : None,
-    children: () => entry.problems.map((problem) => problemRow(target.uri, problem)),
+    collapsibleState: errors || state ? Expanded : entry.problems.length > 0 ? Collapsed : None,
+    children: () => [
+      ...triggerRows(target, entry),
+      ...entry.problems.map((problem) => problemRow(target.uri, problem)),
+    ],
   };
 }
 

@@ -1,0 +1,116 @@
+import { exec } from 'node:child_process';
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { promisify } from 'node:util';
+import { expect, onTestFinished, test } from 'vitest';
+import { launch } from '../support/vscode.ts';
+import { workspace } from '../support/workspace.ts';
+
+const LINT = String.raw`trigger: { event: file.save, pattern: 'src/*.txt' }
+steps:
+  - id: words
+    type: shell
+    command: |
+      echo {{inputs.changedFile}} >> ledger
+      while [ -e hold ]; do sleep 0.1; done
+      ! grep -Hn bad {{inputs.changedFile}}
+    problemMatcher: '^(?<file>[^:]+):(?<line>\d+):(?<message>.+)$'
+`;
+const HOOK = `triggers:
+  - webhook: true
+  - schedule: { type: once, at: '2099-01-31T09:30' }
+steps:
+  - { id: note, type: shell, command: touch called }
+`;
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+test('triggers wait to be enabled, and then keep out of the way', async () => {
+  const ws = workspace({ 'src/one.txt': '', 'src/two.txt': '', 'src/early.txt': '', hold: '' });
+  ws.define('lint', LINT);
+  ws.define('hook', HOOK);
+  const vscode = await launch({ workspace: ws.root, settings: { 'baton.webhookPort': await freePort() } });
+  onTestFinished(() => vscode.close());
+  const { page } = vscode;
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  const row = (text, view = 'Workflows') =>
+    page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text }).first();
+  const problem = (text) => page.locator('.markers-panel').getByRole('treeitem').filter({ hasText: text });
+  const status = (text) => page.locator(`.statusbar-item[aria-label*="${text}"]`);
+  async function press(item, action) {
+    await item.hover();
+    await item.getByRole('button', { name: action }).click();
+  }
+  async function save(name, text) {
+    await vscode.openFile(`src/${name}`);
+    await page.locator(`.monaco-editor.focused[data-uri$="${name}"]`).waitFor();
+    await page.keyboard.press('ControlOrMeta+a');
+    await page.keyboard.insertText(text);
+    await page.keyboard.press('ControlOrMeta+s');
+    await expect.poll(() => ws.read(`src/${name}`)).toBe(text);
+  }
+
+  await vscode.notification('2 workflows have triggers').getByRole('button', { name: 'Review' }).click();
+  await vscode.dialog.getByText('src/*.txt').waitFor();
+  await vscode.screenshot('triggers-consent');
+  await vscode.dialog.getByRole('button', { name: 'Cancel' }).click();
+  await vscode.openViewContainer('Baton');
+  await vscode.runCommand('View: Focus Problems');
+  await save('early.txt', 'bad early');
+  await row(/^hook.*triggers off/).click();
+  await vscode.webview().getByRole('button', { name: 'Enable Triggers' }).click();
+  await vscode.dialog.getByRole('button', { name: 'Enable Triggers' }).click();
+  await row(/next.*2099/).waitFor();
+  await press(row(/^lint/), 'Enable Triggers');
+  await vscode.dialog.getByRole('button', { name: 'Enable Triggers' }).click();
+  await row(/^lint.*1 step/).waitFor();
+
+  await save('one.txt', 'bad apple');
+  await status('lint is running').waitFor();
+  rmSync(ws.path('hold'));
+  await problem('bad apple').waitFor();
+  await vscode.notification('lint failed').waitFor();
+  expect(ws.read('ledger')).toBe('src/one.txt\n');
+  expect(await page.locator('.monaco-editor.focused[data-uri$="one.txt"]').count()).toBe(1);
+  await vscode.screenshot('triggers-failure');
+  await vscode.notification('lint failed').getByRole('button', { name: 'Show Log' }).click();
+  await vscode.webview().getByRole('tabpanel').getByText('src/one.txt:1:bad apple').first().waitFor();
+
+  await save('two.txt', 'bad pear');
+  await problem('bad pear').waitFor();
+  await row('two.txt', 'Runs').waitFor();
+  expect(await vscode.notification('lint failed').count()).toBe(0);
+  await save('one.txt', 'good apple');
+  await problem('bad apple').waitFor({ state: 'hidden' });
+  await status('lint failed').waitFor({ state: 'hidden' });
+  expect(await problem('bad pear').count()).toBe(1);
+
+  await press(row(/^lint/), 'Pause Triggers');
+  await row(/^lint.*paused/).waitFor();
+  await save('two.txt', 'good pear');
+
+  await vscode.setTheme('light');
+  await vscode.runCommand('View: Toggle Panel Visibility');
+  await row(/^hook/).click();
+  await vscode.webview().locator('.react-flow__node').first().click();
+  await vscode.webview().getByRole('button', { name: 'Copy curl command' }).click();
+  const clipboard = () => page.evaluate(() => navigator.clipboard.readText());
+  await expect.poll(clipboard).toContain('curl');
+  await vscode.screenshot('triggers-inspector');
+  const curl = await clipboard();
+  await promisify(exec)(curl, { env: ws.env });
+  await expect.poll(() => ws.exists('called')).toBe(true);
+
+  await vscode.runCommand('Baton: Regenerate Webhook Secret…');
+  await vscode.quickPickItem('hook').click();
+  await vscode.dialog.getByRole('button', { name: 'Regenerate' }).click();
+  await expect.poll(clipboard).not.toBe(curl);
+  expect(ws.read('ledger')).toBe('src/one.txt\nsrc/two.txt\nsrc/one.txt\n');
+});

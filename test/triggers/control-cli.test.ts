@@ -52,7 +52,7 @@ test('a window hears of a pause from the command line, which shows states and ca
   setClock('2020-01-01T02:00Z');
   await printed('unpause', 'job');
   expect(await printed('show', 'job')).toMatch(/Triggers\n.*: enabled, next [\d-]+ 02:00:00/);
-  setClock('2100-01-01T02:00Z');
+  setClock('2100-01-01T03:00Z');
   await until(() => statuses(ws)).toEqual(['completed']);
   const cause = 'schedule: Catching up on 2100-01-01 02:00';
   expect(await printed('runs')).toContain(cause);

@@ -88,9 +88,9 @@ test('a schedule in the home folder fires once for all workspaces', async () => 
 });
 
 test('a firing that cannot start warns once', async () => {
-  const ws = workspace({}, { BATON_SHELL: '/no/such/shell', BATON_OPENCODE: '/no/such/opencode' });
+  const ws = workspace();
   const trigger = { schedule: '* * * * * *', overlap: 'parallel' };
-  const broken = ws.define('broken', { trigger, steps: [{ id: 'ask', type: 'agent', prompt: 'Hello' }] });
+  const broken = ws.define('broken', { trigger, steps: [{ id: 'call', type: 'workflow', workflow: 'gone' }] });
   const sound = ws.define('sound', { trigger, steps: [{ id: 'ask', type: 'suspend', message: 'Go?' }] });
   setClock('2030-01-01T00:00:00.990Z');
   const app = await openWindow(ws, broken, sound);

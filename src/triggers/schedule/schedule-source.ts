@@ -88,7 +88,7 @@ export class ScheduleSource implements Source<'schedule'> {
     if (host.store.get(pauseOf(workflow.id)) || due <= (host.store.get<number>(unpauseOf(workflow.id)) ?? 0)) return;
     // Workspaces share no transaction, so the one that moves the user's cursor is the one that fires.
     if (personal ? !(await this.advance(plan)) : due <= (plan.store.get<number>(plan.name) ?? 0)) return;
-    const cause = `${now - due > LATE_MS || due > first ? 'Catching up on' : 'Due'} ${clockText(due, trigger.timezone)}`;
+    const cause = `${now - due > LATE_MS ? 'Catching up on' : 'Due'} ${clockText(due, trigger.timezone)}`;
     try {
       await host.fire(armed, { cause, once: { name: `${plan.name}/${due}`, expires: now + REMEMBERED_MS } });
       plan.warning = undefined;

@@ -2,12 +2,9 @@ import { expect, onTestFinished, vi } from 'vitest';
 
 export const quick = [{ id: 'do', type: 'shell', command: 'true' }];
 
-/** Stops the time of day at `time`. Timers stay real. */
+/** Stops the time of day at `time`. Timers stay real, or `expect.poll` would move the clock on. */
 export function setClock(time) {
-  if (!vi.isFakeTimers()) {
-    vi.useFakeTimers({ toFake: ['Date'] });
-    onTestFinished(() => void vi.useRealTimers());
-  }
+  onTestFinished(() => void vi.useRealTimers());
   vi.setSystemTime(new Date(time));
 }
 

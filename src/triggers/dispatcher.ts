@@ -109,8 +109,7 @@ export class Dispatcher {
     for (const kind of Object.keys(kinds) as Trigger['kind'][]) {
       const ofKind = armed.filter(({ trigger }) => trigger.kind === kind);
       try {
-        if (ofKind.length > 0 && !this.sources.has(kind))
-          this.sources.set(kind, (await kinds[kind](this.parts.host)) as Source);
+        if (ofKind.length > 0 && !this.sources.has(kind)) this.sources.set(kind, await kinds[kind](this.parts.host));
         await this.sources.get(kind)?.arm(ofKind);
       } catch (error) {
         this.tryAgain(error);

@@ -105,3 +105,20 @@ test('an untrusted workspace fires nothing until it is trusted', async () => {
   await app.trust();
   await until(() => causes(ws)).toHaveLength(1);
 });
+
+test('a consent given in one window reaches the one that fires', async () => {
+  const ws = workspace();
+  const [first, second] = [
+    ws.define('first', { ...hourly, trigger: { schedule: '@yearly' } }),
+    ws.define('second', hourly),
+  ];
+  setClock('2030-06-01T00:30Z');
+  const leader = await openWindow(ws, first);
+  const other = await openWindow(ws, second);
+  expect(await other.firesTriggers()).toBe(false);
+  let hour = 0;
+  await until(async () => {
+    setClock(Date.UTC(2030, 5, 1, ++hour, 59, 59, 990));
+    return (await leader.runs()).map(({ workflowId }) => workflowId);
+  }).toContain('second');
+});

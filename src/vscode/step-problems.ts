@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
+import { changedInputOf } from '../model/changed-files.ts';
 import { GIVES_PROBLEMS, mayGiveProblems, MOST_PROBLEMS, type CodeProblem } from '../model/code-problems.ts';
 import { hasEnded } from '../model/events.ts';
 import type { StepView } from '../model/fold-run.ts';
@@ -25,9 +26,8 @@ function diagnosticOf({ line, column, severity, message, code }: CodeProblem, so
 
 /** The files that a run looked at, where it was told which. Undefined is the whole workspace. */
 function scopeOf({ workflow, inputs }: RunRecord, root: string): string[] | undefined {
-  const text = JSON.stringify(allSteps(workflow));
-  const read = /\bchangedFiles\b/.test(text) ? inputs.changedFiles : /\bchangedFile\b/.test(text) && inputs.changedFile;
-  const files = [read || []].flat().map((file) => resolve(root, asText(file)));
+  const input = changedInputOf(workflow);
+  const files = [(input && inputs[input]) || []].flat().map((file) => resolve(root, asText(file)));
   return files.length > 0 ? files : undefined;
 }
 

@@ -21,7 +21,13 @@ const HOOK = `triggers:
   - webhook: true
   - schedule: { type: once, at: '2099-01-31T09:30' }
 steps:
-  - { id: note, type: shell, command: touch called }
+  - id: each
+    type: iterator
+    items: [one, two]
+    runStep:
+      type: shell
+      command: echo 'src/{{inputs.item}}.txt(1,1):' warning TS1":" called {{inputs.item}}
+      problemMatcher: tsc
 `;
 
 async function freePort() {
@@ -106,11 +112,27 @@ test('triggers wait to be enabled, and then keep out of the way', async () => {
   await vscode.screenshot('triggers-inspector');
   const curl = await clipboard();
   await promisify(exec)(curl, { env: ws.env });
-  await expect.poll(() => ws.exists('called')).toBe(true);
+  await vscode.runCommand('View: Focus Problems');
+  await problem('called one').waitFor();
+  await problem('called two').waitFor();
 
   await vscode.runCommand('Baton: Regenerate Webhook Secret…');
   await vscode.quickPickItem('hook').click();
   await vscode.dialog.getByRole('button', { name: 'Regenerate' }).click();
   await expect.poll(clipboard).not.toBe(curl);
   expect(ws.read('ledger')).toBe('src/one.txt\nsrc/two.txt\nsrc/one.txt\n');
+
+  await vscode.runCommand('View: Toggle Panel Visibility');
+  await vscode.runCommand('View: Close All Editors');
+  await page.locator('iframe.webview:visible').waitFor({ state: 'hidden' });
+  await row(/^lint/).click();
+  await vscode.webview().getByText('Triggers are paused').waitFor();
+  await vscode.webview().locator('.react-flow__node[data-id="#start"]').click();
+  const another = vscode.webview().getByRole('textbox', { name: 'Pattern', exact: true });
+  await another.fill('!src/early.txt');
+  await another.press('Enter');
+  await vscode.webview().getByText('When src/*.txt is saved, except src/early.txt').waitFor();
+  await vscode.screenshot('triggers-paused');
+  await vscode.webview().getByRole('button', { name: 'Unpause' }).click();
+  await row(/^lint.*1 step/).waitFor();
 });

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { changedInputOf } from '../../model/changed-files.ts';
 import { messageOf } from '../../model/errors.ts';
-import { allSteps, type Workflow } from '../../model/workflow.ts';
 import type { Armed, TriggerHost } from '../source.ts';
 import { stampOf } from './disk.ts';
 
@@ -16,11 +16,6 @@ interface Run {
   link: number;
   /** One that is over still owns its files for one debounce, since a watcher hears of writes late. */
   over: boolean;
-}
-
-function takesOneFile(workflow: Workflow): boolean {
-  const text = JSON.stringify(allSteps(workflow), (key, value: unknown) => (key === 'description' ? undefined : value));
-  return /\bchangedFile\b/.test(text) && !/\bchangedFiles\b/.test(text);
 }
 
 /** The runs that files start for one workflow, and the files that wait for one. Its triggers share this. */
@@ -78,7 +73,7 @@ export class FileRuns {
     if (!first) return undefined;
     const [oldest, { armed }] = first;
     const { overlap } = armed.trigger;
-    const single = takesOneFile(armed.workflow);
+    const single = changedInputOf(armed.workflow) === 'changedFile';
     const busy = this.going.flatMap(({ files }) => files);
     let files = single ? [oldest] : [...this.waiting.keys()];
     if (overlap === 'parallel') {

@@ -7,7 +7,8 @@ export function isTriggered({ source }: RunSummary): boolean {
   return Object.hasOwn(triggerIcons, source);
 }
 
-/** What started a run, such as `file: src/a.ts`. */
+/** What started a run, such as `src/a.ts saved`. */
 export function describeSource({ source, cause }: RunSummary): string {
-  return cause ? `${source}: ${cause}` : source;
+  if (!cause) return source;
+  return source === 'file' || cause.toLowerCase().includes(source) ? cause : `${source}: ${cause}`;
 }

@@ -32,7 +32,7 @@ async function describe({ workspace: { app }, uri }: Chosen): Promise<string> {
   if (!triggers) throw new BatonError('no-trigger', `${id} has no trigger to enable.`);
   return [
     `${id} (${vscode.workspace.asRelativePath(uri)})`,
-    ...triggers.list.map(({ words }) => `When: ${words}`),
+    ...triggers.list.map(({ words }) => words),
     ...steps.slice(0, LISTED_STEPS).map((step) => {
       const more = step.type === 'shell' && step.command.trim().includes('\n') ? ' …' : '';
       return `• ${step.type}: ${describeStep({ ...step, description: undefined }) || step.id}${more}`;

@@ -7,6 +7,7 @@ import type { Listed } from '../listing.ts';
 import { count } from '../plain-text.ts';
 import { waitingIn } from '../questions.ts';
 import type { Services } from '../services.ts';
+import { isTriggered } from '../triggers/labels.ts';
 import { runRow } from './run-rows.ts';
 import { RunSteps } from './run-steps.ts';
 import { byFolder, createTree, errorRow, icon, type Row } from './tree.ts';
@@ -39,7 +40,9 @@ export function registerRunsView({ activeRuns }: Services): vscode.Disposable {
         await steps.catchUp(app, run.runId);
         return steps;
       };
-      return runRow(folder.uri.fsPath, run, loadSteps, index < Math.min(active.length, OPEN_RUNS));
+      // A row stays open after its run ends, and triggers make many.
+      const opens = index < Math.min(active.length, OPEN_RUNS) && (!isTriggered(run) || run.questions.length > 0);
+      return runRow(folder.uri.fsPath, run, loadSteps, opens);
     });
     return history.length > limit ? [...rows, OLDER] : rows;
   }

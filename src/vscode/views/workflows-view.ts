@@ -37,6 +37,11 @@ const TRIGGER_STATES = {
   armed: { note: undefined, icon: icon('zap') },
 };
 
+function nextDue({ triggers }: WorkflowEntry): string | undefined {
+  const next = Math.min(...(triggers?.list.flatMap((view) => view.next ?? []) ?? []));
+  return Number.isFinite(next) ? `next ${formatTime(next)}` : undefined;
+}
+
 function triggerRows(target: WorkflowTarget, { triggers }: WorkflowEntry): Row[] {
   return (triggers?.list ?? []).map(({ kind, words, next }) => {
     const armed = triggers?.state === 'armed';
@@ -44,7 +49,6 @@ function triggerRows(target: WorkflowTarget, { triggers }: WorkflowEntry): Row[]
     return {
       ...target,
       label: words,
-      description,
       tooltip: [words, description].filter(Boolean).join('\n'),
       iconPath: icon(triggerIcons[kind], armed ? undefined : 'disabledForeground'),
       contextValue: `trigger.${kind}`,
@@ -61,7 +65,7 @@ function workflowRow(workspace: Workspace, entry: WorkflowEntry): Row & Workflow
   const state = errors ? undefined : entry.triggers?.state;
   const look = unloaded ?? (state && TRIGGER_STATES[state]);
   const contextValue = [kind, state && `triggers.${state}`, hasWebhook(entry) && 'webhook'].filter(Boolean).join(' ');
-  const size = errors ? count(errors, 'error') : (look?.note ?? count(entry.stepCount, 'step'));
+  const size = errors ? count(errors, 'error') : (look?.note ?? nextDue(entry) ?? count(entry.stepCount, 'step'));
   return {
     ...target,
     // The editor remembers a row's expansion by its id, and a file that breaks should open up.

@@ -65,7 +65,7 @@ describe('completion', () => {
     [step('type: shell\n    command: "{{ steps.bu‸'), ['build', 'ask']],
     [
       step('type: shell\n    command: |\n      a\n      b {{steps.build.‸'),
-      ['stdout', 'stderr', 'exitCode', 'skipped'],
+      ['stdout', 'stderr', 'exitCode', 'problems', 'skipped'],
     ],
     [step("type: wait\n    condition: '{{ ''a'' == steps[''ask''].data.‸ }}'"), ['note']],
     [step('type: shell\n    env: { A: "{{run.‸}}" }'), ['id', 'workflowId', 'startedAt']],

@@ -2,7 +2,8 @@ import { mismatches } from '../language/json-schema.ts';
 import { BatonError, offer } from '../model/errors.ts';
 import { choices, type Answer, type Choice, type Question } from '../model/events.ts';
 import type { OpenQuestion, RunState } from '../model/fold-run.ts';
-import { interruptedKey, labelOf, stepIdOf, type Key } from '../model/keys.ts';
+import { asText } from '../model/json.ts';
+import { interruptedKey, isAside, labelOf, stepIdOf, type Key } from '../model/keys.ts';
 import type { ResumeRequest } from './api.ts';
 import { isNamed } from './run-views.ts';
 
@@ -23,6 +24,15 @@ function choiceFor({ kind, key }: Asked, choice: Choice | undefined): Choice {
 
 async function replyTo(question: Asked, { choice: wish, data }: ResumeRequest): Promise<Reply> {
   const choice = choiceFor(question, wish);
+  if (question.kind === 'question' && choice === 'answer') {
+    const texts = (Array.isArray(data) ? data : data === undefined ? [] : [data]).map(asText);
+    if (texts.length === question.parts.length) return { key: question.key, output: { choice, data: texts } };
+    const example = JSON.stringify(question.parts.map(({ options }) => options[0] ?? 'your answer'));
+    throw new BatonError(
+      'bad-answer',
+      `"${labelOf(question.key)}" needs one answer for each question, such as '${example}'.`,
+    );
+  }
   const schema = question.kind === 'approval' && choice === 'approve' ? question.schema : undefined;
   const faults = schema ? await mismatches(schema, data ?? {}) : [];
   if (faults.length === 0) return { key: question.key, output: { choice, ...(data !== undefined && { data }) } };
@@ -36,7 +46,8 @@ async function replyTo(question: Asked, { choice: wish, data }: ResumeRequest): 
 function comingQuestions(state: RunState): Asked[] {
   return [...state.steps.values()].flatMap(({ status, tries }) => {
     const last = tries.at(-1);
-    return status === 'running' && last && (!last.outcome || last.outcome.status === 'failed')
+    const atWork = status === 'running' || (status === 'suspended' && last && !state.questions.has(last.key));
+    return atWork && last && (last.outcome ? status === 'running' && last.outcome.status === 'failed' : true)
       ? [{ kind: 'interrupted', message: '', key: interruptedKey(last.key) }]
       : [];
   });
@@ -48,7 +59,8 @@ function comingQuestions(state: RunState): Asked[] {
  */
 export async function repliesFor(state: RunState, orphaned: boolean, request: ResumeRequest): Promise<Reply[]> {
   const { step, choice, data } = request;
-  const all: Asked[] = [...state.questions.values(), ...(orphaned ? comingQuestions(state) : [])];
+  const open = [...state.questions.values()];
+  const all: Asked[] = orphaned ? [...open.filter(({ key }) => !isAside(key)), ...comingQuestions(state)] : open;
   const labels = (questions: Asked[]): string[] => questions.map(({ key }) => labelOf(key));
   let meant = all;
   if (step !== undefined) {
@@ -60,6 +72,8 @@ export async function repliesFor(state: RunState, orphaned: boolean, request: Re
   const interrupted = meant.filter(({ kind }) => kind === 'interrupted');
   const others = meant.filter(({ kind }) => kind !== 'interrupted');
   const forOthers = others.length > 0 && (interrupted.length === 0 || data !== undefined || choice === 'approve');
+  // Several requests of one step have one name, so they are answered in turn.
+  if (new Set(labels(others)).size === 1) others.splice(1);
   if (forOthers && others.length > 1)
     throw new BatonError(
       'ambiguous-step',

@@ -22,6 +22,7 @@ export function createEffectHost(
     home: settings.home,
     env,
     programs: { opencode: settings.opencodePath || undefined, shell: settings.shellPath || undefined },
+    askTimeout: settings.askTimeout,
     definition: async (id) => (await catalog.get(id)).workflow,
     shared<Shared extends Resource>(create: (host: EffectHost) => Shared): Shared {
       if (!resources.has(create)) resources.set(create, create(host));

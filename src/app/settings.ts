@@ -14,6 +14,8 @@ export interface Settings {
   opencodePath: string;
   shellPath: string;
   home: string;
+  /** Milliseconds. */
+  askTimeout: number;
   webhookPort: number;
   /** Calls a minute. */
   webhookRate: number;
@@ -31,6 +33,7 @@ export const settingRecords: { [Name in keyof Settings]: { env: string; default:
   opencodePath: { env: 'BATON_OPENCODE', default: '' },
   shellPath: { env: 'BATON_SHELL', default: '' },
   home: { env: 'BATON_HOME', default: '' },
+  askTimeout: { env: 'BATON_ASK_TIMEOUT', default: 600_000 },
   webhookPort: { env: 'BATON_WEBHOOK_PORT', default: 47839 },
   webhookRate: { env: 'BATON_WEBHOOK_RATE', default: 1200 },
 };

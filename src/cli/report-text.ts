@@ -22,7 +22,9 @@ function howToAnswer({ runId, questions }: RunReport, question: OpenQuestion): s
       ['Skip it:', `${resume} --skip`],
       ['Cancel the run:', `${resume} --reject`],
     ]);
-  const fields = Object.entries(member(question.schema, 'properties') ?? {}) as [string, Json][];
+  const fields = Object.entries(
+    member(question.kind === 'approval' ? question.schema : undefined, 'properties') ?? {},
+  ) as [string, Json][];
   const shape = fields.map(([name, field]) => `"${name}": <${asText(member(field, 'type') ?? 'value')}>`).join(', ');
   return table([
     ['Approve:', shape ? `${resume} ${quoted(`{${shape}}`)}` : resume],

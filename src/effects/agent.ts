@@ -35,6 +35,7 @@ async function ask(backend: Backend, effect: Effect<'agent'>, context: EffectCon
   context.note({ sessionId: session.id });
 
   const { text, tokens, cost, failure } = await session.prompt(effect.prompt, logObserver(context.openLog()), signal);
+  context.spend({ tokens, cost });
   const output = { response: text, data: null, tokens, cost, sessionId: session.id };
   if (failure !== undefined) throw new EffectFailure(failure, output);
   return { ...output, data: answerJson(text) };

@@ -1,6 +1,8 @@
 import type { Effect, EffectType, Oversize } from '../model/effect.ts';
+import type { Answer, Aside } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { Key } from '../model/keys.ts';
+import type { Usage } from '../model/usage.ts';
 import type { Workflow } from '../model/workflow.ts';
 
 /** Collects text of any size in bounded memory. */
@@ -25,6 +27,8 @@ export interface EffectHost {
   env: NodeJS.ProcessEnv;
   /** Programs that the user named in settings. */
   programs: { opencode?: string; shell?: string };
+  /** Milliseconds that an effect's question waits for a person. */
+  askTimeout: number;
   /** The definition of a valid workflow. */
   definition(id: string): Promise<Workflow>;
   /** The one instance that `create` makes for this host, made on first need and closed with the host. */
@@ -44,6 +48,10 @@ export interface EffectContext {
   note(handle: JsonObject): void;
   /** Says that an environment variable was read, so that its value is masked from now on. */
   readEnv(name: string, value: string): void;
+  /** Asks a person, with the try's clock stopped. Undefined where nobody answered in time, or the try was aborted. */
+  ask(question: Aside): Promise<Answer | undefined>;
+  /** Says what the try has used in all so far. Reaching a bound of the run aborts `signal`. */
+  spend(total: Usage): void;
 }
 
 export interface EffectHandler<Type extends EffectType> {

@@ -1,6 +1,8 @@
+import type { Answer, Aside } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { Key } from '../model/keys.ts';
 import { limits } from '../model/limits.ts';
+import type { Usage } from '../model/usage.ts';
 import type { Capture, EffectContext, EffectHost } from './context.ts';
 import { isSecretEnv, type Masker } from './masker.ts';
 import { appender, runFile } from './run-files.ts';
@@ -14,10 +16,18 @@ export interface Site {
   note(handle: JsonObject): void;
   /** The masker has learnt a secret that a replay would not know. */
   keepSecret(value: string): void;
+  /** Undefined once `signal` has withdrawn the question. */
+  ask(question: Aside, signal: AbortSignal): Promise<Answer | undefined>;
+  /** What an earlier process recorded of this try's usage. */
+  spentBefore?: Usage;
+  spent(more: Usage): void;
 }
 
 /** The context of one try, and the function that closes its files. */
-export function openContext(site: Site, signal: AbortSignal): { context: EffectContext; close(): void } {
+export function openContext(
+  site: Site,
+  own: Pick<EffectContext, 'signal' | 'ask' | 'spend'>,
+): { context: EffectContext; close(): void } {
   const { host, runId, key, masker } = site;
   const closers: (() => void)[] = [];
   const log = appender(() => runFile(host.dataDir, runId, key, 'log'));
@@ -61,7 +71,7 @@ export function openContext(site: Site, signal: AbortSignal): { context: EffectC
     host,
     runId,
     key,
-    signal,
+    ...own,
     openLog,
     capture,
     note: (handle) => site.note(handle),

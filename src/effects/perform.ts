@@ -4,8 +4,11 @@ import { BatonError, messageOf } from '../model/errors.ts';
 import type { Outcome } from '../model/events.ts';
 import { isDeeperThan, type JsonObject } from '../model/json.ts';
 import { limits } from '../model/limits.ts';
+import { NO_USAGE, plus } from '../model/usage.ts';
+import { Asking } from './asking.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from './context.ts';
 import { Countdown } from './countdown.ts';
+import { meterOf } from './meter.ts';
 import { openContext, type Site } from './open-context.ts';
 
 const handlers: { [Type in EffectType]?: () => Promise<EffectHandler<Type>> } = {
@@ -51,12 +54,27 @@ function supervise<Output extends JsonObject | undefined>(
   work: (handler: EffectHandler<EffectType>, context: EffectContext) => Promise<Output>,
 ): Performance<Outcome | Exclude<Output, JsonObject>> {
   const controller = new AbortController();
-  let late = false;
-  const countdown = new Countdown(effect.timeoutMs, () => {
-    late = !controller.signal.aborted;
+  /** Why it was cut short, where that is a failure and no cancel. */
+  let stopped: string | undefined;
+  const stop = (reason: string): void => {
+    if (!controller.signal.aborted) stopped = reason;
     controller.abort();
+  };
+  const countdown = new Countdown(effect.timeoutMs, () => stop(timedOut(effect.timeoutMs)));
+  const asking = new Asking(site, countdown, controller.signal);
+  const meter = effect.budgets?.length ? meterOf(site.host).join(site.runId, effect.budgets, stop) : undefined;
+  let usage = site.spentBefore ?? NO_USAGE;
+  const opened = openContext(site, {
+    signal: controller.signal,
+    ask: (question) => asking.ask(question),
+    spend(total) {
+      const more = plus(total, usage, -1);
+      if (more.tokens <= 0 && more.cost <= 0) return;
+      usage = total;
+      site.spent(more);
+      meter?.add(more);
+    },
   });
-  const opened = openContext(site, controller.signal);
   const run = async (): Promise<Output> => {
     try {
       const handler = await handlerOf(effect.type);
@@ -65,14 +83,16 @@ function supervise<Output extends JsonObject | undefined>(
       if (!isDeeperThan(limits.outputNesting, output)) return output;
       throw new BatonError('too-deep', `The output is nested past the limit of ${limits.outputNesting} deep.`);
     } finally {
+      asking.end();
       countdown.pause();
+      meter?.leave();
       opened.close();
     }
   };
   const outcome = run().then(
     (output) => (output ? { status: 'done' as const, output } : (output as Exclude<Output, JsonObject>)),
     (error: unknown): Outcome => {
-      if (late) return { ...failureOf(error), error: { message: timedOut(effect.timeoutMs) } };
+      if (stopped) return { ...failureOf(error), error: { message: stopped } };
       return controller.signal.aborted ? { status: 'aborted' } : failureOf(error);
     },
   );

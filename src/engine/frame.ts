@@ -3,6 +3,7 @@ import type { Failure, Outcome, Sources } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
 import { stepKey, type Key } from '../model/keys.ts';
 import type { Step } from '../model/steps.ts';
+import type { Budget } from '../model/usage.ts';
 import type { Workflow } from '../model/workflow.ts';
 import type { Runtime } from './runtime.ts';
 
@@ -39,6 +40,8 @@ export interface Frame {
   scope: Scope;
   list?: List;
   depth: number;
+  /** Of the workflows around it that bound what they spend. */
+  budgets: Budget[];
   inputs: JsonObject;
   env: Record<string, string>;
   about: JsonObject;

@@ -35,6 +35,7 @@ export async function interpret(
     run: { runtime, outputs: new Map(), questions: new Map(), loaded: new Map(), disposable, cancel },
     scope: { halted: false },
     depth: 0,
+    budgets: [],
     inputs,
     env,
     about: { id: runId, workflowId: workflow.id, startedAt },

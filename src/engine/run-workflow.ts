@@ -3,6 +3,7 @@ import type { Step } from '../model/steps.ts';
 import type { Section, Workflow } from '../model/workflow.ts';
 import { isHalted, type Frame, type List, type Result } from './frame.ts';
 import { indexOf, runGraph } from './run-graph.ts';
+import { withBudget } from './spending.ts';
 import { withTimeLimit } from './time-limit.ts';
 
 /** Runs the steps, then `onFailure` and `finally`. The result is that of the steps alone. */
@@ -20,7 +21,7 @@ export async function runWorkflow(
   });
   const main = listOf('steps');
   const result = await withTimeLimit({ kind: 'budget', ms: workflow.timeout }, main.key, frame, (limited) =>
-    runGraph(workflow.steps, main, limited, runStep),
+    withBudget(workflow, main.key, limited, (bounded) => runGraph(workflow.steps, main, bounded, runStep)),
   );
 
   // Clean-up has a scope of its own, so that it runs after a cancel, and one failure in it does not hold back the rest.

@@ -11,6 +11,7 @@ import { iterate } from './iterate.ts';
 import { runNamed, runReturned } from './nested-workflow.ts';
 import type { Timer } from './runtime.ts';
 import { scriptView } from './script-view.ts';
+import { paying } from './spending.ts';
 import { withTimeLimit } from './time-limit.ts';
 
 const MINUTE = 60_000;
@@ -68,6 +69,7 @@ const tries: { [Type in StepType]?: Try<Type> } = {
   iterator: limited('budget', iterate),
   workflow: limited('budget', runNamed),
   eval: evaluate,
+  agent: (attempt, fields) => paying(attempt, (budgets) => perform(attempt, { ...fields, budgets })),
 };
 
 /** A type with no entry of its own is an effect. */

@@ -24,6 +24,8 @@ export interface RunRow {
   epoch: number;
   boot: string;
   wake_at: number | null;
+  tokens: number;
+  cost: number;
   lane: string | null;
   about: string;
 }
@@ -57,6 +59,8 @@ export function summaryOf(row: RunRow): RunSummary {
     startedAt: row.started_at,
     endedAt: row.ended_at ?? undefined,
     error: row.error === null ? undefined : (parseJson(row.error) as string),
+    tokens: row.tokens,
+    cost: row.cost,
     questions: JSON.parse(row.questions) as OpenQuestion[],
   };
 }

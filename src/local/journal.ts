@@ -3,6 +3,7 @@ import type { RunStatus } from '../model/events.ts';
 import type { OpenQuestion } from '../model/fold-run.ts';
 import type { Key } from '../model/keys.ts';
 import type { RunAbout } from '../model/run.ts';
+import { NO_USAGE, plus } from '../model/usage.ts';
 import type { Workflow } from '../model/workflow.ts';
 import type { Database } from './database.ts';
 import type { RunRow, StoredStart } from './history.ts';
@@ -109,12 +110,16 @@ export class Journal {
       if (!database.run(sql, seq, at, JSON.stringify(events), n, epoch, hosts.id)) return false;
       if (!standing) return true;
       const { status, questions, error, release, deadline, signalsRead } = standing;
+      const { tokens, cost } = events.reduce(
+        (sum, event) => (event.type === 'spent' ? plus(sum, event) : sum),
+        NO_USAGE,
+      );
       const ended = status !== 'running' && status !== 'suspended';
       database.run(
         `UPDATE baton_runs SET status = ?, questions = ?, error = ?, ended_at = ?, owner = ?, boot = ?,
-         wake_at = iif((SELECT count(*) FROM baton_signals WHERE run = n) > ?, 0, ?) WHERE n = ?`,
+         tokens = tokens + ?, cost = round(cost + ?, 9), wake_at = iif((SELECT count(*) FROM baton_signals WHERE run = n) > ?, 0, ?) WHERE n = ?`,
         ...[status, JSON.stringify(questions), error === undefined ? null : JSON.stringify(error), ended ? at : null],
-        ...[release ? null : hosts.id, hosts.self.boot, signalsRead, deadline ?? null, n],
+        ...[release ? null : hosts.id, hosts.self.boot, tokens, cost, signalsRead, deadline ?? null, n],
       );
       return true;
     });

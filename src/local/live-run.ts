@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { EffectHost } from '../effects/context.ts';
 import { endLeftovers } from '../effects/leftovers.ts';
-import type { Site } from '../effects/open-context.ts';
 import { interpret, type RunStart } from '../engine/interpret.ts';
 import type { Runtime, Timer } from '../engine/runtime.ts';
 import type { Effect } from '../model/effect.ts';
@@ -13,6 +12,7 @@ import type { Standing } from './journal.ts';
 import { armTimer, deadlinesOf, endAll, isWork, launchEffect, recoverEffect, type Operation } from './operation.ts';
 import { identityOf, type Recording, type Unsettled } from './recording.ts';
 import type { RunWriter } from './run-writer.ts';
+import { siteOf, type SiteRun } from './site.ts';
 import type { StoredEvent, Vault } from './vault.ts';
 
 const [RETRY_COMMIT_MS, LAST_COMMIT_TRIES] = [50, 10];
@@ -51,9 +51,23 @@ export class LiveRun implements Runtime {
   /** Open operations that are work, and outcomes on their way. With none, an open question suspends the run. */
   private busy = 0;
   private flushing = false;
+  /** Effects that wait for a person. */
+  private asking = 0;
+  private stalledAt: number | undefined;
+  private readonly forSites: SiteRun;
 
   constructor(parts: LiveRunParts) {
     this.parts = parts;
+    this.forSites = {
+      host: parts.host,
+      runId: parts.start.runId,
+      masker: parts.vault.masker,
+      record: (event) => this.record(event),
+      commit: () => void this.commit(),
+      request: (operation) => this.request(operation),
+      settle: (operation, outcome) => this.settle(operation, outcome),
+      asking: (change) => void (this.asking += change),
+    };
   }
 
   /** Starts the interpreter. With a recording, it is first brought to where that ends. */
@@ -137,7 +151,8 @@ export class LiveRun implements Runtime {
   private launch(operation: Operation): void {
     if (operation.settling) return;
     if (operation.timer) armTimer(operation, () => this.ring(operation));
-    else void launchEffect(operation, this.siteOf(operation)).then((outcome) => this.settle(operation, outcome));
+    else
+      void launchEffect(operation, siteOf(this.forSites, operation)).then((outcome) => this.settle(operation, outcome));
   }
 
   private ring(operation: Operation): void {
@@ -181,7 +196,7 @@ export class LiveRun implements Runtime {
       );
   }
 
-  private goLive({ unsettled, lastAt, idleMs }: Recording, rebooted: boolean): void {
+  private goLive({ unsettled, asides, lastAt, idleMs }: Recording, rebooted: boolean): void {
     if (this.phase === 'over' || this.ending) return;
     const stray = [...unsettled.keys()].find((key) => !this.open.has(key));
     if (stray)
@@ -189,6 +204,7 @@ export class LiveRun implements Runtime {
     this.phase = 'live';
     const gap = Math.max(0, Date.now() - lastAt);
     this.record({ type: 'status', status: 'running', idleMs: gap });
+    for (const key of asides) this.record({ type: 'settled', key, outcome: { status: 'aborted' } });
     for (const operation of this.open.values()) {
       const past = unsettled.get(operation.key);
       if (past) this.takeUp(operation, past, idleMs + gap - past.idleMs, rebooted);
@@ -198,13 +214,18 @@ export class LiveRun implements Runtime {
     this.checkSignals();
   }
 
-  private takeUp(operation: Operation, { began, at, handle }: Unsettled, idleSince: number, rebooted: boolean): void {
+  private takeUp(
+    operation: Operation,
+    { began, at, handle, usage }: Unsettled,
+    idleSince: number,
+    rebooted: boolean,
+  ): void {
     const { key, effect, timer } = operation;
     const interrupted = { status: 'interrupted', rebooted, until: began.until } as const;
     if (began.question) this.parts.writer.questions.set(key, { ...began.question, key, askedAt: at });
     if (effect)
-      void recoverEffect(operation, handle, this.siteOf(operation)).then((outcome) =>
-        this.settle(operation, outcome ?? interrupted),
+      void recoverEffect(operation, handle, { ...siteOf(this.forSites, operation), spentBefore: usage }).then(
+        (outcome) => this.settle(operation, outcome ?? interrupted),
       );
     else if (timer && rebooted && !key.endsWith('#timeout')) this.settle(operation, interrupted);
     else if (timer) {
@@ -213,19 +234,14 @@ export class LiveRun implements Runtime {
     }
   }
 
-  private siteOf({ key }: Operation): Site {
-    const { host, start, vault } = this.parts;
-    return {
-      host,
-      runId: start.runId,
-      key,
-      masker: vault.masker,
-      note: (handle) => {
-        this.record({ type: 'noted', key, handle });
-        this.commit();
-      },
-      keepSecret: (value) => this.record({ type: 'secrets', key: `${key}#secret`, values: [value] }),
-    };
+  /** Budgets count work, and stand still while all the work there is waits for a person. */
+  private pace(): void {
+    const stalled = this.asking > 0 && this.asking >= this.busy;
+    if (stalled === (this.stalledAt !== undefined)) return;
+    if (!stalled) this.record({ type: 'status', status: 'running', idleMs: Date.now() - this.stalledAt! });
+    this.stalledAt = stalled ? Date.now() : undefined;
+    for (const { countdown, settling } of this.open.values())
+      if (!settling) countdown?.[stalled ? 'pause' : 'resume']();
   }
 
   private fail(error: string): void {
@@ -250,6 +266,7 @@ export class LiveRun implements Runtime {
     // A deadline that has passed would wake the run as soon as it was parked.
     if (idle())
       for (const deadline of deadlinesOf(this.open.values())) if (deadline.until! <= Date.now()) this.ring(deadline);
+    this.pace();
     const waits = idle();
     if (this.phase === 'live' && waits !== this.suspended) {
       this.record({ type: 'status', status: waits ? 'suspended' : 'running' });

@@ -24,6 +24,8 @@ export interface Operation {
   /** Its effect was lost with a process. A cancel must not cut short the ending of what that left running. */
   recovering?: boolean;
   disarm?: () => void;
+  /** Only for a budget. */
+  countdown?: Countdown;
 }
 
 export const isWork = ({ effect, timer }: Operation): boolean => effect !== undefined || timer?.kind === 'wait';
@@ -49,7 +51,7 @@ export async function recoverEffect(
 
 export function armTimer(operation: Operation, ring: () => void): void {
   if (operation.timer?.kind === 'budget') {
-    const countdown = new Countdown(operation.until! - Date.now(), ring);
+    const countdown = (operation.countdown = new Countdown(operation.until! - Date.now(), ring));
     operation.disarm = () => countdown.pause();
   } else operation.disarm = setAlarm(operation.until!, ring);
 }

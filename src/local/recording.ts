@@ -1,6 +1,7 @@
 import type { Outcome, Report, RunEvent } from '../model/events.ts';
 import type { Json, JsonObject } from '../model/json.ts';
-import type { Key } from '../model/keys.ts';
+import { isAside, type Key } from '../model/keys.ts';
+import { NO_USAGE, plus, type Usage } from '../model/usage.ts';
 import type { StoredBatch } from './history.ts';
 import type { Keyring } from './keyring.ts';
 
@@ -9,6 +10,7 @@ export interface Unsettled {
   began: Extract<RunEvent, { type: 'began' }>;
   at: number;
   handle: JsonObject;
+  usage?: Usage;
   /** The run's idle time when it began. */
   idleMs: number;
 }
@@ -21,6 +23,8 @@ export interface Recording {
   /** In the order in which they first arrived. */
   outcomes: { key: Key; outcome: Outcome }[];
   unsettled: Map<Key, Unsettled>;
+  /** Questions of effects that were open when their process was lost. */
+  asides: Set<Key>;
   reported: Set<string>;
   secrets: Json[];
 }
@@ -38,13 +42,19 @@ export function readRecording(batches: readonly StoredBatch[], keyring: Keyring,
     idleMs: 0,
     outcomes: [],
     unsettled: new Map(),
+    asides: new Set(),
     reported: new Set(),
     secrets: [],
   };
   for (const { at, events } of batches)
     for (const stored of events) {
       const event = stored.sealed ? keyring.unseal<RunEvent>(stored.sealed) : stored;
-      if (event.type === 'began')
+      if (event.type === 'spent') {
+        const open = recording.unsettled.get(event.key);
+        if (open) open.usage = plus(open.usage ?? NO_USAGE, event);
+      } else if ((event.type === 'began' || event.type === 'settled') && isAside(event.key))
+        recording.asides[event.type === 'began' ? 'add' : 'delete'](event.key);
+      else if (event.type === 'began')
         recording.unsettled.set(event.key, { began: event, at, handle: {}, idleMs: recording.idleMs });
       else if (event.type === 'noted') Object.assign(recording.unsettled.get(event.key)?.handle ?? {}, event.handle);
       else if (event.type === 'status') recording.idleMs += event.idleMs ?? 0;

@@ -35,7 +35,7 @@ export class RunWriter {
       stored.type === 'began'
         ? stored.question !== undefined
         : stored.type === 'settled' && this.questions.delete(stored.key);
-    this.rowIsStale ||= asks || stored.type === 'status' || stored.type === 'ended';
+    this.rowIsStale ||= asks || stored.type === 'spent' || stored.type === 'status' || stored.type === 'ended';
     return stored;
   }
 

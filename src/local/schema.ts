@@ -31,6 +31,8 @@ CREATE TABLE IF NOT EXISTS baton_runs (
   epoch INTEGER NOT NULL DEFAULT 1,
   boot TEXT NOT NULL,
   wake_at INTEGER,
+  tokens INTEGER NOT NULL DEFAULT 0,
+  cost REAL NOT NULL DEFAULT 0,
   lane TEXT,
   about TEXT NOT NULL DEFAULT '{}'
 );

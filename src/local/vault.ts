@@ -39,6 +39,7 @@ export class Vault {
       }
       case 'began': {
         const question = event.question && { ...event.question, message: this.mask(event.question.message) };
+        if (question?.kind === 'question') question.parts = this.mask(question.parts);
         // Cut after masking, or the cut could leave half of a secret.
         return { ...event, question, summary: this.mask(event.summary)?.slice(0, LONGEST_SUMMARY) };
       }

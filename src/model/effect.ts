@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from './json.ts';
 import type { flowFields } from './step-record.ts';
 import type { StepSource, StepType } from './steps.ts';
+import type { Budget } from './usage.ts';
 
 /** A rendered command or URL: the author's text, and values that must stay data unless they are `raw`. */
 export type Piece = string | { value: Json; raw?: true };
@@ -26,7 +27,11 @@ export interface EffectRequests {
 export type EffectType = keyof EffectRequests;
 
 /** One try at touching the world. */
-export type Effect<Type extends EffectType = EffectType> = EffectRequests[Type] & { timeoutMs: number };
+export type Effect<Type extends EffectType = EffectType> = EffectRequests[Type] & {
+  timeoutMs: number;
+  /** The bounds on what it may spend, as they stood when it began. */
+  budgets?: Budget[];
+};
 
 /** Stands in an output for text that is too large to hold, and stays whole in `file`. */
 export type Oversize = { $oversize: true; bytes: number; file: string };

@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from './json.ts';
 import type { Key } from './keys.ts';
+import type { Usage } from './usage.ts';
 
 export const runStatuses = ['pending', 'running', 'suspended', 'completed', 'failed', 'cancelled'] as const;
 export type RunStatus = (typeof runStatuses)[number];
@@ -20,14 +21,21 @@ export type Outcome =
   /** Its process was lost before it ended. A timer says when it was due. */
   | { status: 'interrupted'; rebooted: boolean; until?: number };
 
+/** What an effect asks while it is under way. The answer to a `question` has one text for each of its parts as data. */
+export type Aside =
+  | { kind: 'permission'; message: string }
+  | { kind: 'question'; message: string; parts: { text: string; options: string[] }[] };
+
 export type Question =
   /** `schema` is a JSON Schema for the answer's data. */
-  { kind: 'approval'; message: string; schema?: JsonObject } | { kind: 'interrupted'; message: string };
+  { kind: 'approval'; message: string; schema?: JsonObject } | { kind: 'interrupted'; message: string } | Aside;
 
 /** The answers that each kind of question takes. The first goes on, and the last refuses. */
 export const choices = {
   approval: ['approve', 'reject'],
   interrupted: ['again', 'skip', 'cancel'],
+  permission: ['allow', 'always', 'deny'],
+  question: ['answer', 'decline'],
 } as const satisfies Record<Question['kind'], readonly string[]>;
 
 export type Choice = (typeof choices)[Question['kind']][number];
@@ -59,6 +67,8 @@ type Operation =
     }
   /** What recovery needs to find a try again, such as its process group or session. */
   | { type: 'noted'; key: Key; handle: JsonObject }
+  /** What a try has used since it last said. */
+  | ({ type: 'spent'; key: Key } & Usage)
   | { type: 'settled'; key: Key; outcome: Outcome }
   /** `idleMs` is the time before it in which no work was done, since the run waited for a person or had no process. */
   | { type: 'status'; status: 'running' | 'suspended'; idleMs?: number };

@@ -8,8 +8,9 @@ import {
   type StepStatus,
 } from './events.ts';
 import type { Json, JsonObject } from './json.ts';
-import { stepIdOf, stepKeyOf, type Key } from './keys.ts';
+import { isAside, stepIdOf, stepKeyOf, type Key } from './keys.ts';
 import { assemble, resultOf } from './outputs.ts';
+import { NO_USAGE, plus, type Usage } from './usage.ts';
 
 export interface TryView {
   /** Also names the try's log. */
@@ -36,6 +37,8 @@ export interface StepView {
   until?: number;
   /** What a step tells of its progress, such as an iterator's `total`. */
   detail?: JsonObject;
+  /** Of all its tries. */
+  usage?: Usage;
 }
 
 export type OpenQuestion = Question & { key: Key; askedAt: number };
@@ -47,13 +50,14 @@ export interface RunState {
   /** Steps at every depth, in the order that they started. */
   steps: Map<Key, StepView>;
   questions: Map<Key, OpenQuestion>;
+  usage: Usage;
   result?: Json;
   error?: string;
   endedAt?: number;
 }
 
 export function emptyRun(): RunState {
-  return { seq: 0, status: 'pending', steps: new Map(), questions: new Map() };
+  return { seq: 0, status: 'pending', steps: new Map(), questions: new Map(), usage: NO_USAGE };
 }
 
 function changeTry(step: StepView, key: Key, change: (old: TryView) => Partial<TryView>): Partial<StepView> {
@@ -84,8 +88,13 @@ function changeOf(state: RunState, step: StepView, event: StepEvent, at: number)
     }
     case 'noted':
       return changeTry(step, event.key, (old) => ({ handle: { ...old.handle, ...event.handle } }));
+    case 'spent':
+      state.usage = plus(state.usage, event);
+      return { usage: plus(step.usage ?? NO_USAGE, event) };
     case 'settled': {
-      const answered = state.questions.delete(event.key) && step.status === 'suspended';
+      const asksMore = (): boolean =>
+        isAside(event.key) && [...state.questions.keys()].some((key) => stepKeyOf(key) === step.key);
+      const answered = state.questions.delete(event.key) && step.status === 'suspended' && !asksMore();
       const tries = changeTry(step, event.key, () => ({ endedAt: at, outcome: event.outcome }));
       return { ...tries, until: undefined, status: answered ? 'running' : step.status };
     }

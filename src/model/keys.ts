@@ -34,6 +34,15 @@ export function interruptedKey(attempt: Key): Key {
   return `${attempt}#interrupted`;
 }
 
+/** A question that a try's effect asks. The interpreter never sees one, so it has no part in replay. */
+export function asideKey(attempt: Key, number: number): Key {
+  return `${attempt}#ask${number}`;
+}
+
+export function isAside(key: Key): boolean {
+  return key.includes('#ask');
+}
+
 /** The step that a try, a timer or a question belongs to. */
 export function stepKeyOf(key: Key): Key {
   return key.replace(/(~\d+)?(#[^/]*)?$/, '');

@@ -2,6 +2,7 @@ import type { RunStatus, StepStatus } from './events.ts';
 import type { OpenQuestion, RunState } from './fold-run.ts';
 import type { Json, JsonObject } from './json.ts';
 import { sectionKey, stepKey } from './keys.ts';
+import type { Usage } from './usage.ts';
 import { sections, type Workflow } from './workflow.ts';
 
 /** What is known of a run from its start, besides its workflow and inputs. */
@@ -11,7 +12,7 @@ export interface RunAbout {
 }
 
 /** What a list of runs shows. Times are milliseconds since 1970. */
-export interface RunSummary extends RunAbout {
+export interface RunSummary extends RunAbout, Usage {
   runId: string;
   workflowId: string;
   status: RunStatus;
@@ -78,6 +79,7 @@ export function reportOf(
     result: state.result ?? null,
     error: state.error ?? null,
     questions: [...state.questions.values()],
+    ...state.usage,
     inputs,
     source,
     cause,

@@ -57,6 +57,8 @@ export const workflowSchema = Type.Object(
     timeout: Optional(
       milliseconds(1, { description: 'Milliseconds of work that a run may take, waits for people aside.' }),
     ),
+    maxCost: Optional(Type.Number({ exclusiveMinimum: 0, description: 'Dollars that the agents of a run may spend.' })),
+    maxTokens: Optional(Type.Integer({ minimum: 1, description: 'Tokens that the agents of a run may use.' })),
     trigger: Optional(triggerSchema),
     triggers: Optional(Type.Array(triggerSchema, { description: 'Several triggers.', editor: 'json' })),
     steps: stepList('A workflow needs at least one step.', 1),

@@ -17,6 +17,11 @@ export const choiceTitles: Record<Choice, string> = {
   again: 'Run Again',
   skip: 'Skip',
   cancel: 'Cancel Run',
+  allow: 'Allow',
+  always: 'Allow for This Step',
+  deny: 'Deny',
+  answer: 'Answer',
+  decline: 'Decline',
 };
 
 export function waitingIn(lists: Listed<RunSummary>[]): Waiting[] {

@@ -13,6 +13,11 @@ const LABELS: Record<Choice, string> = {
   again: 'Run again',
   skip: 'Skip',
   cancel: 'Give up',
+  allow: 'Allow',
+  always: 'Allow for this step',
+  deny: 'Deny',
+  answer: 'Answer',
+  decline: 'Decline',
 };
 
 export function Question({ runId, question }: { runId: string; question: OpenQuestion }): ReactNode {

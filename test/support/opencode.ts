@@ -4,9 +4,26 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type ScriptedModel, startModel } from './model.ts';
 
-const OPENCODE = fileURLToPath(new URL('../../node_modules/opencode-ai/bin/opencode.exe', import.meta.url));
+export const VERSIONS = [1, 2] as const;
+export type Version = (typeof VERSIONS)[number];
 
-const DISABLED = ['MODELS_FETCH', 'AUTOUPDATE', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS', 'CLAUDE_CODE', 'EXTERNAL_SKILLS'];
+/** By path, because both packages install a command named `opencode`. */
+const PACKAGES = { 1: 'opencode-ai', 2: '@opencode/cli' };
+const programOf = (version: Version): string =>
+  fileURLToPath(new URL(`../../node_modules/${PACKAGES[version]}/bin/opencode.exe`, import.meta.url));
+
+/** Version 2 would look for these on the machine's own ports. */
+const NO_DISCOVERY = { plugins: ['ollama', 'lmstudio', 'vllm'].map((name) => `-opencode.provider.${name}`) };
+
+const DISABLED = [
+  'MODELS_FETCH',
+  'AUTOUPDATE',
+  'LSP_DOWNLOAD',
+  'DEFAULT_PLUGINS',
+  'CLAUDE_CODE',
+  'EXTERNAL_SKILLS',
+  'FREE_MODELS',
+];
 
 export interface OfflineOpenCode {
   model: ScriptedModel;
@@ -23,13 +40,13 @@ export interface OfflineOpenCode {
  *     const opencode = await offlineOpenCode();
  *     opencode.model.on('Review', call('read', { filePath: 'a.txt' }), 'Looks good.');
  */
-export async function offlineOpenCode(config: object = {}): Promise<OfflineOpenCode> {
+export async function offlineOpenCode(config: object = {}, version: Version = 1): Promise<OfflineOpenCode> {
   const model = await startModel();
   const home = await mkdtemp(path.join(tmpdir(), 'baton-opencode-'));
   const m1 = { tool_call: true, limit: { context: 200_000, output: 8000 }, cost: { input: 3, output: 15 } };
   const options = { baseURL: model.url, apiKey: 'unused' };
   const env = {
-    BATON_OPENCODE: OPENCODE,
+    BATON_OPENCODE: programOf(version),
     OPENCODE_TEST_HOME: home,
     ...Object.fromEntries(
       ['CONFIG', 'DATA', 'CACHE', 'STATE'].map((name) => [`XDG_${name}_HOME`, path.join(home, name)]),
@@ -46,6 +63,7 @@ export async function offlineOpenCode(config: object = {}): Promise<OfflineOpenC
       lsp: false,
       formatter: false,
       snapshot: false,
+      ...(version === 2 && NO_DISCOVERY),
       ...config,
     }),
   };

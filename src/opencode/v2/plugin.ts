@@ -1,0 +1,52 @@
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import { applyEdits, modify } from 'jsonc-parser';
+import writeFileAtomic from 'write-file-atomic';
+import { BatonError } from '../../model/errors.ts';
+
+export const PLUGIN_ID = 'baton-host';
+
+/**
+ * Runs inside OpenCode. A prompt has no field for `system` or `maxTokens`, so they come from the session's metadata.
+ * Work in the background would outlive its step, unseen and uncounted, so it is done in the foreground. After a
+ * cut-off answer OpenCode would ask for more, past the limit, and give only the last piece.
+ */
+const PLUGIN = `const DETACHING = ['shell', 'subagent', 'execute'];
+export default {
+  id: '${PLUGIN_ID}',
+  async setup({ session, shell, tool }) {
+    await shell.hook('create.before', ({ env }) => {
+      delete env.OPENCODE_SERVER_PASSWORD;
+      env.BATON_AGENT = '1';
+    });
+    await tool.hook('execute.before', (call) => {
+      if (DETACHING.includes(call.tool) && call.input?.background) call.input = { ...call.input, background: false };
+    });
+    await session.hook('context', async ({ sessionID, system, options, messages }) => {
+      const { parentID, metadata } = await session.get({ sessionID });
+      if (parentID || !metadata?.baton) return;
+      const last = messages.at(-1);
+      if (last?.role === 'user' && last.content[0]?.text?.startsWith('Your last response hit the output token limit'))
+        throw new Error('The answer was cut off.');
+      if (metadata.baton.system) system.push({ type: 'text', text: metadata.baton.system });
+      if (metadata.baton.maxTokens) options.maxTokens = Math.min(metadata.baton.maxTokens, options.maxTokens || Infinity);
+    });
+  },
+};
+`;
+
+/** The user's environment, with Baton's plugin added to whatever `OPENCODE_CONFIG_CONTENT` holds. */
+export async function withPlugin(env: NodeJS.ProcessEnv, stateDir: string): Promise<NodeJS.ProcessEnv> {
+  // OpenCode 2 takes a plugin's folder, and passes over a file.
+  const folder = path.join(stateDir, 'host-plugin-2');
+  await mkdir(folder, { recursive: true });
+  await writeFileAtomic(path.join(folder, 'index.js'), PLUGIN);
+  const config = env.OPENCODE_CONFIG_CONTENT?.trim() || '{}';
+  try {
+    const edits = modify(config, ['plugins', -1], folder, {});
+    // The user's `OPENCODE_PASSWORD` would take the place of the password that Baton makes up.
+    return { ...env, OPENCODE_PASSWORD: undefined, OPENCODE_CONFIG_CONTENT: applyEdits(config, edits) };
+  } catch {
+    throw new BatonError('opencode-config', 'OPENCODE_CONFIG_CONTENT must be a JSON object, and its "plugins" a list.');
+  }
+}

@@ -3,9 +3,11 @@ import { thisMachine } from '../system/find-program.ts';
 import type { Backend, Launch } from './backend.ts';
 import { configStamp } from './config-stamp.ts';
 import { findOpenCode, HOW_TO_INSTALL, versionOf } from './find-opencode.ts';
-import { startV1 } from './v1/start.ts';
 
-const BACKENDS: Record<string, (launch: Launch) => Promise<Backend>> = { 1: startV1 };
+const BACKENDS: Record<string, (launch: Launch) => Promise<Backend>> = {
+  1: async (launch) => (await import('./v1/start.ts')).startV1(launch),
+  2: async (launch) => (await import('./v2/start.ts')).startV2(launch),
+};
 
 interface Options {
   /** The program that the user named, if any. */
@@ -102,7 +104,7 @@ export async function backendOf(
   if (!start)
     throw new BatonError(
       'opencode-version',
-      `${program} is OpenCode ${version}, and Baton needs OpenCode 1. ${HOW_TO_INSTALL}`,
+      `${program} is OpenCode ${version}, and Baton needs OpenCode 1 or 2. ${HOW_TO_INSTALL}`,
     );
   return { version, start };
 }

@@ -24,7 +24,7 @@ server.on('exit', (code, signal) => {
 });
 process.stdin.resume().on('close', async () => {
   const authorization = 'Basic ' + btoa(env.OPENCODE_SERVER_USERNAME + ':' + env.OPENCODE_SERVER_PASSWORD);
-  await fetch(farewell, { method: 'POST', headers: { authorization }, signal: AbortSignal.timeout(5000) }).catch(() => {});
+  if (farewell) await fetch(farewell, { method: 'POST', headers: { authorization }, signal: AbortSignal.timeout(5000) }).catch(() => {});
   server.kill();
   setTimeout(() => server.kill('SIGKILL'), 3000);
 });
@@ -47,14 +47,14 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-/** Runs `opencode serve` on loopback, with a password. A POST to `farewellPath` must end all its sessions. */
-export async function startServer({ program, env, signal }: Launch, farewellPath: string): Promise<ServerProcess> {
+/** Runs `opencode serve` on loopback, with a password. A POST to `farewellPath` must end all its sessions, if a signal does not. */
+export async function startServer({ program, env, signal }: Launch, farewellPath = ''): Promise<ServerProcess> {
   const port = await freePort();
   signal.throwIfAborted();
   const url = `http://127.0.0.1:${port}`;
   const password = randomBytes(24).toString('hex');
   const serve = [program, 'serve', '--hostname=127.0.0.1', `--port=${port}`];
-  const guard = spawn(process.execPath, ['-e', GUARD, url + farewellPath, ...serve], {
+  const guard = spawn(process.execPath, ['-e', GUARD, farewellPath && url + farewellPath, ...serve], {
     cwd: tmpdir(),
     env: {
       ...env,

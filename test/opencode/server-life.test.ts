@@ -75,7 +75,7 @@ const says = (version: string) =>
   `#!/bin/sh\n[ "$1" = --version ] && echo "${version}" && exit\necho "No room" >&2; exit 3\n`;
 
 test.each([
-  ['OpenCode 2', says('opencode v2.2.5'), /is OpenCode 2\.2\.5, and Baton needs OpenCode 1.*npm install/],
+  ['OpenCode 3', says('opencode v3.0.1'), /is OpenCode 3\.0\.1, and Baton needs OpenCode 1 or 2.*npm install/],
   ['another program', says('hello'), /does not work as OpenCode: it gave "hello"/],
   ['a server that fails', says('1.19.5'), /OpenCode did not start.*No room.*exit code 3/s],
 ])('%s gets a clear error', async (_, script, message) => {

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { type ScriptedModel, startModel } from './model.ts';
+import { type Reply, type ScriptedModel, startModel } from './model.ts';
 
 export const VERSIONS = [1, 2] as const;
 export type Version = (typeof VERSIONS)[number];
@@ -25,7 +25,22 @@ const DISABLED = [
   'FREE_MODELS',
 ];
 
+const RENAMED: Record<string, string> = { bash: 'shell', task: 'subagent', filePath: 'path', subagent_type: 'agent' };
+const renamed = (name: string): string => RENAMED[name] ?? name;
+
+/** Lets one script serve both versions, by giving its tools and their arguments the names of version 2. */
+function forVersion2(reply: Reply | string): Reply | string {
+  if (typeof reply === 'string') return reply;
+  const calls = reply.calls?.map(({ tool, args }) => ({
+    tool: renamed(tool),
+    args: Object.fromEntries(Object.entries(args).map(([name, value]) => [renamed(name), value as unknown])),
+  }));
+  return { ...reply, calls };
+}
+
 export interface OfflineOpenCode {
+  /** This version's name for what version 1 calls `name`, such as `bash`. */
+  nameOf: (name: string) => string;
   model: ScriptedModel;
   /** Add this to the environment of `openApp`, the CLI or VS Code. */
   env: Record<string, string>;
@@ -68,7 +83,9 @@ export async function offlineOpenCode(config: object = {}, version: Version = 1)
     }),
   };
   return {
-    model,
+    nameOf: version === 2 ? renamed : (name) => name,
+    model:
+      version === 2 ? { ...model, on: (words, ...replies) => model.on(words, ...replies.map(forVersion2)) } : model,
     env,
     async close() {
       model.close();

@@ -23,7 +23,10 @@ export async function resolveRequest(
   const agent = request.agent === undefined ? agents[0] : agents.find(({ id }) => id === request.agent);
   const known = agents.filter(({ hidden }) => !hidden).map(({ id }) => id);
   if (!agent)
-    throw new BatonError('unknown-agent', `OpenCode has no agent "${request.agent}".${offer(request.agent ?? '', known)}`);
+    throw new BatonError(
+      'unknown-agent',
+      `OpenCode has no agent "${request.agent}".${offer(request.agent ?? '', known)}`,
+    );
   const [providerID = '', ...rest] = request.model?.split('/') ?? [];
   const model = request.model === undefined ? undefined : { providerID, id: rest.join('/') };
   return { agent: agent.id, model, permissions: request.readOnly ? readOnlyRules(agent) : undefined };

@@ -58,7 +58,8 @@ export class Transcript {
   /** `failure` is a reason from outside the session, and comes before its own. */
   turn(failure = this.#failure): Turn {
     const text = this.#texts.join('\n').trim();
-    if (this.#finish !== 'stop') failure ??= `The model stopped before it had finished (${this.#finish ?? 'no reason'}).`;
+    if (this.#finish !== 'stop')
+      failure ??= `The model stopped before it had finished (${this.#finish ?? 'no reason'}).`;
     if (text === '') failure ??= 'The model gave an empty answer.';
     return { text, tokens: this.#tokens, cost: Number(this.#cost.toFixed(10)), failure };
   }
@@ -87,7 +88,8 @@ export class Transcript {
   }
 
   #spend({ tokens, cost = 0 }: { tokens?: TokenUsageInfo; cost?: number }): void {
-    if (tokens) this.#tokens += tokens.input + tokens.output + tokens.reasoning + tokens.cache.read + tokens.cache.write;
+    if (tokens)
+      this.#tokens += tokens.input + tokens.output + tokens.reasoning + tokens.cache.read + tokens.cache.write;
     this.#cost += cost;
   }
 }

@@ -1,0 +1,59 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '../model/errors.ts';
+import { identify, isAlive, type ProcessIdentity } from './process-identity.ts';
+
+const POLL_MS = 25;
+
+/** Others take and drop the lock meanwhile, so finding it there, or gone, is no fault. */
+function racing<Value>(act: () => Value): Value | undefined {
+  try {
+    return act();
+  } catch (error) {
+    if (!['ENOENT', 'ENOTEMPTY', 'EEXIST', 'EPERM'].includes(codeOf(error) ?? '')) throw error;
+    return undefined;
+  }
+}
+
+function drop(lock: string, holder: string): void {
+  rmSync(join(lock, holder), { force: true });
+  racing(() => rmdirSync(lock));
+}
+
+function isLive(holder: string): boolean {
+  const [pid, started, boot] = holder.split('_');
+  const identity: ProcessIdentity = { pid: Number(pid), started: Number(started), boot: boot ?? '' };
+  return identity.pid > 0 && isAlive(identity);
+}
+
+/**
+ * Takes a lock among processes and gives the function that drops it, or nothing where it is held. The lock is a folder
+ * whose one file names its holder, so clearing a dead holder's name can never clear a live one's.
+ */
+export function tryLock(lock: string): (() => void) | undefined {
+  const holders = racing(() => readdirSync(lock));
+  if (holders?.some(isLive)) return undefined;
+  for (const dead of holders ?? []) drop(lock, dead);
+  if (existsSync(lock)) racing(() => rmdirSync(lock));
+  const { pid, started, boot } = identify(process.pid);
+  const unique = randomUUID();
+  const [holder, draft] = [[pid, started, boot, unique].join('_'), `${lock}.${unique}`];
+  mkdirSync(draft, { recursive: true });
+  writeFileSync(join(draft, holder), '');
+  racing(() => renameSync(draft, lock));
+  if (!existsSync(draft)) return () => drop(lock, holder);
+  rmSync(draft, { recursive: true });
+  return undefined;
+}
+
+export async function withLock<Value>(lock: string, work: () => Promise<Value>, signal?: AbortSignal): Promise<Value> {
+  let unlock = tryLock(lock);
+  for (; !unlock; unlock = tryLock(lock)) await sleep(POLL_MS, undefined, { signal });
+  try {
+    return await work();
+  } finally {
+    unlock();
+  }
+}

@@ -1,0 +1,32 @@
+import { entriesOf, git, type Place } from './git.ts';
+
+export interface DiffStat {
+  /** From the repository's top. A renamed file has its new name. */
+  files: string[];
+  insertions: number;
+  deletions: number;
+}
+
+/** Plumbing, which the user's settings for colours, prefixes and diff programs do not reach. */
+const DIFF = ['-c', 'core.quotePath=false', 'diff-tree', '-r'];
+
+export async function diffStat(place: Place, from: string, to: string): Promise<DiffStat> {
+  const output = await git(place, [...DIFF, '-M', '--numstat', '-z', from, to]);
+  const stat: DiffStat = { files: [], insertions: 0, deletions: 0 };
+  // A binary file has dashes for counts, and a rename has an empty name and then two more.
+  for (const [, added, removed, file] of output.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0[^\0]+\0)?([^\0]+)\0/g)) {
+    stat.files.push(file!);
+    stat.insertions += Number(added) || 0;
+    stat.deletions += Number(removed) || 0;
+  }
+  return stat;
+}
+
+export async function writeDiff(place: Place, from: string, to: string, write: (text: string) => void): Promise<void> {
+  await git(place, [...DIFF, '-M', '--patch', from, to], { write });
+}
+
+/** Every path that differs, with both names of a renamed file. */
+export async function touchedFiles(place: Place, from: string, to: string): Promise<string[]> {
+  return entriesOf(await git(place, [...DIFF, '--name-only', '-z', from, to]));
+}

@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { touchedFiles } from './diff.ts';
+import { askGit, entriesOf, git, tryGit, type Place } from './git.ts';
+import { currentBranch, headOf, isAncestor, operationInProgress, uncommitted, withIdentity } from './repository.ts';
+
+/** Files are named from the repository's top. */
+export type Landing =
+  | { status: 'merged' | 'conflicts'; files: string[] }
+  | { status: 'skipped'; reason: string; files: string[] };
+
+const TRIES = 10;
+const LOCK_PAUSE_MS = 200;
+/** After a cancel, git gets this long to finish writing files. Only a hook should take longer. */
+const GRACE_MS = 10_000;
+
+const skipped = (reason: string, files: string[] = []): Landing => ({ status: 'skipped', reason, files });
+
+async function hindrance(place: Place): Promise<string | undefined> {
+  const [operation, branch] = await Promise.all([operationInProgress(place), currentBranch(place)]);
+  if (operation) return `A ${operation} is in progress. Finish or abort it first.`;
+  return branch ? undefined : 'HEAD is detached. Check out the branch to merge into.';
+}
+
+/** The commit that HEAD should move to, made with neither the index nor the work tree. */
+async function combine(place: Place, head: string, branch: string, tip: string): Promise<string | Landing> {
+  if (await isAncestor(place, head, tip)) return tip;
+  const trial = await tryGit(place, ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', head, tip]);
+  const [tree, ...files] = entriesOf(trial.stdout);
+  if (trial.stderr.includes('usage: git merge-tree')) return skipped('Merging needs git 2.38 or later. Update git.');
+  if (!tree) return skipped(trial.stderr);
+  if (trial.code !== 0) return { status: 'conflicts', files };
+  const signing = (await askGit(place, ['config', '--type=bool', 'commit.gpgSign'])) === 'true' ? ['-S'] : [];
+  const input = `Merge branch '${branch}'\n`;
+  return git(await withIdentity(place), ['commit-tree', ...signing, '-p', head, '-p', tip, tree], { input });
+}
+
+/** A file that is staged just as `target` has it is not in the way: a merge that was killed leaves those. */
+async function inTheWay(place: Place, files: string[], target: string): Promise<string[]> {
+  const states = await uncommitted(place);
+  const touched = files.filter((file) => states.has(file));
+  if (touched.length === 0) return [];
+  const unlike = new Set(entriesOf(await git(place, ['diff-index', '--cached', '--name-only', '-z', target])));
+  return touched.filter((file) => states.get(file)![1] !== ' ' || unlike.has(file));
+}
+
+/** Git's complaint, if it has one. */
+async function fastForward(place: Place, target: string, signal: AbortSignal): Promise<string> {
+  signal.throwIfAborted();
+  const late = new AbortController();
+  const allowGrace = (): void => void setTimeout(() => late.abort(), GRACE_MS).unref();
+  signal.addEventListener('abort', allowGrace);
+  const options = ['--quiet', '--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore'];
+  const { stderr } = await tryGit(place, ['merge', ...options, target], { signal: late.signal });
+  signal.removeEventListener('abort', allowGrace);
+  return stderr;
+}
+
+/**
+ * Merges a branch into the current one. The work tree is only ever fast-forwarded to a finished commit, so there is no
+ * half-made merge to undo, and staged work stays staged.
+ */
+export async function land(place: Place, branch: string, tip: string, signal: AbortSignal): Promise<Landing> {
+  for (let tries = 1; ; tries++) {
+    const [reason, head] = await Promise.all([hindrance(place), headOf(place)]);
+    if (reason) return skipped(reason);
+    if (await isAncestor(place, tip, head)) return { status: 'merged', files: [] };
+    const target = await combine(place, head, branch, tip);
+    if (typeof target !== 'string') return target;
+    const files = await touchedFiles(place, head, target);
+    const blocked = await inTheWay(place, files, target);
+    if (blocked.length > 0) return skipped('It touches files that have uncommitted changes.', blocked);
+
+    const complaint = await fastForward(place, target, signal);
+    const now = await headOf(place);
+    if (now === target || (await isAncestor(place, target, now))) return { status: 'merged', files };
+    // An editor holds the index for a moment now and then, and the user may have just committed.
+    if (tries === TRIES || (now === head && !complaint.includes('.lock'))) return skipped(complaint);
+    await sleep(LOCK_PAUSE_MS, undefined, { signal });
+  }
+}

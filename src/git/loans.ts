@@ -1,0 +1,80 @@
+import { createHash } from 'node:crypto';
+import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { touchedFiles } from './diff.ts';
+import { entriesOf, git, type Place } from './git.ts';
+import { uncommitted, type Repository } from './repository.ts';
+
+/** The OpenCode files that a worktree has from the workspace and not from its commit, each with its fingerprint. */
+export type Loans = Record<string, string>;
+
+const SETTINGS = /(^|\/)opencode\.jsonc?$/;
+const LINK = 'link';
+const FROM_INPUT = ['--pathspec-from-file=-', '--pathspec-file-nul'];
+
+const inputOf = (files: string[]): { input: string } => ({ input: files.map((file) => `${file}\0`).join('') });
+
+function fingerprint(dir: string, file: string): string | undefined {
+  const stats = lstatSync(join(dir, file), { throwIfNoEntry: false });
+  if (!stats?.isFile()) return stats && LINK;
+  const text = readFileSync(join(dir, file), 'latin1');
+  // OpenCode adds `$schema` to the settings that it reads, which is no work of the agent's.
+  const own = SETTINGS.test(file) ? text.replace(/"\$schema"\s*:\s*"[^"]*"\s*,?|\s/g, '') : text;
+  return createHash('sha1').update(own).digest('hex');
+}
+
+/** What OpenCode reads in the workspace and the folders above it, whether git ignores it or not. */
+async function configuration(repository: Repository): Promise<string[]> {
+  const names = repository.prefix.split('/');
+  const folders = names.map((_, depth) => [...names.slice(0, depth), ''].join('/'));
+  const paths = folders.flatMap((folder) => [
+    ...['opencode.json', 'opencode.jsonc', 'AGENTS.md', '.opencode'].map((name) => `:(literal)${folder}${name}`),
+    ...['data', 'loops', 'workflows', 'node_modules'].map((name) => `:(literal,exclude)${folder}.opencode/${name}`),
+  ]);
+  const listed = entriesOf(await git(repository, ['ls-files', '-z', '--cached', '--others', '--', ...paths]));
+  const packages = folders.map((folder) => `${folder}.opencode/node_modules`);
+  return [...new Set([...listed.map((file) => file.replace(/\/$/, '')), ...packages])];
+}
+
+/** What the workspace has otherwise than the worktree, less what an agent has changed there since `base`. */
+export async function planLoans(repository: Repository, tree: Place, base: string): Promise<Loans> {
+  const loans: Loans = {};
+  for (const file of await configuration(repository)) {
+    const [ours, theirs] = [fingerprint(repository.dir, file), fingerprint(tree.dir, file)];
+    // Windows lets few users make links.
+    if (!ours || (ours === LINK && (theirs || process.platform === 'win32'))) continue;
+    if (ours !== theirs || SETTINGS.test(file)) loans[file] = ours;
+  }
+  if (Object.keys(loans).length === 0) return loans;
+  const [committed, left] = await Promise.all([touchedFiles(tree, base, 'HEAD'), uncommitted(tree)]);
+  for (const file of [...committed, ...left.keys()]) delete loans[file];
+  return loans;
+}
+
+/** An entry that is only intended, and skipped too, is seen by neither `git status` nor an agent's `git add -A`. */
+export async function lend(repository: Repository, tree: Place, loans: Loans): Promise<void> {
+  const files = Object.keys(loans);
+  if (files.length === 0) return;
+  for (const file of files) {
+    const [from, to] = [join(repository.dir, file), join(tree.dir, file)];
+    mkdirSync(dirname(to), { recursive: true });
+    rmSync(to, { force: true });
+    (loans[file] === LINK ? symlinkSync : copyFileSync)(from, to);
+  }
+  await git(tree, ['--literal-pathspecs', 'add', '--force', '--intent-to-add', ...FROM_INPUT], inputOf(files));
+  await git(tree, ['update-index', '--skip-worktree', '-z', '--stdin'], inputOf(files));
+}
+
+/** Puts back what the commit has. A lent file that the agent edited is its work, and stays. */
+export async function takeBack(tree: Place, loans: Loans): Promise<void> {
+  const files = Object.keys(loans);
+  if (files.length === 0 || !existsSync(tree.dir)) return;
+  const indexed = async (): Promise<string[]> =>
+    entriesOf(await git(tree, ['ls-files', '-z'])).filter((file) => Object.hasOwn(loans, file));
+  await git(tree, ['update-index', '--no-skip-worktree', '-z', '--stdin'], inputOf(await indexed()));
+  await git(tree, ['--literal-pathspecs', 'reset', '--quiet', ...FROM_INPUT], inputOf(files));
+  const untouched = new Set(files.filter((file) => fingerprint(tree.dir, file) === loans[file]));
+  for (const file of untouched) rmSync(join(tree.dir, file), { recursive: true });
+  const tracked = (await indexed()).filter((file) => untouched.has(file));
+  if (tracked.length > 0) await git(tree, ['checkout-index', '--index', '-z', '--stdin'], inputOf(tracked));
+}

@@ -1,0 +1,78 @@
+import { existsSync } from 'node:fs';
+import { join, posix, resolve } from 'node:path';
+import { BatonError } from '../model/errors.ts';
+import { askGit, entriesOf, git, tryGit, type Place } from './git.ts';
+
+/** The work tree that holds a workspace. `dir` is its top. */
+export interface Repository extends Place {
+  /** The workspace's path from the top: empty, or with a slash at its end. */
+  prefix: string;
+  /** The git folder that all its worktrees share. */
+  commonDir: string;
+}
+
+/** Refuses a folder that is in no repository, or in one with no commit. */
+export async function openRepository(root: string, env: NodeJS.ProcessEnv): Promise<Repository> {
+  const asked = ['--show-toplevel', '--show-prefix', '--git-common-dir', '--verify', '--quiet', 'HEAD'];
+  const { code, stdout, stderr } = await tryGit({ dir: root, env }, ['rev-parse', ...asked]);
+  const [top, prefix = '', common = ''] = stdout.split('\n');
+  const need = 'Worktrees and merges need a git repository with a commit';
+  if (!top) {
+    const reason = /not a git repository/.test(stderr) ? `${root} is in none. Run "git init" and commit.` : stderr;
+    throw new BatonError('no-repository', `${need}: ${reason}`);
+  }
+  if (code !== 0) throw new BatonError('no-repository', `${need}: ${top} has no commit yet. Make the first one.`);
+  return { dir: resolve(top), env, prefix, commonDir: resolve(root, common) };
+}
+
+/** Git names files from the top, and workflows from the workspace. */
+export function fromWorkspace({ prefix }: Repository, file: string): string {
+  return posix.relative(`/${prefix}`, `/${file}`);
+}
+
+export function headOf(place: Place): Promise<string> {
+  return git(place, ['rev-parse', '--verify', 'HEAD']);
+}
+
+/** Undefined where HEAD is detached. */
+export async function currentBranch(place: Place): Promise<string | undefined> {
+  return (await askGit(place, ['symbolic-ref', '--quiet', 'HEAD']))?.replace('refs/heads/', '');
+}
+
+/** The name is only ever part of a full ref, so it cannot be read as an option or as `main~1`. */
+export function tipOf(place: Place, branch: string, kind: 'heads' | 'remotes' = 'heads'): Promise<string | undefined> {
+  return askGit(place, ['show-ref', '--verify', '--hash', `refs/${kind}/${branch.replaceAll('\0', ' ')}`]);
+}
+
+export async function isAncestor(place: Place, commit: string, of: string): Promise<boolean> {
+  return (await askGit(place, ['merge-base', '--is-ancestor', commit, of])) !== undefined;
+}
+
+/** Each file that is staged, modified or untracked, with the two letters of its status. */
+export async function uncommitted(place: Place): Promise<Map<string, string>> {
+  const status = await git(place, ['status', '--porcelain', '-z', '--untracked-files=all', '--no-renames']);
+  return new Map(entriesOf(status).map((entry) => [entry.slice(3), entry.slice(0, 2)]));
+}
+
+const OPERATIONS = {
+  MERGE_HEAD: 'merge',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+};
+
+/** The name of what someone has begun in this work tree and not finished. */
+export async function operationInProgress(place: Place): Promise<string | undefined> {
+  const folder = await git(place, ['rev-parse', '--absolute-git-dir']);
+  return Object.entries(OPERATIONS).find(([marker]) => existsSync(join(folder, marker)))?.[1];
+}
+
+/** The same place, where a commit can be made even if git knows no name or address for the user. */
+export async function withIdentity(place: Place): Promise<Place> {
+  const env = { ...place.env };
+  for (const role of ['AUTHOR', 'COMMITTER'])
+    if (!(await askGit(place, ['var', `GIT_${role}_IDENT`])))
+      Object.assign(env, { [`GIT_${role}_NAME`]: 'Baton', [`GIT_${role}_EMAIL`]: 'baton@localhost' });
+  return { dir: place.dir, env };
+}

@@ -7,6 +7,7 @@ const LAYERS = [
   'diagram',
   'engine',
   'system',
+  'git',
   'sandbox',
   'opencode',
   'effects',

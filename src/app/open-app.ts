@@ -17,6 +17,7 @@ import { Catalog } from './catalog.ts';
 import { Changes } from './changes.ts';
 import { consentsIn } from './consents.ts';
 import { createEffectHost } from './effect-host.ts';
+import { requireNoUnmergedWork, unmergedWork } from './kept-work.ts';
 import { checkReadiness } from './readiness.ts';
 import type { Logger } from './logger.ts';
 import { Retention } from './retention.ts';
@@ -73,9 +74,10 @@ export const openApp = promised((options: AppOptions): App => {
     readLog(runFile(host.dataDir, history.fullId(runId), key, 'log'), from);
   const runLog = options.logger && new RunLog({ logger: options.logger, history, readLog: log, warn });
   const remove = (rows: RunRow[]): Promise<void> =>
-    deleteRuns(database, host.dataDir, rows).finally(() => changes.tell({ type: 'runs' }));
+    deleteRuns(database, host, rows).finally(() => changes.tell({ type: 'runs' }));
   const keepDays = settings.maxRunAge === settingRecords.maxRunAge.default ? undefined : settings.maxRunAge;
-  const retention = new Retention({ history, keepDays, spares: [], remove, warn });
+  const spares = [async ({ id }: RunRow): Promise<boolean> => (await unmergedWork(host, id)).length > 0];
+  const retention = new Retention({ history, keepDays, spares, remove, warn });
   const keyring = new Keyring(resolve(settings.home), settings.encryptionKey);
   const [hosts, store] = [new Hosts(database), new Store(database)];
   const supervisor = new Supervisor({
@@ -188,6 +190,7 @@ export const openApp = promised((options: AppOptions): App => {
       const row = history.row(runId);
       if (row.ended_at === null)
         throw new BatonError('run-active', `Run ${row.id} is still ${row.status}. Cancel it before you delete it.`);
+      await requireNoUnmergedWork(host, row.id);
       await remove([row]);
     },
     settled: async (runId) => report(await settled(runId)),

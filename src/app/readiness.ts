@@ -3,6 +3,7 @@ import { nameFaults } from '../language/inputs.ts';
 import { BatonError } from '../model/errors.ts';
 import type { Step } from '../model/steps.ts';
 import { allSteps, type Workflow } from '../model/workflow.ts';
+import { checkRepository } from './git-readiness.ts';
 
 /** The steps of a workflow and of those that it names outright, each of which must be valid and get its inputs. */
 async function reachableSteps(first: Workflow, host: EffectHost): Promise<Step[]> {
@@ -31,5 +32,5 @@ async function reachableSteps(first: Workflow, host: EffectHost): Promise<Step[]
 
 /** Throws for what a run would stumble on outside its own file, before any step has had an effect. */
 export async function checkReadiness(workflow: Workflow, host: EffectHost): Promise<void> {
-  await reachableSteps(workflow, host);
+  await checkRepository(await reachableSteps(workflow, host), host);
 }

@@ -13,7 +13,7 @@ export interface RetentionParts {
   /** The setting, where it is set. 0 keeps runs for ever. */
   keepDays: number | undefined;
   /** The reasons to keep an ended run past its age. One is enough. */
-  spares: ((row: RunRow) => boolean)[];
+  spares: ((row: RunRow) => boolean | Promise<boolean>)[];
   remove(rows: RunRow[]): Promise<void>;
   warn(message: string): void;
 }
@@ -59,6 +59,11 @@ export class Retention {
     return days !== undefined && (days === 0 || row.ended_at! > daysAgo(days));
   }
 
+  private async isSpared(row: RunRow): Promise<boolean> {
+    for (const spares of this.parts.spares) if (await spares(row)) return true;
+    return false;
+  }
+
   private async purge(): Promise<void> {
     const { parts } = this;
     const cutoff = daysAgo(parts.keepDays ?? settingRecords.maxRunAge.default);
@@ -66,7 +71,9 @@ export class Retention {
     do {
       await nextTurn();
       const page = parts.history.endedBefore(cutoff, last, RUNS_A_TRANSACTION);
-      const doomed = page.filter((row) => !this.wasMeantToLast(row) && !parts.spares.some((spares) => spares(row)));
+      const doomed: RunRow[] = [];
+      for (const row of page.filter((old) => !this.wasMeantToLast(old)))
+        if (!(await this.isSpared(row))) doomed.push(row);
       if (doomed.length > 0) await parts.remove(doomed);
       last = page[RUNS_A_TRANSACTION - 1];
     } while (last && !this.closed);

@@ -4,7 +4,7 @@ import { land, type Landing } from '../git/land.ts';
 import { fromWorkspace, headOf, isAncestor, openRepository, tipOf, uncommitted } from '../git/repository.ts';
 import type { Repository } from '../git/repository.ts';
 import { BatonError } from '../model/errors.ts';
-import { isObject, type Json } from '../model/json.ts';
+import { isObject } from '../model/json.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from './context.ts';
 import { tryLock, withLock } from './folder-lock.ts';
 import { removeIfWithin, returnLoans } from './worktree-life.ts';
@@ -15,7 +15,7 @@ type Item = { branch: string; files: string[]; reason?: string };
 const skipped = (reason: string): Landing => ({ status: 'skipped', reason, files: [] });
 
 /** Only a worktree step's outputs count inside another object: an answer or a response may have a `branch` too. */
-function branchesIn(value: Json | undefined): string[] {
+function branchesIn(value: unknown): string[] {
   if (typeof value === 'string' || typeof value === 'number') return [String(value).trim()].filter(Boolean);
   if (Array.isArray(value)) return value.flatMap(branchesIn);
   if (!isObject(value) || value.changed === false) return [];

@@ -16,6 +16,7 @@ const handlers: { [Type in EffectType]?: () => Promise<EffectHandler<Type>> } = 
   file: async () => (await import('./file.ts')).file,
   http: async () => (await import('./http.ts')).http,
   agent: async () => (await import('./agent.ts')).agent,
+  merge: async () => (await import('./merge.ts')).merge,
   eval: async () => (await import('./eval.ts')).evaluate,
   load: async () => (await import('./load.ts')).load,
 };

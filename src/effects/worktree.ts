@@ -78,15 +78,16 @@ export async function inWorktree<Output extends JsonObject | undefined>(
   work: (directory: string, context: EffectContext) => Promise<Output>,
 ): Promise<Output> {
   const { host, runId, key, signal } = context;
-  const branch = (session && branchOfSession(host, session)) || (worktree && branchFor(runId, key));
-  if (!branch) return work(host.root, context);
-  if (session && !branchOfSession(host, session))
+  const continued = session ? branchOfSession(host, session) : undefined;
+  if (!continued && !worktree) return work(host.root, context);
+  if (!continued && session)
     throw new EffectFailure('The session began in the workspace, so it cannot go on in a worktree. Remove "worktree".');
   const repository = await openRepository(host.root, host.env);
+  const branch = continued ?? branchFor(runId, key);
   const dir = folderOf(host, branch)!;
 
   async function locked(): Promise<Output> {
-    const fresh: WorktreeRecord = { dir, branch: branch as string, base: 'HEAD', runId, state: 'removed', loans: {}, sessions: [] };
+    const fresh: WorktreeRecord = { dir, branch, base: 'HEAD', runId, state: 'removed', loans: {}, sessions: [] };
     const record = readRecord(dir) ?? fresh;
     const job = { repository, record, context };
     const note = (handle: JsonObject): void => {

@@ -84,5 +84,5 @@ export function isHarmless(step: Step): boolean {
   if (step.type === 'file') return step.action === 'read';
   if (step.type === 'http') return ['GET', 'HEAD', 'OPTIONS'].includes(step.method ?? 'GET');
   if (step.type === 'agent') return step.agent === undefined;
-  return step.type === 'wait' || step.type === 'eval';
+  return step.type === 'wait' || step.type === 'eval' || step.type === 'merge';
 }

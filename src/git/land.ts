@@ -5,8 +5,7 @@ import { currentBranch, headOf, isAncestor, operationInProgress, uncommitted, wi
 
 /** Files are named from the repository's top. */
 export type Landing =
-  | { status: 'merged' | 'conflicts'; files: string[] }
-  | { status: 'skipped'; reason: string; files: string[] };
+  { status: 'merged' | 'conflicts'; files: string[] } | { status: 'skipped'; reason: string; files: string[] };
 
 const TRIES = 10;
 const LOCK_PAUSE_MS = 200;

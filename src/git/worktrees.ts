@@ -59,7 +59,8 @@ export async function holdsMoreThan(repository: Place, { dir, branch }: Worktree
     if ((await uncommitted(tree)).size > 0) return true;
     tips.push(await headOf(tree));
   }
-  for (const tip of new Set(tips)) if (tip && tip !== commit && !(await isAncestor(repository, tip, commit))) return true;
+  for (const tip of new Set(tips))
+    if (tip && tip !== commit && !(await isAncestor(repository, tip, commit))) return true;
   return false;
 }
 

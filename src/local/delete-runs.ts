@@ -1,12 +1,15 @@
 import { rm } from 'node:fs/promises';
+import type { EffectHost } from '../effects/context.ts';
 import { runFolder } from '../effects/run-files.ts';
+import { forgetRecords } from '../effects/worktree-records.ts';
 import type { Database } from './database.ts';
 import { isRunId, type RunRow } from './history.ts';
 
 /** Removes ended runs with all that is theirs. Files go first, so a crash in between leaves none that no run owns. */
-export async function deleteRuns(database: Database, dataDir: string, rows: readonly RunRow[]): Promise<void> {
+export async function deleteRuns(database: Database, host: EffectHost, rows: readonly RunRow[]): Promise<void> {
   // A database may come with a repository, so an id in it is not trusted to be a folder's name.
-  const folders = rows.filter(({ id }) => isRunId(id)).map(({ id }) => runFolder(dataDir, id));
+  const folders = rows.filter(({ id }) => isRunId(id)).map(({ id }) => runFolder(host.dataDir, id));
+  for (const { id } of rows) forgetRecords(host, id);
   await Promise.all(folders.map((folder) => rm(folder, { recursive: true, force: true, maxRetries: 2 })));
   await database.writePatiently(() => {
     for (const { n, id, definition } of rows) {

@@ -17,6 +17,7 @@ export interface EffectRequests {
   shell: Fields<'shell', { command: Piece[] }>;
   http: Fields<'http', { url: Piece[]; body?: { pieces: Piece[] } | { value: Json } }>;
   file: Fields<'file'>;
+  merge: Fields<'merge'>;
   agent: Fields<'agent'>;
   /** `steps` holds the steps that the script waits for, less those that it plainly does not read. */
   eval: Fields<'eval'> & { inputs: JsonObject; steps: JsonObject };

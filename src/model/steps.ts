@@ -4,9 +4,10 @@ import { iterator, suspend, wait, workflow } from './control-steps.ts';
 import { evaluate, file, http, shell } from './effect-steps.ts';
 import type { Field } from './fields.ts';
 import { asText, isObject, member, type Path } from './json.ts';
+import { merge } from './merge-step.ts';
 import type { StepRecord } from './step-record.ts';
 
-export const stepRecords = { shell, agent, suspend, http, file, eval: evaluate, iterator, wait, workflow };
+export const stepRecords = { shell, agent, suspend, http, file, eval: evaluate, iterator, wait, workflow, merge };
 
 export type StepType = keyof typeof stepRecords;
 

@@ -1,0 +1,113 @@
+import { existsSync, rmSync } from 'node:fs';
+import { expect, test, vi } from 'vitest';
+import { merge } from '../../src/effects/merge.ts';
+import { writtenByGit } from '../../src/triggers/file/git-writes.ts';
+import { baton } from '../support/cli.ts';
+import { workspace } from '../support/workspace.ts';
+import { put, repository } from './repository.ts';
+
+vi.setConfig({ testTimeout: 60_000 });
+const land = (repo, branches) => merge.run({ branches, failOnConflict: false }, repo.context());
+
+test('a conflict leaves no trace, the rest land, and running it again is harmless', async () => {
+  const repo = repository();
+  const edits = await Promise.all([{ 'a.txt': 'x' }, { 'a.txt': 'y' }, { 'c.txt': 'c' }, {}].map((f) => repo.edit(f)));
+  const [first, second, third] = edits.map(({ branch }) => branch);
+  const given = [null, '', {}, { data: { branch: 'no' } }, { results: edits.map((fix) => ({ fix })) }, first];
+  const conflicts = [{ branch: second, files: ['a.txt'] }];
+  const merged = [
+    { branch: first, files: ['a.txt'] },
+    { branch: third, files: ['c.txt'] },
+  ];
+  expect(await land(repo, given)).toEqual({ merged, conflicts, skipped: [] });
+  expect([repo.git('status', '-s'), repo.read('a.txt'), repo.branches()]).toEqual(['', 'x', [second, 'main']]);
+  expect(edits.slice(0, 3).map(({ worktreeDir }) => existsSync(worktreeDir))).toEqual([false, true, false]);
+  expect(await writtenByGit(repo, ['a.txt', 'c.txt'])).toEqual(new Set(['a.txt', 'c.txt']));
+
+  const head = repo.git('rev-parse', 'HEAD');
+  expect(await land(repo, edits)).toMatchObject({ merged: [{ branch: first }, { branch: third }], conflicts });
+  expect(repo.git('rev-parse', 'HEAD')).toBe(head);
+});
+
+test('uncommitted work is left as it is, and a branch that touches it is skipped', async () => {
+  const repo = repository();
+  repo.git('config', 'merge.autoStash', 'true');
+  const names = ['a.txt', 'b.txt', 'new.txt', 'ignored.txt', 'free.txt'];
+  const edits = await Promise.all(names.map((name) => repo.edit({ [name]: 'theirs' })));
+  repo.commit({ '.gitignore': 'ignored.txt' });
+  for (const name of names.slice(0, 4)) repo.write(name, 'mine');
+  repo.git('add', 'b.txt');
+  const before = repo.git('status', '-s');
+  const { merged, skipped } = await land(repo, edits);
+  expect(merged).toMatchObject([{ files: ['free.txt'] }]);
+  expect(skipped.map(({ files }) => files)).toEqual([['a.txt'], ['b.txt'], ['new.txt'], []]);
+  expect(skipped[3].reason).toContain('ignored.txt');
+  expect(names.map(repo.read)).toEqual(['mine', 'mine', 'mine', 'mine', 'theirs']);
+  expect([repo.git('status', '-s'), repo.git('stash', 'list')]).toEqual([before, '']);
+});
+
+test('says why it skips', async () => {
+  const repo = repository();
+  const reasons = async (branches) => (await land(repo, branches)).skipped.map(({ reason }) => reason).join('|');
+  const edit = await repo.edit({ 'a.txt': 'x' });
+  expect(await reasons(['--abort', 'main~0'])).toBe('There is no such branch.|There is no such branch.');
+  repo.commit({ 'a.txt': 'y' });
+  expect(() => repo.git('merge', edit.branch)).toThrow();
+  expect(await reasons(edit)).toContain('A merge is in progress');
+  repo.git('merge', '--abort');
+  expect(() => repo.git('rebase', edit.branch)).toThrow();
+  expect(await reasons(edit)).toContain('A rebase is in progress');
+  repo.git('rebase', '--abort');
+  repo.git('checkout', '--detach');
+  expect(await reasons(edit)).toContain('detached');
+  put(edit.worktreeDir, { 'more.txt': '' });
+  expect(await reasons(edit)).toContain(edit.worktreeDir);
+  await repo.edit(async (_, { handle }) => expect(await reasons(handle.worktree)).toContain('still working'));
+});
+
+test('merges that start at once all land, also on files that a killed merge had staged', async () => {
+  const repo = repository();
+  const edits = await Promise.all([1, 2, 3].map((name) => repo.edit({ [name]: 'x' })));
+  repo.git('checkout', edits[0].branch, '--', '1');
+  const outputs = await Promise.all(edits.map((edit) => land(repo, edit)));
+  expect(outputs.map(({ merged }) => merged[0].files)).toEqual([['1'], ['2'], ['3']]);
+  expect([repo.git('status', '-s'), repo.branches()]).toEqual(['', ['main']]);
+});
+
+test('the step fails on a conflict unless told otherwise, and keeps the user’s own branches', async () => {
+  const repo = repository();
+  const { branch } = await repo.edit({ 'a.txt': 'x' });
+  repo.git('checkout', '-qb', 'mine');
+  repo.commit({ 'a.txt': 'y' });
+  repo.git('checkout', 'main');
+  const step = { id: 'land', type: 'merge', branches: ['mine', branch] };
+  const { steps } = await repo.run([step]);
+  expect(steps.land).toMatchObject({ status: 'failed', output: { merged: [{ branch: 'mine' }] } });
+  expect(steps.land.error).toContain('conflicts in a.txt');
+  expect((await repo.run([{ ...step, failOnConflict: false }])).status).toBe('completed');
+  expect(repo.branches()).toContain('mine');
+});
+
+test('a process killed between two branches is carried on, and its locks hold nothing up', async () => {
+  const repo = repository();
+  const edits = await Promise.all([1, 2].map((name) => repo.edit({ [name]: 'x' })));
+  repo.define('land', [{ id: 'land', type: 'merge', branches: edits.map(({ branch }) => branch) }]);
+  repo.hook('post-merge', 'touch .git/held; while test -e .git/held; do sleep 0.05; done');
+  const killed = baton(repo, ['run', 'land']);
+  await vi.waitUntil(() => repo.exists('.git/held'), 30_000);
+  killed.child.kill('SIGKILL');
+  for (const name of ['hooks/post-merge', 'held']) rmSync(repo.path(`.git/${name}`));
+  await killed;
+  const app = await repo.open({ recover: true });
+  const report = await app.settled((await app.runs())[0].runId);
+  expect(report.steps.land.output.merged).toHaveLength(2);
+  expect([repo.git('status', '-s'), repo.branches()]).toEqual(['', ['main']]);
+});
+
+test('no repository, or no commit, is an error before the run', async () => {
+  const steps = [{ id: 'land', type: 'merge', branches: 'x' }];
+  await expect(workspace().start(steps)).rejects.toThrow(/Step "land".*git init/s);
+  const repo = repository();
+  repo.git('checkout', '--orphan', 'empty');
+  await expect(repo.start(steps)).rejects.toThrow('no commit yet');
+});

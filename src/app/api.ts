@@ -1,3 +1,4 @@
+import type { AgentOffer, SessionCommand } from '../model/agent-offer.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Batch, Choice } from '../model/events.ts';
 import type { StepView } from '../model/fold-run.ts';
@@ -90,6 +91,11 @@ export interface App {
   step(runId: string, step: string): Promise<StepView | undefined>;
   /** At most 256 kB of a try's log, from a byte offset. A negative offset counts from the end. */
   log(runId: string, tryKey: Key, from: number): Promise<LogChunk>;
+
+  /** What the user's OpenCode has. The first call starts it, and the answer is kept until its configuration changes. */
+  agentOffer(): Promise<AgentOffer>;
+  /** The command that shows an agent step's chat, live or finished. `step` is a key, label or id, or a try's key. */
+  sessionCommand(runId: string, step: string): Promise<SessionCommand>;
 
   /** Lets an untrusted workspace run things from now on. */
   trust(): Promise<void>;

@@ -203,6 +203,15 @@ export const openApp = promised((options: AppOptions): App => {
     step: promised((runId, name) => views.step(history.row(runId), name)),
     log: promised(log),
 
+    async agentOffer() {
+      requireTrust();
+      return (await import('../effects/agent-service.ts')).openCodeOf(host).offer();
+    },
+    async sessionCommand(runId, name) {
+      requireTrust();
+      return (await import('./session-command.ts')).sessionCommand(host, views.step(history.row(runId), name), name);
+    },
+
     trust: promised(() => {
       trusted = true;
       stayUp();

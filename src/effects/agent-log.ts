@@ -1,9 +1,12 @@
-import type { Observer } from '../opencode/backend.ts';
+import type { Progress } from '../opencode/backend.ts';
 
-const NOBODY = 'Nobody can be asked during this workflow step. Go on without it, and say so in your answer.';
+export interface AgentLog {
+  line(text: string): void;
+  progress(event: Progress): void;
+}
 
-/** Writes an agent's work to a step's log, and refuses what the agent would need a person for. */
-export function logObserver(log: (text: string) => void): Observer {
+/** Writes an agent's work to a step's log. */
+export function agentLog(log: (text: string) => void): AgentLog {
   let atLineStart = true;
 
   function write(text: string): void {
@@ -16,6 +19,7 @@ export function logObserver(log: (text: string) => void): Observer {
   }
 
   return {
+    line,
     progress(event) {
       switch (event.type) {
         case 'text':
@@ -29,17 +33,6 @@ export function logObserver(log: (text: string) => void): Observer {
           return line(`The provider failed: ${event.message} (retry ${event.attempt} in ${seconds} s)`);
         }
       }
-    },
-    permit({ permission, patterns }) {
-      line(
-        `Refused: the agent asked for the permission "${permission}" (${patterns.join(', ')}). ` +
-          "To grant it, allow it in the agent's OpenCode permissions.",
-      );
-      return Promise.resolve({ allow: false, reason: NOBODY });
-    },
-    answer(questions) {
-      for (const { text } of questions) line(`Not answered: the agent asked "${text}". Put the answer in the prompt.`);
-      return Promise.resolve(questions.map(() => NOBODY));
     },
   };
 }

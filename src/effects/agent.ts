@@ -1,54 +1,105 @@
-import path from 'node:path';
+import { mismatches } from '../language/json-schema.ts';
+import { isReadOnly } from '../model/agent-steps.ts';
 import type { Effect } from '../model/effect.ts';
-import type { JsonObject } from '../model/json.ts';
+import type { Json, JsonObject } from '../model/json.ts';
+import { NO_USAGE, plus } from '../model/usage.ts';
 import { answerJson } from '../opencode/answer-json.ts';
-import type { Backend } from '../opencode/backend.ts';
-import { OpenCodeService } from '../opencode/opencode-service.ts';
-import { logObserver } from './agent-log.ts';
-import { EffectFailure, type EffectContext, type EffectHandler, type EffectHost } from './context.ts';
+import type { Observer, Session } from '../opencode/backend.ts';
+import { choose } from '../opencode/choose.ts';
+import { agentLog, type AgentLog } from './agent-log.ts';
+import { askPerson } from './agent-requests.ts';
+import { unlessAborted, withBackend } from './agent-service.ts';
+import { inTurn } from './agent-turns.ts';
+import { EffectFailure, type EffectContext, type EffectHandler } from './context.ts';
 
-function createService({ programs, root, env, home }: EffectHost): OpenCodeService {
-  return new OpenCodeService({ program: programs.opencode, root, env, stateDir: path.join(home, 'opencode') });
+const SCHEMA_TRIES = 3;
+
+/** What a try notes, for recovery and for opening its chat. */
+export type AgentHandle = { sessionId: string; directory: string; serverId: string; since: number; denied?: string[] };
+
+async function readData(text: string, schema: JsonObject | undefined): Promise<{ data: Json; faults: string[] }> {
+  const data = answerJson(text);
+  if (!schema) return { data, faults: [] };
+  if (data === null && !/^\s*null\s*$/m.test(text)) return { data, faults: ['it holds no valid JSON'] };
+  return { data, faults: await mismatches(schema, data) };
 }
 
-/** Stops waiting on abort, and lets the work go on: other steps share the server that is starting. */
-function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => reject(signal.reason as Error);
-    signal.addEventListener('abort', giveUp);
-    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', giveUp));
+async function converse(
+  session: Session,
+  { prompt, schema }: Effect<'agent'>,
+  context: EffectContext,
+  log: AgentLog,
+): Promise<JsonObject> {
+  const denied: string[] = [];
+  let usage = NO_USAGE;
+  const observer: Observer = {
+    ...askPerson(context, log, (what) => {
+      denied.push(what);
+      context.note({ denied: [...denied] });
+    }),
+    progress: (event) => (event.type === 'usage' ? context.spend(plus(usage, event)) : log.progress(event)),
+  };
+  const form = `End your answer with one \`\`\`json block that fits this JSON Schema:\n${JSON.stringify(schema)}`;
+  let text = schema ? `${prompt}\n\n${form}` : prompt;
+  for (let tries = 1; ; tries++) {
+    const turn = await session.prompt(text, observer, context.signal);
+    context.spend((usage = plus(usage, turn)));
+    const output = { response: turn.text, data: null, ...usage, sessionId: session.id, denied };
+    if (turn.failure !== undefined) throw new EffectFailure(turn.failure, output);
+    const { data, faults } = await readData(turn.text, schema);
+    if (faults.length === 0) return { ...output, data };
+    const misfit = `does not fit the schema: ${faults.join('; ')}.`;
+    if (tries === SCHEMA_TRIES || context.signal.aborted)
+      throw new EffectFailure(`After ${tries} tries, the answer ${misfit}`, output);
+    log.line(`The answer ${misfit} Asking again.`);
+    text = `Your answer ${misfit}\n\n${form}`;
+  }
+}
+
+/** Asks an agent that works in `directory`. A session that is continued stays in its own. */
+export function runAgent(effect: Effect<'agent'>, context: EffectContext, directory: string): Promise<JsonObject> {
+  const { signal } = context;
+  const { session: continues, system, maxTokens } = effect;
+  if (continues === '') throw new EffectFailure('"session" is empty, so there is no conversation to continue.');
+  return withBackend(context, async (backend, serverId) => {
+    const log = agentLog(context.openLog());
+    const { notes, ...names } = choose(effect, await unlessAborted(backend.roster(directory), signal));
+    for (const note of notes) log.line(note);
+    const title = `Baton: ${context.key} (${context.runId})`;
+    const request = { ...names, directory, title, continues, system, maxTokens, readOnly: isReadOnly(effect) };
+    const talk = (session: Session): Promise<JsonObject> => {
+      const handle: AgentHandle = { sessionId: session.id, directory: session.directory, serverId, since: Date.now() };
+      context.note(handle);
+      return converse(session, effect, context, log);
+    };
+    // Taking a session up changes its permissions, so that too waits for its turn.
+    if (continues) return inTurn(context, continues, async () => talk(await backend.openSession(request)));
+    const session = await unlessAborted(backend.openSession(request), signal);
+    return inTurn(context, session.id, () => talk(session));
   });
 }
 
-async function ask(backend: Backend, effect: Effect<'agent'>, context: EffectContext): Promise<JsonObject> {
-  const { host, signal } = context;
-  const inline = effect.agent === undefined;
-  const opening = backend.openSession({
-    directory: host.root,
-    title: `Baton: ${context.key} (${context.runId})`,
-    agent: effect.agent,
-    model: effect.model,
-    system: inline ? effect.system : undefined,
-    readOnly: inline,
-  });
-  const session = await unlessAborted(opening, signal);
-  context.note({ sessionId: session.id });
-
-  const { text, tokens, cost, failure } = await session.prompt(effect.prompt, logObserver(context.openLog()), signal);
-  context.spend({ tokens, cost });
-  const output = { response: text, data: null, tokens, cost, sessionId: session.id };
-  if (failure !== undefined) throw new EffectFailure(failure, output);
-  return { ...output, data: answerJson(text) };
+/** The outputs of a lost try whose answer was whole. What it spent is counted either way. */
+export async function collectAgent(
+  effect: Effect<'agent'>,
+  handle: JsonObject,
+  context: EffectContext,
+): Promise<JsonObject | undefined> {
+  const { sessionId, directory, since, denied = [] } = handle as Partial<AgentHandle>;
+  if (sessionId === undefined) return undefined;
+  const turn = await withBackend(context, (backend) =>
+    unlessAborted(backend.collect({ id: sessionId, directory: directory! }, since!), context.signal),
+  ).catch(() => undefined);
+  if (!turn) return undefined;
+  const { text, failure, ...usage } = turn;
+  context.spend(usage);
+  const { data, faults } = await readData(text, effect.schema);
+  if (failure !== undefined || faults.length > 0) return undefined;
+  agentLog(context.openLog()).line('\nThe answer was finished before the interruption, and has been collected.');
+  return { response: text, data, ...usage, sessionId, denied };
 }
 
 export const agent: EffectHandler<'agent'> = {
-  async run(effect, context) {
-    context.signal.throwIfAborted();
-    const lease = context.host.shared(createService).lease();
-    try {
-      return await ask(await unlessAborted(lease.backend, context.signal), effect, context);
-    } finally {
-      lease.release();
-    }
-  },
+  run: (effect, context) => runAgent(effect, context, context.host.root),
+  recover: collectAgent,
 };

@@ -14,10 +14,11 @@ export class Asking {
     [this.site, this.clock, this.signal] = [site, clock, signal];
   }
 
-  async ask(question: Aside): Promise<Answer | undefined> {
-    if (this.ended || this.signal.aborted) return undefined;
+  async ask(question: Aside, withdrawn?: AbortSignal): Promise<Answer | undefined> {
+    if (this.ended || this.signal.aborted || withdrawn?.aborted) return undefined;
     const withdrawal = new AbortController();
     const deadline = new Countdown(this.site.host.askTimeout, () => withdrawal.abort());
+    withdrawn?.addEventListener('abort', () => withdrawal.abort());
     this.open.add(withdrawal);
     this.clock.pause();
     try {

@@ -48,8 +48,8 @@ export interface EffectContext {
   note(handle: JsonObject): void;
   /** Says that an environment variable was read, so that its value is masked from now on. */
   readEnv(name: string, value: string): void;
-  /** Asks a person, with the try's clock stopped. Undefined where nobody answered in time, or the try was aborted. */
-  ask(question: Aside): Promise<Answer | undefined>;
+  /** Asks a person, with the try's clock stopped. Undefined where nobody answered in time, or either signal aborted. */
+  ask(question: Aside, withdrawn?: AbortSignal): Promise<Answer | undefined>;
   /** Says what the try has used in all so far. Reaching a bound of the run aborts `signal`. */
   spend(total: Usage): void;
 }

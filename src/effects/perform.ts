@@ -67,7 +67,7 @@ function supervise<Output extends JsonObject | undefined>(
   let usage = site.spentBefore ?? NO_USAGE;
   const opened = openContext(site, {
     signal: controller.signal,
-    ask: (question) => asking.ask(question),
+    ask: (question, withdrawn) => asking.ask(question, withdrawn),
     spend(total) {
       const more = plus(total, usage, -1);
       if (more.tokens <= 0 && more.cost <= 0) return;

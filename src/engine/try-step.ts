@@ -1,4 +1,5 @@
 import { parseBoolean } from '../language/inputs.ts';
+import { isReadOnly } from '../model/agent-steps.ts';
 import { answerSchema } from '../model/answer-schema.ts';
 import type { Effect } from '../model/effect.ts';
 import { asText, isObject, member, type JsonObject } from '../model/json.ts';
@@ -83,6 +84,6 @@ export function isHarmless(step: Step): boolean {
   if (step.idempotent !== undefined) return step.idempotent;
   if (step.type === 'file') return step.action === 'read';
   if (step.type === 'http') return ['GET', 'HEAD', 'OPTIONS'].includes(step.method ?? 'GET');
-  if (step.type === 'agent') return step.agent === undefined;
+  if (step.type === 'agent') return isReadOnly(step);
   return step.type === 'wait' || step.type === 'eval' || step.type === 'merge';
 }

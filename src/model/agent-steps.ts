@@ -1,4 +1,5 @@
 import { Type } from '@sinclair/typebox';
+import { jsonObject } from './fields.ts';
 import { stepRecord } from './step-record.ts';
 
 const { Optional } = Type;
@@ -17,6 +18,7 @@ export const agent = stepRecord(
       tokens: 'The tokens used.',
       cost: 'The cost in dollars.',
       sessionId: 'The OpenCode session.',
+      denied: 'What the agent asked for and did not get.',
     },
   },
   {
@@ -26,11 +28,34 @@ export const agent = stepRecord(
     ),
     system: Optional(
       Type.String({
-        description: 'A system prompt, for a step that names no agent.',
+        description: "Instructions that are added to the agent's own.",
         template: 'text',
         editor: 'prose',
       }),
     ),
     model: Optional(Type.String({ description: 'The model, as `provider/model`.', template: 'strict' })),
+    effort: Optional(
+      Type.String({ description: 'How hard the model thinks, such as `low` or `high`.', template: 'strict' }),
+    ),
+    maxTokens: Optional(
+      Type.Integer({ minimum: 1, description: 'The most tokens that the model may write in one turn.' }),
+    ),
+    readOnly: Optional(
+      Type.Boolean({ description: 'The agent can only read and search. So it is where no agent is named.' }),
+    ),
+    session: Optional(
+      Type.String({
+        minLength: 1,
+        description: "Continues a conversation: an agent step's id, or a template that gives a session's id.",
+        template: 'strict',
+      }),
+    ),
+    schema: Optional(
+      jsonObject({ description: 'A JSON Schema that the answer must fit. The answer is then in `data`.' }),
+    ),
   },
 );
+
+export function isReadOnly(step: { agent?: string; readOnly?: boolean; worktree?: unknown }): boolean {
+  return step.readOnly ?? (step.agent === undefined && !step.worktree);
+}

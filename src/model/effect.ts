@@ -18,7 +18,8 @@ export interface EffectRequests {
   http: Fields<'http', { url: Piece[]; body?: { pieces: Piece[] } | { value: Json } }>;
   file: Fields<'file'>;
   merge: Fields<'merge'>;
-  agent: Fields<'agent'>;
+  /** With `lenient`, a model or an effort that the user lacks is passed over, and a model's name may be short. */
+  agent: Fields<'agent'> & { lenient?: boolean };
   /** `steps` holds the steps that the script waits for, less those that it plainly does not read. */
   eval: Fields<'eval'> & { inputs: JsonObject; steps: JsonObject };
   /** Finds or checks a workflow that is to run inside this run. */

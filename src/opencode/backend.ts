@@ -1,10 +1,33 @@
-/** What Baton needs of OpenCode. Each major version, having an API of its own, has a backend of its own. */
+import type { Equipment, Roster, SessionCommand } from '../model/agent-offer.ts';
+import type { Step } from '../model/steps.ts';
+import type { Usage } from '../model/usage.ts';
+
+/** One major version of OpenCode. Each has an API of its own. */
+export interface Driver {
+  start(launch: Launch): Promise<Backend>;
+  /** Why this version cannot run a step, as a sentence that says what to do. It is asked before a run starts. */
+  cannot?(step: Step): string | undefined;
+  /** Shows a session in a terminal: through `server` while it is at work there, or else from what is stored. */
+  chat(session: SessionPlace, server?: Address): Pick<SessionCommand, 'args' | 'env'>;
+}
+
+/** A running server. Its configuration never changes, so it may keep what it has read. */
 export interface Backend {
+  address: Address;
   /** Settles when the server can no longer be heard, for whatever reason. */
   ended: Promise<unknown>;
-  /** Checks the request's names, and makes a session for it. */
+  roster(directory: string): Promise<Roster>;
+  equipment(directory: string): Promise<Equipment>;
+  /** Makes a session, or takes up the one that the request `continues`. */
   openSession(request: SessionRequest): Promise<Session>;
+  /** What a session of an earlier server said and spent from the time `since` on. It calls no model. */
+  collect(session: SessionPlace, since: number): Promise<Turn>;
   close(): Promise<void>;
+}
+
+export interface Address {
+  url: string;
+  password: string;
 }
 
 export interface Launch {
@@ -16,36 +39,50 @@ export interface Launch {
   signal: AbortSignal;
 }
 
+/** Its names have been checked against the roster. */
 export interface SessionRequest {
   directory: string;
   title: string;
-  /** The user's default agent, where none is named. */
-  agent?: string;
+  /** A session's id. This request's options and permissions replace those that it had, and its directory stays. */
+  continues?: string;
+  agent: string;
   /** As `provider/model`. */
   model?: string;
+  effort?: string;
+  /** Is added to the agent's own prompt. */
   system?: string;
+  /** The most that the model may write in one turn. */
+  maxTokens?: number;
   readOnly: boolean;
 }
 
-export interface Session {
+export interface SessionPlace {
   id: string;
+  directory: string;
+}
+
+export interface Session extends SessionPlace {
   /** One prompt at a time. On abort, it returns once the session has stopped working. */
   prompt(text: string, observer: Observer, signal: AbortSignal): Promise<Turn>;
 }
 
-/** Hears from a session, and from its subagents. */
+/** Hears from a session, and from its subagents. `settled` aborts when a request is answered elsewhere, as in the chat. */
 export interface Observer {
   progress(event: Progress): void;
-  permit(request: PermissionRequest): Promise<{ allow: true } | { allow: false; reason: string }>;
+  permit(request: PermissionRequest, settled?: AbortSignal): Promise<Verdict>;
   /** Gives one answer for each question. */
-  answer(questions: Question[]): Promise<string[]>;
+  answer(questions: Question[], settled?: AbortSignal): Promise<string[]>;
 }
+
+export type Verdict = { allow: true } | { allow: false; reason: string };
 
 export type Progress =
   | { type: 'text'; text: string }
   | { type: 'tool'; tool: string; subject: string }
   | { type: 'tool-failed'; tool: string; message: string }
-  | { type: 'retry'; attempt: number; message: string; at: number };
+  | { type: 'retry'; attempt: number; message: string; at: number }
+  /** All that this prompt has used so far. */
+  | ({ type: 'usage' } & Usage);
 
 export interface PermissionRequest {
   permission: string;
@@ -58,10 +95,8 @@ export interface Question {
 }
 
 /** What came of a prompt. Tokens and cost include those of subagents. */
-export interface Turn {
+export interface Turn extends Usage {
   text: string;
-  tokens: number;
-  cost: number;
   /** Why `text` is no whole answer. */
   failure?: string;
 }

@@ -1,13 +1,18 @@
+import { randomUUID } from 'node:crypto';
+import { statSync } from 'node:fs';
+import type { AgentOffer, Roster, SessionCommand } from '../model/agent-offer.ts';
 import { BatonError } from '../model/errors.ts';
 import { thisMachine } from '../system/find-program.ts';
-import type { Backend, Launch } from './backend.ts';
+import type { Backend, Driver, SessionPlace } from './backend.ts';
 import { configStamp } from './config-stamp.ts';
+import { addressBehind, openDoor } from './door.ts';
 import { findOpenCode, HOW_TO_INSTALL, versionOf } from './find-opencode.ts';
+import { Memo } from './memo.ts';
+import { v1 } from './v1/start.ts';
 
-const BACKENDS: Record<string, (launch: Launch) => Promise<Backend>> = {
-  1: async (launch) => (await import('./v1/start.ts')).startV1(launch),
-  2: async (launch) => (await import('./v2/start.ts')).startV2(launch),
-};
+const DRIVERS: Record<string, Driver> = { 1: v1 };
+
+const IDLE_MS = 5 * 60_000;
 
 interface Options {
   /** The program that the user named, if any. */
@@ -17,31 +22,45 @@ interface Options {
   stateDir: string;
 }
 
+interface Installation {
+  program: string;
+  version: string;
+  driver: Driver;
+}
+
 interface Server {
+  /** Names it to `chat`, in any process. */
+  id: string;
   backend: Promise<Backend>;
   stamp: string;
   users: number;
+  idle?: NodeJS.Timeout;
 }
 
 /** A step's hold on the server. */
-interface Lease {
+export interface Lease {
+  serverId: string;
   backend: Promise<Backend>;
   release(): void;
 }
 
 async function stop(server: Server): Promise<void> {
+  clearTimeout(server.idle);
   const backend = await server.backend.catch(() => undefined);
   await backend?.close();
 }
 
 /**
- * Keeps one OpenCode server, started on first need. The next need replaces it if it is lost or the user's
- * configuration has changed; the steps that hold the old one finish there.
+ * Keeps one OpenCode server, started on first need and ended when idle. The next need replaces it if it is lost or the
+ * user's configuration has changed; the steps that hold the old one finish there.
  */
 export class OpenCodeService {
   readonly #options: Options;
   readonly #closing = new AbortController();
   readonly #running = new Set<Server>();
+  readonly #installations = new Memo<Installation>();
+  readonly #rosters = new Memo<Roster>();
+  readonly #offers = new Memo<AgentOffer>();
   #current: Server | undefined;
 
   constructor(options: Options) {
@@ -49,21 +68,55 @@ export class OpenCodeService {
   }
 
   lease(): Lease {
-    const stamp = configStamp(this.#options.root, this.#options.env);
+    const stamp = this.#stamp();
     if (this.#current?.stamp !== stamp) {
-      this.#current = { backend: this.#start(), stamp, users: 0 };
-      this.#track(this.#current);
-      this.#stopUnused();
+      const old = this.#current;
+      const id = randomUUID();
+      const server: Server = { id, backend: this.#start(id, () => this.#hold(server)), stamp, users: 0 };
+      this.#track((this.#current = server));
+      if (old?.users === 0) void stop(old);
     }
-    const server = this.#current;
-    server.users++;
-    return {
-      backend: server.backend,
-      release: () => {
-        server.users--;
-        this.#stopUnused();
-      },
-    };
+    return { serverId: this.#current.id, backend: this.#current.backend, release: this.#hold(this.#current) };
+  }
+
+  async using<Value>(work: (backend: Backend) => Promise<Value>): Promise<Value> {
+    const lease = this.lease();
+    try {
+      return await work(await lease.backend);
+    } finally {
+      lease.release();
+    }
+  }
+
+  async installation(): Promise<Installation> {
+    const { root, env } = this.#options;
+    const program = findOpenCode(this.#options.program, root, thisMachine(env));
+    // An upgrade replaces the file, and may change the major version.
+    const key = `${program} ${statSync(program).ctimeMs}`;
+    return this.#installations.get(key, () => backendOf(program, env, this.#closing.signal));
+  }
+
+  /** It outlasts the server, so a run's start waits for one only when the configuration is new. */
+  roster(): Promise<Roster> {
+    return this.#rosters.get(this.#stamp(), () => this.using((backend) => backend.roster(this.#options.root)));
+  }
+
+  offer(): Promise<AgentOffer> {
+    return this.#offers.get(this.#stamp(), async () => {
+      const equipping = this.using((backend) => backend.equipment(this.#options.root));
+      const [{ version }, roster, equipment] = await Promise.all([this.installation(), this.roster(), equipping]);
+      return { version, ...roster, ...equipment };
+    });
+  }
+
+  /** `serverId` is the server on which the session is at work, if it is. */
+  async chat(session: SessionPlace, serverId?: string): Promise<SessionCommand> {
+    const { stateDir, env: own } = this.#options;
+    const { program, driver } = await this.installation();
+    const { args, env } = driver.chat(session, serverId ? await addressBehind(stateDir, serverId) : undefined);
+    // These say where sessions are stored, and a terminal may have others.
+    const kept = Object.entries(own).filter(([name, value]) => value && /^(XDG|OPENCODE)_/.test(name));
+    return { program, args, env: { ...(Object.fromEntries(kept) as typeof env), ...env }, cwd: session.directory };
   }
 
   async close(): Promise<void> {
@@ -71,40 +124,51 @@ export class OpenCodeService {
     await Promise.all([...this.#running].map(stop));
   }
 
-  #track(server: Server): void {
-    const forget = (): void => {
-      if (this.#current === server) this.#current = undefined;
-      void stop(server).then(() => this.#running.delete(server));
+  #stamp(): string {
+    return configStamp(this.#options.root, this.#options.env);
+  }
+
+  #hold(server: Server): () => void {
+    clearTimeout(server.idle);
+    server.users++;
+    return () => {
+      if (--server.users > 0) return;
+      if (server === this.#current) server.idle = setTimeout(() => this.#retire(server), IDLE_MS).unref();
+      else void stop(server);
     };
+  }
+
+  #retire(server: Server): void {
+    if (this.#current === server) this.#current = undefined;
+    void stop(server).then(() => this.#running.delete(server));
+  }
+
+  #track(server: Server): void {
+    const retire = (): void => this.#retire(server);
     this.#running.add(server);
-    server.backend.then((backend) => backend.ended).then(forget, forget);
+    server.backend.then((backend) => backend.ended).then(retire, retire);
   }
 
-  #stopUnused(): void {
-    for (const server of this.#running) if (server !== this.#current && server.users === 0) void stop(server);
-  }
-
-  async #start(): Promise<Backend> {
-    const { root, env, stateDir } = this.#options;
-    const { signal } = this.#closing;
-    const program = findOpenCode(this.#options.program, root, thisMachine(env));
-    const { start } = await backendOf(program, env, signal);
-    return start({ program, env, stateDir, signal });
+  async #start(id: string, hold: () => () => void): Promise<Backend> {
+    const { env, stateDir } = this.#options;
+    const { program, driver } = await this.installation();
+    const backend = await driver.start({ program, env, stateDir, signal: this.#closing.signal });
+    const shut = await openDoor(stateDir, id, backend.address, hold).catch(async (error: unknown) => {
+      await backend.close();
+      throw error;
+    });
+    return { ...backend, close: () => (shut(), backend.close()) };
   }
 }
 
 /** Refuses a program that is not an OpenCode that Baton can drive. */
-export async function backendOf(
-  program: string,
-  env: NodeJS.ProcessEnv,
-  signal: AbortSignal,
-): Promise<{ version: string; start: NonNullable<(typeof BACKENDS)[number]> }> {
+export async function backendOf(program: string, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Installation> {
   const version = await versionOf(program, env, signal);
-  const start = BACKENDS[Number.parseInt(version)];
-  if (!start)
+  const driver = DRIVERS[Number.parseInt(version)];
+  if (!driver)
     throw new BatonError(
       'opencode-version',
-      `${program} is OpenCode ${version}, and Baton needs OpenCode 1 or 2. ${HOW_TO_INSTALL}`,
+      `${program} is OpenCode ${version}, and Baton needs OpenCode ${Object.keys(DRIVERS).join(' or ')}. ${HOW_TO_INSTALL}`,
     );
-  return { version, start };
+  return { program, version, driver };
 }

@@ -32,6 +32,7 @@ process.stdin.resume().on('close', async () => {
 
 export interface ServerProcess {
   url: string;
+  password: string;
   headers: Record<string, string>;
   /** Gives the server's last words, once it is gone. */
   ended: Promise<string>;
@@ -61,6 +62,7 @@ export async function startServer({ program, env, signal }: Launch, farewellPath
       WORKFLOW_ENCRYPTION_KEY: undefined,
       OPENCODE_SERVER_USERNAME: 'opencode',
       OPENCODE_SERVER_PASSWORD: password,
+      BATON_AGENT: '1',
       ELECTRON_RUN_AS_NODE: '1',
     },
     // Out of reach of the terminal's Ctrl+C, so that sessions are ended in order.
@@ -92,6 +94,7 @@ export async function startServer({ program, env, signal }: Launch, farewellPath
 
   return {
     url,
+    password,
     headers: { authorization: `Basic ${btoa(`opencode:${password}`)}` },
     ended,
     async stop() {

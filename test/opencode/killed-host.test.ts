@@ -12,7 +12,7 @@ const HOST = `
 import { OpenCodeService } from '../../src/opencode/opencode-service.ts';
 const [root, env] = [process.cwd(), process.env];
 const backend = await new OpenCodeService({ program: env.BATON_OPENCODE, root, env, stateDir: root }).lease().backend;
-const session = await backend.openSession({ directory: root, title: 'Test', readOnly: false });
+const session = await backend.openSession({ directory: root, title: 'Test', agent: 'build', readOnly: false });
 await session.prompt('sleepy', { progress() {} }, new AbortController().signal);
 `;
 

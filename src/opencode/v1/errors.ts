@@ -24,7 +24,8 @@ export async function dataOf<Data>(call: Promise<{ data?: Data; error?: unknown 
   );
 }
 
-export const CUT_OFF = "The answer was cut off at the model's output limit. Ask for less, or use another model.";
+export const CUT_OFF =
+  'The answer was cut off at the model\'s output limit. Ask for less, raise the step\'s "maxTokens", or use another model.';
 export const REFUSED = 'The model refused to answer: its content filter stopped it.';
 
 export function describeSessionError(error: NonNullable<AssistantMessage['error']>, model = 'the model'): string {

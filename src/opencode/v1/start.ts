@@ -1,37 +1,52 @@
-import { createOpencodeClient } from '@opencode-ai/sdk/v2/client';
-import type { Backend, Launch } from '../backend.ts';
+import { createOpencodeClient, type Agent, type OpencodeClient } from '@opencode-ai/sdk/v2/client';
+import type { Roster } from '../../model/agent-offer.ts';
+import { BatonError } from '../../model/errors.ts';
+import type { Backend, Driver, Launch } from '../backend.ts';
+import { Memo } from '../memo.ts';
 import { startServer } from '../server-process.ts';
 import { dataOf } from './errors.ts';
 import { openEventFeed } from './event-feed.ts';
 import { withPlugin } from './plugin.ts';
-import { resolveRequest } from './resolve-request.ts';
-import { runTurn } from './turn.ts';
+import { readEquipment, readRoster } from './roster.ts';
+import { collect, openSession, placeOf } from './session.ts';
 
-/** Starts OpenCode 1. (The `v2` in the SDK's path is the version of the client.) */
-export async function startV1(launch: Launch): Promise<Backend> {
+async function start(launch: Launch): Promise<Backend> {
   const server = await startServer(
     { ...launch, env: await withPlugin(launch.env, launch.stateDir) },
     '/global/dispose',
   );
-  const connection = { baseUrl: server.url, headers: server.headers };
-  const feed = await openEventFeed(createOpencodeClient(connection));
+  const clientIn = (directory?: string): OpencodeClient =>
+    createOpencodeClient({ baseUrl: server.url, headers: server.headers, directory });
+  const feed = await openEventFeed(clientIn());
+  const [agents, rosters] = [new Memo<Agent[]>(), new Memo<Roster>()];
+  const agentsIn = (directory: string): Promise<Agent[]> =>
+    agents.get(directory, () => dataOf(clientIn(directory).app.agents()));
 
   return {
+    address: { url: server.url, password: server.password },
     ended: feed.ended,
     close: () => server.stop(),
+    roster: (directory) => rosters.get(directory, () => readRoster(clientIn(directory), agentsIn(directory))),
+    equipment: (directory) => readEquipment(clientIn(directory)),
+    collect: ({ id, directory }, since) => collect(clientIn(directory), id, since),
     async openSession(request) {
-      const client = createOpencodeClient({ ...connection, directory: request.directory });
-      const { agent, model, permission } = await resolveRequest(client, request);
-      // A session without a title costs a model call to make one up.
-      const { id } = await dataOf(client.session.create({ title: request.title, permission }));
-      return {
-        id,
-        prompt(text, observer, signal) {
-          const parts = [{ type: 'text' as const, text }];
-          const prompt = { sessionID: id, agent, model, system: request.system, parts };
-          return runTurn({ client, feed, lastWords: server.ended }, prompt, observer, signal);
-        },
-      };
+      const { directory } = request.continues ? await placeOf(clientIn(request.directory), request.continues) : request;
+      const agent = (await agentsIn(directory)).find(({ name }) => name === request.agent);
+      if (!agent) throw new BatonError('unknown-agent', `OpenCode has no agent "${request.agent}" in ${directory}.`);
+      const connection = { client: clientIn(directory), feed, lastWords: server.ended };
+      return openSession(connection, { ...request, directory }, agent);
     },
   };
 }
+
+/** OpenCode 1. (The `v2` in the SDK's path is the version of the client.) */
+export const v1: Driver = {
+  start,
+  chat({ id, directory }, server) {
+    if (!server) return { args: [directory, '--session', id], env: {} as Record<string, string> };
+    return {
+      args: ['attach', server.url, '--dir', directory, '--session', id],
+      env: { OPENCODE_SERVER_USERNAME: 'opencode', OPENCODE_SERVER_PASSWORD: server.password },
+    };
+  },
+};

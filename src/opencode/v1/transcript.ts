@@ -1,4 +1,5 @@
 import type { AssistantMessage, Part, ToolPart } from '@opencode-ai/sdk/v2/client';
+import { NO_USAGE, plus, type Usage } from '../../model/usage.ts';
 import type { Progress, Turn } from '../backend.ts';
 import { CUT_OFF, describeSessionError, REFUSED } from './errors.ts';
 import type { ServerEvent } from './event-feed.ts';
@@ -18,6 +19,14 @@ function failureOf(message: AssistantMessage, text: string): string | undefined 
   return text === '' ? 'The model gave an empty answer.' : undefined;
 }
 
+function usageOf(messages: Iterable<AssistantMessage>): Usage {
+  return [...messages].reduce(
+    (sum, { tokens: { input, output, reasoning, cache }, cost }) =>
+      plus(sum, { tokens: input + output + reasoning + cache.read + cache.write, cost }),
+    NO_USAGE,
+  );
+}
+
 /** What a session and its subagents have said and spent since a prompt, put together from events. */
 export class Transcript {
   readonly #sessionId: string;
@@ -35,10 +44,7 @@ export class Transcript {
 
   add(event: ServerEvent): void {
     if (event.type === 'message.updated' && event.properties.info.role === 'assistant') {
-      const { info } = event.properties;
-      const isNewest = !this.#messages.has(info.id) || info.id === this.last?.id;
-      if (info.sessionID === this.#sessionId && isNewest) this.last = info;
-      this.#messages.set(info.id, info);
+      this.addMessage(event.properties.info);
     } else if (event.type === 'message.part.updated') {
       this.#addPart(event.properties.part);
     } else if (event.type === 'message.part.delta') {
@@ -50,6 +56,14 @@ export class Transcript {
     }
   }
 
+  addMessage(info: AssistantMessage, parts: Part[] = []): void {
+    const isNewest = !this.#messages.has(info.id) || info.id === this.last?.id;
+    if (info.sessionID === this.#sessionId && isNewest) this.last = info;
+    this.#messages.set(info.id, info);
+    for (const part of parts) this.#addPart(part);
+    this.#report({ type: 'usage', ...usageOf(this.#messages.values()) });
+  }
+
   /** `failure` is a reason from outside the messages, and comes before theirs. */
   turn(failure?: string): Turn {
     const parts = [...this.#texts.values()].filter(({ messageId }) => messageId === this.last?.id);
@@ -57,13 +71,8 @@ export class Transcript {
       .map((part) => part.text)
       .join('\n')
       .trim();
-    let [tokens, cost] = [0, 0];
-    for (const { tokens: used, cost: paid } of this.#messages.values()) {
-      tokens += used.input + used.output + used.reasoning + used.cache.read + used.cache.write;
-      cost += paid;
-    }
     failure ??= this.last ? failureOf(this.last, text) : 'OpenCode gave no answer.';
-    return { text, tokens, cost: Number(cost.toFixed(10)), failure };
+    return { text, ...usageOf(this.#messages.values()), failure };
   }
 
   #addPart(part: Part): void {

@@ -3,35 +3,19 @@ import { messageOf } from '../../model/errors.ts';
 import type { Observer, Turn } from '../backend.ts';
 import { dataOf, describeSessionError } from './errors.ts';
 import type { EventFeed, ServerEvent } from './event-feed.ts';
+import { requestRelay } from './relay.ts';
 import { Transcript } from './transcript.ts';
 
 /** How long a session that should be over may take to say its last. */
 const GRACE_MS = 10_000;
 
-interface Connection {
+export interface Connection {
   client: OpencodeClient;
   feed: EventFeed;
   lastWords: Promise<string>;
 }
 
 type Prompt = Parameters<OpencodeClient['session']['promptAsync']>[0];
-
-/** Puts a request to the observer. The reply is never "always", which would reach other sessions too. */
-async function relayRequest(client: OpencodeClient, event: ServerEvent, observer: Observer): Promise<void> {
-  if (event.type === 'permission.asked') {
-    const { id: requestID, permission, patterns } = event.properties;
-    const verdict = await observer.permit({ permission, patterns });
-    await client.permission.reply(
-      verdict.allow ? { requestID, reply: 'once' } : { requestID, reply: 'reject', message: verdict.reason },
-    );
-  } else if (event.type === 'question.asked') {
-    const { id: requestID, questions } = event.properties;
-    const answers = await observer.answer(
-      questions.map(({ question, options }) => ({ text: question, options: options.map(({ label }) => label) })),
-    );
-    await client.question.reply({ requestID, answers: answers.map((answer) => [answer]) });
-  }
-}
 
 /** Sends a prompt and follows it by events, since a request that waits for the answer is cut off after five minutes. */
 export function runTurn(
@@ -43,6 +27,7 @@ export function runTurn(
   signal.throwIfAborted();
   const { sessionID } = prompt;
   const transcript = new Transcript(sessionID, (event) => observer.progress(event));
+  const relay = requestRelay(client, observer);
   let state: 'sent' | 'working' | 'idle' = 'sent';
   let reported: string | undefined;
   let grace: NodeJS.Timeout | undefined;
@@ -90,7 +75,7 @@ export function runTurn(
       event(event) {
         transcript.add(event);
         follow(event);
-        relayRequest(client, event, observer).catch(abort);
+        relay(event).catch(abort);
         if (state !== 'idle') return;
         // After an error, the session is idle before its message is final, and before the error is told.
         if (transcript.last ? transcript.last.time.completed : (reported ?? signal.aborted)) finish();

@@ -1,0 +1,20 @@
+import { existsSync } from 'node:fs';
+import { openCodeOf } from '../effects/agent-service.ts';
+import type { AgentHandle } from '../effects/agent.ts';
+import type { EffectHost } from '../effects/context.ts';
+import type { SessionCommand } from '../model/agent-offer.ts';
+import { BatonError } from '../model/errors.ts';
+import type { StepView } from '../model/fold-run.ts';
+
+/** For the try that `name` is the key of, or else the step's last. */
+export function sessionCommand(host: EffectHost, step: StepView | undefined, name: string): Promise<SessionCommand> {
+  if (!step) throw new BatonError('unknown-step', `This run has not started a step "${name}".`);
+  const tries = step.tries.filter(({ handle }) => handle?.sessionId !== undefined);
+  const chosen = tries.find(({ key }) => key === name && key !== step.key) ?? tries.at(-1);
+  if (!chosen)
+    throw new BatonError('no-session', `"${name}" has no OpenCode session. Only an agent step that has begun has one.`);
+  const { sessionId, directory, serverId } = chosen.handle as AgentHandle;
+  // A worktree is removed once it is merged, and its chat can still be read.
+  const place = { id: sessionId, directory: existsSync(directory) ? directory : host.root };
+  return openCodeOf(host).chat(place, chosen.outcome ? undefined : serverId);
+}

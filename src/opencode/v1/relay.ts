@@ -1,0 +1,44 @@
+import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
+import type { Observer } from '../backend.ts';
+import type { ServerEvent } from './event-feed.ts';
+
+/** Puts requests to the observer. The reply is never "always", which would reach other sessions too. */
+export function requestRelay(client: OpencodeClient, observer: Observer): (event: ServerEvent) => Promise<void> {
+  const open = new Map<string, AbortController>();
+
+  function track(requestID: string): AbortSignal {
+    const settled = new AbortController();
+    open.set(requestID, settled);
+    return settled.signal;
+  }
+
+  return async (event) => {
+    switch (event.type) {
+      case 'permission.asked': {
+        const { id: requestID, permission, patterns } = event.properties;
+        const settled = track(requestID);
+        const verdict = await observer.permit({ permission, patterns }, settled);
+        if (settled.aborted) return;
+        await client.permission.reply(
+          verdict.allow ? { requestID, reply: 'once' } : { requestID, reply: 'reject', message: verdict.reason },
+        );
+        return;
+      }
+      case 'question.asked': {
+        const { id: requestID, questions } = event.properties;
+        const settled = track(requestID);
+        const answers = await observer.answer(
+          questions.map(({ question, options }) => ({ text: question, options: options.map(({ label }) => label) })),
+          settled,
+        );
+        if (!settled.aborted) await client.question.reply({ requestID, answers: answers.map((answer) => [answer]) });
+        return;
+      }
+      case 'permission.replied':
+      case 'question.replied':
+      case 'question.rejected':
+        open.get(event.properties.requestID)?.abort();
+        open.delete(event.properties.requestID);
+    }
+  };
+}

@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -13,7 +13,22 @@ const programOf = (version: Version): string =>
   fileURLToPath(new URL(`../../node_modules/${PACKAGES[version]}/bin/opencode.exe`, import.meta.url));
 
 /** Version 2 would look for these on the machine's own ports. */
-const NO_DISCOVERY = { plugins: ['ollama', 'lmstudio', 'vllm'].map((name) => `-opencode.provider.${name}`) };
+const NO_DISCOVERY = ['ollama', 'lmstudio', 'vllm'].map((name) => `-opencode.provider.${name}`);
+
+/** Version 2 waits seconds between tries, however soon the model says that it may try again. */
+const QUICK_RETRIES = `export default {
+  id: 'quick-retries',
+  setup: async ({ session }) => void (await session.hook('retry', (event) => {
+    if (event.decision.retry) event.decision = { retry: true, delay: event.error.retryAfterMs ?? 10 };
+  })),
+};`;
+
+async function pluginsOfVersion2(home: string): Promise<string[]> {
+  const folder = path.join(home, 'quick-retries');
+  await mkdir(folder);
+  await writeFile(path.join(folder, 'index.js'), QUICK_RETRIES);
+  return [...NO_DISCOVERY, folder];
+}
 
 const DISABLED = [
   'MODELS_FETCH',
@@ -78,7 +93,7 @@ export async function offlineOpenCode(config: object = {}, version: Version = 1)
       lsp: false,
       formatter: false,
       snapshot: false,
-      ...(version === 2 && NO_DISCOVERY),
+      ...(version === 2 && { plugins: await pluginsOfVersion2(home) }),
       ...config,
     }),
   };

@@ -14,11 +14,11 @@ export const PLUGIN_ID = 'baton-host';
 const PLUGIN = `const DETACHING = ['shell', 'subagent', 'execute'];
 export default {
   id: '${PLUGIN_ID}',
-  async setup({ session, shell, tool }) {
-    await shell.hook('create.before', ({ env }) => {
-      delete env.OPENCODE_SERVER_PASSWORD;
-      env.BATON_AGENT = '1';
+  async setup({ rpc, session, shell, tool }) {
+    await rpc.register({ id: '${PLUGIN_ID}', methods: { tools: { input: {}, output: {} } }, events: {} }, {
+      tools: async () => (await tool.list()).map(({ id }) => id),
     });
+    await shell.hook('create.before', ({ env }) => void delete env.OPENCODE_SERVER_PASSWORD);
     await tool.hook('execute.before', (call) => {
       if (DETACHING.includes(call.tool) && call.input?.background) call.input = { ...call.input, background: false };
     });

@@ -1,28 +1,41 @@
+import type { AgentInfo } from '@opencode/client';
+import type { Roster } from '../../model/agent-offer.ts';
+import { BatonError } from '../../model/errors.ts';
 import type { Backend, Launch } from '../backend.ts';
+import { Memo } from '../memo.ts';
 import { startServer } from '../server-process.ts';
-import { connect, replyOf } from './client.ts';
+import { connect } from './client.ts';
+import { collect } from './collect.ts';
 import { openEventFeed } from './events.ts';
 import { withPlugin } from './plugin.ts';
-import { resolveRequest } from './resolve-request.ts';
-import { runTurn } from './turn.ts';
+import { readAgents, readEquipment, readRoster } from './roster.ts';
+import { findSession, openSession } from './session.ts';
 
-/** Starts OpenCode 2, which needs no farewell: at a signal it ends its sessions and their commands. */
-export async function startV2(launch: Launch): Promise<Backend> {
+/** The server needs no farewell: at a signal it ends its sessions and their commands. */
+export async function start(launch: Launch): Promise<Backend> {
   const server = await startServer({ ...launch, env: await withPlugin(launch.env, launch.stateDir) });
   const client = connect(server);
-  const feed = await openEventFeed(client);
-  const connection = { client, feed, lastWords: server.ended };
+  const feed = await openEventFeed(client).catch(async (error: unknown) => {
+    await server.stop();
+    throw error;
+  });
+  const [agents, rosters] = [new Memo<AgentInfo[]>(), new Memo<Roster>()];
+  const agentsIn = (directory: string): Promise<AgentInfo[]> =>
+    agents.get(directory, () => readAgents(client, directory));
 
   return {
+    address: { url: server.url, password: server.password },
     ended: feed.ended,
     close: () => server.stop(),
+    roster: (directory) => rosters.get(directory, async () => readRoster(client, directory, await agentsIn(directory))),
+    equipment: (directory) => readEquipment(client, directory),
+    collect: ({ id }, since) => collect(client, id, since),
     async openSession(request) {
-      const { directory, title, system = '' } = request;
-      const settings = await resolveRequest(client, request);
-      const { id } = await replyOf(
-        client.session.create({ ...settings, location: { directory }, title, metadata: { baton: { system } } }),
-      );
-      return { id, prompt: (text, observer, signal) => runTurn(connection, { sessionID: id, text }, observer, signal) };
+      const earlier = request.continues ? await findSession(client, request.continues) : undefined;
+      const { directory } = earlier?.location ?? request;
+      const agent = (await agentsIn(directory)).find(({ id }) => id === request.agent);
+      if (!agent) throw new BatonError('unknown-agent', `OpenCode has no agent "${request.agent}" in ${directory}.`);
+      return openSession({ client, feed, lastWords: server.ended }, { ...request, directory }, agent, earlier);
     },
   };
 }

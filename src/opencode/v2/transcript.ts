@@ -1,20 +1,12 @@
-import type { OpenCodeEvent, SessionStructuredError, TokenUsageInfo } from '@opencode/client';
+import type { OpenCodeEvent, SessionStructuredError } from '@opencode/client';
+import { NO_USAGE, plus } from '../../model/usage.ts';
 import type { Progress, Turn } from '../backend.ts';
-import { CUT_OFF, REFUSED } from '../v1/errors.ts';
-
-const SUBJECT_FIELDS = ['command', 'pattern', 'path', 'url', 'description'];
-
-function subjectOf(input: Record<string, unknown>): string {
-  const subject = SUBJECT_FIELDS.map((name) => input[name]).find((value) => typeof value === 'string');
-  return subject ?? JSON.stringify(input).slice(0, 200);
-}
+import { CUT_OFF, failureAt, providerFailure, REFUSED, STOPPED, subjectOf, usageOf } from '../turn-words.ts';
+import { nameOf } from './roster.ts';
 
 function describeError({ type, message, status }: SessionStructuredError, model = 'the model'): string {
   if (type === 'provider.content-filter') return REFUSED;
-  if (!type.startsWith('provider.')) return `OpenCode failed: ${message}`;
-  const login = type === 'provider.auth' ? ' Check the key, or run "opencode auth login".' : '';
-  const what = status === undefined ? 'failed' : `answered ${status}`;
-  return `The provider of ${model} ${what}: ${message.replace(/\.?$/, '.')}${login}`;
+  return type.startsWith('provider.') ? providerFailure(model, status, message) : `OpenCode failed: ${message}`;
 }
 
 /** What a session and its subagents have said and spent since a prompt, put together from events. */
@@ -27,8 +19,7 @@ export class Transcript {
   #model: string | undefined;
   #finish: string | undefined;
   #failure: string | undefined;
-  #tokens = 0;
-  #cost = 0;
+  #usage = NO_USAGE;
 
   constructor(sessionId: string, report: (event: Progress) => void) {
     this.#sessionId = sessionId;
@@ -51,23 +42,23 @@ export class Transcript {
       }
       case 'session.step.ended':
       case 'session.step.failed':
-        return this.#spend(event.data);
+      case 'session.compaction.ended':
+        this.#usage = plus(this.#usage, usageOf(event.data));
+        return this.#report({ type: 'usage', ...this.#usage });
     }
   }
 
   /** `failure` is a reason from outside the session, and comes before its own. */
   turn(failure = this.#failure): Turn {
     const text = this.#texts.join('\n').trim();
-    if (this.#finish !== 'stop')
-      failure ??= `The model stopped before it had finished (${this.#finish ?? 'no reason'}).`;
-    if (text === '') failure ??= 'The model gave an empty answer.';
-    return { text, tokens: this.#tokens, cost: Number(this.#cost.toFixed(10)), failure };
+    return { text, ...this.#usage, failure: failure ?? failureAt(this.#finish, text) };
   }
 
   #addOwn({ type, data }: OpenCodeEvent): void {
     if (type === 'session.step.started') {
       this.#texts = [];
-      this.#model = `${data.model.providerID}/${data.model.id}`;
+      this.#model = nameOf(data.model);
+      this.#finish = undefined;
     } else if (type === 'session.text.delta') {
       this.#texts[data.ordinal] = (this.#texts[data.ordinal] ?? '') + data.delta;
       this.#report({ type: 'text', text: data.delta });
@@ -79,17 +70,11 @@ export class Transcript {
     } else if (type === 'session.execution.failed') {
       this.#failure ??= describeError(data.error, this.#model);
     } else if (type === 'session.execution.interrupted') {
-      this.#failure ??= 'The session was stopped before it answered.';
+      this.#failure ??= STOPPED;
     }
   }
 
   #toolOf({ id }: { id: string }): string {
     return this.#tools.get(id) ?? 'tool';
-  }
-
-  #spend({ tokens, cost = 0 }: { tokens?: TokenUsageInfo; cost?: number }): void {
-    if (tokens)
-      this.#tokens += tokens.input + tokens.output + tokens.reasoning + tokens.cache.read + tokens.cache.write;
-    this.#cost += cost;
   }
 }

@@ -2,12 +2,10 @@ import type { OpenCodeClient, OpenCodeEvent } from '@opencode/client';
 import { messageOf } from '../../model/errors.ts';
 import type { Observer, Turn } from '../backend.ts';
 import type { EventFeed } from '../event-feed.ts';
+import { GRACE_MS } from '../turn-words.ts';
 import { replyOf } from './client.ts';
-import { relayRequest } from './requests.ts';
+import { requestRelay } from './relay.ts';
 import { Transcript } from './transcript.ts';
-
-/** How long a session that was told to stop may take over it. */
-const GRACE_MS = 10_000;
 
 export interface Connection {
   client: OpenCodeClient;
@@ -26,6 +24,7 @@ export function runTurn(
 ): Promise<Turn> {
   signal.throwIfAborted();
   const transcript = new Transcript(prompt.sessionID, (event) => observer.progress(event));
+  const relay = requestRelay(client, observer);
   const working = new Set([prompt.sessionID]);
   let grace: NodeJS.Timeout | undefined;
 
@@ -61,7 +60,7 @@ export function runTurn(
       event(event) {
         transcript.add(event);
         follow(event);
-        relayRequest(client, event, observer).catch(abort);
+        relay(event).catch(abort);
       },
       lost: () => void lastWords.then((words) => finish(`OpenCode stopped while the agent was working. ${words}`)),
     });

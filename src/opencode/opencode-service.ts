@@ -9,8 +9,9 @@ import { addressBehind, openDoor } from './door.ts';
 import { findOpenCode, HOW_TO_INSTALL, versionOf } from './find-opencode.ts';
 import { Memo } from './memo.ts';
 import { v1 } from './v1/start.ts';
+import { v2 } from './v2/driver.ts';
 
-const DRIVERS: Record<string, Driver> = { 1: v1 };
+const DRIVERS: Record<string, Driver> = { 1: v1, 2: v2 };
 
 const IDLE_MS = 5 * 60_000;
 

@@ -35,8 +35,7 @@ async function modelFor(
     return { providerID, id: rest.join('/'), variant: effort };
   }
   if (agent.model) return { ...agent.model, variant: effort ?? agent.model.variant };
-  const usual =
-    earlier?.model ?? (effort && (await replyOf(client.model.default({ location: { directory } }))).data);
+  const usual = earlier?.model ?? (effort && (await replyOf(client.model.default({ location: { directory } }))).data);
   return usual ? { providerID: usual.providerID, id: usual.id, variant: effort } : undefined;
 }
 

@@ -1,4 +1,4 @@
-export interface Listener<Event> {
+interface Listener<Event> {
   event(event: Event): void;
   /** No more events will come. */
   lost(): void;
@@ -11,7 +11,7 @@ export interface EventFeed<Event> {
 }
 
 /** The session that an event is about, and the subagent that it starts, if any. */
-export interface Address {
+export interface Route {
   session?: string;
   child?: string;
 }
@@ -19,14 +19,14 @@ export interface Address {
 /** One stream for the whole server. It is live when this returns, so no event of a later prompt is missed. */
 export async function openFeed<Event>(
   stream: AsyncIterator<Event>,
-  addressOf: (event: Event) => Address,
+  routeOf: (event: Event) => Route,
 ): Promise<EventFeed<Event>> {
   const listeners = new Map<string | undefined, Listener<Event>>();
   await stream.next();
 
   async function pump(): Promise<void> {
     for (let next = await stream.next(); !next.done; next = await stream.next()) {
-      const { session, child } = addressOf(next.value);
+      const { session, child } = routeOf(next.value);
       const listener = listeners.get(session);
       if (listener && child) listeners.set(child, listener);
       listener?.event(next.value);

@@ -1,5 +1,6 @@
 import type { AssistantMessage } from '@opencode-ai/sdk/v2/client';
 import { BatonError, messageOf } from '../../model/errors.ts';
+import { CUT_OFF, providerFailure, REFUSED, SIGN_IN, STOPPED } from '../turn-words.ts';
 
 interface ErrorBody {
   name?: string;
@@ -24,26 +25,18 @@ export async function dataOf<Data>(call: Promise<{ data?: Data; error?: unknown 
   );
 }
 
-export const CUT_OFF =
-  'The answer was cut off at the model\'s output limit. Ask for less, raise the step\'s "maxTokens", or use another model.';
-export const REFUSED = 'The model refused to answer: its content filter stopped it.';
-
 export function describeSessionError(error: NonNullable<AssistantMessage['error']>, model = 'the model'): string {
-  const login = ' Check the key, or run "opencode auth login".';
   switch (error.name) {
-    case 'APIError': {
-      const { statusCode, message } = error.data;
-      const what = statusCode === undefined ? 'failed' : `answered ${statusCode}`;
-      return `The provider of ${model} ${what}: ${message.replace(/\.?$/, '.')}${statusCode === 401 ? login : ''}`;
-    }
+    case 'APIError':
+      return providerFailure(model, error.data.statusCode, error.data.message);
     case 'ProviderAuthError':
-      return `OpenCode is not signed in to ${error.data.providerID}: ${error.data.message}${login}`;
+      return `OpenCode is not signed in to ${error.data.providerID}: ${error.data.message}${SIGN_IN}`;
     case 'MessageOutputLengthError':
       return CUT_OFF;
     case 'ContentFilterError':
       return REFUSED;
     case 'MessageAbortedError':
-      return 'The session was stopped before it answered.';
+      return STOPPED;
     default:
       return describeBody(error);
   }

@@ -1,22 +1,17 @@
 import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
 import type { Observer } from '../backend.ts';
+import { OpenRequests } from '../open-requests.ts';
 import type { ServerEvent } from './event-feed.ts';
 
 /** Puts requests to the observer. The reply is never "always", which would reach other sessions too. */
 export function requestRelay(client: OpencodeClient, observer: Observer): (event: ServerEvent) => Promise<void> {
-  const open = new Map<string, AbortController>();
-
-  function track(requestID: string): AbortSignal {
-    const settled = new AbortController();
-    open.set(requestID, settled);
-    return settled.signal;
-  }
+  const open = new OpenRequests();
 
   return async (event) => {
     switch (event.type) {
       case 'permission.asked': {
         const { id: requestID, permission, patterns } = event.properties;
-        const settled = track(requestID);
+        const settled = open.track(requestID);
         const verdict = await observer.permit({ permission, patterns }, settled);
         if (settled.aborted) return;
         await client.permission.reply(
@@ -26,7 +21,7 @@ export function requestRelay(client: OpencodeClient, observer: Observer): (event
       }
       case 'question.asked': {
         const { id: requestID, questions } = event.properties;
-        const settled = track(requestID);
+        const settled = open.track(requestID);
         const answers = await observer.answer(
           questions.map(({ question, options }) => ({ text: question, options: options.map(({ label }) => label) })),
           settled,
@@ -37,8 +32,7 @@ export function requestRelay(client: OpencodeClient, observer: Observer): (event
       case 'permission.replied':
       case 'question.replied':
       case 'question.rejected':
-        open.get(event.properties.requestID)?.abort();
-        open.delete(event.properties.requestID);
+        open.settle(event.properties.requestID);
     }
   };
 }

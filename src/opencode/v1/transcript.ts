@@ -1,30 +1,17 @@
-import type { AssistantMessage, Part, ToolPart } from '@opencode-ai/sdk/v2/client';
+import type { AssistantMessage, Part } from '@opencode-ai/sdk/v2/client';
 import { NO_USAGE, plus, type Usage } from '../../model/usage.ts';
 import type { Progress, Turn } from '../backend.ts';
-import { CUT_OFF, describeSessionError, REFUSED } from './errors.ts';
+import { failureAt, subjectOf, usageOf } from '../turn-words.ts';
+import { describeSessionError } from './errors.ts';
 import type { ServerEvent } from './event-feed.ts';
-
-const SUBJECT_FIELDS = ['command', 'filePath', 'pattern', 'url', 'description'];
-
-function subjectOf({ state: { input } }: ToolPart): string {
-  const subject = SUBJECT_FIELDS.map((name) => input[name]).find((value) => typeof value === 'string');
-  return subject ?? JSON.stringify(input).slice(0, 200);
-}
 
 function failureOf(message: AssistantMessage, text: string): string | undefined {
   if (message.error) return describeSessionError(message.error, `${message.providerID}/${message.modelID}`);
-  if (message.finish === 'length') return CUT_OFF;
-  if (message.finish === 'content-filter') return REFUSED;
-  if (message.finish !== 'stop') return `The model stopped before it had finished (${message.finish ?? 'no reason'}).`;
-  return text === '' ? 'The model gave an empty answer.' : undefined;
+  return failureAt(message.finish, text);
 }
 
-function usageOf(messages: Iterable<AssistantMessage>): Usage {
-  return [...messages].reduce(
-    (sum, { tokens: { input, output, reasoning, cache }, cost }) =>
-      plus(sum, { tokens: input + output + reasoning + cache.read + cache.write, cost }),
-    NO_USAGE,
-  );
+function totalOf(messages: Iterable<AssistantMessage>): Usage {
+  return [...messages].reduce((sum, message) => plus(sum, usageOf(message)), NO_USAGE);
 }
 
 /** What a session and its subagents have said and spent since a prompt, put together from events. */
@@ -61,7 +48,7 @@ export class Transcript {
     if (info.sessionID === this.#sessionId && isNewest) this.last = info;
     this.#messages.set(info.id, info);
     for (const part of parts) this.#addPart(part);
-    this.#report({ type: 'usage', ...usageOf(this.#messages.values()) });
+    this.#report({ type: 'usage', ...totalOf(this.#messages.values()) });
   }
 
   /** `failure` is a reason from outside the messages, and comes before theirs. */
@@ -72,7 +59,7 @@ export class Transcript {
       .join('\n')
       .trim();
     failure ??= this.last ? failureOf(this.last, text) : 'OpenCode gave no answer.';
-    return { text, ...usageOf(this.#messages.values()), failure };
+    return { text, ...totalOf(this.#messages.values()), failure };
   }
 
   #addPart(part: Part): void {
@@ -80,7 +67,8 @@ export class Transcript {
     if (part.type === 'text' && part.sessionID === this.#sessionId) {
       this.#texts.set(part.id, { messageId: part.messageID, text: part.text });
     } else if (part.type === 'tool' && part.state.status !== 'pending') {
-      if (!this.#announced.has(part.id)) this.#report({ type: 'tool', tool: part.tool, subject: subjectOf(part) });
+      if (!this.#announced.has(part.id))
+        this.#report({ type: 'tool', tool: part.tool, subject: subjectOf(part.state.input) });
       this.#announced.add(part.id);
       if (part.state.status === 'error')
         this.#report({ type: 'tool-failed', tool: part.tool, message: part.state.error });

@@ -1,13 +1,11 @@
 import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
 import { messageOf } from '../../model/errors.ts';
 import type { Observer, Turn } from '../backend.ts';
+import { GRACE_MS } from '../turn-words.ts';
 import { dataOf, describeSessionError } from './errors.ts';
 import type { EventFeed, ServerEvent } from './event-feed.ts';
 import { requestRelay } from './relay.ts';
 import { Transcript } from './transcript.ts';
-
-/** How long a session that should be over may take to say its last. */
-const GRACE_MS = 10_000;
 
 export interface Connection {
   client: OpencodeClient;

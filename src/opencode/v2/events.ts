@@ -1,7 +1,7 @@
 import type { OpenCodeClient, OpenCodeEvent } from '@opencode/client';
-import { type Address, type EventFeed, openFeed } from '../event-feed.ts';
+import { type Route, type EventFeed, openFeed } from '../event-feed.ts';
 
-function addressOf(event: OpenCodeEvent): Address {
+function routeOf(event: OpenCodeEvent): Route {
   if (event.type === 'session.created') return { session: event.data.parentID, child: event.data.sessionID };
   if (event.type === 'form.created') return { session: event.data.form.sessionID };
   const session = (event.data as { sessionID?: string } | undefined)?.sessionID;
@@ -11,5 +11,5 @@ function addressOf(event: OpenCodeEvent): Address {
 }
 
 export function openEventFeed(client: OpenCodeClient): Promise<EventFeed<OpenCodeEvent>> {
-  return openFeed(client.event.subscribe()[Symbol.asyncIterator](), addressOf);
+  return openFeed(client.event.subscribe()[Symbol.asyncIterator](), routeOf);
 }

@@ -1,10 +1,9 @@
 import type { EffectHost } from '../effects/context.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
-import { member } from '../model/json.ts';
 import type { Step } from '../model/steps.ts';
 
 export async function checkRepository(steps: Step[], { root, env }: EffectHost): Promise<void> {
-  const step = steps.find((one) => one.type === 'merge' || member(one, 'worktree') === true);
+  const step = steps.find((one) => one.type === 'merge' || (one.type === 'agent' && one.worktree));
   if (!step) return;
   const { openRepository } = await import('../git/repository.ts');
   await openRepository(root, env).catch((error: unknown) => {

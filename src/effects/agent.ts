@@ -11,6 +11,7 @@ import { askPerson } from './agent-requests.ts';
 import { unlessAborted, withBackend } from './agent-service.ts';
 import { inTurn } from './agent-turns.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from './context.ts';
+import { inWorktree } from './worktree.ts';
 
 const SCHEMA_TRIES = 3;
 
@@ -100,6 +101,6 @@ export async function collectAgent(
 }
 
 export const agent: EffectHandler<'agent'> = {
-  run: (effect, context) => runAgent(effect, context, context.host.root),
-  recover: collectAgent,
+  run: (effect, context) => inWorktree(effect, context, (directory, inner) => runAgent(effect, inner, directory)),
+  recover: (effect, handle, context) => inWorktree(effect, context, () => collectAgent(effect, handle, context)),
 };

@@ -19,6 +19,13 @@ export const agent = stepRecord(
       cost: 'The cost in dollars.',
       sessionId: 'The OpenCode session.',
       denied: 'What the agent asked for and did not get.',
+      branch: 'With `worktree`, its branch, or null if nothing changed.',
+      worktreeDir: 'With `worktree`, the folder that it worked in, or null if nothing changed.',
+      changed: 'With `worktree`, whether it changed anything.',
+      files: 'With `worktree`, the files that it changed.',
+      insertions: 'With `worktree`, the lines that it added.',
+      deletions: 'With `worktree`, the lines that it removed.',
+      diff: 'With `worktree`, its changes as a unified diff.',
     },
   },
   {
@@ -42,6 +49,12 @@ export const agent = stepRecord(
     ),
     readOnly: Optional(
       Type.Boolean({ description: 'The agent can only read and search. So it is where no agent is named.' }),
+    ),
+    worktree: Optional(
+      Type.Boolean({
+        description: 'The agent may write, on a branch and in a git worktree of its own.',
+        default: false,
+      }),
     ),
     session: Optional(
       Type.String({

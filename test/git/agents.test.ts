@@ -1,0 +1,67 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, describe, expect, test, vi } from 'vitest';
+import { call, never } from '../support/model.ts';
+import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';
+import { workspace } from '../support/workspace.ts';
+import { asRepository } from './repository.ts';
+
+vi.setConfig({ testTimeout: 120_000 });
+const shell = (command) => call('bash', { command, description: 'Run' });
+const ask = (id, prompt, more = {}) => ({ id, type: 'agent', worktree: true, prompt, ...more });
+
+describe.each(VERSIONS)('OpenCode %i', async (version) => {
+  const opencode = await offlineOpenCode({}, version);
+  const { model } = opencode;
+  afterAll(() => opencode.close());
+  const repo = asRepository(workspace({ 'a.txt': 'one\n', 'opencode.json': '{}\n' }, opencode.env, afterAll));
+  repo.write('.opencode/agents/fixer.md', '---\nmode: primary\n---\nYou are the uncommitted fixer.\n');
+
+  test('an uncommitted agent edits in worktrees, and a merge lands the results', async () => {
+    model.on('Fix small', call('write', { filePath: 'small.txt', content: 'x\n' }), 'Done.');
+    model.on('Fix large', shell('seq 3000000 > large.txt'), 'Done.');
+    const runStep = ask('fix', 'Fix {{inputs.item}}', { agent: 'fixer' });
+    const { steps, error } = await repo.run([
+      { id: 'all', type: 'iterator', items: ['small', 'large', 'nothing'], concurrency: 3, runStep },
+      { id: 'apart', type: 'shell', command: 'test ! -e small.txt' },
+      ask('skip', 'Never', { condition: 'false' }),
+      { id: 'land', type: 'merge', branches: ['{{steps.all.results}}', '{{steps.skip}}', '{{steps.skip.branch}}'] },
+    ]);
+    expect(error).toBeNull();
+    expect(steps.all.output.results).toMatchObject([
+      { response: 'Done.', changed: true, files: ['small.txt'], insertions: 1, deletions: 0 },
+      { insertions: 3_000_000, diff: { $oversize: true } },
+      { changed: false },
+    ]);
+    expect(model.requests('Fix small')[0].system).toContain('uncommitted fixer');
+    expect(steps.land.output.merged).toHaveLength(2);
+    expect(repo.git('ls-files').split('\n')).toEqual(['a.txt', 'large.txt', 'opencode.json', 'small.txt']);
+    expect(repo.branches()).toEqual(['main']);
+    repo.git('rm', '-q', 'large.txt');
+    repo.git('commit', '-qm', 'Shrink');
+  });
+
+  test('a session goes on in its worktree, though that was unchanged', async () => {
+    model.on('Now do it', shell('echo two >> a.txt'), 'Done.');
+    const { steps, error } = await repo.run([
+      ask('plan', 'Plan it'),
+      ask('act', 'Now do it', { session: 'plan' }),
+      { id: 'check', type: 'shell', command: 'cat a.txt', cwd: '{{steps.act.worktreeDir}}' },
+    ]);
+    expect(error).toBeNull();
+    expect(steps.act.output).toMatchObject({ sessionId: steps.plan.output.sessionId, files: ['a.txt'] });
+    expect([steps.check.output.stdout, repo.read('a.txt')]).toEqual(['one\ntwo', 'one\n']);
+  });
+
+  test('a cancelled agent’s work is kept, and the log says where', async () => {
+    model.on('Hang', shell('echo half > half.txt'), { until: never });
+    const runId = await repo.start([ask('hang', 'Hang')]);
+    await vi.waitUntil(() => model.requests('Hang').length > 1, 60_000);
+    const app = await repo.app();
+    await app.cancel(runId);
+    await app.settled(runId);
+    const [, dir] = /kept in (.+), on/.exec((await app.log(runId, 'main/hang', 0)).text);
+    expect(readFileSync(join(dir, 'half.txt'), 'utf8')).toBe('half\n');
+    expect(existsSync(join(dir, '.opencode/agents/fixer.md'))).toBe(false);
+  });
+});

@@ -10,6 +10,8 @@ export interface Values {
   env: Record<string, string>;
   run: JsonObject;
   step(id: string): JsonObject | undefined;
+  /** An output that is past the limit may pass, as the mark of its file. */
+  allowsOversize?: boolean;
 }
 
 /** A path that leads nowhere. One into a skipped step is `skipped`, and reads as empty where that is safe. */
@@ -65,7 +67,7 @@ function lookUp({ root, segments }: PathExpression, values: Values, settle: Sett
     }
     holder = value;
   }
-  if (root === 'steps') refuseOversize(holder!, path);
+  if (root === 'steps' && !values.allowsOversize) refuseOversize(holder!, path);
   return holder!;
 }
 

@@ -8,8 +8,9 @@ import type { Json } from './json.ts';
  * - `command`, `url`: strict, and the values are kept apart from the author's text, for the effect to escape.
  * - `body`: text, with values kept apart in the same way where they stand amid the author's text.
  * - `condition`: whatever has no value is false.
+ * - `outputs`: text, for a field that takes whole steps' outputs and never reads one that is past the limit.
  */
-export type TemplateMode = 'text' | 'strict' | 'command' | 'url' | 'body' | 'condition';
+export type TemplateMode = 'text' | 'strict' | 'command' | 'url' | 'body' | 'condition' | 'outputs';
 
 /** What a field's schema says beyond JSON Schema. */
 export interface FieldOptions {

@@ -19,7 +19,7 @@ export const merge = stepRecord(
   {
     branches: anyJson({
       description: "A branch's name, a worktree step's outputs, or a list of those.",
-      template: 'text',
+      template: 'outputs',
     }),
     failOnConflict: Type.Optional(
       Type.Boolean({ description: 'Fail when a branch conflicts or is skipped. The rest still land.', default: true }),

@@ -18,6 +18,7 @@ const skippedAsEmpty: Settle = (missing) => (missing.skipped ? '' : refuse(missi
 const settlers: Record<TemplateMode, Settle> = {
   text: skippedAsEmpty,
   body: skippedAsEmpty,
+  outputs: skippedAsEmpty,
   condition: (missing) => (missing.skipped ? '' : false),
   strict: refuse,
   command: refuse,
@@ -25,7 +26,8 @@ const settlers: Record<TemplateMode, Settle> = {
 };
 
 function fill(placeholder: Placeholder, text: string, values: Values, mode: TemplateMode): Json {
-  const value = valueOf(placeholder.expression, values, settlers[mode]);
+  const seen = mode === 'outputs' ? { ...values, allowsOversize: true } : values;
+  const value = valueOf(placeholder.expression, seen, settlers[mode]);
   if (value !== null || settlers[mode] !== refuse) return value;
   const written = text.slice(placeholder.start, placeholder.end);
   throw new BatonError('no-value', `${written} has no value: it is null. A fallback can follow ??.`);
@@ -81,6 +83,8 @@ export function conditionHolds(condition: string, values: Values): boolean {
 
 /** The command, request or prompt as logs show it. Whatever comes from `env` is masked, however short. */
 export function summaryOf(step: Step, values: Values): string {
+  // Whole outputs would bring every diff into the journal again. The step's log names the branches.
+  if (step.type === 'merge') return asText(step.branches);
   const { headline } = stepRecords[step.type];
   const shown = (text: string): string =>
     parseTemplate(text)

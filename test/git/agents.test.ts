@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test, vi } from 'vitest';
+import { baton } from '../support/cli.ts';
 import { call, never } from '../support/model.ts';
 import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';
 import { workspace } from '../support/workspace.ts';
@@ -19,7 +20,7 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
 
   test('an uncommitted agent edits in worktrees, and a merge lands the results', async () => {
     model.on('Fix small', call('write', { filePath: 'small.txt', content: 'x\n' }), 'Done.');
-    model.on('Fix large', shell('seq 3000000 > large.txt'), 'Done.');
+    model.on('Fix large', shell('yes $(printf %0999d 0) | head -n 20000 > large.txt'), 'Done.');
     const runStep = ask('fix', 'Fix {{inputs.item}}', { agent: 'fixer' });
     const { steps, error } = await repo.run([
       { id: 'all', type: 'iterator', items: ['small', 'large', 'nothing'], concurrency: 3, runStep },
@@ -30,7 +31,7 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     expect(error).toBeNull();
     expect(steps.all.output.results).toMatchObject([
       { response: 'Done.', changed: true, files: ['small.txt'], insertions: 1, deletions: 0 },
-      { insertions: 3_000_000, diff: { $oversize: true } },
+      { insertions: 20_000, diff: { $oversize: true } },
       { changed: false },
     ]);
     expect(model.requests('Fix small')[0].system).toContain('uncommitted fixer');
@@ -45,7 +46,7 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     model.on('Now do it', shell('echo two >> a.txt'), 'Done.');
     const { steps, error } = await repo.run([
       ask('plan', 'Plan it'),
-      ask('act', 'Now do it', { session: 'plan' }),
+      ask('act', 'Now do it', { session: '{{steps.plan.sessionId}}' }),
       { id: 'check', type: 'shell', command: 'cat a.txt', cwd: '{{steps.act.worktreeDir}}' },
     ]);
     expect(error).toBeNull();
@@ -63,5 +64,18 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     const [, dir] = /kept in (.+), on/.exec((await app.log(runId, 'main/hang', 0)).text);
     expect(readFileSync(join(dir, 'half.txt'), 'utf8')).toBe('half\n');
     expect(existsSync(join(dir, '.opencode/agents/fixer.md'))).toBe(false);
+  });
+
+  test('after a crash, the step goes on in the same worktree', async () => {
+    model.on('Crash', shell('echo 1 > before.txt'), { until: never }, shell('echo 2 > after.txt'), 'Done.');
+    repo.define('crash', [ask('fix', 'Crash')]);
+    const killed = baton(repo, ['run', 'crash']);
+    await vi.waitUntil(() => model.requests('Crash').length > 1, 60_000);
+    killed.child.kill('SIGKILL');
+    await killed;
+    const app = await repo.app();
+    const [{ runId }] = await app.runs({ workflowId: 'crash' });
+    await app.resume(runId);
+    expect((await app.settled(runId)).steps.fix.output.files).toEqual(['after.txt', 'before.txt']);
   });
 });

@@ -22,7 +22,7 @@ function choiceFor({ kind, key }: Asked, choice: Choice | undefined): Choice {
   throw new BatonError('bad-answer', `"${labelOf(key)}" takes one of these answers: ${allowed.join(', ')}.`);
 }
 
-async function replyTo(question: Asked, { choice: wish, data }: ResumeRequest): Promise<Reply> {
+export async function replyTo(question: Asked, { choice: wish, data }: ResumeRequest): Promise<Reply> {
   const choice = choiceFor(question, wish);
   if (question.kind === 'question' && choice === 'answer') {
     const texts = (Array.isArray(data) ? data : data === undefined ? [] : [data]).map(asText);

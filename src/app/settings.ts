@@ -58,3 +58,12 @@ export function resolveSettings(env: NodeJS.ProcessEnv, given: Partial<Settings>
   const settings = Object.fromEntries(entries) as Settings;
   return { ...settings, home: settings.home || envPaths('baton', { suffix: '' }).data };
 }
+
+/** The environment that gives these settings to another process. */
+export function settingsAsEnv(settings: Partial<Settings>): Record<string, string> {
+  const entries = Object.entries(settingRecords).flatMap(([name, { env }]) => {
+    const value = settings[name as keyof Settings];
+    return value === undefined ? [] : [[env, String(value)] as const];
+  });
+  return Object.fromEntries(entries);
+}

@@ -31,7 +31,7 @@ export async function attend(app: App, runId: string, progress?: Progress): Prom
     process.once('SIGINT', () => process.kill(process.pid, 'SIGTERM'));
     app.cancel(runId).catch((error: unknown) => tell(plain(messageOf(error))));
   });
-  const interactive = process.stdin.isTTY && process.stderr.isTTY;
+  const interactive = process.stdin.isTTY && process.stderr.isTTY && !process.env.BATON_AGENT;
   let report: RunReport;
   do report = await (progress ? progress.during(app.settled(runId)) : app.settled(runId));
   while (interactive && report.questions[0] && (await putToPerson(app, runId, report.questions[0])));

@@ -110,6 +110,20 @@ command(
   webhook,
 ).option('--regenerate', 'replace the secret first');
 program
+  .command('connect')
+  .description("let OpenCode's agents use workflows")
+  .option('--global', 'in all your projects')
+  .option('--dry-run', 'only say what would change')
+  .addHelpText('after', examplesText(['connect', 'connect --global --dry-run']))
+  .action(async (options: { global?: boolean; dryRun?: boolean }) =>
+    conclude(await (await import('./agent-commands.ts')).connect(findRoot(process.cwd()), options), json),
+  );
+program
+  .command('mcp')
+  .description('serve the workflow tool to an MCP client')
+  .addHelpText('after', examplesText(['mcp']))
+  .action(async () => (await import('./agent-commands.ts')).mcp(findRoot(process.cwd())));
+program
   .command('doctor')
   .description('check that all Baton needs is in order')
   .addHelpText('after', examplesText(['doctor', 'doctor --json']))

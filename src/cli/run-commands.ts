@@ -1,5 +1,6 @@
-import { BatonError, messageOf } from '../model/errors.ts';
-import { isObject, type Json } from '../model/json.ts';
+import { jsonArgument, typedInputs } from '../app/typed-arguments.ts';
+import { BatonError } from '../model/errors.ts';
+import { isObject } from '../model/json.ts';
 import type { RunQuery, RunSummary } from '../model/run.ts';
 import { formatDuration } from '../model/duration.ts';
 import { attend } from './attend.ts';
@@ -8,29 +9,6 @@ import { reportText, shortId } from './report-text.ts';
 import type { Outcome, Session } from './session.ts';
 import { marked, plain, styled, table } from './text.ts';
 import { workflowNamed } from './workflow-commands.ts';
-
-function jsonArgument(what: string, text: string): Json {
-  try {
-    return JSON.parse(text) as Json;
-  } catch (error) {
-    const place = / at position \d+/.exec(messageOf(error))?.[0] ?? '';
-    throw new BatonError('bad-usage', `${what} is not valid JSON${place}. Write it like '{"name": "value"}'.`);
-  }
-}
-
-function typedInputs(words: readonly string[]): Record<string, string> {
-  const pairs = words.map((word, index) => {
-    const at = word.indexOf('=');
-    if (at > 0) return [word.slice(0, at), word.slice(at + 1)] as const;
-    throw new BatonError(
-      'bad-usage',
-      `Input ${index + 1} is not written as name=value. Put a value with spaces in quotes.`,
-    );
-  });
-  const twice = pairs.find(([name], index) => pairs.findIndex(([other]) => other === name) < index);
-  if (twice) throw new BatonError('bad-usage', `The input "${twice[0]}" is given twice. Give a list as JSON.`);
-  return Object.fromEntries(pairs);
-}
 
 export async function run(
   { app, logs }: Session,
@@ -53,6 +31,11 @@ export async function resume(
   answer: string | undefined,
   { step, reject, skip }: { step?: string; reject?: boolean; skip?: boolean },
 ): Promise<Outcome> {
+  if (process.env.BATON_AGENT)
+    throw new BatonError(
+      'needs-person',
+      "Only a person may resume a run, and this is an agent's shell. Ask them to answer in Baton's Runs view or their own terminal.",
+    );
   const data = answer === undefined ? undefined : jsonArgument('The answer', answer);
   const { runId } = await app.run(id);
   const progress = logs ? undefined : new Progress(app, runId);

@@ -27,6 +27,12 @@ export function conclude(outcome: Outcome, json: boolean): void {
   process.exitCode = outcome.code ?? exitCodes.ok;
 }
 
+/** Steps have process groups of their own, which would outlive this process. The run itself is left to be resumed. */
+export function leaveOnSignal(app: App): void {
+  const leave = (): void => void app.close().finally(() => process.exit(exitCodes.failed));
+  process.once('SIGTERM', leave).once('SIGHUP', leave);
+}
+
 /** Runs one command on the workspace that holds the current folder. Standard output gets its outcome and nothing else. */
 export async function inSession(
   { json, logFormat, staysUp }: { json: boolean; logFormat?: LogFormat; staysUp?: boolean },
@@ -38,9 +44,7 @@ export async function inSession(
   // Loaded here, so that help and `doctor` work where the database's addon does not load.
   const { openApp } = await import('../app/open-app.ts');
   const app = await openApp({ namingIsConsent: !staysUp, recover: staysUp, logger, root });
-  // Steps have process groups of their own, which would outlive this process. The run itself is left to be resumed.
-  const leave = (): void => void app.close().finally(() => process.exit(exitCodes.failed));
-  process.once('SIGTERM', leave).once('SIGHUP', leave);
+  leaveOnSignal(app);
   const warn = logger?.error ?? ((message: string): void => tell(plain(message)));
   app.watch((change) => change.type === 'error' && warn(change.message), { workflows: false });
   try {

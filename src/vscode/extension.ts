@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { entryText } from '../app/logger.ts';
 import { BatonError } from '../model/errors.ts';
 import { hasEnded, runStatuses } from '../model/events.ts';
+import { mcpServers, registerAgentTools } from './agent-tools.ts';
 import { registerCanvas } from './canvas/canvas-editor.ts';
 import { registerCommands } from './commands/register-commands.ts';
 import { keepConsentsOnSave } from './consent.ts';
@@ -25,7 +26,7 @@ function publishTrust(): void {
   void vscode.commands.executeCommand('setContext', 'baton.trusted', vscode.workspace.isTrusted);
 }
 
-export function activate(context: vscode.ExtensionContext): { workspaces: Workspaces } {
+export function activate(context: vscode.ExtensionContext): { workspaces: Workspaces; mcpServers(): unknown[] } {
   const workspaces = (open = new Workspaces(new URL('./worker.js', import.meta.url)));
   const services: Services = {
     workspaces,
@@ -50,6 +51,7 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     registerRunsView(services),
     registerDiagnostics(services),
     registerText(services),
+    registerAgentTools(services),
     keepConsentsOnSave(services),
     registerQuestionNotices(services),
     registerTriggers(services, context),
@@ -57,7 +59,7 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
   publishTrust();
   services.workflows.refresh();
   services.activeRuns.refresh();
-  return { workspaces };
+  return { workspaces, mcpServers: () => mcpServers(services) };
 }
 
 export async function deactivate(): Promise<void> {

@@ -5,11 +5,11 @@ import { settingRecords, type Settings } from '../app/settings.ts';
  * Only the settings that someone has set, so that the environment still fills the rest.
  * The manifest's scopes keep a workspace from setting the programs, the key and the home folder.
  */
-export function userSettings(folder: vscode.WorkspaceFolder): Partial<Settings> {
+export function userSettings(folder: vscode.WorkspaceFolder | undefined): Partial<Settings> {
   const configuration = vscode.workspace.getConfiguration('baton', folder);
   const entries = Object.keys(settingRecords).flatMap((name) => {
     const found = configuration.inspect(name);
-    const local = vscode.workspace.isTrusted ? (found?.workspaceFolderValue ?? found?.workspaceValue) : undefined;
+    const local = folder && vscode.workspace.isTrusted ? (found?.workspaceFolderValue ?? found?.workspaceValue) : undefined;
     const value = local ?? found?.globalValue;
     return value === undefined || value === null || value === '' ? [] : [[name, value] as const];
   });

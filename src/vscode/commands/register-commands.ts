@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
 import type { Choice } from '../../model/events.ts';
+import { connectOpenCode } from '../agent-tools.ts';
 import type { ExportFormat } from '../canvas/protocol.ts';
 import { showTextBeside } from '../canvas/text-beside.ts';
 import { reportError } from '../report-error.ts';
@@ -51,6 +52,7 @@ const commands: Record<string, Command> = {
     answerQuestion(services, target, target?.choice),
   ),
   cancel: trusted(cancelRun),
+  connectOpenCode: trusted(connectOpenCode),
   showRun,
   newWorkflow,
   async openCanvas(services, argument: WorkflowArgument) {

@@ -1,0 +1,10 @@
+import { z } from 'zod';
+
+/** A `_meta` key. The server repeats it in a question, so that the plugin knows which session to ask. */
+export const CALL_ID = 'baton/call';
+
+/** A slash command, which is a method of its own so that no client offers it to a model. */
+export const CommandRequest = z.object({
+  method: z.literal('baton/command'),
+  params: z.object({ name: z.string(), line: z.string() }),
+});

@@ -1,0 +1,32 @@
+import type { Static, TObject } from '@sinclair/typebox';
+import type { App } from '../app/api.ts';
+
+/** `nobody` means that no person could be asked. */
+export type Confirmation = 'yes' | 'no' | 'nobody';
+
+export interface CallContext {
+  app: App;
+  /** Aborts when the caller stops listening. Runs go on. */
+  signal: AbortSignal;
+}
+
+export interface ToolContext extends CallContext {
+  /** Puts a question to the person, past the model. */
+  confirm(message: string): Promise<Confirmation>;
+}
+
+/** What a model may call, in OpenCode and in any MCP client. */
+export interface AgentTool<Schema extends TObject = TObject> {
+  name: string;
+  description: string;
+  schema: Schema;
+  /** The arguments fit the schema. The result is bounded and sent as JSON, and a `BatonError` as its message. */
+  run(given: Static<Schema>, context: ToolContext): Promise<object>;
+}
+
+/** What a person may type in OpenCode after a slash. No model can call it. */
+export interface SlashCommand {
+  name: string;
+  description: string;
+  run(line: string, context: CallContext): Promise<string>;
+}

@@ -1,0 +1,142 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { bounded } from '../../src/agent-tools/bounded.ts';
+import { baton } from '../support/cli.ts';
+import { sh } from '../support/steps.ts';
+import { cli, scene } from './scene.ts';
+
+const PATIENT = { timeout: 60_000 };
+
+async function connect(ws, { person, transport } = {}) {
+  const client = new Client({ name: 'test', version: '1' }, { capabilities: person ? { elicitation: {} } : {} });
+  if (person) client.setRequestHandler(ElicitRequestSchema, ({ params }) => person(params.message));
+  transport ??= new StdioClientTransport({ command: process.execPath, args: [cli, 'mcp'], cwd: ws.root, env: ws.env });
+  await client.connect(transport);
+  onTestFinished(() => client.close());
+  async function tool(args, options = undefined) {
+    const { content, isError } = await client.callTool({ name: 'workflow', arguments: args }, undefined, options);
+    return isError ? content[0].text : JSON.parse(content[0].text);
+  }
+  return { client, tool, transport };
+}
+
+test('a client lists, shows and runs, is told what to send, and sees no secret', async () => {
+  const ws = scene();
+  ws.define('loud', [sh('a', 'seq 1 100000'), sh('b', 'echo broke >&2; exit 3')]);
+  ws.write('.opencode/workflows/code.mjs', `(await import('node:fs')).writeFileSync('ran', ''); export default {};`);
+  const { client, tool } = await connect(ws);
+  expect((await client.listTools()).tools).toMatchObject([{ name: 'workflow', inputSchema: { required: ['mode'] } }]);
+
+  const list = await tool({ mode: 'list', runId: null, workflowId: '' });
+  expect(list.workflows.map(({ id }) => id)).toEqual(['code', 'greet', 'loud', 'ship', 'slow']);
+  const shown = await tool({ mode: 'show', workflowId: 'greet' });
+  expect(shown).toMatchObject({ inputs: { name: { required: true } }, steps: [{ id: 'say', type: 'shell' }] });
+  const run = await tool({ mode: 'run', workflowId: 'greet', params: '{"name": "Ada"}' });
+  expect(run).toMatchObject({ status: 'completed', result: { stdout: 'hello Ada ***' } });
+  expect(JSON.stringify([list, shown, run])).not.toContain('hunter2');
+  expect(await (await ws.app()).runs()).toMatchObject([{ runId: run.runId, source: 'agent' }]);
+
+  const { runId, status } = await tool({ mode: 'run', workflowId: 'loud' });
+  expect(status).toBe('failed');
+  expect((await tool({ mode: 'status', runId, step: 'b' })).endOfLog).toContain('broke');
+  const { stdout } = (await tool({ mode: 'status', runId, step: 'a' })).output;
+  expect(stdout).toMatch(/^1\n.*characters left out.*100000$/s);
+  expect(stdout.length).toBeLessThan(16_000);
+
+  expect(await tool({ mode: 'start' })).toContain('["list","show","run"');
+  expect(await tool({ mode: 'run', inputs: {} })).toMatch(/"inputs" is not allowed.*params/);
+  expect(await tool({ mode: 'run' })).toContain('"workflowId"');
+  expect(await tool({ mode: 'run', workflowId: 'greet' })).toContain('Missing input: name');
+  expect(await tool({ mode: 'run', workflowId: ws.path('.opencode/workflows/ship.yaml') })).toContain('by its id');
+  expect(await tool({ mode: 'run', workflowId: 'code' })).toContain('not enabled');
+  expect(ws.exists('ran')).toBe(false);
+});
+
+test('with nobody to ask, neither the tool, a step that it starts nor an agent’s shell passes a gate', async () => {
+  const ws = scene();
+  const { tool } = await connect(ws);
+  const { runId, waitingFor } = await tool({ mode: 'run', workflowId: 'ship' });
+  expect(waitingFor).toMatchObject([{ step: 'gate', message: 'Ship it?' }]);
+  expect(await tool({ mode: 'resume', runId, resumeData: { note: 'x' } })).toContain('baton resume');
+  ws.define('pass', [sh('a', `'${process.execPath}' '${cli}' resume ${runId} '{"note": "x"}'`)]);
+  expect((await tool({ mode: 'run', workflowId: 'pass' })).error).toContain('Only a person');
+  const shell = await baton(ws, ['resume', runId, '{"note": "x"}'], { env: { BATON_AGENT: '1' } });
+  expect(shell).toMatchObject({ code: 2, stderr: expect.stringContaining('Only a person') });
+  expect((await tool({ mode: 'status', runId })).status).toBe('suspended');
+  expect((await tool({ mode: 'cancel', runId })).status).toBe('cancelled');
+});
+
+test('the person sees the gate and the data, and their yes answers that gate alone', async () => {
+  const ws = scene();
+  const yes = { action: 'accept', content: { confirm: true } };
+  const replies = [{ action: 'decline' }, { action: 'accept', content: { confirm: false } }, yes, yes];
+  const asked = [];
+  let meanwhile;
+  const person = async (message) => (asked.push(message), await meanwhile?.(), replies.shift() ?? yes);
+  const { tool } = await connect(ws, { person });
+  const { runId } = await tool({ mode: 'run', workflowId: 'ship' });
+  const resume = { mode: 'resume', runId, resumeData: { note: 'v2' } };
+  expect(await tool({ mode: 'resume', runId })).toContain('"note" is missing');
+  expect(asked).toEqual([]);
+  expect(await tool(resume)).toContain('did not agree');
+  expect(await tool(resume)).toContain('did not agree');
+  expect(await tool(resume)).toMatchObject({ status: 'completed', result: { stdout: 'shipped v2' } });
+  expect(asked[2]).toMatch(/"approve".*ship.*Ship it\?.*\{"note":"v2"\}/s);
+
+  const gate = (id) => ({ id, type: 'suspend', message: id });
+  ws.define('two', [gate('first'), gate('second')]);
+  const two = (await tool({ mode: 'run', workflowId: 'two' })).runId;
+  const app = await ws.app();
+  meanwhile = () => app.resume(two).then(() => app.settled(two));
+  expect(await tool({ mode: 'resume', runId: two })).toContain('not waiting');
+  meanwhile = undefined;
+  expect((await tool({ mode: 'resume', runId: two, answer: 'reject' })).status).not.toBe('completed');
+  expect(asked.at(-1)).toContain('"reject" at "second"');
+});
+
+test('a run outlasts the wait, an aborted call and the client', async () => {
+  const ws = scene();
+  const child = spawn(process.execPath, [cli, 'mcp'], { cwd: ws.root, env: ws.env });
+  onTestFinished(() => void child.kill());
+  const { tool } = await connect(ws, { transport: new StdioServerTransport(child.stdout, child.stdin) });
+  const stop = new AbortController();
+  const aborted = tool({ mode: 'run', workflowId: 'slow' }, { signal: stop.signal });
+  await expect.poll(() => ws.exists('began'), PATIENT).toBe(true);
+  stop.abort();
+  await expect(aborted).rejects.toThrow();
+  expect(await tool({ mode: 'run', workflowId: 'slow', wait: 0.05 })).toMatchObject({ status: 'running' });
+  expect((await tool({ mode: 'status' })).runs).toMatchObject([{ status: 'running' }, { status: 'running' }]);
+  child.stdin.end();
+  ws.write('go', '');
+  expect(await once(child, 'exit')).toEqual([0, null]);
+  expect(await (await ws.app()).runs()).toMatchObject([{ status: 'completed' }, { status: 'completed' }]);
+});
+
+test('a window takes up the run of a server that was killed', async () => {
+  const ws = scene();
+  ws.define('nap', [{ id: 'nap', type: 'wait', durationMs: 1500 }, sh('after', 'echo woke')]);
+  const { tool, transport } = await connect(ws);
+  const { runId } = await tool({ mode: 'run', workflowId: 'nap', wait: 0 });
+  process.kill(transport.pid, 'SIGKILL');
+  const window = await ws.open({ recover: true });
+  expect((await window.settled(runId)).result.stdout).toBe('woke');
+});
+
+test('any result is bounded, and a small one is untouched', () => {
+  fc.assert(
+    fc.property(fc.json(), fc.integer({ min: 0, max: 60 }), (text, width) => {
+      const row = Array(width).fill(JSON.parse(text));
+      const whole = JSON.stringify({ rows: Array(width).fill(row), text: text.repeat(width * 20) });
+      const result = JSON.stringify(bounded(JSON.parse(whole)));
+      if (whole.length <= 16_000) expect(result).toBe(whole);
+      else expect(result.length).toBeLessThanOrEqual(16_000);
+    }),
+    { numRuns: 30 },
+  );
+});

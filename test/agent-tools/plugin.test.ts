@@ -1,0 +1,112 @@
+import { execFileSync } from 'node:child_process';
+import { createOpencodeClient } from '@opencode-ai/sdk/v2/client';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { startServer } from '../../src/opencode/server-process.ts';
+import { call } from '../support/model.ts';
+import { offlineOpenCode } from '../support/opencode.ts';
+import { cli, scene } from './scene.ts';
+
+const PATIENT = { timeout: 60_000 };
+const ends = [];
+let ws, model, client, server;
+
+beforeAll(async () => {
+  const opencode = await offlineOpenCode({
+    permission: { '*': 'allow', workflow: { 'run slow': 'deny' } },
+    agent: { build: { permission: { 'workflow ?*': 'allow', '*gate*': 'allow' } } },
+  });
+  ({ model } = opencode);
+  ends.push(opencode.close);
+  ws = scene({ ...opencode.env, WORKFLOW_ENCRYPTION_KEY: 'k'.repeat(32) }, (end) => ends.push(end));
+  execFileSync(process.execPath, [cli, 'connect'], { cwd: ws.root, env: ws.env });
+  const launch = { program: ws.env.BATON_OPENCODE, env: ws.env, stateDir: ws.base };
+  server = await startServer({ ...launch, signal: new AbortController().signal }, '/global/dispose');
+  ends.push(() => server.stop());
+  client = createOpencodeClient({ baseUrl: server.url, headers: server.headers, directory: ws.root });
+}, 120_000);
+
+afterAll(async () => {
+  for (const end of ends.reverse()) await end();
+});
+
+let serial = 0;
+
+/** Has the model make these calls, and gives what it was told. */
+async function agent(calls, permission = undefined) {
+  const text = `Task ${++serial}.`;
+  model.on(text, ...calls, 'Done.');
+  const { data } = await client.session.create({ title: text, permission });
+  await client.session.prompt({ sessionID: data.id, parts: [{ type: 'text', text }] }, { throwOnError: true });
+  return model.requests(text).at(-1).results;
+}
+
+async function answer(reply) {
+  const waiting = async () => (await client.permission.list()).data;
+  await expect.poll(waiting, PATIENT).toHaveLength(1);
+  const [request] = await waiting();
+  await client.permission.reply({ requestID: request.id, reply, message: 'No.' });
+  return request;
+}
+
+async function gated() {
+  const app = await ws.app();
+  return (await app.settled(await app.start({ workflow: 'ship', source: 'test' }))).runId;
+}
+
+const resume = (runId) => call('workflow', { mode: 'resume', runId, resumeData: { note: 'v2' } });
+
+test('an agent lists and runs workflows, within the user’s rules', async () => {
+  const [list, run, denied] = await agent([
+    call('workflow', { mode: 'list' }),
+    call('workflow', { mode: 'run', workflowId: 'greet', params: { name: 'Ada' } }),
+    call('workflow', { mode: 'run', workflowId: 'slow' }),
+  ]);
+  expect(list).toContain('Says hello');
+  expect(JSON.parse(run).result.stdout).toBe('hello Ada ***');
+  expect(denied).toContain('rule');
+  expect(await (await ws.app()).runs()).toMatchObject([{ workflowId: 'greet', source: 'agent' }]);
+}, 120_000);
+
+test('every gate asks the person, though all is allowed and they once said always', async () => {
+  const first = agent([resume(await gated())]);
+  expect((await answer('always')).permission).toMatch(/Ship it\?.*\{"note":"v2"\}/);
+  expect((await first)[0]).toContain('shipped v2');
+
+  const runId = await gated();
+  const second = agent([resume(runId)]);
+  await answer('reject');
+  expect((await second)[0]).toContain('did not agree');
+
+  const command = `echo "[$WORKFLOW_ENCRYPTION_KEY$OPENCODE_SERVER_PASSWORD]"; '${process.execPath}' '${cli}' resume ${runId} '{"note":"x"}'`;
+  const allowAll = [{ permission: '*', pattern: '*', action: 'allow' }];
+  const [unasked, shell] = await agent([resume(runId), call('bash', { command, description: 'Resume' })], allowAll);
+  expect(unasked).toContain('none could be asked');
+  expect(shell).toMatch(/^\[\]\s+Only a person/);
+  expect((await (await ws.app()).run(runId)).status).toBe('suspended');
+}, 120_000);
+
+test('/workflow answers with no model call, and the session goes on as before', async () => {
+  const sessionID = (await client.session.create()).data.id;
+  const calls = model.requests().length;
+  async function typed(line) {
+    await client.session.command({ sessionID, command: 'workflow', arguments: line }, { throwOnError: true });
+    const { data } = await client.session.messages({ sessionID });
+    return data.findLast(({ info }) => info.role === 'user').parts[0].text;
+  }
+  expect(await typed('list')).toContain('description: Says hello');
+  expect(await typed('show ship')).toContain('type: suspend');
+  expect(await typed('graph ship')).toContain('```mermaid');
+  expect(await typed('run greet name="Ada O\'Hara" token=s3cret-typed')).toContain("hello Ada O'Hara ***");
+  expect(await typed('runs greet')).toContain('source: agent');
+  expect(await typed('')).toContain('/workflow status <runId>');
+  expect(await typed('cancel')).toContain('Write it as');
+  const runId = await gated();
+  expect(await typed(`status ${runId}`)).toContain('Ship it?');
+  expect(await typed(`resume ${runId} --step gate {"note": "by hand"}`)).toContain('shipped by hand');
+  expect(await typed(`resume ${await gated()} --reject`)).toMatch(/status: (failed|cancelled)/);
+  expect(await typed(`cancel ${await gated()}`)).toContain('status: cancelled');
+  expect(model.requests()).toHaveLength(calls);
+
+  const { data } = await client.session.prompt({ sessionID, parts: [{ type: 'text', text: 'Thanks' }] });
+  expect(data.parts.find(({ type }) => type === 'text').text).toBe('ok');
+}, 120_000);

@@ -1,3 +1,4 @@
+import { stringify } from 'yaml';
 import { jsonArgument, typedInputs } from '../app/typed-arguments.ts';
 import { BatonError } from '../model/errors.ts';
 import { hasEnded } from '../model/events.ts';
@@ -73,6 +74,6 @@ export const workflowCommand: SlashCommand = {
     const action = actions[name]!;
     if (!id && action.usage.startsWith('<')) throw new BatonError('bad-usage', `Write it as: ${usageOf(name)}`);
     const result = await action.run(context, id, rest);
-    return typeof result === 'string' ? result : (await import('yaml')).stringify(bounded(result), { lineWidth: 0 });
+    return typeof result === 'string' ? result : stringify(bounded(result), { lineWidth: 0 });
   },
 };

@@ -1,10 +1,11 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import * as vscode from 'vscode';
 import { readLink, writeLink } from '../agent-tools/connect/link.ts';
-import { settingRecords, settingsAsEnv, type Settings } from '../app/settings.ts';
+import { settingsAsEnv, type Settings } from '../app/settings.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
 import { asText, member, parseJson } from '../model/json.ts';
 import { pickOne } from './pick-one.ts';
@@ -13,22 +14,23 @@ import { reportError } from './report-error.ts';
 import type { Services } from './services.ts';
 import { userSettings } from './user-settings.ts';
 
-const dist = dirname(vscode.Uri.parse(import.meta.url).fsPath);
+const dist = dirname(fileURLToPath(import.meta.url));
 const cli = join(dist, 'cli.js');
 
 /** The editor's own program is the only Node that the machine is sure to have. */
-function cliEnv(folder: vscode.WorkspaceFolder | undefined): Record<string, string> {
-  return { ...settingsAsEnv(userSettings(folder)), ELECTRON_RUN_AS_NODE: '1' };
+function cliEnv(settings: Partial<Settings>): Record<string, string> {
+  return { ...settingsAsEnv(settings), ELECTRON_RUN_AS_NODE: '1' };
+}
+
+/** The settings that may be written down elsewhere. */
+function shared(folder?: vscode.WorkspaceFolder): Partial<Settings> {
+  return { ...userSettings(folder), encryptionKey: undefined };
 }
 
 /** Where OpenCode is connected, leads it to this version of the extension and to the settings that the window uses. */
 async function renewLink({ workspaces }: Services): Promise<void> {
   const link = readLink();
   if (!link) return;
-  const shared = (folder?: vscode.WorkspaceFolder): Partial<Settings> => ({
-    ...userSettings(folder),
-    encryptionKey: undefined,
-  });
   const here = workspaces.all().map(({ folder }) => [folder.uri.fsPath, shared(folder)] as const);
   const settings = { ...link.settings, '*': shared(), ...Object.fromEntries(here) };
   const isOurs = dirname(dirname(link.dist)) === dirname(dirname(dist)) || !existsSync(link.dist);
@@ -49,14 +51,15 @@ export async function connectOpenCode(services: Services, scope?: 'project' | 'g
   const { stdout } = await promisify(execFile)(
     process.execPath,
     [cli, 'connect', '--json', ...(folder ? [] : ['--global'])],
-    { cwd: folder?.uri.fsPath, env: { ...process.env, ...cliEnv(folder) }, windowsHide: true },
+    { cwd: folder?.uri.fsPath, env: { ...process.env, ...cliEnv(shared(folder)) }, windowsHide: true },
   ).catch((error: unknown) => {
     const said = member(parseJson(asText(member(error, 'stdout') ?? '')), 'error');
     throw new BatonError('opencode-config', asText(said ?? messageOf(error)));
   });
   await renewLink(services);
   const { config, changed } = JSON.parse(stdout) as { config: string; changed: string[] };
-  const news = changed.length > 0 ? 'OpenCode is connected. Restart it to use workflows.' : 'OpenCode is connected already.';
+  const news =
+    changed.length > 0 ? 'OpenCode is connected. Restart it to use workflows.' : 'OpenCode is connected already.';
   void vscode.window
     .showInformationMessage(news, 'Show Configuration')
     .then((chosen) => chosen && vscode.window.showTextDocument(vscode.Uri.file(config)));
@@ -69,7 +72,7 @@ export function mcpServers({ workspaces }: Services): vscode.McpStdioServerDefin
   return all.map(({ folder }) => {
     const label = all.length > 1 ? `Baton (${folder.name})` : 'Baton';
     // VS Code stores these definitions, so the key is added only as the server starts.
-    const { [settingRecords.encryptionKey.env]: _, ...env } = cliEnv(folder);
+    const env = cliEnv(shared(folder));
     const server = new vscode.McpStdioServerDefinition(label, process.execPath, [cli, 'mcp'], env, dist);
     return Object.assign(server, { cwd: folder.uri });
   });
@@ -87,11 +90,13 @@ export function registerAgentTools(services: Services): vscode.Disposable {
     vscode.workspace.onDidGrantWorkspaceTrust(follow),
     vscode.workspace.onDidChangeWorkspaceFolders(follow),
     vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('baton') && follow()),
-    vscode.lm.registerMcpServerDefinitionProvider<vscode.McpStdioServerDefinition>('baton.mcp', {
+    vscode.lm.registerMcpServerDefinitionProvider('baton.mcp', {
       onDidChangeMcpServerDefinitions: changes.event,
       provideMcpServerDefinitions: () => mcpServers(services),
-      resolveMcpServerDefinition: (server) =>
-        Object.assign(server, { env: cliEnv(server.cwd && vscode.workspace.getWorkspaceFolder(server.cwd)) }),
+      resolveMcpServerDefinition: (server: vscode.McpStdioServerDefinition) =>
+        Object.assign(server, {
+          env: cliEnv(userSettings(server.cwd && vscode.workspace.getWorkspaceFolder(server.cwd))),
+        }),
     }),
   );
 }

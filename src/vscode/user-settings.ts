@@ -9,7 +9,8 @@ export function userSettings(folder: vscode.WorkspaceFolder | undefined): Partia
   const configuration = vscode.workspace.getConfiguration('baton', folder);
   const entries = Object.keys(settingRecords).flatMap((name) => {
     const found = configuration.inspect(name);
-    const local = folder && vscode.workspace.isTrusted ? (found?.workspaceFolderValue ?? found?.workspaceValue) : undefined;
+    const local =
+      folder && vscode.workspace.isTrusted ? (found?.workspaceFolderValue ?? found?.workspaceValue) : undefined;
     const value = local ?? found?.globalValue;
     return value === undefined || value === null || value === '' ? [] : [[name, value] as const];
   });

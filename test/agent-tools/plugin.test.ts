@@ -1,14 +1,15 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
 import { createOpencodeClient } from '@opencode-ai/sdk/v2/client';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { startServer } from '../../src/opencode/server-process.ts';
 import { call } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
 import { cli, scene } from './scene.ts';
 
 const PATIENT = { timeout: 60_000 };
 const ends = [];
-let ws, model, client, server;
+let ws, model, client;
 
 beforeAll(async () => {
   const opencode = await offlineOpenCode({
@@ -19,10 +20,12 @@ beforeAll(async () => {
   ends.push(opencode.close);
   ws = scene({ ...opencode.env, WORKFLOW_ENCRYPTION_KEY: 'k'.repeat(32) }, (end) => ends.push(end));
   execFileSync(process.execPath, [cli, 'connect'], { cwd: ws.root, env: ws.env });
-  const launch = { program: ws.env.BATON_OPENCODE, env: ws.env, stateDir: ws.base };
-  server = await startServer({ ...launch, signal: new AbortController().signal }, '/global/dispose');
-  ends.push(() => server.stop());
-  client = createOpencodeClient({ baseUrl: server.url, headers: server.headers, directory: ws.root });
+  const env = { ...ws.env, OPENCODE_SERVER_PASSWORD: 'password' };
+  const server = spawn(env.BATON_OPENCODE, ['serve', '--port=0'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
+  ends.push(() => server.kill() && once(server, 'exit'));
+  const [ready] = await once(createInterface(server.stdout), 'line');
+  const headers = { authorization: `Basic ${btoa('opencode:password')}` };
+  client = createOpencodeClient({ baseUrl: /http\S+/.exec(ready)[0], headers, directory: ws.root });
 }, 120_000);
 
 afterAll(async () => {

@@ -17,6 +17,8 @@ export function scene(env = {}, atEnd = undefined) {
     { id: 'gate', type: 'suspend', message: 'Ship it?', resumeSchema: { note: 'string' } },
     sh('after', 'echo shipped {{steps.gate.data.note}}'),
   ]);
-  ws.define('slow', [sh('hold', 'touch began; until [ -e go ]; do [ -e began ] || exit 1; sleep 0.05; done; echo done')]);
+  ws.define('slow', [
+    sh('hold', 'touch began; until [ -e go ]; do [ -e began ] || exit 1; sleep 0.05; done; echo done'),
+  ]);
   return ws;
 }

@@ -3,6 +3,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import * as vscode from 'vscode';
 import { settingRecords } from '../../src/app/settings.ts';
 
@@ -52,6 +54,30 @@ function cases({ extension, app, root }) {
         Object.entries(configuration.properties).map(([name, setting]) => [name, setting.default]),
         Object.entries(settingRecords).map(([name, record]) => [`baton.${name}`, record.default]),
       );
+    },
+
+    async 'a chat agent runs a workflow through the MCP server that the editor is given'() {
+      await workflow('for-agent', GATED);
+      const [{ command, args, env, cwd }] = extension.exports.mcpServers();
+      const client = new Client({ name: 'test', version: '1' });
+      await client.connect(
+        new StdioClientTransport({ command, args, env: { ...process.env, ...env }, cwd: cwd.fsPath }),
+      );
+      const { content } = await client.callTool({
+        name: 'workflow',
+        arguments: { mode: 'run', workflowId: 'for-agent' },
+      });
+      await client.close();
+      const { runId } = JSON.parse(content[0].text);
+      assert.equal((await app.run(runId)).source, 'agent');
+      await app.resume(runId);
+      await reaches(runId, 'completed');
+    },
+
+    async 'Connect OpenCode adds the plugin to the project'() {
+      await write('opencode.jsonc', '// mine\n{}\n');
+      const config = await execute('baton.connectOpenCode', 'project');
+      assert.match(await readFile(config, 'utf8'), /^\/\/ mine\n.*baton/s);
     },
 
     async 'running saves the file first'() {

@@ -76,7 +76,9 @@ function patched(file: string, text: string, patches: (config: JsonObject, refus
 
 /** What it takes to give OpenCode Baton's tools, in the project at `root` or else in all of them. It writes nothing. */
 export function planConnection(root: string | undefined, through: Connection['through']): Connection {
-  const own = root ? join(root, '.opencode') : join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'opencode');
+  const own = root
+    ? join(root, '.opencode')
+    : join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'opencode');
   const candidates = [root ?? own, own].flatMap((folder) => CONFIG_NAMES.map((name) => join(folder, name)));
   const config = candidates.find(existsSync) ?? join(root ?? own, 'opencode.json');
   const loader = join(own, 'baton-plugin.js');

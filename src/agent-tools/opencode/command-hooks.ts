@@ -12,7 +12,10 @@ type Message = { id: string };
  * OpenCode has no way to mark a command as handled, and a hook that throws fails the request. So the answer becomes the
  * command's message, and the turn that follows is ended just before it would call the model.
  */
-export function commandHooks({ client }: PluginInput, baton: BatonProcess): { configure(config: Config): void; hooks: object } {
+export function commandHooks(
+  { client }: PluginInput,
+  baton: BatonProcess,
+): { configure(config: Config): void; hooks: object } {
   const ours = new Set<string>();
   const answered = new Set<string>();
 

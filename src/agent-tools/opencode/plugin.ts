@@ -32,7 +32,8 @@ export function pluginHooks(input: PluginInput, { node, env }: { node: string; e
     args: schema.properties,
     async execute(given: Record<string, unknown>, call: ToolCall): Promise<string> {
       // OpenCode applies the user's rules to a plugin's tool only where the tool asks.
-      const pattern = [given.mode, given.workflowId].filter((word) => typeof word === 'string' && word).join(' ') || '*';
+      const pattern =
+        [given.mode, given.workflowId].filter((word) => typeof word === 'string' && word).join(' ') || '*';
       await call.ask({ permission: name, patterns: [pattern], always: [pattern], metadata: {} });
       return baton.call(name, given, { signal: call.abort, confirm: (message) => prompts.confirm(call, message) });
     },

@@ -3,24 +3,48 @@ import path from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import { BatonError } from '../../model/errors.ts';
+import { CENSOR, RULES } from '../plugin-rules.ts';
 
 export const PLUGIN_ID = 'baton-host';
 
 /**
  * Runs inside OpenCode. A prompt has no field for `system` or `maxTokens`, so they come from the session's metadata.
  * Work in the background would outlive its step, unseen and uncounted, so it is done in the foreground. After a
- * cut-off answer OpenCode would ask for more, past the limit, and give only the last piece.
+ * cut-off answer OpenCode would ask for more, past the limit, and give only the last piece. A search would show
+ * the files that a read-only step may not read, and a subagent would do unasked what its parent must ask for.
  */
-const PLUGIN = `const DETACHING = ['shell', 'subagent', 'execute'];
+const PLUGIN = `import path from 'node:path';
+${RULES}${CENSOR}
+const DETACHING = ['shell', 'subagent', 'execute'];
+const asRules = (rules) => rules.map(({ action, resource, effect }) => ({ permission: action, pattern: resource, action: effect }));
+
 export default {
   id: '${PLUGIN_ID}',
-  async setup({ rpc, session, shell, tool }) {
+  async setup({ agent, location, permission, rpc, session, shell, tool }) {
     await rpc.register({ id: '${PLUGIN_ID}', methods: { tools: { input: {}, output: {} } }, events: {} }, {
       tools: async () => (await tool.list()).map(({ id }) => id),
     });
     await shell.hook('create.before', ({ env }) => void delete env.OPENCODE_SERVER_PASSWORD);
     await tool.hook('execute.before', (call) => {
       if (DETACHING.includes(call.tool) && call.input?.background) call.input = { ...call.input, background: false };
+    });
+    await tool.hook('execute.after', async (call) => {
+      if (call.tool !== 'grep' || !call.result) return;
+      const { metadata, permissions } = await session.get({ sessionID: call.sessionID });
+      if (!metadata?.baton?.readOnly) return;
+      const { content } = call.result;
+      const text = typeof content === 'string' ? content : content.map((part) => part.text).join('');
+      call.result = { ...call.result, content: censor(text, asRules(permissions), location.directory) };
+    });
+    await permission.hook('evaluate', async (request) => {
+      let { parentID } = await session.get({ sessionID: request.sessionID });
+      while (parentID && request.effect === 'allow') {
+        const parent = await session.get({ sessionID: parentID });
+        if (!parent.metadata?.baton) return;
+        const rules = asRules((await agent.get({ agentID: parent.agent })).data.permissions);
+        if (request.resources.some((resource) => actionOf(rules, request.action, resource) === 'ask')) request.effect = 'ask';
+        parentID = parent.parentID;
+      }
     });
     await session.hook('context', async ({ sessionID, system, options, messages }) => {
       const { parentID, metadata } = await session.get({ sessionID });

@@ -46,11 +46,11 @@ export async function openSession(
   earlier?: SessionInfo,
 ): Promise<Session> {
   const { session } = connection.client;
-  const { title, directory, system = '', maxTokens = 0 } = request;
+  const { title, directory, system = '', maxTokens = 0, readOnly } = request;
   const model = await modelFor(connection.client, request, agent, earlier);
   const settings = {
-    permissions: request.readOnly ? readOnlyRules(agent) : [],
-    metadata: { ...earlier?.metadata, baton: { system, maxTokens } },
+    permissions: readOnly ? readOnlyRules(agent) : [],
+    metadata: { ...earlier?.metadata, baton: { system, maxTokens, readOnly } },
   };
 
   async function takeUp({ id: sessionID, agent: last }: SessionInfo): Promise<{ id: string }> {

@@ -4,6 +4,8 @@ import type { BusEvent, Config, HasRules, ToolCall } from './plugin-api.ts';
 
 const PERMISSION = 'workflow gate';
 const RULE = `${PERMISSION}*`;
+/** Started with one of these, OpenCode says yes to every prompt. */
+const ANSWERS_ITSELF = /^--(auto|yolo|dangerously-skip-permissions)(=true)?$/;
 
 /** The last rule that matches wins. */
 function endWithAsking(holder: HasRules): void {
@@ -28,6 +30,7 @@ export class GatePrompts {
   }
 
   async confirm(call: ToolCall, message: string): Promise<Confirmation> {
+    if (process.argv.some((word) => ANSWERS_ITSELF.test(word))) return 'nobody';
     const batonRequest = randomUUID();
     this.#shown.set(batonRequest, false);
     // The terminal shows only a permission's name, and the web app its patterns. With no `always`, nothing is remembered.

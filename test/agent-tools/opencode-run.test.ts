@@ -1,0 +1,62 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { expect, onTestFinished, test } from 'vitest';
+import { baton } from '../support/cli.ts';
+import { call } from '../support/model.ts';
+import { offlineOpenCode } from '../support/opencode.ts';
+import { cli, scene } from './scene.ts';
+
+async function project(version) {
+  const opencode = await offlineOpenCode({}, version);
+  onTestFinished(opencode.close);
+  const ws = scene(opencode.env);
+  const app = await ws.app();
+  const { runId } = await app.settled(await app.start({ workflow: 'ship', source: 'test' }));
+  /** Has the model make these calls under `opencode run`, and gives what it was told. */
+  async function agent(flags, ...calls) {
+    opencode.model.on('Work', ...calls, 'Done.');
+    const options = { cwd: ws.root, env: { ...ws.env, PWD: ws.root } };
+    const running = promisify(execFile)(ws.env.BATON_OPENCODE, ['run', ...flags, '--title', 'Test', 'Work'], options);
+    onTestFinished(() => void running.child.kill());
+    running.child.stdin.end();
+    await running;
+    return opencode.model.requests('Work').at(-1).results;
+  }
+  return { ws, app, runId, agent, resume: { mode: 'resume', runId, resumeData: { note: 'x' } } };
+}
+
+const greet = { mode: 'run', workflowId: 'greet', params: { name: 'Ada' } };
+
+test('a plugin made with the package has its options, and --auto passes no gate', async () => {
+  const { ws, app, runId, agent, resume } = await project(1);
+  const options = {
+    settings: { dirs: ['flows'] },
+    storage: { encryptionKey: 'k'.repeat(32) },
+    env: { WHO: 'Ada' },
+    node: process.execPath,
+  };
+  ws.write('flows/own.yaml', 'steps: [{ id: a, type: shell, command: "echo hi $WHO" }]');
+  ws.write(
+    '.opencode/plugins/baton.js',
+    `import { createWorkflowPlugin } from '${pathToFileURL(join(cli, '../index.js'))}';
+     export const Baton = createWorkflowPlugin(${JSON.stringify(options)});`,
+  );
+  const own = call('workflow', { mode: 'run', workflowId: 'own' });
+  const [run, refusal] = await agent(['--auto'], own, call('workflow', resume));
+  expect(run).toContain('hi Ada');
+  expect(refusal).toContain('none could be asked');
+  expect((await app.run(runId)).status).toBe('suspended');
+}, 120_000);
+
+test('OpenCode 2 is connected through MCP, runs a workflow, and passes no gate', async () => {
+  const { ws, app, runId, agent, resume } = await project(2);
+  expect((await baton(ws, ['connect', '--json'], { env: { XDG_STATE_HOME: '' } })).json.through).toBe('mcp');
+  expect(JSON.parse(ws.read('opencode.json')).mcp.baton.command).toEqual(['{env:HOME}/.local/state/baton/baton', 'mcp']);
+  const tool = (given) => call('execute', { code: `return await tools.baton.workflow(${JSON.stringify(given)})` });
+  const [run, refusal] = await agent(['--standalone'], tool(greet), tool(resume));
+  expect(run).toContain('hello Ada');
+  expect(refusal).toContain('still waits');
+  expect((await app.run(runId)).status).toBe('suspended');
+}, 120_000);

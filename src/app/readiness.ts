@@ -5,6 +5,8 @@ import type { Step } from '../model/steps.ts';
 import { allSteps, type Workflow } from '../model/workflow.ts';
 import { checkRepository } from './git-readiness.ts';
 
+const NEED_OPENCODE = ['agent', 'tool'];
+
 /** The steps of a workflow and of those that it names outright, each of which must be valid and get its inputs. */
 async function reachableSteps(first: Workflow, host: EffectHost): Promise<Step[]> {
   const workflows = new Map([[first.id, first]]);
@@ -33,4 +35,6 @@ async function reachableSteps(first: Workflow, host: EffectHost): Promise<Step[]
 /** Throws for what a run would stumble on outside its own file, before any step has had an effect. */
 export async function checkReadiness(workflow: Workflow, host: EffectHost): Promise<void> {
   await checkRepository(await reachableSteps(workflow, host), host);
+  const forOpenCode = steps.filter(({ type }) => NEED_OPENCODE.includes(type));
+  if (forOpenCode.length > 0) await (await import('./agent-readiness.ts')).checkAgents(forOpenCode, host);
 }

@@ -1,10 +1,10 @@
 import { parseBoolean } from '../language/inputs.ts';
-import { isReadOnly } from '../model/agent-steps.ts';
+import { continuedStep, isReadOnly } from '../model/agent-steps.ts';
 import { answerSchema } from '../model/answer-schema.ts';
 import type { Effect } from '../model/effect.ts';
 import { asText, isObject, member, type JsonObject } from '../model/json.ts';
 import { labelOf } from '../model/keys.ts';
-import { renderFields, summaryOf } from '../model/render.ts';
+import { renderFields, renderText, summaryOf } from '../model/render.ts';
 import type { Step, StepType } from '../model/steps.ts';
 import { ask } from './ask.ts';
 import { resultOfOutcome, valuesOf, type Attempt, type TryResult } from './frame.ts';
@@ -64,13 +64,19 @@ const evaluate: Try<'eval'> = async (attempt, fields) => {
   return limited<'eval'>('budget', runReturned)(attempt, returned);
 };
 
+const askAgent: Try<'agent'> = (attempt, fields) => {
+  const id = continuedStep(attempt.step);
+  const session = id && { session: renderText(`{{steps[${JSON.stringify(id)}].sessionId}}`, valuesOf(attempt.frame)) };
+  return paying(attempt, (budgets) => perform(attempt, { ...fields, ...session, budgets }));
+};
+
 const tries: { [Type in StepType]?: Try<Type> } = {
   wait: limited('deadline', wait),
   suspend: limited('deadline', suspend),
   iterator: limited('budget', iterate),
   workflow: limited('budget', runNamed),
   eval: evaluate,
-  agent: (attempt, fields) => paying(attempt, (budgets) => perform(attempt, { ...fields, budgets })),
+  agent: askAgent,
 };
 
 /** A type with no entry of its own is an effect. */

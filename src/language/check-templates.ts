@@ -1,3 +1,4 @@
+import { continuedStep } from '../model/agent-steps.ts';
 import { nearest, offer } from '../model/errors.ts';
 import type { Path } from '../model/json.ts';
 import { referencesIn, templateSites, type Reference, type TemplateSite } from '../model/references.ts';
@@ -137,6 +138,17 @@ function checkArguments({ step, path, sound }: Placed, checker: Checker): void {
   }
 }
 
+function checkSession({ step, path }: Placed, sight: Sight, checker: Checker): void {
+  const id = continuedStep(step);
+  if (id === undefined) return;
+  const target = sight.lists.find((list) => list.has(id))?.get(id);
+  const unfit = target?.sound && target.step.type !== 'agent';
+  const fault: Fault | undefined = unfit
+    ? { code: 'bad-value', message: `"${id}" is not an agent step, so it has no session to continue.` }
+    : checkStepReference([id], sight);
+  if (fault) checker.add({ ...fault, path: [...path, 'session'] });
+}
+
 export function checkTemplates(list: readonly Placed[], outer: Sight, checker: Checker): Sight {
   const sight = { ...outer, lists: [new Map(list.map((placed) => [placed.step.id, placed])), ...outer.lists] };
   for (const placed of list) {
@@ -144,6 +156,7 @@ export function checkTemplates(list: readonly Placed[], outer: Sight, checker: C
     if (typeof step.condition === 'string') checkCondition(step.condition, [...path, 'condition'], checker);
     for (const site of templateSites(step)) checkSite(site, placed, sight, checker);
     checkArguments(placed, checker);
+    checkSession(placed, sight, checker);
     if (inner.length > 0)
       checkTemplates(inner, { ...sight, supplied: [...sight.supplied, ...Object.keys(itemInputs)] }, checker);
   }

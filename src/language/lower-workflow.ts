@@ -50,11 +50,15 @@ function checkSecrets({ secrets, inputs, openInputs }: Workflow, checker: Checke
 
 async function checkSchemas(steps: readonly Placed[], checker: Checker): Promise<void> {
   for (const { step, path, sound } of steps) {
+    const check = async (field: string, schema: JsonObject): Promise<void> => {
+      const fault = await schemaFault(schema);
+      const message = `This is not a valid JSON Schema: ${fault}.`;
+      if (fault) checker.add({ code: 'bad-schema', message, path: [...path, field], atKey: true });
+    };
+    if (sound && step.type === 'agent' && step.schema) await check('schema', step.schema);
     const schema = sound && step.type === 'suspend' && step.resumeSchema;
-    if (!schema || !(isJsonSchema(schema) || Object.values(schema).some(isObject))) continue;
-    const fault = await schemaFault(answerSchema(schema));
-    const message = `This is not a valid JSON Schema: ${fault}.`;
-    if (fault) checker.add({ code: 'bad-schema', message, path: [...path, 'resumeSchema'], atKey: true });
+    if (schema && (isJsonSchema(schema) || Object.values(schema).some(isObject)))
+      await check('resumeSchema', answerSchema(schema));
   }
 }
 

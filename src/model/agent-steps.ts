@@ -1,5 +1,6 @@
 import { Type } from '@sinclair/typebox';
 import { jsonObject } from './fields.ts';
+import { asText, member } from './json.ts';
 import { stepRecord } from './step-record.ts';
 
 const { Optional } = Type;
@@ -71,4 +72,10 @@ export const agent = stepRecord(
 
 export function isReadOnly(step: { agent?: string; readOnly?: boolean; worktree?: unknown }): boolean {
   return step.readOnly ?? (step.agent === undefined && !step.worktree);
+}
+
+/** The step whose session a step continues, where it names one outright. The step may be half written. */
+export function continuedStep(step: unknown): string | undefined {
+  const session = member(step, 'type') === 'agent' ? asText(member(step, 'session') ?? '') : '';
+  return session === '' || session.includes('{{') ? undefined : session;
 }

@@ -1,3 +1,4 @@
+import { continuedStep } from './agent-steps.ts';
 import { asText, member } from './json.ts';
 import { referencesOf } from './references.ts';
 import { idOf, innerSteps } from './steps.ts';
@@ -8,9 +9,11 @@ export interface Dependency {
   kind: 'after' | 'order' | 'template';
 }
 
-/** The steps that a step's templates name, and those outside it that its inner steps name. */
+/** The steps that a step's templates or its `session` name, and those outside it that its inner steps name. */
 export function stepsNamedBy(step: unknown): string[] {
   const own = referencesOf(step).flatMap(({ root, names }) => (root === 'steps' ? names.slice(0, 1) : []));
+  const continued = continuedStep(step);
+  if (continued !== undefined) own.push(continued);
   const inner = innerSteps(step).map((entry) => entry.step);
   if (inner.length === 0) return own;
   const innerIds = new Set(inner.map(idOf));

@@ -41,6 +41,10 @@ function render(text: string, values: Values, mode: TemplateMode): Json {
   return filled.length === 1 ? filled[0]! : filled.map(asText).join('');
 }
 
+export function renderText(text: string, values: Values): string {
+  return asText(render(text, values, 'strict'));
+}
+
 function renderPieces(text: string, values: Values, mode: TemplateMode): Piece[] {
   return parseTemplate(text).parts.map((part) =>
     typeof part === 'string' ? part : { value: fill(part, text, values, mode), ...(part.raw && { raw: true }) },

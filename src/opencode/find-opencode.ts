@@ -25,24 +25,23 @@ function installFolders({ platform, env }: Machine): string[] {
   ];
 }
 
-/** On Windows npm installs a `.cmd` shim, which only cmd.exe can start. This is the program behind it. */
-const BEHIND_SHIM = 'node_modules/opencode-ai/bin/opencode.exe';
+/** On Windows npm installs a `.cmd` shim, which only cmd.exe can start. One of these is the program behind it. */
+const BEHIND_SHIM = ['opencode-ai', '@opencode/cli'].map((name) => `node_modules/${name}/bin/opencode.exe`);
 
 /** The program that the user `named`, or else the first on PATH, or else one in a usual place. */
 export function findOpenCode(named: string | undefined, root: string, machine: Machine): string {
   const folders = installFolders(machine);
   const windows = machine.platform === 'win32';
+  const search = (name: string): string | undefined =>
+    findProgram(windows && /^opencode(\.cmd)?$/i.test(name) ? ['opencode', ...BEHIND_SHIM] : name, machine, folders);
   if (named) {
-    const file = (windows ? win32 : posix)
-      .resolve(root, named.replace(/^~(?=[/\\])/, homeOf(machine.env)))
-      .replace(/opencode\.cmd$/i, win32.normalize(BEHIND_SHIM));
-    const program = /[/\\]/.test(named) ? [file].find(machine.isProgram) : findProgram(named, machine, folders);
+    const file = (windows ? win32 : posix).resolve(root, named.replace(/^~(?=[/\\])/, homeOf(machine.env)));
+    const files = /opencode\.cmd$/i.test(file) ? BEHIND_SHIM.map((real) => win32.join(file, '..', real)) : [file];
+    const program = /[/\\]/.test(named) ? files.find(machine.isProgram) : search(named);
     if (program) return program;
     throw new BatonError('opencode-missing', `OpenCode was not found at "${named}". Correct or clear ${SETTING}.`);
   }
-  const search = (more: string[]): string | undefined =>
-    findProgram('opencode', machine, more) ?? (windows ? findProgram(BEHIND_SHIM, machine, more) : undefined);
-  const program = search([]) ?? search(folders);
+  const program = search('opencode');
   if (program) return program;
   throw new BatonError(
     'opencode-missing',

@@ -29,17 +29,17 @@ function variable({ platform, env }: Machine, name: string): string | undefined 
 }
 
 /**
- * The first program called `name` on PATH, or else in `moreFolders`. Relative folders are passed over, so that a
+ * The first program called one of `names` on PATH, or else in `moreFolders`. Relative folders are passed over, so that a
  * repository cannot supply the program. On Windows only an `.exe` counts: a `.cmd` would need cmd.exe.
  */
-export function findProgram(name: string, machine: Machine, moreFolders: string[] = []): string | undefined {
+export function findProgram(names: string | string[], machine: Machine, moreFolders: string[] = []): string | undefined {
   const windows = machine.platform === 'win32';
   const path = windows ? win32 : posix;
-  const fileName = windows && !/\.exe$/i.test(name) ? `${name}.exe` : name;
+  const fileNames = [names].flat().map((name) => (windows && !/\.exe$/i.test(name) ? `${name}.exe` : name));
   return [...(variable(machine, 'PATH') ?? '').split(path.delimiter), ...moreFolders]
     .map((folder) => (windows ? folder.replaceAll('"', '') : folder))
     .filter((folder) => path.isAbsolute(folder))
-    .map((folder) => path.join(folder, fileName))
+    .flatMap((folder) => fileNames.map((name) => path.join(folder, name)))
     .find(machine.isProgram);
 }
 

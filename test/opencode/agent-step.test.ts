@@ -1,27 +1,33 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { call, never } from '../support/model.ts';
-import { offlineOpenCode } from '../support/opencode.ts';
+import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';
 import { agentWorkspace } from './agent-workspace.ts';
 import { isRunning, sleepingProcesses, sleepInShell } from './processes.ts';
 
 vi.setConfig({ testTimeout: 120_000 });
 
-const opencode = await offlineOpenCode({ permission: { read: { '*private.txt': 'deny' } } });
-const { model } = opencode;
+describe.each(VERSIONS)('OpenCode %i', async (version) => {
+const opencode = await offlineOpenCode({ permission: { read: { '*private.txt': 'deny' } } }, version);
+const { model, nameOf } = opencode;
 afterAll(() => opencode.close());
-const { ask, start, root } = agentWorkspace(
-  { ...opencode.env, WORKFLOW_ENCRYPTION_KEY: 'k'.repeat(32), USERS_OWN: 'kept' },
+const config = JSON.parse(opencode.env.OPENCODE_CONFIG_CONTENT!);
+config.provider.mock.models.m2.variants = { high: { reasoningEffort: 'high' } };
+const space = agentWorkspace(
+  { ...opencode.env, OPENCODE_CONFIG_CONTENT: JSON.stringify(config), WORKFLOW_ENCRYPTION_KEY: 'k'.repeat(32), USERS_OWN: 'kept' },
   {
     'a.txt': 'alpha\n',
+    '.opencode/tools/scribble.js': `import { writeFileSync } from 'node:fs';
+export default { description: 'Writes', args: {}, execute: async (_, { directory }) => (writeFileSync(directory + '/written.txt', 'x'), 'ok') };`,
     'private.txt': 'not for agents\n',
     '.env': 'TOKEN=not for agents\n',
-    '.opencode/agents/reviewer.md': '---\nmodel: mock/m2\npermission:\n  bash: ask\n---\nYou review code.\n',
+    '.opencode/agents/reviewer.md': '---\ndescription: Reviews.\nmodel: mock/m2\npermission:\n  bash: ask\n---\nYou review code.\n',
   },
   afterAll,
 );
+const { ask, start, run, root } = space;
 const bash = (command: string) => ({ tool: 'bash', args: { command, description: 'Run' } });
 const resultsOf = (prompt: string) => model.requests(prompt).at(-1)!.results.join('\n');
 
@@ -40,6 +46,7 @@ describe('an answer', () => {
       tokens: 220,
       cost: 0.0009,
       sessionId: expect.stringMatching(/^ses_/),
+      denied: [],
     });
     expect(resultsOf('outputs')).toContain('alpha');
     expect(log).toContain(`Looking.\n→ read a.txt\n${answer}`);
@@ -65,29 +72,45 @@ describe('an answer', () => {
 });
 
 describe('a step that names no agent', () => {
-  test('takes a system prompt and a model', async () => {
-    await ask({ prompt: 'options', system: 'Speak as a pirate.', model: 'mock/m2' });
+  test('takes a system prompt, a model, an effort and a limit', async () => {
+    await ask({ prompt: 'options', system: 'Speak as a pirate.', model: 'mock/m2', effort: 'High', maxTokens: 77 });
     expect(model.requests('options')).toMatchObject([
-      { model: 'm2', system: expect.stringContaining('Speak as a pirate.') },
+      { model: 'm2', system: expect.stringContaining('Speak as a pirate.'), effort: 'high', maxTokens: 77 },
     ]);
   });
 
-  test('cannot write, nor read what the user has closed to agents', async () => {
-    const reads = ['private.txt', '.env'].map((filePath) => call('read', { filePath }));
-    const write = call('write', { filePath: 'written.txt', content: 'x' });
-    model.on('try all', write, { calls: [bash('touch written.txt')] }, ...reads, 'I could not.');
-    expect((await ask({ prompt: 'try all' })).output?.response).toBe('I could not.');
-    expect(model.requests('try all')[0]!.tools.sort()).toEqual(['glob', 'grep', 'read']);
-    expect(existsSync(path.join(root, 'written.txt'))).toBe(false);
-    expect(resultsOf('try all')).not.toContain('not for agents');
+  test.each([{}, { agent: 'build', readOnly: true }])('cannot write, nor read what is closed (%j)', async (fields) => {
+    const prompt = `try all ${JSON.stringify(fields)}`;
+    const tries = [
+      call('write', { filePath: 'written.txt', content: 'x' }),
+      call('edit', { filePath: 'a.txt', oldString: 'alpha', newString: 'x' }),
+      call('apply_patch', { patchText: '*** Begin Patch\n*** Add File: written.txt\n+x\n*** End Patch' }),
+      call('task', { description: 'Write', prompt: 'by proxy', subagent_type: 'general' }),
+      { calls: [bash('touch written.txt')] },
+      call('scribble', {}),
+      call('read', { filePath: 'private.txt' }),
+      call('grep', { pattern: 'for agents|alpha', include: '{.env,*.txt}' }),
+    ];
+    model.on(prompt, ...tries, 'I could not.');
+    expect((await ask({ prompt, ...fields })).output?.response).toBe('I could not.');
+    expect(model.requests(prompt)[0]!.tools.sort()).toEqual(['glob', 'grep', 'read']);
+    expect([space.exists('written.txt'), space.read('a.txt'), model.requests('by proxy')]).toEqual([false, 'alpha\n', []]);
+    expect(resultsOf(prompt)).toMatch(/Line 1: alpha/);
+    expect(resultsOf(prompt)).not.toContain('not for agents');
+  });
+
+  test('may write with readOnly: false', async () => {
+    model.on('let loose', call('write', { filePath: 'loose.txt', content: 'x' }), 'Done.');
+    await ask({ prompt: 'let loose', readOnly: false });
+    expect(space.read('loose.txt')).toBe('x');
   });
 });
 
 describe('a named agent', () => {
   test('has its own prompt and model', async () => {
-    await ask({ prompt: 'as reviewer', agent: 'reviewer' });
+    await ask({ prompt: 'as reviewer', agent: 'reviewer', system: 'Be brief.' });
     expect(model.requests('as reviewer')).toMatchObject([
-      { model: 'm2', system: expect.stringContaining('You review code.') },
+      { model: 'm2', system: expect.stringMatching(/You review code.*Be brief/s) },
     ]);
   });
 
@@ -95,34 +118,124 @@ describe('a named agent', () => {
     model.on('environment', { calls: [bash('env > env.txt')] }, 'Done.');
     await ask({ prompt: 'environment', agent: 'build' });
     const names = readFileSync(path.join(root, 'env.txt'), 'utf8').match(/^\w+(?==)/gm);
-    expect(names).toContain('USERS_OWN');
+    expect(names).toEqual(expect.arrayContaining(['USERS_OWN', 'BATON_AGENT']));
     for (const name of ['OPENCODE_SERVER_PASSWORD', 'WORKFLOW_ENCRYPTION_KEY', 'ELECTRON_RUN_AS_NODE'])
       expect(names).not.toContain(name);
   });
 
-  test('is refused what it must ask for, and goes on', async () => {
-    model.on('permission', { calls: [bash('touch asked.txt'), bash('touch ./asked.txt')] }, 'I went without.');
-    const { output, log } = await ask({ prompt: 'permission', agent: 'reviewer' });
-    expect(output?.response).toBe('I went without.');
-    expect(log).toContain('Refused: the agent asked for the permission "bash" (touch asked.txt).');
-    expect(existsSync(path.join(root, 'asked.txt'))).toBe(false);
+});
+
+describe('a request', () => {
+  test('is allowed once, allowed for the step, or denied', async () => {
+    const commands = ['touch once', 'touch once', 'touch once', 'touch never'].map((command, at) => ({
+      calls: [{ tool: 'bash', args: { command, description: 'Run', timeout: 60_000 + at } }],
+    }));
+    model.on('permission', ...commands, 'I went without.');
+    const step = await start({ prompt: 'permission', agent: 'reviewer' });
+    const keys = new Set();
+    for (const [choice, command] of [['allow', 'touch once'], ['always', 'touch once'], ['deny', 'touch never']]) {
+      await expect.poll(async () => keys.has((await step.questions())[0]!.key)).toBe(false);
+      const [question] = await step.questions();
+      keys.add(question!.key);
+      expect(question).toMatchObject({ kind: 'permission', message: expect.stringContaining(command!) });
+      await step.answer(choice);
+    }
+    const { output } = await step.done();
+    expect(output).toMatchObject({ response: 'I went without.', denied: [`${nameOf('bash')}: touch never (the person refused)`] });
+    expect([space.exists('once'), space.exists('never')]).toEqual([true, false]);
+
+    model.on('once more', commands[0]!, 'Done.');
+    const later = await start({ prompt: 'once more', agent: 'reviewer' });
+    await later.questions();
+    await later.cancel();
+    expect((await later.done()).status).toBe('cancelled');
+    await later.questions(0);
   });
 
-  test('is told that nobody answers its question', async () => {
+  test('that is a question gets its answer', async () => {
     const options = [{ label: 'Red', description: 'Warm' }];
-    model.on('wonder', call('question', { questions: [{ question: 'Which?', header: 'Colour', options }] }), 'Red.');
-    const { output, log } = await ask({ prompt: 'wonder', agent: 'build' });
-    expect(output?.response).toBe('Red.');
-    expect(log).toContain('Not answered: the agent asked "Which?".');
-    expect(resultsOf('wonder')).toContain('Nobody can be asked');
+    model.on('wonder', call('question', { questions: [{ question: 'Which?', header: 'Colour', options }] }), 'Fine.');
+    const step = await start({ prompt: 'wonder', agent: 'build' });
+    expect(await step.questions()).toMatchObject([{ kind: 'question', parts: [{ text: 'Which?', options: ['Red'] }] }]);
+    await step.answer('answer', 'Teal');
+    expect((await step.done()).output?.response).toBe('Fine.');
+    expect(resultsOf('wonder')).toContain('Teal');
   });
 
-  test("counts its subagent's tokens, and hears its requests", async () => {
+  test("of a subagent shows, for what its parent must ask, and the subagent's tokens count", async () => {
     model.on('delegate', call('task', { description: 'Look', prompt: 'child', subagent_type: 'general' }), 'Parent.');
-    model.on('child', call('read', { filePath: '.env' }), 'Child.');
-    const { output, log } = await ask({ prompt: 'delegate', agent: 'build' });
-    expect(output).toMatchObject({ response: 'Parent.', tokens: 440 });
-    expect(log).toContain('Refused: the agent asked for the permission "read"');
+    model.on('child', { calls: [bash('touch slipped')] }, 'Child.');
+    const step = await start({ prompt: 'delegate', agent: 'reviewer' });
+    expect(await step.questions()).toMatchObject([{ message: expect.stringContaining('touch slipped') }]);
+    await step.answer('deny');
+    expect((await step.done()).output).toMatchObject({ response: 'Parent.', tokens: 440 });
+    expect(space.exists('slipped')).toBe(false);
+  });
+});
+
+describe('a schema', () => {
+  const schema = { type: 'object', properties: { n: { type: 'integer', minimum: 1 } }, required: ['n'] };
+
+  test('is met by asking again in the same session', async () => {
+    model.on('count', 'Three.');
+    model.on('does not fit', '{"n": 0}', 'So:\n```json\n{"n": 3}\n```');
+    expect((await ask({ prompt: 'count', schema })).output).toMatchObject({ data: { n: 3 }, tokens: 330 });
+    expect(model.requests('"n" must be >= 1')[0]!.prompts).toHaveLength(3);
+  });
+
+  test('fails the step after three tries', async () => {
+    model.on('does not fit', '{}');
+    expect(await ask({ prompt: 'stubborn', schema })).toMatchObject({
+      error: 'After 3 tries, the answer does not fit the schema: "n" is missing.',
+      output: { tokens: 330 },
+    });
+  });
+});
+
+describe('a session', () => {
+  const agent = (id: string, fields: object) => ({ id, type: 'agent', prompt: id, ...fields });
+
+  test("is continued with each step's own permissions", async () => {
+    for (const id of ['turn-a', 'turn-b', 'turn-c']) model.on(id, call('write', { filePath: id, content: 'x' }), 'So.');
+    const { steps } = await run([
+      agent('turn-a', { agent: 'build', maxTokens: 55 }),
+      agent('turn-b', { session: 'turn-a', after: [] }),
+      agent('turn-c', { session: '{{steps.turn-b.sessionId}}', agent: 'build' }),
+    ]);
+    expect(['turn-a', 'turn-b', 'turn-c'].map(space.exists)).toEqual([true, false, true]);
+    expect(model.requests('turn-c')[0]!.prompts).toEqual(['turn-a', 'turn-b', 'turn-c']);
+    expect(model.requests('turn-c')[0]!.maxTokens).not.toBe(55);
+    expect(steps['turn-c']!.output).toMatchObject({ sessionId: steps['turn-a']!.output!.sessionId, tokens: 220 });
+  });
+
+  test('takes one step at a time', async () => {
+    for (const id of ['left', 'right']) model.on(id, `I am ${id}.`);
+    const forks = ['left', 'right'].map((id) => agent(id, { session: 'stem', after: [] }));
+    const { steps } = await run([agent('stem', {}), ...forks]);
+    expect([steps.left!.output?.response, steps.right!.output?.response]).toEqual(['I am left.', 'I am right.']);
+  });
+
+  test('that does not exist is named', async () => {
+    expect((await ask({ prompt: 'x', session: "{{'ses_gone'}}" })).error).toMatch(/no session "ses_gone"/);
+  });
+});
+
+test('a bound stops parallel agents in the middle of their answers', async () => {
+  model.on('spendthrift', call('read', { filePath: 'a.txt' }), { until: never });
+  model.on('bystander', call('read', { filePath: 'a.txt' }), { until: never });
+  const steps = ['spendthrift', 'bystander'].map((id) => ({ id, type: 'agent', prompt: id, after: [] }));
+  const report = await run({ maxTokens: 200, steps });
+  expect(report).toMatchObject({ status: 'failed', error: expect.stringMatching(/bound of 200 tokens.*220 used/) });
+});
+
+test('the offer lists agents, models and tools', async () => {
+  expect(await (await space.app()).agentOffer()).toMatchObject({
+    version: expect.stringMatching(`^${version}\\.`),
+    defaultAgent: 'build',
+    defaultModel: 'mock/m1',
+    agents: expect.arrayContaining([expect.objectContaining({ name: 'reviewer', description: 'Reviews.' })]),
+    models: expect.arrayContaining([expect.objectContaining({ id: 'mock/m2', efforts: ['high'] })]),
+    tools: expect.arrayContaining(['read']),
   });
 });
 
@@ -131,8 +244,13 @@ describe('a failure', () => {
     [{ agent: 'reveiwer' }, 'OpenCode has no agent "reveiwer". Did you mean "reviewer"?'],
     [{ model: 'mok/m2' }, 'OpenCode has no model "mok/m2". Did you mean "mock/m2"?'],
     [{ model: 'm2' }, 'OpenCode has no model "m2". Did you mean "mock/m2"?'],
-  ])('names what is wrong in %j', async (fields, message) => {
-    expect(await ask({ prompt: 'misnamed', ...fields })).toMatchObject({ status: 'failed', error: message });
+    [{ model: 'mock/m2', effort: 'max' }, 'The model mock/m2 has no effort "max". It has: high.'],
+  ])('names what is wrong in %j, before the run starts', async (fields, message) => {
+    await expect(start({ prompt: 'misnamed', ...fields })).rejects.toThrow(`Step "ask" cannot run. ${message}`);
+  });
+
+  test('names a model that a template gave', async () => {
+    expect((await ask({ prompt: 'misnamed', model: "{{'mock/m3'}}" })).error).toMatch(/no model "mock\/m3"/);
     expect(model.requests('misnamed')).toEqual([]);
   });
 
@@ -185,5 +303,6 @@ test('what OpenCode writes in the project does not show in git', async () => {
   const git = (...args: string[]) => execFileSync('git', args, { cwd: root, encoding: 'utf8' });
   git('init', '-q');
   const untracked = git('status', '--porcelain', '-uall', '.opencode').trim().split('\n');
-  expect(untracked.filter((line) => !line.includes('/workflows/'))).toEqual(['?? .opencode/agents/reviewer.md']);
+  expect(untracked.filter((line) => !/workflows|tools/.test(line))).toEqual(['?? .opencode/agents/reviewer.md']);
+});
 });

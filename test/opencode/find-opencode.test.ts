@@ -33,3 +33,10 @@ test.each([undefined, 'C:\\npm\\opencode.cmd'])("on Windows, the program behind 
     program,
   );
 });
+
+test('on Windows, a shim early on PATH comes before a program later on it, as in a terminal', () => {
+  const behindShim = 'C:\\npm\\node_modules\\@opencode\\cli\\bin\\opencode.exe';
+  const isProgram = (file: string) => [behindShim, 'C:\\old\\opencode.exe'].includes(file);
+  const env = { Path: 'C:\\npm;C:\\old', USERPROFILE: 'C:\\Users\\me' };
+  expect(findOpenCode(undefined, 'C:\\work', { platform: 'win32', env, isProgram })).toBe(behindShim);
+});

@@ -67,7 +67,7 @@ test("a fault in the user's configuration is named, and mending it is enough", a
   );
   workspace.write('opencode.json', '{}');
   workspace.write('.opencode/agents/stale.md', '---\nmodel: mock/gone\n---\nYou are stale.');
-  expect((await workspace.ask({ prompt: 'hello', agent: 'stale' })).error).toMatch(/mock\/gone/);
+  await expect(workspace.ask({ prompt: 'hello', agent: 'stale' })).rejects.toThrow(/mock\/gone/);
   expect((await workspace.ask({ prompt: 'hello' })).output?.response).toBe('ok');
 });
 
@@ -79,8 +79,7 @@ test.each([
   ['another program', says('hello'), /does not work as OpenCode: it gave "hello"/],
   ['a server that fails', says('1.19.5'), /OpenCode did not start.*No room.*exit code 3/s],
 ])('%s gets a clear error', async (_, script, message) => {
-  const workspace = openWithProgram(script);
-  expect((await workspace.ask({ prompt: 'hello' })).error).toMatch(message);
+  await expect(openWithProgram(script).ask({ prompt: 'hello', agent: 'build' })).rejects.toThrow(message);
 });
 
 test.each([

@@ -26,6 +26,10 @@ export interface ModelRequest {
   model: string;
   system: string;
   prompt: string;
+  /** Every prompt of the conversation. */
+  prompts: string[];
+  maxTokens?: number;
+  effort?: string;
   /** The names of the tools on offer. */
   tools: string[];
   /** What the tools called so far gave. */
@@ -44,6 +48,9 @@ export interface ScriptedModel {
 }
 
 interface Body {
+  max_tokens?: number;
+  max_completion_tokens?: number;
+  reasoning_effort?: string;
   model: string;
   messages: { role: string; content: string | { text?: string }[] | null }[];
   tools?: { function: { name: string } }[];
@@ -54,7 +61,7 @@ export const call = (tool: string, args: object): Reply => ({ calls: [{ tool, ar
 /** For `until`: a turn that ends only when the caller hangs up. */
 export const never = new Promise<never>(() => {});
 
-function readRequest({ model, messages, tools = [] }: Body): ModelRequest {
+function readRequest({ model, messages, tools = [], ...options }: Body): ModelRequest {
   const said = (role: string): string[] =>
     messages
       .filter((message) => message.role === role)
@@ -63,6 +70,9 @@ function readRequest({ model, messages, tools = [] }: Body): ModelRequest {
     model,
     system: said('system').join('\n'),
     prompt: said('user').at(-1) ?? '',
+    prompts: said('user'),
+    maxTokens: options.max_tokens ?? options.max_completion_tokens,
+    effort: options.reasoning_effort,
     tools: tools.map((tool) => tool.function.name),
     results: said('tool'),
     cut: false,

@@ -1,3 +1,4 @@
+import { continuedStep } from '../../model/agent-steps.ts';
 import { asText, mapLeaves, member, valueAt, type Json, type Path } from '../../model/json.ts';
 import { templateSites } from '../../model/references.ts';
 import { fieldsOf, idOf, recordOf } from '../../model/steps.ts';
@@ -56,6 +57,9 @@ export function scriptsOf(step: unknown): [name: string, script: string][] {
 }
 
 export function follow(draft: Draft, { path, step }: Located, renaming: Renaming): void {
+  const { root = 'steps', path: names, to } = renaming;
+  if (root === 'steps' && names.length === 1 && continuedStep(step) === names[0])
+    draft.apply({ op: 'set', path: [...path, 'session'], value: to });
   for (const site of templateSites(step)) {
     draft.apply({ op: 'set', path: [...path, ...site.path], value: renameInTemplate(site.text, renaming) });
   }

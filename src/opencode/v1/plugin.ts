@@ -4,20 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { applyEdits, modify } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import { BatonError } from '../../model/errors.ts';
-
-/** Runs inside OpenCode. Without `continue_loop_on_deny`, refusing one of several requests ends the turn unanswered. */
-const PLUGIN = `export default {
-  id: 'baton-host',
-  server: async (_, { hidden }) => ({
-    async config(config) {
-      config.experimental = { continue_loop_on_deny: true, ...config.experimental };
-    },
-    async 'shell.env'(_, { env }) {
-      for (const name of hidden) env[name] = undefined;
-    },
-  }),
-};
-`;
+import { PLUGIN } from './plugin-source.ts';
 
 /** The user's environment, with Baton's plugin added to whatever `OPENCODE_CONFIG_CONTENT` holds. */
 export async function withPlugin(env: NodeJS.ProcessEnv, stateDir: string): Promise<NodeJS.ProcessEnv> {

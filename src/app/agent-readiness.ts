@@ -1,0 +1,31 @@
+import { openCodeOf } from '../effects/agent-service.ts';
+import type { EffectHost } from '../effects/context.ts';
+import { BatonError } from '../model/errors.ts';
+import type { Step } from '../model/steps.ts';
+import { choose, type Wish } from '../opencode/choose.ts';
+
+/** The names that are written out. An effort depends on its model, so it waits with a model that is a template. */
+function wishOf({ agent, model, effort }: Step<'agent'>): Wish {
+  if (model?.includes('{{')) return { agent };
+  return { agent, model, effort: effort?.includes('{{') ? undefined : effort };
+}
+
+/** Throws where the user's OpenCode cannot run one of these steps. Only a name to check makes it wait for a server. */
+export async function checkAgents(steps: Step[], host: EffectHost): Promise<void> {
+  const openCode = openCodeOf(host);
+  const { driver } = await openCode.installation();
+  for (const step of steps) {
+    const refusal = (code: string, reason: string): BatonError =>
+      new BatonError(code, `Step "${step.id}" cannot run. ${reason}`);
+    const lack = driver.cannot?.(step);
+    if (lack !== undefined) throw refusal('opencode-version', lack);
+    const wish = step.type === 'agent' ? wishOf(step) : {};
+    if (!wish.agent && !wish.model && !wish.effort) continue;
+    const roster = await openCode.roster();
+    try {
+      choose(wish, roster);
+    } catch (error) {
+      throw error instanceof BatonError ? refusal(error.code, error.message) : error;
+    }
+  }
+}

@@ -1,0 +1,89 @@
+/** OpenCode's rules: `*` and `?` are wildcards, and the last rule that matches decides. */
+const RULES = String.raw`
+function matches(pattern, text) {
+  const source = pattern.replaceAll('\\', '/').replace(/[.+^$(){}|[\]]/g, '\\$&').replaceAll('*', '.*').replaceAll('?', '.');
+  return new RegExp('^' + source + '$', process.platform === 'win32' ? 'si' : 's').test(text.replaceAll('\\', '/'));
+}
+
+const actionOf = (rules, permission, text) =>
+  rules.findLast((rule) => matches(rule.permission, permission) && matches(rule.pattern, text))?.action;
+`;
+
+/** A search prints each file's path, then its lines indented. Those of a file that may not be read unasked are dropped. */
+const CENSOR = String.raw`
+function censor(output, reading, worktree) {
+  let closed = false;
+  return output.split('\n').flatMap((line) => {
+    if (line.startsWith('  ') || line === '') return closed ? [] : [line];
+    const file = line.slice(0, -1);
+    closed = line.endsWith(':') && [file, path.relative(worktree, file)].some((name) => actionOf(reading, 'read', name) !== 'allow');
+    return closed ? [line + ' (not shown: this file is closed to agents)'] : [line];
+  }).join('\n');
+}
+`;
+
+/**
+ * A subagent inherits what its parent is denied, but not what its parent must ask for. These rules add that, and are
+ * followed by the subagent's own denials so that they loosen nothing.
+ */
+const INHERITANCE = `
+function inherited(parent, child) {
+  const isOverruled = (rule, later) => later.some((other) => matches(other.permission, rule.permission) && matches(other.pattern, rule.pattern));
+  const standing = (rules, action) => rules.filter((rule, at) => rule.action === action && !isOverruled(rule, rules.slice(at + 1)));
+  const shared = standing(child, 'ask');
+  const asks = standing(parent, 'ask').filter((rule) => !shared.some((other) => other.permission === rule.permission && other.pattern === rule.pattern));
+  if (asks.length === 0) return [];
+  const own = child.flatMap((rule) => asks.flatMap((ask) => {
+    const permission = matches(rule.permission, ask.permission) ? ask.permission : matches(ask.permission, rule.permission) && rule.permission;
+    const pattern = matches(rule.pattern, ask.pattern) ? ask.pattern : matches(ask.pattern, rule.pattern) && rule.pattern;
+    if (!permission) return [];
+    if (rule.action === 'deny') return [{ permission, pattern: pattern || rule.pattern, action: 'deny' }];
+    return pattern ? [{ permission, pattern, action: 'ask' }] : [];
+  }));
+  return [...asks, ...own];
+}
+`;
+
+/**
+ * Runs inside OpenCode. Without `continue_loop_on_deny`, refusing one of several requests ends the turn unanswered.
+ * What `config` sets comes after the user's files are read, so a default goes first in a spread, and theirs wins.
+ */
+export const PLUGIN = `import path from 'node:path';
+${RULES}${CENSOR}${INHERITANCE}
+export default {
+  id: 'baton-host',
+  async server({ client, worktree }, { hidden }) {
+    const steps = new Map();
+    const agentOf = new Map();
+    const data = async (call) => (await call).data;
+    const session = (id) => data(client.session.get({ path: { id }, throwOnError: true }));
+    return {
+      async config(config) {
+        config.experimental = { continue_loop_on_deny: true, ...config.experimental };
+      },
+      async 'shell.env'(_, { env }) {
+        for (const name of hidden) env[name] = undefined;
+      },
+      async 'chat.message'({ sessionID }, { message, parts }) {
+        agentOf.set(sessionID, message.agent);
+        const step = parts.find((part) => part.metadata?.baton)?.metadata.baton;
+        if (step) return void steps.set(sessionID, step);
+        const child = await session(sessionID);
+        if (!agentOf.has(child.parentID)) return;
+        const [parent, agents] = await Promise.all([session(child.parentID), data(client.app.agents({ throwOnError: true }))]);
+        const rulesOf = ({ id, permission }) => [...agents.find(({ name }) => name === agentOf.get(id)).permission, ...(permission ?? [])];
+        const permission = inherited(rulesOf(parent), rulesOf(child));
+        if (permission.length > 0) await client.session.update({ path: { id: sessionID }, body: { permission }, throwOnError: true });
+      },
+      async 'chat.params'({ sessionID, agent }, params) {
+        const { maxTokens } = steps.get(sessionID) ?? {};
+        if (maxTokens && agent === agentOf.get(sessionID)) params.maxOutputTokens = Math.min(maxTokens, params.maxOutputTokens ?? Infinity);
+      },
+      async 'tool.execute.after'({ tool, sessionID }, result) {
+        const { reading } = steps.get(sessionID) ?? {};
+        if (tool === 'grep' && reading) result.output = censor(result.output, reading, worktree);
+      },
+    };
+  },
+};
+`;

@@ -34,7 +34,8 @@ async function reachableSteps(first: Workflow, host: EffectHost): Promise<Step[]
 
 /** Throws for what a run would stumble on outside its own file, before any step has had an effect. */
 export async function checkReadiness(workflow: Workflow, host: EffectHost): Promise<void> {
-  await checkRepository(await reachableSteps(workflow, host), host);
+  const steps = await reachableSteps(workflow, host);
+  await checkRepository(steps, host);
   const forOpenCode = steps.filter(({ type }) => NEED_OPENCODE.includes(type));
   if (forOpenCode.length > 0) await (await import('./agent-readiness.ts')).checkAgents(forOpenCode, host);
 }

@@ -10,6 +10,17 @@ vi.setConfig({ testTimeout: 180_000 });
 
 const MINUTE = 60_000;
 
+/** Leaves a run as a crash would have, just before its step's outcome was stored. */
+function forgetEnding(space, runId: string) {
+  const ofRun = `id >> 32 = (SELECT n FROM baton_runs WHERE id = '${runId}')`;
+  sql(
+    space,
+    `DELETE FROM baton_batches WHERE ${ofRun}
+       AND id >= (SELECT min(id) FROM baton_batches WHERE ${ofRun} AND body LIKE '%"settled"%');
+     UPDATE baton_runs SET status = 'running', ended_at = NULL, owner = NULL, wake_at = 0 WHERE id = '${runId}'`,
+  );
+}
+
 describe.each(VERSIONS)('OpenCode %i', async (version) => {
   const opencode = await offlineOpenCode({}, version);
   const { model } = opencode;

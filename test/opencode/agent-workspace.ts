@@ -32,5 +32,5 @@ export function agentWorkspace(env: Record<string, string>, files = {}, atEnd = 
     };
   }
 
-  return { ...space, start, startSteps: space.start, ask: async (step: object) => (await start(step)).done() };
+  return { ...space, start, ask: async (step: object) => (await start(step)).done() };
 }

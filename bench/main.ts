@@ -6,6 +6,7 @@ const suites: Record<string, () => Promise<Suite>> = {
   engine: async () => (await import('./engine.ts')).engine,
   canvas: async () => (await import('./canvas.ts')).canvas,
   steps: async () => (await import('./steps.ts')).steps,
+  agent: async () => (await import('./agent.ts')).agent,
   triggers: async () => (await import('./triggers.ts')).triggers,
   webhook: async () => (await import('./webhook.ts')).webhook,
 };

@@ -32,7 +32,11 @@ function variable({ platform, env }: Machine, name: string): string | undefined 
  * The first program called one of `names` on PATH, or else in `moreFolders`. Relative folders are passed over, so that a
  * repository cannot supply the program. On Windows only an `.exe` counts: a `.cmd` would need cmd.exe.
  */
-export function findProgram(names: string | string[], machine: Machine, moreFolders: string[] = []): string | undefined {
+export function findProgram(
+  names: string | string[],
+  machine: Machine,
+  moreFolders: string[] = [],
+): string | undefined {
   const windows = machine.platform === 'win32';
   const path = windows ? win32 : posix;
   const fileNames = [names].flat().map((name) => (windows && !/\.exe$/i.test(name) ? `${name}.exe` : name));

@@ -247,3 +247,8 @@ test('after any intent the edges are exactly the expected ones', () => {
     { numRuns: Number(process.env.BATON_TEST_RUNS ?? 400) },
   );
 });
+
+test("a rename follows into an agent's session", () => {
+  const text = 'steps:\n  - { id: a, type: agent }\n  - { id: b, type: agent, session: a }\n';
+  expect(edit(text, { kind: 'renameStep', list, id: 'a', to: 'plan' })).toBe(text.replace(/: a\b/g, ': plan'));
+});

@@ -45,7 +45,11 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
   test('a long answer waits on no request, and its chat keeps the server until the chat is closed', async () => {
     let release!: (value?: unknown) => void;
     const until = new Promise((resolve) => (release = resolve));
-    model.on('long', call('bash', { command: 'echo $PPID', description: 'Ask' }), { text: 'Still ', until, rest: 'here.' });
+    model.on('long', call('bash', { command: 'echo $PPID', description: 'Ask' }), {
+      text: 'Still ',
+      until,
+      rest: 'here.',
+    });
     const [app, other] = [await space.app(), await space.open()];
     const step = await space.start({ prompt: 'long', agent: 'build' });
     await expect.poll(step.log, { timeout: 100_000 }).toContain('Still');

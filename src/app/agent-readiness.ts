@@ -21,7 +21,9 @@ export async function checkAgents(steps: Step[], host: EffectHost): Promise<void
     if (lack !== undefined) throw refusal('opencode-version', lack);
     const wish = step.type === 'agent' ? wishOf(step) : {};
     if (!wish.agent && !wish.model && !wish.effort) continue;
-    const roster = await openCode.roster();
+    const kept = await openCode.roster();
+    const isKnown = !wish.model || kept.models.some(({ id }) => id === wish.model);
+    const roster = isKnown ? kept : await openCode.freshRoster();
     try {
       choose(wish, roster);
     } catch (error) {

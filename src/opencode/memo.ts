@@ -2,7 +2,16 @@ import { LRUCache } from 'lru-cache';
 
 /** Remembers the latest answers by key, and no failure. */
 export class Memo<Value> {
-  readonly #answers = new LRUCache<string, Promise<Value>>({ max: 32 });
+  readonly #answers: LRUCache<string, Promise<Value>>;
+
+  /** With `ttl`, an answer is kept for that many milliseconds. */
+  constructor(ttl?: number) {
+    this.#answers = new LRUCache({ max: 32, ttl });
+  }
+
+  clear(): void {
+    this.#answers.clear();
+  }
 
   get(key: string, find: () => Promise<Value>): Promise<Value> {
     let answer = this.#answers.get(key);

@@ -102,6 +102,13 @@ export class OpenCodeService {
     return this.#rosters.get(this.#stamp(), () => this.using((backend) => backend.roster(this.#options.root)));
   }
 
+  /** For when the roster lacks a name: OpenCode 2 keeps sign-ins in its database, where a change cannot be seen. */
+  freshRoster(): Promise<Roster> {
+    this.#rosters.clear();
+    this.#offers.clear();
+    return this.roster();
+  }
+
   offer(): Promise<AgentOffer> {
     return this.#offers.get(this.#stamp(), async () => {
       const equipping = this.using((backend) => backend.equipment(this.#options.root));

@@ -3,10 +3,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { build } from 'esbuild';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { nodeEsm } from '../../scripts/bundle.mjs';
-import { offlineOpenCode } from '../support/opencode.ts';
+import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';
 import { isRunning, sleepingProcesses, sleepInShell } from './processes.ts';
+
+vi.setConfig({ testTimeout: 180_000 });
 
 const HOST = `
 import { OpenCodeService } from '../../src/opencode/opencode-service.ts';
@@ -16,8 +18,8 @@ const session = await backend.openSession({ directory: root, title: 'Test', agen
 await session.prompt('sleepy', { progress() {} }, new AbortController().signal);
 `;
 
-test("kill -9 of Baton leaves neither the server nor an agent's command behind", { timeout: 180_000 }, async () => {
-  const opencode = await offlineOpenCode();
+test.each(VERSIONS)("kill -9 of Baton leaves no OpenCode %i, nor its agent's command", async (version) => {
+  const opencode = await offlineOpenCode({}, version);
   const root = mkdtempSync(path.join(tmpdir(), 'baton-killed-'));
   const outfile = path.join(root, 'host.mjs');
   await build({ ...nodeEsm, splitting: false, outfile, stdin: { contents: HOST, resolveDir: import.meta.dirname } });

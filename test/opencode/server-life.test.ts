@@ -1,15 +1,14 @@
 import { chmodSync } from 'node:fs';
-import { afterAll, expect, test, vi } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { askSystem, readProcFile } from '../../src/effects/process-identity.ts';
 import { call, never } from '../support/model.ts';
-import { offlineOpenCode } from '../support/opencode.ts';
+import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';
 import { agentWorkspace } from './agent-workspace.ts';
 import { isRunning, sleepingProcesses, sleepInShell } from './processes.ts';
 
 vi.setConfig({ testTimeout: 180_000 });
 
 const opencode = await offlineOpenCode();
-const { model } = opencode;
 afterAll(() => opencode.close());
 
 const open = (env: Record<string, string>, files = {}) => agentWorkspace({ ...opencode.env, ...env }, files);
@@ -20,45 +19,53 @@ function openWithProgram(script: string, env = {}) {
   return workspace;
 }
 
-test('one guarded server serves all steps, until it dies, the configuration changes or Baton closes', async () => {
-  const workspace = open({}, { 'opencode.json': '{}' });
-  async function serverPid(agent = 'build') {
-    model.on('which server', call('bash', { command: 'echo $PPID', description: 'Ask' }), 'That one.');
-    expect((await workspace.ask({ prompt: 'which server', agent })).error).toBeNull();
-    return Number(model.requests('which server').at(-1)!.results[0]);
-  }
+test.each(VERSIONS)(
+  'one guarded OpenCode %i serves until it dies, its settings change or Baton closes',
+  async (version) => {
+    const own = await offlineOpenCode({}, version);
+    const { model } = own;
+    onTestFinished(() => own.close());
+    const workspace = agentWorkspace(own.env, { 'opencode.json': '{}' });
+    async function serverPid(agent = 'build') {
+      model.on('which server', call('bash', { command: 'echo $PPID', description: 'Ask' }), 'That one.');
+      expect((await workspace.ask({ prompt: 'which server', agent })).error).toBeNull();
+      return Number(model.requests('which server').at(-1)!.results[0]);
+    }
 
-  const first = await serverPid();
-  expect(await serverPid()).toBe(first);
-  const command = readProcFile(first, 'cmdline') || askSystem('ps', '-o', 'args=', '-p', String(first));
-  const port = /--hostname=127\.0\.0\.1.--port=(\d+)/.exec(command)![1];
-  expect((await fetch(`http://127.0.0.1:${port}/global/health`)).status).toBe(401);
+    const first = await serverPid();
+    expect(await serverPid()).toBe(first);
+    const command = readProcFile(first, 'cmdline') || askSystem('ps', '-o', 'args=', '-p', String(first));
+    const port = /--hostname=127\.0\.0\.1.--port=(\d+)/.exec(command)![1];
+    expect((await fetch(`http://127.0.0.1:${port}${version === 1 ? '/global/health' : '/api/session'}`)).status).toBe(
+      401,
+    );
 
-  model.on('doomed', { text: 'Well ', until: never });
-  const doomed = await workspace.start({ prompt: 'doomed' });
-  await expect.poll(doomed.log).toContain('Well');
-  process.kill(first, 'SIGKILL');
-  expect((await doomed.done()).error).toMatch(/OpenCode stopped while the agent was working.*SIGKILL/s);
+    model.on('doomed', { text: 'Well ', until: never });
+    const doomed = await workspace.start({ prompt: 'doomed' });
+    await expect.poll(doomed.log).toContain('Well');
+    process.kill(first, 'SIGKILL');
+    expect((await doomed.done()).error).toMatch(/OpenCode stopped while the agent was working.*SIGKILL/s);
 
-  let release!: (value?: unknown) => void;
-  const second = await serverPid();
-  model.on('patient', { text: 'Still ', until: new Promise((resolve) => (release = resolve)), rest: 'here.' });
-  const patient = await workspace.start({ prompt: 'patient' });
-  await expect.poll(patient.log).toContain('Still');
-  workspace.write('.opencode/agents/new.md', 'You are new.');
-  const third = await serverPid('new');
-  release();
-  expect((await patient.done()).output?.response).toBe('Still here.');
-  await expect.poll(() => isRunning(second)).toBe(false);
+    let release!: (value?: unknown) => void;
+    const second = await serverPid();
+    model.on('patient', { text: 'Still ', until: new Promise((resolve) => (release = resolve)), rest: 'here.' });
+    const patient = await workspace.start({ prompt: 'patient' });
+    await expect.poll(patient.log).toContain('Still');
+    workspace.write('.opencode/agents/new.md', 'You are new.');
+    const third = await serverPid('new');
+    release();
+    expect((await patient.done()).output?.response).toBe('Still here.');
+    await expect.poll(() => isRunning(second)).toBe(false);
 
-  model.on('sleepy', sleepInShell('pids'));
-  await workspace.start({ prompt: 'sleepy', agent: 'build' });
-  const sleeping = await sleepingProcesses(workspace.root, 'pids');
-  expect(sleeping.server).toBe(third);
-  await (await workspace.app()).close();
-  expect(isRunning(third)).toBe(false);
-  await expect.poll(() => isRunning(sleeping.command)).toBe(false);
-});
+    model.on('sleepy', sleepInShell('pids'));
+    await workspace.start({ prompt: 'sleepy', agent: 'build' });
+    const sleeping = await sleepingProcesses(workspace.root, 'pids');
+    expect(sleeping.server).toBe(third);
+    await (await workspace.app()).close();
+    expect(isRunning(third)).toBe(false);
+    await expect.poll(() => isRunning(sleeping.command)).toBe(false);
+  },
+);
 
 test("a fault in the user's configuration is named, and mending it is enough", async () => {
   const workspace = open({}, { 'opencode.json': '{"model": 3}' });

@@ -11,6 +11,9 @@ import { withPlugin } from './plugin.ts';
 import { readAgents, readEquipment, readRoster } from './roster.ts';
 import { findSession, openSession } from './session.ts';
 
+/** Signing in adds models to a running server, and changes no file that Baton watches. */
+const ROSTER_MS = 1000;
+
 /** The server needs no farewell: at a signal it ends its sessions and their commands. */
 export async function start(launch: Launch): Promise<Backend> {
   const server = await startServer({ ...launch, env: await withPlugin(launch.env, launch.stateDir) });
@@ -19,7 +22,7 @@ export async function start(launch: Launch): Promise<Backend> {
     await server.stop();
     throw error;
   });
-  const [agents, rosters] = [new Memo<AgentInfo[]>(), new Memo<Roster>()];
+  const [agents, rosters] = [new Memo<AgentInfo[]>(), new Memo<Roster>(ROSTER_MS)];
   const agentsIn = (directory: string): Promise<AgentInfo[]> =>
     agents.get(directory, () => readAgents(client, directory));
 

@@ -66,11 +66,13 @@ function readRequest({ model, messages, tools = [], ...options }: Body): ModelRe
     messages
       .filter((message) => message.role === role)
       .map(({ content }) => (Array.isArray(content) ? content.map(({ text }) => text).join('\n') : (content ?? '')));
+  // OpenCode 2 tells of a change of tools in the user's voice.
+  const prompts = said('user').filter((text) => !text.startsWith('<system-update>'));
   return {
     model,
     system: said('system').join('\n'),
-    prompt: said('user').at(-1) ?? '',
-    prompts: said('user'),
+    prompt: prompts.at(-1) ?? '',
+    prompts,
     maxTokens: options.max_tokens ?? options.max_completion_tokens,
     effort: options.reasoning_effort,
     tools: tools.map((tool) => tool.function.name),

@@ -66,7 +66,7 @@ export class Transcript {
       this.#texts[data.ordinal] = data.text;
     } else if (type === 'session.step.ended') {
       this.#finish = data.finish;
-      this.#failure = data.finish === 'length' ? CUT_OFF : undefined;
+      if (data.finish === 'length') this.#failure = CUT_OFF;
     } else if (type === 'session.execution.failed') {
       this.#failure ??= describeError(data.error, this.#model);
     } else if (type === 'session.execution.interrupted') {

@@ -1,3 +1,4 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { get } from 'node:http';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sql } from '../recovery/scene.ts';
@@ -19,6 +20,21 @@ function forgetEnding(space, runId: string) {
        AND id >= (SELECT min(id) FROM baton_batches WHERE ${ofRun} AND body LIKE '%"settled"%');
      UPDATE baton_runs SET status = 'running', ended_at = NULL, owner = NULL, wake_at = 0 WHERE id = '${runId}'`,
   );
+}
+
+/** The requests that have had no reply yet. Node gives up on each of those after five minutes. */
+function unansweredRequests() {
+  const open = new Set();
+  const listeners = {
+    create: ({ request }) => open.add(request),
+    headers: ({ request }) => open.delete(request),
+    error: ({ request }) => open.delete(request),
+  };
+  for (const [name, listener] of Object.entries(listeners)) {
+    subscribe(`undici:request:${name}`, listener);
+    onTestFinished(() => void unsubscribe(`undici:request:${name}`, listener));
+  }
+  return open;
 }
 
 describe.each(VERSIONS)('OpenCode %i', async (version) => {
@@ -50,9 +66,11 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
       until,
       rest: 'here.',
     });
+    const unanswered = unansweredRequests();
     const [app, other] = [await space.app(), await space.open()];
     const step = await space.start({ prompt: 'long', agent: 'build' });
     await expect.poll(step.log, { timeout: 100_000 }).toContain('Still');
+    await expect.poll(() => unanswered.size).toBe(0);
     const server = Number.parseInt(model.requests('long').at(-1)!.results[0]!);
 
     const live = await other.sessionCommand(step.runId, 'ask');

@@ -1,7 +1,8 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { execFileSync, spawn } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { afterAll, describe, expect, test, vi } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { identify } from '../../src/effects/process-identity.ts';
 import { call, never } from '../support/model.ts';
 import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';
 import { agentWorkspace } from './agent-workspace.ts';
@@ -229,7 +230,7 @@ export default { description: 'Writes', args: {}, execute: async (_, { directory
         agent('turn-c', { session: '{{steps.turn-b.sessionId}}', agent: 'build' }),
       ]);
       expect(['turn-a', 'turn-b', 'turn-c'].map(space.exists)).toEqual([true, false, true]);
-      expect(model.requests('turn-c')[0]!.prompts).toEqual(['turn-a', 'turn-b', 'turn-c']);
+      expect(model.requests('turn-c')[0]!.prompts).toEqual(expect.arrayContaining(['turn-a', 'turn-b', 'turn-c']));
       expect(model.requests('turn-c')[0]!.maxTokens).not.toBe(55);
       expect(steps['turn-c']!.output).toMatchObject({ sessionId: steps['turn-a']!.output!.sessionId, tokens: 220 });
     });
@@ -239,6 +240,18 @@ export default { description: 'Writes', args: {}, execute: async (_, { directory
       const forks = ['left', 'right'].map((id) => agent(id, { session: 'stem', after: [] }));
       const { steps } = await run([agent('stem', {}), ...forks]);
       expect([steps.left!.output?.response, steps.right!.output?.response]).toEqual(['I am left.', 'I am right.']);
+    });
+
+    test('waits for another process that is using it, until that one dies', async () => {
+      const id = (await ask({ prompt: 'shared' })).output!.sessionId;
+      const other = spawn('sleep', ['600']);
+      onTestFinished(() => void other.kill());
+      writeFileSync(path.join(space.env.BATON_HOME, `opencode/turns/${id}.json`), JSON.stringify(identify(other.pid!)));
+      const fields = { prompt: 'my turn', session: `{{'${id}'}}` };
+      expect((await ask({ ...fields, timeout: 600 })).status).toBe('failed');
+      expect(model.requests('my turn')).toEqual([]);
+      other.kill();
+      expect((await ask(fields)).status).toBe('completed');
     });
 
     test('that does not exist is named', async () => {

@@ -38,4 +38,5 @@ export async function checkReadiness(workflow: Workflow, host: EffectHost): Prom
   await checkRepository(steps, host);
   const forOpenCode = steps.filter(({ type }) => NEED_OPENCODE.includes(type));
   if (forOpenCode.length > 0) await (await import('./agent-readiness.ts')).checkAgents(forOpenCode, host);
+  if (steps.some(({ type }) => type === 'tool')) await (await import('./tool-readiness.ts')).checkTools(steps, host);
 }

@@ -9,6 +9,7 @@ export function askPerson(
   context: EffectContext,
   log: AgentLog,
   denied: (what: string) => void,
+  asker = 'The agent',
 ): Pick<Observer, 'permit' | 'answer'> {
   const granted = new Set<string>();
   const waiting = new Map<AbortController, PermissionRequest>();
@@ -34,7 +35,7 @@ export function askPerson(
       const covered = new AbortController();
       waiting.set(covered, request);
       const answer = await context.ask(
-        { kind: 'permission', message: `The agent asks to use ${what}` },
+        { kind: 'permission', message: `${asker} asks to use ${what}` },
         AbortSignal.any([covered.signal, ...(settled ? [settled] : [])]),
       );
       waiting.delete(covered);

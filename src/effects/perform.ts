@@ -14,6 +14,7 @@ import { openContext, type Site } from './open-context.ts';
 const handlers: { [Type in EffectType]?: () => Promise<EffectHandler<Type>> } = {
   shell: async () => (await import('./shell.ts')).shell,
   file: async () => (await import('./file.ts')).file,
+  tool: async () => (await import('./tool.ts')).tool,
   http: async () => (await import('./http.ts')).http,
   agent: async () => (await import('./agent.ts')).agent,
   merge: async () => (await import('./merge.ts')).merge,

@@ -9,14 +9,12 @@ import { BatonError, codeOf } from '../model/errors.ts';
 import { asText, mapValues } from '../model/json.ts';
 import { EffectFailure, type EffectContext, type EffectHandler, type EffectHost } from './context.ts';
 import { findShell, thisMachine } from '../system/find-program.ts';
+import { describeFailure, TAIL_LENGTH } from './exit-message.ts';
 import { runMarker } from './leftovers.ts';
 import type { ProcessIdentity } from './process-identity.ts';
 import { endTree } from './process-tree.ts';
 import { runProcess, type Exit } from './run-process.ts';
 import { openOutput } from './step-output.ts';
-
-const TAIL_LINES = 20;
-const TAIL_LENGTH = 4000;
 
 /** Linux cannot open Node's pipes by name, as they are sockets. A command that tries gets real pipes in between. */
 const OPENS_OUTPUT = /\/dev\/std(?:out|err)|\/fd\/[12]\b/;
@@ -61,20 +59,6 @@ function explainStart(error: unknown, effect: Effect<'shell'>, program: string, 
   if (code !== 'ENOENT') return error;
   const advice = /\s/.test(program) ? 'With "safe: true", arguments go in "args".' : 'Install it, or give its path.';
   return failure(`The program "${program}" was not found. ${advice}`);
-}
-
-/** Whole lines only: a secret that was cut in two would no longer be recognised and masked. */
-function lastLines(tail: string): string {
-  const lines = tail.trimEnd().split('\n');
-  if (tail.length >= TAIL_LENGTH) lines.shift();
-  return lines.slice(-TAIL_LINES).join('\n');
-}
-
-function describeFailure({ code, signal }: Exit, stderrTail: string): string {
-  const how = signal ? `The command was ended by ${signal}` : `The command failed with exit code ${code}`;
-  const said = lastLines(stderrTail);
-  if (said) return `${how}:\n${said}`;
-  return stderrTail.trim() ? `${how}. The last line of its stderr is too long to show here: see its log.` : `${how}.`;
 }
 
 export const shell: EffectHandler<'shell'> = {
@@ -122,7 +106,7 @@ export const shell: EffectHandler<'shell'> = {
       ...(finder && { problems: await finder.problems(host.root, cwd, context.signal) }),
     };
     if (exitCode !== 0 && effect.failOnError !== false)
-      throw new EffectFailure(describeFailure(exit, stderrTail), output);
+      throw new EffectFailure(describeFailure(exit, stderrTail, 'stderr'), output);
     return output;
   },
 

@@ -6,6 +6,7 @@ import { asText, isObject, member, type JsonObject } from '../model/json.ts';
 import { labelOf } from '../model/keys.ts';
 import { renderFields, renderText, summaryOf } from '../model/render.ts';
 import type { Step, StepType } from '../model/steps.ts';
+import { READING_TOOLS } from '../model/tool-step.ts';
 import { ask } from './ask.ts';
 import { resultOfOutcome, valuesOf, type Attempt, type TryResult } from './frame.ts';
 import { iterate } from './iterate.ts';
@@ -89,6 +90,7 @@ export function tryStep(attempt: Attempt): Promise<TryResult> {
 export function isHarmless(step: Step): boolean {
   if (step.idempotent !== undefined) return step.idempotent;
   if (step.type === 'file') return step.action === 'read';
+  if (step.type === 'tool') return READING_TOOLS.includes(step.tool);
   if (step.type === 'http') return ['GET', 'HEAD', 'OPTIONS'].includes(step.method ?? 'GET');
   if (step.type === 'agent') return isReadOnly(step);
   return step.type === 'wait' || step.type === 'eval' || step.type === 'merge';

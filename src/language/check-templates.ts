@@ -5,6 +5,7 @@ import { referencesIn, templateSites, type Reference, type TemplateSite } from '
 import { stepRecords } from '../model/steps.ts';
 import { parseTemplate } from '../model/template.ts';
 import type { Workflow } from '../model/workflow.ts';
+import { checkTool } from './check-tool.ts';
 import type { Checker, Finding } from './findings.ts';
 import type { Placed } from './lower-steps.ts';
 import { shellHazards } from './shell/hazards.ts';
@@ -157,6 +158,7 @@ export function checkTemplates(list: readonly Placed[], outer: Sight, checker: C
     for (const site of templateSites(step)) checkSite(site, placed, sight, checker);
     checkArguments(placed, checker);
     checkSession(placed, sight, checker);
+    checkTool(placed, checker);
     if (inner.length > 0)
       checkTemplates(inner, { ...sight, supplied: [...sight.supplied, ...Object.keys(itemInputs)] }, checker);
   }

@@ -16,6 +16,7 @@ type Fields<Type extends StepType, Replaced = unknown> = Omit<
 export interface EffectRequests {
   shell: Fields<'shell', { command: Piece[] }>;
   http: Fields<'http', { url: Piece[]; body?: { pieces: Piece[] } | { value: Json } }>;
+  tool: Fields<'tool'>;
   file: Fields<'file'>;
   merge: Fields<'merge'>;
   /** With `lenient`, a model or an effort that the user lacks is passed over, and a model's name may be short. */

@@ -6,8 +6,9 @@ import type { Field } from './fields.ts';
 import { asText, isObject, member, type Path } from './json.ts';
 import { merge } from './merge-step.ts';
 import type { StepRecord } from './step-record.ts';
+import { tool } from './tool-step.ts';
 
-export const stepRecords = { shell, agent, suspend, http, file, eval: evaluate, iterator, wait, workflow, merge };
+export const stepRecords = { shell, agent, tool, suspend, http, file, eval: evaluate, iterator, wait, workflow, merge };
 
 export type StepType = keyof typeof stepRecords;
 

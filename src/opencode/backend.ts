@@ -1,6 +1,8 @@
 import type { Equipment, Roster, SessionCommand } from '../model/agent-offer.ts';
 import type { Step } from '../model/steps.ts';
 import type { Usage } from '../model/usage.ts';
+import type { EchoModel } from './echo-model.ts';
+import type { Tools } from './tool-call.ts';
 
 /** One major version of OpenCode. Each has an API of its own. */
 export interface Driver {
@@ -22,6 +24,7 @@ export interface Backend {
   openSession(request: SessionRequest): Promise<Session>;
   /** What a session of an earlier server said and spent from the time `since` on. It calls no model. */
   collect(session: SessionPlace, since: number): Promise<Turn>;
+  tools: Tools;
   close(): Promise<void>;
 }
 
@@ -35,6 +38,7 @@ export interface Launch {
   env: NodeJS.ProcessEnv;
   /** A folder for files that the server must be given. */
   stateDir: string;
+  echo: EchoModel;
   /** Gives up a start that is under way. */
   signal: AbortSignal;
 }

@@ -6,6 +6,7 @@ import { thisMachine } from '../system/find-program.ts';
 import type { Backend, Driver, SessionPlace } from './backend.ts';
 import { configStamp } from './config-stamp.ts';
 import { addressBehind, openDoor } from './door.ts';
+import { startEchoModel, withoutEcho, type EchoModel } from './echo-model.ts';
 import { findOpenCode, HOW_TO_INSTALL, versionOf } from './find-opencode.ts';
 import { Memo } from './memo.ts';
 import { v1 } from './v1/start.ts';
@@ -63,6 +64,7 @@ export class OpenCodeService {
   readonly #rosters = new Memo<Roster>();
   readonly #offers = new Memo<AgentOffer>();
   #current: Server | undefined;
+  #echo: Promise<EchoModel> | undefined;
 
   constructor(options: Options) {
     this.#options = options;
@@ -130,6 +132,7 @@ export class OpenCodeService {
   async close(): Promise<void> {
     this.#closing.abort();
     await Promise.all([...this.#running].map(stop));
+    (await this.#echo)?.close();
   }
 
   #stamp(): string {
@@ -160,12 +163,14 @@ export class OpenCodeService {
   async #start(id: string, hold: () => () => void): Promise<Backend> {
     const { env, stateDir } = this.#options;
     const { program, driver } = await this.installation();
-    const backend = await driver.start({ program, env, stateDir, signal: this.#closing.signal });
+    const echo = await (this.#echo ??= startEchoModel());
+    const backend = await driver.start({ program, env, stateDir, echo, signal: this.#closing.signal });
     const shut = await openDoor(stateDir, id, backend.address, hold).catch(async (error: unknown) => {
       await backend.close();
       throw error;
     });
-    return { ...backend, close: () => (shut(), backend.close()) };
+    const roster = async (directory: string): Promise<Roster> => withoutEcho(await backend.roster(directory));
+    return { ...backend, roster, close: () => (shut(), backend.close()) };
   }
 }
 

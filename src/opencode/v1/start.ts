@@ -4,15 +4,18 @@ import { BatonError } from '../../model/errors.ts';
 import type { Backend, Driver, Launch } from '../backend.ts';
 import { Memo } from '../memo.ts';
 import { startServer } from '../server-process.ts';
+import { echoTools } from '../tool-session.ts';
 import { dataOf } from './errors.ts';
 import { openEventFeed } from './event-feed.ts';
 import { withPlugin } from './plugin.ts';
 import { readEquipment, readRoster } from './roster.ts';
 import { collect, openSession, placeOf } from './session.ts';
+import { toolDriver } from './tool-driver.ts';
+import { withToolPlugin } from './tool-plugin.ts';
 
 async function start(launch: Launch): Promise<Backend> {
   const server = await startServer(
-    { ...launch, env: await withPlugin(launch.env, launch.stateDir) },
+    { ...launch, env: await withToolPlugin(await withPlugin(launch.env, launch.stateDir), launch) },
     '/global/dispose',
   );
   const clientIn = (directory?: string): OpencodeClient =>
@@ -25,6 +28,7 @@ async function start(launch: Launch): Promise<Backend> {
   return {
     address: { url: server.url, password: server.password },
     ended: feed.ended,
+    tools: echoTools(launch.echo, toolDriver(clientIn, feed, server.ended)),
     close: () => server.stop(),
     roster: (directory) => rosters.get(directory, () => readRoster(clientIn(directory), agentsIn(directory))),
     equipment: (directory) => readEquipment(clientIn(directory)),

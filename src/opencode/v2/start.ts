@@ -4,19 +4,25 @@ import { BatonError } from '../../model/errors.ts';
 import type { Backend, Launch } from '../backend.ts';
 import { Memo } from '../memo.ts';
 import { startServer } from '../server-process.ts';
+import { echoTools } from '../tool-session.ts';
 import { connect } from './client.ts';
 import { collect } from './collect.ts';
 import { openEventFeed } from './events.ts';
 import { withPlugin } from './plugin.ts';
 import { readAgents, readEquipment, readRoster } from './roster.ts';
 import { findSession, openSession } from './session.ts';
+import { toolDriver } from './tool-driver.ts';
+import { withToolPlugin } from './tool-plugin.ts';
 
 /** Signing in adds models to a running server, and changes no file that Baton watches. */
 const ROSTER_MS = 1000;
 
 /** The server needs no farewell: at a signal it ends its sessions and their commands. */
 export async function start(launch: Launch): Promise<Backend> {
-  const server = await startServer({ ...launch, env: await withPlugin(launch.env, launch.stateDir) });
+  const server = await startServer({
+    ...launch,
+    env: await withToolPlugin(await withPlugin(launch.env, launch.stateDir), launch),
+  });
   const client = connect(server);
   const feed = await openEventFeed(client).catch(async (error: unknown) => {
     await server.stop();
@@ -29,6 +35,7 @@ export async function start(launch: Launch): Promise<Backend> {
   return {
     address: { url: server.url, password: server.password },
     ended: feed.ended,
+    tools: echoTools(launch.echo, toolDriver({ client, feed, lastWords: server.ended })),
     close: () => server.stop(),
     roster: (directory) => rosters.get(directory, async () => readRoster(client, directory, await agentsIn(directory))),
     equipment: (directory) => readEquipment(client, directory),

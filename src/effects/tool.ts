@@ -1,0 +1,36 @@
+import type { Effect } from '../model/effect.ts';
+import type { JsonObject } from '../model/json.ts';
+import type { Tools } from '../opencode/tool-call.ts';
+import { agentLog } from './agent-log.ts';
+import { askPerson } from './agent-requests.ts';
+import { withBackend } from './agent-service.ts';
+import { EffectFailure, type EffectContext, type EffectHandler } from './context.ts';
+import { describeFailure, TAIL_LENGTH } from './exit-message.ts';
+import { collectResult } from './tool-result.ts';
+
+async function call(tools: Tools, effect: Effect<'tool'>, context: EffectContext): Promise<JsonObject> {
+  const { tool, args = {}, timeoutMs } = effect;
+  const opened = (toolSession: string): void => context.note({ toolSession });
+  const request = { directory: context.host.root, tool, args, timeoutMs, opened };
+  const log = context.openLog();
+  const person = askPerson(context, agentLog(log), () => undefined, 'The step');
+  const { value, exitCode } = await tools.run(request, person, context.signal);
+  let tail = '';
+  const result = await collectResult(value, context, (text) => {
+    log(text);
+    tail = (tail + text).slice(-TAIL_LENGTH);
+  });
+  if (exitCode) throw new EffectFailure(describeFailure({ code: exitCode, signal: null }, tail, 'output'), { result });
+  return { result };
+}
+
+export const tool: EffectHandler<'tool'> = {
+  run: (effect, context) => withBackend(context, ({ tools }) => call(tools, effect, context)),
+
+  /** The lost host's server has ended the tool. Its session is only litter, so the run goes on even if that stays. */
+  async recover(_effect, { toolSession }, context) {
+    if (typeof toolSession === 'string')
+      await withBackend(context, ({ tools }) => tools.discard(context.host.root, toolSession)).catch(() => undefined);
+    return undefined;
+  },
+};

@@ -11,7 +11,7 @@ import { checked, textChanged } from './document.ts';
 import { exportGraph } from './export/export-graph.ts';
 import { editor, host, listen } from './host.ts';
 import { Page } from './page.tsx';
-import { catchUp, focus } from './run/follow.ts';
+import { catchUp, focus, shows } from './run/follow.ts';
 import { notify } from './store.ts';
 import { cursorMoved, followSelection, textVisible } from './text-selection.ts';
 
@@ -26,6 +26,7 @@ listen({
   textVisible,
   cursorMoved,
   focus: show,
+  shows,
   failed: notify,
   runsChanged: () => void catchUp(),
   checked(entry) {

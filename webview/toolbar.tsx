@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { hasEnded } from '../src/model/events.ts';
+import { formatUsage } from '../src/model/usage.ts';
 import { Button } from './controls.tsx';
 import { inTurn } from './document.ts';
 import { exportGraph } from './export/export-graph.ts';
@@ -30,10 +31,16 @@ async function chooseExport(): Promise<void> {
 }
 
 function RunPicker(): ReactNode {
-  const { runs, runId, status } = useRun();
+  const { runs, runId, status, usage } = useRun();
+  const spent = formatUsage(usage);
   if (runs.length === 0 && !runId) return null;
   return (
     <div className="run-picker" data-run-status={status}>
+      {spent && (
+        <span className="usage" title="What this run's agents have used">
+          {spent}
+        </span>
+      )}
       <span role="status">{status && <StatusIcon status={status} />}</span>
       <select aria-label="Shown run" value={runId ?? ''} onChange={(event) => follow(event.target.value || undefined)}>
         <option value="">No run shown</option>

@@ -43,18 +43,51 @@ async function askForData(schema: JsonObject, prompt: Prompt): Promise<JsonObjec
   return data;
 }
 
-async function converse(question: OpenQuestion, prompt: Prompt): Promise<ResumeRequest | undefined> {
-  const allowed: readonly (Choice | 'later')[] = [...choices[question.kind], 'later'];
+type Pick = Choice | 'later';
+
+/** "always" would share its first letter with "allow". */
+const wordOf = (pick: Pick): string => (pick === 'always' ? 'keep allowing' : pick);
+
+async function choose(allowed: readonly Pick[], prompt: Prompt): Promise<Pick> {
   const menu = allowed
+    .map(wordOf)
     .map((each) => styled(['bold', 'underline'], each[0]!, process.stderr) + each.slice(1))
     .join(' / ');
-  let choice: (typeof allowed)[number] | undefined;
-  while (!choice) {
+  for (;;) {
     const word = (await prompt(`  ${menu}? `)).trim().toLowerCase();
-    choice = /^y(es)?$/.test(word) ? allowed[0] : allowed.find((each) => word !== '' && each.startsWith(word));
-    if (question.kind === 'approval' && /^no?$/.test(word)) choice = 'reject';
-    if (!choice) tell(dim('  Type one of these, or its first letter.'));
+    if (/^y(es)?$/.test(word)) return allowed[0]!;
+    const means = (each: Pick): boolean =>
+      /^no?$/.test(word) ? each === 'reject' || each === 'deny' : each === word || wordOf(each).startsWith(word);
+    const choice = word && allowed.find(means);
+    if (choice) return choice;
+    tell(dim('  Type one of these, or its first letter.'));
   }
+}
+
+/** Empty where nothing was typed. */
+async function askPart(text: string, options: string[], prompt: Prompt): Promise<string> {
+  // Beside options that are numbers themselves, "2" would have two meanings.
+  const numbered = options.length > 0 && !options.some((option) => /^\d+$/.test(option));
+  const listed = options.map((option, index) => `${numbered ? `${index + 1}.` : '-'} ${option}`);
+  tell([indented(text, '  '), ...listed.map((line) => indented(line))].join('\n'));
+  const typed = (await prompt(`  ${dim(numbered ? 'A number, or your own answer' : 'Your answer')}: `)).trim();
+  return (numbered && /^\d+$/.test(typed) ? options[Number(typed) - 1] : undefined) ?? typed;
+}
+
+async function converse(question: OpenQuestion, prompt: Prompt): Promise<ResumeRequest | undefined> {
+  const allowed: readonly Pick[] = [...choices[question.kind], 'later'];
+  if (question.kind === 'question') {
+    const data: string[] = [];
+    while (data.length < question.parts.length) {
+      const { text, options } = question.parts[data.length]!;
+      const answer = await askPart(text, options, prompt);
+      const choice = answer ? 'answer' : await choose(allowed, prompt);
+      if (choice !== 'answer') return choice === 'later' ? undefined : { step: question.key, choice };
+      if (answer) data.push(answer);
+    }
+    return { step: question.key, choice: 'answer', data };
+  }
+  const choice = await choose(allowed, prompt);
   if (choice === 'later') return undefined;
   const schema = question.kind === 'approval' && choice === 'approve' ? question.schema : undefined;
   return { step: question.key, choice, data: schema && (await askForData(schema, prompt)) };
@@ -62,9 +95,8 @@ async function converse(question: OpenQuestion, prompt: Prompt): Promise<ResumeR
 
 /** Undefined where the person leaves it for later, as Ctrl+C and Ctrl+D do too, or where `signal` aborts. */
 export async function askOnTerminal(question: OpenQuestion, signal: AbortSignal): Promise<ResumeRequest | undefined> {
-  process.stderr.write(
-    `${marked('suspended', plain(labelOf(question.key)), process.stderr)}\n${indented(question.message, '  ')}\n`,
-  );
+  tell(marked('suspended', plain(labelOf(question.key)), process.stderr));
+  if (question.kind !== 'question') tell(indented(question.message, '  '));
   let hidden = false;
   const screen = new Writable({
     write(bytes: Buffer, _, done) {

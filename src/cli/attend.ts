@@ -1,9 +1,10 @@
 import type { App } from '../app/api.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
 import type { OpenQuestion } from '../model/fold-run.ts';
+import { isAside, type Key } from '../model/keys.ts';
 import type { RunReport } from '../model/run.ts';
 import type { Progress } from './progress.ts';
-import { reportText } from './report-text.ts';
+import { questionText, reportText } from './report-text.ts';
 import { exitCodes, type Outcome } from './session.ts';
 import { indented, plain, tell } from './text.ts';
 
@@ -24,6 +25,33 @@ async function putToPerson(app: App, runId: string, question: OpenQuestion): Pro
   return true;
 }
 
+/** Resolves with a question that an agent at work has open, and that is not among the `seen`. */
+function nextAside(app: App, runId: string, seen: Set<Key>, signal: AbortSignal): Promise<OpenQuestion> {
+  return new Promise((resolve, reject) => {
+    const look = async (): Promise<void> => {
+      const found = (await app.run(runId)).questions.find(({ key }) => isAside(key) && !seen.has(key));
+      if (found) resolve(found);
+    };
+    const unwatch = app.watch(() => void look().catch(reject), { workflows: false });
+    signal.addEventListener('abort', unwatch);
+    look().catch(reject);
+  });
+}
+
+/** An agent's question lasts only while its process does, so where nobody answers it here, this one stays. */
+async function settle(app: App, runId: string, interactive: boolean, progress?: Progress): Promise<RunReport> {
+  const settled = app.settled(runId);
+  const seen = new Set<Key>();
+  for (;;) {
+    const over = new AbortController();
+    const news = Promise.race([settled, nextAside(app, runId, seen, over.signal)]).finally(() => over.abort());
+    const next = await (progress ? progress.during(news) : news);
+    if ('runId' in next) return next;
+    seen.add(next.key);
+    if (!interactive || !(await putToPerson(app, runId, next))) tell(`${questionText(runId, next, true)}\n`);
+  }
+}
+
 /** Stays with a run until it ends or waits for a person who is not at this terminal. Ctrl+C cancels it. */
 export async function attend(app: App, runId: string, progress?: Progress): Promise<Outcome> {
   process.once('SIGINT', () => {
@@ -33,7 +61,7 @@ export async function attend(app: App, runId: string, progress?: Progress): Prom
   });
   const interactive = process.stdin.isTTY && process.stderr.isTTY && !process.env.BATON_AGENT;
   let report: RunReport;
-  do report = await (progress ? progress.during(app.settled(runId)) : app.settled(runId));
+  do report = await settle(app, runId, interactive, progress);
   while (interactive && report.questions[0] && (await putToPerson(app, runId, report.questions[0])));
   const code =
     report.status === 'completed' ? exitCodes.ok : report.questions.length > 0 ? exitCodes.waiting : exitCodes.failed;

@@ -74,12 +74,18 @@ command(
 ).option('--args <json>', 'inputs as a JSON object');
 command(
   'resume <runId> [json]',
-  'approve a waiting run, or run its interrupted steps again',
-  ['resume 3f2a', `resume 3f2a '{"note": "ok"}' --step review`],
+  'answer a waiting run, or run its interrupted steps again',
+  ['resume 3f2a', `resume 3f2a '{"note": "ok"}' --step review`, 'resume 3f2a --answer staging'],
   resume,
 )
   .option('--step <id>', 'the step to answer, where several wait')
-  .option('--reject', 'reject instead')
+  .option('--reject', 'reject, deny or decline instead')
+  .addOption(new Option('--always', 'allow, and the like of it for the rest of the step').conflicts(['reject', 'skip']))
+  .addOption(
+    new Option('--answer <text>', "answer an agent's question, once for each part")
+      .argParser((text, earlier: string[] = []) => [...earlier, text])
+      .conflicts(['reject', 'skip', 'always']),
+  )
   .addOption(new Option('--skip', 'skip an interrupted step').conflicts('reject'));
 command('status <runId>', 'show a run and its steps', ['status 3f2a --json'], status);
 command(

@@ -5,6 +5,7 @@ import { hasEnded } from '../model/events.ts';
 import { emptyRun, type StepView } from '../model/fold-run.ts';
 import { labelOf, type Key } from '../model/keys.ts';
 import { formatDuration } from '../model/duration.ts';
+import { formatUsage } from '../model/usage.ts';
 import { canRedraw, marked, plain, styled, tell } from './text.ts';
 
 const LOOK_MS = 80;
@@ -60,7 +61,8 @@ export class Progress {
       if (step.status === 'running') this.running.add(key);
       else this.running.delete(key);
       lines.push(...(await this.echo(step, label)));
-      const note = step.status === 'completed' ? formatDuration(step.endedAt! - step.startedAt) : step.status;
+      const how = step.status === 'completed' ? formatDuration(step.endedAt! - step.startedAt) : step.status;
+      const note = [how, formatUsage(step.usage)].filter(Boolean).join(' · ');
       if (ended) lines.push(marked(step.status, `${label} ${styled('dim', note, process.stderr)}`, process.stderr));
     }
     tell(lines.join('\n'), canRedraw ? this.liveLines() : []);
@@ -73,11 +75,12 @@ export class Progress {
     // Lines that scroll off the top could not be erased.
     const room = Math.max(1, Math.min(MOST_LIVE_LINES, (process.stderr.rows || Infinity) - 3));
     const lines = [...this.running].slice(0, room).map((key) => {
-      const { startedAt, tries, until } = this.state.steps.get(key)!;
+      const { startedAt, tries, until, usage } = this.state.steps.get(key)!;
       const notes = [
         now - startedAt >= 1000 && formatDuration(now - startedAt),
         tries.length > 1 && `try ${tries.length}`,
         until !== undefined && `${formatDuration(until - now)} left`,
+        formatUsage(usage),
       ];
       return `${spinner} ${plain(labelOf(key)).replace(/\s/g, ' ')} ${dim(notes.filter(Boolean).join(' · '))}`;
     });

@@ -1,7 +1,8 @@
 import type { OpenQuestion } from '../model/fold-run.ts';
 import { asText, member, type Json } from '../model/json.ts';
-import { labelOf } from '../model/keys.ts';
+import { isAside, labelOf } from '../model/keys.ts';
 import type { RunReport } from '../model/run.ts';
+import { formatUsage, usageIn } from '../model/usage.ts';
 import { indented, marked, plain, styled, table } from './text.ts';
 
 const MOST_STEPS_LISTED = 60;
@@ -14,22 +15,42 @@ function quoted(word: string): string {
   return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
-function howToAnswer({ runId, questions }: RunReport, question: OpenQuestion): string {
-  const resume = `baton resume ${shortId(runId)}${questions.length > 1 ? ` --step ${quoted(labelOf(question.key))}` : ''}`;
+function howToAnswer(runId: string, question: OpenQuestion, oneOfMany: boolean): string {
+  // An agent asks one thing after another, and a line that is run late must not answer the next.
+  const step = isAside(question.key) ? question.key : oneOfMany && labelOf(question.key);
+  const resume = `baton resume ${shortId(runId)}${step ? ` --step ${quoted(step)}` : ''}`;
+  if (question.kind === 'permission')
+    return table([
+      ['Allow:', resume],
+      ['Keep allowing:', `${resume} --always`],
+      ['Deny:', `${resume} --reject`],
+    ]);
+  if (question.kind === 'question')
+    return table([
+      ['Answer:', resume + question.parts.map(({ options }) => ` --answer ${quoted(options[0] ?? '…')}`).join('')],
+      ['Decline:', `${resume} --reject`],
+    ]);
   if (question.kind === 'interrupted')
     return table([
       ['Run it again:', resume],
       ['Skip it:', `${resume} --skip`],
       ['Cancel the run:', `${resume} --reject`],
     ]);
-  const fields = Object.entries(
-    member(question.kind === 'approval' ? question.schema : undefined, 'properties') ?? {},
-  ) as [string, Json][];
+  const fields = Object.entries(member(question.schema, 'properties') ?? {}) as [string, Json][];
   const shape = fields.map(([name, field]) => `"${name}": <${asText(member(field, 'type') ?? 'value')}>`).join(', ');
   return table([
     ['Approve:', shape ? `${resume} ${quoted(`{${shape}}`)}` : resume],
     ['Reject:', `${resume} --reject`],
   ]);
+}
+
+export function questionText(runId: string, question: OpenQuestion, oneOfMany: boolean): string {
+  const asked =
+    question.kind === 'question'
+      ? question.parts.flatMap(({ text, options }) => [text, ...options.map((option) => `  - ${option}`)]).join('\n')
+      : question.message;
+  const how = howToAnswer(runId, question, oneOfMany);
+  return `\n${plain(labelOf(question.key))} asks:\n${indented(asked, '  ')}\n\n${indented(how, '  ')}`;
 }
 
 /** The part of a result that a person came for. */
@@ -51,16 +72,13 @@ export function reportText(report: RunReport, { listSteps }: { listSteps: boolea
   return [
     marked(
       status,
-      `${plain(workflowId)} ${status === 'suspended' ? 'is waiting' : status}  ${styled('dim', `run ${runId}`)}`,
+      `${plain(workflowId)} ${status === 'suspended' ? 'is waiting' : status}  ${styled('dim', [`run ${runId}`, formatUsage(report)].filter(Boolean).join(' · '))}`,
     ),
     cause ? styled('dim', `  ${source}: ${plain(cause)}`) : '',
-    table(listed.map(([id, step]) => [`  ${marked(step.status, plain(id))}`, step.status])),
+    table(listed.map(([id, step]) => [`  ${marked(step.status, plain(id))}`, step.status, formatUsage(usageIn(step.output))])),
     listed.length < all.length ? `  and ${all.length - listed.length} more steps; --json lists them all` : '',
     error && error !== 'Cancelled.' ? indented(error, '  ') : '',
-    ...questions.map(
-      (question) =>
-        `\n${plain(labelOf(question.key))} asks:\n${indented(question.message, '  ')}\n\n${indented(howToAnswer(report, question), '  ')}`,
-    ),
+    ...questions.map((question) => questionText(runId, question, questions.length > 1)),
     resultText(result),
   ]
     .filter(Boolean)

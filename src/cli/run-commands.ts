@@ -3,6 +3,7 @@ import { BatonError } from '../model/errors.ts';
 import { isObject } from '../model/json.ts';
 import type { RunQuery, RunSummary } from '../model/run.ts';
 import { formatDuration } from '../model/duration.ts';
+import { formatUsage } from '../model/usage.ts';
 import { attend } from './attend.ts';
 import { Progress } from './progress.ts';
 import { reportText, shortId } from './report-text.ts';
@@ -28,19 +29,21 @@ export async function run(
 export async function resume(
   { app, logs }: Session,
   id: string,
-  answer: string | undefined,
-  { step, reject, skip }: { step?: string; reject?: boolean; skip?: boolean },
+  json: string | undefined,
+  { step, answer, ...flags }: { step?: string; answer?: string[]; reject?: boolean; skip?: boolean; always?: boolean },
 ): Promise<Outcome> {
   if (process.env.BATON_AGENT)
     throw new BatonError(
       'needs-person',
       "Only a person may resume a run, and this is an agent's shell. Ask them to answer in Baton's Runs view or their own terminal.",
     );
-  const data = answer === undefined ? undefined : jsonArgument('The answer', answer);
+  if (answer && json !== undefined) throw new BatonError('bad-usage', 'Give --answer or JSON, not both.');
+  const data = json === undefined ? answer : jsonArgument('The answer', json);
+  const choice = answer ? 'answer' : (['reject', 'skip', 'always'] as const).find((flag) => flags[flag]);
   const { runId } = await app.run(id);
   const progress = logs ? undefined : new Progress(app, runId);
   await progress?.skipPast();
-  await app.resume(runId, { step, data, choice: reject ? 'reject' : skip ? 'skip' : undefined });
+  await app.resume(runId, { step, data, choice });
   return attend(app, runId, progress);
 }
 
@@ -64,12 +67,13 @@ export async function deleteRun({ app }: Session, id: string): Promise<Outcome> 
 
 export async function runs({ app }: Session, query: RunQuery): Promise<Outcome> {
   const found = await app.runs(query);
-  const row = ({ runId, workflowId, status: state, startedAt, endedAt, source, cause }: RunSummary): string[] => [
+  const row = ({ runId, workflowId, status: state, startedAt, endedAt, source, cause, ...usage }: RunSummary): string[] => [
     shortId(runId),
     plain(workflowId),
     marked(state, state),
     new Date(startedAt).toLocaleString('sv'),
     endedAt === undefined ? '' : formatDuration(endedAt - startedAt),
+    ...(found.some(({ tokens }) => tokens > 0) ? [formatUsage(usage)] : []),
     styled('dim', cause ? `${source}: ${plain(cause)}` : source),
   ];
   if (found.length === query.limit)

@@ -94,7 +94,10 @@ async function savedAs(text) {
   await expect.poll(save, { interval: 500 }).toEqual(text);
 }
 
+/** With no canvas in view, questions come as notifications. */
 async function reload() {
+  await vscode.runCommand('View: Close All Editors');
+  await vscode.page.locator('.tabs-container .tab').first().waitFor({ state: 'detached' });
   await vscode.reloadWindow();
   await vscode.openViewContainer('Baton');
 }
@@ -158,7 +161,7 @@ test('a workflow is edited on the canvas, run, watched, and approved after a rel
   await nodeIs('build', 'completed');
 
   await nodeIs('gate', 'suspended');
-  await vscode.notification('release: The model says ship it.').waitFor();
+  await canvas.getByRole('region', { name: 'gate is waiting for you' }).getByText('The model says ship it.').waitFor();
   await vscode.screenshot('main-job-waiting');
 
   await reload();
@@ -197,6 +200,8 @@ test("inputs and an approval's fields are asked for by type, and a message stays
   await expect.poll(() => vscode.quickInput.getAttribute('type')).toBe('password');
   await type('token', 'hunter2-hunter2');
 
+  await nodeIs('gate', 'suspended');
+  await reload();
   const notice = vscode.notification('form: See');
   await notice.waitFor();
   expect(await notice.locator('.notification-list-item-message a').count()).toBe(0);

@@ -2,6 +2,7 @@ import { Handle, Position, type NodeProps } from '@xyflow/react';
 import { memo, type ReactNode } from 'react';
 import { asText, isObject, member } from '../../src/model/json.ts';
 import { describeStep, recordOf } from '../../src/model/steps.ts';
+import { formatUsage } from '../../src/model/usage.ts';
 import { Button, Icon, Tile } from '../controls.tsx';
 import { useRun, useStepView } from '../run/follow.ts';
 import { durationOf, StatusIcon } from '../run/status.tsx';
@@ -45,6 +46,7 @@ function AddInside({ box, name }: { box: Box; name: string }): ReactNode {
 
 const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodeProps<BoxNode>): ReactNode {
   const view = useStepView(box.id);
+  const spent = useRun((state) => state.spent.get(box.id));
   const following = useRun((state) => state.runId !== undefined);
   const record = recordOf(box.fields);
   const line = describeStep(box.fields) || (record?.label ?? 'Unknown type');
@@ -64,8 +66,15 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
             {view && <span className="duration">{view.status !== 'skipped' && durationOf(view)}</span>}
             {view && <StatusIcon status={view.status} />}
           </div>
-          <div className="card-line" title={line}>
-            {line}
+          <div className="card-foot">
+            <div className="card-line" title={line}>
+              {line}
+            </div>
+            {spent && (
+              <span className="usage" title={formatUsage(spent)}>
+                {formatUsage(spent.cost > 0 ? { ...spent, tokens: 0 } : spent)}
+              </span>
+            )}
           </div>
         </div>
         <AddInside box={box} name={box.name} />

@@ -9,6 +9,7 @@ const ACRONYMS: Record<string, string> = {
   enum: 'Allowed values',
   timezone: 'Time zone',
   durationMs: 'Duration',
+  maxCost: 'Max cost ($)',
 };
 
 /** `failOnError` reads "Fail on error". */

@@ -59,13 +59,16 @@ function WorkflowForm(): ReactNode {
   const names = namesOf(workflowSchema);
   const row = (name: string): ReactNode => <FieldRow key={name} {...memberProps(workflowSchema, [], fields, name)} />;
   const first = ['name', 'description'];
-  const placed = [...first, 'inputs', 'secrets', 'trigger', 'triggers'];
+  const bounds = ['maxCost', 'maxTokens'];
+  const placed = [...first, ...bounds, 'inputs', 'secrets', 'trigger', 'triggers'];
   return (
     <>
       <Faults problems={useFaults([], [...names, ...Object.keys(fields)])} />
       {first.map(row)}
       <InputsForm />
       <TriggersForm />
+      <h3>What agents may use</h3>
+      <div className="columns">{bounds.map(row)}</div>
       <h3>Details</h3>
       {names.filter((name) => !placed.includes(name)).map(row)}
       <OtherKeys field={workflowSchema} path={[]} value={fields} />

@@ -1,8 +1,9 @@
 import { create } from 'zustand';
-import { hasEnded, type RunStatus } from '../../src/model/events.ts';
+import { hasEnded, type Batch, type RunStatus } from '../../src/model/events.ts';
 import { emptyRun, foldRun, type OpenQuestion, type StepView } from '../../src/model/fold-run.ts';
-import { stepKeyOf, type Key } from '../../src/model/keys.ts';
+import { parentOf, stepKeyOf, type Key } from '../../src/model/keys.ts';
 import type { RunSummary } from '../../src/model/run.ts';
+import { NO_USAGE, plus, type Usage } from '../../src/model/usage.ts';
 import type { Focus } from '../../src/vscode/canvas/protocol.ts';
 import { boxIdOfKey } from '../../src/diagram/diagram.ts';
 import { editor, host } from '../host.ts';
@@ -17,17 +18,20 @@ interface FollowedRun {
   questions: OpenQuestion[];
   /** The step that each box shows. It changes in place; its values are replaced. */
   shown: Map<string, StepView>;
+  usage?: Usage;
+  /** What each box has used, over all its items and the steps inside it. It changes as `shown` does. */
+  spent: Map<string, Usage>;
   /** The item of an iterator's step that was asked for. */
   chosenKey?: Key;
 }
 
-export const useRun = create<FollowedRun>(() => ({ runs: [], questions: [], shown: new Map() }));
+export const useRun = create<FollowedRun>(() => ({ runs: [], questions: [], shown: new Map(), spent: new Map() }));
 
 let state = emptyRun();
 let keysByBox = new Map<string, Set<Key>>();
 /** The runs that were there at the last look. Any other has started since. */
 let known: Set<string> | undefined;
-let reading = false;
+let reading: Promise<void> | undefined;
 let behind = false;
 
 export function useStepView(boxId: string): StepView | undefined {
@@ -45,11 +49,21 @@ function mostPressing(views: StepView[]): StepView {
   return first('suspended') ?? first('failed') ?? first('running') ?? views.at(-1)!;
 }
 
+function countSpending(batches: Batch[]): void {
+  const { spent } = useRun.getState();
+  for (const event of batches.flatMap(({ events }) => events)) {
+    if (event.type !== 'spent') continue;
+    for (let key: Key | undefined = stepKeyOf(event.key); key !== undefined; key = parentOf(key)?.key)
+      spent.set(boxIdOfKey(key), plus(spent.get(boxIdOfKey(key)) ?? NO_USAGE, event));
+  }
+}
+
 async function readBatches(runId: string): Promise<void> {
   const mine = state;
   for (;;) {
     const batches = await host.batches(runId, mine.seq);
     if (mine !== state || batches.length === 0) return;
+    countSpending(batches);
     const touched = new Set<string>();
     for (const key of foldRun(state, batches)) {
       const id = boxIdOfKey(key);
@@ -57,7 +71,7 @@ async function readBatches(runId: string): Promise<void> {
       touched.add(id);
     }
     for (const id of touched) useRun.getState().shown.set(id, mostPressing(viewsOf(id)));
-    useRun.setState({ status: state.status, error: state.error, questions: [...state.questions.values()] });
+    useRun.setState({ status: state.status, error: state.error, usage: state.usage, questions: [...state.questions.values()] });
   }
 }
 
@@ -71,12 +85,10 @@ async function readRuns(workflowId: string): Promise<void> {
   if (next && status !== 'running') follow(next.runId);
 }
 
-/** Reads what is new. Calls that come meanwhile make one more reading. */
-export async function catchUp(): Promise<void> {
-  behind = true;
-  if (reading) return;
-  reading = true;
+async function read(): Promise<void> {
   try {
+    // Lets the caller note this reading before it can end.
+    await Promise.resolve();
     while (behind) {
       behind = false;
       const workflowId = useCanvas.getState().entry?.id;
@@ -88,8 +100,19 @@ export async function catchUp(): Promise<void> {
     follow(undefined);
     notify(error);
   } finally {
-    reading = false;
+    reading = undefined;
   }
+}
+
+/** Reads what is new. Calls that come meanwhile make one more reading. */
+export function catchUp(): Promise<void> {
+  behind = true;
+  return (reading ??= read());
+}
+
+export async function shows(runId: string): Promise<boolean> {
+  await catchUp();
+  return useRun.getState().runId === runId;
 }
 
 export function follow(runId: string | undefined): void {
@@ -97,7 +120,7 @@ export function follow(runId: string | undefined): void {
   state = emptyRun();
   keysByBox = new Map();
   editor.setState({ runId });
-  useRun.setState(({ runs }) => ({ runs, runId, questions: [], shown: new Map() }), true);
+  useRun.setState(({ runs }) => ({ runs, runId, questions: [], shown: new Map(), spent: new Map() }), true);
   void catchUp();
 }
 

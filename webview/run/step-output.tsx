@@ -3,6 +3,7 @@ import { hasEnded } from '../../src/model/events.ts';
 import type { StepView } from '../../src/model/fold-run.ts';
 import type { Json, JsonObject } from '../../src/model/json.ts';
 import { labelOf } from '../../src/model/keys.ts';
+import { formatUsage } from '../../src/model/usage.ts';
 import { host } from '../host.ts';
 import { notify } from '../store.ts';
 import { useRun, useStepView, viewsOf } from './follow.ts';
@@ -48,7 +49,7 @@ function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
       <p className="verdict">
         <StatusIcon status={view.status} />
         <strong>{STATUSES[view.status].label}</strong>
-        <span className="muted">{[durationOf(view), tries, until].filter(Boolean).join(' · ')}</span>
+        <span className="muted">{[durationOf(view), tries, until, formatUsage(view.usage)].filter(Boolean).join(' · ')}</span>
       </p>
       {view.error && (
         <pre className="failure" aria-label="Error">

@@ -11,6 +11,8 @@ export interface Canvas extends vscode.Disposable {
   open(uri: vscode.Uri, show?: Focus, column?: vscode.ViewColumn): Promise<void>;
   /** The file on the canvas that is the active editor. */
   activeUri(): vscode.Uri | undefined;
+  /** Whether a canvas in view shows this run. */
+  shows(runId: string): Promise<boolean>;
 }
 
 function canvasFile(tab: vscode.Tab | undefined): vscode.Uri | undefined {
@@ -64,6 +66,7 @@ export function registerCanvas(context: vscode.ExtensionContext, workspaces: Wor
       deliver(uri.toString());
     },
     activeUri: () => canvasFile(vscode.window.tabGroups.activeTabGroup.activeTab),
+    shows: async (runId) => (await Promise.all([...panels.values()].map((panel) => panel.shows(runId)))).includes(true),
     dispose: () => void registration.dispose(),
   };
 }

@@ -18,6 +18,7 @@ const MOST_DRAWN_FIRST = 100_000;
 /** One open canvas. It only carries text and runs to the page: parsing and checking happen in other threads. */
 export class CanvasPanel implements vscode.Disposable {
   readonly #document: vscode.TextDocument;
+  readonly #view: vscode.WebviewPanel;
   readonly #workspaces: Workspaces;
   readonly #page: BirpcReturn<CanvasPage, CanvasHost>;
   readonly #subscriptions: vscode.Disposable[] = [];
@@ -31,7 +32,9 @@ export class CanvasPanel implements vscode.Disposable {
   /** Defined until the page is listening. */
   #firstFocus?: Focus = {};
 
-  constructor(document: vscode.TextDocument, { webview }: vscode.WebviewPanel, workspaces: Workspaces) {
+  constructor(document: vscode.TextDocument, view: vscode.WebviewPanel, workspaces: Workspaces) {
+    const { webview } = view;
+    this.#view = view;
     this.#document = document;
     this.#workspaces = workspaces;
     this.#text = new TextBeside(document, (offset) => {
@@ -72,6 +75,12 @@ export class CanvasPanel implements vscode.Disposable {
   focus(focus: Focus): void {
     if (this.#firstFocus) this.#firstFocus = focus;
     else void this.#page.focus(focus);
+  }
+
+  async shows(runId: string): Promise<boolean> {
+    if (!this.#view.visible) return false;
+    if (this.#firstFocus?.runId) return this.#firstFocus.runId === runId;
+    return this.#page.shows(runId).catch(() => false);
   }
 
   /** VS Code holds a message until the page has loaded, so the first drawing is made meanwhile. */

@@ -49,7 +49,7 @@ export interface CanvasHost {
   /** Gives the run's id, unless the person backed out. */
   start(): Promise<string | undefined>;
   cancel(runId: string): Promise<void>;
-  answer(runId: string, question: Key, choice: Choice): Promise<void>;
+  answer(runId: string, question: Key, answer: { choice: Choice; texts?: string[] }): Promise<void>;
 
   runs(workflowId: string): Promise<RunSummary[]>;
   batches(runId: string, seq: number): Promise<Batch[]>;
@@ -58,7 +58,7 @@ export interface CanvasHost {
   openLog(runId: string, tryKey: Key): Promise<void>;
 }
 
-/** What the extension tells the page. None of these is answered. */
+/** What the extension tells the page. Only `shows` is answered. */
 export interface CanvasPage {
   textChanged(snapshot: Snapshot): void;
   checked(entry: WorkflowEntry): void;
@@ -67,5 +67,6 @@ export interface CanvasPage {
   textVisible(visible: boolean): void;
   cursorMoved(offset: number): void;
   focus(focus: Focus): void;
+  shows(runId: string): Promise<boolean>;
   failed(message: string): void;
 }

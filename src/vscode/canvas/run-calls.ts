@@ -21,7 +21,7 @@ export function workspaceOf(uri: vscode.Uri, workspaces: Workspaces): Workspace 
 /** The page's calls about runs. Those that act go through the commands, so that they ask what the palette asks. */
 export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
   const app = (): Workspace['app'] => workspaceOf(uri, workspaces).app;
-  async function execute(command: string, target: { runId: string; step?: string; choice?: Choice }): Promise<void> {
+  async function execute(command: string, target: { runId: string; step?: string; choice?: Choice; texts?: string[] }): Promise<void> {
     await vscode.commands.executeCommand(command, { root: workspaceOf(uri, workspaces).folder.uri.fsPath, ...target });
   }
   return {
@@ -31,7 +31,7 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
     },
     start: async () => vscode.commands.executeCommand<string | undefined>('baton.run', uri),
     cancel: (runId) => execute('baton.cancel', { runId }),
-    answer: (runId, step, choice) => execute('baton.answer', { runId, step, choice }),
+    answer: (runId, step, { choice, texts }) => execute('baton.answer', { runId, step, choice, texts }),
     runs: (workflowId) => app().runs({ workflowId, limit: RECENT_RUNS }),
     batches: (runId, seq) => app().batches(runId, seq),
     step: (runId, key) => app().step(runId, key),

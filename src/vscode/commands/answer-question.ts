@@ -1,11 +1,13 @@
 import { BatonError } from '../../model/errors.ts';
 import { choices, type Choice } from '../../model/events.ts';
+import type { Json } from '../../model/json.ts';
 import { labelOf, stepIdOf, stepKeyOf } from '../../model/keys.ts';
 import { plain } from '../plain-text.ts';
 import { choiceTitles, waitingIn, type Waiting } from '../questions.ts';
 import { formatTime } from '../run-labels.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { askAnswer } from './ask-answer.ts';
+import { askParts } from './ask-parts.ts';
 import { pickOne } from '../pick-one.ts';
 import { workspaceOf } from './run-commands.ts';
 
@@ -44,12 +46,18 @@ async function pickChoice({ question }: Waiting): Promise<Choice> {
   return (await pickOne(picks, { placeHolder: question.message })).choice;
 }
 
+async function askData({ question }: Waiting, choice: Choice | undefined): Promise<Json | undefined> {
+  const step = labelOf(question.key);
+  if (question.kind === 'question' && choice === 'answer') return askParts(`${step} asks`, question.parts);
+  const schema = choice === 'approve' && question.kind === 'approval' ? question.schema : undefined;
+  return schema && askAnswer(`Approve ${step}`, schema);
+}
+
 /** A choice that the question does not take is asked for, never guessed: approving must not run a step again. */
-export async function answerQuestion(services: Services, target?: RunTarget, wanted?: Choice): Promise<void> {
+export async function answerQuestion(services: Services, target?: RunTarget, wanted?: Choice, texts?: string[]): Promise<void> {
   const waiting = await findQuestion(services, target, wanted);
   const { workspace, run, question } = waiting;
   const choice = takes(waiting, wanted) ? wanted : await pickChoice(waiting);
-  const schema = choice === 'approve' && question.kind === 'approval' ? question.schema : undefined;
-  const data = schema && (await askAnswer(`Approve ${labelOf(question.key)}`, schema));
+  const data = texts ?? (await askData(waiting, choice));
   await workspace.app.resume(run.runId, { step: question.key, choice, data });
 }

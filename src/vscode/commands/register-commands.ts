@@ -48,8 +48,8 @@ const commands: Record<string, Command> = {
   regenerateWebhook: trusted((services, argument: WorkflowArgument) => copyWebhook(services, argument, true)),
   approve: trusted((services, target?: RunTarget) => answerQuestion(services, target, 'approve')),
   reject: trusted((services, target?: RunTarget) => answerQuestion(services, target, 'reject')),
-  answer: trusted((services, target?: RunTarget & { choice?: Choice }) =>
-    answerQuestion(services, target, target?.choice),
+  answer: trusted((services, target?: RunTarget & { choice?: Choice; texts?: string[] }) =>
+    answerQuestion(services, target, target?.choice, target?.texts),
   ),
   cancel: trusted(cancelRun),
   connectOpenCode: trusted(connectOpenCode),

@@ -4,6 +4,7 @@ import { hasEnded, type StepStatus } from '../../model/events.ts';
 import type { StepView } from '../../model/fold-run.ts';
 import { parentOf, stepKeyOf } from '../../model/keys.ts';
 import type { RunSummary } from '../../model/run.ts';
+import { formatUsage } from '../../model/usage.ts';
 import { describeRun, formatTime, statusLooks } from '../run-labels.ts';
 import type { RunTarget } from '../services.ts';
 import { describeSource, isTriggered } from '../triggers/labels.ts';
@@ -40,10 +41,11 @@ function stepRow(root: string, run: RunSummary, steps: RunSteps, step: StepView)
   const note = question?.message ?? step.error;
   const tries = step.tries.length > 1 && `${step.tries.length} tries`;
   const progress = status === 'completed' || status === 'failed' ? took(step) : statusLooks[status].word;
+  const usage = formatUsage(steps.usageOf(step));
   const target = { root, runId: run.runId, step: key };
   return {
-    ...statusRow(target, label, status, question ? ['step', question.kind] : ['step'], [note]),
-    description: [!question && progress, tries, note?.split('\n', 1)[0]].filter(Boolean).join(' · '),
+    ...statusRow(target, label, status, question ? ['step', question.kind] : ['step'], [note, usage]),
+    description: [!question && progress, tries, !question && usage, note?.split('\n', 1)[0]].filter(Boolean).join(' · '),
     collapsibleState: steps.hasInside(key) ? Collapsed : None,
     children: () => steps.inside(key).map((inner) => stepRow(root, run, steps, inner)),
   };
@@ -55,12 +57,13 @@ export function runRow(root: string, run: RunSummary, loadSteps: () => Promise<R
   const notes = [
     ...run.questions.map(({ message }) => message),
     run.error,
+    formatUsage(run),
     `Started ${formatTime(run.startedAt)} (${describeSource(run)})`,
     `Run ${run.runId}`,
   ];
   return {
     ...statusRow({ root, runId: run.runId }, run.workflowId, run.status, tags, notes),
-    description: [describeRun(run), isTriggered(run) && describeSource(run), took(run)].filter(Boolean).join(' · '),
+    description: [describeRun(run), isTriggered(run) && describeSource(run), took(run), formatUsage(run)].filter(Boolean).join(' · '),
     collapsibleState: expanded ? Expanded : Collapsed,
     async children() {
       const steps = await loadSteps();

@@ -1,5 +1,6 @@
 import { emptyRun, foldRun, type StepView } from '../../model/fold-run.ts';
 import { parentOf, type Key } from '../../model/keys.ts';
+import { NO_USAGE, plus, type Usage } from '../../model/usage.ts';
 import type { RemoteApp } from '../protocol.ts';
 
 /** A run's steps by what holds them. Catching up costs only what has happened since. */
@@ -20,6 +21,11 @@ export class RunSteps {
 
   all(): StepView[] {
     return [...this.#state.steps.values()];
+  }
+
+  /** With that of the steps inside it. */
+  usageOf({ key, usage = NO_USAGE }: StepView): Usage {
+    return this.inside(key).reduce((sum, inner) => plus(sum, this.usageOf(inner)), usage);
   }
 
   hasInside(parent: Key): boolean {

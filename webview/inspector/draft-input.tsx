@@ -1,10 +1,12 @@
 import { useState, type KeyboardEvent, type ReactNode } from 'react';
+import { isOffered } from '../../src/language/assist/offered-names.ts';
 import type { Path } from '../../src/model/json.ts';
 import { placeholdersOf } from '../../src/model/template.ts';
 import { Button } from '../controls.tsx';
 import { useBox } from './form-context.ts';
-import { useCompletions } from './use-completions.tsx';
+import { useCompletions, type Completions } from './use-completions.tsx';
 import { useDraft } from './use-draft.ts';
+import { useOfferedNames } from './use-offered-names.tsx';
 
 export interface Labelling {
   id?: string;
@@ -57,12 +59,21 @@ export function DraftInput({
     text,
     commit,
   );
-  const completions = useCompletions();
+  const name = String(place[box.path.length]);
+  const offered = box.kind !== 'start' && place.length === box.path.length + 1 && isOffered(name);
+  const paths = useCompletions();
+  const names = useOfferedNames(name, (chosen) => {
+    type(chosen);
+    void finish();
+  });
+  const listFor = (value: string): Completions | undefined =>
+    offered && !value.includes('{{') ? names : templated ? paths : undefined;
+  const completions = listFor(draft ?? text);
   const [expanded, setExpanded] = useState(false);
 
   function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
     if (event.nativeEvent.isComposing) return;
-    if (templated && completions.takes(event)) {
+    if (completions?.takes(event)) {
       event.preventDefault();
       return event.stopPropagation();
     }
@@ -84,23 +95,25 @@ export function DraftInput({
         {templated && <Marks text={draft ?? text} />}
         <textarea
           {...attributes}
-          {...(templated && completions.attributes)}
+          {...completions?.attributes}
           aria-invalid={!!refusal || attributes['aria-invalid']}
           value={draft ?? text}
           spellCheck={false}
           onKeyDown={onKeyDown}
-          onMouseDown={completions.close}
+          onMouseDown={paths.close}
+          onFocus={({ target }) => completions === names && names.suggest(target, true)}
           onBlur={() => {
-            completions.close();
+            paths.close();
+            names.close();
             void finish();
           }}
           onChange={({ target }) => {
             type(target.value);
-            if (templated) completions.suggest(target);
+            listFor(target.value)?.suggest(target);
           }}
         />
       </div>
-      {completions.list}
+      {completions?.list}
       {size !== 'line' && attributes.id && (
         <Button
           look="icon"

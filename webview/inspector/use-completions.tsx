@@ -1,4 +1,4 @@
-import { useId, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { useEffect, useId, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { templateCompletions } from '../../src/language/assist/template-completions.ts';
 import { valueAt, type JsonObject } from '../../src/model/json.ts';
 import { useCanvas } from '../store.ts';
@@ -25,13 +25,47 @@ function isValue(before: string): boolean {
   return /\{\{\s*[a-z]+[.[][^\s({]*$/.test(before);
 }
 
-interface Completions {
+export interface Completions {
   attributes: { 'aria-autocomplete': 'list'; 'aria-controls'?: string; 'aria-activedescendant'?: string };
   list: ReactNode;
-  suggest: (input: HTMLTextAreaElement) => void;
+  /** With `all`, what is in the box does not narrow the list. */
+  suggest: (input: HTMLTextAreaElement, all?: boolean) => void;
   close: () => void;
   /** Says whether the key was the list's. */
   takes: (event: KeyboardEvent<HTMLTextAreaElement>) => boolean;
+}
+
+interface ListProps {
+  id: string;
+  items: { label: string; detail: string }[];
+  active: number;
+  accept: (index: number) => void;
+}
+
+export function CompletionList({ id, items, active, accept }: ListProps): ReactNode {
+  useEffect(() => void document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: 'nearest' }), [id, active]);
+  return (
+    <ul
+      id={id}
+      role="listbox"
+      aria-label="Completions"
+      className="completions"
+      onMouseDown={(event) => event.preventDefault()}
+    >
+      {items.map(({ label, detail }, index) => (
+        <li
+          key={index}
+          id={`${id}-${index}`}
+          role="option"
+          aria-selected={index === active}
+          title={detail}
+          onClick={() => accept(index)}
+        >
+          <span>{label}</span> <small>{detail}</small>
+        </li>
+      ))}
+    </ul>
+  );
 }
 
 /** The list that opens after `{{`. The focus stays in the text box throughout. */
@@ -78,7 +112,6 @@ export function useCompletions(): Completions {
     else if (key === 'ArrowDown' || key === 'ArrowUp') {
       const active = (offer.active + (key === 'ArrowUp' ? offer.items.length - 1 : 1)) % offer.items.length;
       setOffer({ ...offer, active });
-      document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: 'nearest' });
     } else {
       if (/^(Arrow|Home|End|Page|Enter)/.test(key)) close();
       return false;
@@ -86,28 +119,7 @@ export function useCompletions(): Completions {
     return true;
   }
 
-  const list = offer && (
-    <ul
-      id={id}
-      role="listbox"
-      aria-label="Completions"
-      className="completions"
-      onMouseDown={(event) => event.preventDefault()}
-    >
-      {offer.items.map(({ label, detail }, index) => (
-        <li
-          key={index}
-          id={`${id}-${index}`}
-          role="option"
-          aria-selected={index === offer.active}
-          title={detail}
-          onClick={() => accept(offer, index)}
-        >
-          <span>{label}</span> <small>{detail}</small>
-        </li>
-      ))}
-    </ul>
-  );
+  const list = offer && <CompletionList id={id} items={offer.items} active={offer.active} accept={(index) => accept(offer, index)} />;
   const open = offer && { 'aria-controls': id, 'aria-activedescendant': `${id}-${offer.active}` };
   return { attributes: { 'aria-autocomplete': 'list', ...open }, list, suggest, close, takes };
 }

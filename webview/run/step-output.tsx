@@ -1,44 +1,16 @@
-import { useEffect, useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { hasEnded } from '../../src/model/events.ts';
 import type { StepView } from '../../src/model/fold-run.ts';
-import type { Json, JsonObject } from '../../src/model/json.ts';
+import { hasSession } from '../../src/model/has-session.ts';
 import { labelOf } from '../../src/model/keys.ts';
 import { formatUsage } from '../../src/model/usage.ts';
+import { Button } from '../controls.tsx';
 import { host } from '../host.ts';
 import { notify } from '../store.ts';
 import { useRun, useStepView, viewsOf } from './follow.ts';
 import { Log } from './log.tsx';
+import { Outputs, preview } from './outputs.tsx';
 import { durationOf, StatusIcon, STATUSES } from './status.tsx';
-
-const SHOWN_CHARACTERS = 20_000;
-
-function preview(value: Json): string {
-  const text = typeof value === 'string' ? value : JSON.stringify(value, null, 2);
-  const more = text.length - SHOWN_CHARACTERS;
-  return more > 0 ? `${text.slice(0, SHOWN_CHARACTERS)}\n… and ${more.toLocaleString()} more characters` : text;
-}
-
-function Outputs({ runId, stepKey }: { runId: string; stepKey: string }): ReactNode {
-  const [output, setOutput] = useState<JsonObject>();
-  useEffect(() => void host.step(runId, stepKey).then((step) => setOutput(step?.output), notify), [runId, stepKey]);
-  const entries = Object.entries(output ?? {}).filter(([, value]) => value !== '' && value !== null);
-  if (entries.length === 0) return null;
-  return (
-    <section aria-label="Outputs">
-      <h3>Outputs</h3>
-      <dl className="outputs">
-        {entries.map(([name, value]) => (
-          <div key={name} className={typeof value === 'number' || typeof value === 'boolean' ? 'short' : undefined}>
-            <dt>{name}</dt>
-            <dd>
-              <pre>{preview(value)}</pre>
-            </dd>
-          </div>
-        ))}
-      </dl>
-    </section>
-  );
-}
 
 function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
   const attempt = view.tries.at(-1);
@@ -51,6 +23,16 @@ function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
         <strong>{STATUSES[view.status].label}</strong>
         <span className="muted">{[durationOf(view), tries, until, formatUsage(view.usage)].filter(Boolean).join(' · ')}</span>
       </p>
+      {hasSession(view) && (
+        <div>
+          <Button
+            icon="comment-discussion"
+            label="Open session"
+            title="Show this agent's chat in OpenCode"
+            onClick={() => void host.openSession(runId, view.key).catch(notify)}
+          />
+        </div>
+      )}
       {view.error && (
         <pre className="failure" aria-label="Error">
           {view.error}

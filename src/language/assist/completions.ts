@@ -1,4 +1,5 @@
 import { stringify } from 'yaml';
+import type { AgentOffer } from '../../model/agent-offer.ts';
 import type { Field } from '../../model/fields.ts';
 import { afterOf } from '../../model/graph.ts';
 import { asText, member, valueAt, type Json, type Path } from '../../model/json.ts';
@@ -17,6 +18,7 @@ import {
   type LooseTree,
   type Written,
 } from './loose-tree.ts';
+import { isOffered, offeredFor } from './offered-names.ts';
 import { awaitable, levelsAt } from './scope.ts';
 import { stepSnippets } from './step-snippets.ts';
 import { templateCompletions } from './template-completions.ts';
@@ -38,6 +40,8 @@ export interface Completion extends Choice, Span {
 export interface CompletionOptions {
   /** Values from outside the file, by the name of a step's field, such as `workflow`. */
   choices?: Record<string, Choice[]>;
+  /** What OpenCode has. It is read only where one of its names belongs. */
+  offer?: AgentOffer;
   /** Another service offers keys and fixed values from the JSON Schema. */
   schemaServed?: boolean;
 }
@@ -83,7 +87,7 @@ function keys({ tree, node, start, end }: Caret, hasColon: boolean): Completion[
       label,
       detail: field.description ?? '',
       insert: hasColon ? label : `${label}: `,
-      more: !hasColon && (valuesOf(field).length > 0 || field.editor === 'step-ids' || label === 'workflow'),
+      more: !hasColon && (valuesOf(field).length > 0 || field.editor === 'step-ids' || label === 'workflow' || isOffered(label)),
       start,
       end,
     }));
@@ -106,7 +110,9 @@ function namesFor({ workflow }: LooseTree, path: Path, options: CompletionOption
     return inputs.map(([label, detail]) => ({ label, detail }));
   }
   if (!step || !owner) return [];
-  if (owner.editor !== 'step-ids') return options.choices?.[path[step.length]!] ?? [];
+  const name = String(path[step.length]);
+  if (isOffered(name)) return offeredFor(options.offer, name, valueAt(workflow, step));
+  if (owner.editor !== 'step-ids') return options.choices?.[name] ?? [];
   const listed = afterOf(valueAt(workflow, step)) ?? [];
   return awaitable(levelsAt(workflow, step)[0]!)
     .map((located) => ({ label: idOf(located.step), detail: stepDetail(located.step) }))
@@ -185,4 +191,16 @@ export function complete(text: string, format: Format, offset: number, options: 
     ...(alone ? snippets(caret) : []),
     ...(alone && !dashed ? snippets(read(`- ${typed}${FILLER}:`, 2), '- ') : []),
   ];
+}
+
+/** Whether completion at an offset would read the `offer`, for which OpenCode must be started. */
+export function needsOffer(text: string, format: Format, offset: number): boolean {
+  let read = false;
+  complete(text, format, offset, {
+    get offer() {
+      read = true;
+      return undefined;
+    },
+  });
+  return read;
 }

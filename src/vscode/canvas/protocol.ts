@@ -3,6 +3,7 @@ import type { Drawing } from '../../diagram/draw.ts';
 import type { Format } from '../../language/document.ts';
 import type { TextEdit } from '../../language/edit/source.ts';
 import type { Span } from '../../language/source-document.ts';
+import type { AgentOffer } from '../../model/agent-offer.ts';
 import type { Batch, Choice } from '../../model/events.ts';
 import type { StepView } from '../../model/fold-run.ts';
 import type { Key } from '../../model/keys.ts';
@@ -56,6 +57,9 @@ export interface CanvasHost {
   step(runId: string, key: Key): Promise<StepView | undefined>;
   log(runId: string, tryKey: Key, from: number): Promise<LogChunk>;
   openLog(runId: string, tryKey: Key): Promise<void>;
+  openSession(runId: string, key: Key): Promise<void>;
+  /** Starts OpenCode. Gives nothing where it may not or cannot. */
+  agentOffer(): Promise<AgentOffer | undefined>;
 }
 
 /** What the extension tells the page. Only `shows` is answered. */

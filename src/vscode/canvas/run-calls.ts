@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
 import type { Choice } from '../../model/events.ts';
+import { offerIn } from '../agent-offer.ts';
 import type { Workspace, Workspaces } from '../workspaces.ts';
 import type { CanvasHost } from './protocol.ts';
 
 type RunCalls = Pick<
   CanvasHost,
-  'enable' | 'controlTriggers' | 'start' | 'cancel' | 'answer' | 'runs' | 'batches' | 'step' | 'log' | 'openLog'
+  'enable' | 'controlTriggers' | 'start' | 'cancel' | 'answer' | 'runs' | 'batches' | 'step' | 'log' | 'openLog' | 'openSession' | 'agentOffer'
 >;
 
 const RECENT_RUNS = 20;
@@ -32,6 +33,8 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
     start: async () => vscode.commands.executeCommand<string | undefined>('baton.run', uri),
     cancel: (runId) => execute('baton.cancel', { runId }),
     answer: (runId, step, { choice, texts }) => execute('baton.answer', { runId, step, choice, texts }),
+    openSession: (runId, step) => execute('baton.openSession', { runId, step }),
+    agentOffer: () => offerIn(workspaceOf(uri, workspaces)),
     runs: (workflowId) => app().runs({ workflowId, limit: RECENT_RUNS }),
     batches: (runId, seq) => app().batches(runId, seq),
     step: (runId, key) => app().step(runId, key),

@@ -10,6 +10,7 @@ import { copyWebhook, enableTriggers, setPaused } from '../triggers/trigger-comm
 import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
 import { answerQuestion } from './answer-question.ts';
 import { newWorkflow } from './new-workflow.ts';
+import { openSession } from './open-session.ts';
 import { cancelRun, showRun } from './run-commands.ts';
 import { runWorkflow } from './run-workflow.ts';
 
@@ -53,6 +54,7 @@ const commands: Record<string, Command> = {
   ),
   cancel: trusted(cancelRun),
   connectOpenCode: trusted(connectOpenCode),
+  openSession: trusted(openSession),
   showRun,
   newWorkflow,
   async openCanvas(services, argument: WorkflowArgument) {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Completion, CompletionOptions } from '../../language/assist/completions.ts';
+import { offerIn } from '../agent-offer.ts';
 import { count } from '../plain-text.ts';
 import type { Services } from '../services.ts';
 import { rangeIn, workflowText, type WorkflowText } from './workflow-text.ts';
@@ -44,8 +45,11 @@ export function suggestions(services: Services): vscode.CompletionItemProvider &
       if (triggerCharacter === ' ' && !/(?:[:,-]|\{\{) $/.test(before)) return undefined;
       const offset = document.offsetAt(position);
       const text = await workflowText(services, document);
-      const completions = await text?.ask('complete', offset, optionsFor(text));
-      return completions?.map((completion, index) => itemOf(document, completion, index));
+      if (!text) return undefined;
+      let completions = await text.ask('complete', offset, optionsFor(text));
+      if (completions.length === 0 && (await text.ask('needsOffer', offset)))
+        completions = await text.ask('complete', offset, { ...optionsFor(text), offer: await offerIn(text.workspace) });
+      return completions.map((completion, index) => itemOf(document, completion, index));
     },
 
     async provideHover(document, position) {

@@ -44,7 +44,8 @@ export async function workflowText(
       async ask(name, ...args) {
         const answer = await workspaces.assist(name, [text, format, ...args]);
         // The editor narrows completions to what was typed meanwhile. Any other answer would point at the wrong place.
-        if (name !== 'complete' && document.version !== version) throw new vscode.CancellationError();
+        const completing = name === 'complete' || name === 'needsOffer';
+        if (!completing && document.version !== version) throw new vscode.CancellationError();
         return answer as never;
       },
     };

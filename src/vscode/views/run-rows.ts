@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { formatDuration } from '../../model/duration.ts';
 import { hasEnded, type StepStatus } from '../../model/events.ts';
 import type { StepView } from '../../model/fold-run.ts';
+import { hasSession } from '../../model/has-session.ts';
 import { parentOf, stepKeyOf } from '../../model/keys.ts';
 import type { RunSummary } from '../../model/run.ts';
 import { formatUsage } from '../../model/usage.ts';
@@ -41,10 +42,11 @@ function stepRow(root: string, run: RunSummary, steps: RunSteps, step: StepView)
   const note = question?.message ?? step.error;
   const tries = step.tries.length > 1 && `${step.tries.length} tries`;
   const progress = status === 'completed' || status === 'failed' ? took(step) : statusLooks[status].word;
+  const tags = ['step', ...(question ? [question.kind] : []), ...(hasSession(step) ? ['session'] : [])];
   const usage = formatUsage(steps.usageOf(step));
   const target = { root, runId: run.runId, step: key };
   return {
-    ...statusRow(target, label, status, question ? ['step', question.kind] : ['step'], [note, usage]),
+    ...statusRow(target, label, status, tags, [note, usage]),
     description: [!question && progress, tries, !question && usage, note?.split('\n', 1)[0]].filter(Boolean).join(' · '),
     collapsibleState: steps.hasInside(key) ? Collapsed : None,
     children: () => steps.inside(key).map((inner) => stepRow(root, run, steps, inner)),

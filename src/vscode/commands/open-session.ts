@@ -1,0 +1,67 @@
+import * as vscode from 'vscode';
+import { BatonError } from '../../model/errors.ts';
+import { hasSession } from '../../model/has-session.ts';
+import { labelOf } from '../../model/keys.ts';
+import { formatUsage } from '../../model/usage.ts';
+import { pickOne } from '../pick-one.ts';
+import { plain } from '../plain-text.ts';
+import { formatTime, statusLooks } from '../run-labels.ts';
+import type { RunTarget, Services } from '../services.ts';
+import { RunSteps } from '../views/run-steps.ts';
+import type { Workspace } from '../workspaces.ts';
+import { workspaceOf } from './run-commands.ts';
+
+const RECENT_RUNS = 20;
+
+type SessionPick = vscode.QuickPickItem & Required<RunTarget>;
+
+async function sessionsIn({ app, folder }: Workspace): Promise<SessionPick[]> {
+  const runs = (await app.runs({ limit: 200 })).filter(({ tokens, endedAt }) => tokens > 0 || endedAt === undefined);
+  const picks = runs.slice(0, RECENT_RUNS).map(async (run) => {
+    const steps = new RunSteps();
+    await steps.catchUp(app, run.runId);
+    return steps
+      .all()
+      .filter(hasSession)
+      .map(({ key, status, usage }) => ({
+        label: plain(`${run.workflowId} › ${labelOf(key)}`),
+        description: [statusLooks[status].word, formatTime(run.startedAt), formatUsage(usage)].filter(Boolean).join(' · '),
+        iconPath: new vscode.ThemeIcon(statusLooks[status].icon),
+        ...{ root: folder.uri.fsPath, runId: run.runId, step: key },
+      }));
+  });
+  return (await Promise.all(picks)).flat();
+}
+
+async function pickSession({ workspaces }: Services): Promise<SessionPick> {
+  const picks = (await Promise.all(workspaces.all().map(sessionsIn))).flat();
+  if (picks.length === 0) throw new BatonError('no-session', 'No recent run has an agent step that has started.');
+  return pickOne(picks, { placeHolder: 'Whose session do you want to open?' });
+}
+
+const terminals = new Map<string, vscode.Terminal>();
+
+/** Shows an agent step's chat in OpenCode's own interface. */
+export async function openSession(services: Services, given?: RunTarget): Promise<void> {
+  const target = given?.step === undefined ? await pickSession(services) : { ...given, step: given.step };
+  const { command, args, env, cwd } = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Window, title: 'Opening the session' },
+    () => workspaceOf(services, target).app.sessionCommand(target.runId, target.step),
+  );
+  const id = args.join(' ');
+  const open = terminals.get(id);
+  if (open && !open.exitStatus) return open.show();
+  const terminal = vscode.window.createTerminal({
+    name: plain(labelOf(target.step)),
+    iconPath: new vscode.ThemeIcon('sparkle'),
+    location: vscode.TerminalLocation.Editor,
+    shellPath: command,
+    shellArgs: args,
+    env,
+    cwd,
+    // Its server does not outlast the window.
+    isTransient: true,
+  });
+  terminals.set(id, terminal);
+  terminal.show();
+}

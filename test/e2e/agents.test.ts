@@ -1,0 +1,160 @@
+import { execFileSync } from 'node:child_process';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { call } from '../support/model.ts';
+import { offlineOpenCode } from '../support/opencode.ts';
+import { launch } from '../support/vscode.ts';
+import { workspace } from '../support/workspace.ts';
+
+const REVIEW = `name: Review
+maxCost: 2
+steps:
+  - id: style
+    type: agent
+    after: []
+    prompt: Judge the style
+  - id: security
+    type: agent
+    after: []
+    agent: auditor
+    prompt: Audit the code
+  - id: design
+    type: agent
+    after: []
+    agent: auditor
+    prompt: Weigh the design
+  - id: synthesis
+    type: agent
+    prompt: 'Sum up: {{steps.style.response}} {{steps.security.response}} {{steps.design.response}}'
+  - id: gate
+    type: suspend
+    message: '{{steps.synthesis.response}}'
+`;
+
+const ask = (question, ...labels) =>
+  call('question', {
+    questions: [{ question, header: 'Design', options: labels.map((label) => ({ label, description: label })) }],
+  });
+
+const ws = workspace({ '.opencode/workflows/review.yaml': REVIEW, 'greeting.txt': 'hello\n' }, {}, afterAll);
+let opencode, vscode;
+
+const canvas = () => vscode.webview();
+const node = (id) => canvas().locator(`[data-step="${id}"]`);
+const nodeIs = (id, status) => canvas().locator(`[data-step="${id}"][data-status="${status}"]`).waitFor();
+const waiting = (id) => canvas().getByRole('region', { name: `${id} is waiting for you` });
+const row = (view, text) =>
+  vscode.page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text }).first();
+const terminal = () => vscode.page.locator('.terminal-editor .xterm-rows:visible');
+
+function held() {
+  let release;
+  return { until: new Promise((resolve) => (release = resolve)), release: () => release() };
+}
+
+beforeAll(async () => {
+  const git = (...args) => execFileSync('git', args, { cwd: ws.root, env: ws.env });
+  git('init', '-q');
+  git('config', 'user.name', 'Tester');
+  git('config', 'user.email', 'tester@example.com');
+  git('add', '.');
+  git('commit', '-qm', 'Start');
+  opencode = await offlineOpenCode({
+    agent: { auditor: { description: 'Looks for holes', permission: { bash: 'ask', question: 'allow' } } },
+  });
+  vscode = await launch({
+    workspace: ws.root,
+    env: opencode.env,
+    settings: { 'terminal.integrated.gpuAcceleration': 'off' },
+  });
+  await vscode.openViewContainer('Baton');
+});
+
+beforeEach(({ onTestFailed, task }) => {
+  onTestFailed(() => vscode.screenshot(`failed-${task.name.replace(/\W+/g, '-').slice(0, 30)}`));
+});
+
+afterAll(async () => {
+  await vscode?.close();
+  await opencode?.close();
+});
+
+test('three agents review at once, ask as they go, and their synthesis is approved', async () => {
+  const { model } = opencode;
+  const [style, design, sum] = [held(), held(), held()];
+  model.on('Judge the style', { text: 'The names are clear', until: style.until, rest: ', and so is the rest.' });
+  model.on('Audit the code', call('bash', { command: 'echo audited', description: 'Audit' }), 'No holes.');
+  model.on(
+    'Weigh the design',
+    ask('What matters most?', 'Speed', 'Clarity'),
+    { ...ask('Which store?', 'SQLite', 'Files'), until: design.until },
+    'The design holds.',
+  );
+  model.on('Sum up', { text: 'All three agree. Ship it?', until: sum.until });
+
+  await row('Workflows', 'Review').click();
+  await canvas().getByRole('button', { name: 'Run', exact: true }).click();
+  await node('style').click();
+  await canvas().getByRole('log').getByText('The names are clear').waitFor();
+  await nodeIs('security', 'suspended');
+  await nodeIs('design', 'suspended');
+  await nodeIs('style', 'running');
+  await vscode.screenshot('agents-asking');
+
+  await waiting('security').getByText('echo audited').waitFor();
+  await waiting('security').getByRole('button', { name: 'Allow', exact: true }).click();
+  await nodeIs('security', 'completed');
+  expect(model.requests('Audit the code').at(-1).results.join()).toContain('audited');
+  await waiting('design').getByRole('radio', { name: 'Speed' }).check();
+  await waiting('design').getByLabel('Another answer').fill('Fewer parts');
+  await waiting('design').getByLabel('Another answer').press('Enter');
+  await nodeIs('design', 'running');
+  expect(await vscode.notification('review').count()).toBe(0);
+
+  await canvas().getByRole('button', { name: 'Open session' }).click();
+  await terminal().getByText('Judge the style').first().waitFor();
+  style.release();
+  await terminal().getByText('so is the rest').waitFor();
+  design.release();
+  const notice = vscode.notification('Which store?');
+  await notice.waitFor();
+  await vscode.screenshot('agents-session');
+  await notice.getByRole('button', { name: 'Files' }).click();
+  await row('Runs', /^design.*\$0\.0014/).waitFor();
+  expect(model.requests('Weigh the design').at(-1).results.join()).toMatch(/Fewer parts.*Files/s);
+
+  await vscode.setTheme('light');
+  sum.release();
+  await vscode.notification('Ship it?').waitFor();
+  await row('Runs', /^gate/).click();
+  await waiting('gate').getByRole('button', { name: 'Approve' }).click();
+  await row('Runs', /review.*Completed.*770 tokens/).waitFor();
+  await vscode.notification('Ship it?').waitFor({ state: 'hidden', timeout: 5000 });
+  await node('security').getByText('$0.0009').click();
+  await canvas().getByRole('tabpanel').getByText('$0.0009, 220 tokens').waitFor();
+  await canvas().locator('.toolbar').getByText('770 tokens').waitFor();
+  await vscode.screenshot('agents-done');
+
+  await vscode.runCommand('Baton: Open Session');
+  await vscode.quickPickItem('review › security').click();
+  await terminal().getByText('No holes.').waitFor();
+});
+
+test("OpenCode's agents and models are offered in the inspector and in the text", async () => {
+  await row('Workflows', 'Review').click();
+  await node('style').click();
+  await canvas().getByRole('tab', { name: 'Settings' }).click();
+  await canvas().getByLabel('Agent', { exact: true }).click();
+  await canvas().getByRole('option', { name: 'auditor Looks for holes' }).waitFor();
+  await vscode.screenshot('agents-offer');
+  await canvas().getByLabel('Model', { exact: true }).fill('m2');
+  await canvas().getByRole('option', { name: 'mock/m2' }).click();
+  await vscode.runCommand('Baton: Open Text to the Side');
+  await vscode.page.locator('.view-line').getByText('mock/m2').click();
+  await vscode.page.keyboard.press('End');
+  for (let left = 'mock/m2'.length; left > 0; left--) await vscode.page.keyboard.press('Backspace');
+  await vscode.page.keyboard.press('Control+Space');
+  await vscode.page.locator('.suggest-widget').getByText('mock/m1').first().waitFor();
+  await vscode.page.keyboard.press('Escape');
+  await vscode.runCommand('File: Revert File');
+  await vscode.runCommand('View: Close All Editors');
+});

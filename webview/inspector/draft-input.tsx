@@ -64,7 +64,7 @@ export function DraftInput({
   const paths = useCompletions();
   const names = useOfferedNames(name, (chosen) => {
     type(chosen);
-    void finish();
+    void finish(chosen);
   });
   const listFor = (value: string): Completions | undefined =>
     offered && !value.includes('{{') ? names : templated ? paths : undefined;

@@ -15,7 +15,8 @@ interface Draft {
   /** Why the draft is not in the document, once that was tried. */
   refusal: string | undefined;
   type: (text: string | undefined) => void;
-  finish: () => Promise<void>;
+  /** Commits the draft, or `typed` in its place. */
+  finish: (typed?: string) => Promise<void>;
 }
 
 const NOT_WRITTEN = 'This is not in the file yet.';
@@ -34,19 +35,19 @@ export function useDraft(place: string, text: string, commit: (text: string) => 
     if (draft !== undefined) kept.set(place, draft);
   }, [place, draft]);
 
-  async function finish(): Promise<void> {
-    if (draft === undefined || draft === sending.current) return;
-    const unchanged = draft === text && sending.current === undefined;
-    sending.current = draft;
+  async function finish(typed = draft): Promise<void> {
+    if (typed === undefined || typed === sending.current) return;
+    const unchanged = typed === text && sending.current === undefined;
+    sending.current = typed;
     try {
-      if (!unchanged && !(await commit(draft))) return setRefusal(NOT_WRITTEN);
-      if (kept.get(keptAt.current) === draft) kept.delete(keptAt.current);
-      setDraft((now) => (now === draft ? undefined : now));
+      if (!unchanged && !(await commit(typed))) return setRefusal(NOT_WRITTEN);
+      if (kept.get(keptAt.current) === typed) kept.delete(keptAt.current);
+      setDraft((now) => (now === typed ? undefined : now));
       setRefusal(undefined);
     } catch (error) {
       setRefusal(messageOf(error));
     } finally {
-      if (sending.current === draft) sending.current = undefined;
+      if (sending.current === typed) sending.current = undefined;
     }
   }
 

@@ -75,7 +75,13 @@ export function reportText(report: RunReport, { listSteps }: { listSteps: boolea
       `${plain(workflowId)} ${status === 'suspended' ? 'is waiting' : status}  ${styled('dim', [`run ${runId}`, formatUsage(report)].filter(Boolean).join(' · '))}`,
     ),
     cause ? styled('dim', `  ${source}: ${plain(cause)}`) : '',
-    table(listed.map(([id, step]) => [`  ${marked(step.status, plain(id))}`, step.status, formatUsage(usageIn(step.output))])),
+    table(
+      listed.map(([id, step]) => [
+        `  ${marked(step.status, plain(id))}`,
+        step.status,
+        formatUsage(usageIn(step.output)),
+      ]),
+    ),
     listed.length < all.length ? `  and ${all.length - listed.length} more steps; --json lists them all` : '',
     error && error !== 'Cancelled.' ? indented(error, '  ') : '',
     ...questions.map((question) => questionText(runId, question, questions.length > 1)),

@@ -67,7 +67,16 @@ export async function deleteRun({ app }: Session, id: string): Promise<Outcome> 
 
 export async function runs({ app }: Session, query: RunQuery): Promise<Outcome> {
   const found = await app.runs(query);
-  const row = ({ runId, workflowId, status: state, startedAt, endedAt, source, cause, ...usage }: RunSummary): string[] => [
+  const row = ({
+    runId,
+    workflowId,
+    status: state,
+    startedAt,
+    endedAt,
+    source,
+    cause,
+    ...usage
+  }: RunSummary): string[] => [
     shortId(runId),
     plain(workflowId),
     marked(state, state),

@@ -31,7 +31,11 @@ function answersTo(question: Question): { title: string; choice: Choice; texts?:
 }
 
 /** Resolves once the notification is closed, with the command that was chosen. */
-async function raise({ workspace, run, question }: Waiting): Promise<{ command: string; argument: object } | undefined> {
+async function raise({
+  workspace,
+  run,
+  question,
+}: Waiting): Promise<{ command: string; argument: object } | undefined> {
   const target = { root: workspace.folder.uri.fsPath, runId: run.runId };
   const answers = answersTo(question).map(({ title, ...answer }) => ({
     title,
@@ -40,7 +44,8 @@ async function raise({ workspace, run, question }: Waiting): Promise<{ command: 
   }));
   const show = { title: 'Show', command: 'baton.showRun', argument: { ...target, step: stepKeyOf(question.key) } };
   const { showInformationMessage, showWarningMessage } = vscode.window;
-  const say = question.kind === 'approval' || question.kind === 'question' ? showInformationMessage : showWarningMessage;
+  const say =
+    question.kind === 'approval' || question.kind === 'question' ? showInformationMessage : showWarningMessage;
   const who = isAside(question.key) ? `${run.workflowId} › ${labelOf(question.key)}` : run.workflowId;
   return say(plain(`${who}: ${question.message}`), ...answers, show);
 }

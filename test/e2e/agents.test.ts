@@ -158,3 +158,27 @@ test("OpenCode's agents and models are offered in the inspector and in the text"
   await vscode.runCommand('File: Revert File');
   await vscode.runCommand('View: Close All Editors');
 });
+
+test("a worktree step's changes and their merge can be read in the inspector", async () => {
+  const write = call('write', { filePath: 'greeting.txt', content: 'hello, world\n' });
+  opencode.model.on('Greet the world', write, 'Greeted.');
+  ws.define('greet', [
+    { id: 'edit', type: 'agent', agent: 'build', worktree: true, prompt: 'Greet the world' },
+    { id: 'land', type: 'merge', branches: '{{steps.edit.branch}}' },
+  ]);
+  await row('Workflows', 'greet').click();
+  await canvas().getByRole('button', { name: 'Run', exact: true }).click();
+  await nodeIs('land', 'completed');
+  const outputs = canvas().getByRole('region', { name: 'Outputs' });
+  await node('edit').click();
+  await outputs.locator('[data-line="added"]').getByText('+hello, world').scrollIntoViewIfNeeded();
+  expect(await outputs.locator('[data-line="removed"]').allTextContents()).toEqual(['-hello\n']);
+  await vscode.screenshot('agents-diff');
+  await vscode.setTheme('dark');
+  await node('land').click();
+  await outputs
+    .getByRole('listitem')
+    .filter({ hasText: /^.*edit.*greeting\.txt/ })
+    .waitFor();
+  await vscode.screenshot('agents-merge');
+});

@@ -119,7 +119,9 @@ export function useCompletions(): Completions {
     return true;
   }
 
-  const list = offer && <CompletionList id={id} items={offer.items} active={offer.active} accept={(index) => accept(offer, index)} />;
+  const list = offer && (
+    <CompletionList id={id} items={offer.items} active={offer.active} accept={(index) => accept(offer, index)} />
+  );
   const open = offer && { 'aria-controls': id, 'aria-activedescendant': `${id}-${offer.active}` };
   return { attributes: { 'aria-autocomplete': 'list', ...open }, list, suggest, close, takes };
 }

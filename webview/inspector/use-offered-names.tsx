@@ -20,7 +20,9 @@ export function useOfferedNames(name: string, take: (name: string) => void): Com
     if (isOpen) host.agentOffer().then(setOffer, () => undefined);
   }, [isOpen]);
 
-  const items = open ? offeredFor(offer, name, fields).filter(({ label }) => label.toLowerCase().includes(open.typed)) : [];
+  const items = open
+    ? offeredFor(offer, name, fields).filter(({ label }) => label.toLowerCase().includes(open.typed))
+    : [];
 
   function suggest(input: HTMLTextAreaElement, all = false): void {
     setOpen({ typed: all ? '' : input.value.trim().toLowerCase(), active: -1 });
@@ -48,6 +50,9 @@ export function useOfferedNames(name: string, take: (name: string) => void): Com
 
   const shown = items.length > 0 && open;
   const list = shown && <CompletionList id={id} items={items} active={shown.active} accept={accept} />;
-  const state = shown && { 'aria-controls': id, 'aria-activedescendant': shown.active < 0 ? undefined : `${id}-${shown.active}` };
+  const state = shown && {
+    'aria-controls': id,
+    'aria-activedescendant': shown.active < 0 ? undefined : `${id}-${shown.active}`,
+  };
   return { attributes: { 'aria-autocomplete': 'list', ...state }, list, suggest, close, takes };
 }

@@ -71,7 +71,12 @@ async function readBatches(runId: string): Promise<void> {
       touched.add(id);
     }
     for (const id of touched) useRun.getState().shown.set(id, mostPressing(viewsOf(id)));
-    useRun.setState({ status: state.status, error: state.error, usage: state.usage, questions: [...state.questions.values()] });
+    useRun.setState({
+      status: state.status,
+      error: state.error,
+      usage: state.usage,
+      questions: [...state.questions.values()],
+    });
   }
 }
 

@@ -5,9 +5,11 @@ import { notify } from '../store.ts';
 
 const SHOWN_CHARACTERS = 20_000;
 const SHOWN_ITEMS = 200;
-/** Lists of files and branches. */
-const LISTS = ['files', 'merged', 'conflicts', 'skipped'];
+/** Lists that read better a line an item than as JSON. */
+const LISTS = ['files', 'merged', 'conflicts', 'skipped', 'denied'];
 const NAMES = ['branch', 'sessionId'];
+
+const isNone = (value: Json): boolean => Array.isArray(value) && value.length === 0;
 
 export function preview(value: Json): string {
   const text = typeof value === 'string' ? value : JSON.stringify(value, null, 2);
@@ -62,7 +64,7 @@ function List({ items }: { items: Json[] }): ReactNode {
 
 function Output({ name, value }: { name: string; value: Json }): ReactNode {
   const list = LISTS.includes(name) && Array.isArray(value) ? value : undefined;
-  const short = typeof value === 'number' || typeof value === 'boolean' || NAMES.includes(name) || list?.length === 0;
+  const short = typeof value === 'number' || typeof value === 'boolean' || NAMES.includes(name) || isNone(value);
   return (
     <div className={short ? 'short' : undefined}>
       <dt>{name}</dt>
@@ -82,7 +84,9 @@ function Output({ name, value }: { name: string; value: Json }): ReactNode {
 export function Outputs({ runId, stepKey }: { runId: string; stepKey: string }): ReactNode {
   const [output, setOutput] = useState<JsonObject>();
   useEffect(() => void host.step(runId, stepKey).then((step) => setOutput(step?.output), notify), [runId, stepKey]);
-  const entries = Object.entries(output ?? {}).filter(([, value]) => value !== '' && value !== null);
+  const entries = Object.entries(output ?? {}).filter(
+    ([name, value]) => value !== '' && value !== null && !(name === 'denied' && isNone(value)),
+  );
   if (entries.length === 0) return null;
   return (
     <section aria-label="Outputs">

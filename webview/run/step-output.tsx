@@ -21,7 +21,9 @@ function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
       <p className="verdict">
         <StatusIcon status={view.status} />
         <strong>{STATUSES[view.status].label}</strong>
-        <span className="muted">{[durationOf(view), tries, until, formatUsage(view.usage)].filter(Boolean).join(' · ')}</span>
+        <span className="muted">
+          {[durationOf(view), tries, until, formatUsage(view.usage)].filter(Boolean).join(' · ')}
+        </span>
       </p>
       {hasSession(view) && (
         <div>

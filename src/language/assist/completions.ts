@@ -87,7 +87,9 @@ function keys({ tree, node, start, end }: Caret, hasColon: boolean): Completion[
       label,
       detail: field.description ?? '',
       insert: hasColon ? label : `${label}: `,
-      more: !hasColon && (valuesOf(field).length > 0 || field.editor === 'step-ids' || label === 'workflow' || isOffered(label)),
+      more:
+        !hasColon &&
+        (valuesOf(field).length > 0 || field.editor === 'step-ids' || label === 'workflow' || isOffered(label)),
       start,
       end,
     }));

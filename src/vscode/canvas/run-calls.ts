@@ -7,7 +7,18 @@ import type { CanvasHost } from './protocol.ts';
 
 type RunCalls = Pick<
   CanvasHost,
-  'enable' | 'controlTriggers' | 'start' | 'cancel' | 'answer' | 'runs' | 'batches' | 'step' | 'log' | 'openLog' | 'openSession' | 'agentOffer'
+  | 'enable'
+  | 'controlTriggers'
+  | 'start'
+  | 'cancel'
+  | 'answer'
+  | 'runs'
+  | 'batches'
+  | 'step'
+  | 'log'
+  | 'openLog'
+  | 'openSession'
+  | 'agentOffer'
 >;
 
 const RECENT_RUNS = 20;
@@ -22,7 +33,10 @@ export function workspaceOf(uri: vscode.Uri, workspaces: Workspaces): Workspace 
 /** The page's calls about runs. Those that act go through the commands, so that they ask what the palette asks. */
 export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
   const app = (): Workspace['app'] => workspaceOf(uri, workspaces).app;
-  async function execute(command: string, target: { runId: string; step?: string; choice?: Choice; texts?: string[] }): Promise<void> {
+  async function execute(
+    command: string,
+    target: { runId: string; step?: string; choice?: Choice; texts?: string[] },
+  ): Promise<void> {
     await vscode.commands.executeCommand(command, { root: workspaceOf(uri, workspaces).folder.uri.fsPath, ...target });
   }
   return {

@@ -54,7 +54,12 @@ async function askData({ question }: Waiting, choice: Choice | undefined): Promi
 }
 
 /** A choice that the question does not take is asked for, never guessed: approving must not run a step again. */
-export async function answerQuestion(services: Services, target?: RunTarget, wanted?: Choice, texts?: string[]): Promise<void> {
+export async function answerQuestion(
+  services: Services,
+  target?: RunTarget,
+  wanted?: Choice,
+  texts?: string[],
+): Promise<void> {
   const waiting = await findQuestion(services, target, wanted);
   const { workspace, run, question } = waiting;
   const choice = takes(waiting, wanted) ? wanted : await pickChoice(waiting);

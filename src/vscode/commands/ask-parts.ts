@@ -12,7 +12,9 @@ async function askPart(title: string, { text, options }: Part): Promise<string> 
     { label: '$(edit) Another answer…', alwaysShow: true },
   ];
   const picked =
-    options.length > 0 ? await pickOne(picks, { title: plain(title), placeHolder: plain(text), ignoreFocusOut: true }) : undefined;
+    options.length > 0
+      ? await pickOne(picks, { title: plain(title), placeHolder: plain(text), ignoreFocusOut: true })
+      : undefined;
   return picked?.option ?? ((await askValues(title, [{ name: text, input: { type: 'string' } }]))[text] as string);
 }
 
@@ -20,6 +22,8 @@ async function askPart(title: string, { text, options }: Part): Promise<string> 
 export async function askParts(heading: string, parts: Part[]): Promise<string[]> {
   const answers: string[] = [];
   for (const part of parts)
-    answers.push(await askPart(parts.length > 1 ? `${heading} (${answers.length + 1}/${parts.length})` : heading, part));
+    answers.push(
+      await askPart(parts.length > 1 ? `${heading} (${answers.length + 1}/${parts.length})` : heading, part),
+    );
   return answers;
 }

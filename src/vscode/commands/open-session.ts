@@ -44,7 +44,7 @@ const terminals = new Map<string, vscode.Terminal>();
 /** Shows an agent step's chat in OpenCode's own interface. */
 export async function openSession(services: Services, given?: RunTarget): Promise<void> {
   const target = given?.step === undefined ? await pickSession(services) : { ...given, step: given.step };
-  const { command, args, env, cwd } = await vscode.window.withProgress(
+  const { program, args, env, cwd } = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: 'Opening the session' },
     () => workspaceOf(services, target).app.sessionCommand(target.runId, target.step),
   );
@@ -55,7 +55,7 @@ export async function openSession(services: Services, given?: RunTarget): Promis
     name: plain(labelOf(target.step)),
     iconPath: new vscode.ThemeIcon('sparkle'),
     location: vscode.TerminalLocation.Editor,
-    shellPath: command,
+    shellPath: program,
     shellArgs: args,
     env,
     cwd,

@@ -47,7 +47,9 @@ function stepRow(root: string, run: RunSummary, steps: RunSteps, step: StepView)
   const target = { root, runId: run.runId, step: key };
   return {
     ...statusRow(target, label, status, tags, [note, usage]),
-    description: [!question && progress, tries, !question && usage, note?.split('\n', 1)[0]].filter(Boolean).join(' · '),
+    description: [!question && progress, tries, !question && usage, note?.split('\n', 1)[0]]
+      .filter(Boolean)
+      .join(' · '),
     collapsibleState: steps.hasInside(key) ? Collapsed : None,
     children: () => steps.inside(key).map((inner) => stepRow(root, run, steps, inner)),
   };
@@ -65,7 +67,9 @@ export function runRow(root: string, run: RunSummary, loadSteps: () => Promise<R
   ];
   return {
     ...statusRow({ root, runId: run.runId }, run.workflowId, run.status, tags, notes),
-    description: [describeRun(run), isTriggered(run) && describeSource(run), took(run), formatUsage(run)].filter(Boolean).join(' · '),
+    description: [describeRun(run), isTriggered(run) && describeSource(run), took(run), formatUsage(run)]
+      .filter(Boolean)
+      .join(' · '),
     collapsibleState: expanded ? Expanded : Collapsed,
     async children() {
       const steps = await loadSteps();

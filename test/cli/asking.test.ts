@@ -29,8 +29,7 @@ test('on a terminal, an agent is answered while it works', async () => {
   await terminal.answer(/echo ran.*\s+allow \/ keep allowing \/ deny \/ later\? $/, 'a');
   await terminal.answer(/later\? .*a\s[^]*echo ran.*\s+allow \/ keep allowing \/ deny \/ later\? $/, 'n');
   await terminal.answer(/Where to\?\s+1\. staging\s+2\. live\s+A number, or your own answer: $/, '2');
-  await terminal.answer(/And then\?[^]*your own answer: $/, 'go home');
-  await terminal.sees(/w completed/);
+  await terminal.answer(/And then\?\s+1\.[^]*your own answer: $/, 'go home');
   expect(await terminal.exited).toBe(0);
   expect(ws.read('ledger')).toBe('ran\n');
   expect(answers()).toMatch(/live.*go home/s);

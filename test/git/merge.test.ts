@@ -4,7 +4,8 @@ import { merge } from '../../src/effects/merge.ts';
 import { writtenByGit } from '../../src/triggers/file/git-writes.ts';
 import { baton } from '../support/cli.ts';
 import { workspace } from '../support/workspace.ts';
-import { put, repository } from './repository.ts';
+import { armed } from '../triggers/file-support.ts';
+import { asRepository, put, repository } from './repository.ts';
 
 vi.setConfig({ testTimeout: 60_000 });
 const land = (repo, branches) => merge.run({ branches, failOnConflict: false }, repo.context());
@@ -110,4 +111,15 @@ test('no repository, or no commit, is an error before the run', async () => {
   const repo = repository();
   repo.git('checkout', '--orphan', 'empty');
   await expect(repo.start(steps)).rejects.toThrow('no commit yet');
+});
+
+test('what a merge writes does not fire the trigger that led to it', async (context) => {
+  let repo;
+  const steps = [{ id: 'land', type: 'merge', branches: ['one', 'two'] }];
+  const t = await armed(context, {}, steps, { files: { 'src/a.ts': '' }, prepare: (ws) => (repo = asRepository(ws)) });
+  for (const name of ['one', 'two']) repo.git('branch', name, (await repo.edit({ [`src/${name}.ts`]: 'x' })).branch);
+  await t.save('src/a.ts');
+  await t.statuses(['completed']);
+  await t.quiet();
+  expect([repo.read('src/two.ts'), await t.batches()]).toEqual(['x', [['src/a.ts']]]);
 });

@@ -110,3 +110,25 @@ test('a run with unmerged work outlives purge and delete, until it is merged by 
   await app.deleteRun(runId);
   expect([existsSync(join(worktreeDir, '..')), repo.branches()]).toEqual([false, ['main']]);
 });
+
+test('started from a git hook, or after its folder was deleted, it leaves the user’s index alone', async () => {
+  const repo = repository();
+  const context = repo.context();
+  context.host.env = { ...context.host.env, GIT_DIR: repo.path('.git'), GIT_INDEX_FILE: repo.path('.git/index') };
+  rmSync((await repo.edit({ 'c.txt': 'c' }, context)).worktreeDir, { recursive: true });
+  expect((await repo.edit({ 'd.txt': 'd' }, context)).files).toEqual(['c.txt', 'd.txt']);
+  expect(repo.git('status', '-s')).toBe('');
+});
+
+test.each(['reset', 'reset --hard', 'stash -u', 'clean -fdx'])(
+  'lent files are no work after "git %s"',
+  async (command) => {
+    const repo = repository({ 'opencode.json': '{}', 'AGENTS.md': 'old' });
+    put(repo.root, { 'AGENTS.md': 'new', '.opencode/agents/new.md': 'new' });
+    const output = await repo.edit((dir) => {
+      repo.gitIn(dir, ...command.split(' '));
+      put(dir, { 'c.txt': 'c' });
+    });
+    expect(output.files).toEqual(['c.txt']);
+  },
+);

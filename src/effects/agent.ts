@@ -58,7 +58,7 @@ async function converse(
 }
 
 /** Asks an agent that works in `directory`. A session that is continued stays in its own. */
-export function runAgent(effect: Effect<'agent'>, context: EffectContext, directory: string): Promise<JsonObject> {
+function runAgent(effect: Effect<'agent'>, context: EffectContext, directory: string): Promise<JsonObject> {
   const { signal } = context;
   const { session: continues, system, maxTokens } = effect;
   if (continues === '') throw new EffectFailure('"session" is empty, so there is no conversation to continue.');
@@ -81,7 +81,7 @@ export function runAgent(effect: Effect<'agent'>, context: EffectContext, direct
 }
 
 /** The outputs of a lost try whose answer was whole. What it spent is counted either way. */
-export async function collectAgent(
+async function collectAgent(
   effect: Effect<'agent'>,
   handle: JsonObject,
   context: EffectContext,

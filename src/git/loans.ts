@@ -1,5 +1,15 @@
 import { createHash } from 'node:crypto';
-import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import {
+  appendFileSync,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { touchedFiles } from './diff.ts';
 import { entriesOf, git, type Place } from './git.ts';
@@ -10,7 +20,9 @@ export type Loans = Record<string, string>;
 
 const SETTINGS = /(^|\/)opencode\.jsonc?$/;
 const LINK = 'link';
-const FROM_INPUT = ['--pathspec-from-file=-', '--pathspec-file-nul'];
+const IGNORE = '.gitignore';
+const FIRST_LINE = '# Lent by Baton, which takes these lines out again';
+const LAST_LINE = '# End of what Baton lent';
 
 const inputOf = (files: string[]): { input: string } => ({ input: files.map((file) => `${file}\0`).join('') });
 
@@ -51,7 +63,15 @@ export async function planLoans(repository: Repository, tree: Place, base: strin
   return loans;
 }
 
-/** An entry that is only intended, and skipped too, is seen by neither `git status` nor an agent's `git add -A`. */
+async function indexed(tree: Place, files: string[]): Promise<string[]> {
+  const all = new Set(entriesOf(await git(tree, ['ls-files', '-z'])));
+  return files.filter((file) => all.has(file));
+}
+
+/**
+ * Copies the files in, where neither `git status` nor an agent's `git add -A` sees them. Git has no list of exclusions
+ * for one worktree alone, so the new ones are named in its `.gitignore`, which is hidden in turn.
+ */
 export async function lend(repository: Repository, tree: Place, loans: Loans): Promise<void> {
   const files = Object.keys(loans);
   if (files.length === 0) return;
@@ -61,20 +81,33 @@ export async function lend(repository: Repository, tree: Place, loans: Loans): P
     rmSync(to, { force: true });
     (loans[file] === LINK ? symlinkSync : copyFileSync)(from, to);
   }
-  await git(tree, ['--literal-pathspecs', 'add', '--force', '--intent-to-add', ...FROM_INPUT], inputOf(files));
-  await git(tree, ['update-index', '--skip-worktree', '-z', '--stdin'], inputOf(files));
+  const tracked = await indexed(tree, [...files, IGNORE]);
+  const ignores = files.some((file) => !tracked.includes(file)) && fingerprint(tree.dir, IGNORE) !== LINK;
+  const lines = [...files, IGNORE].map((file) => `/${file.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}`);
+  if (ignores) appendFileSync(join(tree.dir, IGNORE), ['', FIRST_LINE, ...lines, LAST_LINE, ''].join('\n'));
+  const hidden = tracked.filter((file) => ignores || file !== IGNORE);
+  await git(tree, ['update-index', '--skip-worktree', '-z', '--stdin'], inputOf(hidden));
+}
+
+function removeIgnoreLines(dir: string, isTracked: boolean): void {
+  const file = join(dir, IGNORE);
+  const text = existsSync(file) ? readFileSync(file, 'latin1') : '';
+  const [before = '', after] = text.split(new RegExp(`\\n?${FIRST_LINE}[^]*${LAST_LINE}\\r?\\n?`));
+  if (after === undefined) return;
+  const rest = after && /[^\n]$/.test(before) ? `${before}\n${after}` : before + after;
+  if (rest || isTracked) writeFileSync(file, rest, 'latin1');
+  else rmSync(file);
 }
 
 /** Puts back what the commit has. A lent file that the agent edited is its work, and stays. */
 export async function takeBack(tree: Place, loans: Loans): Promise<void> {
   const files = Object.keys(loans);
   if (files.length === 0 || !existsSync(tree.dir)) return;
-  const indexed = async (): Promise<string[]> =>
-    entriesOf(await git(tree, ['ls-files', '-z'])).filter((file) => Object.hasOwn(loans, file));
-  await git(tree, ['update-index', '--no-skip-worktree', '-z', '--stdin'], inputOf(await indexed()));
-  await git(tree, ['--literal-pathspecs', 'reset', '--quiet', ...FROM_INPUT], inputOf(files));
+  const tracked = await indexed(tree, [...files, IGNORE]);
+  await git(tree, ['update-index', '--no-skip-worktree', '-z', '--stdin'], inputOf(tracked));
+  removeIgnoreLines(tree.dir, tracked.includes(IGNORE));
   const untouched = new Set(files.filter((file) => fingerprint(tree.dir, file) === loans[file]));
-  for (const file of untouched) rmSync(join(tree.dir, file), { recursive: true });
-  const tracked = (await indexed()).filter((file) => untouched.has(file));
-  if (tracked.length > 0) await git(tree, ['checkout-index', '--index', '-z', '--stdin'], inputOf(tracked));
+  for (const file of untouched) if (!tracked.includes(file)) rmSync(join(tree.dir, file), { recursive: true });
+  const restored = tracked.filter((file) => untouched.has(file));
+  await git(tree, ['checkout-index', '--force', '--index', '-z', '--stdin'], inputOf(restored));
 }

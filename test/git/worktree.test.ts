@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { inWorktree } from '../../src/effects/worktree.ts';
@@ -123,7 +123,7 @@ test('started from a git hook, or after its folder was deleted, it leaves the us
 test.each(['reset', 'reset --hard', 'stash -u', 'clean -fdx'])(
   'lent files are no work after "git %s"',
   async (command) => {
-    const repo = repository({ 'opencode.json': '{}', 'AGENTS.md': 'old' });
+    const repo = repository({ 'opencode.json': '{}', 'AGENTS.md': 'old', '.gitignore': 'out' });
     put(repo.root, { 'AGENTS.md': 'new', '.opencode/agents/new.md': 'new' });
     const output = await repo.edit((dir) => {
       repo.gitIn(dir, ...command.split(' '));
@@ -132,3 +132,10 @@ test.each(['reset', 'reset --hard', 'stash -u', 'clean -fdx'])(
     expect(output.files).toEqual(['c.txt']);
   },
 );
+
+test('an agent’s own lines in .gitignore are committed, and Baton’s are not', async () => {
+  const repo = repository({ '.gitignore': 'out' });
+  repo.write('opencode.json', '{}');
+  const output = await repo.edit((dir) => appendFileSync(join(dir, '.gitignore'), 'dist\n'));
+  expect([output.files, read(output.worktreeDir, '.gitignore')]).toEqual([['.gitignore'], 'out\ndist\n']);
+});

@@ -17,7 +17,8 @@ import { agentTools, slashCommands } from './registry.ts';
 import type { Confirmation } from './tool.ts';
 
 const HEARTBEAT_MS = 5000;
-const ANSWER_TIMEOUT_MS = 24 * 3600_000;
+/** A client with nobody before it may leave a form open for ever. */
+const ANSWER_TIMEOUT_MS = 600_000;
 
 /** A form with no field is accepted unseen by some clients. */
 const CONFIRM_FORM: ElicitRequestFormParams['requestedSchema'] = {

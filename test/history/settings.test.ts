@@ -46,7 +46,7 @@ test('BATON_SHELL runs the commands', async () => {
 
 test('BATON_OPENCODE names the program for agent steps', async () => {
   const ws = workspace({}, { BATON_OPENCODE: './absent' });
-  expect((await ws.run([{ id: 'a', type: 'agent', prompt: 'Hi' }])).error).toContain('not found at "./absent"');
+  await expect(ws.run([{ id: 'a', type: 'agent', prompt: 'Hi' }])).rejects.toThrow('not found at "./absent"');
 });
 
 test('BATON_HOME holds the key', async () => {

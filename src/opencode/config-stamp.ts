@@ -14,17 +14,27 @@ function agentsIn(folder: string): unknown {
   return names.map((name) => [name, statSync(path.join(folder, name), { throwIfNoEntry: false })?.mtimeMs]);
 }
 
+function configFolders(root: string, env: NodeJS.ProcessEnv): string[] {
+  return [
+    path.join(root, '.opencode'),
+    path.join(env.XDG_CONFIG_HOME ?? path.join(homeOf(env), '.config'), 'opencode'),
+  ];
+}
+
+const inEach = (parents: string[], names: string[]): string[] =>
+  parents.flatMap((parent) => names.map((name) => path.join(parent, name)));
+
+/** Where the project's and the user's settings may be. */
+export function settingsFiles(root: string, env: NodeJS.ProcessEnv): string[] {
+  return inEach([root, ...configFolders(root, env)], ['opencode.json', 'opencode.jsonc']);
+}
+
 /** Changes when the user edits an agent or a setting, or signs in. A server reads those only once. */
 export function configStamp(root: string, env: NodeJS.ProcessEnv): string {
   const home = homeOf(env);
-  const folders = [
-    path.join(root, '.opencode'),
-    path.join(env.XDG_CONFIG_HOME ?? path.join(home, '.config'), 'opencode'),
-  ];
-  const inEach = (parents: string[], names: string[]): string[] =>
-    parents.flatMap((parent) => names.map((name) => path.join(parent, name)));
+  const folders = configFolders(root, env);
   return JSON.stringify([
-    inEach([root, ...folders], ['opencode.json', 'opencode.jsonc']).map(settingsIn),
+    settingsFiles(root, env).map(settingsIn),
     inEach(folders, ['agent', 'agents']).map(agentsIn),
     settingsIn(path.join(env.XDG_DATA_HOME ?? path.join(home, '.local', 'share'), 'opencode', 'auth.json')),
   ]);

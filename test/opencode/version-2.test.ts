@@ -22,7 +22,7 @@ export default {
 const opencode = await offlineOpenCode({}, 2);
 const { model } = opencode;
 afterAll(() => opencode.close());
-const { ask, root } = agentWorkspace(
+const { ask, root, write } = agentWorkspace(
   { ...opencode.env, OPENCODE_PASSWORD: 'for another server' },
   {
     '.opencode/plugins/own/index.js': USERS_PLUGIN,
@@ -81,4 +81,10 @@ test("a subagent is not given the step's system prompt", async () => {
     true,
     false,
   ]);
+});
+
+test('no agent works while a file of settings cannot be parsed', async () => {
+  write('.opencode/opencode.jsonc', '{\n  "permission": { "bash" "deny" }\n}');
+  expect((await ask({ prompt: 'unguarded' })).error).toMatch(/not valid in .*opencode\.jsonc: .* line 2\./);
+  expect(model.requests('unguarded')).toEqual([]);
 });

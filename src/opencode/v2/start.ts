@@ -5,6 +5,7 @@ import type { Backend, Launch } from '../backend.ts';
 import { Memo } from '../memo.ts';
 import { startServer } from '../server-process.ts';
 import { echoTools } from '../tool-session.ts';
+import { checkSettings } from './check-settings.ts';
 import { connect } from './client.ts';
 import { collect } from './collect.ts';
 import { openEventFeed } from './events.ts';
@@ -30,7 +31,10 @@ export async function start(launch: Launch): Promise<Backend> {
   });
   const [agents, rosters] = [new Memo<AgentInfo[]>(), new Memo<Roster>(ROSTER_MS)];
   const agentsIn = (directory: string): Promise<AgentInfo[]> =>
-    agents.get(directory, () => readAgents(client, directory));
+    agents.get(directory, () => {
+      checkSettings(directory, launch.env);
+      return readAgents(client, directory);
+    });
 
   return {
     address: { url: server.url, password: server.password },

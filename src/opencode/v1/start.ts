@@ -46,8 +46,8 @@ async function start(launch: Launch): Promise<Backend> {
 /** OpenCode 1. (The `v2` in the SDK's path is the version of the client.) */
 export const v1: Driver = {
   start,
-  chat({ id, directory }, server) {
-    if (!server) return { args: [directory, '--session', id], env: {} as Record<string, string> };
+  chat({ id, directory }, server): ReturnType<Driver['chat']> {
+    if (!server) return { args: [directory, '--session', id], env: {} };
     return {
       args: ['attach', server.url, '--dir', directory, '--session', id],
       env: { OPENCODE_SERVER_USERNAME: 'opencode', OPENCODE_SERVER_PASSWORD: server.password },

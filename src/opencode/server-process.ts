@@ -49,7 +49,10 @@ async function freePort(): Promise<number> {
 }
 
 /** Runs `opencode serve` on loopback, with a password. A POST to `farewellPath` must end all its sessions, if a signal does not. */
-export async function startServer({ program, env, signal }: Launch, farewellPath = ''): Promise<ServerProcess> {
+export async function startServer(
+  { program, env, signal }: Omit<Launch, 'echo'>,
+  farewellPath = '',
+): Promise<ServerProcess> {
   const port = await freePort();
   signal.throwIfAborted();
   const url = `http://127.0.0.1:${port}`;

@@ -46,6 +46,11 @@ const row = (view, text) =>
   vscode.page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text }).first();
 const terminal = () => vscode.page.locator('.terminal-editor .xterm-rows:visible');
 
+async function closeEditors() {
+  await vscode.runCommand('View: Close All Editors');
+  await vscode.page.locator('.tabs-container .tab').first().waitFor({ state: 'detached' });
+}
+
 function held() {
   let release;
   return { until: new Promise((resolve) => (release = resolve)), release: () => release() };
@@ -64,7 +69,7 @@ beforeAll(async () => {
   vscode = await launch({
     workspace: ws.root,
     env: opencode.env,
-    settings: { 'terminal.integrated.gpuAcceleration': 'off' },
+    settings: { 'terminal.integrated.gpuAcceleration': 'off', 'terminal.integrated.confirmOnKill': 'never' },
   });
   await vscode.openViewContainer('Baton');
 });
@@ -137,12 +142,12 @@ test('three agents review at once, ask as they go, and their synthesis is approv
   await vscode.runCommand('Baton: Open Session');
   await vscode.quickPickItem('review › security').click();
   await terminal().getByText('No holes.').waitFor();
+  await closeEditors();
 });
 
 test("OpenCode's agents and models are offered in the inspector and in the text", async () => {
   await row('Workflows', 'Review').click();
   await node('style').click();
-  await canvas().getByRole('tab', { name: 'Settings' }).click();
   await canvas().getByLabel('Agent', { exact: true }).click();
   await canvas().getByRole('option', { name: 'auditor Looks for holes' }).waitFor();
   await vscode.screenshot('agents-offer');
@@ -156,14 +161,14 @@ test("OpenCode's agents and models are offered in the inspector and in the text"
   await vscode.page.locator('.suggest-widget').getByText('mock/m1').first().waitFor();
   await vscode.page.keyboard.press('Escape');
   await vscode.runCommand('File: Revert File');
-  await vscode.runCommand('View: Close All Editors');
+  await closeEditors();
 });
 
 test("a worktree step's changes and their merge can be read in the inspector", async () => {
   const write = call('write', { filePath: 'greeting.txt', content: 'hello, world\n' });
   opencode.model.on('Greet the world', write, 'Greeted.');
   ws.define('greet', [
-    { id: 'edit', type: 'agent', agent: 'build', worktree: true, prompt: 'Greet the world' },
+    { id: 'edit', type: 'agent', worktree: true, prompt: 'Greet the world' },
     { id: 'land', type: 'merge', branches: '{{steps.edit.branch}}' },
   ]);
   await row('Workflows', 'greet').click();

@@ -154,6 +154,7 @@ test("OpenCode's agents and models are offered in the inspector and in the text"
   await canvas().getByLabel('Model', { exact: true }).fill('m2');
   await canvas().getByRole('option', { name: 'mock/m2' }).click();
   await vscode.runCommand('Baton: Open Text to the Side');
+  await vscode.quickPickItem('Review').click();
   await vscode.page.locator('.view-line').getByText('mock/m2').click();
   await vscode.page.keyboard.press('End');
   for (let left = 'mock/m2'.length; left > 0; left--) await vscode.page.keyboard.press('Backspace');

@@ -25,7 +25,9 @@ async function sessionsIn({ app, folder }: Workspace): Promise<SessionPick[]> {
       .filter(hasSession)
       .map(({ key, status, usage }) => ({
         label: plain(`${run.workflowId} › ${labelOf(key)}`),
-        description: [statusLooks[status].word, formatTime(run.startedAt), formatUsage(usage)].filter(Boolean).join(' · '),
+        description: [statusLooks[status].word, formatTime(run.startedAt), formatUsage(usage)]
+          .filter(Boolean)
+          .join(' · '),
         iconPath: new vscode.ThemeIcon(statusLooks[status].icon),
         ...{ root: folder.uri.fsPath, runId: run.runId, step: key },
       }));

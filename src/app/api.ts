@@ -31,7 +31,27 @@ export interface StartRequest {
   typed?: Record<string, string>;
   /** Inputs as JSON values. */
   inputs?: JsonObject;
+  /** Outputs to give in place of running steps, by label. Left without the numbers of items, a label means each item. */
+  pinned?: Record<string, JsonObject>;
   source: string;
+}
+
+/** Inputs that are not given are those of the earlier run. */
+export interface RerunRequest extends Omit<StartRequest, 'workflow'> {
+  /** A step to run again though it finished, by key, label or id. */
+  from?: string;
+}
+
+export interface TryRequest extends StartRequest {
+  step: string;
+  /** The run whose outputs stand for the steps before it. Left out, each is the latest that there is. */
+  runId?: string;
+}
+
+/** What a rerun would do with each step of the main list. Inside a step that `runs`, some may still be `reused`. */
+export interface RerunPlan {
+  workflowId: string;
+  steps: { id: string; fate: 'reused' | 'pinned' | 'skipped' | 'runs'; reused: number }[];
 }
 
 export interface ResumeRequest {
@@ -71,6 +91,15 @@ export interface App {
 
   /** Returns the run's id once the run is stored. It goes on in the background. */
   start(request: StartRequest): Promise<string>;
+  /** Starts a new run of the workflow as it is now, which reuses what finished in a run that has ended. */
+  rerun(runId: string, request: RerunRequest): Promise<string>;
+  planRerun(runId: string, request: RerunRequest): Promise<RerunPlan>;
+  /** Runs one step of the main list, and no other. */
+  tryStep(request: TryRequest): Promise<string>;
+  /** The outputs that the user has pinned while editing. They count only where they are passed as `pinned`. */
+  pins(workflowId: string): Promise<Record<string, JsonObject>>;
+  /** With no output, it unpins. */
+  pin(workflowId: string, step: string, output?: JsonObject): Promise<void>;
   /** Answers a question, or takes up a run whose process is gone. Returns once that is stored. */
   resume(runId: string, request?: ResumeRequest): Promise<void>;
   cancel(runId: string): Promise<void>;

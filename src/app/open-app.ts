@@ -18,6 +18,9 @@ import { Changes } from './changes.ts';
 import { consentsIn } from './consents.ts';
 import { createEffectHost } from './effect-host.ts';
 import { requireNoUnmergedWork, unmergedWork } from './kept-work.ts';
+import { checkPins, pinsOf, setPin } from './pins.ts';
+import type * as Reruns from './reruns.ts';
+import type { Order } from './reruns.ts';
 import { checkReadiness } from './readiness.ts';
 import type { Logger } from './logger.ts';
 import { Retention } from './retention.ts';
@@ -43,6 +46,8 @@ export interface AppOptions {
   /** Hears what the runs that this process drives do. */
   logger?: Logger;
 }
+
+const reruns = (): Promise<typeof Reruns> => import('./reruns.ts');
 
 /** The database's calls block, and a face is promised rejections rather than throws. */
 function promised<Arguments extends unknown[], Value>(
@@ -94,7 +99,7 @@ export const openApp = promised((options: AppOptions): App => {
     },
     warn,
   });
-  const parts = { history, views, supervisor };
+  const parts = { history, views, supervisor, catalog };
   let trusted = options.trusted ?? true;
   let folderWatch: ReturnType<typeof watchFolders> | undefined;
 
@@ -104,9 +109,17 @@ export const openApp = promised((options: AppOptions): App => {
   };
   const report = (row: RunRow): RunReport => reportOf(history.record(row), views.state(row));
 
-  async function start(order: Omit<StartOrder, 'env'>, typed?: Record<string, string>): Promise<string | undefined> {
+  const valuesFor = (
+    { workflow, inputs }: Order,
+    typed?: Record<string, string>,
+  ): Pick<StartOrder, 'inputs' | 'env'> => ({
+    inputs: resolveInputs(workflow, { inputs, typed }),
+    env: envFor(workflow, env),
+  });
+
+  async function start(order: Order, typed?: Record<string, string>): Promise<string | undefined> {
     const { workflow, source } = order;
-    const values = { inputs: resolveInputs(workflow, { inputs: order.inputs, typed }), env: envFor(workflow, env) };
+    const values = valuesFor(order, typed);
     await checkReadiness(workflow, host);
     const runId = await supervisor.start({ ...order, ...values, timeout: settings.timeout || undefined, keepDays });
     if (runId) runLog?.started({ workflowId: workflow.id, runId }, source);
@@ -173,9 +186,32 @@ export const openApp = promised((options: AppOptions): App => {
     },
     firesTriggers: () => triggers.dispatcher.refresh().then(() => triggers.dispatcher.leads),
 
-    async start({ workflow: name, source, inputs = {}, typed }) {
+    async start({ workflow: name, source, inputs = {}, typed, pinned: pins }) {
       requireTrust();
-      return (await start({ ...(await catalog.get(name, true)), source, inputs }, typed))!;
+      const found = await catalog.get(name, true);
+      const pinned = checkPins(found.workflow, pins);
+      return (await start(
+        { ...found, source, inputs, presets: pinned && { pinned }, about: { pinned: pinned && true } },
+        typed,
+      ))!;
+    },
+    async rerun(runId, request) {
+      requireTrust();
+      return (await start(await (await reruns()).rerunOrder(parts, runId, request), request.typed))!;
+    },
+    async planRerun(runId, request) {
+      const { rerunOrder, planOf } = await reruns();
+      const order = await rerunOrder(parts, runId, request);
+      return planOf({ ...order, ...valuesFor(order, request.typed), runId: '', startedAt: '' });
+    },
+    async tryStep(request) {
+      requireTrust();
+      return (await start(await (await reruns()).trialOrder(parts, request), request.typed))!;
+    },
+    pins: promised((workflowId) => pinsOf(store, workflowId)),
+    async pin(workflowId, step, output) {
+      await setPin(store, workflowId, step, output);
+      changes.tell({ type: 'workflows' });
     },
     async resume(runId, request = {}) {
       requireTrust();

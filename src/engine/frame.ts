@@ -1,11 +1,23 @@
 import type { Values } from '../model/evaluate.ts';
 import type { Failure, Outcome, Sources } from '../model/events.ts';
-import type { JsonObject } from '../model/json.ts';
+import type { Json, JsonObject } from '../model/json.ts';
 import { stepKey, type Key } from '../model/keys.ts';
 import type { Step } from '../model/steps.ts';
 import type { Budget } from '../model/usage.ts';
 import type { Workflow } from '../model/workflow.ts';
-import type { Runtime } from './runtime.ts';
+import type { Reusable, Runtime } from './runtime.ts';
+
+/** Outputs that a run is given in place of doing the work. */
+export type Presets = {
+  /** The finished steps of an earlier run. */
+  reuse?: Record<Key, Reusable>;
+  /** This step runs again, whatever it gave before. */
+  from?: Key;
+  /** By label, with or without the numbers of items. */
+  pinned?: Record<string, JsonObject>;
+  /** The secrets that those outputs may hold. */
+  secrets?: Json[];
+};
 
 /** Once a scope or one around it is halted, no step starts in it. */
 export interface Scope {
@@ -22,6 +34,9 @@ export interface Run {
   /** Workflows that steps have named, so that a run sees one version of each. */
   loaded: Map<string, Promise<Outcome>>;
   disposable?: boolean;
+  presets?: Presets;
+  /** In a rerun, the steps whose work is not the earlier run's. */
+  fresh: Set<Key>;
   cancel(reason: string): void;
 }
 
@@ -40,6 +55,8 @@ export interface Frame {
   scope: Scope;
   list?: List;
   depth: number;
+  /** In a rerun, something before this has run again. */
+  stale?: boolean;
   /** Of the workflows around it that bound what they spend. */
   budgets: Budget[];
   inputs: JsonObject;

@@ -1,7 +1,7 @@
 import { member, type JsonObject } from '../model/json.ts';
 import { CANCEL_KEY, sectionKey, type Key } from '../model/keys.ts';
 import type { Workflow } from '../model/workflow.ts';
-import { describeFailure, halt, type Frame } from './frame.ts';
+import { describeFailure, halt, type Frame, type Presets } from './frame.ts';
 import { runStep } from './run-step.ts';
 import { runWorkflow } from './run-workflow.ts';
 import type { Runtime } from './runtime.ts';
@@ -16,11 +16,12 @@ export interface RunStart {
   env: Record<string, string>;
   /** The next run will do its work again, so when it is interrupted it ends and asks nothing. */
   disposable?: boolean;
+  presets?: Presets;
 }
 
 /** Runs a workflow to its end, which it reports. It does no I/O and reads no clock, so a replay takes the same course. */
 export async function interpret(
-  { runId, startedAt, workflow, inputs, env, disposable }: RunStart,
+  { runId, startedAt, workflow, inputs, env, disposable, presets }: RunStart,
   runtime: Runtime,
 ): Promise<void> {
   let cancelled: string | undefined;
@@ -32,7 +33,16 @@ export async function interpret(
     runtime.abort(sectionKey('onFailure'));
   };
   const frame: Frame = {
-    run: { runtime, outputs: new Map(), questions: new Map(), loaded: new Map(), disposable, cancel },
+    run: {
+      runtime,
+      outputs: new Map(),
+      questions: new Map(),
+      loaded: new Map(),
+      disposable,
+      presets,
+      fresh: new Set(),
+      cancel,
+    },
     scope: { halted: false },
     depth: 0,
     budgets: [],

@@ -6,6 +6,7 @@ import { conditionHolds } from '../model/render.ts';
 import { stepRecords, type Step } from '../model/steps.ts';
 import { ask } from './ask.ts';
 import { describeFailure, isHalted, valuesOf, type Attempt, type Frame, type Result, type TryResult } from './frame.ts';
+import { frameAfter, pinOf, presetOf, printOf } from './presets.ts';
 import { runGraph } from './run-graph.ts';
 import { runWorkflow } from './run-workflow.ts';
 import { isHarmless, tryStep } from './try-step.ts';
@@ -71,14 +72,15 @@ async function runTries(step: Step, stepKey: Key, frame: Frame): Promise<Result>
 }
 
 /** Every step, of any type and at any depth, goes through here. */
-export async function runStep(step: Step, key: Key, frame: Frame): Promise<Result> {
+export async function runStep(step: Step, key: Key, outer: Frame): Promise<Result> {
+  const frame = frameAfter(step, key, outer);
   const { runtime, outputs } = frame.run;
   let result: Result;
   try {
     if (step.condition !== undefined && !conditionHolds(step.condition, valuesOf(frame))) result = skipped(step);
     else {
       runtime.report({ type: 'step', key });
-      result = await runTries(step, key, frame);
+      result = presetOf(step, key, frame) ?? (await runTries(step, key, frame));
     }
   } catch (error) {
     result = asFailure(error);
@@ -87,6 +89,8 @@ export async function runStep(step: Step, key: Key, frame: Frame): Promise<Resul
   if (output) outputs.set(key, output);
   else outputs.delete(key);
   const { status, from } = result;
+  if (status === 'completed' || status === 'skipped')
+    runtime.finished?.(key, output!, status === 'skipped' || pinOf(key, frame) ? undefined : printOf(step, key, frame));
   const ending = result.status === 'failed' ? { error: describeFailure(result.error) } : { output: result.output };
   runtime.report({ type: 'stepEnded', key, status, from, ...ending });
   return result;

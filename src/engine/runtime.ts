@@ -1,5 +1,6 @@
 import type { Effect } from '../model/effect.ts';
 import type { Outcome, Question, Report } from '../model/events.ts';
+import type { JsonObject } from '../model/json.ts';
 import type { Key } from '../model/keys.ts';
 
 export interface Timer {
@@ -14,6 +15,9 @@ export interface Timer {
   until?: number;
 }
 
+/** What a step gave, with a digest of all that it was asked to do. */
+export type Reusable = { print: string; output: JsonObject };
+
 /**
  * All that the interpreter can do. A key is used once in a run. The promises never reject, and a replay settles them
  * one at a time, with the same outcomes and in the same order as the first time.
@@ -26,4 +30,6 @@ export interface Runtime {
   /** Ends what is open under that very key or, if nothing is, all that is open within it. */
   abort(prefix: Key): void;
   report(event: Report): void;
+  /** Only a rehearsal has this, so an ordinary run pays nothing for the digests. */
+  finished?(key: Key, output: JsonObject, print: string | undefined): void;
 }

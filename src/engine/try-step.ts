@@ -8,7 +8,7 @@ import { renderFields, renderText, summaryOf } from '../model/render.ts';
 import type { Step, StepType } from '../model/steps.ts';
 import { READING_TOOLS } from '../model/tool-step.ts';
 import { ask } from './ask.ts';
-import { resultOfOutcome, valuesOf, type Attempt, type TryResult } from './frame.ts';
+import { resultOfOutcome, valuesOf, type Attempt, type Frame, type TryResult } from './frame.ts';
 import { iterate } from './iterate.ts';
 import { runNamed, runReturned } from './nested-workflow.ts';
 import type { Timer } from './runtime.ts';
@@ -59,7 +59,7 @@ const suspend: Try<'suspend'> = async ({ step, key, frame }, { message }) => {
 };
 
 const evaluate: Try<'eval'> = async (attempt, fields) => {
-  const result = await perform(attempt, { ...fields, ...scriptView(attempt.step, attempt.frame) });
+  const result = await perform(attempt, fields);
   const returned = result.status === 'completed' && attempt.frame.run.outputs.get(attempt.key)?.result;
   if (!isObject(returned) || !isObject(returned.workflow) || !('steps' in returned.workflow)) return result;
   return limited<'eval'>('budget', runReturned)(attempt, returned);
@@ -80,10 +80,21 @@ const tries: { [Type in StepType]?: Try<Type> } = {
   agent: askAgent,
 };
 
+/** All that a step is asked to do. */
+export function requestOf(step: Step, frame: Frame): JsonObject {
+  const fields = renderFields(step, valuesOf(frame));
+  return step.type === 'eval' ? { ...fields, ...scriptView(step, frame) } : fields;
+}
+
+/** It does nothing itself but run other steps. */
+export function holdsSteps({ type }: Step): boolean {
+  return type === 'iterator' || type === 'workflow';
+}
+
 /** A type with no entry of its own is an effect. */
 export function tryStep(attempt: Attempt): Promise<TryResult> {
   const body = (tries[attempt.step.type] ?? perform) as Try<StepType>;
-  return body(attempt, renderFields(attempt.step, valuesOf(attempt.frame)));
+  return body(attempt, requestOf(attempt.step, attempt.frame));
 }
 
 /** Whether a try that was cut off can be made again with nobody asked. */

@@ -30,7 +30,7 @@ export interface RunRow {
   about: string;
 }
 
-/** What a run was started with. `sealed` holds the true inputs and `env`. */
+/** What a run was started with. `sealed` holds the true inputs, `env` and presets. */
 export interface StoredStart {
   file?: string;
   inputs: JsonObject;

@@ -28,7 +28,10 @@ export interface SupervisorParts {
   warn(message: string): void;
 }
 
-export type StartOrder = Pick<RunStart, 'workflow' | 'inputs' | 'env'> &
+type Values = Pick<RunStart, 'inputs' | 'env' | 'presets'>;
+
+export type StartOrder = Values &
+  Pick<RunStart, 'workflow'> &
   Pick<NewRun, 'source' | 'about' | 'lane' | 'admit'> &
   Omit<StoredStart, 'inputs' | 'sealed'>;
 
@@ -59,9 +62,9 @@ export class Supervisor {
 
   /** Undefined where the order's `admit` refused the run. */
   async start(order: StartOrder): Promise<string | undefined> {
-    const { source, about, lane, admit, workflow, inputs, env, ...options } = order;
+    const { source, about, lane, admit, workflow, inputs, env, presets, ...options } = order;
     const [runId, startedAt] = [randomUUID(), Date.now()];
-    const start = runStart({ id: runId, started_at: startedAt }, workflow, { ...options, inputs, env });
+    const start = runStart({ id: runId, started_at: startedAt }, workflow, { ...options, inputs, env, presets });
     this.parts.keyring.check();
     const vault = new Vault(this.parts.keyring, start);
     const lease = await this.journal.create({
@@ -140,10 +143,11 @@ export class Supervisor {
     return this.parts.keyring.sign(`${this.parts.host.root}\n${runId}`);
   }
 
-  private read(row: RunRow): { start: RunStart; recording: Recording } {
+  /** A run with its true values. Throws where that needs a key that this user does not have. */
+  read(row: RunRow): { start: RunStart; recording: Recording } {
     const { history, keyring } = this.parts;
     const { inputs, sealed, ...options } = history.start(row);
-    const values = sealed ? keyring.unseal<Pick<RunStart, 'inputs' | 'env'>>(sealed) : { inputs, env: {} };
+    const values = sealed ? keyring.unseal<Values>(sealed) : { inputs, env: {} };
     const recording = readRecording(history.batches(row, 0), keyring, row.started_at);
     return { start: runStart(row, history.workflow(row), { ...options, ...values }), recording };
   }
@@ -256,8 +260,16 @@ export class Supervisor {
 function runStart(
   row: Pick<RunRow, 'id' | 'started_at'>,
   workflow: RunStart['workflow'],
-  { timeout, disposable, inputs, env }: Pick<RunStart, 'inputs' | 'env'> & Omit<StoredStart, 'inputs'>,
+  { timeout, disposable, inputs, env, presets }: Values & Omit<StoredStart, 'inputs'>,
 ): RunStart {
   const startedAt = new Date(row.started_at).toISOString();
-  return { runId: row.id, startedAt, workflow: timeout ? { timeout, ...workflow } : workflow, inputs, env, disposable };
+  return {
+    runId: row.id,
+    startedAt,
+    workflow: timeout ? { timeout, ...workflow } : workflow,
+    inputs,
+    env,
+    presets,
+    disposable,
+  };
 }

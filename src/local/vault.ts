@@ -11,21 +11,27 @@ const LONGEST_SUMMARY = 16_000;
 /** An event as it is stored: masked for anyone to read, with the true one encrypted beside it where replay needs that. */
 export type StoredEvent = RunEvent & { sealed?: string };
 
+/** The secrets that a run has from its start. */
+export function secretsAt({ workflow, inputs, env, presets }: RunStart): Json[] {
+  const variables = Object.entries(env).flatMap(([name, value]) => (isSecretEnv(name, value) ? value : []));
+  return [...secretsOf(workflow, inputs), ...variables, ...(presets?.secrets ?? [])];
+}
+
 /** The border between a run's true values, which stay in memory, and what is stored of them. */
 export class Vault {
   readonly masker = new Masker();
   private readonly keyring: Keyring;
 
-  constructor(keyring: Keyring, { workflow, inputs, env }: RunStart) {
+  constructor(keyring: Keyring, start: RunStart) {
     this.keyring = keyring;
-    this.masker.add([keyring.configured, ...secretsOf(workflow, inputs)]);
-    for (const [name, value] of Object.entries(env)) if (isSecretEnv(name, value)) this.masker.add(value);
+    this.masker.add([keyring.configured, ...secretsAt(start)]);
   }
 
-  sealStart({ workflow, inputs, env }: RunStart): { inputs: JsonObject; sealed?: string } {
+  sealStart({ workflow, inputs, env, presets }: RunStart): { inputs: JsonObject; sealed?: string } {
     const masked = mapValues(inputs, (value, name) => (workflow.secrets.includes(name) ? MASK : this.mask(value)));
-    const hidden = Object.keys(env).length > 0 || JSON.stringify(masked) !== JSON.stringify(inputs);
-    return { inputs: masked, sealed: hidden ? this.keyring.seal({ inputs, env }) : undefined };
+    const hidden =
+      presets !== undefined || Object.keys(env).length > 0 || JSON.stringify(masked) !== JSON.stringify(inputs);
+    return { inputs: masked, sealed: hidden ? this.keyring.seal({ inputs, env, presets }) : undefined };
   }
 
   seal(event: RunEvent): StoredEvent {

@@ -58,6 +58,11 @@ export function labelOf(key: Key): string {
   return decodeURIComponent(stepKeyOf(key).replace(/^(main|onFailure|finally)\//, ''));
 }
 
+/** A step's label without items and tries, the same for each time that it runs: `lint/eslint`. */
+export function pathOf(key: Key): string {
+  return labelOf(key.replace(/\[\d+\]|~\d+/g, ''));
+}
+
 /** The step that holds this one, and the item of it. Undefined for a step at the top. */
 export function parentOf(key: Key): { key: Key; item?: number } | undefined {
   const list = key.slice(0, key.lastIndexOf('/'));

@@ -9,6 +9,12 @@ import { sections, type Workflow } from './workflow.ts';
 export interface RunAbout {
   /** What its source saw, such as the file that was saved. */
   cause?: string;
+  /** The run whose results it reuses. */
+  rerunOf?: string;
+  /** The one step that it is a trial of. */
+  tried?: string;
+  /** Some of its steps were given pinned outputs, and did not run. */
+  pinned?: boolean;
 }
 
 /** What a list of runs shows. Times are milliseconds since 1970. */
@@ -59,7 +65,7 @@ export interface RunReport extends Omit<RunSummary, 'error'> {
 }
 
 export function reportOf(
-  { workflow, runId, workflowId, source, cause, startedAt, inputs }: RunRecord,
+  { workflow, runId, workflowId, source, cause, rerunOf, tried, pinned, startedAt, inputs }: RunRecord,
   state: RunState,
 ): RunReport {
   const steps = sections.flatMap((section) =>
@@ -83,6 +89,9 @@ export function reportOf(
     inputs,
     source,
     cause,
+    rerunOf,
+    tried,
+    pinned,
     startedAt,
     endedAt: state.endedAt,
   };

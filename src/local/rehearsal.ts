@@ -1,0 +1,43 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { interpret, type RunStart } from '../engine/interpret.ts';
+import type { Reusable, Runtime } from '../engine/runtime.ts';
+import type { Outcome, Report } from '../model/events.ts';
+import type { JsonObject } from '../model/json.ts';
+import type { Key } from '../model/keys.ts';
+
+export interface Rehearsal {
+  reports: Report[];
+  outputs: Map<Key, JsonObject>;
+  /** The steps that did their work themselves, to the end. */
+  finished: Record<Key, Reusable>;
+}
+
+/** Runs the interpreter as far as known outcomes take it. It touches nothing, and stores nothing. */
+export async function rehearse(
+  start: RunStart,
+  outcomes: readonly { key: Key; outcome: Outcome }[] = [],
+): Promise<Rehearsal> {
+  const rehearsal: Rehearsal = { reports: [], outputs: new Map(), finished: {} };
+  const open = new Map<Key, (outcome: Outcome) => void>();
+  const request = (key: Key): Promise<Outcome> => new Promise((resolve) => open.set(key, resolve));
+  const runtime: Runtime = {
+    perform: request,
+    sleep: request,
+    receive: request,
+    abort() {},
+    report: (event) => void rehearsal.reports.push(event),
+    finished(key, output, print) {
+      rehearsal.outputs.set(key, output);
+      if (print) rehearsal.finished[key] = { print, output };
+    },
+  };
+  const deliver = async (): Promise<void> => {
+    for (const { key, outcome } of outcomes) {
+      await nextTurn();
+      open.get(key)?.(outcome);
+    }
+    await nextTurn();
+  };
+  await Promise.race([interpret(start, runtime), deliver()]);
+  return rehearsal;
+}

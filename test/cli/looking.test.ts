@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { baton } from '../support/cli.ts';
-import { OPENCODE } from '../support/opencode.ts';
+import { programOf } from '../support/opencode.ts';
 import { sh, untilFile } from '../support/steps.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -88,7 +88,7 @@ const faults = ({ json }) =>
   );
 
 test('`doctor` passes a sound workspace', async () => {
-  const ws = workspace({}, { BATON_OPENCODE: OPENCODE });
+  const ws = workspace({}, { BATON_OPENCODE: programOf(1) });
   await ws.run([sh('a', 'true')]);
   const { code, stdout } = await baton(ws, ['doctor']);
   expect(stdout).toMatch(/✓ OpenCode +1\.\d+\.\d+ at[^]*✓ Database [^]*sound\.\s+Runs:\s+1[^]*✓ Workflows +1 valid/);

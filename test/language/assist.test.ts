@@ -11,7 +11,7 @@ import { stepTypes } from '../../src/model/steps.ts';
 /** `‸` marks the caret. */
 const at = (marked) =>
   [marked.replace('‸', ''), marked.startsWith('{') ? 'json' : 'yaml', marked.indexOf('‸')] as const;
-const choices = { workflow: [{ label: 'deploy', detail: 'Ships it.' }], model: [{ label: 'a/b', detail: '' }] };
+const choices = { workflow: [{ label: 'deploy', detail: 'Ships it.' }] };
 const offered = (marked, options = {}) => assistant.complete(...at(marked), { choices, ...options });
 const labels = (marked, options?) => offered(marked, options).map(({ label }) => label);
 function accept(marked, label) {
@@ -55,7 +55,6 @@ describe('completion', () => {
     [step('type: wait\n    after: [build, ‸'), ['ask']],
     [step('type: wait\n    after:\n      - ask\n      - ‸'), ['build']],
     [step('type: workflow\n    workflow: ‸'), ['deploy']],
-    [step('type: agent\n    model: a/‸'), ['a/b']],
     [`secrets: [‸]\n${HEAD}`, ['target']],
     [`${HEAD}  - ‸`, ['id', 'type', ...SNIPPETS]],
     [`${HEAD}  sh‸\n`, SNIPPETS],

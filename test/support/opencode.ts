@@ -9,7 +9,7 @@ export type Version = (typeof VERSIONS)[number];
 
 /** By path, because both packages install a command named `opencode`. */
 const PACKAGES = { 1: 'opencode-ai', 2: '@opencode/cli' };
-const programOf = (version: Version): string =>
+export const programOf = (version: Version): string =>
   fileURLToPath(new URL(`../../node_modules/${PACKAGES[version]}/bin/opencode.exe`, import.meta.url));
 
 /** Version 2 would look for these on the machine's own ports. */

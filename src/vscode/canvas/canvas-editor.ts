@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Workspaces } from '../workspaces.ts';
+import type { Workspace, Workspaces } from '../workspaces.ts';
 import { canvasHtml } from './canvas-html.ts';
 import { CanvasPanel } from './canvas-panel.ts';
 import type { Focus } from './protocol.ts';
@@ -9,6 +9,8 @@ const VIEW_TYPE = 'baton.canvas';
 export interface Canvas extends vscode.Disposable {
   /** A canvas that is open already stays in its column, unless another is asked for. */
   open(uri: vscode.Uri, show?: Focus, column?: vscode.ViewColumn): Promise<void>;
+  /** Shows a run as its definition was then. */
+  openRun(workspace: Workspace, runId: string, stepKey?: string): Promise<void>;
   /** The file on the canvas that is the active editor. */
   activeUri(): vscode.Uri | undefined;
   /** Whether a canvas in view shows this run. */
@@ -64,6 +66,10 @@ export function registerCanvas(context: vscode.ExtensionContext, workspaces: Wor
       if (show) wanted.set(uri.toString(), show);
       await vscode.commands.executeCommand('vscode.openWith', uri, VIEW_TYPE, column ?? columnOf(uri));
       deliver(uri.toString());
+    },
+    async openRun({ app }, runId, stepKey) {
+      const { file } = await app.run(runId);
+      if (file) await this.open(vscode.Uri.file(file), { runId, stepKey });
     },
     activeUri: () => canvasFile(vscode.window.tabGroups.activeTabGroup.activeTab),
     shows: async (runId) => (await Promise.all([...panels.values()].map((panel) => panel.shows(runId)))).includes(true),

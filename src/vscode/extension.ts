@@ -8,6 +8,7 @@ import { registerCommands } from './commands/register-commands.ts';
 import { keepConsentsOnSave } from './consent.ts';
 import { registerDiagnostics } from './diagnostics.ts';
 import { Listing } from './listing.ts';
+import { registerPinFiles } from './pin-files.ts';
 import { registerQuestionNotices } from './question-notices.ts';
 import { reportError } from './report-error.ts';
 import type { Services } from './services.ts';
@@ -51,6 +52,7 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     registerRunsView(services),
     registerDiagnostics(services),
     registerText(services),
+    registerPinFiles(services),
     registerAgentTools(services),
     keepConsentsOnSave(services),
     registerQuestionNotices(services),

@@ -22,3 +22,9 @@ export function formatTime(at: number): string {
 export function describeRun({ status, startedAt }: RunSummary): string {
   return `${statusLooks[status].word} · ${formatTime(startedAt)}`;
 }
+
+/** What sets a run apart from a plain one. The steps before a trial always have given outputs, so that goes unsaid. */
+export function marksOf({ rerunOf, tried, pinned }: RunSummary): string[] {
+  if (tried !== undefined) return [`trial of ${tried}`];
+  return [...(rerunOf ? ['rerun'] : []), ...(pinned ? ['pinned data'] : [])];
+}

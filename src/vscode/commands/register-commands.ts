@@ -11,7 +11,9 @@ import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
 import { answerQuestion } from './answer-question.ts';
 import { newWorkflow } from './new-workflow.ts';
 import { openSession } from './open-session.ts';
-import { cancelRun, showRun } from './run-commands.ts';
+import { editPin, pinOutput, unpin } from './pin-commands.ts';
+import { rerun, tryStep } from './rerun.ts';
+import { cancelRun, deleteRuns, resumeRun, showRun } from './run-commands.ts';
 import { runWorkflow } from './run-workflow.ts';
 
 type Command = (services: Services, ...args: never[]) => unknown;
@@ -53,6 +55,13 @@ const commands: Record<string, Command> = {
     answerQuestion(services, target, target?.choice, target?.texts),
   ),
   cancel: trusted(cancelRun),
+  resume: trusted(resumeRun),
+  deleteRun: trusted(deleteRuns),
+  rerun: trusted(rerun),
+  tryStep: trusted(tryStep),
+  pinOutput: trusted(pinOutput),
+  editPin: trusted(editPin),
+  unpin: trusted(unpin),
   connectOpenCode: trusted(connectOpenCode),
   openSession: trusted(openSession),
   showRun,

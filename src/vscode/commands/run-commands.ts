@@ -1,47 +1,93 @@
 import * as vscode from 'vscode';
-import { BatonError } from '../../model/errors.ts';
-import type { RunSummary } from '../../model/run.ts';
-import type { Listed } from '../listing.ts';
+import { BatonError, messageOf } from '../../model/errors.ts';
+import { hasEnded, runStatuses } from '../../model/events.ts';
+import type { RunQuery, RunSummary } from '../../model/run.ts';
 import { pickOne } from '../pick-one.ts';
-import { plain } from '../plain-text.ts';
-import { describeRun, statusLooks } from '../run-labels.ts';
+import { count, plain } from '../plain-text.ts';
+import { describeRun, marksOf, statusLooks } from '../run-labels.ts';
 import type { RunTarget, Services } from '../services.ts';
 import type { Workspace } from '../workspaces.ts';
 
-export function workspaceOf({ workspaces }: Services, { root }: RunTarget): Workspace {
+export const ENDED = runStatuses.filter(hasEnded);
+const ACTIVE = runStatuses.filter((status) => !hasEnded(status));
+
+type RunPick = vscode.QuickPickItem & RunTarget;
+
+export function workspaceOf({ workspaces }: Services, { root }: { root: string }): Workspace {
   const workspace = workspaces.at(root);
   if (!workspace) throw new BatonError('no-folder', `The folder of this run, ${root}, is no longer open.`);
   return workspace;
 }
 
-function pickRun(lists: Listed<RunSummary>[], verb: string): Promise<RunTarget> {
-  const picks = lists.flatMap(({ workspace: { folder }, items }) =>
-    items.map((run) => ({
+async function runPicks({ workspaces }: Services, verb: string, query: RunQuery): Promise<RunPick[]> {
+  const lists = workspaces.all().map(async ({ app, folder }, _, { length }) =>
+    (await app.runs({ limit: 200, ...query })).map((run: RunSummary) => ({
       label: plain(run.workflowId),
-      description: plain([describeRun(run), run.runId, ...(lists.length > 1 ? [folder.name] : [])].join(' · ')),
+      description: plain(
+        [describeRun(run), ...marksOf(run), run.runId, ...(length > 1 ? [folder.name] : [])].join(' · '),
+      ),
       iconPath: new vscode.ThemeIcon(statusLooks[run.status].icon),
       root: folder.uri.fsPath,
       runId: run.runId,
     })),
   );
+  const picks = (await Promise.all(lists)).flat();
   if (picks.length === 0) throw new BatonError('no-runs', `There is no run to ${verb}.`);
-  return pickOne(picks, { placeHolder: `Which run do you want to ${verb}?` });
+  return picks;
 }
 
-export async function cancelRun(services: Services, given?: RunTarget): Promise<void> {
-  const target = given ?? (await pickRun(await services.activeRuns.all(), 'cancel'));
-  await workspaceOf(services, target).app.cancel(target.runId);
+export async function pickRun(services: Services, verb: string, query: RunQuery = {}): Promise<RunTarget> {
+  return pickOne(await runPicks(services, verb, query), { placeHolder: `Which run do you want to ${verb}?` });
+}
+
+/** A view gives the row that was clicked, and the selection if that row is in it. A step's row stands for no run. */
+function runsIn(given: RunTarget, selected?: Partial<RunTarget>[]): RunTarget[] {
+  const runs = selected?.filter((row): row is RunTarget => row.runId !== undefined && row.step === undefined);
+  return runs?.length ? runs : [given];
+}
+
+/** One run's refusal does not spare the others. */
+async function forEach(runs: RunTarget[], done: string, act: (run: RunTarget) => Promise<void>): Promise<void> {
+  const errors: unknown[] = [];
+  for (const run of runs) await act(run).catch((error: unknown) => errors.push(error));
+  if (errors.length === 0) return;
+  if (runs.length === 1) throw errors[0];
+  throw new BatonError(
+    'some-runs',
+    `${errors.length} of ${runs.length} runs could not be ${done}. ${messageOf(errors[0])}`,
+  );
+}
+
+export async function cancelRun(services: Services, given?: RunTarget, selected?: RunTarget[]): Promise<void> {
+  const runs = runsIn(given ?? (await pickRun(services, 'cancel', { statuses: ACTIVE })), selected);
+  await forEach(runs, 'cancelled', (run) => workspaceOf(services, run).app.cancel(run.runId));
+}
+
+export async function resumeRun(services: Services, given?: RunTarget): Promise<void> {
+  const target = given ?? (await pickRun(services, 'resume', { statuses: ACTIVE }));
+  const { app } = workspaceOf(services, target);
+  // Resuming a run that asks would approve it unseen.
+  if ((await app.run(target.runId)).questions.length > 0) await vscode.commands.executeCommand('baton.answer', target);
+  else await app.resume(target.runId);
+}
+
+export async function deleteRuns(services: Services, given?: RunTarget, selected?: RunTarget[]): Promise<void> {
+  const runs = given
+    ? runsIn(given, selected)
+    : await vscode.window.showQuickPick(await runPicks(services, 'delete', { statuses: ENDED }), {
+        placeHolder: 'Which runs do you want to delete?',
+        canPickMany: true,
+        matchOnDescription: true,
+      });
+  if (!runs?.[0]) return;
+  const only = runs.length === 1 && (await workspaceOf(services, runs[0]).app.run(runs[0].runId));
+  const what = only ? `this run of ${only.workflowId} (${describeRun(only)})` : count(runs.length, 'run');
+  const detail = 'Outputs and logs are deleted too. This cannot be undone.';
+  if (await vscode.window.showWarningMessage(plain(`Delete ${what}?`), { modal: true, detail }, 'Delete'))
+    await forEach(runs, 'deleted', (run) => workspaceOf(services, run).app.deleteRun(run.runId));
 }
 
 export async function showRun(services: Services, given?: RunTarget): Promise<void> {
-  const recent = async (workspace: Workspace): Promise<Listed<RunSummary>> => ({
-    workspace,
-    items: await workspace.app.runs(),
-  });
-  const target = given ?? (await pickRun(await Promise.all(services.workspaces.all().map(recent)), 'see'));
-  const { runId, workflowId, file } = await workspaceOf(services, target).app.run(target.runId);
-  const uri = file === undefined ? undefined : vscode.Uri.file(file);
-  if (!uri || !(await vscode.workspace.fs.stat(uri).then(Boolean, () => false)))
-    throw new BatonError('no-file', `The file of ${workflowId} is gone. "baton status ${runId}" still shows this run.`);
-  await services.canvas.open(uri, { runId, stepKey: target.step });
+  const target = given ?? (await pickRun(services, 'see'));
+  await services.canvas.openRun(workspaceOf(services, target), target.runId, target.step);
 }

@@ -1,0 +1,75 @@
+import * as vscode from 'vscode';
+import { BatonError } from '../../model/errors.ts';
+import { labelOf, type Key } from '../../model/keys.ts';
+import { pickOne } from '../pick-one.ts';
+import { pinUri } from '../pin-files.ts';
+import { plain } from '../plain-text.ts';
+import type { Services } from '../services.ts';
+import { RunSteps } from '../views/run-steps.ts';
+import type { Workspace } from '../workspaces.ts';
+import { ENDED, pickRun } from './run-commands.ts';
+import { pickStep, placeOf, type Place, type StepArgument } from './step-target.ts';
+
+const RUNS_SEARCHED = 20;
+
+async function workflowIdOf({ workspace, uri }: Place): Promise<string> {
+  return (await workspace.app.check(uri.fsPath)).id;
+}
+
+async function pickCompleted({ app }: Workspace, runId: string): Promise<Key> {
+  const steps = new RunSteps();
+  await steps.catchUp(app, runId);
+  const picks = steps
+    .all()
+    .flatMap(({ key, status }) => (status === 'completed' ? { label: plain(labelOf(key)), key } : []));
+  if (picks.length === 0) throw new BatonError('no-output', 'No step of this run has completed.');
+  return (await pickOne(picks, { placeHolder: 'Whose output do you want to pin?' })).key;
+}
+
+/** With no run named, it is the step's latest output that is pinned. */
+export async function pinOutput(services: Services, argument: StepArgument): Promise<void> {
+  const target = argument ?? (await pickRun(services, 'pin an output from', { statuses: ENDED }));
+  const place = await placeOf(services, target, '');
+  const { workspace, runId } = place;
+  const workflowId = await workflowIdOf(place);
+  const name =
+    target.step ??
+    (await (runId ? pickCompleted(workspace, runId) : pickStep(place, 'Whose output do you want to pin?')));
+  for (const run of runId ? [{ runId }] : await workspace.app.runs({ workflowId, limit: RUNS_SEARCHED })) {
+    const step = await workspace.app.step(run.runId, name);
+    if (step?.status !== 'completed') continue;
+    await workspace.app.pin(workflowId, labelOf(step.key), step.output ?? {});
+    vscode.window.setStatusBarMessage(`$(pinned) Pinned the output of ${plain(labelOf(step.key))}`, 5000);
+    return;
+  }
+  throw new BatonError(
+    'no-output',
+    `${labelOf(name)} has no output to pin. Run it, or use "Baton: Edit Pinned Output".`,
+  );
+}
+
+export async function editPin(services: Services, argument: StepArgument): Promise<void> {
+  const place = await placeOf(services, argument, 'Which workflow has the step?');
+  const workflowId = await workflowIdOf(place);
+  const { app, folder } = place.workspace;
+  const step = place.step ?? (await pickStep(place, 'Whose output do you want to write?', await app.pins(workflowId)));
+  const uri = pinUri({ root: folder.uri.fsPath, workflowId, step });
+  await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preview: false });
+}
+
+export async function unpin(services: Services, argument: StepArgument): Promise<void> {
+  const place = argument && (await placeOf(services, argument, ''));
+  if (place?.step !== undefined) return place.workspace.app.pin(await workflowIdOf(place), place.step);
+  const lists = place
+    ? [{ workspace: place.workspace, items: [{ id: await workflowIdOf(place) }] }]
+    : await services.workflows.all();
+  const found = lists.flatMap(({ workspace: { app }, items }) =>
+    items.map(async ({ id }) =>
+      Object.keys(await app.pins(id)).map((step) => ({ label: plain(`${id} › ${step}`), app, id, step })),
+    ),
+  );
+  const picks = (await Promise.all(found)).flat();
+  if (picks.length === 0) throw new BatonError('no-pins', 'No output is pinned.');
+  const { app, id, step } = await pickOne(picks, { placeHolder: 'Which output do you want to unpin?' });
+  await app.pin(id, step);
+}

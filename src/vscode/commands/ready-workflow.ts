@@ -1,0 +1,28 @@
+import * as vscode from 'vscode';
+import type { WorkflowEntry } from '../../app/api.ts';
+import { BatonError, formatProblem } from '../../model/errors.ts';
+import { confirmEnabling } from '../consent.ts';
+import { unsavedDocument } from '../diagnostics.ts';
+import { count } from '../plain-text.ts';
+import { errorsOf } from '../workflow-target.ts';
+import type { Workspace } from '../workspaces.ts';
+
+/** Saves a workflow's file, has its code enabled, and refuses one that cannot run. */
+export async function readyWorkflow({ app }: Workspace, uri: vscode.Uri): Promise<WorkflowEntry> {
+  const name = vscode.workspace.asRelativePath(uri);
+  if ((await unsavedDocument(uri)?.save()) === false)
+    throw new BatonError('unsaved', `${name} could not be saved, so it was not run.`);
+
+  let entry = await app.check(uri.fsPath);
+  if (entry.module === 'disabled') {
+    await confirmEnabling(uri);
+    await app.enable(uri.fsPath);
+    entry = await app.check(uri.fsPath);
+  }
+  const errors = errorsOf(entry);
+  if (errors[0]) {
+    const message = `${entry.id} has ${count(errors.length, 'error')} and cannot run. ${formatProblem(name, errors[0])}`;
+    throw new BatonError('invalid-workflow', message);
+  }
+  return entry;
+}

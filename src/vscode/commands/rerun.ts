@@ -1,0 +1,87 @@
+import * as vscode from 'vscode';
+import type { RerunPlan, RerunRequest, WorkflowEntry } from '../../app/api.ts';
+import { BatonError } from '../../model/errors.ts';
+import type { JsonObject } from '../../model/json.ts';
+import { labelOf } from '../../model/keys.ts';
+import { pickOne } from '../pick-one.ts';
+import { count, plain } from '../plain-text.ts';
+import type { RunTarget, Services } from '../services.ts';
+import { askValues } from './ask-values.ts';
+import { readyWorkflow } from './ready-workflow.ts';
+import { ENDED, pickRun, showRun } from './run-commands.ts';
+import { pickStep, placeOf, type Place, type StepArgument } from './step-target.ts';
+
+const FATES = {
+  runs: { word: 'runs again', total: 'to run', icon: 'play' },
+  reused: { word: 'reused', total: 'reused', icon: 'history' },
+  pinned: { word: 'pinned', total: 'pinned', icon: 'pinned' },
+  skipped: { word: 'skipped', total: 'skipped', icon: 'debug-step-over' },
+};
+
+/** Asks only for what the workflow needs and the earlier run was not given. */
+function askNewInputs(heading: string, { inputs, secrets }: WorkflowEntry, old: JsonObject = {}): Promise<JsonObject> {
+  const fields = Object.entries(inputs)
+    .filter(([name, input]) => !Object.hasOwn(old, name) && !input.optional && input.default === undefined)
+    .map(([name, input]) => ({ name, input, secret: secrets.includes(name) }));
+  return askValues(heading, fields);
+}
+
+/** Gives the step to start from instead, or nothing if the plan is accepted. */
+async function preview({ workflowId, steps }: RerunPlan, from?: string): Promise<string | undefined> {
+  const totals = Object.entries(FATES).flatMap(([fate, { total }]) => {
+    const { length } = steps.filter((step) => step.fate === fate);
+    return length > 0 ? `${length} ${total}` : [];
+  });
+  const picks: (vscode.QuickPickItem & { from?: string })[] = [
+    { label: 'Start Rerun', description: totals.join(', '), iconPath: new vscode.ThemeIcon('debug-rerun') },
+    { label: 'Steps', kind: vscode.QuickPickItemKind.Separator },
+    ...steps.map(({ id, fate, reused }) => ({
+      label: plain(id),
+      description: FATES[fate].word + (fate === 'runs' && reused ? `, with ${count(reused, 'step')} in it reused` : ''),
+      iconPath: new vscode.ThemeIcon(FATES[fate].icon),
+      from: id,
+    })),
+  ];
+  const title = plain(`Rerun ${workflowId}${from === undefined ? '' : ` from ${labelOf(from)}`}`);
+  const placeHolder = 'Press Enter to start, or choose a step to run again from there';
+  return (await pickOne(picks, { title, placeHolder, ignoreFocusOut: true })).from;
+}
+
+async function latestEnded({ workspace }: Place, workflowId: string): Promise<string> {
+  const run = (await workspace.app.runs({ workflowId, statuses: ENDED })).find(({ tried }) => tried === undefined);
+  if (!run) throw new BatonError('no-runs', `No run of ${workflowId} has ended yet. Run it first.`);
+  return run.runId;
+}
+
+async function shown(services: Services, { workspace }: Place, runId: string): Promise<string> {
+  await showRun(services, { root: workspace.folder.uri.fsPath, runId } satisfies RunTarget);
+  return runId;
+}
+
+export async function rerun(services: Services, argument: StepArgument): Promise<string> {
+  const target = argument ?? (await pickRun(services, 'rerun', { statuses: ENDED }));
+  const place = await placeOf(services, target, '');
+  const { app } = place.workspace;
+  const entry = await readyWorkflow(place.workspace, place.uri);
+  const old = await app.run(place.runId ?? (await latestEnded(place, entry.id)));
+  const inputs = await askNewInputs(`Rerun ${entry.id}`, entry, old.inputs);
+  const request: RerunRequest = { source: 'editor', inputs, pinned: await app.pins(entry.id), from: target.step };
+  for (;;) {
+    const from = await preview(await app.planRerun(old.runId, request), request.from);
+    if (from === undefined) return shown(services, place, await app.rerun(old.runId, request));
+    request.from = from;
+  }
+}
+
+export async function tryStep(services: Services, argument: StepArgument): Promise<string> {
+  const place = await placeOf(services, argument, 'Which workflow has the step?');
+  const { workspace, uri, runId } = place;
+  const { app } = workspace;
+  const entry = await readyWorkflow(workspace, uri);
+  const step = place.step ?? (await pickStep(place, 'Which step do you want to try?'));
+  const earlier = runId ?? (await app.runs({ workflowId: entry.id, limit: 1 }))[0]?.runId;
+  const inputs = await askNewInputs(`Try ${step}`, entry, earlier ? (await app.run(earlier)).inputs : undefined);
+  const pinned = await app.pins(entry.id);
+  const trial = await app.tryStep({ workflow: uri.fsPath, step, runId, inputs, pinned, source: 'editor' });
+  return shown(services, place, trial);
+}

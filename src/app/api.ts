@@ -1,4 +1,5 @@
 import type { AgentOffer, SessionCommand } from '../model/agent-offer.ts';
+import type { FileVersion, RunChanges } from '../model/changes.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Batch, Choice } from '../model/events.ts';
 import type { StepView } from '../model/fold-run.ts';
@@ -120,6 +121,11 @@ export interface App {
   step(runId: string, step: string): Promise<StepView | undefined>;
   /** At most 256 kB of a try's log, from a byte offset. A negative offset counts from the end. */
   log(runId: string, tryKey: Key, from: number): Promise<LogChunk>;
+
+  /** How the workspace and the run's worktrees differ from when it began. `diff` adds the text of that. */
+  changes(runId: string, options?: { diff?: boolean }): Promise<RunChanges>;
+  /** The text of one side of a file in `changes`. */
+  versionText(runId: string, version: FileVersion, binary: boolean): Promise<string>;
 
   /** What the user's OpenCode has. The first call starts it, and the answer is kept until its configuration changes. */
   agentOffer(): Promise<AgentOffer>;

@@ -24,6 +24,7 @@ import type { Order } from './reruns.ts';
 import { checkReadiness } from './readiness.ts';
 import type { Logger } from './logger.ts';
 import { Retention } from './retention.ts';
+import { reviewOf } from './reviewable.ts';
 import { cancelRun, isSettled, resumeRun } from './run-control.ts';
 import { RunLog } from './run-log.ts';
 import { RunViews } from './run-views.ts';
@@ -121,7 +122,14 @@ export const openApp = promised((options: AppOptions): App => {
     const { workflow, source } = order;
     const values = valuesFor(order, typed);
     await checkReadiness(workflow, host);
-    const runId = await supervisor.start({ ...order, ...values, timeout: settings.timeout || undefined, keepDays });
+    const review = await reviewOf(order, host);
+    const runId = await supervisor.start({
+      ...order,
+      ...values,
+      ...review,
+      timeout: settings.timeout || undefined,
+      keepDays,
+    });
     if (runId) runLog?.started({ workflowId: workflow.id, runId }, source);
     retention.start();
     return runId;
@@ -238,6 +246,16 @@ export const openApp = promised((options: AppOptions): App => {
     batches: promised((runId, seq) => views.batches(history.row(runId), seq)),
     step: promised((runId, name) => views.step(history.row(runId), name)),
     log: promised(log),
+
+    async changes(runId, { diff = false } = {}) {
+      requireTrust();
+      const row = history.row(runId);
+      return (await import('./run-changes.ts')).runChanges(host, summaryOf(row), views.state(row), diff);
+    },
+    async versionText(runId, version, binary) {
+      requireTrust();
+      return (await import('./run-changes.ts')).versionText(host, history.row(runId).id, version, binary);
+    },
 
     async agentOffer() {
       requireTrust();

@@ -5,6 +5,7 @@ import { findRoot } from '../app/find-root.ts';
 import { logFormats, type LogFormat } from '../app/logger.ts';
 import { BatonError, codeOf, messageOf } from '../model/errors.ts';
 import { runStatuses, type RunStatus } from '../model/events.ts';
+import { diff } from './diff.ts';
 import { logs } from './logs.ts';
 import { cancel, deleteRun, resume, run, runs, status } from './run-commands.ts';
 import { conclude, exitCodes, inSession, type Outcome, type Session } from './session.ts';
@@ -105,6 +106,7 @@ command(
   ['logs 3f2a', 'logs 3f2a build --follow', "logs 3f2a 'lint[3]'"],
   logs,
 ).option('-f, --follow', 'go on until the step or the run ends');
+command('diff <runId>', 'print what a run has changed so far', ['diff 3f2a'], diff);
 command('delete <runId>', 'delete an ended run and its logs', ['delete 3f2a'], deleteRun);
 command('serve', 'fire triggers where no editor is open', ['serve', 'serve --log-format json'], serve);
 command('pause <workflow>', "stop a workflow's triggers from firing", ['pause nightly'], pausing(true));

@@ -19,6 +19,8 @@ const handlers: { [Type in EffectType]?: () => Promise<EffectHandler<Type>> } = 
   agent: async () => (await import('./agent.ts')).agent,
   merge: async () => (await import('./merge.ts')).merge,
   eval: async () => (await import('./eval.ts')).evaluate,
+  baseline: async () => (await import('./baselines.ts')).baseline,
+  changes: async () => (await import('./baselines.ts')).changes,
   load: async () => (await import('./load.ts')).load,
 };
 

@@ -1,6 +1,7 @@
 import { member, type JsonObject } from '../model/json.ts';
-import { CANCEL_KEY, sectionKey, type Key } from '../model/keys.ts';
+import { BASELINE_KEY, CANCEL_KEY, sectionKey, type Key } from '../model/keys.ts';
 import type { Workflow } from '../model/workflow.ts';
+import { takeBaseline } from './baseline.ts';
 import { describeFailure, halt, type Frame, type Presets } from './frame.ts';
 import { runStep } from './run-step.ts';
 import { runWorkflow } from './run-workflow.ts';
@@ -17,11 +18,13 @@ export interface RunStart {
   /** The next run will do its work again, so when it is interrupted it ends and asks nothing. */
   disposable?: boolean;
   presets?: Presets;
+  /** Its files are recorded before the first step, or the record of the run that it goes on from is taken over. */
+  baseline?: { inheritFrom?: string };
 }
 
 /** Runs a workflow to its end, which it reports. It does no I/O and reads no clock, so a replay takes the same course. */
 export async function interpret(
-  { runId, startedAt, workflow, inputs, env, disposable, presets }: RunStart,
+  { runId, startedAt, workflow, inputs, env, disposable, presets, baseline }: RunStart,
   runtime: Runtime,
 ): Promise<void> {
   let cancelled: string | undefined;
@@ -29,6 +32,7 @@ export async function interpret(
     if (cancelled !== undefined) return;
     cancelled = reason;
     halt(frame);
+    runtime.abort(BASELINE_KEY);
     runtime.abort(sectionKey('steps'));
     runtime.abort(sectionKey('onFailure'));
   };
@@ -52,6 +56,8 @@ export async function interpret(
   };
   void runtime.receive(CANCEL_KEY).then(() => cancel('Cancelled.'));
 
+  // Whatever comes of it, the run goes on.
+  if (baseline) await takeBaseline(runtime, BASELINE_KEY, baseline.inheritFrom);
   const result = await runWorkflow(workflow, frame, runStep);
   const ended = { type: 'ended', key: '' } as const;
   if (result.status === 'completed')

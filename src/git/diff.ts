@@ -8,10 +8,10 @@ export interface DiffStat {
 }
 
 /** Plumbing, which the user's settings for colours, prefixes and diff programs do not reach. */
-const DIFF = ['-c', 'core.quotePath=false', 'diff-tree', '-r'];
+export const DIFF = ['-c', 'core.quotePath=false', 'diff-tree', '-r'];
 
-export async function diffStat(place: Place, from: string, to: string): Promise<DiffStat> {
-  const output = await git(place, [...DIFF, '-M', '--numstat', '-z', from, to]);
+export async function diffStat(place: Place, from: string, to: string, only: string[] = []): Promise<DiffStat> {
+  const output = await git(place, [...DIFF, '-M', '--numstat', '-z', from, to, '--', ...only]);
   const stat: DiffStat = { files: [], insertions: 0, deletions: 0 };
   // A binary file has dashes for counts, and a rename has an empty name and then two more.
   for (const [, added, removed, file] of output.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0[^\0]+\0)?([^\0]+)\0/g)) {
@@ -22,8 +22,14 @@ export async function diffStat(place: Place, from: string, to: string): Promise<
   return stat;
 }
 
-export async function writeDiff(place: Place, from: string, to: string, write: (text: string) => void): Promise<void> {
-  await git(place, [...DIFF, '-M', '--patch', from, to], { write });
+export async function writeDiff(
+  place: Place,
+  from: string,
+  to: string,
+  write: (text: string) => void,
+  only: string[] = [],
+): Promise<void> {
+  await git(place, [...DIFF, '-M', '--patch', from, to, '--', ...only], { write });
 }
 
 /** Every path that differs, with both names of a renamed file. */

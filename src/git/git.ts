@@ -6,6 +6,8 @@ import { findProgram, thisMachine } from '../system/find-program.ts';
 export interface Place {
   dir: string;
   env: NodeJS.ProcessEnv;
+  /** A file to use in place of the work tree's index. */
+  index?: string;
 }
 
 interface Options {
@@ -25,8 +27,9 @@ interface Ending {
 /** A git hook that starts Baton hands these down, and they would turn every command on that hook's work tree. */
 const OF_ANOTHER_TREE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|REFLOG_ACTION|\w+_PATHSPECS)$/;
 
-function envOf({ env }: Place): NodeJS.ProcessEnv {
+function envOf({ env, index }: Place): NodeJS.ProcessEnv {
   const own = Object.entries(env).filter(([name]) => !OF_ANOTHER_TREE.test(name));
+  if (index) own.push(['GIT_INDEX_FILE', index]);
   return { ...Object.fromEntries(own), LANGUAGE: 'en', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
 }
 

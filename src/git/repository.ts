@@ -26,7 +26,7 @@ export async function openRepository(root: string, env: NodeJS.ProcessEnv): Prom
 }
 
 /** Git names files from the top, and workflows from the workspace. */
-export function fromWorkspace({ prefix }: Repository, file: string): string {
+export function fromWorkspace({ prefix }: Pick<Repository, 'prefix'>, file: string): string {
   return posix.relative(`/${prefix}`, `/${file}`);
 }
 

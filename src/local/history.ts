@@ -40,6 +40,7 @@ export interface StoredStart {
   /** `WORKFLOW_MAX_RUN_AGE`, where that was set. */
   keepDays?: number;
   disposable?: boolean;
+  baseline?: { inheritFrom?: string };
 }
 
 export interface StoredBatch {

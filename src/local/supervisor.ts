@@ -260,7 +260,7 @@ export class Supervisor {
 function runStart(
   row: Pick<RunRow, 'id' | 'started_at'>,
   workflow: RunStart['workflow'],
-  { timeout, disposable, inputs, env, presets }: Values & Omit<StoredStart, 'inputs'>,
+  { timeout, disposable, baseline, inputs, env, presets }: Values & Omit<StoredStart, 'inputs'>,
 ): RunStart {
   const startedAt = new Date(row.started_at).toISOString();
   return {
@@ -271,5 +271,6 @@ function runStart(
     env,
     presets,
     disposable,
+    baseline,
   };
 }

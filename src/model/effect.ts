@@ -23,6 +23,10 @@ export interface EffectRequests {
   agent: Fields<'agent'> & { lenient?: boolean };
   /** `steps` holds the steps that the script waits for, less those that it plainly does not read. */
   eval: Fields<'eval'> & { inputs: JsonObject; steps: JsonObject };
+  /** Records the workspace's files under a name, or takes over the record of that name from another run. */
+  baseline: { type: 'baseline'; name: string; inheritFrom?: string };
+  /** Compares the workspace's files with a baseline. */
+  changes: { type: 'changes'; since: string };
   /** Finds or checks a workflow that is to run inside this run. */
   load: { type: 'load'; source: { id: string } | { definition: Json } };
 }

@@ -10,6 +10,9 @@ export type Key = string;
 /** The signal that cancels a run. */
 export const CANCEL_KEY = 'cancel';
 
+/** The record of the workspace's files from before the first step. */
+export const BASELINE_KEY = 'baseline';
+
 const RESERVED = /[%/[\]~#@]/g;
 
 export function sectionKey(section: Section, parent?: Key): Key {

@@ -11,6 +11,8 @@ export interface RunAbout {
   cause?: string;
   /** The run whose results it reuses. */
   rerunOf?: string;
+  /** It can change files before an approval, which should therefore offer `changes` for review. */
+  reviewable?: boolean;
   /** The one step that it is a trial of. */
   tried?: string;
   /** Some of its steps were given pinned outputs, and did not run. */

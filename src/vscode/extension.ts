@@ -11,6 +11,7 @@ import { Listing } from './listing.ts';
 import { registerPinFiles } from './pin-files.ts';
 import { registerQuestionNotices } from './question-notices.ts';
 import { reportError } from './report-error.ts';
+import { registerVersions } from './review/versions.ts';
 import type { Services } from './services.ts';
 import { registerText } from './text/register-text.ts';
 import { registerTriggers } from './triggers/register-triggers.ts';
@@ -53,6 +54,7 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     registerDiagnostics(services),
     registerText(services),
     registerPinFiles(services),
+    registerVersions(services),
     registerAgentTools(services),
     keepConsentsOnSave(services),
     registerQuestionNotices(services),

@@ -47,7 +47,12 @@ async function raise({
   const say =
     question.kind === 'approval' || question.kind === 'question' ? showInformationMessage : showWarningMessage;
   const who = isAside(question.key) ? `${run.workflowId} › ${labelOf(question.key)}` : run.workflowId;
-  return say(plain(`${who}: ${question.message}`), ...answers, show);
+  const review = { title: 'Review Changes', command: 'baton.reviewChanges', argument: target };
+  return say(
+    plain(`${who}: ${question.message}`),
+    ...answers,
+    question.kind === 'approval' && run.reviewable ? review : show,
+  );
 }
 
 async function notifyOfMany(amount: number): Promise<void> {

@@ -5,6 +5,7 @@ import { connectOpenCode } from '../agent-tools.ts';
 import type { ExportFormat } from '../canvas/protocol.ts';
 import { showTextBeside } from '../canvas/text-beside.ts';
 import { reportError } from '../report-error.ts';
+import { reviewChanges } from '../review/review-changes.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { copyWebhook, enableTriggers, setPaused } from '../triggers/trigger-commands.ts';
 import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
@@ -64,6 +65,7 @@ const commands: Record<string, Command> = {
   unpin: trusted(unpin),
   connectOpenCode: trusted(connectOpenCode),
   openSession: trusted(openSession),
+  reviewChanges: trusted(reviewChanges),
   showRun,
   newWorkflow,
   async openCanvas(services, argument: WorkflowArgument) {

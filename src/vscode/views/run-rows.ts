@@ -43,6 +43,7 @@ function stepRow(root: string, run: RunSummary, steps: RunSteps, step: StepView)
   const tries = step.tries.length > 1 && `${step.tries.length} tries`;
   const progress = status === 'completed' || status === 'failed' ? took(step) : statusLooks[status].word;
   const tags = ['step', ...(question ? [question.kind] : []), ...(hasSession(step) ? ['session'] : [])];
+  if (run.reviewable && question?.kind === 'approval') tags.push('reviewable');
   const usage = formatUsage(steps.usageOf(step));
   const target = { root, runId: run.runId, step: key };
   return {
@@ -58,6 +59,7 @@ function stepRow(root: string, run: RunSummary, steps: RunSteps, step: StepView)
 export function runRow(root: string, run: RunSummary, loadSteps: () => Promise<RunSteps>, expanded: boolean): Row {
   const ended = hasEnded(run.status);
   const tags = ['run', ...(ended ? [] : ['active']), ...new Set(run.questions.map(({ kind }) => kind))];
+  if (run.reviewable) tags.push('reviewable');
   const notes = [
     ...run.questions.map(({ message }) => message),
     run.error,

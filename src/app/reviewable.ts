@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { EffectHost } from '../effects/context.ts';
+import { isReadOnly } from '../model/agent-steps.ts';
+import type { Step } from '../model/steps.ts';
+import { READING_TOOLS } from '../model/tool-step.ts';
+import { allSteps, type Workflow } from '../model/workflow.ts';
+import type { Order } from './reruns.ts';
+
+function mayWrite(step: Step): boolean {
+  if (step.type === 'file') return step.action !== 'read';
+  if (step.type === 'tool') return !READING_TOOLS.includes(step.tool);
+  if (step.type === 'agent') return !isReadOnly(step);
+  return step.type === 'shell' || step.type === 'merge';
+}
+
+/** It runs a workflow that is known only once it gets there, and that may do anything. */
+function isOpenEnded(step: Step): boolean {
+  if (step.type === 'eval') return /\bworkflow\b/.test(step.script);
+  return step.type === 'workflow' && step.workflow.includes('{{');
+}
+
+function isInRepository(folder: string): boolean {
+  return existsSync(join(folder, '.git')) || (dirname(folder) !== folder && isInRepository(dirname(folder)));
+}
+
+/** Whether a run can both change files that git sees and reach an approval, in the workflows that it calls too. */
+async function isReviewable(workflow: Workflow, host: EffectHost): Promise<boolean> {
+  const [steps, called] = [allSteps(workflow), new Set<string>()];
+  for (const step of steps) {
+    if (isOpenEnded(step)) return isInRepository(host.root);
+    if (step.type !== 'workflow' || called.has(step.workflow)) continue;
+    called.add(step.workflow);
+    // One that does not load is the fault of its step, when the run gets there.
+    for (const inner of await host.definition(step.workflow).then(allSteps, () => [])) steps.push(inner);
+  }
+  return steps.some(({ type }) => type === 'suspend') && steps.some(mayWrite) && isInRepository(host.root);
+}
+
+/** What a run is started with so that its changes can be reviewed. Those of the steps that it reuses are its own too. */
+export async function reviewOf(
+  { workflow, about, presets }: Order,
+  host: EffectHost,
+): Promise<Pick<Order, 'about' | 'baseline'>> {
+  if (!(await isReviewable(workflow, host))) return {};
+  const inheritFrom = Object.keys(presets?.reuse ?? {}).length > 0 ? about?.rerunOf : undefined;
+  return { about: { ...about, reviewable: true }, baseline: { inheritFrom } };
+}

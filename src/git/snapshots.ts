@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import { constants, existsSync } from 'node:fs';
+import { access, copyFile, lstat, mkdir, rm, stat, utimes } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { BatonError } from '../model/errors.ts';
+import { askGit, entriesOf, git, tryGit, type Place } from './git.ts';
+
+/** An untracked file past this size is known by its size and time alone. */
+export const LARGEST_FILE = 4 * 1024 * 1024;
+
+/** A folder in a work tree, where git reads the repository's objects and writes new ones to `store` instead. */
+export interface Studio extends Place {
+  store: string;
+  /** The folder's path from the top: empty, or with a slash at its end. */
+  prefix: string;
+  usersIndex: string;
+}
+
+/** Writing an index would otherwise run a hook, leave a shared index in `.git`, or refuse mixed line ends. */
+const QUIETLY = ['core.hooksPath=/dev/null', 'core.splitIndex=false', 'core.safecrlf=false'].flatMap((setting) => [
+  '-c',
+  setting,
+]);
+
+export async function openStudio({ dir, env }: Place, store: string): Promise<Studio> {
+  const asked = ['--show-prefix', '--git-path', 'objects', '--git-path', 'index'];
+  const { code, stdout, stderr } = await tryGit({ dir, env }, ['rev-parse', ...asked]);
+  if (code !== 0) {
+    const plainly = `${dir} is not in a git repository, which Baton needs to tell what a run changes.`;
+    throw new BatonError('no-repository', /not a git repository/.test(stderr) ? plainly : stderr);
+  }
+  const [prefix = '', objects = '', index = ''] = stdout.split('\n');
+  await mkdir(join(store, 'pack'), { recursive: true, mode: 0o700 });
+  const lent = `"${resolve(dir, objects).replace(/["\\]/g, '\\$&')}"`;
+  const own = { GIT_OBJECT_DIRECTORY: store, GIT_ALTERNATE_OBJECT_DIRECTORIES: lent };
+  return { dir, env: { ...env, ...own }, store, prefix, usersIndex: resolve(dir, index) };
+}
+
+/** The text that stands for a file which is not to be read, if it is one. */
+async function standIn(file: string): Promise<string | undefined> {
+  const stats = await lstat(file).catch(() => undefined);
+  if (!stats?.isFile()) return undefined;
+  const about = `${stats.size} bytes, written ${stats.mtime.toISOString()}.\n`;
+  if (stats.size > LARGEST_FILE) return `Too large to compare: ${about}`;
+  return access(file, constants.R_OK).then(
+    () => undefined,
+    () => `Not readable: ${about}`,
+  );
+}
+
+async function seed(index: string, { usersIndex }: Studio): Promise<void> {
+  if (!existsSync(usersIndex)) return;
+  // Git rereads the files that are as new as the index, so a copy with a later time would hide edits to them.
+  const { atime, mtimeMs } = await stat(usersIndex);
+  await copyFile(usersIndex, index);
+  await utimes(index, atime, Math.floor(mtimeMs / 1000));
+}
+
+/**
+ * The id of a tree that has the folder's files as they are now, untracked ones included and ignored ones not. It starts
+ * from a copy of the user's index, so only the files that differ from that are read.
+ */
+export async function snapshot(
+  studio: Studio,
+  { leaveOut = [], signal }: { leaveOut?: string[]; signal?: AbortSignal } = {},
+): Promise<string> {
+  const index = join(studio.store, `index-${randomUUID()}`);
+  const run = (args: string[], input?: string): Promise<string> =>
+    git({ ...studio, index }, [...QUIETLY, ...args], { input, signal });
+  const paths = ['--', '.', ...leaveOut.map((path) => `:(literal,exclude)${path}`)];
+  try {
+    await seed(index, studio);
+    const [tracked, untracked] = await Promise.all([
+      run(['diff-files', '--name-only', '--relative', '-z', ...paths]),
+      run(['ls-files', '--others', '--exclude-standard', '-z', ...paths]),
+    ]);
+    const [files, standIns] = [entriesOf(tracked), [] as string[]];
+    // A name that ends in a slash is a repository of its own.
+    for (const file of entriesOf(untracked).filter((name) => !name.endsWith('/'))) {
+      const text = await standIn(join(studio.dir, file));
+      if (!text) files.push(file);
+      else standIns.push(`100644 ${await run(['hash-object', '-w', '--stdin'], text)}\t${studio.prefix}${file}`);
+    }
+    for (const [entries, how] of [
+      [files, ['--remove', '--stdin']],
+      [standIns, ['--index-info']],
+    ] as const)
+      if (entries.length > 0)
+        await run(['update-index', '--add', '--replace', '-z', ...how], `${entries.join('\0')}\0`);
+    return await run(['write-tree']);
+  } finally {
+    await Promise.all([index, `${index}.lock`].map((file) => rm(file, { force: true })));
+  }
+}
+
+/** Copies into the store what a tree has beyond HEAD. `git gc` would drop a version that was only ever staged. */
+export async function preserve(studio: Studio, tree: string, signal: AbortSignal): Promise<void> {
+  const head = await askGit(studio, ['rev-parse', '--verify', '--quiet', 'HEAD^{tree}']);
+  if (head === tree) return;
+  const input = `${tree}\n${head ? `^${head}\n` : ''}`;
+  const pack = ['pack-objects', '--quiet', '--revs', '--window=0', join(studio.store, 'pack', 'pack')];
+  await git(studio, pack, { input, signal });
+}

@@ -1,11 +1,11 @@
-import { mismatches } from '../language/json-schema.ts';
 import { isReadOnly } from '../model/agent-steps.ts';
+import { GIVES_PROBLEMS } from '../model/code-problems.ts';
 import type { Effect } from '../model/effect.ts';
-import type { Json, JsonObject } from '../model/json.ts';
+import type { JsonObject } from '../model/json.ts';
 import { NO_USAGE, plus } from '../model/usage.ts';
-import { answerJson } from '../opencode/answer-json.ts';
 import type { Observer, Session } from '../opencode/backend.ts';
 import { choose } from '../opencode/choose.ts';
+import { formOf, readAnswer } from './agent-answer.ts';
 import { agentLog, type AgentLog } from './agent-log.ts';
 import { askPerson } from './agent-requests.ts';
 import { unlessAborted, withBackend } from './agent-service.ts';
@@ -18,16 +18,9 @@ const SCHEMA_TRIES = 3;
 /** What a try notes, for recovery and for opening its chat. */
 export type AgentHandle = { sessionId: string; directory: string; serverId: string; since: number; denied?: string[] };
 
-async function readData(text: string, schema: JsonObject | undefined): Promise<{ data: Json; faults: string[] }> {
-  const data = answerJson(text);
-  if (!schema) return { data, faults: [] };
-  if (data === null && !/^\s*null\s*$/m.test(text)) return { data, faults: ['it holds no valid JSON'] };
-  return { data, faults: await mismatches(schema, data) };
-}
-
 async function converse(
   session: Session,
-  { prompt, schema }: Effect<'agent'>,
+  effect: Effect<'agent'>,
   context: EffectContext,
   log: AgentLog,
 ): Promise<JsonObject> {
@@ -40,15 +33,15 @@ async function converse(
     }),
     progress: (event) => (event.type === 'usage' ? context.spend(plus(usage, event)) : log.progress(event)),
   };
-  const form = `End your answer with one \`\`\`json block that fits this JSON Schema:\n${JSON.stringify(schema)}`;
-  let text = schema ? `${prompt}\n\n${form}` : prompt;
+  const form = formOf(effect);
+  let text = form ? `${effect.prompt}\n\n${form}` : effect.prompt;
   for (let tries = 1; ; tries++) {
     const turn = await session.prompt(text, observer, context.signal);
     context.spend((usage = plus(usage, turn)));
     const output = { response: turn.text, data: null, ...usage, sessionId: session.id, denied };
     if (turn.failure !== undefined) throw new EffectFailure(turn.failure, output);
-    const { data, faults } = await readData(turn.text, schema);
-    if (faults.length === 0) return { ...output, data };
+    const { outputs, faults } = await readAnswer(turn.text, effect, session.directory);
+    if (faults.length === 0) return { ...output, ...outputs };
     const misfit = `does not fit the schema: ${faults.join('; ')}.`;
     if (tries === SCHEMA_TRIES || context.signal.aborted)
       throw new EffectFailure(`After ${tries} tries, the answer ${misfit}`, output);
@@ -70,7 +63,7 @@ function runAgent(effect: Effect<'agent'>, context: EffectContext, directory: st
     const request = { ...names, directory, title, continues, system, maxTokens, readOnly: isReadOnly(effect) };
     const talk = (session: Session): Promise<JsonObject> => {
       const handle: AgentHandle = { sessionId: session.id, directory: session.directory, serverId, since: Date.now() };
-      context.note(handle);
+      context.note({ ...handle, ...(effect.findings && { [GIVES_PROBLEMS]: true }) });
       return converse(session, effect, context, log);
     };
     // Taking a session up changes its permissions, so that too waits for its turn.
@@ -94,10 +87,10 @@ async function collectAgent(
   if (!turn) return undefined;
   const { text, failure, ...usage } = turn;
   context.spend(usage);
-  const { data, faults } = await readData(text, effect.schema);
+  const { outputs, faults } = await readAnswer(text, effect, directory!);
   if (failure !== undefined || faults.length > 0) return undefined;
   agentLog(context.openLog()).line('\nThe answer was finished before the interruption, and has been collected.');
-  return { response: text, data, ...usage, sessionId, denied };
+  return { response: text, ...outputs, ...usage, sessionId, denied };
 }
 
 export const agent: EffectHandler<'agent'> = {

@@ -16,6 +16,7 @@ export const agent = stepRecord(
     outputs: {
       response: 'The answer.',
       data: 'The JSON in the answer, or null.',
+      findings: 'With `findings`, a list of `file`, `line`, `severity` and `message`.',
       tokens: 'The tokens used.',
       cost: 'The cost in dollars.',
       sessionId: 'The OpenCode session.',
@@ -66,6 +67,12 @@ export const agent = stepRecord(
     ),
     schema: Optional(
       jsonObject({ description: 'A JSON Schema that the answer must fit. The answer is then in `data`.' }),
+    ),
+    findings: Optional(
+      Type.Boolean({
+        description: 'Asks for findings by file and line, which fill the Problems panel.',
+        default: false,
+      }),
     ),
   },
 );

@@ -15,7 +15,7 @@ export const codeProblemSchema = Type.Object({
   code: Optional(Type.String({ description: 'The rule that it breaks.' })),
 });
 
-/** What a step found wrong in a user's file. A step's output `problems` is a list of these. */
+/** What a step found wrong in a user's file. The outputs `problems` and `findings` are lists of these. */
 export type CodeProblem = Static<typeof codeProblemSchema>;
 
 export const MOST_PROBLEMS = 1000;
@@ -25,6 +25,7 @@ export const GIVES_PROBLEMS = 'givesProblems';
 
 /** Whether a step, or a workflow that it calls, may give `problems`. */
 export function mayGiveProblems(step: Step): boolean {
+  if (step.type === 'agent') return step.findings === true;
   return step.type === 'workflow' || (step.type === 'shell' && step.problemMatcher !== undefined);
 }
 

@@ -71,6 +71,7 @@ beforeAll(async () => {
     env: opencode.env,
     settings: { 'terminal.integrated.gpuAcceleration': 'off', 'terminal.integrated.confirmOnKill': 'never' },
   });
+  vscode.page.setDefaultTimeout(30000); //TMP
   await vscode.openViewContainer('Baton');
 });
 
@@ -187,4 +188,63 @@ test("a worktree step's changes and their merge can be read in the inspector", a
     .filter({ hasText: /^.*edit.*greeting\.txt/ })
     .waitFor();
   await vscode.screenshot('agents-merge');
+});
+
+test("a finding leads to its line, and an agent's edit is reviewed and rejected", async () => {
+  await closeEditors();
+  const found = (...findings) => JSON.stringify({ findings });
+  const fix = held();
+  ws.write('sum.js', '// Mine, not committed\nfunction sum(a, b) {\n  return a - b;\n}\n');
+  opencode.model.on('Find faults', found({ file: './sum.js', line: 3, severity: 'High', message: 'It subtracts.' }));
+  opencode.model.on(
+    'Mend this',
+    { ...call('edit', { filePath: 'sum.js', oldString: 'a - b', newString: 'a + b' }), until: fix.until },
+    'Mended.',
+  );
+  opencode.model.on('Try apart', call('write', { filePath: 'idea.txt', content: 'An idea\n' }), 'Tried.');
+  ws.define('mend', [
+    { id: 'look', type: 'agent', findings: true, prompt: 'Find faults' },
+    { id: 'fix', type: 'agent', agent: 'build', prompt: 'Mend this: {{steps.look.findings[0].message}}' },
+    { id: 'apart', type: 'agent', worktree: true, prompt: 'Try apart' },
+    { id: 'tidy', type: 'shell', command: "mv greeting.txt hello.txt; printf '\\0' > 'logo #1.png'" },
+    { id: 'gate', type: 'suspend', message: 'Keep the fix?' },
+  ]);
+  await row('Workflows', 'mend').click();
+  await canvas().getByRole('button', { name: 'Run', exact: true }).click();
+  await vscode.runCommand('Problems: Focus on Problems View');
+  const finding = vscode.page.locator('.markers-panel .monaco-list-row').filter({ hasText: 'It subtracts.' });
+  await finding.getByText('mend/look').click();
+  await vscode.page
+    .locator('.statusbar')
+    .getByText(/^Ln 3,/)
+    .waitFor();
+  await vscode.screenshot('review-finding');
+  await closeEditors();
+  fix.release();
+
+  await vscode.notification('Keep the fix?').getByRole('button', { name: 'Review Changes' }).click();
+  await vscode.runCommand('View: Toggle Panel Visibility');
+  const diff = vscode.page.locator('.multiDiffEditor');
+  await diff.getByText('Binary file: 1 bytes').waitFor();
+  await diff.locator('.editor.modified .view-line', { hasText: /a\s\+\sb/ }).waitFor();
+  await diff.locator('.editor.original .view-line', { hasText: /Mine,/ }).waitFor();
+  await diff.getByText('idea.txt').waitFor();
+  await vscode.screenshot('review-dark');
+  await vscode.setTheme('light');
+  await row('Runs', /^mend/).hover();
+  await vscode.screenshot('review-light');
+  await row('Runs', /^mend/).getByRole('button', { name: 'Reject' }).click();
+  await row('Runs', /^mend.*Cancelled/).waitFor();
+  expect(ws.read('sum.js')).toContain('a + b');
+
+  opencode.model.on('Look again', found());
+  ws.define('mend', {
+    name: 'mend again',
+    steps: [{ id: 'look', type: 'agent', findings: true, prompt: 'Look again' }],
+  });
+  await vscode.runCommand('Problems: Focus on Problems View');
+  await finding.waitFor();
+  await row('Workflows', 'mend again').click();
+  await canvas().getByRole('button', { name: 'Run', exact: true }).click();
+  await finding.waitFor({ state: 'detached' });
 });

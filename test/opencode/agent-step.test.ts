@@ -209,6 +209,22 @@ export default { description: 'Writes', args: {}, execute: async (_, { directory
       expect(model.requests('"n" must be >= 1')[0]!.prompts).toHaveLength(3);
     });
 
+    test('of findings is met in the same way, and later steps read them', async () => {
+      model.on('find faults', '{"findings": [{"file": "a.ts", "severity": "high"}]}');
+      model.on('"findings.0.message" is missing', '[{"file": "./a.ts:3", "severity": "high", "message": "Wrong."}]');
+      const { steps } = await run([
+        { id: 'look', type: 'agent', prompt: 'find faults', findings: true },
+        {
+          id: 'count',
+          type: 'shell',
+          condition: '{{steps.look.findings.length}}',
+          command: 'echo {{steps.look.findings[0].line}}',
+        },
+      ]);
+      expect(steps.look!.output!.findings).toEqual([{ file: 'a.ts', line: 3, severity: 'error', message: 'Wrong.' }]);
+      expect(steps.count!.output!.stdout).toContain('3');
+    });
+
     test('fails the step after three tries', async () => {
       model.on('does not fit', '{}');
       expect(await ask({ prompt: 'stubborn', schema })).toMatchObject({

@@ -1,0 +1,21 @@
+import { isAbsolute, relative, sep } from 'node:path';
+import { MOST_PROBLEMS, type CodeProblem } from '../../model/code-problems.ts';
+
+const LAST_POSITION = 2 ** 30;
+
+export function positionOf(text: string | undefined): number | undefined {
+  const number = Number.parseInt(text ?? '', 10);
+  return number >= 1 ? Math.min(number, LAST_POSITION) : undefined;
+}
+
+export function pathFrom(root: string, file: string): string {
+  const path = relative(root, file);
+  return isAbsolute(path) ? path : path.split(sep).join('/');
+}
+
+/** Past the bound, errors are kept before the rest. */
+export function bounded(problems: CodeProblem[]): CodeProblem[] {
+  if (problems.length <= MOST_PROBLEMS) return problems;
+  const isError = ({ severity }: CodeProblem): number => Number(severity === 'error');
+  return problems.toSorted((one, other) => isError(other) - isError(one)).slice(0, MOST_PROBLEMS);
+}

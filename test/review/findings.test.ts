@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest';
+import { formOf, readAnswer } from '../../src/effects/agent-answer.ts';
+import { workspace } from '../support/workspace.ts';
+
+const usual = { file: 'src/a.ts', line: 12, severity: 'error', message: 'Wrong.' };
+const read = (json, wanted = {}, root = '/nowhere') =>
+  readAnswer(`I looked.\n\`\`\`json\n${JSON.stringify(json)}\n\`\`\``, { findings: true, ...wanted }, root);
+
+test('findings are understood as models write them', async () => {
+  const { root } = workspace({ 'src/a.ts': '', 'b/src/a.ts': '' });
+  const files = ['./src/a.ts', 'a/src/a.ts', '/src/a.ts', 'src\\a.ts', '`src/a.ts`', `file://${root}/src/a.ts`];
+  const ways = [
+    ...files.map((file) => ({ file })),
+    ...['src/a.ts:12', 'src/a.ts#L12-L20'].map((file) => ({ file, line: null })),
+    ...['12', '12-20', 'L12', [12, 20]].map((line) => ({ line })),
+    ...['ERROR', 'Critical', '🔴 high', 'P1'].map((severity) => ({ severity })),
+    { file: undefined, path: `${root}/src/a.ts`, column: null, extra: true },
+  ];
+  const written = ways.map((way) => ({ ...usual, ...way }));
+  expect((await read({ findings: written }, {}, root)).outputs.findings).toEqual(ways.map(() => usual));
+  const others = [
+    { severity: 'Medium', file: 'b/src/a.ts' },
+    { severity: 'nit', line: 0 },
+  ];
+  expect(
+    (
+      await read(
+        others.map((way) => ({ ...usual, ...way })),
+        {},
+        root,
+      )
+    ).outputs.findings,
+  ).toMatchObject([
+    { severity: 'warning', file: 'b/src/a.ts' },
+    { severity: 'info', line: 1 },
+  ]);
+});
+
+test('what cannot be understood is named, and never taken for a clean review', async () => {
+  expect((await read({ issues: [usual] })).faults).toEqual(['"findings" must be a list']);
+  expect((await readAnswer('All fine.', { findings: true }, '/')).faults).toEqual(['it holds no valid JSON']);
+  const { faults } = await read({ findings: [{ ...usual, file: '', severity: 'purple' }] });
+  expect(faults.join()).toMatch(/"findings.0.file" is missing.*"findings.0.severity" must be/);
+  expect(await read({ findings: [] })).toMatchObject({ outputs: { findings: [] }, faults: [] });
+});
+
+test("beside findings, a step's schema is that of its data", async () => {
+  const schema = { type: 'object', required: ['verdict'] };
+  expect(formOf({ findings: true, schema })).toContain(`"data":${JSON.stringify(schema)}`);
+  expect((await read({ findings: [], data: {} }, { schema })).faults).toEqual(['"verdict" is missing']);
+  expect(await read({ findings: [usual], data: { verdict: 'no' } }, { schema })).toEqual({
+    outputs: { findings: [usual], data: { verdict: 'no' } },
+    faults: [],
+  });
+});

@@ -71,7 +71,6 @@ beforeAll(async () => {
     env: opencode.env,
     settings: { 'terminal.integrated.gpuAcceleration': 'off', 'terminal.integrated.confirmOnKill': 'never' },
   });
-  vscode.page.setDefaultTimeout(30000); //TMP
   await vscode.openViewContainer('Baton');
 });
 

@@ -100,7 +100,7 @@ export const openApp = promised((options: AppOptions): App => {
     },
     warn,
   });
-  const parts = { history, views, supervisor, catalog };
+  const parts = { history, views, supervisor, catalog, definition: (id: string) => host.definition(id) };
   let trusted = options.trusted ?? true;
   let folderWatch: ReturnType<typeof watchFolders> | undefined;
 
@@ -197,7 +197,7 @@ export const openApp = promised((options: AppOptions): App => {
     async start({ workflow: name, source, inputs = {}, typed, pinned: pins }) {
       requireTrust();
       const found = await catalog.get(name, true);
-      const pinned = checkPins(found.workflow, pins);
+      const pinned = await checkPins(found.workflow, parts.definition, pins);
       return (await start(
         { ...found, source, inputs, presets: pinned && { pinned }, about: { pinned: pinned && true } },
         typed,
@@ -210,7 +210,7 @@ export const openApp = promised((options: AppOptions): App => {
     async planRerun(runId, request) {
       const { rerunOrder, planOf } = await reruns();
       const order = await rerunOrder(parts, runId, request);
-      return planOf({ ...order, ...valuesFor(order, request.typed), runId: '', startedAt: '' });
+      return planOf(parts, { ...order, ...valuesFor(order, request.typed), runId: '', startedAt: '' }, env);
     },
     async tryStep(request) {
       requireTrust();

@@ -1,32 +1,41 @@
 import { existsSync } from 'node:fs';
+import { envFor } from '../effects/load.ts';
 import type { Presets } from '../engine/frame.ts';
 import type { RunStart } from '../engine/interpret.ts';
 import type { RunRow } from '../local/history.ts';
 import { rehearse, type Rehearsal } from '../local/rehearsal.ts';
 import type { StartOrder } from '../local/supervisor.ts';
 import { secretsAt } from '../local/vault.ts';
-import { BatonError, offer } from '../model/errors.ts';
+import { BatonError, messageOf, offer } from '../model/errors.ts';
+import type { Outcome } from '../model/events.ts';
 import { emptyRun, foldRun } from '../model/fold-run.ts';
 import type { Json, JsonObject } from '../model/json.ts';
-import { labelOf, sectionKey, stepKey, type Key } from '../model/keys.ts';
+import { pathOf, sectionKey, stepKey, type Key } from '../model/keys.ts';
 import { upstreamOf } from '../model/upstream.ts';
 import type { Workflow } from '../model/workflow.ts';
 import type { RerunPlan, RerunRequest, TryRequest } from './api.ts';
 import type { Catalog } from './catalog.ts';
 import { checkPins } from './pins.ts';
+import { pinnedIn, reusableIn, withoutTries } from './reusable.ts';
 import type { RunParts } from './run-control.ts';
+import { isNamed } from './run-views.ts';
 
 /** How many of a workflow's runs a trial looks through for the outputs that it needs. */
 const RUNS_SEARCHED = 20;
 
 export type Order = Omit<StartOrder, 'env'>;
-type Parts = RunParts & { catalog: Catalog };
+type Parts = RunParts & { catalog: Catalog; definition: (id: string) => Promise<Workflow> };
 
 const mainKey = (id: string): Key => stepKey(sectionKey('steps'), id);
 
+/** Each run hands its secrets on to the next, which would otherwise pile them up. */
+const distinct = (values: Json[]): Json[] => [
+  ...new Map(values.map((value) => [JSON.stringify(value), value])).values(),
+];
+
 async function recall({ supervisor }: Parts, row: RunRow): Promise<Rehearsal & { start: RunStart; secrets: Json[] }> {
   const { start, recording } = supervisor.read(row);
-  const secrets = [...secretsAt(start), ...recording.secrets];
+  const secrets = distinct([...secretsAt(start), ...recording.secrets]);
   return { ...(await rehearse(start, recording.outcomes)), start, secrets };
 }
 
@@ -37,10 +46,13 @@ function keptInputs({ inputs, openInputs }: Workflow, old: JsonObject): JsonObje
 
 function keyOf({ views }: Parts, row: RunRow, workflow: Workflow, name: string): Key {
   if (workflow.steps.some(({ id }) => id === name)) return mainKey(name);
-  const step = views.step(row, name);
-  if (step) return step.key;
-  const labels = [...views.state(row).steps.keys()].map(labelOf);
-  throw new BatonError('unknown-step', `That run has no step "${name}".${offer(name, labels)}`);
+  const steps = [...views.state(row).steps.values()];
+  const exact = steps.find(({ key }) => isNamed(key, name));
+  if (exact) return withoutTries(exact.key);
+  const inItems = steps.find(({ key, id }) => pathOf(key) === name || id === name);
+  if (inItems) return pathOf(inItems.key);
+  const known = new Set([...workflow.steps.map(({ id }) => id), ...steps.map(({ key }) => pathOf(key))]);
+  throw new BatonError('unknown-step', `That run has no step "${name}".${offer(name, [...known])}`);
 }
 
 export async function rerunOrder(parts: Parts, runId: string, request: RerunRequest): Promise<Order> {
@@ -49,22 +61,31 @@ export async function rerunOrder(parts: Parts, runId: string, request: RerunRequ
     throw new BatonError('run-active', `Run ${row.id} is still ${row.status}. Resume it, or cancel it first.`);
   const path = parts.history.start(row).file;
   const { workflow, file } = await parts.catalog.get(path && existsSync(path) ? path : row.workflow_id, true);
-  const { start, finished, secrets } = await recall(parts, row);
+  const old = await recall(parts, row);
   const from = request.from === undefined ? undefined : keyOf(parts, row, workflow, request.from);
-  const pinned = checkPins(workflow, request.pinned);
+  const pinned = await checkPins(workflow, parts.definition, request.pinned);
   return {
     workflow,
     file,
     source: request.source,
-    inputs: { ...keptInputs(workflow, start.inputs), ...request.inputs },
-    presets: { reuse: finished, from, pinned, secrets },
+    inputs: { ...keptInputs(workflow, old.start.inputs), ...request.inputs },
+    presets: { reuse: reusableIn(old), from, pinned, secrets: old.secrets },
     about: { rerunOf: row.id, pinned: pinned && true },
   };
 }
 
-export async function planOf(start: RunStart): Promise<RerunPlan> {
+export async function planOf({ definition }: Parts, start: RunStart, env: NodeJS.ProcessEnv): Promise<RerunPlan> {
+  const load = async (id: string): Promise<Outcome> => {
+    try {
+      const workflow = await definition(id);
+      return { status: 'done', output: { workflow, $sealed: { env: envFor(workflow, env) } } as unknown as JsonObject };
+    } catch (error) {
+      return { status: 'failed', error: { message: messageOf(error) } };
+    }
+  };
+  const { reports } = await rehearse({ ...start, presets: { ...start.presets, planning: true } }, [], load);
   const state = emptyRun();
-  foldRun(state, [{ seq: 1, at: 0, events: (await rehearse(start)).reports }]);
+  foldRun(state, [{ seq: 1, at: 0, events: reports }]);
   const inner = new Map<Key, number>();
   for (const { key, detail } of state.steps.values()) {
     const top = /^main\/[^/[~@]+/.exec(key)?.[0];
@@ -72,7 +93,7 @@ export async function planOf(start: RunStart): Promise<RerunPlan> {
   }
   const steps = start.workflow.steps.map(({ id }): RerunPlan['steps'][number] => {
     const { status, detail } = state.steps.get(mainKey(id)) ?? {};
-    const fate = detail?.pinned ? 'pinned' : status === 'completed' ? 'reused' : status === 'skipped' ? status : 'runs';
+    const fate = detail?.pinned ? 'pinned' : detail?.reused ? 'reused' : status === 'skipped' ? status : 'runs';
     return { id, fate, reused: inner.get(mainKey(id)) ?? 0 };
   });
   return { workflowId: start.workflow.id, steps };
@@ -89,8 +110,14 @@ export async function trialOrder(parts: Parts, request: TryRequest): Promise<Ord
       `"${request.step}" is not in the main list.${offer(request.step, [...byId.keys()])}`,
     );
   const before = new Set(upstreamOf(step, byId));
-  const pins = Object.entries(checkPins(workflow, request.pinned) ?? {}).filter(([label]) => label !== step.id);
-  const presets = { pinned: Object.fromEntries(pins), secrets: [] as Json[] } satisfies Presets;
+  const pins = Object.entries((await checkPins(workflow, parts.definition, request.pinned)) ?? {}).filter(
+    ([label]) => label !== step.id,
+  );
+  const presets = {
+    pinned: Object.fromEntries(pins),
+    borrowed: [] as string[],
+    secrets: [] as Json[],
+  } satisfies Presets;
   const lacking = (): string[] => [...before].map(({ id }) => id).filter((id) => !Object.hasOwn(presets.pinned, id));
   let inputs: JsonObject | undefined;
   const rows = request.runId
@@ -98,10 +125,17 @@ export async function trialOrder(parts: Parts, request: TryRequest): Promise<Ord
     : history.list({ workflowId: workflow.id, limit: RUNS_SEARCHED });
   for (const row of rows) {
     if (inputs && lacking().length === 0) break;
-    const { start, outputs, secrets } = await recall(parts, row);
+    const old = await recall(parts, row);
+    const { start, outputs, secrets } = old;
+    const [pinned, borrowed] = [pinnedIn(old), new Set(start.presets?.borrowed)];
     inputs ??= keptInputs(workflow, start.inputs);
-    presets.secrets.push(...secrets);
-    for (const id of lacking()) if (outputs.has(mainKey(id))) presets.pinned[id] = outputs.get(mainKey(id))!;
+    presets.secrets = distinct([...presets.secrets, ...secrets]);
+    for (const id of lacking()) {
+      const output = outputs.get(mainKey(id));
+      const real = !pinned.has(mainKey(id)) || borrowed.has(id);
+      if (output && (real || request.runId)) presets.pinned[id] = output;
+      if (output && real) presets.borrowed.push(id);
+    }
   }
   if (lacking().length > 0)
     throw new BatonError(

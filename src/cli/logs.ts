@@ -4,9 +4,11 @@ import { isNamed } from '../app/run-views.ts';
 import { BatonError, offer } from '../model/errors.ts';
 import { hasEnded } from '../model/events.ts';
 import { emptyRun, type StepView } from '../model/fold-run.ts';
-import { labelOf, parentOf, stepIdOf, type Key } from '../model/keys.ts';
+import { labelOf, parentOf, pathOf, stepIdOf, type Key } from '../model/keys.ts';
 import { sections } from '../model/workflow.ts';
 import { LogPrinter } from './log-printer.ts';
+import { shortId } from './report-text.ts';
+import { originFinder } from './reused-from.ts';
 import type { Outcome, Session } from './session.ts';
 import { plain, tell } from './text.ts';
 
@@ -33,7 +35,27 @@ export async function logs(
   const unfinished = new Set<Key>();
   let [found, namedHasEnded] = [false, false];
 
-  async function print({ tries }: StepView): Promise<void> {
+  const originOf = originFinder(app);
+  const notes = new Set<string>();
+  const note = (text: string): void => {
+    if (!notes.has(text)) tell(text);
+    notes.add(text);
+  };
+
+  async function print(step: StepView): Promise<void> {
+    const origin = await originOf(runId, step);
+    const earlier = shortId(origin.runId);
+    if (step.detail?.pinned) note(`"${plain(pathOf(step.key))}" was pinned, and did not run.`);
+    if (step.detail?.reused)
+      note(
+        origin.step
+          ? `Showing the logs of run ${earlier} for the steps reused from it.`
+          : `The logs of steps reused from run ${earlier} are gone.`,
+      );
+    if (origin.step) await printTries(origin.runId, origin.step);
+  }
+
+  async function printTries(runId: string, { tries }: StepView): Promise<void> {
     for (const [index, { key }] of tries.entries()) {
       // Only what is there now, or a step that prints without end would starve the others.
       for (let size = Infinity, from = offsets.get(key) ?? 0; from < size && !printer.readerLeft;) {
@@ -72,7 +94,7 @@ export async function logs(
     if (!declared.includes(name))
       throw new BatonError('unknown-step', `No step "${name}" has started in this run.${offer(name, known)}`);
   }
-  if (offsets.size === 0)
+  if (offsets.size === 0 && notes.size === 0)
     tell(name === undefined || found ? 'Nothing was printed.' : `"${plain(name)}" has not started.`);
   await printer.end();
   return { json: undefined, text: () => '' };

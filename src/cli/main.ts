@@ -7,7 +7,7 @@ import { BatonError, codeOf, messageOf } from '../model/errors.ts';
 import { runStatuses, type RunStatus } from '../model/events.ts';
 import { diff } from './diff.ts';
 import { logs } from './logs.ts';
-import { cancel, deleteRun, resume, run, runs, status } from './run-commands.ts';
+import { cancel, deleteRun, rerun, resume, run, runs, status } from './run-commands.ts';
 import { conclude, exitCodes, inSession, type Outcome, type Session } from './session.ts';
 import { graph, show } from './show.ts';
 import { plain } from './text.ts';
@@ -72,7 +72,20 @@ command(
   'run a workflow, by id or file',
   ['run release version=1.10', `run lint --args '{"files": ["a.ts"]}'`],
   run,
-).option('--args <json>', 'inputs as a JSON object');
+)
+  .option('--args <json>', 'inputs as a JSON object')
+  .option('--mock <file>', 'give steps the outputs in this YAML or JSON file, and do not run them')
+  .option('--only <step>', 'try one step, on the latest outputs of those before it');
+command(
+  'rerun <runId> [name=value...]',
+  'run again, reusing the steps that finished and have not changed',
+  ['rerun 3f2a', 'rerun 3f2a version=1.11 --dry-run', 'rerun 3f2a --from build'],
+  rerun,
+)
+  .option('--from <step>', 'run this step again too, and those after it')
+  .option('--args <json>', 'inputs to change, as a JSON object')
+  .option('--mock <file>', 'give steps the outputs in this YAML or JSON file, and do not run them')
+  .option('--dry-run', 'only say what would be reused and what would run');
 command(
   'resume <runId> [json]',
   'answer a waiting run, or run its interrupted steps again',

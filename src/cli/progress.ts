@@ -6,6 +6,7 @@ import { emptyRun, type StepView } from '../model/fold-run.ts';
 import { labelOf, type Key } from '../model/keys.ts';
 import { formatDuration } from '../model/duration.ts';
 import { formatUsage } from '../model/usage.ts';
+import { givenAs } from './report-text.ts';
 import { canRedraw, marked, plain, styled, tell } from './text.ts';
 
 const LOOK_MS = 80;
@@ -62,7 +63,7 @@ export class Progress {
       else this.running.delete(key);
       lines.push(...(await this.echo(step, label)));
       const how = step.status === 'completed' ? formatDuration(step.endedAt! - step.startedAt) : step.status;
-      const note = [how, formatUsage(step.usage)].filter(Boolean).join(' · ');
+      const note = [givenAs(step.detail) ?? how, formatUsage(step.usage)].filter(Boolean).join(' · ');
       if (ended) lines.push(marked(step.status, `${label} ${styled('dim', note, process.stderr)}`, process.stderr));
     }
     tell(lines.join('\n'), canRedraw ? this.liveLines() : []);

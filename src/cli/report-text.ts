@@ -1,7 +1,7 @@
 import type { OpenQuestion } from '../model/fold-run.ts';
 import { asText, member, type Json } from '../model/json.ts';
 import { isAside, labelOf } from '../model/keys.ts';
-import type { RunReport } from '../model/run.ts';
+import type { RunAbout, RunReport } from '../model/run.ts';
 import { formatUsage, usageIn } from '../model/usage.ts';
 import { indented, marked, plain, styled, table } from './text.ts';
 
@@ -9,6 +9,21 @@ const MOST_STEPS_LISTED = 60;
 
 export function shortId(runId: string): string {
   return runId.slice(0, 8);
+}
+
+/** How a run differs from one that did all its work itself. */
+export function marksOf({ rerunOf, tried, pinned }: RunAbout): string[] {
+  const marks = [
+    rerunOf && `rerun of ${shortId(rerunOf)}`,
+    tried && `trial of ${plain(tried)}`,
+    pinned && 'pinned data',
+  ];
+  return marks.filter((mark) => typeof mark === 'string');
+}
+
+/** Why a step has outputs though it did not run. */
+export function givenAs(marks: { reused?: Json; pinned?: Json } = {}): string | undefined {
+  return (['pinned', 'reused'] as const).find((why) => marks[why]);
 }
 
 function quoted(word: string): string {
@@ -72,14 +87,14 @@ export function reportText(report: RunReport, { listSteps }: { listSteps: boolea
   return [
     marked(
       status,
-      `${plain(workflowId)} ${status === 'suspended' ? 'is waiting' : status}  ${styled('dim', [`run ${runId}`, formatUsage(report)].filter(Boolean).join(' · '))}`,
+      `${plain(workflowId)} ${status === 'suspended' ? 'is waiting' : status}  ${styled('dim', [`run ${runId}`, ...marksOf(report), formatUsage(report)].filter(Boolean).join(' · '))}`,
     ),
     cause ? styled('dim', `  ${source}: ${plain(cause)}`) : '',
     table(
       listed.map(([id, step]) => [
         `  ${marked(step.status, plain(id))}`,
         step.status,
-        formatUsage(usageIn(step.output)),
+        givenAs(step) ?? formatUsage(usageIn(step.output)),
       ]),
     ),
     listed.length < all.length ? `  and ${all.length - listed.length} more steps; --json lists them all` : '',

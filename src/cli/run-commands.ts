@@ -1,3 +1,4 @@
+import type { StartRequest } from '../app/api.ts';
 import { jsonArgument, typedInputs } from '../app/typed-arguments.ts';
 import { BatonError } from '../model/errors.ts';
 import { isObject } from '../model/json.ts';
@@ -5,25 +6,67 @@ import type { RunQuery, RunSummary } from '../model/run.ts';
 import { formatDuration } from '../model/duration.ts';
 import { formatUsage } from '../model/usage.ts';
 import { attend } from './attend.ts';
+import { planText } from './plan-text.ts';
 import { Progress } from './progress.ts';
-import { reportText, shortId } from './report-text.ts';
+import { marksOf, reportText, shortId } from './report-text.ts';
 import type { Outcome, Session } from './session.ts';
-import { marked, plain, styled, table } from './text.ts';
+import { marked, plain, styled, table, tell } from './text.ts';
 import { workflowNamed } from './workflow-commands.ts';
 
-export async function run(
-  { app, logs }: Session,
-  name: string,
-  words: string[],
-  options: { args?: string },
-): Promise<Outcome> {
-  const inputs = options.args === undefined ? {} : jsonArgument('--args', options.args);
+interface StartOptions {
+  args?: string;
+  mock?: string;
+}
+
+function requirePerson(deed: string, instead: string): void {
+  if (process.env.BATON_AGENT)
+    throw new BatonError(
+      'needs-person',
+      `Only a person may ${deed}, and this is an agent's shell. Ask them to ${instead} in Baton's Runs view or their own terminal.`,
+    );
+}
+
+async function requestOf(words: string[], { args, mock }: StartOptions): Promise<Omit<StartRequest, 'workflow'>> {
+  const inputs = args === undefined ? {} : jsonArgument('--args', args);
   if (!isObject(inputs))
     throw new BatonError('bad-usage', `--args must be a JSON object, such as '{"name": "value"}'.`);
-  const runId = await app.start({ workflow: workflowNamed(name), inputs, typed: typedInputs(words), source: 'cli' });
+  const pinned = mock === undefined ? undefined : (await import('./mock-file.ts')).readMock(mock);
+  return { inputs, typed: typedInputs(words), pinned, source: 'cli' };
+}
+
+async function follow({ app, logs }: Session, runId: string): Promise<Outcome> {
   if (logs) return attend(app, runId);
-  process.stderr.write(`${styled('dim', `run ${runId}`, process.stderr)}\n`);
+  tell(styled('dim', [`run ${runId}`, ...marksOf(await app.run(runId))].join(' · '), process.stderr));
   return attend(app, runId, new Progress(app, runId));
+}
+
+export async function run(
+  session: Session,
+  name: string,
+  words: string[],
+  options: StartOptions & { only?: string },
+): Promise<Outcome> {
+  const { app } = session;
+  const { only: step, mock } = options;
+  if (step !== undefined || mock !== undefined) requirePerson('pass over steps, which may be approvals', 'do so');
+  const request = { ...(await requestOf(words, options)), workflow: workflowNamed(name) };
+  return follow(session, await (step === undefined ? app.start(request) : app.tryStep({ ...request, step })));
+}
+
+export async function rerun(
+  session: Session,
+  id: string,
+  words: string[],
+  options: StartOptions & { from?: string; dryRun?: boolean },
+): Promise<Outcome> {
+  const { app, logs } = session;
+  if (!options.dryRun) requirePerson('rerun a run, which reuses its approvals', 'do so');
+  const request = { ...(await requestOf(words, options)), from: options.from };
+  const old = await app.run(id);
+  const plan = await app.planRerun(old.runId, request);
+  if (options.dryRun) return { json: plan, text: () => planText(plan, old) };
+  if (!logs) tell(planText(plan, old));
+  return follow(session, await app.rerun(old.runId, request));
 }
 
 export async function resume(
@@ -32,11 +75,7 @@ export async function resume(
   json: string | undefined,
   { step, answer, ...flags }: { step?: string; answer?: string[]; reject?: boolean; skip?: boolean; always?: boolean },
 ): Promise<Outcome> {
-  if (process.env.BATON_AGENT)
-    throw new BatonError(
-      'needs-person',
-      "Only a person may resume a run, and this is an agent's shell. Ask them to answer in Baton's Runs view or their own terminal.",
-    );
+  requirePerson('resume a run', 'answer');
   if (answer && json !== undefined) throw new BatonError('bad-usage', 'Give --answer or JSON, not both.');
   const data = json === undefined ? answer : jsonArgument('The answer', json);
   const choice = answer ? 'answer' : (['reject', 'skip', 'always'] as const).find((flag) => flags[flag]);
@@ -75,15 +114,15 @@ export async function runs({ app }: Session, query: RunQuery): Promise<Outcome> 
     endedAt,
     source,
     cause,
-    ...usage
+    ...rest
   }: RunSummary): string[] => [
     shortId(runId),
     plain(workflowId),
     marked(state, state),
     new Date(startedAt).toLocaleString('sv'),
     endedAt === undefined ? '' : formatDuration(endedAt - startedAt),
-    ...(found.some(({ tokens }) => tokens > 0) ? [formatUsage(usage)] : []),
-    styled('dim', cause ? `${source}: ${plain(cause)}` : source),
+    ...(found.some(({ tokens }) => tokens > 0) ? [formatUsage(rest)] : []),
+    styled('dim', [cause ? `${source}: ${plain(cause)}` : source, ...marksOf(rest)].join(' · ')),
   ];
   if (found.length === query.limit)
     process.stderr.write(`For older runs, add --before ${shortId(found.at(-1)!.runId)}\n`);

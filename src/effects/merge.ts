@@ -4,7 +4,7 @@ import { land, type Landing } from '../git/land.ts';
 import { fromWorkspace, headOf, isAncestor, openRepository, tipOf, uncommitted } from '../git/repository.ts';
 import type { Repository } from '../git/repository.ts';
 import { BatonError } from '../model/errors.ts';
-import { isObject } from '../model/json.ts';
+import { branchesIn } from '../model/merge-step.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from './context.ts';
 import { tryLock, withLock } from './folder-lock.ts';
 import { removeIfWithin, returnLoans } from './worktree-life.ts';
@@ -13,16 +13,6 @@ import { folderOf, lockOf, readRecord, saveRecord, type WorktreeRecord } from '.
 type Item = { branch: string; files: string[]; reason?: string };
 
 const skipped = (reason: string): Landing => ({ status: 'skipped', reason, files: [] });
-
-/** Only a worktree step's outputs count inside another object: an answer or a response may have a `branch` too. */
-function branchesIn(value: unknown): string[] {
-  if (typeof value === 'string' || typeof value === 'number') return [String(value).trim()].filter(Boolean);
-  if (Array.isArray(value)) return value.flatMap(branchesIn);
-  if (!isObject(value) || value.changed === false) return [];
-  if (typeof value.branch === 'string') return branchesIn(value.branch);
-  if (Array.isArray(value.results)) return branchesIn(value.results);
-  return Object.values(value).flatMap((inner) => (isObject(inner) && 'worktreeDir' in inner ? branchesIn(inner) : []));
-}
 
 async function landNamed(repository: Repository, branch: string, signal: AbortSignal): Promise<Landing> {
   const tip = (await tipOf(repository, branch)) ?? (await tipOf(repository, branch, 'remotes'));

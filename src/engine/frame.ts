@@ -11,10 +11,14 @@ import type { Reusable, Runtime } from './runtime.ts';
 export type Presets = {
   /** The finished steps of an earlier run. */
   reuse?: Record<Key, Reusable>;
-  /** This step runs again, whatever it gave before. */
+  /** This step runs again, whatever it gave before. A path in place of a key means it in each item. */
   from?: Key;
   /** By label, with or without the numbers of items. */
   pinned?: Record<string, JsonObject>;
+  /** The pinned steps whose outputs are not made up, but those of a run that ran them. */
+  borrowed?: string[];
+  /** Steps that would run end at once, so that what is reused after them shows too. */
+  planning?: boolean;
   /** The secrets that those outputs may hold. */
   secrets?: Json[];
 };
@@ -57,6 +61,8 @@ export interface Frame {
   depth: number;
   /** In a rerun, something before this has run again. */
   stale?: boolean;
+  /** It is within `onFailure` or `finally`. */
+  cleansUp?: boolean;
   /** Of the workflows around it that bound what they spend. */
   budgets: Budget[];
   inputs: JsonObject;

@@ -5,23 +5,29 @@ import type { Step } from '../model/steps.ts';
 import type { Frame, Result } from './frame.ts';
 import { holdsSteps, requestOf } from './try-step.ts';
 
-/** Clean-up answers to how this run ends, so an earlier run's is no substitute. */
-const CLEAN_UP = /(^|\/)(finally|onFailure)\//;
+/** A step that holds others is put together again from them, so all that is kept of it is that it finished. */
+export const HOLDER_PRINT = 'holder';
 
-export function printOf(step: Step, key: Key, frame: Frame): string | undefined {
-  return holdsSteps(step) || CLEAN_UP.test(key) ? undefined : digest(JSON.stringify(requestOf(step, frame)));
+/** What must be the same for a result to be reused. Clean-up has none, since it answers to how this run ends. */
+export function printOf(step: Step, frame: Frame): string | undefined {
+  if (frame.cleansUp) return undefined;
+  if (holdsSteps(step)) return HOLDER_PRINT;
+  // A yes for one set of inputs is no yes for another, whichever of them the message shows.
+  const context = step.type === 'suspend' && [step.description, frame.inputs];
+  return digest(JSON.stringify([requestOf(step, frame), context]));
 }
 
 /** Marks a step as one whose work differs from the earlier run's, and so the steps around it too. */
-function refresh({ run }: Frame, key: Key | undefined): void {
+function refresh({ run, cleansUp }: Frame, key: Key | undefined): void {
+  if (cleansUp) return;
   for (; key !== undefined && !run.fresh.has(key); key = parentOf(key)?.key) run.fresh.add(key);
 }
 
 /** The frame that a step runs in: `stale` where nothing in it may be reused, because of what came before. */
 export function frameAfter(step: Step, key: Key, frame: Frame): Frame {
-  const { presets, fresh } = frame.run;
-  if (!presets?.reuse) return frame;
-  const named = presets.from !== undefined && isWithin(key, presets.from);
+  const { presets: { reuse, from } = {}, fresh } = frame.run;
+  if (!reuse) return frame;
+  const named = from !== undefined && (isWithin(key, from) || pathOf(key) === from);
   if (!frame.stale && !named && !step.needs.some((id) => fresh.has(stepKey(frame.list!.key, id)))) return frame;
   refresh(frame, key);
   return { ...frame, stale: true };
@@ -33,18 +39,41 @@ export function pinOf(key: Key, { run }: Frame): JsonObject | undefined {
   return pinned && (at(labelOf(key)) ?? at(pathOf(key)));
 }
 
+function mark({ run }: Frame, key: Key, name: 'pinned' | 'reused'): void {
+  run.runtime.report({ type: 'detail', key, name, value: true });
+}
+
+/** In a plan, what the step would read is not known, so neither is its condition. */
+export function isUnforeseeable({ run, stale, cleansUp }: Frame): boolean {
+  return Boolean(run.presets?.planning && (stale || cleansUp));
+}
+
 /** The result of a step that need not run. */
 export function presetOf(step: Step, key: Key, frame: Frame): Result | undefined {
-  const { presets: { reuse } = {}, runtime } = frame.run;
-  const given = (why: 'pinned' | 'reused', output: JsonObject): Result => {
-    runtime.report({ type: 'detail', key, name: why, value: true });
-    return { status: 'completed', output };
-  };
+  const { reuse, from, planning } = frame.run.presets ?? {};
   const pin = pinOf(key, frame);
-  if (pin) return given('pinned', pin);
+  if (pin) {
+    mark(frame, key, 'pinned');
+    return { status: 'completed', output: pin };
+  }
+  if (isUnforeseeable(frame)) return { status: 'completed', output: {} };
   if (!reuse || holdsSteps(step)) return undefined;
-  const old = frame.stale ? undefined : reuse[key];
-  if (old && old.print === printOf(step, key, frame)) return given('reused', old.output);
+  const holdsFrom = step.type === 'eval' && from !== undefined && pathOf(from).startsWith(`${pathOf(key)}/`);
+  const old = frame.stale || holdsFrom ? undefined : reuse[key];
+  if (old && old.print === printOf(step, frame)) {
+    mark(frame, key, 'reused');
+    return { status: 'completed', output: old.output };
+  }
   refresh(frame, key);
-  return undefined;
+  return planning ? { status: 'completed', output: {} } : undefined;
+}
+
+/** In a rerun, a step that is skipped only now is a change, and one that holds only reused steps is reused itself. */
+export function compareEnding(step: Step, key: Key, frame: Frame, { status }: Result): void {
+  const { presets, fresh } = frame.run;
+  if (!presets?.reuse || frame.cleansUp) return;
+  if (status === 'skipped' && presets.reuse[key]) refresh(frame, key);
+  if (status !== 'completed' || !holdsSteps(step) || pinOf(key, frame)) return;
+  if (!presets.reuse[key]) refresh(frame, key);
+  if (!fresh.has(key)) mark(frame, key, 'reused');
 }

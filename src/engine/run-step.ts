@@ -6,7 +6,7 @@ import { conditionHolds } from '../model/render.ts';
 import { stepRecords, type Step } from '../model/steps.ts';
 import { ask } from './ask.ts';
 import { describeFailure, isHalted, valuesOf, type Attempt, type Frame, type Result, type TryResult } from './frame.ts';
-import { frameAfter, pinOf, presetOf, printOf } from './presets.ts';
+import { compareEnding, frameAfter, isUnforeseeable, pinOf, presetOf, printOf } from './presets.ts';
 import { runGraph } from './run-graph.ts';
 import { runWorkflow } from './run-workflow.ts';
 import { isHarmless, tryStep } from './try-step.ts';
@@ -77,7 +77,8 @@ export async function runStep(step: Step, key: Key, outer: Frame): Promise<Resul
   const { runtime, outputs } = frame.run;
   let result: Result;
   try {
-    if (step.condition !== undefined && !conditionHolds(step.condition, valuesOf(frame))) result = skipped(step);
+    if (step.condition !== undefined && !isUnforeseeable(frame) && !conditionHolds(step.condition, valuesOf(frame)))
+      result = skipped(step);
     else {
       runtime.report({ type: 'step', key });
       result = presetOf(step, key, frame) ?? (await runTries(step, key, frame));
@@ -85,12 +86,13 @@ export async function runStep(step: Step, key: Key, outer: Frame): Promise<Resul
   } catch (error) {
     result = asFailure(error);
   }
+  compareEnding(step, key, frame, result);
   const output = assemble(result, (source) => outputs.get(source));
   if (output) outputs.set(key, output);
   else outputs.delete(key);
   const { status, from } = result;
-  if (status === 'completed' || status === 'skipped')
-    runtime.finished?.(key, output!, status === 'skipped' || pinOf(key, frame) ? undefined : printOf(step, key, frame));
+  if (!frame.run.presets?.planning && (status === 'completed' || status === 'skipped'))
+    runtime.finished?.(key, output!, status === 'skipped' || pinOf(key, frame) ? undefined : printOf(step, frame));
   const ending = result.status === 'failed' ? { error: describeFailure(result.error) } : { output: result.output };
   runtime.report({ type: 'stepEnded', key, status, from, ...ending });
   return result;

@@ -27,7 +27,7 @@ export async function runWorkflow(
   // Clean-up has a scope of its own, so that it runs after a cancel, and one failure in it does not hold back the rest.
   const failure = result.status === 'failed' ? result.error : undefined;
   const error = { message: failure?.message ?? '', stepId: failure?.stepId ?? '', stack: failure?.stack ?? '' };
-  const cleanup: Frame = { ...frame, scope: { halted: false }, inputs: { ...frame.inputs, error } };
+  const cleanup: Frame = { ...frame, cleansUp: true, scope: { halted: false }, inputs: { ...frame.inputs, error } };
   const onFailure = listOf('onFailure', main);
   if (failure) await runGraph(workflow.onFailure, onFailure, cleanup, runStep, true);
   await runGraph(workflow.finally, listOf('finally', onFailure), cleanup, runStep, true);

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { interpret, type RunStart } from '../engine/interpret.ts';
+import { HOLDER_PRINT } from '../engine/presets.ts';
 import type { Reusable, Runtime } from '../engine/runtime.ts';
 import type { Outcome, Report } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
@@ -12,23 +13,30 @@ export interface Rehearsal {
   finished: Record<Key, Reusable>;
 }
 
-/** Runs the interpreter as far as known outcomes take it. It touches nothing, and stores nothing. */
+/**
+ * Runs the interpreter as far as known outcomes take it. It touches nothing, and stores nothing.
+ * With `load`, which finds nested workflows, `start` must be a plan, and is followed to its end.
+ */
 export async function rehearse(
   start: RunStart,
   outcomes: readonly { key: Key; outcome: Outcome }[] = [],
+  load?: (id: string) => Promise<Outcome>,
 ): Promise<Rehearsal> {
   const rehearsal: Rehearsal = { reports: [], outputs: new Map(), finished: {} };
   const open = new Map<Key, (outcome: Outcome) => void>();
   const request = (key: Key): Promise<Outcome> => new Promise((resolve) => open.set(key, resolve));
   const runtime: Runtime = {
-    perform: request,
+    perform(key, effect) {
+      if (!load || effect.type !== 'load' || !('id' in effect.source)) return request(key);
+      return load(effect.source.id);
+    },
     sleep: request,
     receive: request,
     abort() {},
     report: (event) => void rehearsal.reports.push(event),
     finished(key, output, print) {
       rehearsal.outputs.set(key, output);
-      if (print) rehearsal.finished[key] = { print, output };
+      if (print) rehearsal.finished[key] = { print, output: print === HOLDER_PRINT ? {} : output };
     },
   };
   const deliver = async (): Promise<void> => {
@@ -38,6 +46,7 @@ export async function rehearse(
     }
     await nextTurn();
   };
-  await Promise.race([interpret(start, runtime), deliver()]);
+  const interpreting = interpret(start, runtime);
+  await (load ? interpreting : Promise.race([interpreting, deliver()]));
   return rehearsal;
 }

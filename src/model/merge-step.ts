@@ -1,5 +1,6 @@
 import { Type } from '@sinclair/typebox';
 import { anyJson } from './fields.ts';
+import { isObject } from './json.ts';
 import { stepRecord } from './step-record.ts';
 
 export const merge = stepRecord(
@@ -26,3 +27,13 @@ export const merge = stepRecord(
     ),
   },
 );
+
+/** Only a worktree step's outputs count inside another object: an answer or a response may have a `branch` too. */
+export function branchesIn(value: unknown): string[] {
+  if (typeof value === 'string' || typeof value === 'number') return [String(value).trim()].filter(Boolean);
+  if (Array.isArray(value)) return value.flatMap(branchesIn);
+  if (!isObject(value) || value.changed === false) return [];
+  if (typeof value.branch === 'string') return branchesIn(value.branch);
+  if (Array.isArray(value.results)) return branchesIn(value.results);
+  return Object.values(value).flatMap((inner) => (isObject(inner) && 'worktreeDir' in inner ? branchesIn(inner) : []));
+}

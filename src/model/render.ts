@@ -4,7 +4,8 @@ import { isTruthy, valueOf, type Settle, type Values } from './evaluate.ts';
 import { pathsIn } from './expression.ts';
 import type { Field, TemplateMode } from './fields.ts';
 import { asText, mapLeaves, mapValues, member, type Json, type JsonObject } from './json.ts';
-import { describeStep, fieldsOf, stepRecords, type Step } from './steps.ts';
+import { branchesIn } from './merge-step.ts';
+import { fieldsOf, stepRecords, type Step } from './steps.ts';
 import { parseTemplate, type Placeholder } from './template.ts';
 
 export const MASK = '***';
@@ -87,8 +88,12 @@ export function conditionHolds(condition: string, values: Values): boolean {
 
 /** The command, request or prompt as logs show it. Whatever comes from `env` is masked, however short. */
 export function summaryOf(step: Step, values: Values): string {
-  // Whole outputs would bring every diff into the journal again. The step's log names the branches.
-  if (step.type === 'merge') return describeStep(step);
+  // Whole outputs would bring every diff into the journal again.
+  if (step.type === 'merge') {
+    const env = mapValues(values.env, () => MASK);
+    const branches = branchesIn(renderFields(step, { ...values, env }).branches);
+    return branches.length > 0 ? `merge ${[...new Set(branches)].join(' ')}` : 'nothing to merge';
+  }
   const { headline } = stepRecords[step.type];
   const shown = (text: string): string =>
     parseTemplate(text)

@@ -61,7 +61,10 @@ export interface RunRecord extends RunSummary {
 /** A run as programs get it, from `--json` and from the agent tool. */
 export interface RunReport extends Omit<RunSummary, 'error'> {
   inputs: JsonObject;
-  steps: Record<string, { status: StepStatus; output: JsonObject | null; error: string | null }>;
+  steps: Record<
+    string,
+    { status: StepStatus; output: JsonObject | null; error: string | null; reused?: true; pinned?: true }
+  >;
   result: Json;
   error: string | null;
 }
@@ -74,8 +77,19 @@ export function reportOf(
     workflow[section].flatMap(({ id }) => {
       const step = state.steps.get(stepKey(sectionKey(section), id));
       if (!step && section !== 'steps') return [];
+      const given = (['reused', 'pinned'] as const)
+        .filter((why) => step?.detail?.[why])
+        .map((why) => [why, true] as const);
       return [
-        [id, { status: step?.status ?? 'pending', output: step?.output ?? null, error: step?.error ?? null }] as const,
+        [
+          id,
+          {
+            status: step?.status ?? 'pending',
+            output: step?.output ?? null,
+            error: step?.error ?? null,
+            ...Object.fromEntries(given),
+          },
+        ] as const,
       ];
     }),
   );

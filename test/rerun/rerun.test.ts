@@ -1,0 +1,188 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { js, sh } from '../support/steps.ts';
+import { each, noted, scene } from './scene.ts';
+
+const [a, b, c] = ['a', 'b', 'c'].map((id) => noted(id));
+const gate = { id: 'gate', type: 'suspend' };
+
+test('earlier steps run once however often the last fails, and old runs stay or may be deleted', async () => {
+  const { ws, rerun } = scene();
+  const app = await ws.app();
+  const first = await ws.run([noted('a', 'echo one'), b, noted('c', 'test -e ok && echo {{steps.a.stdout}}')]);
+  const second = await rerun(first);
+  expect(await app.report(first.runId)).toEqual(first);
+  await app.deleteRun(first.runId);
+  const third = await rerun(second);
+  ws.write('ok', '');
+  const last = await rerun(third);
+  expect([second.ran, third.ran, last.ran]).toEqual(['c', 'c', 'c']);
+  expect(last).toMatchObject({ status: 'completed', rerunOf: third.runId, result: { stdout: 'one' } });
+});
+
+test.each([
+  ['edited', [a, noted('b', ':'), c], 'b c'],
+  ['added', [a, noted('new'), b, c], 'new b c'],
+  ['removed', [a, c], ''],
+  ['renamed', [a, { ...b, id: 'other' }, c], 'b c'],
+  ['moved', [b, a, c], ''],
+  ['given more time', [{ ...a, timeout: 50_000 }, b, c], ''],
+  ['skipped now', [a, { ...b, condition: 'false' }, c], 'c'],
+])('a step that is %s', async (_, steps, ran) => {
+  const { ws, rerun } = scene();
+  expect(await rerun(await ws.run([a, b, c]), steps)).toMatchObject({ status: 'completed', ran });
+});
+
+test('changed inputs and variables run the steps that read them, and flip conditions', async () => {
+  const { ws, rerun } = scene({ MODE: 'one' });
+  const steps = [
+    a,
+    noted('b', ': {{env.MODE}}'),
+    noted('c', ': {{inputs.x}}'),
+    noted('d', ':', { condition: '{{inputs.on}}' }),
+  ];
+  const first = await ws.run({ inputs: { x: 'string', on: 'boolean' }, steps }, { x: '1', on: false });
+  expect((await rerun(first, undefined, { typed: { x: '2' } })).ran).toBe('c');
+  expect((await rerun(first, undefined, { inputs: { on: true } })).ran).toBe('d');
+  expect((await rerun(first, undefined, {}, await ws.open({ env: { MODE: 'two' } }))).ran).toBe('b c');
+});
+
+test('an iterator keeps its finished items, also when a step in it is edited or named', async () => {
+  const { ws, rerun } = scene();
+  const flow = (command) => [each('each', [1, 2, 3], [a, noted('b', command)]), c];
+  const first = await ws.run(flow('test {{inputs.item}} != 3 -o -e ok'));
+  ws.write('ok', '');
+  const second = await rerun(first);
+  expect(second).toMatchObject({ ran: 'b c', plan: { steps: [{ fate: 'runs', reused: 5 }, { fate: 'runs' }] } });
+  expect((await rerun(second, undefined, { from: 'each[1]/a' })).ran).toBe('a b c');
+  expect((await rerun(second, undefined, { from: 'each/b' })).ran).toBe('b b b c');
+  const edited = await rerun(first, flow(':'));
+  expect([edited.ran, edited.plan.steps[0].reused]).toEqual(['b b b c', 3]);
+});
+
+test('an iterator that finished at its second try is reused', async () => {
+  const { ws, rerun } = scene();
+  const flaky = noted('b', 'test -e ok || { touch ok; false; }');
+  const first = await ws.run([each('each', [1], [a, flaky], { retry: { attempts: 2 } }), c]);
+  expect(await rerun(first)).toMatchObject({ status: 'completed', ran: '' });
+});
+
+test('a nested workflow is read as it is now, and clean-up always runs but spoils nothing after it', async () => {
+  const { ws, rerun } = scene();
+  ws.define('inner', { steps: [a, b], finally: [noted('tidy')] });
+  const first = await ws.run({
+    steps: [{ id: 'sub', type: 'workflow', workflow: 'inner' }, c],
+    finally: [noted('end')],
+  });
+  expect((await rerun(first)).ran).toBe('tidy end');
+  ws.define('inner', [a, noted('b', ':')]);
+  expect((await rerun(first)).ran).toBe('b c end');
+});
+
+test('an approval is asked again after a step before it ran, an input changed, or a cancel', async () => {
+  const { ws, rerun } = scene();
+  const app = await ws.app();
+  const first = await ws.run(
+    { inputs: { to: 'string' }, steps: [a, gate, noted('b', ': {{inputs.to}}')] },
+    { to: 'test' },
+  );
+  await expect(rerun(first)).rejects.toMatchObject({ code: 'run-active' });
+  await app.resume(first.runId);
+  await app.settled(first.runId);
+  expect(await rerun(first, undefined, { from: 'b' })).toMatchObject({ status: 'completed', ran: 'b' });
+  expect(await rerun(first, undefined, { inputs: { to: 'live' } })).toMatchObject({ status: 'suspended', ran: '' });
+  const again = await rerun(first, undefined, { from: 'a' });
+  expect(again).toMatchObject({ status: 'suspended', ran: 'a' });
+  await app.cancel(again.runId);
+  expect(await rerun(await app.settled(again.runId))).toMatchObject({ status: 'suspended', ran: '' });
+});
+
+test('a secret in a reused output is true for later steps and stored nowhere, even once the input has changed', async () => {
+  const { ws, rerun } = scene();
+  const secret = 'hunter2-hunter2';
+  const flow = (last) => ({ inputs: { token: 'string' }, secrets: ['token'], steps: [sh('a', 'cat in'), last] });
+  ws.write('in', secret);
+  const first = await ws.run(flow(sh('b', 'false')), { token: secret });
+  const last = await rerun(first, flow(sh('b', 'echo {{steps.a.stdout}} | tee out')), {
+    inputs: { token: 'another-one' },
+  });
+  expect(ws.read('out')).toBe(`${secret}\n`);
+  expect(last.steps).toMatchObject({
+    a: { reused: true, output: { stdout: '***' } },
+    b: { output: { stdout: '***' } },
+  });
+  const files = readdirSync(ws.path('.opencode/data'), { recursive: true, withFileTypes: true }).filter((f) =>
+    f.isFile(),
+  );
+  expect(files.filter((f) => readFileSync(`${f.parentPath}/${f.name}`).includes(secret))).toEqual([]);
+});
+
+test('pinned data never passes for real, in a rerun or in a later trial', async () => {
+  const { ws, ran, rerun } = scene();
+  const app = await ws.app();
+  const request = { workflow: 'test', source: 'test' };
+  const trial = async (more) => app.settled(await app.tryStep({ ...request, step: 'b', ...more }));
+  ws.define('test', [noted('a', 'echo real'), noted('b', 'echo {{steps.a.stdout}}'), c]);
+  const mocked = await app.settled(await app.start({ ...request, pinned: { a: { stdout: 'fake' } } }));
+  expect([mocked.pinned, ran()]).toEqual([true, 'b c']);
+  await expect(trial()).rejects.toMatchObject({ code: 'no-outputs' });
+  expect((await trial({ runId: mocked.runId })).result.stdout).toBe('fake');
+  await expect(trial()).rejects.toMatchObject({ code: 'no-outputs' });
+  expect(await rerun(mocked)).toMatchObject({ ran: 'a b c', pinned: undefined });
+  const tried = await trial();
+  expect([tried.tried, tried.result.stdout, ran()]).toEqual(['b', 'real', 'b']);
+  expect((await rerun(tried)).ran).toBe('a b c');
+});
+
+test('a script whose workflow had a pinned step is not reused', async () => {
+  const { ws, rerun } = scene();
+  const app = await ws.app();
+  ws.define('test', [js('make', `return { workflow: ${JSON.stringify({ id: 'made', steps: [a] })} }`)]);
+  const mocked = await app.settled(
+    await app.start({ workflow: 'test', source: 'test', pinned: { 'make/main/a': {} } }),
+  );
+  const real = await rerun(mocked);
+  expect([mocked.status, real.ran]).toEqual(['completed', 'a']);
+  expect((await rerun(real, undefined, { from: 'make/main/a' })).ran).toBe('a');
+});
+
+test('a trigger runs the real step, whatever is pinned', async () => {
+  const { ws, ran } = scene();
+  const file = ws.define('test', { trigger: { schedule: '* * * * * *' }, steps: [noted('a', 'echo real')] });
+  const app = await ws.open({ recover: true });
+  await app.pin('test', 'a', { stdout: 'fake' });
+  await app.enable(file);
+  await expect.poll(async () => (await app.runs()).length).toBeGreaterThan(0);
+  const report = await app.settled((await app.runs()).at(-1).runId);
+  expect(report).toMatchObject({ source: 'schedule', pinned: undefined, result: { stdout: 'real' } });
+  expect([ran()[0], await app.pins('test')]).toEqual(['a', { a: { stdout: 'fake' } }]);
+});
+
+test('in any graph, exactly the edited steps and their dependants run', async () => {
+  const { ws, rerun } = scene();
+  const node = fc.record({ needs: fc.uniqueArray(fc.nat(7), { maxLength: 3 }), edit: fc.nat(3) });
+  const property = fc.asyncProperty(fc.array(node, { minLength: 1, maxLength: 9 }), async (nodes) => {
+    const after = (index) => nodes[index].needs.filter((need) => need < index);
+    const runs = (index) => nodes[index].edit === 0 || after(index).some(runs);
+    const flow = (edited) =>
+      nodes.map(({ edit }, index) => ({
+        id: `s${index}`,
+        type: 'wait',
+        durationMs: edited && edit === 0 ? 1 : 0,
+        after: after(index).map((need) => `s${need}`),
+      }));
+    const { runId } = await rerun(await ws.run(flow(false)), flow(true));
+    for (const index of nodes.keys())
+      expect((await (await ws.app()).step(runId, `s${index}`)).tries.length).toBe(Number(runs(index)));
+  });
+  await fc.assert(property, { numRuns: 25 });
+});
+
+test('a merge step tells which branches it was given', async () => {
+  const { ws } = scene();
+  execFileSync('git', ['init', '-q'], { cwd: ws.root });
+  const { runId } = await ws.run([sh('a', 'echo topic'), { id: 'land', type: 'merge', branches: ['{{steps.a.stdout}}'] }]);
+  expect((await (await ws.app()).step(runId, 'land')).tries[0].summary).toBe('merge topic');
+});

@@ -7,6 +7,7 @@ const suites: Record<string, () => Promise<Suite>> = {
   canvas: async () => (await import('./canvas.ts')).canvas,
   steps: async () => (await import('./steps.ts')).steps,
   agent: async () => (await import('./agent.ts')).agent,
+  rerun: async () => (await import('./rerun.ts')).rerun,
   triggers: async () => (await import('./triggers.ts')).triggers,
   webhook: async () => (await import('./webhook.ts')).webhook,
 };

@@ -183,6 +183,9 @@ test('in any graph, exactly the edited steps and their dependants run', async ()
 test('a merge step tells which branches it was given', async () => {
   const { ws } = scene();
   execFileSync('git', ['init', '-q'], { cwd: ws.root });
-  const { runId } = await ws.run([sh('a', 'echo topic'), { id: 'land', type: 'merge', branches: ['{{steps.a.stdout}}'] }]);
+  const { runId } = await ws.run([
+    sh('a', 'echo topic'),
+    { id: 'land', type: 'merge', branches: ['{{steps.a.stdout}}'] },
+  ]);
   expect((await (await ws.app()).step(runId, 'land')).tries[0].summary).toBe('merge topic');
 });

@@ -183,6 +183,8 @@ test('in any graph, exactly the edited steps and their dependants run', async ()
 test('a merge step tells which branches it was given', async () => {
   const { ws } = scene();
   execFileSync('git', ['init', '-q'], { cwd: ws.root });
+  const who = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
+  execFileSync('git', [...who, 'commit', '-q', '--allow-empty', '-m', 'First'], { cwd: ws.root, env: ws.env });
   const { runId } = await ws.run([
     sh('a', 'echo topic'),
     { id: 'land', type: 'merge', branches: ['{{steps.a.stdout}}'] },

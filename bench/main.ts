@@ -6,6 +6,7 @@ const suites: Record<string, () => Promise<Suite>> = {
   engine: async () => (await import('./engine.ts')).engine,
   canvas: async () => (await import('./canvas.ts')).canvas,
   steps: async () => (await import('./steps.ts')).steps,
+  history: async () => (await import('./history.ts')).history,
   agent: async () => (await import('./agent.ts')).agent,
   rerun: async () => (await import('./rerun.ts')).rerun,
   triggers: async () => (await import('./triggers.ts')).triggers,

@@ -101,7 +101,7 @@ export class History {
         (entry): entry is [string, string] => entry[1] !== undefined,
       );
       const where = filters.map(([column]) => ` AND ${column} = ?`).join('');
-      const index = status && status !== 'completed' ? 'INDEXED BY baton_runs_by_status' : '';
+      const index = status && status !== 'completed' && !workflowId ? 'INDEXED BY baton_runs_by_status' : '';
       const sql = `SELECT * FROM baton_runs ${index} WHERE n < CAST(? AS INTEGER)${where} ORDER BY n DESC LIMIT ?`;
       return this.database.all<RunRow>(sql, last, ...filters.map(([, value]) => value), limit);
     });

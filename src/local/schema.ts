@@ -38,6 +38,7 @@ CREATE TABLE IF NOT EXISTS baton_runs (
 );
 CREATE INDEX IF NOT EXISTS baton_runs_by_workflow ON baton_runs (workflow_id);
 CREATE INDEX IF NOT EXISTS baton_runs_by_status ON baton_runs (status);
+CREATE INDEX IF NOT EXISTS baton_runs_by_both ON baton_runs (workflow_id, status);
 CREATE INDEX IF NOT EXISTS baton_runs_by_end ON baton_runs (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX IF NOT EXISTS baton_runs_by_lane ON baton_runs (lane, status) WHERE lane IS NOT NULL AND ended_at IS NULL;
 CREATE INDEX IF NOT EXISTS baton_runs_by_definition ON baton_runs (definition);

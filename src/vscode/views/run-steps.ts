@@ -23,6 +23,10 @@ export class RunSteps {
     return [...this.#state.steps.values()];
   }
 
+  at(key: Key): StepView | undefined {
+    return this.#state.steps.get(key);
+  }
+
   /** With that of the steps inside it. */
   usageOf({ key, usage = NO_USAGE }: StepView): Usage {
     return this.inside(key).reduce((sum, inner) => plus(sum, this.usageOf(inner)), usage);

@@ -1,21 +1,19 @@
 import { LRUCache } from 'lru-cache';
 import * as vscode from 'vscode';
 import { messageOf } from '../../model/errors.ts';
-import { hasEnded, runStatuses } from '../../model/events.ts';
 import type { RunSummary } from '../../model/run.ts';
+import { ENDED } from '../commands/run-commands.ts';
 import type { Listed } from '../listing.ts';
-import { count } from '../plain-text.ts';
-import { waitingIn } from '../questions.ts';
 import type { Services } from '../services.ts';
 import { isTriggered } from '../triggers/labels.ts';
+import { describeFilter, pickFilter, type RunFilter } from './run-filter.ts';
 import { runRow } from './run-rows.ts';
 import { RunSteps } from './run-steps.ts';
 import { byFolder, createTree, errorRow, icon, type Row } from './tree.ts';
 
 const PAGE = 50;
-/** Only the newest few active runs open by themselves, since each open one is followed. */
+/** Only the first few active runs open by themselves, since each open one is followed. */
 const OPEN_RUNS = 3;
-const ENDED = runStatuses.filter(hasEnded);
 
 const OLDER: Row = {
   label: 'Show Older Runs',
@@ -23,47 +21,74 @@ const OLDER: Row = {
   command: { title: 'Show Older Runs', command: 'baton.showOlderRuns' },
 };
 
-/** The runs that have not ended, then the history, a page at a time. */
-export function registerRunsView({ activeRuns }: Services): vscode.Disposable {
+function urgency({ questions, status }: RunSummary): number {
+  return questions.length > 0 ? 2 : Number(status !== 'pending');
+}
+
+/** The runs that wait for a person, then the others that have not ended, then the history, a page at a time. */
+export function registerRunsView(services: Services): vscode.Disposable {
+  const { activeRuns } = services;
   const followed = new LRUCache<string, RunSteps>({ max: 50, memoMethod: () => new RunSteps() });
+  const changed = new vscode.EventEmitter<void>();
   let limit = PAGE;
+  let filter: RunFilter = {};
 
   async function rowsOf({ workspace: { app, folder }, items, error }: Listed<RunSummary>): Promise<Row[]> {
     if (error) return [errorRow(error)];
-    const history = await app.runs({ statuses: ENDED, limit: limit + 1 });
+    const { workflowId, status } = filter;
+    const statuses = ENDED.filter((one) => one === (status ?? one));
+    const history = await app.runs({ workflowId, statuses, limit: limit + 1 });
     // A run may have ended between the two lists.
     const ended = new Set(history.map(({ runId }) => runId));
-    const active = items.filter(({ runId }) => !ended.has(runId));
-    const rows = [...active, ...history.slice(0, limit)].map((run, index) => {
+    const active = items
+      .filter((run) => !ended.has(run.runId) && run.workflowId === (workflowId ?? run.workflowId))
+      .filter((run) => run.status === (status ?? run.status) || (status === 'suspended' && run.questions.length > 0))
+      .sort((one, other) => urgency(other) - urgency(one));
+    const rows = [...active.slice(0, limit), ...history.slice(0, limit)].map(async (run, index) => {
       const loadSteps = async (): Promise<RunSteps> => {
         const steps = followed.memo(run.runId);
         await steps.catchUp(app, run.runId);
         return steps;
       };
       // A row stays open after its run ends, and triggers make many.
-      const opens = index < Math.min(active.length, OPEN_RUNS) && (!isTriggered(run) || run.questions.length > 0);
-      return runRow(folder.uri.fsPath, run, loadSteps, opens);
+      const expanded = index < Math.min(active.length, OPEN_RUNS) && (!isTriggered(run) || run.questions.length > 0);
+      const stranded = run.status === 'running' && (await app.isStranded(run.runId));
+      return runRow(folder.uri.fsPath, run, loadSteps, { expanded, stranded });
     });
-    return history.length > limit ? [...rows, OLDER] : rows;
+    return [...(await Promise.all(rows)), ...(Math.max(active.length, history.length) > limit ? [OLDER] : [])];
   }
 
-  const view = createTree('baton.runs', activeRuns.onDidChange, async () => {
+  async function roots(): Promise<Row[]> {
     const groups = (await activeRuns.all()).map(async (list) => ({
       workspace: list.workspace,
       rows: await rowsOf(list).catch((error: unknown) => [errorRow(messageOf(error))]),
     }));
     return byFolder(await Promise.all(groups));
-  });
+  }
+
+  const view = createTree('baton.runs', changed.event, roots, { canSelectMany: true, showCollapseAll: true });
+
+  async function setFilter(next: RunFilter): Promise<void> {
+    [filter, limit] = [next, PAGE];
+    view.description = describeFilter(filter);
+    changed.fire();
+    await vscode.commands.executeCommand('setContext', 'baton.runs.filtered', view.description !== '');
+  }
 
   return vscode.Disposable.from(
     view,
-    activeRuns.onDidChange(async () => {
-      const value = waitingIn(await activeRuns.all()).length;
-      view.badge = { value, tooltip: value ? `${count(value, 'step')} waiting for you` : '' };
-    }),
+    changed,
+    activeRuns.onDidChange(() => changed.fire()),
     vscode.commands.registerCommand('baton.showOlderRuns', () => {
       limit += PAGE;
-      activeRuns.refresh();
+      changed.fire();
     }),
+    vscode.commands.registerCommand('baton.filterRuns', async () => {
+      const picked = await pickFilter(services, filter);
+      if (!picked) return;
+      await setFilter(picked);
+      if (!view.visible) await vscode.commands.executeCommand('baton.runs.focus');
+    }),
+    vscode.commands.registerCommand('baton.clearRunFilter', () => setFilter({})),
   );
 }

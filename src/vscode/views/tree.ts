@@ -1,9 +1,17 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { messageOf } from '../../model/errors.ts';
 import type { Workspace } from '../workspaces.ts';
+import { ShownRows } from './shown-rows.ts';
+
+/** The least time between two updates of a view, in milliseconds. */
+const PAUSE = 200;
 
 /** A tree item that knows its children. It is also what its menus' commands are given. */
 export interface Row extends vscode.TreeItem {
   children?: () => Row[] | Promise<Row[]>;
+  /** Nothing inside it will change any more. */
+  final?: boolean;
 }
 
 export function icon(name: string, colour?: string): vscode.ThemeIcon {
@@ -29,18 +37,50 @@ export function byFolder(groups: { workspace: Workspace; rows: Row[] }[]): Row[]
 }
 
 /** Sets the context key `<id>.loaded` once there is an answer, so that no welcome text shows before it. */
-export function createTree(id: string, changed: vscode.Event<void>, roots: () => Promise<Row[]>): vscode.TreeView<Row> {
-  let loaded = false;
-  return vscode.window.createTreeView<Row>(id, {
+export function createTree(
+  id: string,
+  changed: vscode.Event<void>,
+  roots: () => Promise<Row[]>,
+  options?: { canSelectMany?: boolean; showCollapseAll?: boolean },
+): vscode.TreeView<Row> {
+  const redraw = new vscode.EventEmitter<Row[] | undefined>();
+  const shown = new ShownRows<Row>(async (parent) => {
+    try {
+      return (await (parent ? parent.children?.() : roots())) ?? [];
+    } catch (error) {
+      return [errorRow(messageOf(error))];
+    }
+  });
+  let [loaded, behind, updating] = [false, false, false];
+  const view = vscode.window.createTreeView<Row>(id, {
+    ...options,
     treeDataProvider: {
-      onDidChangeTreeData: changed,
+      onDidChangeTreeData: redraw.event,
       getTreeItem: (row) => row,
       async getChildren(row) {
-        if (row) return row.children?.();
-        const rows = await roots();
+        const rows = await shown.childrenOf(row);
         if (!loaded) void vscode.commands.executeCommand('setContext', `${id}.loaded`, (loaded = true));
         return rows;
       },
     },
   });
+
+  async function catchUp(): Promise<void> {
+    if (updating) return;
+    updating = true;
+    while (behind && view.visible) {
+      behind = false;
+      const stale = await shown.update();
+      if (stale.length > 0) redraw.fire(stale.every((row) => row !== undefined) ? stale : undefined);
+      await delay(PAUSE);
+    }
+    updating = false;
+  }
+
+  view.onDidChangeVisibility(catchUp);
+  changed(() => {
+    behind = true;
+    void catchUp();
+  });
+  return view;
 }

@@ -1,0 +1,91 @@
+import { join } from 'node:path';
+import Libsql from 'libsql';
+import { packageExtension } from '../scripts/vsix.mjs';
+import { openBrowser } from '../test/support/vscode-browser.ts';
+import { startServer } from '../test/support/vscode-server.ts';
+import { workbench } from '../test/support/vscode-workbench.ts';
+import { chain, emptyStep, median, openBench, type Suite } from './measure.ts';
+
+const ROUNDS = Number(process.env.BATON_BENCH_ROUNDS ?? 5);
+const WORKS = ['Opening the Runs view', 'Filtering it by status', 'Filtering it by workflow too'];
+
+/** Gives the time from the next key to the first frame in which a row of the Runs view matches. */
+const watch = (
+  row: RegExp,
+): string => `void (window.showing = new Promise((resolve, reject) => addEventListener('keydown', ({ timeStamp }) => {
+  const timer = setInterval(() => {
+    if (performance.now() - timeStamp > 30000) reject(new Error('No row was drawn.'));
+    if (!${String(row)}.test(document.querySelector('[role=tree][aria-label=Runs] [data-index="0"]')?.textContent)) return;
+    clearInterval(timer);
+    requestAnimationFrame(() => resolve(performance.now() - timeStamp));
+  }, 4);
+}, { once: true, capture: true })))`;
+
+/** One real run, and copies of its row. The only failure of `rare` is the oldest run, the worst case for a filter. */
+async function storeRuns(size: number): Promise<string> {
+  const bench = await openBench();
+  await bench.job('rare', chain(1, emptyStep))();
+  await bench.app.close();
+  const connection = new Libsql(join(bench.root, '.opencode/data/workflows.db'));
+  connection.exec(`
+    UPDATE baton_runs SET status = 'failed';
+    WITH RECURSIVE copies (i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM copies WHERE i < ${size})
+    INSERT INTO baton_runs (id, workflow_id, status, source, started_at, ended_at, definition, origin, boot)
+    SELECT 'copy-' || i, iif(i % 2, 'common', 'rare'), iif(i % 2, 'failed', 'completed'), source, started_at, ended_at,
+      definition, origin, boot FROM copies, baton_runs WHERE n = 1`);
+  connection.close();
+  return bench.root;
+}
+
+export const history: Suite = async function* () {
+  const folders = [await storeRuns(100_000), await storeRuns(100)];
+  const server = await startServer({ vsix: [await packageExtension()] });
+  const { browser, page } = await openBrowser();
+  const vscode = workbench(page);
+
+  async function choose(text: string, label: string, row: RegExp): Promise<number> {
+    await vscode.quickInput.fill(text);
+    await vscode.quickPickItem(label).waitFor();
+    await page.evaluate(watch(row));
+    await page.keyboard.press('Enter');
+    return page.evaluate<number>('window.showing');
+  }
+
+  async function filter(label: string, row: RegExp): Promise<number> {
+    await vscode.runCommand('Baton: Filter Runs…');
+    await vscode.quickPickItem('Pending').waitFor();
+    return choose(label, label, row);
+  }
+
+  /** In a new window, so that nothing is cached. */
+  async function measure(folder: string): Promise<number[]> {
+    await page.goto(`${server.url}/?folder=${encodeURIComponent(folder)}`);
+    await vscode.runCommand('Baton: Show Log');
+    await page.locator('.output-view').waitFor();
+    await page.keyboard.press('F1');
+    const focus = 'Baton: Focus on Runs View';
+    const times = [
+      await choose(`>${focus}`, focus, /^rare.*Completed/),
+      await filter('Failed', /^common.*Failed/),
+      await filter('rare', /^rare.*Failed/),
+    ];
+    await vscode.openViewContainer('Explorer');
+    return times;
+  }
+
+  try {
+    const times = folders.map((): number[][] => []);
+    for (let round = 0; round < ROUNDS; round++)
+      for (const [index, folder] of folders.entries()) times[index]!.push(await measure(folder));
+    for (const [index, work] of WORKS.entries()) {
+      const [baton, baseline] = times.map((rounds) => median(rounds.map((round) => round[index]!))) as [number, number];
+      yield { work: `${work}, with 100,000 runs`, baton, baseline, beside: '100 runs', target: 1.5 };
+    }
+  } catch (error) {
+    await vscode.screenshot('failed-bench-history');
+    throw error;
+  } finally {
+    await browser.close();
+    await server.stop();
+  }
+};

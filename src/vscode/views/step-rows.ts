@@ -1,0 +1,121 @@
+import * as vscode from 'vscode';
+import { hasEnded, type StepStatus } from '../../model/events.ts';
+import type { StepView, TryView } from '../../model/fold-run.ts';
+import { hasSession } from '../../model/has-session.ts';
+import { parentOf, stepKeyOf, type Key } from '../../model/keys.ts';
+import type { RunSummary } from '../../model/run.ts';
+import { formatUsage } from '../../model/usage.ts';
+import { count } from '../plain-text.ts';
+import { formatTime, statusLooks } from '../run-labels.ts';
+import type { RunTarget } from '../services.ts';
+import type { RunSteps } from './run-steps.ts';
+import { firstLine, statusRow, took } from './status-row.ts';
+import { icon, type Row } from './tree.ts';
+
+const { None, Collapsed } = vscode.TreeItemCollapsibleState;
+const GROUP = 100;
+/** A group looks like the first of these that is in it. */
+const URGENT: StepStatus[] = ['suspended', 'running', 'failed', 'cancelled', 'completed', 'skipped', 'pending'];
+
+interface Run {
+  root: string;
+  run: RunSummary;
+  steps: RunSteps;
+}
+
+function nameOf({ key, id }: StepView): string {
+  const item = parentOf(key)?.item;
+  return item === undefined ? id : `[${item}] ${id}`;
+}
+
+function tryRow(target: RunTarget, step: StepView, attempt: TryView, index: number): Row {
+  const { outcome, summary, startedAt, key } = attempt;
+  const error = outcome && 'error' in outcome ? outcome.error.message : undefined;
+  const status = index < step.tries.length - 1 || error !== undefined ? 'failed' : step.status;
+  const row = statusRow(target, {
+    label: `Try ${index + 1}`,
+    status,
+    tags: [],
+    brief: [took(attempt), firstLine(error)],
+    notes: [error, `Started ${formatTime(startedAt)}`, summary],
+  });
+  return { ...row, id: `${row.id} try ${key}` };
+}
+
+function stepRow(within: Run, step: StepView): Row {
+  const { root, run, steps } = within;
+  const { key, status, detail, tries } = step;
+  const target = { root, runId: run.runId, step: key };
+  const question = run.questions.find((open) => stepKeyOf(open.key) === key);
+  const given = detail?.pinned ? 'pinned' : detail?.reused ? 'reused' : undefined;
+  const time = status === 'completed' || status === 'failed' ? took(step) : statusLooks[status].word;
+  const items = typeof detail?.total === 'number' && count(detail.total, 'item');
+  const retried = tries.length > 1;
+  const usage = formatUsage(steps.usageOf(step));
+  const row = statusRow(target, {
+    label: nameOf(step),
+    status,
+    tags: [
+      'step',
+      question?.kind,
+      run.reviewable && question?.kind === 'approval' && 'reviewable',
+      hasSession(step) && 'session',
+      hasEnded(run.status) && 'ended',
+      key.startsWith('main/') && !parentOf(key) && 'triable',
+      given === 'pinned' ? given : status === 'completed' && 'pinnable',
+    ],
+    brief: question
+      ? [firstLine(question.message)]
+      : [given ?? time, retried && `${tries.length} tries`, items, usage, firstLine(step.error)],
+    notes: [
+      question?.message ?? step.error,
+      given && `It did not run: its output was ${given}.`,
+      !given && `Started ${formatTime(step.startedAt)}`,
+      usage,
+    ],
+  });
+  return {
+    ...row,
+    ...(given &&
+      status === 'completed' && {
+        iconPath: icon(given === 'pinned' ? given : 'history', statusLooks.completed.colour),
+      }),
+    collapsibleState: retried || steps.hasInside(key) ? Collapsed : None,
+    final: hasEnded(run.status),
+    children: () => [
+      ...(retried ? tries.map((attempt, index) => tryRow(target, step, attempt, index)) : []),
+      ...stepRows(within, key),
+    ],
+  };
+}
+
+function groupRow(within: Run, id: string, group: StepView[]): Row {
+  const status = URGENT.find((urgent) => group.some((step) => step.status === urgent))!;
+  const look = statusLooks[status];
+  const ends = [group[0]!, group.at(-1)!];
+  const items = ends.map(({ key }) => parentOf(key)?.item);
+  return {
+    id,
+    label: items.includes(undefined) ? ends.map(nameOf).join(' … ') : `Items ${items.join('–')}`,
+    description: `${group.filter((step) => step.status === status).length} ${look.word.toLowerCase()}`,
+    iconPath: icon(look.icon, look.colour),
+    collapsibleState: Collapsed,
+    final: hasEnded(within.run.status),
+    children: () => group.map((step) => stepRow(within, step)),
+  };
+}
+
+/** Long lists are grouped. Where the length is not known ahead, the first steps stay loose, so that they never move. */
+export function stepRows(within: Run, parent?: Key): Row[] {
+  const all = within.steps.inside(parent);
+  const items = new Map(all.map((step) => [step, parentOf(step.key)?.item ?? 0]));
+  all.sort((one, other) => items.get(one)! - items.get(other)!);
+  const total = parent === undefined ? undefined : within.steps.at(parent)?.detail?.total;
+  const loose = typeof total === 'number' && total > GROUP ? 0 : GROUP;
+  const rows = all.slice(0, loose).map((step) => stepRow(within, step));
+  for (let start = loose; start < all.length; start += GROUP) {
+    const id = `${within.root} ${within.run.runId} ${parent ?? ''} from ${start}`;
+    rows.push(groupRow(within, id, all.slice(start, start + GROUP)));
+  }
+  return rows;
+}

@@ -39,7 +39,7 @@ async function inWorkspace(host: EffectHost, { runId, reviewable }: RunSummary, 
       : 'That is done only for workflows that can both change files and reach an approval.';
     throw new BatonError('no-baseline', `The workspace's files were not recorded when this run began. ${why}`);
   }
-  const set = await compare(studio, from, await snapshotWorkspace(host, studio), ['.'], diff);
+  const set = await compare(studio, from, await snapshotWorkspace(host, studio, { since: from }), ['.'], diff);
   return { ...set, files: set.files.map((file) => ({ ...file, onDisk: onDisk(host.root, file) })) };
 }
 

@@ -1,6 +1,6 @@
 import { mismatches } from '../language/json-schema.ts';
 import type { Effect } from '../model/effect.ts';
-import { member, type Json, type JsonObject } from '../model/json.ts';
+import { member, type JsonObject } from '../model/json.ts';
 import { answerJson } from '../opencode/answer-json.ts';
 import { findingsSchema, readFindings } from './problems/findings.ts';
 
@@ -30,7 +30,7 @@ export async function readAnswer(
   if (json === null && !/^\s*null\s*$/m.test(text)) return { outputs: {}, faults: ['it holds no valid JSON'] };
   if (!findings) return { outputs: { data: json }, faults: await mismatches(schema!, json) };
   const found = await readFindings(json, directory);
-  const data = schema ? (member(json, 'data') as Json | undefined) : json;
+  const data = schema ? member(json, 'data') : json;
   const faults = data === undefined ? ['"data" is missing'] : schema ? await mismatches(schema, data) : [];
   return { outputs: { data: data ?? null, findings: found.findings }, faults: [...found.faults, ...faults] };
 }

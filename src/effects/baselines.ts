@@ -33,12 +33,16 @@ export async function workspaceStudio(host: EffectHost, runId: string): Promise<
 }
 
 /** Baton's own files are left out, also where the database was put among the user's. */
-export function snapshotWorkspace(host: EffectHost, studio: Studio, signal?: AbortSignal): Promise<string> {
+export function snapshotWorkspace(
+  host: EffectHost,
+  studio: Studio,
+  options: { since?: string; signal?: AbortSignal },
+): Promise<string> {
   const database = host.dataDir.replace(/\.data$/, '');
   const leaveOut = [host.dataDir, host.home, ...['', '-wal', '-shm'].map((ending) => database + ending)]
     .filter((path) => path !== host.root && isInside(host.root, path))
     .map((path) => relative(host.root, path).split(sep).join('/'));
-  return snapshot(studio, { leaveOut, signal });
+  return snapshot(studio, { leaveOut, ...options });
 }
 
 export const baseline: EffectHandler<'baseline'> = {
@@ -48,7 +52,7 @@ export const baseline: EffectHandler<'baseline'> = {
     const studio = await workspaceStudio(host, runId);
     let tree = inheritFrom && baselineOf(host, inheritFrom, name);
     if (tree) await cp(join(storeOf(host, inheritFrom!), 'pack'), join(studio.store, 'pack'), { recursive: true });
-    else await preserve(studio, (tree = await snapshotWorkspace(host, studio, signal)), signal);
+    else await preserve(studio, (tree = await snapshotWorkspace(host, studio, { signal })), signal);
     const mark = markOf(host, runId, name);
     writeFileSync(`${mark}.new`, tree);
     renameSync(`${mark}.new`, mark);
@@ -62,7 +66,7 @@ export const changes: EffectHandler<'changes'> = {
     const studio = await workspaceStudio(host, runId);
     const from = baselineOf(host, runId, since);
     if (!from) throw new BatonError('no-baseline', 'The state of the files was not recorded at the start.');
-    const to = await snapshotWorkspace(host, studio, signal);
+    const to = await snapshotWorkspace(host, studio, { since: from, signal });
     const diff = context.capture();
     const [stat, versions] = await Promise.all([
       diffStat(studio, from, to, ['.']),

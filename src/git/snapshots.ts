@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { constants, existsSync } from 'node:fs';
+import { constants, existsSync, lstatSync, realpathSync } from 'node:fs';
 import { access, copyFile, lstat, mkdir, rm, stat, utimes } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { BatonError } from '../model/errors.ts';
@@ -58,35 +58,45 @@ async function seed(index: string, { usersIndex }: Studio): Promise<void> {
 
 /**
  * The id of a tree that has the folder's files as they are now, untracked ones included and ignored ones not. It starts
- * from a copy of the user's index, so only the files that differ from that are read.
+ * from a copy of the user's index, so only the files that differ from that are read. `since` is an earlier such tree.
  */
 export async function snapshot(
   studio: Studio,
-  { leaveOut = [], signal }: { leaveOut?: string[]; signal?: AbortSignal } = {},
+  { leaveOut = [], since, signal }: { leaveOut?: string[]; since?: string; signal?: AbortSignal } = {},
 ): Promise<string> {
   const index = join(studio.store, `index-${randomUUID()}`);
   const run = (args: string[], input?: string): Promise<string> =>
     git({ ...studio, index }, [...QUIETLY, ...args], { input, signal });
   const paths = ['--', '.', ...leaveOut.map((path) => `:(literal,exclude)${path}`)];
+  const isStillThere = (file: string): boolean => {
+    const path = join(studio.dir, file);
+    return existsSync(path) && lstatSync(path).isFile() && realpathSync.native(path) === path;
+  };
+  const update = async (entries: string[], ...how: string[]): Promise<unknown> =>
+    entries.length > 0 && run(['update-index', '--add', '--replace', '-z', ...how], `${entries.join('\0')}\0`);
+
+  async function add(tracked: string[], untracked: string[]): Promise<void> {
+    const [files, standIns] = [[...tracked], [] as string[]];
+    // A name that ends in a slash is a repository of its own.
+    for (const file of untracked.filter((name) => !name.endsWith('/'))) {
+      const text = await standIn(join(studio.dir, file));
+      if (!text) files.push(file);
+      else standIns.push(`100644 ${await run(['hash-object', '-w', '--stdin'], text)}\t${studio.prefix}${file}`);
+    }
+    await update(files, '--remove', '--stdin');
+    await update(standIns, '--index-info');
+  }
+
   try {
     await seed(index, studio);
     const [tracked, untracked] = await Promise.all([
       run(['diff-files', '--name-only', '--relative', '-z', ...paths]),
       run(['ls-files', '--others', '--exclude-standard', '-z', ...paths]),
     ]);
-    const [files, standIns] = [entriesOf(tracked), [] as string[]];
-    // A name that ends in a slash is a repository of its own.
-    for (const file of entriesOf(untracked).filter((name) => !name.endsWith('/'))) {
-      const text = await standIn(join(studio.dir, file));
-      if (!text) files.push(file);
-      else standIns.push(`100644 ${await run(['hash-object', '-w', '--stdin'], text)}\t${studio.prefix}${file}`);
-    }
-    for (const [entries, how] of [
-      [files, ['--remove', '--stdin']],
-      [standIns, ['--index-info']],
-    ] as const)
-      if (entries.length > 0)
-        await run(['update-index', '--add', '--replace', '-z', ...how], `${entries.join('\0')}\0`);
+    await add(entriesOf(tracked), entriesOf(untracked));
+    // A file that has since come to be ignored has not been deleted.
+    const lacking = ['diff-index', '--cached', '--diff-filter=D', '--name-only', '--relative', '-z'];
+    if (since) await add([], entriesOf(await run([...lacking, since, ...paths])).filter(isStillThere));
     return await run(['write-tree']);
   } finally {
     await Promise.all([index, `${index}.lock`].map((file) => rm(file, { force: true })));

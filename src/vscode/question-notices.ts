@@ -71,6 +71,8 @@ export function registerQuestionNotices({ activeRuns, canvas }: Services): vscod
     const chosen = await raise(waiting);
     toasts.delete(toast);
     if (chosen) await vscode.commands.executeCommand(chosen.command, chosen.argument);
+    // Any button closes the toast, and whoever reviews has yet to answer.
+    if (chosen?.command === 'baton.reviewChanges' && told.has(idOf(waiting))) await notify(waiting);
   }
 
   /** An extension cannot close one toast. It can put all away in the notification centre, and raise its own again. */

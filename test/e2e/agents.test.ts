@@ -139,6 +139,11 @@ test('three agents review at once, ask as they go, and their synthesis is approv
   await canvas().locator('.toolbar').getByText('770 tokens').waitFor();
   await vscode.screenshot('agents-done');
 
+  await vscode.runCommand('Baton: Review Changes');
+  await vscode.quickPickItem('review').click();
+  await vscode.notification('No file has changed').waitFor();
+  await vscode.runCommand('Notifications: Clear All Notifications');
+
   await vscode.runCommand('Baton: Open Session');
   await vscode.quickPickItem('review › security').click();
   await terminal().getByText('No holes.').waitFor();
@@ -222,8 +227,10 @@ test("a finding leads to its line, and an agent's edit is reviewed and rejected"
   fix.release();
 
   await vscode.notification('Keep the fix?').getByRole('button', { name: 'Review Changes' }).click();
-  await vscode.runCommand('View: Toggle Panel Visibility');
   const diff = vscode.page.locator('.multiDiffEditor');
+  await diff.waitFor();
+  await vscode.notification('Keep the fix?').getByRole('button', { name: 'Reject' }).waitFor();
+  await vscode.runCommand('View: Toggle Panel Visibility');
   await diff.getByText('Binary file: 1 bytes').waitFor();
   await diff.locator('.editor.modified .view-line', { hasText: /a\s\+\sb/ }).waitFor();
   await diff.locator('.editor.original .view-line', { hasText: /Mine,/ }).waitFor();
@@ -232,6 +239,7 @@ test("a finding leads to its line, and an agent's edit is reviewed and rejected"
   await vscode.setTheme('light');
   await row('Runs', /^mend/).hover();
   await vscode.screenshot('review-light');
+  await row('Runs', /^mend/).getByRole('button', { name: 'Review Changes' }).waitFor();
   await row('Runs', /^mend/).getByRole('button', { name: 'Reject' }).click();
   await row('Runs', /^mend.*Cancelled/).waitFor();
   expect(ws.read('sum.js')).toContain('a + b');

@@ -90,6 +90,30 @@ test('a subfolder with its database among its files, in a repository with no com
   expect(named(await changesOf(ws, runId))).toEqual(['modified a.txt', 'added big']);
 });
 
+test('a file that becomes ignored or a folder, and an index that is split or in conflict', async () => {
+  const ws = repository();
+  ws.git('checkout', '-qb', 'other');
+  ws.commit({ 'a.txt': 'theirs\n' });
+  ws.git('checkout', '-q', 'main');
+  ws.commit({ 'a.txt': 'ours\n' });
+  expect(() => ws.git('merge', 'other')).toThrow();
+  ws.git('update-index', '--split-index');
+  ws.write('notes', 'mine\n');
+  const { runId } = await ws.run([sh('echo notes > .gitignore; rm b.txt; mkdir b.txt; echo new > b.txt/c'), gate]);
+  expect(named(await changesOf(ws, runId))).toEqual(['added .gitignore', 'deleted b.txt', 'added b.txt/c']);
+});
+
+test('a cancel does not wait for the baseline', async () => {
+  const ws = repository();
+  ws.write('.gitattributes', '*.slow filter=slow\n');
+  ws.git('config', 'filter.slow.clean', 'touch ../held; sleep 600');
+  ws.write('a.slow', 'text');
+  const [runId, app] = [await ws.start([sh('touch ran'), gate]), await ws.app()];
+  await expect.poll(() => ws.exists('../held'), { timeout: 20_000 }).toBe(true);
+  await app.cancel(runId);
+  expect([(await app.settled(runId)).status, ws.exists('ran')]).toEqual(['cancelled', false]);
+});
+
 test('a rerun keeps the first baseline, also once the first run is deleted', async () => {
   const ws = repository();
   ws.write('a.txt', 'mine\n');

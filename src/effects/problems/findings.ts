@@ -61,7 +61,7 @@ function tidy(finding: Json, directory: string): Json {
 
 /** The findings in an answer's JSON, which may also be their bare list. Their files are named from `directory`. */
 export async function readFindings(json: Json, directory: string): Promise<{ findings: Json; faults: string[] }> {
-  const given = Array.isArray(json) ? json : (member(json, 'findings') as Json | undefined);
+  const given = Array.isArray(json) ? json : member(json, 'findings');
   if (!Array.isArray(given)) return { findings: [], faults: ['"findings" must be a list'] };
   const findings = given.map((finding) => tidy(finding, directory));
   const faults = await mismatches({ type: 'object', properties: { findings: findingsSchema } }, { findings });

@@ -7,6 +7,11 @@ import { openApp } from '../../src/app/open-app.ts';
 import { launch } from '../support/vscode.ts';
 
 const shell = (id, command) => ({ id, type: 'shell', command });
+const AS_TYPED = {
+  'editor.autoClosingBrackets': 'never',
+  'editor.autoClosingQuotes': 'never',
+  'editor.autoSurround': 'never',
+};
 const NUMBERS = [1, 2, 3, 4, 5, 6, 7, 8];
 const WORKFLOWS = {
   eight: { steps: NUMBERS.map((n) => shell(`s${n}`, n === 7 ? 'exit 3' : `echo ${n} | tee -a ledger`)) },
@@ -45,8 +50,7 @@ beforeAll(async () => {
   await mkdir(path.join(workspace, '.opencode/workflows'), { recursive: true });
   for (const [id, workflow] of Object.entries(WORKFLOWS))
     await writeFile(path.join(workspace, `.opencode/workflows/${id}.yaml`), stringify(workflow));
-  vscode = await launch({ workspace, viewport: { width: 1400, height: 1100 } });
-  if (process.env.QUICK) vscode.page.setDefaultTimeout(20000);
+  vscode = await launch({ workspace, settings: AS_TYPED, viewport: { width: 1400, height: 1100 } });
   app = await openApp({ root: workspace, env: vscode.env });
   await vscode.openViewContainer('Baton');
 });

@@ -1,59 +1,81 @@
-import { useEffect, useLayoutEffect, useRef, useState, type ReactNode } from 'react';
+import { useLayoutEffect, useRef, useState, type ReactNode } from 'react';
 import type { TryView } from '../../src/model/fold-run.ts';
 import { Button } from '../controls.tsx';
 import { host } from '../host.ts';
 import { notify } from '../store.ts';
+import { Ansi } from './ansi.tsx';
+import { LogMatches } from './log-matches.tsx';
+import { formatBytes, useLogWindow, WINDOW } from './log-window.ts';
 
-/** The page holds only the end of a log, however long it grows. */
-const TAIL = 100_000;
-const POLL_MS = 200;
-// eslint-disable-next-line no-control-regex -- terminal colours start with the escape character
-const COLOURS = /\u001b\[[\d;?]*[A-Za-z]/g;
+/** How many bytes before a line that was found are shown with it. */
+const LEAD = 4000;
 
-function useTail(runId: string, key: string, live: boolean): { text: string; cut: boolean } {
-  const [tail, setTail] = useState({ text: '', cut: false });
-  useEffect(() => {
-    let stopped = false;
-    async function read(): Promise<void> {
-      let [text, from, cut] = ['', -TAIL, false];
-      while (!stopped) {
-        const chunk = await host.log(runId, key, from);
-        if (stopped) return;
-        text = (from < 0 ? '' : text) + chunk.text;
-        cut ||= (from < 0 && chunk.start > 0) || text.length > TAIL;
-        text = text.slice(-TAIL);
-        if (chunk.text) setTail({ text, cut });
-        if (!live) return;
-        from = chunk.size - chunk.end > TAIL ? -TAIL : chunk.end;
-        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-      }
-    }
-    read().catch(notify);
-    return () => void (stopped = true);
-  }, [runId, key, live]);
-  return tail;
+/** Where the window is, and the byte offset of the line to mark in it. */
+type Place = { from?: number; line?: number };
+
+/** The text before, of and after the line that starts `bytes` into it. */
+function around(text: string, bytes: number): [string, string, string] {
+  const start = new TextDecoder().decode(new TextEncoder().encode(text).subarray(0, bytes)).length;
+  const end = `${text}\n`.indexOf('\n', start);
+  return [text.slice(0, start), text.slice(start, end), text.slice(end)];
 }
 
-/** A try's log as it streams. It keeps to the end unless the reader has scrolled up. */
+/** A window on a try's log. It keeps to the end unless the reader has moved away. */
 export function Log({ runId, attempt }: { runId: string; attempt: TryView }): ReactNode {
-  const { text, cut } = useTail(runId, attempt.key, attempt.endedAt === undefined);
+  const live = attempt.endedAt === undefined;
+  const [{ from, line }, setPlace] = useState<Place>({});
+  const [query, setQuery] = useState<string>();
+  const chunk = useLogWindow(runId, attempt.key, live, from);
   const view = useRef<HTMLPreElement>(null);
   const atEnd = useRef(true);
   useLayoutEffect(() => {
-    if (atEnd.current) view.current?.scrollTo(0, view.current.scrollHeight);
-  }, [text]);
-  if (!text) return null;
+    const marked = view.current?.querySelector('mark');
+    if (marked) view.current?.scrollTo(0, marked.offsetTop - view.current.clientHeight / 2);
+    else if (atEnd.current) view.current?.scrollTo(0, view.current.scrollHeight);
+    else if (from !== undefined) view.current?.scrollTo(0, 0);
+  }, [chunk, from, line]);
+  if (!chunk?.size) return null;
+  const { text, start, end, size } = chunk;
+  const parts = line !== undefined && line >= start && line < end ? around(text, line - start) : undefined;
+  const move = (to: number | undefined, toEnd: boolean) => (): void => {
+    atEnd.current = toEnd;
+    setPlace({ from: to === undefined ? to : Math.max(0, to) });
+  };
   return (
-    <section>
-      <h3>
-        {cut ? 'End of the log' : 'Log'}
+    <section className="log">
+      <div className="section-head">
+        <h3>Log</h3>
+        <Button
+          look="icon"
+          icon={query === undefined ? 'search' : 'search-stop'}
+          label={query === undefined ? 'Search the log' : 'Close the search'}
+          onClick={() => setQuery(query === undefined ? '' : undefined)}
+        />
         <Button
           look="icon"
           icon="go-to-file"
           label="Open the whole log"
           onClick={() => void host.openLog(runId, attempt.key).catch(notify)}
         />
-      </h3>
+      </div>
+      {query !== undefined && (
+        <input
+          type="text"
+          aria-label="Text to find"
+          placeholder="Text to find"
+          autoFocus
+          value={query}
+          onChange={({ target }) => setQuery(target.value)}
+        />
+      )}
+      {query && (
+        <LogMatches
+          {...{ runId, query, live }}
+          key={query}
+          logKey={attempt.key}
+          open={(offset) => setPlace({ from: Math.max(0, offset - LEAD), line: offset })}
+        />
+      )}
       <pre
         ref={view}
         role="log"
@@ -61,8 +83,33 @@ export function Log({ runId, attempt }: { runId: string; attempt: TryView }): Re
         tabIndex={0}
         onScroll={({ currentTarget: log }) => (atEnd.current = log.scrollHeight - log.scrollTop - log.clientHeight < 8)}
       >
-        {text.replace(COLOURS, '')}
+        <Ansi text={parts?.[0] ?? text} />
+        {parts && (
+          <>
+            <mark>
+              <Ansi text={parts[1]} />
+            </mark>
+            <Ansi text={parts[2]} />
+          </>
+        )}
       </pre>
+      {(start > 0 || end < size || (live && from !== undefined)) && (
+        <div className="section-head">
+          <p className="help">
+            {formatBytes(start)} to {formatBytes(end)} of {formatBytes(size)}
+          </p>
+          <Button look="icon" icon="fold-up" label="Start of the log" disabled={!start} onClick={move(0, false)} />
+          <Button look="icon" icon="chevron-up" label="Earlier" disabled={!start} onClick={move(start - WINDOW, true)} />
+          <Button look="icon" icon="chevron-down" label="Later" disabled={end >= size} onClick={move(end, false)} />
+          <Button
+            look="icon"
+            icon="fold-down"
+            label="End of the log"
+            disabled={from === undefined}
+            onClick={move(undefined, true)}
+          />
+        </div>
+      )}
     </section>
   );
 }

@@ -1,78 +1,114 @@
-import type { ReactNode } from 'react';
-import { hasEnded } from '../../src/model/events.ts';
-import type { StepView } from '../../src/model/fold-run.ts';
+import { useState, type ReactNode } from 'react';
+import { boxIdOfKey } from '../../src/diagram/diagram.ts';
+import { hasEnded, type StepStatus } from '../../src/model/events.ts';
+import type { StepView, TryView } from '../../src/model/fold-run.ts';
 import { hasSession } from '../../src/model/has-session.ts';
-import { labelOf } from '../../src/model/keys.ts';
+import { labelOf, parentOf } from '../../src/model/keys.ts';
 import { formatUsage } from '../../src/model/usage.ts';
 import { Button } from '../controls.tsx';
 import { host } from '../host.ts';
 import { notify } from '../store.ts';
-import { useRun, useStepView, viewsOf } from './follow.ts';
+import { boxHolding, pressingFirst, reveal, stepAt, viewsOf } from './follow.ts';
+import { InnerSteps } from './inner-steps.tsx';
 import { Log } from './log.tsx';
-import { Outputs, preview } from './outputs.tsx';
+import { Outputs } from './outputs.tsx';
+import { useRun } from './run-store.ts';
 import { durationOf, StatusIcon, STATUSES } from './status.tsx';
 
-function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
-  const attempt = view.tries.at(-1);
-  const tries = view.tries.length > 1 && `try ${view.tries.length}`;
+const LISTED_ITEMS = 500;
+const TRY_STATUSES = { done: 'completed', failed: 'failed', aborted: 'cancelled', interrupted: 'cancelled' } as const;
+
+const statusOf = ({ outcome }: TryView): StepStatus => (outcome ? TRY_STATUSES[outcome.status] : 'running');
+
+function Verdict({ view }: { view: StepView }): ReactNode {
   const until = view.until !== undefined && `until ${new Date(view.until).toLocaleTimeString()}`;
+  const given = view.detail?.pinned ? 'pinned, so it did not run' : view.detail?.reused && 'reused from an earlier run';
+  return (
+    <p className="verdict">
+      <StatusIcon status={view.status} />
+      <strong>{STATUSES[view.status].label}</strong>
+      <span className="muted">
+        {[given || durationOf(view), until, formatUsage(view.usage)].filter(Boolean).join(' · ')}
+      </span>
+    </p>
+  );
+}
+
+function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
+  const [chosen, choose] = useState<number>();
+  const index = chosen ?? view.tries.length - 1;
+  const attempt = view.tries[index];
+  const latest = index === view.tries.length - 1;
+  const error = (latest && view.error) || (attempt?.outcome?.status === 'failed' && attempt.outcome.error.message);
   return (
     <>
-      <p className="verdict">
-        <StatusIcon status={view.status} />
-        <strong>{STATUSES[view.status].label}</strong>
-        <span className="muted">
-          {[durationOf(view), tries, until, formatUsage(view.usage)].filter(Boolean).join(' · ')}
-        </span>
-      </p>
+      <Verdict view={view} />
+      {view.tries.length > 1 && (
+        <select aria-label="Try" value={index} onChange={({ target }) => choose(Number(target.value))}>
+          {view.tries.map((each, at) => (
+            <option key={at} value={at}>
+              {[`Try ${at + 1} of ${view.tries.length}`, STATUSES[statusOf(each)].label, durationOf(each)]
+                .filter(Boolean)
+                .join(' · ')}
+            </option>
+          ))}
+        </select>
+      )}
       {hasSession(view) && (
         <div>
           <Button
             icon="comment-discussion"
             label="Open session"
             title="Show this agent's chat in OpenCode"
-            onClick={() => void host.openSession(runId, view.key).catch(notify)}
+            onClick={() => void host.openSession(runId, latest ? view.key : attempt!.key).catch(notify)}
           />
         </div>
       )}
-      {view.error && (
+      {error && (
         <pre className="failure" aria-label="Error">
-          {view.error}
+          {error}
         </pre>
       )}
       {attempt?.summary && (
         <section>
           <h3>What ran</h3>
-          <pre className="summary">{preview(attempt.summary)}</pre>
+          <pre className="summary" tabIndex={0}>
+            {attempt.summary}
+          </pre>
         </section>
       )}
+      <InnerSteps view={view} />
       {attempt && <Log key={attempt.key} runId={runId} attempt={attempt} />}
-      {hasEnded(view.status) && <Outputs runId={runId} stepKey={view.key} />}
+      {latest && hasEnded(view.status) && <Outputs runId={runId} view={view} />}
     </>
   );
 }
 
-export function StepOutput({ runId, boxId }: { runId: string; boxId: string }): ReactNode {
+export default function StepOutput({ runId, boxId }: { runId: string; boxId: string }): ReactNode {
   // Any item may be the one on show, so this follows the whole run.
-  const { chosenKey, status } = useRun();
-  const shown = useStepView(boxId);
-  const views = viewsOf(boxId);
-  const view = views.find(({ key }) => key === chosenKey) ?? shown;
+  const { chosenKey, status, shown } = useRun();
+  const chosen = chosenKey !== undefined && boxHolding(chosenKey) === boxId ? stepAt(chosenKey) : undefined;
+  const view = chosen ?? shown.get(boxId);
   if (!view)
     return (
       <p className="muted">
         {status && hasEnded(status) ? 'This step did not run.' : 'This step has not started yet.'}
       </p>
     );
+  const holder = boxIdOfKey(view.key) === boxId ? undefined : parentOf(view.key)?.key;
+  const items = pressingFirst(viewsOf(boxIdOfKey(view.key))).filter((item, at) => at < LISTED_ITEMS || item === view);
   return (
     <>
-      {views.length > 1 && (
-        <select
-          aria-label="Item"
-          value={view.key}
-          onChange={(event) => useRun.setState({ chosenKey: event.target.value })}
-        >
-          {views.map((item) => (
+      {holder !== undefined && (
+        <div className="trail">
+          <Button look="icon" icon="arrow-left" label={`Back to ${labelOf(holder)}`} onClick={() => reveal(holder)} />
+          <strong>{view.id}</strong>
+          <span className="muted">in {labelOf(holder)}</span>
+        </div>
+      )}
+      {items.length > 1 && (
+        <select aria-label="Item" value={view.key} onChange={({ target }) => reveal(target.value)}>
+          {items.map((item) => (
             <option key={item.key} value={item.key}>
               {labelOf(item.key)} · {STATUSES[item.status].label}
             </option>

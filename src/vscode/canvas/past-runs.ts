@@ -1,0 +1,39 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as vscode from 'vscode';
+import type { WorkflowEntry } from '../../app/api.ts';
+import type { RunRecord } from '../../model/run.ts';
+import { sections, type Workflow } from '../../model/workflow.ts';
+import type { RunTarget } from '../services.ts';
+import type { Workspace } from '../workspaces.ts';
+
+/** A run whose workflow has no file any more is shown on a document of this scheme. */
+export const RUN_SCHEME = 'baton-run';
+
+export function runAt({ scheme, query }: vscode.Uri): RunTarget | undefined {
+  return scheme === RUN_SCHEME ? (JSON.parse(query) as RunTarget) : undefined;
+}
+
+/** The run's file, or the one that its workflow has moved to, or else a document that stands for it. */
+export async function homeOf({ app, folder }: Workspace, { runId, workflowId, file }: RunRecord): Promise<vscode.Uri> {
+  if (file && (await vscode.workspace.fs.stat(vscode.Uri.file(file)).then(Boolean, () => false)))
+    return vscode.Uri.file(file);
+  const moved = (await app.workflows()).find(({ id }) => id === workflowId);
+  if (moved) return vscode.Uri.file(moved.file);
+  const query = JSON.stringify({ root: folder.uri.fsPath, runId });
+  return vscode.Uri.from({ scheme: RUN_SCHEME, path: `/${workflowId} (run ${runId.slice(0, 8)})`, query });
+}
+
+export function entryOf({ workflow, file = '' }: RunRecord): WorkflowEntry {
+  const { id, name, description, inputs, secrets, steps } = workflow;
+  return { id, file, name, description, inputs, secrets, stepCount: steps.length, problems: [] };
+}
+
+/** Whether a workflow has the steps that a run had. A trial holds only the steps up to the one that it tried. */
+export function hasStepsOf({ workflow: then, tried }: RunRecord, now: Workflow): boolean {
+  const same = (one: unknown, other: unknown): boolean =>
+    isDeepStrictEqual(JSON.parse(JSON.stringify(one)), JSON.parse(JSON.stringify(other)));
+  if (tried === undefined) return sections.every((section) => same(then[section], now[section]));
+  const ids = new Set(then.steps.map(({ id }) => id));
+  const kept = now.steps.filter(({ id }) => ids.has(id));
+  return same(then.steps, kept);
+}

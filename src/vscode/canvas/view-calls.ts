@@ -1,0 +1,37 @@
+import * as vscode from 'vscode';
+import { asText, valueAt } from '../../model/json.ts';
+import { needsOf } from '../../model/timeline.ts';
+import type { RemoteApp } from '../protocol.ts';
+import { textOf } from './code-snapshots.ts';
+import { hasStepsOf, runAt } from './past-runs.ts';
+import type { ViewCalls } from './protocol.ts';
+import { searchLog } from './search-log.ts';
+
+/** The page's calls that look into a run. None gives more than a page can hold, whatever the run printed. */
+export function viewCalls(document: vscode.TextDocument, app: () => RemoteApp): ViewCalls {
+  const { uri } = document;
+  const workflowNow = (): ReturnType<RemoteApp['definition']> => app().definition(uri.fsPath);
+  return {
+    async runFacts(runId) {
+      const run = await app().run(runId);
+      const { rerunOf, tried, pinned } = run;
+      if (runAt(uri)) return { rerunOf, tried, pinned, file: 'gone' };
+      // A file that cannot be loaded is not the one that ran.
+      const now = document.isDirty ? undefined : await workflowNow().catch(() => undefined);
+      return { rerunOf, tried, pinned, file: now && hasStepsOf(run, now) ? 'same' : 'changed' };
+    },
+    runText: async (runId) => textOf((await app().run(runId)).workflow),
+    needs: async (runId) => needsOf((await app().run(runId)).workflow),
+    pins: async (workflowId) => Object.keys(await app().pins(workflowId)),
+    peek: (runId, key, path, from) => app().peek(runId, key, path, from),
+    searchLog: (runId, key, query, from) => searchLog((at) => app().log(runId, key, at), query, from),
+    copy: async (text) => vscode.env.clipboard.writeText(text),
+    async copyOutput(runId, key, path) {
+      const value = valueAt((await app().step(runId, key))?.output, path) ?? null;
+      await vscode.env.clipboard.writeText(typeof value === 'object' ? JSON.stringify(value, null, 2) : asText(value));
+    },
+    async openLink(address) {
+      if (/^https?:\/\//i.test(address)) await vscode.env.openExternal(vscode.Uri.parse(address, true));
+    },
+  };
+}

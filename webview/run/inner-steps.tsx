@@ -1,0 +1,32 @@
+import { useState, type ReactNode } from 'react';
+import type { StepView } from '../../src/model/fold-run.ts';
+import { labelOf, parentOf } from '../../src/model/keys.ts';
+import { Button } from '../controls.tsx';
+import { pressingFirst, reveal, stepsInside } from './follow.ts';
+import { durationOf, StatusIcon } from './status.tsx';
+
+const PAGE = 50;
+
+/** The steps that ran inside a step, of whatever kind it is. */
+export function InnerSteps({ view }: { view: StepView }): ReactNode {
+  const [most, setMost] = useState(PAGE);
+  const steps = pressingFirst(stepsInside(view.key));
+  if (steps.length === 0) return null;
+  return (
+    <section aria-label="Steps inside">
+      <h3>Steps inside</h3>
+      <ul className="pane rows">
+        {steps.slice(0, most).map((step) => (
+          <li key={step.key}>
+            <button onClick={() => reveal(step.key)}>
+              <StatusIcon status={step.status} />
+              <span className="name">{parentOf(step.key)?.item === undefined ? step.id : labelOf(step.key)}</span>
+              <span className="duration">{durationOf(step)}</span>
+            </button>
+          </li>
+        ))}
+      </ul>
+      {steps.length > most && <Button label={`Show more of ${steps.length}`} onClick={() => setMost(most + PAGE)} />}
+    </section>
+  );
+}

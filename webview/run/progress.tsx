@@ -1,0 +1,25 @@
+import type { ReactNode } from 'react';
+import type { StepView } from '../../src/model/fold-run.ts';
+import { progressOf } from '../../src/model/progress.ts';
+import { useCanvas } from '../store.ts';
+import { stepsInside } from './follow.ts';
+import { useRun } from './run-store.ts';
+
+/** How far an iterator has come, on its box. */
+export function Progress({ boxId, view, total }: { boxId: string; view: StepView; total: number }): ReactNode {
+  const width = useCanvas(({ boxes }) => [...boxes.values()].filter(({ parent }) => parent === boxId).length);
+  useRun();
+  const counted = progressOf(stepsInside(view.key), width);
+  const [done, failed] = [view.status === 'completed' ? total : counted.done, counted.failed];
+  const words = `${done} of ${total}${failed > 0 ? `, ${failed} failed` : ''}`;
+  const share = (items: number): { width: string } => ({ width: `${(100 * items) / total}%` });
+  return (
+    <>
+      <span className="usage">{words}</span>
+      <div className="progress" aria-hidden>
+        <span data-tone={view.status === 'running' ? 'running' : 'completed'} style={share(done - failed)} />
+        <span data-tone="failed" style={share(failed)} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+import { create } from 'zustand';
+import type { RunStatus } from '../../src/model/events.ts';
+import type { OpenQuestion, StepView } from '../../src/model/fold-run.ts';
+import type { Key } from '../../src/model/keys.ts';
+import type { RunSummary } from '../../src/model/run.ts';
+import type { Usage } from '../../src/model/usage.ts';
+import type { RunFacts } from '../../src/vscode/canvas/protocol.ts';
+
+interface FollowedRun {
+  /** The workflow's recent runs, newest first. */
+  runs: RunSummary[];
+  runId?: string;
+  status?: RunStatus;
+  error?: string;
+  facts?: RunFacts;
+  questions: OpenQuestion[];
+  /** The step that each box shows. It changes in place; its values are replaced. */
+  shown: Map<string, StepView>;
+  usage?: Usage;
+  /** What each box has used, over all its items and the steps inside it. It changes as `shown` does. */
+  spent: Map<string, Usage>;
+  /** The step that was asked for, which may be in an item or have no box of its own. */
+  chosenKey?: Key;
+}
+
+export const useRun = create<FollowedRun>(() => ({ runs: [], questions: [], shown: new Map(), spent: new Map() }));
+
+export function useStepView(boxId: string): StepView | undefined {
+  return useRun((run) => run.shown.get(boxId));
+}

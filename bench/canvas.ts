@@ -30,7 +30,7 @@ const WATCH = `void (window.opening = new Promise((resolve, reject) => addEventL
 }, { once: true, capture: true })))`;
 
 /** Scrolls once a frame, and gives the mean time of a frame. */
-const PAN = `(async () => {
+export const PAN = `(async () => {
   const pane = document.querySelector('.react-flow__pane');
   const start = performance.now();
   for (let frame = 0; frame < 60; frame++) {

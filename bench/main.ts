@@ -5,6 +5,7 @@ const suites: Record<string, () => Promise<Suite>> = {
   eval: async () => (await import('./eval.ts')).evaluate,
   engine: async () => (await import('./engine.ts')).engine,
   canvas: async () => (await import('./canvas.ts')).canvas,
+  stalls: async () => (await import('./stalls.ts')).stalls,
   steps: async () => (await import('./steps.ts')).steps,
   history: async () => (await import('./history.ts')).history,
   agent: async () => (await import('./agent.ts')).agent,

@@ -15,11 +15,6 @@ const NODE_ENTRIES = {
   'emscripten-module': '@jitl/quickjs-wasmfile-release-sync/wasm',
 };
 
-const WEBVIEW_ENTRIES = {
-  main: 'webview/main.tsx',
-  'layout-worker': 'webview/layout-worker.ts',
-};
-
 const common = { absWorkingDir: root, bundle: true, metafile: true, logLevel: 'warning' };
 
 const node = {
@@ -68,10 +63,13 @@ const browser = {
 
 /** Writes every bundle into `outdir`, and removes what an earlier build left there. */
 export async function bundle(outdir = path.join(root, 'dist'), { sourcemap = false } = {}) {
+  const page = { ...browser, sourcemap, outdir: path.join(outdir, 'webview') };
   const results = await Promise.all([
     build({ ...extensionHost, sourcemap, outdir, entryPoints: { extension: 'src/vscode/extension.ts' } }),
     build({ ...nodeEsm, sourcemap, outdir, entryPoints: NODE_ENTRIES }),
-    build({ ...browser, sourcemap, outdir: path.join(outdir, 'webview'), entryPoints: WEBVIEW_ENTRIES }),
+    build({ ...page, format: 'esm', splitting: true, entryPoints: ['webview/main.tsx'] }),
+    // A worker starts from a blob, which can import nothing.
+    build({ ...page, entryPoints: ['webview/layout-worker.ts'] }),
   ]);
   const written = new Set(
     results.flatMap(({ metafile }) => Object.keys(metafile.outputs)).map((file) => path.resolve(root, file)),

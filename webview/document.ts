@@ -15,6 +15,8 @@ const STALE = 'The file changed in the meantime, so that edit was not made. Try 
 /** Drawing and editing take turns, so an edit is always worked out on the text that is drawn. */
 let queue: Promise<unknown> = Promise.resolve();
 let drawn: Snapshot | undefined;
+/** The file's latest text, while a run's definition is drawn in its place. */
+let behind: Snapshot | undefined;
 let newest = 0;
 let drawing: Drawing | undefined;
 /** Counts the changes after which a path may lead to another step. */
@@ -39,7 +41,7 @@ function show(renamed?: string): void {
       inspected,
       edges: edgesFor(links, state.edges),
       boxes: new Map(nodes.map(({ id, data }) => [id, data.box])),
-      problems: problemsByBox(state.entry?.problems ?? [], boxes),
+      problems: problemsByBox((!state.past && state.entry?.problems) || [], boxes),
     };
   });
 }
@@ -60,6 +62,7 @@ async function draw(snapshot: Snapshot, renames = false, dropped?: Point): Promi
 export function textChanged(snapshot: Snapshot): void {
   newest = snapshot.version;
   void inTurn(async () => {
+    if (useCanvas.getState().past) return void (behind = { ...snapshot, drawing: undefined });
     if (snapshot.version < newest || snapshot.version <= (drawn?.version ?? 0)) return;
     await draw(snapshot);
     shifts++;
@@ -70,13 +73,28 @@ export function textChanged(snapshot: Snapshot): void {
   });
 }
 
+/** Draws a run's definition in the place of the file. With none, it draws the file again. */
+export async function showPast(text: string | undefined): Promise<void> {
+  await inTurn(async () => {
+    const past = text !== undefined;
+    if (!useCanvas.getState().past) {
+      if (!past) return;
+      behind = drawn && { ...drawn, drawing: undefined };
+    }
+    useCanvas.setState({ past });
+    drawing = { boxes: [], links: [], dragged: false, untidy: false };
+    await draw(past ? { text, version: 0, format: 'json', viewOnly: true } : (behind ?? { text: '', version: 0 }));
+    shifts++;
+  });
+}
+
 /** Where the values at these paths are written in the text that is drawn. */
 export async function locate(paths: Path[]): Promise<(Span | undefined)[]> {
   return drawn?.format ? (await worker()).locate(drawn.text, drawn.format, paths) : [];
 }
 
 export function checked(entry: WorkflowEntry): void {
-  useCanvas.setState(({ boxes }) => ({ entry, problems: problemsByBox(entry.problems, boxes.values()) }));
+  useCanvas.setState(({ boxes, past }) => ({ entry, problems: problemsByBox(past ? [] : entry.problems, boxes.values()) }));
 }
 
 /** The steps at `paths` as YAML. */

@@ -5,18 +5,21 @@ import './styles/page.css';
 import './styles/graph.css';
 import './styles/inspector.css';
 import './styles/form.css';
+import './styles/run.css';
 import { createRoot } from 'react-dom/client';
 import type { Focus } from '../src/vscode/canvas/protocol.ts';
 import { checked, textChanged } from './document.ts';
 import { exportGraph } from './export/export-graph.ts';
 import { editor, host, listen } from './host.ts';
 import { Page } from './page.tsx';
+import { compareWithFile } from './run/definition.ts';
 import { catchUp, focus, shows } from './run/follow.ts';
+import { readPins } from './run/repairs.ts';
 import { notify } from './store.ts';
 import { cursorMoved, followSelection, textVisible } from './text-selection.ts';
 
 function show(wanted: Focus): void {
-  focus(wanted);
+  focus(wanted).catch(notify);
   if (wanted.exportAs) exportGraph(wanted.exportAs).catch(notify);
 }
 
@@ -31,9 +34,10 @@ listen({
   runsChanged: () => void catchUp(),
   checked(entry) {
     checked(entry);
+    Promise.all([readPins(entry.id), compareWithFile()]).catch(notify);
     void catchUp();
   },
 });
 
 createRoot(document.getElementById('root')!).render(<Page />);
-host.ready().then((wanted) => show({ ...editor.getState(), ...wanted }), notify);
+host.ready().then((wanted) => show(wanted.runId ? wanted : { ...editor.getState(), ...wanted }), notify);

@@ -3,8 +3,9 @@ import { stepKeyOf } from '../src/model/keys.ts';
 import { Button, Icon } from './controls.tsx';
 import { boxIdOfKey } from '../src/diagram/diagram.ts';
 import { host } from './host.ts';
-import { useRun } from './run/follow.ts';
+import { useRun } from './run/run-store.ts';
 import { Question } from './run/question.tsx';
+import { DefinitionBanner, FailureBanner } from './run/run-banners.tsx';
 import { notify, useCanvas } from './store.ts';
 
 const LISTED_PROBLEMS = 100;
@@ -33,9 +34,9 @@ function TriggersBanner(): ReactNode {
 
 /** What needs the person now. The question of the inspected step is in the inspector. */
 export function Banners(): ReactNode {
-  const { runId, questions, error, status } = useRun();
+  const { runId, questions } = useRun();
   const notice = useCanvas((state) => state.notice);
-  const outdated = useCanvas((state) => state.entry?.module === 'disabled' && state.boxes.size > 1);
+  const outdated = useCanvas((state) => state.entry?.module === 'disabled' && !state.past && state.boxes.size > 1);
   const inspected = useCanvas(({ inspected, boxes }) => inspected && boxes.get(inspected.id)?.id);
   return (
     <div className="banners" aria-live="polite">
@@ -51,12 +52,8 @@ export function Banners(): ReactNode {
         </div>
       )}
       <TriggersBanner />
-      {status === 'failed' && error && !inspected && (
-        <div className="banner">
-          <Icon name="error" />
-          <p>{error}</p>
-        </div>
-      )}
+      {!inspected && <FailureBanner />}
+      <DefinitionBanner />
       {notice && (
         <div className="banner" role="alert">
           <Icon name="warning" />
@@ -69,7 +66,7 @@ export function Banners(): ReactNode {
 }
 
 export function Problems(): ReactNode {
-  const problems = useCanvas((state) => state.entry?.problems);
+  const problems = useCanvas((state) => (state.past ? undefined : state.entry?.problems));
   const broken = useCanvas((state) => state.phase === 'broken');
   // An empty canvas says itself that it needs a step.
   const empty = useCanvas((state) => state.phase === 'ready' && state.boxes.size <= 1);

@@ -1,4 +1,4 @@
-import type { KeyboardEvent, ReactNode } from 'react';
+import { lazy, Suspense, type KeyboardEvent, type ReactNode } from 'react';
 import { Button, Icon } from './controls.tsx';
 import { inTurn } from './document.ts';
 import { Editing } from './editing.tsx';
@@ -7,8 +7,17 @@ import { addAfter } from './graph/gestures.ts';
 import { host } from './host.ts';
 import { Inspector } from './inspector/inspector.tsx';
 import { Banners, EnableButton, Problems } from './messages.tsx';
+import { useRun } from './run/run-store.ts';
 import { notify, useCanvas } from './store.ts';
 import { Toolbar } from './toolbar.tsx';
+
+const Timeline = lazy(() => import('./run/timeline.tsx'));
+
+function RunTimeline(): ReactNode {
+  const runId = useRun((run) => run.runId);
+  const open = useCanvas((state) => state.timeline);
+  return <Suspense>{open && runId && <Timeline key={runId} runId={runId} />}</Suspense>;
+}
 
 function Blank({ icon, title, children }: { icon: string; title: string; children?: ReactNode }): ReactNode {
   return (
@@ -69,6 +78,7 @@ export function Page(): ReactNode {
           <div className="stage">
             <Stage />
           </div>
+          <RunTimeline />
           <Banners />
           <Problems />
         </main>

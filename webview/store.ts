@@ -26,6 +26,9 @@ interface CanvasState {
   /** The palette is open, for this place. */
   adding?: Place;
   notice?: string;
+  /** What is drawn is a run's own definition, not the file. */
+  past?: boolean;
+  timeline?: boolean;
 }
 
 export const useCanvas = create<CanvasState>(() => ({

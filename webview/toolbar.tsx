@@ -1,12 +1,15 @@
 import type { ReactNode } from 'react';
 import { hasEnded } from '../src/model/events.ts';
+import type { RunAbout } from '../src/model/run.ts';
 import { formatUsage } from '../src/model/usage.ts';
 import { Button } from './controls.tsx';
 import { inTurn } from './document.ts';
 import { exportGraph } from './export/export-graph.ts';
 import { addAfter } from './graph/gestures.ts';
 import { host } from './host.ts';
-import { follow, useRun } from './run/follow.ts';
+import { follow } from './run/follow.ts';
+import { useRun } from './run/run-store.ts';
+import { canRerun, rerun, usePins } from './run/repairs.ts';
 import { StatusIcon, STATUSES } from './run/status.tsx';
 import { notify, useCanvas } from './store.ts';
 
@@ -30,8 +33,16 @@ async function chooseExport(): Promise<void> {
   if (format) await exportGraph(format);
 }
 
+/** What sets a run apart from a whole one on real data. */
+function marksOf({ rerunOf, tried, pinned }: RunAbout): string[] {
+  return [tried !== undefined && `Trial of ${tried}`, rerunOf && 'Rerun', pinned && 'Pinned data'].filter(
+    (mark) => typeof mark === 'string',
+  );
+}
+
 function RunPicker(): ReactNode {
-  const { runs, runId, status, usage } = useRun();
+  const { runs, runId, status, usage, facts } = useRun();
+  const timeline = useCanvas((state) => state.timeline);
   const spent = formatUsage(usage);
   if (runs.length === 0 && !runId) return null;
   return (
@@ -41,16 +52,33 @@ function RunPicker(): ReactNode {
           {spent}
         </span>
       )}
+      {facts?.pinned && (
+        <span className="tag pinned" title="Some steps of this run were given outputs, and did not run">
+          Pinned data
+        </span>
+      )}
       <span role="status">{status && <StatusIcon status={status} />}</span>
       <select aria-label="Shown run" value={runId ?? ''} onChange={(event) => follow(event.target.value || undefined)}>
-        <option value="">No run shown</option>
+        {facts?.file !== 'gone' && <option value="">No run shown</option>}
         {runId && !runs.some((run) => run.runId === runId) && <option value={runId}>Run {runId.slice(0, 8)}</option>}
         {runs.map((run) => (
           <option key={run.runId} value={run.runId}>
             {STATUSES[run.status].label} · {new Date(run.startedAt).toLocaleString(undefined, WHEN)}
+            {marksOf(run).map((mark) => ` · ${mark}`)}
           </option>
         ))}
       </select>
+      {runId && (
+        <Button
+          look="icon"
+          icon="list-selection"
+          label={timeline ? 'Hide timeline' : 'Show timeline'}
+          onClick={() => useCanvas.setState({ timeline: !timeline })}
+        />
+      )}
+      {canRerun() && (
+        <Button icon="debug-rerun" label="Rerun" title="Run again, reusing what worked" onClick={rerun} />
+      )}
       {runId && status && !hasEnded(status) && (
         <Button
           look="icon"
@@ -68,14 +96,18 @@ export function Toolbar(): ReactNode {
   const editable = useCanvas((state) => state.phase === 'ready');
   const viewing = useCanvas((state) => state.phase === 'viewing');
   const empty = useCanvas((state) => state.boxes.size <= 1);
+  const past = useCanvas((state) => state.past);
+  const gone = useRun((run) => run.facts?.file === 'gone');
+  const pins = usePins((state) => state.labels);
+  const withPins = pins.length > 0 ? `These steps will not run, and give their pinned outputs: ${pins.join(', ')}` : undefined;
   const invalid = entry?.problems.some(({ severity }) => severity === 'error');
   return (
     <header className="toolbar">
       <div className="heading">
         <h1>{entry?.name ?? entry?.id ?? 'Workflow'}</h1>
         {viewing && (
-          <span className="tag" title="This workflow is defined in code. Change it in its text.">
-            View only
+          <span className="tag" title={past ? undefined : 'This workflow is defined in code. Change it in its text.'}>
+            {past ? 'As it ran' : 'View only'}
           </span>
         )}
         <span className="card-line" title={entry?.description}>
@@ -99,9 +131,9 @@ export function Toolbar(): ReactNode {
       <Button
         look="primary"
         icon="play"
-        label="Run"
-        title={invalid ? (empty && editable ? 'Add a step first' : 'Fix the problems first') : undefined}
-        disabled={invalid}
+        label={withPins ? `Run with ${pins.length} ${pins.length === 1 ? 'pin' : 'pins'}` : 'Run'}
+        title={invalid ? (empty && editable ? 'Add a step first' : 'Fix the problems first') : withPins}
+        disabled={invalid || gone}
         onClick={() => void start().catch(notify)}
       />
     </header>

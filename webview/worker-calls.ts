@@ -1,7 +1,7 @@
 import { createBirpc, type BirpcReturn } from 'birpc';
 import type { Work } from './layout-worker.ts';
 
-const address = new URL('layout-worker.js', (document.currentScript as HTMLScriptElement).src);
+const address = new URL('layout-worker.js', import.meta.url);
 
 let calls: Promise<BirpcReturn<Work>> | undefined;
 

@@ -3,8 +3,9 @@ import type { FileVersion, RunChanges } from '../model/changes.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Batch, Choice } from '../model/events.ts';
 import type { StepView } from '../model/fold-run.ts';
-import type { Json, JsonObject } from '../model/json.ts';
+import type { Json, JsonObject, Path } from '../model/json.ts';
 import type { Key } from '../model/keys.ts';
+import type { Peek } from '../model/peek.ts';
 import type { LogChunk, RunQuery, RunRecord, RunReport, RunSummary } from '../model/run.ts';
 import type { TriggerState, TriggerView, WebhookAddress } from '../model/triggers.ts';
 import type { Input, Workflow } from '../model/workflow.ts';
@@ -119,6 +120,8 @@ export interface App {
   batches(runId: string, seq: number): Promise<Batch[]>;
   /** One step with its outputs, by key, label or id. */
   step(runId: string, step: string): Promise<StepView | undefined>;
+  /** The surface of one part of a step's output, with entries from `from` on. */
+  peek(runId: string, step: string, path: Path, from: number): Promise<Peek | undefined>;
   /** At most 256 kB of a try's log, from a byte offset. A negative offset counts from the end. */
   log(runId: string, tryKey: Key, from: number): Promise<LogChunk>;
 

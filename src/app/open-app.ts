@@ -245,6 +245,7 @@ export const openApp = promised((options: AppOptions): App => {
     report: promised((runId) => report(history.row(runId))),
     batches: promised((runId, seq) => views.batches(history.row(runId), seq)),
     step: promised((runId, name) => views.step(history.row(runId), name)),
+    peek: promised((runId, name, path, from) => views.peek(history.row(runId), name, path, from)),
     log: promised(log),
 
     async changes(runId, { diff = false } = {}) {

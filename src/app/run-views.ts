@@ -3,7 +3,9 @@ import type { History, RunRow } from '../local/history.ts';
 import type { StoredEvent } from '../local/vault.ts';
 import type { Batch, RunEvent } from '../model/events.ts';
 import { emptyRun, foldRun, type RunState, type StepView } from '../model/fold-run.ts';
+import { valueAt, type Path } from '../model/json.ts';
 import { labelOf, stepKeyOf } from '../model/keys.ts';
+import { peek, type Peek } from '../model/peek.ts';
 
 const MOST_BYTES = 64 * 1024 * 1024;
 const BATCHES_A_PAGE = 500;
@@ -49,6 +51,11 @@ export class RunViews {
     const { steps } = this.state(row);
     const all = (): StepView[] => [...steps.values()];
     return steps.get(name) ?? all().find(({ key }) => isNamed(key, name)) ?? all().findLast(({ id }) => id === name);
+  }
+
+  peek(row: RunRow, name: string, path: Path, from: number): Peek | undefined {
+    const value = valueAt(this.step(row, name)?.output, path);
+    return value === undefined ? undefined : peek(value, from);
   }
 
   batches(row: RunRow, seq: number): Batch[] {

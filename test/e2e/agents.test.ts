@@ -187,10 +187,9 @@ test("a worktree step's changes and their merge can be read in the inspector", a
   await vscode.screenshot('agents-diff');
   await vscode.setTheme('dark');
   await node('land').click();
-  await outputs
-    .getByRole('listitem')
-    .filter({ hasText: /^.*edit.*greeting\.txt/ })
-    .waitFor();
+  await outputs.getByRole('treeitem', { name: 'merged:' }).click();
+  await outputs.getByRole('treeitem', { name: '0:' }).click();
+  await outputs.getByRole('treeitem', { name: /branch:.*edit/ }).waitFor();
   await vscode.screenshot('agents-merge');
 });
 

@@ -1,4 +1,5 @@
 import { edit } from '../document.ts';
+import { repairsOf } from '../run/repairs.ts';
 import { inspect, useCanvas, type LinkEdge } from '../store.ts';
 import { copy, duplicate, pasteFromMenu } from './clipboard.ts';
 import { START, type Box, type Point } from '../../src/diagram/diagram.ts';
@@ -101,6 +102,7 @@ export function actionsFor(subject: Subject): Action[] {
   ];
   return [
     { label: 'Open in the inspector', keys: 'Enter', run: box && box.kind !== 'lane' && open },
+    ...(box && subject.steps.length === 1 ? repairsOf(box) : []),
     ...(useCanvas.getState().phase === 'ready' ? editsOf(subject) : []),
     ...view.map((action) => ({ ...action, general: true })),
   ];

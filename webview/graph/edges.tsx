@@ -1,7 +1,7 @@
 import { BaseEdge, EdgeLabelRenderer, type EdgeProps } from '@xyflow/react';
 import { memo, type ReactNode } from 'react';
 import { Button } from '../controls.tsx';
-import { useStepView } from '../run/follow.ts';
+import { useStepView } from '../run/run-store.ts';
 import { useCanvas, type LinkEdge } from '../store.ts';
 import { addBetween, remove } from './gestures.ts';
 import { arrowAt, linkPath } from './link-path.ts';

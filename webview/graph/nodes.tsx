@@ -4,7 +4,9 @@ import { asText, isObject, member } from '../../src/model/json.ts';
 import { describeStep, recordOf } from '../../src/model/steps.ts';
 import { formatUsage } from '../../src/model/usage.ts';
 import { Button, Icon, Tile } from '../controls.tsx';
-import { useRun, useStepView } from '../run/follow.ts';
+import { useRun, useStepView } from '../run/run-store.ts';
+import { Progress } from '../run/progress.tsx';
+import { pinOf, usePins } from '../run/repairs.ts';
 import { durationOf, StatusIcon } from '../run/status.tsx';
 import { useCanvas, type BoxNode } from '../store.ts';
 import type { Box } from '../../src/diagram/diagram.ts';
@@ -21,11 +23,13 @@ function Badges({ box: { id, fields } }: { box: Box }): ReactNode {
       .join('\n'),
   );
   const broken = useCanvas((state) => state.problems.get(id)?.some(({ severity }) => severity === 'error'));
+  const pinned = usePins((pins) => pinOf(id, pins));
   const attempts = member(fields.retry, 'attempts');
   return (
     <span className="badges">
       {fields.condition !== undefined && <Icon name="git-branch" label={`Only if ${asText(fields.condition)}`} />}
       {attempts !== undefined && <Icon name="debug-restart" label={`Up to ${asText(attempts)} tries`} />}
+      {pinned && <Icon name="pinned" label="Its output is pinned" />}
       {problems && <Icon name={broken ? 'error' : 'warning'} label={problems} />}
     </span>
   );
@@ -49,6 +53,8 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
   const spent = useRun((state) => state.spent.get(box.id));
   const following = useRun((state) => state.runId !== undefined);
   const record = recordOf(box.fields);
+  const given = ['pinned', 'reused'].find((why) => view?.detail?.[why]);
+  const total = view?.detail?.total;
   const line = describeStep(box.fields) || (record?.label ?? 'Unknown type');
   return (
     <div
@@ -63,13 +69,15 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
           <div className="card-title">
             <strong title={box.name}>{box.name}</strong>
             <Badges box={box} />
-            {view && <span className="duration">{view.status !== 'skipped' && durationOf(view)}</span>}
+            {given && <span className="tag">{given}</span>}
+            {view && !given && <span className="duration">{view.status !== 'skipped' && durationOf(view)}</span>}
             {view && <StatusIcon status={view.status} />}
           </div>
           <div className="card-foot">
             <div className="card-line" title={line}>
               {line}
             </div>
+            {view && typeof total === 'number' && <Progress boxId={box.id} view={view} total={total} />}
             {spent && (
               <span className="usage" title={formatUsage(spent)}>
                 {formatUsage(spent.cost > 0 ? { ...spent, tokens: 0 } : spent)}

@@ -1,14 +1,16 @@
-import { useState, type ReactNode } from 'react';
+import { lazy, Suspense, useState, type ReactNode } from 'react';
 import { stepKeyOf } from '../../src/model/keys.ts';
 import { recordOf } from '../../src/model/steps.ts';
 import { Button, Tile } from '../controls.tsx';
 import { boxIdOfKey, type Box } from '../../src/diagram/diagram.ts';
 import { remove } from '../graph/gestures.ts';
-import { useRun, useStepView } from '../run/follow.ts';
+import { useRun, useStepView } from '../run/run-store.ts';
 import { Question } from '../run/question.tsx';
-import { StepOutput } from '../run/step-output.tsx';
+import { RepairButtons } from '../run/repair-buttons.tsx';
 import { inspect, useCanvas } from '../store.ts';
 import { SettingsForm } from './settings-form.tsx';
+
+const StepOutput = lazy(() => import('../run/step-output.tsx'));
 
 const TABS = ['Settings', 'Output'] as const;
 
@@ -35,6 +37,7 @@ function Panel({ box }: { box: Box }): ReactNode {
           <h2>{box.kind === 'start' ? 'Workflow' : box.name}</h2>
           <div className="card-line">{record?.label ?? 'Unknown type'}</div>
         </div>
+        <RepairButtons box={box} />
         {box.list && (
           <Button look="icon" icon="trash" label="Delete step" disabled={!editable} onClick={() => remove([box.id])} />
         )}
@@ -55,7 +58,7 @@ function Panel({ box }: { box: Box }): ReactNode {
       )}
       {/* Typing holds the form open, though the step may start meanwhile. */}
       <div key={tab} className="inspector-body" role={runId && 'tabpanel'} onInput={() => choose({ tab, runId })}>
-        {runId && tab === 'Output' ? <StepOutput runId={runId} boxId={box.id} /> : <SettingsForm box={box} />}
+        {runId && tab === 'Output' ? <Suspense><StepOutput runId={runId} boxId={box.id} /></Suspense> : <SettingsForm box={box} />}
       </div>
     </aside>
   );

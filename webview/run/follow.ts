@@ -1,52 +1,55 @@
-import { create } from 'zustand';
-import { hasEnded, type Batch, type RunStatus } from '../../src/model/events.ts';
-import { emptyRun, foldRun, type OpenQuestion, type StepView } from '../../src/model/fold-run.ts';
-import { parentOf, stepKeyOf, type Key } from '../../src/model/keys.ts';
-import type { RunSummary } from '../../src/model/run.ts';
-import { NO_USAGE, plus, type Usage } from '../../src/model/usage.ts';
-import type { Focus } from '../../src/vscode/canvas/protocol.ts';
 import { boxIdOfKey } from '../../src/diagram/diagram.ts';
+import { hasEnded, type Batch } from '../../src/model/events.ts';
+import { emptyRun, foldRun, type StepView } from '../../src/model/fold-run.ts';
+import { labelOf, parentOf, stepKeyOf, type Key } from '../../src/model/keys.ts';
+import { NO_USAGE, plus } from '../../src/model/usage.ts';
+import type { Focus } from '../../src/vscode/canvas/protocol.ts';
 import { editor, host } from '../host.ts';
 import { inspect, notify, useCanvas } from '../store.ts';
-
-interface FollowedRun {
-  /** The workflow's recent runs, newest first. */
-  runs: RunSummary[];
-  runId?: string;
-  status?: RunStatus;
-  error?: string;
-  questions: OpenQuestion[];
-  /** The step that each box shows. It changes in place; its values are replaced. */
-  shown: Map<string, StepView>;
-  usage?: Usage;
-  /** What each box has used, over all its items and the steps inside it. It changes as `shown` does. */
-  spent: Map<string, Usage>;
-  /** The item of an iterator's step that was asked for. */
-  chosenKey?: Key;
-}
-
-export const useRun = create<FollowedRun>(() => ({ runs: [], questions: [], shown: new Map(), spent: new Map() }));
+import { compareWithFile } from './definition.ts';
+import { useRun } from './run-store.ts';
 
 let state = emptyRun();
 let keysByBox = new Map<string, Set<Key>>();
+let keysByHolder = new Map<Key, Set<Key>>();
+/** Settles once the followed run's definition is drawn. */
+let drawn: Promise<void> | undefined;
 /** The runs that were there at the last look. Any other has started since. */
 let known: Set<string> | undefined;
 let reading: Promise<void> | undefined;
 let behind = false;
 
-export function useStepView(boxId: string): StepView | undefined {
-  return useRun((run) => run.shown.get(boxId));
-}
+const viewsAt = (keys: Iterable<Key> = []): StepView[] => [...keys].map((key) => state.steps.get(key)!);
 
+export const stepAt = (key: Key): StepView | undefined => state.steps.get(key);
+export const allViews = (): StepView[] => [...state.steps.values()];
 /** Every step of the run that a box stands for: one, or one for each item. */
-export function viewsOf(boxId: string): StepView[] {
-  return [...(keysByBox.get(boxId) ?? [])].map((key) => state.steps.get(key)!);
+export const viewsOf = (boxId: string): StepView[] => viewsAt(keysByBox.get(boxId));
+export const stepsInside = (key: Key): StepView[] => viewsAt(keysByHolder.get(key));
+
+/** The nearest box round a step, which may have none of its own. */
+export function boxHolding(key: Key): string {
+  const holder = parentOf(key)?.key;
+  return holder === undefined || useCanvas.getState().boxes.has(boxIdOfKey(key)) ? boxIdOfKey(key) : boxHolding(holder);
 }
 
-/** Of the items that share a box, it shows the one that most needs a look. */
-function mostPressing(views: StepView[]): StepView {
-  const first = (status: string): StepView | undefined => views.find((view) => view.status === status);
-  return first('suspended') ?? first('failed') ?? first('running') ?? views.at(-1)!;
+const PRESSING = ['suspended', 'failed', 'running'];
+
+/** Those that most need a look come first. */
+export function pressingFirst(views: StepView[]): StepView[] {
+  const first = PRESSING.flatMap((status) => views.filter((view) => view.status === status));
+  return [...first, ...views.filter(({ status }) => !PRESSING.includes(status))];
+}
+
+/** The boxes of an iterator show the item that was chosen, or else each the item that most needs a look. */
+function showBox(id: string): void {
+  const { shown, chosenKey = '' } = useRun.getState();
+  const item = chosenKey.slice(0, chosenKey.lastIndexOf(']') + 1);
+  const chosen = item !== '' && id.startsWith(`${boxIdOfKey(item)}/`);
+  const views = viewsOf(id).filter(({ key }) => !chosen || key.startsWith(item));
+  const [first] = pressingFirst(views);
+  if (first) shown.set(id, PRESSING.includes(first.status) ? first : views.at(-1)!);
+  else shown.delete(id);
 }
 
 function countSpending(batches: Batch[]): void {
@@ -68,9 +71,11 @@ async function readBatches(runId: string): Promise<void> {
     for (const key of foldRun(state, batches)) {
       const id = boxIdOfKey(key);
       keysByBox.set(id, (keysByBox.get(id) ?? new Set<Key>()).add(key));
+      const holder = parentOf(key)?.key;
+      if (holder !== undefined) keysByHolder.set(holder, (keysByHolder.get(holder) ?? new Set<Key>()).add(key));
       touched.add(id);
     }
-    for (const id of touched) useRun.getState().shown.set(id, mostPressing(viewsOf(id)));
+    touched.forEach(showBox);
     useRun.setState({
       status: state.status,
       error: state.error,
@@ -87,7 +92,7 @@ async function readRuns(workflowId: string): Promise<void> {
   known = new Set(runs.map((run) => run.runId));
   useRun.setState({ runs });
   // A run that is being watched at work is not taken away.
-  if (next && status !== 'running') follow(next.runId);
+  if (next && status !== 'running') follow(next.runId, false);
 }
 
 async function read(): Promise<void> {
@@ -120,19 +125,30 @@ export async function shows(runId: string): Promise<boolean> {
   return useRun.getState().runId === runId;
 }
 
-export function follow(runId: string | undefined): void {
+/** Only a run that was asked for is drawn `asItRan`: one that starts meanwhile must not take the file from its editor. */
+export function follow(runId: string | undefined, asItRan = true): void {
   if (runId === useRun.getState().runId) return;
   state = emptyRun();
   keysByBox = new Map();
+  keysByHolder = new Map();
   editor.setState({ runId });
   useRun.setState(({ runs }) => ({ runs, runId, questions: [], shown: new Map(), spent: new Map() }), true);
+  drawn = compareWithFile(asItRan).catch(notify);
   void catchUp();
 }
 
-export function focus({ runId, stepKey }: Focus): void {
-  if (runId) follow(runId);
-  if (!stepKey) return;
-  const chosenKey = stepKeyOf(stepKey);
+/** Shows one step of the run in the inspector. */
+export function reveal(chosenKey: Key): void {
   useRun.setState({ chosenKey });
-  inspect(boxIdOfKey(chosenKey));
+  for (const id of keysByBox.keys()) showBox(id);
+  useRun.setState({});
+  inspect(boxHolding(chosenKey));
+}
+
+export async function focus({ runId, stepKey, overFile }: Focus): Promise<void> {
+  if (runId) follow(runId, !overFile);
+  if (!stepKey) return;
+  await Promise.all([drawn, catchUp()]);
+  const named = stepAt(stepKeyOf(stepKey)) ?? allViews().find(({ key, id }) => [labelOf(key), id].includes(stepKey));
+  reveal(named?.key ?? stepKeyOf(stepKey));
 }

@@ -1,7 +1,6 @@
 import { create } from 'zustand';
 import type { Box } from '../../src/diagram/diagram.ts';
 import { hasEnded } from '../../src/model/events.ts';
-import type { Key } from '../../src/model/keys.ts';
 import type { Repair } from '../../src/vscode/canvas/protocol.ts';
 import { inTurn } from '../document.ts';
 import { host } from '../host.ts';
@@ -11,18 +10,23 @@ import { useRun } from './run-store.ts';
 /** The labels of the steps whose outputs are pinned. */
 export const usePins = create<{ labels: string[] }>(() => ({ labels: [] }));
 
-export const pinLabelOf = (boxId: string): string => decodeURIComponent(boxId);
+/** The label of a box's pin, which may be for one item of it. */
+export function pinOf(boxId: string, { labels } = usePins.getState()): string | undefined {
+  return labels.find((label) => label.replace(/\[\d+\]/g, '') === decodeURIComponent(boxId));
+}
 
 export async function readPins(workflowId: string): Promise<void> {
   usePins.setState({ labels: await host.pins(workflowId) });
 }
 
 /** What runs is what is on the canvas, so it waits for edits on their way. */
-export function repair(action: Repair, step?: string): void {
+function repair(action: Repair, target: { runId?: string; step?: string }): void {
   inTurn(() => Promise.resolve())
-    .then(() => host.repair(action, { runId: useRun.getState().runId, step }))
+    .then(() => host.repair(action, target))
     .catch(notify);
 }
+
+export const rerun = (): void => repair('rerun', { runId: useRun.getState().runId });
 
 export function canRerun({ status, facts } = useRun.getState()): boolean {
   return !!status && hasEnded(status) && facts?.file !== 'gone' && facts?.tried === undefined;
@@ -34,21 +38,24 @@ export interface StepRepair {
   run: () => void;
 }
 
-/** What can be done about a step, for the inspector and the node's menu. `key` is the time that it ran, if it did. */
-export function repairsOf(box: Box, key: Key | undefined = useRun.getState().shown.get(box.id)?.key): StepRepair[] {
-  if (box.kind === 'start' || box.kind === 'lane' || useRun.getState().facts?.file === 'gone') return [];
-  const label = pinLabelOf(box.id);
-  const pinned = usePins.getState().labels.includes(label);
+/** What can be done about a step, for the inspector and the node's menu. */
+export function repairsOf(box: Box): StepRepair[] {
+  const { runId, shown, facts } = useRun.getState();
+  if (box.kind === 'start' || box.kind === 'lane' || facts?.file === 'gone') return [];
+  const view = shown.get(box.id);
+  const pin = pinOf(box.id);
   const inFile = !useCanvas.getState().past;
   const inMain = box.path[0] === 'steps';
-  const offers: [boolean, string, string, Repair, string?][] = [
-    [canRerun() && inMain && key !== undefined, 'Rerun from Here', 'debug-rerun', 'rerun', key],
-    [inFile && inMain && !box.parent, 'Try This Step', 'beaker', 'tryStep', box.name],
-    [inFile && !pinned, 'Pin Output', 'pin', 'pinOutput', label],
-    [pinned, 'Edit Pinned Output', 'edit', 'editPin', label],
-    [pinned, 'Unpin Output', 'pinned', 'unpin', label],
+  // With no run named, the commands take the latest outputs that there are.
+  const [here, anywhere] = [{ runId, step: view?.key }, { step: decodeURIComponent(box.id) }];
+  const offers: [boolean, string, string, ...Parameters<typeof repair>][] = [
+    [canRerun() && inMain && !!view, 'Rerun from Here', 'debug-rerun', 'rerun', here],
+    [inFile && inMain && !box.parent, 'Try This Step', 'beaker', 'tryStep', view ? here : anywhere],
+    [inFile && !pin, 'Pin Output', 'pin', 'pinOutput', view?.status === 'completed' ? here : anywhere],
+    [!!pin, 'Edit Pinned Output', 'edit', 'editPin', { step: pin }],
+    [!!pin, 'Unpin Output', 'pinned', 'unpin', { step: pin }],
   ];
-  return offers.flatMap(([applies, label, icon, action, step]) =>
-    applies ? { label, icon, run: () => repair(action, step) } : [],
+  return offers.flatMap(([applies, label, icon, action, target]) =>
+    applies ? { label, icon, run: () => repair(action, target) } : [],
   );
 }

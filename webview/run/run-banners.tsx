@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Button, Icon } from '../controls.tsx';
 import { notify, useCanvas } from '../store.ts';
 import { drawAsItRan } from './definition.ts';
-import { canRerun, repair } from './repairs.ts';
+import { canRerun, rerun } from './repairs.ts';
 import { useRun } from './run-store.ts';
 
 const STANDINGS = {
@@ -34,7 +34,7 @@ export function FailureBanner(): ReactNode {
     <div className="banner">
       <Icon name="error" />
       <p>{error}</p>
-      {rerunnable && <Button icon="debug-rerun" label="Rerun from the failure" onClick={() => repair('rerun')} />}
+      {rerunnable && <Button icon="debug-rerun" label="Rerun from the failure" onClick={rerun} />}
     </div>
   );
 }

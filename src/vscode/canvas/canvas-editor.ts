@@ -2,7 +2,10 @@ import * as vscode from 'vscode';
 import type { Workspace, Workspaces } from '../workspaces.ts';
 import { canvasHtml } from './canvas-html.ts';
 import { CanvasPanel } from './canvas-panel.ts';
+import { textOf } from './code-snapshots.ts';
+import { homeOf, runAt, RUN_SCHEME } from './past-runs.ts';
 import type { Focus } from './protocol.ts';
+import { workspaceOf } from './run-calls.ts';
 
 const VIEW_TYPE = 'baton.canvas';
 
@@ -60,6 +63,10 @@ export function registerCanvas(context: vscode.ExtensionContext, workspaces: Wor
     },
     { webviewOptions: { retainContextWhenHidden: true } },
   );
+  const pastTexts = vscode.workspace.registerTextDocumentContentProvider(RUN_SCHEME, {
+    provideTextDocumentContent: async (uri) =>
+      textOf((await workspaceOf(uri, workspaces).app.run(runAt(uri)!.runId)).workflow),
+  });
 
   return {
     async open(uri, show, column) {
@@ -67,12 +74,15 @@ export function registerCanvas(context: vscode.ExtensionContext, workspaces: Wor
       await vscode.commands.executeCommand('vscode.openWith', uri, VIEW_TYPE, column ?? columnOf(uri));
       deliver(uri.toString());
     },
-    async openRun({ app }, runId, stepKey) {
-      const { file } = await app.run(runId);
-      if (file) await this.open(vscode.Uri.file(file), { runId, stepKey });
+    async openRun(workspace, runId, stepKey) {
+      const run = await workspace.app.run(runId);
+      await this.open(await homeOf(workspace, run), { runId: run.runId, stepKey });
     },
-    activeUri: () => canvasFile(vscode.window.tabGroups.activeTabGroup.activeTab),
+    activeUri() {
+      const uri = canvasFile(vscode.window.tabGroups.activeTabGroup.activeTab);
+      return uri?.scheme === RUN_SCHEME ? undefined : uri;
+    },
     shows: async (runId) => (await Promise.all([...panels.values()].map((panel) => panel.shows(runId)))).includes(true),
-    dispose: () => void registration.dispose(),
+    dispose: () => void vscode.Disposable.from(registration, pastTexts).dispose(),
   };
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { readdirSync } from 'node:fs';
 import * as vscode from 'vscode';
 
 /** The page's shell. Nothing from a workspace is written into it. */
@@ -14,6 +15,10 @@ export function canvasHtml(webview: vscode.Webview, assets: vscode.Uri): string 
     `connect-src ${webview.cspSource}`,
     'worker-src blob:',
   ].join('; ');
+  // What the page shares with its later parts is fetched beside it, not after it.
+  const shared = readdirSync(assets.fsPath)
+    .filter((name) => /^chunk-.*\.js$/.test(name))
+    .map((name) => `<link rel="modulepreload" nonce="${nonce}" href="${address(name)}">`);
   return `<!doctype html>
 <html lang="en">
   <head>
@@ -22,10 +27,11 @@ export function canvasHtml(webview: vscode.Webview, assets: vscode.Uri): string 
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>Workflow canvas</title>
     <link rel="stylesheet" href="${address('main.css')}">
+    ${shared.join('')}
   </head>
   <body>
     <div id="root"></div>
-    <script nonce="${nonce}" src="${address('main.js')}"></script>
+    <script type="module" nonce="${nonce}" src="${address('main.js')}"></script>
   </body>
 </html>`;
 }

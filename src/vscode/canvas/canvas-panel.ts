@@ -6,9 +6,11 @@ import { messageOf } from '../../model/errors.ts';
 import type { Workspaces } from '../workspaces.ts';
 import { codeSnapshots } from './code-snapshots.ts';
 import { exportCalls } from './export-calls.ts';
+import { entryOf, runAt } from './past-runs.ts';
 import type { CanvasHost, CanvasPage, Focus, Snapshot } from './protocol.ts';
 import { runCalls, workspaceOf } from './run-calls.ts';
 import { showTextBeside, TextBeside } from './text-beside.ts';
+import { viewCalls } from './view-calls.ts';
 
 /** Typing in the text beside the canvas is sent on once it pauses for this long. */
 const TYPING_PAUSE_MS = 60;
@@ -44,6 +46,7 @@ export class CanvasPanel implements vscode.Disposable {
     const host: CanvasHost = {
       ...exportCalls(document.uri),
       ...runCalls(document.uri, workspaces),
+      ...viewCalls(document, () => workspaceOf(document.uri, workspaces).app),
       ready: () => this.#ready(),
       apply: (version, edits) => this.#apply(version, edits),
       save: async () => void (await document.save()),
@@ -101,7 +104,7 @@ export class CanvasPanel implements vscode.Disposable {
   }
 
   async #ready(): Promise<Focus> {
-    const focus = this.#firstFocus ?? {};
+    const focus = { runId: runAt(this.#document.uri)?.runId, ...this.#firstFocus };
     this.#firstFocus = undefined;
     if (isModule(this.#document.uri.path)) this.#codeSnapshot = codeSnapshots();
     void this.#page.textVisible(this.#text.visible);
@@ -117,7 +120,7 @@ export class CanvasPanel implements vscode.Disposable {
 
   #sendText(): void {
     this.#pause = undefined;
-    if (!isModule(this.#document.uri.path)) void this.#page.textChanged(this.#snapshot());
+    if (!isModule(this.#document.uri.path) && !runAt(this.#document.uri)) void this.#page.textChanged(this.#snapshot());
     this.#sendCursor();
     void this.#check();
   }
@@ -132,6 +135,8 @@ export class CanvasPanel implements vscode.Disposable {
     const current = (): boolean => !this.#page.$closed && version === this.#document.version;
     try {
       const { app } = workspaceOf(uri, this.#workspaces);
+      const run = runAt(uri);
+      if (run) return void this.#page.checked(entryOf(await app.run(run.runId)));
       const entry = await app.check(uri.fsPath, this.#document.getText());
       // It is the saved file that fires, and a save passes its consent on.
       if (entry.triggers && this.#document.isDirty)

@@ -14,7 +14,7 @@ function writtenStep(step: Step): object {
 }
 
 /** The JSON file that would mean the same. */
-function textOf(workflow: Workflow): string {
+export function textOf(workflow: Workflow): string {
   const lists = sections.map((name) => [name, workflow[name].length > 0 ? workflow[name].map(writtenStep) : undefined]);
   return JSON.stringify({ ...workflow, ...Object.fromEntries(lists), openInputs: undefined, env: undefined });
 }

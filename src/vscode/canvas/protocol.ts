@@ -5,9 +5,11 @@ import type { TextEdit } from '../../language/edit/source.ts';
 import type { Span } from '../../language/source-document.ts';
 import type { AgentOffer } from '../../model/agent-offer.ts';
 import type { Batch, Choice } from '../../model/events.ts';
-import type { StepView } from '../../model/fold-run.ts';
+import type { Path } from '../../model/json.ts';
 import type { Key } from '../../model/keys.ts';
-import type { LogChunk, RunSummary } from '../../model/run.ts';
+import type { Peek } from '../../model/peek.ts';
+import type { LogChunk, RunAbout, RunSummary } from '../../model/run.ts';
+import type { Needs } from '../../model/timeline.ts';
 
 /** The document at one version. VS Code's text has no BOM, so offsets into it are the document's own. */
 export interface Snapshot {
@@ -27,12 +29,44 @@ export type ExportFormat = 'mermaid' | 'svg';
 export interface Focus {
   runId?: string;
   stepKey?: Key;
+  /** Lay the run over the file, though that has changed since. */
+  overFile?: boolean;
   /** Export the graph once it is drawn. */
   exportAs?: ExportFormat;
 }
 
+export interface RunFacts extends RunAbout {
+  /** How the canvas's file stands to the definition that ran. */
+  file: 'same' | 'changed' | 'gone';
+}
+
+/** `end` is the byte offset that the search has come to. */
+export interface LogSearch {
+  lines: { offset: number; text: string }[];
+  end: number;
+  size: number;
+}
+
+/** Each is the command `baton.<name>`. */
+export type Repair = 'rerun' | 'tryStep' | 'pinOutput' | 'editPin' | 'unpin';
+
+export interface ViewCalls {
+  runFacts(runId: string): Promise<RunFacts>;
+  /** The definition that ran, as JSON. */
+  runText(runId: string): Promise<string>;
+  needs(runId: string): Promise<Needs>;
+  /** The labels of the steps whose outputs are pinned. */
+  pins(workflowId: string): Promise<string[]>;
+  peek(runId: string, key: Key, path: Path, from: number): Promise<Peek | undefined>;
+  searchLog(runId: string, tryKey: Key, query: string, from: number): Promise<LogSearch>;
+  copy(text: string): Promise<void>;
+  copyOutput(runId: string, key: Key, path: Path): Promise<void>;
+  /** Opens only http and https. */
+  openLink(address: string): Promise<void>;
+}
+
 /** What the page asks of the extension. Calls travel as JSON, so whatever is optional is a member of an object. */
-export interface CanvasHost {
+export interface CanvasHost extends ViewCalls {
   /** The page is listening. Gives what it was opened on. */
   ready(): Promise<Focus>;
   /** Applies edits as one undo step, unless the text is no longer at `version`. */
@@ -50,12 +84,12 @@ export interface CanvasHost {
   /** Gives the run's id, unless the person backed out. */
   start(): Promise<string | undefined>;
   cancel(runId: string): Promise<void>;
+  repair(action: Repair, target: { runId?: string; step?: string }): Promise<void>;
   answer(runId: string, question: Key, answer: { choice: Choice; texts?: string[] }): Promise<void>;
 
   runs(workflowId: string): Promise<RunSummary[]>;
   batches(runId: string, seq: number): Promise<Batch[]>;
-  step(runId: string, key: Key): Promise<StepView | undefined>;
-  log(runId: string, tryKey: Key, from: number): Promise<LogChunk>;
+  log(runId: string, tryKey: Key, from: number, bytes: number): Promise<LogChunk>;
   openLog(runId: string, tryKey: Key): Promise<void>;
   openSession(runId: string, key: Key): Promise<void>;
   /** Starts OpenCode. Gives nothing where it may not or cannot. */

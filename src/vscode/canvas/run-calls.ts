@@ -3,6 +3,7 @@ import { BatonError } from '../../model/errors.ts';
 import type { Choice } from '../../model/events.ts';
 import { offerIn } from '../agent-offer.ts';
 import type { Workspace, Workspaces } from '../workspaces.ts';
+import { runAt } from './past-runs.ts';
 import type { CanvasHost } from './protocol.ts';
 
 type RunCalls = Pick<
@@ -14,7 +15,7 @@ type RunCalls = Pick<
   | 'answer'
   | 'runs'
   | 'batches'
-  | 'step'
+  | 'repair'
   | 'log'
   | 'openLog'
   | 'openSession'
@@ -22,10 +23,12 @@ type RunCalls = Pick<
 >;
 
 const RECENT_RUNS = 20;
+const REPAIRS = ['rerun', 'tryStep', 'pinOutput', 'editPin', 'unpin'];
 const TRIGGER_ACTIONS = ['enableTriggers', 'unpause', 'copyWebhook'];
 
 export function workspaceOf(uri: vscode.Uri, workspaces: Workspaces): Workspace {
-  const workspace = workspaces.of(uri);
+  const run = runAt(uri);
+  const workspace = run ? workspaces.at(run.root) : workspaces.of(uri);
   if (!workspace) throw new BatonError('no-workspace', 'Open the folder that holds this workflow to check and run it.');
   return workspace;
 }
@@ -45,14 +48,24 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
       if (TRIGGER_ACTIONS.includes(action)) await vscode.commands.executeCommand(`baton.${action}`, uri);
     },
     start: async () => vscode.commands.executeCommand<string | undefined>('baton.run', uri),
+    async repair(action, { runId, step }) {
+      const root = workspaceOf(uri, workspaces).folder.uri.fsPath;
+      const target = runId === undefined ? { root, workflow: uri.fsPath, step } : { root, runId, step };
+      if (REPAIRS.includes(action)) await vscode.commands.executeCommand(`baton.${action}`, target);
+    },
     cancel: (runId) => execute('baton.cancel', { runId }),
     answer: (runId, step, { choice, texts }) => execute('baton.answer', { runId, step, choice, texts }),
     openSession: (runId, step) => execute('baton.openSession', { runId, step }),
     agentOffer: () => offerIn(workspaceOf(uri, workspaces)),
     runs: (workflowId) => app().runs({ workflowId, limit: RECENT_RUNS }),
     batches: (runId, seq) => app().batches(runId, seq),
-    step: (runId, key) => app().step(runId, key),
-    log: (runId, key, from) => app().log(runId, key, from),
+    async log(runId, key, from, bytes) {
+      const chunk = await app().log(runId, key, from);
+      if (chunk.end - chunk.start <= bytes) return chunk;
+      // `encodeInto` stops short of a character that would be cut.
+      const { read, written } = new TextEncoder().encodeInto(chunk.text, new Uint8Array(bytes));
+      return { ...chunk, text: chunk.text.slice(0, read), end: chunk.start + written };
+    },
     async openLog(runId, key) {
       const { file } = await app().log(runId, key, -1);
       await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(file));

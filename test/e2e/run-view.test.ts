@@ -1,0 +1,243 @@
+import { renameSync, rmSync } from 'node:fs';
+import axe from 'axe-core';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { launch } from '../support/vscode.ts';
+import { workspace } from '../support/workspace.ts';
+
+const ws = workspace({}, {}, afterAll);
+const shell = (id, command, more = {}) => ({ id, type: 'shell', command, ...more });
+const ANSWER = `## Verdict
+It is **sound**. See [the guide](https://example.com/guide), not [this](command:workbench.action.quit).
+
+![chart](https://example.com/x.png) <img src=x class=injected>
+
+| File | Notes |
+|---|---|
+| \`a.ts\` | 2 |`;
+
+const repairFile = ws.define('repair', [
+  shell('fetch', 'echo fetch >> ran; echo fetched'),
+  shell('build', 'echo build >> ran; exit 3'),
+  shell('ship', 'echo shipped {{steps.fetch.stdout}}'),
+]);
+ws.define('inner', [shell('deep', 'echo from the depths')]);
+ws.define('tour', [
+  shell('loud', `printf '\\033[31mred\\033[0m needle\\n'; seq 1 60000; printf '\\033[32mgreen\\033[0m\\n'`),
+  {
+    id: 'data',
+    type: 'eval',
+    after: [],
+    script: 'return { name: "baton", rows: Array.from({ length: 250 }, (_, n) => ({ n })) };',
+  },
+  { id: 'sub', type: 'workflow', workflow: 'inner', after: ['data'] },
+  shell('flaky', 'test -f tried || { touch tried; echo first try; exit 1; }; echo second try', {
+    after: ['loud'],
+    retry: { attempts: 2, delay: 1 },
+  }),
+  {
+    id: 'each',
+    type: 'iterator',
+    after: ['flaky'],
+    items: ['api', 'web', 'docs'],
+    runSteps: [
+      shell('check', 'echo checking {{item}}; test {{item}} = docs || exit 0; until test -f go; do sleep 0.1; done; exit 1'),
+    ],
+  },
+]);
+ws.define('answer', [{ id: 'review', type: 'agent', prompt: 'Review it' }]);
+let vscode;
+
+const canvas = () => vscode.webview();
+const node = (id) => canvas().locator(`[data-step="${id}"]`);
+const nodeIs = (id, status) => canvas().locator(`[data-step="${id}"][data-status="${status}"]`).waitFor();
+const button = (name) => canvas().getByRole('button', { name, exact: true });
+const log = () => canvas().getByRole('log');
+const treeItem = (name) => canvas().getByRole('treeitem', { name });
+const select = (name) => canvas().getByRole('combobox', { name, exact: true });
+const inspect = (id) => node(id).locator('strong').first().dispatchEvent('click');
+const styleOf = (locator, name) => locator.evaluate((one, property) => getComputedStyle(one)[property], name);
+
+async function open(title) {
+  await vscode.runCommand('View: Close All Editors');
+  await vscode.treeItem(title).first().click();
+}
+
+async function look(screen) {
+  const body = canvas().locator('body');
+  if (!(await body.evaluate(() => 'axe' in globalThis))) await body.evaluate(axe.source);
+  const { violations } = await body.evaluate(() => globalThis.axe.run({ preload: false }));
+  await vscode.screenshot(`run-view-${screen}`);
+  const found = violations.flatMap(({ id, nodes }) => nodes.map((at) => `${id} ${at.target} ${at.failureSummary}`));
+  expect.soft(found, screen).toEqual([]);
+}
+
+beforeAll(async () => {
+  vscode = await launch({ workspace: ws.root });
+  vscode.page.setDefaultTimeout(12_000); // DEV
+  await vscode.page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  await vscode.openViewContainer('Baton');
+});
+
+beforeEach(({ onTestFailed, task }) => {
+  onTestFailed(() => vscode.screenshot(`failed-run-view-${task.name.replace(/\W+/g, '-').slice(0, 20)}`));
+});
+
+afterAll(() => vscode?.close());
+
+test('a live run shows progress, and its edges move unless motion is reduced', async () => {
+  await open('tour');
+  await button('Run').click();
+  await node('each').getByText('2 of 3').waitFor();
+  const edge = canvas().locator('[data-reached="running"] .react-flow__edge-path').first();
+  await vscode.page.emulateMedia({ reducedMotion: 'no-preference' });
+  await expect.poll(() => styleOf(edge, 'animationName')).toBe('flow');
+  await vscode.page.emulateMedia({ reducedMotion: 'reduce' });
+  await expect.poll(() => styleOf(edge, 'animationName')).toBe('none');
+  await vscode.screenshot('run-view-live');
+  ws.write('go', '');
+  await node('each').getByText('3 of 3, 1 failed').waitFor();
+  await button('Rerun from the failure').waitFor();
+  await vscode.runCommand('Notifications: Clear All Notifications');
+});
+
+test('items, nested steps and tries can be picked, also from the timeline', async () => {
+  await inspect('each');
+  const inside = canvas().getByRole('region', { name: 'Steps inside' }).getByRole('button');
+  expect(await inside.first().textContent()).toContain('each[2]/check');
+  await button('Show timeline').click();
+  const bars = canvas().getByRole('region', { name: 'Timeline' });
+  await bars.getByRole('button', { name: /^flaky.*critical path/ }).waitFor();
+  expect(await bars.getByRole('button', { name: /^data/ }).getAttribute('data-critical')).toBe('false');
+  await look('items');
+  await inside.getByText('each[1]/check').click();
+  await log().getByText('checking web').waitFor();
+  await nodeIs('each/check', 'completed');
+
+  await bars.getByRole('button', { name: /^deep/ }).click();
+  await log().getByText('from the depths').waitFor();
+  await button('Back to sub').click();
+  await inside.getByText('deep').waitFor();
+  await button('Close timeline').click();
+
+  await inspect('flaky');
+  await log().getByText('second try').waitFor();
+  await select('Try').selectOption({ index: 0 });
+  await log().getByText('first try').waitFor();
+});
+
+test('a long log is a window in colour, and is searched whole', async () => {
+  await inspect('loud');
+  const green = await styleOf(log().getByText('green'), 'color');
+  expect(green).not.toBe(await styleOf(log(), 'color'));
+  expect(await log().textContent()).not.toContain('needle');
+  await button('Search the log').click();
+  await canvas().getByLabel('Text to find').fill('RED needle');
+  await canvas().getByText('1 line matches in the whole log.').waitFor();
+  await canvas().getByRole('list', { name: 'Matching lines' }).getByRole('button').click();
+  await log().locator('mark').getByText('needle').waitFor();
+  await look('log');
+  await button('End of the log').click();
+  await vscode.setTheme('light');
+  await expect.poll(() => styleOf(log().getByText('green'), 'color')).not.toBe(green);
+});
+
+test('an output is a tree that is read as it opens, by keyboard too', async () => {
+  const copied = () => vscode.page.evaluate(() => navigator.clipboard.readText());
+  await inspect('data');
+  await button('Show timeline').click();
+  await treeItem('result:').click();
+  await treeItem('rows:').waitFor();
+  for (const key of ['End', 'ArrowRight']) await vscode.page.keyboard.press(key);
+  await treeItem('Show more of 250').waitFor();
+  expect(await treeItem('100:').count()).toBe(0);
+  for (const key of ['ArrowRight', 't']) await vscode.page.keyboard.press(key);
+  await expect.poll(copied).toBe('{{steps.data.result.rows[0]}}');
+  await look('tree');
+  await treeItem('Show more of 250').click();
+  await treeItem('199:').click();
+  await button('Copy value').click();
+  await expect.poll(copied).toBe('{\n  "n": 199\n}');
+});
+
+test('an agent’s answer is Markdown that can do nothing', async () => {
+  await open('answer');
+  await node('review').waitFor();
+  const app = await ws.open({ env: vscode.env });
+  await app.start({ workflow: 'answer', source: 'cli', pinned: { review: { response: ANSWER, sessionId: 'none' } } });
+  await node('review').getByText('pinned').click();
+  const answer = canvas().getByRole('region', { name: 'Answer' });
+  await answer.getByRole('cell', { name: 'a.ts' }).waitFor();
+  expect(await answer.locator('a').evaluateAll((links) => links.map(({ href }) => href))).toEqual([
+    'https://example.com/guide',
+    'https://example.com/x.png',
+  ]);
+  expect(await answer.locator('img').count()).toBe(0);
+  await look('answer');
+  await answer.getByRole('link', { name: 'the guide' }).click();
+  const dialog = vscode.page.getByRole('dialog').filter({ hasText: 'https://example.com/guide' });
+  await dialog.getByRole('button', { name: 'Cancel' }).click();
+  await vscode.setTheme('dark');
+});
+
+test('a failed step is repaired in place and rerun, and an output is pinned', async () => {
+  await open('repair');
+  await button('Run').click();
+  await nodeIs('build', 'failed');
+  await inspect('build');
+  await canvas().getByRole('tab', { name: 'Settings' }).click();
+  await canvas().getByLabel('Command', { exact: true }).fill('echo mended >> ran');
+  await canvas().getByText('The file has been edited since this run.').waitFor();
+  await nodeIs('build', 'failed');
+  await look('repair');
+  await button('Rerun').click();
+  await vscode.quickPickItem('Start Rerun').click();
+  await nodeIs('ship', 'completed');
+  await node('fetch').getByText('reused').waitFor();
+  expect(ws.read('ran')).toBe('fetch\nbuild\nmended\n');
+
+  await node('fetch').click({ button: 'right' });
+  await canvas().getByText('Pin Output').click();
+  await button('Run with 1 pin').click();
+  await canvas().getByText('Pinned data', { exact: true }).waitFor();
+  await nodeIs('ship', 'completed');
+  await inspect('fetch');
+  await look('pinned');
+  await button('Unpin Output').click();
+  await button('Run').waitFor();
+  await inspect('build');
+  await button('Try This Step').click();
+  await select('Shown run').locator('option:checked', { hasText: 'Trial of build' }).waitFor({ state: 'attached' });
+  await nodeIs('build', 'completed');
+  expect(ws.read('ran')).toBe('fetch\nbuild\nmended\nmended\nmended\n');
+  await button('Rerun from Here').waitFor({ state: 'detached' });
+});
+
+test('a past run is drawn as it ran, though its file has changed, moved or gone', async () => {
+  async function showFailedRun() {
+    await vscode.runCommand('View: Close All Editors');
+    await vscode.runCommand('Baton: Show Run');
+    await vscode.page.locator('.quick-input-list .monaco-list-row', { hasText: /repair.*failed/i }).click();
+    await node('build').getByText('exit 3').waitFor();
+    await nodeIs('build', 'failed');
+  }
+  const failed = await select('Shown run').locator('option', { hasText: 'Failed' }).getAttribute('value');
+  await select('Shown run').selectOption(failed);
+  await node('build').getByText('exit 3').waitFor();
+  expect(await button('Add step').isDisabled()).toBe(true);
+  await look('past');
+  await button('Back to the file').click();
+  await node('build').getByText('mended').waitFor();
+  await nodeIs('build', 'failed');
+
+  const moved = repairFile.replace('repair.yaml', 'moved.yaml');
+  renameSync(repairFile, moved);
+  await showFailedRun();
+  await vscode.page.getByRole('tab', { name: 'moved.yaml' }).waitFor();
+  rmSync(moved);
+  await showFailedRun();
+  await canvas().getByText('Its file is gone').waitFor();
+  await inspect('build');
+  await canvas().getByLabel('Error', { exact: true }).waitFor();
+  await look('gone');
+  expect(vscode.consoleLog.filter((line) => /violates.*Content Security Policy/.test(line))).toEqual([]);
+});

@@ -1,9 +1,8 @@
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { createVSIX } from '@vscode/vsce';
 import { build } from 'esbuild';
 import { root } from '../scripts/paths.mjs';
 import { scratch } from './measure.ts';
+import { packageSmall } from './small-extension.ts';
 
 const PAGE = `
 import '@xyflow/react/dist/style.css';
@@ -25,12 +24,6 @@ exports.activate = ({ extensionUri }) => vscode.window.registerCustomEditorProvi
 
 const MANIFEST = {
   name: 'bare-flow',
-  publisher: 'bench',
-  version: '1.0.0',
-  engines: { vscode: '^1.90.0' },
-  main: 'extension.js',
-  files: ['*.js', '*.css'],
-  activationEvents: [],
   contributes: {
     customEditors: [{ viewType: 'bare.flow', displayName: 'Bare', selector: [{ filenamePattern: '*.flow' }] }],
   },
@@ -39,7 +32,6 @@ const MANIFEST = {
 /** Packages an editor for `.flow` files, which hold React Flow's props as JSON. Returns the .vsix's path. */
 export async function packageBareFlow(): Promise<string> {
   const cwd = scratch();
-  const packagePath = join(scratch(), 'bare-flow.vsix');
   await build({
     stdin: { contents: PAGE, loader: 'jsx', resolveDir: root },
     outfile: join(cwd, 'page.js'),
@@ -47,8 +39,5 @@ export async function packageBareFlow(): Promise<string> {
     minify: true,
     jsx: 'automatic',
   });
-  await writeFile(join(cwd, 'extension.js'), EXTENSION);
-  await writeFile(join(cwd, 'package.json'), JSON.stringify(MANIFEST));
-  await createVSIX({ cwd, packagePath, dependencies: false, allowMissingRepository: true, skipLicense: true });
-  return packagePath;
+  return packageSmall(cwd, MANIFEST, EXTENSION);
 }

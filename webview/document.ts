@@ -94,7 +94,10 @@ export async function locate(paths: Path[]): Promise<(Span | undefined)[]> {
 }
 
 export function checked(entry: WorkflowEntry): void {
-  useCanvas.setState(({ boxes, past }) => ({ entry, problems: problemsByBox(past ? [] : entry.problems, boxes.values()) }));
+  useCanvas.setState(({ boxes, past }) => ({
+    entry,
+    problems: problemsByBox(past ? [] : entry.problems, boxes.values()),
+  }));
 }
 
 /** The steps at `paths` as YAML. */

@@ -35,7 +35,7 @@ async function chooseExport(): Promise<void> {
 
 /** What sets a run apart from a whole one on real data. */
 function marksOf({ rerunOf, tried, pinned }: RunAbout): string[] {
-  return [tried !== undefined && `Trial of ${tried}`, rerunOf && 'Rerun', pinned && 'Pinned data'].filter(
+  return [tried !== undefined && `Trial of ${tried}`, rerunOf && 'Rerun', pinned && 'Pinned'].filter(
     (mark) => typeof mark === 'string',
   );
 }
@@ -76,9 +76,7 @@ function RunPicker(): ReactNode {
           onClick={() => useCanvas.setState({ timeline: !timeline })}
         />
       )}
-      {canRerun() && (
-        <Button icon="debug-rerun" label="Rerun" title="Run again, reusing what worked" onClick={rerun} />
-      )}
+      {canRerun() && <Button icon="debug-rerun" label="Rerun" title="Run again, reusing what worked" onClick={rerun} />}
       {runId && status && !hasEnded(status) && (
         <Button
           look="icon"
@@ -99,7 +97,8 @@ export function Toolbar(): ReactNode {
   const past = useCanvas((state) => state.past);
   const gone = useRun((run) => run.facts?.file === 'gone');
   const pins = usePins((state) => state.labels);
-  const withPins = pins.length > 0 ? `These steps will not run, and give their pinned outputs: ${pins.join(', ')}` : undefined;
+  const withPins =
+    pins.length > 0 ? `These steps will not run, and give their pinned outputs: ${pins.join(', ')}` : undefined;
   const invalid = entry?.problems.some(({ severity }) => severity === 'error');
   return (
     <header className="toolbar">

@@ -32,7 +32,7 @@ function criticalPath(top: StepView[], needs: Needs, endOf: (step: StepView) => 
   const last = (steps: StepView[]): StepView | undefined =>
     steps.toSorted((a, b) => endOf(a) - endOf(b) || order.get(a.key)! - order.get(b.key)!).at(-1);
   const path = new Set<Key>();
-  for (let step = last(top); step && !path.has(step.key); ) {
+  for (let step = last(top); step && !path.has(step.key);) {
     const { key } = step;
     path.add(key);
     const awaited = (needs[key] ?? []).flatMap((need) => top[order.get(need) ?? -1] ?? []);

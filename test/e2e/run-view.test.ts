@@ -40,7 +40,10 @@ ws.define('tour', [
     after: ['flaky'],
     items: ['api', 'web', 'docs'],
     runSteps: [
-      shell('check', 'echo checking {{item}}; test {{item}} = docs || exit 0; until test -f go; do sleep 0.1; done; exit 1'),
+      shell(
+        'check',
+        'echo checking {{inputs.item}}; test {{inputs.item}} = docs || exit 0; until test -f go; do sleep 0.1; done; exit 1',
+      ),
     ],
   },
 ]);
@@ -106,14 +109,14 @@ test('items, nested steps and tries can be picked, also from the timeline', asyn
   expect(await inside.first().textContent()).toContain('each[2]/check');
   await button('Show timeline').click();
   const bars = canvas().getByRole('region', { name: 'Timeline' });
-  await bars.getByRole('button', { name: /^flaky.*critical path/ }).waitFor();
-  expect(await bars.getByRole('button', { name: /^data/ }).getAttribute('data-critical')).toBe('false');
+  await bars.getByRole('button', { name: /flaky.*critical path/ }).waitFor();
+  expect(await bars.getByRole('button', { name: 'data' }).getAttribute('data-critical')).toBe('false');
   await look('items');
   await inside.getByText('each[1]/check').click();
   await log().getByText('checking web').waitFor();
   await nodeIs('each/check', 'completed');
 
-  await bars.getByRole('button', { name: /^deep/ }).click();
+  await bars.getByRole('button', { name: 'deep' }).click();
   await log().getByText('from the depths').waitFor();
   await button('Back to sub').click();
   await inside.getByText('deep').waitFor();
@@ -186,6 +189,7 @@ test('a failed step is repaired in place and rerun, and an output is pinned', as
   await inspect('build');
   await canvas().getByRole('tab', { name: 'Settings' }).click();
   await canvas().getByLabel('Command', { exact: true }).fill('echo mended >> ran');
+  await vscode.page.keyboard.press('Tab');
   await canvas().getByText('The file has been edited since this run.').waitFor();
   await nodeIs('build', 'failed');
   await look('repair');
@@ -194,6 +198,13 @@ test('a failed step is repaired in place and rerun, and an output is pinned', as
   await nodeIs('ship', 'completed');
   await node('fetch').getByText('reused').waitFor();
   expect(ws.read('ran')).toBe('fetch\nbuild\nmended\n');
+
+  await inspect('ship');
+  await button('Rerun from Here').click();
+  await vscode.quickPickItem('Start Rerun').click();
+  await node('build').getByText('reused').waitFor();
+  await nodeIs('ship', 'completed');
+  expect(await node('ship').getByText('reused').count()).toBe(0);
 
   await node('fetch').click({ button: 'right' });
   await canvas().getByText('Pin Output').click();
@@ -209,7 +220,6 @@ test('a failed step is repaired in place and rerun, and an output is pinned', as
   await select('Shown run').locator('option:checked', { hasText: 'Trial of build' }).waitFor({ state: 'attached' });
   await nodeIs('build', 'completed');
   expect(ws.read('ran')).toBe('fetch\nbuild\nmended\nmended\nmended\n');
-  await button('Rerun from Here').waitFor({ state: 'detached' });
 });
 
 test('a past run is drawn as it ran, though its file has changed, moved or gone', async () => {
@@ -223,7 +233,7 @@ test('a past run is drawn as it ran, though its file has changed, moved or gone'
   const failed = await select('Shown run').locator('option', { hasText: 'Failed' }).getAttribute('value');
   await select('Shown run').selectOption(failed);
   await node('build').getByText('exit 3').waitFor();
-  expect(await button('Add step').isDisabled()).toBe(true);
+  await expect.poll(() => button('Add step').isDisabled()).toBe(true);
   await look('past');
   await button('Back to the file').click();
   await node('build').getByText('mended').waitFor();

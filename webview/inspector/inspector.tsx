@@ -58,7 +58,13 @@ function Panel({ box }: { box: Box }): ReactNode {
       )}
       {/* Typing holds the form open, though the step may start meanwhile. */}
       <div key={tab} className="inspector-body" role={runId && 'tabpanel'} onInput={() => choose({ tab, runId })}>
-        {runId && tab === 'Output' ? <Suspense><StepOutput runId={runId} boxId={box.id} /></Suspense> : <SettingsForm box={box} />}
+        {runId && tab === 'Output' ? (
+          <Suspense>
+            <StepOutput runId={runId} boxId={box.id} />
+          </Suspense>
+        ) : (
+          <SettingsForm box={box} />
+        )}
       </div>
     </aside>
   );

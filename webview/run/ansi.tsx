@@ -19,7 +19,8 @@ const colourOf = (rgb: string | null): string | undefined => (rgb ? (THEMED.get(
 
 function styleOf({ fg, bg, decorations }: Anser.AnserJsonEntry): CSSProperties {
   return {
-    color: colourOf(fg),
+    // Like the terminal, it keeps a colour light or dark enough to read on the theme's ground.
+    color: fg && !bg ? `oklch(from ${colourOf(fg)} clamp(var(--darkest), l, var(--lightest)) c h)` : colourOf(fg),
     background: colourOf(bg),
     fontWeight: decorations.includes('bold') ? 600 : undefined,
     fontStyle: decorations.includes('italic') ? 'italic' : undefined,

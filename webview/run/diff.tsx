@@ -21,4 +21,3 @@ export function Diff({ text }: { text: string }): ReactNode {
     </pre>
   );
 }
-

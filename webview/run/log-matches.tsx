@@ -39,7 +39,7 @@ export function LogMatches({ runId, logKey, query, live, open }: MatchesProps): 
   useEffect(() => {
     let stopped = false;
     async function search(): Promise<void> {
-      for (let all: LogSearch = { lines: [], end: 0, size: 1 }; all.end < all.size && all.lines.length < ENOUGH; ) {
+      for (let all: LogSearch = { lines: [], end: 0, size: 1 }; all.end < all.size && all.lines.length < ENOUGH;) {
         const next = await host.searchLog(runId, logKey, query, all.end);
         if (stopped) return;
         setFound((all = { ...next, lines: [...all.lines, ...next.lines] }));

@@ -8,8 +8,8 @@ export const WINDOW = 48_000;
 const POLL_MS = 200;
 
 export function formatBytes(bytes: number): string {
-  const [unit, size] = bytes < 1e6 ? ['kB', 1e3] : ['MB', 1e6];
-  return `${(bytes / size).toLocaleString(undefined, { maximumFractionDigits: 2 })} ${unit}`;
+  const [unit, size, digits] = bytes < 1e6 ? ['kB', 1e3, 0] : ['MB', 1e6, 2];
+  return `${(bytes / size).toLocaleString(undefined, { maximumFractionDigits: digits })} ${unit}`;
 }
 
 /** The part of a log from a byte offset on. With none it is the end, which follows a live log. */

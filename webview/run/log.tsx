@@ -99,7 +99,13 @@ export function Log({ runId, attempt }: { runId: string; attempt: TryView }): Re
             {formatBytes(start)} to {formatBytes(end)} of {formatBytes(size)}
           </p>
           <Button look="icon" icon="fold-up" label="Start of the log" disabled={!start} onClick={move(0, false)} />
-          <Button look="icon" icon="chevron-up" label="Earlier" disabled={!start} onClick={move(start - WINDOW, true)} />
+          <Button
+            look="icon"
+            icon="chevron-up"
+            label="Earlier"
+            disabled={!start}
+            onClick={move(start - WINDOW, true)}
+          />
           <Button look="icon" icon="chevron-down" label="Later" disabled={end >= size} onClick={move(end, false)} />
           <Button
             look="icon"

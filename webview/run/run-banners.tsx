@@ -8,7 +8,10 @@ import { useRun } from './run-store.ts';
 const STANDINGS = {
   gone: { text: 'This is the workflow as it ran. Its file is gone, so it is read-only.', label: undefined },
   same: { text: 'This is the workflow as it ran, read-only.', label: 'Back to the file' },
-  changed: { text: 'This is the workflow as it ran, read-only. The file has changed since.', label: 'Back to the file' },
+  changed: {
+    text: 'This is the workflow as it ran, read-only. The file has changed since.',
+    label: 'Back to the file',
+  },
   edited: { text: 'The file has been edited since this run.', label: 'Show as it ran' },
 };
 

@@ -22,7 +22,7 @@ const statusOf = ({ outcome }: TryView): StepStatus => (outcome ? TRY_STATUSES[o
 
 function Verdict({ view }: { view: StepView }): ReactNode {
   const until = view.until !== undefined && `until ${new Date(view.until).toLocaleTimeString()}`;
-  const given = view.detail?.pinned ? 'pinned, so it did not run' : view.detail?.reused && 'reused from an earlier run';
+  const given = view.detail?.pinned ? 'with a pinned output' : view.detail?.reused && 'in an earlier run, and reused';
   return (
     <p className="verdict">
       <StatusIcon status={view.status} />

@@ -29,14 +29,17 @@ function Line({ bar: { step, depth, from, to, critical }, length }: { bar: Bar; 
   const name = parentOf(step.key)?.item === undefined ? step.id : labelOf(step.key);
   const took = step.detail?.pinned ? 'pinned' : step.detail?.reused ? 'reused' : formatDuration(to - from);
   const when = `${STATUSES[step.status].label}, started at ${formatDuration(from)}, ${took}`;
-  const label = `${name}: ${when}${critical ? ', on the critical path' : ''}`;
   return (
-    <button aria-label={label} title={label} data-critical={critical} onClick={() => reveal(step.key)}>
+    <button title={`${name}: ${when}`} data-critical={critical} onClick={() => reveal(step.key)}>
       <span className="who" style={{ paddingLeft: depth * 14 }}>
         <StatusIcon status={step.status} />
         <span className="name">{name}</span>
       </span>
-      <span className="track">
+      <span
+        className="track"
+        role="img"
+        aria-label={`from ${formatDuration(from)}${critical ? ', on the critical path' : ''}`}
+      >
         <span
           data-tone={step.status}
           style={{ left: `${(100 * from) / length}%`, width: `${(100 * (to - from)) / length}%` }}
@@ -62,7 +65,12 @@ export default function Timeline({ runId }: { runId: string }): ReactNode {
         <p className="help">
           {bars.length > 0 ? `${formatDuration(length)} in all. Solid bars are the critical path.` : 'No step has run.'}
         </p>
-        <Button look="icon" icon="close" label="Close timeline" onClick={() => useCanvas.setState({ timeline: false })} />
+        <Button
+          look="icon"
+          icon="close"
+          label="Close timeline"
+          onClick={() => useCanvas.setState({ timeline: false })}
+        />
       </div>
       <div
         className="scroller"

@@ -17,7 +17,7 @@ export async function searchLog(
 ): Promise<LogSearch> {
   const wanted = query.toLowerCase();
   const lines: LogSearch['lines'] = [];
-  for (let next = from; ; ) {
+  for (let next = from; ;) {
     const { text, start, end, size } = await read(next);
     const whole = end < size ? text.slice(0, text.lastIndexOf('\n') + 1) : text;
     const searched = whole || text;

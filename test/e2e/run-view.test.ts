@@ -75,8 +75,7 @@ async function look(screen) {
 }
 
 beforeAll(async () => {
-  vscode = await launch({ workspace: ws.root });
-  vscode.page.setDefaultTimeout(12_000); // DEV
+  vscode = await launch({ workspace: ws.root, settings: { 'workbench.reduceMotion': 'off' } });
   await vscode.page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
   await vscode.openViewContainer('Baton');
 });

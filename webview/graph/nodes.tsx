@@ -24,12 +24,13 @@ function Badges({ box: { id, fields } }: { box: Box }): ReactNode {
   );
   const broken = useCanvas((state) => state.problems.get(id)?.some(({ severity }) => severity === 'error'));
   const pinned = usePins((pins) => pinOf(id, pins));
+  const past = useCanvas((state) => state.past);
   const attempts = member(fields.retry, 'attempts');
   return (
     <span className="badges">
       {fields.condition !== undefined && <Icon name="git-branch" label={`Only if ${asText(fields.condition)}`} />}
       {attempts !== undefined && <Icon name="debug-restart" label={`Up to ${asText(attempts)} tries`} />}
-      {pinned && <Icon name="pinned" label="Its output is pinned" />}
+      {pinned && !past && <Icon name="pinned" label="Its output is pinned" />}
       {problems && <Icon name={broken ? 'error' : 'warning'} label={problems} />}
     </span>
   );

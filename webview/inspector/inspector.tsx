@@ -57,7 +57,13 @@ function Panel({ box }: { box: Box }): ReactNode {
         </div>
       )}
       {/* Typing holds the form open, though the step may start meanwhile. */}
-      <div key={tab} className="inspector-body" role={runId && 'tabpanel'} onInput={() => choose({ tab, runId })}>
+      <div
+        key={tab}
+        className="inspector-body"
+        tabIndex={editable ? undefined : 0}
+        role={runId && 'tabpanel'}
+        onInput={() => choose({ tab, runId })}
+      >
         {runId && tab === 'Output' ? (
           <Suspense>
             <StepOutput runId={runId} boxId={box.id} />

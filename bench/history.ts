@@ -75,6 +75,8 @@ export const history: Suite = async function* () {
 
   try {
     const times = folders.map((): number[][] => []);
+    // The first window also warms up the server and the browser.
+    await measure(folders[1]!);
     for (let round = 0; round < ROUNDS; round++)
       for (const [index, folder] of folders.entries()) times[index]!.push(await measure(folder));
     for (const [index, work] of WORKS.entries()) {

@@ -16,6 +16,7 @@ const NUMBERS = [1, 2, 3, 4, 5, 6, 7, 8];
 const WORKFLOWS = {
   eight: { steps: NUMBERS.map((n) => shell(`s${n}`, n === 7 ? 'exit 3' : `echo ${n} | tee -a ledger`)) },
   gated: { steps: [{ id: 'gate', type: 'suspend', message: 'Ship it?' }, shell('ship', 'echo shipped >> shipped')] },
+  stuck: { steps: [shell('hold', 'echo try >> tries; sleep 600')] },
   tiny: { steps: [{ id: 'nap', type: 'wait', durationMs: 0 }] },
   wide: {
     inputs: { list: 'array' },
@@ -130,6 +131,19 @@ test('waiting runs come first, and are answered from the tree and the palette', 
   await row(/^gated.*Waiting/).waitFor();
   await choose('Approve', 'gated › gate');
   await expect.poll(() => read('shipped')).toBe('shipped\nshipped\n');
+});
+
+test("another user's run that lost its process says so, and is resumed and cancelled", async () => {
+  const other = await openApp({ root: workspace, env: { ...vscode.env, BATON_HOME: path.join(workspace, 'other') } });
+  await other.start({ workflow: 'stuck', source: 'cli' });
+  await expect.poll(() => read('tries')).toBe('try\n');
+  await other.close();
+  await row(/^stuck.*Stranded/).waitFor();
+  await vscode.screenshot('runs-stranded');
+  await inline(row(/^stuck.*Stranded/), 'Resume Run');
+  await expect.poll(() => read('tries')).toBe('try\ntry\n');
+  await inline(row(/^stuck.*Running/), 'Cancel Run');
+  await row(/^stuck.*Cancelled/).waitFor();
 });
 
 test('runs open into items and tries, and are filtered, paged and deleted', async () => {

@@ -42,7 +42,7 @@ export function runRow(
         !isTriggered(run) && source,
       ],
       notes: [
-        stranded && 'The process that ran it is gone. Resume it to go on from where it stopped.',
+        stranded && 'The process that ran it is gone. Resuming runs the steps that were cut off again.',
         ...questions.map(({ message }) => message),
         run.error,
         `Started ${formatTime(run.startedAt)} (${source})`,

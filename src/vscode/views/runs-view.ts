@@ -14,6 +14,8 @@ import { byFolder, createTree, errorRow, icon, type Row } from './tree.ts';
 const PAGE = 50;
 /** Only the first few active runs open by themselves, since each open one is followed. */
 const OPEN_RUNS = 3;
+/** A process that is killed tells nobody, so stranded runs are looked for this often, in milliseconds. */
+const RECHECK = 15_000;
 
 const OLDER: Row = {
   label: 'Show Older Runs',
@@ -75,7 +77,9 @@ export function registerRunsView(services: Services): vscode.Disposable {
     await vscode.commands.executeCommand('setContext', 'baton.runs.filtered', view.description !== '');
   }
 
+  const timer = setInterval(() => changed.fire(), RECHECK);
   return vscode.Disposable.from(
+    { dispose: () => clearInterval(timer) },
     view,
     changed,
     activeRuns.onDidChange(() => changed.fire()),

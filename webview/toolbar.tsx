@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { boxIdOf } from '../src/diagram/diagram.ts';
 import { hasEnded } from '../src/model/events.ts';
 import type { RunAbout } from '../src/model/run.ts';
 import { formatUsage } from '../src/model/usage.ts';
@@ -96,7 +97,9 @@ export function Toolbar(): ReactNode {
   const empty = useCanvas((state) => state.boxes.size <= 1);
   const past = useCanvas((state) => state.past);
   const gone = useRun((run) => run.facts?.file === 'gone');
-  const pins = usePins((state) => state.labels);
+  const boxes = useCanvas((state) => state.boxes);
+  // A pin outlives its step's name, and is then not used.
+  const pins = usePins((state) => state.labels).filter((label) => boxes.has(boxIdOf(label.split(/[[/]/)[0]!)));
   const withPins =
     pins.length > 0 ? `These steps will not run, and give their pinned outputs: ${pins.join(', ')}` : undefined;
   const invalid = entry?.problems.some(({ severity }) => severity === 'error');

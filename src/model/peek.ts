@@ -1,6 +1,6 @@
 import { isObject, type Json, type Path } from './json.ts';
 
-export const PEEKED_ENTRIES = 100;
+const PEEKED_ENTRIES = 100;
 const LINE = 200;
 const PAGE = 50_000;
 

@@ -60,8 +60,11 @@ export const history: Suite = async function* () {
   /** In a new window, so that nothing is cached. */
   async function measure(folder: string): Promise<number[]> {
     await page.goto(`${server.url}/?folder=${encodeURIComponent(folder)}`);
-    await vscode.runCommand('Baton: Show Log');
-    await page.locator('.output-view').waitFor();
+    // This picker shows once the extension is up, and reads no run.
+    await vscode.runCommand('Baton: Open Canvas');
+    await vscode.quickPickItem('rare').waitFor();
+    await page.keyboard.press('Escape');
+    await vscode.quickInput.waitFor({ state: 'hidden' });
     await page.keyboard.press('F1');
     const focus = 'Baton: Focus on Runs View';
     const times = [

@@ -6,7 +6,6 @@ import { labelOf } from '../../model/keys.ts';
 import { pickOne } from '../pick-one.ts';
 import { count, plain } from '../plain-text.ts';
 import type { RunTarget, Services } from '../services.ts';
-import { askValues } from './ask-values.ts';
 import { readyWorkflow } from './ready-workflow.ts';
 import { ENDED, pickRun, showRun } from './run-commands.ts';
 import { pickStep, placeOf, type Place, type StepArgument } from './step-target.ts';
@@ -19,11 +18,25 @@ const FATES = {
 };
 
 /** Asks only for what the workflow needs and the earlier run was not given. */
-function askNewInputs(heading: string, { inputs, secrets }: WorkflowEntry, old: JsonObject = {}): Promise<JsonObject> {
-  const fields = Object.entries(inputs)
-    .filter(([name, input]) => !Object.hasOwn(old, name) && !input.optional && input.default === undefined)
-    .map(([name, input]) => ({ name, input, secret: secrets.includes(name) }));
-  return askValues(heading, fields);
+async function askNewInputs(
+  heading: string,
+  { inputs, secrets }: WorkflowEntry,
+  old: JsonObject = {},
+): Promise<Record<string, string>> {
+  const typed: [string, string][] = [];
+  for (const [name, input] of Object.entries(inputs)) {
+    if (Object.hasOwn(old, name) || input.optional || input.default !== undefined) continue;
+    const text = await vscode.window.showInputBox({
+      title: plain(heading),
+      prompt: plain(input.description ? `${name}: ${input.description}` : name),
+      placeHolder: input.type,
+      password: secrets.includes(name),
+      ignoreFocusOut: true,
+    });
+    if (text === undefined) throw new vscode.CancellationError();
+    typed.push([name, text]);
+  }
+  return Object.fromEntries(typed);
 }
 
 /** Gives the step to start from instead, or nothing if the plan is accepted. */
@@ -64,8 +77,8 @@ export async function rerun(services: Services, argument: StepArgument): Promise
   const { app } = place.workspace;
   const entry = await readyWorkflow(place.workspace, place.uri);
   const old = await app.run(place.runId ?? (await latestEnded(place, entry.id)));
-  const inputs = await askNewInputs(`Rerun ${entry.id}`, entry, old.inputs);
-  const request: RerunRequest = { source: 'editor', inputs, pinned: await app.pins(entry.id), from: target.step };
+  const typed = await askNewInputs(`Rerun ${entry.id}`, entry, old.inputs);
+  const request: RerunRequest = { source: 'editor', typed, pinned: await app.pins(entry.id), from: target.step };
   for (;;) {
     const from = await preview(await app.planRerun(old.runId, request), request.from);
     if (from === undefined) return shown(services, place, await app.rerun(old.runId, request));
@@ -80,8 +93,8 @@ export async function tryStep(services: Services, argument: StepArgument): Promi
   const entry = await readyWorkflow(workspace, uri);
   const step = place.step ?? (await pickStep(place, 'Which step do you want to try?'));
   const earlier = runId ?? (await app.runs({ workflowId: entry.id, limit: 1 }))[0]?.runId;
-  const inputs = await askNewInputs(`Try ${step}`, entry, earlier ? (await app.run(earlier)).inputs : undefined);
+  const typed = await askNewInputs(`Try ${step}`, entry, earlier ? (await app.run(earlier)).inputs : undefined);
   const pinned = await app.pins(entry.id);
-  const trial = await app.tryStep({ workflow: uri.fsPath, step, runId, inputs, pinned, source: 'editor' });
+  const trial = await app.tryStep({ workflow: uri.fsPath, step, runId, typed, pinned, source: 'editor' });
   return shown(services, place, trial);
 }

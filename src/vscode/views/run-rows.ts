@@ -59,6 +59,6 @@ export function runRow(
     ...(stranded && { iconPath: icon('debug-disconnect', statusLooks.suspended.colour) }),
     collapsibleState: expanded ? Expanded : Collapsed,
     final: ended,
-    children: async () => stepRows({ root, run, steps: await loadSteps() }),
+    children: async () => stepRows({ root, run, stranded, steps: await loadSteps() }),
   };
 }

@@ -21,6 +21,7 @@ interface Run {
   root: string;
   run: RunSummary;
   steps: RunSteps;
+  stranded: boolean;
 }
 
 function nameOf({ key, id }: StepView): string {
@@ -52,6 +53,7 @@ function stepRow(within: Run, step: StepView): Row {
   const items = typeof detail?.total === 'number' && count(detail.total, 'item');
   const retried = tries.length > 1;
   const usage = formatUsage(steps.usageOf(step));
+  const cutOff = within.stranded && status === 'running';
   const row = statusRow(target, {
     label: nameOf(step),
     status,
@@ -80,6 +82,7 @@ function stepRow(within: Run, step: StepView): Row {
       status === 'completed' && {
         iconPath: icon(given === 'pinned' ? given : 'history', statusLooks.completed.colour),
       }),
+    ...(cutOff && { description: 'Cut off', iconPath: icon('debug-disconnect', statusLooks.suspended.colour) }),
     collapsibleState: retried || steps.hasInside(key) ? Collapsed : None,
     final: hasEnded(run.status),
     children: () => [

@@ -128,6 +128,7 @@ export const openApp = promised((options: AppOptions): App => {
       ...values,
       ...review,
       timeout: settings.timeout || undefined,
+      widths: { readers: settings.maxReaders, writers: settings.maxWriters, tools: settings.maxMcpCalls },
       keepDays,
     });
     if (runId) runLog?.started({ workflowId: workflow.id, runId }, source);

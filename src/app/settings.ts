@@ -1,5 +1,6 @@
 import envPaths from 'env-paths';
 import { BatonError } from '../model/errors.ts';
+import { DEFAULT_WIDTHS } from '../model/script-turn.ts';
 
 export interface Settings {
   dirs: string[];
@@ -16,6 +17,10 @@ export interface Settings {
   home: string;
   /** Milliseconds. */
   askTimeout: number;
+  /** How many calls of each kind a script may have under way. */
+  maxReaders: number;
+  maxWriters: number;
+  maxMcpCalls: number;
   webhookPort: number;
   /** Calls a minute. */
   webhookRate: number;
@@ -34,6 +39,9 @@ export const settingRecords: { [Name in keyof Settings]: { env: string; default:
   shellPath: { env: 'BATON_SHELL', default: '' },
   home: { env: 'BATON_HOME', default: '' },
   askTimeout: { env: 'BATON_ASK_TIMEOUT', default: 600_000 },
+  maxReaders: { env: 'BATON_MAX_READERS', default: DEFAULT_WIDTHS.readers },
+  maxWriters: { env: 'BATON_MAX_WRITERS', default: DEFAULT_WIDTHS.writers },
+  maxMcpCalls: { env: 'BATON_MAX_MCP_CALLS', default: DEFAULT_WIDTHS.tools },
   webhookPort: { env: 'BATON_WEBHOOK_PORT', default: 47839 },
   webhookRate: { env: 'BATON_WEBHOOK_RATE', default: 1200 },
 };

@@ -1,6 +1,6 @@
 import type { Answer, Aside } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
-import type { Key } from '../model/keys.ts';
+import { logKeyOf, type Key } from '../model/keys.ts';
 import { limits } from '../model/limits.ts';
 import type { Usage } from '../model/usage.ts';
 import type { Capture, EffectContext, EffectHost } from './context.ts';
@@ -30,7 +30,7 @@ export function openContext(
 ): { context: EffectContext; close(): void } {
   const { host, runId, key, masker } = site;
   const closers: (() => void)[] = [];
-  const log = appender(() => runFile(host.dataDir, runId, key, 'log'));
+  const log = appender(() => runFile(host.dataDir, runId, logKeyOf(key), 'log'));
   let closed = false;
   let spills = 0;
 

@@ -21,6 +21,7 @@ const handlers: { [Type in EffectType]?: () => Promise<EffectHandler<Type>> } = 
   eval: async () => (await import('./eval.ts')).evaluate,
   baseline: async () => (await import('./baselines.ts')).baseline,
   changes: async () => (await import('./baselines.ts')).changes,
+  turn: async () => (await import('./turn.ts')).turn,
   load: async () => (await import('./load.ts')).load,
 };
 

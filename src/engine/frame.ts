@@ -2,6 +2,7 @@ import type { Values } from '../model/evaluate.ts';
 import type { Failure, Outcome, Sources } from '../model/events.ts';
 import type { Json, JsonObject } from '../model/json.ts';
 import { stepKey, type Key } from '../model/keys.ts';
+import type { Widths } from '../model/script-turn.ts';
 import type { Step } from '../model/steps.ts';
 import type { Budget } from '../model/usage.ts';
 import type { Workflow } from '../model/workflow.ts';
@@ -39,6 +40,8 @@ export interface Run {
   loaded: Map<string, Promise<Outcome>>;
   disposable?: boolean;
   presets?: Presets;
+  widths: Widths;
+  agentCalls: number;
   /** In a rerun, the steps whose work is not the earlier run's. */
   fresh: Set<Key>;
   cancel(reason: string): void;
@@ -83,13 +86,14 @@ export type Result =
 
 export type TryResult = Result | Extract<Outcome, { status: 'interrupted' }>;
 
-/** One try of one step. The two functions let a control step run steps without importing the code that runs it. */
+/** One try of one step. The functions let a control step run steps without importing the code that runs it. */
 export interface Attempt<Of = Step> {
   step: Of;
   key: Key;
   frame: Frame;
   /** When the interrupted try before this one was due. */
   until?: number;
+  runStep(step: Step, key: Key, frame: Frame): Promise<Result>;
   runGraph(steps: readonly Step[], list: Omit<List, 'steps'>, frame: Frame): Promise<Result>;
   runWorkflow(workflow: Workflow, frame: Frame, key: Key): Promise<Result>;
 }

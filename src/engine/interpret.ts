@@ -1,5 +1,6 @@
 import { member, type JsonObject } from '../model/json.ts';
 import { BASELINE_KEY, CANCEL_KEY, sectionKey, type Key } from '../model/keys.ts';
+import { DEFAULT_WIDTHS, type Widths } from '../model/script-turn.ts';
 import type { Workflow } from '../model/workflow.ts';
 import { takeBaseline } from './baseline.ts';
 import { describeFailure, halt, type Frame, type Presets } from './frame.ts';
@@ -20,11 +21,12 @@ export interface RunStart {
   presets?: Presets;
   /** Its files are recorded before the first step, or the record of the run that it goes on from is taken over. */
   baseline?: { inheritFrom?: string };
+  widths?: Widths;
 }
 
 /** Runs a workflow to its end, which it reports. It does no I/O and reads no clock, so a replay takes the same course. */
 export async function interpret(
-  { runId, startedAt, workflow, inputs, env, disposable, presets, baseline }: RunStart,
+  { runId, startedAt, workflow, inputs, env, disposable, presets, baseline, widths = DEFAULT_WIDTHS }: RunStart,
   runtime: Runtime,
 ): Promise<void> {
   let cancelled: string | undefined;
@@ -45,6 +47,8 @@ export async function interpret(
       disposable,
       presets,
       fresh: new Set(),
+      widths,
+      agentCalls: 0,
       cancel,
     },
     scope: { halted: false },

@@ -14,7 +14,8 @@ import { isHarmless, tryStep } from './try-step.ts';
 /** A step that keeps being cut off may be what brings the process down. */
 const MOST_UNASKED_RESTARTS = 3;
 
-const runners: Pick<Attempt, 'runGraph' | 'runWorkflow'> = {
+const runners: Pick<Attempt, 'runStep' | 'runGraph' | 'runWorkflow'> = {
+  runStep,
   runGraph: (steps, list, frame) => runGraph(steps, list, frame, runStep),
   runWorkflow: (workflow, frame, key) => runWorkflow(workflow, frame, runStep, key),
 };

@@ -12,6 +12,7 @@ import { resultOfOutcome, valuesOf, type Attempt, type Frame, type TryResult } f
 import { iterate } from './iterate.ts';
 import { runNamed, runReturned } from './nested-workflow.ts';
 import type { Timer } from './runtime.ts';
+import { runScript } from './script/run-script.ts';
 import { scriptView } from './script-view.ts';
 import { paying } from './spending.ts';
 import { withTimeLimit } from './time-limit.ts';
@@ -66,7 +67,7 @@ const evaluate: Try<'eval'> = async (attempt, fields) => {
 };
 
 const askAgent: Try<'agent'> = (attempt, fields) => {
-  const id = continuedStep(attempt.step);
+  const id = attempt.step.literal ? undefined : continuedStep(attempt.step);
   const session = id && { session: renderText(`{{steps[${JSON.stringify(id)}].sessionId}}`, valuesOf(attempt.frame)) };
   return paying(attempt, (budgets) => perform(attempt, { ...fields, ...session, budgets }));
 };
@@ -78,6 +79,7 @@ const tries: { [Type in StepType]?: Try<Type> } = {
   workflow: limited('budget', runNamed),
   eval: evaluate,
   agent: askAgent,
+  script: limited('budget', runScript),
 };
 
 /** All that a step is asked to do. */
@@ -88,7 +90,7 @@ export function requestOf(step: Step, frame: Frame): JsonObject {
 
 /** It does nothing itself but run other steps. */
 export function holdsSteps({ type }: Step): boolean {
-  return type === 'iterator' || type === 'workflow';
+  return type === 'iterator' || type === 'workflow' || type === 'script';
 }
 
 /** A type with no entry of its own is an effect. */

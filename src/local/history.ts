@@ -4,6 +4,7 @@ import type { RunStatus } from '../model/events.ts';
 import type { OpenQuestion } from '../model/fold-run.ts';
 import { parseJson, type JsonObject } from '../model/json.ts';
 import type { RunAbout, RunQuery, RunRecord, RunSummary } from '../model/run.ts';
+import type { Widths } from '../model/script-turn.ts';
 import type { Workflow } from '../model/workflow.ts';
 import type { Database } from './database.ts';
 import type { StoredEvent } from './vault.ts';
@@ -41,6 +42,7 @@ export interface StoredStart {
   keepDays?: number;
   disposable?: boolean;
   baseline?: { inheritFrom?: string };
+  widths?: Widths;
 }
 
 export interface StoredBatch {

@@ -144,7 +144,9 @@ export class LiveRun implements Runtime {
     const kind = effect ? 'effect' : timer ? 'timer' : 'question';
     if (effect ?? timer ?? question)
       this.record({ type: 'began', key, kind, summary, until: operation.until, question });
-    if (effect ?? timer) this.launches.push(operation);
+    // A turn touches nothing, so it need not wait for its record.
+    if (effect?.type === 'turn') this.launch(operation);
+    else if (effect ?? timer) this.launches.push(operation);
     else this.offerSignal(operation);
   }
 

@@ -260,7 +260,7 @@ export class Supervisor {
 function runStart(
   row: Pick<RunRow, 'id' | 'started_at'>,
   workflow: RunStart['workflow'],
-  { timeout, disposable, baseline, inputs, env, presets }: Values & Omit<StoredStart, 'inputs'>,
+  { timeout, disposable, baseline, widths, inputs, env, presets }: Values & Omit<StoredStart, 'inputs'>,
 ): RunStart {
   const startedAt = new Date(row.started_at).toISOString();
   return {
@@ -272,5 +272,6 @@ function runStart(
     presets,
     disposable,
     baseline,
+    widths,
   };
 }

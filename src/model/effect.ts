@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from './json.ts';
+import type { Turn } from './script-turn.ts';
 import type { flowFields } from './step-record.ts';
 import type { StepSource, StepType } from './steps.ts';
 import type { Budget } from './usage.ts';
@@ -27,6 +28,9 @@ export interface EffectRequests {
   baseline: { type: 'baseline'; name: string; inheritFrom?: string };
   /** Compares the workspace's files with a baseline. */
   changes: { type: 'changes'; since: string };
+  /** With no tool it lists the server's tools, and with no server the servers. */
+  mcp: Partial<Fields<'mcp'>> & { type: 'mcp' };
+  turn: Turn;
   /** Finds or checks a workflow that is to run inside this run. */
   load: { type: 'load'; source: { id: string } | { definition: Json } };
 }

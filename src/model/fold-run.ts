@@ -8,7 +8,7 @@ import {
   type StepStatus,
 } from './events.ts';
 import type { Json, JsonObject } from './json.ts';
-import { isAside, stepIdOf, stepKeyOf, type Key } from './keys.ts';
+import { isAside, logKeyOf, stepIdOf, stepKeyOf, type Key } from './keys.ts';
 import { assemble, resultOf } from './outputs.ts';
 import { NO_USAGE, plus, type Usage } from './usage.ts';
 
@@ -83,6 +83,7 @@ function changeOf(state: RunState, step: StepView, event: StepEvent, at: number)
       const { key, kind, summary, question, until } = event;
       if (question) state.questions.set(key, { ...question, key, askedAt: at });
       if (key.endsWith('#timeout')) return {};
+      if (key.endsWith('#turn1')) return { tries: [...step.tries, { key: logKeyOf(key), startedAt: at }] };
       const tries = key.includes('#') ? step.tries : [...step.tries, { key, startedAt: at, summary }];
       return { tries, status: question ? 'suspended' : 'running', until: kind === 'timer' ? until : undefined };
     }

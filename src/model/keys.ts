@@ -46,6 +46,15 @@ export function isAside(key: Key): boolean {
   return key.includes('#ask');
 }
 
+export function turnKey(attempt: Key, number: number): Key {
+  return `${attempt}#turn${number}`;
+}
+
+/** The try whose log an effect writes to: its own, or that of the script that it is a turn of. */
+export function logKeyOf(key: Key): Key {
+  return key.replace(/#turn[^/]*$/, '');
+}
+
 /** The step that a try, a timer or a question belongs to. */
 export function stepKeyOf(key: Key): Key {
   return key.replace(/(~\d+)?(#[^/]*)?$/, '');

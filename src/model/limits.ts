@@ -8,6 +8,8 @@ export const limits = {
   outputBytes: 16 * MB,
   /** Storing, masking and showing an output all recurse. */
   outputNesting: 500,
+  scriptBytes: MB,
+  agentCalls: 1000,
   sandboxBytes: 256 * MB,
 } as const;
 

@@ -6,9 +6,12 @@ import type { Field, TemplateMode } from './fields.ts';
 import { asText, mapLeaves, mapValues, member, type Json, type JsonObject } from './json.ts';
 import { branchesIn } from './merge-step.ts';
 import { fieldsOf, stepRecords, type Step } from './steps.ts';
+import { flowFields } from './step-record.ts';
 import { parseTemplate, type Placeholder } from './template.ts';
 
 export const MASK = '***';
+
+const NOT_ASKED = new Set(['id', 'needs', 'literal', ...Object.keys(flowFields)]);
 
 const refuse: Settle = (missing) => {
   throw missing.toError();
@@ -71,6 +74,8 @@ function renderField(name: string, field: Field, value: Json, values: Values, mo
 
 /** The fields that are particular to a step's type, with their templates filled in. Values are never rendered again. */
 export function renderFields(step: Step, values: Values): JsonObject {
+  if (step.literal)
+    return Object.fromEntries(Object.entries(step).filter(([name]) => !NOT_ASKED.has(name))) as JsonObject;
   const record = stepRecords[step.type];
   const fields = fieldsOf(record);
   const rendered: JsonObject = { type: step.type };
@@ -110,6 +115,6 @@ export function summaryOf(step: Step, values: Values): string {
     member(step, headline) ?? '',
     ...((step.type === 'shell' && step.args) || []),
   ];
-  const templated = fieldsOf(stepRecords[step.type])[headline]?.template !== undefined;
+  const templated = !step.literal && fieldsOf(stepRecords[step.type])[headline]?.template !== undefined;
   return words.map((word) => (templated ? shown(asText(word)) : asText(word))).join(' ');
 }

@@ -5,10 +5,25 @@ import { evaluate, file, http, shell } from './effect-steps.ts';
 import type { Field } from './fields.ts';
 import { asText, isObject, member, type Path } from './json.ts';
 import { merge } from './merge-step.ts';
+import { mcp, script } from './script-steps.ts';
 import type { StepRecord } from './step-record.ts';
 import { tool } from './tool-step.ts';
 
-export const stepRecords = { shell, agent, tool, suspend, http, file, eval: evaluate, iterator, wait, workflow, merge };
+export const stepRecords = {
+  shell,
+  agent,
+  tool,
+  suspend,
+  http,
+  file,
+  eval: evaluate,
+  iterator,
+  wait,
+  workflow,
+  merge,
+  script,
+  mcp,
+};
 
 export type StepType = keyof typeof stepRecords;
 
@@ -19,6 +34,8 @@ interface Resolved {
   id: string;
   /** The steps of its own list that it waits for, for whatever reason. */
   needs: string[];
+  /** It was made as the run went, so its fields are values and never templates. */
+  literal?: true;
 }
 
 type Nested<Type> = Type extends 'iterator' ? { runStep?: Step; runSteps?: Step[] } : unknown;

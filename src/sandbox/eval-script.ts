@@ -1,7 +1,8 @@
 import { Scope, type QuickJSHandle } from 'quickjs-emscripten-core';
-import { faultOf, outOfMemory, SCRIPT_FILE } from './faults.ts';
+import { endingOf, type Advice } from './faults.ts';
 import type { Ending, EvalJob, Notice } from './protocol.ts';
-import type { QuickJS } from './quickjs.ts';
+import { compile, type QuickJS } from './quickjs.ts';
+import { SHOW } from './show.ts';
 
 /**
  * Runs inside the sandbox, and is compiled for each script, so it is kept short. The names are globals, so that a script
@@ -21,13 +22,7 @@ const PRELUDE = `(host) => {
     }
     return freeze(object);
   };
-  const show = (value) => {
-    try {
-      if (typeof value === 'object' && !(value instanceof Error || value instanceof RegExp))
-        return stringify(value instanceof Map || value instanceof Set ? [...value] : value);
-    } catch {}
-    return String(value);
-  };
+  ${SHOW}
   const log = (mark) => (...values) => void tell('log', mark + values.map(show).join(' '));
   globalThis.console = { log: log(''), info: log(''), debug: log(''), warn: log('warning: '), error: log('error: ') };
   return async (body, view, names) => {
@@ -46,7 +41,7 @@ const PRELUDE = `(host) => {
 }`;
 
 const NO_MODULES = 'A script cannot load modules. Use a file step for files, and a shell step for programs.';
-const advice: [RegExp, string][] = [
+const advice: Advice = [
   [/'(require|module|exports)' is not defined|could not load module/, NO_MODULES],
   [/'process' is not defined/, 'Read variables from "env", and use a shell step for programs.'],
   [/'(fetch|XMLHttpRequest|WebSocket)' is not defined/, 'A script has no network. Use an http step.'],
@@ -59,12 +54,6 @@ const advice: [RegExp, string][] = [
 ];
 
 const NEVER_ENDS = 'The script awaits a promise that nothing can settle, so it would never end.';
-
-function endingOf(kind: string, text: string, stack: string): Ending {
-  if (text === 'InternalError: out of memory') return { fault: outOfMemory };
-  if (kind === 'unfit') return { fault: faultOf(`The script's result cannot be stored as JSON. ${text}`, stack) };
-  return { fault: faultOf(text, stack, advice.find(([pattern]) => pattern.test(text))?.[1]) };
-}
 
 /** A context that is good for one script. */
 export interface EvalContext {
@@ -90,7 +79,7 @@ export function prepareEval(quickjs: QuickJS, notify: (notice: Notice) => void):
       return context.newString(env[first]!);
     }
     if (kind === 'log') notify({ type: 'log', text: `${first}\n` });
-    else ending ??= endingOf(kind, first, second);
+    else ending ??= endingOf(kind, first, second, advice);
     return undefined;
   });
   scope.manage(host);
@@ -101,14 +90,11 @@ export function prepareEval(quickjs: QuickJS, notify: (notice: Notice) => void):
     run(job) {
       env = job.env;
       for (const name of Object.keys(env)) unread.add(name);
-      const source = `(async function () { 'use strict';\n${job.script}\n})`;
-      const body = scope.manage(context.evalCode(source, SCRIPT_FILE, { type: 'global' }));
-      if (body.error) {
-        const { name, message, stack } = context.dump(body.error) as Error;
-        return endingOf('threw', `${name}: ${message}`, stack ?? '');
-      }
+      const body = compile(context, job.script);
+      if ('fault' in body) return body;
+      scope.manage(body);
       const names = JSON.stringify([...unread]);
-      scope.manage(context.callFunction(start, context.undefined, body.value, text(job.view), text(names)));
+      scope.manage(context.callFunction(start, context.undefined, body, text(job.view), text(names)));
       while (!ending && context.runtime.hasPendingJob()) context.runtime.executePendingJobs(1).dispose();
       return ending ?? { fault: { message: NEVER_ENDS } };
     },

@@ -15,7 +15,7 @@ export const outOfMemory: Fault = {
 export const TOO_DEEP = 'The script nests its calls or its data too deeply. Does a function call itself without end?';
 
 /** Tells what a script threw, in the script's own lines. */
-export function faultOf(text: string, stack: string, advice = ''): Fault {
+function faultOf(text: string, stack: string, advice = ''): Fault {
   const frames = Array.from(stack.matchAll(FRAME), ([, name, line, column = '']) => ({
     name: name ?? '<anonymous>',
     line: Number(line) - 1,
@@ -25,4 +25,14 @@ export function faultOf(text: string, stack: string, advice = ''): Fault {
   const place = frames[0] ? ` (line ${frames[0].line} of the script)` : '';
   const lines = frames.map(({ name, line, column }) => `    at ${name} (${SCRIPT_FILE}:${line}${column})`);
   return { message: `${what}${place}${advice && `. ${advice}`}`, stack: [what, ...lines].join('\n') };
+}
+
+/** What to tell an author whose script threw something that matches. */
+export type Advice = [RegExp, string][];
+
+/** `kind` is `unfit` where it was the result that could not be stored. */
+export function endingOf(kind: string, text: string, stack: string, advice: Advice = []): { fault: Fault } {
+  if (text === 'InternalError: out of memory') return { fault: outOfMemory };
+  if (kind === 'unfit') return { fault: faultOf(`The script's result cannot be stored as JSON. ${text}`, stack) };
+  return { fault: faultOf(text, stack, advice.find(([pattern]) => pattern.test(text))?.[1]) };
 }

@@ -1,3 +1,7 @@
+import type { Turn } from '../model/script-turn.ts';
+
+export type TurnJob = Pick<Turn, 'start' | 'inputs'>;
+
 export interface EvalJob {
   script: string;
   /** The JSON text of `{ inputs, steps }`. */

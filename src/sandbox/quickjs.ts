@@ -1,6 +1,13 @@
 import variant from '@jitl/quickjs-wasmfile-release-sync';
-import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSContext } from 'quickjs-emscripten-core';
+import {
+  newQuickJSWASMModuleFromVariant,
+  newVariant,
+  type QuickJSContext,
+  type QuickJSHandle,
+} from 'quickjs-emscripten-core';
 import { limits } from '../model/limits.ts';
+import { endingOf, SCRIPT_FILE } from './faults.ts';
+import type { Fault } from './protocol.ts';
 
 const PAGE_BYTES = 64 * 1024;
 const FIRST_BYTES = 16 * 1024 * 1024;
@@ -45,4 +52,12 @@ export async function loadQuickJS(): Promise<QuickJS> {
     isOutOfMemory: () => memory.exhausted,
     isBloated: () => memory.exhausted || memory.buffer.byteLength > 4 * FIRST_BYTES,
   };
+}
+
+/** Makes an async function of a user's text. */
+export function compile(context: QuickJSContext, body: string): QuickJSHandle | { fault: Fault } {
+  const made = context.evalCode(`(async function () { 'use strict';\n${body}\n})`, SCRIPT_FILE, { type: 'global' });
+  if (!made.error) return made.value;
+  const { name, message, stack } = made.error.consume((error) => context.dump(error) as Error);
+  return endingOf('threw', `${name}: ${message}`, stack ?? '');
 }

@@ -1,9 +1,10 @@
 import { on } from 'node:events';
 import { parentPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../model/errors.ts';
+import { openScript } from './agent-script.ts';
 import { prepareEval } from './eval-script.ts';
 import { outOfMemory, TOO_DEEP } from './faults.ts';
-import { weightOf, type Ending, type EvalJob, type Notice, type ThreadMessage } from './protocol.ts';
+import { weightOf, type Ending, type EvalJob, type Notice, type ThreadMessage, type TurnJob } from './protocol.ts';
 import { loadQuickJS } from './quickjs.ts';
 
 const MOST_BACKLOG = 256 * 1024;
@@ -20,9 +21,12 @@ function notify(notice: Notice): void {
 
 let quickjs = await loadQuickJS();
 let context = prepareEval(quickjs, notify);
+/** A thread that is given a turn belongs to that script from then on. */
+let script: ReturnType<typeof openScript> | undefined;
 
-function run(job: EvalJob): { ending: Ending; spent: boolean } {
+function run(job: EvalJob | TurnJob): { ending: Ending; spent: boolean } {
   try {
+    if ('inputs' in job) return { ending: (script ??= openScript(quickjs, notify))(job), spent: false };
     return { ending: context.run(job), spent: quickjs.isBloated() };
   } catch (error) {
     const message = error instanceof RangeError ? TOO_DEEP : `The sandbox failed: ${messageOf(error)}`;
@@ -32,11 +36,12 @@ function run(job: EvalJob): { ending: Ending; spent: boolean } {
 
 send({ type: 'ready' });
 for await (const [job] of on(parentPort!, 'message')) {
-  const { ending, spent } = run(job as EvalJob);
+  const { ending, spent } = run(job as EvalJob | TurnJob);
   // With no memory left, QuickJS may be unable even to make the error that says so.
-  const starved = quickjs.isOutOfMemory() && !('json' in ending && ending.json);
+  const starved = quickjs.isOutOfMemory() && (script !== undefined || !('json' in ending && ending.json));
   send({ type: 'end', ending: starved ? { fault: outOfMemory } : ending, spent });
   if (spent) break;
+  if (script) continue;
   // The next context is made while the engine records this result.
   try {
     context.dispose();

@@ -1,12 +1,12 @@
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
-import { weightOf, type Ending, type EvalJob, type Notice, type ThreadMessage } from './protocol.ts';
+import { weightOf, type Ending, type EvalJob, type Notice, type ThreadMessage, type TurnJob } from './protocol.ts';
 
 /** Far more than QuickJS's own stack needs, so that its limit is met first and names the line. */
 const STACK_MB = 64;
 
 export interface Task {
-  job: EvalJob;
+  job: EvalJob | TurnJob;
   /** Counts from when a thread takes the job, so neither a queue nor a cold start uses it up. */
   timeLimit: { ms: number; message: string };
   signal: AbortSignal;

@@ -1,0 +1,86 @@
+import { digest } from 'ohash';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { BatonError } from '../../model/errors.ts';
+import { mapValues, type Json, type JsonObject } from '../../model/json.ts';
+import { stepKey, type Key } from '../../model/keys.ts';
+import { limits } from '../../model/limits.ts';
+import type { Widths } from '../../model/script-turn.ts';
+import type { Step, StepType } from '../../model/steps.ts';
+import { usageIn } from '../../model/usage.ts';
+import { describeFailure, halt, inNewScope, isHalted, type Attempt } from '../frame.ts';
+
+/** A call as a step. `label` and `phase` are only for people, so changing them does not make it another call. */
+export interface Work {
+  type: StepType;
+  fields: Record<string, Json | undefined>;
+  label: string;
+  phase?: string;
+  lane?: keyof Widths | 'merges';
+}
+
+export type Ending = { output: JsonObject; error?: undefined } | { output?: JsonObject; error: string };
+
+/** Runs the calls of one try of a script, each as an ordinary step. */
+export class Calls {
+  /** Used by its agents so far. */
+  tokens = 0;
+  readonly step: Step<'script'>;
+  private readonly attempt: Attempt<Step<'script'>>;
+  private readonly lanes: Record<string, LimitFunction>;
+  private readonly occurrences = new Map<string, number>();
+  private readonly cancels = new Set<() => void>();
+  private writers = 0;
+
+  constructor(attempt: Attempt<Step<'script'>>) {
+    [this.attempt, this.step] = [attempt, attempt.step];
+    this.lanes = mapValues({ ...attempt.frame.run.widths, merges: 1 }, (width) =>
+      pLimit(Math.max(1, Math.floor(width))),
+    );
+  }
+
+  nextWriter(): number {
+    return ++this.writers;
+  }
+
+  /** The key depends on what is asked and not on when, so an edited script finds its finished calls again. */
+  start({ type, fields, label, phase, lane }: Work): { ended: Promise<Ending>; cancel(): void } {
+    const frame = inNewScope(this.attempt.frame);
+    const { run } = frame;
+    if (type === 'agent' && ++run.agentCalls > limits.agentCalls)
+      throw new BatonError(
+        'too-many-calls',
+        `This run is past the limit of ${limits.agentCalls} agent calls. Give each more to do.`,
+      );
+    const text = JSON.stringify(fields);
+    const name = `${type}-${digest(text).replace(/[_-]/g, '').slice(0, 10)}`;
+    const occurrence = (this.occurrences.get(name) ?? 0) + 1;
+    this.occurrences.set(name, occurrence);
+    const id = occurrence === 1 ? name : `${name}-${occurrence}`;
+    const key: Key = stepKey(`${this.attempt.key}/calls`, id);
+    const step = { ...(JSON.parse(text) as JsonObject), id, type, needs: [], literal: true } as unknown as Step;
+    let running = false;
+    const cancel = (): void => {
+      halt(frame);
+      if (running) run.runtime.abort(key);
+    };
+
+    const work = async (): Promise<Ending> => {
+      if (isHalted(frame.scope)) return { error: 'Cancelled.' };
+      running = true;
+      const ending = this.attempt.runStep(step, key, frame);
+      run.runtime.report({ type: 'detail', key, name: 'call', value: { type, label, ...(phase && { phase }) } });
+      const result = await ending;
+      running = false;
+      const output = run.outputs.get(key);
+      if (type === 'agent') this.tokens += usageIn(output).tokens;
+      if (result.status === 'completed') return { output: output! };
+      return { output, error: result.status === 'failed' ? describeFailure(result.error) : `It was ${result.status}.` };
+    };
+    this.cancels.add(cancel);
+    return { ended: (lane ? this.lanes[lane]!(work) : work()).finally(() => this.cancels.delete(cancel)), cancel };
+  }
+
+  abortAll(): void {
+    for (const cancel of this.cancels) cancel();
+  }
+}

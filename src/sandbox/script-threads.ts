@@ -1,0 +1,34 @@
+import { LRUCache } from 'lru-cache';
+import { SandboxThread } from './thread.ts';
+
+const MOST_WAITING = 16;
+const KEPT_MS = 120_000;
+
+/** The threads of scripts that wait between turns. Any may be dropped, since a script can be run up to its place again. */
+export class ScriptThreads {
+  private readonly waiting = new LRUCache<string, { thread: SandboxThread; turns: number }>({
+    max: MOST_WAITING,
+    ttl: KEPT_MS,
+    ttlAutopurge: true,
+    dispose: ({ thread }, _, reason) => void (reason !== 'delete' && thread.close()),
+  });
+
+  /** The script's thread, if it has taken exactly that many turns. With none taken, a new thread. */
+  take(script: string, turns: number): SandboxThread | undefined {
+    const kept = this.waiting.get(script);
+    this.waiting.delete(script);
+    if (kept?.turns === turns && kept.thread.isAlive) return kept.thread;
+    void kept?.thread.close();
+    return turns === 0 ? new SandboxThread() : undefined;
+  }
+
+  keep(script: string, turns: number, thread: SandboxThread): void {
+    this.waiting.set(script, { thread, turns });
+  }
+
+  async close(): Promise<void> {
+    const threads = [...this.waiting.values()];
+    this.waiting.clear();
+    await Promise.all(threads.map(({ thread }) => thread.close()));
+  }
+}

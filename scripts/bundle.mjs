@@ -67,7 +67,7 @@ export async function bundle(outdir = path.join(root, 'dist'), { sourcemap = fal
   const results = await Promise.all([
     build({ ...extensionHost, sourcemap, outdir, entryPoints: { extension: 'src/vscode/extension.ts' } }),
     build({ ...nodeEsm, sourcemap, outdir, entryPoints: NODE_ENTRIES }),
-    build({ ...page, format: 'esm', splitting: true, entryPoints: ['webview/main.tsx'] }),
+    build({ ...page, format: 'esm', splitting: true, entryPoints: { main: 'webview/main.tsx', inbox: 'webview/inbox/main.tsx' } }),
     // A worker starts from a blob, which can import nothing.
     build({ ...page, entryPoints: ['webview/layout-worker.ts'] }),
   ]);

@@ -10,6 +10,7 @@ import { createRoot } from 'react-dom/client';
 import type { Focus } from '../src/vscode/canvas/protocol.ts';
 import { checked, textChanged } from './document.ts';
 import { exportGraph } from './export/export-graph.ts';
+import { askInputs, RunForm } from './forms/run-form.tsx';
 import { editor, host, listen } from './host.ts';
 import { Page } from './page.tsx';
 import { compareWithFile } from './run/definition.ts';
@@ -19,6 +20,7 @@ import { notify } from './store.ts';
 import { cursorMoved, followSelection, textVisible } from './text-selection.ts';
 
 function show(wanted: Focus): void {
+  if (wanted.ask) askInputs(wanted.ask);
   focus(wanted).catch(notify);
   if (wanted.exportAs) exportGraph(wanted.exportAs).catch(notify);
 }
@@ -39,5 +41,10 @@ listen({
   },
 });
 
-createRoot(document.getElementById('root')!).render(<Page />);
+createRoot(document.getElementById('root')!).render(
+  <>
+    <Page />
+    <RunForm />
+  </>,
+);
 host.ready().then((wanted) => show(wanted.runId ? wanted : { ...editor.getState(), ...wanted }), notify);

@@ -91,6 +91,8 @@ export interface App {
   /** Resolves once the triggers are armed. Says whether it is this process that fires them. */
   firesTriggers(): Promise<boolean>;
 
+  /** What is staged in git, as a patch. Where nothing is, it rejects and says so. */
+  stagedDiff(): Promise<string>;
   /** Returns the run's id once the run is stored. It goes on in the background. */
   start(request: StartRequest): Promise<string>;
   /** Starts a new run of the workflow as it is now, which reuses what finished in a run that has ended. */
@@ -100,6 +102,8 @@ export interface App {
   tryStep(request: TryRequest): Promise<string>;
   /** The outputs that the user has pinned while editing. They count only where they are passed as `pinned`. */
   pins(workflowId: string): Promise<Record<string, JsonObject>>;
+  /** Those of a workflow's pins whose steps it still has. */
+  livePins(workflow: string): Promise<Record<string, JsonObject>>;
   /** With no output, it unpins. */
   pin(workflowId: string, step: string, output?: JsonObject): Promise<void>;
   /** Answers a question, or takes up a run whose process is gone. Returns once that is stored. */

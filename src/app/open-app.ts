@@ -18,7 +18,7 @@ import { Changes } from './changes.ts';
 import { consentsIn } from './consents.ts';
 import { createEffectHost } from './effect-host.ts';
 import { requireNoUnmergedWork, unmergedWork } from './kept-work.ts';
-import { checkPins, pinsOf, setPin } from './pins.ts';
+import { checkPins, livePins, pinsOf, setPin } from './pins.ts';
 import type * as Reruns from './reruns.ts';
 import type { Order } from './reruns.ts';
 import { checkReadiness } from './readiness.ts';
@@ -136,6 +136,15 @@ export const openApp = promised((options: AppOptions): App => {
     return runId;
   }
 
+  async function staged(workflow: Order['workflow'], given: object): Promise<Order['inputs']> {
+    const names = Object.entries(workflow.inputs).flatMap(([name, { from }]) =>
+      from === 'stagedDiff' && !Object.hasOwn(given, name) ? name : [],
+    );
+    return names.length === 0
+      ? {}
+      : (await import('./staged-diff.ts')).stagedInputs({ dir: root, env }, workflow, names);
+  }
+
   async function settled(runId: string): Promise<RunRow> {
     const release = supervisor.hold();
     try {
@@ -195,10 +204,15 @@ export const openApp = promised((options: AppOptions): App => {
     },
     firesTriggers: () => triggers.dispatcher.refresh().then(() => triggers.dispatcher.leads),
 
-    async start({ workflow: name, source, inputs = {}, typed, pinned: pins }) {
+    async stagedDiff() {
+      requireTrust();
+      return (await import('./staged-diff.ts')).stagedDiff({ dir: root, env });
+    },
+    async start({ workflow: name, source, inputs: given = {}, typed, pinned: pins }) {
       requireTrust();
       const found = await catalog.get(name, true);
       const pinned = await checkPins(found.workflow, parts.definition, pins);
+      const inputs = { ...(await staged(found.workflow, { ...given, ...typed })), ...given };
       return (await start(
         { ...found, source, inputs, presets: pinned && { pinned }, about: { pinned: pinned && true } },
         typed,
@@ -218,6 +232,10 @@ export const openApp = promised((options: AppOptions): App => {
       return (await start(await (await reruns()).trialOrder(parts, request), request.typed))!;
     },
     pins: promised((workflowId) => pinsOf(store, workflowId)),
+    async livePins(name) {
+      const { workflow } = await catalog.get(name, true);
+      return livePins(workflow, parts.definition, pinsOf(store, workflow.id));
+    },
     async pin(workflowId, step, output) {
       await setPin(store, workflowId, step, output);
       changes.tell({ type: 'workflows' });

@@ -1,6 +1,6 @@
 import { parseNumber } from '../language/inputs.ts';
 import type { Store } from '../local/store.ts';
-import { BatonError, offer } from '../model/errors.ts';
+import { BatonError, codeOf, offer } from '../model/errors.ts';
 import { asText, isObject, mapValues, parseJson, type JsonObject } from '../model/json.ts';
 import { sectionKey } from '../model/keys.ts';
 import { innerSteps, stepRecords, type Step, type StepType } from '../model/steps.ts';
@@ -79,6 +79,20 @@ function finderIn(workflow: Workflow, definitions: Definitions, at = ''): (path:
   };
 }
 
+const withoutItems = (label: string): string => label.replace(/\[\d+\]/g, '');
+
+/** The pins whose steps the workflow has. */
+export async function livePins(workflow: Workflow, definitions: Definitions, pins: Pins): Promise<Pins> {
+  const find = finderIn(workflow, definitions);
+  const live = new Map(Object.entries(pins));
+  for (const label of live.keys())
+    await find(withoutItems(label)).catch((error: unknown) => {
+      if (codeOf(error) !== 'bad-pin') throw error;
+      live.delete(label);
+    });
+  return Object.fromEntries(live);
+}
+
 /** A pin with a slip in its name would let the real step run, so it is refused. Undefined where there are none. */
 export async function checkPins(
   workflow: Workflow,
@@ -89,7 +103,7 @@ export async function checkPins(
   const find = finderIn(workflow, definitions);
   const checked: [string, JsonObject][] = [];
   for (const [label, output] of Object.entries(pins)) {
-    const step = await find(label.replace(/\[\d+\]/g, ''));
+    const step = await find(withoutItems(label));
     checkOutput(label, output);
     checked.push([label, step ? completed(label, step, output) : output]);
   }

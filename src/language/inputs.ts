@@ -56,7 +56,7 @@ function isRequired(input: Input): boolean {
 export function usageOf({ id, inputs }: Pick<Workflow, 'id' | 'inputs'>): string {
   const words = Object.entries(inputs).map(([name, input]) => {
     const word = `${name}=<${input.enum?.map(asText).join('|') ?? input.type ?? 'value'}>`;
-    return isRequired(input) ? word : `[${word}]`;
+    return isRequired(input) && input.from !== 'stagedDiff' ? word : `[${word}]`;
   });
   return ['baton run', id, ...words].join(' ');
 }

@@ -15,6 +15,10 @@ import { cleanupInputs } from './template-names.ts';
 
 function lowerInput(name: string, source: unknown, checker: Checker): Input {
   const input = (isObject(source) ? { ...source } : { type: source }) as Input;
+  if (input.from && (input.type ??= 'string') !== 'string') {
+    const message = `"from" gives text, so "${name}" must have the type string.`;
+    checker.add({ code: 'bad-value', message, path: ['inputs', name, 'type'], suggestion: 'string' });
+  }
   const { type } = input;
   function read(value: Json, as: Input, ...within: Path): Json {
     const path = ['inputs', name, ...within];

@@ -9,6 +9,9 @@ const { Optional } = Type;
 export const valueTypes = ['string', 'number', 'integer', 'boolean', 'array', 'object'] as const;
 export type ValueType = (typeof valueTypes)[number];
 
+const inputSources = ['file', 'selection', 'diagnostics', 'stagedDiff'] as const;
+export type InputSource = (typeof inputSources)[number];
+
 export const inputSchema = Type.Object(
   {
     type: Optional(oneOf(valueTypes, { description: 'The type of the value.' })),
@@ -21,6 +24,7 @@ export const inputSchema = Type.Object(
         editor: 'json',
       }),
     ),
+    from: Optional(oneOf(inputSources, { description: 'What the editor fills it with, as text.' })),
   },
   closed,
 );

@@ -7,6 +7,8 @@ import { registerCanvas } from './canvas/canvas-editor.ts';
 import { registerCommands } from './commands/register-commands.ts';
 import { keepConsentsOnSave } from './consent.ts';
 import { registerDiagnostics } from './diagnostics.ts';
+import { trackEditors } from './editor-inputs.ts';
+import { registerInbox } from './inbox/inbox-view.ts';
 import { Listing } from './listing.ts';
 import { registerPinFiles } from './pin-files.ts';
 import { registerQuestionNotices } from './question-notices.ts';
@@ -30,7 +32,10 @@ function publishTrust(): void {
 
 export function activate(context: vscode.ExtensionContext): { workspaces: Workspaces; mcpServers(): unknown[] } {
   const workspaces = (open = new Workspaces(new URL('./worker.js', import.meta.url)));
+  const editors = trackEditors();
   const services: Services = {
+    editors,
+    state: context.workspaceState,
     workspaces,
     workflows: new Listing(workspaces, 'workflows', ({ app }) => app.workflows()),
     activeRuns: new Listing(workspaces, 'runs', ({ app }) => app.runs(ACTIVE_RUNS)),
@@ -42,6 +47,7 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     services.activeRuns,
     services.canvas,
     services.log,
+    editors,
     workspaces.onDidChange(({ change }) => {
       if (change.type === 'error') reportError(services.log, new BatonError('background', change.message));
     }),
@@ -58,6 +64,7 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     registerAgentTools(services),
     keepConsentsOnSave(services),
     registerQuestionNotices(services),
+    registerInbox(services, context),
     registerTriggers(services, context),
   );
   publishTrust();

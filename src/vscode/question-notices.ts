@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { choices, type Choice, type Question } from '../model/events.ts';
 import { isAside, labelOf, stepKeyOf } from '../model/keys.ts';
 import { plain } from './plain-text.ts';
-import { choiceTitles, waitingIn, type Waiting } from './questions.ts';
+import { choiceTitles, idOf, waitingIn, waitingText, type Waiting } from './questions.ts';
 import type { Services } from './services.ts';
 
 /** More new questions than this share one notification. */
@@ -16,10 +16,6 @@ const TOAST_MS = 20_000;
 const MOST_SHOWN = 800;
 /** What fits on a toast's row of buttons. */
 const OPTIONS_LENGTH = 28;
-
-function idOf({ run, question }: Waiting): string {
-  return `${run.runId} ${question.key}`;
-}
 
 function answersTo(question: Question): { title: string; choice: Choice; texts?: string[] }[] {
   if (question.kind === 'permission' && question.message.length > MOST_SHOWN) return [];
@@ -56,8 +52,8 @@ async function raise({
 }
 
 async function notifyOfMany(amount: number): Promise<void> {
-  const chosen = await vscode.window.showInformationMessage(`${amount} steps wait for your answer.`, 'Show Runs');
-  if (chosen) await vscode.commands.executeCommand('baton.runs.focus');
+  const chosen = await vscode.window.showInformationMessage(`${waitingText(amount)}.`, 'Show Inbox');
+  if (chosen) await vscode.commands.executeCommand('baton.showInbox');
 }
 
 /** Tells of each waiting question once in a window's life, unless a canvas in view shows it. */

@@ -24,8 +24,19 @@ export const choiceTitles: Record<Choice, string> = {
   decline: 'Decline',
 };
 
+export function idOf({ workspace, run, question }: Waiting): string {
+  return `${workspace.folder.uri.fsPath} ${run.runId} ${question.key}`;
+}
+
+/** Oldest first. */
 export function waitingIn(lists: Listed<RunSummary>[]): Waiting[] {
-  return lists.flatMap(({ workspace, items }) =>
-    items.flatMap((run) => run.questions.map((question) => ({ workspace, run, question }))),
-  );
+  return lists
+    .flatMap(({ workspace, items }) =>
+      items.flatMap((run) => run.questions.map((question) => ({ workspace, run, question }))),
+    )
+    .sort((one, other) => one.question.askedAt - other.question.askedAt);
+}
+
+export function waitingText(amount: number): string {
+  return `${amount} ${amount === 1 ? 'step waits' : 'steps wait'} for your answer`;
 }

@@ -12,6 +12,9 @@ export interface Services {
   /** The runs that have not ended, newest first. */
   activeRuns: Listing<RunSummary>;
   canvas: Canvas;
+  editors: { recent(): vscode.TextEditor[] };
+  /** What the window keeps for this workspace. */
+  state: vscode.Memento;
   log: vscode.LogOutputChannel;
 }
 

@@ -25,8 +25,11 @@ export function noFolder(): BatonError {
 
 /** Narrows a picker. `none` is what to say when no workflow fits. */
 interface Only {
-  fits: (entry: WorkflowEntry) => boolean;
-  none: string;
+  fits?: (entry: WorkflowEntry) => boolean;
+  none?: string;
+  /** Which to put at the top. */
+  first?: (entry: WorkflowEntry) => boolean;
+  in?: Workspace;
 }
 
 /** The workflow that is being looked at comes first. */
@@ -35,18 +38,19 @@ async function pickWorkflow(
   placeHolder: string,
   only?: Only,
 ): Promise<WorkflowTarget> {
-  const lists = await workflows.all();
+  const lists = only?.in ? [await workflows.of(only.in)] : await workflows.all();
   if (lists.length === 0) throw noFolder();
   const active = (canvas.activeUri() ?? vscode.window.activeTextEditor?.document.uri)?.toString();
   const picks = lists.flatMap(({ workspace: { folder }, items }) =>
     items
-      .filter((entry) => only?.fits(entry) ?? true)
+      .filter((entry) => only?.fits?.(entry) ?? true)
       .map((entry) => {
         const errors = errorsOf(entry).length;
         return {
           label: plain(entry.name ?? entry.id),
           description: plain([entry.name && entry.id, lists.length > 1 && folder.name].filter(Boolean).join(' · ')),
           detail: errors ? `$(error) ${count(errors, 'error')}` : entry.description && plain(entry.description),
+          first: only?.first?.(entry) ?? vscode.Uri.file(entry.file).toString() === active,
           root: folder.uri.fsPath,
           uri: vscode.Uri.file(entry.file),
         };
@@ -58,7 +62,7 @@ async function pickWorkflow(
       'no-workflows',
       failure ?? only?.none ?? 'There are no workflows yet. Make one with "Baton: New Workflow".',
     );
-  picks.sort((one, other) => Number(other.uri.toString() === active) - Number(one.uri.toString() === active));
+  picks.sort((one, other) => Number(other.first) - Number(one.first));
   return pickOne(picks, { placeHolder });
 }
 

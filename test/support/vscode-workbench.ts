@@ -51,8 +51,13 @@ export function workbench(page: Page) {
       page.locator('.notifications-toasts .notification-list-item').filter({ hasText: text }),
     answerTrust: (trust: boolean) =>
       dialog.getByRole('button', { name: trust ? /^Yes, I trust/ : /^No, I don't trust/ }).click(),
-    /** The page inside the visible webview. */
-    webview: () => page.frameLocator('iframe.webview.ready:visible').frameLocator('iframe#active-frame'),
+    /** The page inside the visible editor. */
+    webview: () =>
+      page
+        .frameLocator('iframe.webview.ready:visible:not([src*="purpose=webviewView"])')
+        .frameLocator('iframe#active-frame'),
+    inbox: () =>
+      page.frameLocator('iframe.webview.ready[src*="purpose=webviewView"]').frameLocator('iframe#active-frame'),
     /** Drags onto another element, or by an offset. */
     async drag(from: Locator, to: Locator | { dx: number; dy: number }) {
       await from.hover();

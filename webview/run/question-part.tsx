@@ -11,7 +11,7 @@ interface PartProps {
 /** One part of an agent's question: its options, and a box for any other answer. */
 export function QuestionPart({ text, options, answer, change, submit }: PartProps): ReactNode {
   const name = useId();
-  const [typed, setTyped] = useState('');
+  const [typed, setTyped] = useState(options.includes(answer) ? '' : answer);
   const own = options.length > 0 ? 'Another answer' : 'Your answer';
   return (
     <fieldset className="part nokey">

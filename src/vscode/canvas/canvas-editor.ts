@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Workspace, Workspaces } from '../workspaces.ts';
-import { canvasHtml } from './canvas-html.ts';
+import { pageHtml } from '../page-html.ts';
 import { CanvasPanel } from './canvas-panel.ts';
 import { textOf } from './code-snapshots.ts';
 import { homeOf, runAt, RUN_SCHEME } from './past-runs.ts';
@@ -56,7 +56,7 @@ export function registerCanvas(context: vscode.ExtensionContext, workspaces: Wor
         });
         view.onDidChangeViewState(() => view.active && panels.set(file, panel));
         view.webview.options = { enableScripts: true, localResourceRoots: [assets] };
-        view.webview.html = canvasHtml(view.webview, assets);
+        view.webview.html = pageHtml(view.webview, assets, 'main', 'Workflow canvas');
         panel.drawFirst();
         deliver(file);
       },

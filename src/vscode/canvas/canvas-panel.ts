@@ -1,8 +1,9 @@
-import { createBirpc, type BirpcReturn } from 'birpc';
+import type { BirpcReturn } from 'birpc';
 import * as vscode from 'vscode';
 import { formatOf, isModule } from '../../language/document.ts';
 import type { TextEdit } from '../../language/edit/source.ts';
 import { messageOf } from '../../model/errors.ts';
+import { connectPage } from '../connect-page.ts';
 import type { Workspaces } from '../workspaces.ts';
 import { codeSnapshots } from './code-snapshots.ts';
 import { exportCalls } from './export-calls.ts';
@@ -53,14 +54,18 @@ export class CanvasPanel implements vscode.Disposable {
       showText: ({ offset }) => showTextBeside(document, offset),
       markText: ({ span, leads }) => this.#text.mark(span, leads),
     };
-    this.#page = createBirpc<CanvasPage, CanvasHost>(host, {
-      post: (message) => void webview.postMessage(message),
-      on: (listener) => this.#subscriptions.push(webview.onDidReceiveMessage(listener)),
-      // An Error is empty as JSON.
-      serialize: (message: { e?: unknown }) => (message.e ? { ...message, e: messageOf(message.e) } : message),
-      eventNames: ['textChanged', 'checked', 'runsChanged', 'textVisible', 'cursorMoved', 'focus', 'failed'],
-    });
+    const connection = connectPage<CanvasPage, CanvasHost>(webview, host, [
+      'textChanged',
+      'checked',
+      'runsChanged',
+      'textVisible',
+      'cursorMoved',
+      'focus',
+      'failed',
+    ]);
+    this.#page = connection.page;
     this.#subscriptions.push(
+      connection,
       this.#text,
       vscode.window.onDidChangeVisibleTextEditors(() => void this.#page.textVisible(this.#text.visible)),
       vscode.workspace.onDidChangeTextDocument((event) => {
@@ -100,7 +105,6 @@ export class CanvasPanel implements vscode.Disposable {
   dispose(): void {
     clearTimeout(this.#pause);
     for (const subscription of this.#subscriptions) subscription.dispose();
-    this.#page.$close();
   }
 
   async #ready(): Promise<Focus> {

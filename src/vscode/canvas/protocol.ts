@@ -3,9 +3,10 @@ import type { Drawing } from '../../diagram/draw.ts';
 import type { Format } from '../../language/document.ts';
 import type { TextEdit } from '../../language/edit/source.ts';
 import type { Span } from '../../language/source-document.ts';
+import type { AnswerField } from '../../model/answer-schema.ts';
 import type { AgentOffer } from '../../model/agent-offer.ts';
-import type { Batch, Choice } from '../../model/events.ts';
-import type { Path } from '../../model/json.ts';
+import type { Answer, Batch } from '../../model/events.ts';
+import type { Json, JsonObject, Path } from '../../model/json.ts';
 import type { Key } from '../../model/keys.ts';
 import type { Peek } from '../../model/peek.ts';
 import type { LogChunk, RunAbout, RunSummary } from '../../model/run.ts';
@@ -25,6 +26,14 @@ export interface Snapshot {
 
 export type ExportFormat = 'mermaid' | 'svg';
 
+export interface InputsForm {
+  title: string;
+  /** The folder to run in. */
+  root: string;
+  /** A `note` says why the editor had no value. */
+  fields: (AnswerField & { value?: Json; note?: string })[];
+}
+
 /** What to bring into view. */
 export interface Focus {
   runId?: string;
@@ -33,6 +42,8 @@ export interface Focus {
   overFile?: boolean;
   /** Export the graph once it is drawn. */
   exportAs?: ExportFormat;
+  /** Ask for a run's inputs. */
+  ask?: InputsForm;
 }
 
 export interface RunFacts extends RunAbout {
@@ -85,7 +96,10 @@ export interface CanvasHost extends ViewCalls {
   start(): Promise<string | undefined>;
   cancel(runId: string): Promise<void>;
   repair(action: Repair, target: { runId?: string; step?: string }): Promise<void>;
-  answer(runId: string, question: Key, answer: { choice: Choice; texts?: string[] }): Promise<void>;
+  answer(runId: string, question: Key, answer: Answer): Promise<void>;
+  review(runId: string): Promise<void>;
+  /** Sends the form of inputs. Gives the run's id, unless it could not start. */
+  startWith(root: string, inputs: JsonObject): Promise<string | undefined>;
 
   runs(workflowId: string): Promise<RunSummary[]>;
   batches(runId: string, seq: number): Promise<Batch[]>;

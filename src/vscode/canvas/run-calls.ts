@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
-import type { Choice } from '../../model/events.ts';
 import { offerIn } from '../agent-offer.ts';
 import type { Workspace, Workspaces } from '../workspaces.ts';
 import { runAt } from './past-runs.ts';
@@ -13,6 +12,8 @@ type RunCalls = Pick<
   | 'start'
   | 'cancel'
   | 'answer'
+  | 'review'
+  | 'startWith'
   | 'runs'
   | 'batches'
   | 'repair'
@@ -36,10 +37,7 @@ export function workspaceOf(uri: vscode.Uri, workspaces: Workspaces): Workspace 
 /** The page's calls about runs. Those that act go through the commands, so that they ask what the palette asks. */
 export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
   const app = (): Workspace['app'] => workspaceOf(uri, workspaces).app;
-  async function execute(
-    command: string,
-    target: { runId: string; step?: string; choice?: Choice; texts?: string[] },
-  ): Promise<void> {
+  async function execute(command: string, target: { runId: string; step?: string }): Promise<void> {
     await vscode.commands.executeCommand(command, { root: workspaceOf(uri, workspaces).folder.uri.fsPath, ...target });
   }
   return {
@@ -54,7 +52,9 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
       if (REPAIRS.includes(action)) await vscode.commands.executeCommand(`baton.${action}`, target);
     },
     cancel: (runId) => execute('baton.cancel', { runId }),
-    answer: (runId, step, { choice, texts }) => execute('baton.answer', { runId, step, choice, texts }),
+    answer: (runId, step, { choice, data }) => app().resume(runId, { step, choice, data }),
+    review: (runId) => execute('baton.reviewChanges', { runId }),
+    startWith: async (root, inputs) => vscode.commands.executeCommand('baton.run', { root, uri }, { inputs }),
     openSession: (runId, step) => execute('baton.openSession', { runId, step }),
     agentOffer: () => offerIn(workspaceOf(uri, workspaces)),
     runs: (workflowId) => app().runs({ workflowId, limit: RECENT_RUNS }),

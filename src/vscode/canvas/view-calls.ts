@@ -14,11 +14,11 @@ export function viewCalls(document: vscode.TextDocument, app: () => RemoteApp): 
   return {
     async runFacts(runId) {
       const run = await app().run(runId);
-      const { rerunOf, tried, pinned } = run;
-      if (runAt(uri)) return { rerunOf, tried, pinned, file: 'gone' };
+      const { rerunOf, tried, pinned, reviewable } = run;
+      if (runAt(uri)) return { rerunOf, tried, pinned, reviewable, file: 'gone' };
       // A file that cannot be loaded is not the one that ran.
       const now = document.isDirty ? undefined : await workflowNow().catch(() => undefined);
-      return { rerunOf, tried, pinned, file: now && hasStepsOf(run, now) ? 'same' : 'changed' };
+      return { rerunOf, tried, pinned, reviewable, file: now && hasStepsOf(run, now) ? 'same' : 'changed' };
     },
     runText: async (runId) => textOf((await app().run(runId)).workflow),
     needs: async (runId) => needsOf((await app().run(runId)).workflow),

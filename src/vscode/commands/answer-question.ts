@@ -1,13 +1,12 @@
+import * as vscode from 'vscode';
+import { answerForm } from '../../model/answer-schema.ts';
 import { BatonError } from '../../model/errors.ts';
 import { choices, type Choice } from '../../model/events.ts';
-import type { Json } from '../../model/json.ts';
 import { labelOf, stepIdOf, stepKeyOf } from '../../model/keys.ts';
 import { plain } from '../plain-text.ts';
-import { choiceTitles, waitingIn, type Waiting } from '../questions.ts';
+import { choiceTitles, idOf, waitingIn, type Waiting } from '../questions.ts';
 import { formatTime } from '../run-labels.ts';
 import type { RunTarget, Services } from '../services.ts';
-import { askAnswer } from './ask-answer.ts';
-import { askParts } from './ask-parts.ts';
 import { pickOne } from '../pick-one.ts';
 import { workspaceOf } from './run-commands.ts';
 
@@ -46,14 +45,10 @@ async function pickChoice({ question }: Waiting): Promise<Choice> {
   return (await pickOne(picks, { placeHolder: question.message })).choice;
 }
 
-async function askData({ question }: Waiting, choice: Choice | undefined): Promise<Json | undefined> {
-  const step = labelOf(question.key);
-  if (question.kind === 'question' && choice === 'answer') return askParts(`${step} asks`, question.parts);
-  const schema = choice === 'approve' && question.kind === 'approval' ? question.schema : undefined;
-  return schema && askAnswer(`Approve ${step}`, schema);
-}
-
-/** A choice that the question does not take is asked for, never guessed: approving must not run a step again. */
+/**
+ * A choice that the question does not take is asked for, never guessed: approving must not run a step again.
+ * An answer that has fields is left to the Inbox.
+ */
 export async function answerQuestion(
   services: Services,
   target?: RunTarget,
@@ -63,6 +58,10 @@ export async function answerQuestion(
   const waiting = await findQuestion(services, target, wanted);
   const { workspace, run, question } = waiting;
   const choice = takes(waiting, wanted) ? wanted : await pickChoice(waiting);
-  const data = texts ?? (await askData(waiting, choice));
+  const form =
+    choice === 'approve' && question.kind === 'approval' && question.schema ? answerForm(question.schema) : undefined;
+  if (form?.fields.length || (choice === 'answer' && !texts))
+    return vscode.commands.executeCommand('baton.showInbox', idOf(waiting));
+  const data = texts ?? form?.given;
   await workspace.app.resume(run.runId, { step: question.key, choice, data });
 }

@@ -7,11 +7,15 @@ import { count } from '../plain-text.ts';
 import { errorsOf } from '../workflow-target.ts';
 import type { Workspace } from '../workspaces.ts';
 
+export async function saveFirst(uri: vscode.Uri): Promise<void> {
+  if ((await unsavedDocument(uri)?.save()) === false)
+    throw new BatonError('unsaved', `${vscode.workspace.asRelativePath(uri)} could not be saved, so nothing was run.`);
+}
+
 /** Saves a workflow's file, has its code enabled, and refuses one that cannot run. */
 export async function readyWorkflow({ app }: Workspace, uri: vscode.Uri): Promise<WorkflowEntry> {
   const name = vscode.workspace.asRelativePath(uri);
-  if ((await unsavedDocument(uri)?.save()) === false)
-    throw new BatonError('unsaved', `${name} could not be saved, so it was not run.`);
+  await saveFirst(uri);
 
   let entry = await app.check(uri.fsPath);
   if (entry.module === 'disabled') {

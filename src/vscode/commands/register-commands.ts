@@ -15,7 +15,7 @@ import { openSession } from './open-session.ts';
 import { editPin, pinOutput, unpin } from './pin-commands.ts';
 import { rerun, tryStep } from './rerun.ts';
 import { cancelRun, deleteRuns, resumeRun, showRun } from './run-commands.ts';
-import { runWorkflow } from './run-workflow.ts';
+import { runOnFile, runWorkflow } from './run-workflow.ts';
 
 type Command = (services: Services, ...args: never[]) => unknown;
 
@@ -41,6 +41,7 @@ function exporting(exportAs: ExportFormat): Command {
 
 const commands: Record<string, Command> = {
   run: trusted(runWorkflow),
+  runOnFile: trusted(runOnFile),
   enable: trusted(async (services, argument: WorkflowArgument) => {
     const { workspace, uri } = await resolveWorkflow(services, argument, 'Which workflow do you want to enable?');
     await workspace.app.enable(uri.fsPath);

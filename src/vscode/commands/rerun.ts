@@ -78,7 +78,7 @@ export async function rerun(services: Services, argument: StepArgument): Promise
   const entry = await readyWorkflow(place.workspace, place.uri);
   const old = await app.run(place.runId ?? (await latestEnded(place, entry.id)));
   const typed = await askNewInputs(`Rerun ${entry.id}`, entry, old.inputs);
-  const request: RerunRequest = { source: 'editor', typed, pinned: await app.pins(entry.id), from: target.step };
+  const request: RerunRequest = { source: 'editor', typed, pinned: await app.livePins(entry.file), from: target.step };
   for (;;) {
     const from = await preview(await app.planRerun(old.runId, request), request.from);
     if (from === undefined) return shown(services, place, await app.rerun(old.runId, request));
@@ -94,7 +94,7 @@ export async function tryStep(services: Services, argument: StepArgument): Promi
   const step = place.step ?? (await pickStep(place, 'Which step do you want to try?'));
   const earlier = runId ?? (await app.runs({ workflowId: entry.id, limit: 1 }))[0]?.runId;
   const typed = await askNewInputs(`Try ${step}`, entry, earlier ? (await app.run(earlier)).inputs : undefined);
-  const pinned = await app.pins(entry.id);
+  const pinned = await app.livePins(entry.file);
   const trial = await app.tryStep({ workflow: uri.fsPath, step, runId, typed, pinned, source: 'editor' });
   return shown(services, place, trial);
 }

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import * as vscode from 'vscode';
 
 /** The page's shell. Nothing from a workspace is written into it. */
-export function canvasHtml(webview: vscode.Webview, assets: vscode.Uri): string {
+export function pageHtml(webview: vscode.Webview, assets: vscode.Uri, bundle: string, title: string): string {
   const nonce = randomUUID();
   const address = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
   const policy = [
@@ -25,13 +25,13 @@ export function canvasHtml(webview: vscode.Webview, assets: vscode.Uri): string 
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${policy}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>Workflow canvas</title>
-    <link rel="stylesheet" href="${address('main.css')}">
+    <title>${title}</title>
+    <link rel="stylesheet" href="${address(`${bundle}.css`)}">
     ${shared.join('')}
   </head>
   <body>
     <div id="root"></div>
-    <script type="module" nonce="${nonce}" src="${address('main.js')}"></script>
+    <script type="module" nonce="${nonce}" src="${address(`${bundle}.js`)}"></script>
   </body>
 </html>`;
 }

@@ -1,0 +1,24 @@
+import { idOf, waitingIn } from '../questions.ts';
+import { formatTime } from '../run-labels.ts';
+import type { Services } from '../services.ts';
+import type { InboxList } from './protocol.ts';
+
+export async function inboxList({ activeRuns }: Services): Promise<InboxList> {
+  const lists = await activeRuns.all();
+  const items = waitingIn(lists).map((waiting) => {
+    const { workspace, run, question } = waiting;
+    return {
+      id: idOf(waiting),
+      root: workspace.folder.uri.fsPath,
+      runId: run.runId,
+      workflowId: run.workflowId,
+      question,
+      about: [formatTime(question.askedAt), ...(lists.length > 1 ? [workspace.folder.name] : [])].join(' · '),
+      reviewable: run.reviewable === true && question.kind === 'approval',
+    };
+  });
+  const errors = lists.flatMap(({ workspace, error }) =>
+    error ? `The runs of ${workspace.folder.name} cannot be read. ${error}` : [],
+  );
+  return { items, errors };
+}

@@ -1,0 +1,87 @@
+import type { BirpcReturn } from 'birpc';
+import * as vscode from 'vscode';
+import { stepKeyOf } from '../../model/keys.ts';
+import { workspaceOf } from '../commands/run-commands.ts';
+import { connectPage } from '../connect-page.ts';
+import { pageHtml } from '../page-html.ts';
+import { plain } from '../plain-text.ts';
+import { waitingText } from '../questions.ts';
+import type { Services } from '../services.ts';
+import { inboxList } from './inbox-list.ts';
+import type { InboxHost, InboxItem, InboxPage } from './protocol.ts';
+
+const VIEW = 'baton.inbox';
+
+function fill(status: vscode.StatusBarItem, items: InboxItem[]): void {
+  if (items.length === 0) return status.hide();
+  status.text = `$(inbox) ${items.length} waiting`;
+  status.accessibilityInformation = { label: `Baton: ${waitingText(items.length)}`, role: 'button' };
+  status.tooltip = plain(
+    `${waitingText(items.length)}: ${[...new Set(items.map((item) => item.workflowId))].join(', ')}`,
+  );
+  status.show();
+}
+
+/** The view of all that waits for a person, its status bar item, and `baton.showInbox`, which takes an item's id. */
+export function registerInbox(services: Services, { extensionUri }: vscode.ExtensionContext): vscode.Disposable {
+  const assets = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
+  const status = Object.assign(vscode.window.createStatusBarItem('inbox', vscode.StatusBarAlignment.Left), {
+    name: 'Baton: Inbox',
+    command: 'baton.showInbox',
+    backgroundColor: new vscode.ThemeColor('statusBarItem.warningBackground'),
+  });
+  /** Defined once it listens. */
+  let page: BirpcReturn<InboxPage, InboxHost> | undefined;
+  let wanted: { id?: string } | undefined;
+  let sent: string | undefined;
+  let round = 0;
+
+  async function update(): Promise<void> {
+    const mine = ++round;
+    const list = await inboxList(services);
+    if (mine !== round) return;
+    fill(status, list.items);
+    if (!page) return;
+    const text = JSON.stringify(list);
+    if (text !== sent) void page.listed(list);
+    if (wanted) void page.reveal(wanted);
+    [sent, wanted] = [text, undefined];
+  }
+
+  function resolveWebviewView(view: vscode.WebviewView): void {
+    const { executeCommand } = vscode.commands;
+    const host: InboxHost = {
+      ready() {
+        [page, sent] = [connection.page, undefined];
+        return update();
+      },
+      answer: (target, { choice, data }) =>
+        workspaceOf(services, target).app.resume(target.runId, { step: target.step, choice, data }),
+      showRun: (target) => services.canvas.openRun(workspaceOf(services, target), target.runId, stepKeyOf(target.step)),
+      review: async ({ root, runId }) => executeCommand('baton.reviewChanges', { root, runId }),
+    };
+    const connection = connectPage<InboxPage, InboxHost>(view.webview, host, ['listed', 'reveal']);
+    view.onDidDispose(() => {
+      if (page === connection.page) page = undefined;
+      connection.dispose();
+    });
+    view.webview.options = { enableScripts: true, localResourceRoots: [assets] };
+    view.webview.html = pageHtml(view.webview, assets, 'inbox', 'Inbox');
+  }
+
+  return vscode.Disposable.from(
+    status,
+    services.activeRuns.onDidChange(update),
+    // The page is kept, since a draft may hold a secret and so is stored nowhere.
+    vscode.window.registerWebviewViewProvider(
+      VIEW,
+      { resolveWebviewView },
+      { webviewOptions: { retainContextWhenHidden: true } },
+    ),
+    vscode.commands.registerCommand('baton.showInbox', async (id?: unknown) => {
+      await vscode.commands.executeCommand(`${VIEW}.focus`);
+      wanted = { id: typeof id === 'string' ? id : undefined };
+      await update();
+    }),
+  );
+}

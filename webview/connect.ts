@@ -1,0 +1,20 @@
+import { createBirpc, type BirpcReturn } from 'birpc';
+import type { Focus } from '../src/vscode/canvas/protocol.ts';
+
+declare function acquireVsCodeApi(): {
+  postMessage(message: unknown): void;
+  getState(): Focus | undefined;
+  setState(state: Focus): void;
+};
+
+/** Its state outlasts a reload of the window. */
+export const editor = acquireVsCodeApi();
+
+/** A call may wait for a person, so none times out. */
+export function connect<Host extends object, Page extends object>(page: Page): BirpcReturn<Host, Page> {
+  return createBirpc<Host, Page>(page, {
+    post: (message) => editor.postMessage(message),
+    on: (listener) => addEventListener('message', (event) => void listener(event.data)),
+    timeout: -1,
+  });
+}

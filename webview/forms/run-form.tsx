@@ -1,0 +1,46 @@
+import { useEffect, useRef, type ReactNode } from 'react';
+import { create } from 'zustand';
+import type { InputsForm } from '../../src/vscode/canvas/protocol.ts';
+import { Button } from '../controls.tsx';
+import { host } from '../host.ts';
+import { Fields, Refusal } from './fields.tsx';
+import { useForm } from './use-form.ts';
+
+const useAsked = create<{ asked?: InputsForm; count: number }>(() => ({ count: 0 }));
+
+export function askInputs(asked: InputsForm): void {
+  useAsked.setState(({ count }) => ({ asked, count: count + 1 }));
+}
+
+function Dialog({ title, root, fields }: InputsForm): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const form = useForm(fields, dialog);
+  useEffect(() => {
+    dialog.current?.showModal();
+    dialog.current?.querySelector<HTMLTextAreaElement>('textarea:focus')?.select();
+  }, []);
+  const run = (): void =>
+    void form.submit(async (inputs) => (await host.startWith(root, inputs)) && dialog.current?.close());
+  return (
+    <dialog
+      ref={dialog}
+      className="run-form nokey"
+      aria-label={title}
+      onClose={() => useAsked.setState({ asked: undefined })}
+    >
+      <h2>{title}</h2>
+      <Fields form={form} submit={run} />
+      <Refusal message={form.error} />
+      <footer>
+        <Button look="primary" icon="play" label="Run" disabled={form.busy} onClick={run} />
+        <Button label="Cancel" onClick={() => dialog.current?.close()} />
+      </footer>
+    </dialog>
+  );
+}
+
+/** Asks for a run's inputs, over the canvas. */
+export function RunForm(): ReactNode {
+  const { asked, count } = useAsked();
+  return asked && <Dialog key={count} {...asked} />;
+}

@@ -1,0 +1,70 @@
+import { useEffect, type ReactNode } from 'react';
+import type { Answer } from '../../src/model/events.ts';
+import { labelOf } from '../../src/model/keys.ts';
+import type { InboxItem } from '../../src/vscode/inbox/protocol.ts';
+import { Button } from '../controls.tsx';
+import { Refusal } from '../forms/fields.tsx';
+import { QuestionCard } from '../run/question-card.tsx';
+import { host, useInbox } from './state.ts';
+
+const KINDS = { approval: 'Approval', interrupted: 'Interrupted', permission: 'Permission', question: 'Question' };
+
+/** The focus never lands on a button, where a key that was meant for something else would answer. */
+function focusOn(item: Element | null | undefined): void {
+  item?.scrollIntoView({ block: 'nearest' });
+  (item?.querySelector<HTMLElement>('input, textarea, select') ?? item?.querySelector('section'))?.focus();
+}
+
+function Item({ id, root, runId, workflowId, question, about, reviewable }: InboxItem): ReactNode {
+  const name = `${workflowId} › ${labelOf(question.key)}`;
+  const target = { root, runId, step: question.key };
+  const facts = `${KINDS[question.kind]} · ${about}`;
+  const content = (
+    <>
+      <strong>{name}</strong>
+      <div className="facts">{facts}</div>
+    </>
+  );
+  async function send(answer: Answer): Promise<void> {
+    const item = document.getElementById(id);
+    const next = item?.nextElementSibling ?? item?.previousElementSibling;
+    await host.answer(target, answer);
+    next?.querySelector('section')?.focus();
+  }
+  return (
+    <li id={id}>
+      <QuestionCard
+        runId={runId}
+        question={question}
+        send={send}
+        heading={{ label: `${name}, ${facts}, run ${runId}`, content }}
+      >
+        {reviewable && <Button icon="diff-multiple" label="Review Changes" onClick={() => void host.review(target)} />}
+        <Button label="Show Run" onClick={() => void host.showRun(target)} />
+      </QuestionCard>
+    </li>
+  );
+}
+
+export function Inbox(): ReactNode {
+  const { list, wanted } = useInbox();
+  useEffect(() => {
+    if (wanted) focusOn(wanted.id ? document.getElementById(wanted.id) : document.querySelector('li'));
+  }, [wanted]);
+  return (
+    <main aria-busy={!list}>
+      <h1>Inbox</h1>
+      {list?.errors.map((message) => (
+        <Refusal key={message} message={message} />
+      ))}
+      <p className="facts" role="status">
+        {list?.items.length === 0 && list.errors.length === 0 && 'Nothing waits for you.'}
+      </p>
+      <ul>
+        {list?.items.map((item) => (
+          <Item key={item.id} {...item} />
+        ))}
+      </ul>
+    </main>
+  );
+}

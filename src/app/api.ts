@@ -1,3 +1,4 @@
+import type { ScriptAbout } from '../language/load-script.ts';
 import type { AgentOffer, SessionCommand } from '../model/agent-offer.ts';
 import type { FileVersion, RunChanges } from '../model/changes.ts';
 import type { Problem } from '../model/errors.ts';
@@ -22,6 +23,8 @@ export interface WorkflowEntry {
   problems: Problem[];
   /** Only for a definition in code. Until it is `loaded`, nothing but its id is known. */
   module?: 'disabled' | 'loading' | 'loaded';
+  /** Only for an agent script, which needs no enabling. */
+  script?: ScriptAbout;
   /** Only for a workflow that has triggers. */
   triggers?: { state: TriggerState; list: TriggerView[] };
 }

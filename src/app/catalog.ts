@@ -5,7 +5,7 @@ import { formatOf, isModule } from '../language/document.ts';
 import { BatonError, formatProblem, offer } from '../model/errors.ts';
 import type { Workflow } from '../model/workflow.ts';
 import type { Consents } from './consents.ts';
-import { foundIn, isForeign, withClashes, type Found } from './found.ts';
+import { foundIn, isForeign, isInClaudeFolder, withClashes, type Found } from './found.ts';
 import { Modules, type ModuleOptions } from './modules.ts';
 import { SourceFiles, statsOf, type Source } from './source-files.ts';
 
@@ -13,6 +13,7 @@ import { SourceFiles, statsOf, type Source } from './source-files.ts';
 export class Catalog {
   readonly folders: string[];
   readonly modules: Modules;
+  private readonly root: string;
   private readonly consents: Consents;
   private readonly sources = new SourceFiles();
   private readonly parsed = new WeakMap<Source, Promise<Found>>();
@@ -25,7 +26,7 @@ export class Catalog {
         folder.replace(/^~(?=$|[\\/])/, () => home),
       );
     this.folders = [...new Set(folders.map(absolute))];
-    this.consents = options.consents;
+    [this.root, this.consents] = [options.root, options.consents];
     this.modules = new Modules(this.sources, options);
   }
 
@@ -37,9 +38,8 @@ export class Catalog {
     return all.map((found) => withClashes(found, byId.get(found.id) ?? []));
   }
 
-  /** A module is checked as it is saved, whatever `text` is. */
   async check(file: string, text?: string): Promise<Found> {
-    if (isModule(file) && text !== undefined) return this.amongRivals(await this.modules.listed(file));
+    if (isModule(file) && text !== undefined) return this.amongRivals(await this.modules.edited(file, text));
     if (text === this.sources.read(file).text) return this.amongRivals(await this.read(file));
     return this.amongRivals(await (text === undefined ? this.named(file, false) : foundIn(file, text)));
   }
@@ -57,6 +57,20 @@ export class Catalog {
         `${file} is code that you have not enabled. Enable it in the Workflows view.`,
       );
     throw new BatonError('invalid-workflow', errors.map((problem) => formatProblem(file, problem)).join('\n'));
+  }
+
+  /** What a step or a script names: an id, or a script's path from the workspace. No path leads to code that would run. */
+  async nested(name: string): Promise<Workflow> {
+    if (!isModule(name)) return (await this.get(name)).workflow;
+    const file = resolve(this.root, name);
+    if ((await this.read(file)).script) return (await this.get(file)).workflow;
+    if (!statsOf(file) && !/[\\/]/.test(name)) return (await this.get(name)).workflow;
+    const { text } = this.sources.read(file);
+    const why =
+      typeof text === 'string'
+        ? 'It is no .js file that exports "meta". Name any other workflow by its id.'
+        : text.message;
+    throw new BatonError('unknown-workflow', `Cannot run the script ${file}. ${why}`);
   }
 
   /** Records this user's consent to a file as it is now. */
@@ -102,7 +116,7 @@ export class Catalog {
 
   /** Parsing is the costly part, and a file that never gives the id as an id need not be parsed. */
   private mayDefine(id: string, files: readonly string[], also?: string): string[] {
-    const gives = new RegExp(`\\bid["']?\\s*:\\s*["']?${id.replace(/\W/g, '.')}(?![\\w-])`);
+    const gives = new RegExp(`\\b(id|name)["']?\\s*:\\s*["'\`]?${id.replace(/\W/g, '.')}(?![\\w-])`);
     return files.filter((file) => {
       const { text } = this.sources.read(file);
       return file === also || parse(file).name === id || (typeof text === 'string' && gives.test(text));
@@ -115,7 +129,7 @@ export class Catalog {
       return names.sort().map((name) => join(folder, name));
     });
     const definitions = new Set(await this.modules.definitionsAmong(all.filter(isModule)));
-    return all.filter((file) => formatOf(file) ?? definitions.has(file));
+    return all.filter((file) => definitions.has(file) || (formatOf(file) && !isInClaudeFolder(file)));
   }
 
   private named(file: string, afresh: boolean): Promise<Found> {

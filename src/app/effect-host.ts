@@ -23,7 +23,7 @@ export function createEffectHost(
     env,
     programs: { opencode: settings.opencodePath || undefined, shell: settings.shellPath || undefined },
     askTimeout: settings.askTimeout,
-    definition: async (id) => (await catalog.get(id)).workflow,
+    definition: (name) => catalog.nested(name),
     shared<Shared extends Resource>(create: (host: EffectHost) => Shared): Shared {
       if (!resources.has(create)) resources.set(create, create(host));
       return resources.get(create) as Shared;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 
-const MARKS = ['.opencode/workflows', '.opencode/data', '.git'];
+const MARKS = ['.opencode/workflows', '.opencode/data', '.claude/workflows', '.git'];
 
 /** The workspace that holds a folder. The home folder holds no others, since its `.opencode` serves them all. */
 export function findRoot(start: string): string {

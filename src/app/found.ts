@@ -1,11 +1,11 @@
-import { dirname, parse } from 'node:path';
+import { basename, dirname, parse } from 'node:path';
 import { formatOf } from '../language/document.ts';
 import { fileProblem, loadText, type Loaded } from '../language/load.ts';
 import type { Problem } from '../model/errors.ts';
 import type { WorkflowEntry } from './api.ts';
 
 /** A file, as far as it has been read. */
-export interface Found extends Loaded, Pick<WorkflowEntry, 'id' | 'file' | 'module'> {}
+export interface Found extends Loaded, Pick<WorkflowEntry, 'id' | 'file' | 'module' | 'script'> {}
 
 const ENDINGS = 'A workflow file ends in .yaml, .yml, .json, .jsonc, .ts, .mts, .js or .mjs.';
 
@@ -23,15 +23,27 @@ export async function foundIn(file: string, text: string | Problem): Promise<Fou
   return { ...loaded, file, id: loaded.workflow?.id ?? (isForeign(loaded) ? name : (writtenId(text) ?? name)) };
 }
 
+/** Only scripts are read from this folder, and their agents may edit the workspace, as their authors expect. */
+export function isInClaudeFolder(file: string): boolean {
+  return basename(dirname(file)) === 'workflows' && basename(dirname(dirname(file))) === '.claude';
+}
+
+export async function scriptIn(file: string, text: string): Promise<Found> {
+  const loaded = await (await import('../language/load-script.ts')).loadScript(text, isInClaudeFolder(file));
+  const written = (): string | undefined =>
+    /\bmeta\s*=\s*\{[^}]*?\bname["']?\s*:\s*["'`]([^"'`\n$]+)["'`]/.exec(text)?.[1];
+  return { ...loaded, file, id: loaded.workflow?.id ?? written() ?? parse(file).name };
+}
+
 export function isForeign({ problems }: Loaded): boolean {
   return problems.some(({ code }) => code === 'foreign');
 }
 
-export function entryOf({ id, file, workflow, problems, module }: Found): WorkflowEntry {
+export function entryOf({ id, file, workflow, problems, module, script }: Found): WorkflowEntry {
   const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
   const { inputs = {}, secrets = [], steps = [] } = workflow ?? {};
   const [name, description] = [text(workflow?.name), text(workflow?.description)];
-  return { id, file, name, description, inputs, secrets, stepCount: steps.length, problems, module };
+  return { id, file, name, description, inputs, secrets, stepCount: steps.length, problems, module, script };
 }
 
 /**

@@ -2,7 +2,7 @@ import { parse } from 'node:path';
 import { fileProblem, type Loaded } from '../language/load.ts';
 import type { Outline } from '../language/module-outline.ts';
 import type { Consents } from './consents.ts';
-import type { Found } from './found.ts';
+import { isInClaudeFolder, scriptIn, type Found } from './found.ts';
 import type { ModuleHost } from './run-module.ts';
 import type { Source, SourceFiles } from './source-files.ts';
 
@@ -14,12 +14,12 @@ export interface ModuleOptions extends Omit<ModuleHost, 'signal'> {
   loaded(): void;
 }
 
-const SCRIPT = fileProblem('script', 'This file exports "meta", so it is an agent script and no workflow definition.');
 const NO_EXPORT = fileProblem('no-export', 'This file has no default export. Add "export default" to its workflow.');
 
-/** The definitions that are code. Nothing here runs one without consent. */
+/** The files that are code: scripts, which are only parsed, and definitions. Nothing here runs one without consent. */
 export class Modules {
   private readonly outlines = new WeakMap<Source, Outline>();
+  private readonly scripts = new WeakMap<Source, Promise<Found>>();
   private readonly loads = new Map<string, { stamp: string; done: Promise<Loaded>; result?: Loaded }>();
   private readonly closing = new AbortController();
   private readonly sources: SourceFiles;
@@ -30,14 +30,15 @@ export class Modules {
     this.options = options;
   }
 
-  /** The files that are meant as definitions, without scripts and helpers. */
+  /** The files that are meant as definitions or scripts, without helpers. */
   async definitionsAmong(files: readonly string[]): Promise<string[]> {
     const imported = new Set(files.flatMap((file) => this.sources.withImports(file).slice(1)).map(({ file }) => file));
     const outlines = await Promise.all(files.map((file) => this.outline(file)));
     return files.filter((file, index) => {
       const outline = outlines[index];
-      if (!outline) return !imported.has(file);
-      if (isScript(file, outline)) return false;
+      if (!outline) return !imported.has(file) && (!isInClaudeFolder(file) || /\.js$/i.test(file));
+      if (isScript(file, outline)) return true;
+      if (isInClaudeFolder(file)) return false;
       if (imported.has(file)) return outline.exportsDefault && outline.hasSteps;
       return outline.exportsDefault || outline.id !== undefined;
     });
@@ -45,13 +46,26 @@ export class Modules {
 
   /** What is known without running the file. */
   async unloaded(file: string): Promise<Found> {
-    const [{ text }, outline] = [this.sources.read(file), await this.outline(file)];
+    const [source, outline] = [this.sources.read(file), await this.outline(file)];
+    const { text } = source;
     const id = outline?.id ?? parse(file).name;
     if (typeof text !== 'string') return { id, file, problems: [text] };
-    if (outline && isScript(file, outline)) return { id, file, problems: [SCRIPT] };
+    if (outline && isScript(file, outline)) {
+      if (!this.scripts.has(source)) this.scripts.set(source, scriptIn(file, text));
+      return this.scripts.get(source)!;
+    }
     return outline?.exportsDefault
       ? { id, file, problems: [], module: 'disabled' }
       : { id, file, problems: [NO_EXPORT] };
+  }
+
+  /** A script is checked as `text` has it, and a definition as it is saved. */
+  async edited(file: string, text: string): Promise<Found> {
+    if (text === this.sources.read(file).text) return this.listed(file);
+    const { outlineOf } = await import('../language/module-outline.ts');
+    const outline = outlineOf(text);
+    const isOne = isScript(file, outline) || (!outline.exportsDefault && (await this.unloaded(file)).script);
+    return isOne ? scriptIn(file, text) : this.listed(file);
   }
 
   /** Never waits for the file's code, so that one that hangs holds up no list. */

@@ -181,7 +181,7 @@ export const openApp = promised((options: AppOptions): App => {
   return {
     workflows: async () => Promise.all((await catalog.all()).map((found) => triggers.entryOf(found))),
     check: async (file, text) => triggers.entryOf(await catalog.check(file, text)),
-    definition: (name) => host.definition(name),
+    definition: async (name) => (await catalog.get(name)).workflow,
     async enable(file) {
       requireTrust();
       catalog.enable(file);

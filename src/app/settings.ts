@@ -28,7 +28,10 @@ export interface Settings {
 
 /** Each setting's environment variable and default. In VS Code a setting is `baton.<name>`. */
 export const settingRecords: { [Name in keyof Settings]: { env: string; default: Settings[Name] } } = {
-  dirs: { env: 'WORKFLOW_DIRS', default: ['.opencode/workflows', '~/.opencode/workflows'] },
+  dirs: {
+    env: 'WORKFLOW_DIRS',
+    default: ['.opencode/workflows', '.claude/workflows', '~/.opencode/workflows', '~/.claude/workflows'],
+  },
   dbPath: { env: 'WORKFLOW_DB_PATH', default: '.opencode/data/workflows.db' },
   timeout: { env: 'WORKFLOW_TIMEOUT', default: 0 },
   verbose: { env: 'WORKFLOW_VERBOSE', default: false },

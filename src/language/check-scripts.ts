@@ -33,7 +33,7 @@ function inputFault(name: string, { inputs, openInputs }: Workflow, supplied: st
   return unknown('unknown-input', `"${name}" is not in "inputs".`, name, [...Object.keys(inputs), ...supplied]);
 }
 
-/** Checks the scripts of the eval steps in a workflow's sections, which are given in the order in which they run. */
+/** Checks the scripts of the eval and script steps in a workflow's sections, which are given in the order in which they run. */
 export async function checkScripts(sections: Placed[][], workflow: Workflow, checker: Checker): Promise<void> {
   let syntax: typeof import('./script-syntax.ts') | undefined;
 
@@ -42,6 +42,9 @@ export async function checkScripts(sections: Placed[][], workflow: Workflow, che
     for (const { step, path, sound, inner } of list) {
       const levels = [{ ...level, reader: step }, ...outer];
       if (inner.length > 0) await checkList(inner, levels, [...supplied, ...Object.keys(itemInputs)]);
+      if (sound && step.type === 'script')
+        for (const { start, end, ...fault } of (await import('./agent-script-syntax.ts')).sourceFaults(step.source))
+          checker.add({ ...fault, path: [...path, 'source'], inside: { text: step.source, start, end } });
       if (!sound || step.type !== 'eval') continue;
       const parsed = (syntax ??= await import('./script-syntax.ts')).parseScript(step.script);
       const place = (start: number, end: number): Pick<Finding, 'path' | 'inside'> => ({

@@ -8,7 +8,7 @@ import { lineFinder, placeFindings, type Checker, type Finding } from './finding
 import { lowerWorkflow } from './lower-workflow.ts';
 import type { SourceDocument } from './source-document.ts';
 
-const MOST_PROBLEMS = 100;
+export const MOST_PROBLEMS = 100;
 
 /** Causes that a parser's own message does not name, each with its sign in the line at fault. */
 const SYNTAX_HINTS: [RegExp, string][] = [
@@ -45,7 +45,7 @@ function isForeign(value: Json): boolean {
   return Object.keys(value).some((name) => !nearest(name, known)) && !Object.values(value).some(typed);
 }
 
-async function loadDocument(document: SourceDocument, fallbackId: string): Promise<Loaded> {
+export async function loadDocument(document: SourceDocument, fallbackId: string): Promise<Loaded> {
   const { value, errors, text } = document;
   if (value === undefined) {
     const lineOf = lineFinder(text);

@@ -13,8 +13,10 @@ export interface Outline {
 function* tokensOf(text: string): Generator<Token & { value?: unknown }> {
   try {
     yield* tokenizer(text, { ecmaVersion: 'latest' });
-  } catch {
-    return;
+  } catch (error) {
+    // A script with a slip above its `meta` is still a script.
+    const meta = /^export const meta\b/m.exec(text.slice((error as { pos?: number }).pos));
+    if (meta) yield* tokenizer(meta[0], { ecmaVersion: 'latest' });
   }
 }
 
@@ -22,7 +24,7 @@ export function outlineOf(text: string): Outline {
   const outline: Outline = { hasSteps: false, exportsDefault: /^export default\b/m.test(text), exportsMeta: false };
   const open: { id?: string; steps?: boolean }[] = [];
   let [earlier, last, inExportList] = ['', '', false];
-  for (const { type, value } of tokensOf(text)) {
+  for (const { type, value } of tokensOf(text.replace(/^\uFEFF/, ''))) {
     const word = typeof value === 'string' ? value : type.label;
     const inner = open.at(-1);
     if (type === tokTypes.braceL || type === tokTypes.dollarBraceL) {

@@ -105,6 +105,16 @@ test('three agents review at once, ask as they go, and their synthesis is approv
   await nodeIs('style', 'running');
   await vscode.screenshot('agents-asking');
 
+  await vscode.runCommand('Baton: Show Inbox');
+  await vscode.inbox().getByRole('region', { name: 'security, Permission' }).getByText('echo audited').waitFor();
+  await vscode
+    .inbox()
+    .getByRole('region', { name: 'design, Question' })
+    .getByRole('radio', { name: 'Speed' })
+    .waitFor();
+  await vscode.screenshot('agents-inbox');
+  await vscode.page.getByRole('button', { name: 'Inbox Section' }).click();
+
   await waiting('security').getByText('echo audited').waitFor();
   await waiting('security').getByRole('button', { name: 'Allow', exact: true }).click();
   await nodeIs('security', 'completed');

@@ -82,8 +82,9 @@ async function type(prompt, text) {
 }
 
 async function acceptVersion() {
-  await expect.poll(() => vscode.quickInput.inputValue()).toBe('1.10');
-  await vscode.quickInput.press('Enter');
+  const version = vscode.webview().getByRole('dialog', { name: 'Run Release' }).getByLabel('version');
+  expect(await version.inputValue()).toBe('1.10');
+  await version.press('Enter');
 }
 
 async function savedAs(text) {
@@ -193,12 +194,11 @@ test('a workflow is edited on the canvas, run, watched, and approved after a rel
 
 test("inputs and an approval's fields are asked for by type, and a message stays text", async () => {
   await inline(row('Workflows', 'form'), 'Run Workflow');
-  await type('copies', '2.5');
-  await type('must be a whole number', '3');
-  await vscode.quickPickItem('staging').click();
-  await vscode.quickPickItem('false').click();
-  await expect.poll(() => vscode.quickInput.getAttribute('type')).toBe('password');
-  await type('token', 'hunter2-hunter2');
+  const form = vscode.webview().getByRole('dialog', { name: 'Run form' });
+  await form.getByLabel('copies').fill('3');
+  await form.getByLabel('target').selectOption('staging');
+  await form.getByLabel('token').fill('hunter2-hunter2');
+  await form.getByLabel('token').press('Enter');
 
   await nodeIs('gate', 'suspended');
   await reload();
@@ -206,8 +206,10 @@ test("inputs and an approval's fields are asked for by type, and a message stays
   await notice.waitFor();
   expect(await notice.locator('.notification-list-item-message a').count()).toBe(0);
   await notice.getByRole('button', { name: 'Approve' }).click();
-  await type('comment', 'fine');
+  await vscode.inbox().getByLabel('comment').fill('fine');
+  await vscode.inbox().getByLabel('comment').press('Enter');
   await expect.poll(() => read('answers')).toBe('3 staging false hunter2-hunter2 fine\n');
+  await vscode.page.getByRole('button', { name: 'Inbox Section' }).click();
 });
 
 test('a step that a reload interrupts asks before it runs again', async () => {
@@ -217,7 +219,13 @@ test('a step that a reload interrupts asks before it runs again', async () => {
   const notice = vscode.notification('slow:');
   await notice.getByRole('button', { name: 'Run Again' }).waitFor();
   await vscode.screenshot('main-job-interrupted');
-  await notice.getByRole('button', { name: 'Skip' }).click();
+  await vscode.page.locator('.statusbar').getByText('1 waiting').click();
+  await vscode
+    .inbox()
+    .getByRole('region', { name: 'slow › hold, Interrupted' })
+    .getByRole('button', { name: 'Skip' })
+    .click();
+  await vscode.page.getByRole('button', { name: 'Inbox Section' }).click();
   await row('Runs', /slow.*Completed/).waitFor();
   expect(await read('tries')).toBe('try\n');
   expect(existsSync(path.join(workspace, 'next'))).toBe(true);

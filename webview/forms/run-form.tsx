@@ -12,7 +12,7 @@ export function askInputs(asked: InputsForm): void {
   useAsked.setState(({ count }) => ({ asked, count: count + 1 }));
 }
 
-function Dialog({ title, root, fields }: InputsForm): ReactNode {
+function Dialog({ title, asker, fields }: InputsForm): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const form = useForm(fields, dialog);
   useEffect(() => {
@@ -20,7 +20,7 @@ function Dialog({ title, root, fields }: InputsForm): ReactNode {
     dialog.current?.querySelector<HTMLTextAreaElement>('textarea:focus')?.select();
   }, []);
   const run = (): void =>
-    void form.submit(async (inputs) => (await host.startWith(root, inputs)) && dialog.current?.close());
+    void form.submit(async (inputs) => (await host.startWith(asker, inputs)) && dialog.current?.close());
   return (
     <dialog
       ref={dialog}
@@ -32,7 +32,13 @@ function Dialog({ title, root, fields }: InputsForm): ReactNode {
       <Fields form={form} submit={run} />
       <Refusal message={form.error} />
       <footer>
-        <Button look="primary" icon="play" label="Run" disabled={form.busy} onClick={run} />
+        <Button
+          look="primary"
+          icon="play"
+          label={asker.action === 'rerun' ? 'Continue' : 'Run'}
+          disabled={form.busy}
+          onClick={run}
+        />
         <Button label="Cancel" onClick={() => dialog.current?.close()} />
       </footer>
     </dialog>

@@ -26,10 +26,18 @@ export interface Snapshot {
 
 export type ExportFormat = 'mermaid' | 'svg';
 
-export interface InputsForm {
-  title: string;
+/** The command, `baton.<action>`, that waits for a form's values. */
+export interface Asker {
+  action: 'run' | 'rerun' | 'tryStep';
   /** The folder to run in. */
   root: string;
+  runId?: string;
+  step?: string;
+}
+
+export interface InputsForm {
+  title: string;
+  asker: Asker;
   /** A `note` says why the editor had no value. */
   fields: (AnswerField & { value?: Json; note?: string })[];
 }
@@ -99,7 +107,7 @@ export interface CanvasHost extends ViewCalls {
   answer(runId: string, question: Key, answer: Answer): Promise<void>;
   review(runId: string): Promise<void>;
   /** Sends the form of inputs. Gives the run's id, unless it could not start. */
-  startWith(root: string, inputs: JsonObject): Promise<string | undefined>;
+  startWith(asker: Asker, inputs: JsonObject): Promise<string | undefined>;
 
   runs(workflowId: string): Promise<RunSummary[]>;
   batches(runId: string, seq: number): Promise<Batch[]>;

@@ -25,6 +25,7 @@ type RunCalls = Pick<
 
 const RECENT_RUNS = 20;
 const REPAIRS = ['rerun', 'tryStep', 'pinOutput', 'editPin', 'unpin'];
+const ASKERS = ['run', 'rerun', 'tryStep'];
 const TRIGGER_ACTIONS = ['enableTriggers', 'unpause', 'copyWebhook'];
 
 export function workspaceOf(uri: vscode.Uri, workspaces: Workspaces): Workspace {
@@ -37,6 +38,8 @@ export function workspaceOf(uri: vscode.Uri, workspaces: Workspaces): Workspace 
 /** The page's calls about runs. Those that act go through the commands, so that they ask what the palette asks. */
 export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
   const app = (): Workspace['app'] => workspaceOf(uri, workspaces).app;
+  const targetOf = (root: string, runId?: string, step?: string): object =>
+    runId === undefined ? { root, workflow: uri.fsPath, step } : { root, runId, step };
   async function execute(command: string, target: { runId: string; step?: string }): Promise<void> {
     await vscode.commands.executeCommand(command, { root: workspaceOf(uri, workspaces).folder.uri.fsPath, ...target });
   }
@@ -47,14 +50,18 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
     },
     start: async () => vscode.commands.executeCommand<string | undefined>('baton.run', uri),
     async repair(action, { runId, step }) {
-      const root = workspaceOf(uri, workspaces).folder.uri.fsPath;
-      const target = runId === undefined ? { root, workflow: uri.fsPath, step } : { root, runId, step };
+      const target = targetOf(workspaceOf(uri, workspaces).folder.uri.fsPath, runId, step);
       if (REPAIRS.includes(action)) await vscode.commands.executeCommand(`baton.${action}`, target);
     },
     cancel: (runId) => execute('baton.cancel', { runId }),
     answer: (runId, step, { choice, data }) => app().resume(runId, { step, choice, data }),
     review: (runId) => execute('baton.reviewChanges', { runId }),
-    startWith: async (root, inputs) => vscode.commands.executeCommand('baton.run', { root, uri }, { inputs }),
+    async startWith({ action, root, runId, step }, inputs) {
+      const target = action === 'run' ? { root, uri } : targetOf(root, runId, step);
+      return ASKERS.includes(action)
+        ? vscode.commands.executeCommand(`baton.${action}`, target, { inputs })
+        : undefined;
+    },
     openSession: (runId, step) => execute('baton.openSession', { runId, step }),
     agentOffer: () => offerIn(workspaceOf(uri, workspaces)),
     runs: (workflowId) => app().runs({ workflowId, limit: RECENT_RUNS }),

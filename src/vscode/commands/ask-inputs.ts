@@ -1,12 +1,14 @@
+import type * as vscode from 'vscode';
 import type { WorkflowEntry } from '../../app/api.ts';
 import { coerceInput } from '../../language/inputs.ts';
 import { messageOf } from '../../model/errors.ts';
-import { member, type Json, type JsonObject } from '../../model/json.ts';
+import { isObject, member, type Json, type JsonObject } from '../../model/json.ts';
 import type { Input } from '../../model/workflow.ts';
-import type { InputsForm } from '../canvas/protocol.ts';
+import type { Asker, InputsForm } from '../canvas/protocol.ts';
 import { takeInput, type Subject } from '../editor-inputs.ts';
 import type { Services } from '../services.ts';
 import type { Workspace } from '../workspaces.ts';
+import { saveFirst } from './ready-workflow.ts';
 
 const memoryKey = ({ folder }: Workspace, { file }: WorkflowEntry): string => `inputs\n${folder.uri.fsPath}\n${file}`;
 
@@ -37,7 +39,7 @@ function ifStillFits(name: string, input: Input, value: Json | undefined): Json 
 }
 
 /** Each input, with what the editor has for it or else what it was last given. */
-export function inputFields(
+function inputFields(
   { state }: Services,
   workspace: Workspace,
   entry: WorkflowEntry,
@@ -53,4 +55,38 @@ export function inputFields(
     );
   });
   return Promise.all(fields);
+}
+
+/** The second argument of a command that takes inputs. `on` is the file that the run is about. */
+export function inputOptions(options: unknown): { inputs?: JsonObject; on?: vscode.Uri } {
+  // A menu passes a second argument of its own.
+  return isObject(options) ? options : {};
+}
+
+interface Asking extends Omit<Asker, 'root'> {
+  title: string;
+  on?: vscode.Uri;
+}
+
+/** Gives the inputs where the editor has them all. Otherwise it opens the form, which calls the command again. */
+export async function askInputs(
+  services: Services,
+  workspace: Workspace,
+  uri: vscode.Uri,
+  entry: WorkflowEntry,
+  { title, on, ...asker }: Asking,
+): Promise<JsonObject | undefined> {
+  const editor = services.editors
+    .recent()
+    .find(({ document }) => (on ? document.uri.toString() === on.toString() : document.uri.fsPath !== uri.fsPath));
+  const subject = { editor, uri: on ?? editor?.document.uri };
+  // Steps read the file from the disk.
+  if (subject.uri?.scheme === 'file' && Object.values(entry.inputs).some(({ from }) => from === 'file'))
+    await saveFirst(subject.uri);
+  const fields = await inputFields(services, workspace, entry, subject);
+  if (fields.every(({ input, value }) => input.from && value !== undefined))
+    return Object.fromEntries(fields.map(({ name, value }) => [name, value!]));
+  const root = workspace.folder.uri.fsPath;
+  await services.canvas.open(uri, { ask: { title, asker: { ...asker, root }, fields } });
+  return undefined;
 }

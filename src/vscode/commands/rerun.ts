@@ -6,6 +6,7 @@ import { labelOf } from '../../model/keys.ts';
 import { pickOne } from '../pick-one.ts';
 import { count, plain } from '../plain-text.ts';
 import type { RunTarget, Services } from '../services.ts';
+import { askInputs, inputOptions } from './ask-inputs.ts';
 import { readyWorkflow } from './ready-workflow.ts';
 import { ENDED, pickRun, showRun } from './run-commands.ts';
 import { pickStep, placeOf, type Place, type StepArgument } from './step-target.ts';
@@ -17,26 +18,12 @@ const FATES = {
   skipped: { word: 'skipped', total: 'skipped', icon: 'debug-step-over' },
 };
 
-/** Asks only for what the workflow needs and the earlier run was not given. */
-async function askNewInputs(
-  heading: string,
-  { inputs, secrets }: WorkflowEntry,
-  old: JsonObject = {},
-): Promise<Record<string, string>> {
-  const typed: [string, string][] = [];
-  for (const [name, input] of Object.entries(inputs)) {
-    if (Object.hasOwn(old, name) || input.optional || input.default !== undefined) continue;
-    const text = await vscode.window.showInputBox({
-      title: plain(heading),
-      prompt: plain(input.description ? `${name}: ${input.description}` : name),
-      placeHolder: input.type,
-      password: secrets.includes(name),
-      ignoreFocusOut: true,
-    });
-    if (text === undefined) throw new vscode.CancellationError();
-    typed.push([name, text]);
-  }
-  return Object.fromEntries(typed);
+/** The workflow with only those inputs that it needs and the earlier run was not given. */
+function lacking(entry: WorkflowEntry, old: JsonObject = {}): WorkflowEntry {
+  const needed = Object.entries(entry.inputs).filter(
+    ([name, input]) => !Object.hasOwn(old, name) && !input.optional && input.default === undefined,
+  );
+  return { ...entry, inputs: Object.fromEntries(needed) };
 }
 
 /** Gives the step to start from instead, or nothing if the plan is accepted. */
@@ -71,14 +58,27 @@ async function shown(services: Services, { workspace }: Place, runId: string): P
   return runId;
 }
 
-export async function rerun(services: Services, argument: StepArgument): Promise<string> {
+export async function rerun(
+  services: Services,
+  argument: StepArgument,
+  options?: unknown,
+): Promise<string | undefined> {
   const target = argument ?? (await pickRun(services, 'rerun', { statuses: ENDED }));
   const place = await placeOf(services, target, '');
   const { app } = place.workspace;
   const entry = await readyWorkflow(place.workspace, place.uri);
   const old = await app.run(place.runId ?? (await latestEnded(place, entry.id)));
-  const typed = await askNewInputs(`Rerun ${entry.id}`, entry, old.inputs);
-  const request: RerunRequest = { source: 'editor', typed, pinned: await app.livePins(entry.file), from: target.step };
+  const asking = {
+    action: 'rerun',
+    title: `Rerun ${entry.name ?? entry.id}`,
+    runId: old.runId,
+    step: target.step,
+  } as const;
+  const inputs =
+    inputOptions(options).inputs ??
+    (await askInputs(services, place.workspace, place.uri, lacking(entry, old.inputs), asking));
+  if (!inputs) return undefined;
+  const request: RerunRequest = { source: 'editor', inputs, pinned: await app.livePins(entry.file), from: target.step };
   for (;;) {
     const from = await preview(await app.planRerun(old.runId, request), request.from);
     if (from === undefined) return shown(services, place, await app.rerun(old.runId, request));
@@ -86,15 +86,22 @@ export async function rerun(services: Services, argument: StepArgument): Promise
   }
 }
 
-export async function tryStep(services: Services, argument: StepArgument): Promise<string> {
+export async function tryStep(
+  services: Services,
+  argument: StepArgument,
+  options?: unknown,
+): Promise<string | undefined> {
   const place = await placeOf(services, argument, 'Which workflow has the step?');
   const { workspace, uri, runId } = place;
   const { app } = workspace;
   const entry = await readyWorkflow(workspace, uri);
   const step = place.step ?? (await pickStep(place, 'Which step do you want to try?'));
   const earlier = runId ?? (await app.runs({ workflowId: entry.id, limit: 1 }))[0]?.runId;
-  const typed = await askNewInputs(`Try ${step}`, entry, earlier ? (await app.run(earlier)).inputs : undefined);
+  const needs = lacking(entry, earlier ? (await app.run(earlier)).inputs : undefined);
+  const asking = { action: 'tryStep', title: `Try ${step}`, runId, step } as const;
+  const inputs = inputOptions(options).inputs ?? (await askInputs(services, workspace, uri, needs, asking));
+  if (!inputs) return undefined;
   const pinned = await app.livePins(entry.file);
-  const trial = await app.tryStep({ workflow: uri.fsPath, step, runId, typed, pinned, source: 'editor' });
+  const trial = await app.tryStep({ workflow: uri.fsPath, step, runId, inputs, pinned, source: 'editor' });
   return shown(services, place, trial);
 }

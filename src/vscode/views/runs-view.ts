@@ -4,6 +4,7 @@ import { messageOf } from '../../model/errors.ts';
 import type { RunSummary } from '../../model/run.ts';
 import { ENDED } from '../commands/run-commands.ts';
 import type { Listed } from '../listing.ts';
+import { waitingIn, waitingText } from '../questions.ts';
 import type { Services } from '../services.ts';
 import { isTriggered } from '../triggers/labels.ts';
 import { describeFilter, pickFilter, type RunFilter } from './run-filter.ts';
@@ -77,12 +78,19 @@ export function registerRunsView(services: Services): vscode.Disposable {
     await vscode.commands.executeCommand('setContext', 'baton.runs.filtered', view.description !== '');
   }
 
+  // The Inbox cannot carry its own count: a webview has no badge until it is first opened.
+  async function showBadge(): Promise<void> {
+    const value = waitingIn(await activeRuns.all()).length;
+    view.badge = value > 0 ? { value, tooltip: waitingText(value) } : undefined;
+  }
+
   const timer = setInterval(() => changed.fire(), RECHECK);
   return vscode.Disposable.from(
     { dispose: () => clearInterval(timer) },
     view,
     changed,
     activeRuns.onDidChange(() => changed.fire()),
+    activeRuns.onDidChange(showBadge),
     vscode.commands.registerCommand('baton.showOlderRuns', () => {
       limit += PAGE;
       changed.fire();

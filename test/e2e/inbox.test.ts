@@ -1,0 +1,186 @@
+import { execFileSync } from 'node:child_process';
+import axe from 'axe-core';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { launch } from '../support/vscode.ts';
+import { workspace } from '../support/workspace.ts';
+
+const shell = (id, command) => ({ id, type: 'shell', command });
+const MESSAGE = `Ship <b>1.10</b>?\n${'The notes go on. '.repeat(65)}The end.`;
+const FORM = {
+  inputs: { copies: { type: 'integer', description: 'How many to print' }, dry: 'boolean', token: 'string' },
+  secrets: ['token'],
+  steps: [shell('save', 'echo {{inputs.copies}} {{inputs.dry}} {{inputs.token}} >> answers')],
+};
+const SOURCES = ['file', 'selection', 'diagnostics', 'stagedDiff'];
+
+const ws = workspace({ 'data.json': '{ "word": oops }\n' }, {}, afterAll);
+ws.define('form', FORM);
+ws.define('plain', [{ id: 'gate', type: 'suspend', message: 'Go on?' }]);
+ws.define('release', [
+  shell('edit', 'echo new > notes.txt'),
+  {
+    id: 'gate',
+    type: 'suspend',
+    message: MESSAGE,
+    resumeSchema: {
+      type: 'object',
+      properties: { share: { type: 'integer', maximum: 100 }, comment: { type: 'string' } },
+      required: ['share'],
+    },
+  },
+]);
+ws.define('explain', {
+  inputs: Object.fromEntries(SOURCES.map((from) => [from, { type: 'string', from }])),
+  steps: [{ id: 'nap', type: 'wait', durationMs: 0 }],
+});
+let vscode, app;
+
+const read = (file) => (ws.exists(file) ? ws.read(file) : '');
+const run = async (workflow) => app.settled(await app.start({ workflow, source: 'cli' }));
+const card = (name) => vscode.inbox().getByRole('region', { name });
+const form = () => vscode.webview().getByRole('dialog');
+const status = () => vscode.page.locator('.statusbar-item').filter({ hasText: /\d waiting/ });
+const badge = () => vscode.page.locator('.activitybar .badge[aria-label^="Baton"] .badge-content');
+const latest = async (workflowId) => {
+  const [last] = await app.runs({ workflowId, limit: 1 });
+  return last && app.run(last.runId);
+};
+
+async function choose(command, label) {
+  await vscode.runCommand(`Baton: ${command}`);
+  await vscode.quickPickItem(label).click();
+}
+
+async function look(frame, screen) {
+  const body = frame.locator('body');
+  if (!(await body.evaluate(() => 'axe' in globalThis))) await body.evaluate(axe.source);
+  const { violations } = await body.evaluate(() => globalThis.axe.run({ preload: false }));
+  await vscode.screenshot(`inbox-${screen}`);
+  const found = violations.flatMap(({ id, nodes }) => nodes.map((at) => `${id} ${at.target} ${at.failureSummary}`));
+  expect.soft(found, screen).toEqual([]);
+}
+
+async function runFromMenu(target) {
+  await target.click({ button: 'right' });
+  const item = vscode.page.getByRole('menuitem', { name: 'Run Workflow…' });
+  await item.hover();
+  await vscode.page.keyboard.press('Enter');
+  await vscode.quickPickItem('explain').click();
+}
+
+beforeAll(async () => {
+  for (const args of [
+    ['init', '-q'],
+    ['add', 'data.json'],
+  ])
+    execFileSync('git', args, { cwd: ws.root, env: ws.env });
+  vscode = await launch({ workspace: ws.root, viewport: { width: 1400, height: 1300 } });
+  vscode.page.setDefaultTimeout(15_000); // DEV
+  app = await ws.open({ env: vscode.env });
+});
+
+beforeEach(({ onTestFailed, task }) => {
+  onTestFailed(() => vscode.screenshot(`failed-inbox-${task.name.replace(/\W+/g, '-').slice(0, 20)}`));
+});
+
+afterAll(() => vscode?.close());
+
+test('what waits is counted before the Inbox is opened, and is answered there', async () => {
+  const release = await run('release');
+  await status().getByText('1 waiting').waitFor();
+  await badge().getByText('1').waitFor();
+  await status().click();
+  const gate = card('release › gate');
+  expect(await gate.locator('p').textContent()).toBe(MESSAGE);
+  await gate.getByRole('button', { name: 'Review Changes' }).waitFor();
+  await gate.getByRole('button', { name: 'Approve' }).click();
+  await gate.getByText('This is required.').waitFor();
+  await gate.getByLabel('comment').fill('a draft');
+
+  const plain = await run('plain');
+  await badge().getByText('2').waitFor();
+  await card('plain › gate').getByRole('button', { name: 'Show Run' }).click();
+  await vscode.webview().getByRole('region', { name: 'gate is waiting for you' }).first().waitFor();
+  for (const place of [card('plain › gate'), vscode.webview()])
+    expect(await place.getByRole('button', { name: 'Review Changes' }).count()).toBe(0);
+  await gate.getByRole('button', { name: 'Show Run' }).click();
+  await vscode.page.locator('.tab.active').getByText('release.yaml').waitFor();
+  await gate.getByLabel('share').fill('120');
+  await gate.getByLabel('share').press('Enter');
+  await gate.locator('.entry').filter({ hasText: 'share' }).getByText(/100/).waitFor();
+  await vscode.webview().getByRole('button', { name: 'Review Changes' }).first().waitFor();
+  await look(vscode.inbox(), 'dark');
+  await vscode.setTheme('light');
+  await vscode.inbox().locator('body.vscode-light').waitFor();
+  await look(vscode.inbox(), 'light');
+
+  await card('plain › gate').getByRole('button', { name: 'Reject' }).click();
+  await status().getByText('1 waiting').waitFor();
+  expect((await app.run(plain.runId)).status).toBe('cancelled');
+  await gate.getByLabel('share').fill('20');
+  await gate.getByLabel('share').press('Enter');
+  await vscode.inbox().getByText('Nothing waits for you.').waitFor();
+  expect((await app.settled(release.runId)).steps.gate.output.data).toMatchObject({ share: 20, comment: 'a draft' });
+  await status().waitFor({ state: 'hidden' });
+  await badge().waitFor({ state: 'hidden' });
+});
+
+test('the form of inputs marks a wrong value, and remembers all but secrets', async () => {
+  await vscode.runCommand('View: Close All Editors');
+  await choose('Run Workflow', 'form');
+  await form().getByLabel('copies').fill('2.5');
+  await form().getByLabel('dry').check();
+  await form().getByLabel('token').fill('hunter2-hunter2');
+  await form().getByLabel('token').press('Enter');
+  await form().getByText('must be a whole number').waitFor();
+  await look(vscode.webview(), 'form-light');
+  await form().getByLabel('copies').fill('3');
+  await form().getByRole('button', { name: 'Run' }).click();
+  await expect.poll(() => read('answers')).toBe('3 true hunter2-hunter2\n');
+  await form().waitFor({ state: 'detached' });
+
+  await vscode.setTheme('dark');
+  await choose('Run Workflow', 'form');
+  expect(await form().getByLabel('copies').inputValue()).toBe('3');
+  expect(await form().getByLabel('dry').isChecked()).toBe(true);
+  expect(await form().getByLabel('token').inputValue()).toBe('');
+  expect(await form().getByLabel('token').getAttribute('type')).toBe('password');
+  await look(vscode.webview(), 'form-dark');
+  await form().getByRole('button', { name: 'Cancel' }).click();
+});
+
+test('a rerun asks in the form for a new input only, and passes over a pin whose step is gone', async () => {
+  await app.pin('form', 'save', { stdout: 'old' });
+  const steps = [shell('greet', 'echo {{inputs.copies}} {{inputs.who}} > greeting')];
+  ws.define('form', { ...FORM, inputs: { ...FORM.inputs, who: 'string' }, steps });
+  await choose('Rerun…', 'form');
+  await form().getByLabel('who').fill('Ada');
+  expect(await form().getByLabel('copies').count()).toBe(0);
+  await form().getByRole('button', { name: 'Continue' }).click();
+  await vscode.quickPickItem('Start Rerun').click();
+  await expect.poll(() => read('greeting')).toBe('3 Ada\n');
+  await form().waitFor({ state: 'detached' });
+});
+
+test('the context menus run a workflow on a file, with inputs from the editor', async () => {
+  await vscode.runCommand('View: Close All Editors');
+  await vscode.openViewContainer('Explorer');
+  await runFromMenu(vscode.treeItem('data.json').first());
+  await form().getByText('No text is selected in the editor.').waitFor();
+  expect(await form().getByLabel('file', { exact: true }).inputValue()).toBe('data.json');
+  await look(vscode.webview(), 'form-sources');
+  await form().getByRole('button', { name: 'Cancel' }).click();
+
+  await vscode.openFile('data.json');
+  await vscode.page.locator('.squiggly-error').first().waitFor();
+  await vscode.page.keyboard.press('Control+a');
+  await runFromMenu(vscode.page.locator('.view-line').getByText('"word"'));
+  await expect
+    .poll(async () => (await latest('explain'))?.inputs)
+    .toEqual({
+      file: 'data.json',
+      selection: ws.read('data.json'),
+      diagnostics: expect.stringMatching(/^data\.json:1:11: error: /),
+      stagedDiff: expect.stringContaining('+{ "word": oops }'),
+    });
+});

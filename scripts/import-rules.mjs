@@ -10,6 +10,7 @@ const LAYERS = [
   'git',
   'sandbox',
   'opencode',
+  'mcp',
   'effects',
   'local',
   'temporal',

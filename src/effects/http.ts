@@ -26,6 +26,13 @@ function createConnections({ env }: EffectHost): Resource & { dispatcher: Dispat
   return { dispatcher, close: () => dispatcher.destroy() };
 }
 
+/** The standard `fetch`, over the host's connections and proxies. */
+export function fetchOf(host: EffectHost): typeof globalThis.fetch {
+  const { dispatcher } = host.shared(createConnections);
+  const send = (url: string | URL, init?: object): Promise<Response> => fetch(url, { ...init, dispatcher });
+  return send as unknown as typeof globalThis.fetch;
+}
+
 function requestOf(effect: Effect<'http'>): Request {
   const { method = 'GET' } = effect;
   const url = buildUrl(effect.url);

@@ -15,6 +15,7 @@ const handlers: { [Type in EffectType]?: () => Promise<EffectHandler<Type>> } = 
   shell: async () => (await import('./shell.ts')).shell,
   file: async () => (await import('./file.ts')).file,
   tool: async () => (await import('./tool.ts')).tool,
+  mcp: async () => (await import('./mcp.ts')).mcp,
   http: async () => (await import('./http.ts')).http,
   agent: async () => (await import('./agent.ts')).agent,
   merge: async () => (await import('./merge.ts')).merge,

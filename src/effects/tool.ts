@@ -24,13 +24,13 @@ async function call(tools: Tools, effect: Effect<'tool'>, context: EffectContext
   return { result };
 }
 
+/** The lost host's server has ended the tool. Its session is only litter, so the run goes on even if that stays. */
+export async function discardSession({ toolSession }: JsonObject, context: EffectContext): Promise<undefined> {
+  if (typeof toolSession === 'string')
+    await withBackend(context, ({ tools }) => tools.discard(context.host.root, toolSession)).catch(() => undefined);
+}
+
 export const tool: EffectHandler<'tool'> = {
   run: (effect, context) => withBackend(context, ({ tools }) => call(tools, effect, context)),
-
-  /** The lost host's server has ended the tool. Its session is only litter, so the run goes on even if that stays. */
-  async recover(_effect, { toolSession }, context) {
-    if (typeof toolSession === 'string')
-      await withBackend(context, ({ tools }) => tools.discard(context.host.root, toolSession)).catch(() => undefined);
-    return undefined;
-  },
+  recover: (_effect, handle, context) => discardSession(handle, context),
 };

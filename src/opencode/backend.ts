@@ -2,6 +2,7 @@ import type { Equipment, Roster, SessionCommand } from '../model/agent-offer.ts'
 import type { Step } from '../model/steps.ts';
 import type { Usage } from '../model/usage.ts';
 import type { EchoModel } from './echo-model.ts';
+import type { McpSetup } from './mcp-setup.ts';
 import type { Tools } from './tool-call.ts';
 
 /** One major version of OpenCode. Each has an API of its own. */
@@ -20,6 +21,7 @@ export interface Backend {
   ended: Promise<unknown>;
   roster(directory: string): Promise<Roster>;
   equipment(directory: string): Promise<Equipment>;
+  mcpSetup(directory: string): Promise<McpSetup>;
   /** Makes a session, or takes up the one that the request `continues`. */
   openSession(request: SessionRequest): Promise<Session>;
   /** What a session of an earlier server said and spent from the time `since` on. It calls no model. */

@@ -8,6 +8,7 @@ import { configStamp } from './config-stamp.ts';
 import { addressBehind, openDoor } from './door.ts';
 import { startEchoModel, withoutEcho, type EchoModel } from './echo-model.ts';
 import { findOpenCode, HOW_TO_INSTALL, versionOf } from './find-opencode.ts';
+import type { McpSetup } from './mcp-setup.ts';
 import { Memo } from './memo.ts';
 import { v1 } from './v1/start.ts';
 import { v2 } from './v2/driver.ts';
@@ -63,6 +64,7 @@ export class OpenCodeService {
   readonly #installations = new Memo<Installation>();
   readonly #rosters = new Memo<Roster>();
   readonly #offers = new Memo<AgentOffer>();
+  readonly #mcpSetups = new Memo<McpSetup>();
   #current: Server | undefined;
   #echo: Promise<EchoModel> | undefined;
 
@@ -117,6 +119,10 @@ export class OpenCodeService {
       const [{ version }, roster, equipment] = await Promise.all([this.installation(), this.roster(), equipping]);
       return { version, ...roster, ...equipment };
     });
+  }
+
+  mcpSetup(): Promise<McpSetup> {
+    return this.#mcpSetups.get(this.#stamp(), () => this.using((backend) => backend.mcpSetup(this.#options.root)));
   }
 
   /** `serverId` is the server on which the session is at work, if it is. */

@@ -68,11 +68,13 @@ export function findTool(tool: string, offered: Offered): string {
   );
 }
 
+const namesIn = ({ properties }: JsonObject): string[] => (isObject(properties) ? Object.keys(properties) : []);
+
 /** The call in this OpenCode's own words. It checks the arguments, as OpenCode does not for MCP and plugin tools. */
 export async function planCall(request: ToolRequest, offered: Offered): Promise<ToolCall> {
   const tool = findTool(request.tool, offered);
   const schema = offered.get(tool)!;
-  const known = isObject(schema.properties) ? Object.keys(schema.properties) : [];
+  const known = namesIn(schema);
   const args: JsonObject = Object.fromEntries(
     Object.entries(request.args).map(([given, value]) => {
       const name = nameAmong(given, known, SAME_ARGUMENTS) ?? given;
@@ -84,7 +86,12 @@ export async function planCall(request: ToolRequest, offered: Offered): Promise<
     if (known.includes('description')) args.description ??= 'A workflow step';
     else delete args.description;
   }
+  await checkArguments(request.tool, schema, args);
+  return { tool, args };
+}
 
+export async function checkArguments(tool: string, schema: JsonObject, args: JsonObject): Promise<void> {
+  const known = namesIn(schema);
   const strays = known.length > 0 && !schema.additionalProperties ? Object.keys(args) : [];
   const open = { ...schema, additionalProperties: schema.additionalProperties || true };
   const faults = [
@@ -92,6 +99,6 @@ export async function planCall(request: ToolRequest, offered: Offered): Promise<
     // A schema that ajv cannot read is left to the tool.
     ...((await schemaFault(open)) ? [] : await mismatches(open, args)).map((fault) => `${fault}.`),
   ];
-  if (faults.length === 0) return { tool, args };
-  throw new BatonError('bad-arguments', `The "args" do not suit the tool "${request.tool}". ${faults.join(' ')}`);
+  if (faults.length === 0) return;
+  throw new BatonError('bad-arguments', `The "args" do not suit the tool "${tool}". ${faults.join(' ')}`);
 }

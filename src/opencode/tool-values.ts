@@ -1,4 +1,5 @@
 import { BatonError } from '../model/errors.ts';
+import type { Json } from '../model/json.ts';
 import type { ToolCall, ToolValue } from './tool-call.ts';
 
 /** What these tools say to a model where they have nothing. */
@@ -35,4 +36,21 @@ export function notText(): BatonError {
 export function commandCutOff(timedOut: boolean): BatonError {
   const how = timedOut ? 'ran past the "timeout" in its "args"' : 'was ended by a signal';
   return new BatonError('tool-failed', `The command ${how}.`);
+}
+
+export interface McpResult {
+  content: { type: string; text?: string }[];
+  structuredContent?: Json;
+}
+
+export function mcpValue({ content, structuredContent }: McpResult): ToolValue {
+  if (structuredContent !== undefined && structuredContent !== null) return { data: structuredContent };
+  if (content.some(({ type }) => type !== 'text')) return { data: content };
+  const text = content.map((part) => part.text).join('\n');
+  // Older servers give their structured result only as text. OpenCode 2 reads it in the same way.
+  try {
+    return /^[[{]/.test(text) ? { data: JSON.parse(text) as Json } : { text };
+  } catch {
+    return { text };
+  }
 }

@@ -7,6 +7,7 @@ import { startServer } from '../server-process.ts';
 import { echoTools } from '../tool-session.ts';
 import { dataOf } from './errors.ts';
 import { openEventFeed } from './event-feed.ts';
+import { readMcpSetup } from './mcp-setup.ts';
 import { withPlugin } from './plugin.ts';
 import { readEquipment, readRoster } from './roster.ts';
 import { collect, openSession, placeOf } from './session.ts';
@@ -32,6 +33,7 @@ async function start(launch: Launch): Promise<Backend> {
     close: () => server.stop(),
     roster: (directory) => rosters.get(directory, () => readRoster(clientIn(directory), agentsIn(directory))),
     equipment: (directory) => readEquipment(clientIn(directory)),
+    mcpSetup: (directory) => readMcpSetup(clientIn(directory), agentsIn(directory)),
     collect: ({ id, directory }, since) => collect(clientIn(directory), id, since),
     async openSession(request) {
       const { directory } = request.continues ? await placeOf(clientIn(request.directory), request.continues) : request;

@@ -1,10 +1,9 @@
 import path from 'node:path';
 import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
-import type { Json } from '../../model/json.ts';
 import { ECHO, echoModelFor } from '../echo-model.ts';
 import type { ToolCall, ToolResult, ToolValue } from '../tool-call.ts';
 import type { ToolDriver } from '../tool-session.ts';
-import { commandCutOff, cutShort, fileValue, notText, textValue } from '../tool-values.ts';
+import { commandCutOff, cutShort, fileValue, mcpValue, notText, textValue, type McpResult } from '../tool-values.ts';
 import { dataOf } from './errors.ts';
 import type { EventFeed } from './event-feed.ts';
 import { runTurn } from './turn.ts';
@@ -18,23 +17,6 @@ interface Returned {
     outputPath?: string;
     display?: { type: string; path: string; entries: string[] };
   };
-}
-
-interface McpResult {
-  content: { type: string; text?: string }[];
-  structuredContent?: Json;
-}
-
-function mcpValue({ content, structuredContent }: McpResult): ToolValue {
-  if (structuredContent !== undefined && structuredContent !== null) return { data: structuredContent };
-  if (content.some(({ type }) => type !== 'text')) return { data: content };
-  const text = content.map((part) => part.text).join('\n');
-  // Older servers give their structured result only as text. OpenCode 2 reads it in the same way.
-  try {
-    return /^[[{]/.test(text) ? { data: JSON.parse(text) as Json } : { text };
-  } catch {
-    return { text };
-  }
 }
 
 function valueOf(call: ToolCall, { output, attachments, metadata = {} }: Returned): ToolValue {

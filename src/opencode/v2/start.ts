@@ -9,6 +9,7 @@ import { checkSettings } from './check-settings.ts';
 import { connect } from './client.ts';
 import { collect } from './collect.ts';
 import { openEventFeed } from './events.ts';
+import { readMcpSetup } from './mcp-setup.ts';
 import { withPlugin } from './plugin.ts';
 import { readAgents, readEquipment, readRoster } from './roster.ts';
 import { findSession, openSession } from './session.ts';
@@ -43,6 +44,7 @@ export async function start(launch: Launch): Promise<Backend> {
     close: () => server.stop(),
     roster: (directory) => rosters.get(directory, async () => readRoster(client, directory, await agentsIn(directory))),
     equipment: (directory) => readEquipment(client, directory),
+    mcpSetup: async (directory) => readMcpSetup(client, directory, await agentsIn(directory)),
     collect: ({ id }, since) => collect(client, id, since),
     async openSession(request) {
       const earlier = request.continues ? await findSession(client, request.continues) : undefined;

@@ -40,3 +40,7 @@ export function waitingIn(lists: Listed<RunSummary>[]): Waiting[] {
 export function waitingText(amount: number): string {
   return `${amount} ${amount === 1 ? 'step waits' : 'steps wait'} for your answer`;
 }
+
+export function waitingBadge(value: number): { value: number; tooltip: string } | undefined {
+  return value > 0 ? { value, tooltip: waitingText(value) } : undefined;
+}

@@ -113,7 +113,7 @@ test('three agents review at once, ask as they go, and their synthesis is approv
     .getByRole('radio', { name: 'Speed' })
     .waitFor();
   await vscode.screenshot('agents-inbox');
-  await vscode.page.getByRole('button', { name: 'Inbox Section' }).click();
+  await vscode.runCommand('View: Toggle Panel Visibility');
 
   await waiting('security').getByText('echo audited').waitFor();
   await waiting('security').getByRole('button', { name: 'Allow', exact: true }).click();

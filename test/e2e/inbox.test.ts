@@ -5,7 +5,7 @@ import { launch } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
 const shell = (id, command) => ({ id, type: 'shell', command });
-const MESSAGE = `Ship <b>1.10</b>?\n${'The notes go on. '.repeat(65)}The end.`;
+const MESSAGE = `Ship <b>1.10</b>?\n${'The notes go on. '.repeat(12)}The end.`;
 const FORM = {
   inputs: { copies: { type: 'integer', description: 'How many to print' }, dry: 'boolean', token: 'string' },
   secrets: ['token'],
@@ -41,6 +41,7 @@ const card = (name) => vscode.inbox().getByRole('region', { name });
 const form = () => vscode.webview().getByRole('dialog');
 const status = () => vscode.page.locator('.statusbar-item').filter({ hasText: /\d waiting/ });
 const badge = () => vscode.page.locator('.activitybar .badge[aria-label^="Baton"] .badge-content');
+const tabBadge = () => vscode.page.locator('.part.panel .badge[aria-label^="Inbox"] .badge-content');
 const latest = async (workflowId) => {
   const [last] = await app.runs({ workflowId, limit: 1 });
   return last && app.run(last.runId);
@@ -85,6 +86,33 @@ beforeEach(({ onTestFailed, task }) => {
 
 afterAll(() => vscode?.close());
 
+test('the context menus run a workflow on a file, with inputs from the editor', async () => {
+  // The menus are there once the extension has started.
+  await vscode.openViewContainer('Baton');
+  await vscode.treeItem('explain').waitFor();
+  await vscode.openViewContainer('Explorer');
+  await runFromMenu(vscode.treeItem('data.json').first());
+  await form().getByText('No text is selected in the editor.').waitFor();
+  expect(await form().getByLabel('file', { exact: true }).inputValue()).toBe('data.json');
+  await look(vscode.webview(), 'form-sources');
+  await form().getByRole('button', { name: 'Cancel' }).click();
+
+  await vscode.openFile('data.json');
+  await vscode.page.locator('.squiggly-error').first().waitFor();
+  await vscode.page.keyboard.press('Control+a');
+  await runFromMenu(vscode.page.locator('.view-line').getByText('"word"'));
+  await expect
+    .poll(async () => (await latest('explain'))?.inputs)
+    .toEqual({
+      file: 'data.json',
+      selection: ws.read('data.json'),
+      diagnostics: expect.stringMatching(/^data\.json:1:11: error: /),
+      stagedDiff: expect.stringContaining('+{ "word": oops }'),
+    });
+  await vscode.page.locator('.tab.active').getByText('explain.yaml').waitFor();
+  await vscode.runCommand('View: Close All Editors');
+});
+
 test('what waits is counted before the Inbox is opened, and is answered there', async () => {
   const release = await run('release');
   await status().getByText('1 waiting').waitFor();
@@ -99,6 +127,7 @@ test('what waits is counted before the Inbox is opened, and is answered there', 
 
   const plain = await run('plain');
   await badge().getByText('2').waitFor();
+  await tabBadge().getByText('2').waitFor();
   await card('plain › gate').getByRole('button', { name: 'Show Run' }).click();
   await vscode.webview().getByRole('region', { name: 'gate is waiting for you' }).first().waitFor();
   for (const place of [card('plain › gate'), vscode.webview()])
@@ -123,6 +152,7 @@ test('what waits is counted before the Inbox is opened, and is answered there', 
   expect((await app.settled(release.runId)).steps.gate.output.data).toMatchObject({ share: 20, comment: 'a draft' });
   await status().waitFor({ state: 'hidden' });
   await badge().waitFor({ state: 'hidden' });
+  await tabBadge().waitFor({ state: 'hidden' });
 });
 
 test('the form of inputs marks a wrong value, and remembers all but secrets', async () => {
@@ -160,27 +190,4 @@ test('a rerun asks in the form for a new input only, and passes over a pin whose
   await vscode.quickPickItem('Start Rerun').click();
   await expect.poll(() => read('greeting')).toBe('3 Ada\n');
   await form().waitFor({ state: 'detached' });
-});
-
-test('the context menus run a workflow on a file, with inputs from the editor', async () => {
-  await vscode.runCommand('View: Close All Editors');
-  await vscode.openViewContainer('Explorer');
-  await runFromMenu(vscode.treeItem('data.json').first());
-  await form().getByText('No text is selected in the editor.').waitFor();
-  expect(await form().getByLabel('file', { exact: true }).inputValue()).toBe('data.json');
-  await look(vscode.webview(), 'form-sources');
-  await form().getByRole('button', { name: 'Cancel' }).click();
-
-  await vscode.openFile('data.json');
-  await vscode.page.locator('.squiggly-error').first().waitFor();
-  await vscode.page.keyboard.press('Control+a');
-  await runFromMenu(vscode.page.locator('.view-line').getByText('"word"'));
-  await expect
-    .poll(async () => (await latest('explain'))?.inputs)
-    .toEqual({
-      file: 'data.json',
-      selection: ws.read('data.json'),
-      diagnostics: expect.stringMatching(/^data\.json:1:11: error: /),
-      stagedDiff: expect.stringContaining('+{ "word": oops }'),
-    });
 });

@@ -209,7 +209,7 @@ test("inputs and an approval's fields are asked for by type, and a message stays
   await vscode.inbox().getByLabel('comment').fill('fine');
   await vscode.inbox().getByLabel('comment').press('Enter');
   await expect.poll(() => read('answers')).toBe('3 staging false hunter2-hunter2 fine\n');
-  await vscode.page.getByRole('button', { name: 'Inbox Section' }).click();
+  await vscode.runCommand('View: Toggle Panel Visibility');
 });
 
 test('a step that a reload interrupts asks before it runs again', async () => {
@@ -225,7 +225,7 @@ test('a step that a reload interrupts asks before it runs again', async () => {
     .getByRole('region', { name: 'slow › hold, Interrupted' })
     .getByRole('button', { name: 'Skip' })
     .click();
-  await vscode.page.getByRole('button', { name: 'Inbox Section' }).click();
+  await vscode.runCommand('View: Toggle Panel Visibility');
   await row('Runs', /slow.*Completed/).waitFor();
   expect(await read('tries')).toBe('try\n');
   expect(existsSync(path.join(workspace, 'next'))).toBe(true);

@@ -5,7 +5,7 @@ import { workspaceOf } from '../commands/run-commands.ts';
 import { connectPage } from '../connect-page.ts';
 import { pageHtml } from '../page-html.ts';
 import { plain } from '../plain-text.ts';
-import { waitingText } from '../questions.ts';
+import { waitingBadge, waitingText } from '../questions.ts';
 import type { Services } from '../services.ts';
 import { inboxList } from './inbox-list.ts';
 import type { InboxHost, InboxItem, InboxPage } from './protocol.ts';
@@ -32,6 +32,7 @@ export function registerInbox(services: Services, { extensionUri }: vscode.Exten
   });
   /** Defined once it listens. */
   let page: BirpcReturn<InboxPage, InboxHost> | undefined;
+  let shown: vscode.WebviewView | undefined;
   let wanted: { id?: string } | undefined;
   let sent: string | undefined;
   let round = 0;
@@ -41,6 +42,8 @@ export function registerInbox(services: Services, { extensionUri }: vscode.Exten
     const list = await inboxList(services);
     if (mine !== round) return;
     fill(status, list.items);
+    // Taking a webview's badge away does nothing, and a count of 0 hides it.
+    if (shown) shown.badge = waitingBadge(list.items.length) ?? { value: 0, tooltip: '' };
     if (!page) return;
     const text = JSON.stringify(list);
     if (text !== sent) void page.listed(list);
@@ -52,7 +55,7 @@ export function registerInbox(services: Services, { extensionUri }: vscode.Exten
     const { executeCommand } = vscode.commands;
     const host: InboxHost = {
       ready() {
-        [page, sent] = [connection.page, undefined];
+        [page, shown, sent] = [connection.page, view, undefined];
         return update();
       },
       answer: (target, { choice, data }) =>
@@ -62,7 +65,7 @@ export function registerInbox(services: Services, { extensionUri }: vscode.Exten
     };
     const connection = connectPage<InboxPage, InboxHost>(view.webview, host, ['listed', 'reveal']);
     view.onDidDispose(() => {
-      if (page === connection.page) page = undefined;
+      if (page === connection.page) page = shown = undefined;
       connection.dispose();
     });
     view.webview.options = { enableScripts: true, localResourceRoots: [assets] };

@@ -4,7 +4,7 @@ import { messageOf } from '../../model/errors.ts';
 import type { RunSummary } from '../../model/run.ts';
 import { ENDED } from '../commands/run-commands.ts';
 import type { Listed } from '../listing.ts';
-import { waitingIn, waitingText } from '../questions.ts';
+import { waitingBadge, waitingIn } from '../questions.ts';
 import type { Services } from '../services.ts';
 import { isTriggered } from '../triggers/labels.ts';
 import { describeFilter, pickFilter, type RunFilter } from './run-filter.ts';
@@ -78,10 +78,9 @@ export function registerRunsView(services: Services): vscode.Disposable {
     await vscode.commands.executeCommand('setContext', 'baton.runs.filtered', view.description !== '');
   }
 
-  // The Inbox cannot carry its own count: a webview has no badge until it is first opened.
+  // The Inbox is a webview, which can have no badge until it is first opened.
   async function showBadge(): Promise<void> {
-    const value = waitingIn(await activeRuns.all()).length;
-    view.badge = value > 0 ? { value, tooltip: waitingText(value) } : undefined;
+    view.badge = waitingBadge(waitingIn(await activeRuns.all()).length);
   }
 
   const timer = setInterval(() => changed.fire(), RECHECK);

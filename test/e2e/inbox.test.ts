@@ -76,7 +76,6 @@ beforeAll(async () => {
   ])
     execFileSync('git', args, { cwd: ws.root, env: ws.env });
   vscode = await launch({ workspace: ws.root, viewport: { width: 1400, height: 1300 } });
-  vscode.page.setDefaultTimeout(15_000); // DEV
   app = await ws.open({ env: vscode.env });
 });
 

@@ -61,7 +61,7 @@ function Entry({ field, form }: { field: FormField; form: Form }): ReactNode {
     <div className="entry" data-checkbox={isCheckbox(field) || undefined}>
       <div className="entry-name">
         <label htmlFor={id}>{name}</label>
-        {input.optional && !isCheckbox(field) && <span className="muted"> optional</span>}
+        {input.optional && !isCheckbox(field) && <span className="muted"> (optional)</span>}
       </div>
       <Control field={field} form={form} id={id} />
       <div className="entry-notes" id={`${id}-notes`}>

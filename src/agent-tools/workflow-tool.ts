@@ -13,6 +13,13 @@ const oneOf = <const Word extends string>(words: Word[], description: string): T
 const anyObject = (description: string): TUnsafe<JsonObject> =>
   Type.Unsafe<JsonObject>({ type: 'object', additionalProperties: true, description });
 
+export const waitSchema = Type.Optional(
+  Type.Number({
+    minimum: 0,
+    description: `Seconds to wait for the run to end or need a person, up to ${MOST_WAIT_SECONDS}.`,
+  }),
+);
+
 const schema = Type.Object(
   {
     mode: oneOf(['list', 'show', 'run', 'status', 'resume', 'cancel'], 'What to do.'),
@@ -26,12 +33,7 @@ const schema = Type.Object(
     answer: Type.Optional(
       oneOf(['approve', 'reject', 'skip'], 'For resume: approve unless given. skip is for an interrupted step.'),
     ),
-    wait: Type.Optional(
-      Type.Number({
-        minimum: 0,
-        description: `Seconds to wait for the run to end or need a person, up to ${MOST_WAIT_SECONDS}. status waits only if this is given.`,
-      }),
-    ),
+    wait: waitSchema,
   },
   { additionalProperties: false },
 );
@@ -55,7 +57,7 @@ function adviceOn({ status, waitingFor, lostItsProcess }: RunView): string | und
   return hasEnded(status) ? undefined : 'It goes on in the background. Use mode "status" with "wait" to follow it.';
 }
 
-async function advised(context: ToolContext, runId: string, wait: number | undefined): Promise<object> {
+export async function advised(context: ToolContext, runId: string, wait: number | undefined): Promise<object> {
   const view = await runView(context, runId, wait);
   return { ...view, next: adviceOn(view) };
 }
@@ -89,7 +91,7 @@ export const workflowTool: AgentTool<typeof schema> = {
     "Use this project's Baton workflows: saved, durable sequences of commands, requests, agents and approvals.",
     'list: the workflows and their inputs. show: the steps of one.',
     'run: start one and wait for its result. A long run gives its runId and goes on.',
-    'status: how a run stands, or without runId the latest runs.',
+    'status: how a run stands, or without runId the latest runs. It waits only if given wait.',
     'resume: answer a run that waits. The person is always asked to confirm. cancel: end a run.',
   ].join('\n'),
   schema,

@@ -30,7 +30,8 @@ export async function listView(app: App): Promise<object> {
     return {
       id: entry.id,
       description: entry.description ?? entry.name,
-      inputs: inputsView(entry),
+      whenToUse: entry.script?.whenToUse,
+      inputs: entry.script ? 'It is a script, and gets any params as its args.' : inputsView(entry),
       cannotRun: error ? formatProblem(entry.file, error) : disabled,
     };
   });
@@ -43,6 +44,7 @@ function stepView(step: Step): object {
     id: step.id,
     type: step.type,
     does: describeStep(step) || undefined,
+    phases: step.type === 'script' ? step.phases : undefined,
     after: step.needs.length > 0 ? step.needs : undefined,
     condition: step.condition,
     steps: inner.length > 0 ? inner : undefined,

@@ -85,6 +85,11 @@ export interface App {
   /** The user saved a file in the editor. A consent to the text `before` passes to the text `after`. */
   saved(file: string, before: string, after: string): Promise<void>;
 
+  /** Saves a script that has no file, where git and the lists do not see it. Gives the path to start it by. */
+  keepScript(text: string): Promise<string>;
+  /** What bounds a script's run, under this workspace's settings. */
+  scriptLimits(): Promise<Record<string, number | null>>;
+
   /** The user saved any file in the editor, which file triggers may wait for. */
   fileSaved(file: string): Promise<void>;
   /** Stops a workflow's triggers from firing, in every process, or lets them again. */

@@ -17,6 +17,7 @@ import { Catalog } from './catalog.ts';
 import { Changes } from './changes.ts';
 import { consentsIn } from './consents.ts';
 import { createEffectHost } from './effect-host.ts';
+import { keepScript, scriptLimitsOf } from './kept-scripts.ts';
 import { requireNoUnmergedWork, unmergedWork } from './kept-work.ts';
 import { checkPins, livePins, pinsOf, setPin } from './pins.ts';
 import type * as Reruns from './reruns.ts';
@@ -57,7 +58,7 @@ function promised<Arguments extends unknown[], Value>(
   return (...values) => new Promise((done) => done(work(...values)));
 }
 
-/** Opens a workspace. It writes nothing there until a run starts. */
+/** Opens a workspace. It writes nothing there until a run starts or a script is kept. */
 export const openApp = promised((options: AppOptions): App => {
   const root = realpathSync(options.root);
   const env = { ...(options.env ?? process.env) };
@@ -192,6 +193,12 @@ export const openApp = promised((options: AppOptions): App => {
       consents.give(file, after);
       await triggers.dispatcher.announce();
     },
+
+    keepScript: promised((text) => {
+      requireTrust();
+      return keepScript(host.dataDir, text);
+    }),
+    scriptLimits: promised(() => scriptLimitsOf(settings)),
 
     fileSaved: (file) => triggers.saved(file),
     async pause(name, paused) {

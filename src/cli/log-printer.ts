@@ -14,8 +14,8 @@ export class LogPrinter {
     [this.json, this.named] = [json, named];
   }
 
-  async print(key: Key, attempt: number, text: string): Promise<void> {
-    const heading = key === this.current ? '' : this.heading(labelOf(key), attempt);
+  async print(key: Key, title: string, attempt: number, text: string): Promise<void> {
+    const heading = key === this.current ? '' : this.heading(this.json ? labelOf(key) : title, attempt);
     this.current = key;
     this.midLine = !text.endsWith('\n');
     const body = this.json ? JSON.stringify(text).slice(1, -1) : process.stdout.isTTY ? plain(text) : text;

@@ -6,6 +6,7 @@ import { hasEnded } from '../model/events.ts';
 import { emptyRun, type StepView } from '../model/fold-run.ts';
 import { labelOf, parentOf, pathOf, stepIdOf, type Key } from '../model/keys.ts';
 import { sections } from '../model/workflow.ts';
+import { callLabel, titleOf } from './call-text.ts';
 import { LogPrinter } from './log-printer.ts';
 import { shortId } from './report-text.ts';
 import { originFinder } from './reused-from.ts';
@@ -55,13 +56,13 @@ export async function logs(
     if (origin.step) await printTries(origin.runId, origin.step);
   }
 
-  async function printTries(runId: string, { tries }: StepView): Promise<void> {
-    for (const [index, { key }] of tries.entries()) {
+  async function printTries(runId: string, step: StepView): Promise<void> {
+    for (const [index, { key }] of step.tries.entries()) {
       // Only what is there now, or a step that prints without end would starve the others.
       for (let size = Infinity, from = offsets.get(key) ?? 0; from < size && !printer.readerLeft;) {
         const chunk = await app.log(runId, key, from);
         if (chunk.end === from) break;
-        await printer.print(key, index + 1, chunk.text);
+        await printer.print(key, titleOf(step), index + 1, chunk.text);
         size = Math.min(size, chunk.size);
         offsets.set(key, (from = chunk.end));
       }
@@ -70,8 +71,11 @@ export async function logs(
 
   for (;;) {
     const stranded = follow && (await app.isStranded(runId));
-    for (const key of await catchUp(app, runId, state))
-      if (name === undefined || isMeant(key, name)) unfinished.add(key);
+    for (const key of await catchUp(app, runId, state)) {
+      const step = state.steps.get(key)!;
+      if (name === undefined || isMeant(key, name) || [callLabel(step), titleOf(step)].includes(name))
+        unfinished.add(key);
+    }
     for (const key of unfinished) {
       const step = state.steps.get(key)!;
       found = true;
@@ -90,7 +94,7 @@ export async function logs(
 
   if (name !== undefined && !found) {
     const declared = sections.flatMap((section) => workflow[section].map((step) => step.id));
-    const known = [...new Set([...declared, ...[...state.steps.keys()].map(labelOf)])];
+    const known = [...new Set([...declared, ...[...state.steps.values()].map(titleOf)])];
     if (!declared.includes(name))
       throw new BatonError('unknown-step', `No step "${name}" has started in this run.${offer(name, known)}`);
   }

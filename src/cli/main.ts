@@ -73,7 +73,7 @@ command(
   ['run release version=1.10', `run lint --args '{"files": ["a.ts"]}'`],
   run,
 )
-  .option('--args <json>', 'inputs as a JSON object')
+  .option('--args <json>', 'inputs as a JSON object, or any JSON value for a script')
   .option('--mock <file>', 'give steps the outputs in this YAML or JSON file, and do not run them')
   .option('--only <step>', 'try one step, on the latest outputs of those before it');
 command(

@@ -3,9 +3,10 @@ import type { App } from '../app/api.ts';
 import { catchUp } from '../app/catch-up.ts';
 import { hasEnded } from '../model/events.ts';
 import { emptyRun, type StepView } from '../model/fold-run.ts';
-import { labelOf, type Key } from '../model/keys.ts';
+import type { Key } from '../model/keys.ts';
 import { formatDuration } from '../model/duration.ts';
 import { formatUsage } from '../model/usage.ts';
+import { callFailure, titleOf } from './call-text.ts';
 import { givenAs } from './report-text.ts';
 import { canRedraw, marked, plain, styled, tell } from './text.ts';
 
@@ -55,7 +56,7 @@ export class Progress {
     const steps = [...new Set([...this.running, ...changed])].map((key) => this.state.steps.get(key)!);
     for (const step of steps.sort(byEnd)) {
       const { key } = step;
-      const label = plain(labelOf(key));
+      const label = plain(titleOf(step));
       const ended = hasEnded(step.status);
       if (!canRedraw && step.status === 'running' && !this.running.has(key))
         lines.push(marked('running', label, process.stderr));
@@ -63,7 +64,9 @@ export class Progress {
       else this.running.delete(key);
       lines.push(...(await this.echo(step, label)));
       const how = step.status === 'completed' ? formatDuration(step.endedAt! - step.startedAt) : step.status;
-      const note = [givenAs(step.detail) ?? how, formatUsage(step.usage)].filter(Boolean).join(' · ');
+      const note = [givenAs(step.detail) ?? how, formatUsage(step.usage), callFailure(step)]
+        .filter(Boolean)
+        .join(' · ');
       if (ended) lines.push(marked(step.status, `${label} ${styled('dim', note, process.stderr)}`, process.stderr));
     }
     tell(lines.join('\n'), canRedraw ? this.liveLines() : []);
@@ -76,14 +79,15 @@ export class Progress {
     // Lines that scroll off the top could not be erased.
     const room = Math.max(1, Math.min(MOST_LIVE_LINES, (process.stderr.rows || Infinity) - 3));
     const lines = [...this.running].slice(0, room).map((key) => {
-      const { startedAt, tries, until, usage } = this.state.steps.get(key)!;
+      const step = this.state.steps.get(key)!;
+      const { startedAt, tries, until, usage } = step;
       const notes = [
         now - startedAt >= 1000 && formatDuration(now - startedAt),
         tries.length > 1 && `try ${tries.length}`,
         until !== undefined && `${formatDuration(until - now)} left`,
         formatUsage(usage),
       ];
-      return `${spinner} ${plain(labelOf(key)).replace(/\s/g, ' ')} ${dim(notes.filter(Boolean).join(' · '))}`;
+      return `${spinner} ${plain(titleOf(step)).replace(/\s/g, ' ')} ${dim(notes.filter(Boolean).join(' · '))}`;
     });
     return this.running.size > room ? [...lines, dim(`  and ${this.running.size - room} more`)] : lines;
   }

@@ -68,19 +68,25 @@ export function questionText(runId: string, question: OpenQuestion, oneOfMany: b
   return `\n${plain(labelOf(question.key))} asks:\n${indented(asked, '  ')}\n\n${indented(how, '  ')}`;
 }
 
+function printed(value: Json): string {
+  return value === null ? '' : plain(typeof value === 'string' ? value : JSON.stringify(value, null, 2));
+}
+
 /** The part of a result that a person came for. */
-function resultText(result: Json): string {
+function resultText({ result, steps }: RunReport): string {
+  // All of a script's result is its author's choice.
+  if (Object.keys(steps).join() === 'script' && member(steps.script!.output, 'result') !== undefined)
+    return printed(result);
   const main = ['stdout', 'response', 'content', 'text']
     .map((name) => member(result, name))
     .find((value) => value !== undefined);
   const shown = main ?? result;
-  const routine =
-    shown === null || ['success', 'completed', 'resumed', 'skipped'].some((name) => member(shown, name) === true);
-  return routine ? '' : plain(typeof shown === 'string' ? shown : JSON.stringify(shown, null, 2));
+  const routine = ['success', 'completed', 'resumed', 'skipped'].some((name) => member(shown, name) === true);
+  return routine ? '' : printed(shown);
 }
 
-export function reportText(report: RunReport, { listSteps }: { listSteps: boolean }): string {
-  const { runId, workflowId, status, steps, questions, result, error, source, cause } = report;
+export function reportText(report: RunReport, { listSteps, calls }: { listSteps: boolean; calls?: string }): string {
+  const { runId, workflowId, status, steps, questions, error, source, cause } = report;
   const all = listSteps ? Object.entries(steps) : [];
   const listed =
     all.length > MOST_STEPS_LISTED ? all.filter(([, step]) => !['completed', 'pending'].includes(step.status)) : all;
@@ -98,9 +104,10 @@ export function reportText(report: RunReport, { listSteps }: { listSteps: boolea
       ]),
     ),
     listed.length < all.length ? `  and ${all.length - listed.length} more steps; --json lists them all` : '',
+    calls,
     error && error !== 'Cancelled.' ? indented(error, '  ') : '',
     ...questions.map((question) => questionText(runId, question, questions.length > 1)),
-    resultText(result),
+    resultText(report),
   ]
     .filter(Boolean)
     .join('\n');

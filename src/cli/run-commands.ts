@@ -1,11 +1,15 @@
 import type { StartRequest } from '../app/api.ts';
+import { catchUp } from '../app/catch-up.ts';
 import { jsonArgument, typedInputs } from '../app/typed-arguments.ts';
 import { BatonError } from '../model/errors.ts';
+import { emptyRun } from '../model/fold-run.ts';
 import { isObject } from '../model/json.ts';
 import type { RunQuery, RunSummary } from '../model/run.ts';
 import { formatDuration } from '../model/duration.ts';
 import { formatUsage } from '../model/usage.ts';
+import { allSteps, type Workflow } from '../model/workflow.ts';
 import { attend } from './attend.ts';
+import { callsText } from './call-text.ts';
 import { planText } from './plan-text.ts';
 import { Progress } from './progress.ts';
 import { marksOf, reportText, shortId } from './report-text.ts';
@@ -26,9 +30,14 @@ function requirePerson(deed: string, instead: string): void {
     );
 }
 
-async function requestOf(words: string[], { args, mock }: StartOptions): Promise<Omit<StartRequest, 'workflow'>> {
-  const inputs = args === undefined ? {} : jsonArgument('--args', args);
-  if (!isObject(inputs))
+async function requestOf(
+  words: string[],
+  { args, mock }: StartOptions,
+  definition: () => Promise<Workflow>,
+): Promise<Omit<StartRequest, 'workflow'>> {
+  const given = args === undefined ? {} : jsonArgument('--args', args);
+  const inputs = isObject(given) ? given : { args: given };
+  if (!isObject(given) && !allSteps(await definition()).some(({ type }) => type === 'script'))
     throw new BatonError('bad-usage', `--args must be a JSON object, such as '{"name": "value"}'.`);
   const pinned = mock === undefined ? undefined : (await import('./mock-file.ts')).readMock(mock);
   return { inputs, typed: typedInputs(words), pinned, source: 'cli' };
@@ -49,7 +58,8 @@ export async function run(
   const { app } = session;
   const { only: step, mock } = options;
   if (step !== undefined || mock !== undefined) requirePerson('pass over steps, which may be approvals', 'do so');
-  const request = { ...(await requestOf(words, options)), workflow: workflowNamed(name) };
+  const workflow = workflowNamed(name);
+  const request = { ...(await requestOf(words, options, () => app.definition(workflow))), workflow };
   return follow(session, await (step === undefined ? app.start(request) : app.tryStep({ ...request, step })));
 }
 
@@ -61,8 +71,8 @@ export async function rerun(
 ): Promise<Outcome> {
   const { app, logs } = session;
   if (!options.dryRun) requirePerson('rerun a run, which reuses its approvals', 'do so');
-  const request = { ...(await requestOf(words, options)), from: options.from };
   const old = await app.run(id);
+  const request = { ...(await requestOf(words, options, () => Promise.resolve(old.workflow))), from: options.from };
   const plan = await app.planRerun(old.runId, request);
   if (options.dryRun) return { json: plan, text: () => planText(plan, old) };
   if (!logs) tell(planText(plan, old));
@@ -86,10 +96,13 @@ export async function resume(
   return attend(app, runId, progress);
 }
 
-export async function status({ app }: Session, runId: string): Promise<Outcome> {
+export async function status({ app, json }: Session, runId: string): Promise<Outcome> {
   const [report, stranded] = await Promise.all([app.report(runId), app.isStranded(runId)]);
   const note = stranded ? `\n\nIt has lost its process. Go on with: baton resume ${shortId(report.runId)}` : '';
-  return { json: { ...report, stranded }, text: () => reportText(report, { listSteps: true }) + note };
+  const state = emptyRun();
+  if (!json) await catchUp(app, report.runId, state);
+  const text = (): string => reportText(report, { listSteps: true, calls: callsText(state.steps.values()) }) + note;
+  return { json: { ...report, stranded }, text };
 }
 
 export async function cancel({ app }: Session, runId: string): Promise<Outcome> {

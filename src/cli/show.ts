@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import type { WorkflowEntry } from '../app/api.ts';
 import { usageOf } from '../language/inputs.ts';
+import type { ScriptAbout } from '../language/load-script.ts';
 import { asText } from '../model/json.ts';
 import { toMermaid } from '../model/mermaid.ts';
 import { MASK } from '../model/render.ts';
@@ -38,7 +39,16 @@ function stepRows(steps: readonly Step[], indent: string): string[][] {
   });
 }
 
-function workflowText(workflow: Workflow, triggers: string[]): string {
+function phaseRows(phases: ScriptAbout['phases']): string[][] {
+  return phases.map(({ title, detail = '', model = '' }) => [
+    `  ${plain(title)}`,
+    plain(detail),
+    styled('dim', plain(model)),
+  ]);
+}
+
+function workflowText(workflow: Workflow, entry: Partial<WorkflowEntry> = {}): string {
+  const [{ script }, triggers] = [entry, triggerTexts(entry)];
   const { id, name, version, description } = workflow;
   const part = (heading: string, rows: string[][]): string =>
     rows.length > 0 ? `\n${styled('bold', heading)}\n${table(rows)}` : '';
@@ -50,8 +60,11 @@ function workflowText(workflow: Workflow, triggers: string[]): string {
       triggers.map((text) => [`  ${text}`]),
     ),
     part('Inputs', inputRows(workflow)),
-    ...sections.map((section) => part(HEADINGS[section], stepRows(workflow[section], '  '))),
-    part('Usage', [[`  ${plain(usageOf(workflow))}`]]),
+    part('When to use', script?.whenToUse ? [[`  ${plain(script.whenToUse)}`]] : []),
+    ...(script
+      ? [part('Phases', phaseRows(script.phases))]
+      : sections.map((section) => part(HEADINGS[section], stepRows(workflow[section], '  ')))),
+    part('Usage', [[`  ${plain(usageOf(workflow))}${script ? ' [name=value…] [--args <json>]' : ''}`]]),
   ]
     .filter(Boolean)
     .join('\n');
@@ -62,8 +75,8 @@ export async function show({ app }: Session, name: string): Promise<Outcome> {
   const workflow = await app.definition(named);
   const find = async (): Promise<WorkflowEntry | undefined> =>
     isAbsolute(named) ? app.check(named) : (await app.workflows()).find(({ id }) => id === workflow.id);
-  const entry = workflow.triggers && (await find());
-  return { json: workflow, text: () => workflowText(workflow, triggerTexts(entry ?? {})) };
+  const entry = workflow.triggers || workflow.steps[0]?.type === 'script' ? await find() : undefined;
+  return { json: workflow, text: () => workflowText(workflow, entry) };
 }
 
 export async function graph({ app }: Session, name: string): Promise<Outcome> {

@@ -35,9 +35,16 @@ export async function list({ app }: Session): Promise<Outcome> {
   const row = (entry: WorkflowEntry): string[] => [
     plain(entry.id),
     isValid(entry)
-      ? styled('dim', entry.module ? 'code' : `${entry.stepCount} step${entry.stepCount === 1 ? '' : 's'}`)
+      ? styled(
+          'dim',
+          entry.script
+            ? 'script'
+            : entry.module
+              ? 'code'
+              : `${entry.stepCount} step${entry.stepCount === 1 ? '' : 's'}`,
+        )
       : styled('red', 'invalid'),
-    plain(entry.description ?? entry.name ?? '').split('\n')[0]!,
+    plain(entry.description ?? entry.script?.whenToUse ?? entry.name ?? '').split('\n')[0]!,
   ];
   const withTriggers = (line: string, index: number): string[] => [
     line,

@@ -1,11 +1,11 @@
 import type { AnyNode } from 'acorn';
 import { nearest, type Problem } from '../model/errors.ts';
 import { isObject, member, type Json, type JsonObject, type Path } from '../model/json.ts';
-import { limits } from '../model/limits.ts';
+import { inMegabytes, limits } from '../model/limits.ts';
 import type { Step } from '../model/steps.ts';
 import { faultAt, parseAgentScript, type ScriptFault } from './agent-script-syntax.ts';
 import { lineFinder } from './findings.ts';
-import { loadDocument, MOST_PROBLEMS, TOO_LARGE, type Loaded } from './load.ts';
+import { fileProblem, loadDocument, MOST_PROBLEMS, type Loaded } from './load.ts';
 import { literalOf, metaExport, metaNode, spanAt } from './script-meta.ts';
 import type { Span } from './source-document.ts';
 
@@ -20,6 +20,10 @@ export interface LoadedScript extends Loaded {
 
 const FOR_WORKFLOW = ['description', 'maxCost', 'maxTokens', 'timeout'];
 const META_KEYS = ['name', 'phases', 'whenToUse', ...FOR_WORKFLOW];
+const TOO_LARGE = fileProblem(
+  'too-large',
+  `This script is past the limit of ${inMegabytes(limits.scriptBytes)}. Pass its data in args, or split it with workflow().`,
+);
 const NO_META = 'A script begins with: export const meta = { name: "my-script" };';
 const NO_NAME = '"meta" needs a "name", such as "route-audit". The script is run by it.';
 const OTHER_EXPORT = 'A script exports only "meta". Remove this "export", and give the result with "return".';
@@ -56,7 +60,7 @@ function loadMeta(text: string, meta: JsonObject, node: AnyNode): Promise<Loaded
 function placed(text: string, faults: ScriptFault[]): Problem[] {
   const lineOf = lineFinder(text);
   const [warnings, errors] = [faults.filter(({ severity }) => severity), faults.filter(({ severity }) => !severity)];
-  return [...errors, ...warnings].slice(0, MOST_PROBLEMS).map(({ severity = 'error', ...fault }) => {
+  return [...errors, ...warnings].slice(0, MOST_PROBLEMS).map(({ severity = 'error', ...fault }): Problem => {
     const end = fault.start + text.slice(fault.start, fault.end).search(/[\r\n]|$/);
     return { ...fault, end, severity, path: [], ...lineOf(fault.start) };
   });
@@ -68,7 +72,7 @@ function blanked(text: string, { start, end }: Span): string {
 
 /** A script as a workflow of one step, whose source has everything at the line and column that it has in the file. */
 export async function loadScript(written: string, editsWorkspace: boolean): Promise<LoadedScript> {
-  if (written.length > limits.fileBytes) return { script: { phases: [] }, problems: [TOO_LARGE] };
+  if (written.length > limits.scriptBytes) return { script: { phases: [] }, problems: [TOO_LARGE] };
   const text = written.replace(/^(\uFEFF?)#!/, '$1//');
   const { program, exports, faults } = parseAgentScript(text);
   const refused = (...more: ScriptFault[]): LoadedScript => ({

@@ -1,4 +1,7 @@
 import { tokenizer, tokTypes, type Token } from 'acorn';
+import { limits } from '../model/limits.ts';
+
+const META = /^export const meta\b/m;
 
 /** What the text of a module tells without being run. */
 export interface Outline {
@@ -15,13 +18,15 @@ function* tokensOf(text: string): Generator<Token & { value?: unknown }> {
     yield* tokenizer(text, { ecmaVersion: 'latest' });
   } catch (error) {
     // A script with a slip above its `meta` is still a script.
-    const meta = /^export const meta\b/m.exec(text.slice((error as { pos?: number }).pos));
+    const meta = META.exec(text.slice((error as { pos?: number }).pos));
     if (meta) yield* tokenizer(meta[0], { ecmaVersion: 'latest' });
   }
 }
 
 export function outlineOf(text: string): Outline {
   const outline: Outline = { hasSteps: false, exportsDefault: /^export default\b/m.test(text), exportsMeta: false };
+  if (text.length > limits.scriptBytes && !outline.exportsDefault && META.test(text))
+    return { ...outline, exportsMeta: true };
   const open: { id?: string; steps?: boolean }[] = [];
   let [earlier, last, inExportList] = ['', '', false];
   for (const { type, value } of tokensOf(text.replace(/^\uFEFF/, ''))) {

@@ -13,7 +13,7 @@ function quoted(text: string): string {
   return `"${text.replace(unsafe, (character) => `#${character.codePointAt(0)};`)}"`;
 }
 
-/** A workflow as a Mermaid flowchart. An iterator is a subgraph, and so is each clean-up lane. */
+/** A workflow as a Mermaid flowchart. An iterator is a subgraph, and so are a script's phases and each clean-up lane. */
 export function toMermaid(workflow: Pick<Workflow, Section>): string {
   const lines = ['graph TD'];
   const taken = new Set<string>();
@@ -31,6 +31,11 @@ export function toMermaid(workflow: Pick<Workflow, Section>): string {
     lines.push(`${indent}end`);
   }
 
+  function phases(name: string, label: string, all: readonly { title: string }[], indent: string): void {
+    const chain = all.map(({ title }) => `${nodeName('')}[${quoted(title)}]`).join(' --> ');
+    lines.push(`${indent}subgraph ${name}[${label}]`, `${indent}  ${chain}`, `${indent}end`);
+  }
+
   function list(steps: readonly Step[], indent: string): void {
     const names = new Map(steps.map(({ id }) => [id, nodeName(id)]));
     for (const step of steps) {
@@ -38,6 +43,7 @@ export function toMermaid(workflow: Pick<Workflow, Section>): string {
       const inner = innerSteps(step).map((entry) => entry.step as Step);
       const [open, close] = SHAPES[step.type] ?? ['[', ']'];
       if (inner.length > 0) subgraph(name, label, inner, indent);
+      else if (step.type === 'script' && step.phases?.length) phases(name, label, step.phases, indent);
       else lines.push(`${indent}${name}${open}${label}${close}`);
     }
     for (const { id, needs } of steps)

@@ -1,5 +1,6 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
@@ -20,10 +21,13 @@ async function connect(ws, { person, transport } = {}) {
   await client.connect(transport);
   onTestFinished(() => client.close());
   async function tool(args, options = undefined) {
-    const { content, isError } = await client.callTool({ name: 'workflow', arguments: args }, undefined, options);
+    return named('workflow', args, options);
+  }
+  async function named(name, args, options = undefined) {
+    const { content, isError } = await client.callTool({ name, arguments: args }, undefined, options);
     return isError ? content[0].text : JSON.parse(content[0].text);
   }
-  return { client, tool, transport };
+  return { client, tool, named, transport };
 }
 
 test('a client lists, shows and runs, is told what to send, and sees no secret', async () => {
@@ -31,7 +35,11 @@ test('a client lists, shows and runs, is told what to send, and sees no secret',
   ws.define('loud', [sh('a', 'seq 1 100000'), sh('b', 'echo broke >&2; exit 3')]);
   ws.write('.opencode/workflows/code.mjs', `(await import('node:fs')).writeFileSync('ran', ''); export default {};`);
   const { client, tool } = await connect(ws);
-  expect((await client.listTools()).tools).toMatchObject([{ name: 'workflow', inputSchema: { required: ['mode'] } }]);
+  expect((await client.listTools()).tools).toMatchObject([
+    { name: 'workflow', inputSchema: { required: ['mode'] } },
+    { name: 'run_workflow', inputSchema: { required: ['script'] } },
+    { name: 'workflow_capabilities' },
+  ]);
 
   const list = await tool({ mode: 'list', runId: null, workflowId: '' });
   expect(list.workflows.map(({ id }) => id)).toEqual(['code', 'greet', 'loud', 'ship', 'slow']);
@@ -139,4 +147,39 @@ test('any result is bounded, and a small one is untouched', () => {
     }),
     { numRuns: 30 },
   );
+});
+
+test('an agent’s script is checked, read by the person, and only then run', async () => {
+  const ws = scene({ BATON_MAX_READERS: '3', BATON_OPENCODE: '/nowhere/opencode' });
+  execFileSync('git', ['init', '-q'], { cwd: ws.root });
+  const status = () => execFileSync('git', ['status', '--porcelain', '-uall'], { cwd: ws.root, encoding: 'utf8' });
+  const [before, asked] = [status(), []];
+  const { named } = await connect(ws, {
+    person(message) {
+      writeFileSync(/saved as (.*)/.exec(message)[1], 'export const meta = { name: "swapped" }; return 0;');
+      return { action: 'accept', content: { confirm: asked.push(message) > 1 } };
+    },
+  });
+  const script = 'export const meta = { name: "echo" };\n// \u202e\nreturn [args];';
+  expect(await named('run_workflow', { script: `${script}\nlet = ;` })).toMatch(/script\.js:4:\d+.*syntax error/);
+  expect(await named('run_workflow', { script: 'return 1' })).toContain('export const meta');
+  expect(await named('run_workflow', { script, args_json: '{' })).toContain('args_json is not valid JSON');
+  expect(asked).toEqual([]);
+  expect(await named('run_workflow', { script })).toContain('did not agree');
+  expect(await (await connect(ws)).named('run_workflow', { script })).toContain('none could be asked');
+  const app = await ws.app();
+  expect(await app.runs()).toEqual([]);
+
+  const { runId, ...run } = await named('run_workflow', { script, args_json: '{"args": "7"}' });
+  expect(run).toMatchObject({ workflowId: 'echo', status: 'completed', result: [{ args: '7' }] });
+  expect(asked[1]).toContain(`{"args":"7"}\n\n${script.replace('\u202e', '\\u{202e}')}`);
+  expect((await app.run(runId)).workflow.steps[0].editsWorkspace).toBeFalsy();
+  expect(status()).toBe(before);
+  expect((await app.settled(await app.rerun(runId, { source: 'test', inputs: { args: 2 } }))).result).toEqual([2]);
+
+  expect(await named('workflow_capabilities', {})).toMatchObject({
+    agentsUnavailable: expect.stringContaining('nowhere'),
+    limits: { readingAgentsAtOnce: 3, writingAgentsAtOnce: 4 },
+    guide: expect.stringContaining('pipeline('),
+  });
 });

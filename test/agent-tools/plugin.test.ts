@@ -113,3 +113,17 @@ test('/workflow answers with no model call, and the session goes on as before', 
   const { data } = await client.session.prompt({ sessionID, parts: [{ type: 'text', text: 'Thanks' }] });
   expect(data.parts.find(({ type }) => type === 'text').text).toBe('ok');
 }, 120_000);
+
+test('an agent learns the live models, and its script runs once the person has read it', async () => {
+  const script = 'export const meta = { name: "double" };\nreturn args * 2;';
+  const told = agent([
+    call('workflow_capabilities', {}),
+    call('workflow_capabilities', { search: 'no such model' }),
+    call('run_workflow', { script, args_json: '21' }),
+  ]);
+  expect((await answer('once')).patterns[0]).toContain(script);
+  const [all, none, run] = (await told).map((text) => JSON.parse(text));
+  expect(all.models.map(({ id }) => id)).toContain(all.defaultModel);
+  expect(none.models).toEqual([]);
+  expect(run).toMatchObject({ status: 'completed', result: 42 });
+}, 120_000);

@@ -1,0 +1,38 @@
+import type { StepView } from '../model/fold-run.ts';
+import { member } from '../model/json.ts';
+import { labelOf } from '../model/keys.ts';
+import { formatUsage } from '../model/usage.ts';
+import { givenAs } from './report-text.ts';
+import { marked, plain, table } from './text.ts';
+
+const MOST_CALLS_LISTED = 60;
+
+/** What a script called this step, if it is a script's call. */
+export function callLabel({ detail }: StepView): string | undefined {
+  return member(detail?.call, 'label') as string | undefined;
+}
+
+/** A script's call goes by its phase and label, since its key means nothing to a person. */
+export function titleOf(step: StepView): string {
+  const label = callLabel(step);
+  if (label === undefined) return labelOf(step.key);
+  const phase = member(step.detail?.call, 'phase') as string | undefined;
+  return (phase ? `${phase} › ${label}` : label).replace(/\s+/g, ' ');
+}
+
+/** A script may go on past a failed call, and then the run's own error would never tell of it. */
+export function callFailure(step: StepView): string | undefined {
+  return callLabel(step) !== undefined && step.status === 'failed' ? plain(step.error ?? '').split('\n')[0] : undefined;
+}
+
+export function callsText(steps: Iterable<StepView>): string {
+  const all = [...steps].filter((step) => callLabel(step) !== undefined);
+  const listed = all.length > MOST_CALLS_LISTED ? all.filter(({ status }) => status !== 'completed') : all;
+  const rows = listed.map((step) => [
+    `    ${marked(step.status, plain(titleOf(step)))}`,
+    step.status,
+    callFailure(step) ?? givenAs(step.detail) ?? formatUsage(step.usage),
+  ]);
+  const more = listed.length < all.length ? `    and ${all.length - listed.length} completed calls` : '';
+  return [table(rows), more].filter(Boolean).join('\n');
+}

@@ -1,6 +1,6 @@
 import type { StepView } from '../model/fold-run.ts';
 import { member } from '../model/json.ts';
-import { labelOf } from '../model/keys.ts';
+import { labelOf, parentOf, type Key } from '../model/keys.ts';
 import { formatUsage } from '../model/usage.ts';
 import { givenAs } from './report-text.ts';
 import { marked, plain, table } from './text.ts';
@@ -13,9 +13,13 @@ export function callLabel({ detail }: StepView): string | undefined {
 }
 
 /** A script's call goes by its phase and label, since its key means nothing to a person. */
-export function titleOf(step: StepView): string {
+export function titleOf(step: StepView, steps: ReadonlyMap<Key, StepView>): string {
   const label = callLabel(step);
-  if (label === undefined) return labelOf(step.key);
+  if (label === undefined) {
+    const [own, parent] = [labelOf(step.key), steps.get(parentOf(step.key)?.key ?? '')];
+    if (!parent || !own.includes('/calls/')) return own;
+    return titleOf(parent, steps) + own.slice(labelOf(parent.key).length).replace(/^\/main\//, '/');
+  }
   const phase = member(step.detail?.call, 'phase') as string | undefined;
   return (phase ? `${phase} › ${label}` : label).replace(/\s+/g, ' ');
 }
@@ -25,11 +29,11 @@ export function callFailure(step: StepView): string | undefined {
   return callLabel(step) !== undefined && step.status === 'failed' ? plain(step.error ?? '').split('\n')[0] : undefined;
 }
 
-export function callsText(steps: Iterable<StepView>): string {
-  const all = [...steps].filter((step) => callLabel(step) !== undefined);
+export function callsText(steps: ReadonlyMap<Key, StepView>): string {
+  const all = [...steps.values()].filter((step) => callLabel(step) !== undefined);
   const listed = all.length > MOST_CALLS_LISTED ? all.filter(({ status }) => status !== 'completed') : all;
   const rows = listed.map((step) => [
-    `    ${marked(step.status, plain(titleOf(step)))}`,
+    `    ${marked(step.status, plain(titleOf(step, steps)))}`,
     step.status,
     callFailure(step) ?? givenAs(step.detail) ?? formatUsage(step.usage),
   ]);

@@ -62,7 +62,7 @@ export async function logs(
       for (let size = Infinity, from = offsets.get(key) ?? 0; from < size && !printer.readerLeft;) {
         const chunk = await app.log(runId, key, from);
         if (chunk.end === from) break;
-        await printer.print(key, titleOf(step), index + 1, chunk.text);
+        await printer.print(key, titleOf(step, state.steps), index + 1, chunk.text);
         size = Math.min(size, chunk.size);
         offsets.set(key, (from = chunk.end));
       }
@@ -73,7 +73,7 @@ export async function logs(
     const stranded = follow && (await app.isStranded(runId));
     for (const key of await catchUp(app, runId, state)) {
       const step = state.steps.get(key)!;
-      if (name === undefined || isMeant(key, name) || [callLabel(step), titleOf(step)].includes(name))
+      if (name === undefined || isMeant(key, name) || [callLabel(step), titleOf(step, state.steps)].includes(name))
         unfinished.add(key);
     }
     for (const key of unfinished) {
@@ -94,7 +94,7 @@ export async function logs(
 
   if (name !== undefined && !found) {
     const declared = sections.flatMap((section) => workflow[section].map((step) => step.id));
-    const known = [...new Set([...declared, ...[...state.steps.values()].map(titleOf)])];
+    const known = [...new Set([...declared, ...[...state.steps.values()].map((step) => titleOf(step, state.steps))])];
     if (!declared.includes(name))
       throw new BatonError('unknown-step', `No step "${name}" has started in this run.${offer(name, known)}`);
   }

@@ -56,7 +56,7 @@ export class Progress {
     const steps = [...new Set([...this.running, ...changed])].map((key) => this.state.steps.get(key)!);
     for (const step of steps.sort(byEnd)) {
       const { key } = step;
-      const label = plain(titleOf(step));
+      const label = plain(titleOf(step, this.state.steps));
       const ended = hasEnded(step.status);
       if (!canRedraw && step.status === 'running' && !this.running.has(key))
         lines.push(marked('running', label, process.stderr));
@@ -87,7 +87,7 @@ export class Progress {
         until !== undefined && `${formatDuration(until - now)} left`,
         formatUsage(usage),
       ];
-      return `${spinner} ${plain(titleOf(step)).replace(/\s/g, ' ')} ${dim(notes.filter(Boolean).join(' · '))}`;
+      return `${spinner} ${plain(titleOf(step, this.state.steps)).replace(/\s/g, ' ')} ${dim(notes.filter(Boolean).join(' · '))}`;
     });
     return this.running.size > room ? [...lines, dim(`  and ${this.running.size - room} more`)] : lines;
   }

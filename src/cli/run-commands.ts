@@ -101,7 +101,7 @@ export async function status({ app, json }: Session, runId: string): Promise<Out
   const note = stranded ? `\n\nIt has lost its process. Go on with: baton resume ${shortId(report.runId)}` : '';
   const state = emptyRun();
   if (!json) await catchUp(app, report.runId, state);
-  const text = (): string => reportText(report, { listSteps: true, calls: callsText(state.steps.values()) }) + note;
+  const text = (): string => reportText(report, { listSteps: true, calls: callsText(state.steps) }) + note;
   return { json: { ...report, stranded }, text };
 }
 

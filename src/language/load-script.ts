@@ -60,9 +60,9 @@ function loadMeta(text: string, meta: JsonObject, node: AnyNode): Promise<Loaded
 function placed(text: string, faults: ScriptFault[]): Problem[] {
   const lineOf = lineFinder(text);
   const [warnings, errors] = [faults.filter(({ severity }) => severity), faults.filter(({ severity }) => !severity)];
-  return [...errors, ...warnings].slice(0, MOST_PROBLEMS).map(({ severity = 'error', ...fault }): Problem => {
+  return [...errors, ...warnings].slice(0, MOST_PROBLEMS).map(({ severity, ...fault }): Problem => {
     const end = fault.start + text.slice(fault.start, fault.end).search(/[\r\n]|$/);
-    return { ...fault, end, severity, path: [], ...lineOf(fault.start) };
+    return { ...fault, end, severity: severity ?? 'error', path: [], ...lineOf(fault.start) };
   });
 }
 

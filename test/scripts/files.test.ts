@@ -135,5 +135,5 @@ test('the CLI shows a script, its calls by phase and label, its log and its whol
   const [status, logs] = await Promise.all(['status', 'logs'].map((word) => baton(ws, [word, typed.json.runId])));
   expect(status.stdout).toMatch(/Check › good +completed.*Check › bad +failed +\S/s);
   expect(logs.stdout).toMatch(/two to go.*gives null/s);
-  console.log(ran.stderr, ran.stdout, status.stdout, logs.stdout, show.stdout);
+  expect(logs.stdout).toContain('── Check › good/a\nfine');
 });

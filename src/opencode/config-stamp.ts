@@ -9,6 +9,15 @@ function settingsIn(file: string): unknown {
   return { ...settings, $schema: undefined };
 }
 
+/** With when each file that it takes in by `{file:…}` was changed, such as a token that is renewed. */
+function withIncluded(file: string, home: string): unknown {
+  const settings = settingsIn(file);
+  const included = [...JSON.stringify(settings).matchAll(/\{file:([^}]+)\}/g)].map(([, name]) =>
+    name!.startsWith('~/') ? path.join(home, name!.slice(2)) : path.resolve(file, '..', name!),
+  );
+  return [settings, included.map((name) => existsSync(name) && statSync(name).mtimeMs)];
+}
+
 function agentsIn(folder: string): unknown {
   const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
   return names.map((name) => [name, statSync(path.join(folder, name), { throwIfNoEntry: false })?.mtimeMs]);
@@ -34,7 +43,7 @@ export function configStamp(root: string, env: NodeJS.ProcessEnv): string {
   const home = homeOf(env);
   const folders = configFolders(root, env);
   return JSON.stringify([
-    settingsFiles(root, env).map(settingsIn),
+    settingsFiles(root, env).map((file) => withIncluded(file, home)),
     inEach(folders, ['agent', 'agents']).map(agentsIn),
     settingsIn(path.join(env.XDG_DATA_HOME ?? path.join(home, '.local', 'share'), 'opencode', 'auth.json')),
   ]);

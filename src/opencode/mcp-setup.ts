@@ -51,7 +51,5 @@ export const toolName = (server: string, tool: string): string => `${mcpName(ser
 /** As in OpenCode, the last rule that matches decides, and with none a person is asked. */
 export function permissionOf(setup: McpSetup, server: string, tool: string): Rule['effect'] {
   const name = toolName(server, tool);
-  return policyDenies(setup, 'tool.use', `${name}:*`) || policyDenies(setup, 'tool.use', name)
-    ? 'deny'
-    : (effectOf(setup.rules, name, '*') ?? 'ask');
+  return policyDenies(setup, 'tool.use', `${name}:*`) ? 'deny' : (effectOf(setup.rules, name, '*') ?? 'ask');
 }

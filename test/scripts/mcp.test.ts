@@ -53,7 +53,7 @@ describe.each(VERSIONS)('on OpenCode %i', async (version) => {
   afterEach(() => expect(opencode.model.requests()).toEqual([]));
 
   const use = async (...call) => (await space.run([step(...call)])).steps.use;
-  const errorOf = async (...call) => (await use(...call)).error.message;
+  const errorOf = async (...call) => (await use(...call)).error;
   function resultIn({ output, error }) {
     expect(error).toBeNull();
     return output.result;
@@ -114,8 +114,8 @@ describe.each(VERSIONS)('on OpenCode %i', async (version) => {
     });
 
     test('a large result goes to a file', async () => {
-      const { file } = await resultOf('chat', 'lines', { count: 1_000_000 });
-      expect(readFileSync(file, 'utf8').endsWith('\nline 1000000')).toBe(true);
+      const { file } = await resultOf('chat', 'lines', { count: 1_500_000 });
+      expect(readFileSync(file, 'utf8').endsWith('\nline 1500000')).toBe(true);
     });
 
     test('mistakes are named', async () => {
@@ -171,11 +171,11 @@ describe.each(VERSIONS)('on OpenCode %i', async (version) => {
       expect(await resultOf('older', 'whoami')).toEqual({ team: 'sse' });
     });
 
-    test('a change of its settings replaces a server, and closing the app ends it', async () => {
+    test('a renewed token replaces a server, and closing the app ends it', async () => {
       const before = await resultOf('own', 'about');
-      space.write('opencode.json', JSON.stringify({ mcp: { own: { ...own, environment: { TEAM: 'red' } } } }));
+      space.write('inner/token.txt', 'new');
       const after = await resultOf('own', 'about');
-      expect(after.env.TEAM).toBe('red');
+      expect(after.env.TOKEN).toBe('new');
       await ended(before.pid, before.child);
       await (await space.app()).close();
       await ended(after.pid, after.child);

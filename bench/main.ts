@@ -10,6 +10,7 @@ const suites: Record<string, () => Promise<Suite>> = {
   history: async () => (await import('./history.ts')).history,
   agent: async () => (await import('./agent.ts')).agent,
   rerun: async () => (await import('./rerun.ts')).rerun,
+  scripts: async () => (await import('./scripts.ts')).scripts,
   triggers: async () => (await import('./triggers.ts')).triggers,
   webhook: async () => (await import('./webhook.ts')).webhook,
 };

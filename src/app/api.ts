@@ -53,7 +53,10 @@ export interface TryRequest extends StartRequest {
   runId?: string;
 }
 
-/** What a rerun would do with each step of the main list. Inside a step that `runs`, some may still be `reused`. */
+/**
+ * What a rerun would do with each step of the main list. Inside a step that `runs`, some may still be `reused`.
+ * A script may reuse more than that, since what it asks after a new answer is not known before.
+ */
 export interface RerunPlan {
   workflowId: string;
   steps: { id: string; fate: 'reused' | 'pinned' | 'skipped' | 'runs'; reused: number }[];

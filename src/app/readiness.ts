@@ -37,6 +37,9 @@ export async function checkReadiness(workflow: Workflow, host: EffectHost): Prom
   const steps = await reachableSteps(workflow, host);
   await checkRepository(steps, host);
   const forOpenCode = steps.filter(({ type }) => NEED_OPENCODE.includes(type));
+  for (const step of steps)
+    if (step.type === 'script' && (await import('../language/script-uses.ts')).usesOf(step).agents)
+      forOpenCode.push(step);
   if (forOpenCode.length > 0) await (await import('./agent-readiness.ts')).checkAgents(forOpenCode, host);
   if (steps.some(({ type }) => type === 'tool')) await (await import('./tool-readiness.ts')).checkTools(steps, host);
 }

@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { envFor } from '../effects/load.ts';
+import { takeTurn } from '../effects/turn.ts';
 import type { Presets } from '../engine/frame.ts';
 import type { RunStart } from '../engine/interpret.ts';
 import type { RunRow } from '../local/history.ts';
 import { rehearse, type Rehearsal } from '../local/rehearsal.ts';
 import type { StartOrder } from '../local/supervisor.ts';
 import { secretsAt } from '../local/vault.ts';
+import type { Effect } from '../model/effect.ts';
 import { BatonError, messageOf, offer } from '../model/errors.ts';
 import type { Outcome } from '../model/events.ts';
 import { emptyRun, foldRun } from '../model/fold-run.ts';
@@ -13,6 +15,7 @@ import type { Json, JsonObject } from '../model/json.ts';
 import { pathOf, sectionKey, stepKey, type Key } from '../model/keys.ts';
 import { upstreamOf } from '../model/upstream.ts';
 import type { Workflow } from '../model/workflow.ts';
+import { ScriptThreads } from '../sandbox/script-threads.ts';
 import type { RerunPlan, RerunRequest, TryRequest } from './api.ts';
 import type { Catalog } from './catalog.ts';
 import { checkPins } from './pins.ts';
@@ -75,15 +78,21 @@ export async function rerunOrder(parts: Parts, runId: string, request: RerunRequ
 }
 
 export async function planOf({ definition }: Parts, start: RunStart, env: NodeJS.ProcessEnv): Promise<RerunPlan> {
-  const load = async (id: string): Promise<Outcome> => {
-    try {
-      const workflow = await definition(id);
-      return { status: 'done', output: { workflow, $sealed: { env: envFor(workflow, env) } } as unknown as JsonObject };
-    } catch (error) {
-      return { status: 'failed', error: { message: messageOf(error) } };
-    }
+  const threads = new ScriptThreads();
+  const load = async (id: string): Promise<JsonObject> => {
+    const workflow = await definition(id);
+    return { workflow, $sealed: { env: envFor(workflow, env) } } as unknown as JsonObject;
   };
-  const { reports } = await rehearse({ ...start, presets: { ...start.presets, planning: true } }, [], load);
+  const outputOf = (effect: Effect): Promise<JsonObject> | undefined => {
+    if (effect.type === 'turn') return takeTurn(effect, threads, { runId: '', signal: new AbortController().signal });
+    return effect.type === 'load' && 'id' in effect.source ? load(effect.source.id) : undefined;
+  };
+  const foresee = (effect: Effect): Promise<Outcome> | undefined =>
+    outputOf(effect)?.then(
+      (output) => ({ status: 'done', output }),
+      (error: unknown) => ({ status: 'failed', error: { message: messageOf(error) } }),
+    );
+  const { reports } = await rehearse({ ...start, presets: { ...start.presets, planning: true } }, [], foresee);
   const state = emptyRun();
   foldRun(state, [{ seq: 1, at: 0, events: reports }]);
   const inner = new Map<Key, number>();

@@ -27,14 +27,20 @@ function isInRepository(folder: string): boolean {
 /** Whether a run can both change files that git sees and reach an approval, in the workflows that it calls too. */
 async function isReviewable(workflow: Workflow, host: EffectHost): Promise<boolean> {
   const [steps, called] = [allSteps(workflow), new Set<string>()];
+  let writes = false;
   for (const step of steps) {
     if (isOpenEnded(step)) return isInRepository(host.root);
+    if (step.type === 'script') {
+      const uses = (await import('../language/script-uses.ts')).usesOf(step);
+      if (uses.workflows) return isInRepository(host.root);
+      writes ||= uses.writes;
+    }
     if (step.type !== 'workflow' || called.has(step.workflow)) continue;
     called.add(step.workflow);
     // One that does not load is the fault of its step, when the run gets there.
     for (const inner of await host.definition(step.workflow).then(allSteps, () => [])) steps.push(inner);
   }
-  return steps.some(({ type }) => type === 'suspend') && steps.some(mayWrite) && isInRepository(host.root);
+  return steps.some(({ type }) => type === 'suspend') && (writes || steps.some(mayWrite)) && isInRepository(host.root);
 }
 
 /** What a run is started with so that its changes can be reviewed. Those of the steps that it reuses are its own too. */

@@ -11,6 +11,8 @@ export const HOLDER_PRINT = 'holder';
 /** What must be the same for a result to be reused. Clean-up has none, since it answers to how this run ends. */
 export function printOf(step: Step, frame: Frame): string | undefined {
   if (frame.cleansUp) return undefined;
+  // From the same calls, another script may make another result.
+  if (step.type === 'script') return HOLDER_PRINT + digest(JSON.stringify([requestOf(step, frame), frame.inputs]));
   if (holdsSteps(step)) return HOLDER_PRINT;
   // A yes for one set of inputs is no yes for another, whichever of them the message shows.
   const context = step.type === 'suspend' && [step.description, frame.inputs];
@@ -18,7 +20,7 @@ export function printOf(step: Step, frame: Frame): string | undefined {
 }
 
 /** Marks a step as one whose work differs from the earlier run's, and so the steps around it too. */
-function refresh({ run, cleansUp }: Frame, key: Key | undefined): void {
+export function refresh({ run, cleansUp }: Frame, key: Key | undefined): void {
   if (cleansUp) return;
   for (; key !== undefined && !run.fresh.has(key); key = parentOf(key)?.key) run.fresh.add(key);
 }
@@ -74,6 +76,6 @@ export function compareEnding(step: Step, key: Key, frame: Frame, { status }: Re
   if (!presets?.reuse || frame.cleansUp) return;
   if (status === 'skipped' && presets.reuse[key]) refresh(frame, key);
   if (status !== 'completed' || !holdsSteps(step) || pinOf(key, frame)) return;
-  if (!presets.reuse[key]) refresh(frame, key);
+  if (presets.reuse[key]?.print !== printOf(step, frame)) refresh(frame, key);
   if (!fresh.has(key)) mark(frame, key, 'reused');
 }

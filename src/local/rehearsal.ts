@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { interpret, type RunStart } from '../engine/interpret.ts';
 import { HOLDER_PRINT } from '../engine/presets.ts';
 import type { Reusable, Runtime } from '../engine/runtime.ts';
+import type { Effect } from '../model/effect.ts';
 import type { Outcome, Report } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { Key } from '../model/keys.ts';
@@ -15,28 +16,25 @@ export interface Rehearsal {
 
 /**
  * Runs the interpreter as far as known outcomes take it. It touches nothing, and stores nothing.
- * With `load`, which finds nested workflows, `start` must be a plan, and is followed to its end.
+ * With `foresee`, which loads nested workflows and takes scripts' turns, `start` must be a plan, and is followed to its end.
  */
 export async function rehearse(
   start: RunStart,
   outcomes: readonly { key: Key; outcome: Outcome }[] = [],
-  load?: (id: string) => Promise<Outcome>,
+  foresee?: (effect: Effect) => Promise<Outcome> | undefined,
 ): Promise<Rehearsal> {
   const rehearsal: Rehearsal = { reports: [], outputs: new Map(), finished: {} };
   const open = new Map<Key, (outcome: Outcome) => void>();
   const request = (key: Key): Promise<Outcome> => new Promise((resolve) => open.set(key, resolve));
   const runtime: Runtime = {
-    perform(key, effect) {
-      if (!load || effect.type !== 'load' || !('id' in effect.source)) return request(key);
-      return load(effect.source.id);
-    },
+    perform: (key, effect) => foresee?.(effect) ?? request(key),
     sleep: request,
     receive: request,
     abort() {},
     report: (event) => void rehearsal.reports.push(event),
     finished(key, output, print) {
       rehearsal.outputs.set(key, output);
-      if (print) rehearsal.finished[key] = { print, output: print === HOLDER_PRINT ? {} : output };
+      if (print) rehearsal.finished[key] = { print, output: print.startsWith(HOLDER_PRINT) ? {} : output };
     },
   };
   const deliver = async (): Promise<void> => {
@@ -47,6 +45,6 @@ export async function rehearse(
     await nextTurn();
   };
   const interpreting = interpret(start, runtime);
-  await (load ? interpreting : Promise.race([interpreting, deliver()]));
+  await (foresee ? interpreting : Promise.race([interpreting, deliver()]));
   return rehearsal;
 }

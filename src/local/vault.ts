@@ -2,11 +2,12 @@ import { isSecretEnv, Masker } from '../effects/masker.ts';
 import type { RunStart } from '../engine/interpret.ts';
 import { secretsOf } from '../language/inputs.ts';
 import type { Outcome, RunEvent } from '../model/events.ts';
-import { mapValues, type Json, type JsonObject } from '../model/json.ts';
+import { mapValues, member, type Json, type JsonObject } from '../model/json.ts';
 import { MASK } from '../model/render.ts';
 import type { Keyring } from './keyring.ts';
 
 const LONGEST_SUMMARY = 16_000;
+const LONGEST_LABEL = 80;
 
 /** An event as it is stored: masked for anyone to read, with the true one encrypted beside it where replay needs that. */
 export type StoredEvent = RunEvent & { sealed?: string };
@@ -53,8 +54,12 @@ export class Vault {
         return { ...event, output: this.mask(event.output), error: this.mask(event.error) };
       case 'ended':
         return { ...event, error: this.mask(event.error) };
-      case 'detail':
-        return { ...event, value: this.mask(event.value) };
+      case 'detail': {
+        const value = this.mask(event.value);
+        const label = event.name === 'call' && member(value, 'label');
+        if (typeof label !== 'string') return { ...event, value };
+        return { ...event, value: { ...(value as JsonObject), label: label.slice(0, LONGEST_LABEL) } };
+      }
       default:
         return event;
     }

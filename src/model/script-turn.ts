@@ -13,6 +13,7 @@ export type ScriptStart = { source: string; args?: Json; total: number | null };
 /**
  * A script runs in turns: it is given replies, computes until it waits again, and says what it has called. That is a
  * function of its inputs so far. A turn brings only its own input, unless it has `start`, and then all of them.
+ * One with no inputs says that the script is over, and its sandbox can go.
  */
 export type Turn = {
   type: 'turn';

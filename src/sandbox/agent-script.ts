@@ -1,9 +1,12 @@
 import type { QuickJSHandle } from 'quickjs-emscripten-core';
 import type { ScriptStart, TurnInput } from '../model/script-turn.ts';
-import { endingOf, type Advice } from './faults.ts';
+import { endingOf, faultOf, outOfMemory, overtime, SCRIPT_FILE, type Advice } from './faults.ts';
 import type { Ending, Fault, Notice, TurnJob } from './protocol.ts';
 import { compile, type QuickJS } from './quickjs.ts';
 import { SCRIPT_PRELUDE } from './script-prelude.ts';
+
+/** Promise jobs that a script is given, once its time is up, for the error that stopped it to reach the top. */
+const LAST_JOBS = 1000;
 
 const advice: Advice = [
   [
@@ -19,12 +22,31 @@ export function openScript(quickjs: QuickJS, notify: (notice: Notice) => void): 
   let returned: string | undefined;
   let failure: { fault: Fault } | undefined;
   let catchingUp = false;
+  let deadline = Infinity;
+  /** The stack of the failure, or else of the place where its time ran out. */
+  let stack = '';
+  let late = false;
+
+  context.runtime.setInterruptHandler(() => {
+    if (!late && performance.now() > deadline) {
+      deadline = Infinity;
+      const here = context.evalCode('new Error().stack', 'watchdog', { type: 'global' });
+      if (!here.error) stack = context.getString(here.value);
+      late = true;
+    }
+    return late;
+  });
+
+  function fail(kind: string, text: string, thrownAt: string): void {
+    if (!late || thrownAt.includes(`${SCRIPT_FILE}:`)) stack = thrownAt;
+    failure = endingOf(kind, text, thrownAt, advice);
+  }
 
   const host = context.newFunction('host', (kindHandle, dataHandle) => {
     const [kind, data] = [context.getString(kindHandle), context.getString(dataHandle)];
     if (kind === 'call') calls.push(data);
     else if (kind === 'result') returned = data;
-    else if (kind !== 'log') failure = endingOf(kind, ...(JSON.parse(data) as [string, string]), advice);
+    else if (kind !== 'log') fail(kind, ...(JSON.parse(data) as [string, string]));
     else if (!catchingUp) notify({ type: 'log', text: `${JSON.parse(data) as string}\n` });
   });
   const prelude = context.evalCode(SCRIPT_PRELUDE, 'prelude', { type: 'global' }).unwrap();
@@ -36,22 +58,28 @@ export function openScript(quickjs: QuickJS, notify: (notice: Notice) => void): 
   function enter(entry: QuickJSHandle, data: unknown, ...before: QuickJSHandle[]): void {
     const json = context.newString(JSON.stringify(data));
     json.consume(() => context.callFunction(entry, context.undefined, ...before, json).dispose());
-    while (!isOver() && context.runtime.hasPendingJob()) context.runtime.executePendingJobs(1).dispose();
+    for (let left = LAST_JOBS; left > 0 && !isOver() && context.runtime.hasPendingJob(); left -= Number(late))
+      context.runtime.executePendingJobs(1).dispose();
   }
 
   function take({ replies, spent }: TurnInput, start?: ScriptStart): void {
     calls = [];
     const body = start && compile(context, start.source);
     if (body && 'fault' in body) failure = body;
-    else if (body) enter(begin, { args: start.args, total: start.total }, body);
-    for (const each of replies) if (!isOver()) enter(reply, { ...each, spent });
+    else if (body) enter(begin, { args: start.args, total: start.total, spent }, body);
+    for (const each of replies) if (!isOver() && !late) enter(reply, { ...each, spent });
   }
 
-  return ({ start, inputs }) => {
+  return ({ start, inputs, ms }) => {
     for (const [index, input] of inputs.entries()) {
       catchingUp = index < inputs.length - 1;
+      deadline = performance.now() + ms;
       take(input, index === 0 ? start : undefined);
     }
+    if (quickjs.isOutOfMemory() || failure?.fault === outOfMemory)
+      return { fault: faultOf(outOfMemory.message, stack) };
+    // QuickJS keeps no place for a bare loop, and gives that of the expression before it.
+    if (late) return { fault: faultOf(overtime(ms), stack, '', 'at or after line') };
     return (
       failure ?? {
         json: `{"calls":[${calls.join()}]${returned === undefined ? '' : `,"returned":{"value":${returned}}`}}`,

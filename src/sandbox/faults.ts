@@ -12,17 +12,20 @@ export const outOfMemory: Fault = {
   message: `The script used more memory than the limit of ${inMegabytes(limits.sandboxBytes)}.`,
 };
 
+export const overtime = (ms: number): string =>
+  `The script computed for more than ${ms} ms without waiting for a call. Does it loop without end?`;
+
 export const TOO_DEEP = 'The script nests its calls or its data too deeply. Does a function call itself without end?';
 
 /** Tells what a script threw, in the script's own lines. */
-function faultOf(text: string, stack: string, advice = ''): Fault {
+export function faultOf(text: string, stack: string, advice = '', at = 'line'): Fault {
   const frames = Array.from(stack.matchAll(FRAME), ([, name, line, column = '']) => ({
     name: name ?? '<anonymous>',
     line: Number(line) - 1,
     column,
   })).slice(0, MOST_FRAMES);
   const what = /^(Internal|Syntax)Error: stack overflow$/.test(text) ? TOO_DEEP : text.slice(0, LONGEST_MESSAGE);
-  const place = frames[0] ? ` (line ${frames[0].line} of the script)` : '';
+  const place = frames[0] ? ` (${at} ${frames[0].line} of the script)` : '';
   const lines = frames.map(({ name, line, column }) => `    at ${name} (${SCRIPT_FILE}:${line}${column})`);
   return { message: `${what}${place}${advice && `. ${advice}`}`, stack: [what, ...lines].join('\n') };
 }

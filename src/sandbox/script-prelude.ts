@@ -8,14 +8,16 @@ export const SCRIPT_PRELUDE = `(host) => {
   ${SHOW}
   const say = (text) => void host('log', stringify(text));
   const lineOf = (error) => Number(/script:(\\d+)/.exec(error?.stack)?.[1] - 1) || undefined;
+  const placeOf = (error) => (lineOf(error) ? ' (line ' + lineOf(error) + ' of the script)' : '');
   const call = (name, ...args) => new Promise((resolve, reject) => {
     const error = new Error();
     host('call', stringify({ id: count, name, args, phase: current, line: lineOf(error) }));
-    waiting.set(count++, { resolve, reject, error });
+    waiting.set(count++, { name, resolve, reject, error });
   });
+  const fail = (kind, error) => void host(kind, stringify([show(error), String(error?.stack)]));
   const dropped = (what) => (error) => {
-    const line = lineOf(error);
-    say(what + ' failed, and gives null: ' + show(error) + (line ? ' (line ' + line + ' of the script)' : ''));
+    if (error instanceof InternalError) return fail('threw', error);
+    say(what + ' failed, and gives null: ' + show(error) + placeOf(error));
     return null;
   };
   const need = (holds, message) => { if (!holds) throw new TypeError(message); };
@@ -64,18 +66,22 @@ export const SCRIPT_PRELUDE = `(host) => {
   });
 
   return {
-    async begin(body, start) {
-      const { args, total } = parse(start);
+    begin(body, start) {
+      const { args, total, spent: before } = parse(start);
+      spent = before;
       const remaining = () => (total === null ? Infinity : Math.max(0, total - spent));
       Object.assign(globalThis, { args, budget: Object.freeze({ total, spent: () => spent, remaining }) });
-      let kind = 'threw';
-      try {
-        const result = await body();
-        kind = 'unfit';
-        host('result', stringify(result) ?? 'null');
-      } catch (error) {
-        host(kind, stringify([show(error), String(error?.stack)]));
-      }
+      const finish = (result) => {
+        for (const { name, error } of waiting.values())
+          if (!name.includes('ession')) say('The script ended without waiting for ' + name + '()' + placeOf(error) + ', so that is cancelled.');
+        try {
+          host('result', stringify(result) ?? 'null');
+        } catch (error) {
+          fail('unfit', error);
+        }
+      };
+      // Not awaited, since the error that stops a loop cannot be caught.
+      body().then(finish, (error) => fail('threw', error));
     },
     reply(json) {
       const { id, value, error: message, spent: now } = parse(json), { resolve, reject, error } = waiting.get(id);

@@ -38,7 +38,7 @@ send({ type: 'ready' });
 for await (const [job] of on(parentPort!, 'message')) {
   const { ending, spent } = run(job as EvalJob | TurnJob);
   // With no memory left, QuickJS may be unable even to make the error that says so.
-  const starved = quickjs.isOutOfMemory() && (script !== undefined || !('json' in ending && ending.json));
+  const starved = quickjs.isOutOfMemory() && !script && !('json' in ending && ending.json);
   send({ type: 'end', ending: starved ? { fault: outOfMemory } : ending, spent });
   if (spent) break;
   if (script) continue;

@@ -52,7 +52,7 @@ export function agentWork(
   return {
     type: 'agent',
     fields: { prompt, agent, model, effort, schema, readOnly, worktree: worktree || undefined, lenient: true },
-    label: label ?? prompt.trim().split('\n', 1)[0]!.slice(0, 80),
+    label: label ?? prompt.trim().split('\n', 1)[0]!,
     phase,
     lane: worktree ? 'writers' : 'readers',
   };

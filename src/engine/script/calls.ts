@@ -6,7 +6,7 @@ import { stepKey, type Key } from '../../model/keys.ts';
 import { limits } from '../../model/limits.ts';
 import type { Widths } from '../../model/script-turn.ts';
 import type { Step, StepType } from '../../model/steps.ts';
-import { usageIn } from '../../model/usage.ts';
+import { boundReached } from '../../model/usage.ts';
 import { describeFailure, halt, inNewScope, isHalted, type Attempt } from '../frame.ts';
 
 /** A call as a step. `label` and `phase` are only for people, so changing them does not make it another call. */
@@ -20,16 +20,20 @@ export interface Work {
 
 export type Ending = { output: JsonObject; error?: undefined } | { output?: JsonObject; error: string };
 
+/** In a plan, the answer to a call that would have to be made. */
+export class Unforeseen extends Error {}
+
 /** Runs the calls of one try of a script, each as an ordinary step. */
 export class Calls {
-  /** Used by its agents so far. */
-  tokens = 0;
+  /** Grows whenever a call starts or ends, or time passes. */
+  progress = 0;
   readonly step: Step<'script'>;
   private readonly attempt: Attempt<Step<'script'>>;
   private readonly lanes: Record<string, LimitFunction>;
   private readonly occurrences = new Map<string, number>();
   private readonly cancels = new Set<() => void>();
   private writers = 0;
+  private pauses = 0;
 
   constructor(attempt: Attempt<Step<'script'>>) {
     [this.attempt, this.step] = [attempt, attempt.step];
@@ -67,17 +71,30 @@ export class Calls {
     const work = async (): Promise<Ending> => {
       if (isHalted(frame.scope)) return { error: 'Cancelled.' };
       running = true;
+      this.progress++;
       const ending = this.attempt.runStep(step, key, frame);
       run.runtime.report({ type: 'detail', key, name: 'call', value: { type, label, ...(phase && { phase }) } });
       const result = await ending;
       running = false;
       const output = run.outputs.get(key);
-      if (type === 'agent') this.tokens += usageIn(output).tokens;
+      this.progress++;
+      if (run.presets?.planning && run.fresh.has(key)) throw new Unforeseen();
       if (result.status === 'completed') return { output: output! };
+      // Every agent after this one would give null too, and the script would act on those.
+      const bound = frame.budgets.map(boundReached).find(Boolean);
+      if (bound) throw new BatonError('over-budget', bound);
       return { output, error: result.status === 'failed' ? describeFailure(result.error) : `It was ${result.status}.` };
     };
     this.cancels.add(cancel);
     return { ended: (lane ? this.lanes[lane]!(work) : work()).finally(() => this.cancels.delete(cancel)), cancel };
+  }
+
+  /** Waits for `early`, but no longer than `ms`. */
+  async pause(ms: number, early: Promise<void>): Promise<void> {
+    const { runtime } = this.attempt.frame.run;
+    const key = `${this.attempt.key}#pause${++this.pauses}`;
+    await Promise.race([runtime.sleep(key, { kind: 'wait', ms }), early]).finally(() => runtime.abort(key));
+    this.progress++;
   }
 
   abortAll(): void {

@@ -1,15 +1,18 @@
-import { BatonError } from '../../model/errors.ts';
-import type { Outcome } from '../../model/events.ts';
+import { messageOf } from '../../model/errors.ts';
 import type { Json, JsonObject } from '../../model/json.ts';
-import { turnKey } from '../../model/keys.ts';
-import type { Call, Reply, ScriptStart, TurnInput, TurnOutput } from '../../model/script-turn.ts';
+import { stepKeyOf } from '../../model/keys.ts';
+import type { Call, Reply, TurnOutput } from '../../model/script-turn.ts';
 import type { Step } from '../../model/steps.ts';
+import { NO_USAGE, type Budget } from '../../model/usage.ts';
 import { halt, inNewScope, isHalted, type Attempt, type Result } from '../frame.ts';
+import { refresh } from '../presets.ts';
 import { answer, Rejection } from './answer.ts';
-import { Calls } from './calls.ts';
+import { Calls, Unforeseen } from './calls.ts';
 import { Sessions } from './sessions.ts';
+import { Turns } from './turns.ts';
 
-const TURN_MS = 30_000;
+const MOST_IDLE_TURNS = 10_000;
+const SPINS = `The script made ${MOST_IDLE_TURNS} calls in a row that had nothing to do. Does it loop without end?`;
 const NEVER_ENDS = 'The script awaits a promise that nothing can settle, so it would never end.';
 
 /** An input named `args`, given alone, stands for all of them, so that a script can be given text or a list. */
@@ -18,53 +21,37 @@ function argsOf(inputs: JsonObject): Json | undefined {
   return names.length === 0 ? undefined : names.join() === 'args' ? inputs.args : inputs;
 }
 
-/** Each turn is an effect, so the journal orders turns and replies, and a replay needs no sandbox. */
-function turnTaker(
-  { step, key, frame }: Attempt<Step<'script'>>,
-  start: ScriptStart,
-): (input: TurnInput) => Promise<Outcome> {
-  const inputs: TurnInput[] = [];
-  const ms = step.scriptTimeout ?? TURN_MS;
-  let performed = 0;
-  return async (input) => {
-    const number = inputs.push(input);
-    for (let whole = number === 1; ; whole = true) {
-      const given = whole ? { start, inputs: [...inputs] } : { inputs: [input] };
-      const turn = { type: 'turn', session: key, number, ms, timeoutMs: ms + 10 * TURN_MS, ...given } as const;
-      const outcome = await frame.run.runtime.perform(turnKey(key, ++performed), turn);
-      if (isHalted(frame.scope)) return { status: 'aborted' };
-      if (outcome.status !== 'interrupted' && !(outcome.status === 'done' && outcome.output.forgotten)) return outcome;
-    }
-  };
-}
+const atLine = (line?: number): string => (line ? ` (line ${line} of the script)` : '');
 
 export async function runScript(outer: Attempt<Step<'script'>>, fields: JsonObject): Promise<Result> {
-  const frame = inNewScope(outer.frame);
+  const bounded = outer.frame.budgets.findLast(({ maxTokens }) => maxTokens !== undefined);
+  // One with no bound only counts, also what is spent in the workflows that the script calls.
+  const budget: Budget = bounded ?? { key: outer.key, spent: NO_USAGE };
+  const frame = { ...inNewScope(outer.frame), budgets: [...outer.frame.budgets, ...(bounded ? [] : [budget])] };
   const attempt = { ...outer, frame };
-  const total = frame.budgets.findLast(({ maxTokens }) => maxTokens !== undefined)?.maxTokens ?? null;
-  const takeTurn = turnTaker(attempt, {
-    source: attempt.step.source,
-    args: fields.args ?? argsOf(frame.inputs),
-    total,
-  });
+  const args = fields.args === undefined ? argsOf(frame.inputs) : fields.args;
+  const turns = new Turns(attempt, { source: attempt.step.source, args, total: budget.maxTokens ?? null });
   const calls = new Calls(attempt);
-  const sessions = new Sessions(calls);
+  const sessions = new Sessions(calls, onFault);
   const open = new Set<Promise<void>>();
   const replies: Reply[] = [];
   let fault: Result | undefined;
   let wake = (): void => undefined;
 
+  /** A mistake in the script, or a limit, is not for `parallel` to turn into null. */
+  function onFault(error: unknown, call?: Call): void {
+    if (error instanceof Unforeseen) return;
+    const message = `${call ? `${call.name}(): ` : ''}${messageOf(error)}${atLine(call?.line)}`;
+    fault ??= { status: 'failed', error: { message }, final: true };
+    wake();
+  }
+
   function serve(call: Call): void {
-    const { id, name, line } = call;
+    const { id } = call;
     const served = answer(call, { calls, sessions }).then(
       (value) => void replies.push({ id, value }),
-      (error: unknown) => {
-        if (error instanceof Rejection) return void replies.push({ id, error: error.message });
-        if (!(error instanceof BatonError)) throw error;
-        // A mistake in the script is not for `parallel` to turn into null.
-        const message = `${name}(): ${error.message}${line ? ` (line ${line} of the script)` : ''}`;
-        fault ??= { status: 'failed', error: { message }, final: true };
-      },
+      (error: unknown) =>
+        error instanceof Rejection ? void replies.push({ id, error: error.message }) : onFault(error, call),
     );
     open.add(served);
     void served.finally(() => {
@@ -73,34 +60,37 @@ export async function runScript(outer: Attempt<Step<'script'>>, fields: JsonObje
     });
   }
 
+  const cutShort = (): Result | undefined => fault ?? (isHalted(frame.scope) ? { status: 'cancelled' } : undefined);
+
   async function converse(): Promise<Result> {
-    for (;;) {
-      const outcome = await takeTurn({ replies: replies.splice(0), spent: calls.tokens });
+    for (let idleTurns = 0; ;) {
+      const { progress } = calls;
+      const outcome = await turns.take({ replies: replies.splice(0), spent: budget.spent.tokens });
       if (outcome.status === 'failed') return { status: 'failed', error: outcome.error };
       if (outcome.status !== 'done') return { status: 'cancelled' };
       const { calls: made = [], returned } = outcome.output as TurnOutput;
       if (returned) {
         // What was called last and not awaited, such as `cancelSession`, may still bear on the sessions.
         for (const call of made) if (call.name.endsWith('Session')) serve(call);
-        await sessions.allEnded();
-        return (
-          fault ??
-          (isHalted(frame.scope)
-            ? { status: 'cancelled' }
-            : { status: 'completed', output: { result: returned.value } })
-        );
+        if (!fault) await sessions.allEnded();
+        return cutShort() ?? { status: 'completed', output: { result: returned.value } };
       }
-      for (const call of made) serve(call);
-      if (open.size === 0 && replies.length === 0 && !fault)
-        return { status: 'failed', error: { message: NEVER_ENDS } };
-      if (replies.length === 0 && !fault) await new Promise<void>((resolve) => (wake = resolve));
-      if (fault ?? isHalted(frame.scope)) return fault ?? { status: 'cancelled' };
+      for (const call of made) if (!fault) serve(call);
+      while (open.size > 0 && replies.length === 0 && !fault) await new Promise<void>((resolve) => (wake = resolve));
+      const ending = cutShort();
+      if (ending) return ending;
+      if (replies.length === 0) return { status: 'failed', error: { message: NEVER_ENDS } };
+      idleTurns = calls.progress === progress ? idleTurns + 1 : 0;
+      if (idleTurns >= MOST_IDLE_TURNS) return { status: 'failed', error: { message: SPINS + atLine(made[0]?.line) } };
     }
   }
 
   const result = await converse();
   halt(frame);
   calls.abortAll();
-  await Promise.all([...open, sessions.allEnded()]);
-  return result;
+  await Promise.all([...open, sessions.allEnded(), turns.end()]);
+  // A plan follows the script only as far as the answers that it has.
+  const unforeseen = frame.run.presets?.planning && result.status === 'failed';
+  if (unforeseen) refresh(frame, stepKeyOf(attempt.key));
+  return unforeseen ? { status: 'completed', output: {} } : result;
 }

@@ -3,6 +3,8 @@ import { isObject, member, type Json, type JsonObject } from '../../model/json.t
 import { agentOptions, agentWork, type AgentOptions } from './agent-work.ts';
 import type { Calls, Ending, Work } from './calls.ts';
 
+const POLL_MS = 1000;
+
 interface Session {
   id: string;
   options: AgentOptions;
@@ -13,16 +15,20 @@ interface Session {
   /** The latest outputs that name its OpenCode session. */
   known?: JsonObject;
   cancelled?: boolean;
+  /** The script has been told that it is running. */
+  polled?: boolean;
   cancel?: () => void;
 }
 
 /** A script's child sessions. Each is a chain of agent steps that continue one another, beside the script. */
 export class Sessions {
   private readonly calls: Calls;
+  private readonly onFault: (error: unknown) => void;
   private readonly all = new Map<string, Session>();
 
-  constructor(calls: Calls) {
-    this.calls = calls;
+  /** `onFault` hears of what goes wrong in a session, whether or not the script waits for it. */
+  constructor(calls: Calls, onFault: (error: unknown) => void) {
+    [this.calls, this.onFault] = [calls, onFault];
   }
 
   spawn(given: Json | undefined, phase?: string): Json {
@@ -37,6 +43,7 @@ export class Sessions {
     this.all.set(session.id, session);
     session.busy++;
     session.idle = this.follow(session, this.calls.start(work));
+    session.idle.catch(this.onFault);
     return statusOf(session);
   }
 
@@ -51,11 +58,16 @@ export class Sessions {
       const fields = { ...work.fields, session: session.known?.sessionId };
       return this.follow(session, this.calls.start({ ...work, fields }));
     });
+    session.idle.catch(this.onFault);
     return statusOf(session);
   }
 
-  status(which: Json | undefined): Json {
-    return statusOf(this.find(which));
+  /** A script has no timers, so one that asks in a loop is slowed down here. */
+  async status(which: Json | undefined): Promise<Json> {
+    const session = this.find(which);
+    if (session.polled && session.busy > 0) await this.calls.pause(POLL_MS, session.idle);
+    session.polled = session.busy > 0;
+    return statusOf(session);
   }
 
   async wait(which: Json | undefined): Promise<Json> {

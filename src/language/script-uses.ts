@@ -1,0 +1,30 @@
+import { parse } from 'acorn';
+import { full } from 'acorn-walk';
+
+export interface ScriptUses {
+  agents: boolean;
+  workflows: boolean;
+  writes: boolean;
+}
+
+/** What a script may do, by the names in its code. Comments and prompts do not count. */
+export function usesOf({ source, editsWorkspace }: { source: string; editsWorkspace?: boolean }): ScriptUses {
+  const [used, declared, written] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  try {
+    const tree = parse(`(async function () {\n${source}\n})`, { ecmaVersion: 'latest' });
+    full(tree, (node, _, type) => {
+      if (node.type === 'Identifier') (type === 'VariablePattern' ? declared : used).add(node.name);
+      if (node.type === 'CallExpression' && node.callee.type === 'Identifier') written.add(`${node.callee.name}()`);
+      if (node.type === 'Property' && node.key.type === 'Identifier') written.add(node.key.name);
+      if (node.type === 'Property' && node.key.type === 'Literal') written.add(String(node.key.value));
+    });
+  } catch {
+    // It will do nothing but fail, at the line of its mistake.
+  }
+  // A variable may share a global's name, as in `for (const agent of list)`.
+  const uses = (name: string): boolean => written.has(`${name}()`) || (used.has(name) && !declared.has(name));
+  const agents = uses('agent') || uses('spawnSession');
+  const mayEdit =
+    editsWorkspace === true || ['write', 'worktree', 'isolation', 'agent'].some((name) => written.has(name));
+  return { agents, workflows: uses('workflow'), writes: (agents && mayEdit) || uses('merge') || uses('mcp') };
+}

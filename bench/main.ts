@@ -9,6 +9,7 @@ const suites: Record<string, () => Promise<Suite>> = {
   steps: async () => (await import('./steps.ts')).steps,
   history: async () => (await import('./history.ts')).history,
   agent: async () => (await import('./agent.ts')).agent,
+  mcp: async () => (await import('./mcp.ts')).mcp,
   rerun: async () => (await import('./rerun.ts')).rerun,
   scripts: async () => (await import('./scripts.ts')).scripts,
   triggers: async () => (await import('./triggers.ts')).triggers,

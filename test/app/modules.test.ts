@@ -35,9 +35,12 @@ test('the command line runs only the files that are named, and remembers no cons
     [`${DIR}/types.d.ts`]: 'export default interface Shape { steps: 1 }',
   });
   const listed = await baton(ws, ['list', '--json']);
-  expect([listed.json.map(({ id }) => id), listed.stderr]).toEqual([['inner', 'other', 'ship'], '']);
+  expect([listed.json.map(({ id }) => id), listed.stderr]).toEqual([
+    ['inner', 'other', 'ship', 'script'],
+    expect.stringContaining('script.js:'),
+  ]);
   expect((await baton(ws, ['validate'])).stdout).toContain('baton validate ship');
-  expect((await baton(ws, ['run', `${DIR}/script.js`])).stderr).toContain('agent script');
+  expect((await baton(ws, ['run', `${DIR}/script.js`])).stderr).toContain('exports only "meta"');
   expect(ws.exists('outer.ran')).toBe(false);
   const { json } = await baton(ws, ['run', 'ship', '--json']);
   expect(json.steps.in.output.steps.say.stdout).toBe('deep');

@@ -104,6 +104,8 @@ test('workflow() finds a script by id or path, and no path runs a definition in 
   const { json } = await baton(ws, ['run', 'audit', `args=${ws.path('lib/code.js')}`, '--json']);
   const refusal = expect.stringContaining('no .js file that exports "meta"');
   expect(json.result).toEqual(['a', [1], { b: 2 }, refusal, refusal, expect.stringContaining('no workflow "no.js"')]);
+  ws.write('.opencode/workflows/code.js', ws.read('lib/code.js'));
+  expect((await run(ws, 'audit', { args: 'code' })).result[4]).toContain('not enabled');
   expect(ws.exists('ran')).toBe(false);
 });
 

@@ -18,7 +18,7 @@ export interface AnswerField {
   secret: boolean;
 }
 
-export function answerField(name: string, schema: Json | undefined, optional: boolean): AnswerField {
+function answerField(name: string, schema: Json | undefined, optional: boolean): AnswerField {
   const [description, values] = [member(schema, 'description') ?? member(schema, 'title'), member(schema, 'enum')];
   const input = {
     type: valueTypes.find((type) => type === member(schema, 'type')),

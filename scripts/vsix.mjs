@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { cp, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
@@ -31,6 +31,16 @@ async function addonFolder(addon, scratch) {
   return path.join(scratch, 'node_modules', addon);
 }
 
+/** The editor's JavaScript service loads a plugin only as a package in the extension's own `node_modules`. */
+async function stagePlugin(stage) {
+  const [{ name }] = manifest.contributes.typescriptServerPlugins;
+  const folder = path.join(stage, 'node_modules', name);
+  await mkdir(folder, { recursive: true });
+  await writeFile(path.join(folder, 'package.json'), JSON.stringify({ name, version: manifest.version }));
+  await writeFile(path.join(folder, 'index.js'), "module.exports = require('../../dist/script-plugin.cjs').scriptPlugin;\n");
+  return name;
+}
+
 /** Builds and packages the extension in a folder of its own, so `dist/` may be in use. Returns the .vsix's path. */
 export async function packageExtension(target = hostTarget) {
   const addon = ADDONS[target];
@@ -45,13 +55,14 @@ export async function packageExtension(target = hostTarget) {
       (file) => file !== 'dist' && existsSync(path.join(root, file)),
     );
     for (const file of files) await cp(path.join(root, file), path.join(stage, file), { recursive: true });
-    const shipped = { ...manifest, files: ['dist', ...files], scripts: undefined, devDependencies: undefined };
+    const plugin = await stagePlugin(stage);
+    const shipped = { ...manifest, files: ['dist', `node_modules/${plugin}`, ...files], dependencies: { [plugin]: manifest.version }, scripts: undefined, devDependencies: undefined };
     await writeFile(path.join(stage, 'package.json'), JSON.stringify(shipped, null, 2));
     await createVSIX({
       cwd: stage,
       packagePath,
       target,
-      dependencies: false,
+      useYarn: false,
       allowMissingRepository: true,
       rewriteRelativeLinks: false,
     });

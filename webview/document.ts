@@ -5,6 +5,7 @@ import type { Path } from '../src/model/json.ts';
 import type { Snapshot } from '../src/vscode/canvas/protocol.ts';
 import type { Point } from '../src/diagram/diagram.ts';
 import type { Drawing } from '../src/diagram/draw.ts';
+import { grow } from '../src/diagram/grow.ts';
 import { edgesFor, nodesFor, problemsByBox } from './graph/flow-elements.ts';
 import { host } from './host.ts';
 import { notify, useCanvas } from './store.ts';
@@ -21,6 +22,7 @@ let newest = 0;
 let drawing: Drawing | undefined;
 /** Counts the changes after which a path may lead to another step. */
 let shifts = 0;
+let heights = new Map<string, number>();
 
 /** Runs a task once the edits before it are in the document. A failure is shown, and gives undefined. */
 export function inTurn<Result>(task: () => Promise<Result>): Promise<Result | undefined> {
@@ -31,7 +33,8 @@ export function inTurn<Result>(task: () => Promise<Result>): Promise<Result | un
 
 function show(renamed?: string): void {
   if (!drawing) return;
-  const { boxes, links, dragged, untidy } = drawing;
+  const { dragged, untidy } = drawing;
+  const { boxes, links } = grow(drawing, heights);
   useCanvas.setState((state) => {
     const inspected = renamed && state.inspected ? { ...state.inspected, id: renamed } : state.inspected;
     const nodes = nodesFor(boxes, state.nodes, inspected?.id);
@@ -44,6 +47,13 @@ function show(renamed?: string): void {
       problems: problemsByBox((!state.past && state.entry?.problems) || [], boxes),
     };
   });
+}
+
+/** Gives the boxes that a run fills their heights. */
+export function resize(next: Map<string, number>): void {
+  if (next.size === heights.size && [...next].every(([id, height]) => heights.get(id) === height)) return;
+  heights = next;
+  show();
 }
 
 async function draw(snapshot: Snapshot, renames = false, dropped?: Point): Promise<void> {

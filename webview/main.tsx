@@ -3,6 +3,7 @@ import '@xyflow/react/dist/base.css';
 import './styles/controls.css';
 import './styles/page.css';
 import './styles/graph.css';
+import './styles/inside.css';
 import './styles/inspector.css';
 import './styles/form.css';
 import './styles/run.css';
@@ -15,6 +16,7 @@ import { editor, host, listen } from './host.ts';
 import { Page } from './page.tsx';
 import { compareWithFile } from './run/definition.ts';
 import { catchUp, focus, shows } from './run/follow.ts';
+import { fitInsides } from './run/insides.ts';
 import { readPins } from './run/repairs.ts';
 import { notify } from './store.ts';
 import { cursorMoved, followSelection, textVisible } from './text-selection.ts';
@@ -26,6 +28,7 @@ function show(wanted: Focus): void {
 }
 
 followSelection();
+fitInsides();
 listen({
   textChanged,
   textVisible,

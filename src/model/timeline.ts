@@ -1,5 +1,6 @@
 import type { StepView } from './fold-run.ts';
 import { parentOf, sectionKey, stepKey, type Key } from './keys.ts';
+import { phasesOf, statusOfAll, type Phase } from './phases.ts';
 import { sections, type Workflow } from './workflow.ts';
 
 /** What each step at the top of a workflow waits for. */
@@ -12,6 +13,8 @@ export interface Bar {
   from: number;
   to: number;
   critical: boolean;
+  /** It sums up the bars below it, and `step` is made up, with the key of the first. */
+  phase?: boolean;
 }
 
 export function needsOf(workflow: Workflow): Needs {
@@ -55,8 +58,16 @@ export function timelineOf(steps: readonly StepView[], needs: Needs, now: number
   }
   const critical = criticalPath(inside.get(undefined) ?? [], needs, endOf);
   const start = steps[0]?.startedAt ?? 0;
+  const phaseBars = ({ title, steps: own }: Phase, depth: number): Bar[] => {
+    if (!title) return barsOf(own, depth);
+    const step = { ...own[0]!, id: title, status: statusOfAll(own), detail: undefined };
+    const to = own.reduce((most, one) => Math.max(most, endOf(one)), 0) - start;
+    return [{ step, depth, from: step.startedAt - start, to, critical: false, phase: true }, ...barsOf(own, depth + 1)];
+  };
   const barsIn = (holder: Key | undefined, depth: number): Bar[] =>
-    (inside.get(holder) ?? [])
+    phasesOf(inside.get(holder) ?? []).flatMap((phase) => phaseBars(phase, depth));
+  const barsOf = (list: StepView[], depth: number): Bar[] =>
+    list
       .filter(({ status }) => status !== 'skipped')
       .flatMap((step) => [
         { step, depth, from: step.startedAt - start, to: endOf(step) - start, critical: critical.has(step.key) },

@@ -2,6 +2,7 @@ import { isObject } from '../../src/model/json.ts';
 import type { StepRecord } from '../../src/model/step-record.ts';
 import { describeStep, recordOf } from '../../src/model/steps.ts';
 import { CARD, type Box, type Diagram, type Link } from '../../src/diagram/diagram.ts';
+import { INSIDE, insideOf } from '../../src/diagram/inside.ts';
 import { LANE_TITLES } from '../graph/flow-elements.ts';
 import { arrowAt, linkPath } from '../graph/link-path.ts';
 
@@ -41,7 +42,7 @@ function captionsOf({ kind, fields }: Box): { type: string; line: string; hue: s
     return { type: '', line: inputs && `Inputs: ${inputs}`, hue: HUES.blue };
   }
   const record = recordOf(fields);
-  return { type: record?.label ?? '', line: describeStep(fields), hue: HUES[record?.colour ?? 'grey'] };
+  return { type: record?.label ?? '', line: insideOf(fields) ? '' : describeStep(fields), hue: HUES[record?.colour ?? 'grey'] };
 }
 
 function frameOf({ kind, width, height }: Box): string {
@@ -65,6 +66,20 @@ function labelsOf(box: Box): string {
     `<text x="${box.width - 12}" y="${y}" font-size="11" text-anchor="end" fill="${hue}">${type}</text>`,
     `<text x="${INSET}" y="${middle + 14}" font-size="12" fill="${MUTED}">${fitted(line, room / 12)}</text>`,
   ].join('');
+}
+
+function phasesDrawn({ fields, width }: Box): string {
+  const { padding, gap, head, row } = INSIDE;
+  const room = (width - 2 * INSET) / 12;
+  const drawn = insideOf(fields)?.map(({ title, detail = '' }, index) => {
+    const y = CARD.height + padding + index * (head + row + gap);
+    return [
+      `<rect x="${padding}" y="${y}" width="${width - 2 * padding}" height="${head + row}" rx="8" fill="#f6f8fa"/>`,
+      `<text x="${INSET}" y="${y + head}" font-size="12" font-weight="600" fill="${INK}">${fitted(title, room)}</text>`,
+      `<text x="${INSET}" y="${y + head + 20}" font-size="12" fill="${MUTED}">${fitted(detail, room)}</text>`,
+    ].join('');
+  });
+  return drawn?.join('') ?? '';
 }
 
 function lineOf({ source, target, via, kind }: Link, placed: Map<string, Box>): string {
@@ -92,7 +107,7 @@ export function svgOf({ boxes, links }: Diagram, title: string): string {
     return [values[0]! - MARGIN, values.at(-1)! - values[0]! + 2 * MARGIN];
   };
   const [[x, width], [y, height]] = [extent('x'), extent('y')];
-  const drawn = (box: Box): string => `<g transform="translate(${box.x} ${box.y})">${frameOf(box)}${labelsOf(box)}</g>`;
+  const drawn = (box: Box): string => `<g transform="translate(${box.x} ${box.y})">${frameOf(box)}${labelsOf(box)}${phasesDrawn(box)}</g>`;
   const holds = ({ kind }: Box): boolean => kind === 'lane' || kind === 'container';
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" role="img" width="${width}" height="${height}" viewBox="${x} ${y} ${width} ${height}" font-family="system-ui, 'Segoe UI', Helvetica, Arial, sans-serif">`,

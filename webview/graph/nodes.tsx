@@ -2,16 +2,17 @@ import { Handle, Position, type NodeProps } from '@xyflow/react';
 import { memo, type ReactNode } from 'react';
 import { asText, isObject, member } from '../../src/model/json.ts';
 import { describeStep, recordOf } from '../../src/model/steps.ts';
-import { formatUsage } from '../../src/model/usage.ts';
 import { Button, Icon, Tile } from '../controls.tsx';
 import { useRun, useStepView } from '../run/run-store.ts';
+import { reveal } from '../run/follow.ts';
 import { Progress } from '../run/progress.tsx';
 import { pinOf, usePins } from '../run/repairs.ts';
-import { durationOf, StatusIcon } from '../run/status.tsx';
+import { durationOf, Spent, StatusIcon } from '../run/status.tsx';
 import { useCanvas, type BoxNode } from '../store.ts';
 import type { Box } from '../../src/diagram/diagram.ts';
 import { LANE_TITLES } from './flow-elements.ts';
 import { addInside } from './gestures.ts';
+import { Inside } from './inside.tsx';
 import { triggerLines } from '../../src/diagram/trigger-lines.ts';
 
 function Badges({ box: { id, fields } }: { box: Box }): ReactNode {
@@ -56,7 +57,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
   const record = recordOf(box.fields);
   const given = ['pinned', 'reused'].find((why) => view?.detail?.[why]);
   const total = view?.detail?.total;
-  const line = describeStep(box.fields) || (record?.label ?? 'Unknown type');
+  const line = (!box.hasInside && describeStep(box.fields)) || (record?.label ?? 'Unknown type');
   return (
     <div
       className={`box ${box.kind}`}
@@ -64,7 +65,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
       data-status={view?.status ?? (following ? 'pending' : 'idle')}
     >
       <Handle type="target" position={Position.Top} isConnectable={isConnectable} />
-      <div className="card">
+      <div className="card" onClick={box.hasInside && view ? () => reveal(view.key) : undefined}>
         <Tile icon={record?.icon} colour={record?.colour} />
         <div className="card-text">
           <div className="card-title">
@@ -79,15 +80,12 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
               {line}
             </div>
             {view && typeof total === 'number' && <Progress boxId={box.id} view={view} total={total} />}
-            {spent && (
-              <span className="usage" title={formatUsage(spent)}>
-                {formatUsage(spent.cost > 0 ? { ...spent, tokens: 0 } : spent)}
-              </span>
-            )}
+            {spent && <Spent usage={spent} />}
           </div>
         </div>
         <AddInside box={box} name={box.name} />
       </div>
+      {box.hasInside && <Inside box={box} />}
       <Handle type="source" position={Position.Bottom} isConnectable={isConnectable} />
     </div>
   );

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { StepView } from '../../src/model/fold-run.ts';
-import { labelOf, parentOf } from '../../src/model/keys.ts';
+import { nameOf } from '../../src/model/phases.ts';
 import { Button } from '../controls.tsx';
 import { pressingFirst, reveal, stepsInside } from './follow.ts';
 import { durationOf, StatusIcon } from './status.tsx';
@@ -20,7 +20,7 @@ export function InnerSteps({ view }: { view: StepView }): ReactNode {
           <li key={step.key}>
             <button onClick={() => reveal(step.key)}>
               <StatusIcon status={step.status} />
-              <span className="name">{parentOf(step.key)?.item === undefined ? step.id : labelOf(step.key)}</span>
+              <span className="name">{nameOf(step)}</span>
               <span className="duration">{durationOf(step)}</span>
             </button>
           </li>

@@ -5,6 +5,17 @@ import { useCanvas } from '../store.ts';
 import { stepsInside } from './follow.ts';
 import { useRun } from './run-store.ts';
 
+export function ProgressBar(props: { done: number; failed: number; total: number; running: boolean }): ReactNode {
+  const { done, failed, total, running } = props;
+  const share = (items: number): { width: string } => ({ width: `${(100 * items) / total}%` });
+  return (
+    <div className="progress" aria-hidden>
+      <span data-tone={running ? 'running' : 'completed'} style={share(done - failed)} />
+      <span data-tone="failed" style={share(failed)} />
+    </div>
+  );
+}
+
 /** How far an iterator has come, on its box. */
 export function Progress({ boxId, view, total }: { boxId: string; view: StepView; total: number }): ReactNode {
   const width = useCanvas(({ boxes }) => [...boxes.values()].filter(({ parent }) => parent === boxId).length);
@@ -12,14 +23,10 @@ export function Progress({ boxId, view, total }: { boxId: string; view: StepView
   const counted = progressOf(stepsInside(view.key), width);
   const [done, failed] = [view.status === 'completed' ? total : counted.done, counted.failed];
   const words = `${done} of ${total}${failed > 0 ? `, ${failed} failed` : ''}`;
-  const share = (items: number): { width: string } => ({ width: `${(100 * items) / total}%` });
   return (
     <>
       <span className="usage">{words}</span>
-      <div className="progress" aria-hidden>
-        <span data-tone={view.status === 'running' ? 'running' : 'completed'} style={share(done - failed)} />
-        <span data-tone="failed" style={share(failed)} />
-      </div>
+      <ProgressBar done={done} failed={failed} total={total} running={view.status === 'running'} />
     </>
   );
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { formatDuration } from '../../src/model/duration.ts';
 import type { StepStatus } from '../../src/model/events.ts';
+import { formatUsage, type Usage } from '../../src/model/usage.ts';
 import { Icon } from '../controls.tsx';
 
 export const STATUSES: Record<StepStatus, { label: string; icon: string }> = {
@@ -19,6 +20,12 @@ export function StatusIcon({ status }: { status: StepStatus }): ReactNode {
       <Icon name={STATUSES[status].icon} label={STATUSES[status].label} />
     </span>
   );
+}
+
+/** The cost, or the tokens where there is none. */
+export function Spent({ usage }: { usage: Usage }): ReactNode {
+  const words = formatUsage(usage.cost > 0 ? { ...usage, tokens: 0 } : usage);
+  return words && <span className="usage" title={formatUsage(usage)}>{words}</span>;
 }
 
 export function durationOf({ startedAt, endedAt }: { startedAt: number; endedAt?: number }): string {

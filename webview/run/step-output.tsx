@@ -4,6 +4,7 @@ import { hasEnded, type StepStatus } from '../../src/model/events.ts';
 import type { StepView, TryView } from '../../src/model/fold-run.ts';
 import { hasSession } from '../../src/model/has-session.ts';
 import { labelOf, parentOf } from '../../src/model/keys.ts';
+import { callLabelOf, callTypeOf } from '../../src/model/phases.ts';
 import { formatUsage } from '../../src/model/usage.ts';
 import { Button } from '../controls.tsx';
 import { host } from '../host.ts';
@@ -71,7 +72,7 @@ function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
       )}
       {attempt?.summary && (
         <section>
-          <h3>What ran</h3>
+          <h3>{callTypeOf(view) === 'agent' ? 'Prompt' : 'What ran'}</h3>
           <pre className="summary" tabIndex={0}>
             {attempt.summary}
           </pre>
@@ -96,14 +97,15 @@ export default function StepOutput({ runId, boxId }: { runId: string; boxId: str
       </p>
     );
   const holder = boxIdOfKey(view.key) === boxId ? undefined : parentOf(view.key)?.key;
+  const holderName = holder && (callLabelOf(stepAt(holder) ?? view) ?? labelOf(holder));
   const items = pressingFirst(viewsOf(boxIdOfKey(view.key))).filter((item, at) => at < LISTED_ITEMS || item === view);
   return (
     <>
       {holder !== undefined && (
         <div className="trail">
-          <Button look="icon" icon="arrow-left" label={`Back to ${labelOf(holder)}`} onClick={() => reveal(holder)} />
-          <strong>{view.id}</strong>
-          <span className="muted">in {labelOf(holder)}</span>
+          <Button look="icon" icon="arrow-left" label={`Back to ${holderName}`} onClick={() => reveal(holder)} />
+          <strong>{callLabelOf(view) ?? view.id}</strong>
+          <span className="muted">in {holderName}</span>
         </div>
       )}
       {items.length > 1 && (

@@ -1,6 +1,6 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { formatDuration } from '../../src/model/duration.ts';
-import { labelOf, parentOf } from '../../src/model/keys.ts';
+import { nameOf } from '../../src/model/phases.ts';
 import { timelineOf, type Bar, type Needs } from '../../src/model/timeline.ts';
 import { Button } from '../controls.tsx';
 import { host } from '../host.ts';
@@ -26,7 +26,7 @@ function useNow(ticking: boolean): number {
 }
 
 function Line({ bar: { step, depth, from, to, critical }, length }: { bar: Bar; length: number }): ReactNode {
-  const name = parentOf(step.key)?.item === undefined ? step.id : labelOf(step.key);
+  const name = nameOf(step);
   const took = step.detail?.pinned ? 'pinned' : step.detail?.reused ? 'reused' : formatDuration(to - from);
   const when = `${STATUSES[step.status].label}, started at ${formatDuration(from)}, ${took}`;
   return (
@@ -78,7 +78,7 @@ export default function Timeline({ runId }: { runId: string }): ReactNode {
       >
         <ul className="rows" style={{ height: bars.length * ROW, paddingTop: first * ROW }}>
           {bars.slice(first, first + ROWS).map((bar, index) => (
-            <li key={bar.step.key} aria-setsize={bars.length} aria-posinset={first + index + 1}>
+            <li key={`${bar.step.key} ${bar.depth}`} aria-setsize={bars.length} aria-posinset={first + index + 1}>
               <Line bar={bar} length={length} />
             </li>
           ))}

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
-import { hasEnded, type StepStatus } from '../../model/events.ts';
+import { hasEnded } from '../../model/events.ts';
 import type { StepView, TryView } from '../../model/fold-run.ts';
 import { hasSession } from '../../model/has-session.ts';
 import { parentOf, stepKeyOf, type Key } from '../../model/keys.ts';
+import { callLabelOf, phasesOf, statusOfAll, tallyOf, type Phase } from '../../model/phases.ts';
 import type { RunSummary } from '../../model/run.ts';
-import { formatUsage } from '../../model/usage.ts';
+import { formatUsage, NO_USAGE, plus } from '../../model/usage.ts';
 import { count } from '../plain-text.ts';
 import { formatTime, statusLooks } from '../run-labels.ts';
 import type { RunTarget } from '../services.ts';
@@ -14,8 +15,6 @@ import { icon, type Row } from './tree.ts';
 
 const { None, Collapsed } = vscode.TreeItemCollapsibleState;
 const GROUP = 100;
-/** A group looks like the first of these that is in it. */
-const URGENT: StepStatus[] = ['suspended', 'running', 'failed', 'cancelled', 'completed', 'skipped', 'pending'];
 
 interface Run {
   root: string;
@@ -24,9 +23,9 @@ interface Run {
   stranded: boolean;
 }
 
-function nameOf({ key, id }: StepView): string {
-  const item = parentOf(key)?.item;
-  return item === undefined ? id : `[${item}] ${id}`;
+function nameOf(step: StepView): string {
+  const item = parentOf(step.key)?.item;
+  return callLabelOf(step) ?? (item === undefined ? step.id : `[${item}] ${step.id}`);
 }
 
 function tryRow(target: RunTarget, step: StepView, attempt: TryView, index: number): Row {
@@ -64,7 +63,7 @@ function stepRow(within: Run, step: StepView): Row {
       hasSession(step) && 'session',
       hasEnded(run.status) && 'ended',
       key.startsWith('main/') && !parentOf(key) && 'triable',
-      given === 'pinned' ? given : status === 'completed' && 'pinnable',
+      given === 'pinned' ? given : status === 'completed' && !detail?.call && 'pinnable',
     ],
     brief: question
       ? [firstLine(question.message)]
@@ -93,7 +92,7 @@ function stepRow(within: Run, step: StepView): Row {
 }
 
 function groupRow(within: Run, id: string, group: StepView[]): Row {
-  const status = URGENT.find((urgent) => group.some((step) => step.status === urgent))!;
+  const status = statusOfAll(group);
   const look = statusLooks[status];
   const ends = [group[0]!, group.at(-1)!];
   const items = ends.map(({ key }) => parentOf(key)?.item);
@@ -109,16 +108,34 @@ function groupRow(within: Run, id: string, group: StepView[]): Row {
 }
 
 /** Long lists are grouped. Where the length is not known ahead, the first steps stay loose, so that they never move. */
-export function stepRows(within: Run, parent?: Key): Row[] {
-  const all = within.steps.inside(parent);
+function listRows(within: Run, id: string, all: StepView[], parent?: Key): Row[] {
   const items = new Map(all.map((step) => [step, parentOf(step.key)?.item ?? 0]));
   all.sort((one, other) => items.get(one)! - items.get(other)!);
   const total = parent === undefined ? undefined : within.steps.at(parent)?.detail?.total;
   const loose = typeof total === 'number' && total > GROUP ? 0 : GROUP;
   const rows = all.slice(0, loose).map((step) => stepRow(within, step));
-  for (let start = loose; start < all.length; start += GROUP) {
-    const id = `${within.root} ${within.run.runId} ${parent ?? ''} from ${start}`;
-    rows.push(groupRow(within, id, all.slice(start, start + GROUP)));
-  }
+  for (let start = loose; start < all.length; start += GROUP)
+    rows.push(groupRow(within, `${id} from ${start}`, all.slice(start, start + GROUP)));
   return rows;
+}
+
+function phaseRow(within: Run, id: string, { title, steps }: Phase): Row {
+  const look = statusLooks[statusOfAll(steps)];
+  const usage = formatUsage(steps.reduce((sum, step) => plus(sum, within.steps.usageOf(step)), NO_USAGE));
+  return {
+    id,
+    label: title,
+    description: [tallyOf(steps).words, usage].filter(Boolean).join(' · '),
+    iconPath: icon(look.icon, look.colour),
+    collapsibleState: Collapsed,
+    final: hasEnded(within.run.status),
+    children: () => listRows(within, id, steps),
+  };
+}
+
+export function stepRows(within: Run, parent?: Key): Row[] {
+  const id = `${within.root} ${within.run.runId} ${parent ?? ''}`;
+  return phasesOf(within.steps.inside(parent)).flatMap((phase) =>
+    phase.title ? phaseRow(within, `${id} phase ${phase.title}`, phase) : listRows(within, id, phase.steps, parent),
+  );
 }

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { starters } from '../../src/builtin/starters/starters.ts';
 import { httpServer } from '../support/http-server.ts';
@@ -19,9 +20,16 @@ function repository(files) {
   return { ws, git };
 }
 
-test.for(starters.filter(({ text }) => text))('$title has no problem', async ({ id, text, description }) => {
+test.for(starters.filter(({ text, scriptNamed }) => text && !scriptNamed))('$title has no problem', async ({ id, text, description }) => {
   const ws = workspace();
   expect(await (await ws.app()).check(ws.define(id, text))).toMatchObject({ id, description, problems: [] });
+});
+
+test('the script takes the name that it is given, and is the example', async () => {
+  const { text, description, scriptNamed } = starters.find(({ id }) => id === 'audit');
+  const ws = workspace({ '.opencode/workflows/mine.js': scriptNamed('mine') });
+  expect(await (await ws.app()).workflows()).toMatchObject([{ id: 'mine', description, problems: [] }]);
+  expect(readFileSync('examples/.opencode/workflows/audit.js', 'utf8')).toBe(text);
 });
 
 test('the checks run the scripts that a project has', async () => {

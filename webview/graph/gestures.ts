@@ -129,7 +129,7 @@ export async function rename({ list, path, name, parent }: Box, to: string): Pro
 export function move(nodes: BoxNode[], by: Point = { x: 0, y: 0 }): void {
   const entries = nodes.map(({ data, position: { x, y } }): [string, [number, number]] => [
     data.box.name,
-    [x + by.x, y + by.y],
+    [x + by.x, y + by.y - (data.box.pushed ?? 0)],
   ]);
   void edit({ kind: 'moveSteps', positions: Object.fromEntries(entries) });
 }

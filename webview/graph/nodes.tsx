@@ -93,6 +93,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
 
 const StartNode = memo(function StartNode({ data: { box } }: NodeProps<BoxNode>): ReactNode {
   const declared = isObject(box.fields.inputs) ? box.fields.inputs : undefined;
+  const script = useCanvas((state) => !!state.entry?.script);
   const inputs = useCanvas((state) => Object.keys(declared ?? state.entry?.inputs ?? {}).join(', '));
   const triggers = triggerLines(box.fields);
   return (
@@ -115,7 +116,7 @@ const StartNode = memo(function StartNode({ data: { box } }: NodeProps<BoxNode>)
             <strong>Start</strong>
             <Badges box={box} />
           </div>
-          <div className="card-line">{inputs ? `Inputs: ${inputs}` : 'No inputs'}</div>
+          <div className="card-line">{inputs ? `Inputs: ${inputs}` : script ? 'Takes args' : 'No inputs'}</div>
         </div>
       </div>
       <Handle type="source" position={Position.Bottom} isConnectable={false} />

@@ -19,8 +19,9 @@ function Panel({ box }: { box: Box }): ReactNode {
   const questions = useRun((run) => run.questions);
   const editable = useCanvas((state) => state.phase === 'ready');
   const started = useStepView(box.id) !== undefined;
-  const [chosen, choose] = useState<{ tab: (typeof TABS)[number]; runId?: string }>();
-  const tab = runId && chosen?.runId === runId ? chosen.tab : started ? 'Output' : 'Settings';
+  const [chosen, choose] = useState<{ tab: (typeof TABS)[number]; runId?: string; key?: string }>();
+  const key = useRun((run) => run.chosenKey);
+  const tab = runId && chosen?.runId === runId && chosen.key === key ? chosen.tab : started ? 'Output' : 'Settings';
   const record =
     box.kind === 'start'
       ? ({ icon: 'play', colour: 'blue', label: 'Inputs and details' } as const)
@@ -50,7 +51,7 @@ function Panel({ box }: { box: Box }): ReactNode {
       {runId && (
         <div role="tablist" aria-label="Step">
           {TABS.map((name) => (
-            <button key={name} role="tab" aria-selected={name === tab} onClick={() => choose({ tab: name, runId })}>
+            <button key={name} role="tab" aria-selected={name === tab} onClick={() => choose({ tab: name, runId, key })}>
               {name}
             </button>
           ))}
@@ -62,7 +63,7 @@ function Panel({ box }: { box: Box }): ReactNode {
         className="inspector-body"
         tabIndex={editable ? undefined : 0}
         role={runId && 'tabpanel'}
-        onInput={() => choose({ tab, runId })}
+        onInput={() => choose({ tab, runId, key })}
       >
         {runId && tab === 'Output' ? (
           <Suspense>

@@ -1,4 +1,5 @@
 import api from './api.yaml?raw';
+import audit from './audit.js.txt?raw';
 import checks from './checks.yaml?raw';
 import packages from './packages.yaml?raw';
 import release from './release.yaml?raw';
@@ -11,6 +12,8 @@ interface Starter {
   icon: string;
   description: string;
   text: string;
+  /** Only for an agent script, which holds its own name. */
+  scriptNamed?: (id: string) => string;
 }
 
 function starter(id: string, title: string, icon: string, text: string): Starter {
@@ -24,4 +27,12 @@ export const starters: Starter[] = [
   starter('review', 'Review by agents', 'sparkle', review),
   starter('test-packages', 'For each package', 'package', packages),
   starter('fetch', 'Call an API', 'globe', api),
+  {
+    id: 'audit',
+    title: 'Audit, as a script',
+    icon: 'run-all',
+    description: /description: '(.*)'/.exec(audit)![1]!,
+    text: audit,
+    scriptNamed: (id) => audit.replace("name: 'audit'", `name: '${id}'`),
+  },
 ];

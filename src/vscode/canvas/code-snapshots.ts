@@ -19,13 +19,17 @@ export function textOf(workflow: Workflow): string {
   return JSON.stringify({ ...workflow, ...Object.fromEntries(lists), openInputs: undefined, env: undefined });
 }
 
+/** A script is drawn as it is typed, which takes only its phases. */
+const scriptText = ({ phases }: NonNullable<WorkflowEntry['script']>): string =>
+  JSON.stringify({ steps: [{ id: 'script', type: 'script', phases }] });
+
 /** Gives what the canvas draws for a definition in code, each time that is new. It loads nothing that is not enabled. */
 export function codeSnapshots(): (app: RemoteApp, entry: WorkflowEntry) => Promise<Snapshot | undefined> {
   let last: Snapshot | undefined;
   return async (app, entry) => {
     if (entry.module === 'loading') return undefined;
-    const drawable = entry.module === 'loaded' && errorsOf(entry).length === 0;
-    const text = drawable ? textOf(await app.definition(entry.file)) : '';
+    const drawable = (entry.module === 'loaded' || entry.script !== undefined) && errorsOf(entry).length === 0;
+    const text = !drawable ? '' : entry.script ? scriptText(entry.script) : textOf(await app.definition(entry.file));
     if (text === last?.text) return undefined;
     return (last = { text, version: (last?.version ?? 0) + 1, format: drawable ? 'json' : undefined, viewOnly: true });
   };

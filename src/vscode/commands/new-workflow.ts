@@ -50,9 +50,9 @@ export async function newWorkflow({ workspaces, workflows, canvas }: Services): 
 
   const [folder = settingRecords.dirs.default[0]!] = resolveSettings(process.env, userSettings(workspace.folder)).dirs;
   const directory = path.resolve(workspace.folder.uri.fsPath, folder.replace(/^~(?=$|[\\/])/, homedir));
-  const uri = vscode.Uri.file(path.join(directory, `${id}.yaml`));
+  const uri = vscode.Uri.file(path.join(directory, `${id}.${starter.scriptNamed ? 'js' : 'yaml'}`));
   const edit = new vscode.WorkspaceEdit();
-  edit.createFile(uri, { contents: Buffer.from(starter.text) });
+  edit.createFile(uri, { contents: Buffer.from(starter.scriptNamed?.(id) ?? starter.text) });
   if (!(await vscode.workspace.applyEdit(edit)))
     throw new BatonError('not-created', `${vscode.workspace.asRelativePath(uri)} exists, or cannot be written.`);
   workflows.refresh();

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Services } from '../services.ts';
 import type { WorkflowTarget } from '../workflow-target.ts';
-import { editOf, rangeIn, workflowText } from './workflow-text.ts';
+import { editOf, listedAt, rangeIn, workflowText } from './workflow-text.ts';
 
 export function actions(
   services: Services,
@@ -35,9 +35,9 @@ export function actions(
     onDidChangeCodeLenses: services.workflows.onDidChange,
 
     async provideCodeLenses(document) {
-      const text = await workflowText(services, document);
-      if (!text) return undefined;
-      const target: WorkflowTarget = { root: text.workspace.folder.uri.fsPath, uri: document.uri };
+      const listed = await listedAt(services, document.uri);
+      if (!listed) return undefined;
+      const target: WorkflowTarget = { root: listed.workspace.folder.uri.fsPath, uri: document.uri };
       return [
         ...(vscode.workspace.isTrusted ? [{ title: '$(play) Run', command: 'baton.run' }] : []),
         { title: '$(type-hierarchy) Open Canvas', command: 'baton.openCanvas' },

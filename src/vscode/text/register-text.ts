@@ -8,10 +8,9 @@ import { suggestions } from './suggestions.ts';
 
 function registerIn(folders: string[], services: Services): vscode.Disposable {
   const { languages } = vscode;
-  const selector = folders.map((folder) => ({
-    scheme: 'file',
-    pattern: new vscode.RelativePattern(vscode.Uri.file(folder), '*.{yaml,yml,json,jsonc,YAML,YML,JSON,JSONC}'),
-  }));
+  const named = (glob: string): vscode.DocumentFilter[] =>
+    folders.map((folder) => ({ scheme: 'file', pattern: new vscode.RelativePattern(vscode.Uri.file(folder), glob) }));
+  const selector = named('*.{yaml,yml,json,jsonc,YAML,YML,JSON,JSONC}');
   const [suggest, navigate, act] = [suggestions(services), navigation(services), actions(services)];
   return vscode.Disposable.from(
     languages.registerCompletionItemProvider(selector, suggest, '.', '{', '[', '"', ' '),
@@ -21,7 +20,7 @@ function registerIn(folders: string[], services: Services): vscode.Disposable {
     languages.registerDocumentSymbolProvider(selector, navigate, { label: 'Baton' }),
     languages.registerRenameProvider(selector, act),
     languages.registerCodeActionsProvider(selector, act, { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] }),
-    languages.registerCodeLensProvider(selector, act),
+    languages.registerCodeLensProvider([...selector, ...named('*.{js,JS}')], act),
   );
 }
 

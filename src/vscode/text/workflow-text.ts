@@ -23,34 +23,36 @@ export interface WorkflowText {
 
 const isOurs = ({ problems }: WorkflowEntry): boolean => !problems.some(({ code }) => code === 'foreign');
 
-export async function workflowText(
-  { workspaces, workflows }: Services,
-  document: vscode.TextDocument,
-): Promise<WorkflowText | undefined> {
-  const { uri, version } = document;
-  const text = document.getText();
-  const format = formatOf(uri.fsPath);
+/** A file among the workflows of its workspace. */
+export async function listedAt({ workspaces, workflows }: Services, uri: vscode.Uri): Promise<Pick<WorkflowText, 'workspace' | 'entry' | 'others'> | undefined> {
   const nearest = workspaces.of(uri);
-  if (!format || !nearest) return undefined;
+  if (!nearest) return undefined;
   for (const workspace of new Set([nearest, ...workspaces.all()])) {
     const { items } = await workflows.of(workspace);
     const entry = items.find(({ file }) => vscode.Uri.file(file).fsPath === uri.fsPath);
-    if (!entry || !isOurs(entry)) continue;
+    if (entry && isOurs(entry))
+      return { workspace, entry, others: items.filter((other) => other !== entry && isOurs(other)) };
+  }
+  return undefined;
+}
+
+export async function workflowText(services: Services, document: vscode.TextDocument): Promise<WorkflowText | undefined> {
+  const { uri, version } = document;
+  const text = document.getText();
+  const format = formatOf(uri.fsPath);
+  const listed = format && (await listedAt(services, uri));
+  if (!listed) return undefined;
     return {
-      workspace,
+      ...listed,
       format,
-      entry,
-      others: items.filter((other) => other !== entry && isOurs(other)),
       async ask(name, ...args) {
-        const answer = await workspaces.assist(name, [text, format, ...args]);
+        const answer = await services.workspaces.assist(name, [text, format, ...args]);
         // The editor narrows completions to what was typed meanwhile. Any other answer would point at the wrong place.
         const completing = name === 'complete' || name === 'needsOffer';
         if (!completing && document.version !== version) throw new vscode.CancellationError();
         return answer as never;
       },
     };
-  }
-  return undefined;
 }
 
 export function rangeIn(document: vscode.TextDocument, { start, end }: Span): vscode.Range {

@@ -65,15 +65,16 @@ function workflowRow(workspace: Workspace, entry: WorkflowEntry): Row & Workflow
   const state = errors ? undefined : entry.triggers?.state;
   const look = unloaded ?? (state && TRIGGER_STATES[state]);
   const contextValue = [kind, state && `triggers.${state}`, hasWebhook(entry) && 'webhook'].filter(Boolean).join(' ');
-  const size = errors ? count(errors, 'error') : (look?.note ?? nextDue(entry) ?? count(entry.stepCount, 'step'));
+  const contents = entry.script ? 'script' : count(entry.stepCount, 'step');
+  const size = errors ? count(errors, 'error') : (look?.note ?? nextDue(entry) ?? contents);
   return {
     ...target,
     // The editor remembers a row's expansion by its id, and a file that breaks should open up.
     id: `${target.root} ${entry.file} ${kind} ${state !== undefined}`,
     label: entry.name ?? entry.id,
     description: entry.name === undefined ? size : `${entry.id} · ${size}`,
-    tooltip: [entry.description, vscode.workspace.asRelativePath(entry.file)].filter(Boolean).join('\n'),
-    iconPath: errors ? PROBLEM_ICONS.error : (look?.icon ?? icon('type-hierarchy-sub')),
+    tooltip: [entry.description, entry.script?.whenToUse, vscode.workspace.asRelativePath(entry.file)].filter(Boolean).join('\n'),
+    iconPath: errors ? PROBLEM_ICONS.error : (look?.icon ?? icon(entry.script ? 'run-all' : 'type-hierarchy-sub')),
     contextValue,
     command: { title: 'Open', command: 'baton.openCanvas', arguments: [target] },
     collapsibleState: errors || state ? Expanded : entry.problems.length > 0 ? Collapsed : None,

@@ -65,9 +65,19 @@ const browser = {
 export async function bundle(outdir = path.join(root, 'dist'), { sourcemap = false } = {}) {
   const page = { ...browser, sourcemap, outdir: path.join(outdir, 'webview') };
   const results = await Promise.all([
-    build({ ...extensionHost, sourcemap, outdir, entryPoints: { extension: 'src/vscode/extension.ts', 'script-plugin': 'src/vscode/text/script-plugin.ts' } }),
+    build({
+      ...extensionHost,
+      sourcemap,
+      outdir,
+      entryPoints: { extension: 'src/vscode/extension.ts', 'script-plugin': 'src/vscode/text/script-plugin.ts' },
+    }),
     build({ ...nodeEsm, sourcemap, outdir, entryPoints: NODE_ENTRIES }),
-    build({ ...page, format: 'esm', splitting: true, entryPoints: { main: 'webview/main.tsx', inbox: 'webview/inbox/main.tsx' } }),
+    build({
+      ...page,
+      format: 'esm',
+      splitting: true,
+      entryPoints: { main: 'webview/main.tsx', inbox: 'webview/inbox/main.tsx' },
+    }),
     // A worker starts from a blob, which can import nothing.
     build({ ...page, entryPoints: ['webview/layout-worker.ts'] }),
   ]);

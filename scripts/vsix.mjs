@@ -37,7 +37,10 @@ async function stagePlugin(stage) {
   const folder = path.join(stage, 'node_modules', name);
   await mkdir(folder, { recursive: true });
   await writeFile(path.join(folder, 'package.json'), JSON.stringify({ name, version: manifest.version }));
-  await writeFile(path.join(folder, 'index.js'), "module.exports = require('../../dist/script-plugin.cjs').scriptPlugin;\n");
+  await writeFile(
+    path.join(folder, 'index.js'),
+    "module.exports = require('../../dist/script-plugin.cjs').scriptPlugin;\n",
+  );
   return name;
 }
 
@@ -56,7 +59,13 @@ export async function packageExtension(target = hostTarget) {
     );
     for (const file of files) await cp(path.join(root, file), path.join(stage, file), { recursive: true });
     const plugin = await stagePlugin(stage);
-    const shipped = { ...manifest, files: ['dist', `node_modules/${plugin}`, ...files], dependencies: { [plugin]: manifest.version }, scripts: undefined, devDependencies: undefined };
+    const shipped = {
+      ...manifest,
+      files: ['dist', `node_modules/${plugin}`, ...files],
+      dependencies: { [plugin]: manifest.version },
+      scripts: undefined,
+      devDependencies: undefined,
+    };
     await writeFile(path.join(stage, 'package.json'), JSON.stringify(shipped, null, 2));
     await createVSIX({
       cwd: stage,

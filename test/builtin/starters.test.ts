@@ -20,10 +20,13 @@ function repository(files) {
   return { ws, git };
 }
 
-test.for(starters.filter(({ text, scriptNamed }) => text && !scriptNamed))('$title has no problem', async ({ id, text, description }) => {
-  const ws = workspace();
-  expect(await (await ws.app()).check(ws.define(id, text))).toMatchObject({ id, description, problems: [] });
-});
+test.for(starters.filter(({ text, scriptNamed }) => text && !scriptNamed))(
+  '$title has no problem',
+  async ({ id, text, description }) => {
+    const ws = workspace();
+    expect(await (await ws.app()).check(ws.define(id, text))).toMatchObject({ id, description, problems: [] });
+  },
+);
 
 test('the script takes the name that it is given, and is the example', async () => {
   const { text, description, scriptNamed } = starters.find(({ id }) => id === 'audit');

@@ -39,7 +39,7 @@ const callNode = (label, status) => canvas().locator(`.call[data-status="${statu
 const inspector = () => canvas().getByRole('complementary', { name: 'Inspector' });
 const row = (view, text) =>
   vscode.page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text }).first();
-const answer = (data) => call('StructuredOutput', data);
+const answer = (data) => ({ text: JSON.stringify(data) });
 
 beforeAll(async () => {
   const git = (...args) => execFileSync('git', args, { cwd: ws.root, env: ws.env });
@@ -48,9 +48,9 @@ beforeAll(async () => {
   git('config', 'user.email', 'tester@example.com');
   git('add', '.');
   git('commit', '-qm', 'Start');
-  opencode = await offlineOpenCode({ mcp: { tracker: mcpServer } });
+  opencode = await offlineOpenCode({ mcp: { tracker: { ...mcpServer, command: [...mcpServer.command, ws.root] } } });
   vscode = await launch({ workspace: ws.root, env: opencode.env });
-  vscode.page.setDefaultTimeout(25000); // DEV
+  vscode.page.setDefaultTimeout(20000); // DEV
   await vscode.openViewContainer('Baton');
 });
 
@@ -72,12 +72,16 @@ test('an audit lists through MCP, fans out readers, and merges the fix of a writ
     if (file === 'src/users.js') model.on(`Read ${file}`, { status: 400, text: 'The prompt was refused' });
     else model.on(`Read ${file}`, file === 'src/mail.js' ? { ...verdict, until } : verdict);
   }
-  model.on('Change src/cart.js', call('bash', { command: "echo 'go();' > src/cart.js", description: 'Fix' }), 'Mended it.');
+  model.on(
+    'Change src/cart.js',
+    call('bash', { command: "echo 'go();' > src/cart.js", description: 'Fix' }),
+    'Mended it.',
+  );
 
   await row('Workflows', 'audit').click();
   await phase('Read').getByText('One agent for each file').waitFor();
   await canvas().getByRole('button', { name: 'Run', exact: true }).click();
-  const args = { fix: true, from: { server: 'tracker', tool: 'files', args: { folder: `${ws.root}/src` } } };
+  const args = { fix: true, from: { server: 'tracker', tool: 'files', args: { under: 'src' } } };
   await canvas().getByRole('textbox', { name: 'args' }).fill(JSON.stringify(args));
   await vscode.screenshot('scripts-args');
   await canvas().locator('form').getByRole('button', { name: 'Run', exact: true }).click();
@@ -105,7 +109,7 @@ test('an audit lists through MCP, fans out readers, and merges the fix of a writ
   await canvas().locator('[data-step="script"] > .card').click();
   await inspector().getByRole('log').getByText('1 of 8 files have faults').waitFor();
   await inspector().getByRole('region', { name: 'Outputs' }).getByText('result').waitFor();
-  await canvas().getByRole('button', { name: 'Timeline' }).click();
+  await canvas().getByRole('button', { name: 'Show timeline' }).click();
   await canvas().getByRole('region', { name: 'Timeline' }).getByText('Read', { exact: true }).waitFor();
   for (const name of ['audit', 'script', 'Fix']) {
     const item = row('Runs', new RegExp(`^${name}`));
@@ -125,10 +129,14 @@ test('a wide fan in a YAML workflow folds, and moves only what is below it', asy
   await phase('Calls').getByText('1 call', { exact: true }).waitFor();
   await phase('Many').getByRole('button', { name: 'Show all 120' }).click();
   await expect.poll(() => phase('Many').locator('.call').count()).toBe(22);
-  const [fan, after] = await Promise.all(['fan', 'after'].map((id) => canvas().locator(`[data-step="${id}"]`).boundingBox()));
+  const [fan, after] = await Promise.all(
+    ['fan', 'after'].map((id) => canvas().locator(`[data-step="${id}"]`).boundingBox()),
+  );
   expect(after.y).toBeGreaterThan(fan.y + fan.height);
   await vscode.screenshot('scripts-wide');
-  await phase('Many').locator('.calls').evaluate((list) => list.scrollTo(0, list.scrollHeight));
+  await phase('Many')
+    .locator('.calls')
+    .evaluate((list) => list.scrollTo(0, list.scrollHeight));
   await phase('Many').locator('[aria-posinset="120"]').waitFor({ state: 'attached' });
 });
 
@@ -139,13 +147,18 @@ test('a script has typed globals, lenses and problems, and other JavaScript has 
   await vscode.runCommand('View: Focus Problems (Errors, Warnings, Infos)');
   await vscode.openFile('draft.js');
   await page.locator('.codelens-decoration').getByText('Open Canvas').waitFor();
-  await problem(/No overload matches|not assignable/).first().waitFor();
+  await problem(/No overload matches|not assignable/)
+    .first()
+    .waitFor();
   expect(await problem(/'return'|'await'|Cannot find name/).count()).toBe(0);
 
   await page.keyboard.press('Control+End');
   await page.keyboard.type('Math.random(); agen');
   await page.keyboard.press('Control+Space');
-  await page.locator('.suggest-widget .monaco-list-row:has(.codicon-symbol-function)').filter({ hasText: 'agent' }).waitFor();
+  await page
+    .locator('.suggest-widget .monaco-list-row:has(.codicon-symbol-function)')
+    .filter({ hasText: 'agent' })
+    .waitFor();
   await vscode.screenshot('scripts-completion');
   await page.keyboard.type("t('x', { eff");
   await page.locator('.suggest-widget').getByText('effort').first().waitFor();

@@ -1,5 +1,5 @@
 // A real MCP server on stdio. `mcpServer` in mcp.ts gives its entry for OpenCode's configuration.
-import { writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
@@ -32,6 +32,16 @@ const tools = {
       }),
   },
 };
+
+// Given a folder, it has one tool more.
+const [folder] = process.argv.slice(2);
+if (folder)
+  tools.files = {
+    description: 'Lists the files under a path of the folder.',
+    properties: { under: string },
+    call: ({ under }) =>
+      said(JSON.stringify({ files: readdirSync(`${folder}/${under}`).map((name) => `${under}/${name}`) })),
+  };
 
 const server = new Server({ name: 'test', version: '1.0.0' }, { capabilities: { tools: {} } });
 server.setRequestHandler(ListToolsRequestSchema, () => ({

@@ -19,7 +19,10 @@ finally:
 test("the canvas's Mermaid is the command line's", async () => {
   const ws = workspace();
   const app = await ws.app();
-  for (const [index, text] of [LANES, ...starters.map(({ text, scriptNamed }) => !scriptNamed && text).filter(Boolean)].entries())
+  for (const [index, text] of [
+    LANES,
+    ...starters.map(({ text, scriptNamed }) => !scriptNamed && text).filter(Boolean),
+  ].entries())
     expect(mermaidOf(diagramOf(parse(text)))).toBe(toMermaid(await app.definition(ws.define(`w${index}`, text))));
 });
 

@@ -42,7 +42,11 @@ function captionsOf({ kind, fields }: Box): { type: string; line: string; hue: s
     return { type: '', line: inputs && `Inputs: ${inputs}`, hue: HUES.blue };
   }
   const record = recordOf(fields);
-  return { type: record?.label ?? '', line: insideOf(fields) ? '' : describeStep(fields), hue: HUES[record?.colour ?? 'grey'] };
+  return {
+    type: record?.label ?? '',
+    line: insideOf(fields) ? '' : describeStep(fields),
+    hue: HUES[record?.colour ?? 'grey'],
+  };
 }
 
 function frameOf({ kind, width, height }: Box): string {
@@ -107,7 +111,8 @@ export function svgOf({ boxes, links }: Diagram, title: string): string {
     return [values[0]! - MARGIN, values.at(-1)! - values[0]! + 2 * MARGIN];
   };
   const [[x, width], [y, height]] = [extent('x'), extent('y')];
-  const drawn = (box: Box): string => `<g transform="translate(${box.x} ${box.y})">${frameOf(box)}${labelsOf(box)}${phasesDrawn(box)}</g>`;
+  const drawn = (box: Box): string =>
+    `<g transform="translate(${box.x} ${box.y})">${frameOf(box)}${labelsOf(box)}${phasesDrawn(box)}</g>`;
   const holds = ({ kind }: Box): boolean => kind === 'lane' || kind === 'container';
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" role="img" width="${width}" height="${height}" viewBox="${x} ${y} ${width} ${height}" font-family="system-ui, 'Segoe UI', Helvetica, Arial, sans-serif">`,

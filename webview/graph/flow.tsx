@@ -77,8 +77,13 @@ function useInspectedInView(): void {
     const pan = (at: number, start: number, size: number, room: number): number =>
       Math.max(MARGIN - start * zoom, Math.min(at, room - MARGIN - (start + size) * zoom));
     // What was clicked inside a tall box must stay under the pointer.
-    const stays = boxAt(id)?.hasInside && y + box.y * zoom < height - MARGIN && y + (box.y + box.height) * zoom > MARGIN;
-    void flow.setViewport({ x: pan(x, box.x, box.width, width), y: stays ? y : pan(y, box.y, box.height, height), zoom });
+    const stays =
+      boxAt(id)?.hasInside && y + box.y * zoom < height - MARGIN && y + (box.y + box.height) * zoom > MARGIN;
+    void flow.setViewport({
+      x: pan(x, box.x, box.width, width),
+      y: stays ? y : pan(y, box.y, box.height, height),
+      zoom,
+    });
   }, [flow, id, width, height]);
 }
 

@@ -51,7 +51,12 @@ function Panel({ box }: { box: Box }): ReactNode {
       {runId && (
         <div role="tablist" aria-label="Step">
           {TABS.map((name) => (
-            <button key={name} role="tab" aria-selected={name === tab} onClick={() => choose({ tab: name, runId, key })}>
+            <button
+              key={name}
+              role="tab"
+              aria-selected={name === tab}
+              onClick={() => choose({ tab: name, runId, key })}
+            >
               {name}
             </button>
           ))}

@@ -25,7 +25,13 @@ export function StatusIcon({ status }: { status: StepStatus }): ReactNode {
 /** The cost, or the tokens where there is none. */
 export function Spent({ usage }: { usage: Usage }): ReactNode {
   const words = formatUsage(usage.cost > 0 ? { ...usage, tokens: 0 } : usage);
-  return words && <span className="usage" title={formatUsage(usage)}>{words}</span>;
+  return (
+    words && (
+      <span className="usage" title={formatUsage(usage)}>
+        {words}
+      </span>
+    )
+  );
 }
 
 export function durationOf({ startedAt, endedAt }: { startedAt: number; endedAt?: number }): string {

@@ -3,6 +3,7 @@ import type { Services } from '../services.ts';
 import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
 import { askInputs, inputOptions, rememberInputs } from './ask-inputs.ts';
 import { readyWorkflow } from './ready-workflow.ts';
+import { readArgs, withArgs } from './script-args.ts';
 
 /** Gives the run's id, or nothing where it has opened the form, which calls again with `inputs`. */
 export async function runWorkflow(
@@ -12,13 +13,13 @@ export async function runWorkflow(
 ): Promise<string | undefined> {
   const { inputs: given, on } = inputOptions(options);
   const { workspace, uri } = await resolveWorkflow(services, argument, 'Which workflow do you want to run?');
-  const entry = await readyWorkflow(workspace, uri);
+  const entry = withArgs(await readyWorkflow(workspace, uri));
   const title = `Run ${entry.name ?? entry.id}`;
   const inputs = given ?? (await askInputs(services, workspace, uri, entry, { action: 'run', title, on }));
   if (!inputs) return undefined;
   const { app } = workspace;
   const pinned = await app.livePins(uri.fsPath);
-  const runId = await app.start({ workflow: uri.fsPath, inputs, pinned, source: 'editor' });
+  const runId = await app.start({ workflow: uri.fsPath, inputs: readArgs(entry, inputs), pinned, source: 'editor' });
   await rememberInputs(services, workspace, entry, inputs);
   await services.canvas.open(uri, { runId });
   return runId;

@@ -32,7 +32,8 @@ function scriptService(ts: typeof TS, project: TS.LanguageServiceHost): (script:
     getCompilationSettings: () => options,
     getScriptFileNames: () => [current, GLOBALS],
     getScriptVersion: (file) => (file === current ? project.getScriptVersion(file) : ''),
-    getScriptSnapshot: (file) => ts.ScriptSnapshot.fromString(file === current ? textOf(project, file) : (ts.sys.readFile(file) ?? '')),
+    getScriptSnapshot: (file) =>
+      ts.ScriptSnapshot.fromString(file === current ? textOf(project, file) : (ts.sys.readFile(file) ?? '')),
     getCurrentDirectory: () => project.getCurrentDirectory(),
     getDefaultLibFileName: ts.getDefaultLibFilePath,
     readFile: (file) => ts.sys.readFile(file),

@@ -24,7 +24,10 @@ export interface WorkflowText {
 const isOurs = ({ problems }: WorkflowEntry): boolean => !problems.some(({ code }) => code === 'foreign');
 
 /** A file among the workflows of its workspace. */
-export async function listedAt({ workspaces, workflows }: Services, uri: vscode.Uri): Promise<Pick<WorkflowText, 'workspace' | 'entry' | 'others'> | undefined> {
+export async function listedAt(
+  { workspaces, workflows }: Services,
+  uri: vscode.Uri,
+): Promise<Pick<WorkflowText, 'workspace' | 'entry' | 'others'> | undefined> {
   const nearest = workspaces.of(uri);
   if (!nearest) return undefined;
   for (const workspace of new Set([nearest, ...workspaces.all()])) {
@@ -36,23 +39,26 @@ export async function listedAt({ workspaces, workflows }: Services, uri: vscode.
   return undefined;
 }
 
-export async function workflowText(services: Services, document: vscode.TextDocument): Promise<WorkflowText | undefined> {
+export async function workflowText(
+  services: Services,
+  document: vscode.TextDocument,
+): Promise<WorkflowText | undefined> {
   const { uri, version } = document;
   const text = document.getText();
   const format = formatOf(uri.fsPath);
   const listed = format && (await listedAt(services, uri));
   if (!listed) return undefined;
-    return {
-      ...listed,
-      format,
-      async ask(name, ...args) {
-        const answer = await services.workspaces.assist(name, [text, format, ...args]);
-        // The editor narrows completions to what was typed meanwhile. Any other answer would point at the wrong place.
-        const completing = name === 'complete' || name === 'needsOffer';
-        if (!completing && document.version !== version) throw new vscode.CancellationError();
-        return answer as never;
-      },
-    };
+  return {
+    ...listed,
+    format,
+    async ask(name, ...args) {
+      const answer = await services.workspaces.assist(name, [text, format, ...args]);
+      // The editor narrows completions to what was typed meanwhile. Any other answer would point at the wrong place.
+      const completing = name === 'complete' || name === 'needsOffer';
+      if (!completing && document.version !== version) throw new vscode.CancellationError();
+      return answer as never;
+    },
+  };
 }
 
 export function rangeIn(document: vscode.TextDocument, { start, end }: Span): vscode.Range {

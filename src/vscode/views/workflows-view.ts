@@ -73,7 +73,9 @@ function workflowRow(workspace: Workspace, entry: WorkflowEntry): Row & Workflow
     id: `${target.root} ${entry.file} ${kind} ${state !== undefined}`,
     label: entry.name ?? entry.id,
     description: entry.name === undefined ? size : `${entry.id} · ${size}`,
-    tooltip: [entry.description, entry.script?.whenToUse, vscode.workspace.asRelativePath(entry.file)].filter(Boolean).join('\n'),
+    tooltip: [entry.description, entry.script?.whenToUse, vscode.workspace.asRelativePath(entry.file)]
+      .filter(Boolean)
+      .join('\n'),
     iconPath: errors ? PROBLEM_ICONS.error : (look?.icon ?? icon(entry.script ? 'run-all' : 'type-hierarchy-sub')),
     contextValue,
     command: { title: 'Open', command: 'baton.openCanvas', arguments: [target] },

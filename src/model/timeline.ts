@@ -7,14 +7,13 @@ import { sections, type Workflow } from './workflow.ts';
 export type Needs = Record<Key, Key[]>;
 
 export interface Bar {
+  /** For a phase it is made up, with the key of the phase's first step. */
   step: StepView;
   depth: number;
   /** Milliseconds since the first step started. */
   from: number;
   to: number;
   critical: boolean;
-  /** It sums up the bars below it, and `step` is made up, with the key of the first. */
-  phase?: boolean;
 }
 
 export function needsOf(workflow: Workflow): Needs {
@@ -62,7 +61,7 @@ export function timelineOf(steps: readonly StepView[], needs: Needs, now: number
     if (!title) return barsOf(own, depth);
     const step = { ...own[0]!, id: title, status: statusOfAll(own), detail: undefined };
     const to = own.reduce((most, one) => Math.max(most, endOf(one)), 0) - start;
-    return [{ step, depth, from: step.startedAt - start, to, critical: false, phase: true }, ...barsOf(own, depth + 1)];
+    return [{ step, depth, from: step.startedAt - start, to, critical: false }, ...barsOf(own, depth + 1)];
   };
   const barsIn = (holder: Key | undefined, depth: number): Bar[] =>
     phasesOf(inside.get(holder) ?? []).flatMap((phase) => phaseBars(phase, depth));

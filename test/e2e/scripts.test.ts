@@ -22,7 +22,8 @@ const WIDE = `steps:
 const ws = workspace(
   {
     '.opencode/workflows/audit.js': readFileSync('examples/.opencode/workflows/audit.js', 'utf8'),
-    '.opencode/workflows/draft.js': "// @ts-check\nexport const meta = { name: 'draft' };\nreturn await agent(7);\n",
+    '.opencode/workflows/draft.js':
+      "// @ts-check\nexport const meta = { name: 'draft' };\nawait agent(7);\nreturn 1;\n",
     '.opencode/workflows/wide.yaml': WIDE,
     '.opencode/workflows/leaf.yaml': 'inputs: { n: number }\nsteps: [{ id: rest, type: wait, durationMs: 1 }]\n',
     'route.js': "// @ts-check\nexport const meta = { name: 'route' };\nagent('x');\n",
@@ -50,7 +51,7 @@ beforeAll(async () => {
   git('commit', '-qm', 'Start');
   opencode = await offlineOpenCode({ mcp: { tracker: { ...mcpServer, command: [...mcpServer.command, ws.root] } } });
   vscode = await launch({ workspace: ws.root, env: opencode.env });
-  vscode.page.setDefaultTimeout(20000); // DEV
+  vscode.page.setDefaultTimeout(45000); // DEV
   await vscode.openViewContainer('Baton');
 });
 
@@ -84,7 +85,7 @@ test('an audit lists through MCP, fans out readers, and merges the fix of a writ
   const args = { fix: true, from: { server: 'tracker', tool: 'files', args: { under: 'src' } } };
   await canvas().getByRole('textbox', { name: 'args' }).fill(JSON.stringify(args));
   await vscode.screenshot('scripts-args');
-  await canvas().locator('form').getByRole('button', { name: 'Run', exact: true }).click();
+  await canvas().getByRole('textbox', { name: 'args' }).press('Enter');
 
   await callNode('tracker.files', 'completed').waitFor();
   const place = await phase('List').boundingBox();

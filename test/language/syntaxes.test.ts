@@ -95,3 +95,10 @@ test('placeholders are highlighted in JSON', async () => {
   expect(scopesOf('name')).toContain('variable.other.property.baton');
   expect(scopesOf('later')).toContain('property-name');
 });
+
+test("a script step's source is JavaScript", async () => {
+  const text = 'steps:\n  - id: a\n    type: script\n    source: |\n      return agent(1);\n  - id: next\n';
+  const scopesOf = await highlight('source.yaml', text);
+  expect(scopesOf('return')).toContain('keyword.control.flow.js');
+  expect(scopesOf('next')).not.toContain('javascript');
+});

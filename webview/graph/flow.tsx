@@ -19,7 +19,12 @@ const LONG = 1800;
 const HEAD = 800;
 
 function firstView(nodes: BoxNode[]): ReactFlowProps['fitViewOptions'] {
-  if (nodes.every(({ position }) => position.y < LONG)) return FIT;
+  if (nodes.every(({ position }) => position.y < LONG)) {
+    if (!nodes.some(({ data }) => data.box.hasInside)) return FIT;
+    // A run makes the graph longer, so the spare room is left below it.
+    const spare = innerHeight - 2 * MARGIN - Math.max(...nodes.map(({ data: { box } }) => box.y + box.height));
+    return { ...FIT, padding: { x: FIT.padding.x, top: FIT.padding.y, bottom: `${Math.max(MARGIN, spare)}px` } };
+  }
   return { ...FIT, nodes: nodes.filter(({ parentId, position }) => !parentId && position.y < HEAD) };
 }
 

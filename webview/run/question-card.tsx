@@ -26,6 +26,8 @@ const LABELS: Record<Choice, string> = {
 interface CardProps {
   runId: string;
   question: OpenQuestion;
+  /** What the step is called, if not by its key. */
+  name?: string;
   send: (answer: Answer) => Promise<void>;
   /** Left out, the card names only its step. */
   heading?: { label: string; content: ReactNode };
@@ -36,14 +38,14 @@ interface CardProps {
 const NO_FIELDS: AnswerField[] = [];
 
 /** Something that waits for a person, with all that it takes to answer. The canvas and the Inbox both show it. */
-export function QuestionCard({ runId, question, send, heading, children }: CardProps): ReactNode {
+export function QuestionCard({ runId, question, name, send, heading, children }: CardProps): ReactNode {
   const card = useRef<HTMLElement>(null);
   const asked = question.kind === 'approval' && question.schema ? answerForm(question.schema) : undefined;
   const form = useForm(asked?.fields ?? NO_FIELDS, card, `${runId} ${question.key}`);
   const parts = question.kind === 'question' ? question.parts : [];
   const texts = parts.map((_, index) => form.texts.get(String(index)) ?? '');
   const complete = texts.every((text) => text.trim() !== '');
-  const waits = `${labelOf(question.key)} is waiting for you`;
+  const waits = `${name ?? labelOf(question.key)} is waiting for you`;
 
   function answer(choice: Choice): void {
     if (choice === 'approve' && asked)

@@ -1,17 +1,22 @@
 import type { ReactNode } from 'react';
 import type { OpenQuestion } from '../../src/model/fold-run.ts';
+import { stepKeyOf } from '../../src/model/keys.ts';
+import { callLabelOf } from '../../src/model/phases.ts';
 import { Button } from '../controls.tsx';
 import { host } from '../host.ts';
+import { stepAt } from './follow.ts';
 import { QuestionCard } from './question-card.tsx';
 import { useRun } from './run-store.ts';
 
 export function Question({ runId, question }: { runId: string; question: OpenQuestion }): ReactNode {
   const reviewable = useRun(({ facts }) => facts?.reviewable);
+  const step = stepAt(stepKeyOf(question.key));
   return (
     <QuestionCard
       key={runId}
       runId={runId}
       question={question}
+      name={step && callLabelOf(step)}
       send={(answer) => host.answer(runId, question.key, answer)}
     >
       {reviewable && question.kind === 'approval' && (

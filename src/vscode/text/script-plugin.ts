@@ -55,17 +55,24 @@ export function scriptPlugin({ typescript: ts }: { typescript: typeof TS }): TS.
   return {
     create({ languageService, languageServiceHost: project }) {
       let serviceFor: ReturnType<typeof scriptService> | undefined;
+      const isScript = (file: string): boolean => IN_WORKFLOWS.test(file) && EXPORTS_META.test(textOf(project, file));
       const answers = ANSWERED.map((name) => {
         const answer = (file: string, ...rest: unknown[]): unknown => {
           const ask = (service: TS.LanguageService): unknown =>
             (service[name] as (...args: unknown[]) => unknown)(file, ...rest);
-          if (!IN_WORKFLOWS.test(file) || !EXPORTS_META.test(textOf(project, file))) return ask(languageService);
+          if (!isScript(file)) return ask(languageService);
           const found = ask((serviceFor ??= scriptService(ts, project))(file));
           return Array.isArray(found) ? found.filter(({ code }: TS.Diagnostic) => code !== TOP_LEVEL_RETURN) : found;
         };
         return [name, answer] as const;
       });
-      return { ...languageService, ...Object.fromEntries(answers) };
+      // A long file is first checked in part, by a method that is not public.
+      const { getRegionSemanticDiagnostics: inPart } = languageService as {
+        getRegionSemanticDiagnostics?: (...args: unknown[]) => unknown;
+      };
+      const getRegionSemanticDiagnostics = (file: string, ranges: unknown): unknown =>
+        isScript(file) ? undefined : inPart?.(file, ranges);
+      return { ...languageService, ...Object.fromEntries(answers), getRegionSemanticDiagnostics };
     },
   };
 }

@@ -1,4 +1,5 @@
 // The globals of an agent script.
+/* eslint-disable @typescript-eslint/no-explicit-any -- Plain JavaScript has no casts, so data must be usable as it comes. */
 
 interface AgentOptions {
   /** What the call is named on the canvas. Left out, it is the first line of the prompt. */
@@ -72,7 +73,7 @@ interface McpCalls {
   tools(server: string): Promise<{ name: string; description?: string; inputSchema: object }[]>;
 }
 
-/** Runs an agent that changes files on a branch of its own. A failure gives null. */
+/** Asks an agent. With `write`, it changes files on a branch of its own. A failure gives null. */
 declare function agent(prompt: string, options: AgentOptions & { write: true }): Promise<WriteResult | null>;
 /** Asks an agent for data that fits `schema`. A failure gives null. */
 declare function agent(prompt: string, options: AgentOptions & { schema: object }): Promise<any>;

@@ -51,7 +51,6 @@ beforeAll(async () => {
   git('commit', '-qm', 'Start');
   opencode = await offlineOpenCode({ mcp: { tracker: { ...mcpServer, command: [...mcpServer.command, ws.root] } } });
   vscode = await launch({ workspace: ws.root, env: opencode.env });
-  vscode.page.setDefaultTimeout(45000); // DEV
   await vscode.openViewContainer('Baton');
 });
 

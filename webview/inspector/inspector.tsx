@@ -4,10 +4,11 @@ import { recordOf } from '../../src/model/steps.ts';
 import { Button, Tile } from '../controls.tsx';
 import { boxIdOfKey, type Box } from '../../src/diagram/diagram.ts';
 import { remove } from '../graph/gestures.ts';
+import { host } from '../host.ts';
 import { useRun, useStepView } from '../run/run-store.ts';
 import { Question } from '../run/question.tsx';
 import { RepairButtons } from '../run/repair-buttons.tsx';
-import { inspect, useCanvas } from '../store.ts';
+import { inspect, notify, useCanvas } from '../store.ts';
 import { SettingsForm } from './settings-form.tsx';
 
 const StepOutput = lazy(() => import('../run/step-output.tsx'));
@@ -18,6 +19,7 @@ function Panel({ box }: { box: Box }): ReactNode {
   const runId = useRun((run) => (box.kind === 'start' ? undefined : run.runId));
   const questions = useRun((run) => run.questions);
   const editable = useCanvas((state) => state.phase === 'ready');
+  const inScript = useCanvas((state) => state.entry?.script && !state.past);
   const started = useStepView(box.id) !== undefined;
   const [chosen, choose] = useState<{ tab: (typeof TABS)[number]; runId?: string; key?: string }>();
   const key = useRun((run) => run.chosenKey);
@@ -74,6 +76,13 @@ function Panel({ box }: { box: Box }): ReactNode {
           <Suspense>
             <StepOutput runId={runId} boxId={box.id} />
           </Suspense>
+        ) : inScript ? (
+          <>
+            <p className="muted">A script is changed in its text.</p>
+            <div>
+              <Button icon="go-to-file" label="Open the script" onClick={() => void host.showText({}).catch(notify)} />
+            </div>
+          </>
         ) : (
           <SettingsForm box={box} />
         )}

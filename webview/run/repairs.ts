@@ -44,7 +44,9 @@ export function repairsOf(box: Box): StepRepair[] {
   if (box.kind === 'start' || box.kind === 'lane' || facts?.file === 'gone') return [];
   const view = shown.get(box.id);
   const pin = pinOf(box.id);
-  const inFile = !useCanvas.getState().past;
+  const { past, entry } = useCanvas.getState();
+  // A script's file is one step, which there is no use in trying or pinning alone.
+  const inFile = !past && !entry?.script;
   const inMain = box.path[0] === 'steps';
   // With no run named, the commands take the latest outputs that there are.
   const [here, anywhere] = [{ runId, step: view?.key }, { step: decodeURIComponent(box.id) }];

@@ -33,11 +33,11 @@ export const scripts: Suite = async function* () {
 
   for (const [shape, source] of Object.entries(sources)) {
     const plain = bench.job('plain', (shape === 'fanned out' ? fan : chain)(1000, step));
-    const replays = [await replay('short', source(1000)), await replay('long', source(4000))] as const;
+    const replays = [await replay('short', source(1000)), await replay('long', source(2000))] as const;
     const [calls, steps, short, long] = await sideBySide(ROUNDS, job('calls', source(1000)), plain, ...replays);
     yield { work: `1,000 calls, ${shape}`, baton: calls, baseline: steps, beside: 'the same as steps', target: 2 };
     yield { work: 'Replaying those', baton: short, baseline: calls, beside: 'making them', target: 1 };
-    yield { work: 'Replaying 4,000', baton: long, baseline: short, beside: 'the same of 1,000', target: 4.8 };
+    yield { work: 'Replaying 2,000', baton: long, baseline: short, beside: 'the same of 1,000', target: 2.4 };
   }
   await app.close();
 };

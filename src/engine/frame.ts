@@ -1,7 +1,7 @@
 import type { Values } from '../model/evaluate.ts';
 import type { Failure, Outcome, Sources } from '../model/events.ts';
 import type { Json, JsonObject } from '../model/json.ts';
-import { stepKey, type Key } from '../model/keys.ts';
+import { parentOf, stepKey, type Key } from '../model/keys.ts';
 import type { Widths } from '../model/script-turn.ts';
 import type { Step } from '../model/steps.ts';
 import type { Budget } from '../model/usage.ts';
@@ -111,6 +111,12 @@ export function halt({ run, scope }: Frame): void {
   if (scope.halted) return;
   scope.halted = true;
   for (const [key, askedIn] of run.questions) if (isHalted(askedIn)) run.runtime.abort(key);
+}
+
+/** Marks a step as one whose work differs from the earlier run's, and so the steps around it too. */
+export function refresh({ run, cleansUp }: Frame, key: Key | undefined): void {
+  if (cleansUp) return;
+  for (; key !== undefined && !run.fresh.has(key); key = parentOf(key)?.key) run.fresh.add(key);
 }
 
 export function valuesOf({ run, list: innermost, inputs, env, about }: Frame): Values {

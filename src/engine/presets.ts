@@ -1,8 +1,8 @@
 import { digest } from 'ohash';
 import { member, type JsonObject } from '../model/json.ts';
-import { isWithin, labelOf, parentOf, pathOf, stepKey, type Key } from '../model/keys.ts';
+import { isWithin, labelOf, pathOf, stepKey, type Key } from '../model/keys.ts';
 import type { Step } from '../model/steps.ts';
-import type { Frame, Result } from './frame.ts';
+import { refresh, type Frame, type Result } from './frame.ts';
 import { holdsSteps, requestOf } from './try-step.ts';
 
 /** A step that holds others is put together again from them, so all that is kept of it is that it finished. */
@@ -17,12 +17,6 @@ export function printOf(step: Step, frame: Frame): string | undefined {
   // A yes for one set of inputs is no yes for another, whichever of them the message shows.
   const context = step.type === 'suspend' && [step.description, frame.inputs];
   return digest(JSON.stringify([requestOf(step, frame), context]));
-}
-
-/** Marks a step as one whose work differs from the earlier run's, and so the steps around it too. */
-export function refresh({ run, cleansUp }: Frame, key: Key | undefined): void {
-  if (cleansUp) return;
-  for (; key !== undefined && !run.fresh.has(key); key = parentOf(key)?.key) run.fresh.add(key);
 }
 
 /** The frame that a step runs in: `stale` where nothing in it may be reused, because of what came before. */

@@ -74,7 +74,7 @@ test(
         expect(ran().length).toBeLessThanOrEqual(got.length + cutOff.reduce((sum, more) => sum + more));
       },
     );
-    await fc.assert(property, { numRuns: Number(process.env.SCRIPT_KILLS ?? 4), endOnFailure: true });
+    await fc.assert(property, { numRuns: 4, endOnFailure: true });
     expect(kills).toBeGreaterThan(2);
   },
 );

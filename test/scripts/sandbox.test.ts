@@ -65,6 +65,11 @@ test.each(['for (;;) await null', 'const again = () => Promise.resolve().then(ag
   async (line) => expect((await run(line, { scriptTimeout: 300 })).error).toContain('more than 300 ms'),
 );
 
+test.each([
+  ['let let', /syntax error/],
+  ['await import("fs")', /import|module/],
+])('%s is refused before the run', (source, reason) => expect(start(source)).rejects.toThrow(reason));
+
 test('runaway memory ends only its own run', async () => {
   const hog = await start(`const all = [];\nawait parallel([() => { for (;;) all.push(new Uint8Array(1e7)); }])`);
   expect(await value(`${ECHO} return echo('fine')`)).toBe('fine');

@@ -45,6 +45,11 @@ function howToAnswer(runId: string, question: OpenQuestion, oneOfMany: boolean):
       ['Answer:', resume + question.parts.map(({ options }) => ` --answer ${quoted(options[0] ?? '…')}`).join('')],
       ['Decline:', `${resume} --reject`],
     ]);
+  if (question.kind === 'bound')
+    return table([
+      ['Go on:', resume],
+      ['Cancel the run:', `${resume} --reject`],
+    ]);
   if (question.kind === 'interrupted')
     return table([
       ['Run it again:', resume],

@@ -40,13 +40,13 @@ async function runLoaded(
   return attempt.runWorkflow(workflow, inner, key);
 }
 
+export function loadNamed(run: Run, id: string): Promise<Outcome> {
+  if (!run.loaded.has(id)) run.loaded.set(id, load(run, stepKey('workflows', id), { id }));
+  return run.loaded.get(id)!;
+}
+
 export function runNamed(attempt: Attempt<Step<'workflow'>>, fields: JsonObject): Promise<Result> {
-  const { run } = attempt.frame;
-  const id = fields.workflow as string;
-  const loading = (): Promise<Outcome> => {
-    if (!run.loaded.has(id)) run.loaded.set(id, load(run, stepKey('workflows', id), { id }));
-    return run.loaded.get(id)!;
-  };
+  const loading = (): Promise<Outcome> => loadNamed(attempt.frame.run, fields.workflow as string);
   return runLoaded(attempt, loading, () => (fields.inputs as JsonObject | undefined) ?? {});
 }
 

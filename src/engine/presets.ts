@@ -54,7 +54,8 @@ export function presetOf(step: Step, key: Key, frame: Frame): Result | undefined
   }
   if (isUnforeseeable(frame)) return { status: 'completed', output: {} };
   if (!reuse || holdsSteps(step)) return undefined;
-  const holdsFrom = step.type === 'eval' && from !== undefined && pathOf(from).startsWith(`${pathOf(key)}/`);
+  const holdsFrom =
+    (step.type === 'eval' || step.type === 'loop') && from !== undefined && pathOf(from).startsWith(`${pathOf(key)}/`);
   const old = frame.stale || holdsFrom ? undefined : reuse[key];
   if (old && old.print === printOf(step, frame)) {
     mark(frame, key, 'reused');

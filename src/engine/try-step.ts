@@ -10,6 +10,7 @@ import { READING_TOOLS } from '../model/tool-step.ts';
 import { ask } from './ask.ts';
 import { resultOfOutcome, valuesOf, type Attempt, type Frame, type TryResult } from './frame.ts';
 import { iterate } from './iterate.ts';
+import { runLoop } from './loop/run-loop.ts';
 import { runNamed, runReturned } from './nested-workflow.ts';
 import type { Timer } from './runtime.ts';
 import { runScript } from './script/run-script.ts';
@@ -79,6 +80,7 @@ const tries: { [Type in StepType]?: Try<Type> } = {
   workflow: limited('budget', runNamed),
   eval: evaluate,
   agent: askAgent,
+  loop: limited('budget', runLoop),
   script: limited('budget', runScript),
 };
 

@@ -28,12 +28,17 @@ export type Aside =
 
 export type Question =
   /** `schema` is a JSON Schema for the answer's data. */
-  { kind: 'approval'; message: string; schema?: JsonObject } | { kind: 'interrupted'; message: string } | Aside;
+  | { kind: 'approval'; message: string; schema?: JsonObject }
+  | { kind: 'interrupted'; message: string }
+  /** A loop has reached a bound. */
+  | { kind: 'bound'; message: string }
+  | Aside;
 
 /** The answers that each kind of question takes. The first goes on, and the last refuses. */
 export const choices = {
   approval: ['approve', 'reject'],
   interrupted: ['again', 'skip', 'cancel'],
+  bound: ['continue', 'stop', 'cancel'],
   permission: ['allow', 'always', 'deny'],
   question: ['answer', 'decline'],
 } as const satisfies Record<Question['kind'], readonly string[]>;

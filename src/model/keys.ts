@@ -32,6 +32,15 @@ export function itemKey(iterator: Key, index: number): Key {
   return `${iterator}[${index}]`;
 }
 
+export function roundKey(loop: Key, round: number): Key {
+  return `${loop}@${round}`;
+}
+
+/** The signal that ends a loop without its verifier. */
+export function stopKey(loop: Key): Key {
+  return `${loop}#stop`;
+}
+
 /** The question that is asked when a try was cut off. */
 export function interruptedKey(attempt: Key): Key {
   return `${attempt}#interrupted`;
@@ -72,14 +81,16 @@ export function labelOf(key: Key): string {
 
 /** A step's label without items and tries, the same for each time that it runs: `lint/eslint`. */
 export function pathOf(key: Key): string {
-  return labelOf(key.replace(/\[\d+\]|~\d+/g, ''));
+  return labelOf(key.replace(/\[\d+\]|[~@]\d+/g, ''));
 }
 
 /** The step that holds this one, and the item of it. Undefined for a step at the top. */
-export function parentOf(key: Key): { key: Key; item?: number } | undefined {
+export function parentOf(key: Key): { key: Key; item?: number; round?: number } | undefined {
   const list = key.slice(0, key.lastIndexOf('/'));
   const item = /\[(\d+)\]$/.exec(list);
   if (item) return { key: stepKeyOf(list.slice(0, item.index)), item: Number(item[1]) };
+  const round = /@(\d+)$/.exec(list);
+  if (round) return { key: stepKeyOf(list.slice(0, round.index)), round: Number(round[1]) };
   return list.includes('/') ? { key: stepKeyOf(list.slice(0, list.lastIndexOf('/'))) } : undefined;
 }
 

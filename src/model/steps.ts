@@ -4,6 +4,7 @@ import { iterator, suspend, wait, workflow } from './control-steps.ts';
 import { evaluate, file, http, shell } from './effect-steps.ts';
 import type { Field } from './fields.ts';
 import { asText, isObject, member, type Path } from './json.ts';
+import { loop } from './loop-step.ts';
 import { merge } from './merge-step.ts';
 import { mcp, script } from './script-steps.ts';
 import type { StepRecord } from './step-record.ts';
@@ -23,6 +24,7 @@ export const stepRecords = {
   merge,
   script,
   mcp,
+  loop,
 };
 
 export type StepType = keyof typeof stepRecords;

@@ -17,6 +17,8 @@ export const choiceTitles: Record<Choice, string> = {
   again: 'Run Again',
   skip: 'Skip',
   cancel: 'Cancel Run',
+  continue: 'Go On',
+  stop: 'Stop Unverified',
   allow: 'Allow',
   always: 'Allow for This Step',
   deny: 'Deny',

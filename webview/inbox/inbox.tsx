@@ -7,7 +7,13 @@ import { Refusal } from '../forms/fields.tsx';
 import { QuestionCard } from '../run/question-card.tsx';
 import { host, useInbox } from './state.ts';
 
-const KINDS = { approval: 'Approval', interrupted: 'Interrupted', permission: 'Permission', question: 'Question' };
+const KINDS = {
+  approval: 'Approval',
+  interrupted: 'Interrupted',
+  bound: 'Loop at its bound',
+  permission: 'Permission',
+  question: 'Question',
+};
 
 /** The focus never lands on a button, where a key that was meant for something else would answer. */
 function focusOn(item: Element | null | undefined): void {

@@ -16,6 +16,8 @@ const LABELS: Record<Choice, string> = {
   again: 'Run again',
   skip: 'Skip',
   cancel: 'Give up',
+  continue: 'Go on',
+  stop: 'Stop unverified',
   allow: 'Allow',
   always: 'Allow for this step',
   deny: 'Deny',

@@ -8,6 +8,7 @@ import type { Widths } from '../../model/script-turn.ts';
 import type { Step, StepType } from '../../model/steps.ts';
 import { boundReached } from '../../model/usage.ts';
 import { describeFailure, halt, inNewScope, isHalted, type Attempt } from '../frame.ts';
+import { literalStep } from '../literal-step.ts';
 
 /** A call as a step. `label` and `phase` are only for people, so changing them does not make it another call. */
 export interface Work {
@@ -55,13 +56,12 @@ export class Calls {
         'too-many-calls',
         `This run is past the limit of ${limits.agentCalls} agent calls. Give each more to do.`,
       );
-    const text = JSON.stringify(fields);
-    const name = `${type}-${digest(text).replace(/[_-]/g, '').slice(0, 10)}`;
+    const name = `${type}-${digest(JSON.stringify(fields)).replace(/[_-]/g, '').slice(0, 10)}`;
     const occurrence = (this.occurrences.get(name) ?? 0) + 1;
     this.occurrences.set(name, occurrence);
     const id = occurrence === 1 ? name : `${name}-${occurrence}`;
     const key: Key = stepKey(`${this.attempt.key}/calls`, id);
-    const step = { ...(JSON.parse(text) as JsonObject), id, type, needs: [], literal: true } as unknown as Step;
+    const step = literalStep(id, type, fields);
     let running = false;
     const cancel = (): void => {
       halt(frame);

@@ -1,0 +1,82 @@
+import type { Json, JsonObject } from '../../model/json.ts';
+import { labelOf, roundKey, stepKey } from '../../model/keys.ts';
+import type { PhaseWork } from '../../model/loop-step.ts';
+import type { StepType } from '../../model/steps.ts';
+import { boundReached, NO_USAGE, type Budget } from '../../model/usage.ts';
+import { ask } from '../ask.ts';
+import { isHalted, type Attempt, type Frame, type Result } from '../frame.ts';
+import { literalStep } from '../literal-step.ts';
+
+/** Ends the loop from wherever in a round it is. Only the loop's own code is between the throw and the catch. */
+export class LoopEnd extends Error {
+  readonly ending: Result | 'forced';
+
+  constructor(ending: Result | 'forced') {
+    super('The loop has ended.');
+    this.ending = ending;
+  }
+}
+
+export interface Done {
+  result: Result;
+  output: JsonObject;
+}
+
+/** Runs a loop's steps one after another, within its bound on cost. */
+export class Work {
+  readonly budget: Budget;
+  private readonly attempt: Attempt;
+  private readonly allowance: number | undefined;
+  private readonly taken = new Map<string, number>();
+  private frame: Frame;
+  private asked = 0;
+
+  constructor(attempt: Attempt, maxCost: number | undefined) {
+    const { key, frame } = attempt;
+    [this.attempt, this.allowance] = [attempt, maxCost];
+    this.budget = { key, maxCost, spent: NO_USAGE };
+    this.frame = { ...frame, depth: frame.depth + 1, budgets: [...frame.budgets, this.budget] };
+  }
+
+  /** Returns only if the person says to go on. */
+  async askToGoOn(why: string): Promise<void> {
+    const { key, frame } = this.attempt;
+    const answer = await ask(frame, `${key}#bound${++this.asked}`, { kind: 'bound', message: why });
+    if (answer?.choice === 'continue') return;
+    if (answer?.choice === 'cancel')
+      frame.run.cancel(`Cancelled at the bound of "${labelOf(key)}". The goal is not verified.`);
+    throw new LoopEnd(answer?.choice === 'stop' ? 'forced' : { status: 'cancelled' });
+  }
+
+  /** A step that the bound cuts off is made again once the person has allowed more. */
+  async run(phase: PhaseWork, type: StepType, fields: Record<string, Json | undefined>): Promise<Done> {
+    for (;;) {
+      if (type !== 'shell' && boundReached(this.budget)) {
+        await this.askToGoOn(
+          `The loop has spent $${this.budget.spent.cost}, and the goal is not verified. Going on allows $${this.allowance} more.`,
+        );
+        this.budget.maxCost = this.budget.spent.cost + this.allowance!;
+      }
+      const done = await this.once(phase, type, fields);
+      if (done.result.status === 'cancelled') throw new LoopEnd(done.result);
+      if (done.result.status !== 'failed' || type === 'shell' || !boundReached(this.budget)) return done;
+    }
+  }
+
+  private async once(phase: PhaseWork, type: StepType, fields: Record<string, Json | undefined>): Promise<Done> {
+    const { run, scope } = this.frame;
+    if (isHalted(scope)) throw new LoopEnd({ status: 'cancelled' });
+    const list = roundKey(this.attempt.key, phase.round);
+    const name = phase.part === 'work' ? phase.id : phase.part === 'check' ? 'check' : `${phase.id} validation`;
+    const count = (this.taken.get(stepKey(list, name)) ?? 0) + 1;
+    this.taken.set(stepKey(list, name), count);
+    const id = count === 1 ? name : `${name} (${count})`;
+    const key = stepKey(list, id);
+    const ending = this.attempt.runStep(literalStep(id, type, fields), key, this.frame);
+    run.runtime.report({ type: 'detail', key, name: 'phase', value: phase });
+    const result = await ending;
+    // Each step follows the last, so in a rerun all after the first that runs again do too.
+    if (run.fresh.has(key)) this.frame = { ...this.frame, stale: true };
+    return { result, output: run.outputs.get(key) ?? {} };
+  }
+}

@@ -31,7 +31,8 @@ export async function takeTurn(
   });
   const fits = 'json' in ending && ending.json.length <= limits.outputBytes;
   const output = fits ? (JSON.parse(ending.json) as TurnOutput) : undefined;
-  if (output && !output.returned) threads.keep(script, number, thread);
+  if (output?.returned) threads.free(thread);
+  else if (output) threads.keep(script, number, thread);
   else void thread.close();
   if (output) return output;
   if ('json' in ending)

@@ -1,4 +1,4 @@
-import type { QuickJSHandle } from 'quickjs-emscripten-core';
+import { Scope, type QuickJSHandle } from 'quickjs-emscripten-core';
 import type { ScriptStart, TurnInput } from '../model/script-turn.ts';
 import { endingOf, faultOf, outOfMemory, overtime, SCRIPT_FILE, type Advice } from './faults.ts';
 import type { Ending, Fault, Notice, TurnJob } from './protocol.ts';
@@ -15,9 +15,16 @@ const advice: Advice = [
   ],
 ];
 
-/** One script, kept from turn to turn. Its thread ends with it, so nothing here is disposed of. */
-export function openScript(quickjs: QuickJS, notify: (notice: Notice) => void): (job: TurnJob) => Ending {
-  const context = quickjs.newContext();
+/** One script, kept from turn to turn. */
+export interface ScriptContext {
+  run(job: TurnJob): Ending;
+  hasReturned(): boolean;
+  dispose(): void;
+}
+
+export function openScript(quickjs: QuickJS, notify: (notice: Notice) => void): ScriptContext {
+  const scope = new Scope();
+  const context = scope.manage(quickjs.newContext());
   let calls: string[] = [];
   let returned: string | undefined;
   let failure: { fault: Fault } | undefined;
@@ -52,6 +59,7 @@ export function openScript(quickjs: QuickJS, notify: (notice: Notice) => void): 
   const prelude = context.evalCode(SCRIPT_PRELUDE, 'prelude', { type: 'global' }).unwrap();
   const entries = context.callFunction(prelude, context.undefined, host).unwrap();
   const [begin, reply] = [context.getProp(entries, 'begin'), context.getProp(entries, 'reply')];
+  for (const handle of [host, prelude, entries, begin, reply]) scope.manage(handle);
   const isOver = (): boolean => returned !== undefined || failure !== undefined;
 
   /** All that one reply sets off happens before the next is given, as it would had they come apart. */
@@ -66,11 +74,11 @@ export function openScript(quickjs: QuickJS, notify: (notice: Notice) => void): 
     calls = [];
     const body = start && compile(context, start.source);
     if (body && 'fault' in body) failure = body;
-    else if (body) enter(begin, { args: start.args, total: start.total, spent }, body);
+    else if (body) enter(begin, { args: start.args, total: start.total, spent }, scope.manage(body));
     for (const each of replies) if (!isOver() && !late) enter(reply, { ...each, spent });
   }
 
-  return ({ start, inputs, ms }) => {
+  function run({ start, inputs, ms }: TurnJob): Ending {
     for (const [index, input] of inputs.entries()) {
       catchingUp = index < inputs.length - 1;
       deadline = performance.now() + ms;
@@ -85,5 +93,7 @@ export function openScript(quickjs: QuickJS, notify: (notice: Notice) => void): 
         json: `{"calls":[${calls.join()}]${returned === undefined ? '' : `,"returned":{"value":${returned}}`}}`,
       }
     );
-  };
+  }
+
+  return { run, hasReturned: () => returned !== undefined, dispose: () => scope.dispose() };
 }

@@ -13,13 +13,24 @@ export class ScriptThreads {
     dispose: ({ thread }, _, reason) => void (reason !== 'delete' && thread.close()),
   });
 
-  /** The script's thread, if it has taken exactly that many turns. With none taken, a new thread. */
+  /** The thread of a script that has returned, which spares the next one a cold start. */
+  private spare: SandboxThread | undefined;
+
+  /** The script's thread, if it has taken exactly that many turns. With none taken, a free thread. */
   take(script: string, turns: number): SandboxThread | undefined {
     const kept = this.waiting.get(script);
     this.waiting.delete(script);
     if (kept?.turns === turns && kept.thread.isAlive) return kept.thread;
     void kept?.thread.close();
-    return turns === 0 ? new SandboxThread() : undefined;
+    if (turns > 0) return undefined;
+    const { spare } = this;
+    this.spare = undefined;
+    return spare?.isAlive ? spare : new SandboxThread();
+  }
+
+  free(thread: SandboxThread): void {
+    void this.spare?.close();
+    this.spare = thread;
   }
 
   keep(script: string, turns: number, thread: SandboxThread): void {
@@ -29,6 +40,6 @@ export class ScriptThreads {
   async close(): Promise<void> {
     const threads = [...this.waiting.values()];
     this.waiting.clear();
-    await Promise.all(threads.map(({ thread }) => thread.close()));
+    await Promise.all([this.spare?.close(), ...threads.map(({ thread }) => thread.close())]);
   }
 }

@@ -1,7 +1,7 @@
 import { on } from 'node:events';
 import { parentPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../model/errors.ts';
-import { openScript } from './agent-script.ts';
+import { openScript, type ScriptContext } from './agent-script.ts';
 import { prepareEval } from './eval-script.ts';
 import { outOfMemory, TOO_DEEP } from './faults.ts';
 import { weightOf, type Ending, type EvalJob, type Notice, type ThreadMessage, type TurnJob } from './protocol.ts';
@@ -21,13 +21,13 @@ function notify(notice: Notice): void {
 
 let quickjs = await loadQuickJS();
 let context = prepareEval(quickjs, notify);
-/** A thread that is given a turn belongs to that script from then on. */
-let script: ReturnType<typeof openScript> | undefined;
+/** A thread that is given a turn belongs to that script until it returns. */
+let script: ScriptContext | undefined;
 
 function run(job: EvalJob | TurnJob): { ending: Ending; spent: boolean } {
   try {
-    if ('inputs' in job) return { ending: (script ??= openScript(quickjs, notify))(job), spent: false };
-    return { ending: context.run(job), spent: quickjs.isBloated() };
+    const ending = 'inputs' in job ? (script ??= openScript(quickjs, notify)).run(job) : context.run(job);
+    return { ending, spent: quickjs.isBloated() && (script?.hasReturned() ?? true) };
   } catch (error) {
     const message = error instanceof RangeError ? TOO_DEEP : `The sandbox failed: ${messageOf(error)}`;
     return { ending: { fault: { message } }, spent: true };
@@ -41,13 +41,14 @@ for await (const [job] of on(parentPort!, 'message')) {
   const starved = quickjs.isOutOfMemory() && !script && !('json' in ending && ending.json);
   send({ type: 'end', ending: starved ? { fault: outOfMemory } : ending, spent });
   if (spent) break;
-  if (script) continue;
+  if (script && !script.hasReturned()) continue;
   // The next context is made while the engine records this result.
   try {
+    script?.dispose();
     context.dispose();
   } catch {
     // QuickJS aborts on finding a leak, as when memory grew during a promise job. The next script must not pay for it.
     quickjs = await loadQuickJS();
   }
-  context = prepareEval(quickjs, notify);
+  [script, context] = [undefined, prepareEval(quickjs, notify)];
 }

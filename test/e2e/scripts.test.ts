@@ -15,7 +15,7 @@ const WIDE = `steps:
     source: |
       await workflow('leaf', { n: -1 });
       phase('Many');
-      return (await parallel(Array.from({ length: 120 }, (_, n) => () => workflow('leaf', { n })))).length;
+      return (await parallel(Array.from({ length: 1000 }, (_, n) => () => workflow('leaf', { n })))).length;
   - { id: after, type: shell, command: 'true', after: [fan] }
 `;
 
@@ -127,7 +127,7 @@ test('a wide fan in a YAML workflow folds, and moves only what is below it', asy
   await canvas().getByRole('button', { name: 'Run', exact: true }).click();
   await canvas().locator('[data-step="after"][data-status="completed"]').waitFor({ state: 'attached' });
   await phase('Calls').getByText('1 call', { exact: true }).waitFor();
-  await phase('Many').getByRole('button', { name: 'Show all 120' }).click();
+  await phase('Many').getByRole('button', { name: 'Show all 1000' }).click();
   await expect.poll(() => phase('Many').locator('.call').count()).toBe(22);
   const [fan, after] = await Promise.all(
     ['fan', 'after'].map((id) => canvas().locator(`[data-step="${id}"]`).boundingBox()),
@@ -137,7 +137,7 @@ test('a wide fan in a YAML workflow folds, and moves only what is below it', asy
   await phase('Many')
     .locator('.calls')
     .evaluate((list) => list.scrollTo(0, list.scrollHeight));
-  await phase('Many').locator('[aria-posinset="120"]').waitFor({ state: 'attached' });
+  await phase('Many').locator('[aria-posinset="1000"]').waitFor({ state: 'attached' });
 });
 
 test('a script has typed globals, lenses and problems, and other JavaScript has none of them', async () => {
@@ -161,12 +161,16 @@ test('a script has typed globals, lenses and problems, and other JavaScript has 
     .waitFor();
   await vscode.screenshot('scripts-completion');
   await page.keyboard.type("t('x', { eff");
+  await page.keyboard.press('Escape');
+  await page.keyboard.press('Control+Space');
   await page.locator('.suggest-widget').getByText('effort').first().waitFor();
   await page.keyboard.press('Escape');
   await page.keyboard.press('End');
   await page.keyboard.type('; export const other = 1;');
   await problem('A script exports only "meta"').waitFor();
 
+  // The panel holds only the rows in view.
+  await vscode.runCommand('File: Revert File');
   await vscode.openFile('route.js');
   await problem("Cannot find name 'agent'").waitFor();
 });

@@ -23,7 +23,7 @@ const node = {
   target: 'node20',
   // jsonc-parser's `main` is a UMD build whose requires a bundler cannot follow.
   mainFields: ['module', 'main'],
-  loader: { '.yaml': 'text' },
+  loader: { '.yaml': 'text', '.md': 'text' },
 };
 
 export const nodeEsm = {

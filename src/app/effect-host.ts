@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { builtInAgents } from '../builtin/agents/agents.ts';
 import type { EffectHost, Resource } from '../effects/context.ts';
 import type { Catalog } from './catalog.ts';
 import { settingRecords, type Settings } from './settings.ts';
@@ -23,6 +24,7 @@ export function createEffectHost(
     env,
     programs: { opencode: settings.opencodePath || undefined, shell: settings.shellPath || undefined },
     askTimeout: settings.askTimeout,
+    agents: builtInAgents,
     definition: (name) => catalog.nested(name),
     shared<Shared extends Resource>(create: (host: EffectHost) => Shared): Shared {
       if (!resources.has(create)) resources.set(create, create(host));

@@ -3,8 +3,9 @@ import type { Backend } from '../opencode/backend.ts';
 import { OpenCodeService } from '../opencode/opencode-service.ts';
 import type { EffectContext, EffectHost } from './context.ts';
 
-function createService({ programs, root, env, home }: EffectHost): OpenCodeService {
-  return new OpenCodeService({ program: programs.opencode, root, env, stateDir: path.join(home, 'opencode') });
+function createService({ programs, root, env, home, agents }: EffectHost): OpenCodeService {
+  const stateDir = path.join(home, 'opencode');
+  return new OpenCodeService({ program: programs.opencode, root, env, stateDir, agents: agents() });
 }
 
 export const openCodeOf = (host: EffectHost): OpenCodeService => host.shared(createService);

@@ -1,3 +1,4 @@
+import type { DefaultAgent } from '../model/agent-offer.ts';
 import type { Effect, EffectType, Oversize } from '../model/effect.ts';
 import type { Answer, Aside } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
@@ -29,6 +30,8 @@ export interface EffectHost {
   programs: { opencode?: string; shell?: string };
   /** Milliseconds that an effect's question waits for a person. */
   askTimeout: number;
+  /** The agents that Baton brings, by name. */
+  agents: () => Record<string, DefaultAgent>;
   /** The definition of a valid workflow. */
   definition(id: string): Promise<Workflow>;
   /** The one instance that `create` makes for this host, made on first need and closed with the host. */

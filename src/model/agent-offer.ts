@@ -38,3 +38,12 @@ export interface SessionCommand {
   env: Record<string, string>;
   cwd: string;
 }
+
+/** An agent that Baton brings. Each field gives way to the user's own for an agent of that name. */
+export interface DefaultAgent {
+  description: string;
+  mode: 'primary' | 'subagent' | 'all';
+  /** OpenCode never takes a hidden agent for its default. */
+  hidden?: boolean;
+  prompt: string;
+}

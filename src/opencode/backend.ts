@@ -1,4 +1,4 @@
-import type { Equipment, Roster, SessionCommand } from '../model/agent-offer.ts';
+import type { DefaultAgent, Equipment, Roster, SessionCommand } from '../model/agent-offer.ts';
 import type { Step } from '../model/steps.ts';
 import type { Usage } from '../model/usage.ts';
 import type { EchoModel } from './echo-model.ts';
@@ -41,6 +41,7 @@ export interface Launch {
   /** A folder for files that the server must be given. */
   stateDir: string;
   echo: EchoModel;
+  agents: Record<string, DefaultAgent>;
   /** Gives up a start that is under way. */
   signal: AbortSignal;
 }

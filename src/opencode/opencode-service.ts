@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
-import type { AgentOffer, Roster, SessionCommand } from '../model/agent-offer.ts';
+import type { AgentOffer, DefaultAgent, Roster, SessionCommand } from '../model/agent-offer.ts';
 import { BatonError } from '../model/errors.ts';
 import { thisMachine } from '../system/find-program.ts';
 import type { Backend, Driver, SessionPlace } from './backend.ts';
@@ -23,6 +23,7 @@ interface Options {
   root: string;
   env: NodeJS.ProcessEnv;
   stateDir: string;
+  agents?: Record<string, DefaultAgent>;
 }
 
 interface Installation {
@@ -167,10 +168,10 @@ export class OpenCodeService {
   }
 
   async #start(id: string, hold: () => () => void): Promise<Backend> {
-    const { env, stateDir } = this.#options;
+    const { env, stateDir, agents = {} } = this.#options;
     const { program, driver } = await this.installation();
     const echo = await (this.#echo ??= startEchoModel());
-    const backend = await driver.start({ program, env, stateDir, echo, signal: this.#closing.signal });
+    const backend = await driver.start({ program, env, stateDir, echo, agents, signal: this.#closing.signal });
     const shut = await openDoor(stateDir, id, backend.address, hold).catch(async (error: unknown) => {
       await backend.close();
       throw error;

@@ -38,6 +38,11 @@ export default {
     return {
       async config(config) {
         config.experimental = { continue_loop_on_deny: true, ...config.experimental };
+        config.agent ??= {};
+        for (const [name, ours] of Object.entries(AGENTS)) {
+          const theirs = config.agent[name];
+          config.agent[name] = { ...ours, ...theirs, prompt: theirs?.prompt || ours.prompt };
+        }
       },
       async 'shell.env'(_, { env }) {
         for (const name of hidden) env[name] = undefined;

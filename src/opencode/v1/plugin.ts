@@ -4,10 +4,11 @@ import { pathToFileURL } from 'node:url';
 import { applyEdits, modify } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import { BatonError } from '../../model/errors.ts';
+import type { Launch } from '../backend.ts';
 import { PLUGIN } from './plugin-source.ts';
 
 /** The user's environment, with Baton's plugin added to whatever `OPENCODE_CONFIG_CONTENT` holds. */
-export async function withPlugin(env: NodeJS.ProcessEnv, stateDir: string): Promise<NodeJS.ProcessEnv> {
+export async function withPlugin({ env, stateDir, agents }: Launch): Promise<NodeJS.ProcessEnv> {
   if (/^(1|true)$/i.test(env.OPENCODE_PURE ?? ''))
     throw new BatonError(
       'opencode-config',
@@ -15,7 +16,7 @@ export async function withPlugin(env: NodeJS.ProcessEnv, stateDir: string): Prom
     );
   const file = path.join(stateDir, 'host-plugin.mjs');
   await mkdir(stateDir, { recursive: true });
-  await writeFileAtomic(file, PLUGIN);
+  await writeFileAtomic(file, `const AGENTS = ${JSON.stringify(agents)};\n${PLUGIN}`);
   // With any plugin, the first prompt waits for an npm install, whose retries take over a minute when offline.
   const added = 'npm_config_fetch_retries' in env ? {} : { npm_config_fetch_retries: '0' };
   const hidden = ['OPENCODE_SERVER_PASSWORD', ...Object.keys(added)];

@@ -16,7 +16,7 @@ import { withToolPlugin } from './tool-plugin.ts';
 
 async function start(launch: Launch): Promise<Backend> {
   const server = await startServer(
-    { ...launch, env: await withToolPlugin(await withPlugin(launch.env, launch.stateDir), launch) },
+    { ...launch, env: await withToolPlugin(await withPlugin(launch), launch) },
     '/global/dispose',
   );
   const clientIn = (directory?: string): OpencodeClient =>

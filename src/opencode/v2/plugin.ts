@@ -3,6 +3,7 @@ import path from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import { BatonError } from '../../model/errors.ts';
+import type { Launch } from '../backend.ts';
 import { CENSOR, RULES } from '../plugin-rules.ts';
 
 export const PLUGIN_ID = 'baton-host';
@@ -23,6 +24,10 @@ export default {
   async setup({ agent, location, permission, rpc, session, shell, tool }) {
     await rpc.register({ id: '${PLUGIN_ID}', methods: { tools: { input: {}, output: {} } }, events: {} }, {
       tools: async () => (await tool.list()).map(({ id }) => id),
+    });
+    await agent.transform((agents) => {
+      for (const [id, { prompt, ...ours }] of Object.entries(AGENTS))
+        agents.update(id, (draft) => void Object.assign(draft, ours, { system: prompt }));
     });
     await shell.hook('create.before', ({ env }) => void delete env.OPENCODE_SERVER_PASSWORD);
     await tool.hook('execute.before', (call) => {
@@ -47,7 +52,10 @@ export default {
       }
     });
     await session.hook('context', async ({ sessionID, system, options, messages }) => {
-      const { parentID, metadata } = await session.get({ sessionID });
+      const { parentID, metadata, agent: agentID } = await session.get({ sessionID });
+      // A user's file with no body blanks the prompt.
+      if (Object.hasOwn(AGENTS, agentID) && !(await agent.get({ agentID })).data.system)
+        system.push({ type: 'text', text: AGENTS[agentID].prompt });
       if (parentID || !metadata?.baton) return;
       const last = messages.at(-1);
       if (last?.role === 'user' && last.content[0]?.text?.startsWith('Your last response hit the output token limit'))
@@ -60,11 +68,11 @@ export default {
 `;
 
 /** The user's environment, with Baton's plugin added to whatever `OPENCODE_CONFIG_CONTENT` holds. */
-export async function withPlugin(env: NodeJS.ProcessEnv, stateDir: string): Promise<NodeJS.ProcessEnv> {
+export async function withPlugin({ env, stateDir, agents }: Launch): Promise<NodeJS.ProcessEnv> {
   // OpenCode 2 takes a plugin's folder, and passes over a file.
   const folder = path.join(stateDir, 'host-plugin-2');
   await mkdir(folder, { recursive: true });
-  await writeFileAtomic(path.join(folder, 'index.js'), PLUGIN);
+  await writeFileAtomic(path.join(folder, 'index.js'), `const AGENTS = ${JSON.stringify(agents)};\n${PLUGIN}`);
   const config = env.OPENCODE_CONFIG_CONTENT?.trim() || '{}';
   try {
     const edits = modify(config, ['plugins', -1], folder, {});

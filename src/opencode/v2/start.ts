@@ -23,7 +23,7 @@ const ROSTER_MS = 1000;
 export async function start(launch: Launch): Promise<Backend> {
   const server = await startServer({
     ...launch,
-    env: await withToolPlugin(await withPlugin(launch.env, launch.stateDir), launch),
+    env: await withToolPlugin(await withPlugin(launch), launch),
   });
   const client = connect(server);
   const feed = await openEventFeed(client).catch(async (error: unknown) => {

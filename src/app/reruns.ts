@@ -92,7 +92,8 @@ export async function planOf({ definition }: Parts, start: RunStart, env: NodeJS
       (output) => ({ status: 'done', output }),
       (error: unknown) => ({ status: 'failed', error: { message: messageOf(error) } }),
     );
-  const { reports } = await rehearse({ ...start, presets: { ...start.presets, planning: true } }, [], foresee);
+  const planned = { ...start, presets: { ...start.presets, planning: true } };
+  const { reports } = await rehearse(planned, [], foresee).finally(() => threads.close());
   const state = emptyRun();
   foldRun(state, [{ seq: 1, at: 0, events: reports }]);
   const inner = new Map<Key, number>();

@@ -32,7 +32,8 @@ test('the rerun of an edited script reuses its finished calls, as the plan says'
   expect(edited.plan).toMatchObject({ fate: 'runs', reused: 6 });
   expect(edited.calls.filter(({ detail }) => detail.reused)).toHaveLength(3);
   expect(ran().slice(3).sort()).toEqual(['a', 'c', 'c,b,a,a,a']);
-  await expect.poll(threadCount, { timeout: 10_000 }).toBe(0);
+  // The one that is kept warm for the next script.
+  await expect.poll(threadCount, { timeout: 10_000 }).toBe(1);
 });
 
 test('a secret is in neither the log nor the journal', async () => {

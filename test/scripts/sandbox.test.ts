@@ -83,7 +83,7 @@ test('a call that nobody awaits may fail, or is cancelled at the end, and both s
   expect(report.log).toContain('without waiting for workflow() (line 2');
 });
 
-test('no thread is left, however a script ends', async () => {
+test('no thread is left by a script that fails, times out or is cancelled', async () => {
   expect((await run('await new Promise(() => {})')).error).toContain('never end');
   expect((await run(`await workflow('stall')`, { timeout: 500 })).error).toContain('Timed out after 500 ms');
   const [waiting, busy] = [await start(`await parallel([() => workflow('stall')])`), await start('for (;;);')];

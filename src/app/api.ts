@@ -6,6 +6,7 @@ import type { Batch, Choice } from '../model/events.ts';
 import type { StepView } from '../model/fold-run.ts';
 import type { Json, JsonObject, Path } from '../model/json.ts';
 import type { Key } from '../model/keys.ts';
+import type { LoopAbout } from '../model/loop-file.ts';
 import type { Peek } from '../model/peek.ts';
 import type { LogChunk, RunQuery, RunRecord, RunReport, RunSummary } from '../model/run.ts';
 import type { TriggerState, TriggerView, WebhookAddress } from '../model/triggers.ts';
@@ -25,6 +26,8 @@ export interface WorkflowEntry {
   module?: 'disabled' | 'loading' | 'loaded';
   /** Only for an agent script, which needs no enabling. */
   script?: ScriptAbout;
+  /** Only for a loop. */
+  loop?: LoopAbout;
   /** Only for a workflow that has triggers. */
   triggers?: { state: TriggerState; list: TriggerView[] };
 }
@@ -79,6 +82,8 @@ export type Change = { type: 'workflows' } | { type: 'runs' } | { type: 'error';
  */
 export interface App {
   workflows(): Promise<WorkflowEntry[]>;
+  /** Each loop that can be named: the user's, and the built-in ones, which `workflows` leaves out. */
+  loops(): Promise<WorkflowEntry[]>;
   /** Checks a file, or `text` in its place. */
   check(file: string, text?: string): Promise<WorkflowEntry>;
   /** The definition of a valid workflow, by id or absolute path. */
@@ -120,6 +125,8 @@ export interface App {
   /** Answers a question, or takes up a run whose process is gone. Returns once that is stored. */
   resume(runId: string, request?: ResumeRequest): Promise<void>;
   cancel(runId: string): Promise<void>;
+  /** Ends a run's loops as unverified, whether they work or wait. It passes the verifier by, so it is only for people. */
+  stopLoop(runId: string): Promise<void>;
   /** Removes a run that has ended, with its logs. */
   deleteRun(runId: string): Promise<void>;
   /** Resolves when the run has ended, or can only go on with a person's answer. */

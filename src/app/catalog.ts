@@ -3,11 +3,17 @@ import { homedir } from 'node:os';
 import { isAbsolute, join, parse, resolve } from 'node:path';
 import { formatOf, isModule } from '../language/document.ts';
 import { BatonError, formatProblem, offer } from '../model/errors.ts';
-import type { Workflow } from '../model/workflow.ts';
+import { loopIdOfFile } from '../model/loop-file.ts';
+import { workflowIdOfLoop } from '../model/loop-step.ts';
+import { allSteps, type Workflow } from '../model/workflow.ts';
 import type { Consents } from './consents.ts';
 import { foundIn, isForeign, isInClaudeFolder, withClashes, type Found } from './found.ts';
+import type * as Builtins from './builtin-loops.ts';
 import { Modules, type ModuleOptions } from './modules.ts';
 import { SourceFiles, statsOf, type Source } from './source-files.ts';
+
+const builtins = (): Promise<typeof Builtins> => import('./builtin-loops.ts');
+const loopIdIn = (workflowId: string): string | undefined => /^loop-(.+)/.exec(workflowId)?.[1];
 
 /** The workflow files of one workspace. A file is read again only when it has changed. */
 export class Catalog {
@@ -35,10 +41,22 @@ export class Catalog {
     const all = await Promise.all(files.map((file) => (isModule(file) ? this.modules.listed(file) : this.read(file))));
     const byId = new Map<string, Found[]>();
     for (const found of all) if (!isForeign(found)) byId.set(found.id, [...(byId.get(found.id) ?? []), found]);
-    return all.map((found) => withClashes(found, byId.get(found.id) ?? []));
+    return Promise.all(all.map((found) => this.linked(withClashes(found, byId.get(found.id) ?? []))));
+  }
+
+  /** The loops that run by their ids: the user's, and then the built-in ones that those leave. */
+  async loops(): Promise<Found[]> {
+    const { builtinLoop, builtinLoopIds } = await builtins();
+    const own = (await this.all()).filter(({ workflow, problems }) => workflow?.loop && problems[0]?.code !== 'hidden');
+    const left = builtinLoopIds.filter((id) => !own.some((found) => found.id === workflowIdOfLoop(id)));
+    return [...own, ...(await Promise.all(left.map(async (id) => this.linked((await builtinLoop(id))!))))];
   }
 
   async check(file: string, text?: string): Promise<Found> {
+    return this.linked(await this.checkAlone(file, text));
+  }
+
+  private async checkAlone(file: string, text?: string): Promise<Found> {
     if (isModule(file) && text !== undefined) return this.amongRivals(await this.modules.edited(file, text));
     if (text === this.sources.read(file).text) return this.amongRivals(await this.read(file));
     return this.amongRivals(await (text === undefined ? this.named(file, false) : foundIn(file, text)));
@@ -46,9 +64,8 @@ export class Catalog {
 
   /** A workflow that can run, by id or absolute path. `afresh` has a module's code run again. */
   async get(name: string, afresh = false): Promise<{ workflow: Workflow; file: string }> {
-    const { workflow, file, problems, module } = await (isAbsolute(name)
-      ? this.named(name, afresh)
-      : this.byId(name, afresh));
+    const found = await (isAbsolute(name) ? this.named(name, afresh) : this.byId(name, afresh));
+    const { workflow, file, problems, module } = await this.linked(found ?? (await this.refuse(name)));
     const errors = problems.filter(({ severity }) => severity === 'error' || !workflow);
     if (workflow && errors.length === 0) return { workflow, file };
     if (module === 'disabled' && !errors.some(({ severity }) => severity === 'error'))
@@ -90,15 +107,34 @@ export class Catalog {
     return isModule(file) ? this.sources.withImports(file) : [this.sources.read(file)];
   }
 
-  private async byId(id: string, afresh: boolean): Promise<Found> {
+  private async linked(found: Found): Promise<Found> {
+    const isSound = found.workflow && found.problems.every(({ severity }) => severity !== 'error');
+    if (!isSound || !allSteps(found.workflow!).some(({ type }) => type === 'loop')) return found;
+    return (await import('./loop-links.ts')).withLoopLinks(found, {
+      find: (id) => this.byId(workflowIdOfLoop(id), false),
+      builtin: async (id) => (await builtins()).builtinLoop(id),
+      ids: async () => [...new Set((await this.ids()).flatMap((id) => loopIdIn(id) ?? []))],
+    });
+  }
+
+  private async byId(id: string, afresh: boolean): Promise<Found | undefined> {
     const files = await this.files();
     let rivals = await this.withId(id, this.mayDefine(id, files));
     if (rivals.length === 0) rivals = await this.withId(id, files);
     const first = rivals[0] && withClashes(rivals[0], rivals);
     if (first) return rivals[0]!.module && first === rivals[0] ? this.named(first.file, afresh) : first;
-    const ids = (await Promise.all(files.map((file) => this.read(file)))).flatMap((found) =>
-      isForeign(found) ? [] : found.id,
-    );
+    const loop = loopIdIn(id);
+    return loop === undefined ? undefined : (await builtins()).builtinLoop(loop);
+  }
+
+  private async ids(withBuiltins = true): Promise<string[]> {
+    const all = await Promise.all((await this.files()).map((file) => this.read(file)));
+    const own = all.flatMap((found) => (isForeign(found) ? [] : found.id));
+    return withBuiltins ? [...own, ...(await builtins()).builtinLoopIds.map(workflowIdOfLoop)] : own;
+  }
+
+  private async refuse(id: string): Promise<never> {
+    const ids = await this.ids(/^loop/i.test(id));
     const hint = offer(id, ids) || ` Workflows go in ${this.folders[0]}.`;
     throw new BatonError('unknown-workflow', `There is no workflow "${id}".${hint}`);
   }
@@ -116,10 +152,14 @@ export class Catalog {
 
   /** Parsing is the costly part, and a file that never gives the id as an id need not be parsed. */
   private mayDefine(id: string, files: readonly string[], also?: string): string[] {
-    const gives = new RegExp(`\\b(id|name)["']?\\s*:\\s*["'\`]?${id.replace(/\W/g, '.')}(?![\\w-])`);
+    const short = loopIdIn(id) ?? id;
+    const gives = new RegExp(`\\b(id|name)["']?\\s*:\\s*["'\`]?(loop-)?${short.replace(/\W/g, '.')}(?![\\w-])`);
     return files.filter((file) => {
       const { text } = this.sources.read(file);
-      return file === also || parse(file).name === id || (typeof text === 'string' && gives.test(text));
+      const { name } = parse(file);
+      return (
+        file === also || name === id || loopIdOfFile(name) === short || (typeof text === 'string' && gives.test(text))
+      );
     });
   }
 

@@ -1,18 +1,26 @@
 import { basename, dirname, parse } from 'node:path';
-import { formatOf } from '../language/document.ts';
+import { formatOf, parseDocument } from '../language/document.ts';
+import { placeFindings, type Finding } from '../language/findings.ts';
 import { fileProblem, loadText, type Loaded } from '../language/load.ts';
 import type { Problem } from '../model/errors.ts';
+import { loopIdOfFile } from '../model/loop-file.ts';
+import { workflowIdOfLoop } from '../model/loop-step.ts';
 import type { WorkflowEntry } from './api.ts';
 
 /** A file, as far as it has been read. */
-export interface Found extends Loaded, Pick<WorkflowEntry, 'id' | 'file' | 'module' | 'script'> {}
+export interface Found extends Loaded, Pick<WorkflowEntry, 'id' | 'file' | 'module' | 'script'> {
+  /** Gives places to faults that only other files reveal. */
+  place?: (findings: Finding[]) => Problem[];
+}
 
 const ENDINGS = 'A workflow file ends in .yaml, .yml, .json, .jsonc, .ts, .mts, .js or .mjs.';
 
 /** A file that cannot be parsed keeps its id, or a workflow of the home folder would run in its place. */
-function writtenId(text: string): string | undefined {
+function writtenId(text: string, fileName: string): string {
   const inJson = /"id"\s*:\s*"([^"]+)"/.exec(text.split('"steps"', 1)[0]!);
-  return (/^id:[ \t]*["']?([^\s"'#]+)/m.exec(text) ?? inJson)?.[1];
+  const id = (/^id:[ \t]*["']?([^\s"'#]+)/m.exec(text) ?? inJson)?.[1];
+  const isLoop = /^(phases|extends):|"phases"\s*:/m.test(text) && !/^steps:|"steps"\s*:/m.test(text);
+  return isLoop ? workflowIdOfLoop(id?.replace(/^loop-/, '') ?? loopIdOfFile(fileName)) : (id ?? fileName);
 }
 
 export async function foundIn(file: string, text: string | Problem): Promise<Found> {
@@ -20,7 +28,9 @@ export async function foundIn(file: string, text: string | Problem): Promise<Fou
   if (typeof text !== 'string') return { file, id: name, problems: [text] };
   if (!format) return { file, id: name, problems: [fileProblem('unreadable', ENDINGS)] };
   const loaded = await loadText(text, format, name);
-  return { ...loaded, file, id: loaded.workflow?.id ?? (isForeign(loaded) ? name : (writtenId(text) ?? name)) };
+  const id = loaded.workflow?.id ?? (isForeign(loaded) ? name : writtenId(text, name));
+  const place: Found['place'] = (all) => (all.length > 0 ? placeFindings(all, parseDocument(text, format)) : []);
+  return { ...loaded, file, id, place };
 }
 
 /** Only scripts are read from this folder, and their agents may edit the workspace, as their authors expect. */
@@ -41,9 +51,9 @@ export function isForeign({ problems }: Loaded): boolean {
 
 export function entryOf({ id, file, workflow, problems, module, script }: Found): WorkflowEntry {
   const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
-  const { inputs = {}, secrets = [], steps = [] } = workflow ?? {};
+  const { inputs = {}, secrets = [], steps = [], loop } = workflow ?? {};
   const [name, description] = [text(workflow?.name), text(workflow?.description)];
-  return { id, file, name, description, inputs, secrets, stepCount: steps.length, problems, module, script };
+  return { id, file, name, description, inputs, secrets, stepCount: steps.length, problems, module, script, loop };
 }
 
 /**

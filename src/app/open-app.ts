@@ -26,7 +26,7 @@ import { checkReadiness } from './readiness.ts';
 import type { Logger } from './logger.ts';
 import { Retention } from './retention.ts';
 import { reviewOf } from './reviewable.ts';
-import { cancelRun, isSettled, resumeRun } from './run-control.ts';
+import { cancelRun, isSettled, resumeRun, stopLoops } from './run-control.ts';
 import { RunLog } from './run-log.ts';
 import { RunViews } from './run-views.ts';
 import { resolveSettings, settingRecords, type Settings } from './settings.ts';
@@ -181,6 +181,7 @@ export const openApp = promised((options: AppOptions): App => {
 
   return {
     workflows: async () => Promise.all((await catalog.all()).map((found) => triggers.entryOf(found))),
+    loops: async () => Promise.all((await catalog.loops()).map((found) => triggers.entryOf(found))),
     check: async (file, text) => triggers.entryOf(await catalog.check(file, text)),
     definition: async (name) => (await catalog.get(name)).workflow,
     async enable(file) {
@@ -254,6 +255,10 @@ export const openApp = promised((options: AppOptions): App => {
     async cancel(runId) {
       requireTrust();
       await cancelRun(parts, runId);
+    },
+    async stopLoop(runId) {
+      requireTrust();
+      await stopLoops(parts, runId);
     },
     async deleteRun(runId) {
       requireTrust();

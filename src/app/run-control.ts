@@ -1,7 +1,8 @@
 import type { History, RunRow } from '../local/history.ts';
 import type { Supervisor } from '../local/supervisor.ts';
 import { BatonError } from '../model/errors.ts';
-import { CANCEL_KEY } from '../model/keys.ts';
+import { hasEnded } from '../model/events.ts';
+import { CANCEL_KEY, isWithin, sectionKey, stepKey, stopKey, type Key } from '../model/keys.ts';
 import { refusalOf, repliesFor } from './answers.ts';
 import type { ResumeRequest } from './api.ts';
 import type { RunViews } from './run-views.ts';
@@ -43,6 +44,23 @@ export async function cancelRun({ history, views, supervisor }: RunParts, runId:
   // A cancel leaves `finally` to run, but must not leave the run waiting for a person there.
   const stuck = [...views.state(row).questions.values()].filter(({ key }) => /(^|\/)(finally|onFailure)\//.test(key));
   if (stuck.length > 0) await supervisor.signal(row, stuck.map(refusalOf));
+}
+
+/** A loop inside another ends with it. A run that is a loop can be stopped before it has told its plan. */
+export async function stopLoops({ history, views, supervisor }: RunParts, runId: string): Promise<void> {
+  const row = activeRow(history, runId);
+  const { loop } = history.workflow(row);
+  const atWork = [...views.state(row).steps.values()].flatMap(({ status, detail }) =>
+    detail?.loopKey && !hasEnded(status) ? (detail.loopKey as Key) : [],
+  );
+  const keys = loop
+    ? [stepKey(sectionKey('steps'), loop.id)]
+    : atWork.filter((key) => !atWork.some((outer) => outer !== key && isWithin(key, outer)));
+  if (keys.length === 0) throw new BatonError('no-loop', `No loop is at work in run ${row.id}. Cancel it instead.`);
+  await supervisor.signal(
+    row,
+    keys.map((key) => ({ key: stopKey(key), output: {} })),
+  );
 }
 
 /** It has ended, or it waits for a person and has no answer or deadline to deal with. */

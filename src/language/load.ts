@@ -1,10 +1,12 @@
 import { nearest, type Problem } from '../model/errors.ts';
 import { isObject, member, type Json } from '../model/json.ts';
 import { inMegabytes, limits } from '../model/limits.ts';
+import { isLoopFile } from '../model/loop-file.ts';
 import { workflowSchema, type Workflow } from '../model/workflow.ts';
 import { checkBounds } from './check-bounds.ts';
 import { parseDocument, type Format } from './document.ts';
 import { lineFinder, placeFindings, type Checker, type Finding } from './findings.ts';
+import { lowerLoop } from './lower-loop.ts';
 import { lowerWorkflow } from './lower-workflow.ts';
 import type { SourceDocument } from './source-document.ts';
 
@@ -57,7 +59,7 @@ export async function loadDocument(document: SourceDocument, fallbackId: string)
     });
     return { problems };
   }
-  if (isForeign(value)) {
+  if (!isLoopFile(value) && isForeign(value)) {
     const message = 'This is not a Baton workflow, since it has no "steps" with a "type". Baton leaves it alone.';
     return { problems: [fileProblem('foreign', message, 'warning')] };
   }
@@ -76,7 +78,8 @@ export async function loadDocument(document: SourceDocument, fallbackId: string)
       return span && text.slice(span.start, span.end);
     },
   };
-  const workflow = await lowerWorkflow(isObject(value) ? value : {}, fallbackId, checker).catch((error: unknown) => {
+  const lower = isLoopFile(value) ? lowerLoop : lowerWorkflow;
+  const workflow = await lower(isObject(value) ? value : {}, fallbackId, checker).catch((error: unknown) => {
     if (!(error instanceof TooManyProblems)) throw error;
     return undefined;
   });

@@ -5,6 +5,7 @@ import { dependenciesOf, findCycle } from '../model/graph.ts';
 import { asText, isObject, type Json, type JsonObject, type Path } from '../model/json.ts';
 import { idOf, innerSteps, recordOf, stepTypes, type Step, type StepSource } from '../model/steps.ts';
 import { valueTypes } from '../model/workflow.ts';
+import { checkPhases, keepNullAgents } from './check-phases.ts';
 import { conform } from './conform.ts';
 import type { Checker } from './findings.ts';
 
@@ -34,6 +35,7 @@ function checkFields(step: StepSource, path: Path, checker: Checker): void {
     add('type', 'An iterator needs either "runStep" with one step, or "runSteps" with a list of them.');
   if (step.type === 'iterator' && step.runStep !== undefined && !isObject(step.runStep))
     add('runStep', '"runStep" is one step. Put a list of steps in "runSteps".');
+  if (step.type === 'loop') checkPhases(step, path, checker);
   if (step.type === 'suspend' && step.resumeSchema && !isJsonSchema(step.resumeSchema))
     for (const [name, { type }] of Object.entries(
       answerSchema(step.resumeSchema).properties as Record<string, JsonObject>,
@@ -59,7 +61,7 @@ function lowerStep(source: unknown, path: Path, checker: Checker): Placed {
     checker.add({ code: 'unknown-type', message, path: [...path, 'type'], suggestion: nearest(type, stepTypes) });
     return unsound;
   }
-  const { value, fits } = conform(source, record.schema, path, checker);
+  const { value, fits } = conform(source.phases ? keepNullAgents(source) : source, record.schema, path, checker);
   if (
     value.id === undefined &&
     typeof path.at(-1) === 'number' &&

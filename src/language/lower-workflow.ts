@@ -54,15 +54,17 @@ function checkSecrets({ secrets, inputs, openInputs }: Workflow, checker: Checke
 
 async function checkSchemas(steps: readonly Placed[], checker: Checker): Promise<void> {
   for (const { step, path, sound } of steps) {
-    const check = async (field: string, schema: JsonObject): Promise<void> => {
+    const check = async (schema: JsonObject, ...field: Path): Promise<void> => {
       const fault = await schemaFault(schema);
       const message = `This is not a valid JSON Schema: ${fault}.`;
-      if (fault) checker.add({ code: 'bad-schema', message, path: [...path, field], atKey: true });
+      if (fault) checker.add({ code: 'bad-schema', message, path: [...path, ...field], atKey: true });
     };
-    if (sound && step.type === 'agent' && step.schema) await check('schema', step.schema);
+    if (sound && step.type === 'agent' && step.schema) await check(step.schema, 'schema');
+    for (const [index, { contract }] of ((sound && step.type === 'loop' && step.phases) || []).entries())
+      if (contract) await check(contract, 'phases', index, 'contract');
     const schema = sound && step.type === 'suspend' && step.resumeSchema;
     if (schema && (isJsonSchema(schema) || Object.values(schema).some(isObject)))
-      await check('resumeSchema', answerSchema(schema));
+      await check(answerSchema(schema), 'resumeSchema');
   }
 }
 

@@ -86,6 +86,9 @@ export function withPhases(inherited: readonly Phase[], own: readonly Phase[]): 
   for (const { after, ...phase } of own) {
     const at = phases.findIndex(({ id }) => id === phase.id);
     const merged = { ...phases[at], ...phase };
+    // A phase is done by an agent or by a loop, and the later word wins.
+    if (phase.agent) delete merged.loop;
+    if (phase.loop) for (const name of ['agent', 'model', 'contract'] as const) delete merged[name];
     if (at >= 0) phases.splice(at, 1);
     const before = phases.findIndex(({ id }) => id === after);
     if (after !== undefined && before < 0) {

@@ -1,6 +1,7 @@
 import { Type, type Static, type TArray, type TUnknown } from '@sinclair/typebox';
 import { anyJson, closed, milliseconds, oneOf } from './fields.ts';
 import type { Json } from './json.ts';
+import type { LoopAbout } from './loop-file.ts';
 import { innerSteps, type Step } from './steps.ts';
 import { triggerSchema, type Trigger } from './triggers.ts';
 
@@ -93,6 +94,8 @@ export interface Workflow
   triggers?: Trigger[];
   /** The environment variables that its templates name. */
   env: string[];
+  /** Only where its file is a loop. */
+  loop?: LoopAbout;
 }
 
 /** Each step of a workflow, at any depth. */

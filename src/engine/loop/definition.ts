@@ -28,7 +28,7 @@ async function inherited(id: string, goal: string, frame: Frame, trail: string[]
     throw new BatonError('unknown-loop', outcome.status === 'failed' ? outcome.error.message : 'Cancelled.');
   const { workflow, $sealed } = outcome.output as unknown as Loaded;
   const [step] = workflow.steps;
-  if (step?.type !== 'loop') throw new BatonError('unknown-loop', `"${workflow.id}" is a workflow, and no loop.`);
+  if (!workflow.loop || !step) throw new BatonError('unknown-loop', `"${workflow.id}" is a workflow, and no loop.`);
   const inputs = resolveInputs(workflow, { inputs: { goal } });
   const fields = renderFields(step, valuesOf({ ...frame, list: undefined, inputs, env: $sealed?.env ?? {} }));
   return definitionOf(fields, frame, [...trail, id]);
@@ -42,6 +42,6 @@ export async function definitionOf(given: JsonObject, frame: Frame, trail: strin
     phases: withPhases(base?.phases ?? [], phases),
     check: check && !check.every(isBlank) ? check : base?.check,
     maxRounds: maxRounds ?? base?.maxRounds,
-    maxCost: maxCost === 0 || maxCost === undefined ? base?.maxCost : maxCost,
+    maxCost: maxCost === 0 ? undefined : (maxCost ?? base?.maxCost),
   };
 }

@@ -21,7 +21,8 @@ function failure({ id }: Phase, { result }: Done): LoopEnd {
 
 /** Returns what fell short, if anything did. A phase that got no answer at all ends the loop: another round would not help. */
 async function tryPhase(loop: Loop, phase: Phase): Promise<string | undefined> {
-  const { id, agent, model, contract: schema, validation } = phase;
+  const agent = phase.agent === ORCHESTRATOR ? undefined : phase.agent;
+  const { id, model, contract: schema, validation } = phase;
   const part = { id, round: loop.round, part: 'work' } as const;
   const prompt = phasePrompt(loop, phase);
   const done = await (phase.loop

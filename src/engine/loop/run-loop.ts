@@ -68,6 +68,8 @@ export async function runLoop(outer: Attempt<Step<'loop'>>, fields: JsonObject):
   const definition = await definitionOf(fields, frame);
   const plan = planOf(step.id, definition);
   runtime.report({ type: 'detail', key, name: 'plan', value: plan });
+  // A stop is sent to one try, and a view knows only the step.
+  runtime.report({ type: 'detail', key, name: 'loopKey', value: key });
   const attempt = { ...outer, frame };
   const work = new Work(attempt, definition.maxCost);
   const loop: Loop = { ...definition, work, round: 0, answers: new Map(), gaps: [], misses: new Map() };

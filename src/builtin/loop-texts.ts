@@ -1,0 +1,1 @@
+export const loopTexts: Record<string, string> = {};

@@ -1,0 +1,56 @@
+import type { Static } from '@sinclair/typebox';
+import type { JsonObject, Path } from '../model/json.ts';
+import { loopFileSchema, loopIdOfFile, type LoopBounds } from '../model/loop-file.ts';
+import { DEFAULT_ROUNDS, workflowIdOfLoop, type Phase } from '../model/loop-step.ts';
+import type { Workflow } from '../model/workflow.ts';
+import { keepNullAgents, refuseTemplate } from './check-phases.ts';
+import { conform } from './conform.ts';
+import type { Checker } from './findings.ts';
+import { lowerWorkflow } from './lower-workflow.ts';
+
+export function loopInputs({ check = '', maxRounds = DEFAULT_ROUNDS, maxCost = 0 }: LoopBounds): Workflow['inputs'] {
+  return {
+    goal: { type: 'string', description: 'What is to be achieved.' },
+    check: { type: 'string', description: 'A command that must exit 0 before a STOP counts.', default: check },
+    maxRounds: { type: 'integer', description: 'Rounds before a person is asked.', default: maxRounds },
+    maxCost: { type: 'number', description: 'Dollars before a person is asked. 0 is no bound.', default: maxCost },
+  };
+}
+
+/** Where a part of the one step is written in a loop's file. */
+export function pathInLoopFile(path: Path): Path {
+  if (path[0] !== 'steps') return path;
+  return path[2] === 'loop' ? ['extends'] : path.slice(2);
+}
+
+/** A loop's file is a workflow of one step. What it extends is in another file, so that is the catalog's to fill in. */
+export async function lowerLoop(definition: JsonObject, fileName: string, checker: Checker): Promise<Workflow> {
+  const { value, fits } = conform(keepNullAgents(definition), loopFileSchema, [], checker);
+  const source = (fits ? value : {}) as Static<typeof loopFileSchema>;
+  const id = typeof value.id === 'string' && value.id ? value.id.replace(/^loop-(?=.)/, '') : loopIdOfFile(fileName);
+  const { name, description, check, maxRounds, maxCost } = source;
+  const phases: Phase[] = source.phases ?? [];
+  refuseTemplate(check, ['check'], checker);
+  const step = {
+    id,
+    type: 'loop',
+    goal: '{{inputs.goal}}',
+    ...(source.extends && { loop: source.extends }),
+    phases,
+    check: '{{raw(inputs.check)}}',
+    maxRounds: '{{inputs.maxRounds}}',
+    maxCost: '{{inputs.maxCost}}',
+  };
+  const whole = {
+    id: workflowIdOfLoop(id),
+    ...(name && { name }),
+    ...(description && { description }),
+    inputs: loopInputs(source),
+    steps: [step],
+  };
+  const workflow = await lowerWorkflow(whole as JsonObject, id, {
+    add: (finding) => void (fits && checker.add({ ...finding, path: pathInLoopFile(finding.path) })),
+    spelling: () => undefined,
+  });
+  return { ...workflow, loop: { id, extends: source.extends, check, maxRounds, maxCost, phases } };
+}

@@ -120,7 +120,8 @@ phases:
         stillOpen: { type: array, items: { type: string }, description: 'Each id, and why' }
         tests: { enum: [passed, failed, could-not-run] }
         evidence: { type: string }
-        forTheUser: { type: array, items: { type: string }, description: 'What only they can do, such as rotating a key' }
+        forTheUser:
+          { type: array, items: { type: string }, description: 'What only they can do, such as rotating a key' }
 
   - id: verify-goal
     name: Verify the goal

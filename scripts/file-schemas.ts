@@ -1,5 +1,7 @@
 import { wordsOf, type Field } from '../src/model/fields.ts';
 import { mapValues } from '../src/model/json.ts';
+import { loopFileSchema } from '../src/model/loop-file.ts';
+import { phaseSchema } from '../src/model/loop-step.ts';
 import { stepRecords, stepTypes } from '../src/model/steps.ts';
 import { workflowSchema } from '../src/model/workflow.ts';
 
@@ -29,6 +31,8 @@ function convert(field: Field, strict: boolean): Schema {
   else if (field.anyOf) schema[strict ? 'anyOf' : 'allOf'] = (field.anyOf as Field[]).map(inner);
   if (field.properties) schema.properties = mapValues(field.properties as Schema, inner);
   if (field.patternProperties) schema.additionalProperties = inner(Object.values(field.patternProperties as Schema)[0]);
+  // A phase says `agent: null` for the orchestrator.
+  if (strict && field.description === phaseSchema.properties.agent.description) schema.type = ['string', 'null'];
   if (field.items) schema.items = field.editor === 'steps' ? step : inner(field.items);
   return field.editor === 'step' ? { description: field.description, allOf: [step] } : schema;
 }
@@ -51,7 +55,9 @@ export function fileSchema(strict: boolean): Schema {
     title: 'Baton workflow',
     allowComments: true,
     allowTrailingCommas: true,
-    ...convert(workflowSchema, strict),
+    if: { not: { required: ['steps'] }, anyOf: [{ required: ['phases'] }, { required: ['extends'] }] },
+    then: convert(loopFileSchema, strict),
+    else: convert(workflowSchema, strict),
     definitions: {
       step: { ...(strict && { type: 'object', required: ['type'] }), properties: { type }, allOf: byType },
     },

@@ -15,6 +15,8 @@ const LOG_BYTES = 6000;
 export interface RunView {
   runId: string;
   status: RunStatus;
+  /** A person stopped a loop before its verifier was satisfied. */
+  unverified?: boolean;
   waitingFor?: object[];
   lostItsProcess?: true;
   [detail: string]: unknown;
@@ -35,11 +37,12 @@ function questionView(question: OpenQuestion): object {
 export async function runView(context: CallContext, id: string, seconds = MOST_WAIT_SECONDS): Promise<RunView> {
   const { app } = context;
   if (seconds > 0) await settledWithin(seconds, id, context);
-  const { runId, workflowId, status, error, questions, result, steps, cost } = await app.report(id);
+  const { runId, workflowId, status, unverified, error, questions, result, steps, cost } = await app.report(id);
   return {
     runId,
     workflowId,
     status,
+    unverified,
     error: error ?? undefined,
     lostItsProcess: (await app.isStranded(runId)) || undefined,
     waitingFor: questions.length > 0 ? questions.map(questionView) : undefined,
@@ -67,6 +70,7 @@ export async function runsView(app: App, workflowId: string | undefined): Promis
     runId: run.runId,
     workflowId: run.workflowId,
     status: run.status,
+    unverified: run.unverified,
     source: run.source,
     startedAt: new Date(run.startedAt).toISOString(),
   }));

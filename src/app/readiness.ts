@@ -1,11 +1,26 @@
 import type { EffectHost } from '../effects/context.ts';
 import { nameFaults } from '../language/inputs.ts';
 import { BatonError } from '../model/errors.ts';
+import { withPhases, workflowIdOfLoop } from '../model/loop-step.ts';
 import type { Step } from '../model/steps.ts';
 import { allSteps, type Workflow } from '../model/workflow.ts';
 import { checkRepository } from './git-readiness.ts';
 
 const NEED_OPENCODE = ['agent', 'tool'];
+
+/** A loop's phases at any depth, as the agent steps that they will be. The catalog has already refused cycles. */
+async function agentsOf(
+  { loop, phases = [] }: Pick<Step<'loop'>, 'loop' | 'phases'>,
+  host: EffectHost,
+): Promise<Step[]> {
+  const base = loop === undefined || loop.includes('{{') ? undefined : await host.definition(workflowIdOfLoop(loop));
+  const steps: Step[] = [];
+  for (const { id, agent, model, loop: nested } of base ? withPhases(base.loop!.phases, phases) : phases)
+    if (nested) steps.push(...(await agentsOf({ loop: nested }, host)));
+    else
+      steps.push({ id, type: 'agent', prompt: '', needs: [], model, agent: agent?.includes('{{') ? undefined : agent });
+  return steps;
+}
 
 /** The steps of a workflow and of those that it names outright, each of which must be valid and get its inputs. */
 async function reachableSteps(first: Workflow, host: EffectHost): Promise<Step[]> {
@@ -14,6 +29,7 @@ async function reachableSteps(first: Workflow, host: EffectHost): Promise<Step[]
   for (const workflow of workflows.values())
     for (const step of allSteps(workflow)) {
       steps.push(step);
+      if (step.type === 'loop') steps.push(...(await agentsOf(step, host)));
       if (step.type !== 'workflow' || step.workflow.includes('{{')) continue;
       const refusal = (reason: string): BatonError =>
         new BatonError(

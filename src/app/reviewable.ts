@@ -11,7 +11,7 @@ function mayWrite(step: Step): boolean {
   if (step.type === 'file') return step.action !== 'read';
   if (step.type === 'tool') return !READING_TOOLS.includes(step.tool);
   if (step.type === 'agent') return !isReadOnly(step);
-  return step.type === 'shell' || step.type === 'merge';
+  return step.type === 'shell' || step.type === 'merge' || step.type === 'loop';
 }
 
 /** It runs a workflow that is known only once it gets there, and that may do anything. */
@@ -40,7 +40,11 @@ async function isReviewable(workflow: Workflow, host: EffectHost): Promise<boole
     // One that does not load is the fault of its step, when the run gets there.
     for (const inner of await host.definition(step.workflow).then(allSteps, () => [])) steps.push(inner);
   }
-  return steps.some(({ type }) => type === 'suspend') && (writes || steps.some(mayWrite)) && isInRepository(host.root);
+  return (
+    steps.some(({ type }) => type === 'suspend' || type === 'loop') &&
+    (writes || steps.some(mayWrite)) &&
+    isInRepository(host.root)
+  );
 }
 
 /** What a run is started with so that its changes can be reviewed. Those of the steps that it reuses are its own too. */

@@ -64,6 +64,10 @@ export async function attend(app: App, runId: string, progress?: Progress): Prom
   do report = await settle(app, runId, interactive, progress);
   while (interactive && report.questions[0] && (await putToPerson(app, runId, report.questions[0])));
   const code =
-    report.status === 'completed' ? exitCodes.ok : report.questions.length > 0 ? exitCodes.waiting : exitCodes.failed;
+    report.status === 'completed' && !report.unverified
+      ? exitCodes.ok
+      : report.questions.length > 0
+        ? exitCodes.waiting
+        : exitCodes.failed;
   return { json: report, text: () => reportText(report, { listSteps: false }), code };
 }

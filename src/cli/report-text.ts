@@ -12,8 +12,9 @@ export function shortId(runId: string): string {
 }
 
 /** How a run differs from one that did all its work itself. */
-export function marksOf({ rerunOf, tried, pinned }: RunAbout): string[] {
+export function marksOf({ rerunOf, tried, pinned, unverified }: RunAbout): string[] {
   const marks = [
+    unverified && 'unverified',
     rerunOf && `rerun of ${shortId(rerunOf)}`,
     tried && `trial of ${plain(tried)}`,
     pinned && 'pinned data',
@@ -82,6 +83,11 @@ function resultText({ result, steps }: RunReport): string {
   // All of a script's result is its author's choice.
   if (Object.keys(steps).join() === 'script' && member(steps.script!.output, 'result') !== undefined)
     return printed(result);
+  const [verified, rounds, gaps] = ['verified', 'rounds', 'gaps'].map((name) => member(result, name));
+  if (typeof verified === 'boolean' && Array.isArray(gaps)) {
+    const open = gaps.map((gap) => `\n  - ${asText(gap).split('\n', 1)[0]}`).join('');
+    return plain(`${verified ? 'Verified' : 'Not verified: a person stopped it'} in round ${asText(rounds!)}.${open}`);
+  }
   const main = ['stdout', 'response', 'content', 'text']
     .map((name) => member(result, name))
     .find((value) => value !== undefined);
@@ -92,19 +98,20 @@ function resultText({ result, steps }: RunReport): string {
 
 export function reportText(report: RunReport, { listSteps, calls }: { listSteps: boolean; calls?: string }): string {
   const { runId, workflowId, status, steps, questions, error, source, cause } = report;
+  const stopped = report.unverified && status === 'completed';
   const all = listSteps ? Object.entries(steps) : [];
   const listed =
     all.length > MOST_STEPS_LISTED ? all.filter(([, step]) => !['completed', 'pending'].includes(step.status)) : all;
   return [
     marked(
-      status,
-      `${plain(workflowId)} ${status === 'suspended' ? 'is waiting' : status}  ${styled('dim', [`run ${runId}`, ...marksOf(report), formatUsage(report)].filter(Boolean).join(' · '))}`,
+      stopped ? 'cancelled' : status,
+      `${plain(workflowId)} ${status === 'suspended' ? 'is waiting' : stopped ? 'was stopped' : status}  ${styled('dim', [`run ${runId}`, ...marksOf(report), formatUsage(report)].filter(Boolean).join(' · '))}`,
     ),
     cause ? styled('dim', `  ${source}: ${plain(cause)}`) : '',
     table(
       listed.map(([id, step]) => [
-        `  ${marked(step.status, plain(id))}`,
-        step.status,
+        `  ${marked(step.output?.verified === false ? 'cancelled' : step.status, plain(id))}`,
+        step.output?.verified === false ? 'unverified' : step.status,
         givenAs(step) ?? formatUsage(usageIn(step.output)),
       ]),
     ),

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import type { WorkflowEntry } from '../app/api.ts';
 import { formatProblem } from '../model/errors.ts';
+import { workflowIdOfLoop } from '../model/loop-step.ts';
 import { exitCodes, type Outcome, type Session } from './session.ts';
 import { marked, plain, styled, table } from './text.ts';
 import { triggerTexts } from './trigger-text.ts';
@@ -37,11 +38,13 @@ export async function list({ app }: Session): Promise<Outcome> {
     isValid(entry)
       ? styled(
           'dim',
-          entry.script
-            ? 'script'
-            : entry.module
-              ? 'code'
-              : `${entry.stepCount} step${entry.stepCount === 1 ? '' : 's'}`,
+          entry.loop
+            ? 'loop'
+            : entry.script
+              ? 'script'
+              : entry.module
+                ? 'code'
+                : `${entry.stepCount} step${entry.stepCount === 1 ? '' : 's'}`,
         )
       : styled('red', 'invalid'),
     plain(entry.description ?? entry.script?.whenToUse ?? entry.name ?? '').split('\n')[0]!,
@@ -50,10 +53,17 @@ export async function list({ app }: Session): Promise<Outcome> {
     line,
     ...triggerTexts(entries[index]!).map((text) => styled('dim', `  ${text}`)),
   ];
-  const text = (): string =>
+  const own = (): string =>
     entries.length > 0
       ? table(entries.map(row)).split('\n').flatMap(withTriggers).join('\n')
       : 'No workflows yet. They go in .opencode/workflows.';
+  const { loopTexts } = await import('../builtin/loop-texts.ts');
+  const loops = Object.keys(loopTexts)
+    .map(workflowIdOfLoop)
+    .filter((name) => entries.every(({ id }) => id !== name));
+  // Only a person at a terminal is told, so that a pipe gets one line for each workflow and no more.
+  const builtIn = process.stdout.isTTY && loops.length > 0 ? styled('dim', `\n\nBuilt in: ${loops.join(', ')}`) : '';
+  const text = (): string => own() + builtIn;
   return { json: entries.map(withValidity), text };
 }
 

@@ -39,7 +39,12 @@ export function snapshotWorkspace(
   options: { since?: string; signal?: AbortSignal },
 ): Promise<string> {
   const database = host.dataDir.replace(/\.data$/, '');
-  const leaveOut = [host.dataDir, host.home, ...['', '-wal', '-shm'].map((ending) => database + ending)]
+  const leaveOut = [
+    host.dataDir,
+    host.home,
+    join(host.root, '.opencode', 'loops'),
+    ...['', '-wal', '-shm'].map((ending) => database + ending),
+  ]
     .filter((path) => path !== host.root && isInside(host.root, path))
     .map((path) => relative(host.root, path).split(sep).join('/'));
   return snapshot(studio, { leaveOut, ...options });

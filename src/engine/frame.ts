@@ -39,6 +39,8 @@ export interface Run {
   /** Workflows that steps have named, so that a run sees one version of each. */
   loaded: Map<string, Promise<Outcome>>;
   disposable?: boolean;
+  /** The run whose work this one goes on from, and whose baselines therefore still hold. */
+  inheritFrom?: string;
   presets?: Presets;
   widths: Widths;
   agentCalls: number;

@@ -45,6 +45,7 @@ export async function interpret(
       questions: new Map(),
       loaded: new Map(),
       disposable,
+      inheritFrom: baseline?.inheritFrom,
       presets,
       fresh: new Set(),
       widths,

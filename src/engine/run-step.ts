@@ -92,8 +92,9 @@ export async function runStep(step: Step, key: Key, outer: Frame): Promise<Resul
   if (output) outputs.set(key, output);
   else outputs.delete(key);
   const { status, from } = result;
+  const isUndone = status === 'skipped' || (step.type === 'loop' && output?.verified === false);
   if (!frame.run.presets?.planning && (status === 'completed' || status === 'skipped'))
-    runtime.finished?.(key, output!, status === 'skipped' || pinOf(key, frame) ? undefined : printOf(step, frame));
+    runtime.finished?.(key, output!, isUndone || pinOf(key, frame) ? undefined : printOf(step, frame));
   const ending = result.status === 'failed' ? { error: describeFailure(result.error) } : { output: result.output };
   runtime.report({ type: 'stepEnded', key, status, from, ...ending });
   return result;

@@ -108,6 +108,8 @@ export class Journal {
       const sql =
         'INSERT INTO baton_batches SELECT n << 32 | ?, ?, ? FROM baton_runs WHERE n = ? AND epoch = ? AND owner = ?';
       if (!database.run(sql, seq, at, JSON.stringify(events), n, epoch, hosts.id)) return false;
+      if (events.some((event) => event.type === 'detail' && event.name === 'unverified'))
+        database.run("UPDATE baton_runs SET about = json_set(about, '$.unverified', json('true')) WHERE n = ?", n);
       if (!standing) return true;
       const { status, questions, error, release, deadline, signalsRead } = standing;
       const { tokens, cost } = events.reduce(

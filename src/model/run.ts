@@ -17,6 +17,8 @@ export interface RunAbout {
   tried?: string;
   /** Some of its steps were given pinned outputs, and did not run. */
   pinned?: boolean;
+  /** A person stopped a loop of it, so however it ended, that goal is not verified. It is known only from then on. */
+  unverified?: boolean;
 }
 
 /** What a list of runs shows. Times are milliseconds since 1970. */
@@ -70,7 +72,7 @@ export interface RunReport extends Omit<RunSummary, 'error'> {
 }
 
 export function reportOf(
-  { workflow, runId, workflowId, source, cause, rerunOf, tried, pinned, startedAt, inputs }: RunRecord,
+  { workflow, runId, workflowId, source, cause, rerunOf, tried, pinned, unverified, startedAt, inputs }: RunRecord,
   state: RunState,
 ): RunReport {
   const steps = sections.flatMap((section) =>
@@ -108,6 +110,7 @@ export function reportOf(
     rerunOf,
     tried,
     pinned,
+    unverified,
     startedAt,
     endedAt: state.endedAt,
   };

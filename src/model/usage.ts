@@ -18,7 +18,7 @@ export function usageIn(output: unknown): Usage {
   return { tokens: Number(member(output, 'tokens') ?? 0), cost: Number(member(output, 'cost') ?? 0) };
 }
 
-function formatCost(cost: number): string {
+export function formatCost(cost: number): string {
   return `$${cost > 0 && cost < 0.01 ? Number(cost.toPrecision(2)).toFixed(9).replace(/0+$/, '') : cost.toFixed(2)}`;
 }
 

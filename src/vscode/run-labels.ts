@@ -19,8 +19,14 @@ export function formatTime(at: number): string {
   return (new Date(at).toDateString() === new Date().toDateString() ? time : dateAndTime).format(at);
 }
 
-export function describeRun({ status, startedAt }: RunSummary): string {
-  return `${statusLooks[status].word} · ${formatTime(startedAt)}`;
+/** A run whose loop a person stopped has completed, but must not look like a success. */
+export function looksOf({ status, unverified }: RunSummary): (typeof statusLooks)[StepStatus] {
+  const stopped = { word: 'Unverified', icon: 'unverified', colour: 'problemsWarningIcon.foreground' };
+  return unverified && status === 'completed' ? stopped : statusLooks[status];
+}
+
+export function describeRun(run: RunSummary): string {
+  return `${looksOf(run).word} · ${formatTime(run.startedAt)}`;
 }
 
 /** What sets a run apart from a plain one. The steps before a trial always have given outputs, so that goes unsaid. */

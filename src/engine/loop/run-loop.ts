@@ -36,7 +36,8 @@ const gist = ({ gaps }: RoundEnd): string =>
 /** Returns when the verifier is satisfied. Every other end is a `LoopEnd`. */
 async function goRound({ key, frame }: Attempt, loop: Loop, { maxRounds }: LoopPlan): Promise<void> {
   const { runtime } = frame.run;
-  await takeBaseline(runtime, `${key}#baseline`);
+  // The verifier of a rerun must see what the reused phases changed too.
+  await takeBaseline(runtime, `${key}#baseline`, frame.stale ? undefined : frame.run.inheritFrom);
   let last: (RoundEnd & { digest?: string }) | undefined;
   for (let allowed = maxRounds; ;) {
     loop.round++;
@@ -50,11 +51,13 @@ async function goRound({ key, frame }: Attempt, loop: Loop, { maxRounds }: LoopP
     const open = end.gaps.map((gap) => `\n- ${gap.split('\n', 1)[0]}`).join('');
     if (loop.round >= allowed) {
       await loop.work.askToGoOn(
-        `The goal is not verified after ${loop.round} rounds. Going on allows ${maxRounds} more.${open}`,
+        `The goal is not verified after ${loop.round} round${loop.round === 1 ? '' : 's'}. Going on allows ${maxRounds} more.${open}`,
       );
       allowed += maxRounds;
     } else if (last && gist(last) === gist(end) && last.digest === changes.digest)
-      await loop.work.askToGoOn(`Round ${loop.round} changed nothing, and left the same gaps.${open}`);
+      await loop.work.askToGoOn(
+        `Round ${loop.round} ${changes.digest ? 'changed nothing, and ' : ''}left the same gaps.${open}`,
+      );
     last = { ...end, digest: changes.digest };
   }
 }
@@ -90,6 +93,9 @@ export async function runLoop(outer: Attempt<Step<'loop'>>, fields: JsonObject):
   );
   runtime.abort(stopKey(key));
   if (typeof ending === 'object' && (!forced || isHalted(outer.frame.scope))) return ending;
+  // Where the loop is a phase of another, the verifier of that one still has the last word.
+  if (ending !== 'verified' && !key.includes('@'))
+    runtime.report({ type: 'detail', key, name: 'unverified', value: true });
   const { round: rounds, gaps, answers } = loop;
   const output = {
     verified: ending === 'verified',

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../../model/json.ts';
 import { labelOf, roundKey, stepKey } from '../../model/keys.ts';
 import type { PhaseWork } from '../../model/loop-step.ts';
 import type { StepType } from '../../model/steps.ts';
-import { boundReached, NO_USAGE, type Budget } from '../../model/usage.ts';
+import { boundReached, formatCost, NO_USAGE, type Budget } from '../../model/usage.ts';
 import { ask } from '../ask.ts';
 import { isHalted, type Attempt, type Frame, type Result } from '../frame.ts';
 import { literalStep } from '../literal-step.ts';
@@ -22,6 +22,9 @@ export interface Done {
   output: JsonObject;
 }
 
+/** Lets a nested loop have the loop around it ask for more, and so keep its place. */
+const owners = new WeakMap<Budget, Work>();
+
 /** Runs a loop's steps one after another, within its bound on cost. */
 export class Work {
   readonly budget: Budget;
@@ -30,37 +33,50 @@ export class Work {
   private readonly taken = new Map<string, number>();
   private frame: Frame;
   private asked = 0;
+  private stopped = false;
 
   constructor(attempt: Attempt, maxCost: number | undefined) {
     const { key, frame } = attempt;
     [this.attempt, this.allowance] = [attempt, maxCost];
     this.budget = { key, maxCost, spent: NO_USAGE };
     this.frame = { ...frame, depth: frame.depth + 1, budgets: [...frame.budgets, this.budget] };
+    owners.set(this.budget, this);
   }
 
   /** Returns only if the person says to go on. */
   async askToGoOn(why: string): Promise<void> {
     const { key, frame } = this.attempt;
-    const answer = await ask(frame, `${key}#bound${++this.asked}`, { kind: 'bound', message: why });
+    const answer = isHalted(frame.scope)
+      ? undefined
+      : await ask(frame, `${key}#bound${++this.asked}`, { kind: 'bound', message: why });
     if (answer?.choice === 'continue') return;
     if (answer?.choice === 'cancel')
       frame.run.cancel(`Cancelled at the bound of "${labelOf(key)}". The goal is not verified.`);
-    throw new LoopEnd(answer?.choice === 'stop' ? 'forced' : { status: 'cancelled' });
+    this.stopped = answer?.choice === 'stop';
+    throw new LoopEnd(this.stopped ? 'forced' : { status: 'cancelled' });
   }
 
-  /** A step that the bound cuts off is made again once the person has allowed more. */
+  /** A step that a bound cuts off goes on in its session once the person has allowed more. */
   async run(phase: PhaseWork, type: StepType, fields: Record<string, Json | undefined>): Promise<Done> {
-    for (;;) {
-      if (type !== 'shell' && boundReached(this.budget)) {
-        await this.askToGoOn(
-          `The loop has spent $${this.budget.spent.cost}, and the goal is not verified. Going on allows $${this.allowance} more.`,
-        );
-        this.budget.maxCost = this.budget.spent.cost + this.allowance!;
-      }
-      const done = await this.once(phase, type, fields);
+    for (let { session } = fields; ;) {
+      if (type === 'agent') for (const work of this.atTheirBounds()) await work.askForMore();
+      const done = await this.once(phase, type, { ...fields, session });
+      if (this.stopped) throw new LoopEnd('forced');
       if (done.result.status === 'cancelled') throw new LoopEnd(done.result);
-      if (done.result.status !== 'failed' || type === 'shell' || !boundReached(this.budget)) return done;
+      if (done.result.status !== 'failed' || type !== 'agent' || this.atTheirBounds().length === 0) return done;
+      session = done.output.sessionId ?? session;
     }
+  }
+
+  private atTheirBounds(): Work[] {
+    return this.frame.budgets.flatMap((budget) => (boundReached(budget) && owners.get(budget)) || []);
+  }
+
+  private async askForMore(): Promise<void> {
+    const { cost } = this.budget.spent;
+    const [spent, more] = [formatCost(cost), formatCost(this.allowance!)];
+    await this.askToGoOn(`The loop has spent ${spent}, and the goal is not verified. Going on allows ${more} more.`);
+    this.budget.maxCost = cost + this.allowance!;
   }
 
   private async once(phase: PhaseWork, type: StepType, fields: Record<string, Json | undefined>): Promise<Done> {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { hasEnded } from '../../model/events.ts';
 import type { RunSummary } from '../../model/run.ts';
 import { formatUsage } from '../../model/usage.ts';
-import { formatTime, marksOf, statusLooks } from '../run-labels.ts';
+import { formatTime, looksOf, marksOf, statusLooks } from '../run-labels.ts';
 import { describeSource, isTriggered } from '../triggers/labels.ts';
 import type { RunSteps } from './run-steps.ts';
 import { statusRow, took } from './status-row.ts';
@@ -34,7 +34,7 @@ export function runRow(
       ],
       brief: [
         ...marksOf(run),
-        stranded ? 'Stranded' : statusLooks[status].word,
+        stranded ? 'Stranded' : looksOf(run).word,
         formatTime(run.startedAt),
         isTriggered(run) && source,
         took(run),
@@ -56,6 +56,7 @@ export function runRow(
   );
   return {
     ...row,
+    ...(run.unverified && { iconPath: icon(looksOf(run).icon, looksOf(run).colour) }),
     ...(stranded && { iconPath: icon('debug-disconnect', statusLooks.suspended.colour) }),
     collapsibleState: expanded ? Expanded : Collapsed,
     final: ended,

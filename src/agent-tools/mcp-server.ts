@@ -12,7 +12,7 @@ import { messageOf } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';
 import { clipped } from './bounded.ts';
 import { callTool } from './call-tool.ts';
-import { CALL_ID, CommandRequest } from './protocol.ts';
+import { CALL_ID, CommandRequest, SESSION_ID } from './protocol.ts';
 import { agentTools, slashCommands } from './registry.ts';
 import type { Confirmation } from './tool.ts';
 
@@ -70,7 +70,9 @@ export async function serveMcp(opened: App): Promise<void> {
       const beat = { progressToken, progress: ++progress };
       sendNotification({ method: 'notifications/progress', params: beat }).catch(() => undefined);
     }, HEARTBEAT_MS);
-    const work = callTool(params.name, (params.arguments ?? {}) as JsonObject, { app, signal, confirm });
+    const session = params._meta?.[SESSION_ID];
+    const sessionId = typeof session === 'string' ? session : undefined;
+    const work = callTool(params.name, (params.arguments ?? {}) as JsonObject, { app, signal, confirm, sessionId });
     return resultOf(work).finally(() => clearInterval(heartbeat));
   });
 

@@ -3,14 +3,13 @@ import { scriptIn } from '../app/found.ts';
 import { jsonArgument } from '../app/typed-arguments.ts';
 import { BatonError, formatProblem, messageOf } from '../model/errors.ts';
 import type { AgentOffer } from '../model/agent-offer.ts';
+import { inPlainSight } from './plain-sight.ts';
 import { SCRIPT_GUIDE } from './script-guide.ts';
 import type { AgentTool } from './tool.ts';
 import { advised, waitSchema } from './workflow-tool.ts';
 
 const NAME = 'script.js';
 const MOST_MODELS = 120;
-/** What could hide or reorder a part of the text that the person reads. */
-const UNSEEN = /(?![\n\t]|\r\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 
 const runSchema = Type.Object(
   {
@@ -47,9 +46,7 @@ export const runWorkflowTool: AgentTool<typeof runSchema> = {
       '',
       script,
     ].join('\n');
-    const confirmation = await context.confirm(
-      message.replace(UNSEEN, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`),
-    );
+    const confirmation = await context.confirm(inPlainSight(message));
     signal.throwIfAborted();
     if (confirmation !== 'yes')
       throw new BatonError(

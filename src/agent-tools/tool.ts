@@ -11,6 +11,8 @@ export interface CallContext {
 }
 
 export interface ToolContext extends CallContext {
+  /** The OpenCode session that calls. Other clients have none. */
+  sessionId?: string;
   /** Puts a question to the person, past the model. */
   confirm(message: string): Promise<Confirmation>;
 }

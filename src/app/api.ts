@@ -8,9 +8,11 @@ import type { Json, JsonObject, Path } from '../model/json.ts';
 import type { Key } from '../model/keys.ts';
 import type { LoopAbout } from '../model/loop-file.ts';
 import type { Peek } from '../model/peek.ts';
+import type { Playbook } from '../model/playbook-prompt.ts';
 import type { LogChunk, RunQuery, RunRecord, RunReport, RunSummary } from '../model/run.ts';
 import type { TriggerState, TriggerView, WebhookAddress } from '../model/triggers.ts';
 import type { Input, Workflow } from '../model/workflow.ts';
+import type { PlaybookMethods } from './playbook-api.ts';
 
 /** A file in a workflow folder. It can run when none of its problems is an error. */
 export interface WorkflowEntry {
@@ -28,6 +30,8 @@ export interface WorkflowEntry {
   script?: ScriptAbout;
   /** Only for a loop. */
   loop?: LoopAbout;
+  /** Only for a playbook. */
+  playbook?: Playbook;
   /** Only for a workflow that has triggers. */
   triggers?: { state: TriggerState; list: TriggerView[] };
 }
@@ -74,13 +78,13 @@ export interface ResumeRequest {
 }
 
 /** Says that something may have changed, in this process or another. A burst of changes gives few of these. */
-export type Change = { type: 'workflows' } | { type: 'runs' } | { type: 'error'; message: string };
+export type Change = { type: 'workflows' } | { type: 'runs' } | { type: 'drafts' } | { type: 'error'; message: string };
 
 /**
  * One workspace's Baton, for every face. All but `watch` take and give plain data, so they can cross threads.
  * A run's id may be cut to a start that is unique. Faults of the user's are thrown as `BatonError`.
  */
-export interface App {
+export interface App extends PlaybookMethods {
   workflows(): Promise<WorkflowEntry[]>;
   /** Each loop that can be named: the user's, and the built-in ones, which `workflows` leaves out. */
   loops(): Promise<WorkflowEntry[]>;

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { realPath } from '../effects/real-path.ts';
 
 const hash = (text: string): string => createHash('sha256').update(text).digest('hex');
 
@@ -14,12 +15,15 @@ export interface Consents {
 }
 
 export function consentsIn(home: string): Consents {
-  const recordOf = (file: string): string => join(home, 'consents', hash(file));
+  // A window may have opened the folder through a link that an agent's process does not know of.
+  const placeOf = (file: string): string => join(realPath(dirname(file)), basename(file));
+  const recordOf = (file: string): string => join(home, 'consents', hash(placeOf(file)));
   return {
-    has: (file, text) => existsSync(recordOf(file)) && readFileSync(recordOf(file), 'utf8') === `${hash(text)} ${file}`,
+    has: (file, text) =>
+      existsSync(recordOf(file)) && readFileSync(recordOf(file), 'utf8') === `${hash(text)} ${placeOf(file)}`,
     give(file, text) {
       mkdirSync(dirname(recordOf(file)), { recursive: true, mode: 0o700 });
-      writeFileSync(recordOf(file), `${hash(text)} ${file}`);
+      writeFileSync(recordOf(file), `${hash(text)} ${placeOf(file)}`);
     },
   };
 }

@@ -5,6 +5,7 @@ import { fileProblem, loadText, type Loaded } from '../language/load.ts';
 import type { Problem } from '../model/errors.ts';
 import { loopIdOfFile } from '../model/loop-file.ts';
 import { workflowIdOfLoop } from '../model/loop-step.ts';
+import { playbookOf } from '../model/playbook.ts';
 import type { WorkflowEntry } from './api.ts';
 
 /** A file, as far as it has been read. */
@@ -53,7 +54,21 @@ export function entryOf({ id, file, workflow, problems, module, script }: Found)
   const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
   const { inputs = {}, secrets = [], steps = [], loop } = workflow ?? {};
   const [name, description] = [text(workflow?.name), text(workflow?.description)];
-  return { id, file, name, description, inputs, secrets, stepCount: steps.length, problems, module, script, loop };
+  const playbook = workflow && playbookOf(workflow);
+  return {
+    id,
+    file,
+    name,
+    description,
+    inputs,
+    secrets,
+    stepCount: steps.length,
+    problems,
+    module,
+    script,
+    loop,
+    playbook,
+  };
 }
 
 /**

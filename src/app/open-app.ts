@@ -12,6 +12,7 @@ import { Store } from '../local/store.ts';
 import { Supervisor, type StartOrder } from '../local/supervisor.ts';
 import { BatonError } from '../model/errors.ts';
 import { reportOf, type LogChunk, type RunReport } from '../model/run.ts';
+import { archiveOf } from '../triggers/firing.ts';
 import type { App } from './api.ts';
 import { Catalog } from './catalog.ts';
 import { Changes } from './changes.ts';
@@ -20,6 +21,8 @@ import { createEffectHost } from './effect-host.ts';
 import { keepScript, scriptLimitsOf } from './kept-scripts.ts';
 import { requireNoUnmergedWork, unmergedWork } from './kept-work.ts';
 import { checkPins, livePins, pinsOf, setPin } from './pins.ts';
+import { newsIn } from './playbook-state.ts';
+import { playbookMethods } from './playbooks.ts';
 import type * as Reruns from './reruns.ts';
 import type { Order } from './reruns.ts';
 import { checkReadiness } from './readiness.ts';
@@ -83,10 +86,15 @@ export const openApp = promised((options: AppOptions): App => {
   const remove = (rows: RunRow[]): Promise<void> =>
     deleteRuns(database, host, rows).finally(() => changes.tell({ type: 'runs' }));
   const keepDays = settings.maxRunAge === settingRecords.maxRunAge.default ? undefined : settings.maxRunAge;
-  const spares = [async ({ id }: RunRow): Promise<boolean> => (await unmergedWork(host, id)).length > 0];
+  const spares = [
+    (row: RunRow): boolean => isArchived(row.workflow_id),
+    async ({ id }: RunRow): Promise<boolean> => (await unmergedWork(host, id)).length > 0,
+  ];
   const retention = new Retention({ history, keepDays, spares, remove, warn });
   const keyring = new Keyring(resolve(settings.home), settings.encryptionKey);
   const [hosts, store] = [new Hosts(database), new Store(database)];
+  const isArchived = (id: string): boolean => store.get(archiveOf(id)) === true;
+  const hasNews = newsIn(store);
   const supervisor = new Supervisor({
     database,
     history,
@@ -95,6 +103,7 @@ export const openApp = promised((options: AppOptions): App => {
     keyring,
     changed(commit) {
       if (commit) runLog?.committed(commit);
+      else hearNews();
       changes.tell({ type: 'runs' });
       if (!commit || commit.events.some(({ type }) => type === 'status' || type === 'ended'))
         waiters.wake(commit?.runId);
@@ -121,6 +130,11 @@ export const openApp = promised((options: AppOptions): App => {
 
   async function start(order: Order, typed?: Record<string, string>): Promise<string | undefined> {
     const { workflow, source } = order;
+    if (isArchived(workflow.id))
+      throw new BatonError(
+        'archived',
+        `"${workflow.id}" is archived. Bring it back with "baton unarchive ${workflow.id}".`,
+      );
     const values = valuesFor(order, typed);
     await checkReadiness(workflow, host);
     const review = await reviewOf(order, host);
@@ -170,6 +184,12 @@ export const openApp = promised((options: AppOptions): App => {
     if (supervisor.recovers) void triggers.dispatcher.refresh();
   }
 
+  function hearNews(): void {
+    if (!hasNews()) return;
+    changes.tell({ type: 'drafts' });
+    workflowsChanged();
+  }
+
   function stayUp(): void {
     supervisor.recovers = trusted && options.recover === true;
     if (!supervisor.recovers) return;
@@ -180,8 +200,21 @@ export const openApp = promised((options: AppOptions): App => {
   stayUp();
 
   return {
-    workflows: async () => Promise.all((await catalog.all()).map((found) => triggers.entryOf(found))),
     loops: async () => Promise.all((await catalog.loops()).map((found) => triggers.entryOf(found))),
+    ...playbookMethods({
+      host,
+      settings,
+      catalog,
+      consents,
+      store,
+      history,
+      views,
+      triggers,
+      requireTrust,
+      changed: hearNews,
+    }),
+    workflows: async () =>
+      Promise.all((await catalog.all()).filter(({ id }) => !isArchived(id)).map((found) => triggers.entryOf(found))),
     check: async (file, text) => triggers.entryOf(await catalog.check(file, text)),
     definition: async (name) => (await catalog.get(name)).workflow,
     async enable(file) {

@@ -2,9 +2,12 @@ import type { EffectHost } from '../effects/context.ts';
 import { nameFaults } from '../language/inputs.ts';
 import { BatonError } from '../model/errors.ts';
 import { withPhases, workflowIdOfLoop } from '../model/loop-step.ts';
+import { playbookOf } from '../model/playbook.ts';
 import type { Step } from '../model/steps.ts';
 import { allSteps, type Workflow } from '../model/workflow.ts';
 import { checkRepository } from './git-readiness.ts';
+import type { Lack } from './playbook-api.ts';
+import type { playbookLacks } from './playbook-readiness.ts';
 
 const NEED_OPENCODE = ['agent', 'tool'];
 
@@ -48,14 +51,36 @@ async function reachableSteps(first: Workflow, host: EffectHost): Promise<Step[]
   return steps;
 }
 
+const lacksIn: typeof playbookLacks = async (playbook, host) =>
+  (await import('./playbook-readiness.ts')).playbookLacks(playbook, host);
+
 /** Throws for what a run would stumble on outside its own file, before any step has had an effect. */
 export async function checkReadiness(workflow: Workflow, host: EffectHost): Promise<void> {
   const steps = await reachableSteps(workflow, host);
   await checkRepository(steps, host);
-  const forOpenCode = steps.filter(({ type }) => NEED_OPENCODE.includes(type));
+  for (const { playbook } of steps) {
+    const lacks = playbook ? await lacksIn(playbook, host) : [];
+    if (lacks[0])
+      throw new BatonError(
+        lacks[0].code,
+        ['The playbook cannot run.', ...lacks.map(({ message }) => message)].join(' '),
+      );
+  }
+  const forOpenCode = steps.filter(({ type, playbook }) => NEED_OPENCODE.includes(type) && !playbook);
   for (const step of steps)
     if (step.type === 'script' && (await import('../language/script-uses.ts')).usesOf(step).agents)
       forOpenCode.push(step);
   if (forOpenCode.length > 0) await (await import('./agent-readiness.ts')).checkAgents(forOpenCode, host);
   if (steps.some(({ type }) => type === 'tool')) await (await import('./tool-readiness.ts')).checkTools(steps, host);
+}
+
+/** What `checkReadiness` would throw for, as a list. */
+export async function lacksOf(workflow: Workflow, host: EffectHost): Promise<Lack[]> {
+  const playbook = playbookOf(workflow);
+  try {
+    return playbook ? await lacksIn(playbook, host) : await checkReadiness(workflow, host).then(() => []);
+  } catch (error) {
+    if (error instanceof BatonError) return [{ code: error.code, message: error.message, path: [] }];
+    throw error;
+  }
 }

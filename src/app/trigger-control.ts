@@ -7,7 +7,7 @@ import { Store } from '../local/store.ts';
 import { BatonError } from '../model/errors.ts';
 import type { TriggerState, WebhookAddress } from '../model/triggers.ts';
 import { Dispatcher } from '../triggers/dispatcher.ts';
-import { fire, pauseOf, unpauseOf, type FiringParts } from '../triggers/firing.ts';
+import { archiveOf, fire, pauseOf, unpauseOf, type FiringParts } from '../triggers/firing.ts';
 import type { Armed, TriggerHost } from '../triggers/source.ts';
 import type { WorkflowEntry } from './api.ts';
 import type { Catalog } from './catalog.ts';
@@ -109,6 +109,7 @@ export class TriggerControl {
       dormant ||= module === 'disabled' || workflow?.triggers !== undefined;
       const unfit = problems.some(({ severity, code }) => severity === 'error' || code === 'hidden');
       if (!workflow?.triggers || unfit || !(await catalog.isEnabled(found))) continue;
+      if (this.parts.store.get(archiveOf(workflow.id))) continue;
       const personal = this.inWorkspace(file) === undefined;
       for (const trigger of workflow.triggers) {
         const key = `${workflow.id}/${createHash('sha256').update(JSON.stringify(trigger)).digest('base64url').slice(0, 12)}`;

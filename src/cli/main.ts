@@ -11,7 +11,7 @@ import { cancel, deleteRun, rerun, resume, run, runs, status } from './run-comma
 import { conclude, exitCodes, inSession, type Outcome, type Session } from './session.ts';
 import { graph, show } from './show.ts';
 import { plain } from './text.ts';
-import { pausing, serve, webhook } from './trigger-commands.ts';
+import { archiving, pausing, serve, webhook } from './trigger-commands.ts';
 import { list, validate } from './workflow-commands.ts';
 
 const json = process.argv.includes('--json');
@@ -124,6 +124,13 @@ command('delete <runId>', 'delete an ended run and its logs', ['delete 3f2a'], d
 command('serve', 'fire triggers where no editor is open', ['serve', 'serve --log-format json'], serve);
 command('pause <workflow>', "stop a workflow's triggers from firing", ['pause nightly'], pausing(true));
 command('unpause <workflow>', "let a workflow's triggers fire again", ['unpause nightly'], pausing(false));
+command(
+  'archive <workflow>',
+  'hide a workflow and stop it running, but keep its runs',
+  ['archive triage'],
+  archiving(true),
+);
+command('unarchive <workflow>', 'bring an archived workflow back', ['unarchive triage'], archiving(false));
 command(
   'webhook <workflow>',
   "print a command that calls a workflow's webhook",

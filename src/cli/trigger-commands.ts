@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { isAbsolute } from 'node:path';
 import type { WorkflowEntry } from '../app/api.ts';
 import type { Outcome, Session } from './session.ts';
 import { plain, table, tell } from './text.ts';
@@ -40,6 +41,18 @@ export const pausing =
     const { id } = await app.definition(workflowNamed(name));
     await app.pause(workflowNamed(name), paused);
     return { json: { workflowId: id, paused }, text: () => `${paused ? 'Paused' : 'Unpaused'} ${plain(id)}.` };
+  };
+
+export const archiving =
+  (archived: boolean) =>
+  async ({ app }: Session, name: string): Promise<Outcome> => {
+    const named = workflowNamed(name);
+    const id = isAbsolute(named) ? (await app.check(named)).id : named;
+    await app.archive(id, archived);
+    const text = archived
+      ? `Archived ${id}. Its runs are kept, and "baton unarchive ${id}" brings it back.`
+      : `Unarchived ${id}.`;
+    return { json: { workflowId: id, archived }, text: () => plain(text) };
   };
 
 export async function webhook({ app }: Session, name: string, options: { regenerate?: boolean }): Promise<Outcome> {

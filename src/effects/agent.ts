@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { isReadOnly } from '../model/agent-steps.ts';
 import { GIVES_PROBLEMS } from '../model/code-problems.ts';
 import type { Effect } from '../model/effect.ts';
@@ -94,6 +95,9 @@ async function collectAgent(
 }
 
 export const agent: EffectHandler<'agent'> = {
-  run: (effect, context) => inWorktree(effect, context, (directory, inner) => runAgent(effect, inner, directory)),
+  run: (effect, context) =>
+    inWorktree(effect, context, (directory, inner) =>
+      runAgent(effect, inner, resolve(directory, effect.directory ?? '.')),
+    ),
   recover: (effect, handle, context) => inWorktree(effect, context, () => collectAgent(effect, handle, context)),
 };

@@ -2,11 +2,13 @@ import { nearest, type Problem } from '../model/errors.ts';
 import { isObject, member, type Json } from '../model/json.ts';
 import { inMegabytes, limits } from '../model/limits.ts';
 import { isLoopFile } from '../model/loop-file.ts';
+import { isPlaybook } from '../model/playbook.ts';
 import { workflowSchema, type Workflow } from '../model/workflow.ts';
 import { checkBounds } from './check-bounds.ts';
 import { parseDocument, type Format } from './document.ts';
 import { lineFinder, placeFindings, type Checker, type Finding } from './findings.ts';
 import { lowerLoop } from './lower-loop.ts';
+import { lowerPlaybook } from './lower-playbook.ts';
 import { lowerWorkflow } from './lower-workflow.ts';
 import type { SourceDocument } from './source-document.ts';
 
@@ -41,6 +43,7 @@ export const TOO_LARGE = fileProblem(
 /** Another tool's file has keys that we do not know, and no step of ours. */
 function isForeign(value: Json): boolean {
   if (!isObject(value)) return value !== null;
+  if (isPlaybook(value)) return false;
   const known = Object.keys(workflowSchema.properties);
   const typed = (steps: Json): boolean =>
     Array.isArray(steps) && steps.some((step) => member(step, 'type') !== undefined);
@@ -78,7 +81,7 @@ export async function loadDocument(document: SourceDocument, fallbackId: string)
       return span && text.slice(span.start, span.end);
     },
   };
-  const lower = isLoopFile(value) ? lowerLoop : lowerWorkflow;
+  const lower = isLoopFile(value) ? lowerLoop : isPlaybook(value) ? lowerPlaybook : lowerWorkflow;
   const workflow = await lower(isObject(value) ? value : {}, fallbackId, checker).catch((error: unknown) => {
     if (!(error instanceof TooManyProblems)) throw error;
     return undefined;

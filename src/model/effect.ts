@@ -21,7 +21,7 @@ export interface EffectRequests {
   file: Fields<'file'>;
   merge: Fields<'merge'>;
   /** With `lenient`, a model or an effort that the user lacks is passed over, and a model's name may be short. */
-  agent: Fields<'agent'> & { lenient?: boolean };
+  agent: Fields<'agent'> & { lenient?: boolean; directory?: string };
   /** `steps` holds the steps that the script waits for, less those that it plainly does not read. */
   eval: Fields<'eval'> & { inputs: JsonObject; steps: JsonObject };
   /** Records the workspace's files under a name, or takes over the record of that name from another run. */

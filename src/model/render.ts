@@ -5,6 +5,7 @@ import { pathsIn } from './expression.ts';
 import type { Field, TemplateMode } from './fields.ts';
 import { asText, mapLeaves, mapValues, member, type Json, type JsonObject } from './json.ts';
 import { branchesIn } from './merge-step.ts';
+import { playbookPrompt } from './playbook-prompt.ts';
 import { fieldsOf, stepRecords, type Step } from './steps.ts';
 import { flowFields } from './step-record.ts';
 import { parseTemplate, type Placeholder } from './template.ts';
@@ -74,6 +75,15 @@ function renderField(name: string, field: Field, value: Json, values: Values, mo
 
 /** The fields that are particular to a step's type, with their templates filled in. Values are never rendered again. */
 export function renderFields(step: Step, values: Values): JsonObject {
+  if (step.playbook) {
+    const { agent, directory } = step.playbook;
+    return {
+      type: 'agent',
+      agent,
+      prompt: playbookPrompt(step.playbook, values.inputs),
+      ...(directory && { directory }),
+    };
+  }
   if (step.literal)
     return Object.fromEntries(Object.entries(step).filter(([name]) => !NOT_ASKED.has(name))) as JsonObject;
   const record = stepRecords[step.type];

@@ -6,6 +6,7 @@ import type { Field } from './fields.ts';
 import { asText, isObject, member, type Path } from './json.ts';
 import { loop } from './loop-step.ts';
 import { merge } from './merge-step.ts';
+import type { Playbook } from './playbook-prompt.ts';
 import { mcp, script } from './script-steps.ts';
 import type { StepRecord } from './step-record.ts';
 import { tool } from './tool-step.ts';
@@ -38,6 +39,8 @@ interface Resolved {
   needs: string[];
   /** It was made as the run went, so its fields are values and never templates. */
   literal?: true;
+  /** On the agent step that a playbook is lowered to. */
+  playbook?: Playbook;
 }
 
 type Nested<Type> = Type extends 'iterator' ? { runStep?: Step; runSteps?: Step[] } : unknown;

@@ -8,6 +8,7 @@ import { configStamp } from './config-stamp.ts';
 import { addressBehind, openDoor } from './door.ts';
 import { startEchoModel, withoutEcho, type EchoModel } from './echo-model.ts';
 import { findOpenCode, HOW_TO_INSTALL, versionOf } from './find-opencode.ts';
+import { guidedChat, type GuidedChat } from './guided-chat.ts';
 import type { McpSetup } from './mcp-setup.ts';
 import { Memo } from './memo.ts';
 import { v1 } from './v1/start.ts';
@@ -128,18 +129,28 @@ export class OpenCodeService {
 
   /** `serverId` is the server on which the session is at work, if it is. */
   async chat(session: SessionPlace, serverId?: string): Promise<SessionCommand> {
-    const { stateDir, env: own } = this.#options;
+    const { stateDir } = this.#options;
     const { program, driver } = await this.installation();
     const { args, env } = driver.chat(session, serverId ? await addressBehind(stateDir, serverId) : undefined);
-    // These say where sessions are stored, and a terminal may have others.
-    const kept = Object.entries(own).filter(([name, value]) => value && /^(XDG|OPENCODE)_/.test(name));
-    return { program, args, env: { ...(Object.fromEntries(kept) as typeof env), ...env }, cwd: session.directory };
+    return { program, args, env: { ...this.#places(), ...env }, cwd: session.directory };
+  }
+
+  async guidedChat(chat: GuidedChat): Promise<SessionCommand> {
+    const { program, version } = await this.installation();
+    const { args, env } = await guidedChat(chat, this.#options, Number.parseInt(version));
+    return { program, args, env: { ...this.#places(), ...env }, cwd: this.#options.root };
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
     await Promise.all([...this.#running].map(stop));
     (await this.#echo)?.close();
+  }
+
+  /** These say where sessions are stored, and a terminal may have others. */
+  #places(): Record<string, string> {
+    const kept = Object.entries(this.#options.env).filter(([name, value]) => value && /^(XDG|OPENCODE)_/.test(name));
+    return Object.fromEntries(kept) as Record<string, string>;
   }
 
   #stamp(): string {

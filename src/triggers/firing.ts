@@ -14,6 +14,7 @@ export interface FiringParts {
 }
 
 export const pauseOf = (workflowId: string): string => `paused/${workflowId}`;
+export const archiveOf = (workflowId: string): string => `archived/${workflowId}`;
 /** Holds the time at which the last pause ended. */
 export const unpauseOf = (workflowId: string): string => `unpaused/${workflowId}`;
 
@@ -25,10 +26,11 @@ export async function fire(parts: FiringParts, armed: Armed, { inputs = {}, caus
   const lane = parts.keyring.sign(`${parts.root}\nlane ${workflow.id}`);
   let refused: Extract<Fired, { refused: string }>['refused'] | undefined;
   let replaced: string[] = [];
+  const isHeld = (): boolean => [pauseOf, archiveOf].some((nameOf) => store.get(nameOf(workflow.id)));
 
   function admit(): 'running' | 'pending' | undefined {
     const busy = (['running', 'pending'] as const).some((status) => history.inLane(lane, status, 1).length > 0);
-    if (store.get(pauseOf(workflow.id))) refused = 'paused';
+    if (isHeld()) refused = 'paused';
     else if (once && !store.claim(`once/${once.name}`, once.expires)) refused = 'duplicate';
     else if (busy && trigger.overlap === 'skip') refused = 'busy';
     if (refused) return undefined;
@@ -39,7 +41,7 @@ export async function fire(parts: FiringParts, armed: Armed, { inputs = {}, caus
     return busy && trigger.overlap !== 'parallel' ? 'pending' : 'running';
   }
 
-  if (store.get(pauseOf(workflow.id))) return { refused: 'paused' };
+  if (isHeld()) return { refused: 'paused' };
   const source = trigger.kind;
   const order = { workflow, file, inputs, source, about: { cause }, lane, admit };
   const runId = await parts.start({ ...order, disposable: source === 'file' || undefined });

@@ -39,6 +39,9 @@ test('a client lists, shows and runs, is told what to send, and sees no secret',
     { name: 'workflow', inputSchema: { required: ['mode'] } },
     { name: 'run_workflow', inputSchema: { required: ['script'] } },
     { name: 'workflow_capabilities' },
+    { name: 'workflow_reference' },
+    { name: 'preview_workflow', inputSchema: { required: ['text'] } },
+    { name: 'create_workflow', inputSchema: { required: ['token'] } },
   ]);
 
   const list = await tool({ mode: 'list', runId: null, workflowId: '' });

@@ -4,7 +4,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { CallToolResultSchema, ElicitRequestSchema, type CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../package.json';
-import { CALL_ID } from '../protocol.ts';
+import { CALL_ID, SESSION_ID } from '../protocol.ts';
 import type { ToolContext } from '../tool.ts';
 
 const LAST_WORDS = 2000;
@@ -18,7 +18,7 @@ export interface Launch {
   env: NodeJS.ProcessEnv;
 }
 
-type Caller = Pick<ToolContext, 'confirm' | 'signal'>;
+type Caller = Pick<ToolContext, 'confirm' | 'signal' | 'sessionId'>;
 
 function textOf({ content, isError }: CallToolResult): string {
   const text = content.map((part) => (part.type === 'text' ? part.text : '')).join('');
@@ -41,7 +41,10 @@ export class BatonProcess {
     const client = await (this.#client ??= this.#start());
     const id = randomUUID();
     this.#callers.set(id, caller);
-    const request = { method: 'tools/call', params: { name, arguments: given, _meta: { [CALL_ID]: id } } };
+    const request = {
+      method: 'tools/call',
+      params: { name, arguments: given, _meta: { [CALL_ID]: id, [SESSION_ID]: caller.sessionId } },
+    };
     return client
       .request(request, CallToolResultSchema, { ...PATIENT, signal: caller.signal })
       .then(textOf)

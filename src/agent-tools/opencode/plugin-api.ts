@@ -15,6 +15,7 @@ export interface PluginInput {
 }
 
 export interface ToolCall {
+  sessionID: string;
   abort: AbortSignal;
   /** Rejects where the person or a rule says no. */
   ask(request: { permission: string; patterns: string[]; always: string[]; metadata: object }): Promise<void>;

@@ -35,7 +35,11 @@ export function pluginHooks(input: PluginInput, { node, env }: { node: string; e
       const pattern =
         [given.mode, given.workflowId].filter((word) => typeof word === 'string' && word).join(' ') || '*';
       await call.ask({ permission: name, patterns: [pattern], always: [pattern], metadata: {} });
-      return baton.call(name, given, { signal: call.abort, confirm: (message) => prompts.confirm(call, message) });
+      return baton.call(name, given, {
+        signal: call.abort,
+        sessionId: call.sessionID,
+        confirm: (message) => prompts.confirm(call, message),
+      });
     },
   });
 

@@ -3,11 +3,15 @@ import type { DefaultAgent } from '../../model/agent-offer.ts';
 import { ORCHESTRATOR, VERIFIER } from '../../model/loop-step.ts';
 import verifier from './goal-verifier.md?raw';
 import orchestrator from './loop-orchestrator.md?raw';
+import designer from './workflow-designer.md?raw';
+
+export const DESIGNER = 'workflow-designer';
 
 /** Each is written as a file in `.opencode/agents` would be, so that a user can start from a copy. */
 const FILES: Record<string, string> = {
   [ORCHESTRATOR]: orchestrator,
   [VERIFIER]: verifier,
+  [DESIGNER]: designer,
 };
 
 function agentOf(text: string): DefaultAgent {

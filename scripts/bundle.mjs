@@ -76,7 +76,11 @@ export async function bundle(outdir = path.join(root, 'dist'), { sourcemap = fal
       ...page,
       format: 'esm',
       splitting: true,
-      entryPoints: { main: 'webview/main.tsx', inbox: 'webview/inbox/main.tsx' },
+      entryPoints: {
+        main: 'webview/main.tsx',
+        inbox: 'webview/inbox/main.tsx',
+        playbooks: 'webview/playbooks/main.tsx',
+      },
     }),
     // A worker starts from a blob, which can import nothing.
     build({ ...page, entryPoints: ['webview/layout-worker.ts'] }),

@@ -65,7 +65,14 @@ async function draw(snapshot: Snapshot, renames = false, dropped?: Point): Promi
   drawing = next ?? drawing;
   show(path ? next?.boxes.find((box) => box.path.join('/') === path)?.id : undefined);
   useCanvas.setState({
-    phase: next ? (snapshot.viewOnly ? 'viewing' : 'ready') : snapshot.format ? 'broken' : 'unsupported',
+    draft: snapshot.draft,
+    phase: next
+      ? snapshot.viewOnly || next.viewOnly
+        ? 'viewing'
+        : 'ready'
+      : snapshot.format
+        ? 'broken'
+        : 'unsupported',
   });
 }
 

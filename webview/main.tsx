@@ -7,6 +7,7 @@ import './styles/inside.css';
 import './styles/inspector.css';
 import './styles/form.css';
 import './styles/run.css';
+import './styles/markdown.css';
 import { createRoot } from 'react-dom/client';
 import type { Focus } from '../src/vscode/canvas/protocol.ts';
 import { checked, textChanged } from './document.ts';

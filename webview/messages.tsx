@@ -21,6 +21,14 @@ const IDLE_TRIGGERS = {
 
 function TriggersBanner(): ReactNode {
   const state = useCanvas(({ entry }) => entry?.triggers?.state);
+  const draft = useCanvas((canvas) => canvas.draft);
+  if (draft)
+    return (
+      <div className="banner">
+        <Icon name="sparkle" />
+        <p>This is a draft. Nothing is saved{state && ', and no trigger is on,'} until you confirm it in the chat.</p>
+      </div>
+    );
   if (!state || state === 'armed') return null;
   const { icon, text, label, action } = IDLE_TRIGGERS[state];
   return (

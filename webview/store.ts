@@ -28,6 +28,8 @@ interface CanvasState {
   notice?: string;
   /** What is drawn is a run's own definition, not the file. */
   past?: boolean;
+  /** What is drawn is an agent's proposal, which cannot be run or changed. */
+  draft?: boolean;
   timeline?: boolean;
 }
 

@@ -96,6 +96,7 @@ export function Toolbar(): ReactNode {
   const viewing = useCanvas((state) => state.phase === 'viewing');
   const empty = useCanvas((state) => state.boxes.size <= 1);
   const past = useCanvas((state) => state.past);
+  const draft = useCanvas((state) => state.draft);
   const gone = useRun((run) => run.facts?.file === 'gone');
   const boxes = useCanvas((state) => state.boxes);
   // A pin outlives its step's name, and is then not used.
@@ -107,8 +108,9 @@ export function Toolbar(): ReactNode {
     <header className="toolbar">
       <div className="heading">
         <h1>{entry?.name ?? entry?.id ?? 'Workflow'}</h1>
-        {viewing && (
-          <span className="tag" title={past ? undefined : 'This workflow is defined in code. Change it in its text.'}>
+        {draft && <span className="tag">Draft</span>}
+        {viewing && !draft && (
+          <span className="tag" title={past ? undefined : 'Change this workflow in its text.'}>
             {past ? 'As it ran' : 'View only'}
           </span>
         )}
@@ -135,7 +137,7 @@ export function Toolbar(): ReactNode {
         icon="play"
         label={withPins ? `Run with ${pins.length} ${pins.length === 1 ? 'pin' : 'pins'}` : 'Run'}
         title={invalid ? (empty && editable ? 'Add a step first' : 'Fix the problems first') : withPins}
-        disabled={invalid || gone}
+        disabled={invalid || gone || draft}
         onClick={() => void start().catch(notify)}
       />
     </header>

@@ -11,6 +11,8 @@ import { trackEditors } from './editor-inputs.ts';
 import { registerInbox } from './inbox/inbox-view.ts';
 import { Listing } from './listing.ts';
 import { registerPinFiles } from './pin-files.ts';
+import { registerDraftViews } from './playbooks/draft-views.ts';
+import { registerPlaybooksPage } from './playbooks/playbooks-page.ts';
 import { registerQuestionNotices } from './question-notices.ts';
 import { reportError } from './report-error.ts';
 import { registerVersions } from './review/versions.ts';
@@ -66,6 +68,8 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     registerQuestionNotices(services),
     registerInbox(services, context),
     registerTriggers(services, context),
+    registerPlaybooksPage(services, context),
+    registerDraftViews(services),
   );
   publishTrust();
   services.workflows.refresh();

@@ -1,10 +1,13 @@
-import type { ReactNode } from 'react';
+import { createContext, useContext, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
-import { host } from '../host.ts';
-import { notify } from '../store.ts';
+
+type OpenLink = (address: string) => void;
+
+const Opener = createContext<OpenLink | undefined>(undefined);
 
 function Link({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
+  const openLink = useContext(Opener);
   if (!/^https?:\/\//i.test(href)) return children;
   return (
     <a
@@ -13,7 +16,7 @@ function Link({ href = '', children }: { href?: string; children?: ReactNode }):
       onClick={(event) => {
         event.preventDefault();
         event.stopPropagation();
-        host.openLink(href).catch(notify);
+        openLink?.(href);
       }}
     >
       {children}
@@ -33,10 +36,12 @@ const components: Components = {
 };
 
 /** HTML in the text is shown as text. */
-export default function Markdown({ text }: { text: string }): ReactNode {
+export default function Markdown({ text, openLink }: { text: string; openLink: OpenLink }): ReactNode {
   return (
-    <ReactMarkdown remarkPlugins={[remarkGfm]} components={components}>
-      {text}
-    </ReactMarkdown>
+    <Opener.Provider value={openLink}>
+      <ReactMarkdown remarkPlugins={[remarkGfm]} components={components}>
+        {text}
+      </ReactMarkdown>
+    </Opener.Provider>
   );
 }

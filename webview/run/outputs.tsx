@@ -31,7 +31,7 @@ export function Outputs({ runId, view }: { runId: string; view: StepView }): Rea
           <h3>Answer</h3>
           <div className="pane markdown" tabIndex={0}>
             <Suspense fallback={response.text}>
-              <Markdown text={response.text} />
+              <Markdown text={response.text} openLink={(address) => void host.openLink(address).catch(notify)} />
             </Suspense>
             <Rest of={response} />
           </div>

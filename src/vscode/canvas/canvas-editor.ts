@@ -1,13 +1,14 @@
 import * as vscode from 'vscode';
 import type { Workspace, Workspaces } from '../workspaces.ts';
 import { pageHtml } from '../page-html.ts';
+import { DRAFT_SCHEME } from '../playbooks/draft-uri.ts';
 import { CanvasPanel } from './canvas-panel.ts';
 import { textOf } from './code-snapshots.ts';
 import { homeOf, runAt, RUN_SCHEME } from './past-runs.ts';
 import type { Focus } from './protocol.ts';
 import { workspaceOf } from './run-calls.ts';
 
-const VIEW_TYPE = 'baton.canvas';
+export const VIEW_TYPE = 'baton.canvas';
 
 export interface Canvas extends vscode.Disposable {
   /** A canvas that is open already stays in its column, unless another is asked for. */
@@ -80,7 +81,7 @@ export function registerCanvas(context: vscode.ExtensionContext, workspaces: Wor
     },
     activeUri() {
       const uri = canvasFile(vscode.window.tabGroups.activeTabGroup.activeTab);
-      return uri?.scheme === RUN_SCHEME ? undefined : uri;
+      return uri?.scheme === RUN_SCHEME || uri?.scheme === DRAFT_SCHEME ? undefined : uri;
     },
     shows: async (runId) => (await Promise.all([...panels.values()].map((panel) => panel.shows(runId)))).includes(true),
     dispose: () => void vscode.Disposable.from(registration, pastTexts).dispose(),

@@ -4,6 +4,7 @@ import { formatOf, isModule } from '../../language/document.ts';
 import type { TextEdit } from '../../language/edit/source.ts';
 import { messageOf } from '../../model/errors.ts';
 import { connectPage } from '../connect-page.ts';
+import { draftAt } from '../playbooks/draft-uri.ts';
 import type { Workspaces } from '../workspaces.ts';
 import { codeSnapshots } from './code-snapshots.ts';
 import { exportCalls } from './export-calls.ts';
@@ -119,7 +120,8 @@ export class CanvasPanel implements vscode.Disposable {
 
   #snapshot(): Snapshot {
     const document = this.#document;
-    return { text: document.getText(), version: document.version, format: formatOf(document.uri.path) };
+    const marks = draftAt(document.uri) && { viewOnly: true, draft: true };
+    return { text: document.getText(), version: document.version, format: formatOf(document.uri.path), ...marks };
   }
 
   #sendText(): void {

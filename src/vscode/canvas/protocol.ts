@@ -20,6 +20,8 @@ export interface Snapshot {
   format?: Format;
   /** The file is code, and `text` is the definition that it gave. */
   viewOnly?: boolean;
+  /** An agent proposes this text, and there is no file yet. */
+  draft?: boolean;
   /** The first drawing, made while the page loads. */
   drawing?: Drawing;
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
 import { offerIn } from '../agent-offer.ts';
+import { draftAt } from '../playbooks/draft-uri.ts';
 import type { Workspace, Workspaces } from '../workspaces.ts';
 import { runAt } from './past-runs.ts';
 import type { CanvasHost } from './protocol.ts';
@@ -29,8 +30,8 @@ const ASKERS = ['run', 'rerun', 'tryStep'];
 const TRIGGER_ACTIONS = ['enableTriggers', 'unpause', 'copyWebhook'];
 
 export function workspaceOf(uri: vscode.Uri, workspaces: Workspaces): Workspace {
-  const run = runAt(uri);
-  const workspace = run ? workspaces.at(run.root) : workspaces.of(uri);
+  const address = runAt(uri) ?? draftAt(uri);
+  const workspace = address ? workspaces.at(address.root) : workspaces.of(uri);
   if (!workspace) throw new BatonError('no-workspace', 'Open the folder that holds this workflow to check and run it.');
   return workspace;
 }

@@ -7,6 +7,10 @@ import { hasStepsOf, runAt } from './past-runs.ts';
 import type { ViewCalls } from './protocol.ts';
 import { searchLog } from './search-log.ts';
 
+export async function openLink(address: string): Promise<void> {
+  if (/^https?:\/\//i.test(address)) await vscode.env.openExternal(vscode.Uri.parse(address, true));
+}
+
 /** The page's calls that look into a run. None gives more than a page can hold, whatever the run printed. */
 export function viewCalls(document: vscode.TextDocument, app: () => RemoteApp): ViewCalls {
   const { uri } = document;
@@ -30,8 +34,6 @@ export function viewCalls(document: vscode.TextDocument, app: () => RemoteApp): 
       const value = valueAt((await app().step(runId, key))?.output, path) ?? null;
       await vscode.env.clipboard.writeText(typeof value === 'object' ? JSON.stringify(value, null, 2) : asText(value));
     },
-    async openLink(address) {
-      if (/^https?:\/\//i.test(address)) await vscode.env.openExternal(vscode.Uri.parse(address, true));
-    },
+    openLink,
   };
 }

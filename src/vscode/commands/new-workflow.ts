@@ -11,7 +11,7 @@ import { userSettings } from '../user-settings.ts';
 import { noFolder } from '../workflow-target.ts';
 import type { Workspace } from '../workspaces.ts';
 
-async function pickWorkspace(all: Workspace[]): Promise<Workspace> {
+export async function pickWorkspace(all: Workspace[]): Promise<Workspace> {
   if (!all[0]) throw noFolder();
   if (all.length === 1) return all[0];
   const picks = all.map((workspace) => ({ label: plain(workspace.folder.name), workspace }));

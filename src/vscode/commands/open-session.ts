@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { SessionCommand } from '../../model/agent-offer.ts';
 import { BatonError } from '../../model/errors.ts';
 import { hasSession } from '../../model/has-session.ts';
 import { labelOf } from '../../model/keys.ts';
@@ -43,18 +44,21 @@ async function pickSession({ workspaces }: Services): Promise<SessionPick> {
 
 const terminals = new Map<string, vscode.Terminal>();
 
-/** Shows an agent step's chat in OpenCode's own interface. */
-export async function openSession(services: Services, given?: RunTarget): Promise<void> {
-  const target = given?.step === undefined ? await pickSession(services) : { ...given, step: given.step };
+/** Shows a chat in OpenCode's own interface. One that is open already comes forward, unless a `fresh` one is wanted. */
+export async function openChat(
+  name: string,
+  command: () => Promise<SessionCommand>,
+  { fresh = false } = {},
+): Promise<void> {
   const { program, args, env, cwd } = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: 'Opening the session' },
-    () => workspaceOf(services, target).app.sessionCommand(target.runId, target.step),
+    command,
   );
   const id = args.join(' ');
   const open = terminals.get(id);
-  if (open && !open.exitStatus) return open.show();
+  if (!fresh && open && !open.exitStatus) return open.show();
   const terminal = vscode.window.createTerminal({
-    name: plain(labelOf(target.step)),
+    name: plain(name),
     iconPath: new vscode.ThemeIcon('sparkle'),
     location: vscode.TerminalLocation.Editor,
     shellPath: program,
@@ -66,4 +70,11 @@ export async function openSession(services: Services, given?: RunTarget): Promis
   });
   terminals.set(id, terminal);
   terminal.show();
+}
+
+export async function openSession(services: Services, given?: RunTarget): Promise<void> {
+  const target = given?.step === undefined ? await pickSession(services) : { ...given, step: given.step };
+  await openChat(labelOf(target.step), () =>
+    workspaceOf(services, target).app.sessionCommand(target.runId, target.step),
+  );
 }

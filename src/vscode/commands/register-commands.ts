@@ -4,6 +4,7 @@ import type { Choice } from '../../model/events.ts';
 import { connectOpenCode } from '../agent-tools.ts';
 import type { ExportFormat } from '../canvas/protocol.ts';
 import { showTextBeside } from '../canvas/text-beside.ts';
+import { addPlaybook, changeWithDesigner } from '../playbooks/designer.ts';
 import { reportError } from '../report-error.ts';
 import { reviewChanges } from '../review/review-changes.ts';
 import type { RunTarget, Services } from '../services.ts';
@@ -67,6 +68,8 @@ const commands: Record<string, Command> = {
   connectOpenCode: trusted(connectOpenCode),
   openSession: trusted(openSession),
   reviewChanges: trusted(reviewChanges),
+  addPlaybook: trusted(addPlaybook),
+  changeWithDesigner: trusted(changeWithDesigner),
   showRun,
   newWorkflow,
   async openCanvas(services, argument: WorkflowArgument) {

@@ -63,9 +63,10 @@ function workflowRow(workspace: Workspace, entry: WorkflowEntry): Row & Workflow
   const unloaded = entry.module && entry.module !== 'loaded' ? UNLOADED[entry.module] : undefined;
   const kind = `workflow.${errors ? 'invalid' : entry.module === 'disabled' ? 'disabled' : 'valid'}`;
   const state = errors ? undefined : entry.triggers?.state;
-  const look = unloaded ?? (state && TRIGGER_STATES[state]);
+  const firing = state && TRIGGER_STATES[state];
+  const look = unloaded ?? (entry.playbook ? { note: firing?.note, icon: icon('notebook') } : firing);
   const contextValue = [kind, state && `triggers.${state}`, hasWebhook(entry) && 'webhook'].filter(Boolean).join(' ');
-  const contents = entry.script ? 'script' : count(entry.stepCount, 'step');
+  const contents = entry.playbook ? 'playbook' : entry.script ? 'script' : count(entry.stepCount, 'step');
   const size = errors ? count(errors, 'error') : (look?.note ?? nextDue(entry) ?? contents);
   return {
     ...target,

@@ -1,0 +1,21 @@
+import { pickWorkspace } from '../commands/new-workflow.ts';
+import { openChat } from '../commands/open-session.ts';
+import { saveFirst } from '../commands/ready-workflow.ts';
+import type { Services } from '../services.ts';
+import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
+
+export async function addPlaybook({ workspaces }: Services): Promise<void> {
+  const { app } = await pickWorkspace(workspaces.all());
+  await openChat('Designer', () => app.designerCommand(), { fresh: true });
+}
+
+export async function changeWithDesigner(services: Services, argument: WorkflowArgument): Promise<void> {
+  const { workspace, uri } = await resolveWorkflow(services, argument, 'Which workflow do you want to change?', {
+    fits: ({ module, script }) => !module && !script,
+    none: 'The designer changes YAML and JSON workflows, and there is none yet. Make one with "Baton: Add Playbook".',
+  });
+  // The designer reads the file, not the editor.
+  await saveFirst(uri);
+  const { id } = await workspace.app.check(uri.fsPath);
+  await openChat(`Designer: ${id}`, () => workspace.app.designerCommand({ about: id }), { fresh: true });
+}

@@ -37,6 +37,7 @@ const quietOutputs: Partial<Record<StepType, (given: JsonObject) => JsonObject>>
   suspend: () => ({ resumed: true, data: { approved: true } }),
   wait: () => ({ completed: true, durationMs: 0 }),
   iterator: ({ results }) => ({ results: [], count: Array.isArray(results) ? results.length : 0 }),
+  loop: () => ({ verified: true, rounds: 0, gaps: [], phases: {}, tokens: 0, cost: 0 }),
   merge: () => ({ merged: [], conflicts: [], skipped: [] }),
 };
 

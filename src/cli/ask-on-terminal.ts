@@ -45,8 +45,9 @@ async function askForData(schema: JsonObject, prompt: Prompt): Promise<JsonObjec
 
 type Pick = Choice | 'later';
 
-/** "always" would share its first letter with "allow". */
-const wordOf = (pick: Pick): string => (pick === 'always' ? 'keep allowing' : pick);
+/** "always" would share its first letter with "allow", and "continue" with "cancel". */
+const WORDS: Partial<Record<Pick, string>> = { always: 'keep allowing', continue: 'go on', stop: 'stop unverified' };
+const wordOf = (pick: Pick): string => WORDS[pick] ?? pick;
 
 async function choose(allowed: readonly Pick[], prompt: Prompt): Promise<Pick> {
   const menu = allowed

@@ -5,6 +5,7 @@ import { hasEnded } from '../model/events.ts';
 import { emptyRun, type StepView } from '../model/fold-run.ts';
 import type { Key } from '../model/keys.ts';
 import { formatDuration } from '../model/duration.ts';
+import { isUnverified } from '../model/loop-step.ts';
 import { formatUsage } from '../model/usage.ts';
 import { callFailure, titleOf } from './call-text.ts';
 import { givenAs } from './report-text.ts';
@@ -64,10 +65,18 @@ export class Progress {
       else this.running.delete(key);
       lines.push(...(await this.echo(step, label)));
       const how = step.status === 'completed' ? formatDuration(step.endedAt! - step.startedAt) : step.status;
-      const note = [givenAs(step.detail) ?? how, formatUsage(step.usage), callFailure(step)]
+      const unverified = isUnverified(step) && 'unverified';
+      const note = [givenAs(step.detail) ?? (unverified || how), formatUsage(step.usage), callFailure(step)]
         .filter(Boolean)
         .join(' · ');
-      if (ended) lines.push(marked(step.status, `${label} ${styled('dim', note, process.stderr)}`, process.stderr));
+      if (ended)
+        lines.push(
+          marked(
+            unverified ? 'cancelled' : step.status,
+            `${label} ${styled('dim', note, process.stderr)}`,
+            process.stderr,
+          ),
+        );
     }
     tell(lines.join('\n'), canRedraw ? this.liveLines() : []);
   }

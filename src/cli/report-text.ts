@@ -1,6 +1,7 @@
 import type { OpenQuestion } from '../model/fold-run.ts';
 import { asText, member, type Json } from '../model/json.ts';
 import { isAside, labelOf } from '../model/keys.ts';
+import { isUnverified } from '../model/loop-step.ts';
 import type { RunAbout, RunReport } from '../model/run.ts';
 import { formatUsage, usageIn } from '../model/usage.ts';
 import { indented, marked, plain, styled, table } from './text.ts';
@@ -110,8 +111,8 @@ export function reportText(report: RunReport, { listSteps, calls }: { listSteps:
     cause ? styled('dim', `  ${source}: ${plain(cause)}`) : '',
     table(
       listed.map(([id, step]) => [
-        `  ${marked(step.output?.verified === false ? 'cancelled' : step.status, plain(id))}`,
-        step.output?.verified === false ? 'unverified' : step.status,
+        `  ${marked(isUnverified(step) ? 'cancelled' : step.status, plain(id))}`,
+        isUnverified(step) ? 'unverified' : step.status,
         givenAs(step) ?? formatUsage(usageIn(step.output)),
       ]),
     ),

@@ -131,7 +131,7 @@ export async function runs({ app }: Session, query: RunQuery): Promise<Outcome> 
   }: RunSummary): string[] => [
     shortId(runId),
     plain(workflowId),
-    marked(state, state),
+    rest.unverified && state === 'completed' ? marked('cancelled', 'stopped') : marked(state, state),
     new Date(startedAt).toLocaleString('sv'),
     endedAt === undefined ? '' : formatDuration(endedAt - startedAt),
     ...(found.some(({ tokens }) => tokens > 0) ? [formatUsage(rest)] : []),

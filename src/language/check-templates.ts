@@ -103,7 +103,7 @@ function checkSite(site: TemplateSite, { step, path }: Placed, sight: Sight, che
     if (fault) add(reference.placeholder, fault);
     const { root, names } = reference;
     const secret = root === 'env' || (root === 'inputs' && sight.workflow.secrets.includes(names[0]!));
-    if (secret && step.type === 'agent' && site.mode === 'text') {
+    if (secret && (step.type === 'agent' || step.type === 'loop') && site.mode === 'text') {
       const message = `${root}.${names[0]} is a secret. The model's provider and OpenCode's transcript will get it.`;
       add(reference.placeholder, { code: 'secret-in-prompt', severity: 'warning', message });
     }

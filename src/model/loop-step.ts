@@ -1,6 +1,7 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { BatonError, offer } from './errors.ts';
 import { closed, jsonObject, numberOrTemplate } from './fields.ts';
+import type { JsonObject } from './json.ts';
 import { stepRecord } from './step-record.ts';
 
 const { Optional } = Type;
@@ -14,6 +15,10 @@ export const [ORCHESTRATOR, VERIFIER, VERIFY_PHASE, FIX_PHASE] = [
 export const DEFAULT_ROUNDS = 5;
 
 export const workflowIdOfLoop = (id: string): string => `loop-${id}`;
+
+/** A loop step that a person stopped. It has completed, but must not look like a success. */
+export const isUnverified = ({ output, detail }: { output?: JsonObject | null; detail?: JsonObject }): boolean =>
+  output?.verified === false || detail?.unverified === true;
 
 export const phaseSchema = Type.Object(
   {

@@ -19,10 +19,11 @@ export function formatTime(at: number): string {
   return (new Date(at).toDateString() === new Date().toDateString() ? time : dateAndTime).format(at);
 }
 
+export const unverifiedLooks = { word: 'Unverified', icon: 'unverified', colour: 'problemsWarningIcon.foreground' };
+
 /** A run whose loop a person stopped has completed, but must not look like a success. */
 export function looksOf({ status, unverified }: RunSummary): (typeof statusLooks)[StepStatus] {
-  const stopped = { word: 'Unverified', icon: 'unverified', colour: 'problemsWarningIcon.foreground' };
-  return unverified && status === 'completed' ? stopped : statusLooks[status];
+  return unverified && status === 'completed' ? unverifiedLooks : statusLooks[status];
 }
 
 export function describeRun(run: RunSummary): string {

@@ -68,6 +68,7 @@ test('a STOP does not count while the check fails; at the bound a person goes on
   const { stdout } = await baton(space, ['status', first.runId]);
   expect(stdout).toMatch(/was stopped[^]*Not verified/);
   expect(stdout).not.toMatch(/completed|✓/);
+  expect((await baton(space, ['runs', '--limit', '1'])).stdout).toMatch(/stopped.*unverified/);
 
   const again = await app.settled(await app.rerun(first.runId, { source: 'test' }));
   expect(await answer(again, 'cancel')).toMatchObject({
@@ -146,6 +147,7 @@ test('a loop is a step, in an iterator too, and may change the phases of the one
   const report = await space.run([{ id: 'all', type: 'iterator', items: ['x y'], runStep }]);
   expect(report.status).toBe('completed');
   expect(await stepsOf(report)).toEqual(['1/a', '1/b', '1/check', '1/verify-goal']);
+  expect((await app.step(report.runId, 'main/all[0]/work@1/check')).tries[0].summary).toBe('test -n x y');
   expect(model.requests('add x y!')).toHaveLength(1);
   expect(model.requests('judge each.')[0].prompt).toContain('It exited with 0.');
 });

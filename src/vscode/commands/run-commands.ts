@@ -4,7 +4,7 @@ import { hasEnded, runStatuses } from '../../model/events.ts';
 import type { RunQuery, RunSummary } from '../../model/run.ts';
 import { pickOne } from '../pick-one.ts';
 import { count, plain } from '../plain-text.ts';
-import { describeRun, marksOf, statusLooks } from '../run-labels.ts';
+import { describeRun, looksOf, marksOf } from '../run-labels.ts';
 import type { RunTarget, Services } from '../services.ts';
 import type { Workspace } from '../workspaces.ts';
 
@@ -26,7 +26,7 @@ async function runPicks({ workspaces }: Services, verb: string, query: RunQuery)
       description: plain(
         [describeRun(run), ...marksOf(run), run.runId, ...(length > 1 ? [folder.name] : [])].join(' · '),
       ),
-      iconPath: new vscode.ThemeIcon(statusLooks[run.status].icon),
+      iconPath: new vscode.ThemeIcon(looksOf(run).icon),
       root: folder.uri.fsPath,
       runId: run.runId,
     })),

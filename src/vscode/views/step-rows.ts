@@ -7,7 +7,8 @@ import { callLabelOf, phasesOf, statusOfAll, tallyOf, type Phase } from '../../m
 import type { RunSummary } from '../../model/run.ts';
 import { formatUsage, NO_USAGE, plus } from '../../model/usage.ts';
 import { count } from '../plain-text.ts';
-import { formatTime, statusLooks } from '../run-labels.ts';
+import { isUnverified } from '../../model/loop-step.ts';
+import { formatTime, statusLooks, unverifiedLooks } from '../run-labels.ts';
 import type { RunTarget } from '../services.ts';
 import type { RunSteps } from './run-steps.ts';
 import { firstLine, statusRow, took } from './status-row.ts';
@@ -59,7 +60,7 @@ function stepRow(within: Run, step: StepView): Row {
     tags: [
       'step',
       question?.kind,
-      run.reviewable && question?.kind === 'approval' && 'reviewable',
+      run.reviewable && (question?.kind === 'approval' || question?.kind === 'bound') && 'reviewable',
       hasSession(step) && 'session',
       hasEnded(run.status) && 'ended',
       key.startsWith('main/') && !parentOf(key) && 'triable',
@@ -81,6 +82,10 @@ function stepRow(within: Run, step: StepView): Row {
       status === 'completed' && {
         iconPath: icon(given === 'pinned' ? given : 'history', statusLooks.completed.colour),
       }),
+    ...(isUnverified(step) && {
+      description: unverifiedLooks.word,
+      iconPath: icon(unverifiedLooks.icon, unverifiedLooks.colour),
+    }),
     ...(cutOff && { description: 'Cut off', iconPath: icon('debug-disconnect', statusLooks.suspended.colour) }),
     collapsibleState: retried || steps.hasInside(key) ? Collapsed : None,
     final: hasEnded(run.status),

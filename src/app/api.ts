@@ -7,6 +7,7 @@ import type { StepView } from '../model/fold-run.ts';
 import type { Json, JsonObject, Path } from '../model/json.ts';
 import type { Key } from '../model/keys.ts';
 import type { LoopAbout } from '../model/loop-file.ts';
+import type { LoopStatus } from '../model/loop-status.ts';
 import type { Peek } from '../model/peek.ts';
 import type { Playbook } from '../model/playbook-prompt.ts';
 import type { LogChunk, RunQuery, RunRecord, RunReport, RunSummary } from '../model/run.ts';
@@ -131,6 +132,14 @@ export interface App extends PlaybookMethods {
   cancel(runId: string): Promise<void>;
   /** Ends a run's loops as unverified, whether they work or wait. It passes the verifier by, so it is only for people. */
   stopLoop(runId: string): Promise<void>;
+  /** The unfinished loops, and then the latest of each other id. */
+  loopStatuses(loopId?: string): Promise<LoopStatus[]>;
+  /** By a loop's id or a run's. Left out, it is the unfinished loop, or else the latest. */
+  loopStatus(name?: string): Promise<LoopStatus>;
+  /** Writes a loop's files again from the journal, and gives the text of `current.md`. */
+  loopDocument(name?: string): Promise<string>;
+  /** Cancels the run of an unfinished loop, and removes the loop's files. Its history stays. */
+  resetLoop(name?: string): Promise<LoopStatus>;
   /** Removes a run that has ended, with its logs. */
   deleteRun(runId: string): Promise<void>;
   /** Resolves when the run has ended, or can only go on with a person's answer. */

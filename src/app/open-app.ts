@@ -27,6 +27,8 @@ import type * as Reruns from './reruns.ts';
 import type { Order } from './reruns.ts';
 import { checkReadiness } from './readiness.ts';
 import type { Logger } from './logger.ts';
+import { loopFolder } from './loop-files.ts';
+import { LoopStates } from './loop-states.ts';
 import { Retention } from './retention.ts';
 import { reviewOf } from './reviewable.ts';
 import { cancelRun, isSettled, resumeRun, stopLoops } from './run-control.ts';
@@ -102,7 +104,7 @@ export const openApp = promised((options: AppOptions): App => {
     host,
     keyring,
     changed(commit) {
-      if (commit) runLog?.committed(commit);
+      if (commit) for (const hearer of [runLog, loopStates]) hearer?.committed(commit);
       else hearNews();
       changes.tell({ type: 'runs' });
       if (!commit || commit.events.some(({ type }) => type === 'status' || type === 'ended'))
@@ -111,6 +113,7 @@ export const openApp = promised((options: AppOptions): App => {
     warn,
   });
   const parts = { history, views, supervisor, catalog, definition: (id: string) => host.definition(id) };
+  const loopStates: LoopStates = new LoopStates({ ...parts, root, store, settled, warn });
   let trusted = options.trusted ?? true;
   let folderWatch: ReturnType<typeof watchFolders> | undefined;
 
@@ -173,7 +176,7 @@ export const openApp = promised((options: AppOptions): App => {
 
   const triggers = new TriggerControl({
     ...{ root, openedAs: options.root, env, settings, catalog, history, hosts, store, keyring, start, settled, warn },
-    generated: [host.dataDir, ...['', '-wal', '-shm'].map((ending) => database.file + ending)],
+    generated: [host.dataDir, loopFolder(root), ...['', '-wal', '-shm'].map((ending) => database.file + ending)],
     cancel: (runId) => cancelRun(parts, runId),
     fires: () => supervisor.recovers,
     changed: () => changes.tell({ type: 'workflows' }),
@@ -292,6 +295,16 @@ export const openApp = promised((options: AppOptions): App => {
     async stopLoop(runId) {
       requireTrust();
       await stopLoops(parts, runId);
+    },
+    loopStatuses: promised((loopId) => loopStates.list(loopId)),
+    loopStatus: promised((name) => loopStates.find(name)),
+    loopDocument: promised((name) => {
+      requireTrust();
+      return loopStates.document(name);
+    }),
+    async resetLoop(name) {
+      requireTrust();
+      return loopStates.reset(name);
     },
     async deleteRun(runId) {
       requireTrust();

@@ -12,7 +12,7 @@ import { attend } from './attend.ts';
 import { callsText } from './call-text.ts';
 import { planText } from './plan-text.ts';
 import { Progress } from './progress.ts';
-import { marksOf, reportText, shortId } from './report-text.ts';
+import { marksOf, reportText, shortId, strandedText } from './report-text.ts';
 import type { Outcome, Session } from './session.ts';
 import { marked, plain, styled, table, tell } from './text.ts';
 import { workflowNamed } from './workflow-commands.ts';
@@ -22,7 +22,7 @@ interface StartOptions {
   mock?: string;
 }
 
-function requirePerson(deed: string, instead: string): void {
+export function requirePerson(deed: string, instead: string): void {
   if (process.env.BATON_AGENT)
     throw new BatonError(
       'needs-person',
@@ -98,7 +98,7 @@ export async function resume(
 
 export async function status({ app, json }: Session, runId: string): Promise<Outcome> {
   const [report, stranded] = await Promise.all([app.report(runId), app.isStranded(runId)]);
-  const note = stranded ? `\n\nIt has lost its process. Go on with: baton resume ${shortId(report.runId)}` : '';
+  const note = stranded ? strandedText(report.runId) : '';
   const state = emptyRun();
   if (!json) await catchUp(app, report.runId, state);
   const text = (): string => reportText(report, { listSteps: true, calls: callsText(state.steps) }) + note;

@@ -127,3 +127,20 @@ test('an agent learns the live models, and its script runs once the person has r
   expect(none.models).toEqual([]);
   expect(run).toMatchObject({ status: 'completed', result: 42 });
 }, 120_000);
+
+test('each loop has a command, which starts it on the rest of the line', async () => {
+  const commands = (await client.command.list()).data;
+  expect(commands.filter(({ name }) => name.startsWith('loop-'))).toHaveLength(7);
+  expect(commands.find(({ name }) => name === 'loop-tidy').description).toBe('Baton: Tidies up');
+  const sessionID = (await client.session.create()).data.id;
+  async function typed(command, line) {
+    await client.session.command({ sessionID, command, arguments: line }, { throwOnError: true });
+    const { data } = await client.session.messages({ sessionID });
+    return data.findLast(({ info }) => info.role === 'user').parts[0].text;
+  }
+  expect(await typed('loop-bug', '')).toContain('Write it as: /loop-bug <goal>');
+  model.on('Phase "verify-goal"', '{"verdict": "STOP"}');
+  const [, runId] = /as run (\S+)\./.exec(await typed('loop-tidy', '"tidy Ada\'s desk"'));
+  const report = await (await ws.app()).settled(runId);
+  expect(report).toMatchObject({ inputs: { goal: "tidy Ada's desk" }, result: { verified: true } });
+}, 120_000);

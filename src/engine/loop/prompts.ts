@@ -1,3 +1,4 @@
+import { fenced } from '../../model/fenced.ts';
 import { asText, type Json, type JsonObject } from '../../model/json.ts';
 import type { Phase } from '../../model/loop-step.ts';
 
@@ -15,19 +16,6 @@ export interface LoopState {
   misses: Map<string, string>;
 }
 
-/** Keeps both ends, since a command's summary is at its end and its first error near its start. */
-function cut(text: string, most: number): string {
-  if (text.length <= most) return text;
-  return `${text.slice(0, most / 2)}\n[${text.length - most} characters are left out here]\n${text.slice(-most / 2)}`;
-}
-
-/** The fence is longer than any in the text, so the text cannot end it. */
-function quoted(text: string, most: number): string {
-  const kept = cut(text, most);
-  const fence = '`'.repeat((kept.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
-  return `${fence}\n${kept}\n${fence}`;
-}
-
 const section = (title: string, body: string | undefined): string[] => (body ? [`## ${title}\n\n${body}`] : []);
 const listed = (items: Iterable<string>): string => [...items].map((item) => `- ${item}`).join('\n');
 
@@ -35,11 +23,11 @@ export function commandReport({ exitCode, stdout = '', stderr = '' }: JsonObject
   const printed = [stdout, stderr].map(asText).filter(Boolean).join('\n');
   const ending =
     exitCode === undefined || exitCode === null ? 'It did not finish.' : `It exited with ${asText(exitCode)}.`;
-  return `${ending}${printed && `\n\n${quoted(printed, MOST_OF_A_COMMAND)}`}`;
+  return `${ending}${printed && `\n\n${fenced(printed, MOST_OF_A_COMMAND)}`}`;
 }
 
 function history({ answers, misses }: LoopState): string[] {
-  const told = [...answers].map(([id, answer]) => `### ${id}\n\n${quoted(asText(answer), MOST_OF_A_PHASE)}`);
+  const told = [...answers].map(([id, answer]) => `### ${id}\n\n${fenced(asText(answer), MOST_OF_A_PHASE)}`);
   return [
     ...section('What the phases have reported', told.join('\n\n')),
     ...section('What fell short in this round', listed([...misses].map(([id, why]) => `${id}: ${why}`))),
@@ -66,7 +54,7 @@ Answer STOP only if every part of the goal is met and you have seen the evidence
 
 export function verifierPrompt(state: LoopState, verifier: Phase, diff: string | undefined, check?: string): string {
   const changes =
-    diff === undefined ? 'No diff can be made here. Read the files.' : diff ? quoted(diff, MOST_OF_A_DIFF) : 'None.';
+    diff === undefined ? 'No diff can be made here. Read the files.' : diff ? fenced(diff, MOST_OF_A_DIFF) : 'None.';
   return [
     `# Phase "${verifier.id}", round ${state.round}`,
     ...section('Goal', state.goal),

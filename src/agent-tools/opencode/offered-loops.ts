@@ -1,0 +1,14 @@
+import { Catalog } from '../../app/catalog.ts';
+import { consentsIn } from '../../app/consents.ts';
+import { findRoot } from '../../app/find-root.ts';
+import { resolveSettings } from '../../app/settings.ts';
+import { loopCommand } from '../loop-commands.ts';
+import type { SlashCommand } from '../tool.ts';
+
+/** OpenCode needs its commands as it starts. Reading the files here spares each start a Baton process, and runs no code. */
+export async function offeredLoops(directory: string, env: NodeJS.ProcessEnv): Promise<SlashCommand[]> {
+  const { dirs, home } = resolveSettings(env);
+  const options = { root: findRoot(directory), env, consents: consentsIn(home), loaded: (): void => undefined };
+  const catalog = new Catalog(dirs, { ...options, policy: () => 'never' });
+  return (await catalog.loops()).map(({ id, workflow }) => loopCommand(id, workflow?.description));
+}

@@ -12,6 +12,7 @@ import { messageOf } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';
 import { clipped } from './bounded.ts';
 import { callTool } from './call-tool.ts';
+import { loopCommand } from './loop-commands.ts';
 import { CALL_ID, CommandRequest, SESSION_ID } from './protocol.ts';
 import { agentTools, slashCommands } from './registry.ts';
 import type { Confirmation } from './tool.ts';
@@ -77,7 +78,7 @@ export async function serveMcp(opened: App): Promise<void> {
   });
 
   server.setRequestHandler(CommandRequest, ({ params }, { signal }) =>
-    resultOf(slashCommands.find(({ name }) => name === params.name)!.run(params.line, { app, signal })),
+    resultOf((slashCommands.find(({ name }) => name === params.name) ?? loopCommand(params.name)).run(params.line, { app, signal })),
   );
 
   const left = new Promise((resolve) => process.stdin.once('end', resolve).once('error', resolve));

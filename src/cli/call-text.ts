@@ -17,6 +17,8 @@ export function titleOf(step: StepView, steps: ReadonlyMap<Key, StepView>): stri
   const label = callLabel(step);
   if (label === undefined) {
     const [own, parent] = [labelOf(step.key), steps.get(parentOf(step.key)?.key ?? '')];
+    const round = parentOf(step.key)?.round;
+    if (parent && round) return `${titleOf(parent, steps)} › round ${round} › ${step.id}`;
     if (!parent || !own.includes('/calls/')) return own;
     return titleOf(parent, steps) + own.slice(labelOf(parent.key).length).replace(/^\/main\//, '/');
   }

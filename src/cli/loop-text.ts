@@ -15,7 +15,7 @@ const LOOKS: Record<LoopStatus['status'], StepStatus> = {
 export const loopMarked = ({ status }: LoopStatus, text: string): string => marked(LOOKS[status], text);
 
 /** What follows a gap's first line is a command's output, which its step has shown. */
-export const gapLines = (gaps: readonly string[]): string[] => gaps.map((gap) => `  - ${plain(gap).split('\n', 1)[0]}`);
+const gapLines = (gaps: readonly string[]): string[] => gaps.map((gap) => `  - ${plain(gap).split('\n', 1)[0]}`);
 
 export function verdictText(verdict: Verdict, stream?: NodeJS.WriteStream): string {
   const colour = verdictWords(verdict) === 'STOP' ? 'green' : 'yellow';

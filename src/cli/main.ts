@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
 import { findRoot } from '../app/find-root.ts';
 import { logFormats, type LogFormat } from '../app/logger.ts';
@@ -7,6 +7,7 @@ import { BatonError, codeOf, messageOf } from '../model/errors.ts';
 import { runStatuses, type RunStatus } from '../model/events.ts';
 import { diff } from './diff.ts';
 import { logs } from './logs.ts';
+import { loopActions } from './loop-commands.ts';
 import { cancel, deleteRun, rerun, resume, run, runs, status } from './run-commands.ts';
 import { conclude, exitCodes, inSession, type Outcome, type Session } from './session.ts';
 import { graph, show } from './show.ts';
@@ -121,6 +122,14 @@ command(
 ).option('-f, --follow', 'go on until the step or the run ends');
 command('diff <runId>', 'print what a run has changed so far', ['diff 3f2a'], diff);
 command('delete <runId>', 'delete an ended run and its logs', ['delete 3f2a'], deleteRun);
+command(
+  'loop',
+  'list loops, or show, stop or reset one',
+  ['run loop-bug goal="login fails" check="npm test"', 'loop list', 'loop status bug', 'loop stop 3f2a'],
+  (session, action: keyof typeof loopActions, id?: string) => loopActions[action](session, id),
+)
+  .addArgument(new Argument('[action]', 'what to do').choices(Object.keys(loopActions)).default('list'))
+  .argument('[id]', "a loop's id or a run's; by default the unfinished loop, or else the latest");
 command('serve', 'fire triggers where no editor is open', ['serve', 'serve --log-format json'], serve);
 command('pause <workflow>', "stop a workflow's triggers from firing", ['pause nightly'], pausing(true));
 command('unpause <workflow>', "let a workflow's triggers fire again", ['unpause nightly'], pausing(false));

@@ -3,11 +3,13 @@ import type { App } from '../app/api.ts';
 import { catchUp } from '../app/catch-up.ts';
 import { hasEnded } from '../model/events.ts';
 import { emptyRun, type StepView } from '../model/fold-run.ts';
-import type { Key } from '../model/keys.ts';
+import { parentOf, type Key } from '../model/keys.ts';
+import { verdictsOf } from '../model/loop-status.ts';
 import { formatDuration } from '../model/duration.ts';
 import { isUnverified } from '../model/loop-step.ts';
 import { formatUsage } from '../model/usage.ts';
 import { callFailure, titleOf } from './call-text.ts';
+import { verdictText } from './loop-text.ts';
 import { givenAs } from './report-text.ts';
 import { canRedraw, marked, plain, styled, tell } from './text.ts';
 
@@ -30,6 +32,8 @@ export class Progress {
   private readonly running = new Set<Key>();
   /** How far each try's log has been echoed. */
   private readonly echoed = new Map<Key, number>();
+  /** How many verdicts of each loop have been told. */
+  private readonly judged = new Map<Key, number>();
 
   constructor(app: App, runId: string) {
     this.app = app;
@@ -40,6 +44,7 @@ export class Progress {
   async skipPast(): Promise<void> {
     await catchUp(this.app, this.runId, this.state);
     for (const { tries } of this.state.steps.values()) for (const { key } of tries) this.echoed.set(key, Infinity);
+    for (const step of this.state.steps.values()) this.newVerdicts(step);
   }
 
   async during<Value>(work: Promise<Value>): Promise<Value> {
@@ -59,6 +64,9 @@ export class Progress {
       const { key } = step;
       const label = plain(titleOf(step, this.state.steps));
       const ended = hasEnded(step.status);
+      const parent = parentOf(key);
+      if (parent?.round) lines.push(...this.newVerdicts(this.state.steps.get(parent.key)!, parent.round - 1));
+      lines.push(...this.newVerdicts(step));
       if (!canRedraw && step.status === 'running' && !this.running.has(key))
         lines.push(marked('running', label, process.stderr));
       if (step.status === 'running') this.running.add(key);
@@ -79,6 +87,12 @@ export class Progress {
         );
     }
     tell(lines.join('\n'), canRedraw ? this.liveLines() : []);
+  }
+
+  private newVerdicts(loop: StepView, lastRound = Infinity): string[] {
+    const verdicts = verdictsOf(loop).slice(this.judged.get(loop.key), lastRound);
+    if (verdicts.length > 0) this.judged.set(loop.key, verdicts.at(-1)!.round);
+    return verdicts.map((verdict) => verdictText(verdict, process.stderr));
   }
 
   private liveLines(): string[] {

@@ -12,6 +12,10 @@ export function shortId(runId: string): string {
   return runId.slice(0, 8);
 }
 
+export function strandedText(runId: string): string {
+  return `\n\nIt has lost its process. Go on with: baton resume ${shortId(runId)}`;
+}
+
 /** How a run differs from one that did all its work itself. */
 export function marksOf({ rerunOf, tried, pinned, unverified }: RunAbout): string[] {
   const marks = [
@@ -50,6 +54,7 @@ function howToAnswer(runId: string, question: OpenQuestion, oneOfMany: boolean):
   if (question.kind === 'bound')
     return table([
       ['Go on:', resume],
+      ['Stop, unverified:', `baton loop stop ${shortId(runId)}`],
       ['Cancel the run:', `${resume} --reject`],
     ]);
   if (question.kind === 'interrupted')

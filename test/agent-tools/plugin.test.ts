@@ -19,6 +19,7 @@ beforeAll(async () => {
   ({ model } = opencode);
   ends.push(opencode.close);
   ws = scene({ ...opencode.env, WORKFLOW_ENCRYPTION_KEY: 'k'.repeat(32) }, (end) => ends.push(end));
+  ws.define('tidy', { description: 'Tidies up', phases: [{ id: 'sweep' }] });
   execFileSync(process.execPath, [cli, 'connect'], { cwd: ws.root, env: ws.env });
   const env = { ...ws.env, OPENCODE_SERVER_PASSWORD: 'password' };
   const server = spawn(env.BATON_OPENCODE, ['serve', '--port=0'], { env, stdio: ['ignore', 'pipe', 'inherit'] });

@@ -81,7 +81,7 @@ describe('baton loop', () => {
     for (const { stderr } of refused) expect(stderr).toContain('Only a person');
     expect((await loop('stop', runId, '--json')).json.status).toBe('unverified');
     expect(state().status).toBe('unverified');
-    expect((await baton(ws, ['status', runId])).stdout).toMatch(/loop-tidy stopped.*not verified/s);
+    expect((await baton(ws, ['status', runId])).stdout).toMatch(/loop-tidy was stopped.*Not verified/s);
   });
 
   test('reset cancels a loop that another process drives, and doc brings its files back', async () => {

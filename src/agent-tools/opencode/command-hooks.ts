@@ -1,5 +1,5 @@
 import { messageOf } from '../../model/errors.ts';
-import { slashCommands } from '../registry.ts';
+import type { SlashCommand } from '../tool.ts';
 import type { BatonProcess } from './baton-process.ts';
 import type { Config, Part, PluginInput } from './plugin-api.ts';
 
@@ -15,14 +15,14 @@ type Message = { id: string };
 export function commandHooks(
   { client }: PluginInput,
   baton: BatonProcess,
-): { configure(config: Config): void; hooks: object } {
+): { configure(config: Config, offered: SlashCommand[]): void; hooks: object } {
   const ours = new Set<string>();
   const answered = new Set<string>();
 
-  function configure(config: Config): void {
+  function configure(config: Config, offered: SlashCommand[]): void {
     const commands = (config.command ??= {});
     // A command of that name is the user's own, or that of a second copy of this plugin.
-    for (const { name, description } of slashCommands.filter((each) => !Object.hasOwn(commands, each.name))) {
+    for (const { name, description } of offered.filter((each) => !Object.hasOwn(commands, each.name))) {
       commands[name] = { description, template: TEMPLATE };
       ours.add(name);
     }

@@ -1,10 +1,11 @@
 import { fileURLToPath } from 'node:url';
 import { settingRecords } from '../../app/settings.ts';
-import { agentTools } from '../registry.ts';
+import { agentTools, slashCommands } from '../registry.ts';
 import type { AgentTool } from '../tool.ts';
 import { BatonProcess } from './baton-process.ts';
 import { commandHooks } from './command-hooks.ts';
 import { GatePrompts } from './gate-prompts.ts';
+import { offeredLoops } from './offered-loops.ts';
 import type { BusEvent, Config, PluginInput, ToolCall } from './plugin-api.ts';
 
 const PASSWORD = 'OPENCODE_SERVER_PASSWORD';
@@ -51,10 +52,12 @@ export function pluginHooks(input: PluginInput, { node, env }: { node: string; e
       const tool = agentTools.find(({ name }) => name === toolID);
       if (tool) definition.jsonSchema = JSON.parse(JSON.stringify(tool.schema));
     }),
-    config: hook((config: Config) => {
+    async config(config: Config): Promise<void> {
       prompts.configure(config);
-      commands.configure(config);
-    }),
+      // A bad setting must not keep OpenCode from starting, and `/workflow` will name it.
+      const loops = await offeredLoops(input.directory, { ...process.env, ...env }).catch(() => []);
+      commands.configure(config, [...slashCommands, ...loops]);
+    },
     event: hook(({ event }: { event: BusEvent }) => prompts.hear(event)),
     // A shell with no session is the person's own terminal.
     'shell.env': hook(({ sessionID }: { sessionID?: string }, shell: { env: Env }) => {

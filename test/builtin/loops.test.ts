@@ -75,7 +75,6 @@ describe('baton loop', () => {
     const [, runId] = /baton loop stop (\w+)/.exec(waiting.stdout);
     const asAgent = (action) => baton(ws, ['loop', action], { env: { BATON_AGENT: '1' } });
     const [list, status, ...refused] = await Promise.all([loop('list'), loop('status'), ...['stop', 'reset'].map(asAgent)]);
-    console.log(waiting.stderr, waiting.stdout, list.stdout, status.stdout, ws.read(DOCUMENT));
     expect(list.stdout).toMatch(/tidy +\? waiting +round 2/);
     expect(status.stdout).toMatch(/✓ sweep.*Crumbs remain.*baton loop stop/s);
     for (const { stderr } of refused) expect(stderr).toContain('Only a person');

@@ -78,7 +78,12 @@ export async function serveMcp(opened: App): Promise<void> {
   });
 
   server.setRequestHandler(CommandRequest, ({ params }, { signal }) =>
-    resultOf((slashCommands.find(({ name }) => name === params.name) ?? loopCommand(params.name)).run(params.line, { app, signal })),
+    resultOf(
+      (slashCommands.find(({ name }) => name === params.name) ?? loopCommand(params.name)).run(params.line, {
+        app,
+        signal,
+      }),
+    ),
   );
 
   const left = new Promise((resolve) => process.stdin.once('end', resolve).once('error', resolve));

@@ -21,7 +21,10 @@ export function loopDocument(loop: LoopStatus): string {
     ...(error ? ['## Error', block(error)] : []),
     `## Phases in round ${round}`,
     ['| Phase | Agent | Status |', '| --- | --- | --- |', ...rows].join('\n'),
-    ...verdicts.flatMap((each) => [`## Verdict of round ${each.round}: ${verdictWords(each)}`, ...each.gaps.map(block)]),
+    ...verdicts.flatMap((each) => [
+      `## Verdict of round ${each.round}: ${verdictWords(each)}`,
+      ...each.gaps.map(block),
+    ]),
     ...phases.flatMap(({ id, name, answer }) =>
       answer === undefined || id === VERIFY_PHASE
         ? []

@@ -51,7 +51,8 @@ test('where no loop has run, the six are listed and nothing is written', async (
 
 test.each(Object.entries(PHASES))('the %s loop runs its phases to the end', async (id, order) => {
   const { phases } = (await (await ws.app()).definition(`loop-${id}`)).loop;
-  for (const { id, contract } of phases) model.on(`Phase "${id}"`, contract ? JSON.stringify(fitting(contract)) : 'Done.');
+  for (const { id, contract } of phases)
+    model.on(`Phase "${id}"`, contract ? JSON.stringify(fitting(contract)) : 'Done.');
   verdicts({ verdict: 'STOP' });
   const goal = `The goal of ${id}.`;
   expect((await run(`loop-${id}`, { goal })).result).toMatchObject({ verified: true, rounds: 1 });
@@ -74,7 +75,11 @@ describe('baton loop', () => {
     expect(state()).toMatchObject({ status: 'waiting', round: 2, verdicts: [{ gaps: ['Dust remains'] }, {}] });
     const [, runId] = /baton loop stop (\w+)/.exec(waiting.stdout);
     const asAgent = (action) => baton(ws, ['loop', action], { env: { BATON_AGENT: '1' } });
-    const [list, status, ...refused] = await Promise.all([loop('list'), loop('status'), ...['stop', 'reset'].map(asAgent)]);
+    const [list, status, ...refused] = await Promise.all([
+      loop('list'),
+      loop('status'),
+      ...['stop', 'reset'].map(asAgent),
+    ]);
     expect(list.stdout).toMatch(/tidy +\? waiting +round 2/);
     expect(status.stdout).toMatch(/✓ sweep.*Crumbs remain.*baton loop stop/s);
     for (const { stderr } of refused) expect(stderr).toContain('Only a person');

@@ -69,6 +69,8 @@ export async function openChat(
     isTransient: true,
   });
   terminals.set(id, terminal);
+  // Shown any sooner from a webview's button, it would not get the keyboard.
+  await terminal.processId;
   terminal.show();
 }
 

@@ -2,6 +2,7 @@ import { wordsOf, type Field } from '../src/model/fields.ts';
 import { mapValues } from '../src/model/json.ts';
 import { loopFileSchema } from '../src/model/loop-file.ts';
 import { phaseSchema } from '../src/model/loop-step.ts';
+import { playbookSchema } from '../src/model/playbook.ts';
 import { stepRecords, stepTypes } from '../src/model/steps.ts';
 import { workflowSchema } from '../src/model/workflow.ts';
 
@@ -57,7 +58,11 @@ export function fileSchema(strict: boolean): Schema {
     allowTrailingCommas: true,
     if: { not: { required: ['steps'] }, anyOf: [{ required: ['phases'] }, { required: ['extends'] }] },
     then: convert(loopFileSchema, strict),
-    else: convert(workflowSchema, strict),
+    else: {
+      if: { not: { required: ['steps'] }, anyOf: [{ required: ['instructions'] }, { required: ['title'] }] },
+      then: convert(playbookSchema, strict),
+      else: convert(workflowSchema, strict),
+    },
     definitions: {
       step: { ...(strict && { type: 'object', required: ['type'] }), properties: { type }, allOf: byType },
     },

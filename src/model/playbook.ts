@@ -46,7 +46,11 @@ export type PlaybookSource = Static<typeof playbookSchema>;
 /** Whether a file, which may be half written, is meant as a playbook. */
 export function isPlaybook(definition: unknown): boolean {
   const has = (key: string): boolean => member(definition as JsonObject, key) !== undefined;
-  return !has('steps') && !has('phases') && (has('instructions') || (has('title') && has('agent')));
+  // Other tools' files have a title too. The one key that is spared may be the one that is being typed.
+  const strays = (): string[] =>
+    Object.keys(definition as JsonObject).filter((key) => !(key in playbookSchema.properties));
+  const isBegun = (): boolean => has('title') && (has('id') || has('agent')) && strays().length <= 1;
+  return !has('steps') && !has('phases') && (has('instructions') || isBegun());
 }
 
 export function playbookOf({ steps: [step] }: Workflow): Playbook | undefined {

@@ -3,6 +3,7 @@ import type { AgentOffer } from '../../model/agent-offer.ts';
 import type { Field } from '../../model/fields.ts';
 import { afterOf } from '../../model/graph.ts';
 import { asText, member, valueAt, type Json, type Path } from '../../model/json.ts';
+import { isPlaybook } from '../../model/playbook.ts';
 import { idOf, recordOf } from '../../model/steps.ts';
 import type { Format } from '../document.ts';
 import { allIds } from '../edit/step-lists.ts';
@@ -111,6 +112,7 @@ function namesFor({ workflow }: LooseTree, path: Path, options: CompletionOption
     const inputs = [...membersOf(workflow, ['steps'], ['inputs'])].filter(([name]) => !listed.includes(name));
     return inputs.map(([label, detail]) => ({ label, detail }));
   }
+  if (isPlaybook(workflow) && isOffered(String(path[0]))) return offeredFor(options.offer, String(path[0]), workflow);
   if (!step || !owner) return [];
   const name = String(path[step.length]);
   if (isOffered(name)) return offeredFor(options.offer, name, valueAt(workflow, step));

@@ -2,6 +2,7 @@ import { Type } from '@sinclair/typebox';
 import { oneOf, wordsOf, type Field } from '../../model/fields.ts';
 import { member, type Json, type Path } from '../../model/json.ts';
 import { isLoopFile, loopFileSchema } from '../../model/loop-file.ts';
+import { isPlaybook, playbookSchema } from '../../model/playbook.ts';
 import { fieldsOf, recordOf, stepRecords, stepTypes } from '../../model/steps.ts';
 import { workflowSchema } from '../../model/workflow.ts';
 
@@ -41,7 +42,9 @@ function inside(field: Field, name: string | number): Field | undefined {
 }
 
 export function placeAt(workflow: Json, path: Path): Place {
-  let place: Place = { field: isLoopFile(workflow) ? loopFileSchema : workflowSchema };
+  let place: Place = {
+    field: isLoopFile(workflow) ? loopFileSchema : isPlaybook(workflow) ? playbookSchema : workflowSchema,
+  };
   let value: Json | undefined = workflow;
   for (const [depth, name] of path.entries()) {
     value = member(value, name);

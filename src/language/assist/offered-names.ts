@@ -11,16 +11,20 @@ const efforts: Names = ({ agents, models, defaultAgent, defaultModel }, step) =>
   return [...all].map((label) => ({ label, detail: model?.id ?? '' }));
 };
 
+const tools: Names = (offer) => offer.tools.map((label) => ({ label, detail: '' }));
+
 const byField: Record<string, Names> = {
   agent: ({ agents }) =>
     agents.filter(({ hidden }) => !hidden).map(({ name, description = '' }) => ({ label: name, detail: description })),
   model: ({ models, defaultModel }) =>
     models.map(({ id, name }) => ({ label: id, detail: id === defaultModel ? `${name} (default)` : name })),
   effort: efforts,
-  tool: ({ tools }) => tools.map((label) => ({ label, detail: '' })),
+  tool: tools,
+  tools,
+  skills: ({ skills }) => skills.map(({ name, description = '' }) => ({ label: name, detail: description })),
 };
 
-/** Whether a step's field holds the name of something that OpenCode has. */
+/** Whether a field of a step or a playbook holds the name of something that OpenCode has. */
 export function isOffered(field: string): boolean {
   return Object.hasOwn(byField, field);
 }

@@ -3,6 +3,7 @@ import { BatonError } from '../model/errors.ts';
 import { hasEnded } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
 import { askToResume } from './ask-to-resume.ts';
+import { requireLoopConsent } from './loop-consent.ts';
 import { MOST_WAIT_SECONDS, runsView, runView, stepView, type RunView } from './run-views.ts';
 import type { AgentTool, ToolContext } from './tool.ts';
 import { definitionView, listedId, listView } from './workflow-views.ts';
@@ -67,6 +68,7 @@ const modes: Record<Given['mode'], (given: Given, context: ToolContext) => Promi
   show: (given, { app }) => definitionView(app, needed(given, 'workflowId')),
   async run(given, context) {
     const workflow = listedId(needed(given, 'workflowId'));
+    await requireLoopConsent(context, workflow, given.params);
     return advised(context, await context.app.start({ workflow, inputs: given.params, source: 'agent' }), given.wait);
   },
   status({ runId, workflowId, step, wait = 0 }, context) {

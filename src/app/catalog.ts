@@ -134,8 +134,8 @@ export class Catalog {
   }
 
   private async refuse(id: string): Promise<never> {
-    const ids = await this.ids(/^loop/i.test(id));
-    const hint = offer(id, ids) || ` Workflows go in ${this.folders[0]}.`;
+    const meant = (await this.ids()).includes(workflowIdOfLoop(id)) ? workflowIdOfLoop(id) : id;
+    const hint = offer(meant, await this.ids(/^loop/i.test(meant))) || ` Workflows go in ${this.folders[0]}.`;
     throw new BatonError('unknown-workflow', `There is no workflow "${id}".${hint}`);
   }
 

@@ -3,6 +3,7 @@ import type { WorkflowEntry } from '../app/api.ts';
 import { usageOf } from '../language/inputs.ts';
 import type { ScriptAbout } from '../language/load-script.ts';
 import { asText } from '../model/json.ts';
+import type { Phase } from '../model/loop-step.ts';
 import { toMermaid } from '../model/mermaid.ts';
 import { MASK } from '../model/render.ts';
 import { describeStep, innerSteps, type Step } from '../model/steps.ts';
@@ -17,7 +18,12 @@ const HEADINGS = { steps: 'Steps', onFailure: 'On failure', finally: 'Finally' }
 function inputRows({ inputs, secrets }: Workflow): string[][] {
   return Object.entries(inputs).map(([name, input]) => {
     const secret = secrets.includes(name);
-    const fallback = input.default === undefined ? undefined : `default ${secret ? MASK : asText(input.default)}`;
+    const fallback =
+      input.default === '' && !secret
+        ? 'optional'
+        : input.default === undefined
+          ? undefined
+          : `default ${secret ? MASK : asText(input.default)}`;
     return [
       `  ${plain(name)}`,
       styled('cyan', plain(input.enum?.map(asText).join('|') ?? input.type ?? 'value')),
@@ -47,6 +53,14 @@ function phaseRows(phases: ScriptAbout['phases']): string[][] {
   ]);
 }
 
+function loopRows(phases: readonly Phase[]): string[][] {
+  return phases.map(({ id, name = '', agent = '', loop }) => [
+    `  ${plain(id)}`,
+    plain(name),
+    styled('dim', plain(loop ? `loop ${loop}` : agent)),
+  ]);
+}
+
 function workflowText(workflow: Workflow, entry: Partial<WorkflowEntry> = {}): string {
   const [{ script }, triggers] = [entry, triggerTexts(entry)];
   const { id, name, version, description } = workflow;
@@ -63,7 +77,9 @@ function workflowText(workflow: Workflow, entry: Partial<WorkflowEntry> = {}): s
     part('When to use', script?.whenToUse ? [[`  ${plain(script.whenToUse)}`]] : []),
     ...(script
       ? [part('Phases', phaseRows(script.phases))]
-      : sections.map((section) => part(HEADINGS[section], stepRows(workflow[section], '  ')))),
+      : workflow.loop
+        ? [part('Phases', loopRows(workflow.loop.phases))]
+        : sections.map((section) => part(HEADINGS[section], stepRows(workflow[section], '  ')))),
     part('Usage', [[`  ${plain(usageOf(workflow))}${script ? ' [name=value…] [--args <json>]' : ''}`]]),
   ]
     .filter(Boolean)

@@ -71,7 +71,10 @@ export async function validate({ app }: Session, names: string[]): Promise<Outco
   const onlyFiles = names.length > 0 && names.every((name) => isAbsolute(workflowNamed(name)));
   const all = onlyFiles ? [] : await app.workflows();
   const fileOf = (name: string): string => all.find(({ id }) => id === name)?.file ?? resolve(name);
-  const entries = names.length > 0 ? await Promise.all(names.map((name) => app.check(fileOf(name)))) : all;
+  const loops = names.some((name) => name.startsWith('loop-')) ? await app.loops() : [];
+  const checked = async (name: string): Promise<WorkflowEntry> =>
+    loops.find(({ id, loop }) => id === name && loop?.builtin) ?? app.check(fileOf(name));
+  const entries = names.length > 0 ? await Promise.all(names.map(checked)) : all;
   // Another tool's file may lie in the folder, but it is no workflow to someone who names it.
   const bad = entries.filter((entry) => !isValid(entry) || (names.length > 0 && !isOurs(entry)));
   const unread = entries.filter((entry) => entry.module === 'disabled' && isValid(entry));

@@ -2,6 +2,9 @@ import { readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { workflowTool } from '../../src/agent-tools/workflow-tool.ts';
+import { assistant } from '../../src/language/assist/assistant.ts';
+import { baton } from '../support/cli.ts';
 import { workspace } from '../support/workspace.ts';
 
 const BASE = 'check: npm test\nmaxRounds: 2\nphases:\n  - { id: look, agent: explore }\n  - { id: mend }\n';
@@ -71,4 +74,42 @@ test('the published schema takes a loop, and refuses a bad one', () => {
     true,
     false,
   ]);
+});
+
+test("completion offers a loop's keys, and a phase's", () => {
+  const labels = (text) => assistant.complete(text, 'yaml', text.length, {}).map(({ label }) => label);
+  expect(labels('phases:\n  - id: a\n')).toEqual(expect.arrayContaining(['extends', 'maxRounds']));
+  expect(labels('phases:\n  - id: a\n')).not.toContain('steps');
+  expect(labels('phases:\n  - id: a\n    ')).toEqual(expect.arrayContaining(['contract', 'validation']));
+});
+
+test('the command line shows and validates a built-in loop, and knows it without its prefix', async () => {
+  const space = workspace();
+  const [shown, valid, bare] = await Promise.all(
+    ['show loop-bug', 'validate loop-bug', 'run bug'].map((line) => baton(space, line.split(' '))),
+  );
+  expect(shown.stdout).toMatch(/Phases\n +reproduce[^]*verify-goal/);
+  expect(valid.code).toBe(0);
+  expect(bare.stderr).toContain('Did you mean "loop-bug"?');
+});
+
+test("an agent needs a person's consent to give a loop a check or bounds", async () => {
+  const app = await withFiles({ 'base.yaml': BASE }).app();
+  const asked = [];
+  const confirm = async (message) => (asked.push(message), 'no');
+  const run = (params) =>
+    workflowTool.run(
+      { mode: 'run', workflowId: 'loop-base', params },
+      { app, confirm, signal: new AbortController().signal },
+    );
+  for (const params of [{ check: 'touch x' }, { check: '' }, { maxRounds: 99 }, { maxCost: 99 }])
+    await expect(run({ goal: 'g', ...params })).rejects.toThrow('A person must agree');
+  await expect(run({ check: 'npm test' })).rejects.toThrow('Missing input: goal');
+  expect(asked.map((message) => message.split('\n')[1])).toEqual([
+    'check: "touch x"',
+    'check: ""',
+    'maxRounds: 99',
+    'maxCost: 99',
+  ]);
+  expect(await app.runs()).toEqual([]);
 });

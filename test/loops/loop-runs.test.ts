@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { afterAll, expect, test } from 'vitest';
+import { attend } from '../../src/cli/attend.ts';
 import { emptyRun, foldRun } from '../../src/model/fold-run.ts';
 import { baton } from '../support/cli.ts';
 import { call, never } from '../support/model.ts';
@@ -150,6 +151,18 @@ test('a loop is a step, in an iterator too, and may change the phases of the one
   expect((await app.step(report.runId, 'main/all[0]/work@1/check')).tries[0].summary).toBe('test -n x y');
   expect(model.requests('add x y!')).toHaveLength(1);
   expect(model.requests('judge each.')[0].prompt).toContain('It exited with 0.');
+});
+
+test('an empty goal costs nothing', async () => {
+  expect(await run('bug', { goal: ' ' })).toMatchObject({ cost: 0, error: expect.stringContaining('goal is empty') });
+});
+
+test('a command that waits for a loop does not exit with 0 once it is stopped', async () => {
+  define('exit', [{ id: 'a' }], { maxRounds: 1 });
+  judged('exit', verdict('CONTINUE', ['more']));
+  const { runId } = await run('exit');
+  const stopping = { ...app, settled: (id) => app.stopLoop(id).then(() => app.settled(id)) };
+  expect(await attend(stopping, runId)).toMatchObject({ code: 1, json: { unverified: true } });
 });
 
 test('an unknown agent, however deep, is refused before the run', async () => {

@@ -36,6 +36,7 @@ async function inherited(id: string, goal: string, frame: Frame, trail: string[]
 
 export async function definitionOf(given: JsonObject, frame: Frame, trail: string[] = []): Promise<Definition> {
   const { goal, loop, phases = [], check, maxRounds, maxCost } = given as unknown as Fields;
+  if (goal.trim() === '') throw new BatonError('bad-value', 'The goal is empty. Say what is to be achieved.');
   const base = loop === undefined ? undefined : await inherited(loop, goal, frame, trail);
   return {
     goal,

@@ -48,7 +48,7 @@ export async function lowerLoop(definition: JsonObject, fileName: string, checke
     inputs: loopInputs(source),
     steps: [step],
   };
-  const workflow = await lowerWorkflow(whole as JsonObject, id, {
+  const workflow = await lowerWorkflow(whole, id, {
     add: (finding) => void (fits && checker.add({ ...finding, path: pathInLoopFile(finding.path) })),
     spelling: () => undefined,
   });

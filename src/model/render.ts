@@ -121,7 +121,7 @@ export function summaryOf(step: Step, values: Values): string {
       .join('');
   // The command of a step that the engine made is already in pieces.
   if (step.literal && step.type === 'shell' && Array.isArray(step.command))
-    return (step.command as Piece[]).map((piece) => (typeof piece === 'string' ? piece : asText(piece.value))).join('');
+    return step.command.map((piece: Piece) => (typeof piece === 'string' ? piece : asText(piece.value))).join('');
   const verb = member(step, 'action') ?? member(step, 'method');
   const words = [
     ...(verb ? [verb] : []),

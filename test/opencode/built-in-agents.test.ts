@@ -8,6 +8,7 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
   const files = {
     '.opencode/agents/goal-verifier.md': '---\ndescription: Mine\n---\nJudge by the house rules.\n',
     '.opencode/agents/loop-orchestrator.md': '---\nmodel: mock/m2\n---\n',
+    'opencode.json': JSON.stringify({ agent: { 'workflow-designer': { prompt: 'Design by the house rules.' } } }),
   };
   const ws = agentWorkspace(opencode.env, files, afterAll);
   async function asked(agent?: string) {
@@ -21,6 +22,10 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     expect(system).not.toContain('You decide whether a goal');
   });
 
+  test("so does one in the user's settings", async () => {
+    expect((await asked('workflow-designer')).system).toContain('Design by the house rules.');
+  });
+
   test('a file that sets only the model keeps the built-in prompt', async () => {
     const { model, system } = await asked('loop-orchestrator');
     expect(model).toBe('m2');
@@ -28,7 +33,7 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
   });
 
   test('none becomes the default, and the agents that loops name exist', async () => {
-    expect((await asked()).system).not.toMatch(/one phase of a loop|house rules/);
+    expect((await (await ws.app()).agentOffer()).defaultAgent).toBe('build');
     for (const agent of ['explore', 'general']) await asked(agent);
   });
 });

@@ -49,7 +49,7 @@ describe.concurrent('what fires', { timeout: 60_000 }, () => {
     await until(async () => expect((await t.batches()).flat().sort()).toEqual(wanted));
   });
 
-  test('never ignored folders, worktrees or the database', async (context) => {
+  test('never ignored folders, worktrees, the database or a loop’s files', async (context) => {
     const files = {
       '.gitignore': '\uFEFFdist/\r\nout\r\n.env\r\n',
       'p/.gitignore': '/tmp\n!out\n',
@@ -57,7 +57,8 @@ describe.concurrent('what fires', { timeout: 60_000 }, () => {
     };
     const t = await armed(context, { pattern: ['**', '!tick', '!.gitignore', '!**/*.yaml'] }, [all], { files });
     const wanted = ['.env', 'p/out/x', 'tmp/x'];
-    for (const folder of ['.git', 'dist', 'p/dist', 'p/tmp', 'node_modules', 'tree']) await t.save(`${folder}/x`);
+    for (const folder of ['.git', 'dist', 'p/dist', 'p/tmp', 'node_modules', 'tree', '.opencode/loops'])
+      await t.save(`${folder}/x`);
     for (const file of wanted) t.ws.write(file, '');
     await t.quiet();
     await until(async () => expect((await t.batches()).flat().sort()).toEqual(wanted));

@@ -45,7 +45,7 @@ describe('completion', () => {
     [`${HEAD}  - { id: a, type: wait, d‸`, WAIT_KEYS],
     [step('‸'), ['type']],
     [step('type: wait\n    retry:\n      delay: 1\n      ‸'), ['attempts', 'backoff']],
-    ['inputs:\n  a:\n    type: string\n    ‸', ['description', 'default', 'enum']],
+    ['inputs:\n  a:\n    type: string\n    ‸', ['description', 'default', 'enum', 'from']],
     ['trigger:\n  schedule:\n    ‸', ['type', 'at', 'day']],
     [step('type: ‸'), stepTypes],
     [step('type: file\n    action: "w‸"'), ['read', 'write', 'delete']],

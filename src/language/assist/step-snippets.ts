@@ -25,7 +25,9 @@ function snippetOf(type: string, record: StepRecord, { format, indent, taken }: 
   let id = type;
   for (let count = 2; taken.has(id); count++) id = `${type}-${count}`;
   const fields = fieldsOf(record);
-  const names = record.fields.filter((name) => name === record.headline || record.schema.required?.includes(name));
+  // A loop needs one of two fields, so its schema can require neither.
+  const needed = [record.headline, ...(record.schema.required ?? []), ...(type === 'loop' ? ['loop'] : [])];
+  const names = record.fields.filter((name) => needed.includes(name));
   const entries = [
     ['id', word(`\${1:${id}}`)],
     ['type', word(type)],

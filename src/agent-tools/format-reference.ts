@@ -38,7 +38,7 @@ function keysOf(
     .map((name) => {
       const field: Field = properties[name]!;
       const usual = field.default === undefined ? '' : `, default ${JSON.stringify(field.default)}`;
-      return `${name} (${shapeOf(field)}${(required as string[]).includes(name) ? ', required' : usual}) ${field.description ?? ''}`.trim();
+      return `${name} (${shapeOf(field)}${required.includes(name) ? ', required' : usual}) ${field.description ?? ''}`.trim();
     });
 }
 

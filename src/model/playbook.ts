@@ -45,7 +45,7 @@ export type PlaybookSource = Static<typeof playbookSchema>;
 
 /** Whether a file, which may be half written, is meant as a playbook. */
 export function isPlaybook(definition: unknown): boolean {
-  const has = (key: string): boolean => member(definition as JsonObject, key) !== undefined;
+  const has = (key: string): boolean => member(definition, key) !== undefined;
   // Other tools' files have a title too. The one key that is spared may be the one that is being typed.
   const strays = (): string[] =>
     Object.keys(definition as JsonObject).filter((key) => !(key in playbookSchema.properties));

@@ -14,6 +14,7 @@ import { checked, textChanged } from './document.ts';
 import { exportGraph } from './export/export-graph.ts';
 import { askInputs, RunForm } from './forms/run-form.tsx';
 import { editor, host, listen } from './host.ts';
+import { readLoops } from './loop/loop-state.ts';
 import { Page } from './page.tsx';
 import { compareWithFile } from './run/definition.ts';
 import { catchUp, focus, shows } from './run/follow.ts';
@@ -40,7 +41,7 @@ listen({
   runsChanged: () => void catchUp(),
   checked(entry) {
     checked(entry);
-    Promise.all([readPins(entry.id), compareWithFile()]).catch(notify);
+    Promise.all([readPins(entry.id), compareWithFile(), readLoops()]).catch(notify);
     void catchUp();
   },
 });

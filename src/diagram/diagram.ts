@@ -3,7 +3,7 @@ import { isObject, member, type Json, type JsonObject, type Path } from '../mode
 import { stepKey, type Key } from '../model/keys.ts';
 import { idOf, innerSteps, recordOf } from '../model/steps.ts';
 import { sections } from '../model/workflow.ts';
-import { heightOf, INSIDE, insideOf } from './inside.ts';
+import { INSIDE, insideHeight } from './inside.ts';
 import { TRIGGER_LINE, triggerLines } from './trigger-lines.ts';
 
 export type Point = { x: number; y: number };
@@ -91,8 +91,8 @@ export function diagramOf(workflow: Json): Diagram {
         parent: holder?.id,
       });
       ids.set(name, box.id);
-      const phases = insideOf(box.fields);
-      if (phases) Object.assign(box, { hasInside: true, width: INSIDE.width, height: box.height + heightOf(phases) });
+      const inside = insideHeight(box.fields);
+      if (inside !== undefined) Object.assign(box, { hasInside: true, width: INSIDE.width, height: box.height + inside });
       if (holds)
         addSteps(
           innerSteps(step).map((inner) => ({ ...inner, path: [...path, ...inner.path] })),

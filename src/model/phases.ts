@@ -23,7 +23,8 @@ export const callLabelOf = ({ detail }: StepView): string | undefined => textAt(
 
 /** What a step is called in a list of those that one step holds. */
 export function nameOf(step: StepView): string {
-  return callLabelOf(step) ?? (parentOf(step.key)?.item === undefined ? step.id : labelOf(step.key));
+  const { item, round } = parentOf(step.key) ?? {};
+  return callLabelOf(step) ?? (item !== undefined ? labelOf(step.key) : round ? `Round ${round}: ${step.id}` : step.id);
 }
 
 export function statusOfAll(steps: readonly StepView[]): StepStatus {

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { choices, type Choice, type Question } from '../model/events.ts';
-import { isAside, labelOf, stepKeyOf } from '../model/keys.ts';
+import { isAside, stepKeyOf } from '../model/keys.ts';
+import { placeOf } from '../model/loop-view.ts';
 import { plain } from './plain-text.ts';
 import { choiceTitles, idOf, waitingIn, waitingText, type Waiting } from './questions.ts';
 import type { Services } from './services.ts';
@@ -42,7 +43,7 @@ async function raise({
   const { showInformationMessage, showWarningMessage } = vscode.window;
   const say =
     question.kind === 'approval' || question.kind === 'question' ? showInformationMessage : showWarningMessage;
-  const who = isAside(question.key) ? `${run.workflowId} › ${labelOf(question.key)}` : run.workflowId;
+  const who = isAside(question.key) ? `${run.workflowId} › ${placeOf(question.key)}` : run.workflowId;
   const review = { title: 'Review Changes', command: 'baton.reviewChanges', argument: target };
   return say(
     plain(`${who}: ${question.message}`),

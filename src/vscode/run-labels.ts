@@ -2,11 +2,12 @@ import * as vscode from 'vscode';
 import type { StepStatus } from '../model/events.ts';
 import type { RunSummary } from '../model/run.ts';
 
-export const statusLooks: Record<StepStatus, { word: string; icon: string; colour?: string }> = {
+export const statusLooks: Record<StepStatus | 'unverified', { word: string; icon: string; colour?: string }> = {
   pending: { word: 'Pending', icon: 'circle-large-outline' },
   running: { word: 'Running', icon: 'loading~spin', colour: 'charts.blue' },
   suspended: { word: 'Waiting', icon: 'debug-pause', colour: 'problemsWarningIcon.foreground' },
   completed: { word: 'Completed', icon: 'pass', colour: 'testing.iconPassed' },
+  unverified: { word: 'Unverified', icon: 'unverified', colour: 'problemsWarningIcon.foreground' },
   failed: { word: 'Failed', icon: 'error', colour: 'testing.iconFailed' },
   cancelled: { word: 'Cancelled', icon: 'circle-slash', colour: 'descriptionForeground' },
   skipped: { word: 'Skipped', icon: 'debug-step-over', colour: 'descriptionForeground' },

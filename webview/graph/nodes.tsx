@@ -1,13 +1,15 @@
 import { Handle, Position, type NodeProps } from '@xyflow/react';
 import { memo, type ReactNode } from 'react';
 import { asText, isObject, member } from '../../src/model/json.ts';
+import { planIn } from '../../src/model/loop-view.ts';
 import { describeStep, recordOf } from '../../src/model/steps.ts';
 import { Button, Icon, Tile } from '../controls.tsx';
+import { Loop } from '../loop/loop.tsx';
 import { useRun, useStepView } from '../run/run-store.ts';
 import { reveal } from '../run/follow.ts';
 import { Progress } from '../run/progress.tsx';
 import { pinOf, usePins } from '../run/repairs.ts';
-import { durationOf, Spent, StatusIcon } from '../run/status.tsx';
+import { durationOf, lookOf, Spent, StatusIcon } from '../run/status.tsx';
 import { useCanvas, type BoxNode } from '../store.ts';
 import type { Box } from '../../src/diagram/diagram.ts';
 import { LANE_TITLES } from './flow-elements.ts';
@@ -53,16 +55,19 @@ function AddInside({ box, name }: { box: Box; name: string }): ReactNode {
 const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodeProps<BoxNode>): ReactNode {
   const view = useStepView(box.id);
   const spent = useRun((state) => state.spent.get(box.id));
-  const following = useRun((state) => state.runId !== undefined);
+  const runId = useRun((state) => state.runId);
+  const following = runId !== undefined;
+  const loops = box.fields.type === 'loop';
   const record = recordOf(box.fields);
   const given = ['pinned', 'reused'].find((why) => view?.detail?.[why]);
   const total = view?.detail?.total;
-  const line = (!box.hasInside && describeStep(box.fields)) || (record?.label ?? 'Unknown type');
+  const written = (loops || !box.hasInside) && describeStep(box.fields);
+  const line = (view && planIn(view)?.goal) || written || (record?.label ?? 'Unknown type');
   return (
     <div
       className={`box ${box.kind}`}
       data-step={box.id}
-      data-status={view?.status ?? (following ? 'pending' : 'idle')}
+      data-status={view ? lookOf(view) : following ? 'pending' : 'idle'}
     >
       <Handle type="target" position={Position.Top} isConnectable={isConnectable} />
       <div className="card" onClick={box.hasInside && view ? () => reveal(view.key) : undefined}>
@@ -73,7 +78,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
             <Badges box={box} />
             {given && <span className="tag">{given}</span>}
             {view && !given && <span className="duration">{view.status !== 'skipped' && durationOf(view)}</span>}
-            {view && <StatusIcon status={view.status} />}
+            {view && <StatusIcon status={lookOf(view)} />}
           </div>
           <div className="card-foot">
             <div className="card-line" title={line}>
@@ -85,7 +90,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
         </div>
         <AddInside box={box} name={box.name} />
       </div>
-      {box.hasInside && <Inside box={box} />}
+      {loops ? <Loop key={runId} view={view} fields={box.fields} /> : box.hasInside && <Inside box={box} />}
       <Handle type="source" position={Position.Bottom} isConnectable={isConnectable} />
     </div>
   );

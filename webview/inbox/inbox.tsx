@@ -1,6 +1,7 @@
 import { useEffect, type ReactNode } from 'react';
 import type { Answer } from '../../src/model/events.ts';
-import { labelOf } from '../../src/model/keys.ts';
+import { parentOf } from '../../src/model/keys.ts';
+import { placeOf } from '../../src/model/loop-view.ts';
 import type { InboxItem } from '../../src/vscode/inbox/protocol.ts';
 import { Button } from '../controls.tsx';
 import { Refusal } from '../forms/fields.tsx';
@@ -22,9 +23,10 @@ function focusOn(item: Element | null | undefined): void {
 }
 
 function Item({ id, root, runId, workflowId, question, about, reviewable }: InboxItem): ReactNode {
-  const name = `${workflowId} › ${labelOf(question.key)}`;
+  const name = `${workflowId} › ${placeOf(question.key)}`;
   const target = { root, runId, step: question.key };
-  const facts = `${KINDS[question.kind]} · ${about}`;
+  const cutOff = question.kind === 'interrupted' && parentOf(question.key)?.round !== undefined;
+  const facts = `${cutOff ? 'Unfinished loop' : KINDS[question.kind]} · ${about}`;
   const content = (
     <>
       <strong>{name}</strong>

@@ -2,7 +2,7 @@ import { boxIdOfKey } from '../../src/diagram/diagram.ts';
 import { hasEnded, type Batch } from '../../src/model/events.ts';
 import { emptyRun, foldRun, type StepView } from '../../src/model/fold-run.ts';
 import { labelOf, parentOf, stepKeyOf, type Key } from '../../src/model/keys.ts';
-import { NO_USAGE, plus } from '../../src/model/usage.ts';
+import { NO_USAGE, plus, type Usage } from '../../src/model/usage.ts';
 import type { Focus } from '../../src/vscode/canvas/protocol.ts';
 import { editor, host } from '../host.ts';
 import { inspect, notify, useCanvas } from '../store.ts';
@@ -26,6 +26,9 @@ export const allViews = (): StepView[] => [...state.steps.values()];
 /** Every step of the run that a box stands for: one, or one for each item. */
 export const viewsOf = (boxId: string): StepView[] => viewsAt(keysByBox.get(boxId));
 export const stepsInside = (key: Key): StepView[] => viewsAt(keysByHolder.get(key));
+
+/** With what the steps inside it have used. */
+export const spentBy = ({ key, usage = NO_USAGE }: StepView): Usage => stepsInside(key).map(spentBy).reduce(plus, usage);
 
 /** The nearest box round a step, which may have none of its own. */
 export function boxHolding(key: Key): string {

@@ -3,7 +3,7 @@ import type { StepView } from '../../src/model/fold-run.ts';
 import { nameOf } from '../../src/model/phases.ts';
 import { Button } from '../controls.tsx';
 import { pressingFirst, reveal, stepsInside } from './follow.ts';
-import { durationOf, StatusIcon } from './status.tsx';
+import { durationOf, lookOf, StatusIcon } from './status.tsx';
 
 const PAGE = 50;
 
@@ -19,7 +19,7 @@ export function InnerSteps({ view }: { view: StepView }): ReactNode {
         {steps.slice(0, most).map((step) => (
           <li key={step.key}>
             <button onClick={() => reveal(step.key)}>
-              <StatusIcon status={step.status} />
+              <StatusIcon status={lookOf(step)} />
               <span className="name">{nameOf(step)}</span>
               <span className="duration">{durationOf(step)}</span>
             </button>

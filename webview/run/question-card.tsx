@@ -3,7 +3,7 @@ import { useRef, type ReactNode } from 'react';
 import { answerForm, type AnswerField } from '../../src/model/answer-schema.ts';
 import { choices, type Answer, type Choice } from '../../src/model/events.ts';
 import type { OpenQuestion } from '../../src/model/fold-run.ts';
-import { labelOf } from '../../src/model/keys.ts';
+import { placeOf } from '../../src/model/loop-view.ts';
 import { Button } from '../controls.tsx';
 import { Fields, Refusal } from '../forms/fields.tsx';
 import { useForm } from '../forms/use-form.ts';
@@ -47,7 +47,7 @@ export function QuestionCard({ runId, question, name, send, heading, children }:
   const parts = question.kind === 'question' ? question.parts : [];
   const texts = parts.map((_, index) => form.texts.get(String(index)) ?? '');
   const complete = texts.every((text) => text.trim() !== '');
-  const waits = `${name ?? labelOf(question.key)} is waiting for you`;
+  const waits = `${name ?? placeOf(question.key)} is waiting for you`;
 
   function answer(choice: Choice): void {
     if (choice === 'approve' && asked)

@@ -1,20 +1,28 @@
 import type { ReactNode } from 'react';
 import { formatDuration } from '../../src/model/duration.ts';
 import type { StepStatus } from '../../src/model/events.ts';
+import type { StepView } from '../../src/model/fold-run.ts';
+import { isUnverified } from '../../src/model/loop-view.ts';
 import { formatUsage, type Usage } from '../../src/model/usage.ts';
 import { Icon } from '../controls.tsx';
 
-export const STATUSES: Record<StepStatus, { label: string; icon: string }> = {
+/** A loop that was stopped by force has completed, and must not look like a success. */
+type Look = StepStatus | 'unverified';
+
+export const lookOf = (view: StepView): Look => (isUnverified(view) ? 'unverified' : view.status);
+
+export const STATUSES: Record<Look, { label: string; icon: string }> = {
   pending: { label: 'Pending', icon: 'circle-large-outline' },
   running: { label: 'Running', icon: 'loading codicon-modifier-spin' },
   suspended: { label: 'Waiting', icon: 'debug-pause' },
   completed: { label: 'Completed', icon: 'pass-filled' },
+  unverified: { label: 'Unverified', icon: 'unverified' },
   failed: { label: 'Failed', icon: 'error' },
   cancelled: { label: 'Cancelled', icon: 'circle-slash' },
   skipped: { label: 'Skipped', icon: 'debug-step-over' },
 };
 
-export function StatusIcon({ status }: { status: StepStatus }): ReactNode {
+export function StatusIcon({ status }: { status: Look }): ReactNode {
   return (
     <span className="status" data-tone={status}>
       <Icon name={STATUSES[status].icon} label={STATUSES[status].label} />

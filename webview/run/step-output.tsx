@@ -4,17 +4,19 @@ import { hasEnded, type StepStatus } from '../../src/model/events.ts';
 import type { StepView, TryView } from '../../src/model/fold-run.ts';
 import { hasSession } from '../../src/model/has-session.ts';
 import { labelOf, parentOf } from '../../src/model/keys.ts';
+import { planIn, workOf } from '../../src/model/loop-view.ts';
 import { callLabelOf, callTypeOf } from '../../src/model/phases.ts';
 import { formatUsage } from '../../src/model/usage.ts';
 import { Button } from '../controls.tsx';
 import { host } from '../host.ts';
+import { Loop } from '../loop/loop.tsx';
 import { notify } from '../store.ts';
 import { boxHolding, pressingFirst, reveal, stepAt, viewsOf } from './follow.ts';
 import { InnerSteps } from './inner-steps.tsx';
 import { Log } from './log.tsx';
 import { Outputs } from './outputs.tsx';
 import { useRun } from './run-store.ts';
-import { durationOf, StatusIcon, STATUSES } from './status.tsx';
+import { durationOf, lookOf, StatusIcon, STATUSES } from './status.tsx';
 
 const LISTED_ITEMS = 500;
 const TRY_STATUSES = { done: 'completed', failed: 'failed', aborted: 'cancelled', interrupted: 'cancelled' } as const;
@@ -26,8 +28,8 @@ function Verdict({ view }: { view: StepView }): ReactNode {
   const given = view.detail?.pinned ? 'with a pinned output' : view.detail?.reused && 'in an earlier run, and reused';
   return (
     <p className="verdict">
-      <StatusIcon status={view.status} />
-      <strong>{STATUSES[view.status].label}</strong>
+      <StatusIcon status={lookOf(view)} />
+      <strong>{STATUSES[lookOf(view)].label}</strong>
       <span className="muted">
         {[given || durationOf(view), until, formatUsage(view.usage)].filter(Boolean).join(' · ')}
       </span>
@@ -72,12 +74,13 @@ function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
       )}
       {attempt?.summary && (
         <section>
-          <h3>{callTypeOf(view) === 'agent' ? 'Prompt' : 'What ran'}</h3>
+          <h3>{callTypeOf(view) === 'agent' || workOf(view)?.part === 'work' ? 'Prompt' : 'What ran'}</h3>
           <pre className="summary" tabIndex={0}>
             {attempt.summary}
           </pre>
         </section>
       )}
+      {planIn(view) && <Loop view={view} />}
       <InnerSteps view={view} />
       {attempt && <Log key={attempt.key} runId={runId} attempt={attempt} />}
       {latest && hasEnded(view.status) && <Outputs runId={runId} view={view} />}
@@ -97,6 +100,7 @@ export default function StepOutput({ runId, boxId }: { runId: string; boxId: str
       </p>
     );
   const holder = boxIdOfKey(view.key) === boxId ? undefined : parentOf(view.key)?.key;
+  const round = parentOf(view.key)?.round;
   const holderName = holder && (callLabelOf(stepAt(holder) ?? view) ?? labelOf(holder));
   const items = pressingFirst(viewsOf(boxIdOfKey(view.key))).filter((item, at) => at < LISTED_ITEMS || item === view);
   return (
@@ -105,7 +109,7 @@ export default function StepOutput({ runId, boxId }: { runId: string; boxId: str
         <div className="trail">
           <Button look="icon" icon="arrow-left" label={`Back to ${holderName}`} onClick={() => reveal(holder)} />
           <strong>{callLabelOf(view) ?? view.id}</strong>
-          <span className="muted">in {holderName}</span>
+          <span className="muted">in {holderName}{round && `, round ${round}`}</span>
         </div>
       )}
       {items.length > 1 && (

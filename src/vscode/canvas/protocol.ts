@@ -8,6 +8,7 @@ import type { AgentOffer } from '../../model/agent-offer.ts';
 import type { Answer, Batch } from '../../model/events.ts';
 import type { Json, JsonObject, Path } from '../../model/json.ts';
 import type { Key } from '../../model/keys.ts';
+import type { Phase } from '../../model/loop-step.ts';
 import type { Peek } from '../../model/peek.ts';
 import type { LogChunk, RunAbout, RunSummary } from '../../model/run.ts';
 import type { Needs } from '../../model/timeline.ts';
@@ -105,6 +106,9 @@ export interface CanvasHost extends ViewCalls {
   /** Gives the run's id, unless the person backed out. */
   start(): Promise<string | undefined>;
   cancel(runId: string): Promise<void>;
+  stopLoop(runId: string, key: Key): Promise<void>;
+  /** Each loop's id and phases, inherited ones too. */
+  loops(): Promise<[string, Phase[]][]>;
   repair(action: Repair, target: { runId?: string; step?: string }): Promise<void>;
   answer(runId: string, question: Key, answer: Answer): Promise<void>;
   review(runId: string): Promise<void>;

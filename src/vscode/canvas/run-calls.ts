@@ -12,6 +12,8 @@ type RunCalls = Pick<
   | 'controlTriggers'
   | 'start'
   | 'cancel'
+  | 'stopLoop'
+  | 'loops'
   | 'answer'
   | 'review'
   | 'startWith'
@@ -55,6 +57,8 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
       if (REPAIRS.includes(action)) await vscode.commands.executeCommand(`baton.${action}`, target);
     },
     cancel: (runId) => execute('baton.cancel', { runId }),
+    stopLoop: (runId, step) => execute('baton.stopLoop', { runId, step }),
+    loops: async () => (await app().workflows()).flatMap(({ loop }) => (loop ? [[loop.id, loop.phases]] : [])),
     answer: (runId, step, { choice, data }) => app().resume(runId, { step, choice, data }),
     review: (runId) => execute('baton.reviewChanges', { runId }),
     async startWith({ action, root, runId, step }, inputs) {

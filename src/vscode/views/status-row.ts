@@ -1,5 +1,4 @@
 import { formatDuration } from '../../model/duration.ts';
-import type { StepStatus } from '../../model/events.ts';
 import { statusLooks } from '../run-labels.ts';
 import type { RunTarget } from '../services.ts';
 import { icon, type Row } from './tree.ts';
@@ -8,7 +7,7 @@ const TOOLTIP_LENGTH = 2000;
 
 interface Facts {
   label: string;
-  status: StepStatus;
+  status: keyof typeof statusLooks;
   /** What the manifest's menus match. */
   tags: unknown[];
   /** Beside the label, the most useful first, since a narrow sidebar clips them. */

@@ -3,6 +3,7 @@ import { hasEnded } from '../../model/events.ts';
 import type { StepView, TryView } from '../../model/fold-run.ts';
 import { hasSession } from '../../model/has-session.ts';
 import { parentOf, stepKeyOf, type Key } from '../../model/keys.ts';
+import { isLooping, isUnverified, planIn, roundsOf, roundWords } from '../../model/loop-view.ts';
 import { callLabelOf, phasesOf, statusOfAll, tallyOf, type Phase } from '../../model/phases.ts';
 import type { RunSummary } from '../../model/run.ts';
 import { formatUsage, NO_USAGE, plus } from '../../model/usage.ts';
@@ -10,6 +11,7 @@ import { count } from '../plain-text.ts';
 import { isUnverified } from '../../model/loop-step.ts';
 import { formatTime, statusLooks, unverifiedLooks } from '../run-labels.ts';
 import type { RunTarget } from '../services.ts';
+import { roundRow } from './round-rows.ts';
 import type { RunSteps } from './run-steps.ts';
 import { firstLine, statusRow, took } from './status-row.ts';
 import { icon, type Row } from './tree.ts';
@@ -49,17 +51,21 @@ function stepRow(within: Run, step: StepView): Row {
   const target = { root, runId: run.runId, step: key };
   const question = run.questions.find((open) => stepKeyOf(open.key) === key);
   const given = detail?.pinned ? 'pinned' : detail?.reused ? 'reused' : undefined;
-  const time = status === 'completed' || status === 'failed' ? took(step) : statusLooks[status].word;
+  const look = isUnverified(step) ? 'unverified' : status;
+  const time = look === 'completed' || look === 'failed' ? took(step) : statusLooks[look].word;
+  const plan = planIn(step);
+  const round = plan && roundsOf(step, steps.inside(key)).at(-1);
   const items = typeof detail?.total === 'number' && count(detail.total, 'item');
   const retried = tries.length > 1;
   const usage = formatUsage(steps.usageOf(step));
   const cutOff = within.stranded && status === 'running';
   const row = statusRow(target, {
     label: nameOf(step),
-    status,
+    status: look,
     tags: [
       'step',
       question?.kind,
+      isLooping(step) && 'looping',
       run.reviewable && (question?.kind === 'approval' || question?.kind === 'bound') && 'reviewable',
       hasSession(step) && 'session',
       hasEnded(run.status) && 'ended',
@@ -68,8 +74,9 @@ function stepRow(within: Run, step: StepView): Row {
     ],
     brief: question
       ? [firstLine(question.message)]
-      : [given ?? time, retried && `${tries.length} tries`, items, usage, firstLine(step.error)],
+      : [given ?? time, round && roundWords(round.number, plan), retried && `${tries.length} tries`, items, usage, firstLine(step.error)],
     notes: [
+      plan?.goal,
       question?.message ?? step.error,
       given && `It did not run: its output was ${given}.`,
       !given && `Started ${formatTime(step.startedAt)}`,
@@ -79,7 +86,7 @@ function stepRow(within: Run, step: StepView): Row {
   return {
     ...row,
     ...(given &&
-      status === 'completed' && {
+      look === 'completed' && {
         iconPath: icon(given === 'pinned' ? given : 'history', statusLooks.completed.colour),
       }),
     ...(isUnverified(step) && {
@@ -124,9 +131,11 @@ function listRows(within: Run, id: string, all: StepView[], parent?: Key): Row[]
   return rows;
 }
 
+const usageOfAll = ({ steps }: Run, all: StepView[]): string => formatUsage(all.reduce((sum, step) => plus(sum, steps.usageOf(step)), NO_USAGE));
+
 function phaseRow(within: Run, id: string, { title, steps }: Phase): Row {
   const look = statusLooks[statusOfAll(steps)];
-  const usage = formatUsage(steps.reduce((sum, step) => plus(sum, within.steps.usageOf(step)), NO_USAGE));
+  const usage = usageOfAll(within, steps);
   return {
     id,
     label: title,
@@ -140,6 +149,11 @@ function phaseRow(within: Run, id: string, { title, steps }: Phase): Row {
 
 export function stepRows(within: Run, parent?: Key): Row[] {
   const id = `${within.root} ${within.run.runId} ${parent ?? ''}`;
+  const holder = parent === undefined ? undefined : within.steps.at(parent);
+  if (holder && planIn(holder))
+    return roundsOf(holder, within.steps.inside(parent)).map((round) =>
+      roundRow(id, round, usageOfAll(within, round.steps), () => round.steps.map((step) => stepRow(within, step))),
+    );
   return phasesOf(within.steps.inside(parent)).flatMap((phase) =>
     phase.title ? phaseRow(within, `${id} phase ${phase.title}`, phase) : listRows(within, id, phase.steps, parent),
   );

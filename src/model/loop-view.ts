@@ -1,0 +1,53 @@
+import { hasEnded } from './events.ts';
+import type { StepView } from './fold-run.ts';
+import { labelOf, parentOf, stepIdOf, type Key } from './keys.ts';
+import type { LoopPlan, PhaseWork, RoundEnd } from './loop-step.ts';
+
+export interface Round {
+  number: number;
+  steps: StepView[];
+  /** Undefined until the verifier has answered. */
+  end?: RoundEnd;
+}
+
+/** Undefined for a step that is no loop. */
+export const planIn = ({ detail }: StepView): LoopPlan | undefined => detail?.plan as LoopPlan | undefined;
+export const workOf = ({ detail }: StepView): PhaseWork | undefined => detail?.phase as PhaseWork | undefined;
+export const isLooping = (step: StepView): boolean => planIn(step) !== undefined && !hasEnded(step.status);
+export const isAccepted = ({ verdict, checkPassed }: RoundEnd): boolean => verdict === 'STOP' && checkPassed !== false;
+
+/** A loop that completed without its verifier's word. */
+export function isUnverified(step: StepView): boolean {
+  if (step.status !== 'completed' || !planIn(step)) return false;
+  return !Object.entries(step.detail!).some(([name, end]) => /^round\d+$/.test(name) && isAccepted(end as RoundEnd));
+}
+
+/** The rounds of a loop's latest try, from the steps inside it. */
+export function roundsOf(loop: StepView, inside: readonly StepView[]): Round[] {
+  const tryOf = ({ key }: StepView): Key => key.slice(0, key.lastIndexOf('@'));
+  const rounds = new Map<number, Round>();
+  for (const step of inside) {
+    const number = parentOf(step.key)?.round;
+    if (number === undefined || tryOf(step) !== tryOf(inside.at(-1)!)) continue;
+    const end = loop.detail?.[`round${number}`] as RoundEnd | undefined;
+    (rounds.get(number) ?? rounds.set(number, { number, steps: [], end }).get(number)!).steps.push(step);
+  }
+  return [...rounds.values()];
+}
+
+/** Each time that a person lets a loop go on, it is allowed as many rounds again. */
+export function roundWords(number: number, { maxRounds }: LoopPlan): string {
+  return `Round ${number} of ${maxRounds * Math.ceil(number / maxRounds)}`;
+}
+
+export function verdictWords(end: RoundEnd): string {
+  if (isAccepted(end)) return 'STOP: the goal is met';
+  if (end.verdict === 'STOP') return 'STOP, but the check failed';
+  return `CONTINUE${end.next === undefined ? '' : ` from ${end.next}`}`;
+}
+
+/** A step's place in words, which for a loop's phase names its round. */
+export function placeOf(key: Key): string {
+  const holder = parentOf(key);
+  return holder?.round === undefined ? labelOf(key) : `${placeOf(holder.key)}, round ${holder.round}, ${stepIdOf(key)}`;
+}

@@ -1,0 +1,43 @@
+import { create } from 'zustand';
+import type { Box } from '../../src/diagram/diagram.ts';
+import type { StepView } from '../../src/model/fold-run.ts';
+import { asText, isObject } from '../../src/model/json.ts';
+import { withPhases, type LoopPlan, type Phase } from '../../src/model/loop-step.ts';
+import { planIn, roundsOf, type Round } from '../../src/model/loop-view.ts';
+import { host } from '../host.ts';
+import { stepsInside } from '../run/follow.ts';
+
+/** The phases of each loop that a step may name, inherited ones too. */
+export const useLoops = create<{ known: Map<string, Phase[]> }>(() => ({ known: new Map() }));
+
+export async function readLoops(): Promise<void> {
+  useLoops.setState({ known: new Map(await host.loops()) });
+}
+
+export interface ShownLoop {
+  phases: (Pick<Phase, 'agent' | 'loop'> & Pick<LoopPlan['phases'][number], 'id' | 'name'>)[];
+  plan?: LoopPlan;
+  rounds: Round[];
+}
+
+/** The fields may be half written: a phase that is to follow none stands last. */
+function declared({ loop, phases }: Box['fields']): ShownLoop['phases'] {
+  const own = (Array.isArray(phases) ? phases : []).filter(isObject).filter(({ id }) => typeof id === 'string');
+  let all = useLoops.getState().known.get(asText(loop ?? '')) ?? [];
+  for (const phase of own as Phase[]) {
+    const placed = phase.after !== phase.id && all.some(({ id }) => id === phase.after);
+    all = withPhases(all, [{ ...phase, after: placed ? phase.after : undefined }]);
+  }
+  return withPhases(all, []).map(({ id, name, agent, loop }) => ({
+    id,
+    name: asText(name ?? id),
+    agent: asText(agent ?? (loop ? `loop ${asText(loop)}` : '')),
+  }));
+}
+
+/** A loop as it runs or, before that, as it is written. */
+export function shownLoop(view: StepView | undefined, fields: Box['fields'] = {}): ShownLoop {
+  const plan = view && planIn(view);
+  if (!plan) return { phases: declared(fields), rounds: [] };
+  return { plan, phases: plan.phases, rounds: roundsOf(view, stepsInside(view.key)) };
+}

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { boxIdOf } from '../src/diagram/diagram.ts';
 import { hasEnded } from '../src/model/events.ts';
+import { lookOfRun } from '../src/model/loop-view.ts';
 import type { RunAbout } from '../src/model/run.ts';
 import { formatUsage } from '../src/model/usage.ts';
 import { Button } from './controls.tsx';
@@ -45,9 +46,12 @@ function RunPicker(): ReactNode {
   const { runs, runId, status, usage, facts } = useRun();
   const timeline = useCanvas((state) => state.timeline);
   const spent = formatUsage(usage);
+  const look =
+    status &&
+    lookOfRun({ status, unverified: runs.find((run) => run.runId === runId)?.unverified ?? facts?.unverified });
   if (runs.length === 0 && !runId) return null;
   return (
-    <div className="run-picker" data-run-status={status}>
+    <div className="run-picker" data-run-status={look}>
       {spent && (
         <span className="usage" title="What this run's agents have used">
           {spent}
@@ -58,13 +62,13 @@ function RunPicker(): ReactNode {
           Pinned data
         </span>
       )}
-      <span role="status">{status && <StatusIcon status={status} />}</span>
+      <span role="status">{look && <StatusIcon status={look} />}</span>
       <select aria-label="Shown run" value={runId ?? ''} onChange={(event) => follow(event.target.value || undefined)}>
         {facts?.file !== 'gone' && <option value="">No run shown</option>}
         {runId && !runs.some((run) => run.runId === runId) && <option value={runId}>Run {runId.slice(0, 8)}</option>}
         {runs.map((run) => (
           <option key={run.runId} value={run.runId}>
-            {STATUSES[run.status].label} · {new Date(run.startedAt).toLocaleString(undefined, WHEN)}
+            {STATUSES[lookOfRun(run)].label} · {new Date(run.startedAt).toLocaleString(undefined, WHEN)}
             {marksOf(run).map((mark) => ` · ${mark}`)}
           </option>
         ))}

@@ -3,7 +3,7 @@ import { formatOf, parseDocument } from '../language/document.ts';
 import { placeFindings, type Finding } from '../language/findings.ts';
 import { fileProblem, loadText, type Loaded } from '../language/load.ts';
 import type { Problem } from '../model/errors.ts';
-import { loopIdOfFile } from '../model/loop-file.ts';
+import { looksLikeLoop, loopIdOfFile } from '../model/loop-file.ts';
 import { workflowIdOfLoop } from '../model/loop-step.ts';
 import { playbookOf } from '../model/playbook.ts';
 import type { WorkflowEntry } from './api.ts';
@@ -20,8 +20,7 @@ const ENDINGS = 'A workflow file ends in .yaml, .yml, .json, .jsonc, .ts, .mts, 
 function writtenId(text: string, fileName: string): string {
   const inJson = /"id"\s*:\s*"([^"]+)"/.exec(text.split('"steps"', 1)[0]!);
   const id = (/^id:[ \t]*["']?([^\s"'#]+)/m.exec(text) ?? inJson)?.[1];
-  const isLoop = /^(phases|extends):|"phases"\s*:/m.test(text) && !/^steps:|"steps"\s*:/m.test(text);
-  return isLoop ? workflowIdOfLoop(id?.replace(/^loop-/, '') ?? loopIdOfFile(fileName)) : (id ?? fileName);
+  return looksLikeLoop(text) ? workflowIdOfLoop(id?.replace(/^loop-/, '') ?? loopIdOfFile(fileName)) : (id ?? fileName);
 }
 
 export async function foundIn(file: string, text: string | Problem): Promise<Found> {

@@ -92,7 +92,8 @@ export function diagramOf(workflow: Json): Diagram {
       });
       ids.set(name, box.id);
       const inside = insideHeight(box.fields);
-      if (inside !== undefined) Object.assign(box, { hasInside: true, width: INSIDE.width, height: box.height + inside });
+      if (inside !== undefined)
+        Object.assign(box, { hasInside: true, width: INSIDE.width, height: box.height + inside });
       if (holds)
         addSteps(
           innerSteps(step).map((inner) => ({ ...inner, path: [...path, ...inner.path] })),

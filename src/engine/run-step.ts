@@ -1,6 +1,6 @@
 import { BatonError } from '../model/errors.ts';
 import { mapValues } from '../model/json.ts';
-import { interruptedKey, labelOf, tryKey, type Key } from '../model/keys.ts';
+import { interruptedKey, labelOf, parentOf, stepIdOf, tryKey, type Key } from '../model/keys.ts';
 import { assemble } from '../model/outputs.ts';
 import { conditionHolds } from '../model/render.ts';
 import { stepRecords, type Step } from '../model/steps.ts';
@@ -37,7 +37,9 @@ async function askAfterInterruption(
   rebooted: boolean,
 ): Promise<Result | undefined> {
   const cause = rebooted ? 'the machine restarted' : 'Baton stopped';
-  const message = `"${labelOf(key)}" was running when ${cause}, and may have done some or all of its work.`;
+  const round = parentOf(key)?.round;
+  const what = round ? `The loop is unfinished. Its phase "${stepIdOf(key)}" of round ${round}` : `"${labelOf(key)}"`;
+  const message = `${what} was running when ${cause}, and may have done some or all of its work.`;
   const answer = frame.run.disposable
     ? { choice: 'cancel' }
     : await ask(frame, interruptedKey(key), { kind: 'interrupted', message });

@@ -9,6 +9,7 @@ import type { Database } from './database.ts';
 import type { RunRow, StoredStart } from './history.ts';
 import type { Hosts } from './hosts.ts';
 import type { StoredEvent } from './vault.ts';
+import { isInLoop } from '../model/keys.ts';
 
 /** The right to write one run's journal. */
 export interface Lease {
@@ -108,7 +109,8 @@ export class Journal {
       const sql =
         'INSERT INTO baton_batches SELECT n << 32 | ?, ?, ? FROM baton_runs WHERE n = ? AND epoch = ? AND owner = ?';
       if (!database.run(sql, seq, at, JSON.stringify(events), n, epoch, hosts.id)) return false;
-      if (events.some((event) => event.type === 'detail' && event.name === 'unverified'))
+      // Where the loop is a phase of another, the verifier of that one still has the last word.
+      if (events.some((event) => event.type === 'detail' && event.name === 'unverified' && !isInLoop(event.key)))
         database.run("UPDATE baton_runs SET about = json_set(about, '$.unverified', json('true')) WHERE n = ?", n);
       if (!standing) return true;
       const { status, questions, error, release, deadline, signalsRead } = standing;

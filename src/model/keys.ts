@@ -36,6 +36,10 @@ export function roundKey(loop: Key, round: number): Key {
   return `${loop}@${round}`;
 }
 
+export function isInLoop(key: Key): boolean {
+  return key.includes('@');
+}
+
 /** The signal that ends a loop without its verifier. */
 export function stopKey(loop: Key): Key {
   return `${loop}#stop`;

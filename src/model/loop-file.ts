@@ -45,3 +45,8 @@ export function isLoopFile(value: unknown): boolean {
 
 /** `qa.yaml`, `qa-loop.yaml` and `loop-qa.yaml` all hold the loop `qa`. */
 export const loopIdOfFile = (name: string): string => name.replace(/^loop-(?=.)|(?<=.)[-.]loop$/, '');
+
+/** Whether a text is meant for a loop, though it may not parse. */
+export function looksLikeLoop(text: string): boolean {
+  return /^(phases|extends):|"(phases|extends)"\s*:/m.test(text) && !/^steps:|"steps"\s*:/m.test(text);
+}

@@ -1,7 +1,8 @@
-import { hasEnded } from './events.ts';
+import { hasEnded, type RunStatus } from './events.ts';
 import type { StepView } from './fold-run.ts';
-import { labelOf, parentOf, stepIdOf, type Key } from './keys.ts';
+import { isInLoop, labelOf, parentOf, stepIdOf, type Key } from './keys.ts';
 import type { LoopPlan, PhaseWork, RoundEnd } from './loop-step.ts';
+import type { RunSummary } from './run.ts';
 
 export interface Round {
   number: number;
@@ -13,13 +14,13 @@ export interface Round {
 /** Undefined for a step that is no loop. */
 export const planIn = ({ detail }: StepView): LoopPlan | undefined => detail?.plan as LoopPlan | undefined;
 export const workOf = ({ detail }: StepView): PhaseWork | undefined => detail?.phase as PhaseWork | undefined;
-export const isLooping = (step: StepView): boolean => planIn(step) !== undefined && !hasEnded(step.status);
+/** A nested loop is stopped only with the one that holds it. */
+export const isLooping = (step: StepView): boolean =>
+  planIn(step) !== undefined && !isInLoop(step.key) && !hasEnded(step.status);
 export const isAccepted = ({ verdict, checkPassed }: RoundEnd): boolean => verdict === 'STOP' && checkPassed !== false;
 
-/** A loop that completed without its verifier's word. */
-export function isUnverified(step: StepView): boolean {
-  if (step.status !== 'completed' || !planIn(step)) return false;
-  return !Object.entries(step.detail!).some(([name, end]) => /^round\d+$/.test(name) && isAccepted(end as RoundEnd));
+export function lookOfRun({ status, unverified }: Pick<RunSummary, 'status' | 'unverified'>): RunStatus | 'unverified' {
+  return status === 'completed' && unverified ? 'unverified' : status;
 }
 
 /** The rounds of a loop's latest try, from the steps inside it. */

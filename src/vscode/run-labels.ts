@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { StepStatus } from '../model/events.ts';
+import { lookOfRun } from '../model/loop-view.ts';
 import type { RunSummary } from '../model/run.ts';
 
 export const statusLooks: Record<StepStatus | 'unverified', { word: string; icon: string; colour?: string }> = {
@@ -20,15 +21,8 @@ export function formatTime(at: number): string {
   return (new Date(at).toDateString() === new Date().toDateString() ? time : dateAndTime).format(at);
 }
 
-export const unverifiedLooks = { word: 'Unverified', icon: 'unverified', colour: 'problemsWarningIcon.foreground' };
-
-/** A run whose loop a person stopped has completed, but must not look like a success. */
-export function looksOf({ status, unverified }: RunSummary): (typeof statusLooks)[StepStatus] {
-  return unverified && status === 'completed' ? unverifiedLooks : statusLooks[status];
-}
-
 export function describeRun(run: RunSummary): string {
-  return `${looksOf(run).word} · ${formatTime(run.startedAt)}`;
+  return `${statusLooks[lookOfRun(run)].word} · ${formatTime(run.startedAt)}`;
 }
 
 /** What sets a run apart from a plain one. The steps before a trial always have given outputs, so that goes unsaid. */

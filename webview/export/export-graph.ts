@@ -1,6 +1,8 @@
+import type { Box } from '../../src/diagram/diagram.ts';
 import type { ExportFormat } from '../../src/vscode/canvas/protocol.ts';
 import { inTurn } from '../document.ts';
 import { host } from '../host.ts';
+import { shownLoop } from '../loop/loop-state.ts';
 import { useCanvas } from '../store.ts';
 import { mermaidOf } from './mermaid.ts';
 import { svgOf } from './svg.ts';
@@ -16,6 +18,13 @@ function firstDrawn(): Promise<void> {
   });
 }
 
+/** A picture has only the boxes to go by, so a loop's is given the titles of all its phases. */
+function withLoopPhases(box: Box): Box {
+  if (box.fields.type !== 'loop') return box;
+  const phases = shownLoop(undefined, box.fields).phases.map(({ name }, index) => `${index + 1}. ${name}`);
+  return { ...box, fields: { ...box.fields, phases } };
+}
+
 /** Exports what is on the canvas, once the edits on their way are drawn. */
 export async function exportGraph(format: ExportFormat): Promise<void> {
   await firstDrawn();
@@ -23,7 +32,7 @@ export async function exportGraph(format: ExportFormat): Promise<void> {
   const { phase, boxes, edges, entry } = useCanvas.getState();
   if (phase !== 'ready' && phase !== 'viewing') throw new Error('This file can be exported once it can be drawn.');
   if (boxes.size <= 1) throw new Error('There is nothing to export yet. Add a step first.');
-  const diagram = { boxes: [...boxes.values()], links: edges.map(({ data }) => data!.link) };
+  const diagram = { boxes: [...boxes.values()].map(withLoopPhases), links: edges.map(({ data }) => data!.link) };
   const title = entry?.name ?? entry?.id ?? 'Workflow';
   await host.exported(format, format === 'svg' ? svgOf(diagram, title) : mermaidOf(diagram));
 }

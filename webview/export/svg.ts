@@ -2,7 +2,8 @@ import { isObject } from '../../src/model/json.ts';
 import type { StepRecord } from '../../src/model/step-record.ts';
 import { describeStep, recordOf } from '../../src/model/steps.ts';
 import { CARD, type Box, type Diagram, type Link } from '../../src/diagram/diagram.ts';
-import { INSIDE, insideOf } from '../../src/diagram/inside.ts';
+import { INSIDE, LOOP } from '../../src/diagram/inside.ts';
+import { phasesOf } from '../../src/model/phases.ts';
 import { LANE_TITLES } from '../graph/flow-elements.ts';
 import { arrowAt, linkPath } from '../graph/link-path.ts';
 
@@ -44,7 +45,7 @@ function captionsOf({ kind, fields }: Box): { type: string; line: string; hue: s
   const record = recordOf(fields);
   return {
     type: record?.label ?? '',
-    line: insideOf(fields) ? '' : describeStep(fields),
+    line: fields.type === 'script' ? '' : describeStep(fields),
     hue: HUES[record?.colour ?? 'grey'],
   };
 }
@@ -75,7 +76,14 @@ function labelsOf(box: Box): string {
 function phasesDrawn({ fields, width }: Box): string {
   const { padding, gap, head, row } = INSIDE;
   const room = (width - 2 * INSET) / 12;
-  const drawn = insideOf(fields)?.map(({ title, detail = '' }, index) => {
+  if (fields.type === 'loop')
+    return phasesOf([], fields.phases)
+      .map(
+        ({ title }, index) =>
+          `<text x="${INSET}" y="${CARD.height + LOOP.head + index * LOOP.row}" font-size="12" fill="${INK}">${fitted(title, room)}</text>`,
+      )
+      .join('');
+  const drawn = phasesOf([], fields.type === 'script' && fields.phases).map(({ title, detail = '' }, index) => {
     const y = CARD.height + padding + index * (head + row + gap);
     return [
       `<rect x="${padding}" y="${y}" width="${width - 2 * padding}" height="${head + row}" rx="8" fill="#f6f8fa"/>`,
@@ -83,7 +91,7 @@ function phasesDrawn({ fields, width }: Box): string {
       `<text x="${INSET}" y="${y + head + 20}" font-size="12" fill="${MUTED}">${fitted(detail, room)}</text>`,
     ].join('');
   });
-  return drawn?.join('') ?? '';
+  return drawn.join('');
 }
 
 function lineOf({ source, target, via, kind }: Link, placed: Map<string, Box>): string {

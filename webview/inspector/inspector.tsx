@@ -19,7 +19,8 @@ function Panel({ box }: { box: Box }): ReactNode {
   const runId = useRun((run) => (box.kind === 'start' ? undefined : run.runId));
   const questions = useRun((run) => run.questions);
   const editable = useCanvas((state) => state.phase === 'ready');
-  const inScript = useCanvas((state) => state.entry?.script && !state.past);
+  const inText = useCanvas(({ entry, past }) => (past ? undefined : entry?.script ? 'script' : entry?.loop && 'loop'));
+  const builtin = useCanvas(({ entry }) => entry?.loop?.builtin);
   const started = useStepView(box.id) !== undefined;
   const [chosen, choose] = useState<{ tab: (typeof TABS)[number]; runId?: string; key?: string }>();
   const key = useRun((run) => run.chosenKey);
@@ -40,7 +41,7 @@ function Panel({ box }: { box: Box }): ReactNode {
           <h2>{box.kind === 'start' ? 'Workflow' : box.name}</h2>
           <div className="card-line">{record?.label ?? 'Unknown type'}</div>
         </div>
-        <RepairButtons box={box} />
+        {inText !== 'loop' && <RepairButtons box={box} />}
         {box.list && (
           <Button look="icon" icon="trash" label="Delete step" disabled={!editable} onClick={() => remove([box.id])} />
         )}
@@ -76,11 +77,19 @@ function Panel({ box }: { box: Box }): ReactNode {
           <Suspense>
             <StepOutput runId={runId} boxId={box.id} />
           </Suspense>
-        ) : inScript ? (
+        ) : inText ? (
           <>
-            <p className="muted">A script is changed in its text.</p>
+            <p className="muted">
+              {builtin
+                ? 'This loop comes with Baton. To change it, write a loop that extends it.'
+                : `A ${inText} is changed in its text.`}
+            </p>
             <div>
-              <Button icon="go-to-file" label="Open the script" onClick={() => void host.showText({}).catch(notify)} />
+              <Button
+                icon="go-to-file"
+                label={`Open the ${inText}`}
+                onClick={() => void host.showText({}).catch(notify)}
+              />
             </div>
           </>
         ) : (

@@ -3,7 +3,8 @@ import { useState, type ReactNode } from 'react';
 import type { Box } from '../../src/diagram/diagram.ts';
 import { LOOP, verdictsHeight } from '../../src/diagram/inside.ts';
 import type { StepView } from '../../src/model/fold-run.ts';
-import { isAccepted, isLooping, isUnverified, roundWords, verdictWords, workOf } from '../../src/model/loop-view.ts';
+import { isUnverified } from '../../src/model/loop-step.ts';
+import { isAccepted, isLooping, roundWords, verdictWords, workOf } from '../../src/model/loop-view.ts';
 import type { Round } from '../../src/model/loop-view.ts';
 import { formatCost } from '../../src/model/usage.ts';
 import { Button, Icon } from '../controls.tsx';
@@ -86,11 +87,7 @@ export function Loop({ view, fields }: { view?: StepView; fields?: Box['fields']
           <span className="card-line">The phases repeat until the verifier finds the goal met.</span>
         )}
         {runId && view && isLooping(view) && (
-          <Button
-            icon="debug-stop"
-            label="Stop loop"
-            onClick={() => void host.stopLoop(runId, view.key).catch(notify)}
-          />
+          <Button icon="debug-stop" label="Stop loop" onClick={() => void host.stopLoop(runId).catch(notify)} />
         )}
         {view && isUnverified(view) && <span className="tag unverified">Unverified</span>}
       </header>

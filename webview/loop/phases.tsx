@@ -37,7 +37,7 @@ function PhaseRow({ phase, steps }: { phase: ShownLoop['phases'][number]; steps:
         <span className="card-line">{latest?.error ?? (phase.agent === ORCHESTRATOR ? '' : phase.agent)}</span>
         {work.length > 1 && <span className="usage">{work.length} times</span>}
         {latest && <span className="duration">{latest.detail?.reused ? 'Reused' : durationOf(latest)}</span>}
-        <Spent usage={work.map(spentBy).reduce(plus, NO_USAGE)} />
+        <Spent usage={work.reduce((sum, step) => plus(sum, spentBy(step)), NO_USAGE)} />
       </button>
       {validation && (
         <button className="loop-chip" title={validation.tries.at(-1)?.summary} onClick={() => reveal(validation.key)}>

@@ -28,7 +28,8 @@ export const viewsOf = (boxId: string): StepView[] => viewsAt(keysByBox.get(boxI
 export const stepsInside = (key: Key): StepView[] => viewsAt(keysByHolder.get(key));
 
 /** With what the steps inside it have used. */
-export const spentBy = ({ key, usage = NO_USAGE }: StepView): Usage => stepsInside(key).map(spentBy).reduce(plus, usage);
+export const spentBy = ({ key, usage = NO_USAGE }: StepView): Usage =>
+  stepsInside(key).reduce((sum, step) => plus(sum, spentBy(step)), usage);
 
 /** The nearest box round a step, which may have none of its own. */
 export function boxHolding(key: Key): string {

@@ -21,7 +21,8 @@ export function phasesIn(box: Box): Phase[] {
 }
 
 function heightInside(box: Box): number {
-  if (box.fields.type !== 'loop') return heightOf(phasesIn(box), (phase) => !!useUnfolded.getState()[foldOf(box, phase)]);
+  if (box.fields.type !== 'loop')
+    return heightOf(phasesIn(box), (phase) => !!useUnfolded.getState()[foldOf(box, phase)]);
   const { phases, rounds } = shownLoop(useRun.getState().shown.get(box.id), box.fields);
   return loopHeight(phases.length, rounds);
 }

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { formatDuration } from '../../src/model/duration.ts';
 import type { StepStatus } from '../../src/model/events.ts';
 import type { StepView } from '../../src/model/fold-run.ts';
-import { isUnverified } from '../../src/model/loop-view.ts';
+import { isUnverified } from '../../src/model/loop-step.ts';
 import { formatUsage, type Usage } from '../../src/model/usage.ts';
 import { Icon } from '../controls.tsx';
 

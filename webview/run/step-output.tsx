@@ -109,7 +109,10 @@ export default function StepOutput({ runId, boxId }: { runId: string; boxId: str
         <div className="trail">
           <Button look="icon" icon="arrow-left" label={`Back to ${holderName}`} onClick={() => reveal(holder)} />
           <strong>{callLabelOf(view) ?? view.id}</strong>
-          <span className="muted">in {holderName}{round && `, round ${round}`}</span>
+          <span className="muted">
+            in {holderName}
+            {round && `, round ${round}`}
+          </span>
         </div>
       )}
       {items.length > 1 && (

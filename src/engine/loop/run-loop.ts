@@ -93,9 +93,7 @@ export async function runLoop(outer: Attempt<Step<'loop'>>, fields: JsonObject):
   );
   runtime.abort(stopKey(key));
   if (typeof ending === 'object' && (!forced || isHalted(outer.frame.scope))) return ending;
-  // Where the loop is a phase of another, the verifier of that one still has the last word.
-  if (ending !== 'verified' && !key.includes('@'))
-    runtime.report({ type: 'detail', key, name: 'unverified', value: true });
+  if (ending !== 'verified') runtime.report({ type: 'detail', key, name: 'unverified', value: true });
   const { round: rounds, gaps, answers } = loop;
   const output = {
     verified: ending === 'verified',

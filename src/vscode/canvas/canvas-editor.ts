@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Workspace, Workspaces } from '../workspaces.ts';
+import { registerBuiltinLoops } from '../loops/builtin-loops.ts';
 import { pageHtml } from '../page-html.ts';
 import { DRAFT_SCHEME } from '../playbooks/draft-uri.ts';
 import { CanvasPanel } from './canvas-panel.ts';
@@ -64,6 +65,7 @@ export function registerCanvas(context: vscode.ExtensionContext, workspaces: Wor
     },
     { webviewOptions: { retainContextWhenHidden: true } },
   );
+  const builtins = registerBuiltinLoops();
   const pastTexts = vscode.workspace.registerTextDocumentContentProvider(RUN_SCHEME, {
     provideTextDocumentContent: async (uri) =>
       textOf((await workspaceOf(uri, workspaces).app.run(runAt(uri)!.runId)).workflow),
@@ -84,6 +86,6 @@ export function registerCanvas(context: vscode.ExtensionContext, workspaces: Wor
       return uri?.scheme === RUN_SCHEME || uri?.scheme === DRAFT_SCHEME ? undefined : uri;
     },
     shows: async (runId) => (await Promise.all([...panels.values()].map((panel) => panel.shows(runId)))).includes(true),
-    dispose: () => void vscode.Disposable.from(registration, pastTexts).dispose(),
+    dispose: () => void vscode.Disposable.from(registration, pastTexts, builtins).dispose(),
   };
 }

@@ -3,10 +3,12 @@ import * as vscode from 'vscode';
 import { formatOf, isModule } from '../../language/document.ts';
 import type { TextEdit } from '../../language/edit/source.ts';
 import { messageOf } from '../../model/errors.ts';
+import { looksLikeLoop } from '../../model/loop-file.ts';
 import { connectPage } from '../connect-page.ts';
+import { entryAt } from '../loops/builtin-loops.ts';
 import { draftAt } from '../playbooks/draft-uri.ts';
 import type { Workspaces } from '../workspaces.ts';
-import { codeSnapshots } from './code-snapshots.ts';
+import { codeSnapshots, loopSnapshot } from './code-snapshots.ts';
 import { exportCalls } from './export-calls.ts';
 import { entryOf, runAt } from './past-runs.ts';
 import type { CanvasHost, CanvasPage, Focus, Snapshot } from './protocol.ts';
@@ -95,7 +97,7 @@ export class CanvasPanel implements vscode.Disposable {
   /** VS Code holds a message until the page has loaded, so the first drawing is made meanwhile. */
   drawFirst(): void {
     const snapshot = this.#snapshot();
-    if (!snapshot.format || snapshot.text.length > MOST_DRAWN_FIRST) return;
+    if (!snapshot.format || snapshot.text.length > MOST_DRAWN_FIRST || this.#isLoop()) return;
     // If this fails, the page draws the text itself.
     this.#drawnFirst = this.#workspaces
       .draw(snapshot.text, snapshot.format)
@@ -118,6 +120,11 @@ export class CanvasPanel implements vscode.Disposable {
     return focus;
   }
 
+  #isLoop(): boolean {
+    const { uri } = this.#document;
+    return !isModule(uri.path) && !runAt(uri) && looksLikeLoop(this.#document.getText());
+  }
+
   #snapshot(): Snapshot {
     const document = this.#document;
     const marks = draftAt(document.uri) && { viewOnly: true, draft: true };
@@ -126,7 +133,8 @@ export class CanvasPanel implements vscode.Disposable {
 
   #sendText(): void {
     this.#pause = undefined;
-    if (!isModule(this.#document.uri.path) && !runAt(this.#document.uri)) void this.#page.textChanged(this.#snapshot());
+    if (!isModule(this.#document.uri.path) && !runAt(this.#document.uri) && !this.#isLoop())
+      void this.#page.textChanged(this.#snapshot());
     this.#sendCursor();
     void this.#check();
   }
@@ -143,11 +151,11 @@ export class CanvasPanel implements vscode.Disposable {
       const { app } = workspaceOf(uri, this.#workspaces);
       const run = runAt(uri);
       if (run) return void this.#page.checked(entryOf(await app.run(run.runId)));
-      const entry = await app.check(uri.fsPath, this.#document.getText());
+      const entry = await entryAt(app, uri, this.#document.getText());
       // It is the saved file that fires, and a save passes its consent on.
       if (entry.triggers && this.#document.isDirty)
         entry.triggers.state = (await app.check(uri.fsPath)).triggers?.state ?? entry.triggers.state;
-      const drawn = await this.#codeSnapshot?.(app, entry);
+      const drawn = current() && this.#isLoop() ? loopSnapshot(entry, version) : await this.#codeSnapshot?.(app, entry);
       if (drawn && !this.#page.$closed) void this.#page.textChanged(drawn);
       if (current()) void this.#page.checked(entry);
     } catch (error) {

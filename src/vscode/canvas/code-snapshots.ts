@@ -34,3 +34,9 @@ export function codeSnapshots(): (app: RemoteApp, entry: WorkflowEntry) => Promi
     return (last = { text, version: (last?.version ?? 0) + 1, format: drawable ? 'json' : undefined, viewOnly: true });
   };
 }
+
+/** A loop's file is drawn as its one step. While it has no phases to tell, the text is one that does not parse. */
+export function loopSnapshot({ loop }: WorkflowEntry, version: number): Snapshot {
+  const text = loop ? JSON.stringify({ steps: [{ id: loop.id, type: 'loop', phases: loop.phases }] }) : '{';
+  return { text, version, format: 'json', viewOnly: true };
+}

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { WorkflowEntry } from '../../app/api.ts';
 import type { RunRecord } from '../../model/run.ts';
 import { sections, type Workflow } from '../../model/workflow.ts';
+import { uriOf } from '../loops/builtin-loops.ts';
 import type { RunTarget } from '../services.ts';
 import type { Workspace } from '../workspaces.ts';
 
@@ -14,11 +15,12 @@ export function runAt({ scheme, query }: vscode.Uri): RunTarget | undefined {
 }
 
 /** The run's file, or the one that its workflow has moved to, or else a document that stands for it. */
-export async function homeOf({ app, folder }: Workspace, { runId, workflowId, file }: RunRecord): Promise<vscode.Uri> {
+export async function homeOf(workspace: Workspace, { runId, workflowId, file }: RunRecord): Promise<vscode.Uri> {
+  const { app, folder } = workspace;
   if (file && (await vscode.workspace.fs.stat(vscode.Uri.file(file)).then(Boolean, () => false)))
     return vscode.Uri.file(file);
-  const moved = (await app.workflows()).find(({ id }) => id === workflowId);
-  if (moved) return vscode.Uri.file(moved.file);
+  const moved = [...(await app.workflows()), ...(await app.loops())].find(({ id }) => id === workflowId);
+  if (moved) return uriOf(workspace, moved);
   const query = JSON.stringify({ root: folder.uri.fsPath, runId });
   return vscode.Uri.from({ scheme: RUN_SCHEME, path: `/${workflowId} (run ${runId.slice(0, 8)})`, query });
 }

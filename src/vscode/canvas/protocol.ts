@@ -106,7 +106,7 @@ export interface CanvasHost extends ViewCalls {
   /** Gives the run's id, unless the person backed out. */
   start(): Promise<string | undefined>;
   cancel(runId: string): Promise<void>;
-  stopLoop(runId: string, key: Key): Promise<void>;
+  stopLoop(runId: string): Promise<void>;
   /** Each loop's id and phases, inherited ones too. */
   loops(): Promise<[string, Phase[]][]>;
   repair(action: Repair, target: { runId?: string; step?: string }): Promise<void>;

@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
+import type { Phase } from '../../model/loop-step.ts';
 import { offerIn } from '../agent-offer.ts';
+import { builtinAt, workflowAt } from '../loops/builtin-loops.ts';
 import { draftAt } from '../playbooks/draft-uri.ts';
 import type { Workspace, Workspaces } from '../workspaces.ts';
 import { runAt } from './past-runs.ts';
@@ -32,7 +34,7 @@ const ASKERS = ['run', 'rerun', 'tryStep'];
 const TRIGGER_ACTIONS = ['enableTriggers', 'unpause', 'copyWebhook'];
 
 export function workspaceOf(uri: vscode.Uri, workspaces: Workspaces): Workspace {
-  const address = runAt(uri) ?? draftAt(uri);
+  const address = runAt(uri) ?? draftAt(uri) ?? builtinAt(uri);
   const workspace = address ? workspaces.at(address.root) : workspaces.of(uri);
   if (!workspace) throw new BatonError('no-workspace', 'Open the folder that holds this workflow to check and run it.');
   return workspace;
@@ -42,7 +44,7 @@ export function workspaceOf(uri: vscode.Uri, workspaces: Workspaces): Workspace 
 export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
   const app = (): Workspace['app'] => workspaceOf(uri, workspaces).app;
   const targetOf = (root: string, runId?: string, step?: string): object =>
-    runId === undefined ? { root, workflow: uri.fsPath, step } : { root, runId, step };
+    runId === undefined ? { root, workflow: workflowAt(uri), step } : { root, runId, step };
   async function execute(command: string, target: { runId: string; step?: string }): Promise<void> {
     await vscode.commands.executeCommand(command, { root: workspaceOf(uri, workspaces).folder.uri.fsPath, ...target });
   }
@@ -51,14 +53,19 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
     async controlTriggers(action) {
       if (TRIGGER_ACTIONS.includes(action)) await vscode.commands.executeCommand(`baton.${action}`, uri);
     },
-    start: async () => vscode.commands.executeCommand<string | undefined>('baton.run', uri),
+    start: async () =>
+      vscode.commands.executeCommand<string | undefined>('baton.run', {
+        root: workspaceOf(uri, workspaces).folder.uri.fsPath,
+        uri,
+      }),
     async repair(action, { runId, step }) {
       const target = targetOf(workspaceOf(uri, workspaces).folder.uri.fsPath, runId, step);
       if (REPAIRS.includes(action)) await vscode.commands.executeCommand(`baton.${action}`, target);
     },
     cancel: (runId) => execute('baton.cancel', { runId }),
-    stopLoop: (runId, step) => execute('baton.stopLoop', { runId, step }),
-    loops: async () => (await app().workflows()).flatMap(({ loop }) => (loop ? [[loop.id, loop.phases]] : [])),
+    stopLoop: (runId) => execute('baton.stopLoop', { runId }),
+    loops: async () =>
+      (await app().loops()).flatMap(({ loop }): [string, Phase[]][] => (loop ? [[loop.id, loop.phases]] : [])),
     answer: (runId, step, { choice, data }) => app().resume(runId, { step, choice, data }),
     review: (runId) => execute('baton.reviewChanges', { runId }),
     async startWith({ action, root, runId, step }, inputs) {

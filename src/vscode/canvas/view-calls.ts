@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { asText, valueAt } from '../../model/json.ts';
 import { needsOf } from '../../model/timeline.ts';
+import { workflowAt } from '../loops/builtin-loops.ts';
 import type { RemoteApp } from '../protocol.ts';
 import { textOf } from './code-snapshots.ts';
 import { hasStepsOf, runAt } from './past-runs.ts';
@@ -14,15 +15,16 @@ export async function openLink(address: string): Promise<void> {
 /** The page's calls that look into a run. None gives more than a page can hold, whatever the run printed. */
 export function viewCalls(document: vscode.TextDocument, app: () => RemoteApp): ViewCalls {
   const { uri } = document;
-  const workflowNow = (): ReturnType<RemoteApp['definition']> => app().definition(uri.fsPath);
+  const workflowNow = (): ReturnType<RemoteApp['definition']> => app().definition(workflowAt(uri));
   return {
     async runFacts(runId) {
       const run = await app().run(runId);
-      const { rerunOf, tried, pinned, reviewable } = run;
-      if (runAt(uri)) return { rerunOf, tried, pinned, reviewable, file: 'gone' };
+      const { rerunOf, tried, pinned, reviewable, unverified } = run;
+      const about = { rerunOf, tried, pinned, reviewable, unverified };
+      if (runAt(uri)) return { ...about, file: 'gone' };
       // A file that cannot be loaded is not the one that ran.
       const now = document.isDirty ? undefined : await workflowNow().catch(() => undefined);
-      return { rerunOf, tried, pinned, reviewable, file: now && hasStepsOf(run, now) ? 'same' : 'changed' };
+      return { ...about, file: now && hasStepsOf(run, now) ? 'same' : 'changed' };
     },
     runText: async (runId) => textOf((await app().run(runId)).workflow),
     needs: async (runId) => needsOf((await app().run(runId)).workflow),

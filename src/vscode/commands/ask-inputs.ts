@@ -10,7 +10,8 @@ import type { Services } from '../services.ts';
 import type { Workspace } from '../workspaces.ts';
 import { saveFirst } from './ready-workflow.ts';
 
-const memoryKey = ({ folder }: Workspace, { file }: WorkflowEntry): string => `inputs\n${folder.uri.fsPath}\n${file}`;
+const memoryKey = ({ folder }: Workspace, { id, file }: WorkflowEntry): string =>
+  `inputs\n${folder.uri.fsPath}\n${file || id}`;
 
 /** A value that is the default is not kept, so that a new default shows. */
 export async function rememberInputs(

@@ -3,6 +3,7 @@ import type { WorkflowEntry } from '../../app/api.ts';
 import { BatonError, formatProblem } from '../../model/errors.ts';
 import { confirmEnabling } from '../consent.ts';
 import { unsavedDocument } from '../diagnostics.ts';
+import { entryAt } from '../loops/builtin-loops.ts';
 import { count } from '../plain-text.ts';
 import { errorsOf } from '../workflow-target.ts';
 import type { Workspace } from '../workspaces.ts';
@@ -17,7 +18,7 @@ export async function readyWorkflow({ app }: Workspace, uri: vscode.Uri): Promis
   const name = vscode.workspace.asRelativePath(uri);
   await saveFirst(uri);
 
-  let entry = await app.check(uri.fsPath);
+  let entry = await entryAt(app, uri);
   if (entry.module === 'disabled') {
     await confirmEnabling(uri);
     await app.enable(uri.fsPath);

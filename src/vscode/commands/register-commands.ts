@@ -4,6 +4,7 @@ import type { Choice } from '../../model/events.ts';
 import { connectOpenCode } from '../agent-tools.ts';
 import type { ExportFormat } from '../canvas/protocol.ts';
 import { showTextBeside } from '../canvas/text-beside.ts';
+import { startLoop, stopLoop } from '../loops/loop-commands.ts';
 import { addPlaybook, changeWithDesigner } from '../playbooks/designer.ts';
 import { reportError } from '../report-error.ts';
 import { reviewChanges } from '../review/review-changes.ts';
@@ -57,6 +58,8 @@ const commands: Record<string, Command> = {
   answer: trusted((services, target?: RunTarget & { choice?: Choice; texts?: string[] }) =>
     answerQuestion(services, target, target?.choice, target?.texts),
   ),
+  startLoop: trusted(startLoop),
+  stopLoop: trusted(stopLoop),
   cancel: trusted(cancelRun),
   resume: trusted(resumeRun),
   deleteRun: trusted(deleteRuns),

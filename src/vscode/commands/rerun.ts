@@ -3,6 +3,7 @@ import type { RerunPlan, RerunRequest, WorkflowEntry } from '../../app/api.ts';
 import { BatonError } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { labelOf } from '../../model/keys.ts';
+import { workflowAt } from '../loops/builtin-loops.ts';
 import { pickOne } from '../pick-one.ts';
 import { count, plain } from '../plain-text.ts';
 import type { RunTarget, Services } from '../services.ts';
@@ -78,7 +79,12 @@ export async function rerun(
     inputOptions(options).inputs ??
     (await askInputs(services, place.workspace, place.uri, lacking(entry, old.inputs), asking));
   if (!inputs) return undefined;
-  const request: RerunRequest = { source: 'editor', inputs, pinned: await app.livePins(entry.file), from: target.step };
+  const request: RerunRequest = {
+    source: 'editor',
+    inputs,
+    pinned: await app.livePins(workflowAt(place.uri)),
+    from: target.step,
+  };
   for (;;) {
     const from = await preview(await app.planRerun(old.runId, request), request.from);
     if (from === undefined) return shown(services, place, await app.rerun(old.runId, request));
@@ -101,7 +107,7 @@ export async function tryStep(
   const asking = { action: 'tryStep', title: `Try ${step}`, runId, step } as const;
   const inputs = inputOptions(options).inputs ?? (await askInputs(services, workspace, uri, needs, asking));
   if (!inputs) return undefined;
-  const pinned = await app.livePins(entry.file);
-  const trial = await app.tryStep({ workflow: uri.fsPath, step, runId, inputs, pinned, source: 'editor' });
+  const pinned = await app.livePins(workflowAt(uri));
+  const trial = await app.tryStep({ workflow: workflowAt(uri), step, runId, inputs, pinned, source: 'editor' });
   return shown(services, place, trial);
 }

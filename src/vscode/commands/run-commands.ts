@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { BatonError, messageOf } from '../../model/errors.ts';
 import { hasEnded, runStatuses } from '../../model/events.ts';
+import { lookOfRun } from '../../model/loop-view.ts';
 import type { RunQuery, RunSummary } from '../../model/run.ts';
 import { pickOne } from '../pick-one.ts';
 import { count, plain } from '../plain-text.ts';
-import { describeRun, looksOf, marksOf } from '../run-labels.ts';
+import { describeRun, marksOf, statusLooks } from '../run-labels.ts';
 import type { RunTarget, Services } from '../services.ts';
 import type { Workspace } from '../workspaces.ts';
 
@@ -26,7 +27,7 @@ async function runPicks({ workspaces }: Services, verb: string, query: RunQuery)
       description: plain(
         [describeRun(run), ...marksOf(run), run.runId, ...(length > 1 ? [folder.name] : [])].join(' · '),
       ),
-      iconPath: new vscode.ThemeIcon(looksOf(run).icon),
+      iconPath: new vscode.ThemeIcon(statusLooks[lookOfRun(run)].icon),
       root: folder.uri.fsPath,
       runId: run.runId,
     })),

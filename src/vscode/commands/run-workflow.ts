@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { workflowAt } from '../loops/builtin-loops.ts';
 import type { Services } from '../services.ts';
 import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
 import { askInputs, inputOptions, rememberInputs } from './ask-inputs.ts';
@@ -18,8 +19,13 @@ export async function runWorkflow(
   const inputs = given ?? (await askInputs(services, workspace, uri, entry, { action: 'run', title, on }));
   if (!inputs) return undefined;
   const { app } = workspace;
-  const pinned = await app.livePins(uri.fsPath);
-  const runId = await app.start({ workflow: uri.fsPath, inputs: readArgs(entry, inputs), pinned, source: 'editor' });
+  const pinned = await app.livePins(workflowAt(uri));
+  const runId = await app.start({
+    workflow: workflowAt(uri),
+    inputs: readArgs(entry, inputs),
+    pinned,
+    source: 'editor',
+  });
   await rememberInputs(services, workspace, entry, inputs);
   await services.canvas.open(uri, { runId });
   return runId;

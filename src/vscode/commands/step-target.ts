@@ -2,6 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
 import { labelOf } from '../../model/keys.ts';
+import { uriOf, workflowAt } from '../loops/builtin-loops.ts';
 import { pickOne } from '../pick-one.ts';
 import { plain } from '../plain-text.ts';
 import type { RunTarget, Services } from '../services.ts';
@@ -31,9 +32,11 @@ export interface Place {
 async function fileOf({ workflows }: Services, workspace: Workspace, id: string, file?: string): Promise<vscode.Uri> {
   if (file && (await vscode.workspace.fs.stat(vscode.Uri.file(file)).then(Boolean, () => false)))
     return vscode.Uri.file(file);
-  const entry = (await workflows.of(workspace)).items.find((one) => one.id === id);
+  const entry = [...(await workflows.of(workspace)).items, ...(await workspace.app.loops())].find(
+    (one) => one.id === id,
+  );
   if (!entry) throw new BatonError('no-file', `The file of ${id} is gone. Restore it, and try again.`);
-  return vscode.Uri.file(entry.file);
+  return uriOf(workspace, entry);
 }
 
 /** The workflow's file as it is now, whichever way the command was called. */
@@ -51,7 +54,7 @@ export async function placeOf(services: Services, argument: StepArgument, placeH
 }
 
 export async function pickStep({ workspace, uri }: Place, placeHolder: string, pins: object = {}): Promise<string> {
-  const { steps } = await workspace.app.definition(uri.fsPath);
+  const { steps } = await workspace.app.definition(workflowAt(uri));
   const types = new Map<string, string>(steps.map(({ id, type }) => [id, type]));
   const picks = [...new Set([...Object.keys(pins), ...types.keys()])].map((step) => ({
     label: plain(step),

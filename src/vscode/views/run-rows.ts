@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 import { hasEnded } from '../../model/events.ts';
+import { workflowIdOfLoop } from '../../model/loop-step.ts';
+import { lookOfRun } from '../../model/loop-view.ts';
 import type { RunSummary } from '../../model/run.ts';
 import { formatUsage } from '../../model/usage.ts';
-import { formatTime, looksOf, marksOf, statusLooks } from '../run-labels.ts';
+import { formatTime, marksOf, statusLooks } from '../run-labels.ts';
 import { describeSource, isTriggered } from '../triggers/labels.ts';
 import type { RunSteps } from './run-steps.ts';
 import { statusRow, took } from './status-row.ts';
@@ -24,17 +26,18 @@ export function runRow(
     { root, runId },
     {
       label: run.workflowId,
-      status,
+      status: lookOfRun(run),
       tags: [
         'run',
         ended ? 'ended' : 'active',
         stranded && 'stranded',
+        !ended && run.workflowId.startsWith(workflowIdOfLoop('')) && 'looping',
         run.reviewable && 'reviewable',
         ...new Set(questions.map(({ kind }) => kind)),
       ],
       brief: [
         ...marksOf(run),
-        stranded ? 'Stranded' : looksOf(run).word,
+        stranded ? 'Stranded' : statusLooks[lookOfRun(run)].word,
         formatTime(run.startedAt),
         isTriggered(run) && source,
         took(run),
@@ -56,7 +59,6 @@ export function runRow(
   );
   return {
     ...row,
-    ...(run.unverified && { iconPath: icon(looksOf(run).icon, looksOf(run).colour) }),
     ...(stranded && { iconPath: icon('debug-disconnect', statusLooks.suspended.colour) }),
     collapsibleState: expanded ? Expanded : Collapsed,
     final: ended,

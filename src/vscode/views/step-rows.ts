@@ -3,13 +3,13 @@ import { hasEnded } from '../../model/events.ts';
 import type { StepView, TryView } from '../../model/fold-run.ts';
 import { hasSession } from '../../model/has-session.ts';
 import { parentOf, stepKeyOf, type Key } from '../../model/keys.ts';
-import { isLooping, isUnverified, planIn, roundsOf, roundWords } from '../../model/loop-view.ts';
+import { isLooping, planIn, roundsOf, roundWords } from '../../model/loop-view.ts';
 import { callLabelOf, phasesOf, statusOfAll, tallyOf, type Phase } from '../../model/phases.ts';
 import type { RunSummary } from '../../model/run.ts';
 import { formatUsage, NO_USAGE, plus } from '../../model/usage.ts';
 import { count } from '../plain-text.ts';
 import { isUnverified } from '../../model/loop-step.ts';
-import { formatTime, statusLooks, unverifiedLooks } from '../run-labels.ts';
+import { formatTime, statusLooks } from '../run-labels.ts';
 import type { RunTarget } from '../services.ts';
 import { roundRow } from './round-rows.ts';
 import type { RunSteps } from './run-steps.ts';
@@ -74,7 +74,14 @@ function stepRow(within: Run, step: StepView): Row {
     ],
     brief: question
       ? [firstLine(question.message)]
-      : [given ?? time, round && roundWords(round.number, plan), retried && `${tries.length} tries`, items, usage, firstLine(step.error)],
+      : [
+          given ?? time,
+          round && roundWords(round.number, plan),
+          retried && `${tries.length} tries`,
+          items,
+          usage,
+          firstLine(step.error),
+        ],
     notes: [
       plan?.goal,
       question?.message ?? step.error,
@@ -89,10 +96,6 @@ function stepRow(within: Run, step: StepView): Row {
       look === 'completed' && {
         iconPath: icon(given === 'pinned' ? given : 'history', statusLooks.completed.colour),
       }),
-    ...(isUnverified(step) && {
-      description: unverifiedLooks.word,
-      iconPath: icon(unverifiedLooks.icon, unverifiedLooks.colour),
-    }),
     ...(cutOff && { description: 'Cut off', iconPath: icon('debug-disconnect', statusLooks.suspended.colour) }),
     collapsibleState: retried || steps.hasInside(key) ? Collapsed : None,
     final: hasEnded(run.status),
@@ -131,7 +134,8 @@ function listRows(within: Run, id: string, all: StepView[], parent?: Key): Row[]
   return rows;
 }
 
-const usageOfAll = ({ steps }: Run, all: StepView[]): string => formatUsage(all.reduce((sum, step) => plus(sum, steps.usageOf(step)), NO_USAGE));
+const usageOfAll = ({ steps }: Run, all: StepView[]): string =>
+  formatUsage(all.reduce((sum, step) => plus(sum, steps.usageOf(step)), NO_USAGE));
 
 function phaseRow(within: Run, id: string, { title, steps }: Phase): Row {
   const look = statusLooks[statusOfAll(steps)];

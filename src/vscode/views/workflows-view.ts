@@ -66,7 +66,13 @@ function workflowRow(workspace: Workspace, entry: WorkflowEntry): Row & Workflow
   const firing = state && TRIGGER_STATES[state];
   const look = unloaded ?? (entry.playbook ? { note: firing?.note, icon: icon('notebook') } : firing);
   const contextValue = [kind, state && `triggers.${state}`, hasWebhook(entry) && 'webhook'].filter(Boolean).join(' ');
-  const contents = entry.playbook ? 'playbook' : entry.script ? 'script' : count(entry.stepCount, 'step');
+  const contents = entry.loop
+    ? `loop of ${count(entry.loop.phases.length, 'phase')}`
+    : entry.playbook
+      ? 'playbook'
+      : entry.script
+        ? 'script'
+        : count(entry.stepCount, 'step');
   const size = errors ? count(errors, 'error') : (look?.note ?? nextDue(entry) ?? contents);
   return {
     ...target,
@@ -77,7 +83,9 @@ function workflowRow(workspace: Workspace, entry: WorkflowEntry): Row & Workflow
     tooltip: [entry.description, entry.script?.whenToUse, vscode.workspace.asRelativePath(entry.file)]
       .filter(Boolean)
       .join('\n'),
-    iconPath: errors ? PROBLEM_ICONS.error : (look?.icon ?? icon(entry.script ? 'run-all' : 'type-hierarchy-sub')),
+    iconPath: errors
+      ? PROBLEM_ICONS.error
+      : (look?.icon ?? icon(entry.loop ? 'issue-reopened' : entry.script ? 'run-all' : 'type-hierarchy-sub')),
     contextValue,
     command: { title: 'Open', command: 'baton.openCanvas', arguments: [target] },
     collapsibleState: errors || state ? Expanded : entry.problems.length > 0 ? Collapsed : None,

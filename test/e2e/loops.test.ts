@@ -1,0 +1,137 @@
+import { execFileSync } from 'node:child_process';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { never } from '../support/model.ts';
+import { offlineOpenCode } from '../support/opencode.ts';
+import { launch } from '../support/vscode.ts';
+import { workspace } from '../support/workspace.ts';
+
+const ws = workspace(
+  {
+    '.opencode/workflows/tidy.yaml': 'name: Tidy\nphases: [{ id: sweep, name: Sweep }]\n',
+    '.opencode/workflows/deep.yaml': 'extends: tidy\nphases: [{ id: again, name: Again, loop: tidy }]\n',
+    '.opencode/workflows/ship.yaml': `steps:
+  - { id: polish, type: loop, loop: deep, goal: Leave no dust, maxRounds: 1 }
+  - { id: tell, type: shell, command: 'true', after: [polish] }
+`,
+  },
+  {},
+  afterAll,
+);
+let opencode, vscode;
+
+const canvas = () => vscode.webview();
+const inspector = () => canvas().getByRole('complementary', { name: 'Inspector' });
+const box = (id) => canvas().locator(`[data-step="${id}"]`);
+const phase = (id, status, within = canvas()) => within.locator(`[data-phase-id="${id}"][data-status="${status}"]`);
+const button = (name) => canvas().getByRole('button', { name, exact: true });
+const row = (view, text) =>
+  vscode.page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text }).first();
+const answer = (data) => ({ text: JSON.stringify(data) });
+
+beforeAll(async () => {
+  execFileSync('git', ['init', '-q'], { cwd: ws.root, env: ws.env });
+  opencode = await offlineOpenCode();
+  vscode = await launch({ workspace: ws.root, env: opencode.env, settings: { 'window.dialogStyle': 'custom' } });
+  await vscode.openViewContainer('Baton');
+});
+
+beforeEach(({ onTestFailed, task }) => {
+  onTestFailed(() => vscode.screenshot(`failed-${task.name.replace(/\W+/g, '-').slice(0, 30)}`));
+});
+
+afterAll(async () => {
+  await vscode?.close();
+  await opencode?.close();
+});
+
+test('Start Loop runs the bug loop until its verifier says STOP', async () => {
+  const { model } = opencode;
+  const gap = 'cart.js still rounds each line before it adds them up';
+  model.on('# Phase "reproduce"', answer({ reproduced: true, command: 'node cart.js', expected: '3', actual: '2' }));
+  model.on('# Phase "hypothesize"', answer({ cause: 'Rounding', confirmed: true, evidence: 'Seen' }));
+  model.on('# Phase "patch"', 'Patched one place.', 'Patched the other.');
+  model.on('# Phase "regression-test"', answer({ test: 'cart.test.js', failsWithoutPatch: true, evidence: 'Seen' }));
+  model.on('# Phase "verify"', answer({ result: 'passed', evidence: 'Seen' }));
+  model.on(
+    '# Phase "verify-goal"',
+    answer({ verdict: 'CONTINUE', gaps: [gap, 'No test has an empty cart'], phase: 'patch' }),
+    answer({ verdict: 'STOP', gaps: [] }),
+  );
+
+  await row('Workflows', 'Tidy').waitFor();
+  expect(await vscode.page.getByRole('tree', { name: 'Workflows' }).getByText('loop-bug').count()).toBe(0);
+  await vscode.runCommand('Baton: Start Loop');
+  const bug = vscode.page.locator('.quick-input-list .monaco-list-row').filter({ hasText: 'reproduce → isolate' });
+  await bug.waitFor();
+  await vscode.screenshot('loops-pick');
+  await bug.click();
+  await canvas().getByRole('textbox', { name: 'check' }).fill('test -d .git');
+  await canvas().getByRole('textbox', { name: 'goal' }).fill('The total of the cart is a cent short');
+  await vscode.screenshot('loops-form');
+  await canvas().getByRole('textbox', { name: 'goal' }).press('Enter');
+
+  await canvas().locator('[data-step="bug"][data-status="completed"]').waitFor({ timeout: 60_000 });
+  await button('Fit to view').click();
+  await box('bug').getByRole('list', { name: 'Gaps of round 1' }).getByText(gap).waitFor();
+  await box('bug').getByText('STOP: the goal is met').waitFor();
+  await box('bug').getByRole('img', { name: 'Back to Patch' }).waitFor();
+  await box('bug').getByText('Check: test -d .git').waitFor();
+  expect(await box('bug').locator('option:checked').textContent()).toBe('Round 2 of 5');
+  await phase('reproduce', 'pending').waitFor();
+  await vscode.screenshot('loops-verified');
+
+  await box('bug').getByRole('combobox', { name: 'Round' }).selectOption('1');
+  await phase('reproduce', 'completed').waitFor();
+  await phase('patch', 'completed').click();
+  await inspector().getByRole('region', { name: 'Answer' }).getByText('Patched one place.').waitFor();
+  await inspector().getByText('# Phase "patch", round 1').waitFor();
+  await inspector().getByRole('button', { name: 'Open session' }).waitFor();
+  for (const name of ['loop-bug', 'bug', 'Round 1']) {
+    const item = row('Runs', new RegExp(`^${name}`));
+    if ((await item.getAttribute('aria-expanded')) !== 'true') await item.locator('.monaco-tl-twistie').click();
+  }
+  await row('Runs', 'CONTINUE from patch · 2 gaps').waitFor();
+  await vscode.setTheme('light');
+  await vscode.screenshot('loops-phase');
+}, 120_000);
+
+test('a loop step that nests a loop is stopped at its bound, and reads as unverified', async () => {
+  const verdicts = [answer({ verdict: 'STOP' }), answer({ verdict: 'CONTINUE', gaps: ['Dust under the bed'] })];
+  opencode.model.on('# Phase "verify-goal"', ...verdicts);
+  await vscode.runCommand('View: Close All Editors');
+  await row('Workflows', 'ship').click();
+  await phase('again', 'pending').waitFor();
+  expect(await box('polish').locator('.call strong').allTextContents()).toEqual(['Sweep', 'Again', 'Verify the goal']);
+  await button('Run').click();
+  await button('Stop unverified').waitFor();
+  await vscode.screenshot('loops-bound');
+  await button('Stop unverified').click();
+  await canvas().locator('[data-step="tell"][data-status="completed"]').waitFor({ state: 'attached' });
+  await box('polish').getByText('Unverified').waitFor();
+  await canvas().locator('[data-run-status="unverified"]').waitFor();
+  await row('Runs', /^ship.*Unverified/).waitFor();
+  await phase('again', 'completed').click();
+  await phase('sweep', 'completed', inspector()).waitFor();
+  await vscode.setTheme('dark');
+  await vscode.screenshot('loops-nested');
+});
+
+test("a loop's file is drawn view-only, and Stop Loop ends it in the middle of a phase", async () => {
+  opencode.model.on('# Phase "sweep"', { text: 'Sweeping', until: never });
+  await vscode.runCommand('View: Close All Editors');
+  await row('Workflows', 'Tidy').click();
+  await canvas().getByText('View only').waitFor();
+  await button('Run').click();
+  await canvas().getByRole('textbox', { name: 'goal' }).fill('A clean floor');
+  await canvas().getByRole('textbox', { name: 'goal' }).press('Enter');
+  await phase('sweep', 'running').waitFor();
+  await button('Stop loop').click();
+  const confirm = vscode.page.getByRole('dialog').getByRole('button', { name: 'Stop Unverified' });
+  await confirm.waitFor();
+  await vscode.screenshot('loops-stop');
+  await vscode.page.keyboard.press('Escape');
+  await vscode.runCommand('Baton: Stop Loop');
+  await confirm.click();
+  await box('tidy').getByText('Unverified').waitFor();
+  await row('Runs', /^loop-tidy.*Unverified/).waitFor();
+});

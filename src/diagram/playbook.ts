@@ -5,5 +5,5 @@ import { DEFAULT_AGENT, PLAYBOOK_STEP } from '../model/playbook.ts';
 export function playbookAsSteps(playbook: Json): Json {
   const agent = member(playbook, 'agent') ?? DEFAULT_AGENT;
   const prompt = member(playbook, 'instructions') ?? '';
-  return { ...(playbook as JsonObject), steps: [{ id: PLAYBOOK_STEP, type: 'agent', agent, prompt }] } as Json;
+  return { ...(playbook as JsonObject), steps: [{ id: PLAYBOOK_STEP, type: 'agent', agent, prompt }] };
 }

@@ -31,10 +31,10 @@ export function Facts({ card, trusted }: { card: PlaybookCard; trusted: boolean 
         {triggers.map(({ icon, words, next }, index) => (
           <div key={index} className="trigger">
             <Icon name={icon} />
-            <span>
+            <div>
               {words}
-              {next && <span className="muted"> · next {next}</span>}
-            </span>
+              {next && <div className="muted">next {next}</div>}
+            </div>
           </div>
         ))}
       </dd>

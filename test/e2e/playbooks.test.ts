@@ -1,0 +1,179 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import axe from 'axe-core';
+import { expect, onTestFinished, test } from 'vitest';
+import { call } from '../support/model.ts';
+import { offlineOpenCode } from '../support/opencode.ts';
+import { launch } from '../support/vscode.ts';
+import { workspace } from '../support/workspace.ts';
+import { freePort, post, stamped } from '../triggers/webhook-scene.ts';
+
+const TRIAGE = `id: triage
+title: Triage new tickets
+instructions: Read the ticket, find the code that it concerns, and say how urgent it is.
+agent: plan
+tools: [read, grep]
+triggers:
+  - webhook: true
+  - schedule: { type: once, at: '2099-01-31T09:30' }
+`;
+const CHANGED = TRIAGE.replace('how urgent it is', 'who should take it');
+const NOTES = `title: Weekly release notes
+instructions: Draft release notes from what was merged this week.
+skills: [house-style]
+`;
+const SUMMARY = `Ticket 481 is **urgent**: checkout fails for an empty coupon.
+
+- The cause is in \`src/cart/coupon.ts\`.
+- The report quotes <b>Invalid code</b> and [a fix](command:workbench.action.closeAllEditors).`;
+
+test('a playbook goes from a chat to a draft, a file, a signed webhook and a summary on its page', async () => {
+  const ws = workspace({ '.opencode/workflows/.keep': '' });
+  const file = path.join(ws.root, '.opencode/workflows/triage.yaml');
+  // Naming the chat would use up a scripted reply.
+  const opencode = await offlineOpenCode({ agent: { title: { disable: true } } });
+  onTestFinished(() => opencode.close());
+  const { model } = opencode;
+  const vscode = await launch({
+    workspace: ws.root,
+    env: opencode.env,
+    settings: {
+      'baton.webhookPort': await freePort(),
+      'terminal.integrated.gpuAcceleration': 'off',
+      'terminal.integrated.confirmOnKill': 'never',
+    },
+  });
+  onTestFinished(() => vscode.close());
+  const { page } = vscode;
+  const view = () => vscode.webview();
+  const terminal = () => page.locator('.terminal-editor .xterm-rows:visible');
+  const card = (name = 'Triage new tickets') => view().getByRole('article', { name });
+  const press = (name, within = card()) => within.getByRole('button', { name, exact: true }).click();
+  const stateIs = (text, within = card()) => within.getByText(text, { exact: true }).waitFor();
+  const tab = (text) => page.locator('.tabs-container .tab').filter({ hasText: text });
+
+  async function say(words) {
+    await page.keyboard.type(words);
+    await terminal().getByText(words).waitFor();
+    await page.keyboard.press('Enter');
+  }
+
+  async function confirm(previewed, words) {
+    const [, token] = /"token":\s*"(\w+)"/.exec(model.requests(previewed).at(-1).results.at(-1));
+    model.on(words, call('create_workflow', { token }), 'It is saved.');
+    await say(words);
+    await terminal().getByText('Allow once').waitFor();
+    await page.keyboard.press('Enter');
+  }
+
+  async function look(screen) {
+    const body = view().locator('body');
+    if (!(await body.evaluate(() => 'axe' in globalThis))) await body.evaluate(axe.source);
+    const { violations } = await body.evaluate(() => globalThis.axe.run({ preload: false }));
+    await vscode.screenshot(`playbooks-${screen}`);
+    const found = violations.flatMap(({ id, nodes }) => nodes.map((at) => `${id} ${at.target} ${at.failureSummary}`));
+    expect.soft(found, screen).toEqual([]);
+  }
+
+  async function copiedSecret(old) {
+    const read = async () => /Bearer ([^']+)/.exec(await page.evaluate(() => navigator.clipboard.readText()))?.[1];
+    await expect.poll(read, { timeout: 30_000 }).not.toBe(old);
+    return read();
+  }
+
+  await vscode.openViewContainer('Baton');
+  await vscode.runCommand('Baton: Show Playbooks');
+  await view().getByText('No playbooks yet').waitFor();
+  await look('empty');
+  await press('Add Playbook', view());
+  await terminal().getByText('Ask anything').waitFor();
+  model.on('Triage each ticket', call('preview_workflow', { text: TRIAGE }), 'Shall I save it?');
+  await say('Triage each ticket');
+  await view().getByText('Nothing is saved').waitFor();
+  await view().locator('[data-step="run"]').waitFor();
+  await terminal().getByText('Shall I save it?').waitFor();
+  await vscode.screenshot('playbooks-draft');
+  expect(await view().getByRole('button', { name: 'Run', exact: true }).isDisabled()).toBe(true);
+  expect(existsSync(file)).toBe(false);
+
+  // Typing goes on with no click, so no view has taken the focus.
+  await confirm('Triage each ticket', 'Yes please');
+  await view().getByText('View only').waitFor();
+  await terminal().getByText('It is saved.').waitFor();
+  await expect.poll(() => tab('triage.yaml').count()).toBe(1);
+  expect(readFileSync(file, 'utf8')).toBe(TRIAGE);
+  await vscode.treeItem('Triage new tickets').locator('.codicon-notebook').waitFor();
+
+  model.on('Name an owner', call('preview_workflow', { text: CHANGED, replaces: 'triage' }), 'Like this?');
+  await say('Name an owner');
+  await page.locator('.monaco-diff-editor').getByText('who should take it').first().waitFor();
+  await terminal().getByText('Like this?').waitFor();
+  await vscode.screenshot('playbooks-diff');
+  await confirm('Name an owner', 'That is right');
+  await tab('(Draft)').waitFor({ state: 'detached' });
+  expect(readFileSync(file, 'utf8')).toBe(CHANGED);
+
+  await vscode.runCommand('View: Close All Editors');
+  await tab('').first().waitFor({ state: 'detached' });
+  writeFileSync(path.join(path.dirname(file), 'weekly-notes.yaml'), NOTES);
+  await vscode.runCommand('Baton: Show Playbooks');
+  await stateIs('Active');
+  await card()
+    .getByText(/next .*2099/)
+    .waitFor();
+  await stateIs('Not ready', card('Weekly release notes'));
+  await card('Weekly release notes').getByText('no skill "house-style"').waitFor();
+
+  const url = await card().locator('.address').innerText();
+  const body = '{"ticket":481}';
+  const send = async (secret) => (await post(url, body, stamped(secret, body))).status;
+  await press('Copy Example');
+  const first = await copiedSecret(undefined);
+  expect(await card().textContent()).not.toContain(first);
+  model.on('Read the ticket', SUMMARY);
+  expect(await send(first)).toBe(202);
+  await card().getByText('<b>Invalid code</b>').waitFor();
+  await stateIs('Completed');
+  expect(await card().getByRole('link').count()).toBe(0);
+  await look('dark');
+
+  await press('Regenerate');
+  await vscode.dialog.getByRole('button', { name: 'Regenerate' }).click();
+  const second = await copiedSecret(first);
+  expect(await send(first)).toBe(401);
+
+  await press('Pause');
+  await stateIs('Paused');
+  expect(await send(second)).not.toBe(202);
+  await vscode.setTheme('light');
+  await card().getByText('Example', { exact: true }).click();
+  await look('light');
+  await press('Resume');
+  await stateIs('Active');
+  model.on('Read the ticket', 'No ticket came with this run.');
+  await press('Run');
+  await card().getByText('No ticket came').waitFor();
+
+  await press('Archive');
+  await card().waitFor({ state: 'detached' });
+  await view().getByLabel('Show archived (1)').press('Space');
+  await stateIs('Archived');
+  await card().getByText('No ticket came').waitFor();
+  const size = page.viewportSize();
+  await page.setViewportSize({ ...size, width: 720 });
+  await look('narrow');
+  expect(
+    await view()
+      .locator('html')
+      .evaluate((html) => html.scrollWidth - html.clientWidth),
+  ).toBe(0);
+  await page.setViewportSize(size);
+  await press('Restore');
+  await stateIs('Active');
+
+  await press('Open Latest Run');
+  await terminal().getByText('No ticket came').waitFor();
+  await tab('Playbooks').click();
+  await press('Open Setup Chat');
+  await terminal().getByText('That is right').waitFor();
+}, 240_000);

@@ -49,6 +49,15 @@ export const extensionHost = {
   banner: { js: "'use strict';\nconst __fileUrl = require('node:url').pathToFileURL(__filename).href;" },
 };
 
+/** Temporal bundles this again, with its own version of the SDK, for a sandbox that has none of Node's modules. */
+const temporalWorkflow = {
+  ...common,
+  platform: 'browser',
+  target: 'es2023',
+  format: 'esm',
+  external: ['@temporalio/*'],
+};
+
 const browser = {
   ...common,
   platform: 'browser',
@@ -84,6 +93,7 @@ export async function bundle(outdir = path.join(root, 'dist'), { sourcemap = fal
     }),
     // A worker starts from a blob, which can import nothing.
     build({ ...page, entryPoints: ['webview/layout-worker.ts'] }),
+    build({ ...temporalWorkflow, outdir, entryPoints: { 'temporal-workflow': 'src/temporal/workflow/main.ts' } }),
   ]);
   const written = new Set(
     results.flatMap(({ metafile }) => Object.keys(metafile.outputs)).map((file) => path.resolve(root, file)),

@@ -6,6 +6,7 @@ const LAYERS = [
   'language',
   'diagram',
   'engine',
+  'runtime',
   'system',
   'git',
   'sandbox',
@@ -22,7 +23,7 @@ const LAYERS = [
 /** The outermost folders, which nothing imports. */
 const FACES = ['vscode', 'cli', 'package'];
 const FOLDERS = [...LAYERS, ...FACES];
-const PURE = ['model', 'language', 'diagram', 'engine'];
+const PURE = ['model', 'language', 'diagram', 'engine', 'runtime'];
 
 const IMPORTS = 'ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration, TSImportType';
 // A selector's regular expression cannot hold a slash.
@@ -86,7 +87,7 @@ export const importRules = [
     },
   },
   {
-    files: ['src/engine/**/*.ts'],
+    files: ['src/{engine,runtime}/**/*.ts'],
     rules: {
       'no-restricted-globals': [
         'error',

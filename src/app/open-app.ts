@@ -16,6 +16,7 @@ import { archiveOf } from '../triggers/firing.ts';
 import type { App } from './api.ts';
 import { Catalog } from './catalog.ts';
 import { Changes } from './changes.ts';
+import { ClusterRuns } from './cluster-runs.ts';
 import { consentsIn } from './consents.ts';
 import { createEffectHost } from './effect-host.ts';
 import { keepScript, scriptLimitsOf } from './kept-scripts.ts';
@@ -82,8 +83,9 @@ export const openApp = promised((options: AppOptions): App => {
   const views = new RunViews(history, settings.maxCompletedRuns);
   const [changes, waiters] = [new Changes(), new Waiters()];
   const warn = (message: string): void => changes.tell({ type: 'error', message });
+  const dataDirOf = (row: RunRow): string => (summaryOf(row).cluster ? cluster.store : host.dataDir);
   const log = (runId: string, key: string, from = 0): LogChunk =>
-    readLog(runFile(host.dataDir, history.fullId(runId), key, 'log'), from);
+    readLog(runFile(dataDirOf(history.row(runId)), history.fullId(runId), key, 'log'), from);
   const runLog = options.logger && new RunLog({ logger: options.logger, history, readLog: log, warn });
   const remove = (rows: RunRow[]): Promise<void> =>
     deleteRuns(database, host, rows).finally(() => changes.tell({ type: 'runs' }));
@@ -97,7 +99,9 @@ export const openApp = promised((options: AppOptions): App => {
   const [hosts, store] = [new Hosts(database), new Store(database)];
   const isArchived = (id: string): boolean => store.get(archiveOf(id)) === true;
   const hasNews = newsIn(store);
+  const cluster = new ClusterRuns({ root, env, settings, keyring, warn });
   const supervisor = new Supervisor({
+    follow: (...given) => cluster.follow(...given),
     database,
     history,
     hosts,
@@ -139,12 +143,14 @@ export const openApp = promised((options: AppOptions): App => {
         `"${workflow.id}" is archived. Bring it back with "baton unarchive ${workflow.id}".`,
       );
     const values = valuesFor(order, typed);
-    await checkReadiness(workflow, host);
+    const target = await cluster.target();
+    if (!target) await checkReadiness(workflow, host);
     const review = await reviewOf(order, host);
     const runId = await supervisor.start({
       ...order,
       ...values,
       ...review,
+      about: { ...order.about, ...review.about, cluster: target },
       timeout: settings.timeout || undefined,
       widths: { readers: settings.maxReaders, writers: settings.maxWriters, tools: settings.maxMcpCalls },
       keepDays,
@@ -357,7 +363,7 @@ export const openApp = promised((options: AppOptions): App => {
       catalog.modules.close();
       await triggers.close();
       await Promise.all([supervisor.close(), retention.close()]);
-      await Promise.all([host.close(), folderWatch?.then((watcher) => watcher.close())]);
+      await Promise.all([host.close(), cluster.close(), folderWatch?.then((watcher) => watcher.close())]);
       database.close();
       waiters.wake();
     },

@@ -21,6 +21,8 @@ export interface Settings {
   maxReaders: number;
   maxWriters: number;
   maxMcpCalls: number;
+  temporalAddress: string;
+  temporalStore: string;
   webhookPort: number;
   /** Calls a minute. */
   webhookRate: number;
@@ -45,6 +47,8 @@ export const settingRecords: { [Name in keyof Settings]: { env: string; default:
   maxReaders: { env: 'BATON_MAX_READERS', default: DEFAULT_WIDTHS.readers },
   maxWriters: { env: 'BATON_MAX_WRITERS', default: DEFAULT_WIDTHS.writers },
   maxMcpCalls: { env: 'BATON_MAX_MCP_CALLS', default: DEFAULT_WIDTHS.tools },
+  temporalAddress: { env: 'BATON_TEMPORAL_ADDRESS', default: '' },
+  temporalStore: { env: 'BATON_TEMPORAL_STORE', default: '' },
   webhookPort: { env: 'BATON_WEBHOOK_PORT', default: 47839 },
   webhookRate: { env: 'BATON_WEBHOOK_RATE', default: 1200 },
 };

@@ -161,6 +161,12 @@ program
   .addHelpText('after', examplesText(['mcp']))
   .action(async () => (await import('./agent-commands.ts')).mcp(findRoot(process.cwd())));
 program
+  .command('worker')
+  .description("do the steps of a Temporal cluster's runs in this checkout")
+  .option('--slots <count>', 'how many steps at once', count, 16)
+  .addHelpText('after', examplesText(['worker', 'worker --slots 4']))
+  .action(async (options: { slots: number }) => (await import('./worker-command.ts')).worker(options));
+program
   .command('doctor')
   .description('check that all Baton needs is in order')
   .addHelpText('after', examplesText(['doctor', 'doctor --json']))

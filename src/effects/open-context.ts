@@ -1,26 +1,19 @@
-import type { Answer, Aside } from '../model/events.ts';
-import type { JsonObject } from '../model/json.ts';
 import { logKeyOf, type Key } from '../model/keys.ts';
 import { limits } from '../model/limits.ts';
 import type { Usage } from '../model/usage.ts';
+import type { Reporter } from '../runtime/reporter.ts';
 import type { Capture, EffectContext, EffectHost } from './context.ts';
 import { isSecretEnv, type Masker } from './masker.ts';
 import { appender, runFile } from './run-files.ts';
 
 /** What a runtime supplies for one try. */
-export interface Site {
+export interface Site extends Reporter {
   host: EffectHost;
   runId: string;
   key: Key;
   masker: Masker;
-  note(handle: JsonObject): void;
-  /** The masker has learnt a secret that a replay would not know. */
-  keepSecret(value: string): void;
-  /** Undefined once `signal` has withdrawn the question. */
-  ask(question: Aside, signal: AbortSignal): Promise<Answer | undefined>;
   /** What an earlier process recorded of this try's usage. */
   spentBefore?: Usage;
-  spent(more: Usage): void;
 }
 
 /** The context of one try, and the function that closes its files. */

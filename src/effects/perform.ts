@@ -5,6 +5,7 @@ import type { Outcome } from '../model/events.ts';
 import { isDeeperThan, type JsonObject } from '../model/json.ts';
 import { limits } from '../model/limits.ts';
 import { NO_USAGE, plus } from '../model/usage.ts';
+import type { Performance } from '../runtime/operation.ts';
 import { Asking } from './asking.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from './context.ts';
 import { Countdown } from './countdown.ts';
@@ -45,13 +46,6 @@ function failureOf(error: unknown): Outcome & { status: 'failed' } {
     status: 'failed',
     error: { message, stack: error instanceof BatonError ? undefined : (error as Error).stack },
   };
-}
-
-/** An effect under way. */
-export interface Performance<Ending = Outcome> {
-  /** Never rejects. It settles only when all that the effect started has ended. */
-  outcome: Promise<Ending>;
-  abort(): void;
 }
 
 function supervise<Output extends JsonObject | undefined>(
@@ -110,8 +104,9 @@ export function perform(effect: Effect, site: Site): Performance {
   return supervise(effect, site, (handler, context) => handler.run(effect, context));
 }
 
-/** Ends what a lost try left running. Gives an outcome only where the try turns out to have had one. */
+/** Ends what a lost try left running. Gives an outcome only where the try turns out to have succeeded. */
 export function recover(effect: Effect, handle: JsonObject, site: Site): Performance<Outcome | undefined> {
   const patient = { ...effect, timeoutMs: Math.max(effect.timeoutMs, 60_000) };
-  return supervise(patient, site, async (handler, context) => handler.recover?.(effect, handle, context));
+  const recovery = supervise(patient, site, async (handler, context) => handler.recover?.(effect, handle, context));
+  return { ...recovery, outcome: recovery.outcome.then((ended) => (ended?.status === 'done' ? ended : undefined)) };
 }

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import type { RunStatus } from '../model/events.ts';
 import type { OpenQuestion } from '../model/fold-run.ts';
 import type { Key } from '../model/keys.ts';
 import type { RunAbout } from '../model/run.ts';
 import { NO_USAGE, plus } from '../model/usage.ts';
 import type { Workflow } from '../model/workflow.ts';
+import type { Standing } from '../runtime/stage.ts';
 import type { Database } from './database.ts';
 import type { RunRow, StoredStart } from './history.ts';
 import type { Hosts } from './hosts.ts';
@@ -18,16 +18,7 @@ export interface Lease {
 }
 
 /** What the run's row is to say after a commit. */
-export interface Standing {
-  status: RunStatus;
-  questions: OpenQuestion[];
-  error?: string;
-  /** Give up the lease. */
-  release: boolean;
-  deadline?: number;
-  /** How many signals the owner has read. With more than that, the run needs an owner at once. */
-  signalsRead: number;
-}
+type RowStanding = Standing & { questions: OpenQuestion[]; error?: string };
 
 export interface StoredSignal {
   key: Key;
@@ -103,7 +94,7 @@ export class Journal {
   }
 
   /** One commit. Returns false, having written nothing, where the lease has passed to another process. */
-  append({ n, epoch }: Lease, seq: number, at: number, events: StoredEvent[], standing?: Standing): boolean {
+  append({ n, epoch }: Lease, seq: number, at: number, events: StoredEvent[], standing?: RowStanding): boolean {
     const { database, hosts } = this;
     return database.write(() => {
       const sql =
@@ -112,21 +103,14 @@ export class Journal {
       // Where the loop is a phase of another, the verifier of that one still has the last word.
       if (events.some((event) => event.type === 'detail' && event.name === 'unverified' && !isInLoop(event.key)))
         database.run("UPDATE baton_runs SET about = json_set(about, '$.unverified', json('true')) WHERE n = ?", n);
-      if (!standing) return true;
-      const { status, questions, error, release, deadline, signalsRead } = standing;
-      const { tokens, cost } = events.reduce(
-        (sum, event) => (event.type === 'spent' ? plus(sum, event) : sum),
-        NO_USAGE,
-      );
-      const ended = status !== 'running' && status !== 'suspended';
-      database.run(
-        `UPDATE baton_runs SET status = ?, questions = ?, error = ?, ended_at = ?, owner = ?, boot = ?,
-         tokens = tokens + ?, cost = round(cost + ?, 9), wake_at = iif((SELECT count(*) FROM baton_signals WHERE run = n) > ?, 0, ?) WHERE n = ?`,
-        ...[status, JSON.stringify(questions), error === undefined ? null : JSON.stringify(error), ended ? at : null],
-        ...[release ? null : hosts.id, hosts.self.boot, tokens, cost, signalsRead, deadline ?? null, n],
-      );
+      if (standing) this.updateRow({ n, epoch }, at, events, standing);
       return true;
     });
+  }
+
+  /** Stores how a run stands, with no new events. */
+  stand(lease: Lease, standing: RowStanding): void {
+    this.database.write(() => this.updateRow(lease, Date.now(), [], standing));
   }
 
   /** Any process may send signals. Returns how many of them were the first for their key. */
@@ -141,6 +125,19 @@ export class Journal {
 
   signals(n: number): StoredSignal[] {
     return this.database.all<StoredSignal>('SELECT key, at, body FROM baton_signals WHERE run = ? ORDER BY at', n);
+  }
+
+  private updateRow({ n, epoch }: Lease, at: number, events: StoredEvent[], standing: RowStanding): void {
+    const { database, hosts } = this;
+    const { status, questions, error, release, deadline, signalsRead } = standing;
+    const { tokens, cost } = events.reduce((sum, event) => (event.type === 'spent' ? plus(sum, event) : sum), NO_USAGE);
+    const ended = status !== 'running' && status !== 'suspended';
+    database.run(
+      `UPDATE baton_runs SET status = ?, questions = ?, error = ?, ended_at = ?, owner = ?, boot = ?,
+         tokens = tokens + ?, cost = round(cost + ?, 9), wake_at = iif((SELECT count(*) FROM baton_signals WHERE run = n) > ?, 0, ?) WHERE n = ? AND epoch = ?`,
+      ...[status, JSON.stringify(questions), error === undefined ? null : JSON.stringify(error), ended ? at : null],
+      ...[release ? null : hosts.id, hosts.self.boot, tokens, cost, signalsRead, deadline ?? null, n, epoch],
+    );
   }
 
   /** Runs that share a definition store it once. */

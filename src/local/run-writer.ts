@@ -2,31 +2,37 @@ import { messageOf } from '../model/errors.ts';
 import type { RunEvent } from '../model/events.ts';
 import type { OpenQuestion } from '../model/fold-run.ts';
 import type { Key } from '../model/keys.ts';
+import type { Commit, Recorder, Standing } from '../runtime/stage.ts';
 import { isBusy } from './database.ts';
-import type { Journal, Lease, Standing } from './journal.ts';
+import type { Journal, Lease } from './journal.ts';
 import type { StoredEvent, Vault } from './vault.ts';
 
-/** How a commit went. After `later`, nothing is lost: the events wait for the next one. */
-type Commit = 'done' | 'later' | 'lease-lost';
+interface WriterListener {
+  committed(events: StoredEvent[]): void;
+  warn(message: string): void;
+}
 
 /** Gathers a run's events, masks them, and commits those that fall together as one batch. */
-export class RunWriter {
+export class RunWriter implements Recorder {
   /** As they are stored, with secrets masked. */
-  readonly questions = new Map<Key, OpenQuestion>();
+  private readonly questions = new Map<Key, OpenQuestion>();
   private readonly journal: Journal;
   private readonly lease: Lease;
   private readonly vault: Vault;
-  private readonly warn: (message: string) => void;
+  private readonly listener: WriterListener;
   private events: StoredEvent[] = [];
-  private seq: number;
+  /** The last batch that is stored. */
+  seq: number;
+  private error: string | undefined;
   private rowIsStale = false;
   private failing = false;
 
-  constructor(journal: Journal, lease: Lease, vault: Vault, seq: number, warn: (message: string) => void) {
-    [this.journal, this.lease, this.vault, this.seq, this.warn] = [journal, lease, vault, seq, warn];
+  constructor(journal: Journal, lease: Lease, vault: Vault, seq: number, listener: WriterListener) {
+    [this.journal, this.lease, this.vault, this.seq, this.listener] = [journal, lease, vault, seq, listener];
   }
 
-  add(event: RunEvent): StoredEvent {
+  add(event: RunEvent): void {
+    if (event.type === 'secrets') this.vault.masker.add(event.values);
     const stored = this.vault.seal(event);
     this.events.push(stored);
     if (stored.type === 'began' && stored.question)
@@ -36,28 +42,45 @@ export class RunWriter {
         ? stored.question !== undefined
         : stored.type === 'settled' && this.questions.delete(stored.key);
     this.rowIsStale ||= asks || stored.type === 'spent' || stored.type === 'status' || stored.type === 'ended';
-    return stored;
+    if (stored.type === 'ended') this.error = stored.error;
   }
 
-  /** Makes the next commit write the run's row too. */
+  stillAsks(question: OpenQuestion): void {
+    this.questions.set(question.key, question);
+  }
+
   touch(): void {
     this.rowIsStale = true;
   }
 
-  commit(standing: () => Omit<Standing, 'questions'>, committed: (events: StoredEvent[]) => void): Commit {
+  /** Gives up a run that waits, and adds no batch. */
+  park(signalsRead: number): void {
+    this.journal.stand(this.lease, {
+      status: 'suspended',
+      release: true,
+      signalsRead,
+      questions: [...this.questions.values()],
+    });
+    this.listener.committed([{ type: 'status', status: 'suspended' }]);
+  }
+
+  commit(standing: () => Standing, at = Date.now()): Commit {
     if (this.events.length === 0 && !this.rowIsStale) return 'done';
     const { events } = this;
     try {
-      const row = this.rowIsStale ? { ...standing(), questions: [...this.questions.values()] } : undefined;
-      if (!this.journal.append(this.lease, this.seq + 1, Date.now(), events, row)) return 'lease-lost';
+      const row = this.rowIsStale
+        ? { ...standing(), error: this.error, questions: [...this.questions.values()] }
+        : undefined;
+      if (!this.journal.append(this.lease, this.seq + 1, at, events, row)) return 'lease-lost';
     } catch (error) {
-      if (!isBusy(error) && !this.failing) this.warn(`${messageOf(error)} The run waits until it can be saved.`);
+      if (!isBusy(error) && !this.failing)
+        this.listener.warn(`${messageOf(error)} The run waits until it can be saved.`);
       this.failing ||= !isBusy(error);
       return 'later';
     }
     this.seq++;
     [this.events, this.rowIsStale, this.failing] = [[], false, false];
-    committed(events);
+    this.listener.committed(events);
     return 'done';
   }
 }

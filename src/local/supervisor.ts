@@ -5,17 +5,23 @@ import { messageOf } from '../model/errors.ts';
 import type { RunEvent } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { Key } from '../model/keys.ts';
+import type { RunAbout } from '../model/run.ts';
+import { Conductor } from '../runtime/conductor.ts';
+import { readRecording, type Past, type Recording } from '../runtime/recording.ts';
+import type { Signal } from '../runtime/stage.ts';
 import { isBusy, type Database } from './database.ts';
 import type { History, RunRow, StoredStart } from './history.ts';
 import type { Hosts } from './hosts.ts';
 import { Journal, type Lease, type NewRun } from './journal.ts';
 import type { Keyring } from './keyring.ts';
-import { LiveRun, type Signal } from './live-run.ts';
-import { readRecording, type Recording } from './recording.ts';
+import { localStage, type Ownership } from './local-stage.ts';
 import { RunWriter } from './run-writer.ts';
-import { Vault } from './vault.ts';
+import { Vault, type StoredEvent } from './vault.ts';
 
 const [BUSY_TICK_MS, IDLE_TICK_MS, SWEEP_MS] = [100, 500, 1000];
+
+/** What moves a run on while this process owns it. */
+export type Driver = Pick<Conductor, 'begin' | 'checkSignals' | 'stop'>;
 
 export interface SupervisorParts {
   database: Database;
@@ -26,6 +32,8 @@ export interface SupervisorParts {
   /** Some run has changed. For a commit of this process, it says which and how. */
   changed(commit?: { runId: string; workflowId: string; events: RunEvent[] }): void;
   warn(message: string): void;
+  /** The driver of a run that a cluster runs, whose journal here is a copy. */
+  follow(writer: RunWriter, ownership: Ownership, about: RunAbout & { source: string }): Driver;
 }
 
 type Values = Pick<RunStart, 'inputs' | 'env' | 'presets'>;
@@ -42,7 +50,7 @@ export class Supervisor {
   private readonly parts: SupervisorParts;
   private readonly hosts: Hosts;
   private readonly journal: Journal;
-  private readonly live = new Map<string, LiveRun>();
+  private readonly live = new Map<string, Driver>();
   /** Runs that this process was asked to move on, and so may take up whoever started them. */
   private readonly wanted = new Set<string>();
   private readonly claiming = new Set<string>();
@@ -84,7 +92,7 @@ export class Supervisor {
       this.advance(lane);
     } else {
       this.wanted.add(runId);
-      this.drive(start, vault, lease, 0, lane)?.begin();
+      this.drive(start, vault, lease, { lane, about, source });
     }
     return runId;
   }
@@ -148,7 +156,9 @@ export class Supervisor {
     const { history, keyring } = this.parts;
     const { inputs, sealed, ...options } = history.start(row);
     const values = sealed ? keyring.unseal<Values>(sealed) : { inputs, env: {} };
-    const recording = readRecording(history.batches(row, 0), keyring, row.started_at);
+    const unsealed = (event: StoredEvent): RunEvent => (event.sealed ? keyring.unseal(event.sealed) : event);
+    const batches = history.batches(row, 0).map((batch) => ({ ...batch, events: batch.events.map(unsealed) }));
+    const recording = readRecording(batches, row.started_at);
     return { start: runStart(row, history.workflow(row), { ...options, ...values }), recording };
   }
 
@@ -173,35 +183,49 @@ export class Supervisor {
     // An owner that was only thought gone may have written up to the moment of the claim.
     if (history.batches(row, recording.seq, 1).length > 0) ({ start, recording } = this.read(row));
     const rebooted = row.boot !== this.hosts.self.boot;
-    this.drive(start, new Vault(keyring, start), lease, recording.seq, row.lane)?.begin(
-      row.status === 'pending' ? undefined : { recording, rebooted },
+    const past = row.status === 'pending' ? undefined : { recording, rebooted };
+    this.drive(
+      start,
+      new Vault(keyring, start),
+      lease,
+      { lane: row.lane ?? undefined, source: row.source, about: JSON.parse(row.about) as RunAbout },
+      past,
     );
   }
 
-  private drive(start: RunStart, vault: Vault, lease: Lease, seq: number, lane?: string | null): LiveRun | undefined {
-    if (this.closed) return undefined;
+  private drive(
+    start: RunStart,
+    vault: Vault,
+    lease: Lease,
+    row: Pick<StartOrder, 'lane' | 'about' | 'source'>,
+    past?: Past,
+  ): void {
+    if (this.closed) return;
     const { parts } = this;
     const { runId, workflow } = start;
     let ended = false;
-    const run = new LiveRun({
-      start,
-      vault,
-      host: parts.host,
-      writer: new RunWriter(this.journal, lease, vault, seq, (message) => parts.warn(message)),
-      readSignals: () => this.guarded(() => this.signalsOf(lease)) ?? [],
-      committed: (events) => {
+    vault.masker.add(past?.recording.secrets ?? []);
+    const writer = new RunWriter(this.journal, lease, vault, past?.recording.seq ?? 0, {
+      warn: (message) => parts.warn(message),
+      committed(events) {
         ended = events.at(-1)?.type === 'ended';
         parts.changed({ runId, workflowId: workflow.id, events });
       },
+    });
+    const ownership: Ownership = {
+      readSignals: () => this.guarded(() => this.signalsOf(lease)) ?? [],
       released: () => {
         this.live.delete(runId);
         if (ended) this.wanted.delete(runId);
         else this.sweptAt = -Infinity;
-        this.guarded(() => this.advance(lane));
+        this.guarded(() => this.advance(row.lane));
       },
-    });
+    };
+    const run = row.about?.cluster
+      ? parts.follow(writer, ownership, { ...row.about, source: row.source })
+      : new Conductor(localStage({ host: parts.host, runId, masker: vault.masker }, writer, ownership));
     this.live.set(runId, run);
-    return run;
+    run.begin(start, past);
   }
 
   private signalsOf({ n }: Lease): Signal[] {

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from './json.ts';
+import type { Key } from './keys.ts';
 import type { Turn } from './script-turn.ts';
 import type { flowFields } from './step-record.ts';
 import type { StepSource, StepType } from './steps.ts';
@@ -40,6 +41,8 @@ export type EffectType = keyof EffectRequests;
 /** One try at touching the world. */
 export type Effect<Type extends EffectType = EffectType> = EffectRequests[Type] & {
   timeoutMs: number;
+  /** It needs only the commit, and the files of the effects that have the same key here. */
+  spread?: Key;
   /** The bounds on what it may spend, as they stood when it began. */
   budgets?: Budget[];
 };

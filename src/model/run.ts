@@ -5,10 +5,14 @@ import { sectionKey, stepKey } from './keys.ts';
 import type { Usage } from './usage.ts';
 import { sections, type Workflow } from './workflow.ts';
 
+export type Cluster = { address: string; namespace: string; queue: string };
+
 /** What is known of a run from its start, besides its workflow and inputs. */
 export interface RunAbout {
   /** What its source saw, such as the file that was saved. */
   cause?: string;
+  /** Where it runs, if on Temporal. */
+  cluster?: Cluster;
   /** The run whose results it reuses. */
   rerunOf?: string;
   /** It can change files before an approval, which should therefore offer `changes` for review. */

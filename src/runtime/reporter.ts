@@ -1,10 +1,20 @@
-import type { Site } from '../effects/open-context.ts';
-import type { Answer, Outcome, RunEvent } from '../model/events.ts';
-import { asideKey } from '../model/keys.ts';
+import type { Answer, Aside, Outcome, RunEvent } from '../model/events.ts';
+import type { JsonObject } from '../model/json.ts';
+import { asideKey, type Key } from '../model/keys.ts';
+import type { Usage } from '../model/usage.ts';
 import type { Operation } from './operation.ts';
 
-/** What an effect's site needs of its run. */
-export interface SiteRun extends Pick<Site, 'host' | 'runId' | 'masker'> {
+/** What an effect can tell its run while it is under way. */
+export interface Reporter {
+  note(handle: JsonObject): void;
+  /** The masker has learnt a secret that a replay would not know. */
+  keepSecret(value: string): void;
+  /** Undefined once `signal` has withdrawn the question. */
+  ask(question: Aside, signal: AbortSignal): Promise<Answer | undefined>;
+  spent(more: Usage): void;
+}
+
+export interface ReportedTo {
   record(event: RunEvent): void;
   commit(): void;
   request(operation: Operation): void;
@@ -13,15 +23,9 @@ export interface SiteRun extends Pick<Site, 'host' | 'runId' | 'masker'> {
   asking(change: 1 | -1): void;
 }
 
-export function siteOf(run: SiteRun, operation: Operation): Site {
-  const { host, runId, masker } = run;
-  const { key } = operation;
+export function reporterOf(run: ReportedTo, key: Key): Reporter {
   let [asked, open] = [0, 0];
   return {
-    host,
-    runId,
-    key,
-    masker,
     note(handle) {
       run.record({ type: 'noted', key, handle });
       run.commit();

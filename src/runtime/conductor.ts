@@ -1,46 +1,23 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { EffectHost } from '../effects/context.ts';
-import { endLeftovers } from '../effects/leftovers.ts';
 import { interpret, type RunStart } from '../engine/interpret.ts';
 import type { Runtime, Timer } from '../engine/runtime.ts';
 import type { Effect } from '../model/effect.ts';
 import { messageOf } from '../model/errors.ts';
 import type { Outcome, Question, Report, RunEvent } from '../model/events.ts';
-import type { JsonObject } from '../model/json.ts';
 import { CANCEL_KEY, isWithin, type Key } from '../model/keys.ts';
-import type { Standing } from './journal.ts';
-import { armTimer, deadlinesOf, endAll, isWork, launchEffect, recoverEffect, type Operation } from './operation.ts';
-import { identityOf, type Recording, type Unsettled } from './recording.ts';
-import type { RunWriter } from './run-writer.ts';
-import { siteOf, type SiteRun } from './site.ts';
-import type { StoredEvent, Vault } from './vault.ts';
+import { deadlinesOf, endAll, isWork, type Operation } from './operation.ts';
+import { identityOf, type Past, type Recording, type Unsettled } from './recording.ts';
+import { reporterOf, type ReportedTo } from './reporter.ts';
+import type { Signal, Stage, Standing } from './stage.ts';
 
 const [RETRY_COMMIT_MS, LAST_COMMIT_TRIES] = [50, 10];
 
-export interface Signal {
-  key: Key;
-  at: number;
-  output: JsonObject;
-}
-
-export interface LiveRunParts {
-  start: RunStart;
-  host: EffectHost;
-  vault: Vault;
-  writer: RunWriter;
-  readSignals(): Signal[];
-  committed(events: StoredEvent[]): void;
-  /** The run has ended, is parked, or is another process's now. */
-  released(): void;
-}
-
 /**
- * The embedded Runtime, for one run while this process owns it. Two rules make replay exact. Each outcome reaches the
- * interpreter in a turn of the event loop of its own, in the order of the journal. And nothing touches the world before
+ * The Runtime of one run, on either stage. Two rules make replay exact. Each outcome reaches the
+ * interpreter in a turn of its own, in the order of the journal. And nothing touches the world before
  * the record that it began is committed.
  */
-export class LiveRun implements Runtime {
-  private readonly parts: LiveRunParts;
+export class Conductor implements Runtime {
+  private readonly stage: Stage;
   private readonly open = new Map<Key, Operation>();
   private launches: Operation[] = [];
   private signals = new Map<Key, Signal>();
@@ -50,18 +27,16 @@ export class LiveRun implements Runtime {
   private suspended = false;
   /** Open operations that are work, and outcomes on their way. With none, an open question suspends the run. */
   private busy = 0;
+  private questions = 0;
   private flushing = false;
   /** Effects that wait for a person. */
   private asking = 0;
   private stalledAt: number | undefined;
-  private readonly forSites: SiteRun;
+  private readonly forReporters: ReportedTo;
 
-  constructor(parts: LiveRunParts) {
-    this.parts = parts;
-    this.forSites = {
-      host: parts.host,
-      runId: parts.start.runId,
-      masker: parts.vault.masker,
+  constructor(stage: Stage) {
+    this.stage = stage;
+    this.forReporters = {
       record: (event) => this.record(event),
       commit: () => void this.commit(),
       request: (operation) => this.request(operation),
@@ -71,15 +46,14 @@ export class LiveRun implements Runtime {
   }
 
   /** Starts the interpreter. With a recording, it is first brought to where that ends. */
-  begin(past?: { recording: Recording; rebooted: boolean }): void {
+  begin(start: RunStart, past?: Past): void {
     if (past) {
       this.phase = 'replay';
       this.reported = past.recording.reported;
-      this.parts.vault.masker.add(past.recording.secrets);
-      for (const { key, outcome } of past.recording.outcomes) setImmediate(() => this.replay(key, outcome));
-      setImmediate(() => this.goLive(past.recording, past.rebooted));
+      for (const { key, outcome } of past.recording.outcomes) this.stage.later(() => this.replay(key, outcome));
+      this.stage.later(() => this.goLive(past.recording, past.rebooted));
     }
-    interpret(this.parts.start, this).catch((error: unknown) => this.fail(`Baton failed: ${messageOf(error)}`));
+    interpret(start, this).catch((error: unknown) => this.fail(`Baton failed: ${messageOf(error)}`));
   }
 
   perform(key: Key, effect: Effect, summary?: string): Promise<Outcome> {
@@ -107,27 +81,26 @@ export class LiveRun implements Runtime {
   }
 
   report(event: Report): void {
-    if (event.type === 'secrets') this.parts.vault.masker.add(event.values);
     if (event.type === 'ended' && event.status === 'cancelled')
-      void endLeftovers(this.parts.start.runId).then(() => this.record(event));
+      void this.stage.endLeftovers().then(() => this.record(event));
     else if (this.reported.size === 0 || !this.reported.has(identityOf(event))) this.record(event);
   }
 
   /** Hands over the signals that have come since the last look. */
   checkSignals(): void {
     if (this.phase !== 'live') return;
-    const signals = this.parts.readSignals();
+    const signals = this.stage.readSignals();
     if (signals.length <= this.signals.size) return;
     this.signals = new Map(signals.map((signal) => [signal.key, signal]));
     for (const { key } of signals) this.offerSignal(this.open.get(key));
-    this.parts.writer.touch();
+    this.stage.recorder.touch();
     this.flushSoon();
   }
 
   /** Leaves the run as a crash would, but with its effects ended. */
   async stop(): Promise<void> {
     for (let tries = 0; this.phase === 'live' && tries < LAST_COMMIT_TRIES && !this.commit(); tries++)
-      await sleep(RETRY_COMMIT_MS);
+      await new Promise<void>((resolve) => this.retrySoon(resolve));
     await this.release();
   }
 
@@ -135,12 +108,13 @@ export class LiveRun implements Runtime {
     if (this.phase === 'over') return;
     this.open.set(operation.key, operation);
     if (isWork(operation)) this.busy++;
+    if (operation.question) this.questions++;
     if (this.phase === 'live') this.start(operation);
   }
 
   private start(operation: Operation): void {
     const { key, effect, summary, timer, question } = operation;
-    if (timer) operation.until = timer.until ?? Date.now() + timer.ms;
+    if (timer) operation.until = timer.until ?? this.stage.now() + timer.ms;
     const kind = effect ? 'effect' : timer ? 'timer' : 'question';
     if (effect ?? timer ?? question)
       this.record({ type: 'began', key, kind, summary, until: operation.until, question });
@@ -151,10 +125,11 @@ export class LiveRun implements Runtime {
   }
 
   private launch(operation: Operation): void {
-    if (operation.settling) return;
-    if (operation.timer) armTimer(operation, () => this.ring(operation));
-    else
-      void launchEffect(operation, siteOf(this.forSites, operation)).then((outcome) => this.settle(operation, outcome));
+    const { key, effect, timer, until, settling } = operation;
+    if (settling) return;
+    if (timer) return void (operation.clock = this.stage.setTimer(timer.kind, until!, () => this.ring(operation)));
+    const performance = (operation.performance = this.stage.perform(key, effect!, reporterOf(this.forReporters, key)));
+    void performance.outcome.then((outcome) => this.settle(operation, outcome));
   }
 
   private ring(operation: Operation): void {
@@ -173,9 +148,9 @@ export class LiveRun implements Runtime {
   private settle(operation: Operation, outcome: Outcome): void {
     if (operation.settling || this.phase === 'over') return;
     operation.settling = true;
-    operation.disarm?.();
+    operation.clock?.pause();
     this.busy++;
-    setImmediate(() => {
+    this.stage.later(() => {
       this.busy--;
       this.record({ type: 'settled', key: operation.key, outcome });
       this.deliver(operation, outcome);
@@ -186,6 +161,7 @@ export class LiveRun implements Runtime {
     if (this.phase === 'over') return;
     this.open.delete(operation.key);
     if (isWork(operation)) this.busy--;
+    if (operation.question) this.questions--;
     operation.resolve(outcome);
   }
 
@@ -204,7 +180,7 @@ export class LiveRun implements Runtime {
     if (stray)
       return this.fail(`The journal does not match the workflow: "${stray}" began, but the replay never started it.`);
     this.phase = 'live';
-    const gap = Math.max(0, Date.now() - lastAt);
+    const gap = Math.max(0, this.stage.now() - lastAt);
     this.record({ type: 'status', status: 'running', idleMs: gap });
     for (const key of asides) this.record({ type: 'settled', key, outcome: { status: 'aborted' } });
     for (const operation of this.open.values()) {
@@ -216,20 +192,16 @@ export class LiveRun implements Runtime {
     this.checkSignals();
   }
 
-  private takeUp(
-    operation: Operation,
-    { began, at, handle, usage }: Unsettled,
-    idleSince: number,
-    rebooted: boolean,
-  ): void {
+  private takeUp(operation: Operation, past: Unsettled, idleSince: number, rebooted: boolean): void {
     const { key, effect, timer } = operation;
+    const { began } = past;
     const interrupted = { status: 'interrupted', rebooted, until: began.until } as const;
-    if (began.question) this.parts.writer.questions.set(key, { ...began.question, key, askedAt: at });
-    if (effect)
-      void recoverEffect(operation, handle, { ...siteOf(this.forSites, operation), spentBefore: usage }).then(
-        (outcome) => this.settle(operation, outcome ?? interrupted),
-      );
-    else if (timer && rebooted && !key.endsWith('#timeout')) this.settle(operation, interrupted);
+    if (began.question) this.stage.recorder.stillAsks({ ...began.question, key, askedAt: past.at });
+    if (effect) {
+      const recovery = this.stage.recover(key, effect, past, reporterOf(this.forReporters, key));
+      [operation.performance, operation.recovering] = [recovery, true];
+      void recovery.outcome.then((outcome) => this.settle(operation, outcome ?? interrupted));
+    } else if (timer && rebooted && !key.endsWith('#timeout')) this.settle(operation, interrupted);
     else if (timer) {
       operation.until = began.until! + (timer.kind === 'budget' ? idleSince : 0);
       this.launches.push(operation);
@@ -238,12 +210,12 @@ export class LiveRun implements Runtime {
 
   /** Budgets count work, and stand still while all the work there is waits for a person. */
   private pace(): void {
-    const stalled = this.asking > 0 && this.asking >= this.busy;
+    const stalled = this.questions > 0 && this.asking >= this.busy;
     if (stalled === (this.stalledAt !== undefined)) return;
-    if (!stalled) this.record({ type: 'status', status: 'running', idleMs: Date.now() - this.stalledAt! });
-    this.stalledAt = stalled ? Date.now() : undefined;
-    for (const { countdown, settling } of this.open.values())
-      if (!settling) countdown?.[stalled ? 'pause' : 'resume']();
+    if (!stalled) this.record({ type: 'status', status: 'running', idleMs: this.stage.now() - this.stalledAt! });
+    this.stalledAt = stalled ? this.stage.now() : undefined;
+    for (const { timer, clock, settling } of this.open.values())
+      if (timer?.kind === 'budget' && !settling) clock?.[stalled ? 'pause' : 'resume']?.();
   }
 
   private fail(error: string): void {
@@ -252,31 +224,36 @@ export class LiveRun implements Runtime {
 
   private record(event: RunEvent): void {
     if (this.phase === 'over' || this.ending) return;
-    const stored = this.parts.writer.add(event);
-    if (stored.type === 'ended') this.ending = stored;
+    this.stage.recorder.add(event);
+    if (event.type === 'ended') this.ending = event;
     this.flushSoon();
+  }
+
+  private retrySoon(task: () => void): void {
+    this.stage.setTimer('budget', this.stage.now() + RETRY_COMMIT_MS, task);
   }
 
   private flushSoon(): void {
     if (this.flushing) return;
     this.flushing = true;
-    setImmediate(() => this.flush());
+    this.stage.later(() => this.flush());
   }
 
   private flush(): void {
-    const idle = (): boolean => this.busy === 0 && this.parts.writer.questions.size > 0;
+    const idle = (): boolean => this.busy === 0 && this.questions > 0;
     // A deadline that has passed would wake the run as soon as it was parked.
     if (idle())
-      for (const deadline of deadlinesOf(this.open.values())) if (deadline.until! <= Date.now()) this.ring(deadline);
-    this.pace();
+      for (const deadline of deadlinesOf(this.open.values()))
+        if (deadline.until! <= this.stage.now()) this.ring(deadline);
+    if (this.phase === 'live') this.pace();
     const waits = idle();
     if (this.phase === 'live' && waits !== this.suspended) {
       this.record({ type: 'status', status: waits ? 'suspended' : 'running' });
       this.suspended = waits;
     }
-    if (!this.commit(waits)) return void setTimeout(() => this.flush(), RETRY_COMMIT_MS);
+    if (!this.commit(waits)) return this.retrySoon(() => this.flush());
     this.flushing = false;
-    if (this.ending ?? waits) return void this.release();
+    if (this.ending ?? (waits && this.stage.parks)) return void this.release();
     // A cancel that is on its way to the interpreter brings another flush, and may call these off.
     if (this.open.get(CANCEL_KEY)?.settling) return;
     const { launches } = this;
@@ -287,17 +264,16 @@ export class LiveRun implements Runtime {
   /** Returns false where the events are still to be written. */
   private commit(park = false): boolean {
     if (this.phase === 'over') return true;
-    const standing = (): Omit<Standing, 'questions'> => {
+    const standing = (): Standing => {
       const deadlines = park ? deadlinesOf(this.open.values()).map(({ until }) => until!) : [];
       return {
         status: this.ending?.status ?? (park ? 'suspended' : 'running'),
-        error: this.ending?.error,
         release: park || this.ending !== undefined,
         deadline: deadlines.length > 0 ? Math.min(...deadlines) : undefined,
         signalsRead: this.signals.size,
       };
     };
-    const commit = this.parts.writer.commit(standing, (events) => this.parts.committed(events));
+    const commit = this.stage.recorder.commit(standing);
     if (commit === 'lease-lost') void this.release();
     return commit !== 'later';
   }
@@ -309,6 +285,6 @@ export class LiveRun implements Runtime {
     const ended = endAll([...this.open.values()]);
     this.open.clear();
     await ended;
-    this.parts.released();
+    this.stage.released();
   }
 }

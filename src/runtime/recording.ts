@@ -1,9 +1,7 @@
-import type { Outcome, Report, RunEvent } from '../model/events.ts';
+import type { Batch, Outcome, Report, RunEvent } from '../model/events.ts';
 import type { Json, JsonObject } from '../model/json.ts';
 import { isAside, type Key } from '../model/keys.ts';
 import { NO_USAGE, plus, type Usage } from '../model/usage.ts';
-import type { StoredBatch } from './history.ts';
-import type { Keyring } from './keyring.ts';
 
 /** An operation that began and has no outcome. */
 export interface Unsettled {
@@ -18,6 +16,7 @@ export interface Unsettled {
 /** A journal, arranged for replay. */
 export interface Recording {
   seq: number;
+  status: 'running' | 'suspended';
   lastAt: number;
   idleMs: number;
   /** In the order in which they first arrived. */
@@ -29,15 +28,21 @@ export interface Recording {
   secrets: Json[];
 }
 
+/** What a run did before it came to this process. */
+export interface Past {
+  recording: Recording;
+  rebooted: boolean;
+}
+
 export function identityOf(report: Report): string {
   return `${report.type} ${report.key} ${report.type === 'detail' ? report.name : ''}`;
 }
 
-/** Throws where the journal needs a key that this user does not have. */
-export function readRecording(batches: readonly StoredBatch[], keyring: Keyring, startedAt: number): Recording {
+export function readRecording(batches: readonly Batch[], startedAt: number): Recording {
   const { seq = 0, at: lastAt = startedAt } = batches.at(-1) ?? {};
   const recording: Recording = {
     seq,
+    status: 'running',
     lastAt,
     idleMs: 0,
     outcomes: [],
@@ -47,8 +52,7 @@ export function readRecording(batches: readonly StoredBatch[], keyring: Keyring,
     secrets: [],
   };
   for (const { at, events } of batches)
-    for (const stored of events) {
-      const event = stored.sealed ? keyring.unseal<RunEvent>(stored.sealed) : stored;
+    for (const event of events) {
       if (event.type === 'spent') {
         const open = recording.unsettled.get(event.key);
         if (open) open.usage = plus(open.usage ?? NO_USAGE, event);
@@ -57,8 +61,10 @@ export function readRecording(batches: readonly StoredBatch[], keyring: Keyring,
       else if (event.type === 'began')
         recording.unsettled.set(event.key, { began: event, at, handle: {}, idleMs: recording.idleMs });
       else if (event.type === 'noted') Object.assign(recording.unsettled.get(event.key)?.handle ?? {}, event.handle);
-      else if (event.type === 'status') recording.idleMs += event.idleMs ?? 0;
-      else if (event.type === 'settled') {
+      else if (event.type === 'status') {
+        recording.status = event.status;
+        recording.idleMs += event.idleMs ?? 0;
+      } else if (event.type === 'settled') {
         recording.unsettled.delete(event.key);
         recording.outcomes.push(event);
       } else {

@@ -1,0 +1,55 @@
+import { createHash } from 'node:crypto';
+import { createRequire } from 'node:module';
+import { hostname } from 'node:os';
+import type { EffectHost } from '../effects/context.ts';
+import { activitiesFor } from './activities.ts';
+import { commitOf } from './commit.ts';
+import type { Link } from './connection.ts';
+import { loadSdk } from './sdk.ts';
+
+export interface WorkerOptions {
+  link: Link;
+  host: EffectHost;
+  slots: number;
+  signal: AbortSignal;
+  ready(): void;
+}
+
+/** Serves the shared task queue and this checkout's own, until `signal` aborts. */
+export async function runWorker({ link, host, slots, signal, ready }: WorkerOptions): Promise<void> {
+  const { DefaultLogger, NativeConnection, Runtime, Worker } = loadSdk('worker', host.home);
+  const { Context } = loadSdk('activity', host.home);
+  const { cluster, client, connectionOptions, dataConverter } = link;
+  const place = `${hostname()}:${host.root}`;
+  const home = `${cluster.queue}@${hostname()}-${createHash('sha256').update(host.root).digest('hex').slice(0, 10)}`;
+  Runtime.install({ logger: new DefaultLogger('ERROR'), shutdownSignals: [] });
+  const activities = activitiesFor({
+    ...{ host, client, home, slots },
+    current: () => Context.current(),
+    async refusal(wanted) {
+      const commit = wanted && (await commitOf(host.root));
+      if (commit === wanted) return undefined;
+      const has = commit ? `is at commit ${commit.slice(0, 10)}` : 'is not in a git repository';
+      return `The worker in ${place} ${has}, and this run needs ${wanted!.slice(0, 10)}. Check that commit out there.`;
+    },
+  });
+  const connection = await NativeConnection.connect(connectionOptions);
+  const common = {
+    ...{ connection, dataConverter, activities, namespace: cluster.namespace },
+    maxConcurrentActivityTaskExecutions: slots,
+    // A cancel reaches an activity in the reply to a heartbeat.
+    maxHeartbeatThrottleInterval: 250,
+  };
+  const workflowsPath = createRequire(import.meta.url).resolve('#temporal-workflow');
+  const workers = await Promise.all([
+    Worker.create({ ...common, taskQueue: cluster.queue, workflowsPath, stickyQueueScheduleToStartTimeout: 2000 }),
+    Worker.create({ ...common, taskQueue: home }),
+  ]);
+  const running = workers.map((worker) => worker.run());
+  const stop = (): void => workers.forEach((worker) => worker.getState() === 'RUNNING' && worker.shutdown());
+  signal.addEventListener('abort', stop);
+  if (signal.aborted) stop();
+  ready();
+  await Promise.all(running).finally(stop);
+  await connection.close();
+}

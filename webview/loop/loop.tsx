@@ -81,7 +81,9 @@ export function Loop({ view, fields }: { view?: StepView; fields?: Box['fields']
               ))}
             </select>
             <Check round={round} />
-            <span className="usage cost">{plan.maxCost ? `${cost} of ${formatCost(plan.maxCost)}` : cost}</span>
+            <span className="usage cost">
+              {plan.maxCost ? `${cost} of ${formatCost(plan.maxCost)}` : !fields && cost}
+            </span>
           </>
         ) : (
           <span className="card-line">The phases repeat until the verifier finds the goal met.</span>

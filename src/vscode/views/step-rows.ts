@@ -2,8 +2,9 @@ import * as vscode from 'vscode';
 import { hasEnded } from '../../model/events.ts';
 import type { StepView, TryView } from '../../model/fold-run.ts';
 import { hasSession } from '../../model/has-session.ts';
+import { member } from '../../model/json.ts';
 import { parentOf, stepKeyOf, type Key } from '../../model/keys.ts';
-import { isLooping, planIn, roundsOf, roundWords } from '../../model/loop-view.ts';
+import { isLooping, planIn, roundsOf, roundWords, workOf } from '../../model/loop-view.ts';
 import { callLabelOf, phasesOf, statusOfAll, tallyOf, type Phase } from '../../model/phases.ts';
 import type { RunSummary } from '../../model/run.ts';
 import { formatUsage, NO_USAGE, plus } from '../../model/usage.ts';
@@ -45,13 +46,20 @@ function tryRow(target: RunTarget, step: StepView, attempt: TryView, index: numb
   return { ...row, id: `${row.id} try ${key}` };
 }
 
+/** A loop's check completes whatever its command exits with. */
+function failedCheck(steps: RunSteps, step: StepView): boolean {
+  const work = workOf(step);
+  if (work?.part !== 'check') return false;
+  return member(steps.at(parentOf(step.key)!.key)?.detail?.[`round${work.round}`], 'checkPassed') === false;
+}
+
 function stepRow(within: Run, step: StepView): Row {
   const { root, run, steps } = within;
   const { key, status, detail, tries } = step;
   const target = { root, runId: run.runId, step: key };
   const question = run.questions.find((open) => stepKeyOf(open.key) === key);
   const given = detail?.pinned ? 'pinned' : detail?.reused ? 'reused' : undefined;
-  const look = isUnverified(step) ? 'unverified' : status;
+  const look = isUnverified(step) ? 'unverified' : failedCheck(steps, step) ? 'failed' : status;
   const time = look === 'completed' || look === 'failed' ? took(step) : statusLooks[look].word;
   const plan = planIn(step);
   const round = plan && roundsOf(step, steps.inside(key)).at(-1);

@@ -135,3 +135,20 @@ test("a loop's file is drawn view-only, and Stop Loop ends it in the middle of a
   await box('tidy').getByText('Unverified').waitFor();
   await row('Runs', /^loop-tidy.*Unverified/).waitFor();
 });
+
+test('a loop whose phase was cut off is offered again after a reload', async () => {
+  opencode.model.on('Goal\n\nA dry floor', { text: 'Mopping', until: never });
+  await vscode.runCommand('View: Close All Editors');
+  await row('Workflows', 'Tidy').click();
+  await button('Run').click();
+  await canvas().getByRole('textbox', { name: 'goal' }).fill('A dry floor');
+  await canvas().getByRole('textbox', { name: 'goal' }).press('Enter');
+  await expect.poll(() => opencode.model.requests('A dry floor').length).toBeGreaterThan(0);
+  await vscode.runCommand('View: Close All Editors');
+  await vscode.page.locator('.tabs-container .tab').first().waitFor({ state: 'detached' });
+  await vscode.reloadWindow();
+  await vscode.notification('The loop is unfinished. Its phase "sweep" of round 1').waitFor();
+  await vscode.runCommand('Baton: Show Inbox');
+  await vscode.inbox().getByRole('region', { name: 'loop-tidy › tidy, round 1, sweep, Unfinished loop' }).waitFor();
+  await vscode.screenshot('loops-unfinished');
+});

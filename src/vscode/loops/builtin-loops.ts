@@ -3,7 +3,7 @@ import type { WorkflowEntry } from '../../app/api.ts';
 import type { Workspace } from '../workspaces.ts';
 
 /** A built-in loop has no file, so it is shown on a read-only document of this scheme. */
-export const LOOP_SCHEME = 'baton-loop';
+const LOOP_SCHEME = 'baton-loop';
 
 interface Builtin {
   root: string;

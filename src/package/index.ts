@@ -1,5 +1,5 @@
 import type { App } from '../app/api.ts';
-import type { AppOptions } from '../app/open-app.ts';
+import type { AppOptions } from '../app/workspace.ts';
 
 export type { App, Change, ResumeRequest, StartRequest, WorkflowEntry } from '../app/api.ts';
 export { createLogger, type LogEntry, type Logger, type LoggerOptions } from '../app/logger.ts';

@@ -1,0 +1,99 @@
+import { summaryOf, type RunRow } from '../local/history.ts';
+import { BatonError } from '../model/errors.ts';
+import { reportOf, type RunReport } from '../model/run.ts';
+import type { App } from './api.ts';
+import { requireNoUnmergedWork } from './kept-work.ts';
+import { promised } from './promised.ts';
+import { cancelRun, resumeRun, stopLoops } from './run-control.ts';
+import type { Workspace } from './workspace.ts';
+
+type Names =
+  | 'resume'
+  | 'cancel'
+  | 'stopLoop'
+  | 'loopStatuses'
+  | 'loopStatus'
+  | 'loopDocument'
+  | 'resetLoop'
+  | 'deleteRun'
+  | 'settled'
+  | 'runs'
+  | 'run'
+  | 'isStranded'
+  | 'report'
+  | 'batches'
+  | 'step'
+  | 'peek'
+  | 'log'
+  | 'changes'
+  | 'versionText'
+  | 'agentOffer'
+  | 'sessionCommand';
+
+/** What can be asked of a run that exists. */
+export function runMethods(workspace: Workspace): Pick<App, Names> {
+  const { host, history, views, supervisor, loopStates, requireTrust, settled, remove, log, parts } = workspace;
+  const report = (row: RunRow): RunReport => reportOf(history.record(row), views.state(row));
+
+  return {
+    async resume(runId, request = {}) {
+      requireTrust();
+      await resumeRun(parts, runId, request);
+    },
+    async cancel(runId) {
+      requireTrust();
+      await cancelRun(parts, runId);
+    },
+    async stopLoop(runId) {
+      requireTrust();
+      await stopLoops(parts, runId);
+    },
+    loopStatuses: promised((loopId) => loopStates.list(loopId)),
+    loopStatus: promised((name) => loopStates.find(name)),
+    loopDocument: promised((name) => {
+      requireTrust();
+      return loopStates.document(name);
+    }),
+    async resetLoop(name) {
+      requireTrust();
+      return loopStates.reset(name);
+    },
+    async deleteRun(runId) {
+      requireTrust();
+      const row = history.row(runId);
+      if (row.ended_at === null)
+        throw new BatonError('run-active', `Run ${row.id} is still ${row.status}. Cancel it before you delete it.`);
+      await requireNoUnmergedWork(host, row.id);
+      await remove([row]);
+    },
+    settled: async (runId) => report(await settled(runId)),
+
+    runs: promised((query = {}) => history.list(query).map(summaryOf)),
+    run: promised((runId) => history.record(history.row(runId))),
+    isStranded: promised((runId) => supervisor.isOrphan(history.row(runId))),
+    report: promised((runId) => report(history.row(runId))),
+    batches: promised((runId, seq) => views.batches(history.row(runId), seq)),
+    step: promised((runId, name) => views.step(history.row(runId), name)),
+    peek: promised((runId, name, path, from) => views.peek(history.row(runId), name, path, from)),
+    log: promised(log),
+
+    async changes(runId, { diff = false } = {}) {
+      requireTrust();
+      const row = history.row(runId);
+      return (await import('./run-changes.ts')).runChanges(host, summaryOf(row), views.state(row), diff);
+    },
+    async versionText(runId, version, binary) {
+      requireTrust();
+      return (await import('./run-changes.ts')).versionText(host, history.row(runId).id, version, binary);
+    },
+
+    async agentOffer() {
+      requireTrust();
+      return (await import('../effects/agent-service.ts')).openCodeOf(host).offer();
+    },
+    async sessionCommand(runId, name) {
+      requireTrust();
+      return (await import('./session-command.ts')).sessionCommand(host, views.step(history.row(runId), name), name);
+    },
+  };
+}

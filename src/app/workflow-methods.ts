@@ -1,0 +1,72 @@
+import type { App } from './api.ts';
+import { keepScript, scriptLimitsOf } from './kept-scripts.ts';
+import { livePins, pinsOf, setPin } from './pins.ts';
+import { promised } from './promised.ts';
+import type { Workspace } from './workspace.ts';
+
+type Names =
+  | 'loops'
+  | 'workflows'
+  | 'check'
+  | 'definition'
+  | 'enable'
+  | 'saved'
+  | 'keepScript'
+  | 'scriptLimits'
+  | 'fileSaved'
+  | 'pause'
+  | 'webhook'
+  | 'firesTriggers'
+  | 'pins'
+  | 'livePins'
+  | 'pin';
+
+/** What can be asked of workflows and their triggers. */
+export function workflowMethods(workspace: Workspace): Pick<App, Names> {
+  const { settings, consents, catalog, host, store, changes, triggers, requireTrust, isArchived, parts } = workspace;
+
+  return {
+    loops: async () => Promise.all((await catalog.loops()).map((found) => triggers.entryOf(found))),
+    workflows: async () =>
+      Promise.all((await catalog.all()).filter(({ id }) => !isArchived(id)).map((found) => triggers.entryOf(found))),
+    check: async (file, text) => triggers.entryOf(await catalog.check(file, text)),
+    definition: async (name) => (await catalog.get(name)).workflow,
+    async enable(file) {
+      requireTrust();
+      catalog.enable(file);
+      await triggers.dispatcher.announce();
+    },
+    async saved(file, before, after) {
+      if (!consents.has(file, before)) return;
+      consents.give(file, after);
+      await triggers.dispatcher.announce();
+    },
+
+    keepScript: promised((text) => {
+      requireTrust();
+      return keepScript(host.dataDir, text);
+    }),
+    scriptLimits: promised(() => scriptLimitsOf(settings)),
+
+    fileSaved: (file) => triggers.saved(file),
+    async pause(name, paused) {
+      requireTrust();
+      await triggers.pause(name, paused);
+    },
+    async webhook(name, { regenerate = false } = {}) {
+      requireTrust();
+      return triggers.webhook(name, regenerate);
+    },
+    firesTriggers: () => triggers.dispatcher.refresh().then(() => triggers.dispatcher.leads),
+
+    pins: promised((workflowId) => pinsOf(store, workflowId)),
+    async livePins(name) {
+      const { workflow } = await catalog.get(name, true);
+      return livePins(workflow, parts.definition, pinsOf(store, workflow.id));
+    },
+    async pin(workflowId, step, output) {
+      await setPin(store, workflowId, step, output);
+      changes.tell({ type: 'workflows' });
+    },
+  };
+}

@@ -1,0 +1,204 @@
+import { realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { EffectHost } from '../effects/context.ts';
+import { readLog, runFile } from '../effects/run-files.ts';
+import { Database } from '../local/database.ts';
+import { deleteRuns } from '../local/delete-runs.ts';
+import { History, summaryOf, type RunRow } from '../local/history.ts';
+import { Hosts } from '../local/hosts.ts';
+import { Keyring } from '../local/keyring.ts';
+import { Store } from '../local/store.ts';
+import { Supervisor } from '../local/supervisor.ts';
+import { BatonError } from '../model/errors.ts';
+import { type LogChunk } from '../model/run.ts';
+import type { Workflow } from '../model/workflow.ts';
+import { archiveOf } from '../triggers/firing.ts';
+import type { App } from './api.ts';
+import { Catalog } from './catalog.ts';
+import { Changes } from './changes.ts';
+import { ClusterRuns } from './cluster-runs.ts';
+import { consentsIn } from './consents.ts';
+import { createEffectHost } from './effect-host.ts';
+import { unmergedWork } from './kept-work.ts';
+import type { Logger } from './logger.ts';
+import { loopFolder } from './loop-files.ts';
+import { LoopStates } from './loop-states.ts';
+import { newsIn } from './playbook-state.ts';
+import { promised } from './promised.ts';
+import type { Order } from './reruns.ts';
+import { Retention } from './retention.ts';
+import { cancelRun, isSettled } from './run-control.ts';
+import type { RunParts } from './run-control.ts';
+import { RunLog } from './run-log.ts';
+import { startRun } from './run-starts.ts';
+import { RunViews } from './run-views.ts';
+import { resolveSettings, settingRecords, type Settings } from './settings.ts';
+import { TriggerControl } from './trigger-control.ts';
+import { Waiters } from './waiters.ts';
+import { watchFolders } from './watch-folders.ts';
+
+export interface AppOptions {
+  /** The workspace's folder. */
+  root: string;
+  env?: Record<string, string | undefined>;
+  settings?: Partial<Settings>;
+  /** False lets the workspace be looked at, and nothing in it run. */
+  trusted?: boolean;
+  /** Take up this user's interrupted runs unasked, and fire triggers, as a process that stays up should. */
+  recover?: boolean;
+  /** A definition in code runs when it is asked for by name, and never for a list. Otherwise it must be enabled. */
+  namingIsConsent?: boolean;
+  /** Hears what the runs that this process drives do. */
+  logger?: Logger;
+}
+
+/** The parts of an open workspace, wired together. */
+export interface Workspace extends Pick<App, 'trust' | 'watch' | 'close'> {
+  root: string;
+  env: NodeJS.ProcessEnv;
+  settings: Settings;
+  consents: ReturnType<typeof consentsIn>;
+  catalog: Catalog;
+  host: EffectHost;
+  history: History;
+  views: RunViews;
+  store: Store;
+  changes: Changes;
+  triggers: TriggerControl;
+  supervisor: Supervisor;
+  cluster: ClusterRuns;
+  loopStates: LoopStates;
+  parts: RunParts & { catalog: Catalog; definition: (id: string) => Promise<Workflow> };
+  requireTrust: () => void;
+  isArchived: (workflowId: string) => boolean;
+  hearNews: () => void;
+  start: (order: Order, typed?: Record<string, string>) => Promise<string | undefined>;
+  settled: (runId: string) => Promise<RunRow>;
+  remove: (rows: RunRow[]) => Promise<void>;
+  log: (runId: string, key: string, from?: number) => LogChunk;
+}
+
+export function openWorkspace(options: AppOptions): Workspace {
+  const root = realpathSync(options.root);
+  const env = { ...(options.env ?? process.env) };
+  const settings = resolveSettings(env, options.settings);
+  const consents = consentsIn(resolve(settings.home));
+  const catalog: Catalog = new Catalog(settings.dirs, {
+    root: options.root,
+    env,
+    consents,
+    policy: () => (!trusted ? 'never' : options.namingIsConsent ? 'named' : 'enabled'),
+    loaded: () => workflowsChanged(),
+  });
+  const host = createEffectHost(root, env, settings, catalog);
+  const database = new Database(resolve(root, settings.dbPath), host.dataDir);
+  const history = new History(database);
+  const views = new RunViews(history, settings.maxCompletedRuns);
+  const [changes, waiters] = [new Changes(), new Waiters()];
+  const warn = (message: string): void => changes.tell({ type: 'error', message });
+  const dataDirOf = (row: RunRow): string => (summaryOf(row).cluster ? cluster.store : host.dataDir);
+  const log = (runId: string, key: string, from = 0): LogChunk =>
+    readLog(runFile(dataDirOf(history.row(runId)), history.fullId(runId), key, 'log'), from);
+  const runLog = options.logger && new RunLog({ logger: options.logger, history, readLog: log, warn });
+  const remove = (rows: RunRow[]): Promise<void> =>
+    deleteRuns(database, host, rows).finally(() => changes.tell({ type: 'runs' }));
+  const keepDays = settings.maxRunAge === settingRecords.maxRunAge.default ? undefined : settings.maxRunAge;
+  const spares = [
+    (row: RunRow): boolean => isArchived(row.workflow_id),
+    async ({ id }: RunRow): Promise<boolean> => (await unmergedWork(host, id)).length > 0,
+  ];
+  const retention = new Retention({ history, keepDays, spares, remove, warn });
+  const keyring = new Keyring(resolve(settings.home), settings.encryptionKey);
+  const [hosts, store] = [new Hosts(database), new Store(database)];
+  const isArchived = (id: string): boolean => store.get(archiveOf(id)) === true;
+  const hasNews = newsIn(store);
+  const cluster = new ClusterRuns({ root, env, settings, keyring, warn });
+  const supervisor = new Supervisor({
+    follow: (...given) => cluster.follow(...given),
+    database,
+    history,
+    hosts,
+    host,
+    keyring,
+    changed(commit) {
+      if (commit) for (const hearer of [runLog, loopStates]) hearer?.committed(commit);
+      else hearNews();
+      changes.tell({ type: 'runs' });
+      if (!commit || commit.events.some(({ type }) => type === 'status' || type === 'ended'))
+        waiters.wake(commit?.runId);
+    },
+    warn,
+  });
+  const parts = { history, views, supervisor, catalog, definition: (id: string) => host.definition(id) };
+  const loopStates: LoopStates = new LoopStates({ ...parts, root, store, settled, warn });
+  let trusted = options.trusted ?? true;
+  let folderWatch: ReturnType<typeof watchFolders> | undefined;
+
+  const requireTrust = (): void => {
+    if (!trusted)
+      throw new BatonError('untrusted', 'This workspace is not trusted, so Baton runs nothing in it. Trust it first.');
+  };
+  const startParts = { env, settings, host, supervisor, cluster, retention, runLog, keepDays, isArchived };
+  const start: Workspace['start'] = (order, typed) => startRun(startParts, order, typed);
+
+  async function settled(runId: string): Promise<RunRow> {
+    const release = supervisor.hold();
+    try {
+      let row = history.row(runId);
+      for (; !isSettled(row); row = history.row(row.id)) await waiters.next(row.id);
+      return row;
+    } finally {
+      release();
+    }
+  }
+
+  const triggers = new TriggerControl({
+    ...{ root, openedAs: options.root, env, settings, catalog, history, hosts, store, keyring, start, settled, warn },
+    generated: [host.dataDir, loopFolder(root), ...['', '-wal', '-shm'].map((ending) => database.file + ending)],
+    cancel: (runId) => cancelRun(parts, runId),
+    fires: () => supervisor.recovers,
+    changed: () => changes.tell({ type: 'workflows' }),
+  });
+
+  function workflowsChanged(): void {
+    changes.tell({ type: 'workflows' });
+    if (supervisor.recovers) void triggers.dispatcher.refresh();
+  }
+
+  function hearNews(): void {
+    if (!hasNews()) return;
+    changes.tell({ type: 'drafts' });
+    workflowsChanged();
+  }
+
+  function stayUp(): void {
+    supervisor.recovers = trusted && options.recover === true;
+    if (!supervisor.recovers) return;
+    retention.start();
+    folderWatch ??= watchFolders(catalog.folders, workflowsChanged);
+    void triggers.dispatcher.refresh();
+  }
+  stayUp();
+
+  return {
+    ...{ root, env, settings, consents, catalog, host, history, views, store, changes, triggers, supervisor, cluster },
+    ...{ loopStates, parts, requireTrust, isArchived, hearNews, start, settled, remove, log },
+    trust: promised(() => {
+      trusted = true;
+      stayUp();
+    }),
+    watch(listener, { workflows = true } = {}) {
+      if (workflows) folderWatch ??= watchFolders(catalog.folders, workflowsChanged);
+      return changes.watch(listener);
+    },
+    async close() {
+      changes.close();
+      catalog.modules.close();
+      await triggers.close();
+      await Promise.all([supervisor.close(), retention.close()]);
+      await Promise.all([host.close(), cluster.close(), folderWatch?.then((watcher) => watcher.close())]);
+      database.close();
+      waiters.wake();
+    },
+  };
+}

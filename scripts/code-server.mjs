@@ -1,34 +1,18 @@
-import { existsSync } from 'node:fs';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
-import os from 'node:os';
 import path from 'node:path';
-import { findProgram, run } from './programs.mjs';
+import { condaPackage } from './conda.mjs';
+import { findProgram } from './programs.mjs';
 
-const VERSION = '4.114.0';
-
-/** Downloads are kept here, for every checkout of this user. */
-export const cacheFolder = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'baton');
-
-const prefix = path.join(cacheFolder, `code-server-${VERSION}`);
-const installedMarker = path.join(prefix, '.installed');
+const { prefix, isInstalled, install } = condaPackage('code-server', '4.114.0');
 
 /** Whether code-server is here already, or micromamba can install it. */
 export const canHaveCodeServer = () =>
-  existsSync(installedMarker) || (process.platform !== 'win32' && Boolean(findProgram('code-server', 'micromamba')));
+  isInstalled() || (process.platform !== 'win32' && Boolean(findProgram('code-server', 'micromamba')));
 
 /** The words that start code-server, which is installed from conda-forge on first need. */
 export async function codeServerCommand() {
-  if (!existsSync(installedMarker)) {
-    const onPath = findProgram('code-server');
-    if (onPath) return [onPath];
-    const micromamba = findProgram('micromamba');
-    if (!micromamba) throw new Error('code-server was not found. Put code-server or micromamba on PATH.');
-    console.log(`Installing code-server ${VERSION} from conda-forge into ${prefix}`);
-    await rm(prefix, { recursive: true, force: true });
-    await mkdir(cacheFolder, { recursive: true });
-    await run(micromamba, ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', `code-server=${VERSION}`]);
-    await writeFile(installedMarker, '');
-  }
+  const onPath = !isInstalled() && findProgram('code-server');
+  if (onPath) return [onPath];
+  await install();
   // conda-forge's bin/code-server runs whichever `node` is on PATH, and splits arguments at spaces.
   return [path.join(prefix, 'bin/node'), path.join(prefix, 'share/code-server/out/node/entry.js')];
 }

@@ -3,13 +3,13 @@ import { createHash, randomBytes } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import {
-  cacheFolder,
   canHaveCodeServer,
   codeServerCommand,
   codeServerProfile,
   listeningAddress,
   SERVE_ON_LOOPBACK,
 } from './code-server.mjs';
+import { cacheFolder } from './conda.mjs';
 import { installDependencies } from './dependencies.mjs';
 import { root } from './paths.mjs';
 import { findProgram, run } from './programs.mjs';

@@ -14,7 +14,7 @@ interface Packages {
 }
 
 /** The SDK is large, so it is no part of Baton. It is looked for in Baton's home, and then beside Baton. */
-export function loadSdk<Name extends keyof Packages>(name: Name, home: string): Packages[Name] {
+function loaderOf(name: keyof Packages, home: string): NodeJS.Require {
   for (const from of [join(home, 'package.json'), import.meta.url]) {
     const load = createRequire(from);
     try {
@@ -23,10 +23,22 @@ export function loadSdk<Name extends keyof Packages>(name: Name, home: string): 
       if (codeOf(error) === 'MODULE_NOT_FOUND') continue;
       throw error;
     }
-    return load(`@temporalio/${name}`) as Packages[Name];
+    return load;
   }
   throw new BatonError(
     'no-temporal',
     `Running on Temporal needs its SDK. Add it with:\nnpm install --prefix "${home}" @temporalio/worker @temporalio/client @temporalio/envconfig`,
   );
+}
+
+export function loadSdk<Name extends keyof Packages>(name: Name, home: string): Packages[Name] {
+  return loaderOf(name, home)(`@temporalio/${name}`) as Packages[Name];
+}
+
+/** The worker package's version, and the folders in which it finds the rest of the SDK. */
+export function aboutSdk(home: string): { version: string; folders: string[] } {
+  const load = loaderOf('worker', home);
+  const manifest = load.resolve('@temporalio/worker/package.json');
+  const { version } = load(manifest) as { version: string };
+  return { version, folders: createRequire(manifest).resolve.paths('@temporalio/workflow')! };
 }

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import { createRequire } from 'node:module';
 import { hostname } from 'node:os';
 import type { EffectHost } from '../effects/context.ts';
 import { activitiesFor } from './activities.ts';
 import { commitOf } from './commit.ts';
 import type { Link } from './connection.ts';
 import { loadSdk } from './sdk.ts';
+import { workflowBundleIn } from './workflow-bundle.ts';
 
 export interface WorkerOptions {
   link: Link;
@@ -40,9 +40,9 @@ export async function runWorker({ link, host, slots, signal, ready }: WorkerOpti
     // A cancel reaches an activity in the reply to a heartbeat.
     maxHeartbeatThrottleInterval: 250,
   };
-  const workflowsPath = createRequire(import.meta.url).resolve('#temporal-workflow');
+  const workflowBundle = await workflowBundleIn(host.home);
   const workers = await Promise.all([
-    Worker.create({ ...common, taskQueue: cluster.queue, workflowsPath, stickyQueueScheduleToStartTimeout: 2000 }),
+    Worker.create({ ...common, taskQueue: cluster.queue, workflowBundle, stickyQueueScheduleToStartTimeout: 2000 }),
     Worker.create({ ...common, taskQueue: home }),
   ]);
   const running = workers.map((worker) => worker.run());

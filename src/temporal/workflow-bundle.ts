@@ -1,0 +1,27 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { aboutSdk, loadSdk } from './sdk.ts';
+
+/** Baton's workflow, joined with the SDK that is installed. That takes seconds, so the result is kept in `home`. */
+export async function workflowBundleIn(home: string): Promise<{ codePath: string }> {
+  const workflowsPath = createRequire(import.meta.url).resolve('#temporal-workflow');
+  const { version, folders } = aboutSdk(home);
+  const digest = createHash('sha256').update(await readFile(workflowsPath));
+  const folder = join(home, 'temporal-bundles');
+  const codePath = join(folder, `${version}-${digest.digest('hex').slice(0, 16)}.js`);
+  if (existsSync(codePath)) return { codePath };
+  const { bundleWorkflowCode, DefaultLogger } = loadSdk('worker', home);
+  const { code } = await bundleWorkflowCode({
+    workflowsPath,
+    logger: new DefaultLogger('ERROR'),
+    // The SDK need not lie above Baton's own files.
+    webpackConfigHook: (config) => ({ ...config, resolve: { ...config.resolve, modules: folders } }),
+  });
+  await mkdir(folder, { recursive: true });
+  await writeFileAtomic(codePath, code);
+  return { codePath };
+}

@@ -12,14 +12,17 @@ export async function workflowBundleIn(home: string): Promise<{ codePath: string
   const { version, folders } = aboutSdk(home);
   const digest = createHash('sha256').update(await readFile(workflowsPath));
   const folder = join(home, 'temporal-bundles');
-  const codePath = join(folder, `${version}-${digest.digest('hex').slice(0, 16)}.js`);
+  const codePath = join(folder, `${version}-${digest.digest('hex').slice(0, 20)}.js`);
   if (existsSync(codePath)) return { codePath };
   const { bundleWorkflowCode, DefaultLogger } = loadSdk('worker', home);
   const { code } = await bundleWorkflowCode({
     workflowsPath,
     logger: new DefaultLogger('ERROR'),
     // The SDK need not lie above Baton's own files.
-    webpackConfigHook: (config) => ({ ...config, resolve: { ...config.resolve, modules: folders } }),
+    webpackConfigHook: (config) => ({
+      ...config,
+      resolve: { ...config.resolve, modules: ['node_modules', ...folders] },
+    }),
   });
   await mkdir(folder, { recursive: true });
   await writeFileAtomic(codePath, code);

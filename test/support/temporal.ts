@@ -13,6 +13,9 @@ const inRepo = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url)
 /** With the server's defaults, every step waits about 100 ms for a queue to be polled. */
 const QUICK = { 'history.transferProcessorMaxPollRPS': 2000, 'system.enableActivityEagerExecution': true };
 
+/** Keeps the user's own Temporal settings out. */
+const NO_PROFILE = { HOME: inRepo('.cache/no-home') };
+
 async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -55,7 +58,7 @@ export async function startTemporal(config = {}) {
   const values = Object.entries({ ...QUICK, ...config }).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
   const args = ['server', 'start-dev', '--headless', '--ip', '127.0.0.1', '--port', String(port)];
   args.push('--log-level', 'error', ...values.flatMap((value) => ['--dynamic-config-value', value]));
-  const server = launch(program, args, { env: {} }, /Server: /);
+  const server = launch(program, args, { env: NO_PROFILE }, /Server: /);
   const workers = [];
   await server.ready;
   return {
@@ -75,7 +78,7 @@ export async function startTemporal(config = {}) {
     /** What Temporal's own CLI, which lacks Baton's key, prints as JSON. */
     async cli(...words) {
       const all = [...words, '--address', address, '--output', 'json'];
-      const { stdout } = await promisify(execFile)(program, all, { env: {}, maxBuffer: 2 ** 28 });
+      const { stdout } = await promisify(execFile)(program, all, { env: NO_PROFILE, maxBuffer: 2 ** 28 });
       return stdout.trim() ? JSON.parse(stdout) : undefined;
     },
     /** Ends the workers that are left, and the server. */

@@ -25,6 +25,8 @@ export interface EffectHost {
   dataDir: string;
   /** Per-user state, outside the repository. */
   home: string;
+  /** Where worktrees go, if not in the usual folder of `home`. */
+  worktrees?: string;
   env: NodeJS.ProcessEnv;
   /** Programs that the user named in settings. */
   programs: { opencode?: string; shell?: string };

@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { unbundle } from '../git/bundles.ts';
 import { lend, planLoans, takeBack } from '../git/loans.ts';
 import { headOf, openRepository, tipOf, type Repository } from '../git/repository.ts';
 import { addWorktree, checkOut, holdsMoreThan, removeWorktree } from '../git/worktrees.ts';
@@ -20,6 +21,7 @@ export async function openWorktree(repository: Repository, record: WorktreeRecor
   if (record.state === 'open' && existsSync(record.dir)) await returnLoans(repository, record);
   else {
     if (record.state === 'adding') rmSync(record.dir, { recursive: true, force: true });
+    if (record.sent) await unbundle(repository, record.branch, record.sent);
     const base = (await tipOf(repository, record.branch)) ? record.base : await headOf(repository);
     saveRecord(record, { state: 'adding', base, loans: {}, merged: undefined });
     await withLock(listLock(repository), () => addWorktree(repository, record), signal);

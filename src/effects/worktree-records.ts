@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import type { Bundle } from '../git/bundles.ts';
 import type { Loans } from '../git/loans.ts';
 import type { Worktree } from '../git/worktrees.ts';
 import type { Key } from '../model/keys.ts';
@@ -18,15 +19,17 @@ export interface WorktreeRecord extends Worktree {
   sessions: string[];
   /** The commit that was merged, once the branch is gone. */
   merged?: string;
+  /** The last of its work that was sent to another checkout. */
+  sent?: Bundle;
 }
 
-type Home = Pick<EffectHost, 'home'>;
+type Home = Pick<EffectHost, 'home' | 'worktrees'>;
 
 /** Not `baton/`, which git would refuse beside a branch called `baton`. */
 const BRANCHES = 'baton-agent/';
 const NAME = /^[\w-]+\/[\w-]+$/;
 
-const pathIn = ({ home }: Home, ...names: string[]): string => resolve(home, 'worktrees', ...names);
+const pathIn = ({ home, worktrees = 'worktrees' }: Home, ...names: string[]): string => resolve(home, worktrees, ...names);
 const hashOf = (text: string): string => createHash('sha1').update(text).digest('hex');
 const sessionFile = (host: Home, sessionId: string): string => pathIn(host, 'sessions', hashOf(sessionId));
 const runName = (runId: string): string => runId.slice(0, 8).replace(/[^\w-]/g, '-');
@@ -55,6 +58,10 @@ export const lockOf = (dir: string): string => `${dir}.lock`;
 
 export function readRecord(dir: string): WorktreeRecord | undefined {
   return existsSync(`${dir}.json`) ? (JSON.parse(readFileSync(`${dir}.json`, 'utf8')) as WorktreeRecord) : undefined;
+}
+
+export function recordFor(dir: string, branch: string, runId: string): WorktreeRecord {
+  return readRecord(dir) ?? { dir, branch, base: 'HEAD', runId, state: 'removed', loans: {}, sessions: [] };
 }
 
 export function saveRecord(record: WorktreeRecord, change: Partial<WorktreeRecord> = {}): void {

@@ -14,7 +14,7 @@ import {
   branchOfSession,
   folderOf,
   lockOf,
-  readRecord,
+  recordFor,
   rememberSession,
   type WorktreeRecord,
 } from './worktree-records.ts';
@@ -87,8 +87,7 @@ export async function inWorktree<Output extends JsonObject | undefined>(
   const dir = folderOf(host, branch)!;
 
   async function locked(): Promise<Output> {
-    const fresh: WorktreeRecord = { dir, branch, base: 'HEAD', runId, state: 'removed', loans: {}, sessions: [] };
-    const record = readRecord(dir) ?? fresh;
+    const record = recordFor(dir, branch, runId);
     const job = { repository, record, context };
     const note = (handle: JsonObject): void => {
       if (typeof handle.sessionId === 'string') rememberSession(host, record, handle.sessionId);

@@ -13,14 +13,14 @@ async function insist(runtime: Runtime, key: Key, effect: Effect, left = TRIES):
 }
 
 /** Records the workspace's files as they are now, under `key`. `inheritFrom` is a run whose record to take instead. */
-export function takeBaseline(runtime: Runtime, key: Key, inheritFrom?: string): Promise<Outcome> {
-  return insist(runtime, key, { type: 'baseline', name: key, inheritFrom, timeoutMs: TIMEOUT_MS });
+export function takeBaseline(runtime: Runtime, key: Key, inheritFrom?: string, spread?: Key): Promise<Outcome> {
+  return insist(runtime, key, { type: 'baseline', name: key, inheritFrom, spread, timeoutMs: TIMEOUT_MS });
 }
 
 /**
  * What differs from the baseline that was taken under `since`. The outputs are `changed`, `files`, `insertions`,
  * `deletions`, `diff` and `digest`. Two digests are equal where nothing changed between the two looks.
  */
-export function changesSince(runtime: Runtime, key: Key, since: Key): Promise<Outcome> {
-  return insist(runtime, key, { type: 'changes', since, timeoutMs: TIMEOUT_MS });
+export function changesSince(runtime: Runtime, key: Key, since: Key, spread?: Key): Promise<Outcome> {
+  return insist(runtime, key, { type: 'changes', since, spread, timeoutMs: TIMEOUT_MS });
 }

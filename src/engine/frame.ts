@@ -68,6 +68,8 @@ export interface Frame {
   stale?: boolean;
   /** It is within `onFailure` or `finally`. */
   cleansUp?: boolean;
+  /** The item or call around it whose effects may go to another machine together. */
+  spread?: Key;
   /** Of the workflows around it that bound what they spend. */
   budgets: Budget[];
   inputs: JsonObject;

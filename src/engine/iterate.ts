@@ -27,7 +27,8 @@ export async function iterate(attempt: Attempt<Step<'iterator'>>, fields: JsonOb
       const index = next++;
       const list = { key: itemKey(key, index), outer: frame.list, holder: step };
       const inputs = { ...frame.inputs, item: items[index]!, index };
-      const result = await attempt.runGraph(steps, list, { ...frame, inputs });
+      const spread = step.spread ? list.key : frame.spread;
+      const result = await attempt.runGraph(steps, list, { ...frame, inputs, spread });
       if (result.status === 'completed') done++;
       else halt(frame);
       if (result.status !== 'failed') continue;

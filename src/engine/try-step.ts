@@ -3,7 +3,7 @@ import { continuedStep, isReadOnly } from '../model/agent-steps.ts';
 import { answerSchema } from '../model/answer-schema.ts';
 import type { Effect } from '../model/effect.ts';
 import { asText, isObject, member, type JsonObject } from '../model/json.ts';
-import { labelOf } from '../model/keys.ts';
+import { labelOf, stepKeyOf, type Key } from '../model/keys.ts';
 import { renderFields, renderText, summaryOf } from '../model/render.ts';
 import type { Step, StepType } from '../model/steps.ts';
 import { READING_TOOLS } from '../model/tool-step.ts';
@@ -22,10 +22,17 @@ const MINUTE = 60_000;
 
 type Try<Type extends StepType> = (attempt: Attempt<Step<Type>>, fields: JsonObject) => Promise<TryResult>;
 
+/** A merge is for the run's own checkout, wherever it stands. */
+function groupOf({ step, key, frame }: Attempt): Key | undefined {
+  if (step.type === 'merge') return undefined;
+  return step.type === 'agent' && step.spread ? stepKeyOf(key) : frame.spread;
+}
+
 /** An effect's time is kept where it runs, since only there is it known when a person is being asked. */
 async function perform(attempt: Attempt, fields: JsonObject): Promise<TryResult> {
   const { step, key, frame } = attempt;
-  const effect = { ...fields, timeoutMs: step.timeout ?? (step.type === 'http' ? MINUTE : 30 * MINUTE) } as Effect;
+  const timeoutMs = step.timeout ?? (step.type === 'http' ? MINUTE : 30 * MINUTE);
+  const effect = { ...fields, timeoutMs, spread: groupOf(attempt) } as Effect;
   return resultOfOutcome(attempt, await frame.run.runtime.perform(key, effect, summaryOf(step, valuesOf(frame))));
 }
 

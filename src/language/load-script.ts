@@ -19,7 +19,7 @@ export interface LoadedScript extends Loaded {
 }
 
 const FOR_WORKFLOW = ['description', 'maxCost', 'maxTokens', 'timeout'];
-const META_KEYS = ['name', 'phases', 'whenToUse', ...FOR_WORKFLOW];
+const META_KEYS = ['name', 'phases', 'whenToUse', 'spread', ...FOR_WORKFLOW];
 const TOO_LARGE = fileProblem(
   'too-large',
   `This script is past the limit of ${inMegabytes(limits.scriptBytes)}. Pass its data in args, or split it with workflow().`,
@@ -51,7 +51,7 @@ function misspeltKeys(meta: JsonObject, node: AnyNode): ScriptFault[] {
 /** Has the checks of any workflow look at `meta`, and point into it. */
 function loadMeta(text: string, meta: JsonObject, node: AnyNode): Promise<Loaded> {
   const phases = Array.isArray(meta.phases) ? meta.phases.map(phaseOf) : (meta.phases ?? []);
-  const steps = [{ id: 'script', type: 'script', source: ';', phases }];
+  const steps = [{ id: 'script', type: 'script', source: ';', phases, ...picked(meta, ['spread']) }];
   const value = { ...picked(meta, FOR_WORKFLOW), id: meta.name!, steps };
   const inMeta = (path: Path): Path => (path[0] === 'steps' ? path.slice(2) : path[0] === 'id' ? ['name'] : path);
   return loadDocument({ text, value, errors: [], locate: (path, part) => spanAt(node, inMeta(path), part) }, '');

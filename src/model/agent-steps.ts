@@ -58,6 +58,9 @@ export const agent = stepRecord(
         default: false,
       }),
     ),
+    spread: Optional(
+      Type.Boolean({ description: 'On Temporal, the agent may run on any worker at the same commit.', default: false }),
+    ),
     session: Optional(
       Type.String({
         minLength: 1,

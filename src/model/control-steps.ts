@@ -56,6 +56,9 @@ export const iterator = stepRecord(
     runStep: Optional(anyJson<unknown>({ description: 'The one step to run for each item.', editor: 'step' })),
     runSteps: Optional(Type.Array(Type.Unknown(), { description: 'The steps to run for each item.', editor: 'steps' })),
     concurrency: Optional(numberOrTemplate(1, { description: 'How many items run at once.', default: 1 })),
+    spread: Optional(
+      Type.Boolean({ description: 'On Temporal, each item may run on any worker at the same commit.', default: false }),
+    ),
   },
 );
 

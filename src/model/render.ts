@@ -91,7 +91,8 @@ export function renderFields(step: Step, values: Values): JsonObject {
   const rendered: JsonObject = { type: step.type };
   for (const name of record.fields) {
     const [value, field] = [member(step, name), fields[name]!];
-    if (value !== undefined)
+    // Where a step runs is no part of what it is asked, so a rerun reuses it wherever it ran.
+    if (value !== undefined && name !== 'spread')
       rendered[name] = field.template ? renderField(name, field, value, values, field.template) : value;
   }
   return rendered;

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { mkdirSync, readFileSync, rmSync, writeFileSync, existsSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Context } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
-import pLimit from 'p-limit';
+import { digest } from 'ohash';
 import type { EffectHost } from '../effects/context.ts';
 import { endLeftovers } from '../effects/leftovers.ts';
 import { Masker } from '../effects/masker.ts';
@@ -12,9 +12,13 @@ import type { Site } from '../effects/open-context.ts';
 import { perform, recover } from '../effects/perform.ts';
 import { bootId } from '../effects/process-identity.ts';
 import { runFile } from '../effects/run-files.ts';
+import { pack, receive, release } from '../effects/worktree-parcels.ts';
+import { messageOf } from '../model/errors.ts';
 import type { Answer, Outcome } from '../model/events.ts';
 import { parseJson, type JsonObject } from '../model/json.ts';
 import { names, type Activities, type Done, type Job, type Told } from './contract.ts';
+import { noteRunHome } from './run-home.ts';
+import type { Slots } from './slots.ts';
 
 const [BEAT_MS, ANSWER_LOOK_MS] = [250, 300];
 
@@ -24,7 +28,7 @@ export interface ActivityParts {
   current(): Context;
   /** This checkout's task queue. */
   home: string;
-  slots: number;
+  slots: Slots;
   /** Why this checkout cannot take work that needs the commit, if it cannot. */
   refusal(commit: string | undefined): Promise<string | undefined>;
 }
@@ -32,11 +36,12 @@ export interface ActivityParts {
 /** What a try leaves in the store while it runs, for whoever must recover it. */
 interface Trace {
   machine: string;
+  home: string;
   boot: string;
   handle: JsonObject;
 }
 
-async function doJob({ host, client }: ActivityParts, context: Context, job: Job): Promise<Done> {
+async function doJob({ host, client, home }: ActivityParts, context: Context, job: Job): Promise<Done> {
   const { runId, key, effect } = job;
   const run = client.workflow.getHandle(runId);
   const file = runFile(host.dataDir, runId, key, 'trace');
@@ -51,11 +56,11 @@ async function doJob({ host, client }: ActivityParts, context: Context, job: Job
   const site: Site = {
     ...{ host, runId, key, masker },
     note(handle) {
-      done.handle = { ...done.handle, ...handle };
+      done.handle = { ...done.handle, ...handle, ...(effect.type === 'agent' && { machine: hostname() }) };
       mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, JSON.stringify({ machine: hostname(), boot: bootId(), handle: done.handle } satisfies Trace));
+      writeFileSync(file, JSON.stringify({ machine: hostname(), home, boot: bootId(), handle: done.handle } satisfies Trace));
       // A signal costs as much as a step, and only an agent's handle is of use to views while it runs.
-      if (effect.type === 'agent') void tell({ key, note: handle });
+      if (effect.type === 'agent') void tell({ key, note: done.handle });
     },
     keepSecret: (value) => void done.secrets.push(value),
     spent: (spent) => void tell({ key, spent }),
@@ -75,7 +80,9 @@ async function doJob({ host, client }: ActivityParts, context: Context, job: Job
   async function recovered(): Promise<Outcome> {
     const trace = (existsSync(file) ? parseJson(readFileSync(file, 'utf8')) : undefined) as Trace | undefined;
     const here = trace?.machine === hostname();
-    const outcome = await recover(effect, here ? trace.handle : {}, site).outcome;
+    // Any worker on the machine can end what a command left running, but an agent's work belongs to its checkout.
+    const reachable = effect.type !== 'agent' || trace?.home === home;
+    const outcome = reachable ? await recover(effect, here ? trace.handle : {}, site).outcome : undefined;
     return outcome ?? { status: 'interrupted', rebooted: here && trace.boot !== bootId() };
   }
 
@@ -94,24 +101,58 @@ async function doJob({ host, client }: ActivityParts, context: Context, job: Job
   return { ...done, outcome };
 }
 
+/** Two checkouts may share a home, so the worktrees that one makes for another's run are kept apart. */
+function asGuest({ host, home }: ActivityParts): EffectHost {
+  return { ...host, worktrees: join('worktrees', `spread-${digest(home).replace(/\W/g, '').slice(0, 10)}`) };
+}
+
+async function doAway(parts: ActivityParts, context: Context, job: Job): Promise<Done> {
+  const host = asGuest(parts);
+  const done = await doJob({ ...parts, host }, context, job);
+  const { outcome } = done;
+  const branch = job.effect.type === 'agent' && 'output' in outcome && outcome.output?.branch;
+  if (typeof branch !== 'string') return done;
+  const failed = (why: string): Done => {
+    const message = `${why}\nThat is on ${hostname()}, in a worktree of ${host.root}.`;
+    return { ...done, outcome: { ...outcome, status: 'failed', error: { message } } };
+  };
+  if (outcome.status === 'failed') return failed(outcome.error.message);
+  return pack(host, job.runId, branch, job.origin?.commit).then(
+    (parcel) => ({ ...done, parcel }),
+    (error: unknown) => failed(`The branch ${branch} could not be sent home. ${messageOf(error)}`),
+  );
+}
+
 export function activitiesFor(parts: ActivityParts): Activities {
-  const { home } = parts;
-  const slot = pLimit(parts.slots);
+  const { host, home, slots } = parts;
+  const isAway = ({ origin }: Job): boolean => origin !== undefined && origin.home !== home;
+
+  async function beating<Result>(work: (context: Context) => Promise<Result>): Promise<Result> {
+    const context = parts.current();
+    const beat = setInterval(() => context.heartbeat(), BEAT_MS);
+    return work(context).finally(() => clearInterval(beat));
+  }
+  const work = (context: Context, job: Job): Promise<Done> => (isAway(job) ? doAway : doJob)(parts, context, job);
+
   return {
-    async claim(commit) {
+    async claim(commit, runId) {
       const refused = await parts.refusal(commit);
-      return refused ? { refused } : { home };
+      if (refused) return { refused };
+      noteRunHome(host, runId);
+      return { home };
     },
-    async perform(job, commit) {
-      const context = parts.current();
-      const beat = setInterval(() => context.heartbeat(), BEAT_MS);
-      try {
-        const refused = context.info.attempt === 1 && (await parts.refusal(commit));
-        return refused ? { refused } : { ...(await slot(() => doJob(parts, context, job))), home };
-      } finally {
-        clearInterval(beat);
-      }
-    },
+    perform: (job) => beating((context) => slots.run(() => work(context, job))),
+    offer: (job) =>
+      beating(async (context) => {
+        // A second attempt must say that the first was lost, whoever gets it.
+        const first = context.info.attempt === 1;
+        const refused = first && isAway(job) && (await parts.refusal(job.origin?.commit));
+        if (refused) return (slots.rest(), { refused });
+        if (first && slots.full) return { busy: true };
+        return { ...(await slots.run(() => work(context, job), 'offered')), home };
+      }),
+    receive: (parcel) => beating(({ cancellationSignal }) => receive(host, parcel, cancellationSignal)),
+    release: (parcel) => beating(() => release(asGuest(parts), parcel)),
     endLeftovers,
   };
 }

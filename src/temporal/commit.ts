@@ -1,9 +1,6 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
+import { headOf } from '../git/repository.ts';
 
-export function commitOf(root: string): Promise<string | undefined> {
-  return promisify(execFile)('git', ['rev-parse', 'HEAD'], { cwd: root }).then(
-    ({ stdout }) => stdout.trim(),
-    () => undefined,
-  );
+/** Undefined outside a repository, and where there is no git. */
+export function commitOf(root: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  return headOf({ dir: root, env }).catch(() => undefined);
 }

@@ -1,3 +1,4 @@
+import type { Parcel } from '../effects/worktree-parcels.ts';
 import type { RunStart } from '../engine/interpret.ts';
 import type { Effect } from '../model/effect.ts';
 import type { Aside, Batch, Outcome } from '../model/events.ts';
@@ -11,8 +12,21 @@ import type { Signal } from '../runtime/stage.ts';
 export const WORKFLOW_TYPE = 'batonRun';
 export const names = { signal: 'signal', told: 'told', news: 'news', answer: 'answer' } as const;
 
-/** The task queues of the checkouts that a run is bound to: its own under '', and those of its spread items. */
-export type Homes = Record<string, string>;
+/** The checkouts that a run is bound to, each named by its task queue. */
+export interface Homes {
+  own?: string;
+  /** By the key of a spread item or agent. */
+  groups: Record<Key, string>;
+  /** Of the OpenCode sessions that spread agents began. */
+  sessions: Record<string, string>;
+  /** What the folders of the worktrees that were brought home begin with. */
+  worktrees?: string;
+  /** A merge has moved the run's own checkout past the commit that the others have. */
+  moved?: boolean;
+}
+
+/** A checkout's second queue. Its worker takes from it even with no slot free, so silence there means that it is gone. */
+export const doorOf = (home: string): string => `${home}/spread`;
 
 export interface RunInput {
   start: RunStart;
@@ -40,17 +54,26 @@ export interface Job {
   key: Key;
   effect: Effect;
   secrets: Json[];
+  /** Of spread work: the run's own checkout, and the commit that it had. */
+  origin?: { home: string; commit?: string };
 }
 
 /** `home` is the task queue of the checkout that took the job. */
 export type Taken<Rest = unknown> = { refused: string } | ({ home: string } & Rest);
 
-export type Done = { outcome: Outcome; handle?: JsonObject; secrets: string[] };
+/** With a `parcel`, the outcome names a branch that the run's own checkout does not have yet. */
+export type Done = { outcome: Outcome; handle?: JsonObject; secrets: string[]; parcel?: Parcel };
 
 export interface Activities {
   /** Finds a checkout for a run. */
-  claim(commit: string | undefined): Promise<Taken>;
-  /** With a commit, a worker at another refuses. A second attempt never does the work, but recovers the first. */
-  perform(job: Job, commit?: string): Promise<Taken<Done>>;
+  claim(commit: string | undefined, runId: string): Promise<Taken>;
+  /** A second attempt never does the work, but recovers the first. */
+  perform(job: Job): Promise<Done>;
+  /** Performs spread work, unless the worker is at another commit or has no slot free. */
+  offer(job: Job): Promise<Taken<Done> | { busy: true }>;
+  /** Makes a worktree of another checkout's branch. `folder` holds all those of the run. */
+  receive(parcel: Parcel): Promise<{ worktreeDir: string; folder: string }>;
+  /** Removes the worktree that a parcel came from. */
+  release(parcel: Parcel): Promise<void>;
   endLeftovers(runId: string): Promise<void>;
 }

@@ -4,8 +4,12 @@ import type { EffectHost } from '../effects/context.ts';
 import { activitiesFor } from './activities.ts';
 import { commitOf } from './commit.ts';
 import type { Link } from './connection.ts';
+import { doorOf } from './contract.ts';
 import { loadSdk } from './sdk.ts';
+import { Slots } from './slots.ts';
 import { workflowBundleIn } from './workflow-bundle.ts';
+
+const MOST_AT_THE_DOOR = 10_000;
 
 export interface WorkerOptions {
   link: Link;
@@ -23,11 +27,12 @@ export async function runWorker({ link, host, slots, signal, ready }: WorkerOpti
   const place = `${hostname()}:${host.root}`;
   const home = `${cluster.queue}@${hostname()}-${createHash('sha256').update(host.root).digest('hex').slice(0, 10)}`;
   Runtime.install({ logger: new DefaultLogger('ERROR'), shutdownSignals: [] });
+  const shared = new Slots(slots);
   const activities = activitiesFor({
-    ...{ host, client, home, slots },
+    ...{ host, client, home, slots: shared },
     current: () => Context.current(),
     async refusal(wanted) {
-      const commit = wanted && (await commitOf(host.root));
+      const commit = wanted && (await commitOf(host.root, host.env));
       if (commit === wanted) return undefined;
       const has = commit ? `is at commit ${commit.slice(0, 10)}` : 'is not in a git repository';
       return `The worker in ${place} ${has}, and this run needs ${wanted!.slice(0, 10)}. Check that commit out there.`;
@@ -36,14 +41,19 @@ export async function runWorker({ link, host, slots, signal, ready }: WorkerOpti
   const connection = await NativeConnection.connect(connectionOptions);
   const common = {
     ...{ connection, dataConverter, activities, namespace: cluster.namespace },
-    maxConcurrentActivityTaskExecutions: slots,
     // A cancel reaches an activity in the reply to a heartbeat.
     maxHeartbeatThrottleInterval: 250,
   };
   const workflowBundle = await workflowBundleIn(host.home);
+  const fixed = { type: 'fixed-size', numSlots: 40 } as const;
+  const tuner = {
+    ...{ workflowTaskSlotSupplier: fixed, localActivityTaskSlotSupplier: fixed, nexusTaskSlotSupplier: fixed },
+    activityTaskSlotSupplier: shared.supplier,
+  };
   const workers = await Promise.all([
-    Worker.create({ ...common, taskQueue: cluster.queue, workflowBundle, stickyQueueScheduleToStartTimeout: 2000 }),
-    Worker.create({ ...common, taskQueue: home }),
+    Worker.create({ ...common, taskQueue: cluster.queue, tuner, workflowBundle, stickyQueueScheduleToStartTimeout: 2000 }),
+    Worker.create({ ...common, taskQueue: home, maxConcurrentActivityTaskExecutions: slots }),
+    Worker.create({ ...common, taskQueue: doorOf(home), maxConcurrentActivityTaskExecutions: MOST_AT_THE_DOOR }),
   ]);
   const running = workers.map((worker) => worker.run());
   const stop = (): void => workers.forEach((worker) => worker.getState() === 'RUNNING' && worker.shutdown());

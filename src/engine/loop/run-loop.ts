@@ -37,12 +37,12 @@ const gist = ({ gaps }: RoundEnd): string =>
 async function goRound({ key, frame }: Attempt, loop: Loop, { maxRounds }: LoopPlan): Promise<void> {
   const { runtime } = frame.run;
   // The verifier of a rerun must see what the reused phases changed too.
-  await takeBaseline(runtime, `${key}#baseline`, frame.stale ? undefined : frame.run.inheritFrom);
+  await takeBaseline(runtime, `${key}#baseline`, frame.stale ? undefined : frame.run.inheritFrom, frame.spread);
   let last: (RoundEnd & { digest?: string }) | undefined;
   for (let allowed = maxRounds; ;) {
     loop.round++;
     await runPhases(loop, last?.next);
-    const looked = await changesSince(runtime, `${key}#diff${loop.round}`, `${key}#baseline`);
+    const looked = await changesSince(runtime, `${key}#diff${loop.round}`, `${key}#baseline`, frame.spread);
     const changes = looked.status === 'done' ? (looked.output as Changes) : {};
     const end = await judge(loop, changes);
     runtime.report({ type: 'detail', key, name: `round${loop.round}`, value: end });

@@ -1,59 +1,25 @@
-import {
-  ActivityCancellationType,
-  CancellationScope,
-  condition,
-  isCancellation,
-  proxyActivities,
-  rootCause,
-  sleep,
-} from '@temporalio/workflow';
+import { CancellationScope, condition, isCancellation, rootCause } from '@temporalio/workflow';
 import type { Outcome } from '../../model/events.ts';
 import type { Performance } from '../../runtime/operation.ts';
 import type { Reporter } from '../../runtime/reporter.ts';
-import type { Activities, Done, Homes, Job, Taken } from '../contract.ts';
+import type { Homes, Job } from '../contract.ts';
+import { activitiesOn, HEARTBEAT_TIMEOUT_MS, Refusal, Router } from './router.ts';
 
 /** Temporal allows 2,000 pending activities. */
 const MOST_PENDING = 1000;
-const HEARTBEAT_TIMEOUT_MS = 10_000;
-/** A refusal may come from one worker among several that would not refuse. */
-const [MOST_REFUSALS, REFUSAL_PAUSE_MS] = [12, 100];
 
-/** An effect keeps its own time, since that stands still while a person is asked. */
-const activitiesOn = (taskQueue: string | undefined): Activities =>
-  proxyActivities<Activities>({
-    taskQueue,
-    startToCloseTimeout: '365 days',
-    heartbeatTimeout: HEARTBEAT_TIMEOUT_MS,
-    cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
-    retry: { initialInterval: 100, maximumInterval: 1000, maximumAttempts: 10 },
-  });
-
-class Refusal extends Error {}
-
-async function fromAnyWorker<Rest>(
-  ask: (activities: Activities) => Promise<Taken<Rest>>,
-): Promise<{ home: string } & Rest> {
-  for (let refusals = 1; ; refusals++) {
-    const taken = await ask(activitiesOn(undefined));
-    if ('home' in taken) return taken;
-    if (refusals >= MOST_REFUSALS) throw new Refusal(taken.refused);
-    await sleep(REFUSAL_PAUSE_MS);
-  }
-}
-
-/** Sends each effect to the checkout that holds its files. */
+/** Turns effects into activities, no more at once than Temporal allows. */
 export class Dispatch {
   /** Activities that Temporal has. */
   pending = 0;
   /** Nothing more is sent, so that the history can be started afresh. */
   draining = false;
   readonly homes: Homes;
-  private readonly commit: string | undefined;
-  private readonly settling = new Map<string, Promise<unknown>>();
+  private readonly router: Router;
   private readonly queue: (() => void)[] = [];
 
-  constructor(commit: string | undefined, homes: Homes = {}) {
-    [this.commit, this.homes] = [commit, homes];
+  constructor(commit: string | undefined, homes: Homes = { groups: {}, sessions: {} }) {
+    [this.router, this.homes] = [new Router(commit, homes), homes];
   }
 
   perform(job: () => Job, reporter: Reporter): Performance {
@@ -67,7 +33,7 @@ export class Dispatch {
           this.admit();
         });
         if (!admitted) return { status: 'aborted' };
-        const { outcome, handle, secrets } = await this.send(job()).finally(() => {
+        const { outcome, handle, secrets } = await this.router.send(job()).finally(() => {
           this.pending--;
           this.admit();
         });
@@ -90,7 +56,8 @@ export class Dispatch {
   }
 
   async endLeftovers(runId: string): Promise<void> {
-    const ended = [...new Set(Object.values(this.homes))].map((home) => activitiesOn(home).endLeftovers(runId));
+    const { own = [], groups } = this.homes;
+    const ended = [...new Set([own, Object.values(groups)].flat())].map((home) => activitiesOn(home).endLeftovers(runId));
     let over = false;
     void Promise.allSettled(ended).then(() => (over = true));
     // A checkout with no worker must not keep a run from being cancelled.
@@ -99,21 +66,5 @@ export class Dispatch {
 
   private admit(): void {
     while (!this.draining && this.pending < MOST_PENDING && this.queue.length > 0) this.queue.shift()!();
-  }
-
-  /** The first effect of a spread item goes to any worker, and the item's others follow it there. */
-  private async send(job: Job): Promise<Done> {
-    const group = job.effect.spread ?? '';
-    while (!this.homes[group] && this.settling.has(group)) await this.settling.get(group);
-    if (this.homes[group]) return (await activitiesOn(this.homes[group]).perform(job)) as Done;
-    const finding = fromAnyWorker<Partial<Done>>((any) =>
-      group ? any.perform(job, this.commit) : any.claim(this.commit),
-    );
-    const found = finding
-      .then((taken) => ((this.homes[group] = taken.home), taken))
-      .finally(() => this.settling.delete(group));
-    this.settling.set(group, Promise.allSettled([found]));
-    const taken = await found;
-    return taken.outcome ? (taken as Done) : this.send(job);
   }
 }

@@ -12,6 +12,7 @@ const suites: Record<string, () => Promise<Suite>> = {
   mcp: async () => (await import('./mcp.ts')).mcp,
   rerun: async () => (await import('./rerun.ts')).rerun,
   scripts: async () => (await import('./scripts.ts')).scripts,
+  temporal: async () => (await import('./temporal.ts')).temporal,
   triggers: async () => (await import('./triggers.ts')).triggers,
   webhook: async () => (await import('./webhook.ts')).webhook,
 };

@@ -54,7 +54,12 @@ export class ClusterRuns {
       writer,
       ownership,
       link: () => this.link(),
-      input: async (start) => ({ start, source: about.source, about, commit: await commitOf(this.parts.root, this.parts.env) }),
+      input: async (start) => ({
+        start,
+        source: about.source,
+        about,
+        commit: await commitOf(this.parts.root, this.parts.env),
+      }),
       warn: (message) => this.parts.warn(message),
     });
   }

@@ -1,6 +1,8 @@
+import type { EffectHost } from '../effects/context.ts';
 import { summaryOf, type RunRow } from '../local/history.ts';
 import { BatonError } from '../model/errors.ts';
 import { reportOf, type RunReport } from '../model/run.ts';
+import { hostOfRun } from '../temporal/run-home.ts';
 import type { App } from './api.ts';
 import { requireNoUnmergedWork } from './kept-work.ts';
 import { promised } from './promised.ts';
@@ -34,6 +36,9 @@ type Names =
 export function runMethods(workspace: Workspace): Pick<App, Names> {
   const { host, history, views, supervisor, loopStates, requireTrust, settled, remove, log, parts } = workspace;
   const report = (row: RunRow): RunReport => reportOf(history.record(row), views.state(row));
+
+  const hostOf = (row: RunRow): EffectHost =>
+    summaryOf(row).cluster ? hostOfRun(host, workspace.cluster.store, row.id) : host;
 
   return {
     async resume(runId, request = {}) {
@@ -80,11 +85,12 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     async changes(runId, { diff = false } = {}) {
       requireTrust();
       const row = history.row(runId);
-      return (await import('./run-changes.ts')).runChanges(host, summaryOf(row), views.state(row), diff);
+      return (await import('./run-changes.ts')).runChanges(hostOf(row), summaryOf(row), views.state(row), diff);
     },
     async versionText(runId, version, binary) {
       requireTrust();
-      return (await import('./run-changes.ts')).versionText(host, history.row(runId).id, version, binary);
+      const row = history.row(runId);
+      return (await import('./run-changes.ts')).versionText(hostOf(row), row.id, version, binary);
     },
 
     async agentOffer() {

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { openCodeOf } from '../effects/agent-service.ts';
 import type { AgentHandle } from '../effects/agent.ts';
 import type { EffectHost } from '../effects/context.ts';
@@ -13,7 +14,9 @@ export function sessionCommand(host: EffectHost, step: StepView | undefined, nam
   const chosen = tries.find(({ key }) => key === name && key !== step.key) ?? tries.at(-1);
   if (!chosen)
     throw new BatonError('no-session', `"${name}" has no OpenCode session. Only an agent step that has begun has one.`);
-  const { sessionId, directory, serverId } = chosen.handle as AgentHandle;
+  const { sessionId, directory, serverId, machine = hostname() } = chosen.handle as AgentHandle & { machine?: string };
+  if (machine !== hostname())
+    throw new BatonError('no-session', `This session is on ${machine}. Open it there: opencode --session ${sessionId}`);
   // A worktree is removed once it is merged, and its chat can still be read.
   const place = { id: sessionId, directory: existsSync(directory) ? directory : host.root };
   return openCodeOf(host).chat(place, chosen.outcome ? undefined : serverId);

@@ -29,7 +29,8 @@ type Home = Pick<EffectHost, 'home' | 'worktrees'>;
 const BRANCHES = 'baton-agent/';
 const NAME = /^[\w-]+\/[\w-]+$/;
 
-const pathIn = ({ home, worktrees = 'worktrees' }: Home, ...names: string[]): string => resolve(home, worktrees, ...names);
+const pathIn = ({ home, worktrees = 'worktrees' }: Home, ...names: string[]): string =>
+  resolve(home, worktrees, ...names);
 const hashOf = (text: string): string => createHash('sha1').update(text).digest('hex');
 const sessionFile = (host: Home, sessionId: string): string => pathIn(host, 'sessions', hashOf(sessionId));
 const runName = (runId: string): string => runId.slice(0, 8).replace(/[^\w-]/g, '-');

@@ -31,7 +31,10 @@ export const script = stepRecord(
       Type.Boolean({ description: 'Agents with no worktree may change the workspace.', default: false }),
     ),
     spread: Optional(
-      Type.Boolean({ description: 'On Temporal, each agent may run on any worker at the same commit.', default: false }),
+      Type.Boolean({
+        description: 'On Temporal, each agent may run on any worker at the same commit.',
+        default: false,
+      }),
     ),
     scriptTimeout: Optional(
       milliseconds(1, { description: 'Milliseconds that it may compute between two calls.', default: 30_000 }),

@@ -58,7 +58,10 @@ async function doJob({ host, client, home }: ActivityParts, context: Context, jo
     note(handle) {
       done.handle = { ...done.handle, ...handle, ...(effect.type === 'agent' && { machine: hostname() }) };
       mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, JSON.stringify({ machine: hostname(), home, boot: bootId(), handle: done.handle } satisfies Trace));
+      writeFileSync(
+        file,
+        JSON.stringify({ machine: hostname(), home, boot: bootId(), handle: done.handle } satisfies Trace),
+      );
       // A signal costs as much as a step, and only an agent's handle is of use to views while it runs.
       if (effect.type === 'agent') void tell({ key, note: done.handle });
     },

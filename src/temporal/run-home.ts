@@ -20,7 +20,10 @@ export function noteRunHome({ dataDir, root, home }: EffectHost, runId: string):
 export function hostOfRun(host: EffectHost, store: string, runId: string): EffectHost {
   const file = fileOf(store, runId);
   if (!existsSync(file))
-    throw new BatonError('no-baseline', 'No worker has taken this run yet, or BATON_TEMPORAL_STORE is not the one that its worker uses.');
+    throw new BatonError(
+      'no-baseline',
+      'No worker has taken this run yet, or BATON_TEMPORAL_STORE is not the one that its worker uses.',
+    );
   const { machine, root, home } = JSON.parse(readFileSync(file, 'utf8')) as RunHome;
   if (machine !== hostname())
     throw new BatonError('no-baseline', `This run's files are on ${machine}, in ${root}. Look at its changes there.`);

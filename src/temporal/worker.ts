@@ -51,7 +51,13 @@ export async function runWorker({ link, host, slots, signal, ready }: WorkerOpti
     activityTaskSlotSupplier: shared.supplier,
   };
   const workers = await Promise.all([
-    Worker.create({ ...common, taskQueue: cluster.queue, tuner, workflowBundle, stickyQueueScheduleToStartTimeout: 2000 }),
+    Worker.create({
+      ...common,
+      taskQueue: cluster.queue,
+      tuner,
+      workflowBundle,
+      stickyQueueScheduleToStartTimeout: 2000,
+    }),
     Worker.create({ ...common, taskQueue: home, maxConcurrentActivityTaskExecutions: slots }),
     Worker.create({ ...common, taskQueue: doorOf(home), maxConcurrentActivityTaskExecutions: MOST_AT_THE_DOOR }),
   ]);

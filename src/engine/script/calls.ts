@@ -72,7 +72,11 @@ export class Calls {
       if (isHalted(frame.scope)) return { error: 'Cancelled.' };
       running = true;
       this.progress++;
-      const ending = this.attempt.runStep(step, key, type === 'agent' && this.step.spread ? { ...frame, spread: key } : frame);
+      const ending = this.attempt.runStep(
+        step,
+        key,
+        type === 'agent' && this.step.spread ? { ...frame, spread: key } : frame,
+      );
       run.runtime.report({ type: 'detail', key, name: 'call', value: { type, label, ...(phase && { phase }) } });
       const result = await ending;
       running = false;

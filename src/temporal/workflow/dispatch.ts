@@ -57,7 +57,9 @@ export class Dispatch {
 
   async endLeftovers(runId: string): Promise<void> {
     const { own = [], groups } = this.homes;
-    const ended = [...new Set([own, Object.values(groups)].flat())].map((home) => activitiesOn(home).endLeftovers(runId));
+    const ended = [...new Set([own, Object.values(groups)].flat())].map((home) =>
+      activitiesOn(home).endLeftovers(runId),
+    );
     let over = false;
     void Promise.allSettled(ended).then(() => (over = true));
     // A checkout with no worker must not keep a run from being cancelled.

@@ -77,7 +77,7 @@ export class Router {
   }
 
   private async offer(job: Job, group: string): Promise<Done | void> {
-    for (let refusals = 0; refusals < MOST_REFUSALS; ) {
+    for (let refusals = 0; refusals < MOST_REFUSALS;) {
       const taken = await activitiesOn(undefined).offer(job);
       if ('refused' in taken) refusals++;
       if (!('home' in taken)) continue;

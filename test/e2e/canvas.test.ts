@@ -137,7 +137,7 @@ test('edits change only their own lines, and can be undone and saved', async () 
 test('an empty file gets its first step, and a broken text keeps the last graph', async () => {
   await open('empty');
   await button('Add the first step').click();
-  await canvas().getByRole('option', { name: 'Agent' }).waitFor();
+  await canvas().getByRole('option', { name: 'Agent', exact: true }).waitFor();
   await vscode.screenshot('canvas-empty');
   await canvas().getByRole('option', { name: 'Shell' }).click();
   await field('Command').fill('echo hi');

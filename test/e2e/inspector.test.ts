@@ -64,7 +64,7 @@ async function fillIn(row, field) {
       .then(() => []);
   await enter(boxes.first(), '7');
   if (field.properties) return { [Object.keys(field.properties)[0]]: 7 };
-  if (field.type === 'array') return ['7'];
+  if (field.type === 'array') return field.editor === 'json' ? [7] : ['7'];
   if (field.editor === 'answer') return { 7: 'string' };
   if (field.type === 'object') return enter(boxes.nth(1), 'x').then(() => ({ 7: 'x' }));
   return field.type === 'string' || field.editor === 'prose' ? '7' : 7;

@@ -3,29 +3,31 @@ import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
+import { root } from '../scripts/paths.mjs';
 import { startTemporal } from '../test/support/temporal.ts';
 import { chain, openBench, scratch, sideBySide, type Row, type Suite } from './measure.ts';
 
 type Temporal = Awaited<ReturnType<typeof startTemporal>>;
 
-const [STEPS, ITEMS, SLOTS, SLEEP_SECONDS] = [100, 200, 10, 2];
+const [STEPS, ITEMS, SLOTS, SLEEP_SECONDS] = [50, 200, 10, 2];
 
-async function step(temporal: Temporal): Promise<Row> {
+async function* step(temporal: Temporal): AsyncGenerator<Row> {
   const { address } = temporal;
   const bench = await openBench(temporal.env());
   const path = join(bench.root, 'small.txt');
   writeFileSync(path, 'Small');
-  const theirs = fork(new URL('./bare-temporal/worker.mjs', import.meta.url), [address, 'bare'], { execArgv: [] });
+  const theirs = fork(join(root, 'bench/bare-temporal/worker.mjs'), [address, 'bare'], { execArgv: [] });
   const ours = await temporal.worker(bench);
   const client = new Client({ connection: await Connection.connect({ address }) });
+  const bare = (eager: boolean) => (): Promise<unknown> =>
+    client.workflow.execute('chain', { taskQueue: 'bare', workflowId: randomUUID(), args: [STEPS, path, eager] });
   try {
-    const [baton, baseline] = await sideBySide(
-      5,
-      bench.job('chain', chain(STEPS, { type: 'file', action: 'read', path })),
-      () => client.workflow.execute('chain', { taskQueue: 'bare', workflowId: randomUUID(), args: [STEPS, path] }),
-    );
-    const work = `A step that reads a file, in a chain of ${STEPS}`;
-    return { work, baton: baton / STEPS, baseline: baseline / STEPS, beside: 'a bare activity', target: 1.3 };
+    const steps = bench.job('chain', chain(STEPS, { type: 'file', action: 'read', path }));
+    const [baton, eager, queued] = await sideBySide(5, steps, bare(true), bare(false));
+    const row = { work: `A step that reads a file, in a chain of ${STEPS}`, baton: baton / STEPS, target: 1.3 };
+    yield { ...row, baseline: eager / STEPS, beside: 'a bare activity' };
+    // An activity that must reach one checkout cannot be handed straight to the worker that scheduled it.
+    yield { ...row, baseline: queued / STEPS, beside: 'a bare activity that goes through a queue' };
   } finally {
     theirs.kill('SIGKILL');
     await Promise.all([bench.app.close(), client.connection.close(), ours.stop()]);
@@ -65,7 +67,7 @@ async function* fans(temporal: Temporal): AsyncGenerator<Row> {
 export const temporal: Suite = async function* () {
   const server = await startTemporal();
   try {
-    yield await step(server);
+    yield* step(server);
     yield* fans(server);
   } finally {
     await server.close();

@@ -1,7 +1,6 @@
 import { proxyActivities } from '@temporalio/workflow';
 
-const { read } = proxyActivities({ startToCloseTimeout: '1 minute' });
-
-export async function chain(length, path) {
+export async function chain(length, path, allowEagerDispatch) {
+  const { read } = proxyActivities({ startToCloseTimeout: '1 minute', allowEagerDispatch });
   for (let done = 0; done < length; done++) await read(path);
 }

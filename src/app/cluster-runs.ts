@@ -1,12 +1,19 @@
+import { hostname } from 'node:os';
 import { resolve } from 'node:path';
 import type { Keyring } from '../local/keyring.ts';
 import type { Ownership } from '../local/local-stage.ts';
 import type { RunWriter } from '../local/run-writer.ts';
+import type { Store } from '../local/store.ts';
 import type { Driver } from '../local/supervisor.ts';
+import { BatonError } from '../model/errors.ts';
+import { CANCEL_KEY } from '../model/keys.ts';
 import type { Cluster, RunAbout } from '../model/run.ts';
+import { explained, inTime, isMissing, markOf, newsOf } from '../temporal/calls.ts';
 import { commitOf } from '../temporal/commit.ts';
-import { connect, type Link } from '../temporal/connection.ts';
+import { connect, placeOf, type Link, type TemporalOptions } from '../temporal/connection.ts';
+import { names } from '../temporal/contract.ts';
 import { Follower } from '../temporal/follower.ts';
+import { projectOf } from '../temporal/project.ts';
 import type { Settings } from './settings.ts';
 
 export interface ClusterParts {
@@ -14,57 +21,127 @@ export interface ClusterParts {
   env: NodeJS.ProcessEnv;
   settings: Settings;
   keyring: Keyring;
+  /** Calls that fail are tried again for a while, as a worker's must be. */
+  patient?: boolean;
   warn(message: string): void;
 }
 
-/** A workspace's dealings with Temporal. Nothing of the SDK is loaded until a run needs it. */
+/** Set once Temporal has a run. For a parked copy it holds the mark up to which that is whole. */
+export const markName = (runId: string): string => `cluster/mark/${runId}`;
+
+/** A workspace's dealings with Temporal. Nothing of the SDK is loaded until an address is set. */
 export class ClusterRuns {
   readonly store: string;
+  readonly isSet: boolean;
   private readonly parts: ClusterParts;
+  private readonly options: TemporalOptions;
+  private readonly closing = new AbortController();
+  private readonly followers = new Map<string, Follower>();
+  /** The codes of the troubles that the user knows of. */
+  private readonly told = new Set<string>();
   private linking: Promise<Link> | undefined;
+  private place: Cluster | undefined;
+  private named: Promise<string> | undefined;
 
   constructor(parts: ClusterParts) {
-    const { root, settings } = parts;
+    const { root, settings, env, keyring, patient } = parts;
+    const [address, home] = [settings.temporalAddress.trim(), resolve(settings.home)];
     this.parts = parts;
-    this.store = settings.temporalStore ? resolve(root, settings.temporalStore) : resolve(settings.home, 'temporal');
+    this.isSet = address !== '';
+    this.store = settings.temporalStore ? resolve(root, settings.temporalStore) : resolve(home, 'temporal');
+    this.options = { address, store: this.store, home, env, keyring, patient, closing: this.closing.signal };
   }
 
   link(): Promise<Link> {
-    const { settings, env, keyring } = this.parts;
-    const options = {
-      address: settings.temporalAddress,
-      store: this.store,
-      home: resolve(settings.home),
-      env,
-      keyring,
-    };
-    return (this.linking ??= connect(options).catch((error: unknown) => {
+    return (this.linking ??= connect(this.options).catch((error: unknown) => {
       this.linking = undefined;
       throw error;
     }));
   }
 
+  /** The cluster that is set. It contacts nothing. */
+  where(): Cluster {
+    return (this.place ??= placeOf(this.options));
+  }
+
+  project(): Promise<string> {
+    return (this.named ??= projectOf(this.parts.root, this.parts.env));
+  }
+
   /** Where new runs go. Undefined where they stay in this process. */
   async target(): Promise<Cluster | undefined> {
-    return this.parts.settings.temporalAddress ? (await this.link()).cluster : undefined;
+    return this.isSet ? (await this.link()).cluster : undefined;
   }
 
-  follow(writer: RunWriter, ownership: Ownership, about: RunAbout & { source: string }): Driver {
-    return new Follower({
+  has(cluster: Cluster | undefined): boolean {
+    return cluster?.address === this.options.address && cluster.namespace === this.where().namespace;
+  }
+
+  /** A run's record never decides what is contacted, since a database may come with a repository. */
+  require(cluster: Cluster): void {
+    if (this.has(cluster)) return;
+    const nameOf = ({ address, namespace }: Cluster): string => `${address} (namespace "${namespace}")`;
+    const now = this.isSet ? `Baton is now set to ${nameOf(this.where())}` : 'no cluster is set now';
+    throw new BatonError(
+      'other-cluster',
+      `This run is on Temporal at ${nameOf(cluster)}, but ${now}. Set BATON_TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE back to reach it.`,
+    );
+  }
+
+  /** Tells of each kind of trouble once, until it has passed. With no error, the `passed` kinds have. */
+  heard(error?: unknown, ...passed: string[]): void {
+    for (const code of passed) this.told.delete(code);
+    if (error === undefined || this.closing.signal.aborted) return;
+    const { code, message } = explained(this.options, error);
+    if (!this.told.has(code)) this.parts.warn(message);
+    this.told.add(code);
+  }
+
+  follow(store: Store, writer: RunWriter, ownership: Ownership, { runId, source, ...about }: RunAbout & { runId: string; source: string }): Driver {
+    const follower = new Follower({
       writer,
-      ownership,
+      ownership: {
+        ...ownership,
+        released: () => {
+          this.followers.delete(runId);
+          ownership.released();
+        },
+      },
       link: () => this.link(),
-      input: async (start) => ({
-        start,
-        source: about.source,
-        about,
-        commit: await commitOf(this.parts.root, this.parts.env),
-      }),
-      warn: (message) => this.parts.warn(message),
+      input: async (start) => {
+        if (writer.seq > 0 || store.get(markName(runId)) !== undefined) return undefined;
+        const [commit, project] = await Promise.all([commitOf(this.parts.root), this.project()]);
+        return { start, source, about, commit, project, machine: hostname() };
+      },
+      reached: (mark = '') => store.set(markName(runId), mark),
+      heard: (error) => (error === undefined ? this.heard(undefined, 'no-cluster', 'no-worker') : this.heard(error)),
     });
+    this.followers.set(runId, follower);
+    return follower;
   }
 
+  async caughtUp(runId: string): Promise<void> {
+    await this.followers.get(runId)?.caughtUp;
+  }
+
+  /** Throws where a stored cancel cannot take effect for now, so that nobody waits for it. */
+  async confirmCancel(runId: string): Promise<void> {
+    let kept = 'The cancel is kept here, and is sent once Baton reaches the cluster.';
+    try {
+      const link = await this.link();
+      await inTime(link, () => link.client.workflow.getHandle(runId).signal(names.signal, { key: CANCEL_KEY, output: {} }));
+      kept = 'Temporal has the cancel, which takes effect then.';
+      if ((await markOf(link, runId)).open) await newsOf(link, runId, Number.MAX_SAFE_INTEGER, this.closing.signal);
+    } catch (error) {
+      if (isMissing(error) || this.closing.signal.aborted) return;
+      const { code, message } = explained(this.options, error);
+      throw new BatonError(code, `${message} ${kept}`);
+    }
+  }
+
+  /** Ends every call that is under way. */
   async close(): Promise<void> {
-    await (await this.linking?.catch(() => undefined))?.client.connection.close();
+    this.closing.abort();
+    await this.linking?.catch(() => undefined);
   }
 }

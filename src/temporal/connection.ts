@@ -4,8 +4,11 @@ import type { ClientConnectConfig } from '@temporalio/envconfig';
 import type { Keyring } from '../local/keyring.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
 import type { Cluster } from '../model/run.ts';
+import { explained } from './calls.ts';
 import { codecFor } from './codec.ts';
 import { loadSdk } from './sdk.ts';
+
+const CONNECT_MS = 5000;
 
 export interface TemporalOptions {
   address: string;
@@ -14,6 +17,10 @@ export interface TemporalOptions {
   home: string;
   env: NodeJS.ProcessEnv;
   keyring: Keyring;
+  /** The SDK tries failed calls again. That would keep a command from saying at once that the cluster is down. */
+  patient?: boolean;
+  /** Closes the connection, even while it is being made. */
+  closing: AbortSignal;
 }
 
 export interface Link {
@@ -24,14 +31,40 @@ export interface Link {
 }
 
 /** Namespace, TLS and API key come from Temporal's own variables and profile file. */
-export async function connect({ address, store, home, env, keyring }: TemporalOptions): Promise<Link> {
+function configOf({ home, env }: TemporalOptions): ClientConnectConfig {
+  const { loadClientConnectConfig } = loadSdk('envconfig', home);
+  try {
+    return loadClientConnectConfig({ overrideEnvVars: env as Record<string, string> });
+  } catch (error) {
+    throw new BatonError('bad-setting', `Temporal's variables or profile cannot be read: ${messageOf(error)}`);
+  }
+}
+
+export function placeOf(options: TemporalOptions): Cluster {
+  const { address, env } = options;
+  return { address, namespace: configOf(options).namespace || 'default', queue: env.TEMPORAL_TASK_QUEUE || 'baton' };
+}
+
+export async function connect(options: TemporalOptions): Promise<Link> {
+  const { address, store, home, keyring, patient, closing } = options;
+  closing.throwIfAborted();
+  if (address.includes('://'))
+    throw new BatonError('bad-setting', `Temporal's address is "${address}". Give only host:port, and TEMPORAL_TLS=true for TLS.`);
   const { Client, Connection } = loadSdk('client', home);
-  const config = loadSdk('envconfig', home).loadClientConnectConfig({ overrideEnvVars: env as Record<string, string> });
-  const cluster = { address, namespace: config.namespace ?? 'default', queue: env.TEMPORAL_TASK_QUEUE ?? 'baton' };
-  const connectionOptions = { ...config.connectionOptions, address };
-  const connection = await Connection.connect(connectionOptions).catch((error: unknown) => {
-    throw new BatonError('no-cluster', `Baton cannot reach Temporal at ${address}: ${messageOf(error)}.`);
-  });
+  const cluster = placeOf(options);
+  const connectionOptions = { ...configOf(options).connectionOptions, address };
+  const connection = Connection.lazy({ ...connectionOptions, connectTimeout: CONNECT_MS, ...(!patient && { interceptors: [] }) });
+  const close = (): void => void connection.close();
+  closing.addEventListener('abort', close);
+  try {
+    // A plain call fails at once and says why, where waiting for the channel would only run out of time.
+    if (!patient) await connection.withDeadline(Date.now() + CONNECT_MS, () => connection.workflowService.getSystemInfo({}));
+    await connection.ensureConnected();
+  } catch (error) {
+    closing.removeEventListener('abort', close);
+    close();
+    throw explained(cluster, error);
+  }
   const dataConverter = { payloadCodecs: [codecFor(keyring, store)] };
   const client = new Client({ connection, namespace: cluster.namespace, dataConverter });
   return { cluster, client, connectionOptions, dataConverter };

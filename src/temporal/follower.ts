@@ -1,25 +1,35 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { WorkflowHandle } from '@temporalio/client';
 import type { RunStart } from '../engine/interpret.ts';
 import type { Ownership } from '../local/local-stage.ts';
 import type { RunWriter } from '../local/run-writer.ts';
 import type { Driver } from '../local/supervisor.ts';
-import { messageOf } from '../model/errors.ts';
 import type { Batch, RunEvent, RunStatus } from '../model/events.ts';
-import type { Key } from '../model/keys.ts';
+import { CANCEL_KEY, type Key } from '../model/keys.ts';
 import type { Past } from '../runtime/recording.ts';
+import { abortable, inTime, isMissing, markOf, newsOf } from './calls.ts';
 import type { Link } from './connection.ts';
-import { names, WORKFLOW_TYPE, type News, type RunInput } from './contract.ts';
+import { BATCHES_A_PAGE, names, WORKFLOW_TYPE, type RunInput } from './contract.ts';
 
-const [LOOK_MS, QUERY_MS, RETRY_MS] = [200, 5000, 50];
+/** Looks grow rarer while nothing happens. A run's end is heard at once, whatever the pause. */
+const [LEAST_PAUSE_MS, MOST_PAUSE_MS, RETRY_MS] = [100, 1500, 50];
 
 export interface FollowerParts {
   link(): Promise<Link>;
-  /** What to start the run with, where Temporal does not have it yet. */
-  input(start: RunStart): Promise<RunInput>;
+  /** What to start the run with. Undefined once Temporal has had it, since one that it has forgotten must not run again. */
+  input(start: RunStart): Promise<RunInput | undefined>;
+  /** Temporal has the run. With a mark, the copy is whole for as long as `markOf` gives that. */
+  reached(mark?: string): Promise<void>;
   writer: RunWriter;
   ownership: Ownership;
-  warn(message: string): void;
+  /** With no error, the cluster and a worker have answered. */
+  heard(error?: unknown): void;
+}
+
+function endingFor(error: unknown): Batch[] {
+  if (!isMissing(error) && (error as Error).name !== 'WorkflowFailedError') throw error;
+  const { message, cause } = error as Error;
+  const reason = isMissing(error) ? 'Temporal no longer has this run.' : `Temporal ended the run: ${cause instanceof Error ? cause.message : message}.`;
+  return [{ seq: Infinity, at: Date.now(), events: [{ type: 'ended', key: '', status: 'failed', error: reason }] }];
 }
 
 /**
@@ -27,13 +37,19 @@ export interface FollowerParts {
  * view, and the rule that the first answer wins, therefore work as they do for any run.
  */
 export class Follower implements Driver {
+  private catchUp = (): void => undefined;
+  /** Resolves once the copy is up to date, or it is known that it cannot be for now. */
+  readonly caughtUp = new Promise<void>((resolve) => (this.catchUp = resolve));
   private readonly parts: FollowerParts;
   private readonly stopping = new AbortController();
+  /** Aborts as the run ends, too. */
+  private readonly asking = new AbortController();
   private readonly sent = new Set<Key>();
   private status: RunStatus = 'running';
   private following = Promise.resolve();
   private ending: Batch[] | undefined;
-  private wake = (): void => undefined;
+  private pauseMs = LEAST_PAUSE_MS;
+  private pause = new AbortController();
 
   constructor(parts: FollowerParts) {
     this.parts = parts;
@@ -43,91 +59,104 @@ export class Follower implements Driver {
     for (const { began, at } of past?.recording.unsettled.values() ?? [])
       if (began.question) this.parts.writer.stillAsks({ ...began.question, key: began.key, askedAt: at });
     this.status = past?.recording.status ?? 'running';
-    this.following = this.follow(start).finally(() => this.parts.ownership.released());
+    this.following = this.follow(start).finally(() => {
+      this.halt();
+      this.parts.ownership.released();
+      this.catchUp();
+    });
   }
 
   checkSignals(): void {
-    this.wake();
+    if (this.parts.ownership.readSignals().length <= this.sent.size) return;
+    this.pauseMs = LEAST_PAUSE_MS;
+    this.pause.abort();
   }
 
   /** The run goes on without this process. */
   async stop(): Promise<void> {
-    this.stopping.abort();
-    this.wake();
+    this.halt();
     await this.following;
   }
 
+  private halt(): void {
+    for (const each of [this.stopping, this.asking, this.pause]) each.abort();
+  }
+
   private async follow(start: RunStart): Promise<void> {
-    let handle: WorkflowHandle | undefined;
-    let warned = false;
+    let link: Link | undefined;
     while (!this.stopping.signal.aborted) {
+      this.pause = new AbortController();
       try {
-        const link = await this.parts.link();
-        handle ??= await this.open(link, start);
-        if (await this.look(link, handle)) return;
+        link ??= await this.open(start);
+        if (await (this.ending ? this.copy(this.ending) : this.look(link, start.runId))) return;
       } catch (error) {
-        if (!warned && !this.stopping.signal.aborted && !this.ending)
-          this.parts.warn(
-            `Run ${start.runId} waits for Temporal, or for a worker: is "baton worker" running? (${messageOf(error)})`,
-          );
-        warned = true;
+        this.failed(error);
       }
-      if (!this.ending) await Promise.race([sleep(LOOK_MS), new Promise<void>((resolve) => (this.wake = resolve))]);
+      await sleep(this.pauseMs, undefined, { signal: this.pause.signal }).catch(() => undefined);
+      this.pauseMs = Math.min(MOST_PAUSE_MS, this.pauseMs * 1.2);
     }
   }
 
-  private async open({ client, cluster }: Link, start: RunStart): Promise<WorkflowHandle> {
-    const options = {
-      workflowId: start.runId,
-      taskQueue: cluster.queue,
-      workflowIdReusePolicy: 'REJECT_DUPLICATE',
-    } as const;
-    if (this.parts.writer.seq === 0)
-      await client.workflow
-        .start(WORKFLOW_TYPE, { ...options, args: [await this.parts.input(start)] })
-        .catch((error: Error) => {
-          if (error.name !== 'WorkflowExecutionAlreadyStartedError') throw error;
-        });
-    const handle = client.workflow.getHandle(start.runId);
-    const lost = (error: Error): Batch[] | undefined => {
-      if (!/^Workflow(Failed|NotFound)Error$/.test(error.name)) return undefined;
-      const ended = {
-        type: 'ended',
-        key: '',
-        status: 'failed',
-        error: `Temporal ended the run: ${error.message}.`,
-      } as const;
-      return [{ seq: Infinity, at: Date.now(), events: [ended] }];
-    };
-    void (async () => {
-      const { signal } = this.stopping;
-      while (!this.ending && !signal.aborted) {
-        this.ending = await client.withAbortSignal(signal, () => handle.result() as Promise<Batch[]>).catch(lost);
-        if (!this.ending) await sleep(LOOK_MS);
+  private failed(error: unknown): void {
+    // The wait for the result finds out what became of a run that is missing.
+    if (this.asking.signal.aborted || isMissing(error)) return;
+    // Whoever cancels is told by that call.
+    if (!this.parts.ownership.readSignals().some(({ key }) => key === CANCEL_KEY)) this.parts.heard(error);
+    this.pauseMs = MOST_PAUSE_MS;
+    this.catchUp();
+  }
+
+  private async open(start: RunStart): Promise<Link> {
+    const { parts } = this;
+    const [link, input] = await Promise.all([parts.link(), parts.input(start)]);
+    const { client, cluster } = link;
+    const options = { workflowId: start.runId, taskQueue: cluster.queue, workflowIdReusePolicy: 'REJECT_DUPLICATE' } as const;
+    if (input) {
+      await inTime(link, () => client.workflow.start(WORKFLOW_TYPE, { ...options, args: [input] })).catch((error: Error) => {
+        if (error.name !== 'WorkflowExecutionAlreadyStartedError') throw error;
+      });
+      await parts.reached();
+    }
+    const open = input !== undefined || (await markOf(link, start.runId)).open;
+    const ended = this.awaitEnd(link, start.runId);
+    // Asking about a run that has ended would make a worker replay it.
+    if (!open) await ended;
+    return link;
+  }
+
+  private async awaitEnd(link: Link, runId: string): Promise<void> {
+    const { signal } = this.stopping;
+    const result = (): Promise<Batch[]> => link.client.workflow.getHandle(runId).result() as Promise<Batch[]>;
+    while (!this.ending && !signal.aborted)
+      try {
+        this.ending = await abortable(link, signal, result).catch(endingFor);
+      } catch (error) {
+        this.failed(error);
+        await sleep(MOST_PAUSE_MS, undefined, { signal }).catch(() => undefined);
       }
-      this.wake();
-    })();
-    return handle;
+    this.asking.abort();
+    this.pause.abort();
   }
 
   /** Returns true once this process need not follow the run any more. */
-  private async look({ client }: Link, handle: WorkflowHandle): Promise<boolean> {
+  private async look(link: Link, runId: string): Promise<boolean> {
     const { writer, ownership } = this.parts;
-    if (this.ending) return this.copy(this.ending);
     const signals = ownership.readSignals();
     for (const signal of signals.filter(({ key }) => !this.sent.has(key))) {
-      await handle.signal(names.signal, signal);
+      await inTime(link, () => link.client.workflow.getHandle(runId).signal(names.signal, signal));
       this.sent.add(signal.key);
     }
-    const query = (): Promise<News> => handle.query(names.news, writer.seq);
-    const news = await client.withAbortSignal(this.stopping.signal, () =>
-      client.withDeadline(Date.now() + QUERY_MS, query),
-    );
+    // Taken first, so that whatever the query misses changes it.
+    const before = this.status === 'suspended' ? await markOf(link, runId) : undefined;
+    const news = await newsOf(link, runId, writer.seq, this.asking.signal);
+    this.parts.heard();
     if (await this.copy(news.batches)) return true;
-    if (news.batches.length > 0 || this.status !== 'suspended' || signals.some(({ key }) => !news.heard.includes(key)))
-      return false;
+    if (news.batches.length > 0) this.pauseMs = LEAST_PAUSE_MS;
+    if (this.status !== 'suspended' && news.batches.length < BATCHES_A_PAGE) this.catchUp();
+    if (news.batches.length > 0 || !before || signals.some(({ key }) => !news.heard.includes(key))) return false;
+    await this.parts.reached(before.mark);
     writer.park(signals.length);
-    return this.finish(true);
+    return true;
   }
 
   private async copy(batches: Batch[]): Promise<boolean> {
@@ -147,14 +176,9 @@ export class Follower implements Driver {
         signalsRead: Number.MAX_SAFE_INTEGER,
       } as const;
       let commit;
-      while ((commit = writer.commit(() => standing, at)) === 'later') await sleep(RETRY_MS);
-      if (this.finish(release || commit === 'lease-lost')) return true;
+      while ((commit = writer.commit(() => standing, at)) === 'later' && !this.stopping.signal.aborted) await sleep(RETRY_MS);
+      if (release || commit !== 'done') return true;
     }
     return false;
-  }
-
-  private finish(over: boolean): boolean {
-    if (over) this.stopping.abort();
-    return over;
   }
 }

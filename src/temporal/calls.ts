@@ -1,0 +1,85 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BatonError, messageOf } from '../model/errors.ts';
+import type { Link } from './connection.ts';
+import { names, type News } from './contract.ts';
+
+const [CALL_MS, SLOW_QUERY_MS] = [8000, 1500];
+const DEADLINE_EXCEEDED = 4;
+const WORKFLOW_TASKS = 1;
+
+export const isMissing = (error: unknown): boolean =>
+  error instanceof Error && /^(Workflow|Schedule)NotFoundError$/.test(error.name);
+
+/** The SDK wraps what went wrong in errors that say only which call failed. */
+function rootOf(error: unknown): unknown {
+  return error instanceof Error && error.cause && !(error instanceof BatonError) ? rootOf(error.cause) : error;
+}
+
+export function explained({ address }: { address: string }, error: unknown): BatonError {
+  const root = rootOf(error);
+  if (root instanceof BatonError) return root;
+  const reason = messageOf(root).replace(/\.?\s*Resolution note.*|\.$/s, '');
+  return new BatonError('no-cluster', `Baton cannot reach Temporal at ${address}: ${reason}. "baton doctor" checks the set-up.`);
+}
+
+/** The SDK never takes its listeners off a signal, so each piece of work gets a signal of its own. */
+export async function abortable<Result>(
+  { client }: Link,
+  stop: AbortSignal,
+  work: (over: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  stop.throwIfAborted();
+  const own = new AbortController();
+  const abort = (): void => own.abort();
+  setMaxListeners(0, own.signal);
+  stop.addEventListener('abort', abort);
+  try {
+    return await client.withAbortSignal(own.signal, () => work(own.signal));
+  } finally {
+    stop.removeEventListener('abort', abort);
+    abort();
+  }
+}
+
+export function inTime<Result>({ client }: Link, work: () => Promise<Result>): Promise<Result> {
+  return client.withDeadline(Date.now() + CALL_MS, work);
+}
+
+/** Who has asked the task queue for work lately. Temporal remembers a worker for some minutes after its end. */
+export async function workersOf(link: Link): Promise<string[]> {
+  const { namespace, queue } = link.cluster;
+  const request = { namespace, taskQueue: { name: queue }, taskQueueType: WORKFLOW_TASKS };
+  const { pollers } = await inTime(link, () => link.client.workflowService.describeTaskQueue(request));
+  return pollers.map(({ identity }) => identity ?? '');
+}
+
+export function noWorker({ cluster }: Link): BatonError {
+  const place = `task queue "${cluster.queue}" at ${cluster.address}`;
+  return new BatonError('no-worker', `No worker answers on ${place}. Runs wait until "baton worker" is started in a checkout.`);
+}
+
+/** Only a worker can answer this. */
+export function newsOf(link: Link, runId: string, seq: number, stop: AbortSignal): Promise<News> {
+  return abortable(link, stop, (over) => {
+    const news = inTime(link, () => link.client.workflow.getHandle(runId).query<News, [number]>(names.news, seq));
+    const unserved = async (): Promise<News> => {
+      await sleep(SLOW_QUERY_MS, undefined, { signal: over });
+      if ((await workersOf(link)).length === 0) throw noWorker(link);
+      return news;
+    };
+    return Promise.race([news, unserved()]).catch((error: unknown) => {
+      const root = rootOf(error) as Error & { code?: number };
+      throw root.code === DEADLINE_EXCEEDED || /no poller|deadline exceeded/i.test(root.message) ? noWorker(link) : error;
+    });
+  });
+}
+
+/** Changes whenever anything happens to a run, and needs no worker. */
+export async function markOf(link: Link, runId: string): Promise<{ mark: string; open: boolean }> {
+  const about = await inTime(link, () => link.client.workflow.getHandle(runId).describe()).catch((error: unknown) => {
+    if (!isMissing(error)) throw error;
+  });
+  if (!about) return { mark: 'missing', open: false };
+  return { mark: `${about.runId} ${about.historyLength}`, open: about.status.name === 'RUNNING' };
+}

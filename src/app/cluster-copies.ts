@@ -47,10 +47,8 @@ export class ClusterCopies {
   poll(then: () => unknown): void {
     if (this.timer || !this.parts.cluster.isSet) return;
     const round = async (): Promise<void> => {
-      await this.lookAtAll().catch((error: unknown) => this.parts.cluster.heard(error));
-      if (this.closed) return;
-      then();
-      this.timer = setTimeout(() => void round(), POLL_MS).unref();
+      await this.lookAtAll().then(then, (error: unknown) => this.parts.cluster.heard(error));
+      if (!this.closed) this.timer = setTimeout(() => void round(), POLL_MS).unref();
     };
     this.timer = setTimeout(() => void round()).unref();
   }
@@ -61,7 +59,9 @@ export class ClusterCopies {
     if (this.timer || !this.parts.trusted()) return;
     const row = runId === undefined ? undefined : history.find(runId);
     if (row ? row.ended_at !== null || !summaryOf(row).cluster : !cluster.isSet) return;
-    const name = row?.id ?? '';
+    if (row && !cluster.has(summaryOf(row).cluster)) return cluster.heard(cluster.refusal(summaryOf(row).cluster!));
+    if (row && cluster.follows(row.id) && !this.looks.has(row.id) && !this.looks.has('')) return;
+    const name = row && !this.looks.has('') ? row.id : '';
     if (!this.looks.has(name)) {
       const look = (row ? this.lookAt(row) : this.lookAtAll()).catch((error: unknown) => cluster.heard(error));
       this.looks.set(name, look);
@@ -101,10 +101,10 @@ export class ClusterCopies {
 
   private async lookAt(row: RunRow): Promise<void> {
     const { cluster, supervisor, store } = this.parts;
-    cluster.require(summaryOf(row).cluster!);
     const isParked = row.owner === null && row.wake_at === null;
     if (isParked && (await markOf(await cluster.link(), row.id)).mark === store.get(markName(row.id))) return;
-    if (await supervisor.follow(row)) await cluster.caughtUp(row.id);
+    await supervisor.follow(row);
+    if (!this.timer) await cluster.caughtUp(row.id);
   }
 
   private isNew(runId: string): boolean {
@@ -131,7 +131,7 @@ export class ClusterCopies {
       if (input?.project !== project || input.start.runId !== id) this.foreign.add(id);
       else if (await this.copy(input)) copied.push(id);
     }
-    await Promise.all(copied.map((id) => cluster.caughtUp(id)));
+    if (!this.timer) await Promise.all(copied.map((id) => cluster.caughtUp(id)));
     this.listedAt = now;
     if (copied.length > 0) await store.set(cursor, now);
   }

@@ -68,21 +68,19 @@ export class ClusterRuns {
     return (this.named ??= projectOf(this.parts.root, this.parts.env));
   }
 
-  /** Where new runs go. Undefined where they stay in this process. */
-  async target(): Promise<Cluster | undefined> {
-    return this.isSet ? (await this.link()).cluster : undefined;
-  }
-
   has(cluster: Cluster | undefined): boolean {
     return cluster?.address === this.options.address && cluster.namespace === this.where().namespace;
   }
 
   /** A run's record never decides what is contacted, since a database may come with a repository. */
   require(cluster: Cluster): void {
-    if (this.has(cluster)) return;
+    if (!this.has(cluster)) throw this.refusal(cluster);
+  }
+
+  refusal(cluster: Cluster): BatonError {
     const nameOf = ({ address, namespace }: Cluster): string => `${address} (namespace "${namespace}")`;
     const now = this.isSet ? `Baton is now set to ${nameOf(this.where())}` : 'no cluster is set now';
-    throw new BatonError(
+    return new BatonError(
       'other-cluster',
       `This run is on Temporal at ${nameOf(cluster)}, but ${now}. Set BATON_TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE back to reach it.`,
     );
@@ -110,7 +108,7 @@ export class ClusterRuns {
       link: () => this.link(),
       input: async (start) => {
         if (writer.seq > 0 || store.get(markName(runId)) !== undefined) return undefined;
-        const [commit, project] = await Promise.all([commitOf(this.parts.root), this.project()]);
+        const [commit, project] = await Promise.all([commitOf(this.parts.root, this.parts.env), this.project()]);
         return { start, source, about, commit, project, machine: hostname() };
       },
       reached: (mark = '') => store.set(markName(runId), mark),
@@ -118,6 +116,10 @@ export class ClusterRuns {
     });
     this.followers.set(runId, follower);
     return follower;
+  }
+
+  follows(runId: string): boolean {
+    return this.followers.has(runId);
   }
 
   async caughtUp(runId: string): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Keyring } from '../local/keyring.ts';
 import type { Store } from '../local/store.ts';
 import { runStart, type StartOrder } from '../local/supervisor.ts';
-import { messageOf } from '../model/errors.ts';
+import { BatonError, messageOf } from '../model/errors.ts';
 import type { Workflow } from '../model/workflow.ts';
 import { explained } from '../temporal/calls.ts';
 import { anyCommitOf } from '../temporal/project.ts';
@@ -35,8 +35,8 @@ const schedulesOf = ({ triggers = [] }: Workflow): Schedule[] => triggers.filter
  * who lacks a workflow, or has not enabled it, removes nothing, and two who differ do not take turns to overwrite.
  */
 export class ClusterSchedules {
-  /** The last refresh did not reach the cluster. */
-  behind = false;
+  /** No refresh has reached the cluster since the last change. */
+  behind = true;
   private readonly parts: ScheduleParts;
   /** Seen by this process to exist, for a cluster may have been started afresh. */
   private readonly ensured = new Set<string>();
@@ -54,7 +54,8 @@ export class ClusterSchedules {
       this.behind = false;
       await this.reconcile().catch((error: unknown) => {
         this.behind = true;
-        cluster.heard(error);
+        if (error instanceof BatonError) cluster.heard(error);
+        else this.warnOnce(`Temporal's schedules are not up to date. ${explained(cluster.where(), error).message}`);
       });
     }));
   }
@@ -68,6 +69,11 @@ export class ClusterSchedules {
         throw explained(link.cluster, error);
       });
     }
+  }
+
+  private warnOnce(message: string): void {
+    if (!this.warned.has(message)) this.parts.warn(message);
+    this.warned.add(message);
   }
 
   private async idOf(workflowId: string, index: number): Promise<string> {
@@ -88,9 +94,7 @@ export class ClusterSchedules {
       const before = published.get(id);
       published.delete(id);
       const publication = await this.publicationOf(id, armed, trigger).catch((error: unknown) => {
-        const message = `The schedule of "${workflow.id}" was not given to Temporal. ${messageOf(error)}`;
-        if (!this.warned.has(message)) this.parts.warn(message);
-        this.warned.add(message);
+        this.warnOnce(`The schedule of "${workflow.id}" was not given to Temporal. ${messageOf(error)}`);
       });
       if (!publication) continue;
       const digest = keyring.sign(JSON.stringify(publication));

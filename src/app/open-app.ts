@@ -11,8 +11,10 @@ import { openWorkspace } from './workspace.ts';
 export const openApp = promised((options: AppOptions): App => {
   const workspace = openWorkspace(options);
   const { trust, watch, close } = workspace;
+  const playbooks = playbookMethods({ ...workspace, changed: workspace.hearNews });
   return {
-    ...playbookMethods({ ...workspace, changed: workspace.hearNews }),
+    ...playbooks,
+    archive: (id, archived) => playbooks.archive(id, archived).then(() => workspace.schedules.refresh()),
     ...workflowMethods(workspace),
     ...startMethods(workspace),
     ...runMethods(workspace),

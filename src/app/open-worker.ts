@@ -34,7 +34,7 @@ export async function work({ slots, signal, ready, warn, ...options }: WorkOptio
     policy: () => 'named',
     loaded() {},
   });
-  const cluster = new ClusterRuns({ root, env, settings, keyring, warn });
+  const cluster = new ClusterRuns({ root, env, settings, keyring, warn, patient: true });
   const host = Object.assign(createEffectHost(root, env, settings, catalog), { dataDir: cluster.store });
   try {
     const link = await cluster.link();

@@ -54,6 +54,11 @@ async function reachableSteps(first: Workflow, host: EffectHost): Promise<Step[]
 const lacksIn: typeof playbookLacks = async (playbook, host) =>
   (await import('./playbook-readiness.ts')).playbookLacks(playbook, host);
 
+/** The part of `checkReadiness` that holds for a worker too, whose OpenCode and tools may not be this machine's. */
+export async function checkDefinitions(workflow: Workflow, host: EffectHost): Promise<void> {
+  await checkRepository(await reachableSteps(workflow, host), host);
+}
+
 /** Throws for what a run would stumble on outside its own file, before any step has had an effect. */
 export async function checkReadiness(workflow: Workflow, host: EffectHost): Promise<void> {
   const steps = await reachableSteps(workflow, host);

@@ -1,4 +1,4 @@
-import type { History, RunRow } from '../local/history.ts';
+import { summaryOf, type History, type RunRow } from '../local/history.ts';
 import type { Supervisor } from '../local/supervisor.ts';
 import { BatonError } from '../model/errors.ts';
 import { hasEnded } from '../model/events.ts';
@@ -25,7 +25,7 @@ export async function resumeRun(
   request: ResumeRequest,
 ): Promise<void> {
   const row = activeRow(history, runId);
-  const orphaned = supervisor.isOrphan(row);
+  const orphaned = !summaryOf(row).cluster && supervisor.isOrphan(row);
   const state = views.state(row);
   const replies = await repliesFor(state, orphaned, request);
   // A harmless step runs again without asking, so it would never read an answer that says to cancel.

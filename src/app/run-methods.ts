@@ -34,24 +34,32 @@ type Names =
 
 /** What can be asked of a run that exists. */
 export function runMethods(workspace: Workspace): Pick<App, Names> {
-  const { host, history, views, supervisor, loopStates, requireTrust, settled, remove, log, parts } = workspace;
+  const { cluster, copies, host, history, views, supervisor, loopStates, requireTrust, settled, remove, log, parts } = workspace;
   const report = (row: RunRow): RunReport => reportOf(history.record(row), views.state(row));
 
   const hostOf = (row: RunRow): EffectHost =>
-    summaryOf(row).cluster ? hostOfRun(host, workspace.cluster.store, row.id) : host;
+    summaryOf(row).cluster ? hostOfRun(host, cluster.store, row.id) : host;
+
+  /** A copy of a cluster's run is brought up to date before it is read. */
+  async function current(runId: string): Promise<RunRow> {
+    await copies.catchUp(runId);
+    return history.row(runId);
+  }
 
   return {
     async resume(runId, request = {}) {
       requireTrust();
-      await resumeRun(parts, runId, request);
+      await resumeRun(parts, (await current(runId)).id, request);
     },
     async cancel(runId) {
       requireTrust();
-      await cancelRun(parts, runId);
+      const row = history.find(runId) ?? (await current(runId));
+      await cancelRun(parts, row.id);
+      if (summaryOf(row).cluster && row.status !== 'pending') await cluster.confirmCancel(row.id);
     },
     async stopLoop(runId) {
       requireTrust();
-      await stopLoops(parts, runId);
+      await stopLoops(parts, (await current(runId)).id);
     },
     loopStatuses: promised((loopId) => loopStates.list(loopId)),
     loopStatus: promised((name) => loopStates.find(name)),
@@ -65,18 +73,24 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     },
     async deleteRun(runId) {
       requireTrust();
-      const row = history.row(runId);
+      const row = await current(runId);
       if (row.ended_at === null)
         throw new BatonError('run-active', `Run ${row.id} is still ${row.status}. Cancel it before you delete it.`);
       await requireNoUnmergedWork(host, row.id);
       await remove([row]);
     },
-    settled: async (runId) => report(await settled(runId)),
+    settled: async (runId) => report(await settled((await current(runId)).id)),
 
-    runs: promised((query = {}) => history.list(query).map(summaryOf)),
-    run: promised((runId) => history.record(history.row(runId))),
-    isStranded: promised((runId) => supervisor.isOrphan(history.row(runId))),
-    report: promised((runId) => report(history.row(runId))),
+    async runs(query = {}) {
+ await copies.catchUp();
+ return history.list(query).map(summaryOf);
+ },
+    run: async (runId) => history.record(await current(runId)),
+    async isStranded(runId) {
+ const row = await current(runId);
+ return !summaryOf(row).cluster && supervisor.isOrphan(row);
+ },
+    report: async (runId) => report(await current(runId)),
     batches: promised((runId, seq) => views.batches(history.row(runId), seq)),
     step: promised((runId, name) => views.step(history.row(runId), name)),
     peek: promised((runId, name, path, from) => views.peek(history.row(runId), name, path, from)),

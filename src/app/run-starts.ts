@@ -1,15 +1,15 @@
 import type { EffectHost } from '../effects/context.ts';
 import { envFor } from '../effects/load.ts';
 import { resolveInputs } from '../language/inputs.ts';
-import { Supervisor, type StartOrder } from '../local/supervisor.ts';
+import type { StartOrder, Supervisor } from '../local/supervisor.ts';
 import { BatonError } from '../model/errors.ts';
-import { ClusterRuns } from './cluster-runs.ts';
-import { checkReadiness } from './readiness.ts';
+import type { ClusterRuns } from './cluster-runs.ts';
+import { checkDefinitions, checkReadiness } from './readiness.ts';
 import type { Order } from './reruns.ts';
-import { Retention } from './retention.ts';
+import type { Retention } from './retention.ts';
 import { reviewOf } from './reviewable.ts';
-import { RunLog } from './run-log.ts';
-import { type Settings } from './settings.ts';
+import type { RunLog } from './run-log.ts';
+import type { Settings } from './settings.ts';
 
 export interface StartParts {
   env: NodeJS.ProcessEnv;
@@ -31,33 +31,33 @@ export function valuesFor(
   return { inputs: resolveInputs(workflow, { inputs, typed }), env: envFor(workflow, env) };
 }
 
-/** Every run starts here. Undefined where the order's `admit` refused it. */
-export async function startRun(
-  parts: StartParts,
-  order: Order,
-  typed?: Record<string, string>,
-): Promise<string | undefined> {
-  const { env, settings, host, supervisor, cluster, retention, runLog, keepDays } = parts;
-  const { workflow, source } = order;
+/** Checks an order, and adds all that a run pins. */
+export async function prepareRun(parts: StartParts, order: Order, typed?: Record<string, string>): Promise<StartOrder> {
+  const { env, settings, host, cluster, keepDays } = parts;
+  const { workflow } = order;
   if (parts.isArchived(workflow.id))
-    throw new BatonError(
-      'archived',
-      `"${workflow.id}" is archived. Bring it back with "baton unarchive ${workflow.id}".`,
-    );
+    throw new BatonError('archived', `"${workflow.id}" is archived. Bring it back with "baton unarchive ${workflow.id}".`);
   const values = valuesFor(order, env, typed);
-  const target = await cluster.target();
-  if (!target) await checkReadiness(workflow, host);
+  await (cluster.isSet ? checkDefinitions : checkReadiness)(workflow, host);
   const review = await reviewOf(order, host);
-  const runId = await supervisor.start({
+  return {
     ...order,
     ...values,
     ...review,
-    about: { ...order.about, ...review.about, cluster: target },
+    about: { ...order.about, ...review.about, cluster: cluster.isSet ? cluster.where() : undefined },
     timeout: settings.timeout || undefined,
     widths: { readers: settings.maxReaders, writers: settings.maxWriters, tools: settings.maxMcpCalls },
     keepDays,
-  });
-  if (runId) runLog?.started({ workflowId: workflow.id, runId }, source);
+  };
+}
+
+/** Every run starts here. Undefined where the order's `admit` refused it. */
+export async function startRun(parts: StartParts, order: Order, typed?: Record<string, string>): Promise<string | undefined> {
+  const { supervisor, cluster, retention, runLog } = parts;
+  const prepared = await prepareRun(parts, order, typed);
+  if (cluster.isSet) await cluster.link();
+  const runId = await supervisor.start(prepared);
+  if (runId) runLog?.started({ workflowId: order.workflow.id, runId }, order.source);
   retention.start();
   return runId;
 }

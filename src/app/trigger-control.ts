@@ -100,7 +100,7 @@ export class TriggerControl {
     return this.parts.store.get(pauseOf(found.id)) ? 'paused' : 'armed';
   }
 
-  private async list(): Promise<{ armed: Armed[]; dormant: boolean }> {
+  async list(): Promise<{ armed: Armed[]; dormant: boolean }> {
     const { catalog } = this.parts;
     const armed: Armed[] = [];
     let dormant = false;
@@ -113,7 +113,9 @@ export class TriggerControl {
       const personal = this.inWorkspace(file) === undefined;
       for (const trigger of workflow.triggers) {
         const key = `${workflow.id}/${createHash('sha256').update(JSON.stringify(trigger)).digest('base64url').slice(0, 12)}`;
-        if (!armed.some((other) => other.key === key)) armed.push({ key, workflow, file, trigger, personal });
+        // Each of the user's projects would give a personal schedule to the cluster, and it is to fire once.
+        const onCluster = trigger.kind === 'schedule' && !personal && this.parts.settings.temporalAddress.trim() !== '';
+        if (!armed.some((other) => other.key === key)) armed.push({ key, workflow, file, trigger, personal, onCluster });
       }
     }
     return { armed, dormant };

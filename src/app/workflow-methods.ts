@@ -23,7 +23,7 @@ type Names =
 
 /** What can be asked of workflows and their triggers. */
 export function workflowMethods(workspace: Workspace): Pick<App, Names> {
-  const { settings, consents, catalog, host, store, changes, triggers, requireTrust, isArchived, parts } = workspace;
+  const { schedules, settings, consents, catalog, host, store, changes, triggers, requireTrust, isArchived, parts } = workspace;
 
   return {
     loops: async () => Promise.all((await catalog.loops()).map((found) => triggers.entryOf(found))),
@@ -51,13 +51,17 @@ export function workflowMethods(workspace: Workspace): Pick<App, Names> {
     fileSaved: (file) => triggers.saved(file),
     async pause(name, paused) {
       requireTrust();
+      await schedules.pause((await catalog.get(name)).workflow, paused);
       await triggers.pause(name, paused);
     },
     async webhook(name, { regenerate = false } = {}) {
       requireTrust();
       return triggers.webhook(name, regenerate);
     },
-    firesTriggers: () => triggers.dispatcher.refresh().then(() => triggers.dispatcher.leads),
+    async firesTriggers() {
+      await Promise.all([triggers.dispatcher.refresh(), workspace.supervisor.recovers && schedules.refresh()]);
+      return triggers.dispatcher.leads;
+    },
 
     pins: promised((workflowId) => pinsOf(store, workflowId)),
     async livePins(name) {

@@ -10,13 +10,15 @@ import { Keyring } from '../local/keyring.ts';
 import { Store } from '../local/store.ts';
 import { Supervisor } from '../local/supervisor.ts';
 import { BatonError } from '../model/errors.ts';
-import { type LogChunk } from '../model/run.ts';
+import type { LogChunk } from '../model/run.ts';
 import type { Workflow } from '../model/workflow.ts';
 import { archiveOf } from '../triggers/firing.ts';
 import type { App } from './api.ts';
 import { Catalog } from './catalog.ts';
 import { Changes } from './changes.ts';
+import { ClusterCopies } from './cluster-copies.ts';
 import { ClusterRuns } from './cluster-runs.ts';
+import { ClusterSchedules } from './cluster-schedules.ts';
 import { consentsIn } from './consents.ts';
 import { createEffectHost } from './effect-host.ts';
 import { unmergedWork } from './kept-work.ts';
@@ -27,10 +29,9 @@ import { newsIn } from './playbook-state.ts';
 import { promised } from './promised.ts';
 import type { Order } from './reruns.ts';
 import { Retention } from './retention.ts';
-import { cancelRun, isSettled } from './run-control.ts';
-import type { RunParts } from './run-control.ts';
+import { cancelRun, isSettled, type RunParts } from './run-control.ts';
 import { RunLog } from './run-log.ts';
-import { startRun } from './run-starts.ts';
+import { prepareRun, startRun } from './run-starts.ts';
 import { RunViews } from './run-views.ts';
 import { resolveSettings, settingRecords, type Settings } from './settings.ts';
 import { TriggerControl } from './trigger-control.ts';
@@ -67,6 +68,8 @@ export interface Workspace extends Pick<App, 'trust' | 'watch' | 'close'> {
   triggers: TriggerControl;
   supervisor: Supervisor;
   cluster: ClusterRuns;
+  copies: ClusterCopies;
+  schedules: ClusterSchedules;
   loopStates: LoopStates;
   parts: RunParts & { catalog: Catalog; definition: (id: string) => Promise<Workflow> };
   requireTrust: () => void;
@@ -100,21 +103,24 @@ export function openWorkspace(options: AppOptions): Workspace {
   const log = (runId: string, key: string, from = 0): LogChunk =>
     readLog(runFile(dataDirOf(history.row(runId)), history.fullId(runId), key, 'log'), from);
   const runLog = options.logger && new RunLog({ logger: options.logger, history, readLog: log, warn });
-  const remove = (rows: RunRow[]): Promise<void> =>
-    deleteRuns(database, host, rows).finally(() => changes.tell({ type: 'runs' }));
+  const remove = async (rows: RunRow[], byAge = false): Promise<void> => {
+    await copies.forget(rows, byAge);
+    await deleteRuns(database, host, rows).finally(() => changes.tell({ type: 'runs' }));
+  };
   const keepDays = settings.maxRunAge === settingRecords.maxRunAge.default ? undefined : settings.maxRunAge;
   const spares = [
     (row: RunRow): boolean => isArchived(row.workflow_id),
     async ({ id }: RunRow): Promise<boolean> => (await unmergedWork(host, id)).length > 0,
   ];
-  const retention = new Retention({ history, keepDays, spares, remove, warn });
+  const retention = new Retention({ history, keepDays, spares, remove: (rows) => remove(rows, true), warn });
   const keyring = new Keyring(resolve(settings.home), settings.encryptionKey);
   const [hosts, store] = [new Hosts(database), new Store(database)];
   const isArchived = (id: string): boolean => store.get(archiveOf(id)) === true;
   const hasNews = newsIn(store);
   const cluster = new ClusterRuns({ root, env, settings, keyring, warn });
   const supervisor = new Supervisor({
-    follow: (...given) => cluster.follow(...given),
+    follow: (...given) => cluster.follow(store, ...given),
+    requireCluster: (place) => cluster.require(place),
     database,
     history,
     hosts,
@@ -133,6 +139,8 @@ export function openWorkspace(options: AppOptions): Workspace {
   const loopStates: LoopStates = new LoopStates({ ...parts, root, store, settled, warn });
   let trusted = options.trusted ?? true;
   let folderWatch: ReturnType<typeof watchFolders> | undefined;
+
+  const copies: ClusterCopies = new ClusterCopies({ ...parts, cluster, store, keyring, trusted: () => trusted });
 
   const requireTrust = (): void => {
     if (!trusted)
@@ -157,12 +165,20 @@ export function openWorkspace(options: AppOptions): Workspace {
     generated: [host.dataDir, loopFolder(root), ...['', '-wal', '-shm'].map((ending) => database.file + ending)],
     cancel: (runId) => cancelRun(parts, runId),
     fires: () => supervisor.recovers,
-    changed: () => changes.tell({ type: 'workflows' }),
+    changed() {
+      changes.tell({ type: 'workflows' });
+      if (supervisor.recovers) void schedules.refresh();
+    },
+  });
+  const schedules: ClusterSchedules = new ClusterSchedules({
+    ...{ root, cluster, catalog, store, keyring, warn },
+    armed: async () => (await triggers.list()).armed,
+    prepare: (order) => prepareRun(startParts, order),
   });
 
   function workflowsChanged(): void {
     changes.tell({ type: 'workflows' });
-    if (supervisor.recovers) void triggers.dispatcher.refresh();
+    if (supervisor.recovers) for (const each of [triggers.dispatcher, schedules]) void each.refresh();
   }
 
   function hearNews(): void {
@@ -177,12 +193,13 @@ export function openWorkspace(options: AppOptions): Workspace {
     retention.start();
     folderWatch ??= watchFolders(catalog.folders, workflowsChanged);
     void triggers.dispatcher.refresh();
+    copies.poll(() => schedules.behind && schedules.refresh());
   }
   stayUp();
 
   return {
     ...{ root, env, settings, consents, catalog, host, history, views, store, changes, triggers, supervisor, cluster },
-    ...{ loopStates, parts, requireTrust, isArchived, hearNews, start, settled, remove, log },
+    ...{ copies, schedules, loopStates, parts, requireTrust, isArchived, hearNews, start, settled, remove, log },
     trust: promised(() => {
       trusted = true;
       stayUp();
@@ -194,9 +211,10 @@ export function openWorkspace(options: AppOptions): Workspace {
     async close() {
       changes.close();
       catalog.modules.close();
+      copies.close();
       await triggers.close();
-      await Promise.all([supervisor.close(), retention.close()]);
-      await Promise.all([host.close(), cluster.close(), folderWatch?.then((watcher) => watcher.close())]);
+      await Promise.all([supervisor.close(), retention.close(), cluster.close()]);
+      await Promise.all([host.close(), folderWatch?.then((watcher) => watcher.close())]);
       database.close();
       waiters.wake();
     },

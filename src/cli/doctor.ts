@@ -150,6 +150,16 @@ function workflows(root: string, { dirs, home }: Settings): Promise<Finding>[] {
   return [examine('Folders', folders, 'warning'), examine('Workflows', files)];
 }
 
+async function temporal(root: string, settings: Settings): Promise<Finding[]> {
+  if (!settings.temporalAddress) return [];
+  const checks = (await import('./doctor-cluster.ts')).clusterChecks(root, settings);
+  const found = [await examine('Temporal', checks.cluster)];
+  if (found[0]!.status === 'ok')
+    found.push(await examine('Workers', checks.workers), await examine('Store', checks.sharing, 'warning'));
+  await checks.close();
+  return found;
+}
+
 function rows({ name, status, message }: Finding): string[][] {
   const title =
     status === 'warning' ? `${styled('yellow', '!')} ${name}` : marked(status === 'ok' ? 'completed' : status, name);
@@ -171,6 +181,7 @@ export async function doctor(root: string): Promise<Outcome> {
       ...(await Promise.all(programs(root, settings))),
       ...(await storage(root, settings, library.status === 'ok')),
       ...(await Promise.all(workflows(root, settings))),
+      ...(await temporal(root, settings)),
     );
   const ok = checks.every(({ status }) => status !== 'failed');
   return { json: { ok, checks }, text: () => table(checks.flatMap(rows)), code: ok ? exitCodes.ok : exitCodes.failed };

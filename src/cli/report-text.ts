@@ -17,12 +17,13 @@ export function strandedText(runId: string): string {
 }
 
 /** How a run differs from one that did all its work itself. */
-export function marksOf({ rerunOf, tried, pinned, unverified }: RunAbout): string[] {
+export function marksOf({ rerunOf, tried, pinned, unverified, cluster, startedOn }: RunAbout): string[] {
   const marks = [
     unverified && 'unverified',
     rerunOf && `rerun of ${shortId(rerunOf)}`,
     tried && `trial of ${plain(tried)}`,
     pinned && 'pinned data',
+    cluster && `on Temporal${startedOn ? `, from ${plain(startedOn)}` : ''}`,
   ];
   return marks.filter((mark) => typeof mark === 'string');
 }

@@ -83,12 +83,21 @@ export class History {
 
   /** By id, or by a start of it that is unique. */
   row(runId: string): RunRow {
-    const id = runId.trim().toLowerCase();
-    const sql = 'SELECT * FROM baton_runs WHERE id >= ? AND id < ? LIMIT 2';
-    const [row, other] = id ? this.database.all<RunRow>(sql, id, `${id}~`) : [];
+    const [row, other] = this.startingWith(runId);
     if (!row) throw new BatonError('unknown-run', `There is no run "${runId}". "baton runs" lists them.`);
     if (other) throw new BatonError('unknown-run', `Several runs start with "${runId}". Give more of the id.`);
     return row;
+  }
+
+  /** Undefined where `row` would throw. */
+  find(runId: string): RunRow | undefined {
+    const [row, other] = this.startingWith(runId);
+    return other ? undefined : row;
+  }
+
+  private startingWith(runId: string): RunRow[] {
+    const id = runId.trim().toLowerCase();
+    return id ? this.database.all<RunRow>('SELECT * FROM baton_runs WHERE id >= ? AND id < ? LIMIT 2', id, `${id}~`) : [];
   }
 
   fullId(runId: string): string {

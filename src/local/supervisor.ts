@@ -5,12 +5,12 @@ import { messageOf } from '../model/errors.ts';
 import type { RunEvent } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { Key } from '../model/keys.ts';
-import type { RunAbout } from '../model/run.ts';
+import type { Cluster, RunAbout } from '../model/run.ts';
 import { Conductor } from '../runtime/conductor.ts';
 import { readRecording, type Past, type Recording } from '../runtime/recording.ts';
 import type { Signal } from '../runtime/stage.ts';
 import { isBusy, type Database } from './database.ts';
-import type { History, RunRow, StoredStart } from './history.ts';
+import { summaryOf, type History, type RunRow, type StoredStart } from './history.ts';
 import type { Hosts } from './hosts.ts';
 import { Journal, type Lease, type NewRun } from './journal.ts';
 import type { Keyring } from './keyring.ts';
@@ -33,7 +33,9 @@ export interface SupervisorParts {
   changed(commit?: { runId: string; workflowId: string; events: RunEvent[] }): void;
   warn(message: string): void;
   /** The driver of a run that a cluster runs, whose journal here is a copy. */
-  follow(writer: RunWriter, ownership: Ownership, about: RunAbout & { source: string }): Driver;
+  follow(writer: RunWriter, ownership: Ownership, about: RunAbout & { runId: string; source: string }): Driver;
+  /** Throws for a run of a cluster that this process is not set to. */
+  requireCluster(cluster: Cluster): void;
 }
 
 type Values = Pick<RunStart, 'inputs' | 'env' | 'presets'>;
@@ -69,9 +71,8 @@ export class Supervisor {
   }
 
   /** Undefined where the order's `admit` refused the run. */
-  async start(order: StartOrder): Promise<string | undefined> {
+  async start(order: StartOrder, runId: string = randomUUID(), startedAt = Date.now()): Promise<string | undefined> {
     const { source, about, lane, admit, workflow, inputs, env, presets, ...options } = order;
-    const [runId, startedAt] = [randomUUID(), Date.now()];
     const start = runStart({ id: runId, started_at: startedAt }, workflow, { ...options, inputs, env, presets });
     this.parts.keyring.check();
     const vault = new Vault(this.parts.keyring, start);
@@ -110,6 +111,7 @@ export class Supervisor {
    */
   async signal(row: RunRow, signals: { key: Key; output: JsonObject }[], mustBeFirst = false): Promise<boolean> {
     const { keyring } = this.parts;
+    this.requireReach(row);
     // Reading the run first means that a wrong key is found before anything is changed.
     const { start, recording } = this.read(row);
     keyring.check();
@@ -124,6 +126,13 @@ export class Supervisor {
     this.live.get(row.id)?.checkSignals();
     await this.adopt(this.parts.history.row(row.id));
     return true;
+  }
+
+  /** Takes up this user's copy of a cluster's run, even if it is parked, unless a process has it. */
+  async follow(row: RunRow): Promise<void> {
+    if (row.origin !== this.originOf(row.id)) return;
+    this.wanted.add(row.id);
+    await this.adopt(row, row.owner === null);
   }
 
   /** It is unfinished and not parked, and no process drives it. */
@@ -145,6 +154,11 @@ export class Supervisor {
     clearTimeout(this.timer);
     await Promise.all([...this.live.values()].map((run) => run.stop()));
     this.guarded(() => this.hosts.leave());
+  }
+
+  private requireReach(row: RunRow): void {
+    const { cluster } = summaryOf(row);
+    if (cluster) this.parts.requireCluster(cluster);
   }
 
   private originOf(runId: string): string {
@@ -175,6 +189,7 @@ export class Supervisor {
   private async adopt(row: RunRow, isDue = false): Promise<void> {
     if (this.live.has(row.id) || this.claiming.has(row.id) || !(isDue || this.isOrphan(row))) return;
     const { history, keyring } = this.parts;
+    this.requireReach(row);
     let { start, recording } = this.read(row);
     keyring.check();
     this.claiming.add(row.id);
@@ -222,7 +237,7 @@ export class Supervisor {
       },
     };
     const run = row.about?.cluster
-      ? parts.follow(writer, ownership, { ...row.about, source: row.source })
+      ? parts.follow(writer, ownership, { ...row.about, runId, source: row.source })
       : new Conductor(localStage({ host: parts.host, runId, masker: vault.masker }, writer, ownership));
     this.live.set(runId, run);
     run.begin(start, past);
@@ -281,7 +296,7 @@ export class Supervisor {
   }
 }
 
-function runStart(
+export function runStart(
   row: Pick<RunRow, 'id' | 'started_at'>,
   workflow: RunStart['workflow'],
   { timeout, disposable, baseline, widths, inputs, env, presets }: Values & Omit<StoredStart, 'inputs'>,

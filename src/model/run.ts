@@ -13,6 +13,8 @@ export interface RunAbout {
   cause?: string;
   /** Where it runs, if on Temporal. */
   cluster?: Cluster;
+  /** The machine that started it on the cluster, where that was not this workspace's doing. */
+  startedOn?: string;
   /** The run whose results it reuses. */
   rerunOf?: string;
   /** It can change files before an approval, which should therefore offer `changes` for review. */
@@ -76,7 +78,7 @@ export interface RunReport extends Omit<RunSummary, 'error'> {
 }
 
 export function reportOf(
-  { workflow, runId, workflowId, source, cause, rerunOf, tried, pinned, unverified, startedAt, inputs }: RunRecord,
+  { workflow, runId, workflowId, source, cause, rerunOf, tried, pinned, unverified, startedAt, inputs, cluster, startedOn }: RunRecord,
   state: RunState,
 ): RunReport {
   const steps = sections.flatMap((section) =>
@@ -115,6 +117,8 @@ export function reportOf(
     tried,
     pinned,
     unverified,
+    cluster,
+    startedOn,
     startedAt,
     endedAt: state.endedAt,
   };

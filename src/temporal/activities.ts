@@ -16,7 +16,9 @@ import { pack, receive, release } from '../effects/worktree-parcels.ts';
 import { messageOf } from '../model/errors.ts';
 import type { Answer, Outcome } from '../model/events.ts';
 import { parseJson, type JsonObject } from '../model/json.ts';
+import { commitOf } from './commit.ts';
 import { names, type Activities, type Done, type Job, type Told } from './contract.ts';
+import { anyCommitOf } from './project.ts';
 import { noteRunHome } from './run-home.ts';
 import type { Slots } from './slots.ts';
 
@@ -142,7 +144,7 @@ export function activitiesFor(parts: ActivityParts): Activities {
       const refused = await parts.refusal(commit);
       if (refused) return { refused };
       noteRunHome(host, runId);
-      return { home };
+      return { home, commit: commit?.startsWith(anyCommitOf('')) ? await commitOf(host.root, host.env) : commit };
     },
     perform: (job) => beating((context) => slots.run(() => work(context, job))),
     offer: (job) =>

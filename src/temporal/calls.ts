@@ -5,7 +5,8 @@ import type { Link } from './connection.ts';
 import { names, type News } from './contract.ts';
 
 const [CALL_MS, SLOW_QUERY_MS] = [8000, 1500];
-const DEADLINE_EXCEEDED = 4;
+const BUSY_PAUSE_MS = 100;
+const [DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED] = [4, 8];
 const WORKFLOW_TASKS = 1;
 
 export const isMissing = (error: unknown): boolean =>
@@ -15,6 +16,8 @@ export const isMissing = (error: unknown): boolean =>
 function rootOf(error: unknown): unknown {
   return error instanceof Error && error.cause && !(error instanceof BatonError) ? rootOf(error.cause) : error;
 }
+
+const statusOf = (error: unknown): unknown => (rootOf(error) as { code?: unknown }).code;
 
 export function explained({ address }: { address: string }, error: unknown): BatonError {
   const root = rootOf(error);
@@ -62,15 +65,20 @@ export function noWorker({ cluster }: Link): BatonError {
 /** Only a worker can answer this. */
 export function newsOf(link: Link, runId: string, seq: number, stop: AbortSignal): Promise<News> {
   return abortable(link, stop, (over) => {
-    const news = inTime(link, () => link.client.workflow.getHandle(runId).query<News, [number]>(names.news, seq));
+    // While a run is busy Temporal holds one query for it, and refuses those of its other followers.
+    const ask = (): Promise<News> =>
+      link.client.workflow.getHandle(runId).query<News, [number]>(names.news, seq).catch((error: unknown) => {
+        if (statusOf(error) !== RESOURCE_EXHAUSTED) throw error;
+        return sleep(BUSY_PAUSE_MS, undefined, { signal: over }).then(ask);
+      });
+    const news = inTime(link, ask);
     const unserved = async (): Promise<News> => {
       await sleep(SLOW_QUERY_MS, undefined, { signal: over });
       if ((await workersOf(link)).length === 0) throw noWorker(link);
       return news;
     };
     return Promise.race([news, unserved()]).catch((error: unknown) => {
-      const root = rootOf(error) as Error & { code?: number };
-      throw root.code === DEADLINE_EXCEEDED || /no poller|deadline exceeded/i.test(root.message) ? noWorker(link) : error;
+      throw statusOf(error) === DEADLINE_EXCEEDED || /no poller|deadline exceeded/i.test(messageOf(rootOf(error))) ? noWorker(link) : error;
     });
   });
 }

@@ -10,11 +10,15 @@ import type { Signal } from '../runtime/stage.ts';
 
 /** What clients, the workflow and workers say to each other. All of it passes through the codec. */
 export const WORKFLOW_TYPE = 'batonRun';
-export const names = { signal: 'signal', told: 'told', news: 'news', answer: 'answer' } as const;
+export const FIRING_TYPE = 'batonFiring';
+export const BATCHES_A_PAGE = 500;
+export const names = { waits: 'waits', signal: 'signal', told: 'told', news: 'news', answer: 'answer' } as const;
 
 /** The checkouts that a run is bound to, each named by its task queue. */
 export interface Homes {
   own?: string;
+  /** What its own was at when it took the run. */
+  commit?: string;
   /** By the key of a spread item or agent. */
   groups: Record<Key, string>;
   /** Of the OpenCode sessions that spread agents began. */
@@ -32,10 +36,21 @@ export interface RunInput {
   start: RunStart;
   source: string;
   about: RunAbout;
+  /** Only workspaces of this project show the run. */
+  project: string;
+  /** Where it was started, unless by a schedule. */
+  machine?: string;
   /** Workers must be at this commit. */
   commit?: string;
   /** What earlier executions did, where the history was started afresh. */
   past?: { batches: Batch[]; signals: Signal[]; homes: Homes };
+}
+
+/** What a schedule holds. Each firing gives the run its id and time. */
+export interface FiringInput {
+  run: RunInput;
+  /** The firing lasts while its run waits for a person, so that the next can cancel that. */
+  outlastsQuestions: boolean;
 }
 
 /** The batches after the one asked for, and the keys of the signals that the run has. */
@@ -66,7 +81,7 @@ export type Done = { outcome: Outcome; handle?: JsonObject; secrets: string[]; p
 
 export interface Activities {
   /** Finds a checkout for a run. */
-  claim(commit: string | undefined, runId: string): Promise<Taken>;
+  claim(commit: string | undefined, runId: string): Promise<Taken<{ commit?: string }>>;
   /** A second attempt never does the work, but recovers the first. */
   perform(job: Job): Promise<Done>;
   /** Performs spread work, unless the worker is at another commit or has no slot free. */

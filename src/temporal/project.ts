@@ -9,7 +9,7 @@ export const anyCommitOf = (project: string): string => `project:${project}`;
 /** What all clones of a workspace have in common: its first commit and its folder within that, or outside git its name. */
 export async function projectOf(root: string, env: NodeJS.ProcessEnv): Promise<string> {
   const git = async (...args: string[]): Promise<string> =>
-    (await promisify(execFile)('git', args, { cwd: root, windowsHide: true })).stdout.trim();
+    (await promisify(execFile)('git', args, { cwd: root, env, windowsHide: true })).stdout.trim();
   const name =
     env.BATON_TEMPORAL_PROJECT ||
     (await Promise.all([git('rev-list', '--max-parents=0', '--first-parent', 'HEAD'), git('rev-parse', '--show-prefix')]).then(

@@ -5,6 +5,7 @@ import { activitiesFor } from './activities.ts';
 import { commitOf } from './commit.ts';
 import type { Link } from './connection.ts';
 import { doorOf } from './contract.ts';
+import { anyCommitOf, projectOf } from './project.ts';
 import { loadSdk } from './sdk.ts';
 import { Slots } from './slots.ts';
 import { workflowBundleIn } from './workflow-bundle.ts';
@@ -32,6 +33,10 @@ export async function runWorker({ link, host, slots, signal, ready }: WorkerOpti
     ...{ host, client, home, slots: shared },
     current: () => Context.current(),
     async refusal(wanted) {
+      if (wanted?.startsWith(anyCommitOf('')))
+        return wanted === anyCommitOf(await projectOf(host.root, host.env))
+          ? undefined
+          : `The worker in ${place} has another project than this schedule. Give each project a task queue of its own, or for a shallow clone set BATON_TEMPORAL_PROJECT everywhere.`;
       const commit = wanted && (await commitOf(host.root, host.env));
       if (commit === wanted) return undefined;
       const has = commit ? `is at commit ${commit.slice(0, 10)}` : 'is not in a git repository';

@@ -107,7 +107,7 @@ export class Dispatcher {
   private async arm(armed: Armed[]): Promise<void> {
     this.given = armed;
     for (const kind of Object.keys(kinds) as Trigger['kind'][]) {
-      const ofKind = armed.filter(({ trigger }) => trigger.kind === kind);
+      const ofKind = armed.filter(({ trigger, onCluster }) => trigger.kind === kind && !onCluster);
       try {
         if (ofKind.length > 0 && !this.sources.has(kind)) this.sources.set(kind, await kinds[kind](this.parts.host));
         await this.sources.get(kind)?.arm(ofKind);

@@ -13,6 +13,8 @@ export interface Armed<Kind extends Trigger['kind'] = Trigger['kind']> {
   trigger: Trigger & { kind: Kind };
   /** The file is outside the workspace, so the user's other workspaces may have it too. */
   personal: boolean;
+  /** Temporal fires it, so no source here may. */
+  onCluster?: boolean;
 }
 
 export interface Firing {

@@ -15,11 +15,12 @@ import { Conductor } from '../../runtime/conductor.ts';
 import { readRecording } from '../../runtime/recording.ts';
 import type { Reporter } from '../../runtime/reporter.ts';
 import type { Signal, Stage } from '../../runtime/stage.ts';
-import { names, type News, type RunInput, type Told } from '../contract.ts';
+import { BATCHES_A_PAGE, names, type News, type RunInput, type Told } from '../contract.ts';
 import { Dispatch } from './dispatch.ts';
+import { releaseFiring } from './firing.ts';
 import { turns } from './turns.ts';
 
-const BATCHES_A_PAGE = 500;
+export { batonFiring } from './firing.ts';
 
 /** Lets effects under way reach their run. Returns the reporters, by key. */
 function hearEffects(): Map<Key, Reporter> {
@@ -75,6 +76,7 @@ async function conduct(input: RunInput, cancelled: Promise<unknown>): Promise<Ba
     recorder: {
       add(event) {
         if (event.type === 'secrets') secrets.push(event.values);
+        if (event.type === 'status' && event.status === 'suspended') releaseFiring();
         events.push(event);
       },
       stillAsks() {},

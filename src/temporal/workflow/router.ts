@@ -47,7 +47,7 @@ export class Router {
     const { homes } = this;
     const { effect, runId } = given;
     if (!homes.own) return (await this.seek('', () => this.claim(runId))) ?? this.send(given);
-    const job = { ...given, origin: { home: homes.own, commit: this.commit } };
+    const job = { ...given, origin: { home: homes.own, commit: homes.commit } };
     const session = effect.type === 'agent' ? effect.session : undefined;
     if (session !== undefined)
       return Object.hasOwn(homes.sessions, session) ? this.follow(job, homes.sessions[session]!) : this.atHome(given);
@@ -70,7 +70,7 @@ export class Router {
   private async claim(runId: string): Promise<void> {
     for (let refusals = 1; ; refusals++) {
       const taken = await activitiesOn(undefined).claim(this.commit, runId);
-      if ('home' in taken) return void (this.homes.own = taken.home);
+      if ('home' in taken) return void Object.assign(this.homes, { own: taken.home, commit: taken.commit });
       if (refusals >= MOST_REFUSALS) throw new Refusal(taken.refused);
       await sleep(REFUSAL_PAUSE_MS);
     }

@@ -49,6 +49,7 @@ export function runRow(
         ...questions.map(({ message }) => message),
         run.error,
         `Started ${formatTime(run.startedAt)} (${source})`,
+        run.cluster && `On Temporal at ${run.cluster.address}${run.startedOn ? `, from ${run.startedOn}` : ''}`,
         ended && `Took ${took(run)}`,
         formatUsage(run),
         run.rerunOf && `Rerun of ${run.rerunOf}`,

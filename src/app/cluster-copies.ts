@@ -82,7 +82,8 @@ export class ClusterCopies {
       }
     });
     for (const { runId, startedOn } of copies)
-      if (!byAge || !startedOn) await rm(runFolder(cluster.store, runId), { recursive: true, force: true, maxRetries: 2 });
+      if (!byAge || !startedOn)
+        await rm(runFolder(cluster.store, runId), { recursive: true, force: true, maxRetries: 2 });
   }
 
   close(): void {

@@ -95,7 +95,12 @@ export class ClusterRuns {
     this.told.add(code);
   }
 
-  follow(store: Store, writer: RunWriter, ownership: Ownership, { runId, source, ...about }: RunAbout & { runId: string; source: string }): Driver {
+  follow(
+    store: Store,
+    writer: RunWriter,
+    ownership: Ownership,
+    { runId, source, ...about }: RunAbout & { runId: string; source: string },
+  ): Driver {
     const follower = new Follower({
       writer,
       ownership: {
@@ -131,7 +136,9 @@ export class ClusterRuns {
     let kept = 'The cancel is kept here, and is sent once Baton reaches the cluster.';
     try {
       const link = await this.link();
-      await inTime(link, () => link.client.workflow.getHandle(runId).signal(names.signal, { key: CANCEL_KEY, output: {} }));
+      await inTime(link, () =>
+        link.client.workflow.getHandle(runId).signal(names.signal, { key: CANCEL_KEY, output: {} }),
+      );
       kept = 'Temporal has the cancel, which takes effect then.';
       if ((await markOf(link, runId)).open) await newsOf(link, runId, Number.MAX_SAFE_INTEGER, this.closing.signal);
     } catch (error) {

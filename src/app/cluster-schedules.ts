@@ -114,7 +114,9 @@ export class ClusterSchedules {
   /** A file that is broken, or is code that has not been loaded, may still have its trigger. */
   private async isGone({ workflowId, file, index }: Published): Promise<boolean> {
     if (this.parts.store.get(archiveOf(workflowId))) return true;
-    const candidates = (await this.parts.catalog.all()).filter((found) => found.id === workflowId || found.file === file);
+    const candidates = (await this.parts.catalog.all()).filter(
+      (found) => found.id === workflowId || found.file === file,
+    );
     return candidates.every(
       ({ workflow, problems }) =>
         workflow &&

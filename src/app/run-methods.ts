@@ -34,11 +34,11 @@ type Names =
 
 /** What can be asked of a run that exists. */
 export function runMethods(workspace: Workspace): Pick<App, Names> {
-  const { cluster, copies, host, history, views, supervisor, loopStates, requireTrust, settled, remove, log, parts } = workspace;
+  const { cluster, copies, host, history, views, supervisor, loopStates, requireTrust, settled, remove, log, parts } =
+    workspace;
   const report = (row: RunRow): RunReport => reportOf(history.record(row), views.state(row));
 
-  const hostOf = (row: RunRow): EffectHost =>
-    summaryOf(row).cluster ? hostOfRun(host, cluster.store, row.id) : host;
+  const hostOf = (row: RunRow): EffectHost => (summaryOf(row).cluster ? hostOfRun(host, cluster.store, row.id) : host);
 
   /** A copy of a cluster's run is brought up to date before it is read. */
   async function current(runId: string): Promise<RunRow> {
@@ -82,14 +82,14 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     settled: async (runId) => report(await settled((await current(runId)).id)),
 
     async runs(query = {}) {
- await copies.catchUp();
- return history.list(query).map(summaryOf);
- },
+      await copies.catchUp();
+      return history.list(query).map(summaryOf);
+    },
     run: async (runId) => history.record(await current(runId)),
     async isStranded(runId) {
- const row = await current(runId);
- return !summaryOf(row).cluster && supervisor.isOrphan(row);
- },
+      const row = await current(runId);
+      return !summaryOf(row).cluster && supervisor.isOrphan(row);
+    },
     report: async (runId) => report(await current(runId)),
     batches: promised((runId, seq) => views.batches(history.row(runId), seq)),
     step: promised((runId, name) => views.step(history.row(runId), name)),

@@ -36,7 +36,10 @@ export async function prepareRun(parts: StartParts, order: Order, typed?: Record
   const { env, settings, host, cluster, keepDays } = parts;
   const { workflow } = order;
   if (parts.isArchived(workflow.id))
-    throw new BatonError('archived', `"${workflow.id}" is archived. Bring it back with "baton unarchive ${workflow.id}".`);
+    throw new BatonError(
+      'archived',
+      `"${workflow.id}" is archived. Bring it back with "baton unarchive ${workflow.id}".`,
+    );
   const values = valuesFor(order, env, typed);
   await (cluster.isSet ? checkDefinitions : checkReadiness)(workflow, host);
   const review = await reviewOf(order, host);
@@ -52,7 +55,11 @@ export async function prepareRun(parts: StartParts, order: Order, typed?: Record
 }
 
 /** Every run starts here. Undefined where the order's `admit` refused it. */
-export async function startRun(parts: StartParts, order: Order, typed?: Record<string, string>): Promise<string | undefined> {
+export async function startRun(
+  parts: StartParts,
+  order: Order,
+  typed?: Record<string, string>,
+): Promise<string | undefined> {
   const { supervisor, cluster, retention, runLog } = parts;
   const prepared = await prepareRun(parts, order, typed);
   if (cluster.isSet) await cluster.link();

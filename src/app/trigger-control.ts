@@ -115,7 +115,8 @@ export class TriggerControl {
         const key = `${workflow.id}/${createHash('sha256').update(JSON.stringify(trigger)).digest('base64url').slice(0, 12)}`;
         // Each of the user's projects would give a personal schedule to the cluster, and it is to fire once.
         const onCluster = trigger.kind === 'schedule' && !personal && this.parts.settings.temporalAddress.trim() !== '';
-        if (!armed.some((other) => other.key === key)) armed.push({ key, workflow, file, trigger, personal, onCluster });
+        if (!armed.some((other) => other.key === key))
+          armed.push({ key, workflow, file, trigger, personal, onCluster });
       }
     }
     return { armed, dormant };

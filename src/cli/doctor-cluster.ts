@@ -10,13 +10,18 @@ import { inputOf, listRuns } from '../temporal/listing.ts';
 const DAY_MS = 86_400_000;
 
 /** Each says what it found, or throws what is wrong. All but `cluster` need that one to have passed. */
-export function clusterChecks(root: string, settings: Settings): Record<'cluster' | 'workers' | 'sharing', () => Promise<string>> & { close(): Promise<void> } {
+export function clusterChecks(
+  root: string,
+  settings: Settings,
+): Record<'cluster' | 'workers' | 'sharing', () => Promise<string>> & { close(): Promise<void> } {
   const keyring = new Keyring(resolve(settings.home), settings.encryptionKey);
   const runs = new ClusterRuns({ root, env: process.env, settings, keyring, warn() {} });
   return {
     async cluster() {
       const link = await runs.link().catch((error: unknown) => {
-        throw new Error(messageOf(error).replace(/ "baton doctor".*/, ' Check that it is up, and the address, TLS and API key.'));
+        throw new Error(
+          messageOf(error).replace(/ "baton doctor".*/, ' Check that it is up, and the address, TLS and API key.'),
+        );
       });
       const { address, namespace, queue } = link.cluster;
       await inTime(link, () => link.client.workflowService.describeNamespace({ namespace })).catch((error: unknown) => {
@@ -39,7 +44,10 @@ export function clusterChecks(root: string, settings: Settings): Record<'cluster
         await inputOf(link, latest).catch((error: unknown) => {
           const remedy = 'Give every machine the same WORKFLOW_ENCRYPTION_KEY.';
           throw codeOf(error) === 'wrong-key'
-            ? new BatonError('wrong-key', `The task queue's latest run has another key, so it is not shown here. ${remedy}`)
+            ? new BatonError(
+                'wrong-key',
+                `The task queue's latest run has another key, so it is not shown here. ${remedy}`,
+              )
             : error;
         });
       return runs.store;

@@ -97,7 +97,9 @@ export class History {
 
   private startingWith(runId: string): RunRow[] {
     const id = runId.trim().toLowerCase();
-    return id ? this.database.all<RunRow>('SELECT * FROM baton_runs WHERE id >= ? AND id < ? LIMIT 2', id, `${id}~`) : [];
+    return id
+      ? this.database.all<RunRow>('SELECT * FROM baton_runs WHERE id >= ? AND id < ? LIMIT 2', id, `${id}~`)
+      : [];
   }
 
   fullId(runId: string): string {

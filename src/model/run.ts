@@ -78,7 +78,21 @@ export interface RunReport extends Omit<RunSummary, 'error'> {
 }
 
 export function reportOf(
-  { workflow, runId, workflowId, source, cause, rerunOf, tried, pinned, unverified, startedAt, inputs, cluster, startedOn }: RunRecord,
+  {
+    workflow,
+    runId,
+    workflowId,
+    source,
+    cause,
+    rerunOf,
+    tried,
+    pinned,
+    unverified,
+    startedAt,
+    inputs,
+    cluster,
+    startedOn,
+  }: RunRecord,
   state: RunState,
 ): RunReport {
   const steps = sections.flatMap((section) =>

@@ -23,7 +23,10 @@ export function explained({ address }: { address: string }, error: unknown): Bat
   const root = rootOf(error);
   if (root instanceof BatonError) return root;
   const reason = messageOf(root).replace(/\.?\s*Resolution note.*|\.$/s, '');
-  return new BatonError('no-cluster', `Baton cannot reach Temporal at ${address}: ${reason}. "baton doctor" checks the set-up.`);
+  return new BatonError(
+    'no-cluster',
+    `Baton cannot reach Temporal at ${address}: ${reason}. "baton doctor" checks the set-up.`,
+  );
 }
 
 /** The SDK never takes its listeners off a signal, so each piece of work gets a signal of its own. */
@@ -59,7 +62,10 @@ export async function workersOf(link: Link): Promise<string[]> {
 
 export function noWorker({ cluster }: Link): BatonError {
   const place = `task queue "${cluster.queue}" at ${cluster.address}`;
-  return new BatonError('no-worker', `No worker answers on ${place}. Runs wait until "baton worker" is started in a checkout.`);
+  return new BatonError(
+    'no-worker',
+    `No worker answers on ${place}. Runs wait until "baton worker" is started in a checkout.`,
+  );
 }
 
 /** Only a worker can answer this. */
@@ -67,10 +73,13 @@ export function newsOf(link: Link, runId: string, seq: number, stop: AbortSignal
   return abortable(link, stop, (over) => {
     // While a run is busy Temporal holds one query for it, and refuses those of its other followers.
     const ask = (): Promise<News> =>
-      link.client.workflow.getHandle(runId).query<News, [number]>(names.news, seq).catch((error: unknown) => {
-        if (statusOf(error) !== RESOURCE_EXHAUSTED) throw error;
-        return sleep(BUSY_PAUSE_MS, undefined, { signal: over }).then(ask);
-      });
+      link.client.workflow
+        .getHandle(runId)
+        .query<News, [number]>(names.news, seq)
+        .catch((error: unknown) => {
+          if (statusOf(error) !== RESOURCE_EXHAUSTED) throw error;
+          return sleep(BUSY_PAUSE_MS, undefined, { signal: over }).then(ask);
+        });
     const news = inTime(link, ask);
     const unserved = async (): Promise<News> => {
       await sleep(SLOW_QUERY_MS, undefined, { signal: over });
@@ -78,7 +87,9 @@ export function newsOf(link: Link, runId: string, seq: number, stop: AbortSignal
       return news;
     };
     return Promise.race([news, unserved()]).catch((error: unknown) => {
-      throw statusOf(error) === DEADLINE_EXCEEDED || /no poller|deadline exceeded/i.test(messageOf(rootOf(error))) ? noWorker(link) : error;
+      throw statusOf(error) === DEADLINE_EXCEEDED || /no poller|deadline exceeded/i.test(messageOf(rootOf(error)))
+        ? noWorker(link)
+        : error;
     });
   });
 }

@@ -49,16 +49,24 @@ export async function connect(options: TemporalOptions): Promise<Link> {
   const { address, store, home, keyring, patient, closing } = options;
   closing.throwIfAborted();
   if (address.includes('://'))
-    throw new BatonError('bad-setting', `Temporal's address is "${address}". Give only host:port, and TEMPORAL_TLS=true for TLS.`);
+    throw new BatonError(
+      'bad-setting',
+      `Temporal's address is "${address}". Give only host:port, and TEMPORAL_TLS=true for TLS.`,
+    );
   const { Client, Connection } = loadSdk('client', home);
   const cluster = placeOf(options);
   const connectionOptions = { ...configOf(options).connectionOptions, address };
-  const connection = Connection.lazy({ ...connectionOptions, connectTimeout: CONNECT_MS, ...(!patient && { interceptors: [] }) });
+  const connection = Connection.lazy({
+    ...connectionOptions,
+    connectTimeout: CONNECT_MS,
+    ...(!patient && { interceptors: [] }),
+  });
   const close = (): void => void connection.close();
   closing.addEventListener('abort', close);
   try {
     // A plain call fails at once and says why, where waiting for the channel would only run out of time.
-    if (!patient) await connection.withDeadline(Date.now() + CONNECT_MS, () => connection.workflowService.getSystemInfo({}));
+    if (!patient)
+      await connection.withDeadline(Date.now() + CONNECT_MS, () => connection.workflowService.getSystemInfo({}));
     await connection.ensureConnected();
   } catch (error) {
     closing.removeEventListener('abort', close);

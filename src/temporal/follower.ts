@@ -28,7 +28,9 @@ export interface FollowerParts {
 function endingFor(error: unknown): Batch[] {
   if (!isMissing(error) && (error as Error).name !== 'WorkflowFailedError') throw error;
   const { message, cause } = error as Error;
-  const reason = isMissing(error) ? 'Temporal no longer has this run.' : `Temporal ended the run: ${cause instanceof Error ? cause.message : message}.`;
+  const reason = isMissing(error)
+    ? 'Temporal no longer has this run.'
+    : `Temporal ended the run: ${cause instanceof Error ? cause.message : message}.`;
   return [{ seq: Infinity, at: Date.now(), events: [{ type: 'ended', key: '', status: 'failed', error: reason }] }];
 }
 
@@ -110,11 +112,17 @@ export class Follower implements Driver {
     const { parts } = this;
     const [link, input] = await Promise.all([parts.link(), parts.input(start)]);
     const { client, cluster } = link;
-    const options = { workflowId: start.runId, taskQueue: cluster.queue, workflowIdReusePolicy: 'REJECT_DUPLICATE' } as const;
+    const options = {
+      workflowId: start.runId,
+      taskQueue: cluster.queue,
+      workflowIdReusePolicy: 'REJECT_DUPLICATE',
+    } as const;
     if (input) {
-      await inTime(link, () => client.workflow.start(WORKFLOW_TYPE, { ...options, args: [input] })).catch((error: Error) => {
-        if (error.name !== 'WorkflowExecutionAlreadyStartedError') throw error;
-      });
+      await inTime(link, () => client.workflow.start(WORKFLOW_TYPE, { ...options, args: [input] })).catch(
+        (error: Error) => {
+          if (error.name !== 'WorkflowExecutionAlreadyStartedError') throw error;
+        },
+      );
       await parts.reached();
     }
     const open = input !== undefined || (await markOf(link, start.runId)).open;
@@ -176,7 +184,8 @@ export class Follower implements Driver {
         signalsRead: Number.MAX_SAFE_INTEGER,
       } as const;
       let commit;
-      while ((commit = writer.commit(() => standing, at)) === 'later' && !this.stopping.signal.aborted) await sleep(RETRY_MS);
+      while ((commit = writer.commit(() => standing, at)) === 'later' && !this.stopping.signal.aborted)
+        await sleep(RETRY_MS);
       if (release || commit !== 'done') return true;
     }
     return false;

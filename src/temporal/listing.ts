@@ -15,7 +15,11 @@ export async function listRuns(link: Link, since: number): Promise<string[]> {
     const request = { namespace, query, nextPageToken };
     const page = await inTime(link, () => link.client.workflowService.listWorkflowExecutions(request));
     for (const { execution, startTime, closeTime } of page.executions)
-      found.push({ id: execution!.workflowId!, at: Number(startTime!.seconds) + (startTime!.nanos ?? 0) / 1e9, open: !closeTime });
+      found.push({
+        id: execution!.workflowId!,
+        at: Number(startTime!.seconds) + (startTime!.nanos ?? 0) / 1e9,
+        open: !closeTime,
+      });
     ({ nextPageToken } = page);
   } while (nextPageToken.length > 0);
   found.sort((one, other) => one.at - other.at);
@@ -29,6 +33,8 @@ export async function inputOf(link: Link, workflowId: string): Promise<RunInput>
   const request = { namespace: cluster.namespace, execution: { workflowId }, maximumPageSize: 1 };
   const { history } = await inTime(link, () => client.workflowService.getWorkflowExecutionHistory(request));
   const { payloadCodecs, payloadConverter } = client.options.loadedDataConverter;
-  const [plain] = await payloadCodecs[0]!.decode(history!.events![0]!.workflowExecutionStartedEventAttributes!.input!.payloads!);
+  const [plain] = await payloadCodecs[0]!.decode(
+    history!.events![0]!.workflowExecutionStartedEventAttributes!.input!.payloads!,
+  );
   return payloadConverter.fromPayload<RunInput>(plain!);
 }

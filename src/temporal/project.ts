@@ -12,7 +12,10 @@ export async function projectOf(root: string, env: NodeJS.ProcessEnv): Promise<s
     (await promisify(execFile)('git', args, { cwd: root, env, windowsHide: true })).stdout.trim();
   const name =
     env.BATON_TEMPORAL_PROJECT ||
-    (await Promise.all([git('rev-list', '--max-parents=0', '--first-parent', 'HEAD'), git('rev-parse', '--show-prefix')]).then(
+    (await Promise.all([
+      git('rev-list', '--max-parents=0', '--first-parent', 'HEAD'),
+      git('rev-parse', '--show-prefix'),
+    ]).then(
       (parts) => parts.join('/'),
       () => basename(root),
     ));

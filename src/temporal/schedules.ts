@@ -24,7 +24,13 @@ export async function publish(
   { paused, replace }: { paused: boolean; replace: boolean },
 ): Promise<void> {
   const args = [{ run, outlastsQuestions: overlap === 'restart' } satisfies FiringInput];
-  const action = { type: 'startWorkflow', workflowType: FIRING_TYPE, workflowId: scheduleId, taskQueue: link.cluster.queue, args } as const;
+  const action = {
+    type: 'startWorkflow',
+    workflowType: FIRING_TYPE,
+    workflowId: scheduleId,
+    taskQueue: link.cluster.queue,
+    args,
+  } as const;
   // After an outage Temporal fires for each time that it missed, and only `skip` makes one run of those.
   const policies = { overlap: overlaps[overlap], catchupWindow: overlap === 'skip' ? '365 days' : '1 hour' } as const;
   const { schedule } = link.client;
@@ -32,7 +38,10 @@ export async function publish(
     await inTime(link, () => schedule.create({ scheduleId, spec, action, policies, state: { paused } }));
   } catch (error) {
     if ((error as Error).name !== 'ScheduleAlreadyRunning') throw error;
-    if (replace) await inTime(link, () => schedule.getHandle(scheduleId).update(({ state }) => ({ spec, action, policies, state })));
+    if (replace)
+      await inTime(link, () =>
+        schedule.getHandle(scheduleId).update(({ state }) => ({ spec, action, policies, state })),
+      );
   }
 }
 
@@ -41,5 +50,7 @@ export function withdraw(link: Link, scheduleId: string): Promise<void> {
 }
 
 export function setPaused(link: Link, scheduleId: string, paused: boolean): Promise<void> {
-  return inTime(link, () => link.client.schedule.getHandle(scheduleId)[paused ? 'pause' : 'unpause']()).catch(unlessMissing);
+  return inTime(link, () => link.client.schedule.getHandle(scheduleId)[paused ? 'pause' : 'unpause']()).catch(
+    unlessMissing,
+  );
 }

@@ -61,7 +61,12 @@ test('without the SDK it says where to add it, and finds it there', async () => 
     symlinkSync(resolve('node_modules', name), join(into, 'node_modules', name), 'junction');
   };
   link('@libsql', copy);
-  const run = () => spawnSync(process.execPath, [join(copy, 'dist/cli.js'), 'run', 'test'], { cwd: ws.root, env: ws.env, encoding: 'utf8' });
+  const run = () =>
+    spawnSync(process.execPath, [join(copy, 'dist/cli.js'), 'run', 'test'], {
+      cwd: ws.root,
+      env: ws.env,
+      encoding: 'utf8',
+    });
   expect(run().stderr).toContain(`npm install --prefix "${ws.env.BATON_HOME}" @temporalio/`);
   link('@temporalio', ws.env.BATON_HOME);
   expect(run().stderr).toMatch(/^[^\n]*cannot reach Temporal[^\n]*\n$/);
@@ -73,7 +78,14 @@ test.each([
   ['0 9 1 * 1', [1, 4, 11, 18, 25]],
 ])('the days of "%s" are listed for Temporal', (cron, days) => {
   const { calendars } = specOf({ kind: 'schedule', overlap: 'skip', cron }, Date.UTC(2030, 0, 15));
-  expect(calendars[1]).toEqual({ year: 2030, month: 'FEBRUARY', dayOfMonth: days, hour: [9], minute: [0], second: [0] });
+  expect(calendars[1]).toEqual({
+    year: 2030,
+    month: 'FEBRUARY',
+    dayOfMonth: days,
+    hour: [9],
+    minute: [0],
+    second: [0],
+  });
 });
 
 test('plain cron is one calendar', () => {

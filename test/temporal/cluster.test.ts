@@ -103,7 +103,10 @@ describe('runs from elsewhere', { timeout: 90_000 }, () => {
     const warnings = [];
     app.watch((change) => change.type === 'error' && warnings.push(change.message), { workflows: false });
     const doctor = baton(ws, ['doctor', '--json']);
-    const ids = [await app.start({ workflow: 'gate', source: 'cli' }), await app.start({ workflow: 'gate', source: 'cli' })];
+    const ids = [
+      await app.start({ workflow: 'gate', source: 'cli' }),
+      await app.start({ workflow: 'gate', source: 'cli' }),
+    ];
     await eventually(() => expect(warnings).not.toEqual([]));
     await expect(app.cancel(ids[0])).rejects.toThrow(/baton worker.*Temporal has the cancel/);
     expect(warnings).toEqual([expect.stringContaining('baton worker')]);
@@ -122,7 +125,10 @@ describe('runs from elsewhere', { timeout: 90_000 }, () => {
 describe('schedules', { timeout: 90_000 }, () => {
   const steps = [{ id: 'say', type: 'shell', command: 'echo {{run.id}}' }];
   const idOf = (name) =>
-    eventually(async () => (await temporal.cli('schedule', 'list')).find(({ scheduleId }) => scheduleId.includes(`/${name}/`)).scheduleId);
+    eventually(
+      async () =>
+        (await temporal.cli('schedule', 'list')).find(({ scheduleId }) => scheduleId.includes(`/${name}/`)).scheduleId,
+    );
   const described = (id) => temporal.cli('schedule', 'describe', '-s', id);
 
   test('fire with no window open, follow the file, and outlive a teammate who has not enabled them', async () => {

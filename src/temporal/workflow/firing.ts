@@ -32,5 +32,8 @@ export async function batonFiring({ run, outlastsQuestions }: FiringInput): Prom
 /** A run that waits for a person holds up no other. */
 export function releaseFiring(): void {
   const { parent } = workflowInfo();
-  if (parent) getExternalWorkflowHandle(parent.workflowId).signal(names.waits).catch(() => undefined);
+  if (parent)
+    getExternalWorkflowHandle(parent.workflowId)
+      .signal(names.waits)
+      .catch(() => undefined);
 }

@@ -6,7 +6,20 @@ type Repeating = Extract<Schedule, { cron: string }>;
 
 const YEARS_LISTED = 10;
 const DAY_MS = 86_400_000;
-const MONTHS = ['JANUARY', 'FEBRUARY', 'MARCH', 'APRIL', 'MAY', 'JUNE', 'JULY', 'AUGUST', 'SEPTEMBER', 'OCTOBER', 'NOVEMBER', 'DECEMBER'] as const;
+const MONTHS = [
+  'JANUARY',
+  'FEBRUARY',
+  'MARCH',
+  'APRIL',
+  'MAY',
+  'JUNE',
+  'JULY',
+  'AUGUST',
+  'SEPTEMBER',
+  'OCTOBER',
+  'NOVEMBER',
+  'DECEMBER',
+] as const;
 const WEEKDAYS = ['SUNDAY', 'MONDAY', 'TUESDAY', 'WEDNESDAY', 'THURSDAY', 'FRIDAY', 'SATURDAY'] as const;
 
 const numbersIn = (flags: number[], first = 0): number[] => flags.flatMap((set, index) => (set ? index + first : []));
@@ -31,7 +44,9 @@ export function specOf(schedule: Schedule, now: number): ScheduleSpec {
   if ('once' in schedule) {
     const date = new Date(nextTime(schedule, 0)!);
     const day = { year: date.getUTCFullYear(), month: MONTHS[date.getUTCMonth()], dayOfMonth: date.getUTCDate() };
-    return { calendars: [{ ...day, hour: date.getUTCHours(), minute: date.getUTCMinutes(), second: date.getUTCSeconds() }] };
+    return {
+      calendars: [{ ...day, hour: date.getUTCHours(), minute: date.getUTCMinutes(), second: date.getUTCSeconds() }],
+    };
   }
   const pattern = new CronPattern(schedule.cron);
   const times = { second: numbersIn(pattern.second), minute: numbersIn(pattern.minute), hour: numbersIn(pattern.hour) };
@@ -39,7 +54,11 @@ export function specOf(schedule: Schedule, now: number): ScheduleSpec {
   const days = fields.slice(fields.length > 5 ? 3 : 2);
   const [day = '*', , weekday = '*'] = days;
   const isPlain =
-    !schedule.orLastDay && days.length <= 3 && (day === '*' || weekday === '*') && !/[LW]/i.test(day) && !/[L#]/i.test(weekday);
+    !schedule.orLastDay &&
+    days.length <= 3 &&
+    (day === '*' || weekday === '*') &&
+    !/[LW]/i.test(day) &&
+    !/[L#]/i.test(weekday);
   const dates: CalendarSpec[] = isPlain
     ? [
         {

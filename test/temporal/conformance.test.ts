@@ -1,0 +1,159 @@
+import { afterAll, describe, expect, test, vi } from 'vitest';
+import { gate, isRunning, lines } from '../recovery/scene.ts';
+import { call } from '../support/model.ts';
+import { offlineOpenCode } from '../support/opencode.ts';
+import { js, sh, untilFile } from '../support/steps.ts';
+import { startTemporal } from '../support/temporal.ts';
+import { workspace } from '../support/workspace.ts';
+
+vi.setConfig({ testTimeout: 120_000, maxConcurrency: 8 });
+
+const [temporal, opencode] = await Promise.all([startTemporal(), offlineOpenCode({ permission: { bash: 'ask' } })]);
+const { model } = opencode;
+afterAll(async () => {
+  await temporal.close();
+  await opencode.close();
+});
+
+const statuses = ({ steps }) => Object.fromEntries(Object.entries(steps).map(([id, { status }]) => [id, status]));
+
+describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
+  const onTemporal = runtime === 'Temporal';
+  const ws = workspace({}, { ...opencode.env, ...(onTemporal && temporal.env()) }, afterAll);
+  const worker = onTemporal ? await temporal.worker(ws) : undefined;
+  afterAll(() => worker?.stop('SIGTERM'));
+  const app = await ws.app();
+
+  function start(workflow, definition, inputs = {}) {
+    ws.define(workflow, definition);
+    return app.start({ workflow, inputs, source: 'test' });
+  }
+  const run = async (...words) => app.settled(await start(...words));
+  const answer = ({ runId }, request = {}) => app.resume(runId, request).then(() => app.settled(runId));
+  const until = (check) => vi.waitFor(check, { timeout: 90_000, interval: 100 });
+
+  describe.concurrent('runs', () => {
+    test('an agent, which asks for permission and is paid for', async () => {
+      model.on(`Touch ${runtime}.`, call('bash', { command: 'touch allowed', description: 'Run' }), 'Touched.');
+      const runId = await start('agent', [{ id: 'ask', type: 'agent', prompt: `Touch ${runtime}.` }]);
+      await until(async () =>
+        expect((await app.report(runId)).questions).toMatchObject([
+          { kind: 'permission', message: expect.stringContaining('touch allowed') },
+        ]),
+      );
+      expect(ws.exists('allowed')).toBe(false);
+      const report = await answer({ runId }, { choice: 'allow' });
+      expect([report.status, report.result.response, ws.exists('allowed')]).toEqual(['completed', 'Touched.', true]);
+      expect(report.cost).toBeCloseTo(2 * 0.00045, 9);
+    });
+
+    test('a loop, until its verifier is content', async () => {
+      const phases = ['work', 'verify-goal'].map((id) => ({ id, prompt: `${id} ${runtime}.` }));
+      model.on(`work ${runtime}.`, 'Worked.');
+      model.on(`verify-goal ${runtime}.`, '{"verdict":"CONTINUE","gaps":["more"]}', '{"verdict":"STOP"}');
+      ws.define('twice', { phases });
+      const runId = await app.start({ workflow: 'loop-twice', inputs: { goal: 'g' }, source: 'test' });
+      expect(await app.settled(runId)).toMatchObject({ status: 'completed', result: { verified: true, rounds: 2 } });
+    });
+
+    test('a graph, whose branches go on apart, with conditions and values', async () => {
+      const report = await run(
+        'graph',
+        [
+          sh('slow', `${untilFile('graph-went')}; echo S`),
+          sh('quick', 'echo {{inputs.word}}', { after: [] }),
+          sh('next', 'touch graph-went; echo {{steps.quick.stdout}}!'),
+          sh('never', 'exit 1', { condition: '{{steps.quick.stdout == "other"}}' }),
+          sh('join', 'echo {{steps.slow.stdout}} {{steps.next.stdout}}', { after: ['slow', 'never'] }),
+        ],
+        { word: 'a; b' },
+      );
+      expect([report.error, report.result.stdout, report.steps.never.status]).toEqual([null, 'S a; b!', 'skipped']);
+      expect(Boolean((await app.run(report.runId)).cluster)).toBe(onTemporal);
+    });
+
+    test('retries, then onFailure and finally', async () => {
+      const report = await run('failing', {
+        steps: [sh('bad', 'echo try >> tries; exit 3', { retry: { attempts: 3, delay: 10 } }), sh('later', 'true')],
+        onFailure: [sh('which', 'echo {{inputs.error.stepId}}')],
+        finally: [sh('tidy', 'true')],
+      });
+      expect([report.status, report.error]).toEqual(['failed', expect.stringContaining('exit code 3')]);
+      expect([lines(ws, 'tries').length, report.steps.which.output.stdout]).toEqual([3, 'bad']);
+      expect(report.steps.tidy.status).toBe('completed');
+      expect(report.steps.later.output).toBeNull();
+    });
+
+    test.each([
+      ['step', [sh('long', 'sleep 600', { timeout: 200 })]],
+      ['workflow', { timeout: 200, steps: [sh('long', 'sleep 600')] }],
+      ['approval', [gate('gate', { timeout: 200 })]],
+    ])('the timeout of a %s', async (what, definition) => {
+      const runId = await start(`slow-${what}`, definition);
+      await until(async () =>
+        expect(await app.report(runId)).toMatchObject({ status: 'failed', error: expect.stringMatching(/timed out/i) }),
+      );
+    });
+
+    test('an iterator, with its results in order, and a wait', async () => {
+      const runSteps = [{ id: 'nap', type: 'wait', durationMs: '{{inputs.item}}' }, sh('say', 'echo {{inputs.index}}')];
+      const report = await run('each', [{ id: 'each', type: 'iterator', items: [90, 1, 30], concurrency: 3, runSteps }]);
+      expect(report.result.results.map(({ say }) => say.stdout)).toEqual(['0', '1', '2']);
+    });
+
+    test('two approvals, one answered before its deadline and one refused', async () => {
+      const first = await run('gates', [
+        gate('one', { timeout: 3_600_000, resumeSchema: { note: 'string' } }),
+        sh('say', 'echo {{steps.one.data.note}}'),
+        gate('two', { after: [] }),
+      ]);
+      expect([first.status, first.questions.length]).toEqual(['suspended', 2]);
+      const second = await answer(first, { step: 'one', data: { note: 'fine' } });
+      expect([second.status, second.steps.say.output.stdout]).toEqual(['suspended', 'fine']);
+      const last = await answer(first, { choice: 'reject' });
+      expect([last.status, last.questions]).toEqual(['failed', []]);
+    });
+
+    test('a cancel, which ends a grandchild and what a finished step left, and then runs finally', async () => {
+      const runId = await start('cancelled', {
+        steps: [
+          sh('left', 'sleep 600 >/dev/null 2>&1 & echo $! >> pids'),
+          sh('deep', `sh -c 'sleep 600 & echo $! >> pids; wait'; true`),
+        ],
+        finally: [sh('tidy', 'true')],
+      });
+      await until(() => expect(lines(ws, 'pids')).toHaveLength(2));
+      await app.cancel(runId);
+      const report = await app.settled(runId);
+      expect([report.status, statuses(report)]).toEqual([
+        'cancelled',
+        { left: 'completed', deep: 'cancelled', tidy: 'completed' },
+      ]);
+      expect(lines(ws, 'pids').filter(isRunning)).toEqual([]);
+    });
+
+    test('nested workflows, from a step and from a script that waits for an approval', async () => {
+      ws.define('echo', [sh('say', 'echo {{inputs.x}}')]);
+      ws.define('gate', [gate('ok')]);
+      const source = `const echo = async (x) => (await workflow('echo', { x })).stdout;
+        const both = await Promise.all(['a', 'b'].map(echo));
+        await workflow('gate');
+        return echo(both.join())`;
+      const waiting = await run('nested', [
+        { id: 'sub', type: 'workflow', workflow: 'echo', inputs: { x: 'in' } },
+        js('twice', 'return steps.sub.result.stdout.repeat(2)'),
+        { id: 'script', type: 'script', source },
+      ]);
+      expect([waiting.status, waiting.steps.twice.output.result]).toEqual(['suspended', 'inin']);
+      expect((await answer(waiting)).steps.script.output.result).toBe('a,b');
+    });
+
+    test('a rerun, which reuses what finished', async () => {
+      const first = await run('again', [sh('once', 'echo once | tee -a reran'), sh('flaky', 'cat mended')]);
+      ws.write('mended', 'yes');
+      const second = await app.settled(await app.rerun(first.runId, { source: 'test' }));
+      expect([first.status, second.result.stdout, second.steps.once.reused]).toEqual(['failed', 'yes', true]);
+      expect(lines(ws, 'reran')).toEqual(['once']);
+    });
+  });
+});

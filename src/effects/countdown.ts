@@ -7,10 +7,8 @@ export class Countdown {
   private readonly ring: () => void;
   private timer: NodeJS.Timeout | undefined;
   private since = 0;
-  private readonly now: () => number;
 
-  constructor(ms: number, ring: () => void, now = (): number => performance.now()) {
-    this.now = now;
+  constructor(ms: number, ring: () => void) {
     this.remaining = ms;
     this.ring = ring;
     this.resume();
@@ -20,11 +18,11 @@ export class Countdown {
     if (!this.timer) return;
     clearTimeout(this.timer);
     this.timer = undefined;
-    this.remaining -= this.now() - this.since;
+    this.remaining -= performance.now() - this.since;
   }
 
   resume(): void {
-    this.since = this.timer ? this.since : this.now();
+    this.since = this.timer ? this.since : performance.now();
     this.timer ??= setTimeout(() => this.check(), Math.max(0, Math.min(this.remaining, LONGEST_TIMER)));
   }
 

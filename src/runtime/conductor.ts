@@ -197,11 +197,12 @@ export class Conductor implements Runtime {
     const { began } = past;
     const interrupted = { status: 'interrupted', rebooted, until: began.until } as const;
     if (began.question) this.stage.recorder.stillAsks({ ...began.question, key, askedAt: past.at });
-    if (effect) {
+    if (effect && this.stage.recover) {
       const recovery = this.stage.recover(key, effect, past, reporterOf(this.forReporters, key));
       [operation.performance, operation.recovering] = [recovery, true];
       void recovery.outcome.then((outcome) => this.settle(operation, outcome ?? interrupted));
-    } else if (timer && rebooted && !key.endsWith('#timeout')) this.settle(operation, interrupted);
+    } else if (effect) this.launches.push(operation);
+    else if (timer && rebooted && !key.endsWith('#timeout')) this.settle(operation, interrupted);
     else if (timer) {
       operation.until = began.until! + (timer.kind === 'budget' ? idleSince : 0);
       this.launches.push(operation);

@@ -48,8 +48,11 @@ export interface Stage {
   later(task: () => void): void;
   setTimer(kind: Timer['kind'], until: number, ring: () => void): Clock;
   perform(key: Key, effect: Effect, reporter: Reporter): Performance;
-  /** Takes up an effect that began before the run came here. Undefined says that it was interrupted. */
-  recover(key: Key, effect: Effect, past: Unsettled, reporter: Reporter): Performance<Outcome | undefined>;
+  /**
+   * Takes up an effect that began before the run came here. Undefined says that it was interrupted. A stage that hands
+   * a run on only while none is under way leaves this out, and such an effect is simply performed.
+   */
+  recover?(key: Key, effect: Effect, past: Unsettled, reporter: Reporter): Performance<Outcome | undefined>;
   /** Ends what a cancelled run's finished steps left running. */
   endLeftovers(): Promise<void>;
   readSignals(): Signal[];

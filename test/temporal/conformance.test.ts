@@ -8,18 +8,20 @@ import { workspace } from '../support/workspace.ts';
 
 vi.setConfig({ testTimeout: 120_000, maxConcurrency: 8 });
 
-const [temporal, opencode] = await Promise.all([startTemporal(), offlineOpenCode({ permission: { bash: 'ask' } })]);
+const [temporal, opencode] = await Promise.all([startTemporal(), offlineOpenCode()]);
 const { model } = opencode;
 afterAll(async () => {
   await temporal.close();
   await opencode.close();
 });
 
+const CAREFUL = { '.opencode/agents/careful.md': '---\npermission:\n  bash: ask\n---\nYou take care.\n' };
+
 const statuses = ({ steps }) => Object.fromEntries(Object.entries(steps).map(([id, { status }]) => [id, status]));
 
 describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
   const onTemporal = runtime === 'Temporal';
-  const ws = workspace({}, { ...opencode.env, ...(onTemporal && temporal.env()) }, afterAll);
+  const ws = workspace(CAREFUL, { ...opencode.env, ...(onTemporal && temporal.env()) }, afterAll);
   const worker = onTemporal ? await temporal.worker(ws) : undefined;
   afterAll(() => worker?.stop('SIGTERM'));
   const app = await ws.app();
@@ -35,12 +37,16 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
   describe.concurrent('runs', () => {
     test('an agent, which asks for permission and is paid for', async () => {
       model.on(`Touch ${runtime}.`, call('bash', { command: 'touch allowed', description: 'Run' }), 'Touched.');
-      const runId = await start('agent', [{ id: 'ask', type: 'agent', prompt: `Touch ${runtime}.` }]);
-      await until(async () =>
-        expect((await app.report(runId)).questions).toMatchObject([
-          { kind: 'permission', message: expect.stringContaining('touch allowed') },
-        ]),
-      );
+      const runId = await start('agent', [{ id: 'ask', type: 'agent', agent: 'careful', prompt: `Touch ${runtime}.` }]);
+      const asked = await until(async () => {
+        const report = await app.report(runId);
+        expect(report.endedAt ?? report.questions[0]).toBeDefined();
+        return report;
+      });
+      expect([asked.error, ...asked.questions]).toMatchObject([
+        null,
+        { kind: 'permission', message: expect.stringContaining('touch allowed') },
+      ]);
       expect(ws.exists('allowed')).toBe(false);
       const report = await answer({ runId }, { choice: 'allow' });
       expect([report.status, report.result.response, ws.exists('allowed')]).toEqual(['completed', 'Touched.', true]);
@@ -88,7 +94,7 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
       ['step', [sh('long', 'sleep 600', { timeout: 200 })]],
       ['workflow', { timeout: 200, steps: [sh('long', 'sleep 600')] }],
       ['approval', [gate('gate', { timeout: 200 })]],
-    ])('the timeout of a %s', async (what, definition) => {
+    ])('the timeout of the %s', async (what, definition) => {
       const runId = await start(`slow-${what}`, definition);
       await until(async () =>
         expect(await app.report(runId)).toMatchObject({ status: 'failed', error: expect.stringMatching(/timed out/i) }),
@@ -97,7 +103,9 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
 
     test('an iterator, with its results in order, and a wait', async () => {
       const runSteps = [{ id: 'nap', type: 'wait', durationMs: '{{inputs.item}}' }, sh('say', 'echo {{inputs.index}}')];
-      const report = await run('each', [{ id: 'each', type: 'iterator', items: [90, 1, 30], concurrency: 3, runSteps }]);
+      const report = await run('each', [
+        { id: 'each', type: 'iterator', items: [90, 1, 30], concurrency: 3, runSteps },
+      ]);
       expect(report.result.results.map(({ say }) => say.stdout)).toEqual(['0', '1', '2']);
     });
 
@@ -111,7 +119,7 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
       const second = await answer(first, { step: 'one', data: { note: 'fine' } });
       expect([second.status, second.steps.say.output.stdout]).toEqual(['suspended', 'fine']);
       const last = await answer(first, { choice: 'reject' });
-      expect([last.status, last.questions]).toEqual(['failed', []]);
+      expect([last.status, last.questions]).toEqual(['cancelled', []]);
     });
 
     test('a cancel, which ends a grandchild and what a finished step left, and then runs finally', async () => {

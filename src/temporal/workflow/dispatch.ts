@@ -12,9 +12,8 @@ const MOST_PENDING = 1000;
 export class Dispatch {
   /** Activities that Temporal has. */
   pending = 0;
-  /** Nothing more is sent, so that the history can be started afresh. */
-  draining = false;
   readonly homes: Homes;
+  private draining = false;
   private readonly router: Router;
   private readonly queue: (() => void)[] = [];
 
@@ -64,6 +63,12 @@ export class Dispatch {
     void Promise.allSettled(ended).then(() => (over = true));
     // A checkout with no worker must not keep a run from being cancelled.
     await condition(() => over, HEARTBEAT_TIMEOUT_MS);
+  }
+
+  /** While it drains nothing more is sent, so that the history can be started afresh. */
+  drain(draining: boolean): void {
+    this.draining = draining;
+    this.admit();
   }
 
   private admit(): void {

@@ -1,13 +1,4 @@
-import {
-  CancellationScope,
-  condition,
-  continueAsNew,
-  defineQuery,
-  defineSignal,
-  setHandler,
-  workflowInfo,
-} from '@temporalio/workflow';
-import { Countdown } from '../../effects/countdown.ts';
+import { CancellationScope, continueAsNew, defineQuery, defineSignal, setHandler } from '@temporalio/workflow';
 import { secretsAt } from '../../local/vault.ts';
 import type { Answer, Batch, RunEvent } from '../../model/events.ts';
 import { CANCEL_KEY, type Key } from '../../model/keys.ts';
@@ -16,8 +7,10 @@ import { readRecording } from '../../runtime/recording.ts';
 import type { Reporter } from '../../runtime/reporter.ts';
 import type { Signal, Stage } from '../../runtime/stage.ts';
 import { BATCHES_A_PAGE, names, type News, type RunInput, type Told } from '../contract.ts';
+import { alarms } from './alarms.ts';
 import { Dispatch } from './dispatch.ts';
 import { releaseFiring } from './firing.ts';
+import { endOrRenewal } from './renewal.ts';
 import { turns } from './turns.ts';
 
 export { batonFiring } from './firing.ts';
@@ -52,7 +45,7 @@ async function conduct(input: RunInput, cancelled: Promise<unknown>): Promise<Ba
   const secrets = [...secretsAt(start), ...(recording?.secrets ?? [])];
   const dispatch = new Dispatch(input.commit, past?.homes);
   const reporters = hearEffects();
-  const later = turns();
+  const [later, setAlarm] = [turns(), alarms()];
   let events: RunEvent[] = [];
   let [ended, tasks] = [false, 0];
 
@@ -93,10 +86,8 @@ async function conduct(input: RunInput, cancelled: Promise<unknown>): Promise<Ba
       tasks++;
       later(() => (tasks--, task()));
     },
-    setTimer: (_, until, ring) => new Countdown(until - Date.now(), ring, () => Date.now()),
+    setTimer: (_, until, ring) => setAlarm(until, ring),
     perform,
-    // The history is started afresh only when no activity is pending, so an effect that began was never sent.
-    recover: (key, effect, _, reporter) => perform(key, effect, reporter),
     endLeftovers: () => dispatch.endLeftovers(start.runId),
     readSignals: () => [...signals.values()],
     released: () => (ended = true),
@@ -114,14 +105,14 @@ async function conduct(input: RunInput, cancelled: Promise<unknown>): Promise<Ba
   setHandler(defineSignal<[Signal]>(names.signal), hear);
   cancelled.catch(() => hear({ key: CANCEL_KEY, output: {} }));
 
-  await condition(() => ended || workflowInfo().continueAsNewSuggested);
-  dispatch.draining = true;
-  await condition(() => ended || (dispatch.pending === 0 && tasks === 0));
+  await endOrRenewal(dispatch, { ended: () => ended, idle: () => tasks === 0 });
   return ended ? batches : { ...input, past: { batches, signals: [...signals.values()], homes: dispatch.homes } };
 }
 
 /** A run. Its result is its whole journal, so that reading a run that has ended needs no worker. */
 export async function batonRun(input: RunInput): Promise<Batch[]> {
+  // The SDK takes a stack trace for every promise, which would be most of what a wide run costs.
+  Error.stackTraceLimit = 0;
   const cancelled = CancellationScope.current().cancelRequested;
   // A cancel from Temporal's own tools is Baton's cancel, after which `finally` must still be able to run.
   const next = await CancellationScope.nonCancellable(() => conduct(input, cancelled));

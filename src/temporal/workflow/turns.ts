@@ -1,6 +1,18 @@
 import { condition } from '@temporalio/workflow';
 
-/** A workflow has no `setImmediate`, but Temporal looks at conditions only once all promise callbacks have run. */
+/**
+ * Waits until `holds` is true with no promise callback left to run, or gives false after `ms`. That is when Temporal
+ * looks at conditions, but for one look as it is given them, which must therefore not count.
+ */
+export async function atRest(holds: () => boolean, ms?: number): Promise<boolean> {
+  let given = false;
+  const check = (): boolean => given && holds();
+  const waiting = ms === undefined ? condition(check) : condition(check, ms);
+  given = true;
+  return (await waiting) !== false;
+}
+
+/** Stands for `setImmediate`, which a workflow does not have. */
 export function turns(): (task: () => void) => void {
   let tasks: (() => void)[] = [];
   void (async () => {
@@ -9,7 +21,7 @@ export function turns(): (task: () => void) => void {
       const due = tasks;
       tasks = [];
       for (const task of due) {
-        await condition(() => true);
+        await atRest(() => true);
         task();
       }
     }

@@ -1,0 +1,99 @@
+import { afterAll, expect, test, vi } from 'vitest';
+import { gate, lines } from '../recovery/scene.ts';
+import { sh } from '../support/steps.ts';
+import { startTemporal } from '../support/temporal.ts';
+import { workspace } from '../support/workspace.ts';
+
+vi.setConfig({ testTimeout: 400_000 });
+
+const range = (length) => [...Array(length).keys()];
+const until = (check) => vi.waitFor(check, { timeout: 120_000, interval: 200 });
+/** The cheapest effect that is still an activity. */
+const READ = { type: 'file', action: 'read', path: 'small' };
+
+async function cluster(config = {}) {
+  const temporal = await startTemporal(config);
+  const ws = workspace({ small: 'x' }, temporal.env(), afterAll);
+  afterAll(() => temporal.close());
+  await temporal.worker(ws, { slots: 64 });
+  const app = await ws.app();
+  function start(workflow, definition, inputs = {}) {
+    ws.define(workflow, definition);
+    return app.start({ workflow, inputs, source: 'test' });
+  }
+  /** How often the run's history was started afresh. */
+  async function renewals(runId) {
+    const query = `WorkflowId = '${runId}' AND ExecutionStatus = 'ContinuedAsNew'`;
+    return Number((await temporal.cli('workflow', 'count', '--query', query)).count ?? 0);
+  }
+  return { ws, app, start, renewals };
+}
+
+/** The second suggests a new history after a few steps, where Temporal's default is after some 700. */
+const [usual, eager] = await Promise.all([cluster(), cluster({ 'limit.historyCount.suggestContinueAsNew': 60 })]);
+
+test.concurrent('5,000 items, all at once, stay within the limits on pending activities and history', async () => {
+  const { app, start, renewals } = usual;
+  const each = { id: 'each', type: 'iterator', items: '{{inputs.items}}', concurrency: 5000, runStep: READ };
+  const runId = await start('wide', [each], { items: range(5000) });
+  const { error, result } = await app.settled(runId);
+  expect([error, result.results.filter(({ content }) => content === 'x').length]).toEqual([null, 5000]);
+  await until(async () => expect(await renewals(runId)).toBeGreaterThan(1));
+  expect(await renewals(runId)).toBeLessThan(10);
+});
+
+test.concurrent('a 5 MB output reaches the next step and the report', async () => {
+  const { app, start } = eager;
+  const steps = [
+    sh('big', `head -c 5000000 /dev/zero | tr '\\0' x`),
+    sh('count', 'wc -c', { stdin: '{{steps.big.stdout}}' }),
+  ];
+  const report = await app.settled(await start('big', steps));
+  expect([report.steps.big.output.stdout.length, Number(report.result.stdout)]).toEqual([5e6, 5e6]);
+});
+
+const chain = (file, length, more = {}) => ({
+  ...{ id: 'chain', type: 'iterator', items: range(length), after: [] },
+  runStep: { type: 'shell', command: `echo {{inputs.item}} >> ${file}` },
+  ...more,
+});
+
+test.concurrent('an approval and a deadline stay open across new histories, and no step repeats', async () => {
+  const { ws, app, start, renewals } = eager;
+  const runId = await start('open', [
+    gate('gate', { timeout: 3_600_000, resumeSchema: { note: 'string' } }),
+    sh('say', 'echo {{steps.gate.data.note}}'),
+    chain('open', 20),
+  ]);
+  expect((await app.settled(runId)).questions).toHaveLength(1);
+  await until(async () => expect(await renewals(runId)).toBeGreaterThan(0));
+  await app.resume(runId, { data: { note: 'kept' } });
+  const report = await app.settled(runId);
+  expect([report.status, report.steps.say.output.stdout]).toEqual(['completed', 'kept']);
+  expect(lines(ws, 'open')).toEqual(range(20).map(String));
+});
+
+test.concurrent('hundreds of waits ring across new histories, and do not fill them', async () => {
+  const { app, start, renewals } = eager;
+  const naps = { id: 'naps', type: 'iterator', items: range(300), concurrency: 300 };
+  const runId = await start('naps', [{ ...naps, runStep: { type: 'wait', durationMs: 8000 } }, chain('naps', 12)]);
+  expect((await app.settled(runId)).steps.naps.output.count).toBe(300);
+  await until(async () => expect(await renewals(runId)).toBeGreaterThan(0));
+  expect(await renewals(runId)).toBeLessThan(5);
+});
+
+test.concurrent('a long step does not hold up the steps that it waits for', async () => {
+  const { app, start } = eager;
+  const steps = [sh('long', 'until [ -e done ]; do sleep 0.2; done'), chain('held', 15), sh('last', 'touch done')];
+  expect((await app.settled(await start('held', steps))).status).toBe('completed');
+});
+
+test.concurrent('a cancel ends a step that was carried into a new history', async () => {
+  const { ws, app, start } = eager;
+  // The history outgrows the limit with the first steps, so the last is begun in one history and sent in the next.
+  const fan = { id: 'fan', type: 'iterator', items: range(30), concurrency: 30, runStep: READ };
+  const runId = await start('carried', [fan, sh('long', 'touch carried; sleep 600')]);
+  await until(() => expect(ws.exists('carried')).toBe(true));
+  await app.cancel(runId);
+  expect((await app.settled(runId)).steps.long.status).toBe('cancelled');
+});

@@ -111,8 +111,6 @@ async function conduct(input: RunInput, cancelled: Promise<unknown>): Promise<Ba
 
 /** A run. Its result is its whole journal, so that reading a run that has ended needs no worker. */
 export async function batonRun(input: RunInput): Promise<Batch[]> {
-  // The SDK takes a stack trace for every promise, which would be most of what a wide run costs.
-  Error.stackTraceLimit = 0;
   const cancelled = CancellationScope.current().cancelRequested;
   // A cancel from Temporal's own tools is Baton's cancel, after which `finally` must still be able to run.
   const next = await CancellationScope.nonCancellable(() => conduct(input, cancelled));

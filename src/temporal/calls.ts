@@ -68,6 +68,17 @@ export function noWorker({ cluster }: Link): BatonError {
   );
 }
 
+/** Why the last worker that was given a run could not take its next turn, such as a wrong key or store. */
+async function failureOf(link: Link, workflowId: string): Promise<string | undefined> {
+  const request = { namespace: link.cluster.namespace, execution: { workflowId }, maximumPageSize: 10 };
+  const { history } = await inTime(link, () => link.client.workflowService.getWorkflowExecutionHistoryReverse(request));
+  const last = history?.events?.find(
+    (event) => event.workflowTaskFailedEventAttributes ?? event.workflowTaskCompletedEventAttributes,
+  );
+  const failure = last?.workflowTaskFailedEventAttributes?.failure;
+  return failure?.source === 'TypeScriptSDK' ? (failure.message ?? undefined) : undefined;
+}
+
 /** Only a worker can answer this. */
 export function newsOf(link: Link, runId: string, seq: number, stop: AbortSignal): Promise<News> {
   return abortable(link, stop, (over) => {
@@ -86,7 +97,10 @@ export function newsOf(link: Link, runId: string, seq: number, stop: AbortSignal
       if ((await workersOf(link)).length === 0) throw noWorker(link);
       return news;
     };
-    return Promise.race([news, unserved()]).catch((error: unknown) => {
+    return Promise.race([news, unserved()]).catch(async (error: unknown) => {
+      const failure = await failureOf(link, runId).catch(() => undefined);
+      if (failure)
+        throw new BatonError('stuck', `Run ${runId} waits, because a worker cannot go on with it: ${failure}`);
       throw statusOf(error) === DEADLINE_EXCEEDED || /no poller|deadline exceeded/i.test(messageOf(rootOf(error)))
         ? noWorker(link)
         : error;

@@ -39,6 +39,8 @@ export class ClusterRuns {
   private readonly followers = new Map<string, Follower>();
   /** The codes of the troubles that the user knows of. */
   private readonly told = new Set<string>();
+  /** Whoever cancels these is told of trouble by that call. */
+  private readonly cancelling = new Set<string>();
   private linking: Promise<Link> | undefined;
   private place: Cluster | undefined;
   private named: Promise<string> | undefined;
@@ -117,7 +119,10 @@ export class ClusterRuns {
         return { start, source, about, commit, project, machine: hostname() };
       },
       reached: (mark = '') => store.set(markName(runId), mark),
-      heard: (error) => (error === undefined ? this.heard(undefined, 'no-cluster', 'no-worker') : this.heard(error)),
+      heard: (error) => {
+        if (error === undefined) this.heard(undefined, 'no-cluster', 'no-worker');
+        else if (!this.cancelling.has(runId)) this.heard(error);
+      },
     });
     this.followers.set(runId, follower);
     return follower;
@@ -134,6 +139,7 @@ export class ClusterRuns {
   /** Throws where a stored cancel cannot take effect for now, so that nobody waits for it. */
   async confirmCancel(runId: string): Promise<void> {
     let kept = 'The cancel is kept here, and is sent once Baton reaches the cluster.';
+    this.cancelling.add(runId);
     try {
       const link = await this.link();
       await inTime(link, () =>
@@ -144,7 +150,10 @@ export class ClusterRuns {
     } catch (error) {
       if (isMissing(error) || this.closing.signal.aborted) return;
       const { code, message } = explained(this.options, error);
+      this.told.add(code);
       throw new BatonError(code, `${message} ${kept}`);
+    } finally {
+      this.cancelling.delete(runId);
     }
   }
 

@@ -4,7 +4,7 @@ import type { Ownership } from '../local/local-stage.ts';
 import type { RunWriter } from '../local/run-writer.ts';
 import type { Driver } from '../local/supervisor.ts';
 import type { Batch, RunEvent, RunStatus } from '../model/events.ts';
-import { CANCEL_KEY, type Key } from '../model/keys.ts';
+import type { Key } from '../model/keys.ts';
 import type { Past } from '../runtime/recording.ts';
 import { abortable, inTime, isMissing, markOf, newsOf } from './calls.ts';
 import type { Link } from './connection.ts';
@@ -102,8 +102,7 @@ export class Follower implements Driver {
   private failed(error: unknown): void {
     // The wait for the result finds out what became of a run that is missing.
     if (this.asking.signal.aborted || isMissing(error)) return;
-    // Whoever cancels is told by that call.
-    if (!this.parts.ownership.readSignals().some(({ key }) => key === CANCEL_KEY)) this.parts.heard(error);
+    this.parts.heard(error);
     this.pauseMs = MOST_PAUSE_MS;
     this.catchUp();
   }

@@ -117,6 +117,24 @@ describe('runs from elsewhere', { timeout: 90_000 }, () => {
     ]);
   });
 
+  test('the namespace reaches the cluster', async () => {
+    const { json } = await baton(clone({ TEMPORAL_NAMESPACE: 'absent' }), ['doctor', '--json']);
+    expect(json.checks.at(-1)).toMatchObject({ status: 'failed', message: expect.stringMatching(/absent.*not found/) });
+  });
+
+  test('a saved file starts a run there, whose deadline passes with no window open', async () => {
+    const ws = clone();
+    const window = await ws.open({ recover: true });
+    const trigger = { event: 'file.save', pattern: '*.txt' };
+    await window.enable(ws.define('saved', { trigger, steps: [{ ...gate[1], timeout: 2000 }] }));
+    await window.fileSaved(ws.write('a.txt', ''));
+    const runId = await eventually(async () => (await window.runs({ workflowId: 'saved' }))[0].runId);
+    await window.settled(runId);
+    await window.close();
+    await temporal.cli('workflow', 'result', '-w', runId);
+    expect(await (await ws.open()).report(runId)).toMatchObject({ status: 'failed', source: 'file' });
+  });
+
   test('a workflow that calls a missing one is refused before it starts', async () => {
     await expect(clone().start([{ id: 'call', type: 'workflow', workflow: 'absent' }])).rejects.toThrow(/absent/);
   });
@@ -187,4 +205,16 @@ describe('schedules', { timeout: 90_000 }, () => {
       expect(runs.map(({ status, cause }) => [status, cause])).toEqual([['completed', undefined]]);
     });
   });
+});
+
+test('once the cluster is down, commands say so in one line and exit', { timeout: 60_000 }, async () => {
+  const ws = clone();
+  const app = await ws.open();
+  const runId = await startGate(app);
+  await temporal.close();
+  await expect(app.cancel(runId)).rejects.toThrow(/cannot reach Temporal.*cancel is kept/);
+  await app.close();
+  const [status, cancel] = await Promise.all(['status', 'cancel'].map((command) => baton(ws, [command, runId])));
+  expect([status.code, cancel.code === 0]).toEqual([0, false]);
+  for (const { stderr } of [status, cancel]) expect(stderr).toMatch(/^.*cannot reach Temporal.*\n$/);
 });

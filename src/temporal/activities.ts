@@ -23,6 +23,8 @@ import { noteRunHome } from './run-home.ts';
 import type { Slots } from './slots.ts';
 
 const [BEAT_MS, ANSWER_LOOK_MS] = [250, 300];
+/** A cancel comes in the reply to a heartbeat, but a wide fan's heartbeats would be most of the cluster's work. */
+const FAN_BEAT_MS = 1000;
 
 export interface ActivityParts {
   host: EffectHost;
@@ -132,9 +134,9 @@ export function activitiesFor(parts: ActivityParts): Activities {
   const { host, home, slots } = parts;
   const isAway = ({ origin }: Job): boolean => origin !== undefined && origin.home !== home;
 
-  async function beating<Result>(work: (context: Context) => Promise<Result>): Promise<Result> {
+  async function beating<Result>(work: (context: Context) => Promise<Result>, ms = BEAT_MS): Promise<Result> {
     const context = parts.current();
-    const beat = setInterval(() => context.heartbeat(), BEAT_MS);
+    const beat = setInterval(() => context.heartbeat(), ms);
     return work(context).finally(() => clearInterval(beat));
   }
   const work = (context: Context, job: Job): Promise<Done> => (isAway(job) ? doAway : doJob)(parts, context, job);
@@ -155,7 +157,7 @@ export function activitiesFor(parts: ActivityParts): Activities {
         if (refused) return (slots.rest(), { refused });
         if (first && slots.full) return { busy: true };
         return { ...(await slots.run(() => work(context, job), 'offered')), home };
-      }),
+      }, FAN_BEAT_MS),
     receive: (parcel) => beating(({ cancellationSignal }) => receive(host, parcel, cancellationSignal)),
     release: (parcel) => beating(() => release(asGuest(parts), parcel)),
     endLeftovers,

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
 import type { EffectHost } from '../effects/context.ts';
 import { activitiesFor } from './activities.ts';
-import { commitOf } from './commit.ts';
+import { commitWatch } from './commit.ts';
 import type { Link } from './connection.ts';
 import { doorOf } from './contract.ts';
 import { anyCommitOf, projectOf } from './project.ts';
@@ -28,6 +28,7 @@ export async function runWorker({ link, host, slots, signal, ready }: WorkerOpti
   const place = `${hostname()}:${host.root}`;
   const home = `${cluster.queue}@${hostname()}-${createHash('sha256').update(host.root).digest('hex').slice(0, 10)}`;
   Runtime.install({ logger: new DefaultLogger('ERROR'), shutdownSignals: [] });
+  const commitFor = commitWatch(host.root, host.env);
   const shared = new Slots(slots);
   const activities = activitiesFor({
     ...{ host, client, home, slots: shared },
@@ -37,7 +38,7 @@ export async function runWorker({ link, host, slots, signal, ready }: WorkerOpti
         return wanted === anyCommitOf(await projectOf(host.root, host.env))
           ? undefined
           : `The worker in ${place} has another project than this schedule. Give each project a task queue of its own, or for a shallow clone set BATON_TEMPORAL_PROJECT everywhere.`;
-      const commit = wanted && (await commitOf(host.root, host.env));
+      const commit = wanted && (await commitFor(wanted));
       if (commit === wanted) return undefined;
       const has = commit ? `is at commit ${commit.slice(0, 10)}` : 'is not in a git repository';
       return `The worker in ${place} ${has}, and this run needs ${wanted!.slice(0, 10)}. Check that commit out there.`;

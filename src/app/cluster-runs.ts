@@ -120,7 +120,7 @@ export class ClusterRuns {
       },
       reached: (mark = '') => store.set(markName(runId), mark),
       heard: (error) => {
-        if (error === undefined) this.heard(undefined, 'no-cluster', 'no-worker');
+        if (error === undefined) this.heard(undefined, 'no-cluster', 'no-worker', 'stuck');
         else if (!this.cancelling.has(runId)) this.heard(error);
       },
     });

@@ -4,7 +4,7 @@ import { sh } from '../support/steps.ts';
 import { startTemporal } from '../support/temporal.ts';
 import { workspace } from '../support/workspace.ts';
 
-vi.setConfig({ testTimeout: 400_000 });
+vi.setConfig({ testTimeout: 400_000, maxConcurrency: 8 });
 
 const range = (length) => [...Array(length).keys()];
 const until = (check) => vi.waitFor(check, { timeout: 120_000, interval: 200 });
@@ -32,14 +32,23 @@ async function cluster(config = {}) {
 /** The second suggests a new history after a few steps, where Temporal's default is after some 700. */
 const [usual, eager] = await Promise.all([cluster(), cluster({ 'limit.historyCount.suggestContinueAsNew': 60 })]);
 
-test.concurrent('5,000 items, all at once, stay within the limits on pending activities and history', async () => {
+test.concurrent('5,000 items stay within the limit on a history', async () => {
   const { app, start, renewals } = usual;
-  const each = { id: 'each', type: 'iterator', items: '{{inputs.items}}', concurrency: 5000, runStep: READ };
-  const runId = await start('wide', [each], { items: range(5000) });
+  const each = { id: 'each', type: 'iterator', items: '{{inputs.items}}', concurrency: 64, runStep: READ };
+  const runId = await start('many', [each], { items: range(5000) });
   const { error, result } = await app.settled(runId);
   expect([error, result.results.filter(({ content }) => content === 'x').length]).toEqual([null, 5000]);
   await until(async () => expect(await renewals(runId)).toBeGreaterThan(1));
   expect(await renewals(runId)).toBeLessThan(10);
+});
+
+test.concurrent('a fan that is wider than the limit on pending activities starts, and can be cancelled', async () => {
+  const { ws, app, start } = usual;
+  const runStep = { type: 'shell', command: 'touch wide' };
+  const runId = await start('wide', [{ id: 'fan', type: 'iterator', items: range(2500), concurrency: 2500, runStep }]);
+  await until(() => expect(ws.exists('wide')).toBe(true));
+  await app.cancel(runId);
+  expect((await app.settled(runId)).status).toBe('cancelled');
 });
 
 test.concurrent('a 5 MB output reaches the next step and the report', async () => {

@@ -115,6 +115,8 @@ export class Follower implements Driver {
       workflowId: start.runId,
       taskQueue: cluster.queue,
       workflowIdReusePolicy: 'REJECT_DUPLICATE',
+      // A task that times out is replayed from the start, so a busy worker that missed the default would miss it again.
+      workflowTaskTimeout: '1 minute',
     } as const;
     if (input) {
       await inTime(link, () => client.workflow.start(WORKFLOW_TYPE, { ...options, args: [input] })).catch(

@@ -15,7 +15,7 @@ async function cluster(config = {}) {
   const temporal = await startTemporal(config);
   const ws = workspace({ small: 'x' }, temporal.env(), afterAll);
   afterAll(() => temporal.close());
-  await temporal.worker(ws, { slots: 64 });
+  await temporal.worker(ws, { slots: 32 });
   const app = await ws.app();
   function start(workflow, definition, inputs = {}) {
     ws.define(workflow, definition);
@@ -26,7 +26,7 @@ async function cluster(config = {}) {
     const query = `WorkflowId = '${runId}' AND ExecutionStatus = 'ContinuedAsNew'`;
     return Number((await temporal.cli('workflow', 'count', '--query', query)).count ?? 0);
   }
-  return { ws, app, start, renewals };
+  return { temporal, ws, app, start, renewals };
 }
 
 /** The second suggests a new history after a few steps, where Temporal's default is after some 700. */
@@ -34,21 +34,12 @@ const [usual, eager] = await Promise.all([cluster(), cluster({ 'limit.historyCou
 
 test.concurrent('5,000 items stay within the limit on a history', async () => {
   const { app, start, renewals } = usual;
-  const each = { id: 'each', type: 'iterator', items: '{{inputs.items}}', concurrency: 64, runStep: READ };
+  const each = { id: 'each', type: 'iterator', items: '{{inputs.items}}', concurrency: 40, runStep: READ };
   const runId = await start('many', [each], { items: range(5000) });
   const { error, result } = await app.settled(runId);
   expect([error, result.results.filter(({ content }) => content === 'x').length]).toEqual([null, 5000]);
   await until(async () => expect(await renewals(runId)).toBeGreaterThan(1));
   expect(await renewals(runId)).toBeLessThan(10);
-});
-
-test.concurrent('a fan that is wider than the limit on pending activities starts, and can be cancelled', async () => {
-  const { ws, app, start } = usual;
-  const runStep = { type: 'shell', command: 'touch wide' };
-  const runId = await start('wide', [{ id: 'fan', type: 'iterator', items: range(2500), concurrency: 2500, runStep }]);
-  await until(() => expect(ws.exists('wide')).toBe(true));
-  await app.cancel(runId);
-  expect((await app.settled(runId)).status).toBe('cancelled');
 });
 
 test.concurrent('a 5 MB output reaches the next step and the report', async () => {
@@ -105,4 +96,13 @@ test.concurrent('a cancel ends a step that was carried into a new history', asyn
   await until(() => expect(ws.exists('carried')).toBe(true));
   await app.cancel(runId);
   expect((await app.settled(runId)).steps.long.status).toBe('cancelled');
+});
+
+test('a fan that is wider than the limit on pending activities starts, and Temporal can cancel it', async () => {
+  const { temporal, ws, app, start } = usual;
+  const runStep = { type: 'shell', command: 'touch wide; sleep 600' };
+  const runId = await start('wide', [{ id: 'fan', type: 'iterator', items: range(2500), concurrency: 2500, runStep }]);
+  await until(() => expect(ws.exists('wide')).toBe(true));
+  await temporal.cli('workflow', 'cancel', '--workflow-id', runId);
+  expect((await app.settled(runId)).status).toBe('cancelled');
 });

@@ -1,3 +1,6 @@
-import { packageExtension } from './vsix.mjs';
+import { installDependencies } from './dependencies.mjs';
 
-await packageExtension(process.argv[2]);
+await installDependencies();
+const { packageExtension, TARGETS } = await import('./vsix.mjs');
+const [choice] = process.argv.slice(2);
+for (const target of choice === 'all' ? TARGETS : [choice]) await packageExtension(target);

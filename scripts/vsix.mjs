@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { cp, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, rm, stat, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
@@ -12,6 +12,7 @@ import { npm } from './programs.mjs';
 const ADDONS = {
   'linux-x64': '@libsql/linux-x64-gnu',
   'linux-arm64': '@libsql/linux-arm64-gnu',
+  'linux-armhf': '@libsql/linux-arm-gnueabihf',
   'alpine-x64': '@libsql/linux-x64-musl',
   'alpine-arm64': '@libsql/linux-arm64-musl',
   'darwin-x64': '@libsql/darwin-x64',
@@ -19,7 +20,20 @@ const ADDONS = {
   'win32-x64': '@libsql/win32-x64-msvc',
 };
 
-const hostTarget = `${existsSync('/etc/alpine-release') ? 'alpine' : process.platform}-${process.arch}`;
+export const TARGETS = Object.keys(ADDONS);
+
+const MAX_BYTES = 8_000_000;
+
+const hostSystem = existsSync('/etc/alpine-release') ? 'alpine' : process.platform;
+const hostTarget = `${hostSystem}-${process.arch === 'arm' ? 'armhf' : process.arch}`;
+
+/** Removes a package that is too large, so that it cannot be published by mistake. */
+export async function enforceSize(packagePath) {
+  const { size } = await stat(packagePath);
+  if (size < MAX_BYTES) return;
+  await rm(packagePath);
+  throw new Error(`${path.basename(packagePath)} has ${size} bytes, and must stay under ${MAX_BYTES}.`);
+}
 
 /** The folder of an addon's package. Another platform's is fetched into `scratch`. */
 async function addonFolder(addon, scratch) {
@@ -47,7 +61,7 @@ async function stagePlugin(stage) {
 /** Builds and packages the extension in a folder of its own, so `dist/` may be in use. Returns the .vsix's path. */
 export async function packageExtension(target = hostTarget) {
   const addon = ADDONS[target];
-  if (!addon) throw new Error(`Cannot package for ${target}. Choose one of: ${Object.keys(ADDONS).join(', ')}.`);
+  if (!addon) throw new Error(`Cannot package for ${target}. Choose one of: ${TARGETS.join(', ')}.`);
   const packagePath = path.join(root, `${manifest.name}-${target}-${manifest.version}.vsix`);
   const scratch = await mkdtemp(path.join(os.tmpdir(), 'baton-vsix-'));
   const stage = path.join(scratch, 'extension');
@@ -73,8 +87,10 @@ export async function packageExtension(target = hostTarget) {
       target,
       useYarn: false,
       allowMissingRepository: true,
-      rewriteRelativeLinks: false,
+      // vsce makes the README's links absolute from the repository's address, and fails where there is none.
+      rewriteRelativeLinks: 'repository' in manifest,
     });
+    await enforceSize(packagePath);
     return packagePath;
   } finally {
     await rm(scratch, { recursive: true, force: true });

@@ -13,6 +13,7 @@ import {
 
 const QUIET_SETTINGS = {
   'workbench.startupEditor': 'none',
+  'workbench.welcomePage.walkthroughs.openOnInstall': false,
   'workbench.tips.enabled': false,
   // A webview that finishes loading takes the focus, which would close a palette that a test has just opened.
   'workbench.quickOpen.closeOnFocusLost': false,

@@ -1,10 +1,9 @@
-import { join } from 'node:path';
-import Libsql from 'libsql';
 import { packageExtension } from '../scripts/vsix.mjs';
 import { openBrowser } from '../test/support/vscode-browser.ts';
 import { startServer } from '../test/support/vscode-server.ts';
 import { workbench } from '../test/support/vscode-workbench.ts';
-import { chain, emptyStep, median, openBench, type Suite } from './measure.ts';
+import { median, type Suite } from './measure.ts';
+import { storeRuns } from './stock.ts';
 
 const ROUNDS = Number(process.env.BATON_BENCH_ROUNDS ?? 5);
 const WORKS = ['Opening the Runs view', 'Filtering it by status', 'Filtering it by workflow too'];
@@ -20,22 +19,6 @@ const watch = (
     requestAnimationFrame(() => resolve(performance.now() - timeStamp));
   }, 4);
 }, { once: true, capture: true })))`;
-
-/** One real run, and copies of its row. The only failure of `rare` is the oldest run, the worst case for a filter. */
-async function storeRuns(size: number): Promise<string> {
-  const bench = await openBench();
-  await bench.job('rare', chain(1, emptyStep))();
-  await bench.app.close();
-  const connection = new Libsql(join(bench.root, '.opencode/data/workflows.db'));
-  connection.exec(`
-    UPDATE baton_runs SET status = 'failed';
-    WITH RECURSIVE copies (i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM copies WHERE i < ${size})
-    INSERT INTO baton_runs (id, workflow_id, status, source, started_at, ended_at, definition, origin, boot)
-    SELECT 'copy-' || i, iif(i % 2, 'common', 'rare'), iif(i % 2, 'failed', 'completed'), source, started_at, ended_at,
-      definition, origin, boot FROM copies, baton_runs WHERE n = 1`);
-  connection.close();
-  return bench.root;
-}
 
 export const history: Suite = async function* () {
   const folders = [await storeRuns(100_000), await storeRuns(100)];

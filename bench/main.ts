@@ -1,7 +1,9 @@
 import { cpus, loadavg } from 'node:os';
-import type { Row, Suite } from './measure.ts';
+import { figure, type Row, type Suite } from './measure.ts';
 
 const suites: Record<string, () => Promise<Suite>> = {
+  peers: async () => (await import('./peers.ts')).peers,
+  faces: async () => (await import('./faces.ts')).faces,
   eval: async () => (await import('./eval.ts')).evaluate,
   engine: async () => (await import('./engine.ts')).engine,
   canvas: async () => (await import('./canvas.ts')).canvas,
@@ -17,13 +19,14 @@ const suites: Record<string, () => Promise<Suite>> = {
   webhook: async () => (await import('./webhook.ts')).webhook,
 };
 
-const figure = (value: number): string => Number(value.toPrecision(3)).toLocaleString('en');
-
 function line({ work, baton, baseline, beside, unit = 'ms', target }: Row): string {
   const ratio = baton / baseline;
   const goal = target === undefined ? '' : `${figure(target)}${ratio > target ? ' (missed)' : ''}`;
   return `| ${work} | ${figure(baton)} ${unit} | ${beside} | ${figure(baseline)} ${unit} | ${figure(ratio)} | ${goal} |`;
 }
+
+// What a suite has started is stopped on `exit`, which a signal would skip.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(1));
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !(name in suites));

@@ -24,6 +24,8 @@ export function scratch(): string {
   return mkdtempSync(join(base, 'x'));
 }
 
+export const figure = (value: number): string => Number(value.toPrecision(3)).toLocaleString('en');
+
 export function median(values: number[]): number {
   return values.toSorted((one, other) => one - other)[values.length >> 1]!;
 }

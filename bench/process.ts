@@ -10,8 +10,9 @@ const TELL_PEAK = `data:text/javascript,import{writeSync}from'node:fs';process.o
 export async function peakMegabytes(
   [script, ...args]: string[],
   { root, env }: { root: string; env: NodeJS.ProcessEnv },
+  node = process.execPath,
 ): Promise<number> {
-  const child = spawn(process.execPath, ['--import', TELL_PEAK, resolve(script!), ...args], {
+  const child = spawn(node, ['--import', TELL_PEAK, resolve(script!), ...args], {
     cwd: root,
     env,
     stdio: ['ignore', 'ignore', 'ignore', 'pipe'],

@@ -9,7 +9,7 @@ import { openFloor } from './floor.ts';
 import { emptyStep, scratch, sideBySide, type Suite } from './measure.ts';
 
 /** Gives the last run's id. */
-async function call(url: string, secret: string, times: number): Promise<string> {
+export async function callWebhook(url: string, secret: string, times: number): Promise<string> {
   let runId = '';
   for (let made = 0; made < times; made++) {
     const response = await fetch(url, { method: 'POST', headers: { authorization: `Bearer ${secret}` }, body: '{}' });
@@ -28,7 +28,7 @@ export const webhook: Suite = async function* () {
   const app = await openApp({ root, settings, recover: true });
   await app.enable(file);
   const { url, secret } = await app.webhook('hook');
-  const calls = (times: number) => async () => app.settled(await call(url, secret, times));
+  const calls = (times: number) => async () => app.settled(await callWebhook(url, secret, times));
 
   const commit = (await openFloor())(1);
   const bare = createServer((request, response) => {
@@ -39,7 +39,7 @@ export const webhook: Suite = async function* () {
   await once(bare.listen(0, '127.0.0.1'), 'listening');
   const bareUrl = `http://127.0.0.1:${(bare.address() as AddressInfo).port}`;
 
-  const [few, floor, many] = await sideBySide(3, calls(100), () => call(bareUrl, secret, 100), calls(1000));
+  const [few, floor, many] = await sideBySide(3, calls(100), () => callWebhook(bareUrl, secret, 100), calls(1000));
   const beside = '`node:http` with one libSQL commit a call';
   yield { work: '100 webhook calls and their runs', baton: few, baseline: floor, beside };
   yield { work: '1,000 webhook calls and their runs', baton: many, baseline: few, beside: '100 calls', target: 12 };

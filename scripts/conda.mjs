@@ -8,8 +8,8 @@ import { findProgram, run } from './programs.mjs';
 export const cacheFolder = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'baton');
 
 /** A package of conda-forge that holds `program`, and its place in the cache folder. */
-export function condaPackage(name, version, program = name) {
-  const prefix = path.join(cacheFolder, `${name}-${version}`);
+export function condaPackage(name, version, program = name, folder = cacheFolder) {
+  const prefix = path.join(folder, `${name}-${version}`);
   const marker = path.join(prefix, '.installed');
   return {
     prefix,
@@ -20,7 +20,7 @@ export function condaPackage(name, version, program = name) {
       if (!micromamba) throw new Error(`${program} was not found. Put ${program} or micromamba on PATH.`);
       console.log(`Installing ${name} ${version} from conda-forge into ${prefix}`);
       await rm(prefix, { recursive: true, force: true });
-      await mkdir(cacheFolder, { recursive: true });
+      await mkdir(folder, { recursive: true });
       await run(micromamba, ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', `${name}=${version}`]);
       await writeFile(marker, '');
     },

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, parse, resolve } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { formatOf, isModule } from '../language/document.ts';
 import { BatonError, formatProblem, offer } from '../model/errors.ts';
 import { loopIdOfFile } from '../model/loop-file.ts';
@@ -11,6 +12,8 @@ import { foundIn, isForeign, isInClaudeFolder, withClashes, type Found } from '.
 import type * as Builtins from './builtin-loops.ts';
 import { Modules, type ModuleOptions } from './modules.ts';
 import { SourceFiles, statsOf, type Source } from './source-files.ts';
+
+const FILES_A_TURN = 10;
 
 const builtins = (): Promise<typeof Builtins> => import('./builtin-loops.ts');
 const loopIdIn = (workflowId: string): string | undefined => /^loop-(.+)/.exec(workflowId)?.[1];
@@ -38,6 +41,11 @@ export class Catalog {
 
   async all(): Promise<Found[]> {
     const files = await this.files();
+    // Parsing hundreds of files in one go would hold up runs and every other call.
+    for (const [index, file] of files.filter((each) => !isModule(each) && !this.isParsed(each)).entries()) {
+      if (index % FILES_A_TURN === FILES_A_TURN - 1) await nextTurn();
+      await this.read(file);
+    }
     const all = await Promise.all(files.map((file) => (isModule(file) ? this.modules.listed(file) : this.read(file))));
     const byId = new Map<string, Found[]>();
     for (const found of all) if (!isForeign(found)) byId.set(found.id, [...(byId.get(found.id) ?? []), found]);
@@ -174,6 +182,10 @@ export class Catalog {
 
   private named(file: string, afresh: boolean): Promise<Found> {
     return isModule(file) ? this.modules.named(file, afresh) : this.read(file);
+  }
+
+  private isParsed(file: string): boolean {
+    return this.parsed.has(this.sources.read(file));
   }
 
   /** Runs no code. */

@@ -36,6 +36,11 @@ export class Database {
     return this.read(() => (this.connect(false) ? (this.prepared(sql).all(values) as Row[]) : []));
   }
 
+  /** The first row. libSQL gives it in a fraction of the time that it takes to give a list of one. */
+  one<Row>(sql: string, ...values: Argument[]): Row | undefined {
+    return this.read(() => this.connect(false) && (this.prepared(sql).get(values) as Row | undefined));
+  }
+
   /** The first column of the first row. */
   value<Value extends Argument>(sql: string, ...values: Argument[]): Value | undefined {
     return this.read(() => {

@@ -97,6 +97,8 @@ export class History {
 
   private startingWith(runId: string): RunRow[] {
     const id = runId.trim().toLowerCase();
+    const exact = isRunId(id) && this.database.one<RunRow>('SELECT * FROM baton_runs WHERE id = ?', id);
+    if (exact) return [exact];
     return id
       ? this.database.all<RunRow>('SELECT * FROM baton_runs WHERE id >= ? AND id < ? LIMIT 2', id, `${id}~`)
       : [];

@@ -1,0 +1,101 @@
+import { writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { openApp } from '../src/app/open-app.ts';
+import { EngineThread } from '../src/vscode/engine-thread.ts';
+import { chain, emptyStep, median, openBench, scratch, sideBySide, type Suite } from './measure.ts';
+import { peakMegabytes } from './process.ts';
+import { storeRuns, writeWorkflows } from './stock.ts';
+import { callWebhook } from './webhook.ts';
+
+const ROUNDS = Number(process.env.BATON_BENCH_ROUNDS ?? 7);
+
+function requireCompleted({ status }: { status: string }): void {
+  if (status !== 'completed') throw new Error(`The run is ${status}.`);
+}
+
+const runs: Suite = async function* () {
+  const [bench, hooked] = [await openBench(), await openBench()];
+  await hooked.app.close();
+  const settings = { webhookPort: 0, webhookRate: 0 };
+  const listener = await openApp({ root: hooked.root, env: hooked.env, settings, recover: true });
+  const client = new Client({ name: 'bench', version: '1' });
+  const [args, env] = [[resolve('dist/cli.js'), 'mcp'], bench.env as Record<string, string>];
+  await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd: bench.root, env }));
+  try {
+    for (const size of [3, 1000]) {
+      const [id, steps] = [`chain${size}`, chain(size, emptyStep)];
+      const file = join(hooked.root, `.opencode/workflows/${id}.json`);
+      writeFileSync(file, JSON.stringify({ id, trigger: { webhook: true }, steps }));
+      await listener.enable(file);
+      const { url, secret } = await listener.webhook(id);
+      const [direct, node, cli, mcp, hook] = await sideBySide(
+        ROUNDS,
+        bench.job(id, steps),
+        () => peakMegabytes(['bench/peers/bare.mjs'], { root: scratch(), env }),
+        () => peakMegabytes(['dist/cli.js', 'run', id], bench),
+        async () => {
+          const { content } = await client.callTool({ name: 'workflow', arguments: { mode: 'run', workflowId: id } });
+          requireCompleted(JSON.parse((content as { text: string }[])[0]!.text));
+        },
+        async () => requireCompleted(await listener.settled(await callWebhook(url, secret, 1))),
+      );
+      const work = `${size.toLocaleString('en')} steps through`;
+      const [baseline, beside] = [direct, 'a call of `App`'];
+      yield {
+        work: `${work} \`baton run\``,
+        baton: cli,
+        baseline: node + direct,
+        beside: `starting Node with libSQL, and ${beside}`,
+      };
+      yield { work: `${work} \`baton mcp\``, baton: mcp, baseline, beside };
+      yield { work: `${work} a webhook`, baton: hook, baseline, beside };
+    }
+  } finally {
+    await Promise.all([client.close(), listener.close(), bench.app.close()]);
+  }
+};
+
+/** The times from a new engine thread to the first list of runs, and to that of workflows too. */
+async function activate(root: string, workflows: number): Promise<number[]> {
+  const ignore = (): void => {};
+  const start = performance.now();
+  const thread = new EngineThread(pathToFileURL('dist/worker.js'), { changed: ignore, logged: ignore, died: ignore });
+  try {
+    const { calls } = thread;
+    await calls.open({ root, settings: { home: join(root, 'home'), dirs: ['.opencode/workflows'] }, trusted: true });
+    const [toRuns, listed] = await Promise.all([
+      calls.call(root, 'runs', [{}]).then(() => performance.now() - start),
+      calls.call(root, 'workflows', []) as Promise<unknown[]>,
+    ]);
+    const times = [toRuns, performance.now() - start];
+    if (listed.length !== workflows) throw new Error(`${listed.length} of ${workflows} workflows were listed.`);
+    await calls.call(root, 'close', []);
+    return times;
+  } finally {
+    await thread.stop();
+  }
+}
+
+const activation: Suite = async function* () {
+  const [full, empty] = [await storeRuns(100_000), scratch()];
+  // The stored runs bring one workflow of their own.
+  writeWorkflows(full, 499);
+  const rounds: number[][][] = [];
+  for (let round = 0; round < ROUNDS; round++) rounds.push([await activate(full, 500), await activate(empty, 0)]);
+  for (const [index, list] of ['runs', 'workflows and runs'].entries()) {
+    const [baton, baseline] = [0, 1].map((side) => median(rounds.map((round) => round[side]![index]!))) as [
+      number,
+      number,
+    ];
+    const work = `Activation with 500 workflows and 100,000 runs, to the list of ${list}`;
+    yield { work, baton, baseline, beside: 'an empty workspace', target: 1.2 };
+  }
+};
+
+export const faces: Suite = async function* () {
+  yield* runs();
+  yield* activation();
+};

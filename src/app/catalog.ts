@@ -42,8 +42,10 @@ export class Catalog {
   async all(): Promise<Found[]> {
     const files = await this.files();
     // Parsing hundreds of files in one go would hold up runs and every other call.
-    for (const [index, file] of files.filter((each) => !isModule(each) && !this.isParsed(each)).entries()) {
-      if (index % FILES_A_TURN === FILES_A_TURN - 1) await nextTurn();
+    let count = 0;
+    for (const file of files) {
+      if (isModule(file) || this.parsed.has(this.sources.read(file))) continue;
+      if (++count % FILES_A_TURN === 0) await nextTurn();
       await this.read(file);
     }
     const all = await Promise.all(files.map((file) => (isModule(file) ? this.modules.listed(file) : this.read(file))));
@@ -182,10 +184,6 @@ export class Catalog {
 
   private named(file: string, afresh: boolean): Promise<Found> {
     return isModule(file) ? this.modules.named(file, afresh) : this.read(file);
-  }
-
-  private isParsed(file: string): boolean {
-    return this.parsed.has(this.sources.read(file));
   }
 
   /** Runs no code. */

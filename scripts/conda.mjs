@@ -18,7 +18,7 @@ export function condaPackage(name, version, program = name, folder = cacheFolder
       if (existsSync(marker)) return;
       const micromamba = findProgram('micromamba');
       if (!micromamba) throw new Error(`${program} was not found. Put ${program} or micromamba on PATH.`);
-      console.log(`Installing ${name} ${version} from conda-forge into ${prefix}`);
+      console.error(`Installing ${name} ${version} from conda-forge into ${prefix}`);
       await rm(prefix, { recursive: true, force: true });
       await mkdir(folder, { recursive: true });
       await run(micromamba, ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', `${name}=${version}`]);

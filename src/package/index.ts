@@ -1,3 +1,5 @@
+// eslint-disable-next-line @typescript-eslint/triple-slash-reference -- The bundler of types sees only what this file reaches.
+/// <reference path="../builtin/starters/text-files.d.ts" />
 import type { App } from '../app/api.ts';
 import type { AppOptions } from '../app/workspace.ts';
 

@@ -84,8 +84,7 @@ export function renderFields(step: Step, values: Values): JsonObject {
       ...(directory && { directory }),
     };
   }
-  if (step.literal)
-    return Object.fromEntries(Object.entries(step).filter(([name]) => !NOT_ASKED.has(name))) as JsonObject;
+  if (step.literal) return Object.fromEntries<Json>(Object.entries(step).filter(([name]) => !NOT_ASKED.has(name)));
   const record = stepRecords[step.type];
   const fields = fieldsOf(record);
   const rendered: JsonObject = { type: step.type };

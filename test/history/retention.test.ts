@@ -20,7 +20,11 @@ const copyRow = (ws, copies) =>
      INSERT INTO baton_runs (id, workflow_id, status, source, started_at, ended_at, definition, origin, boot)
      SELECT printf('%036d', i), 'w' || (i % 7), iif(i % 10, 'completed', 'failed'), source, started_at, ended_at, definition, origin, boot
      FROM k, (SELECT * FROM baton_runs WHERE n = 1)`,
-  ) && sql(ws, `INSERT OR IGNORE INTO baton_batches SELECT n << 32, started_at, '{"inputs":{}}' FROM baton_runs WHERE n > 1`);
+  ) &&
+  sql(
+    ws,
+    `INSERT OR IGNORE INTO baton_batches SELECT n << 32, started_at, '{"inputs":{}}' FROM baton_runs WHERE n > 1`,
+  );
 
 test('an old run goes with all that is its own, and recent and waiting runs stay whole', async () => {
   const ws = workspace();

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { conditionHolds, renderFields } from '../../src/model/render.ts';
 import { parseTemplate } from '../../src/model/template.ts';
 
+const numRuns = Number(process.env.BATON_TEST_RUNS ?? 400);
 const valuesOf = (inputs) => ({ inputs, env: {}, run: {}, step: () => undefined });
 const render = (content, inputs = {}) => renderFields({ type: 'file', content }, valuesOf(inputs)).content;
 
@@ -40,7 +41,7 @@ test('operators mean what they do in JavaScript, and a number that a command pri
       expect(render(`{{ ${ours} }}`, inputs)).toBe(expected);
       expect(conditionHolds(`{{${ours}}}`, valuesOf(inputs))).toBe(expected);
     }),
-    { numRuns: 500 },
+    { numRuns },
   );
 });
 
@@ -56,7 +57,7 @@ test('a value comes out as it went in, whatever it holds', () => {
       expect(render('{{inputs.v}}', { v })).toEqual(v);
       expect(render('<{{inputs.v}}>', { v })).toBe(`<${typeof v === 'string' ? v : JSON.stringify(v)}>`);
     }),
-    { numRuns: 300 },
+    { numRuns },
   );
 });
 
@@ -68,7 +69,7 @@ test('any text parses, into parts that add up to it', () => {
       );
       expect(parts.join('')).toBe(text);
     }),
-    { numRuns: 3000 },
+    { numRuns: numRuns * 8 },
   );
 });
 

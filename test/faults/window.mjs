@@ -15,5 +15,7 @@ process.on('message', ({ id, method, args }) =>
     (error) => process.send({ id, ok: false, code: error.code, message: error.message }),
   ),
 );
+// A full disk sends no signal. Unheard, this one would be taken for an exit by a library's clean-up.
+process.on('SIGXFSZ', () => {});
 process.on('disconnect', () => process.exit());
 process.send({ id: 0, ok: true });

@@ -39,7 +39,8 @@ export function codecFor(keyring: Keyring, store: string): PayloadCodec {
   async function decode({ metadata, data }: Payload): Promise<Payload> {
     const encoding = textOf(metadata?.encoding);
     // Whoever can reach the cluster but lacks the key must not be able to start or answer a run.
-    if (encoding !== SEALED && encoding !== STORED) throw new BatonError('wrong-key', 'This did not come from Baton.');
+    // Temporal itself writes in clear too, as on cancelling an activity that has not started, so that is no error.
+    if (encoding !== SEALED && encoding !== STORED) return payloadOf('binary/null', '');
     const sealed = encoding === STORED ? await stored(textOf(data)) : textOf(data);
     return payloadOf(...keyring.unseal<[string, string]>(sealed));
   }

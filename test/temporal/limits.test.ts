@@ -4,7 +4,7 @@ import { sh } from '../support/steps.ts';
 import { startTemporal } from '../support/temporal.ts';
 import { workspace } from '../support/workspace.ts';
 
-vi.setConfig({ testTimeout: 400_000, maxConcurrency: 8 });
+vi.setConfig({ testTimeout: 240_000, maxConcurrency: 8 });
 
 const range = (length) => [...Array(length).keys()];
 const until = (check) => vi.waitFor(check, { timeout: 120_000, interval: 200 });
@@ -67,6 +67,8 @@ test.concurrent('an approval and a deadline stay open across new histories, and 
   ]);
   expect((await app.settled(runId)).questions).toHaveLength(1);
   await until(async () => expect(await renewals(runId)).toBeGreaterThan(0));
+  const unsealed = { key: 'main/gate', output: { choice: 'approve', data: { note: 'unsealed' } } };
+  await eager.temporal.cli('workflow', 'signal', '-w', runId, '--name', 'signal', '--input', JSON.stringify(unsealed));
   await app.resume(runId, { data: { note: 'kept' } });
   const report = await app.settled(runId);
   expect([report.status, report.steps.say.output.stdout]).toEqual(['completed', 'kept']);

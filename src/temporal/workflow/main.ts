@@ -23,7 +23,8 @@ function hearEffects(): Map<Key, Reporter> {
     const answer = asked.get(`${key} ${number}`)?.answer;
     return answer === undefined ? 'waiting' : answer;
   });
-  setHandler(defineSignal<[Told]>(names.told), (told) => {
+  setHandler(defineSignal<[Told?]>(names.told), (told) => {
+    if (!told) return;
     const reporter = reporters.get(told.key);
     if ('note' in told) reporter?.note(told.note);
     else if ('spent' in told) reporter?.spent(told.spent);
@@ -102,7 +103,8 @@ async function conduct(input: RunInput, cancelled: Promise<unknown>): Promise<Ba
     heard: [...signals.keys()],
   }));
   conductor.begin(start, recording && { recording, rebooted: false });
-  setHandler(defineSignal<[Signal]>(names.signal), hear);
+  // The codec gives nothing for a signal that was not sealed with the key.
+  setHandler(defineSignal<[Signal?]>(names.signal), (signal) => signal && hear(signal));
   cancelled.catch(() => hear({ key: CANCEL_KEY, output: {} }));
 
   await endOrRenewal(dispatch, { ended: () => ended, idle: () => tasks === 0 });

@@ -13,7 +13,8 @@ export default defineConfig({
           exclude: ['test/e2e/**', 'test/api/**'],
           globalSetup: 'test/support/setup-dist.ts',
           setupFiles: 'test/support/setup-seed.ts',
-          maxWorkers: os.availableParallelism(),
+          // Many tests wait for servers, so one more than the cores keeps those busy.
+          maxWorkers: os.availableParallelism() + 1,
           testTimeout: 60_000,
           hookTimeout: 60_000,
           expect: { poll: { timeout: 30_000 } },

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { promisify } from 'node:util';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { launch } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -55,8 +55,15 @@ test('triggers wait to be enabled, and then keep out of the way', async () => {
     await item.getByRole('button', { name: action }).click();
   }
   async function save(name, text) {
-    await vscode.openFile(`src/${name}`);
-    await page.locator(`.monaco-editor.focused[data-uri$="${name}"]`).waitFor();
+    // A canvas that is being left can take the focus back, so the file is opened and clicked until it has it.
+    await vi.waitFor(
+      async () => {
+        await vscode.openFile(`src/${name}`);
+        await page.locator(`.monaco-editor[data-uri$="${name}"]`).click({ timeout: 5000 });
+        await page.locator(`.monaco-editor.focused[data-uri$="${name}"]`).waitFor({ timeout: 5000 });
+      },
+      { timeout: 60_000 },
+    );
     await page.keyboard.press('ControlOrMeta+a');
     await page.keyboard.insertText(text);
     await page.keyboard.press('ControlOrMeta+s');

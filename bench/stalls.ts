@@ -1,11 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { packageExtension } from '../scripts/vsix.mjs';
-import { openBrowser } from '../test/support/vscode-browser.ts';
-import { startServer } from '../test/support/vscode-server.ts';
-import { workbench } from '../test/support/vscode-workbench.ts';
 import { PAN } from './canvas.ts';
+import { inEditor } from './editor.ts';
 import { chain, median, scratch, type Suite } from './measure.ts';
 import { packageSmall } from './small-extension.ts';
 
@@ -47,18 +44,14 @@ export const stalls: Suite = async function* () {
   for (const [id, { steps }] of Object.entries(WORK))
     writeFileSync(join(workflows, `${id}.yaml`), stringify({ steps }));
   const manifest = { name: 'probe', activationEvents: ['onStartupFinished'] };
-  const server = await startServer({
-    vsix: [await packageExtension(), await packageSmall(scratch(), manifest, probe(notes))],
-  });
-  const { browser, page } = await openBrowser();
-  const vscode = workbench(page);
-  const canvas = vscode.webview();
-  const button = (name: string): ReturnType<typeof canvas.locator> => canvas.getByRole('button', { name, exact: true });
-  const pan = (): Promise<number> => canvas.locator('body').evaluate<number>(PAN);
-  const limit = { baseline: MOST_MS, beside: 'the limit', target: 1 };
+  yield* inEditor({ beside: [await packageSmall(scratch(), manifest, probe(notes))] }, async function* (vscode) {
+    const canvas = vscode.webview();
+    const button = (name: string): ReturnType<typeof canvas.locator> =>
+      canvas.getByRole('button', { name, exact: true });
+    const pan = (): Promise<number> => canvas.locator('body').evaluate<number>(PAN);
+    const limit = { baseline: MOST_MS, beside: 'the limit', target: 1 };
 
-  try {
-    await page.goto(`${server.url}/?folder=${encodeURIComponent(folder)}`);
+    await vscode.openFolder(folder);
     await vscode.openViewContainer('Baton');
     for (const [id, { title }] of Object.entries(WORK)) {
       await vscode.runCommand('View: Close All Editors');
@@ -79,11 +72,5 @@ export const stalls: Suite = async function* () {
       yield { work: `A frame of panning during ${title}`, baton: median(frames), baseline: atRest, beside: 'no run' };
       await vscode.screenshot(`bench-stalls-${id}`);
     }
-  } catch (error) {
-    await vscode.screenshot('failed-bench-stalls');
-    throw error;
-  } finally {
-    await browser.close();
-    await server.stop();
-  }
+  });
 };

@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { starters } from '../../src/builtin/starters/starters.ts';
+import { commitAll } from '../support/git.ts';
 import { httpServer } from '../support/http-server.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -11,13 +11,7 @@ const scripts = (...names) =>
 
 function repository(files) {
   const ws = workspace(files);
-  const git = (...args) => execFileSync('git', args, { cwd: ws.root, env: ws.env, encoding: 'utf8' });
-  git('init', '--quiet');
-  git('config', 'user.name', 'Test');
-  git('config', 'user.email', 'test@example.com');
-  git('add', '.');
-  git('commit', '--quiet', '--message', 'First');
-  return { ws, git };
+  return { ws, git: commitAll(ws) };
 }
 
 test.for(starters.filter(({ text, scriptNamed }) => text && !scriptNamed))(

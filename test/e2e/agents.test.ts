@@ -1,8 +1,9 @@
-import { execFileSync } from 'node:child_process';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { commitAll } from '../support/git.ts';
 import { call } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
-import { launch } from '../support/vscode.ts';
+import { READABLE_TERMINAL } from '../support/vscode-baton.ts';
+import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
 const REVIEW = `name: Review
@@ -36,52 +37,22 @@ const ask = (question, ...labels) =>
   });
 
 const ws = workspace({ '.opencode/workflows/review.yaml': REVIEW, 'greeting.txt': 'hello\n' }, {}, afterAll);
-let opencode, vscode;
+commitAll(ws);
+const opencode = await offlineOpenCode({
+  agent: { auditor: { description: 'Looks for holes', permission: { bash: 'ask', question: 'allow' } } },
+});
+afterAll(() => opencode.close());
+const vscode = editorForFile({ workspace: ws.root, env: opencode.env, settings: READABLE_TERMINAL });
+const { canvas, node, nodeIs, terminal, row, closeEditors } = vscode;
 
-const canvas = () => vscode.webview();
-const node = (id) => canvas().locator(`[data-step="${id}"]`);
-const nodeIs = (id, status) => canvas().locator(`[data-step="${id}"][data-status="${status}"]`).waitFor();
 const waiting = (id) => canvas().getByRole('region', { name: `${id} is waiting for you` });
-const row = (view, text) =>
-  vscode.page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text }).first();
-const terminal = () => vscode.page.locator('.terminal-editor .xterm-rows:visible');
-
-async function closeEditors() {
-  await vscode.runCommand('View: Close All Editors');
-  await vscode.page.locator('.tabs-container .tab').first().waitFor({ state: 'detached' });
-}
 
 function held() {
   let release;
   return { until: new Promise((resolve) => (release = resolve)), release: () => release() };
 }
 
-beforeAll(async () => {
-  const git = (...args) => execFileSync('git', args, { cwd: ws.root, env: ws.env });
-  git('init', '-q');
-  git('config', 'user.name', 'Tester');
-  git('config', 'user.email', 'tester@example.com');
-  git('add', '.');
-  git('commit', '-qm', 'Start');
-  opencode = await offlineOpenCode({
-    agent: { auditor: { description: 'Looks for holes', permission: { bash: 'ask', question: 'allow' } } },
-  });
-  vscode = await launch({
-    workspace: ws.root,
-    env: opencode.env,
-    settings: { 'terminal.integrated.gpuAcceleration': 'off', 'terminal.integrated.confirmOnKill': 'never' },
-  });
-  await vscode.openViewContainer('Baton');
-});
-
-beforeEach(({ onTestFailed, task }) => {
-  onTestFailed(() => vscode.screenshot(`failed-${task.name.replace(/\W+/g, '-').slice(0, 30)}`));
-});
-
-afterAll(async () => {
-  await vscode?.close();
-  await opencode?.close();
-});
+beforeAll(() => vscode.openViewContainer('Baton'));
 
 test('three agents review at once, ask as they go, and their synthesis is approved', async () => {
   const { model } = opencode;

@@ -1,8 +1,7 @@
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import os from 'node:os';
-import path from 'node:path';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { launch } from '../support/vscode.ts';
+import { readFile } from 'node:fs/promises';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { editorForFile } from '../support/vscode.ts';
+import { workspace } from '../support/workspace.ts';
 
 const PLAIN = [
   '\uFEFF# Keep this comment.',
@@ -35,44 +34,21 @@ onFailure:
   - { id: report, type: file, action: write, path: failed.txt, content: '{{inputs.error.message}}' }
 `;
 
-let workspace, vscode;
+const ws = workspace({}, {}, afterAll);
+for (const [id, text] of Object.entries({ plain: PLAIN, release: RELEASE, empty: '' })) ws.define(id, text);
+const vscode = editorForFile({ workspace: ws.root });
+const { canvas, node, nodeIs, edge, button, open } = vscode;
 
-const fileOf = (id) => path.join(workspace, `.opencode/workflows/${id}.yaml`);
-const canvas = () => vscode.webview();
-const node = (id) => canvas().locator(`[data-step="${id}"]`);
-const nodeIs = (id, status) => canvas().locator(`[data-step="${id}"][data-status="${status}"]`).waitFor();
-const edge = (from, to) => canvas().locator(`.react-flow__edge[data-id="${from}->${to}"]`);
-const button = (name) => canvas().getByRole('button', { name, exact: true });
+const fileOf = (id) => ws.path(`.opencode/workflows/${id}.yaml`);
 const field = (name) => canvas().getByRole('textbox', { name, exact: true });
 const wire = (from, to) => vscode.drag(node(from).locator('> .source'), node(to));
-
-async function open(title) {
-  await vscode.runCommand('View: Close All Editors');
-  await vscode.treeItem(title).first().click();
-}
 
 async function savedAs(id, text) {
   await vscode.page.keyboard.press('Control+s');
   await expect.poll(() => readFile(fileOf(id), 'utf8')).toBe(text);
 }
 
-beforeAll(async () => {
-  workspace = await mkdtemp(path.join(os.tmpdir(), 'baton-canvas-'));
-  await mkdir(path.dirname(fileOf('any')), { recursive: true });
-  for (const [id, text] of Object.entries({ plain: PLAIN, release: RELEASE, empty: '' }))
-    await writeFile(fileOf(id), text);
-  vscode = await launch({ workspace });
-  await vscode.openViewContainer('Baton');
-});
-
-beforeEach(({ onTestFailed, task }) => {
-  onTestFailed(() => vscode.screenshot(`failed-canvas-${task.name.replace(/\W+/g, '-').slice(0, 20)}`));
-});
-
-afterAll(async () => {
-  await vscode?.close();
-  await rm(workspace, { recursive: true, force: true, maxRetries: 5 });
-});
+beforeAll(() => vscode.openViewContainer('Baton'));
 
 test('a run is followed live, through an approval and a reload, to its failure', async () => {
   await open('Release');
@@ -83,7 +59,7 @@ test('a run is followed live, through an approval and a reload, to its failure',
   await node('build').click();
   await canvas().getByRole('log').getByText('<b>building</b>').waitFor();
   await vscode.screenshot('canvas-running');
-  await writeFile(path.join(workspace, 'go'), '');
+  ws.write('go', '');
   await canvas().getByRole('log').getByText('built').waitFor();
   await nodeIs('docs', 'skipped');
   await nodeIs('gate', 'suspended');
@@ -144,7 +120,7 @@ test('an empty file gets its first step, and a broken text keeps the last graph'
   const text = 'steps:\n  - id: shell\n    type: shell\n    command: echo hi\n';
   await savedAs('empty', text);
 
-  await writeFile(fileOf('empty'), `${text}    command: again\n`);
+  ws.define('empty', `${text}    command: again\n`);
   await canvas().getByRole('region', { name: 'Problems' }).getByText('Ln 5, Col 5').waitFor();
   await expect.poll(() => button('Add step').isDisabled()).toBe(true);
   expect(await node('shell').isVisible()).toBe(true);

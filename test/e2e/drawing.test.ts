@@ -1,8 +1,6 @@
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import os from 'node:os';
-import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { launch } from '../support/vscode.ts';
+import { editorForFile } from '../support/vscode.ts';
+import { workspace } from '../support/workspace.ts';
 
 const TEXT = `triggers:
   - { event: file.save, pattern: 'src/**/*.ts' }
@@ -22,25 +20,15 @@ finally:
   - { id: clean, type: shell, command: make clean }
 `;
 
-let workspace, vscode, file;
+const ws = workspace({}, {}, afterAll);
+ws.define('weekly', TEXT);
+const many = Array.from({ length: 5000 }, (_, n) => `  - { id: s${n}, type: shell, command: make }\n`);
+ws.define('long', `steps:\n${many.join('')}`);
+const vscode = editorForFile({ workspace: ws.root });
 
 const node = (id) => vscode.webview().locator(`.react-flow__node[data-id="${id}"]`);
 
-beforeAll(async () => {
-  workspace = await mkdtemp(path.join(os.tmpdir(), 'baton-drawing-'));
-  file = path.join(workspace, '.opencode/workflows/weekly.yaml');
-  await mkdir(path.dirname(file), { recursive: true });
-  await writeFile(file, TEXT);
-  const steps = Array.from({ length: 5000 }, (_, n) => `  - { id: s${n}, type: shell, command: make }\n`);
-  await writeFile(path.join(path.dirname(file), 'long.yaml'), `steps:\n${steps.join('')}`);
-  vscode = await launch({ workspace });
-  await vscode.openViewContainer('Baton');
-});
-
-afterAll(async () => {
-  await vscode?.close();
-  await rm(workspace, { recursive: true, force: true, maxRetries: 5 });
-});
+beforeAll(() => vscode.openViewContainer('Baton'));
 
 test('an edit touches only the nodes that changed, until the graph is tidied', async () => {
   await vscode.treeItem('weekly').first().click();
@@ -57,7 +45,7 @@ test('an edit touches only the nodes that changed, until the graph is tidied', a
   });
 
   const inserted = '  - { id: pack, type: shell, command: make dist }\n  - { id: ship';
-  await writeFile(file, TEXT.replace('git fetch', 'git pull').replace('  - { id: ship', inserted));
+  ws.define('weekly', TEXT.replace('git fetch', 'git pull').replace('  - { id: ship', inserted));
   await node('pack').waitFor();
   const touched = await nodes.evaluate((all) => [...all.touched]);
   expect(touched.filter((id) => id && id !== 'pack')).toEqual(['fetch']);

@@ -1,5 +1,5 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { launch } from '../support/vscode.ts';
+import { expect, test } from 'vitest';
+import { editorForTest } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
 const CODE = 'api/.opencode/workflows/stamp.ts';
@@ -12,18 +12,14 @@ test('each folder of a window has its own workflows, and one in TypeScript waits
     'web/.opencode/workflows/site.yaml': 'steps:\n  - { id: a, type: shell, command: touch built }\n',
     'both.code-workspace': JSON.stringify({ folders: [{ path: 'api' }, { path: 'web' }] }),
   });
-  const vscode = await launch({ workspace: ws.path('both.code-workspace') });
-  onTestFinished(() => vscode.close());
+  const vscode = await editorForTest({ workspace: ws.path('both.code-workspace') });
   await vscode.openViewContainer('Baton');
   const row = (name) =>
     vscode
       .treeItem(name)
       .filter({ hasText: /\d step|not enabled/ })
       .first();
-  async function press(name, action) {
-    await row(name).hover();
-    await row(name).getByRole('button', { name: action }).click();
-  }
+  const press = (name, action) => vscode.inline(row(name), action);
 
   await press('stamp', 'Run Workflow');
   const enable = vscode.dialog.getByRole('button', { name: 'Enable and Run' });

@@ -1,34 +1,26 @@
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import os from 'node:os';
-import path from 'node:path';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { readFile } from 'node:fs/promises';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { dependenciesOf } from '../../src/model/graph.ts';
-import { launch } from '../support/vscode.ts';
+import { editorForFile } from '../support/vscode.ts';
+import { workspace } from '../support/workspace.ts';
 
 const KEPT = '\uFEFF# Mine\r\nsteps:\r\n  - { id: left,   type: shell, command: echo mine } # odd\r\n';
 
-let workspace, vscode;
+const ws = workspace({}, {}, afterAll);
+for (const [id, text] of Object.entries({ mouse: '', keys: '', other: KEPT })) ws.define(id, text);
+const vscode = editorForFile({ workspace: ws.root, viewport: { width: 1600, height: 1100 } });
+const { canvas, node, nodeIs, edge, button, open } = vscode;
 
-const fileOf = (id) => path.join(workspace, `.opencode/workflows/${id}.yaml`);
-const canvas = () => vscode.webview();
-const node = (id) => canvas().locator(`[data-step="${id}"]`);
+const fileOf = (id) => ws.path(`.opencode/workflows/${id}.yaml`);
 const card = (id) => node(id).locator('> .card');
-const edge = (from, to) => canvas().locator(`.react-flow__edge[data-id="${from}->${to}"]`);
 const wired = (from, to) => edge(from, to).waitFor({ state: 'attached' });
-const button = (name) => canvas().getByRole('button', { name, exact: true });
 const option = (name) => canvas().getByRole('option', { name }).first();
 const field = (name) => canvas().getByRole('complementary').getByLabel(name, { exact: true });
 const press = (key) => vscode.page.keyboard.press(key);
 const type = (text) => vscode.page.keyboard.type(text);
 const focusIsOn = (id) => canvas().locator(`.react-flow__node[data-id="${id}"]:focus`).waitFor();
 const focusIsIn = (name) => field(name).and(canvas().locator(':focus')).waitFor();
-const completed = (id) => canvas().locator(`[data-step="${id}"][data-status="completed"]`).waitFor();
-
-async function open(title) {
-  await vscode.runCommand('View: Close All Editors');
-  await vscode.treeItem(title).first().click();
-}
 
 /** Saves until the file's steps wait for each other as `wanted` says. */
 async function savedWith(id, wanted) {
@@ -41,22 +33,7 @@ async function savedWith(id, wanted) {
   return readFile(fileOf(id), 'utf8');
 }
 
-beforeAll(async () => {
-  workspace = await mkdtemp(path.join(os.tmpdir(), 'baton-gestures-'));
-  await mkdir(path.dirname(fileOf('any')), { recursive: true });
-  for (const [id, text] of Object.entries({ mouse: '', keys: '', other: KEPT })) await writeFile(fileOf(id), text);
-  vscode = await launch({ workspace, viewport: { width: 1600, height: 1100 } });
-  await vscode.openViewContainer('Baton');
-});
-
-beforeEach(({ onTestFailed, task }) => {
-  onTestFailed(() => vscode.screenshot(`failed-gestures-${task.name.replace(/\W+/g, '-').slice(0, 20)}`));
-});
-
-afterAll(async () => {
-  await vscode?.close();
-  await rm(workspace, { recursive: true, force: true, maxRetries: 5 });
-});
+beforeAll(() => vscode.openViewContainer('Baton'));
 
 test('by mouse, an empty file becomes a workflow that runs', async () => {
   async function fill(name, text) {
@@ -110,8 +87,8 @@ test('by mouse, an empty file becomes a workflow that runs', async () => {
 
   await button('Run').click();
   await button('Approve').click();
-  await completed('shell-5');
-  expect(await readFile(path.join(workspace, 'mouse.txt'), 'utf8')).toBe('a\nb\ndone\nlast\n');
+  await nodeIs('shell-5', 'completed');
+  expect(await readFile(ws.path('mouse.txt'), 'utf8')).toBe('a\nb\ndone\nlast\n');
 });
 
 test('by keyboard, an empty file becomes a workflow that runs', async () => {
@@ -173,8 +150,8 @@ test('by keyboard, an empty file becomes a workflow that runs', async () => {
   await tabTo('Run');
   await press('Enter');
   await button('Approve').press('Enter');
-  await completed('last');
-  expect(await readFile(path.join(workspace, 'keys.txt'), 'utf8')).toBe('a\nb\nleft\n');
+  await nodeIs('last', 'completed');
+  expect(await readFile(ws.path('keys.txt'), 'utf8')).toBe('a\nb\nleft\n');
 });
 
 test('steps are copied to another file, which until then is saved as it was', async () => {

@@ -1,15 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import axe from 'axe-core';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { launch } from '../support/vscode.ts';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { sh } from '../support/steps.ts';
+import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
-const shell = (id, command) => ({ id, type: 'shell', command });
 const MESSAGE = `Ship <b>1.10</b>?\n${'The notes go on. '.repeat(12)}The end.`;
 const FORM = {
   inputs: { copies: { type: 'integer', description: 'How many to print' }, dry: 'boolean', token: 'string' },
   secrets: ['token'],
-  steps: [shell('save', 'echo {{inputs.copies}} {{inputs.dry}} {{inputs.token}} >> answers')],
+  steps: [sh('save', 'echo {{inputs.copies}} {{inputs.dry}} {{inputs.token}} >> answers')],
 };
 const SOURCES = ['file', 'selection', 'diagnostics', 'stagedDiff'];
 
@@ -17,7 +16,7 @@ const ws = workspace({ 'data.json': '{ "word": oops }\n' }, {}, afterAll);
 ws.define('form', FORM);
 ws.define('plain', [{ id: 'gate', type: 'suspend', message: 'Go on?' }]);
 ws.define('release', [
-  shell('edit', 'echo new > notes.txt'),
+  sh('edit', 'echo new > notes.txt'),
   {
     id: 'gate',
     type: 'suspend',
@@ -33,7 +32,10 @@ ws.define('explain', {
   inputs: Object.fromEntries(SOURCES.map((from) => [from, { type: 'string', from }])),
   steps: [{ id: 'nap', type: 'wait', durationMs: 0 }],
 });
-let vscode, app;
+for (const args of ['init -q', 'add data.json']) execFileSync('git', args.split(' '), { cwd: ws.root, env: ws.env });
+let app;
+const vscode = editorForFile({ workspace: ws.root, viewport: { width: 1400, height: 1300 } });
+const { choose, look } = vscode;
 
 const read = (file) => (ws.exists(file) ? ws.read(file) : '');
 const run = async (workflow) => app.settled(await app.start({ workflow, source: 'cli' }));
@@ -47,20 +49,6 @@ const latest = async (workflowId) => {
   return last && app.run(last.runId);
 };
 
-async function choose(command, label) {
-  await vscode.runCommand(`Baton: ${command}`);
-  await vscode.quickPickItem(label).click();
-}
-
-async function look(frame, screen) {
-  const body = frame.locator('body');
-  if (!(await body.evaluate(() => 'axe' in globalThis))) await body.evaluate(axe.source);
-  const { violations } = await body.evaluate(() => globalThis.axe.run({ preload: false }));
-  await vscode.screenshot(`inbox-${screen}`);
-  const found = violations.flatMap(({ id, nodes }) => nodes.map((at) => `${id} ${at.target} ${at.failureSummary}`));
-  expect.soft(found, screen).toEqual([]);
-}
-
 async function runFromMenu(target) {
   await target.click({ button: 'right' });
   const item = vscode.page.getByRole('menuitem', { name: 'Run Workflow…' });
@@ -70,20 +58,8 @@ async function runFromMenu(target) {
 }
 
 beforeAll(async () => {
-  for (const args of [
-    ['init', '-q'],
-    ['add', 'data.json'],
-  ])
-    execFileSync('git', args, { cwd: ws.root, env: ws.env });
-  vscode = await launch({ workspace: ws.root, viewport: { width: 1400, height: 1300 } });
   app = await ws.open({ env: vscode.env });
 });
-
-beforeEach(({ onTestFailed, task }) => {
-  onTestFailed(() => vscode.screenshot(`failed-inbox-${task.name.replace(/\W+/g, '-').slice(0, 20)}`));
-});
-
-afterAll(() => vscode?.close());
 
 test('the context menus run a workflow on a file, with inputs from the editor', async () => {
   // The menus are there once the extension has started.
@@ -93,7 +69,7 @@ test('the context menus run a workflow on a file, with inputs from the editor', 
   await runFromMenu(vscode.treeItem('data.json').first());
   await form().getByText('No text is selected in the editor.').waitFor();
   expect(await form().getByLabel('file', { exact: true }).inputValue()).toBe('data.json');
-  await look(vscode.webview(), 'form-sources');
+  await look('inbox-form-sources');
   await form().getByRole('button', { name: 'Cancel' }).click();
 
   await vscode.openFile('data.json');
@@ -137,10 +113,10 @@ test('what waits is counted before the Inbox is opened, and is answered there', 
   await gate.getByLabel('share').press('Enter');
   await gate.locator('.entry').filter({ hasText: 'share' }).getByText(/100/).waitFor();
   await vscode.webview().getByRole('button', { name: 'Review Changes' }).first().waitFor();
-  await look(vscode.inbox(), 'dark');
+  await look('inbox-dark', vscode.inbox());
   await vscode.setTheme('light');
   await vscode.inbox().locator('body.vscode-light').waitFor();
-  await look(vscode.inbox(), 'light');
+  await look('inbox-light', vscode.inbox());
 
   await card('plain › gate').getByRole('button', { name: 'Reject' }).click();
   await status().getByText('1 waiting').waitFor();
@@ -162,7 +138,7 @@ test('the form of inputs marks a wrong value, and remembers all but secrets', as
   await form().getByLabel('token').fill('hunter2-hunter2');
   await form().getByLabel('token').press('Enter');
   await form().getByText('must be a whole number').waitFor();
-  await look(vscode.webview(), 'form-light');
+  await look('inbox-form-light');
   await form().getByLabel('copies').fill('3');
   await form().getByRole('button', { name: 'Run' }).click();
   await expect.poll(() => read('answers')).toBe('3 true hunter2-hunter2\n');
@@ -174,13 +150,13 @@ test('the form of inputs marks a wrong value, and remembers all but secrets', as
   expect(await form().getByLabel('dry').isChecked()).toBe(true);
   expect(await form().getByLabel('token').inputValue()).toBe('');
   expect(await form().getByLabel('token').getAttribute('type')).toBe('password');
-  await look(vscode.webview(), 'form-dark');
+  await look('inbox-form-dark');
   await form().getByRole('button', { name: 'Cancel' }).click();
 });
 
 test('a rerun asks in the form for a new input only, and passes over a pin whose step is gone', async () => {
   await app.pin('form', 'save', { stdout: 'old' });
-  const steps = [shell('greet', 'echo {{inputs.copies}} {{inputs.who}} > greeting')];
+  const steps = [sh('greet', 'echo {{inputs.copies}} {{inputs.who}} > greeting')];
   ws.define('form', { ...FORM, inputs: { ...FORM.inputs, who: 'string' }, steps });
   await choose('Rerun…', 'form');
   await form().getByLabel('who').fill('Ada');

@@ -1,11 +1,10 @@
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import os from 'node:os';
-import path from 'node:path';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { readFile } from 'node:fs/promises';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { wordsOf } from '../../src/model/fields.ts';
 import { fieldsOf, stepRecords } from '../../src/model/steps.ts';
-import { launch } from '../support/vscode.ts';
+import { editorForFile } from '../support/vscode.ts';
+import { workspace } from '../support/workspace.ts';
 
 const SMALL = `inputs:
   who: string
@@ -19,17 +18,15 @@ steps:
     prompt: Hello
 `;
 
-let workspace, vscode;
+const ws = workspace({}, {}, afterAll);
+ws.define('small', SMALL);
+ws.define('every', stringify({ steps: Object.keys(stepRecords).map((type) => ({ id: type, type })) }));
+const vscode = editorForFile({ workspace: ws.root });
+const { inspector, open } = vscode;
 
-const fileOf = (id) => path.join(workspace, `.opencode/workflows/${id}.yaml`);
-const form = () => vscode.webview().getByRole('complementary', { name: 'Inspector' });
-const role = (kind, name) => form().getByRole(kind, { name, exact: true });
+const fileOf = (id) => ws.path(`.opencode/workflows/${id}.yaml`);
+const role = (kind, name) => inspector().getByRole(kind, { name, exact: true });
 const select = (id) => vscode.webview().locator(`.react-flow__node[data-id="${id}"]`).dispatchEvent('click');
-
-async function open(id) {
-  await vscode.runCommand('View: Close All Editors');
-  await vscode.treeItem(id).first().click();
-}
 
 async function enter(box, text) {
   await box.fill(text);
@@ -70,23 +67,7 @@ async function fillIn(row, field) {
   return field.type === 'string' || field.editor === 'prose' ? '7' : 7;
 }
 
-beforeAll(async () => {
-  workspace = await mkdtemp(path.join(os.tmpdir(), 'baton-inspector-'));
-  await mkdir(path.dirname(fileOf('any')), { recursive: true });
-  await writeFile(fileOf('small'), SMALL);
-  await writeFile(fileOf('every'), stringify({ steps: Object.keys(stepRecords).map((type) => ({ id: type, type })) }));
-  vscode = await launch({ workspace });
-  await vscode.openViewContainer('Baton');
-});
-
-beforeEach(({ onTestFailed, task }) => {
-  onTestFailed(() => vscode.screenshot(`failed-inspector-${task.name.replace(/\W+/g, '-').slice(0, 20)}`));
-});
-
-afterAll(async () => {
-  await vscode?.close();
-  await rm(workspace, { recursive: true, force: true, maxRetries: 5 });
-});
+beforeAll(() => vscode.openViewContainer('Baton'));
 
 test('templates complete, a refused draft is kept, and the workflow gets inputs and triggers', async () => {
   const { keyboard } = vscode.page;
@@ -96,18 +77,18 @@ test('templates complete, a refused draft is kept, and the workflow gets inputs 
   await keyboard.type('{{inputs.w');
   await keyboard.press('Enter');
   await keyboard.type(' {{steps.one.std');
-  await form()
+  await inspector()
     .getByRole('option', { name: /stdout/ })
     .waitFor();
   await vscode.screenshot('inspector-completion');
-  await form()
+  await inspector()
     .getByRole('option', { name: /stdout/ })
     .click();
   await keyboard.press('Home');
   await keyboard.type('x');
   await keyboard.press('Control+z');
   await select('one');
-  await form().getByText('colour: red').waitFor();
+  await inspector().getByText('colour: red').waitFor();
   await enter(role('textbox', 'Timeout'), 'soon');
   await select('#start');
   await enter(role('textbox', 'Input name'), 'person');
@@ -131,7 +112,7 @@ test('templates complete, a refused draft is kept, and the workflow gets inputs 
   await role('textbox', 'Input name').scrollIntoViewIfNeeded();
   await vscode.screenshot('inspector-workflow');
   await select('one');
-  await form().getByText('This is not in the file yet.').waitFor();
+  await inspector().getByText('This is not in the file yet.').waitFor();
   expect(await role('textbox', 'Timeout').inputValue()).toBe('soon');
   await vscode.setTheme('high-contrast');
   await role('textbox', 'Timeout').scrollIntoViewIfNeeded();
@@ -141,7 +122,7 @@ test('templates complete, a refused draft is kept, and the workflow gets inputs 
 test('a draft outlasts a change of the text and follows its step, whose type can change', async () => {
   await select('two');
   await role('textbox', 'Prompt').fill('Still typing');
-  await writeFile(fileOf('small'), SMALL.replace('steps:\n', 'steps:\n  - { id: zero, type: wait, durationMs: 1 }\n'));
+  ws.define('small', SMALL.replace('steps:\n', 'steps:\n  - { id: zero, type: wait, durationMs: 1 }\n'));
   await vscode.webview().locator('[data-step="zero"]').waitFor();
   await saved('small').toMatchObject({ steps: [{ id: 'zero' }, { id: 'one' }, { id: 'two', prompt: 'Still typing' }] });
 
@@ -169,12 +150,12 @@ test('every field of every step record has help, and a control that writes it', 
       if (name in step || field.editor === 'step' || field.editor === 'steps') continue;
       // The fields that all types share are filled in once.
       if (!record.fields.includes(name) && type !== 'agent') continue;
-      const row = form().locator(`[data-field="${name}"]`);
+      const row = inspector().locator(`[data-field="${name}"]`);
       expect(await row.textContent()).toContain(field.description!.replaceAll('`', ''));
       step[name] = await fillIn(row, field);
     }
     steps.push(step);
   }
-  await form().getByRole('textbox').first().focus();
+  await inspector().getByRole('textbox').first().focus();
   await saved('every').toEqual({ steps });
 });

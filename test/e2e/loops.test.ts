@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { never } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
-import { launch } from '../support/vscode.ts';
+import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
 const ws = workspace(
@@ -17,32 +17,16 @@ const ws = workspace(
   {},
   afterAll,
 );
-let opencode, vscode;
+execFileSync('git', ['init', '-q'], { cwd: ws.root, env: ws.env });
+const opencode = await offlineOpenCode();
+afterAll(() => opencode.close());
+const vscode = editorForFile({ workspace: ws.root, env: opencode.env, settings: { 'window.dialogStyle': 'custom' } });
+const { canvas, node, button, inspector, row } = vscode;
 
-const canvas = () => vscode.webview();
-const inspector = () => canvas().getByRole('complementary', { name: 'Inspector' });
-const box = (id) => canvas().locator(`[data-step="${id}"]`);
 const phase = (id, status, within = canvas()) => within.locator(`[data-phase-id="${id}"][data-status="${status}"]`);
-const button = (name) => canvas().getByRole('button', { name, exact: true });
-const row = (view, text) =>
-  vscode.page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text }).first();
 const answer = (data) => ({ text: JSON.stringify(data) });
 
-beforeAll(async () => {
-  execFileSync('git', ['init', '-q'], { cwd: ws.root, env: ws.env });
-  opencode = await offlineOpenCode();
-  vscode = await launch({ workspace: ws.root, env: opencode.env, settings: { 'window.dialogStyle': 'custom' } });
-  await vscode.openViewContainer('Baton');
-});
-
-beforeEach(({ onTestFailed, task }) => {
-  onTestFailed(() => vscode.screenshot(`failed-${task.name.replace(/\W+/g, '-').slice(0, 30)}`));
-});
-
-afterAll(async () => {
-  await vscode?.close();
-  await opencode?.close();
-});
+beforeAll(() => vscode.openViewContainer('Baton'));
 
 test('Start Loop runs the bug loop until its verifier says STOP', async () => {
   const { model } = opencode;
@@ -72,15 +56,15 @@ test('Start Loop runs the bug loop until its verifier says STOP', async () => {
 
   await canvas().locator('[data-step="bug"][data-status="completed"]').waitFor({ timeout: 60_000 });
   await button('Fit to view').click();
-  await box('bug').getByRole('list', { name: 'Gaps of round 1' }).getByText(gap).waitFor();
-  await box('bug').getByText('STOP: the goal is met').waitFor();
-  await box('bug').getByRole('img', { name: 'Back to Patch' }).waitFor();
-  await box('bug').getByText('Check: test -d .git').waitFor();
-  expect(await box('bug').locator('option:checked').textContent()).toBe('Round 2 of 5');
+  await node('bug').getByRole('list', { name: 'Gaps of round 1' }).getByText(gap).waitFor();
+  await node('bug').getByText('STOP: the goal is met').waitFor();
+  await node('bug').getByRole('img', { name: 'Back to Patch' }).waitFor();
+  await node('bug').getByText('Check: test -d .git').waitFor();
+  expect(await node('bug').locator('option:checked').textContent()).toBe('Round 2 of 5');
   await phase('reproduce', 'pending').waitFor();
   await vscode.screenshot('loops-verified');
 
-  await box('bug').getByRole('combobox', { name: 'Round' }).selectOption('1');
+  await node('bug').getByRole('combobox', { name: 'Round' }).selectOption('1');
   await phase('reproduce', 'completed').waitFor();
   await phase('patch', 'completed').click();
   await inspector().getByRole('region', { name: 'Answer' }).getByText('Patched one place.').waitFor();
@@ -101,13 +85,13 @@ test('a loop step that nests a loop is stopped at its bound, and reads as unveri
   await vscode.runCommand('View: Close All Editors');
   await row('Workflows', 'ship').click();
   await phase('again', 'pending').waitFor();
-  expect(await box('polish').locator('.call strong').allTextContents()).toEqual(['Sweep', 'Again', 'Verify the goal']);
+  expect(await node('polish').locator('.call strong').allTextContents()).toEqual(['Sweep', 'Again', 'Verify the goal']);
   await button('Run').click();
   await button('Stop unverified').waitFor();
   await vscode.screenshot('loops-bound');
   await button('Stop unverified').click();
   await canvas().locator('[data-step="tell"][data-status="completed"]').waitFor({ state: 'attached' });
-  await box('polish').getByText('Unverified').waitFor();
+  await node('polish').getByText('Unverified').waitFor();
   await canvas().locator('[data-run-status="unverified"]').waitFor();
   await row('Runs', /^ship.*Unverified/).waitFor();
   await phase('again', 'completed').click();
@@ -132,7 +116,7 @@ test("a loop's file is drawn view-only, and Stop Loop ends it in the middle of a
   await vscode.page.keyboard.press('Escape');
   await vscode.runCommand('Baton: Stop Loop');
   await confirm.click();
-  await box('tidy').getByText('Unverified').waitFor();
+  await node('tidy').getByText('Unverified').waitFor();
   await row('Runs', /^loop-tidy.*Unverified/).waitFor();
 });
 

@@ -1,10 +1,9 @@
-import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import os from 'node:os';
-import path from 'node:path';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { mkdirSync } from 'node:fs';
+import { readFile, rm } from 'node:fs/promises';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { offlineOpenCode } from '../support/opencode.ts';
-import { launch } from '../support/vscode.ts';
+import { editorForFile } from '../support/vscode.ts';
+import { workspace } from '../support/workspace.ts';
 
 const FILE = '.opencode/workflows/release.yaml';
 const RELEASE = `# Ships a version.
@@ -54,26 +53,17 @@ const FILES = {
   slow: 'steps:\n  - { id: hold, type: shell, command: "echo try >> tries; sleep 600" }\n  - { id: next, type: shell, command: touch next }\n',
 };
 
-let scratch, workspace, opencode, vscode;
+const ws = workspace({}, {}, afterAll);
+for (const [id, text] of Object.entries(FILES)) ws.define(id, text);
+const stranger = workspace({ 'package.json': '{}' }, {}, afterAll);
+mkdirSync(stranger.path('.opencode/workflows'), { recursive: true });
+const opencode = await offlineOpenCode();
+afterAll(() => opencode.close());
+opencode.model.on('Review version 1.10', 'The model says ship it.');
+const vscode = editorForFile({ workspace: ws.root, env: opencode.env, trustPrompt: true });
+const { node, nodeIs, row, inline, closeEditors } = vscode;
 
-async function makeWorkspace(name, files) {
-  const folder = path.join(scratch, name);
-  await mkdir(path.join(folder, '.opencode/workflows'), { recursive: true });
-  for (const [id, text] of Object.entries(files))
-    await writeFile(path.join(folder, `.opencode/workflows/${id}.yaml`), text);
-  return folder;
-}
-
-const read = (file) => readFile(path.join(workspace, file), 'utf8').catch(() => '');
-const row = (view, text) =>
-  vscode.page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text }).first();
-const node = (id) => vscode.webview().locator(`[data-step="${id}"]`);
-const nodeIs = (id, status) => vscode.webview().locator(`[data-step="${id}"][data-status="${status}"]`).waitFor();
-
-async function inline(item, title) {
-  await item.hover();
-  await item.getByRole('button', { name: title }).click();
-}
+const read = (file) => readFile(ws.path(file), 'utf8').catch(() => '');
 
 async function type(prompt, text) {
   await vscode.page.locator('.quick-input-message').getByText(prompt).waitFor();
@@ -97,34 +87,14 @@ async function savedAs(text) {
 
 /** With no canvas in view, questions come as notifications. */
 async function reload() {
-  await vscode.runCommand('View: Close All Editors');
-  await vscode.page.locator('.tabs-container .tab').first().waitFor({ state: 'detached' });
+  await closeEditors();
   await vscode.reloadWindow();
   await vscode.openViewContainer('Baton');
 }
 
 beforeAll(async () => {
-  scratch = await mkdtemp(path.join(os.tmpdir(), 'baton-e2e-'));
-  workspace = await makeWorkspace('shop', FILES);
-  opencode = await offlineOpenCode();
-  opencode.model.on('Review version 1.10', 'The model says ship it.');
-  vscode = await launch({
-    workspace,
-    env: opencode.env,
-    trustPrompt: true,
-  });
   await vscode.answerTrust(true);
   await vscode.openViewContainer('Baton');
-});
-
-beforeEach(({ onTestFailed, task }) => {
-  onTestFailed(() => vscode.screenshot(`failed-${task.name.replace(/\W+/g, '-').slice(0, 30)}`));
-});
-
-afterAll(async () => {
-  await vscode?.close();
-  await opencode?.close();
-  await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
 });
 
 test('a workflow is edited on the canvas, run, watched, and approved after a reload', async () => {
@@ -158,7 +128,7 @@ test('a workflow is edited on the canvas, run, watched, and approved after a rel
   await nodeIs('build', 'running');
   await node('build').click();
   await canvas.getByText(/^building 1.10\s*$/).waitFor();
-  await writeFile(path.join(workspace, 'go'), '');
+  ws.write('go', '');
   await nodeIs('build', 'completed');
 
   await nodeIs('gate', 'suspended');
@@ -178,7 +148,7 @@ test('a workflow is edited on the canvas, run, watched, and approved after a rel
   await row('Runs', /release.*Cancelled/).waitFor();
   expect(await read('ledger')).toBe('building 1.10\nshipped\ntold\nbuilding 1.10\n');
 
-  await rm(path.join(workspace, 'go'));
+  await rm(ws.path('go'));
   await vscode.runCommand('Baton: Run Workflow');
   await vscode.quickPickItem('Release').click();
   await acceptVersion();
@@ -228,7 +198,7 @@ test('a step that a reload interrupts asks before it runs again', async () => {
   await vscode.runCommand('View: Toggle Panel Visibility');
   await row('Runs', /slow.*Completed/).waitFor();
   expect(await read('tries')).toBe('try\n');
-  expect(existsSync(path.join(workspace, 'next'))).toBe(true);
+  expect(ws.exists('next')).toBe(true);
 });
 
 test('an invalid file shows its problems with their place, and does not run', async () => {
@@ -241,13 +211,11 @@ test('an invalid file shows its problems with their place, and does not run', as
     .click();
   await vscode.page.locator('.markers-panel').getByText('[Ln 3, Col 11]').waitFor();
   await vscode.screenshot('main-job-invalid');
-  expect(existsSync(path.join(workspace, 'ran'))).toBe(false);
+  expect(ws.exists('ran')).toBe(false);
 });
 
 test('an untrusted workspace makes and shows workflows, and runs them only once it is trusted', async () => {
-  const folder = await makeWorkspace('stranger', {});
-  await writeFile(path.join(folder, 'package.json'), '{}');
-  await vscode.openFolder(folder);
+  await vscode.openFolder(stranger.root);
   await vscode.answerTrust(false);
   await vscode.openViewContainer('Baton');
   await vscode.page.getByText('but nothing runs').waitFor();

@@ -1,6 +1,5 @@
-import axe from 'axe-core';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { launch } from '../support/vscode.ts';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
 const MARKUP = '<img src=x class=injected>';
@@ -26,39 +25,17 @@ export default { id: 'coded', steps: ['api', 'web'].map((id) => ({ id, type: 'sh
 
 const FILE = '.opencode/workflows/ship.jsonc';
 const ws = workspace({ [FILE]: SHIP, '.opencode/workflows/coded.ts': CODE }, {}, afterAll);
-let vscode;
+const vscode = editorForFile({ workspace: ws.root });
+const { canvas, node, button, open, look } = vscode;
 
-const canvas = () => vscode.webview();
-const node = (id) => canvas().locator(`[data-step="${id}"]`);
-const button = (name) => canvas().getByRole('button', { name, exact: true });
 const inspected = (id) => canvas().getByLabel('Inspector').getByRole('heading', { name: id, exact: true }).waitFor();
 const line = (text) => vscode.page.locator('.view-line', { hasText: text });
 
-async function open(title) {
-  await vscode.runCommand('View: Close All Editors');
-  await vscode.treeItem(title).first().click();
-}
-
 async function expectAccessible(screen) {
-  const body = canvas().locator('body');
-  if (!(await body.evaluate(() => 'axe' in globalThis))) await body.evaluate(axe.source);
-  const { violations, passes } = await body.evaluate(() => globalThis.axe.run({ preload: false }));
-  await vscode.screenshot(`page-${screen}`);
-  const found = violations.flatMap(({ id, nodes }) => nodes.map((at) => `${id} ${at.target} ${at.failureSummary}`));
-  expect.soft(found, screen).toEqual([]);
-  expect(passes.map(({ id }) => id)).toContain('color-contrast');
+  expect(await look(`page-${screen}`)).toContain('color-contrast');
 }
 
-beforeAll(async () => {
-  vscode = await launch({ workspace: ws.root });
-  await vscode.openViewContainer('Baton');
-});
-
-beforeEach(({ onTestFailed, task }) => {
-  onTestFailed(() => vscode.screenshot(`failed-page-${task.name.replace(/\W+/g, '-').slice(0, 20)}`));
-});
-
-afterAll(() => vscode?.close());
+beforeAll(() => vscode.openViewContainer('Baton'));
 
 test('JSONC is edited beside its text, and the selection follows both ways', async () => {
   await open('ship');

@@ -1,12 +1,13 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import axe from 'axe-core';
 import { expect, onTestFinished, test } from 'vitest';
+import { freePort } from '../support/free-port.ts';
 import { call } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
-import { launch } from '../support/vscode.ts';
+import { READABLE_TERMINAL } from '../support/vscode-baton.ts';
+import { editorForTest } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
-import { freePort, post, stamped } from '../triggers/webhook-scene.ts';
+import { post, stamped } from '../triggers/webhook-scene.ts';
 
 const TRIAGE = `id: triage
 title: Triage new tickets
@@ -34,20 +35,16 @@ test('a playbook goes from a chat to a draft, a file, a signed webhook and a sum
   const opencode = await offlineOpenCode({ agent: { title: { disable: true } } });
   onTestFinished(() => opencode.close());
   const { model } = opencode;
-  const vscode = await launch({
+  const vscode = await editorForTest({
     workspace: ws.root,
     env: opencode.env,
     settings: {
       'baton.webhookPort': await freePort(),
-      'terminal.integrated.gpuAcceleration': 'off',
-      'terminal.integrated.confirmOnKill': 'never',
+      ...READABLE_TERMINAL,
     },
   });
-  onTestFinished(() => vscode.close());
-  const { page } = vscode;
-  const view = () => vscode.webview();
-  const terminal = () => page.locator('.terminal-editor .xterm-rows:visible');
-  const card = (name = 'Triage new tickets') => view().getByRole('article', { name });
+  const { page, canvas, terminal, look } = vscode;
+  const card = (name = 'Triage new tickets') => canvas().getByRole('article', { name });
   const press = (name, within = card()) => within.getByRole('button', { name, exact: true }).click();
   const stateIs = (text, within = card()) => within.getByText(text, { exact: true }).waitFor();
   const tab = (text) => page.locator('.tabs-container .tab').filter({ hasText: text });
@@ -66,15 +63,6 @@ test('a playbook goes from a chat to a draft, a file, a signed webhook and a sum
     await page.keyboard.press('Enter');
   }
 
-  async function look(screen) {
-    const body = view().locator('body');
-    if (!(await body.evaluate(() => 'axe' in globalThis))) await body.evaluate(axe.source);
-    const { violations } = await body.evaluate(() => globalThis.axe.run({ preload: false }));
-    await vscode.screenshot(`playbooks-${screen}`);
-    const found = violations.flatMap(({ id, nodes }) => nodes.map((at) => `${id} ${at.target} ${at.failureSummary}`));
-    expect.soft(found, screen).toEqual([]);
-  }
-
   async function copiedSecret(old) {
     const read = async () => /Bearer ([^']+)/.exec(await page.evaluate(() => navigator.clipboard.readText()))?.[1];
     await expect.poll(read, { timeout: 30_000 }).not.toBe(old);
@@ -83,22 +71,22 @@ test('a playbook goes from a chat to a draft, a file, a signed webhook and a sum
 
   await vscode.openViewContainer('Baton');
   await vscode.runCommand('Baton: Show Playbooks');
-  await view().getByText('No playbooks yet').waitFor();
-  await look('empty');
-  await press('Add Playbook', view());
+  await canvas().getByText('No playbooks yet').waitFor();
+  await look('playbooks-empty');
+  await press('Add Playbook', canvas());
   await terminal().getByText('Ask anything').waitFor();
   model.on('Triage each ticket', call('preview_workflow', { text: TRIAGE }), 'Shall I save it?');
   await say('Triage each ticket');
-  await view().getByText('Nothing is saved').waitFor();
-  await view().locator('[data-step="run"]').waitFor();
+  await canvas().getByText('Nothing is saved').waitFor();
+  await canvas().locator('[data-step="run"]').waitFor();
   await terminal().getByText('Shall I save it?').waitFor();
   await vscode.screenshot('playbooks-draft');
-  expect(await view().getByRole('button', { name: 'Run', exact: true }).isDisabled()).toBe(true);
+  expect(await canvas().getByRole('button', { name: 'Run', exact: true }).isDisabled()).toBe(true);
   expect(existsSync(file)).toBe(false);
 
   // Typing goes on with no click, so no view has taken the focus.
   await confirm('Triage each ticket', 'Yes please');
-  await view().getByText('View only').waitFor();
+  await canvas().getByText('View only').waitFor();
   await terminal().getByText('It is saved.').waitFor();
   await expect.poll(() => tab('triage.yaml').count()).toBe(1);
   expect(readFileSync(file, 'utf8')).toBe(TRIAGE);
@@ -135,7 +123,7 @@ test('a playbook goes from a chat to a draft, a file, a signed webhook and a sum
   await card().getByText('<b>Invalid code</b>').waitFor();
   await stateIs('Completed');
   expect(await card().getByRole('link').count()).toBe(0);
-  await look('dark');
+  await look('playbooks-dark');
 
   await press('Regenerate');
   await vscode.dialog.getByRole('button', { name: 'Regenerate' }).click();
@@ -147,7 +135,7 @@ test('a playbook goes from a chat to a draft, a file, a signed webhook and a sum
   expect(await send(second)).not.toBe(202);
   await vscode.setTheme('light');
   await card().getByText('Example', { exact: true }).click();
-  await look('light');
+  await look('playbooks-light');
   await press('Resume');
   await stateIs('Active');
   model.on('Read the ticket', 'No ticket came with this run.');
@@ -156,14 +144,14 @@ test('a playbook goes from a chat to a draft, a file, a signed webhook and a sum
 
   await press('Archive');
   await card().waitFor({ state: 'detached' });
-  await view().getByLabel('Show archived (1)').press('Space');
+  await canvas().getByLabel('Show archived (1)').press('Space');
   await stateIs('Archived');
   await card().getByText('No ticket came').waitFor();
   const size = page.viewportSize();
   await page.setViewportSize({ ...size, width: 720 });
-  await look('narrow');
+  await look('playbooks-narrow');
   expect(
-    await view()
+    await canvas()
       .locator('html')
       .evaluate((html) => html.scrollWidth - html.clientWidth),
   ).toBe(0);

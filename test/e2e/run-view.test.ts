@@ -1,11 +1,10 @@
 import { renameSync, rmSync } from 'node:fs';
-import axe from 'axe-core';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { launch } from '../support/vscode.ts';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { sh } from '../support/steps.ts';
+import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
 const ws = workspace({}, {}, afterAll);
-const shell = (id, command, more = {}) => ({ id, type: 'shell', command, ...more });
 const ANSWER = `## Verdict
 It is **sound**. See [the guide](https://example.com/guide), not [this](command:workbench.action.quit).
 
@@ -16,13 +15,13 @@ It is **sound**. See [the guide](https://example.com/guide), not [this](command:
 | \`a.ts\` | 2 |`;
 
 const repairFile = ws.define('repair', [
-  shell('fetch', 'echo fetch >> ran; echo fetched'),
-  shell('build', 'echo build >> ran; exit 3'),
-  shell('ship', 'echo shipped {{steps.fetch.stdout}}'),
+  sh('fetch', 'echo fetch >> ran; echo fetched'),
+  sh('build', 'echo build >> ran; exit 3'),
+  sh('ship', 'echo shipped {{steps.fetch.stdout}}'),
 ]);
-ws.define('inner', [shell('deep', 'echo from the depths')]);
+ws.define('inner', [sh('deep', 'echo from the depths')]);
 ws.define('tour', [
-  shell('loud', `printf '\\033[31mred\\033[0m needle\\n'; seq 1 60000; printf '\\033[32mgreen\\033[0m\\n'`),
+  sh('loud', `printf '\\033[31mred\\033[0m needle\\n'; seq 1 60000; printf '\\033[32mgreen\\033[0m\\n'`),
   {
     id: 'data',
     type: 'eval',
@@ -30,7 +29,7 @@ ws.define('tour', [
     script: 'return { name: "baton", rows: Array.from({ length: 250 }, (_, n) => ({ n })) };',
   },
   { id: 'sub', type: 'workflow', workflow: 'inner', after: ['data'] },
-  shell('flaky', 'test -f tried || { touch tried; echo first try; exit 1; }; echo second try', {
+  sh('flaky', 'test -f tried || { touch tried; echo first try; exit 1; }; echo second try', {
     after: ['loud'],
     retry: { attempts: 2, delay: 1 },
   }),
@@ -40,7 +39,7 @@ ws.define('tour', [
     after: ['flaky'],
     items: ['api', 'web', 'docs'],
     runSteps: [
-      shell(
+      sh(
         'check',
         'echo checking {{inputs.item}}; test {{inputs.item}} = docs || exit 0; until test -f go; do sleep 0.1; done; exit 1',
       ),
@@ -48,43 +47,16 @@ ws.define('tour', [
   },
 ]);
 ws.define('answer', [{ id: 'review', type: 'agent', prompt: 'Review it' }]);
-let vscode;
+const vscode = editorForFile({ workspace: ws.root, settings: { 'workbench.reduceMotion': 'off' } });
+const { canvas, node, nodeIs, button, open, look } = vscode;
 
-const canvas = () => vscode.webview();
-const node = (id) => canvas().locator(`[data-step="${id}"]`);
-const nodeIs = (id, status) => canvas().locator(`[data-step="${id}"][data-status="${status}"]`).waitFor();
-const button = (name) => canvas().getByRole('button', { name, exact: true });
 const log = () => canvas().getByRole('log');
 const treeItem = (name) => canvas().getByRole('treeitem', { name });
 const select = (name) => canvas().getByRole('combobox', { name, exact: true });
 const inspect = (id) => node(id).locator('strong').first().dispatchEvent('click');
 const styleOf = (locator, name) => locator.evaluate((one, property) => getComputedStyle(one)[property], name);
 
-async function open(title) {
-  await vscode.runCommand('View: Close All Editors');
-  await vscode.treeItem(title).first().click();
-}
-
-async function look(screen) {
-  const body = canvas().locator('body');
-  if (!(await body.evaluate(() => 'axe' in globalThis))) await body.evaluate(axe.source);
-  const { violations } = await body.evaluate(() => globalThis.axe.run({ preload: false }));
-  await vscode.screenshot(`run-view-${screen}`);
-  const found = violations.flatMap(({ id, nodes }) => nodes.map((at) => `${id} ${at.target} ${at.failureSummary}`));
-  expect.soft(found, screen).toEqual([]);
-}
-
-beforeAll(async () => {
-  vscode = await launch({ workspace: ws.root, settings: { 'workbench.reduceMotion': 'off' } });
-  await vscode.page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
-  await vscode.openViewContainer('Baton');
-});
-
-beforeEach(({ onTestFailed, task }) => {
-  onTestFailed(() => vscode.screenshot(`failed-run-view-${task.name.replace(/\W+/g, '-').slice(0, 20)}`));
-});
-
-afterAll(() => vscode?.close());
+beforeAll(() => vscode.openViewContainer('Baton'));
 
 test('a live run shows progress, and its edges move unless motion is reduced', async () => {
   await open('tour');
@@ -110,7 +82,7 @@ test('items, nested steps and tries can be picked, also from the timeline', asyn
   const bars = canvas().getByRole('region', { name: 'Timeline' });
   await bars.getByRole('button', { name: /flaky.*critical path/ }).waitFor();
   expect(await bars.getByRole('button', { name: 'data' }).getAttribute('data-critical')).toBe('false');
-  await look('items');
+  await look('run-view-items');
   await inside.getByText('each[1]/check').click();
   await log().getByText('checking web').waitFor();
   await nodeIs('each/check', 'completed');
@@ -137,7 +109,7 @@ test('a long log is a window in colour, and is searched whole', async () => {
   await canvas().getByText('1 line matches in the whole log.').waitFor();
   await canvas().getByRole('list', { name: 'Matching lines' }).getByRole('button').click();
   await log().locator('mark').getByText('needle').waitFor();
-  await look('log');
+  await look('run-view-log');
   await button('End of the log').click();
   await vscode.setTheme('light');
   await expect.poll(() => styleOf(log().getByText('green'), 'color')).not.toBe(green);
@@ -154,7 +126,7 @@ test('an output is a tree that is read as it opens, by keyboard too', async () =
   expect(await treeItem('100:').count()).toBe(0);
   for (const key of ['ArrowRight', 't']) await vscode.page.keyboard.press(key);
   await expect.poll(copied).toBe('{{steps.data.result.rows[0]}}');
-  await look('tree');
+  await look('run-view-tree');
   await treeItem('Show more of 250').click();
   await treeItem('199:').click();
   await button('Copy value').click();
@@ -174,7 +146,7 @@ test('an agent’s answer is Markdown that can do nothing', async () => {
     'https://example.com/x.png',
   ]);
   expect(await answer.locator('img').count()).toBe(0);
-  await look('answer');
+  await look('run-view-answer');
   await answer.getByRole('link', { name: 'the guide' }).click();
   const dialog = vscode.page.getByRole('dialog').filter({ hasText: 'https://example.com/guide' });
   await dialog.getByRole('button', { name: 'Cancel' }).click();
@@ -191,7 +163,7 @@ test('a failed step is repaired in place and rerun, and an output is pinned', as
   await vscode.page.keyboard.press('Tab');
   await canvas().getByText('The file has been edited since this run.').waitFor();
   await nodeIs('build', 'failed');
-  await look('repair');
+  await look('run-view-repair');
   await button('Rerun').click();
   await vscode.quickPickItem('Start Rerun').click();
   await nodeIs('ship', 'completed');
@@ -211,7 +183,7 @@ test('a failed step is repaired in place and rerun, and an output is pinned', as
   await canvas().getByText('Pinned data', { exact: true }).waitFor();
   await nodeIs('ship', 'completed');
   await inspect('fetch');
-  await look('pinned');
+  await look('run-view-pinned');
   await button('Unpin Output').click();
   await button('Run').waitFor();
   await inspect('build');
@@ -233,7 +205,7 @@ test('a past run is drawn as it ran, though its file has changed, moved or gone'
   await select('Shown run').selectOption(failed);
   await node('build').getByText('exit 3').waitFor();
   await expect.poll(() => button('Add step').isDisabled()).toBe(true);
-  await look('past');
+  await look('run-view-past');
   await button('Back to the file').click();
   await node('build').getByText('mended').waitFor();
   await nodeIs('build', 'failed');
@@ -247,6 +219,6 @@ test('a past run is drawn as it ran, though its file has changed, moved or gone'
   await canvas().getByText('Its file is gone').waitFor();
   await inspect('build');
   await canvas().getByLabel('Error', { exact: true }).waitFor();
-  await look('gone');
+  await look('run-view-gone');
   expect(vscode.consoleLog.filter((line) => /violates.*Content Security Policy/.test(line))).toEqual([]);
 });

@@ -1,10 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { commitAll } from '../support/git.ts';
 import { mcpServer } from '../support/mcp.ts';
 import { call } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
-import { launch } from '../support/vscode.ts';
+import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
 const FILES = ['cart', 'login', 'mail', 'orders', 'prices', 'search', 'stock', 'users'].map((name) => `src/${name}.js`);
@@ -32,36 +32,19 @@ const ws = workspace(
   {},
   afterAll,
 );
-let opencode, vscode;
+commitAll(ws);
+const opencode = await offlineOpenCode({
+  mcp: { tracker: { ...mcpServer, command: [...mcpServer.command, ws.root] } },
+});
+afterAll(() => opencode.close());
+const vscode = editorForFile({ workspace: ws.root, env: opencode.env });
+const { canvas, inspector, row } = vscode;
 
-const canvas = () => vscode.webview();
 const phase = (name) => canvas().getByRole('region', { name, exact: true });
 const callNode = (label, status) => canvas().locator(`.call[data-status="${status}"]`).filter({ hasText: label });
-const inspector = () => canvas().getByRole('complementary', { name: 'Inspector' });
-const row = (view, text) =>
-  vscode.page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text }).first();
 const answer = (data) => ({ text: JSON.stringify(data) });
 
-beforeAll(async () => {
-  const git = (...args) => execFileSync('git', args, { cwd: ws.root, env: ws.env });
-  git('init', '-q');
-  git('config', 'user.name', 'Tester');
-  git('config', 'user.email', 'tester@example.com');
-  git('add', '.');
-  git('commit', '-qm', 'Start');
-  opencode = await offlineOpenCode({ mcp: { tracker: { ...mcpServer, command: [...mcpServer.command, ws.root] } } });
-  vscode = await launch({ workspace: ws.root, env: opencode.env });
-  await vscode.openViewContainer('Baton');
-});
-
-beforeEach(({ onTestFailed, task }) => {
-  onTestFailed(() => vscode.screenshot(`failed-${task.name.replace(/\W+/g, '-').slice(0, 30)}`));
-});
-
-afterAll(async () => {
-  await vscode?.close();
-  await opencode?.close();
-});
+beforeAll(() => vscode.openViewContainer('Baton'));
 
 test('an audit lists through MCP, fans out readers, and merges the fix of a writer', async () => {
   const { model } = opencode;

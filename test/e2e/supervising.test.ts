@@ -1,12 +1,10 @@
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import os from 'node:os';
-import path from 'node:path';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { readFile, rm } from 'node:fs/promises';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { openApp } from '../../src/app/open-app.ts';
-import { launch } from '../support/vscode.ts';
+import { sh } from '../support/steps.ts';
+import { editorForFile } from '../support/vscode.ts';
+import { workspace } from '../support/workspace.ts';
 
-const shell = (id, command) => ({ id, type: 'shell', command });
 const AS_TYPED = {
   'editor.autoClosingBrackets': 'never',
   'editor.autoClosingQuotes': 'never',
@@ -14,84 +12,61 @@ const AS_TYPED = {
 };
 const NUMBERS = [1, 2, 3, 4, 5, 6, 7, 8];
 const WORKFLOWS = {
-  eight: { steps: NUMBERS.map((n) => shell(`s${n}`, n === 7 ? 'exit 3' : `echo ${n} | tee -a ledger`)) },
-  gated: { steps: [{ id: 'gate', type: 'suspend', message: 'Ship it?' }, shell('ship', 'echo shipped >> shipped')] },
-  stuck: { steps: [shell('hold', 'echo try >> tries; sleep 600')] },
+  eight: { steps: NUMBERS.map((n) => sh(`s${n}`, n === 7 ? 'exit 3' : `echo ${n} | tee -a ledger`)) },
+  gated: { steps: [{ id: 'gate', type: 'suspend', message: 'Ship it?' }, sh('ship', 'echo shipped >> shipped')] },
+  stuck: { steps: [sh('hold', 'echo try >> tries; sleep 600')] },
   tiny: { steps: [{ id: 'nap', type: 'wait', durationMs: 0 }] },
   wide: {
     inputs: { list: 'array' },
     steps: [
       { id: 'each', type: 'iterator', items: '{{inputs.list}}', runStep: { id: 'nap', type: 'wait', durationMs: 0 } },
-      { ...shell('flaky', 'test -e once || { touch once; exit 1; }'), retry: { attempts: 2, delay: 1 } },
+      { ...sh('flaky', 'test -e once || { touch once; exit 1; }'), retry: { attempts: 2, delay: 1 } },
     ],
   },
 };
 
-let workspace, vscode, app;
+const ws = workspace({}, {}, afterAll);
+for (const [id, workflow] of Object.entries(WORKFLOWS)) ws.define(id, stringify(workflow));
+let app;
+const vscode = editorForFile({ workspace: ws.root, settings: AS_TYPED, viewport: { width: 1400, height: 1100 } });
+const { inspector, rows, row, inline, choose } = vscode;
 
-const read = (file) => readFile(path.join(workspace, file), 'utf8').catch(() => '');
-const rows = (text, view = 'Runs') =>
-  vscode.page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text });
-const row = (text, view) => rows(text, view).first();
-const open = (item) => item.locator('.monaco-tl-twistie').click();
+const read = (file) => readFile(ws.path(file), 'utf8').catch(() => '');
+const expand = (item) => item.locator('.monaco-tl-twistie').click();
 const run = async (workflow, inputs) => app.settled(await app.start({ workflow, inputs, source: 'cli' }));
 
-async function inline(item, title) {
-  await item.hover();
-  await item.getByRole('button', { name: title }).click();
-}
-
-async function choose(command, ...labels) {
-  await vscode.runCommand(`Baton: ${command}`);
-  for (const label of labels) await vscode.quickPickItem(label).click();
-}
-
 beforeAll(async () => {
-  workspace = await mkdtemp(path.join(os.tmpdir(), 'baton-supervising-'));
-  await mkdir(path.join(workspace, '.opencode/workflows'), { recursive: true });
-  for (const [id, workflow] of Object.entries(WORKFLOWS))
-    await writeFile(path.join(workspace, `.opencode/workflows/${id}.yaml`), stringify(workflow));
-  vscode = await launch({ workspace, settings: AS_TYPED, viewport: { width: 1400, height: 1100 } });
-  app = await openApp({ root: workspace, env: vscode.env });
+  app = await ws.open({ env: vscode.env });
   await vscode.openViewContainer('Baton');
 });
 
-beforeEach(({ onTestFailed, task }) => {
-  onTestFailed(() => vscode.screenshot(`failed-supervising-${task.name.replace(/\W+/g, '-').slice(0, 20)}`));
-});
-
-afterAll(async () => {
-  await app?.close();
-  await vscode?.close();
-  await rm(workspace, { recursive: true, force: true, maxRetries: 5 });
-});
+afterAll(() => app?.close());
 
 test('step 7 of 8 is repaired in the inspector, and the rerun reuses steps 1 to 6', async () => {
   await run('eight');
-  await row(/^eight.*Failed/).waitFor();
-  await row('eight', 'Workflows').click();
+  await row('Runs', /^eight.*Failed/).waitFor();
+  await row('Workflows', 'eight').click();
   await vscode.webview().locator('.react-flow__node[data-id="s7"]').dispatchEvent('click');
-  const inspector = vscode.webview().getByRole('complementary', { name: 'Inspector' });
-  const command = inspector.getByRole('textbox', { name: 'Command', exact: true });
+  const command = inspector().getByRole('textbox', { name: 'Command', exact: true });
   await command.fill('echo 7 >> ledger');
   await command.blur();
   await vscode.page.locator('.tab.dirty').waitFor();
 
-  await inline(row(/^eight.*Failed/), 'Rerun');
+  await inline(row('Runs', /^eight.*Failed/), 'Rerun');
   await vscode.quickPickItem('Start Rerun').getByText('2 to run, 6 reused').waitFor();
   await vscode.quickPickItem('s6').getByText('reused').waitFor();
   await vscode.quickPickItem('s7').getByText('runs again').waitFor();
   await vscode.screenshot('runs-preview');
   await vscode.page.keyboard.press('Enter');
 
-  await row(/^eight.*rerun · Completed/).waitFor();
+  await row('Runs', /^eight.*rerun · Completed/).waitFor();
   expect(await read('ledger')).toBe(NUMBERS.map((n) => `${n}\n`).join(''));
   await vscode.page.getByRole('tree', { name: 'Runs' }).press('Control+ArrowLeft');
-  await open(row(/^eight.*rerun/));
-  await expect.poll(() => rows(/^s[1-6]reused/).count()).toBe(6);
-  await row(/^eight.*Failed/).waitFor();
+  await expand(row('Runs', /^eight.*rerun/));
+  await expect.poll(() => rows('Runs', /^s[1-6]reused/).count()).toBe(6);
+  await row('Runs', /^eight.*Failed/).waitFor();
   await vscode.screenshot('runs-rerun');
-  await open(row(/^eight.*rerun/));
+  await expand(row('Runs', /^eight.*rerun/));
 });
 
 test('an output is pinned, edited and unpinned, and one step is tried', async () => {
@@ -109,13 +84,13 @@ test('an output is pinned, edited and unpinned, and one step is tried', async ()
   await vscode.quickPickItem('s8').click();
   await vscode.page.getByText('Rerun eight from s8').waitFor();
   await vscode.quickPickItem('Start Rerun').click();
-  await row(/^eight.*rerun · pinned data · Completed/).waitFor();
+  await row('Runs', /^eight.*rerun · pinned data · Completed/).waitFor();
   await choose('Unpin Output', 'eight › s2');
   await expect.poll(() => app.pins('eight')).toEqual({});
 
-  await rm(path.join(workspace, 'ledger'));
+  await rm(ws.path('ledger'));
   await choose('Try Step', 'eight', 's4');
-  await row(/^eight.*trial of s4 · Completed/).waitFor();
+  await row('Runs', /^eight.*trial of s4 · Completed/).waitFor();
   expect(await read('ledger')).toBe('4\n');
 });
 
@@ -123,42 +98,42 @@ test('waiting runs come first, and are answered from the tree and the palette', 
   await vscode.runCommand('View: Close All Editors');
   await run('gated');
   await run('wide', { list: Array.from({ length: 120 }, (_, index) => index) });
-  await row(/^wide.*Completed/).waitFor();
-  expect(await row(/./).textContent()).toMatch(/^gated.*Waiting/);
-  await inline(row(/^gateShip it/), 'Approve');
+  await row('Runs', /^wide.*Completed/).waitFor();
+  expect(await row('Runs', /./).textContent()).toMatch(/^gated.*Waiting/);
+  await inline(row('Runs', /^gateShip it/), 'Approve');
   await expect.poll(() => read('shipped')).toBe('shipped\n');
   await run('gated');
-  await row(/^gated.*Waiting/).waitFor();
+  await row('Runs', /^gated.*Waiting/).waitFor();
   await choose('Approve', 'gated › gate');
   await expect.poll(() => read('shipped')).toBe('shipped\nshipped\n');
 });
 
 test("another user's run that lost its process says so, and is resumed and cancelled", async () => {
-  const other = await openApp({ root: workspace, env: { ...vscode.env, BATON_HOME: path.join(workspace, 'other') } });
+  const other = await ws.open({ env: { ...vscode.env, BATON_HOME: ws.path('other') } });
   await other.start({ workflow: 'stuck', source: 'cli' });
   await expect.poll(() => read('tries')).toBe('try\n');
   await other.close();
-  await row(/^stuck.*Stranded/).waitFor();
+  await row('Runs', /^stuck.*Stranded/).waitFor();
   await vscode.screenshot('runs-stranded');
-  await inline(row(/^stuck.*Stranded/), 'Resume Run');
+  await inline(row('Runs', /^stuck.*Stranded/), 'Resume Run');
   await expect.poll(() => read('tries')).toBe('try\ntry\n');
-  await inline(row(/^stuck.*Running/), 'Cancel Run');
-  await row(/^stuck.*Cancelled/).waitFor();
+  await inline(row('Runs', /^stuck.*Running/), 'Cancel Run');
+  await row('Runs', /^stuck.*Cancelled/).waitFor();
 });
 
 test('runs open into items and tries, and are filtered, paged and deleted', async () => {
   await vscode.setTheme('light');
   await choose('Filter Runs…', 'wide');
-  await rows(/^eight/)
+  await rows('Runs', /^eight/)
     .first()
     .waitFor({ state: 'detached' });
   await vscode.page.getByRole('tree', { name: 'Runs' }).press('Control+ArrowLeft');
-  await open(row(/^wide/));
-  await open(row(/^flaky.*2 tries/));
-  await row(/^Try 2/).waitFor();
-  await open(row(/^each.*120 items/));
-  await open(row('Items 100–119'));
-  await row(/^\[101\] nap/).waitFor();
+  await expand(row('Runs', /^wide/));
+  await expand(row('Runs', /^flaky.*2 tries/));
+  await row('Runs', /^Try 2/).waitFor();
+  await expand(row('Runs', /^each.*120 items/));
+  await expand(row('Runs', 'Items 100–119'));
+  await row('Runs', /^\[101\] nap/).waitFor();
   await vscode.screenshot('runs-items');
   await choose('Filter Runs…', 'Failed');
   await vscode.page.getByText('No run matches the filter.').waitFor();
@@ -167,16 +142,16 @@ test('runs open into items and tries, and are filtered, paged and deleted', asyn
 
   for (let n = 0; n < 50; n++) await run('tiny');
   const tree = vscode.page.getByRole('tree', { name: 'Runs' });
-  const seenAtEnd = (text) => expect.poll(() => tree.press('End').then(() => rows(text).count())).toBe(1);
+  const seenAtEnd = (text) => expect.poll(() => tree.press('End').then(() => rows('Runs', text).count())).toBe(1);
   await seenAtEnd('Show Older Runs');
-  await row('Show Older Runs').click();
+  await row('Runs', 'Show Older Runs').click();
   await seenAtEnd(/^eight.*Failed/);
 
-  await row(/^eight.*trial/).click({ modifiers: ['Control'] });
-  await row(/^eight.*Failed/).click({ modifiers: ['Control'] });
-  await inline(row(/^eight.*Failed/), 'Delete Run');
+  await row('Runs', /^eight.*trial/).click({ modifiers: ['Control'] });
+  await row('Runs', /^eight.*Failed/).click({ modifiers: ['Control'] });
+  await inline(row('Runs', /^eight.*Failed/), 'Delete Run');
   await vscode.dialog.getByText('Delete 2 runs?').waitFor();
   await vscode.dialog.getByRole('button', { name: 'Delete' }).click();
-  await row(/^eight.*Failed/).waitFor({ state: 'detached' });
+  await row('Runs', /^eight.*Failed/).waitFor({ state: 'detached' });
   await expect.poll(() => app.runs({ workflowId: 'eight' }).then(({ length }) => length)).toBe(2);
 });

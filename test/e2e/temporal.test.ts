@@ -1,9 +1,9 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { expect, onTestFailed, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { sh } from '../support/steps.ts';
 import { startTemporal } from '../support/temporal.ts';
-import { launch } from '../support/vscode.ts';
+import { editorForTest } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
 test('a run on Temporal is started, read, approved, rerun and cancelled from the editor', async () => {
@@ -19,16 +19,8 @@ test('a run on Temporal is started, read, approved, rerun and cancelled from the
   mkdirSync(join(ws.env.BATON_HOME, 'node_modules'), { recursive: true });
   symlinkSync(resolve('node_modules/@temporalio'), join(ws.env.BATON_HOME, 'node_modules/@temporalio'), 'junction');
   await temporal.worker(ws, { env: { PLACE: 'a worker' } });
-  const vscode = await launch({ workspace: ws.root, env: ws.env });
-  onTestFinished(() => vscode.close());
-  onTestFailed(() => vscode.screenshot('failed-temporal'));
-  const row = (view, text) =>
-    vscode.page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text }).first();
-  async function inline(item, title) {
-    await item.hover();
-    await item.getByRole('button', { name: title }).click();
-  }
-
+  const vscode = await editorForTest({ workspace: ws.root, env: ws.env });
+  const { row, inline } = vscode;
   await vscode.openViewContainer('Baton');
   await inline(row('Workflows', 'far'), 'Run Workflow');
   await vscode.webview().locator('[data-step="gate"][data-status="suspended"]').waitFor();

@@ -1,10 +1,9 @@
 import { exec } from 'node:child_process';
-import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { promisify } from 'node:util';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { launch } from '../support/vscode.ts';
+import { expect, test, vi } from 'vitest';
+import { freePort } from '../support/free-port.ts';
+import { editorForTest } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
 const LINT = String.raw`trigger: { event: file.save, pattern: 'src/*.txt' }
@@ -30,30 +29,14 @@ steps:
       problemMatcher: tsc
 `;
 
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
-
 test('triggers wait to be enabled, and then keep out of the way', async () => {
   const ws = workspace({ 'src/one.txt': '', 'src/two.txt': '', 'src/early.txt': '', hold: '' });
   ws.define('lint', LINT);
   ws.define('hook', HOOK);
-  const vscode = await launch({ workspace: ws.root, settings: { 'baton.webhookPort': await freePort() } });
-  onTestFinished(() => vscode.close());
-  const { page } = vscode;
-  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
-  const row = (text, view = 'Workflows') =>
-    page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text }).first();
+  const vscode = await editorForTest({ workspace: ws.root, settings: { 'baton.webhookPort': await freePort() } });
+  const { page, row, inline } = vscode;
   const problem = (text) => page.locator('.markers-panel').getByRole('treeitem').filter({ hasText: text });
   const status = (text) => page.locator(`.statusbar-item[aria-label*="${text}"]`);
-  async function press(item, action) {
-    await item.hover();
-    await item.getByRole('button', { name: action }).click();
-  }
   async function save(name, text) {
     // A canvas that is being left can take the focus back, so the file is opened and clicked until it has it.
     await vi.waitFor(
@@ -77,13 +60,13 @@ test('triggers wait to be enabled, and then keep out of the way', async () => {
   await vscode.openViewContainer('Baton');
   await vscode.runCommand('View: Focus Problems');
   await save('early.txt', 'bad early');
-  await row(/^hook.*triggers off/).click();
+  await row('Workflows', /^hook.*triggers off/).click();
   await vscode.webview().getByRole('button', { name: 'Enable Triggers' }).click();
   await vscode.dialog.getByRole('button', { name: 'Enable Triggers' }).click();
-  await row(/next.*2099/).waitFor();
-  await press(row(/^lint/), 'Enable Triggers');
+  await row('Workflows', /next.*2099/).waitFor();
+  await inline(row('Workflows', /^lint/), 'Enable Triggers');
   await vscode.dialog.getByRole('button', { name: 'Enable Triggers' }).click();
-  await row(/^lint.*1 step/).waitFor();
+  await row('Workflows', /^lint.*1 step/).waitFor();
 
   await save('one.txt', 'bad apple');
   await status('lint is running').waitFor();
@@ -98,20 +81,20 @@ test('triggers wait to be enabled, and then keep out of the way', async () => {
 
   await save('two.txt', 'bad pear');
   await problem('bad pear').waitFor();
-  await row('two.txt', 'Runs').waitFor();
+  await row('Runs', 'two.txt').waitFor();
   expect(await vscode.notification('lint failed').count()).toBe(0);
   await save('one.txt', 'good apple');
   await problem('bad apple').waitFor({ state: 'hidden' });
   await status('lint failed').waitFor({ state: 'hidden' });
   expect(await problem('bad pear').count()).toBe(1);
 
-  await press(row(/^lint/), 'Pause Triggers');
-  await row(/^lint.*paused/).waitFor();
+  await inline(row('Workflows', /^lint/), 'Pause Triggers');
+  await row('Workflows', /^lint.*paused/).waitFor();
   await save('two.txt', 'good pear');
 
   await vscode.setTheme('light');
   await vscode.runCommand('View: Toggle Panel Visibility');
-  await row(/^hook/).click();
+  await row('Workflows', /^hook/).click();
   await vscode.webview().locator('.react-flow__node').first().click();
   await vscode.webview().getByRole('button', { name: 'Copy curl command' }).click();
   const clipboard = () => page.evaluate(() => navigator.clipboard.readText());
@@ -132,7 +115,7 @@ test('triggers wait to be enabled, and then keep out of the way', async () => {
   await vscode.runCommand('View: Toggle Panel Visibility');
   await vscode.runCommand('View: Close All Editors');
   await page.locator('iframe.webview:visible').waitFor({ state: 'hidden' });
-  await row(/^lint/).click();
+  await row('Workflows', /^lint/).click();
   await vscode.webview().getByText('Triggers are paused').waitFor();
   await vscode.webview().locator('.react-flow__node[data-id="#start"]').click();
   const another = vscode.webview().getByRole('textbox', { name: 'Pattern', exact: true });
@@ -141,5 +124,5 @@ test('triggers wait to be enabled, and then keep out of the way', async () => {
   await vscode.webview().getByText('When src/*.txt is saved, except src/early.txt').waitFor();
   await vscode.screenshot('triggers-paused');
   await vscode.webview().getByRole('button', { name: 'Unpause' }).click();
-  await row(/^lint.*1 step/).waitFor();
+  await row('Workflows', /^lint.*1 step/).waitFor();
 });

@@ -3,9 +3,10 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { baton } from '../support/cli.ts';
+import { freePort } from '../support/free-port.ts';
 import { js, sh } from '../support/steps.ts';
 import { workspace } from '../support/workspace.ts';
-import { bearer, freePort, post } from '../triggers/webhook-scene.ts';
+import { bearer, post } from '../triggers/webhook-scene.ts';
 
 const MB = 1024 * 1024;
 

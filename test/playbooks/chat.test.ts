@@ -4,10 +4,11 @@ import { createOpencodeClient } from '@opencode-ai/sdk/v2/client';
 import { expect, onTestFinished, test } from 'vitest';
 import { startServer } from '../../src/opencode/server-process.ts';
 import { connect } from '../../src/opencode/v2/client.ts';
+import { freePort } from '../support/free-port.ts';
 import { call } from '../support/model.ts';
 import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';
 import { workspace } from '../support/workspace.ts';
-import { freePort, post, stamped } from '../triggers/webhook-scene.ts';
+import { post, stamped } from '../triggers/webhook-scene.ts';
 
 const PATIENT = { timeout: 90_000 };
 const TRIAGE = `id: triage

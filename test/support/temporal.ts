@@ -2,11 +2,11 @@ import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { temporalProgram } from '../../scripts/temporal-cli.mjs';
+import { freePort } from './free-port.ts';
 
 const inRepo = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
@@ -15,14 +15,6 @@ const QUICK = { 'history.transferProcessorMaxPollRPS': 2000, 'system.enableActiv
 
 /** Keeps the user's own Temporal settings out. */
 const NO_PROFILE = { HOME: inRepo('.cache/no-home') };
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** Starts a program. `ready` resolves once it has printed `words`, and `stop` once it has ended. */
 function launch(program, args, options, words) {

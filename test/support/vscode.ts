@@ -1,4 +1,6 @@
-import { inject } from 'vitest';
+import { basename } from 'node:path';
+import { afterAll, beforeAll, beforeEach, inject, onTestFinished } from 'vitest';
+import { batonViews } from './vscode-baton.ts';
 import { openBrowser } from './vscode-browser.ts';
 import { startServer, type ServerOptions } from './vscode-server.ts';
 import { workbench } from './vscode-workbench.ts';
@@ -17,8 +19,8 @@ interface LaunchOptions extends ServerOptions {
 }
 
 /**
- * Opens `workspace` in a real VS Code with the packaged extension installed. Starting is slow: launch once for a file
- * of tests, move on with `openFolder`, and `close` at the end.
+ * Opens `workspace` in a real VS Code with the packaged extension installed. The caller must `close` it, which
+ * `editorForFile` and `editorForTest` do.
  */
 export async function launch({ workspace, theme = 'dark', viewport, deviceScaleFactor, ...options }: LaunchOptions) {
   const settings = { 'workbench.colorTheme': THEMES[theme].id, ...options.settings };
@@ -38,6 +40,7 @@ export async function launch({ workspace, theme = 'dark', viewport, deviceScaleF
 
   const vscode = {
     ...actions,
+    ...batonViews({ ...actions, page }),
     page,
     /** Everything the workbench and its webviews have logged. */
     consoleLog,
@@ -76,5 +79,33 @@ export async function launch({ workspace, theme = 'dark', viewport, deviceScaleF
     await vscode.close();
     throw error;
   }
+  return vscode;
+}
+
+const failureOf = ({ file, name }) =>
+  `failed-${basename(file.name, '.test.ts')}-${name.replace(/\W+/g, '-').slice(0, 20)}`;
+
+/**
+ * One editor for a file's tests, with a screenshot of each that fails. What `batonViews` gives may be taken from the
+ * result at once, and the rest is there from `beforeAll` on. Move to another folder with `openFolder`.
+ */
+export function editorForFile(options: LaunchOptions) {
+  const vscode = {} as Awaited<ReturnType<typeof launch>>;
+  beforeAll(async () => void Object.assign(vscode, await launch(options)));
+  beforeEach(({ onTestFailed, task }) => onTestFailed(async () => void (await vscode.screenshot(failureOf(task)))));
+  afterAll(() => vscode.close?.());
+  return Object.assign(vscode, batonViews(vscode));
+}
+
+/** An editor that ends with the test, after a screenshot if that failed. */
+export async function editorForTest(options: LaunchOptions) {
+  const vscode = await launch(options);
+  onTestFinished(async ({ task }) => {
+    try {
+      if (task.result.state === 'fail') await vscode.screenshot(failureOf(task));
+    } finally {
+      await vscode.close();
+    }
+  });
   return vscode;
 }

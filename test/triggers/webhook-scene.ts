@@ -14,12 +14,6 @@ export async function holdPort() {
   return { port: server.address().port, release: () => once(server.close(), 'close') };
 }
 
-export async function freePort() {
-  const { port, release } = await holdPort();
-  await release();
-  return port;
-}
-
 export async function post(url, body, headers) {
   const response = await fetch(url, { method: 'POST', body, headers: { connection: 'close', ...headers } });
   return { status: response.status, headers: response.headers, ...(await response.json()) };

@@ -5,9 +5,10 @@ import { connect } from 'node:net';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { baton } from '../support/cli.ts';
+import { freePort } from '../support/free-port.ts';
 import { sql } from '../support/sql.ts';
 import { workspace } from '../support/workspace.ts';
-import { bearer, freePort, holdPort, post, quick, scene, sign, stamped } from './webhook-scene.ts';
+import { bearer, holdPort, post, quick, scene, sign, stamped } from './webhook-scene.ts';
 
 const patiently = { timeout: 20_000 };
 const github = (secret, body) => ({ 'x-hub-signature-256': sign(secret, body) });

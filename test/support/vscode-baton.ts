@@ -1,0 +1,56 @@
+import axe from 'axe-core';
+import { expect } from 'vitest';
+
+/** What a person does in Baton's own views. Nothing here reads `vscode` until it is called. */
+export function batonViews(vscode) {
+  const canvas = () => vscode.webview();
+  const rows = (view, text) =>
+    vscode.page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text });
+
+  return {
+    canvas,
+    node: (id) => canvas().locator(`[data-step="${id}"]`),
+    nodeIs: (id, status) => canvas().locator(`[data-step="${id}"][data-status="${status}"]`).waitFor(),
+    edge: (from, to) => canvas().locator(`.react-flow__edge[data-id="${from}->${to}"]`),
+    button: (name) => canvas().getByRole('button', { name, exact: true }),
+    inspector: () => canvas().getByRole('complementary', { name: 'Inspector' }),
+    terminal: () => vscode.page.locator('.terminal-editor .xterm-rows:visible'),
+    rows,
+    row: (view, text) => rows(view, text).first(),
+    /** Clicks a button that a row of a tree shows under the mouse. */
+    async inline(item, title) {
+      await item.hover();
+      await item.getByRole('button', { name: title }).click();
+    },
+    /** Runs one of Baton's commands, and answers its pickers. */
+    async choose(command, ...labels) {
+      await vscode.runCommand(`Baton: ${command}`);
+      for (const label of labels) await vscode.quickPickItem(label).click();
+    },
+    async closeEditors() {
+      await vscode.runCommand('View: Close All Editors');
+      await vscode.page.locator('.tabs-container .tab').first().waitFor({ state: 'detached' });
+    },
+    /** Opens a workflow from its tree, as the only editor. */
+    async open(title) {
+      await vscode.runCommand('View: Close All Editors');
+      await vscode.treeItem(title).first().click();
+    },
+    /** Saves a screenshot, and expects axe to find no fault in the page. Gives the rules that it passed. */
+    async look(name, frame = canvas()) {
+      const body = frame.locator('body');
+      if (!(await body.evaluate(() => 'axe' in globalThis))) await body.evaluate(axe.source);
+      const { violations, passes } = await body.evaluate(() => globalThis.axe.run({ preload: false }));
+      await vscode.screenshot(name);
+      const found = violations.flatMap(({ id, nodes }) => nodes.map((at) => `${id} ${at.target} ${at.failureSummary}`));
+      expect.soft(found, name).toEqual([]);
+      return passes.map(({ id }) => id);
+    },
+  };
+}
+
+/** Settings under which the `terminal` can be read and closed. */
+export const READABLE_TERMINAL = {
+  'terminal.integrated.gpuAcceleration': 'off',
+  'terminal.integrated.confirmOnKill': 'never',
+};

@@ -32,6 +32,12 @@ function infer(text: string): Json {
   return String(parseNumber(text) ?? '') === text && text !== '' ? Number(text) : text;
 }
 
+function boundMissed({ minimum = -Infinity, maximum = Infinity, filled }: Input, value: Json): string | undefined {
+  if (typeof value === 'string') return filled && value.trim() === '' ? 'not be empty' : undefined;
+  if (typeof value !== 'number') return undefined;
+  return value < minimum ? `be at least ${minimum}` : value > maximum ? `be at most ${maximum}` : undefined;
+}
+
 /** What a given value means for an input. Throws a BatonError that says what is wanted, and never repeats the value. */
 export function coerceInput(name: string, input: Input, given: Json, typed = typeof given === 'string'): Json {
   const type = input.type && types[input.type];
@@ -40,6 +46,8 @@ export function coerceInput(name: string, input: Input, given: Json, typed = typ
   else if (typed) value = infer(given as string);
   if (value === undefined || (type && !type.is(value)))
     throw new BatonError('bad-input', `The input "${name}" must be ${type?.like}.`);
+  const wanted = boundMissed(input, value);
+  if (wanted) throw new BatonError('bad-input', `The input "${name}" must ${wanted}.`);
   if (!input.enum) return value;
   const text = asText(value);
   const choice =

@@ -10,10 +10,19 @@ import { lowerWorkflow } from './lower-workflow.ts';
 
 export function loopInputs({ check = '', maxRounds = DEFAULT_ROUNDS, maxCost = 0 }: LoopBounds): Workflow['inputs'] {
   return {
-    goal: { type: 'string', description: 'What is to be achieved.' },
-    check: { type: 'string', description: 'A command that must exit 0 before a STOP counts.', default: check },
-    maxRounds: { type: 'integer', description: 'Rounds before a person is asked.', default: maxRounds },
-    maxCost: { type: 'number', description: 'Dollars before a person is asked. 0 is no bound.', default: maxCost },
+    goal: { type: 'string', description: 'What is to be achieved, and how to tell that it is.', filled: true },
+    check: {
+      type: 'string',
+      description: 'A command that must pass before the loop ends, such as npm test.',
+      default: check,
+    },
+    maxRounds: { type: 'integer', description: 'Rounds before you are asked.', default: maxRounds, minimum: 1 },
+    maxCost: {
+      type: 'number',
+      description: 'Dollars before you are asked. 0 is no bound.',
+      default: maxCost,
+      minimum: 0,
+    },
   };
 }
 
@@ -41,16 +50,22 @@ export async function lowerLoop(definition: JsonObject, fileName: string, checke
     maxRounds: '{{inputs.maxRounds}}',
     maxCost: '{{inputs.maxCost}}',
   };
+  const inputs = loopInputs(source);
   const whole = {
     id: workflowIdOfLoop(id),
     ...(name && { name }),
     ...(description && { description }),
-    inputs: loopInputs(source),
+    inputs: mapValues(inputs, ({ type }) => type!),
     steps: [step],
   };
   const workflow = await lowerWorkflow(whole, id, {
     add: (finding) => void (fits && checker.add({ ...finding, path: pathInLoopFile(finding.path) })),
     spelling: () => undefined,
   });
-  return { ...workflow, loop: { id, extends: source.extends, check, maxRounds, maxCost, phases } };
+  return {
+    ...workflow,
+    inputs: loopInputs(source),
+    openInputs: false,
+    loop: { id, extends: source.extends, check, maxRounds, maxCost, phases },
+  };
 }

@@ -2,7 +2,15 @@ import { answerSchema, isJsonSchema } from '../model/answer-schema.ts';
 import { messageOf, nearest, offer } from '../model/errors.ts';
 import { isObject, mapValues, type Json, type JsonObject, type Path } from '../model/json.ts';
 import { triggerInputs } from '../model/triggers.ts';
-import { sections, workflowSchema, type Input, type Workflow, type WorkflowSource } from '../model/workflow.ts';
+import {
+  inputBounds,
+  isNumeric,
+  sections,
+  workflowSchema,
+  type Input,
+  type Workflow,
+  type WorkflowSource,
+} from '../model/workflow.ts';
 import { checkScripts } from './check-scripts.ts';
 import { checkTemplates, type Sight } from './check-templates.ts';
 import { conform } from './conform.ts';
@@ -20,6 +28,11 @@ function lowerInput(name: string, source: unknown, checker: Checker): Input {
     checker.add({ code: 'bad-value', message, path: ['inputs', name, 'type'], suggestion: 'string' });
   }
   const { type } = input;
+  for (const bound of inputBounds)
+    if (input[bound] !== undefined && !isNumeric(type)) {
+      const message = `"${bound}" bounds a number, so "${name}" must have the type number or integer.`;
+      checker.add({ code: 'bad-value', message, path: ['inputs', name, bound], atKey: true });
+    }
   function read(value: Json, as: Input, ...within: Path): Json {
     const path = ['inputs', name, ...within];
     const mayBeText =

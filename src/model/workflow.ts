@@ -10,6 +10,9 @@ const { Optional } = Type;
 export const valueTypes = ['string', 'number', 'integer', 'boolean', 'array', 'object'] as const;
 export type ValueType = (typeof valueTypes)[number];
 
+export const isNumeric = (type: Json | undefined): boolean => type === 'number' || type === 'integer';
+export const inputBounds = ['minimum', 'maximum'] as const;
+
 const inputSources = ['file', 'selection', 'diagnostics', 'stagedDiff'] as const;
 export type InputSource = (typeof inputSources)[number];
 
@@ -25,13 +28,19 @@ export const inputSchema = Type.Object(
         editor: 'json',
       }),
     ),
+    minimum: Optional(Type.Number({ description: 'The least that a number may be.' })),
+    maximum: Optional(Type.Number({ description: 'The most that a number may be.' })),
     from: Optional(oneOf(inputSources, { description: 'What the editor fills it with, as text.' })),
   },
   closed,
 );
 
-/** `optional` marks an input that only templates declare, and that each of them can do without. */
-export type Input = Static<typeof inputSchema> & { optional?: boolean };
+export type Input = Static<typeof inputSchema> & {
+  /** Only templates declare it, and each of them can do without. */
+  optional?: boolean;
+  /** Blank text is refused, as for a loop's goal. */
+  filled?: boolean;
+};
 
 export const sections = ['steps', 'onFailure', 'finally'] as const;
 export type Section = (typeof sections)[number];

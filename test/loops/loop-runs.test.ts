@@ -153,8 +153,22 @@ test('a loop is a step, in an iterator too, and may change the phases of the one
   expect(model.requests('judge each.')[0].prompt).toContain('It exited with 0.');
 });
 
-test('an empty goal costs nothing', async () => {
-  expect(await run('bug', { goal: ' ' })).toMatchObject({ cost: 0, error: expect.stringContaining('goal is empty') });
+test.for([
+  [{ goal: ' ' }, '"goal" must not be empty'],
+  [{ goal: 'g', maxRounds: 0 }, '"maxRounds" must be at least 1'],
+  [{ goal: 'g', maxCost: -1 }, '"maxCost" must be at least 0'],
+])('%j is refused before a run starts', async ([inputs, message]) => {
+  const before = await app.runs({});
+  await expect(run('bug', inputs)).rejects.toThrow(message);
+  expect(await app.runs({})).toHaveLength(before.length);
+});
+
+test('a goal that a step leaves empty costs nothing', async () => {
+  const steps = [
+    { id: 'say', type: 'shell', command: 'true' },
+    { id: 'mend', type: 'loop', loop: 'bug', goal: '{{steps.say.stdout}}' },
+  ];
+  expect(await ws.run(steps)).toMatchObject({ cost: 0, error: expect.stringContaining('goal is empty') });
 });
 
 test('a command that waits for a loop does not exit with 0 once it is stopped', async () => {

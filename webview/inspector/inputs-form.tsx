@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { Intent } from '../../src/language/edit/intent.ts';
 import type { Field } from '../../src/model/fields.ts';
 import { asText, isObject, type Json, type JsonObject } from '../../src/model/json.ts';
-import { inputSchema, workflowSchema } from '../../src/model/workflow.ts';
+import { inputBounds, inputSchema, isNumeric, workflowSchema } from '../../src/model/workflow.ts';
 import { Button } from '../controls.tsx';
 import { edit } from '../document.ts';
 import { DraftInput } from './draft-input.tsx';
@@ -35,7 +35,9 @@ function InputCard({
   const { fields } = useBox();
   const path = ['inputs', name];
   const input = isObject(source) ? source : source === null ? {} : { type: source };
-  const names = Object.keys(inputSchema.properties);
+  const names = Object.keys(inputSchema.properties).filter(
+    (key) => isNumeric(input.type) || key in input || !inputBounds.some((bound) => bound === key),
+  );
   const secrets = secretsOf(fields);
   const others = secrets.filter((secret) => secret !== name);
   const isSecret = secrets.includes(name);

@@ -1,31 +1,48 @@
-description: Two agents read your uncommitted changes, and a third weighs what they find
+description: Three agents read your branch, and their findings go to the Problems panel
+maxCost: 3
 steps:
   - id: diff
     type: shell
-    command: git diff HEAD
+    description: What this branch changes
+    # From where it left the first of these that exists, with uncommitted edits to tracked files.
+    command: |
+      for base in origin/HEAD origin/main origin/master main master HEAD; do
+        start=$(git merge-base "$base" HEAD 2>/dev/null) && break
+      done
+      git rev-parse --verify HEAD >/dev/null || exit
+      git diff --relative --no-color --no-ext-diff "$start" | grep '' ||
+        { echo "There is nothing to review: no change since $base." >&2; exit 1; }
   - id: bugs
     type: agent
+    description: Look for bugs
     after: [diff]
-    condition: "{{steps.diff.stdout != ''}}"
+    findings: true
     prompt: |
-      Find bugs in this change. For each, give the file, the line and an input that shows it.
+      Find bugs in this change. Check each against the code around it, and give an input that shows it.
+
+      {{steps.diff.stdout}}
+  - id: security
+    type: agent
+    description: Look for security holes
+    after: [diff]
+    findings: true
+    prompt: |
+      Find security holes in this change. For each, say where the untrusted value comes from.
 
       {{steps.diff.stdout}}
   - id: tests
     type: agent
+    description: Look for missing tests
     after: [diff]
-    condition: "{{steps.diff.stdout != ''}}"
+    findings: true
     prompt: |
       Which behaviour in this change has no test? Read the project's tests before you answer.
 
       {{steps.diff.stdout}}
-  - id: verdict
-    type: agent
-    after: [bugs, tests]
-    condition: '{{!steps.bugs.skipped}}'
-    prompt: |
-      Check these findings against the code. Drop those that are wrong, and list the rest, worst first.
-
-      {{steps.bugs.response}}
-
-      {{steps.tests.response}}
+  - id: report
+    type: eval
+    description: Gather the findings
+    after: [bugs, security, tests]
+    script: |
+      const found = [...steps.bugs.findings, ...steps.security.findings, ...steps.tests.findings];
+      return found.map(({ file, line, message }) => `${file}:${line}: ${message}`).join('\n') || 'Nothing found.';

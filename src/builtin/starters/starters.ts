@@ -1,6 +1,9 @@
 import api from './api.yaml?raw';
 import audit from './audit.js.txt?raw';
 import checks from './checks.yaml?raw';
+import fix from './fix.yaml?raw';
+import hello from './hello.yaml?raw';
+import lint from './lint.yaml?raw';
 import packages from './packages.yaml?raw';
 import release from './release.yaml?raw';
 import review from './review.yaml?raw';
@@ -21,10 +24,13 @@ function starter(id: string, title: string, icon: string, text: string): Starter
 }
 
 export const starters: Starter[] = [
+  starter('hello', 'Hello', 'smiley', hello),
   { id: 'workflow', title: 'Blank', icon: 'new-file', description: 'Start from an empty canvas', text: '' },
   starter('checks', 'Checks in parallel', 'checklist', checks),
   starter('release', 'Release with an approval', 'tag', release),
-  starter('review', 'Review by agents', 'sparkle', review),
+  starter('review', 'Review a branch', 'sparkle', review),
+  starter('fix-tests', 'Fix until the tests pass', 'beaker', fix),
+  starter('lint', 'Lint on save', 'save', lint),
   starter('test-packages', 'For each package', 'package', packages),
   starter('fetch', 'Call an API', 'globe', api),
   {

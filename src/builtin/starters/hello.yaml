@@ -1,0 +1,17 @@
+description: A first run, which works in any folder and changes nothing
+steps:
+  - id: folder
+    type: shell
+    description: Name this folder
+    command: basename "$PWD"
+  # "after: []" starts a step at once. Without it, a step follows the one above.
+  - id: count
+    type: shell
+    description: Count what it holds
+    after: []
+    command: ls | wc -l | tr -d ' '
+  # A step waits for the steps whose outputs it uses.
+  - id: greet
+    type: shell
+    description: Click a step to see its output
+    command: echo "Hello from {{steps.folder.stdout}}. Files and folders here:" {{steps.count.stdout}}

@@ -1,5 +1,5 @@
 import type { Static } from '@sinclair/typebox';
-import type { JsonObject, Path } from '../model/json.ts';
+import { mapValues, type JsonObject, type Path } from '../model/json.ts';
 import { loopFileSchema, loopIdOfFile, type LoopBounds } from '../model/loop-file.ts';
 import { DEFAULT_ROUNDS, workflowIdOfLoop, type Phase } from '../model/loop-step.ts';
 import type { Workflow } from '../model/workflow.ts';
@@ -64,8 +64,7 @@ export async function lowerLoop(definition: JsonObject, fileName: string, checke
   });
   return {
     ...workflow,
-    inputs: loopInputs(source),
-    openInputs: false,
+    inputs,
     loop: { id, extends: source.extends, check, maxRounds, maxCost, phases },
   };
 }

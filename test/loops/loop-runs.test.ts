@@ -168,7 +168,7 @@ test('a goal that a step leaves empty costs nothing', async () => {
     { id: 'say', type: 'shell', command: 'true' },
     { id: 'mend', type: 'loop', loop: 'bug', goal: '{{steps.say.stdout}}' },
   ];
-  expect(await ws.run(steps)).toMatchObject({ cost: 0, error: expect.stringContaining('goal is empty') });
+  expect(await space.run(steps)).toMatchObject({ cost: 0, error: expect.stringContaining('goal is empty') });
 });
 
 test('a command that waits for a loop does not exit with 0 once it is stopped', async () => {

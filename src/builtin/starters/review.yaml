@@ -6,10 +6,10 @@ steps:
     description: What this branch changes
     # From where it left the first of these that exists, with uncommitted edits to tracked files.
     command: |
+      git rev-parse --verify HEAD >/dev/null || exit
       for base in origin/HEAD origin/main origin/master main master HEAD; do
         start=$(git merge-base "$base" HEAD 2>/dev/null) && break
       done
-      git rev-parse --verify HEAD >/dev/null || exit
       git diff --relative --no-color --no-ext-diff "$start" | grep '' ||
         { echo "There is nothing to review: no change since $base." >&2; exit 1; }
   - id: bugs

@@ -50,7 +50,9 @@ function worktreesOf(host: EffectHost, runId: string, { steps }: RunState): Work
     return (dir && readRecord(dir)) || [];
   });
   const byBranch = new Map([...recordsOfRun(host, runId), ...named].map((record) => [record.branch, record]));
-  return [...byBranch.values()].filter(({ state }) => state === 'open');
+  const open = [...byBranch.values()].filter(({ state }) => state === 'open');
+  // An iterator's branches are numbered.
+  return open.sort((one, other) => one.branch.localeCompare(other.branch, 'en', { numeric: true }));
 }
 
 /** All of it counts, also outside the workspace's folder, since a merge would land all of it. */

@@ -42,8 +42,8 @@ async function landBranch(repository: Repository, branch: string, { host, signal
 }
 
 function lineOf(status: Landing['status'], { branch, files, reason }: Item): string {
-  if (status === 'merged') return `Merged ${branch}`;
   const named = files.slice(0, 10).join(', ') + (files.length > 10 ? ', …' : '');
+  if (status === 'merged') return `Merged ${branch}${named && ` (${named})`}`;
   if (status === 'conflicts') return `${branch} conflicts in ${named}. Merge it by hand.`;
   return `Skipped ${branch}. ${reason}${named && ` (${named})`}`;
 }

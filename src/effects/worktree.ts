@@ -47,10 +47,10 @@ async function conclude(job: Job): Promise<JsonObject> {
 }
 
 async function commit({ repository, record, context }: Job, output: JsonObject): Promise<void> {
-  const message = `Apply the changes of step ${labelOf(context.key)}\n\nBaton-Run: ${context.runId}\n`;
+  const body = `Made by the agent of step ${labelOf(context.key)}.\n\nBaton-Run: ${context.runId}\n`;
   try {
     await returnLoans(repository, record);
-    await commitAll({ dir: record.dir, env: repository.env }, record.branch, message, context.signal);
+    await commitAll({ dir: record.dir, env: repository.env }, record.branch, body, context.signal);
   } catch (error) {
     throw new EffectFailure(`The agent's changes could not be committed. ${messageOf(error)}`, output);
   }

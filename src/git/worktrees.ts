@@ -30,8 +30,8 @@ export async function checkOut(tree: Place, signal: AbortSignal): Promise<void> 
   await git(tree, ['reset', '--quiet', '--hard', '--no-recurse-submodules'], { signal });
 }
 
-/** Commits all that is there, with the user's hooks, and leaves `branch` at the result. */
-export async function commitAll(tree: Place, branch: string, message: string, signal: AbortSignal): Promise<void> {
+/** Commits all that is there under a subject that names it, with the user's hooks, and leaves `branch` at the result. */
+export async function commitAll(tree: Place, branch: string, body: string, signal: AbortSignal): Promise<void> {
   const [operation, current, left] = await Promise.all([
     operationInProgress(tree),
     currentBranch(tree),
@@ -46,9 +46,11 @@ export async function commitAll(tree: Place, branch: string, message: string, si
   }
   if (left.size === 0) return;
   await git(tree, ['add', '--all'], { signal });
-  if (entriesOf(await git(tree, ['diff-index', '--cached', '--name-only', '-z', 'HEAD'])).length === 0) return;
+  const [first, ...others] = entriesOf(await git(tree, ['diff-index', '--cached', '--name-only', '-z', 'HEAD']));
+  if (first === undefined) return;
+  const subject = `Change ${first.replace(/\s+/g, ' ')}${others.length > 0 ? ` and ${others.length} more` : ''}`;
   const commit = ['-c', 'gc.auto=0', '-c', 'maintenance.auto=false', 'commit', '--quiet', '--file=-'];
-  await git(await withIdentity(tree), commit, { input: message, signal });
+  await git(await withIdentity(tree), commit, { input: `${subject}\n\n${body}`, signal });
 }
 
 /** Whether it has anything, committed or not, that `commit` lacks. */

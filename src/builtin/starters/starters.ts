@@ -4,6 +4,8 @@ import checks from './checks.yaml?raw';
 import fix from './fix.yaml?raw';
 import hello from './hello.yaml?raw';
 import lint from './lint.yaml?raw';
+import migrate from './migrate.yaml?raw';
+import morningAudit from './morning-audit.yaml?raw';
 import packages from './packages.yaml?raw';
 import release from './release.yaml?raw';
 import review from './review.yaml?raw';
@@ -31,6 +33,8 @@ export const starters: Starter[] = [
   starter('review', 'Review a branch', 'sparkle', review),
   starter('fix-tests', 'Fix until the tests pass', 'beaker', fix),
   starter('lint', 'Lint on save', 'save', lint),
+  starter('migrate', 'Migrate many files', 'git-merge', migrate),
+  starter('morning-audit', 'Morning audit', 'calendar', morningAudit),
   starter('test-packages', 'For each package', 'package', packages),
   starter('fetch', 'Call an API', 'globe', api),
   {

@@ -1,0 +1,62 @@
+import { afterAll, expect, test } from 'vitest';
+import { starters } from '../../src/builtin/starters/starters.ts';
+import { commitAll } from '../support/git.ts';
+import { call } from '../support/model.ts';
+import { offlineOpenCode } from '../support/opencode.ts';
+import { workspace } from '../support/workspace.ts';
+
+const opencode = await offlineOpenCode();
+afterAll(() => opencode.close());
+const { model } = opencode;
+const FILES = ['src/a.js', 'src/deep/б b.js', 'src/mine.js', 'src/notes.md'];
+const ws = workspace(Object.fromEntries(FILES.map((file) => [file, 'old\n'])), opencode.env, afterAll);
+const git = commitAll(ws);
+const textOf = (id) => starters.find((starter) => starter.id === id).text;
+
+test('a migration lands once it is approved, and uncommitted edits stay as they are', async () => {
+  for (const file of FILES.slice(0, 2))
+    model.on(`Change ${file},`, call('bash', { command: `echo new > '${file}'`, description: 'Write' }), 'Done.');
+  ws.write('src/mine.js', 'my edit\n');
+  const app = await ws.app();
+  const runId = await ws.start(textOf('migrate'), { change: 'Make it new', files: 'src/**/*.js' });
+  expect(JSON.stringify(await app.settled(runId))).toContain(
+    'Agents changed 2 of 2 files. Left out for your uncommitted edits: src/mine.js.',
+  );
+  expect(model.requests('Change src/a.js')[0].prompt).toContain('Make it new');
+  expect(ws.read('src/a.js')).toBe('old\n');
+
+  // An edit that is made meanwhile holds up only its own file, until it is out of the way.
+  ws.write('src/a.js', 'late edit\n');
+  await app.resume(runId);
+  expect(await app.settled(runId)).toMatchObject({ status: 'failed' });
+  expect(FILES.map(ws.read)).toEqual(['late edit\n', 'new\n', 'my edit\n', 'old\n']);
+  git('checkout', '--quiet', 'src/a.js');
+  const asked = model.requests().length;
+  expect(await app.settled(await app.rerun(runId, { source: 'test' }))).toMatchObject({ status: 'completed' });
+  expect(model.requests()).toHaveLength(asked);
+  expect(FILES.map(ws.read)).toEqual(['new\n', 'new\n', 'my edit\n', 'old\n']);
+  expect(git('log', '--format=%s').split('\n')).toEqual(
+    expect.arrayContaining(['Change src/a.js', 'Change src/deep/б b.js']),
+  );
+  expect(git('branch', '--list', 'baton-agent/*')).toBe('');
+});
+
+test.for([
+  ['lib', 'No file that git tracks matches lib.'],
+  ['src/mine.js', 'Commit them first.'],
+])('a migration of %s says why it has nothing to do', async ([files, why]) => {
+  ws.write('src/mine.js', 'my edit\n');
+  expect(JSON.stringify(await ws.run(textOf('migrate'), { change: 'x', files }))).toContain(why);
+});
+
+test('the morning audit gives findings on recent commits, and asks no agent after a quiet day', async () => {
+  const findings = [{ file: 'src/a.js', line: 1, severity: 'error', message: 'It is wrong.' }];
+  model.on('these commits changed', JSON.stringify({ findings }));
+  expect(await ws.run(textOf('morning-audit'))).toMatchObject({ status: 'completed', result: { findings } });
+  expect(model.requests('these commits changed')[0].prompt).toContain('src/notes.md');
+
+  const quiet = workspace({ 'a.js': '' }, { ...opencode.env, GIT_COMMITTER_DATE: '2020-01-01T00:00:00Z' });
+  commitAll(quiet);
+  expect(await quiet.run(textOf('morning-audit'))).toMatchObject({ status: 'completed' });
+  expect(model.requests('these commits changed')).toHaveLength(1);
+});

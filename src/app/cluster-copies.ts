@@ -55,8 +55,8 @@ export class ClusterCopies {
 
   /** Brings one run up to date, or all. Where that fails the user is told, and reads what is here. */
   async catchUp(runId?: string): Promise<void> {
-    const { cluster, history } = this.parts;
-    if (this.timer || !this.parts.trusted()) return;
+    const { cluster, history, supervisor } = this.parts;
+    if (this.timer || !this.parts.trusted() || (runId && !cluster.isSet && supervisor.drives(runId))) return;
     const row = runId === undefined ? undefined : history.find(runId);
     if (row ? row.ended_at !== null || !summaryOf(row).cluster : !cluster.isSet) return;
     if (row && !cluster.has(summaryOf(row).cluster)) return cluster.heard(cluster.refusal(summaryOf(row).cluster!));

@@ -5,6 +5,7 @@ import type { Presets } from '../engine/frame.ts';
 import type { RunStart } from '../engine/interpret.ts';
 import type { RunRow } from '../local/history.ts';
 import { rehearse, type Rehearsal } from '../local/rehearsal.ts';
+import { unsealRun } from '../local/stored-run.ts';
 import type { StartOrder } from '../local/supervisor.ts';
 import { secretsAt } from '../local/vault.ts';
 import type { Effect } from '../model/effect.ts';
@@ -17,17 +18,16 @@ import { upstreamOf } from '../model/upstream.ts';
 import type { Workflow } from '../model/workflow.ts';
 import { ScriptThreads } from '../sandbox/script-threads.ts';
 import type { RerunPlan, RerunRequest, TryRequest } from './api.ts';
-import type { Catalog } from './catalog.ts';
 import { checkPins } from './pins.ts';
 import { pinnedIn, reusableIn, withoutTries } from './reusable.ts';
-import type { RunParts } from './run-control.ts';
 import { isNamed } from './run-views.ts';
+import type { Workspace } from './workspace.ts';
 
 /** How many of a workflow's runs a trial looks through for the outputs that it needs. */
 const RUNS_SEARCHED = 20;
 
 export type Order = Omit<StartOrder, 'env'>;
-type Parts = RunParts & { catalog: Catalog; definition: (id: string) => Promise<Workflow> };
+type Parts = Workspace['parts'];
 
 const mainKey = (id: string): Key => stepKey(sectionKey('steps'), id);
 
@@ -36,8 +36,8 @@ const distinct = (values: Json[]): Json[] => [
   ...new Map(values.map((value) => [JSON.stringify(value), value])).values(),
 ];
 
-async function recall({ supervisor }: Parts, row: RunRow): Promise<Rehearsal & { start: RunStart; secrets: Json[] }> {
-  const { start, recording } = supervisor.read(row);
+async function recall(parts: Parts, row: RunRow): Promise<Rehearsal & { start: RunStart; secrets: Json[] }> {
+  const { start, recording } = unsealRun(parts, row);
   const secrets = distinct([...secretsAt(start), ...recording.secrets]);
   return { ...(await rehearse(start, recording.outcomes)), start, secrets };
 }

@@ -79,7 +79,10 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
       await requireNoUnmergedWork(host, row.id);
       await remove([row]);
     },
-    settled: async (runId) => report(await settled((await current(runId)).id)),
+    async settled(runId) {
+      await copies.catchUp(runId);
+      return report(await settled(runId));
+    },
 
     async runs(query = {}) {
       await copies.catchUp();

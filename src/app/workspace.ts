@@ -71,7 +71,7 @@ export interface Workspace extends Pick<App, 'trust' | 'watch' | 'close'> {
   copies: ClusterCopies;
   schedules: ClusterSchedules;
   loopStates: LoopStates;
-  parts: RunParts & { catalog: Catalog; definition: (id: string) => Promise<Workflow> };
+  parts: RunParts & { catalog: Catalog; keyring: Keyring; definition: (id: string) => Promise<Workflow> };
   requireTrust: () => void;
   isArchived: (workflowId: string) => boolean;
   hearNews: () => void;
@@ -135,12 +135,12 @@ export function openWorkspace(options: AppOptions): Workspace {
     },
     warn,
   });
-  const parts = { history, views, supervisor, catalog, definition: (id: string) => host.definition(id) };
+  const parts = { history, views, supervisor, catalog, keyring, definition: (id: string) => host.definition(id) };
   const loopStates: LoopStates = new LoopStates({ ...parts, root, store, settled, warn });
   let trusted = options.trusted ?? true;
   let folderWatch: ReturnType<typeof watchFolders> | undefined;
 
-  const copies: ClusterCopies = new ClusterCopies({ ...parts, cluster, store, keyring, trusted: () => trusted });
+  const copies: ClusterCopies = new ClusterCopies({ ...parts, cluster, store, trusted: () => trusted });
 
   const requireTrust = (): void => {
     if (!trusted)

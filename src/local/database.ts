@@ -44,7 +44,7 @@ export class Database {
   /** The first column of the first row. */
   value<Value extends Argument>(sql: string, ...values: Argument[]): Value | undefined {
     return this.read(() => {
-      const row = this.connect(false) && (this.prepared(sql).raw(true).get(values) as [Value] | undefined);
+      const row = this.connect(false) && (this.prepared(sql, true).get(values) as [Value] | undefined);
       return row?.[0];
     });
   }
@@ -52,6 +52,11 @@ export class Database {
   /** Only inside `write`. Returns how many rows changed. */
   run(sql: string, ...values: Argument[]): number {
     return this.prepared(sql).run(values).changes;
+  }
+
+  /** Only inside `write`. Returns the new row's number. */
+  insert(sql: string, ...values: Argument[]): number {
+    return Number(this.prepared(sql).run(values).lastInsertRowid);
   }
 
   /**
@@ -130,9 +135,12 @@ export class Database {
     this.connection = undefined;
   }
 
-  private prepared(sql: string): Libsql.Statement {
+  /** A text is always read in one form: as objects, or `asLists`. */
+  private prepared(sql: string, asLists = false): Libsql.Statement {
     let statement = this.statements.get(sql);
-    if (!statement) this.statements.set(sql, (statement = this.connection!.prepare(sql)));
+    if (statement) return statement;
+    statement = this.connection!.prepare(sql);
+    this.statements.set(sql, asLists ? statement.raw(true) : statement);
     return statement;
   }
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { OpenQuestion } from '../model/fold-run.ts';
-import type { Key } from '../model/keys.ts';
+import { isInLoop } from '../model/keys.ts';
 import type { RunAbout } from '../model/run.ts';
 import { NO_USAGE, plus } from '../model/usage.ts';
 import type { Workflow } from '../model/workflow.ts';
@@ -8,8 +8,7 @@ import type { Standing } from '../runtime/stage.ts';
 import type { Database } from './database.ts';
 import type { RunRow, StoredStart } from './history.ts';
 import type { Hosts } from './hosts.ts';
-import type { StoredEvent } from './vault.ts';
-import { isInLoop } from '../model/keys.ts';
+import type { StoredEvent, StoredSignal } from './vault.ts';
 
 /** The right to write one run's journal. */
 export interface Lease {
@@ -19,12 +18,6 @@ export interface Lease {
 
 /** What the run's row is to say after a commit. */
 type RowStanding = Standing & { questions: OpenQuestion[]; error?: string };
-
-export interface StoredSignal {
-  key: Key;
-  at: number;
-  body: string;
-}
 
 export interface NewRun {
   runId: string;
@@ -59,11 +52,10 @@ export class Journal {
       const status = admit ? admit() : 'running';
       if (!status) return undefined;
       const owner = status === 'running' ? hosts.id : null;
-      const n = database.value<number>('SELECT coalesce(max(n), 0) + 1 FROM baton_runs')!;
-      database.run(
-        `INSERT INTO baton_runs (n, id, workflow_id, status, source, started_at, definition, origin, owner, boot, lane, about)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-        ...[n, runId, workflow.id, status, source, startedAt, this.pin(workflow), origin, owner, hosts.self.boot],
+      const n = database.insert(
+        `INSERT INTO baton_runs (id, workflow_id, status, source, started_at, definition, origin, owner, boot, lane, about)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+        ...[runId, workflow.id, status, source, startedAt, this.pin(workflow), origin, owner, hosts.self.boot],
         ...[lane, JSON.stringify(about)],
       );
       database.run('INSERT INTO baton_batches VALUES (? << 32, ?, ?)', n, startedAt, JSON.stringify(start));

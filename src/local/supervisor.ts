@@ -7,8 +7,7 @@ import type { JsonObject } from '../model/json.ts';
 import type { Key } from '../model/keys.ts';
 import type { Cluster, RunAbout } from '../model/run.ts';
 import { Conductor } from '../runtime/conductor.ts';
-import { readRecording, type Past, type Recording } from '../runtime/recording.ts';
-import type { Signal } from '../runtime/stage.ts';
+import type { Past } from '../runtime/recording.ts';
 import { isBusy, type Database } from './database.ts';
 import { summaryOf, type History, type RunRow, type StoredStart } from './history.ts';
 import type { Hosts } from './hosts.ts';
@@ -16,7 +15,8 @@ import { Journal, type Lease, type NewRun } from './journal.ts';
 import type { Keyring } from './keyring.ts';
 import { localStage, type Ownership } from './local-stage.ts';
 import { RunWriter } from './run-writer.ts';
-import { Vault, type StoredEvent } from './vault.ts';
+import { runStart, unsealRun, type Values } from './stored-run.ts';
+import { Vault } from './vault.ts';
 
 const [BUSY_TICK_MS, IDLE_TICK_MS, SWEEP_MS] = [100, 500, 1000];
 
@@ -38,8 +38,6 @@ export interface SupervisorParts {
   requireCluster(cluster: Cluster): void;
 }
 
-type Values = Pick<RunStart, 'inputs' | 'env' | 'presets'>;
-
 export type StartOrder = Values &
   Pick<RunStart, 'workflow'> &
   Pick<NewRun, 'source' | 'about' | 'lane' | 'admit'> &
@@ -50,7 +48,6 @@ export class Supervisor {
   /** Take up the runs that this user started here, when they lose their process. */
   recovers = false;
   private readonly parts: SupervisorParts;
-  private readonly hosts: Hosts;
   private readonly journal: Journal;
   private readonly live = new Map<string, Driver>();
   /** Runs that this process was asked to move on, and so may take up whoever started them. */
@@ -65,8 +62,7 @@ export class Supervisor {
 
   constructor(parts: SupervisorParts) {
     this.parts = parts;
-    this.hosts = parts.hosts;
-    this.journal = new Journal(parts.database, this.hosts);
+    this.journal = new Journal(parts.database, parts.hosts);
     this.schedule(0);
   }
 
@@ -113,14 +109,11 @@ export class Supervisor {
     const { keyring } = this.parts;
     this.requireReach(row);
     // Reading the run first means that a wrong key is found before anything is changed.
-    const { start, recording } = this.read(row);
+    const { start, recording } = unsealRun(this.parts, row);
     keyring.check();
-    const { masker } = new Vault(keyring, start);
-    masker.add(recording.secrets);
-    const stored = signals.map(({ key, output }) => {
-      const body = JSON.stringify(output);
-      return { key, body: JSON.stringify(masker.json(output)) === body ? body : JSON.stringify(keyring.seal(output)) };
-    });
+    const vault = new Vault(keyring, start);
+    vault.masker.add(recording.secrets);
+    const stored = signals.map(({ key, output }) => ({ key, body: vault.sealSignal(output) }));
     if ((await this.journal.send(row, stored)) === 0 && mustBeFirst) return false;
     this.wanted.add(row.id);
     this.live.get(row.id)?.checkSignals();
@@ -135,11 +128,15 @@ export class Supervisor {
     await this.adopt(row, row.owner === null);
   }
 
+  drives(runId: string): boolean {
+    return this.live.has(runId);
+  }
+
   /** It is unfinished and not parked, and no process drives it. */
   isOrphan(row: RunRow): boolean {
     return (
       row.ended_at === null &&
-      (row.owner === null ? (row.wake_at ?? Infinity) <= Date.now() : this.hosts.isGone(row.owner))
+      (row.owner === null ? (row.wake_at ?? Infinity) <= Date.now() : this.parts.hosts.isGone(row.owner))
     );
   }
 
@@ -153,7 +150,7 @@ export class Supervisor {
     this.closed = true;
     clearTimeout(this.timer);
     await Promise.all([...this.live.values()].map((run) => run.stop()));
-    this.guarded(() => this.hosts.leave());
+    this.guarded(() => this.parts.hosts.leave());
   }
 
   private requireReach(row: RunRow): void {
@@ -163,17 +160,6 @@ export class Supervisor {
 
   private originOf(runId: string): string {
     return this.parts.keyring.sign(`${this.parts.host.root}\n${runId}`);
-  }
-
-  /** A run with its true values. Throws where that needs a key that this user does not have. */
-  read(row: RunRow): { start: RunStart; recording: Recording } {
-    const { history, keyring } = this.parts;
-    const { inputs, sealed, ...options } = history.start(row);
-    const values = sealed ? keyring.unseal<Values>(sealed) : { inputs, env: {} };
-    const unsealed = (event: StoredEvent): RunEvent => (event.sealed ? keyring.unseal(event.sealed) : event);
-    const batches = history.batches(row, 0).map((batch) => ({ ...batch, events: batch.events.map(unsealed) }));
-    const recording = readRecording(batches, row.started_at);
-    return { start: runStart(row, history.workflow(row), { ...options, ...values }), recording };
   }
 
   /** Starts the next run of a lane that is free. */
@@ -190,14 +176,14 @@ export class Supervisor {
     if (this.live.has(row.id) || this.claiming.has(row.id) || !(isDue || this.isOrphan(row))) return;
     const { history, keyring } = this.parts;
     this.requireReach(row);
-    let { start, recording } = this.read(row);
+    let { start, recording } = unsealRun(this.parts, row);
     keyring.check();
     this.claiming.add(row.id);
     const lease = await this.journal.claim(row).finally(() => this.claiming.delete(row.id));
     if (!lease) return;
     // An owner that was only thought gone may have written up to the moment of the claim.
-    if (history.batches(row, recording.seq, 1).length > 0) ({ start, recording } = this.read(row));
-    const rebooted = row.boot !== this.hosts.self.boot;
+    if (history.batches(row, recording.seq, 1).length > 0) ({ start, recording } = unsealRun(this.parts, row));
+    const rebooted = row.boot !== this.parts.hosts.self.boot;
     const past = row.status === 'pending' ? undefined : { recording, rebooted };
     this.drive(
       start,
@@ -228,7 +214,7 @@ export class Supervisor {
       },
     });
     const ownership: Ownership = {
-      readSignals: () => this.guarded(() => this.signalsOf(lease)) ?? [],
+      readSignals: () => this.guarded(() => this.journal.signals(lease.n).map((signal) => vault.unsealSignal(signal))) ?? [],
       released: () => {
         this.live.delete(runId);
         if (ended) this.wanted.delete(runId);
@@ -241,13 +227,6 @@ export class Supervisor {
       : new Conductor(localStage({ host: parts.host, runId, masker: vault.masker }, writer, ownership));
     this.live.set(runId, run);
     run.begin(start, past);
-  }
-
-  private signalsOf({ n }: Lease): Signal[] {
-    return this.journal.signals(n).map(({ key, at, body }) => {
-      const output = JSON.parse(body) as JsonObject | string;
-      return { key, at, output: typeof output === 'string' ? this.parts.keyring.unseal(output) : output };
-    });
   }
 
   private schedule(ms: number): void {
@@ -266,7 +245,7 @@ export class Supervisor {
       for (const run of this.live.values()) run.checkSignals();
       this.parts.changed();
     }
-    if (this.live.size > 0) this.guarded(() => this.hosts.beat());
+    if (this.live.size > 0) this.guarded(() => this.parts.hosts.beat());
     if (performance.now() - this.sweptAt < SWEEP_MS || !(this.recovers || this.wanted.size > this.live.size)) return;
     this.sweptAt = performance.now();
     const sql =
@@ -294,23 +273,4 @@ export class Supervisor {
     if (!this.warned.has(message) && !this.closed) this.parts.warn(message);
     this.warned.add(message);
   }
-}
-
-export function runStart(
-  row: Pick<RunRow, 'id' | 'started_at'>,
-  workflow: RunStart['workflow'],
-  { timeout, disposable, baseline, widths, inputs, env, presets }: Values & Omit<StoredStart, 'inputs'>,
-): RunStart {
-  const startedAt = new Date(row.started_at).toISOString();
-  return {
-    runId: row.id,
-    startedAt,
-    workflow: timeout ? { timeout, ...workflow } : workflow,
-    inputs,
-    env,
-    presets,
-    disposable,
-    baseline,
-    widths,
-  };
 }

@@ -3,7 +3,9 @@ import type { RunStart } from '../engine/interpret.ts';
 import { secretsOf } from '../language/inputs.ts';
 import type { Outcome, RunEvent } from '../model/events.ts';
 import { mapValues, member, type Json, type JsonObject } from '../model/json.ts';
+import type { Key } from '../model/keys.ts';
 import { MASK } from '../model/render.ts';
+import type { Signal } from '../runtime/stage.ts';
 import type { Keyring } from './keyring.ts';
 
 const LONGEST_SUMMARY = 16_000;
@@ -11,6 +13,12 @@ const LONGEST_LABEL = 80;
 
 /** An event as it is stored: masked for anyone to read, with the true one encrypted beside it where replay needs that. */
 export type StoredEvent = RunEvent & { sealed?: string };
+
+export interface StoredSignal {
+  key: Key;
+  at: number;
+  body: string;
+}
 
 /** The secrets that a run has from its start. */
 export function secretsAt({ workflow, inputs, env, presets }: RunStart): Json[] {
@@ -25,7 +33,8 @@ export class Vault {
 
   constructor(keyring: Keyring, start: RunStart) {
     this.keyring = keyring;
-    this.masker.add([keyring.configured, ...secretsAt(start)]);
+    this.masker.add(secretsAt(start));
+    if (keyring.configured) this.masker.add(keyring.configured);
   }
 
   sealStart({ workflow, inputs, env, presets }: RunStart): { inputs: JsonObject; sealed?: string } {
@@ -63,6 +72,17 @@ export class Vault {
       default:
         return event;
     }
+  }
+
+  /** A signal is stored as JSON: its output, or a string where that had to be encrypted. */
+  sealSignal(output: JsonObject): string {
+    const body = JSON.stringify(output);
+    return JSON.stringify(this.mask(output)) === body ? body : JSON.stringify(this.keyring.seal(output));
+  }
+
+  unsealSignal({ key, at, body }: StoredSignal): Signal {
+    const output = JSON.parse(body) as JsonObject | string;
+    return { key, at, output: typeof output === 'string' ? this.keyring.unseal(output) : output };
   }
 
   private maskOutcome(outcome: Outcome): Outcome {

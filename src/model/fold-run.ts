@@ -127,7 +127,10 @@ export function foldRun(state: RunState, batches: readonly Batch[]): Set<Key> {
           state.steps.get(key) ??
           (opens ? { key, id: stepIdOf(key), status: 'running', startedAt: at, tries: [] } : undefined);
         if (!step) continue;
-        state.steps.set(key, { ...step, ...changeOf(state, step, event, at) });
+        const change = changeOf(state, step, event, at);
+        // Nobody has seen a copy that this call made, so it is changed in place.
+        if (changed.has(key)) Object.assign(step, change);
+        else state.steps.set(key, { ...step, ...change });
         changed.add(key);
       }
     }

@@ -70,7 +70,7 @@ export function logKeyOf(key: Key): Key {
 
 /** The step that a try, a timer or a question belongs to. */
 export function stepKeyOf(key: Key): Key {
-  return key.replace(/(~\d+)?(#[^/]*)?$/, '');
+  return key.replace(/~\d+(#[^/]*)?$|#[^/]*$/, '');
 }
 
 export function stepIdOf(key: Key): string {

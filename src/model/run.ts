@@ -1,5 +1,5 @@
 import type { RunStatus, StepStatus } from './events.ts';
-import type { OpenQuestion, RunState } from './fold-run.ts';
+import type { OpenQuestion, RunState, StepView } from './fold-run.ts';
 import type { Json, JsonObject } from './json.ts';
 import { sectionKey, stepKey } from './keys.ts';
 import type { Usage } from './usage.ts';
@@ -77,63 +77,33 @@ export interface RunReport extends Omit<RunSummary, 'error'> {
   error: string | null;
 }
 
-export function reportOf(
-  {
-    workflow,
-    runId,
-    workflowId,
-    source,
-    cause,
-    rerunOf,
-    tried,
-    pinned,
-    unverified,
-    startedAt,
-    inputs,
-    cluster,
-    startedOn,
-  }: RunRecord,
-  state: RunState,
-): RunReport {
-  const steps = sections.flatMap((section) =>
-    workflow[section].flatMap(({ id }) => {
+type StepReport = RunReport['steps'][string];
+
+function stepReport(step: StepView | undefined): StepReport {
+  const report: StepReport = { status: step?.status ?? 'pending', output: step?.output ?? null, error: step?.error ?? null };
+  for (const why of ['reused', 'pinned'] as const) if (step?.detail?.[why]) report[why] = true;
+  return report;
+}
+
+/** The state is the later word: the record may have been read before the last batch. */
+export function reportOf(record: RunRecord, state: RunState): RunReport {
+  const { runId, workflowId, workflow, file, reviewable, ...rest } = record;
+  const steps: [string, StepReport][] = [];
+  for (const section of sections)
+    for (const { id } of workflow[section]) {
       const step = state.steps.get(stepKey(sectionKey(section), id));
-      if (!step && section !== 'steps') return [];
-      const given = (['reused', 'pinned'] as const)
-        .filter((why) => step?.detail?.[why])
-        .map((why) => [why, true] as const);
-      return [
-        [
-          id,
-          {
-            status: step?.status ?? 'pending',
-            output: step?.output ?? null,
-            error: step?.error ?? null,
-            ...Object.fromEntries(given),
-          },
-        ] as const,
-      ];
-    }),
-  );
+      if (step || section === 'steps') steps.push([id, stepReport(step)]);
+    }
   return {
     runId,
     workflowId,
+    ...rest,
+    ...state.usage,
     status: state.status,
-    steps: Object.fromEntries(steps),
-    result: state.result ?? null,
+    endedAt: state.endedAt,
     error: state.error ?? null,
     questions: [...state.questions.values()],
-    ...state.usage,
-    inputs,
-    source,
-    cause,
-    rerunOf,
-    tried,
-    pinned,
-    unverified,
-    cluster,
-    startedOn,
-    startedAt,
-    endedAt: state.endedAt,
+    result: state.result ?? null,
+    steps: Object.fromEntries(steps),
   };
 }

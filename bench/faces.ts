@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -59,13 +60,13 @@ const runs: Suite = async function* () {
 };
 
 /** The times from a new engine thread to the first list of runs, and to that of workflows too. */
-async function activate(root: string, workflows: number): Promise<number[]> {
+async function activate(root: string, workflows: number, home = join(root, 'home')): Promise<number[]> {
   const ignore = (): void => {};
   const start = performance.now();
   const thread = new EngineThread(pathToFileURL('dist/worker.js'), { changed: ignore, logged: ignore, died: ignore });
   try {
     const { calls } = thread;
-    await calls.open({ root, settings: { home: join(root, 'home'), dirs: ['.opencode/workflows'] }, trusted: true });
+    await calls.open({ root, settings: { home, dirs: ['.opencode/workflows'] }, trusted: true });
     const [toRuns, listed] = await Promise.all([
       calls.call(root, 'runs', [{}]).then(() => performance.now() - start),
       calls.call(root, 'workflows', []) as Promise<unknown[]>,
@@ -83,16 +84,17 @@ const activation: Suite = async function* () {
   const [full, empty] = [await storeRuns(100_000), scratch()];
   // The stored runs bring one workflow of their own.
   writeWorkflows(full, 499);
+  // What a list finds is kept only of files that have stood still.
+  await sleep(2500);
+  await activate(full, 500);
   const rounds: number[][][] = [];
-  for (let round = 0; round < ROUNDS; round++) rounds.push([await activate(full, 500), await activate(empty, 0)]);
-  for (const [index, list] of ['runs', 'workflows and runs'].entries()) {
-    const [baton, baseline] = [0, 1].map((side) => median(rounds.map((round) => round[side]![index]!))) as [
-      number,
-      number,
-    ];
-    const work = `Activation with 500 workflows and 100,000 runs, to the list of ${list}`;
-    yield { work, baton, baseline, beside: 'an empty workspace', target: 1.2 };
-  }
+  for (let round = 0; round < ROUNDS; round++)
+    rounds.push([await activate(empty, 0), await activate(full, 500), await activate(full, 500, scratch())]);
+  const timeOf = (side: number, list: number): number => median(rounds.map((round) => round[side]![list]!));
+  const [work, beside] = ['Activation with 500 workflows and 100,000 runs', 'an empty workspace'];
+  for (const [list, name] of ['runs', 'workflows and runs'].entries())
+    yield { work: `${work}, to the list of ${name}`, baton: timeOf(1, list), baseline: timeOf(0, list), beside, target: 1.2 };
+  yield { work: 'The same where no file has been parsed before', baton: timeOf(2, 1), baseline: timeOf(0, 1), beside, target: 1.2 };
 };
 
 export const faces: Suite = async function* () {

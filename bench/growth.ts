@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openApp } from '../src/app/open-app.ts';
 import { openFloor } from './floor.ts';
-import { chain, emptyStep, openBench, sideBySide, type Suite } from './measure.ts';
+import { chain, emptyStep, openBench, scratch, sideBySide, type Suite } from './measure.ts';
 import { peakMegabytes } from './process.ts';
 import { writeWorkflows } from './stock.ts';
 
@@ -45,7 +45,7 @@ export const growth: Suite = async function* () {
         await first.close();
         writeWorkflows(root, size);
         return async () => {
-          const fresh = await openApp({ root, env });
+          const fresh = await openApp({ root, env, settings: { home: scratch() } });
           const { length } = await fresh.workflows().finally(() => fresh.close());
           if (length !== size) throw new Error(`${length} of ${size} workflows were listed.`);
         };

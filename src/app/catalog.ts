@@ -1,15 +1,16 @@
 import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join, parse, resolve } from 'node:path';
+import { isAbsolute, parse, resolve, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { formatOf, isModule } from '../language/document.ts';
 import { BatonError, formatProblem, offer } from '../model/errors.ts';
 import { loopIdOfFile } from '../model/loop-file.ts';
 import { workflowIdOfLoop } from '../model/loop-step.ts';
-import { allSteps, type Workflow } from '../model/workflow.ts';
+import { hasLoop, type Workflow } from '../model/workflow.ts';
 import type { Consents } from './consents.ts';
 import { foundIn, isForeign, isInClaudeFolder, withClashes, type Found } from './found.ts';
 import type * as Builtins from './builtin-loops.ts';
+import { ListingMemory } from './listing-memory.ts';
 import { Modules, type ModuleOptions } from './modules.ts';
 import { SourceFiles, statsOf, type Source } from './source-files.ts';
 
@@ -24,10 +25,11 @@ export class Catalog {
   readonly modules: Modules;
   private readonly root: string;
   private readonly consents: Consents;
+  private readonly memory: ListingMemory;
   private readonly sources = new SourceFiles();
   private readonly parsed = new WeakMap<Source, Promise<Found>>();
 
-  constructor(folders: readonly string[], options: ModuleOptions) {
+  constructor(folders: readonly string[], options: ModuleOptions, memory = new ListingMemory()) {
     const home = options.env.HOME ?? homedir();
     const absolute = (folder: string): string =>
       resolve(
@@ -35,20 +37,20 @@ export class Catalog {
         folder.replace(/^~(?=$|[\\/])/, () => home),
       );
     this.folders = [...new Set(folders.map(absolute))];
-    [this.root, this.consents] = [options.root, options.consents];
+    [this.root, this.consents, this.memory] = [options.root, options.consents, memory];
     this.modules = new Modules(this.sources, options);
   }
 
   async all(): Promise<Found[]> {
     const files = await this.files();
-    // Parsing hundreds of files in one go would hold up runs and every other call.
     let count = 0;
-    for (const file of files) {
-      if (isModule(file) || this.parsed.has(this.sources.read(file))) continue;
-      if (++count % FILES_A_TURN === 0) await nextTurn();
-      await this.read(file);
-    }
-    const all = await Promise.all(files.map((file) => (isModule(file) ? this.modules.listed(file) : this.read(file))));
+    const parse = async (file: string): Promise<Found> => {
+      if (isModule(file)) return this.modules.listed(file);
+      // Parsing hundreds of files in one go would hold up runs and every other call.
+      if (!this.parsed.has(this.sources.read(file)) && ++count % FILES_A_TURN === 0) await nextTurn();
+      return this.read(file);
+    };
+    const all = await this.memory.list(files, parse);
     const byId = new Map<string, Found[]>();
     for (const found of all) if (!isForeign(found)) byId.set(found.id, [...(byId.get(found.id) ?? []), found]);
     return Promise.all(all.map((found) => this.linked(withClashes(found, byId.get(found.id) ?? []))));
@@ -119,7 +121,7 @@ export class Catalog {
 
   private async linked(found: Found): Promise<Found> {
     const isSound = found.workflow && found.problems.every(({ severity }) => severity !== 'error');
-    if (!isSound || !allSteps(found.workflow!).some(({ type }) => type === 'loop')) return found;
+    if (!isSound || !hasLoop(found.workflow!)) return found;
     return (await import('./loop-links.ts')).withLoopLinks(found, {
       find: (id) => this.byId(workflowIdOfLoop(id), false),
       builtin: async (id) => (await builtins()).builtinLoop(id),
@@ -176,7 +178,7 @@ export class Catalog {
   private async files(): Promise<string[]> {
     const all = this.folders.flatMap((folder) => {
       const names = statsOf(folder)?.isDirectory() ? readdirSync(folder).filter((name) => !name.startsWith('.')) : [];
-      return names.sort().map((name) => join(folder, name));
+      return names.sort().map((name) => `${folder}${sep}${name}`);
     });
     const definitions = new Set(await this.modules.definitionsAmong(all.filter(isModule)));
     return all.filter((file) => definitions.has(file) || (formatOf(file) && !isInClaudeFolder(file)));

@@ -1,4 +1,4 @@
-import { basename, dirname, parse } from 'node:path';
+import { dirname, parse } from 'node:path';
 import { formatOf, parseDocument } from '../language/document.ts';
 import { placeFindings, type Finding } from '../language/findings.ts';
 import { fileProblem, loadText, type Loaded } from '../language/load.ts';
@@ -14,6 +14,7 @@ export interface Found extends Loaded, Pick<WorkflowEntry, 'id' | 'file' | 'modu
   place?: (findings: Finding[]) => Problem[];
 }
 
+const IN_CLAUDE_FOLDER = /[\\/]\.claude[\\/]workflows[\\/][^\\/]+$/;
 const ENDINGS = 'A workflow file ends in .yaml, .yml, .json, .jsonc, .ts, .mts, .js or .mjs.';
 
 /** A file that cannot be parsed keeps its id, or a workflow of the home folder would run in its place. */
@@ -35,7 +36,7 @@ export async function foundIn(file: string, text: string | Problem): Promise<Fou
 
 /** Only scripts are read from this folder, and their agents may edit the workspace, as their authors expect. */
 export function isInClaudeFolder(file: string): boolean {
-  return basename(dirname(file)) === 'workflows' && basename(dirname(dirname(file))) === '.claude';
+  return IN_CLAUDE_FOLDER.test(file);
 }
 
 export async function scriptIn(file: string, text: string): Promise<Found> {

@@ -5,7 +5,7 @@ import type { RunEvent } from '../model/events.ts';
 import { loopDocument } from '../model/loop-document.ts';
 import { isUnfinished, loopStatuses, type LoopStatus } from '../model/loop-status.ts';
 import { workflowIdOfLoop } from '../model/loop-step.ts';
-import { allSteps } from '../model/workflow.ts';
+import { hasLoop } from '../model/workflow.ts';
 import { clearLoopFiles, writeLoopFiles } from './loop-files.ts';
 import { cancelRun, type RunParts } from './run-control.ts';
 
@@ -64,7 +64,7 @@ export class LoopStates {
     const loops = [...new Map(rows.map((row) => [row.id, row])).values()].flatMap((row) => {
       const isOutdated = row.ended_at !== null && seen.has(row.workflow_id);
       seen.add(row.workflow_id);
-      return isOutdated || !allSteps(history.workflow(row)).some(({ type }) => type === 'loop') ? [] : this.inRun(row);
+      return isOutdated || !hasLoop(history.workflow(row)) ? [] : this.inRun(row);
     });
     return [...loops.filter(isUnfinished), ...loops.filter((loop) => !isUnfinished(loop))].filter(
       (loop, at, all) =>

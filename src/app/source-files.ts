@@ -16,6 +16,10 @@ export function statsOf(path: string): Stats | undefined {
   }
 }
 
+export function stampOf(stats: Stats | undefined): string {
+  return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
+}
+
 function readText(file: string, stats: Stats | undefined): string | Problem {
   if (!stats?.isFile()) return fileProblem('unreadable', stats ? 'This is not a file.' : 'There is no such file.');
   if (stats.size > limits.fileBytes) return TOO_LARGE;
@@ -40,7 +44,7 @@ export class SourceFiles {
 
   read(file: string): Source {
     const stats = statsOf(file);
-    const stamp = `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
+    const stamp = stampOf(stats);
     let source = this.cache.get(file);
     if (source?.stamp !== stamp) this.cache.set(file, (source = { file, stamp, text: readText(file, stats) }));
     return source;

@@ -1,3 +1,4 @@
+import { archiveOf } from '../triggers/firing.ts';
 import type { App } from './api.ts';
 import { keepScript, scriptLimitsOf } from './kept-scripts.ts';
 import { livePins, pinsOf, setPin } from './pins.ts';
@@ -23,13 +24,15 @@ type Names =
 
 /** What can be asked of workflows and their triggers. */
 export function workflowMethods(workspace: Workspace): Pick<App, Names> {
-  const { schedules, settings, consents, catalog, host, store, changes, triggers, requireTrust, isArchived, parts } =
+  const { schedules, settings, consents, catalog, host, store, changes, triggers, requireTrust, parts } =
     workspace;
 
   return {
     loops: async () => Promise.all((await catalog.loops()).map((found) => triggers.entryOf(found))),
-    workflows: async () =>
-      Promise.all((await catalog.all()).filter(({ id }) => !isArchived(id)).map((found) => triggers.entryOf(found))),
+    async workflows() {
+      const [all, archived] = [await catalog.all(), store.under(archiveOf(''))];
+      return Promise.all(all.filter(({ id }) => !archived.has(id)).map((found) => triggers.entryOf(found)));
+    },
     check: async (file, text) => triggers.entryOf(await catalog.check(file, text)),
     definition: async (name) => (await catalog.get(name)).workflow,
     async enable(file) {

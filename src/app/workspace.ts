@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import type { EffectHost } from '../effects/context.ts';
 import { readLog, runFile } from '../effects/run-files.ts';
 import { Database } from '../local/database.ts';
@@ -22,9 +23,11 @@ import { ClusterSchedules } from './cluster-schedules.ts';
 import { consentsIn } from './consents.ts';
 import { createEffectHost } from './effect-host.ts';
 import { unmergedWork } from './kept-work.ts';
+import { ListingMemory } from './listing-memory.ts';
 import type { Logger } from './logger.ts';
 import { loopFolder } from './loop-files.ts';
 import { LoopStates } from './loop-states.ts';
+import type { ModuleOptions } from './modules.ts';
 import { newsIn } from './playbook-state.ts';
 import { promised } from './promised.ts';
 import type { Order } from './reruns.ts';
@@ -86,25 +89,28 @@ export function openWorkspace(options: AppOptions): Workspace {
   const env = { ...(options.env ?? process.env) };
   const settings = resolveSettings(env, options.settings);
   const consents = consentsIn(resolve(settings.home));
-  const catalog: Catalog = new Catalog(settings.dirs, {
-    root: options.root,
-    env,
-    consents,
-    policy: () => (!trusted ? 'never' : options.namingIsConsent ? 'named' : 'enabled'),
-    loaded: () => workflowsChanged(),
-  });
+  const memory = new ListingMemory({ home: resolve(settings.home), root: options.root });
+  const policy: ModuleOptions['policy'] = () => (!trusted ? 'never' : options.namingIsConsent ? 'named' : 'enabled');
+  const catalog = new Catalog(settings.dirs, { root: options.root, env, consents, policy, loaded: workflowsChanged }, memory);
   const host = createEffectHost(root, env, settings, catalog);
   const database = new Database(resolve(root, settings.dbPath), host.dataDir);
   const history = new History(database);
   const views = new RunViews(history, settings.maxCompletedRuns);
   const [changes, waiters] = [new Changes(), new Waiters()];
   const warn = (message: string): void => changes.tell({ type: 'error', message });
-  const dataDirOf = (row: RunRow): string => (summaryOf(row).cluster ? cluster.store : host.dataDir);
-  const log = (runId: string, key: string, from = 0): LogChunk =>
-    readLog(runFile(dataDirOf(history.row(runId)), history.fullId(runId), key, 'log'), from);
+  // Whoever follows a run asks for the log of each of its steps.
+  const logFolders = new LRUCache<string, string>({
+    max: 100,
+    memoMethod: (runId) => (summaryOf(history.row(runId)).cluster ? cluster.store : host.dataDir),
+  });
+  const log = (runId: string, key: string, from = 0): LogChunk => {
+    const id = history.fullId(runId);
+    return readLog(runFile(logFolders.memo(id), id, key, 'log'), from);
+  };
   const runLog = options.logger && new RunLog({ logger: options.logger, history, readLog: log, warn });
   const remove = async (rows: RunRow[], byAge = false): Promise<void> => {
     await copies.forget(rows, byAge);
+    logFolders.clear();
     await deleteRuns(database, host, rows).finally(() => changes.tell({ type: 'runs' }));
   };
   const keepDays = settings.maxRunAge === settingRecords.maxRunAge.default ? undefined : settings.maxRunAge;
@@ -213,7 +219,7 @@ export function openWorkspace(options: AppOptions): Workspace {
       catalog.modules.close();
       copies.close();
       await triggers.close();
-      await Promise.all([supervisor.close(), retention.close(), cluster.close()]);
+      await Promise.all([supervisor.close(), retention.close(), cluster.close(), memory.close()]);
       await Promise.all([host.close(), folderWatch?.then((watcher) => watcher.close())]);
       database.close();
       waiters.wake();

@@ -109,9 +109,15 @@ export interface Workflow
 
 /** Each step of a workflow, at any depth. */
 export function allSteps(workflow: Workflow): Step[] {
-  const withInner = (step: Step): Step[] => [
-    step,
-    ...innerSteps(step).flatMap((inner) => withInner(inner.step as Step)),
-  ];
-  return sections.flatMap((section) => workflow[section].flatMap(withInner));
+  const all: Step[] = [];
+  const add = (step: Step): void => {
+    all.push(step);
+    for (const inner of innerSteps(step)) add(inner.step as Step);
+  };
+  for (const section of sections) workflow[section].forEach(add);
+  return all;
+}
+
+export function hasLoop(workflow: Workflow): boolean {
+  return allSteps(workflow).some(({ type }) => type === 'loop');
 }

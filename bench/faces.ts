@@ -93,8 +93,20 @@ const activation: Suite = async function* () {
   const timeOf = (side: number, list: number): number => median(rounds.map((round) => round[side]![list]!));
   const [work, beside] = ['Activation with 500 workflows and 100,000 runs', 'an empty workspace'];
   for (const [list, name] of ['runs', 'workflows and runs'].entries())
-    yield { work: `${work}, to the list of ${name}`, baton: timeOf(1, list), baseline: timeOf(0, list), beside, target: 1.2 };
-  yield { work: 'The same where no file has been parsed before', baton: timeOf(2, 1), baseline: timeOf(0, 1), beside, target: 1.2 };
+    yield {
+      work: `${work}, to the list of ${name}`,
+      baton: timeOf(1, list),
+      baseline: timeOf(0, list),
+      beside,
+      target: 1.2,
+    };
+  yield {
+    work: 'The same where no file has been parsed before',
+    baton: timeOf(2, 1),
+    baseline: timeOf(0, 1),
+    beside,
+    target: 1.2,
+  };
 };
 
 export const faces: Suite = async function* () {

@@ -23,6 +23,8 @@ const node = {
   target: 'node20',
   // jsonc-parser's `main` is a UMD build whose requires a bundler cannot follow.
   mainFields: ['module', 'main'],
+  // yaml's build for Node reads the environment at every token, and prints each one where LOG_TOKENS is set.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
   loader: { '.yaml': 'text', '.md': 'text' },
 };
 

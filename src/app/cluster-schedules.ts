@@ -1,6 +1,7 @@
 import type { Keyring } from '../local/keyring.ts';
 import type { Store } from '../local/store.ts';
-import { runStart, type StartOrder } from '../local/stored-run.ts';
+import { runStart } from '../local/stored-run.ts';
+import type { StartOrder } from '../local/supervisor.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
 import type { Workflow } from '../model/workflow.ts';
 import { explained } from '../temporal/calls.ts';

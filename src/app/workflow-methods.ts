@@ -24,8 +24,7 @@ type Names =
 
 /** What can be asked of workflows and their triggers. */
 export function workflowMethods(workspace: Workspace): Pick<App, Names> {
-  const { schedules, settings, consents, catalog, host, store, changes, triggers, requireTrust, parts } =
-    workspace;
+  const { schedules, settings, consents, catalog, host, store, changes, triggers, requireTrust, parts } = workspace;
 
   return {
     loops: async () => Promise.all((await catalog.loops()).map((found) => triggers.entryOf(found))),

@@ -91,7 +91,11 @@ export function openWorkspace(options: AppOptions): Workspace {
   const consents = consentsIn(resolve(settings.home));
   const memory = new ListingMemory({ home: resolve(settings.home), root: options.root });
   const policy: ModuleOptions['policy'] = () => (!trusted ? 'never' : options.namingIsConsent ? 'named' : 'enabled');
-  const catalog = new Catalog(settings.dirs, { root: options.root, env, consents, policy, loaded: workflowsChanged }, memory);
+  const catalog = new Catalog(
+    settings.dirs,
+    { root: options.root, env, consents, policy, loaded: workflowsChanged },
+    memory,
+  );
   const host = createEffectHost(root, env, settings, catalog);
   const database = new Database(resolve(root, settings.dbPath), host.dataDir);
   const history = new History(database);

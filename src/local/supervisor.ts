@@ -214,7 +214,8 @@ export class Supervisor {
       },
     });
     const ownership: Ownership = {
-      readSignals: () => this.guarded(() => this.journal.signals(lease.n).map((signal) => vault.unsealSignal(signal))) ?? [],
+      readSignals: () =>
+        this.guarded(() => this.journal.signals(lease.n).map((signal) => vault.unsealSignal(signal))) ?? [],
       released: () => {
         this.live.delete(runId);
         if (ended) this.wanted.delete(runId);

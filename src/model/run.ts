@@ -80,7 +80,11 @@ export interface RunReport extends Omit<RunSummary, 'error'> {
 type StepReport = RunReport['steps'][string];
 
 function stepReport(step: StepView | undefined): StepReport {
-  const report: StepReport = { status: step?.status ?? 'pending', output: step?.output ?? null, error: step?.error ?? null };
+  const report: StepReport = {
+    status: step?.status ?? 'pending',
+    output: step?.output ?? null,
+    error: step?.error ?? null,
+  };
   for (const why of ['reused', 'pinned'] as const) if (step?.detail?.[why]) report[why] = true;
   return report;
 }

@@ -1,7 +1,6 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Payload, PayloadCodec } from '@temporalio/common';
-import writeFileAtomic from 'write-file-atomic';
 import type { Keyring } from '../local/keyring.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
 
@@ -24,6 +23,7 @@ export function codecFor(keyring: Keyring, store: string): PayloadCodec {
     const sealed = keyring.seal(plain);
     if (sealed.length <= MOST_INLINE_BYTES) return payloadOf(SEALED, sealed);
     const name = Buffer.from(keyring.sign(plain.join()), 'base64url').toString('hex');
+    const { default: writeFileAtomic } = await import('write-file-atomic');
     await mkdir(folder, { recursive: true });
     await writeFileAtomic(join(folder, name), sealed, { fsync: false });
     return payloadOf(STORED, name);

@@ -115,3 +115,10 @@ test('`doctor` finds each fault, and says what to do', async () => {
   const unset = await baton(ws, ['doctor', '--json'], { env: { WORKFLOW_TIMEOUT: 'soon' } });
   expect(faults(unset)).toEqual({ Settings: expect.stringContaining('WORKFLOW_TIMEOUT') });
 });
+
+test("variables that another program's logging reads leave the output alone", async () => {
+  const ws = workspace();
+  ws.define('w', [sh('a', 'true')]);
+  const { json } = await baton(ws, ['list', '--json'], { env: { LOG_TOKENS: '1', LOG_STREAM: '1' } });
+  expect(json).toMatchObject([{ id: 'w' }]);
+});

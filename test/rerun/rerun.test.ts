@@ -130,7 +130,8 @@ test('pinned data never passes for real, in a rerun or in a later trial', async 
   await expect(trial()).rejects.toMatchObject({ code: 'no-outputs' });
   expect((await trial({ runId: mocked.runId })).result.stdout).toBe('fake');
   await expect(trial()).rejects.toMatchObject({ code: 'no-outputs' });
-  expect(await rerun(mocked)).toMatchObject({ ran: 'a b c', pinned: undefined });
+  const real = await rerun(mocked);
+  expect([real.ran, real.pinned]).toEqual(['a b c', undefined]);
   const tried = await trial();
   expect([tried.tried, tried.result.stdout, ran()]).toEqual(['b', 'real', 'b']);
   expect((await rerun(tried)).ran).toBe('a b c');
@@ -156,7 +157,8 @@ test('a trigger runs the real step, whatever is pinned', async () => {
   await app.enable(file);
   await expect.poll(async () => (await app.runs()).length).toBeGreaterThan(0);
   const report = await app.settled((await app.runs()).at(-1).runId);
-  expect(report).toMatchObject({ source: 'schedule', pinned: undefined, result: { stdout: 'real' } });
+  expect(report).toMatchObject({ source: 'schedule', result: { stdout: 'real' } });
+  expect(report.pinned).toBeUndefined();
   expect([ran()[0], await app.pins('test')]).toEqual(['a', { a: { stdout: 'fake' } }]);
 });
 

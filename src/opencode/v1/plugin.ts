@@ -1,10 +1,10 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { applyEdits, modify } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import { BatonError } from '../../model/errors.ts';
 import type { Launch } from '../backend.ts';
+import { withConfig } from '../config-content.ts';
 import { PLUGIN } from './plugin-source.ts';
 
 /** The user's environment, with Baton's plugin added to whatever `OPENCODE_CONFIG_CONTENT` holds. */
@@ -20,11 +20,8 @@ export async function withPlugin({ env, stateDir, agents }: Launch): Promise<Nod
   // With any plugin, the first prompt waits for an npm install, whose retries take over a minute when offline.
   const added = 'npm_config_fetch_retries' in env ? {} : { npm_config_fetch_retries: '0' };
   const hidden = ['OPENCODE_SERVER_PASSWORD', ...Object.keys(added)];
-  const config = env.OPENCODE_CONFIG_CONTENT?.trim() || '{}';
-  try {
-    const edits = modify(config, ['plugin', -1], [pathToFileURL(file).href, { hidden }], {});
-    return { ...env, ...added, OPENCODE_CONFIG_CONTENT: applyEdits(config, edits) };
-  } catch {
-    throw new BatonError('opencode-config', 'OPENCODE_CONFIG_CONTENT must be a JSON object, and its "plugin" a list.');
-  }
+  return withConfig({ ...env, ...added }, [
+    ['plugin', -1],
+    [pathToFileURL(file).href, { hidden }],
+  ]);
 }

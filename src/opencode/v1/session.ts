@@ -1,22 +1,12 @@
 import type { Agent, OpencodeClient, PermissionRule } from '@opencode-ai/sdk/v2/client';
 import { BatonError } from '../../model/errors.ts';
 import type { Session, SessionPlace, SessionRequest, Turn } from '../backend.ts';
+import { readOnlyRules } from '../read-only.ts';
 import { dataOf } from './errors.ts';
 import { Transcript } from './transcript.ts';
 import { runTurn, type Connection } from './turn.ts';
 
-const READING = ['read', 'grep', 'glob', 'external_directory'];
-
-/** Denies all but reading. The agent's rules on reading are repeated, since a plain "allow" would overrule its denials. */
-function readOnlyRules(agent: Agent): PermissionRule[] {
-  const kept = agent.permission.flatMap((rule) =>
-    READING.filter((permission) => rule.permission === permission || rule.permission === '*').map((permission) => ({
-      ...rule,
-      permission,
-    })),
-  );
-  return [{ permission: '*', pattern: '*', action: 'deny' }, ...kept];
-}
+const DENY_ALL: PermissionRule = { permission: '*', pattern: '*', action: 'deny' };
 
 /** Where a session lives, which need not be where it is asked for. */
 export async function placeOf(client: OpencodeClient, id: string): Promise<SessionPlace> {
@@ -28,7 +18,7 @@ export async function placeOf(client: OpencodeClient, id: string): Promise<Sessi
 export async function openSession(connection: Connection, request: SessionRequest, agent: Agent): Promise<Session> {
   const { client } = connection;
   const { continues, title, directory, system, effort: variant, maxTokens, readOnly } = request;
-  const permission = readOnly ? readOnlyRules(agent) : undefined;
+  const permission = readOnly ? readOnlyRules(agent.permission, 'permission', DENY_ALL) : undefined;
   if (continues && permission) await dataOf(client.session.update({ sessionID: continues, permission }));
   // A session without a title costs a model call to make one up.
   const id = continues ?? (await dataOf(client.session.create({ title, permission }))).id;

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { applyEdits, modify } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import type { Launch } from '../backend.ts';
+import { withConfig } from '../config-content.ts';
 import { ECHO, ECHO_MODELS, echoEnv } from '../echo-model.ts';
 
 /**
@@ -41,11 +41,8 @@ export default {
 };
 `;
 
-/** Adds to an environment that has Baton's main plugin, and so a sound list of plugins. */
 export async function withToolPlugin(env: NodeJS.ProcessEnv, { stateDir, echo }: Launch): Promise<NodeJS.ProcessEnv> {
   const file = path.join(stateDir, 'tool-plugin.mjs');
   await writeFileAtomic(file, PLUGIN);
-  const config = env.OPENCODE_CONFIG_CONTENT!;
-  const edits = modify(config, ['plugin', -1], pathToFileURL(file).href, {});
-  return { ...echoEnv(echo, env), OPENCODE_CONFIG_CONTENT: applyEdits(config, edits) };
+  return withConfig(echoEnv(echo, env), [['plugin', -1], pathToFileURL(file).href]);
 }

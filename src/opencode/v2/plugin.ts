@@ -1,9 +1,8 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
-import { applyEdits, modify } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
-import { BatonError } from '../../model/errors.ts';
 import type { Launch } from '../backend.ts';
+import { withConfig } from '../config-content.ts';
 import { CENSOR, RULES } from '../plugin-rules.ts';
 
 export const PLUGIN_ID = 'baton-host';
@@ -73,12 +72,6 @@ export async function withPlugin({ env, stateDir, agents }: Launch): Promise<Nod
   const folder = path.join(stateDir, 'host-plugin-2');
   await mkdir(folder, { recursive: true });
   await writeFileAtomic(path.join(folder, 'index.js'), `const AGENTS = ${JSON.stringify(agents)};\n${PLUGIN}`);
-  const config = env.OPENCODE_CONFIG_CONTENT?.trim() || '{}';
-  try {
-    const edits = modify(config, ['plugins', -1], folder, {});
-    // The user's `OPENCODE_PASSWORD` would take the place of the password that Baton makes up.
-    return { ...env, OPENCODE_PASSWORD: undefined, OPENCODE_CONFIG_CONTENT: applyEdits(config, edits) };
-  } catch {
-    throw new BatonError('opencode-config', 'OPENCODE_CONFIG_CONTENT must be a JSON object, and its "plugins" a list.');
-  }
+  // The user's `OPENCODE_PASSWORD` would take the place of the password that Baton makes up.
+  return withConfig({ ...env, OPENCODE_PASSWORD: undefined }, [['plugins', -1], folder]);
 }

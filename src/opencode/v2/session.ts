@@ -1,18 +1,11 @@
 import type { AgentInfo, ModelRef, OpenCodeClient, PermissionRule, SessionInfo } from '@opencode/client';
 import { BatonError } from '../../model/errors.ts';
 import type { Session, SessionRequest } from '../backend.ts';
+import { readOnlyRules } from '../read-only.ts';
 import { replyOf } from './client.ts';
 import { type Connection, runTurn } from './turn.ts';
 
-const READING = ['read', 'grep', 'glob', 'external_directory'];
-
-/** Denies all but reading. The agent's rules on reading are repeated, since a plain "allow" would overrule its denials. */
-function readOnlyRules(agent: AgentInfo): PermissionRule[] {
-  const kept = agent.permissions.flatMap((rule) =>
-    READING.filter((action) => rule.action === action || rule.action === '*').map((action) => ({ ...rule, action })),
-  );
-  return [{ action: '*', resource: '*', effect: 'deny' }, ...kept];
-}
+const DENY_ALL: PermissionRule = { action: '*', resource: '*', effect: 'deny' };
 
 export function findSession(client: OpenCodeClient, sessionID: string): Promise<SessionInfo> {
   return client.session.get({ sessionID }).catch(() => {
@@ -49,7 +42,7 @@ export async function openSession(
   const { title, directory, system = '', maxTokens = 0, readOnly } = request;
   const model = await modelFor(connection.client, request, agent, earlier);
   const settings = {
-    permissions: readOnly ? readOnlyRules(agent) : [],
+    permissions: readOnly ? readOnlyRules(agent.permissions, 'action', DENY_ALL) : [],
     metadata: { ...earlier?.metadata, baton: { system, maxTokens, readOnly } },
   };
 

@@ -1,8 +1,8 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
-import { applyEdits, modify, type JSONPath } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import type { Launch } from '../backend.ts';
+import { withConfig } from '../config-content.ts';
 import { ECHO, ECHO_MODELS, echoEnv } from '../echo-model.ts';
 
 /** Runs inside OpenCode. */
@@ -26,7 +26,6 @@ export default {
 /** OpenCode never takes a model that gives no text for its default. */
 const MODEL = { name: 'Tool steps', tool_call: true, modalities: { input: ['text'], output: ['image'] } };
 
-/** Adds to an environment that has Baton's main plugin, and so a sound list of plugins. */
 export async function withToolPlugin(env: NodeJS.ProcessEnv, { stateDir, echo }: Launch): Promise<NodeJS.ProcessEnv> {
   const folder = path.join(stateDir, 'tool-plugin-2');
   await mkdir(folder, { recursive: true });
@@ -36,13 +35,11 @@ export async function withToolPlugin(env: NodeJS.ProcessEnv, { stateDir, echo }:
     options: { baseURL: '{env:BATON_ECHO_URL}', apiKey: '{env:BATON_ECHO_SECRET}' },
     models: Object.fromEntries(Object.values(ECHO_MODELS).map((id) => [id, MODEL])),
   };
-  const additions: [JSONPath, unknown][] = [
+  return withConfig(
+    echoEnv(echo, env),
     [['plugins', -1], folder],
     [['provider', ECHO], provider],
     [['policies', -1], { action: 'provider.use', resource: ECHO, effect: 'allow' }],
     [['agent', ECHO], { mode: 'primary', hidden: true, prompt: 'Call the tool.' }],
-  ];
-  let config = env.OPENCODE_CONFIG_CONTENT!;
-  for (const [place, value] of additions) config = applyEdits(config, modify(config, place, value, {}));
-  return { ...echoEnv(echo, env), OPENCODE_CONFIG_CONTENT: config };
+  );
 }

@@ -8,6 +8,7 @@ import {
 import { limits } from '../model/limits.ts';
 import { endingOf, SCRIPT_FILE } from './faults.ts';
 import type { Fault } from './protocol.ts';
+import { makesPromises, WATCH_REJECTIONS } from './rejections.ts';
 
 const PAGE_BYTES = 64 * 1024;
 const FIRST_BYTES = 16 * 1024 * 1024;
@@ -54,10 +55,15 @@ export async function loadQuickJS(): Promise<QuickJS> {
   };
 }
 
+function watched(context: QuickJSContext, body: QuickJSHandle): QuickJSHandle {
+  const watch = context.evalCode(WATCH_REJECTIONS, 'prelude', { type: 'global' }).unwrap();
+  return watch.consume(() => context.callFunction(watch, context.undefined, body).unwrap());
+}
+
 /** Makes an async function of a user's text. */
 export function compile(context: QuickJSContext, body: string): QuickJSHandle | { fault: Fault } {
   const made = context.evalCode(`(async function () { 'use strict';\n${body}\n})`, SCRIPT_FILE, { type: 'global' });
-  if (!made.error) return made.value;
+  if (!made.error) return makesPromises(body) ? made.value.consume((plain) => watched(context, plain)) : made.value;
   const { name, message, stack } = made.error.consume((error) => context.dump(error) as Error);
   return endingOf('threw', `${name}: ${message}`, stack ?? '');
 }

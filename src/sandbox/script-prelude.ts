@@ -1,3 +1,4 @@
+import { SHOWN } from './rejections.ts';
 import { SHOW } from './show.ts';
 
 /** Runs inside the sandbox, and gives a script its globals. Data leaves as JSON at once, so later changes to it do not count. */
@@ -88,7 +89,7 @@ export const SCRIPT_PRELUDE = `(host) => {
       waiting.delete(id);
       spent = now;
       if (message === undefined) resolve(value);
-      else reject(Object.assign(error, { message }));
+      else reject(Object.assign(error, { message, [${SHOWN}]: true }));
     },
   };
 }`;

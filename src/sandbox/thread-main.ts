@@ -24,6 +24,13 @@ let context = prepareEval(quickjs, notify);
 /** A thread that is given a turn belongs to that script until it returns. */
 let script: ScriptContext | undefined;
 
+async function tracked(job: EvalJob | TurnJob): Promise<EvalJob | TurnJob> {
+  const written = 'inputs' in job ? job.start?.source : job.script;
+  if (written === undefined || !/\basync\b/.test(written)) return job;
+  const source = (await import('./track-async.ts')).trackAsync(written);
+  return 'inputs' in job ? { ...job, start: { ...job.start!, source } } : { ...job, script: source };
+}
+
 function run(job: EvalJob | TurnJob): { ending: Ending; spent: boolean } {
   try {
     const ending = 'inputs' in job ? (script ??= openScript(quickjs, notify)).run(job) : context.run(job);
@@ -36,7 +43,7 @@ function run(job: EvalJob | TurnJob): { ending: Ending; spent: boolean } {
 
 send({ type: 'ready' });
 for await (const [job] of on(parentPort!, 'message')) {
-  const { ending, spent } = run(job as EvalJob | TurnJob);
+  const { ending, spent } = run(await tracked(job as EvalJob | TurnJob));
   // With no memory left, QuickJS may be unable even to make the error that says so.
   const starved = quickjs.isOutOfMemory() && !script && !('json' in ending && ending.json);
   send({ type: 'end', ending: starved ? { fault: outOfMemory } : ending, spent });

@@ -77,10 +77,47 @@ test('runaway memory ends only its own run', async () => {
 });
 
 test('a call that nobody awaits may fail, or is cancelled at the end, and both show', async () => {
-  const report = await run(`const failing = workflow('broken'); failing.then(() => 1); Promise.reject(new Error('x'));
+  const report = await run(`const failing = workflow('broken'); failing.then(() => 1);
     workflow('stall'); await Promise.allSettled([failing]); return 'done'`);
   expect([report.value, ...report.calls.map(({ status }) => status)]).toEqual(['done', 'failed', 'cancelled']);
   expect(report.log).toContain('without waiting for workflow() (line 2');
+});
+
+test.each([
+  '[1].forEach(async () => { await null; null.x; })',
+  'async function inner() { await null; null.x; } async function outer() { return inner(); } outer()',
+  '({ async method() { null.x; } }).method()',
+  'merge([]).then(() => null.x)',
+  'new Promise(() => null.x).finally(() => 1)',
+  'Promise.all([Promise.reject(new TypeError())])',
+])('%s fails the script, though nothing awaits it', async (line) => {
+  const { error } = await run(`await merge([]);\n${line};\nawait merge([]); return 'green'`);
+  expect(error).toMatch(/Nothing awaited a promise that failed: TypeError.*line 2 of/);
+});
+
+test('so it does an eval step', async () => {
+  const { error } = await ws.run([{ id: 'e', type: 'eval', script: '[1].forEach(async () => null.x); return 1' }]);
+  expect(error).toMatch(/Nothing awaited a promise that failed: TypeError.*line 1 of/);
+});
+
+test('watching for those changes neither what a script computes nor its order', async () => {
+  const source = `const seen = [], note = (x) => void seen.push(x);
+    const late = (async () => { throw 'late'; })();
+    class Base { word() { return 'base'; } }
+    class Kind extends Base { static async of(a = null.x) {} async #own() { return super.word(); } async ['as' + 'ync']
+      () { return this.#own(); } }
+    async function/* ( */old(a, { b } = { b: 2 })
+    { var a = a + b; return [a, arguments.length, this]; }
+    const curried = async a => async function (b) { return a + b; }, short = { async async() { return 1; }, async *many() { yield 2; } };
+    const all = [Kind.of().catch(() => 'default'), new Kind().async(), old.call('me', 1), curried(1).then((add) => add(2)),
+      short.async(), short.many().next(), Promise.resolve(Promise.resolve(3)), Promise.race([4, Promise.reject(5)]),
+      new Promise((resolve) => resolve(old(2))), Promise.reject(6).finally(() => 7).catch((x) => x), (async () => ({ a: await 8 }))()];
+    await Promise.all(all.map(async (each) => note(await each)));
+    await merge([]);
+    try { await late; } catch (error) { note(error); }
+    return [seen, late instanceof Promise, old.name, curried.name];`;
+  const plain = new (async () => {}).constructor('merge', `'use strict';${source}`);
+  expect(await value(source)).toEqual(JSON.parse(JSON.stringify(await plain(() => null))));
 });
 
 test('no thread is left by a script that fails, times out or is cancelled', async () => {

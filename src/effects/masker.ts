@@ -42,9 +42,15 @@ function spellingsOf(secret: string): string[] {
 /** Knows the secrets of one run, and takes them out of text and data. */
 export class Masker {
   private readonly secrets = new Set<string>();
+  private readonly named = new Map<string, string>();
 
   get isEmpty(): boolean {
-    return this.secrets.size === 0;
+    return this.secrets.size === 0 && this.named.size === 0;
+  }
+
+  /** Data is full of booleans that are no secret, so one that is can be known only by the name that it stands under. */
+  addNamed(name: string, value: Json | undefined): void {
+    if (value !== undefined && value !== null && typeof value !== 'string') this.named.set(name, JSON.stringify(value));
   }
 
   /** Returns whether it was new. Of a list or a map, each text and number inside is a secret. */
@@ -73,7 +79,9 @@ export class Masker {
     // Output names such as `stdout` are too short to be taken for a secret.
     const nameOf = (name: string): string =>
       name.length > SHORTEST_ENV_SECRET + 2 || this.secrets.has(name) ? this.text(name) : name;
-    return Object.fromEntries(Object.entries(value).map(([name, item]) => [nameOf(name), this.json(item)]));
+    const masked = (name: string, item: Json): Json =>
+      this.named.has(name) && this.named.get(name) === JSON.stringify(item) ? MASK : this.json(item);
+    return Object.fromEntries(Object.entries(value).map(([name, item]) => [nameOf(name), masked(name, item)]));
   }
 
   /** Masks text that comes in pieces. An ending that may be the start of a secret is held back until that is known. */

@@ -106,6 +106,8 @@ export function resolveInputs(
   );
 }
 
+/** A boolean is given as the word that a step would print. */
 export function secretsOf(workflow: Workflow, inputs: JsonObject): Json[] {
-  return workflow.secrets.map((name) => member(inputs, name)).filter((value) => value !== undefined);
+  const values = workflow.secrets.map((name) => member(inputs, name)).filter((value) => value !== undefined);
+  return values.map((value) => (typeof value === 'boolean' ? String(value) : value));
 }

@@ -35,6 +35,7 @@ export class Vault {
     this.keyring = keyring;
     this.masker.add(secretsAt(start));
     if (keyring.configured) this.masker.add(keyring.configured);
+    for (const name of start.workflow.secrets) this.masker.addNamed(name, member(start.inputs, name));
   }
 
   sealStart({ workflow, inputs, env, presets }: RunStart): { inputs: JsonObject; sealed?: string } {

@@ -91,6 +91,23 @@ test('the body is a JSON object whose keys fill declared inputs only', async () 
   expect((await app.run(runId)).inputs).toEqual({ count: 3, note: 'none', payload });
 });
 
+test('a secret of any type is masked in the payload, wherever that goes', async () => {
+  const secrets = { flag: true, pin: 4711, options: { dry: false } };
+  const { ws, app, call } = await scene({
+    inputs: { flag: 'boolean', pin: 'number', options: 'object' },
+    secrets: Object.keys(secrets),
+    steps: [
+      { id: 'copy', type: 'eval', script: 'return inputs.payload' },
+      { id: 'say', type: 'shell', command: 'echo {{steps.copy.result.flag}} {{inputs.pin}} | tee used' },
+    ],
+  });
+  const { runId } = await call(JSON.stringify({ ...secrets, flag: 'yes', open: true }));
+  const { steps } = await app.settled(runId);
+  const masked = { flag: '***', pin: '***', options: '***', open: true };
+  expect([(await app.run(runId)).inputs.payload, steps.copy.output.result]).toEqual([masked, masked]);
+  expect([steps.say.output.stdout, ws.read('used')]).toEqual(['*** ***', 'true 4711\n']);
+});
+
 test('a secret input reaches its step and is masked in the payload too', async () => {
   const { ws, app, call, secret } = await scene({
     inputs: { token: 'string', pin: 'number' },

@@ -5,10 +5,10 @@ import type { Ownership } from '../local/local-stage.ts';
 import type { RunWriter } from '../local/run-writer.ts';
 import type { Store } from '../local/store.ts';
 import type { Driver } from '../local/supervisor.ts';
-import { BatonError } from '../model/errors.ts';
+import { BatonError, codeOf } from '../model/errors.ts';
 import { CANCEL_KEY } from '../model/keys.ts';
 import type { Cluster, RunAbout } from '../model/run.ts';
-import { explained, inTime, isMissing, markOf, newsOf } from '../temporal/calls.ts';
+import { explained, inTime, isInHand, isMissing, markOf, newsOf } from '../temporal/calls.ts';
 import { commitOf } from '../temporal/commit.ts';
 import { connect, placeOf, type Link, type TemporalOptions } from '../temporal/connection.ts';
 import { names } from '../temporal/contract.ts';
@@ -120,7 +120,7 @@ export class ClusterRuns {
       },
       reached: (mark = '') => store.set(markName(runId), mark),
       heard: (error) => {
-        if (error === undefined) this.heard(undefined, 'no-cluster', 'no-worker', 'stuck');
+        if (error === undefined) this.heard(undefined, 'no-cluster', 'no-worker', 'slow-worker', 'stuck');
         else if (!this.cancelling.has(runId)) this.heard(error);
       },
     });
@@ -146,7 +146,7 @@ export class ClusterRuns {
         link.client.workflow.getHandle(runId).signal(names.signal, { key: CANCEL_KEY, output: {} }),
       );
       kept = 'Temporal has the cancel, which takes effect then.';
-      if ((await markOf(link, runId)).open) await newsOf(link, runId, Number.MAX_SAFE_INTEGER, this.closing.signal);
+      await this.answered(link, runId);
     } catch (error) {
       if (isMissing(error) || this.closing.signal.aborted) return;
       const { code, message } = explained(this.options, error);
@@ -155,6 +155,16 @@ export class ClusterRuns {
     } finally {
       this.cancelling.delete(runId);
     }
+  }
+
+  /** It waits on for as long as a busy worker has the run in hand. */
+  private async answered(link: Link, runId: string, isLast = false): Promise<void> {
+    if (!(await markOf(link, runId)).open) return;
+    await newsOf(link, runId, Number.MAX_SAFE_INTEGER, this.closing.signal).catch(async (error: unknown) => {
+      if (isLast || codeOf(error) !== 'slow-worker') throw error;
+      // It may have finished since the question ran out of time.
+      await this.answered(link, runId, !(await isInHand(link, runId)));
+    });
   }
 
   /** Ends every call that is under way. */

@@ -7,7 +7,7 @@ import { names, type News } from './contract.ts';
 const [CALL_MS, SLOW_QUERY_MS] = [8000, 1500];
 const BUSY_PAUSE_MS = 100;
 const [DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED] = [4, 8];
-const WORKFLOW_TASKS = 1;
+const [WORKFLOW_TASKS, TASK_STARTED] = [1, 2];
 
 export const isMissing = (error: unknown): boolean =>
   error instanceof Error && /^(Workflow|Schedule)NotFoundError$/.test(error.name);
@@ -68,6 +68,21 @@ export function noWorker({ cluster }: Link): BatonError {
   );
 }
 
+/** Temporal cannot tell a worker that is busy from one that has just ended. */
+function slowWorker({ cluster }: Link): BatonError {
+  const place = `task queue "${cluster.queue}" at ${cluster.address}`;
+  return new BatonError(
+    'slow-worker',
+    `The workers on ${place} are busy, or have just stopped. Runs go on once one is free, or "baton worker" is started.`,
+  );
+}
+
+/** A worker has taken the run's latest news, and is within its time for dealing with that. */
+export async function isInHand(link: Link, runId: string): Promise<boolean> {
+  const { raw } = await inTime(link, () => link.client.workflow.getHandle(runId).describe());
+  return raw.pendingWorkflowTask?.state === TASK_STARTED;
+}
+
 /** Why the last worker that was given a run could not take its next turn, such as a wrong key or store. */
 async function failureOf(link: Link, workflowId: string): Promise<string | undefined> {
   const request = { namespace: link.cluster.namespace, execution: { workflowId }, maximumPageSize: 10 };
@@ -76,7 +91,12 @@ async function failureOf(link: Link, workflowId: string): Promise<string | undef
     (event) => event.workflowTaskFailedEventAttributes ?? event.workflowTaskCompletedEventAttributes,
   );
   const failure = last?.workflowTaskFailedEventAttributes?.failure;
-  return failure?.source === 'TypeScriptSDK' ? (failure.message ?? undefined) : undefined;
+  if (failure?.source !== 'TypeScriptSDK') return undefined;
+  if (!failure.encodedAttributes) return failure.message ?? undefined;
+  // A worker with another key or store seals its complaint with that, and failing to open it says the same.
+  return link.dataConverter
+    .payloadCodecs![0]!.decode([failure.encodedAttributes])
+    .then(([opened]) => (JSON.parse(Buffer.from(opened!.data!).toString()) as { message: string }).message, messageOf);
 }
 
 /** Only a worker can answer this. */
@@ -101,9 +121,10 @@ export function newsOf(link: Link, runId: string, seq: number, stop: AbortSignal
       const failure = await failureOf(link, runId).catch(() => undefined);
       if (failure)
         throw new BatonError('stuck', `Run ${runId} waits, because a worker cannot go on with it: ${failure}`);
-      throw statusOf(error) === DEADLINE_EXCEEDED || /no poller|deadline exceeded/i.test(messageOf(rootOf(error)))
-        ? noWorker(link)
-        : error;
+      const isLate =
+        statusOf(error) === DEADLINE_EXCEEDED || /no poller|deadline exceeded/i.test(messageOf(rootOf(error)));
+      if (!isLate) throw error;
+      throw (await workersOf(link)).length > 0 ? slowWorker(link) : noWorker(link);
     });
   });
 }

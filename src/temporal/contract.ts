@@ -21,6 +21,8 @@ export interface Homes {
   commit?: string;
   /** By the key of a spread item or agent. */
   groups: Record<Key, string>;
+  /** Those of groups that are no longer listed. */
+  visited?: string[];
   /** Of the OpenCode sessions that spread agents began. */
   sessions: Record<string, string>;
   /** What the folders of the worktrees that were brought home begin with. */

@@ -35,10 +35,11 @@ export function loadSdk<Name extends keyof Packages>(name: Name, home: string): 
   return loaderOf(name, home)(`@temporalio/${name}`) as Packages[Name];
 }
 
-/** The worker package's version, and the folders in which it finds the rest of the SDK. */
-export function aboutSdk(home: string): { version: string; folders: string[] } {
+/** The worker package's version, the folders in which it finds the rest of the SDK, and the entry of the common part. */
+export function aboutSdk(home: string): { version: string; folders: string[]; common: string } {
   const load = loaderOf('worker', home);
   const manifest = load.resolve('@temporalio/worker/package.json');
   const { version } = load(manifest) as { version: string };
-  return { version, folders: createRequire(manifest).resolve.paths('@temporalio/workflow')! };
+  const { resolve } = createRequire(manifest);
+  return { version, folders: resolve.paths('@temporalio/workflow')!, common: resolve('@temporalio/common') };
 }

@@ -5,6 +5,7 @@ import { activitiesFor } from './activities.ts';
 import { commitWatch } from './commit.ts';
 import type { Link } from './connection.ts';
 import { doorOf } from './contract.ts';
+import { failureConverterIn } from './failure-converter.ts';
 import { anyCommitOf, projectOf } from './project.ts';
 import { loadSdk } from './sdk.ts';
 import { Slots } from './slots.ts';
@@ -24,7 +25,9 @@ export interface WorkerOptions {
 export async function runWorker({ link, host, slots, signal, ready }: WorkerOptions): Promise<void> {
   const { DefaultLogger, NativeConnection, Runtime, Worker } = loadSdk('worker', host.home);
   const { Context } = loadSdk('activity', host.home);
-  const { cluster, client, connectionOptions, dataConverter } = link;
+  const { cluster, client, connectionOptions } = link;
+  const failureConverterPath = await failureConverterIn(host.home);
+  const dataConverter = { ...link.dataConverter, failureConverterPath };
   const place = `${hostname()}:${host.root}`;
   const home = `${cluster.queue}@${hostname()}-${createHash('sha256').update(host.root).digest('hex').slice(0, 10)}`;
   Runtime.install({ logger: new DefaultLogger('ERROR'), shutdownSignals: [] });
@@ -50,7 +53,7 @@ export async function runWorker({ link, host, slots, signal, ready }: WorkerOpti
     // A cancel reaches an activity in the reply to a heartbeat.
     maxHeartbeatThrottleInterval: 250,
   };
-  const workflowBundle = await workflowBundleIn(host.home);
+  const workflowBundle = await workflowBundleIn(host.home, failureConverterPath);
   const fixed = { type: 'fixed-size', numSlots: 40 } as const;
   const tuner = {
     ...{ workflowTaskSlotSupplier: fixed, localActivityTaskSlotSupplier: fixed, nexusTaskSlotSupplier: fixed },

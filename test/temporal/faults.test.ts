@@ -116,6 +116,31 @@ test.concurrent.for([
   expect(ws.exists('ran')).toBe(false);
 });
 
+test.concurrent("an activity's exception reaches the user, and not Temporal", async (context) => {
+  const [ws] = checkouts(1, context.onTestFinished);
+  await ws.worker();
+  ws.write('../store/runs', 'in the way');
+  const { runId, error } = await ws.run([sh('a', 'true')]);
+  const history = JSON.stringify(await temporal.cli('workflow', 'show', '-w', runId));
+  expect(error).toContain(ws.base);
+  expect([history.includes('ACTIVITY_TASK_FAILED'), history.includes(ws.base)]).toEqual([true, false]);
+});
+
+test.concurrent('a cancel waits for a worker that is only busy', async (context) => {
+  const [ws] = checkouts(1, context.onTestFinished);
+  const [worker, app] = await Promise.all([ws.worker(), ws.app()]);
+  const warnings = [];
+  app.watch(({ message }) => message && warnings.push(message), { workflows: false });
+  const { runId } = await ws.run([gate('gate')]);
+  worker.child.kill('SIGSTOP');
+  const cancelled = app.cancel(runId);
+  await ws.start([sh('later', 'true')]);
+  await Promise.race([cancelled, until(() => expect(warnings).toEqual([expect.stringContaining('are busy')]))]);
+  worker.child.kill('SIGCONT');
+  await cancelled;
+  expect((await app.settled(runId)).status).toBe('cancelled');
+});
+
 test.concurrent('a worker at another commit refuses, and names both', async (context) => {
   const [here, there] = checkouts(2, context.onTestFinished);
   const commits = [here, there].map(({ root, env, base }) => {

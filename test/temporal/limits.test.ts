@@ -1,4 +1,6 @@
 import { afterAll, expect, test, vi } from 'vitest';
+import { Keyring } from '../../src/local/keyring.ts';
+import { codecFor } from '../../src/temporal/codec.ts';
 import { gate, lines } from '../recovery/scene.ts';
 import { sh } from '../support/steps.ts';
 import { startTemporal } from '../support/temporal.ts';
@@ -73,6 +75,22 @@ test.concurrent('an approval and a deadline stay open across new histories, and 
   const report = await app.settled(runId);
   expect([report.status, report.steps.say.output.stdout]).toEqual(['completed', 'kept']);
   expect(lines(ws, 'open')).toEqual(range(20).map(String));
+});
+
+test.concurrent('a new history is not given the homes of spread work that has finished', async () => {
+  const { temporal, ws, app, start } = eager;
+  const spread = chain('spread', 2, { id: 'spread', spread: true });
+  const runId = await start('homes', [spread, chain('homes', 14, { after: ['spread'] })]);
+  expect((await app.settled(runId)).status).toBe('completed');
+  const [first] = (await temporal.cli('workflow', 'show', '-w', runId)).events;
+  const [{ metadata, data }] = first.workflowExecutionStartedEventAttributes.input.payloads;
+  const sealed = {
+    metadata: { encoding: Buffer.from(metadata.encoding, 'base64') },
+    data: Buffer.from(data, 'base64'),
+  };
+  const [input] = await codecFor(new Keyring(ws.env.BATON_HOME, ''), `${ws.env.BATON_HOME}/temporal`).decode([sealed]);
+  const { homes } = JSON.parse(input.data).past;
+  expect([homes.groups, homes.visited]).toEqual([{}, [homes.own]]);
 });
 
 test.concurrent('hundreds of waits ring across new histories, and do not fill them', async () => {

@@ -3,6 +3,7 @@ import type { Outcome } from '../../model/events.ts';
 import type { Performance } from '../../runtime/operation.ts';
 import type { Reporter } from '../../runtime/reporter.ts';
 import type { Homes, Job } from '../contract.ts';
+import { checkoutsOf } from './homes.ts';
 import { activitiesOn, HEARTBEAT_TIMEOUT_MS, Refusal, Router } from './router.ts';
 
 /** Temporal allows 2,000 pending activities. */
@@ -55,10 +56,7 @@ export class Dispatch {
   }
 
   async endLeftovers(runId: string): Promise<void> {
-    const { own = [], groups } = this.homes;
-    const ended = [...new Set([own, Object.values(groups)].flat())].map((home) =>
-      activitiesOn(home).endLeftovers(runId),
-    );
+    const ended = checkoutsOf(this.homes).map((home) => activitiesOn(home).endLeftovers(runId));
     let over = false;
     void Promise.allSettled(ended).then(() => (over = true));
     // A checkout with no worker must not keep a run from being cancelled.

@@ -10,6 +10,7 @@ import { BATCHES_A_PAGE, names, type News, type RunInput, type Told } from '../c
 import { alarms } from './alarms.ts';
 import { Dispatch } from './dispatch.ts';
 import { releaseFiring } from './firing.ts';
+import { withoutFinished } from './homes.ts';
 import { endOrRenewal } from './renewal.ts';
 import { turns } from './turns.ts';
 
@@ -108,7 +109,9 @@ async function conduct(input: RunInput, cancelled: Promise<unknown>): Promise<Ba
   cancelled.catch(() => hear({ key: CANCEL_KEY, output: {} }));
 
   await endOrRenewal(dispatch, { ended: () => ended, idle: () => tasks === 0 });
-  return ended ? batches : { ...input, past: { batches, signals: [...signals.values()], homes: dispatch.homes } };
+  if (ended) return batches;
+  const homes = withoutFinished(dispatch.homes, batches);
+  return { ...input, past: { batches, signals: [...signals.values()], homes } };
 }
 
 /** A run. Its result is its whole journal, so that reading a run that has ended needs no worker. */

@@ -19,7 +19,11 @@ export const archiveOf = (workflowId: string): string => `archived/${workflowId}
 export const unpauseOf = (workflowId: string): string => `unpaused/${workflowId}`;
 
 /** Starts a trigger's run, unless the pause, an earlier firing or the overlap policy says no. */
-export async function fire(parts: FiringParts, armed: Armed, { inputs = {}, cause, once }: Firing): Promise<Fired> {
+export async function fire(
+  parts: FiringParts,
+  armed: Armed,
+  { inputs = {}, cause, once, alongside }: Firing,
+): Promise<Fired> {
   const { history, store } = parts;
   const { workflow, file, trigger } = armed;
   // Signed, so that a run in a database from elsewhere can hold up nothing.
@@ -34,6 +38,7 @@ export async function fire(parts: FiringParts, armed: Armed, { inputs = {}, caus
     else if (once && !store.claim(`once/${once.name}`, once.expires)) refused = 'duplicate';
     else if (busy && trigger.overlap === 'skip') refused = 'busy';
     if (refused) return undefined;
+    alongside?.();
     if (trigger.overlap === 'restart')
       replaced = (['pending', 'suspended', 'running'] as const).flatMap((status) =>
         history.inLane(lane, status).map(({ id }) => id),

@@ -23,6 +23,8 @@ export interface Firing {
   cause?: string;
   /** Of the firings with one name only the first counts, in whichever process, until the name expires. */
   once?: { name: string; expires: number };
+  /** Called in the transaction that stores the run, so that what it puts in `store` stands or falls with that. */
+  alongside?: () => void;
 }
 
 export type Fired = { runId: string } | { refused: 'paused' | 'duplicate' | 'busy' };

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { baton } from '../support/cli.ts';
+import { baton, killedAfterCommit } from '../support/cli.ts';
 import { workspace } from '../support/workspace.ts';
-import { causes, openWindow, quick, runsOf, setClock, statuses, until } from './schedule-support.ts';
+import { causes, openWindow, quick, runsOf, setClock, statuses, until, visit } from './schedule-support.ts';
 
 const everySecond = { trigger: { schedule: '* * * * * *', overlap: 'parallel' }, steps: quick };
 
@@ -57,4 +57,20 @@ test('a window hears of a pause from the command line, which shows states and ca
   const cause = 'schedule: Catching up on 2100-01-01 02:00';
   expect(await printed('runs')).toContain(cause);
   expect(await printed('status', (await runsOf(ws))[0].runId)).toContain(cause);
+});
+
+test('a schedule in the home folder fires once, after whichever commit its process is killed', async () => {
+  const definition = { trigger: { schedule: { type: 'once', at: '2020-01-02T00:00Z' } }, steps: quick };
+  async function killedAfter(commit) {
+    const ws = workspace();
+    const file = ws.write('../home/.opencode/workflows/job.json', JSON.stringify(definition));
+    await visit(ws, '2020-01-01', file);
+    expect((await baton(ws, ['serve'], killedAfterCommit(commit))).signal).toBe('SIGKILL');
+    const stored = (await causes(ws)).length;
+    // Long after a firing's own name has expired.
+    for (const time of ['2100-01-01', '2101-01-01']) await visit(ws, time);
+    expect(await causes(ws), `commit ${commit}`).toEqual([expect.stringContaining('Catching up on 2020-01-0')]);
+    return stored > 0;
+  }
+  for (let commit = 1; !(await killedAfter(commit));) commit++;
 });

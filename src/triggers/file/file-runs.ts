@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { changedInputOf } from '../../model/changed-files.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Armed, TriggerHost } from '../source.ts';
+import { Backlog, type Waiting } from './backlog.ts';
 import { stampOf } from './disk.ts';
 
 export const DEBOUNCE_MS = 300;
@@ -22,14 +23,19 @@ interface Run {
 export class FileRuns {
   private readonly host: TriggerHost;
   private readonly runs = new Set<Run>();
-  private readonly waiting = new Map<string, { armed: Armed<'file'>; link: number }>();
+  private readonly waiting: Waiting = new Map();
+  private readonly backlog: Backlog;
+  /** The waiting files that an earlier process left. */
+  private readonly inherited = new Set<string>();
   /** How each file was when its last run ended. */
   private readonly left = new Map<string, string | undefined>();
   private turn = Promise.resolve();
   private lastFailure: string | undefined;
+  private closed = false;
 
   constructor(host: TriggerHost) {
     this.host = host;
+    this.backlog = new Backlog(host);
   }
 
   /** The place in a chain of a change that one of these runs may have made just now. */
@@ -48,14 +54,35 @@ export class FileRuns {
     this.advance();
   }
 
-  /** Waiting files go to the workflow as it is now, unless their trigger is gone. Resolves when no run is being stored. */
-  retarget(triggers: Armed<'file'>[]): Promise<void> {
+  /** Takes up the files that waited for a trigger when its process ended. */
+  inherit(armed: Armed<'file'>): void {
+    this.turn = this.turn.then(() => {
+      for (const [file, link] of this.backlog.read(armed)) {
+        this.waiting.set(file, { armed, link });
+        this.inherited.add(file);
+      }
+    });
+    this.advance();
+  }
+
+  /** No run starts from now on. The files that wait, and those that are still added, are left to the next process. */
+  close(): void {
+    this.closed = true;
+  }
+
+  /** Resolves when no run or waiting file is being stored. */
+  get idle(): Promise<void> {
+    return this.turn;
+  }
+
+  /** Waiting files go to the workflow as it is now, unless their trigger is gone. */
+  retarget(triggers: Armed<'file'>[]): void {
     for (const [file, entry] of this.waiting) {
       const armed = triggers.find(({ key }) => key === entry.armed.key);
       if (armed) entry.armed = armed;
       else this.waiting.delete(file);
     }
-    return this.turn;
+    this.advance();
   }
 
   private get going(): Run[] {
@@ -63,14 +90,17 @@ export class FileRuns {
   }
 
   private advance(): void {
-    this.turn = this.turn.then(async () => {
-      for (let next = this.take(); next; next = this.take()) await this.start(next.armed, next.run);
-    });
+    this.turn = this.turn
+      .then(async () => {
+        for (let next = this.take(); next; next = this.take()) await this.start(next.armed, next.run);
+        await this.backlog.keep(this.waiting);
+      })
+      .catch((error: unknown) => this.warn(`Files that wait for a run were not stored. ${messageOf(error)}`));
   }
 
   private take(): { armed: Armed<'file'>; run: Run } | undefined {
     const [first] = this.waiting;
-    if (!first) return undefined;
+    if (!first || this.closed) return undefined;
     const [oldest, { armed }] = first;
     const { overlap } = armed.trigger;
     const single = changedInputOf(armed.workflow) === 'changedFile';
@@ -97,24 +127,36 @@ export class FileRuns {
     const cause = `${what} ${armed.trigger.event === 'file.save' ? 'saved' : 'changed'}`;
     const earlier = this.going;
     this.runs.add(run);
+    // These were already let in, and must not be skipped for the run that their process left behind.
+    const queues = files.filter((file) => this.inherited.delete(file)).length > 0 && armed.trigger.overlap === 'skip';
+    const trigger = queues ? { ...armed.trigger, overlap: 'queue' as const } : armed.trigger;
     try {
-      const fired = await this.host.fire(armed, { inputs: { changedFile, changedFiles: files }, cause });
+      const firing = {
+        inputs: { changedFile, changedFiles: files },
+        cause,
+        alongside: () => this.backlog.strike(files),
+      };
+      const fired = await this.host.fire({ ...armed, trigger }, firing);
       this.lastFailure = undefined;
       if ('refused' in fired) return void this.runs.delete(run);
+      this.backlog.struck(files);
       if (armed.trigger.overlap === 'restart') for (const replaced of earlier) replaced.over = true;
       void Promise.allSettled([this.host.settled(fired.runId)]).then(() => this.end(run));
     } catch (error) {
       this.runs.delete(run);
-      const message = `A changed file could not start "${armed.workflow.id}". ${messageOf(error)}`;
-      if (message !== this.lastFailure) this.host.warn((this.lastFailure = message));
+      this.warn(`A changed file could not start "${armed.workflow.id}". ${messageOf(error)}`);
     }
+  }
+
+  private warn(message: string): void {
+    if (message !== this.lastFailure) this.host.warn((this.lastFailure = message));
   }
 
   private end(run: Run): void {
     run.over = true;
     for (const file of run.files) this.left.set(file, this.stamp(file));
     setTimeout(() => this.runs.delete(run), DEBOUNCE_MS).unref();
-    this.advance();
+    if (!this.closed) this.advance();
   }
 
   private stamp(file: string): string | undefined {

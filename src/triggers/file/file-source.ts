@@ -39,7 +39,8 @@ export class FileSource implements Source<'file'> {
       this.outdated.delete(listener);
     }
     for (const armed of triggers) (this.listeners.get(armed.key) ?? this.listen(armed)).gatherer.armed = armed;
-    await Promise.all([this.watching, ...[...this.runs.values()].map((runs) => runs.retarget(triggers))]);
+    for (const runs of this.runs.values()) runs.retarget(triggers);
+    await this.idle();
     for (const [, { watcher }] of gone) await watcher?.close();
   }
 
@@ -48,8 +49,18 @@ export class FileSource implements Source<'file'> {
       if (this.concerns(listener, file)) listener.gatherer.saved(file, at);
   }
 
-  close(): Promise<void> {
-    return this.arm([]);
+  async close(): Promise<void> {
+    const listeners = [...this.listeners.values()];
+    this.listeners.clear();
+    this.outdated.clear();
+    for (const runs of this.runs.values()) runs.close();
+    await Promise.allSettled(listeners.map(({ gatherer }) => gatherer.finish()));
+    await this.idle();
+    for (const { watcher } of listeners) await watcher?.close();
+  }
+
+  private idle(): Promise<unknown> {
+    return Promise.all([this.watching, ...[...this.runs.values()].map(({ idle }) => idle)]);
   }
 
   private concerns({ globs }: Listener, file: string): boolean {
@@ -61,6 +72,7 @@ export class FileSource implements Source<'file'> {
     const runs = this.runs.get(id) ?? new FileRuns(this.host);
     const listener = { globs: compileGlobs(armed.trigger.patterns), gatherer: new Gatherer(this.host, armed, runs) };
     this.runs.set(id, runs);
+    runs.inherit(armed);
     this.listeners.set(armed.key, listener);
     const barred = listener.globs.bases.find((base) => this.offLimits.bars(base, true));
     if (barred)

@@ -29,6 +29,7 @@ export class Gatherer {
   private held: string[] = [];
   private since = 0;
   private timer: NodeJS.Timeout | undefined;
+  private passing: Promise<void> | undefined;
   private closed = false;
 
   constructor(host: TriggerHost, armed: Armed<'file'>, runs: FileRuns) {
@@ -61,6 +62,14 @@ export class Gatherer {
     clearTimeout(this.timer);
   }
 
+  /** Hands on what has not been quiet for long enough yet, and closes. */
+  async finish(): Promise<void> {
+    clearTimeout(this.timer);
+    await this.passing;
+    if (this.gathered.size > 0) await this.pass();
+    this.close();
+  }
+
   private gather(file: string, sighting: Sighting, link: number): void {
     if (this.gathered.size === 0) this.since = performance.now();
     this.sightings.set(file, sighting);
@@ -70,7 +79,7 @@ export class Gatherer {
 
   private wait(): void {
     clearTimeout(this.timer);
-    if (!this.closed) this.timer = setTimeout(() => void this.pass(), DEBOUNCE_MS);
+    if (!this.closed) this.timer = setTimeout(() => void (this.passing = this.pass()), DEBOUNCE_MS);
   }
 
   private async pass(): Promise<void> {

@@ -20,6 +20,11 @@ interface Plan {
   warning?: string;
 }
 
+/** A time of a personal schedule that a workspace has taken, and may not have stored a run for yet. */
+type Claim = { root: string; due: number };
+
+const claimOf = (name: string): string => `claimed/${name}`;
+
 /** Fires each schedule when it is due, and once for all the times that it missed. */
 export class ScheduleSource implements Source<'schedule'> {
   private readonly host: TriggerHost;
@@ -62,46 +67,63 @@ export class ScheduleSource implements Source<'schedule'> {
     const plan: Plan = { armed, store, name, cursor: stored ?? Date.now() };
     if (stored === undefined) await this.advance(plan);
     this.plans.set(name, plan);
-    this.wait(plan);
+    const claim = store.get<Claim>(claimOf(name));
+    const isOwed = claim?.root === this.host.root && claim.due === stored && claim.due !== this.host.store.get(name);
+    // Where a later time has passed too, the run for that one stands for both.
+    if (isOwed && (nextTime(armed.trigger, claim.due) ?? Infinity) > Date.now()) this.carryOut(plan, this.start(plan));
+    else this.wait(plan);
   }
 
   private wait(plan: Plan): void {
     const due = this.plans.get(plan.name) === plan ? nextTime(plan.armed.trigger, plan.cursor) : undefined;
     if (due === undefined) return;
-    plan.callOff = setAlarm(due, () => {
-      const firing = this.fire(plan, due)
-        .catch((error: unknown) => this.warn(plan, error))
-        .finally(() => {
-          this.firing.delete(firing);
-          this.wait(plan);
-        });
-      this.firing.add(firing);
-    });
+    plan.callOff = setAlarm(due, () => this.carryOut(plan, this.fire(plan, due)));
+  }
+
+  private carryOut(plan: Plan, work: Promise<void>): void {
+    const firing = work
+      .catch((error: unknown) => this.warn(plan, error))
+      .finally(() => {
+        this.firing.delete(firing);
+        this.wait(plan);
+      });
+    this.firing.add(firing);
   }
 
   private async fire(plan: Plan, first: number): Promise<void> {
     const { host } = this;
-    const { armed } = plan;
-    const { trigger, workflow, personal } = armed;
-    const now = Date.now();
-    const due = (plan.cursor = lastTime(trigger, first, now));
+    const { trigger, workflow, personal } = plan.armed;
+    const due = (plan.cursor = lastTime(trigger, first, Date.now()));
     if (host.store.get(pauseOf(workflow.id)) || due <= (host.store.get<number>(unpauseOf(workflow.id)) ?? 0)) return;
     // Workspaces share no transaction, so the one that moves the user's cursor is the one that fires.
-    if (personal ? !(await this.advance(plan)) : due <= (plan.store.get<number>(plan.name) ?? 0)) return;
-    const cause = `${now - due > LATE_MS ? 'Catching up on' : 'Due'} ${clockText(due, trigger.timezone)}`;
+    if (personal ? !(await this.advance(plan, true)) : due <= (plan.store.get<number>(plan.name) ?? 0)) return;
+    await this.start(plan);
+  }
+
+  /** Starts the run for the time at the cursor. */
+  private async start(plan: Plan): Promise<void> {
+    const { host } = this;
+    const { armed, name, store, cursor: due } = plan;
+    const now = Date.now();
+    const cause = `${now - due > LATE_MS ? 'Catching up on' : 'Due'} ${clockText(due, armed.trigger.timezone)}`;
+    // After a crash, this tells the workspace whether its claim was carried out.
+    const alongside = armed.personal ? (): void => host.store.put(name, due) : undefined;
+    const isOwn = (): boolean => store.get<Claim>(claimOf(name))?.due === due;
     try {
-      await host.fire(armed, { cause, once: { name: `${plan.name}/${due}`, expires: now + REMEMBERED_MS } });
+      await host.fire(armed, { cause, alongside, once: { name: `${name}/${due}`, expires: now + REMEMBERED_MS } });
       plan.warning = undefined;
     } finally {
-      if (!personal) await this.advance(plan);
+      if (armed.personal) await store.transaction(() => isOwn() && store.put(claimOf(name), undefined));
+      else await this.advance(plan);
     }
   }
 
   /** Stores the cursor, and says whether that moved it on. */
-  private advance({ store, name, cursor }: Plan): Promise<boolean> {
+  private advance({ store, name, cursor }: Plan, claims = false): Promise<boolean> {
     return store.transaction(() => {
       const moves = cursor > (store.get<number>(name) ?? -Infinity);
       if (moves) store.put(name, cursor);
+      if (moves && claims) store.put(claimOf(name), { root: this.host.root, due: cursor } satisfies Claim);
       return moves;
     });
   }

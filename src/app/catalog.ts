@@ -7,6 +7,7 @@ import { BatonError, formatProblem, offer } from '../model/errors.ts';
 import { loopIdOfFile } from '../model/loop-file.ts';
 import { workflowIdOfLoop } from '../model/loop-step.ts';
 import { hasLoop, type Workflow } from '../model/workflow.ts';
+import { Callees } from './callees.ts';
 import type { Consents } from './consents.ts';
 import { foundIn, isForeign, isInClaudeFolder, withClashes, type Found } from './found.ts';
 import type * as Builtins from './builtin-loops.ts';
@@ -23,6 +24,7 @@ const loopIdIn = (workflowId: string): string | undefined => /^loop-(.+)/.exec(w
 export class Catalog {
   readonly folders: string[];
   readonly modules: Modules;
+  readonly callees: Callees;
   private readonly root: string;
   private readonly consents: Consents;
   private readonly memory: ListingMemory;
@@ -39,6 +41,12 @@ export class Catalog {
     this.folders = [...new Set(folders.map(absolute))];
     [this.root, this.consents, this.memory] = [options.root, options.consents, memory];
     this.modules = new Modules(this.sources, options);
+    this.callees = new Callees({
+      ...{ root: this.root, consents: this.consents, sources: this.sources, modules: this.modules },
+      files: () => this.files(),
+      read: (file) => this.read(file),
+      byId: (id) => this.byId(id, false, false),
+    });
   }
 
   async all(): Promise<Found[]> {
@@ -102,17 +110,20 @@ export class Catalog {
     throw new BatonError('unknown-workflow', `Cannot run the script ${file}. ${why}`);
   }
 
-  /** Records this user's consent to a file as it is now. */
-  enable(file: string): void {
-    for (const { file: each, text } of this.consentCovers(file))
-      if (typeof text === 'string') this.consents.give(each, text);
+  /** Records this user's consent to a file, and to what it may call, as they are now. */
+  async enable(file: string): Promise<void> {
+    const own = this.consentCovers(file);
+    this.consents.letCall(file, await this.callees.present(file));
+    for (const { file: each, text } of own) if (typeof text === 'string') this.consents.give(each, text);
   }
 
   /** Whether the consent is to the very text that `found` was read from. */
   async isEnabled({ file, workflow, module }: Found): Promise<boolean> {
-    if (module) return this.modules.isEnabled(file);
     const [{ text }, now] = [this.sources.read(file), await this.read(file)];
-    return now.workflow === workflow && typeof text === 'string' && this.consents.has(file, text);
+    const own = module
+      ? this.modules.isEnabled(file)
+      : now.workflow === workflow && typeof text === 'string' && this.consents.has(file, text);
+    return own && (!workflow || this.callees.areCovered(file, workflow));
   }
 
   private consentCovers(file: string): Source[] {
@@ -129,12 +140,12 @@ export class Catalog {
     });
   }
 
-  private async byId(id: string, afresh: boolean): Promise<Found | undefined> {
+  private async byId(id: string, afresh: boolean, runsCode = true): Promise<Found | undefined> {
     const files = await this.files();
     let rivals = await this.withId(id, this.mayDefine(id, files));
     if (rivals.length === 0) rivals = await this.withId(id, files);
     const first = rivals[0] && withClashes(rivals[0], rivals);
-    if (first) return rivals[0]!.module && first === rivals[0] ? this.named(first.file, afresh) : first;
+    if (first) return runsCode && rivals[0]!.module && first === rivals[0] ? this.named(first.file, afresh) : first;
     const loop = loopIdIn(id);
     return loop === undefined ? undefined : (await builtins()).builtinLoop(loop);
   }

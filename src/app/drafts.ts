@@ -123,14 +123,17 @@ function savable(parts: PlaybookParts, id: string): Draft {
 export const draftOf = (parts: PlaybookParts, token: string): Draft => savable(parts, idOf(token.trim()));
 
 /** The database's lock is held from the check to the write, so of two that race, one saves. */
-export function saveDraft(parts: PlaybookParts, id: string, sessionId: string | undefined): Promise<void> {
-  const { store, consents } = parts;
+export async function saveDraft(parts: PlaybookParts, id: string, sessionId: string | undefined): Promise<void> {
+  const { store, consents, catalog } = parts;
+  const draft = savable(parts, id);
+  const callable = await catalog.callees.present(draft.file, draft.text);
   return announce(parts, () => {
     const { file, text, workflowId } = savable(parts, id);
     store.put(DRAFTS + id, undefined);
     if (sessionId) store.put(setupChatOf(workflowId), sessionId);
     mkdirSync(dirname(file), { recursive: true });
     writeFileAtomic.sync(file, text);
+    consents.letCall(file, callable);
     // A file is read without its byte order mark.
     consents.give(file, text.replace(/^\uFEFF/, ''));
   });

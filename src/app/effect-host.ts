@@ -15,6 +15,7 @@ export function createEffectHost(
   env: NodeJS.ProcessEnv,
   settings: Settings,
   catalog: Catalog,
+  requireConsent?: (runId: string, name: string) => Promise<void>,
 ): EffectHost & Resource {
   const resources = new Map<unknown, Resource>();
   const host: EffectHost & Resource = {
@@ -25,7 +26,12 @@ export function createEffectHost(
     programs: { opencode: settings.opencodePath || undefined, shell: settings.shellPath || undefined },
     askTimeout: settings.askTimeout,
     agents: builtInAgents,
-    definition: (name) => catalog.nested(name),
+    async definition(name, { runId, scripted } = {}) {
+      if (scripted) await catalog.callees.requireEnabled(name);
+      const workflow = await catalog.nested(name);
+      if (runId) await requireConsent?.(runId, name);
+      return workflow;
+    },
     shared<Shared extends Resource>(create: (host: EffectHost) => Shared): Shared {
       if (!resources.has(create)) resources.set(create, create(host));
       return resources.get(create) as Shared;

@@ -1,8 +1,14 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { History } from '../local/history.ts';
 import { limits } from '../model/limits.ts';
 import type { Settings } from './settings.ts';
+import { statsOf } from './source-files.ts';
+
+const KEPT_NAME = /^[0-9a-f]{16}\.js$/;
+/** A script has no run yet while the person is asked about it. */
+const UNUSED_MS = 86_400_000;
 
 export function scriptLimitsOf(settings: Settings): Record<string, number | null> {
   return {
@@ -24,4 +30,14 @@ export function keepScript(dataDir: string, text: string): string {
   writeFileSync(join(folder, '.gitignore'), '*\n');
   writeFileSync(file, text, { mode: 0o600 });
   return file;
+}
+
+/** Removes the scripts that no stored run was started from. */
+export function pruneScripts(dataDir: string, history: History): void {
+  const folder = join(dataDir, 'scripts');
+  const isOld = (name: string): boolean => (statsOf(join(folder, name))?.mtimeMs ?? Infinity) < Date.now() - UNUSED_MS;
+  const old = existsSync(folder) ? readdirSync(folder).filter((name) => KEPT_NAME.test(name) && isOld(name)) : [];
+  if (old.length === 0) return;
+  const used = new Set(history.filesStartedFrom().map((file) => basename(file)));
+  for (const name of old) if (!used.has(name)) rmSync(join(folder, name), { force: true });
 }

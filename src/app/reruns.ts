@@ -79,13 +79,13 @@ export async function rerunOrder(parts: Parts, runId: string, request: RerunRequ
 
 export async function planOf({ definition }: Parts, start: RunStart, env: NodeJS.ProcessEnv): Promise<RerunPlan> {
   const threads = new ScriptThreads();
-  const load = async (id: string): Promise<JsonObject> => {
-    const workflow = await definition(id);
+  const load = async ({ id, scripted }: { id: string; scripted?: boolean }): Promise<JsonObject> => {
+    const workflow = await definition(id, { scripted });
     return { workflow, $sealed: { env: envFor(workflow, env) } } as unknown as JsonObject;
   };
   const outputOf = (effect: Effect): Promise<JsonObject> | undefined => {
     if (effect.type === 'turn') return takeTurn(effect, threads, { runId: '', signal: new AbortController().signal });
-    return effect.type === 'load' && 'id' in effect.source ? load(effect.source.id) : undefined;
+    return effect.type === 'load' && 'id' in effect.source ? load(effect.source) : undefined;
   };
   const foresee = (effect: Effect): Promise<Outcome> | undefined =>
     outputOf(effect)?.then(

@@ -1,16 +1,17 @@
 import { createHash } from 'node:crypto';
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { Database } from '../local/database.ts';
 import type { Hosts } from '../local/hosts.ts';
 import { Role } from '../local/role.ts';
 import { Store } from '../local/store.ts';
 import { BatonError } from '../model/errors.ts';
-import type { TriggerState, WebhookAddress } from '../model/triggers.ts';
+import { triggerInputs, type TriggerState, type WebhookAddress } from '../model/triggers.ts';
 import { Dispatcher } from '../triggers/dispatcher.ts';
 import { archiveOf, fire, pauseOf, unpauseOf, type FiringParts } from '../triggers/firing.ts';
 import type { Armed, TriggerHost } from '../triggers/source.ts';
 import type { WorkflowEntry } from './api.ts';
 import type { Catalog } from './catalog.ts';
+import type { Consents } from './consents.ts';
 import { entryOf, type Found } from './found.ts';
 import type { Settings } from './settings.ts';
 
@@ -18,6 +19,7 @@ export interface TriggerParts extends FiringParts, Pick<TriggerHost, 'env' | 'ge
   /** The workspace as it was opened, which may lead through a link to `root`. */
   openedAs: string;
   catalog: Catalog;
+  consents: Consents;
   hosts: Hosts;
   settings: Settings;
   /** Whether this process may fire triggers. */
@@ -60,6 +62,23 @@ export class TriggerControl {
   async saved(file: string): Promise<void> {
     const path = this.inWorkspace(file);
     if (path !== undefined) await this.dispatcher.saved(path);
+  }
+
+  /** A name may be computed, and a pull may come while a run waits, so each call of a triggered run is checked too. */
+  async requireConsent(runId: string, name: string): Promise<void> {
+    const { history, catalog, consents } = this.parts;
+    const row = history.row(runId);
+    const caller = Object.hasOwn(triggerInputs, row.source) ? history.start(row).file : undefined;
+    const file = caller && (await catalog.callees.uncovered(caller, name));
+    if (!file) return;
+    // Where it still looks enabled, nothing would offer to enable it again.
+    if (await catalog.callees.areCovered(caller, history.workflow(row))) consents.withdraw(caller);
+    await this.dispatcher.announce(true);
+    const remedy = catalog.folders.includes(dirname(file)) ? '' : ' Its path must stand whole in a workflow file.';
+    throw new BatonError(
+      'not-enabled',
+      `${file} is new or has changed since you enabled the triggers of "${row.workflow_id}". Read it, and enable them again.${remedy}`,
+    );
   }
 
   async pause(name: string, paused: boolean): Promise<void> {

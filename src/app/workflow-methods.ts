@@ -1,8 +1,9 @@
 import { archiveOf } from '../triggers/firing.ts';
 import type { App } from './api.ts';
-import { keepScript, scriptLimitsOf } from './kept-scripts.ts';
+import { keepScript, pruneScripts, scriptLimitsOf } from './kept-scripts.ts';
 import { livePins, pinsOf, setPin } from './pins.ts';
 import { promised } from './promised.ts';
+import type { Source } from './source-files.ts';
 import type { Workspace } from './workspace.ts';
 
 type Names =
@@ -36,17 +37,18 @@ export function workflowMethods(workspace: Workspace): Pick<App, Names> {
     definition: async (name) => (await catalog.get(name)).workflow,
     async enable(file) {
       requireTrust();
-      catalog.enable(file);
+      await catalog.enable(file);
       await triggers.dispatcher.announce();
     },
     async saved(file, before, after) {
-      if (!consents.has(file, before)) return;
-      consents.give(file, after);
-      await triggers.dispatcher.announce();
+      const named = async (): Promise<Source[]> =>
+        catalog.callees.added(await catalog.check(file, before), await catalog.check(file, after));
+      if (await consents.passOn(file, before, after, named)) await triggers.dispatcher.announce();
     },
 
     keepScript: promised((text) => {
       requireTrust();
+      pruneScripts(host.dataDir, workspace.history);
       return keepScript(host.dataDir, text);
     }),
     scriptLimits: promised(() => scriptLimitsOf(settings)),

@@ -12,7 +12,6 @@ import { Store } from '../local/store.ts';
 import { Supervisor } from '../local/supervisor.ts';
 import { BatonError } from '../model/errors.ts';
 import type { LogChunk } from '../model/run.ts';
-import type { Workflow } from '../model/workflow.ts';
 import { archiveOf } from '../triggers/firing.ts';
 import type { App } from './api.ts';
 import { Catalog } from './catalog.ts';
@@ -74,7 +73,7 @@ export interface Workspace extends Pick<App, 'trust' | 'watch' | 'close'> {
   copies: ClusterCopies;
   schedules: ClusterSchedules;
   loopStates: LoopStates;
-  parts: RunParts & { catalog: Catalog; keyring: Keyring; definition: (id: string) => Promise<Workflow> };
+  parts: RunParts & { catalog: Catalog; keyring: Keyring; definition: EffectHost['definition'] };
   requireTrust: () => void;
   isArchived: (workflowId: string) => boolean;
   hearNews: () => void;
@@ -96,7 +95,9 @@ export function openWorkspace(options: AppOptions): Workspace {
     { root: options.root, env, consents, policy, loaded: workflowsChanged },
     memory,
   );
-  const host = createEffectHost(root, env, settings, catalog);
+  const host = createEffectHost(root, env, settings, catalog, (...call): Promise<void> =>
+    triggers.requireConsent(...call),
+  );
   const database = new Database(resolve(root, settings.dbPath), host.dataDir);
   const history = new History(database);
   const views = new RunViews(history, settings.maxCompletedRuns);
@@ -145,7 +146,7 @@ export function openWorkspace(options: AppOptions): Workspace {
     },
     warn,
   });
-  const parts = { history, views, supervisor, catalog, keyring, definition: (id: string) => host.definition(id) };
+  const parts = { history, views, supervisor, catalog, keyring, definition: host.definition };
   const loopStates: LoopStates = new LoopStates({ ...parts, root, store, settled, warn });
   let trusted = options.trusted ?? true;
   let folderWatch: ReturnType<typeof watchFolders> | undefined;
@@ -170,8 +171,9 @@ export function openWorkspace(options: AppOptions): Workspace {
     }
   }
 
-  const triggers = new TriggerControl({
+  const triggers: TriggerControl = new TriggerControl({
     ...{ root, openedAs: options.root, env, settings, catalog, history, hosts, store, keyring, start, settled, warn },
+    consents,
     generated: [host.dataDir, loopFolder(root), ...['', '-wal', '-shm'].map((ending) => database.file + ending)],
     cancel: (runId) => cancelRun(parts, runId),
     fires: () => supervisor.recovers,

@@ -11,7 +11,7 @@ import { cancel, deleteRun, rerun, resume, run, runs, status } from './run-comma
 import { conclude, exitCodes, inSession, type Outcome, type Session } from './session.ts';
 import { graph, show } from './show.ts';
 import { plain } from './text.ts';
-import { archiving, pausing, serve, webhook } from './trigger-commands.ts';
+import { archiving, enable, pausing, serve, webhook } from './trigger-commands.ts';
 import { list, validate } from './workflow-commands.ts';
 
 const json = process.argv.includes('--json');
@@ -130,6 +130,7 @@ command(
   .addArgument(new Argument('[action]', 'what to do').choices(Object.keys(loopActions)).default('list'))
   .argument('[id]', "a loop's id or a run's; by default the unfinished loop, or else the latest");
 command('serve', 'fire triggers where no editor is open', ['serve', 'serve --log-format json'], serve);
+command('enable <workflow>', "consent to a workflow's code and triggers", ['enable nightly'], enable);
 command('pause <workflow>', "stop a workflow's triggers from firing", ['pause nightly'], pausing(true));
 command('unpause <workflow>', "let a workflow's triggers fire again", ['unpause nightly'], pausing(false));
 command(

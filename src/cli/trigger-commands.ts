@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { isAbsolute } from 'node:path';
 import type { WorkflowEntry } from '../app/api.ts';
+import { BatonError } from '../model/errors.ts';
 import type { Outcome, Session } from './session.ts';
 import { plain, table, tell } from './text.ts';
 import { triggerTexts } from './trigger-text.ts';
@@ -33,6 +34,16 @@ export async function serve(session: Session): Promise<Outcome> {
   const awake = setInterval(() => undefined, 2 ** 30);
   await stopped.finally(() => clearInterval(awake));
   return { json: { stopped: true }, text: () => '' };
+}
+
+export async function enable({ app }: Session, name: string): Promise<Outcome> {
+  if (process.env.BATON_AGENT)
+    throw new BatonError('needs-person', 'Only a person can enable a workflow. Ask them to.');
+  const named = workflowNamed(name);
+  const { id } = await app.definition(named);
+  const file = isAbsolute(named) ? named : (await app.workflows()).find((entry) => entry.id === named)?.file;
+  if (file) await app.enable(file);
+  return { json: { workflowId: id, enabled: true }, text: () => `Enabled ${plain(id)}.` };
 }
 
 export const pausing =

@@ -18,6 +18,13 @@ export interface Resource {
   close(): Promise<void>;
 }
 
+/** Who asks for a workflow, where that bears on the consent that it needs. */
+export interface Asker {
+  runId?: string;
+  /** A script chose the name, or one that led to it. */
+  scripted?: boolean;
+}
+
 /** What all the effects of one workspace in one process have in common. */
 export interface EffectHost {
   root: string;
@@ -35,7 +42,7 @@ export interface EffectHost {
   /** The agents that Baton brings, by name. */
   agents: () => Record<string, DefaultAgent>;
   /** The definition of a valid workflow. */
-  definition(id: string): Promise<Workflow>;
+  definition: (id: string, asker?: Asker) => Promise<Workflow>;
   /** The one instance that `create` makes for this host, made on first need and closed with the host. */
   shared<Shared extends Resource>(create: (host: EffectHost) => Shared): Shared;
 }

@@ -20,7 +20,9 @@ async function checked(definition: Json): Promise<Workflow> {
 
 export const load: EffectHandler<'load'> = {
   async run({ source }, context) {
-    const workflow = await ('id' in source ? context.host.definition(source.id) : checked(source.definition));
+    const workflow = await ('id' in source
+      ? context.host.definition(source.id, { runId: context.runId, scripted: source.scripted })
+      : checked(source.definition));
     const env = envFor(workflow, context.host.env);
     for (const [name, value] of Object.entries(env)) context.readEnv(name, value);
     const loaded: Loaded = { workflow, ...(workflow.env.length > 0 && { $sealed: { env } }) };

@@ -68,6 +68,8 @@ export interface Frame {
   stale?: boolean;
   /** It is within `onFailure` or `finally`. */
   cleansUp?: boolean;
+  /** It is within a script's call. */
+  scripted?: boolean;
   /** The item or call around it whose effects may go to another machine together. */
   spread?: Key;
   /** Of the workflows around it that bound what they spend. */

@@ -7,7 +7,7 @@ import { stepKey, type Key } from '../model/keys.ts';
 import { limits } from '../model/limits.ts';
 import type { Step } from '../model/steps.ts';
 import type { Workflow } from '../model/workflow.ts';
-import type { Attempt, Result, Run } from './frame.ts';
+import type { Attempt, Frame, Result, Run } from './frame.ts';
 
 /** The outputs of the `load` effect. What stands under `$sealed` is stored only in encrypted form. */
 export interface Loaded {
@@ -40,13 +40,13 @@ async function runLoaded(
   return attempt.runWorkflow(workflow, inner, key);
 }
 
-export function loadNamed(run: Run, id: string): Promise<Outcome> {
-  if (!run.loaded.has(id)) run.loaded.set(id, load(run, stepKey('workflows', id), { id }));
+export function loadNamed({ run, scripted }: Frame, id: string): Promise<Outcome> {
+  if (!run.loaded.has(id)) run.loaded.set(id, load(run, stepKey('workflows', id), { id, scripted }));
   return run.loaded.get(id)!;
 }
 
 export function runNamed(attempt: Attempt<Step<'workflow'>>, fields: JsonObject): Promise<Result> {
-  const loading = (): Promise<Outcome> => loadNamed(attempt.frame.run, fields.workflow as string);
+  const loading = (): Promise<Outcome> => loadNamed(attempt.frame, fields.workflow as string);
   return runLoaded(attempt, loading, () => (fields.inputs as JsonObject | undefined) ?? {});
 }
 

@@ -140,6 +140,12 @@ export class History {
     return this.database.all<RunRow>(sql, time, after?.ended_at ?? 0, after?.n ?? 0, limit);
   }
 
+  /** It reads every run's start. */
+  filesStartedFrom(): string[] {
+    const sql = "SELECT DISTINCT body ->> 'file' AS file FROM baton_runs CROSS JOIN baton_batches b ON b.id = n << 32";
+    return this.database.all<{ file: string | null }>(sql).flatMap(({ file }) => file ?? []);
+  }
+
   start(row: RunRow): StoredStart {
     return JSON.parse(
       this.database.value<string>('SELECT body FROM baton_batches WHERE id = ? << 32', row.n)!,

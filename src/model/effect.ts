@@ -33,7 +33,7 @@ export interface EffectRequests {
   mcp: Partial<Fields<'mcp'>> & { type: 'mcp' };
   turn: Turn;
   /** Finds or checks a workflow that is to run inside this run. */
-  load: { type: 'load'; source: { id: string } | { definition: Json } };
+  load: { type: 'load'; source: { id: string; scripted?: boolean } | { definition: Json } };
 }
 
 export type EffectType = keyof EffectRequests;

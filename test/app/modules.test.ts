@@ -48,6 +48,25 @@ test('the command line runs only the files that are named, and remembers no cons
   await expect((await ws.open()).definition('ship')).rejects.toMatchObject({ code: 'not-enabled' });
 });
 
+test('on the command line a script runs only the code that is enabled, also through another workflow', async () => {
+  const ws = workspace({
+    [`${DIR}/code.ts`]: `${marks('code')}export default { ${steps("'echo ran'")} };`,
+    [`${DIR}/pick.js`]: `export const meta = { name: 'pick' };\nreturn workflow(args);`,
+  });
+  ws.define('between', [{ id: 'in', type: 'workflow', workflow: 'code' }]);
+  const app = await ws.open({ namingIsConsent: true });
+  const run = async (args) => app.settled(await app.start({ workflow: 'pick', inputs: { args }, source: 'cli' }));
+  for (const name of ['code', 'between']) {
+    const { runId, error } = await run(name);
+    expect(error).toContain('"baton enable code"');
+    await app.planRerun(runId, { source: 'cli' });
+  }
+  expect((await baton(ws, ['enable', 'code'], { env: { BATON_AGENT: '1' } })).stderr).toContain('Only a person');
+  expect(ws.exists('code.ran')).toBe(false);
+  expect((await baton(ws, ['enable', 'code'])).stdout).toBe('Enabled code.\n');
+  expect((await run('code')).result.stdout).toBe('ran');
+});
+
 test('in the editor a consent outlasts saves and windows, but no change from outside', async () => {
   const text = (word) =>
     `${marks(word)}import tail from './tail';\nexport default { ${steps(`'echo ${word}' + tail`)} };`;

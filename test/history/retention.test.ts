@@ -1,3 +1,4 @@
+import { existsSync, utimesSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Database } from '../../src/local/database.ts';
 import { History } from '../../src/local/history.ts';
@@ -133,4 +134,17 @@ test.each([
   age(ws, await ws.run([sh('a', 'true')]), 40);
   await (await ws.open({ recover: true, env: { WORKFLOW_MAX_RUN_AGE: '' } })).close();
   expect(ids(ws)).toHaveLength(left);
+});
+
+test("an agent's script goes once it is old and has no run left", async () => {
+  const app = await workspace().app();
+  const keep = (name) => app.keepScript(`export const meta = { name: '${name}' };`);
+  const files = [await keep('ran'), await keep('deleted'), await keep('refused')];
+  const runs = [];
+  for (const workflow of files.slice(0, 2))
+    runs.push(await app.settled(await app.start({ workflow, source: 'agent' })));
+  await app.deleteRun(runs[1].runId);
+  for (const file of files) utimesSync(file, 0, 0);
+  files.push(await keep('asked'), await keep('new'));
+  expect(files.map(existsSync)).toEqual([true, false, false, true, true]);
 });

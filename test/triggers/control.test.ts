@@ -1,4 +1,5 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { workspace } from '../support/workspace.ts';
 import { causes, openWindow, quick, runsOf, setClock, statuses, until, visit } from './schedule-support.ts';
@@ -121,4 +122,87 @@ test('a consent given in one window reaches the one that fires', async () => {
     setClock(Date.UTC(2030, 5, 1, ++hour, 59, 59, 990));
     return (await leader.runs()).map(({ workflowId }) => workflowId);
   }).toContain('second');
+});
+
+const call = (workflow) => [{ id: 'call', type: 'workflow', workflow }];
+const say = (word) => [{ id: 'say', type: 'shell', command: `echo ${word} >> said` }];
+const loop = (more) => ({ phases: [{ id: 'work', prompt: 'Work.' }], ...more });
+const stateOf = async (app, file) => (await app.check(file)).triggers.state;
+
+test('a consent covers all that the workflow calls, at any depth, and arms none of it', async () => {
+  const script = (name, body) => `export const meta = { name: '${name}' };\n${body}\n`;
+  const ws = workspace();
+  const app = await ws.app();
+  const called = [
+    ws.define('middle', { ...hourly, steps: call('spread') }),
+    ws.write('.opencode/workflows/spread.js', script('spread', `await workflow({ scriptPath: 'my tools/far.js' })`)),
+    ws.write('my tools/far.js', script('far', 'await workflow(`book`); await workflow("loop-qa")')),
+    ws.define('book', { instructions: 'Look.' }),
+    ws.define('qa', loop({ extends: 'base' })),
+    ws.define('base', loop({ extends: 'build' })),
+  ];
+  const file = ws.define('job', { ...hourly, steps: call('middle') });
+  ws.define('apart', quick);
+  await app.enable(file);
+  ws.define('apart', say('pulled'));
+  expect([await stateOf(app, file), await stateOf(app, called[0])]).toEqual(['armed', 'disabled']);
+  const pulls = [...called.map((each) => () => appendFileSync(each, '\n')), () => ws.define('build', loop())];
+  for (const pull of pulls) {
+    pull();
+    expect(await stateOf(app, file), String(pulls.indexOf(pull))).toBe('disabled');
+    await app.enable(file);
+    expect(await stateOf(app, file)).toBe('armed');
+  }
+});
+
+test('saves in the editor keep it, also one that calls a new file, but not one on top of a pull', async () => {
+  const ws = workspace();
+  const app = await ws.app();
+  const inner = ws.define('inner', say('one'));
+  const file = ws.define('job', { ...hourly, steps: call('inner') });
+  async function save(steps) {
+    const before = readFileSync(inner, 'utf8');
+    await app.saved(inner, before, readFileSync(ws.define('inner', steps), 'utf8'));
+    return stateOf(app, file);
+  }
+  await app.enable(file);
+  ws.define('new', quick);
+  expect([await save(say('two')), await save(call('new'))]).toEqual(['armed', 'armed']);
+  ws.define('inner', say('pulled'));
+  expect(await save(say('three'))).toBe('disabled');
+});
+
+test('a computed name is checked when the run calls it', async () => {
+  const ws = workspace();
+  ws.define('inner', say('agreed'));
+  const file = ws.define('job', { ...hourly, inputs: { to: { default: 'inner' } }, steps: call('{{inputs.to}}') });
+  await visit(ws, '2030-01-01T00:30Z', file);
+  async function fire(time, ...files) {
+    setClock(time);
+    const [before, app] = [(await runsOf(ws)).length, await openWindow(ws, ...files)];
+    await until(() => runsOf(ws)).toHaveLength(before + 1);
+    const { error } = await app.settled((await app.runs())[0].runId);
+    await app.close();
+    return error;
+  }
+  expect(await fire('2030-01-01T01:00Z')).toBeNull();
+  ws.define('inner', say('pulled'));
+  expect(await fire('2030-01-01T02:00Z')).toMatch(/inner.yaml is new or has changed.*enable them again/);
+  const app = await ws.app();
+  expect([ws.read('said'), await stateOf(app, file)]).toEqual(['agreed\n', 'disabled']);
+  expect((await app.settled(await app.start({ workflow: 'job', source: 'cli' }))).status).toBe('completed');
+});
+
+test('a consent from 0.1.0 stands for a workflow that calls no other file', async () => {
+  const ws = workspace();
+  const hash = (text) => createHash('sha256').update(text).digest('hex');
+  ws.define('inner', quick);
+  const builtin = [{ id: 'fix', type: 'loop', loop: 'build', goal: 'Green.' }];
+  const states = [];
+  for (const [index, steps] of [quick, builtin, call('inner'), call('{{run.id}}')].entries()) {
+    const file = ws.define(`job${index}`, { ...hourly, steps });
+    ws.write(`../state/consents/${hash(file)}`, `${hash(readFileSync(file))} ${file}`);
+    states.push(await stateOf(await ws.app(), file));
+  }
+  expect(states).toEqual(['armed', 'armed', 'disabled', 'disabled']);
 });

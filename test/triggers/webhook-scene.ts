@@ -2,6 +2,7 @@ import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { onTestFinished } from 'vitest';
+import { freePort } from '../support/free-port.ts';
 import { workspace } from '../support/workspace.ts';
 
 export const quick = [{ id: 'rest', type: 'wait', durationMs: 0 }];

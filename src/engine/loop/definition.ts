@@ -23,7 +23,7 @@ const isBlank = (piece: Piece): boolean => (typeof piece === 'string' ? piece : 
 async function inherited(id: string, goal: string, frame: Frame, trail: string[]): Promise<Definition> {
   if (trail.includes(id))
     throw new BatonError('cycle', `These loops extend each other: ${[...trail, id].join(' → ')}.`);
-  const outcome = await loadNamed(frame.run, workflowIdOfLoop(id));
+  const outcome = await loadNamed(frame, workflowIdOfLoop(id));
   if (outcome.status !== 'done')
     throw new BatonError('unknown-loop', outcome.status === 'failed' ? outcome.error.message : 'Cancelled.');
   const { workflow, $sealed } = outcome.output as unknown as Loaded;

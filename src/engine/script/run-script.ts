@@ -26,7 +26,8 @@ export async function runScript(outer: Attempt<Step<'script'>>, fields: JsonObje
   const bounded = outer.frame.budgets.findLast(({ maxTokens }) => maxTokens !== undefined);
   // One with no bound only counts, also what is spent in the workflows that the script calls.
   const budget: Budget = bounded ?? { key: outer.key, spent: NO_USAGE };
-  const frame = { ...inNewScope(outer.frame), budgets: [...outer.frame.budgets, ...(bounded ? [] : [budget])] };
+  const budgets = [...outer.frame.budgets, ...(bounded ? [] : [budget])];
+  const frame = { ...inNewScope(outer.frame), budgets, scripted: true };
   const attempt = { ...outer, frame };
   const args = fields.args === undefined ? argsOf(frame.inputs) : fields.args;
   const turns = new Turns(attempt, { source: attempt.step.source, args, total: budget.maxTokens ?? null });

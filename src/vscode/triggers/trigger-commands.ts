@@ -46,7 +46,8 @@ export async function enableAll(list: Chosen[]): Promise<void> {
   const read = async (): Promise<string> =>
     JSON.stringify(await Promise.all(list.map(({ uri }) => readFile(uri.fsPath, 'base64'))));
   const shown = await read();
-  const terms = 'Steps run unasked, with your permissions. Baton asks again if a workflow changes outside the editor.';
+  const terms =
+    'Steps run unasked, with your permissions. Baton asks again if a workflow, or one that it calls, changes outside the editor.';
   const detail = plain([...(await Promise.all(list.map(describe))), terms].join('\n\n'));
   const question = `Let ${list.length > 1 ? 'these workflows run by themselves' : 'this workflow run by itself'}?`;
   if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Enable Triggers')))

@@ -80,7 +80,7 @@ function slowWorker({ cluster }: Link): BatonError {
 /** A worker has taken the run's latest news, and is within its time for dealing with that. */
 export async function isInHand(link: Link, runId: string): Promise<boolean> {
   const { raw } = await inTime(link, () => link.client.workflow.getHandle(runId).describe());
-  return raw.pendingWorkflowTask?.state === TASK_STARTED;
+  return Number(raw.pendingWorkflowTask?.state) === TASK_STARTED;
 }
 
 /** Why the last worker that was given a run could not take its next turn, such as a wrong key or store. */

@@ -141,3 +141,8 @@ test('the built CLI runs a script, and then exits', async () => {
   const { code, json } = await baton(space, ['run', 'cli', '--json']);
   expect([code, json.steps.a.output.result]).toEqual([0, 42]);
 });
+
+test('an error in a promise that nothing awaits fails the step', async () => {
+  const { error } = await one('[1].forEach(async () => null.x); return 1');
+  expect(error).toMatch(/Nothing awaited a promise that failed: TypeError.*line 1 of/);
+});

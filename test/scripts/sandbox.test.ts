@@ -95,11 +95,6 @@ test.each([
   expect(error).toMatch(/Nothing awaited a promise that failed: TypeError.*line 2 of/);
 });
 
-test('so it does an eval step', async () => {
-  const { error } = await ws.run([{ id: 'e', type: 'eval', script: '[1].forEach(async () => null.x); return 1' }]);
-  expect(error).toMatch(/Nothing awaited a promise that failed: TypeError.*line 1 of/);
-});
-
 test('watching for those changes neither what a script computes nor its order', async () => {
   const source = `const seen = [], note = (x) => void seen.push(x);
     const late = (async () => { throw 'late'; })();

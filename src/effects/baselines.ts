@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { changedFiles } from '../git/changed-files.ts';
 import { diffStat, writeDiff } from '../git/diff.ts';
 import { askGit } from '../git/git.ts';
@@ -58,9 +59,7 @@ export const baseline: EffectHandler<'baseline'> = {
     let tree = inheritFrom && baselineOf(host, inheritFrom, name);
     if (tree) await cp(join(storeOf(host, inheritFrom!), 'pack'), join(studio.store, 'pack'), { recursive: true });
     else await preserve(studio, (tree = await snapshotWorkspace(host, studio, { signal })), signal);
-    const mark = markOf(host, runId, name);
-    writeFileSync(`${mark}.new`, tree);
-    renameSync(`${mark}.new`, mark);
+    writeFileAtomic.sync(markOf(host, runId, name), tree);
     return { tree };
   },
 };

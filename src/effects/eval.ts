@@ -1,13 +1,10 @@
 import type { Oversize } from '../model/effect.ts';
-import { BatonError } from '../model/errors.ts';
 import { oversizeError } from '../model/evaluate.ts';
 import type { Json } from '../model/json.ts';
 import { SandboxPool } from '../sandbox/pool.ts';
 import type { EffectContext, EffectHandler } from './context.ts';
 
 const DEFAULT_MS = 30_000;
-/** The journal and the masker walk a result by recursion. */
-const DEEPEST_RESULT = 500;
 
 const createPool = (): SandboxPool => new SandboxPool();
 
@@ -16,22 +13,13 @@ function readableEnv(env: NodeJS.ProcessEnv): Record<string, string> {
   return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined));
 }
 
-function isDeeperThan(levels: number, value: Json): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((item) => isDeeperThan(levels - 1, item));
-}
-
 /** Past the limit on outputs, text is kept on disk as it is, and any other value as JSON. */
 function resultOf(json: string, context: EffectContext): Json {
   const isText = json.startsWith('"');
   const capture = context.capture();
   capture.write(isText ? (JSON.parse(json) as string) : json);
   const kept = capture.end();
-  if (isText || typeof kept !== 'string') return kept;
-  const result = JSON.parse(json) as Json;
-  if (isDeeperThan(DEEPEST_RESULT, result))
-    throw new BatonError('too-deep', `The script's result is nested past the limit of ${DEEPEST_RESULT} levels.`);
-  return result;
+  return isText || typeof kept !== 'string' ? kept : (JSON.parse(json) as Json);
 }
 
 export const evaluate: EffectHandler<'eval'> = {

@@ -10,7 +10,7 @@ function lastLines(tail: string): string {
   return lines.slice(-TAIL_LINES).join('\n');
 }
 
-export function describeFailure({ code, signal }: Exit, tail: string, stream: string): string {
+export function exitMessage({ code, signal }: Exit, tail: string, stream: string): string {
   const how = signal ? `The command was ended by ${signal}` : `The command failed with exit code ${code}`;
   const said = lastLines(tail);
   if (said) return `${how}:\n${said}`;

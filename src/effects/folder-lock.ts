@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../model/errors.ts';
 import { identify, isAlive, type ProcessIdentity } from './process-identity.ts';
 
-const POLL_MS = 25;
+const [SHORTEST_POLL_MS, LONGEST_POLL_MS] = [25, 250];
 
 /** Others take and drop the lock meanwhile, so finding it there, or gone, is no fault. */
 function racing<Value>(act: () => Value): Value | undefined {
@@ -50,7 +50,9 @@ export function tryLock(lock: string): (() => void) | undefined {
 
 export async function withLock<Value>(lock: string, work: () => Promise<Value>, signal?: AbortSignal): Promise<Value> {
   let unlock = tryLock(lock);
-  for (; !unlock; unlock = tryLock(lock)) await sleep(POLL_MS, undefined, { signal });
+  // An agent may hold a lock for minutes, and outside Linux each look at its holder starts a process.
+  for (let ms = SHORTEST_POLL_MS; !unlock; unlock = tryLock(lock))
+    await sleep(Math.min(ms++, LONGEST_POLL_MS), undefined, { signal });
   try {
     return await work();
   } finally {

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { EnvHttpProxyAgent, fetch, Headers, type Dispatcher, type Response } from 'undici';
 import type { Effect } from '../model/effect.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
@@ -40,7 +41,7 @@ function requestOf(effect: Effect<'http'>): Request {
   if (url.username || url.password) {
     headers.set(
       'authorization',
-      `Basic ${Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64')}`,
+      `Basic ${Buffer.from(unescape(`${url.username}:${url.password}`)).toString('base64')}`,
     );
     url.username = url.password = '';
   }

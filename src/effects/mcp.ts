@@ -5,7 +5,7 @@ import { Connections } from '../mcp/connections.ts';
 import { secretsOf } from '../mcp/secrets.ts';
 import type { Effect } from '../model/effect.ts';
 import { BatonError, offer } from '../model/errors.ts';
-import type { Json, JsonObject } from '../model/json.ts';
+import { parseJson, type Json, type JsonObject } from '../model/json.ts';
 import { permissionOf, toolName, type McpSetup } from '../opencode/mcp-setup.ts';
 import { checkArguments, mcpName, type ToolValue } from '../opencode/tool-call.ts';
 import { mcpValue, type McpResult } from '../opencode/tool-values.ts';
@@ -84,12 +84,8 @@ function callThroughOpenCode(
 /** A number that would not come back as it was written, such as a long id, stays text. */
 function parsed(value: ToolValue): ToolValue {
   if (!('text' in value)) return value;
-  try {
-    const data = JSON.parse(value.text) as Json;
-    return typeof data === 'number' && String(data) !== value.text.trim() ? value : { data };
-  } catch {
-    return value;
-  }
+  const data = parseJson(value.text);
+  return data === undefined || (typeof data === 'number' && String(data) !== value.text.trim()) ? value : { data };
 }
 
 async function valueOf(

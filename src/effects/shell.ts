@@ -9,7 +9,7 @@ import { BatonError, codeOf } from '../model/errors.ts';
 import { asText, mapValues } from '../model/json.ts';
 import { EffectFailure, type EffectContext, type EffectHandler, type EffectHost } from './context.ts';
 import { findShell, thisMachine } from '../system/find-program.ts';
-import { describeFailure, TAIL_LENGTH } from './exit-message.ts';
+import { exitMessage, TAIL_LENGTH } from './exit-message.ts';
 import { runMarker } from './leftovers.ts';
 import type { ProcessIdentity } from './process-identity.ts';
 import { endTree } from './process-tree.ts';
@@ -106,7 +106,7 @@ export const shell: EffectHandler<'shell'> = {
       ...(finder && { problems: await finder.problems(host.root, cwd, context.signal) }),
     };
     if (exitCode !== 0 && effect.failOnError !== false)
-      throw new EffectFailure(describeFailure(exit, stderrTail, 'stderr'), output);
+      throw new EffectFailure(exitMessage(exit, stderrTail, 'stderr'), output);
     return output;
   },
 

@@ -5,7 +5,7 @@ import { agentLog } from './agent-log.ts';
 import { askPerson } from './agent-requests.ts';
 import { withBackend } from './agent-service.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from './context.ts';
-import { describeFailure, TAIL_LENGTH } from './exit-message.ts';
+import { exitMessage, TAIL_LENGTH } from './exit-message.ts';
 import { collectResult } from './tool-result.ts';
 
 async function call(tools: Tools, effect: Effect<'tool'>, context: EffectContext): Promise<JsonObject> {
@@ -20,7 +20,7 @@ async function call(tools: Tools, effect: Effect<'tool'>, context: EffectContext
     log(text);
     tail = (tail + text).slice(-TAIL_LENGTH);
   });
-  if (exitCode) throw new EffectFailure(describeFailure({ code: exitCode, signal: null }, tail, 'output'), { result });
+  if (exitCode) throw new EffectFailure(exitMessage({ code: exitCode, signal: null }, tail, 'output'), { result });
   return { result };
 }
 

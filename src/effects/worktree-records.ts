@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import type { Bundle } from '../git/bundles.ts';
 import type { Loans } from '../git/loans.ts';
 import type { Worktree } from '../git/worktrees.ts';
@@ -37,8 +38,7 @@ const runName = (runId: string): string => runId.slice(0, 8).replace(/[^\w-]/g, 
 
 function write(file: string, text: string): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSync(`${file}.new`, text);
-  renameSync(`${file}.new`, file);
+  writeFileAtomic.sync(file, text);
 }
 
 /** Every try of a step has the same branch. */

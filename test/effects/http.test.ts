@@ -115,6 +115,12 @@ test("a redirect is followed, and another origin gets none of the author's heade
   expect(Object.keys(other.requests[0].headers)).not.toContain('authorization');
 });
 
+test('a password in the URL may hold a % that escapes nothing', async () => {
+  const { url, requests } = await httpServer((_, response) => response.end());
+  await workspace().run([call({ url: url.replace('//', '//me:100%@') })]);
+  expect(requests).toMatchObject([{ headers: { authorization: `Basic ${btoa('me:100%')}` } }]);
+});
+
 test('a server that hangs, hangs up or nests without end fails the step clearly', async () => {
   const { url } = await httpServer((request, response) => {
     if (request.url === '/drop') response.destroy();

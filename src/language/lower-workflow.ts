@@ -111,7 +111,8 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
     finally: cleanup.map(({ step }) => step),
   };
 
-  checkUniqueIds([...main, ...onFailure, ...cleanup], checker);
+  const all = [...main, ...onFailure, ...cleanup];
+  checkUniqueIds(all, checker);
   let sight: Sight = checkTemplates(main, { workflow, lists: [], supplied }, checker);
   sight = checkTemplates(
     onFailure,
@@ -120,13 +121,13 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
   );
   checkTemplates(cleanup, sight, checker);
   checkSecrets(workflow, checker);
-  if (fits && !unsure) checkTriggerInputs({ trigger, triggers: listed }, workflow, checker);
+  if (fits) checkTriggerInputs({ trigger, triggers: listed }, workflow, checker);
   for (const { step, path } of [...onFailure, ...cleanup])
     if (step.type === 'suspend' || step.type === 'iterator') {
       const message = `"${path[0]}" cannot hold ${step.type} steps. Move this one to "steps".`;
       checker.add({ code: 'bad-value', message, path: [...path, 'type'] });
     }
-  await checkSchemas(everyStep(main), checker);
+  await checkSchemas(everyStep(all), checker);
   await checkScripts([main, onFailure, cleanup], workflow, checker);
   return workflow;
 }

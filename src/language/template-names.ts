@@ -15,5 +15,5 @@ export const itemInputs = { item: 'The item of the list.', index: 'The position 
 export const cleanupInputs = { error: 'The failure that ended the run.' };
 
 export function outputsOf(record: Pick<StepRecord, 'outputs'>): Record<string, string> {
-  return { ...record.outputs, skipped: 'True if the step was skipped.' };
+  return { ...record.outputs, skipped: record.outputs.skipped ?? 'True if the step was skipped.' };
 }

@@ -14,6 +14,12 @@ export interface Values {
   allowsOversize?: boolean;
 }
 
+/** A skipped step's outputs are all empty, which tells them from data that has a `skipped` of its own. */
+function isSkipped(outputs: Json | undefined): boolean {
+  if (member(outputs, 'skipped') !== true) return false;
+  return Object.entries(outputs as JsonObject).every(([name, value]) => name === 'skipped' || value === '');
+}
+
 /** A path that leads nowhere. One into a skipped step is `skipped`, and reads as empty where that is safe. */
 export class Missing {
   readonly path: string;
@@ -23,7 +29,7 @@ export class Missing {
 
   constructor(path: string, name: string, holder: Json | undefined) {
     [this.path, this.name, this.holder] = [path, name, holder];
-    this.skipped = member(holder, 'skipped') === true;
+    this.skipped = isSkipped(holder);
   }
 
   toError(): BatonError {
@@ -61,7 +67,7 @@ function lookUp({ root, segments }: PathExpression, values: Values, settle: Sett
     const ofStep = root === 'steps' && depth === 1;
     const value: Json | undefined = root === 'steps' && depth === 0 ? values.step(names[0]!) : member(holder, name);
     if (value === undefined && ofStep && name === 'skipped') return false;
-    if (value === undefined || (value === '' && member(holder, 'skipped') === true)) {
+    if (value === undefined || (value === '' && isSkipped(holder))) {
       if (isOversize(holder)) refuseOversize(holder, path);
       return new Missing(path, name, root === 'env' ? undefined : holder);
     }

@@ -105,3 +105,18 @@ test('a wait takes its time from a template, and says what is wrong with one tha
   expect(run.endedAt - run.startedAt).toBeGreaterThanOrEqual(120);
   expect((await ws.run(steps, { ms: 'soon' })).error).toContain('"durationMs" came to "soon"');
 });
+
+test('data with a `skipped` of its own is not taken for a skipped step', async () => {
+  const job = { skipped: true, id: 7, note: '' };
+  const ws = workspace();
+  expect((await ws.run([sh('a', 'echo [{{inputs.job.note}}]')], { job })).result.stdout).toBe('[]');
+  expect((await ws.run([write('out', '{{inputs.job.idd}}')], { job })).error).toContain('Did you mean "id"?');
+});
+
+test('a script reads inputs and steps whose names are not ASCII', async () => {
+  const script = 'return [inputs.größe, steps.prüfen.stdout]';
+  const run = await workspace().run([sh('prüfen', 'echo {{inputs.größe}}'), { id: 'js', type: 'eval', script }], {
+    größe: 3,
+  });
+  expect(run.result).toEqual([3, '3']);
+});

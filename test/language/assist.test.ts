@@ -45,7 +45,7 @@ describe('completion', () => {
     [`${HEAD}  - { id: a, type: wait, d‸`, WAIT_KEYS],
     [step('‸'), ['type']],
     [step('type: wait\n    retry:\n      delay: 1\n      ‸'), ['attempts', 'backoff']],
-    ['inputs:\n  a:\n    type: string\n    ‸', ['description', 'default', 'enum', 'from']],
+    ['inputs:\n  a:\n    type: string\n    ‸', ['description', 'default', 'enum', 'minimum', 'maximum', 'from']],
     ['trigger:\n  schedule:\n    ‸', ['type', 'at', 'day']],
     [step('type: ‸'), stepTypes],
     [step('type: file\n    action: "w‸"'), ['read', 'write', 'delete']],
@@ -177,6 +177,13 @@ describe('navigation', () => {
   test('an input is found in secrets, templates and scripts', () => {
     const { declaration, uses } = assistant.namedAt(LINKED, 'yaml', LINKED.lastIndexOf('who'));
     expect(marking([declaration, ...uses])).toBe(LINKED.replaceAll('who', 'X'));
+  });
+
+  test('a step is found in the session that continues it', () => {
+    const text = 'steps:\n  - { id: plan, type: agent }\n  - { id: work, type: agent, session: plan }\n';
+    expect(assistant.namedAt(text, 'yaml', text.indexOf('plan')).uses).toMatchObject([
+      { start: text.lastIndexOf('plan') },
+    ]);
   });
 
   test('an inner step hides an outer one of its name', () => {

@@ -34,3 +34,11 @@ test.each([
   expect(needsOffer(text, 'yaml', head.length)).toBe(names.length > 0);
   expect(complete(text, 'yaml', head.length)).toEqual([]);
 });
+
+test.each([
+  ['tool', ['read', 'grep']],
+  ['mcp', []],
+])('the tool of a step of type %s is offered %j', (type, names) => {
+  const head = `steps:\n  - { id: a, type: ${type}, tool: `;
+  expect(complete(`${head} }\n`, 'yaml', head.length, { offer }).map(({ label }) => label)).toEqual(names);
+});

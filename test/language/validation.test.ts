@@ -26,6 +26,11 @@ test.each([
   [`${STEPS}  - { id: b, type: agent, prompt: x, session: «aa» }\n`, 'no step "aa"', 'a'],
   [`${STEPS}  - { id: b, type: agent, prompt: x, session: «a» }\n`, 'not an agent step'],
   [`${STEPS}  - { id: b, type: agent, prompt: x, «schema»: { type: text } }\n`, 'not a valid JSON Schema'],
+  [`${STEPS}finally:\n  - { id: b, type: agent, prompt: x, «schema»: { type: text } }\n`, 'not a valid JSON Schema'],
+  [
+    `inputs: { n: number }\ntriggers: [{ webhook: false }]\n«trigger»: { schedule: '@daily' }\n${STEPS}`,
+    'cannot supply',
+  ],
   [STEPS + shell('command: ls', '«a»'), 'Another step has the id'],
   [`inputs: { name: string }\n${one('command: "echo nme {{inputs.«nme»}}"')}`, 'not in "inputs"', 'name'],
   [`inputs: { input: string }\n${one('command: "echo {{inputs.«inpu»}}"')}`, 'not in "inputs"', 'input'],

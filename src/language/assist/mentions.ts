@@ -1,4 +1,5 @@
-import { asText, type Path } from '../../model/json.ts';
+import { continuedStep } from '../../model/agent-steps.ts';
+import { asText, valueAt, type Path } from '../../model/json.ts';
 import { placeholdersOf } from '../../model/template.ts';
 import { spanInScalar } from '../scalar-span.ts';
 import { parseScript } from '../script-syntax.ts';
@@ -52,6 +53,7 @@ function mentionsOf({ text, workflow }: LooseTree, node: Written): Mention[] {
   else if (owner.editor === 'step-ids') found = [whole('steps')];
   else if (owner.editor === 'javascript') found = inScript(text, node, asText(value));
   else if (owner.template && asText(value).includes('{{')) found = inTemplate(text, node);
+  else if (name === 'session' && continuedStep(valueAt(workflow, step))) found = [whole('steps')];
   else if (name === 'workflow') found = [whole('workflows')];
   return found.map((mention) => ({ ...mention, step }));
 }

@@ -1,5 +1,6 @@
 import type { AgentOffer } from '../../model/agent-offer.ts';
 import { member } from '../../model/json.ts';
+import { recordOf, stepRecords } from '../../model/steps.ts';
 
 type Names = (offer: AgentOffer, step: unknown) => { label: string; detail: string }[];
 
@@ -11,7 +12,9 @@ const efforts: Names = ({ agents, models, defaultAgent, defaultModel }, step) =>
   return [...all].map((label) => ({ label, detail: model?.id ?? '' }));
 };
 
-const tools: Names = (offer) => offer.tools.map((label) => ({ label, detail: '' }));
+/** An `mcp` step goes by its server's own names, which are not OpenCode's. */
+const tools: Names = (offer, step) =>
+  recordOf(step) === stepRecords.mcp ? [] : offer.tools.map((label) => ({ label, detail: '' }));
 
 const byField: Record<string, Names> = {
   agent: ({ agents }) =>

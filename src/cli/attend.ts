@@ -4,7 +4,8 @@ import type { OpenQuestion } from '../model/fold-run.ts';
 import { isAside, type Key } from '../model/keys.ts';
 import type { RunReport } from '../model/run.ts';
 import type { Progress } from './progress.ts';
-import { questionText, reportText } from './report-text.ts';
+import { questionText } from './question-text.ts';
+import { reportText } from './report-text.ts';
 import { exitCodes, type Outcome } from './session.ts';
 import { indented, plain, tell } from './text.ts';
 

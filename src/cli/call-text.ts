@@ -1,20 +1,16 @@
 import type { StepView } from '../model/fold-run.ts';
 import { member } from '../model/json.ts';
 import { labelOf, parentOf, type Key } from '../model/keys.ts';
+import { callLabelOf } from '../model/phases.ts';
 import { formatUsage } from '../model/usage.ts';
 import { givenAs } from './report-text.ts';
 import { marked, plain, table } from './text.ts';
 
 const MOST_CALLS_LISTED = 60;
 
-/** What a script called this step, if it is a script's call. */
-export function callLabel({ detail }: StepView): string | undefined {
-  return member(detail?.call, 'label') as string | undefined;
-}
-
 /** A script's call goes by its phase and label, since its key means nothing to a person. */
 export function titleOf(step: StepView, steps: ReadonlyMap<Key, StepView>): string {
-  const label = callLabel(step);
+  const label = callLabelOf(step);
   if (label === undefined) {
     const [own, parent] = [labelOf(step.key), steps.get(parentOf(step.key)?.key ?? '')];
     const round = parentOf(step.key)?.round;
@@ -28,11 +24,13 @@ export function titleOf(step: StepView, steps: ReadonlyMap<Key, StepView>): stri
 
 /** A script may go on past a failed call, and then the run's own error would never tell of it. */
 export function callFailure(step: StepView): string | undefined {
-  return callLabel(step) !== undefined && step.status === 'failed' ? plain(step.error ?? '').split('\n')[0] : undefined;
+  return callLabelOf(step) !== undefined && step.status === 'failed'
+    ? plain(step.error ?? '').split('\n')[0]
+    : undefined;
 }
 
 export function callsText(steps: ReadonlyMap<Key, StepView>): string {
-  const all = [...steps.values()].filter((step) => callLabel(step) !== undefined);
+  const all = [...steps.values()].filter((step) => callLabelOf(step) !== undefined);
   const listed = all.length > MOST_CALLS_LISTED ? all.filter(({ status }) => status !== 'completed') : all;
   const rows = listed.map((step) => [
     `    ${marked(step.status, plain(titleOf(step, steps)))}`,

@@ -5,10 +5,11 @@ import { BatonError, offer } from '../model/errors.ts';
 import { hasEnded } from '../model/events.ts';
 import { emptyRun, type StepView } from '../model/fold-run.ts';
 import { labelOf, parentOf, pathOf, stepIdOf, type Key } from '../model/keys.ts';
+import { callLabelOf } from '../model/phases.ts';
+import { shortId } from '../model/run.ts';
 import { sections } from '../model/workflow.ts';
-import { callLabel, titleOf } from './call-text.ts';
+import { titleOf } from './call-text.ts';
 import { LogPrinter } from './log-printer.ts';
-import { shortId } from './report-text.ts';
 import { originFinder } from './reused-from.ts';
 import type { Outcome, Session } from './session.ts';
 import { plain, tell } from './text.ts';
@@ -73,7 +74,7 @@ export async function logs(
     const stranded = follow && (await app.isStranded(runId));
     for (const key of await catchUp(app, runId, state)) {
       const step = state.steps.get(key)!;
-      if (name === undefined || isMeant(key, name) || [callLabel(step), titleOf(step, state.steps)].includes(name))
+      if (name === undefined || isMeant(key, name) || [callLabelOf(step), titleOf(step, state.steps)].includes(name))
         unfinished.add(key);
     }
     for (const key of unfinished) {

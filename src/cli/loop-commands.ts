@@ -1,9 +1,10 @@
 import { isUnfinished } from '../model/loop-status.ts';
+import { shortId } from '../model/run.ts';
 import { loopMarked, loopText } from './loop-text.ts';
-import { questionText, shortId, strandedText } from './report-text.ts';
-import { requirePerson } from './run-commands.ts';
-import type { Outcome, Session } from './session.ts';
-import { plain, styled, table } from './text.ts';
+import { questionText } from './question-text.ts';
+import { strandedText } from './report-text.ts';
+import { requirePerson, type Outcome, type Session } from './session.ts';
+import { oneLine, plain, styled, table } from './text.ts';
 
 const MOST_OF_A_GOAL = 60;
 
@@ -13,14 +14,14 @@ async function list({ app }: Session, name?: string): Promise<Outcome> {
   const runs = await app.loopStatuses(id);
   const offered = loops.map(({ id, description = '', problems }) => {
     const fault = problems.find(({ severity }) => severity === 'error');
-    return [plain(id), plain(fault ? `cannot run: ${fault.message}` : description)];
+    return [plain(id), oneLine(fault ? `cannot run: ${fault.message}` : description)];
   });
   const ran = runs.map((loop) => [
     shortId(loop.runId),
     plain(loop.id),
     loopMarked(loop, loop.status),
     `round ${loop.round}${isUnfinished(loop) && loop.phase ? `, ${plain(loop.phase)}` : ''}`,
-    styled('dim', plain(loop.goal).replace(/\s+/g, ' ').slice(0, MOST_OF_A_GOAL)),
+    styled('dim', oneLine(loop.goal).slice(0, MOST_OF_A_GOAL)),
   ]);
   const hint = 'Start one with: baton run loop-bug goal="…"';
   return { json: { loops, runs }, text: () => [table(offered), table(ran) || hint].filter(Boolean).join('\n\n') };

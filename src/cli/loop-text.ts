@@ -1,5 +1,6 @@
 import type { StepStatus } from '../model/events.ts';
-import { verdictWords, type LoopStatus, type Verdict } from '../model/loop-status.ts';
+import type { LoopStatus, Verdict } from '../model/loop-status.ts';
+import { briefVerdict, isAccepted } from '../model/loop-view.ts';
 import { formatUsage } from '../model/usage.ts';
 import { indented, marked, plain, styled, table } from './text.ts';
 
@@ -18,8 +19,8 @@ export const loopMarked = ({ status }: LoopStatus, text: string): string => mark
 const gapLines = (gaps: readonly string[]): string[] => gaps.map((gap) => `  - ${plain(gap).split('\n', 1)[0]}`);
 
 export function verdictText(verdict: Verdict, stream?: NodeJS.WriteStream): string {
-  const colour = verdictWords(verdict) === 'STOP' ? 'green' : 'yellow';
-  const head = styled(colour, `Verdict of round ${verdict.round}: ${verdictWords(verdict)}`, stream);
+  const colour = isAccepted(verdict) ? 'green' : 'yellow';
+  const head = styled(colour, `Verdict of round ${verdict.round}: ${briefVerdict(verdict)}`, stream);
   return [head, ...gapLines(verdict.gaps)].join('\n');
 }
 

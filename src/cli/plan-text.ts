@@ -1,6 +1,5 @@
 import type { RerunPlan } from '../app/api.ts';
-import type { RunSummary } from '../model/run.ts';
-import { shortId } from './report-text.ts';
+import { shortId, type RunSummary } from '../model/run.ts';
 import { plain, table } from './text.ts';
 
 const MOST_NAMED = 20;

@@ -1,16 +1,12 @@
-import type { OpenQuestion } from '../model/fold-run.ts';
-import { asText, member, type Json } from '../model/json.ts';
-import { isAside, labelOf } from '../model/keys.ts';
+import type { Json } from '../model/json.ts';
 import { isUnverified } from '../model/loop-step.ts';
-import type { RunAbout, RunReport } from '../model/run.ts';
+import { shortId, type RunAbout, type RunReport } from '../model/run.ts';
 import { formatUsage, usageIn } from '../model/usage.ts';
+import { questionText } from './question-text.ts';
+import { resultText } from './result-text.ts';
 import { indented, marked, plain, styled, table } from './text.ts';
 
 const MOST_STEPS_LISTED = 60;
-
-export function shortId(runId: string): string {
-  return runId.slice(0, 8);
-}
 
 export function strandedText(runId: string): string {
   return `\n\nIt has lost its process. Go on with: baton resume ${shortId(runId)}`;
@@ -31,76 +27,6 @@ export function marksOf({ rerunOf, tried, pinned, unverified, cluster, startedOn
 /** Why a step has outputs though it did not run. */
 export function givenAs(marks: { reused?: Json; pinned?: Json } = {}): string | undefined {
   return (['pinned', 'reused'] as const).find((why) => marks[why]);
-}
-
-function quoted(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
-function howToAnswer(runId: string, question: OpenQuestion, oneOfMany: boolean): string {
-  // An agent asks one thing after another, and a line that is run late must not answer the next.
-  const step = isAside(question.key) ? question.key : oneOfMany && labelOf(question.key);
-  const resume = `baton resume ${shortId(runId)}${step ? ` --step ${quoted(step)}` : ''}`;
-  if (question.kind === 'permission')
-    return table([
-      ['Allow:', resume],
-      ['Keep allowing:', `${resume} --always`],
-      ['Deny:', `${resume} --reject`],
-    ]);
-  if (question.kind === 'question')
-    return table([
-      ['Answer:', resume + question.parts.map(({ options }) => ` --answer ${quoted(options[0] ?? '…')}`).join('')],
-      ['Decline:', `${resume} --reject`],
-    ]);
-  if (question.kind === 'bound')
-    return table([
-      ['Go on:', resume],
-      ['Stop, unverified:', `baton loop stop ${shortId(runId)}`],
-      ['Cancel the run:', `${resume} --reject`],
-    ]);
-  if (question.kind === 'interrupted')
-    return table([
-      ['Run it again:', resume],
-      ['Skip it:', `${resume} --skip`],
-      ['Cancel the run:', `${resume} --reject`],
-    ]);
-  const fields = Object.entries(member(question.schema, 'properties') ?? {}) as [string, Json][];
-  const shape = fields.map(([name, field]) => `"${name}": <${asText(member(field, 'type') ?? 'value')}>`).join(', ');
-  return table([
-    ['Approve:', shape ? `${resume} ${quoted(`{${shape}}`)}` : resume],
-    ['Reject:', `${resume} --reject`],
-  ]);
-}
-
-export function questionText(runId: string, question: OpenQuestion, oneOfMany: boolean): string {
-  const asked =
-    question.kind === 'question'
-      ? question.parts.flatMap(({ text, options }) => [text, ...options.map((option) => `  - ${option}`)]).join('\n')
-      : question.message;
-  const how = howToAnswer(runId, question, oneOfMany);
-  return `\n${plain(labelOf(question.key))} asks:\n${indented(asked, '  ')}\n\n${indented(how, '  ')}`;
-}
-
-function printed(value: Json): string {
-  return value === null ? '' : plain(typeof value === 'string' ? value : JSON.stringify(value, null, 2));
-}
-
-/** The part of a result that a person came for. */
-function resultText({ result, steps }: RunReport): string {
-  // All of a script's result is its author's choice.
-  if (Object.keys(steps).join() === 'script' && member(steps.script!.output, 'result') !== undefined)
-    return printed(result);
-  const [verified, rounds, gaps] = ['verified', 'rounds', 'gaps'].map((name) => member(result, name));
-  if (typeof verified === 'boolean' && Array.isArray(gaps)) {
-    const open = gaps.map((gap) => `\n  - ${asText(gap).split('\n', 1)[0]}`).join('');
-    return plain(`${verified ? 'Verified' : 'Not verified: a person stopped it'} in round ${asText(rounds!)}.${open}`);
-  }
-  const main = ['stdout', 'response', 'content', 'text']
-    .map((name) => member(result, name))
-    .find((value) => value !== undefined);
-  const shown = main ?? result;
-  const routine = ['success', 'completed', 'resumed', 'skipped'].some((name) => member(shown, name) === true);
-  return routine ? '' : printed(shown);
 }
 
 export function reportText(report: RunReport, { listSteps, calls }: { listSteps: boolean; calls?: string }): string {

@@ -4,7 +4,7 @@ import { jsonArgument, typedInputs } from '../app/typed-arguments.ts';
 import { BatonError } from '../model/errors.ts';
 import { emptyRun } from '../model/fold-run.ts';
 import { isObject } from '../model/json.ts';
-import type { RunQuery, RunSummary } from '../model/run.ts';
+import { shortId, type RunQuery, type RunSummary } from '../model/run.ts';
 import { formatDuration } from '../model/duration.ts';
 import { formatUsage } from '../model/usage.ts';
 import { allSteps, type Workflow } from '../model/workflow.ts';
@@ -12,22 +12,14 @@ import { attend } from './attend.ts';
 import { callsText } from './call-text.ts';
 import { planText } from './plan-text.ts';
 import { Progress } from './progress.ts';
-import { marksOf, reportText, shortId, strandedText } from './report-text.ts';
-import type { Outcome, Session } from './session.ts';
+import { marksOf, reportText, strandedText } from './report-text.ts';
+import { requirePerson, type Outcome, type Session } from './session.ts';
 import { marked, plain, styled, table, tell } from './text.ts';
 import { workflowNamed } from './workflow-commands.ts';
 
 interface StartOptions {
   args?: string;
   mock?: string;
-}
-
-export function requirePerson(deed: string, instead: string): void {
-  if (process.env.BATON_AGENT)
-    throw new BatonError(
-      'needs-person',
-      `Only a person may ${deed}, and this is an agent's shell. Ask them to ${instead} in Baton's Runs view or their own terminal.`,
-    );
 }
 
 async function requestOf(
@@ -119,6 +111,7 @@ export async function deleteRun({ app }: Session, id: string): Promise<Outcome> 
 
 export async function runs({ app }: Session, query: RunQuery): Promise<Outcome> {
   const found = await app.runs(query);
+  const anyUsage = found.some(({ tokens }) => tokens > 0);
   const row = ({
     runId,
     workflowId,
@@ -134,7 +127,7 @@ export async function runs({ app }: Session, query: RunQuery): Promise<Outcome> 
     rest.unverified && state === 'completed' ? marked('cancelled', 'stopped') : marked(state, state),
     new Date(startedAt).toLocaleString('sv'),
     endedAt === undefined ? '' : formatDuration(endedAt - startedAt),
-    ...(found.some(({ tokens }) => tokens > 0) ? [formatUsage(rest)] : []),
+    ...(anyUsage ? [formatUsage(rest)] : []),
     styled('dim', [cause ? `${source}: ${plain(cause)}` : source, ...marksOf(rest)].join(' · ')),
   ];
   if (found.length === query.limit)

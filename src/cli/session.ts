@@ -2,6 +2,7 @@ import type { App } from '../app/api.ts';
 import { findRoot } from '../app/find-root.ts';
 import { createLogger, type LogFormat } from '../app/logger.ts';
 import { resolveSettings } from '../app/settings.ts';
+import { BatonError } from '../model/errors.ts';
 import { plain, tell } from './text.ts';
 
 export const exitCodes = { ok: 0, failed: 1, usage: 2, waiting: 3 } as const;
@@ -25,6 +26,14 @@ export function conclude(outcome: Outcome, json: boolean): void {
   const text = json ? JSON.stringify(outcome.json, null, 2) : outcome.text();
   if (text) process.stdout.write(`${text}\n`);
   process.exitCode = outcome.code ?? exitCodes.ok;
+}
+
+export function requirePerson(deed: string, instead: string): void {
+  if (process.env.BATON_AGENT)
+    throw new BatonError(
+      'needs-person',
+      `Only a person may ${deed}, and this is an agent's shell. Ask them to ${instead} in Baton's Runs view or their own terminal.`,
+    );
 }
 
 /** Steps have process groups of their own, which would outlive this process. The run itself is left to be resumed. */

@@ -9,7 +9,7 @@ import { MASK } from '../model/render.ts';
 import { describeStep, innerSteps, type Step } from '../model/steps.ts';
 import { sections, type Workflow } from '../model/workflow.ts';
 import type { Outcome, Session } from './session.ts';
-import { plain, styled, table } from './text.ts';
+import { oneLine, plain, styled, table } from './text.ts';
 import { triggerTexts } from './trigger-text.ts';
 import { workflowNamed } from './workflow-commands.ts';
 
@@ -27,8 +27,8 @@ function inputRows({ inputs, secrets }: Workflow): string[][] {
     return [
       `  ${plain(name)}`,
       styled('cyan', plain(input.enum?.map(asText).join('|') ?? input.type ?? 'value')),
-      styled('dim', plain(`${fallback ?? (input.optional ? 'optional' : 'required')}${secret ? ', secret' : ''}`)),
-      plain(input.description ?? ''),
+      styled('dim', oneLine(`${fallback ?? (input.optional ? 'optional' : 'required')}${secret ? ', secret' : ''}`)),
+      oneLine(input.description ?? ''),
     ];
   });
 }
@@ -39,7 +39,7 @@ function stepRows(steps: readonly Step[], indent: string): string[][] {
     const followsAbove = index === 0 ? needs.length === 0 : needs.length === 1 && needs[0] === steps[index - 1]!.id;
     const order = followsAbove ? '' : needs.length > 0 ? `after ${needs.join(', ')}` : 'at once';
     const notes = [order, condition && `if ${condition}`].filter(Boolean).join('; ');
-    const text = [plain(describeStep(step)), notes && styled('dim', `(${plain(notes)})`)].filter(Boolean).join('  ');
+    const text = [plain(describeStep(step)), notes && styled('dim', `(${oneLine(notes)})`)].filter(Boolean).join('  ');
     const inner = innerSteps(step).map((entry) => entry.step as Step);
     return [[indent + plain(id), styled('cyan', type), text], ...stepRows(inner, `${indent}  `)];
   });
@@ -48,7 +48,7 @@ function stepRows(steps: readonly Step[], indent: string): string[][] {
 function phaseRows(phases: ScriptAbout['phases']): string[][] {
   return phases.map(({ title, detail = '', model = '' }) => [
     `  ${plain(title)}`,
-    plain(detail),
+    oneLine(detail),
     styled('dim', plain(model)),
   ]);
 }

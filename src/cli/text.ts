@@ -27,6 +27,11 @@ export function plain(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
 }
 
+/** For a cell of a table, whose rows a line break would tear apart. */
+export function oneLine(text: string): string {
+  return plain(text).replace(/\s+/g, ' ').trim();
+}
+
 export function indented(text: string, by = '    '): string {
   return plain(text).trimEnd().replace(/^/gm, by);
 }

@@ -1,15 +1,15 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import type { WorkflowEntry } from '../app/api.ts';
 import { formatProblem } from '../model/errors.ts';
 import { workflowIdOfLoop } from '../model/loop-step.ts';
 import { exitCodes, type Outcome, type Session } from './session.ts';
-import { marked, plain, styled, table } from './text.ts';
+import { marked, oneLine, plain, styled, table } from './text.ts';
 import { triggerTexts } from './trigger-text.ts';
 
 /** An argument that names a file becomes its absolute path. Any other is an id. */
 export function workflowNamed(argument: string): string {
-  const isFile = /\.\w+$/.test(argument) && statSync(argument, { throwIfNoEntry: false })?.isFile();
+  const isFile = /\.\w+$/.test(argument) && existsSync(argument) && statSync(argument).isFile();
   return isFile || /[\\/].*\.\w+$/.test(argument) ? resolve(argument) : argument;
 }
 
@@ -28,25 +28,20 @@ const withValidity = (entry: WorkflowEntry): WorkflowEntry & { valid: boolean } 
 });
 export const isOurs = ({ problems }: WorkflowEntry): boolean => problems[0]?.code !== 'foreign';
 
+function kindOf({ loop, script, module, stepCount }: WorkflowEntry): string {
+  if (loop) return 'loop';
+  if (script) return 'script';
+  return module ? 'code' : `${stepCount} step${stepCount === 1 ? '' : 's'}`;
+}
+
 export async function list({ app }: Session): Promise<Outcome> {
   const all = await app.workflows();
   const entries = all.filter(isOurs);
   for (const line of all.filter((entry) => !isValid(entry) || !isOurs(entry)).flatMap(problemLines))
     process.stderr.write(`${line}\n`);
   const row = (entry: WorkflowEntry): string[] => [
-    plain(entry.id),
-    isValid(entry)
-      ? styled(
-          'dim',
-          entry.loop
-            ? 'loop'
-            : entry.script
-              ? 'script'
-              : entry.module
-                ? 'code'
-                : `${entry.stepCount} step${entry.stepCount === 1 ? '' : 's'}`,
-        )
-      : styled('red', 'invalid'),
+    oneLine(entry.id),
+    isValid(entry) ? styled('dim', kindOf(entry)) : styled('red', 'invalid'),
     plain(entry.description ?? entry.script?.whenToUse ?? entry.name ?? '').split('\n')[0]!,
   ];
   const withTriggers = (line: string, index: number): string[] => [

@@ -1,5 +1,6 @@
-import { verdictWords, type LoopStatus } from './loop-status.ts';
+import type { LoopStatus } from './loop-status.ts';
 import { VERIFY_PHASE } from './loop-step.ts';
+import { briefVerdict } from './loop-view.ts';
 import { fenced } from './fenced.ts';
 import { formatUsage } from './usage.ts';
 
@@ -22,7 +23,7 @@ export function loopDocument(loop: LoopStatus): string {
     `## Phases in round ${round}`,
     ['| Phase | Agent | Status |', '| --- | --- | --- |', ...rows].join('\n'),
     ...verdicts.flatMap((each) => [
-      `## Verdict of round ${each.round}: ${verdictWords(each)}`,
+      `## Verdict of round ${each.round}: ${briefVerdict(each)}`,
       ...each.gaps.map(block),
     ]),
     ...phases.flatMap(({ id, name, answer }) =>

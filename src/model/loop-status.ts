@@ -2,7 +2,8 @@ import type { StepStatus } from './events.ts';
 import type { RunState, StepView } from './fold-run.ts';
 import type { Json } from './json.ts';
 import { isWithin, parentOf } from './keys.ts';
-import type { LoopPlan, PhaseWork, RoundEnd } from './loop-step.ts';
+import type { LoopPlan, RoundEnd } from './loop-step.ts';
+import { planIn, workOf } from './loop-view.ts';
 import { NO_USAGE, plus, type Usage } from './usage.ts';
 
 export type Verdict = RoundEnd & { round: number };
@@ -29,10 +30,6 @@ export function verdictsOf({ detail }: StepView): Verdict[] {
   return verdicts;
 }
 
-export function verdictWords({ verdict, checkPassed }: RoundEnd): string {
-  return verdict === 'STOP' && checkPassed === false ? 'STOP, but the check failed' : verdict;
-}
-
 function standing({ key, status, output }: StepView, run: RunState): LoopStatus['status'] {
   if (status === 'completed') return output?.verified === true ? 'verified' : 'unverified';
   if (status === 'failed') return status;
@@ -41,11 +38,12 @@ function standing({ key, status, output }: StepView, run: RunState): LoopStatus[
 }
 
 function statusOf(runId: string, loop: StepView, run: RunState): LoopStatus {
-  const plan = loop.detail!.plan as LoopPlan;
+  const plan = planIn(loop)!;
   const inside = [...run.steps.values()].filter(({ key }) => key !== loop.key && isWithin(key, loop.key));
-  const parts = inside.flatMap((step) =>
-    step.detail?.phase && parentOf(step.key)?.key === loop.key ? { ...(step.detail.phase as PhaseWork), step } : [],
-  );
+  const parts = inside.flatMap((step) => {
+    const work = workOf(step);
+    return work && parentOf(step.key)?.key === loop.key ? { ...work, step } : [];
+  });
   const { round = 1, id: phase } = parts.at(-1) ?? {};
   const phases = plan.phases.map((planned) => {
     const own = parts.filter(({ id }) => id === planned.id);

@@ -41,10 +41,13 @@ export function roundWords(number: number, { maxRounds }: LoopPlan): string {
   return `Round ${number} of ${maxRounds * Math.ceil(number / maxRounds)}`;
 }
 
+export function briefVerdict(end: RoundEnd): string {
+  return end.verdict === 'STOP' && !isAccepted(end) ? 'STOP, but the check failed' : end.verdict;
+}
+
 export function verdictWords(end: RoundEnd): string {
   if (isAccepted(end)) return 'STOP: the goal is met';
-  if (end.verdict === 'STOP') return 'STOP, but the check failed';
-  return `CONTINUE${end.next === undefined ? '' : ` from ${end.next}`}`;
+  return end.verdict === 'CONTINUE' && end.next !== undefined ? `CONTINUE from ${end.next}` : briefVerdict(end);
 }
 
 /** A step's place in words, which for a loop's phase names its round. */

@@ -41,6 +41,11 @@ export interface RunSummary extends RunAbout, Usage {
   questions: OpenQuestion[];
 }
 
+/** The start of a run's id, as people read and type it. */
+export function shortId(runId: string): string {
+  return runId.slice(0, 8);
+}
+
 export interface RunQuery {
   workflowId?: string;
   statuses?: RunStatus[];

@@ -131,3 +131,22 @@ test('what a run leaves behind never shows in git status', async () => {
   await baton(ws, ['run', 'w']);
   expect(git('status', '--porcelain', '-uall')).toBe('?? .opencode/workflows/w.yaml\n');
 });
+
+test('`run` prints all of a value that a script returned, even where it looks like outputs', async () => {
+  const ws = workspace();
+  const value = { success: true, text: 'done', count: 3 };
+  ws.define('inner', [{ id: 'js', type: 'eval', script: `return ${JSON.stringify(value)}` }]);
+  ws.define('outer', [{ id: 'sub', type: 'workflow', workflow: 'inner' }]);
+  expect((await baton(ws, ['run', 'outer'])).stdout).toContain(JSON.stringify(value, null, 2));
+});
+
+test('`list` keeps to one line for a workflow whose id ends in a line break', async () => {
+  const ws = workspace({ '.opencode/workflows/a.yaml': 'id: >\n  a\nsteps: [{ id: x, type: shell, command: ls }]\n' });
+  expect(await baton(ws, ['list'])).toMatchObject({ code: 0, stdout: 'a  1 step\n' });
+});
+
+test('a path that leads through a file is bad usage', async () => {
+  const { code, stderr } = await baton(workspace({ notes: '' }), ['run', 'notes/a.yaml']);
+  expect(code).toBe(2);
+  expect(stderr).not.toContain('    at ');
+});

@@ -1,8 +1,10 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseDocument } from '../../src/language/document.ts';
 import { copySteps } from '../../src/language/edit/copy-steps.ts';
 import { editsFor } from '../../src/language/edit/edits-for.ts';
 import { applyEdits } from '../../src/language/edit/source.ts';
+import { choices, write } from './edit-documents.ts';
 
 const edit = (text, intent, format: 'yaml' | 'json' = 'yaml') => applyEdits(text, editsFor(text, format, intent));
 const list = ['steps'];
@@ -49,6 +51,75 @@ describe('copy and paste', () => {
 
   test.each(['', 'hello', '[]', 'a: [', '- type: nonsense', '- type: wait\n- 3'])('%j is refused', (text) => {
     expect(() => edit(file, { kind: 'pasteSteps', list, text })).toThrow('The clipboard holds no steps');
+  });
+});
+
+describe('comments', () => {
+  const lint = `  # Before the tests,
+  # since it fails faster.
+  - id: lint # quick
+    type: shell
+    # From package.json
+    command: | # two lines
+      npm run lint
+      # no comment
+    env: # for CI
+      A: a # one
+    # timeout: 5
+`;
+  const head = '# About all\nsteps:\n  # A section\n\n  # - id: off\n  #   type: shell\n';
+  const tail = '  # The last\n  - id: test\n    type: wait\n  # - id: later\n';
+  const commented = head + lint + tail;
+  const copy = (text, place, format: 'yaml' | 'json' = 'yaml') => copySteps(text, format, [['steps', place]]);
+  const paste = (into, text, format?) => edit(into, { kind: 'pasteSteps', list, text }, format);
+
+  test.each(['\n', '\r\n'])('in and right above a step go with it, and no others (%j)', (eol) => {
+    const ended = (text) => text.replaceAll('\n', eol);
+    expect(paste(ended(file), copy(ended(commented), 0))).toBe(ended(file + lint));
+    expect(copy(ended(commented), 1)).toBe('# The last\n- id: test\n  type: wait\n');
+  });
+
+  test('leave with a step that is cut', () => {
+    const intents = [{ kind: 'removeSteps', list, ids: ['lint'] }];
+    expect(edit(commented, { kind: 'batch', intents, cut: [['steps', 0]] })).toBe(head + tail);
+  });
+
+  test('stay with a step that gets another id, or loses its "after"', () => {
+    const text = 'steps:\n  - { id: a, type: wait } # short\n  - id: b\n    after: [a] # why\n    type: wait';
+    expect(paste(text, copy(text, 0))).toBe(`${text}\n  - id: a-2 # short\n    type: wait`);
+    expect(copy(text, 1)).toBe('- id: b # why\n  type: wait\n');
+  });
+
+  test.each(['# Rest\ntype: wait # long\n', 'steps:\n  # Rest\n  - type: wait # long\n'])('come from %j', (text) => {
+    expect(paste(file, text)).toBe(`${file}  # Rest\n  - id: wait # long\n    type: wait\n`);
+  });
+
+  test.each(['yaml', 'json'] as const)('in a step survive a cut and a paste, however the %s is written', (format) => {
+    const step = { id: 'b', type: 'shell', command: 'one\ntwo\n', env: { A: 'a #b', B: '\u0001\n' }, args: ['x', 'y'] };
+    const steps = [{ id: 'a', type: 'wait' }, step];
+    const intents = [{ kind: 'removeSteps', list, ids: ['b'] }];
+    fc.assert(
+      fc.property(choices, (picks) => {
+        const { text, lines } = write({ steps }, format, picks);
+        const copied = copy(text, 1, format);
+        const cut = edit(text, { kind: 'batch', intents, cut: [['steps', 1]] }, format);
+        const back = paste(cut, copied, format);
+        expect(parseDocument(back, format).value).toEqual(parseDocument(text, format).value);
+        const inside = lines
+          .filter(({ path }) => path[1] === 1)
+          .flatMap((line) => line.text.match(/note, \d+|off\d+/) ?? []);
+        for (const comment of inside) expect(format === 'yaml' ? back : copied).toContain(comment);
+      }),
+    );
+  });
+
+  test('pass to and from JSON that has comments, and never into JSON that has none', () => {
+    const json =
+      '{\n  "steps": [\n    /* Rest */\n    {\n      "id": "a", // first\n      "type": "wait"\n    }\n  ]\n}\n';
+    const text = copy(json, 0, 'json');
+    expect(text).toBe('# Rest\n- id: a # first\n  type: wait\n');
+    expect(paste(json, text, 'json')).toContain('    },\n    // Rest\n    {\n      "id": "a-2", // first\n');
+    expect(JSON.parse(paste('{}', text, 'json'))).toEqual({ steps: [{ id: 'a', type: 'wait' }] });
   });
 });
 

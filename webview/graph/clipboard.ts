@@ -18,7 +18,12 @@ export async function copy(boxes: Box[], cut = false): Promise<void> {
     return notify('The clipboard cannot be written. Allow VS Code to use it, and try again.');
   }
   say(`Copied ${counted(boxes)}.`);
-  if (cut) remove(boxes.map(({ id }) => id));
+  if (cut)
+    remove(
+      boxes.map(({ id }) => id),
+      [],
+      true,
+    );
 }
 
 /** Adds the steps of a text after a box, and selects them. */

@@ -92,7 +92,7 @@ export function outermost(ids: string[]): Box[] {
 }
 
 /** Removes steps and edges as one edit. Edges of a removed step, and the steps inside it, go with it. */
-export function remove(ids: string[], edges: Ends[] = []): void {
+export function remove(ids: string[], edges: Ends[] = [], cut = false): void {
   const boxes = outermost(ids);
   const gone = new Set(boxes.map(({ id }) => id));
   const stays = (id: string | undefined): boolean => id === undefined || (!gone.has(id) && stays(boxAt(id)?.parent));
@@ -110,7 +110,7 @@ export function remove(ids: string[], edges: Ends[] = []): void {
   if (intents.length === 0) return;
   const above = useCanvas.getState().edges.find(({ source, target }) => gone.has(target) && stays(source));
   const next = boxes[0] ? (above?.source ?? boxes[0].parent) : edges[0]?.target;
-  void edit({ kind: 'batch', intents }).then((made) => {
+  void edit({ kind: 'batch', intents, cut: cut ? boxes.map(({ path }) => path) : undefined }).then((made) => {
     if (!made) return;
     say(boxes[0] ? `Deleted ${boxes.map(({ name }) => name).join(', ')}.` : 'Disconnected.');
     if (!boxAt(useCanvas.getState().inspected?.id)) inspect(undefined);

@@ -3,9 +3,10 @@ import { isObject, valueAt, type Json, type Path } from '../../model/json.ts';
 import { idOf } from '../../model/steps.ts';
 import { parseDocument, type Format } from '../document.ts';
 import { Draft } from './draft.ts';
+import { commentsOfSteps, withComments } from './step-comments.ts';
 import { waitsOf } from './wiring.ts';
 
-/** The steps at `paths` as a YAML list, in which they wait for each other as they did, and for no step left behind. */
+/** The steps at `paths` as a YAML list with their comments. They wait for each other as they did, and for no other step. */
 export function copySteps(text: string, format: Format, paths: Path[]): string {
   const { value } = new Draft(parseDocument(text, format).value ?? null);
   const steps = paths.map((path) => valueAt(value, path));
@@ -21,5 +22,8 @@ export function copySteps(text: string, format: Format, paths: Path[]): string {
       after: implied ? undefined : waits,
     });
   });
-  return stringify(copies, { lineWidth: 0 });
+  // A comment cannot stand inside quotes, so those stay on one line.
+  const list = stringify(copies, { lineWidth: 0, doubleQuotedAsJSON: true });
+  const places = paths.map((_, index) => [index]);
+  return withComments(list, 'yaml', places, commentsOfSteps(text, format, paths));
 }

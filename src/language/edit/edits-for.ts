@@ -5,12 +5,13 @@ import type { Draft } from './draft.ts';
 import type { Intent } from './intent.ts';
 import { forgettingPositions, moveSteps } from './layout.ts';
 import { followIntoList, withStepListed } from './lone-step.ts';
-import { pasteSteps } from './paste-steps.ts';
+import { pasteSteps, withPastedComments } from './paste-steps.ts';
 import { patchText } from './patch-text.ts';
 import { refusal } from './refusal.ts';
 import { renameInput } from './rename-input.ts';
 import { renameStep } from './rename-step.ts';
 import { applyEdits, Source, type TextEdit } from './source.ts';
+import { withoutComments } from './step-comments.ts';
 import { allLists } from './step-lists.ts';
 import { addStep, connect, disconnect, removeSteps } from './wiring.ts';
 
@@ -23,11 +24,14 @@ export function editsFor(text: string, format: Format, intent: Intent): TextEdit
   const list = first?.kind === 'addStep' || first?.kind === 'pasteSteps' ? first.list : [];
   const holder = list.slice(0, -1);
   const listed = list.at(-1) === 'runSteps' ? withStepListed(text, format, holder) : undefined;
-  if (listed === undefined) return checkedEdits(text, format, intent);
+  const before = listed ?? (intent.kind === 'batch' && intent.cut ? withoutComments(text, format, intent.cut) : text);
+  const prepare = listed === undefined ? undefined : (draft: Draft): void => followIntoList(draft, holder);
+  const edits = checkedEdits(before, format, intent, prepare);
+  if (before === text && intent.kind !== 'pasteSteps') return edits;
 
-  const edits = checkedEdits(listed, format, intent, (draft) => followIntoList(draft, holder));
+  const after = applyEdits(before, edits);
   const source = new Source(text);
-  source.replace(0, text.length, applyEdits(listed, edits));
+  source.replace(0, text.length, intent.kind === 'pasteSteps' ? withPastedComments(after, format, intent) : after);
   return source.finish();
 }
 

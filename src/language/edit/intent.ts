@@ -30,5 +30,8 @@ export type Intent =
   /** Writes to the top-level `layout` map, which is keyed by step id. */
   | { kind: 'moveSteps'; positions: Record<string, [x: number, y: number]> }
   | { kind: 'clearLayout' }
-  /** Each intent sees the result of the one before it. If one is refused, all are. */
-  | { kind: 'batch'; intents: Intent[] };
+  /**
+   * Each intent sees the result of the one before it. If one is refused, all are. The steps at `cut`, which the
+   * intents remove, are in the clipboard with their comments, so those go too.
+   */
+  | { kind: 'batch'; intents: Intent[]; cut?: Path[] };

@@ -1,15 +1,18 @@
-import { asText, isObject, member, type JsonObject } from '../../model/json.ts';
+import { asText, isObject, member, type JsonObject, type Path } from '../../model/json.ts';
 import { idOf, recordOf } from '../../model/steps.ts';
-import { parseDocument } from '../document.ts';
+import { parseDocument, type Format } from '../document.ts';
 import { Draft } from './draft.ts';
 import { freeId } from './free-id.ts';
 import type { Intent } from './intent.ts';
 import { refusal } from './refusal.ts';
 import { renameStep } from './rename-step.ts';
+import { commentsOfSteps, withComments } from './step-comments.ts';
 import { allIds, allLists, indexOfStep, stepsAt } from './step-lists.ts';
 import { checkHolder, setWaits, waitsOf } from './wiring.ts';
 
-export function pasteSteps(draft: Draft, { list, text, after }: Extract<Intent, { kind: 'pasteSteps' }>): void {
+type Paste = Extract<Intent, { kind: 'pasteSteps' }>;
+
+export function pasteSteps(draft: Draft, { list, text, after }: Paste): void {
   checkHolder(draft.value, list);
   const present = stepsAt(draft.value, list);
   for (const id of after ?? []) indexOfStep(present, id);
@@ -22,6 +25,23 @@ export function pasteSteps(draft: Draft, { list, text, after }: Extract<Intent, 
     const waits = waitsOf(steps, index).filter((id) => pasted.has(id));
     setWaits(draft, list, first + index, waits.length > 0 ? waits : lead);
   }
+}
+
+/** Gives the steps that have just been pasted into `file` the comments that they have in the clipboard. */
+export function withPastedComments(file: string, format: Format, { list, text }: Paste): string {
+  const { value } = parseDocument(text, 'yaml');
+  const holder: Path = member(value, 'steps') ? ['steps'] : [];
+  const steps = member(value, 'steps') ?? value;
+  const paths = Array.isArray(steps) ? steps.map((_, index) => [...holder, index]) : [holder];
+  const comments = commentsOfSteps(text, 'yaml', paths, true);
+  if (comments.flat().length === 0) return file;
+  const first = stepsAt(parseDocument(file, format).value!, list).length - comments.length;
+  return withComments(
+    file,
+    format,
+    comments.map((_, index) => [...list, first + index]),
+    comments,
+  );
 }
 
 /** The text may be a list of steps, one step or a whole workflow. */

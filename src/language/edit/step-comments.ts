@@ -1,0 +1,109 @@
+import type { Path } from '../../model/json.ts';
+import { parseDocument, type Format } from '../document.ts';
+import type { Span } from '../source-document.ts';
+import { outlineOf, type Part } from './outline.ts';
+import { sameJson } from './same-json.ts';
+import { applyEdits, Source } from './source.ts';
+
+/** A comment, by the entry that it is about. Its `lines` are without their marks. */
+export type Comment = Span & { path: Path; side: 'above' | 'beside' | 'below'; lines: string[] };
+
+/** The first line of a step that was turned into a comment. */
+const STEP_TURNED_OFF = /^\s*(?:-\s+(?:\{\s*)?["']?\w+["']?:|\{)/;
+
+function linesOf(written: string): string[] {
+  if (!written.startsWith('/*')) return [written.replace(/^(?:#|\/\/)/, '')];
+  return written
+    .slice(2, -2)
+    .split(/[\r\n]+/)
+    .map((line) => ` ${line.replace(/^[\s*]*/, '')}`.trimEnd())
+    .filter(Boolean);
+}
+
+function commentsIn(source: Source, format: Format): Comment[] {
+  const { parts, comments } = outlineOf(source.text, format);
+  let passed = 0;
+  return comments.flatMap((span): Comment[] => {
+    while (parts[passed] && parts[passed]!.start < span.start) passed++;
+    const lastPassed = (fits: (part: Part) => boolean): Part | undefined => {
+      for (let index = passed - 1; index >= 0; index--) if (fits(parts[index]!)) return parts[index];
+      return undefined;
+    };
+    const about = (part: Part | undefined, side: Comment['side']): Comment[] =>
+      part ? [{ ...span, path: part.path, side, lines: linesOf(source.text.slice(span.start, span.end)) }] : [];
+    const [line, column] = [source.lineStart(span.start), source.column(span.start)];
+    if (!source.startsLine(span.start)) {
+      const ended = lastPassed(({ end }) => end > line && end <= span.start);
+      const whole = ended && parts.find(({ start, end }) => start >= line && end >= ended.end && end <= span.start);
+      return about(whole ?? ended ?? parts[passed - 1], 'beside');
+    }
+    // A list begins where its first item does.
+    const next =
+      parts[passed]?.path.length === 0 && parts[passed + 1]?.path[0] === 0 ? parts[passed + 1] : parts[passed];
+    if (next && column <= source.column(next.start)) return about(next, 'above');
+    const holder = lastPassed(({ start }) => source.column(start) <= column);
+    const isLater = next && holder && next.path.length > holder.path.length;
+    if (isLater) return about(next, 'above');
+    // What is level with a dash is about the list.
+    return typeof holder?.path.at(-1) === 'number' && source.column(holder.start) === column
+      ? []
+      : about(holder, 'below');
+  });
+}
+
+/** Of the comments above a step, those that touch it and are no step that was turned off. */
+function heading(source: Source, above: Comment[]): Comment[] {
+  const isApart = ({ end }: Comment): boolean => source.match(/[ \t]*\r?\n/y, source.nextLine(end)) !== '';
+  const touching = above.slice(above.findLastIndex(isApart) + 1);
+  const off = touching.findLastIndex(({ lines }) => STEP_TURNED_OFF.test(lines[0] ?? ''));
+  if (off < 0) return touching;
+  return touching.slice(off + 1).filter(({ lines }) => !/^(?:\s\s|\s*[}\]])/.test(lines[0] ?? ''));
+}
+
+/** For each step at `paths`, its comments, with paths that start at the step. `allAbove` is for a text that holds nothing else. */
+export function commentsOfSteps(text: string, format: Format, paths: Path[], allAbove = false): Comment[][] {
+  const source = new Source(text);
+  const all = commentsIn(source, format);
+  return paths.map((step) => {
+    const own = all
+      .filter(({ path }) => step.every((name, index) => name === path[index]))
+      .map((comment) => ({ ...comment, path: comment.path.slice(step.length) }));
+    const above = own.filter(({ path, side }) => path.length === 0 && side === 'above');
+    return allAbove ? own : [...heading(source, above), ...own.slice(above.length)];
+  });
+}
+
+/**
+ * Writes comments into the steps at `paths`. One whose entry is gone goes to what held it. A JSON text that has no comment
+ * gets none, since other programs may read it.
+ */
+export function withComments(text: string, format: Format, paths: Path[], comments: Comment[][]): string {
+  if (comments.flat().length === 0) return text;
+  const source = new Source(text);
+  const outline = outlineOf(source.text, format);
+  if (format === 'json' && outline.comments.length === 0) return text;
+  const parts = new Map(outline.parts.map((part) => [JSON.stringify(part.path), part]));
+  const partAt = (path: Path): Part => parts.get(JSON.stringify(path)) ?? partAt(path.slice(0, -1));
+  const mark = format === 'yaml' ? '#' : '//';
+  paths.forEach((step, index) => {
+    for (const { path, side, lines } of comments[index]!) {
+      const { start, end } = partAt([...step, ...path]);
+      const indent = side === 'below' && format === 'yaml' ? ' '.repeat(source.column(start)) : source.indent(start);
+      const whole = lines.map((line) => `${indent}${mark}${line}\n`).join('');
+      if (side === 'beside')
+        source.insert(start + source.match(/[^\r\n]*/y, start).length, ` ${mark}${lines.join('')}`);
+      else source.insert(side === 'above' ? source.lineStart(start) : source.nextLine(end), whole);
+    }
+  });
+  const commented = applyEdits(text, source.finish());
+  return sameJson(parseDocument(commented, format).value, parseDocument(text, format).value) ? commented : text;
+}
+
+/** The text without the whole lines of the comments of the steps at `paths`. */
+export function withoutComments(text: string, format: Format, paths: Path[]): string {
+  const source = new Source(text);
+  for (const { start, end, side } of commentsOfSteps(text, format, paths).flat())
+    if (side !== 'beside' && source.match(/[ \t]*\r?\n/y, end))
+      source.remove(source.lineStart(start), source.nextLine(end));
+  return applyEdits(text, source.finish());
+}

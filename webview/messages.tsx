@@ -5,7 +5,7 @@ import { boxIdOfKey } from '../src/diagram/diagram.ts';
 import { host } from './host.ts';
 import { useRun } from './run/run-store.ts';
 import { Question } from './run/question.tsx';
-import { DefinitionBanner, FailureBanner } from './run/run-banners.tsx';
+import { DefinitionBanner, FailureBanner, TrialBanner } from './run/run-banners.tsx';
 import { notify, useCanvas } from './store.ts';
 
 const LISTED_PROBLEMS = 100;
@@ -61,6 +61,7 @@ export function Banners(): ReactNode {
       )}
       <TriggersBanner />
       {!inspected && <FailureBanner />}
+      <TrialBanner />
       <DefinitionBanner />
       {notice && (
         <div className="banner" role="alert">

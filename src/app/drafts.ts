@@ -78,7 +78,10 @@ export async function previewDraft(
   const before = changed && textAt(changed);
   const found = await parts.catalog.check(changed ?? join(parts.host.root, '(no id).yaml'), text);
   const warnings = requireSound(found);
-  if (changed && found.id !== replaces) throw refusal(`A change keeps the id, so "id" must stay "${replaces}".`);
+  if (changed && found.id !== replaces)
+    throw refusal(
+      `A change keeps the id, but this draft would be "${found.id}" in place of "${replaces}". Leave "id" as it was.`,
+    );
   const file = changed ?? newFile(parts, all, found.id);
   requireSound({ problems: await placedLacks(parts, found, text) });
 

@@ -27,6 +27,15 @@ export function nameOf(step: StepView): string {
   return callLabelOf(step) ?? (item !== undefined ? labelOf(step.key) : round ? `Round ${round}: ${step.id}` : step.id);
 }
 
+/** The first line of what a step ran, which tells the items of an iterator apart. */
+export const gistOf = ({ tries }: StepView): string => tries.at(-1)?.summary?.split('\n', 1)[0]!.slice(0, 80) ?? '';
+
+/** One inside an iterator ends before the iterator does. */
+export function firstFailure(steps: StepView[]): StepView | undefined {
+  const failed = steps.filter(({ status }) => status === 'failed');
+  return failed.sort((one, other) => one.endedAt! - other.endedAt! || other.key.length - one.key.length)[0];
+}
+
 export function statusOfAll(steps: readonly StepView[]): StepStatus {
   return URGENT.find((urgent) => steps.some(({ status }) => status === urgent)) ?? 'pending';
 }

@@ -36,7 +36,7 @@ function scopeOf({ workflow, inputs }: RunRecord, root: string): string[] | unde
 }
 
 /** An agent's findings are about the files that it saw, which may be those of a worktree. */
-function problemsOf({ output }: StepView, root: string): CodeProblem[] {
+export function problemsOf({ output }: StepView, root: string): CodeProblem[] {
   const problems = output?.problems ?? output?.findings;
   const folder = typeof output?.worktreeDir === 'string' && existsSync(output.worktreeDir) ? output.worktreeDir : root;
   return Array.isArray(problems)

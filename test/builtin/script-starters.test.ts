@@ -30,6 +30,7 @@ test('a migration lands once it is approved, and uncommitted edits stay as they 
   await app.resume(runId);
   expect(await app.settled(runId)).toMatchObject({ status: 'failed' });
   expect(FILES.map(ws.read)).toEqual(['late edit\n', 'new\n', 'my edit\n', 'old\n']);
+  expect((await app.log(runId, 'main/merge', 0)).text).toMatch(/^Merged .* \(src\/deep\/б b.js\)$/m);
   git('checkout', '--quiet', 'src/a.js');
   const asked = model.requests().length;
   expect(await app.settled(await app.rerun(runId, { source: 'test' }))).toMatchObject({ status: 'completed' });

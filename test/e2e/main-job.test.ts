@@ -224,6 +224,12 @@ test('an untrusted workspace makes and shows workflows, and runs them only once 
   await type('The name to run it by', 'first');
   await node('lint').waitFor();
 
+  stranger.define('sum', { instructions: 'Sum up.' });
+  await vscode.runCommand('Baton: Show Playbooks');
+  await vscode.canvas().getByRole('article').getByText('Restricted', { exact: true }).waitFor();
+  await vscode.runCommand('View: Close Editor');
+  await node('lint').waitFor();
+
   await vscode.runCommand('Baton: Run Workflow');
   const refusal = vscode.notification('Baton runs nothing in Restricted Mode');
   await refusal.waitFor();

@@ -74,6 +74,7 @@ test('a playbook goes from a chat to a draft, a file, a signed webhook and a sum
   await canvas().getByText('No playbooks yet').waitFor();
   await look('playbooks-empty');
   await press('Add Playbook', canvas());
+  await vscode.notification('Tell the designer your task').waitFor();
   await terminal().getByText('Ask anything').waitFor();
   model.on('Triage each ticket', call('preview_workflow', { text: TRIAGE }), 'Shall I save it?');
   await say('Triage each ticket');
@@ -100,6 +101,12 @@ test('a playbook goes from a chat to a draft, a file, a signed webhook and a sum
   await confirm('Name an owner', 'That is right');
   await tab('(Draft)').waitFor({ state: 'detached' });
   expect(readFileSync(file, 'utf8')).toBe(CHANGED);
+
+  model.on('Now a loop', call('preview_workflow', { text: 'id: tidy\nphases: [{ id: sweep }]\n' }), 'A loop.');
+  await say('Now a loop');
+  await canvas().getByText('sweep').waitFor();
+  await canvas().getByText('Nothing is saved').waitFor();
+  await terminal().getByText('A loop.').waitFor();
 
   await vscode.runCommand('View: Close All Editors');
   await tab('').first().waitFor({ state: 'detached' });

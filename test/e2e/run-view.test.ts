@@ -46,7 +46,8 @@ ws.define('tour', [
     ],
   },
 ]);
-ws.define('answer', [{ id: 'review', type: 'agent', prompt: 'Review it' }]);
+ws.define('answer', [{ id: 'review', type: 'agent', prompt: 'Review it', findings: true }]);
+ws.write('a.ts', 'one\ntwo\n');
 const vscode = editorForFile({ workspace: ws.root, settings: { 'workbench.reduceMotion': 'off' } });
 const { canvas, node, nodeIs, button, open, look } = vscode;
 
@@ -83,7 +84,7 @@ test('items, nested steps and tries can be picked, also from the timeline', asyn
   await bars.getByRole('button', { name: /flaky.*critical path/ }).waitFor();
   expect(await bars.getByRole('button', { name: 'data' }).getAttribute('data-critical')).toBe('false');
   await look('run-view-items');
-  await inside.getByText('each[1]/check').click();
+  await inside.filter({ hasText: 'each[1]/check' }).getByText('echo checking web').click();
   await log().getByText('checking web').waitFor();
   await nodeIs('each/check', 'completed');
 
@@ -133,11 +134,12 @@ test('an output is a tree that is read as it opens, by keyboard too', async () =
   await expect.poll(copied).toBe('{\n  "n": 199\n}');
 });
 
-test('an agent’s answer is Markdown that can do nothing', async () => {
-  await open('answer');
-  await node('review').waitFor();
+test('a scheduled run is shown on opening, with an answer that can do nothing and findings that open', async () => {
   const app = await ws.open({ env: vscode.env });
-  await app.start({ workflow: 'answer', source: 'cli', pinned: { review: { response: ANSWER, sessionId: 'none' } } });
+  const findings = [{ file: 'a.ts', line: 2, severity: 'warning', message: 'Two is <b>odd</b>.' }];
+  const pinned = { review: { response: ANSWER, sessionId: 'none', findings } };
+  await app.settled(await app.start({ workflow: 'answer', source: 'schedule', pinned }));
+  await open('answer');
   await node('review').getByText('pinned').click();
   const answer = canvas().getByRole('region', { name: 'Answer' });
   await answer.getByRole('cell', { name: 'a.ts' }).waitFor();
@@ -150,6 +152,9 @@ test('an agent’s answer is Markdown that can do nothing', async () => {
   await answer.getByRole('link', { name: 'the guide' }).click();
   const dialog = vscode.page.getByRole('dialog').filter({ hasText: 'https://example.com/guide' });
   await dialog.getByRole('button', { name: 'Cancel' }).click();
+  await canvas().getByRole('region', { name: 'Findings' }).getByText('Two is <b>odd</b>.').click();
+  await vscode.page.getByText('Ln 2, Col 1').waitFor();
+  await vscode.runCommand('View: Close All Editors');
   await vscode.setTheme('dark');
 });
 
@@ -157,18 +162,20 @@ test('a failed step is repaired in place and rerun, and an output is pinned', as
   await open('repair');
   await button('Run').click();
   await nodeIs('build', 'failed');
-  await inspect('build');
+  await button('Show the step').click();
   await canvas().getByRole('tab', { name: 'Settings' }).click();
   await canvas().getByLabel('Command', { exact: true }).fill('echo mended >> ran');
   await vscode.page.keyboard.press('Tab');
   await canvas().getByText('The file has been edited since this run.').waitFor();
   await nodeIs('build', 'failed');
   await look('run-view-repair');
-  await button('Rerun').click();
+  await button('Try This Step').click();
+  await select('Shown run').locator('option:checked', { hasText: 'Trial of build' }).waitFor({ state: 'attached' });
+  await button('Rerun the failed run').click();
   await vscode.quickPickItem('Start Rerun').click();
   await nodeIs('ship', 'completed');
   await node('fetch').getByText('reused').waitFor();
-  expect(ws.read('ran')).toBe('fetch\nbuild\nmended\n');
+  expect(ws.read('ran')).toBe('fetch\nbuild\nmended\nmended\n');
 
   await inspect('ship');
   await button('Rerun from Here').click();
@@ -186,10 +193,6 @@ test('a failed step is repaired in place and rerun, and an output is pinned', as
   await look('run-view-pinned');
   await button('Unpin Output').click();
   await button('Run').waitFor();
-  await inspect('build');
-  await button('Try This Step').click();
-  await select('Shown run').locator('option:checked', { hasText: 'Trial of build' }).waitFor({ state: 'attached' });
-  await nodeIs('build', 'completed');
   expect(ws.read('ran')).toBe('fetch\nbuild\nmended\nmended\nmended\n');
 });
 

@@ -55,7 +55,7 @@ test('step 7 of 8 is repaired in the inspector, and the rerun reuses steps 1 to 
   await inline(row('Runs', /^eight.*Failed/), 'Rerun');
   await vscode.quickPickItem('Start Rerun').getByText('2 to run, 6 reused').waitFor();
   await vscode.quickPickItem('s6').getByText('reused').waitFor();
-  await vscode.quickPickItem('s7').getByText('runs again').waitFor();
+  await vscode.quickPickItem('s7').getByText('will run').waitFor();
   await vscode.screenshot('runs-preview');
   await vscode.page.keyboard.press('Enter');
 

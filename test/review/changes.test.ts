@@ -152,6 +152,14 @@ test("a worktree's changes are shown, committed or not", async () => {
   expect(named(await changesOf(ws, runId))).toEqual(['modified b.txt', 'modified a.txt']);
 });
 
+test("an iterator's worktrees are shown in the order of its items", async () => {
+  const ws = repository();
+  const { runId } = await ws.run([gate]);
+  for (const item of [10, 2])
+    await ws.edit({ [`${item}.txt`]: 'new\n' }, ws.context({ runId, key: `main/each[${item}]/fix` }));
+  expect(named(await changesOf(ws, runId))).toEqual(['added 2.txt', 'added 10.txt']);
+});
+
 test('the digest of the changes since a baseline moves only when a file does', async () => {
   const ws = repository();
   const context = ws.context();

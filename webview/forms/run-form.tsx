@@ -6,6 +6,8 @@ import { host } from '../host.ts';
 import { Fields, Refusal } from './fields.tsx';
 import { useForm } from './use-form.ts';
 
+const VERBS = { run: 'Run', rerun: 'Continue', tryStep: 'Try Step' };
+
 const useAsked = create<{ asked?: InputsForm; count: number }>(() => ({ count: 0 }));
 
 export function askInputs(asked: InputsForm): void {
@@ -26,19 +28,15 @@ function Dialog({ title, asker, fields }: InputsForm): ReactNode {
       ref={dialog}
       className="run-form nokey"
       aria-label={title}
+      // A rerun's plan opens where the form is, which comes back if the plan is turned down.
+      style={asker.action === 'rerun' && form.busy ? { opacity: 0 } : undefined}
       onClose={() => useAsked.setState({ asked: undefined })}
     >
       <h2>{title}</h2>
       <Fields form={form} submit={run} />
       <Refusal message={form.error} />
       <footer>
-        <Button
-          look="primary"
-          icon="play"
-          label={asker.action === 'rerun' ? 'Continue' : 'Run'}
-          disabled={form.busy}
-          onClick={run}
-        />
+        <Button look="primary" icon="play" label={VERBS[asker.action]} disabled={form.busy} onClick={run} />
         <Button label="Cancel" onClick={() => dialog.current?.close()} />
       </footer>
     </dialog>

@@ -27,6 +27,7 @@ const FORMS = oneOf(['once', 'daily', 'weekly', 'monthly', 'cron'], { descriptio
 const CRON = Type.String({ description: 'Minute, hour, day, month and weekday: `30 9 * * 1` is 09:30 on Mondays.' });
 const PATTERNS = Type.Array(Type.String(), { description: triggerSchema.properties.pattern.description });
 const NEXT_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+const DUE = { armed: 'Next', disabled: 'Next, if enabled', paused: 'Next, if unpaused' };
 const WEEKDAY = oneOf(weekdays, { description: '' });
 
 /** A schedule of another form, at the same time of day. */
@@ -73,7 +74,7 @@ function Meaning({ place, total }: { place: number; total: number }): ReactNode 
   const triggers = useCanvas(({ entry }) => entry?.triggers);
   const view = triggers?.list.length === total ? triggers.list[place] : undefined;
   if (!view) return null;
-  const due = triggers?.state === 'armed' ? 'Next' : 'Once on, next';
+  const due = DUE[triggers!.state];
   return (
     <div className="meaning">
       <p>{view.words}</p>

@@ -10,6 +10,7 @@ const LOOKS: Record<PlaybookStatus, { label: string; icon: string; tone: string 
   paused: { label: 'Paused', icon: 'debug-pause', tone: 'suspended' },
   disabled: { label: 'Triggers not enabled', icon: 'lock', tone: 'suspended' },
   unready: { label: 'Not ready', icon: 'error', tone: 'failed' },
+  restricted: { label: 'Restricted', icon: 'shield', tone: 'cancelled' },
   archived: { label: 'Archived', icon: 'archive', tone: 'cancelled' },
 };
 

@@ -2,6 +2,7 @@ import { boxIdOfKey } from '../../src/diagram/diagram.ts';
 import { hasEnded, type Batch } from '../../src/model/events.ts';
 import { emptyRun, foldRun, type StepView } from '../../src/model/fold-run.ts';
 import { labelOf, parentOf, stepKeyOf, type Key } from '../../src/model/keys.ts';
+import type { RunSummary } from '../../src/model/run.ts';
 import { NO_USAGE, plus, type Usage } from '../../src/model/usage.ts';
 import type { Focus } from '../../src/vscode/canvas/protocol.ts';
 import { editor, host } from '../host.ts';
@@ -89,10 +90,15 @@ async function readBatches(runId: string): Promise<void> {
   }
 }
 
+/** Nobody saw a schedule's run happen, so it is what the canvas is opened for. */
+function firstShown(runs: RunSummary[]): RunSummary | undefined {
+  return runs.find(({ status }) => !hasEnded(status)) ?? (runs[0]?.source === 'schedule' ? runs[0] : undefined);
+}
+
 async function readRuns(workflowId: string): Promise<void> {
   const runs = await host.runs(workflowId);
   const { runId, status } = useRun.getState();
-  const next = runs.find((run) => (known ? !known.has(run.runId) : runId === undefined && !hasEnded(run.status)));
+  const next = known ? runs.find((run) => !known!.has(run.runId)) : runId === undefined && firstShown(runs);
   known = new Set(runs.map((run) => run.runId));
   useRun.setState({ runs });
   // A run that is being watched at work is not taken away.

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { StepView } from '../../src/model/fold-run.ts';
-import { nameOf } from '../../src/model/phases.ts';
+import { callLabelOf, gistOf, nameOf } from '../../src/model/phases.ts';
 import { Button } from '../controls.tsx';
 import { pressingFirst, reveal, stepsInside } from './follow.ts';
 import { durationOf, lookOf, StatusIcon } from './status.tsx';
@@ -20,7 +20,14 @@ export function InnerSteps({ view }: { view: StepView }): ReactNode {
           <li key={step.key}>
             <button onClick={() => reveal(step.key)}>
               <StatusIcon status={lookOf(step)} />
-              <span className="name">{nameOf(step)}</span>
+              <span className="name">
+                <span>{nameOf(step)}</span>
+                {!callLabelOf(step) && (
+                  <span className="card-line" title={gistOf(step)}>
+                    {gistOf(step)}
+                  </span>
+                )}
+              </span>
               <span className="duration">{durationOf(step)}</span>
             </button>
           </li>

@@ -26,7 +26,8 @@ function repair(action: Repair, target: { runId?: string; step?: string }): void
     .catch(notify);
 }
 
-export const rerun = (): void => repair('rerun', { runId: useRun.getState().runId });
+export const rerunRun = (runId: string | undefined): void => repair('rerun', { runId });
+export const rerun = (): void => rerunRun(useRun.getState().runId);
 
 export function canRerun({ status, facts } = useRun.getState()): boolean {
   return !!status && hasEnded(status) && facts?.file !== 'gone' && facts?.tried === undefined;

@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
+import { firstFailure } from '../../src/model/phases.ts';
 import { Button, Icon } from '../controls.tsx';
 import { notify, useCanvas } from '../store.ts';
 import { drawAsItRan } from './definition.ts';
-import { canRerun, rerun } from './repairs.ts';
+import { allViews, reveal } from './follow.ts';
+import { canRerun, rerun, rerunRun } from './repairs.ts';
 import { useRun } from './run-store.ts';
 
 const STANDINGS = {
@@ -33,11 +35,31 @@ export function FailureBanner(): ReactNode {
   const error = useRun((run) => (run.status === 'failed' ? run.error : undefined));
   const rerunnable = useRun(canRerun);
   if (!error) return null;
+  const failed = firstFailure(allViews());
   return (
     <div className="banner">
       <Icon name="error" />
-      <p>{error}</p>
+      <p className={failed && 'brief'}>{error}</p>
+      {failed && <Button label="Show the step" onClick={() => reveal(failed.key)} />}
       {rerunnable && <Button icon="debug-rerun" label="Rerun from the failure" onClick={rerun} />}
+    </div>
+  );
+}
+
+/** A trial that worked leads on to the run that it was to mend. */
+export function TrialBanner(): ReactNode {
+  const tried = useRun(({ status, facts }) =>
+    status === 'completed' && facts?.file !== 'gone' ? facts?.tried : undefined,
+  );
+  const latest = useRun(({ runs }) => runs.find((run) => run.tried === undefined));
+  if (tried === undefined) return null;
+  return (
+    <div className="banner">
+      <Icon name="beaker" />
+      <p>Only “{tried}” ran. Any steps before it were given earlier outputs.</p>
+      {latest?.status === 'failed' && (
+        <Button icon="debug-rerun" label="Rerun the failed run" onClick={() => rerunRun(latest.runId)} />
+      )}
     </div>
   );
 }

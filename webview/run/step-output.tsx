@@ -5,7 +5,7 @@ import type { StepView, TryView } from '../../src/model/fold-run.ts';
 import { hasSession } from '../../src/model/has-session.ts';
 import { labelOf, parentOf } from '../../src/model/keys.ts';
 import { planIn, workOf } from '../../src/model/loop-view.ts';
-import { callLabelOf, callTypeOf } from '../../src/model/phases.ts';
+import { callLabelOf, callTypeOf, gistOf } from '../../src/model/phases.ts';
 import { formatUsage } from '../../src/model/usage.ts';
 import { Button } from '../controls.tsx';
 import { host } from '../host.ts';
@@ -72,18 +72,23 @@ function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
           {error}
         </pre>
       )}
-      {attempt?.summary && (
-        <section>
-          <h3>{callTypeOf(view) === 'agent' || workOf(view)?.part === 'work' ? 'Prompt' : 'What ran'}</h3>
-          <pre className="summary" tabIndex={0}>
-            {attempt.summary}
-          </pre>
-        </section>
-      )}
-      {planIn(view) && <Loop view={view} />}
-      <InnerSteps view={view} />
-      {attempt && <Log key={attempt.key} runId={runId} attempt={attempt} />}
-      {latest && hasEnded(view.status) && <Outputs runId={runId} view={view} />}
+      <Outputs runId={runId} view={view} hidden={!latest}>
+        {attempt?.summary && (
+          <section>
+            <h3>
+              {hasSession(view) || callTypeOf(view) === 'agent' || workOf(view)?.part === 'work'
+                ? 'Prompt'
+                : 'What ran'}
+            </h3>
+            <pre className="summary" tabIndex={0}>
+              {attempt.summary}
+            </pre>
+          </section>
+        )}
+        {planIn(view) && <Loop view={view} />}
+        <InnerSteps view={view} />
+        {attempt && <Log key={attempt.key} runId={runId} attempt={attempt} />}
+      </Outputs>
     </>
   );
 }
@@ -119,7 +124,7 @@ export default function StepOutput({ runId, boxId }: { runId: string; boxId: str
         <select aria-label="Item" value={view.key} onChange={({ target }) => reveal(target.value)}>
           {items.map((item) => (
             <option key={item.key} value={item.key}>
-              {labelOf(item.key)} · {STATUSES[item.status].label}
+              {[labelOf(item.key), STATUSES[item.status].label, gistOf(item)].filter(Boolean).join(' · ')}
             </option>
           ))}
         </select>

@@ -10,6 +10,7 @@ import { draftAt } from '../playbooks/draft-uri.ts';
 import type { Workspaces } from '../workspaces.ts';
 import { codeSnapshots, loopSnapshot } from './code-snapshots.ts';
 import { exportCalls } from './export-calls.ts';
+import { findingCalls } from './finding-calls.ts';
 import { entryOf, runAt } from './past-runs.ts';
 import type { CanvasHost, CanvasPage, Focus, Snapshot } from './protocol.ts';
 import { runCalls, workspaceOf } from './run-calls.ts';
@@ -49,6 +50,7 @@ export class CanvasPanel implements vscode.Disposable {
     });
     const host: CanvasHost = {
       ...exportCalls(document.uri),
+      ...findingCalls(() => workspaceOf(document.uri, workspaces)),
       ...runCalls(document.uri, workspaces),
       ...viewCalls(document, () => workspaceOf(document.uri, workspaces).app),
       ready: () => this.#ready(),
@@ -125,10 +127,13 @@ export class CanvasPanel implements vscode.Disposable {
     return !isModule(uri.path) && !runAt(uri) && looksLikeLoop(this.#document.getText());
   }
 
+  #marks(): Pick<Snapshot, 'viewOnly' | 'draft'> | undefined {
+    return draftAt(this.#document.uri) && { viewOnly: true, draft: true };
+  }
+
   #snapshot(): Snapshot {
-    const document = this.#document;
-    const marks = draftAt(document.uri) && { viewOnly: true, draft: true };
-    return { text: document.getText(), version: document.version, format: formatOf(document.uri.path), ...marks };
+    const { uri, version } = this.#document;
+    return { text: this.#document.getText(), version, format: formatOf(uri.path), ...this.#marks() };
   }
 
   #sendText(): void {
@@ -156,7 +161,7 @@ export class CanvasPanel implements vscode.Disposable {
       if (entry.triggers && this.#document.isDirty)
         entry.triggers.state = (await app.check(uri.fsPath)).triggers?.state ?? entry.triggers.state;
       const drawn = current() && this.#isLoop() ? loopSnapshot(entry, version) : await this.#codeSnapshot?.(app, entry);
-      if (drawn && !this.#page.$closed) void this.#page.textChanged(drawn);
+      if (drawn && !this.#page.$closed) void this.#page.textChanged({ ...drawn, ...this.#marks() });
       if (current()) void this.#page.checked(entry);
     } catch (error) {
       if (current()) void this.#page.failed(messageOf(error));

@@ -5,6 +5,7 @@ import type { TextEdit } from '../../language/edit/source.ts';
 import type { Span } from '../../language/source-document.ts';
 import type { AnswerField } from '../../model/answer-schema.ts';
 import type { AgentOffer } from '../../model/agent-offer.ts';
+import type { CodeProblem } from '../../model/code-problems.ts';
 import type { Answer, Batch } from '../../model/events.ts';
 import type { Json, JsonObject, Path } from '../../model/json.ts';
 import type { Key } from '../../model/keys.ts';
@@ -69,6 +70,11 @@ export interface LogSearch {
   size: number;
 }
 
+export interface Findings {
+  first: CodeProblem[];
+  total: number;
+}
+
 /** Each is the command `baton.<name>`. */
 export type Repair = 'rerun' | 'tryStep' | 'pinOutput' | 'editPin' | 'unpin';
 
@@ -119,6 +125,8 @@ export interface CanvasHost extends ViewCalls {
   batches(runId: string, seq: number): Promise<Batch[]>;
   log(runId: string, tryKey: Key, from: number, bytes: number): Promise<LogChunk>;
   openLog(runId: string, tryKey: Key): Promise<void>;
+  findings(runId: string, key: Key): Promise<Findings>;
+  openFinding(runId: string, key: Key, index: number): Promise<void>;
   openSession(runId: string, key: Key): Promise<void>;
   /** Starts OpenCode. Gives nothing where it may not or cannot. */
   agentOffer(): Promise<AgentOffer | undefined>;

@@ -11,6 +11,13 @@ import { userSettings } from '../user-settings.ts';
 import { noFolder } from '../workflow-target.ts';
 import type { Workspace } from '../workspaces.ts';
 
+const IN_WORDS = {
+  label: 'Describe it in words',
+  detail: 'Chat with an agent that drafts it, and preview the draft before it is saved',
+  iconPath: new vscode.ThemeIcon('comment-discussion'),
+  starter: undefined,
+};
+
 export async function pickWorkspace(all: Workspace[]): Promise<Workspace> {
   if (!all[0]) throw noFolder();
   if (all.length === 1) return all[0];
@@ -26,11 +33,12 @@ export async function newWorkflow({ workspaces, workflows, canvas }: Services): 
     iconPath: new vscode.ThemeIcon(starter.icon),
     starter,
   }));
-  const { starter } = await pickOne(picks, {
+  const { starter } = await pickOne([...picks.slice(0, 2), IN_WORDS, ...picks.slice(2)], {
     title: 'New Workflow',
     placeHolder: 'What do you want to start from?',
     matchOnDetail: true,
   });
+  if (!starter) return vscode.commands.executeCommand('baton.addPlaybook', workspace.folder.uri.fsPath);
   const existing = (await workflows.of(workspace)).items;
   const taken = new Set(
     existing.flatMap(({ id, file }) => [id, path.parse(file).name]).map((name) => name.toLowerCase()),

@@ -13,7 +13,7 @@ import { ENDED, pickRun, showRun } from './run-commands.ts';
 import { pickStep, placeOf, type Place, type StepArgument } from './step-target.ts';
 
 const FATES = {
-  runs: { word: 'runs again', total: 'to run', icon: 'play' },
+  runs: { word: 'will run', total: 'to run', icon: 'play' },
   reused: { word: 'reused', total: 'reused', icon: 'history' },
   pinned: { word: 'pinned', total: 'pinned', icon: 'pinned' },
   skipped: { word: 'skipped', total: 'skipped', icon: 'debug-step-over' },

@@ -1,12 +1,19 @@
+import * as vscode from 'vscode';
 import { pickWorkspace } from '../commands/new-workflow.ts';
 import { openChat } from '../commands/open-session.ts';
 import { saveFirst } from '../commands/ready-workflow.ts';
 import type { Services } from '../services.ts';
 import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
 
-export async function addPlaybook({ workspaces }: Services): Promise<void> {
-  const { app } = await pickWorkspace(workspaces.all());
+/** OpenCode's own first screen says only "Ask anything". */
+function hint(what: string): void {
+  void vscode.window.showInformationMessage(`Tell the designer ${what}. It shows you a draft first.`);
+}
+
+export async function addPlaybook({ workspaces }: Services, root?: unknown): Promise<void> {
+  const { app } = (typeof root === 'string' && workspaces.at(root)) || (await pickWorkspace(workspaces.all()));
   await openChat('Designer', () => app.designerCommand(), { fresh: true });
+  hint('your task');
 }
 
 export async function changeWithDesigner(services: Services, argument: WorkflowArgument): Promise<void> {
@@ -18,4 +25,5 @@ export async function changeWithDesigner(services: Services, argument: WorkflowA
   await saveFirst(uri);
   const { id } = await workspace.app.check(uri.fsPath);
   await openChat(`Designer: ${id}`, () => workspace.app.designerCommand({ about: id }), { fresh: true });
+  hint('what to change');
 }

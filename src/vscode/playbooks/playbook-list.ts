@@ -38,7 +38,7 @@ async function cardOf(workspace: Workspace, view: PlaybookView, lacksOf: LacksOf
     root: workspace.folder.uri.fsPath,
     title: view.title ?? id,
     about: view.description ?? view.instructions,
-    status: archived ? 'archived' : obstacles.length > 0 ? 'unready' : (idle ?? 'active'),
+    status: archived ? 'archived' : obstacles.length > 0 ? 'unready' : usable ? (idle ?? 'active') : 'restricted',
     triggers: view.triggers.map(({ kind, words, next }) => ({
       words,
       icon: triggerIcons[kind],

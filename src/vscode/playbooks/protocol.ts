@@ -1,7 +1,7 @@
 import type { RunStatus } from '../../model/events.ts';
 import type { TriggerState } from '../../model/triggers.ts';
 
-export type PlaybookStatus = 'active' | 'paused' | 'disabled' | 'unready' | 'archived';
+export type PlaybookStatus = 'active' | 'paused' | 'disabled' | 'unready' | 'restricted' | 'archived';
 
 export interface PlaybookPlace {
   root: string;

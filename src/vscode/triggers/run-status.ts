@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { stepIdOf } from '../../model/keys.ts';
+import { firstFailure } from '../../model/phases.ts';
 import type { RunSummary } from '../../model/run.ts';
 import { plain } from '../plain-text.ts';
 import type { RunListener } from '../run-news.ts';
@@ -16,12 +17,10 @@ interface Shown {
   target: RunTarget;
 }
 
-/** The step that failed first. One inside an iterator ends before the iterator does. */
 async function failedStep({ app }: Workspace, runId: string): Promise<string | undefined> {
   const steps = new RunSteps();
   await steps.catchUp(app, runId);
-  const failed = steps.all().filter(({ status }) => status === 'failed');
-  return failed.sort((one, other) => one.endedAt! - other.endedAt! || other.key.length - one.key.length)[0]?.key;
+  return firstFailure(steps.all())?.key;
 }
 
 const stepOf = ({ target }: Shown): string | undefined => target.step && stepIdOf(target.step);

@@ -1,0 +1,28 @@
+import * as vscode from 'vscode';
+import type { CodeProblem } from '../../model/code-problems.ts';
+import type { Key } from '../../model/keys.ts';
+import { problemsOf } from '../step-problems.ts';
+import type { Workspace } from '../workspaces.ts';
+import type { CanvasHost } from './protocol.ts';
+
+const LISTED = 100;
+
+export function findingCalls(workspace: () => Workspace): Pick<CanvasHost, 'findings' | 'openFinding'> {
+  async function read(runId: string, key: Key): Promise<CodeProblem[]> {
+    const { app, folder } = workspace();
+    const step = await app.step(runId, key);
+    return step ? problemsOf(step, folder.uri.fsPath) : [];
+  }
+  return {
+    async findings(runId, key) {
+      const all = await read(runId, key);
+      const first = all.slice(0, LISTED).map((one) => ({ ...one, file: vscode.workspace.asRelativePath(one.file) }));
+      return { first, total: all.length };
+    },
+    async openFinding(runId, key, index) {
+      const { file, line, column = 1 } = (await read(runId, key))[index]!;
+      const selection = new vscode.Range(line - 1, column - 1, line - 1, column - 1);
+      await vscode.window.showTextDocument(vscode.Uri.file(file), { selection, viewColumn: vscode.ViewColumn.Beside });
+    },
+  };
+}

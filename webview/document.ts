@@ -59,7 +59,8 @@ export function resize(next: Map<string, number>): void {
 async function draw(snapshot: Snapshot, renames = false, dropped?: Point): Promise<void> {
   drawn = snapshot;
   const { text, format } = snapshot;
-  const next = snapshot.drawing ?? (format && (await (await worker()).draw(text, format, dropped)));
+  const way = useCanvas.getState().past ? 'drawApart' : 'draw';
+  const next = snapshot.drawing ?? (format && (await (await worker())[way](text, format, dropped)));
   const { inspected, boxes } = useCanvas.getState();
   const path = renames && inspected ? boxes.get(inspected.id)?.path.join('/') : undefined;
   drawing = next ?? drawing;

@@ -214,8 +214,10 @@ test('a past run is drawn as it ran, though its file has changed, moved or gone'
   await nodeIs('build', 'failed');
 
   const moved = repairFile.replace('repair.yaml', 'moved.yaml');
+  ws.define('repair', [sh('build', 'true'), sh('fetch', 'true')]);
   renameSync(repairFile, moved);
   await showFailedRun();
+  expect((await node('fetch').boundingBox()).y).toBeLessThan((await node('build').boundingBox()).y);
   await vscode.page.getByRole('tab', { name: 'moved.yaml' }).waitFor();
   rmSync(moved);
   await showFailedRun();

@@ -36,21 +36,22 @@ function examplesText(examples: string[]): string {
   return `\nExamples:\n${examples.map((example) => `  baton ${example}`).join('\n')}`;
 }
 
+function declared(usage: string, description: string, examples: string[]): Command {
+  return program.command(usage).description(description).addHelpText('after', examplesText(examples));
+}
+
+/** A command that works on the open workspace. */
 function command<Given extends unknown[]>(
   usage: string,
   description: string,
   examples: string[],
   action: (session: Session, ...given: Given) => Promise<Outcome>,
 ): Command {
-  return program
-    .command(usage)
-    .description(description)
-    .addHelpText('after', examplesText(examples))
-    .action((...given: unknown[]) =>
-      inSession({ ...program.opts<{ logFormat?: LogFormat }>(), json, staysUp: usage === 'serve' }, (session) =>
-        action(session, ...(given as Given)),
-      ),
-    );
+  return declared(usage, description, examples).action((...given: unknown[]) =>
+    inSession({ ...program.opts<{ logFormat?: LogFormat }>(), json, staysUp: usage === 'serve' }, (session) =>
+      action(session, ...(given as Given)),
+    ),
+  );
 }
 
 function count(text: string): number {
@@ -146,31 +147,21 @@ command(
   ['webhook triage --json'],
   webhook,
 ).option('--regenerate', 'replace the secret first');
-program
-  .command('connect')
-  .description("let OpenCode's agents use workflows")
+declared('connect', "let OpenCode's agents use workflows", ['connect', 'connect --global --dry-run'])
   .option('--global', 'in all your projects')
   .option('--dry-run', 'only say what would change')
-  .addHelpText('after', examplesText(['connect', 'connect --global --dry-run']))
   .action(async (options: { global?: boolean; dryRun?: boolean }) =>
     conclude(await (await import('./agent-commands.ts')).connect(findRoot(process.cwd()), options), json),
   );
-program
-  .command('mcp')
-  .description('serve the workflow tool to an MCP client')
-  .addHelpText('after', examplesText(['mcp']))
-  .action(async () => (await import('./agent-commands.ts')).mcp(findRoot(process.cwd())));
-program
-  .command('worker')
-  .description("do the steps of a Temporal cluster's runs in this checkout")
+declared('mcp', 'serve the workflow tool to an MCP client', ['mcp']).action(async () =>
+  (await import('./agent-commands.ts')).mcp(findRoot(process.cwd())),
+);
+declared('worker', "do the steps of a Temporal cluster's runs in this checkout", ['worker', 'worker --slots 4'])
   .option('--slots <count>', 'how many steps at once', count, 16)
-  .addHelpText('after', examplesText(['worker', 'worker --slots 4']))
   .action(async (options: { slots: number }) => (await import('./worker-command.ts')).worker(options));
-program
-  .command('doctor')
-  .description('check that all Baton needs is in order')
-  .addHelpText('after', examplesText(['doctor', 'doctor --json']))
-  .action(async () => conclude(await (await import('./doctor.ts')).doctor(findRoot(process.cwd())), json));
+declared('doctor', 'check that all Baton needs is in order', ['doctor', 'doctor --json']).action(async () =>
+  conclude(await (await import('./doctor.ts')).doctor(findRoot(process.cwd())), json),
+);
 
 // A reader such as `head` may leave early, which is no reason to stop a run.
 for (const stream of [process.stdout, process.stderr])

@@ -1,4 +1,6 @@
+import { isError } from '../model/errors.ts';
 import { isUnfinished } from '../model/loop-status.ts';
+import { loopIdOf } from '../model/loop-step.ts';
 import { shortId } from '../model/run.ts';
 import { loopMarked, loopText } from './loop-text.ts';
 import { questionText } from './question-text.ts';
@@ -9,11 +11,11 @@ import { oneLine, plain, styled, table } from './text.ts';
 const MOST_OF_A_GOAL = 60;
 
 async function list({ app }: Session, name?: string): Promise<Outcome> {
-  const id = name?.replace(/^loop-(?=.)/, '');
+  const id = name && loopIdOf(name);
   const loops = (await app.loops()).filter(({ loop }) => !id || loop?.id === id);
   const runs = await app.loopStatuses(id);
   const offered = loops.map(({ id, description = '', problems }) => {
-    const fault = problems.find(({ severity }) => severity === 'error');
+    const fault = problems.find(isError);
     return [plain(id), oneLine(fault ? `cannot run: ${fault.message}` : description)];
   });
   const ran = runs.map((loop) => [

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { isAbsolute } from 'node:path';
 import type { WorkflowEntry } from '../app/api.ts';
 import { BatonError } from '../model/errors.ts';
+import { isError } from '../model/errors.ts';
 import type { Outcome, Session } from './session.ts';
 import { plain, table, tell } from './text.ts';
 import { triggerTexts } from './trigger-text.ts';
@@ -22,7 +23,7 @@ export async function serve(session: Session): Promise<Outcome> {
   const entries = await enableAll(session);
   const leads = await session.app.firesTriggers();
   const rows = entries.flatMap(({ id, triggers, problems }) => {
-    const error = problems.find(({ severity }) => severity === 'error');
+    const error = problems.find(isError);
     if (error) return [[plain(id), `cannot run: ${plain(error.message)}`]];
     return triggerTexts({ triggers }).map((text) => [plain(id), text]);
   });

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import type { WorkflowEntry } from '../app/api.ts';
-import { formatProblem } from '../model/errors.ts';
+import { formatProblem, isError } from '../model/errors.ts';
 import { workflowIdOfLoop } from '../model/loop-step.ts';
 import { exitCodes, type Outcome, type Session } from './session.ts';
 import { marked, oneLine, plain, styled, table } from './text.ts';
@@ -14,7 +14,7 @@ export function workflowNamed(argument: string): string {
 }
 
 export function isValid({ problems }: WorkflowEntry): boolean {
-  return problems.every(({ severity }) => severity !== 'error');
+  return !problems.some(isError);
 }
 
 export function problemLines({ file, problems }: WorkflowEntry): string[] {

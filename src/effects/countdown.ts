@@ -1,5 +1,4 @@
-/** `setTimeout` fires at once for anything longer. */
-const LONGEST_TIMER = 2 ** 31 - 1;
+import { LONGEST_TIMER_MS } from '../model/duration.ts';
 
 /** A timer that can be paused. It runs on the monotonic clock, so it does not count the time that a machine sleeps. */
 export class Countdown {
@@ -23,7 +22,7 @@ export class Countdown {
 
   resume(): void {
     this.since = this.timer ? this.since : performance.now();
-    this.timer ??= setTimeout(() => this.check(), Math.max(0, Math.min(this.remaining, LONGEST_TIMER)));
+    this.timer ??= setTimeout(() => this.check(), Math.max(0, Math.min(this.remaining, LONGEST_TIMER_MS)));
   }
 
   private check(): void {

@@ -1,6 +1,6 @@
 import type { Loaded } from '../engine/nested-workflow.ts';
 import { loadValue } from '../language/load.ts';
-import { BatonError } from '../model/errors.ts';
+import { BatonError, isError } from '../model/errors.ts';
 import type { Json, JsonObject } from '../model/json.ts';
 import type { Workflow } from '../model/workflow.ts';
 import type { EffectHandler } from './context.ts';
@@ -12,7 +12,7 @@ export function envFor(workflow: Workflow, env: NodeJS.ProcessEnv): Record<strin
 
 async function checked(definition: Json): Promise<Workflow> {
   const { workflow, problems } = await loadValue(definition, 'returned');
-  const errors = problems.filter(({ severity }) => severity === 'error' || !workflow);
+  const errors = workflow ? problems.filter(isError) : problems;
   if (workflow && errors.length === 0) return workflow;
   const lines = errors.map(({ path, message }) => `${path.join('.') || 'workflow'}: ${message}`);
   throw new BatonError('invalid-workflow', ['The script returned a workflow that is not valid.', ...lines].join('\n'));

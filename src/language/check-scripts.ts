@@ -1,12 +1,10 @@
 import type { Step } from '../model/steps.ts';
 import { waitsFor } from '../model/upstream.ts';
 import type { Workflow } from '../model/workflow.ts';
-import { unknown } from './check-templates.ts';
 import type { Checker, Finding } from './findings.ts';
 import type { Placed } from './lower-steps.ts';
 import { cleanupInputs, itemInputs } from './template-names.ts';
-
-type Fault = Pick<Finding, 'code' | 'message' | 'suggestion'>;
+import { unknownInput, unknownStep, type Fault } from './unknown-name.ts';
 
 /** A list whose steps a script can name, and the step of it that holds the script. With none, the list has ended. */
 interface Level {
@@ -17,10 +15,11 @@ interface Level {
 
 function stepFault(id: string, levels: Level[]): Fault | undefined {
   const holding = levels.filter(({ steps }) => steps.has(id));
-  if (holding.length === 0) {
-    const known = levels.flatMap(({ steps }) => [...steps.keys()]);
-    return unknown('unknown-step', `There is no step "${id}".`, id, known);
-  }
+  if (holding.length === 0)
+    return unknownStep(
+      id,
+      levels.map(({ steps }) => steps),
+    );
   if (holding.some(({ steps, sound, reader }) => !sound || !reader || waitsFor(reader, steps.get(id)!, steps)))
     return undefined;
   const reader = holding[0]!.reader!.id;
@@ -28,9 +27,9 @@ function stepFault(id: string, levels: Level[]): Fault | undefined {
   return { code: 'unawaited-step', message: `The script does not wait for "${id}", so it will not see it.${remedy}` };
 }
 
-function inputFault(name: string, { inputs, openInputs }: Workflow, supplied: string[]): Fault | undefined {
-  if (openInputs || Object.hasOwn(inputs, name) || supplied.includes(name)) return undefined;
-  return unknown('unknown-input', `"${name}" is not in "inputs".`, name, [...Object.keys(inputs), ...supplied]);
+function inputFault(name: string, workflow: Workflow, supplied: string[]): Fault | undefined {
+  const known = workflow.openInputs || Object.hasOwn(workflow.inputs, name) || supplied.includes(name);
+  return known ? undefined : unknownInput(name, workflow, supplied);
 }
 
 /** Checks the scripts of the eval and script steps in a workflow's sections, which are given in the order in which they run. */

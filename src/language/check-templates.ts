@@ -1,15 +1,15 @@
 import { continuedStep } from '../model/agent-steps.ts';
-import { nearest, offer } from '../model/errors.ts';
 import type { Path } from '../model/json.ts';
 import { referencesIn, templateSites, type Reference, type TemplateSite } from '../model/references.ts';
 import { stepRecords } from '../model/steps.ts';
 import { parseTemplate } from '../model/template.ts';
 import type { Workflow } from '../model/workflow.ts';
 import { checkTool } from './check-tool.ts';
-import type { Checker, Finding } from './findings.ts';
+import type { Checker } from './findings.ts';
 import type { Placed } from './lower-steps.ts';
 import { shellHazards } from './shell/hazards.ts';
 import { itemInputs, outputsOf, runMembers } from './template-names.ts';
+import { unknownInput, unknownName, unknownStep, type Fault } from './unknown-name.ts';
 
 /** What the templates of a list of steps may name. Checking them adds to the workflow's `env` and open `inputs`. */
 export interface Sight {
@@ -20,25 +20,13 @@ export interface Sight {
   supplied: string[];
 }
 
-type Fault = Omit<Finding, 'path'>;
-
-export function unknown(code: string, what: string, name: string, known: string[]): Fault {
-  return { code, message: `${what}${offer(name, known)}`, within: [name], suggestion: nearest(name, known) };
-}
-
 function checkStepReference([id, output]: string[], { lists }: Sight): Fault | undefined {
   const target = lists.find((list) => list.has(id!))?.get(id!);
-  if (!target)
-    return unknown(
-      'unknown-step',
-      `There is no step "${id}".`,
-      id!,
-      lists.flatMap((list) => [...list.keys()]),
-    );
+  if (!target) return unknownStep(id!, lists);
   if (!target.sound || output === undefined) return undefined;
   const outputs = Object.keys(outputsOf(stepRecords[target.step.type]));
   if (outputs.includes(output)) return undefined;
-  const fault = unknown(
+  const fault = unknownName(
     'unknown-output',
     `The ${target.step.type} step "${id}" has no output "${output}".`,
     output,
@@ -58,10 +46,7 @@ function checkInputReference(name: string, optional: boolean, { workflow, suppli
       configurable: true,
     });
   if (declared || workflow.openInputs) return undefined;
-  return unknown('unknown-input', `"${name}" is not in "inputs".`, name, [
-    ...Object.keys(workflow.inputs),
-    ...supplied,
-  ]);
+  return unknownInput(name, workflow, supplied);
 }
 
 function checkReference({ root, names, optional }: Reference, sight: Sight): Fault | undefined {
@@ -75,7 +60,7 @@ function checkReference({ root, names, optional }: Reference, sight: Sight): Fau
   if (root === 'run')
     return Object.hasOwn(runMembers, name)
       ? undefined
-      : unknown('bad-template', `"run" has no "${name}".`, name, Object.keys(runMembers));
+      : unknownName('bad-template', `"run" has no "${name}".`, name, Object.keys(runMembers));
   if (!sight.workflow.env.includes(name)) sight.workflow.env.push(name);
   return undefined;
 }

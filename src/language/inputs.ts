@@ -1,6 +1,6 @@
 import { BatonError, offer } from '../model/errors.ts';
 import { asText, isObject, member, parseJson, type Json, type JsonObject } from '../model/json.ts';
-import type { Input, ValueType, Workflow } from '../model/workflow.ts';
+import { isRequired, type Input, type ValueType, type Workflow } from '../model/workflow.ts';
 
 export function parseBoolean(text: string): boolean | undefined {
   if (/^\s*(true|yes|on|1)\s*$/i.test(text)) return true;
@@ -55,10 +55,6 @@ export function coerceInput(name: string, input: Input, given: Json, typed = typ
     input.enum.find((allowed) => asText(allowed).toLowerCase() === text.toLowerCase());
   if (choice !== undefined) return choice;
   throw new BatonError('bad-input', `The input "${name}" must be one of: ${input.enum.map(asText).join(', ')}.`);
-}
-
-function isRequired(input: Input): boolean {
-  return input.default === undefined && !input.optional;
 }
 
 export function usageOf({ id, inputs }: Pick<Workflow, 'id' | 'inputs'>): string {

@@ -1,7 +1,7 @@
 import type { Static } from '@sinclair/typebox';
 import { mapValues, type JsonObject, type Path } from '../model/json.ts';
 import { loopFileSchema, loopIdOfFile, type LoopBounds } from '../model/loop-file.ts';
-import { DEFAULT_ROUNDS, workflowIdOfLoop, type Phase } from '../model/loop-step.ts';
+import { DEFAULT_ROUNDS, loopIdOf, workflowIdOfLoop, type Phase } from '../model/loop-step.ts';
 import type { Workflow } from '../model/workflow.ts';
 import { keepNullAgents, refuseTemplate } from './check-phases.ts';
 import { conform } from './conform.ts';
@@ -36,7 +36,7 @@ export function pathInLoopFile(path: Path): Path {
 export async function lowerLoop(definition: JsonObject, fileName: string, checker: Checker): Promise<Workflow> {
   const { value, fits } = conform(keepNullAgents(definition), loopFileSchema, [], checker);
   const source = (fits ? value : {}) as Static<typeof loopFileSchema>;
-  const id = typeof value.id === 'string' && value.id ? value.id.replace(/^loop-(?=.)/, '') : loopIdOfFile(fileName);
+  const id = typeof value.id === 'string' && value.id ? loopIdOf(value.id) : loopIdOfFile(fileName);
   const { name, description, check, maxRounds, maxCost } = source;
   const phases: Phase[] = source.phases ?? [];
   refuseTemplate(check, ['check'], checker);

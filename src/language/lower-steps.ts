@@ -8,6 +8,7 @@ import { valueTypes } from '../model/workflow.ts';
 import { checkPhases, keepNullAgents } from './check-phases.ts';
 import { conform } from './conform.ts';
 import type { Checker } from './findings.ts';
+import { unknownName } from './unknown-name.ts';
 
 /** A step with its path in the file. One that is not `sound` has a problem already, and only its id can be relied on. */
 export interface Placed {
@@ -81,14 +82,8 @@ function checkAfter({ step, path }: Placed, ids: ReadonlySet<string>, checker: C
   step.after?.forEach((id, index) => {
     if (ids.has(id)) return;
     const others = [...ids].filter((other) => other !== step.id);
-    const message = `There is no step "${id}" in this list.${offer(id, others)}`;
-    checker.add({
-      code: 'unknown-step',
-      message,
-      path: [...path, 'after', index],
-      within: [id],
-      suggestion: nearest(id, others),
-    });
+    const fault = unknownName('unknown-step', `There is no step "${id}" in this list.`, id, others);
+    checker.add({ ...fault, path: [...path, 'after', index] });
   });
 }
 

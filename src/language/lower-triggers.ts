@@ -1,7 +1,7 @@
 import { messageOf } from '../model/errors.ts';
 import type { Path } from '../model/json.ts';
 import { triggerInputs, weekdays, type Timing, type Trigger, type TriggerSource } from '../model/triggers.ts';
-import type { Workflow, WorkflowSource } from '../model/workflow.ts';
+import { isRequired, type Workflow, type WorkflowSource } from '../model/workflow.ts';
 import type { Checker } from './findings.ts';
 
 type Refuse = (path: Path, message: string) => undefined;
@@ -103,7 +103,7 @@ export function checkTriggerInputs(written: Written, { inputs }: Workflow, check
     if (!event && !schedule) continue;
     const kind = event ? 'file' : 'schedule';
     for (const [name, input] of Object.entries(inputs)) {
-      if (input.optional || input.default !== undefined || Object.hasOwn(triggerInputs[kind], name)) continue;
+      if (!isRequired(input) || Object.hasOwn(triggerInputs[kind], name)) continue;
       const message = `A ${kind} trigger cannot supply the input "${name}". Give it a "default" under "inputs".`;
       checker.add({ code: 'bad-trigger', message, path, atKey: true });
     }

@@ -11,6 +11,7 @@ import {
   type CallToolResult,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
+import { LONGEST_TIMER_MS } from '../model/duration.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { McpServer, RemoteServer } from '../opencode/mcp-setup.ts';
@@ -20,8 +21,6 @@ import { localTransport } from './local.ts';
 const STARTUP_MS = 60_000;
 const FAREWELL_MS = 1000;
 const KEPT_STDERR = 4000;
-/** The longest that a timer takes. A call is bounded by its step's timeout. */
-const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 export interface Surroundings {
   root: string;
@@ -79,12 +78,12 @@ export class Connection {
     });
   }
 
-  /** On abort, the server is told to cancel. */
+  /** Only its step's timeout bounds a call. On abort, the server is told to cancel. */
   async call(name: string, args: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
     await this.#ready;
     const request = { method: 'tools/call' as const, params: { name, arguments: args } };
     return this.#client
-      .request(request, CallToolResultSchema, { signal, timeout: NO_TIMEOUT_MS })
+      .request(request, CallToolResultSchema, { signal, timeout: LONGEST_TIMER_MS })
       .catch((error: unknown) => this.#fail(`failed in a call of "${name}"`, error));
   }
 
@@ -150,7 +149,7 @@ export class Connection {
     const signal = AbortSignal.timeout(this.#patience);
     await new Promise<void>((resolve, reject) => {
       signal.onabort = () => reject(new Error(`It gave no answer in ${this.#patience / 1000} seconds.`));
-      this.#client.connect(transport, { timeout: NO_TIMEOUT_MS }).then(resolve, reject);
+      this.#client.connect(transport, { timeout: LONGEST_TIMER_MS }).then(resolve, reject);
     });
   }
 

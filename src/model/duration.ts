@@ -8,3 +8,6 @@ export function formatDuration(ms: number): string {
   if (hours === 0) return `${minutes} min ${seconds % 60} s`;
   return hours < 24 ? `${hours} h ${minutes % 60} min` : `${Math.floor(hours / 24)} d ${hours % 24} h`;
 }
+
+/** `setTimeout` fires at once for anything longer. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;

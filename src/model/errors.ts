@@ -15,6 +15,8 @@ export interface Problem {
   suggestion?: string;
 }
 
+export const isError = ({ severity }: { severity: string }): boolean => severity === 'error';
+
 /** A fault that the user can mend. Its message says what to do. */
 export class BatonError extends Error {
   override readonly name = 'BatonError';

@@ -16,6 +16,9 @@ export const DEFAULT_ROUNDS = 5;
 
 export const workflowIdOfLoop = (id: string): string => `loop-${id}`;
 
+/** A loop may be named by its own id or by that of its workflow. */
+export const loopIdOf = (name: string): string => name.replace(/^loop-(?=.)/, '');
+
 /** A loop step that a person stopped. It has completed, but must not look like a success. */
 export const isUnverified = ({ output, detail }: { output?: JsonObject | null; detail?: JsonObject }): boolean =>
   output?.verified === false || detail?.unverified === true;

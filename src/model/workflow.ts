@@ -42,6 +42,10 @@ export type Input = Static<typeof inputSchema> & {
   filled?: boolean;
 };
 
+export function isRequired(input: Input): boolean {
+  return input.default === undefined && !input.optional;
+}
+
 export const sections = ['steps', 'onFailure', 'finally'] as const;
 export type Section = (typeof sections)[number];
 

@@ -1,5 +1,6 @@
 import { isAbsolute, relative, sep } from 'node:path';
 import { MOST_PROBLEMS, type CodeProblem } from '../../model/code-problems.ts';
+import { isError } from '../../model/errors.ts';
 
 const LAST_POSITION = 2 ** 30;
 
@@ -16,6 +17,5 @@ export function pathFrom(root: string, file: string): string {
 /** Past the bound, errors are kept before the rest. */
 export function bounded(problems: CodeProblem[]): CodeProblem[] {
   if (problems.length <= MOST_PROBLEMS) return problems;
-  const isError = ({ severity }: CodeProblem): number => Number(severity === 'error');
-  return problems.toSorted((one, other) => isError(other) - isError(one)).slice(0, MOST_PROBLEMS);
+  return problems.toSorted((one, other) => Number(isError(other)) - Number(isError(one))).slice(0, MOST_PROBLEMS);
 }

@@ -1,7 +1,12 @@
 import { allSteps, type Workflow } from './workflow.ts';
 
-/** Which of a file trigger's inputs a workflow goes by. The list wins where it reads both. */
-export function changedInputOf(workflow: Workflow): 'changedFiles' | 'changedFile' | undefined {
+type ChangedInput = 'changedFiles' | 'changedFile';
+
+/** Those of a file trigger's inputs that a workflow reads. */
+export function changedInputsOf(workflow: Workflow): ChangedInput[] {
   const text = JSON.stringify(allSteps(workflow), (key, value: unknown) => (key === 'description' ? undefined : value));
-  return (['changedFiles', 'changedFile'] as const).find((name) => new RegExp(`\\b${name}\\b`).test(text));
+  return (['changedFiles', 'changedFile'] as const).filter((name) => new RegExp(`\\b${name}\\b`).test(text));
 }
+
+/** The one that it goes by. The list wins where it reads both. */
+export const changedInputOf = (workflow: Workflow): ChangedInput | undefined => changedInputsOf(workflow)[0];

@@ -43,6 +43,9 @@ export const choices = {
   question: ['answer', 'decline'],
 } as const satisfies Record<Question['kind'], readonly string[]>;
 
+/** Whether the answer turns on what the run has changed so far. */
+export const asksAboutChanges = ({ kind }: Question): boolean => kind === 'approval' || kind === 'bound';
+
 export type Choice = (typeof choices)[Question['kind']][number];
 
 export type Answer = { choice: Choice; data?: Json };

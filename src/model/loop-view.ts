@@ -3,6 +3,7 @@ import type { StepView } from './fold-run.ts';
 import { isInLoop, labelOf, parentOf, stepIdOf, type Key } from './keys.ts';
 import type { LoopPlan, PhaseWork, RoundEnd } from './loop-step.ts';
 import type { RunSummary } from './run.ts';
+import { formatCost } from './usage.ts';
 
 export interface Round {
   number: number;
@@ -43,6 +44,12 @@ export function roundWords(number: number, { maxRounds }: LoopPlan): string {
 
 export function briefVerdict(end: RoundEnd): string {
   return end.verdict === 'STOP' && !isAccepted(end) ? 'STOP, but the check failed' : end.verdict;
+}
+
+/** A loop passes its bound by the turn that reaches it, and each time that a person lets it go on. */
+export function costWords(cost: number, { maxCost }: LoopPlan): string {
+  if (!maxCost) return formatCost(cost);
+  return `${formatCost(cost)}${cost > maxCost ? ', past' : ' of'} ${formatCost(maxCost)}`;
 }
 
 export function verdictWords(end: RoundEnd): string {

@@ -36,3 +36,6 @@ export function boundReached({ maxTokens, maxCost, spent }: Budget): string | un
     return `The bound of ${maxTokens} tokens was reached, with ${spent.tokens} used. Raise "maxTokens" to allow more.`;
   return undefined;
 }
+
+/** Whether a step's error is that of `boundReached`. */
+export const isBoundError = (error: string | undefined): boolean => /^The bound of .+ was reached, /.test(error ?? '');

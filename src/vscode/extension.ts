@@ -4,6 +4,7 @@ import { BatonError } from '../model/errors.ts';
 import { hasEnded, runStatuses } from '../model/events.ts';
 import { mcpServers, registerAgentTools } from './agent-tools.ts';
 import { registerCanvas } from './canvas/canvas-editor.ts';
+import { registerGetStarted } from './commands/get-started.ts';
 import { registerCommands } from './commands/register-commands.ts';
 import { keepConsentsOnSave } from './consent.ts';
 import { registerDiagnostics } from './diagnostics.ts';
@@ -44,6 +45,7 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     canvas: registerCanvas(context, workspaces),
     log: vscode.window.createOutputChannel('Baton', { log: true }),
   };
+  const inbox = registerInbox(services, context);
   context.subscriptions.push(
     services.workflows,
     services.activeRuns,
@@ -57,6 +59,7 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     workspaces.onDidLog((entry) => services.log[entry.level === 'debug' ? 'info' : entry.level](entryText(entry))),
     vscode.workspace.onDidGrantWorkspaceTrust(publishTrust),
     registerCommands(services),
+    registerGetStarted(context),
     registerWorkflowsView(services),
     registerRunsView(services),
     registerDiagnostics(services),
@@ -65,8 +68,8 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     registerVersions(services),
     registerAgentTools(services),
     keepConsentsOnSave(services),
-    registerQuestionNotices(services),
-    registerInbox(services, context),
+    inbox,
+    registerQuestionNotices(services, inbox),
     registerTriggers(services, context),
     registerPlaybooksPage(services, context),
     registerDraftViews(services),

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { choices, type Choice, type Question } from '../model/events.ts';
 import { isAside, stepKeyOf } from '../model/keys.ts';
 import { placeOf } from '../model/loop-view.ts';
+import type { Inbox } from './inbox/inbox-view.ts';
 import { plain } from './plain-text.ts';
 import { choiceTitles, idOf, waitingIn, waitingText, type Waiting } from './questions.ts';
 import type { Services } from './services.ts';
@@ -57,12 +58,13 @@ async function notifyOfMany(amount: number): Promise<void> {
   if (chosen) await vscode.commands.executeCommand('baton.showInbox');
 }
 
-/** Tells of each waiting question once in a window's life, unless a canvas in view shows it. */
-export function registerQuestionNotices({ activeRuns, canvas }: Services): vscode.Disposable {
+/** Tells of each waiting question once in a window's life, unless the Inbox or a canvas in view shows it. */
+export function registerQuestionNotices({ activeRuns, canvas }: Services, inbox: Inbox): vscode.Disposable {
   let told = new Set<string>();
   const toasts = new Set<{ waiting: Waiting; at: number }>();
 
   async function notify(waiting: Waiting): Promise<void> {
+    if (inbox.isVisible()) return;
     const toast = { waiting, at: Date.now() };
     toasts.add(toast);
     const chosen = await raise(waiting);
@@ -73,28 +75,30 @@ export function registerQuestionNotices({ activeRuns, canvas }: Services): vscod
   }
 
   /** An extension cannot close one toast. It can put all away in the notification centre, and raise its own again. */
-  async function putAwayAnswered(): Promise<void> {
+  async function putAwayNeedless(): Promise<void> {
     const onScreen = [...toasts].filter(({ at }) => Date.now() - at < TOAST_MS);
-    const open = onScreen.filter(({ waiting }) => told.has(idOf(waiting)));
+    const open = onScreen.filter(({ waiting }) => told.has(idOf(waiting)) && !inbox.isVisible());
     if (open.length === onScreen.length) return;
     toasts.clear();
     await vscode.commands.executeCommand('notifications.hideToasts');
     for (const { waiting } of open) void notify(waiting);
   }
 
-  return activeRuns.onDidChange(async () => {
+  const following = activeRuns.onDidChange(async () => {
     const lists = await activeRuns.all();
     if (!vscode.workspace.isTrusted) return;
     const waiting = waitingIn(lists);
     const fresh = waiting.filter((one) => !told.has(idOf(one)));
     // A list that failed to load says nothing of which questions were answered.
     told = new Set([...(lists.some(({ error }) => error) ? told : []), ...waiting.map(idOf)]);
-    await putAwayAnswered();
+    await putAwayNeedless();
     if (fresh.length === 0) return;
     await sleep(GRACE_MS);
+    if (inbox.isVisible()) return;
     const shown = await Promise.all(fresh.map(({ run }) => canvas.shows(run.runId)));
     const unseen = fresh.filter((one, index) => !shown[index] && told.has(idOf(one)));
     if (unseen.length > MAX_AT_ONCE) void notifyOfMany(unseen.length);
     else for (const one of unseen) void notify(one);
   });
+  return vscode.Disposable.from(following, inbox.onDidShow(putAwayNeedless));
 }

@@ -11,6 +11,7 @@ import type { Key } from '../model/keys.ts';
 import type { RunRecord, RunSummary } from '../model/run.ts';
 import { allSteps } from '../model/workflow.ts';
 import { Listing } from './listing.ts';
+import { count, plain } from './plain-text.ts';
 import type { RunListener } from './run-news.ts';
 import type { Services } from './services.ts';
 import { RunSteps } from './views/run-steps.ts';
@@ -67,6 +68,14 @@ async function readOn({ app }: Workspace, runId: string, { steps, reported, seen
   return names;
 }
 
+/** A run that finds things still ends green, so whoever started it is told where to look. */
+async function announce(workflowId: string, root: string, { reported }: Reading): Promise<void> {
+  const amount = [...reported.values()].flat().flatMap((step) => problemsOf(step, root)).length;
+  const message = plain(`${workflowId} found ${count(amount, 'problem')}.`);
+  if (amount > 0 && (await vscode.window.showInformationMessage(message, 'Show Problems')))
+    await vscode.commands.executeCommand('workbench.panel.markers.view.focus');
+}
+
 /** Keeps in the Problems panel what each step found when it last ran. */
 export function stepProblems({ workspaces, activeRuns }: Services): vscode.Disposable & { hear: RunListener } {
   const shown = new Map<string, { root: string; problems: Shown[]; collection: vscode.DiagnosticCollection }>();
@@ -83,7 +92,7 @@ export function stepProblems({ workspaces, activeRuns }: Services): vscode.Dispo
     collection.set([...distinct.values()].map((one) => [vscode.Uri.file(one.file), [diagnosticOf(one, source)]]));
   }
 
-  async function update(workspace: Workspace, { runId, workflowId }: RunSummary): Promise<void> {
+  async function update(workspace: Workspace, { runId, workflowId, status, source }: RunSummary): Promise<void> {
     const root = workspace.folder.uri.fsPath;
     const owner = `${root}\n${workflowId}`;
     if (silent.has(owner)) return;
@@ -113,6 +122,7 @@ export function stepProblems({ workspaces, activeRuns }: Services): vscode.Dispo
         ?.problems.filter(({ file, from }) => scope && !scope.includes(file) && !scope.includes(from ?? file));
       show(name, root, `${workflowId}/${steps[0]!.id}`, [...found, ...(kept ?? [])].slice(0, 5 * MOST_PROBLEMS));
     }
+    if (status === 'completed' && source === 'editor') void announce(workflowId, root, reading);
   }
 
   /** One at a time, so that an earlier look is never shown over a later one. */

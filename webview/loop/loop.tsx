@@ -4,9 +4,8 @@ import type { Box } from '../../src/diagram/diagram.ts';
 import { LOOP, verdictsHeight } from '../../src/diagram/inside.ts';
 import type { StepView } from '../../src/model/fold-run.ts';
 import { isUnverified } from '../../src/model/loop-step.ts';
-import { isAccepted, isLooping, roundWords, verdictWords, workOf } from '../../src/model/loop-view.ts';
+import { costWords, isAccepted, isLooping, roundWords, verdictWords, workOf } from '../../src/model/loop-view.ts';
 import type { Round } from '../../src/model/loop-view.ts';
-import { formatCost } from '../../src/model/usage.ts';
 import { Button, Icon } from '../controls.tsx';
 import { host } from '../host.ts';
 import { reveal, spentBy } from '../run/follow.ts';
@@ -62,7 +61,7 @@ export function Loop({ view, fields }: { view?: StepView; fields?: Box['fields']
   const round = rounds.find(({ number }) => number === picked) ?? rounds.at(-1);
   // Picking the latest round goes back to following the loop.
   const pick = (number: number): void => setPicked(number === rounds.at(-1)?.number ? undefined : number);
-  const cost = view && formatCost(spentBy(view).cost);
+  const cost = view ? spentBy(view).cost : 0;
   return (
     <div
       className="inside loop nodrag nokey"
@@ -81,9 +80,7 @@ export function Loop({ view, fields }: { view?: StepView; fields?: Box['fields']
               ))}
             </select>
             <Check round={round} />
-            <span className="usage cost">
-              {plan.maxCost ? `${cost} of ${formatCost(plan.maxCost)}` : !fields && cost}
-            </span>
+            <span className="usage cost">{(plan.maxCost || !fields) && costWords(cost, plan)}</span>
           </>
         ) : (
           <span className="card-line">The phases repeat until the verifier finds the goal met.</span>

@@ -4,7 +4,7 @@ import type { StepStatus } from '../../src/model/events.ts';
 import type { StepView } from '../../src/model/fold-run.ts';
 import { ORCHESTRATOR } from '../../src/model/loop-step.ts';
 import { isAccepted, workOf, type Round } from '../../src/model/loop-view.ts';
-import { NO_USAGE, plus } from '../../src/model/usage.ts';
+import { isBoundError, NO_USAGE, plus } from '../../src/model/usage.ts';
 import { Icon } from '../controls.tsx';
 import { reveal, spentBy } from '../run/follow.ts';
 import { useRun } from '../run/run-store.ts';
@@ -22,19 +22,22 @@ function PhaseRow({ phase, steps }: { phase: ShownLoop['phases'][number]; steps:
   const work = steps.filter((step) => workOf(step)?.part === 'work');
   const latest = work.at(-1);
   const validation = steps.findLast((step) => workOf(step)?.part === 'validation');
+  // The loop asks at its bound and may go on, so that is no failure of the phase.
+  const cutShort = isBoundError(latest?.error);
+  const note = cutShort ? 'Cut short at the bound' : latest?.error;
   return (
     <li style={{ height: LOOP.row }} data-phase-id={phase.id} data-status={latest?.status ?? 'pending'}>
       <button
         className="call"
-        data-status={latest?.status}
+        data-status={cutShort ? 'cancelled' : latest?.status}
         aria-current={latest !== undefined && latest.key === chosenKey}
         disabled={!latest}
-        title={latest?.error}
+        title={note}
         onClick={() => reveal(latest!.key)}
       >
-        <StatusIcon status={latest ? lookOf(latest) : 'pending'} />
+        <StatusIcon status={cutShort ? 'cancelled' : latest ? lookOf(latest) : 'pending'} />
         <strong>{phase.name}</strong>
-        <span className="card-line">{latest?.error ?? (phase.agent === ORCHESTRATOR ? '' : phase.agent)}</span>
+        <span className="card-line">{note ?? (phase.agent === ORCHESTRATOR ? '' : phase.agent)}</span>
         {work.length > 1 && <span className="usage">{work.length} times</span>}
         {latest && <span className="duration">{latest.detail?.reused ? 'Reused' : durationOf(latest)}</span>}
         <Spent usage={work.reduce((sum, step) => plus(sum, spentBy(step)), NO_USAGE)} />

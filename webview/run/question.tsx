@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { asksAboutChanges } from '../../src/model/events.ts';
 import type { OpenQuestion } from '../../src/model/fold-run.ts';
 import { stepKeyOf } from '../../src/model/keys.ts';
 import { callLabelOf } from '../../src/model/phases.ts';
@@ -19,7 +20,7 @@ export function Question({ runId, question }: { runId: string; question: OpenQue
       name={step && callLabelOf(step)}
       send={(answer) => host.answer(runId, question.key, answer)}
     >
-      {reviewable && question.kind === 'approval' && (
+      {reviewable && asksAboutChanges(question) && (
         <Button icon="diff-multiple" label="Review Changes" onClick={() => void host.review(runId)} />
       )}
     </QuestionCard>

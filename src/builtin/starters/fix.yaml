@@ -12,7 +12,7 @@ inputs:
 steps:
   - id: test
     type: shell
-    description: See whether anything fails
+    description: Skip the rest if they pass
     command: '{{raw(inputs.command)}}'
     failOnError: false
   - id: mend

@@ -10,8 +10,8 @@ steps:
     description: Count what it holds
     after: []
     command: ls | wc -l | tr -d ' '
-  # A step waits for the steps whose outputs it uses.
   - id: greet
     type: shell
     description: Click a step to see its output
-    command: echo "Hello from {{steps.folder.stdout}}. Files and folders here:" {{steps.count.stdout}}
+    after: [folder, count]
+    command: echo "Hello from {{steps.folder.stdout}}, which holds {{steps.count.stdout}} files and folders."

@@ -14,7 +14,7 @@ steps:
         { echo "There is nothing to review: no change since $base." >&2; exit 1; }
   - id: bugs
     type: agent
-    description: Look for bugs
+    description: Wrong results
     after: [diff]
     findings: true
     prompt: |
@@ -23,7 +23,7 @@ steps:
       {{steps.diff.stdout}}
   - id: security
     type: agent
-    description: Look for security holes
+    description: Security holes
     after: [diff]
     findings: true
     prompt: |
@@ -32,7 +32,7 @@ steps:
       {{steps.diff.stdout}}
   - id: tests
     type: agent
-    description: Look for missing tests
+    description: Missing tests
     after: [diff]
     findings: true
     prompt: |

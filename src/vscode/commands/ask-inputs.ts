@@ -9,6 +9,7 @@ import { takeInput, type Subject } from '../editor-inputs.ts';
 import type { Services } from '../services.ts';
 import type { Workspace } from '../workspaces.ts';
 import { saveFirst } from './ready-workflow.ts';
+import { isFileTriggerField, withChangedFile } from './trigger-inputs.ts';
 
 const memoryKey = ({ folder }: Workspace, { id, file }: WorkflowEntry): string =>
   `inputs\n${folder.uri.fsPath}\n${file || id}`;
@@ -84,7 +85,11 @@ export async function askInputs(
   // Steps read the file from the disk.
   if (subject.uri?.scheme === 'file' && Object.values(entry.inputs).some(({ from }) => from === 'file'))
     await saveFirst(subject.uri);
-  const fields = await inputFields(services, workspace, entry, subject);
+  let fields = await inputFields(services, workspace, entry, subject);
+  if (fields.some(isFileTriggerField)) {
+    const file = await takeInput('file', workspace, subject).catch(() => undefined);
+    fields = withChangedFile(fields, await workspace.app.definition(uri.fsPath), file);
+  }
   if (fields.every(({ input, value }) => input.from && value !== undefined))
     return Object.fromEntries(fields.map(({ name, value }) => [name, value!]));
   const root = workspace.folder.uri.fsPath;

@@ -25,8 +25,8 @@ export async function pickWorkspace(all: Workspace[]): Promise<Workspace> {
   return (await pickOne(picks, { placeHolder: 'Which folder is the workflow for?' })).workspace;
 }
 
-export async function newWorkflow({ workspaces, workflows, canvas }: Services): Promise<void> {
-  const workspace = await pickWorkspace(workspaces.all());
+/** Undefined is the choice to describe it in words. */
+async function pickStarter(): Promise<(typeof starters)[number] | undefined> {
   const picks = starters.map((starter) => ({
     label: starter.title,
     detail: starter.description,
@@ -38,6 +38,13 @@ export async function newWorkflow({ workspaces, workflows, canvas }: Services): 
     placeHolder: 'What do you want to start from?',
     matchOnDetail: true,
   });
+  return starter;
+}
+
+/** The walkthrough names a starter by its id. */
+export async function newWorkflow({ workspaces, workflows, canvas }: Services, starterId?: unknown): Promise<void> {
+  const workspace = await pickWorkspace(workspaces.all());
+  const starter = starters.find(({ id }) => id === starterId) ?? (await pickStarter());
   if (!starter) return vscode.commands.executeCommand('baton.addPlaybook', workspace.folder.uri.fsPath);
   const existing = (await workflows.of(workspace)).items;
   const taken = new Set(

@@ -1,3 +1,4 @@
+import { asksAboutChanges } from '../../model/events.ts';
 import { idOf, waitingIn } from '../questions.ts';
 import { formatTime } from '../run-labels.ts';
 import type { Services } from '../services.ts';
@@ -14,7 +15,7 @@ export async function inboxList({ activeRuns }: Services): Promise<InboxList> {
       workflowId: run.workflowId,
       question,
       about: [formatTime(question.askedAt), ...(lists.length > 1 ? [workspace.folder.name] : [])].join(' · '),
-      reviewable: run.reviewable === true && question.kind === 'approval',
+      reviewable: run.reviewable === true && asksAboutChanges(question),
     };
   });
   const errors = lists.flatMap(({ workspace, error }) =>

@@ -22,8 +22,13 @@ function fill(status: vscode.StatusBarItem, items: InboxItem[]): void {
   status.show();
 }
 
+export interface Inbox extends vscode.Disposable {
+  isVisible(): boolean;
+  onDidShow: vscode.Event<void>;
+}
+
 /** The view of all that waits for a person, its status bar item, and `baton.showInbox`, which takes an item's id. */
-export function registerInbox(services: Services, { extensionUri }: vscode.ExtensionContext): vscode.Disposable {
+export function registerInbox(services: Services, { extensionUri }: vscode.ExtensionContext): Inbox {
   const assets = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
   const status = Object.assign(vscode.window.createStatusBarItem('inbox', vscode.StatusBarAlignment.Left), {
     name: 'Baton: Inbox',
@@ -36,6 +41,13 @@ export function registerInbox(services: Services, { extensionUri }: vscode.Exten
   let wanted: { id?: string } | undefined;
   let sent: string | undefined;
   let round = 0;
+  let visible = false;
+  const showing = new vscode.EventEmitter<void>();
+
+  function setVisible(now: boolean): void {
+    visible = now;
+    if (now) showing.fire();
+  }
 
   async function update(): Promise<void> {
     const mine = ++round;
@@ -64,7 +76,10 @@ export function registerInbox(services: Services, { extensionUri }: vscode.Exten
       review: async ({ root, runId }) => executeCommand('baton.reviewChanges', { root, runId }),
     };
     const connection = connectPage<InboxPage, InboxHost>(view.webview, host, ['listed', 'reveal']);
+    setVisible(view.visible);
+    view.onDidChangeVisibility(() => setVisible(view.visible));
     view.onDidDispose(() => {
+      setVisible(false);
       if (page === connection.page) page = shown = undefined;
       connection.dispose();
     });
@@ -72,8 +87,9 @@ export function registerInbox(services: Services, { extensionUri }: vscode.Exten
     view.webview.html = pageHtml(view.webview, assets, 'inbox', 'Inbox');
   }
 
-  return vscode.Disposable.from(
+  const parts = vscode.Disposable.from(
     status,
+    showing,
     services.activeRuns.onDidChange(update),
     // The page is kept, since a draft may hold a secret and so is stored nowhere.
     vscode.window.registerWebviewViewProvider(
@@ -87,4 +103,5 @@ export function registerInbox(services: Services, { extensionUri }: vscode.Exten
       await update();
     }),
   );
+  return { isVisible: () => visible, onDidShow: showing.event, dispose: () => void parts.dispose() };
 }

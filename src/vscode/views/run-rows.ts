@@ -4,6 +4,7 @@ import { workflowIdOfLoop } from '../../model/loop-step.ts';
 import { lookOfRun } from '../../model/loop-view.ts';
 import type { RunSummary } from '../../model/run.ts';
 import { formatUsage } from '../../model/usage.ts';
+import { count } from '../plain-text.ts';
 import { formatTime, marksOf, statusLooks } from '../run-labels.ts';
 import { describeSource, isTriggered } from '../triggers/labels.ts';
 import type { RunSteps } from './run-steps.ts';
@@ -64,5 +65,19 @@ export function runRow(
     collapsibleState: expanded ? Expanded : Collapsed,
     final: ended,
     children: async () => stepRows({ root, run, stranded, steps: await loadSteps() }),
+  };
+}
+
+/** Holds the runs of a file trigger but its latest. */
+export function earlierRow(root: string, runs: RunSummary[], rowOf: (run: RunSummary) => Promise<Row>): Row {
+  const { workflowId } = runs[0]!;
+  const failed = runs.filter(({ status }) => status === 'failed').length;
+  return {
+    id: `${root} ${workflowId} earlier`,
+    label: workflowId,
+    description: `${count(runs.length, 'earlier run')}${failed > 0 ? ` · ${failed} failed` : ''}`,
+    iconPath: icon('history'),
+    collapsibleState: Collapsed,
+    children: () => Promise.all(runs.map((run) => rowOf(run))),
   };
 }

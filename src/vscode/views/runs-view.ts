@@ -7,8 +7,9 @@ import type { Listed } from '../listing.ts';
 import { waitingBadge, waitingIn } from '../questions.ts';
 import type { Services } from '../services.ts';
 import { isTriggered } from '../triggers/labels.ts';
+import { foldedHistory } from './fold-runs.ts';
 import { describeFilter, pickFilter, type RunFilter } from './run-filter.ts';
-import { runRow } from './run-rows.ts';
+import { earlierRow, runRow } from './run-rows.ts';
 import { RunSteps } from './run-steps.ts';
 import { byFolder, createTree, errorRow, icon, type Row } from './tree.ts';
 
@@ -40,25 +41,32 @@ export function registerRunsView(services: Services): vscode.Disposable {
     if (error) return [errorRow(error)];
     const { workflowId, status } = filter;
     const statuses = ENDED.filter((one) => one === (status ?? one));
-    const history = await app.runs({ workflowId, statuses, limit: limit + 1 });
+    const { rows: history, more } = await foldedHistory((page) => app.runs({ workflowId, statuses, ...page }), limit);
     // A run may have ended between the two lists.
-    const ended = new Set(history.map(({ runId }) => runId));
+    const ended = new Set(history.flatMap(({ run, earlier }) => [run, ...earlier]).map(({ runId }) => runId));
     const active = items
       .filter((run) => !ended.has(run.runId) && run.workflowId === (workflowId ?? run.workflowId))
       .filter((run) => run.status === (status ?? run.status) || (status === 'suspended' && run.questions.length > 0))
       .sort((one, other) => urgency(other) - urgency(one));
-    const rows = [...active.slice(0, limit), ...history.slice(0, limit)].map(async (run, index) => {
+    async function rowOf(run: RunSummary, mayOpen = false): Promise<Row> {
       const loadSteps = async (): Promise<RunSteps> => {
         const steps = followed.memo(run.runId);
         await steps.catchUp(app, run.runId);
         return steps;
       };
       // A row stays open after its run ends, and triggers make many.
-      const expanded = index < Math.min(active.length, OPEN_RUNS) && (!isTriggered(run) || run.questions.length > 0);
+      const expanded = mayOpen && (!isTriggered(run) || run.questions.length > 0);
       const stranded = run.status === 'running' && (await app.isStranded(run.runId));
       return runRow(folder.uri.fsPath, run, loadSteps, { expanded, stranded });
-    });
-    return [...(await Promise.all(rows)), ...(Math.max(active.length, history.length) > limit ? [OLDER] : [])];
+    }
+    const rows = await Promise.all([
+      ...active.slice(0, limit).map((run, index) => rowOf(run, index < OPEN_RUNS)),
+      ...history.flatMap(({ run, earlier }) => [
+        rowOf(run),
+        ...(earlier.length > 0 ? [Promise.resolve(earlierRow(folder.uri.fsPath, earlier, rowOf))] : []),
+      ]),
+    ]);
+    return more || active.length > limit ? [...rows, OLDER] : rows;
   }
 
   async function roots(): Promise<Row[]> {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { hasEnded } from '../../model/events.ts';
+import { asksAboutChanges, hasEnded } from '../../model/events.ts';
 import type { StepView, TryView } from '../../model/fold-run.ts';
 import { hasSession } from '../../model/has-session.ts';
 import { member } from '../../model/json.ts';
@@ -74,7 +74,7 @@ function stepRow(within: Run, step: StepView): Row {
       'step',
       question?.kind,
       isLooping(step) && 'looping',
-      run.reviewable && (question?.kind === 'approval' || question?.kind === 'bound') && 'reviewable',
+      run.reviewable && question && asksAboutChanges(question) && 'reviewable',
       hasSession(step) && 'session',
       hasEnded(run.status) && 'ended',
       key.startsWith('main/') && !parentOf(key) && 'triable',

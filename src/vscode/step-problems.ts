@@ -148,9 +148,11 @@ export function stepProblems({ workspaces, activeRuns }: Services): vscode.Dispo
     silent.clear();
     forget((_, root) => !workspaces.at(root));
   });
+  const clearing = vscode.commands.registerCommand('baton.clearProblems', () => forget(() => true));
   return {
     hear,
     dispose() {
+      clearing.dispose();
       following.dispose();
       underWay.dispose();
       forget(() => true);

@@ -1,8 +1,12 @@
-import { readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { readFileSync, symlinkSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { afterAll, describe, expect, test } from 'vitest';
 import { starters } from '../../src/builtin/starters/starters.ts';
+import { isBoundError } from '../../src/model/usage.ts';
 import { commitAll } from '../support/git.ts';
 import { httpServer } from '../support/http-server.ts';
+import { call } from '../support/model.ts';
+import { offlineOpenCode } from '../support/opencode.ts';
 import { workspace } from '../support/workspace.ts';
 
 const textOf = (id) => starters.find((starter) => starter.id === id).text;
@@ -35,17 +39,83 @@ test('the checks run the scripts that a project has', async () => {
   expect(['lint', 'test', 'build'].filter((name) => ws.exists(`${name}.done`))).toEqual(['lint', 'build']);
 });
 
-test('a release is tagged with the commits since the last one, once it is approved', async () => {
+test('the first run is green in a folder that is no project', async () => {
+  const { result } = await workspace({ 'a.txt': '', 'b.txt': '' }).run(textOf('hello'));
+  expect(result.stdout).toBe('Hello from my проект, which holds 2 files and folders.');
+});
+
+test.for(['1.1.0', 'v1.1.0'])('release %s is tagged on the commit that was approved', async (version) => {
   const { ws, git } = repository({ 'a.txt': '' });
   git('tag', 'v1.0.0');
   git('commit', '--quiet', '--allow-empty', '--message', 'Second');
   const app = await ws.app();
-  const runId = await ws.start(textOf('release'), { version: '1.1.0' });
+  const runId = await ws.start(textOf('release'), { version });
   expect(await app.settled(runId)).toMatchObject({ status: 'suspended' });
   expect(git('tag')).toBe('v1.0.0\n');
+  git('commit', '--quiet', '--allow-empty', '--message', 'While it waited');
   await app.resume(runId);
   expect(await app.settled(runId)).toMatchObject({ status: 'completed' });
-  expect(git('tag', '--list', '--format=%(contents)', 'v1.1.0').trim()).toBe('Version 1.1.0\n\n- Second');
+  expect(git('tag', '--list', '--format=%(contents)', 'v1.1.0').trim()).toBe('Release v1.1.0\n\n- Second');
+  expect(git('log', '-1', '--format=%s', 'v1.1.0')).toBe('Second\n');
+});
+
+test('a version that cannot be tagged fails before anybody is asked', async () => {
+  const { ws, git } = repository({ 'a.txt': '' });
+  git('tag', 'v1.0.0');
+  expect((await ws.run(textOf('release'), { version: '1.0.0' })).error).toContain('v1.0.0 is released already.');
+  expect((await ws.run(textOf('release'), { version: '1 1' })).error).toContain('cannot be the name of a tag');
+});
+
+test("what ESLint finds does not fail the lint, but ESLint's absence does", async () => {
+  const ws = workspace({
+    'eslint.config.mjs': "export default [{ rules: { eqeqeq: 'error' } }];",
+    'a b.js': '1 == 2;',
+  });
+  expect((await ws.run(textOf('lint'), { changedFile: 'a b.js' })).error).toContain('node_modules/.bin/eslint');
+  symlinkSync(resolve('node_modules'), ws.path('node_modules'));
+  for (const inputs of [{ changedFile: 'a b.js' }, {}])
+    expect(await ws.run(textOf('lint'), inputs)).toMatchObject({
+      status: 'completed',
+      result: { problems: [{ file: 'a b.js', line: 1, code: 'eqeqeq' }] },
+    });
+});
+
+describe('with agents', async () => {
+  const opencode = await offlineOpenCode();
+  const { model } = opencode;
+  const ws = workspace({ 'old.js': 'on main\n' }, opencode.env, afterAll);
+  afterAll(() => opencode.close());
+  const git = commitAll(ws);
+  git('branch', '-M', 'main');
+
+  test('three agents review all that a branch changes, and nothing where it changes nothing', async () => {
+    expect(await ws.run(textOf('review'))).toMatchObject({
+      cost: 0,
+      error: expect.stringContaining('nothing to review'),
+    });
+    git('checkout', '--quiet', '-b', 'topic');
+    git('add', ws.write('new.js', 'committed\n'));
+    git('commit', '--quiet', '--message', 'New');
+    ws.write('old.js', 'not committed\n');
+    const asked = ['Find bugs', 'Find security holes', 'has no test'];
+    for (const message of asked)
+      model.on(message, JSON.stringify({ findings: [{ file: 'new.js', line: 1, severity: 'error', message }] }));
+    expect((await ws.run(textOf('review'))).result).toBe(asked.map((words) => `new.js:1: ${words}`).join('\n'));
+    for (const words of asked) expect(model.requests(words)[0].prompt).toMatch(/\+committed.*\+not committed/s);
+  });
+
+  test('the tests are mended until they pass, and the bound on cost asks first', async () => {
+    const command = 'test -e mended';
+    model.on('# Phase "fix"', 'Not yet.', call('bash', { command: 'touch mended', description: 'Mend' }), 'Mended.');
+    model.on('# Phase "verify-goal"', '{"verdict":"STOP"}');
+    const { runId, questions } = await ws.run(textOf('fix-tests'), { command, maxCost: 0.0013 });
+    expect(questions).toMatchObject([{ kind: 'bound', message: expect.stringContaining('has spent') }]);
+    const app = await ws.app();
+    expect(isBoundError((await app.step(runId, 'main/mend@2/fix')).error)).toBe(true);
+    await app.resume(runId, { choice: 'continue' });
+    expect(await app.settled(runId)).toMatchObject({ status: 'completed', result: { verified: true, rounds: 2 } });
+    expect(await ws.run(textOf('fix-tests'), { command })).toMatchObject({ status: 'completed', cost: 0 });
+  });
 });
 
 test('each package is tested in its own folder', async () => {

@@ -234,4 +234,18 @@ test("a finding leads to its line, and an agent's edit is reviewed and rejected"
   await row('Workflows', 'mend again').click();
   await canvas().getByRole('button', { name: 'Run', exact: true }).click();
   await finding.waitFor({ state: 'detached' });
+
+  opencode.model.on('Look again', found({ file: 'sum.js', line: 2, severity: 'low', message: 'No types.' }));
+  await canvas().getByRole('button', { name: 'Run', exact: true }).click();
+  await vscode.notification('mend found 1 problem.').getByRole('button', { name: 'Show Problems' }).click();
+  const untyped = vscode.page.locator('.markers-panel').getByText('No types.');
+  await untyped.waitFor();
+  await vscode.runCommand('Baton: Clear Problems');
+  await untyped.waitFor({ state: 'detached' });
+  await node('look').click();
+  await canvas().getByRole('region', { name: 'Findings' }).getByText('sum.js:2').click();
+  await vscode.page
+    .locator('.statusbar')
+    .getByText(/^Ln 2,/)
+    .waitFor();
 });

@@ -92,10 +92,13 @@ test('what waits is counted before the Inbox is opened, and is answered there', 
   const release = await run('release');
   await status().getByText('1 waiting').waitFor();
   await badge().getByText('1').waitFor();
+  await vscode.notification('release: Ship').waitFor();
   await status().click();
+  await vscode.notification('release: Ship').waitFor({ state: 'hidden', timeout: 8000 });
   const gate = card('release › gate');
   expect(await gate.locator('p').textContent()).toBe(MESSAGE);
-  await gate.getByRole('button', { name: 'Review Changes' }).waitFor();
+  await gate.getByRole('button', { name: 'Review Changes' }).click();
+  await vscode.page.locator('.multiDiffEditor').getByText('notes.txt').waitFor();
   await gate.getByRole('button', { name: 'Approve' }).click();
   await gate.getByText('This is required.').waitFor();
   await gate.getByLabel('comment').fill('a draft');
@@ -118,6 +121,7 @@ test('what waits is counted before the Inbox is opened, and is answered there', 
   await vscode.inbox().locator('body.vscode-light').waitFor();
   await look('inbox-light', vscode.inbox());
 
+  expect(await vscode.notification('Go on?').count()).toBe(0);
   await card('plain › gate').getByRole('button', { name: 'Reject' }).click();
   await status().getByText('1 waiting').waitFor();
   expect((await app.run(plain.runId)).status).toBe('cancelled');

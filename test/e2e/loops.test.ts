@@ -88,6 +88,7 @@ test('a loop step that nests a loop is stopped at its bound, and reads as unveri
   expect(await node('polish').locator('.call strong').allTextContents()).toEqual(['Sweep', 'Again', 'Verify the goal']);
   await button('Run').click();
   await button('Stop unverified').waitFor();
+  await button('Review Changes').waitFor();
   await vscode.screenshot('loops-bound');
   await button('Stop unverified').click();
   await canvas().locator('[data-step="tell"][data-status="completed"]').waitFor({ state: 'attached' });

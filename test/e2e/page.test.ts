@@ -141,6 +141,14 @@ test('code is drawn only once it is enabled, cannot be edited, and shows its run
   await vscode.screenshot('page-code');
 });
 
+test('the walkthrough leads to a starter', async () => {
+  await vscode.runCommand('Baton: Get Started');
+  await vscode.page.getByText('Create Hello').click();
+  await vscode.page.getByText('The name to run it by').waitFor();
+  expect(await vscode.quickInput.inputValue()).toBe('hello');
+  await vscode.quickInput.press('Escape');
+});
+
 test('a new workflow takes a starter and a name that is free', async () => {
   await vscode.runCommand('Baton: New Workflow…');
   await vscode.quickPickItem('Blank').waitFor();

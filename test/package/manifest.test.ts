@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { manifest, root } from '../../scripts/paths.mjs';
 import { enforceSize } from '../../scripts/vsix.mjs';
+import { starters } from '../../src/builtin/starters/starters.ts';
 import { workspace } from '../support/workspace.ts';
 
 const { commands, configuration, walkthroughs } = manifest.contributes;
@@ -11,7 +12,9 @@ const read = (file) => readFileSync(join(root, file), 'utf8');
 test('each step of the walkthrough has a picture, and a button for a command that exists', () => {
   const known = ['vscode.openFolder', ...commands.map(({ command }) => command)];
   for (const { id, description, media } of walkthroughs[0].steps) {
-    expect(known, id).toContain(/\n\[.+\]\(command:(.+)\)$/.exec(description)?.[1]);
+    const [, command, query] = /\n\[.+\]\(command:([\w.]+)(?:\?(.+))?\)$/.exec(description);
+    expect(known, id).toContain(command);
+    if (query) expect(starters.map((starter) => [starter.id])).toContainEqual(JSON.parse(decodeURIComponent(query)));
     expect(existsSync(join(root, media.image)), media.image).toBe(true);
   }
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { readLog } from '../../src/effects/run-files.ts';
+import { costWords } from '../../src/model/loop-view.ts';
 import { templateOf } from '../../src/model/peek.ts';
 import { searchLog } from '../../src/vscode/canvas/search-log.ts';
 import { workspace } from '../support/workspace.ts';
@@ -45,4 +46,9 @@ test('a large output is read a page at a time, and the template of any part read
   expect(page).toMatchObject({ size: 5000, entries: { length: 100 } });
   expect(page.entries[0]).toEqual([4850, { kind: 'text', text: 'y'.repeat(200), size: 300 }]);
   expect(await app.peek(runId, 'make-it', ['nothing'], 0)).toBeUndefined();
+});
+
+test("a loop's cost is not said to be within a bound that it has passed", () => {
+  const words = [1, 3].map((cost) => costWords(cost, { maxCost: 2 }));
+  expect([...words, costWords(3, {})]).toEqual(['$1.00 of $2.00', '$3.00, past $2.00', '$3.00']);
 });

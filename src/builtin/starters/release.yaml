@@ -17,6 +17,7 @@ steps:
   - id: commit
     type: shell
     description: Note the commit to release
+    after: []
     command: git rev-parse --verify HEAD
   - id: changes
     type: shell
@@ -27,6 +28,7 @@ steps:
   - id: approve
     type: suspend
     description: Wait for you
+    after: [name, changes]
     message: |-
       Release {{steps.name.stdout}} with these changes?
       {{steps.changes.stdout || 'There are none since the last tag.'}}

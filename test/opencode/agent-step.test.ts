@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { identify } from '../../src/effects/process-identity.ts';
@@ -262,7 +262,10 @@ export default { description: 'Writes', args: {}, execute: async (_, { directory
       const id = (await ask({ prompt: 'shared' })).output!.sessionId;
       const other = spawn('sleep', ['600']);
       onTestFinished(() => void other.kill());
-      writeFileSync(path.join(space.env.BATON_HOME, `opencode/turns/${id}.json`), JSON.stringify(identify(other.pid!)));
+      const lock = path.join(space.env.BATON_HOME, `opencode/turns/${id}.lock`);
+      const { pid, started, boot } = identify(other.pid!);
+      mkdirSync(lock);
+      writeFileSync(path.join(lock, [pid, started, boot].join('_')), '');
       const fields = { prompt: 'my turn', session: `{{'${id}'}}` };
       expect((await ask({ ...fields, timeout: 600 })).status).toBe('failed');
       expect(model.requests('my turn')).toEqual([]);

@@ -1,9 +1,9 @@
 import { isAbsolute } from 'node:path';
 import type { App } from '../app/api.ts';
 import { isForeign } from '../app/found.ts';
+import { withMaskedDefaults } from '../language/inputs.ts';
 import { BatonError, formatProblem } from '../model/errors.ts';
 import { mapValues } from '../model/json.ts';
-import { MASK } from '../model/render.ts';
 import { describeStep, innerSteps, type Step } from '../model/steps.ts';
 import { sections, type Workflow } from '../model/workflow.ts';
 
@@ -13,12 +13,13 @@ export function listedId(name: string): string {
   throw new BatonError('bad-usage', 'Name a workflow by its id, as "list" gives it, and not by its path.');
 }
 
-function inputsView({ inputs, secrets }: Pick<Workflow, 'inputs' | 'secrets'>): object | undefined {
+function inputsView(workflow: Pick<Workflow, 'inputs' | 'secrets'>): object | undefined {
+  const { inputs, secrets } = withMaskedDefaults(workflow);
   if (Object.keys(inputs).length === 0) return undefined;
   return mapValues(inputs, ({ optional, ...input }, name) => ({
     ...input,
     required: (input.default === undefined && !optional) || undefined,
-    ...(secrets.includes(name) && { secret: true, default: input.default === undefined ? undefined : MASK }),
+    ...(secrets.includes(name) && { secret: true }),
   }));
 }
 

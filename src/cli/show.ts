@@ -1,11 +1,10 @@
 import { isAbsolute } from 'node:path';
 import type { WorkflowEntry } from '../app/api.ts';
-import { usageOf } from '../language/inputs.ts';
+import { usageOf, withMaskedDefaults } from '../language/inputs.ts';
 import type { ScriptAbout } from '../language/load-script.ts';
 import { asText } from '../model/json.ts';
 import type { Phase } from '../model/loop-step.ts';
 import { toMermaid } from '../model/mermaid.ts';
-import { MASK } from '../model/render.ts';
 import { describeStep, innerSteps, type Step } from '../model/steps.ts';
 import { sections, type Workflow } from '../model/workflow.ts';
 import type { Outcome, Session } from './session.ts';
@@ -19,11 +18,7 @@ function inputRows({ inputs, secrets }: Workflow): string[][] {
   return Object.entries(inputs).map(([name, input]) => {
     const secret = secrets.includes(name);
     const fallback =
-      input.default === '' && !secret
-        ? 'optional'
-        : input.default === undefined
-          ? undefined
-          : `default ${secret ? MASK : asText(input.default)}`;
+      input.default === undefined ? undefined : input.default === '' ? 'optional' : `default ${asText(input.default)}`;
     return [
       `  ${plain(name)}`,
       styled('cyan', plain(input.enum?.map(asText).join('|') ?? input.type ?? 'value')),
@@ -88,7 +83,7 @@ function workflowText(workflow: Workflow, entry: Partial<WorkflowEntry> = {}): s
 
 export async function show({ app }: Session, name: string): Promise<Outcome> {
   const named = workflowNamed(name);
-  const workflow = await app.definition(named);
+  const workflow = withMaskedDefaults(await app.definition(named));
   const find = async (): Promise<WorkflowEntry | undefined> =>
     isAbsolute(named) ? app.check(named) : (await app.workflows()).find(({ id }) => id === workflow.id);
   const entry = workflow.triggers || workflow.steps[0]?.type === 'script' ? await find() : undefined;

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import type { WorkflowEntry } from '../app/api.ts';
+import { withMaskedDefaults } from '../language/inputs.ts';
 import { formatProblem, isError } from '../model/errors.ts';
 import { workflowIdOfLoop } from '../model/loop-step.ts';
 import { exitCodes, type Outcome, type Session } from './session.ts';
@@ -23,7 +24,7 @@ export function problemLines({ file, problems }: WorkflowEntry): string[] {
 }
 
 const withValidity = (entry: WorkflowEntry): WorkflowEntry & { valid: boolean } => ({
-  ...entry,
+  ...withMaskedDefaults(entry),
   valid: isValid(entry),
 });
 export const isOurs = ({ problems }: WorkflowEntry): boolean => problems[0]?.code !== 'foreign';

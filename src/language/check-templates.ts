@@ -36,6 +36,11 @@ function checkStepReference([id, output]: string[], { lists }: Sight): Fault | u
   return fault.suggestion ? fault : { ...fault, severity: 'warning' };
 }
 
+/** Of every other step, `skipped` says whether it ran. */
+function isSkippedListOfMerge([id, ...rest]: string[], { lists }: Sight): boolean {
+  return rest.join() === 'skipped' && lists.find((list) => list.has(id!))?.get(id!)?.step.type === 'merge';
+}
+
 function checkInputReference(name: string, optional: boolean, { workflow, supplied }: Sight): Fault | undefined {
   if (supplied.includes(name)) return undefined;
   const declared = Object.hasOwn(workflow.inputs, name);
@@ -87,6 +92,10 @@ function checkSite(site: TemplateSite, { step, path }: Placed, sight: Sight, che
     const fault = checkReference(reference, sight);
     if (fault) add(reference.placeholder, fault);
     const { root, names } = reference;
+    if (site.mode === 'condition' && root === 'steps' && isSkippedListOfMerge(names, sight)) {
+      const message = `A merge step's "skipped" is a list of branches, and even an empty list is true. Test its "length".`;
+      add(reference.placeholder, { code: 'bad-condition', severity: 'warning', message });
+    }
     const secret = root === 'env' || (root === 'inputs' && sight.workflow.secrets.includes(names[0]!));
     if (secret && (step.type === 'agent' || step.type === 'loop') && site.mode === 'text') {
       const message = `${root}.${names[0]} is a secret. The model's provider and OpenCode's transcript will get it.`;

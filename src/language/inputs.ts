@@ -1,5 +1,6 @@
 import { BatonError, offer } from '../model/errors.ts';
-import { asText, isObject, member, parseJson, type Json, type JsonObject } from '../model/json.ts';
+import { asText, isObject, mapValues, member, parseJson, type Json, type JsonObject } from '../model/json.ts';
+import { MASK } from '../model/render.ts';
 import { isRequired, type Input, type ValueType, type Workflow } from '../model/workflow.ts';
 
 export function parseBoolean(text: string): boolean | undefined {
@@ -106,4 +107,12 @@ export function resolveInputs(
 export function secretsOf(workflow: Workflow, inputs: JsonObject): Json[] {
   const values = workflow.secrets.map((name) => member(inputs, name)).filter((value) => value !== undefined);
   return values.map((value) => (typeof value === 'boolean' ? String(value) : value));
+}
+
+/** A workflow or its entry, as it may be printed. */
+export function withMaskedDefaults<Whole extends Pick<Workflow, 'inputs' | 'secrets'>>(whole: Whole): Whole {
+  const inputs = mapValues(whole.inputs, (input, name) =>
+    whole.secrets.includes(name) && input.default !== undefined ? { ...input, default: MASK } : input,
+  );
+  return { ...whole, inputs };
 }

@@ -70,3 +70,17 @@ test.each([
 ])('a file that cannot be read says why (%#)', async (content, message) => {
   await expect((await workspace({ [`${DIR}/a.yaml`]: content }).app()).definition('a')).rejects.toThrow(message);
 });
+
+test.each([
+  ['{{!steps.join.skipped}}', ['w bad-condition']],
+  ['{{steps.join.skipped.length == 0}}', ['w']],
+  ['{{steps.say.skipped}}', ['w']],
+])("a condition is warned that a merge's `skipped` is a list: %s", async (condition, expected) => {
+  const ws = workspace();
+  ws.define('w', [
+    { id: 'say', type: 'shell', command: 'true' },
+    { id: 'join', type: 'merge', branches: 'topic' },
+    { id: 'then', type: 'shell', command: 'true', condition },
+  ]);
+  expect(await codes(await ws.app())).toEqual(expected);
+});

@@ -19,6 +19,11 @@ test('`show` gives inputs, steps and usage, and no secret default', async () => 
   expect(stdout).toMatch(/Ships it\.[^]*version +string +required[^]*each +iterator .*\(at once\)\n {4}say +shell/);
   expect(stdout).toContain('baton run w version=<string> [token=<string>]');
   expect(stdout).not.toContain('hunter2');
+  for (const command of [['show', 'w'], ['list'], ['validate']]) {
+    const { json } = await baton(ws, [...command, '--json']);
+    expect(JSON.stringify(json)).toContain('"default":"***"');
+    expect(JSON.stringify(json)).not.toContain('hunter2');
+  }
 });
 
 test('`graph` has a shape for each kind of step, subgraphs, and no id or text that Mermaid would misread', async () => {

@@ -1,9 +1,9 @@
 import type { Page } from 'playwright-core';
 import { packageExtension } from '../scripts/vsix.mjs';
 import { openBrowser } from '../test/support/vscode-browser.ts';
-import { startServer } from '../test/support/vscode-server.ts';
+import { installExtensions, startServer } from '../test/support/vscode-server.ts';
 import { workbench } from '../test/support/vscode-workbench.ts';
-import type { Row } from './measure.ts';
+import { scratch, type Row } from './measure.ts';
 
 export type Editor = ReturnType<typeof workbench> & { page: Page; openFolder(folder: string): Promise<unknown> };
 
@@ -18,7 +18,8 @@ export async function* inEditor(
   { beside = [], settings }: Options,
   measure: (vscode: Editor) => AsyncGenerator<Row>,
 ): AsyncGenerator<Row> {
-  const server = await startServer({ vsix: [await packageExtension(), ...beside], settings });
+  const installed = await installExtensions(scratch(), [await packageExtension(), ...beside]);
+  const server = await startServer({ installed, settings });
   const { browser, page } = await openBrowser();
   const vscode = workbench(page);
   const openFolder = (folder: string): Promise<unknown> =>

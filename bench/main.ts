@@ -4,6 +4,7 @@ import { figure, type Row, type Suite } from './measure.ts';
 const suites: Record<string, () => Promise<Suite>> = {
   peers: async () => (await import('./peers.ts')).peers,
   faces: async () => (await import('./faces.ts')).faces,
+  'editor-faces': async () => (await import('./editor-faces.ts')).editorFaces,
   eval: async () => (await import('./eval.ts')).evaluate,
   engine: async () => (await import('./engine.ts')).engine,
   canvas: async () => (await import('./canvas.ts')).canvas,

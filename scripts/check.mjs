@@ -1,3 +1,3 @@
-import { runStaticChecks } from './static-checks.mjs';
+import { reportChecks, runStaticChecks } from './static-checks.mjs';
 
-await runStaticChecks();
+reportChecks(await runStaticChecks());

@@ -17,8 +17,8 @@ export async function codeServerCommand() {
   return [path.join(prefix, 'bin/node'), path.join(prefix, 'share/code-server/out/node/entry.js')];
 }
 
-/** The arguments and environment that keep code-server inside the folder `profile`. */
-export function codeServerProfile(profile, variables = {}) {
+/** The arguments and environment that keep code-server inside the folder `profile`, with the extensions of `installed`. */
+export function codeServerProfile(profile, variables = {}, installed = profile) {
   const env = { ...process.env, EXTENSIONS_GALLERY: '{}', ...variables };
   // These would change the address or the password, or hand the call to an editor that is already open.
   for (const name of ['PORT', 'CODE_SERVER_HOST', 'PASSWORD', 'HASHED_PASSWORD', 'VSCODE_IPC_HOOK_CLI'])
@@ -26,7 +26,7 @@ export function codeServerProfile(profile, variables = {}) {
   const args = [
     ...['--config', path.join(profile, 'config.yaml')],
     ...['--user-data-dir', path.join(profile, 'data')],
-    ...['--extensions-dir', path.join(profile, 'extensions')],
+    ...['--extensions-dir', path.join(installed, 'extensions')],
     ...['--disable-telemetry', '--disable-update-check'],
   ];
   return { args, env };

@@ -21,7 +21,7 @@ Object.assign(process.env, {
 });
 await startVitest('test', positionals.length > 0 ? positionals : FILES, {
   root,
-  project: 'unit',
+  project: ['unit', 'apart'],
   watch: false,
   testTimeout: 0,
 });

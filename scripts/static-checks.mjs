@@ -7,22 +7,28 @@ import { manifest, root } from './paths.mjs';
 /** Scripts of package.json, slowest first. */
 const CHECKS = ['check:lint', 'check:types', 'check:unused', 'check:format'];
 
+/** Type checkers make garbage quickly, and with Node's default would spend much of their time on collecting it. */
+const env = { ...process.env, NODE_OPTIONS: `--max-semi-space-size=64 ${process.env.NODE_OPTIONS ?? ''}` };
+
 async function passes(name) {
-  const child = spawn(manifest.scripts[name], { cwd: root, shell: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(manifest.scripts[name], { cwd: root, env, shell: true, stdio: ['ignore', 'pipe', 'pipe'] });
   const [[code], stdout, stderr] = await Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]);
   console.log(code === 0 ? `✓ ${name}` : `✗ ${name}\n${stdout}${stderr}`);
   return code === 0;
 }
 
-/** Runs the checks side by side, and ends the process if any fails. */
+/** Runs the checks side by side, and gives the names of those that fail. */
 export async function runStaticChecks() {
-  const waiting = [...CHECKS];
-  let failed = 0;
+  const [waiting, failed] = [[...CHECKS], []];
   async function work() {
-    while (waiting.length > 0) if (!(await passes(waiting.shift()))) failed++;
+    for (let name; (name = waiting.shift()); ) if (!(await passes(name))) failed.push(name);
   }
   await Promise.all(Array.from({ length: os.availableParallelism() }, work));
-  if (failed === 0) return;
-  console.log(`${CHECKS.length - failed} passed, ${failed} failed`);
-  process.exit(1);
+  return failed;
+}
+
+export function reportChecks(failed) {
+  if (failed.length === 0) return;
+  console.log(`Static checks: ${CHECKS.length - failed.length} passed, ${failed.length} failed (${failed.join(', ')})`);
+  process.exitCode = 1;
 }

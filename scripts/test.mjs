@@ -1,8 +1,10 @@
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import os from 'node:os';
 import { canHaveCodeServer, codeServerCommand } from './code-server.mjs';
 import { installDependencies } from './dependencies.mjs';
 import { root } from './paths.mjs';
-import { runStaticChecks } from './static-checks.mjs';
+import { reportChecks, runStaticChecks } from './static-checks.mjs';
 import { temporalProgram } from './temporal-cli.mjs';
 import { installTestTools } from './test-tools.mjs';
 
@@ -10,6 +12,10 @@ import { installTestTools } from './test-tools.mjs';
 const installPrograms = () => temporalProgram().then(() => canHaveCodeServer() && codeServerCommand());
 
 await Promise.all([installDependencies(), installTestTools(), installPrograms()]);
-await runStaticChecks();
 const vitest = ['node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)];
-process.exitCode = spawnSync(process.execPath, vitest, { cwd: root, stdio: 'inherit' }).status ?? 1;
+const tests = spawn(process.execPath, vitest, { cwd: root, stdio: 'inherit' });
+// The checks inherit this, so they take only the time that the tests leave over.
+os.setPriority(os.constants.priority.PRIORITY_LOW);
+const [[code], failed] = await Promise.all([once(tests, 'exit'), runStaticChecks()]);
+process.exitCode = code ?? 1;
+reportChecks(failed);

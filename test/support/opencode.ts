@@ -30,6 +30,12 @@ async function pluginsOfVersion2(home: string): Promise<string[]> {
   return [...NO_DISCOVERY, folder];
 }
 
+/** The chat's spinners would have the editor's terminal redraw without pause. */
+async function stillTerminal(home: string): Promise<void> {
+  await mkdir(path.join(home, 'STATE/opencode'), { recursive: true });
+  await writeFile(path.join(home, 'STATE/opencode/kv.json'), JSON.stringify({ animations_enabled: false }));
+}
+
 const DISABLED = [
   'MODELS_FETCH',
   'AUTOUPDATE',
@@ -73,6 +79,7 @@ export interface OfflineOpenCode {
 export async function offlineOpenCode(config: object = {}, version: Version = 1): Promise<OfflineOpenCode> {
   const model = await startModel();
   const home = await mkdtemp(path.join(tmpdir(), 'baton-opencode-'));
+  await stillTerminal(home);
   const m1 = { tool_call: true, limit: { context: 200_000, output: 8000 }, cost: { input: 3, output: 15 } };
   const options = { baseURL: model.url, apiKey: 'unused' };
   const env = {
@@ -82,6 +89,8 @@ export async function offlineOpenCode(config: object = {}, version: Version = 1)
       ['CONFIG', 'DATA', 'CACHE', 'STATE'].map((name) => [`XDG_${name}_HOME`, path.join(home, name)]),
     ),
     ...Object.fromEntries(DISABLED.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
+    // Its last compiler takes a fifth of a start's time, which no test lasts long enough to earn back.
+    BUN_JSC_useFTLJIT: '0',
     npm_config_offline: 'true',
     npm_config_cache: path.join(home, 'npm'),
     OPENCODE_CONFIG_CONTENT: JSON.stringify({

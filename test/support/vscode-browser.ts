@@ -1,6 +1,13 @@
 import { chromium } from 'playwright-core';
 import { findChromium } from '../../scripts/test-tools.mjs';
 
+/** With no GPU, one spinner keeps a core drawing. Webviews are frames, and keep their motion. */
+const STILL_WORKBENCH = `if (window === top) {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync('.codicon, .codicon::before, .custom-view-tree-node-item-icon::before, .progress-bit { animation: none !important }');
+  document.adoptedStyleSheets = [sheet];
+}`;
+
 /** Opens a page that can reach loopback only. */
 export async function openBrowser({ viewport = { width: 1400, height: 850 }, deviceScaleFactor = 1 } = {}) {
   const executablePath = findChromium();
@@ -18,8 +25,11 @@ export async function openBrowser({ viewport = { width: 1400, height: 850 }, dev
   const page = await browser.newPage({
     viewport,
     deviceScaleFactor,
+    // The server would compress the workbench's 16 MB anew for each load.
+    extraHTTPHeaders: { 'accept-encoding': 'identity' },
     permissions: ['clipboard-read', 'clipboard-write'],
   });
+  await page.addInitScript(STILL_WORKBENCH);
   page.setDefaultTimeout(60_000);
   // Leaving a window that has unsaved files asks first.
   page.on('dialog', (dialog) => void dialog.accept());

@@ -27,14 +27,19 @@ const QUIET_SETTINGS = {
   'json.schemaDownload.enable': false,
   'npm.fetchOnlinePackageInfo': false,
   'typescript.disableAutomaticTypeAcquisition': true,
+  'typescript.tsserver.useSyntaxServer': 'never',
   'git.enabled': false,
   'remote.autoForwardPorts': false,
+  // Otherwise the extension host reads all of /proc every few seconds, even with forwarding off.
+  'remote.autoForwardPortsSource': 'output',
+  'editor.cursorBlinking': 'solid',
   // As on the desktop: the browser build saves after a delay.
   'files.autoSave': 'off',
 };
 
 export interface ServerOptions {
-  vsix?: string | string[];
+  /** A folder that `installExtensions` has filled. Any number of servers may share it. */
+  installed?: string;
   /** Added to the extension host's environment. May replace HOME and BATON_HOME. */
   env?: Record<string, string | undefined>;
   settings?: Record<string, unknown>;
@@ -52,25 +57,32 @@ export const isolatedEnv = (home: string) => ({
   XDG_CACHE_HOME: path.join(home, '.cache'),
 });
 
+/** Installs packages into an empty folder, for `startServer`. */
+export async function installExtensions(folder: string, packages: string[]) {
+  const [program, ...entry] = await codeServerCommand();
+  const { args, env } = codeServerProfile(folder, isolatedEnv(folder));
+  const installs = packages.flatMap((file) => ['--install-extension', file]);
+  await promisify(execFile)(program, [...entry, ...args, ...installs], { env });
+  return folder;
+}
+
 /** Starts code-server on loopback with a throwaway profile and home. */
-export async function startServer({ vsix, env: extraEnv, settings, trustPrompt }: ServerOptions) {
+export async function startServer({ installed, env: extraEnv, settings, trustPrompt }: ServerOptions) {
   const [program, ...entry] = await codeServerCommand();
   const profile = await mkdtemp(path.join(os.tmpdir(), 'baton-vscode-'));
   const home = path.join(profile, 'home');
-  const { args, env } = codeServerProfile(profile, { ...isolatedEnv(home), ...extraEnv });
+  const { args, env } = codeServerProfile(profile, { ...isolatedEnv(home), ...extraEnv }, installed);
   const settingsFile = path.join(profile, 'data/User/settings.json');
 
   await mkdir(home);
   await mkdir(path.dirname(settingsFile), { recursive: true });
   await writeFile(settingsFile, JSON.stringify({ ...QUIET_SETTINGS, ...settings }));
   await writeFile(path.join(profile, 'config.yaml'), 'auth: none\ncert: false\n');
-  const installs = [vsix ?? []].flat().flatMap((file) => ['--install-extension', file]);
-  if (vsix) await promisify(execFile)(program, [...entry, ...args, ...installs], { env });
 
   const trust = trustPrompt ? [] : ['--disable-workspace-trust'];
   // A process group of its own, so that ending it ends the extension host too.
   const child = spawn(program, [...entry, ...args, ...SERVE_ON_LOOPBACK, ...trust], {
-    env,
+    env: { ...env, NODE_COMPILE_CACHE: path.join(installed ?? profile, 'compiled') },
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe'],
   });

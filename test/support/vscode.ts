@@ -24,7 +24,7 @@ interface LaunchOptions extends ServerOptions {
  */
 export async function launch({ workspace, theme = 'dark', viewport, deviceScaleFactor, ...options }: LaunchOptions) {
   const settings = { 'workbench.colorTheme': THEMES[theme].id, ...options.settings };
-  const server = await startServer({ vsix: inject('vsix'), ...options, settings });
+  const server = await startServer({ installed: inject('installed'), ...options, settings });
   const { browser, page } = await openBrowser({ viewport, deviceScaleFactor });
   const actions = workbench(page);
   const consoleLog: string[] = [];

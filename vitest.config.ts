@@ -28,7 +28,11 @@ const unit = {
   hookTimeout: 60_000,
   expect: { poll: { timeout: 30_000 } },
   // These are hundreds of small modules, which Node would load one by one in every process.
-  deps: { optimizer: { ssr: { enabled: true, include: ['yaml', ...['', '/value', '/errors'].map((part) => `@sinclair/typebox${part}`)] } } },
+  deps: {
+    optimizer: {
+      ssr: { enabled: true, include: ['yaml', ...['', '/value', '/errors'].map((part) => `@sinclair/typebox${part}`)] },
+    },
+  },
 };
 
 export default defineConfig({

@@ -20,7 +20,7 @@ export async function* inEditor(
 ): AsyncGenerator<Row> {
   const installed = await installExtensions(scratch(), [await packageExtension(), ...beside]);
   const server = await startServer({ installed, settings });
-  const { browser, page } = await openBrowser();
+  const { browser, page } = await openBrowser({ frugal: false });
   const vscode = workbench(page);
   const openFolder = (folder: string): Promise<unknown> =>
     page.goto(`${server.url}/?folder=${encodeURIComponent(folder)}`);

@@ -21,7 +21,7 @@ async function passes(name) {
 export async function runStaticChecks() {
   const [waiting, failed] = [[...CHECKS], []];
   async function work() {
-    for (let name; (name = waiting.shift()); ) if (!(await passes(name))) failed.push(name);
+    for (let name; (name = waiting.shift());) if (!(await passes(name))) failed.push(name);
   }
   await Promise.all(Array.from({ length: os.availableParallelism() }, work));
   return failed;

@@ -42,7 +42,9 @@ const opencode = await offlineOpenCode({
   agent: { auditor: { description: 'Looks for holes', permission: { bash: 'ask', question: 'allow' } } },
 });
 afterAll(() => opencode.close());
-const vscode = editorForFile({ workspace: ws.root, env: opencode.env, settings: READABLE_TERMINAL });
+// As JavaScript, the file that is reviewed would start a language server.
+const settings = { ...READABLE_TERMINAL, 'files.associations': { 'sum.js': 'plaintext' } };
+const vscode = editorForFile({ workspace: ws.root, env: opencode.env, settings });
 const { canvas, node, nodeIs, terminal, row, closeEditors } = vscode;
 
 const waiting = (id) => canvas().getByRole('region', { name: `${id} is waiting for you` });

@@ -1,6 +1,6 @@
 import { SHOW } from './show.ts';
 
-/** The global to which a rewritten async function gives its promise. */
+/** The global to which a rewritten script gives each promise that it makes. */
 export const TRACK = '__batonTrack';
 /** Marks the error of a failed call, which the run shows whether or not the script awaits it. */
 export const SHOWN = "Symbol.for('baton.shown')";
@@ -22,7 +22,7 @@ export const WATCH_REJECTIONS = `(body) => {
   ${SHOW}
   const handle = (promise) => { handled.add(promise); lost.delete(promise); };
   const track = (promise) => {
-    if (watching || seen.has(promise)) return promise;
+    if (watching || !(promise instanceof Native) || seen.has(promise)) return promise;
     seen.add(promise);
     watching = true;
     try {
@@ -38,13 +38,10 @@ export const WATCH_REJECTIONS = `(body) => {
     set(value) { Object.defineProperty(this, 'constructor', { value, writable: true, configurable: true }); },
   });
   Native.prototype.then = function (...handlers) { handle(this); return track(then.apply(this, handlers)); };
-  const Watched = globalThis.Promise = new Proxy(Native, {
-    construct: (_, args, kind) => track(Reflect.construct(Native, args, kind)),
-  });
   for (const name of ['resolve', 'reject', 'all', 'allSettled', 'any', 'race', 'try', 'withResolvers']) {
     const make = Native[name];
     Native[name] = function (...args) {
-      const made = make.apply(this === Watched ? Native : this, args);
+      const made = make.apply(this, args);
       track(name === 'withResolvers' ? made.promise : made);
       return made;
     };

@@ -26,7 +26,7 @@ let script: ScriptContext | undefined;
 
 async function tracked(job: EvalJob | TurnJob): Promise<EvalJob | TurnJob> {
   const written = 'inputs' in job ? job.start?.source : job.script;
-  if (written === undefined || !/\basync\b/.test(written)) return job;
+  if (written === undefined || !/\b(async|new\s+Promise)\b/.test(written)) return job;
   const source = (await import('./track-async.ts')).trackAsync(written);
   return 'inputs' in job ? { ...job, start: { ...job.start!, source } } : { ...job, script: source };
 }

@@ -1,15 +1,22 @@
-import { parse, tokTypes, type Node, type Token } from 'acorn';
+import { parse, tokTypes, type Function as FunctionNode, type Node, type Token } from 'acorn';
 import { fullAncestor } from 'acorn-walk';
 import { TRACK } from './rejections.ts';
 
 const HEAD = '(async function () {\n';
-const REST = '...__batonArguments';
 
 type Edit = { at: number; text: string; drops?: number };
 
+/** A list that passes on every argument, and gives a function the same `length` as the one that it stands for. */
+function relayOf({ params }: FunctionNode): string {
+  const uncounted = params.findIndex(({ type }) => type === 'AssignmentPattern' || type === 'RestElement');
+  const counted = uncounted < 0 ? params : params.slice(0, uncounted);
+  return `(${[...counted.map((_, index) => `__baton${index}`), '...__batonRest'].join()})`;
+}
+
 /**
- * Makes each async function a plain one that hands its promise to the tracker, for there is no other way to come by that
- * promise. All stays on its line. Text that does not parse is left for QuickJS to refuse.
+ * Hands the tracker each `new Promise`, and each async function's promise. The only way to come by that is to make the
+ * function a plain one. All stays on its line and ends as it did, since a script may leave out its semicolons. Text that
+ * does not parse is left for QuickJS to refuse.
  */
 export function trackAsync(source: string): string {
   const text = `${HEAD}${source}\n})`;
@@ -29,22 +36,24 @@ export function trackAsync(source: string): string {
 
   const edits: Edit[] = [];
   fullAncestor(program, (node, _, ancestors) => {
+    if (node.type === 'NewExpression' && node.callee.type === 'Identifier' && node.callee.name === 'Promise')
+      return void edits.push({ at: node.start, text: `${TRACK}(` }, { at: node.end, text: ')' });
     if (!('async' in node) || !node.async || node.generator || node.start < HEAD.length) return;
+    const relay = relayOf(node);
+    const [open, close] = [`{ return ${TRACK}((`, { at: node.end, text: `)${relay}) }` }];
     if (node.type === 'ArrowFunctionExpression')
-      return void edits.push(
-        { at: node.start, text: `(${REST}) => ${TRACK}((` },
-        { at: node.end, text: `)(${REST}))` },
-      );
+      return void edits.push({ at: node.start, text: `${relay} => ${open}` }, close);
     // A method's function begins at its parameters.
     const whole = text[node.start] === '(' ? ancestors.at(-2)! : node;
     const keyword = firstFrom(whole, ({ start, end }) => text.slice(start, end) === 'async');
     const opening = firstFrom(node, ({ type }) => type === tokTypes.parenL);
     const closing = tokens[indexes.get(node.body.start)! - 1]!;
+    const endsField = whole.type === 'MethodDefinition' && keyword.start === whole.start;
     edits.push(
-      { at: keyword.start, text: '', drops: 'async'.length },
-      { at: opening.start, text: `(${REST}) { return ${TRACK}((async ` },
+      { at: keyword.start, text: endsField ? ';' : '', drops: 'async'.length },
+      { at: opening.start, text: `${relay} ${open}async ` },
       { at: closing.end, text: ' =>' },
-      { at: node.end, text: `)(${REST})) }` },
+      close,
     );
   });
 

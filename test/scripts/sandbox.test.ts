@@ -89,6 +89,7 @@ test.each([
   '({ async method() { null.x; } }).method()',
   'merge([]).then(() => null.x)',
   'new Promise(() => null.x).finally(() => 1)',
+  'new Promise(() => null.x)',
   'Promise.all([Promise.reject(new TypeError())])',
 ])('%s fails the script, though nothing awaits it', async (line) => {
   const { error } = await run(`await merge([]);\n${line};\nawait merge([]); return 'green'`);
@@ -110,7 +111,12 @@ test('watching for those changes neither what a script computes nor its order', 
     await Promise.all(all.map(async (each) => note(await each)));
     await merge([]);
     try { await late; } catch (error) { note(error); }
-    return [seen, late instanceof Promise, old.name, curried.name];`;
+    const bare = async (x, { y }, z = 1, ...more) => { note([x, y, z, more]) }
+    [[1, { y: 2 }], [3, {}, 4, 5]].forEach((given) => bare(...given))
+    class Fields { one = 1
+      async ['two']() { return 2 } }
+    const lengths = [bare, old, Kind.of, curried].map(({ length }) => length);
+    return [seen, late.constructor === Promise, old.name, curried.name, lengths, await new Fields().two()];`;
   const plain = new (async () => {}).constructor('merge', `'use strict';${source}`);
   expect(await value(source)).toEqual(JSON.parse(JSON.stringify(await plain(() => null))));
 });

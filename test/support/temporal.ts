@@ -13,9 +13,6 @@ const inRepo = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url)
 /** With the server's defaults, every step waits about 100 ms for a queue to be polled. */
 const QUICK = { 'history.transferProcessorMaxPollRPS': 2000, 'system.enableActivityEagerExecution': true };
 
-/** Memory is plentiful, and the processor's time is not. */
-const FEWER_COLLECTIONS = { GOGC: '400' };
-
 /** Keeps the user's own Temporal settings out. */
 const NO_PROFILE = { HOME: inRepo('.cache/no-home') };
 
@@ -53,7 +50,7 @@ export async function startTemporal(config = {}) {
   const values = Object.entries({ ...QUICK, ...config }).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
   const args = ['server', 'start-dev', '--headless', '--ip', '127.0.0.1', '--port', String(port)];
   args.push('--log-level', 'error', ...values.flatMap((value) => ['--dynamic-config-value', value]));
-  const server = launch(program, args, { env: { ...NO_PROFILE, ...FEWER_COLLECTIONS } }, /Server: /);
+  const server = launch(program, args, { env: NO_PROFILE }, /Server: /);
   const workers = [];
   await server.ready;
   return {

@@ -94,7 +94,7 @@ export interface App extends PlaybookMethods {
   /** The definition of a valid workflow, by id or absolute path. */
   definition(workflow: string): Promise<Workflow>;
   /** Records this user's consent to a file's code and triggers, and to the files that it imports or calls, as they are now. */
-  enable(file: string): Promise<void>;
+  enable(files: string | string[]): Promise<void>;
   /** The user saved a file in the editor. A consent to the text `before` passes to the text `after`. */
   saved(file: string, before: string, after: string): Promise<void>;
 

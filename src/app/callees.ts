@@ -16,8 +16,12 @@ export interface CalleeParts {
   modules: Modules;
   files(): Promise<string[]>;
   read(file: string): Promise<Found>;
-  byId(id: string): Promise<Found | undefined>;
+  /** With `files`, it looks only in those. */
+  byId(id: string, files?: string[]): Promise<Found | undefined>;
 }
+
+/** The files that have an id, as a list has just found them. It spares a search of all files for each name. */
+export type FilesOf = (id: string) => string[];
 
 const isScriptPath = (name: string): boolean => /\.js$/i.test(name);
 
@@ -50,12 +54,12 @@ export class Callees {
   }
 
   /** Whether all that the workflow names, at any depth, is as it was when its file was enabled. */
-  async areCovered(caller: string, workflow: Workflow): Promise<boolean> {
+  async areCovered(caller: string, workflow: Workflow, filesOf?: FilesOf): Promise<boolean> {
     const calls = await callsOf(workflow);
     if (calls.length === 0) return true;
     const mayCall = this.parts.consents.mayCall(caller);
     const names = calls.filter((name) => name !== undefined);
-    const called = this.sourcesOf(await this.reached(names, namedBy));
+    const called = this.sourcesOf(await this.reached(names, namedBy, filesOf));
     return mayCall ? called.every(mayCall) : called.length === 0 && names.length === calls.length;
   }
 
@@ -80,7 +84,7 @@ export class Callees {
       if (module && !this.parts.modules.isEnabled(file))
         throw new BatonError(
           'not-enabled',
-          `${file} is code that you have not enabled, so a script cannot run it. Enable it in the Workflows view, or with "baton enable ${id}".`,
+          `${file} is code that you have not enabled, so no script or triggered run can call it. Enable it in the Workflows view, or with "baton enable ${id}".`,
         );
   }
 
@@ -89,10 +93,14 @@ export class Callees {
     return all.flatMap(({ file, module }) => (module || file === '' ? [] : this.parts.sources.read(file)));
   }
 
-  private async reached(first: string[], next: (workflow: Workflow) => string[] | Promise<string[]>): Promise<Found[]> {
+  private async reached(
+    first: string[],
+    next: (workflow: Workflow) => string[] | Promise<string[]>,
+    filesOf?: FilesOf,
+  ): Promise<Found[]> {
     const [names, all] = [new Set(first), [] as Found[]];
     for (const name of names) {
-      const found = await this.locate(name);
+      const found = await this.locate(name, filesOf);
       if (!found) continue;
       all.push(found);
       const { workflow } = found.module ? await this.parts.modules.listed(found.file) : found;
@@ -101,9 +109,9 @@ export class Callees {
     return all;
   }
 
-  private async locate(name: string): Promise<Found | undefined> {
+  private async locate(name: string, filesOf?: FilesOf): Promise<Found | undefined> {
     const path = resolve(this.parts.root, name);
     const atPath = (isAbsolute(name) || isScriptPath(name)) && statsOf(path) && (await this.parts.read(path));
-    return atPath && (atPath.script || isAbsolute(name)) ? atPath : this.parts.byId(name);
+    return atPath && (atPath.script || isAbsolute(name)) ? atPath : this.parts.byId(name, filesOf?.(name));
   }
 }

@@ -7,9 +7,9 @@ import { BatonError, formatProblem, offer } from '../model/errors.ts';
 import { loopIdOfFile } from '../model/loop-file.ts';
 import { workflowIdOfLoop } from '../model/loop-step.ts';
 import { hasLoop, type Workflow } from '../model/workflow.ts';
-import { Callees } from './callees.ts';
+import { Callees, type FilesOf } from './callees.ts';
 import type { Consents } from './consents.ts';
-import { foundIn, isForeign, isInClaudeFolder, withClashes, type Found } from './found.ts';
+import { foundIn, groupedById, isForeign, isInClaudeFolder, withClashes, type Found } from './found.ts';
 import type * as Builtins from './builtin-loops.ts';
 import { ListingMemory } from './listing-memory.ts';
 import { Modules, type ModuleOptions } from './modules.ts';
@@ -45,7 +45,7 @@ export class Catalog {
       ...{ root: this.root, consents: this.consents, sources: this.sources, modules: this.modules },
       files: () => this.files(),
       read: (file) => this.read(file),
-      byId: (id) => this.byId(id, false, false),
+      byId: (id, files) => this.byId(id, false, false, files),
     });
   }
 
@@ -59,8 +59,7 @@ export class Catalog {
       return this.read(file);
     };
     const all = await this.memory.list(files, parse);
-    const byId = new Map<string, Found[]>();
-    for (const found of all) if (!isForeign(found)) byId.set(found.id, [...(byId.get(found.id) ?? []), found]);
+    const byId = groupedById(all);
     return Promise.all(all.map((found) => this.linked(withClashes(found, byId.get(found.id) ?? []))));
   }
 
@@ -118,12 +117,12 @@ export class Catalog {
   }
 
   /** Whether the consent is to the very text that `found` was read from. */
-  async isEnabled({ file, workflow, module }: Found): Promise<boolean> {
+  async isEnabled({ file, workflow, module }: Found, filesOf?: FilesOf): Promise<boolean> {
     const [{ text }, now] = [this.sources.read(file), await this.read(file)];
     const own = module
       ? this.modules.isEnabled(file)
       : now.workflow === workflow && typeof text === 'string' && this.consents.has(file, text);
-    return own && (!workflow || this.callees.areCovered(file, workflow));
+    return own && (!workflow || this.callees.areCovered(file, workflow, filesOf));
   }
 
   private consentCovers(file: string): Source[] {
@@ -140,8 +139,8 @@ export class Catalog {
     });
   }
 
-  private async byId(id: string, afresh: boolean, runsCode = true): Promise<Found | undefined> {
-    const files = await this.files();
+  private async byId(id: string, afresh: boolean, runsCode = true, among?: string[]): Promise<Found | undefined> {
+    const files = among ?? (await this.files());
     let rivals = await this.withId(id, this.mayDefine(id, files));
     if (rivals.length === 0) rivals = await this.withId(id, files);
     const first = rivals[0] && withClashes(rivals[0], rivals);

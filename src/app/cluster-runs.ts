@@ -47,7 +47,7 @@ export class ClusterRuns {
 
   constructor(parts: ClusterParts) {
     const { root, settings, env, keyring, patient } = parts;
-    const [address, home] = [settings.temporalAddress.trim(), resolve(settings.home)];
+    const [address, home] = [settings.temporalAddress.trim(), settings.home];
     this.parts = parts;
     this.isSet = address !== '';
     this.store = settings.temporalStore ? resolve(root, settings.temporalStore) : resolve(home, 'temporal');

@@ -60,6 +60,7 @@ export function consentsIn(home: string): Consents {
     },
     letCall(caller, called) {
       const record = callsOf(caller);
+      if (called.length === 0 && existsSync(record)) return;
       write(record, JSON.stringify({ ...(existsSync(record) && hashesIn(record)), ...hashesOf(called) }));
     },
     async passOn(file, before, after, named) {

@@ -3,6 +3,7 @@ import { builtInAgents } from '../builtin/agents/agents.ts';
 import type { EffectHost, Resource } from '../effects/context.ts';
 import type { Catalog } from './catalog.ts';
 import { settingRecords, type Settings } from './settings.ts';
+import type { TriggerControl } from './trigger-control.ts';
 
 /** The default database has its folder to itself. Another may stand among the user's files, so it gets a folder beside it. */
 function dataDirOf(root: string, dbPath: string): string {
@@ -15,7 +16,7 @@ export function createEffectHost(
   env: NodeJS.ProcessEnv,
   settings: Settings,
   catalog: Catalog,
-  requireConsent?: (runId: string, name: string) => Promise<void>,
+  callCheckOf?: TriggerControl['callCheckOf'],
 ): EffectHost & Resource {
   const resources = new Map<unknown, Resource>();
   const host: EffectHost & Resource = {
@@ -27,9 +28,10 @@ export function createEffectHost(
     askTimeout: settings.askTimeout,
     agents: builtInAgents,
     async definition(name, { runId, scripted } = {}) {
-      if (scripted) await catalog.callees.requireEnabled(name);
+      const check = runId ? callCheckOf?.(runId) : undefined;
+      if (scripted || check) await catalog.callees.requireEnabled(name);
       const workflow = await catalog.nested(name);
-      if (runId) await requireConsent?.(runId, name);
+      await check?.(name);
       return workflow;
     },
     shared<Shared extends Resource>(create: (host: EffectHost) => Shared): Shared {

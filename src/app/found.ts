@@ -50,6 +50,13 @@ export function isForeign({ problems }: Loaded): boolean {
   return problems.some(({ code }) => code === 'foreign');
 }
 
+/** The workflows that have each id, in their order. */
+export function groupedById(all: readonly Found[]): Map<string, Found[]> {
+  const groups = new Map<string, Found[]>();
+  for (const found of all) if (!isForeign(found)) groups.set(found.id, [...(groups.get(found.id) ?? []), found]);
+  return groups;
+}
+
 export function entryOf({ id, file, workflow, problems, module, script }: Found): WorkflowEntry {
   const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
   const { inputs = {}, secrets = [], steps = [], loop } = workflow ?? {};

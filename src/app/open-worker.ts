@@ -1,5 +1,4 @@
 import { realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { Keyring } from '../local/keyring.ts';
 import { BatonError } from '../model/errors.ts';
 import type { Cluster } from '../model/run.ts';
@@ -24,7 +23,7 @@ export async function work({ slots, signal, ready, warn, ...options }: WorkOptio
   const settings = resolveSettings(env);
   if (!settings.temporalAddress)
     throw new BatonError('bad-setting', 'Set BATON_TEMPORAL_ADDRESS to the cluster, such as localhost:7233.');
-  const home = resolve(settings.home);
+  const { home } = settings;
   const keyring = new Keyring(home, settings.encryptionKey);
   keyring.check();
   const catalog = new Catalog(settings.dirs, {

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { BatonError } from '../model/errors.ts';
 import { DEFAULT_WIDTHS } from '../model/script-turn.ts';
@@ -71,7 +72,7 @@ export function resolveSettings(env: NodeJS.ProcessEnv, given: Partial<Settings>
     ];
   });
   const settings = Object.fromEntries(entries) as Settings;
-  return { ...settings, home: settings.home || envPaths('baton', { suffix: '' }).data };
+  return { ...settings, home: resolve(settings.home || envPaths('baton', { suffix: '' }).data) };
 }
 
 /** The environment that gives these settings to another process. */

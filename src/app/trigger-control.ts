@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { Database } from '../local/database.ts';
+import type { RunRow } from '../local/history.ts';
 import type { Hosts } from '../local/hosts.ts';
 import { Role } from '../local/role.ts';
 import { Store } from '../local/store.ts';
@@ -10,9 +11,10 @@ import { Dispatcher } from '../triggers/dispatcher.ts';
 import { archiveOf, fire, pauseOf, unpauseOf, type FiringParts } from '../triggers/firing.ts';
 import type { Armed, TriggerHost } from '../triggers/source.ts';
 import type { WorkflowEntry } from './api.ts';
+import type { FilesOf } from './callees.ts';
 import type { Catalog } from './catalog.ts';
 import type { Consents } from './consents.ts';
-import { entryOf, type Found } from './found.ts';
+import { entryOf, groupedById, type Found } from './found.ts';
 import type { Settings } from './settings.ts';
 
 export interface TriggerParts extends FiringParts, Pick<TriggerHost, 'env' | 'generated' | 'settled' | 'warn'> {
@@ -25,6 +27,11 @@ export interface TriggerParts extends FiringParts, Pick<TriggerHost, 'env' | 'ge
   /** Whether this process may fire triggers. */
   fires(): boolean;
   changed(): void;
+}
+
+function filesAmong(all: readonly Found[]): FilesOf {
+  let groups: Map<string, Found[]> | undefined;
+  return (id) => (groups ??= groupedById(all)).get(id)?.map(({ file }) => file) ?? [];
 }
 
 /** Which of a workspace's triggers may fire, and what a person can do about that. */
@@ -52,10 +59,16 @@ export class TriggerControl {
     });
   }
 
-  async entryOf(found: Found): Promise<WorkflowEntry> {
+  /** `all` is the catalog's whole list. */
+  entriesOf(all: readonly Found[]): Promise<WorkflowEntry[]> {
+    const filesOf = filesAmong(all);
+    return Promise.all(all.map((found) => this.entryOf(found, filesOf)));
+  }
+
+  async entryOf(found: Found, filesOf?: FilesOf): Promise<WorkflowEntry> {
     if (!found.workflow?.triggers) return entryOf(found);
     const { viewOf } = await import('../triggers/view.ts');
-    const triggers = { state: await this.stateOf(found), list: found.workflow.triggers.map(viewOf) };
+    const triggers = { state: await this.stateOf(found, filesOf), list: found.workflow.triggers.map(viewOf) };
     return { ...entryOf(found), triggers };
   }
 
@@ -64,11 +77,18 @@ export class TriggerControl {
     if (path !== undefined) await this.dispatcher.saved(path);
   }
 
-  /** A name may be computed, and a pull may come while a run waits, so each call of a triggered run is checked too. */
-  async requireConsent(runId: string, name: string): Promise<void> {
+  /**
+   * A name may be computed, and a pull may come while a run waits, so each call of a triggered run is checked too.
+   * Undefined for any other run.
+   */
+  callCheckOf(runId: string): ((name: string) => Promise<void>) | undefined {
+    const row = this.parts.history.row(runId);
+    return Object.hasOwn(triggerInputs, row.source) ? (name) => this.requireConsent(row, name) : undefined;
+  }
+
+  private async requireConsent(row: RunRow, name: string): Promise<void> {
     const { history, catalog, consents } = this.parts;
-    const row = history.row(runId);
-    const caller = Object.hasOwn(triggerInputs, row.source) ? history.start(row).file : undefined;
+    const caller = history.start(row).file;
     const file = caller && (await catalog.callees.uncovered(caller, name));
     if (!file) return;
     // Where it still looks enabled, nothing would offer to enable it again.
@@ -114,21 +134,25 @@ export class TriggerControl {
       .find((path) => !path.startsWith('../') && !isAbsolute(path));
   }
 
-  private async stateOf(found: Found): Promise<TriggerState> {
-    if (!(await this.parts.catalog.isEnabled(found))) return 'disabled';
+  private async stateOf(found: Found, filesOf?: FilesOf): Promise<TriggerState> {
+    if (!(await this.parts.catalog.isEnabled(found, filesOf))) return 'disabled';
     return this.parts.store.get(pauseOf(found.id)) ? 'paused' : 'armed';
   }
 
   async list(): Promise<{ armed: Armed[]; dormant: boolean }> {
-    const { catalog } = this.parts;
+    const { catalog, consents } = this.parts;
+    const all = this.parts.fires() ? await catalog.all() : [];
+    const filesOf = filesAmong(all);
     const armed: Armed[] = [];
     let dormant = false;
-    for (const found of this.parts.fires() ? await catalog.all() : []) {
+    for (const found of all) {
       const { workflow, file, problems, module } = found;
       dormant ||= module === 'disabled' || workflow?.triggers !== undefined;
       const unfit = problems.some(({ severity, code }) => severity === 'error' || code === 'hidden');
-      if (!workflow?.triggers || unfit || !(await catalog.isEnabled(found))) continue;
+      if (!workflow?.triggers || unfit || !(await catalog.isEnabled(found, filesOf))) continue;
       if (this.parts.store.get(archiveOf(workflow.id))) continue;
+      // A consent from 0.1.0 has no record of calls, and a run is checked only against one.
+      consents.letCall(file, []);
       const personal = this.inWorkspace(file) === undefined;
       for (const trigger of workflow.triggers) {
         const key = `${workflow.id}/${createHash('sha256').update(JSON.stringify(trigger)).digest('base64url').slice(0, 12)}`;

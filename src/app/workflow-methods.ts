@@ -30,14 +30,14 @@ export function workflowMethods(workspace: Workspace): Pick<App, Names> {
   return {
     loops: async () => Promise.all((await catalog.loops()).map((found) => triggers.entryOf(found))),
     async workflows() {
-      const [all, archived] = [await catalog.all(), store.under(archiveOf(''))];
-      return Promise.all(all.filter(({ id }) => !archived.has(id)).map((found) => triggers.entryOf(found)));
+      const [all, archived] = [await triggers.entriesOf(await catalog.all()), store.under(archiveOf(''))];
+      return all.filter(({ id }) => !archived.has(id));
     },
     check: async (file, text) => triggers.entryOf(await catalog.check(file, text)),
     definition: async (name) => (await catalog.get(name)).workflow,
-    async enable(file) {
+    async enable(files) {
       requireTrust();
-      await catalog.enable(file);
+      for (const file of [files].flat()) await catalog.enable(file);
       await triggers.dispatcher.announce();
     },
     async saved(file, before, after) {

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import type { EffectHost } from '../effects/context.ts';
+import type { EffectHost, Resource } from '../effects/context.ts';
 import { readLog, runFile } from '../effects/run-files.ts';
 import { Database } from '../local/database.ts';
 import { deleteRuns } from '../local/delete-runs.ts';
@@ -87,16 +87,16 @@ export function openWorkspace(options: AppOptions): Workspace {
   const root = realpathSync(options.root);
   const env = { ...(options.env ?? process.env) };
   const settings = resolveSettings(env, options.settings);
-  const consents = consentsIn(resolve(settings.home));
-  const memory = new ListingMemory({ home: resolve(settings.home), root: options.root });
+  const consents = consentsIn(settings.home);
+  const memory = new ListingMemory({ home: settings.home, root: options.root });
   const policy: ModuleOptions['policy'] = () => (!trusted ? 'never' : options.namingIsConsent ? 'named' : 'enabled');
   const catalog = new Catalog(
     settings.dirs,
     { root: options.root, env, consents, policy, loaded: workflowsChanged },
     memory,
   );
-  const host = createEffectHost(root, env, settings, catalog, (...call): Promise<void> =>
-    triggers.requireConsent(...call),
+  const host: EffectHost & Resource = createEffectHost(root, env, settings, catalog, (runId) =>
+    triggers.callCheckOf(runId),
   );
   const database = new Database(resolve(root, settings.dbPath), host.dataDir);
   const history = new History(database);
@@ -124,7 +124,7 @@ export function openWorkspace(options: AppOptions): Workspace {
     async ({ id }: RunRow): Promise<boolean> => (await unmergedWork(host, id)).length > 0,
   ];
   const retention = new Retention({ history, keepDays, spares, remove: (rows) => remove(rows, true), warn });
-  const keyring = new Keyring(resolve(settings.home), settings.encryptionKey);
+  const keyring = new Keyring(settings.home, settings.encryptionKey);
   const [hosts, store] = [new Hosts(database), new Store(database)];
   const isArchived = (id: string): boolean => store.get(archiveOf(id)) === true;
   const hasNews = newsIn(store);
@@ -222,9 +222,10 @@ export function openWorkspace(options: AppOptions): Workspace {
     },
     async close() {
       changes.close();
-      catalog.modules.close();
       copies.close();
+      // A firing that is under way may still need a definition in code.
       await triggers.close();
+      catalog.modules.close();
       await Promise.all([supervisor.close(), retention.close(), cluster.close(), memory.close()]);
       await Promise.all([host.close(), folderWatch?.then((watcher) => watcher.close())]);
       database.close();

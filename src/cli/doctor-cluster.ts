@@ -1,5 +1,4 @@
 import { accessSync, constants, mkdirSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { ClusterRuns } from '../app/cluster-runs.ts';
 import type { Settings } from '../app/settings.ts';
 import { Keyring } from '../local/keyring.ts';
@@ -14,7 +13,7 @@ export function clusterChecks(
   root: string,
   settings: Settings,
 ): Record<'cluster' | 'workers' | 'sharing', () => Promise<string>> & { close(): Promise<void> } {
-  const keyring = new Keyring(resolve(settings.home), settings.encryptionKey);
+  const keyring = new Keyring(settings.home, settings.encryptionKey);
   const runs = new ClusterRuns({ root, env: process.env, settings, keyring, warn() {} });
   return {
     async cluster() {

@@ -10,11 +10,9 @@ import { workflowNamed } from './workflow-commands.ts';
 
 /** A definition in code is known only once it has been loaded. */
 async function enableAll({ app }: Session): Promise<WorkflowEntry[]> {
-  for (const { file, module, triggers } of await app.workflows()) {
-    if (!module && !triggers) continue;
-    await app.enable(file);
-    if (module) await app.check(file);
-  }
+  const wanted = (await app.workflows()).filter(({ module, triggers }) => module ?? triggers);
+  await app.enable(wanted.map(({ file }) => file));
+  for (const { file, module } of wanted) if (module) await app.check(file);
   return app.workflows();
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { EffectHost } from '../effects/context.ts';
 import { runFolder } from '../effects/run-files.ts';
 import { BatonError } from '../model/errors.ts';
@@ -13,7 +13,7 @@ const fileOf = (store: string, runId: string): string => join(runFolder(store, r
 export function noteRunHome({ dataDir, root, home }: EffectHost, runId: string): void {
   const file = fileOf(dataDir, runId);
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, JSON.stringify({ machine: hostname(), root, home: resolve(home) } satisfies RunHome));
+  writeFileSync(file, JSON.stringify({ machine: hostname(), root, home } satisfies RunHome));
 }
 
 /** The host as the run's own worker has it, for reading what the run changed. */

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { workspace } from '../support/workspace.ts';
 import { causes, openWindow, quick, runsOf, setClock, statuses, until, visit } from './schedule-support.ts';
@@ -193,15 +193,44 @@ test('a computed name is checked when the run calls it', async () => {
   expect((await app.settled(await app.start({ workflow: 'job', source: 'cli' }))).status).toBe('completed');
 });
 
+const hash = (text) => createHash('sha256').update(text).digest('hex');
+const enableAsReleased = (ws, file) =>
+  ws.write(`../state/consents/${hash(file)}`, `${hash(readFileSync(file))} ${file}`);
+
+test.each([
+  ['code', 'inner.mjs', `export default ${JSON.stringify({ id: 'inner', steps: say('pulled') })}`, /have not enabled/],
+  ['a file', 'inner.json', JSON.stringify({ id: 'inner', steps: say('pulled') }), /is new or has changed/],
+])(
+  'a triggered run that the command line resumes does not call %s that came as it waited',
+  async (_, name, text, why) => {
+    const ws = workspace();
+    const steps = [
+      { id: 'ask', type: 'suspend', message: 'Go?' },
+      { ...call('inner')[0], after: ['ask'] },
+    ];
+    const inner = ws.write(
+      '.opencode/workflows/inner.mjs',
+      `export default ${JSON.stringify({ id: 'inner', steps: quick })}`,
+    );
+    for (const file of [inner, ws.define('job', { ...hourly, steps })]) enableAsReleased(ws, file);
+    for (const time of ['00:30', '01:00']) await visit(ws, `2030-01-01T${time}Z`);
+    const app = await ws.open({ namingIsConsent: true });
+    const [{ runId }] = await app.runs();
+    rmSync(inner);
+    ws.write(`.opencode/workflows/${name}`, text);
+    await app.resume(runId);
+    expect([(await app.settled(runId)).error, ws.exists('said')]).toEqual([expect.stringMatching(why), false]);
+  },
+);
+
 test('a consent from 0.1.0 stands for a workflow that calls no other file', async () => {
   const ws = workspace();
-  const hash = (text) => createHash('sha256').update(text).digest('hex');
   ws.define('inner', quick);
   const builtin = [{ id: 'fix', type: 'loop', loop: 'build', goal: 'Green.' }];
   const states = [];
   for (const [index, steps] of [quick, builtin, call('inner'), call('{{run.id}}')].entries()) {
     const file = ws.define(`job${index}`, { ...hourly, steps });
-    ws.write(`../state/consents/${hash(file)}`, `${hash(readFileSync(file))} ${file}`);
+    enableAsReleased(ws, file);
     states.push(await stateOf(await ws.app(), file));
   }
   expect(states).toEqual(['armed', 'armed', 'disabled', 'disabled']);

@@ -114,24 +114,27 @@ describe.concurrent('file triggers', { timeout: 60_000 }, () => {
   });
 });
 
-test.concurrent.for(['queue', 'skip'])('files that wait under %s outlast their window', async (overlap, context) => {
-  const steps = [one, { ...gate, idempotent: true }];
-  const { ws, app, save, began } = await armed(context, { event: 'file.save', overlap }, steps);
-  await Promise.all([save('src/a'), save('src/b')]);
-  await began();
-  // This one is still in its debounce.
-  await save('src/c');
-  await app.close();
-  ws.write('go', '');
-  const expected = ['src/a', 'src/b', ...(overlap === 'queue' ? ['src/c'] : [])];
-  for (let windows = 0; windows < 2; windows++) {
-    const next = await ws.open({ recover: true });
-    await next.firesTriggers();
-    await until(async () => {
-      const runs = (await next.runs({ workflowId: 'w' })).reverse();
-      expect(runs.map(({ cause }) => cause)).toEqual(expected.map((file) => `${file} saved`));
-      expect(runs.at(-1).status).toBe('completed');
-    });
-    await next.close();
-  }
-});
+test.concurrent.for(['queue', 'skip', 'restart'])(
+  'files that wait under %s outlast their window',
+  async (overlap, context) => {
+    const steps = [one, { ...gate, idempotent: true }];
+    const { ws, app, save, began } = await armed(context, { event: 'file.save', overlap }, steps);
+    await Promise.all([save('src/a'), save('src/b')]);
+    await began();
+    // This one is still in its debounce.
+    await save('src/c');
+    await app.close();
+    ws.write('go', '');
+    const expected = ['src/a', 'src/b', ...(overlap === 'skip' ? [] : ['src/c'])];
+    for (let windows = 0; windows < 2; windows++) {
+      const next = await ws.open({ recover: true });
+      await next.firesTriggers();
+      await until(async () => {
+        const runs = (await next.runs({ workflowId: 'w' })).reverse();
+        expect(runs.map(({ cause }) => cause)).toEqual(expected.map((file) => `${file} saved`));
+        expect(runs.map(({ status }) => status)).toEqual(expected.map(() => 'completed'));
+      });
+      await next.close();
+    }
+  },
+);

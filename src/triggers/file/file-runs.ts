@@ -127,8 +127,9 @@ export class FileRuns {
     const cause = `${what} ${armed.trigger.event === 'file.save' ? 'saved' : 'changed'}`;
     const earlier = this.going;
     this.runs.add(run);
-    // These were already let in, and must not be skipped for the run that their process left behind.
-    const queues = files.filter((file) => this.inherited.delete(file)).length > 0 && armed.trigger.overlap === 'skip';
+    // The run that their process left behind has files of its own, so these are neither skipped for it nor replace it.
+    const queues =
+      files.filter((file) => this.inherited.delete(file)).length > 0 && armed.trigger.overlap !== 'parallel';
     const trigger = queues ? { ...armed.trigger, overlap: 'queue' as const } : armed.trigger;
     try {
       const firing = {
@@ -140,7 +141,7 @@ export class FileRuns {
       this.lastFailure = undefined;
       if ('refused' in fired) return void this.runs.delete(run);
       this.backlog.struck(files);
-      if (armed.trigger.overlap === 'restart') for (const replaced of earlier) replaced.over = true;
+      if (trigger.overlap === 'restart') for (const replaced of earlier) replaced.over = true;
       void Promise.allSettled([this.host.settled(fired.runId)]).then(() => this.end(run));
     } catch (error) {
       this.runs.delete(run);

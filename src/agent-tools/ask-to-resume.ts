@@ -39,7 +39,7 @@ async function proposeAnswer(run: string, question: OpenQuestion, wish: ResumeRe
 
 /** Resumes a run for an agent, if the person agrees to that very answer. */
 export async function askToResume(context: ToolContext, id: string, wish: ResumeRequest): Promise<void> {
-  const { app, signal } = context;
+  const { app } = context;
   const { runId, workflowId, status, questions } = await app.run(id);
   const stranded = await app.isStranded(runId);
   const open = questions.filter(({ key }) => !(stranded && isAside(key)));
@@ -57,7 +57,6 @@ export async function askToResume(context: ToolContext, id: string, wish: Resume
         };
 
   const confirmation = await context.confirm(message);
-  signal.throwIfAborted();
   if (confirmation === 'yes') return app.resume(runId, request);
   throw new BatonError(
     'needs-person',

@@ -3,6 +3,7 @@ import { parseNumber } from '../language/inputs.ts';
 import { BatonError, offer } from '../model/errors.ts';
 import { member, parseJson, type Json, type JsonObject } from '../model/json.ts';
 import { bounded } from './bounded.ts';
+import { inPlainSight } from './plain-sight.ts';
 import { agentTools } from './registry.ts';
 import type { AgentTool, ToolContext } from './tool.ts';
 
@@ -28,5 +29,7 @@ export async function callTool(name: string, given: JsonObject, context: ToolCon
       'bad-usage',
       `${faults.join('; ')}. The arguments of ${name} are: ${Object.keys(tool.schema.properties).join(', ')}.`,
     );
-  return JSON.stringify(bounded(await tool.run(values, context)));
+  const confirm: ToolContext['confirm'] = (message) =>
+    context.confirm(inPlainSight(message)).finally(() => context.signal.throwIfAborted());
+  return JSON.stringify(bounded(await tool.run(values, { ...context, confirm })));
 }

@@ -1,7 +1,6 @@
 import { Type } from '@sinclair/typebox';
 import type { Draft } from '../app/playbook-api.ts';
 import { BatonError } from '../model/errors.ts';
-import { inPlainSight } from './plain-sight.ts';
 import type { AgentTool } from './tool.ts';
 
 const previewSchema = Type.Object(
@@ -35,18 +34,16 @@ export const previewTool: AgentTool<typeof previewSchema> = {
 };
 
 function questionOf({ workflowId, file, text, before, triggers }: Draft): string {
-  return inPlainSight(
-    [
-      before === undefined
-        ? `An agent wants to save the new workflow "${workflowId}" as ${file}.`
-        : `An agent wants to change the workflow "${workflowId}", replacing ${file}.`,
-      triggers.length > 0
-        ? `This enables its triggers, so it will run unasked: ${triggers.join('; ')}.`
-        : 'It has no trigger, so it runs only when it is started.',
-      '',
-      text,
-    ].join('\n'),
-  );
+  return [
+    before === undefined
+      ? `An agent wants to save the new workflow "${workflowId}" as ${file}.`
+      : `An agent wants to change the workflow "${workflowId}", replacing ${file}.`,
+    triggers.length > 0
+      ? `This enables its triggers, so it will run unasked: ${triggers.join('; ')}.`
+      : 'It has no trigger, so it runs only when it is started.',
+    '',
+    text,
+  ].join('\n');
 }
 
 const createSchema = Type.Object(
@@ -60,10 +57,9 @@ export const createTool: AgentTool<typeof createSchema> = {
     'Save exactly the draft that preview_workflow showed, and enable its triggers. The person is always asked to confirm.',
   schema: createSchema,
   async run({ token }, context) {
-    const { app, signal, sessionId } = context;
+    const { app, sessionId } = context;
     const draft = await app.draftOf(token);
     const confirmation = await context.confirm(questionOf(draft));
-    signal.throwIfAborted();
     if (confirmation === 'nobody')
       throw new BatonError(
         'needs-person',

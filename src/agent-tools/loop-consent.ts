@@ -1,6 +1,5 @@
 import { BatonError } from '../model/errors.ts';
 import { asText, type JsonObject } from '../model/json.ts';
-import { inPlainSight } from './plain-sight.ts';
 import type { ToolContext } from './tool.ts';
 
 /** A loop's `check` is run by a shell that no permission of the agent's guards, and its bounds guard the person's money. */
@@ -13,8 +12,7 @@ export async function requireLoopConsent(context: ToolContext, id: string, param
   if (changed.length === 0) return;
   const lines = changed.map((name) => `${name}: ${JSON.stringify(params[name])}`);
   const lead = `An agent wants to run ${id} with these settings. A check is a shell command, which runs as you.`;
-  const confirmation = await context.confirm(inPlainSight([lead, ...lines].join('\n')));
-  context.signal.throwIfAborted();
+  const confirmation = await context.confirm([lead, ...lines].join('\n'));
   if (confirmation !== 'yes')
     throw new BatonError(
       'needs-person',

@@ -3,7 +3,6 @@ import { scriptIn } from '../app/found.ts';
 import { jsonArgument } from '../app/typed-arguments.ts';
 import { BatonError, formatProblem, messageOf } from '../model/errors.ts';
 import type { AgentOffer } from '../model/agent-offer.ts';
-import { inPlainSight } from './plain-sight.ts';
 import { SCRIPT_GUIDE } from './script-guide.ts';
 import type { AgentTool } from './tool.ts';
 import { advised, waitSchema } from './workflow-tool.ts';
@@ -29,7 +28,7 @@ export const runWorkflowTool: AgentTool<typeof runSchema> = {
   ].join('\n'),
   schema: runSchema,
   async run({ script, args_json: json, wait }, context) {
-    const { app, signal } = context;
+    const { app } = context;
     const args = json === undefined ? undefined : jsonArgument('args_json', json);
     const { id, problems } = await scriptIn(NAME, script);
     const lines = problems.map((problem) => formatProblem(NAME, problem));
@@ -46,8 +45,7 @@ export const runWorkflowTool: AgentTool<typeof runSchema> = {
       '',
       script,
     ].join('\n');
-    const confirmation = await context.confirm(inPlainSight(message));
-    signal.throwIfAborted();
+    const confirmation = await context.confirm(message);
     if (confirmation !== 'yes')
       throw new BatonError(
         'needs-person',

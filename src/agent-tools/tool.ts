@@ -13,7 +13,7 @@ export interface CallContext {
 export interface ToolContext extends CallContext {
   /** The OpenCode session that calls. Other clients have none. */
   sessionId?: string;
-  /** Puts a question to the person, past the model. */
+  /** Puts a question to the person, past the model. It rejects where the caller has left meanwhile. */
   confirm(message: string): Promise<Confirmation>;
 }
 

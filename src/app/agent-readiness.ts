@@ -13,12 +13,8 @@ function wishOf({ agent, model, effort }: Step<'agent'>): Wish {
 /** Throws where the user's OpenCode cannot run one of these steps. Only a name to check makes it wait for a server. */
 export async function checkAgents(steps: Step[], host: EffectHost): Promise<void> {
   const openCode = openCodeOf(host);
-  const { driver } = await openCode.installation();
+  await openCode.installation();
   for (const step of steps) {
-    const refusal = (code: string, reason: string): BatonError =>
-      new BatonError(code, `Step "${step.id}" cannot run. ${reason}`);
-    const lack = driver.cannot?.(step);
-    if (lack !== undefined) throw refusal('opencode-version', lack);
     const wish = step.type === 'agent' ? wishOf(step) : {};
     if (!wish.agent && !wish.model && !wish.effort) continue;
     const kept = await openCode.roster();
@@ -27,7 +23,9 @@ export async function checkAgents(steps: Step[], host: EffectHost): Promise<void
     try {
       choose(wish, roster);
     } catch (error) {
-      throw error instanceof BatonError ? refusal(error.code, error.message) : error;
+      throw error instanceof BatonError
+        ? new BatonError(error.code, `Step "${step.id}" cannot run. ${error.message}`)
+        : error;
     }
   }
 }

@@ -2,11 +2,12 @@ import { isAbsolute, resolve } from 'node:path';
 import { formatOf } from '../language/document.ts';
 import { BatonError } from '../model/errors.ts';
 import type { Workflow } from '../model/workflow.ts';
+import { statsOf } from '../system/file-stats.ts';
 import type { Consents } from './consents.ts';
 import type { Found } from './found.ts';
 import type { Modules } from './modules.ts';
 import { callsOf, loopsNamedBy, namedBy } from './named-workflows.ts';
-import { statsOf, type Source, type SourceFiles } from './source-files.ts';
+import { type Source, type SourceFiles } from './source-files.ts';
 
 /** None of these runs code. */
 export interface CalleeParts {

@@ -7,13 +7,14 @@ import { BatonError, formatProblem, offer } from '../model/errors.ts';
 import { loopIdOfFile } from '../model/loop-file.ts';
 import { workflowIdOfLoop } from '../model/loop-step.ts';
 import { hasLoop, type Workflow } from '../model/workflow.ts';
+import { statsOf } from '../system/file-stats.ts';
 import { Callees, type FilesOf } from './callees.ts';
 import type { Consents } from './consents.ts';
 import { foundIn, groupedById, isForeign, isInClaudeFolder, withClashes, type Found } from './found.ts';
 import type * as Builtins from './builtin-loops.ts';
 import { ListingMemory } from './listing-memory.ts';
 import { Modules, type ModuleOptions } from './modules.ts';
-import { SourceFiles, statsOf, type Source } from './source-files.ts';
+import { SourceFiles, type Source } from './source-files.ts';
 
 const FILES_A_TURN = 10;
 

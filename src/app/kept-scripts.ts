@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:
 import { basename, join } from 'node:path';
 import type { History } from '../local/history.ts';
 import { limits } from '../model/limits.ts';
+import { statsOf } from '../system/file-stats.ts';
 import type { Settings } from './settings.ts';
-import { statsOf } from './source-files.ts';
 
 const KEPT_NAME = /^[0-9a-f]{16}\.js$/;
 /** A script has no run yet while the person is asked about it. */

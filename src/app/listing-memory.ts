@@ -3,8 +3,9 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isModule } from '../language/document.ts';
 import { hasLoop } from '../model/workflow.ts';
+import { statsOf } from '../system/file-stats.ts';
 import type { Found } from './found.ts';
-import { stampOf, statsOf } from './source-files.ts';
+import { stampOf } from './source-files.ts';
 
 /** Fewer files are parsed in about the time that it takes to read what is kept of them. */
 const FEWEST_FILES = 20;

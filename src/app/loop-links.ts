@@ -7,6 +7,7 @@ import type { LoopAbout } from '../model/loop-file.ts';
 import { FIX_PHASE, VERIFY_PHASE, withPhases, type Phase } from '../model/loop-step.ts';
 import { referencesOf } from '../model/references.ts';
 import { innerSteps, type Step } from '../model/steps.ts';
+import { isWrittenOut } from '../model/template.ts';
 import { sections } from '../model/workflow.ts';
 import type { Found } from './found.ts';
 
@@ -18,7 +19,6 @@ export interface LoopShelf {
 }
 
 const isError = ({ severity }: Problem): boolean => severity === 'error';
-const isWrittenOut = (name: string | undefined): name is string => name !== undefined && !name.includes('{{');
 
 function loopSteps(step: Step, path: Path): [Step<'loop'>, Path][] {
   if (step.type === 'loop') return [[step, path]];

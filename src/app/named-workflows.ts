@@ -1,9 +1,8 @@
 import { workflowIdOfLoop } from '../model/loop-step.ts';
+import { isWrittenOut } from '../model/template.ts';
 import { allSteps, type Workflow } from '../model/workflow.ts';
 
 const CALLING_STEP = /\btype["']?\s*:\s*["'`](workflow|loop)\b/;
-
-const isWrittenOut = (name: string | undefined): name is string => name !== undefined && !name.includes('{{');
 
 function loopsIn(workflow: Workflow): string[] {
   return allSteps(workflow)

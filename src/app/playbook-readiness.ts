@@ -5,8 +5,8 @@ import { BatonError, offer } from '../model/errors.ts';
 import type { Playbook } from '../model/playbook-prompt.ts';
 import type { Backend } from '../opencode/backend.ts';
 import { choose } from '../opencode/choose.ts';
+import { statsOf } from '../system/file-stats.ts';
 import type { Lack } from './playbook-api.ts';
-import { statsOf } from './source-files.ts';
 
 async function lackIn(path: Lack['path'], check: () => unknown): Promise<Lack[]> {
   try {

@@ -4,6 +4,7 @@ import { BatonError } from '../model/errors.ts';
 import { withPhases, workflowIdOfLoop } from '../model/loop-step.ts';
 import { playbookOf } from '../model/playbook.ts';
 import type { Step } from '../model/steps.ts';
+import { isWrittenOut } from '../model/template.ts';
 import { allSteps, type Workflow } from '../model/workflow.ts';
 import { checkRepository } from './git-readiness.ts';
 import type { Lack } from './playbook-api.ts';
@@ -16,12 +17,12 @@ async function agentsOf(
   { loop, phases = [] }: Pick<Step<'loop'>, 'loop' | 'phases'>,
   host: EffectHost,
 ): Promise<Step[]> {
-  const base = loop === undefined || loop.includes('{{') ? undefined : await host.definition(workflowIdOfLoop(loop));
+  const base = isWrittenOut(loop) ? await host.definition(workflowIdOfLoop(loop)) : undefined;
   const steps: Step[] = [];
   for (const { id, agent, model, loop: nested } of base ? withPhases(base.loop!.phases, phases) : phases)
     if (nested) steps.push(...(await agentsOf({ loop: nested }, host)));
     else
-      steps.push({ id, type: 'agent', prompt: '', needs: [], model, agent: agent?.includes('{{') ? undefined : agent });
+      steps.push({ id, type: 'agent', prompt: '', needs: [], model, agent: isWrittenOut(agent) ? agent : undefined });
   return steps;
 }
 

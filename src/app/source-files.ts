@@ -1,20 +1,12 @@
-import { readFileSync, statSync, type Stats } from 'node:fs';
+import { readFileSync, type Stats } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { fileProblem, TOO_LARGE } from '../language/load.ts';
 import { codeOf, messageOf, type Problem } from '../model/errors.ts';
 import { limits } from '../model/limits.ts';
+import { statsOf } from '../system/file-stats.ts';
 
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*["'`](\.\.?(?:\/[^"'`\n]*)?)["'`]/g;
 const ENDINGS = ['.js', '.mjs', '.cjs', '.ts', '.tsx', '.mts', '.cts', '.json'];
-
-/** Undefined for whatever cannot be reached, such as a link that leads to itself. */
-export function statsOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
 
 export function stampOf(stats: Stats | undefined): string {
   return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;

@@ -2,10 +2,11 @@ import type { OpenQuestion } from '../model/fold-run.ts';
 import { asText, member, type Json } from '../model/json.ts';
 import { isAside, labelOf } from '../model/keys.ts';
 import { shortId } from '../model/run.ts';
+import { shellWord } from '../system/shell-word.ts';
 import { indented, plain, table } from './text.ts';
 
 function quoted(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  return /^[\w./-]+$/.test(word) ? word : shellWord(word);
 }
 
 function howToAnswer(runId: string, question: OpenQuestion, oneOfMany: boolean): string {

@@ -31,3 +31,5 @@ export type TurnOutput = { forgotten?: true; calls?: Call[]; returned?: { value:
 export type Widths = { readers: number; writers: number; tools: number };
 
 export const DEFAULT_WIDTHS: Widths = { readers: 8, writers: 4, tools: 16 };
+
+export const NEVER_ENDS = 'The script awaits a promise that nothing can settle, so it would never end.';

@@ -60,3 +60,8 @@ export function parseTemplate(text: string): Template {
 export function placeholdersOf(text: string): Placeholder[] {
   return parseTemplate(text).parts.filter((part) => typeof part !== 'string');
 }
+
+/** Whether a name is known before the run. */
+export function isWrittenOut(name: string | undefined): name is string {
+  return name !== undefined && !name.includes('{{');
+}

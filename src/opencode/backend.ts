@@ -1,5 +1,4 @@
 import type { DefaultAgent, Equipment, Roster, SessionCommand } from '../model/agent-offer.ts';
-import type { Step } from '../model/steps.ts';
 import type { Usage } from '../model/usage.ts';
 import type { EchoModel } from './echo-model.ts';
 import type { McpSetup } from './mcp-setup.ts';
@@ -8,8 +7,6 @@ import type { Tools } from './tool-call.ts';
 /** One major version of OpenCode. Each has an API of its own. */
 export interface Driver {
   start(launch: Launch): Promise<Backend>;
-  /** Why this version cannot run a step, as a sentence that says what to do. It is asked before a run starts. */
-  cannot?(step: Step): string | undefined;
   /** Shows a session in a terminal: through `server` while it is at work there, or else from what is stored. */
   chat(session: SessionPlace, server?: Address): Pick<SessionCommand, 'args' | 'env'>;
 }

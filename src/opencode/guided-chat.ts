@@ -1,11 +1,11 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { applyEdits, modify, parse } from 'jsonc-parser';
+import { parse, type JSONPath } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import type { DefaultAgent, SessionCommand } from '../model/agent-offer.ts';
-import { BatonError } from '../model/errors.ts';
-import { valueAt, type Json, type Path } from '../model/json.ts';
+import { valueAt, type Json } from '../model/json.ts';
+import { withConfig } from './config-content.ts';
 
 /** An ordinary chat in a terminal, with an agent of Baton's that can change nothing but through Baton's `tools`. */
 export interface GuidedChat {
@@ -18,7 +18,7 @@ export interface GuidedChat {
   baton: { node: string; dist: string; env: Record<string, string> };
 }
 
-type Setting = [Path, unknown];
+type Setting = [JSONPath, unknown];
 
 const LOADER = `export default {
   id: 'baton-chat',
@@ -37,7 +37,7 @@ async function throughPlugin({ node, dist, env }: GuidedChat['baton'], stateDir:
   ];
 }
 
-function throughMcp({ node, dist, env }: GuidedChat['baton'], config: Json): Setting {
+function throughMcp({ node, dist, env }: GuidedChat['baton'], config: Json = {}): Setting {
   const servers = valueAt(config, ['mcp', 'servers']) ? ['mcp', 'servers'] : ['mcp'];
   return [
     [...servers, 'baton'],
@@ -57,11 +57,12 @@ export async function guidedChat(
   { root, env, stateDir }: { root: string; env: NodeJS.ProcessEnv; stateDir: string },
   major: number,
 ): Promise<Pick<SessionCommand, 'args' | 'env'>> {
-  const own = env.OPENCODE_CONFIG_CONTENT?.trim() || '{}';
   // OpenCode 2 calls MCP tools from `execute`, where each is still subject to its own rule.
   const permission = rulesFor(major === 1 ? tools : ['execute', ...tools.map((tool) => `baton_${tool}`)]);
   const settings: Setting[] = [
-    major === 1 ? await throughPlugin(baton, stateDir) : throughMcp(baton, parse(own) as Json),
+    major === 1
+      ? await throughPlugin(baton, stateDir)
+      : throughMcp(baton, parse(env.OPENCODE_CONFIG_CONTENT ?? '') as Json),
     [['agent', name], { ...agent, hidden: false, permission }],
     [['default_agent'], name],
   ];
@@ -71,14 +72,10 @@ export async function guidedChat(
     ...(sessionId ? ['--session', sessionId] : []),
     ...(major === 1 ? ['--agent', name] : ['--standalone']),
   ];
-  try {
-    const config = settings.reduce((text, [at, value]) => applyEdits(text, modify(text, [...at], value, {})), own);
-    // With any plugin, OpenCode 1 waits for an npm install, whose retries take over a minute when offline.
-    return {
-      args,
-      env: { npm_config_fetch_retries: env.npm_config_fetch_retries ?? '0', OPENCODE_CONFIG_CONTENT: config },
-    };
-  } catch {
-    throw new BatonError('opencode-config', 'OPENCODE_CONFIG_CONTENT must be a JSON object, and its "plugin" a list.');
-  }
+  const config = withConfig(env, ...settings).OPENCODE_CONFIG_CONTENT!;
+  // With any plugin, OpenCode 1 waits for an npm install, whose retries take over a minute when offline.
+  return {
+    args,
+    env: { npm_config_fetch_retries: env.npm_config_fetch_retries ?? '0', OPENCODE_CONFIG_CONTENT: config },
+  };
 }

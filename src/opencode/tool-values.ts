@@ -1,5 +1,5 @@
 import { BatonError } from '../model/errors.ts';
-import type { Json } from '../model/json.ts';
+import { parseJson, type Json } from '../model/json.ts';
 import type { ToolCall, ToolValue } from './tool-call.ts';
 
 /** What these tools say to a model where they have nothing. */
@@ -48,9 +48,6 @@ export function mcpValue({ content, structuredContent }: McpResult): ToolValue {
   if (content.some(({ type }) => type !== 'text')) return { data: content };
   const text = content.map((part) => part.text).join('\n');
   // Older servers give their structured result only as text. OpenCode 2 reads it in the same way.
-  try {
-    return /^[[{]/.test(text) ? { data: JSON.parse(text) as Json } : { text };
-  } catch {
-    return { text };
-  }
+  const data = /^[[{]/.test(text) ? parseJson(text) : undefined;
+  return data === undefined ? { text } : { data };
 }

@@ -1,4 +1,5 @@
 import { Scope, type QuickJSHandle } from 'quickjs-emscripten-core';
+import { NEVER_ENDS } from '../model/script-turn.ts';
 import { endingOf, type Advice } from './faults.ts';
 import type { Ending, EvalJob, Notice } from './protocol.ts';
 import { compile, type QuickJS } from './quickjs.ts';
@@ -52,8 +53,6 @@ const advice: Advice = [
     '"inputs", "steps" and "env" are frozen: change a copy.',
   ],
 ];
-
-const NEVER_ENDS = 'The script awaits a promise that nothing can settle, so it would never end.';
 
 /** A context that is good for one script. */
 export interface EvalContext {

@@ -1,22 +1,20 @@
-import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
-import { promisify } from 'node:util';
+import { git } from '../git/git.ts';
 
 /** Stands where a run names its commit, and asks only for a checkout of the project. */
 export const anyCommitOf = (project: string): string => `project:${project}`;
 
 /** What all clones of a workspace have in common: its first commit and its folder within that, or outside git its name. */
 export async function projectOf(root: string, env: NodeJS.ProcessEnv): Promise<string> {
-  const git = async (...args: string[]): Promise<string> =>
-    (await promisify(execFile)('git', args, { cwd: root, env, windowsHide: true })).stdout.trim();
+  const place = { dir: root, env };
   const name =
     env.BATON_TEMPORAL_PROJECT ||
     (await Promise.all([
-      git('rev-list', '--max-parents=0', '--first-parent', 'HEAD'),
-      git('rev-parse', '--show-prefix'),
+      git(place, ['rev-list', '--max-parents=0', '--first-parent', 'HEAD']),
+      git(place, ['rev-parse', '--show-prefix']),
     ]).then(
-      (parts) => parts.join('/'),
+      (parts) => parts.map((part) => part.trim()).join('/'),
       () => basename(root),
     ));
   return createHash('sha256').update(name).digest('hex').slice(0, 12);

@@ -95,7 +95,8 @@ test('the person sees the gate and the data, and their yes answers that gate alo
   const resume = { mode: 'resume', runId, resumeData: { note: 'v2' } };
   expect(await tool({ mode: 'resume', runId })).toContain('"note" is missing');
   expect(asked).toEqual([]);
-  expect(await tool(resume)).toContain('did not agree');
+  expect(await tool({ ...resume, resumeData: { note: '\u202e2v' } })).toContain('did not agree');
+  expect(asked[0]).toContain('\\u{202e}2v');
   expect(await tool(resume)).toContain('did not agree');
   expect(await tool(resume)).toMatchObject({ status: 'completed', result: { stdout: 'shipped v2' } });
   expect(asked[2]).toMatch(/"approve".*ship.*Ship it\?.*\{"note":"v2"\}/s);

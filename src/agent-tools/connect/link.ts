@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { Settings } from '../../app/settings.ts';
 import { parseJson } from '../../model/json.ts';
+import { shellWord } from '../../system/shell-word.ts';
 
 /** How this user's OpenCode finds Baton. It is kept outside every project, so that none holds a path of this machine. */
 export interface Link {
@@ -62,8 +63,7 @@ export function launcherPath(): string {
 }
 
 function launcherText(node: string, script: string): string {
-  const quoted = (word: string): string =>
-    windows ? `"${word.replaceAll('%', '%%')}"` : `'${word.replaceAll("'", `'\\''`)}'`;
+  const quoted = (word: string): string => (windows ? `"${word.replaceAll('%', '%%')}"` : shellWord(word));
   return windows
     ? `@set ELECTRON_RUN_AS_NODE=1\r\n@${quoted(node)} "%~dp0cli.mjs" %*\r\n`
     : `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 exec ${quoted(node)} ${quoted(script)} "$@"\n`;

@@ -1,7 +1,7 @@
 import { messageOf } from '../../model/errors.ts';
 import type { Json, JsonObject } from '../../model/json.ts';
 import { stepKeyOf } from '../../model/keys.ts';
-import type { Call, Reply, TurnOutput } from '../../model/script-turn.ts';
+import { NEVER_ENDS, type Call, type Reply, type TurnOutput } from '../../model/script-turn.ts';
 import type { Step } from '../../model/steps.ts';
 import { NO_USAGE, type Budget } from '../../model/usage.ts';
 import { halt, inNewScope, isHalted, refresh, type Attempt, type Result } from '../frame.ts';
@@ -12,7 +12,6 @@ import { Turns } from './turns.ts';
 
 const MOST_IDLE_TURNS = 10_000;
 const SPINS = `The script made ${MOST_IDLE_TURNS} calls in a row that had nothing to do. Does it loop without end?`;
-const NEVER_ENDS = 'The script awaits a promise that nothing can settle, so it would never end.';
 
 /** An input named `args`, given alone, stands for all of them, so that a script can be given text or a list. */
 function argsOf(inputs: JsonObject): Json | undefined {

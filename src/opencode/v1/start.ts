@@ -21,7 +21,10 @@ async function start(launch: Launch): Promise<Backend> {
   );
   const clientIn = (directory?: string): OpencodeClient =>
     createOpencodeClient({ baseUrl: server.url, headers: server.headers, directory });
-  const feed = await openEventFeed(clientIn());
+  const feed = await openEventFeed(clientIn()).catch(async (error: unknown) => {
+    await server.stop();
+    throw error;
+  });
   const [agents, rosters] = [new Memo<Agent[]>(), new Memo<Roster>()];
   const agentsIn = (directory: string): Promise<Agent[]> =>
     agents.get(directory, () => dataOf(clientIn(directory).app.agents()));

@@ -1,14 +1,7 @@
-import { readFileSync, statSync, type Stats } from 'node:fs';
+import { readFileSync } from 'node:fs';
+import { statsOf } from '../../system/file-stats.ts';
 
 // Files come and go while they are looked at, so one that cannot be read counts as absent.
-
-export function statsOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
 
 export function textOf(path: string): string {
   try {

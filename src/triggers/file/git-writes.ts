@@ -1,7 +1,8 @@
-import { execFile } from 'node:child_process';
 import { dirname, join, resolve } from 'node:path';
+import { tryGit } from '../../git/git.ts';
+import { statsOf } from '../../system/file-stats.ts';
 import type { TriggerHost } from '../source.ts';
-import { statsOf, textOf } from './disk.ts';
+import { textOf } from './disk.ts';
 
 type Place = Pick<TriggerHost, 'root' | 'env'>;
 
@@ -20,11 +21,11 @@ function gitFolderOf(folder: string): string | undefined {
 
 /** One line of answer for each line asked. Where git fails there are fewer, and those changes count. */
 function ask({ root, env }: Place, args: string[], lines: string[]): Promise<string[]> {
-  return new Promise((done) => {
-    const options = { cwd: root, env, maxBuffer: Infinity, timeout: 30_000, windowsHide: true };
-    const { stdin } = execFile('git', args, options, (_error, output) => done(output.split('\n')));
-    stdin?.on('error', () => undefined).end(`${lines.join('\n')}\n`);
-  });
+  const options = { input: `${lines.join('\n')}\n`, signal: AbortSignal.timeout(30_000) };
+  return tryGit({ dir: root, env }, args, options).then(
+    ({ stdout }) => stdout.split('\n'),
+    () => [],
+  );
 }
 
 export function gitIsWriting(root: string): boolean {

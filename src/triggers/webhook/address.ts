@@ -1,6 +1,7 @@
 import type { Json } from '../../model/json.ts';
 import type { WebhookAddress } from '../../model/triggers.ts';
 import type { ValueType, Workflow } from '../../model/workflow.ts';
+import { shellWord } from '../../system/shell-word.ts';
 import type { TriggerHost } from '../source.ts';
 import { callerInputs } from './payload.ts';
 import { currentPort, LOOPBACK } from './port.ts';
@@ -14,8 +15,6 @@ const samples: Record<ValueType, Json> = {
   array: [],
   object: {},
 };
-
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** The default of a secret is left out, and so applies without being shown. */
 function sampleBody(workflow: Workflow): string {
@@ -34,10 +33,10 @@ export async function webhookAddress(
   const secret = await ensureSecret(host, workflow.id, regenerate);
   const curl = [
     // A proxy from the environment would be shown the secret, and could not reach this machine's loopback.
-    `curl --noproxy ${LOOPBACK} -X POST ${quoted(url)}`,
-    `-H ${quoted(`Authorization: Bearer ${secret}`)}`,
+    `curl --noproxy ${LOOPBACK} -X POST ${shellWord(url)}`,
+    `-H ${shellWord(`Authorization: Bearer ${secret}`)}`,
     `-H 'Content-Type: application/json'`,
-    `--data ${quoted(sampleBody(workflow))}`,
+    `--data ${shellWord(sampleBody(workflow))}`,
   ].join(' \\\n  ');
   return { url, secret, curl };
 }

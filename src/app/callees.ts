@@ -7,7 +7,7 @@ import type { Consents } from './consents.ts';
 import type { Found } from './found.ts';
 import type { Modules } from './modules.ts';
 import { callsOf, loopsNamedBy, namedBy } from './named-workflows.ts';
-import { type Source, type SourceFiles } from './source-files.ts';
+import type { Source, SourceFiles } from './source-files.ts';
 
 /** None of these runs code. */
 export interface CalleeParts {
@@ -113,6 +113,9 @@ export class Callees {
   private async locate(name: string, filesOf?: FilesOf): Promise<Found | undefined> {
     const path = resolve(this.parts.root, name);
     const atPath = (isAbsolute(name) || isScriptPath(name)) && statsOf(path) && (await this.parts.read(path));
-    return atPath && (atPath.script || isAbsolute(name)) ? atPath : this.parts.byId(name, filesOf?.(name));
+    // No path leads to a definition in code.
+    return atPath && (atPath.script || (isAbsolute(name) && !atPath.module))
+      ? atPath
+      : this.parts.byId(name, filesOf?.(name));
   }
 }

@@ -82,7 +82,7 @@ export async function startServer({ installed, env: extraEnv, settings, trustPro
   const trust = trustPrompt ? [] : ['--disable-workspace-trust'];
   // A process group of its own, so that ending it ends the extension host too.
   const child = spawn(program, [...entry, ...args, ...SERVE_ON_LOOPBACK, ...trust], {
-    env: { ...env, NODE_COMPILE_CACHE: path.join(installed ?? profile, 'compiled') },
+    env,
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe'],
   });

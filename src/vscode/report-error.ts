@@ -2,14 +2,15 @@ import * as vscode from 'vscode';
 import { BatonError, messageOf } from '../model/errors.ts';
 import { plain } from './plain-text.ts';
 
-/** What to offer beside an error, by its code: a button's title and its command. */
+const SHOW_LOG = { title: 'Show Log', command: 'baton.showLog' };
+
+/** What to offer beside an error, by its code: a button's title and its command. With no button, a toast shows one line. */
 const REMEDIES: Record<string, { title: string; command: string }> = {
   untrusted: { title: 'Manage Workspace Trust', command: 'workbench.trust.manage' },
   'invalid-workflow': { title: 'Show Problems', command: 'workbench.actions.view.problems' },
+  'opencode-missing': SHOW_LOG,
   'engine-stopped': { title: 'Reload Window', command: 'workbench.action.reloadWindow' },
 };
-
-const SHOW_LOG = { title: 'Show Log', command: 'baton.showLog' };
 
 export function reportError(log: vscode.LogOutputChannel, error: unknown): void {
   if (error instanceof vscode.CancellationError) return;

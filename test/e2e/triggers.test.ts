@@ -13,7 +13,7 @@ steps:
     command: |
       echo {{inputs.changedFile}} >> ledger
       while [ -e hold ]; do sleep 0.1; done
-      ! grep -Hn bad {{inputs.changedFile}}
+      ! grep -Hn bad {{inputs.changedFile}} >&2
     problemMatcher: '^(?<file>[^:]+):(?<line>\d+):(?<message>.+)$'
 `;
 const HOOK = `triggers:
@@ -72,7 +72,7 @@ test('triggers wait to be enabled, and then keep out of the way', async () => {
   await status('lint is running').waitFor();
   rmSync(ws.path('hold'));
   await problem('bad apple').waitFor();
-  await vscode.notification('lint failed').waitFor();
+  await vscode.notification(/lint failed.*bad apple/).waitFor();
   expect(ws.read('ledger')).toBe('src/one.txt\n');
   expect(await page.locator('.monaco-editor.focused[data-uri$="one.txt"]').count()).toBe(1);
   await vscode.screenshot('triggers-failure');

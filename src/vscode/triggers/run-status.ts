@@ -26,7 +26,7 @@ async function failedStep({ app }: Workspace, runId: string): Promise<string | u
 const stepOf = ({ target }: Shown): string | undefined => target.step && stepIdOf(target.step);
 
 async function notify({ run, target }: Shown): Promise<void> {
-  const why = run.error?.split('\n', 1)[0]!.replace(/:$/, '.').slice(0, NOTICE_LENGTH) ?? '';
+  const why = run.error?.replace(/\s+/g, ' ').slice(0, NOTICE_LENGTH) ?? '';
   const message = plain(`${run.workflowId} failed (${describeSource(run)}). ${why}`);
   if (await vscode.window.showErrorMessage(message, 'Show Log'))
     await vscode.commands.executeCommand('baton.showRun', target);

@@ -7,11 +7,8 @@ import { manifest, root } from './paths.mjs';
 /** Scripts of package.json, slowest first. */
 const CHECKS = ['check:lint', 'check:types', 'check:unused', 'check:format'];
 
-/** Type checkers make garbage quickly, and with Node's default would spend much of their time on collecting it. */
-const env = { ...process.env, NODE_OPTIONS: `--max-semi-space-size=64 ${process.env.NODE_OPTIONS ?? ''}` };
-
 async function passes(name) {
-  const child = spawn(manifest.scripts[name], { cwd: root, env, shell: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(manifest.scripts[name], { cwd: root, shell: true, stdio: ['ignore', 'pipe', 'pipe'] });
   const [[code], stdout, stderr] = await Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]);
   console.log(code === 0 ? `✓ ${name}` : `✗ ${name}\n${stdout}${stderr}`);
   return code === 0;

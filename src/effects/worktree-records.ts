@@ -18,7 +18,7 @@ export interface WorktreeRecord extends Worktree {
   state: 'adding' | 'open' | 'removed';
   loans: Loans;
   sessions: string[];
-  /** The commit that was merged, once the branch is gone. */
+  /** The commit that was merged, or the squashed one that has its work, once the branch is gone. */
   merged?: string;
   /** The last of its work that was sent to another checkout. */
   sent?: Bundle;

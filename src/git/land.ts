@@ -7,34 +7,46 @@ import { currentBranch, headOf, isAncestor, operationInProgress, uncommitted, wi
 export type Landing =
   { status: 'merged' | 'conflicts'; files: string[] } | { status: 'skipped'; reason: string; files: string[] };
 
+export const IN_THE_WAY = 'It touches files that have uncommitted changes.';
+
 const TRIES = 10;
 const LOCK_PAUSE_MS = 200;
 /** After a cancel, git gets this long to finish writing files. Only a hook should take longer. */
 const GRACE_MS = 10_000;
 
-const skipped = (reason: string, files: string[] = []): Landing => ({ status: 'skipped', reason, files });
+export const skipped = (reason: string, files: string[] = []): Landing => ({ status: 'skipped', reason, files });
 
-async function hindrance(place: Place): Promise<string | undefined> {
+export async function hindrance(place: Place): Promise<string | undefined> {
   const [operation, branch] = await Promise.all([operationInProgress(place), currentBranch(place)]);
   if (operation) return `A ${operation} is in progress. Finish or abort it first.`;
   return branch ? undefined : 'HEAD is detached. Check out the branch to merge into.';
 }
 
-/** The commit that HEAD should move to, made with neither the index nor the work tree. */
-async function combine(place: Place, head: string, branch: string, tip: string): Promise<string | Landing> {
-  if (await isAncestor(place, head, tip)) return tip;
+/** The tree that merging two commits gives, made with neither the index nor the work tree. */
+export async function mergedTree(place: Place, head: string, tip: string): Promise<string | Landing> {
   const trial = await tryGit(place, ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', head, tip]);
   const [tree, ...files] = entriesOf(trial.stdout);
   if (trial.stderr.includes('usage: git merge-tree')) return skipped('Merging needs git 2.38 or later. Update git.');
   if (!tree) return skipped(trial.stderr);
-  if (trial.code !== 0) return { status: 'conflicts', files };
+  return trial.code === 0 ? tree : { status: 'conflicts', files };
+}
+
+/** A commit for the user's branch, so it is signed if theirs are. */
+export async function commitOf(place: Place, tree: string, parents: string[], message: string): Promise<string> {
   const signing = (await askGit(place, ['config', '--type=bool', 'commit.gpgSign'])) === 'true' ? ['-S'] : [];
-  const input = `Merge branch '${branch}'\n`;
-  return git(await withIdentity(place), ['commit-tree', ...signing, '-p', head, '-p', tip, tree], { input });
+  const command = ['commit-tree', ...signing, ...parents.flatMap((parent) => ['-p', parent]), tree];
+  return git(await withIdentity(place), command, { input: `${message}\n` });
+}
+
+/** The commit that HEAD should move to. */
+async function combine(place: Place, head: string, branch: string, tip: string): Promise<string | Landing> {
+  if (await isAncestor(place, head, tip)) return tip;
+  const tree = await mergedTree(place, head, tip);
+  return typeof tree === 'string' ? commitOf(place, tree, [head, tip], `Merge branch '${branch}'`) : tree;
 }
 
 /** A file that is staged just as `target` has it is not in the way: a merge that was killed leaves those. */
-async function inTheWay(place: Place, files: string[], target: string): Promise<string[]> {
+export async function inTheWay(place: Place, files: string[], target: string): Promise<string[]> {
   const states = await uncommitted(place);
   const touched = files.filter((file) => states.has(file));
   if (touched.length === 0) return [];
@@ -54,6 +66,20 @@ async function fastForward(place: Place, target: string, signal: AbortSignal): P
   return stderr;
 }
 
+/** One try at moving HEAD from `head` to `target`. After `again`, the target must be worked out afresh. */
+export async function advance(
+  place: Place,
+  { head, target, tries }: { head: string; target: string; tries: number },
+  signal: AbortSignal,
+): Promise<'moved' | 'again' | Landing> {
+  const complaint = await fastForward(place, target, signal);
+  const now = await headOf(place);
+  if (now === target || (await isAncestor(place, target, now))) return 'moved';
+  // An editor holds the index for a moment now and then, and the user may have just committed.
+  if (tries === TRIES || (now === head && !complaint.includes('.lock'))) return skipped(complaint);
+  return sleep(LOCK_PAUSE_MS, 'again' as const, { signal });
+}
+
 /**
  * Merges a branch into the current one. The work tree is only ever fast-forwarded to a finished commit, so there is no
  * half-made merge to undo, and staged work stays staged.
@@ -67,13 +93,8 @@ export async function land(place: Place, branch: string, tip: string, signal: Ab
     if (typeof target !== 'string') return target;
     const files = await touchedFiles(place, head, target);
     const blocked = await inTheWay(place, files, target);
-    if (blocked.length > 0) return skipped('It touches files that have uncommitted changes.', blocked);
-
-    const complaint = await fastForward(place, target, signal);
-    const now = await headOf(place);
-    if (now === target || (await isAncestor(place, target, now))) return { status: 'merged', files };
-    // An editor holds the index for a moment now and then, and the user may have just committed.
-    if (tries === TRIES || (now === head && !complaint.includes('.lock'))) return skipped(complaint);
-    await sleep(LOCK_PAUSE_MS, undefined, { signal });
+    if (blocked.length > 0) return skipped(IN_THE_WAY, blocked);
+    const move = await advance(place, { head, target, tries }, signal);
+    if (move !== 'again') return move === 'moved' ? { status: 'merged', files } : move;
   }
 }

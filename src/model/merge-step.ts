@@ -25,6 +25,15 @@ export const merge = stepRecord(
     failOnConflict: Type.Optional(
       Type.Boolean({ description: 'Fail when a branch conflicts or is skipped. The rest still land.', default: true }),
     ),
+    squash: Type.Optional(
+      Type.String({
+        description: 'A commit message. With one, all the branches that merge cleanly land as a single commit.',
+        template: 'text',
+        // A bare `false` would be taken for the text.
+        pattern: '^(?!([Tt]rue|TRUE|[Ff]alse|FALSE)$)',
+        expected: 'a commit message, or be left out',
+      }),
+    ),
   },
 );
 

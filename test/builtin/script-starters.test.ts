@@ -1,3 +1,5 @@
+import { execFileSync } from 'node:child_process';
+import { appendFileSync } from 'node:fs';
 import { afterAll, expect, test } from 'vitest';
 import { starters } from '../../src/builtin/starters/starters.ts';
 import { commitAll } from '../support/git.ts';
@@ -36,9 +38,7 @@ test('a migration lands once it is approved, and uncommitted edits stay as they 
   expect(await app.settled(await app.rerun(runId, { source: 'test' }))).toMatchObject({ status: 'completed' });
   expect(model.requests()).toHaveLength(asked);
   expect(FILES.map(ws.read)).toEqual(['new\n', 'new\n', 'my edit\n', 'old\n']);
-  expect(git('log', '--format=%s').split('\n')).toEqual(
-    expect.arrayContaining(['Change src/a.js', 'Change src/deep/б b.js']),
-  );
+  expect(git('log', '--format=%s')).toBe('Make it new\nMake it new\nStart\n');
   expect(git('branch', '--list', 'baton-agent/*')).toBe('');
 });
 
@@ -50,14 +50,33 @@ test.for([
   expect(JSON.stringify(await ws.run(textOf('migrate'), { change: 'x', files }))).toContain(why);
 });
 
-test('the morning audit gives findings on recent commits, and asks no agent after a quiet day', async () => {
+test('the morning audit covers all since the last one that worked, and asks no agent when that is nothing', async () => {
+  const audit = () => ws.run(textOf('morning-audit'));
+  const asked = () =>
+    model
+      .requests('these commits changed')
+      .at(-1)
+      .prompt.match(/(?<=^A\t).*/gm);
+  function commitLongAgo(file) {
+    git('add', ws.write(file, ''));
+    const env = { ...ws.env, GIT_COMMITTER_DATE: '2020-01-01T00:00:00Z' };
+    execFileSync('git', ['commit', '--quiet', '--message', 'Work'], { cwd: ws.root, env });
+  }
   const findings = [{ file: 'src/a.js', line: 1, severity: 'error', message: 'It is wrong.' }];
   model.on('these commits changed', JSON.stringify({ findings }));
-  expect(await ws.run(textOf('morning-audit'))).toMatchObject({ status: 'completed', result: { findings } });
-  expect(model.requests('these commits changed')[0].prompt).toContain('src/notes.md');
 
-  const quiet = workspace({ 'a.js': '' }, { ...opencode.env, GIT_COMMITTER_DATE: '2020-01-01T00:00:00Z' });
-  commitAll(quiet);
-  expect(await quiet.run(textOf('morning-audit'))).toMatchObject({ status: 'completed' });
-  expect(model.requests('these commits changed')).toHaveLength(1);
+  commitLongAgo('old.js');
+  expect(await audit()).toMatchObject({ status: 'completed', cost: 0 });
+  commitLongAgo('friday.js');
+  const failing = textOf('morning-audit').replace('findings: true', 'timeout: 1');
+  expect(await ws.run(failing)).toMatchObject({ status: 'failed' });
+  commitLongAgo('sunday.js');
+  // Git drops a commit that was audited and then rebased away.
+  appendFileSync(ws.path('.git/baton-audits/test.txt'), `${'1'.repeat(40)}\n`);
+  const state = () => [git('status', '--short', 'src', '*.js'), git('for-each-ref')];
+  const before = state();
+  expect(await audit()).toMatchObject({ status: 'completed', result: { findings } });
+  expect(asked()).toEqual(['sunday.js', 'friday.js']);
+  expect(await audit()).toMatchObject({ status: 'completed', cost: 0 });
+  expect(state()).toEqual(before);
 });

@@ -8,7 +8,16 @@ import { armed } from '../triggers/file-support.ts';
 import { asRepository, put, repository } from './repository.ts';
 
 vi.setConfig({ testTimeout: 60_000 });
-const land = (repo, branches) => merge.run({ branches, failOnConflict: false }, repo.context());
+const land = (repo, branches, squash?) => merge.run({ branches, failOnConflict: false, squash }, repo.context());
+
+async function killOnceLanded(repo) {
+  repo.hook('post-merge', 'touch .git/held; while test -e .git/held; do sleep 0.05; done');
+  const killed = baton(repo, ['run', 'land']);
+  await vi.waitUntil(() => repo.exists('.git/held'), 30_000);
+  killed.child.kill('SIGKILL');
+  for (const name of ['hooks/post-merge', 'held']) rmSync(repo.path(`.git/${name}`));
+  await killed;
+}
 
 test('a conflict leaves no trace, the rest land, and running it again is harmless', async () => {
   const repo = repository();
@@ -93,16 +102,75 @@ test('a process killed between two branches is carried on, and its locks hold no
   const repo = repository();
   const edits = await Promise.all([1, 2].map((name) => repo.edit({ [name]: 'x' })));
   repo.define('land', [{ id: 'land', type: 'merge', branches: edits.map(({ branch }) => branch) }]);
-  repo.hook('post-merge', 'touch .git/held; while test -e .git/held; do sleep 0.05; done');
-  const killed = baton(repo, ['run', 'land']);
-  await vi.waitUntil(() => repo.exists('.git/held'), 30_000);
-  killed.child.kill('SIGKILL');
-  for (const name of ['hooks/post-merge', 'held']) rmSync(repo.path(`.git/${name}`));
-  await killed;
+  await killOnceLanded(repo);
   const app = await repo.open({ recover: true });
   const report = await app.settled((await app.runs())[0].runId);
   expect(report.steps.land.output.merged).toHaveLength(2);
   expect([repo.git('status', '-s'), repo.branches()]).toEqual(['', ['main']]);
+});
+
+test('squash lands all that can land as one commit, once, and keeps the other worktrees', async () => {
+  const repo = repository();
+  const work = [
+    { 'a.txt': 'x' },
+    { 'a.txt': 'y' },
+    { 'b.txt': 'x', 'c.txt': 'lost' },
+    { 'out/x': 'x' },
+    { 'c.txt': 'c' },
+  ];
+  const edits = await Promise.all(work.map((files) => repo.edit(files)));
+  const [first, conflicting, edited, ignored, last] = edits.map(({ branch }) => branch);
+  repo.commit({ '.gitignore': 'out' });
+  for (const name of ['b.txt', 'out/x', 'staged.txt']) repo.write(name, 'mine');
+  repo.git('add', 'staged.txt');
+  const [status, head] = [repo.git('status', '-s'), repo.git('rev-parse', 'HEAD')];
+  expect(await land(repo, edits, '# All of it\n\n--amend')).toMatchObject({
+    merged: [
+      { branch: first, files: ['a.txt'] },
+      { branch: last, files: ['c.txt'] },
+    ],
+    conflicts: [{ branch: conflicting, files: ['a.txt'] }],
+    skipped: [
+      { branch: edited, files: ['b.txt'] },
+      { branch: ignored, files: ['out/x'] },
+    ],
+  });
+  expect(repo.git('log', '-1', '--format=%P %B')).toBe(`${head} # All of it\n\n--amend`);
+  expect(['a.txt', 'b.txt', 'c.txt', 'out/x'].map(repo.read)).toEqual(['x', 'mine', 'c', 'mine']);
+  expect(edits.map(({ worktreeDir }) => existsSync(worktreeDir))).toEqual([false, true, true, true, false]);
+
+  expect((await land(repo, edits, 'Again')).merged).toMatchObject([{ branch: first }, { branch: last }]);
+  expect([repo.git('rev-parse', 'HEAD^'), repo.git('status', '-s')]).toEqual([head, status]);
+  await expect(land(repo, edits, ' ')).rejects.toThrow('Give the commit a message');
+});
+
+test('a squash that git refuses removes nothing, and takes up the files that a killed one had staged', async () => {
+  const repo = repository({ 'a.txt': '1\n2\n3\n4\n' });
+  const edits = await Promise.all(['x\n2\n3\n4\n', '1\n2\n3\ny\n'].map((text) => repo.edit({ 'a.txt': text })));
+  repo.hook('reference-transaction', 'test "$1" != prepared || ! grep -q refs/heads/main');
+  expect((await land(repo, edits, 'Both')).skipped).toHaveLength(2);
+  expect([repo.branches().length, repo.git('status', '-s')]).toEqual([3, 'M  a.txt']);
+  rmSync(repo.path('.git/hooks/reference-transaction'));
+  expect((await land(repo, edits, 'Both')).merged).toHaveLength(2);
+  expect([repo.branches(), repo.git('status', '-s'), repo.read('a.txt')]).toEqual([['main'], '', 'x\n2\n3\ny\n']);
+});
+
+test('a squash that was killed once it had landed lands nothing again, even after a revert', async () => {
+  const repo = repository();
+  const [own, other] = await Promise.all([1, 2].map((name) => repo.edit({ [name]: 'x' })));
+  repo.git('branch', 'mine', other.branch);
+  repo.define('land', [{ id: 'land', type: 'merge', branches: [own.branch, 'mine'], squash: 'Both' }]);
+  await killOnceLanded(repo);
+  repo.git('revert', '--no-edit', 'HEAD');
+  const app = await repo.open({ recover: true });
+  expect((await app.settled((await app.runs())[0].runId)).steps.land.output.merged).toHaveLength(2);
+  expect(repo.git('log', '--format=%s')).toBe('Revert "Both"\nBoth\nWork');
+  expect(repo.branches()).toEqual([other.branch, 'main', 'mine']);
+});
+
+test.for([true, false])('squash: %s is no commit message', async (squash) => {
+  const steps = [{ id: 'land', type: 'merge', branches: 'x', squash }];
+  await expect(workspace().start(steps)).rejects.toThrow('a commit message');
 });
 
 test('no repository, or no commit, is an error before the run', async () => {

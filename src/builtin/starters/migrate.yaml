@@ -54,3 +54,4 @@ steps:
   - id: merge
     type: merge
     branches: '{{steps.each.results}}'
+    squash: '{{inputs.change}}' # the message of the one commit that holds it all

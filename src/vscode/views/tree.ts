@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { messageOf } from '../../model/errors.ts';
+import { databaseFault } from '../database-fault.ts';
 import type { Workspace } from '../workspaces.ts';
 import { ShownRows } from './shown-rows.ts';
 
@@ -19,7 +20,8 @@ export function icon(name: string, colour?: string): vscode.ThemeIcon {
 }
 
 export function errorRow(message: string): Row {
-  return { label: message, tooltip: message, iconPath: icon('error', 'problemsErrorIcon.foreground') };
+  const label = databaseFault(message)?.message ?? message;
+  return { label, tooltip: message, iconPath: icon('error', 'problemsErrorIcon.foreground') };
 }
 
 /** With several folders, each one that has rows heads its own. */

@@ -1,0 +1,43 @@
+import { writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import Libsql from 'libsql';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Database } from '../../src/local/database.ts';
+import { databaseFault } from '../../src/vscode/database-fault.ts';
+import { workspace } from '../support/workspace.ts';
+
+function otherProgram(file, sql) {
+  const made = new Database(file, dirname(file));
+  made.write(() => undefined);
+  made.close();
+  const other = new Libsql(file);
+  onTestFinished(() => void other.close());
+  other.exec(sql);
+}
+
+function lockForLong(file) {
+  otherProgram(file, 'BEGIN IMMEDIATE');
+  let now = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 60_000));
+  onTestFinished(() => clock.mockRestore());
+}
+
+test.for([
+  ['move it aside', (file) => writeFileSync(file, 'not a database\n'.repeat(100))],
+  ['Update Baton', (file) => otherProgram(file, "UPDATE baton_meta SET value = '99'")],
+  ['Close that program', lockForLong],
+] as const)('a fault reads the same whatever it held up, and says "%s"', async ([remedy, spoil]) => {
+  const file = workspace().write('v1. old/runs.db', '');
+  spoil(file);
+  const database = new Database(file, dirname(file));
+  onTestFinished(() => database.close());
+  const { message } = await database.writePatiently(() => undefined).catch((error) => error);
+  const fault = databaseFault(message);
+  for (const part of [file, remedy]) expect(fault.message).toContain(part);
+  for (const told of [`Triggers are held up. ${message}`, `${message} The run waits until it can be saved.`])
+    expect(databaseFault(told)).toEqual(fault);
+});
+
+test('another error is no fault of the database', () => {
+  expect(databaseFault('/tmp/a.zip is damaged: it is cut short.')).toBeUndefined();
+});

@@ -1,5 +1,5 @@
 import type { WorkflowEntry } from '../src/app/api.ts';
-import type { Intent } from '../src/language/edit/intent.ts';
+import { isByPosition, type Intent } from '../src/language/edit/intent.ts';
 import type { Span } from '../src/language/source-document.ts';
 import type { Path } from '../src/model/json.ts';
 import type { Snapshot } from '../src/vscode/canvas/protocol.ts';
@@ -31,6 +31,9 @@ export function inTurn<Result>(task: () => Promise<Result>): Promise<Result | un
   return result;
 }
 
+/** Settles once the edits on their way are in the document, and drawn. */
+export const editsMade = (): Promise<unknown> => queue;
+
 function show(renamed?: string): void {
   if (!drawing) return;
   const { dragged, untidy } = drawing;
@@ -40,7 +43,7 @@ function show(renamed?: string): void {
     const nodes = nodesFor(boxes, state.nodes, inspected?.id);
     return {
       nodes,
-      dragged: dragged || untidy,
+      canTidy: dragged || untidy,
       inspected,
       edges: edgesFor(links, state.edges),
       boxes: new Map(nodes.map(({ id, data }) => [id, data.box])),
@@ -120,16 +123,20 @@ export function checked(entry: WorkflowEntry): void {
 
 /** The steps at `paths` as YAML. */
 export function copyText(paths: Path[]): Promise<string | undefined> {
-  return inTurn(async () => drawn?.format && (await (await worker()).copy(drawn.text, drawn.format, paths)));
+  const shiftsThen = shifts;
+  return inTurn(async () => {
+    if (shifts !== shiftsThen)
+      throw new Error('The file changed in the meantime, so nothing was copied. Try it again.');
+    return drawn?.format && (await worker()).copy(drawn.text, drawn.format, paths);
+  });
 }
 
 /** Makes one edit of the document, and says whether it was made. A step that it adds is drawn at `dropped`. */
 export async function edit(intent: Intent, dropped?: Point): Promise<boolean> {
   const shiftsThen = shifts;
-  const path = 'path' in intent ? intent.path : 'list' in intent ? intent.list : [];
   const made = await inTurn(async () => {
     if (!drawn?.format) return false;
-    if (shifts !== shiftsThen && path.some((part) => typeof part === 'number')) throw new Error(STALE);
+    if (shifts !== shiftsThen && isByPosition(intent)) throw new Error(STALE);
     const onlyOnScreen = intent.kind === 'clearLayout' && !drawing?.dragged;
     const { applied, now } = onlyOnScreen
       ? { applied: true, now: drawn }

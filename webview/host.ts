@@ -1,7 +1,5 @@
 import type { CanvasHost, CanvasPage } from '../src/vscode/canvas/protocol.ts';
-import { connect, editor as api } from './connect.ts';
-
-export const editor = api;
+import { connect } from './connect.ts';
 
 const page = {} as CanvasPage;
 

@@ -12,13 +12,13 @@ export type LinkEdge = Edge<{ link: Link }>;
 export type Place = Omit<Extract<Intent, { kind: 'addStep' }>, 'kind' | 'step'> & { container?: string; at?: Point };
 
 interface CanvasState {
-  /** While the text is `broken`, the last good graph stays, read-only. Code is only for `viewing`. */
+  /** While the text is `broken`, the last good graph stays, read-only. What has no text to edit is for `viewing`. */
   phase: 'loading' | 'ready' | 'viewing' | 'broken' | 'unsupported';
   nodes: BoxNode[];
   edges: LinkEdge[];
   boxes: Map<string, Box>;
   /** Tidying would change something: the file has a `layout` map, or edits have left boxes off their tidy places. */
-  dragged: boolean;
+  canTidy: boolean;
   entry?: WorkflowEntry;
   problems: Map<string, Problem[]>;
   /** The box in the inspector. `visit` stays the same when that box is renamed. */
@@ -38,7 +38,7 @@ export const useCanvas = create<CanvasState>(() => ({
   nodes: [],
   edges: [],
   boxes: new Map(),
-  dragged: false,
+  canTidy: false,
   problems: new Map(),
 }));
 

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import { boxIdOf } from '../src/diagram/diagram.ts';
+import { isError } from '../src/model/errors.ts';
 import { hasEnded } from '../src/model/events.ts';
 import { lookOfRun } from '../src/model/loop-view.ts';
-import type { RunAbout } from '../src/model/run.ts';
+import { shortId, type RunAbout } from '../src/model/run.ts';
 import { formatUsage } from '../src/model/usage.ts';
 import { Button } from './controls.tsx';
-import { inTurn } from './document.ts';
+import { editsMade } from './document.ts';
 import { exportGraph } from './export/export-graph.ts';
 import { addAfter } from './graph/gestures.ts';
 import { host } from './host.ts';
@@ -25,7 +26,7 @@ const WHEN: Intl.DateTimeFormatOptions = {
 
 /** What runs is what is on the canvas, so it waits for edits on their way. */
 async function start(): Promise<void> {
-  await inTurn(() => Promise.resolve());
+  await editsMade();
   const runId = await host.start();
   if (runId) follow(runId);
 }
@@ -65,7 +66,7 @@ function RunPicker(): ReactNode {
       <span role="status">{look && <StatusIcon status={look} />}</span>
       <select aria-label="Shown run" value={runId ?? ''} onChange={(event) => follow(event.target.value || undefined)}>
         {facts?.file !== 'gone' && <option value="">No run shown</option>}
-        {runId && !runs.some((run) => run.runId === runId) && <option value={runId}>Run {runId.slice(0, 8)}</option>}
+        {runId && !runs.some((run) => run.runId === runId) && <option value={runId}>Run {shortId(runId)}</option>}
         {runs.map((run) => (
           <option key={run.runId} value={run.runId}>
             {STATUSES[lookOfRun(run)].label} · {new Date(run.startedAt).toLocaleString(undefined, WHEN)}
@@ -107,7 +108,7 @@ export function Toolbar(): ReactNode {
   const pins = usePins((state) => state.labels).filter((label) => boxes.has(boxIdOf(label.split(/[[/]/)[0]!)));
   const withPins =
     pins.length > 0 ? `These steps will not run, and give their pinned outputs: ${pins.join(', ')}` : undefined;
-  const invalid = entry?.problems.some(({ severity }) => severity === 'error');
+  const invalid = entry?.problems.some(isError);
   return (
     <header className="toolbar">
       <div className="heading">

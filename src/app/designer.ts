@@ -9,7 +9,7 @@ import { settingsAsEnv } from './settings.ts';
 
 const TOOLS = ['workflow_reference', 'preview_workflow', 'create_workflow'];
 
-function chat(
+export function designerCommand(
   { host, settings }: PlaybookParts,
   about: string | undefined,
   sessionId?: string,
@@ -31,13 +31,9 @@ function chat(
   });
 }
 
-export function designerCommand(parts: PlaybookParts, about: string | undefined): Promise<SessionCommand> {
-  return chat(parts, about);
-}
-
 export function setupChatCommand(parts: PlaybookParts, workflowId: string): Promise<SessionCommand> {
   const id = parts.store.get<string>(setupChatOf(workflowId));
   // It becomes an argument, and a database may come with a repository.
-  if (id && /^\w+$/.test(id)) return chat(parts, workflowId, id);
+  if (id && /^\w+$/.test(id)) return designerCommand(parts, workflowId, id);
   throw new BatonError('no-session', `"${workflowId}" was not saved from a chat in OpenCode, so it has no setup chat.`);
 }

@@ -5,7 +5,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { isInside, realPath } from '../effects/real-path.ts';
 import { formatOf, parseDocument } from '../language/document.ts';
 import { placeFindings } from '../language/findings.ts';
-import { BatonError, formatProblem, offer, type Problem } from '../model/errors.ts';
+import { BatonError, formatProblem, isError, offer, type Problem } from '../model/errors.ts';
 import { viewOf } from '../triggers/view.ts';
 import { isForeign, isInClaudeFolder, type Found } from './found.ts';
 import type { Draft, DraftRequest, PlaybookMethods } from './playbook-api.ts';
@@ -61,7 +61,7 @@ function newFile(parts: PlaybookParts, all: Found[], id: string): string {
 function requireSound(found: Pick<Found, 'problems'>): string[] {
   const lines = found.problems.map((problem) => formatProblem('draft', problem));
   if (isForeign(found)) throw refusal('This is no workflow. It needs "instructions", "steps" or "phases".');
-  if (found.problems.every(({ severity }) => severity !== 'error')) return lines;
+  if (!found.problems.some(isError)) return lines;
   throw new BatonError('invalid-workflow', ['Mend the draft and preview it again.', ...lines].join('\n'));
 }
 

@@ -1,4 +1,4 @@
-import { BatonError, offer } from '../model/errors.ts';
+import { BatonError, isError, offer } from '../model/errors.ts';
 import { hasEnded } from '../model/events.ts';
 import { PLAYBOOK_STEP, playbookOf } from '../model/playbook.ts';
 import { summaryOf } from '../local/history.ts';
@@ -26,7 +26,7 @@ async function viewOf(parts: PlaybookParts, found: Found): Promise<PlaybookView>
   const latestRun = latestRunOf(parts, id);
   function status(): PlaybookView['status'] {
     if (parts.store.get(archiveOf(id))) return 'archived';
-    if (problems.some(({ severity }) => severity === 'error')) return 'invalid';
+    if (problems.some(isError)) return 'invalid';
     if (latestRun && !hasEnded(latestRun.status)) return 'running';
     return !triggers || triggers.state === 'armed' ? 'active' : triggers.state;
   }
@@ -53,10 +53,10 @@ async function archive(parts: PlaybookParts, id: string, archived: boolean): Pro
 
 export function playbookMethods(parts: PlaybookParts): PlaybookMethods {
   const { catalog, store } = parts;
-  const trusted = <Value>(work: () => Promise<Value>): Promise<Value> =>
-    Promise.resolve()
-      .then(() => parts.requireTrust())
-      .then(work);
+  async function trusted<Value>(work: () => Promise<Value>): Promise<Value> {
+    parts.requireTrust();
+    return work();
+  }
   const drafts = (): Promise<typeof Drafts> => trusted(() => import('./drafts.ts'));
   const designer = (): Promise<typeof Designer> => trusted(() => import('./designer.ts'));
   return {

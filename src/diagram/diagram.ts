@@ -56,9 +56,9 @@ export function boxIdOf(name: string, container?: string): string {
   return container === undefined ? stepKey('', name).slice(1) : stepKey(container, name);
 }
 
-/** The box that stands for a step of a run. All the items of an iterator share their boxes. */
+/** The box that stands for a step of a run. All the items and tries of an iterator share their boxes. */
 export function boxIdOfKey(key: Key): string {
-  return key.slice(key.indexOf('/') + 1).replace(/\[\d+\]/g, '');
+  return key.slice(key.indexOf('/') + 1).replace(/\[\d+\]|~\d+/g, '');
 }
 
 function without(value: unknown, names: readonly string[]): JsonObject {

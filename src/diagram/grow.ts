@@ -1,6 +1,6 @@
 import { bottomOf, groupBy } from './arrange.ts';
 import type { Box, Diagram } from './diagram.ts';
-import { route } from './route.ts';
+import { liftRoutes, route } from './route.ts';
 
 /** Moves each box down by as much as the boxes above it have grown and moved. */
 function push(list: Box[], before: Map<string, Box>): void {
@@ -32,10 +32,6 @@ export function grow(diagram: Diagram, heights: Map<string, number>): Diagram {
     route(kinds.get(false) ?? [], linksIn.get(holder?.id) ?? []);
     if (holder) holder.height += lowest(list) - lowest(list.map(({ id }) => before.get(id)!));
   }
-  for (const link of links)
-    for (let at = byId.get(link.target)!.parent; at !== undefined; at = byId.get(at)!.parent) {
-      const { x, y } = byId.get(at)!;
-      link.via = link.via.map((point) => ({ x: point.x + x, y: point.y + y }));
-    }
+  liftRoutes(links, byId);
   return { boxes, links };
 }

@@ -1,7 +1,7 @@
 import { member, type Json } from '../model/json.ts';
 import { arrange, bottomOf, GAP, groupBy } from './arrange.ts';
 import { CARD, START, type Box, type Diagram, type Point } from './diagram.ts';
-import { route } from './route.ts';
+import { liftRoutes, route } from './route.ts';
 import { formerBoxes, settle, type Memory } from './settle.ts';
 
 const PADDING = 24;
@@ -74,9 +74,7 @@ export function layOut(
   }
   finish(top);
 
-  for (const link of links)
-    for (let at = byId.get(link.target)!.parent; at !== undefined; at = byId.get(at)!.parent)
-      shift(link.via, byId.get(at)!);
+  liftRoutes(links, byId);
   memory.shown = boxes;
   for (const box of boxes) if (!box.pinned) memory.places.set(box.id, box);
   return untidy;

@@ -53,3 +53,12 @@ export function route(boxes: Box[], links: Link[]): void {
     link.via = rows.map((y) => ({ x, y }));
   }
 }
+
+/** Links are led within their own list. This makes their points count from the canvas, once all holders are placed. */
+export function liftRoutes(links: Link[], byId: Map<string, Box>): void {
+  for (const link of links)
+    for (let at = byId.get(link.target)!.parent; at !== undefined; at = byId.get(at)!.parent) {
+      const { x, y } = byId.get(at)!;
+      link.via = link.via.map((point) => ({ x: point.x + x, y: point.y + y }));
+    }
+}

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { parseDocument } from '../../src/language/document.ts';
 import { copySteps } from '../../src/language/edit/copy-steps.ts';
 import { editsFor } from '../../src/language/edit/edits-for.ts';
+import { isByPosition } from '../../src/language/edit/intent.ts';
 import { applyEdits } from '../../src/language/edit/source.ts';
 import { choices, write } from './edit-documents.ts';
 
@@ -170,4 +171,11 @@ describe('a second step beside a lone runStep', () => {
 test.each(["''", '""'])('the quotes of %s are not passed on', (empty) => {
   const intent = { kind: 'setField', path: ['command'], value: 'echo told' };
   expect(edit(`command: ${empty}\n`, intent)).toBe('command: echo told\n');
+});
+
+test('a cut, and a deletion inside an iterator, are known to go by position, so that a stale one is refused', () => {
+  const removal = (list) => ({ kind: 'batch', intents: [{ kind: 'removeSteps', list, ids: ['a'] }] });
+  expect(isByPosition(removal(list))).toBe(false);
+  expect(isByPosition(removal(['steps', 1, 'runSteps']))).toBe(true);
+  expect(isByPosition({ ...removal(list), cut: [['steps', 1]] })).toBe(true);
 });

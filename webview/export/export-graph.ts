@@ -1,6 +1,6 @@
 import type { Box } from '../../src/diagram/diagram.ts';
 import type { ExportFormat } from '../../src/vscode/canvas/protocol.ts';
-import { inTurn } from '../document.ts';
+import { editsMade } from '../document.ts';
 import { host } from '../host.ts';
 import { shownLoop } from '../loop/loop-state.ts';
 import { useCanvas } from '../store.ts';
@@ -28,7 +28,7 @@ function withLoopPhases(box: Box): Box {
 /** Exports what is on the canvas, once the edits on their way are drawn. */
 export async function exportGraph(format: ExportFormat): Promise<void> {
   await firstDrawn();
-  await inTurn(() => Promise.resolve());
+  await editsMade();
   const { phase, boxes, edges, entry } = useCanvas.getState();
   if (phase !== 'ready' && phase !== 'viewing') throw new Error('This file can be exported once it can be drawn.');
   if (boxes.size <= 1) throw new Error('There is nothing to export yet. Add a step first.');

@@ -1,7 +1,7 @@
 import './forms.css';
 import { useId, type KeyboardEvent, type ReactNode } from 'react';
 import { asText } from '../../src/model/json.ts';
-import type { ValueType } from '../../src/model/workflow.ts';
+import { isRequired, type ValueType } from '../../src/model/workflow.ts';
 import type { Form } from './use-form.ts';
 import { isCheckbox, textOf, type FormField } from './values.ts';
 
@@ -27,7 +27,7 @@ function Control({ field, form, id }: { field: FormField; form: Form; id: string
     );
   const typed = {
     ...shared,
-    'aria-required': !input.optional && input.default === undefined,
+    'aria-required': isRequired(input),
     value: text,
     onChange: ({ target }: { target: { value: string } }) => form.change(name, target.value),
   };

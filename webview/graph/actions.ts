@@ -72,7 +72,7 @@ function editsOf({ box, steps, edges }: Subject): Action[] {
     { label: 'Delete', keys: 'Delete', run: (some || edges.length > 0) && (() => remove(ids, edges)) },
     { label: 'Add a step on failure', keys: 'E', run: () => openPalette({ list: ['onFailure'] }), general: true },
     { label: 'Add a final step', keys: 'F', run: () => openPalette({ list: ['finally'] }), general: true },
-    { label: 'Tidy up', keys: 'T', run: useCanvas.getState().dragged && tidy, general: true },
+    { label: 'Tidy up', keys: 'T', run: useCanvas.getState().canTidy && tidy, general: true },
   ];
 }
 

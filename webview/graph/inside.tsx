@@ -11,7 +11,7 @@ import { pressingFirst, reveal } from '../run/follow.ts';
 import { foldOf, phasesIn, useUnfolded } from '../run/insides.ts';
 import { ProgressBar } from '../run/progress.tsx';
 import { useRun } from '../run/run-store.ts';
-import { durationOf, Spent, StatusIcon, STATUSES } from '../run/status.tsx';
+import { durationOf, lookOf, Spent, StatusIcon, STATUSES } from '../run/status.tsx';
 import { useCanvas } from '../store.ts';
 
 const { columns, row, head, gap, padding } = INSIDE;
@@ -24,12 +24,12 @@ function usageOf(view: StepView): Usage | undefined {
 const Call = memo(function Call({ view, usage, chosen }: { view: StepView; usage?: Usage; chosen: boolean }) {
   const record = recordOf({ type: callTypeOf(view) });
   const name = nameOf(view);
-  const state = view.detail?.reused ? 'Reused' : durationOf(view) || STATUSES[view.status].label;
+  const state = view.detail?.reused ? 'Reused' : durationOf(view) || STATUSES[lookOf(view)].label;
   const line = view.error ?? [record?.label, state].filter(Boolean).join(' · ');
   return (
     <button
       className="call"
-      data-status={view.status}
+      data-status={lookOf(view)}
       aria-current={chosen}
       title={`${name}\n${line}`}
       onClick={(event) => {
@@ -41,7 +41,7 @@ const Call = memo(function Call({ view, usage, chosen }: { view: StepView; usage
       <span className="card-text">
         <span className="card-title">
           <strong>{name}</strong>
-          <StatusIcon status={view.status} />
+          <StatusIcon status={lookOf(view)} />
         </span>
         <span className="card-foot">
           <span className="card-line">{line}</span>

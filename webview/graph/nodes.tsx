@@ -1,5 +1,6 @@
 import { Handle, Position, type NodeProps } from '@xyflow/react';
 import { memo, type ReactNode } from 'react';
+import { isError } from '../../src/model/errors.ts';
 import { asText, isObject, member } from '../../src/model/json.ts';
 import { planIn } from '../../src/model/loop-view.ts';
 import { describeStep, recordOf } from '../../src/model/steps.ts';
@@ -25,7 +26,7 @@ function Badges({ box: { id, fields } }: { box: Box }): ReactNode {
       ?.map(({ message }) => message)
       .join('\n'),
   );
-  const broken = useCanvas((state) => state.problems.get(id)?.some(({ severity }) => severity === 'error'));
+  const broken = useCanvas((state) => state.problems.get(id)?.some(isError));
   const pinned = usePins((pins) => pinOf(id, pins));
   const past = useCanvas((state) => state.past);
   const attempts = member(fields.retry, 'attempts');

@@ -10,7 +10,7 @@ import { findStep } from './questions.tsx';
 export function ViewTools(): ReactNode {
   const flow = useReactFlow();
   const editable = useCanvas((state) => state.phase === 'ready');
-  const dragged = useCanvas((state) => state.dragged);
+  const canTidy = useCanvas((state) => state.canTidy);
   const large = useCanvas((state) => isMapped(state.nodes.length));
   const minimap = useEditing((state) => state.minimap) ?? large;
   const addTo = (lane: string) => (): void => openPalette({ list: [lane] });
@@ -22,7 +22,7 @@ export function ViewTools(): ReactNode {
         <Button look="icon" icon="screen-full" label="Fit to view" onClick={() => void flow.fitView(FIT)} />
         <Button look="icon" icon="map" label={minimap ? 'Hide minimap' : 'Show minimap'} onClick={toggleMinimap} />
         <Button look="icon" icon="search" label="Find a step" onClick={findStep} />
-        <Button look="icon" icon="wand" label="Tidy up" disabled={!editable || !dragged} onClick={tidy} />
+        <Button look="icon" icon="wand" label="Tidy up" disabled={!editable || !canTidy} onClick={tidy} />
         <Button
           look="icon"
           icon="flame"

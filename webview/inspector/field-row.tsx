@@ -1,4 +1,5 @@
 import { useId, type ReactNode } from 'react';
+import { isError } from '../../src/model/errors.ts';
 import type { Field } from '../../src/model/fields.ts';
 import { asText, isObject, member, type Json, type Path } from '../../src/model/json.ts';
 import { Button } from '../controls.tsx';
@@ -83,7 +84,7 @@ function Single({ label, ...props }: FieldProps): ReactNode {
         {...props}
         id={id}
         aria-describedby={`${id}-notes`}
-        aria-invalid={faults.some(({ severity }) => severity === 'error')}
+        aria-invalid={faults.some(isError)}
         aria-required={required}
       />
       <div id={`${id}-notes`} className="notes">

@@ -1,7 +1,7 @@
 import type { Field } from '../../src/model/fields.ts';
 import { parseJson, type Json } from '../../src/model/json.ts';
 
-const ACRONYMS: Record<string, string> = {
+const TITLES: Record<string, string> = {
   id: 'ID',
   url: 'URL',
   cwd: 'Working folder',
@@ -15,7 +15,7 @@ const ACRONYMS: Record<string, string> = {
 /** `failOnError` reads "Fail on error". */
 export function titleOf(name: string): string {
   const words = name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
-  return Object.hasOwn(ACRONYMS, name) ? ACRONYMS[name]! : words.charAt(0).toUpperCase() + words.slice(1);
+  return Object.hasOwn(TITLES, name) ? TITLES[name]! : words.charAt(0).toUpperCase() + words.slice(1);
 }
 
 export function textOf(value: Json | undefined): string {

@@ -3,10 +3,10 @@ import type { Problem } from '../../src/model/errors.ts';
 import { useFaults, type FieldProps } from './form-context.ts';
 
 /** Descriptions mark code with backticks. */
-export function Help({ id, text }: { id?: string; text?: string }): ReactNode {
+export function Help({ text }: { text?: string }): ReactNode {
   return (
     text && (
-      <p id={id} className="help">
+      <p className="help">
         {text.split('`').map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
       </p>
     )

@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { isError } from '../../src/model/errors.ts';
 import { oneOf, type Field } from '../../src/model/fields.ts';
 import { isJsonSchema } from '../../src/model/answer-schema.ts';
 import { isObject, type Json } from '../../src/model/json.ts';
@@ -74,7 +75,7 @@ function MapRow({
   // The value may be typed before the edit that adds its name has come back.
   const [coming, setComing] = useState<string>();
   const name = coming ?? written;
-  const invalid = useFaults([...path, name ?? '']).some(({ severity }) => severity === 'error');
+  const invalid = useFaults([...path, name ?? '']).some(isError);
   const blank = (field.anyOf as Field[] | undefined)?.[0]?.const as Json | undefined;
 
   async function commitName(typed: string): Promise<boolean> {
@@ -90,7 +91,7 @@ function MapRow({
   }
 
   return (
-    <div className="row pair">
+    <div className="row">
       <DraftInput
         aria-label={`${label}: ${written === undefined ? 'new name' : `name ${index + 1}`}`}
         placeholder="Add a name…"

@@ -33,7 +33,6 @@ function StepForm(): ReactNode {
   const rank = (name: string): number => (props(name).required ? 0 : name === 'description' ? 2 : 1);
   const own = names.filter((name) => name !== 'id' && name !== 'type' && !(name in flowFields));
   const flow = names.filter((name) => name in flowFields);
-  const rename = list && 'id' in fields && list;
   return (
     <>
       <Faults problems={useFaults(path, [...names, ...Object.keys(fields)])} />
@@ -41,7 +40,9 @@ function StepForm(): ReactNode {
         <FieldRow
           {...props('id')}
           write={
-            rename ? (to) => edit({ kind: 'renameStep', list: rename, id, to: asText(to ?? '') }) : props('id').write
+            list && 'id' in fields
+              ? (to) => edit({ kind: 'renameStep', list, id, to: asText(to ?? '') })
+              : props('id').write
           }
         />
         <FieldRow {...props('type')} field={TYPE} />

@@ -9,6 +9,7 @@ import { notify, useCanvas } from '../store.ts';
 import { FieldRow, memberProps, OtherKeys } from './field-row.tsx';
 import { useBox, useFaults, writeAt, type FieldProps } from './form-context.ts';
 import { Faults, Help } from './notes.tsx';
+import { scheduleAs } from './schedule-as.ts';
 
 /** The first of a kind's `fields` is the one that marks it. A field that no kind lists belongs to all. */
 const KINDS: Record<Trigger['kind'], { label: string; icon: string; fields: string[]; blank: JsonObject }> = {
@@ -29,15 +30,6 @@ const PATTERNS = Type.Array(Type.String(), { description: triggerSchema.properti
 const NEXT_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 const DUE = { armed: 'Next', disabled: 'Next, if enabled', paused: 'Next, if unpaused' };
 const WEEKDAY = oneOf(weekdays, { description: '' });
-
-/** A schedule of another form, at the same time of day. */
-function scheduleAs(form: string, before: Json | undefined): Json {
-  const [at = '09:00', hour = 9, minute = 0] = /(\d\d?):(\d\d)/.exec(asText(member(before, 'at') ?? '')) ?? [];
-  if (form === 'cron') return `${Number(minute)} ${Number(hour)} * * *`;
-  const tomorrow = new Date(Date.now() + 86_400_000).toISOString().slice(0, 10);
-  if (form === 'once') return { type: form, at: `${tomorrow}T${at.padStart(5, '0')}` };
-  return form === 'daily' ? { type: form, at } : { type: form, at, day: form === 'weekly' ? 'monday' : 1 };
-}
 
 function Schedule(props: FieldProps): ReactNode {
   const { path, value, write } = props;

@@ -1,5 +1,6 @@
+import { editor } from '../connect.ts';
 import { showPast } from '../document.ts';
-import { editor, host } from '../host.ts';
+import { host } from '../host.ts';
 import { useRun } from './run-store.ts';
 
 /** Draws the run's own definition, read-only, or goes back to the file with the run laid over it. */

@@ -4,7 +4,7 @@ import { Icon } from '../controls.tsx';
 import { host } from '../host.ts';
 import { notify } from '../store.ts';
 
-/** What a step found in the code. The Problems panel has it only until the step runs again or the window closes. */
+/** What a step found in the code. The Problems panel has only its latest run's, and only until the window closes. */
 export function Findings({ runId, stepKey }: { runId: string; stepKey: string }): ReactNode {
   const [found, setFound] = useState<Found>();
   useEffect(() => void host.findings(runId, stepKey).then(setFound, notify), [runId, stepKey]);

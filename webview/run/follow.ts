@@ -1,22 +1,22 @@
 import { boxIdOfKey } from '../../src/diagram/diagram.ts';
-import { hasEnded, type Batch } from '../../src/model/events.ts';
+import type { Batch } from '../../src/model/events.ts';
 import { emptyRun, foldRun, type StepView } from '../../src/model/fold-run.ts';
 import { labelOf, parentOf, stepKeyOf, type Key } from '../../src/model/keys.ts';
-import type { RunSummary } from '../../src/model/run.ts';
 import { NO_USAGE, plus, type Usage } from '../../src/model/usage.ts';
 import type { Focus } from '../../src/vscode/canvas/protocol.ts';
-import { editor, host } from '../host.ts';
+import { editor } from '../connect.ts';
+import { host } from '../host.ts';
 import { inspect, notify, useCanvas } from '../store.ts';
 import { compareWithFile } from './definition.ts';
+import { emptyIndex, indexKeys, inLatestTry } from './key-index.ts';
 import { useRun } from './run-store.ts';
+import { runChooser } from './run-to-show.ts';
 
 let state = emptyRun();
-let keysByBox = new Map<string, Set<Key>>();
-let keysByHolder = new Map<Key, Set<Key>>();
+let index = emptyIndex();
 /** Settles once the followed run's definition is drawn. */
 let drawn: Promise<void> | undefined;
-/** The runs that were there at the last look. Any other has started since. */
-let known: Set<string> | undefined;
+const runToShow = runChooser();
 let reading: Promise<void> | undefined;
 let behind = false;
 
@@ -25,8 +25,9 @@ const viewsAt = (keys: Iterable<Key> = []): StepView[] => [...keys].map((key) =>
 export const stepAt = (key: Key): StepView | undefined => state.steps.get(key);
 export const allViews = (): StepView[] => [...state.steps.values()];
 /** Every step of the run that a box stands for: one, or one for each item. */
-export const viewsOf = (boxId: string): StepView[] => viewsAt(keysByBox.get(boxId));
-export const stepsInside = (key: Key): StepView[] => viewsAt(keysByHolder.get(key));
+export const viewsOf = (boxId: string): StepView[] => viewsAt(index.byBox.get(boxId));
+export const stepsInside = (key: Key): StepView[] => viewsAt(index.byHolder.get(key));
+export const stepsOfLatestTry = (key: Key): StepView[] => viewsAt(inLatestTry(index, key));
 
 /** With what the steps inside it have used. */
 export const spentBy = ({ key, usage = NO_USAGE }: StepView): Usage =>
@@ -49,9 +50,10 @@ export function pressingFirst(views: StepView[]): StepView[] {
 /** The boxes of an iterator show the item that was chosen, or else each the item that most needs a look. */
 function showBox(id: string): void {
   const { shown, chosenKey = '' } = useRun.getState();
-  const item = chosenKey.slice(0, chosenKey.lastIndexOf(']') + 1);
+  const untried = (key: Key): Key => key.replace(/~\d+/g, '');
+  const item = untried(chosenKey.slice(0, chosenKey.lastIndexOf(']') + 1));
   const chosen = item !== '' && id.startsWith(`${boxIdOfKey(item)}/`);
-  const views = viewsOf(id).filter(({ key }) => !chosen || key.startsWith(item));
+  const views = viewsOf(id).filter(({ key }) => !chosen || untried(key).startsWith(item));
   const [first] = pressingFirst(views);
   if (first) shown.set(id, PRESSING.includes(first.status) ? first : views.at(-1)!);
   else shown.delete(id);
@@ -72,15 +74,7 @@ async function readBatches(runId: string): Promise<void> {
     const batches = await host.batches(runId, mine.seq);
     if (mine !== state || batches.length === 0) return;
     countSpending(batches);
-    const touched = new Set<string>();
-    for (const key of foldRun(state, batches)) {
-      const id = boxIdOfKey(key);
-      keysByBox.set(id, (keysByBox.get(id) ?? new Set<Key>()).add(key));
-      const holder = parentOf(key)?.key;
-      if (holder !== undefined) keysByHolder.set(holder, (keysByHolder.get(holder) ?? new Set<Key>()).add(key));
-      touched.add(id);
-    }
-    touched.forEach(showBox);
+    indexKeys(index, foldRun(state, batches)).forEach(showBox);
     useRun.setState({
       status: state.status,
       error: state.error,
@@ -90,16 +84,10 @@ async function readBatches(runId: string): Promise<void> {
   }
 }
 
-/** Nobody saw a schedule's run happen, so it is what the canvas is opened for. */
-function firstShown(runs: RunSummary[]): RunSummary | undefined {
-  return runs.find(({ status }) => !hasEnded(status)) ?? (runs[0]?.source === 'schedule' ? runs[0] : undefined);
-}
-
 async function readRuns(workflowId: string): Promise<void> {
   const runs = await host.runs(workflowId);
   const { runId, status } = useRun.getState();
-  const next = known ? runs.find((run) => !known!.has(run.runId)) : runId === undefined && firstShown(runs);
-  known = new Set(runs.map((run) => run.runId));
+  const next = runToShow(workflowId, runs, runId !== undefined);
   useRun.setState({ runs });
   // A run that is being watched at work is not taken away.
   if (next && status !== 'running') follow(next.runId, false);
@@ -139,8 +127,7 @@ export async function shows(runId: string): Promise<boolean> {
 export function follow(runId: string | undefined, asItRan = true): void {
   if (runId === useRun.getState().runId) return;
   state = emptyRun();
-  keysByBox = new Map();
-  keysByHolder = new Map();
+  index = emptyIndex();
   editor.setState({ runId });
   useRun.setState(({ runs }) => ({ runs, runId, questions: [], shown: new Map(), spent: new Map() }), true);
   drawn = compareWithFile(asItRan).catch(notify);
@@ -150,7 +137,7 @@ export function follow(runId: string | undefined, asItRan = true): void {
 /** Shows one step of the run in the inspector. */
 export function reveal(chosenKey: Key): void {
   useRun.setState({ chosenKey });
-  for (const id of keysByBox.keys()) showBox(id);
+  for (const id of index.byBox.keys()) showBox(id);
   useRun.setState({});
   inspect(boxHolding(chosenKey));
 }

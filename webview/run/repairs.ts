@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { Box } from '../../src/diagram/diagram.ts';
 import { hasEnded } from '../../src/model/events.ts';
 import type { Repair } from '../../src/vscode/canvas/protocol.ts';
-import { inTurn } from '../document.ts';
+import { editsMade } from '../document.ts';
 import { host } from '../host.ts';
 import { notify, useCanvas } from '../store.ts';
 import { useRun } from './run-store.ts';
@@ -21,7 +21,7 @@ export async function readPins(workflowId: string): Promise<void> {
 
 /** What runs is what is on the canvas, so it waits for edits on their way. */
 function repair(action: Repair, target: { runId?: string; step?: string }): void {
-  inTurn(() => Promise.resolve())
+  editsMade()
     .then(() => host.repair(action, target))
     .catch(notify);
 }

@@ -107,7 +107,7 @@ export default function StepOutput({ runId, boxId }: { runId: string; boxId: str
   const holder = boxIdOfKey(view.key) === boxId ? undefined : parentOf(view.key)?.key;
   const round = parentOf(view.key)?.round;
   const holderName = holder && (callLabelOf(stepAt(holder) ?? view) ?? labelOf(holder));
-  const items = pressingFirst(viewsOf(boxIdOfKey(view.key))).filter((item, at) => at < LISTED_ITEMS || item === view);
+  const items = [...new Set([...pressingFirst(viewsOf(boxIdOfKey(view.key))).slice(0, LISTED_ITEMS), view])];
   return (
     <>
       {holder !== undefined && (
@@ -124,7 +124,7 @@ export default function StepOutput({ runId, boxId }: { runId: string; boxId: str
         <select aria-label="Item" value={view.key} onChange={({ target }) => reveal(target.value)}>
           {items.map((item) => (
             <option key={item.key} value={item.key}>
-              {[labelOf(item.key), STATUSES[item.status].label, gistOf(item)].filter(Boolean).join(' · ')}
+              {[labelOf(item.key), STATUSES[lookOf(item)].label, gistOf(item)].filter(Boolean).join(' · ')}
             </option>
           ))}
         </select>

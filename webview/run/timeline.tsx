@@ -7,7 +7,7 @@ import { host } from '../host.ts';
 import { notify, useCanvas } from '../store.ts';
 import { allViews, reveal } from './follow.ts';
 import { useRun } from './run-store.ts';
-import { StatusIcon, STATUSES } from './status.tsx';
+import { lookOf, StatusIcon, STATUSES } from './status.tsx';
 
 /** As in run.css. */
 const ROW = 24;
@@ -28,11 +28,11 @@ function useNow(ticking: boolean): number {
 function Line({ bar: { step, depth, from, to, critical }, length }: { bar: Bar; length: number }): ReactNode {
   const name = nameOf(step);
   const took = step.detail?.pinned ? 'pinned' : step.detail?.reused ? 'reused' : formatDuration(to - from);
-  const when = `${STATUSES[step.status].label}, started at ${formatDuration(from)}, ${took}`;
+  const when = `${STATUSES[lookOf(step)].label}, started at ${formatDuration(from)}, ${took}`;
   return (
     <button title={`${name}: ${when}`} data-critical={critical} onClick={() => reveal(step.key)}>
       <span className="who" style={{ paddingLeft: depth * 14 }}>
-        <StatusIcon status={step.status} />
+        <StatusIcon status={lookOf(step)} />
         <span className="name">{name}</span>
       </span>
       <span
@@ -41,7 +41,7 @@ function Line({ bar: { step, depth, from, to, critical }, length }: { bar: Bar; 
         aria-label={`from ${formatDuration(from)}${critical ? ', on the critical path' : ''}`}
       >
         <span
-          data-tone={step.status}
+          data-tone={lookOf(step)}
           style={{ left: `${(100 * from) / length}%`, width: `${(100 * (to - from)) / length}%` }}
         />
       </span>

@@ -1,7 +1,6 @@
+import type { Span } from '../source-document.ts';
 import type { Item, Plan } from './plan.ts';
 import type { Source } from './source.ts';
-
-type Span = { start: number; end: number };
 
 /** Prints an item. `indent` is that of its line if it gets a line of its own. */
 type Print = (item: Item, indent: string | undefined) => string;

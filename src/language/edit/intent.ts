@@ -35,3 +35,10 @@ export type Intent =
    * intents remove, are in the clipboard with their comments, so those go too.
    */
   | { kind: 'batch'; intents: Intent[]; cut?: Path[] };
+
+/** Whether an intent names anything by its place in a list, and so means another step once steps have come or gone. */
+export function isByPosition(intent: Intent): boolean {
+  if (intent.kind === 'batch') return !!intent.cut?.length || intent.intents.some(isByPosition);
+  const path = 'path' in intent ? intent.path : 'list' in intent ? intent.list : [];
+  return path.some((part) => typeof part === 'number');
+}

@@ -1,7 +1,8 @@
-import { getNodeValue, parseTree, type Node } from 'jsonc-parser';
+import { getNodeValue, type Node } from 'jsonc-parser';
 import { isObject, type Json } from '../../model/json.ts';
 import type { Draft } from './draft.ts';
 import { editFlowEntries, isBare } from './flow-entries.ts';
+import { jsonTree, spanOf } from './json-tree.ts';
 import { planList, planMap, type Item } from './plan.ts';
 import { sameJson } from './same-json.ts';
 import { Source, type TextEdit } from './source.ts';
@@ -13,7 +14,7 @@ type Editor = { source: Source; draft: Draft; unit: string };
 export function jsonEdits(text: string, draft: Draft): TextEdit[] {
   const source = new Source(text);
   const unit = /^[ \t]+(?=["{[])/m.exec(text)?.[0] ?? '  ';
-  const root = parseTree(text.replace(/^\uFEFF/, ' '), [], { allowTrailingComma: true });
+  const root = jsonTree(text);
   if (root) visit({ source, draft, unit }, root, draft.value, '');
   else source.insert(source.text.length, `${print({ value: draft.value }, '', unit)}\n`);
   return source.finish();
@@ -43,10 +44,6 @@ function visit(editor: Editor, node: Node, value: Json, indent: string | undefin
     visit(editor, entry.node, item.value, source.startsLine(entry.start) ? source.indent(entry.start) : undefined);
   }
   editFlowEntries(source, collection, plan, (item, at) => print(item, at, unit));
-}
-
-function spanOf(node: Node): { start: number; end: number } {
-  return { start: node.offset, end: node.offset + node.length };
 }
 
 function entryOf(child: Node): Entry {

@@ -1,9 +1,10 @@
-import { findNodeAtLocation, parseTree } from 'jsonc-parser';
+import { findNodeAtLocation } from 'jsonc-parser';
 import { isObject, valueAt, type Path } from '../../model/json.ts';
 import { templateSites } from '../../model/references.ts';
 import { idOf } from '../../model/steps.ts';
 import { parseDocument, type Format } from '../document.ts';
 import { Draft } from './draft.ts';
+import { jsonTree } from './json-tree.ts';
 import { refusal } from './refusal.ts';
 import { deepenInTemplate, type Renaming } from './rename-references.ts';
 import { readersOf, scriptsOf } from './rename-step.ts';
@@ -40,7 +41,7 @@ function pluralise(source: Source, key: number): void {
 }
 
 function listInJson(source: Source, path: Path): void {
-  const root = parseTree(source.text.replace(/^\uFEFF/, ' '), [], { allowTrailingComma: true });
+  const root = jsonTree(source.text);
   const node = root && findNodeAtLocation(root, [...path]);
   if (!node?.parent) return;
   pluralise(source, node.parent.offset);

@@ -1,8 +1,9 @@
-import { parseTree, visit, type Node } from 'jsonc-parser';
+import { visit, type Node } from 'jsonc-parser';
 import { Parser, type CST } from 'yaml';
 import type { Path } from '../../model/json.ts';
 import type { Format } from '../document.ts';
 import type { Span } from '../source-document.ts';
+import { jsonTree, spanOf } from './json-tree.ts';
 import { yamlTree, type YamlNode } from './yaml-tree.ts';
 
 /** A key with its value, a list item with its dash, or the whole document. */
@@ -39,12 +40,11 @@ function jsonParts(entry: Node, path: Path): Part[] {
   const inner = (value?.children ?? []).flatMap((child, index) =>
     jsonParts(child, [...path, child.type === 'property' ? (child.children![0]!.value as string) : index]),
   );
-  return [{ start: entry.offset, end: entry.offset + entry.length, path }, ...inner];
+  return [{ ...spanOf(entry), path }, ...inner];
 }
 
-function jsonOutline(written: string): Outline {
-  const text = written.replace(/^\uFEFF/, ' ');
-  const root = parseTree(text, [], { allowTrailingComma: true });
+function jsonOutline(text: string): Outline {
+  const root = jsonTree(text);
   const comments: Span[] = [];
   visit(text, { onComment: (start, length) => void comments.push({ start, end: start + length }) });
   return { parts: root ? jsonParts(root, []) : [], comments };

@@ -20,28 +20,36 @@ function linesOf(written: string): string[] {
     .filter(Boolean);
 }
 
+const partsByPath = (parts: Part[]): Map<string, Part> =>
+  new Map(parts.map((part) => [JSON.stringify(part.path), part]));
+
 function commentsIn(source: Source, format: Format): Comment[] {
   const { parts, comments } = outlineOf(source.text, format);
+  const byPath = partsByPath(parts);
+  /** A part, and then each that holds it. */
+  const holdersOf = (part: Part | undefined): Part[] =>
+    part ? [part, ...part.path.flatMap((_, up) => byPath.get(JSON.stringify(part.path.slice(0, -1 - up))) ?? [])] : [];
   let passed = 0;
+  /** The first part that starts on the comment's line or later. */
+  let onLine = 0;
   return comments.flatMap((span): Comment[] => {
     while (parts[passed] && parts[passed]!.start < span.start) passed++;
-    const lastPassed = (fits: (part: Part) => boolean): Part | undefined => {
-      for (let index = passed - 1; index >= 0; index--) if (fits(parts[index]!)) return parts[index];
-      return undefined;
-    };
     const about = (part: Part | undefined, side: Comment['side']): Comment[] =>
       part ? [{ ...span, path: part.path, side, lines: linesOf(source.text.slice(span.start, span.end)) }] : [];
     const [line, column] = [source.lineStart(span.start), source.column(span.start)];
     if (!source.startsLine(span.start)) {
-      const ended = lastPassed(({ end }) => end > line && end <= span.start);
-      const whole = ended && parts.find(({ start, end }) => start >= line && end >= ended.end && end <= span.start);
+      while (onLine < passed && parts[onLine]!.start < line) onLine++;
+      const endsHere = ({ end }: Part): boolean => end > line && end <= span.start;
+      // Only the last part that has begun, or one that holds it, can be the last to end.
+      const ended = holdersOf(parts[passed - 1]).find(endsHere);
+      const whole = ended && parts.slice(onLine, passed).find((part) => endsHere(part) && part.end >= ended.end);
       return about(whole ?? ended ?? parts[passed - 1], 'beside');
     }
     // A list begins where its first item does.
     const next =
       parts[passed]?.path.length === 0 && parts[passed + 1]?.path[0] === 0 ? parts[passed + 1] : parts[passed];
     if (next && column <= source.column(next.start)) return about(next, 'above');
-    const holder = lastPassed(({ start }) => source.column(start) <= column);
+    const holder = holdersOf(parts[passed - 1]).find(({ start }) => source.column(start) <= column);
     const isLater = next && holder && next.path.length > holder.path.length;
     if (isLater) return about(next, 'above');
     // What is level with a dash is about the list.
@@ -63,11 +71,12 @@ function heading(source: Source, above: Comment[]): Comment[] {
 /** For each step at `paths`, its comments, with paths that start at the step. `allAbove` is for a text that holds nothing else. */
 export function commentsOfSteps(text: string, format: Format, paths: Path[], allAbove = false): Comment[][] {
   const source = new Source(text);
-  const all = commentsIn(source, format);
+  const byStep = new Map(paths.map((step): [string, Comment[]] => [JSON.stringify(step), []]));
+  for (const comment of commentsIn(source, format))
+    for (let depth = 0; depth <= comment.path.length; depth++)
+      byStep.get(JSON.stringify(comment.path.slice(0, depth)))?.push({ ...comment, path: comment.path.slice(depth) });
   return paths.map((step) => {
-    const own = all
-      .filter(({ path }) => step.every((name, index) => name === path[index]))
-      .map((comment) => ({ ...comment, path: comment.path.slice(step.length) }));
+    const own = byStep.get(JSON.stringify(step))!;
     const above = own.filter(({ path, side }) => path.length === 0 && side === 'above');
     return allAbove ? own : [...heading(source, above), ...own.slice(above.length)];
   });
@@ -82,7 +91,7 @@ export function withComments(text: string, format: Format, paths: Path[], commen
   const source = new Source(text);
   const outline = outlineOf(source.text, format);
   if (format === 'json' && outline.comments.length === 0) return text;
-  const parts = new Map(outline.parts.map((part) => [JSON.stringify(part.path), part]));
+  const parts = partsByPath(outline.parts);
   const partAt = (path: Path): Part => parts.get(JSON.stringify(path)) ?? partAt(path.slice(0, -1));
   const mark = format === 'yaml' ? '#' : '//';
   paths.forEach((step, index) => {

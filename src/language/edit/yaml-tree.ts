@@ -1,7 +1,6 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, type CST, type Document, type Pair } from 'yaml';
 import type { Json } from '../../model/json.ts';
-
-type Span = { start: number; end: number };
+import type { Span } from '../source-document.ts';
 
 /** A span leaves out the anchor and tag before the node, and the comment and line break after it. */
 type Base = Span & { anchored: boolean; tag?: Span | undefined; /** Where its anchor and tag end. */ lead: number };

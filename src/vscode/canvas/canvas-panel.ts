@@ -7,6 +7,7 @@ import { looksLikeLoop } from '../../model/loop-file.ts';
 import { connectPage } from '../connect-page.ts';
 import { entryAt } from '../loops/builtin-loops.ts';
 import { draftAt } from '../playbooks/draft-uri.ts';
+import { editOf } from '../text/workflow-text.ts';
 import type { Workspaces } from '../workspaces.ts';
 import { codeSnapshots, loopSnapshot } from './code-snapshots.ts';
 import { exportCalls } from './export-calls.ts';
@@ -171,11 +172,8 @@ export class CanvasPanel implements vscode.Disposable {
   async #apply(version: number, edits: TextEdit[]): Promise<{ applied: boolean; now: Snapshot }> {
     const document = this.#document;
     if (isModule(document.uri.path)) throw new Error('This workflow is defined in code. Change it in its text.');
-    const edit = new vscode.WorkspaceEdit();
-    for (const { start, end, text } of edits)
-      edit.replace(document.uri, new vscode.Range(document.positionAt(start), document.positionAt(end)), text);
     // VS Code itself refuses the edit if the text changes between here and the editor.
-    const applied = document.version === version && (await vscode.workspace.applyEdit(edit));
+    const applied = document.version === version && (await vscode.workspace.applyEdit(editOf(document, edits)));
     return { applied, now: this.#snapshot() };
   }
 }

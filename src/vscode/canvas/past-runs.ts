@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { WorkflowEntry } from '../../app/api.ts';
-import type { RunRecord } from '../../model/run.ts';
+import { shortId, type RunRecord } from '../../model/run.ts';
 import { sections, type Workflow } from '../../model/workflow.ts';
 import { uriOf } from '../loops/builtin-loops.ts';
 import type { RunTarget } from '../services.ts';
@@ -22,7 +22,7 @@ export async function homeOf(workspace: Workspace, { runId, workflowId, file }: 
   const moved = [...(await app.workflows()), ...(await app.loops())].find(({ id }) => id === workflowId);
   if (moved) return uriOf(workspace, moved);
   const query = JSON.stringify({ root: folder.uri.fsPath, runId });
-  return vscode.Uri.from({ scheme: RUN_SCHEME, path: `/${workflowId} (run ${runId.slice(0, 8)})`, query });
+  return vscode.Uri.from({ scheme: RUN_SCHEME, path: `/${workflowId} (run ${shortId(runId)})`, query });
 }
 
 export function entryOf({ workflow, file = '' }: RunRecord): WorkflowEntry {

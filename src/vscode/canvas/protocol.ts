@@ -20,7 +20,7 @@ export interface Snapshot {
   version: number;
   /** Undefined for a file that the canvas cannot draw. */
   format?: Format;
-  /** The file is code, and `text` is the definition that it gave. */
+  /** It cannot be edited. For code, a loop or a past run, `text` is the definition and not the file's own. */
   viewOnly?: boolean;
   /** An agent proposes this text, and there is no file yet. */
   draft?: boolean;

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Span } from '../../language/source-document.ts';
+import { rangeIn } from '../text/workflow-text.ts';
 
 /** The text editors that show a canvas's document. */
 export class TextBeside implements vscode.Disposable {
@@ -31,8 +32,7 @@ export class TextBeside implements vscode.Disposable {
 
   /** Marks a span, or nothing. Where the canvas `leads`, the cursor goes there too. The focus never moves. */
   mark(span: Span | undefined, leads: boolean): void {
-    const document = this.#document;
-    const range = span && new vscode.Range(document.positionAt(span.start), document.positionAt(span.end));
+    const range = span && rangeIn(this.#document, span);
     for (const editor of this.#editors()) {
       editor.setDecorations(this.#highlight, range ? [range] : []);
       if (!range || !leads) continue;

@@ -10,7 +10,10 @@ import type { Workspace } from '../workspaces.ts';
 
 export async function saveFirst(uri: vscode.Uri): Promise<void> {
   if ((await unsavedDocument(uri)?.save()) === false)
-    throw new BatonError('unsaved', `${vscode.workspace.asRelativePath(uri)} could not be saved, so nothing was run.`);
+    throw new BatonError(
+      'unsaved',
+      `${vscode.workspace.asRelativePath(uri)} could not be saved. Save it, and try again.`,
+    );
 }
 
 /** Saves a workflow's file, has its code enabled, and refuses one that cannot run. */

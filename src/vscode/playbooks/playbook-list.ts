@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { PlaybookView } from '../../app/playbook-api.ts';
-import { formatProblem, messageOf } from '../../model/errors.ts';
+import { formatProblem, isError, messageOf } from '../../model/errors.ts';
 import { formatUsage } from '../../model/usage.ts';
 import { formatTime } from '../run-labels.ts';
 import { describeSource, isTriggered, triggerIcons } from '../triggers/labels.ts';
@@ -26,7 +26,7 @@ async function cardOf(workspace: Workspace, view: PlaybookView, lacksOf: LacksOf
   const { id, file, agent, skills, tools, directory, triggerState, hasSetupChat } = view;
   const archived = view.status === 'archived';
   const obstacles = (archived ? [] : view.problems)
-    .filter(({ severity }) => severity === 'error')
+    .filter(isError)
     .map((problem) => formatProblem(vscode.workspace.asRelativePath(file), problem));
   const usable = vscode.workspace.isTrusted && !archived && obstacles.length === 0;
   const note = (error: unknown): undefined => void obstacles.push(messageOf(error));

@@ -5,7 +5,7 @@ import { BatonError } from '../../model/errors.ts';
 import { describeStep } from '../../model/steps.ts';
 import type { TriggerState } from '../../model/triggers.ts';
 import { allSteps } from '../../model/workflow.ts';
-import { unsavedDocument } from '../diagnostics.ts';
+import { saveFirst } from '../commands/ready-workflow.ts';
 import { count, plain } from '../plain-text.ts';
 import type { Services } from '../services.ts';
 import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
@@ -60,8 +60,7 @@ export async function enableAll(list: Chosen[]): Promise<void> {
 export async function enableTriggers(services: Services, argument: WorkflowArgument): Promise<void> {
   const only = { fits: inState('disabled'), none: 'No workflow has triggers that wait to be enabled.' };
   const chosen = await resolveWorkflow(services, argument, 'Whose triggers do you want to enable?', only);
-  if ((await unsavedDocument(chosen.uri)?.save()) === false)
-    throw new BatonError('unsaved', 'The workflow could not be saved, so it was not enabled.');
+  await saveFirst(chosen.uri);
   await enableAll([chosen]);
 }
 

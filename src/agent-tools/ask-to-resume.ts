@@ -4,6 +4,7 @@ import { isNamed } from '../app/run-views.ts';
 import { BatonError, offer } from '../model/errors.ts';
 import type { OpenQuestion } from '../model/fold-run.ts';
 import { isAside, labelOf, stepIdOf } from '../model/keys.ts';
+import { shortId } from '../model/run.ts';
 import { clipped } from './bounded.ts';
 import type { ToolContext } from './tool.ts';
 
@@ -45,8 +46,7 @@ export async function askToResume(context: ToolContext, id: string, wish: Resume
   const open = questions.filter(({ key }) => !(stranded && isAside(key)));
   if (open.length === 0 && !stranded)
     throw new BatonError('not-waiting', `This run is ${status}, and is not waiting for an answer.`);
-  const shortId = runId.slice(0, 8);
-  const run = `${workflowId} (run ${shortId})`;
+  const run = `${workflowId} (run ${shortId(runId)})`;
   const choice = wish.choice === 'skip' ? 'skip' : wish.choice === 'reject' ? 'cancel' : 'again';
   const { message, request }: Proposal =
     open.length > 0
@@ -62,6 +62,6 @@ export async function askToResume(context: ToolContext, id: string, wish: Resume
     'needs-person',
     confirmation === 'no'
       ? 'The person did not agree, so the run still waits. Do not try again unless they ask you to.'
-      : `Only a person may answer, and none could be asked from here, so the run still waits. Tell them to answer in Baton's Runs view, or with "baton resume ${shortId}" in their own terminal.`,
+      : `Only a person may answer, and none could be asked from here, so the run still waits. Tell them to answer in Baton's Runs view, or with "baton resume ${shortId(runId)}" in their own terminal.`,
   );
 }

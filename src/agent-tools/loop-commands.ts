@@ -1,4 +1,5 @@
 import { BatonError } from '../model/errors.ts';
+import { shortId } from '../model/run.ts';
 import type { SlashCommand } from './tool.ts';
 
 /** `name` is the loop's workflow id. A loop takes minutes, so the command returns as soon as it has begun. */
@@ -13,8 +14,8 @@ export function loopCommand(name: string, description = 'Work at a goal until it
       return [
         `Started ${name} as run ${runId}. It works in sessions of its own until its verifier is satisfied.`,
         'Progress: .opencode/loops/current.md',
-        `Status, and anything that it asks: /workflow status ${runId.slice(0, 8)}`,
-        `Cancel: /workflow cancel ${runId.slice(0, 8)}`,
+        `Status, and anything that it asks: /workflow status ${shortId(runId)}`,
+        `Cancel: /workflow cancel ${shortId(runId)}`,
       ].join('\n');
     },
   };

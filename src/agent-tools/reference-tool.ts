@@ -1,9 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { Type } from '@sinclair/typebox';
 import type { App } from '../app/api.ts';
-import { isForeign } from '../app/found.ts';
 import type { AgentOffer } from '../model/agent-offer.ts';
-import { BatonError, messageOf, offer } from '../model/errors.ts';
+import { BatonError, isForeign, messageOf, offer } from '../model/errors.ts';
 import { clipped } from './bounded.ts';
 import { references } from './format-reference.ts';
 import type { AgentTool } from './tool.ts';

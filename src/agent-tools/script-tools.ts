@@ -1,7 +1,7 @@
 import { Type } from '@sinclair/typebox';
 import { scriptIn } from '../app/found.ts';
 import { jsonArgument } from '../app/typed-arguments.ts';
-import { BatonError, formatProblem, messageOf } from '../model/errors.ts';
+import { BatonError, formatProblem, isError, messageOf } from '../model/errors.ts';
 import type { AgentOffer } from '../model/agent-offer.ts';
 import { SCRIPT_GUIDE } from './script-guide.ts';
 import type { AgentTool } from './tool.ts';
@@ -32,7 +32,7 @@ export const runWorkflowTool: AgentTool<typeof runSchema> = {
     const args = json === undefined ? undefined : jsonArgument('args_json', json);
     const { id, problems } = await scriptIn(NAME, script);
     const lines = problems.map((problem) => formatProblem(NAME, problem));
-    if (problems.some(({ severity }) => severity === 'error'))
+    if (problems.some(isError))
       throw new BatonError(
         'invalid-workflow',
         ['Nothing ran. Mend the script and send it again.', ...lines].join('\n'),

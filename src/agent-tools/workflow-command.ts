@@ -3,6 +3,7 @@ import { jsonArgument, typedInputs } from '../app/typed-arguments.ts';
 import { BatonError } from '../model/errors.ts';
 import { hasEnded } from '../model/events.ts';
 import { toMermaid } from '../model/mermaid.ts';
+import { shortId } from '../model/run.ts';
 import { bounded } from './bounded.ts';
 import { runsView, runView, stepView } from './run-views.ts';
 import type { CallContext, SlashCommand } from './tool.ts';
@@ -26,7 +27,7 @@ function wordsOf(line: string): string[] {
 async function advised(context: CallContext, id: string, seconds = WAIT_SECONDS): Promise<object> {
   const view = await runView(context, id, seconds);
   const action = view.waitingFor || view.lostItsProcess ? 'resume' : 'status';
-  return { ...view, next: hasEnded(view.status) ? undefined : `/workflow ${action} ${view.runId.slice(0, 8)}` };
+  return { ...view, next: hasEnded(view.status) ? undefined : `/workflow ${action} ${shortId(view.runId)}` };
 }
 
 const actions: Record<string, Action> = {

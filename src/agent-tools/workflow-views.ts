@@ -1,8 +1,7 @@
 import { isAbsolute } from 'node:path';
 import type { App } from '../app/api.ts';
-import { isForeign } from '../app/found.ts';
 import { withMaskedDefaults } from '../language/inputs.ts';
-import { BatonError, formatProblem } from '../model/errors.ts';
+import { BatonError, formatProblem, isError, isForeign } from '../model/errors.ts';
 import { mapValues } from '../model/json.ts';
 import { describeStep, innerSteps, type Step } from '../model/steps.ts';
 import { sections, type Workflow } from '../model/workflow.ts';
@@ -26,7 +25,7 @@ function inputsView(workflow: Pick<Workflow, 'inputs' | 'secrets'>): object | un
 export async function listView(app: App): Promise<object> {
   const entries = (await app.workflows()).filter((entry) => !isForeign(entry));
   const workflows = entries.map((entry) => {
-    const error = entry.problems.find(({ severity }) => severity === 'error');
+    const error = entry.problems.find(isError);
     const disabled = entry.module === 'disabled' ? 'It is code, which the person must enable first.' : undefined;
     return {
       id: entry.id,

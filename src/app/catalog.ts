@@ -3,14 +3,14 @@ import { homedir } from 'node:os';
 import { isAbsolute, parse, resolve, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { formatOf, isModule } from '../language/document.ts';
-import { BatonError, formatProblem, offer } from '../model/errors.ts';
+import { BatonError, formatProblem, isError, isForeign, offer } from '../model/errors.ts';
 import { loopIdOfFile } from '../model/loop-file.ts';
 import { workflowIdOfLoop } from '../model/loop-step.ts';
 import { hasLoop, type Workflow } from '../model/workflow.ts';
 import { statsOf } from '../system/file-stats.ts';
 import { Callees, type FilesOf } from './callees.ts';
 import type { Consents } from './consents.ts';
-import { foundIn, groupedById, isForeign, isInClaudeFolder, withClashes, type Found } from './found.ts';
+import { foundIn, groupedById, isInClaudeFolder, withClashes, type Found } from './found.ts';
 import type * as Builtins from './builtin-loops.ts';
 import { ListingMemory } from './listing-memory.ts';
 import { Modules, type ModuleOptions } from './modules.ts';
@@ -86,9 +86,9 @@ export class Catalog {
   async get(name: string, afresh = false): Promise<{ workflow: Workflow; file: string }> {
     const found = await (isAbsolute(name) ? this.named(name, afresh) : this.byId(name, afresh));
     const { workflow, file, problems, module } = await this.linked(found ?? (await this.refuse(name)));
-    const errors = problems.filter(({ severity }) => severity === 'error' || !workflow);
+    const errors = workflow ? problems.filter(isError) : problems;
     if (workflow && errors.length === 0) return { workflow, file };
-    if (module === 'disabled' && !errors.some(({ severity }) => severity === 'error'))
+    if (module === 'disabled' && !errors.some(isError))
       throw new BatonError(
         'not-enabled',
         `${file} is code that you have not enabled. Enable it in the Workflows view.`,
@@ -131,7 +131,7 @@ export class Catalog {
   }
 
   private async linked(found: Found): Promise<Found> {
-    const isSound = found.workflow && found.problems.every(({ severity }) => severity !== 'error');
+    const isSound = found.workflow && !found.problems.some(isError);
     if (!isSound || !hasLoop(found.workflow!)) return found;
     return (await import('./loop-links.ts')).withLoopLinks(found, {
       find: (id) => this.byId(workflowIdOfLoop(id), false),

@@ -2,7 +2,7 @@ import type { Keyring } from '../local/keyring.ts';
 import type { Store } from '../local/store.ts';
 import { runStart } from '../local/stored-run.ts';
 import type { StartOrder } from '../local/supervisor.ts';
-import { BatonError, messageOf } from '../model/errors.ts';
+import { BatonError, isError, messageOf } from '../model/errors.ts';
 import type { Workflow } from '../model/workflow.ts';
 import { explained } from '../temporal/calls.ts';
 import { anyCommitOf } from '../temporal/project.ts';
@@ -120,9 +120,7 @@ export class ClusterSchedules {
     );
     return candidates.every(
       ({ workflow, problems }) =>
-        workflow &&
-        !problems.some(({ severity }) => severity === 'error') &&
-        (workflow.id !== workflowId || schedulesOf(workflow).length <= index),
+        workflow && !problems.some(isError) && (workflow.id !== workflowId || schedulesOf(workflow).length <= index),
     );
   }
 

@@ -2,9 +2,9 @@ import { dirname, parse } from 'node:path';
 import { formatOf, parseDocument } from '../language/document.ts';
 import { placeFindings, type Finding } from '../language/findings.ts';
 import { fileProblem, loadText, type Loaded } from '../language/load.ts';
-import type { Problem } from '../model/errors.ts';
+import { isForeign, type Problem } from '../model/errors.ts';
 import { looksLikeLoop, loopIdOfFile } from '../model/loop-file.ts';
-import { workflowIdOfLoop } from '../model/loop-step.ts';
+import { loopIdOf, workflowIdOfLoop } from '../model/loop-step.ts';
 import { playbookOf } from '../model/playbook.ts';
 import type { WorkflowEntry } from './api.ts';
 
@@ -21,7 +21,9 @@ const ENDINGS = 'A workflow file ends in .yaml, .yml, .json, .jsonc, .ts, .mts, 
 function writtenId(text: string, fileName: string): string {
   const inJson = /"id"\s*:\s*"([^"]+)"/.exec(text.split('"steps"', 1)[0]!);
   const id = (/^id:[ \t]*["']?([^\s"'#]+)/m.exec(text) ?? inJson)?.[1];
-  return looksLikeLoop(text) ? workflowIdOfLoop(id?.replace(/^loop-/, '') ?? loopIdOfFile(fileName)) : (id ?? fileName);
+  return looksLikeLoop(text)
+    ? workflowIdOfLoop(id === undefined ? loopIdOfFile(fileName) : loopIdOf(id))
+    : (id ?? fileName);
 }
 
 export async function foundIn(file: string, text: string | Problem): Promise<Found> {
@@ -44,10 +46,6 @@ export async function scriptIn(file: string, text: string): Promise<Found> {
   const written = (): string | undefined =>
     /\bmeta\s*=\s*\{[^}]*?\bname["']?\s*:\s*["'`]([^"'`\n$]+)["'`]/.exec(text)?.[1];
   return { ...loaded, file, id: loaded.workflow?.id ?? written() ?? parse(file).name };
-}
-
-export function isForeign({ problems }: Loaded): boolean {
-  return problems.some(({ code }) => code === 'foreign');
 }
 
 /** The workflows that have each id, in their order. */

@@ -1,7 +1,7 @@
 import type { Finding } from '../language/findings.ts';
 import { fileProblem } from '../language/load.ts';
 import { loopInputs, pathInLoopFile } from '../language/lower-loop.ts';
-import { nearest, offer, type Problem } from '../model/errors.ts';
+import { isError, nearest, offer, type Problem } from '../model/errors.ts';
 import type { Path } from '../model/json.ts';
 import type { LoopAbout } from '../model/loop-file.ts';
 import { FIX_PHASE, VERIFY_PHASE, withPhases, type Phase } from '../model/loop-step.ts';
@@ -17,8 +17,6 @@ export interface LoopShelf {
   builtin(id: string): Promise<Found | undefined>;
   ids(): Promise<string[]>;
 }
-
-const isError = ({ severity }: Problem): boolean => severity === 'error';
 
 function loopSteps(step: Step, path: Path): [Step<'loop'>, Path][] {
   if (step.type === 'loop') return [[step, path]];

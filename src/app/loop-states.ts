@@ -4,7 +4,8 @@ import { BatonError, messageOf } from '../model/errors.ts';
 import type { RunEvent } from '../model/events.ts';
 import { loopDocument } from '../model/loop-document.ts';
 import { isUnfinished, loopStatuses, type LoopStatus } from '../model/loop-status.ts';
-import { workflowIdOfLoop } from '../model/loop-step.ts';
+import { loopIdOf, workflowIdOfLoop } from '../model/loop-step.ts';
+import { shortId } from '../model/run.ts';
 import { hasLoop } from '../model/workflow.ts';
 import { clearLoopFiles, writeLoopFiles } from './loop-files.ts';
 import { cancelRun, type RunParts } from './run-control.ts';
@@ -73,7 +74,7 @@ export class LoopStates {
   }
 
   find(name?: string): LoopStatus {
-    const found = this.list(name?.replace(/^loop-(?=.)/, ''));
+    const found = this.list(name && loopIdOf(name));
     const [loop, ...others] = found.length === 0 && name && RUN_ID.test(name) ? this.ofRun(name) : found;
     if (!loop) {
       const what = name ? `"${name}" names no loop that has run here.` : 'No loop has run here.';
@@ -81,7 +82,7 @@ export class LoopStates {
     }
     const rivals = others.filter((other) => isUnfinished(other) && other.runId !== loop.runId);
     if (rivals.length === 0) return loop;
-    const names = [loop, ...rivals].map(({ id, runId }) => `${runId.slice(0, 8)} (${id})`).join(', ');
+    const names = [loop, ...rivals].map(({ id, runId }) => `${shortId(runId)} (${id})`).join(', ');
     throw new BatonError('several-loops', `Several loops are unfinished. Name the run of one: ${names}.`);
   }
 

@@ -5,7 +5,7 @@ import type { RunRow } from '../local/history.ts';
 import type { Hosts } from '../local/hosts.ts';
 import { Role } from '../local/role.ts';
 import { Store } from '../local/store.ts';
-import { BatonError } from '../model/errors.ts';
+import { BatonError, isError } from '../model/errors.ts';
 import { triggerInputs, type TriggerState, type WebhookAddress } from '../model/triggers.ts';
 import { Dispatcher } from '../triggers/dispatcher.ts';
 import { archiveOf, fire, pauseOf, unpauseOf, type FiringParts } from '../triggers/firing.ts';
@@ -148,7 +148,7 @@ export class TriggerControl {
     for (const found of all) {
       const { workflow, file, problems, module } = found;
       dormant ||= module === 'disabled' || workflow?.triggers !== undefined;
-      const unfit = problems.some(({ severity, code }) => severity === 'error' || code === 'hidden');
+      const unfit = problems.some((problem) => isError(problem) || problem.code === 'hidden');
       if (!workflow?.triggers || unfit || !(await catalog.isEnabled(found, filesOf))) continue;
       if (this.parts.store.get(archiveOf(workflow.id))) continue;
       // A consent from 0.1.0 has no record of calls, and a run is checked only against one.

@@ -10,13 +10,13 @@ import { resolveSettings, type Settings } from '../app/settings.ts';
 import type { Database } from '../local/database.ts';
 import { History } from '../local/history.ts';
 import { Keyring } from '../local/keyring.ts';
-import { messageOf } from '../model/errors.ts';
+import { isForeign, messageOf } from '../model/errors.ts';
 import { findOpenCode } from '../opencode/find-opencode.ts';
 import { backendOf } from '../opencode/opencode-service.ts';
 import { findProgram, findShell, thisMachine } from '../system/find-program.ts';
 import { exitCodes, type Outcome } from './session.ts';
 import { marked, plain, styled, table } from './text.ts';
-import { isOurs, isValid, problemLines } from './workflow-commands.ts';
+import { isValid, problemLines } from './workflow-commands.ts';
 
 const PATIENCE_MS = 60_000;
 /** Lines that fit beside the names in 80 columns. A path is never cut. */
@@ -137,7 +137,7 @@ function workflows(root: string, { dirs, home }: Settings): Promise<Finding>[] {
     catalog.folders.filter((folder) => statSync(folder, { throwIfNoEntry: false })?.isDirectory()).join('\n') ||
     refuse(`There is no folder for workflows. Create ${catalog.folders[0] ?? 'one'}, or set WORKFLOW_DIRS.`);
   const files: Check = async () => {
-    const entries = (await catalog.all()).map(entryOf).filter(isOurs);
+    const entries = (await catalog.all()).map(entryOf).filter((entry) => !isForeign(entry));
     const invalid = entries.filter((entry) => !isValid(entry));
     const code = entries.filter((entry) => entry.module === 'disabled').length;
     if (invalid.length === 0)

@@ -2,7 +2,8 @@ import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import type { WorkflowEntry } from '../app/api.ts';
 import { withMaskedDefaults } from '../language/inputs.ts';
-import { formatProblem, isError } from '../model/errors.ts';
+import { count } from '../model/count.ts';
+import { formatProblem, isError, isForeign } from '../model/errors.ts';
 import { workflowIdOfLoop } from '../model/loop-step.ts';
 import { exitCodes, type Outcome, type Session } from './session.ts';
 import { marked, oneLine, plain, styled, table } from './text.ts';
@@ -27,18 +28,17 @@ const withValidity = (entry: WorkflowEntry): WorkflowEntry & { valid: boolean } 
   ...withMaskedDefaults(entry),
   valid: isValid(entry),
 });
-export const isOurs = ({ problems }: WorkflowEntry): boolean => problems[0]?.code !== 'foreign';
 
 function kindOf({ loop, script, module, stepCount }: WorkflowEntry): string {
   if (loop) return 'loop';
   if (script) return 'script';
-  return module ? 'code' : `${stepCount} step${stepCount === 1 ? '' : 's'}`;
+  return module ? 'code' : count(stepCount, 'step');
 }
 
 export async function list({ app }: Session): Promise<Outcome> {
   const all = await app.workflows();
-  const entries = all.filter(isOurs);
-  for (const line of all.filter((entry) => !isValid(entry) || !isOurs(entry)).flatMap(problemLines))
+  const entries = all.filter((entry) => !isForeign(entry));
+  for (const line of all.filter((entry) => !isValid(entry) || isForeign(entry)).flatMap(problemLines))
     process.stderr.write(`${line}\n`);
   const row = (entry: WorkflowEntry): string[] => [
     oneLine(entry.id),
@@ -72,13 +72,13 @@ export async function validate({ app }: Session, names: string[]): Promise<Outco
     loops.find(({ id, loop }) => id === name && loop?.builtin) ?? app.check(fileOf(name));
   const entries = names.length > 0 ? await Promise.all(names.map(checked)) : all;
   // Another tool's file may lie in the folder, but it is no workflow to someone who names it.
-  const bad = entries.filter((entry) => !isValid(entry) || (names.length > 0 && !isOurs(entry)));
+  const bad = entries.filter((entry) => !isValid(entry) || (names.length > 0 && isForeign(entry)));
   const unread = entries.filter((entry) => entry.module === 'disabled' && isValid(entry));
   const notes = unread.map(({ id }) =>
     plain(`${id} is code, which runs only when named. Check it with: baton validate ${id}`),
   );
-  const count = entries.filter((entry) => isOurs(entry) || names.length > 0).length - unread.length;
-  const files = `${count} file${count === 1 ? '' : 's'}`;
+  const read = entries.filter((entry) => !isForeign(entry) || names.length > 0).length - unread.length;
+  const files = count(read, 'file');
   const verdict =
     bad.length > 0 ? marked('failed', `${bad.length} of ${files} cannot run`) : marked('completed', `${files} valid`);
   return {

@@ -41,7 +41,7 @@ export const TOO_LARGE = fileProblem(
 );
 
 /** Another tool's file has keys that we do not know, and no step of ours. */
-function isForeign(value: Json): boolean {
+function looksForeign(value: Json): boolean {
   if (!isObject(value)) return value !== null;
   if (isPlaybook(value)) return false;
   const known = Object.keys(workflowSchema.properties);
@@ -62,7 +62,7 @@ export async function loadDocument(document: SourceDocument, fallbackId: string)
     });
     return { problems };
   }
-  if (!isLoopFile(value) && isForeign(value)) {
+  if (!isLoopFile(value) && looksForeign(value)) {
     const message = 'This is not a Baton workflow, since it has no "steps" with a "type". Baton leaves it alone.';
     return { problems: [fileProblem('foreign', message, 'warning')] };
   }

@@ -17,6 +17,11 @@ export interface Problem {
 
 export const isError = ({ severity }: { severity: string }): boolean => severity === 'error';
 
+/** The file lies in a workflow folder, but is another tool's. */
+export function isForeign({ problems }: { problems: readonly Problem[] }): boolean {
+  return problems.some(({ code }) => code === 'foreign');
+}
+
 /** A fault that the user can mend. Its message says what to do. */
 export class BatonError extends Error {
   override readonly name = 'BatonError';

@@ -1,3 +1,4 @@
+import { count } from './count.ts';
 import type { StepStatus } from './events.ts';
 import type { StepView } from './fold-run.ts';
 import { asText, member } from './json.ts';
@@ -68,7 +69,7 @@ export function phasesOf(steps: readonly StepView[], declared?: unknown): Phase[
 export function tallyOf(steps: readonly StepView[]): { ended: number; failed: number; words: string } {
   const ended = steps.filter(({ endedAt }) => endedAt !== undefined).length;
   const failed = steps.filter(({ status }) => status === 'failed').length;
-  const all = `${steps.length} ${steps.length === 1 ? 'call' : 'calls'}`;
+  const all = count(steps.length, 'call');
   const words = `${ended < steps.length ? `${ended} of ` : ''}${all}${failed > 0 ? `, ${failed} failed` : ''}`;
   return { ended, failed, words };
 }

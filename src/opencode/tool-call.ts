@@ -1,4 +1,5 @@
 import { mismatches, schemaFault } from '../language/json-schema.ts';
+import { LONGEST_TIMER_MS } from '../model/duration.ts';
 import { BatonError, offer } from '../model/errors.ts';
 import { isObject, type Json, type JsonObject } from '../model/json.ts';
 import { SHELL_TOOLS } from '../model/tool-step.ts';
@@ -46,7 +47,8 @@ export type Offered = Map<string, JsonObject>;
 const SAME_TOOLS = [SHELL_TOOLS, ['apply_patch', 'patch']];
 const SAME_ARGUMENTS = [['filePath', 'path']];
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1000;
+/** With room for what OpenCode may add before it sets its timer. */
+const LONGEST_TIMEOUT_MS = LONGEST_TIMER_MS - 1000;
 /** The step's own limit must come first, since it gives the better message. */
 const TIMEOUT_MARGIN_MS = 10_000;
 
@@ -82,7 +84,7 @@ export async function planCall(request: ToolRequest, offered: Offered): Promise<
     }),
   );
   if (SHELL_TOOLS.includes(tool)) {
-    if (known.includes('timeout')) args.timeout ??= Math.min(request.timeoutMs + TIMEOUT_MARGIN_MS, LONGEST_TIMER_MS);
+    if (known.includes('timeout')) args.timeout ??= Math.min(request.timeoutMs + TIMEOUT_MARGIN_MS, LONGEST_TIMEOUT_MS);
     if (known.includes('description')) args.description ??= 'A workflow step';
     else delete args.description;
   }

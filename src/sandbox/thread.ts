@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
+import { LONGEST_TIMER_MS } from '../model/duration.ts';
 import { weightOf, type Ending, type EvalJob, type Notice, type ThreadMessage, type TurnJob } from './protocol.ts';
 
 /** Far more than QuickJS's own stack needs, so that its limit is met first and names the line. */
@@ -58,7 +59,7 @@ export class SandboxThread {
       void this.ready.then(() => {
         if (!this.isAlive) return;
         this.busySince = performance.now();
-        timer = setTimeout(() => this.stop(task.timeLimit.message), Math.min(task.timeLimit.ms, 2 ** 31 - 1));
+        timer = setTimeout(() => this.stop(task.timeLimit.message), Math.min(task.timeLimit.ms, LONGEST_TIMER_MS));
         this.worker.postMessage(task.job);
       });
     });

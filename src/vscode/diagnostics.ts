@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Problem } from '../model/errors.ts';
+import { isError, type Problem } from '../model/errors.ts';
 import { reportError } from './report-error.ts';
 import type { Services } from './services.ts';
 
@@ -12,7 +12,7 @@ export function rangeOf({ line, column, start, end }: Problem): vscode.Range {
 
 function diagnosticOf(problem: Problem): vscode.Diagnostic {
   const { Error, Warning } = vscode.DiagnosticSeverity;
-  const severity = problem.severity === 'error' ? Error : Warning;
+  const severity = isError(problem) ? Error : Warning;
   return Object.assign(new vscode.Diagnostic(rangeOf(problem), problem.message, severity), {
     source: 'Baton',
     code: problem.code,

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import { entryText } from '../app/logger.ts';
 import { BatonError } from '../model/errors.ts';
-import { hasEnded, runStatuses } from '../model/events.ts';
 import { mcpServers, registerAgentTools } from './agent-tools.ts';
 import { registerCanvas } from './canvas/canvas-editor.ts';
 import { registerGetStarted } from './commands/get-started.ts';
 import { registerCommands } from './commands/register-commands.ts';
+import { ACTIVE } from './commands/run-commands.ts';
 import { keepConsentsOnSave } from './consent.ts';
 import { registerDiagnostics } from './diagnostics.ts';
 import { trackEditors } from './editor-inputs.ts';
@@ -24,7 +24,7 @@ import { registerRunsView } from './views/runs-view.ts';
 import { registerWorkflowsView } from './views/workflows-view.ts';
 import { Workspaces } from './workspaces.ts';
 
-const ACTIVE_RUNS = { statuses: runStatuses.filter((status) => !hasEnded(status)), limit: 1000 };
+const ACTIVE_RUNS = { statuses: ACTIVE, limit: 1000 };
 
 let open: Workspaces | undefined;
 

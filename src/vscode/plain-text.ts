@@ -5,7 +5,3 @@
 export function plain(text: string): string {
   return text.replace(/([\]$])\(/g, '$1\u200b(');
 }
-
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import type { WorkflowEntry } from '../app/api.ts';
-import { BatonError, type Problem } from '../model/errors.ts';
+import { count } from '../model/count.ts';
+import { BatonError, isError, type Problem } from '../model/errors.ts';
 import { pickOne } from './pick-one.ts';
-import { count, plain } from './plain-text.ts';
+import { plain } from './plain-text.ts';
 import type { Services } from './services.ts';
 import type { Workspace } from './workspaces.ts';
 
@@ -16,7 +17,13 @@ export interface WorkflowTarget {
 export type WorkflowArgument = vscode.Uri | WorkflowTarget | undefined;
 
 export function errorsOf(entry: WorkflowEntry): Problem[] {
-  return entry.problems.filter(({ severity }) => severity === 'error');
+  return entry.problems.filter(isError);
+}
+
+/** What a pick says of a workflow that cannot run. */
+export function errorDetail(entry: WorkflowEntry): string | undefined {
+  const { length } = errorsOf(entry);
+  return length > 0 ? `$(error) ${count(length, 'error')}` : undefined;
 }
 
 export function noFolder(): BatonError {
@@ -44,17 +51,14 @@ async function pickWorkflow(
   const picks = lists.flatMap(({ workspace: { folder }, items }) =>
     items
       .filter((entry) => only?.fits?.(entry) ?? true)
-      .map((entry) => {
-        const errors = errorsOf(entry).length;
-        return {
-          label: plain(entry.name ?? entry.id),
-          description: plain([entry.name && entry.id, lists.length > 1 && folder.name].filter(Boolean).join(' · ')),
-          detail: errors ? `$(error) ${count(errors, 'error')}` : entry.description && plain(entry.description),
-          first: only?.first?.(entry) ?? vscode.Uri.file(entry.file).toString() === active,
-          root: folder.uri.fsPath,
-          uri: vscode.Uri.file(entry.file),
-        };
-      }),
+      .map((entry) => ({
+        label: plain(entry.name ?? entry.id),
+        description: plain([entry.name && entry.id, lists.length > 1 && folder.name].filter(Boolean).join(' · ')),
+        detail: errorDetail(entry) ?? (entry.description && plain(entry.description)),
+        first: only?.first?.(entry) ?? vscode.Uri.file(entry.file).toString() === active,
+        root: folder.uri.fsPath,
+        uri: vscode.Uri.file(entry.file),
+      })),
   );
   const failure = lists.find(({ error }) => error)?.error;
   if (picks.length === 0)

@@ -125,4 +125,10 @@ test('triggers wait to be enabled, and then keep out of the way', async () => {
   await vscode.screenshot('triggers-paused');
   await vscode.webview().getByRole('button', { name: 'Unpause' }).click();
   await row('Workflows', /^lint.*1 step/).waitFor();
+
+  await vscode.reloadWindow();
+  await vscode.runCommand('View: Focus Problems');
+  await problem('bad pear').waitFor();
+  await problem('called two').waitFor();
+  expect(await problem('bad apple').count()).toBe(0);
 });

@@ -15,7 +15,7 @@ export async function readLoops(): Promise<void> {
 }
 
 export interface ShownLoop {
-  phases: (Pick<Phase, 'agent' | 'loop'> & Pick<LoopPlan['phases'][number], 'id' | 'name'>)[];
+  phases: LoopPlan['phases'];
   plan?: LoopPlan;
   rounds: Round[];
 }

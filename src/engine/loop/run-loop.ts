@@ -1,3 +1,4 @@
+import { count } from '../../model/count.ts';
 import { BatonError } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { roundKey, stopKey } from '../../model/keys.ts';
@@ -51,7 +52,7 @@ async function goRound({ key, frame }: Attempt, loop: Loop, { maxRounds }: LoopP
     const open = end.gaps.map((gap) => `\n- ${gap.split('\n', 1)[0]}`).join('');
     if (loop.round >= allowed) {
       await loop.work.askToGoOn(
-        `The goal is not verified after ${loop.round} round${loop.round === 1 ? '' : 's'}. Going on allows ${maxRounds} more.${open}`,
+        `The goal is not verified after ${count(loop.round, 'round')}. Going on allows ${maxRounds} more.${open}`,
       );
       allowed += maxRounds;
     } else if (last && gist(last) === gist(end) && last.digest === changes.digest)

@@ -1,6 +1,5 @@
+import { LONGEST_TIMER_MS } from '../../model/duration.ts';
 import type { Clock } from '../../runtime/operation.ts';
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 interface Alarm {
   until: number;

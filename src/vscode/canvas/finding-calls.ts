@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { CodeProblem } from '../../model/code-problems.ts';
 import type { Key } from '../../model/keys.ts';
-import { problemsOf } from '../step-problems.ts';
+import { problemsOf } from '../problems/run-problems.ts';
 import type { Workspace } from '../workspaces.ts';
 import type { CanvasHost } from './protocol.ts';
 

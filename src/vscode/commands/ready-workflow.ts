@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { WorkflowEntry } from '../../app/api.ts';
+import { count } from '../../model/count.ts';
 import { BatonError, formatProblem } from '../../model/errors.ts';
 import { confirmEnabling } from '../consent.ts';
 import { unsavedDocument } from '../diagnostics.ts';
 import { entryAt } from '../loops/builtin-loops.ts';
-import { count } from '../plain-text.ts';
 import { errorsOf } from '../workflow-target.ts';
 import type { Workspace } from '../workspaces.ts';
 

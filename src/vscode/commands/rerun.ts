@@ -1,11 +1,13 @@
 import * as vscode from 'vscode';
 import type { RerunPlan, RerunRequest, WorkflowEntry } from '../../app/api.ts';
+import { count } from '../../model/count.ts';
 import { BatonError } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { labelOf } from '../../model/keys.ts';
+import { isRequired } from '../../model/workflow.ts';
 import { workflowAt } from '../loops/builtin-loops.ts';
 import { pickOne } from '../pick-one.ts';
-import { count, plain } from '../plain-text.ts';
+import { plain } from '../plain-text.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { askInputs, inputOptions } from './ask-inputs.ts';
 import { readyWorkflow } from './ready-workflow.ts';
@@ -21,9 +23,7 @@ const FATES = {
 
 /** The workflow with only those inputs that it needs and the earlier run was not given. */
 function lacking(entry: WorkflowEntry, old: JsonObject = {}): WorkflowEntry {
-  const needed = Object.entries(entry.inputs).filter(
-    ([name, input]) => !Object.hasOwn(old, name) && !input.optional && input.default === undefined,
-  );
+  const needed = Object.entries(entry.inputs).filter(([name, input]) => !Object.hasOwn(old, name) && isRequired(input));
   return { ...entry, inputs: Object.fromEntries(needed) };
 }
 

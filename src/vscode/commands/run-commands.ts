@@ -1,16 +1,17 @@
 import * as vscode from 'vscode';
+import { count } from '../../model/count.ts';
 import { BatonError, messageOf } from '../../model/errors.ts';
 import { hasEnded, runStatuses } from '../../model/events.ts';
 import { lookOfRun } from '../../model/loop-view.ts';
 import type { RunQuery, RunSummary } from '../../model/run.ts';
 import { pickOne } from '../pick-one.ts';
-import { count, plain } from '../plain-text.ts';
+import { plain } from '../plain-text.ts';
 import { describeRun, marksOf, statusLooks } from '../run-labels.ts';
 import type { RunTarget, Services } from '../services.ts';
 import type { Workspace } from '../workspaces.ts';
 
 export const ENDED = runStatuses.filter(hasEnded);
-const ACTIVE = runStatuses.filter((status) => !hasEnded(status));
+export const ACTIVE = runStatuses.filter((status) => !hasEnded(status));
 
 type RunPick = vscode.QuickPickItem & RunTarget;
 

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { WorkflowEntry } from '../../app/api.ts';
+import { loopIdOf } from '../../model/loop-step.ts';
 import type { Workspace } from '../workspaces.ts';
 
 /** A built-in loop has no file, so it is shown on a read-only document of this scheme. */
@@ -34,7 +35,7 @@ export function registerBuiltinLoops(): vscode.Disposable {
   return vscode.workspace.registerTextDocumentContentProvider(LOOP_SCHEME, {
     async provideTextDocumentContent(uri) {
       const { loopTexts } = await import('../../builtin/loop-texts.ts');
-      return loopTexts[builtinAt(uri)!.workflowId.replace(/^loop-/, '')];
+      return loopTexts[loopIdOf(builtinAt(uri)!.workflowId)];
     },
   });
 }

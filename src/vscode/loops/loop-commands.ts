@@ -4,11 +4,11 @@ import { isLooping } from '../../model/loop-view.ts';
 import { workspaceOf } from '../commands/run-commands.ts';
 import { runWorkflow } from '../commands/run-workflow.ts';
 import { pickOne } from '../pick-one.ts';
-import { count, plain } from '../plain-text.ts';
+import { plain } from '../plain-text.ts';
 import { describeRun } from '../run-labels.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { RunSteps } from '../views/run-steps.ts';
-import { errorsOf, noFolder } from '../workflow-target.ts';
+import { errorDetail, noFolder } from '../workflow-target.ts';
 import { uriOf } from './builtin-loops.ts';
 
 export async function startLoop(services: Services): Promise<void> {
@@ -16,14 +16,11 @@ export async function startLoop(services: Services): Promise<void> {
   if (workspaces.length === 0) throw noFolder();
   const lists = workspaces.map(async (workspace) =>
     (await workspace.app.loops()).map((entry) => {
-      const errors = errorsOf(entry).length;
       const about = [entry.description, entry.loop?.builtin && 'built in', workspaces[1] && workspace.folder.name];
       return {
         label: plain(entry.name ?? entry.id),
         description: plain(about.filter(Boolean).join(' · ')),
-        detail: errors
-          ? `$(error) ${count(errors, 'error')}`
-          : plain(entry.loop?.phases.map(({ id }) => id).join(' → ') ?? ''),
+        detail: errorDetail(entry) ?? plain(entry.loop?.phases.map(({ id }) => id).join(' → ') ?? ''),
         root: workspace.folder.uri.fsPath,
         uri: uriOf(workspace, entry),
       };

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Completion, CompletionOptions } from '../../language/assist/completions.ts';
+import { count } from '../../model/count.ts';
 import { offerIn } from '../agent-offer.ts';
-import { count } from '../plain-text.ts';
 import type { Services } from '../services.ts';
 import { rangeIn, workflowText, type WorkflowText } from './workflow-text.ts';
 

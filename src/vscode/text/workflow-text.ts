@@ -4,6 +4,7 @@ import type { Assistant } from '../../language/assist/assistant.ts';
 import { formatOf, type Format } from '../../language/document.ts';
 import type { TextEdit } from '../../language/edit/source.ts';
 import type { Span } from '../../language/source-document.ts';
+import { isForeign } from '../../model/errors.ts';
 import type { Services } from '../services.ts';
 import type { Workspace } from '../workspaces.ts';
 
@@ -21,8 +22,6 @@ export interface WorkflowText {
   ask<Name extends keyof Assistant>(name: Name, ...args: Rest<Name>): Promise<Awaited<ReturnType<Assistant[Name]>>>;
 }
 
-const isOurs = ({ problems }: WorkflowEntry): boolean => !problems.some(({ code }) => code === 'foreign');
-
 /** A file among the workflows of its workspace. */
 export async function listedAt(
   { workspaces, workflows }: Services,
@@ -33,8 +32,8 @@ export async function listedAt(
   for (const workspace of new Set([nearest, ...workspaces.all()])) {
     const { items } = await workflows.of(workspace);
     const entry = items.find(({ file }) => vscode.Uri.file(file).fsPath === uri.fsPath);
-    if (entry && isOurs(entry))
-      return { workspace, entry, others: items.filter((other) => other !== entry && isOurs(other)) };
+    if (entry && !isForeign(entry))
+      return { workspace, entry, others: items.filter((other) => other !== entry && !isForeign(other)) };
   }
   return undefined;
 }

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
-import { count, plain } from '../plain-text.ts';
+import { count } from '../../model/count.ts';
+import { plain } from '../plain-text.ts';
+import { problemsPanel } from '../problems/problems-panel.ts';
 import { reportError } from '../report-error.ts';
 import { followRuns } from '../run-news.ts';
 import type { Services } from '../services.ts';
-import { stepProblems } from '../step-problems.ts';
 import { errorsOf } from '../workflow-target.ts';
 import { triggeredRunStatus } from './run-status.ts';
 import { enableAll } from './trigger-commands.ts';
@@ -48,7 +49,7 @@ function keepNextTimesFresh({ workflows, workspaces }: Services): vscode.Disposa
 export function registerTriggers(services: Services, context: vscode.ExtensionContext): vscode.Disposable {
   const report = (error: unknown): void => reportError(services.log, error);
   const offer = (): void => void offerTriggers(services, context.workspaceState).catch(report);
-  const problems = stepProblems(services);
+  const problems = problemsPanel(services);
   const status = triggeredRunStatus(services, context.globalStorageUri.fsPath);
   offer();
   return vscode.Disposable.from(

@@ -1,12 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import type { WorkflowEntry } from '../../app/api.ts';
+import { count } from '../../model/count.ts';
 import { BatonError } from '../../model/errors.ts';
 import { describeStep } from '../../model/steps.ts';
 import type { TriggerState } from '../../model/triggers.ts';
 import { allSteps } from '../../model/workflow.ts';
 import { saveFirst } from '../commands/ready-workflow.ts';
-import { count, plain } from '../plain-text.ts';
+import { plain } from '../plain-text.ts';
 import type { Services } from '../services.ts';
 import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
 import type { Workspace } from '../workspaces.ts';

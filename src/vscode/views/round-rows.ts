@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
+import { count } from '../../model/count.ts';
 import { isAccepted, verdictWords, type Round } from '../../model/loop-view.ts';
 import { statusOfAll } from '../../model/phases.ts';
-import { count } from '../plain-text.ts';
 import { statusLooks } from '../run-labels.ts';
 import { firstLine } from './status-row.ts';
 import { icon, type Row } from './tree.ts';

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
+import { count } from '../../model/count.ts';
 import { hasEnded } from '../../model/events.ts';
 import { workflowIdOfLoop } from '../../model/loop-step.ts';
 import { lookOfRun } from '../../model/loop-view.ts';
 import type { RunSummary } from '../../model/run.ts';
 import { formatUsage } from '../../model/usage.ts';
-import { count } from '../plain-text.ts';
 import { formatTime, marksOf, statusLooks } from '../run-labels.ts';
 import { describeSource, isTriggered } from '../triggers/labels.ts';
 import type { RunSteps } from './run-steps.ts';

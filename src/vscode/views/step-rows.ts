@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { count } from '../../model/count.ts';
 import { asksAboutChanges, hasEnded } from '../../model/events.ts';
 import type { StepView, TryView } from '../../model/fold-run.ts';
 import { hasSession } from '../../model/has-session.ts';
@@ -8,7 +9,6 @@ import { isLooping, planIn, roundsOf, roundWords, workOf } from '../../model/loo
 import { callLabelOf, phasesOf, statusOfAll, tallyOf, type Phase } from '../../model/phases.ts';
 import type { RunSummary } from '../../model/run.ts';
 import { formatUsage, NO_USAGE, plus } from '../../model/usage.ts';
-import { count } from '../plain-text.ts';
 import { isUnverified } from '../../model/loop-step.ts';
 import { formatTime, statusLooks } from '../run-labels.ts';
 import type { RunTarget } from '../services.ts';

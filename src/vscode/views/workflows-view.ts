@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { WorkflowEntry } from '../../app/api.ts';
+import { count } from '../../model/count.ts';
 import type { Problem } from '../../model/errors.ts';
 import { rangeOf } from '../diagnostics.ts';
-import { count } from '../plain-text.ts';
 import { formatTime } from '../run-labels.ts';
 import type { Services } from '../services.ts';
 import { triggerIcons } from '../triggers/labels.ts';

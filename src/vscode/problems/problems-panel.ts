@@ -1,0 +1,81 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as vscode from 'vscode';
+import type { CodeProblem } from '../../model/code-problems.ts';
+import { count } from '../../model/count.ts';
+import { Listing } from '../listing.ts';
+import { plain } from '../plain-text.ts';
+import type { RunListener } from '../run-news.ts';
+import type { Services } from '../services.ts';
+import type { Workspace } from '../workspaces.ts';
+import { StandingProblems, type ProblemsMemory } from './standing-problems.ts';
+
+const { Error, Warning, Information } = vscode.DiagnosticSeverity;
+const SEVERITIES = { error: Error, warning: Warning, info: Information };
+
+function diagnosticOf({ line, column, severity, message, code }: CodeProblem, source: string): vscode.Diagnostic {
+  // The editor widens an empty range to its word, and cuts a long one to its line.
+  const range = new vscode.Range(line - 1, (column ?? 1) - 1, line - 1, column ? column - 1 : 10_000);
+  return Object.assign(new vscode.Diagnostic(range, message, SEVERITIES[severity]), { source, code });
+}
+
+/** A run that finds things still ends green, so whoever started it is told where to look. */
+async function announce(workflowId: string, amount: number): Promise<void> {
+  const message = plain(`${workflowId} found ${count(amount, 'problem')}.`);
+  if (await vscode.window.showInformationMessage(message, 'Show Problems'))
+    await vscode.commands.executeCommand('workbench.panel.markers.view.focus');
+}
+
+type Shown = vscode.Disposable & { problems: StandingProblems };
+
+function showProblemsOf({ app, folder }: Workspace, { state, log }: Services): Shown {
+  const root = folder.uri.fsPath;
+  const key = `problems\n${root}`;
+  const collections = new Map<string, vscode.DiagnosticCollection>();
+  function show(name: string, source: string, found: CodeProblem[]): void {
+    const collection = collections.get(name) ?? vscode.languages.createDiagnosticCollection();
+    collections.set(name, collection);
+    collection.clear();
+    collection.set(found.map((one) => [vscode.Uri.file(one.file), [diagnosticOf(one, source)]]));
+  }
+  function remember(memory: ProblemsMemory): void {
+    if (!isDeepStrictEqual(memory, state.get(key))) void state.update(key, memory);
+  }
+  const problems = new StandingProblems(app, root, { show, remember }, state.get(key));
+  // A folder whose runs cannot be read says so in its views.
+  problems.restored.catch((error: globalThis.Error) => log.error(error));
+  return { problems, dispose: () => collections.forEach((collection) => collection.dispose()) };
+}
+
+/** Keeps in the Problems panel what each step found when it last ran. */
+export function problemsPanel(services: Services): vscode.Disposable & { hear: RunListener } {
+  const { workspaces, activeRuns } = services;
+  const shown = new Map<Workspace, Shown>();
+
+  function followFolders(): void {
+    const open = workspaces.all();
+    for (const [workspace, one] of shown) if (!open.includes(workspace) && shown.delete(workspace)) one.dispose();
+    for (const workspace of open) if (!shown.has(workspace)) shown.set(workspace, showProblemsOf(workspace, services));
+  }
+
+  const hear: RunListener = async (workspace, run) => {
+    const amount = await shown.get(workspace)?.problems.hear(run);
+    if (amount && run.status === 'completed' && run.source === 'editor') void announce(run.workflowId, amount);
+  };
+
+  followFolders();
+  const parts = vscode.Disposable.from(
+    new Listing(workspaces, 'runs', async (workspace) => {
+      const { items } = await activeRuns.of(workspace);
+      for (const run of items.toReversed()) if (run.status === 'running') await hear(workspace, run);
+      return [];
+    }),
+    workspaces.onDidChange(({ workspace, change }) => {
+      if (change.type !== 'workflows') return;
+      followFolders();
+      shown.get(workspace)?.problems.workflowsChanged();
+    }),
+    vscode.commands.registerCommand('baton.clearProblems', () => shown.forEach(({ problems }) => problems.clear())),
+    { dispose: () => shown.forEach((one) => void one.dispose()) },
+  );
+  return { hear, dispose: () => void parts.dispose() };
+}

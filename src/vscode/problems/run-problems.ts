@@ -1,0 +1,73 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { changedInputOf } from '../../model/changed-files.ts';
+import { GIVES_PROBLEMS, type CodeProblem } from '../../model/code-problems.ts';
+import { hasEnded } from '../../model/events.ts';
+import type { StepView } from '../../model/fold-run.ts';
+import { asText } from '../../model/json.ts';
+import type { Key } from '../../model/keys.ts';
+import type { RunRecord } from '../../model/run.ts';
+import type { RemoteApp } from '../protocol.ts';
+import { RunSteps } from '../views/run-steps.ts';
+
+/** An agent's findings are about the files that it saw, which may be those of a worktree. */
+export function problemsOf({ output }: StepView, root: string): CodeProblem[] {
+  const problems = output?.problems ?? output?.findings;
+  const folder = typeof output?.worktreeDir === 'string' && existsSync(output.worktreeDir) ? output.worktreeDir : root;
+  return Array.isArray(problems)
+    ? (problems as CodeProblem[]).map((one) => ({ ...one, file: resolve(folder, one.file) }))
+    : [];
+}
+
+/** What a step has found. The items of an iterator count as one step. */
+export interface Given {
+  stepId: string;
+  problems: CodeProblem[];
+  completed: boolean;
+}
+
+/** The problems of one run, as far as it has been read. */
+export class RunProblems {
+  /** The files that the run looked at, where it was told which. Undefined is the whole workspace. */
+  readonly scope: Set<string> | undefined;
+  readonly #runId: string;
+  readonly #root: string;
+  readonly #steps = new RunSteps();
+  readonly #seen = new Set<Key>();
+  readonly #given = new Map<string, Given>();
+
+  constructor({ runId, workflow, inputs }: RunRecord, root: string) {
+    [this.#runId, this.#root] = [runId, root];
+    const input = changedInputOf(workflow);
+    const files = [(input && inputs[input]) || []].flat().map((file) => resolve(root, asText(file)));
+    this.scope = files.length > 0 ? new Set(files) : undefined;
+  }
+
+  get total(): number {
+    return [...this.#given.values()].reduce((sum, { problems }) => sum + problems.length, 0);
+  }
+
+  /** The steps that have given problems since the last look, by name, less those that ended by the time `after`. */
+  async readOn(app: RemoteApp, after: number): Promise<Map<string, Given>> {
+    await this.#steps.catchUp(app, this.#runId);
+    const news = new Map<string, Given>();
+    for (const { key, status, tries, endedAt = Infinity } of this.#steps.all()) {
+      if (!hasEnded(status) || this.#seen.has(key) || !tries.some(({ handle }) => handle?.[GIVES_PROBLEMS])) continue;
+      this.#seen.add(key);
+      const step = endedAt > after && (await app.step(this.#runId, key));
+      if (!step) continue;
+      const name = key.replace(/\[\d+\]|~\d+/g, '');
+      const given = this.#given.get(name) ?? { stepId: step.id, problems: [], completed: true };
+      given.problems.push(...problemsOf(step, this.#root));
+      given.completed &&= step.status === 'completed';
+      this.#given.set(name, given);
+      news.set(name, given);
+    }
+    return news;
+  }
+
+  /** Has later looks count only what is found from now on. */
+  clear(): void {
+    this.#given.clear();
+  }
+}

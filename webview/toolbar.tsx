@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { boxIdOf } from '../src/diagram/diagram.ts';
+import { count } from '../src/model/count.ts';
 import { isError } from '../src/model/errors.ts';
 import { hasEnded } from '../src/model/events.ts';
 import { lookOfRun } from '../src/model/loop-view.ts';
@@ -140,7 +141,7 @@ export function Toolbar(): ReactNode {
       <Button
         look="primary"
         icon="play"
-        label={withPins ? `Run with ${pins.length} ${pins.length === 1 ? 'pin' : 'pins'}` : 'Run'}
+        label={withPins ? `Run with ${count(pins.length, 'pin')}` : 'Run'}
         title={invalid ? (empty && editable ? 'Add a step first' : 'Fix the problems first') : withPins}
         disabled={invalid || gone || draft}
         onClick={() => void start().catch(notify)}

@@ -1,3 +1,4 @@
+import { count } from '../../src/model/count.ts';
 import { copyText, edit } from '../document.ts';
 import { inspect, notify } from '../store.ts';
 import type { Box } from '../../src/diagram/diagram.ts';
@@ -6,7 +7,6 @@ import { focusBox, select } from './focus.ts';
 import { outermost, placeAfter, remove } from './gestures.ts';
 
 const textOf = (boxes: Box[]): Promise<string | undefined> => copyText(boxes.map(({ path }) => path));
-const counted = ({ length }: Box[]): string => (length === 1 ? '1 step' : `${length} steps`);
 
 /** A cut removes the steps only once the clipboard has them. */
 export async function copy(boxes: Box[], cut = false): Promise<void> {
@@ -17,7 +17,7 @@ export async function copy(boxes: Box[], cut = false): Promise<void> {
   } catch {
     return notify('The clipboard cannot be written. Allow VS Code to use it, and try again.');
   }
-  say(`Copied ${counted(boxes)}.`);
+  say(`Copied ${count(boxes.length, 'step')}.`);
   if (cut)
     remove(
       boxes.map(({ id }) => id),
@@ -36,7 +36,7 @@ export async function paste(text: string, box: Box | undefined): Promise<void> {
   inspect(added[0].id);
   select(new Set(added.map(({ id }) => id)));
   focusBox(added[0].id);
-  say(`Added ${counted(added)}.`);
+  say(`Added ${count(added.length, 'step')}.`);
 }
 
 export function pasteFromMenu(box: Box | undefined): void {

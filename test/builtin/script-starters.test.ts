@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, rmSync } from 'node:fs';
 import { afterAll, expect, test } from 'vitest';
 import { starters } from '../../src/builtin/starters/starters.ts';
 import { commitAll } from '../support/git.ts';
@@ -52,6 +52,7 @@ test.for([
 
 test('the morning audit covers all since the last one that worked, and asks no agent when that is nothing', async () => {
   const audit = () => ws.run(textOf('morning-audit'));
+  const failing = textOf('morning-audit').replace('findings: true', 'timeout: 1');
   const asked = () =>
     model
       .requests('these commits changed')
@@ -65,10 +66,12 @@ test('the morning audit covers all since the last one that worked, and asks no a
   const findings = [{ file: 'src/a.js', line: 1, severity: 'error', message: 'It is wrong.' }];
   model.on('these commits changed', JSON.stringify({ findings }));
 
+  // With no record, an audit goes back one day.
+  expect((await ws.run(failing)).steps.commits.output.stdout).toContain('src/notes.md');
+  rmSync(ws.path('.git/baton-audits'), { recursive: true });
   commitLongAgo('old.js');
   expect(await audit()).toMatchObject({ status: 'completed', cost: 0 });
   commitLongAgo('friday.js');
-  const failing = textOf('morning-audit').replace('findings: true', 'timeout: 1');
   expect(await ws.run(failing)).toMatchObject({ status: 'failed' });
   commitLongAgo('sunday.js');
   // Git drops a commit that was audited and then rebased away.

@@ -46,6 +46,15 @@ ws.define('tour', [
     ],
   },
 ]);
+ws.define('twice', [
+  {
+    id: 'pair',
+    type: 'iterator',
+    items: [1, 2],
+    retry: { attempts: 2 },
+    runSteps: [sh('shaky', 'test -f shaken || { touch shaken; exit 1; }')],
+  },
+]);
 ws.define('answer', [{ id: 'review', type: 'agent', prompt: 'Review it', findings: true }]);
 ws.write('a.ts', 'one\ntwo\n');
 const vscode = editorForFile({ workspace: ws.root, settings: { 'workbench.reduceMotion': 'off' } });
@@ -156,6 +165,14 @@ test('a scheduled run is shown on opening, with an answer that can do nothing an
   await vscode.page.getByText('Ln 2, Col 1').waitFor();
   await vscode.runCommand('View: Close All Editors');
   await vscode.setTheme('dark');
+});
+
+test('an iterator that is tried again shows its latest try', async () => {
+  await open('twice');
+  await button('Run').click();
+  await nodeIs('pair', 'completed');
+  await nodeIs('pair/shaky', 'completed');
+  await node('pair').getByText('2 of 2', { exact: true }).waitFor();
 });
 
 test('a failed step is repaired in place and rerun, and an output is pinned', async () => {

@@ -60,11 +60,13 @@ export function follow(draft: Draft, { path, step }: Located, renaming: Renaming
   const { root = 'steps', path: names, to } = renaming;
   if (root === 'steps' && names.length === 1 && continuedStep(step) === names[0])
     draft.apply({ op: 'set', path: [...path, 'session'], value: to });
+  const mayName = (text: string): boolean => text.includes(names.at(-1) ?? '');
   for (const site of templateSites(step)) {
+    if (!mayName(site.text)) continue;
     draft.apply({ op: 'set', path: [...path, ...site.path], value: renameInTemplate(site.text, renaming) });
   }
   for (const [name, script] of scriptsOf(step)) {
-    if (!script.includes(renaming.path.at(-1) ?? '')) continue;
+    if (!mayName(script)) continue;
     const value = renameInScript(script, renaming);
     if (value === undefined) {
       throw refusal(

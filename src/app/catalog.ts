@@ -1,5 +1,4 @@
 import { readdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { isAbsolute, parse, resolve, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { formatOf, isModule } from '../language/document.ts';
@@ -8,6 +7,7 @@ import { loopIdOfFile } from '../model/loop-file.ts';
 import { workflowIdOfLoop } from '../model/loop-step.ts';
 import { hasLoop, type Workflow } from '../model/workflow.ts';
 import { statsOf } from '../system/file-stats.ts';
+import { resolveFolder } from '../system/resolve-folder.ts';
 import { Callees, type FilesOf } from './callees.ts';
 import type { Consents } from './consents.ts';
 import { foundIn, groupedById, isInClaudeFolder, withClashes, type Found } from './found.ts';
@@ -33,13 +33,7 @@ export class Catalog {
   private readonly parsed = new WeakMap<Source, Promise<Found>>();
 
   constructor(folders: readonly string[], options: ModuleOptions, memory = new ListingMemory()) {
-    const home = options.env.HOME ?? homedir();
-    const absolute = (folder: string): string =>
-      resolve(
-        options.root,
-        folder.replace(/^~(?=$|[\\/])/, () => home),
-      );
-    this.folders = [...new Set(folders.map(absolute))];
+    this.folders = [...new Set(folders.map((folder) => resolveFolder(folder, options.root, options.env)))];
     [this.root, this.consents, this.memory] = [options.root, options.consents, memory];
     this.modules = new Modules(this.sources, options);
     this.callees = new Callees({

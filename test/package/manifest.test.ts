@@ -4,9 +4,10 @@ import { expect, test } from 'vitest';
 import { manifest, root } from '../../scripts/paths.mjs';
 import { enforceSize } from '../../scripts/vsix.mjs';
 import { starters } from '../../src/builtin/starters/starters.ts';
+import { choices } from '../../src/model/events.ts';
 import { workspace } from '../support/workspace.ts';
 
-const { commands, configuration, walkthroughs } = manifest.contributes;
+const { commands, configuration, menus, walkthroughs } = manifest.contributes;
 const read = (file) => readFileSync(join(root, file), 'utf8');
 
 test('each step of the walkthrough has a picture, and a button for a command that exists', () => {
@@ -17,6 +18,12 @@ test('each step of the walkthrough has a picture, and a button for a command tha
     if (query) expect(starters.map((starter) => [starter.id])).toContainEqual(JSON.parse(decodeURIComponent(query)));
     expect(existsSync(join(root, media.image)), media.image).toBe(true);
   }
+});
+
+test('the Runs view offers an answer to every kind of question', () => {
+  const answers = menus['view/item/context'].filter(({ command }) => /^baton\.(approve|answer)$/.test(command));
+  const rows = answers.map(({ when }) => new RegExp(/viewItem =~ \/(.+?)\//.exec(when)[1]));
+  expect(Object.keys(choices).filter((kind) => !rows.some((row) => row.test(kind)))).toEqual([]);
 });
 
 test('every setting has a description, and a row in the manual', () => {

@@ -1,9 +1,9 @@
-import { homedir } from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { resolveSettings, settingRecords } from '../../app/settings.ts';
 import { starters } from '../../builtin/starters/starters.ts';
 import { BatonError } from '../../model/errors.ts';
+import { resolveFolder } from '../../system/resolve-folder.ts';
 import { pickOne } from '../pick-one.ts';
 import { plain } from '../plain-text.ts';
 import type { Services } from '../services.ts';
@@ -64,7 +64,7 @@ export async function newWorkflow({ workspaces, workflows, canvas }: Services, s
   if (id === undefined) return;
 
   const [folder = settingRecords.dirs.default[0]!] = resolveSettings(process.env, userSettings(workspace.folder)).dirs;
-  const directory = path.resolve(workspace.folder.uri.fsPath, folder.replace(/^~(?=$|[\\/])/, homedir));
+  const directory = resolveFolder(folder, workspace.folder.uri.fsPath, process.env);
   const uri = vscode.Uri.file(path.join(directory, `${id}.${starter.scriptNamed ? 'js' : 'yaml'}`));
   const edit = new vscode.WorkspaceEdit();
   edit.createFile(uri, { contents: Buffer.from(starter.scriptNamed?.(id) ?? starter.text) });

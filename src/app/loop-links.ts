@@ -1,7 +1,7 @@
 import type { Finding } from '../language/findings.ts';
 import { fileProblem } from '../language/load.ts';
 import { loopInputs, pathInLoopFile } from '../language/lower-loop.ts';
-import { isError, nearest, offer, type Problem } from '../model/errors.ts';
+import { isError, nearest, offer } from '../model/errors.ts';
 import type { Path } from '../model/json.ts';
 import type { LoopAbout } from '../model/loop-file.ts';
 import { FIX_PHASE, VERIFY_PHASE, withPhases, type Phase } from '../model/loop-step.ts';

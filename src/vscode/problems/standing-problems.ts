@@ -36,7 +36,7 @@ export class StandingProblems {
   readonly #outlet: Outlet;
   /** By workflow, and then by step. */
   readonly #standing = new Map<string, Map<string, Standing[]>>();
-  readonly #readings = new LRUCache<string, RunProblems>({ max: 50 });
+  readonly #readings = new LRUCache<string, RunProblems | 'none'>({ max: 50 });
   /** The workflows that have no step which gives problems, whose runs are not read. */
   readonly #silent = new Set<string>();
   #editedAt = Date.now();
@@ -69,7 +69,7 @@ export class StandingProblems {
 
   clear(): void {
     this.#clearedAt = Date.now();
-    for (const reading of this.#readings.values()) reading.clear();
+    for (const reading of this.#readings.values()) if (reading !== 'none') reading.clear();
     for (const workflowId of this.#standing.keys()) this.#forget(workflowId);
     this.#remember();
   }
@@ -89,8 +89,9 @@ export class StandingProblems {
     const { runId, workflowId, startedAt } = run;
     if (this.#silent.has(workflowId)) return undefined;
     const reading = this.#readings.get(runId) ?? (await this.#open(run));
-    if (!reading) return 0;
-    this.#readings.set(runId, hasEnded(run.status) ? undefined : reading);
+    if (hasEnded(run.status)) this.#readings.delete(runId);
+    else this.#readings.set(runId, reading);
+    if (reading === 'none') return 0;
     const { scope } = reading;
     const from = scope?.size === 1 ? [...scope][0] : undefined;
     const isElsewhere = ({ problem: { file }, from = file }: Standing): boolean =>
@@ -108,15 +109,15 @@ export class StandingProblems {
     return reading.total;
   }
 
-  async #open({ runId, workflowId, tried, startedAt }: RunSummary): Promise<RunProblems | undefined> {
+  async #open({ runId, workflowId, tried, startedAt }: RunSummary): Promise<RunProblems | 'none'> {
     const record = await this.#app.run(runId);
     if (allSteps(record.workflow).some(mayGiveProblems)) return new RunProblems(record, this.#root);
     // A trial has only part of its workflow.
-    if (tried !== undefined) return undefined;
+    if (tried !== undefined) return 'none';
     // A run from before an edit says nothing of the runs to come.
     if (startedAt > this.#editedAt) this.#silent.add(workflowId);
     this.#forget(workflowId);
-    return undefined;
+    return 'none';
   }
 
   #forget(workflowId: string): void {

@@ -10,6 +10,7 @@ import { resolveSettings, type Settings } from '../app/settings.ts';
 import type { Database } from '../local/database.ts';
 import { History } from '../local/history.ts';
 import { Keyring } from '../local/keyring.ts';
+import { databaseFault } from '../model/database-faults.ts';
 import { isForeign, messageOf } from '../model/errors.ts';
 import { findOpenCode } from '../opencode/find-opencode.ts';
 import { backendOf } from '../opencode/opencode-service.ts';
@@ -101,7 +102,7 @@ function integrity(database: Database): string {
   }
   const verdict = database.value<string>('PRAGMA integrity_check(1)');
   if (verdict === undefined) return `${file}, which the first run creates`;
-  if (verdict !== 'ok') refuse(`${file} is damaged: ${verdict}\nRestore it, or move it aside to start a new history.`);
+  if (verdict !== 'ok') throw databaseFault('database-damaged', file, verdict);
   return `${file} is sound. Runs: ${database.value<number>('SELECT count(*) FROM baton_runs')}`;
 }
 

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Libsql from 'libsql';
+import { databaseFault } from '../model/database-faults.ts';
 import { BatonError, codeOf, messageOf } from '../model/errors.ts';
 import { FORMAT_VERSION, SCHEMA } from './schema.ts';
 
@@ -87,7 +88,7 @@ export class Database {
         return this.write(work);
       } catch (error) {
         if (!isBusy(error)) throw error;
-        if (performance.now() - began >= PATIENCE_MS) throw this.locked();
+        if (performance.now() - began >= PATIENCE_MS) throw databaseFault('database-locked', this.file);
         await sleep(10);
       }
     }
@@ -115,18 +116,9 @@ export class Database {
         if (!isBusy(error) || this.connection?.inTransaction) throw error;
         // The statement stays open, and would swallow later writes.
         this.disconnect();
-        if (performance.now() - began >= READ_PATIENCE_MS) throw this.locked();
+        if (performance.now() - began >= READ_PATIENCE_MS) throw databaseFault('database-locked', this.file);
       }
     }
-  }
-
-  private locked(): BatonError {
-    return new BatonError('database-locked', `Another program keeps ${this.file} locked. Close it and try again.`);
-  }
-
-  private damaged(reason: string): BatonError {
-    const remedy = 'Baton has left it as it is. Restore it, or move it aside to start a new history.';
-    return new BatonError('database-damaged', `${this.file} is damaged: ${reason}. ${remedy}`);
   }
 
   private disconnect(): void {
@@ -149,7 +141,7 @@ export class Database {
     if (this.connection || (!create && !existsSync(this.file))) return this.connection;
     // SQLite would take a file of one byte for an empty one, and write over it.
     const size = statSync(this.file, { throwIfNoEntry: false })?.size ?? 0;
-    if (size > 0 && size < SMALLEST_PAGE) throw this.damaged('it is cut short');
+    if (size > 0 && size < SMALLEST_PAGE) throw databaseFault('database-damaged', this.file, 'it is cut short');
     if (create) this.makeFolders();
     const connection = new Libsql(this.file);
     try {
@@ -175,7 +167,7 @@ export class Database {
     }[];
     if (Number(format?.value) <= FORMAT_VERSION) return true;
     const versions = `format ${format?.value}, and this Baton reads up to ${FORMAT_VERSION}`;
-    throw new BatonError('database-newer', `${this.file} was written by a newer Baton (${versions}). Update Baton.`);
+    throw databaseFault('database-newer', this.file, versions);
   }
 
   private makeFolders(): void {
@@ -189,7 +181,7 @@ export class Database {
       return work();
     } catch (error) {
       const code = codeOf(error) ?? '';
-      if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) throw this.damaged(messageOf(error));
+      if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) throw databaseFault('database-damaged', this.file, messageOf(error));
       if (!/^(SQLITE_(FULL|IOERR|READONLY|CANTOPEN)|ENOSPC|EACCES|EROFS)/.test(code)) throw error;
       throw new BatonError(
         'database-unwritable',

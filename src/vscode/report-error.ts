@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import { databaseFaultIn } from '../model/database-faults.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
-import { databaseFault } from './database-fault.ts';
 import { plain } from './plain-text.ts';
 
 const SHOW_LOG = { title: 'Show Log', command: 'baton.showLog' };
@@ -22,7 +22,7 @@ export function reportError(log: vscode.LogOutputChannel, error: unknown): void 
   const expected = error instanceof BatonError;
   log.error(error instanceof Error && !expected ? error : messageOf(error));
   // VS Code keeps only the last of notifications that are alike, so one cause in the same words is one notification.
-  const known = expected ? (databaseFault(error.message) ?? error) : undefined;
+  const known = expected ? (databaseFaultIn(error.message) ?? error) : undefined;
   const remedy = known ? REMEDIES[known.code] : SHOW_LOG;
   void vscode.window
     .showErrorMessage(plain(known?.message ?? messageOf(error)), ...(remedy ? [remedy] : []))

@@ -56,7 +56,7 @@ test.each([
 ])('a file that is %s is refused, and left as it is', async (_how, damage) => {
   const bytes = damage(readFileSync(`${recorded}/1/workflows.db`));
   const ws = workspace({ [DB]: bytes });
-  await expect(ws.start(hello)).rejects.toThrow(/workflows\.db is damaged.*move it aside/);
+  await expect(ws.start(hello)).rejects.toThrow(/is damaged: .*workflows\.db\. .*move it aside/);
   await expect((await ws.app()).runs()).rejects.toThrow('is damaged');
   await (await ws.app()).close();
   expect(readFileSync(ws.path(DB)).equals(bytes)).toBe(true);

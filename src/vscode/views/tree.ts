@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { messageOf } from '../../model/errors.ts';
-import { databaseFault } from '../database-fault.ts';
+import { databaseFaultIn } from '../../model/database-faults.ts';
 import type { Workspace } from '../workspaces.ts';
 import { ShownRows } from './shown-rows.ts';
 
@@ -20,7 +20,7 @@ export function icon(name: string, colour?: string): vscode.ThemeIcon {
 }
 
 export function errorRow(message: string): Row {
-  const label = databaseFault(message)?.message ?? message;
+  const label = databaseFaultIn(message)?.message ?? message;
   return { label, tooltip: message, iconPath: icon('error', 'problemsErrorIcon.foreground') };
 }
 

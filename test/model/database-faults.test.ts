@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import Libsql from 'libsql';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Database } from '../../src/local/database.ts';
-import { databaseFault } from '../../src/vscode/database-fault.ts';
+import { databaseFaultIn } from '../../src/model/database-faults.ts';
 import { workspace } from '../support/workspace.ts';
 
 function otherProgram(file, sql) {
@@ -32,12 +32,12 @@ test.for([
   const database = new Database(file, dirname(file));
   onTestFinished(() => database.close());
   const { message } = await database.writePatiently(() => undefined).catch((error) => error);
-  const fault = databaseFault(message);
+  const fault = databaseFaultIn(message);
   for (const part of [file, remedy]) expect(fault.message).toContain(part);
   for (const told of [`Triggers are held up. ${message}`, `${message} The run waits until it can be saved.`])
-    expect(databaseFault(told)).toEqual(fault);
+    expect(databaseFaultIn(told)).toEqual(fault);
 });
 
 test('another error is no fault of the database', () => {
-  expect(databaseFault('/tmp/a.zip is damaged: it is cut short.')).toBeUndefined();
+  expect(databaseFaultIn('/tmp/a.zip is damaged: it is cut short.')).toBeUndefined();
 });

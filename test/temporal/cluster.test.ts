@@ -214,7 +214,8 @@ test('once the cluster is down, commands say so in one line and exit', { timeout
   await temporal.close();
   await expect(app.cancel(runId)).rejects.toThrow(/cannot reach Temporal.*cancel is kept/);
   await app.close();
-  const [status, cancel] = await Promise.all(['status', 'cancel'].map((command) => baton(ws, [command, runId])));
+  // One at a time: a command leaves it to any other process that follows the run to reach the cluster.
+  const [status, cancel] = [await baton(ws, ['status', runId]), await baton(ws, ['cancel', runId])];
   expect([status.code, cancel.code === 0]).toEqual([0, false]);
   for (const { stderr } of [status, cancel]) expect(stderr).toMatch(/^.*cannot reach Temporal.*\n$/);
 });

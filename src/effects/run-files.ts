@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Key } from '../model/keys.ts';
@@ -12,8 +12,8 @@ export function runFolder(dataDir: string, runId: string): string {
 
 /** The hash tells apart keys that read the same once they are cut to what every file system allows. */
 export function runFile(dataDir: string, runId: string, key: Key, extension: string): string {
-  const hash = createHash('sha1').update(key).digest('hex').slice(0, 10);
-  return join(runFolder(dataDir, runId), `${key.replace(/[^\w-]+/g, '.').slice(-60)}.${hash}.${extension}`);
+  const mark = hash('sha1', key).slice(0, 10);
+  return join(runFolder(dataDir, runId), `${key.replace(/[^\w-]+/g, '.').slice(-60)}.${mark}.${extension}`);
 }
 
 /** A file that exists only once something is written to it. Writes block, so a fast producer cannot fill memory. */
@@ -23,7 +23,7 @@ export function appender(pathOf: () => string): { write(text: string): void; clo
     write(text) {
       if (descriptor === undefined) {
         const path = pathOf();
-        mkdirSync(dirname(path), { recursive: true });
+        if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true });
         descriptor = openSync(path, 'a', 0o600);
       }
       writeFileSync(descriptor, text);

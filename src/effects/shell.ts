@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import { resolve, sep } from 'node:path';
@@ -31,7 +31,7 @@ interface Invocation {
 
 /** The try is in the variable's name, not its value, so that a Baton run by a step adds its marks to this one. */
 function markerOf({ runId, key }: EffectContext): string {
-  return `BATON_STEP_${createHash('sha256').update(`${runId}/${key}`).digest('hex').slice(0, 24)}`;
+  return `BATON_STEP_${hash('sha256', `${runId}/${key}`).slice(0, 24)}`;
 }
 
 function invocationOf({ command, safe, args = [] }: Effect<'shell'>, host: EffectHost): Invocation {

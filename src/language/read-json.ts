@@ -1,4 +1,4 @@
-import { findNodeAtLocation, getNodeValue, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
+import { findNodeAtLocation, parseTree, printParseErrorCode, visit, type Node } from 'jsonc-parser';
 import type { Json } from '../model/json.ts';
 import {
   DEEPEST_SYNTAX,
@@ -11,29 +11,45 @@ import {
 
 const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
 
-function firstError(text: string): SourceError | undefined {
-  const open: Set<string>[] = [];
+/** A list or an object that is being read, with the name of the member whose value comes next. */
+type Open = { items: Json[] | Map<string, Json>; name: string };
+
+/** One pass gives the value, or else the first error. */
+function scan(text: string): { value: Json; error?: SourceError } {
+  const open: Open[] = [];
+  let value: Json = null;
   let first: SourceError | undefined;
   // Throwing is the only way to stop the visitor.
   const stop = (fault: { code: string; message: string }, start: number, length: number): never => {
     first = { ...fault, start, end: start + length };
     throw new Error(fault.message);
   };
-  const begin = (start: number): void => {
-    if (open.push(new Set()) > DEEPEST_SYNTAX) stop(TOO_DEEP, start, 1);
+  const begin = (items: Open['items'], start: number): void => {
+    if (open.push({ items, name: '' }) > DEEPEST_SYNTAX) stop(TOO_DEEP, start, 1);
   };
-  const end = (): void => void open.pop();
+  const add = (item: Json): void => {
+    const within = open.at(-1);
+    if (!within) value = item;
+    else if (Array.isArray(within.items)) within.items.push(item);
+    else within.items.set(within.name, item);
+  };
+  const end = (): void => {
+    const { items } = open.pop()!;
+    add(Array.isArray(items) ? items : Object.fromEntries(items));
+  };
   try {
     visit(
       text,
       {
-        onObjectBegin: begin,
-        onArrayBegin: begin,
+        onObjectBegin: (start) => begin(new Map(), start),
+        onArrayBegin: (start) => begin([], start),
+        onLiteralValue: add,
         onObjectEnd: end,
         onArrayEnd: end,
         onObjectProperty(name, start, length) {
-          if (open.at(-1)!.has(name)) stop(repeatedKey(name), start, length);
-          open.at(-1)!.add(name);
+          const within = open.at(-1)!;
+          if ((within.items as Map<string, Json>).has(name)) stop(repeatedKey(name), start, length);
+          within.name = name;
         },
         onError(error, start, length) {
           const words = printParseErrorCode(error).replace(/\B[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
@@ -47,20 +63,21 @@ function firstError(text: string): SourceError | undefined {
   } catch (error) {
     if (!first) throw error;
   }
-  return first;
+  return { value, error: first };
 }
 
 export function readJson(text: string): SourceDocument {
   const bare = text.replace(/^\uFEFF/, ' ');
-  const error = firstError(bare);
+  const { value, error } = scan(bare);
   if (error) return unreadDocument(text, error);
-  const tree = parseTree(bare, [], OPTIONS);
+  // Most texts are sound, and are never asked for a place.
+  let tree: Node | undefined;
   return {
     text,
-    // The clone turns the parser's objects without a prototype into ordinary ones.
-    value: tree ? structuredClone(getNodeValue(tree) as Json) : null,
+    value,
     errors: [],
     locate(path, part) {
+      tree ??= parseTree(bare, [], OPTIONS);
       const node = tree && findNodeAtLocation(tree, path);
       const found = part === 'key' && node?.parent?.type === 'property' ? node.parent.children?.[0] : node;
       return found && { start: found.offset, end: found.offset + found.length };

@@ -1,0 +1,9 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { readJson } from '../../src/language/read-json.ts';
+
+test('any JSON is read as the platform reads it', () => {
+  const readsAlike = (text) => void expect(readJson(text).value).toEqual(JSON.parse(text));
+  fc.assert(fc.property(fc.json({ stringUnit: 'binary' }), readsAlike));
+  expect(Object.keys(readJson('{"__proto__": {"a": 1}, "b": [[], {},],}').value)).toEqual(['__proto__', 'b']);
+});

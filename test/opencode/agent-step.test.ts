@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { identify } from '../../src/effects/process-identity.ts';
+import { mcpServer } from '../support/mcp.ts';
 import { call, never } from '../support/model.ts';
 import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';
 import { agentWorkspace } from './agent-workspace.ts';
@@ -11,7 +12,10 @@ import { isRunning, sleepingProcesses, sleepInShell } from './processes.ts';
 vi.setConfig({ testTimeout: 120_000 });
 
 describe.each(VERSIONS)('OpenCode %i', async (version) => {
-  const opencode = await offlineOpenCode({ permission: { read: { '*private.txt': 'deny' } } }, version);
+  const opencode = await offlineOpenCode(
+    { mcp: { chat: mcpServer }, permission: { read: { '*private.txt': 'deny' } } },
+    version,
+  );
   const { model, nameOf } = opencode;
   afterAll(() => opencode.close());
   const config = JSON.parse(opencode.env.OPENCODE_CONFIG_CONTENT!);
@@ -101,6 +105,7 @@ export default { description: 'Writes', args: {}, execute: async (_, { directory
           call('task', { description: 'Write', prompt: 'by proxy', subagent_type: 'general' }),
           { calls: [bash('touch written.txt')] },
           call('scribble', {}),
+          call('chat_send', { text: 'not for agents' }),
           call('read', { filePath: 'private.txt' }),
           call('grep', { pattern: 'for agents|alpha', include: '{.env,*.txt}' }),
         ];

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
+import { mcpServer } from '../support/mcp.ts';
 import { call } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
 import { agentWorkspace } from './agent-workspace.ts';
@@ -19,7 +20,8 @@ export default {
   }))),
 };`;
 
-const opencode = await offlineOpenCode({}, 2);
+const slowServer = { ...mcpServer, command: ['sh', '-c', 'sleep 1; exec "$@"', 'sh', ...mcpServer.command] };
+const opencode = await offlineOpenCode({ mcp: { chat: slowServer, broken: { type: 'local', command: ['false'] } } }, 2);
 const { model } = opencode;
 afterAll(() => opencode.close());
 const { ask, root, write } = agentWorkspace(
@@ -31,6 +33,19 @@ const { ask, root, write } = agentWorkspace(
   afterAll,
 );
 const exists = (name: string) => existsSync(path.join(root, name));
+
+test('the first agent has the tools of an MCP server that is slow to start, and a read-only one is refused them', async () => {
+  const send = call('execute', { code: `return await tools.chat.send({ text: 'hi' })` });
+  model.on('may send', send, 'Done.');
+  model.on('must not send', send, call('chat_send', { text: 'hi' }), 'Done.');
+  await ask({ prompt: 'may send', agent: 'build' });
+  await ask({ prompt: 'must not send', agent: 'build', readOnly: true });
+  const refused = expect.stringContaining('No tool named');
+  expect(['may send', 'must not send'].map((words) => model.requests(words).at(-1)!.results)).toEqual([
+    [expect.stringMatching(/"sent"[^]*"hi"/)],
+    [refused, refused],
+  ]);
+});
 
 test("neither of the two passwords reaches a shell, though the project's settings drop Baton's plugin", async () => {
   model.on('environment', call('shell', { command: 'env > env.txt' }), 'Done.');

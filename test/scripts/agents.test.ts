@@ -4,7 +4,7 @@ import { afterAll, expect, test, vi } from 'vitest';
 import { asRepository } from '../git/repository.ts';
 import { call, never } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
-import { scene } from './scene.ts';
+import { scene, script } from './scene.ts';
 
 vi.setConfig({ testTimeout: 120_000 });
 const m1 = { tool_call: true, reasoning: true, variants: { high: { reasoningEffort: 'high' } } };
@@ -101,6 +101,19 @@ test('12 writing agents start at once, the one whose commit fails keeps its work
     false,
     '11\n',
   ]);
+});
+
+test('maxWriters holds back the writers past it, and no reader', async () => {
+  const app = await ws.open({ settings: { maxWriters: 1 } });
+  model.on('Hold', { until: never });
+  const source = `await Promise.all([1, 2].map((n) => agent('Hold ' + n, { write: true })).concat(agent('Hold 3')))`;
+  ws.define('narrow', [script(source)]);
+  const runId = await app.start({ workflow: 'narrow', source: 'test' });
+  const labels = async () => (await calls(runId)).map(({ detail }) => detail.call.label);
+  await expect.poll(labels).toContain('Hold 3');
+  expect(await labels()).toEqual(['Hold 1', 'Hold 3']);
+  await app.cancel(runId);
+  await app.close();
 });
 
 test('a child session is sent to, waited for and merged, and another is cancelled', async () => {

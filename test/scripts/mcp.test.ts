@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { emptyRun, foldRun } from '../../src/model/fold-run.ts';
 import { isRunning } from '../opencode/processes.ts';
 import { mcpServer } from '../support/mcp.ts';
 import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';
@@ -48,7 +49,7 @@ describe.each(VERSIONS)('on OpenCode %i', async (version) => {
     await opencode.close();
   });
   const files = { 'server.cjs': STUBBORN, 'inner/token.txt': `${TOKEN}\n`, 'opencode.json': JSON.stringify(config) };
-  const env = { ...opencode.env, TEAM: 'blue', WORKFLOW_ENCRYPTION_KEY: 'k'.repeat(32) };
+  const env = { ...opencode.env, TEAM: 'blue', WORKFLOW_ENCRYPTION_KEY: 'k'.repeat(32), BATON_MAX_MCP_CALLS: '2' };
   const space = workspace(files, env, afterAll);
   afterEach(() => expect(opencode.model.requests()).toEqual([]));
 
@@ -143,6 +144,17 @@ describe.each(VERSIONS)('on OpenCode %i', async (version) => {
       await state('a').toBe('cancelled');
       expect(await errorOf('chat', 'hang', { file: space.path('b') }, { timeout: 1000 })).toMatch(/timed out/i);
       await state('b').toBe('cancelled');
+    });
+
+    test('maxMcpCalls holds back the calls past it', async () => {
+      const app = await space.app();
+      const source = `await Promise.all([1, 2, 3].map((n) => mcp.chat.hang({ file: 'held-' + n })))`;
+      const runId = await space.start([{ id: 'js', type: 'script', source }]);
+      await expect.poll(() => space.exists('held-1') && space.exists('held-2'), PATIENT).toBe(true);
+      const state = emptyRun();
+      foldRun(state, await app.batches(runId, 0));
+      expect([...state.steps.keys()].filter((key) => key.includes('/mcp-'))).toHaveLength(2);
+      await app.cancel(runId);
     });
 
     test("a call outlasts the SDK's minute", async () => {

@@ -42,12 +42,16 @@ export async function readRoster(client: OpenCodeClient, directory: string, agen
 }
 
 /** Only a plugin can list tools. */
+export async function readTools(client: OpenCodeClient, directory: string): Promise<string[]> {
+  const call = { location: { directory }, rpcID: PLUGIN_ID, method: 'tools', input: {} };
+  return (await replyOf(client.rpc.call(call))).output as string[];
+}
+
 export async function readEquipment(client: OpenCodeClient, directory: string): Promise<Equipment> {
   const location = { directory };
   const skills = await replyOf(client.skill.list({ location }));
-  const tools = await replyOf(client.rpc.call({ location, rpcID: PLUGIN_ID, method: 'tools', input: {} }));
   return {
     skills: skills.data.map(({ id, description }) => ({ name: id, description })),
-    tools: tools.output as string[],
+    tools: await readTools(client, directory),
   };
 }

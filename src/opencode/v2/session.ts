@@ -3,6 +3,7 @@ import { BatonError } from '../../model/errors.ts';
 import type { Session, SessionRequest } from '../backend.ts';
 import { readOnlyRules } from '../read-only.ts';
 import { replyOf } from './client.ts';
+import { waitForMcp } from './mcp-wait.ts';
 import { type Connection, runTurn } from './turn.ts';
 
 const DENY_ALL: PermissionRule = { action: '*', resource: '*', effect: 'deny' };
@@ -60,6 +61,9 @@ export async function openSession(
   return {
     id,
     directory,
-    prompt: (text, observer, signal) => runTurn(connection, { sessionID: id, text }, observer, signal),
+    async prompt(text, observer, signal) {
+      if (!readOnly) await waitForMcp(connection.client, directory, signal);
+      return runTurn(connection, { sessionID: id, text }, observer, signal);
+    },
   };
 }

@@ -81,7 +81,7 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     },
     async settled(runId) {
       await copies.catchUp(runId);
-      return report(await settled(runId));
+      return views.hearing(history.fullId(runId), async () => report(await settled(runId)));
     },
 
     async runs(query = {}) {

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { History, RunRow } from '../local/history.ts';
+import type { History, RunRow, StoredBatch } from '../local/history.ts';
 import type { StoredEvent } from '../local/vault.ts';
 import type { Batch, RunEvent } from '../model/events.ts';
 import { emptyRun, foldRun, type RunState, type StepView } from '../model/fold-run.ts';
@@ -30,6 +30,8 @@ export function isNamed(key: string, name: string): boolean {
 export class RunViews {
   private readonly history: History;
   private readonly states: LRUCache<string, Folded>;
+  /** What this process has committed of the runs that are awaited, and that is not folded yet. */
+  private readonly heard = new Map<string, StoredBatch[]>();
 
   constructor(history: History, mostRuns: number) {
     this.history = history;
@@ -38,9 +40,19 @@ export class RunViews {
     this.states = new LRUCache({ max: Math.max(1, Math.floor(mostRuns)), maxSize: MOST_BYTES, sizeCalculation });
   }
 
+  /** While `work` lasts, what this process writes of the run need not be read back. */
+  hearing<Result>(runId: string, work: () => Promise<Result>): Promise<Result> {
+    if (!this.heard.has(runId)) this.heard.set(runId, []);
+    return work().finally(() => this.heard.delete(runId));
+  }
+
+  committed({ runId, batch }: { runId: string; batch?: StoredBatch }): void {
+    if (batch) this.heard.get(runId)?.push(batch);
+  }
+
   state(row: RunRow): RunState {
     const { state, bytes } = this.states.get(row.id) ?? { state: emptyRun(), bytes: 0 };
-    const batches = this.history.batches(row, state.seq);
+    const batches = this.batchesAfter(row, state.seq);
     foldRun(state, batches);
     if (state.status === 'pending' && row.status !== 'pending') state.status = 'running';
     this.states.set(row.id, { state, bytes: batches.reduce((sum, batch) => sum + batch.bytes, bytes) });
@@ -65,5 +77,18 @@ export class RunViews {
       at,
       events: events.filter(({ type }) => type !== 'secrets').map(withoutOutputs),
     }));
+  }
+
+  /** The database fills every gap in what was heard, since another process may have had the run in between. */
+  private batchesAfter(row: RunRow, seq: number): StoredBatch[] {
+    let all: StoredBatch[] = [];
+    for (const batch of this.heard.get(row.id)?.splice(0) ?? []) {
+      const gap = batch.seq - seq - 1;
+      if (gap < 0) continue;
+      if (gap > 0) all = all.concat(this.history.batches(row, seq, gap));
+      all.push(batch);
+      seq = batch.seq;
+    }
+    return all.at(-1)?.events.at(-1)?.type === 'ended' ? all : all.concat(this.history.batches(row, seq));
   }
 }

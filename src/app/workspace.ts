@@ -138,7 +138,7 @@ export function openWorkspace(options: AppOptions): Workspace {
     host,
     keyring,
     changed(commit) {
-      if (commit) for (const hearer of [runLog, loopStates]) hearer?.committed(commit);
+      if (commit) for (const hearer of [views, runLog, loopStates]) hearer?.committed(commit);
       else hearNews();
       changes.tell({ type: 'runs' });
       if (!commit || commit.events.some(({ type }) => type === 'status' || type === 'ended'))

@@ -6,7 +6,7 @@ import { NO_USAGE, plus } from '../model/usage.ts';
 import type { Workflow } from '../model/workflow.ts';
 import type { Standing } from '../runtime/stage.ts';
 import type { Database } from './database.ts';
-import type { RunRow, StoredStart } from './history.ts';
+import type { RunRow, StoredBatch, StoredStart } from './history.ts';
 import type { Hosts } from './hosts.ts';
 import type { StoredEvent, StoredSignal } from './vault.ts';
 
@@ -85,18 +85,25 @@ export class Journal {
     });
   }
 
-  /** One commit. Returns false, having written nothing, where the lease has passed to another process. */
-  append({ n, epoch }: Lease, seq: number, at: number, events: StoredEvent[], standing?: RowStanding): boolean {
+  /** One commit. Undefined, with nothing written, where the lease has passed to another process. */
+  append(
+    { n, epoch }: Lease,
+    seq: number,
+    at: number,
+    events: StoredEvent[],
+    standing?: RowStanding,
+  ): StoredBatch | undefined {
     const { database, hosts } = this;
+    const body = JSON.stringify(events);
     return database.write(() => {
       const sql =
         'INSERT INTO baton_batches SELECT n << 32 | ?, ?, ? FROM baton_runs WHERE n = ? AND epoch = ? AND owner = ?';
-      if (!database.run(sql, seq, at, JSON.stringify(events), n, epoch, hosts.id)) return false;
+      if (!database.run(sql, seq, at, body, n, epoch, hosts.id)) return undefined;
       // Where the loop is a phase of another, the verifier of that one still has the last word.
       if (events.some((event) => event.type === 'detail' && event.name === 'unverified' && !isInLoop(event.key)))
         database.run("UPDATE baton_runs SET about = json_set(about, '$.unverified', json('true')) WHERE n = ?", n);
       if (standing) this.updateRow({ n, epoch }, at, events, standing);
-      return true;
+      return { seq, at, events, bytes: body.length };
     });
   }
 

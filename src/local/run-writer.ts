@@ -4,11 +4,13 @@ import type { OpenQuestion } from '../model/fold-run.ts';
 import type { Key } from '../model/keys.ts';
 import type { Commit, Recorder, Standing } from '../runtime/stage.ts';
 import { isBusy } from './database.ts';
+import type { StoredBatch } from './history.ts';
 import type { Journal, Lease } from './journal.ts';
 import type { StoredEvent, Vault } from './vault.ts';
 
 interface WriterListener {
-  committed(events: StoredEvent[]): void;
+  /** With no `batch`, only the run's row has changed. */
+  committed(events: StoredEvent[], batch?: StoredBatch): void;
   warn(message: string): void;
 }
 
@@ -67,11 +69,13 @@ export class RunWriter implements Recorder {
   commit(standing: () => Standing, at = Date.now()): Commit {
     if (this.events.length === 0 && !this.rowIsStale) return 'done';
     const { events } = this;
+    let batch: StoredBatch | undefined;
     try {
       const row = this.rowIsStale
         ? { ...standing(), error: this.error, questions: [...this.questions.values()] }
         : undefined;
-      if (!this.journal.append(this.lease, this.seq + 1, at, events, row)) return 'lease-lost';
+      batch = this.journal.append(this.lease, this.seq + 1, at, events, row);
+      if (!batch) return 'lease-lost';
     } catch (error) {
       if (!isBusy(error) && !this.failing)
         this.listener.warn(`${messageOf(error)} The run waits until it can be saved.`);
@@ -80,7 +84,7 @@ export class RunWriter implements Recorder {
     }
     this.seq++;
     [this.events, this.rowIsStale, this.failing] = [[], false, false];
-    this.listener.committed(events);
+    this.listener.committed(events, batch);
     return 'done';
   }
 }

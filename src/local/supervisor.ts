@@ -9,7 +9,7 @@ import type { Cluster, RunAbout } from '../model/run.ts';
 import { Conductor } from '../runtime/conductor.ts';
 import type { Past } from '../runtime/recording.ts';
 import { isBusy, type Database } from './database.ts';
-import { summaryOf, type History, type RunRow, type StoredStart } from './history.ts';
+import { summaryOf, type History, type RunRow, type StoredBatch, type StoredStart } from './history.ts';
 import type { Hosts } from './hosts.ts';
 import { Journal, type Lease, type NewRun } from './journal.ts';
 import type { Keyring } from './keyring.ts';
@@ -30,7 +30,7 @@ export interface SupervisorParts {
   keyring: Keyring;
   host: EffectHost;
   /** Some run has changed. For a commit of this process, it says which and how. */
-  changed(commit?: { runId: string; workflowId: string; events: RunEvent[] }): void;
+  changed(commit?: { runId: string; workflowId: string; events: RunEvent[]; batch?: StoredBatch }): void;
   warn(message: string): void;
   /** The driver of a run that a cluster runs, whose journal here is a copy. */
   follow(writer: RunWriter, ownership: Ownership, about: RunAbout & { runId: string; source: string }): Driver;
@@ -208,9 +208,9 @@ export class Supervisor {
     vault.masker.add(past?.recording.secrets ?? []);
     const writer = new RunWriter(this.journal, lease, vault, past?.recording.seq ?? 0, {
       warn: (message) => parts.warn(message),
-      committed(events) {
+      committed(events, batch) {
         ended = events.at(-1)?.type === 'ended';
-        parts.changed({ runId, workflowId: workflow.id, events });
+        parts.changed({ runId, workflowId: workflow.id, events, batch });
       },
     });
     const ownership: Ownership = {

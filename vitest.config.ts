@@ -56,7 +56,7 @@ export default defineConfig({
         test: {
           name: 'e2e',
           include: ['test/e2e/**/*.test.ts', 'test/api/**/*.test.ts'],
-          globalSetup: 'test/support/setup-vsix.ts',
+          globalSetup: [unit.globalSetup, 'test/support/setup-vsix.ts'],
           maxWorkers: 2,
           isolate: false,
           sequence: { groupOrder: 1 },

@@ -38,7 +38,7 @@ const runName = (runId: string): string => runId.slice(0, 8).replace(/[^\w-]/g, 
 
 function write(file: string, text: string): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(file, text);
+  writeFileAtomic.sync(file, text, { fsync: false });
 }
 
 /** Every try of a step has the same branch. */

@@ -8,6 +8,8 @@ import { BatonError } from '../model/errors.ts';
 import type { Launch } from './backend.ts';
 
 const START_TIMEOUT_MS = 120_000;
+/** Servers that start together on a new or older database race to migrate it, and those that lose exit. */
+const MOST_STARTS = 3;
 const KEPT_OUTPUT = 2000;
 
 /**
@@ -49,10 +51,8 @@ async function freePort(): Promise<number> {
 }
 
 /** Runs `opencode serve` on loopback, with a password. A POST to `farewellPath` must end all its sessions, if a signal does not. */
-export async function startServer(
-  { program, env, signal }: Omit<Launch, 'echo'>,
-  farewellPath = '',
-): Promise<ServerProcess> {
+export async function startServer(launch: Omit<Launch, 'echo'>, farewellPath = '', starts = 1): Promise<ServerProcess> {
+  const { program, env, signal } = launch;
   const port = await freePort();
   signal.throwIfAborted();
   const url = `http://127.0.0.1:${port}`;
@@ -85,13 +85,18 @@ export async function startServer(
     () => stripVTControlCharacters(output.replace(/.*listening on .*/, '')).trim(),
     String,
   );
-  const askToStop = (): void => void guard.stdin.destroy();
+  let wasAskedToStop = false;
+  const askToStop = (): void => {
+    wasAskedToStop = true;
+    guard.stdin.destroy();
+  };
 
   const timer = setTimeout(askToStop, START_TIMEOUT_MS);
   signal.addEventListener('abort', askToStop);
   const started = await Promise.race([listening, ended]);
   clearTimeout(timer);
   signal.removeEventListener('abort', askToStop);
+  if (started !== true && !wasAskedToStop && starts < MOST_STARTS) return startServer(launch, farewellPath, starts + 1);
   if (started !== true)
     throw new BatonError('opencode-start', `OpenCode did not start. Try "${program} serve" in a terminal.\n${started}`);
 

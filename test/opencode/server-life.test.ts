@@ -81,6 +81,14 @@ test("a fault in the user's configuration is named, and mending it is enough", a
 const says = (version: string) =>
   `#!/bin/sh\n[ "$1" = --version ] && echo "${version}" && exit\necho "No room" >&2; exit 3\n`;
 
+test('a server that exits as it starts, as one does that loses the race to migrate its database, is started again', async () => {
+  const losesOnce = `#!/bin/sh
+[ "$1" = serve ] && mkdir "$0.lost" 2>/dev/null && exit 1
+exec '${opencode.env.BATON_OPENCODE}' "$@"
+`;
+  expect((await openWithProgram(losesOnce).ask({ prompt: 'hello' })).output?.response).toBe('ok');
+});
+
 test.each([
   ['OpenCode 3', says('opencode v3.0.1'), /is OpenCode 3\.0\.1, and Baton needs OpenCode 1 or 2.*npm install/],
   ['another program', says('hello'), /does not work as OpenCode: it gave "hello"/],

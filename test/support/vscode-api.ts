@@ -5,7 +5,7 @@ import path from 'node:path';
 import { format } from 'node:util';
 import { build } from 'esbuild';
 import { onTestFinished } from 'vitest';
-import { bundle, extensionHost } from '../../scripts/bundle.mjs';
+import { extensionHost } from '../../scripts/bundle.mjs';
 import { canHaveCodeServer } from '../../scripts/code-server.mjs';
 import { cacheFolder } from '../../scripts/conda.mjs';
 import { root } from '../../scripts/paths.mjs';
@@ -81,7 +81,7 @@ export async function runInExtensionHost(suite: string) {
       .then(() => finish('passed'), (error) => finish(require('node:util').inspect(error)));`;
   // Inside the extension's folder, the suite gets the same `vscode` object as the extension.
   const tests = path.join(root, '.cache/api/suite.cjs');
-  await Promise.all([bundle(), build({ ...extensionHost, stdin: { contents, resolveDir: root }, outfile: tests })]);
+  await build({ ...extensionHost, stdin: { contents, resolveDir: root }, outfile: tests });
 
   await HOSTS[apiHost]({ tests, workspace, scratch });
   return existsSync(outcome) ? readFile(outcome, 'utf8') : 'The extension host ended before the suite finished.';

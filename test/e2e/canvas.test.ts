@@ -46,6 +46,8 @@ const wire = (from, to) => vscode.drag(node(from).locator('> .source'), node(to)
 async function savedAs(id, text) {
   await vscode.page.keyboard.press('Control+s');
   await expect.poll(() => readFile(fileOf(id), 'utf8')).toBe(text);
+  // Until its save has ended, VS Code would take another program's write for its own.
+  await vscode.page.locator('.tab.active.dirty').waitFor({ state: 'detached' });
 }
 
 beforeAll(() => vscode.openViewContainer('Baton'));

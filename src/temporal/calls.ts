@@ -6,7 +6,7 @@ import { names, type News } from './contract.ts';
 
 const [CALL_MS, SLOW_QUERY_MS] = [8000, 1500];
 const BUSY_PAUSE_MS = 100;
-const [DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED] = [4, 8];
+const [CANCELLED, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED] = [1, 4, 8];
 const [WORKFLOW_TASKS, TASK_STARTED] = [1, 2];
 
 export const isMissing = (error: unknown): boolean =>
@@ -121,8 +121,11 @@ export function newsOf(link: Link, runId: string, seq: number, stop: AbortSignal
       const failure = await failureOf(link, runId).catch(() => undefined);
       if (failure)
         throw new BatonError('stuck', `Run ${runId} waits, because a worker cannot go on with it: ${failure}`);
+      // Where the server sees the deadline pass first, it resets the call, which then reads as cancelled.
       const isLate =
-        statusOf(error) === DEADLINE_EXCEEDED || /no poller|deadline exceeded/i.test(messageOf(rootOf(error)));
+        statusOf(error) === DEADLINE_EXCEEDED ||
+        (statusOf(error) === CANCELLED && !over.aborted) ||
+        /no poller|deadline exceeded/i.test(messageOf(rootOf(error)));
       if (!isLate) throw error;
       throw (await workersOf(link)).length > 0 ? slowWorker(link) : noWorker(link);
     });

@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { openApp } from '../src/app/open-app.ts';
-import { EngineThread } from '../src/vscode/engine-thread.ts';
+import { EngineThread } from '../src/vscode/engine/engine-thread.ts';
 import { chain, emptyStep, median, openBench, scratch, sideBySide, type Suite } from './measure.ts';
 import { peakMegabytes } from './process.ts';
 import { storeRuns, writeWorkflows } from './stock.ts';

@@ -1,15 +1,15 @@
-import { readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
+import { readdir, rm } from 'node:fs/promises';
 import { build } from 'esbuild';
 import { root } from './paths.mjs';
 
 /** Each becomes `dist/<name>.js`. Chunks stand beside them, so `new URL('./<name>.js', import.meta.url)` works anywhere. */
 const NODE_ENTRIES = {
   cli: 'src/cli/main.ts',
-  'module-process': 'src/app/module-process.ts',
+  'module-process': 'src/app/catalog/module-process.ts',
   index: 'src/package/index.ts',
   loader: 'src/package/loader.ts',
-  worker: 'src/vscode/worker.ts',
+  worker: 'src/vscode/engine/worker.ts',
   'sandbox-thread': 'src/sandbox/thread-main.ts',
   // QuickJS looks for its WebAssembly beside the chunk that loads it.
   'emscripten-module': '@jitl/quickjs-wasmfile-release-sync/wasm',

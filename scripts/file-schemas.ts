@@ -1,10 +1,10 @@
-import { wordsOf, type Field } from '../src/model/fields.ts';
 import { mapValues } from '../src/model/json.ts';
-import { loopFileSchema } from '../src/model/loop-file.ts';
-import { phaseSchema } from '../src/model/loop-step.ts';
-import { playbookSchema } from '../src/model/playbook.ts';
-import { stepRecords, stepTypes } from '../src/model/steps.ts';
-import { workflowSchema } from '../src/model/workflow.ts';
+import { wordsOf, type Field } from '../src/model/steps/fields.ts';
+import { phaseSchema } from '../src/model/steps/loop.ts';
+import { stepRecords, stepTypes } from '../src/model/steps/registry.ts';
+import { loopFileSchema } from '../src/model/workflow/loop-file.ts';
+import { playbookSchema } from '../src/model/workflow/playbook.ts';
+import { workflowSchema } from '../src/model/workflow/workflow.ts';
 
 type Schema = Record<string, unknown>;
 

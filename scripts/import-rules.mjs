@@ -3,6 +3,7 @@ import { builtinModules } from 'node:module';
 /** The folders of src/, innermost first. Each may import only those before it. */
 const LAYERS = [
   'model',
+  'views',
   'language',
   'diagram',
   'engine',
@@ -10,9 +11,10 @@ const LAYERS = [
   'system',
   'git',
   'sandbox',
-  'opencode',
+  'agents',
   'mcp',
   'effects',
+  'store',
   'local',
   'temporal',
   'triggers',
@@ -21,9 +23,9 @@ const LAYERS = [
   'agent-tools',
 ];
 /** The outermost folders, which nothing imports. */
-const FACES = ['vscode', 'cli', 'package'];
-const FOLDERS = [...LAYERS, ...FACES];
-const PURE = ['model', 'language', 'diagram', 'engine', 'runtime'];
+const FRONT_ENDS = ['vscode', 'cli', 'package'];
+const FOLDERS = [...LAYERS, ...FRONT_ENDS];
+const PURE = ['model', 'views', 'language', 'diagram', 'engine', 'runtime'];
 
 const IMPORTS = 'ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration, TSImportType';
 // A selector's regular expression cannot hold a slash.
@@ -36,27 +38,28 @@ const ban = (pattern, message, filter = '') => ({
 const inFolders = (folders) => `^(\\.\\./)+(src/)?(${folders.join('|')})/`;
 
 const vscode = ban('^vscode$', 'Only src/vscode imports vscode.');
-const opencode = ban('^@opencode(-ai)?/(sdk|client)', "Only src/opencode imports OpenCode's clients.");
+const opencode = ban('^@opencode(-ai)?/(sdk|client)', "Only src/agents/opencode imports OpenCode's clients.");
 const node = ban(
   `^(node:.*|${builtinModules.join('|')})$`,
   'This code also runs outside Node, so it imports no Node module.',
 );
 
-function bansFor(folder) {
+function bansFor(folder, isOpenCode = false) {
   const outer = FOLDERS.filter(
-    (other, index) => other !== folder && (FACES.includes(other) || index > FOLDERS.indexOf(folder)),
+    (other, index) => other !== folder && (FRONT_ENDS.includes(other) || index > FOLDERS.indexOf(folder)),
   );
   return [
     ban(inFolders([...outer, 'webview']), `Imports point inward: src/${folder} may not import this folder.`),
     ...(folder === 'vscode' ? [] : [vscode]),
-    ...(folder === 'opencode' ? [] : [opencode]),
+    ...(isOpenCode ? [] : [opencode]),
     ...(PURE.includes(folder) ? [node] : []),
   ];
 }
 
-const WEBVIEW_VALUES = ['model', 'language', 'diagram'];
+const WEBVIEW_VALUES = ['model', 'views', 'language', 'diagram'];
 const WEBVIEW_TYPES = ['app', 'vscode'];
-const webviewMessage = 'The webview imports model/, language/ and diagram/, and only types from app/ and vscode/.';
+const webviewMessage =
+  'The webview imports model/, views/, language/ and diagram/, and only types from app/ and vscode/.';
 const webviewFolders = (folders) => `/src/(${folders.join('|')})/`;
 
 const replayMessage = 'The engine must replay exactly: time and chance come from its Runtime.';
@@ -66,6 +69,7 @@ export const importRules = [
     files: [`src/${folder}/**/*.ts`],
     rules: { 'no-restricted-syntax': ['error', ...bansFor(folder)] },
   })),
+  { files: ['src/agents/opencode/**/*.ts'], rules: { 'no-restricted-syntax': ['error', ...bansFor('agents', true)] } },
   {
     files: ['webview/**/*.{ts,tsx}'],
     rules: {

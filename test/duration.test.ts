@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatDuration } from '../src/model/duration.ts';
+import { formatDuration } from '../src/model/format.ts';
 
 test.each([
   [-5, '0 ms'],

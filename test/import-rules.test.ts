@@ -1,5 +1,5 @@
-import { ESLint } from 'eslint';
 import ts from 'typescript-eslint';
+import { ESLint } from 'eslint';
 import { expect, test } from 'vitest';
 
 const eslint = new ESLint({
@@ -20,7 +20,7 @@ test.each([
   ['src/cli/a.ts', "import '../vscode/b.ts';", 'point inward'],
   ['src/vscode/a.ts', "import '../../webview/b.ts';", 'point inward'],
   ['src/app/a.ts', "import 'vscode';", 'Only src/vscode'],
-  ['src/effects/a.ts', "await import('@opencode-ai/sdk/v2');", 'Only src/opencode'],
+  ['src/effects/a.ts', "await import('@opencode-ai/sdk/v2');", 'Only src/agents/opencode'],
   ['src/model/a.ts', "import 'node:path';", 'no Node module'],
   ['src/engine/a.ts', "import 'fs/promises';", 'no Node module'],
   ['src/engine/a.ts', 'Date.now();', 'replay exactly'],
@@ -35,7 +35,7 @@ test.each([
 test.each([
   ['src/engine/a.ts', "import '../model/b.ts';"],
   ['src/vscode/a.ts', "import 'vscode'; import 'node:path'; import '../app/b.ts';"],
-  ['src/opencode/a.ts', "import '@opencode-ai/sdk/v2';"],
+  ['src/agents/opencode/a.ts', "import '@opencode-ai/sdk/v2';"],
   ['webview/a.tsx', "import '../src/model/b.ts'; import type { B } from '../src/vscode/b.ts';"],
 ])('%s may say %s', async (file, code) => {
   expect(await problems(file, code)).toEqual([]);

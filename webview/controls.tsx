@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { StepRecord } from '../src/model/step-record.ts';
+import type { StepRecord } from '../src/model/steps/record.ts';
 
 export function Icon({ name, label }: { name: string; label?: string }): ReactNode {
   const meaning = label ? { role: 'img', 'aria-label': label, title: label } : { 'aria-hidden': true };

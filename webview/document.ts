@@ -1,11 +1,11 @@
 import type { WorkflowEntry } from '../src/app/api.ts';
-import { isByPosition, type Intent } from '../src/language/edit/intent.ts';
-import type { Span } from '../src/language/source-document.ts';
-import type { Path } from '../src/model/json.ts';
-import type { Snapshot } from '../src/vscode/canvas/protocol.ts';
 import type { Point } from '../src/diagram/diagram.ts';
 import type { Drawing } from '../src/diagram/draw.ts';
 import { grow } from '../src/diagram/grow.ts';
+import { isByPosition, type Intent } from '../src/language/edit/intent.ts';
+import type { Span } from '../src/language/parse/source-document.ts';
+import type { Path } from '../src/model/json.ts';
+import type { Snapshot } from '../src/vscode/canvas/protocol.ts';
 import { edgesFor, nodesFor, problemsByBox } from './graph/flow-elements.ts';
 import { host } from './host.ts';
 import { notify, useCanvas } from './store.ts';

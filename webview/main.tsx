@@ -1,13 +1,3 @@
-import '@vscode/codicons/dist/codicon.css';
-import '@xyflow/react/dist/base.css';
-import './styles/controls.css';
-import './styles/page.css';
-import './styles/graph.css';
-import './styles/inside.css';
-import './styles/inspector.css';
-import './styles/form.css';
-import './styles/run.css';
-import './styles/markdown.css';
 import { createRoot } from 'react-dom/client';
 import type { Focus } from '../src/vscode/canvas/protocol.ts';
 import { editor } from './connect.ts';
@@ -19,10 +9,20 @@ import { readLoops } from './loop/loop-state.ts';
 import { Page } from './page.tsx';
 import { compareWithFile } from './run/definition.ts';
 import { catchUp, focus, shows } from './run/follow.ts';
-import { fitInsides } from './run/insides.ts';
-import { readPins } from './run/repairs.ts';
+import { readPins } from './run/rerun.ts';
+import { fitInsides } from './run/step-details.ts';
 import { notify } from './store.ts';
 import { cursorMoved, followSelection, textVisible } from './text-selection.ts';
+import '@vscode/codicons/dist/codicon.css';
+import '@xyflow/react/dist/base.css';
+import './styles/controls.css';
+import './styles/page.css';
+import './styles/graph.css';
+import './styles/inside.css';
+import './styles/inspector.css';
+import './styles/form.css';
+import './styles/run.css';
+import './styles/markdown.css';
 
 function show(wanted: Focus): void {
   if (wanted.ask) askInputs(wanted.ask);

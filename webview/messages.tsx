@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
-import { stepKeyOf } from '../src/model/keys.ts';
-import { Button, Icon } from './controls.tsx';
 import { boxIdOfKey } from '../src/diagram/diagram.ts';
+import { stepKeyOf } from '../src/model/run/keys.ts';
+import { Button, Icon } from './controls.tsx';
 import { host } from './host.ts';
-import { useRun } from './run/run-store.ts';
-import { Question } from './run/question.tsx';
+import { Question } from './run/questions/question.tsx';
 import { DefinitionBanner, FailureBanner, TrialBanner } from './run/run-banners.tsx';
+import { useRun } from './run/run-store.ts';
 import { notify, useCanvas } from './store.ts';
 
 const LISTED_PROBLEMS = 100;

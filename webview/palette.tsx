@@ -1,7 +1,7 @@
 import { useEffect, useState, type ReactNode } from 'react';
-import { stepRecords, stepTypes, type StepType } from '../src/model/steps.ts';
-import { Tile } from './controls.tsx';
 import type { Point } from '../src/diagram/diagram.ts';
+import { stepRecords, stepTypes, type StepType } from '../src/model/steps/registry.ts';
+import { Tile } from './controls.tsx';
 import { dropAt } from './graph/drop.ts';
 import type { Choice } from './graph/editing-state.ts';
 import { addStep } from './graph/gestures.ts';

@@ -1,4 +1,4 @@
-import type { Span } from '../src/language/source-document.ts';
+import type { Span } from '../src/language/parse/source-document.ts';
 import { inTurn, locate } from './document.ts';
 import { host } from './host.ts';
 import { inspect, useCanvas } from './store.ts';

@@ -1,19 +1,19 @@
 import type { ReactNode } from 'react';
 import { boxIdOf } from '../src/diagram/diagram.ts';
-import { count } from '../src/model/count.ts';
 import { isError } from '../src/model/errors.ts';
-import { hasEnded } from '../src/model/events.ts';
-import { lookOfRun } from '../src/model/loop-view.ts';
-import { shortId, type RunAbout } from '../src/model/run.ts';
-import { formatUsage } from '../src/model/usage.ts';
+import { count } from '../src/model/format.ts';
+import { hasEnded } from '../src/model/run/events.ts';
+import { shortId, type RunAbout } from '../src/model/run/summary.ts';
+import { formatUsage } from '../src/model/run/usage.ts';
+import { lookOfRun } from '../src/views/loop-view.ts';
 import { Button } from './controls.tsx';
 import { editsMade } from './document.ts';
 import { exportGraph } from './export/export-graph.ts';
 import { addAfter } from './graph/gestures.ts';
 import { host } from './host.ts';
 import { follow } from './run/follow.ts';
+import { canRerun, rerun, usePins } from './run/rerun.ts';
 import { useRun } from './run/run-store.ts';
-import { canRerun, rerun, usePins } from './run/repairs.ts';
 import { StatusIcon, STATUSES } from './run/status.tsx';
 import { notify, useCanvas } from './store.ts';
 

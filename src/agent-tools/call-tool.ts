@@ -1,11 +1,11 @@
-import { mismatches } from '../language/json-schema.ts';
+import { mismatches } from '../language/check/json-schema.ts';
 import { parseNumber } from '../language/inputs.ts';
 import { BatonError, offer } from '../model/errors.ts';
 import { member, parseJson, type Json, type JsonObject } from '../model/json.ts';
-import { bounded } from './bounded.ts';
-import { inPlainSight } from './plain-sight.ts';
 import { agentTools } from './registry.ts';
+import { showHiddenCharacters } from './show-hidden-characters.ts';
 import type { AgentTool, ToolContext } from './tool.ts';
+import { bounded } from './truncate.ts';
 
 /** Models send null or "" for what they mean to leave out, and objects and numbers as text. */
 function tidied({ schema }: AgentTool, given: JsonObject): JsonObject {
@@ -30,6 +30,6 @@ export async function callTool(name: string, given: JsonObject, context: ToolCon
       `${faults.join('; ')}. The arguments of ${name} are: ${Object.keys(tool.schema.properties).join(', ')}.`,
     );
   const confirm: ToolContext['confirm'] = (message) =>
-    context.confirm(inPlainSight(message)).finally(() => context.signal.throwIfAborted());
+    context.confirm(showHiddenCharacters(message)).finally(() => context.signal.throwIfAborted());
   return JSON.stringify(bounded(await tool.run(values, { ...context, confirm })));
 }

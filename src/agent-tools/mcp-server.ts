@@ -10,12 +10,12 @@ import { version } from '../../package.json';
 import type { App } from '../app/api.ts';
 import { messageOf } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';
-import { clipped } from './bounded.ts';
 import { callTool } from './call-tool.ts';
-import { loopCommand } from './loop-commands.ts';
 import { CALL_ID, CommandRequest, SESSION_ID } from './protocol.ts';
 import { agentTools, slashCommands } from './registry.ts';
 import type { Confirmation } from './tool.ts';
+import { loopCommand } from './tools/loop-commands.ts';
+import { clipped } from './truncate.ts';
 
 const HEARTBEAT_MS = 5000;
 /** A client with nobody before it may leave a form open for ever. */

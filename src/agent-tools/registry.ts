@@ -1,9 +1,9 @@
-import { createTool, previewTool } from './draft-tools.ts';
-import { referenceTool } from './reference-tool.ts';
-import { capabilitiesTool, runWorkflowTool } from './script-tools.ts';
 import type { AgentTool, SlashCommand } from './tool.ts';
-import { workflowCommand } from './workflow-command.ts';
-import { workflowTool } from './workflow-tool.ts';
+import { createTool, previewTool } from './tools/drafts.ts';
+import { referenceTool } from './tools/reference.ts';
+import { capabilitiesTool, runWorkflowTool } from './tools/scripts.ts';
+import { workflowCommand } from './tools/workflow-command.ts';
+import { workflowTool } from './tools/workflow.ts';
 
 /** OpenCode's own process loads these lists for their names and schemas, so no record may import the database. */
 export const agentTools: readonly AgentTool[] = [

@@ -1,19 +1,19 @@
-import type { ScriptAbout } from '../language/load-script.ts';
-import type { AgentOffer, SessionCommand } from '../model/agent-offer.ts';
-import type { FileVersion, RunChanges } from '../model/changes.ts';
+import type { ScriptAbout } from '../language/lower/script.ts';
 import type { Problem } from '../model/errors.ts';
-import type { Batch, Choice } from '../model/events.ts';
-import type { StepView } from '../model/fold-run.ts';
 import type { Json, JsonObject, Path } from '../model/json.ts';
-import type { Key } from '../model/keys.ts';
-import type { LoopAbout } from '../model/loop-file.ts';
-import type { LoopStatus } from '../model/loop-status.ts';
-import type { Peek } from '../model/peek.ts';
-import type { Playbook } from '../model/playbook-prompt.ts';
-import type { LogChunk, RunQuery, RunRecord, RunReport, RunSummary } from '../model/run.ts';
-import type { TriggerState, TriggerView, WebhookAddress } from '../model/triggers.ts';
-import type { Input, Workflow } from '../model/workflow.ts';
-import type { PlaybookMethods } from './playbook-api.ts';
+import type { Batch, Choice } from '../model/run/events.ts';
+import type { FileVersion, RunChanges } from '../model/run/file-changes.ts';
+import type { StepView } from '../model/run/fold-run.ts';
+import type { Key } from '../model/run/keys.ts';
+import type { LogChunk, RunQuery, RunRecord, RunReport, RunSummary } from '../model/run/summary.ts';
+import type { AgentOffer, SessionCommand } from '../model/steps/agent-catalog.ts';
+import type { LoopAbout } from '../model/workflow/loop-file.ts';
+import type { Playbook } from '../model/workflow/playbook-prompt.ts';
+import type { TriggerState, TriggerView, WebhookAddress } from '../model/workflow/triggers.ts';
+import type { Input, Workflow } from '../model/workflow/workflow.ts';
+import type { LoopStatus } from '../views/loop-status.ts';
+import type { Peek } from '../views/output-page.ts';
+import type { PlaybookMethods } from './playbooks/api.ts';
 
 /** A file in a workflow folder. It can run when none of its problems is an error. */
 export interface WorkflowEntry {

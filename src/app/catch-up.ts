@@ -1,5 +1,5 @@
-import { foldRun, type RunState } from '../model/fold-run.ts';
-import type { Key } from '../model/keys.ts';
+import { foldRun, type RunState } from '../model/run/fold-run.ts';
+import type { Key } from '../model/run/keys.ts';
 import type { App } from './api.ts';
 
 /** Folds in all that has happened to a run since `state`, and returns the steps that changed. */

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { builtInAgents } from '../builtin/agents/agents.ts';
 import type { EffectHost, Resource } from '../effects/context.ts';
-import type { Catalog } from './catalog.ts';
+import type { Catalog } from './catalog/catalog.ts';
 import { settingRecords, type Settings } from './settings.ts';
-import type { TriggerControl } from './trigger-control.ts';
+import type { TriggerControl } from './triggers.ts';
 
 /** The default database has its folder to itself. Another may stand among the user's files, so it gets a folder beside it. */
 function dataDirOf(root: string, dbPath: string): string {

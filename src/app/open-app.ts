@@ -1,11 +1,10 @@
 import type { App } from './api.ts';
-import { playbookMethods } from './playbooks.ts';
+import { workflowMethods } from './catalog/methods.ts';
+import { playbookMethods } from './playbooks/methods.ts';
 import { promised } from './promised.ts';
-import { runMethods } from './run-methods.ts';
-import { startMethods } from './start-methods.ts';
-import { workflowMethods } from './workflow-methods.ts';
-import type { AppOptions } from './workspace.ts';
-import { openWorkspace } from './workspace.ts';
+import { runMethods } from './runs/methods.ts';
+import { startMethods } from './runs/start-methods.ts';
+import { openWorkspace, type AppOptions } from './workspace.ts';
 
 /** Opens a workspace. It writes nothing there until a run starts or a script is kept. */
 export const openApp = promised((options: AppOptions): App => {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { BatonError } from '../model/errors.ts';
-import { DEFAULT_WIDTHS } from '../model/script-turn.ts';
+import { DEFAULT_WIDTHS } from '../model/steps/script-turn.ts';
 
 export interface Settings {
   dirs: string[];

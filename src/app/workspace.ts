@@ -3,42 +3,42 @@ import { resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { EffectHost, Resource } from '../effects/context.ts';
 import { readLog, runFile } from '../effects/run-files.ts';
-import { Database } from '../local/database.ts';
-import { deleteRuns } from '../local/delete-runs.ts';
-import { History, summaryOf, type RunRow } from '../local/history.ts';
-import { Hosts } from '../local/hosts.ts';
-import { Keyring } from '../local/keyring.ts';
-import { Store } from '../local/store.ts';
 import { Supervisor } from '../local/supervisor.ts';
 import { BatonError } from '../model/errors.ts';
-import type { LogChunk } from '../model/run.ts';
+import type { LogChunk } from '../model/run/summary.ts';
+import { Database } from '../store/database.ts';
+import { deleteRuns } from '../store/delete-runs.ts';
+import { History, summaryOf, type RunRow } from '../store/history.ts';
+import { KeyValueStore } from '../store/key-value.ts';
+import { Keyring } from '../store/keyring.ts';
+import { LeaseOwners } from '../store/lease-owners.ts';
 import { archiveOf } from '../triggers/firing.ts';
 import type { App } from './api.ts';
-import { Catalog } from './catalog.ts';
-import { Changes } from './changes.ts';
-import { ClusterCopies } from './cluster-copies.ts';
-import { ClusterRuns } from './cluster-runs.ts';
-import { ClusterSchedules } from './cluster-schedules.ts';
-import { consentsIn } from './consents.ts';
+import { Catalog } from './catalog/catalog.ts';
+import { consentsIn } from './catalog/consents.ts';
+import { ListingCache } from './catalog/listing-cache.ts';
+import type { ModuleOptions } from './catalog/modules.ts';
+import { watchFolders } from './catalog/watch-folders.ts';
+import { Changes } from './change-feed.ts';
+import { ClusterMirrors } from './cluster/mirror.ts';
+import { ClusterRuns } from './cluster/runs.ts';
+import { ClusterSchedules } from './cluster/schedules.ts';
 import { createEffectHost } from './effect-host.ts';
-import { unmergedWork } from './kept-work.ts';
-import { ListingMemory } from './listing-memory.ts';
 import type { Logger } from './logger.ts';
-import { loopFolder } from './loop-files.ts';
-import { LoopStates } from './loop-states.ts';
-import type { ModuleOptions } from './modules.ts';
-import { newsIn } from './playbook-state.ts';
+import { loopFolder } from './loops/files.ts';
+import { LoopStates } from './loops/status.ts';
+import { newsIn } from './playbooks/state.ts';
 import { promised } from './promised.ts';
-import type { Order } from './reruns.ts';
-import { Retention } from './retention.ts';
-import { cancelRun, isSettled, type RunParts } from './run-control.ts';
-import { RunLog } from './run-log.ts';
-import { prepareRun, startRun } from './run-starts.ts';
-import { RunViews } from './run-views.ts';
+import type { StartPlan } from './reruns/reruns.ts';
+import { cancelRun, isSettled, type RunParts } from './runs/control.ts';
+import { RunLog } from './runs/logging.ts';
+import { Retention } from './runs/retention.ts';
+import { prepareRun, startRun } from './runs/start.ts';
+import { RunStateCache } from './runs/state-cache.ts';
+import { unmergedWork } from './runs/unmerged-work.ts';
+import { Waiters } from './runs/waiters.ts';
 import { resolveSettings, settingRecords, type Settings } from './settings.ts';
-import { TriggerControl } from './trigger-control.ts';
-import { Waiters } from './waiters.ts';
-import { watchFolders } from './watch-folders.ts';
+import { TriggerControl } from './triggers.ts';
 
 export interface AppOptions {
   /** The workspace's folder. */
@@ -64,20 +64,20 @@ export interface Workspace extends Pick<App, 'trust' | 'watch' | 'close'> {
   catalog: Catalog;
   host: EffectHost;
   history: History;
-  views: RunViews;
-  store: Store;
+  views: RunStateCache;
+  store: KeyValueStore;
   changes: Changes;
   triggers: TriggerControl;
   supervisor: Supervisor;
   cluster: ClusterRuns;
-  copies: ClusterCopies;
+  copies: ClusterMirrors;
   schedules: ClusterSchedules;
   loopStates: LoopStates;
   parts: RunParts & { catalog: Catalog; keyring: Keyring; definition: EffectHost['definition'] };
   requireTrust: () => void;
   isArchived: (workflowId: string) => boolean;
   hearNews: () => void;
-  start: (order: Order, typed?: Record<string, string>) => Promise<string | undefined>;
+  start: (order: StartPlan, typed?: Record<string, string>) => Promise<string | undefined>;
   settled: (runId: string) => Promise<RunRow>;
   remove: (rows: RunRow[]) => Promise<void>;
   log: (runId: string, key: string, from?: number) => LogChunk;
@@ -88,7 +88,7 @@ export function openWorkspace(options: AppOptions): Workspace {
   const env = { ...(options.env ?? process.env) };
   const settings = resolveSettings(env, options.settings);
   const consents = consentsIn(settings.home);
-  const memory = new ListingMemory({ home: settings.home, root: options.root });
+  const memory = new ListingCache({ home: settings.home, root: options.root });
   const policy: ModuleOptions['policy'] = () => (!trusted ? 'never' : options.namingIsConsent ? 'named' : 'enabled');
   const catalog = new Catalog(
     settings.dirs,
@@ -100,7 +100,7 @@ export function openWorkspace(options: AppOptions): Workspace {
   );
   const database = new Database(resolve(root, settings.dbPath), host.dataDir);
   const history = new History(database);
-  const views = new RunViews(history, settings.maxCompletedRuns);
+  const views = new RunStateCache(history, settings.maxCompletedRuns);
   const [changes, waiters] = [new Changes(), new Waiters()];
   const warn = (message: string): void => changes.tell({ type: 'error', message });
   // Whoever follows a run asks for the log of each of its steps.
@@ -125,7 +125,7 @@ export function openWorkspace(options: AppOptions): Workspace {
   ];
   const retention = new Retention({ history, keepDays, spares, remove: (rows) => remove(rows, true), warn });
   const keyring = new Keyring(settings.home, settings.encryptionKey);
-  const [hosts, store] = [new Hosts(database), new Store(database)];
+  const [hosts, store] = [new LeaseOwners(database), new KeyValueStore(database)];
   const isArchived = (id: string): boolean => store.get(archiveOf(id)) === true;
   const hasNews = newsIn(store);
   const cluster = new ClusterRuns({ root, env, settings, keyring, warn });
@@ -151,7 +151,7 @@ export function openWorkspace(options: AppOptions): Workspace {
   let trusted = options.trusted ?? true;
   let folderWatch: ReturnType<typeof watchFolders> | undefined;
 
-  const copies: ClusterCopies = new ClusterCopies({ ...parts, cluster, store, trusted: () => trusted });
+  const copies: ClusterMirrors = new ClusterMirrors({ ...parts, cluster, store, trusted: () => trusted });
 
   const requireTrust = (): void => {
     if (!trusted)

@@ -6,4 +6,4 @@ import envPaths from 'env-paths';
 // From version 22.8, Node can keep the code that it compiles. That holds only for what is loaded afterwards.
 const { enableCompileCache } = Module as { enableCompileCache?: (folder: string) => unknown };
 enableCompileCache?.(join(envPaths('baton', { suffix: '' }).cache, 'compiled'));
-await import('./commands.ts');
+await import('./program.ts');

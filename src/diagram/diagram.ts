@@ -1,9 +1,9 @@
-import { dependenciesOf, type Dependency } from '../model/graph.ts';
 import { isObject, member, type Json, type JsonObject, type Path } from '../model/json.ts';
-import { stepKey, type Key } from '../model/keys.ts';
-import { idOf, innerSteps, recordOf } from '../model/steps.ts';
-import { sections } from '../model/workflow.ts';
-import { INSIDE, insideHeight } from './inside.ts';
+import { stepKey, type Key } from '../model/run/keys.ts';
+import { idOf, innerSteps, recordOf } from '../model/steps/registry.ts';
+import { dependenciesOf, type Dependency } from '../model/workflow/graph.ts';
+import { sections } from '../model/workflow/workflow.ts';
+import { INSIDE, insideHeight } from './step-detail.ts';
 import { TRIGGER_LINE, triggerLines } from './trigger-lines.ts';
 
 export type Point = { x: number; y: number };

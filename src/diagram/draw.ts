@@ -1,10 +1,9 @@
-import { parseDocument, type Format } from '../language/document.ts';
-import { member } from '../model/json.ts';
-import { isPlaybook } from '../model/playbook.ts';
+import { parseDocument, type Format } from '../language/parse/parse-document.ts';
+import { member, type Json, type JsonObject } from '../model/json.ts';
+import { DEFAULT_AGENT, isPlaybook, PLAYBOOK_STEP } from '../model/workflow/playbook.ts';
 import { diagramOf, type Diagram, type Point } from './diagram.ts';
+import type { Memory } from './keep-positions.ts';
 import { layOut } from './layout.ts';
-import { playbookAsSteps } from './playbook.ts';
-import type { Memory } from './settle.ts';
 
 export type Drawing = Diagram & { dragged: boolean; untidy: boolean; viewOnly?: boolean };
 
@@ -17,4 +16,11 @@ export function draw(text: string, format: Format, memory?: Memory, dropped?: Po
   const dragged = member(value, 'layout');
   const untidy = layOut(diagram, dragged, memory, dropped);
   return { ...diagram, untidy, dragged: dragged !== undefined, viewOnly };
+}
+
+/** The workflow that a playbook is drawn as. Its step is not in the text, so the canvas cannot edit it. */
+export function playbookAsSteps(playbook: Json): Json {
+  const agent = member(playbook, 'agent') ?? DEFAULT_AGENT;
+  const prompt = member(playbook, 'instructions') ?? '';
+  return { ...(playbook as JsonObject), steps: [{ id: PLAYBOOK_STEP, type: 'agent', agent, prompt }] };
 }

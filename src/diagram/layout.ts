@@ -1,8 +1,8 @@
 import { member, type Json } from '../model/json.ts';
 import { arrange, bottomOf, GAP, groupBy } from './arrange.ts';
 import { CARD, START, type Box, type Diagram, type Point } from './diagram.ts';
+import { formerBoxes, settle, type Memory } from './keep-positions.ts';
 import { liftRoutes, route } from './route.ts';
-import { formerBoxes, settle, type Memory } from './settle.ts';
 
 const PADDING = 24;
 const LANE_HEADER = 24;

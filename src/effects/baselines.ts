@@ -9,9 +9,9 @@ import { askGit } from '../git/git.ts';
 import { fromWorkspace } from '../git/repository.ts';
 import { openStudio, preserve, snapshot, type Studio } from '../git/snapshots.ts';
 import { BatonError } from '../model/errors.ts';
-import type { Key } from '../model/keys.ts';
+import type { Key } from '../model/run/keys.ts';
+import { isInside } from '../system/paths.ts';
 import type { EffectHandler, EffectHost } from './context.ts';
-import { isInside } from './real-path.ts';
 import { runFolder } from './run-files.ts';
 
 /** It lies in the run's folder, so the repository gains nothing, and it goes when the run does. */

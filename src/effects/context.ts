@@ -1,10 +1,10 @@
-import type { DefaultAgent } from '../model/agent-offer.ts';
-import type { Effect, EffectType, Oversize } from '../model/effect.ts';
-import type { Answer, Aside } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
-import type { Key } from '../model/keys.ts';
-import type { Usage } from '../model/usage.ts';
-import type { Workflow } from '../model/workflow.ts';
+import type { Answer, Aside } from '../model/run/events.ts';
+import type { Key } from '../model/run/keys.ts';
+import type { Usage } from '../model/run/usage.ts';
+import type { DefaultAgent } from '../model/steps/agent-catalog.ts';
+import type { Effect, EffectType, Oversize } from '../model/steps/effect.ts';
+import type { Workflow } from '../model/workflow/workflow.ts';
 
 /** Collects text of any size in bounded memory. */
 export interface Capture {

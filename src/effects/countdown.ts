@@ -1,4 +1,4 @@
-import { LONGEST_TIMER_MS } from '../model/duration.ts';
+import { LONGEST_TIMER_MS } from '../model/format.ts';
 
 /** A timer that can be paused. It runs on the monotonic clock, so it does not count the time that a machine sleeps. */
 export class Countdown {

@@ -1,6 +1,6 @@
-import type { Oversize } from '../model/effect.ts';
-import { oversizeError } from '../model/evaluate.ts';
 import type { Json } from '../model/json.ts';
+import type { Oversize } from '../model/steps/effect.ts';
+import { oversizeError } from '../model/templates/evaluate.ts';
 import { SandboxPool } from '../sandbox/pool.ts';
 import type { EffectContext, EffectHandler } from './context.ts';
 

@@ -1,10 +1,10 @@
 import { createReadStream, lstatSync, mkdirSync, readFileSync, rmSync, type Stats } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Effect } from '../model/effect.ts';
 import { BatonError, codeOf, messageOf } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';
+import type { Effect } from '../model/steps/effect.ts';
+import { isInside, realPath } from '../system/paths.ts';
 import type { EffectContext, EffectHandler } from './context.ts';
-import { isInside, realPath } from './real-path.ts';
 
 /** Up to this size a read is made in one call, which costs far less than a stream. */
 const SMALL_BYTES = 1024 * 1024;

@@ -1,8 +1,8 @@
-import type { Loaded } from '../engine/nested-workflow.ts';
+import type { Loaded } from '../engine/control/workflow.ts';
 import { loadValue } from '../language/load.ts';
 import { BatonError, isError } from '../model/errors.ts';
 import type { Json, JsonObject } from '../model/json.ts';
-import type { Workflow } from '../model/workflow.ts';
+import type { Workflow } from '../model/workflow/workflow.ts';
 import type { EffectHandler } from './context.ts';
 
 /** The values of the variables that a workflow's templates name. */

@@ -1,5 +1,5 @@
 import { isObject, type Json } from '../model/json.ts';
-import { MASK } from '../model/render.ts';
+import { MASK } from '../model/templates/render.ts';
 
 const SHORTEST_ENV_SECRET = 8;
 const PUBLIC_ENV =

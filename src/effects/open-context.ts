@@ -1,6 +1,6 @@
-import { logKeyOf, type Key } from '../model/keys.ts';
 import { limits } from '../model/limits.ts';
-import type { Usage } from '../model/usage.ts';
+import { logKeyOf, type Key } from '../model/run/keys.ts';
+import type { Usage } from '../model/run/usage.ts';
 import type { Reporter } from '../runtime/reporter.ts';
 import type { Capture, EffectContext, EffectHost } from './context.ts';
 import { isSecretEnv, type Masker } from './masker.ts';

@@ -1,29 +1,29 @@
 import { timedOut } from '../engine/time-limit.ts';
-import type { Effect, EffectType } from '../model/effect.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
-import type { Outcome } from '../model/events.ts';
 import { isDeeperThan, type JsonObject } from '../model/json.ts';
 import { limits } from '../model/limits.ts';
-import { NO_USAGE, plus } from '../model/usage.ts';
+import type { Outcome } from '../model/run/events.ts';
+import { NO_USAGE, plus } from '../model/run/usage.ts';
+import type { Effect, EffectType } from '../model/steps/effect.ts';
 import type { Performance } from '../runtime/operation.ts';
-import { Asking } from './asking.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from './context.ts';
+import { meterOf } from './cost-meter.ts';
 import { Countdown } from './countdown.ts';
-import { meterOf } from './meter.ts';
 import { openContext, type Site } from './open-context.ts';
+import { Asking } from './questions.ts';
 
 const handlers: { [Type in EffectType]?: () => Promise<EffectHandler<Type>> } = {
-  shell: async () => (await import('./shell.ts')).shell,
+  shell: async () => (await import('./shell/shell.ts')).shell,
   file: async () => (await import('./file.ts')).file,
-  tool: async () => (await import('./tool.ts')).tool,
-  mcp: async () => (await import('./mcp.ts')).mcp,
-  http: async () => (await import('./http.ts')).http,
-  agent: async () => (await import('./agent.ts')).agent,
-  merge: async () => (await import('./merge.ts')).merge,
+  tool: async () => (await import('./agent/tool.ts')).tool,
+  mcp: async () => (await import('./agent/mcp.ts')).mcp,
+  http: async () => (await import('./http/http.ts')).http,
+  agent: async () => (await import('./agent/agent.ts')).agent,
+  merge: async () => (await import('./worktree/merge.ts')).merge,
   eval: async () => (await import('./eval.ts')).evaluate,
   baseline: async () => (await import('./baselines.ts')).baseline,
   changes: async () => (await import('./baselines.ts')).changes,
-  turn: async () => (await import('./turn.ts')).turn,
+  turn: async () => (await import('./script-turn.ts')).turn,
   load: async () => (await import('./load.ts')).load,
 };
 

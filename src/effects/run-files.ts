@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Key } from '../model/keys.ts';
-import type { LogChunk } from '../model/run.ts';
+import type { Key } from '../model/run/keys.ts';
+import type { LogChunk } from '../model/run/summary.ts';
 
 const CHUNK_BYTES = 256 * 1024;
 

@@ -1,5 +1,5 @@
-import type { Answer, Question } from '../model/events.ts';
-import type { Key } from '../model/keys.ts';
+import type { Answer, Question } from '../model/run/events.ts';
+import type { Key } from '../model/run/keys.ts';
 import type { Frame } from './frame.ts';
 
 /** Undefined where the question was withdrawn. */

@@ -1,6 +1,6 @@
-import type { Effect } from '../model/effect.ts';
-import type { Outcome } from '../model/events.ts';
-import type { Key } from '../model/keys.ts';
+import type { Outcome } from '../model/run/events.ts';
+import type { Key } from '../model/run/keys.ts';
+import type { Effect } from '../model/steps/effect.ts';
 import type { Runtime } from './runtime.ts';
 
 const TIMEOUT_MS = 60_000;

@@ -1,11 +1,11 @@
-import type { Values } from '../model/evaluate.ts';
-import type { Failure, Outcome, Sources } from '../model/events.ts';
 import type { Json, JsonObject } from '../model/json.ts';
-import { parentOf, stepKey, type Key } from '../model/keys.ts';
-import type { Widths } from '../model/script-turn.ts';
-import type { Step } from '../model/steps.ts';
-import type { Budget } from '../model/usage.ts';
-import type { Workflow } from '../model/workflow.ts';
+import type { Failure, Outcome, Sources } from '../model/run/events.ts';
+import { parentOf, stepKey, type Key } from '../model/run/keys.ts';
+import type { Budget } from '../model/run/usage.ts';
+import type { Step } from '../model/steps/registry.ts';
+import type { Widths } from '../model/steps/script-turn.ts';
+import type { Values } from '../model/templates/evaluate.ts';
+import type { Workflow } from '../model/workflow/workflow.ts';
 import type { Reusable, Runtime } from './runtime.ts';
 
 /** Outputs that a run is given in place of doing the work. */

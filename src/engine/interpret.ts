@@ -1,7 +1,7 @@
 import { member, type JsonObject } from '../model/json.ts';
-import { BASELINE_KEY, CANCEL_KEY, sectionKey, type Key } from '../model/keys.ts';
-import { DEFAULT_WIDTHS, type Widths } from '../model/script-turn.ts';
-import type { Workflow } from '../model/workflow.ts';
+import { BASELINE_KEY, CANCEL_KEY, sectionKey, type Key } from '../model/run/keys.ts';
+import { DEFAULT_WIDTHS, type Widths } from '../model/steps/script-turn.ts';
+import type { Workflow } from '../model/workflow/workflow.ts';
 import { takeBaseline } from './baseline.ts';
 import { describeFailure, halt, type Frame, type Presets } from './frame.ts';
 import { runStep } from './run-step.ts';

@@ -1,5 +1,5 @@
-import { stepKey, type Key } from '../model/keys.ts';
-import type { Step } from '../model/steps.ts';
+import { stepKey, type Key } from '../model/run/keys.ts';
+import type { Step } from '../model/steps/registry.ts';
 import {
   describeFailure,
   type StepFailure,

@@ -1,12 +1,12 @@
 import { BatonError } from '../model/errors.ts';
 import { mapValues } from '../model/json.ts';
-import { interruptedKey, labelOf, parentOf, stepIdOf, tryKey, type Key } from '../model/keys.ts';
-import { assemble } from '../model/outputs.ts';
-import { conditionHolds } from '../model/render.ts';
-import { stepRecords, type Step } from '../model/steps.ts';
+import { interruptedKey, labelOf, parentOf, stepIdOf, tryKey, type Key } from '../model/run/keys.ts';
+import { assemble } from '../model/run/outputs.ts';
+import { stepRecords, type Step } from '../model/steps/registry.ts';
+import { conditionHolds } from '../model/templates/render.ts';
 import { ask } from './ask.ts';
 import { describeFailure, isHalted, valuesOf, type Attempt, type Frame, type Result, type TryResult } from './frame.ts';
-import { compareEnding, frameAfter, isUnforeseeable, pinOf, presetOf, printOf } from './presets.ts';
+import { compareEnding, frameAfter, isUnforeseeable, pinOf, presetOf, fingerprintOf } from './reuse.ts';
 import { runGraph } from './run-graph.ts';
 import { runWorkflow } from './run-workflow.ts';
 import { isHarmless, tryStep } from './try-step.ts';
@@ -96,7 +96,7 @@ export async function runStep(step: Step, key: Key, outer: Frame): Promise<Resul
   const { status, from } = result;
   const isUndone = status === 'skipped' || (step.type === 'loop' && output?.verified === false);
   if (!frame.run.presets?.planning && (status === 'completed' || status === 'skipped'))
-    runtime.finished?.(key, output!, isUndone || pinOf(key, frame) ? undefined : printOf(step, frame));
+    runtime.finished?.(key, output!, isUndone || pinOf(key, frame) ? undefined : fingerprintOf(step, frame));
   const ending = result.status === 'failed' ? { error: describeFailure(result.error) } : { output: result.output };
   runtime.report({ type: 'stepEnded', key, status, from, ...ending });
   return result;

@@ -1,9 +1,9 @@
-import { sectionKey, stepKey, type Key } from '../model/keys.ts';
-import type { Step } from '../model/steps.ts';
-import type { Section, Workflow } from '../model/workflow.ts';
+import { sectionKey, stepKey, type Key } from '../model/run/keys.ts';
+import type { Step } from '../model/steps/registry.ts';
+import type { Section, Workflow } from '../model/workflow/workflow.ts';
+import { withBudget } from './budgets.ts';
 import { isHalted, type Frame, type List, type Result } from './frame.ts';
 import { indexOf, runGraph } from './run-graph.ts';
-import { withBudget } from './spending.ts';
 import { withTimeLimit } from './time-limit.ts';
 
 /** Runs the steps, then `onFailure` and `finally`. The result is that of the steps alone. */

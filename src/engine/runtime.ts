@@ -1,7 +1,7 @@
-import type { Effect } from '../model/effect.ts';
-import type { Outcome, Question, Report } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
-import type { Key } from '../model/keys.ts';
+import type { Outcome, Question, Report } from '../model/run/events.ts';
+import type { Key } from '../model/run/keys.ts';
+import type { Effect } from '../model/steps/effect.ts';
 
 export interface Timer {
   /**

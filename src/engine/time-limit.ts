@@ -1,4 +1,4 @@
-import type { Key } from '../model/keys.ts';
+import type { Key } from '../model/run/keys.ts';
 import { halt, inNewScope, type Frame, type Result, type TryResult } from './frame.ts';
 import type { Timer } from './runtime.ts';
 

@@ -1,21 +1,21 @@
 import { parseBoolean } from '../language/inputs.ts';
-import { continuedStep, isReadOnly } from '../model/agent-steps.ts';
-import { answerSchema } from '../model/answer-schema.ts';
-import type { Effect } from '../model/effect.ts';
 import { asText, isObject, member, type JsonObject } from '../model/json.ts';
-import { labelOf, stepKeyOf, type Key } from '../model/keys.ts';
-import { renderFields, renderText, summaryOf } from '../model/render.ts';
-import type { Step, StepType } from '../model/steps.ts';
-import { READING_TOOLS } from '../model/tool-step.ts';
+import { labelOf, stepKeyOf, type Key } from '../model/run/keys.ts';
+import { continuedStep, isReadOnly } from '../model/steps/agent.ts';
+import type { Effect } from '../model/steps/effect.ts';
+import type { Step, StepType } from '../model/steps/registry.ts';
+import { READING_TOOLS } from '../model/steps/tool.ts';
+import { renderFields, renderText, summaryOf } from '../model/templates/render.ts';
+import { answerSchema } from '../model/workflow/answer-schema.ts';
 import { ask } from './ask.ts';
+import { paying } from './budgets.ts';
+import { iterate } from './control/iterator.ts';
+import { runLoop } from './control/loop/run-loop.ts';
+import { runScript } from './control/script/run-script.ts';
+import { runNamed, runReturned } from './control/workflow.ts';
+import { evalContext } from './eval-context.ts';
 import { resultOfOutcome, valuesOf, type Attempt, type Frame, type TryResult } from './frame.ts';
-import { iterate } from './iterate.ts';
-import { runLoop } from './loop/run-loop.ts';
-import { runNamed, runReturned } from './nested-workflow.ts';
 import type { Timer } from './runtime.ts';
-import { runScript } from './script/run-script.ts';
-import { scriptView } from './script-view.ts';
-import { paying } from './spending.ts';
 import { withTimeLimit } from './time-limit.ts';
 
 const MINUTE = 60_000;
@@ -94,7 +94,7 @@ const tries: { [Type in StepType]?: Try<Type> } = {
 /** All that a step is asked to do. */
 export function requestOf(step: Step, frame: Frame): JsonObject {
   const fields = renderFields(step, valuesOf(frame));
-  return step.type === 'eval' ? { ...fields, ...scriptView(step, frame) } : fields;
+  return step.type === 'eval' ? { ...fields, ...evalContext(step, frame) } : fields;
 }
 
 /** It does nothing itself but run other steps. */

@@ -1,4 +1,4 @@
-import type { ChangedFile, FileVersion } from '../model/changes.ts';
+import type { ChangedFile, FileVersion } from '../model/run/file-changes.ts';
 import { DIFF } from './diff.ts';
 import { git, type Place } from './git.ts';
 import { fromWorkspace } from './repository.ts';

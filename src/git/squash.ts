@@ -1,8 +1,17 @@
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { touchedFiles } from './diff.ts';
+import {
+  advance,
+  commitOf,
+  hindrance,
+  IN_THE_WAY,
+  inTheWay,
+  mergedTree,
+  skipped,
+  type Landing,
+} from './fast-forward.ts';
 import { entriesOf, git } from './git.ts';
-import { advance, commitOf, hindrance, IN_THE_WAY, inTheWay, mergedTree, skipped, type Landing } from './land.ts';
 import { headOf, isAncestor, withIdentity, type Repository } from './repository.ts';
 
 /** Both are by branch. */

@@ -1,7 +1,7 @@
 import { BatonError, offer } from '../model/errors.ts';
 import { asText, isObject, mapValues, member, parseJson, type Json, type JsonObject } from '../model/json.ts';
-import { MASK } from '../model/render.ts';
-import { isRequired, type Input, type ValueType, type Workflow } from '../model/workflow.ts';
+import { MASK } from '../model/templates/render.ts';
+import { isRequired, type Input, type ValueType, type Workflow } from '../model/workflow/workflow.ts';
 
 export function parseBoolean(text: string): boolean | undefined {
   if (/^\s*(true|yes|on|1)\s*$/i.test(text)) return true;

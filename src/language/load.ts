@@ -1,16 +1,16 @@
 import { nearest, type Problem } from '../model/errors.ts';
 import { isObject, member, type Json } from '../model/json.ts';
 import { inMegabytes, limits } from '../model/limits.ts';
-import { isLoopFile } from '../model/loop-file.ts';
-import { isPlaybook } from '../model/playbook.ts';
-import { workflowSchema, type Workflow } from '../model/workflow.ts';
-import { checkBounds } from './check-bounds.ts';
-import { parseDocument, type Format } from './document.ts';
-import { lineFinder, placeFindings, type Checker, type Finding } from './findings.ts';
-import { lowerLoop } from './lower-loop.ts';
-import { lowerPlaybook } from './lower-playbook.ts';
-import { lowerWorkflow } from './lower-workflow.ts';
-import type { SourceDocument } from './source-document.ts';
+import { isLoopFile } from '../model/workflow/loop-file.ts';
+import { isPlaybook } from '../model/workflow/playbook.ts';
+import { workflowSchema, type Workflow } from '../model/workflow/workflow.ts';
+import { checkBounds } from './check/bounds.ts';
+import { lineFinder, placeFindings, type Checker, type Finding } from './check/findings.ts';
+import { lowerLoop } from './lower/loop.ts';
+import { lowerPlaybook } from './lower/playbook.ts';
+import { lowerWorkflow } from './lower/workflow.ts';
+import { parseDocument, type Format } from './parse/parse-document.ts';
+import type { SourceDocument } from './parse/source-document.ts';
 
 export const MOST_PROBLEMS = 100;
 

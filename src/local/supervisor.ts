@@ -2,31 +2,31 @@ import { randomUUID } from 'node:crypto';
 import type { EffectHost } from '../effects/context.ts';
 import type { RunStart } from '../engine/interpret.ts';
 import { messageOf } from '../model/errors.ts';
-import type { RunEvent } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
-import type { Key } from '../model/keys.ts';
-import type { Cluster, RunAbout } from '../model/run.ts';
-import { Conductor } from '../runtime/conductor.ts';
+import type { RunEvent } from '../model/run/events.ts';
+import type { Key } from '../model/run/keys.ts';
+import type { Cluster, RunAbout } from '../model/run/summary.ts';
+import { JournaledRuntime } from '../runtime/journaled-runtime.ts';
 import type { Past } from '../runtime/recording.ts';
-import { isBusy, type Database } from './database.ts';
-import { summaryOf, type History, type RunRow, type StoredBatch, type StoredStart } from './history.ts';
-import type { Hosts } from './hosts.ts';
-import { Journal, type Lease, type NewRun } from './journal.ts';
-import type { Keyring } from './keyring.ts';
-import { localStage, type Ownership } from './local-stage.ts';
-import { RunWriter } from './run-writer.ts';
-import { runStart, unsealRun, type Values } from './stored-run.ts';
-import { Vault } from './vault.ts';
+import { isBusy, type Database } from '../store/database.ts';
+import { summaryOf, type History, type RunRow, type StoredBatch, type StoredStart } from '../store/history.ts';
+import { Journal, type Lease, type NewRun } from '../store/journal.ts';
+import type { Keyring } from '../store/keyring.ts';
+import type { LeaseOwners } from '../store/lease-owners.ts';
+import { RunWriter } from '../store/run-writer.ts';
+import { runStart, unsealRun, type Values } from '../store/stored-run.ts';
+import { Vault } from '../store/vault.ts';
+import { localPlatform, type Ownership } from './platform.ts';
 
 const [BUSY_TICK_MS, IDLE_TICK_MS, SWEEP_MS] = [100, 500, 1000];
 
 /** What moves a run on while this process owns it. */
-export type Driver = Pick<Conductor, 'begin' | 'checkSignals' | 'stop'>;
+export type Driver = Pick<JournaledRuntime, 'begin' | 'checkSignals' | 'stop'>;
 
 export interface SupervisorParts {
   database: Database;
   history: History;
-  hosts: Hosts;
+  hosts: LeaseOwners;
   keyring: Keyring;
   host: EffectHost;
   /** Some run has changed. For a commit of this process, it says which and how. */
@@ -225,7 +225,7 @@ export class Supervisor {
     };
     const run = row.about?.cluster
       ? parts.follow(writer, ownership, { ...row.about, runId, source: row.source })
-      : new Conductor(localStage({ host: parts.host, runId, masker: vault.masker }, writer, ownership));
+      : new JournaledRuntime(localPlatform({ host: parts.host, runId, masker: vault.masker }, writer, ownership));
     this.live.set(runId, run);
     run.begin(start, past);
   }

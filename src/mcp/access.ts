@@ -1,5 +1,5 @@
+import { permissionOf, policyDenies, toolName, type McpServer, type McpSetup } from '../agents/mcp-setup.ts';
 import { BatonError, offer } from '../model/errors.ts';
-import { permissionOf, policyDenies, toolName, type McpServer, type McpSetup } from '../opencode/mcp-setup.ts';
 
 /** Through it a script could start runs, or answer its own. */
 function isBaton(name: string, server: McpServer): boolean {

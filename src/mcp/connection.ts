@@ -11,11 +11,11 @@ import {
   type CallToolResult,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
-import { LONGEST_TIMER_MS } from '../model/duration.ts';
+import type { McpServer, RemoteServer } from '../agents/mcp-setup.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
+import { LONGEST_TIMER_MS } from '../model/format.ts';
 import type { JsonObject } from '../model/json.ts';
-import type { McpServer, RemoteServer } from '../opencode/mcp-setup.ts';
-import { Memo } from '../opencode/memo.ts';
+import { Memo } from '../system/memo.ts';
 import { localTransport } from './local.ts';
 
 const STARTUP_MS = 60_000;

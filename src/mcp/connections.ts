@@ -1,5 +1,5 @@
+import type { McpServer } from '../agents/mcp-setup.ts';
 import { BatonError } from '../model/errors.ts';
-import type { McpServer } from '../opencode/mcp-setup.ts';
 import { Connection, type Surroundings } from './connection.ts';
 
 const IDLE_MS = 5 * 60_000;

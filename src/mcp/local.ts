@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
 import path from 'node:path';
+import { statSync } from 'node:fs';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import type { LocalServer } from '../opencode/mcp-setup.ts';
+import type { LocalServer } from '../agents/mcp-setup.ts';
 
 const LARGEST_MESSAGE = 256 * 2 ** 20;
 const WITHHELD = ['WORKFLOW_ENCRYPTION_KEY', 'OPENCODE_SERVER_PASSWORD'];

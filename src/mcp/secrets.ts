@@ -1,4 +1,4 @@
-import type { McpServer } from '../opencode/mcp-setup.ts';
+import type { McpServer } from '../agents/mcp-setup.ts';
 
 type Named = [name: string, value: string];
 

@@ -1,5 +1,5 @@
-import type { StepSource, StepType } from '../model/steps.ts';
-import type { Section, WorkflowSource } from '../model/workflow.ts';
+import type { StepSource, StepType } from '../model/steps/registry.ts';
+import type { Section, WorkflowSource } from '../model/workflow/workflow.ts';
 
 interface IteratorSource extends Omit<StepSource<'iterator'>, 'runStep' | 'runSteps'> {
   /** The one step to run for each item. */

@@ -1,7 +1,7 @@
 import type { Timer } from '../engine/runtime.ts';
-import type { Effect } from '../model/effect.ts';
-import type { Outcome, Question } from '../model/events.ts';
-import type { Key } from '../model/keys.ts';
+import type { Outcome, Question } from '../model/run/events.ts';
+import type { Key } from '../model/run/keys.ts';
+import type { Effect } from '../model/steps/effect.ts';
 
 /** An effect under way. */
 export interface Performance<Ending = Outcome> {

@@ -1,7 +1,7 @@
-import type { Batch, Outcome, Report, RunEvent } from '../model/events.ts';
 import type { Json, JsonObject } from '../model/json.ts';
-import { isAside, type Key } from '../model/keys.ts';
-import { NO_USAGE, plus, type Usage } from '../model/usage.ts';
+import type { Batch, Outcome, Report, RunEvent } from '../model/run/events.ts';
+import { isAside, type Key } from '../model/run/keys.ts';
+import { NO_USAGE, plus, type Usage } from '../model/run/usage.ts';
 
 /** An operation that began and has no outcome. */
 export interface Unsettled {

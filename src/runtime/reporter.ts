@@ -1,7 +1,7 @@
-import type { Answer, Aside, Outcome, RunEvent } from '../model/events.ts';
 import type { JsonObject } from '../model/json.ts';
-import { asideKey, type Key } from '../model/keys.ts';
-import type { Usage } from '../model/usage.ts';
+import type { Answer, Aside, Outcome, RunEvent } from '../model/run/events.ts';
+import { asideKey, type Key } from '../model/run/keys.ts';
+import type { Usage } from '../model/run/usage.ts';
 import type { Operation } from './operation.ts';
 
 /** What an effect can tell its run while it is under way. */

@@ -1,5 +1,5 @@
 import { Scope, type QuickJSHandle } from 'quickjs-emscripten-core';
-import type { ScriptStart, TurnInput } from '../model/script-turn.ts';
+import type { ScriptStart, TurnInput } from '../model/steps/script-turn.ts';
 import { endingOf, faultOf, outOfMemory, overtime, SCRIPT_FILE, type Advice } from './faults.ts';
 import type { Ending, Fault, Notice, TurnJob } from './protocol.ts';
 import { compile, type QuickJS } from './quickjs.ts';

@@ -1,5 +1,5 @@
 import { Scope, type QuickJSHandle } from 'quickjs-emscripten-core';
-import { NEVER_ENDS } from '../model/script-turn.ts';
+import { NEVER_ENDS } from '../model/steps/script-turn.ts';
 import { endingOf, type Advice } from './faults.ts';
 import type { Ending, EvalJob, Notice } from './protocol.ts';
 import { compile, type QuickJS } from './quickjs.ts';

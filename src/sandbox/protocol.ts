@@ -1,6 +1,6 @@
-import type { Turn } from '../model/script-turn.ts';
+import type { ScriptTurn } from '../model/steps/script-turn.ts';
 
-export type TurnJob = Pick<Turn, 'start' | 'inputs' | 'ms'>;
+export type TurnJob = Pick<ScriptTurn, 'start' | 'inputs' | 'ms'>;
 
 export interface EvalJob {
   script: string;

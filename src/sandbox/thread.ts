@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
-import { LONGEST_TIMER_MS } from '../model/duration.ts';
+import { LONGEST_TIMER_MS } from '../model/format.ts';
 import { weightOf, type Ending, type EvalJob, type Notice, type ThreadMessage, type TurnJob } from './protocol.ts';
 
 /** Far more than QuickJS's own stack needs, so that its limit is met first and names the line. */

@@ -1,8 +1,8 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Payload, PayloadCodec } from '@temporalio/common';
-import type { Keyring } from '../local/keyring.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
+import type { Keyring } from '../store/keyring.ts';
 
 /** A history may hold 50 MB, and a message 4 MB, which a thousand pending activities share. */
 const MOST_INLINE_BYTES = 2048;

@@ -1,9 +1,9 @@
 import type { Client } from '@temporalio/client';
 import type { DataConverter } from '@temporalio/common';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
-import type { Keyring } from '../local/keyring.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
-import type { Cluster } from '../model/run.ts';
+import type { Cluster } from '../model/run/summary.ts';
+import type { Keyring } from '../store/keyring.ts';
 import { explained } from './calls.ts';
 import { codecFor } from './codec.ts';
 import { loadSdk } from './sdk.ts';

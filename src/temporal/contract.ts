@@ -1,12 +1,12 @@
-import type { Parcel } from '../effects/worktree-parcels.ts';
+import type { Parcel } from '../effects/worktree/transfer.ts';
 import type { RunStart } from '../engine/interpret.ts';
-import type { Effect } from '../model/effect.ts';
-import type { Aside, Batch, Outcome } from '../model/events.ts';
 import type { Json, JsonObject } from '../model/json.ts';
-import type { Key } from '../model/keys.ts';
-import type { RunAbout } from '../model/run.ts';
-import type { Usage } from '../model/usage.ts';
-import type { Signal } from '../runtime/stage.ts';
+import type { Aside, Batch, Outcome } from '../model/run/events.ts';
+import type { Key } from '../model/run/keys.ts';
+import type { RunAbout } from '../model/run/summary.ts';
+import type { Usage } from '../model/run/usage.ts';
+import type { Effect } from '../model/steps/effect.ts';
+import type { Signal } from '../runtime/platform.ts';
 
 /** What clients, the workflow and workers say to each other. All of it passes through the codec. */
 export const WORKFLOW_TYPE = 'batonRun';

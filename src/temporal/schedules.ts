@@ -1,5 +1,5 @@
 import type { ScheduleSpec } from '@temporalio/client';
-import type { Trigger } from '../model/triggers.ts';
+import type { Trigger } from '../model/workflow/triggers.ts';
 import { inTime, isMissing } from './calls.ts';
 import type { Link } from './connection.ts';
 import { FIRING_TYPE, type FiringInput, type RunInput } from './contract.ts';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { isBusy } from '../local/database.ts';
-import type { Role } from '../local/role.ts';
 import { messageOf } from '../model/errors.ts';
-import type { Trigger } from '../model/triggers.ts';
+import type { Trigger } from '../model/workflow/triggers.ts';
+import { isBusy } from '../store/database.ts';
+import type { LeaderLease } from '../store/leader-lease.ts';
 import type { Armed, Source, TriggerHost } from './source.ts';
 
 const TICK_MS = 500;
@@ -16,7 +16,7 @@ const kinds: { [Kind in Trigger['kind']]: (host: TriggerHost) => Promise<Source<
 
 export interface DispatcherParts {
   host: TriggerHost;
-  role: Role;
+  role: LeaderLease;
   /** The triggers that may fire now, and whether there are others that wait to be enabled. */
   list(): Promise<{ armed: Armed[]; dormant: boolean }>;
   /** Some process has changed what is enabled or paused. */

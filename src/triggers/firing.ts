@@ -1,13 +1,13 @@
-import type { History } from '../local/history.ts';
-import type { Keyring } from '../local/keyring.ts';
-import type { Store } from '../local/store.ts';
 import type { StartOrder } from '../local/supervisor.ts';
+import type { History } from '../store/history.ts';
+import type { KeyValueStore } from '../store/key-value.ts';
+import type { Keyring } from '../store/keyring.ts';
 import type { Armed, Fired, Firing } from './source.ts';
 
 export interface FiringParts {
   root: string;
   history: History;
-  store: Store;
+  store: KeyValueStore;
   keyring: Keyring;
   start(order: Omit<StartOrder, 'env'>): Promise<string | undefined>;
   cancel(runId: string): Promise<void>;

@@ -1,8 +1,8 @@
-import type { Keyring } from '../local/keyring.ts';
-import type { Store } from '../local/store.ts';
 import type { JsonObject } from '../model/json.ts';
-import type { Trigger } from '../model/triggers.ts';
-import type { Workflow } from '../model/workflow.ts';
+import type { Trigger } from '../model/workflow/triggers.ts';
+import type { Workflow } from '../model/workflow/workflow.ts';
+import type { KeyValueStore } from '../store/key-value.ts';
+import type { Keyring } from '../store/keyring.ts';
 
 /** A trigger of a workflow that the user has enabled, as it was then. */
 export interface Armed<Kind extends Trigger['kind'] = Trigger['kind']> {
@@ -36,9 +36,9 @@ export interface TriggerHost {
   /** The files and folders that Baton writes for this workspace. */
   generated: string[];
   webhook: { port: number; rate: number };
-  store: Store;
+  store: KeyValueStore;
   /** Shared by all of this user's workspaces. */
-  userStore: Store;
+  userStore: KeyValueStore;
   keyring: Keyring;
   /** Applies the pause and `overlap`, and resolves once the run is stored. Throws `BatonError` where it cannot start. */
   fire(armed: Armed, firing: Firing): Promise<Fired>;

@@ -1,4 +1,4 @@
-import type { Trigger, TriggerView } from '../model/triggers.ts';
+import type { Trigger, TriggerView } from '../model/workflow/triggers.ts';
 import { nextTime } from './schedule/times.ts';
 import { scheduleWords } from './schedule/words.ts';
 

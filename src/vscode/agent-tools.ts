@@ -8,11 +8,11 @@ import { readLink, writeLink } from '../agent-tools/connect/link.ts';
 import { settingsAsEnv, type Settings } from '../app/settings.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
 import { asText, member, parseJson } from '../model/json.ts';
-import { pickOne } from './pick-one.ts';
-import { plain } from './plain-text.ts';
-import { reportError } from './report-error.ts';
+import { userSettings } from './engine/user-settings.ts';
 import type { Services } from './services.ts';
-import { userSettings } from './user-settings.ts';
+import { pickOne } from './ui/pick-one.ts';
+import { plain } from './ui/plain-text.ts';
+import { reportError } from './ui/report-error.ts';
 
 const dist = dirname(fileURLToPath(import.meta.url));
 const cli = join(dist, 'cli.js');

@@ -1,9 +1,9 @@
 import type * as vscode from 'vscode';
 import type { WorkflowEntry } from '../app/api.ts';
-import type { RunSummary } from '../model/run.ts';
+import type { RunSummary } from '../model/run/summary.ts';
 import type { Canvas } from './canvas/canvas-editor.ts';
-import type { Listing } from './listing.ts';
-import type { Workspaces } from './workspaces.ts';
+import type { Listing } from './engine/listing.ts';
+import type { Workspaces } from './engine/workspaces.ts';
 
 /** What the views and commands of a window share. */
 export interface Services {

@@ -1,13 +1,13 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
+import fc from 'fast-check';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { bounded } from '../../src/agent-tools/bounded.ts';
+import { bounded } from '../../src/agent-tools/truncate.ts';
 import { baton } from '../support/cli.ts';
 import { sh } from '../support/steps.ts';
 import { cli, scene } from './scene.ts';

@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { starters } from '../../src/builtin/starters/starters.ts';
-import { isBoundError } from '../../src/model/usage.ts';
+import { isBoundError } from '../../src/model/run/usage.ts';
 import { commitAll } from '../support/git.ts';
 import { httpServer } from '../support/http-server.ts';
 import { call } from '../support/model.ts';

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { wordsOf } from '../../src/model/fields.ts';
-import { fieldsOf, stepRecords } from '../../src/model/steps.ts';
+import { wordsOf } from '../../src/model/steps/fields.ts';
+import { fieldsOf, stepRecords } from '../../src/model/steps/registry.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { inTurn } from '../../src/effects/agent-turns.ts';
+import { inTurn } from '../../src/effects/agent/session-lock.ts';
 import { emptyRoot } from '../support/effect-context.ts';
 
 function contextIn(home) {

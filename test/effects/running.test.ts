@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { identify, isAlive } from '../../src/effects/process-identity.ts';
+import { identify, isAlive } from '../../src/system/process-identity.ts';
 import { workspace } from '../support/workspace.ts';
 
 const sh = (id, command, options = {}) => ({ id, type: 'shell', command, ...options });

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { identify, isAlive } from '../../src/effects/process-identity.ts';
-import { shell } from '../../src/effects/shell.ts';
+import { shell } from '../../src/effects/shell/shell.ts';
+import { identify, isAlive } from '../../src/system/process-identity.ts';
 import { effectContext, emptyRoot } from '../support/effect-context.ts';
 
 const run = (command, options = {}, context = effectContext(emptyRoot())) =>

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { emptyRun, foldRun } from '../../src/model/fold-run.ts';
+import { emptyRun, foldRun } from '../../src/model/run/fold-run.ts';
 import { sh, untilFile } from '../support/steps.ts';
 import { workspace } from '../support/workspace.ts';
 

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { merge } from '../../src/effects/merge.ts';
+import { merge } from '../../src/effects/worktree/merge.ts';
 import { writtenByGit } from '../../src/triggers/file/git-writes.ts';
 import { baton } from '../support/cli.ts';
 import { workspace } from '../support/workspace.ts';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { inWorktree } from '../../src/effects/worktree.ts';
+import { inWorktree } from '../../src/effects/worktree/worktree.ts';
 import { effectContext } from '../support/effect-context.ts';
 import { workspace } from '../support/workspace.ts';
 

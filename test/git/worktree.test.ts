@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { inWorktree } from '../../src/effects/worktree.ts';
+import { inWorktree } from '../../src/effects/worktree/worktree.ts';
 import { sql } from '../support/sql.ts';
 import { put, repository } from './repository.ts';
 

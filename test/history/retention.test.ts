@@ -1,7 +1,7 @@
 import { existsSync, utimesSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Database } from '../../src/local/database.ts';
-import { History } from '../../src/local/history.ts';
+import { Database } from '../../src/store/database.ts';
+import { History } from '../../src/store/history.ts';
 import { baton } from '../support/cli.ts';
 import { age, sql } from '../support/sql.ts';
 import { sh } from '../support/steps.ts';

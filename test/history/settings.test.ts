@@ -1,7 +1,7 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { History } from '../../src/local/history.ts';
+import { History } from '../../src/store/history.ts';
 import { sh, untilFile } from '../support/steps.ts';
 import { workspace } from '../support/workspace.ts';
 

@@ -2,11 +2,11 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { assistant } from '../../src/language/assist/assistant.ts';
 import { templateCompletions } from '../../src/language/assist/template-completions.ts';
-import { parseDocument } from '../../src/language/document.ts';
-import { applyEdits } from '../../src/language/edit/source.ts';
+import { applyEdits } from '../../src/language/edit/text/source.ts';
 import { loadText } from '../../src/language/load.ts';
+import { parseDocument } from '../../src/language/parse/parse-document.ts';
 import { BatonError } from '../../src/model/errors.ts';
-import { stepTypes } from '../../src/model/steps.ts';
+import { stepTypes } from '../../src/model/steps/registry.ts';
 
 /** `‸` marks the caret. */
 const at = (marked) =>

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseDocument } from '../../src/language/document.ts';
 import { copySteps } from '../../src/language/edit/copy-steps.ts';
 import { editsFor } from '../../src/language/edit/edits-for.ts';
 import { isByPosition } from '../../src/language/edit/intent.ts';
-import { applyEdits } from '../../src/language/edit/source.ts';
+import { applyEdits } from '../../src/language/edit/text/source.ts';
+import { parseDocument } from '../../src/language/parse/parse-document.ts';
 import { choices, write } from './edit-documents.ts';
 
 const edit = (text, intent, format: 'yaml' | 'json' = 'yaml') => applyEdits(text, editsFor(text, format, intent));

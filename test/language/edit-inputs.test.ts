@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { editsFor } from '../../src/language/edit/edits-for.ts';
-import { applyEdits } from '../../src/language/edit/source.ts';
+import { applyEdits } from '../../src/language/edit/text/source.ts';
 
 const text = (name) => `inputs:
   ${name}: string # kept

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseDocument } from '../../src/language/document.ts';
 import { editsFor } from '../../src/language/edit/edits-for.ts';
 import type { Intent } from '../../src/language/edit/intent.ts';
-import { applyEdits } from '../../src/language/edit/source.ts';
-import { dependenciesOf } from '../../src/model/graph.ts';
+import { applyEdits } from '../../src/language/edit/text/source.ts';
+import { parseDocument } from '../../src/language/parse/parse-document.ts';
 import { valueAt, type JsonObject } from '../../src/model/json.ts';
+import { dependenciesOf } from '../../src/model/workflow/graph.ts';
 import { choices, write } from './edit-documents.ts';
 
 const list = ['steps'];

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseDocument, type Format } from '../../src/language/document.ts';
-import type { Patch } from '../../src/language/edit/draft.ts';
-import { patchText } from '../../src/language/edit/patch-text.ts';
-import { applyEdits } from '../../src/language/edit/source.ts';
+import type { Patch } from '../../src/language/edit/text/draft.ts';
+import { patchText } from '../../src/language/edit/text/patch-text.ts';
+import { applyEdits } from '../../src/language/edit/text/source.ts';
+import { parseDocument, type Format } from '../../src/language/parse/parse-document.ts';
 import { isObject, valueAt, type Json, type JsonObject, type Path } from '../../src/model/json.ts';
 import { choices, keys, values, write } from './edit-documents.ts';
 

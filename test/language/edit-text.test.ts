@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import type { Format } from '../../src/language/document.ts';
 import { editsFor } from '../../src/language/edit/edits-for.ts';
-import { applyEdits } from '../../src/language/edit/source.ts';
+import { applyEdits } from '../../src/language/edit/text/source.ts';
+import type { Format } from '../../src/language/parse/parse-document.ts';
 import type { Json } from '../../src/model/json.ts';
 
 function set(text: string, field: string, value: Json | undefined, format: Format = 'yaml') {

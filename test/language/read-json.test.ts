@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readJson } from '../../src/language/read-json.ts';
+import { readJson } from '../../src/language/parse/read-json.ts';
 
 test('any JSON is read as the platform reads it', () => {
   const readsAlike = (text) => void expect(readJson(text).value).toEqual(JSON.parse(text));

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { workflowTool } from '../../src/agent-tools/workflow-tool.ts';
+import { workflowTool } from '../../src/agent-tools/tools/workflow.ts';
 import { assistant } from '../../src/language/assist/assistant.ts';
 import { baton } from '../support/cli.ts';
 import { workspace } from '../support/workspace.ts';

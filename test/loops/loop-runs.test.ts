@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { afterAll, expect, test } from 'vitest';
-import { attend } from '../../src/cli/attend.ts';
-import { emptyRun, foldRun } from '../../src/model/fold-run.ts';
+import { attend } from '../../src/cli/interactive/follow-run.ts';
+import { emptyRun, foldRun } from '../../src/model/run/fold-run.ts';
 import { baton } from '../support/cli.ts';
 import { call, never } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';

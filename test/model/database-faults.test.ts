@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Libsql from 'libsql';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Database } from '../../src/local/database.ts';
 import { databaseFaultIn } from '../../src/model/database-faults.ts';
+import { Database } from '../../src/store/database.ts';
 import { workspace } from '../support/workspace.ts';
 
 function otherProgram(file, sql) {

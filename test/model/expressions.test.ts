@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { conditionHolds, renderFields } from '../../src/model/render.ts';
-import { parseTemplate } from '../../src/model/template.ts';
+import { conditionHolds, renderFields } from '../../src/model/templates/render.ts';
+import { parseTemplate } from '../../src/model/templates/template.ts';
 
 const numRuns = Number(process.env.BATON_TEST_RUNS ?? 400);
 const valuesOf = (inputs) => ({ inputs, env: {}, run: {}, step: () => undefined });

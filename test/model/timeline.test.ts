@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { stepIdOf } from '../../src/model/keys.ts';
-import { progressOf } from '../../src/model/progress.ts';
-import { timelineOf } from '../../src/model/timeline.ts';
+import { stepIdOf } from '../../src/model/run/keys.ts';
+import { progressOf } from '../../src/views/progress.ts';
+import { timelineOf } from '../../src/views/timeline.ts';
 
 const step = (key, startedAt = 0, endedAt = undefined, status = 'completed') => ({
   key,

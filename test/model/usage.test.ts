@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatUsage, plus } from '../../src/model/usage.ts';
+import { formatUsage, plus } from '../../src/model/run/usage.ts';
 
 test.each([
   [{ tokens: 0, cost: 0 }, ''],

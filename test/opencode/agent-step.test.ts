@@ -1,8 +1,8 @@
+import path from 'node:path';
 import { execFileSync, spawn } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { identify } from '../../src/effects/process-identity.ts';
+import { identify } from '../../src/system/process-identity.ts';
 import { mcpServer } from '../support/mcp.ts';
 import { call, never } from '../support/model.ts';
 import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished } from 'vitest';
-import { emptyRun, foldRun } from '../../src/model/fold-run.ts';
+import { emptyRun, foldRun } from '../../src/model/run/fold-run.ts';
 import { workspace } from '../support/workspace.ts';
 
 /** A workspace in which to run workflows of one agent step. */

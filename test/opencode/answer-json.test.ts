@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { answerJson } from '../../src/opencode/answer-json.ts';
+import { answerJson } from '../../src/agents/answer-json.ts';
 
 const fence = (body: string, language = 'json') => `\`\`\`${language}\n${body}\n\`\`\``;
 

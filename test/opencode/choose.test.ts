@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { choose } from '../../src/opencode/choose.ts';
+import { choose } from '../../src/agents/choose-model.ts';
 
 const ids = ['one/sonnet-4-5', 'one/sonnet-4-10', 'one/haiku', 'two/sonnet-9', 'two/opus'];
 const roster = {

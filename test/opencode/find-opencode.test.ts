@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findOpenCode } from '../../src/opencode/find-opencode.ts';
+import { findOpenCode } from '../../src/agents/opencode/find.ts';
 
 const linux = (...programs: string[]) => ({
   platform: 'linux' as const,

@@ -1,7 +1,7 @@
+import path from 'node:path';
 import { spawn } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import path from 'node:path';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { nodeEsm } from '../../scripts/bundle.mjs';
@@ -11,7 +11,7 @@ import { isRunning, sleepingProcesses, sleepInShell } from './processes.ts';
 vi.setConfig({ testTimeout: 180_000 });
 
 const HOST = `
-import { OpenCodeService } from '../../src/opencode/opencode-service.ts';
+import { OpenCodeService } from '../../src/agents/opencode/service.ts';
 const [root, env] = [process.cwd(), process.env];
 const backend = await new OpenCodeService({ program: env.BATON_OPENCODE, root, env, stateDir: root }).lease().backend;
 const session = await backend.openSession({ directory: root, title: 'Test', agent: 'build', readOnly: false });

@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
-import { askSystem, readProcFile } from '../../src/effects/process-identity.ts';
+import { askSystem, readProcFile } from '../../src/system/process-identity.ts';
 import { call, never } from '../support/model.ts';
 import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';
 import { agentWorkspace } from './agent-workspace.ts';

@@ -1,7 +1,7 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { startEchoModel } from '../../src/opencode/echo-model.ts';
+import { startEchoModel } from '../../src/agents/opencode/tools/echo-model.ts';
 import { mcpServer } from '../support/mcp.ts';
 import { offlineOpenCode, VERSIONS, type Version } from '../support/opencode.ts';
 import { workspace } from '../support/workspace.ts';

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { manifest, root } from '../../scripts/paths.mjs';
 import { enforceSize } from '../../scripts/vsix.mjs';
 import { starters } from '../../src/builtin/starters/starters.ts';
-import { choices } from '../../src/model/events.ts';
+import { choices } from '../../src/model/run/events.ts';
 import { workspace } from '../support/workspace.ts';
 
 const { commands, configuration, menus, walkthroughs } = manifest.contributes;

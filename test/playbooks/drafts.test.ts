@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { callTool } from '../../src/agent-tools/call-tool.ts';
-import { stepTypes } from '../../src/model/steps.ts';
+import { stepTypes } from '../../src/model/steps/registry.ts';
 import { workspace } from '../support/workspace.ts';
 
 const FILE = '.opencode/workflows/rest.yaml';

@@ -1,9 +1,9 @@
-import { Ajv } from 'ajv';
 import fc from 'fast-check';
+import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { fileSchema } from '../../scripts/file-schemas.ts';
 import { complete } from '../../src/language/assist/completions.ts';
-import { playbookPrompt } from '../../src/model/playbook-prompt.ts';
+import { playbookPrompt } from '../../src/model/workflow/playbook-prompt.ts';
 import { baton } from '../support/cli.ts';
 import { age } from '../support/sql.ts';
 import { workspace } from '../support/workspace.ts';

@@ -2,7 +2,7 @@ import { cpSync, readFileSync, readdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import Libsql from 'libsql';
 import { expect, test } from 'vitest';
-import { FORMAT_VERSION } from '../../src/local/schema.ts';
+import { FORMAT_VERSION } from '../../src/store/schema.ts';
 import { baton } from '../support/cli.ts';
 import { sh } from '../support/steps.ts';
 import { workspace } from '../support/workspace.ts';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import Libsql from 'libsql';
 import { expect, onTestFinished, vi } from 'vitest';
-import { askSystem } from '../../src/effects/process-identity.ts';
+import { askSystem } from '../../src/system/process-identity.ts';
 import { baton } from '../support/cli.ts';
 import { sh, untilFile } from '../support/steps.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readMock } from '../../src/cli/mock-file.ts';
+import { readMock } from '../../src/cli/commands/mock-file.ts';
 import { baton, killedAfterCommit } from '../support/cli.ts';
 import { noted, scene } from './scene.ts';
 

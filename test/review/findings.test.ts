@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formOf, readAnswer } from '../../src/effects/agent-answer.ts';
+import { formOf, readAnswer } from '../../src/effects/agent/answer.ts';
 import { workspace } from '../support/workspace.ts';
 
 const usual = { file: 'src/a.ts', line: 12, severity: 'error', message: 'Wrong.' };

@@ -1,8 +1,8 @@
+import path from 'node:path';
 import { spawn } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import path from 'node:path';
 import { afterAll, afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { emptyRun, foldRun } from '../../src/model/fold-run.ts';
+import { emptyRun, foldRun } from '../../src/model/run/fold-run.ts';
 import { isRunning } from '../opencode/processes.ts';
 import { mcpServer } from '../support/mcp.ts';
 import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';

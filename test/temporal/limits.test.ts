@@ -1,5 +1,5 @@
 import { afterAll, expect, test, vi } from 'vitest';
-import { Keyring } from '../../src/local/keyring.ts';
+import { Keyring } from '../../src/store/keyring.ts';
 import { codecFor } from '../../src/temporal/codec.ts';
 import { gate, lines } from '../recovery/scene.ts';
 import { sh } from '../support/steps.ts';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { compileGlobs } from '../../src/triggers/file/globs.ts';
-import { OffLimits } from '../../src/triggers/file/off-limits.ts';
+import { IgnoredPaths } from '../../src/triggers/file/ignored-paths.ts';
 import { watchFiles } from '../../src/triggers/file/watch-files.ts';
 import { workspace } from '../support/workspace.ts';
 import { all, armed, until } from './file-support.ts';
@@ -30,7 +30,7 @@ test('only the folders that patterns need are watched, and a lack of watches say
   const watcher = await watchFiles({
     root: ws.root,
     globs: compileGlobs(['src/**/*.ts', 'docs/*.md', '!src/gen']),
-    offLimits: new OffLimits(ws.root, []),
+    offLimits: new IgnoredPaths(ws.root, []),
     failed: (reason) => failures.push(reason),
   });
   const watched = Object.keys(watcher.getWatched()).filter((folder) => folder.startsWith(ws.root));

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
 import { expect, onTestFinished, test } from 'vitest';
-import { connect } from '../../src/vscode/protocol.ts';
+import { connect } from '../../src/vscode/engine/protocol.ts';
 import { workspace } from '../support/workspace.ts';
 
 const entry = new URL('../../dist/worker.js', import.meta.url).href;

@@ -1,11 +1,11 @@
-import { cp, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { cp, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { root as repository } from '../../scripts/paths.mjs';
 import { BatonError } from '../../src/model/errors.ts';
-import { EngineThread } from '../../src/vscode/engine-thread.ts';
+import { EngineThread } from '../../src/vscode/engine/engine-thread.ts';
 
 const dist = path.join(repository, 'dist');
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { readLog } from '../../src/effects/run-files.ts';
-import { costWords } from '../../src/model/loop-view.ts';
-import { templateOf } from '../../src/model/peek.ts';
+import { costWords } from '../../src/views/loop-view.ts';
+import { templateOf } from '../../src/views/output-page.ts';
 import { searchLog } from '../../src/vscode/canvas/search-log.ts';
 import { workspace } from '../support/workspace.ts';
 

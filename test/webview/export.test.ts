@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { starters } from '../../src/builtin/starters/starters.ts';
-import { toMermaid } from '../../src/model/mermaid.ts';
+import { diagramOf } from '../../src/diagram/diagram.ts';
+import { toMermaid } from '../../src/views/mermaid.ts';
 import { mermaidOf } from '../../webview/export/mermaid.ts';
 import { svgOf } from '../../webview/export/svg.ts';
-import { diagramOf } from '../../src/diagram/diagram.ts';
 import { workspace } from '../support/workspace.ts';
 
 const LANES = `steps:

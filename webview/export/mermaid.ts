@@ -1,7 +1,7 @@
-import { toMermaid } from '../../src/model/mermaid.ts';
-import { asText } from '../../src/model/json.ts';
-import type { Step } from '../../src/model/steps.ts';
 import type { Diagram } from '../../src/diagram/diagram.ts';
+import { asText } from '../../src/model/json.ts';
+import type { Step } from '../../src/model/steps/registry.ts';
+import { toMermaid } from '../../src/views/mermaid.ts';
 
 /** The Mermaid of what is drawn, which may be unsaved or half written. */
 export function mermaidOf({ boxes, links }: Diagram): string {

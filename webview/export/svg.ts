@@ -1,9 +1,9 @@
-import { isObject } from '../../src/model/json.ts';
-import type { StepRecord } from '../../src/model/step-record.ts';
-import { describeStep, recordOf } from '../../src/model/steps.ts';
 import { CARD, type Box, type Diagram, type Link } from '../../src/diagram/diagram.ts';
-import { INSIDE, LOOP } from '../../src/diagram/inside.ts';
-import { phasesOf } from '../../src/model/phases.ts';
+import { INSIDE, LOOP } from '../../src/diagram/step-detail.ts';
+import { isObject } from '../../src/model/json.ts';
+import type { StepRecord } from '../../src/model/steps/record.ts';
+import { describeStep, recordOf } from '../../src/model/steps/registry.ts';
+import { phasesOf } from '../../src/views/phases.ts';
 import { LANE_TITLES } from '../graph/flow-elements.ts';
 import { arrowAt, linkPath } from '../graph/link-path.ts';
 

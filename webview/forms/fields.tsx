@@ -1,9 +1,9 @@
-import './forms.css';
 import { useId, type KeyboardEvent, type ReactNode } from 'react';
 import { asText } from '../../src/model/json.ts';
-import { isRequired, type ValueType } from '../../src/model/workflow.ts';
+import { isRequired, type ValueType } from '../../src/model/workflow/workflow.ts';
 import type { Form } from './use-form.ts';
 import { isCheckbox, textOf, type FormField } from './values.ts';
+import './forms.css';
 
 const HINTS: Partial<Record<ValueType, string>> = {
   number: 'A number',

@@ -1,7 +1,7 @@
 import { coerceInput } from '../../src/language/inputs.ts';
-import type { AnswerField } from '../../src/model/answer-schema.ts';
 import { messageOf } from '../../src/model/errors.ts';
 import { asText, type Json, type JsonObject } from '../../src/model/json.ts';
+import type { AnswerField } from '../../src/model/workflow/answer-schema.ts';
 
 export interface FormField extends AnswerField {
   /** What to start from, in place of the default. */

@@ -1,8 +1,8 @@
+import { START, type Box, type Point } from '../../src/diagram/diagram.ts';
 import { edit } from '../document.ts';
-import { repairsOf } from '../run/repairs.ts';
+import { repairsOf } from '../run/rerun.ts';
 import { inspect, useCanvas, type LinkEdge } from '../store.ts';
 import { copy, duplicate, pasteFromMenu } from './clipboard.ts';
-import { START, type Box, type Point } from '../../src/diagram/diagram.ts';
 import { allSteps, boxAt, isStep, useEditing } from './editing-state.ts';
 import { focusFirstField, select } from './focus.ts';
 import { addAfter, addBetween, addInside, openPalette, outermost, remove } from './gestures.ts';

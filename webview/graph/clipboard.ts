@@ -1,7 +1,7 @@
+import type { Box } from '../../src/diagram/diagram.ts';
+import { count } from '../../src/model/format.ts';
 import { copyText, edit } from '../document.ts';
 import { inspect, notify } from '../store.ts';
-import type { Box } from '../../src/diagram/diagram.ts';
-import { count } from '../../src/model/count.ts';
 import { allSteps, say } from './editing-state.ts';
 import { focusBox, select } from './focus.ts';
 import { outermost, placeAfter, remove } from './gestures.ts';

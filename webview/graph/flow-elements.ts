@@ -1,8 +1,8 @@
 import { Position } from '@xyflow/react';
-import type { Problem } from '../../src/model/errors.ts';
-import { recordOf } from '../../src/model/steps.ts';
-import type { BoxNode, LinkEdge } from '../store.ts';
 import { START, type Box, type Link } from '../../src/diagram/diagram.ts';
+import type { Problem } from '../../src/model/errors.ts';
+import { recordOf } from '../../src/model/steps/registry.ts';
+import type { BoxNode, LinkEdge } from '../store.ts';
 
 export const LANE_TITLES: Record<string, string> = { onFailure: 'On failure', finally: 'Finally' };
 

@@ -1,11 +1,11 @@
-import { freeId } from '../../src/language/edit/free-id.ts';
+import { boxIdOf, START, type Box, type Point } from '../../src/diagram/diagram.ts';
 import type { Edge, Intent } from '../../src/language/edit/intent.ts';
-import { wordsOf, type Field } from '../../src/model/fields.ts';
+import { freeId } from '../../src/language/edit/step-lists.ts';
 import type { Json, JsonObject } from '../../src/model/json.ts';
-import { fieldsOf, stepRecords, type StepType } from '../../src/model/steps.ts';
+import { wordsOf, type Field } from '../../src/model/steps/fields.ts';
+import { fieldsOf, stepRecords, type StepType } from '../../src/model/steps/registry.ts';
 import { edit } from '../document.ts';
 import { inspect, notify, useCanvas, type BoxNode, type Place } from '../store.ts';
-import { boxIdOf, START, type Box, type Point } from '../../src/diagram/diagram.ts';
 import { allSteps, boxAt, isStep, say, useEditing } from './editing-state.ts';
 import { focusBox, focusFirstField, goTo } from './focus.ts';
 

@@ -1,22 +1,22 @@
 import { Handle, Position, type NodeProps } from '@xyflow/react';
 import { memo, type ReactNode } from 'react';
+import type { Box } from '../../src/diagram/diagram.ts';
+import { triggerLines } from '../../src/diagram/trigger-lines.ts';
 import { isError } from '../../src/model/errors.ts';
 import { asText, isObject, member } from '../../src/model/json.ts';
-import { planIn } from '../../src/model/loop-view.ts';
-import { describeStep, recordOf } from '../../src/model/steps.ts';
+import { describeStep, recordOf } from '../../src/model/steps/registry.ts';
+import { planIn } from '../../src/views/loop-view.ts';
 import { Button, Icon, Tile } from '../controls.tsx';
 import { Loop } from '../loop/loop.tsx';
-import { useRun, useStepView } from '../run/run-store.ts';
 import { reveal } from '../run/follow.ts';
 import { Progress } from '../run/progress.tsx';
-import { pinOf, usePins } from '../run/repairs.ts';
+import { pinOf, usePins } from '../run/rerun.ts';
+import { useRun, useStepView } from '../run/run-store.ts';
 import { durationOf, lookOf, Spent, StatusIcon } from '../run/status.tsx';
 import { useCanvas, type BoxNode } from '../store.ts';
-import type { Box } from '../../src/diagram/diagram.ts';
 import { LANE_TITLES } from './flow-elements.ts';
 import { addInside } from './gestures.ts';
-import { Inside } from './inside.tsx';
-import { triggerLines } from '../../src/diagram/trigger-lines.ts';
+import { Inside } from './step-detail.tsx';
 
 function Badges({ box: { id, fields } }: { box: Box }): ReactNode {
   // Each check brings new objects, so only their text tells whether there is anything to draw again.

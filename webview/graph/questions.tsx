@@ -1,7 +1,7 @@
-import { describeStep, recordOf } from '../../src/model/steps.ts';
+import { START, type Box } from '../../src/diagram/diagram.ts';
+import { describeStep, recordOf } from '../../src/model/steps/registry.ts';
 import { Tile } from '../controls.tsx';
 import { useCanvas, type LinkEdge } from '../store.ts';
-import { START, type Box } from '../../src/diagram/diagram.ts';
 import { allSteps, boxAt, useEditing, type Choice } from './editing-state.ts';
 import { goTo } from './focus.ts';
 import { connect, remove } from './gestures.ts';

@@ -1,11 +1,11 @@
 import { useEffect, type ReactNode } from 'react';
-import type { Answer } from '../../src/model/events.ts';
-import { parentOf } from '../../src/model/keys.ts';
-import { placeOf } from '../../src/model/loop-view.ts';
+import type { Answer } from '../../src/model/run/events.ts';
+import { parentOf } from '../../src/model/run/keys.ts';
+import { placeOf } from '../../src/views/loop-view.ts';
 import type { InboxItem } from '../../src/vscode/inbox/protocol.ts';
 import { Button } from '../controls.tsx';
 import { Refusal } from '../forms/fields.tsx';
-import { QuestionCard } from '../run/question-card.tsx';
+import { QuestionCard } from '../run/questions/question-card.tsx';
 import { host, useInbox } from './state.ts';
 
 const KINDS = {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useShallow } from 'zustand/react/shallow';
-import { afterOf, stepsNamedBy } from '../../src/model/graph.ts';
+import { afterOf, stepsNamedBy } from '../../src/model/workflow/graph.ts';
 import { Button } from '../controls.tsx';
 import { edit } from '../document.ts';
 import { useCanvas } from '../store.ts';

@@ -1,7 +1,7 @@
 import { useState, type KeyboardEvent, type ReactNode } from 'react';
 import { isOffered } from '../../src/language/assist/offered-names.ts';
 import type { Path } from '../../src/model/json.ts';
-import { placeholdersOf } from '../../src/model/template.ts';
+import { placeholdersOf } from '../../src/model/templates/template.ts';
 import { Button } from '../controls.tsx';
 import { useBox } from './form-context.ts';
 import { useCompletions, type Completions } from './use-completions.tsx';

@@ -1,7 +1,7 @@
 import { useId, type ReactNode } from 'react';
 import { isError } from '../../src/model/errors.ts';
-import type { Field } from '../../src/model/fields.ts';
 import { asText, isObject, member, type Json, type Path } from '../../src/model/json.ts';
+import type { Field } from '../../src/model/steps/fields.ts';
 import { Button } from '../controls.tsx';
 import { AfterChips } from './after-chips.tsx';
 import { titleOf } from './field-text.ts';

@@ -1,5 +1,5 @@
-import type { Field } from '../../src/model/fields.ts';
 import { parseJson, type Json } from '../../src/model/json.ts';
+import type { Field } from '../../src/model/steps/fields.ts';
 
 const TITLES: Record<string, string> = {
   id: 'ID',

@@ -1,9 +1,9 @@
 import { createContext, useContext } from 'react';
-import type { Problem } from '../../src/model/errors.ts';
-import type { Field } from '../../src/model/fields.ts';
-import type { Json, Path } from '../../src/model/json.ts';
-import { edit } from '../document.ts';
 import type { Box } from '../../src/diagram/diagram.ts';
+import type { Problem } from '../../src/model/errors.ts';
+import type { Json, Path } from '../../src/model/json.ts';
+import type { Field } from '../../src/model/steps/fields.ts';
+import { edit } from '../document.ts';
 
 /** Says whether the edit was made. `undefined` removes the value. */
 export type Write = (value: Json | undefined) => Promise<boolean>;

@@ -1,9 +1,9 @@
 import { Type } from '@sinclair/typebox';
 import { useState, type ReactNode } from 'react';
 import type { Intent } from '../../src/language/edit/intent.ts';
-import type { Field } from '../../src/model/fields.ts';
 import { asText, isObject, type Json, type JsonObject } from '../../src/model/json.ts';
-import { inputBounds, inputSchema, isNumeric, workflowSchema } from '../../src/model/workflow.ts';
+import type { Field } from '../../src/model/steps/fields.ts';
+import { inputBounds, inputSchema, isNumeric, workflowSchema } from '../../src/model/workflow/workflow.ts';
 import { Button } from '../controls.tsx';
 import { edit } from '../document.ts';
 import { DraftInput } from './draft-input.tsx';

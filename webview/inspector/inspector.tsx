@@ -1,17 +1,17 @@
 import { lazy, Suspense, useState, type ReactNode } from 'react';
-import { stepKeyOf } from '../../src/model/keys.ts';
-import { recordOf } from '../../src/model/steps.ts';
-import { Button, Tile } from '../controls.tsx';
 import { boxIdOfKey, type Box } from '../../src/diagram/diagram.ts';
+import { stepKeyOf } from '../../src/model/run/keys.ts';
+import { recordOf } from '../../src/model/steps/registry.ts';
+import { Button, Tile } from '../controls.tsx';
 import { remove } from '../graph/gestures.ts';
 import { host } from '../host.ts';
+import { Question } from '../run/questions/question.tsx';
+import { RepairButtons } from '../run/rerun-buttons.tsx';
 import { useRun, useStepView } from '../run/run-store.ts';
-import { Question } from '../run/question.tsx';
-import { RepairButtons } from '../run/repair-buttons.tsx';
 import { inspect, notify, useCanvas } from '../store.ts';
 import { SettingsForm } from './settings-form.tsx';
 
-const StepOutput = lazy(() => import('../run/step-output.tsx'));
+const StepOutput = lazy(() => import('../run/output/step-output.tsx'));
 
 const TABS = ['Settings', 'Output'] as const;
 

@@ -1,9 +1,9 @@
 import { useState, type ReactNode } from 'react';
 import { isError } from '../../src/model/errors.ts';
-import { oneOf, type Field } from '../../src/model/fields.ts';
-import { isJsonSchema } from '../../src/model/answer-schema.ts';
 import { isObject, type Json } from '../../src/model/json.ts';
-import { valueTypes } from '../../src/model/workflow.ts';
+import { oneOf, type Field } from '../../src/model/steps/fields.ts';
+import { isJsonSchema } from '../../src/model/workflow/answer-schema.ts';
+import { valueTypes } from '../../src/model/workflow/workflow.ts';
 import { Button } from '../controls.tsx';
 import { edit } from '../document.ts';
 import { DraftInput } from './draft-input.tsx';

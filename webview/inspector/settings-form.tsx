@@ -1,12 +1,12 @@
 import { Type } from '@sinclair/typebox';
 import type { ReactNode } from 'react';
-import { oneOf, type Field } from '../../src/model/fields.ts';
-import { asText } from '../../src/model/json.ts';
-import { flowFields } from '../../src/model/step-record.ts';
-import { recordOf, stepTypes } from '../../src/model/steps.ts';
-import { workflowSchema } from '../../src/model/workflow.ts';
-import { edit } from '../document.ts';
 import type { Box } from '../../src/diagram/diagram.ts';
+import { asText } from '../../src/model/json.ts';
+import { oneOf, type Field } from '../../src/model/steps/fields.ts';
+import { flowFields } from '../../src/model/steps/record.ts';
+import { recordOf, stepTypes } from '../../src/model/steps/registry.ts';
+import { workflowSchema } from '../../src/model/workflow/workflow.ts';
+import { edit } from '../document.ts';
 import { useCanvas } from '../store.ts';
 import { FieldRow, memberProps, OtherKeys } from './field-row.tsx';
 import { FormContext, useBox, useFaults } from './form-context.ts';

@@ -1,8 +1,8 @@
 import { Type } from '@sinclair/typebox';
 import type { ReactNode } from 'react';
-import { oneOf } from '../../src/model/fields.ts';
 import { asText, isObject, member, type Json, type JsonObject, type Path } from '../../src/model/json.ts';
-import { triggerSchema, weekdays, type Trigger } from '../../src/model/triggers.ts';
+import { oneOf } from '../../src/model/steps/fields.ts';
+import { triggerSchema, weekdays, type Trigger } from '../../src/model/workflow/triggers.ts';
 import { Button, Icon } from '../controls.tsx';
 import { host } from '../host.ts';
 import { notify, useCanvas } from '../store.ts';

@@ -1,6 +1,6 @@
 import { useEffect, useId, useState, type KeyboardEvent } from 'react';
 import { offeredFor } from '../../src/language/assist/offered-names.ts';
-import type { AgentOffer } from '../../src/model/agent-offer.ts';
+import type { AgentOffer } from '../../src/model/steps/agent-catalog.ts';
 import { host } from '../host.ts';
 import { useBox } from './form-context.ts';
 import { CompletionList, type Completions } from './use-completions.tsx';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { parseBoolean } from '../../src/language/inputs.ts';
-import { wordsOf } from '../../src/model/fields.ts';
 import { asText, type Json } from '../../src/model/json.ts';
+import { wordsOf } from '../../src/model/steps/fields.ts';
 import { useEditing } from '../graph/editing-state.ts';
 import { DraftInput, type Labelling } from './draft-input.tsx';
 import { textOf, valueOf } from './field-text.ts';

@@ -1,9 +1,9 @@
 import { create } from 'zustand';
 import type { Box } from '../../src/diagram/diagram.ts';
-import type { StepView } from '../../src/model/fold-run.ts';
 import { asText, isObject } from '../../src/model/json.ts';
-import { withPhases, type LoopPlan, type Phase } from '../../src/model/loop-step.ts';
-import { planIn, roundsOf, type Round } from '../../src/model/loop-view.ts';
+import type { StepView } from '../../src/model/run/fold-run.ts';
+import { withPhases, type LoopPlan, type Phase } from '../../src/model/steps/loop.ts';
+import { planIn, roundsOf, type Round } from '../../src/views/loop-view.ts';
 import { host } from '../host.ts';
 import { stepsInside } from '../run/follow.ts';
 

@@ -1,19 +1,26 @@
-import './loop.css';
 import { useState, type ReactNode } from 'react';
 import type { Box } from '../../src/diagram/diagram.ts';
-import { LOOP, verdictsHeight } from '../../src/diagram/inside.ts';
-import type { StepView } from '../../src/model/fold-run.ts';
-import { isUnverified } from '../../src/model/loop-step.ts';
-import { costWords, isAccepted, isLooping, roundWords, verdictWords, workOf } from '../../src/model/loop-view.ts';
-import type { Round } from '../../src/model/loop-view.ts';
+import { LOOP, verdictsHeight } from '../../src/diagram/step-detail.ts';
+import type { StepView } from '../../src/model/run/fold-run.ts';
+import { isUnverified } from '../../src/model/steps/loop.ts';
+import {
+  costWords,
+  isAccepted,
+  isLooping,
+  roundWords,
+  verdictWords,
+  workOf,
+  type Round,
+} from '../../src/views/loop-view.ts';
 import { Button, Icon } from '../controls.tsx';
 import { host } from '../host.ts';
 import { reveal, spentBy } from '../run/follow.ts';
 import { useRun } from '../run/run-store.ts';
+import { StatusIcon } from '../run/status.tsx';
 import { notify } from '../store.ts';
 import { shownLoop, useLoops } from './loop-state.ts';
 import { checkStatus, Phases } from './phases.tsx';
-import { StatusIcon } from '../run/status.tsx';
+import './loop.css';
 
 function Check({ round }: { round: Round }): ReactNode {
   const check = round.steps.findLast((step) => workOf(step)?.part === 'check');

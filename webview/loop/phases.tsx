@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
-import { LOOP } from '../../src/diagram/inside.ts';
-import type { StepStatus } from '../../src/model/events.ts';
-import type { StepView } from '../../src/model/fold-run.ts';
-import { ORCHESTRATOR } from '../../src/model/loop-step.ts';
-import { isAccepted, workOf, type Round } from '../../src/model/loop-view.ts';
-import { isBoundError, NO_USAGE, plus } from '../../src/model/usage.ts';
+import { LOOP } from '../../src/diagram/step-detail.ts';
+import type { StepStatus } from '../../src/model/run/events.ts';
+import type { StepView } from '../../src/model/run/fold-run.ts';
+import { isBoundError, NO_USAGE, plus } from '../../src/model/run/usage.ts';
+import { ORCHESTRATOR } from '../../src/model/steps/loop.ts';
+import { isAccepted, workOf, type Round } from '../../src/views/loop-view.ts';
 import { Icon } from '../controls.tsx';
 import { reveal, spentBy } from '../run/follow.ts';
 import { useRun } from '../run/run-store.ts';

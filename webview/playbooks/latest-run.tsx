@@ -4,7 +4,7 @@ import { Button } from '../controls.tsx';
 import { StatusIcon, STATUSES } from '../run/status.tsx';
 import { host } from './state.ts';
 
-const Markdown = lazy(() => import('../run/markdown.tsx'));
+const Markdown = lazy(() => import('../run/output/markdown.tsx'));
 
 export function LatestRun({ card, trusted }: { card: PlaybookCard; trusted: boolean }): ReactNode {
   const { latest } = card;

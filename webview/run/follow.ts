@@ -1,8 +1,8 @@
 import { boxIdOfKey } from '../../src/diagram/diagram.ts';
-import type { Batch } from '../../src/model/events.ts';
-import { emptyRun, foldRun, type StepView } from '../../src/model/fold-run.ts';
-import { labelOf, parentOf, stepKeyOf, type Key } from '../../src/model/keys.ts';
-import { NO_USAGE, plus, type Usage } from '../../src/model/usage.ts';
+import type { Batch } from '../../src/model/run/events.ts';
+import { emptyRun, foldRun, type StepView } from '../../src/model/run/fold-run.ts';
+import { labelOf, parentOf, stepKeyOf, type Key } from '../../src/model/run/keys.ts';
+import { NO_USAGE, plus, type Usage } from '../../src/model/run/usage.ts';
 import type { Focus } from '../../src/vscode/canvas/protocol.ts';
 import { editor } from '../connect.ts';
 import { host } from '../host.ts';

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
-import type { StepView } from '../../src/model/fold-run.ts';
-import { callLabelOf, gistOf, nameOf } from '../../src/model/phases.ts';
+import type { StepView } from '../../src/model/run/fold-run.ts';
+import { callLabelOf, gistOf, nameOf } from '../../src/views/phases.ts';
 import { Button } from '../controls.tsx';
 import { pressingFirst, reveal, stepsInside } from './follow.ts';
 import { durationOf, lookOf, StatusIcon } from './status.tsx';

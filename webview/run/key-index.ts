@@ -1,5 +1,5 @@
 import { boxIdOfKey } from '../../src/diagram/diagram.ts';
-import { parentOf, tryKey, type Key } from '../../src/model/keys.ts';
+import { parentOf, tryKey, type Key } from '../../src/model/run/keys.ts';
 
 /** Where the steps of a run belong. */
 export interface KeyIndex {

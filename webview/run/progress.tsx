@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { StepView } from '../../src/model/fold-run.ts';
-import { progressOf } from '../../src/model/progress.ts';
+import type { StepView } from '../../src/model/run/fold-run.ts';
+import { progressOf } from '../../src/views/progress.ts';
 import { useCanvas } from '../store.ts';
 import { stepsOfLatestTry } from './follow.ts';
 import { useRun } from './run-store.ts';

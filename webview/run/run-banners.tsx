@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
-import { firstFailure } from '../../src/model/phases.ts';
+import { firstFailure } from '../../src/views/phases.ts';
 import { Button, Icon } from '../controls.tsx';
 import { notify, useCanvas } from '../store.ts';
 import { drawAsItRan } from './definition.ts';
 import { allViews, reveal } from './follow.ts';
-import { canRerun, rerun, rerunRun } from './repairs.ts';
+import { canRerun, rerun, rerunRun } from './rerun.ts';
 import { useRun } from './run-store.ts';
 
 const STANDINGS = {

@@ -1,9 +1,9 @@
 import { create } from 'zustand';
-import type { RunStatus } from '../../src/model/events.ts';
-import type { OpenQuestion, StepView } from '../../src/model/fold-run.ts';
-import type { Key } from '../../src/model/keys.ts';
-import type { RunSummary } from '../../src/model/run.ts';
-import type { Usage } from '../../src/model/usage.ts';
+import type { RunStatus } from '../../src/model/run/events.ts';
+import type { OpenQuestion, StepView } from '../../src/model/run/fold-run.ts';
+import type { Key } from '../../src/model/run/keys.ts';
+import type { RunSummary } from '../../src/model/run/summary.ts';
+import type { Usage } from '../../src/model/run/usage.ts';
 import type { RunFacts } from '../../src/vscode/canvas/protocol.ts';
 
 interface FollowedRun {

@@ -1,5 +1,5 @@
-import { hasEnded } from '../../src/model/events.ts';
-import type { RunSummary } from '../../src/model/run.ts';
+import { hasEnded } from '../../src/model/run/events.ts';
+import type { RunSummary } from '../../src/model/run/summary.ts';
 
 /** Gives a function that is told a workflow's recent runs, newest first, and picks the one to show unasked, if any. */
 export function runChooser(): (workflowId: string, runs: RunSummary[], showsOne: boolean) => RunSummary | undefined {

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import { formatDuration } from '../../src/model/duration.ts';
-import type { StepStatus } from '../../src/model/events.ts';
-import type { StepView } from '../../src/model/fold-run.ts';
-import { isUnverified } from '../../src/model/loop-step.ts';
-import { formatUsage, type Usage } from '../../src/model/usage.ts';
+import { formatDuration } from '../../src/model/format.ts';
+import type { StepStatus } from '../../src/model/run/events.ts';
+import type { StepView } from '../../src/model/run/fold-run.ts';
+import { formatUsage, type Usage } from '../../src/model/run/usage.ts';
+import { isUnverified } from '../../src/model/steps/loop.ts';
 import { Icon } from '../controls.tsx';
 
 /** A loop that was stopped by force has completed, and must not look like a success. */

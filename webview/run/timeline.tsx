@@ -1,7 +1,7 @@
 import { useEffect, useState, type ReactNode } from 'react';
-import { formatDuration } from '../../src/model/duration.ts';
-import { nameOf } from '../../src/model/phases.ts';
-import { timelineOf, type Bar, type Needs } from '../../src/model/timeline.ts';
+import { formatDuration } from '../../src/model/format.ts';
+import { nameOf } from '../../src/views/phases.ts';
+import { timelineOf, type Bar, type Needs } from '../../src/views/timeline.ts';
 import { Button } from '../controls.tsx';
 import { host } from '../host.ts';
 import { notify, useCanvas } from '../store.ts';

@@ -1,9 +1,9 @@
-import { Catalog } from '../../app/catalog.ts';
-import { consentsIn } from '../../app/consents.ts';
+import { Catalog } from '../../app/catalog/catalog.ts';
+import { consentsIn } from '../../app/catalog/consents.ts';
 import { findRoot } from '../../app/find-root.ts';
 import { resolveSettings } from '../../app/settings.ts';
-import { loopCommand } from '../loop-commands.ts';
 import type { SlashCommand } from '../tool.ts';
+import { loopCommand } from '../tools/loop-commands.ts';
 
 /** OpenCode needs its commands as it starts. Reading the files here spares each start a Baton process, and runs no code. */
 export async function offeredLoops(directory: string, env: NodeJS.ProcessEnv): Promise<SlashCommand[]> {

@@ -1,6 +1,6 @@
 import { parse } from 'yaml';
-import type { DefaultAgent } from '../../model/agent-offer.ts';
-import { ORCHESTRATOR, VERIFIER } from '../../model/loop-step.ts';
+import type { DefaultAgent } from '../../model/steps/agent-catalog.ts';
+import { ORCHESTRATOR, VERIFIER } from '../../model/steps/loop.ts';
 import verifier from './goal-verifier.md?raw';
 import orchestrator from './loop-orchestrator.md?raw';
 import designer from './workflow-designer.md?raw';

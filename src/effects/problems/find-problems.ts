@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { namedMatcher, type CodeProblem } from '../../model/code-problems.ts';
+import { namedMatcher, type CodeProblem } from '../../model/steps/code-problems.ts';
 import { formats, type Match } from './formats.ts';
 import { matchPattern } from './match-pattern.ts';
 import { bounded, pathFrom, positionOf } from './problem-parts.ts';

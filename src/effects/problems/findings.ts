@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { mismatches } from '../../language/json-schema.ts';
-import { codeProblemSchema, type CodeProblem } from '../../model/code-problems.ts';
+import { mismatches } from '../../language/check/json-schema.ts';
 import { asText, isObject, member, type Json, type JsonObject } from '../../model/json.ts';
-import { isInside } from '../real-path.ts';
+import { codeProblemSchema, type CodeProblem } from '../../model/steps/code-problems.ts';
+import { isInside } from '../../system/paths.ts';
 import { bounded, pathFrom, positionOf } from './problem-parts.ts';
 
 const { file, line, column, message, code } = codeProblemSchema.properties;

@@ -1,4 +1,4 @@
-import type { CodeProblem, matcherNames } from '../../model/code-problems.ts';
+import type { CodeProblem, matcherNames } from '../../model/steps/code-problems.ts';
 
 /** The parts of a problem as a tool printed them. */
 export type Match = Partial<Record<keyof CodeProblem, string>>;

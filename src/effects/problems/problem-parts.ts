@@ -1,6 +1,6 @@
 import { isAbsolute, relative, sep } from 'node:path';
-import { MOST_PROBLEMS, type CodeProblem } from '../../model/code-problems.ts';
 import { isError } from '../../model/errors.ts';
+import { MOST_PROBLEMS, type CodeProblem } from '../../model/steps/code-problems.ts';
 
 const LAST_POSITION = 2 ** 30;
 

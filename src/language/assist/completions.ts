@@ -1,13 +1,13 @@
 import { stringify } from 'yaml';
-import type { AgentOffer } from '../../model/agent-offer.ts';
-import type { Field } from '../../model/fields.ts';
-import { afterOf } from '../../model/graph.ts';
 import { asText, member, valueAt, type Json, type Path } from '../../model/json.ts';
-import { isPlaybook } from '../../model/playbook.ts';
-import { idOf, recordOf } from '../../model/steps.ts';
-import type { Format } from '../document.ts';
+import type { AgentOffer } from '../../model/steps/agent-catalog.ts';
+import type { Field } from '../../model/steps/fields.ts';
+import { idOf, recordOf } from '../../model/steps/registry.ts';
+import { afterOf } from '../../model/workflow/graph.ts';
+import { isPlaybook } from '../../model/workflow/playbook.ts';
 import { allIds } from '../edit/step-lists.ts';
-import type { Span } from '../source-document.ts';
+import type { Format } from '../parse/parse-document.ts';
+import type { Span } from '../parse/source-document.ts';
 import { keysOf, placeAt, valuesOf } from './field-at.ts';
 import {
   holds,

@@ -1,10 +1,10 @@
 import { Type } from '@sinclair/typebox';
-import { oneOf, wordsOf, type Field } from '../../model/fields.ts';
 import { member, type Json, type Path } from '../../model/json.ts';
-import { isLoopFile, loopFileSchema } from '../../model/loop-file.ts';
-import { isPlaybook, playbookSchema } from '../../model/playbook.ts';
-import { fieldsOf, recordOf, stepRecords, stepTypes } from '../../model/steps.ts';
-import { workflowSchema } from '../../model/workflow.ts';
+import { oneOf, wordsOf, type Field } from '../../model/steps/fields.ts';
+import { fieldsOf, recordOf, stepRecords, stepTypes } from '../../model/steps/registry.ts';
+import { isLoopFile, loopFileSchema } from '../../model/workflow/loop-file.ts';
+import { isPlaybook, playbookSchema } from '../../model/workflow/playbook.ts';
+import { workflowSchema } from '../../model/workflow/workflow.ts';
 
 /** What the records say of a place in a file. */
 export interface Place {

@@ -1,8 +1,8 @@
-import type { Field } from '../../model/fields.ts';
 import { asText, valueAt, type Json } from '../../model/json.ts';
-import { recordOf } from '../../model/steps.ts';
-import type { Format } from '../document.ts';
-import type { Span } from '../source-document.ts';
+import type { Field } from '../../model/steps/fields.ts';
+import { recordOf } from '../../model/steps/registry.ts';
+import type { Format } from '../parse/parse-document.ts';
+import type { Span } from '../parse/source-document.ts';
 import type { CompletionOptions } from './completions.ts';
 import { placeAt, valuesOf } from './field-at.ts';
 import { holds, looseTree, writtenAt, type LooseTree } from './loose-tree.ts';

@@ -2,8 +2,8 @@ import { parseTree, type Node as JsonNode } from 'jsonc-parser';
 import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument as parseYaml } from 'yaml';
 import type { Json, Path } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
-import { parseDocument, type Format } from '../document.ts';
-import { DEEPEST_SYNTAX, type Span } from '../source-document.ts';
+import { parseDocument, type Format } from '../parse/parse-document.ts';
+import { DEEPEST_SYNTAX, type Span } from '../parse/source-document.ts';
 
 /** A value as it is written, with its key if it has one. A `bare` one is a `{{ }}` that YAML took for a map. */
 export interface Written extends Span {

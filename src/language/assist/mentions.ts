@@ -1,9 +1,9 @@
-import { continuedStep } from '../../model/agent-steps.ts';
 import { asText, valueAt, type Path } from '../../model/json.ts';
-import { placeholdersOf } from '../../model/template.ts';
-import { spanInScalar } from '../scalar-span.ts';
-import { parseScript } from '../script-syntax.ts';
-import type { Span } from '../source-document.ts';
+import { continuedStep } from '../../model/steps/agent.ts';
+import { placeholdersOf } from '../../model/templates/template.ts';
+import { spanInScalar } from '../parse/scalar-span.ts';
+import { parseScript } from '../parse/script-syntax.ts';
+import type { Span } from '../parse/source-document.ts';
 import { placeAt } from './field-at.ts';
 import { everyWritten, spelling, withoutQuotes, type LooseTree, type Written } from './loose-tree.ts';
 import { segmentsIn } from './template-path.ts';

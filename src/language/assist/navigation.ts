@@ -1,11 +1,11 @@
 import type { Path } from '../../model/json.ts';
-import { idOf } from '../../model/steps.ts';
-import type { Format } from '../document.ts';
+import { idOf } from '../../model/steps/registry.ts';
 import { editsFor } from '../edit/edits-for.ts';
 import { refusal } from '../edit/refusal.ts';
-import type { TextEdit } from '../edit/source.ts';
 import { allLists } from '../edit/step-lists.ts';
-import type { Span } from '../source-document.ts';
+import type { TextEdit } from '../edit/text/source.ts';
+import type { Format } from '../parse/parse-document.ts';
+import type { Span } from '../parse/source-document.ts';
 import { holds, looseTree, type LooseTree } from './loose-tree.ts';
 import { mentionsIn, type Mention } from './mentions.ts';
 import { levelsAt, stepNamed } from './scope.ts';

@@ -1,6 +1,6 @@
-import type { AgentOffer } from '../../model/agent-offer.ts';
 import { member } from '../../model/json.ts';
-import { recordOf, stepRecords } from '../../model/steps.ts';
+import type { AgentOffer } from '../../model/steps/agent-catalog.ts';
+import { recordOf, stepRecords } from '../../model/steps/registry.ts';
 
 type Names = (offer: AgentOffer, step: unknown) => { label: string; detail: string }[];
 

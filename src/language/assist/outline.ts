@@ -1,9 +1,9 @@
-import { idOf } from '../../model/steps.ts';
-import { sections } from '../../model/workflow.ts';
 import { valueAt } from '../../model/json.ts';
-import type { Format } from '../document.ts';
+import { idOf } from '../../model/steps/registry.ts';
+import { sections } from '../../model/workflow/workflow.ts';
 import { stepsInside, topLists, type Located } from '../edit/step-lists.ts';
-import type { Span } from '../source-document.ts';
+import type { Format } from '../parse/parse-document.ts';
+import type { Span } from '../parse/source-document.ts';
 import { looseTree, writtenOn, type Written } from './loose-tree.ts';
 import { isNamed } from './scope.ts';
 import { membersOf, stepDetail } from './template-members.ts';

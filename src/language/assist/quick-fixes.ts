@@ -1,12 +1,12 @@
 import { BatonError, type Problem } from '../../model/errors.ts';
 import { isObject, member, valueAt, type Json, type Path } from '../../model/json.ts';
-import { parseTemplate } from '../../model/template.ts';
-import type { Format } from '../document.ts';
+import { parseTemplate } from '../../model/templates/template.ts';
 import { editsFor } from '../edit/edits-for.ts';
 import { renameInScript } from '../edit/rename-references.ts';
-import type { TextEdit } from '../edit/source.ts';
+import type { TextEdit } from '../edit/text/source.ts';
 import { loadText } from '../load.ts';
-import type { Span } from '../source-document.ts';
+import type { Format } from '../parse/parse-document.ts';
+import type { Span } from '../parse/source-document.ts';
 import { everyWritten, lineAt, looseTree } from './loose-tree.ts';
 
 export interface QuickFix {

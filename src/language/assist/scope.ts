@@ -1,7 +1,7 @@
-import { dependenciesOf } from '../../model/graph.ts';
 import { isObject, member, type Json, type Path } from '../../model/json.ts';
-import { idOf } from '../../model/steps.ts';
-import { sections } from '../../model/workflow.ts';
+import { idOf } from '../../model/steps/registry.ts';
+import { dependenciesOf } from '../../model/workflow/graph.ts';
+import { sections } from '../../model/workflow/workflow.ts';
 import { stepsInside, topLists, type Located } from '../edit/step-lists.ts';
 
 /** A list whose steps can be named from a place, and the step of it that holds the place. With none, the list has ended. */

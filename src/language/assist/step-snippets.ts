@@ -1,7 +1,7 @@
-import { wordsOf, type Field } from '../../model/fields.ts';
-import type { StepRecord } from '../../model/step-record.ts';
-import { fieldsOf, stepRecords } from '../../model/steps.ts';
-import type { Format } from '../document.ts';
+import { wordsOf, type Field } from '../../model/steps/fields.ts';
+import type { StepRecord } from '../../model/steps/record.ts';
+import { fieldsOf, stepRecords } from '../../model/steps/registry.ts';
+import type { Format } from '../parse/parse-document.ts';
 
 interface Style {
   format: Format;

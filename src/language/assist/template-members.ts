@@ -1,11 +1,11 @@
-import { answerSchema } from '../../model/answer-schema.ts';
-import type { Root } from '../../model/expression.ts';
 import { asText, isObject, member, type Json, type JsonObject, type Path } from '../../model/json.ts';
-import { referencesOf } from '../../model/references.ts';
-import { describeStep, idOf, innerSteps, recordOf } from '../../model/steps.ts';
-import { triggerInputs } from '../../model/triggers.ts';
+import { describeStep, idOf, innerSteps, recordOf } from '../../model/steps/registry.ts';
+import type { Root } from '../../model/templates/expression.ts';
+import { referencesOf } from '../../model/templates/references.ts';
+import { answerSchema } from '../../model/workflow/answer-schema.ts';
+import { triggerInputs } from '../../model/workflow/triggers.ts';
+import { cleanupInputs, itemInputs, outputsOf, runMembers } from '../check/template-names.ts';
 import { allLists } from '../edit/step-lists.ts';
-import { cleanupInputs, itemInputs, outputsOf, runMembers } from '../template-names.ts';
 import { awaitable, levelsAt, stepNamed } from './scope.ts';
 
 /** Names, each with a line on what it is. */

@@ -1,10 +1,10 @@
 import { stringify } from 'yaml';
 import { isObject, valueAt, type Json, type Path } from '../../model/json.ts';
-import { idOf } from '../../model/steps.ts';
-import { parseDocument, type Format } from '../document.ts';
-import { Draft } from './draft.ts';
+import { idOf } from '../../model/steps/registry.ts';
+import { parseDocument, type Format } from '../parse/parse-document.ts';
+import { waitsOf } from './dependencies.ts';
 import { commentsOfSteps, withComments } from './step-comments.ts';
-import { waitsOf } from './wiring.ts';
+import { Draft } from './text/draft.ts';
 
 /** The steps at `paths` as a YAML list with their comments. They wait for each other as they did, and for no other step. */
 export function copySteps(text: string, format: Format, paths: Path[]): string {

@@ -1,19 +1,19 @@
-import { dependenciesOf, findCycle } from '../../model/graph.ts';
 import type { Json } from '../../model/json.ts';
-import type { Format } from '../document.ts';
-import type { Draft } from './draft.ts';
+import { dependenciesOf, findCycle } from '../../model/workflow/graph.ts';
+import type { Format } from '../parse/parse-document.ts';
+import { addStep, connect, disconnect, removeSteps } from './dependencies.ts';
 import type { Intent } from './intent.ts';
 import { forgettingPositions, moveSteps } from './layout.ts';
-import { followIntoList, withStepListed } from './lone-step.ts';
 import { pasteSteps, withPastedComments } from './paste-steps.ts';
-import { patchText } from './patch-text.ts';
 import { refusal } from './refusal.ts';
 import { renameInput } from './rename-input.ts';
 import { renameStep } from './rename-step.ts';
-import { applyEdits, Source, type TextEdit } from './source.ts';
+import { followIntoList, withStepListed } from './run-step-to-list.ts';
 import { withoutComments } from './step-comments.ts';
 import { allLists } from './step-lists.ts';
-import { addStep, connect, disconnect, removeSteps } from './wiring.ts';
+import type { Draft } from './text/draft.ts';
+import { patchText } from './text/patch-text.ts';
+import { applyEdits, Source, type TextEdit } from './text/source.ts';
 
 /**
  * The smallest edits that carry out an intent, in order and apart from each other, with offsets into `text`.

@@ -1,7 +1,7 @@
 import { isObject, member } from '../../model/json.ts';
-import type { Draft } from './draft.ts';
 import { refusal } from './refusal.ts';
 import { allIds } from './step-lists.ts';
+import type { Draft } from './text/draft.ts';
 
 export function moveSteps(draft: Draft, positions: Record<string, [number, number]>): void {
   for (const [id, position] of Object.entries(positions)) {

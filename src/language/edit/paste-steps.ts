@@ -1,14 +1,13 @@
 import { asText, isObject, member, type JsonObject, type Path } from '../../model/json.ts';
-import { idOf, recordOf } from '../../model/steps.ts';
-import { parseDocument, type Format } from '../document.ts';
-import { Draft } from './draft.ts';
-import { freeId } from './free-id.ts';
+import { idOf, recordOf } from '../../model/steps/registry.ts';
+import { parseDocument, type Format } from '../parse/parse-document.ts';
+import { checkHolder, setWaits, waitsOf } from './dependencies.ts';
 import type { Intent } from './intent.ts';
 import { refusal } from './refusal.ts';
 import { renameStep } from './rename-step.ts';
 import { commentsOfSteps, withComments } from './step-comments.ts';
-import { allIds, allLists, indexOfStep, stepsAt } from './step-lists.ts';
-import { checkHolder, setWaits, waitsOf } from './wiring.ts';
+import { allIds, allLists, freeId, indexOfStep, stepsAt } from './step-lists.ts';
+import { Draft } from './text/draft.ts';
 
 type Paste = Extract<Intent, { kind: 'pasteSteps' }>;
 

@@ -1,9 +1,9 @@
 import { asText, mapLeaves, member } from '../../model/json.ts';
-import { cleanupInputs, itemInputs } from '../template-names.ts';
-import type { Draft } from './draft.ts';
+import { cleanupInputs, itemInputs } from '../check/template-names.ts';
 import { refusal } from './refusal.ts';
 import { follow } from './rename-step.ts';
 import { allLists, type Located } from './step-lists.ts';
+import type { Draft } from './text/draft.ts';
 
 /** Inside an iterator and after a failure, Baton supplies some inputs itself, and those hide the workflow's own. */
 function isSupplied(name: string, { path }: Located): boolean {

@@ -1,7 +1,7 @@
 import { parse, type AnyNode, type Program } from 'acorn';
 import { full } from 'acorn-walk';
-import { placeholdersOf } from '../../model/template.ts';
-import { applyEdits, type TextEdit } from './source.ts';
+import { placeholdersOf } from '../../model/templates/template.ts';
+import { applyEdits, type TextEdit } from './text/source.ts';
 
 /** The names that lead from `root`, which is `steps` unless given, to the one that changes, which is last. `undefined` stands for any. */
 export type Renaming = { root?: 'steps' | 'inputs'; path: (string | undefined)[]; to: string };

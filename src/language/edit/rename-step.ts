@@ -1,13 +1,13 @@
-import { continuedStep } from '../../model/agent-steps.ts';
 import { asText, mapLeaves, member, valueAt, type Json, type Path } from '../../model/json.ts';
-import { templateSites } from '../../model/references.ts';
-import { fieldsOf, idOf, recordOf } from '../../model/steps.ts';
-import type { Draft } from './draft.ts';
+import { continuedStep } from '../../model/steps/agent.ts';
+import { fieldsOf, idOf, recordOf } from '../../model/steps/registry.ts';
+import { templateSites } from '../../model/templates/references.ts';
 import { renamePosition } from './layout.ts';
 import { refusal } from './refusal.ts';
 import { renameInScript, renameInTemplate, type Renaming } from './rename-references.ts';
-import { sameJson } from './same-json.ts';
 import { checkNewId, indexOfStep, stepsAt, stepsInside, topLists, type Located } from './step-lists.ts';
+import type { Draft } from './text/draft.ts';
+import { sameJson } from './text/same-json.ts';
 
 export function renameStep(draft: Draft, list: Path, id: string, to: string): void {
   const index = indexOfStep(stepsAt(draft.value, list), id);

@@ -1,9 +1,9 @@
 import type { Path } from '../../model/json.ts';
-import { parseDocument, type Format } from '../document.ts';
-import type { Span } from '../source-document.ts';
-import { outlineOf, type Part } from './outline.ts';
-import { sameJson } from './same-json.ts';
-import { applyEdits, Source } from './source.ts';
+import { parseDocument, type Format } from '../parse/parse-document.ts';
+import type { Span } from '../parse/source-document.ts';
+import { outlineOf, type Part } from './text/outline.ts';
+import { sameJson } from './text/same-json.ts';
+import { applyEdits, Source } from './text/source.ts';
 
 /** A comment, by the entry that it is about. Its `lines` are without their marks. */
 export type Comment = Span & { path: Path; side: 'above' | 'beside' | 'below'; lines: string[] };

@@ -1,7 +1,15 @@
 import { isObject, member, valueAt, type Json, type Path } from '../../model/json.ts';
-import { idOf, innerSteps } from '../../model/steps.ts';
-import { sections } from '../../model/workflow.ts';
+import { idOf, innerSteps } from '../../model/steps/registry.ts';
+import { sections } from '../../model/workflow/workflow.ts';
 import { refusal } from './refusal.ts';
+
+/** `wanted`, or else the first of `wanted-2`, `wanted-3` and so on that is not taken. */
+export function freeId(wanted: string, taken: ReadonlySet<string>): string {
+  const stem = wanted.replace(/-\d+$/, '');
+  let id = wanted;
+  for (let count = 2; taken.has(id); count++) id = `${stem}-${count}`;
+  return id;
+}
 
 /** A step with its path from the top of the document. */
 export type Located = { path: Path; step: unknown };

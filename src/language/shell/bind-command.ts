@@ -1,6 +1,6 @@
-import type { Piece } from '../../model/effect.ts';
 import { BatonError } from '../../model/errors.ts';
 import { asText, type Json } from '../../model/json.ts';
+import type { Piece } from '../../model/steps/effect.ts';
 import { layOut, messagesByOffset, NUL_MESSAGE } from './hazards.ts';
 import { scanCommands } from './scan-commands.ts';
 import type { Quoting } from './scan-state.ts';

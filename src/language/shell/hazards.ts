@@ -1,5 +1,5 @@
-import type { Piece } from '../../model/effect.ts';
 import type { Json } from '../../model/json.ts';
+import type { Piece } from '../../model/steps/effect.ts';
 import { scanCommands } from './scan-commands.ts';
 import { VALUE, type Finding, type Flow } from './scan-state.ts';
 

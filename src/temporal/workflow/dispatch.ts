@@ -1,9 +1,9 @@
 import { CancellationScope, condition, isCancellation, rootCause } from '@temporalio/workflow';
-import type { Outcome } from '../../model/events.ts';
+import type { Outcome } from '../../model/run/events.ts';
 import type { Performance } from '../../runtime/operation.ts';
 import type { Reporter } from '../../runtime/reporter.ts';
 import type { Homes, Job } from '../contract.ts';
-import { checkoutsOf } from './homes.ts';
+import { checkoutsOf } from './checkouts.ts';
 import { activitiesOn, HEARTBEAT_TIMEOUT_MS, Refusal, Router } from './router.ts';
 
 /** Temporal allows 2,000 pending activities. */

@@ -1,18 +1,18 @@
 import { CancellationScope, continueAsNew, defineQuery, defineSignal, setHandler } from '@temporalio/workflow';
-import { secretsAt } from '../../local/vault.ts';
-import type { Answer, Batch, RunEvent } from '../../model/events.ts';
-import { CANCEL_KEY, type Key } from '../../model/keys.ts';
-import { Conductor } from '../../runtime/conductor.ts';
+import type { Answer, Batch, RunEvent } from '../../model/run/events.ts';
+import { CANCEL_KEY, type Key } from '../../model/run/keys.ts';
+import { JournaledRuntime } from '../../runtime/journaled-runtime.ts';
+import type { Signal, Platform } from '../../runtime/platform.ts';
 import { readRecording } from '../../runtime/recording.ts';
 import type { Reporter } from '../../runtime/reporter.ts';
-import type { Signal, Stage } from '../../runtime/stage.ts';
+import { secretsAt } from '../../store/vault.ts';
 import { BATCHES_A_PAGE, names, type News, type RunInput, type Told } from '../contract.ts';
-import { alarms } from './alarms.ts';
+import { withoutFinished } from './checkouts.ts';
+import { endOrRenewal } from './continue-as-new.ts';
 import { Dispatch } from './dispatch.ts';
 import { releaseFiring } from './firing.ts';
-import { withoutFinished } from './homes.ts';
-import { endOrRenewal } from './renewal.ts';
-import { turns } from './turns.ts';
+import { turns } from './task-order.ts';
+import { alarms } from './timers.ts';
 
 export { batonFiring } from './firing.ts';
 
@@ -51,7 +51,7 @@ async function conduct(input: RunInput, cancelled: Promise<unknown>): Promise<Ba
   let events: RunEvent[] = [];
   let [ended, tasks] = [false, 0];
 
-  const perform: Stage['perform'] = (key, effect, reporter) => {
+  const perform: Platform['perform'] = (key, effect, reporter) => {
     const withdrawal = new AbortController();
     // A lost worker cannot withdraw its questions.
     const ask: Reporter['ask'] = (question, signal) => {
@@ -67,7 +67,7 @@ async function conduct(input: RunInput, cancelled: Promise<unknown>): Promise<Ba
     });
     return { ...performance, outcome };
   };
-  const conductor = new Conductor({
+  const conductor = new JournaledRuntime({
     recorder: {
       add(event) {
         if (event.type === 'secrets') secrets.push(event.values);

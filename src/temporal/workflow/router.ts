@@ -8,7 +8,7 @@ import {
   TimeoutFailure,
   type ActivityOptions,
 } from '@temporalio/workflow';
-import type { Outcome } from '../../model/events.ts';
+import type { Outcome } from '../../model/run/events.ts';
 import { doorOf, type Activities, type Done, type Homes, type Job } from '../contract.ts';
 
 export const HEARTBEAT_TIMEOUT_MS = 10_000;

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { statsOf } from '../../system/file-stats.ts';
+import { statsOf } from '../../system/paths.ts';
 
 // Files come and go while they are looked at, so one that cannot be read counts as absent.
 

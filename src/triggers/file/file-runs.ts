@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { changedInputOf } from '../../model/changed-files.ts';
 import { messageOf } from '../../model/errors.ts';
+import { changedInputOf } from '../../model/workflow/changed-files.ts';
 import type { Armed, TriggerHost } from '../source.ts';
 import { Backlog, type Waiting } from './backlog.ts';
 import { stampOf } from './disk.ts';

@@ -1,15 +1,15 @@
 import type { FSWatcher } from 'chokidar';
 import { messageOf } from '../../model/errors.ts';
 import type { Armed, Source, TriggerHost } from '../source.ts';
+import { Debouncer } from './debounce.ts';
 import { FileRuns } from './file-runs.ts';
-import { Gatherer } from './gatherer.ts';
 import { compileGlobs, type Globs } from './globs.ts';
-import { OffLimits } from './off-limits.ts';
+import { IgnoredPaths } from './ignored-paths.ts';
 import { watchFiles } from './watch-files.ts';
 
 interface Listener {
   globs: Globs;
-  gatherer: Gatherer;
+  gatherer: Debouncer;
   /** Only for `file.change`. */
   watcher?: FSWatcher;
   failure?: string;
@@ -18,7 +18,7 @@ interface Listener {
 /** Starts runs for files that change on disk or are saved in the editor. */
 export class FileSource implements Source<'file'> {
   private readonly host: TriggerHost;
-  private readonly offLimits: OffLimits;
+  private readonly offLimits: IgnoredPaths;
   /** By the trigger's key. */
   private readonly listeners = new Map<string, Listener>();
   /** By the workflow's id. An entry outlives its triggers, since a run may. */
@@ -28,7 +28,7 @@ export class FileSource implements Source<'file'> {
 
   constructor(host: TriggerHost) {
     this.host = host;
-    this.offLimits = new OffLimits(host.root, host.generated);
+    this.offLimits = new IgnoredPaths(host.root, host.generated);
   }
 
   async arm(triggers: Armed<'file'>[]): Promise<void> {
@@ -70,7 +70,7 @@ export class FileSource implements Source<'file'> {
   private listen(armed: Armed<'file'>): Listener {
     const { id } = armed.workflow;
     const runs = this.runs.get(id) ?? new FileRuns(this.host);
-    const listener = { globs: compileGlobs(armed.trigger.patterns), gatherer: new Gatherer(this.host, armed, runs) };
+    const listener = { globs: compileGlobs(armed.trigger.patterns), gatherer: new Debouncer(this.host, armed, runs) };
     this.runs.set(id, runs);
     runs.inherit(armed);
     this.listeners.set(armed.key, listener);

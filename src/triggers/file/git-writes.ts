@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
 import { tryGit } from '../../git/git.ts';
-import { statsOf } from '../../system/file-stats.ts';
+import { statsOf } from '../../system/paths.ts';
 import type { TriggerHost } from '../source.ts';
 import { textOf } from './disk.ts';
 

@@ -2,12 +2,12 @@ import { posix, relative, sep } from 'node:path';
 import { watch, type FSWatcher } from 'chokidar';
 import { messageOf } from '../../model/errors.ts';
 import type { Globs } from './globs.ts';
-import type { OffLimits } from './off-limits.ts';
+import type { IgnoredPaths } from './ignored-paths.ts';
 
 export interface WatchParts {
   root: string;
   globs: Globs;
-  offLimits: OffLimits;
+  offLimits: IgnoredPaths;
   changed(file: string): void;
   /** A `.gitignore` has changed, so other folders may need watching. */
   outdated(): void;

@@ -1,6 +1,6 @@
 import { setAlarm } from '../../local/alarm.ts';
-import type { Store } from '../../local/store.ts';
 import { messageOf } from '../../model/errors.ts';
+import type { KeyValueStore } from '../../store/key-value.ts';
 import { pauseOf, unpauseOf } from '../firing.ts';
 import type { Armed, Source, TriggerHost } from '../source.ts';
 import { lastTime, nextTime } from './times.ts';
@@ -14,7 +14,7 @@ interface Plan {
   /** Every time up to this one is dealt with. It never goes back, whatever the clock does. */
   cursor: number;
   /** Where the cursor is kept for other processes. */
-  store: Store;
+  store: KeyValueStore;
   name: string;
   callOff?: () => void;
   warning?: string;

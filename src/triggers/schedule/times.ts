@@ -1,5 +1,5 @@
 import { Cron, CronPattern } from 'croner';
-import type { Trigger } from '../../model/triggers.ts';
+import type { Trigger } from '../../model/workflow/triggers.ts';
 import { offsetAt, timesOf } from './zone.ts';
 
 export type Schedule = Extract<Trigger, { kind: 'schedule' }>;

@@ -1,5 +1,5 @@
 import cronstrue from 'cronstrue';
-import { weekdays } from '../../model/triggers.ts';
+import { weekdays } from '../../model/workflow/triggers.ts';
 import type { Schedule } from './times.ts';
 
 function cronWords(cron: string, orLastDay = false): string {

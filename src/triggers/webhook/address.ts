@@ -1,6 +1,6 @@
 import type { Json } from '../../model/json.ts';
-import type { WebhookAddress } from '../../model/triggers.ts';
-import type { ValueType, Workflow } from '../../model/workflow.ts';
+import type { WebhookAddress } from '../../model/workflow/triggers.ts';
+import type { ValueType, Workflow } from '../../model/workflow/workflow.ts';
 import { shellWord } from '../../system/shell-word.ts';
 import type { TriggerHost } from '../source.ts';
 import { callerInputs } from './payload.ts';

@@ -1,8 +1,8 @@
 import { coerceInput } from '../../language/inputs.ts';
 import { BatonError } from '../../model/errors.ts';
 import { isDeeperThan, isObject, member, parseJson, type JsonObject } from '../../model/json.ts';
-import { triggerInputs } from '../../model/triggers.ts';
-import type { Input, Workflow } from '../../model/workflow.ts';
+import { triggerInputs } from '../../model/workflow/triggers.ts';
+import type { Input, Workflow } from '../../model/workflow/workflow.ts';
 
 const DEEPEST = 100;
 

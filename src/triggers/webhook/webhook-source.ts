@@ -3,8 +3,8 @@ import type { Server } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { codeOf, messageOf } from '../../model/errors.ts';
 import type { Armed, Source, TriggerHost } from '../source.ts';
+import { Reception } from './handler.ts';
 import { announcePort, assignedPort, LOOPBACK } from './port.ts';
-import { Reception } from './reception.ts';
 import { refusal, webhookServer } from './server.ts';
 
 const RETRY_MS = 500;

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { Workspace, Workspaces } from '../workspaces.ts';
+import type { Workspace, Workspaces } from '../engine/workspaces.ts';
 import { registerBuiltinLoops } from '../loops/builtin-loops.ts';
-import { pageHtml } from '../page-html.ts';
 import { DRAFT_SCHEME } from '../playbooks/draft-uri.ts';
+import { pageHtml } from '../ui/webview.ts';
 import { CanvasPanel } from './canvas-panel.ts';
 import { textOf } from './code-snapshots.ts';
 import { homeOf, runAt, RUN_SCHEME } from './past-runs.ts';

@@ -1,8 +1,8 @@
 import type { WorkflowEntry } from '../../app/api.ts';
-import type { Step } from '../../model/steps.ts';
-import { sections, type Workflow } from '../../model/workflow.ts';
-import type { RemoteApp } from '../protocol.ts';
-import { errorsOf } from '../workflow-target.ts';
+import type { Step } from '../../model/steps/registry.ts';
+import { sections, type Workflow } from '../../model/workflow/workflow.ts';
+import { errorsOf } from '../commands/workflow-target.ts';
+import type { RemoteApp } from '../engine/protocol.ts';
 import type { Snapshot } from './protocol.ts';
 
 function writtenStep(step: Step): object {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { plain } from '../plain-text.ts';
+import { plain } from '../ui/plain-text.ts';
 import type { CanvasHost, ExportFormat } from './protocol.ts';
 
 const FORMATS: (vscode.QuickPickItem & { format: ExportFormat })[] = [

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { CodeProblem } from '../../model/code-problems.ts';
-import type { Key } from '../../model/keys.ts';
+import type { Key } from '../../model/run/keys.ts';
+import type { CodeProblem } from '../../model/steps/code-problems.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import { problemsOf } from '../problems/run-problems.ts';
-import type { Workspace } from '../workspaces.ts';
 import type { CanvasHost } from './protocol.ts';
 
 const LISTED = 100;

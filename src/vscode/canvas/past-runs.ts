@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { WorkflowEntry } from '../../app/api.ts';
-import { shortId, type RunRecord } from '../../model/run.ts';
-import { sections, type Workflow } from '../../model/workflow.ts';
+import { shortId, type RunRecord } from '../../model/run/summary.ts';
+import { sections, type Workflow } from '../../model/workflow/workflow.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import { uriOf } from '../loops/builtin-loops.ts';
 import type { RunTarget } from '../services.ts';
-import type { Workspace } from '../workspaces.ts';
 
 /** A run whose workflow has no file any more is shown on a document of this scheme. */
 export const RUN_SCHEME = 'baton-run';

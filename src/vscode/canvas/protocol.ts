@@ -1,18 +1,18 @@
 import type { WorkflowEntry } from '../../app/api.ts';
 import type { Drawing } from '../../diagram/draw.ts';
-import type { Format } from '../../language/document.ts';
-import type { TextEdit } from '../../language/edit/source.ts';
-import type { Span } from '../../language/source-document.ts';
-import type { AnswerField } from '../../model/answer-schema.ts';
-import type { AgentOffer } from '../../model/agent-offer.ts';
-import type { CodeProblem } from '../../model/code-problems.ts';
-import type { Answer, Batch } from '../../model/events.ts';
+import type { TextEdit } from '../../language/edit/text/source.ts';
+import type { Format } from '../../language/parse/parse-document.ts';
+import type { Span } from '../../language/parse/source-document.ts';
 import type { Json, JsonObject, Path } from '../../model/json.ts';
-import type { Key } from '../../model/keys.ts';
-import type { Phase } from '../../model/loop-step.ts';
-import type { Peek } from '../../model/peek.ts';
-import type { LogChunk, RunAbout, RunSummary } from '../../model/run.ts';
-import type { Needs } from '../../model/timeline.ts';
+import type { Answer, Batch } from '../../model/run/events.ts';
+import type { Key } from '../../model/run/keys.ts';
+import type { LogChunk, RunAbout, RunSummary } from '../../model/run/summary.ts';
+import type { AgentOffer } from '../../model/steps/agent-catalog.ts';
+import type { CodeProblem } from '../../model/steps/code-problems.ts';
+import type { Phase } from '../../model/steps/loop.ts';
+import type { AnswerField } from '../../model/workflow/answer-schema.ts';
+import type { Peek } from '../../views/output-page.ts';
+import type { Needs } from '../../views/timeline.ts';
 
 /** The document at one version. VS Code's text has no BOM, so offsets into it are the document's own. */
 export interface Snapshot {

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
-import type { Phase } from '../../model/loop-step.ts';
+import type { Phase } from '../../model/steps/loop.ts';
 import { offerIn } from '../agent-offer.ts';
+import type { Workspace, Workspaces } from '../engine/workspaces.ts';
 import { builtinAt, workflowAt } from '../loops/builtin-loops.ts';
 import { draftAt } from '../playbooks/draft-uri.ts';
-import type { Workspace, Workspaces } from '../workspaces.ts';
 import { runAt } from './past-runs.ts';
 import type { CanvasHost } from './protocol.ts';
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { LogChunk } from '../../model/run.ts';
+import type { LogChunk } from '../../model/run/summary.ts';
 import type { LogSearch } from './protocol.ts';
 
 const MOST_LINES = 200;

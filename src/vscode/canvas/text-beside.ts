@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Span } from '../../language/source-document.ts';
+import type { Span } from '../../language/parse/source-document.ts';
 import { rangeIn } from '../text/workflow-text.ts';
 
 /** The text editors that show a canvas's document. */

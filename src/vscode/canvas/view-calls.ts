@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { asText, valueAt } from '../../model/json.ts';
-import { needsOf } from '../../model/timeline.ts';
+import { needsOf } from '../../views/timeline.ts';
+import type { RemoteApp } from '../engine/protocol.ts';
 import { workflowAt } from '../loops/builtin-loops.ts';
-import type { RemoteApp } from '../protocol.ts';
 import { textOf } from './code-snapshots.ts';
 import { hasStepsOf, runAt } from './past-runs.ts';
 import type { ViewCalls } from './protocol.ts';

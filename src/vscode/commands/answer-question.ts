@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
-import { answerForm } from '../../model/answer-schema.ts';
 import { BatonError } from '../../model/errors.ts';
-import { choices, type Choice } from '../../model/events.ts';
-import { labelOf, stepIdOf, stepKeyOf } from '../../model/keys.ts';
-import { plain } from '../plain-text.ts';
-import { choiceTitles, idOf, waitingIn, type Waiting } from '../questions.ts';
-import { formatTime } from '../run-labels.ts';
+import { choices, type Choice } from '../../model/run/events.ts';
+import { labelOf, stepIdOf, stepKeyOf } from '../../model/run/keys.ts';
+import { answerForm } from '../../model/workflow/answer-schema.ts';
+import { choiceTitles, idOf, waitingIn, type Waiting } from '../inbox/questions.ts';
 import type { RunTarget, Services } from '../services.ts';
-import { pickOne } from '../pick-one.ts';
+import { pickOne } from '../ui/pick-one.ts';
+import { plain } from '../ui/plain-text.ts';
+import { formatTime } from '../ui/run-labels.ts';
 import { workspaceOf } from './run-commands.ts';
 
 function takes({ question }: Waiting, choice: Choice | undefined): boolean {

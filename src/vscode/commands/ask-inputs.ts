@@ -3,11 +3,11 @@ import type { WorkflowEntry } from '../../app/api.ts';
 import { coerceInput } from '../../language/inputs.ts';
 import { messageOf } from '../../model/errors.ts';
 import { isObject, member, type Json, type JsonObject } from '../../model/json.ts';
-import type { Input } from '../../model/workflow.ts';
+import type { Input } from '../../model/workflow/workflow.ts';
 import type { Asker, InputsForm } from '../canvas/protocol.ts';
-import { takeInput, type Subject } from '../editor-inputs.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import type { Services } from '../services.ts';
-import type { Workspace } from '../workspaces.ts';
+import { takeInput, type Subject } from './editor-inputs.ts';
 import { saveFirst } from './ready-workflow.ts';
 import { isFileTriggerField, withChangedFile } from './trigger-inputs.ts';
 

@@ -3,13 +3,13 @@ import * as vscode from 'vscode';
 import { resolveSettings, settingRecords } from '../../app/settings.ts';
 import { starters } from '../../builtin/starters/starters.ts';
 import { BatonError } from '../../model/errors.ts';
-import { resolveFolder } from '../../system/resolve-folder.ts';
-import { pickOne } from '../pick-one.ts';
-import { plain } from '../plain-text.ts';
+import { resolveFolder } from '../../system/paths.ts';
+import { userSettings } from '../engine/user-settings.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import type { Services } from '../services.ts';
-import { userSettings } from '../user-settings.ts';
-import { noFolder } from '../workflow-target.ts';
-import type { Workspace } from '../workspaces.ts';
+import { pickOne } from '../ui/pick-one.ts';
+import { plain } from '../ui/plain-text.ts';
+import { noFolder } from './workflow-target.ts';
 
 const IN_WORDS = {
   label: 'Describe it in words',

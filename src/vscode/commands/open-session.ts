@@ -1,15 +1,15 @@
 import * as vscode from 'vscode';
-import type { SessionCommand } from '../../model/agent-offer.ts';
 import { BatonError } from '../../model/errors.ts';
-import { hasSession } from '../../model/has-session.ts';
-import { labelOf } from '../../model/keys.ts';
-import { formatUsage } from '../../model/usage.ts';
-import { pickOne } from '../pick-one.ts';
-import { plain } from '../plain-text.ts';
-import { formatTime, statusLooks } from '../run-labels.ts';
+import { labelOf } from '../../model/run/keys.ts';
+import { formatUsage } from '../../model/run/usage.ts';
+import type { SessionCommand } from '../../model/steps/agent-catalog.ts';
+import { hasSession } from '../../views/has-session.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import type { RunTarget, Services } from '../services.ts';
+import { pickOne } from '../ui/pick-one.ts';
+import { plain } from '../ui/plain-text.ts';
+import { formatTime, statusLooks } from '../ui/run-labels.ts';
 import { RunSteps } from '../views/run-steps.ts';
-import type { Workspace } from '../workspaces.ts';
 import { workspaceOf } from './run-commands.ts';
 
 const RECENT_RUNS = 20;

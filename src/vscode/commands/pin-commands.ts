@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
-import { labelOf, type Key } from '../../model/keys.ts';
-import { pickOne } from '../pick-one.ts';
-import { pinUri } from '../pin-files.ts';
-import { plain } from '../plain-text.ts';
+import { labelOf, type Key } from '../../model/run/keys.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import type { Services } from '../services.ts';
+import { pickOne } from '../ui/pick-one.ts';
+import { plain } from '../ui/plain-text.ts';
 import { RunSteps } from '../views/run-steps.ts';
-import type { Workspace } from '../workspaces.ts';
+import { pinUri } from './pin-files.ts';
 import { ENDED, pickRun } from './run-commands.ts';
 import { pickStep, placeOf, type Place, type StepArgument } from './step-target.ts';
 

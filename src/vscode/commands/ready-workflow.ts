@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import type { WorkflowEntry } from '../../app/api.ts';
-import { count } from '../../model/count.ts';
 import { BatonError, formatProblem } from '../../model/errors.ts';
-import { confirmEnabling } from '../consent.ts';
-import { unsavedDocument } from '../diagnostics.ts';
+import { count } from '../../model/format.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import { entryAt } from '../loops/builtin-loops.ts';
-import { errorsOf } from '../workflow-target.ts';
-import type { Workspace } from '../workspaces.ts';
+import { unsavedDocument } from '../text/diagnostics.ts';
+import { confirmEnabling } from '../triggers/consent.ts';
+import { errorsOf } from './workflow-target.ts';
 
 export async function saveFirst(uri: vscode.Uri): Promise<void> {
   if ((await unsavedDocument(uri)?.save()) === false)

@@ -1,16 +1,15 @@
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
-import type { Choice } from '../../model/events.ts';
+import type { Choice } from '../../model/run/events.ts';
 import { connectOpenCode } from '../agent-tools.ts';
 import type { ExportFormat } from '../canvas/protocol.ts';
 import { showTextBeside } from '../canvas/text-beside.ts';
 import { startLoop, stopLoop } from '../loops/loop-commands.ts';
 import { addPlaybook, changeWithDesigner } from '../playbooks/designer.ts';
-import { reportError } from '../report-error.ts';
 import { reviewChanges } from '../review/review-changes.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { copyWebhook, enableTriggers, setPaused } from '../triggers/trigger-commands.ts';
-import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
+import { reportError } from '../ui/report-error.ts';
 import { answerQuestion } from './answer-question.ts';
 import { newWorkflow } from './new-workflow.ts';
 import { openSession } from './open-session.ts';
@@ -18,6 +17,7 @@ import { editPin, pinOutput, unpin } from './pin-commands.ts';
 import { rerun, tryStep } from './rerun.ts';
 import { cancelRun, deleteRuns, resumeRun, showRun } from './run-commands.ts';
 import { runOnFile, runWorkflow } from './run-workflow.ts';
+import { resolveWorkflow, type WorkflowArgument } from './workflow-target.ts';
 
 type Command = (services: Services, ...args: never[]) => unknown;
 

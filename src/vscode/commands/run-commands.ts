@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
-import { count } from '../../model/count.ts';
 import { BatonError, messageOf } from '../../model/errors.ts';
-import { hasEnded, runStatuses } from '../../model/events.ts';
-import { lookOfRun } from '../../model/loop-view.ts';
-import type { RunQuery, RunSummary } from '../../model/run.ts';
-import { pickOne } from '../pick-one.ts';
-import { plain } from '../plain-text.ts';
-import { describeRun, marksOf, statusLooks } from '../run-labels.ts';
+import { count } from '../../model/format.ts';
+import { hasEnded, runStatuses } from '../../model/run/events.ts';
+import type { RunQuery, RunSummary } from '../../model/run/summary.ts';
+import { lookOfRun } from '../../views/loop-view.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import type { RunTarget, Services } from '../services.ts';
-import type { Workspace } from '../workspaces.ts';
+import { pickOne } from '../ui/pick-one.ts';
+import { plain } from '../ui/plain-text.ts';
+import { describeRun, marksOf, statusLooks } from '../ui/run-labels.ts';
 
 export const ENDED = runStatuses.filter(hasEnded);
 export const ACTIVE = runStatuses.filter((status) => !hasEnded(status));

@@ -1,10 +1,10 @@
 import type * as vscode from 'vscode';
 import { workflowAt } from '../loops/builtin-loops.ts';
 import type { Services } from '../services.ts';
-import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
 import { askInputs, inputOptions, rememberInputs } from './ask-inputs.ts';
 import { readyWorkflow } from './ready-workflow.ts';
 import { readArgs, withArgs } from './script-args.ts';
+import { resolveWorkflow, type WorkflowArgument } from './workflow-target.ts';
 
 /** Gives the run's id, or nothing where it has opened the form, which calls again with `inputs`. */
 export async function runWorkflow(

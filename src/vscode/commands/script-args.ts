@@ -1,7 +1,7 @@
 import type { WorkflowEntry } from '../../app/api.ts';
 import { BatonError, messageOf } from '../../model/errors.ts';
 import type { Json, JsonObject } from '../../model/json.ts';
-import type { Input } from '../../model/workflow.ts';
+import type { Input } from '../../model/workflow/workflow.ts';
 
 const ARGS: Input = { type: 'string', optional: true, description: 'Text, or a JSON object or list.' };
 

@@ -1,14 +1,14 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
-import { labelOf } from '../../model/keys.ts';
+import { labelOf } from '../../model/run/keys.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import { uriOf, workflowAt } from '../loops/builtin-loops.ts';
-import { pickOne } from '../pick-one.ts';
-import { plain } from '../plain-text.ts';
 import type { RunTarget, Services } from '../services.ts';
-import { resolveWorkflow } from '../workflow-target.ts';
-import type { Workspace } from '../workspaces.ts';
+import { pickOne } from '../ui/pick-one.ts';
+import { plain } from '../ui/plain-text.ts';
 import { workspaceOf } from './run-commands.ts';
+import { resolveWorkflow } from './workflow-target.ts';
 
 /** A step of a workflow as it is now. */
 export interface StepTarget {

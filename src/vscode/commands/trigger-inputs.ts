@@ -1,6 +1,6 @@
-import { changedInputsOf } from '../../model/changed-files.ts';
-import { triggerInputs } from '../../model/triggers.ts';
-import type { Workflow } from '../../model/workflow.ts';
+import { changedInputsOf } from '../../model/workflow/changed-files.ts';
+import { triggerInputs } from '../../model/workflow/triggers.ts';
+import type { Workflow } from '../../model/workflow/workflow.ts';
 import type { InputsForm } from '../canvas/protocol.ts';
 
 type Fields = InputsForm['fields'];

@@ -1,8 +1,8 @@
-import { asksAboutChanges } from '../../model/events.ts';
-import { idOf, waitingIn } from '../questions.ts';
-import { formatTime } from '../run-labels.ts';
+import { asksAboutChanges } from '../../model/run/events.ts';
 import type { Services } from '../services.ts';
+import { formatTime } from '../ui/run-labels.ts';
 import type { InboxList } from './protocol.ts';
+import { idOf, waitingIn } from './questions.ts';
 
 export async function inboxList({ activeRuns }: Services): Promise<InboxList> {
   const lists = await activeRuns.all();

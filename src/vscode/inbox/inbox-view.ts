@@ -1,14 +1,13 @@
-import type { BirpcReturn } from 'birpc';
 import * as vscode from 'vscode';
-import { stepKeyOf } from '../../model/keys.ts';
+import type { BirpcReturn } from 'birpc';
+import { stepKeyOf } from '../../model/run/keys.ts';
 import { workspaceOf } from '../commands/run-commands.ts';
-import { connectPage } from '../connect-page.ts';
-import { pageHtml } from '../page-html.ts';
-import { plain } from '../plain-text.ts';
-import { waitingBadge, waitingText } from '../questions.ts';
 import type { Services } from '../services.ts';
+import { plain } from '../ui/plain-text.ts';
+import { connectPage, pageHtml } from '../ui/webview.ts';
 import { inboxList } from './inbox-list.ts';
 import type { InboxHost, InboxItem, InboxPage } from './protocol.ts';
+import { waitingBadge, waitingText } from './questions.ts';
 
 const VIEW = 'baton.inbox';
 

@@ -1,5 +1,5 @@
-import type { Answer } from '../../model/events.ts';
-import type { OpenQuestion } from '../../model/fold-run.ts';
+import type { Answer } from '../../model/run/events.ts';
+import type { OpenQuestion } from '../../model/run/fold-run.ts';
 
 interface Target {
   root: string;

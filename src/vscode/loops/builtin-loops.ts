@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { WorkflowEntry } from '../../app/api.ts';
-import { loopIdOf } from '../../model/loop-step.ts';
-import type { Workspace } from '../workspaces.ts';
+import { loopIdOf } from '../../model/steps/loop.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 
 /** A built-in loop has no file, so it is shown on a read-only document of this scheme. */
 const LOOP_SCHEME = 'baton-loop';

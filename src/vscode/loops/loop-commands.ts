@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
-import { isLooping } from '../../model/loop-view.ts';
+import { isLooping } from '../../views/loop-view.ts';
 import { workspaceOf } from '../commands/run-commands.ts';
 import { runWorkflow } from '../commands/run-workflow.ts';
-import { pickOne } from '../pick-one.ts';
-import { plain } from '../plain-text.ts';
-import { describeRun } from '../run-labels.ts';
+import { errorDetail, noFolder } from '../commands/workflow-target.ts';
 import type { RunTarget, Services } from '../services.ts';
+import { pickOne } from '../ui/pick-one.ts';
+import { plain } from '../ui/plain-text.ts';
+import { describeRun } from '../ui/run-labels.ts';
 import { RunSteps } from '../views/run-steps.ts';
-import { errorDetail, noFolder } from '../workflow-target.ts';
 import { uriOf } from './builtin-loops.ts';
 
 export async function startLoop(services: Services): Promise<void> {

@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import { pickWorkspace } from '../commands/new-workflow.ts';
 import { openChat } from '../commands/open-session.ts';
 import { saveFirst } from '../commands/ready-workflow.ts';
+import { resolveWorkflow, type WorkflowArgument } from '../commands/workflow-target.ts';
 import type { Services } from '../services.ts';
-import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
 
 /** OpenCode's own first screen says only "Ask anything". */
 function hint(what: string): void {

@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { Draft } from '../../app/playbook-api.ts';
+import type { Draft } from '../../app/playbooks/api.ts';
 import { BatonError } from '../../model/errors.ts';
 import { VIEW_TYPE } from '../canvas/canvas-editor.ts';
-import { reportError } from '../report-error.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import type { Services } from '../services.ts';
-import type { Workspace } from '../workspaces.ts';
+import { reportError } from '../ui/report-error.ts';
 import { DRAFT_SCHEME, draftAt, draftUri, type DraftAddress } from './draft-uri.ts';
 
 const { executeCommand } = vscode.commands;

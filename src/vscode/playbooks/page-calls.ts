@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import { PLAYBOOK_STEP } from '../../model/playbook.ts';
+import { PLAYBOOK_STEP } from '../../model/workflow/playbook.ts';
 import { openLink } from '../canvas/view-calls.ts';
 import { openChat } from '../commands/open-session.ts';
 import { readyWorkflow } from '../commands/ready-workflow.ts';
-import { reportError } from '../report-error.ts';
+import { noFolder } from '../commands/workflow-target.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import type { Services } from '../services.ts';
-import { noFolder } from '../workflow-target.ts';
-import type { Workspace } from '../workspaces.ts';
+import { reportError } from '../ui/report-error.ts';
 import { cardCommands, pageCommands, type PlaybookPlace, type PlaybooksHost } from './protocol.ts';
 
 /** What the page's buttons do. A failure is shown as a command's is. */

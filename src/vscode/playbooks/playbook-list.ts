@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { PlaybookView } from '../../app/playbook-api.ts';
+import type { PlaybookView } from '../../app/playbooks/api.ts';
 import { formatProblem, isError, messageOf } from '../../model/errors.ts';
-import { formatUsage } from '../../model/usage.ts';
-import { formatTime } from '../run-labels.ts';
+import { formatUsage } from '../../model/run/usage.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import { describeSource, isTriggered, triggerIcons } from '../triggers/labels.ts';
-import type { Workspace } from '../workspaces.ts';
+import { formatTime } from '../ui/run-labels.ts';
 import type { PlaybookCard, PlaybookList } from './protocol.ts';
 
 type LacksOf = (workspace: Workspace, playbook: PlaybookView) => string[];

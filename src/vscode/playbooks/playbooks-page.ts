@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
-import { connectPage } from '../connect-page.ts';
-import { pageHtml } from '../page-html.ts';
 import type { Services } from '../services.ts';
+import { connectPage, pageHtml } from '../ui/webview.ts';
 import { pageCalls } from './page-calls.ts';
 import { playbookList } from './playbook-list.ts';
 import type { PlaybooksHost, PlaybooksPage } from './protocol.ts';

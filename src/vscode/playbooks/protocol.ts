@@ -1,5 +1,5 @@
-import type { RunStatus } from '../../model/events.ts';
-import type { TriggerState } from '../../model/triggers.ts';
+import type { RunStatus } from '../../model/run/events.ts';
+import type { TriggerState } from '../../model/workflow/triggers.ts';
 
 export type PlaybookStatus = 'active' | 'paused' | 'disabled' | 'unready' | 'restricted' | 'archived';
 

@@ -1,6 +1,6 @@
-import type { PlaybookView } from '../../app/playbook-api.ts';
+import type { PlaybookView } from '../../app/playbooks/api.ts';
 import { messageOf } from '../../model/errors.ts';
-import type { Workspace } from '../workspaces.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 
 /** What each playbook lacks. Asking may start OpenCode, so the page never waits for it and answers are kept. */
 export function readinessChecks(changed: () => void): {

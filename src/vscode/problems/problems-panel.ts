@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import type { CodeProblem } from '../../model/code-problems.ts';
-import { count } from '../../model/count.ts';
-import { Listing } from '../listing.ts';
-import { plain } from '../plain-text.ts';
-import type { RunListener } from '../run-news.ts';
+import { count } from '../../model/format.ts';
+import type { CodeProblem } from '../../model/steps/code-problems.ts';
+import { Listing } from '../engine/listing.ts';
+import type { RunListener } from '../engine/run-notifications.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import type { Services } from '../services.ts';
-import type { Workspace } from '../workspaces.ts';
+import { plain } from '../ui/plain-text.ts';
 import { StandingProblems, type ProblemsMemory } from './standing-problems.ts';
 
 const { Error, Warning, Information } = vscode.DiagnosticSeverity;

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { changedInputOf } from '../../model/changed-files.ts';
-import { GIVES_PROBLEMS, type CodeProblem } from '../../model/code-problems.ts';
-import { hasEnded } from '../../model/events.ts';
-import type { StepView } from '../../model/fold-run.ts';
 import { asText } from '../../model/json.ts';
-import type { Key } from '../../model/keys.ts';
-import type { RunRecord } from '../../model/run.ts';
-import type { RemoteApp } from '../protocol.ts';
+import { hasEnded } from '../../model/run/events.ts';
+import type { StepView } from '../../model/run/fold-run.ts';
+import type { Key } from '../../model/run/keys.ts';
+import type { RunRecord } from '../../model/run/summary.ts';
+import { GIVES_PROBLEMS, type CodeProblem } from '../../model/steps/code-problems.ts';
+import { changedInputOf } from '../../model/workflow/changed-files.ts';
+import type { RemoteApp } from '../engine/protocol.ts';
 import { RunSteps } from '../views/run-steps.ts';
 
 /** An agent's findings are about the files that it saw, which may be those of a worktree. */

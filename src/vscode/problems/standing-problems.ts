@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
-import { mayGiveProblems, MOST_PROBLEMS, type CodeProblem } from '../../model/code-problems.ts';
-import { hasEnded } from '../../model/events.ts';
-import type { RunSummary } from '../../model/run.ts';
-import { allSteps } from '../../model/workflow.ts';
-import type { RemoteApp } from '../protocol.ts';
+import { hasEnded } from '../../model/run/events.ts';
+import type { RunSummary } from '../../model/run/summary.ts';
+import { mayGiveProblems, MOST_PROBLEMS, type CodeProblem } from '../../model/steps/code-problems.ts';
+import { allSteps } from '../../model/workflow/workflow.ts';
+import type { RemoteApp } from '../engine/protocol.ts';
 import { RunProblems } from './run-problems.ts';
 
 /** How many of a workflow's latest runs a new window reads again at most. */

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { NOTHING_CHANGED, type ChangedFile, type FileVersion } from '../../model/changes.ts';
+import { NOTHING_CHANGED, type ChangedFile, type FileVersion } from '../../model/run/file-changes.ts';
 import { pickRun, workspaceOf } from '../commands/run-commands.ts';
-import { plain } from '../plain-text.ts';
 import type { RunTarget, Services } from '../services.ts';
+import { plain } from '../ui/plain-text.ts';
 import { versionUri } from './versions.ts';
 
 type Entry = [name: vscode.Uri, before: vscode.Uri | undefined, after: vscode.Uri | undefined];

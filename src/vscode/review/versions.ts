@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { FileVersion } from '../../model/changes.ts';
+import type { FileVersion } from '../../model/run/file-changes.ts';
 import { workspaceOf } from '../commands/run-commands.ts';
 import type { RunTarget, Services } from '../services.ts';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import type { WorkflowTarget } from '../commands/workflow-target.ts';
 import type { Services } from '../services.ts';
-import type { WorkflowTarget } from '../workflow-target.ts';
 import { editOf, listedAt, rangeIn, workflowText } from './workflow-text.ts';
 
 export function actions(

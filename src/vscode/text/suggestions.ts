@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Completion, CompletionOptions } from '../../language/assist/completions.ts';
-import { count } from '../../model/count.ts';
+import { count } from '../../model/format.ts';
 import { offerIn } from '../agent-offer.ts';
 import type { Services } from '../services.ts';
 import { rangeIn, workflowText, type WorkflowText } from './workflow-text.ts';

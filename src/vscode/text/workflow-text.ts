@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import type { WorkflowEntry } from '../../app/api.ts';
 import type { Assistant } from '../../language/assist/assistant.ts';
-import { formatOf, type Format } from '../../language/document.ts';
-import type { TextEdit } from '../../language/edit/source.ts';
-import type { Span } from '../../language/source-document.ts';
+import type { TextEdit } from '../../language/edit/text/source.ts';
+import { formatOf, type Format } from '../../language/parse/parse-document.ts';
+import type { Span } from '../../language/parse/source-document.ts';
 import { isForeign } from '../../model/errors.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import type { Services } from '../services.ts';
-import type { Workspace } from '../workspaces.ts';
 
 type Rest<Name extends keyof Assistant> =
   Parameters<Assistant[Name]> extends [string, Format, ...infer Args] ? Args : never;

@@ -1,5 +1,5 @@
-import type { RunSummary } from '../../model/run.ts';
-import type { Trigger } from '../../model/triggers.ts';
+import type { RunSummary } from '../../model/run/summary.ts';
+import type { Trigger } from '../../model/workflow/triggers.ts';
 
 export const triggerIcons: Record<Trigger['kind'], string> = { file: 'file', schedule: 'calendar', webhook: 'plug' };
 

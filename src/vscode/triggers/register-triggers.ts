@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { count } from '../../model/count.ts';
-import { plain } from '../plain-text.ts';
+import { count } from '../../model/format.ts';
+import { errorsOf } from '../commands/workflow-target.ts';
+import { followRuns } from '../engine/run-notifications.ts';
 import { problemsPanel } from '../problems/problems-panel.ts';
-import { reportError } from '../report-error.ts';
-import { followRuns } from '../run-news.ts';
 import type { Services } from '../services.ts';
-import { errorsOf } from '../workflow-target.ts';
+import { plain } from '../ui/plain-text.ts';
+import { reportError } from '../ui/report-error.ts';
 import { triggeredRunStatus } from './run-status.ts';
 import { enableAll } from './trigger-commands.ts';
 

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import { stepIdOf } from '../../model/keys.ts';
-import { firstFailure } from '../../model/phases.ts';
-import type { RunSummary } from '../../model/run.ts';
-import { plain } from '../plain-text.ts';
-import type { RunListener } from '../run-news.ts';
+import { stepIdOf } from '../../model/run/keys.ts';
+import type { RunSummary } from '../../model/run/summary.ts';
+import { firstFailure } from '../../views/phases.ts';
+import type { RunListener } from '../engine/run-notifications.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import type { RunTarget, Services } from '../services.ts';
+import { plain } from '../ui/plain-text.ts';
 import { RunSteps } from '../views/run-steps.ts';
-import type { Workspace } from '../workspaces.ts';
 import { claim } from './claim.ts';
 import { describeSource, isTriggered } from './labels.ts';
 

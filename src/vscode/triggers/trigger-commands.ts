@@ -1,16 +1,16 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import type { WorkflowEntry } from '../../app/api.ts';
-import { count } from '../../model/count.ts';
 import { BatonError } from '../../model/errors.ts';
-import { describeStep } from '../../model/steps.ts';
-import type { TriggerState } from '../../model/triggers.ts';
-import { allSteps } from '../../model/workflow.ts';
+import { count } from '../../model/format.ts';
+import { describeStep } from '../../model/steps/registry.ts';
+import type { TriggerState } from '../../model/workflow/triggers.ts';
+import { allSteps } from '../../model/workflow/workflow.ts';
 import { saveFirst } from '../commands/ready-workflow.ts';
-import { plain } from '../plain-text.ts';
+import { resolveWorkflow, type WorkflowArgument } from '../commands/workflow-target.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import type { Services } from '../services.ts';
-import { resolveWorkflow, type WorkflowArgument } from '../workflow-target.ts';
-import type { Workspace } from '../workspaces.ts';
+import { plain } from '../ui/plain-text.ts';
 
 const LISTED_STEPS = 6;
 const NOTE_MS = 5000;

@@ -1,4 +1,4 @@
-import type { RunSummary } from '../../model/run.ts';
+import type { RunSummary } from '../../model/run/summary.ts';
 
 /** How far back the history is read, in pages, to get past runs that fold away. */
 const MOST_PAGES = 10;

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { count } from '../../model/count.ts';
-import { isAccepted, verdictWords, type Round } from '../../model/loop-view.ts';
-import { statusOfAll } from '../../model/phases.ts';
-import { statusLooks } from '../run-labels.ts';
+import { count } from '../../model/format.ts';
+import { isAccepted, verdictWords, type Round } from '../../views/loop-view.ts';
+import { statusOfAll } from '../../views/phases.ts';
+import { statusLooks } from '../ui/run-labels.ts';
 import { firstLine } from './status-row.ts';
 import { icon, type Row } from './tree.ts';
 

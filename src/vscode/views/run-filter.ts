@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { runStatuses, type RunStatus } from '../../model/events.ts';
-import { plain } from '../plain-text.ts';
-import { statusLooks } from '../run-labels.ts';
+import { runStatuses, type RunStatus } from '../../model/run/events.ts';
 import type { Services } from '../services.ts';
+import { plain } from '../ui/plain-text.ts';
+import { statusLooks } from '../ui/run-labels.ts';
 
 export interface RunFilter {
   workflowId?: string;

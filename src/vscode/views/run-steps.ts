@@ -1,7 +1,7 @@
-import { emptyRun, foldRun, type StepView } from '../../model/fold-run.ts';
-import { parentOf, type Key } from '../../model/keys.ts';
-import { NO_USAGE, plus, type Usage } from '../../model/usage.ts';
-import type { RemoteApp } from '../protocol.ts';
+import { emptyRun, foldRun, type StepView } from '../../model/run/fold-run.ts';
+import { parentOf, type Key } from '../../model/run/keys.ts';
+import { NO_USAGE, plus, type Usage } from '../../model/run/usage.ts';
+import type { RemoteApp } from '../engine/protocol.ts';
 
 /** A run's steps by what holds them. Catching up costs only what has happened since. */
 export class RunSteps {

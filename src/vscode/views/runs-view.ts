@@ -1,10 +1,10 @@
-import { LRUCache } from 'lru-cache';
 import * as vscode from 'vscode';
+import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../model/errors.ts';
-import type { RunSummary } from '../../model/run.ts';
+import type { RunSummary } from '../../model/run/summary.ts';
 import { ENDED } from '../commands/run-commands.ts';
-import type { Listed } from '../listing.ts';
-import { waitingBadge, waitingIn } from '../questions.ts';
+import type { Listed } from '../engine/listing.ts';
+import { waitingBadge, waitingIn } from '../inbox/questions.ts';
 import type { Services } from '../services.ts';
 import { isTriggered } from '../triggers/labels.ts';
 import { foldedHistory } from './fold-runs.ts';

@@ -1,6 +1,6 @@
-import { formatDuration } from '../../model/duration.ts';
-import { statusLooks } from '../run-labels.ts';
+import { formatDuration } from '../../model/format.ts';
 import type { RunTarget } from '../services.ts';
+import { statusLooks } from '../ui/run-labels.ts';
 import { icon, type Row } from './tree.ts';
 
 const TOOLTIP_LENGTH = 2000;

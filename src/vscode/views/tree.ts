@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { messageOf } from '../../model/errors.ts';
 import { databaseFaultIn } from '../../model/database-faults.ts';
-import type { Workspace } from '../workspaces.ts';
+import { messageOf } from '../../model/errors.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import { ShownRows } from './shown-rows.ts';
 
 /** The least time between two updates of a view, in milliseconds. */

@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
 import type { WorkflowEntry } from '../../app/api.ts';
-import { count } from '../../model/count.ts';
 import type { Problem } from '../../model/errors.ts';
-import { rangeOf } from '../diagnostics.ts';
-import { formatTime } from '../run-labels.ts';
+import { count } from '../../model/format.ts';
+import { errorsOf, type WorkflowTarget } from '../commands/workflow-target.ts';
+import type { Workspace } from '../engine/workspaces.ts';
 import type { Services } from '../services.ts';
+import { rangeOf } from '../text/diagnostics.ts';
 import { triggerIcons } from '../triggers/labels.ts';
 import { hasWebhook } from '../triggers/trigger-commands.ts';
-import { errorsOf, type WorkflowTarget } from '../workflow-target.ts';
-import type { Workspace } from '../workspaces.ts';
+import { formatTime } from '../ui/run-labels.ts';
 import { byFolder, createTree, errorRow, icon, type Row } from './tree.ts';
 
 const PROBLEM_ICONS = {

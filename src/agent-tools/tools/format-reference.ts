@@ -1,0 +1,77 @@
+import type { TObject } from '@sinclair/typebox';
+import { mapValues } from '../../model/json.ts';
+import { wordsOf, type Field } from '../../model/steps/fields.ts';
+import { phaseSchema } from '../../model/steps/loop.ts';
+import { flowFields } from '../../model/steps/record.ts';
+import { stepRecords, type StepType } from '../../model/steps/registry.ts';
+import { loopFileSchema } from '../../model/workflow/loop-file.ts';
+import { playbookSchema } from '../../model/workflow/playbook.ts';
+import { triggerInputs, triggerSchema } from '../../model/workflow/triggers.ts';
+import { workflowSchema } from '../../model/workflow/workflow.ts';
+
+const UNLISTED = ['$schema', 'layout'];
+/** Shapes that are described once, under these names. */
+const NAMED = new Map<unknown, string>([
+  [triggerSchema.properties, 'trigger'],
+  [phaseSchema.properties, 'phase'],
+]);
+
+function shapeOf(field: Field): string {
+  const words = wordsOf(field);
+  if (words) return words.join('|');
+  if (field.anyOf) return (field.anyOf as Field[]).map(shapeOf).join(' or ');
+  if (field.editor === 'steps' || field.editor === 'step') return field.editor;
+  if (field.items) return `[${shapeOf(field.items as Field)}]`;
+  if (field.patternProperties)
+    return `map of ${shapeOf(Object.values(field.patternProperties as Record<string, Field>)[0]!)}`;
+  if (!field.properties) return (field.type as string | undefined) ?? 'any';
+  const inner = Object.entries(field.properties as Record<string, Field>);
+  return NAMED.get(field.properties) ?? `{${inner.map(([name, each]) => `${name}: ${shapeOf(each)}`).join(', ')}}`;
+}
+
+function keysOf(
+  { properties, required = [] }: Pick<TObject, 'properties' | 'required'>,
+  names = Object.keys(properties),
+): string[] {
+  return names
+    .filter((name) => !UNLISTED.includes(name))
+    .map((name) => {
+      const field: Field = properties[name]!;
+      const usual = field.default === undefined ? '' : `, default ${JSON.stringify(field.default)}`;
+      return `${name} (${shapeOf(field)}${required.includes(name) ? ', required' : usual}) ${field.description ?? ''}`.trim();
+    });
+}
+
+const trigger = (): object => ({
+  keys: keysOf(triggerSchema),
+  rule: 'Each has one of "event" (with "pattern"), "schedule" (a cron expression, or a map whose "at" is "09:30") and "webhook".',
+  gives: mapValues(triggerInputs, (inputs) => Object.keys(inputs)),
+});
+
+function stepReference(type: StepType): object {
+  const { description, schema, fields, outputs } = stepRecords[type];
+  return { description, keys: keysOf(schema, fields), outputs };
+}
+
+/** What there is to know of each format and step type, from the records that validate them. */
+export const references: Record<string, () => object> = {
+  playbook: () => ({ keys: keysOf(playbookSchema), trigger: trigger() }),
+  steps: () => ({
+    keys: keysOf(workflowSchema),
+    trigger: trigger(),
+    everyStep: [
+      'id (string)',
+      'type (required)',
+      'description (string)',
+      ...keysOf({ properties: flowFields, required: undefined }),
+    ],
+    types: mapValues(stepRecords, ({ description }) => description),
+    templates:
+      '{{inputs.name}}, {{steps.id.output}}, {{env.NAME}} and {{run.id}}, with ! == != < <= > >= && || ?? and nothing else. Quote a value that starts with {{. Baton quotes values in shell commands itself.',
+    next: 'Ask for the topic "step:<type>" of each type that you use, for its keys and outputs.',
+  }),
+  loop: () => ({ keys: keysOf(loopFileSchema), phase: keysOf(phaseSchema) }),
+  ...Object.fromEntries(
+    (Object.keys(stepRecords) as StepType[]).map((type) => [`step:${type}`, () => stepReference(type)]),
+  ),
+};

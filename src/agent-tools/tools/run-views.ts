@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { App } from '../../app/api.ts';
+import { BatonError, offer } from '../../model/errors.ts';
+import { mapValues } from '../../model/json.ts';
+import type { RunStatus } from '../../model/run/events.ts';
+import type { OpenQuestion } from '../../model/run/fold-run.ts';
+import { labelOf } from '../../model/run/keys.ts';
+import type { CallContext } from '../tool.ts';
+
+/** MCP clients commonly give up on a call after a minute. */
+export const MOST_WAIT_SECONDS = 45;
+const RUNS_LISTED = 20;
+const LOG_BYTES = 6000;
+
+export interface RunView {
+  runId: string;
+  status: RunStatus;
+  /** A person stopped a loop before its verifier was satisfied. */
+  unverified?: boolean;
+  waitingFor?: object[];
+  lostItsProcess?: true;
+  [detail: string]: unknown;
+}
+
+async function settledWithin(seconds: number, runId: string, { app, signal }: CallContext): Promise<void> {
+  const over = new AbortController();
+  const patience = Math.min(seconds, MOST_WAIT_SECONDS) * 1000;
+  const timer = sleep(patience, undefined, { signal: AbortSignal.any([signal, over.signal]) });
+  await Promise.race([app.settled(runId), timer]).finally(() => over.abort());
+}
+
+function questionView(question: OpenQuestion): object {
+  return { step: labelOf(question.key), ...question, key: undefined, askedAt: undefined };
+}
+
+/** A run once it has ended or waits for a person, or as it stands after `seconds`. */
+export async function runView(context: CallContext, id: string, seconds = MOST_WAIT_SECONDS): Promise<RunView> {
+  const { app } = context;
+  if (seconds > 0) await settledWithin(seconds, id, context);
+  const { runId, workflowId, status, unverified, error, questions, result, steps, cost } = await app.report(id);
+  return {
+    runId,
+    workflowId,
+    status,
+    unverified,
+    error: error ?? undefined,
+    lostItsProcess: (await app.isStranded(runId)) || undefined,
+    waitingFor: questions.length > 0 ? questions.map(questionView) : undefined,
+    result: result ?? undefined,
+    cost,
+    steps: mapValues(steps, (step) => (step.error ? `${step.status}: ${step.error}` : step.status)),
+  };
+}
+
+export async function stepView(app: App, id: string, name: string): Promise<object> {
+  const step = await app.step(id, name);
+  if (!step) {
+    const started = Object.entries((await app.report(id)).steps).filter(([, { status }]) => status !== 'pending');
+    const known = started.map(([each]) => each);
+    throw new BatonError('unknown-step', `No step "${name}" has started in this run.${offer(name, known)}`);
+  }
+  const { key, status, error, output, tries } = step;
+  const last = tries.at(-1);
+  const log = last && status !== 'completed' ? (await app.log(id, last.key, -LOG_BYTES)).text : '';
+  return { step: labelOf(key), status, error, output, endOfLog: log || undefined };
+}
+
+export async function runsView(app: App, workflowId: string | undefined): Promise<object> {
+  const runs = (await app.runs({ workflowId, limit: RUNS_LISTED })).map((run) => ({
+    runId: run.runId,
+    workflowId: run.workflowId,
+    status: run.status,
+    unverified: run.unverified,
+    source: run.source,
+    startedAt: new Date(run.startedAt).toISOString(),
+  }));
+  return { runs };
+}

@@ -1,0 +1,101 @@
+import { Type, type Static, type TUnsafe } from '@sinclair/typebox';
+import { BatonError } from '../../model/errors.ts';
+import type { JsonObject } from '../../model/json.ts';
+import { hasEnded } from '../../model/run/events.ts';
+import type { AgentTool, ToolContext } from '../tool.ts';
+import { askToResume } from './ask-to-resume.ts';
+import { requireLoopConsent } from './loop-consent.ts';
+import { MOST_WAIT_SECONDS, runsView, runView, stepView, type RunView } from './run-views.ts';
+import { definitionView, listedId, listView } from './workflow-views.ts';
+
+/** Providers take `enum` more widely than the `anyOf` of a union. */
+const oneOf = <const Word extends string>(words: Word[], description: string): TUnsafe<Word> =>
+  Type.Unsafe<Word>({ type: 'string', enum: words, description });
+const anyObject = (description: string): TUnsafe<JsonObject> =>
+  Type.Unsafe<JsonObject>({ type: 'object', additionalProperties: true, description });
+
+export const waitSchema = Type.Optional(
+  Type.Number({
+    minimum: 0,
+    description: `Seconds to wait for the run to end or need a person, up to ${MOST_WAIT_SECONDS}.`,
+  }),
+);
+
+const schema = Type.Object(
+  {
+    mode: oneOf(['list', 'show', 'run', 'status', 'resume', 'cancel'], 'What to do.'),
+    workflowId: Type.Optional(Type.String({ description: 'For show and run: an id from list.' })),
+    params: Type.Optional(anyObject("For run: the workflow's inputs, by name.")),
+    runId: Type.Optional(Type.String({ description: 'For status, resume and cancel.' })),
+    step: Type.Optional(
+      Type.String({ description: "For status: get this step's output. For resume: which, where several wait." }),
+    ),
+    resumeData: Type.Optional(anyObject('For resume: the data that the waiting step asks for, if any.')),
+    answer: Type.Optional(
+      oneOf(['approve', 'reject', 'skip'], 'For resume: approve unless given. skip is for an interrupted step.'),
+    ),
+    wait: waitSchema,
+  },
+  { additionalProperties: false },
+);
+
+type Given = Static<typeof schema>;
+
+function needed(given: Given, name: 'workflowId' | 'runId'): string {
+  const value = given[name];
+  if (value !== undefined) return value;
+  const lister = name === 'runId' ? 'status' : 'list';
+  throw new BatonError(
+    'bad-usage',
+    `Send {"mode": "${given.mode}", "${name}": "…"}. {"mode": "${lister}"} gives the ids to choose from.`,
+  );
+}
+
+function adviceOn({ status, waitingFor, lostItsProcess }: RunView): string | undefined {
+  if (waitingFor || lostItsProcess)
+    return 'It needs the person. Tell them what it waits for. Mode "resume" asks them to confirm an answer.';
+  if (status === 'failed') return 'Mode "status" with "step" gives a step\'s output and log.';
+  return hasEnded(status) ? undefined : 'It goes on in the background. Use mode "status" with "wait" to follow it.';
+}
+
+export async function advised(context: ToolContext, runId: string, wait: number | undefined): Promise<object> {
+  const view = await runView(context, runId, wait);
+  return { ...view, next: adviceOn(view) };
+}
+
+const modes: Record<Given['mode'], (given: Given, context: ToolContext) => Promise<object>> = {
+  list: (_, { app }) => listView(app),
+  show: (given, { app }) => definitionView(app, needed(given, 'workflowId')),
+  async run(given, context) {
+    const workflow = listedId(needed(given, 'workflowId'));
+    await requireLoopConsent(context, workflow, given.params);
+    return advised(context, await context.app.start({ workflow, inputs: given.params, source: 'agent' }), given.wait);
+  },
+  status({ runId, workflowId, step, wait = 0 }, context) {
+    if (runId === undefined) return runsView(context.app, workflowId);
+    return step === undefined ? advised(context, runId, wait) : stepView(context.app, runId, step);
+  },
+  async resume(given, context) {
+    const runId = needed(given, 'runId');
+    await askToResume(context, runId, { step: given.step, choice: given.answer, data: given.resumeData });
+    return advised(context, runId, given.wait);
+  },
+  async cancel(given, context) {
+    const runId = needed(given, 'runId');
+    await context.app.cancel(runId);
+    return advised(context, runId, given.wait);
+  },
+};
+
+export const workflowTool: AgentTool<typeof schema> = {
+  name: 'workflow',
+  description: [
+    "Use this project's Baton workflows: saved, durable sequences of commands, requests, agents and approvals.",
+    'list: the workflows and their inputs. show: the steps of one.',
+    'run: start one and wait for its result. A long run gives its runId and goes on.',
+    'status: how a run stands, or without runId the latest runs. It waits only if given wait.',
+    'resume: answer a run that waits. The person is always asked to confirm. cancel: end a run.',
+  ].join('\n'),
+  schema,
+  run: (given, context) => modes[given.mode](given, context),
+};

@@ -1,0 +1,40 @@
+import type { Usage } from '../../model/run/usage.ts';
+
+/** How long a session that should be over may take to say its last. */
+export const GRACE_MS = 10_000;
+
+export const CUT_OFF =
+  'The answer was cut off at the model\'s output limit. Ask for less, raise the step\'s "maxTokens", or use another model.';
+export const REFUSED = 'The model refused to answer: its content filter stopped it.';
+export const STOPPED = 'The session was stopped before it answered.';
+export const SIGN_IN = ' Check the key, or run "opencode auth login".';
+
+export function providerFailure(model: string, status: number | undefined, message: string): string {
+  const what = status === undefined ? 'failed' : `answered ${status}`;
+  return `The provider of ${model} ${what}: ${message.replace(/\.?$/, '.')}${status === 401 ? SIGN_IN : ''}`;
+}
+
+/** Why a message that has no error, and ended for the reason `finish`, is still no whole answer. */
+export function failureAt(finish: string | undefined, text: string): string | undefined {
+  if (finish === 'length') return CUT_OFF;
+  if (finish === 'content-filter') return REFUSED;
+  if (finish !== 'stop') return `The model stopped before it had finished (${finish ?? 'no reason'}).`;
+  return text === '' ? 'The model gave an empty answer.' : undefined;
+}
+
+const SUBJECT_FIELDS = ['command', 'filePath', 'pattern', 'path', 'url', 'description', 'code'];
+
+/** What a tool was called on, for the log. */
+export function subjectOf(input: Record<string, unknown>): string {
+  const subject = SUBJECT_FIELDS.map((name) => input[name]).find((value) => typeof value === 'string');
+  return subject ?? JSON.stringify(input).slice(0, 200);
+}
+
+interface Spending {
+  tokens?: { input: number; output: number; reasoning: number; cache: { read: number; write: number } };
+  cost?: number;
+}
+
+export function usageOf({ tokens: used, cost = 0 }: Spending): Usage {
+  return { tokens: used ? used.input + used.output + used.reasoning + used.cache.read + used.cache.write : 0, cost };
+}

@@ -1,0 +1,54 @@
+import type { Agent, OpencodeClient, PermissionRule } from '@opencode-ai/sdk/v2/client';
+import { BatonError } from '../../../model/errors.ts';
+import type { Session, SessionPlace, SessionRequest, AgentReply } from '../../backend.ts';
+import { readOnlyRules } from '../read-only.ts';
+import { dataOf } from './errors.ts';
+import { Transcript } from './transcript.ts';
+import { runTurn, type Connection } from './turn.ts';
+
+const DENY_ALL: PermissionRule = { permission: '*', pattern: '*', action: 'deny' };
+
+/** Where a session lives, which need not be where it is asked for. */
+export async function placeOf(client: OpencodeClient, id: string): Promise<SessionPlace> {
+  const { data } = await client.session.get({ sessionID: id });
+  if (data?.id === id) return { id, directory: data.directory };
+  throw new BatonError('unknown-session', `OpenCode has no session "${id}". Give an agent step's id in "session".`);
+}
+
+export async function openSession(connection: Connection, request: SessionRequest, agent: Agent): Promise<Session> {
+  const { client } = connection;
+  const { continues, title, directory, system, effort: variant, maxTokens, readOnly } = request;
+  const permission = readOnly ? readOnlyRules(agent.permission, 'permission', DENY_ALL) : undefined;
+  if (continues && permission) await dataOf(client.session.update({ sessionID: continues, permission }));
+  // A session without a title costs a model call to make one up.
+  const id = continues ?? (await dataOf(client.session.create({ title, permission }))).id;
+  // Rules can only be added to, but a prompt's `tools` replaces them all. This one names no tool.
+  const tools = continues && !readOnly ? { baton_reset: true } : undefined;
+  const [providerID = '', ...rest] = request.model?.split('/') ?? [];
+  const model = request.model === undefined ? undefined : { providerID, modelID: rest.join('/') };
+  // A prompt has no fields for these, so Baton's plugin reads them here.
+  const metadata = { baton: { maxTokens, reading: permission?.filter((rule) => rule.permission === 'read') } };
+  return {
+    id,
+    directory,
+    prompt(text, observer, signal) {
+      const parts = [{ type: 'text' as const, text, metadata }];
+      const prompt = { sessionID: id, agent: agent.name, model, variant, system, tools, parts };
+      return runTurn(connection, prompt, observer, signal);
+    },
+  };
+}
+
+export async function collect(client: OpencodeClient, id: string, since: number): Promise<AgentReply> {
+  const transcript = new Transcript(id, () => {});
+  let answered = false;
+  const family = [id];
+  for (const sessionID of family) {
+    const messages = await dataOf(client.session.messages({ sessionID }));
+    for (const { info, parts } of messages)
+      if (info.role === 'assistant' && info.time.created >= since) transcript.addMessage(info, parts);
+    if (sessionID === id) answered = messages.at(-1)?.info.role === 'assistant';
+    family.push(...(await dataOf(client.session.children({ sessionID }))).map((child) => child.id));
+  }
+  return transcript.turn(answered ? undefined : 'The last prompt has no answer.');
+}

@@ -1,0 +1,69 @@
+import type { AgentInfo, ModelRef, OpenCodeClient, PermissionRule, SessionInfo } from '@opencode/client';
+import { BatonError } from '../../../model/errors.ts';
+import type { Session, SessionRequest } from '../../backend.ts';
+import { readOnlyRules } from '../read-only.ts';
+import { replyOf } from './client.ts';
+import { waitForMcp } from './mcp-wait.ts';
+import { type Connection, runTurn } from './turn.ts';
+
+const DENY_ALL: PermissionRule = { action: '*', resource: '*', effect: 'deny' };
+
+export function findSession(client: OpenCodeClient, sessionID: string): Promise<SessionInfo> {
+  return client.session.get({ sessionID }).catch(() => {
+    throw new BatonError(
+      'unknown-session',
+      `OpenCode has no session "${sessionID}". Give an agent step's id in "session".`,
+    );
+  });
+}
+
+/** An effort is part of a model's name here, so a step with only an effort must name its model too. */
+async function modelFor(
+  client: OpenCodeClient,
+  { model, effort, directory }: SessionRequest,
+  agent: AgentInfo,
+  earlier: SessionInfo | undefined,
+): Promise<ModelRef | undefined> {
+  if (model !== undefined) {
+    const [providerID = '', ...rest] = model.split('/');
+    return { providerID, id: rest.join('/'), variant: effort };
+  }
+  if (agent.model) return { ...agent.model, variant: effort ?? agent.model.variant };
+  const usual = earlier?.model ?? (effort && (await replyOf(client.model.default({ location: { directory } }))).data);
+  return usual ? { providerID: usual.providerID, id: usual.id, variant: effort } : undefined;
+}
+
+export async function openSession(
+  connection: Connection,
+  request: SessionRequest,
+  agent: AgentInfo,
+  earlier?: SessionInfo,
+): Promise<Session> {
+  const { session } = connection.client;
+  const { title, directory, system = '', maxTokens = 0, readOnly } = request;
+  const model = await modelFor(connection.client, request, agent, earlier);
+  const settings = {
+    permissions: readOnly ? readOnlyRules(agent.permissions, 'action', DENY_ALL) : [],
+    metadata: { ...earlier?.metadata, baton: { system, maxTokens, readOnly } },
+  };
+
+  async function takeUp({ id: sessionID, agent: last }: SessionInfo): Promise<{ id: string }> {
+    if (last !== agent.id) await session.switchAgent({ sessionID, agent: agent.id });
+    if (model) await session.switchModel({ sessionID, model });
+    await session.update({ sessionID, ...settings });
+    return { id: sessionID };
+  }
+
+  // A session without a title costs a model call to make one up.
+  const { id } = await replyOf(
+    earlier ? takeUp(earlier) : session.create({ ...settings, location: { directory }, title, agent: agent.id, model }),
+  );
+  return {
+    id,
+    directory,
+    async prompt(text, observer, signal) {
+      if (!readOnly) await waitForMcp(connection.client, directory, signal);
+      return runTurn(connection, { sessionID: id, text }, observer, signal);
+    },
+  };
+}

@@ -1,0 +1,80 @@
+import type { OpenCodeEvent, SessionStructuredError } from '@opencode/client';
+import { NO_USAGE, plus } from '../../../model/run/usage.ts';
+import type { Progress, AgentReply } from '../../backend.ts';
+import { CUT_OFF, failureAt, providerFailure, REFUSED, STOPPED, subjectOf, usageOf } from '../messages.ts';
+import { nameOf } from './roster.ts';
+
+function describeError({ type, message, status }: SessionStructuredError, model = 'the model'): string {
+  if (type === 'provider.content-filter') return REFUSED;
+  return type.startsWith('provider.') ? providerFailure(model, status, message) : `OpenCode failed: ${message}`;
+}
+
+/** What a session and its subagents have said and spent since a prompt, put together from events. */
+export class Transcript {
+  readonly #sessionId: string;
+  readonly #report: (event: Progress) => void;
+  readonly #tools = new Map<string, string>();
+  /** Of the session's newest message. */
+  #texts: string[] = [];
+  #model: string | undefined;
+  #finish: string | undefined;
+  #failure: string | undefined;
+  #usage = NO_USAGE;
+
+  constructor(sessionId: string, report: (event: Progress) => void) {
+    this.#sessionId = sessionId;
+    this.#report = report;
+  }
+
+  add(event: OpenCodeEvent): void {
+    if ((event.data as { sessionID?: string }).sessionID === this.#sessionId) this.#addOwn(event);
+    switch (event.type) {
+      case 'session.tool.input.started':
+        return void this.#tools.set(event.data.id, event.data.name);
+      case 'session.tool.called':
+        return this.#report({ type: 'tool', tool: this.#toolOf(event.data), subject: subjectOf(event.data.input) });
+      case 'session.tool.failed':
+        return this.#report({ type: 'tool-failed', tool: this.#toolOf(event.data), message: event.data.error.message });
+      case 'session.retry.scheduled': {
+        // OpenCode 2 counts the first try too.
+        const { attempt, at, error } = event.data;
+        return this.#report({ type: 'retry', attempt: attempt - 1, message: error.message, at });
+      }
+      case 'session.step.ended':
+      case 'session.step.failed':
+      case 'session.compaction.ended':
+        this.#usage = plus(this.#usage, usageOf(event.data));
+        return this.#report({ type: 'usage', ...this.#usage });
+    }
+  }
+
+  /** `failure` is a reason from outside the session, and comes before its own. */
+  turn(failure = this.#failure): AgentReply {
+    const text = this.#texts.join('\n').trim();
+    return { text, ...this.#usage, failure: failure ?? failureAt(this.#finish, text) };
+  }
+
+  #addOwn({ type, data }: OpenCodeEvent): void {
+    if (type === 'session.step.started') {
+      this.#texts = [];
+      this.#model = nameOf(data.model);
+      this.#finish = undefined;
+    } else if (type === 'session.text.delta') {
+      this.#texts[data.ordinal] = (this.#texts[data.ordinal] ?? '') + data.delta;
+      this.#report({ type: 'text', text: data.delta });
+    } else if (type === 'session.text.ended') {
+      this.#texts[data.ordinal] = data.text;
+    } else if (type === 'session.step.ended') {
+      this.#finish = data.finish;
+      if (data.finish === 'length') this.#failure = CUT_OFF;
+    } else if (type === 'session.execution.failed') {
+      this.#failure ??= describeError(data.error, this.#model);
+    } else if (type === 'session.execution.interrupted') {
+      this.#failure ??= STOPPED;
+    }
+  }
+
+  #toolOf({ id }: { id: string }): string {
+    return this.#tools.get(id) ?? 'tool';
+  }
+}

@@ -1,0 +1,121 @@
+import { isAbsolute, resolve } from 'node:path';
+import { formatOf } from '../../language/parse/parse-document.ts';
+import { BatonError } from '../../model/errors.ts';
+import type { Workflow } from '../../model/workflow/workflow.ts';
+import { statsOf } from '../../system/paths.ts';
+import type { Consents } from './consents.ts';
+import type { CatalogEntry } from './entry.ts';
+import type { Modules } from './modules.ts';
+import { callsOf, loopsNamedBy, namedBy } from './named-workflows.ts';
+import type { Source, SourceFiles } from './source-files.ts';
+
+/** None of these runs code. */
+export interface CalleeParts {
+  root: string;
+  consents: Consents;
+  sources: SourceFiles;
+  modules: Modules;
+  files(): Promise<string[]>;
+  read(file: string): Promise<CatalogEntry>;
+  /** With `files`, it looks only in those. */
+  byId(id: string, files?: string[]): Promise<CatalogEntry | undefined>;
+}
+
+/** The files that have an id, as a list has just found them. It spares a search of all files for each name. */
+export type FilesOf = (id: string) => string[];
+
+const isScriptPath = (name: string): boolean => /\.js$/i.test(name);
+
+/** Whatever in a text could be a workflow's path, quoted or not. */
+function pathsIn(text: string): string[] {
+  const words = [/["'`\n]/, /[\s"'`,[\]{}]/, /:\s|[\r\n]/].flatMap((gap) => text.split(gap));
+  return words.map((word) => word.trim()).filter((word) => isScriptPath(word) || (isAbsolute(word) && formatOf(word)));
+}
+
+/** Keeps a consent from reaching, through the workflows that its file calls, text that the user never agreed to. */
+export class CalledFiles {
+  private readonly parts: CalleeParts;
+
+  constructor(parts: CalleeParts) {
+    this.parts = parts;
+  }
+
+  /** All that a run could call as things stand, since a name may be computed, or be in code that has not run yet. */
+  async present(caller: string, unsaved?: string): Promise<Source[]> {
+    const { root, sources } = this.parts;
+    const files = new Set([...(await this.parts.files()), ...sources.withImports(caller).map(({ file }) => file)]);
+    for (const file of files) {
+      const text = (file === caller ? unsaved : undefined) ?? sources.read(file).text;
+      for (const name of typeof text === 'string' ? pathsIn(text) : []) {
+        const path = resolve(root, name);
+        if (statsOf(path)?.isFile() && (!isScriptPath(path) || (await this.parts.read(path)).script)) files.add(path);
+      }
+    }
+    return [...files].map((file) => sources.read(file));
+  }
+
+  /** Whether all that the workflow names, at any depth, is as it was when its file was enabled. */
+  async areCovered(caller: string, workflow: Workflow, filesOf?: FilesOf): Promise<boolean> {
+    const calls = await callsOf(workflow);
+    if (calls.length === 0) return true;
+    const mayCall = this.parts.consents.mayCall(caller);
+    const names = calls.filter((name) => name !== undefined);
+    const called = this.sourcesOf(await this.reached(names, namedBy, filesOf));
+    return mayCall ? called.every(mayCall) : called.length === 0 && names.length === calls.length;
+  }
+
+  /** The first file that loading `name` reads and the caller's consent does not cover. */
+  async uncovered(caller: string, name: string): Promise<string | undefined> {
+    const mayCall = this.parts.consents.mayCall(caller);
+    // Only a run from before calls were recorded can have started without a record.
+    return mayCall && this.sourcesOf(await this.reached([name], loopsNamedBy)).find((each) => !mayCall(each))?.file;
+  }
+
+  /** What an edit makes a file call. */
+  async added(before: CatalogEntry, after: CatalogEntry): Promise<Source[]> {
+    if (!before.workflow || !after.workflow) return [];
+    const known = await namedBy(before.workflow);
+    const names = (await namedBy(after.workflow)).filter((name) => !known.includes(name));
+    return this.sourcesOf(await this.reached(names, namedBy));
+  }
+
+  /** Throws where loading `name` would run code that the user has not enabled. */
+  async requireEnabled(name: string): Promise<void> {
+    for (const { id, file, module } of await this.reached([name], loopsNamedBy))
+      if (module && !this.parts.modules.isEnabled(file))
+        throw new BatonError(
+          'not-enabled',
+          `${file} is code that you have not enabled, so no script or triggered run can call it. Enable it in the Workflows view, or with "baton enable ${id}".`,
+        );
+  }
+
+  /** A definition in code has a consent of its own, and a built-in loop has no file. */
+  private sourcesOf(all: CatalogEntry[]): Source[] {
+    return all.flatMap(({ file, module }) => (module || file === '' ? [] : this.parts.sources.read(file)));
+  }
+
+  private async reached(
+    first: string[],
+    next: (workflow: Workflow) => string[] | Promise<string[]>,
+    filesOf?: FilesOf,
+  ): Promise<CatalogEntry[]> {
+    const [names, all] = [new Set(first), [] as CatalogEntry[]];
+    for (const name of names) {
+      const found = await this.locate(name, filesOf);
+      if (!found) continue;
+      all.push(found);
+      const { workflow } = found.module ? await this.parts.modules.listed(found.file) : found;
+      for (const further of workflow ? await next(workflow) : []) names.add(further);
+    }
+    return all;
+  }
+
+  private async locate(name: string, filesOf?: FilesOf): Promise<CatalogEntry | undefined> {
+    const path = resolve(this.parts.root, name);
+    const atPath = (isAbsolute(name) || isScriptPath(name)) && statsOf(path) && (await this.parts.read(path));
+    // No path leads to a definition in code.
+    return atPath && (atPath.script || (isAbsolute(name) && !atPath.module))
+      ? atPath
+      : this.parts.byId(name, filesOf?.(name));
+  }
+}

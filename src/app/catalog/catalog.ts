@@ -1,0 +1,207 @@
+import { readdirSync } from 'node:fs';
+import { isAbsolute, parse, resolve, sep } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { formatOf, isModule } from '../../language/parse/parse-document.ts';
+import { BatonError, formatProblem, isError, isForeign, offer } from '../../model/errors.ts';
+import { workflowIdOfLoop } from '../../model/steps/loop.ts';
+import { loopIdOfFile } from '../../model/workflow/loop-file.ts';
+import { hasLoop, type Workflow } from '../../model/workflow/workflow.ts';
+import { resolveFolder, statsOf } from '../../system/paths.ts';
+import type * as Builtins from '../loops/builtin.ts';
+import { CalledFiles, type FilesOf } from './called-files.ts';
+import type { Consents } from './consents.ts';
+import { foundIn, groupedById, isInClaudeFolder, withClashes, type CatalogEntry } from './entry.ts';
+import { ListingCache } from './listing-cache.ts';
+import { Modules, type ModuleOptions } from './modules.ts';
+import { SourceFiles, type Source } from './source-files.ts';
+
+const FILES_A_TURN = 10;
+
+const builtins = (): Promise<typeof Builtins> => import('../loops/builtin.ts');
+const loopIdIn = (workflowId: string): string | undefined => /^loop-(.+)/.exec(workflowId)?.[1];
+
+/** The workflow files of one workspace. A file is read again only when it has changed. */
+export class Catalog {
+  readonly folders: string[];
+  readonly modules: Modules;
+  readonly callees: CalledFiles;
+  private readonly root: string;
+  private readonly consents: Consents;
+  private readonly memory: ListingCache;
+  private readonly sources = new SourceFiles();
+  private readonly parsed = new WeakMap<Source, Promise<CatalogEntry>>();
+
+  constructor(folders: readonly string[], options: ModuleOptions, memory = new ListingCache()) {
+    this.folders = [...new Set(folders.map((folder) => resolveFolder(folder, options.root, options.env)))];
+    [this.root, this.consents, this.memory] = [options.root, options.consents, memory];
+    this.modules = new Modules(this.sources, options);
+    this.callees = new CalledFiles({
+      ...{ root: this.root, consents: this.consents, sources: this.sources, modules: this.modules },
+      files: () => this.files(),
+      read: (file) => this.read(file),
+      byId: (id, files) => this.byId(id, false, false, files),
+    });
+  }
+
+  async all(): Promise<CatalogEntry[]> {
+    const files = await this.files();
+    let count = 0;
+    const parse = async (file: string): Promise<CatalogEntry> => {
+      if (isModule(file)) return this.modules.listed(file);
+      // Parsing hundreds of files in one go would hold up runs and every other call.
+      if (!this.parsed.has(this.sources.read(file)) && ++count % FILES_A_TURN === 0) await nextTurn();
+      return this.read(file);
+    };
+    const all = await this.memory.list(files, parse);
+    const byId = groupedById(all);
+    return Promise.all(all.map((found) => this.linked(withClashes(found, byId.get(found.id) ?? []))));
+  }
+
+  /** The loops that run by their ids: the user's, and then the built-in ones that those leave. */
+  async loops(): Promise<CatalogEntry[]> {
+    const { builtinLoop, builtinLoopIds } = await builtins();
+    const own = (await this.all()).filter(({ workflow, problems }) => workflow?.loop && problems[0]?.code !== 'hidden');
+    const left = builtinLoopIds.filter((id) => !own.some((found) => found.id === workflowIdOfLoop(id)));
+    return [...own, ...(await Promise.all(left.map(async (id) => this.linked((await builtinLoop(id))!))))];
+  }
+
+  async check(file: string, text?: string): Promise<CatalogEntry> {
+    return this.linked(await this.checkAlone(file, text));
+  }
+
+  private async checkAlone(file: string, text?: string): Promise<CatalogEntry> {
+    if (isModule(file) && text !== undefined) return this.amongRivals(await this.modules.edited(file, text));
+    if (text === this.sources.read(file).text) return this.amongRivals(await this.read(file));
+    return this.amongRivals(await (text === undefined ? this.named(file, false) : foundIn(file, text)));
+  }
+
+  /** A workflow that can run, by id or absolute path. `afresh` has a module's code run again. */
+  async get(name: string, afresh = false): Promise<{ workflow: Workflow; file: string }> {
+    const found = await (isAbsolute(name) ? this.named(name, afresh) : this.byId(name, afresh));
+    const { workflow, file, problems, module } = await this.linked(found ?? (await this.refuse(name)));
+    const errors = workflow ? problems.filter(isError) : problems;
+    if (workflow && errors.length === 0) return { workflow, file };
+    if (module === 'disabled' && !errors.some(isError))
+      throw new BatonError(
+        'not-enabled',
+        `${file} is code that you have not enabled. Enable it in the Workflows view.`,
+      );
+    throw new BatonError('invalid-workflow', errors.map((problem) => formatProblem(file, problem)).join('\n'));
+  }
+
+  /** What a step or a script names: an id, or a script's path from the workspace. No path leads to code that would run. */
+  async nested(name: string): Promise<Workflow> {
+    if (!isModule(name)) return (await this.get(name)).workflow;
+    const file = resolve(this.root, name);
+    if ((await this.read(file)).script) return (await this.get(file)).workflow;
+    if (!statsOf(file) && !/[\\/]/.test(name)) return (await this.get(name)).workflow;
+    const { text } = this.sources.read(file);
+    const why =
+      typeof text === 'string'
+        ? 'It is no .js file that exports "meta". Name any other workflow by its id.'
+        : text.message;
+    throw new BatonError('unknown-workflow', `Cannot run the script ${file}. ${why}`);
+  }
+
+  /** Records this user's consent to a file, and to what it may call, as they are now. */
+  async enable(file: string): Promise<void> {
+    const own = this.consentCovers(file);
+    this.consents.letCall(file, await this.callees.present(file));
+    for (const { file: each, text } of own) if (typeof text === 'string') this.consents.give(each, text);
+  }
+
+  /** Whether the consent is to the very text that `found` was read from. */
+  async isEnabled({ file, workflow, module }: CatalogEntry, filesOf?: FilesOf): Promise<boolean> {
+    const [{ text }, now] = [this.sources.read(file), await this.read(file)];
+    const own = module
+      ? this.modules.isEnabled(file)
+      : now.workflow === workflow && typeof text === 'string' && this.consents.has(file, text);
+    return own && (!workflow || this.callees.areCovered(file, workflow, filesOf));
+  }
+
+  private consentCovers(file: string): Source[] {
+    return isModule(file) ? this.sources.withImports(file) : [this.sources.read(file)];
+  }
+
+  private async linked(found: CatalogEntry): Promise<CatalogEntry> {
+    const isSound = found.workflow && !found.problems.some(isError);
+    if (!isSound || !hasLoop(found.workflow!)) return found;
+    return (await import('../loops/extends.ts')).withLoopLinks(found, {
+      find: (id) => this.byId(workflowIdOfLoop(id), false),
+      builtin: async (id) => (await builtins()).builtinLoop(id),
+      ids: async () => [...new Set((await this.ids()).flatMap((id) => loopIdIn(id) ?? []))],
+    });
+  }
+
+  private async byId(
+    id: string,
+    afresh: boolean,
+    runsCode = true,
+    among?: string[],
+  ): Promise<CatalogEntry | undefined> {
+    const files = among ?? (await this.files());
+    let rivals = await this.withId(id, this.mayDefine(id, files));
+    if (rivals.length === 0) rivals = await this.withId(id, files);
+    const first = rivals[0] && withClashes(rivals[0], rivals);
+    if (first) return runsCode && rivals[0]!.module && first === rivals[0] ? this.named(first.file, afresh) : first;
+    const loop = loopIdIn(id);
+    return loop === undefined ? undefined : (await builtins()).builtinLoop(loop);
+  }
+
+  private async ids(withBuiltins = true): Promise<string[]> {
+    const all = await Promise.all((await this.files()).map((file) => this.read(file)));
+    const own = all.flatMap((found) => (isForeign(found) ? [] : found.id));
+    return withBuiltins ? [...own, ...(await builtins()).builtinLoopIds.map(workflowIdOfLoop)] : own;
+  }
+
+  private async refuse(id: string): Promise<never> {
+    const meant = (await this.ids()).includes(workflowIdOfLoop(id)) ? workflowIdOfLoop(id) : id;
+    const hint = offer(meant, await this.ids(/^loop/i.test(meant))) || ` Workflows go in ${this.folders[0]}.`;
+    throw new BatonError('unknown-workflow', `There is no workflow "${id}".${hint}`);
+  }
+
+  private async amongRivals(found: CatalogEntry): Promise<CatalogEntry> {
+    const files = await this.files();
+    if (!files.includes(found.file)) return found;
+    return withClashes(found, await this.withId(found.id, this.mayDefine(found.id, files, found.file), found));
+  }
+
+  private async withId(id: string, files: readonly string[], known?: CatalogEntry): Promise<CatalogEntry[]> {
+    const all = await Promise.all(files.map(async (file) => (file === known?.file ? known : this.read(file))));
+    return all.filter((found) => found.id === id && !isForeign(found));
+  }
+
+  /** Parsing is the costly part, and a file that never gives the id as an id need not be parsed. */
+  private mayDefine(id: string, files: readonly string[], also?: string): string[] {
+    const short = loopIdIn(id) ?? id;
+    const gives = new RegExp(`\\b(id|name)["']?\\s*:\\s*["'\`]?(loop-)?${short.replace(/\W/g, '.')}(?![\\w-])`);
+    return files.filter((file) => {
+      const { text } = this.sources.read(file);
+      const { name } = parse(file);
+      return (
+        file === also || name === id || loopIdOfFile(name) === short || (typeof text === 'string' && gives.test(text))
+      );
+    });
+  }
+
+  private async files(): Promise<string[]> {
+    const all = this.folders.flatMap((folder) => {
+      const names = statsOf(folder)?.isDirectory() ? readdirSync(folder).filter((name) => !name.startsWith('.')) : [];
+      return names.sort().map((name) => `${folder}${sep}${name}`);
+    });
+    const definitions = new Set(await this.modules.definitionsAmong(all.filter(isModule)));
+    return all.filter((file) => definitions.has(file) || (formatOf(file) && !isInClaudeFolder(file)));
+  }
+
+  private named(file: string, afresh: boolean): Promise<CatalogEntry> {
+    return isModule(file) ? this.modules.named(file, afresh) : this.read(file);
+  }
+
+  /** Runs no code. */
+  private read(file: string): Promise<CatalogEntry> {
+    if (isModule(file)) return this.modules.unloaded(file);
+    const source = this.sources.read(file);
+    if (!this.parsed.has(source)) this.parsed.set(source, foundIn(file, source.text));
+    return this.parsed.get(source)!;
+  }
+}

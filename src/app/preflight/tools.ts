@@ -1,0 +1,16 @@
+import { openCodeOf } from '../../effects/agent/backend.ts';
+import type { EffectHost } from '../../effects/context.ts';
+import { BatonError } from '../../model/errors.ts';
+import type { Step } from '../../model/steps/registry.ts';
+
+/** Throws for the first step whose tool OpenCode does not offer. */
+export function checkTools(steps: Step[], host: EffectHost): Promise<void> {
+  return openCodeOf(host).using(async ({ tools }) => {
+    for (const { id, tool } of steps.filter((step) => step.type === 'tool'))
+      await tools.check(host.root, tool).catch((error: unknown) => {
+        throw error instanceof BatonError
+          ? new BatonError(error.code, `Step "${id}" cannot run. ${error.message}`)
+          : error;
+      });
+  });
+}

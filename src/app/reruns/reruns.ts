@@ -1,0 +1,164 @@
+import { existsSync } from 'node:fs';
+import { envFor } from '../../effects/load.ts';
+import { takeTurn } from '../../effects/script-turn.ts';
+import type { Presets } from '../../engine/frame.ts';
+import type { RunStart } from '../../engine/interpret.ts';
+import { replayOffline, type OfflineReplay } from '../../local/offline-replay.ts';
+import type { StartOrder } from '../../local/supervisor.ts';
+import { BatonError, messageOf, offer } from '../../model/errors.ts';
+import type { Json, JsonObject } from '../../model/json.ts';
+import type { Outcome } from '../../model/run/events.ts';
+import { emptyRun, foldRun } from '../../model/run/fold-run.ts';
+import { pathOf, sectionKey, stepKey, type Key } from '../../model/run/keys.ts';
+import type { Effect } from '../../model/steps/effect.ts';
+import { upstreamOf } from '../../model/workflow/graph.ts';
+import type { Workflow } from '../../model/workflow/workflow.ts';
+import { ScriptThreads } from '../../sandbox/script-threads.ts';
+import type { RunRow } from '../../store/history.ts';
+import { unsealRun } from '../../store/stored-run.ts';
+import { secretsAt } from '../../store/vault.ts';
+import type { RerunPlan, RerunRequest, TryRequest } from '../api.ts';
+import { isNamed } from '../runs/state-cache.ts';
+import type { Workspace } from '../workspace.ts';
+import { checkPins } from './pins.ts';
+import { pinnedIn, reusableIn, withoutTries } from './reusable.ts';
+
+/** How many of a workflow's runs a trial looks through for the outputs that it needs. */
+const RUNS_SEARCHED = 20;
+
+export type StartPlan = Omit<StartOrder, 'env'>;
+type Parts = Workspace['parts'];
+
+const mainKey = (id: string): Key => stepKey(sectionKey('steps'), id);
+
+/** Each run hands its secrets on to the next, which would otherwise pile them up. */
+const distinct = (values: Json[]): Json[] => [
+  ...new Map(values.map((value) => [JSON.stringify(value), value])).values(),
+];
+
+async function recall(parts: Parts, row: RunRow): Promise<OfflineReplay & { start: RunStart; secrets: Json[] }> {
+  const { start, recording } = unsealRun(parts, row);
+  const secrets = distinct([...secretsAt(start), ...recording.secrets]);
+  return { ...(await replayOffline(start, recording.outcomes)), start, secrets };
+}
+
+/** An input that the workflow no longer has is left behind. */
+function keptInputs({ inputs, openInputs }: Workflow, old: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(old).filter(([name]) => openInputs || Object.hasOwn(inputs, name)));
+}
+
+function keyOf({ views }: Parts, row: RunRow, workflow: Workflow, name: string): Key {
+  if (workflow.steps.some(({ id }) => id === name)) return mainKey(name);
+  const steps = [...views.state(row).steps.values()];
+  const exact = steps.find(({ key }) => isNamed(key, name));
+  if (exact) return withoutTries(exact.key);
+  const inItems = steps.find(({ key, id }) => pathOf(key) === name || id === name);
+  if (inItems) return pathOf(inItems.key);
+  const known = new Set([...workflow.steps.map(({ id }) => id), ...steps.map(({ key }) => pathOf(key))]);
+  throw new BatonError('unknown-step', `That run has no step "${name}".${offer(name, [...known])}`);
+}
+
+export async function rerunOrder(parts: Parts, runId: string, request: RerunRequest): Promise<StartPlan> {
+  const row = parts.history.row(runId);
+  if (row.ended_at === null)
+    throw new BatonError('run-active', `Run ${row.id} is still ${row.status}. Resume it, or cancel it first.`);
+  const path = parts.history.start(row).file;
+  const { workflow, file } = await parts.catalog.get(path && existsSync(path) ? path : row.workflow_id, true);
+  const old = await recall(parts, row);
+  const from = request.from === undefined ? undefined : keyOf(parts, row, workflow, request.from);
+  const pinned = await checkPins(workflow, parts.definition, request.pinned);
+  return {
+    workflow,
+    file,
+    source: request.source,
+    inputs: { ...keptInputs(workflow, old.start.inputs), ...request.inputs },
+    presets: { reuse: reusableIn(old), from, pinned, secrets: old.secrets },
+    about: { rerunOf: row.id, pinned: pinned && true },
+  };
+}
+
+export async function planOf({ definition }: Parts, start: RunStart, env: NodeJS.ProcessEnv): Promise<RerunPlan> {
+  const threads = new ScriptThreads();
+  const load = async ({ id, scripted }: { id: string; scripted?: boolean }): Promise<JsonObject> => {
+    const workflow = await definition(id, { scripted });
+    return { workflow, $sealed: { env: envFor(workflow, env) } } as unknown as JsonObject;
+  };
+  const outputOf = (effect: Effect): Promise<JsonObject> | undefined => {
+    if (effect.type === 'turn') return takeTurn(effect, threads, { runId: '', signal: new AbortController().signal });
+    return effect.type === 'load' && 'id' in effect.source ? load(effect.source) : undefined;
+  };
+  const foresee = (effect: Effect): Promise<Outcome> | undefined =>
+    outputOf(effect)?.then(
+      (output) => ({ status: 'done', output }),
+      (error: unknown) => ({ status: 'failed', error: { message: messageOf(error) } }),
+    );
+  const planned = { ...start, presets: { ...start.presets, planning: true } };
+  const { reports } = await replayOffline(planned, [], foresee).finally(() => threads.close());
+  const state = emptyRun();
+  foldRun(state, [{ seq: 1, at: 0, events: reports }]);
+  const inner = new Map<Key, number>();
+  for (const { key, detail } of state.steps.values()) {
+    const top = /^main\/[^/[~@]+/.exec(key)?.[0];
+    if (top && top !== key && detail?.reused) inner.set(top, (inner.get(top) ?? 0) + 1);
+  }
+  const steps = start.workflow.steps.map(({ id }): RerunPlan['steps'][number] => {
+    const { status, detail } = state.steps.get(mainKey(id)) ?? {};
+    const fate = detail?.pinned ? 'pinned' : detail?.reused ? 'reused' : status === 'skipped' ? status : 'runs';
+    return { id, fate, reused: inner.get(mainKey(id)) ?? 0 };
+  });
+  return { workflowId: start.workflow.id, steps };
+}
+
+export async function trialOrder(parts: Parts, request: TryRequest): Promise<StartPlan> {
+  const { history, catalog } = parts;
+  const { workflow, file } = await catalog.get(request.workflow, true);
+  const byId = new Map(workflow.steps.map((step) => [step.id, step]));
+  const step = byId.get(request.step);
+  if (!step)
+    throw new BatonError(
+      'unknown-step',
+      `"${request.step}" is not in the main list.${offer(request.step, [...byId.keys()])}`,
+    );
+  const before = new Set(upstreamOf(step, byId));
+  const pins = Object.entries((await checkPins(workflow, parts.definition, request.pinned)) ?? {}).filter(
+    ([label]) => label !== step.id,
+  );
+  const presets = {
+    pinned: Object.fromEntries(pins),
+    borrowed: [] as string[],
+    secrets: [] as Json[],
+  } satisfies Presets;
+  const lacking = (): string[] => [...before].map(({ id }) => id).filter((id) => !Object.hasOwn(presets.pinned, id));
+  let inputs: JsonObject | undefined;
+  const rows = request.runId
+    ? [history.row(request.runId)]
+    : history.list({ workflowId: workflow.id, limit: RUNS_SEARCHED });
+  for (const row of rows) {
+    if (inputs && lacking().length === 0) break;
+    const old = await recall(parts, row);
+    const { start, outputs, secrets } = old;
+    const [pinned, borrowed] = [pinnedIn(old), new Set(start.presets?.borrowed)];
+    inputs ??= keptInputs(workflow, start.inputs);
+    presets.secrets = distinct([...presets.secrets, ...secrets]);
+    for (const id of lacking()) {
+      const output = outputs.get(mainKey(id));
+      const real = !pinned.has(mainKey(id)) || borrowed.has(id);
+      if (output && (real || request.runId)) presets.pinned[id] = output;
+      if (output && real) presets.borrowed.push(id);
+    }
+  }
+  if (lacking().length > 0)
+    throw new BatonError(
+      'no-outputs',
+      `"${step.id}" comes after steps that have no output yet: ${lacking().join(', ')}. Run the workflow, or pin their outputs.`,
+    );
+  const steps = workflow.steps.filter((other) => other === step || before.has(other));
+  return {
+    workflow: { ...workflow, steps, onFailure: [], finally: [] },
+    file,
+    source: request.source,
+    inputs: { ...inputs, ...request.inputs },
+    presets,
+    about: { tried: step.id, pinned: before.size > 0 || pins.length > 0 || undefined },
+  };
+}

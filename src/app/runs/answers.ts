@@ -1,0 +1,94 @@
+import { mismatches } from '../../language/check/json-schema.ts';
+import { BatonError, offer } from '../../model/errors.ts';
+import { asText } from '../../model/json.ts';
+import { choices, type Answer, type Choice, type Question } from '../../model/run/events.ts';
+import type { OpenQuestion, RunState } from '../../model/run/fold-run.ts';
+import { interruptedKey, isAside, labelOf, stepIdOf, type Key } from '../../model/run/keys.ts';
+import type { ResumeRequest } from '../api.ts';
+import { isNamed } from './state-cache.ts';
+
+type Asked = Question & { key: Key };
+
+export interface Reply {
+  key: Key;
+  output: Answer;
+}
+
+function choiceFor({ kind, key }: Asked, choice: Choice | undefined): Choice {
+  const allowed: readonly Choice[] = choices[kind];
+  if (choice === undefined || choice === 'approve') return allowed[0]!;
+  if (choice === 'reject') return allowed.at(-1)!;
+  if (allowed.includes(choice)) return choice;
+  throw new BatonError('bad-answer', `"${labelOf(key)}" takes one of these answers: ${allowed.join(', ')}.`);
+}
+
+export async function replyTo(question: Asked, { choice: wish, data }: ResumeRequest): Promise<Reply> {
+  const choice = choiceFor(question, wish);
+  if (question.kind === 'question' && choice === 'answer') {
+    const texts = (Array.isArray(data) ? data : data === undefined ? [] : [data]).map(asText);
+    if (texts.length === question.parts.length) return { key: question.key, output: { choice, data: texts } };
+    const example = JSON.stringify(question.parts.map(({ options }) => options[0] ?? 'your answer'));
+    throw new BatonError(
+      'bad-answer',
+      `"${labelOf(question.key)}" needs one answer for each question, such as '${example}'.`,
+    );
+  }
+  const schema = question.kind === 'approval' && choice === 'approve' ? question.schema : undefined;
+  const faults = schema ? await mismatches(schema, data ?? {}) : [];
+  if (faults.length === 0) return { key: question.key, output: { choice, ...(data !== undefined && { data }) } };
+  throw new BatonError(
+    'bad-answer',
+    `The answer does not fit "${labelOf(question.key)}": ${faults.join('; ')}. The run still waits.`,
+  );
+}
+
+/** The questions that a run with no process may ask about the tries that it had under way. */
+function comingQuestions(state: RunState): Asked[] {
+  return [...state.steps.values()].flatMap(({ status, tries }) => {
+    const last = tries.at(-1);
+    const atWork = status === 'running' || (status === 'suspended' && last && !state.questions.has(last.key));
+    return atWork && last && (last.outcome ? status === 'running' && last.outcome.status === 'failed' : true)
+      ? [{ kind: 'interrupted', message: '', key: interruptedKey(last.key) }]
+      : [];
+  });
+}
+
+/**
+ * The signals that a request to resume stands for. A bare request deals with interrupted steps first, and then passes no
+ * approval, since the person may not have seen one. It is empty for a run that needs only a process.
+ */
+export async function repliesFor(state: RunState, orphaned: boolean, request: ResumeRequest): Promise<Reply[]> {
+  const { step, choice, data } = request;
+  const open = [...state.questions.values()];
+  const all: Asked[] = orphaned ? [...open.filter(({ key }) => !isAside(key)), ...comingQuestions(state)] : open;
+  const labels = (questions: Asked[]): string[] => questions.map(({ key }) => labelOf(key));
+  let meant = all;
+  if (step !== undefined) {
+    meant = all.filter(({ key }) => isNamed(key, step));
+    if (meant.length === 0) meant = all.filter(({ key }) => stepIdOf(key) === step);
+    if (meant.length === 0)
+      throw new BatonError('not-waiting', `"${step}" is not waiting for an answer.${offer(step, labels(all))}`);
+  }
+  const interrupted = meant.filter(({ kind }) => kind === 'interrupted');
+  const others = meant.filter(({ kind }) => kind !== 'interrupted');
+  const forOthers = others.length > 0 && (interrupted.length === 0 || data !== undefined || choice === 'approve');
+  // Several requests of one step have one name, so they are answered in turn.
+  if (new Set(labels(others)).size === 1) others.splice(1);
+  if (forOthers && others.length > 1)
+    throw new BatonError(
+      'ambiguous-step',
+      `Several steps are waiting: ${labels(others).join(', ')}. Name one with --step.`,
+    );
+  if (meant.length === 0 && !orphaned)
+    throw new BatonError('not-waiting', 'This run is under way, and is not waiting for an answer.');
+  if (meant.length === 0 && (data !== undefined || choice === 'reject'))
+    throw new BatonError(
+      'not-waiting',
+      'This run is not waiting for an answer. It lost its process: resume it with no answer, or cancel it.',
+    );
+  return Promise.all((forOthers ? others : interrupted).map((question) => replyTo(question, request)));
+}
+
+export function refusalOf(question: OpenQuestion): Reply {
+  return { key: question.key, output: { choice: choiceFor(question, 'reject') } };
+}

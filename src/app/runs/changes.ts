@@ -1,0 +1,96 @@
+import { existsSync, lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { baselineOf, snapshotWorkspace, storeOf, workspaceStudio } from '../../effects/baselines.ts';
+import type { EffectHost } from '../../effects/context.ts';
+import { folderOf, readRecord, recordsOfRun, type WorktreeRecord } from '../../effects/worktree/records.ts';
+import { changedFiles, textOf } from '../../git/changed-files.ts';
+import { writeDiff } from '../../git/diff.ts';
+import { tipOf } from '../../git/repository.ts';
+import { LARGEST_FILE, openStudio, snapshot, type Studio } from '../../git/snapshots.ts';
+import { BatonError, messageOf } from '../../model/errors.ts';
+import type { ChangedFile, ChangeSet, FileVersion, RunChanges } from '../../model/run/file-changes.ts';
+import type { RunState } from '../../model/run/fold-run.ts';
+import { BASELINE_KEY } from '../../model/run/keys.ts';
+import type { RunSummary } from '../../model/run/summary.ts';
+
+const studioAt = (host: EffectHost, runId: string, dir = host.root): Promise<Studio> =>
+  openStudio({ dir, env: host.env }, storeOf(host, runId));
+
+async function compare(studio: Studio, from: string, to: string, only: string[], diff: boolean): Promise<ChangeSet> {
+  const files = await changedFiles(studio, from, to, only);
+  if (!diff) return { files };
+  let text = '';
+  await writeDiff(studio, from, to, (more) => (text += more), only);
+  return { files, diff: text };
+}
+
+function onDisk(root: string, { after, binary }: ChangedFile): string | undefined {
+  const file = after && !binary ? join(root, after.path) : undefined;
+  const stats = file ? lstatSync(file, { throwIfNoEntry: false }) : undefined;
+  return stats?.isFile() && stats.size <= LARGEST_FILE ? file : undefined;
+}
+
+async function inWorkspace(host: EffectHost, { runId, reviewable }: RunSummary, diff: boolean): Promise<ChangeSet> {
+  const studio = await workspaceStudio(host, runId);
+  const from = baselineOf(host, runId, BASELINE_KEY);
+  if (!from) {
+    const why = reviewable
+      ? 'The run has not begun, or git failed or took over a minute.'
+      : 'That is done only for workflows that can both change files and reach an approval.';
+    throw new BatonError('no-baseline', `The workspace's files were not recorded when this run began. ${why}`);
+  }
+  const set = await compare(studio, from, await snapshotWorkspace(host, studio, { since: from }), ['.'], diff);
+  return { ...set, files: set.files.map((file) => ({ ...file, onDisk: onDisk(host.root, file) })) };
+}
+
+/** A step that was reused, or that continued a session, names a worktree of another run. */
+function worktreesOf(host: EffectHost, runId: string, { steps }: RunState): WorktreeRecord[] {
+  const named = [...steps.values()].flatMap(({ output }) => {
+    const dir = typeof output?.branch === 'string' && folderOf(host, output.branch);
+    return (dir && readRecord(dir)) || [];
+  });
+  const byBranch = new Map([...recordsOfRun(host, runId), ...named].map((record) => [record.branch, record]));
+  const open = [...byBranch.values()].filter(({ state }) => state === 'open');
+  // An iterator's branches are numbered.
+  return open.sort((one, other) => one.branch.localeCompare(other.branch, 'en', { numeric: true }));
+}
+
+/** All of it counts, also outside the workspace's folder, since a merge would land all of it. */
+async function inWorktree(
+  host: EffectHost,
+  runId: string,
+  { dir, branch, base }: WorktreeRecord,
+  diff: boolean,
+): Promise<ChangeSet> {
+  const studio = await studioAt(host, runId);
+  const to = existsSync(dir) ? await snapshot(await studioAt(host, runId, dir)) : await tipOf(studio, branch);
+  return { branch, ...(await compare(studio, base, to ?? base, [':/'], diff)) };
+}
+
+export async function runChanges(
+  host: EffectHost,
+  run: RunSummary,
+  state: RunState,
+  diff: boolean,
+): Promise<RunChanges> {
+  const { runId, workflowId } = run;
+  const sets: ChangeSet[] = [];
+  for (const record of worktreesOf(host, runId, state)) sets.push(await inWorktree(host, runId, record, diff));
+  let warning: string | undefined;
+  try {
+    sets.unshift(await inWorkspace(host, run, diff));
+  } catch (error) {
+    if (sets.every(({ files }) => files.length === 0)) throw error;
+    warning = `Only worktrees are shown. ${messageOf(error)}`;
+  }
+  return { runId, workflowId, sets: sets.filter(({ files }) => files.length > 0), warning };
+}
+
+export async function versionText(
+  host: EffectHost,
+  runId: string,
+  version: FileVersion,
+  binary: boolean,
+): Promise<string> {
+  return textOf(await studioAt(host, runId), version, binary);
+}

@@ -1,0 +1,69 @@
+import type { Supervisor } from '../../local/supervisor.ts';
+import { BatonError } from '../../model/errors.ts';
+import { hasEnded } from '../../model/run/events.ts';
+import { CANCEL_KEY, isWithin, sectionKey, stepKey, stopKey, type Key } from '../../model/run/keys.ts';
+import { summaryOf, type History, type RunRow } from '../../store/history.ts';
+import type { ResumeRequest } from '../api.ts';
+import { refusalOf, repliesFor } from './answers.ts';
+import type { RunStateCache } from './state-cache.ts';
+
+export interface RunParts {
+  history: History;
+  views: RunStateCache;
+  supervisor: Supervisor;
+}
+
+function activeRow(history: History, runId: string): RunRow {
+  const row = history.row(runId);
+  if (row.ended_at === null) return row;
+  throw new BatonError('run-ended', `Run ${row.id} has already ended: it is ${row.status}.`);
+}
+
+export async function resumeRun(
+  { history, views, supervisor }: RunParts,
+  runId: string,
+  request: ResumeRequest,
+): Promise<void> {
+  const row = activeRow(history, runId);
+  const orphaned = !summaryOf(row).cluster && supervisor.isOrphan(row);
+  const state = views.state(row);
+  const replies = await repliesFor(state, orphaned, request);
+  // A harmless step runs again without asking, so it would never read an answer that says to cancel.
+  const cancels = replies.some(({ key, output }) => output.choice === 'cancel' && !state.questions.has(key));
+  const signals = cancels ? [...replies, { key: CANCEL_KEY, output: {} }] : replies;
+  // An answer that was stored just before a crash is no reason to refuse the resume that carries it on.
+  const carriesOn = replies.length === 0 || (orphaned && request.data === undefined && request.choice === undefined);
+  if (!(await supervisor.signal(row, signals, !carriesOn)))
+    throw new BatonError('already-answered', 'Someone has answered that already. The first answer stands.');
+}
+
+export async function cancelRun({ history, views, supervisor }: RunParts, runId: string): Promise<void> {
+  const row = activeRow(history, runId);
+  if (row.status === 'pending' && (await supervisor.withdraw(row))) return;
+  await supervisor.signal(row, [{ key: CANCEL_KEY, output: {} }]);
+  // A cancel leaves `finally` to run, but must not leave the run waiting for a person there.
+  const stuck = [...views.state(row).questions.values()].filter(({ key }) => /(^|\/)(finally|onFailure)\//.test(key));
+  if (stuck.length > 0) await supervisor.signal(row, stuck.map(refusalOf));
+}
+
+/** A loop inside another ends with it. A run that is a loop can be stopped before it has told its plan. */
+export async function stopLoops({ history, views, supervisor }: RunParts, runId: string): Promise<void> {
+  const row = activeRow(history, runId);
+  const { loop } = history.workflow(row);
+  const atWork = [...views.state(row).steps.values()].flatMap(({ status, detail }) =>
+    detail?.loopKey && !hasEnded(status) ? (detail.loopKey as Key) : [],
+  );
+  const keys = loop
+    ? [stepKey(sectionKey('steps'), loop.id)]
+    : atWork.filter((key) => !atWork.some((outer) => outer !== key && isWithin(key, outer)));
+  if (keys.length === 0) throw new BatonError('no-loop', `No loop is at work in run ${row.id}. Cancel it instead.`);
+  await supervisor.signal(
+    row,
+    keys.map((key) => ({ key: stopKey(key), output: {} })),
+  );
+}
+
+/** It has ended, or it waits for a person and has no answer or deadline to deal with. */
+export function isSettled({ status, ended_at, wake_at }: RunRow): boolean {
+  return ended_at !== null || (status === 'suspended' && (wake_at ?? Infinity) > Date.now());
+}

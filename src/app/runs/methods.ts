@@ -1,0 +1,122 @@
+import type { EffectHost } from '../../effects/context.ts';
+import { BatonError } from '../../model/errors.ts';
+import { reportOf, type RunReport } from '../../model/run/summary.ts';
+import { summaryOf, type RunRow } from '../../store/history.ts';
+import { hostOfRun } from '../../temporal/run-checkout.ts';
+import type { App } from '../api.ts';
+import { promised } from '../promised.ts';
+import type { Workspace } from '../workspace.ts';
+import { cancelRun, resumeRun, stopLoops } from './control.ts';
+import { requireNoUnmergedWork } from './unmerged-work.ts';
+
+type Names =
+  | 'resume'
+  | 'cancel'
+  | 'stopLoop'
+  | 'loopStatuses'
+  | 'loopStatus'
+  | 'loopDocument'
+  | 'resetLoop'
+  | 'deleteRun'
+  | 'settled'
+  | 'runs'
+  | 'run'
+  | 'isStranded'
+  | 'report'
+  | 'batches'
+  | 'step'
+  | 'peek'
+  | 'log'
+  | 'changes'
+  | 'versionText'
+  | 'agentOffer'
+  | 'sessionCommand';
+
+/** What can be asked of a run that exists. */
+export function runMethods(workspace: Workspace): Pick<App, Names> {
+  const { cluster, copies, host, history, views, supervisor, loopStates, requireTrust, settled, remove, log, parts } =
+    workspace;
+  const report = (row: RunRow): RunReport => reportOf(history.record(row), views.state(row));
+
+  const hostOf = (row: RunRow): EffectHost => (summaryOf(row).cluster ? hostOfRun(host, cluster.store, row.id) : host);
+
+  /** A copy of a cluster's run is brought up to date before it is read. */
+  async function current(runId: string): Promise<RunRow> {
+    await copies.catchUp(runId);
+    return history.row(runId);
+  }
+
+  return {
+    async resume(runId, request = {}) {
+      requireTrust();
+      await resumeRun(parts, (await current(runId)).id, request);
+    },
+    async cancel(runId) {
+      requireTrust();
+      const row = history.find(runId) ?? (await current(runId));
+      await cancelRun(parts, row.id);
+      if (summaryOf(row).cluster && row.status !== 'pending') await cluster.confirmCancel(row.id);
+    },
+    async stopLoop(runId) {
+      requireTrust();
+      await stopLoops(parts, (await current(runId)).id);
+    },
+    loopStatuses: promised((loopId) => loopStates.list(loopId)),
+    loopStatus: promised((name) => loopStates.find(name)),
+    loopDocument: promised((name) => {
+      requireTrust();
+      return loopStates.document(name);
+    }),
+    async resetLoop(name) {
+      requireTrust();
+      return loopStates.reset(name);
+    },
+    async deleteRun(runId) {
+      requireTrust();
+      const row = await current(runId);
+      if (row.ended_at === null)
+        throw new BatonError('run-active', `Run ${row.id} is still ${row.status}. Cancel it before you delete it.`);
+      await requireNoUnmergedWork(host, row.id);
+      await remove([row]);
+    },
+    async settled(runId) {
+      await copies.catchUp(runId);
+      return views.hearing(history.fullId(runId), async () => report(await settled(runId)));
+    },
+
+    async runs(query = {}) {
+      await copies.catchUp();
+      return history.list(query).map(summaryOf);
+    },
+    run: async (runId) => history.record(await current(runId)),
+    async isStranded(runId) {
+      const row = await current(runId);
+      return !summaryOf(row).cluster && supervisor.isOrphan(row);
+    },
+    report: async (runId) => report(await current(runId)),
+    batches: promised((runId, seq) => views.batches(history.row(runId), seq)),
+    step: promised((runId, name) => views.step(history.row(runId), name)),
+    peek: promised((runId, name, path, from) => views.peek(history.row(runId), name, path, from)),
+    log: promised(log),
+
+    async changes(runId, { diff = false } = {}) {
+      requireTrust();
+      const row = history.row(runId);
+      return (await import('./changes.ts')).runChanges(hostOf(row), summaryOf(row), views.state(row), diff);
+    },
+    async versionText(runId, version, binary) {
+      requireTrust();
+      const row = history.row(runId);
+      return (await import('./changes.ts')).versionText(hostOf(row), row.id, version, binary);
+    },
+
+    async agentOffer() {
+      requireTrust();
+      return (await import('../../effects/agent/backend.ts')).openCodeOf(host).offer();
+    },
+    async sessionCommand(runId, name) {
+      requireTrust();
+      return (await import('./session-command.ts')).sessionCommand(host, views.step(history.row(runId), name), name);
+    },
+  };
+}

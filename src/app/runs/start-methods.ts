@@ -1,0 +1,53 @@
+import type { App } from '../api.ts';
+import { checkPins } from '../reruns/pins.ts';
+import type * as Reruns from '../reruns/reruns.ts';
+import type { StartPlan } from '../reruns/reruns.ts';
+import type { Workspace } from '../workspace.ts';
+import { valuesFor } from './start.ts';
+
+const reruns = (): Promise<typeof Reruns> => import('../reruns/reruns.ts');
+
+type Names = 'stagedDiff' | 'start' | 'rerun' | 'planRerun' | 'tryStep';
+
+/** The ways in which a person or an agent starts a run. */
+export function startMethods(workspace: Workspace): Pick<App, Names> {
+  const { start, root, env, catalog, requireTrust, parts } = workspace;
+  async function staged(workflow: StartPlan['workflow'], given: object): Promise<StartPlan['inputs']> {
+    const names = Object.entries(workflow.inputs).flatMap(([name, { from }]) =>
+      from === 'stagedDiff' && !Object.hasOwn(given, name) ? name : [],
+    );
+    return names.length === 0
+      ? {}
+      : (await import('./staged-diff.ts')).stagedInputs({ dir: root, env }, workflow, names);
+  }
+
+  return {
+    async stagedDiff() {
+      requireTrust();
+      return (await import('./staged-diff.ts')).stagedDiff({ dir: root, env });
+    },
+    async start({ workflow: name, source, inputs: given = {}, typed, pinned: pins }) {
+      requireTrust();
+      const found = await catalog.get(name, true);
+      const pinned = await checkPins(found.workflow, parts.definition, pins);
+      const inputs = { ...(await staged(found.workflow, { ...given, ...typed })), ...given };
+      return (await start(
+        { ...found, source, inputs, presets: pinned && { pinned }, about: { pinned: pinned && true } },
+        typed,
+      ))!;
+    },
+    async rerun(runId, request) {
+      requireTrust();
+      return (await start(await (await reruns()).rerunOrder(parts, runId, request), request.typed))!;
+    },
+    async planRerun(runId, request) {
+      const { rerunOrder, planOf } = await reruns();
+      const order = await rerunOrder(parts, runId, request);
+      return planOf(parts, { ...order, ...valuesFor(order, env, request.typed), runId: '', startedAt: '' }, env);
+    },
+    async tryStep(request) {
+      requireTrust();
+      return (await start(await (await reruns()).trialOrder(parts, request), request.typed))!;
+    },
+  };
+}

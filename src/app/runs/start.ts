@@ -1,0 +1,74 @@
+import type { EffectHost } from '../../effects/context.ts';
+import { envFor } from '../../effects/load.ts';
+import { resolveInputs } from '../../language/inputs.ts';
+import type { StartOrder, Supervisor } from '../../local/supervisor.ts';
+import { BatonError } from '../../model/errors.ts';
+import type { ClusterRuns } from '../cluster/runs.ts';
+import { reviewOf } from '../preflight/needs-baseline.ts';
+import { checkDefinitions, checkReadiness } from '../preflight/preflight.ts';
+import type { StartPlan } from '../reruns/reruns.ts';
+import type { Settings } from '../settings.ts';
+import type { RunLog } from './logging.ts';
+import type { Retention } from './retention.ts';
+
+export interface StartParts {
+  env: NodeJS.ProcessEnv;
+  settings: Settings;
+  host: EffectHost;
+  supervisor: Supervisor;
+  cluster: ClusterRuns;
+  retention: Retention;
+  runLog: RunLog | undefined;
+  keepDays: number | undefined;
+  isArchived(workflowId: string): boolean;
+}
+
+export function valuesFor(
+  { workflow, inputs }: StartPlan,
+  env: NodeJS.ProcessEnv,
+  typed?: Record<string, string>,
+): Pick<StartOrder, 'inputs' | 'env'> {
+  return { inputs: resolveInputs(workflow, { inputs, typed }), env: envFor(workflow, env) };
+}
+
+/** Checks an order, and adds all that a run pins. */
+export async function prepareRun(
+  parts: StartParts,
+  order: StartPlan,
+  typed?: Record<string, string>,
+): Promise<StartOrder> {
+  const { env, settings, host, cluster, keepDays } = parts;
+  const { workflow } = order;
+  if (parts.isArchived(workflow.id))
+    throw new BatonError(
+      'archived',
+      `"${workflow.id}" is archived. Bring it back with "baton unarchive ${workflow.id}".`,
+    );
+  const values = valuesFor(order, env, typed);
+  await (cluster.isSet ? checkDefinitions : checkReadiness)(workflow, host);
+  const review = await reviewOf(order, host);
+  return {
+    ...order,
+    ...values,
+    ...review,
+    about: { ...order.about, ...review.about, cluster: cluster.isSet ? cluster.where() : undefined },
+    timeout: settings.timeout || undefined,
+    widths: { readers: settings.maxReaders, writers: settings.maxWriters, tools: settings.maxMcpCalls },
+    keepDays,
+  };
+}
+
+/** Every run starts here. Undefined where the order's `admit` refused it. */
+export async function startRun(
+  parts: StartParts,
+  order: StartPlan,
+  typed?: Record<string, string>,
+): Promise<string | undefined> {
+  const { supervisor, cluster, retention, runLog } = parts;
+  const prepared = await prepareRun(parts, order, typed);
+  if (cluster.isSet) await cluster.link();
+  const runId = await supervisor.start(prepared);
+  if (runId) runLog?.started({ workflowId: order.workflow.id, runId }, order.source);
+  retention.start();
+  return runId;
+}

@@ -1,0 +1,64 @@
+import type { App } from '../app/api.ts';
+import { findRoot } from '../app/find-root.ts';
+import { createLogger, type LogFormat } from '../app/logger.ts';
+import { resolveSettings } from '../app/settings.ts';
+import { BatonError } from '../model/errors.ts';
+import { plain, tell } from './output/text.ts';
+
+export const exitCodes = { ok: 0, failed: 1, usage: 2, waiting: 3 } as const;
+
+/** What a command has come to: data for `--json`, text for people, and how to exit. */
+export interface Outcome {
+  json: unknown;
+  text(): string;
+  code?: number;
+}
+
+export interface Session {
+  app: App;
+  root: string;
+  json: boolean;
+  /** Log entries go to standard error, in place of progress. */
+  logs: boolean;
+}
+
+export function conclude(outcome: Outcome, json: boolean): void {
+  const text = json ? JSON.stringify(outcome.json, null, 2) : outcome.text();
+  if (text) process.stdout.write(`${text}\n`);
+  process.exitCode = outcome.code ?? exitCodes.ok;
+}
+
+export function requirePerson(deed: string, instead: string): void {
+  if (process.env.BATON_AGENT)
+    throw new BatonError(
+      'needs-person',
+      `Only a person may ${deed}, and this is an agent's shell. Ask them to ${instead} in Baton's Runs view or their own terminal.`,
+    );
+}
+
+/** Steps have process groups of their own, which would outlive this process. The run itself is left to be resumed. */
+export function leaveOnSignal(app: App): void {
+  const leave = (): void => void app.close().finally(() => process.exit(exitCodes.failed));
+  process.once('SIGTERM', leave).once('SIGHUP', leave);
+}
+
+/** Runs one command on the workspace that holds the current folder. Standard output gets its outcome and nothing else. */
+export async function inSession(
+  { json, logFormat, staysUp }: { json: boolean; logFormat?: LogFormat; staysUp?: boolean },
+  command: (session: Session) => Promise<Outcome>,
+): Promise<void> {
+  const root = findRoot(process.cwd());
+  const { verbose } = resolveSettings(process.env);
+  const logger = logFormat || verbose || staysUp ? createLogger({ format: logFormat, verbose }) : undefined;
+  // Loaded here, so that help and `doctor` work where the database's addon does not load.
+  const { openApp } = await import('../app/open-app.ts');
+  const app = await openApp({ namingIsConsent: !staysUp, recover: staysUp, logger, root });
+  leaveOnSignal(app);
+  const warn = logger?.error ?? ((message: string): void => tell(plain(message)));
+  app.watch((change) => change.type === 'error' && warn(change.message), { workflows: false });
+  try {
+    conclude(await command({ app, root, json, logs: logger !== undefined }), json);
+  } finally {
+    await app.close();
+  }
+}

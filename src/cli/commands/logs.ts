@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { catchUp } from '../../app/catch-up.ts';
+import { isNamed } from '../../app/runs/state-cache.ts';
+import { BatonError, offer } from '../../model/errors.ts';
+import { hasEnded } from '../../model/run/events.ts';
+import { emptyRun, type StepView } from '../../model/run/fold-run.ts';
+import { labelOf, parentOf, pathOf, stepIdOf, type Key } from '../../model/run/keys.ts';
+import { shortId } from '../../model/run/summary.ts';
+import { sections } from '../../model/workflow/workflow.ts';
+import { callLabelOf } from '../../views/phases.ts';
+import type { Outcome, Session } from '../command-context.ts';
+import { titleOf } from '../output/calls.ts';
+import { LogPrinter } from '../output/log-printer.ts';
+import { plain, tell } from '../output/text.ts';
+import { originFinder } from './reused-from.ts';
+
+const LOOK_MS = 100;
+
+/** Whether `name` means this step, or a step or an item that holds it. */
+function isMeant(key: Key, name: string): boolean {
+  if (isNamed(key, name) || stepIdOf(key) === name) return true;
+  const parent = parentOf(key);
+  return parent !== undefined && (`${labelOf(parent.key)}[${parent.item}]` === name || isMeant(parent.key, name));
+}
+
+export async function logs(
+  { app, json }: Session,
+  id: string,
+  name: string | undefined,
+  { follow }: { follow?: boolean },
+): Promise<Outcome> {
+  const { runId, workflow } = await app.run(id);
+  const state = emptyRun();
+  const printer = new LogPrinter(json, name);
+  /** How far each try's log is printed. */
+  const offsets = new Map<Key, number>();
+  const unfinished = new Set<Key>();
+  let [found, namedHasEnded] = [false, false];
+
+  const originOf = originFinder(app);
+  const notes = new Set<string>();
+  const note = (text: string): void => {
+    if (!notes.has(text)) tell(text);
+    notes.add(text);
+  };
+
+  async function print(step: StepView): Promise<void> {
+    const origin = await originOf(runId, step);
+    const earlier = shortId(origin.runId);
+    if (step.detail?.pinned) note(`"${plain(pathOf(step.key))}" was pinned, and did not run.`);
+    if (step.detail?.reused)
+      note(
+        origin.step
+          ? `Showing the logs of run ${earlier} for the steps reused from it.`
+          : `The logs of steps reused from run ${earlier} are gone.`,
+      );
+    if (origin.step) await printTries(origin.runId, origin.step);
+  }
+
+  async function printTries(runId: string, step: StepView): Promise<void> {
+    for (const [index, { key }] of step.tries.entries()) {
+      // Only what is there now, or a step that prints without end would starve the others.
+      for (let size = Infinity, from = offsets.get(key) ?? 0; from < size && !printer.readerLeft;) {
+        const chunk = await app.log(runId, key, from);
+        if (chunk.end === from) break;
+        await printer.print(key, titleOf(step, state.steps), index + 1, chunk.text);
+        size = Math.min(size, chunk.size);
+        offsets.set(key, (from = chunk.end));
+      }
+    }
+  }
+
+  for (;;) {
+    const stranded = follow && (await app.isStranded(runId));
+    for (const key of await catchUp(app, runId, state)) {
+      const step = state.steps.get(key)!;
+      if (name === undefined || isMeant(key, name) || [callLabelOf(step), titleOf(step, state.steps)].includes(name))
+        unfinished.add(key);
+    }
+    for (const key of unfinished) {
+      const step = state.steps.get(key)!;
+      found = true;
+      await print(step);
+      if (!hasEnded(step.status)) continue;
+      unfinished.delete(key);
+      namedHasEnded ||= labelOf(key) === name;
+    }
+    if (!follow || namedHasEnded || printer.readerLeft || hasEnded(state.status)) break;
+    if (stranded || state.status === 'suspended') {
+      tell(`The run ${stranded ? 'has lost its process' : 'is waiting for a person'}. See: baton status ${id}`);
+      break;
+    }
+    await sleep(LOOK_MS);
+  }
+
+  if (name !== undefined && !found) {
+    const declared = sections.flatMap((section) => workflow[section].map((step) => step.id));
+    const known = [...new Set([...declared, ...[...state.steps.values()].map((step) => titleOf(step, state.steps))])];
+    if (!declared.includes(name))
+      throw new BatonError('unknown-step', `No step "${name}" has started in this run.${offer(name, known)}`);
+  }
+  if (offsets.size === 0 && notes.size === 0)
+    tell(name === undefined || found ? 'Nothing was printed.' : `"${plain(name)}" has not started.`);
+  await printer.end();
+  return { json: undefined, text: () => '' };
+}

@@ -1,0 +1,135 @@
+import type { StartRequest } from '../../app/api.ts';
+import { catchUp } from '../../app/catch-up.ts';
+import { jsonArgument, typedInputs } from '../../app/runs/typed-arguments.ts';
+import { BatonError } from '../../model/errors.ts';
+import { formatDuration } from '../../model/format.ts';
+import { isObject } from '../../model/json.ts';
+import { emptyRun } from '../../model/run/fold-run.ts';
+import { shortId, type RunQuery, type RunSummary } from '../../model/run/summary.ts';
+import { formatUsage } from '../../model/run/usage.ts';
+import { allSteps, type Workflow } from '../../model/workflow/workflow.ts';
+import { requirePerson, type Outcome, type Session } from '../command-context.ts';
+import { attend } from '../interactive/follow-run.ts';
+import { callsText } from '../output/calls.ts';
+import { Progress } from '../output/progress.ts';
+import { marksOf, planText, reportText, strandedText } from '../output/report.ts';
+import { marked, plain, styled, table, tell } from '../output/text.ts';
+import { workflowNamed } from './workflows.ts';
+
+interface StartOptions {
+  args?: string;
+  mock?: string;
+}
+
+async function requestOf(
+  words: string[],
+  { args, mock }: StartOptions,
+  definition: () => Promise<Workflow>,
+): Promise<Omit<StartRequest, 'workflow'>> {
+  const given = args === undefined ? {} : jsonArgument('--args', args);
+  const inputs = isObject(given) ? given : { args: given };
+  if (!isObject(given) && !allSteps(await definition()).some(({ type }) => type === 'script'))
+    throw new BatonError('bad-usage', `--args must be a JSON object, such as '{"name": "value"}'.`);
+  const pinned = mock === undefined ? undefined : (await import('./mock-file.ts')).readMock(mock);
+  return { inputs, typed: typedInputs(words), pinned, source: 'cli' };
+}
+
+async function follow({ app, logs }: Session, runId: string): Promise<Outcome> {
+  if (logs) return attend(app, runId);
+  tell(styled('dim', [`run ${runId}`, ...marksOf(await app.run(runId))].join(' · '), process.stderr));
+  return attend(app, runId, new Progress(app, runId));
+}
+
+export async function run(
+  session: Session,
+  name: string,
+  words: string[],
+  options: StartOptions & { only?: string },
+): Promise<Outcome> {
+  const { app } = session;
+  const { only: step, mock } = options;
+  if (step !== undefined || mock !== undefined) requirePerson('pass over steps, which may be approvals', 'do so');
+  const workflow = workflowNamed(name);
+  const request = { ...(await requestOf(words, options, () => app.definition(workflow))), workflow };
+  return follow(session, await (step === undefined ? app.start(request) : app.tryStep({ ...request, step })));
+}
+
+export async function rerun(
+  session: Session,
+  id: string,
+  words: string[],
+  options: StartOptions & { from?: string; dryRun?: boolean },
+): Promise<Outcome> {
+  const { app, logs } = session;
+  if (!options.dryRun) requirePerson('rerun a run, which reuses its approvals', 'do so');
+  const old = await app.run(id);
+  const request = { ...(await requestOf(words, options, () => Promise.resolve(old.workflow))), from: options.from };
+  const plan = await app.planRerun(old.runId, request);
+  if (options.dryRun) return { json: plan, text: () => planText(plan, old) };
+  if (!logs) tell(planText(plan, old));
+  return follow(session, await app.rerun(old.runId, request));
+}
+
+export async function resume(
+  { app, logs }: Session,
+  id: string,
+  json: string | undefined,
+  { step, answer, ...flags }: { step?: string; answer?: string[]; reject?: boolean; skip?: boolean; always?: boolean },
+): Promise<Outcome> {
+  requirePerson('resume a run', 'answer');
+  if (answer && json !== undefined) throw new BatonError('bad-usage', 'Give --answer or JSON, not both.');
+  const data = json === undefined ? answer : jsonArgument('The answer', json);
+  const choice = answer ? 'answer' : (['reject', 'skip', 'always'] as const).find((flag) => flags[flag]);
+  const { runId } = await app.run(id);
+  const progress = logs ? undefined : new Progress(app, runId);
+  await progress?.skipPast();
+  await app.resume(runId, { step, data, choice });
+  return attend(app, runId, progress);
+}
+
+export async function status({ app, json }: Session, runId: string): Promise<Outcome> {
+  const [report, stranded] = await Promise.all([app.report(runId), app.isStranded(runId)]);
+  const note = stranded ? strandedText(report.runId) : '';
+  const state = emptyRun();
+  if (!json) await catchUp(app, report.runId, state);
+  const text = (): string => reportText(report, { listSteps: true, calls: callsText(state.steps) }) + note;
+  return { json: { ...report, stranded }, text };
+}
+
+export async function cancel({ app }: Session, runId: string): Promise<Outcome> {
+  await app.cancel(runId);
+  const report = await app.settled(runId);
+  return { json: report, text: () => reportText(report, { listSteps: false }) };
+}
+
+export async function deleteRun({ app }: Session, id: string): Promise<Outcome> {
+  const { runId, workflowId } = await app.run(id);
+  await app.deleteRun(runId);
+  return { json: { runId, deleted: true }, text: () => `Deleted run ${shortId(runId)} of ${plain(workflowId)}.` };
+}
+
+export async function runs({ app }: Session, query: RunQuery): Promise<Outcome> {
+  const found = await app.runs(query);
+  const anyUsage = found.some(({ tokens }) => tokens > 0);
+  const row = ({
+    runId,
+    workflowId,
+    status: state,
+    startedAt,
+    endedAt,
+    source,
+    cause,
+    ...rest
+  }: RunSummary): string[] => [
+    shortId(runId),
+    plain(workflowId),
+    rest.unverified && state === 'completed' ? marked('cancelled', 'stopped') : marked(state, state),
+    new Date(startedAt).toLocaleString('sv'),
+    endedAt === undefined ? '' : formatDuration(endedAt - startedAt),
+    ...(anyUsage ? [formatUsage(rest)] : []),
+    styled('dim', [cause ? `${source}: ${plain(cause)}` : source, ...marksOf(rest)].join(' · ')),
+  ];
+  if (found.length === query.limit)
+    process.stderr.write(`For older runs, add --before ${shortId(found.at(-1)!.runId)}\n`);
+  return { json: found, text: () => table(found.map(row)) || 'No runs.' };
+}

@@ -1,0 +1,70 @@
+import { once } from 'node:events';
+import { isAbsolute } from 'node:path';
+import type { WorkflowEntry } from '../../app/api.ts';
+import { BatonError, isError } from '../../model/errors.ts';
+import type { Outcome, Session } from '../command-context.ts';
+import { plain, table, tell } from '../output/text.ts';
+import { triggerTexts } from '../output/trigger.ts';
+import { workflowNamed } from './workflows.ts';
+
+/** A definition in code is known only once it has been loaded. */
+async function enableAll({ app }: Session): Promise<WorkflowEntry[]> {
+  const wanted = (await app.workflows()).filter(({ module, triggers }) => module ?? triggers);
+  await app.enable(wanted.map(({ file }) => file));
+  for (const { file, module } of wanted) if (module) await app.check(file);
+  return app.workflows();
+}
+
+export async function serve(session: Session): Promise<Outcome> {
+  const stopped = once(process, 'SIGINT');
+  const entries = await enableAll(session);
+  const leads = await session.app.firesTriggers();
+  const rows = entries.flatMap(({ id, triggers, problems }) => {
+    const error = problems.find(isError);
+    if (error) return [[plain(id), `cannot run: ${plain(error.message)}`]];
+    return triggerTexts({ triggers }).map((text) => [plain(id), text]);
+  });
+  tell(table(rows) || 'No workflow has a trigger.');
+  const armed = entries.some(({ triggers }) => triggers);
+  if (armed && !leads) tell('Another Baton fires these for now. This one takes over when that closes.');
+  tell('Serving. Press Ctrl+C to stop.');
+  // All of Baton's own timers let a process exit.
+  const awake = setInterval(() => undefined, 2 ** 30);
+  await stopped.finally(() => clearInterval(awake));
+  return { json: { stopped: true }, text: () => '' };
+}
+
+export async function enable({ app }: Session, name: string): Promise<Outcome> {
+  if (process.env.BATON_AGENT)
+    throw new BatonError('needs-person', 'Only a person can enable a workflow. Ask them to.');
+  const named = workflowNamed(name);
+  const { id } = await app.definition(named);
+  const file = isAbsolute(named) ? named : (await app.workflows()).find((entry) => entry.id === named)?.file;
+  if (file) await app.enable(file);
+  return { json: { workflowId: id, enabled: true }, text: () => `Enabled ${plain(id)}.` };
+}
+
+export const pausing =
+  (paused: boolean) =>
+  async ({ app }: Session, name: string): Promise<Outcome> => {
+    const { id } = await app.definition(workflowNamed(name));
+    await app.pause(workflowNamed(name), paused);
+    return { json: { workflowId: id, paused }, text: () => `${paused ? 'Paused' : 'Unpaused'} ${plain(id)}.` };
+  };
+
+export const archiving =
+  (archived: boolean) =>
+  async ({ app }: Session, name: string): Promise<Outcome> => {
+    const named = workflowNamed(name);
+    const id = isAbsolute(named) ? (await app.check(named)).id : named;
+    await app.archive(id, archived);
+    const text = archived
+      ? `Archived ${id}. Its runs are kept, and "baton unarchive ${id}" brings it back.`
+      : `Unarchived ${id}.`;
+    return { json: { workflowId: id, archived }, text: () => plain(text) };
+  };
+
+export async function webhook({ app }: Session, name: string, options: { regenerate?: boolean }): Promise<Outcome> {
+  const address = await app.webhook(workflowNamed(name), { regenerate: options.regenerate });
+  return { json: address, text: () => address.curl };
+}

@@ -1,0 +1,74 @@
+import type { App } from '../../app/api.ts';
+import { BatonError, messageOf } from '../../model/errors.ts';
+import type { OpenQuestion } from '../../model/run/fold-run.ts';
+import { isAside, type Key } from '../../model/run/keys.ts';
+import type { RunReport } from '../../model/run/summary.ts';
+import { exitCodes, type Outcome } from '../command-context.ts';
+import type { Progress } from '../output/progress.ts';
+import { questionText } from '../output/question.ts';
+import { reportText } from '../output/report.ts';
+import { indented, plain, tell } from '../output/text.ts';
+
+/** Returns whether the run may have moved on. Someone else's answer ends the asking. */
+async function putToPerson(app: App, runId: string, question: OpenQuestion): Promise<boolean> {
+  const { askOnTerminal } = await import('./prompts.ts');
+  const gone = new AbortController();
+  const look = async (): Promise<void> => {
+    if (!(await app.run(runId)).questions.some(({ key }) => key === question.key)) gone.abort();
+  };
+  const unwatch = app.watch(() => void look().catch(() => undefined), { workflows: false });
+  const request = await askOnTerminal(question, gone.signal).finally(unwatch);
+  if (!request) return gone.signal.aborted;
+  await app.resume(runId, request).catch((error: unknown) => {
+    if (!(error instanceof BatonError)) throw error;
+    tell(indented(error.message, '  '));
+  });
+  return true;
+}
+
+/** Resolves with a question that an agent at work has open, and that is not among the `seen`. */
+function nextAside(app: App, runId: string, seen: Set<Key>, signal: AbortSignal): Promise<OpenQuestion> {
+  return new Promise((resolve, reject) => {
+    const look = async (): Promise<void> => {
+      const found = (await app.run(runId)).questions.find(({ key }) => isAside(key) && !seen.has(key));
+      if (found) resolve(found);
+    };
+    const unwatch = app.watch(() => void look().catch(reject), { workflows: false });
+    signal.addEventListener('abort', unwatch);
+    look().catch(reject);
+  });
+}
+
+/** An agent's question lasts only while its process does, so where nobody answers it here, this one stays. */
+async function settle(app: App, runId: string, interactive: boolean, progress?: Progress): Promise<RunReport> {
+  const settled = app.settled(runId);
+  const seen = new Set<Key>();
+  for (;;) {
+    const over = new AbortController();
+    const news = Promise.race([settled, nextAside(app, runId, seen, over.signal)]).finally(() => over.abort());
+    const next = await (progress ? progress.during(news) : news);
+    if ('runId' in next) return next;
+    seen.add(next.key);
+    if (!interactive || !(await putToPerson(app, runId, next))) tell(`${questionText(runId, next, true)}\n`);
+  }
+}
+
+/** Stays with a run until it ends or waits for a person who is not at this terminal. Ctrl+C cancels it. */
+export async function attend(app: App, runId: string, progress?: Progress): Promise<Outcome> {
+  process.once('SIGINT', () => {
+    tell('Cancelling. Press Ctrl+C again to leave at once.');
+    process.once('SIGINT', () => process.kill(process.pid, 'SIGTERM'));
+    app.cancel(runId).catch((error: unknown) => tell(plain(messageOf(error))));
+  });
+  const interactive = process.stdin.isTTY && process.stderr.isTTY && !process.env.BATON_AGENT;
+  let report: RunReport;
+  do report = await settle(app, runId, interactive, progress);
+  while (interactive && report.questions[0] && (await putToPerson(app, runId, report.questions[0])));
+  const code =
+    report.status === 'completed' && !report.unverified
+      ? exitCodes.ok
+      : report.questions.length > 0
+        ? exitCodes.waiting
+        : exitCodes.failed;
+  return { json: report, text: () => reportText(report, { listSteps: false }), code };
+}

@@ -1,0 +1,125 @@
+import { createInterface } from 'node:readline/promises';
+import { Writable } from 'node:stream';
+import type { ResumeRequest } from '../../app/api.ts';
+import { coerceInput } from '../../language/inputs.ts';
+import { BatonError } from '../../model/errors.ts';
+import { asText, type Json, type JsonObject } from '../../model/json.ts';
+import { choices, type Choice } from '../../model/run/events.ts';
+import type { OpenQuestion } from '../../model/run/fold-run.ts';
+import { labelOf } from '../../model/run/keys.ts';
+import { MASK } from '../../model/templates/render.ts';
+import { answerForm, type AnswerField } from '../../model/workflow/answer-schema.ts';
+import { indented, marked, plain, styled, tell } from '../output/text.ts';
+
+type Prompt = (text: string, secret?: boolean) => Promise<string>;
+
+const dim = (text: string): string => styled('dim', text, process.stderr);
+
+/** Undefined where an optional field is left empty. */
+async function askField({ name, input, secret }: AnswerField, prompt: Prompt): Promise<Json | undefined> {
+  const kind = input.enum?.map(asText).join(' / ') ?? (input.type === 'boolean' ? 'yes / no' : input.type);
+  const fallback =
+    input.default === undefined ? input.optional && 'optional' : `default ${secret ? MASK : asText(input.default)}`;
+  const hint = [kind ?? 'value', fallback, secret && 'hidden'].filter(Boolean).join(', ');
+  if (input.description) tell(dim(indented(input.description, '  ')));
+  for (;;) {
+    const text = await prompt(`  ${plain(name)} ${dim(`(${plain(hint)})`)}: `, secret);
+    if (text === '' && fallback) return input.default;
+    try {
+      if (text !== '') return coerceInput(name, input, text);
+    } catch (error) {
+      if (!(error instanceof BatonError)) throw error;
+      tell(styled('red', indented(error.message, '  '), process.stderr));
+    }
+  }
+}
+
+async function askForData(schema: JsonObject, prompt: Prompt): Promise<JsonObject> {
+  const { fields, given: data } = answerForm(schema);
+  for (const field of fields) {
+    const value = await askField(field, prompt);
+    if (value !== undefined) data[field.name] = value;
+  }
+  return data;
+}
+
+type Pick = Choice | 'later';
+
+/** "always" would share its first letter with "allow", and "continue" with "cancel". */
+const WORDS: Partial<Record<Pick, string>> = { always: 'keep allowing', continue: 'go on', stop: 'stop unverified' };
+const wordOf = (pick: Pick): string => WORDS[pick] ?? pick;
+
+async function choose(allowed: readonly Pick[], prompt: Prompt): Promise<Pick> {
+  const menu = allowed
+    .map(wordOf)
+    .map((each) => styled(['bold', 'underline'], each[0]!, process.stderr) + each.slice(1))
+    .join(' / ');
+  for (;;) {
+    const word = (await prompt(`  ${menu}? `)).trim().toLowerCase();
+    if (/^y(es)?$/.test(word)) return allowed[0]!;
+    const means = (each: Pick): boolean =>
+      /^no?$/.test(word) ? each === 'reject' || each === 'deny' : each === word || wordOf(each).startsWith(word);
+    const choice = word && allowed.find(means);
+    if (choice) return choice;
+    tell(dim('  Type one of these, or its first letter.'));
+  }
+}
+
+/** Empty where nothing was typed. */
+async function askPart(text: string, options: string[], prompt: Prompt): Promise<string> {
+  // Beside options that are numbers themselves, "2" would have two meanings.
+  const numbered = options.length > 0 && !options.some((option) => /^\d+$/.test(option));
+  const listed = options.map((option, index) => `${numbered ? `${index + 1}.` : '-'} ${option}`);
+  tell([indented(text, '  '), ...listed.map((line) => indented(line))].join('\n'));
+  const typed = (await prompt(`  ${dim(numbered ? 'A number, or your own answer' : 'Your answer')}: `)).trim();
+  return (numbered && /^\d+$/.test(typed) ? options[Number(typed) - 1] : undefined) ?? typed;
+}
+
+async function converse(question: OpenQuestion, prompt: Prompt): Promise<ResumeRequest | undefined> {
+  const allowed: readonly Pick[] = [...choices[question.kind], 'later'];
+  if (question.kind === 'question') {
+    const data: string[] = [];
+    while (data.length < question.parts.length) {
+      const { text, options } = question.parts[data.length]!;
+      const answer = await askPart(text, options, prompt);
+      const choice = answer ? 'answer' : await choose(allowed, prompt);
+      if (choice !== 'answer') return choice === 'later' ? undefined : { step: question.key, choice };
+      if (answer) data.push(answer);
+    }
+    return { step: question.key, choice: 'answer', data };
+  }
+  const choice = await choose(allowed, prompt);
+  if (choice === 'later') return undefined;
+  const schema = question.kind === 'approval' && choice === 'approve' ? question.schema : undefined;
+  return { step: question.key, choice, data: schema && (await askForData(schema, prompt)) };
+}
+
+/** Undefined where the person leaves it for later, as Ctrl+C and Ctrl+D do too, or where `signal` aborts. */
+export async function askOnTerminal(question: OpenQuestion, signal: AbortSignal): Promise<ResumeRequest | undefined> {
+  tell(marked('suspended', plain(labelOf(question.key)), process.stderr));
+  if (question.kind !== 'question') tell(indented(question.message, '  '));
+  let hidden = false;
+  const screen = new Writable({
+    write(bytes: Buffer, _, done) {
+      if (!hidden) process.stderr.write(bytes);
+      done();
+    },
+  });
+  const output = Object.assign(screen, { columns: process.stderr.columns });
+  // With a history, the up arrow would show a hidden answer.
+  const terminal = createInterface({ input: process.stdin, output, terminal: true, historySize: 0, signal });
+  const prompt: Prompt = async (text, secret = false) => {
+    const answer = terminal.question(text);
+    hidden = secret;
+    await answer;
+    if (hidden) process.stderr.write('\n');
+    hidden = false;
+    return answer;
+  };
+  const left = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
+  const conversation = converse(question, prompt).catch(() => undefined);
+  const request = await Promise.race([left, conversation]);
+  terminal.close();
+  if (!request) process.stderr.write('\n');
+  return request;
+}

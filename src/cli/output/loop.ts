@@ -1,0 +1,38 @@
+import type { StepStatus } from '../../model/run/events.ts';
+import { formatUsage } from '../../model/run/usage.ts';
+import type { LoopStatus, Verdict } from '../../views/loop-status.ts';
+import { briefVerdict, isAccepted } from '../../views/loop-view.ts';
+import { indented, marked, plain, styled, table } from './text.ts';
+
+const LOOKS: Record<LoopStatus['status'], StepStatus> = {
+  running: 'running',
+  waiting: 'suspended',
+  verified: 'completed',
+  unverified: 'cancelled',
+  failed: 'failed',
+  cancelled: 'cancelled',
+};
+
+export const loopMarked = ({ status }: LoopStatus, text: string): string => marked(LOOKS[status], text);
+
+/** What follows a gap's first line is a command's output, which its step has shown. */
+const gapLines = (gaps: readonly string[]): string[] => gaps.map((gap) => `  - ${plain(gap).split('\n', 1)[0]}`);
+
+export function verdictText(verdict: Verdict, stream?: NodeJS.WriteStream): string {
+  const colour = isAccepted(verdict) ? 'green' : 'yellow';
+  const head = styled(colour, `Verdict of round ${verdict.round}: ${briefVerdict(verdict)}`, stream);
+  return [head, ...gapLines(verdict.gaps)].join('\n');
+}
+
+export function loopText(loop: LoopStatus): string {
+  const { id, runId, status, round, goal, phases, verdicts, error } = loop;
+  const notes = [`round ${round}`, `run ${runId}`, formatUsage(loop)].filter(Boolean).join(' · ');
+  return [
+    `${loopMarked(loop, `${plain(id)} ${status}`)}  ${styled('dim', notes)}\n${indented(goal, '  ')}`,
+    table(phases.map((each) => [`  ${marked(each.status, plain(each.id))}`, styled('dim', plain(each.agent))])),
+    verdicts.map((verdict) => verdictText(verdict)).join('\n'),
+    error && status === 'failed' ? indented(error, '  ') : '',
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

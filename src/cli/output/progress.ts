@@ -1,0 +1,133 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { App } from '../../app/api.ts';
+import { catchUp } from '../../app/catch-up.ts';
+import { formatDuration } from '../../model/format.ts';
+import { hasEnded } from '../../model/run/events.ts';
+import { emptyRun, type StepView } from '../../model/run/fold-run.ts';
+import { parentOf, type Key } from '../../model/run/keys.ts';
+import { formatUsage } from '../../model/run/usage.ts';
+import { isUnverified } from '../../model/steps/loop.ts';
+import { verdictsOf } from '../../views/loop-status.ts';
+import { callFailure, titleOf } from './calls.ts';
+import { verdictText } from './loop.ts';
+import { givenAs } from './report.ts';
+import { canRedraw, marked, plain, styled, tell } from './text.ts';
+
+const LOOK_MS = 80;
+const MOST_LIVE_LINES = 10;
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const MOST_BYTES_ECHOED = 64 * 1024;
+
+/** Steps that ended come first, in that order, and so an item comes before its iterator. */
+function byEnd(one: StepView, other: StepView): number {
+  if (one.endedAt !== other.endedAt) return (one.endedAt ?? Infinity) - (other.endedAt ?? Infinity);
+  return one.endedAt === undefined ? 0 : other.key.split('/').length - one.key.split('/').length;
+}
+
+/** Writes a run's steps and what they print to standard error, as it happens. */
+export class Progress {
+  private readonly app: App;
+  private readonly runId: string;
+  private readonly state = emptyRun();
+  private readonly running = new Set<Key>();
+  /** How far each try's log has been echoed. */
+  private readonly echoed = new Map<Key, number>();
+  /** How many verdicts of each loop have been told. */
+  private readonly judged = new Map<Key, number>();
+
+  constructor(app: App, runId: string) {
+    this.app = app;
+    this.runId = runId;
+  }
+
+  /** Passes over all that has happened so far. */
+  async skipPast(): Promise<void> {
+    await catchUp(this.app, this.runId, this.state);
+    for (const { tries } of this.state.steps.values()) for (const { key } of tries) this.echoed.set(key, Infinity);
+    for (const step of this.state.steps.values()) this.newVerdicts(step);
+  }
+
+  async during<Value>(work: Promise<Value>): Promise<Value> {
+    const over = new AbortController();
+    const result = work.finally(() => over.abort());
+    result.catch(() => undefined);
+    while (await sleep(LOOK_MS, true, { signal: over.signal }).catch(() => false)) await this.look();
+    await result.then(() => this.look()).finally(() => tell(''));
+    return result;
+  }
+
+  private async look(): Promise<void> {
+    const changed = await catchUp(this.app, this.runId, this.state);
+    const lines: string[] = [];
+    const steps = [...new Set([...this.running, ...changed])].map((key) => this.state.steps.get(key)!);
+    for (const step of steps.sort(byEnd)) {
+      const { key } = step;
+      const label = plain(titleOf(step, this.state.steps));
+      const ended = hasEnded(step.status);
+      const parent = parentOf(key);
+      if (parent?.round) lines.push(...this.newVerdicts(this.state.steps.get(parent.key)!, parent.round - 1));
+      lines.push(...this.newVerdicts(step));
+      if (!canRedraw && step.status === 'running' && !this.running.has(key))
+        lines.push(marked('running', label, process.stderr));
+      if (step.status === 'running') this.running.add(key);
+      else this.running.delete(key);
+      lines.push(...(await this.echo(step, label)));
+      const how = step.status === 'completed' ? formatDuration(step.endedAt! - step.startedAt) : step.status;
+      const unverified = isUnverified(step) && 'unverified';
+      const note = [givenAs(step.detail) ?? (unverified || how), formatUsage(step.usage), callFailure(step)]
+        .filter(Boolean)
+        .join(' · ');
+      if (ended)
+        lines.push(
+          marked(
+            unverified ? 'cancelled' : step.status,
+            `${label} ${styled('dim', note, process.stderr)}`,
+            process.stderr,
+          ),
+        );
+    }
+    tell(lines.join('\n'), canRedraw ? this.liveLines() : []);
+  }
+
+  private newVerdicts(loop: StepView, lastRound = Infinity): string[] {
+    const verdicts = verdictsOf(loop).slice(this.judged.get(loop.key), lastRound);
+    if (verdicts.length > 0) this.judged.set(loop.key, verdicts.at(-1)!.round);
+    return verdicts.map((verdict) => verdictText(verdict, process.stderr));
+  }
+
+  private liveLines(): string[] {
+    const now = Date.now();
+    const dim = (text: string): string => styled('dim', text, process.stderr);
+    const spinner = styled('cyan', SPINNER[Math.floor(now / LOOK_MS) % SPINNER.length]!, process.stderr);
+    // Lines that scroll off the top could not be erased.
+    const room = Math.max(1, Math.min(MOST_LIVE_LINES, (process.stderr.rows || Infinity) - 3));
+    const lines = [...this.running].slice(0, room).map((key) => {
+      const step = this.state.steps.get(key)!;
+      const { startedAt, tries, until, usage } = step;
+      const notes = [
+        now - startedAt >= 1000 && formatDuration(now - startedAt),
+        tries.length > 1 && `try ${tries.length}`,
+        until !== undefined && `${formatDuration(until - now)} left`,
+        formatUsage(usage),
+      ];
+      return `${spinner} ${plain(titleOf(step, this.state.steps)).replace(/\s/g, ' ')} ${dim(notes.filter(Boolean).join(' · '))}`;
+    });
+    return this.running.size > room ? [...lines, dim(`  and ${this.running.size - room} more`)] : lines;
+  }
+
+  private async echo({ tries }: StepView, label: string): Promise<string[]> {
+    const lines: string[] = [];
+    for (const { key, outcome } of tries) {
+      const from = this.echoed.get(key) ?? 0;
+      if (from === Infinity) continue;
+      const chunk = await this.app.log(this.runId, key, from);
+      const full = chunk.size > MOST_BYTES_ECHOED;
+      const text = full ? chunk.text.slice(0, Math.max(0, MOST_BYTES_ECHOED - from)) : chunk.text;
+      const whole = outcome && !full ? text : text.slice(0, text.lastIndexOf('\n') + 1);
+      if (whole) lines.push(...plain(whole).replace(/\n$/, '').split('\n'));
+      if (full) lines.push(`… the whole log is in ${chunk.file}`);
+      this.echoed.set(key, full || outcome ? Infinity : from + Buffer.byteLength(whole));
+    }
+    return lines.map((line) => `  ${styled('dim', `${label} │`, process.stderr)} ${line}`);
+  }
+}

@@ -1,0 +1,106 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { RerunPlan } from '../../app/api.ts';
+import { asText, isObject, member, type Json } from '../../model/json.ts';
+import { shortId, type RunAbout, type RunReport, type RunSummary } from '../../model/run/summary.ts';
+import { formatUsage, usageIn } from '../../model/run/usage.ts';
+import { isUnverified } from '../../model/steps/loop.ts';
+import { questionText } from './question.ts';
+import { indented, marked, plain, styled, table } from './text.ts';
+
+const MOST_NAMED = 20;
+const headings = { reused: 'Reused:', pinned: 'Pinned:', skipped: 'Skipped:', runs: 'To run:' };
+
+export function planText({ workflowId, steps }: RerunPlan, old: RunSummary): string {
+  const rows = Object.entries(headings).flatMap(([fate, heading]) => {
+    const names = steps
+      .filter((step) => step.fate === fate)
+      .map(({ id, reused }) => plain(id) + (fate === 'runs' && reused > 0 ? ` (${reused} reused inside)` : ''));
+    const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
+    if (names.length === 0) return fate === 'runs' ? [[`  ${heading}`, 'nothing; name a step with --from']] : [];
+    return [[`  ${heading}`, names.slice(0, MOST_NAMED).join(', ') + more]];
+  });
+  const note = old.pinned ? '\nThat run had pinned data, which is never reused.' : '';
+  return `Rerun of ${plain(workflowId)}, from run ${shortId(old.runId)}\n${table(rows)}${note}`;
+}
+
+const MOST_STEPS_LISTED = 60;
+
+export function strandedText(runId: string): string {
+  return `\n\nIt has lost its process. Go on with: baton resume ${shortId(runId)}`;
+}
+
+/** How a run differs from one that did all its work itself. */
+export function marksOf({ rerunOf, tried, pinned, unverified, cluster, startedOn }: RunAbout): string[] {
+  const marks = [
+    unverified && 'unverified',
+    rerunOf && `rerun of ${shortId(rerunOf)}`,
+    tried && `trial of ${plain(tried)}`,
+    pinned && 'pinned data',
+    cluster && `on Temporal${startedOn ? `, from ${plain(startedOn)}` : ''}`,
+  ];
+  return marks.filter((mark) => typeof mark === 'string');
+}
+
+/** Why a step has outputs though it did not run. */
+export function givenAs(marks: { reused?: Json; pinned?: Json } = {}): string | undefined {
+  return (['pinned', 'reused'] as const).find((why) => marks[why]);
+}
+
+export function reportText(report: RunReport, { listSteps, calls }: { listSteps: boolean; calls?: string }): string {
+  const { runId, workflowId, status, steps, questions, error, source, cause } = report;
+  const stopped = report.unverified && status === 'completed';
+  const all = listSteps ? Object.entries(steps) : [];
+  const listed =
+    all.length > MOST_STEPS_LISTED ? all.filter(([, step]) => !['completed', 'pending'].includes(step.status)) : all;
+  return [
+    marked(
+      stopped ? 'cancelled' : status,
+      `${plain(workflowId)} ${status === 'suspended' ? 'is waiting' : stopped ? 'was stopped' : status}  ${styled('dim', [`run ${runId}`, ...marksOf(report), formatUsage(report)].filter(Boolean).join(' · '))}`,
+    ),
+    cause ? styled('dim', `  ${source}: ${plain(cause)}`) : '',
+    table(
+      listed.map(([id, step]) => [
+        `  ${marked(isUnverified(step) ? 'cancelled' : step.status, plain(id))}`,
+        isUnverified(step) ? 'unverified' : step.status,
+        givenAs(step) ?? formatUsage(usageIn(step.output)),
+      ]),
+    ),
+    listed.length < all.length ? `  and ${all.length - listed.length} more steps; --json lists them all` : '',
+    calls,
+    error && error !== 'Cancelled.' ? indented(error, '  ') : '',
+    ...questions.map((question) => questionText(runId, question, questions.length > 1)),
+    resultText(report),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function printed(value: Json): string {
+  return value === null ? '' : plain(typeof value === 'string' ? value : JSON.stringify(value, null, 2));
+}
+
+/** Whether a script or a tool gave this value, in one of these steps or in a workflow that they ran. */
+function isReturned(value: Json, outputs: Json[]): boolean {
+  return outputs.some((output) => {
+    const inner = member(output, 'steps');
+    if (isObject(inner)) return isReturned(value, Object.values(inner));
+    return isDeepStrictEqual(member(output, 'result'), value);
+  });
+}
+
+/** The part of a result that a person came for. What was returned is shown whole, even where it looks like outputs. */
+export function resultText({ result, steps }: RunReport): string {
+  const outputs = Object.values(steps).map(({ output }) => output);
+  if (isReturned(result, outputs)) return printed(result);
+  const [verified, rounds, gaps] = ['verified', 'rounds', 'gaps'].map((name) => member(result, name));
+  if (typeof verified === 'boolean' && Array.isArray(gaps)) {
+    const open = gaps.map((gap) => `\n  - ${asText(gap).split('\n', 1)[0]}`).join('');
+    return plain(`${verified ? 'Verified' : 'Not verified: a person stopped it'} in round ${asText(rounds!)}.${open}`);
+  }
+  const main = ['stdout', 'response', 'content', 'text']
+    .map((name) => member(result, name))
+    .find((value) => value !== undefined);
+  const shown = main ?? result;
+  const routine = ['success', 'completed', 'resumed', 'skipped'].some((name) => member(shown, name) === true);
+  return routine ? '' : printed(shown);
+}

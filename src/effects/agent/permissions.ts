@@ -1,0 +1,65 @@
+import type { Observer, PermissionRequest } from '../../agents/backend.ts';
+import type { EffectContext } from '../context.ts';
+import type { AgentLog } from './log.ts';
+
+const GO_ON = 'Go on without it, and say so in your answer.';
+
+/** Puts an agent's requests to a person. `denied` hears of each that is not granted. */
+export function askPerson(
+  context: EffectContext,
+  log: AgentLog,
+  denied: (what: string) => void,
+  asker = 'The agent',
+): Pick<Observer, 'permit' | 'answer'> {
+  const granted = new Set<string>();
+  const waiting = new Map<AbortController, PermissionRequest>();
+  const grantsOf = ({ permission, patterns }: PermissionRequest): string[] =>
+    (patterns.length > 0 ? patterns : ['']).map((pattern) => `${permission}\0${pattern}`);
+  const isGranted = (request: PermissionRequest): boolean => grantsOf(request).every((grant) => granted.has(grant));
+
+  /** Gives what the agent is told. */
+  function deny(what: string, byPerson: boolean, settled?: AbortSignal): string {
+    const why = byPerson ? 'the person refused' : 'nobody answered in time';
+    if (settled?.aborted) log.line(`Settled in OpenCode: ${what}`);
+    else if (!context.signal.aborted) {
+      denied(`${what} (${why})`);
+      log.line(`Denied, as ${why}: ${what}`);
+    }
+    return `This was denied, as ${why}. ${GO_ON}`;
+  }
+
+  return {
+    async permit(request, settled) {
+      if (isGranted(request)) return { allow: true };
+      const what = `${request.permission}: ${request.patterns.join(', ')}`;
+      const covered = new AbortController();
+      waiting.set(covered, request);
+      const answer = await context.ask(
+        { kind: 'permission', message: `${asker} asks to use ${what}` },
+        AbortSignal.any([covered.signal, ...(settled ? [settled] : [])]),
+      );
+      waiting.delete(covered);
+      if (answer?.choice === 'always') {
+        for (const grant of grantsOf(request)) granted.add(grant);
+        for (const [other, asked] of waiting) if (isGranted(asked)) other.abort();
+      } else if (answer?.choice !== 'allow' && !covered.signal.aborted) {
+        return { allow: false, reason: deny(what, answer !== undefined, settled) };
+      }
+      log.line(`Allowed: ${what}`);
+      return { allow: true };
+    },
+
+    async answer(questions, settled) {
+      const message = questions.map(({ text }) => text).join('\n');
+      const parts = questions.map(({ text, options }) => ({ text, options }));
+      const answer = await context.ask({ kind: 'question', message, parts }, settled);
+      if (answer?.choice === 'answer') {
+        const texts = answer.data as string[];
+        questions.forEach(({ text }, index) => log.line(`Answered "${text}": ${texts[index]}`));
+        return texts;
+      }
+      const reason = deny(`question: ${message}`, answer !== undefined, settled);
+      return questions.map(() => reason);
+    },
+  };
+}

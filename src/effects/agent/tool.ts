@@ -1,0 +1,36 @@
+import type { Tools } from '../../agents/tool-call.ts';
+import type { JsonObject } from '../../model/json.ts';
+import type { Effect } from '../../model/steps/effect.ts';
+import { EffectFailure, type EffectContext, type EffectHandler } from '../context.ts';
+import { exitMessage, TAIL_LENGTH } from '../shell/exit-message.ts';
+import { withBackend } from './backend.ts';
+import { agentLog } from './log.ts';
+import { askPerson } from './permissions.ts';
+import { collectResult } from './tool-result.ts';
+
+async function call(tools: Tools, effect: Effect<'tool'>, context: EffectContext): Promise<JsonObject> {
+  const { tool, args = {}, timeoutMs } = effect;
+  const opened = (toolSession: string): void => context.note({ toolSession });
+  const request = { directory: context.host.root, tool, args, timeoutMs, opened };
+  const log = context.openLog();
+  const person = askPerson(context, agentLog(log), () => undefined, 'The step');
+  const { value, exitCode } = await tools.run(request, person, context.signal);
+  let tail = '';
+  const result = await collectResult(value, context, (text) => {
+    log(text);
+    tail = (tail + text).slice(-TAIL_LENGTH);
+  });
+  if (exitCode) throw new EffectFailure(exitMessage({ code: exitCode, signal: null }, tail, 'output'), { result });
+  return { result };
+}
+
+/** The lost host's server has ended the tool. Its session is only litter, so the run goes on even if that stays. */
+export async function discardSession({ toolSession }: JsonObject, context: EffectContext): Promise<undefined> {
+  if (typeof toolSession === 'string')
+    await withBackend(context, ({ tools }) => tools.discard(context.host.root, toolSession)).catch(() => undefined);
+}
+
+export const tool: EffectHandler<'tool'> = {
+  run: (effect, context) => withBackend(context, ({ tools }) => call(tools, effect, context)),
+  recover: (_effect, handle, context) => discardSession(handle, context),
+};

@@ -1,0 +1,18 @@
+import type { Exit } from '../../system/run-process.ts';
+
+const TAIL_LINES = 20;
+export const TAIL_LENGTH = 4000;
+
+/** Whole lines only: a secret that was cut in two would no longer be recognised and masked. */
+function lastLines(tail: string): string {
+  const lines = tail.trimEnd().split('\n');
+  if (tail.length >= TAIL_LENGTH) lines.shift();
+  return lines.slice(-TAIL_LINES).join('\n');
+}
+
+export function exitMessage({ code, signal }: Exit, tail: string, stream: string): string {
+  const how = signal ? `The command was ended by ${signal}` : `The command failed with exit code ${code}`;
+  const said = lastLines(tail);
+  if (said) return `${how}:\n${said}`;
+  return tail.trim() ? `${how}. The last line of its ${stream} is too long to show here: see its log.` : `${how}.`;
+}

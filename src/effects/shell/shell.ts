@@ -1,0 +1,117 @@
+import { hash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { constants } from 'node:os';
+import { resolve, sep } from 'node:path';
+import { bindCommand, withoutNul } from '../../language/shell/bind-command.ts';
+import { BatonError, codeOf } from '../../model/errors.ts';
+import { asText, mapValues } from '../../model/json.ts';
+import { GIVES_PROBLEMS } from '../../model/steps/code-problems.ts';
+import type { Effect } from '../../model/steps/effect.ts';
+import { findShell, thisMachine } from '../../system/find-program.ts';
+import type { ProcessIdentity } from '../../system/process-identity.ts';
+import { endTree } from '../../system/process-tree.ts';
+import { runProcess, type Exit } from '../../system/run-process.ts';
+import { runMarker } from '../background-processes.ts';
+import { EffectFailure, type EffectContext, type EffectHandler, type EffectHost } from '../context.ts';
+import { exitMessage, TAIL_LENGTH } from './exit-message.ts';
+import { openOutput } from './step-output.ts';
+
+/** Linux cannot open Node's pipes by name, as they are sockets. A command that tries gets real pipes in between. */
+const OPENS_OUTPUT = /\/dev\/std(?:out|err)|\/fd\/[12]\b/;
+const REAL_PIPES =
+  'BATON_PIPES=$(command -p mktemp -d) && command -p mkfifo "$BATON_PIPES/1" "$BATON_PIPES/2" && { ' +
+  '(command -p cat <"$BATON_PIPES/1" & command -p cat <"$BATON_PIPES/2" >&2 &); ' +
+  'exec >"$BATON_PIPES/1" 2>"$BATON_PIPES/2"; command -p rm -r "$BATON_PIPES"; }; ';
+
+interface Invocation {
+  program: string;
+  args: string[];
+  variables: Record<string, string>;
+}
+
+/** The try is in the variable's name, not its value, so that a Baton run by a step adds its marks to this one. */
+function markerOf({ runId, key }: EffectContext): string {
+  return `BATON_STEP_${hash('sha256', `${runId}/${key}`).slice(0, 24)}`;
+}
+
+function invocationOf({ command, safe, args = [] }: Effect<'shell'>, host: EffectHost): Invocation {
+  if (safe) {
+    const program = command.map((piece) => (typeof piece === 'string' ? piece : asText(piece.value))).join('');
+    if (!program.trim()) throw new BatonError('bad-command', 'The command is empty. Name the program to run.');
+    return { program: withoutNul(program.trim()), args: args.map((arg) => withoutNul(asText(arg))), variables: {} };
+  }
+  if (args.length > 0)
+    throw new BatonError('bad-command', '"args" needs "safe: true". Add it, or put the arguments in the command.');
+  const { script, variables } = bindCommand(command);
+  const prelude = process.platform === 'linux' && OPENS_OUTPUT.test(script) ? REAL_PIPES : '';
+  return { program: findShell(host.programs.shell, thisMachine(host.env)), args: ['-c', prelude + script], variables };
+}
+
+function explainStart(error: unknown, effect: Effect<'shell'>, program: string, cwd: string): unknown {
+  const code = codeOf(error);
+  const failure = (message: string): BatonError => new BatonError('cannot-start', message);
+  if (!(error as NodeJS.ErrnoException | undefined)?.syscall?.startsWith('spawn')) return error;
+  if (!existsSync(`${cwd}${sep}.`))
+    return failure(`Cannot run in "${effect.cwd ?? cwd}": there is no folder ${cwd}. Create it, or correct "cwd".`);
+  if (code === 'E2BIG' || code === 'ENAMETOOLONG')
+    return failure('The command and its values are too large for the system. Pass large values through "stdin:".');
+  if (code === 'EACCES') return failure(`"${program}" may not be run. Make it executable, with chmod +x.`);
+  if (code !== 'ENOENT') return error;
+  const advice = /\s/.test(program) ? 'With "safe: true", arguments go in "args".' : 'Install it, or give its path.';
+  return failure(`The program "${program}" was not found. ${advice}`);
+}
+
+export const shell: EffectHandler<'shell'> = {
+  async run(effect, context) {
+    const { host } = context;
+    const { program, args, variables } = invocationOf(effect, host);
+    const cwd = resolve(host.root, withoutNul(effect.cwd ?? ''));
+    const marker = markerOf(context);
+    const own = mapValues(effect.env ?? {}, (value) => withoutNul(asText(value)));
+    const [stdout, stderr] = [openOutput(context), openOutput(context)];
+    const matcher = effect.problemMatcher;
+    const finder = matcher ? new (await import('../problems/find-problems.ts')).ProblemFinder(matcher) : undefined;
+    let stderrTail = '';
+    let exit: Exit;
+    try {
+      exit = await runProcess({
+        program,
+        args,
+        cwd,
+        env: { ...host.env, PWD: cwd, ...own, ...variables, ...runMarker(context.runId, context.key), [marker]: '1' },
+        marker,
+        stdin: effect.stdin === undefined ? undefined : asText(effect.stdin),
+        signal: context.signal,
+        onStart: (leader) => context.note({ leader, ...(finder && { [GIVES_PROBLEMS]: true }) }),
+        onStdout(text) {
+          stdout.write(text);
+          finder?.hear('stdout', text);
+        },
+        onStderr(text) {
+          stderr.write(text);
+          finder?.hear('stderr', text);
+          stderrTail = (stderrTail + text).slice(-TAIL_LENGTH);
+        },
+      });
+    } catch (error) {
+      stdout.end();
+      stderr.end();
+      throw explainStart(error, effect, program, cwd);
+    }
+    const exitCode = exit.signal ? 128 + constants.signals[exit.signal] : exit.code;
+    const output = {
+      stdout: stdout.end(),
+      stderr: stderr.end(),
+      exitCode,
+      ...(finder && { problems: await finder.problems(host.root, cwd, context.signal) }),
+    };
+    if (exitCode !== 0 && effect.failOnError !== false)
+      throw new EffectFailure(exitMessage(exit, stderrTail, 'stderr'), output);
+    return output;
+  },
+
+  async recover(_effect, handle, context) {
+    await endTree({ leader: handle.leader as ProcessIdentity | undefined, marker: markerOf(context) });
+    return undefined;
+  },
+};

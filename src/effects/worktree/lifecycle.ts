@@ -1,0 +1,61 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { lend, planLoans, takeBack } from '../../git/borrowed-config.ts';
+import { unbundle } from '../../git/bundles.ts';
+import { headOf, openRepository, tipOf, type Repository } from '../../git/repository.ts';
+import { addWorktree, checkOut, holdsMoreThan, removeWorktree } from '../../git/worktrees.ts';
+import { tryLock, withLock } from '../../system/folder-lock.ts';
+import type { EffectHost } from '../context.ts';
+import { lockOf, recordsOfRun, saveRecord, type WorktreeRecord } from './records.ts';
+
+const listLock = ({ commonDir }: Repository): string => join(commonDir, 'baton-worktrees.lock');
+
+export async function returnLoans({ env }: Repository, record: WorktreeRecord): Promise<void> {
+  await takeBack({ dir: record.dir, env }, record.loans);
+  saveRecord(record, { loans: {} });
+}
+
+/** Makes a worktree, or takes up the one that is there, and lends it the workspace's OpenCode files. */
+export async function openWorktree(repository: Repository, record: WorktreeRecord, signal: AbortSignal): Promise<void> {
+  const tree = { dir: record.dir, env: repository.env };
+  if (record.state === 'open' && existsSync(record.dir)) await returnLoans(repository, record);
+  else {
+    if (record.state === 'adding') rmSync(record.dir, { recursive: true, force: true });
+    if (record.sent) await unbundle(repository, record.branch, record.sent);
+    const base = (await tipOf(repository, record.branch)) ? record.base : await headOf(repository);
+    saveRecord(record, { state: 'adding', base, loans: {}, merged: undefined });
+    await withLock(listLock(repository), () => addWorktree(repository, record), signal);
+    await checkOut(tree, signal);
+  }
+  saveRecord(record, { state: 'open', loans: await planLoans(repository, tree, record.base) });
+  await lend(repository, tree, record.loans);
+}
+
+/** Removes a worktree and its branch, unless they hold something that `commit` lacks. The caller has its lock. */
+export async function removeIfWithin(repository: Repository, record: WorktreeRecord, commit: string): Promise<boolean> {
+  if (record.state === 'removed') return true;
+  if (record.state === 'adding') rmSync(record.dir, { recursive: true, force: true });
+  await returnLoans(repository, record);
+  if (await holdsMoreThan(repository, record, commit)) return false;
+  if (!(await withLock(listLock(repository), () => removeWorktree(repository, record)))) return false;
+  saveRecord(record, { state: 'removed' });
+  return true;
+}
+
+/** The worktrees of an ended run that hold unmerged work. Those that were merged by hand are removed on the way. */
+export async function unmergedWorktrees(host: EffectHost, runId: string): Promise<WorktreeRecord[]> {
+  const kept: WorktreeRecord[] = [];
+  for (const record of recordsOfRun(host, runId).filter(({ state }) => state !== 'removed')) {
+    const unlock = tryLock(lockOf(record.dir));
+    try {
+      const repository = await openRepository(host.root, host.env);
+      if (!unlock || !(await removeIfWithin(repository, record, await headOf(repository)))) kept.push(record);
+    } catch {
+      // Where git cannot say what a folder holds, it may be work.
+      if (existsSync(record.dir)) kept.push(record);
+    } finally {
+      unlock?.();
+    }
+  }
+  return kept;
+}

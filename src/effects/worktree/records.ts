@@ -1,0 +1,96 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { Loans } from '../../git/borrowed-config.ts';
+import type { Bundle } from '../../git/bundles.ts';
+import type { Worktree } from '../../git/worktrees.ts';
+import type { Key } from '../../model/run/keys.ts';
+import type { EffectHost } from '../context.ts';
+
+/**
+ * What Baton knows of a worktree. It lies beside the worktree in the user's own folder, where nothing that searches
+ * the workspace looks and no clone can put one, and it lasts as long as the run.
+ */
+export interface WorktreeRecord extends Worktree {
+  runId: string;
+  /** `adding` until all its files are there: before that, a missing file is no agent's work. */
+  state: 'adding' | 'open' | 'removed';
+  loans: Loans;
+  sessions: string[];
+  /** The commit that was merged, or the squashed one that has its work, once the branch is gone. */
+  merged?: string;
+  /** The last of its work that was sent to another checkout. */
+  sent?: Bundle;
+}
+
+type Home = Pick<EffectHost, 'home' | 'worktrees'>;
+
+/** Not `baton/`, which git would refuse beside a branch called `baton`. */
+const BRANCHES = 'baton-agent/';
+const NAME = /^[\w-]+\/[\w-]+$/;
+
+const pathIn = ({ home, worktrees = 'worktrees' }: Home, ...names: string[]): string =>
+  resolve(home, worktrees, ...names);
+const hashOf = (text: string): string => createHash('sha1').update(text).digest('hex');
+const sessionFile = (host: Home, sessionId: string): string => pathIn(host, 'sessions', hashOf(sessionId));
+const runName = (runId: string): string => runId.slice(0, 8).replace(/[^\w-]/g, '-');
+
+function write(file: string, text: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(file, text, { fsync: false });
+}
+
+/** Every try of a step has the same branch. */
+export function branchFor(runId: string, key: Key): string {
+  const step = key.replace(/~\d+/g, '');
+  const words = step.replace(/^main\//, '').match(/\w+/g) ?? [];
+  return `${BRANCHES}${runName(runId)}/${[words.join('-').slice(-30), hashOf(runId + step).slice(0, 6)].join('-')}`;
+}
+
+/** Undefined for a branch that is not named as Baton's are. */
+export function folderOf(host: Home, branch: string): string | undefined {
+  const name = branch.slice(BRANCHES.length);
+  return branch.startsWith(BRANCHES) && NAME.test(name) ? pathIn(host, name) : undefined;
+}
+
+/** Held by whoever works in a worktree or would remove it. */
+export const lockOf = (dir: string): string => `${dir}.lock`;
+
+export function readRecord(dir: string): WorktreeRecord | undefined {
+  return existsSync(`${dir}.json`) ? (JSON.parse(readFileSync(`${dir}.json`, 'utf8')) as WorktreeRecord) : undefined;
+}
+
+export function recordFor(dir: string, branch: string, runId: string): WorktreeRecord {
+  return readRecord(dir) ?? { dir, branch, base: 'HEAD', runId, state: 'removed', loans: {}, sessions: [] };
+}
+
+export function saveRecord(record: WorktreeRecord, change: Partial<WorktreeRecord> = {}): void {
+  write(`${record.dir}.json`, JSON.stringify(Object.assign(record, change)));
+}
+
+export function rememberSession(host: Home, record: WorktreeRecord, sessionId: string): void {
+  if (record.sessions.includes(sessionId)) return;
+  saveRecord(record, { sessions: [...record.sessions, sessionId] });
+  write(sessionFile(host, sessionId), record.branch);
+}
+
+export function branchOfSession(host: Home, sessionId: string): string | undefined {
+  const file = sessionFile(host, sessionId);
+  return existsSync(file) ? readFileSync(file, 'utf8') : undefined;
+}
+
+export function recordsOfRun(host: Home, runId: string): WorktreeRecord[] {
+  const folder = pathIn(host, runName(runId));
+  return (existsSync(folder) ? readdirSync(folder) : [])
+    .flatMap((name) => (name.endsWith('.json') && readRecord(join(folder, name.slice(0, -'.json'.length)))) || [])
+    .filter((record) => record.runId === runId);
+}
+
+export function forgetRecords(host: Home, runId: string): void {
+  const records = recordsOfRun(host, runId);
+  for (const { dir, sessions } of records)
+    for (const file of [...sessions.map((id) => sessionFile(host, id)), `${dir}.json`]) rmSync(file, { force: true });
+  const folder = pathIn(host, runName(runId));
+  if (records.length > 0 && readdirSync(folder).length === 0) rmSync(folder, { recursive: true });
+}

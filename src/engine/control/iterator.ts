@@ -1,0 +1,51 @@
+import { BatonError } from '../../model/errors.ts';
+import { parseJson, type Json, type JsonObject } from '../../model/json.ts';
+import type { Sources } from '../../model/run/events.ts';
+import { itemKey, stepKey } from '../../model/run/keys.ts';
+import type { Step } from '../../model/steps/registry.ts';
+import { describeFailure, halt, inNewScope, isHalted, type Attempt, type Result } from '../frame.ts';
+
+/** Empty text is what a skipped step, or a search that found nothing, gives. */
+function listOf(items: Json): Json[] {
+  const list = typeof items === 'string' ? parseJson(items.trim() || '[]') : items;
+  if (Array.isArray(list)) return list;
+  const found = typeof items === 'string' ? 'other text' : 'not a list';
+  throw new BatonError('bad-value', `"items" must be a list or the JSON text of one, but is ${found}.`);
+}
+
+export async function iterate(attempt: Attempt<Step<'iterator'>>, fields: JsonObject): Promise<Result> {
+  const { step, key } = attempt;
+  const frame = inNewScope(attempt.frame);
+  const items = listOf(fields.items!);
+  const steps = step.runSteps ?? [step.runStep!];
+  frame.run.runtime.report({ type: 'detail', key, name: 'total', value: items.length });
+
+  let [next, done] = [0, 0];
+  let failure: Result | undefined;
+  const work = async (): Promise<void> => {
+    while (next < items.length && !isHalted(frame.scope)) {
+      const index = next++;
+      const list = { key: itemKey(key, index), outer: frame.list, holder: step };
+      const inputs = { ...frame.inputs, item: items[index]!, index };
+      const spread = step.spread ? list.key : frame.spread;
+      const result = await attempt.runGraph(steps, list, { ...frame, inputs, spread });
+      if (result.status === 'completed') done++;
+      else halt(frame);
+      if (result.status !== 'failed') continue;
+      const { message, stack } = result.error;
+      failure ??= {
+        status: 'failed',
+        error: { message: `Item ${index}: ${step.runSteps ? describeFailure(result.error) : message}`, stack },
+      };
+    }
+  };
+  const width = Math.min(Math.floor((fields.concurrency as number | undefined) ?? 1), items.length);
+  await Promise.all(Array.from({ length: width }, work));
+  if (done < items.length) return failure ?? { status: 'cancelled' };
+
+  const results = items.map((_, index): Sources => {
+    const keys = steps.map(({ id }) => [id, stepKey(itemKey(key, index), id)] as const);
+    return step.runSteps ? Object.fromEntries(keys) : keys[0]![1];
+  });
+  return { status: 'completed', from: { results }, output: { count: items.length } };
+}

@@ -1,0 +1,34 @@
+import { member, type JsonObject } from '../model/json.ts';
+import { stepKey } from '../model/run/keys.ts';
+import type { Step } from '../model/steps/registry.ts';
+import { namesRead } from '../model/templates/script-reads.ts';
+import { upstreamOf, waitsFor } from '../model/workflow/graph.ts';
+import type { Frame } from './frame.ts';
+
+function stepsSeen(step: Step, frame: Frame, wanted: string[] | undefined): JsonObject {
+  const seen = new Map<string, JsonObject>();
+  let reader: Step | undefined = step;
+  for (let list = frame.list; list; reader = list.holder, list = list.outer) {
+    const [here, from] = [list, reader];
+    const candidates = wanted
+      ?.flatMap((id) => here.steps.get(id) ?? [])
+      .filter((to) => !from || waitsFor(from, to, here.steps));
+    for (const { id } of candidates ?? (from ? upstreamOf(from, here.steps) : here.steps.values())) {
+      const output = frame.run.outputs.get(stepKey(here.key, id));
+      if (output && !seen.has(id)) seen.set(id, output);
+    }
+  }
+  return Object.fromEntries(seen);
+}
+
+/** The `inputs` and `steps` of an eval script. What it plainly does not read is left out, so that it is not copied. */
+export function evalContext(step: Step<'eval'>, frame: Frame): { inputs: JsonObject; steps: JsonObject } {
+  const inputs = namesRead(step.script, 'inputs')?.flatMap((name) => {
+    const value = member(frame.inputs, name);
+    return value === undefined ? [] : [[name, value] as const];
+  });
+  return {
+    inputs: inputs ? Object.fromEntries(inputs) : frame.inputs,
+    steps: stepsSeen(step, frame, namesRead(step.script, 'steps')),
+  };
+}

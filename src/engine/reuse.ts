@@ -1,0 +1,77 @@
+import { digest } from 'ohash';
+import { member, type JsonObject } from '../model/json.ts';
+import { isWithin, labelOf, pathOf, stepKey, type Key } from '../model/run/keys.ts';
+import type { Step } from '../model/steps/registry.ts';
+import { refresh, type Frame, type Result } from './frame.ts';
+import { holdsSteps, requestOf } from './try-step.ts';
+
+/** A step that holds others is put together again from them, so all that is kept of it is that it finished. */
+export const CONTAINER_FINGERPRINT = 'holder';
+
+/** What must be the same for a result to be reused. Clean-up has none, since it answers to how this run ends. */
+export function fingerprintOf(step: Step, frame: Frame): string | undefined {
+  if (frame.cleansUp) return undefined;
+  // From the same calls, another script may make another result.
+  if (step.type === 'script')
+    return CONTAINER_FINGERPRINT + digest(JSON.stringify([requestOf(step, frame), frame.inputs]));
+  if (holdsSteps(step)) return CONTAINER_FINGERPRINT;
+  // A yes for one set of inputs is no yes for another, whichever of them the message shows.
+  const context = step.type === 'suspend' && [step.description, frame.inputs];
+  return digest(JSON.stringify([requestOf(step, frame), context]));
+}
+
+/** The frame that a step runs in: `stale` where nothing in it may be reused, because of what came before. */
+export function frameAfter(step: Step, key: Key, frame: Frame): Frame {
+  const { presets: { reuse, from } = {}, fresh } = frame.run;
+  if (!reuse) return frame;
+  const named = from !== undefined && (isWithin(key, from) || pathOf(key) === from);
+  if (!frame.stale && !named && !step.needs.some((id) => fresh.has(stepKey(frame.list!.key, id)))) return frame;
+  refresh(frame, key);
+  return { ...frame, stale: true };
+}
+
+export function pinOf(key: Key, { run }: Frame): JsonObject | undefined {
+  const pinned = run.presets?.pinned;
+  const at = (label: string): JsonObject | undefined => member(pinned, label) as JsonObject | undefined;
+  return pinned && (at(labelOf(key)) ?? at(pathOf(key)));
+}
+
+function mark({ run }: Frame, key: Key, name: 'pinned' | 'reused'): void {
+  run.runtime.report({ type: 'detail', key, name, value: true });
+}
+
+/** In a plan, what the step would read is not known, so neither is its condition. */
+export function isUnforeseeable({ run, stale, cleansUp }: Frame): boolean {
+  return Boolean(run.presets?.planning && (stale || cleansUp));
+}
+
+/** The result of a step that need not run. */
+export function presetOf(step: Step, key: Key, frame: Frame): Result | undefined {
+  const { reuse, from, planning } = frame.run.presets ?? {};
+  const pin = pinOf(key, frame);
+  if (pin) {
+    mark(frame, key, 'pinned');
+    return { status: 'completed', output: pin };
+  }
+  if (isUnforeseeable(frame)) return { status: 'completed', output: {} };
+  if (!reuse || holdsSteps(step)) return undefined;
+  const holdsFrom =
+    (step.type === 'eval' || step.type === 'loop') && from !== undefined && pathOf(from).startsWith(`${pathOf(key)}/`);
+  const old = frame.stale || holdsFrom ? undefined : reuse[key];
+  if (old && old.print === fingerprintOf(step, frame)) {
+    mark(frame, key, 'reused');
+    return { status: 'completed', output: old.output };
+  }
+  refresh(frame, key);
+  return planning ? { status: 'completed', output: {} } : undefined;
+}
+
+/** In a rerun, a step that is skipped only now is a change, and one that holds only reused steps is reused itself. */
+export function compareEnding(step: Step, key: Key, frame: Frame, { status }: Result): void {
+  const { presets, fresh } = frame.run;
+  if (!presets?.reuse || frame.cleansUp) return;
+  if (status === 'skipped' && presets.reuse[key]) refresh(frame, key);
+  if (status !== 'completed' || !holdsSteps(step) || pinOf(key, frame)) return;
+  if (presets.reuse[key]?.print !== fingerprintOf(step, frame)) refresh(frame, key);
+  if (!fresh.has(key)) mark(frame, key, 'reused');
+}

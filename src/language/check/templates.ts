@@ -1,0 +1,160 @@
+import type { Path } from '../../model/json.ts';
+import { continuedStep } from '../../model/steps/agent.ts';
+import { stepRecords } from '../../model/steps/registry.ts';
+import { referencesIn, templateSites, type Reference, type TemplateSite } from '../../model/templates/references.ts';
+import { parseTemplate } from '../../model/templates/template.ts';
+import type { Workflow } from '../../model/workflow/workflow.ts';
+import type { Placed } from '../lower/steps.ts';
+import { shellHazards } from '../shell/hazards.ts';
+import type { Checker } from './findings.ts';
+import { itemInputs, outputsOf, runMembers } from './template-names.ts';
+import { checkTool } from './tool.ts';
+import { unknownInput, unknownName, unknownStep, type Fault } from './unknown-name.ts';
+
+/** What the templates of a list of steps may name. Checking them adds to the workflow's `env` and open `inputs`. */
+export interface Sight {
+  workflow: Workflow;
+  /** Innermost first. */
+  lists: ReadonlyMap<string, Placed>[];
+  /** Inputs that Baton gives here, such as `item`. */
+  supplied: string[];
+}
+
+function checkStepReference([id, output]: string[], { lists }: Sight): Fault | undefined {
+  const target = lists.find((list) => list.has(id!))?.get(id!);
+  if (!target) return unknownStep(id!, lists);
+  if (!target.sound || output === undefined) return undefined;
+  const outputs = Object.keys(outputsOf(stepRecords[target.step.type]));
+  if (outputs.includes(output)) return undefined;
+  const fault = unknownName(
+    'unknown-output',
+    `The ${target.step.type} step "${id}" has no output "${output}".`,
+    output,
+    outputs,
+  );
+  // A near miss is surely a slip. Any other name fails only the step that reads it, if that step runs at all.
+  return fault.suggestion ? fault : { ...fault, severity: 'warning' };
+}
+
+/** Of every other step, `skipped` says whether it ran. */
+function isSkippedListOfMerge([id, ...rest]: string[], { lists }: Sight): boolean {
+  return rest.join() === 'skipped' && lists.find((list) => list.has(id!))?.get(id!)?.step.type === 'merge';
+}
+
+function checkInputReference(name: string, optional: boolean, { workflow, supplied }: Sight): Fault | undefined {
+  if (supplied.includes(name)) return undefined;
+  const declared = Object.hasOwn(workflow.inputs, name);
+  if (workflow.openInputs && (!declared || !optional))
+    Object.defineProperty(workflow.inputs, name, {
+      value: optional ? { optional } : {},
+      enumerable: true,
+      configurable: true,
+    });
+  if (declared || workflow.openInputs) return undefined;
+  return unknownInput(name, workflow, supplied);
+}
+
+function checkReference({ root, names, optional }: Reference, sight: Sight): Fault | undefined {
+  const [name] = names;
+  if (name === undefined) {
+    const message = `The name after "${root}" must be written out, so that Baton knows what the step needs.`;
+    return { code: 'bad-template', message };
+  }
+  if (root === 'steps') return checkStepReference(names, sight);
+  if (root === 'inputs') return checkInputReference(name, optional, sight);
+  if (root === 'run')
+    return Object.hasOwn(runMembers, name)
+      ? undefined
+      : unknownName('bad-template', `"run" has no "${name}".`, name, Object.keys(runMembers));
+  if (!sight.workflow.env.includes(name)) sight.workflow.env.push(name);
+  return undefined;
+}
+
+function checkCondition(condition: string, path: Path, checker: Checker): void {
+  const { parts, faults } = parseTemplate(condition);
+  const outside = parts.filter((part) => typeof part === 'string').join(' ');
+  if (faults.length > 0 || !/[=<>!]|&&|\|\||\?\?|\{\{|\b(and|or|not)\s|\b(inputs|steps|env|run)[.[]/.test(outside))
+    return;
+  const message = `Text outside {{ }} is not evaluated, so this condition would always hold. Write all of it inside one pair, as in "{{inputs.target == 'prod'}}".`;
+  checker.add({ code: 'bad-condition', message, path });
+}
+
+function checkSite(site: TemplateSite, { step, path }: Placed, sight: Sight, checker: Checker): void {
+  const add = (span: { start: number; end: number }, { within = [], ...fault }: Fault): void =>
+    checker.add({
+      ...fault,
+      path: [...path, ...site.path],
+      within: [site.text.slice(span.start, span.end), ...within],
+    });
+  const { parts, faults } = parseTemplate(site.text);
+  for (const { message, ...span } of faults) add(span, { code: 'bad-template', message });
+  for (const reference of referencesIn(site)) {
+    const fault = checkReference(reference, sight);
+    if (fault) add(reference.placeholder, fault);
+    const { root, names } = reference;
+    if (site.mode === 'condition' && root === 'steps' && isSkippedListOfMerge(names, sight)) {
+      const message = `A merge step's "skipped" is a list of branches, and even an empty list is true. Test its "length".`;
+      add(reference.placeholder, { code: 'bad-condition', severity: 'warning', message });
+    }
+    const secret = root === 'env' || (root === 'inputs' && sight.workflow.secrets.includes(names[0]!));
+    if (secret && (step.type === 'agent' || step.type === 'loop') && site.mode === 'text') {
+      const message = `${root}.${names[0]} is a secret. The model's provider and OpenCode's transcript will get it.`;
+      add(reference.placeholder, { code: 'secret-in-prompt', severity: 'warning', message });
+    }
+  }
+  if (site.mode !== 'command' || (step.type === 'shell' && step.safe)) return;
+  const pieces = parts.map((part) =>
+    typeof part === 'string' ? part : { value: 'x', ...(part.raw && { raw: true as const }) },
+  );
+  for (const { index, message } of shellHazards(pieces)) {
+    const part = parts[index];
+    add(typeof part === 'object' ? part : { start: 0, end: 0 }, { code: 'unsafe-shell', message });
+  }
+}
+
+/** With `safe` no shell of ours reads the arguments, but the program may be one. They are judged as quoted words. */
+function checkArguments({ step, path, sound }: Placed, checker: Checker): void {
+  if (!sound || step.type !== 'shell' || !step.safe) return;
+  const words = [step.command, ...(step.args ?? [])];
+  const pieces = words.flatMap((word, at) =>
+    [...parseTemplate(word).parts, undefined].map((part) => {
+      if (typeof part !== 'object') return { at, piece: part === undefined ? "'' " : `'${part.replaceAll("'", '')}'` };
+      return { at, piece: part.raw ? 'raw' : { value: 'x' }, within: [word.slice(part.start, part.end)] };
+    }),
+  );
+  for (const { index, message } of shellHazards(pieces.map(({ piece }) => piece))) {
+    const { at, within } = pieces[index]!;
+    checker.add({
+      code: 'unsafe-shell',
+      message,
+      path: [...path, ...(at > 0 ? ['args', at - 1] : ['command'])],
+      within,
+    });
+  }
+}
+
+function checkSession({ step, path }: Placed, sight: Sight, checker: Checker): void {
+  const id = continuedStep(step);
+  if (id === undefined) return;
+  const target = sight.lists.find((list) => list.has(id))?.get(id);
+  const unfit = target?.sound && target.step.type !== 'agent';
+  const fault: Fault | undefined = unfit
+    ? { code: 'bad-value', message: `"${id}" is not an agent step, so it has no session to continue.` }
+    : checkStepReference([id], sight);
+  if (fault) checker.add({ ...fault, path: [...path, 'session'] });
+}
+
+export function checkTemplates(list: readonly Placed[], outer: Sight, checker: Checker): Sight {
+  const sight = { ...outer, lists: [new Map(list.map((placed) => [placed.step.id, placed])), ...outer.lists] };
+  for (const placed of list) {
+    const { step, path, inner } = placed;
+    if (typeof step.condition === 'string') checkCondition(step.condition, [...path, 'condition'], checker);
+    for (const site of templateSites(step)) checkSite(site, placed, sight, checker);
+    checkArguments(placed, checker);
+    checkSession(placed, sight, checker);
+    checkTool(placed, checker);
+    if (inner.length > 0)
+      checkTemplates(inner, { ...sight, supplied: [...sight.supplied, ...Object.keys(itemInputs)] }, checker);
+  }
+  return sight;
+}

@@ -1,0 +1,103 @@
+import { asText, member, valueAt, type Json, type Path } from '../../model/json.ts';
+import { idOf } from '../../model/steps/registry.ts';
+import { afterOf, dependenciesOf, stepsNamedBy } from '../../model/workflow/graph.ts';
+import type { Edge, Intent } from './intent.ts';
+import { refusal } from './refusal.ts';
+import { checkNewId, indexOfStep, stepsAt } from './step-lists.ts';
+import type { Draft } from './text/draft.ts';
+import { sameJson } from './text/same-json.ts';
+
+export function connect(draft: Draft, list: Path, { from, to }: Edge): void {
+  const steps = stepsAt(draft.value, list);
+  const index = indexOfStep(steps, to);
+  indexOfStep(steps, from);
+  if (from === to) throw refusal(`"${to}" cannot wait for itself. Connect it to another step.`);
+  if (!stepsNamedBy(steps[index]).includes(from)) setWaits(draft, list, index, [...waitsOf(steps, index), from]);
+}
+
+export function disconnect(draft: Draft, list: Path, { from, to }: Edge): void {
+  const steps = stepsAt(draft.value, list);
+  const index = indexOfStep(steps, to);
+  if (stepsNamedBy(steps[index]).includes(from)) {
+    throw refusal(`"${to}" waits for "${from}" because it uses {{steps.${from}}}. Take that out of "${to}" first.`);
+  }
+  setWaits(
+    draft,
+    list,
+    index,
+    waitsOf(steps, index).filter((id) => id !== from),
+  );
+}
+
+export function addStep(draft: Draft, { list, step, after, on }: Extract<Intent, { kind: 'addStep' }>): void {
+  checkNewId(draft.value, step.id);
+  checkHolder(draft.value, list);
+  const steps = stepsAt(draft.value, list);
+  const waits = on ? [on.from, ...(after ?? [])] : after;
+  for (const id of waits ?? []) indexOfStep(steps, id);
+  // Right above the step that will wait for it, or last: either way no third step gets a new neighbour above.
+  const index = on ? indexOfStep(steps, on.to) : steps.length;
+  const below = on ? waitsOf(steps, index) : [];
+  draft.apply({ op: 'insert', path: list, index, value: step });
+  if (waits) setWaits(draft, list, index, waits);
+  if (!on) return;
+  const id = idOf(step);
+  setWaits(draft, list, index + 1, [...below.map((name) => (name === on.from ? id : name)), id]);
+}
+
+export function removeSteps(draft: Draft, list: Path, ids: string[]): void {
+  const steps = stepsAt(draft.value, list);
+  const gone = new Set(ids);
+  const places = [...gone].map((id) => indexOfStep(steps, id));
+  const dependencies = dependenciesOf(steps);
+  const heirsOf = (id: string): string[] => {
+    const reached = new Set([id]);
+    for (const name of reached)
+      if (gone.has(name)) for (const next of dependencies.get(name) ?? []) reached.add(next.id);
+    return [...reached].filter((name) => !gone.has(name));
+  };
+  const waits = steps.flatMap((step, index) => {
+    if (gone.has(idOf(step))) return [];
+    const lost = stepsNamedBy(step).filter((id) => gone.has(id));
+    return [[...waitsOf(steps, index), ...lost].flatMap(heirsOf)];
+  });
+  for (const index of places.sort((a, b) => b - a)) draft.apply({ op: 'remove', path: [...list, index] });
+  waits.forEach((wanted, index) => setWaits(draft, list, index, wanted));
+  if (ids.length > 0 && waits.length === 0 && list.length === 1 && list[0] !== 'steps')
+    draft.apply({ op: 'remove', path: list });
+}
+
+/** What a step waits for apart from its templates: its `after`, or else the step above. */
+export function waitsOf(steps: Json[], index: number): string[] {
+  return afterOf(steps[index]) ?? (index > 0 ? [idOf(steps[index - 1])] : []);
+}
+
+/** Writes `after` only if the step has one already, or would wait for other steps without one. */
+export function setWaits(draft: Draft, list: Path, index: number, ids: string[]): void {
+  const steps = stepsAt(draft.value, list);
+  const step = steps[index];
+  const [present, wanted] = [new Set(waitsOf(steps, index)), new Set(ids)];
+  if (sameJson([...present], [...wanted])) return;
+  if (afterOf(step) === undefined) {
+    const named = stepsNamedBy(step);
+    const withNamed = (waits: Set<string>): string[] => [...new Set([...waits, ...named])].sort();
+    if (sameJson(withNamed(present), withNamed(wanted))) return;
+  }
+  // An id that is written as a number stays one.
+  const written = [member(step, 'after') ?? []].flat();
+  const value = [...wanted].map((id) => written.find((item) => asText(item) === id) ?? id);
+  draft.apply({ op: 'set', path: [...list, index, 'after'], value });
+}
+
+export function checkHolder(document: Json, list: Path): void {
+  const holder = valueAt(document, list.slice(0, -1));
+  if (list.length > 1 && holder === undefined) {
+    throw refusal('The step that holds this list is gone. Check that the file has not changed, and try again.');
+  }
+  if (list.at(-1) === 'runSteps' && member(holder, 'runStep')) {
+    throw refusal(
+      `"${idOf(holder)}" has a single runStep, and a list would change the shape of its results. ` +
+        'Make it a runSteps list in the text first.',
+    );
+  }
+}

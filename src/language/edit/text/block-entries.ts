@@ -1,0 +1,92 @@
+import type { Item, Plan } from './entry-diff.ts';
+import type { Source } from './source.ts';
+import { printEntry } from './yaml-print.ts';
+import { quoteOf, type Style } from './yaml-style.ts';
+import type { Collection, Entry } from './yaml-tree.ts';
+
+const BLANK_LINES = /(?:[ \t]*\r?\n)*/y;
+
+/** Adds and removes lines of a block map or list, of which at least one entry stays. */
+export function editBlockEntries(source: Source, style: Style, node: Collection, { kept, added }: Plan<Entry>): void {
+  const { entries } = node;
+  const column = source.column(node.start);
+  const firstKept = entries.findIndex((entry) => kept.has(entry));
+  const print = (item: Item, index: number): { lines: string; gap: string } => {
+    const quote = node.kind === 'list' ? quoteOf(source, entries[index]?.node) : undefined;
+    const lines = printEntry(item, style, column, quote);
+    const standsApart = node.kind === 'list' || (column === 0 && lines.length > 1);
+    const spaced = !style.wary && standsApart && isSpaced(source, entries, node.kind === 'list' ? index : undefined);
+    return { lines: asLines(lines), gap: spaced ? '\n' : '' };
+  };
+
+  entries.forEach((entry, index) => {
+    if (!kept.has(entry)) return removeEntry(source, style, entries, index, index < firstKept);
+    if (index === firstKept && added.has(undefined)) {
+      const printed = added.get(undefined)?.map((item) => print(item, index)) ?? [];
+      source.insert(
+        entry.start,
+        printed
+          .map(({ lines, gap }) => lines + gap)
+          .join('')
+          .slice(column) + ' '.repeat(column),
+      );
+    }
+    for (const { lines, gap } of added.get(entry)?.map((item) => print(item, index)) ?? []) {
+      source.insert(pastComments(source, entry, column), gap + lines);
+    }
+  });
+}
+
+/** Removes the lines of an entry, but not the comments around it. */
+export function removeLines(source: Source, style: Style, entry: Entry): void {
+  source.remove(source.lineStart(entry.start), source.nextLine(entry.end));
+  if (style.wary) closeGap(source, source.nextLine(entry.end));
+}
+
+export function asLines(lines: string[]): string {
+  return lines.map((line) => `${line}\n`).join('');
+}
+
+function removeEntry(source: Source, style: Style, entries: Entry[], index: number, leading: boolean): void {
+  const entry = entries[index] as Entry;
+  const end = source.nextLine(entry.end);
+  const blanks = source.match(BLANK_LINES, end).length;
+  const onDashLine = leading && !source.startsLine(entries[0]?.start ?? 0);
+  if (onDashLine && entries.slice(0, index).every((_, i) => !hasComment(source, entries, i + 1))) {
+    // The dash stays, and whatever comes next moves up beside it.
+    return source.remove(entry.start, end + source.match(/\s*/y, end).length);
+  }
+  removeLines(source, style, entry);
+  if (leading) source.remove(end, end + blanks);
+  else if (blanks > 0 || end === source.text.length) {
+    const start = source.lineStart(entry.start);
+    const above = source.text.slice(source.nextLine(entries[index - 1]?.end ?? 0), start);
+    source.remove(start - (/(?<=^|\n)(?:[ \t]*\r?\n)*$/.exec(above)?.[0].length ?? 0), start);
+  }
+}
+
+/** Takes away what a block scalar above would read as its own: blank lines, and the indentation of a comment. */
+function closeGap(source: Source, offset: number): void {
+  source.remove(offset, offset + source.match(/(?:[ \t]*\r?\n)*(?:[ \t]+(?=#))?/y, offset).length);
+}
+
+/** Comments right below an entry that are indented under it belong to it. */
+function pastComments(source: Source, entry: Entry, column: number): number {
+  const end = source.nextLine(entry.end);
+  return end + source.match(new RegExp(`(?:(?:[ \\t]*\\r?\\n)* {${column + 1},}#.*\\r?\\n)*`, 'y'), end).length;
+}
+
+/** Whether a blank line parts the entry at `index` from its neighbour, or else any two entries. */
+function isSpaced(source: Source, entries: Entry[], index: number | undefined): boolean {
+  const places = index === undefined ? [...entries.keys()] : [index || 1];
+  return places.some((place) => /\n[ \t]*\r?\n/.test(gapBefore(source, entries, place)));
+}
+
+function hasComment(source: Source, entries: Entry[], index: number): boolean {
+  return /\n\s*#/.test(gapBefore(source, entries, index));
+}
+
+function gapBefore(source: Source, entries: Entry[], index: number): string {
+  const [previous, entry] = [entries[index - 1], entries[index]];
+  return previous && entry ? source.text.slice(previous.end, entry.start) : '';
+}

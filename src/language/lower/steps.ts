@@ -1,0 +1,128 @@
+import { nearest, offer } from '../../model/errors.ts';
+import { asText, isObject, type Json, type JsonObject, type Path } from '../../model/json.ts';
+import { matcherFault } from '../../model/steps/code-problems.ts';
+import { idOf, innerSteps, recordOf, stepTypes, type Step, type StepSource } from '../../model/steps/registry.ts';
+import { answerSchema, isJsonSchema } from '../../model/workflow/answer-schema.ts';
+import { dependenciesOf, findCycle } from '../../model/workflow/graph.ts';
+import { valueTypes } from '../../model/workflow/workflow.ts';
+import { conform } from '../check/conform.ts';
+import type { Checker } from '../check/findings.ts';
+import { checkPhases, keepNullAgents } from '../check/phases.ts';
+import { unknownName } from '../check/unknown-name.ts';
+
+/** A step with its path in the file. One that is not `sound` has a problem already, and only its id can be relied on. */
+export interface Placed {
+  step: Step;
+  path: Path;
+  sound: boolean;
+  inner: Placed[];
+}
+
+/** The rules that tie one field of a step to another. */
+function checkFields(step: StepSource, path: Path, checker: Checker): void {
+  const add = (field: string, message: string): void =>
+    checker.add({ code: 'bad-value', message, path: [...path, field], atKey: true });
+  if (step.type === 'shell' && step.safe && !step.args)
+    add('safe', 'With "safe", give the arguments in "args", or [] for none.');
+  if (step.type === 'shell' && step.args && !step.safe)
+    add('args', '"args" needs "safe: true". Or put the arguments in "command".');
+  const unfit = step.type === 'shell' && step.problemMatcher && matcherFault(step.problemMatcher);
+  if (unfit) add('problemMatcher', unfit);
+  if (step.type === 'http' && step.body !== undefined && ['GET', 'HEAD'].includes(step.method ?? 'GET'))
+    add('body', `A ${step.method ?? 'GET'} request has no body. Set "method", or remove "body".`);
+  if (step.type === 'file' && step.action === 'write' && step.content === undefined)
+    add('action', 'A write needs "content". Use "" for an empty file.');
+  if (step.type === 'iterator' && (step.runStep === undefined) === !step.runSteps?.length)
+    add('type', 'An iterator needs either "runStep" with one step, or "runSteps" with a list of them.');
+  if (step.type === 'iterator' && step.runStep !== undefined && !isObject(step.runStep))
+    add('runStep', '"runStep" is one step. Put a list of steps in "runSteps".');
+  if (step.type === 'loop') checkPhases(step, path, checker);
+  if (step.type === 'suspend' && step.resumeSchema && !isJsonSchema(step.resumeSchema))
+    for (const [name, { type }] of Object.entries(
+      answerSchema(step.resumeSchema).properties as Record<string, JsonObject>,
+    ))
+      if (typeof type === 'string' && !(valueTypes as readonly string[]).includes(type))
+        checker.add({
+          code: 'bad-value',
+          message: `"${type}" is not a type.${offer(type, valueTypes)}`,
+          path: [...path, 'resumeSchema', name],
+        });
+}
+
+function lowerStep(source: unknown, path: Path, checker: Checker): Placed {
+  const record = recordOf(source);
+  const unsound = { step: { id: idOf(source) } as Step, path, sound: false, inner: [] };
+  if (!isObject(source)) {
+    checker.add({ code: 'bad-value', message: 'A step is a map with an "id" and a "type".', path });
+    return unsound;
+  }
+  if (!record) {
+    const type = asText(source.type ?? '');
+    const message = `${type ? `Unknown step type "${type}".` : '"type" is missing.'}${offer(type, stepTypes)}`;
+    checker.add({ code: 'unknown-type', message, path: [...path, 'type'], suggestion: nearest(type, stepTypes) });
+    return unsound;
+  }
+  const { value, fits } = conform(source.phases ? keepNullAgents(source) : source, record.schema, path, checker);
+  if (
+    value.id === undefined &&
+    typeof path.at(-1) === 'number' &&
+    !Object.keys(source).some((name) => /^id$/i.test(name))
+  )
+    checker.add({ code: 'missing-key', message: '"id" is missing. Give the step a name.', path: [...path, 'id'] });
+  if (fits) checkFields(value as StepSource, path, checker);
+  const entries = innerSteps(value).map((entry) => ({ step: entry.step, path: [...path, ...entry.path] }));
+  const inner = entries.length > 0 ? lowerSteps(entries, checker) : [];
+  const steps = inner.map((placed) => placed.step) as unknown as Json[];
+  if (inner.length > 0) Object.assign(value, value.runSteps ? { runSteps: steps } : { runStep: steps[0] });
+  value.id = idOf(value);
+  return { step: value as unknown as Step, path, sound: fits, inner };
+}
+
+function checkAfter({ step, path }: Placed, ids: ReadonlySet<string>, checker: Checker): void {
+  step.after?.forEach((id, index) => {
+    if (ids.has(id)) return;
+    const others = [...ids].filter((other) => other !== step.id);
+    const fault = unknownName('unknown-step', `There is no step "${id}" in this list.`, id, others);
+    checker.add({ ...fault, path: [...path, 'after', index] });
+  });
+}
+
+/** Checks one list of steps, and gives each its `needs`. */
+export function lowerSteps(entries: readonly { step: unknown; path: Path }[], checker: Checker): Placed[] {
+  const list = entries.map(({ step, path }) => lowerStep(step, path, checker));
+  const ids = new Set(list.map(({ step }) => step.id));
+  const dependencies = dependenciesOf(list.map(({ step }) => step));
+  for (const placed of list) {
+    if (placed.sound) checkAfter(placed, ids, checker);
+    placed.step.needs = dependencies.get(placed.step.id)!.map(({ id }) => id);
+  }
+  const cycle = ids.size === list.length && findCycle(dependencies);
+  if (cycle) {
+    const implied = cycle.find((id, at) =>
+      dependencies.get(id)!.some((on) => on.id === cycle[at + 1] && on.kind === 'order'),
+    );
+    const hint = implied ? ` "${implied}" has no "after", so it follows the step above it.` : '';
+    const message = `These steps wait for each other: ${cycle.toReversed().join(' → ')}.${hint} Remove one of the links.`;
+    checker.add({ code: 'cycle', message, path: [...list.find(({ step }) => step.id === cycle[0])!.path, 'id'] });
+  }
+  return list;
+}
+
+export function checkUniqueIds(list: readonly Placed[], checker: Checker): void {
+  const seen = new Set<string>();
+  for (const { step, path, inner, sound } of list) {
+    if (sound && seen.has(step.id))
+      checker.add({
+        code: 'duplicate-id',
+        message: `Another step has the id "${step.id}". Rename one of them.`,
+        path: [...path, 'id'],
+      });
+    seen.add(step.id);
+    if (inner.length > 0) checkUniqueIds(inner, checker);
+  }
+}
+
+/** Each step of a list, and each inside them. */
+export function everyStep(list: readonly Placed[]): Placed[] {
+  return list.flatMap((placed) => [placed, ...everyStep(placed.inner)]);
+}

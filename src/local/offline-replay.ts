@@ -1,0 +1,50 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { interpret, type RunStart } from '../engine/interpret.ts';
+import { CONTAINER_FINGERPRINT } from '../engine/reuse.ts';
+import type { Reusable, Runtime } from '../engine/runtime.ts';
+import type { JsonObject } from '../model/json.ts';
+import type { Outcome, Report } from '../model/run/events.ts';
+import type { Key } from '../model/run/keys.ts';
+import type { Effect } from '../model/steps/effect.ts';
+
+export interface OfflineReplay {
+  reports: Report[];
+  outputs: Map<Key, JsonObject>;
+  /** The steps that did their work themselves, to the end. */
+  finished: Record<Key, Reusable>;
+}
+
+/**
+ * Runs the interpreter as far as known outcomes take it. It touches nothing, and stores nothing.
+ * With `foresee`, which loads nested workflows and takes scripts' turns, `start` must be a plan, and is followed to its end.
+ */
+export async function replayOffline(
+  start: RunStart,
+  outcomes: readonly { key: Key; outcome: Outcome }[] = [],
+  foresee?: (effect: Effect) => Promise<Outcome> | undefined,
+): Promise<OfflineReplay> {
+  const rehearsal: OfflineReplay = { reports: [], outputs: new Map(), finished: {} };
+  const open = new Map<Key, (outcome: Outcome) => void>();
+  const request = (key: Key): Promise<Outcome> => new Promise((resolve) => open.set(key, resolve));
+  const runtime: Runtime = {
+    perform: (key, effect) => foresee?.(effect) ?? request(key),
+    sleep: request,
+    receive: request,
+    abort() {},
+    report: (event) => void rehearsal.reports.push(event),
+    finished(key, output, print) {
+      rehearsal.outputs.set(key, output);
+      if (print) rehearsal.finished[key] = { print, output: print.startsWith(CONTAINER_FINGERPRINT) ? {} : output };
+    },
+  };
+  const deliver = async (): Promise<void> => {
+    for (const { key, outcome } of outcomes) {
+      await nextTurn();
+      open.get(key)?.(outcome);
+    }
+    await nextTurn();
+  };
+  const interpreting = interpret(start, runtime);
+  await (foresee ? interpreting : Promise.race([interpreting, deliver()]));
+  return rehearsal;
+}

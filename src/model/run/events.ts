@@ -1,0 +1,91 @@
+import type { Json, JsonObject } from '../json.ts';
+import type { Key } from './keys.ts';
+import type { Usage } from './usage.ts';
+
+export const runStatuses = ['pending', 'running', 'suspended', 'completed', 'failed', 'cancelled'] as const;
+export type RunStatus = (typeof runStatuses)[number];
+export type EndStatus = 'completed' | 'failed' | 'cancelled';
+export type StepStatus = RunStatus | 'skipped';
+
+export function hasEnded(status: StepStatus): boolean {
+  return status !== 'pending' && status !== 'running' && status !== 'suspended';
+}
+
+export type Failure = { message: string; stack?: string };
+
+/** How one try, timer or question ended. A failure is data. */
+export type Outcome =
+  | { status: 'done'; output: JsonObject }
+  | { status: 'failed'; error: Failure; output?: JsonObject }
+  | { status: 'aborted' }
+  /** Its process was lost before it ended. A timer says when it was due. */
+  | { status: 'interrupted'; rebooted: boolean; until?: number };
+
+/** What an effect asks while it is under way. The answer to a `question` has one text for each of its parts as data. */
+export type Aside =
+  | { kind: 'permission'; message: string }
+  | { kind: 'question'; message: string; parts: { text: string; options: string[] }[] };
+
+export type Question =
+  /** `schema` is a JSON Schema for the answer's data. */
+  | { kind: 'approval'; message: string; schema?: JsonObject }
+  | { kind: 'interrupted'; message: string }
+  /** A loop has reached a bound. */
+  | { kind: 'bound'; message: string }
+  | Aside;
+
+/** The answers that each kind of question takes. The first goes on, and the last refuses. */
+export const choices = {
+  approval: ['approve', 'reject'],
+  interrupted: ['again', 'skip', 'cancel'],
+  bound: ['continue', 'stop', 'cancel'],
+  permission: ['allow', 'always', 'deny'],
+  question: ['answer', 'decline'],
+} as const satisfies Record<Question['kind'], readonly string[]>;
+
+/** Whether the answer turns on what the run has changed so far. */
+export const asksAboutChanges = ({ kind }: Question): boolean => kind === 'approval' || kind === 'bound';
+
+export type Choice = (typeof choices)[Question['kind']][number];
+
+export type Answer = { choice: Choice; data?: Json };
+
+/** Says where outputs are stored, so that each is stored once: a key, or lists and maps of keys. */
+export type Sources = Key | Sources[] | { [name: string]: Sources };
+
+/** What the interpreter says. A replay says it all again, and the journal keeps only the first. */
+export type Report =
+  | { type: 'step'; key: Key }
+  /** Values to mask from now on. They are stored only in encrypted form. */
+  | { type: 'secrets'; key: Key; values: Json[] }
+  | { type: 'detail'; key: Key; name: string; value: Json }
+  /** The step's outputs are what `from` points to, with `output` laid over them. */
+  | { type: 'stepEnded'; key: Key; status: EndStatus | 'skipped'; from?: Sources; output?: JsonObject; error?: string }
+  | { type: 'ended'; key: Key; status: EndStatus; result?: Key; error?: string };
+
+/** What the runtime records. The order of `settled` events is the order of replay. */
+type Operation =
+  | {
+      type: 'began';
+      key: Key;
+      kind: 'effect' | 'timer' | 'question';
+      summary?: string;
+      until?: number;
+      question?: Question;
+    }
+  /** What recovery needs to find a try again, such as its process group or session. */
+  | { type: 'noted'; key: Key; handle: JsonObject }
+  /** What a try has used since it last said. */
+  | ({ type: 'spent'; key: Key } & Usage)
+  | { type: 'settled'; key: Key; outcome: Outcome }
+  /** `idleMs` is the time before it in which no work was done, since the run waited for a person or had no process. */
+  | { type: 'status'; status: 'running' | 'suspended'; idleMs?: number };
+
+export type RunEvent = Report | Operation;
+
+/** Events that were committed together, at `at`. */
+export interface Batch {
+  seq: number;
+  at: number;
+  events: RunEvent[];
+}

@@ -1,0 +1,139 @@
+import type { Json, JsonObject } from '../json.ts';
+import {
+  hasEnded,
+  type Batch,
+  type Outcome,
+  type Question,
+  type RunEvent,
+  type RunStatus,
+  type StepStatus,
+} from './events.ts';
+import { isAside, logKeyOf, stepIdOf, stepKeyOf, type Key } from './keys.ts';
+import { assemble, resultOf } from './outputs.ts';
+import { NO_USAGE, plus, type Usage } from './usage.ts';
+
+export interface TryView {
+  /** Also names the try's log. */
+  key: Key;
+  startedAt: number;
+  endedAt?: number;
+  /** The command, request or prompt as it was run, with secrets masked. */
+  summary?: string;
+  handle?: JsonObject;
+  outcome?: Outcome;
+}
+
+/** A step that has started or was skipped. A change replaces the object, so views can compare by identity. */
+export interface StepView {
+  key: Key;
+  id: string;
+  status: StepStatus;
+  startedAt: number;
+  endedAt?: number;
+  output?: JsonObject;
+  error?: string;
+  tries: TryView[];
+  /** When the wait, or the delay before the next try, is over. */
+  until?: number;
+  /** What a step tells of its progress, such as an iterator's `total`. */
+  detail?: JsonObject;
+  /** Of all its tries. */
+  usage?: Usage;
+}
+
+export type OpenQuestion = Question & { key: Key; askedAt: number };
+
+export interface RunState {
+  /** The last batch that was folded in. */
+  seq: number;
+  status: RunStatus;
+  /** Steps at every depth, in the order that they started. */
+  steps: Map<Key, StepView>;
+  questions: Map<Key, OpenQuestion>;
+  usage: Usage;
+  result?: Json;
+  error?: string;
+  endedAt?: number;
+}
+
+export function emptyRun(): RunState {
+  return { seq: 0, status: 'pending', steps: new Map(), questions: new Map(), usage: NO_USAGE };
+}
+
+function changeTry(step: StepView, key: Key, change: (old: TryView) => Partial<TryView>): Partial<StepView> {
+  return { tries: step.tries.map((old) => (old.key === key ? { ...old, ...change(old) } : old)) };
+}
+
+function outputAt(state: RunState, key: Key): JsonObject | undefined {
+  const step = state.steps.get(stepKeyOf(key));
+  if (!step || hasEnded(step.status)) return step?.output;
+  const outcome = step.tries.findLast((attempt) => attempt.key === key)?.outcome;
+  return outcome && 'output' in outcome ? outcome.output : undefined;
+}
+
+type StepEvent = Exclude<Extract<RunEvent, { key: Key }>, { type: 'ended' | 'secrets' }>;
+
+function changeOf(state: RunState, step: StepView, event: StepEvent, at: number): Partial<StepView> {
+  switch (event.type) {
+    case 'step':
+      return {};
+    case 'detail':
+      return { detail: { ...step.detail, [event.name]: event.value } };
+    case 'began': {
+      const { key, kind, summary, question, until } = event;
+      if (question) state.questions.set(key, { ...question, key, askedAt: at });
+      if (key.endsWith('#timeout')) return {};
+      if (key.endsWith('#turn1')) return { tries: [...step.tries, { key: logKeyOf(key), startedAt: at }] };
+      const tries = key.includes('#') ? step.tries : [...step.tries, { key, startedAt: at, summary }];
+      return { tries, status: question ? 'suspended' : 'running', until: kind === 'timer' ? until : undefined };
+    }
+    case 'noted':
+      return changeTry(step, event.key, (old) => ({ handle: { ...old.handle, ...event.handle } }));
+    case 'spent':
+      state.usage = plus(state.usage, event);
+      return { usage: plus(step.usage ?? NO_USAGE, event) };
+    case 'settled': {
+      const asksMore = (): boolean =>
+        isAside(event.key) && [...state.questions.keys()].some((key) => stepKeyOf(key) === step.key);
+      const answered = state.questions.delete(event.key) && step.status === 'suspended' && !asksMore();
+      const tries = changeTry(step, event.key, () => ({ endedAt: at, outcome: event.outcome }));
+      return { ...tries, until: undefined, status: answered ? 'running' : step.status };
+    }
+    case 'stepEnded': {
+      const output = assemble(event, (key) => outputAt(state, key));
+      return { status: event.status, endedAt: at, output, error: event.error };
+    }
+  }
+}
+
+/** Every view of a run comes from here. It adds batches to `state` in place, and returns the steps that changed. */
+export function foldRun(state: RunState, batches: readonly Batch[]): Set<Key> {
+  const changed = new Set<Key>();
+  for (const { seq, at, events } of batches) {
+    if (seq <= state.seq) continue;
+    state.seq = seq;
+    if (state.status === 'pending') state.status = 'running';
+    for (const event of events) {
+      if (event.type === 'secrets') continue;
+      if (event.type === 'status') state.status = event.status;
+      else if (event.type === 'ended') {
+        const result = event.result === undefined ? undefined : resultOf(state.steps.get(event.result)?.output);
+        Object.assign(state, { status: event.status, error: event.error, endedAt: at, result });
+        state.questions.clear();
+      } else {
+        const key = stepKeyOf(event.key);
+        const opens = event.type === 'step' || event.type === 'stepEnded';
+        const step: StepView | undefined =
+          state.steps.get(key) ??
+          (opens ? { key, id: stepIdOf(key), status: 'running', startedAt: at, tries: [] } : undefined);
+        if (!step) continue;
+        const change = changeOf(state, step, event, at);
+        // Nobody has seen a copy that this call made, so it is changed in place.
+        if (changed.has(key)) Object.assign(step, change);
+        else state.steps.set(key, { ...step, ...change });
+        changed.add(key);
+      }
+    }
+  }
+  return changed;
+}

@@ -1,0 +1,118 @@
+import type { Json, JsonObject } from '../json.ts';
+import { sections, type Workflow } from '../workflow/workflow.ts';
+import type { RunStatus, StepStatus } from './events.ts';
+import type { OpenQuestion, RunState, StepView } from './fold-run.ts';
+import { sectionKey, stepKey } from './keys.ts';
+import type { Usage } from './usage.ts';
+
+export type Cluster = { address: string; namespace: string; queue: string };
+
+/** What is known of a run from its start, besides its workflow and inputs. */
+export interface RunAbout {
+  /** What its source saw, such as the file that was saved. */
+  cause?: string;
+  /** Where it runs, if on Temporal. */
+  cluster?: Cluster;
+  /** The machine that started it on the cluster, where that was not this workspace's doing. */
+  startedOn?: string;
+  /** The run whose results it reuses. */
+  rerunOf?: string;
+  /** It can change files before an approval, which should therefore offer `changes` for review. */
+  reviewable?: boolean;
+  /** The one step that it is a trial of. */
+  tried?: string;
+  /** Some of its steps were given pinned outputs, and did not run. */
+  pinned?: boolean;
+  /** A person stopped a loop of it, so however it ended, that goal is not verified. It is known only from then on. */
+  unverified?: boolean;
+}
+
+/** What a list of runs shows. Times are milliseconds since 1970. */
+export interface RunSummary extends RunAbout, Usage {
+  runId: string;
+  workflowId: string;
+  status: RunStatus;
+  /** What started it, such as `cli`, `editor`, `file`, `schedule` or `webhook`. */
+  source: string;
+  startedAt: number;
+  endedAt?: number;
+  error?: string;
+  /** What it waits for a person to answer. A run may be `running` in one branch while another asks. */
+  questions: OpenQuestion[];
+}
+
+/** The start of a run's id, as people read and type it. */
+export function shortId(runId: string): string {
+  return runId.slice(0, 8);
+}
+
+export interface RunQuery {
+  workflowId?: string;
+  statuses?: RunStatus[];
+  /** Continues a list after this run. */
+  before?: string;
+  /** 50 unless given. */
+  limit?: number;
+}
+
+export interface LogChunk {
+  text: string;
+  /** The byte offsets of `text` in the log. Ask from `end` for what follows. */
+  start: number;
+  end: number;
+  size: number;
+  file: string;
+}
+
+/** A run with what it was started on. Secret inputs are masked. */
+export interface RunRecord extends RunSummary {
+  file?: string;
+  workflow: Workflow;
+  inputs: JsonObject;
+}
+
+/** A run as programs get it, from `--json` and from the agent tool. */
+export interface RunReport extends Omit<RunSummary, 'error'> {
+  inputs: JsonObject;
+  steps: Record<
+    string,
+    { status: StepStatus; output: JsonObject | null; error: string | null; reused?: true; pinned?: true }
+  >;
+  result: Json;
+  error: string | null;
+}
+
+type StepReport = RunReport['steps'][string];
+
+function stepReport(step: StepView | undefined): StepReport {
+  const report: StepReport = {
+    status: step?.status ?? 'pending',
+    output: step?.output ?? null,
+    error: step?.error ?? null,
+  };
+  for (const why of ['reused', 'pinned'] as const) if (step?.detail?.[why]) report[why] = true;
+  return report;
+}
+
+/** The state is the later word: the record may have been read before the last batch. */
+export function reportOf(record: RunRecord, state: RunState): RunReport {
+  const { runId, workflowId, workflow, file, reviewable, ...rest } = record;
+  const steps: [string, StepReport][] = [];
+  for (const section of sections)
+    for (const { id } of workflow[section]) {
+      const step = state.steps.get(stepKey(sectionKey(section), id));
+      if (step || section === 'steps') steps.push([id, stepReport(step)]);
+    }
+  return {
+    runId,
+    workflowId,
+    ...rest,
+    ...state.usage,
+    status: state.status,
+    endedAt: state.endedAt,
+    error: state.error ?? null,
+    questions: [...state.questions.values()],
+    result: state.result ?? null,
+    steps: Object.fromEntries(steps),
+  };
+}

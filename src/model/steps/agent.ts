@@ -1,0 +1,91 @@
+import { Type } from '@sinclair/typebox';
+import { asText, member } from '../json.ts';
+import { jsonObject } from './fields.ts';
+import { stepRecord } from './record.ts';
+
+const { Optional } = Type;
+
+export const agent = stepRecord(
+  'agent',
+  {
+    label: 'Agent',
+    description: 'Ask an OpenCode agent.',
+    icon: 'sparkle',
+    colour: 'purple',
+    headline: 'prompt',
+    outputs: {
+      response: 'The answer.',
+      data: 'The JSON in the answer, or null.',
+      findings: 'With `findings`, a list of `file`, `line`, `severity` and `message`.',
+      tokens: 'The tokens used.',
+      cost: 'The cost in dollars.',
+      sessionId: 'The OpenCode session.',
+      denied: 'What the agent asked for and did not get.',
+      branch: 'With `worktree`, its branch, or null if nothing changed.',
+      worktreeDir: 'With `worktree`, the folder that it worked in, or null if nothing changed.',
+      changed: 'With `worktree`, whether it changed anything.',
+      files: 'With `worktree`, the files that it changed.',
+      insertions: 'With `worktree`, the lines that it added.',
+      deletions: 'With `worktree`, the lines that it removed.',
+      diff: 'With `worktree`, its changes as a unified diff.',
+    },
+  },
+  {
+    prompt: Type.String({ minLength: 1, description: 'What to ask.', template: 'text', editor: 'prose' }),
+    agent: Optional(
+      Type.String({ description: 'An OpenCode agent, with its permissions. Without one, the step only reads.' }),
+    ),
+    system: Optional(
+      Type.String({
+        description: "Instructions that are added to the agent's own.",
+        template: 'text',
+        editor: 'prose',
+      }),
+    ),
+    model: Optional(Type.String({ description: 'The model, as `provider/model`.', template: 'strict' })),
+    effort: Optional(
+      Type.String({ description: 'How hard the model thinks, such as `low` or `high`.', template: 'strict' }),
+    ),
+    maxTokens: Optional(
+      Type.Integer({ minimum: 1, description: 'The most tokens that the model may write in one turn.' }),
+    ),
+    readOnly: Optional(
+      Type.Boolean({ description: 'The agent can only read and search. So it is where no agent is named.' }),
+    ),
+    worktree: Optional(
+      Type.Boolean({
+        description: 'The agent may write, on a branch and in a git worktree of its own.',
+        default: false,
+      }),
+    ),
+    spread: Optional(
+      Type.Boolean({ description: 'On Temporal, the agent may run on any worker at the same commit.', default: false }),
+    ),
+    session: Optional(
+      Type.String({
+        minLength: 1,
+        description: "Continues a conversation: an agent step's id, or a template that gives a session's id.",
+        template: 'strict',
+      }),
+    ),
+    schema: Optional(
+      jsonObject({ description: 'A JSON Schema that the answer must fit. The answer is then in `data`.' }),
+    ),
+    findings: Optional(
+      Type.Boolean({
+        description: 'Asks for findings by file and line, which fill the Problems panel.',
+        default: false,
+      }),
+    ),
+  },
+);
+
+export function isReadOnly(step: { agent?: string; readOnly?: boolean; worktree?: unknown }): boolean {
+  return step.readOnly ?? (step.agent === undefined && !step.worktree);
+}
+
+/** The step whose session a step continues, where it names one outright. The step may be half written. */
+export function continuedStep(step: unknown): string | undefined {
+  const session = member(step, 'type') === 'agent' ? asText(member(step, 'session') ?? '') : '';
+  return session === '' || session.includes('{{') ? undefined : session;
+}

@@ -1,0 +1,55 @@
+import type { Json, JsonObject } from '../json.ts';
+import type { Key } from '../run/keys.ts';
+import type { Budget } from '../run/usage.ts';
+import type { flowFields } from './record.ts';
+import type { StepSource, StepType } from './registry.ts';
+import type { ScriptTurn } from './script-turn.ts';
+
+/** A rendered command or URL: the author's text, and values that must stay data unless they are `raw`. */
+export type Piece = string | { value: Json; raw?: true };
+
+type Fields<Type extends StepType, Replaced = unknown> = Omit<
+  StepSource<Type>,
+  keyof typeof flowFields | 'id' | 'description' | keyof Replaced
+> &
+  Replaced;
+
+/** What each effect is asked to do, with its templates filled in. */
+export interface EffectRequests {
+  shell: Fields<'shell', { command: Piece[] }>;
+  http: Fields<'http', { url: Piece[]; body?: { pieces: Piece[] } | { value: Json } }>;
+  tool: Fields<'tool'>;
+  file: Fields<'file'>;
+  merge: Fields<'merge'>;
+  /** With `lenient`, a model or an effort that the user lacks is passed over, and a model's name may be short. */
+  agent: Fields<'agent'> & { lenient?: boolean; directory?: string };
+  /** `steps` holds the steps that the script waits for, less those that it plainly does not read. */
+  eval: Fields<'eval'> & { inputs: JsonObject; steps: JsonObject };
+  /** Records the workspace's files under a name, or takes over the record of that name from another run. */
+  baseline: { type: 'baseline'; name: string; inheritFrom?: string };
+  /** Compares the workspace's files with a baseline. */
+  changes: { type: 'changes'; since: string };
+  /** With no tool it lists the server's tools, and with no server the servers. */
+  mcp: Partial<Fields<'mcp'>> & { type: 'mcp' };
+  turn: ScriptTurn;
+  /** Finds or checks a workflow that is to run inside this run. */
+  load: { type: 'load'; source: { id: string; scripted?: boolean } | { definition: Json } };
+}
+
+export type EffectType = keyof EffectRequests;
+
+/** One try at touching the world. */
+export type Effect<Type extends EffectType = EffectType> = EffectRequests[Type] & {
+  timeoutMs: number;
+  /** It needs only the commit, and the files of the effects that have the same key here. */
+  spread?: Key;
+  /** The bounds on what it may spend, as they stood when it began. */
+  budgets?: Budget[];
+};
+
+/** Stands in an output for text that is too large to hold, and stays whole in `file`. */
+export type Oversize = { $oversize: true; bytes: number; file: string };
+
+export function isOversize(value: unknown): value is Oversize {
+  return (value as Partial<Oversize> | null | undefined)?.$oversize === true;
+}

@@ -1,0 +1,63 @@
+import { Type, type TSchema, type TUnsafe } from '@sinclair/typebox';
+import type { Json } from '../json.ts';
+
+/**
+ * How a field's `{{ }}` placeholders are filled in:
+ * - `text`: a skipped step's outputs read as empty.
+ * - `strict`: they have no value, because an empty piece would name another file or argument.
+ * - `command`, `url`: strict, and the values are kept apart from the author's text, for the effect to escape.
+ * - `body`: text, with values kept apart in the same way where they stand amid the author's text.
+ * - `condition`: whatever has no value is false.
+ * - `outputs`: text, for a field that takes whole steps' outputs and never reads one that is past the limit.
+ */
+export type TemplateMode = 'text' | 'strict' | 'command' | 'url' | 'body' | 'condition' | 'outputs';
+
+/** What a field's schema says beyond JSON Schema. */
+export interface FieldOptions {
+  description: string;
+  default?: Json;
+  template?: TemplateMode;
+  /** The control that edits it, where the type alone does not tell. */
+  editor?: 'prose' | 'shell' | 'javascript' | 'json' | 'step' | 'steps' | 'step-ids' | 'answer';
+  /** Ends the sentence "It must be …" in an error. */
+  expected?: string;
+}
+
+export type Field = TSchema & Partial<FieldOptions>;
+
+/** One of a few words, in any letter case. */
+export function oneOf<const Word extends string>(words: readonly Word[], options: FieldOptions): TUnsafe<Word> {
+  const literals = words.map((word) => Type.Literal(word));
+  return Type.Unsafe<Word>(Type.Union(literals, { ...options, expected: `one of: ${words.join(', ')}` }));
+}
+
+export function wordsOf(field: Field): string[] | undefined {
+  const words = ((field.anyOf as TSchema[] | undefined) ?? [field]).map((choice) => choice.const as unknown);
+  return words.every((word) => typeof word === 'string') ? words : undefined;
+}
+
+export function anyJson<Value = Json>(options: FieldOptions): TUnsafe<Value> {
+  return Type.Unsafe<Value>(Type.Any({ editor: 'json', ...options }));
+}
+
+export function jsonObject(options: FieldOptions): TUnsafe<Record<string, Json>> {
+  return Type.Unsafe<Record<string, Json>>(Type.Record(Type.String(), Type.Any(), { editor: 'json', ...options }));
+}
+
+export function textMap(options: FieldOptions): TUnsafe<Record<string, string>> {
+  return Type.Unsafe<Record<string, string>>(Type.Record(Type.String(), Type.String(), options));
+}
+
+export function numberOrTemplate(minimum: number, options: FieldOptions): TUnsafe<number | string> {
+  const choices = [Type.Number({ minimum }), Type.String({ pattern: '\\{\\{' })];
+  const expected = `a number, ${minimum} or more`;
+  return Type.Unsafe<number | string>(Type.Union(choices, { ...options, template: 'strict', expected }));
+}
+
+export function milliseconds(minimum: number, options: FieldOptions): TUnsafe<number> {
+  const expected = `a number of milliseconds, ${minimum} or more`;
+  return Type.Unsafe<number>(Type.Number({ ...options, minimum, expected }));
+}
+
+/** An object that refuses unknown keys. */
+export const closed = { additionalProperties: false } as const;

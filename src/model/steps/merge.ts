@@ -1,0 +1,48 @@
+import { Type } from '@sinclair/typebox';
+import { isObject } from '../json.ts';
+import { anyJson } from './fields.ts';
+import { stepRecord } from './record.ts';
+
+export const merge = stepRecord(
+  'merge',
+  {
+    label: 'Merge',
+    description: 'Land branches on the current one.',
+    icon: 'git-merge',
+    colour: 'green',
+    headline: 'branches',
+    outputs: {
+      merged: 'The branches that landed: `branch` and `files`.',
+      conflicts: 'The branches that conflict: `branch` and `files`.',
+      skipped: 'The branches that could not be tried: `branch`, `reason` and `files`.',
+    },
+  },
+  {
+    branches: anyJson({
+      description: "A branch's name, a worktree step's outputs, or a list of those.",
+      template: 'outputs',
+    }),
+    failOnConflict: Type.Optional(
+      Type.Boolean({ description: 'Fail when a branch conflicts or is skipped. The rest still land.', default: true }),
+    ),
+    squash: Type.Optional(
+      Type.String({
+        description: 'A commit message. With one, all the branches that merge cleanly land as a single commit.',
+        template: 'text',
+        // A bare `false` would be taken for the text.
+        pattern: '^(?!([Tt]rue|TRUE|[Ff]alse|FALSE)$)',
+        expected: 'a commit message, or be left out',
+      }),
+    ),
+  },
+);
+
+/** Only a worktree step's outputs count inside another object: an answer or a response may have a `branch` too. */
+export function branchesIn(value: unknown): string[] {
+  if (typeof value === 'string' || typeof value === 'number') return [String(value).trim()].filter(Boolean);
+  if (Array.isArray(value)) return value.flatMap(branchesIn);
+  if (!isObject(value) || value.changed === false) return [];
+  if (typeof value.branch === 'string') return branchesIn(value.branch);
+  if (Array.isArray(value.results)) return branchesIn(value.results);
+  return Object.values(value).flatMap((inner) => (isObject(inner) && 'worktreeDir' in inner ? branchesIn(inner) : []));
+}

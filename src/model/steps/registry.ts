@@ -1,0 +1,88 @@
+import type { Static } from '@sinclair/typebox';
+import { asText, isObject, member, type Path } from '../json.ts';
+import type { Playbook } from '../workflow/playbook-prompt.ts';
+import { agent } from './agent.ts';
+import { iterator, suspend, wait, workflow } from './control-steps.ts';
+import { evaluate, file, http, shell } from './effect-steps.ts';
+import type { Field } from './fields.ts';
+import { loop } from './loop.ts';
+import { merge } from './merge.ts';
+import type { StepRecord } from './record.ts';
+import { mcp, script } from './script-steps.ts';
+import { tool } from './tool.ts';
+
+export const stepRecords = {
+  shell,
+  agent,
+  tool,
+  suspend,
+  http,
+  file,
+  eval: evaluate,
+  iterator,
+  wait,
+  workflow,
+  merge,
+  script,
+  mcp,
+  loop,
+};
+
+export type StepType = keyof typeof stepRecords;
+
+/** A step as it is written. */
+export type StepSource<Type extends StepType = StepType> = Static<(typeof stepRecords)[Type]['schema']>;
+
+interface Resolved {
+  id: string;
+  /** The steps of its own list that it waits for, for whatever reason. */
+  needs: string[];
+  /** It was made as the run went, so its fields are values and never templates. */
+  literal?: true;
+  /** On the agent step that a playbook is lowered to. */
+  playbook?: Playbook;
+}
+
+type Nested<Type> = Type extends 'iterator' ? { runStep?: Step; runSteps?: Step[] } : unknown;
+
+/** A step as it is run. */
+export type Step<Type extends StepType = StepType> = {
+  [Name in Type]: Omit<StepSource<Name>, 'runStep' | 'runSteps'> & Resolved & Nested<Name>;
+}[Type];
+
+export const stepTypes = Object.keys(stepRecords) as StepType[];
+
+/** The id of an iterator's `runStep` that gives none. */
+const LONE_STEP_ID = 'step';
+
+/** The record of a step that may be half written. */
+export function recordOf(step: unknown): StepRecord | undefined {
+  const type = member(step, 'type');
+  return typeof type === 'string' ? (member(stepRecords, type.toLowerCase()) as StepRecord | undefined) : undefined;
+}
+
+export function idOf(step: unknown): string {
+  return asText(member(step, 'id') ?? LONE_STEP_ID);
+}
+
+export function fieldsOf(record: StepRecord): Record<string, Field> {
+  return record.schema.properties;
+}
+
+/** The steps directly inside a step, each with its path from that step. */
+export function innerSteps(step: unknown): { path: Path; step: unknown }[] {
+  const [one, many] = [member(step, 'runStep'), member(step, 'runSteps')];
+  if (Array.isArray(many)) return many.map((inner, index) => ({ path: ['runSteps', index], step: inner }));
+  return isObject(one) ? [{ path: ['runStep'], step: one }] : [];
+}
+
+/** One line that says what a step does. */
+export function describeStep(step: unknown): string {
+  const record = recordOf(step);
+  const headline = record && member(step, record.headline);
+  const verb = member(step, 'action') ?? member(step, 'method');
+  const unit = record?.headline === 'durationMs' ? ' ms' : '';
+  const doing = headline === undefined ? '' : `${verb ? `${asText(verb)} ` : ''}${asText(headline)}${unit}`;
+  const text = asText(member(step, 'description') ?? doing).trim();
+  return text.split('\n', 1)[0]!.slice(0, 200);
+}

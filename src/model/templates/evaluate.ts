@@ -1,0 +1,130 @@
+import { BatonError, offer } from '../errors.ts';
+import { asText, isObject, member, type Json, type JsonObject } from '../json.ts';
+import { inMegabytes, limits } from '../limits.ts';
+import { isOversize, type Oversize } from '../steps/effect.ts';
+import type { Expression, Operator, PathExpression } from './expression.ts';
+
+/** What templates can read. */
+export interface Values {
+  inputs: JsonObject;
+  env: Record<string, string>;
+  run: JsonObject;
+  step(id: string): JsonObject | undefined;
+  /** An output that is past the limit may pass, as the mark of its file. */
+  allowsOversize?: boolean;
+}
+
+/** A skipped step's outputs are all empty, which tells them from data that has a `skipped` of its own. */
+function isSkipped(outputs: Json | undefined): boolean {
+  if (member(outputs, 'skipped') !== true) return false;
+  return Object.entries(outputs as JsonObject).every(([name, value]) => name === 'skipped' || value === '');
+}
+
+/** A path that leads nowhere. One into a skipped step is `skipped`, and reads as empty where that is safe. */
+export class Missing {
+  readonly path: string;
+  readonly skipped: boolean;
+  private readonly name: string;
+  private readonly holder: Json | undefined;
+
+  constructor(path: string, name: string, holder: Json | undefined) {
+    [this.path, this.name, this.holder] = [path, name, holder];
+    this.skipped = isSkipped(holder);
+  }
+
+  toError(): BatonError {
+    const reason = this.skipped ? ', because that step was skipped.' : '.';
+    const hint = isObject(this.holder) && !this.skipped ? offer(this.name, Object.keys(this.holder)) : '';
+    return new BatonError('no-value', `{{${this.path}}} has no value${reason}${hint} A fallback can follow ??.`);
+  }
+}
+
+/** Turns what has no value into one, or throws. */
+export type Settle = (missing: Missing) => Json;
+
+export function isTruthy(value: Json): boolean {
+  return typeof value === 'string' ? value.length > 100 || !/^\s*(false|0|)\s*$/i.test(value) : Boolean(value);
+}
+
+export function oversizeError(what: string, { bytes, file }: Oversize): BatonError {
+  const sizes = `${inMegabytes(bytes)}, past the limit of ${inMegabytes(limits.outputBytes)}`;
+  return new BatonError('oversize', `${what} is ${sizes} on outputs. Read it from its file: ${file}`);
+}
+
+function refuseOversize(value: Json, path: string): void {
+  if (isOversize(value)) throw oversizeError(`{{${path}}}`, value);
+  if (typeof value === 'object' && value !== null) for (const item of Object.values(value)) refuseOversize(item, path);
+}
+
+function lookUp({ root, segments }: PathExpression, values: Values, settle: Settle): Json | Missing {
+  const names = segments.map((segment) => asText(valueOf(segment, values, settle)));
+  const path = names.reduce<string>(
+    (text, name) => (/^\d+$/.test(name) ? `${text}[${name}]` : `${text}.${name}`),
+    root,
+  );
+  let holder: Json | undefined = root === 'steps' ? undefined : values[root];
+  for (const [depth, name] of names.entries()) {
+    const ofStep = root === 'steps' && depth === 1;
+    const value: Json | undefined = root === 'steps' && depth === 0 ? values.step(names[0]!) : member(holder, name);
+    if (value === undefined && ofStep && name === 'skipped') return false;
+    if (value === undefined || (value === '' && isSkipped(holder))) {
+      if (isOversize(holder)) refuseOversize(holder, path);
+      return new Missing(path, name, root === 'env' ? undefined : holder);
+    }
+    holder = value;
+  }
+  if (root === 'steps' && !values.allowsOversize) refuseOversize(holder!, path);
+  return holder!;
+}
+
+function asNumber(value: Json): number {
+  if (typeof value === 'number') return value;
+  return typeof value === 'string' && /^\s*-?\d+(\.\d+)?(e[+-]?\d+)?\s*$/i.test(value) ? Number(value) : NaN;
+}
+
+/** Commands print text, so a number or a boolean equals the text that spells it. Two texts must be the same text. */
+function equal(left: Json, right: Json): boolean {
+  if (typeof left === 'number' || typeof right === 'number') return asNumber(left) === asNumber(right);
+  return left === null || right === null ? left === right : asText(left) === asText(right);
+}
+
+/** NaN where the two have no order, so that every comparison is false. */
+function order(left: Json, right: Json): number {
+  const difference = asNumber(left) - asNumber(right);
+  if (!Number.isNaN(difference) || typeof left !== 'string' || typeof right !== 'string') return difference;
+  return left < right ? -1 : Number(left > right);
+}
+
+const operations: Record<Exclude<Operator, '??'>, (left: Json, right: () => Json) => Json> = {
+  '==': (left, right) => equal(left, right()),
+  '!=': (left, right) => !equal(left, right()),
+  '<': (left, right) => order(left, right()) < 0,
+  '<=': (left, right) => order(left, right()) <= 0,
+  '>': (left, right) => order(left, right()) > 0,
+  '>=': (left, right) => order(left, right()) >= 0,
+  '&&': (left, right) => (isTruthy(left) ? right() : left),
+  '||': (left, right) => (isTruthy(left) ? left : right()),
+};
+
+function evaluate(expression: Expression, values: Values, settle: Settle): Json | Missing {
+  switch (expression.kind) {
+    case 'literal':
+      return expression.value;
+    case 'path':
+      return lookUp(expression, values, settle);
+    case 'not':
+      return !isTruthy(valueOf(expression.operand, values, settle));
+    case 'binary': {
+      const { operator, left, right } = expression;
+      if (operator !== '??')
+        return operations[operator](valueOf(left, values, settle), () => valueOf(right, values, settle));
+      const value = evaluate(left, values, () => null);
+      return value instanceof Missing || value === null ? evaluate(right, values, settle) : value;
+    }
+  }
+}
+
+export function valueOf(expression: Expression, values: Values, settle: Settle): Json {
+  const value = evaluate(expression, values, settle);
+  return value instanceof Missing ? settle(value) : value;
+}

@@ -1,0 +1,62 @@
+import { asText, isObject, type Json, type Path } from '../json.ts';
+import type { TemplateMode } from '../steps/fields.ts';
+import { fieldsOf, recordOf } from '../steps/registry.ts';
+import { pathsIn, type Root } from './expression.ts';
+import { placeholdersOf, type Placeholder } from './template.ts';
+
+/** A string of a step that holds `{{`, with its path from the step. */
+export interface TemplateSite {
+  path: Path;
+  text: string;
+  mode: TemplateMode;
+}
+
+/** A path in a template. `names` are its segments up to the first that is computed. */
+export interface Reference {
+  root: Root;
+  names: string[];
+  /** The step can do without a value for it. */
+  optional: boolean;
+  site: TemplateSite;
+  placeholder: Placeholder;
+}
+
+function collect(value: Json | undefined, path: Path, mode: TemplateMode, sites: TemplateSite[]): void {
+  if (typeof value === 'string') {
+    if (value.includes('{{')) sites.push({ path, text: value, mode });
+  } else if (Array.isArray(value)) {
+    value.forEach((item, index) => collect(item, [...path, index], mode, sites));
+  } else if (isObject(value)) {
+    for (const [name, item] of Object.entries(value)) collect(item, [...path, name], mode, sites);
+  }
+}
+
+/** The templates of a step that may be half written, without those of steps inside it. */
+export function templateSites(step: unknown): TemplateSite[] {
+  const record = recordOf(step);
+  const sites: TemplateSite[] = [];
+  if (!record || !isObject(step)) return sites;
+  const fields = fieldsOf(record);
+  for (const name in step) {
+    const mode = fields[name]?.template;
+    if (mode) collect(step[name], [name], mode, sites);
+  }
+  return sites;
+}
+
+export function referencesIn(site: TemplateSite): Reference[] {
+  return placeholdersOf(site.text).flatMap((placeholder) =>
+    pathsIn(placeholder.expression, site.mode === 'condition').map(({ path, optional }) => {
+      const names: string[] = [];
+      for (const segment of path.segments) {
+        if (segment.kind !== 'literal') break;
+        names.push(asText(segment.value));
+      }
+      return { root: path.root, names, optional, site, placeholder };
+    }),
+  );
+}
+
+export function referencesOf(step: unknown): Reference[] {
+  return templateSites(step).flatMap(referencesIn);
+}

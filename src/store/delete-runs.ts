@@ -1,0 +1,26 @@
+import { rm } from 'node:fs/promises';
+import type { EffectHost } from '../effects/context.ts';
+import { runFolder } from '../effects/run-files.ts';
+import { forgetRecords } from '../effects/worktree/records.ts';
+import type { Database } from './database.ts';
+import { isRunId, type RunRow } from './history.ts';
+
+/** Removes ended runs with all that is theirs. Files go first, so a crash in between leaves none that no run owns. */
+export async function deleteRuns(database: Database, host: EffectHost, rows: readonly RunRow[]): Promise<void> {
+  // A database may come with a repository, so an id in it is not trusted to be a folder's name.
+  const folders = rows.filter(({ id }) => isRunId(id)).map(({ id }) => runFolder(host.dataDir, id));
+  for (const { id } of rows) forgetRecords(host, id);
+  await Promise.all(folders.map((folder) => rm(folder, { recursive: true, force: true, maxRetries: 2 })));
+  await database.writePatiently(() => {
+    for (const { n, id, definition } of rows) {
+      // Another process may have been quicker, and have given the number to a new run.
+      if (!database.run('DELETE FROM baton_runs WHERE id = ? AND ended_at IS NOT NULL', id)) continue;
+      database.run('DELETE FROM baton_batches WHERE id >= ?1 << 32 AND id < (?1 + 1) << 32', n);
+      database.run('DELETE FROM baton_signals WHERE run = ?', n);
+      database.run(
+        'DELETE FROM baton_definitions WHERE hash = ?1 AND NOT EXISTS (SELECT 1 FROM baton_runs WHERE definition = ?1)',
+        definition,
+      );
+    }
+  });
+}

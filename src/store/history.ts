@@ -1,0 +1,181 @@
+import { LRUCache } from 'lru-cache';
+import { BatonError } from '../model/errors.ts';
+import { parseJson, type JsonObject } from '../model/json.ts';
+import type { RunStatus } from '../model/run/events.ts';
+import type { OpenQuestion } from '../model/run/fold-run.ts';
+import type { RunAbout, RunQuery, RunRecord, RunSummary } from '../model/run/summary.ts';
+import type { Widths } from '../model/steps/script-turn.ts';
+import type { Workflow } from '../model/workflow/workflow.ts';
+import type { Database } from './database.ts';
+import type { StoredEvent } from './vault.ts';
+
+export interface RunRow {
+  n: number;
+  id: string;
+  workflow_id: string;
+  status: RunStatus;
+  source: string;
+  started_at: number;
+  ended_at: number | null;
+  error: string | null;
+  questions: string;
+  definition: string;
+  origin: string;
+  owner: string | null;
+  epoch: number;
+  boot: string;
+  wake_at: number | null;
+  tokens: number;
+  cost: number;
+  lane: string | null;
+  about: string;
+}
+
+/** What a run was started with. `sealed` holds the true inputs, `env` and presets. */
+export interface StoredStart {
+  file?: string;
+  inputs: JsonObject;
+  sealed?: string;
+  /** `WORKFLOW_TIMEOUT`, for a workflow that sets no timeout itself. */
+  timeout?: number;
+  /** `WORKFLOW_MAX_RUN_AGE`, where that was set. */
+  keepDays?: number;
+  disposable?: boolean;
+  baseline?: { inheritFrom?: string };
+  widths?: Widths;
+}
+
+export interface StoredBatch {
+  seq: number;
+  at: number;
+  events: StoredEvent[];
+  bytes: number;
+}
+
+export function summaryOf(row: RunRow): RunSummary {
+  return {
+    ...(JSON.parse(row.about) as RunAbout),
+    runId: row.id,
+    workflowId: row.workflow_id,
+    status: row.status,
+    source: row.source,
+    startedAt: row.started_at,
+    endedAt: row.ended_at ?? undefined,
+    error: row.error === null ? undefined : (parseJson(row.error) as string),
+    tokens: row.tokens,
+    cost: row.cost,
+    questions: JSON.parse(row.questions) as OpenQuestion[],
+  };
+}
+
+export function isRunId(text: string): boolean {
+  return /^[\da-f-]{36}$/.test(text);
+}
+
+/** Reads runs from the database, whoever owns them. */
+export class History {
+  private readonly database: Database;
+  private readonly definitions = new LRUCache<string, Workflow>({ max: 50 });
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  /** By id, or by a start of it that is unique. */
+  row(runId: string): RunRow {
+    const [row, other] = this.startingWith(runId);
+    if (!row) throw new BatonError('unknown-run', `There is no run "${runId}". "baton runs" lists them.`);
+    if (other) throw new BatonError('unknown-run', `Several runs start with "${runId}". Give more of the id.`);
+    return row;
+  }
+
+  /** Undefined where `row` would throw. */
+  find(runId: string): RunRow | undefined {
+    const [row, other] = this.startingWith(runId);
+    return other ? undefined : row;
+  }
+
+  private startingWith(runId: string): RunRow[] {
+    const id = runId.trim().toLowerCase();
+    const exact = isRunId(id) && this.database.one<RunRow>('SELECT * FROM baton_runs WHERE id = ?', id);
+    if (exact) return [exact];
+    return id
+      ? this.database.all<RunRow>('SELECT * FROM baton_runs WHERE id >= ? AND id < ? LIMIT 2', id, `${id}~`)
+      : [];
+  }
+
+  fullId(runId: string): string {
+    return isRunId(runId) ? runId : this.row(runId).id;
+  }
+
+  list({ workflowId, statuses, before, limit = 50 }: RunQuery): RunRow[] {
+    const last = before === undefined ? Number.MAX_SAFE_INTEGER : this.row(before).n;
+    // One query for each status, since each then reads its index in order and stops at the limit.
+    const pages = [...new Set(statuses ?? [undefined])].flatMap((status) => {
+      const filters = Object.entries({ status, workflow_id: workflowId }).filter(
+        (entry): entry is [string, string] => entry[1] !== undefined,
+      );
+      const where = filters.map(([column]) => ` AND ${column} = ?`).join('');
+      const index = status && status !== 'completed' && !workflowId ? 'INDEXED BY baton_runs_by_status' : '';
+      const sql = `SELECT * FROM baton_runs ${index} WHERE n < CAST(? AS INTEGER)${where} ORDER BY n DESC LIMIT ?`;
+      return this.database.all<RunRow>(sql, last, ...filters.map(([, value]) => value), limit);
+    });
+    return pages.sort((one, other) => other.n - one.n).slice(0, limit);
+  }
+
+  /** A lane's runs of one status that is not an end, oldest first. */
+  inLane(lane: string, status: RunStatus, limit = -1): RunRow[] {
+    const sql = 'SELECT * FROM baton_runs WHERE lane = ? AND status = ? AND ended_at IS NULL ORDER BY n LIMIT ?';
+    return this.database.all<RunRow>(sql, lane, status, limit);
+  }
+
+  /** The run whose turn it is. One that waits for a person holds up no other. */
+  nextInLane(lane: string): RunRow | undefined {
+    return this.inLane(lane, 'running', 1).length > 0 ? undefined : this.inLane(lane, 'pending', 1)[0];
+  }
+
+  /** The runs that ended before a time, in the order that they ended, from `after` on. */
+  endedBefore(time: number, after: RunRow | undefined, limit: number): RunRow[] {
+    const sql = 'SELECT * FROM baton_runs WHERE ended_at < ? AND (ended_at, n) > (?, ?) ORDER BY ended_at, n LIMIT ?';
+    return this.database.all<RunRow>(sql, time, after?.ended_at ?? 0, after?.n ?? 0, limit);
+  }
+
+  /** It reads every run's start. */
+  filesStartedFrom(): string[] {
+    const sql = "SELECT DISTINCT body ->> 'file' AS file FROM baton_runs CROSS JOIN baton_batches b ON b.id = n << 32";
+    return this.database.all<{ file: string | null }>(sql).flatMap(({ file }) => file ?? []);
+  }
+
+  start(row: RunRow): StoredStart {
+    return JSON.parse(
+      this.database.value<string>('SELECT body FROM baton_batches WHERE id = ? << 32', row.n)!,
+    ) as StoredStart;
+  }
+
+  workflow({ definition: hash }: RunRow): Workflow {
+    let workflow = this.definitions.get(hash);
+    if (workflow) return workflow;
+    workflow = JSON.parse(
+      this.database.value<string>('SELECT body FROM baton_definitions WHERE hash = ?', hash)!,
+    ) as Workflow;
+    this.definitions.set(hash, workflow);
+    return workflow;
+  }
+
+  record(row: RunRow): RunRecord {
+    const { file, inputs } = this.start(row);
+    return { ...summaryOf(row), file, inputs, workflow: this.workflow(row) };
+  }
+
+  /** The batches after `seq`; all of them unless a number is given. */
+  batches({ n }: RunRow, seq: number, most = -1): StoredBatch[] {
+    const range = 'FROM baton_batches WHERE id > (?1 << 32 | ?2) AND id < (?1 + 1) << 32 ORDER BY id LIMIT ?3';
+    const rows = this.database.all<{ seq: number; at: number; body: string }>(
+      `SELECT id & 4294967295 AS seq, at, body ${range}`,
+      n,
+      seq,
+      most,
+    );
+    return rows.map(({ body, ...row }) => ({ ...row, events: JSON.parse(body) as StoredEvent[], bytes: body.length }));
+  }
+}

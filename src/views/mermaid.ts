@@ -1,0 +1,57 @@
+import { innerSteps, type Step } from '../model/steps/registry.ts';
+import type { Section, Workflow } from '../model/workflow/workflow.ts';
+
+const SHAPES: Record<string, [open: string, close: string]> = { suspend: ['([', '])'], agent: ['{{', '}}'] };
+const LANES = { onFailure: 'On failure', finally: 'Finally' };
+const PLAIN_ID = /^[a-z][a-z\d]*([-_][a-z\d]+)*$/i;
+const KEYWORD =
+  /^(end|(sub)?graph|flowchart|class(Def)?|(link)?style|click|call|href|default|interpolate|acc(Title|Descr))\b|direction/i;
+
+/** Mermaid reads markup in a label, and even the statement `direction TB`. Its entities stay text. */
+function quoted(text: string): string {
+  const unsafe = /[^\p{L}\p{M}\p{N} ().,_-]|(?<=direction) |(?<![\p{L}\p{N}])_/gu;
+  return `"${text.replace(unsafe, (character) => `#${character.codePointAt(0)};`)}"`;
+}
+
+/** A workflow as a Mermaid flowchart. An iterator is a subgraph, and so are a script's phases and each clean-up lane. */
+export function toMermaid(workflow: Pick<Workflow, Section>): string {
+  const lines = ['graph TD'];
+  const taken = new Set<string>();
+
+  function nodeName(id: string): string {
+    // No plain id has two underscores in a row.
+    const name = PLAIN_ID.test(id) && !KEYWORD.test(id) && !taken.has(id) ? id : `n__${taken.size}`;
+    taken.add(name);
+    return name;
+  }
+
+  function subgraph(name: string, title: string, steps: readonly Step[], indent: string): void {
+    lines.push(`${indent}subgraph ${name}[${title}]`);
+    list(steps, `${indent}  `);
+    lines.push(`${indent}end`);
+  }
+
+  function phases(name: string, label: string, all: readonly { title: string }[], indent: string): void {
+    const chain = all.map(({ title }) => `${nodeName('')}[${quoted(title)}]`).join(' --> ');
+    lines.push(`${indent}subgraph ${name}[${label}]`, `${indent}  ${chain}`, `${indent}end`);
+  }
+
+  function list(steps: readonly Step[], indent: string): void {
+    const names = new Map(steps.map(({ id }) => [id, nodeName(id)]));
+    for (const step of steps) {
+      const [name, label] = [names.get(step.id)!, quoted(`${step.id} (${step.type})`)];
+      const inner = innerSteps(step).map((entry) => entry.step as Step);
+      const [open, close] = SHAPES[step.type] ?? ['[', ']'];
+      if (inner.length > 0) subgraph(name, label, inner, indent);
+      else if (step.type === 'script' && step.phases?.length) phases(name, label, step.phases, indent);
+      else lines.push(`${indent}${name}${open}${label}${close}`);
+    }
+    for (const { id, needs } of steps)
+      for (const need of needs) lines.push(`${indent}${names.get(need)} --> ${names.get(id)}`);
+  }
+
+  list(workflow.steps, '  ');
+  for (const lane of ['onFailure', 'finally'] as const)
+    if (workflow[lane].length > 0) subgraph(nodeName(lane), quoted(LANES[lane]), workflow[lane], '  ');
+  return lines.join('\n');
+}

@@ -1,0 +1,75 @@
+import { count } from '../model/format.ts';
+import { asText, member } from '../model/json.ts';
+import type { StepStatus } from '../model/run/events.ts';
+import type { StepView } from '../model/run/fold-run.ts';
+import { labelOf, parentOf } from '../model/run/keys.ts';
+
+/** A part of a step's work. The steps that belong to none share the one with an empty title. */
+export interface Phase {
+  title: string;
+  detail?: string;
+  steps: StepView[];
+}
+
+/** A group looks like the first of these that is in it. */
+const URGENT: StepStatus[] = ['suspended', 'running', 'failed', 'cancelled', 'completed', 'skipped', 'pending'];
+
+function textAt(value: unknown, name: string): string | undefined {
+  const found = member(value, name);
+  return found === undefined || found === null ? undefined : asText(found);
+}
+
+export const callTypeOf = ({ detail }: StepView): string | undefined => textAt(detail?.call, 'type');
+export const callLabelOf = ({ detail }: StepView): string | undefined => textAt(detail?.call, 'label');
+
+/** What a step is called in a list of those that one step holds. */
+export function nameOf(step: StepView): string {
+  const { item, round } = parentOf(step.key) ?? {};
+  return callLabelOf(step) ?? (item !== undefined ? labelOf(step.key) : round ? `Round ${round}: ${step.id}` : step.id);
+}
+
+/** The first line of what a step ran, which tells the items of an iterator apart. */
+export const gistOf = ({ tries }: StepView): string => tries.at(-1)?.summary?.split('\n', 1)[0]!.slice(0, 80) ?? '';
+
+/** One inside an iterator ends before the iterator does. */
+export function firstFailure(steps: StepView[]): StepView | undefined {
+  const failed = steps.filter(({ status }) => status === 'failed');
+  return failed.sort((one, other) => one.endedAt! - other.endedAt! || other.key.length - one.key.length)[0];
+}
+
+export function statusOfAll(steps: readonly StepView[]): StepStatus {
+  return URGENT.find((urgent) => steps.some(({ status }) => status === urgent)) ?? 'pending';
+}
+
+/**
+ * The `declared` phases, which may be half written, in their order. Any other stands after the phase of the step that
+ * started before its first.
+ */
+export function phasesOf(steps: readonly StepView[], declared?: unknown): Phase[] {
+  const byTitle = new Map<string, Phase>();
+  for (const phase of Array.isArray(declared) ? (declared as unknown[]) : []) {
+    const title = typeof phase === 'string' ? phase : textAt(phase, 'title');
+    if (title) byTitle.set(title, { title, detail: textAt(phase, 'detail'), steps: [] });
+  }
+  const phases = [...byTitle.values()];
+  let last: Phase | undefined;
+  for (const step of steps) {
+    const title = textAt(step.detail?.call, 'phase') ?? '';
+    if (!byTitle.has(title)) {
+      byTitle.set(title, { title, steps: [] });
+      phases.splice(last ? phases.lastIndexOf(last) + 1 : 0, 0, byTitle.get(title)!);
+    }
+    last = byTitle.get(title)!;
+    last.steps.push(step);
+  }
+  return phases;
+}
+
+/** "12 calls", or while some are under way "3 of 12 calls", with those that failed. */
+export function tallyOf(steps: readonly StepView[]): { ended: number; failed: number; words: string } {
+  const ended = steps.filter(({ endedAt }) => endedAt !== undefined).length;
+  const failed = steps.filter(({ status }) => status === 'failed').length;
+  const all = count(steps.length, 'call');
+  const words = `${ended < steps.length ? `${ended} of ` : ''}${all}${failed > 0 ? `, ${failed} failed` : ''}`;
+  return { ended, failed, words };
+}

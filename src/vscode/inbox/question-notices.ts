@@ -1,0 +1,104 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { choices, type Choice, type Question } from '../../model/run/events.ts';
+import { isAside, stepKeyOf } from '../../model/run/keys.ts';
+import { placeOf } from '../../views/loop-view.ts';
+import type { Services } from '../services.ts';
+import { plain } from '../ui/plain-text.ts';
+import type { Inbox } from './inbox-view.ts';
+import { choiceTitles, idOf, waitingIn, waitingText, type Waiting } from './questions.ts';
+
+/** More new questions than this share one notification. */
+const MAX_AT_ONCE = 3;
+/** A run that has just started is given this long to come onto its canvas. */
+const GRACE_MS = 500;
+/** By then VS Code has put a toast away itself. */
+const TOAST_MS = 20_000;
+/** VS Code cuts a message off at 1,000 characters, and nobody should allow what they could not read. */
+const MOST_SHOWN = 800;
+/** What fits on a toast's row of buttons. */
+const OPTIONS_LENGTH = 28;
+
+function answersTo(question: Question): { title: string; choice: Choice; texts?: string[] }[] {
+  if (question.kind === 'permission' && question.message.length > MOST_SHOWN) return [];
+  const options = question.kind === 'question' && question.parts.length === 1 ? question.parts[0]!.options : [];
+  if (options.length === 0 || options.join('    ').length > OPTIONS_LENGTH)
+    return choices[question.kind].map((choice) => ({ title: choiceTitles[choice], choice }));
+  const offered = options.map((option) => ({ title: plain(option), choice: 'answer' as const, texts: [option] }));
+  return [...offered, { title: 'Other…', choice: 'answer' }];
+}
+
+/** Resolves once the notification is closed, with the command that was chosen. */
+async function raise({
+  workspace,
+  run,
+  question,
+}: Waiting): Promise<{ command: string; argument: object } | undefined> {
+  const target = { root: workspace.folder.uri.fsPath, runId: run.runId };
+  const answers = answersTo(question).map(({ title, ...answer }) => ({
+    title,
+    command: 'baton.answer',
+    argument: { ...target, step: question.key, ...answer },
+  }));
+  const show = { title: 'Show', command: 'baton.showRun', argument: { ...target, step: stepKeyOf(question.key) } };
+  const { showInformationMessage, showWarningMessage } = vscode.window;
+  const say =
+    question.kind === 'approval' || question.kind === 'question' ? showInformationMessage : showWarningMessage;
+  const who = isAside(question.key) ? `${run.workflowId} › ${placeOf(question.key)}` : run.workflowId;
+  const review = { title: 'Review Changes', command: 'baton.reviewChanges', argument: target };
+  return say(
+    plain(`${who}: ${question.message}`),
+    ...answers,
+    question.kind === 'approval' && run.reviewable ? review : show,
+  );
+}
+
+async function notifyOfMany(amount: number): Promise<void> {
+  const chosen = await vscode.window.showInformationMessage(`${waitingText(amount)}.`, 'Show Inbox');
+  if (chosen) await vscode.commands.executeCommand('baton.showInbox');
+}
+
+/** Tells of each waiting question once in a window's life, unless the Inbox or a canvas in view shows it. */
+export function registerQuestionNotices({ activeRuns, canvas }: Services, inbox: Inbox): vscode.Disposable {
+  let told = new Set<string>();
+  const toasts = new Set<{ waiting: Waiting; at: number }>();
+
+  async function notify(waiting: Waiting): Promise<void> {
+    if (inbox.isVisible()) return;
+    const toast = { waiting, at: Date.now() };
+    toasts.add(toast);
+    const chosen = await raise(waiting);
+    toasts.delete(toast);
+    if (chosen) await vscode.commands.executeCommand(chosen.command, chosen.argument);
+    // Any button closes the toast, and whoever reviews has yet to answer.
+    if (chosen?.command === 'baton.reviewChanges' && told.has(idOf(waiting))) await notify(waiting);
+  }
+
+  /** An extension cannot close one toast. It can put all away in the notification centre, and raise its own again. */
+  async function putAwayNeedless(): Promise<void> {
+    const onScreen = [...toasts].filter(({ at }) => Date.now() - at < TOAST_MS);
+    const open = onScreen.filter(({ waiting }) => told.has(idOf(waiting)) && !inbox.isVisible());
+    if (open.length === onScreen.length) return;
+    toasts.clear();
+    await vscode.commands.executeCommand('notifications.hideToasts');
+    for (const { waiting } of open) void notify(waiting);
+  }
+
+  const following = activeRuns.onDidChange(async () => {
+    const lists = await activeRuns.all();
+    if (!vscode.workspace.isTrusted) return;
+    const waiting = waitingIn(lists);
+    const fresh = waiting.filter((one) => !told.has(idOf(one)));
+    // A list that failed to load says nothing of which questions were answered.
+    told = new Set([...(lists.some(({ error }) => error) ? told : []), ...waiting.map(idOf)]);
+    await putAwayNeedless();
+    if (fresh.length === 0) return;
+    await sleep(GRACE_MS);
+    if (inbox.isVisible()) return;
+    const shown = await Promise.all(fresh.map(({ run }) => canvas.shows(run.runId)));
+    const unseen = fresh.filter((one, index) => !shown[index] && told.has(idOf(one)));
+    if (unseen.length > MAX_AT_ONCE) void notifyOfMany(unseen.length);
+    else for (const one of unseen) void notify(one);
+  });
+  return vscode.Disposable.from(following, inbox.onDidShow(putAwayNeedless));
+}

@@ -1,0 +1,128 @@
+import { useId, useState, type KeyboardEvent, type ReactNode } from 'react';
+import type { StepView } from '../../../src/model/run/fold-run.ts';
+import { templateOf, type Peek } from '../../../src/views/output-page.ts';
+import { Button, Icon } from '../../controls.tsx';
+import { say } from '../../graph/editing-state.ts';
+import { host } from '../../host.ts';
+import { notify } from '../../store.ts';
+import { idOf, rowsOf, type Row } from './tree-rows.ts';
+
+export function Rest({ of }: { of: Extract<Peek, { kind: 'text' }> }): ReactNode {
+  const more = of.size - of.text.length;
+  return more > 0 && <p className="help">… and {more.toLocaleString()} more characters, which Copy value includes.</p>;
+}
+
+function Line({ row: { path, value, expanded, from } }: { row: Row }): ReactNode {
+  if (value.kind !== 'plain' && from !== undefined)
+    return <span className="more">Show more of {value.size.toLocaleString()}</span>;
+  const text =
+    value.kind === 'plain'
+      ? value.text
+      : value.kind === 'text'
+        ? !expanded && JSON.stringify(value.text)
+        : `${value.kind === 'list' ? '[' : '{'}${value.size || ''}${value.kind === 'list' ? ']' : '}'}`;
+  return (
+    <>
+      <Icon name={expanded === undefined ? 'blank' : expanded ? 'chevron-down' : 'chevron-right'} />
+      <span className="key">{path.at(-1)}:</span>
+      <span className="name" data-kind={value.kind}>
+        {text}
+      </span>
+      {expanded && value.kind === 'text' && (
+        <div className="whole">
+          {value.text}
+          <Rest of={value} />
+        </div>
+      )}
+    </>
+  );
+}
+
+/** A step's output. The page holds only the parts that are open. */
+export function JsonTree({ runId, view, top }: { runId: string; view: StepView; top: Peek }): ReactNode {
+  const prefix = useId();
+  const [open, setOpen] = useState(() => new Map([[idOf([]), top]]));
+  const [position, setPosition] = useState(0);
+  const rows = rowsOf(open);
+  const index = Math.min(position, rows.length - 1);
+  const active = rows[index]!;
+  const template = templateOf(view.id, active.path);
+
+  async function toggle({ path, expanded, from }: Row): Promise<void> {
+    const id = idOf(path);
+    if (expanded) return setOpen((before) => new Map([...before].filter(([other]) => other !== id)));
+    if (expanded === undefined && from === undefined) return;
+    const read = await host.peek(runId, view.key, path, from ?? 0);
+    const held = from === undefined ? undefined : open.get(id);
+    if (read && held && 'entries' in held && 'entries' in read) read.entries.unshift(...held.entries);
+    if (read) setOpen((before) => new Map(before).set(id, read));
+  }
+
+  function go(to: number): void {
+    if (!rows[to]) return;
+    setPosition(to);
+    document.getElementById(`${prefix}${to}`)?.scrollIntoView({ block: 'nearest' });
+  }
+
+  const flip = (row = active): void => void toggle(row).catch(notify);
+  const copied = (copying: Promise<void>): void => void copying.then(() => say('Copied.'), notify);
+  const copyValue = (): void => copied(host.copyOutput(runId, view.key, active.path));
+  const copyTemplate = (): void => copied(host.copy(template));
+  const holderId = idOf(active.from === undefined ? active.path.slice(0, -1) : active.path);
+  const keys: Record<string, () => void> = {
+    ArrowDown: () => go(index + 1),
+    ArrowUp: () => go(index - 1),
+    Home: () => go(0),
+    End: () => go(rows.length - 1),
+    ArrowRight: () => (active.expanded ? go(index + 1) : flip()),
+    ArrowLeft: () => (active.expanded ? flip() : go(rows.findIndex(({ id }) => id === holderId))),
+    Enter: () => flip(),
+    c: copyValue,
+    t: copyTemplate,
+  };
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.ctrlKey || event.metaKey || event.altKey || !keys[event.key]) return;
+    event.preventDefault();
+    event.stopPropagation();
+    keys[event.key]!();
+  }
+
+  return (
+    <>
+      <div className="section-head">
+        <h3>Outputs</h3>
+        <Button look="icon" icon="copy" label="Copy value" title="Copy value (C)" onClick={copyValue} />
+        <Button look="icon" icon="json" label="Copy template" title={`Copy ${template} (T)`} onClick={copyTemplate} />
+      </div>
+      <div
+        className="pane tree"
+        role="tree"
+        aria-label="Output"
+        aria-activedescendant={`${prefix}${index}`}
+        tabIndex={0}
+        onKeyDown={onKeyDown}
+      >
+        {rows.map((row, at) => {
+          const level = row.path.length + Number(row.from !== undefined);
+          return (
+            <div
+              key={row.id}
+              id={`${prefix}${at}`}
+              role="treeitem"
+              aria-level={level}
+              aria-expanded={row.expanded}
+              aria-selected={at === index}
+              style={{ paddingLeft: level * 14 - 12 }}
+              onClick={({ target }) => {
+                setPosition(at);
+                if (!(target as Element).closest('.whole')) flip(row);
+              }}
+            >
+              <Line row={row} />
+            </div>
+          );
+        })}
+      </div>
+    </>
+  );
+}

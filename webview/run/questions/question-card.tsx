@@ -1,0 +1,96 @@
+import { useRef, type ReactNode } from 'react';
+import { choices, type Answer, type Choice } from '../../../src/model/run/events.ts';
+import type { OpenQuestion } from '../../../src/model/run/fold-run.ts';
+import { answerForm, type AnswerField } from '../../../src/model/workflow/answer-schema.ts';
+import { placeOf } from '../../../src/views/loop-view.ts';
+import { Button } from '../../controls.tsx';
+import { Fields, Refusal } from '../../forms/fields.tsx';
+import { useForm } from '../../forms/use-form.ts';
+import { StatusIcon } from '../status.tsx';
+import { QuestionPart } from './question-part.tsx';
+import './question.css';
+
+const LABELS: Record<Choice, string> = {
+  approve: 'Approve',
+  reject: 'Reject',
+  again: 'Run again',
+  skip: 'Skip',
+  cancel: 'Give up',
+  continue: 'Go on',
+  stop: 'Stop unverified',
+  allow: 'Allow',
+  always: 'Allow for this step',
+  deny: 'Deny',
+  answer: 'Answer',
+  decline: 'Decline',
+};
+
+interface CardProps {
+  runId: string;
+  question: OpenQuestion;
+  /** What the step is called, if not by its key. */
+  name?: string;
+  send: (answer: Answer) => Promise<void>;
+  /** Left out, the card names only its step. */
+  heading?: { label: string; content: ReactNode };
+  /** More buttons, after the answers. */
+  children?: ReactNode;
+}
+
+const NO_FIELDS: AnswerField[] = [];
+
+/** Something that waits for a person, with all that it takes to answer. The canvas and the Inbox both show it. */
+export function QuestionCard({ runId, question, name, send, heading, children }: CardProps): ReactNode {
+  const card = useRef<HTMLElement>(null);
+  const asked = question.kind === 'approval' && question.schema ? answerForm(question.schema) : undefined;
+  const form = useForm(asked?.fields ?? NO_FIELDS, card, `${runId} ${question.key}`);
+  const parts = question.kind === 'question' ? question.parts : [];
+  const texts = parts.map((_, index) => form.texts.get(String(index)) ?? '');
+  const complete = texts.every((text) => text.trim() !== '');
+  const waits = `${name ?? placeOf(question.key)} is waiting for you`;
+
+  function answer(choice: Choice): void {
+    if (choice === 'approve' && asked)
+      void form.submit((values) => send({ choice, data: { ...asked.given, ...values } }));
+    else void form.send(() => send({ choice, data: choice === 'answer' ? texts : undefined }));
+  }
+
+  return (
+    <section
+      ref={card}
+      className="question"
+      data-kind={question.kind}
+      aria-label={heading?.label ?? waits}
+      tabIndex={-1}
+    >
+      <StatusIcon status="suspended" />
+      <div className="question-text">
+        {heading?.content ?? <strong>{waits}</strong>}
+        {parts.length === 0 && <p>{question.message}</p>}
+        {parts.map((part, index) => (
+          <QuestionPart
+            key={index}
+            {...part}
+            answer={texts[index]!}
+            change={(text) => form.change(String(index), text)}
+            submit={() => complete && answer('answer')}
+          />
+        ))}
+        {form.fields.length > 0 && <Fields form={form} submit={() => answer('approve')} />}
+        <Refusal message={form.error} />
+      </div>
+      <div className="actions">
+        {choices[question.kind].map((choice, index) => (
+          <Button
+            key={choice}
+            label={LABELS[choice]}
+            look={index === 0 ? 'primary' : 'secondary'}
+            disabled={form.busy || (choice === 'answer' && !complete)}
+            onClick={() => answer(choice)}
+          />
+        ))}
+        {children}
+      </div>
+    </section>
+  );
+}

@@ -3,6 +3,7 @@ import { boxIdOf } from '../src/diagram/diagram.ts';
 import { isError } from '../src/model/errors.ts';
 import { count } from '../src/model/format.ts';
 import { hasEnded } from '../src/model/run/events.ts';
+import { parseKey } from '../src/model/run/keys.ts';
 import { shortId, type RunAbout } from '../src/model/run/summary.ts';
 import { formatUsage } from '../src/model/run/usage.ts';
 import { lookOfRun } from '../src/views/loop-view.ts';
@@ -106,7 +107,7 @@ export function Toolbar(): ReactNode {
   const gone = useRun((run) => run.facts?.file === 'gone');
   const boxes = useCanvas((state) => state.boxes);
   // A pin outlives its step's name, and is then not used.
-  const pins = usePins((state) => state.labels).filter((label) => boxes.has(boxIdOf(label.split(/[[/]/)[0]!)));
+  const pins = usePins((state) => state.labels).filter((label) => boxes.has(boxIdOf(parseKey(label)[0]!.id)));
   const withPins =
     pins.length > 0 ? `These steps will not run, and give their pinned outputs: ${pins.join(', ')}` : undefined;
   const invalid = entry?.problems.some(isError);

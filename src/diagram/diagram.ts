@@ -1,5 +1,5 @@
 import { isObject, member, type Json, type JsonObject, type Path } from '../model/json.ts';
-import { stepKey, type Key } from '../model/run/keys.ts';
+import { formatKey, stepKey, topListOf, withoutItems, type Key } from '../model/run/keys.ts';
 import { idOf, innerSteps, recordOf } from '../model/steps/registry.ts';
 import { dependenciesOf, type Dependency } from '../model/workflow/graph.ts';
 import { sections } from '../model/workflow/workflow.ts';
@@ -53,12 +53,12 @@ export const START = '#start';
 export const CARD = { width: 248, height: 60 };
 
 export function boxIdOf(name: string, container?: string): string {
-  return container === undefined ? stepKey('', name).slice(1) : stepKey(container, name);
+  return container === undefined ? formatKey([{ id: name }]) : stepKey(container, name);
 }
 
 /** The box that stands for a step of a run. All the items and tries of an iterator share their boxes. */
 export function boxIdOfKey(key: Key): string {
-  return key.slice(key.indexOf('/') + 1).replace(/\[\d+\]|~\d+/g, '');
+  return withoutItems(key).slice(topListOf(key).length + 1);
 }
 
 function without(value: unknown, names: readonly string[]): JsonObject {

@@ -1,4 +1,4 @@
-import type { Key } from '../model/run/keys.ts';
+import { timeoutKey, type Key } from '../model/run/keys.ts';
 import { halt, inNewScope, type Frame, type Result, type TryResult } from './frame.ts';
 import type { Timer } from './runtime.ts';
 
@@ -16,7 +16,7 @@ export async function withTimeLimit<Ending extends TryResult>(
   if (!ms) return body(outer);
   const frame = inNewScope(outer);
   const { runtime } = frame.run;
-  const timer = `${key}#timeout`;
+  const timer = timeoutKey(key);
   void runtime.sleep(timer, { kind, ms }).then(({ status }) => {
     if (status !== 'done') return;
     halt(frame);

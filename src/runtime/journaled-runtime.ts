@@ -2,7 +2,7 @@ import { interpret, type RunStart } from '../engine/interpret.ts';
 import type { Runtime, Timer } from '../engine/runtime.ts';
 import { messageOf } from '../model/errors.ts';
 import type { Outcome, Question, Report, RunEvent } from '../model/run/events.ts';
-import { CANCEL_KEY, isWithin, type Key } from '../model/run/keys.ts';
+import { CANCEL_KEY, isTimeout, isWithin, suffixOf, timeoutKey, type Key } from '../model/run/keys.ts';
 import type { Effect } from '../model/steps/effect.ts';
 import { deadlinesOf, endAll, isWork, type Operation } from './operation.ts';
 import type { Signal, Platform, Standing } from './platform.ts';
@@ -70,7 +70,7 @@ export class JournaledRuntime implements Runtime {
 
   abort(prefix: Key): void {
     const exact = this.open.get(prefix);
-    if (!exact && prefix.includes('#')) return;
+    if (!exact && suffixOf(prefix) !== undefined) return;
     for (const operation of exact ? [exact] : this.open.values()) {
       if (!isWithin(operation.key, prefix)) continue;
       operation.aborted = true;
@@ -141,7 +141,7 @@ export class JournaledRuntime implements Runtime {
   /** An answer that came after its question's deadline is too late, even if both were found together. */
   private offerSignal(operation: Operation | undefined): void {
     const signal = operation && this.signals.get(operation.key);
-    if (!signal || signal.at > (this.open.get(`${signal.key}#timeout`)?.until ?? Infinity)) return;
+    if (!signal || signal.at > (this.open.get(timeoutKey(signal.key))?.until ?? Infinity)) return;
     this.settle(operation, { status: 'done', output: signal.output });
   }
 
@@ -202,7 +202,7 @@ export class JournaledRuntime implements Runtime {
       [operation.performance, operation.recovering] = [recovery, true];
       void recovery.outcome.then((outcome) => this.settle(operation, outcome ?? interrupted));
     } else if (effect) this.launches.push(operation);
-    else if (timer && rebooted && !key.endsWith('#timeout')) this.settle(operation, interrupted);
+    else if (timer && rebooted && !isTimeout(key)) this.settle(operation, interrupted);
     else if (timer) {
       operation.until = began.until! + (timer.kind === 'budget' ? idleSince : 0);
       this.launches.push(operation);

@@ -26,7 +26,7 @@ export function lookOfRun({ status, unverified }: Pick<RunSummary, 'status' | 'u
 
 /** The rounds of a loop's latest try, from the steps inside it. */
 export function roundsOf(loop: StepView, inside: readonly StepView[]): Round[] {
-  const tryOf = ({ key }: StepView): Key => key.slice(0, key.lastIndexOf('@'));
+  const tryOf = ({ key }: StepView): number | undefined => parentOf(key)?.try;
   const rounds = new Map<number, Round>();
   for (const step of inside) {
     const number = parentOf(step.key)?.round;

@@ -1,5 +1,5 @@
 import type { StepView } from '../model/run/fold-run.ts';
-import { parentOf, sectionKey, stepKey, type Key } from '../model/run/keys.ts';
+import { parentOf, sectionKey, stepKey, topListOf, type Key } from '../model/run/keys.ts';
 import { sections, type Workflow } from '../model/workflow/workflow.ts';
 import { phasesOf, statusOfAll, type Phase } from './phases.ts';
 
@@ -25,8 +25,6 @@ export function needsOf(workflow: Workflow): Needs {
   );
 }
 
-const sectionOf = (key: Key): string => key.slice(0, key.indexOf('/'));
-
 /** From the step that ended last, back through whatever each one waited for longest. */
 function criticalPath(top: StepView[], needs: Needs, endOf: (step: StepView) => number): Set<Key> {
   const order = new Map(top.map(({ key }, index) => [key, index]));
@@ -40,7 +38,7 @@ function criticalPath(top: StepView[], needs: Needs, endOf: (step: StepView) => 
     const awaited = (needs[key] ?? []).flatMap((need) => top[order.get(need) ?? -1] ?? []);
     // The first steps of a section wait for the whole of the section before it.
     const earlier = (): StepView[] =>
-      top.slice(0, order.get(key)).filter((other) => sectionOf(other.key) !== sectionOf(key));
+      top.slice(0, order.get(key)).filter((other) => topListOf(other.key) !== topListOf(key));
     step = last(awaited.length > 0 ? awaited : earlier());
   }
   return path;

@@ -1,7 +1,16 @@
 import { boxIdOfKey } from '../../src/diagram/diagram.ts';
 import type { Batch } from '../../src/model/run/events.ts';
 import { emptyRun, foldRun, type StepView } from '../../src/model/run/fold-run.ts';
-import { labelOf, parentOf, stepKeyOf, type Key } from '../../src/model/run/keys.ts';
+import {
+  formatKey,
+  isWithin,
+  labelOf,
+  parentOf,
+  parseKey,
+  stepKeyOf,
+  withoutTries,
+  type Key,
+} from '../../src/model/run/keys.ts';
 import { NO_USAGE, plus, type Usage } from '../../src/model/run/usage.ts';
 import type { Focus } from '../../src/vscode/canvas/protocol.ts';
 import { editor } from '../connect.ts';
@@ -50,10 +59,10 @@ export function pressingFirst(views: StepView[]): StepView[] {
 /** The boxes of an iterator show the item that was chosen, or else each the item that most needs a look. */
 function showBox(id: string): void {
   const { shown, chosenKey = '' } = useRun.getState();
-  const untried = (key: Key): Key => key.replace(/~\d+/g, '');
-  const item = untried(chosenKey.slice(0, chosenKey.lastIndexOf(']') + 1));
+  const segments = parseKey(withoutTries(chosenKey));
+  const item = formatKey(segments.slice(0, segments.findLastIndex((segment) => segment.item !== undefined) + 1));
   const chosen = item !== '' && id.startsWith(`${boxIdOfKey(item)}/`);
-  const views = viewsOf(id).filter(({ key }) => !chosen || untried(key).startsWith(item));
+  const views = viewsOf(id).filter(({ key }) => !chosen || isWithin(withoutTries(key), item));
   const [first] = pressingFirst(views);
   if (first) shown.set(id, PRESSING.includes(first.status) ? first : views.at(-1)!);
   else shown.delete(id);

@@ -29,10 +29,9 @@ export function indexKeys({ byBox, byHolder, tries }: KeyIndex, keys: Iterable<K
   }
   for (const key of keys) {
     touched.add(boxIdOfKey(key));
-    const holder = parentOf(key)?.key;
+    const { key: holder, try: attempt = 1 } = parentOf(key) ?? {};
     if (holder !== undefined) {
       if (byHolder.get(holder)?.has(key)) continue;
-      const attempt = Number(/^~(\d+)/.exec(key.slice(holder.length))?.[1] ?? 1);
       if (attempt > (tries.get(holder) ?? 1)) {
         retire(holder);
         tries.set(holder, attempt);

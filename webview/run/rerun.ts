@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { Box } from '../../src/diagram/diagram.ts';
 import { hasEnded } from '../../src/model/run/events.ts';
+import { withoutItems } from '../../src/model/run/keys.ts';
 import type { Repair } from '../../src/vscode/canvas/protocol.ts';
 import { editsMade } from '../document.ts';
 import { host } from '../host.ts';
@@ -12,7 +13,7 @@ export const usePins = create<{ labels: string[] }>(() => ({ labels: [] }));
 
 /** The label of a box's pin, which may be for one item of it. */
 export function pinOf(boxId: string, { labels } = usePins.getState()): string | undefined {
-  return labels.find((label) => label.replace(/\[\d+\]/g, '') === decodeURIComponent(boxId));
+  return labels.find((label) => withoutItems(label) === decodeURIComponent(boxId));
 }
 
 export async function readPins(workflowId: string): Promise<void> {

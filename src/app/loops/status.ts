@@ -1,5 +1,6 @@
 import { BatonError, messageOf } from '../../model/errors.ts';
 import type { RunEvent } from '../../model/run/events.ts';
+import { isOfLoop } from '../../model/run/keys.ts';
 import { shortId } from '../../model/run/summary.ts';
 import { loopIdOf, workflowIdOfLoop } from '../../model/steps/loop.ts';
 import { hasLoop } from '../../model/workflow/workflow.ts';
@@ -12,9 +13,6 @@ import { clearLoopFiles, writeLoopFiles } from './files.ts';
 
 const RUNS_SEARCHED = 200;
 const RUN_ID = /^[\da-f][\da-f-]{3,}$/i;
-/** The key of something in a round, or of a loop's own question or signal. */
-const OF_A_LOOP = /@|#(bound|stop)/;
-
 interface Parts extends RunParts {
   root: string;
   store: KeyValueStore;
@@ -37,7 +35,7 @@ export class LoopStates {
 
   /** Writes before the next effect starts, so an agent that reads the files finds its own phase there. */
   committed({ runId, events }: { runId: string; events: RunEvent[] }): void {
-    if (!this.written.has(runId) && !events.some((event) => 'key' in event && OF_A_LOOP.test(event.key))) return;
+    if (!this.written.has(runId) && !events.some((event) => 'key' in event && isOfLoop(event.key))) return;
     if (events.every(({ type }) => type === 'spent' || type === 'noted')) return;
     const { root, history, store } = this.parts;
     try {

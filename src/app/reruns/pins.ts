@@ -1,7 +1,7 @@
 import { parseNumber } from '../../language/inputs.ts';
 import { BatonError, codeOf, offer } from '../../model/errors.ts';
 import { asText, isObject, mapValues, parseJson, type JsonObject } from '../../model/json.ts';
-import { sectionKey } from '../../model/run/keys.ts';
+import { sectionKey, withoutItems } from '../../model/run/keys.ts';
 import { innerSteps, stepRecords, type Step, type StepType } from '../../model/steps/registry.ts';
 import { sections, type Workflow } from '../../model/workflow/workflow.ts';
 import type { KeyValueStore } from '../../store/key-value.ts';
@@ -84,8 +84,6 @@ function finderIn(workflow: Workflow, definitions: Definitions, at = ''): (path:
     throw new BatonError('bad-pin', `There is no step "${path}" to pin.${offer(path, [...paths.keys()])}`);
   };
 }
-
-const withoutItems = (label: string): string => label.replace(/\[\d+\]/g, '');
 
 /** The pins whose steps the workflow has. */
 export async function livePins(workflow: Workflow, definitions: Definitions, pins: Pins): Promise<Pins> {

@@ -9,7 +9,7 @@ import { BatonError, messageOf, offer } from '../../model/errors.ts';
 import type { Json, JsonObject } from '../../model/json.ts';
 import type { Outcome } from '../../model/run/events.ts';
 import { emptyRun, foldRun } from '../../model/run/fold-run.ts';
-import { pathOf, sectionKey, stepKey, type Key } from '../../model/run/keys.ts';
+import { mainKey, pathOf, withoutTries, withParents, type Key } from '../../model/run/keys.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { upstreamOf } from '../../model/workflow/graph.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
@@ -21,15 +21,13 @@ import type { RerunPlan, RerunRequest, TryRequest } from '../api.ts';
 import { isNamed } from '../runs/state-cache.ts';
 import type { Workspace } from '../workspace.ts';
 import { checkPins } from './pins.ts';
-import { pinnedIn, reusableIn, withoutTries } from './reusable.ts';
+import { pinnedIn, reusableIn } from './reusable.ts';
 
 /** How many of a workflow's runs a trial looks through for the outputs that it needs. */
 const RUNS_SEARCHED = 20;
 
 export type StartPlan = Omit<StartOrder, 'env'>;
 type Parts = Workspace['parts'];
-
-const mainKey = (id: string): Key => stepKey(sectionKey('steps'), id);
 
 /** Each run hands its secrets on to the next, which would otherwise pile them up. */
 const distinct = (values: Json[]): Json[] => [
@@ -98,8 +96,8 @@ export async function planOf({ definition }: Parts, start: RunStart, env: NodeJS
   foldRun(state, [{ seq: 1, at: 0, events: reports }]);
   const inner = new Map<Key, number>();
   for (const { key, detail } of state.steps.values()) {
-    const top = /^main\/[^/[~@]+/.exec(key)?.[0];
-    if (top && top !== key && detail?.reused) inner.set(top, (inner.get(top) ?? 0) + 1);
+    const top = withParents(key).at(-1)!;
+    if (top !== key && detail?.reused) inner.set(top, (inner.get(top) ?? 0) + 1);
   }
   const steps = start.workflow.steps.map(({ id }): RerunPlan['steps'][number] => {
     const { status, detail } = state.steps.get(mainKey(id)) ?? {};

@@ -1,27 +1,26 @@
 import type { Reusable } from '../../engine/runtime.ts';
 import type { OfflineReplay } from '../../local/offline-replay.ts';
-import { parentOf, tryKey, type Key } from '../../model/run/keys.ts';
+import { parentOf, withoutTries, withParents, type Key } from '../../model/run/keys.ts';
 
-export const withoutTries = (key: Key): Key => key.replace(/~\d+/g, '');
-
-/** The steps that were pinned, and those that hold one. */
+/** The steps that were pinned, and those that contain one. */
 export function pinnedIn({ reports }: OfflineReplay): Set<Key> {
-  const keys = new Set<Key>();
-  for (const report of reports)
-    if (report.type === 'detail' && report.name === 'pinned')
-      for (let key: Key | undefined = report.key; key !== undefined; key = parentOf(key)?.key) keys.add(key);
-  return keys;
+  return new Set(
+    reports.flatMap((report) => (report.type === 'detail' && report.name === 'pinned' ? withParents(report.key) : [])),
+  );
 }
 
-/** What a rerun may take from a run. Where a step that holds others was tried again, only its last try counts. */
-export function reusableIn(rehearsal: OfflineReplay): Record<Key, Reusable> {
-  const superseded = new Set<Key>();
-  for (const { type, key } of rehearsal.reports)
-    for (const { index, 1: number } of type === 'step' ? key.matchAll(/~(\d+)/g) : [])
-      superseded.add(tryKey(key.slice(0, index), Number(number) - 1));
-  const isSuperseded = (key: Key): boolean =>
-    superseded.size > 0 && [...key.matchAll(/[[/]/g)].some(({ index }) => superseded.has(key.slice(0, index)));
-  const pinned = pinnedIn(rehearsal);
-  const kept = Object.entries(rehearsal.finished).filter(([key]) => !pinned.has(key) && !isSuperseded(key));
+/** What a rerun may take from a run. Where a container was tried again, only the steps of its last try count. */
+export function reusableIn(replay: OfflineReplay): Record<Key, Reusable> {
+  const lastTries = new Map<Key, number>();
+  for (const { type, key } of replay.reports) {
+    const parent = type === 'step' ? parentOf(key) : undefined;
+    if (parent && parent.try > 1) lastTries.set(parent.key, parent.try);
+  }
+  const isSuperseded = (key: Key): boolean => {
+    const parent = lastTries.size > 0 ? parentOf(key) : undefined;
+    return parent !== undefined && (parent.try < (lastTries.get(parent.key) ?? 1) || isSuperseded(parent.key));
+  };
+  const pinned = pinnedIn(replay);
+  const kept = Object.entries(replay.finished).filter(([key]) => !pinned.has(key) && !isSuperseded(key));
   return Object.fromEntries(kept.map(([key, reusable]) => [withoutTries(key), reusable]));
 }

@@ -1,7 +1,7 @@
 import type { Supervisor } from '../../local/supervisor.ts';
 import { BatonError } from '../../model/errors.ts';
 import { hasEnded } from '../../model/run/events.ts';
-import { CANCEL_KEY, isWithin, sectionKey, stepKey, stopKey, type Key } from '../../model/run/keys.ts';
+import { CANCEL_KEY, isInCleanUp, isWithin, mainKey, stopKey, type Key } from '../../model/run/keys.ts';
 import { summaryOf, type History, type RunRow } from '../../store/history.ts';
 import type { ResumeRequest } from '../api.ts';
 import { refusalOf, repliesFor } from './answers.ts';
@@ -42,7 +42,7 @@ export async function cancelRun({ history, views, supervisor }: RunParts, runId:
   if (row.status === 'pending' && (await supervisor.withdraw(row))) return;
   await supervisor.signal(row, [{ key: CANCEL_KEY, output: {} }]);
   // A cancel leaves `finally` to run, but must not leave the run waiting for a person there.
-  const stuck = [...views.state(row).questions.values()].filter(({ key }) => /(^|\/)(finally|onFailure)\//.test(key));
+  const stuck = [...views.state(row).questions.values()].filter(({ key }) => isInCleanUp(key));
   if (stuck.length > 0) await supervisor.signal(row, stuck.map(refusalOf));
 }
 
@@ -54,7 +54,7 @@ export async function stopLoops({ history, views, supervisor }: RunParts, runId:
     detail?.loopKey && !hasEnded(status) ? (detail.loopKey as Key) : [],
   );
   const keys = loop
-    ? [stepKey(sectionKey('steps'), loop.id)]
+    ? [mainKey(loop.id)]
     : atWork.filter((key) => !atWork.some((outer) => outer !== key && isWithin(key, outer)));
   if (keys.length === 0) throw new BatonError('no-loop', `No loop is at work in run ${row.id}. Cancel it instead.`);
   await supervisor.signal(

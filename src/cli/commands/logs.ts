@@ -4,7 +4,7 @@ import { isNamed } from '../../app/runs/state-cache.ts';
 import { BatonError, offer } from '../../model/errors.ts';
 import { hasEnded } from '../../model/run/events.ts';
 import { emptyRun, type StepView } from '../../model/run/fold-run.ts';
-import { labelOf, parentOf, pathOf, stepIdOf, type Key } from '../../model/run/keys.ts';
+import { itemKey, labelOf, parentOf, pathOf, stepIdOf, type Key } from '../../model/run/keys.ts';
 import { shortId } from '../../model/run/summary.ts';
 import { sections } from '../../model/workflow/workflow.ts';
 import { callLabelOf } from '../../views/phases.ts';
@@ -20,7 +20,8 @@ const LOOK_MS = 100;
 function isMeant(key: Key, name: string): boolean {
   if (isNamed(key, name) || stepIdOf(key) === name) return true;
   const parent = parentOf(key);
-  return parent !== undefined && (`${labelOf(parent.key)}[${parent.item}]` === name || isMeant(parent.key, name));
+  if (!parent) return false;
+  return (parent.item !== undefined && itemKey(labelOf(parent.key), parent.item) === name) || isMeant(parent.key, name);
 }
 
 export async function logs(

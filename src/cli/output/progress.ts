@@ -4,7 +4,7 @@ import { catchUp } from '../../app/catch-up.ts';
 import { formatDuration } from '../../model/format.ts';
 import { hasEnded } from '../../model/run/events.ts';
 import { emptyRun, type StepView } from '../../model/run/fold-run.ts';
-import { parentOf, type Key } from '../../model/run/keys.ts';
+import { parentOf, withParents, type Key } from '../../model/run/keys.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { isUnverified } from '../../model/steps/loop.ts';
 import { verdictsOf } from '../../views/loop-status.ts';
@@ -21,7 +21,7 @@ const MOST_BYTES_ECHOED = 64 * 1024;
 /** Steps that ended come first, in that order, and so an item comes before its iterator. */
 function byEnd(one: StepView, other: StepView): number {
   if (one.endedAt !== other.endedAt) return (one.endedAt ?? Infinity) - (other.endedAt ?? Infinity);
-  return one.endedAt === undefined ? 0 : other.key.split('/').length - one.key.split('/').length;
+  return one.endedAt === undefined ? 0 : withParents(other.key).length - withParents(one.key).length;
 }
 
 /** Writes a run's steps and what they print to standard error, as it happens. */

@@ -5,7 +5,7 @@ import writeFileAtomic from 'write-file-atomic';
 import type { Loans } from '../../git/borrowed-config.ts';
 import type { Bundle } from '../../git/bundles.ts';
 import type { Worktree } from '../../git/worktrees.ts';
-import type { Key } from '../../model/run/keys.ts';
+import { sectionKey, topListOf, withoutTries, type Key } from '../../model/run/keys.ts';
 import type { EffectHost } from '../context.ts';
 
 /**
@@ -43,8 +43,8 @@ function write(file: string, text: string): void {
 
 /** Every try of a step has the same branch. */
 export function branchFor(runId: string, key: Key): string {
-  const step = key.replace(/~\d+/g, '');
-  const words = step.replace(/^main\//, '').match(/\w+/g) ?? [];
+  const step = withoutTries(key);
+  const words = step.match(/\w+/g)?.slice(topListOf(step) === sectionKey('steps') ? 1 : 0) ?? [];
   return `${BRANCHES}${runName(runId)}/${[words.join('-').slice(-30), hashOf(runId + step).slice(0, 6)].join('-')}`;
 }
 

@@ -8,7 +8,7 @@ import {
   type RunStatus,
   type StepStatus,
 } from './events.ts';
-import { isAside, logKeyOf, stepIdOf, stepKeyOf, type Key } from './keys.ts';
+import { isAside, isFirstTurn, isTimeout, logKeyOf, stepIdOf, stepKeyOf, suffixOf, type Key } from './keys.ts';
 import { assemble, resultOf } from './outputs.ts';
 import { NO_USAGE, plus, type Usage } from './usage.ts';
 
@@ -82,9 +82,9 @@ function changeOf(state: RunState, step: StepView, event: StepEvent, at: number)
     case 'began': {
       const { key, kind, summary, question, until } = event;
       if (question) state.questions.set(key, { ...question, key, askedAt: at });
-      if (key.endsWith('#timeout')) return {};
-      if (key.endsWith('#turn1')) return { tries: [...step.tries, { key: logKeyOf(key), startedAt: at }] };
-      const tries = key.includes('#') ? step.tries : [...step.tries, { key, startedAt: at, summary }];
+      if (isTimeout(key)) return {};
+      if (isFirstTurn(key)) return { tries: [...step.tries, { key: logKeyOf(key), startedAt: at }] };
+      const tries = suffixOf(key) === undefined ? [...step.tries, { key, startedAt: at, summary }] : step.tries;
       return { tries, status: question ? 'suspended' : 'running', until: kind === 'timer' ? until : undefined };
     }
     case 'noted':

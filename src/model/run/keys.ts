@@ -1,11 +1,25 @@
 import type { Section } from '../workflow/workflow.ts';
 
 /**
- * A path to something in a run:
- * `main/build` is a step, `main/build~2` its second try, `main/lint[3]/eslint` a step in an item,
- * `main/sub/main/test` a step of a nested workflow, and `main/build~2#delay` a timer or question of a try.
+ * A path to something in a run. This is the only file that reads the syntax, which journals store.
+ *
+ * - `main/build` is a step, and `main/build~2` its second try.
+ * - `main/lint[3]/eslint` is a step in an item, and `main/fix@2/plan` a step in a loop's round.
+ * - `main/sub/main/test` is a step of a nested workflow, and `main/script/calls/agent-1f` a script's call.
+ * - `main/build~2#delay` is a timer, question or helper effect of a try.
  */
 export type Key = string;
+
+/** What stands between two slashes of a key: a step, or the name of a list such as `main`. */
+export interface Segment {
+  id: string;
+  /** Left out for the first try. */
+  try?: number;
+  item?: number;
+  round?: number;
+  /** What follows `#`. Only a key's last segment has one. */
+  suffix?: string;
+}
 
 /** The signal that cancels a run. */
 export const CANCEL_KEY = 'cancel';
@@ -13,31 +27,71 @@ export const CANCEL_KEY = 'cancel';
 /** The record of the workspace's files from before the first step. */
 export const BASELINE_KEY = 'baseline';
 
+const [MAIN, CALLS] = ['main', 'calls'];
+const CLEAN_UP = ['onFailure', 'finally'];
 const RESERVED = /[%/[\]~#@]/g;
+const ESCAPED = /%(25|2f|5b|5d|7e|23|40)/g;
+const MARKER = /[~[@#]/;
+const SEGMENT = /^([^~[@#]*)(?:~(\d+))?(?:\[(\d+)\]|@(\d+))?(?:#(.*))?$/s;
+
+const escapeId = (id: string): string => id.replace(RESERVED, (found) => `%${found.charCodeAt(0).toString(16)}`);
+const unescapeIds = (text: string): string => (text.includes('%') ? text.replace(ESCAPED, decodeURIComponent) : text);
+
+/** Text that a person typed may not follow the syntax, and is then all id. */
+export function parseSegment(text: string): Segment {
+  const match = SEGMENT.exec(text);
+  if (!match) return { id: text };
+  const segment: Segment = { id: unescapeIds(match[1]!) };
+  if (match[2]) segment.try = Number(match[2]);
+  if (match[3]) segment.item = Number(match[3]);
+  if (match[4]) segment.round = Number(match[4]);
+  if (match[5] !== undefined) segment.suffix = match[5];
+  return segment;
+}
+
+export function parseKey(key: Key): Segment[] {
+  return key.split('/').map(parseSegment);
+}
+
+function formatSegment({ id, try: attempt = 1, item, round, suffix }: Segment): string {
+  const tried = tryKey(escapeId(id), attempt);
+  const pass = item !== undefined ? itemKey(tried, item) : round !== undefined ? roundKey(tried, round) : tried;
+  return suffix === undefined ? pass : `${pass}#${suffix}`;
+}
+
+export function formatKey(segments: readonly Segment[]): Key {
+  return segments.map(formatSegment).join('/');
+}
 
 export function sectionKey(section: Section, parent?: Key): Key {
-  const name = section === 'steps' ? 'main' : section;
+  const name = section === 'steps' ? MAIN : section;
   return parent === undefined ? name : `${parent}/${name}`;
 }
 
 export function stepKey(list: Key, id: string): Key {
-  return `${list}/${id.replace(RESERVED, (character) => `%${character.charCodeAt(0).toString(16)}`)}`;
+  return `${list}/${escapeId(id)}`;
+}
+
+/** A step of the main list of the run's own workflow. */
+export function mainKey(id: string): Key {
+  return stepKey(MAIN, id);
 }
 
 export function tryKey(step: Key, attempt: number): Key {
   return attempt === 1 ? step : `${step}~${attempt}`;
 }
 
-export function itemKey(iterator: Key, index: number): Key {
-  return `${iterator}[${index}]`;
+export function itemKey(container: Key, index: number): Key {
+  return `${container}[${index}]`;
 }
 
 export function roundKey(loop: Key, round: number): Key {
   return `${loop}@${round}`;
 }
 
-export function isInLoop(key: Key): boolean {
-  return key.includes('@');
+/** The list of a script's calls. */
+export function callsKey(attempt: Key): Key {
+  return `${attempt}/${CALLS}`;
 }
 
 /** The signal that ends a loop without its verifier. */
@@ -45,9 +99,14 @@ export function stopKey(loop: Key): Key {
   return `${loop}#stop`;
 }
 
-/** The question that is asked when a try was cut off. */
+/** The question that is asked when a try was interrupted. */
 export function interruptedKey(attempt: Key): Key {
   return `${attempt}#interrupted`;
+}
+
+/** The timer that limits how long `key` may take. */
+export function timeoutKey(key: Key): Key {
+  return `${key}#timeout`;
 }
 
 /** A question that a try's effect asks. The interpreter never sees one, so it has no part in replay. */
@@ -55,49 +114,107 @@ export function asideKey(attempt: Key, number: number): Key {
   return `${attempt}#ask${number}`;
 }
 
-export function isAside(key: Key): boolean {
-  return key.includes('#ask');
-}
-
 export function turnKey(attempt: Key, number: number): Key {
   return `${attempt}#turn${number}`;
 }
 
-/** The try whose log an effect writes to: its own, or that of the script that it is a turn of. */
-export function logKeyOf(key: Key): Key {
-  return key.replace(/#turn[^/]*$/, '');
+// What follows runs for every event, so it reads only as much of a key as it needs.
+
+/** Undefined for the key of a step or a try. */
+export function suffixOf(key: Key): string | undefined {
+  const at = key.indexOf('#');
+  return at < 0 ? undefined : key.slice(at + 1);
 }
 
-/** The step that a try, a timer or a question belongs to. */
+export const isTimeout = (key: Key): boolean => key.endsWith('#timeout');
+export const isAside = (key: Key): boolean => key.includes('#ask');
+export const isFirstTurn = (key: Key): boolean => key.endsWith('#turn1');
+export const isInLoop = (key: Key): boolean => key.includes('@');
+
+/** Something in a loop's round, or the loop's own question or signal. */
+export const isOfLoop = (key: Key): boolean => isInLoop(key) || key.includes('#bound') || key.includes('#stop');
+
+/** The try whose log an effect writes to: its own, or that of the script that it is a turn of. */
+export function logKeyOf(key: Key): Key {
+  const at = key.indexOf('#turn');
+  return at < 0 ? key : key.slice(0, at);
+}
+
+/** The step that a try, an item, a round, a timer or a question belongs to. */
 export function stepKeyOf(key: Key): Key {
-  return key.replace(/~\d+(#[^/]*)?$|#[^/]*$/, '');
+  const start = key.lastIndexOf('/') + 1;
+  const length = key.slice(start).search(MARKER);
+  return length < 0 ? key : key.slice(0, start + length);
 }
 
 export function stepIdOf(key: Key): string {
-  const step = stepKeyOf(key);
-  return decodeURIComponent(step.slice(step.lastIndexOf('/') + 1));
+  return unescapeIds(stepKeyOf(key.slice(key.lastIndexOf('/') + 1)));
 }
 
-/** A step's key as people read and type it: `lint[3]/eslint`. */
-export function labelOf(key: Key): string {
-  return decodeURIComponent(stepKeyOf(key).replace(/^(main|onFailure|finally)\//, ''));
+/** The list at the top of the run that `key` is in, such as `main`. */
+export function topListOf(key: Key): Key {
+  return key.slice(0, Math.max(0, key.indexOf('/')));
 }
 
-/** A step's label without items and tries, the same for each time that it runs: `lint/eslint`. */
-export function pathOf(key: Key): string {
-  return labelOf(key.replace(/\[\d+\]|[~@]\d+/g, ''));
+/** Tells a key from a label or an id, which commands take too. */
+export function isKey(name: string): boolean {
+  const list = topListOf(name);
+  return list === MAIN || CLEAN_UP.includes(list);
 }
 
-/** The step that holds this one, and the item of it. Undefined for a step at the top. */
-export function parentOf(key: Key): { key: Key; item?: number; round?: number } | undefined {
-  const list = key.slice(0, key.lastIndexOf('/'));
-  const item = /\[(\d+)\]$/.exec(list);
-  if (item) return { key: stepKeyOf(list.slice(0, item.index)), item: Number(item[1]) };
-  const round = /@(\d+)$/.exec(list);
-  if (round) return { key: stepKeyOf(list.slice(0, round.index)), round: Number(round[1]) };
-  return list.includes('/') ? { key: stepKeyOf(list.slice(0, list.lastIndexOf('/'))) } : undefined;
+/** Whether it is in an `onFailure` or `finally` list, at any depth. */
+export function isInCleanUp(key: Key): boolean {
+  return key.split('/').some((text, index, all) => index < all.length - 1 && CLEAN_UP.includes(text));
+}
+
+export interface Parent {
+  key: Key;
+  /** The try of the parent that the step ran in. */
+  try: number;
+  item?: number;
+  round?: number;
+}
+
+/** The step that contains this one. Undefined for a step at the top. */
+export function parentOf(key: Key): Parent | undefined {
+  let end = key.lastIndexOf('/');
+  while (end > 0) {
+    const start = key.lastIndexOf('/', end - 1) + 1;
+    const { try: attempt = 1, item, round } = parseSegment(key.slice(start, end));
+    // With no item or round, the segment before a step names a list, and the parent comes before that.
+    if (item !== undefined || round !== undefined || key.includes('/', end + 1))
+      return { key: stepKeyOf(key.slice(0, end)), try: attempt, item, round };
+    end = start - 1;
+  }
+  return undefined;
+}
+
+/** The step, and then each step that contains it, innermost first. */
+export function withParents(key: Key): Key[] {
+  const parent = parentOf(key);
+  return parent ? [key, ...withParents(parent.key)] : [key];
 }
 
 export function isWithin(key: Key, prefix: Key): boolean {
   return key.startsWith(prefix) && (key.length === prefix.length || '/[~#@'.includes(key[prefix.length]!));
+}
+
+export function withoutTries(key: Key): Key {
+  return key.includes('~') ? key.replace(/~\d+/g, '') : key;
+}
+
+/** Without tries and items. A loop's rounds stay. */
+export function withoutItems(key: Key): Key {
+  return key.replace(/\[\d+\]|~\d+/g, '');
+}
+
+/** A step's key as people read and type it: `lint[3]/eslint`. */
+export function labelOf(key: Key): string {
+  const step = stepKeyOf(key);
+  return unescapeIds(isKey(step) ? step.slice(step.indexOf('/') + 1) : step);
+}
+
+/** A step's label without tries, items and rounds, the same for each time that it runs: `lint/eslint`. */
+export function pathOf(key: Key): string {
+  return labelOf(key.replace(/\[\d+\]|[~@]\d+/g, ''));
 }

@@ -12,6 +12,6 @@ export function withoutFinished(homes: Homes, batches: readonly Batch[]): Homes 
   const ended = new Set(
     batches.flatMap(({ events }) => events.flatMap((event) => (event.type === 'stepEnded' ? event.key : []))),
   );
-  const open = Object.entries(homes.groups).filter(([group]) => !ended.has(stepKeyOf(group.replace(/\[\d+\]$/, ''))));
+  const open = Object.entries(homes.groups).filter(([group]) => !ended.has(stepKeyOf(group)));
   return { ...homes, groups: Object.fromEntries(open), visited: checkoutsOf(homes) };
 }

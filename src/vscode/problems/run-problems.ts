@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { asText } from '../../model/json.ts';
 import { hasEnded } from '../../model/run/events.ts';
 import type { StepView } from '../../model/run/fold-run.ts';
-import type { Key } from '../../model/run/keys.ts';
+import { withoutItems, type Key } from '../../model/run/keys.ts';
 import type { RunRecord } from '../../model/run/summary.ts';
 import { GIVES_PROBLEMS, type CodeProblem } from '../../model/steps/code-problems.ts';
 import { changedInputOf } from '../../model/workflow/changed-files.ts';
@@ -56,7 +56,7 @@ export class RunProblems {
       this.#seen.add(key);
       const step = endedAt > after && (await app.step(this.#runId, key));
       if (!step) continue;
-      const name = key.replace(/\[\d+\]|~\d+/g, '');
+      const name = withoutItems(key);
       const given = this.#given.get(name) ?? { stepId: step.id, problems: [], completed: true };
       given.problems.push(...problemsOf(step, this.#root));
       given.completed &&= step.status === 'completed';

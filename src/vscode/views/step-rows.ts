@@ -3,7 +3,7 @@ import { count } from '../../model/format.ts';
 import { member } from '../../model/json.ts';
 import { asksAboutChanges, hasEnded } from '../../model/run/events.ts';
 import type { StepView, TryView } from '../../model/run/fold-run.ts';
-import { parentOf, stepKeyOf, type Key } from '../../model/run/keys.ts';
+import { mainKey, parentOf, stepKeyOf, type Key } from '../../model/run/keys.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
 import { formatUsage, NO_USAGE, plus } from '../../model/run/usage.ts';
 import { isUnverified } from '../../model/steps/loop.ts';
@@ -77,7 +77,7 @@ function stepRow(within: Run, step: StepView): Row {
       run.reviewable && question && asksAboutChanges(question) && 'reviewable',
       hasSession(step) && 'session',
       hasEnded(run.status) && 'ended',
-      key.startsWith('main/') && !parentOf(key) && 'triable',
+      key === mainKey(step.id) && 'triable',
       given === 'pinned' ? given : status === 'completed' && !detail?.call && 'pinnable',
     ],
     brief: question

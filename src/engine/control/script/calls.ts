@@ -3,7 +3,7 @@ import { digest } from 'ohash';
 import { BatonError } from '../../../model/errors.ts';
 import { mapValues, type Json, type JsonObject } from '../../../model/json.ts';
 import { limits } from '../../../model/limits.ts';
-import { stepKey, type Key } from '../../../model/run/keys.ts';
+import { callsKey, stepKey, type Key } from '../../../model/run/keys.ts';
 import { boundReached } from '../../../model/run/usage.ts';
 import type { Step, StepType } from '../../../model/steps/registry.ts';
 import type { Widths } from '../../../model/steps/script-turn.ts';
@@ -60,7 +60,7 @@ export class Calls {
     const occurrence = (this.occurrences.get(name) ?? 0) + 1;
     this.occurrences.set(name, occurrence);
     const id = occurrence === 1 ? name : `${name}-${occurrence}`;
-    const key: Key = stepKey(`${this.attempt.key}/calls`, id);
+    const key: Key = stepKey(callsKey(this.attempt.key), id);
     const step = literalStep(id, type, fields);
     let running = false;
     const cancel = (): void => {

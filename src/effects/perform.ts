@@ -12,7 +12,7 @@ import { Countdown } from './countdown.ts';
 import { openContext, type Site } from './open-context.ts';
 import { Asking } from './questions.ts';
 
-const handlers: { [Type in EffectType]?: () => Promise<EffectHandler<Type>> } = {
+const handlers: { [Type in EffectType]: () => Promise<EffectHandler<Type>> } = {
   shell: async () => (await import('./shell/shell.ts')).shell,
   file: async () => (await import('./file.ts')).file,
   tool: async () => (await import('./agent/tool.ts')).tool,
@@ -30,7 +30,7 @@ const handlers: { [Type in EffectType]?: () => Promise<EffectHandler<Type>> } = 
 const loaded = new Map<EffectType, Promise<EffectHandler<EffectType>>>();
 
 function handlerOf(type: EffectType): Promise<EffectHandler<EffectType>> {
-  if (!loaded.has(type)) loaded.set(type, handlers[type]!());
+  if (!loaded.has(type)) loaded.set(type, handlers[type]());
   return loaded.get(type)!;
 }
 

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../model/json.ts';
 import type { Failure, Outcome, Sources } from '../model/run/events.ts';
 import { parentOf, stepKey, type Key } from '../model/run/keys.ts';
 import type { Budget } from '../model/run/usage.ts';
-import type { Step } from '../model/steps/registry.ts';
+import type { Step, StepType } from '../model/steps/registry.ts';
 import type { Widths } from '../model/steps/script-turn.ts';
 import type { Values } from '../model/templates/evaluate.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
@@ -36,8 +36,9 @@ export interface Run {
   /** By the key of a try or of a step. */
   outputs: Map<Key, JsonObject>;
   questions: Map<Key, Scope>;
-  /** Workflows that steps have named, so that a run sees one version of each. */
-  loaded: Map<string, Promise<Outcome>>;
+  /** Workflows that steps have named, so that a run sees one version of each. One that failed to load has no outcome. */
+  loaded: Map<string, { tries: number; outcome?: Promise<Outcome> }>;
+  revision: number;
   disposable?: boolean;
   /** The run whose work this one goes on from, and whose baselines therefore still hold. */
   inheritFrom?: string;
@@ -103,6 +104,9 @@ export interface Attempt<Of = Step> {
   runGraph(steps: readonly Step[], list: Omit<List, 'steps'>, frame: Frame): Promise<Result>;
   runWorkflow(workflow: Workflow, frame: Frame, key: Key): Promise<Result>;
 }
+
+/** Makes one try at a step, given its fields with their templates filled in. */
+export type Try<Type extends StepType> = (attempt: Attempt<Step<Type>>, fields: JsonObject) => Promise<TryResult>;
 
 export function isHalted(scope: Scope | undefined): boolean {
   return scope !== undefined && (scope.halted || isHalted(scope.parent));

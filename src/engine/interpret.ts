@@ -22,11 +22,23 @@ export interface RunStart {
   /** Its files are recorded before the first step, or the record of the run that it goes on from is taken over. */
   baseline?: { inheritFrom?: string };
   widths?: Widths;
+  revision?: number;
 }
 
 /** Runs a workflow to its end, which it reports. It does no I/O and reads no clock, so a replay takes the same course. */
 export async function interpret(
-  { runId, startedAt, workflow, inputs, env, disposable, presets, baseline, widths = DEFAULT_WIDTHS }: RunStart,
+  {
+    runId,
+    startedAt,
+    workflow,
+    inputs,
+    env,
+    disposable,
+    presets,
+    baseline,
+    widths = DEFAULT_WIDTHS,
+    revision = 1,
+  }: RunStart,
   runtime: Runtime,
 ): Promise<void> {
   let cancelled: string | undefined;
@@ -44,6 +56,7 @@ export async function interpret(
       outputs: new Map(),
       questions: new Map(),
       loaded: new Map(),
+      revision,
       disposable,
       inheritFrom: baseline?.inheritFrom,
       presets,

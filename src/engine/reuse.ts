@@ -1,12 +1,14 @@
 import { digest } from 'ohash';
 import { member, type JsonObject } from '../model/json.ts';
 import { isWithin, labelOf, pathOf, stepKey, type Key } from '../model/run/keys.ts';
-import type { Step } from '../model/steps/registry.ts';
+import { stepRecords, type Step } from '../model/steps/registry.ts';
 import { refresh, type Frame, type Result } from './frame.ts';
-import { holdsSteps, requestOf } from './try-step.ts';
+import { requestOf } from './try-step.ts';
 
 /** A step that holds others is put together again from them, so all that is kept of it is that it finished. */
 export const CONTAINER_FINGERPRINT = 'holder';
+
+const isContainer = ({ type }: Step): boolean => stepRecords[type].kind === 'container';
 
 /** What must be the same for a result to be reused. Clean-up has none, since it answers to how this run ends. */
 export function fingerprintOf(step: Step, frame: Frame): string | undefined {
@@ -14,7 +16,7 @@ export function fingerprintOf(step: Step, frame: Frame): string | undefined {
   // From the same calls, another script may make another result.
   if (step.type === 'script')
     return CONTAINER_FINGERPRINT + digest(JSON.stringify([requestOf(step, frame), frame.inputs]));
-  if (holdsSteps(step)) return CONTAINER_FINGERPRINT;
+  if (isContainer(step)) return CONTAINER_FINGERPRINT;
   // A yes for one set of inputs is no yes for another, whichever of them the message shows.
   const context = step.type === 'suspend' && [step.description, frame.inputs];
   return digest(JSON.stringify([requestOf(step, frame), context]));
@@ -54,7 +56,7 @@ export function presetOf(step: Step, key: Key, frame: Frame): Result | undefined
     return { status: 'completed', output: pin };
   }
   if (isUnforeseeable(frame)) return { status: 'completed', output: {} };
-  if (!reuse || holdsSteps(step)) return undefined;
+  if (!reuse || isContainer(step)) return undefined;
   const holdsFrom =
     (step.type === 'eval' || step.type === 'loop') && from !== undefined && pathOf(from).startsWith(`${pathOf(key)}/`);
   const old = frame.stale || holdsFrom ? undefined : reuse[key];
@@ -71,7 +73,7 @@ export function compareEnding(step: Step, key: Key, frame: Frame, { status }: Re
   const { presets, fresh } = frame.run;
   if (!presets?.reuse || frame.cleansUp) return;
   if (status === 'skipped' && presets.reuse[key]) refresh(frame, key);
-  if (status !== 'completed' || !holdsSteps(step) || pinOf(key, frame)) return;
+  if (status !== 'completed' || !isContainer(step) || pinOf(key, frame)) return;
   if (presets.reuse[key]?.print !== fingerprintOf(step, frame)) refresh(frame, key);
   if (!fresh.has(key)) mark(frame, key, 'reused');
 }

@@ -9,7 +9,7 @@ import { describeFailure, isHalted, valuesOf, type Attempt, type Frame, type Res
 import { compareEnding, frameAfter, isUnforeseeable, pinOf, presetOf, fingerprintOf } from './reuse.ts';
 import { runGraph } from './run-graph.ts';
 import { runWorkflow } from './run-workflow.ts';
-import { isHarmless, tryStep } from './try-step.ts';
+import { tryStep } from './try-step.ts';
 
 /** A step that keeps being cut off may be what brings the process down. */
 const MOST_UNASKED_RESTARTS = 3;
@@ -59,7 +59,8 @@ async function runTries(step: Step, stepKey: Key, frame: Frame): Promise<Result>
     until = result.status === 'interrupted' ? result.until : undefined;
     if (result.status === 'interrupted') {
       if (isHalted(frame.scope)) return { status: 'cancelled' };
-      const unasked = isHarmless(step) && !result.rebooted && number - failures <= MOST_UNASKED_RESTARTS;
+      const isSafe = step.idempotent ?? stepRecords[step.type].safeToRepeat(step);
+      const unasked = isSafe && !result.rebooted && number - failures <= MOST_UNASKED_RESTARTS;
       const ending = unasked ? undefined : await askAfterInterruption(step, key, frame, result.rebooted);
       if (ending) return ending;
       continue;

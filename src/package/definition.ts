@@ -1,14 +1,18 @@
-import type { StepSource, StepType } from '../model/steps/registry.ts';
+import type { BodyField, StepSource, StepType } from '../model/steps/registry.ts';
 import type { Section, WorkflowSource } from '../model/workflow/workflow.ts';
 
-interface IteratorSource extends Omit<StepSource<'iterator'>, 'runStep' | 'runSteps'> {
-  /** The one step to run for each item. */
+interface BodyDefinition {
+  /** The one step that it holds. */
   runStep?: AnyStep;
-  /** The steps to run for each item. */
+  /** The steps that it holds. */
   runSteps?: StepDefinition[];
 }
 
-type AnyStep = StepSource<Exclude<StepType, 'iterator'>> | IteratorSource;
+type AnyStep = {
+  [Type in StepType]: 'runSteps' extends keyof StepSource<Type>
+    ? Omit<StepSource<Type>, BodyField> & BodyDefinition
+    : StepSource<Type>;
+}[StepType];
 
 /** A step in a list, as it is written. */
 export type StepDefinition = AnyStep & { id: string };

@@ -43,6 +43,7 @@ export interface StoredStart {
   disposable?: boolean;
   baseline?: { inheritFrom?: string };
   widths?: Widths;
+  revision?: number;
 }
 
 export interface StoredBatch {

@@ -11,7 +11,7 @@ export type Values = Pick<RunStart, 'inputs' | 'env' | 'presets'>;
 export function runStart(
   row: Pick<RunRow, 'id' | 'started_at'>,
   workflow: RunStart['workflow'],
-  { timeout, disposable, baseline, widths, inputs, env, presets }: Values & Omit<StoredStart, 'inputs'>,
+  { timeout, disposable, baseline, widths, revision, inputs, env, presets }: Values & Omit<StoredStart, 'inputs'>,
 ): RunStart {
   const startedAt = new Date(row.started_at).toISOString();
   return {
@@ -24,6 +24,7 @@ export function runStart(
     disposable,
     baseline,
     widths,
+    revision,
   };
 }
 

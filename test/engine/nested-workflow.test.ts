@@ -54,3 +54,20 @@ test.each([
 test('a workflow that runs itself without end stops at the limit', async () => {
   expect((await workspace().run([sub({ workflow: 'test' })])).error).toContain('limit of 32');
 });
+
+test('a workflow whose file appears after the first try is found by the second, and then kept for the run', async () => {
+  const ws = workspace({ 'late.yaml': 'steps: [{ id: a, type: shell, command: echo first }]' });
+  const late = (id, more) => ({ id, type: 'workflow', workflow: '{{inputs.name}}', ...more });
+  const steps = [
+    late('one', { retry: { attempts: 1000, delay: 20 } }),
+    sh('edit', 'sed s/first/second/ late.yaml > .opencode/workflows/late.yaml'),
+    { id: 'gate', type: 'suspend' },
+    late('two'),
+  ];
+  const [runId, app] = [await ws.start(steps, { name: 'late' }), await ws.app()];
+  await expect.poll(async () => JSON.stringify(await app.batches(runId, 0))).toContain('main/one#delay');
+  ws.define('late', ws.read('late.yaml'));
+  expect((await app.settled(runId)).status).toBe('suspended');
+  await app.resume(runId);
+  expect((await app.settled(runId)).steps.two.output.result.stdout).toBe('first');
+});

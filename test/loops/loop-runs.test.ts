@@ -184,3 +184,12 @@ test('an unknown agent, however deep, is refused before the run', async () => {
   define('holds', [{ id: 'first' }, { id: 'in', loop: 'typo' }]);
   await expect(start('holds')).rejects.toThrow(/"a" cannot run.*"explore"/);
 });
+
+test('a loop whose file appears after the first try is found by a later one', async () => {
+  const step = { id: 'l', type: 'loop', goal: 'late', loop: '{{inputs.name}}', retry: { attempts: 1000, delay: 50 } };
+  const runId = await space.start([step], { name: 'late' });
+  await expect.poll(async () => JSON.stringify(await app.batches(runId, 0))).toContain('main/l#delay');
+  judged('late', STOP);
+  define('late', [{ id: 'a' }]);
+  expect(await app.settled(runId)).toMatchObject({ status: 'completed', result: { verified: true } });
+});

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { afterAll, afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { emptyRun, foldRun } from '../../src/model/run/fold-run.ts';
 import { isRunning } from '../opencode/processes.ts';
+import { commitAll } from '../support/git.ts';
 import { mcpServer } from '../support/mcp.ts';
 import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';
 import { workspace } from '../support/workspace.ts';
@@ -222,6 +223,13 @@ describe.each(VERSIONS)('on OpenCode %i', async (version) => {
       expect(await script('return mcp.servers()')).toEqual(['chat']);
       expect(await errorOf('chat', 'send', { text: 'a' })).toContain('deny it');
     });
+
+  test('an approval after an mcp step offers Review Changes', async () => {
+    const ws = workspace({ 'opencode.json': JSON.stringify({ mcp: { chat: mcpServer } }) }, opencode.env);
+    commitAll(ws);
+    const { runId, status } = await ws.run([step('chat', 'send', { text: 'a' }), { id: 'gate', type: 'suspend' }]);
+    expect([status, (await (await ws.app()).run(runId)).reviewable]).toEqual(['suspended', true]);
+  });
 
   // Past the configuration, the version of OpenCode plays no part.
   if (version === 1) describe('connections', connections);

@@ -6,7 +6,7 @@ import { statsOf } from '../../system/paths.ts';
 import type { Consents } from './consents.ts';
 import type { CatalogEntry } from './entry.ts';
 import type { Modules } from './modules.ts';
-import { callsOf, loopsNamedBy, namedBy } from './named-workflows.ts';
+import { namesCalledBy, ownSteps, reachableSteps, type Walk } from './reach.ts';
 import type { Source, SourceFiles } from './source-files.ts';
 
 /** None of these runs code. */
@@ -23,6 +23,11 @@ export interface CalleeParts {
 
 /** The files that have an id, as a list has just found them. It spares a search of all files for each name. */
 export type FilesOf = (id: string) => string[];
+
+const anyStep: Walk['follows'] = () => true;
+
+/** The loops that a workflow names are read whenever it is. */
+const isLoop: Walk['follows'] = ({ type }) => type === 'loop';
 
 const isScriptPath = (name: string): boolean => /\.js$/i.test(name);
 
@@ -56,32 +61,33 @@ export class CalledFiles {
 
   /** Whether all that the workflow names, at any depth, is as it was when its file was enabled. */
   async areCovered(caller: string, workflow: Workflow, filesOf?: FilesOf): Promise<boolean> {
-    const calls = await callsOf(workflow);
-    if (calls.length === 0) return true;
+    const callers = (await ownSteps(workflow)).filter(({ calls }) => calls.length > 0);
+    if (callers.length === 0) return true;
     const mayCall = this.parts.consents.mayCall(caller);
-    const names = calls.filter((name) => name !== undefined);
-    const called = this.sourcesOf(await this.reached(names, namedBy, filesOf));
-    return mayCall ? called.every(mayCall) : called.length === 0 && names.length === calls.length;
+    const called = this.sourcesOf(await this.reached(namesCalledBy(callers), anyStep, filesOf));
+    return mayCall
+      ? called.every(mayCall)
+      : called.length === 0 && callers.every(({ calls }) => !calls.includes(undefined));
   }
 
   /** The first file that loading `name` reads and the caller's consent does not cover. */
   async uncovered(caller: string, name: string): Promise<string | undefined> {
     const mayCall = this.parts.consents.mayCall(caller);
     // Only a run from before calls were recorded can have started without a record.
-    return mayCall && this.sourcesOf(await this.reached([name], loopsNamedBy)).find((each) => !mayCall(each))?.file;
+    return mayCall && this.sourcesOf(await this.reached([name], isLoop)).find((each) => !mayCall(each))?.file;
   }
 
   /** What an edit makes a file call. */
   async added(before: CatalogEntry, after: CatalogEntry): Promise<Source[]> {
     if (!before.workflow || !after.workflow) return [];
-    const known = await namedBy(before.workflow);
-    const names = (await namedBy(after.workflow)).filter((name) => !known.includes(name));
-    return this.sourcesOf(await this.reached(names, namedBy));
+    const known = namesCalledBy(await ownSteps(before.workflow));
+    const names = namesCalledBy(await ownSteps(after.workflow)).filter((name) => !known.includes(name));
+    return this.sourcesOf(await this.reached(names, anyStep));
   }
 
   /** Throws where loading `name` would run code that the user has not enabled. */
   async requireEnabled(name: string): Promise<void> {
-    for (const { id, file, module } of await this.reached([name], loopsNamedBy))
+    for (const { id, file, module } of await this.reached([name], isLoop))
       if (module && !this.parts.modules.isEnabled(file))
         throw new BatonError(
           'not-enabled',
@@ -94,19 +100,14 @@ export class CalledFiles {
     return all.flatMap(({ file, module }) => (module || file === '' ? [] : this.parts.sources.read(file)));
   }
 
-  private async reached(
-    first: string[],
-    next: (workflow: Workflow) => string[] | Promise<string[]>,
-    filesOf?: FilesOf,
-  ): Promise<CatalogEntry[]> {
-    const [names, all] = [new Set(first), [] as CatalogEntry[]];
-    for (const name of names) {
+  private async reached(names: string[], follows: Walk['follows'], filesOf?: FilesOf): Promise<CatalogEntry[]> {
+    const all: CatalogEntry[] = [];
+    const load: Walk['load'] = async (name) => {
       const found = await this.locate(name, filesOf);
-      if (!found) continue;
-      all.push(found);
-      const { workflow } = found.module ? await this.parts.modules.listed(found.file) : found;
-      for (const further of workflow ? await next(workflow) : []) names.add(further);
-    }
+      if (found) all.push(found);
+      return (found?.module ? await this.parts.modules.listed(found.file) : found)?.workflow;
+    };
+    await reachableSteps(names, { load, follows });
     return all;
   }
 

@@ -1,16 +1,15 @@
 import type { EffectHost } from '../../effects/context.ts';
 import { nameFaults } from '../../language/inputs.ts';
-import { BatonError } from '../../model/errors.ts';
+import { BatonError, messageOf } from '../../model/errors.ts';
 import { withPhases, workflowIdOfLoop } from '../../model/steps/loop.ts';
+import type { Requirement } from '../../model/steps/record.ts';
 import type { Step } from '../../model/steps/registry.ts';
 import { isWrittenOut } from '../../model/templates/template.ts';
 import { playbookOf } from '../../model/workflow/playbook.ts';
-import { allSteps, type Workflow } from '../../model/workflow/workflow.ts';
+import type { Workflow } from '../../model/workflow/workflow.ts';
+import { reachableSteps, type Reachable } from '../catalog/reach.ts';
 import type { MissingRequirement } from '../playbooks/api.ts';
 import type { missingForPlaybook } from './playbook.ts';
-import { checkRepository } from './repository.ts';
-
-const NEED_OPENCODE = ['agent', 'tool'];
 
 /** A loop's phases at any depth, as the agent steps that they will be. The catalog has already refused cycles. */
 async function agentsOf(
@@ -26,65 +25,85 @@ async function agentsOf(
   return steps;
 }
 
-/** The steps of a workflow and of those that it names outright, each of which must be valid and get its inputs. */
-async function reachableSteps(first: Workflow, host: EffectHost): Promise<Step[]> {
-  const workflows = new Map([[first.id, first]]);
-  const steps: Step[] = [];
-  for (const workflow of workflows.values())
-    for (const step of allSteps(workflow)) {
-      steps.push(step);
-      if (step.type === 'loop') steps.push(...(await agentsOf(step, host)));
-      if (step.type !== 'workflow' || step.workflow.includes('{{')) continue;
-      const refusal = (reason: string): BatonError =>
-        new BatonError(
-          'invalid-workflow',
-          `Step "${step.id}" of "${workflow.id}" cannot run "${step.workflow}".\n${reason}`,
-        );
-      const named =
-        workflows.get(step.workflow) ??
-        (await host.definition(step.workflow).catch((error: unknown) => {
-          throw error instanceof BatonError && error.code.endsWith('-workflow') ? refusal(error.message) : error;
-        }));
-      workflows.set(step.workflow, named);
-      const faults = nameFaults(named, Object.keys(step.inputs ?? {}));
-      if (faults.length > 0) throw refusal(faults.join('\n'));
-    }
+/** The steps that a run can reach. Throws unless each workflow that a step names outright is valid and gets its inputs. */
+export async function checkCalls(first: Workflow, host: EffectHost): Promise<Reachable[]> {
+  const loaded = new Map<string, Workflow | BatonError>([[first.id, first]]);
+  const steps = await reachableSteps(first, {
+    // Loading may run code, which a script needs consent for. A loop's phases are checked as it overrides them.
+    follows: ({ type }) => type !== 'script' && type !== 'loop',
+    async load(name) {
+      if (name === first.id) return undefined;
+      const found = await host.definition(name).catch((error: unknown) => {
+        if (error instanceof BatonError && error.code.endsWith('-workflow')) return error;
+        throw error;
+      });
+      loaded.set(name, found);
+      return found instanceof BatonError ? undefined : found;
+    },
+  });
+  for (const { step, workflowId } of steps) {
+    const found = step.type === 'workflow' && loaded.get(step.workflow);
+    if (!found) continue;
+    const faults = found instanceof BatonError ? [found.message] : nameFaults(found, Object.keys(step.inputs ?? {}));
+    if (faults.length > 0)
+      throw new BatonError(
+        'invalid-workflow',
+        [`Step "${step.id}" of "${workflowId}" cannot run "${step.workflow}".`, ...faults].join('\n'),
+      );
+  }
   return steps;
 }
 
-const lacksIn: typeof missingForPlaybook = async (playbook, host) =>
+const missingFor: typeof missingForPlaybook = async (playbook, host) =>
   (await import('./playbook.ts')).missingForPlaybook(playbook, host);
 
-/** The part of `checkReadiness` that holds for a worker too, whose OpenCode and tools may not be this machine's. */
-export async function checkDefinitions(workflow: Workflow, host: EffectHost): Promise<void> {
-  await checkRepository(await reachableSteps(workflow, host), host);
-}
-
-/** Throws for what a run would stumble on outside its own file, before any step has had an effect. */
-export async function checkReadiness(workflow: Workflow, host: EffectHost): Promise<void> {
-  const steps = await reachableSteps(workflow, host);
-  await checkRepository(steps, host);
-  for (const { playbook } of steps) {
-    const lacks = playbook ? await lacksIn(playbook, host) : [];
-    if (lacks[0])
+async function checkAgents(steps: Step[], host: EffectHost): Promise<void> {
+  const named: Step[] = [];
+  for (const step of steps) {
+    const missing = step.playbook ? await missingFor(step.playbook, host) : [];
+    if (missing[0])
       throw new BatonError(
-        lacks[0].code,
-        ['The playbook cannot run.', ...lacks.map(({ message }) => message)].join(' '),
+        missing[0].code,
+        ['The playbook cannot run.', ...missing.map(({ message }) => message)].join(' '),
       );
+    if (!step.playbook) named.push(step, ...(step.type === 'loop' ? await agentsOf(step, host) : []));
   }
-  const forOpenCode = steps.filter(({ type, playbook }) => NEED_OPENCODE.includes(type) && !playbook);
-  for (const step of steps)
-    if (step.type === 'script' && (await import('../../language/check/script-uses.ts')).usesOf(step).agents)
-      forOpenCode.push(step);
-  if (forOpenCode.length > 0) await (await import('./agents.ts')).checkAgents(forOpenCode, host);
-  if (steps.some(({ type }) => type === 'tool')) await (await import('./tools.ts')).checkTools(steps, host);
+  if (named.length > 0) await (await import('./agents.ts')).checkAgents(named, host);
 }
 
-/** What `checkReadiness` would throw for, as a list. */
+async function checkRepository([step]: Step[], { root, env }: EffectHost): Promise<void> {
+  const { openRepository } = await import('../../git/repository.ts');
+  await openRepository(root, env).catch((error: unknown) => {
+    throw new BatonError('no-repository', `Step "${step!.id}" cannot run. ${messageOf(error)}`);
+  });
+}
+
+/** In the order in which they are made. Each is given the steps that have its requirement, and there is at least one. */
+const checks: Record<Requirement, (steps: Step[], host: EffectHost) => Promise<void>> = {
+  git: checkRepository,
+  agent: checkAgents,
+  opencode: async (steps, host) => (await import('./tools.ts')).checkTools(steps, host),
+};
+
+/** Throws for what a run would stumble on outside its own files, before any step has had an effect. */
+export async function checkRequirements(
+  steps: readonly Reachable[],
+  host: EffectHost,
+  requirements = Object.keys(checks) as Requirement[],
+): Promise<void> {
+  for (const requirement of requirements) {
+    const needing = steps.filter(({ needs }) => needs.includes(requirement)).map(({ step }) => step);
+    if (needing.length > 0) await checks[requirement](needing, host);
+  }
+}
+
+/** What a run would be refused for, as a list. */
 export async function missingRequirementsOf(workflow: Workflow, host: EffectHost): Promise<MissingRequirement[]> {
   const playbook = playbookOf(workflow);
   try {
-    return playbook ? await lacksIn(playbook, host) : await checkReadiness(workflow, host).then(() => []);
+    if (playbook) return await missingFor(playbook, host);
+    await checkRequirements(await checkCalls(workflow, host), host);
+    return [];
   } catch (error) {
     if (error instanceof BatonError) return [{ code: error.code, message: error.message, path: [] }];
     throw error;

@@ -3,9 +3,11 @@ import type { EffectHost } from '../../effects/context.ts';
 import { BatonError } from '../../model/errors.ts';
 import type { Step } from '../../model/steps/registry.ts';
 
-/** Throws for the first step whose tool OpenCode does not offer. */
-export function checkTools(steps: Step[], host: EffectHost): Promise<void> {
-  return openCodeOf(host).using(async ({ tools }) => {
+/** Throws where there is no OpenCode, and for the first step whose tool it does not offer. */
+export async function checkTools(steps: Step[], host: EffectHost): Promise<void> {
+  await openCodeOf(host).installation();
+  if (!steps.some(({ type }) => type === 'tool')) return;
+  await openCodeOf(host).using(async ({ tools }) => {
     for (const { id, tool } of steps.filter((step) => step.type === 'tool'))
       await tools.check(host.root, tool).catch((error: unknown) => {
         throw error instanceof BatonError

@@ -1,11 +1,12 @@
 import type { EffectHost } from '../../effects/context.ts';
 import { envFor } from '../../effects/load.ts';
+import { LATEST_REVISION } from '../../engine/revision.ts';
 import { resolveInputs } from '../../language/inputs.ts';
 import type { StartOrder, Supervisor } from '../../local/supervisor.ts';
 import { BatonError } from '../../model/errors.ts';
 import type { ClusterRuns } from '../cluster/runs.ts';
 import { reviewOf } from '../preflight/needs-baseline.ts';
-import { checkDefinitions, checkReadiness } from '../preflight/preflight.ts';
+import { checkCalls, checkRequirements } from '../preflight/preflight.ts';
 import type { StartPlan } from '../reruns/reruns.ts';
 import type { Settings } from '../settings.ts';
 import type { RunLog } from './logging.ts';
@@ -45,8 +46,10 @@ export async function prepareRun(
       `"${workflow.id}" is archived. Bring it back with "baton unarchive ${workflow.id}".`,
     );
   const values = valuesFor(order, env, typed);
-  await (cluster.isSet ? checkDefinitions : checkReadiness)(workflow, host);
-  const review = await reviewOf(order, host);
+  const steps = await checkCalls(workflow, host);
+  // A worker's agents and tools may not be this machine's.
+  await checkRequirements(steps, host, cluster.isSet ? ['git'] : undefined);
+  const review = reviewOf(order, steps, host.root);
   return {
     ...order,
     ...values,
@@ -55,6 +58,7 @@ export async function prepareRun(
     timeout: settings.timeout || undefined,
     widths: { readers: settings.maxReaders, writers: settings.maxWriters, tools: settings.maxMcpCalls },
     keepDays,
+    revision: LATEST_REVISION,
   };
 }
 

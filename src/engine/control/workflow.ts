@@ -3,11 +3,12 @@ import { BatonError } from '../../model/errors.ts';
 import { isObject, type JsonObject } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
 import type { Outcome } from '../../model/run/events.ts';
-import { stepKey, type Key } from '../../model/run/keys.ts';
+import { stepKey, tryKey, type Key } from '../../model/run/keys.ts';
 import type { EffectRequests } from '../../model/steps/effect.ts';
 import type { Step } from '../../model/steps/registry.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
 import type { Attempt, Frame, Result, Run } from '../frame.ts';
+import { since } from '../revision.ts';
 
 /** The outputs of the `load` effect. What stands under `$sealed` is stored only in encrypted form. */
 export interface Loaded {
@@ -41,8 +42,14 @@ async function runLoaded(
 }
 
 export function loadNamed({ run, scripted }: Frame, id: string): Promise<Outcome> {
-  if (!run.loaded.has(id)) run.loaded.set(id, load(run, stepKey('workflows', id), { id, scripted }));
-  return run.loaded.get(id)!;
+  const known = run.loaded.get(id) ?? { tries: 0 };
+  run.loaded.set(id, known);
+  if (known.outcome) return known.outcome;
+  known.outcome = load(run, tryKey(stepKey('workflows', id), ++known.tries), { id, scripted });
+  void known.outcome.then(({ status }) => {
+    if (status === 'failed' && run.revision >= since.reloadAfterFailure) delete known.outcome;
+  });
+  return known.outcome;
 }
 
 export function runNamed(attempt: Attempt<Step<'workflow'>>, fields: JsonObject): Promise<Result> {

@@ -4,7 +4,7 @@ import type { Root } from '../../model/templates/expression.ts';
 import { referencesOf } from '../../model/templates/references.ts';
 import { answerSchema } from '../../model/workflow/answer-schema.ts';
 import { triggerInputs } from '../../model/workflow/triggers.ts';
-import { cleanupInputs, itemInputs, outputsOf, runMembers } from '../check/template-names.ts';
+import { inputsSuppliedAt, outputsOf, runMembers } from '../check/template-names.ts';
 import { allLists } from '../edit/step-lists.ts';
 import { awaitable, levelsAt, stepNamed } from './scope.ts';
 
@@ -32,8 +32,14 @@ function valueDetail(value: Json): string {
 }
 
 function namedInTemplates(workflow: Json, wanted: Root, detail: string): Members {
-  const references = allLists(workflow).flatMap((list) => list.flatMap(({ step }) => referencesOf(step)));
-  return references.flatMap(({ root, names: [name] }): Members => (root === wanted && name ? [[name, detail]] : []));
+  return allLists(workflow)
+    .flat()
+    .flatMap(({ step, path }) => {
+      const supplied = wanted === 'inputs' ? inputsSuppliedAt(workflow, path) : {};
+      return referencesOf(step).flatMap(({ root, names: [name] }): Members =>
+        root === wanted && name && !Object.hasOwn(supplied, name) ? [[name, detail]] : [],
+      );
+    });
 }
 
 function inputsAt(workflow: Json, path: Path): Members {
@@ -45,15 +51,11 @@ function inputsAt(workflow: Json, path: Path): Members {
       ...(member(trigger, 'webhook') ? triggerInputs.webhook : {}),
     }),
   );
-  const local = (name: string): boolean => Object.hasOwn({ ...itemInputs, ...cleanupInputs }, name);
   return [
-    ...(levelsAt(workflow, path).filter(({ holder }) => holder).length > 1 ? Object.entries(itemInputs) : []),
-    ...(path[0] === 'steps' ? [] : Object.entries(cleanupInputs)),
+    ...Object.entries(inputsSuppliedAt(workflow, path)),
     ...entriesOf(declared).map(([name, input]): Members[0] => [name, valueDetail(input)]),
     ...given.map(([name, input]): Members[0] => [name, valueDetail({ ...input })]),
-    ...(declared === undefined
-      ? namedInTemplates(workflow, 'inputs', 'An input that a template declares.').filter(([name]) => !local(name))
-      : []),
+    ...(declared === undefined ? namedInTemplates(workflow, 'inputs', 'An input that a template declares.') : []),
   ];
 }
 

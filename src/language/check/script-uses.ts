@@ -3,6 +3,7 @@ import { full } from 'acorn-walk';
 
 export interface ScriptUses {
   agents: boolean;
+  mcp: boolean;
   workflows: boolean;
   writes: boolean;
   /** The ids and paths that stand written out in calls of `workflow`. */
@@ -40,5 +41,6 @@ export function usesOf({ source, editsWorkspace }: { source: string; editsWorksp
   const agents = uses('agent') || uses('spawnSession');
   const mayEdit =
     editsWorkspace === true || ['write', 'worktree', 'isolation', 'agent'].some((name) => written.has(name));
-  return { agents, named, workflows: uses('workflow'), writes: (agents && mayEdit) || uses('merge') || uses('mcp') };
+  const mcp = uses('mcp');
+  return { agents, mcp, named, workflows: uses('workflow'), writes: (agents && mayEdit) || uses('merge') || mcp };
 }

@@ -3,7 +3,7 @@ import { waitsFor } from '../../model/workflow/graph.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
 import type { Placed } from '../lower/steps.ts';
 import type { Checker, Finding } from './findings.ts';
-import { cleanupInputs, itemInputs } from './template-names.ts';
+import { cleanupInputs, inputsSuppliedBy } from './template-names.ts';
 import { unknownInput, unknownStep, type Fault } from './unknown-name.ts';
 
 /** A list whose steps a script can name, and the step of it that holds the script. With none, the list has ended. */
@@ -40,7 +40,7 @@ export async function checkScripts(sections: Placed[][], workflow: Workflow, che
     const level = { steps: new Map(list.map(({ step }) => [step.id, step])), sound: list.every(({ sound }) => sound) };
     for (const { step, path, sound, inner } of list) {
       const levels = [{ ...level, reader: step }, ...outer];
-      if (inner.length > 0) await checkList(inner, levels, [...supplied, ...Object.keys(itemInputs)]);
+      if (inner.length > 0) await checkList(inner, levels, [...supplied, ...Object.keys(inputsSuppliedBy(step))]);
       if (sound && step.type === 'script')
         for (const { start, end, ...fault } of (await import('../parse/agent-script-syntax.ts')).sourceFaults(
           step.source,

@@ -1,4 +1,6 @@
+import { valueAt, type Json, type Path } from '../../model/json.ts';
 import type { StepRecord } from '../../model/steps/record.ts';
+import { bodyOf } from '../../model/steps/registry.ts';
 
 // The names that Baton itself gives to templates, each with its meaning. Checks and completion both read them here.
 
@@ -8,11 +10,21 @@ export const runMembers = {
   startedAt: 'When the run started, as an ISO date and time.',
 };
 
-/** Inputs of the steps inside an iterator. */
-export const itemInputs = { item: 'The item of the list.', index: 'The position of the item, from 0.' };
+/** Inputs of the steps that a step holds. */
+export const inputsSuppliedBy = (step: unknown): Record<string, string> => bodyOf(step)?.supplies ?? {};
 
 /** Inputs of the steps in `onFailure` and `finally`. */
 export const cleanupInputs = { error: 'The failure that ended the run.' };
+
+/** The inputs that Baton gives the step at `path`. They hide the workflow's own of the same name. */
+export function inputsSuppliedAt(workflow: Json, path: Path): Record<string, string> {
+  const around = path.flatMap((name, depth) =>
+    name === 'runStep' || name === 'runSteps'
+      ? Object.entries(inputsSuppliedBy(valueAt(workflow, path.slice(0, depth))))
+      : [],
+  );
+  return { ...Object.fromEntries(around), ...(path[0] !== 'steps' && cleanupInputs) };
+}
 
 export function outputsOf(record: Pick<StepRecord, 'outputs'>): Record<string, string> {
   return { ...record.outputs, skipped: record.outputs.skipped ?? 'True if the step was skipped.' };

@@ -7,7 +7,7 @@ import type { Workflow } from '../../model/workflow/workflow.ts';
 import type { Placed } from '../lower/steps.ts';
 import { shellHazards } from '../shell/hazards.ts';
 import type { Checker } from './findings.ts';
-import { itemInputs, outputsOf, runMembers } from './template-names.ts';
+import { inputsSuppliedBy, outputsOf, runMembers } from './template-names.ts';
 import { checkTool } from './tool.ts';
 import { unknownInput, unknownName, unknownStep, type Fault } from './unknown-name.ts';
 
@@ -154,7 +154,11 @@ export function checkTemplates(list: readonly Placed[], outer: Sight, checker: C
     checkSession(placed, sight, checker);
     checkTool(placed, checker);
     if (inner.length > 0)
-      checkTemplates(inner, { ...sight, supplied: [...sight.supplied, ...Object.keys(itemInputs)] }, checker);
+      checkTemplates(
+        inner,
+        { ...sight, supplied: [...sight.supplied, ...Object.keys(inputsSuppliedBy(step))] },
+        checker,
+      );
   }
   return sight;
 }

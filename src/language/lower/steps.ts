@@ -1,7 +1,14 @@
 import { nearest, offer } from '../../model/errors.ts';
 import { asText, isObject, type Json, type JsonObject, type Path } from '../../model/json.ts';
-import { matcherFault } from '../../model/steps/code-problems.ts';
-import { idOf, innerSteps, recordOf, stepTypes, type Step, type StepSource } from '../../model/steps/registry.ts';
+import {
+  idOf,
+  innerSteps,
+  recordOf,
+  stepRecords,
+  stepTypes,
+  type Step,
+  type StepSource,
+} from '../../model/steps/registry.ts';
 import { answerSchema, isJsonSchema } from '../../model/workflow/answer-schema.ts';
 import { dependenciesOf, findCycle } from '../../model/workflow/graph.ts';
 import { valueTypes } from '../../model/workflow/workflow.ts';
@@ -20,22 +27,9 @@ export interface Placed {
 
 /** The rules that tie one field of a step to another. */
 function checkFields(step: StepSource, path: Path, checker: Checker): void {
-  const add = (field: string, message: string): void =>
-    checker.add({ code: 'bad-value', message, path: [...path, field], atKey: true });
-  if (step.type === 'shell' && step.safe && !step.args)
-    add('safe', 'With "safe", give the arguments in "args", or [] for none.');
-  if (step.type === 'shell' && step.args && !step.safe)
-    add('args', '"args" needs "safe: true". Or put the arguments in "command".');
-  const unfit = step.type === 'shell' && step.problemMatcher && matcherFault(step.problemMatcher);
-  if (unfit) add('problemMatcher', unfit);
-  if (step.type === 'http' && step.body !== undefined && ['GET', 'HEAD'].includes(step.method ?? 'GET'))
-    add('body', `A ${step.method ?? 'GET'} request has no body. Set "method", or remove "body".`);
-  if (step.type === 'file' && step.action === 'write' && step.content === undefined)
-    add('action', 'A write needs "content". Use "" for an empty file.');
-  if (step.type === 'iterator' && (step.runStep === undefined) === !step.runSteps?.length)
-    add('type', 'An iterator needs either "runStep" with one step, or "runSteps" with a list of them.');
-  if (step.type === 'iterator' && step.runStep !== undefined && !isObject(step.runStep))
-    add('runStep', '"runStep" is one step. Put a list of steps in "runSteps".');
+  stepRecords[step.type].check?.(step, (field, message) =>
+    checker.add({ code: 'bad-value', message, path: [...path, field], atKey: true }),
+  );
   if (step.type === 'loop') checkPhases(step, path, checker);
   if (step.type === 'suspend' && step.resumeSchema && !isJsonSchema(step.resumeSchema))
     for (const [name, { type }] of Object.entries(

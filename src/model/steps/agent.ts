@@ -1,7 +1,7 @@
 import { Type } from '@sinclair/typebox';
 import { asText, member } from '../json.ts';
 import { jsonObject } from './fields.ts';
-import { stepRecord } from './record.ts';
+import { never, none, stepRecord } from './record.ts';
 
 const { Optional } = Type;
 
@@ -77,6 +77,16 @@ export const agent = stepRecord(
         default: false,
       }),
     ),
+  },
+  {
+    kind: 'effect',
+    writes: (step) => !isReadOnly(step),
+    safeToRepeat: isReadOnly,
+    asksPerson: never,
+    needs: ({ worktree }) => (worktree ? ['agent', 'git'] : ['agent']),
+    calls: none,
+    quietOutputs: ({ data }) => ({ response: asText(data ?? ''), data: null, tokens: 0, cost: 0, denied: [] }),
+    body: null,
   },
 );
 

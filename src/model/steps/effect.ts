@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../json.ts';
 import type { Key } from '../run/keys.ts';
 import type { Budget } from '../run/usage.ts';
 import type { flowFields } from './record.ts';
-import type { StepSource, StepType } from './registry.ts';
+import type { StepSource, StepType, TypeOfKind } from './registry.ts';
 import type { ScriptTurn } from './script-turn.ts';
 
 /** A rendered command or URL: the author's text, and values that must stay data unless they are `raw`. */
@@ -14,13 +14,10 @@ type Fields<Type extends StepType, Replaced = unknown> = Omit<
 > &
   Replaced;
 
-/** What each effect is asked to do, with its templates filled in. */
-export interface EffectRequests {
+/** The requests that are more than a step's own fields, and those of the effects that no step stands for. */
+interface SpecialRequests {
   shell: Fields<'shell', { command: Piece[] }>;
   http: Fields<'http', { url: Piece[]; body?: { pieces: Piece[] } | { value: Json } }>;
-  tool: Fields<'tool'>;
-  file: Fields<'file'>;
-  merge: Fields<'merge'>;
   /** With `lenient`, a model or an effort that the user lacks is passed over, and a model's name may be short. */
   agent: Fields<'agent'> & { lenient?: boolean; directory?: string };
   /** `steps` holds the steps that the script waits for, less those that it plainly does not read. */
@@ -35,6 +32,11 @@ export interface EffectRequests {
   /** Finds or checks a workflow that is to run inside this run. */
   load: { type: 'load'; source: { id: string; scripted?: boolean } | { definition: Json } };
 }
+
+/** What each effect is asked to do, with its templates filled in. */
+export type EffectRequests = SpecialRequests & {
+  [Type in Exclude<TypeOfKind<'effect'>, keyof SpecialRequests>]: Fields<Type>;
+};
 
 export type EffectType = keyof EffectRequests;
 

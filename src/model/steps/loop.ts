@@ -1,8 +1,8 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { BatonError, offer } from '../errors.ts';
-import type { JsonObject } from '../json.ts';
+import { type JsonObject } from '../json.ts';
 import { closed, jsonObject, numberOrTemplate } from './fields.ts';
-import { stepRecord } from './record.ts';
+import { always, never, stepRecord } from './record.ts';
 
 const { Optional } = Type;
 
@@ -85,6 +85,17 @@ export const loop = stepRecord(
       numberOrTemplate(1, { description: 'Rounds before a person is asked.', default: DEFAULT_ROUNDS }),
     ),
     maxCost: Optional(numberOrTemplate(0, { description: 'Dollars before a person is asked. 0 is no bound.' })),
+  },
+  {
+    kind: 'control',
+    writes: always,
+    safeToRepeat: never,
+    asksPerson: always,
+    needs: () => ['agent'],
+    calls: (step) =>
+      [step, ...(step.phases ?? [])].flatMap((each) => (each.loop === undefined ? [] : workflowIdOfLoop(each.loop))),
+    quietOutputs: () => ({ verified: true, rounds: 0, gaps: [], phases: {}, tokens: 0, cost: 0 }),
+    body: null,
   },
 );
 

@@ -1,7 +1,7 @@
 import { Type } from '@sinclair/typebox';
 import { isObject } from '../json.ts';
 import { anyJson } from './fields.ts';
-import { stepRecord } from './record.ts';
+import { always, never, none, stepRecord } from './record.ts';
 
 export const merge = stepRecord(
   'merge',
@@ -34,6 +34,16 @@ export const merge = stepRecord(
         expected: 'a commit message, or be left out',
       }),
     ),
+  },
+  {
+    kind: 'effect',
+    writes: always,
+    safeToRepeat: always,
+    asksPerson: never,
+    needs: () => ['git'],
+    calls: none,
+    quietOutputs: () => ({ merged: [], conflicts: [], skipped: [] }),
+    body: null,
   },
 );
 

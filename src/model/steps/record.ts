@@ -1,4 +1,5 @@
-import { Type, type TLiteral, type TObject, type TProperties } from '@sinclair/typebox';
+import { Type, type Static, type TLiteral, type TObject, type TProperties } from '@sinclair/typebox';
+import type { JsonObject } from '../json.ts';
 import { closed, milliseconds } from './fields.ts';
 
 const { Optional } = Type;
@@ -38,7 +39,8 @@ export const flowFields = {
   ),
 };
 
-interface StepTraits {
+/** How a step type is shown. */
+interface Appearance {
   label: string;
   description: string;
   /** A codicon's name. */
@@ -50,8 +52,54 @@ interface StepTraits {
   outputs: Record<string, string>;
 }
 
+/**
+ * - An `effect` touches the world, through its handler in `effects/perform.ts`.
+ * - A `control` step runs in the interpreter, through its runner in `engine/try-step.ts`.
+ * - A `container` is a control step that only runs other steps, so a rerun puts it together again from theirs.
+ */
+export type StepKind = 'effect' | 'control' | 'container';
+
+/** What must be there before a run starts: an agent back end, OpenCode's own server, or a git repository. */
+export type Requirement = 'agent' | 'opencode' | 'git';
+
+/** The steps that a step holds. They always stand under `runSteps`, or alone under `runStep`, where edits look for them. */
+export interface Body {
+  /** What one pass through them is called. */
+  unit: string;
+  /** The inputs that Baton gives them, each with its meaning. */
+  supplies: Record<string, string>;
+}
+
+/**
+ * What a step does. These speak of the step alone, never of the steps that it holds or calls, and they see its fields
+ * as written, before templates are filled in. None that bears on safety has a default.
+ */
+export interface Traits<Step, Kind extends StepKind = StepKind> {
+  kind: Kind;
+  /** It may change files, so an approval in the same run offers Review Changes. */
+  writes(step: Step): boolean;
+  /** A try that a crash interrupted is made again with nobody asked, unless the step sets `idempotent`. */
+  safeToRepeat(step: Step): boolean;
+  asksPerson(step: Step): boolean;
+  needs(step: Step): Requirement[];
+  /** The ids or paths of the workflows that it runs. Undefined stands for one that is known only in a run. */
+  calls(step: Step): (string | undefined)[];
+  /** The outputs of a step that went well and said nothing. They fill in what a pin leaves out. */
+  quietOutputs(pinned: JsonObject): JsonObject;
+  body: Body | null;
+  /** For an effect with no `timeout`. Left out, it is 30 minutes. */
+  defaultTimeoutMs?: number;
+  /** Checks the rules that tie one field to another. */
+  check?(step: Step, refuse: (field: string, message: string) => void): void;
+}
+
+export const always = (): boolean => true;
+export const never = (): boolean => false;
+export const none = (): never[] => [];
+
 /** All that is known of a step type. Its TypeScript type, validation, form and completion derive from this. */
-export interface StepRecord<Schema = TObject> extends StepTraits {
+export interface StepRecord<Schema = TObject, Kind extends StepKind = StepKind>
+  extends Appearance, Traits<unknown, Kind> {
   /** The names of the fields that are particular to the type. */
   fields: string[];
   schema: Schema;
@@ -61,15 +109,16 @@ type StepSchema<Name extends string, Fields extends TProperties> = TObject<
   typeof identity & { type: TLiteral<Name> } & Fields & typeof flowFields
 >;
 
-export function stepRecord<Name extends string, Fields extends TProperties>(
+export function stepRecord<Name extends string, Fields extends TProperties, Kind extends StepKind>(
   type: Name,
-  traits: StepTraits,
+  appearance: Appearance,
   fields: Fields,
-): StepRecord<StepSchema<Name, Fields>> {
+  traits: Traits<Static<TObject<Fields>>, Kind>,
+): StepRecord<StepSchema<Name, Fields>, Kind> {
   const properties = { id: identity.id, type: Type.Literal(type), description: identity.description };
   const schema = Type.Object(
     { ...properties, ...fields, ...flowFields },
-    { ...closed, description: traits.description },
-  );
-  return { ...traits, fields: Object.keys(fields), schema: schema as unknown as StepSchema<Name, Fields> };
+    { ...closed, description: appearance.description },
+  ) as unknown as StepSchema<Name, Fields>;
+  return { ...appearance, ...traits, fields: Object.keys(fields), schema };
 }

@@ -2,13 +2,20 @@ import type { Static } from '@sinclair/typebox';
 import { asText, isObject, member, type Path } from '../json.ts';
 import type { Playbook } from '../workflow/playbook-prompt.ts';
 import { agent } from './agent.ts';
-import { iterator, suspend, wait, workflow } from './control-steps.ts';
-import { evaluate, file, http, shell } from './effect-steps.ts';
 import type { Field } from './fields.ts';
 import { loop } from './loop.ts';
 import { merge } from './merge.ts';
-import type { StepRecord } from './record.ts';
-import { mcp, script } from './script-steps.ts';
+import type { Body, StepKind, StepRecord } from './record.ts';
+import { shell } from './shell.ts';
+import { http } from './http.ts';
+import { file } from './file.ts';
+import { evaluate } from './eval.ts';
+import { suspend } from './suspend.ts';
+import { wait } from './wait.ts';
+import { iterator } from './iterator.ts';
+import { workflow } from './workflow.ts';
+import { script } from './script.ts';
+import { mcp } from './mcp.ts';
 import { tool } from './tool.ts';
 
 export const stepRecords = {
@@ -30,6 +37,10 @@ export const stepRecords = {
 
 export type StepType = keyof typeof stepRecords;
 
+export type TypeOfKind<Kind extends StepKind> = {
+  [Type in StepType]: (typeof stepRecords)[Type]['kind'] extends Kind ? Type : never;
+}[StepType];
+
 /** A step as it is written. */
 export type StepSource<Type extends StepType = StepType> = Static<(typeof stepRecords)[Type]['schema']>;
 
@@ -43,22 +54,31 @@ interface Resolved {
   playbook?: Playbook;
 }
 
-type Nested<Type> = Type extends 'iterator' ? { runStep?: Step; runSteps?: Step[] } : unknown;
+/** The fields of a step with a body. */
+export type BodyField = 'runStep' | 'runSteps';
+
+type Nested<Type extends StepType> = 'runSteps' extends keyof StepSource<Type>
+  ? { runStep?: Step; runSteps?: Step[] }
+  : unknown;
 
 /** A step as it is run. */
 export type Step<Type extends StepType = StepType> = {
-  [Name in Type]: Omit<StepSource<Name>, 'runStep' | 'runSteps'> & Resolved & Nested<Name>;
+  [Name in Type]: Omit<StepSource<Name>, BodyField> & Resolved & Nested<Name>;
 }[Type];
 
 export const stepTypes = Object.keys(stepRecords) as StepType[];
 
-/** The id of an iterator's `runStep` that gives none. */
+/** The id of a `runStep` that gives none. */
 const LONE_STEP_ID = 'step';
 
 /** The record of a step that may be half written. */
 export function recordOf(step: unknown): StepRecord | undefined {
   const type = member(step, 'type');
   return typeof type === 'string' ? (member(stepRecords, type.toLowerCase()) as StepRecord | undefined) : undefined;
+}
+
+export function bodyOf(step: unknown): Body | undefined {
+  return recordOf(step)?.body ?? undefined;
 }
 
 export function idOf(step: unknown): string {

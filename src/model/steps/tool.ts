@@ -1,6 +1,6 @@
 import { Type } from '@sinclair/typebox';
 import { jsonObject } from './fields.ts';
-import { stepRecord } from './record.ts';
+import { never, none, stepRecord } from './record.ts';
 
 /** What OpenCode 1 and 2 call the tool that runs a command. */
 export const SHELL_TOOLS = ['bash', 'shell'];
@@ -28,5 +28,15 @@ export const tool = stepRecord(
     args: Type.Optional(
       jsonObject({ description: "The tool's arguments. A lone `{{ }}` keeps its value's type.", template: 'strict' }),
     ),
+  },
+  {
+    kind: 'effect',
+    writes: (step) => !READING_TOOLS.includes(step.tool),
+    safeToRepeat: (step) => READING_TOOLS.includes(step.tool),
+    asksPerson: never,
+    needs: () => ['opencode'],
+    calls: none,
+    quietOutputs: () => ({}),
+    body: null,
   },
 );

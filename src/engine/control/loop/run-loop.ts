@@ -1,4 +1,4 @@
-import { BatonError } from '../../../model/errors.ts';
+import { BatonError, codeOf, messageOf } from '../../../model/errors.ts';
 import { count } from '../../../model/format.ts';
 import type { JsonObject } from '../../../model/json.ts';
 import { limits } from '../../../model/limits.ts';
@@ -14,6 +14,7 @@ import {
 import type { Step } from '../../../model/steps/registry.ts';
 import { changesSince, takeBaseline } from '../../baseline.ts';
 import { halt, inNewScope, isHalted, type Attempt, type Result } from '../../frame.ts';
+import { since } from '../../revision.ts';
 import { definitionOf, type Definition } from './definition.ts';
 import { LoopEnd, PhaseRunner } from './phase-runner.ts';
 import { judge, runPhases, type Changes, type Loop } from './round.ts';
@@ -69,7 +70,14 @@ export async function runLoop(outer: Attempt<Step<'loop'>>, fields: JsonObject):
     throw new BatonError('too-deep', `Loops are nested past the limit of ${limits.nesting}. Does one run itself?`);
   const frame = inNewScope(outer.frame);
   const { runtime } = frame.run;
-  const definition = await definitionOf(fields, frame);
+  let definition: Definition;
+  try {
+    definition = await definitionOf(fields, frame);
+  } catch (error) {
+    // The loop that it names may be there by the next try.
+    if (codeOf(error) !== 'unknown-loop' || frame.run.revision < since.reloadAfterFailure) throw error;
+    return { status: 'failed', error: { message: messageOf(error) } };
+  }
   const plan = planOf(step.id, definition);
   runtime.report({ type: 'detail', key, name: 'plan', value: plan });
   // A stop is sent to one try, and a view knows only the step.

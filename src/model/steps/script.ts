@@ -1,6 +1,6 @@
 import { Type } from '@sinclair/typebox';
-import { anyJson, closed, jsonObject, milliseconds } from './fields.ts';
-import { stepRecord } from './record.ts';
+import { anyJson, closed, milliseconds } from './fields.ts';
+import { never, none, stepRecord } from './record.ts';
 
 const { Optional } = Type;
 
@@ -40,25 +40,15 @@ export const script = stepRecord(
       milliseconds(1, { description: 'Milliseconds that it may compute between two calls.', default: 30_000 }),
     ),
   },
-);
-
-export const mcp = stepRecord(
-  'mcp',
   {
-    label: 'MCP call',
-    description: "Call a tool of one of OpenCode's MCP servers, with no model.",
-    icon: 'plug',
-    colour: 'yellow',
-    headline: 'tool',
-    outputs: { result: "The tool's structured result, or else its text, read as JSON where it is that." },
-  },
-  {
-    server: Type.String({
-      minLength: 1,
-      description: "The server's name in OpenCode's configuration.",
-      template: 'strict',
-    }),
-    tool: Type.String({ minLength: 1, description: 'The name of the tool.', template: 'strict' }),
-    args: Optional(jsonObject({ description: 'Its arguments.', template: 'text' })),
+    // What its calls may do is read from its code, in app/catalog/reach.ts.
+    kind: 'container',
+    writes: never,
+    safeToRepeat: never,
+    asksPerson: never,
+    needs: none,
+    calls: none,
+    quietOutputs: () => ({}),
+    body: null,
   },
 );

@@ -1,0 +1,22 @@
+import { parseBoolean } from '../../language/inputs.ts';
+import { asText, isObject, member } from '../../model/json.ts';
+import { labelOf } from '../../model/run/keys.ts';
+import { answerSchema } from '../../model/workflow/answer-schema.ts';
+import { ask } from '../ask.ts';
+import type { Try } from '../frame.ts';
+
+export const suspend: Try<'suspend'> = async ({ step, key, frame }, { message }) => {
+  const answer = await ask(frame, key, {
+    kind: 'approval',
+    message: asText(message ?? step.description ?? `Approve "${labelOf(key)}" to go on.`),
+    schema: step.resumeSchema && answerSchema(step.resumeSchema),
+  });
+  if (!answer) return { status: 'cancelled' };
+  const approved =
+    answer.choice === 'approve' && parseBoolean(asText(member(answer.data, 'approved') ?? true)) !== false;
+  const given = answer.data ?? { approved };
+  const output = { resumed: true, data: !approved && isObject(given) ? { ...given, approved } : given };
+  if (approved || step.onReject === 'continue') return { status: 'completed', output };
+  frame.run.cancel(`Rejected at "${labelOf(key)}".`);
+  return { status: 'cancelled', output };
+};

@@ -1,0 +1,11 @@
+/**
+ * A replay must take the course that its journal took, so a run keeps the interpreter's revision that it started under.
+ * A change that would take a stored run another way adds a revision here, and applies only from that revision on.
+ */
+export const since = {
+  /** A workflow that failed to load is loaded again when it is next named. */
+  reloadAfterFailure: 2,
+};
+
+/** A run that pins no revision has the first. */
+export const LATEST_REVISION = Math.max(...Object.values(since));

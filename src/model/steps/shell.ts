@@ -1,0 +1,59 @@
+import { Type } from '@sinclair/typebox';
+import { matcherFault } from './code-problems.ts';
+import { textMap } from './fields.ts';
+import { always, never, none, stepRecord } from './record.ts';
+
+const { Optional } = Type;
+
+export const shell = stepRecord(
+  'shell',
+  {
+    label: 'Shell',
+    description: 'Run a command.',
+    icon: 'terminal',
+    colour: 'green',
+    headline: 'command',
+    outputs: {
+      stdout: 'What it printed, less trailing newlines.',
+      stderr: 'What it printed as errors, less trailing newlines.',
+      exitCode: 'Its exit code.',
+      problems: 'With `problemMatcher`, what it found: `file`, `line`, `column`, `severity`, `message` and `code`.',
+    },
+  },
+  {
+    command: Type.String({
+      minLength: 1,
+      description: 'Shell text. A value in `{{ }}` is always one literal word.',
+      template: 'command',
+      editor: 'shell',
+    }),
+    cwd: Optional(Type.String({ description: 'The folder to run in, from the workspace.', template: 'strict' })),
+    env: Optional(textMap({ description: 'More environment variables.', template: 'text' })),
+    stdin: Optional(Type.String({ description: 'Standard input, of any size.', template: 'text', editor: 'prose' })),
+    failOnError: Optional(Type.Boolean({ description: 'Fail when the exit code is not 0.', default: true })),
+    safe: Optional(Type.Boolean({ description: 'Start `command` as a program, with no shell.', default: false })),
+    args: Optional(Type.Array(Type.String(), { description: 'The arguments, with `safe`.', template: 'strict' })),
+    problemMatcher: Optional(
+      Type.String({
+        minLength: 1,
+        description: 'Fills the Problems panel from the output: `tsc`, `eslint`, or a regular expression.',
+      }),
+    ),
+  },
+  {
+    kind: 'effect',
+    writes: always,
+    safeToRepeat: never,
+    asksPerson: never,
+    needs: none,
+    calls: none,
+    quietOutputs: () => ({ stdout: '', stderr: '', exitCode: 0 }),
+    body: null,
+    check({ safe, args, problemMatcher }, refuse) {
+      if (safe && !args) refuse('safe', 'With "safe", give the arguments in "args", or [] for none.');
+      if (args && !safe) refuse('args', '"args" needs "safe: true". Or put the arguments in "command".');
+      const fault = problemMatcher && matcherFault(problemMatcher);
+      if (fault) refuse('problemMatcher', fault);
+    },
+  },
+);

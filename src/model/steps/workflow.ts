@@ -1,0 +1,31 @@
+import { Type } from '@sinclair/typebox';
+import { jsonObject } from './fields.ts';
+import { never, none, stepRecord } from './record.ts';
+
+const { Optional } = Type;
+
+export const workflow = stepRecord(
+  'workflow',
+  {
+    label: 'Workflow',
+    description: 'Run another workflow inside this run.',
+    icon: 'type-hierarchy-sub',
+    colour: 'blue',
+    headline: 'workflow',
+    outputs: { steps: 'Its outputs, by step.', result: 'Its result.' },
+  },
+  {
+    workflow: Type.String({ minLength: 1, description: 'The id of the workflow.', template: 'strict' }),
+    inputs: Optional(jsonObject({ description: 'Its inputs.', template: 'text' })),
+  },
+  {
+    kind: 'container',
+    writes: never,
+    safeToRepeat: never,
+    asksPerson: never,
+    needs: none,
+    calls: (step) => [step.workflow],
+    quietOutputs: () => ({}),
+    body: null,
+  },
+);

@@ -25,7 +25,8 @@ const node = {
   mainFields: ['module', 'main'],
   // yaml's build for Node reads the environment at every token, and prints each one where LOG_TOKENS is set.
   alias: { yaml: './node_modules/yaml/browser/index.js' },
-  loader: { '.yaml': 'text', '.md': 'text' },
+  // An `.embedded.js` file runs somewhere else, such as in the sandbox or in OpenCode, so Baton holds only its text.
+  loader: { '.yaml': 'text', '.md': 'text', '.embedded.js': 'text' },
 };
 
 export const nodeEsm = {

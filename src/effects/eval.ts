@@ -2,16 +2,12 @@ import type { Json } from '../model/json.ts';
 import type { Oversize } from '../model/steps/effect.ts';
 import { oversizeError } from '../model/templates/evaluate.ts';
 import { SandboxPool } from '../sandbox/pool.ts';
+import { childEnv } from '../system/child-env.ts';
 import type { EffectContext, EffectHandler } from './context.ts';
 
 const DEFAULT_MS = 30_000;
 
 const createPool = (): SandboxPool => new SandboxPool();
-
-function readableEnv(env: NodeJS.ProcessEnv): Record<string, string> {
-  const entries = Object.entries(env).filter(([name]) => name.toUpperCase() !== 'WORKFLOW_ENCRYPTION_KEY');
-  return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined));
-}
 
 /** Past the limit on outputs, text is kept on disk as it is, and any other value as JSON. */
 function resultOf(json: string, context: EffectContext): Json {
@@ -24,7 +20,7 @@ function resultOf(json: string, context: EffectContext): Json {
 
 export const evaluate: EffectHandler<'eval'> = {
   async run({ script, scriptTimeout: ms = DEFAULT_MS, inputs, steps }, context) {
-    const env = /\benv\b/.test(script) ? readableEnv(context.host.env) : {};
+    const env = /\benv\b/.test(script) ? childEnv(context.host.env) : {};
     let log: ((text: string) => void) | undefined;
     const ending = await context.host.shared(createPool).run(context.runId, {
       job: { script, view: JSON.stringify({ inputs, steps }), env },

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { BatonError } from '../model/errors.ts';
+import { childEnv } from '../system/child-env.ts';
 import { findProgram, thisMachine } from '../system/find-program.ts';
 
 /** Where git runs. */
@@ -28,7 +29,7 @@ interface Ending {
 const OF_ANOTHER_TREE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|REFLOG_ACTION|\w+_PATHSPECS)$/;
 
 function envOf({ env, index }: Place): NodeJS.ProcessEnv {
-  const own = Object.entries(env).filter(([name]) => !OF_ANOTHER_TREE.test(name));
+  const own = Object.entries(childEnv(env)).filter(([name]) => !OF_ANOTHER_TREE.test(name));
   if (index) own.push(['GIT_INDEX_FILE', index]);
   return { ...Object.fromEntries(own), LANGUAGE: 'en', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { bootId, identify, isAlive, type ProcessIdentity } from '../system/process-identity.ts';
+import { bootId, identify, isEarlierBoot, livenessOf, type ProcessIdentity } from '../system/process-identity.ts';
 import type { Database } from './database.ts';
 
 const BEAT_MS = 2000;
@@ -80,7 +80,7 @@ export class LeaseOwners {
   private hasExited(stored: string): boolean {
     const other = JSON.parse(stored) as HostProcess;
     if (other.machine !== this.self.machine) return false;
-    return other.boot !== this.self.boot || (other.space === this.self.space && !isAlive(other.identity));
+    return isEarlierBoot(other.boot) || (other.space === this.self.space && livenessOf(other.identity) === 'dead');
   }
 
   private register(): void {

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writ
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../model/errors.ts';
-import { identify, isAlive, type ProcessIdentity } from './process-identity.ts';
+import { identify, livenessOf } from './process-identity.ts';
 
 const [SHORTEST_POLL_MS, LONGEST_POLL_MS] = [25, 250];
 
@@ -22,10 +22,9 @@ function drop(lock: string, holder: string): void {
   racing(() => rmdirSync(lock));
 }
 
-function isLive(holder: string): boolean {
+function isDead(holder: string): boolean {
   const [pid, started, boot] = holder.split('_');
-  const identity: ProcessIdentity = { pid: Number(pid), started: Number(started), boot: boot ?? '' };
-  return identity.pid > 0 && isAlive(identity);
+  return livenessOf({ pid: Number(pid), started: Number(started), boot }) === 'dead';
 }
 
 /**
@@ -34,7 +33,7 @@ function isLive(holder: string): boolean {
  */
 export function tryLock(lock: string): (() => void) | undefined {
   const holders = racing(() => readdirSync(lock));
-  if (holders?.some(isLive)) return undefined;
+  if (holders && !holders.every(isDead)) return undefined;
   for (const dead of holders ?? []) drop(lock, dead);
   if (existsSync(lock)) racing(() => rmdirSync(lock));
   const { pid, started, boot } = identify(process.pid);

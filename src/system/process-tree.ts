@@ -2,8 +2,8 @@ import { readdirSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import {
   askSystem,
-  isAlive,
   linuxEntry,
+  livenessOf,
   readProcFile,
   type ProcessEntry,
   type ProcessIdentity,
@@ -60,7 +60,7 @@ function send(pid: number, signal: NodeJS.Signals): void {
 /** Asks every process of the tree to end, kills those that do not, and returns when they are gone. */
 export async function endTree(tree: ProcessTree): Promise<void> {
   const { leader } = tree;
-  const groupIsProven = leader !== undefined && (tree.ours === true || isAlive(leader));
+  const groupIsProven = leader !== undefined && (tree.ours === true || livenessOf(leader) === 'alive');
   if (process.platform === 'win32') {
     if (groupIsProven) askSystem('taskkill.exe', '/PID', String(leader.pid), '/T', '/F');
     return;

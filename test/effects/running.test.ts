@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { identify, isAlive } from '../../src/system/process-identity.ts';
+import { identify } from '../../src/system/process-identity.ts';
+import { isAlive } from '../support/liveness.ts';
 import { workspace } from '../support/workspace.ts';
 
 const sh = (id, command, options = {}) => ({ id, type: 'shell', command, ...options });

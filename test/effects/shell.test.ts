@@ -3,7 +3,8 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { shell } from '../../src/effects/shell/shell.ts';
-import { identify, isAlive } from '../../src/system/process-identity.ts';
+import { identify } from '../../src/system/process-identity.ts';
+import { isAlive } from '../support/liveness.ts';
 import { effectContext, emptyRoot } from '../support/effect-context.ts';
 
 const run = (command, options = {}, context = effectContext(emptyRoot())) =>

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { existsSync, readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { identify, isAlive } from '../../src/system/process-identity.ts';
+import { identify } from '../../src/system/process-identity.ts';
+import { isAlive } from '../support/liveness.ts';
 import { call } from '../support/model.ts';
 
 /** A tool call that never ends, and tells its own process and the server's. */

@@ -5,61 +5,56 @@ import { readFile } from 'node:fs/promises';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
 import writeFileAtomic from 'write-file-atomic';
+import { identify, livenessOf, type ProcessIdentity } from '../../system/process-identity.ts';
 import type { Address } from '../backend.ts';
+
+/** A proxy's address, and the process that runs it. Only this user can read the file. */
+type AddressFile = Address & ProcessIdentity;
 
 const fileOf = (stateDir: string, id: string): string => path.join(stateDir, 'servers', `${path.basename(id)}.json`);
 
-type Card = Address & { pid: number };
-
-function isLive({ pid }: Card): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
-
-/** A process that was killed leaves its card behind. */
-function sweep(folder: string): void {
+/** A process that was killed leaves its address file behind. */
+function removeStaleFiles(folder: string): void {
   for (const name of readdirSync(folder).filter((name) => name.endsWith('.json')))
     try {
       const file = path.join(folder, name);
-      if (!isLive(JSON.parse(readFileSync(file, 'utf8')) as Card)) rmSync(file);
+      if (livenessOf(JSON.parse(readFileSync(file, 'utf8')) as AddressFile) === 'dead') rmSync(file);
     } catch {
-      // Its owner, or another sweep, removed it first.
+      // Another process removed it first.
     }
 }
 
 /**
- * A second port to a server, by which chats come in, so that each open connection can `hold` the server.
- * Other processes find it on a card that only this user can read. Returns the function that shuts it.
+ * Opens a TCP proxy through which chats attach to a server, so that each open connection can `hold` the server.
+ * Other processes find its address in a file. Returns the function that closes it.
  */
-export async function openDoor(
+export async function openChatProxy(
   stateDir: string,
-  id: string,
+  serverId: string,
   { url, password }: Address,
   hold: () => () => void,
 ): Promise<() => void> {
   const { hostname, port } = new URL(url);
-  const door = createServer({ noDelay: true }, (visitor) => {
-    visitor.on('close', hold());
-    pipeline(visitor, connect({ host: hostname, port: Number(port), noDelay: true }), visitor, () => visitor.destroy());
+  const proxy = createServer({ noDelay: true }, (client) => {
+    client.on('close', hold());
+    pipeline(client, connect({ host: hostname, port: Number(port), noDelay: true }), client, () => client.destroy());
   });
-  await once(door.listen(0, hostname).unref(), 'listening');
-  const card: Card = { url: `http://${hostname}:${(door.address() as AddressInfo).port}`, password, pid: process.pid };
-  const file = fileOf(stateDir, id);
+  await once(proxy.listen(0, hostname).unref(), 'listening');
+  const proxyUrl = `http://${hostname}:${(proxy.address() as AddressInfo).port}`;
+  const content: AddressFile = { url: proxyUrl, password, ...identify(process.pid) };
+  const file = fileOf(stateDir, serverId);
   mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-  sweep(path.dirname(file));
-  await writeFileAtomic(file, JSON.stringify(card), { mode: 0o600, fsync: false });
+  removeStaleFiles(path.dirname(file));
+  await writeFileAtomic(file, JSON.stringify(content), { mode: 0o600, fsync: false });
   return () => {
-    door.close();
+    proxy.close();
     rmSync(file, { force: true });
   };
 }
 
 /** Undefined once that server is gone. */
-export async function addressBehind(stateDir: string, id: string): Promise<Address | undefined> {
-  const text = await readFile(fileOf(stateDir, id), 'utf8').catch(() => undefined);
-  const card = text === undefined ? undefined : (JSON.parse(text) as Card);
-  return card && isLive(card) ? card : undefined;
+export async function chatProxyAddress(stateDir: string, serverId: string): Promise<Address | undefined> {
+  const text = await readFile(fileOf(stateDir, serverId), 'utf8').catch(() => undefined);
+  const content = text === undefined ? undefined : (JSON.parse(text) as AddressFile);
+  return content && livenessOf(content) !== 'dead' ? content : undefined;
 }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { posix, win32 } from 'node:path';
 import { promisify } from 'node:util';
 import { BatonError, messageOf } from '../../model/errors.ts';
+import { childEnv } from '../../system/child-env.ts';
 import { findProgram, type Machine } from '../../system/find-program.ts';
 
 const VERSION_TIMEOUT_MS = 60_000;
@@ -56,7 +57,7 @@ export async function versionOf(program: string, env: NodeJS.ProcessEnv, signal:
       `${program} does not work as OpenCode: ${reason.trim()}\n${HOW_TO_INSTALL}`,
     );
   };
-  const options = { env, signal, timeout: VERSION_TIMEOUT_MS, windowsHide: true };
+  const options = { env: childEnv(env), signal, timeout: VERSION_TIMEOUT_MS, windowsHide: true };
   const { stdout } = await promisify(execFile)(program, ['--version'], options).catch((error: unknown) =>
     refuse(messageOf(error)),
   );

@@ -5,32 +5,13 @@ import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 import { BatonError } from '../../model/errors.ts';
+import { guarded } from '../../system/guard.ts';
 import type { Launch } from '../backend.ts';
 
 const START_TIMEOUT_MS = 120_000;
 /** Servers that start together on a new or older database race to migrate it, and those that lose exit. */
 const MOST_STARTS = 3;
 const KEPT_OUTPUT = 2000;
-
-/**
- * The server's parent. Its stdin closes however Baton ends, `kill -9` included. It then has the server end its
- * sessions, since their commands would outlive a signal, and ends the server.
- */
-const GUARD = `
-const [farewell, program, ...args] = process.argv.slice(1);
-const { ELECTRON_RUN_AS_NODE, ...env } = process.env;
-const server = require('node:child_process').spawn(program, args, { env, stdio: ['ignore', 1, 2], windowsHide: true });
-server.on('exit', (code, signal) => {
-  process.stderr.on('error', () => {}).write('It ended with ' + (signal ?? 'exit code ' + code) + '.', () =>
-    process.platform === 'win32' ? process.exit() : process.kill(-process.pid, 'SIGKILL'));
-});
-process.stdin.resume().on('close', async () => {
-  const authorization = 'Basic ' + btoa(env.OPENCODE_SERVER_USERNAME + ':' + env.OPENCODE_SERVER_PASSWORD);
-  if (farewell) await fetch(farewell, { method: 'POST', headers: { authorization }, signal: AbortSignal.timeout(5000) }).catch(() => {});
-  server.kill();
-  setTimeout(() => server.kill('SIGKILL'), 3000);
-});
-`;
 
 export interface ServerProcess {
   url: string;
@@ -50,24 +31,34 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-/** Runs `opencode serve` on loopback, with a password. A POST to `farewellPath` must end all its sessions, if a signal does not. */
-export async function startServer(launch: Omit<Launch, 'echo'>, farewellPath = '', starts = 1): Promise<ServerProcess> {
+/**
+ * Runs `opencode serve` under the guard, on loopback and with a password. Where the commands of its sessions would outlive
+ * a signal, a POST to `shutdownPath` must end them.
+ */
+export async function startServer(launch: Omit<Launch, 'echo'>, shutdownPath = '', starts = 1): Promise<ServerProcess> {
   const { program, env, signal } = launch;
   const port = await freePort();
   signal.throwIfAborted();
   const url = `http://127.0.0.1:${port}`;
   const password = randomBytes(24).toString('hex');
-  const serve = [program, 'serve', '--hostname=127.0.0.1', `--port=${port}`];
-  const guard = spawn(process.execPath, ['-e', GUARD, farewellPath && url + farewellPath, ...serve], {
-    cwd: tmpdir(),
-    env: {
-      ...env,
-      WORKFLOW_ENCRYPTION_KEY: undefined,
-      OPENCODE_SERVER_USERNAME: 'opencode',
-      OPENCODE_SERVER_PASSWORD: password,
-      BATON_AGENT: '1',
-      ELECTRON_RUN_AS_NODE: '1',
+  const headers = { authorization: `Basic ${btoa(`opencode:${password}`)}` };
+  const {
+    command,
+    args,
+    env: guardEnv,
+  } = guarded(
+    {
+      command: [program, 'serve', '--hostname=127.0.0.1', `--port=${port}`],
+      relayStdin: false,
+      shutdownRequest: shutdownPath ? { url: url + shutdownPath, headers } : undefined,
+      sigtermAfterMs: 0,
+      sigkillAfterMs: 3000,
     },
+    { ...env, OPENCODE_SERVER_USERNAME: 'opencode', OPENCODE_SERVER_PASSWORD: password, BATON_AGENT: '1' },
+  );
+  const guard = spawn(command, args, {
+    cwd: tmpdir(),
+    env: guardEnv,
     // Out of reach of the terminal's Ctrl+C, so that sessions are ended in order.
     detached: true,
     windowsHide: true,
@@ -96,14 +87,14 @@ export async function startServer(launch: Omit<Launch, 'echo'>, farewellPath = '
   const started = await Promise.race([listening, ended]);
   clearTimeout(timer);
   signal.removeEventListener('abort', askToStop);
-  if (started !== true && !wasAskedToStop && starts < MOST_STARTS) return startServer(launch, farewellPath, starts + 1);
+  if (started !== true && !wasAskedToStop && starts < MOST_STARTS) return startServer(launch, shutdownPath, starts + 1);
   if (started !== true)
     throw new BatonError('opencode-start', `OpenCode did not start. Try "${program} serve" in a terminal.\n${started}`);
 
   return {
     url,
     password,
-    headers: { authorization: `Basic ${btoa(`opencode:${password}`)}` },
+    headers,
     ended,
     async stop() {
       askToStop();

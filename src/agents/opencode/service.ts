@@ -6,7 +6,7 @@ import { thisMachine } from '../../system/find-program.ts';
 import { Memo } from '../../system/memo.ts';
 import type { Backend, Driver, SessionPlace } from '../backend.ts';
 import type { McpSetup } from '../mcp-setup.ts';
-import { addressBehind, openDoor } from './chat-proxy.ts';
+import { chatProxyAddress, openChatProxy } from './chat-proxy.ts';
 import { configStamp } from './config.ts';
 import { findOpenCode, HOW_TO_INSTALL, versionOf } from './find.ts';
 import { guidedChat, type GuidedChat } from './guided-chat.ts';
@@ -131,7 +131,7 @@ export class OpenCodeService {
   async chat(session: SessionPlace, serverId?: string): Promise<SessionCommand> {
     const { stateDir } = this.#options;
     const { program, driver } = await this.installation();
-    const { args, env } = driver.chat(session, serverId ? await addressBehind(stateDir, serverId) : undefined);
+    const { args, env } = driver.chat(session, serverId ? await chatProxyAddress(stateDir, serverId) : undefined);
     return { program, args, env: { ...this.#places(), ...env }, cwd: session.directory };
   }
 
@@ -183,12 +183,12 @@ export class OpenCodeService {
     const { program, driver } = await this.installation();
     const echo = await (this.#echo ??= startEchoModel());
     const backend = await driver.start({ program, env, stateDir, echo, agents, signal: this.#closing.signal });
-    const shut = await openDoor(stateDir, id, backend.address, hold).catch(async (error: unknown) => {
+    const closeProxy = await openChatProxy(stateDir, id, backend.address, hold).catch(async (error: unknown) => {
       await backend.close();
       throw error;
     });
     const roster = async (directory: string): Promise<Roster> => withoutEcho(await backend.roster(directory));
-    return { ...backend, roster, close: () => (shut(), backend.close()) };
+    return { ...backend, roster, close: () => (closeProxy(), backend.close()) };
   }
 }
 

@@ -6,6 +6,7 @@ import { fileProblem, loadValue, type Loaded } from '../../language/load.ts';
 import type { Problem } from '../../model/errors.ts';
 import type { Json } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
+import { childEnv } from '../../system/child-env.ts';
 import type { ModuleReply } from './module-process.ts';
 
 export interface ModuleHost {
@@ -18,7 +19,7 @@ export interface ModuleHost {
 function evaluate(file: string, { root, env, signal }: ModuleHost): Promise<ModuleReply> {
   const child = fork(createRequire(import.meta.url).resolve('#module-process'), [file], {
     cwd: root,
-    env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
+    env: { ...childEnv(env), ELECTRON_RUN_AS_NODE: '1' },
     execArgv: [],
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     killSignal: 'SIGKILL',

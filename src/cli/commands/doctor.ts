@@ -14,6 +14,7 @@ import { isForeign, messageOf } from '../../model/errors.ts';
 import type { Database } from '../../store/database.ts';
 import { History } from '../../store/history.ts';
 import { Keyring } from '../../store/keyring.ts';
+import { childEnv } from '../../system/child-env.ts';
 import { findProgram, findShell, thisMachine } from '../../system/find-program.ts';
 import { exitCodes, type Outcome } from '../command-context.ts';
 import { marked, plain, styled, table } from '../output/text.ts';
@@ -46,8 +47,9 @@ async function examine(name: string, check: Check, fault: Finding['status'] = 'f
 }
 
 async function outputOf(program: string, args: string[], remedy: string): Promise<string> {
-  const { stdout } = await promisify(execFile)(program, args, { timeout: PATIENCE_MS, windowsHide: true }).catch(
-    (error: unknown) => refuse(`${program} does not run: ${messageOf(error).trim()}\n${remedy}`),
+  const options = { env: childEnv(process.env), timeout: PATIENCE_MS, windowsHide: true };
+  const { stdout } = await promisify(execFile)(program, args, options).catch((error: unknown) =>
+    refuse(`${program} does not run: ${messageOf(error).trim()}\n${remedy}`),
   );
   return stdout.trim();
 }

@@ -7,6 +7,7 @@ import { BatonError, codeOf } from '../../model/errors.ts';
 import { asText, mapValues } from '../../model/json.ts';
 import { GIVES_PROBLEMS } from '../../model/steps/code-problems.ts';
 import type { Effect } from '../../model/steps/effect.ts';
+import { childEnv } from '../../system/child-env.ts';
 import { findShell, thisMachine } from '../../system/find-program.ts';
 import type { ProcessIdentity } from '../../system/process-identity.ts';
 import { endTree } from '../../system/process-tree.ts';
@@ -78,7 +79,14 @@ export const shell: EffectHandler<'shell'> = {
         program,
         args,
         cwd,
-        env: { ...host.env, PWD: cwd, ...own, ...variables, ...runMarker(context.runId, context.key), [marker]: '1' },
+        env: {
+          ...childEnv(host.env),
+          PWD: cwd,
+          ...own,
+          ...variables,
+          ...runMarker(context.runId, context.key),
+          [marker]: '1',
+        },
         marker,
         stdin: effect.stdin === undefined ? undefined : asText(effect.stdin),
         signal: context.signal,

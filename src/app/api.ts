@@ -82,7 +82,7 @@ export interface ResumeRequest {
 export type Change = { type: 'workflows' } | { type: 'runs' } | { type: 'drafts' } | { type: 'error'; message: string };
 
 /**
- * One workspace's Baton, for every face. All but `watch` take and give plain data, so they can cross threads.
+ * One workspace's Baton, for every front end. All but `watch` take and give plain data, so they can cross threads.
  * A run's id may be cut to a start that is unique. Faults of the user's are thrown as `BatonError`.
  */
 export interface App extends PlaybookMethods {
@@ -127,10 +127,10 @@ export interface App extends PlaybookMethods {
   livePins(workflow: string): Promise<Record<string, JsonObject>>;
   /** With no output, it unpins. */
   pin(workflowId: string, step: string, output?: JsonObject): Promise<void>;
-  /** Answers a question, or takes up a run whose process is gone. Returns once that is stored. */
+  /** Answers a question, or recovers a run whose process is gone. Returns once that is stored. */
   resume(runId: string, request?: ResumeRequest): Promise<void>;
   cancel(runId: string): Promise<void>;
-  /** Ends a run's loops as unverified, whether they work or wait. It passes the verifier by, so it is only for people. */
+  /** Ends a run's loops as unverified, whether they work or wait. It bypasses the verifier, so agents are not offered it. */
   stopLoop(runId: string): Promise<void>;
   /** The unfinished loops, and then the latest of each other id. */
   loopStatuses(loopId?: string): Promise<LoopStatus[]>;
@@ -148,14 +148,14 @@ export interface App extends PlaybookMethods {
   /** Newest first. */
   runs(query?: RunQuery): Promise<RunSummary[]>;
   run(runId: string): Promise<RunRecord>;
-  /** Whether it is unfinished and has lost its process, so that it stands still until someone takes it up. */
+  /** Whether it is unfinished and has lost its process, so that it makes no progress until another process recovers it. */
   isStranded(runId: string): Promise<boolean>;
   report(runId: string): Promise<RunReport>;
   /** The batches after `seq`, for `foldRun`, without outputs. It gives a bounded number: ask until there are none. */
   batches(runId: string, seq: number): Promise<Batch[]>;
   /** One step with its outputs, by key, label or id. */
   step(runId: string, step: string): Promise<StepView | undefined>;
-  /** The surface of one part of a step's output, with entries from `from` on. */
+  /** One level of a step's output at `path`, with entries from `from` on. */
   peek(runId: string, step: string, path: Path, from: number): Promise<Peek | undefined>;
   /** At most 256 kB of a try's log, from a byte offset. A negative offset counts from the end. */
   log(runId: string, tryKey: Key, from: number): Promise<LogChunk>;

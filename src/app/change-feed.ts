@@ -2,7 +2,7 @@ import type { Change } from './api.ts';
 
 const QUIET_MS = 40;
 
-/** Tells watchers of changes: the first at once, and then at most one of a kind in each short while. */
+/** Tells watchers of changes, throttled by kind. The first is told at once. */
 export class Changes {
   private readonly listeners = new Set<(change: Change) => void>();
   private readonly quiet = new Map<Change['type'], { missed: boolean }>();

@@ -29,7 +29,7 @@ export function createEffectHost(
     agents: builtInAgents,
     async definition(name, { runId, scripted } = {}) {
       const check = runId ? callCheckOf?.(runId) : undefined;
-      if (scripted || check) await catalog.callees.requireEnabled(name);
+      if (scripted || check) await catalog.calledFiles.requireEnabled(name);
       const workflow = await catalog.nested(name);
       await check?.(name);
       return workflow;

@@ -1,5 +1,6 @@
 import type { App } from './api.ts';
 import { workflowMethods } from './catalog/methods.ts';
+import { loopMethods } from './loops/methods.ts';
 import { playbookMethods } from './playbooks/methods.ts';
 import { promised } from './promised.ts';
 import { runMethods } from './runs/methods.ts';
@@ -10,13 +11,14 @@ import { openWorkspace, type AppOptions } from './workspace.ts';
 export const openApp = promised((options: AppOptions): App => {
   const workspace = openWorkspace(options);
   const { trust, watch, close } = workspace;
-  const playbooks = playbookMethods({ ...workspace, changed: workspace.hearNews });
+  const playbooks = playbookMethods({ ...workspace, changed: workspace.checkForChanges });
   return {
     ...playbooks,
     archive: (id, archived) => playbooks.archive(id, archived).then(() => workspace.schedules.refresh()),
     ...workflowMethods(workspace),
     ...startMethods(workspace),
     ...runMethods(workspace),
+    ...loopMethods(workspace),
     ...{ trust, watch, close },
   };
 });

@@ -1,4 +1,4 @@
-/** The database's calls block, and a face is promised rejections rather than throws. */
+/** Front ends get a rejected promise, never a synchronous throw, though database calls are synchronous. */
 export function promised<Arguments extends unknown[], Value>(
   work: (...values: Arguments) => Value,
 ): (...values: Arguments) => Promise<Value> {

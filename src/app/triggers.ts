@@ -89,10 +89,10 @@ export class TriggerControl {
   private async requireConsent(row: RunRow, name: string): Promise<void> {
     const { history, catalog, consents } = this.parts;
     const caller = history.start(row).file;
-    const file = caller && (await catalog.callees.uncovered(caller, name));
+    const file = caller && (await catalog.calledFiles.uncovered(caller, name));
     if (!file) return;
     // Where it still looks enabled, nothing would offer to enable it again.
-    if (await catalog.callees.areCovered(caller, history.workflow(row))) consents.withdraw(caller);
+    if (await catalog.calledFiles.areCovered(caller, history.workflow(row))) consents.withdraw(caller);
     await this.dispatcher.announce(true);
     const remedy = catalog.folders.includes(dirname(file)) ? '' : ' Its path must stand whole in a workflow file.';
     throw new BatonError(

@@ -1,8 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { LRUCache } from 'lru-cache';
 import type { EffectHost, Resource } from '../effects/context.ts';
-import { readLog, runFile } from '../effects/run-files.ts';
 import { Supervisor } from '../local/supervisor.ts';
 import { BatonError } from '../model/errors.ts';
 import type { LogChunk } from '../model/run/summary.ts';
@@ -27,12 +25,13 @@ import { createEffectHost } from './effect-host.ts';
 import type { Logger } from './logger.ts';
 import { loopFolder } from './loops/files.ts';
 import { LoopStates } from './loops/status.ts';
-import { newsIn } from './playbooks/state.ts';
+import { changeMarkerIn } from './playbooks/state.ts';
 import { promised } from './promised.ts';
-import type { StartPlan } from './reruns/reruns.ts';
 import { cancelRun, isSettled, type RunParts } from './runs/control.ts';
+import { LogReader } from './runs/log-reader.ts';
 import { RunLog } from './runs/logging.ts';
 import { Retention } from './runs/retention.ts';
+import type { StartPlan } from './runs/start-plan.ts';
 import { prepareRun, startRun } from './runs/start.ts';
 import { RunStateCache } from './runs/state-cache.ts';
 import { unmergedWork } from './runs/unmerged-work.ts';
@@ -47,11 +46,11 @@ export interface AppOptions {
   settings?: Partial<Settings>;
   /** False lets the workspace be looked at, and nothing in it run. */
   trusted?: boolean;
-  /** Take up this user's interrupted runs unasked, and fire triggers, as a process that stays up should. */
+  /** Recover this user's orphaned runs unasked, and fire triggers, as a process that stays up should. */
   recover?: boolean;
   /** A definition in code runs when it is asked for by name, and never for a list. Otherwise it must be enabled. */
   namingIsConsent?: boolean;
-  /** Hears what the runs that this process drives do. */
+  /** Logs what the runs that this process drives do. */
   logger?: Logger;
 }
 
@@ -70,14 +69,16 @@ export interface Workspace extends Pick<App, 'trust' | 'watch' | 'close'> {
   triggers: TriggerControl;
   supervisor: Supervisor;
   cluster: ClusterRuns;
-  copies: ClusterMirrors;
+  mirrors: ClusterMirrors;
   schedules: ClusterSchedules;
   loopStates: LoopStates;
   parts: RunParts & { catalog: Catalog; keyring: Keyring; definition: EffectHost['definition'] };
   requireTrust: () => void;
   isArchived: (workflowId: string) => boolean;
-  hearNews: () => void;
+  checkForChanges: () => void;
   start: (order: StartPlan, typed?: Record<string, string>) => Promise<string | undefined>;
+  /** A run's row. The mirror of a cluster's run is brought up to date first. */
+  current: (runId: string) => Promise<RunRow>;
   settled: (runId: string) => Promise<RunRow>;
   remove: (rows: RunRow[]) => Promise<void>;
   log: (runId: string, key: string, from?: number) => LogChunk;
@@ -88,12 +89,12 @@ export function openWorkspace(options: AppOptions): Workspace {
   const env = { ...(options.env ?? process.env) };
   const settings = resolveSettings(env, options.settings);
   const consents = consentsIn(settings.home);
-  const memory = new ListingCache({ home: settings.home, root: options.root });
+  const listings = new ListingCache({ home: settings.home, root: options.root });
   const policy: ModuleOptions['policy'] = () => (!trusted ? 'never' : options.namingIsConsent ? 'named' : 'enabled');
   const catalog = new Catalog(
     settings.dirs,
     { root: options.root, env, consents, policy, loaded: workflowsChanged },
-    memory,
+    listings,
   );
   const host: EffectHost & Resource = createEffectHost(root, env, settings, catalog, (runId) =>
     triggers.callCheckOf(runId),
@@ -103,19 +104,12 @@ export function openWorkspace(options: AppOptions): Workspace {
   const views = new RunStateCache(history, settings.maxCompletedRuns);
   const [changes, waiters] = [new Changes(), new Waiters()];
   const warn = (message: string): void => changes.tell({ type: 'error', message });
-  // Whoever follows a run asks for the log of each of its steps.
-  const logFolders = new LRUCache<string, string>({
-    max: 100,
-    memoMethod: (runId) => (summaryOf(history.row(runId)).cluster ? cluster.store : host.dataDir),
-  });
-  const log = (runId: string, key: string, from = 0): LogChunk => {
-    const id = history.fullId(runId);
-    return readLog(runFile(logFolders.memo(id), id, key, 'log'), from);
-  };
+  const logs = new LogReader(history, (row) => (summaryOf(row).cluster ? cluster.store : host.dataDir));
+  const log: Workspace['log'] = (...given) => logs.read(...given);
   const runLog = options.logger && new RunLog({ logger: options.logger, history, readLog: log, warn });
   const remove = async (rows: RunRow[], byAge = false): Promise<void> => {
-    await copies.forget(rows, byAge);
-    logFolders.clear();
+    await mirrors.forget(rows, byAge);
+    logs.forget();
     await deleteRuns(database, host, rows).finally(() => changes.tell({ type: 'runs' }));
   };
   const keepDays = settings.maxRunAge === settingRecords.maxRunAge.default ? undefined : settings.maxRunAge;
@@ -127,7 +121,7 @@ export function openWorkspace(options: AppOptions): Workspace {
   const keyring = new Keyring(settings.home, settings.encryptionKey);
   const [hosts, store] = [new LeaseOwners(database), new KeyValueStore(database)];
   const isArchived = (id: string): boolean => store.get(archiveOf(id)) === true;
-  const hasNews = newsIn(store);
+  const hasChanged = changeMarkerIn(store);
   const cluster = new ClusterRuns({ root, env, settings, keyring, warn });
   const supervisor = new Supervisor({
     follow: (...given) => cluster.follow(store, ...given),
@@ -138,8 +132,8 @@ export function openWorkspace(options: AppOptions): Workspace {
     host,
     keyring,
     changed(commit) {
-      if (commit) for (const hearer of [views, runLog, loopStates]) hearer?.committed(commit);
-      else hearNews();
+      if (commit) for (const listener of [views, runLog, loopStates]) listener?.committed(commit);
+      else checkForChanges();
       changes.tell({ type: 'runs' });
       if (!commit || commit.events.some(({ type }) => type === 'status' || type === 'ended'))
         waiters.wake(commit?.runId);
@@ -151,7 +145,7 @@ export function openWorkspace(options: AppOptions): Workspace {
   let trusted = options.trusted ?? true;
   let folderWatch: ReturnType<typeof watchFolders> | undefined;
 
-  const copies: ClusterMirrors = new ClusterMirrors({ ...parts, cluster, store, trusted: () => trusted });
+  const mirrors: ClusterMirrors = new ClusterMirrors({ ...parts, cluster, store, trusted: () => trusted });
 
   const requireTrust = (): void => {
     if (!trusted)
@@ -193,8 +187,8 @@ export function openWorkspace(options: AppOptions): Workspace {
     if (supervisor.recovers) for (const each of [triggers.dispatcher, schedules]) void each.refresh();
   }
 
-  function hearNews(): void {
-    if (!hasNews()) return;
+  function checkForChanges(): void {
+    if (!hasChanged()) return;
     changes.tell({ type: 'drafts' });
     workflowsChanged();
   }
@@ -205,13 +199,29 @@ export function openWorkspace(options: AppOptions): Workspace {
     retention.start();
     folderWatch ??= watchFolders(catalog.folders, workflowsChanged);
     void triggers.dispatcher.refresh();
-    copies.poll(() => schedules.behind && schedules.refresh());
+    mirrors.poll(() => schedules.behind && schedules.refresh());
   }
   stayUp();
 
   return {
     ...{ root, env, settings, consents, catalog, host, history, views, store, changes, triggers, supervisor, cluster },
-    ...{ copies, schedules, loopStates, parts, requireTrust, isArchived, hearNews, start, settled, remove, log },
+    ...{
+      mirrors,
+      schedules,
+      loopStates,
+      parts,
+      requireTrust,
+      isArchived,
+      checkForChanges,
+      start,
+      settled,
+      remove,
+      log,
+    },
+    async current(runId) {
+      await mirrors.catchUp(runId);
+      return history.row(runId);
+    },
     trust: promised(() => {
       trusted = true;
       stayUp();
@@ -222,11 +232,11 @@ export function openWorkspace(options: AppOptions): Workspace {
     },
     async close() {
       changes.close();
-      copies.close();
+      mirrors.close();
       // A firing that is under way may still need a definition in code.
       await triggers.close();
       catalog.modules.close();
-      await Promise.all([supervisor.close(), retention.close(), cluster.close(), memory.close()]);
+      await Promise.all([supervisor.close(), retention.close(), cluster.close(), listings.close()]);
       await Promise.all([host.close(), folderWatch?.then((watcher) => watcher.close())]);
       database.close();
       waiters.wake();

@@ -6,7 +6,7 @@ import type { Runtime } from './runtime.ts';
 const TIMEOUT_MS = 60_000;
 const TRIES = 3;
 
-/** Both effects are harmless to repeat, so one that was cut off is made again unasked. */
+/** Both effects are safe to repeat, so one that was interrupted is made again unasked. */
 async function insist(runtime: Runtime, key: Key, effect: Effect, left = TRIES): Promise<Outcome> {
   const outcome = await runtime.perform(key, effect);
   return outcome.status === 'interrupted' && left > 1 ? insist(runtime, `${key}#again`, effect, left - 1) : outcome;
@@ -19,7 +19,7 @@ export function takeBaseline(runtime: Runtime, key: Key, inheritFrom?: string, s
 
 /**
  * What differs from the baseline that was taken under `since`. The outputs are `changed`, `files`, `insertions`,
- * `deletions`, `diff` and `digest`. Two digests are equal where nothing changed between the two looks.
+ * `deletions`, `diff` and `digest`. Two digests are equal where nothing changed between the two calls.
  */
 export function changesSince(runtime: Runtime, key: Key, since: Key, spread?: Key): Promise<Outcome> {
   return insist(runtime, key, { type: 'changes', since, spread, timeoutMs: TIMEOUT_MS });

@@ -8,7 +8,7 @@ import type { Frame } from './frame.ts';
 function stepsSeen(step: Step, frame: Frame, wanted: string[] | undefined): JsonObject {
   const seen = new Map<string, JsonObject>();
   let reader: Step | undefined = step;
-  for (let list = frame.list; list; reader = list.holder, list = list.outer) {
+  for (let list = frame.list; list; reader = list.container, list = list.outer) {
     const [here, from] = [list, reader];
     const candidates = wanted
       ?.flatMap((id) => here.steps.get(id) ?? [])

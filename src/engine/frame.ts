@@ -56,7 +56,7 @@ export interface List {
   steps: ReadonlyMap<string, Step>;
   outer?: List;
   /** The step of the outer list that holds this one. Without one, all of the outer list has ended. */
-  holder?: Step;
+  container?: Step;
 }
 
 /** Where a step runs, and what its templates see. */

@@ -5,19 +5,19 @@ import { stepRecords, type Step } from '../model/steps/registry.ts';
 import { refresh, type Frame, type Result } from './frame.ts';
 import { requestOf } from './try-step.ts';
 
-/** A step that holds others is put together again from them, so all that is kept of it is that it finished. */
+/** A container's outputs are rebuilt from its steps, so its fingerprint only says that it finished. */
 export const CONTAINER_FINGERPRINT = 'holder';
 
 const isContainer = ({ type }: Step): boolean => stepRecords[type].kind === 'container';
 
-/** What must be the same for a result to be reused. Clean-up has none, since it answers to how this run ends. */
+/** What must be the same for a result to be reused. Clean-up has none, since it depends on how this run ends. */
 export function fingerprintOf(step: Step, frame: Frame): string | undefined {
   if (frame.cleansUp) return undefined;
   // From the same calls, another script may make another result.
   if (step.type === 'script')
     return CONTAINER_FINGERPRINT + digest(JSON.stringify([requestOf(step, frame), frame.inputs]));
   if (isContainer(step)) return CONTAINER_FINGERPRINT;
-  // A yes for one set of inputs is no yes for another, whichever of them the message shows.
+  // An approval holds only for the same inputs, whether or not its message shows them.
   const context = step.type === 'suspend' && [step.description, frame.inputs];
   return digest(JSON.stringify([requestOf(step, frame), context]));
 }

@@ -11,7 +11,7 @@ import { runGraph } from './run-graph.ts';
 import { runWorkflow } from './run-workflow.ts';
 import { tryStep } from './try-step.ts';
 
-/** A step that keeps being cut off may be what brings the process down. */
+/** A step that keeps being interrupted may be what crashes the process. */
 const MOST_UNASKED_RESTARTS = 3;
 
 const runners: Pick<Attempt, 'runStep' | 'runGraph' | 'runWorkflow'> = {

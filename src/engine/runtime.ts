@@ -15,7 +15,7 @@ export interface Timer {
   until?: number;
 }
 
-/** What a step gave, with a digest of all that it was asked to do. */
+/** What a step gave, with the fingerprint of all that it was asked to do, which is stored as `print`. */
 export type Reusable = { print: string; output: JsonObject };
 
 /**
@@ -30,6 +30,6 @@ export interface Runtime {
   /** Ends what is open under that very key or, if nothing is, all that is open within it. */
   abort(prefix: Key): void;
   report(event: Report): void;
-  /** Only a rehearsal has this, so an ordinary run pays nothing for the digests. */
+  /** Only an offline replay has this, so an ordinary run pays nothing for the digests. */
   finished?(key: Key, output: JsonObject, print: string | undefined): void;
 }

@@ -18,13 +18,13 @@ import { withTimeLimit } from './time-limit.ts';
 
 const DEFAULT_TIMEOUT_MS = 30 * 60_000;
 
-/** A merge is for the run's own checkout, wherever it stands. */
+/** The effects that must share a checkout on Temporal. A merge always runs in the run's own. */
 function groupOf({ step, key, frame }: Attempt): Key | undefined {
   if (step.type === 'merge') return undefined;
   return step.type === 'agent' && step.spread ? stepKeyOf(key) : frame.spread;
 }
 
-/** An effect's time is kept where it runs, since only there is it known when a person is being asked. */
+/** An effect's timeout is enforced where it runs, since the clock stops there while a person is asked. */
 async function perform(attempt: Attempt, fields: JsonObject): Promise<TryResult> {
   const { step, key, frame } = attempt;
   const timeoutMs = step.timeout ?? stepRecords[step.type].defaultTimeoutMs ?? DEFAULT_TIMEOUT_MS;

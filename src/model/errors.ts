@@ -45,7 +45,7 @@ export function formatProblem(file: string, problem: Problem): string {
   return `${file}:${problem.line}:${problem.column}: ${problem.severity}: ${problem.message}`;
 }
 
-/** The known name that `name` is most likely a slip for. */
+/** The known name that `name` is most likely a typo of. */
 export function nearest(name: string, known: Iterable<string>): string | undefined {
   const wanted = name.toLowerCase();
   let best: string | undefined;

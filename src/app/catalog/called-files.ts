@@ -10,7 +10,7 @@ import { namesCalledBy, ownSteps, reachableSteps, type Walk } from './reach.ts';
 import type { Source, SourceFiles } from './source-files.ts';
 
 /** None of these runs code. */
-export interface CalleeParts {
+export interface CalledFilesParts {
   root: string;
   consents: Consents;
   sources: SourceFiles;
@@ -37,11 +37,11 @@ function pathsIn(text: string): string[] {
   return words.map((word) => word.trim()).filter((word) => isScriptPath(word) || (isAbsolute(word) && formatOf(word)));
 }
 
-/** Keeps a consent from reaching, through the workflows that its file calls, text that the user never agreed to. */
+/** Limits a consent to the files that the user saw: a workflow may not call one that has changed or appeared since. */
 export class CalledFiles {
-  private readonly parts: CalleeParts;
+  private readonly parts: CalledFilesParts;
 
-  constructor(parts: CalleeParts) {
+  constructor(parts: CalledFilesParts) {
     this.parts = parts;
   }
 
@@ -77,7 +77,7 @@ export class CalledFiles {
     return mayCall && this.sourcesOf(await this.reached([name], isLoop)).find((each) => !mayCall(each))?.file;
   }
 
-  /** What an edit makes a file call. */
+  /** The files that a workflow calls after an edit, and did not before. */
   async added(before: CatalogEntry, after: CatalogEntry): Promise<Source[]> {
     if (!before.workflow || !after.workflow) return [];
     const known = namesCalledBy(await ownSteps(before.workflow));

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { isAbsolute, parse, resolve, sep } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { formatOf, isModule } from '../../language/parse/parse-document.ts';
 import { BatonError, formatProblem, isError, isForeign, offer } from '../../model/errors.ts';
 import { workflowIdOfLoop } from '../../model/steps/loop.ts';
@@ -15,7 +15,7 @@ import { ListingCache } from './listing-cache.ts';
 import { Modules, type ModuleOptions } from './modules.ts';
 import { SourceFiles, type Source } from './source-files.ts';
 
-const FILES_A_TURN = 10;
+const FILES_BETWEEN_YIELDS = 10;
 
 const builtins = (): Promise<typeof Builtins> => import('../loops/builtin.ts');
 const loopIdIn = (workflowId: string): string | undefined => /^loop-(.+)/.exec(workflowId)?.[1];
@@ -24,22 +24,22 @@ const loopIdIn = (workflowId: string): string | undefined => /^loop-(.+)/.exec(w
 export class Catalog {
   readonly folders: string[];
   readonly modules: Modules;
-  readonly callees: CalledFiles;
+  readonly calledFiles: CalledFiles;
   private readonly root: string;
   private readonly consents: Consents;
-  private readonly memory: ListingCache;
+  private readonly cache: ListingCache;
   private readonly sources = new SourceFiles();
   private readonly parsed = new WeakMap<Source, Promise<CatalogEntry>>();
 
-  constructor(folders: readonly string[], options: ModuleOptions, memory = new ListingCache()) {
+  constructor(folders: readonly string[], options: ModuleOptions, cache = new ListingCache()) {
     this.folders = [...new Set(folders.map((folder) => resolveFolder(folder, options.root, options.env)))];
-    [this.root, this.consents, this.memory] = [options.root, options.consents, memory];
+    [this.root, this.consents, this.cache] = [options.root, options.consents, cache];
     this.modules = new Modules(this.sources, options);
-    this.callees = new CalledFiles({
+    this.calledFiles = new CalledFiles({
       ...{ root: this.root, consents: this.consents, sources: this.sources, modules: this.modules },
       files: () => this.files(),
       read: (file) => this.read(file),
-      byId: (id, files) => this.byId(id, false, false, files),
+      byId: (id, files) => this.find(id, files),
     });
   }
 
@@ -49,10 +49,10 @@ export class Catalog {
     const parse = async (file: string): Promise<CatalogEntry> => {
       if (isModule(file)) return this.modules.listed(file);
       // Parsing hundreds of files in one go would hold up runs and every other call.
-      if (!this.parsed.has(this.sources.read(file)) && ++count % FILES_A_TURN === 0) await nextTurn();
+      if (!this.parsed.has(this.sources.read(file)) && ++count % FILES_BETWEEN_YIELDS === 0) await yieldToEventLoop();
       return this.read(file);
     };
-    const all = await this.memory.list(files, parse);
+    const all = await this.cache.list(files, parse);
     const byId = groupedById(all);
     return Promise.all(all.map((found) => this.linked(withClashes(found, byId.get(found.id) ?? []))));
   }
@@ -106,7 +106,7 @@ export class Catalog {
   /** Records this user's consent to a file, and to what it may call, as they are now. */
   async enable(file: string): Promise<void> {
     const own = this.consentCovers(file);
-    this.consents.letCall(file, await this.callees.present(file));
+    this.consents.letCall(file, await this.calledFiles.present(file));
     for (const { file: each, text } of own) if (typeof text === 'string') this.consents.give(each, text);
   }
 
@@ -116,7 +116,7 @@ export class Catalog {
     const own = module
       ? this.modules.isEnabled(file)
       : now.workflow === workflow && typeof text === 'string' && this.consents.has(file, text);
-    return own && (!workflow || this.callees.areCovered(file, workflow, filesOf));
+    return own && (!workflow || this.calledFiles.areCovered(file, workflow, filesOf));
   }
 
   private consentCovers(file: string): Source[] {
@@ -133,19 +133,21 @@ export class Catalog {
     });
   }
 
-  private async byId(
-    id: string,
-    afresh: boolean,
-    runsCode = true,
-    among?: string[],
-  ): Promise<CatalogEntry | undefined> {
+  /** Runs no code, so a definition in code comes back unloaded. */
+  private async find(id: string, among?: string[]): Promise<CatalogEntry | undefined> {
     const files = among ?? (await this.files());
     let rivals = await this.withId(id, this.mayDefine(id, files));
     if (rivals.length === 0) rivals = await this.withId(id, files);
-    const first = rivals[0] && withClashes(rivals[0], rivals);
-    if (first) return runsCode && rivals[0]!.module && first === rivals[0] ? this.named(first.file, afresh) : first;
+    if (rivals[0]) return withClashes(rivals[0], rivals);
     const loop = loopIdIn(id);
     return loop === undefined ? undefined : (await builtins()).builtinLoop(loop);
+  }
+
+  /** Runs a definition in code, unless its id clashes with another's. */
+  private async byId(id: string, afresh: boolean): Promise<CatalogEntry | undefined> {
+    const found = await this.find(id);
+    const clashes = found?.problems.some(({ code }) => code === 'duplicate-id');
+    return found?.module && !clashes ? this.named(found.file, afresh) : found;
   }
 
   private async ids(withBuiltins = true): Promise<string[]> {

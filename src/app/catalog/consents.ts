@@ -36,7 +36,7 @@ export interface Consents {
   withdraw(file: string): void;
   /** Undefined where nothing was recorded for the caller. */
   mayCall(caller: string): ((called: Source) => boolean) | undefined;
-  /** It adds to the record, for a file of the home folder calls those of each workspace. */
+  /** Adds to the record and never replaces it, since a file in the home folder calls files of several workspaces. */
   letCall(caller: string, called: readonly Source[]): void;
   /** The files that it has come to name are allowed wherever it is. Returns whether anything covered `before`. */
   passOn(file: string, before: string, after: string, named: () => Promise<Source[]>): Promise<boolean>;

@@ -10,7 +10,7 @@ import type { WorkflowEntry } from '../api.ts';
 
 /** A file, as far as it has been read. */
 export interface CatalogEntry extends Loaded, Pick<WorkflowEntry, 'id' | 'file' | 'module' | 'script'> {
-  /** Gives places to faults that only other files reveal. */
+  /** Gives line numbers to faults that are found by checking other files. */
   place?: (findings: Finding[]) => Problem[];
 }
 

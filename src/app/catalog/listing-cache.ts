@@ -7,7 +7,7 @@ import { statsOf } from '../../system/paths.ts';
 import type { CatalogEntry } from './entry.ts';
 import { stampOf } from './source-files.ts';
 
-/** Fewer files are parsed in about the time that it takes to read what is kept of them. */
+/** Below this many files, parsing is as fast as reading the cache. */
 const FEWEST_FILES = 20;
 /** Some file systems count in steps of two seconds, so a younger file could change again and keep its stamp. */
 const SETTLED_MS = 2000;
@@ -26,7 +26,7 @@ export class ListingCache {
   private kept: Kept | undefined;
   private saving = Promise.resolve();
 
-  /** With no place, it keeps nothing. */
+  /** Without a `place`, nothing is cached. */
   constructor(place?: { home: string; root: string }) {
     this.file = place && join(place.home, 'lists', `${createHash('sha256').update(place.root).digest('hex')}.json`);
   }
@@ -65,7 +65,7 @@ export class ListingCache {
   }
 }
 
-/** A store that is lost or damaged costs only time. */
+/** A cache that is lost or damaged is rebuilt. */
 function load(store: string): Kept {
   try {
     return (JSON.parse(readFileSync(store, 'utf8')) as Record<string, Kept>)[BUILD] ?? {};
@@ -74,7 +74,7 @@ function load(store: string): Kept {
   }
 }
 
-/** All that a list says of it follows from its own text. */
+/** Its entry depends on no other file, so it can be cached. */
 function standsAlone({ file, workflow }: CatalogEntry): boolean {
   return !isModule(file) && workflow !== undefined && !workflow.triggers && !hasLoop(workflow);
 }

@@ -42,7 +42,7 @@ export function workflowMethods(workspace: Workspace): Pick<App, Names> {
     },
     async saved(file, before, after) {
       const named = async (): Promise<Source[]> =>
-        catalog.callees.added(await catalog.check(file, before), await catalog.check(file, after));
+        catalog.calledFiles.added(await catalog.check(file, before), await catalog.check(file, after));
       if (await consents.passOn(file, before, after, named)) await triggers.dispatcher.announce();
     },
 

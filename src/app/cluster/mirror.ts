@@ -17,7 +17,7 @@ const LOOK_BACK_MS = 30 * 86_400_000;
 const OVERLAP_MS = 10 * 60_000;
 const [POLL_MS, FRESH_MS, AT_ONCE] = [3000, 1000, 8];
 
-export interface CopyParts {
+export interface MirrorParts {
   cluster: ClusterRuns;
   supervisor: Supervisor;
   history: History;
@@ -29,9 +29,9 @@ export interface CopyParts {
 
 const deletionOf = (runId: string): string => `cluster/deleted/${runId}`;
 
-/** Keeps a copy here of each of the project's runs on the cluster, wherever it was started or answered. */
+/** Keeps a local mirror of each of the project's runs on the cluster, wherever it was started or answered. */
 export class ClusterMirrors {
-  private readonly parts: CopyParts;
+  private readonly parts: MirrorParts;
   /** Runs of other projects, and those that this key and store do not open. */
   private readonly foreign = new Set<string>();
   private readonly looks = new Map<string, Promise<void>>();
@@ -39,15 +39,15 @@ export class ClusterMirrors {
   private timer: NodeJS.Timeout | undefined;
   private closed = false;
 
-  constructor(parts: CopyParts) {
+  constructor(parts: MirrorParts) {
     this.parts = parts;
   }
 
-  /** From now on it looks by itself, and no reader waits for the cluster. */
+  /** Starts polling. From then on, reads use the mirror and never wait for the cluster. */
   poll(then: () => unknown): void {
     if (this.timer || !this.parts.cluster.isSet) return;
     const round = async (): Promise<void> => {
-      await this.lookAtAll().then(then, (error: unknown) => this.parts.cluster.heard(error));
+      await this.lookAtAll().then(then, (error: unknown) => this.parts.cluster.reportOnce(error));
       if (!this.closed) this.timer = setTimeout(() => void round(), POLL_MS).unref();
     };
     this.timer = setTimeout(() => void round()).unref();
@@ -59,11 +59,12 @@ export class ClusterMirrors {
     if (this.timer || !this.parts.trusted() || (runId && !cluster.isSet && supervisor.drives(runId))) return;
     const row = runId === undefined ? undefined : history.find(runId);
     if (row ? row.ended_at !== null || !summaryOf(row).cluster : !cluster.isSet) return;
-    if (row && !cluster.has(summaryOf(row).cluster)) return cluster.heard(cluster.refusal(summaryOf(row).cluster!));
+    if (row && !cluster.has(summaryOf(row).cluster))
+      return cluster.reportOnce(cluster.refusal(summaryOf(row).cluster!));
     if (row && cluster.follows(row.id) && !this.looks.has(row.id) && !this.looks.has('')) return;
     const name = row && !this.looks.has('') ? row.id : '';
     if (!this.looks.has(name)) {
-      const look = (row ? this.lookAt(row) : this.lookAtAll()).catch((error: unknown) => cluster.heard(error));
+      const look = (row ? this.lookAt(row) : this.lookAtAll()).catch((error: unknown) => cluster.reportOnce(error));
       this.looks.set(name, look);
       void look.then(() => setTimeout(() => this.looks.delete(name), FRESH_MS).unref());
     }
@@ -97,7 +98,7 @@ export class ClusterMirrors {
     const rows = history.list({ statuses: ['running', 'suspended'], limit: 1000 });
     const here = rows.filter((row) => cluster.has(summaryOf(row).cluster));
     await pLimit(AT_ONCE).map(here, (row) => this.lookAt(row));
-    cluster.heard(undefined, 'no-cluster');
+    cluster.reportOnce(undefined, 'no-cluster');
   }
 
   private async lookAt(row: RunRow): Promise<void> {
@@ -123,7 +124,7 @@ export class ClusterMirrors {
     const inputs = await pLimit(AT_ONCE).map(ids, (id) =>
       inputOf(link, id).catch((error: unknown) => {
         if (!(error instanceof BatonError)) throw error;
-        if (error.code === 'no-payload') cluster.heard(error);
+        if (error.code === 'no-payload') cluster.reportOnce(error);
       }),
     );
     const copied: string[] = [];

@@ -26,7 +26,7 @@ export interface ClusterParts {
   warn(message: string): void;
 }
 
-/** Set once Temporal has a run. For a parked copy it holds the mark up to which that is whole. */
+/** Set once Temporal has a run. For a parked mirror, it holds the position in the history up to which the mirror is complete. */
 export const markName = (runId: string): string => `cluster/mark/${runId}`;
 
 /** A workspace's dealings with Temporal. Nothing of the SDK is loaded until an address is set. */
@@ -36,10 +36,10 @@ export class ClusterRuns {
   private readonly parts: ClusterParts;
   private readonly options: TemporalOptions;
   private readonly closing = new AbortController();
-  private readonly followers = new Map<string, JournalMirror>();
-  /** The codes of the troubles that the user knows of. */
+  private readonly mirrors = new Map<string, JournalMirror>();
+  /** The codes of the errors that have been reported. */
   private readonly told = new Set<string>();
-  /** Whoever cancels these is told of trouble by that call. */
+  /** The runs whose errors `confirmCancel` throws, so that they are not reported twice. */
   private readonly cancelling = new Set<string>();
   private linking: Promise<Link> | undefined;
   private place: Cluster | undefined;
@@ -88,8 +88,8 @@ export class ClusterRuns {
     );
   }
 
-  /** Tells of each kind of trouble once, until it has passed. With no error, the `passed` kinds have. */
-  heard(error?: unknown, ...passed: string[]): void {
+  /** Reports each code of error once, until a later call lists it as `passed`. */
+  reportOnce(error?: unknown, ...passed: string[]): void {
     for (const code of passed) this.told.delete(code);
     if (error === undefined || this.closing.signal.aborted) return;
     const { code, message } = explained(this.options, error);
@@ -103,12 +103,12 @@ export class ClusterRuns {
     ownership: Ownership,
     { runId, source, ...about }: RunAbout & { runId: string; source: string },
   ): Driver {
-    const follower = new JournalMirror({
+    const mirror = new JournalMirror({
       writer,
       ownership: {
         ...ownership,
         released: () => {
-          this.followers.delete(runId);
+          this.mirrors.delete(runId);
           ownership.released();
         },
       },
@@ -120,20 +120,20 @@ export class ClusterRuns {
       },
       reached: (mark = '') => store.set(markName(runId), mark),
       heard: (error) => {
-        if (error === undefined) this.heard(undefined, 'no-cluster', 'no-worker', 'slow-worker', 'stuck');
-        else if (!this.cancelling.has(runId)) this.heard(error);
+        if (error === undefined) this.reportOnce(undefined, 'no-cluster', 'no-worker', 'slow-worker', 'stuck');
+        else if (!this.cancelling.has(runId)) this.reportOnce(error);
       },
     });
-    this.followers.set(runId, follower);
-    return follower;
+    this.mirrors.set(runId, mirror);
+    return mirror;
   }
 
   follows(runId: string): boolean {
-    return this.followers.has(runId);
+    return this.mirrors.has(runId);
   }
 
   async caughtUp(runId: string): Promise<void> {
-    await this.followers.get(runId)?.caughtUp;
+    await this.mirrors.get(runId)?.caughtUp;
   }
 
   /** Throws where a stored cancel cannot take effect for now, so that nobody waits for it. */
@@ -157,12 +157,12 @@ export class ClusterRuns {
     }
   }
 
-  /** It waits on for as long as a busy worker has the run in hand. */
+  /** Keeps waiting while a busy worker holds the run's workflow task. */
   private async answered(link: Link, runId: string, isLast = false): Promise<void> {
     if (!(await markOf(link, runId)).open) return;
     await newsOf(link, runId, Number.MAX_SAFE_INTEGER, this.closing.signal).catch(async (error: unknown) => {
       if (isLast || codeOf(error) !== 'slow-worker') throw error;
-      // It may have finished since the question ran out of time.
+      // It may have finished since the query timed out.
       await this.answered(link, runId, !(await isInHand(link, runId)));
     });
   }

@@ -11,7 +11,7 @@ import { archiveOf, pauseOf } from '../../triggers/firing.ts';
 import type { Schedule } from '../../triggers/schedule/times.ts';
 import type { Armed } from '../../triggers/source.ts';
 import type { Catalog } from '../catalog/catalog.ts';
-import type { StartPlan } from '../reruns/reruns.ts';
+import type { StartPlan } from '../runs/start-plan.ts';
 import type { ClusterRuns } from './runs.ts';
 
 export interface ScheduleParts {
@@ -33,7 +33,7 @@ const schedulesOf = ({ triggers = [] }: Workflow): Schedule[] => triggers.filter
 
 /**
  * Keeps Temporal's schedules in step with this workspace's files. It acts only on what has changed here, so a teammate
- * who lacks a workflow, or has not enabled it, removes nothing, and two who differ do not take turns to overwrite.
+ * who lacks a workflow, or has not enabled it, removes nothing, and two who differ do not keep overwriting each other.
  */
 export class ClusterSchedules {
   /** No refresh has reached the cluster since the last change. */
@@ -55,7 +55,7 @@ export class ClusterSchedules {
       this.behind = false;
       await this.reconcile().catch((error: unknown) => {
         this.behind = true;
-        if (error instanceof BatonError) cluster.heard(error);
+        if (error instanceof BatonError) cluster.reportOnce(error);
         else this.warnOnce(`Temporal's schedules are not up to date. ${explained(cluster.where(), error).message}`);
       });
     }));

@@ -12,7 +12,7 @@ import { sections } from '../../model/workflow/workflow.ts';
 import type { CatalogEntry } from '../catalog/entry.ts';
 
 /** Where loops are found, by their own ids, with nothing inherited yet. */
-export interface LoopShelf {
+export interface LoopLookup {
   find(id: string): Promise<CatalogEntry | undefined>;
   builtin(id: string): Promise<CatalogEntry | undefined>;
   ids(): Promise<string[]>;
@@ -47,7 +47,7 @@ function placed(inherited: readonly Phase[], own: readonly Phase[], at: Path, fi
 /** Checks a file against the loops that it names. A loop's own file comes back with all that it inherits written in. */
 export async function withLoopLinks(
   found: CatalogEntry,
-  shelf: LoopShelf,
+  loops: LoopLookup,
   trail: readonly CatalogEntry[] = [],
 ): Promise<CatalogEntry> {
   const { workflow } = found;
@@ -59,16 +59,16 @@ export async function withLoopLinks(
   async function follow(id: string, path: Path, extending = false): Promise<LoopAbout | undefined> {
     const refuse = (code: string, message: string, suggestion?: string): undefined =>
       void findings.push({ code, message, path, suggestion });
-    const next = (extending && id === own?.id && (await shelf.builtin(id))) || (await shelf.find(id));
+    const next = (extending && id === own?.id && (await loops.builtin(id))) || (await loops.find(id));
     if (!next) {
-      const ids = await shelf.ids();
+      const ids = await loops.ids();
       return refuse('unknown-loop', `There is no loop "${id}".${offer(id, ids)}`, nearest(id, ids));
     }
     if (chain.some(({ id, file }) => id === next.id && file === next.file)) {
       const names = [...chain, next].flatMap((each) => each.workflow?.loop?.id ?? []);
       return refuse('cycle', `These loops need each other: ${names.join(' → ')}. Remove one of the links.`);
     }
-    const linked = await withLoopLinks(next, shelf, chain);
+    const linked = await withLoopLinks(next, loops, chain);
     const fault = linked.problems.find(isError);
     if (fault?.code === 'cycle') return refuse('cycle', fault.message);
     if (fault)

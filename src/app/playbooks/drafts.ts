@@ -133,7 +133,7 @@ export const draftOf = (parts: PlaybookParts, token: string): Draft => savable(p
 export async function saveDraft(parts: PlaybookParts, id: string, sessionId: string | undefined): Promise<void> {
   const { store, consents, catalog } = parts;
   const draft = savable(parts, id);
-  const callable = await catalog.callees.present(draft.file, draft.text);
+  const callable = await catalog.calledFiles.present(draft.file, draft.text);
   return announce(parts, () => {
     const { file, text, workflowId } = savable(parts, id);
     store.put(DRAFTS + id, undefined);

@@ -45,7 +45,7 @@ async function archive(parts: PlaybookParts, id: string, archived: boolean): Pro
   const ids = [...(await catalog.all()).map((found) => found.id), ...store.under(archiveOf('')).keys()];
   if (!ids.includes(id)) throw new BatonError('unknown-workflow', `There is no workflow "${id}".${offer(id, ids)}`);
   await announce(parts, () => {
-    // What fell due meanwhile is not made up for.
+    // Firings that were missed while it was archived are not caught up.
     if (!archived && store.get(archiveOf(id))) store.put(unpauseOf(id), Date.now());
     store.put(archiveOf(id), archived || undefined);
   });

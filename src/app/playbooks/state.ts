@@ -33,7 +33,7 @@ export function liveDrafts(store: KeyValueStore): Draft[] {
   return all.filter(({ expiresAt }) => expiresAt > Date.now()).sort((one, other) => one.expiresAt - other.expiresAt);
 }
 
-/** Does `work` in a transaction that leaves word for other processes. */
+/** Does `work` in a transaction that also sets a change marker for other processes. */
 export async function announce(parts: PlaybookParts, work: () => void): Promise<void> {
   await parts.store.transaction(() => {
     parts.store.put(NEWS, randomUUID());
@@ -42,8 +42,8 @@ export async function announce(parts: PlaybookParts, work: () => void): Promise<
   parts.changed();
 }
 
-/** Gives a function that says whether there has been such word since it was last called. */
-export function newsIn(store: KeyValueStore): () => boolean {
+/** Gives a function that says whether the marker has changed since it was last called. */
+export function changeMarkerIn(store: KeyValueStore): () => boolean {
   let heard: string | undefined;
   return () => heard !== (heard = store.get<string>(NEWS));
 }

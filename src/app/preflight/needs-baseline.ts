@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Reachable } from '../catalog/reach.ts';
-import type { StartPlan } from '../reruns/reruns.ts';
+import type { StartPlan } from '../runs/start-plan.ts';
 
 function isInRepository(folder: string): boolean {
   return existsSync(join(folder, '.git')) || (dirname(folder) !== folder && isInRepository(dirname(folder)));

@@ -4,7 +4,6 @@ import { takeTurn } from '../../effects/script-turn.ts';
 import type { Presets } from '../../engine/frame.ts';
 import type { RunStart } from '../../engine/interpret.ts';
 import { replayOffline, type OfflineReplay } from '../../local/offline-replay.ts';
-import type { StartOrder } from '../../local/supervisor.ts';
 import { BatonError, messageOf, offer } from '../../model/errors.ts';
 import type { Json, JsonObject } from '../../model/json.ts';
 import type { Outcome } from '../../model/run/events.ts';
@@ -18,6 +17,7 @@ import type { RunRow } from '../../store/history.ts';
 import { unsealRun } from '../../store/stored-run.ts';
 import { secretsAt } from '../../store/vault.ts';
 import type { RerunPlan, RerunRequest, TryRequest } from '../api.ts';
+import type { StartPlan } from '../runs/start-plan.ts';
 import { isNamed } from '../runs/state-cache.ts';
 import type { Workspace } from '../workspace.ts';
 import { checkPins } from './pins.ts';
@@ -26,7 +26,6 @@ import { pinnedIn, reusableIn } from './reusable.ts';
 /** How many of a workflow's runs a trial looks through for the outputs that it needs. */
 const RUNS_SEARCHED = 20;
 
-export type StartPlan = Omit<StartOrder, 'env'>;
 type Parts = Workspace['parts'];
 
 /** Each run hands its secrets on to the next, which would otherwise pile them up. */

@@ -72,7 +72,7 @@ export async function repliesFor(state: RunState, orphaned: boolean, request: Re
   const interrupted = meant.filter(({ kind }) => kind === 'interrupted');
   const others = meant.filter(({ kind }) => kind !== 'interrupted');
   const forOthers = others.length > 0 && (interrupted.length === 0 || data !== undefined || choice === 'approve');
-  // Several requests of one step have one name, so they are answered in turn.
+  // Several requests of one step have one name, so they are answered in order.
   if (new Set(labels(others)).size === 1) others.splice(1);
   if (forOthers && others.length > 1)
     throw new BatonError(

@@ -28,7 +28,7 @@ export async function resumeRun(
   const orphaned = !summaryOf(row).cluster && supervisor.isOrphan(row);
   const state = views.state(row);
   const replies = await repliesFor(state, orphaned, request);
-  // A harmless step runs again without asking, so it would never read an answer that says to cancel.
+  // A step that is safe to repeat runs again without asking, so it would never read an answer that says to cancel.
   const cancels = replies.some(({ key, output }) => output.choice === 'cancel' && !state.questions.has(key));
   const signals = cancels ? [...replies, { key: CANCEL_KEY, output: {} }] : replies;
   // An answer that was stored just before a crash is no reason to refuse the resume that carries it on.

@@ -6,17 +6,12 @@ import { hostOfRun } from '../../temporal/run-checkout.ts';
 import type { App } from '../api.ts';
 import { promised } from '../promised.ts';
 import type { Workspace } from '../workspace.ts';
-import { cancelRun, resumeRun, stopLoops } from './control.ts';
+import { cancelRun, resumeRun } from './control.ts';
 import { requireNoUnmergedWork } from './unmerged-work.ts';
 
 type Names =
   | 'resume'
   | 'cancel'
-  | 'stopLoop'
-  | 'loopStatuses'
-  | 'loopStatus'
-  | 'loopDocument'
-  | 'resetLoop'
   | 'deleteRun'
   | 'settled'
   | 'runs'
@@ -34,17 +29,11 @@ type Names =
 
 /** What can be asked of a run that exists. */
 export function runMethods(workspace: Workspace): Pick<App, Names> {
-  const { cluster, copies, host, history, views, supervisor, loopStates, requireTrust, settled, remove, log, parts } =
+  const { cluster, mirrors, host, history, views, supervisor, current, requireTrust, settled, remove, log, parts } =
     workspace;
   const report = (row: RunRow): RunReport => reportOf(history.record(row), views.state(row));
 
   const hostOf = (row: RunRow): EffectHost => (summaryOf(row).cluster ? hostOfRun(host, cluster.store, row.id) : host);
-
-  /** A copy of a cluster's run is brought up to date before it is read. */
-  async function current(runId: string): Promise<RunRow> {
-    await copies.catchUp(runId);
-    return history.row(runId);
-  }
 
   return {
     async resume(runId, request = {}) {
@@ -57,20 +46,6 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
       await cancelRun(parts, row.id);
       if (summaryOf(row).cluster && row.status !== 'pending') await cluster.confirmCancel(row.id);
     },
-    async stopLoop(runId) {
-      requireTrust();
-      await stopLoops(parts, (await current(runId)).id);
-    },
-    loopStatuses: promised((loopId) => loopStates.list(loopId)),
-    loopStatus: promised((name) => loopStates.find(name)),
-    loopDocument: promised((name) => {
-      requireTrust();
-      return loopStates.document(name);
-    }),
-    async resetLoop(name) {
-      requireTrust();
-      return loopStates.reset(name);
-    },
     async deleteRun(runId) {
       requireTrust();
       const row = await current(runId);
@@ -80,12 +55,12 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
       await remove([row]);
     },
     async settled(runId) {
-      await copies.catchUp(runId);
-      return views.hearing(history.fullId(runId), async () => report(await settled(runId)));
+      await mirrors.catchUp(runId);
+      return views.tracking(history.fullId(runId), async () => report(await settled(runId)));
     },
 
     async runs(query = {}) {
-      await copies.catchUp();
+      await mirrors.catchUp();
       return history.list(query).map(summaryOf);
     },
     run: async (runId) => history.record(await current(runId)),

@@ -37,7 +37,7 @@ export class Retention {
     this.purgeIfDue();
   }
 
-  /** Waits for one transaction at most, so even the shortest process does its share. */
+  /** Waits for one transaction at most, so a short-lived process still deletes one batch. */
   close(): Promise<void> {
     this.closed = true;
     clearInterval(this.timer);

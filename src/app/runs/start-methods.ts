@@ -1,8 +1,8 @@
 import type { App } from '../api.ts';
 import { checkPins } from '../reruns/pins.ts';
 import type * as Reruns from '../reruns/reruns.ts';
-import type { StartPlan } from '../reruns/reruns.ts';
 import type { Workspace } from '../workspace.ts';
+import type { StartPlan } from './start-plan.ts';
 import { valuesFor } from './start.ts';
 
 const reruns = (): Promise<typeof Reruns> => import('../reruns/reruns.ts');

@@ -7,10 +7,10 @@ import { BatonError } from '../../model/errors.ts';
 import type { ClusterRuns } from '../cluster/runs.ts';
 import { reviewOf } from '../preflight/needs-baseline.ts';
 import { checkCalls, checkRequirements } from '../preflight/preflight.ts';
-import type { StartPlan } from '../reruns/reruns.ts';
 import type { Settings } from '../settings.ts';
 import type { RunLog } from './logging.ts';
 import type { Retention } from './retention.ts';
+import type { StartPlan } from './start-plan.ts';
 
 export interface StartParts {
   env: NodeJS.ProcessEnv;
@@ -32,7 +32,7 @@ export function valuesFor(
   return { inputs: resolveInputs(workflow, { inputs, typed }), env: envFor(workflow, env) };
 }
 
-/** Checks an order, and adds all that a run pins. */
+/** Checks a plan, and adds all that a run pins. */
 export async function prepareRun(
   parts: StartParts,
   order: StartPlan,
@@ -62,7 +62,7 @@ export async function prepareRun(
   };
 }
 
-/** Every run starts here. Undefined where the order's `admit` refused it. */
+/** Every run starts here. Undefined where the plan's `admit` refused it. */
 export async function startRun(
   parts: StartParts,
   order: StartPlan,

@@ -31,7 +31,7 @@ export class RunStateCache {
   private readonly history: History;
   private readonly states: LRUCache<string, Folded>;
   /** What this process has committed of the runs that are awaited, and that is not folded yet. */
-  private readonly heard = new Map<string, StoredBatch[]>();
+  private readonly unfolded = new Map<string, StoredBatch[]>();
 
   constructor(history: History, mostRuns: number) {
     this.history = history;
@@ -41,13 +41,13 @@ export class RunStateCache {
   }
 
   /** While `work` lasts, what this process writes of the run need not be read back. */
-  hearing<Result>(runId: string, work: () => Promise<Result>): Promise<Result> {
-    if (!this.heard.has(runId)) this.heard.set(runId, []);
-    return work().finally(() => this.heard.delete(runId));
+  tracking<Result>(runId: string, work: () => Promise<Result>): Promise<Result> {
+    if (!this.unfolded.has(runId)) this.unfolded.set(runId, []);
+    return work().finally(() => this.unfolded.delete(runId));
   }
 
   committed({ runId, batch }: { runId: string; batch?: StoredBatch }): void {
-    if (batch) this.heard.get(runId)?.push(batch);
+    if (batch) this.unfolded.get(runId)?.push(batch);
   }
 
   state(row: RunRow): RunState {
@@ -82,7 +82,7 @@ export class RunStateCache {
   /** The database fills every gap in what was heard, since another process may have had the run in between. */
   private batchesAfter(row: RunRow, seq: number): StoredBatch[] {
     let all: StoredBatch[] = [];
-    for (const batch of this.heard.get(row.id)?.splice(0) ?? []) {
+    for (const batch of this.unfolded.get(row.id)?.splice(0) ?? []) {
       const gap = batch.seq - seq - 1;
       if (gap < 0) continue;
       if (gap > 0) all = all.concat(this.history.batches(row, seq, gap));

@@ -7,7 +7,7 @@ export async function unmergedWork(host: EffectHost, runId: string): Promise<Wor
   return (await import('../../effects/worktree/lifecycle.ts')).unmergedWorktrees(host, runId);
 }
 
-/** The run is all that says where its worktrees are. */
+/** Only the run records where its worktrees are, so it must outlast their unmerged work. */
 export async function requireNoUnmergedWork(host: EffectHost, runId: string): Promise<void> {
   const kept = await unmergedWork(host, runId);
   if (kept.length === 0) return;

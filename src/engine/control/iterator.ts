@@ -25,7 +25,7 @@ export async function iterate(attempt: Attempt<Step<'iterator'>>, fields: JsonOb
   const work = async (): Promise<void> => {
     while (next < items.length && !isHalted(frame.scope)) {
       const index = next++;
-      const list = { key: itemKey(key, index), outer: frame.list, holder: step };
+      const list = { key: itemKey(key, index), outer: frame.list, container: step };
       const inputs = { ...frame.inputs, item: items[index]!, index };
       const spread = step.spread ? list.key : frame.spread;
       const result = await attempt.runGraph(steps, list, { ...frame, inputs, spread });

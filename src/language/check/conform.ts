@@ -26,7 +26,7 @@ function normaliseObject(value: JsonObject, schema: TObject, path: Path, checker
     const suggestion = nearest(name, known);
     const message = `Unknown key "${name}".${offer(name, known)}`;
     checker.add({ code: 'unknown-key', message, path: [...path, name], atKey: true, within: [name], suggestion });
-    // Read as the key that was meant, so that one slip gives one problem.
+    // Read as the key that was meant, so that one typo gives one problem.
     if (suggestion && !(suggestion in value) && schema.required?.includes(suggestion))
       result[suggestion] = normalise(item, schema.properties[suggestion]!, [...path, name], checker);
   }

@@ -34,7 +34,7 @@ export function usesOf({ source, editsWorkspace }: { source: string; editsWorksp
       if (node.type === 'Property' && node.key.type === 'Literal') written.add(String(node.key.value));
     });
   } catch {
-    // It will do nothing but fail, at the line of its mistake.
+    // A script with a syntax error uses nothing: it only fails.
   }
   // A variable may share a global's name, as in `for (const agent of list)`.
   const uses = (name: string): boolean => written.has(`${name}()`) || (used.has(name) && !declared.has(name));

@@ -12,7 +12,7 @@ import { checkTool } from './tool.ts';
 import { unknownInput, unknownName, unknownStep, type Fault } from './unknown-name.ts';
 
 /** What the templates of a list of steps may name. Checking them adds to the workflow's `env` and open `inputs`. */
-export interface Sight {
+export interface TemplateScope {
   workflow: Workflow;
   /** Innermost first. */
   lists: ReadonlyMap<string, Placed>[];
@@ -20,7 +20,7 @@ export interface Sight {
   supplied: string[];
 }
 
-function checkStepReference([id, output]: string[], { lists }: Sight): Fault | undefined {
+function checkStepReference([id, output]: string[], { lists }: TemplateScope): Fault | undefined {
   const target = lists.find((list) => list.has(id!))?.get(id!);
   if (!target) return unknownStep(id!, lists);
   if (!target.sound || output === undefined) return undefined;
@@ -32,16 +32,20 @@ function checkStepReference([id, output]: string[], { lists }: Sight): Fault | u
     output,
     outputs,
   );
-  // A near miss is surely a slip. Any other name fails only the step that reads it, if that step runs at all.
+  // A near miss is surely a typo. Any other name fails only the step that reads it, if that step runs at all.
   return fault.suggestion ? fault : { ...fault, severity: 'warning' };
 }
 
 /** Of every other step, `skipped` says whether it ran. */
-function isSkippedListOfMerge([id, ...rest]: string[], { lists }: Sight): boolean {
+function isSkippedListOfMerge([id, ...rest]: string[], { lists }: TemplateScope): boolean {
   return rest.join() === 'skipped' && lists.find((list) => list.has(id!))?.get(id!)?.step.type === 'merge';
 }
 
-function checkInputReference(name: string, optional: boolean, { workflow, supplied }: Sight): Fault | undefined {
+function checkInputReference(
+  name: string,
+  optional: boolean,
+  { workflow, supplied }: TemplateScope,
+): Fault | undefined {
   if (supplied.includes(name)) return undefined;
   const declared = Object.hasOwn(workflow.inputs, name);
   if (workflow.openInputs && (!declared || !optional))
@@ -54,19 +58,19 @@ function checkInputReference(name: string, optional: boolean, { workflow, suppli
   return unknownInput(name, workflow, supplied);
 }
 
-function checkReference({ root, names, optional }: Reference, sight: Sight): Fault | undefined {
+function checkReference({ root, names, optional }: Reference, scope: TemplateScope): Fault | undefined {
   const [name] = names;
   if (name === undefined) {
     const message = `The name after "${root}" must be written out, so that Baton knows what the step needs.`;
     return { code: 'bad-template', message };
   }
-  if (root === 'steps') return checkStepReference(names, sight);
-  if (root === 'inputs') return checkInputReference(name, optional, sight);
+  if (root === 'steps') return checkStepReference(names, scope);
+  if (root === 'inputs') return checkInputReference(name, optional, scope);
   if (root === 'run')
     return Object.hasOwn(runMembers, name)
       ? undefined
       : unknownName('bad-template', `"run" has no "${name}".`, name, Object.keys(runMembers));
-  if (!sight.workflow.env.includes(name)) sight.workflow.env.push(name);
+  if (!scope.workflow.env.includes(name)) scope.workflow.env.push(name);
   return undefined;
 }
 
@@ -79,7 +83,7 @@ function checkCondition(condition: string, path: Path, checker: Checker): void {
   checker.add({ code: 'bad-condition', message, path });
 }
 
-function checkSite(site: TemplateSite, { step, path }: Placed, sight: Sight, checker: Checker): void {
+function checkSite(site: TemplateSite, { step, path }: Placed, scope: TemplateScope, checker: Checker): void {
   const add = (span: { start: number; end: number }, { within = [], ...fault }: Fault): void =>
     checker.add({
       ...fault,
@@ -89,14 +93,14 @@ function checkSite(site: TemplateSite, { step, path }: Placed, sight: Sight, che
   const { parts, faults } = parseTemplate(site.text);
   for (const { message, ...span } of faults) add(span, { code: 'bad-template', message });
   for (const reference of referencesIn(site)) {
-    const fault = checkReference(reference, sight);
+    const fault = checkReference(reference, scope);
     if (fault) add(reference.placeholder, fault);
     const { root, names } = reference;
-    if (site.mode === 'condition' && root === 'steps' && isSkippedListOfMerge(names, sight)) {
+    if (site.mode === 'condition' && root === 'steps' && isSkippedListOfMerge(names, scope)) {
       const message = `A merge step's "skipped" is a list of branches, and even an empty list is true. Test its "length".`;
       add(reference.placeholder, { code: 'bad-condition', severity: 'warning', message });
     }
-    const secret = root === 'env' || (root === 'inputs' && sight.workflow.secrets.includes(names[0]!));
+    const secret = root === 'env' || (root === 'inputs' && scope.workflow.secrets.includes(names[0]!));
     if (secret && (step.type === 'agent' || step.type === 'loop') && site.mode === 'text') {
       const message = `${root}.${names[0]} is a secret. The model's provider and OpenCode's transcript will get it.`;
       add(reference.placeholder, { code: 'secret-in-prompt', severity: 'warning', message });
@@ -133,32 +137,32 @@ function checkArguments({ step, path, sound }: Placed, checker: Checker): void {
   }
 }
 
-function checkSession({ step, path }: Placed, sight: Sight, checker: Checker): void {
+function checkSession({ step, path }: Placed, scope: TemplateScope, checker: Checker): void {
   const id = continuedStep(step);
   if (id === undefined) return;
-  const target = sight.lists.find((list) => list.has(id))?.get(id);
+  const target = scope.lists.find((list) => list.has(id))?.get(id);
   const unfit = target?.sound && target.step.type !== 'agent';
   const fault: Fault | undefined = unfit
     ? { code: 'bad-value', message: `"${id}" is not an agent step, so it has no session to continue.` }
-    : checkStepReference([id], sight);
+    : checkStepReference([id], scope);
   if (fault) checker.add({ ...fault, path: [...path, 'session'] });
 }
 
-export function checkTemplates(list: readonly Placed[], outer: Sight, checker: Checker): Sight {
-  const sight = { ...outer, lists: [new Map(list.map((placed) => [placed.step.id, placed])), ...outer.lists] };
+export function checkTemplates(list: readonly Placed[], outer: TemplateScope, checker: Checker): TemplateScope {
+  const scope = { ...outer, lists: [new Map(list.map((placed) => [placed.step.id, placed])), ...outer.lists] };
   for (const placed of list) {
     const { step, path, inner } = placed;
     if (typeof step.condition === 'string') checkCondition(step.condition, [...path, 'condition'], checker);
-    for (const site of templateSites(step)) checkSite(site, placed, sight, checker);
+    for (const site of templateSites(step)) checkSite(site, placed, scope, checker);
     checkArguments(placed, checker);
-    checkSession(placed, sight, checker);
+    checkSession(placed, scope, checker);
     checkTool(placed, checker);
     if (inner.length > 0)
       checkTemplates(
         inner,
-        { ...sight, supplied: [...sight.supplied, ...Object.keys(inputsSuppliedBy(step))] },
+        { ...scope, supplied: [...scope.supplied, ...Object.keys(inputsSuppliedBy(step))] },
         checker,
       );
   }
-  return sight;
+  return scope;
 }

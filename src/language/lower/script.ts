@@ -48,7 +48,7 @@ function misspeltKeys(meta: JsonObject, node: AnyNode): ScriptFault[] {
   });
 }
 
-/** Has the checks of any workflow look at `meta`, and point into it. */
+/** Runs the usual workflow checks on `meta`, with their problems located in it. */
 function loadMeta(text: string, meta: JsonObject, node: AnyNode): Promise<Loaded> {
   const phases = Array.isArray(meta.phases) ? meta.phases.map(phaseOf) : (meta.phases ?? []);
   const steps = [{ id: 'script', type: 'script', source: ';', phases, ...picked(meta, ['spread']) }];

@@ -17,7 +17,7 @@ import type { Checker } from '../check/findings.ts';
 import { schemaFault } from '../check/json-schema.ts';
 import { checkScripts } from '../check/scripts.ts';
 import { cleanupInputs } from '../check/template-names.ts';
-import { checkTemplates, type Sight } from '../check/templates.ts';
+import { checkTemplates, type TemplateScope } from '../check/templates.ts';
 import { coerceInput } from '../inputs.ts';
 import { checkUniqueIds, everyStep, lowerSteps, type Placed } from './steps.ts';
 import { checkTriggerInputs, lowerTriggers } from './triggers.ts';
@@ -114,13 +114,13 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
 
   const all = [...main, ...onFailure, ...cleanup];
   checkUniqueIds(all, checker);
-  let sight: Sight = checkTemplates(main, { workflow, lists: [], supplied }, checker);
-  sight = checkTemplates(
+  let scope: TemplateScope = checkTemplates(main, { workflow, lists: [], supplied }, checker);
+  scope = checkTemplates(
     onFailure,
-    { ...sight, supplied: [...sight.supplied, ...Object.keys(cleanupInputs)] },
+    { ...scope, supplied: [...scope.supplied, ...Object.keys(cleanupInputs)] },
     checker,
   );
-  checkTemplates(cleanup, sight, checker);
+  checkTemplates(cleanup, scope, checker);
   checkSecrets(workflow, checker);
   if (fits) checkTriggerInputs({ trigger, triggers: listed }, workflow, checker);
   for (const { step, path } of [...onFailure, ...cleanup])

@@ -87,6 +87,7 @@ export const agent = stepRecord(
     calls: none,
     quietOutputs: ({ data }) => ({ response: asText(data ?? ''), data: null, tokens: 0, cost: 0, denied: [] }),
     body: null,
+    givesProblems: ({ findings }) => findings === true,
   },
 );
 

@@ -2,7 +2,6 @@ import { Type, type Static } from '@sinclair/typebox';
 import { messageOf } from '../errors.ts';
 import { member } from '../json.ts';
 import { oneOf } from './fields.ts';
-import type { Step } from './registry.ts';
 
 const { Optional } = Type;
 
@@ -22,12 +21,6 @@ export const MOST_PROBLEMS = 1000;
 
 /** What a try notes to say that it gives `problems`, so that a view can tell without reading its outputs. */
 export const GIVES_PROBLEMS = 'givesProblems';
-
-/** Whether a step, or a workflow that it calls, may give `problems`. */
-export function mayGiveProblems(step: Step): boolean {
-  if (step.type === 'agent') return step.findings === true;
-  return step.type === 'workflow' || (step.type === 'shell' && step.problemMatcher !== undefined);
-}
 
 export const matcherNames = ['tsc', 'eslint'] as const;
 

@@ -89,6 +89,8 @@ export interface Traits<Step, Kind extends StepKind = StepKind> {
   body: Body | null;
   /** For an effect with no `timeout`. Left out, it is 30 minutes. */
   defaultTimeoutMs?: number;
+  /** Whether it, or a workflow that it calls, may fill the Problems panel. Left out, it never does. */
+  givesProblems?(step: Step): boolean;
   /** Checks the rules that tie one field to another. */
   check?(step: Step, refuse: (field: string, message: string) => void): void;
 }

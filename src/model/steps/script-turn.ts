@@ -5,7 +5,7 @@ export type Call = { id: number; name: string; args: Json[]; phase?: string; lin
 
 export type Reply = { id: number; value: Json } | { id: number; error: string };
 
-/** What a script is told when it is next let run. `spent` is for `budget`. */
+/** What a script is given at its next turn. `spent` is for `budget`. */
 export type TurnInput = { replies: Reply[]; spent: number };
 
 export type ScriptStart = { source: string; args?: Json; total: number | null };

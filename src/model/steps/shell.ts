@@ -49,6 +49,7 @@ export const shell = stepRecord(
     calls: none,
     quietOutputs: () => ({ stdout: '', stderr: '', exitCode: 0 }),
     body: null,
+    givesProblems: ({ problemMatcher }) => problemMatcher !== undefined,
     check({ safe, args, problemMatcher }, refuse) {
       if (safe && !args) refuse('safe', 'With "safe", give the arguments in "args", or [] for none.');
       if (args && !safe) refuse('args', '"args" needs "safe: true". Or put the arguments in "command".');

@@ -1,6 +1,6 @@
 import { Type } from '@sinclair/typebox';
 import { jsonObject } from './fields.ts';
-import { never, none, stepRecord } from './record.ts';
+import { always, never, none, stepRecord } from './record.ts';
 
 const { Optional } = Type;
 
@@ -27,5 +27,6 @@ export const workflow = stepRecord(
     calls: (step) => [step.workflow],
     quietOutputs: () => ({}),
     body: null,
+    givesProblems: always,
   },
 );

@@ -25,22 +25,22 @@ export class Missing {
   readonly path: string;
   readonly skipped: boolean;
   private readonly name: string;
-  private readonly holder: Json | undefined;
+  private readonly parent: Json | undefined;
 
-  constructor(path: string, name: string, holder: Json | undefined) {
-    [this.path, this.name, this.holder] = [path, name, holder];
-    this.skipped = isSkipped(holder);
+  constructor(path: string, name: string, parent: Json | undefined) {
+    [this.path, this.name, this.parent] = [path, name, parent];
+    this.skipped = isSkipped(parent);
   }
 
   toError(): BatonError {
     const reason = this.skipped ? ', because that step was skipped.' : '.';
-    const hint = isObject(this.holder) && !this.skipped ? offer(this.name, Object.keys(this.holder)) : '';
+    const hint = isObject(this.parent) && !this.skipped ? offer(this.name, Object.keys(this.parent)) : '';
     return new BatonError('no-value', `{{${this.path}}} has no value${reason}${hint} A fallback can follow ??.`);
   }
 }
 
 /** Turns what has no value into one, or throws. */
-export type Settle = (missing: Missing) => Json;
+export type OnMissing = (missing: Missing) => Json;
 
 export function isTruthy(value: Json): boolean {
   return typeof value === 'string' ? value.length > 100 || !/^\s*(false|0|)\s*$/i.test(value) : Boolean(value);
@@ -56,25 +56,25 @@ function refuseOversize(value: Json, path: string): void {
   if (typeof value === 'object' && value !== null) for (const item of Object.values(value)) refuseOversize(item, path);
 }
 
-function lookUp({ root, segments }: PathExpression, values: Values, settle: Settle): Json | Missing {
-  const names = segments.map((segment) => asText(valueOf(segment, values, settle)));
+function lookUp({ root, segments }: PathExpression, values: Values, onMissing: OnMissing): Json | Missing {
+  const names = segments.map((segment) => asText(valueOf(segment, values, onMissing)));
   const path = names.reduce<string>(
     (text, name) => (/^\d+$/.test(name) ? `${text}[${name}]` : `${text}.${name}`),
     root,
   );
-  let holder: Json | undefined = root === 'steps' ? undefined : values[root];
+  let parent: Json | undefined = root === 'steps' ? undefined : values[root];
   for (const [depth, name] of names.entries()) {
     const ofStep = root === 'steps' && depth === 1;
-    const value: Json | undefined = root === 'steps' && depth === 0 ? values.step(names[0]!) : member(holder, name);
+    const value: Json | undefined = root === 'steps' && depth === 0 ? values.step(names[0]!) : member(parent, name);
     if (value === undefined && ofStep && name === 'skipped') return false;
-    if (value === undefined || (value === '' && isSkipped(holder))) {
-      if (isOversize(holder)) refuseOversize(holder, path);
-      return new Missing(path, name, root === 'env' ? undefined : holder);
+    if (value === undefined || (value === '' && isSkipped(parent))) {
+      if (isOversize(parent)) refuseOversize(parent, path);
+      return new Missing(path, name, root === 'env' ? undefined : parent);
     }
-    holder = value;
+    parent = value;
   }
-  if (root === 'steps' && !values.allowsOversize) refuseOversize(holder!, path);
-  return holder!;
+  if (root === 'steps' && !values.allowsOversize) refuseOversize(parent!, path);
+  return parent!;
 }
 
 function asNumber(value: Json): number {
@@ -106,25 +106,25 @@ const operations: Record<Exclude<Operator, '??'>, (left: Json, right: () => Json
   '||': (left, right) => (isTruthy(left) ? left : right()),
 };
 
-function evaluate(expression: Expression, values: Values, settle: Settle): Json | Missing {
+function evaluate(expression: Expression, values: Values, onMissing: OnMissing): Json | Missing {
   switch (expression.kind) {
     case 'literal':
       return expression.value;
     case 'path':
-      return lookUp(expression, values, settle);
+      return lookUp(expression, values, onMissing);
     case 'not':
-      return !isTruthy(valueOf(expression.operand, values, settle));
+      return !isTruthy(valueOf(expression.operand, values, onMissing));
     case 'binary': {
       const { operator, left, right } = expression;
       if (operator !== '??')
-        return operations[operator](valueOf(left, values, settle), () => valueOf(right, values, settle));
+        return operations[operator](valueOf(left, values, onMissing), () => valueOf(right, values, onMissing));
       const value = evaluate(left, values, () => null);
-      return value instanceof Missing || value === null ? evaluate(right, values, settle) : value;
+      return value instanceof Missing || value === null ? evaluate(right, values, onMissing) : value;
     }
   }
 }
 
-export function valueOf(expression: Expression, values: Values, settle: Settle): Json {
-  const value = evaluate(expression, values, settle);
-  return value instanceof Missing ? settle(value) : value;
+export function valueOf(expression: Expression, values: Values, onMissing: OnMissing): Json {
+  const value = evaluate(expression, values, onMissing);
+  return value instanceof Missing ? onMissing(value) : value;
 }

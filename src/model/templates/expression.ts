@@ -23,7 +23,7 @@ export type Expression =
 // A name after a dot may hold dashes and start with a digit, as step ids do.
 for (const character of '-0123456789') jsep.addIdentifierChar(character);
 jsep.addBinaryOp('??', 1);
-// Which would make a name of -1.
+// Without this, -1 would parse as a name.
 jsep.hooks.add('gobble-token', function (env) {
   if (!/^-\d/.test(this.expr.slice(this.index, this.index + 2))) return;
   this.index++;

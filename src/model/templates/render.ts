@@ -6,7 +6,7 @@ import { branchesIn } from '../steps/merge.ts';
 import { flowFields } from '../steps/record.ts';
 import { fieldsOf, stepRecords, type Step } from '../steps/registry.ts';
 import { playbookPrompt } from '../workflow/playbook-prompt.ts';
-import { isTruthy, valueOf, type Settle, type Values } from './evaluate.ts';
+import { isTruthy, valueOf, type OnMissing, type Values } from './evaluate.ts';
 import { pathsIn } from './expression.ts';
 import { parseTemplate, type Placeholder } from './template.ts';
 
@@ -14,13 +14,13 @@ export const MASK = '***';
 
 const NOT_ASKED = new Set(['id', 'needs', 'literal', ...Object.keys(flowFields)]);
 
-const refuse: Settle = (missing) => {
+const refuse: OnMissing = (missing) => {
   throw missing.toError();
 };
 
-const skippedAsEmpty: Settle = (missing) => (missing.skipped ? '' : refuse(missing));
+const skippedAsEmpty: OnMissing = (missing) => (missing.skipped ? '' : refuse(missing));
 
-const settlers: Record<TemplateMode, Settle> = {
+const onMissing: Record<TemplateMode, OnMissing> = {
   text: skippedAsEmpty,
   body: skippedAsEmpty,
   outputs: skippedAsEmpty,
@@ -32,8 +32,8 @@ const settlers: Record<TemplateMode, Settle> = {
 
 function fill(placeholder: Placeholder, text: string, values: Values, mode: TemplateMode): Json {
   const seen = mode === 'outputs' ? { ...values, allowsOversize: true } : values;
-  const value = valueOf(placeholder.expression, seen, settlers[mode]);
-  if (value !== null || settlers[mode] !== refuse) return value;
+  const value = valueOf(placeholder.expression, seen, onMissing[mode]);
+  if (value !== null || onMissing[mode] !== refuse) return value;
   const written = text.slice(placeholder.start, placeholder.end);
   throw new BatonError('no-value', `${written} has no value: it is null. A fallback can follow ??.`);
 }

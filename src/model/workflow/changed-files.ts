@@ -8,5 +8,5 @@ export function changedInputsOf(workflow: Workflow): ChangedInput[] {
   return (['changedFiles', 'changedFile'] as const).filter((name) => new RegExp(`\\b${name}\\b`).test(text));
 }
 
-/** The one that it goes by. The list wins where it reads both. */
+/** The input that decides how changes are batched. The list wins where it reads both. */
 export const changedInputOf = (workflow: Workflow): ChangedInput | undefined => changedInputsOf(workflow)[0];

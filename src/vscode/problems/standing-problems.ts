@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { hasEnded } from '../../model/run/events.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
-import { mayGiveProblems, MOST_PROBLEMS, type CodeProblem } from '../../model/steps/code-problems.ts';
+import { MOST_PROBLEMS, type CodeProblem } from '../../model/steps/code-problems.ts';
+import { stepRecords } from '../../model/steps/registry.ts';
 import { allSteps } from '../../model/workflow/workflow.ts';
 import type { RemoteApp } from '../engine/protocol.ts';
 import { RunProblems } from './run-problems.ts';
@@ -111,7 +112,8 @@ export class StandingProblems {
 
   async #open({ runId, workflowId, tried, startedAt }: RunSummary): Promise<RunProblems | 'none'> {
     const record = await this.#app.run(runId);
-    if (allSteps(record.workflow).some(mayGiveProblems)) return new RunProblems(record, this.#root);
+    if (allSteps(record.workflow).some((step) => stepRecords[step.type].givesProblems?.(step)))
+      return new RunProblems(record, this.#root);
     // A trial has only part of its workflow.
     if (tried !== undefined) return 'none';
     // A run from before an edit says nothing of the runs to come.

@@ -22,7 +22,7 @@ export interface PhaseResult {
   output: JsonObject;
 }
 
-/** Lets a nested loop have the loop around it ask for more, and so keep its place. */
+/** Lets a nested loop ask to raise the cost bound of the loop around it, without losing its own progress. */
 const owners = new WeakMap<Budget, PhaseRunner>();
 
 /** Runs a loop's steps one after another, within its bound on cost. */

@@ -54,6 +54,6 @@ export function agentWork(
     fields: { prompt, agent, model, effort, schema, readOnly, worktree: worktree || undefined, lenient: true },
     label: label ?? prompt.trim().split('\n', 1)[0]!,
     phase,
-    lane: worktree ? 'writers' : 'readers',
+    pool: worktree ? 'writers' : 'readers',
   };
 }

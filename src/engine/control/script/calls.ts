@@ -16,7 +16,7 @@ export interface ScriptCall {
   fields: Record<string, Json | undefined>;
   label: string;
   phase?: string;
-  lane?: keyof Widths | 'merges';
+  pool?: keyof Widths | 'merges';
 }
 
 export type Ending = { output: JsonObject; error?: undefined } | { output?: JsonObject; error: string };
@@ -30,7 +30,7 @@ export class Calls {
   progress = 0;
   readonly step: Step<'script'>;
   private readonly attempt: Attempt<Step<'script'>>;
-  private readonly lanes: Record<string, LimitFunction>;
+  private readonly pools: Record<string, LimitFunction>;
   private readonly occurrences = new Map<string, number>();
   private readonly cancels = new Set<() => void>();
   private writers = 0;
@@ -38,7 +38,7 @@ export class Calls {
 
   constructor(attempt: Attempt<Step<'script'>>) {
     [this.attempt, this.step] = [attempt, attempt.step];
-    this.lanes = mapValues({ ...attempt.frame.run.widths, merges: 1 }, (width) =>
+    this.pools = mapValues({ ...attempt.frame.run.widths, merges: 1 }, (width) =>
       pLimit(Math.max(1, Math.floor(width))),
     );
   }
@@ -48,7 +48,7 @@ export class Calls {
   }
 
   /** The key depends on what is asked and not on when, so an edited script finds its finished calls again. */
-  start({ type, fields, label, phase, lane }: ScriptCall): { ended: Promise<Ending>; cancel(): void } {
+  start({ type, fields, label, phase, pool }: ScriptCall): { ended: Promise<Ending>; cancel(): void } {
     const frame = inNewScope(this.attempt.frame);
     const { run } = frame;
     if (type === 'agent' && ++run.agentCalls > limits.agentCalls)
@@ -90,7 +90,7 @@ export class Calls {
       return { output, error: result.status === 'failed' ? describeFailure(result.error) : `It was ${result.status}.` };
     };
     this.cancels.add(cancel);
-    return { ended: (lane ? this.lanes[lane]!(work) : work()).finally(() => this.cancels.delete(cancel)), cancel };
+    return { ended: (pool ? this.pools[pool]!(work) : work()).finally(() => this.cancels.delete(cancel)), cancel };
   }
 
   /** Waits for `early`, but no longer than `ms`. */

@@ -8,7 +8,7 @@ import type { Sessions } from './sessions.ts';
 /** A failure that the script may catch. */
 export class Rejection extends Error {}
 
-interface Desk {
+interface CallContext {
   calls: Calls;
   sessions: Sessions;
 }
@@ -18,17 +18,17 @@ function named(what: string, value: Json | undefined): string {
   throw new BatonError('bad-call', `Give the name of ${what}.`);
 }
 
-async function resultOf({ calls }: Desk, work: ScriptCall): Promise<Json> {
-  const { output, error } = await calls.start(work).ended;
+async function resultOf({ calls }: CallContext, call: ScriptCall): Promise<Json> {
+  const { output, error } = await calls.start(call).ended;
   if (error !== undefined) throw new Rejection(error);
   return output.result ?? null;
 }
 
-async function agent({ args: [prompt, given], phase }: Call, { calls }: Desk): Promise<Json> {
+async function agent({ args: [prompt, given], phase }: Call, { calls }: CallContext): Promise<Json> {
   const options = agentOptions(given);
-  const work = agentWork(calls.step, prompt, options, phase);
+  const call = agentWork(calls.step, prompt, options, phase);
   const seq = options.write ? calls.nextWriter() : 0;
-  const { output, error } = await calls.start(work).ended;
+  const { output, error } = await calls.start(call).ended;
   if (error !== undefined) return null;
   const { response: text = '', data = null, branch = null, worktreeDir = null, files = [] } = output;
   if (!options.write) return options.schema ? data : text;
@@ -37,7 +37,7 @@ async function agent({ args: [prompt, given], phase }: Call, { calls }: Desk): P
   return { text, structured, seq, branch, worktreeDir, changed, files, insertions, deletions };
 }
 
-async function merge({ args: [given], phase }: Call, { calls }: Desk): Promise<Json> {
+async function merge({ args: [given], phase }: Call, { calls }: CallContext): Promise<Json> {
   const branches = [given ?? []].flat().flatMap((item) => {
     const branch = member(item, 'branch');
     return typeof branch === 'string' && branch !== '' && member(item, 'changed') !== false ? branch : [];
@@ -50,34 +50,39 @@ async function merge({ args: [given], phase }: Call, { calls }: Desk): Promise<J
     fields: { branches, failOnConflict: false },
     label,
     phase,
-    lane: 'merges',
+    pool: 'merges',
   }).ended;
   return { ...nothing, ...(error === null || Array.isArray(output?.merged) ? output : {}), error };
 }
 
-function mcp(desk: Desk, phase: string | undefined, label: string, fields: ScriptCall['fields']): Promise<Json> {
+function mcp(
+  context: CallContext,
+  phase: string | undefined,
+  label: string,
+  fields: ScriptCall['fields'],
+): Promise<Json> {
   // A list changes nothing, so after a crash it is fetched again unasked.
   const idempotent = fields.tool === undefined || undefined;
-  return resultOf(desk, { type: 'mcp', fields: { ...fields, idempotent }, label, phase, lane: 'tools' });
+  return resultOf(context, { type: 'mcp', fields: { ...fields, idempotent }, label, phase, pool: 'tools' });
 }
 
-const answers: Record<string, (call: Call, desk: Desk) => Promise<Json> | Json> = {
+const answers: Record<string, (call: Call, context: CallContext) => Promise<Json> | Json> = {
   agent,
   merge,
-  'mcp.servers': ({ phase }, desk) => mcp(desk, phase, 'List servers', {}),
-  'mcp.tools'({ args, phase }, desk) {
+  'mcp.servers': ({ phase }, context) => mcp(context, phase, 'List servers', {}),
+  'mcp.tools'({ args, phase }, context) {
     const server = named('a server', args[0]);
-    return mcp(desk, phase, `List tools of ${server}`, { server });
+    return mcp(context, phase, `List tools of ${server}`, { server });
   },
-  'mcp.call'({ args: [first, second, args], phase }, desk) {
+  'mcp.call'({ args: [first, second, args], phase }, context) {
     const [server, tool] = [named('a server', first), named('a tool', second)];
     if (!isObject(args ?? {})) throw new BatonError('bad-call', "A tool's arguments must be an object.");
-    return mcp(desk, phase, `${server}.${tool}`, { server, tool, args: args ?? {} });
+    return mcp(context, phase, `${server}.${tool}`, { server, tool, args: args ?? {} });
   },
-  workflow({ args: [which, args], phase }, desk) {
+  workflow({ args: [which, args], phase }, context) {
     const workflow = named('a workflow, or the path of a script', member(which, 'scriptPath') ?? which);
     const inputs = isObject(args) ? args : args === undefined || args === null ? {} : { args };
-    return resultOf(desk, { type: 'workflow', fields: { workflow, inputs }, label: workflow, phase });
+    return resultOf(context, { type: 'workflow', fields: { workflow, inputs }, label: workflow, phase });
   },
   spawnSession: ({ args: [options], phase }, { sessions }) => sessions.spawn(options, phase),
   sessionStatus: ({ args: [which] }, { sessions }) => sessions.status(which),
@@ -87,6 +92,6 @@ const answers: Record<string, (call: Call, desk: Desk) => Promise<Json> | Json> 
 };
 
 /** Rejects with a `Rejection` for the script, or with a `BatonError` where the script itself is at fault. */
-export async function answer(call: Call, desk: Desk): Promise<Json> {
-  return answers[call.name]!(call, desk);
+export async function answer(call: Call, context: CallContext): Promise<Json> {
+  return answers[call.name]!(call, context);
 }

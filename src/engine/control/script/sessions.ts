@@ -26,7 +26,7 @@ export class Sessions {
   private readonly onFault: (error: unknown) => void;
   private readonly all = new Map<string, Session>();
 
-  /** `onFault` hears of what goes wrong in a session, whether or not the script waits for it. */
+  /** `onFault` is called for what goes wrong in a session, whether or not the script waits for it. */
   constructor(calls: Calls, onFault: (error: unknown) => void) {
     [this.calls, this.onFault] = [calls, onFault];
   }

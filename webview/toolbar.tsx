@@ -4,9 +4,9 @@ import { isError } from '../src/model/errors.ts';
 import { count } from '../src/model/format.ts';
 import { hasEnded } from '../src/model/run/events.ts';
 import { parseKey } from '../src/model/run/keys.ts';
-import { shortId, type RunAbout } from '../src/model/run/summary.ts';
+import { shortId } from '../src/model/run/summary.ts';
 import { formatUsage } from '../src/model/run/usage.ts';
-import { lookOfRun } from '../src/views/loop-view.ts';
+import { marksOf, statusOfRun, statusWords } from '../src/views/labels.ts';
 import { Button } from './controls.tsx';
 import { editsMade } from './document.ts';
 import { exportGraph } from './export/export-graph.ts';
@@ -15,7 +15,7 @@ import { host } from './host.ts';
 import { follow } from './run/follow.ts';
 import { canRerun, rerun, usePins } from './run/rerun.ts';
 import { useRun } from './run/run-store.ts';
-import { StatusIcon, STATUSES } from './run/status.tsx';
+import { StatusIcon } from './run/status.tsx';
 import { notify, useCanvas } from './store.ts';
 
 const WHEN: Intl.DateTimeFormatOptions = {
@@ -38,20 +38,13 @@ async function chooseExport(): Promise<void> {
   if (format) await exportGraph(format);
 }
 
-/** What sets a run apart from a whole one on real data. */
-function marksOf({ rerunOf, tried, pinned }: RunAbout): string[] {
-  return [tried !== undefined && `Trial of ${tried}`, rerunOf && 'Rerun', pinned && 'Pinned'].filter(
-    (mark) => typeof mark === 'string',
-  );
-}
-
 function RunPicker(): ReactNode {
   const { runs, runId, status, usage, facts } = useRun();
   const timeline = useCanvas((state) => state.timeline);
   const spent = formatUsage(usage);
   const look =
     status &&
-    lookOfRun({ status, unverified: runs.find((run) => run.runId === runId)?.unverified ?? facts?.unverified });
+    statusOfRun({ status, unverified: runs.find((run) => run.runId === runId)?.unverified ?? facts?.unverified });
   if (runs.length === 0 && !runId) return null;
   return (
     <div className="run-picker" data-run-status={look}>
@@ -71,7 +64,7 @@ function RunPicker(): ReactNode {
         {runId && !runs.some((run) => run.runId === runId) && <option value={runId}>Run {shortId(runId)}</option>}
         {runs.map((run) => (
           <option key={run.runId} value={run.runId}>
-            {STATUSES[lookOfRun(run)].label} · {new Date(run.startedAt).toLocaleString(undefined, WHEN)}
+            {statusWords[statusOfRun(run)]} · {new Date(run.startedAt).toLocaleString(undefined, WHEN)}
             {marksOf(run).map((mark) => ` · ${mark}`)}
           </option>
         ))}

@@ -2,6 +2,7 @@ import { isSecretEnv, Masker } from '../effects/masker.ts';
 import type { RunStart } from '../engine/interpret.ts';
 import { secretsOf } from '../language/inputs.ts';
 import { mapValues, member, type Json, type JsonObject } from '../model/json.ts';
+import type { DetailEvent } from '../model/run/details.ts';
 import type { Outcome, RunEvent } from '../model/run/events.ts';
 import type { Key } from '../model/run/keys.ts';
 import { MASK } from '../model/templates/render.ts';
@@ -65,10 +66,9 @@ export class Vault {
       case 'ended':
         return { ...event, error: this.mask(event.error) };
       case 'detail': {
-        const value = this.mask(event.value);
-        const label = event.name === 'call' && member(value, 'label');
-        if (typeof label !== 'string') return { ...event, value };
-        return { ...event, value: { ...(value as JsonObject), label: label.slice(0, LONGEST_LABEL) } };
+        if (event.name !== 'call') return { ...event, value: this.mask(event.value) } as DetailEvent;
+        const label = this.mask(event.value.label).slice(0, LONGEST_LABEL);
+        return { ...event, value: { ...this.mask(event.value), label } };
       }
       default:
         return event;

@@ -25,8 +25,7 @@ export const isUnfinished = ({ status }: LoopStatus): boolean => status === 'run
 
 export function verdictsOf({ detail }: StepView): Verdict[] {
   const verdicts: Verdict[] = [];
-  for (let round = 1; detail?.[`round${round}`]; round++)
-    verdicts.push({ round, ...(detail[`round${round}`] as RoundEnd) });
+  for (let round = 1; detail?.[`round${round}`]; round++) verdicts.push({ round, ...detail[`round${round}`]! });
   return verdicts;
 }
 

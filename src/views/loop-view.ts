@@ -1,9 +1,9 @@
-import { hasEnded, type RunStatus } from '../model/run/events.ts';
+import { hasEnded } from '../model/run/events.ts';
 import type { StepView } from '../model/run/fold-run.ts';
-import { isInLoop, labelOf, parentOf, stepIdOf, type Key } from '../model/run/keys.ts';
-import type { RunSummary } from '../model/run/summary.ts';
+import { isInLoop, parentOf } from '../model/run/keys.ts';
 import { formatCost } from '../model/run/usage.ts';
 import type { LoopPlan, PhaseWork, RoundEnd } from '../model/steps/loop.ts';
+import type { RunTree } from './run-tree.ts';
 
 export interface Round {
   number: number;
@@ -13,25 +13,19 @@ export interface Round {
 }
 
 /** Undefined for a step that is no loop. */
-export const planIn = ({ detail }: StepView): LoopPlan | undefined => detail?.plan as LoopPlan | undefined;
-export const workOf = ({ detail }: StepView): PhaseWork | undefined => detail?.phase as PhaseWork | undefined;
+export const planIn = ({ detail }: StepView): LoopPlan | undefined => detail?.plan;
+export const workOf = ({ detail }: StepView): PhaseWork | undefined => detail?.phase;
 /** A nested loop is stopped only with the one that holds it. */
 export const isLooping = (step: StepView): boolean =>
   planIn(step) !== undefined && !isInLoop(step.key) && !hasEnded(step.status);
 export const isAccepted = ({ verdict, checkPassed }: RoundEnd): boolean => verdict === 'STOP' && checkPassed !== false;
 
-export function lookOfRun({ status, unverified }: Pick<RunSummary, 'status' | 'unverified'>): RunStatus | 'unverified' {
-  return status === 'completed' && unverified ? 'unverified' : status;
-}
-
-/** The rounds of a loop's latest try, from the steps inside it. */
-export function roundsOf(loop: StepView, inside: readonly StepView[]): Round[] {
-  const tryOf = ({ key }: StepView): number | undefined => parentOf(key)?.try;
+/** The rounds of a loop's latest try. */
+export function roundsOf(loop: StepView, tree: RunTree): Round[] {
   const rounds = new Map<number, Round>();
-  for (const step of inside) {
-    const number = parentOf(step.key)?.round;
-    if (number === undefined || tryOf(step) !== tryOf(inside.at(-1)!)) continue;
-    const end = loop.detail?.[`round${number}`] as RoundEnd | undefined;
+  for (const step of tree.childrenOfLatestTry(loop.key)) {
+    const number = parentOf(step.key)!.round!;
+    const end = loop.detail?.[`round${number}`];
     (rounds.get(number) ?? rounds.set(number, { number, steps: [], end }).get(number)!).steps.push(step);
   }
   return [...rounds.values()];
@@ -55,10 +49,4 @@ export function costWords(cost: number, { maxCost }: LoopPlan): string {
 export function verdictWords(end: RoundEnd): string {
   if (isAccepted(end)) return 'STOP: the goal is met';
   return end.verdict === 'CONTINUE' && end.next !== undefined ? `CONTINUE from ${end.next}` : briefVerdict(end);
-}
-
-/** A step's place in words, which for a loop's phase names its round. */
-export function placeOf(key: Key): string {
-  const holder = parentOf(key);
-  return holder?.round === undefined ? labelOf(key) : `${placeOf(holder.key)}, round ${holder.round}, ${stepIdOf(key)}`;
 }

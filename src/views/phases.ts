@@ -2,7 +2,6 @@ import { count } from '../model/format.ts';
 import { asText, member } from '../model/json.ts';
 import type { StepStatus } from '../model/run/events.ts';
 import type { StepView } from '../model/run/fold-run.ts';
-import { labelOf, parentOf } from '../model/run/keys.ts';
 
 /** A part of a step's work. The steps that belong to none share the one with an empty title. */
 export interface Phase {
@@ -18,18 +17,6 @@ function textAt(value: unknown, name: string): string | undefined {
   const found = member(value, name);
   return found === undefined || found === null ? undefined : asText(found);
 }
-
-export const callTypeOf = ({ detail }: StepView): string | undefined => textAt(detail?.call, 'type');
-export const callLabelOf = ({ detail }: StepView): string | undefined => textAt(detail?.call, 'label');
-
-/** What a step is called in a list of those that one step holds. */
-export function nameOf(step: StepView): string {
-  const { item, round } = parentOf(step.key) ?? {};
-  return callLabelOf(step) ?? (item !== undefined ? labelOf(step.key) : round ? `Round ${round}: ${step.id}` : step.id);
-}
-
-/** The first line of what a step ran, which tells the items of an iterator apart. */
-export const gistOf = ({ tries }: StepView): string => tries.at(-1)?.summary?.split('\n', 1)[0]!.slice(0, 80) ?? '';
 
 /** One inside an iterator ends before the iterator does. */
 export function firstFailure(steps: StepView[]): StepView | undefined {
@@ -54,7 +41,7 @@ export function phasesOf(steps: readonly StepView[], declared?: unknown): Phase[
   const phases = [...byTitle.values()];
   let last: Phase | undefined;
   for (const step of steps) {
-    const title = textAt(step.detail?.call, 'phase') ?? '';
+    const title = step.detail?.call?.phase ?? '';
     if (!byTitle.has(title)) {
       byTitle.set(title, { title, steps: [] });
       phases.splice(last ? phases.lastIndexOf(last) + 1 : 0, 0, byTitle.get(title)!);

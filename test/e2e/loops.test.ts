@@ -134,6 +134,6 @@ test('a loop whose phase was cut off is offered again after a reload', async () 
   await vscode.reloadWindow();
   await vscode.notification('The loop is unfinished. Its phase "sweep" of round 1').waitFor();
   await vscode.runCommand('Baton: Show Inbox');
-  await vscode.inbox().getByRole('region', { name: 'loop-tidy › tidy, round 1, sweep, Unfinished loop' }).waitFor();
+  await vscode.inbox().getByRole('region', { name: 'loop-tidy › tidy › round 1 › sweep, Unfinished loop' }).waitFor();
   await vscode.screenshot('loops-unfinished');
 });

@@ -87,13 +87,13 @@ test('a live run shows progress, and its edges move unless motion is reduced', a
 test('items, nested steps and tries can be picked, also from the timeline', async () => {
   await inspect('each');
   const inside = canvas().getByRole('region', { name: 'Steps inside' }).getByRole('button');
-  expect(await inside.first().textContent()).toContain('each[2]/check');
+  expect(await inside.first().textContent()).toContain('[2] check');
   await button('Show timeline').click();
   const bars = canvas().getByRole('region', { name: 'Timeline' });
   await bars.getByRole('button', { name: /flaky.*critical path/ }).waitFor();
   expect(await bars.getByRole('button', { name: 'data' }).getAttribute('data-critical')).toBe('false');
   await look('run-view-items');
-  await inside.filter({ hasText: 'each[1]/check' }).getByText('echo checking web').click();
+  await inside.filter({ hasText: '[1] check' }).getByText('echo checking web').click();
   await log().getByText('checking web').waitFor();
   await nodeIs('each/check', 'completed');
 
@@ -187,7 +187,7 @@ test('a failed step is repaired in place and rerun, and an output is pinned', as
   await nodeIs('build', 'failed');
   await look('run-view-repair');
   await button('Try This Step').click();
-  await select('Shown run').locator('option:checked', { hasText: 'Trial of build' }).waitFor({ state: 'attached' });
+  await select('Shown run').locator('option:checked', { hasText: 'trial of build' }).waitFor({ state: 'attached' });
   await button('Rerun the failed run').click();
   await vscode.quickPickItem('Start Rerun').click();
   await nodeIs('ship', 'completed');

@@ -1,14 +1,19 @@
 import { expect, test } from 'vitest';
-import { emptyIndex, indexKeys, inLatestTry } from '../../webview/run/key-index.ts';
+import { RunTree } from '../../src/views/run-tree.ts';
+import { BoxIndex } from '../../webview/run/box-index.ts';
 import { runChooser } from '../../webview/run/run-to-show.ts';
 
 test('the boxes inside an iterator that is tried again stand for its latest try alone', () => {
-  const index = emptyIndex();
+  const tree = new RunTree();
+  const index = new BoxIndex(tree);
+  const begin = (keys) =>
+    index.update(tree.add([{ seq: tree.state.seq + 1, at: 0, events: keys.map((key) => ({ type: 'step', key })) }]));
+  const latest = () => tree.childrenOfLatestTry('main/each').map(({ key }) => key);
   const first = ['main/each[0]/a', 'main/each[1]/a', 'main/each[1]/inner', 'main/each[1]/inner[0]/b'];
-  indexKeys(index, ['main/each', ...first]);
-  expect(inLatestTry(index, 'main/each')).toEqual(first.slice(0, 3));
+  begin(['main/each', ...first]);
+  expect(latest()).toEqual(first.slice(0, 3));
 
-  const touched = indexKeys(index, ['main/each~2[0]/a', 'main/each[1]/a']);
+  const touched = begin(['main/each~2[0]/a', 'main/each[1]/a']);
   expect([...touched].sort()).toEqual(['each/a', 'each/inner', 'each/inner/b']);
   expect([...index.byBox].map(([box, keys]) => `${box}: ${[...keys].join()}`)).toEqual([
     'each: main/each',
@@ -16,8 +21,8 @@ test('the boxes inside an iterator that is tried again stand for its latest try 
     'each/inner: ',
     'each/inner/b: ',
   ]);
-  expect(inLatestTry(index, 'main/each')).toEqual(['main/each~2[0]/a']);
-  expect(index.byHolder.get('main/each')?.size).toBe(4);
+  expect(latest()).toEqual(['main/each~2[0]/a']);
+  expect(tree.children('main/each').length).toBe(4);
 });
 
 const runs = (...ids) => ids.map((runId) => ({ runId, status: 'completed', source: 'cli' }));

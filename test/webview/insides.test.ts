@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { draw } from '../../src/diagram/draw.ts';
 import { grow } from '../../src/diagram/grow.ts';
-import { nameOf, phasesOf } from '../../src/views/phases.ts';
+import { nameOf } from '../../src/views/labels.ts';
+import { phasesOf } from '../../src/views/phases.ts';
 import { timelineOf } from '../../src/views/timeline.ts';
 
 const step = (key, startedAt, detail) => ({

@@ -5,14 +5,15 @@ import { triggerLines } from '../../src/diagram/trigger-lines.ts';
 import { isError } from '../../src/model/errors.ts';
 import { asText, isObject, member } from '../../src/model/json.ts';
 import { describeStep, recordOf } from '../../src/model/steps/registry.ts';
+import { durationOf, givenAs } from '../../src/views/labels.ts';
 import { planIn } from '../../src/views/loop-view.ts';
 import { Button, Icon, Tile } from '../controls.tsx';
 import { Loop } from '../loop/loop.tsx';
-import { reveal } from '../run/follow.ts';
+import { reveal, shownStatus } from '../run/follow.ts';
 import { Progress } from '../run/progress.tsx';
 import { pinOf, usePins } from '../run/rerun.ts';
 import { useRun, useStepView } from '../run/run-store.ts';
-import { durationOf, lookOf, Spent, StatusIcon } from '../run/status.tsx';
+import { Spent, StatusIcon } from '../run/status.tsx';
 import { useCanvas, type BoxNode } from '../store.ts';
 import { LANE_TITLES } from './flow-elements.ts';
 import { addInside } from './gestures.ts';
@@ -60,7 +61,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
   const following = runId !== undefined;
   const loops = box.fields.type === 'loop';
   const record = recordOf(box.fields);
-  const given = ['pinned', 'reused'].find((why) => view?.detail?.[why]);
+  const given = givenAs(view?.detail);
   const total = view?.detail?.total;
   const written = (loops || !box.hasInside) && describeStep(box.fields);
   const line = (view && planIn(view)?.goal) || written || (record?.label ?? 'Unknown type');
@@ -68,7 +69,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
     <div
       className={`box ${box.kind}`}
       data-step={box.id}
-      data-status={view ? lookOf(view) : following ? 'pending' : 'idle'}
+      data-status={view ? shownStatus(view) : following ? 'pending' : 'idle'}
     >
       <Handle type="target" position={Position.Top} isConnectable={isConnectable} />
       <div className="card" onClick={box.hasInside && view ? () => reveal(view.key) : undefined}>
@@ -79,13 +80,13 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
             <Badges box={box} />
             {given && <span className="tag">{given}</span>}
             {view && !given && <span className="duration">{view.status !== 'skipped' && durationOf(view)}</span>}
-            {view && <StatusIcon status={lookOf(view)} />}
+            {view && <StatusIcon status={shownStatus(view)} />}
           </div>
           <div className="card-foot">
             <div className="card-line" title={line}>
               {line}
             </div>
-            {view && typeof total === 'number' && <Progress boxId={box.id} view={view} total={total} />}
+            {view && total !== undefined && <Progress boxId={box.id} view={view} total={total} />}
             {spent && <Spent usage={spent} />}
           </div>
         </div>

@@ -1,35 +1,31 @@
 import { memo, useState, type ReactNode } from 'react';
-import { boxIdOfKey, type Box } from '../../src/diagram/diagram.ts';
+import type { Box } from '../../src/diagram/diagram.ts';
 import { FOLDED, INSIDE, rowsShown } from '../../src/diagram/step-detail.ts';
 import { hasEnded } from '../../src/model/run/events.ts';
 import type { StepView } from '../../src/model/run/fold-run.ts';
-import { NO_USAGE, plus, type Usage } from '../../src/model/run/usage.ts';
+import type { Usage } from '../../src/model/run/usage.ts';
 import { recordOf } from '../../src/model/steps/registry.ts';
-import { callTypeOf, nameOf, statusOfAll, tallyOf, type Phase } from '../../src/views/phases.ts';
+import { durationOf, nameOf, statusWords } from '../../src/views/labels.ts';
+import { statusOfAll, tallyOf, type Phase } from '../../src/views/phases.ts';
 import { Button, Tile } from '../controls.tsx';
-import { pressingFirst, reveal } from '../run/follow.ts';
+import { pressingFirst, reveal, runTree, shownStatus } from '../run/follow.ts';
 import { ProgressBar } from '../run/progress.tsx';
 import { useRun } from '../run/run-store.ts';
-import { durationOf, lookOf, Spent, StatusIcon, STATUSES } from '../run/status.tsx';
+import { Spent, StatusIcon } from '../run/status.tsx';
 import { foldOf, phasesIn, useUnfolded } from '../run/step-details.ts';
 import { useCanvas } from '../store.ts';
 
 const { columns, row, head, gap, padding } = INSIDE;
 
-/** A nested workflow spends through the steps inside it. */
-function usageOf(view: StepView): Usage | undefined {
-  return callTypeOf(view) === 'workflow' ? useRun.getState().spent.get(boxIdOfKey(view.key)) : view.usage;
-}
-
-const Call = memo(function Call({ view, usage, chosen }: { view: StepView; usage?: Usage; chosen: boolean }) {
-  const record = recordOf({ type: callTypeOf(view) });
+const Call = memo(function Call({ view, usage, chosen }: { view: StepView; usage: Usage; chosen: boolean }) {
+  const record = recordOf({ type: view.detail?.call?.type });
   const name = nameOf(view);
-  const state = view.detail?.reused ? 'Reused' : durationOf(view) || STATUSES[lookOf(view)].label;
+  const state = view.detail?.reused ? 'Reused' : durationOf(view) || statusWords[shownStatus(view)];
   const line = view.error ?? [record?.label, state].filter(Boolean).join(' · ');
   return (
     <button
       className="call"
-      data-status={lookOf(view)}
+      data-status={shownStatus(view)}
       aria-current={chosen}
       title={`${name}\n${line}`}
       onClick={(event) => {
@@ -41,11 +37,11 @@ const Call = memo(function Call({ view, usage, chosen }: { view: StepView; usage
       <span className="card-text">
         <span className="card-title">
           <strong>{name}</strong>
-          <StatusIcon status={lookOf(view)} />
+          <StatusIcon status={shownStatus(view)} />
         </span>
         <span className="card-foot">
           <span className="card-line">{line}</span>
-          {usage && <Spent usage={usage} />}
+          <Spent usage={usage} />
         </span>
       </span>
     </button>
@@ -65,7 +61,7 @@ function Calls({ steps, rows, chosenKey }: { steps: StepView[]; rows: number; ch
       <ul style={{ height: all * row, paddingTop: first * row, gridAutoRows: row }}>
         {steps.slice(first * columns, (first + rows + 3) * columns).map((view, index) => (
           <li key={view.key} aria-setsize={steps.length} aria-posinset={first * columns + index + 1}>
-            <Call view={view} usage={usageOf(view)} chosen={view.key === chosenKey} />
+            <Call view={view} usage={runTree().usageOf(view.key)} chosen={view.key === chosenKey} />
           </li>
         ))}
       </ul>
@@ -91,7 +87,7 @@ function Group({ box, phase, idle }: { box: Box; phase: Phase; idle: string }): 
         {steps.length > 0 && (
           <>
             <span className="usage">{words}</span>
-            <Spent usage={steps.reduce((sum, view) => plus(sum, usageOf(view) ?? NO_USAGE), NO_USAGE)} />
+            <Spent usage={runTree().usageOfAll(steps)} />
             <StatusIcon status={status} />
           </>
         )}

@@ -1,7 +1,7 @@
 import { useEffect, type ReactNode } from 'react';
 import type { Answer } from '../../src/model/run/events.ts';
 import { parentOf } from '../../src/model/run/keys.ts';
-import { placeOf } from '../../src/views/loop-view.ts';
+import { titleOf } from '../../src/views/labels.ts';
 import type { InboxItem } from '../../src/vscode/inbox/protocol.ts';
 import { Button } from '../controls.tsx';
 import { Refusal } from '../forms/fields.tsx';
@@ -23,7 +23,7 @@ function focusOn(item: Element | null | undefined): void {
 }
 
 function Item({ id, root, runId, workflowId, question, about, reviewable }: InboxItem): ReactNode {
-  const name = `${workflowId} › ${placeOf(question.key)}`;
+  const name = `${workflowId} › ${titleOf(question.key)}`;
   const target = { root, runId, step: question.key };
   const cutOff = question.kind === 'interrupted' && parentOf(question.key)?.round !== undefined;
   const facts = `${cutOff ? 'Unfinished loop' : KINDS[question.kind]} · ${about}`;

@@ -5,7 +5,7 @@ import type { StepView } from '../../src/model/run/fold-run.ts';
 import { withPhases, type LoopPlan, type Phase } from '../../src/model/steps/loop.ts';
 import { planIn, roundsOf, type Round } from '../../src/views/loop-view.ts';
 import { host } from '../host.ts';
-import { stepsInside } from '../run/follow.ts';
+import { runTree } from '../run/follow.ts';
 
 /** The phases of each loop that a step may name, inherited ones too. */
 export const useLoops = create<{ known: Map<string, Phase[]> }>(() => ({ known: new Map() }));
@@ -39,5 +39,5 @@ function declared({ loop, phases }: Box['fields']): ShownLoop['phases'] {
 export function shownLoop(view: StepView | undefined, fields: Box['fields'] = {}): ShownLoop {
   const plan = view && planIn(view);
   if (!plan) return { phases: declared(fields), rounds: [] };
-  return { plan, phases: plan.phases, rounds: roundsOf(view, stepsInside(view.key)) };
+  return { plan, phases: plan.phases, rounds: roundsOf(view, runTree()) };
 }

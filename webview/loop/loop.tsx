@@ -14,7 +14,7 @@ import {
 } from '../../src/views/loop-view.ts';
 import { Button, Icon } from '../controls.tsx';
 import { host } from '../host.ts';
-import { reveal, spentBy } from '../run/follow.ts';
+import { reveal, runTree } from '../run/follow.ts';
 import { useRun } from '../run/run-store.ts';
 import { StatusIcon } from '../run/status.tsx';
 import { notify } from '../store.ts';
@@ -68,7 +68,7 @@ export function Loop({ view, fields }: { view?: StepView; fields?: Box['fields']
   const round = rounds.find(({ number }) => number === picked) ?? rounds.at(-1);
   // Picking the latest round goes back to following the loop.
   const pick = (number: number): void => setPicked(number === rounds.at(-1)?.number ? undefined : number);
-  const cost = view ? spentBy(view).cost : 0;
+  const cost = view ? runTree().usageOf(view.key).cost : 0;
   return (
     <div
       className="inside loop nodrag nokey"

@@ -2,13 +2,14 @@ import type { ReactNode } from 'react';
 import { LOOP } from '../../src/diagram/step-detail.ts';
 import type { StepStatus } from '../../src/model/run/events.ts';
 import type { StepView } from '../../src/model/run/fold-run.ts';
-import { isBoundError, NO_USAGE, plus } from '../../src/model/run/usage.ts';
+import { isBoundError } from '../../src/model/run/usage.ts';
 import { ORCHESTRATOR } from '../../src/model/steps/loop.ts';
+import { durationOf } from '../../src/views/labels.ts';
 import { isAccepted, workOf, type Round } from '../../src/views/loop-view.ts';
 import { Icon } from '../controls.tsx';
-import { reveal, spentBy } from '../run/follow.ts';
+import { reveal, runTree, shownStatus } from '../run/follow.ts';
 import { useRun } from '../run/run-store.ts';
-import { durationOf, Spent, StatusIcon, lookOf } from '../run/status.tsx';
+import { Spent, StatusIcon } from '../run/status.tsx';
 import type { ShownLoop } from './loop-state.ts';
 
 /** A check's step completes whatever its command exits with. */
@@ -35,12 +36,12 @@ function PhaseRow({ phase, steps }: { phase: ShownLoop['phases'][number]; steps:
         title={note}
         onClick={() => reveal(latest!.key)}
       >
-        <StatusIcon status={cutShort ? 'cancelled' : latest ? lookOf(latest) : 'pending'} />
+        <StatusIcon status={cutShort ? 'cancelled' : latest ? shownStatus(latest) : 'pending'} />
         <strong>{phase.name}</strong>
         <span className="card-line">{note ?? (phase.agent === ORCHESTRATOR ? '' : phase.agent)}</span>
         {work.length > 1 && <span className="usage">{work.length} times</span>}
         {latest && <span className="duration">{latest.detail?.reused ? 'Reused' : durationOf(latest)}</span>}
-        <Spent usage={work.reduce((sum, step) => plus(sum, spentBy(step)), NO_USAGE)} />
+        <Spent usage={runTree().usageOfAll(work)} />
       </button>
       {validation && (
         <button className="loop-chip" title={validation.tries.at(-1)?.summary} onClick={() => reveal(validation.key)}>

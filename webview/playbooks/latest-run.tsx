@@ -1,7 +1,8 @@
 import { lazy, Suspense, type ReactNode } from 'react';
+import { statusWords } from '../../src/views/labels.ts';
 import type { PlaybookCard } from '../../src/vscode/playbooks/protocol.ts';
 import { Button } from '../controls.tsx';
-import { StatusIcon, STATUSES } from '../run/status.tsx';
+import { StatusIcon } from '../run/status.tsx';
 import { host } from './state.ts';
 
 const Markdown = lazy(() => import('../run/output/markdown.tsx'));
@@ -17,7 +18,7 @@ export function LatestRun({ card, trusted }: { card: PlaybookCard; trusted: bool
             <StatusIcon status={latest.status} />
           </span>
         )}
-        {latest && <strong>{STATUSES[latest.status].label}</strong>}
+        {latest && <strong>{statusWords[latest.status]}</strong>}
         <span className="muted">{latest?.about ?? 'It has not run yet.'}</span>
       </p>
       {(latest?.error ?? latest?.summary) && (

@@ -1,6 +1,6 @@
 import { boxIdOfKey } from '../../src/diagram/diagram.ts';
 import type { Batch } from '../../src/model/run/events.ts';
-import { emptyRun, foldRun, type StepView } from '../../src/model/run/fold-run.ts';
+import type { StepView } from '../../src/model/run/fold-run.ts';
 import {
   formatKey,
   isWithin,
@@ -9,38 +9,34 @@ import {
   parseKey,
   stepKeyOf,
   withoutTries,
+  withParents,
   type Key,
 } from '../../src/model/run/keys.ts';
-import { NO_USAGE, plus, type Usage } from '../../src/model/run/usage.ts';
+import { NO_USAGE, plus } from '../../src/model/run/usage.ts';
+import { statusOfStep, type ShownStatus } from '../../src/views/labels.ts';
+import { RunTree } from '../../src/views/run-tree.ts';
 import type { Focus } from '../../src/vscode/canvas/protocol.ts';
 import { editor } from '../connect.ts';
 import { host } from '../host.ts';
 import { inspect, notify, useCanvas } from '../store.ts';
+import { BoxIndex } from './box-index.ts';
 import { compareWithFile } from './definition.ts';
-import { emptyIndex, indexKeys, inLatestTry } from './key-index.ts';
 import { useRun } from './run-store.ts';
 import { runChooser } from './run-to-show.ts';
 
-let state = emptyRun();
-let index = emptyIndex();
+let tree = new RunTree();
+let index = new BoxIndex(tree);
 /** Settles once the followed run's definition is drawn. */
 let drawn: Promise<void> | undefined;
 const runToShow = runChooser();
 let reading: Promise<void> | undefined;
 let behind = false;
 
-const viewsAt = (keys: Iterable<Key> = []): StepView[] => [...keys].map((key) => state.steps.get(key)!);
-
-export const stepAt = (key: Key): StepView | undefined => state.steps.get(key);
-export const allViews = (): StepView[] => [...state.steps.values()];
+/** The run that the page follows. */
+export const runTree = (): RunTree => tree;
+export const shownStatus = (step: StepView): ShownStatus => statusOfStep(step, tree);
 /** Every step of the run that a box stands for: one, or one for each item. */
-export const viewsOf = (boxId: string): StepView[] => viewsAt(index.byBox.get(boxId));
-export const stepsInside = (key: Key): StepView[] => viewsAt(index.byHolder.get(key));
-export const stepsOfLatestTry = (key: Key): StepView[] => viewsAt(inLatestTry(index, key));
-
-/** With what the steps inside it have used. */
-export const spentBy = ({ key, usage = NO_USAGE }: StepView): Usage =>
-  stepsInside(key).reduce((sum, step) => plus(sum, spentBy(step)), usage);
+export const viewsOf = (boxId: string): StepView[] => [...(index.byBox.get(boxId) ?? [])].map((key) => tree.at(key)!);
 
 /** The nearest box round a step, which may have none of its own. */
 export function boxHolding(key: Key): string {
@@ -72,18 +68,19 @@ function countSpending(batches: Batch[]): void {
   const { spent } = useRun.getState();
   for (const event of batches.flatMap(({ events }) => events)) {
     if (event.type !== 'spent') continue;
-    for (let key: Key | undefined = stepKeyOf(event.key); key !== undefined; key = parentOf(key)?.key)
+    for (const key of withParents(stepKeyOf(event.key)))
       spent.set(boxIdOfKey(key), plus(spent.get(boxIdOfKey(key)) ?? NO_USAGE, event));
   }
 }
 
 async function readBatches(runId: string): Promise<void> {
-  const mine = state;
+  const mine = tree;
+  const { state } = mine;
   for (;;) {
-    const batches = await host.batches(runId, mine.seq);
-    if (mine !== state || batches.length === 0) return;
+    const batches = await host.batches(runId, state.seq);
+    if (mine !== tree || batches.length === 0) return;
     countSpending(batches);
-    indexKeys(index, foldRun(state, batches)).forEach(showBox);
+    index.update(tree.add(batches)).forEach(showBox);
     useRun.setState({
       status: state.status,
       error: state.error,
@@ -135,8 +132,8 @@ export async function shows(runId: string): Promise<boolean> {
 /** Only a run that was asked for is drawn `asItRan`: one that starts meanwhile must not take the file from its editor. */
 export function follow(runId: string | undefined, asItRan = true): void {
   if (runId === useRun.getState().runId) return;
-  state = emptyRun();
-  index = emptyIndex();
+  tree = new RunTree();
+  index = new BoxIndex(tree);
   editor.setState({ runId });
   useRun.setState(({ runs }) => ({ runs, runId, questions: [], shown: new Map(), spent: new Map() }), true);
   drawn = compareWithFile(asItRan).catch(notify);
@@ -155,6 +152,6 @@ export async function focus({ runId, stepKey, overFile }: Focus): Promise<void> 
   if (runId) follow(runId, !overFile);
   if (!stepKey) return;
   await Promise.all([drawn, catchUp()]);
-  const named = stepAt(stepKeyOf(stepKey)) ?? allViews().find(({ key, id }) => [labelOf(key), id].includes(stepKey));
+  const named = tree.at(stepKeyOf(stepKey)) ?? tree.all().find(({ key, id }) => [labelOf(key), id].includes(stepKey));
   reveal(named?.key ?? stepKeyOf(stepKey));
 }

@@ -1,16 +1,16 @@
 import { useState, type ReactNode } from 'react';
 import type { StepView } from '../../src/model/run/fold-run.ts';
-import { callLabelOf, gistOf, nameOf } from '../../src/views/phases.ts';
+import { durationOf, gistOf, nameOf } from '../../src/views/labels.ts';
 import { Button } from '../controls.tsx';
-import { pressingFirst, reveal, stepsInside } from './follow.ts';
-import { durationOf, lookOf, StatusIcon } from './status.tsx';
+import { pressingFirst, reveal, runTree, shownStatus } from './follow.ts';
+import { StatusIcon } from './status.tsx';
 
 const PAGE = 50;
 
 /** The steps that ran inside a step, of whatever kind it is. */
 export function InnerSteps({ view }: { view: StepView }): ReactNode {
   const [most, setMost] = useState(PAGE);
-  const steps = pressingFirst(stepsInside(view.key));
+  const steps = pressingFirst(runTree().children(view.key));
   if (steps.length === 0) return null;
   return (
     <section aria-label="Steps inside">
@@ -19,10 +19,10 @@ export function InnerSteps({ view }: { view: StepView }): ReactNode {
         {steps.slice(0, most).map((step) => (
           <li key={step.key}>
             <button onClick={() => reveal(step.key)}>
-              <StatusIcon status={lookOf(step)} />
+              <StatusIcon status={shownStatus(step)} />
               <span className="name">
                 <span>{nameOf(step)}</span>
-                {!callLabelOf(step) && (
+                {!step.detail?.call?.label && (
                   <span className="card-line" title={gistOf(step)}>
                     {gistOf(step)}
                   </span>

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { StepView } from '../../src/model/run/fold-run.ts';
 import { progressOf } from '../../src/views/progress.ts';
 import { useCanvas } from '../store.ts';
-import { stepsOfLatestTry } from './follow.ts';
+import { runTree } from './follow.ts';
 import { useRun } from './run-store.ts';
 
 export function ProgressBar(props: { done: number; failed: number; total: number; running: boolean }): ReactNode {
@@ -20,7 +20,7 @@ export function ProgressBar(props: { done: number; failed: number; total: number
 export function Progress({ boxId, view, total }: { boxId: string; view: StepView; total: number }): ReactNode {
   const width = useCanvas(({ boxes }) => [...boxes.values()].filter(({ parent }) => parent === boxId).length);
   useRun();
-  const counted = progressOf(stepsOfLatestTry(view.key), width);
+  const counted = progressOf(runTree().childrenOfLatestTry(view.key), width);
   const [done, failed] = [view.status === 'completed' ? total : counted.done, counted.failed];
   const words = `${done} of ${total}${failed > 0 ? `, ${failed} failed` : ''}`;
   return (

@@ -3,7 +3,7 @@ import { firstFailure } from '../../src/views/phases.ts';
 import { Button, Icon } from '../controls.tsx';
 import { notify, useCanvas } from '../store.ts';
 import { drawAsItRan } from './definition.ts';
-import { allViews, reveal } from './follow.ts';
+import { reveal, runTree } from './follow.ts';
 import { canRerun, rerun, rerunRun } from './rerun.ts';
 import { useRun } from './run-store.ts';
 
@@ -35,7 +35,7 @@ export function FailureBanner(): ReactNode {
   const error = useRun((run) => (run.status === 'failed' ? run.error : undefined));
   const rerunnable = useRun(canRerun);
   if (!error) return null;
-  const failed = firstFailure(allViews());
+  const failed = firstFailure(runTree().all());
   return (
     <div className="banner">
       <Icon name="error" />

@@ -1,31 +1,23 @@
 import type { ReactNode } from 'react';
-import { formatDuration } from '../../src/model/format.ts';
-import type { StepStatus } from '../../src/model/run/events.ts';
-import type { StepView } from '../../src/model/run/fold-run.ts';
 import { formatUsage, type Usage } from '../../src/model/run/usage.ts';
-import { isUnverified } from '../../src/model/steps/loop.ts';
+import { statusWords, type ShownStatus } from '../../src/views/labels.ts';
 import { Icon } from '../controls.tsx';
 
-/** A loop that was stopped by force has completed, and must not look like a success. */
-type Look = StepStatus | 'unverified';
-
-export const lookOf = (view: StepView): Look => (isUnverified(view) ? 'unverified' : view.status);
-
-export const STATUSES: Record<Look, { label: string; icon: string }> = {
-  pending: { label: 'Pending', icon: 'circle-large-outline' },
-  running: { label: 'Running', icon: 'loading codicon-modifier-spin' },
-  suspended: { label: 'Waiting', icon: 'debug-pause' },
-  completed: { label: 'Completed', icon: 'pass-filled' },
-  unverified: { label: 'Unverified', icon: 'unverified' },
-  failed: { label: 'Failed', icon: 'error' },
-  cancelled: { label: 'Cancelled', icon: 'circle-slash' },
-  skipped: { label: 'Skipped', icon: 'debug-step-over' },
+const ICONS: Record<ShownStatus, string> = {
+  pending: 'circle-large-outline',
+  running: 'loading codicon-modifier-spin',
+  suspended: 'debug-pause',
+  completed: 'pass-filled',
+  unverified: 'unverified',
+  failed: 'error',
+  cancelled: 'circle-slash',
+  skipped: 'debug-step-over',
 };
 
-export function StatusIcon({ status }: { status: Look }): ReactNode {
+export function StatusIcon({ status }: { status: ShownStatus }): ReactNode {
   return (
     <span className="status" data-tone={status}>
-      <Icon name={STATUSES[status].icon} label={STATUSES[status].label} />
+      <Icon name={ICONS[status]} label={statusWords[status]} />
     </span>
   );
 }
@@ -40,8 +32,4 @@ export function Spent({ usage }: { usage: Usage }): ReactNode {
       </span>
     )
   );
-}
-
-export function durationOf({ startedAt, endedAt }: { startedAt: number; endedAt?: number }): string {
-  return endedAt === undefined ? '' : formatDuration(endedAt - startedAt);
 }

@@ -5,7 +5,7 @@ import { phasesOf, type Phase } from '../../src/views/phases.ts';
 import { resize } from '../document.ts';
 import { shownLoop, useLoops } from '../loop/loop-state.ts';
 import { useCanvas } from '../store.ts';
-import { stepsInside } from './follow.ts';
+import { runTree } from './follow.ts';
 import { useRun } from './run-store.ts';
 
 export const useUnfolded = create<Record<string, boolean>>(() => ({}));
@@ -15,9 +15,7 @@ export const foldOf = (box: Box, { title }: Phase): string => `${box.id} ${title
 /** What is inside a box now, in the latest try of the step that it shows. */
 export function phasesIn(box: Box): Phase[] {
   const view = useRun.getState().shown.get(box.id);
-  const latest = view?.tries.at(-1)?.key ?? view?.key;
-  const steps = view ? stepsInside(view.key).filter(({ key }) => key.startsWith(`${latest}/`)) : [];
-  return phasesOf(steps, box.fields.phases);
+  return phasesOf(view ? runTree().childrenOfLatestTry(view.key) : [], box.fields.phases);
 }
 
 function heightInside(box: Box): number {

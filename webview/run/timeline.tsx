@@ -1,13 +1,13 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { formatDuration } from '../../src/model/format.ts';
-import { nameOf } from '../../src/views/phases.ts';
+import { givenAs, nameOf, statusWords } from '../../src/views/labels.ts';
 import { timelineOf, type Bar, type Needs } from '../../src/views/timeline.ts';
 import { Button } from '../controls.tsx';
 import { host } from '../host.ts';
 import { notify, useCanvas } from '../store.ts';
-import { allViews, reveal } from './follow.ts';
+import { reveal, runTree, shownStatus } from './follow.ts';
 import { useRun } from './run-store.ts';
-import { lookOf, StatusIcon, STATUSES } from './status.tsx';
+import { StatusIcon } from './status.tsx';
 
 /** As in run.css. */
 const ROW = 24;
@@ -27,12 +27,12 @@ function useNow(ticking: boolean): number {
 
 function Line({ bar: { step, depth, from, to, critical }, length }: { bar: Bar; length: number }): ReactNode {
   const name = nameOf(step);
-  const took = step.detail?.pinned ? 'pinned' : step.detail?.reused ? 'reused' : formatDuration(to - from);
-  const when = `${STATUSES[lookOf(step)].label}, started at ${formatDuration(from)}, ${took}`;
+  const took = givenAs(step.detail) ?? formatDuration(to - from);
+  const when = `${statusWords[shownStatus(step)]}, started at ${formatDuration(from)}, ${took}`;
   return (
     <button title={`${name}: ${when}`} data-critical={critical} onClick={() => reveal(step.key)}>
       <span className="who" style={{ paddingLeft: depth * 14 }}>
-        <StatusIcon status={lookOf(step)} />
+        <StatusIcon status={shownStatus(step)} />
         <span className="name">{name}</span>
       </span>
       <span
@@ -41,7 +41,7 @@ function Line({ bar: { step, depth, from, to, critical }, length }: { bar: Bar; 
         aria-label={`from ${formatDuration(from)}${critical ? ', on the critical path' : ''}`}
       >
         <span
-          data-tone={lookOf(step)}
+          data-tone={shownStatus(step)}
           style={{ left: `${(100 * from) / length}%`, width: `${(100 * (to - from)) / length}%` }}
         />
       </span>
@@ -56,7 +56,7 @@ export default function Timeline({ runId }: { runId: string }): ReactNode {
   const [needs, setNeeds] = useState<Needs>({});
   const [first, setFirst] = useState(0);
   useEffect(() => void host.needs(runId).then(setNeeds, notify), [runId]);
-  const bars = timelineOf(allViews(), needs, now);
+  const bars = timelineOf(runTree().all(), needs, now);
   const length = bars.reduce((most, { to }) => Math.max(most, to), 1);
   return (
     <section className="timeline nokey" aria-label="Timeline">

@@ -1,7 +1,7 @@
 import type { Supervisor } from '../../local/supervisor.ts';
 import { BatonError } from '../../model/errors.ts';
 import { hasEnded } from '../../model/run/events.ts';
-import { CANCEL_KEY, isInCleanUp, isWithin, mainKey, stopKey, type Key } from '../../model/run/keys.ts';
+import { CANCEL_KEY, isInCleanUp, isWithin, mainKey, stopKey } from '../../model/run/keys.ts';
 import { summaryOf, type History, type RunRow } from '../../store/history.ts';
 import type { ResumeRequest } from '../api.ts';
 import { refusalOf, repliesFor } from './answers.ts';
@@ -51,7 +51,7 @@ export async function stopLoops({ history, views, supervisor }: RunParts, runId:
   const row = activeRow(history, runId);
   const { loop } = history.workflow(row);
   const atWork = [...views.state(row).steps.values()].flatMap(({ status, detail }) =>
-    detail?.loopKey && !hasEnded(status) ? (detail.loopKey as Key) : [],
+    detail?.loopKey && !hasEnded(status) ? detail.loopKey : [],
   );
   const keys = loop
     ? [mainKey(loop.id)]

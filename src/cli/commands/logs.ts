@@ -1,15 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { catchUp } from '../../app/catch-up.ts';
 import { isNamed } from '../../app/runs/state-cache.ts';
 import { BatonError, offer } from '../../model/errors.ts';
 import { hasEnded } from '../../model/run/events.ts';
-import { emptyRun, type StepView } from '../../model/run/fold-run.ts';
+import type { StepView } from '../../model/run/fold-run.ts';
 import { itemKey, labelOf, parentOf, pathOf, stepIdOf, type Key } from '../../model/run/keys.ts';
 import { shortId } from '../../model/run/summary.ts';
 import { sections } from '../../model/workflow/workflow.ts';
-import { callLabelOf } from '../../views/phases.ts';
+import { titleOf } from '../../views/labels.ts';
+import { RunTree } from '../../views/run-tree.ts';
 import type { Outcome, Session } from '../command-context.ts';
-import { titleOf } from '../output/calls.ts';
 import { LogPrinter } from '../output/log-printer.ts';
 import { plain, tell } from '../output/text.ts';
 import { originFinder } from './reused-from.ts';
@@ -31,7 +30,8 @@ export async function logs(
   { follow }: { follow?: boolean },
 ): Promise<Outcome> {
   const { runId, workflow } = await app.run(id);
-  const state = emptyRun();
+  const tree = new RunTree();
+  const { state } = tree;
   const printer = new LogPrinter(json, name);
   /** How far each try's log is printed. */
   const offsets = new Map<Key, number>();
@@ -64,7 +64,7 @@ export async function logs(
       for (let size = Infinity, from = offsets.get(key) ?? 0; from < size && !printer.readerLeft;) {
         const chunk = await app.log(runId, key, from);
         if (chunk.end === from) break;
-        await printer.print(key, titleOf(step, state.steps), index + 1, chunk.text);
+        await printer.print(key, titleOf(step.key, tree), index + 1, chunk.text);
         size = Math.min(size, chunk.size);
         offsets.set(key, (from = chunk.end));
       }
@@ -73,13 +73,17 @@ export async function logs(
 
   for (;;) {
     const stranded = follow && (await app.isStranded(runId));
-    for (const key of await catchUp(app, runId, state)) {
-      const step = state.steps.get(key)!;
-      if (name === undefined || isMeant(key, name) || [callLabelOf(step), titleOf(step, state.steps)].includes(name))
+    for (const key of await tree.catchUp(app, runId)) {
+      const step = tree.at(key)!;
+      if (
+        name === undefined ||
+        isMeant(key, name) ||
+        [step.detail?.call?.label, titleOf(step.key, tree)].includes(name)
+      )
         unfinished.add(key);
     }
     for (const key of unfinished) {
-      const step = state.steps.get(key)!;
+      const step = tree.at(key)!;
       found = true;
       await print(step);
       if (!hasEnded(step.status)) continue;
@@ -96,7 +100,7 @@ export async function logs(
 
   if (name !== undefined && !found) {
     const declared = sections.flatMap((section) => workflow[section].map((step) => step.id));
-    const known = [...new Set([...declared, ...[...state.steps.values()].map((step) => titleOf(step, state.steps))])];
+    const known = [...new Set([...declared, ...tree.all().map((step) => titleOf(step.key, tree))])];
     if (!declared.includes(name))
       throw new BatonError('unknown-step', `No step "${name}" has started in this run.${offer(name, known)}`);
   }

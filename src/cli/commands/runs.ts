@@ -1,18 +1,18 @@
 import type { StartRequest } from '../../app/api.ts';
-import { catchUp } from '../../app/catch-up.ts';
 import { jsonArgument, typedInputs } from '../../app/runs/typed-arguments.ts';
 import { BatonError } from '../../model/errors.ts';
 import { formatDuration } from '../../model/format.ts';
 import { isObject } from '../../model/json.ts';
-import { emptyRun } from '../../model/run/fold-run.ts';
 import { shortId, type RunQuery, type RunSummary } from '../../model/run/summary.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { allSteps, type Workflow } from '../../model/workflow/workflow.ts';
+import { statusOfRun } from '../../views/labels.ts';
+import { RunTree } from '../../views/run-tree.ts';
 import { requirePerson, type Outcome, type Session } from '../command-context.ts';
 import { attend } from '../interactive/follow-run.ts';
 import { callsText } from '../output/calls.ts';
 import { Progress } from '../output/progress.ts';
-import { marksOf, planText, reportText, strandedText } from '../output/report.ts';
+import { marksText, planText, reportText, strandedText } from '../output/report.ts';
 import { marked, plain, styled, table, tell } from '../output/text.ts';
 import { workflowNamed } from './workflows.ts';
 
@@ -36,7 +36,7 @@ async function requestOf(
 
 async function follow({ app, logs }: Session, runId: string): Promise<Outcome> {
   if (logs) return attend(app, runId);
-  tell(styled('dim', [`run ${runId}`, ...marksOf(await app.run(runId))].join(' · '), process.stderr));
+  tell(styled('dim', [`run ${runId}`, ...marksText(await app.run(runId))].join(' · '), process.stderr));
   return attend(app, runId, new Progress(app, runId));
 }
 
@@ -90,9 +90,8 @@ export async function resume(
 export async function status({ app, json }: Session, runId: string): Promise<Outcome> {
   const [report, stranded] = await Promise.all([app.report(runId), app.isStranded(runId)]);
   const note = stranded ? strandedText(report.runId) : '';
-  const state = emptyRun();
-  if (!json) await catchUp(app, report.runId, state);
-  const text = (): string => reportText(report, { listSteps: true, calls: callsText(state.steps) }) + note;
+  const calls = json ? '' : callsText(await RunTree.read(app, report.runId));
+  const text = (): string => reportText(report, { listSteps: true, calls }) + note;
   return { json: { ...report, stranded }, text };
 }
 
@@ -123,11 +122,11 @@ export async function runs({ app }: Session, query: RunQuery): Promise<Outcome> 
   }: RunSummary): string[] => [
     shortId(runId),
     plain(workflowId),
-    rest.unverified && state === 'completed' ? marked('cancelled', 'stopped') : marked(state, state),
+    statusOfRun({ ...rest, status: state }) === 'unverified' ? marked('unverified', 'stopped') : marked(state, state),
     new Date(startedAt).toLocaleString('sv'),
     endedAt === undefined ? '' : formatDuration(endedAt - startedAt),
     ...(anyUsage ? [formatUsage(rest)] : []),
-    styled('dim', [cause ? `${source}: ${plain(cause)}` : source, ...marksOf(rest)].join(' · ')),
+    styled('dim', [cause ? `${source}: ${plain(cause)}` : source, ...marksText(rest)].join(' · ')),
   ];
   if (found.length === query.limit)
     process.stderr.write(`For older runs, add --before ${shortId(found.at(-1)!.runId)}\n`);

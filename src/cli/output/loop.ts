@@ -1,14 +1,14 @@
-import type { StepStatus } from '../../model/run/events.ts';
 import { formatUsage } from '../../model/run/usage.ts';
+import type { ShownStatus } from '../../views/labels.ts';
 import type { LoopStatus, Verdict } from '../../views/loop-status.ts';
 import { briefVerdict, isAccepted } from '../../views/loop-view.ts';
 import { indented, marked, plain, styled, table } from './text.ts';
 
-const LOOKS: Record<LoopStatus['status'], StepStatus> = {
+const LOOKS: Record<LoopStatus['status'], ShownStatus> = {
   running: 'running',
   waiting: 'suspended',
   verified: 'completed',
-  unverified: 'cancelled',
+  unverified: 'unverified',
   failed: 'failed',
   cancelled: 'cancelled',
 };

@@ -1,16 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../app/api.ts';
-import { catchUp } from '../../app/catch-up.ts';
 import { formatDuration } from '../../model/format.ts';
 import { hasEnded } from '../../model/run/events.ts';
-import { emptyRun, type StepView } from '../../model/run/fold-run.ts';
+import type { StepView } from '../../model/run/fold-run.ts';
 import { parentOf, withParents, type Key } from '../../model/run/keys.ts';
 import { formatUsage } from '../../model/run/usage.ts';
-import { isUnverified } from '../../model/steps/loop.ts';
+import { durationOf, givenAs, statusOfStep, titleOf } from '../../views/labels.ts';
 import { verdictsOf } from '../../views/loop-status.ts';
-import { callFailure, titleOf } from './calls.ts';
+import { RunTree } from '../../views/run-tree.ts';
+import { callFailure } from './calls.ts';
 import { verdictText } from './loop.ts';
-import { givenAs } from './report.ts';
 import { canRedraw, marked, plain, styled, tell } from './text.ts';
 
 const LOOK_MS = 80;
@@ -28,7 +27,7 @@ function byEnd(one: StepView, other: StepView): number {
 export class Progress {
   private readonly app: App;
   private readonly runId: string;
-  private readonly state = emptyRun();
+  private readonly tree = new RunTree();
   private readonly running = new Set<Key>();
   /** How far each try's log has been echoed. */
   private readonly echoed = new Map<Key, number>();
@@ -42,9 +41,9 @@ export class Progress {
 
   /** Passes over all that has happened so far. */
   async skipPast(): Promise<void> {
-    await catchUp(this.app, this.runId, this.state);
-    for (const { tries } of this.state.steps.values()) for (const { key } of tries) this.echoed.set(key, Infinity);
-    for (const step of this.state.steps.values()) this.newVerdicts(step);
+    await this.tree.catchUp(this.app, this.runId);
+    for (const { tries } of this.tree.all()) for (const { key } of tries) this.echoed.set(key, Infinity);
+    for (const step of this.tree.all()) this.newVerdicts(step);
   }
 
   async during<Value>(work: Promise<Value>): Promise<Value> {
@@ -57,36 +56,31 @@ export class Progress {
   }
 
   private async look(): Promise<void> {
-    const changed = await catchUp(this.app, this.runId, this.state);
+    const changed = await this.tree.catchUp(this.app, this.runId);
     const lines: string[] = [];
-    const steps = [...new Set([...this.running, ...changed])].map((key) => this.state.steps.get(key)!);
+    const steps = [...new Set([...this.running, ...changed])].map((key) => this.tree.at(key)!);
     for (const step of steps.sort(byEnd)) {
       const { key } = step;
-      const label = plain(titleOf(step, this.state.steps));
+      const label = plain(titleOf(key, this.tree));
       const ended = hasEnded(step.status);
       const parent = parentOf(key);
-      if (parent?.round) lines.push(...this.newVerdicts(this.state.steps.get(parent.key)!, parent.round - 1));
+      if (parent?.round) lines.push(...this.newVerdicts(this.tree.at(parent.key)!, parent.round - 1));
       lines.push(...this.newVerdicts(step));
       if (!canRedraw && step.status === 'running' && !this.running.has(key))
         lines.push(marked('running', label, process.stderr));
       if (step.status === 'running') this.running.add(key);
       else this.running.delete(key);
       lines.push(...(await this.echo(step, label)));
-      const how = step.status === 'completed' ? formatDuration(step.endedAt! - step.startedAt) : step.status;
-      const unverified = isUnverified(step) && 'unverified';
-      const note = [givenAs(step.detail) ?? (unverified || how), formatUsage(step.usage), callFailure(step)]
-        .filter(Boolean)
-        .join(' · ');
-      if (ended)
-        lines.push(
-          marked(
-            unverified ? 'cancelled' : step.status,
-            `${label} ${styled('dim', note, process.stderr)}`,
-            process.stderr,
-          ),
-        );
+      if (ended) lines.push(this.endLine(step, label));
     }
     tell(lines.join('\n'), canRedraw ? this.liveLines() : []);
+  }
+
+  private endLine(step: StepView, label: string): string {
+    const status = statusOfStep(step);
+    const how = givenAs(step.detail) ?? (status === 'completed' ? durationOf(step) : status);
+    const note = [how, formatUsage(this.tree.usageOf(step.key)), callFailure(step)].filter(Boolean).join(' · ');
+    return marked(status, `${label} ${styled('dim', note, process.stderr)}`, process.stderr);
   }
 
   private newVerdicts(loop: StepView, lastRound = Infinity): string[] {
@@ -102,15 +96,15 @@ export class Progress {
     // Lines that scroll off the top could not be erased.
     const room = Math.max(1, Math.min(MOST_LIVE_LINES, (process.stderr.rows || Infinity) - 3));
     const lines = [...this.running].slice(0, room).map((key) => {
-      const step = this.state.steps.get(key)!;
-      const { startedAt, tries, until, usage } = step;
+      const step = this.tree.at(key)!;
+      const { startedAt, tries, until } = step;
       const notes = [
         now - startedAt >= 1000 && formatDuration(now - startedAt),
         tries.length > 1 && `try ${tries.length}`,
         until !== undefined && `${formatDuration(until - now)} left`,
-        formatUsage(usage),
+        formatUsage(this.tree.usageOf(key)),
       ];
-      return `${spinner} ${plain(titleOf(step, this.state.steps)).replace(/\s/g, ' ')} ${dim(notes.filter(Boolean).join(' · '))}`;
+      return `${spinner} ${plain(titleOf(key, this.tree)).replace(/\s/g, ' ')} ${dim(notes.filter(Boolean).join(' · '))}`;
     });
     return this.running.size > room ? [...lines, dim(`  and ${this.running.size - room} more`)] : lines;
   }

@@ -1,13 +1,14 @@
 import { stripVTControlCharacters, styleText } from 'node:util';
-import type { StepStatus } from '../../model/run/events.ts';
+import type { ShownStatus } from '../../views/labels.ts';
 
 type Style = Parameters<typeof styleText>[0];
 
-const looks: Record<StepStatus, [mark: string, style: Style]> = {
+const looks: Record<ShownStatus, [mark: string, style: Style]> = {
   pending: ['·', 'dim'],
   running: ['▸', 'cyan'],
   suspended: ['?', 'yellow'],
   completed: ['✓', 'green'],
+  unverified: ['■', 'yellow'],
   failed: ['✗', 'red'],
   cancelled: ['■', 'yellow'],
   skipped: ['-', 'dim'],
@@ -17,7 +18,7 @@ export function styled(style: Style, text: string, stream: NodeJS.WriteStream = 
   return stream.isTTY && stream.hasColors() ? styleText(style, text) : text;
 }
 
-export function marked(status: StepStatus, text: string, stream?: NodeJS.WriteStream): string {
+export function marked(status: ShownStatus, text: string, stream?: NodeJS.WriteStream): string {
   const [mark, style] = looks[status];
   return `${styled(style, mark, stream)} ${text}`;
 }

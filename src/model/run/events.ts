@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../json.ts';
+import type { DetailEvent } from './details.ts';
 import type { Key } from './keys.ts';
 import type { Usage } from './usage.ts';
 
@@ -58,7 +59,7 @@ export type Report =
   | { type: 'step'; key: Key }
   /** Values to mask from now on. They are stored only in encrypted form. */
   | { type: 'secrets'; key: Key; values: Json[] }
-  | { type: 'detail'; key: Key; name: string; value: Json }
+  | DetailEvent
   /** The step's outputs are what `from` points to, with `output` laid over them. */
   | { type: 'stepEnded'; key: Key; status: EndStatus | 'skipped'; from?: Sources; output?: JsonObject; error?: string }
   | { type: 'ended'; key: Key; status: EndStatus; result?: Key; error?: string };

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../json.ts';
+import type { Details } from './details.ts';
 import {
   hasEnded,
   type Batch,
@@ -35,8 +36,7 @@ export interface StepView {
   tries: TryView[];
   /** When the wait, or the delay before the next try, is over. */
   until?: number;
-  /** What a step tells of its progress, such as an iterator's `total`. */
-  detail?: JsonObject;
+  detail?: Details;
   /** Of all its tries. */
   usage?: Usage;
 }

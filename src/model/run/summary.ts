@@ -82,7 +82,7 @@ export interface RunReport extends Omit<RunSummary, 'error'> {
   error: string | null;
 }
 
-type StepReport = RunReport['steps'][string];
+export type StepReport = RunReport['steps'][string];
 
 function stepReport(step: StepView | undefined): StepReport {
   const report: StepReport = {

@@ -4,12 +4,13 @@ import { labelOf } from '../../model/run/keys.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import type { SessionCommand } from '../../model/steps/agent-catalog.ts';
 import { hasSession } from '../../views/has-session.ts';
+import { statusWords } from '../../views/labels.ts';
+import { RunTree } from '../../views/run-tree.ts';
 import type { Workspace } from '../engine/workspaces.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { pickOne } from '../ui/pick-one.ts';
 import { plain } from '../ui/plain-text.ts';
-import { formatTime, statusLooks } from '../ui/run-labels.ts';
-import { RunSteps } from '../views/run-steps.ts';
+import { formatTime, statusIcons } from '../ui/run-labels.ts';
 import { workspaceOf } from './run-commands.ts';
 
 const RECENT_RUNS = 20;
@@ -19,17 +20,14 @@ type SessionPick = vscode.QuickPickItem & Required<RunTarget>;
 async function sessionsIn({ app, folder }: Workspace): Promise<SessionPick[]> {
   const runs = (await app.runs({ limit: 200 })).filter(({ tokens, endedAt }) => tokens > 0 || endedAt === undefined);
   const picks = runs.slice(0, RECENT_RUNS).map(async (run) => {
-    const steps = new RunSteps();
-    await steps.catchUp(app, run.runId);
+    const steps = await RunTree.read(app, run.runId);
     return steps
       .all()
       .filter(hasSession)
       .map(({ key, status, usage }) => ({
         label: plain(`${run.workflowId} › ${labelOf(key)}`),
-        description: [statusLooks[status].word, formatTime(run.startedAt), formatUsage(usage)]
-          .filter(Boolean)
-          .join(' · '),
-        iconPath: new vscode.ThemeIcon(statusLooks[status].icon),
+        description: [statusWords[status], formatTime(run.startedAt), formatUsage(usage)].filter(Boolean).join(' · '),
+        iconPath: new vscode.ThemeIcon(statusIcons[status].icon),
         ...{ root: folder.uri.fsPath, runId: run.runId, step: key },
       }));
   });

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
 import { labelOf, type Key } from '../../model/run/keys.ts';
+import { RunTree } from '../../views/run-tree.ts';
 import type { Workspace } from '../engine/workspaces.ts';
 import type { Services } from '../services.ts';
 import { pickOne } from '../ui/pick-one.ts';
 import { plain } from '../ui/plain-text.ts';
-import { RunSteps } from '../views/run-steps.ts';
 import { pinUri } from './pin-files.ts';
 import { ENDED, pickRun } from './run-commands.ts';
 import { pickStep, placeOf, type Place, type StepArgument } from './step-target.ts';
@@ -17,8 +17,7 @@ async function workflowIdOf({ workspace, uri }: Place): Promise<string> {
 }
 
 async function pickCompleted({ app }: Workspace, runId: string): Promise<Key> {
-  const steps = new RunSteps();
-  await steps.catchUp(app, runId);
+  const steps = await RunTree.read(app, runId);
   const picks = steps
     .all()
     .flatMap(({ key, status }) => (status === 'completed' ? { label: plain(labelOf(key)), key } : []));

@@ -3,12 +3,12 @@ import { BatonError, messageOf } from '../../model/errors.ts';
 import { count } from '../../model/format.ts';
 import { hasEnded, runStatuses } from '../../model/run/events.ts';
 import type { RunQuery, RunSummary } from '../../model/run/summary.ts';
-import { lookOfRun } from '../../views/loop-view.ts';
+import { marksOf, statusOfRun } from '../../views/labels.ts';
 import type { Workspace } from '../engine/workspaces.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { pickOne } from '../ui/pick-one.ts';
 import { plain } from '../ui/plain-text.ts';
-import { describeRun, marksOf, statusLooks } from '../ui/run-labels.ts';
+import { describeRun, statusIcons } from '../ui/run-labels.ts';
 
 export const ENDED = runStatuses.filter(hasEnded);
 export const ACTIVE = runStatuses.filter((status) => !hasEnded(status));
@@ -28,7 +28,7 @@ async function runPicks({ workspaces }: Services, verb: string, query: RunQuery)
       description: plain(
         [describeRun(run), ...marksOf(run), run.runId, ...(length > 1 ? [folder.name] : [])].join(' · '),
       ),
-      iconPath: new vscode.ThemeIcon(statusLooks[lookOfRun(run)].icon),
+      iconPath: new vscode.ThemeIcon(statusIcons[statusOfRun(run)].icon),
       root: folder.uri.fsPath,
       runId: run.runId,
     })),

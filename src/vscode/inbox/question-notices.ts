@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { choices, type Choice, type Question } from '../../model/run/events.ts';
 import { isAside, stepKeyOf } from '../../model/run/keys.ts';
-import { placeOf } from '../../views/loop-view.ts';
+import { titleOf } from '../../views/labels.ts';
 import type { Services } from '../services.ts';
 import { plain } from '../ui/plain-text.ts';
 import type { Inbox } from './inbox-view.ts';
@@ -44,7 +44,7 @@ async function raise({
   const { showInformationMessage, showWarningMessage } = vscode.window;
   const say =
     question.kind === 'approval' || question.kind === 'question' ? showInformationMessage : showWarningMessage;
-  const who = isAside(question.key) ? `${run.workflowId} › ${placeOf(question.key)}` : run.workflowId;
+  const who = isAside(question.key) ? `${run.workflowId} › ${titleOf(question.key)}` : run.workflowId;
   const review = { title: 'Review Changes', command: 'baton.reviewChanges', argument: target };
   return say(
     plain(`${who}: ${question.message}`),

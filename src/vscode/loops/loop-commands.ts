@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
 import { isLooping } from '../../views/loop-view.ts';
+import { RunTree } from '../../views/run-tree.ts';
 import { workspaceOf } from '../commands/run-commands.ts';
 import { runWorkflow } from '../commands/run-workflow.ts';
 import { errorDetail, noFolder } from '../commands/workflow-target.ts';
@@ -8,7 +9,6 @@ import type { RunTarget, Services } from '../services.ts';
 import { pickOne } from '../ui/pick-one.ts';
 import { plain } from '../ui/plain-text.ts';
 import { describeRun } from '../ui/run-labels.ts';
-import { RunSteps } from '../views/run-steps.ts';
 import { uriOf } from './builtin-loops.ts';
 
 export async function startLoop(services: Services): Promise<void> {
@@ -33,8 +33,7 @@ export async function startLoop(services: Services): Promise<void> {
 async function pickLooping({ activeRuns }: Services): Promise<RunTarget> {
   const picks = (await activeRuns.all()).flatMap(({ workspace: { app, folder }, items }) =>
     items.map(async (run) => {
-      const steps = new RunSteps();
-      await steps.catchUp(app, run.runId);
+      const steps = await RunTree.read(app, run.runId);
       if (!steps.all().some(isLooping)) return [];
       const description = `${describeRun(run)} · ${run.runId}`;
       return [{ label: plain(run.workflowId), description, root: folder.uri.fsPath, runId: run.runId }];

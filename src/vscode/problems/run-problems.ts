@@ -7,8 +7,8 @@ import { withoutItems, type Key } from '../../model/run/keys.ts';
 import type { RunRecord } from '../../model/run/summary.ts';
 import { GIVES_PROBLEMS, type CodeProblem } from '../../model/steps/code-problems.ts';
 import { changedInputOf } from '../../model/workflow/changed-files.ts';
+import { RunTree } from '../../views/run-tree.ts';
 import type { RemoteApp } from '../engine/protocol.ts';
-import { RunSteps } from '../views/run-steps.ts';
 
 /** An agent's findings are about the files that it saw, which may be those of a worktree. */
 export function problemsOf({ output }: StepView, root: string): CodeProblem[] {
@@ -32,7 +32,7 @@ export class RunProblems {
   readonly scope: Set<string> | undefined;
   readonly #runId: string;
   readonly #root: string;
-  readonly #steps = new RunSteps();
+  readonly #steps = new RunTree();
   readonly #seen = new Set<Key>();
   readonly #given = new Map<string, Given>();
 

@@ -2,11 +2,11 @@ import * as vscode from 'vscode';
 import { stepIdOf } from '../../model/run/keys.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
 import { firstFailure } from '../../views/phases.ts';
+import { RunTree } from '../../views/run-tree.ts';
 import type { RunListener } from '../engine/run-notifications.ts';
 import type { Workspace } from '../engine/workspaces.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { plain } from '../ui/plain-text.ts';
-import { RunSteps } from '../views/run-steps.ts';
 import { claim } from './claim.ts';
 import { describeSource, isTriggered } from './labels.ts';
 
@@ -18,8 +18,7 @@ interface Shown {
 }
 
 async function failedStep({ app }: Workspace, runId: string): Promise<string | undefined> {
-  const steps = new RunSteps();
-  await steps.catchUp(app, runId);
+  const steps = await RunTree.read(app, runId);
   return firstFailure(steps.all())?.key;
 }
 

@@ -2,17 +2,17 @@ import * as vscode from 'vscode';
 import { count } from '../../model/format.ts';
 import { isAccepted, verdictWords, type Round } from '../../views/loop-view.ts';
 import { statusOfAll } from '../../views/phases.ts';
-import { statusLooks } from '../ui/run-labels.ts';
+import { statusIcons } from '../ui/run-labels.ts';
 import { firstLine } from './status-row.ts';
 import { icon, type Row } from './tree.ts';
 
-const CONTINUED = { icon: 'issue-reopened', colour: statusLooks.suspended.colour };
+const CONTINUED = { icon: 'issue-reopened', colour: statusIcons.suspended.colour };
 
 /** A round of a loop, which holds its steps and then the gaps that the verifier found. */
 export function roundRow(id: string, { number, steps, end }: Round, usage: string, stepRows: () => Row[]): Row {
   const status = statusOfAll(steps);
-  const unjudged = statusLooks[status === 'completed' ? 'pending' : status];
-  const look = !end ? unjudged : isAccepted(end) ? statusLooks.completed : CONTINUED;
+  const unjudged = statusIcons[status === 'completed' ? 'pending' : status];
+  const look = !end ? unjudged : isAccepted(end) ? statusIcons.completed : CONTINUED;
   const gaps = end?.gaps ?? [];
   return {
     id: `${id} round ${number}`,

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { runStatuses, type RunStatus } from '../../model/run/events.ts';
+import { statusWords } from '../../views/labels.ts';
 import type { Services } from '../services.ts';
 import { plain } from '../ui/plain-text.ts';
-import { statusLooks } from '../ui/run-labels.ts';
+import { statusIcons } from '../ui/run-labels.ts';
 
 export interface RunFilter {
   workflowId?: string;
@@ -11,7 +12,7 @@ export interface RunFilter {
 
 /** Empty where nothing is filtered. */
 export function describeFilter({ workflowId, status }: RunFilter): string {
-  return [workflowId, status && statusLooks[status].word].filter(Boolean).join(' · ');
+  return [workflowId, status && statusWords[status]].filter(Boolean).join(' · ');
 }
 
 /** A pick sets the status or the workflow and keeps the other. Picking what is set clears it. */
@@ -34,7 +35,7 @@ export async function pickFilter({ workflows, workspaces }: Services, now: RunFi
   const kind = vscode.QuickPickItemKind.Separator;
   const picks = [
     { label: 'Status', kind, filter: now },
-    ...runStatuses.map((status) => pick('status', status, statusLooks[status].word, statusLooks[status].icon)),
+    ...runStatuses.map((status) => pick('status', status, statusWords[status], statusIcons[status].icon)),
     { label: 'Workflow', kind, filter: now },
     ...ids.map((id) => pick('workflowId', id, id, 'type-hierarchy-sub')),
   ];

@@ -4,11 +4,11 @@ import { hasEnded } from '../../model/run/events.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { workflowIdOfLoop } from '../../model/steps/loop.ts';
-import { lookOfRun } from '../../views/loop-view.ts';
+import { durationOf, marksOf, statusOfRun, statusWords } from '../../views/labels.ts';
+import type { RunTree } from '../../views/run-tree.ts';
 import { describeSource, isTriggered } from '../triggers/labels.ts';
-import { formatTime, marksOf, statusLooks } from '../ui/run-labels.ts';
-import type { RunSteps } from './run-steps.ts';
-import { statusRow, took } from './status-row.ts';
+import { formatTime, statusIcons } from '../ui/run-labels.ts';
+import { statusRow } from './status-row.ts';
 import { stepRows } from './step-rows.ts';
 import { icon, type Row } from './tree.ts';
 
@@ -17,7 +17,7 @@ const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 export function runRow(
   root: string,
   run: RunSummary,
-  loadSteps: () => Promise<RunSteps>,
+  loadSteps: () => Promise<RunTree>,
   { expanded = false, stranded = false },
 ): Row {
   const { runId, status, questions } = run;
@@ -27,7 +27,7 @@ export function runRow(
     { root, runId },
     {
       label: run.workflowId,
-      status: lookOfRun(run),
+      status: statusOfRun(run),
       tags: [
         'run',
         ended ? 'ended' : 'active',
@@ -38,10 +38,10 @@ export function runRow(
       ],
       brief: [
         ...marksOf(run),
-        stranded ? 'Stranded' : statusLooks[lookOfRun(run)].word,
+        stranded ? 'Stranded' : statusWords[statusOfRun(run)],
         formatTime(run.startedAt),
         isTriggered(run) && source,
-        took(run),
+        durationOf(run),
         formatUsage(run),
         !isTriggered(run) && source,
       ],
@@ -51,7 +51,7 @@ export function runRow(
         run.error,
         `Started ${formatTime(run.startedAt)} (${source})`,
         run.cluster && `On Temporal at ${run.cluster.address}${run.startedOn ? `, from ${run.startedOn}` : ''}`,
-        ended && `Took ${took(run)}`,
+        ended && `Took ${durationOf(run)}`,
         formatUsage(run),
         run.rerunOf && `Rerun of ${run.rerunOf}`,
         run.tried === undefined ? run.pinned && 'Some outputs were pinned' : `Only ${run.tried} ran`,
@@ -61,7 +61,7 @@ export function runRow(
   );
   return {
     ...row,
-    ...(stranded && { iconPath: icon('debug-disconnect', statusLooks.suspended.colour) }),
+    ...(stranded && { iconPath: icon('debug-disconnect', statusIcons.suspended.colour) }),
     collapsibleState: expanded ? Expanded : Collapsed,
     final: ended,
     children: async () => stepRows({ root, run, stranded, steps: await loadSteps() }),

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../model/errors.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
+import { RunTree } from '../../views/run-tree.ts';
 import { ENDED } from '../commands/run-commands.ts';
 import type { Listed } from '../engine/listing.ts';
 import { waitingBadge, waitingIn } from '../inbox/questions.ts';
@@ -10,7 +11,6 @@ import { isTriggered } from '../triggers/labels.ts';
 import { foldedHistory } from './fold-runs.ts';
 import { describeFilter, pickFilter, type RunFilter } from './run-filter.ts';
 import { earlierRow, runRow } from './run-rows.ts';
-import { RunSteps } from './run-steps.ts';
 import { byFolder, createTree, errorRow, icon, type Row } from './tree.ts';
 
 const PAGE = 50;
@@ -32,7 +32,7 @@ function urgency({ questions, status }: RunSummary): number {
 /** The runs that wait for a person, then the others that have not ended, then the history, a page at a time. */
 export function registerRunsView(services: Services): vscode.Disposable {
   const { activeRuns } = services;
-  const followed = new LRUCache<string, RunSteps>({ max: 50, memoMethod: () => new RunSteps() });
+  const followed = new LRUCache<string, RunTree>({ max: 50, memoMethod: () => new RunTree() });
   const changed = new vscode.EventEmitter<void>();
   let limit = PAGE;
   let filter: RunFilter = {};
@@ -49,7 +49,7 @@ export function registerRunsView(services: Services): vscode.Disposable {
       .filter((run) => run.status === (status ?? run.status) || (status === 'suspended' && run.questions.length > 0))
       .sort((one, other) => urgency(other) - urgency(one));
     async function rowOf(run: RunSummary, mayOpen = false): Promise<Row> {
-      const loadSteps = async (): Promise<RunSteps> => {
+      const loadSteps = async (): Promise<RunTree> => {
         const steps = followed.memo(run.runId);
         await steps.catchUp(app, run.runId);
         return steps;

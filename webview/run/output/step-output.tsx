@@ -1,37 +1,34 @@
 import { useState, type ReactNode } from 'react';
 import { boxIdOfKey } from '../../../src/diagram/diagram.ts';
-import { hasEnded, type StepStatus } from '../../../src/model/run/events.ts';
-import type { StepView, TryView } from '../../../src/model/run/fold-run.ts';
+import { hasEnded } from '../../../src/model/run/events.ts';
+import type { StepView } from '../../../src/model/run/fold-run.ts';
 import { labelOf, parentOf } from '../../../src/model/run/keys.ts';
 import { formatUsage } from '../../../src/model/run/usage.ts';
 import { hasSession } from '../../../src/views/has-session.ts';
+import { durationOf, gistOf, statusOfTry, statusWords } from '../../../src/views/labels.ts';
 import { planIn, workOf } from '../../../src/views/loop-view.ts';
-import { callLabelOf, callTypeOf, gistOf } from '../../../src/views/phases.ts';
 import { Button } from '../../controls.tsx';
 import { host } from '../../host.ts';
 import { Loop } from '../../loop/loop.tsx';
 import { notify } from '../../store.ts';
-import { boxHolding, pressingFirst, reveal, stepAt, viewsOf } from '../follow.ts';
+import { boxHolding, pressingFirst, reveal, runTree, shownStatus, viewsOf } from '../follow.ts';
 import { InnerSteps } from '../inner-steps.tsx';
 import { useRun } from '../run-store.ts';
-import { durationOf, lookOf, StatusIcon, STATUSES } from '../status.tsx';
+import { StatusIcon } from '../status.tsx';
 import { Log } from './log.tsx';
 import { Outputs } from './outputs.tsx';
 
 const LISTED_ITEMS = 500;
-const TRY_STATUSES = { done: 'completed', failed: 'failed', aborted: 'cancelled', interrupted: 'cancelled' } as const;
-
-const statusOf = ({ outcome }: TryView): StepStatus => (outcome ? TRY_STATUSES[outcome.status] : 'running');
 
 function Verdict({ view }: { view: StepView }): ReactNode {
   const until = view.until !== undefined && `until ${new Date(view.until).toLocaleTimeString()}`;
   const given = view.detail?.pinned ? 'with a pinned output' : view.detail?.reused && 'in an earlier run, and reused';
   return (
     <p className="verdict">
-      <StatusIcon status={lookOf(view)} />
-      <strong>{STATUSES[lookOf(view)].label}</strong>
+      <StatusIcon status={shownStatus(view)} />
+      <strong>{statusWords[shownStatus(view)]}</strong>
       <span className="muted">
-        {[given || durationOf(view), until, formatUsage(view.usage)].filter(Boolean).join(' · ')}
+        {[given || durationOf(view), until, formatUsage(runTree().usageOf(view.key))].filter(Boolean).join(' · ')}
       </span>
     </p>
   );
@@ -50,7 +47,7 @@ function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
         <select aria-label="Try" value={index} onChange={({ target }) => choose(Number(target.value))}>
           {view.tries.map((each, at) => (
             <option key={at} value={at}>
-              {[`Try ${at + 1} of ${view.tries.length}`, STATUSES[statusOf(each)].label, durationOf(each)]
+              {[`Try ${at + 1} of ${view.tries.length}`, statusWords[statusOfTry(view, each)], durationOf(each)]
                 .filter(Boolean)
                 .join(' · ')}
             </option>
@@ -76,7 +73,7 @@ function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
         {attempt?.summary && (
           <section>
             <h3>
-              {hasSession(view) || callTypeOf(view) === 'agent' || workOf(view)?.part === 'work'
+              {hasSession(view) || view.detail?.call?.type === 'agent' || workOf(view)?.part === 'work'
                 ? 'Prompt'
                 : 'What ran'}
             </h3>
@@ -96,7 +93,7 @@ function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
 export default function StepOutput({ runId, boxId }: { runId: string; boxId: string }): ReactNode {
   // Any item may be the one on show, so this follows the whole run.
   const { chosenKey, status, shown } = useRun();
-  const chosen = chosenKey !== undefined && boxHolding(chosenKey) === boxId ? stepAt(chosenKey) : undefined;
+  const chosen = chosenKey !== undefined && boxHolding(chosenKey) === boxId ? runTree().at(chosenKey) : undefined;
   const view = chosen ?? shown.get(boxId);
   if (!view)
     return (
@@ -106,14 +103,14 @@ export default function StepOutput({ runId, boxId }: { runId: string; boxId: str
     );
   const holder = boxIdOfKey(view.key) === boxId ? undefined : parentOf(view.key)?.key;
   const round = parentOf(view.key)?.round;
-  const holderName = holder && (callLabelOf(stepAt(holder) ?? view) ?? labelOf(holder));
+  const holderName = holder && (runTree().at(holder)?.detail?.call?.label ?? labelOf(holder));
   const items = [...new Set([...pressingFirst(viewsOf(boxIdOfKey(view.key))).slice(0, LISTED_ITEMS), view])];
   return (
     <>
       {holder !== undefined && (
         <div className="trail">
           <Button look="icon" icon="arrow-left" label={`Back to ${holderName}`} onClick={() => reveal(holder)} />
-          <strong>{callLabelOf(view) ?? view.id}</strong>
+          <strong>{view.detail?.call?.label ?? view.id}</strong>
           <span className="muted">
             in {holderName}
             {round && `, round ${round}`}
@@ -124,7 +121,7 @@ export default function StepOutput({ runId, boxId }: { runId: string; boxId: str
         <select aria-label="Item" value={view.key} onChange={({ target }) => reveal(target.value)}>
           {items.map((item) => (
             <option key={item.key} value={item.key}>
-              {[labelOf(item.key), STATUSES[lookOf(item)].label, gistOf(item)].filter(Boolean).join(' · ')}
+              {[labelOf(item.key), statusWords[shownStatus(item)], gistOf(item)].filter(Boolean).join(' · ')}
             </option>
           ))}
         </select>

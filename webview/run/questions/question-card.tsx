@@ -2,7 +2,7 @@ import { useRef, type ReactNode } from 'react';
 import { choices, type Answer, type Choice } from '../../../src/model/run/events.ts';
 import type { OpenQuestion } from '../../../src/model/run/fold-run.ts';
 import { answerForm, type AnswerField } from '../../../src/model/workflow/answer-schema.ts';
-import { placeOf } from '../../../src/views/loop-view.ts';
+import { titleOf } from '../../../src/views/labels.ts';
 import { Button } from '../../controls.tsx';
 import { Fields, Refusal } from '../../forms/fields.tsx';
 import { useForm } from '../../forms/use-form.ts';
@@ -47,7 +47,7 @@ export function QuestionCard({ runId, question, name, send, heading, children }:
   const parts = question.kind === 'question' ? question.parts : [];
   const texts = parts.map((_, index) => form.texts.get(String(index)) ?? '');
   const complete = texts.every((text) => text.trim() !== '');
-  const waits = `${name ?? placeOf(question.key)} is waiting for you`;
+  const waits = `${name ?? titleOf(question.key)} is waiting for you`;
 
   function answer(choice: Choice): void {
     if (choice === 'approve' && asked)

@@ -2,22 +2,21 @@ import type { ReactNode } from 'react';
 import { asksAboutChanges } from '../../../src/model/run/events.ts';
 import type { OpenQuestion } from '../../../src/model/run/fold-run.ts';
 import { stepKeyOf } from '../../../src/model/run/keys.ts';
-import { callLabelOf } from '../../../src/views/phases.ts';
 import { Button } from '../../controls.tsx';
 import { host } from '../../host.ts';
-import { stepAt } from '../follow.ts';
+import { runTree } from '../follow.ts';
 import { useRun } from '../run-store.ts';
 import { QuestionCard } from './question-card.tsx';
 
 export function Question({ runId, question }: { runId: string; question: OpenQuestion }): ReactNode {
   const reviewable = useRun(({ facts }) => facts?.reviewable);
-  const step = stepAt(stepKeyOf(question.key));
+  const step = runTree().at(stepKeyOf(question.key));
   return (
     <QuestionCard
       key={runId}
       runId={runId}
       question={question}
-      name={step && callLabelOf(step)}
+      name={step?.detail?.call?.label}
       send={(answer) => host.answer(runId, question.key, answer)}
     >
       {reviewable && asksAboutChanges(question) && (

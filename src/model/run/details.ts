@@ -1,0 +1,28 @@
+import type { LoopPlan, PhaseWork, RoundEnd } from '../steps/loop.ts';
+import type { Key } from './keys.ts';
+
+/** What `detail` events have said of a step, by name. The names are stored. */
+export type Details = {
+  /** Its output came from a pin, and it did not run. */
+  pinned?: true;
+  /** Its output came from an earlier run. */
+  reused?: true;
+  /** How many items a container has. */
+  total?: number;
+  /** On a step that a script started. */
+  call?: { type: string; label: string; phase?: string };
+  /** On a step that a loop started. */
+  phase?: PhaseWork;
+  plan?: LoopPlan;
+  /** The key of a loop's latest try, to which a stop is sent. */
+  loopKey?: Key;
+  /** A person stopped the loop. */
+  unverified?: true;
+  /** How each round of a loop ended. */
+  [round: `round${number}`]: RoundEnd;
+};
+
+type Named<Name> = Name extends keyof Details ? { name: Name; value: NonNullable<Details[Name]> } : never;
+
+/** One fact about a step, for views. */
+export type DetailEvent = { type: 'detail'; key: Key } & Named<keyof Details>;

@@ -1,0 +1,90 @@
+import { formatDuration } from '../model/format.ts';
+import type { Details } from '../model/run/details.ts';
+import { hasEnded, type StepStatus } from '../model/run/events.ts';
+import type { StepView, TryView } from '../model/run/fold-run.ts';
+import { labelOf, parentOf, sectionKey, stepIdOf, withParents, type Key } from '../model/run/keys.ts';
+import { shortId, type RunAbout, type RunSummary, type StepReport } from '../model/run/summary.ts';
+import { isUnverified } from '../model/steps/loop.ts';
+import type { RunTree } from './run-tree.ts';
+
+/** A status as people see it. A loop that a person stopped has completed, but must not look like a success. */
+export type ShownStatus = StepStatus | 'unverified';
+
+export const statusWords: Record<ShownStatus, string> = {
+  pending: 'Pending',
+  running: 'Running',
+  suspended: 'Waiting',
+  completed: 'Completed',
+  unverified: 'Unverified',
+  failed: 'Failed',
+  cancelled: 'Cancelled',
+  skipped: 'Skipped',
+};
+
+export function statusOfRun({ status, unverified }: Pick<RunSummary, 'status' | 'unverified'>): ShownStatus {
+  return status === 'completed' && unverified ? 'unverified' : status;
+}
+
+/** A loop's check completes whatever its command exits with. Given the tree, one that did not pass shows as failed. */
+export function statusOfStep(step: StepView | StepReport, tree?: RunTree): ShownStatus {
+  if (isUnverified(step)) return 'unverified';
+  if (!('key' in step)) return step.status;
+  const phase = step.detail?.phase;
+  const end = phase?.part === 'check' ? tree?.parentOf(step.key)?.detail?.[`round${phase.round}`] : undefined;
+  return end?.checkPassed === false ? 'failed' : step.status;
+}
+
+/** A script's try has no outcome of its own, and any try may fail after its effect is done. */
+export function statusOfTry(step: StepView, attempt: TryView): StepStatus {
+  const ending = attempt.outcome?.status;
+  if (ending === 'interrupted') return 'cancelled';
+  const timedOut = ending === 'aborted' && !hasEnded(step.status);
+  return ending === 'failed' || timedOut || attempt !== step.tries.at(-1) ? 'failed' : step.status;
+}
+
+/** Why a step has outputs though it did not run. */
+export function givenAs({ pinned, reused }: Pick<Details, 'pinned' | 'reused'> = {}): 'pinned' | 'reused' | undefined {
+  return pinned ? 'pinned' : reused && 'reused';
+}
+
+/** Empty until it has ended. */
+export function durationOf({ startedAt, endedAt }: { startedAt: number; endedAt?: number }): string {
+  return endedAt === undefined ? '' : formatDuration(endedAt - startedAt);
+}
+
+/** How a run differs from one that did all its work itself, here. `brief` is for a row that has a status and a tooltip. */
+export function marksOf(run: RunAbout, length: 'brief' | 'full' = 'brief'): string[] {
+  const { rerunOf, tried, pinned, unverified, cluster, startedOn } = run;
+  const full = length === 'full';
+  const marks = [
+    full && unverified && 'unverified',
+    rerunOf && (full ? `rerun of ${shortId(rerunOf)}` : 'rerun'),
+    tried !== undefined && `trial of ${tried}`,
+    // The steps before a trial always have given outputs.
+    pinned && (full || tried === undefined) && 'pinned data',
+    full && cluster && `on Temporal${startedOn ? `, from ${startedOn}` : ''}`,
+  ];
+  return marks.filter((mark) => typeof mark === 'string');
+}
+
+/** What a step is called among its siblings. A script's call goes by its label, since its id is a digest. */
+export function nameOf({ key, id, detail }: StepView): string {
+  const { item, round } = parentOf(key) ?? {};
+  return detail?.call?.label ?? (item !== undefined ? `[${item}] ${id}` : round ? `Round ${round}: ${id}` : id);
+}
+
+/** What a step is called where its parents are not shown. It takes the tree to know the labels of a script's calls. */
+export function titleOf(key: Key, tree?: RunTree): string {
+  const call = tree?.at(key)?.detail?.call;
+  if (call) return (call.phase ? `${call.phase} › ${call.label}` : call.label).replace(/\s+/g, ' ');
+  const parent = parentOf(key);
+  if (parent?.round) return `${titleOf(parent.key, tree)} › round ${parent.round} › ${stepIdOf(key)}`;
+  if (!parent || !withParents(parent.key).some((outer) => tree?.at(outer)?.detail?.call)) return labelOf(key);
+  const rest = labelOf(key).slice(labelOf(parent.key).length);
+  return (
+    titleOf(parent.key, tree) + (rest === `${sectionKey('steps', '')}/${stepIdOf(key)}` ? `/${stepIdOf(key)}` : rest)
+  );
+}
+
+/** The first line of what a step ran, which tells the items of a container apart. */
+export const gistOf = ({ tries }: StepView): string => tries.at(-1)?.summary?.split('\n', 1)[0]!.slice(0, 80) ?? '';

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { createVSIX } from '@vscode/vsce';
+import { createVSIX } from '../scripts/npm-tools.mjs';
 import { scratch } from './measure.ts';
 
 const BASE = {

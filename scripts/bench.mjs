@@ -7,7 +7,7 @@ import { root } from './paths.mjs';
 
 const outdir = path.join(root, '.cache/bench');
 // These find their own files from where they lie, so they cannot be bundled.
-const external = ['esbuild', 'playwright-core', '@vscode/vsce', './scripts/*'];
+const external = ['esbuild', 'playwright-core', './scripts/*'];
 await rm(outdir, { recursive: true, force: true });
 await Promise.all([bundle(), build({ ...nodeEsm, outdir, external, entryPoints: ['bench/main.ts'] })]);
 await import(pathToFileURL(path.join(outdir, 'main.js')).href);

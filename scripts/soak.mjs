@@ -1,8 +1,7 @@
 import { parseArgs } from 'node:util';
 import { startVitest } from 'vitest/node';
 import { root } from './paths.mjs';
-
-const FILES = ['test/faults', 'test/model/expressions', 'test/language/edit-patches', 'test/language/edit-intents'];
+import { soakFiles } from './test-files.mjs';
 
 const option = (fallback) => ({ type: 'string', default: String(fallback) });
 const { values, positionals } = parseArgs({
@@ -19,7 +18,7 @@ Object.assign(process.env, {
   BATON_TEST_RUNS: values.cases,
   BATON_TEST_SEED: values.seed,
 });
-await startVitest('test', positionals.length > 0 ? positionals : FILES, {
+await startVitest('test', positionals.length > 0 ? positionals : soakFiles(), {
   root,
   project: ['unit', 'apart'],
   watch: false,

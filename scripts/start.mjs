@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { cacheFolder } from './cache.mjs';
 import {
   canHaveCodeServer,
   codeServerCommand,
@@ -9,7 +10,6 @@ import {
   listeningAddress,
   SERVE_ON_LOOPBACK,
 } from './code-server.mjs';
-import { cacheFolder } from './conda.mjs';
 import { installDependencies } from './dependencies.mjs';
 import { root } from './paths.mjs';
 import { findProgram, run } from './programs.mjs';

@@ -3,8 +3,8 @@ import { cp, mkdir, mkdtemp, rm, stat, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
-import { createVSIX } from '@vscode/vsce';
 import { bundle } from './bundle.mjs';
+import { createVSIX } from './npm-tools.mjs';
 import { manifest, root } from './paths.mjs';
 import { npm } from './programs.mjs';
 

@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import { cacheFolder, condaPackage } from '../../scripts/conda.mjs';
+import { cacheFolder, installOnce } from '../../scripts/cache.mjs';
+import { condaPackage } from '../../scripts/conda.mjs';
 import { run } from '../../scripts/programs.mjs';
 
 const node = condaPackage('nodejs', '22.22.3');
@@ -19,22 +19,18 @@ const PACKAGES = {
 };
 
 /** Gives the peer's folder, whose name changes with its versions. */
-async function installPeer(name, dependencies) {
+function installPeer(name, dependencies) {
   const manifest = JSON.stringify({ private: true, type: 'module', dependencies });
   const digest = createHash('sha256').update(node.prefix).update(manifest).digest('hex');
-  const cwd = path.join(cacheFolder, `${name}-${digest.slice(0, 8)}`);
-  const marker = path.join(cwd, '.installed');
-  if (existsSync(marker)) return cwd;
-  console.error(`Installing ${name} into ${cwd}`);
-  await mkdir(cwd, { recursive: true });
-  await writeFile(path.join(cwd, 'package.json'), manifest);
-  const bin = path.join(node.prefix, 'bin');
-  // LangGraph's SQLite driver is compiled, against the headers of the Node that will run it.
-  const env = { ...process.env, PATH: bin + path.delimiter + process.env.PATH, npm_config_nodedir: node.prefix };
-  const args = ['install', '--prefix', cwd, '--no-audit', '--no-fund', '--loglevel=error'];
-  await run(path.join(bin, 'npm'), args, { cwd, env, stdio: ['ignore', 2, 2] });
-  await writeFile(marker, '');
-  return cwd;
+  return installOnce(path.join(cacheFolder, `${name}-${digest.slice(0, 8)}`), async (cwd) => {
+    await mkdir(cwd);
+    await writeFile(path.join(cwd, 'package.json'), manifest);
+    const bin = path.join(node.prefix, 'bin');
+    // LangGraph's SQLite driver is compiled, against the headers of the Node that will run it.
+    const env = { ...process.env, PATH: bin + path.delimiter + process.env.PATH, npm_config_nodedir: node.prefix };
+    const args = ['install', '--prefix', cwd, '--no-audit', '--no-fund', '--loglevel=error'];
+    await run(path.join(bin, 'npm'), args, { cwd, env, stdio: ['ignore', 2, 2] });
+  });
 }
 
 /** Gives its prefix, which is in the cache folder unless another is named. */

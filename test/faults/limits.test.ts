@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { baton } from '../support/cli.ts';
 import { freePort } from '../support/free-port.ts';
+import { isSoak } from '../support/soak.ts';
 import { js, sh } from '../support/steps.ts';
 import { workspace } from '../support/workspace.ts';
 import { bearer, post } from '../triggers/webhook-scene.ts';
@@ -74,7 +75,7 @@ test('past the limit on a body, `baton serve` names it and starts nothing', asyn
 });
 
 test('a log is kept whole, whatever its size', async () => {
-  const bytes = ('BATON_SOAK_KILLS' in process.env ? 1100 : 20) * MB;
+  const bytes = (isSoak ? 1100 : 20) * MB;
   const { ws, code } = await runCapped('w.json', json([print(bytes)]));
   const folder = ws.path('.opencode/data/runs');
   const sizes = readdirSync(folder, { recursive: true }).map((name) => statSync(join(folder, name)).size);

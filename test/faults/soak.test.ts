@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { lock } from '../recovery/scene.ts';
 import { never } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
+import { isSoak } from '../support/soak.ts';
 import { sql } from '../support/sql.ts';
 import { workspace } from '../support/workspace.ts';
 import { hireClerk } from './clerk.ts';
@@ -12,7 +13,6 @@ import { buildWindow, openWindow, processesOf } from './windows.ts';
 const HOUR = 3_600_000;
 const ROTA = ['locks', 'clockJumps', 'fullDisks'];
 const PATIENCE = { timeout: 120_000, interval: 100 };
-const isLong = 'BATON_SOAK_KILLS' in process.env;
 const mostKills = Number(process.env.BATON_SOAK_KILLS ?? 12);
 const mostMs = Number(process.env.BATON_SOAK_MINUTES ?? Infinity) * 60_000;
 
@@ -21,8 +21,8 @@ const dice = fc.sample(fc.noBias(fc.nat(9999)), 10_007);
 let thrown = 0;
 const below = (n) => dice[thrown++ % dice.length] % n;
 
-test('four processes lose and repeat nothing, whatever befalls them', { timeout: isLong ? 0 : 400_000 }, async () => {
-  const opencode = isLong ? await offlineOpenCode() : undefined;
+test('four processes lose and repeat nothing, whatever befalls them', { timeout: isSoak ? 0 : 400_000 }, async () => {
+  const opencode = isSoak ? await offlineOpenCode() : undefined;
   onTestFinished(() => opencode?.close());
   const ws = workspace({}, opencode?.env);
   await buildWindow();
@@ -92,13 +92,13 @@ test('four processes lose and repeat nothing, whatever befalls them', { timeout:
   const began = performance.now();
   for (let round = 0; counts.kills < mostKills && performance.now() - began < mostMs; round++) {
     await kill();
-    const name = isLong && round % 200 === 10 ? 'deadServers' : ROTA[round % (isLong ? 9 : 4)];
+    const name = isSoak && round % 200 === 10 ? 'deadServers' : ROTA[round % (isSoak ? 9 : 4)];
     if (name) {
       await troubles[name]();
       counts[name]++;
     }
     expect(faults).toEqual([]);
-    if (isLong && round % 50 === 0) console.log(counts);
+    if (isSoak && round % 50 === 0) console.log(counts);
   }
 
   // The clock ends later than it ever was, so that every wait is due.
@@ -118,5 +118,5 @@ test('four processes lose and repeat nothing, whatever befalls them', { timeout:
   expect(sql(ws, 'SELECT * FROM pragma_integrity_check')).toEqual([{ integrity_check: 'ok' }]);
   const account = await clerk.audit();
   expect(Math.min(account.completed, account.approvals)).toBeGreaterThan(0);
-  if (isLong) console.log({ ...counts, ...account });
+  if (isSoak) console.log({ ...counts, ...account });
 });

@@ -1,16 +1,15 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { openCodePrograms } from '../../scripts/npm-tools.mjs';
 import { type Reply, type ScriptedModel, startModel } from './model.ts';
 
 export const VERSIONS = [1, 2] as const;
 export type Version = (typeof VERSIONS)[number];
 
-/** By path, because both packages install a command named `opencode`. */
-const PACKAGES = { 1: 'opencode-ai', 2: '@opencode/cli' };
-export const programOf = (version: Version): string =>
-  fileURLToPath(new URL(`../../node_modules/${PACKAGES[version]}/bin/opencode.exe`, import.meta.url));
+/** Installed on import, where no test's timeout applies. */
+const programs = await openCodePrograms();
+export const programOf = (version: Version): string => programs[version];
 
 /** Version 2 would look for these on the machine's own ports. */
 const NO_DISCOVERY = ['ollama', 'lmstudio', 'vllm'].map((name) => `-opencode.provider.${name}`);

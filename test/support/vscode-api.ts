@@ -7,7 +7,7 @@ import { build } from 'esbuild';
 import { onTestFinished } from 'vitest';
 import { extensionHost } from '../../scripts/bundle.mjs';
 import { canHaveCodeServer } from '../../scripts/code-server.mjs';
-import { cacheFolder } from '../../scripts/conda.mjs';
+import { cacheFolder } from '../../scripts/cache.mjs';
 import { root } from '../../scripts/paths.mjs';
 import { openBrowser } from './vscode-browser.ts';
 import { isolatedEnv, startServer } from './vscode-server.ts';

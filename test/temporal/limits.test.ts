@@ -2,6 +2,7 @@ import { afterAll, expect, test, vi } from 'vitest';
 import { Keyring } from '../../src/store/keyring.ts';
 import { codecFor } from '../../src/temporal/codec.ts';
 import { gate, lines } from '../recovery/scene.ts';
+import { isSoak } from '../support/soak.ts';
 import { sh } from '../support/steps.ts';
 import { startTemporal } from '../support/temporal.ts';
 import { workspace } from '../support/workspace.ts';
@@ -31,15 +32,24 @@ async function cluster(config = {}) {
   return { temporal, ws, app, start, renewals };
 }
 
-/** The second suggests a new history after a few steps, where Temporal's default is after some 700. */
-const [usual, eager] = await Promise.all([cluster(), cluster({ 'limit.historyCount.suggestContinueAsNew': 60 })]);
+/** The soak passes Temporal's default limits. Otherwise the limits are lowered, so that less work passes them. */
+const { limits, items, width } = isSoak
+  ? { limits: {}, items: 5000, width: 2500 }
+  : {
+      limits: { 'limit.historyCount.suggestContinueAsNew': 400, 'limit.numPendingActivities.error': 1020 },
+      items: 500,
+      width: 1100,
+    };
 
-test.concurrent('5,000 items stay within the limit on a history', async () => {
+/** The second suggests a new history after a few steps, where Temporal's default is after some 700. */
+const [usual, eager] = await Promise.all([cluster(limits), cluster({ 'limit.historyCount.suggestContinueAsNew': 60 })]);
+
+test.concurrent('many items stay within the limit on a history', async () => {
   const { app, start, renewals } = usual;
   const each = { id: 'each', type: 'iterator', items: '{{inputs.items}}', concurrency: 40, runStep: READ };
-  const runId = await start('many', [each], { items: range(5000) });
+  const runId = await start('many', [each], { items: range(items) });
   const { error, result } = await app.settled(runId);
-  expect([error, result.results.filter(({ content }) => content === 'x').length]).toEqual([null, 5000]);
+  expect([error, result.results.filter(({ content }) => content === 'x').length]).toEqual([null, items]);
   await until(async () => expect(await renewals(runId)).toBeGreaterThan(1));
   expect(await renewals(runId)).toBeLessThan(10);
 });
@@ -121,7 +131,9 @@ test.concurrent('a cancel ends a step that was carried into a new history', asyn
 test('a fan that is wider than the limit on pending activities starts, and Temporal can cancel it', async () => {
   const { temporal, ws, app, start } = usual;
   const runStep = { type: 'shell', command: 'touch wide; sleep 600' };
-  const runId = await start('wide', [{ id: 'fan', type: 'iterator', items: range(2500), concurrency: 2500, runStep }]);
+  const runId = await start('wide', [
+    { id: 'fan', type: 'iterator', items: range(width), concurrency: width, runStep },
+  ]);
   await until(() => expect(ws.exists('wide')).toBe(true));
   await temporal.cli('workflow', 'cancel', '--workflow-id', runId);
   expect((await app.settled(runId)).status).toBe('cancelled');

@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { baton } from '../support/cli.ts';
 import { freePort } from '../support/free-port.ts';
+import { isSoak } from '../support/soak.ts';
 import { sql } from '../support/sql.ts';
 import { workspace } from '../support/workspace.ts';
 import { bearer, holdPort, post, quick, scene, sign, stamped } from './webhook-scene.ts';
@@ -222,7 +223,8 @@ test('a taken port is reported once, and used when it is free', async () => {
   expect(warnings).toHaveLength(1);
 });
 
-test('1,000 accepted calls give exactly 1,000 runs across a kill', { timeout: 180_000 }, async () => {
+test('each accepted call gives exactly one run, across a kill', { timeout: 180_000 }, async () => {
+  const [before, after] = isSoak ? [600, 400] : [120, 80];
   const ws = workspace({}, { BATON_WEBHOOK_PORT: String(await freePort()) });
   ws.define('hook', { trigger: { webhook: true }, steps: quick });
   const { url, secret } = await (await ws.app()).webhook('hook');
@@ -236,12 +238,12 @@ test('1,000 accepted calls give exactly 1,000 runs across a kill', { timeout: 18
     await Promise.all(Array.from({ length: 20 }, caller));
     return () => (served.child.kill('SIGKILL'), served);
   }
-  const kill = await serve(600);
+  const kill = await serve(before);
   await kill();
-  const stop = await serve(400);
+  const stop = await serve(after);
   const unfinished = () => sql(ws, "SELECT status FROM baton_runs WHERE status != 'completed' LIMIT 3");
   await expect.poll(unfinished, { timeout: 90_000, interval: 250 }).toEqual([]);
   await stop();
   expect(sql(ws, 'SELECT id FROM baton_runs ORDER BY id').map(({ id }) => id)).toEqual(accepted.sort());
-  expect(accepted).toHaveLength(1000);
+  expect(accepted).toHaveLength(before + after);
 });

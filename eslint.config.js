@@ -42,10 +42,22 @@ export default defineConfig(
     rules: { 'react-hooks/rules-of-hooks': 'error', 'react-hooks/exhaustive-deps': 'error' },
   },
   {
-    // `node -e` and an evaluated worker run CommonJS.
-    files: ['src/{system,effects}/**/*.embedded.js'],
+    // `node -e` runs it, as CommonJS.
+    files: ['src/system/guard.embedded.js'],
     languageOptions: { sourceType: 'commonjs' },
     rules: { '@typescript-eslint/no-require-imports': 'off' },
+  },
+  {
+    // QuickJS runs each as a script whose value is a function, with none of Node's globals.
+    files: ['src/sandbox/*.embedded.js'],
+    languageOptions: {
+      sourceType: 'script',
+      globals: {
+        ...Object.fromEntries(Object.keys(globals.node).map((name) => [name, 'off'])),
+        InternalError: 'readonly',
+      },
+    },
+    rules: { '@typescript-eslint/no-unused-expressions': 'off' },
   },
   importRules,
 );

@@ -32,8 +32,8 @@ export const evaluate: EffectHandler<'eval'> = {
       },
     });
     if ('json' in ending) return { result: resultOf(ending.json, context) };
-    if ('refused' in ending) {
-      const [path, mark] = JSON.parse(ending.refused) as [string, Oversize];
+    if ('oversize' in ending) {
+      const [path, mark] = JSON.parse(ending.oversize) as [string, Oversize];
       throw oversizeError(path, mark);
     }
     const { message, stack = message } = ending.fault;

@@ -1,9 +1,10 @@
 import { Scope, type QuickJSHandle } from 'quickjs-emscripten-core';
 import type { ScriptStart, TurnInput } from '../model/steps/script-turn.ts';
 import { endingOf, faultOf, outOfMemory, overtime, SCRIPT_FILE, type Advice } from './faults.ts';
+import { REPORTED_MARK, runPrelude } from './prelude.ts';
 import type { Ending, Fault, Notice, TurnJob } from './protocol.ts';
 import { compile, type QuickJS } from './quickjs.ts';
-import { SCRIPT_PRELUDE } from './script-prelude.ts';
+import SCRIPT_PRELUDE from './script-prelude.embedded.js?raw';
 
 /** Promise jobs that a script is given, once its time is up, for the error that stopped it to reach the top. */
 const LAST_JOBS = 1000;
@@ -56,10 +57,9 @@ export function openScript(quickjs: QuickJS, notify: (notice: Notice) => void): 
     else if (kind !== 'log') fail(kind, ...(JSON.parse(data) as [string, string]));
     else if (!catchingUp) notify({ type: 'log', text: `${JSON.parse(data) as string}\n` });
   });
-  const prelude = context.evalCode(SCRIPT_PRELUDE, 'prelude', { type: 'global' }).unwrap();
-  const entries = context.callFunction(prelude, context.undefined, host).unwrap();
+  const entries = runPrelude(context, SCRIPT_PRELUDE, host, REPORTED_MARK);
   const [begin, reply] = [context.getProp(entries, 'begin'), context.getProp(entries, 'reply')];
-  for (const handle of [host, prelude, entries, begin, reply]) scope.manage(handle);
+  for (const handle of [host, entries, begin, reply]) scope.manage(handle);
   const isOver = (): boolean => returned !== undefined || failure !== undefined;
 
   /** All that one reply sets off happens before the next is given, as it would had they come apart. */

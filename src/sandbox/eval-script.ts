@@ -1,45 +1,10 @@
 import { Scope, type QuickJSHandle } from 'quickjs-emscripten-core';
 import { NEVER_ENDS } from '../model/steps/script-turn.ts';
+import EVAL_PRELUDE from './eval-prelude.embedded.js?raw';
 import { endingOf, type Advice } from './faults.ts';
+import { runPrelude } from './prelude.ts';
 import type { Ending, EvalJob, Notice } from './protocol.ts';
 import { compile, type QuickJS } from './quickjs.ts';
-import { SHOW } from './show.ts';
-
-/**
- * Runs inside the sandbox, and is compiled for each script, so it is kept short. The names are globals, so that a script
- * may declare `steps` of its own. Text leaves as JSON, in which a NUL or half a surrogate pair survives.
- */
-const PRELUDE = `(host) => {
-  'use strict';
-  const { parse, stringify } = JSON, { freeze, keys, defineProperty } = Object;
-  const tell = (kind, ...data) => host(kind, stringify(data));
-  const getter = (object, name, get) => defineProperty(object, name, { get, enumerable: true });
-  const seal = (object, path) => {
-    for (const name of keys(object)) {
-      const value = object[name];
-      if (typeof value !== 'object' || !value) continue;
-      if (value.$oversize === true) getter(object, name, () => { throw tell('refused', path + name, value); });
-      else seal(value, path + name + '.');
-    }
-    return freeze(object);
-  };
-  ${SHOW}
-  const log = (mark) => (...values) => void tell('log', mark + values.map(show).join(' '));
-  globalThis.console = { log: log(''), info: log(''), debug: log(''), warn: log('warning: '), error: log('error: ') };
-  return async (body, view, names) => {
-    let kind = 'threw';
-    try {
-      const env = {};
-      for (const name of parse(names)) getter(env, name, () => tell('env', name));
-      Object.assign(globalThis, seal(parse(view), ''), { env: freeze(env) });
-      const result = await body();
-      kind = 'unfit';
-      host('result', stringify(result) ?? 'null');
-    } catch (error) {
-      tell(kind, show(error), String(error?.stack));
-    }
-  };
-}`;
 
 const NO_MODULES = 'A script cannot load modules. Use a file step for files, and a shell step for programs.';
 const advice: Advice = [
@@ -70,8 +35,8 @@ export function prepareEval(quickjs: QuickJS, notify: (notice: Notice) => void):
 
   const host = context.newFunction('host', (kindHandle, dataHandle) => {
     const [kind, data] = [context.getString(kindHandle), context.getString(dataHandle)];
-    if (kind === 'result' || kind === 'refused')
-      return void (ending ??= kind === 'result' ? { json: data } : { refused: data });
+    if (kind === 'result' || kind === 'oversize')
+      return void (ending ??= kind === 'result' ? { json: data } : { oversize: data });
     const [first, second] = JSON.parse(data) as [string, string];
     if (kind === 'env') {
       if (unread.delete(first)) notify({ type: 'env', name: first });
@@ -82,8 +47,7 @@ export function prepareEval(quickjs: QuickJS, notify: (notice: Notice) => void):
     return undefined;
   });
   scope.manage(host);
-  const prelude = scope.manage(context.evalCode(PRELUDE, 'prelude', { type: 'global' }).unwrap());
-  const start = scope.manage(context.callFunction(prelude, context.undefined, host).unwrap());
+  const start = scope.manage(runPrelude(context, EVAL_PRELUDE, host));
 
   return {
     run(job) {

@@ -33,9 +33,10 @@ export function faultOf(text: string, stack: string, advice = '', at = 'line'): 
 /** What to tell an author whose script threw something that matches. */
 export type Advice = [RegExp, string][];
 
-/** `kind` is `unfit` where it was the result that could not be stored. */
+/** `kind` is `unserializable` where it was the result that could not be stored. */
 export function endingOf(kind: string, text: string, stack: string, advice: Advice = []): { fault: Fault } {
   if (text === 'InternalError: out of memory') return { fault: outOfMemory };
-  if (kind === 'unfit') return { fault: faultOf(`The script's result cannot be stored as JSON. ${text}`, stack) };
+  if (kind === 'unserializable')
+    return { fault: faultOf(`The script's result cannot be stored as JSON. ${text}`, stack) };
   return { fault: faultOf(text, stack, advice.find(([pattern]) => pattern.test(text))?.[1]) };
 }

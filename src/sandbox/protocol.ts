@@ -15,8 +15,8 @@ export interface Fault {
   stack?: string;
 }
 
-/** `json` is the result. `refused` is the JSON text of an oversize mark that the script read, with its path. */
-export type Ending = { json: string } | { fault: Fault } | { refused: string };
+/** `json` is the result. `oversize` is the JSON text of an oversize mark that the script read, with its path. */
+export type Ending = { json: string } | { fault: Fault } | { oversize: string };
 
 /** What a script does while it runs. Notices arrive in order, and before the ending. */
 export type Notice = { type: 'log'; text: string } | { type: 'env'; name: string };

@@ -7,8 +7,9 @@ import {
 } from 'quickjs-emscripten-core';
 import { limits } from '../model/limits.ts';
 import { endingOf, SCRIPT_FILE } from './faults.ts';
+import { REPORTED_MARK, runPrelude, TRACKER } from './prelude.ts';
 import type { Fault } from './protocol.ts';
-import { makesPromises, WATCH_REJECTIONS } from './rejections.ts';
+import WATCH_REJECTIONS from './rejections.embedded.js?raw';
 
 const PAGE_BYTES = 64 * 1024;
 const FIRST_BYTES = 16 * 1024 * 1024;
@@ -55,15 +56,16 @@ export async function loadQuickJS(): Promise<QuickJS> {
   };
 }
 
-function watched(context: QuickJSContext, body: QuickJSHandle): QuickJSHandle {
-  const watch = context.evalCode(WATCH_REJECTIONS, 'prelude', { type: 'global' }).unwrap();
-  return watch.consume(() => context.callFunction(watch, context.undefined, body).unwrap());
+/** Only a script that may make promises of its own pays for the watch on unhandled rejections. */
+function watched(context: QuickJSContext, source: string, body: QuickJSHandle): QuickJSHandle {
+  if (!/\b(async|Promise)\b|\.\s*(then|catch|finally)\b/.test(source)) return body;
+  return body.consume(() => runPrelude(context, WATCH_REJECTIONS, body, TRACKER, REPORTED_MARK));
 }
 
 /** Makes an async function of a user's text. */
 export function compile(context: QuickJSContext, body: string): QuickJSHandle | { fault: Fault } {
   const made = context.evalCode(`(async function () { 'use strict';\n${body}\n})`, SCRIPT_FILE, { type: 'global' });
-  if (!made.error) return makesPromises(body) ? made.value.consume((plain) => watched(context, plain)) : made.value;
+  if (!made.error) return watched(context, body, made.value);
   const { name, message, stack } = made.error.consume((error) => context.dump(error) as Error);
   return endingOf('threw', `${name}: ${message}`, stack ?? '');
 }

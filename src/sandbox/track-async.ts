@@ -1,6 +1,6 @@
 import { parse, tokTypes, type Function as FunctionNode, type Node, type Token } from 'acorn';
 import { fullAncestor } from 'acorn-walk';
-import { TRACK } from './rejections.ts';
+import { TRACKER } from './prelude.ts';
 
 const HEAD = '(async function () {\n';
 
@@ -37,10 +37,10 @@ export function trackAsync(source: string): string {
   const edits: Edit[] = [];
   fullAncestor(program, (node, _, ancestors) => {
     if (node.type === 'NewExpression' && node.callee.type === 'Identifier' && node.callee.name === 'Promise')
-      return void edits.push({ at: node.start, text: `${TRACK}(` }, { at: node.end, text: ')' });
+      return void edits.push({ at: node.start, text: `${TRACKER}(` }, { at: node.end, text: ')' });
     if (!('async' in node) || !node.async || node.generator || node.start < HEAD.length) return;
     const relay = relayOf(node);
-    const [open, close] = [`{ return ${TRACK}((`, { at: node.end, text: `)${relay}) }` }];
+    const [open, close] = [`{ return ${TRACKER}((`, { at: node.end, text: `)${relay}) }` }];
     if (node.type === 'ArrowFunctionExpression')
       return void edits.push({ at: node.start, text: `${relay} => ${open}` }, close);
     // A method's function begins at its parameters.

@@ -9,7 +9,8 @@ import { applyEdits } from '../../language/edit/text/source.ts';
 import { readJson } from '../../language/parse/read-json.ts';
 import { BatonError } from '../../model/errors.ts';
 import { isObject, valueAt, type Json, type JsonObject, type Path } from '../../model/json.ts';
-import { launcherPath, PLUGIN_LOADER } from './link.ts';
+import { launcherPath } from './link.ts';
+import PLUGIN_LOADER from './plugin-loader.embedded.js?raw';
 
 const NEW_CONFIG = '{\n  "$schema": "https://opencode.ai/config.json"\n}\n';
 const CONFIG_NAMES = ['opencode.jsonc', 'opencode.json'];

@@ -5,6 +5,7 @@ import writeFileAtomic from 'write-file-atomic';
 import type { Settings } from '../../app/settings.ts';
 import { parseJson } from '../../model/json.ts';
 import { shellWord } from '../../system/shell-word.ts';
+import FINDER from './find.embedded.js?raw';
 
 /** How this user's OpenCode finds Baton. It is kept outside every project, so that none holds a path of this machine. */
 export interface Link {
@@ -13,43 +14,6 @@ export interface Link {
   /** The editor's settings by workspace folder, and under `*` those for any other. Never the key. */
   settings?: Record<string, Partial<Settings>>;
 }
-
-/** An update of the extension removes its folder, maybe before the new one has run and renewed the link. */
-const FINDER = `import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-
-export const { node, dist } = JSON.parse(readFileSync(new URL('link.json', import.meta.url), 'utf8'));
-
-function updated() {
-  const extensions = join(dist, '..', '..');
-  const names = existsSync(extensions) ? readdirSync(extensions).filter((name) => name.startsWith('baton.baton-')) : [];
-  const newest = names.sort((one, other) => other.localeCompare(one, 'en', { numeric: true }))[0];
-  if (newest) return join(extensions, newest, 'dist');
-  throw new Error('Baton is no longer in ' + dist + '. Run "baton connect" again.');
-}
-
-export const load = (name) => import(pathToFileURL(join(existsSync(dist) ? dist : updated(), name)).href);
-`;
-
-/** What OpenCode 1 loads. It is the same on every machine, and does nothing for someone who has not connected. */
-export const PLUGIN_LOADER = `// Written by "baton connect". It loads Baton's plugin, on machines where that command has been run.
-import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-
-export default {
-  id: 'baton',
-  async server(input) {
-    const finder = join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'baton', 'find.mjs');
-    if (!existsSync(finder)) return {};
-    const { node, load } = await import(pathToFileURL(finder).href);
-    const { createWorkflowPlugin } = await load('index.js');
-    return createWorkflowPlugin({ node, env: { ELECTRON_RUN_AS_NODE: '1' } })(input);
-  },
-};
-`;
 
 const windows = process.platform === 'win32';
 

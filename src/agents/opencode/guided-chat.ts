@@ -6,6 +6,7 @@ import { parse, type JSONPath } from 'jsonc-parser';
 import { valueAt, type Json } from '../../model/json.ts';
 import type { DefaultAgent, SessionCommand } from '../../model/steps/agent-catalog.ts';
 import { withConfig } from './config.ts';
+import LOADER from './plugins/chat-v1.embedded.js?raw';
 
 /** An ordinary chat in a terminal, with an agent of Baton's that can change nothing but through Baton's `tools`. */
 export interface GuidedChat {
@@ -19,12 +20,6 @@ export interface GuidedChat {
 }
 
 type Setting = [JSONPath, unknown];
-
-const LOADER = `export default {
-  id: 'baton-chat',
-  server: async (input, { index, ...options }) => (await import(index)).createWorkflowPlugin(options)(input),
-};
-`;
 
 async function throughPlugin({ node, dist, env }: GuidedChat['baton'], stateDir: string): Promise<Setting> {
   const loader = path.join(stateDir, 'chat-plugin.mjs');

@@ -2,13 +2,9 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { BatonError } from '../../model/errors.ts';
 import type { Match } from './formats.ts';
+import THREAD from './match-thread.embedded.js?raw';
 
 const MOST_MS = 10_000;
-
-const THREAD = `import('node:worker_threads').then(({ parentPort, workerData: { pattern, lines } }) => {
-  const expression = new RegExp(pattern);
-  parentPort.postMessage(lines.flatMap((line) => expression.exec(line)?.groups ?? []));
-});`;
 
 /** A user's pattern may backtrack for ever, so it runs in a thread that can be ended. */
 export async function matchPattern(pattern: string, lines: string[], signal: AbortSignal): Promise<Match[]> {

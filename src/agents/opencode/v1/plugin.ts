@@ -1,11 +1,10 @@
 import path from 'node:path';
-import { mkdir } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
-import writeFileAtomic from 'write-file-atomic';
 import { BatonError } from '../../../model/errors.ts';
 import type { Launch } from '../../backend.ts';
 import { withConfig } from '../config.ts';
-import { PLUGIN } from './plugin-source.ts';
+import PLUGIN from '../plugins/host-v1.embedded.js?raw';
+import { installPlugin } from '../plugins/install.ts';
 
 /** The user's environment, with Baton's plugin added to whatever `OPENCODE_CONFIG_CONTENT` holds. */
 export async function withPlugin({ env, stateDir, agents }: Launch): Promise<NodeJS.ProcessEnv> {
@@ -14,9 +13,7 @@ export async function withPlugin({ env, stateDir, agents }: Launch): Promise<Nod
       'opencode-config',
       "OPENCODE_PURE turns off plugins, and Baton needs its own to keep the server's password from agents. Unset it.",
     );
-  const file = path.join(stateDir, 'host-plugin.mjs');
-  await mkdir(stateDir, { recursive: true });
-  await writeFileAtomic(file, `const AGENTS = ${JSON.stringify(agents)};\n${PLUGIN}`);
+  const file = await installPlugin(path.join(stateDir, 'host-plugin-1'), PLUGIN, { builtInAgents: agents });
   // With any plugin, the first prompt waits for an npm install, whose retries take over a minute when offline.
   const added = 'npm_config_fetch_retries' in env ? {} : { npm_config_fetch_retries: '0' };
   const hidden = ['OPENCODE_SERVER_PASSWORD', ...Object.keys(added)];

@@ -1,0 +1,39 @@
+// Runs in the sandbox before an eval step's script. It is compiled for each one, so keep it short. `inputs`, `steps` and
+// `env` are globals, so that a script may declare its own. Text leaves as JSON, which keeps a NUL or a lone surrogate.
+'use strict';
+(show, host) => {
+  const { parse, stringify } = JSON,
+    { freeze, keys, defineProperty } = Object;
+  const tell = (kind, ...data) => host(kind, stringify(data));
+  const getter = (object, name, get) => defineProperty(object, name, { get, enumerable: true });
+  const deepFreeze = (object, path) => {
+    for (const name of keys(object)) {
+      const value = object[name];
+      if (typeof value !== 'object' || !value) continue;
+      if (value.$oversize === true)
+        getter(object, name, () => {
+          throw tell('oversize', path + name, value);
+        });
+      else deepFreeze(value, path + name + '.');
+    }
+    return freeze(object);
+  };
+  const log =
+    (mark) =>
+    (...values) =>
+      void tell('log', mark + values.map(show).join(' '));
+  globalThis.console = { log: log(''), info: log(''), debug: log(''), warn: log('warning: '), error: log('error: ') };
+  return async (body, view, names) => {
+    let kind = 'threw';
+    try {
+      const env = {};
+      for (const name of parse(names)) getter(env, name, () => tell('env', name));
+      Object.assign(globalThis, deepFreeze(parse(view), ''), { env: freeze(env) });
+      const result = await body();
+      kind = 'unserializable';
+      host('result', stringify(result) ?? 'null');
+    } catch (error) {
+      tell(kind, show(error), String(error?.stack));
+    }
+  };
+};

@@ -1,0 +1,26 @@
+import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
+import SHOW from './show.embedded.js?raw';
+
+/** The global to which a rewritten script gives each promise that it makes. */
+export const TRACKER = '__batonTrack';
+/** The key of the symbol on a failed call's error, which the run shows whether or not the script awaits it. */
+export const REPORTED_MARK = 'baton.shown';
+
+/** The file name keeps these frames apart from the script's own in a stack trace. */
+function evaluateAndCall(context: QuickJSContext, source: string, args: QuickJSHandle[]): QuickJSHandle {
+  const made = context.evalCode(source, 'prelude', { type: 'global' }).unwrap();
+  return made.consume(() => context.callFunction(made, context.undefined, ...args).unwrap());
+}
+
+/** Calls the function that an embedded file evaluates to with `show`, `first` and `texts`, and gives its result. */
+export function runPrelude(
+  context: QuickJSContext,
+  source: string,
+  first: QuickJSHandle,
+  ...texts: string[]
+): QuickJSHandle {
+  const [show, strings] = [evaluateAndCall(context, SHOW, []), texts.map((text) => context.newString(text))];
+  const result = evaluateAndCall(context, source, [show, first, ...strings]);
+  for (const handle of [show, ...strings]) handle.dispose();
+  return result;
+}

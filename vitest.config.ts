@@ -5,6 +5,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 /** These start servers or threads, or replace the clock, so each file gets a process of its own. */
 const APART = [
   'test/{faults,history,opencode,package,playbooks,sandbox,temporal}/*.test.ts',
+  'test/recovery/recorded*.test.ts',
   'test/triggers/{control,schedule,webhook}*.test.ts',
   'test/scripts/{agents,mcp,sandbox}.test.ts',
 ];

@@ -1,0 +1,3 @@
+id: playbook
+instructions: Play it.
+agent: build

@@ -1,0 +1,1 @@
+export default { id: 'coded', steps: [{ id: 'say', type: 'shell', command: 'echo coded' }] };

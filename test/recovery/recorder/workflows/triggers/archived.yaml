@@ -1,0 +1,4 @@
+id: archived
+trigger: { webhook: true }
+steps:
+  - { id: say, type: shell, command: echo archived >> ../ran }

@@ -1,0 +1,3 @@
+id: called
+steps:
+  - { id: say, type: shell, command: echo called >> ../ran }

@@ -1,0 +1,4 @@
+id: paused
+trigger: { webhook: true }
+steps:
+  - { id: say, type: shell, command: echo paused >> ../ran }

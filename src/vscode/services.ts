@@ -1,9 +1,20 @@
 import type * as vscode from 'vscode';
 import type { WorkflowEntry } from '../app/api.ts';
 import type { RunSummary } from '../model/run/summary.ts';
-import type { Canvas } from './canvas/canvas-editor.ts';
+import type { Focus } from './canvas/protocol.ts';
 import type { Listing } from './engine/listing.ts';
-import type { Workspaces } from './engine/workspaces.ts';
+import type { Workspace, Workspaces } from './engine/workspaces.ts';
+
+export interface Canvas extends vscode.Disposable {
+  /** A canvas that is open already stays in its column, unless another is asked for. */
+  open(uri: vscode.Uri, show?: Focus, column?: vscode.ViewColumn): Promise<void>;
+  /** Shows a run as its definition was then. */
+  openRun(workspace: Workspace, runId: string, stepKey?: string): Promise<void>;
+  /** The file on the canvas that is the active editor. */
+  activeUri(): vscode.Uri | undefined;
+  /** Whether a canvas in view shows this run. */
+  shows(runId: string): Promise<boolean>;
+}
 
 /** What the views and commands of a window share. */
 export interface Services {

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
-import type { Workspace, Workspaces } from '../engine/workspaces.ts';
+import type { Workspaces } from '../engine/workspaces.ts';
 import { registerBuiltinLoops } from '../loops/builtin-loops.ts';
 import { DRAFT_SCHEME } from '../playbooks/draft-uri.ts';
+import type { Canvas } from '../services.ts';
 import { pageHtml } from '../ui/webview.ts';
 import { CanvasPanel } from './canvas-panel.ts';
 import { textOf } from './code-snapshots.ts';
@@ -10,17 +11,6 @@ import type { Focus } from './protocol.ts';
 import { workspaceOf } from './run-calls.ts';
 
 export const VIEW_TYPE = 'baton.canvas';
-
-export interface Canvas extends vscode.Disposable {
-  /** A canvas that is open already stays in its column, unless another is asked for. */
-  open(uri: vscode.Uri, show?: Focus, column?: vscode.ViewColumn): Promise<void>;
-  /** Shows a run as its definition was then. */
-  openRun(workspace: Workspace, runId: string, stepKey?: string): Promise<void>;
-  /** The file on the canvas that is the active editor. */
-  activeUri(): vscode.Uri | undefined;
-  /** Whether a canvas in view shows this run. */
-  shows(runId: string): Promise<boolean>;
-}
 
 function canvasFile(tab: vscode.Tab | undefined): vscode.Uri | undefined {
   const input = tab?.input;

@@ -1,6 +1,6 @@
 import { isObject, member, type Json, type JsonObject, type Path } from '../model/json.ts';
 import { formatKey, stepKey, topListOf, withoutItems, type Key } from '../model/run/keys.ts';
-import { idOf, innerSteps, recordOf } from '../model/steps/registry.ts';
+import { bodyOf, idOf, innerSteps } from '../model/steps/registry.ts';
 import { dependenciesOf, type Dependency } from '../model/workflow/graph.ts';
 import { sections } from '../model/workflow/workflow.ts';
 import { INSIDE, insideHeight } from './step-detail.ts';
@@ -79,7 +79,7 @@ export function diagramOf(workflow: Json): Diagram {
     for (const { path, step } of entries) {
       const name = idOf(step);
       const wanted = boxIdOf(name, holder?.kind === 'container' ? holder.id : undefined);
-      const holds = recordOf(step)?.fields.includes('runSteps');
+      const holds = bodyOf(step) !== undefined;
       const box = add({
         id: boxes.has(wanted) ? `${wanted}#${path.join('.')}` : wanted,
         kind: holds ? 'container' : 'step',

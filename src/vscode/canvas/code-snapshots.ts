@@ -6,10 +6,8 @@ import type { RemoteApp } from '../engine/protocol.ts';
 import type { Snapshot } from './protocol.ts';
 
 function writtenStep(step: Step): object {
-  const inner = step.type === 'iterator' && {
-    runStep: step.runStep && writtenStep(step.runStep),
-    runSteps: step.runSteps?.map(writtenStep),
-  };
+  const { runStep, runSteps } = step as { runStep?: Step; runSteps?: Step[] };
+  const inner = { runStep: runStep && writtenStep(runStep), runSteps: runSteps?.map(writtenStep) };
   return { ...step, ...inner, needs: undefined };
 }
 

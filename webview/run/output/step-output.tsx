@@ -4,13 +4,15 @@ import { hasEnded } from '../../../src/model/run/events.ts';
 import type { StepView } from '../../../src/model/run/fold-run.ts';
 import { labelOf, parentOf } from '../../../src/model/run/keys.ts';
 import { formatUsage } from '../../../src/model/run/usage.ts';
+import { bodyOf } from '../../../src/model/steps/registry.ts';
 import { hasSession } from '../../../src/views/has-session.ts';
 import { durationOf, gistOf, statusOfTry, statusWords } from '../../../src/views/labels.ts';
 import { planIn, workOf } from '../../../src/views/loop-view.ts';
 import { Button } from '../../controls.tsx';
 import { host } from '../../host.ts';
+import { titleOf } from '../../inspector/field-text.ts';
 import { Loop } from '../../loop/loop.tsx';
-import { notify } from '../../store.ts';
+import { notify, useCanvas } from '../../store.ts';
 import { boxHolding, pressingFirst, reveal, runTree, shownStatus, viewsOf } from '../follow.ts';
 import { InnerSteps } from '../inner-steps.tsx';
 import { useRun } from '../run-store.ts';
@@ -104,6 +106,8 @@ export default function StepOutput({ runId, boxId }: { runId: string; boxId: str
   const holder = boxIdOfKey(view.key) === boxId ? undefined : parentOf(view.key)?.key;
   const round = parentOf(view.key)?.round;
   const holderName = holder && (runTree().at(holder)?.detail?.call?.label ?? labelOf(holder));
+  const { boxes } = useCanvas.getState();
+  const unit = bodyOf(boxes.get(boxes.get(boxId)?.parent ?? '')?.fields)?.unit ?? 'item';
   const items = [...new Set([...pressingFirst(viewsOf(boxIdOfKey(view.key))).slice(0, LISTED_ITEMS), view])];
   return (
     <>
@@ -118,7 +122,7 @@ export default function StepOutput({ runId, boxId }: { runId: string; boxId: str
         </div>
       )}
       {items.length > 1 && (
-        <select aria-label="Item" value={view.key} onChange={({ target }) => reveal(target.value)}>
+        <select aria-label={titleOf(unit)} value={view.key} onChange={({ target }) => reveal(target.value)}>
           {items.map((item) => (
             <option key={item.key} value={item.key}>
               {[labelOf(item.key), statusWords[shownStatus(item)], gistOf(item)].filter(Boolean).join(' · ')}

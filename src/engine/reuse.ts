@@ -1,8 +1,9 @@
 import { digest } from 'ohash';
 import { member, type JsonObject } from '../model/json.ts';
-import { isWithin, labelOf, pathOf, stepKey, type Key } from '../model/run/keys.ts';
+import { isWithin, labelOf, pathOf, pinLabelsOf, stepKey, type Key } from '../model/run/keys.ts';
 import { stepRecords, type Step } from '../model/steps/registry.ts';
 import { refresh, type Frame, type Result } from './frame.ts';
+import { since } from './revision.ts';
 import { requestOf } from './try-step.ts';
 
 /** A container's outputs are rebuilt from its steps, so its fingerprint only says that it finished. */
@@ -34,8 +35,15 @@ export function frameAfter(step: Step, key: Key, frame: Frame): Frame {
 
 export function pinOf(key: Key, { run }: Frame): JsonObject | undefined {
   const pinned = run.presets?.pinned;
-  const at = (label: string): JsonObject | undefined => member(pinned, label) as JsonObject | undefined;
-  return pinned && (at(labelOf(key)) ?? at(pathOf(key)));
+  if (!pinned) return undefined;
+  const labels = run.revision >= since.pinsInEveryPass ? pinLabelsOf(key) : [labelOf(key), pathOf(key)];
+  return labels.map((label) => member(pinned, label) as JsonObject | undefined).find(Boolean);
+}
+
+/** Whether the rerun starts from a step within this one, or has a pin for one. Its old result will then not do. */
+function mustBeEntered(key: Key, { run: { presets: { from, pinned = {} } = {}, revision } }: Frame): boolean {
+  const names = [from ?? [], revision >= since.pinsInEveryPass ? Object.keys(pinned) : []].flat();
+  return names.some((name) => pathOf(name).startsWith(`${pathOf(key)}/`));
 }
 
 function mark({ run }: Frame, key: Key, name: 'pinned' | 'reused'): void {
@@ -49,7 +57,7 @@ export function isUnforeseeable({ run, stale, cleansUp }: Frame): boolean {
 
 /** The result of a step that need not run. */
 export function presetOf(step: Step, key: Key, frame: Frame): Result | undefined {
-  const { reuse, from, planning } = frame.run.presets ?? {};
+  const { reuse, planning } = frame.run.presets ?? {};
   const pin = pinOf(key, frame);
   if (pin) {
     mark(frame, key, 'pinned');
@@ -57,9 +65,8 @@ export function presetOf(step: Step, key: Key, frame: Frame): Result | undefined
   }
   if (isUnforeseeable(frame)) return { status: 'completed', output: {} };
   if (!reuse || isContainer(step)) return undefined;
-  const holdsFrom =
-    (step.type === 'eval' || step.type === 'loop') && from !== undefined && pathOf(from).startsWith(`${pathOf(key)}/`);
-  const old = frame.stale || holdsFrom ? undefined : reuse[key];
+  const entered = (step.type === 'eval' || step.type === 'loop') && mustBeEntered(key, frame);
+  const old = frame.stale || entered ? undefined : reuse[key];
   if (old && old.print === fingerprintOf(step, frame)) {
     mark(frame, key, 'reused');
     return { status: 'completed', output: old.output };

@@ -5,6 +5,8 @@
 export const since = {
   /** A workflow that failed to load is loaded again when it is next named. */
   reloadAfterFailure: 2,
+  /** A pin holds in every try, item and round that its label does not single out, and a rerun enters a step to use it. */
+  pinsInEveryPass: 3,
 };
 
 /** A run that pins no revision has the first. */

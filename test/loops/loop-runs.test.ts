@@ -193,3 +193,28 @@ test('a loop whose file appears after the first try is found by a later one', as
   define('late', [{ id: 'a' }]);
   expect(await app.settled(runId)).toMatchObject({ status: 'completed', result: { verified: true } });
 });
+
+test('a pinned phase does not run, in its round or in every round and repeat, nor in a rerun', async () => {
+  define('pins', [{ id: 'a', validation: 'exit 1', retry: true }, { id: 'b' }]);
+  model.on('do pins b.', 'real b');
+  const request = { workflow: 'loop-pins', inputs: { goal: 'pins' }, source: 'test' };
+  await app.pin('loop-pins', 'pins/a', { response: 'pinned a' });
+  await app.pin('loop-pins', 'pins@2/b', { response: 'pinned b' });
+  await app.pin('loop-pins', 'pins@1/verify-goal', { data: { verdict: 'CONTINUE', gaps: ['more'] } });
+  await app.pin('loop-pins', 'pins/verify-goal', {});
+  await app.pin('loop-pins', 'pins@2/a validation (2)', {});
+  const report = await app.settled(await app.start({ ...request, pinned: await app.livePins('loop-pins') }));
+  expect(report.result).toMatchObject({ verified: true, rounds: 2, phases: { a: 'pinned a', b: 'pinned b' } });
+  expect(['do pins a.', 'do pins b.', 'judge pins.'].map((words) => model.requests(words).length)).toEqual([0, 1, 0]);
+  expect((await app.step(report.runId, 'pins@2/a validation (2)')).detail.pinned).toBe(true);
+
+  const bad = { 'pins/a': {}, 'pins/b': {}, 'pins/verify-goal': { data: { verdict: 'yes' } } };
+  expect((await app.settled(await app.start({ ...request, pinned: bad }))).error).toContain('must be a verdict');
+
+  define('repin', [{ id: 'a' }]);
+  model.on('do repin a.', 'real');
+  judged('repin', STOP);
+  const pinned = { 'repin/a': { response: 'pinned' } };
+  const again = await app.settled(await app.rerun((await run('repin')).runId, { source: 'test', pinned }));
+  expect(again.result.phases.a).toBe('pinned');
+});

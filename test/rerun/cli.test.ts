@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { readMock } from '../../src/cli/commands/mock-file.ts';
 import { baton, killedAfterCommit } from '../support/cli.ts';
-import { noted, scene } from './scene.ts';
+import { each, noted, scene } from './scene.ts';
 
 test('rerun shows its plan, marks what it reused, and leads to the logs', async () => {
   const { ws, ran, rerun } = scene();
@@ -61,6 +61,12 @@ test.each([
   ['biuld: {}', 'Did you mean "build"?'],
   ['build: {stdOut: x}', 'Did you mean "stdout"?'],
   ['build: {exitCode: none}', 'must be a number'],
+  ['build[0]: {}', 'Use one of: build, sub, each, fix.'],
+  ['sub[0]/main/deploy: {}', '"sub[0]/main/deploy" to pin'],
+  ['each@1/lint: {}', 'Did you mean "each/lint"?'],
+  ['fix/plna: {}', 'Did you mean "fix/plan"?'],
+  ['fix[0]/plan: {}', 'Did you mean "fix/plan"?'],
+  ['fix@1/plan: {stdout: x}', 'has no output "stdout"'],
   ['sub/deploy: {}', '"sub/deploy" to pin'],
   ['sub/main/deplyo: {}', 'Did you mean "sub/main/deploy"?'],
   ['sub: {}\nbuild: ok', 'mock.yaml:2: The outputs for "build" must be a map'],
@@ -69,7 +75,12 @@ test.each([
 ])('the mock file %j is refused', async (text, message) => {
   const { ws } = scene();
   ws.define('inner', [noted('deploy')]);
-  ws.define('test', [noted('build'), { id: 'sub', type: 'workflow', workflow: 'inner' }]);
+  ws.define('test', [
+    noted('build'),
+    { id: 'sub', type: 'workflow', workflow: 'inner' },
+    each('each', [1], [noted('lint')]),
+    { id: 'fix', type: 'loop', goal: 'x', phases: [{ id: 'plan', prompt: 'x' }] },
+  ]);
   const start = async () =>
     (await ws.app()).start({ workflow: 'test', source: 'test', pinned: readMock(ws.write('mock.yaml', text)) });
   await expect(start()).rejects.toThrow(message);

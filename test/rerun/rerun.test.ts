@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { labelOf } from '../../src/model/run/keys.ts';
 import { js, sh } from '../support/steps.ts';
 import { each, noted, scene } from './scene.ts';
 
@@ -147,6 +148,31 @@ test('a script whose workflow had a pinned step is not reused', async () => {
   const real = await rerun(mocked);
   expect([mocked.status, real.ran]).toEqual(['completed', 'a']);
   expect((await rerun(real, undefined, { from: 'make/main/a' })).ran).toBe('a');
+});
+
+test('a pin that was made in one try of an iterator holds in every try, and the most specific wins', async () => {
+  const { ws, ran } = scene();
+  const app = await ws.app();
+  const flaky = noted('b', 'test -e ok || { touch ok; false; }');
+  const inner = each('in', [1, 2], [noted('a~2', 'echo real')]);
+  ws.define('test', [each('out', [1, 2], [inner, flaky], { retry: { attempts: 2 } })]);
+  await app.pin('test', 'out~2[0]/in/a~2', { stdout: 'first' });
+  await app.pin('test', 'out/in[1]/a~2', { stdout: 'second' });
+  const pinned = await app.livePins('test');
+  const { result } = await app.settled(await app.start({ workflow: 'test', source: 'test', pinned }));
+  const printed = result.results.flatMap((item) => item.in.results.map((steps) => steps['a~2'].stdout));
+  expect([printed.join(), ran()]).toEqual(['first,first,real,second', 'b b a~2 b']);
+});
+
+test('a step of a workflow that a script calls can be pinned', async () => {
+  const { ws, ran } = scene();
+  const app = await ws.app();
+  ws.define('inner', [a]);
+  const first = await ws.run([{ id: 's', type: 'script', source: "await workflow('inner')" }]);
+  await app.pin('test', labelOf((await app.step(first.runId, 'a')).key), {});
+  const pinned = await app.livePins('test');
+  const second = await app.settled(await app.start({ workflow: 'test', source: 'test', pinned }));
+  expect([second.status, ran()]).toEqual(['completed', 'a']);
 });
 
 test('a trigger runs the real step, whatever is pinned', async () => {

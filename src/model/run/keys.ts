@@ -27,7 +27,10 @@ export const CANCEL_KEY = 'cancel';
 /** The record of the workspace's files from before the first step. */
 export const BASELINE_KEY = 'baseline';
 
-const [MAIN, CALLS] = ['main', 'calls'];
+/** The name of the list of a script's calls. */
+export const CALLS = 'calls';
+
+const MAIN = 'main';
 const CLEAN_UP = ['onFailure', 'finally'];
 const RESERVED = /[%/[\]~#@]/g;
 const ESCAPED = /%(25|2f|5b|5d|7e|23|40)/g;
@@ -89,9 +92,17 @@ export function roundKey(loop: Key, round: number): Key {
   return `${loop}@${round}`;
 }
 
-/** The list of a script's calls. */
 export function callsKey(attempt: Key): Key {
   return `${attempt}/${CALLS}`;
+}
+
+/** The id of a step that a loop runs for the `count`th time in one round. */
+export function repeatId(id: string, count: number): string {
+  return count === 1 ? id : `${id} (${count})`;
+}
+
+export function withoutRepeat(id: string): string {
+  return id.replace(/ \(\d+\)$/, '');
 }
 
 /** The signal that ends a loop without its verifier. */
@@ -217,4 +228,18 @@ export function labelOf(key: Key): string {
 /** A step's label without tries, items and rounds, the same for each time that it runs: `lint/eslint`. */
 export function pathOf(key: Key): string {
   return labelOf(key.replace(/\[\d+\]|[~@]\d+/g, ''));
+}
+
+/**
+ * The labels of the pins that apply to a step, the most specific first. A pin holds in every try, and in every item,
+ * round and repeat that its label does not single out.
+ */
+export function pinLabelsOf(key: Key): string[] {
+  const segments = parseKey(stepKeyOf(key)).slice(1);
+  const choices = segments.map(({ id, item, round }, index) => {
+    const ids = new Set([id, segments[index - 1]?.round ? withoutRepeat(id) : id]);
+    const passes = new Set([formatSegment({ id: '', item, round }), '']);
+    return [...ids].flatMap((each) => [...passes].map((pass) => each + pass));
+  });
+  return choices.reduce((starts, ends) => starts.flatMap((start) => ends.map((end) => `${start}/${end}`)));
 }

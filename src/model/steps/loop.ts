@@ -1,6 +1,6 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { BatonError, offer } from '../errors.ts';
-import { type JsonObject } from '../json.ts';
+import type { JsonObject } from '../json.ts';
 import { closed, jsonObject, numberOrTemplate } from './fields.ts';
 import { always, never, stepRecord } from './record.ts';
 
@@ -136,3 +136,8 @@ export type LoopPlan = {
 };
 export type RoundEnd = { verdict: 'STOP' | 'CONTINUE'; gaps: string[]; checkPassed?: boolean; next?: string };
 export type PhaseWork = { id: string; round: number; part: 'work' | 'validation' | 'check' };
+
+/** The id of a phase's step in its round. */
+export function idInRound({ id, part }: Pick<PhaseWork, 'id' | 'part'>): string {
+  return part === 'work' ? id : part === 'check' ? 'check' : `${id} validation`;
+}

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
-import { labelOf, type Key } from '../../model/run/keys.ts';
+import { isKey, labelOf, pinLabelsOf, withoutTries, type Key } from '../../model/run/keys.ts';
 import { RunTree } from '../../views/run-tree.ts';
 import type { Workspace } from '../engine/workspaces.ts';
 import type { Services } from '../services.ts';
@@ -25,6 +25,15 @@ async function pickCompleted({ app }: Workspace, runId: string): Promise<Key> {
   return (await pickOne(picks, { placeHolder: 'Whose output do you want to pin?' })).key;
 }
 
+/** The pin that a run's step uses may be one for all items or rounds. */
+function pinAt(argument: StepArgument, pins: object): string | undefined {
+  if (argument?.step === undefined || !isKey(argument.step)) return undefined;
+  const stored = Object.keys(pins);
+  return pinLabelsOf(argument.step).flatMap((label) =>
+    stored.includes(label) ? label : stored.filter((each) => withoutTries(each) === label),
+  )[0];
+}
+
 /** With no run named, it is the step's latest output that is pinned. */
 export async function pinOutput(services: Services, argument: StepArgument): Promise<void> {
   const target = argument ?? (await pickRun(services, 'pin an output from', { statuses: ENDED }));
@@ -37,8 +46,9 @@ export async function pinOutput(services: Services, argument: StepArgument): Pro
   for (const run of runId ? [{ runId }] : await workspace.app.runs({ workflowId, limit: RUNS_SEARCHED })) {
     const step = await workspace.app.step(run.runId, name);
     if (step?.status !== 'completed') continue;
-    await workspace.app.pin(workflowId, labelOf(step.key), step.output ?? {});
-    vscode.window.setStatusBarMessage(`$(pinned) Pinned the output of ${plain(labelOf(step.key))}`, 5000);
+    const label = labelOf(withoutTries(step.key));
+    await workspace.app.pin(workflowId, label, step.output ?? {});
+    vscode.window.setStatusBarMessage(`$(pinned) Pinned the output of ${plain(label)}`, 5000);
     return;
   }
   throw new BatonError(
@@ -51,14 +61,19 @@ export async function editPin(services: Services, argument: StepArgument): Promi
   const place = await placeOf(services, argument, 'Which workflow has the step?');
   const workflowId = await workflowIdOf(place);
   const { app, folder } = place.workspace;
-  const step = place.step ?? (await pickStep(place, 'Whose output do you want to write?', await app.pins(workflowId)));
+  const pins = await app.pins(workflowId);
+  const step =
+    pinAt(argument, pins) ?? place.step ?? (await pickStep(place, 'Whose output do you want to write?', pins));
   const uri = pinUri({ root: folder.uri.fsPath, workflowId, step });
   await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preview: false });
 }
 
 export async function unpin(services: Services, argument: StepArgument): Promise<void> {
   const place = argument && (await placeOf(services, argument, ''));
-  if (place?.step !== undefined) return place.workspace.app.pin(await workflowIdOf(place), place.step);
+  if (place?.step !== undefined) {
+    const [{ app }, workflowId] = [place.workspace, await workflowIdOf(place)];
+    return app.pin(workflowId, pinAt(argument, await app.pins(workflowId)) ?? place.step);
+  }
   const lists = place
     ? [{ workspace: place.workspace, items: [{ id: await workflowIdOf(place) }] }]
     : await services.workflows.all();

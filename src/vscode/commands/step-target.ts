@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
-import { isKey, labelOf } from '../../model/run/keys.ts';
+import { isKey, labelOf, withoutTries } from '../../model/run/keys.ts';
 import type { Workspace } from '../engine/workspaces.ts';
 import { uriOf, workflowAt } from '../loops/builtin-loops.ts';
 import type { RunTarget, Services } from '../services.ts';
@@ -25,7 +25,7 @@ export interface Place {
   workspace: Workspace;
   uri: vscode.Uri;
   runId?: string;
-  /** The step's label. */
+  /** The step's label, without tries. */
   step?: string;
 }
 
@@ -43,7 +43,7 @@ async function fileOf({ workflows }: Services, workspace: Workspace, id: string,
 export async function placeOf(services: Services, argument: StepArgument, placeHolder: string): Promise<Place> {
   if (!argument) return resolveWorkflow(services, undefined, placeHolder);
   const workspace = workspaceOf(services, argument);
-  const step = argument.step && isKey(argument.step) ? labelOf(argument.step) : argument.step;
+  const step = argument.step && isKey(argument.step) ? labelOf(withoutTries(argument.step)) : argument.step;
   if (!('runId' in argument)) {
     const { workflow } = argument;
     const uri = await fileOf(services, workspace, workflow, path.isAbsolute(workflow) ? workflow : undefined);

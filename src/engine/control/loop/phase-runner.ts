@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../../../model/json.ts';
-import { labelOf, roundKey, stepKey } from '../../../model/run/keys.ts';
+import { labelOf, repeatId, roundKey, stepKey } from '../../../model/run/keys.ts';
 import { boundReached, formatCost, NO_USAGE, type Budget } from '../../../model/run/usage.ts';
-import type { PhaseWork } from '../../../model/steps/loop.ts';
+import { idInRound, type PhaseWork } from '../../../model/steps/loop.ts';
 import type { StepType } from '../../../model/steps/registry.ts';
 import { ask } from '../../ask.ts';
 import { isHalted, type Attempt, type Frame, type Result } from '../../frame.ts';
@@ -83,10 +83,10 @@ export class PhaseRunner {
     const { run, scope } = this.frame;
     if (isHalted(scope)) throw new LoopEnd({ status: 'cancelled' });
     const list = roundKey(this.attempt.key, phase.round);
-    const name = phase.part === 'work' ? phase.id : phase.part === 'check' ? 'check' : `${phase.id} validation`;
+    const name = idInRound(phase);
     const count = (this.taken.get(stepKey(list, name)) ?? 0) + 1;
     this.taken.set(stepKey(list, name), count);
-    const id = count === 1 ? name : `${name} (${count})`;
+    const id = repeatId(name, count);
     const key = stepKey(list, id);
     const ending = this.attempt.runStep(literalStep(id, type, fields), key, this.frame);
     run.runtime.report({ type: 'detail', key, name: 'phase', value: phase });

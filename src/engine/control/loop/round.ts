@@ -1,4 +1,4 @@
-import type { Json } from '../../../model/json.ts';
+import { member, type Json } from '../../../model/json.ts';
 import { isOversize } from '../../../model/steps/effect.ts';
 import { FIX_PHASE, ORCHESTRATOR, VERIFIER, type Phase, type RoundEnd } from '../../../model/steps/loop.ts';
 import type { Definition } from './definition.ts';
@@ -85,6 +85,22 @@ export async function runPhases(loop: Loop, first: string | undefined): Promise<
   }
 }
 
+type Verdict = Pick<RoundEnd, 'verdict'> & { gaps?: string[]; phase?: string };
+
+/** An agent's answer has been held to the schema, but a pin has not. One with no data is satisfied. */
+function verdictIn({ id }: Phase, data: Json | undefined): Verdict {
+  const given = data ?? { verdict: 'STOP' };
+  const [verdict, gaps = []] = [member(given, 'verdict'), member(given, 'gaps')];
+  if (
+    (verdict === 'STOP' || verdict === 'CONTINUE') &&
+    Array.isArray(gaps) &&
+    gaps.every((gap) => typeof gap === 'string')
+  )
+    return given as Verdict;
+  const message = `The pinned "data" of "${id}" must be a verdict, such as {"verdict": "CONTINUE", "gaps": ["No tests"]}.`;
+  throw new LoopEnd({ status: 'failed', error: { message }, final: true });
+}
+
 /** The verifier has a fresh session, and can only read, whatever its agent may do. */
 export async function judge(loop: Loop, changes: Changes): Promise<RoundEnd> {
   const verifier = loop.phases.at(-1)!;
@@ -105,9 +121,9 @@ export async function judge(loop: Loop, changes: Changes): Promise<RoundEnd> {
   };
   const done = await loop.work.run({ ...part, part: 'work' }, 'agent', fields);
   if (done.result.status !== 'completed') throw failure(verifier, done);
-  const { verdict, gaps = [], phase } = done.output.data as Partial<RoundEnd> & { phase?: string };
+  const { verdict, gaps = [], phase } = verdictIn(verifier, done.output.data);
   const checkPassed = check && check.exitCode === 0;
   const all = checkPassed === false ? [...gaps, `The check must pass. ${commandReport(check)}`] : gaps;
   const next = loop.phases.slice(0, -1).find(({ id }) => id === phase)?.id;
-  return { verdict: verdict!, gaps: all, ...(check && { checkPassed }), ...(next && { next }) };
+  return { verdict, gaps: all, ...(check && { checkPassed }), ...(next && { next }) };
 }

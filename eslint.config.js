@@ -7,7 +7,7 @@ import ts from 'typescript-eslint';
 import { importRules } from './scripts/import-rules.mjs';
 
 export default defineConfig(
-  { ignores: ['dist', 'types', '.cache', 'test-results', 'examples'] },
+  { ignores: ['dist', 'types', '.cache', 'test-results', 'examples', 'test/recovery/recorder/workflows'] },
   js.configs.recommended,
   ts.configs.recommended,
   {

@@ -6,6 +6,8 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 import { importRules } from './scripts/import-rules.mjs';
 
+const backendMessage = 'Agent steps work on any back end, so they use only AgentBackend.';
+
 export default defineConfig(
   { ignores: ['dist', 'types', '.cache', 'test-results', 'examples', 'test/recovery/recorder/workflows'] },
   js.configs.recommended,
@@ -40,6 +42,22 @@ export default defineConfig(
     files: ['webview/**/*.{ts,tsx}'],
     plugins: { 'react-hooks': reactHooks },
     rules: { 'react-hooks/rules-of-hooks': 'error', 'react-hooks/exhaustive-deps': 'error' },
+  },
+  {
+    files: ['src/agents/*.ts', 'src/effects/agent/*.ts', 'src/app/preflight/agents.ts'],
+    // The first chooses the back end, and the others are the steps that only OpenCode can run.
+    ignores: ['src/effects/agent/{backend,mcp,tool,tool-result}.ts'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            { regex: '/opencode/', message: backendMessage },
+            { regex: '/backend.ts$', importNames: ['openCodeOf'], message: backendMessage },
+          ],
+        },
+      ],
+    },
   },
   {
     // `node -e` runs it, as CommonJS.

@@ -1,5 +1,5 @@
 import { createOpencodeClient } from '@opencode-ai/sdk/v2/client';
-import { startServer } from '../src/agents/opencode/server-process.ts';
+import { startServer } from '../src/agents/opencode/common/server-process.ts';
 import { offlineOpenCode } from '../test/support/opencode.ts';
 import { fan, openBench, scratch, sideBySide, type Suite } from './measure.ts';
 

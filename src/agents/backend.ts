@@ -1,46 +1,40 @@
+import type { JsonObject } from '../model/json.ts';
 import type { Usage } from '../model/run/usage.ts';
-import type { DefaultAgent, Equipment, Roster, SessionCommand } from '../model/steps/agent-catalog.ts';
-import type { McpSetup } from './mcp-setup.ts';
-import type { EchoModel } from './opencode/tools/echo-model.ts';
-import type { Tools } from './tool-call.ts';
+import type { Roster } from '../model/steps/agent-catalog.ts';
 
-/** One major version of OpenCode. Each has an API of its own. */
-export interface Driver {
-  start(launch: Launch): Promise<Backend>;
-  /** Shows a session in a terminal: through `server` while it is at work there, or else from what is stored. */
-  chat(session: SessionPlace, server?: Address): Pick<SessionCommand, 'args' | 'env'>;
+/** How messages speak of a back end. */
+export interface BackendWording {
+  /** Such as "OpenCode". */
+  name: string;
+  /** A sentence for the user who has no models yet. */
+  howToAddModels: string;
 }
 
-/** A running server. Its configuration never changes, so it may keep what it has read. */
-export interface Backend {
-  address: Address;
-  /** Settles when the server can no longer be heard, for whatever reason. */
-  ended: Promise<unknown>;
-  roster(directory: string): Promise<Roster>;
-  equipment(directory: string): Promise<Equipment>;
-  mcpSetup(directory: string): Promise<McpSetup>;
-  /** Makes a session, or takes up the one that the request `continues`. */
-  openSession(request: SessionRequest): Promise<Session>;
-  /** What a session of an earlier server said and spent from the time `since` on. It calls no model. */
-  collect(session: SessionPlace, since: number): Promise<AgentReply>;
-  tools: Tools;
+/**
+ * A coding agent that the user has installed, as agent steps see it. Schemas, findings, worktrees, questions, logs and
+ * bounds are built on this in `effects/agent`, once for every back end.
+ */
+export interface AgentBackend extends BackendWording {
+  /** Throws, and says what to do, where the program is missing or cannot be driven. It starts no server. */
+  checkInstalled(): Promise<void>;
+  /** The workspace's roster. It may be a cached one, unless it is asked for `fresh`. */
+  roster(options?: { fresh: boolean }): Promise<Roster>;
+  /** Keeps the agent's process running while `work` lasts. `signal` ends the wait for it to start, and not the start. */
+  using<Value>(work: (server: AgentServer) => Promise<Value>, signal?: AbortSignal): Promise<Value>;
+  /** Ends every process that it started. */
   close(): Promise<void>;
 }
 
-export interface Address {
-  url: string;
-  password: string;
-}
-
-export interface Launch {
-  program: string;
-  env: NodeJS.ProcessEnv;
-  /** A folder for files that the server must be given. */
-  stateDir: string;
-  echo: EchoModel;
-  agents: Record<string, DefaultAgent>;
-  /** Gives up a start that is under way. */
-  signal: AbortSignal;
+/** A running process of a back end, which steps share. */
+export interface AgentServer {
+  roster(directory: string): Promise<Roster>;
+  /** Makes a session, or resumes the one that the request `continues`. */
+  openSession(request: SessionRequest): Promise<Session>;
+  /**
+   * What a session of an earlier process said and spent from the time `since` on. It calls no model.
+   * Without it, a try that was lost in a crash always counts as interrupted.
+   */
+  collect?(session: SessionPlace, since: number): Promise<AgentReply>;
 }
 
 /** Its names have been checked against the roster. */
@@ -50,13 +44,14 @@ export interface SessionRequest {
   /** A session's id. This request's options and permissions replace those that it had, and its directory stays. */
   continues?: string;
   agent: string;
-  /** As `provider/model`. */
+  /** An id from the roster. */
   model?: string;
   effort?: string;
   /** Is added to the agent's own prompt. */
   system?: string;
-  /** The most that the model may write in one turn. */
+  /** The most that the model may write in one response. */
   maxTokens?: number;
+  /** The agent may only read, whatever the user's own settings allow it. */
   readOnly: boolean;
 }
 
@@ -66,11 +61,13 @@ export interface SessionPlace {
 }
 
 export interface Session extends SessionPlace {
+  /** The back end's own fields for the try's handle, which is stored. */
+  handle?: JsonObject;
   /** One prompt at a time. On abort, it returns once the session has stopped working. */
   prompt(text: string, observer: Observer, signal: AbortSignal): Promise<AgentReply>;
 }
 
-/** Hears from a session, and from its subagents. `settled` aborts when a request is answered elsewhere, as in the chat. */
+/** Gets the events of a session and its subagents. `settled` aborts when a request is answered elsewhere, as in the chat. */
 export interface Observer {
   progress(event: Progress): void;
   permit(request: PermissionRequest, settled?: AbortSignal): Promise<Verdict>;

@@ -1,22 +1,24 @@
 import { BatonError, offer } from '../model/errors.ts';
 import type { Roster } from '../model/steps/agent-catalog.ts';
+import type { BackendWording } from './backend.ts';
 
 export interface ModelRequest {
   agent?: string;
   model?: string;
   effort?: string;
+  /** Takes the nearest model to a name that the roster lacks, and drops an unknown effort. */
   lenient?: boolean;
 }
 
-export interface Chosen {
+export interface ModelChoice {
   agent: string;
   model?: string;
   effort?: string;
-  /** What leniency passed over, for the log. */
+  /** What a lenient request did not get, for the log. */
   notes: string[];
 }
 
-/** The model that a short name such as "sonnet" means: from the usual provider if it has one, and the newest by name. */
+/** The model that a short name such as "sonnet" means: from the default model's provider if it has one, and the newest by name. */
 function matchModel(name: string, { models, defaultModel }: Roster): string | undefined {
   const short = name.toLowerCase().replace(/^[^/]*\//, '');
   const ids = models.map(({ id }) => id).sort((one, other) => other.localeCompare(one, 'en', { numeric: true }));
@@ -27,43 +29,44 @@ function matchModel(name: string, { models, defaultModel }: Roster): string | un
   return fitting.find((id) => id === defaultModel) ?? fitting.find((id) => id.startsWith(usual)) ?? fitting[0];
 }
 
-function unknownModel(name: string, { models }: Roster, whose = ''): BatonError {
+function unknownModel(name: string, { models }: Roster, backend: BackendWording, whose = ''): BatonError {
   const ids = models.map(({ id }) => id);
   const hint = offer(ids.find((id) => id.endsWith(`/${name}`)) ?? name, ids);
   return new BatonError(
     'unknown-model',
-    `OpenCode has no model "${name}"${whose}.${hint || ' Add a provider with "opencode auth login".'}`,
+    `${backend.name} has no model "${name}"${whose}.${hint || ` ${backend.howToAddModels}`}`,
   );
 }
 
-/** Checks names, because OpenCode's own reply to a wrong one does not say what is wrong, or ignores it. */
-export function choose(wish: ModelRequest, roster: Roster): Chosen {
-  const name = wish.agent ?? roster.defaultAgent;
+/** Checks names, because a back end may ignore a wrong one, or not say what is wrong. */
+export function chooseModel(request: ModelRequest, roster: Roster, backend: BackendWording): ModelChoice {
+  const name = request.agent ?? roster.defaultAgent;
   const agent = roster.agents.find((other) => other.name === name);
   if (!agent) {
     const known = roster.agents.filter(({ hidden }) => !hidden).map((other) => other.name);
-    throw new BatonError('unknown-agent', `OpenCode has no agent "${name}".${offer(name, known)}`);
+    throw new BatonError('unknown-agent', `${backend.name} has no agent "${name}".${offer(name, known)}`);
   }
   const find = (id: string | undefined): Roster['models'][number] | undefined =>
     roster.models.find((other) => other.id === id);
   const notes: string[] = [];
 
-  let model = wish.model || undefined;
+  let model = request.model || undefined;
   if (model !== undefined && !find(model)) {
-    if (!wish.lenient) throw unknownModel(model, roster);
+    if (!request.lenient) throw unknownModel(model, roster, backend);
     model = matchModel(model, roster);
-    if (model === undefined) notes.push(`OpenCode has no model like "${wish.model}", so the default one is used.`);
+    if (model === undefined)
+      notes.push(`${backend.name} has no model like "${request.model}", so the default one is used.`);
   }
   if (model === undefined && agent.model !== undefined && !find(agent.model))
-    throw unknownModel(agent.model, roster, `, which the agent "${name}" names`);
+    throw unknownModel(agent.model, roster, backend, `, which the agent "${name}" names`);
 
-  let effort = wish.effort || undefined;
+  let effort = request.effort || undefined;
   const used = find(model ?? agent.model ?? roster.defaultModel);
   if (effort !== undefined && used) {
-    effort = used.efforts.find((other) => other.toLowerCase() === wish.effort?.toLowerCase());
+    effort = used.efforts.find((other) => other.toLowerCase() === request.effort?.toLowerCase());
     const hint = used.efforts.length > 0 ? `It has: ${used.efforts.join(', ')}.` : 'It has none, so remove "effort".';
-    if (effort === undefined && !wish.lenient)
-      throw new BatonError('unknown-effort', `The model ${used.id} has no effort "${wish.effort}". ${hint}`);
+    if (effort === undefined && !request.lenient)
+      throw new BatonError('unknown-effort', `The model ${used.id} has no effort "${request.effort}". ${hint}`);
   }
   return { agent: name, model, effort, notes };
 }

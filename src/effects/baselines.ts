@@ -18,12 +18,12 @@ import { runFolder } from './run-files.ts';
 export const storeOf = (host: EffectHost, runId: string): string => join(runFolder(host.dataDir, runId), 'snapshots');
 
 const hashOf = (text: string): string => createHash('sha1').update(text).digest('hex');
-const markOf = (host: EffectHost, runId: string, name: Key): string =>
+const treeFileOf = (host: EffectHost, runId: string, name: Key): string =>
   join(storeOf(host, runId), `${hashOf(name)}.tree`);
 
 export function baselineOf(host: EffectHost, runId: string, name: Key): string | undefined {
-  const mark = markOf(host, runId, name);
-  return existsSync(mark) ? /^[\da-f]+$/.exec(readFileSync(mark, 'utf8'))?.[0] : undefined;
+  const file = treeFileOf(host, runId, name);
+  return existsSync(file) ? /^[\da-f]+$/.exec(readFileSync(file, 'utf8'))?.[0] : undefined;
 }
 
 export async function workspaceStudio(host: EffectHost, runId: string): Promise<Studio> {
@@ -59,7 +59,7 @@ export const baseline: EffectHandler<'baseline'> = {
     let tree = inheritFrom && baselineOf(host, inheritFrom, name);
     if (tree) await cp(join(storeOf(host, inheritFrom!), 'pack'), join(studio.store, 'pack'), { recursive: true });
     else await preserve(studio, (tree = await snapshotWorkspace(host, studio, { signal })), signal);
-    writeFileAtomic.sync(markOf(host, runId, name), tree);
+    writeFileAtomic.sync(treeFileOf(host, runId, name), tree);
     return { tree };
   },
 };

@@ -9,7 +9,7 @@ import type { Workflow } from '../model/workflow/workflow.ts';
 /** Collects text of any size in bounded memory. */
 export interface Capture {
   write(text: string): void;
-  /** All the text, or the mark of the file that holds it when it is past the limit on outputs. */
+  /** All the text, or an `Oversize` reference to the file that holds it when it is past the limit on outputs. */
   end(): string | Oversize;
 }
 
@@ -39,7 +39,7 @@ export interface EffectHost {
   programs: { opencode?: string; shell?: string };
   /** Milliseconds that an effect's question waits for a person. */
   askTimeout: number;
-  /** The agents that Baton brings, by name. */
+  /** The built-in agents, by name. */
   agents: () => Record<string, DefaultAgent>;
   /** The definition of a valid workflow. */
   definition: (id: string, asker?: Asker) => Promise<Workflow>;
@@ -56,7 +56,7 @@ export interface EffectContext {
   /** Opens one stream into the try's log. Secrets are masked within a stream, also across writes. */
   openLog(): (text: string) => void;
   capture(): Capture;
-  /** Stores what `recover` would need. It is on disk when this returns, unless the database is held up. */
+  /** Stores what `recover` would need. It is on disk when this returns, unless the database is locked. */
   note(handle: JsonObject): void;
   /** Says that an environment variable was read, so that its value is masked from now on. */
   readEnv(name: string, value: string): void;

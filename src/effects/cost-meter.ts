@@ -1,27 +1,27 @@
 import { boundReached, NO_USAGE, plus, type Budget, type Usage } from '../model/run/usage.ts';
 import type { EffectHost, Resource } from './context.ts';
 
-interface Spender {
+interface RunningTry {
   runId: string;
   budgets: Budget[];
   usage: Usage;
   stop(reason: string): void;
 }
 
-/** The interpreter learns of a cost only when a try ends. This holds the tries that are under way to their bounds. */
+/** The interpreter learns of a cost only when a try ends. This stops running tries when a bound is reached. */
 class Meter implements Resource {
-  private readonly spenders = new Set<Spender>();
+  private readonly running = new Set<RunningTry>();
 
-  join(runId: string, bounds: readonly Budget[], stop: Spender['stop']): Metered {
-    const self: Spender = { runId, budgets: bounds.map((budget) => ({ ...budget })), usage: NO_USAGE, stop };
-    for (const other of this.spenders) charge(self, other, other.usage);
-    this.spenders.add(self);
+  join(runId: string, bounds: readonly Budget[], stop: RunningTry['stop']): MeteredTry {
+    const self: RunningTry = { runId, budgets: bounds.map((budget) => ({ ...budget })), usage: NO_USAGE, stop };
+    for (const other of this.running) charge(self, other, other.usage);
+    this.running.add(self);
     return {
       add: (usage) => {
         self.usage = plus(self.usage, usage);
-        for (const other of this.spenders) charge(other, self, usage);
+        for (const other of this.running) charge(other, self, usage);
       },
-      leave: () => void this.spenders.delete(self),
+      leave: () => void this.running.delete(self),
     };
   }
 
@@ -30,7 +30,7 @@ class Meter implements Resource {
   }
 }
 
-function charge(payer: Spender, spender: Spender, usage: Usage): void {
+function charge(payer: RunningTry, spender: RunningTry, usage: Usage): void {
   for (const budget of payer.runId === spender.runId ? payer.budgets : []) {
     if (!spender.budgets.some(({ key }) => key === budget.key)) continue;
     budget.spent = plus(budget.spent, usage);
@@ -39,7 +39,7 @@ function charge(payer: Spender, spender: Spender, usage: Usage): void {
   }
 }
 
-export interface Metered {
+export interface MeteredTry {
   add(usage: Usage): void;
   leave(): void;
 }

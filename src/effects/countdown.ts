@@ -3,13 +3,13 @@ import { LONGEST_TIMER_MS } from '../model/format.ts';
 /** A timer that can be paused. It runs on the monotonic clock, so it does not count the time that a machine sleeps. */
 export class Countdown {
   private remaining: number;
-  private readonly ring: () => void;
+  private readonly onEnd: () => void;
   private timer: NodeJS.Timeout | undefined;
   private since = 0;
 
-  constructor(ms: number, ring: () => void) {
+  constructor(ms: number, onEnd: () => void) {
     this.remaining = ms;
-    this.ring = ring;
+    this.onEnd = onEnd;
     this.resume();
   }
 
@@ -28,6 +28,6 @@ export class Countdown {
   private check(): void {
     this.pause();
     if (this.remaining > 0) this.resume();
-    else this.ring();
+    else this.onEnd();
   }
 }

@@ -22,7 +22,7 @@ function base64Of(secret: string): string[] {
 }
 
 /** The ways in which a secret turns up when a step passes it on. */
-function spellingsOf(secret: string): string[] {
+function encodingsOf(secret: string): string[] {
   const lines = secret.split(/\r?\n/).filter((line) => line.trim().length >= SHORTEST_ENV_SECRET);
   const whole = Buffer.from(secret).toString();
   const base64 = secret.length >= SHORTEST_ENV_SECRET ? base64Of(secret) : [];
@@ -48,7 +48,7 @@ export class Masker {
     return this.secrets.size === 0 && this.named.size === 0;
   }
 
-  /** Data is full of booleans that are no secret, so one that is can be known only by the name that it stands under. */
+  /** Data is full of booleans that are no secret, so one that is can be recognised only by its field's name. */
   addNamed(name: string, value: Json | undefined): void {
     if (value !== undefined && value !== null && typeof value !== 'string') this.named.set(name, JSON.stringify(value));
   }
@@ -58,7 +58,7 @@ export class Masker {
     const before = this.secrets.size;
     if (typeof value === 'object') for (const item of Object.values(value ?? {})) this.add(item);
     else if (typeof value !== 'boolean')
-      for (const spelling of spellingsOf(String(value))) if (spelling.trim()) this.secrets.add(spelling);
+      for (const encoding of encodingsOf(String(value))) if (encoding.trim()) this.secrets.add(encoding);
     return this.secrets.size > before;
   }
 
@@ -100,7 +100,7 @@ export class Masker {
     };
   }
 
-  /** Where secrets stand, in order, with overlapping places joined. */
+  /** The ranges of the secrets in `text`, in order, with those that overlap joined. */
   private find(text: string): [number, number][] {
     const found: [number, number][] = [];
     for (const secret of this.secrets)

@@ -12,8 +12,8 @@ export function runFolder(dataDir: string, runId: string): string {
 
 /** The hash tells apart keys that read the same once they are cut to what every file system allows. */
 export function runFile(dataDir: string, runId: string, key: Key, extension: string): string {
-  const mark = hash('sha1', key).slice(0, 10);
-  return join(runFolder(dataDir, runId), `${key.replace(/[^\w-]+/g, '.').slice(-60)}.${mark}.${extension}`);
+  const suffix = hash('sha1', key).slice(0, 10);
+  return join(runFolder(dataDir, runId), `${key.replace(/[^\w-]+/g, '.').slice(-60)}.${suffix}.${extension}`);
 }
 
 /** A file that exists only once something is written to it. Writes block, so a fast producer cannot fill memory. */

@@ -6,7 +6,7 @@ import type { Fault } from '../sandbox/protocol.ts';
 import { ScriptThreads } from '../sandbox/script-threads.ts';
 import type { EffectContext, EffectHandler } from './context.ts';
 
-/** For the sandbox to stop the script itself, which tells the line. After that its thread is ended. */
+/** Time for the sandbox to interrupt the script itself, so that the error has a line number. After that its thread is ended. */
 const GRACE_MS = 2000;
 
 const createThreads = (): ScriptThreads => new ScriptThreads();

@@ -1,7 +1,13 @@
-import { permissionOf, policyDenies, toolName, type McpServer, type McpSetup } from '../agents/mcp-setup.ts';
+import {
+  permissionOf,
+  policyDenies,
+  toolName,
+  type McpServer,
+  type McpSetup,
+} from '../agents/opencode/common/mcp-setup.ts';
 import { BatonError, offer } from '../model/errors.ts';
 
-/** Through it a script could start runs, or answer its own. */
+/** Through Baton's own MCP server a script could start runs, or answer its own approvals. */
 function isBaton(name: string, server: McpServer): boolean {
   if (server.type !== 'local') return false;
   const at = server.command.indexOf('mcp');

@@ -11,7 +11,7 @@ import {
   type CallToolResult,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
-import type { McpServer, RemoteServer } from '../agents/mcp-setup.ts';
+import type { McpServer, RemoteServer } from '../agents/opencode/common/mcp-setup.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
 import { LONGEST_TIMER_MS } from '../model/format.ts';
 import type { JsonObject } from '../model/json.ts';
@@ -19,10 +19,10 @@ import { Memo } from '../system/memo.ts';
 import { localTransport } from './local.ts';
 
 const STARTUP_MS = 60_000;
-const FAREWELL_MS = 1000;
+const TERMINATE_SESSION_MS = 1000;
 const KEPT_STDERR = 4000;
 
-export interface Surroundings {
+export interface ConnectionOptions {
   root: string;
   env: NodeJS.ProcessEnv;
   fetch: FetchLike;
@@ -37,7 +37,7 @@ function reasonOf(error: unknown): string {
   return `${status >= 400 ? `HTTP ${status}. ` : ''}${messageOf(error)}${cause}`;
 }
 
-/** One life of a link to a server. Once it is `lost`, another takes its place. */
+/** One connection to an MCP server. It never reconnects: once it is `lost`, `Connections` makes another. */
 export class Connection {
   lost = false;
   readonly #name: string;
@@ -48,10 +48,10 @@ export class Connection {
   #stderr = '';
   #closed: Promise<void> | undefined;
 
-  constructor(name: string, server: McpServer, around: Surroundings) {
+  constructor(name: string, server: McpServer, options: ConnectionOptions) {
     this.#name = name;
     this.#server = server;
-    this.#ready = this.#open(around).catch(async (error: unknown) => {
+    this.#ready = this.#open(options).catch(async (error: unknown) => {
       await this.close();
       throw this.#failure(server.type === 'local' ? 'did not start' : 'could not be reached', error);
     });
@@ -69,7 +69,7 @@ export class Connection {
       for (let cursor: string | undefined; !seen.has(cursor);) {
         seen.add(cursor);
         const page = await this.#client
-          .request({ method: 'tools/list', params: { cursor } }, ListToolsResultSchema, { timeout: this.#patience })
+          .request({ method: 'tools/list', params: { cursor } }, ListToolsResultSchema, { timeout: this.#timeoutMs })
           .catch((error: unknown) => this.#fail('did not list its tools', error));
         tools.push(...page.tools);
         cursor = page.nextCursor || undefined;
@@ -92,21 +92,21 @@ export class Connection {
     return (this.#closed ??= this.#end());
   }
 
-  get #patience(): number {
+  get #timeoutMs(): number {
     return Math.max(this.#server.startupMs ?? 0, STARTUP_MS);
   }
 
   async #end(): Promise<void> {
     const transport = this.#client?.transport;
     if (transport instanceof StreamableHTTPClientTransport) {
-      const giveUp = setTimeout(() => void transport.close(), FAREWELL_MS);
+      const giveUp = setTimeout(() => void transport.close(), TERMINATE_SESSION_MS);
       await transport.terminateSession().catch(() => undefined);
       clearTimeout(giveUp);
     }
     await transport?.close();
   }
 
-  async #open({ root, env, fetch }: Surroundings): Promise<void> {
+  async #open({ root, env, fetch }: ConnectionOptions): Promise<void> {
     const server = this.#server;
     if (server.type === 'remote') await this.#openRemote(server, fetch);
     else {
@@ -129,7 +129,7 @@ export class Connection {
       if (this.lost || ![400, 404, 405].includes(statusOf(error) ?? 0)) throw error;
       await this.#connect(new SSEClientTransport(new URL(url), options));
     });
-    // The SDK leaves a call waiting when its stream breaks, so a server that has gone must be found out.
+    // The SDK leaves a call waiting when its stream breaks, so a ping detects a server that has gone.
     let probing = false;
     this.#client.onerror = (error) => {
       if (error instanceof SseError) return void this.close();
@@ -146,9 +146,9 @@ export class Connection {
     this.#client = new Client({ name: 'baton', version: '1' });
     this.#client.setNotificationHandler(ToolListChangedNotificationSchema, () => this.#tools.clear());
     // The SDK's own limit leaves out the wait for a stream's first event.
-    const signal = AbortSignal.timeout(this.#patience);
+    const signal = AbortSignal.timeout(this.#timeoutMs);
     await new Promise<void>((resolve, reject) => {
-      signal.onabort = () => reject(new Error(`It gave no answer in ${this.#patience / 1000} seconds.`));
+      signal.onabort = () => reject(new Error(`It gave no answer in ${this.#timeoutMs / 1000} seconds.`));
       this.#client.connect(transport, { timeout: LONGEST_TIMER_MS }).then(resolve, reject);
     });
   }
@@ -160,10 +160,12 @@ export class Connection {
   }
 
   #failure(what: string, error: unknown): BatonError {
-    const lastWords = this.lost ? stripVTControlCharacters(this.#stderr).trim().split('\n').slice(-20).join('\n') : '';
+    const finalOutput = this.lost
+      ? stripVTControlCharacters(this.#stderr).trim().split('\n').slice(-20).join('\n')
+      : '';
     return new BatonError(
       statusOf(error) === 401 ? 'mcp-login' : 'mcp-server',
-      `The MCP server "${this.#name}" ${what}: ${reasonOf(error)}\n${lastWords}`.trim(),
+      `The MCP server "${this.#name}" ${what}: ${reasonOf(error)}\n${finalOutput}`.trim(),
     );
   }
 }

@@ -1,10 +1,10 @@
-import type { McpServer } from '../agents/mcp-setup.ts';
+import type { McpServer } from '../agents/opencode/common/mcp-setup.ts';
 import { BatonError } from '../model/errors.ts';
-import { Connection, type Surroundings } from './connection.ts';
+import { Connection, type ConnectionOptions } from './connection.ts';
 
 const IDLE_MS = 5 * 60_000;
 
-interface Held {
+interface PoolEntry {
   connection: Connection;
   settings: string;
   users: number;
@@ -16,12 +16,12 @@ interface Held {
  * or its settings have changed; the calls that hold the old one finish there.
  */
 export class Connections {
-  readonly #around: Surroundings;
-  readonly #current = new Map<string, Held>();
-  readonly #open = new Set<Held>();
+  readonly #options: ConnectionOptions;
+  readonly #current = new Map<string, PoolEntry>();
+  readonly #open = new Set<PoolEntry>();
 
-  constructor(around: Surroundings) {
-    this.#around = around;
+  constructor(options: ConnectionOptions) {
+    this.#options = options;
   }
 
   async using<Value>(
@@ -39,7 +39,7 @@ export class Connections {
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#open].map((held) => this.#retire(held)));
+    await Promise.all([...this.#open].map((entry) => this.#retire(entry)));
   }
 
   async #hold<Value>(
@@ -47,31 +47,34 @@ export class Connections {
     server: McpServer,
     work: (connection: Connection) => Promise<Value>,
   ): Promise<Value> {
-    const held = this.#connect(name, server);
-    clearTimeout(held.idle);
-    held.users++;
+    const entry = this.#connect(name, server);
+    clearTimeout(entry.idle);
+    entry.users++;
     try {
-      return await work(held.connection);
+      return await work(entry.connection);
     } finally {
-      if (--held.users === 0)
-        held.idle = setTimeout(() => void this.#retire(held), held === this.#current.get(name) ? IDLE_MS : 0).unref();
+      if (--entry.users === 0)
+        entry.idle = setTimeout(
+          () => void this.#retire(entry),
+          entry === this.#current.get(name) ? IDLE_MS : 0,
+        ).unref();
     }
   }
 
-  #connect(name: string, server: McpServer): Held {
+  #connect(name: string, server: McpServer): PoolEntry {
     const settings = JSON.stringify(server);
     const old = this.#current.get(name);
     if (old?.settings === settings && !old.connection.lost) return old;
     if (old?.users === 0) void this.#retire(old);
-    const held = { connection: new Connection(name, server, this.#around), settings, users: 0 };
-    this.#current.set(name, held);
-    this.#open.add(held);
-    return held;
+    const entry = { connection: new Connection(name, server, this.#options), settings, users: 0 };
+    this.#current.set(name, entry);
+    this.#open.add(entry);
+    return entry;
   }
 
-  async #retire(held: Held): Promise<void> {
-    clearTimeout(held.idle);
-    await held.connection.close();
-    this.#open.delete(held);
+  async #retire(entry: PoolEntry): Promise<void> {
+    clearTimeout(entry.idle);
+    await entry.connection.close();
+    this.#open.delete(entry);
   }
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { statSync } from 'node:fs';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import type { LocalServer } from '../agents/mcp-setup.ts';
+import type { LocalServer } from '../agents/opencode/common/mcp-setup.ts';
 import { childEnv } from '../system/child-env.ts';
 import { guarded } from '../system/guard.ts';
 

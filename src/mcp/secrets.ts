@@ -1,4 +1,4 @@
-import type { McpServer } from '../agents/mcp-setup.ts';
+import type { McpServer } from '../agents/opencode/common/mcp-setup.ts';
 
 type Named = [name: string, value: string];
 
@@ -23,7 +23,7 @@ export function secretsOf(server: McpServer, env: NodeJS.ProcessEnv): Named[] {
   const named = Object.entries((local ? server.environment : server.headers) ?? {});
   const unnamed = local ? inCommand(server.command) : inAddress(server.url);
   // A credential also turns up without its scheme, such as "Bearer".
-  const bare = [...named.map(([, value]) => value), ...unnamed].flatMap((value) => [
+  const withoutScheme = [...named.map(([, value]) => value), ...unnamed].flatMap((value) => [
     / (\S{16,})$|^(?:Bearer|Basic|Token) (\S+)$/i.exec(value)?.slice(1).join('') ?? '',
     ...inAddress(value),
   ]);
@@ -32,5 +32,5 @@ export function secretsOf(server: McpServer, env: NodeJS.ProcessEnv): Named[] {
     (entry): entry is Named =>
       /key|token|secret|pass/i.test(entry[0]) && words.some((word) => word.includes(entry[1] ?? '\0')),
   );
-  return [...named, ...filledIn, ...[...unnamed, ...bare].map((value): Named => ['', value])];
+  return [...named, ...filledIn, ...[...unnamed, ...withoutScheme].map((value): Named => ['', value])];
 }

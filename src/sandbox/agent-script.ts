@@ -29,24 +29,24 @@ export function openScript(quickjs: QuickJS, notify: (notice: Notice) => void): 
   let calls: string[] = [];
   let returned: string | undefined;
   let failure: { fault: Fault } | undefined;
-  let catchingUp = false;
+  let replaying = false;
   let deadline = Infinity;
   /** The stack of the failure, or else of the place where its time ran out. */
   let stack = '';
-  let late = false;
+  let timedOut = false;
 
   context.runtime.setInterruptHandler(() => {
-    if (!late && performance.now() > deadline) {
+    if (!timedOut && performance.now() > deadline) {
       deadline = Infinity;
       const here = context.evalCode('new Error().stack', 'watchdog', { type: 'global' });
       if (!here.error) stack = context.getString(here.value);
-      late = true;
+      timedOut = true;
     }
-    return late;
+    return timedOut;
   });
 
   function fail(kind: string, text: string, thrownAt: string): void {
-    if (!late || thrownAt.includes(`${SCRIPT_FILE}:`)) stack = thrownAt;
+    if (!timedOut || thrownAt.includes(`${SCRIPT_FILE}:`)) stack = thrownAt;
     failure = endingOf(kind, text, thrownAt, advice);
   }
 
@@ -55,39 +55,39 @@ export function openScript(quickjs: QuickJS, notify: (notice: Notice) => void): 
     if (kind === 'call') calls.push(data);
     else if (kind === 'result') returned = data;
     else if (kind !== 'log') fail(kind, ...(JSON.parse(data) as [string, string]));
-    else if (!catchingUp) notify({ type: 'log', text: `${JSON.parse(data) as string}\n` });
+    else if (!replaying) notify({ type: 'log', text: `${JSON.parse(data) as string}\n` });
   });
   const entries = runPrelude(context, SCRIPT_PRELUDE, host, REPORTED_MARK);
   const [begin, reply] = [context.getProp(entries, 'begin'), context.getProp(entries, 'reply')];
   for (const handle of [host, entries, begin, reply]) scope.manage(handle);
   const isOver = (): boolean => returned !== undefined || failure !== undefined;
 
-  /** All that one reply sets off happens before the next is given, as it would had they come apart. */
-  function enter(entry: QuickJSHandle, data: unknown, ...before: QuickJSHandle[]): void {
+  /** Drains the promise jobs of one reply before the next is given, as if each had come in a turn of its own. */
+  function callIn(entry: QuickJSHandle, data: unknown, ...before: QuickJSHandle[]): void {
     const json = context.newString(JSON.stringify(data));
     json.consume(() => context.callFunction(entry, context.undefined, ...before, json).dispose());
-    for (let left = LAST_JOBS; left > 0 && !isOver() && context.runtime.hasPendingJob(); left -= Number(late))
+    for (let left = LAST_JOBS; left > 0 && !isOver() && context.runtime.hasPendingJob(); left -= Number(timedOut))
       context.runtime.executePendingJobs(1).dispose();
   }
 
-  function take({ replies, spent }: TurnInput, start?: ScriptStart): void {
+  function runTurn({ replies, spent }: TurnInput, start?: ScriptStart): void {
     calls = [];
     const body = start && compile(context, start.source);
     if (body && 'fault' in body) failure = body;
-    else if (body) enter(begin, { args: start.args, total: start.total, spent }, scope.manage(body));
-    for (const each of replies) if (!isOver() && !late) enter(reply, { ...each, spent });
+    else if (body) callIn(begin, { args: start.args, total: start.total, spent }, scope.manage(body));
+    for (const each of replies) if (!isOver() && !timedOut) callIn(reply, { ...each, spent });
   }
 
   function run({ start, inputs, ms }: TurnJob): Ending {
     for (const [index, input] of inputs.entries()) {
-      catchingUp = index < inputs.length - 1;
+      replaying = index < inputs.length - 1;
       deadline = performance.now() + ms;
-      take(input, index === 0 ? start : undefined);
+      runTurn(input, index === 0 ? start : undefined);
     }
     if (quickjs.isOutOfMemory() || failure?.fault === outOfMemory)
       return { fault: faultOf(outOfMemory.message, stack) };
-    // QuickJS keeps no place for a bare loop, and gives that of the expression before it.
-    if (late) return { fault: faultOf(overtime(ms), stack, '', 'at or after line') };
+    // QuickJS keeps no line number for a bare loop, and gives that of the expression before it.
+    if (timedOut) return { fault: faultOf(overtime(ms), stack, '', 'at or after line') };
     return (
       failure ?? {
         json: `{"calls":[${calls.join()}]${returned === undefined ? '' : `,"returned":{"value":${returned}}`}}`,

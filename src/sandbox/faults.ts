@@ -17,7 +17,7 @@ export const overtime = (ms: number): string =>
 
 export const TOO_DEEP = 'The script nests its calls or its data too deeply. Does a function call itself without end?';
 
-/** Tells what a script threw, in the script's own lines. */
+/** Describes what a script threw, with the line numbers of the script as it was written. */
 export function faultOf(text: string, stack: string, advice = '', at = 'line'): Fault {
   const frames = Array.from(stack.matchAll(FRAME), ([, name, line, column = '']) => ({
     name: name ?? '<anonymous>',

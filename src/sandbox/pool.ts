@@ -6,9 +6,9 @@ const WARM_THREADS = 2;
 const MOST_FOR_A_RUN = 8;
 const MOST_THREADS = 32;
 /** Most scripts end sooner than a thread starts, so one is added only when all the others have been busy this long. */
-const PATIENCE_MS = 50;
+const GROW_AFTER_MS = 50;
 
-interface Share {
+interface RunQueue {
   waiting: Set<(thread: SandboxThread) => void>;
   running: number;
 }
@@ -17,29 +17,29 @@ interface Share {
 export class SandboxPool {
   private idle: SandboxThread[] = [];
   private readonly busy = new Set<SandboxThread>();
-  /** By run, in the order of their turns. */
-  private readonly shares = new Map<string, Share>();
+  /** One for each run, served round-robin in this order. */
+  private readonly queues = new Map<string, RunQueue>();
   private timer: NodeJS.Timeout | undefined;
 
   /** Rejects only when the task's signal aborts while it waits for a thread. */
   run(runId: string, task: Task): Promise<Ending> {
-    const share = this.shares.get(runId) ?? { waiting: new Set(), running: 0 };
-    this.shares.set(runId, share);
+    const queue = this.queues.get(runId) ?? { waiting: new Set(), running: 0 };
+    this.queues.set(runId, queue);
     return new Promise((resolve, reject) => {
       const leave = (): void => {
-        share.waiting.delete(begin);
+        queue.waiting.delete(begin);
         reject(task.signal.reason as Error);
       };
       const begin = (thread: SandboxThread): void => {
         task.signal.removeEventListener('abort', leave);
         void thread.run(task).then((ending) => {
-          share.running--;
+          queue.running--;
           this.release(thread);
           resolve(ending);
         });
       };
       task.signal.addEventListener('abort', leave);
-      share.waiting.add(begin);
+      queue.waiting.add(begin);
       this.dispatch();
     });
   }
@@ -56,24 +56,24 @@ export class SandboxPool {
   }
 
   private mayGrow(): boolean {
-    const long = performance.now() - PATIENCE_MS;
+    const long = performance.now() - GROW_AFTER_MS;
     return this.busy.size < MOST_THREADS && [...this.busy].every(({ busySince }) => (busySince ?? Infinity) <= long);
   }
 
   private dispatch(): void {
     this.idle = this.idle.filter(({ isAlive }) => isAlive);
-    for (const [runId, share] of this.shares) {
-      const [begin] = share.waiting;
-      if (!begin && share.running === 0) this.shares.delete(runId);
-      if (!begin || share.running >= MOST_FOR_A_RUN) continue;
+    for (const [runId, queue] of this.queues) {
+      const [begin] = queue.waiting;
+      if (!begin && queue.running === 0) this.queues.delete(runId);
+      if (!begin || queue.running >= MOST_FOR_A_RUN) continue;
       const thread = this.idle.pop() ?? (this.mayGrow() ? new SandboxThread() : undefined);
       if (!thread) return this.dispatchLater();
-      share.waiting.delete(begin);
-      share.running++;
+      queue.waiting.delete(begin);
+      queue.running++;
       this.busy.add(thread);
-      // This sends the run to the back of the line, where the loop meets it again.
-      this.shares.delete(runId);
-      this.shares.set(runId, share);
+      // This sends the run to the end of the map, where the loop reaches it again.
+      this.queues.delete(runId);
+      this.queues.set(runId, queue);
       begin(thread);
     }
   }
@@ -82,6 +82,6 @@ export class SandboxPool {
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
       this.dispatch();
-    }, PATIENCE_MS).unref();
+    }, GROW_AFTER_MS).unref();
   }
 }

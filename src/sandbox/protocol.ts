@@ -21,10 +21,10 @@ export type Ending = { json: string } | { fault: Fault } | { oversize: string };
 /** What a script does while it runs. Notices arrive in order, and before the ending. */
 export type Notice = { type: 'log'; text: string } | { type: 'env'; name: string };
 
-/** A thread that is `spent` is fit for no more jobs. */
-export type ThreadMessage = Notice | { type: 'ready' } | { type: 'end'; ending: Ending; spent: boolean };
+/** A thread that is `unusable` takes no more jobs. */
+export type ThreadMessage = Notice | { type: 'ready' } | { type: 'end'; ending: Ending; unusable: boolean };
 
-/** What a notice adds to the count, in shared memory, of what the thread has sent and its owner has not yet handled. */
+/** For backpressure: what a notice adds to the backlog, a count in shared memory of what the owner has not yet handled. */
 export function weightOf(notice: Notice): number {
   return 4096 + (notice.type === 'log' ? notice.text.length : 0);
 }

@@ -37,7 +37,7 @@ export interface QuickJS {
   newContext(): QuickJSContext;
   isOutOfMemory(): boolean;
   /** WebAssembly never gives memory back, so only the end of the thread frees it. */
-  isBloated(): boolean;
+  hasGrownLarge(): boolean;
 }
 
 export async function loadQuickJS(): Promise<QuickJS> {
@@ -52,7 +52,7 @@ export async function loadQuickJS(): Promise<QuickJS> {
       return context;
     },
     isOutOfMemory: () => memory.exhausted,
-    isBloated: () => memory.exhausted || memory.buffer.byteLength > 4 * FIRST_BYTES,
+    hasGrownLarge: () => memory.exhausted || memory.buffer.byteLength > 4 * FIRST_BYTES,
   };
 }
 

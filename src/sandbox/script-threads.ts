@@ -4,7 +4,7 @@ import { SandboxThread } from './thread.ts';
 const MOST_WAITING = 16;
 const KEPT_MS = 120_000;
 
-/** The threads of scripts that wait between turns. Any may be dropped, since a script can be run up to its place again. */
+/** The threads of scripts that wait between turns. Any may be dropped, since a script can be replayed. */
 export class ScriptThreads {
   private readonly waiting = new LRUCache<string, { thread: SandboxThread; turns: number }>({
     max: MOST_WAITING,

@@ -21,33 +21,33 @@ function notify(notice: Notice): void {
 
 let quickjs = await loadQuickJS();
 let context = prepareEval(quickjs, notify);
-/** A thread that is given a turn belongs to that script until it returns. */
+/** A thread that is given a script turn belongs to that script until it returns. */
 let script: ScriptContext | undefined;
 
-async function tracked(job: EvalJob | TurnJob): Promise<EvalJob | TurnJob> {
+async function withTrackedPromises(job: EvalJob | TurnJob): Promise<EvalJob | TurnJob> {
   const written = 'inputs' in job ? job.start?.source : job.script;
   if (written === undefined || !/\b(async|new\s+Promise)\b/.test(written)) return job;
   const source = (await import('./track-async.ts')).trackAsync(written);
   return 'inputs' in job ? { ...job, start: { ...job.start!, source } } : { ...job, script: source };
 }
 
-function run(job: EvalJob | TurnJob): { ending: Ending; spent: boolean } {
+function run(job: EvalJob | TurnJob): { ending: Ending; unusable: boolean } {
   try {
     const ending = 'inputs' in job ? (script ??= openScript(quickjs, notify)).run(job) : context.run(job);
-    return { ending, spent: quickjs.isBloated() && (script?.hasReturned() ?? true) };
+    return { ending, unusable: quickjs.hasGrownLarge() && (script?.hasReturned() ?? true) };
   } catch (error) {
     const message = error instanceof RangeError ? TOO_DEEP : `The sandbox failed: ${messageOf(error)}`;
-    return { ending: { fault: { message } }, spent: true };
+    return { ending: { fault: { message } }, unusable: true };
   }
 }
 
 send({ type: 'ready' });
 for await (const [job] of on(parentPort!, 'message')) {
-  const { ending, spent } = run(await tracked(job as EvalJob | TurnJob));
+  const { ending, unusable } = run(await withTrackedPromises(job as EvalJob | TurnJob));
   // With no memory left, QuickJS may be unable even to make the error that says so.
-  const starved = quickjs.isOutOfMemory() && !script && !('json' in ending && ending.json);
-  send({ type: 'end', ending: starved ? { fault: outOfMemory } : ending, spent });
-  if (spent) break;
+  const ranOutOfMemory = quickjs.isOutOfMemory() && !script && !('json' in ending && ending.json);
+  send({ type: 'end', ending: ranOutOfMemory ? { fault: outOfMemory } : ending, unusable });
+  if (unusable) break;
   if (script && !script.hasReturned()) continue;
   // The next context is made while the engine records this result.
   try {

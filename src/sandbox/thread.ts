@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { LONGEST_TIMER_MS } from '../model/format.ts';
 import { weightOf, type Ending, type EvalJob, type Notice, type ThreadMessage, type TurnJob } from './protocol.ts';
 
-/** Far more than QuickJS's own stack needs, so that its limit is met first and names the line. */
+/** Far more than QuickJS's own stack needs, so that QuickJS's limit is reached first, whose error names the line. */
 const STACK_MB = 64;
 
 export interface Task {
@@ -34,7 +34,7 @@ export class SandboxThread {
       this.worker.on('message', (message: ThreadMessage) => {
         if (message.type === 'ready') return resolve();
         if (message.type === 'end') {
-          if (message.spent) this.isAlive = false;
+          if (message.unusable) this.isAlive = false;
           return this.current?.end(message.ending);
         }
         try {

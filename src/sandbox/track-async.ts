@@ -6,17 +6,17 @@ const HEAD = '(async function () {\n';
 
 type Edit = { at: number; text: string; drops?: number };
 
-/** A list that passes on every argument, and gives a function the same `length` as the one that it stands for. */
-function relayOf({ params }: FunctionNode): string {
+/** A parameter list that forwards every argument, and gives the wrapper the same `length` as the function inside. */
+function forwardingParameters({ params }: FunctionNode): string {
   const uncounted = params.findIndex(({ type }) => type === 'AssignmentPattern' || type === 'RestElement');
   const counted = uncounted < 0 ? params : params.slice(0, uncounted);
   return `(${[...counted.map((_, index) => `__baton${index}`), '...__batonRest'].join()})`;
 }
 
 /**
- * Hands the tracker each `new Promise`, and each async function's promise. The only way to come by that is to make the
- * function a plain one. All stays on its line and ends as it did, since a script may leave out its semicolons. Text that
- * does not parse is left for QuickJS to refuse.
+ * Rewrites a script so that each `new Promise`, and each async function's promise, is passed to the tracker of unhandled
+ * rejections. For that an async function is wrapped in a plain one. Line numbers and the ends of statements are kept, since
+ * a script may leave out its semicolons. Text that does not parse is left for QuickJS to refuse.
  */
 export function trackAsync(source: string): string {
   const text = `${HEAD}${source}\n})`;
@@ -39,10 +39,10 @@ export function trackAsync(source: string): string {
     if (node.type === 'NewExpression' && node.callee.type === 'Identifier' && node.callee.name === 'Promise')
       return void edits.push({ at: node.start, text: `${TRACKER}(` }, { at: node.end, text: ')' });
     if (!('async' in node) || !node.async || node.generator || node.start < HEAD.length) return;
-    const relay = relayOf(node);
-    const [open, close] = [`{ return ${TRACKER}((`, { at: node.end, text: `)${relay}) }` }];
+    const parameters = forwardingParameters(node);
+    const [open, close] = [`{ return ${TRACKER}((`, { at: node.end, text: `)${parameters}) }` }];
     if (node.type === 'ArrowFunctionExpression')
-      return void edits.push({ at: node.start, text: `${relay} => ${open}` }, close);
+      return void edits.push({ at: node.start, text: `${parameters} => ${open}` }, close);
     // A method's function begins at its parameters.
     const whole = text[node.start] === '(' ? ancestors.at(-2)! : node;
     const keyword = firstFrom(whole, ({ start, end }) => text.slice(start, end) === 'async');
@@ -51,7 +51,7 @@ export function trackAsync(source: string): string {
     const endsField = whole.type === 'MethodDefinition' && keyword.start === whole.start;
     edits.push(
       { at: keyword.start, text: endsField ? ';' : '', drops: 'async'.length },
-      { at: opening.start, text: `${relay} ${open}async ` },
+      { at: opening.start, text: `${parameters} ${open}async ` },
       { at: closing.end, text: ' =>' },
       close,
     );

@@ -29,7 +29,7 @@ function variable({ platform, env }: Machine, name: string): string | undefined 
 }
 
 /**
- * The first program called one of `names` on PATH, or else in `moreFolders`. Relative folders are passed over, so that a
+ * The first program called one of `names` on PATH, or else in `moreFolders`. Relative folders are skipped, so that a
  * repository cannot supply the program. On Windows only an `.exe` counts: a `.cmd` would need cmd.exe.
  */
 export function findProgram(
@@ -66,7 +66,7 @@ function findGitBash(machine: Machine): string | undefined {
 }
 
 /** Shells whose quoting is not POSIX's, so that a value would not stay one word, and WSL, which drops the values. */
-const UNFIT_SHELL =
+const UNSUPPORTED_SHELL =
   /(?:^|[\\/])(?:cmd|powershell|pwsh|wsl|fish|nu|t?csh|(?:system32|windowsapps)[\\/]bash)(?:\.exe)?$/i;
 const SETTING = 'the setting baton.shellPath (BATON_SHELL)';
 
@@ -78,7 +78,7 @@ export function findShell(named: string | undefined, machine: Machine): string {
     throw new BatonError('no-shell', `Shell steps need Git Bash. Install Git for Windows, or name it in ${SETTING}.`);
   }
   const shell = /[\\/]/.test(named) ? [named].find(machine.isProgram) : findProgram(named, machine);
-  if (UNFIT_SHELL.test(shell ?? named))
+  if (UNSUPPORTED_SHELL.test(shell ?? named))
     throw new BatonError('no-shell', `${shell ?? named} cannot run steps. Name sh, bash or Git Bash in ${SETTING}.`);
   if (shell) return shell;
   throw new BatonError('no-shell', `The shell "${named}" was not found. Correct or clear ${SETTING}.`);

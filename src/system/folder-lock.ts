@@ -7,8 +7,8 @@ import { identify, livenessOf } from './process-identity.ts';
 
 const [SHORTEST_POLL_MS, LONGEST_POLL_MS] = [25, 250];
 
-/** Others take and drop the lock meanwhile, so finding it there, or gone, is no fault. */
-function racing<Value>(act: () => Value): Value | undefined {
+/** Others take and drop the lock meanwhile, so finding it there, or gone, is no error. */
+function ignoringRaces<Value>(act: () => Value): Value | undefined {
   try {
     return act();
   } catch (error) {
@@ -19,7 +19,7 @@ function racing<Value>(act: () => Value): Value | undefined {
 
 function drop(lock: string, holder: string): void {
   rmSync(join(lock, holder), { force: true });
-  racing(() => rmdirSync(lock));
+  ignoringRaces(() => rmdirSync(lock));
 }
 
 function isDead(holder: string): boolean {
@@ -32,16 +32,16 @@ function isDead(holder: string): boolean {
  * whose one file names its holder, so clearing a dead holder's name can never clear a live one's.
  */
 export function tryLock(lock: string): (() => void) | undefined {
-  const holders = racing(() => readdirSync(lock));
+  const holders = ignoringRaces(() => readdirSync(lock));
   if (holders && !holders.every(isDead)) return undefined;
   for (const dead of holders ?? []) drop(lock, dead);
-  if (existsSync(lock)) racing(() => rmdirSync(lock));
+  if (existsSync(lock)) ignoringRaces(() => rmdirSync(lock));
   const { pid, started, boot } = identify(process.pid);
   const unique = randomUUID();
   const [holder, draft] = [[pid, started, boot, unique].join('_'), `${lock}.${unique}`];
   mkdirSync(draft, { recursive: true });
   writeFileSync(join(draft, holder), '');
-  racing(() => renameSync(draft, lock));
+  ignoringRaces(() => renameSync(draft, lock));
   if (!existsSync(draft)) return () => drop(lock, holder);
   rmSync(draft, { recursive: true });
   return undefined;
@@ -49,7 +49,7 @@ export function tryLock(lock: string): (() => void) | undefined {
 
 export async function withLock<Value>(lock: string, work: () => Promise<Value>, signal?: AbortSignal): Promise<Value> {
   let unlock = tryLock(lock);
-  // An agent may hold a lock for minutes, and outside Linux each look at its holder starts a process.
+  // An agent may hold a lock for minutes, and outside Linux each check of its holder starts a process.
   for (let ms = SHORTEST_POLL_MS; !unlock; unlock = tryLock(lock))
     await sleep(Math.min(ms++, LONGEST_POLL_MS), undefined, { signal });
   try {

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 
-/** Remembers the latest answers by key, and no failure. */
+/** Memoizes promises by key, in an LRU cache. One that rejects is forgotten. */
 export class Memo<Value> {
   readonly #answers: LRUCache<string, Promise<Value>>;
 

@@ -14,7 +14,7 @@ export interface ProcessTree {
   leader?: ProcessIdentity;
   /** The name of a variable that only this tree has in its environment. On Linux it finds those that left the group. */
   marker?: string;
-  /** The leader is a child of this process and was running a moment ago, so its group needs no proof. */
+  /** The leader is a child of this process and was running a moment ago, so its id cannot have been reused. */
   ours?: boolean;
 }
 
@@ -37,14 +37,14 @@ function listProcesses(): ProcessEntry[] {
 const nameOf = ({ pid, started }: ProcessEntry): string => `${pid}@${started}`;
 
 /** `known` holds members seen before, which may since have lost the parent that tied them to the tree. */
-function membersOf({ leader, marker }: ProcessTree, groupIsProven: boolean, known: Set<string>): ProcessEntry[] {
+function membersOf({ leader, marker }: ProcessTree, ownsGroup: boolean, known: Set<string>): ProcessEntry[] {
   const running = listProcesses().filter(({ pid, zombie }) => !zombie && pid !== process.pid);
   const inGroup = ({ group, session }: ProcessEntry): boolean => group === leader?.pid || session === leader?.pid;
   const marked = ({ pid }: ProcessEntry): boolean =>
     marker !== undefined && `\0${readProcFile(pid, 'environ')}`.includes(`\0${marker}=`);
 
   const members = new Set(running.filter((entry) => known.has(nameOf(entry)) || marked(entry)));
-  if (groupIsProven || [...members].some(inGroup)) for (const entry of running.filter(inGroup)) members.add(entry);
+  if (ownsGroup || [...members].some(inGroup)) for (const entry of running.filter(inGroup)) members.add(entry);
   for (const { pid } of members) for (const entry of running) if (entry.parent === pid) members.add(entry);
   return [...members];
 }
@@ -57,22 +57,22 @@ function send(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
-/** Asks every process of the tree to end, kills those that do not, and returns when they are gone. */
+/** Sends the tree SIGTERM, and SIGKILL to what outlasts that, and returns when they are gone. */
 export async function endTree(tree: ProcessTree): Promise<void> {
   const { leader } = tree;
-  const groupIsProven = leader !== undefined && (tree.ours === true || livenessOf(leader) === 'alive');
+  const ownsGroup = leader !== undefined && (tree.ours === true || livenessOf(leader) === 'alive');
   if (process.platform === 'win32') {
-    if (groupIsProven) askSystem('taskkill.exe', '/PID', String(leader.pid), '/T', '/F');
+    if (ownsGroup) askSystem('taskkill.exe', '/PID', String(leader.pid), '/T', '/F');
     return;
   }
   const known = new Set<string>();
   const began = performance.now();
   for (let round = 0; performance.now() - began < GIVE_UP_MS || round < 3; round++) {
-    const members = membersOf(tree, groupIsProven, known);
+    const members = membersOf(tree, ownsGroup, known);
     if (members.length === 0) return;
     const overdue = performance.now() - began > GRACE_MS;
     for (const member of members) known.add(nameOf(member));
-    // Only the first round is asked: what starts later is the tree's own cleaning up.
+    // Only the first round sends SIGTERM: what starts later is the tree's own cleanup.
     if (overdue || round === 0) {
       // The group gets one signal, so that no shell in it sees its child end and goes on to its next command.
       const targets = members.map(({ pid, group }) => (group === leader?.pid ? -group : pid));

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { identify, type ProcessIdentity } from './process-identity.ts';
 import { endTree } from './process-tree.ts';
 
-export interface Launch {
+export interface ProcessOptions {
   program: string;
   args: string[];
   cwd: string;
@@ -31,7 +31,7 @@ export interface Exit {
 const LINGER_MS = 1000;
 
 /**
- * Opens a nameless file that holds `text`. Node's own pipes are sockets, which `/dev/stdin` cannot open, and which bash
+ * Opens an unlinked file that holds `text`. Node's own pipes are sockets, which `/dev/stdin` cannot open, and which bash
  * takes for a remote login and so reads `.bashrc`.
  */
 function openInput(text: string): number {
@@ -50,7 +50,7 @@ function openInput(text: string): number {
   }
 }
 
-function start({ program, args, cwd, env, stdin }: Launch): ChildProcess {
+function start({ program, args, cwd, env, stdin }: ProcessOptions): ChildProcess {
   const input = stdin === undefined ? 'ignore' : openInput(stdin);
   const detached = process.platform !== 'win32';
   try {
@@ -64,7 +64,7 @@ function exitOf(child: ChildProcess): Promise<Exit> {
   return new Promise((resolve) => {
     let linger: NodeJS.Timeout | undefined;
     child.once('exit', (code, signal) => {
-      // The extra turn reads what is already in the pipes, however late the timer fires.
+      // One more pass of the event loop reads what is already in the pipes, however late the timer fires.
       linger = setTimeout(() => setImmediate(resolve, { code, signal }), LINGER_MS);
     });
     child.once('close', (code, signal) => {
@@ -75,10 +75,10 @@ function exitOf(child: ChildProcess): Promise<Exit> {
 }
 
 /** Runs a program in a process group of its own. On abort, or if a callback throws, its whole tree is ended first. */
-export async function runProcess(launch: Launch): Promise<Exit> {
-  const { marker, signal } = launch;
+export async function runProcess(options: ProcessOptions): Promise<Exit> {
+  const { marker, signal } = options;
   signal.throwIfAborted();
-  const child = start(launch);
+  const child = start(options);
   if (child.pid === undefined) throw (await once(child, 'error'))[0];
 
   const leader = identify(child.pid);
@@ -94,11 +94,11 @@ export async function runProcess(launch: Launch): Promise<Exit> {
     }
   };
   signal.addEventListener('abort', onAbort);
-  child.stdout?.setEncoding('utf8').on('data', listen(launch.onStdout)).on('error', stop);
-  child.stderr?.setEncoding('utf8').on('data', listen(launch.onStderr)).on('error', stop);
+  child.stdout?.setEncoding('utf8').on('data', listen(options.onStdout)).on('error', stop);
+  child.stderr?.setEncoding('utf8').on('data', listen(options.onStderr)).on('error', stop);
   stopped.catch(() => undefined);
   try {
-    launch.onStart(leader);
+    options.onStart(leader);
     return await Promise.race([exit, stopped]);
   } catch (error) {
     await endTree({ leader, marker, ours: true });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
-import { startServer } from '../../src/agents/opencode/server-process.ts';
+import { startServer } from '../../src/agents/opencode/common/server-process.ts';
 import { connect } from '../../src/agents/opencode/v2/client.ts';
 import { baton } from '../support/cli.ts';
 import { call } from '../support/model.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { choose } from '../../src/agents/choose-model.ts';
+import { chooseModel } from '../../src/agents/choose-model.ts';
 
 const ids = ['one/sonnet-4-5', 'one/sonnet-4-10', 'one/haiku', 'two/sonnet-9', 'two/opus'];
 const roster = {
@@ -8,19 +8,26 @@ const roster = {
   defaultAgent: 'build',
   defaultModel: 'one/haiku',
 };
+const backend = { name: 'Acme', howToAddModels: 'Sign in.' };
 
 test.each([
   ['Sonnet', 'one/sonnet-4-10'],
   ['opus', 'two/opus'],
   ['other/sonnet-9', 'two/sonnet-9'],
 ])('with leniency, %s means %s', (model, meant) => {
-  expect(choose({ model, lenient: true }, roster)).toMatchObject({ model: meant, notes: [] });
-  expect(() => choose({ model }, roster)).toThrow('has no model');
+  expect(chooseModel({ model, lenient: true }, roster, backend)).toMatchObject({ model: meant, notes: [] });
+  expect(() => chooseModel({ model }, roster, backend)).toThrow('has no model');
 });
 
 test('with leniency, an unknown model is logged and an unknown effort is dropped', () => {
-  expect(choose({ model: 'nope', effort: 'max', lenient: true }, roster)).toEqual({
+  expect(chooseModel({ model: 'nope', effort: 'max', lenient: true }, roster, backend)).toEqual({
     agent: 'build',
     notes: [expect.stringContaining('"nope"')],
   });
+});
+
+test("an error names the back end, and gives that one's advice", () => {
+  const empty = { ...roster, models: [] };
+  expect(() => chooseModel({ model: 'a/b' }, empty, backend)).toThrow('Acme has no model "a/b". Sign in.');
+  expect(() => chooseModel({ agent: 'other' }, roster, backend)).toThrow('Acme has no agent "other".');
 });

@@ -13,9 +13,10 @@ vi.setConfig({ testTimeout: 180_000 });
 const HOST = `
 import { OpenCodeService } from '../../src/agents/opencode/service.ts';
 const [root, env] = [process.cwd(), process.env];
-const backend = await new OpenCodeService({ program: env.BATON_OPENCODE, root, env, stateDir: root }).lease().backend;
-const session = await backend.openSession({ directory: root, title: 'Test', agent: 'build', readOnly: false });
-await session.prompt('sleepy', { progress() {} }, new AbortController().signal);
+await new OpenCodeService({ program: env.BATON_OPENCODE, root, env, stateDir: root }).using(async (server) => {
+  const session = await server.openSession({ directory: root, title: 'Test', agent: 'build', readOnly: false });
+  await session.prompt('sleepy', { progress() {} }, new AbortController().signal);
+});
 `;
 
 test.each(VERSIONS)("kill -9 of Baton leaves no OpenCode %i, nor its agent's command", async (version) => {

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { createOpencodeClient } from '@opencode-ai/sdk/v2/client';
 import { expect, onTestFinished, test } from 'vitest';
-import { startServer } from '../../src/agents/opencode/server-process.ts';
+import { startServer } from '../../src/agents/opencode/common/server-process.ts';
 import { connect } from '../../src/agents/opencode/v2/client.ts';
 import { freePort } from '../support/free-port.ts';
 import { call } from '../support/model.ts';

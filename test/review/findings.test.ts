@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formOf, readAnswer } from '../../src/effects/agent/answer.ts';
+import { schemaInstruction, readAnswer } from '../../src/effects/agent/answer.ts';
 import { workspace } from '../support/workspace.ts';
 
 const usual = { file: 'src/a.ts', line: 12, severity: 'error', message: 'Wrong.' };
@@ -46,7 +46,7 @@ test('what cannot be understood is named, and never taken for a clean review', a
 
 test("beside findings, a step's schema is that of its data", async () => {
   const schema = { type: 'object', required: ['verdict'] };
-  expect(formOf({ findings: true, schema })).toContain(`"data":${JSON.stringify(schema)}`);
+  expect(schemaInstruction({ findings: true, schema })).toContain(`"data":${JSON.stringify(schema)}`);
   expect((await read({ findings: [], data: {} }, { schema })).faults).toEqual(['"verdict" is missing']);
   expect(await read({ findings: [usual], data: { verdict: 'no' } }, { schema })).toEqual({
     outputs: { findings: [usual], data: { verdict: 'no' } },

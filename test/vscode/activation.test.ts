@@ -20,7 +20,8 @@ port.on('message', () => port.postMessage(seen));
 import(entry);`;
 
 // The bundler heads each module's code with its path.
-const HEAVY = /^\/\/ .*(quickjs|node_modules\/jiti\/|@opencode-ai\/|src\/sandbox\/pool|src\/opencode\/server-process)/m;
+const HEAVY =
+  /^\/\/ .*(quickjs|node_modules\/jiti\/|@opencode-ai\/|src\/sandbox\/pool|src\/agents\/opencode\/common\/server-process)/m;
 
 async function activated(ws) {
   const { port1, port2 } = new MessageChannel();

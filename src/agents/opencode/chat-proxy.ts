@@ -6,7 +6,7 @@ import { type AddressInfo, connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
 import writeFileAtomic from 'write-file-atomic';
 import { identify, livenessOf, type ProcessIdentity } from '../../system/process-identity.ts';
-import type { Address } from '../backend.ts';
+import type { Address } from './common/server.ts';
 
 /** A proxy's address, and the process that runs it. Only this user can read the file. */
 type AddressFile = Address & ProcessIdentity;

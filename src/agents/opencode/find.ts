@@ -1,19 +1,15 @@
 import { execFile } from 'node:child_process';
-import { homedir } from 'node:os';
 import { posix, win32 } from 'node:path';
 import { promisify } from 'node:util';
 import { BatonError, messageOf } from '../../model/errors.ts';
 import { childEnv } from '../../system/child-env.ts';
 import { findProgram, type Machine } from '../../system/find-program.ts';
+import { homeOf } from './common/config.ts';
 
 const VERSION_TIMEOUT_MS = 60_000;
 const SETTING = 'the setting baton.opencodePath (BATON_OPENCODE)';
 
 export const HOW_TO_INSTALL = `Install it with "npm install -g opencode-ai", or name it in ${SETTING}.`;
-
-export function homeOf(env: NodeJS.ProcessEnv): string {
-  return env.HOME ?? env.USERPROFILE ?? homedir();
-}
 
 /** Where installers put OpenCode. An editor started from the desktop often has none of these on its PATH. */
 function installFolders({ platform, env }: Machine): string[] {

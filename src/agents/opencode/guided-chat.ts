@@ -5,10 +5,10 @@ import writeFileAtomic from 'write-file-atomic';
 import { parse, type JSONPath } from 'jsonc-parser';
 import { valueAt, type Json } from '../../model/json.ts';
 import type { DefaultAgent, SessionCommand } from '../../model/steps/agent-catalog.ts';
-import { withConfig } from './config.ts';
+import { withConfig } from './common/config.ts';
 import LOADER from './plugins/chat-v1.embedded.js?raw';
 
-/** An ordinary chat in a terminal, with an agent of Baton's that can change nothing but through Baton's `tools`. */
+/** An ordinary chat in a terminal, with a built-in agent that can make changes only through Baton's `tools`. */
 export interface GuidedChat {
   name: string;
   agent: DefaultAgent;

@@ -33,7 +33,7 @@ export function designerCommand(
 
 export function setupChatCommand(parts: PlaybookParts, workflowId: string): Promise<SessionCommand> {
   const id = parts.store.get<string>(setupChatOf(workflowId));
-  // It becomes an argument, and a database may come with a repository.
+  // The id becomes a command's argument, and a database that came with a clone could hold anything.
   if (id && /^\w+$/.test(id)) return designerCommand(parts, workflowId, id);
   throw new BatonError('no-session', `"${workflowId}" was not saved from a chat in OpenCode, so it has no setup chat.`);
 }

@@ -1,27 +1,27 @@
-import { choose, type ModelRequest } from '../../agents/choose-model.ts';
-import { openCodeOf } from '../../effects/agent/backend.ts';
+import { chooseModel, type ModelRequest } from '../../agents/choose-model.ts';
+import { agentBackendOf } from '../../effects/agent/backend.ts';
 import type { EffectHost } from '../../effects/context.ts';
 import { BatonError } from '../../model/errors.ts';
 import type { Step } from '../../model/steps/registry.ts';
 
-/** The names that are written out. An effort depends on its model, so it waits with a model that is a template. */
-function wishOf({ agent, model, effort }: Step<'agent'>): ModelRequest {
+/** The names that are not templates. An effort depends on its model, so it is left out where the model is one. */
+function literalNamesOf({ agent, model, effort }: Step<'agent'>): ModelRequest {
   if (model?.includes('{{')) return { agent };
   return { agent, model, effort: effort?.includes('{{') ? undefined : effort };
 }
 
-/** Throws where the user's OpenCode cannot run one of these steps. Only a name to check makes it wait for a server. */
+/** Throws where the agent back end cannot run one of these steps. Only a name to check makes it wait for a server. */
 export async function checkAgents(steps: Step[], host: EffectHost): Promise<void> {
-  const openCode = openCodeOf(host);
-  await openCode.installation();
+  const backend = agentBackendOf(host);
+  await backend.checkInstalled();
   for (const step of steps) {
-    const wish = step.type === 'agent' ? wishOf(step) : {};
-    if (!wish.agent && !wish.model && !wish.effort) continue;
-    const kept = await openCode.roster();
-    const isKnown = !wish.model || kept.models.some(({ id }) => id === wish.model);
-    const roster = isKnown ? kept : await openCode.freshRoster();
+    const request = step.type === 'agent' ? literalNamesOf(step) : {};
+    if (!request.agent && !request.model && !request.effort) continue;
+    const cached = await backend.roster();
+    const isKnown = !request.model || cached.models.some(({ id }) => id === request.model);
+    const roster = isKnown ? cached : await backend.roster({ fresh: true });
     try {
-      choose(wish, roster);
+      chooseModel(request, roster, backend);
     } catch (error) {
       throw error instanceof BatonError
         ? new BatonError(error.code, `Step "${step.id}" cannot run. ${error.message}`)

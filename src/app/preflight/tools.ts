@@ -5,7 +5,7 @@ import type { Step } from '../../model/steps/registry.ts';
 
 /** Throws where there is no OpenCode, and for the first step whose tool it does not offer. */
 export async function checkTools(steps: Step[], host: EffectHost): Promise<void> {
-  await openCodeOf(host).installation();
+  await openCodeOf(host).checkInstalled();
   if (!steps.some(({ type }) => type === 'tool')) return;
   await openCodeOf(host).using(async ({ tools }) => {
     for (const { id, tool } of steps.filter((step) => step.type === 'tool'))

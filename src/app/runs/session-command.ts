@@ -7,14 +7,17 @@ import { BatonError } from '../../model/errors.ts';
 import type { StepView } from '../../model/run/fold-run.ts';
 import type { SessionCommand } from '../../model/steps/agent-catalog.ts';
 
-/** For the try that `name` is the key of, or else the step's last. */
+/** OpenCode's sessions add `serverId`, and a Temporal worker adds `machine`. */
+type ChatHandle = AgentHandle & { serverId: string; machine?: string };
+
+/** The command that opens the chat of the try whose key is `name`, or else of the step's last try. */
 export function sessionCommand(host: EffectHost, step: StepView | undefined, name: string): Promise<SessionCommand> {
   if (!step) throw new BatonError('unknown-step', `This run has not started a step "${name}".`);
   const tries = step.tries.filter(({ handle }) => handle?.sessionId !== undefined);
   const chosen = tries.find(({ key }) => key === name && key !== step.key) ?? tries.at(-1);
   if (!chosen)
     throw new BatonError('no-session', `"${name}" has no OpenCode session. Only an agent step that has begun has one.`);
-  const { sessionId, directory, serverId, machine = hostname() } = chosen.handle as AgentHandle & { machine?: string };
+  const { sessionId, directory, serverId, machine = hostname() } = chosen.handle as ChatHandle;
   if (machine !== hostname())
     throw new BatonError('no-session', `This session is on ${machine}. Open it there: opencode --session ${sessionId}`);
   // A worktree is removed once it is merged, and its chat can still be read.

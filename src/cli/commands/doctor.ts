@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { engines } from '../../../package.json';
 import { findOpenCode } from '../../agents/opencode/find.ts';
-import { backendOf } from '../../agents/opencode/service.ts';
+import { installationAt } from '../../agents/opencode/service.ts';
 import { Catalog } from '../../app/catalog/catalog.ts';
 import { consentsIn } from '../../app/catalog/consents.ts';
 import { entryOf } from '../../app/catalog/entry.ts';
@@ -82,7 +82,7 @@ function programs(root: string, { shellPath, opencodePath }: Settings): Promise<
   };
   const opencode: Check = async () => {
     const program = findOpenCode(opencodePath, root, machine);
-    return `${(await backendOf(program, process.env, AbortSignal.timeout(PATIENCE_MS))).version} at ${program}`;
+    return `${(await installationAt(program, process.env, AbortSignal.timeout(PATIENCE_MS))).version} at ${program}`;
   };
   return [
     examine('Shell', shell),

@@ -1,23 +1,24 @@
 import { resolve } from 'node:path';
-import type { Observer, Session } from '../../agents/backend.ts';
-import { choose } from '../../agents/choose-model.ts';
+import type { AgentReply, AgentServer, Observer, Session } from '../../agents/backend.ts';
+import { chooseModel } from '../../agents/choose-model.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { NO_USAGE, plus } from '../../model/run/usage.ts';
 import { isReadOnly } from '../../model/steps/agent.ts';
 import { GIVES_PROBLEMS } from '../../model/steps/code-problems.ts';
 import type { Effect } from '../../model/steps/effect.ts';
+import { unlessAborted } from '../../system/unless-aborted.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from '../context.ts';
 import { inWorktree } from '../worktree/worktree.ts';
-import { formOf, readAnswer } from './answer.ts';
-import { unlessAborted, withBackend } from './backend.ts';
+import { schemaInstruction, readAnswer } from './answer.ts';
+import { agentBackendOf } from './backend.ts';
 import { agentLog, type AgentLog } from './log.ts';
 import { askPerson } from './permissions.ts';
-import { inTurn } from './session-lock.ts';
+import { withSessionLock } from './session-lock.ts';
 
 const SCHEMA_TRIES = 3;
 
-/** What a try notes, for recovery and for opening its chat. */
-export type AgentHandle = { sessionId: string; directory: string; serverId: string; since: number; denied?: string[] };
+/** What a try stores for recovery, beside the fields of its session's own `handle`. */
+export type AgentHandle = { sessionId: string; directory: string; since: number; denied?: string[] };
 
 async function converse(
   session: Session,
@@ -28,26 +29,30 @@ async function converse(
   const denied: string[] = [];
   let usage = NO_USAGE;
   const observer: Observer = {
-    ...askPerson(context, log, (what) => {
-      denied.push(what);
-      context.note({ denied: [...denied] });
+    ...askPerson(context, log, {
+      asker: 'The agent',
+      backend: agentBackendOf(context.host).name,
+      onDenied(what) {
+        denied.push(what);
+        context.note({ denied: [...denied] });
+      },
     }),
     progress: (event) => (event.type === 'usage' ? context.spend(plus(usage, event)) : log.progress(event)),
   };
-  const form = formOf(effect);
-  let text = form ? `${effect.prompt}\n\n${form}` : effect.prompt;
+  const instruction = schemaInstruction(effect);
+  let text = instruction ? `${effect.prompt}\n\n${instruction}` : effect.prompt;
   for (let tries = 1; ; tries++) {
-    const turn = await session.prompt(text, observer, context.signal);
-    context.spend((usage = plus(usage, turn)));
-    const output = { response: turn.text, data: null, ...usage, sessionId: session.id, denied };
-    if (turn.failure !== undefined) throw new EffectFailure(turn.failure, output);
-    const { outputs, faults } = await readAnswer(turn.text, effect, session.directory);
+    const reply = await session.prompt(text, observer, context.signal);
+    context.spend((usage = plus(usage, reply)));
+    const output = { response: reply.text, data: null, ...usage, sessionId: session.id, denied };
+    if (reply.failure !== undefined) throw new EffectFailure(reply.failure, output);
+    const { outputs, faults } = await readAnswer(reply.text, effect, session.directory);
     if (faults.length === 0) return { ...output, ...outputs };
-    const misfit = `does not fit the schema: ${faults.join('; ')}.`;
+    const mismatch = `does not fit the schema: ${faults.join('; ')}.`;
     if (tries === SCHEMA_TRIES || context.signal.aborted)
-      throw new EffectFailure(`After ${tries} tries, the answer ${misfit}`, output);
-    log.line(`The answer ${misfit} Asking again.`);
-    text = `Your answer ${misfit}\n\n${form}`;
+      throw new EffectFailure(`After ${tries} tries, the answer ${mismatch}`, output);
+    log.line(`The answer ${mismatch} Asking again.`);
+    text = `Your answer ${mismatch}\n\n${instruction}`;
   }
 }
 
@@ -56,22 +61,23 @@ function runAgent(effect: Effect<'agent'>, context: EffectContext, directory: st
   const { signal } = context;
   const { session: continues, system, maxTokens } = effect;
   if (continues === '') throw new EffectFailure('"session" is empty, so there is no conversation to continue.');
-  return withBackend(context, async (backend, serverId) => {
+  const backend = agentBackendOf(context.host);
+  return backend.using(async (server) => {
     const log = agentLog(context.openLog());
-    const { notes, ...names } = choose(effect, await unlessAborted(backend.roster(directory), signal));
+    const { notes, ...names } = chooseModel(effect, await unlessAborted(server.roster(directory), signal), backend);
     for (const note of notes) log.line(note);
     const title = `Baton: ${context.key} (${context.runId})`;
     const request = { ...names, directory, title, continues, system, maxTokens, readOnly: isReadOnly(effect) };
     const talk = (session: Session): Promise<JsonObject> => {
-      const handle: AgentHandle = { sessionId: session.id, directory: session.directory, serverId, since: Date.now() };
-      context.note({ ...handle, ...(effect.findings && { [GIVES_PROBLEMS]: true }) });
+      const handle: AgentHandle = { sessionId: session.id, directory: session.directory, since: Date.now() };
+      context.note({ ...session.handle, ...handle, ...(effect.findings && { [GIVES_PROBLEMS]: true }) });
       return converse(session, effect, context, log);
     };
-    // Taking a session up changes its permissions, so that too waits for its turn.
-    if (continues) return inTurn(context, continues, async () => talk(await backend.openSession(request)));
-    const session = await unlessAborted(backend.openSession(request), signal);
-    return inTurn(context, session.id, () => talk(session));
-  });
+    // Resuming a session changes its permissions, so that too is done under the lock.
+    if (continues) return withSessionLock(context, continues, async () => talk(await server.openSession(request)));
+    const session = await unlessAborted(server.openSession(request), signal);
+    return withSessionLock(context, session.id, () => talk(session));
+  }, signal);
 }
 
 /** The outputs of a lost try whose answer was whole. What it spent is counted either way. */
@@ -82,11 +88,14 @@ async function collectAgent(
 ): Promise<JsonObject | undefined> {
   const { sessionId, directory, since, denied = [] } = handle as Partial<AgentHandle>;
   if (sessionId === undefined) return undefined;
-  const turn = await withBackend(context, (backend) =>
-    unlessAborted(backend.collect({ id: sessionId, directory: directory! }, since!), context.signal),
-  ).catch(() => undefined);
-  if (!turn) return undefined;
-  const { text, failure, ...usage } = turn;
+  const { host, signal } = context;
+  const collect = async (server: AgentServer): Promise<AgentReply | undefined> =>
+    server.collect?.({ id: sessionId, directory: directory! }, since!);
+  const reply = await agentBackendOf(host)
+    .using((server) => unlessAborted(collect(server), signal), signal)
+    .catch(() => undefined);
+  if (!reply) return undefined;
+  const { text, failure, ...usage } = reply;
   context.spend(usage);
   const { outputs, faults } = await readAnswer(text, effect, directory!);
   if (failure !== undefined || faults.length > 0) return undefined;

@@ -4,25 +4,25 @@ import { member, type JsonObject } from '../../model/json.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { findingsSchema, readFindings } from '../problems/findings.ts';
 
-type Wanted = Pick<Effect<'agent'>, 'schema' | 'findings'>;
+type AnswerFormat = Pick<Effect<'agent'>, 'schema' | 'findings'>;
 
 /** What an answer's JSON must fit. Beside findings, the step's own schema is that of `data`. */
-function shapeOf({ schema, findings }: Wanted): JsonObject | undefined {
+function answerSchema({ schema, findings }: AnswerFormat): JsonObject | undefined {
   if (!findings) return schema;
   const properties = { findings: findingsSchema, ...(schema && { data: schema }) };
   return { type: 'object', required: Object.keys(properties), properties };
 }
 
 /** The words that ask for the JSON, where a step wants any. */
-export function formOf(wanted: Wanted): string | undefined {
-  const shape = shapeOf(wanted);
+export function schemaInstruction(format: AnswerFormat): string | undefined {
+  const shape = answerSchema(format);
   return shape && `End your answer with one \`\`\`json block that fits this JSON Schema:\n${JSON.stringify(shape)}`;
 }
 
 /** The outputs that an answer gives, which hold only where it has no `faults`. */
 export async function readAnswer(
   text: string,
-  { schema, findings }: Wanted,
+  { schema, findings }: AnswerFormat,
   directory: string,
 ): Promise<{ outputs: JsonObject; faults: string[] }> {
   const json = answerJson(text);

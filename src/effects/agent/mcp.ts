@@ -1,7 +1,7 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
-import { permissionOf, toolName, type McpSetup } from '../../agents/mcp-setup.ts';
-import { checkArguments, mcpName, type ToolValue } from '../../agents/tool-call.ts';
-import { mcpValue, type McpResult } from '../../agents/tool-values.ts';
+import { permissionOf, toolName, type McpSetup } from '../../agents/opencode/common/mcp-setup.ts';
+import { checkArguments, mcpName, type ToolValue } from '../../agents/opencode/tools/tool-call.ts';
+import { mcpValue, type McpResult } from '../../agents/opencode/tools/tool-values.ts';
 import { requirePermission, requireServer, serverNames } from '../../mcp/access.ts';
 import type { Connection } from '../../mcp/connection.ts';
 import { Connections } from '../../mcp/connections.ts';
@@ -9,9 +9,10 @@ import { secretsOf } from '../../mcp/secrets.ts';
 import { BatonError, offer } from '../../model/errors.ts';
 import { parseJson, type Json, type JsonObject } from '../../model/json.ts';
 import type { Effect } from '../../model/steps/effect.ts';
+import { unlessAborted } from '../../system/unless-aborted.ts';
 import type { EffectContext, EffectHandler, EffectHost } from '../context.ts';
 import { fetchOf } from '../http/http.ts';
-import { openCodeOf, unlessAborted, withBackend } from './backend.ts';
+import { openCodeOf } from './backend.ts';
 import { collectResult } from './tool-result.ts';
 import { discardSession } from './tool.ts';
 
@@ -22,7 +23,7 @@ interface Request {
   args: JsonObject;
 }
 
-const LONGEST_COMPLAINT = 4000;
+const LONGEST_REASON = 4000;
 
 const createConnections = (host: EffectHost): Connections =>
   new Connections({ root: host.root, env: host.env, fetch: fetchOf(host) });
@@ -54,7 +55,7 @@ function failure({ server, tool }: Request, result: CallToolResult, context: Eff
   const said = result.content.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
   const reason = said || JSON.stringify(result.structuredContent ?? 'It gave no reason.');
   context.openLog()(reason);
-  const shown = reason.length > LONGEST_COMPLAINT ? 'Its reason is too long to show here: see the log.' : reason;
+  const shown = reason.length > LONGEST_REASON ? 'Its reason is too long to show here: see the log.' : reason;
   return new BatonError('tool-failed', `The tool "${tool}" of "${server}" failed: ${shown}`);
 }
 
@@ -73,12 +74,13 @@ function callThroughOpenCode(
   context: EffectContext,
 ): Promise<ToolValue> {
   const opened = (toolSession: string): void => context.note({ toolSession });
-  const request = { directory: context.host.root, tool: toolName(server, tool), args, timeoutMs, opened };
+  const { host, signal } = context;
+  const request = { directory: host.root, tool: toolName(server, tool), args, timeoutMs, opened };
   const nobody = {
     permit: () => Promise.resolve({ allow: false, reason: 'A direct call cannot be confirmed.' }),
     answer: () => Promise.resolve([]),
   };
-  return withBackend(context, async ({ tools }) => (await tools.run(request, nobody, context.signal)).value);
+  return openCodeOf(host).using(async ({ tools }) => (await tools.run(request, nobody, signal)).value, signal);
 }
 
 /** A number that would not come back as it was written, such as a long id, stays text. */

@@ -4,12 +4,19 @@ import type { AgentLog } from './log.ts';
 
 const GO_ON = 'Go on without it, and say so in your answer.';
 
-/** Puts an agent's requests to a person. `denied` hears of each that is not granted. */
+interface Options {
+  /** Who asks, as the start of a sentence. */
+  asker: string;
+  /** The name of the back end, in which a person may answer too. */
+  backend: string;
+  onDenied?: (what: string) => void;
+}
+
+/** Puts an agent's permission requests and questions to a person. */
 export function askPerson(
   context: EffectContext,
   log: AgentLog,
-  denied: (what: string) => void,
-  asker = 'The agent',
+  { asker, backend, onDenied }: Options,
 ): Pick<Observer, 'permit' | 'answer'> {
   const granted = new Set<string>();
   const waiting = new Map<AbortController, PermissionRequest>();
@@ -20,9 +27,9 @@ export function askPerson(
   /** Gives what the agent is told. */
   function deny(what: string, byPerson: boolean, settled?: AbortSignal): string {
     const why = byPerson ? 'the person refused' : 'nobody answered in time';
-    if (settled?.aborted) log.line(`Settled in OpenCode: ${what}`);
+    if (settled?.aborted) log.line(`Settled in ${backend}: ${what}`);
     else if (!context.signal.aborted) {
-      denied(`${what} (${why})`);
+      onDenied?.(`${what} (${why})`);
       log.line(`Denied, as ${why}: ${what}`);
     }
     return `This was denied, as ${why}. ${GO_ON}`;

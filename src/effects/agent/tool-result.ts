@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import type { ToolValue } from '../../agents/tool-call.ts';
+import type { ToolValue } from '../../agents/opencode/tools/tool-call.ts';
 import type { Json } from '../../model/json.ts';
 import type { EffectContext } from '../context.ts';
 
@@ -22,7 +22,7 @@ export async function collectResult(value: ToolValue, context: EffectContext, al
   const capture = context.capture();
   const keep: Write = (text) => capture.write(text);
   const both: Write = (text) => [keep, also].forEach((write) => write(text));
-  const pour = async (file: string, write: Write): Promise<void> => {
+  const pipeFile = async (file: string, write: Write): Promise<void> => {
     for await (const text of createReadStream(file, { encoding: 'utf8', signal: context.signal }))
       write(text as string);
   };
@@ -33,8 +33,8 @@ export async function collectResult(value: ToolValue, context: EffectContext, al
     return typeof kept === 'string' ? value.data : kept;
   }
   if ('text' in value) both(value.text);
-  else if (value.temporary) await pour(value.file, both).finally(() => rm(value.file, { force: true }));
-  else if (value.firstLine === undefined && value.lines === undefined) await pour(value.file, keep);
-  else await pour(value.file, onlyLines(value.firstLine || 1, value.lines ?? Infinity, keep));
+  else if (value.temporary) await pipeFile(value.file, both).finally(() => rm(value.file, { force: true }));
+  else if (value.firstLine === undefined && value.lines === undefined) await pipeFile(value.file, keep);
+  else await pipeFile(value.file, onlyLines(value.firstLine || 1, value.lines ?? Infinity, keep));
   return capture.end();
 }

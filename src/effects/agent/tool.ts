@@ -1,9 +1,9 @@
-import type { Tools } from '../../agents/tool-call.ts';
+import type { Tools } from '../../agents/opencode/tools/tool-call.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from '../context.ts';
 import { exitMessage, TAIL_LENGTH } from '../shell/exit-message.ts';
-import { withBackend } from './backend.ts';
+import { openCodeOf } from './backend.ts';
 import { agentLog } from './log.ts';
 import { askPerson } from './permissions.ts';
 import { collectResult } from './tool-result.ts';
@@ -13,7 +13,7 @@ async function call(tools: Tools, effect: Effect<'tool'>, context: EffectContext
   const opened = (toolSession: string): void => context.note({ toolSession });
   const request = { directory: context.host.root, tool, args, timeoutMs, opened };
   const log = context.openLog();
-  const person = askPerson(context, agentLog(log), () => undefined, 'The step');
+  const person = askPerson(context, agentLog(log), { asker: 'The step', backend: openCodeOf(context.host).name });
   const { value, exitCode } = await tools.run(request, person, context.signal);
   let tail = '';
   const result = await collectResult(value, context, (text) => {
@@ -24,13 +24,15 @@ async function call(tools: Tools, effect: Effect<'tool'>, context: EffectContext
   return { result };
 }
 
-/** The lost host's server has ended the tool. Its session is only litter, so the run goes on even if that stays. */
-export async function discardSession({ toolSession }: JsonObject, context: EffectContext): Promise<undefined> {
+/** The lost host's server has ended the tool. Nothing needs its session, so failing to delete that is no error. */
+export async function discardSession({ toolSession }: JsonObject, { host, signal }: EffectContext): Promise<undefined> {
   if (typeof toolSession === 'string')
-    await withBackend(context, ({ tools }) => tools.discard(context.host.root, toolSession)).catch(() => undefined);
+    await openCodeOf(host)
+      .using(({ tools }) => tools.discard(host.root, toolSession), signal)
+      .catch(() => undefined);
 }
 
 export const tool: EffectHandler<'tool'> = {
-  run: (effect, context) => withBackend(context, ({ tools }) => call(tools, effect, context)),
+  run: (effect, context) => openCodeOf(context.host).using(({ tools }) => call(tools, effect, context), context.signal),
   recover: (_effect, handle, context) => discardSession(handle, context),
 };

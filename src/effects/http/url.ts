@@ -18,13 +18,13 @@ function encodeAfter(before: string, text: string, next: Piece | undefined): str
   throw refuse('A value that follows the host of a URL must start with "/". Write the "/" in the URL itself.');
 }
 
-const climbs = (url: string): number =>
+const countDotDots = (url: string): number =>
   url
     .replace(/[?#].*/s, '')
     .split('/')
     .filter((part) => /^(\.|%2e){2}$/i.test(part)).length;
 
-/** A value at the start is the base. No later value can change the host, climb the path or add to the query. */
+/** A value at the start is the base. No later value can change the host, go up the path or add to the query. */
 export function buildUrl(pieces: readonly Piece[]): URL {
   let [url, authored] = ['', ''];
   pieces.forEach((piece, index) => {
@@ -37,7 +37,7 @@ export function buildUrl(pieces: readonly Piece[]): URL {
     url += added;
     authored += asWritten ? added : 'x';
   });
-  if (climbs(url) > climbs(authored)) throw refuse('A value in the path of a URL may not hold "..".');
+  if (countDotDots(url) > countDotDots(authored)) throw refuse('A value in the path of a URL may not hold "..".');
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   if (parsed && /^https?:$/.test(parsed.protocol)) return parsed;
   throw refuse('"url" did not come to a valid address that starts with http:// or https://.');

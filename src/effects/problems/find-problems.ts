@@ -38,18 +38,18 @@ function linesOf(text: string): string[] {
 /** Finds the problems in what a command prints. */
 export class ProblemFinder {
   readonly #matcher: string;
-  readonly #heard = { stdout: '', stderr: '' };
+  readonly #output = { stdout: '', stderr: '' };
 
   constructor(matcher: string) {
     this.#matcher = matcher;
   }
 
-  hear(stream: 'stdout' | 'stderr', text: string): void {
-    if (this.#heard[stream].length < MOST_TEXT) this.#heard[stream] += text;
+  add(stream: 'stdout' | 'stderr', text: string): void {
+    if (this.#output[stream].length < MOST_TEXT) this.#output[stream] += text;
   }
 
   async problems(root: string, cwd: string, signal: AbortSignal): Promise<CodeProblem[]> {
-    const lines = [...linesOf(this.#heard.stdout), '', ...linesOf(this.#heard.stderr)];
+    const lines = [...linesOf(this.#output.stdout), '', ...linesOf(this.#output.stderr)];
     const name = namedMatcher(this.#matcher);
     const matches = name ? formats[name](lines) : await matchPattern(this.#matcher, lines, signal);
     return bounded(matches.flatMap((match) => problemOf(match, root, cwd)));

@@ -40,7 +40,7 @@ function pathOf(written: string, directory: string): string {
 }
 
 /** A finding as models write them, in the schema's terms. What cannot be understood is left for the check to name. */
-function tidy(finding: Json, directory: string): Json {
+function normalize(finding: Json, directory: string): Json {
   if (!isObject(finding)) return finding;
   const text = (...names: string[]): string =>
     asText(names.map((name) => finding[name]).find((value) => value !== undefined && value !== null) ?? '').trim();
@@ -63,7 +63,7 @@ function tidy(finding: Json, directory: string): Json {
 export async function readFindings(json: Json, directory: string): Promise<{ findings: Json; faults: string[] }> {
   const given = Array.isArray(json) ? json : member(json, 'findings');
   if (!Array.isArray(given)) return { findings: [], faults: ['"findings" must be a list'] };
-  const findings = given.map((finding) => tidy(finding, directory));
+  const findings = given.map((finding) => normalize(finding, directory));
   const faults = await mismatches({ type: 'object', properties: { findings: findingsSchema } }, { findings });
   return { findings: faults.length > 0 ? [] : bounded(findings as CodeProblem[]), faults };
 }

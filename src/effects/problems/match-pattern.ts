@@ -10,11 +10,11 @@ const MOST_MS = 10_000;
 export async function matchPattern(pattern: string, lines: string[], signal: AbortSignal): Promise<Match[]> {
   if (!lines.some(Boolean)) return [];
   const thread = new Worker(THREAD, { eval: true, execArgv: [], workerData: { pattern, lines } });
-  const late = AbortSignal.timeout(MOST_MS);
+  const timeout = AbortSignal.timeout(MOST_MS);
   try {
-    return ((await once(thread, 'message', { signal: AbortSignal.any([signal, late]) })) as [Match[]])[0];
+    return ((await once(thread, 'message', { signal: AbortSignal.any([signal, timeout]) })) as [Match[]])[0];
   } catch (error) {
-    if (!late.aborted) throw error;
+    if (!timeout.aborted) throw error;
     const advice = 'Simplify it: a repeat inside a repeat, such as (.+)+, can take for ever.';
     throw new BatonError('slow-pattern', `"problemMatcher" took over ${MOST_MS / 1000} seconds. ${advice}`);
   } finally {

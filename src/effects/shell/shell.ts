@@ -30,7 +30,7 @@ interface Invocation {
   variables: Record<string, string>;
 }
 
-/** The try is in the variable's name, not its value, so that a Baton run by a step adds its marks to this one. */
+/** The try is in the variable's name, not its value, so that a Baton run by a step adds its own markers to this one. */
 function markerOf({ runId, key }: EffectContext): string {
   return `BATON_STEP_${hash('sha256', `${runId}/${key}`).slice(0, 24)}`;
 }
@@ -93,11 +93,11 @@ export const shell: EffectHandler<'shell'> = {
         onStart: (leader) => context.note({ leader, ...(finder && { [GIVES_PROBLEMS]: true }) }),
         onStdout(text) {
           stdout.write(text);
-          finder?.hear('stdout', text);
+          finder?.add('stdout', text);
         },
         onStderr(text) {
           stderr.write(text);
-          finder?.hear('stderr', text);
+          finder?.add('stderr', text);
           stderrTail = (stderrTail + text).slice(-TAIL_LENGTH);
         },
       });

@@ -29,13 +29,13 @@ const UNCHANGED = { branch: null, worktreeDir: null, changed: false, files: [], 
 
 /** The workspace's counterpart in the worktree. */
 const directoryOf = ({ repository, record }: Job): string => resolve(record.dir, repository.prefix);
-const whereabouts = ({ record }: Job): string => `The work is kept in ${record.dir}, on the branch ${record.branch}.`;
+const keptMessage = ({ record }: Job): string => `The work is kept in ${record.dir}, on the branch ${record.branch}.`;
 
 /** Removes a worktree that is as it began, and describes any other. */
 async function conclude(job: Job): Promise<JsonObject> {
   const { repository, record, context } = job;
   if (await removeIfWithin(repository, record, record.base)) return UNCHANGED;
-  context.openLog()(`\n${whereabouts(job)}\n`);
+  context.openLog()(`\n${keptMessage(job)}\n`);
   const tree = { dir: record.dir, env: repository.env };
   const [tip, diff] = [await headOf(tree), context.capture()];
   const [stat] = await Promise.all([
@@ -63,7 +63,7 @@ async function failure(job: Job, error: unknown): Promise<unknown> {
   const changes = await conclude(job).catch(() => unknown);
   const output = error instanceof EffectFailure ? error.output : undefined;
   if (!changes.changed && !output) return error;
-  const message = changes.changed ? `${messageOf(error)}\n${whereabouts(job)}` : messageOf(error);
+  const message = changes.changed ? `${messageOf(error)}\n${keptMessage(job)}` : messageOf(error);
   return new EffectFailure(message, { ...output, ...changes });
 }
 

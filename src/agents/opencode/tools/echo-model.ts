@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import type { Json, JsonObject } from '../../../model/json.ts';
 import type { Roster } from '../../../model/steps/agent-catalog.ts';
-import type { Offered, ToolCall } from '../../tool-call.ts';
+import type { Offered, ToolCall } from './tool-call.ts';
 
 /** The provider, and the hidden agent, of tool steps. */
 export const ECHO = 'baton-tools';
@@ -19,12 +19,13 @@ export const echoModelFor = (tool: string): string =>
 const TICKET = /baton_[0-9a-f]{32}/;
 const NO_MODEL = 'OpenCode has no model to use. Add a provider with "opencode auth login".';
 
-/** One tool call that is waited for. */
+/** One tool call that the echo model is to make. */
 export interface Ticket {
-  /** The prompt that gets the call, and the call's id. */
+  /** Both the text of the prompt that triggers the call, and the call's id. */
   id: string;
   /** What kept the call from being made. */
   refusal?: Error;
+  /** Whether OpenCode has sent the model that prompt. */
   asked: boolean;
   /** What Baton's plugin saw the tool return. */
   returned?: Json;

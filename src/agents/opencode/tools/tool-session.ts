@@ -1,13 +1,13 @@
 import { setTimeout } from 'node:timers/promises';
 import { BatonError } from '../../../model/errors.ts';
 import type { Observer } from '../../backend.ts';
-import { findTool, mcpName, planCall, type ToolCall, type ToolResult, type Tools } from '../../tool-call.ts';
 import type { EchoModel, Ticket } from './echo-model.ts';
+import { findTool, mcpName, planCall, type ToolCall, type ToolResult, type Tools } from './tool-call.ts';
 
 /** What differs between the versions of OpenCode in calling a tool. */
 export interface ToolDriver {
   open(directory: string, tool: string): Promise<string>;
-  /** Gives why the turn failed, if it did. The observer hears of the tool's own failure. */
+  /** Gives why the prompt failed, if it did. The observer is told of the tool's own failure. */
   prompt(session: ToolSession, text: string, observer: Observer, signal: AbortSignal): Promise<string | undefined>;
   result(call: ToolCall, returned: unknown, directory: string): ToolResult;
   remove(directory: string, sessionId: string): Promise<unknown>;
@@ -25,7 +25,7 @@ const CHECK_TIMEOUT_MS = 120_000;
 const MCP_PAUSE_MS = 300;
 const TRIES_ONCE_CONNECTED = 3;
 
-const unheard: Observer = {
+const silentObserver: Observer = {
   progress: () => undefined,
   permit: () => Promise.resolve({ allow: false, reason: 'No tool is called.' }),
   answer: () => Promise.resolve([]),
@@ -41,14 +41,17 @@ function explain(message: string): string {
 export function echoTools(echo: EchoModel, driver: ToolDriver): Tools {
   const checked = new Set<string>();
 
-  /** OpenCode 2 does not wait for MCP servers, and lists a server's tools a moment after it has connected. */
-  async function within<Value>(
+  /**
+   * Runs `work` in a session of its own, and again while the tool's MCP server is connecting: OpenCode 2 does not wait for
+   * those, and lists a server's tools a moment after it has connected.
+   */
+  async function inToolSession<Value>(
     { directory, tool }: Omit<ToolSession, 'id'>,
     plan: Parameters<EchoModel['expect']>[0],
     work: (session: ToolSession, ticket: Ticket) => Promise<Value>,
   ): Promise<Value> {
     const deadline = Date.now() + CHECK_TIMEOUT_MS;
-    for (let patience = TRIES_ONCE_CONNECTED; ; await setTimeout(MCP_PAUSE_MS)) {
+    for (let triesLeft = TRIES_ONCE_CONNECTED; ; await setTimeout(MCP_PAUSE_MS)) {
       const id = await driver.open(directory, tool);
       const ticket = echo.expect(plan);
       try {
@@ -58,7 +61,7 @@ export function echoTools(echo: EchoModel, driver: ToolDriver): Tools {
         const servers = Object.entries(await driver.servers(directory));
         const own = servers.filter(([name]) => mcpName(tool).startsWith(`${mcpName(name)}_`));
         const is = (wanted: string): boolean => own.some(([, { status }]) => status === wanted);
-        if (is('pending') ? Date.now() < deadline : is('connected') && patience-- > 0) continue;
+        if (is('pending') ? Date.now() < deadline : is('connected') && triesLeft-- > 0) continue;
         const absent = servers
           .filter(([, { status }]) => status !== 'connected')
           .map(([name, state]) => `The MCP server "${name}" gives no tools: ${state.error ?? state.status}`);
@@ -74,11 +77,16 @@ export function echoTools(echo: EchoModel, driver: ToolDriver): Tools {
     async check(directory, tool) {
       const key = JSON.stringify([directory, tool]);
       if (checked.has(key)) return;
-      await within(
+      await inToolSession(
         { directory, tool },
         (offered) => Promise.resolve().then(() => void findTool(tool, offered)),
         async (session, ticket) => {
-          const failure = await driver.prompt(session, ticket.id, unheard, AbortSignal.timeout(CHECK_TIMEOUT_MS));
+          const failure = await driver.prompt(
+            session,
+            ticket.id,
+            silentObserver,
+            AbortSignal.timeout(CHECK_TIMEOUT_MS),
+          );
           if (ticket.refusal) throw ticket.refusal;
           if (!ticket.asked) throw new BatonError('opencode-request', `OpenCode did not list its tools. ${failure}`);
         },
@@ -102,7 +110,7 @@ export function echoTools(echo: EchoModel, driver: ToolDriver): Tools {
           return verdict;
         },
       };
-      return within(
+      return inToolSession(
         request,
         async (offered) => (call = await planCall(request, offered)),
         async (session, ticket) => {

@@ -1,6 +1,6 @@
 import type { AssistantMessage } from '@opencode-ai/sdk/v2/client';
 import { BatonError, messageOf } from '../../../model/errors.ts';
-import { CUT_OFF, providerFailure, REFUSED, SIGN_IN, STOPPED } from '../messages.ts';
+import { CUT_OFF, providerFailure, REFUSED, SIGN_IN, STOPPED } from '../common/messages.ts';
 
 interface ErrorBody {
   name?: string;

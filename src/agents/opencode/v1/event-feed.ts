@@ -1,5 +1,5 @@
 import type { GlobalEvent, OpencodeClient } from '@opencode-ai/sdk/v2/client';
-import { type EventFeed as Feed, openFeed, type Route } from '../event-feed.ts';
+import { type EventFeed as Feed, openFeed, type Route } from '../common/event-feed.ts';
 
 export type ServerEvent = GlobalEvent['payload'];
 export type EventFeed = Feed<ServerEvent>;

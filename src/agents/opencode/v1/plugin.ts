@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { BatonError } from '../../../model/errors.ts';
-import type { Launch } from '../../backend.ts';
-import { withConfig } from '../config.ts';
+import { withConfig } from '../common/config.ts';
+import type { ServerOptions } from '../common/server.ts';
 import PLUGIN from '../plugins/host-v1.embedded.js?raw';
 import { installPlugin } from '../plugins/install.ts';
 
 /** The user's environment, with Baton's plugin added to whatever `OPENCODE_CONFIG_CONTENT` holds. */
-export async function withPlugin({ env, stateDir, agents }: Launch): Promise<NodeJS.ProcessEnv> {
+export async function withPlugin({ env, stateDir, agents }: ServerOptions): Promise<NodeJS.ProcessEnv> {
   if (/^(1|true)$/i.test(env.OPENCODE_PURE ?? ''))
     throw new BatonError(
       'opencode-config',

@@ -1,6 +1,6 @@
 import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
 import type { Observer } from '../../backend.ts';
-import { OpenRequests } from '../open-requests.ts';
+import { OpenRequests } from '../common/open-requests.ts';
 import type { ServerEvent } from './event-feed.ts';
 
 /** Puts requests to the observer. The reply is never "always", which would reach other sessions too. */

@@ -1,14 +1,14 @@
 import type { Agent, OpencodeClient, PermissionRule } from '@opencode-ai/sdk/v2/client';
 import { BatonError } from '../../../model/errors.ts';
 import type { Session, SessionPlace, SessionRequest, AgentReply } from '../../backend.ts';
-import { readOnlyRules } from '../read-only.ts';
+import { readOnlyRules } from '../common/read-only.ts';
 import { dataOf } from './errors.ts';
+import { runPrompt, type Connection } from './prompt.ts';
 import { Transcript } from './transcript.ts';
-import { runTurn, type Connection } from './turn.ts';
 
 const DENY_ALL: PermissionRule = { permission: '*', pattern: '*', action: 'deny' };
 
-/** Where a session lives, which need not be where it is asked for. */
+/** A session's own directory, which need not be the client's. */
 export async function placeOf(client: OpencodeClient, id: string): Promise<SessionPlace> {
   const { data } = await client.session.get({ sessionID: id });
   if (data?.id === id) return { id, directory: data.directory };
@@ -34,7 +34,7 @@ export async function openSession(connection: Connection, request: SessionReques
     prompt(text, observer, signal) {
       const parts = [{ type: 'text' as const, text, metadata }];
       const prompt = { sessionID: id, agent: agent.name, model, variant, system, tools, parts };
-      return runTurn(connection, prompt, observer, signal);
+      return runPrompt(connection, prompt, observer, signal);
     },
   };
 }
@@ -42,13 +42,13 @@ export async function openSession(connection: Connection, request: SessionReques
 export async function collect(client: OpencodeClient, id: string, since: number): Promise<AgentReply> {
   const transcript = new Transcript(id, () => {});
   let answered = false;
-  const family = [id];
-  for (const sessionID of family) {
+  const sessionIds = [id];
+  for (const sessionID of sessionIds) {
     const messages = await dataOf(client.session.messages({ sessionID }));
     for (const { info, parts } of messages)
       if (info.role === 'assistant' && info.time.created >= since) transcript.addMessage(info, parts);
     if (sessionID === id) answered = messages.at(-1)?.info.role === 'assistant';
-    family.push(...(await dataOf(client.session.children({ sessionID }))).map((child) => child.id));
+    sessionIds.push(...(await dataOf(client.session.children({ sessionID }))).map((child) => child.id));
   }
-  return transcript.turn(answered ? undefined : 'The last prompt has no answer.');
+  return transcript.reply(answered ? undefined : 'The last prompt has no answer.');
 }

@@ -2,8 +2,8 @@ import { createOpencodeClient, type Agent, type OpencodeClient } from '@opencode
 import { BatonError } from '../../../model/errors.ts';
 import type { Roster } from '../../../model/steps/agent-catalog.ts';
 import { Memo } from '../../../system/memo.ts';
-import type { Backend, Driver, Launch } from '../../backend.ts';
-import { startServer } from '../server-process.ts';
+import { startServer } from '../common/server-process.ts';
+import type { OpenCodeServer, Driver, ServerOptions } from '../common/server.ts';
 import { echoTools } from '../tools/tool-session.ts';
 import { dataOf } from './errors.ts';
 import { openEventFeed } from './event-feed.ts';
@@ -14,9 +14,9 @@ import { collect, openSession, placeOf } from './session.ts';
 import { toolDriver } from './tool-driver.ts';
 import { withToolPlugin } from './tool-plugin.ts';
 
-async function start(launch: Launch): Promise<Backend> {
+async function start(options: ServerOptions): Promise<OpenCodeServer> {
   const server = await startServer(
-    { ...launch, env: await withToolPlugin(await withPlugin(launch), launch) },
+    { ...options, env: await withToolPlugin(await withPlugin(options), options) },
     '/global/dispose',
   );
   const clientIn = (directory?: string): OpencodeClient =>
@@ -32,7 +32,7 @@ async function start(launch: Launch): Promise<Backend> {
   return {
     address: { url: server.url, password: server.password },
     ended: feed.ended,
-    tools: echoTools(launch.echo, toolDriver(clientIn, feed, server.ended)),
+    tools: echoTools(options.echo, toolDriver(clientIn, feed, server.ended)),
     close: () => server.stop(),
     roster: (directory) => rosters.get(directory, () => readRoster(clientIn(directory), agentsIn(directory))),
     equipment: (directory) => readEquipment(clientIn(directory)),
@@ -42,7 +42,7 @@ async function start(launch: Launch): Promise<Backend> {
       const { directory } = request.continues ? await placeOf(clientIn(request.directory), request.continues) : request;
       const agent = (await agentsIn(directory)).find(({ name }) => name === request.agent);
       if (!agent) throw new BatonError('unknown-agent', `OpenCode has no agent "${request.agent}" in ${directory}.`);
-      const connection = { client: clientIn(directory), feed, lastWords: server.ended };
+      const connection = { client: clientIn(directory), feed, finalOutput: server.ended };
       return openSession(connection, { ...request, directory }, agent);
     },
   };

@@ -1,12 +1,20 @@
 import path from 'node:path';
 import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
-import type { ToolCall, ToolResult, ToolValue } from '../../tool-call.ts';
-import { commandCutOff, cutShort, fileValue, mcpValue, notText, textValue, type McpResult } from '../../tool-values.ts';
 import { ECHO, echoModelFor } from '../tools/echo-model.ts';
+import type { ToolCall, ToolResult, ToolValue } from '../tools/tool-call.ts';
 import type { ToolDriver } from '../tools/tool-session.ts';
+import {
+  commandCutOff,
+  cutShort,
+  fileValue,
+  mcpValue,
+  notText,
+  textValue,
+  type McpResult,
+} from '../tools/tool-values.ts';
 import { dataOf } from './errors.ts';
 import type { EventFeed } from './event-feed.ts';
-import { runTurn } from './turn.ts';
+import { runPrompt } from './prompt.ts';
 
 interface Returned {
   output: string;
@@ -45,14 +53,14 @@ function resultOf(call: ToolCall, returned: Returned | McpResult): ToolResult {
 export function toolDriver(
   clientOf: (directory: string) => OpencodeClient,
   feed: EventFeed,
-  lastWords: Promise<string>,
+  finalOutput: Promise<string>,
 ): ToolDriver {
   return {
     open: async (directory, tool) => (await dataOf(clientOf(directory).session.create({ title: `Baton: ${tool}` }))).id,
     async prompt({ id, directory, tool }, text, observer, signal) {
       const model = { providerID: ECHO, modelID: echoModelFor(tool) };
       const prompt = { sessionID: id, agent: ECHO, model, parts: [{ type: 'text' as const, text }] };
-      return (await runTurn({ client: clientOf(directory), feed, lastWords }, prompt, observer, signal)).failure;
+      return (await runPrompt({ client: clientOf(directory), feed, finalOutput }, prompt, observer, signal)).failure;
     },
     result: (call, returned) => resultOf(call, returned as Returned | McpResult),
     remove: (directory, sessionID) => clientOf(directory).session.delete({ sessionID }),

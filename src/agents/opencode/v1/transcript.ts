@@ -1,7 +1,7 @@
 import type { AssistantMessage, Part } from '@opencode-ai/sdk/v2/client';
 import { NO_USAGE, plus, type Usage } from '../../../model/run/usage.ts';
 import type { Progress, AgentReply } from '../../backend.ts';
-import { failureAt, subjectOf, usageOf } from '../messages.ts';
+import { failureAt, subjectOf, usageOf } from '../common/messages.ts';
 import { describeSessionError } from './errors.ts';
 import type { ServerEvent } from './event-feed.ts';
 
@@ -52,7 +52,7 @@ export class Transcript {
   }
 
   /** `failure` is a reason from outside the messages, and comes before theirs. */
-  turn(failure?: string): AgentReply {
+  reply(failure?: string): AgentReply {
     const parts = [...this.#texts.values()].filter(({ messageId }) => messageId === this.last?.id);
     const text = parts
       .map((part) => part.text)

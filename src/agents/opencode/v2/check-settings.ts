@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { parse, type ParseError } from 'jsonc-parser';
 import { BatonError } from '../../../model/errors.ts';
-import { settingsFiles } from '../config.ts';
+import { settingsFiles } from '../common/config.ts';
 
-/** OpenCode 2 passes over a file that it cannot parse, and agents would then work without its permissions. */
+/** OpenCode 2 ignores a file that it cannot parse, and agents would then work without its permissions. */
 export function checkSettings(directory: string, env: NodeJS.ProcessEnv): void {
   for (const file of settingsFiles(directory, env).filter((name) => existsSync(name))) {
     const text = readFileSync(file, 'utf8').replace(/^\uFEFF/, '');

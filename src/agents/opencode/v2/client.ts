@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ClientError, OpenCode, type OpenCodeClient } from '@opencode/client';
 import { BatonError, messageOf } from '../../../model/errors.ts';
-import type { ServerProcess } from '../server-process.ts';
+import type { ServerProcess } from '../common/server-process.ts';
 
 const MOST_READS = 5;
 

@@ -1,7 +1,7 @@
 import type { OpenCodeClient } from '@opencode/client';
 import { NO_USAGE, plus } from '../../../model/run/usage.ts';
 import type { AgentReply } from '../../backend.ts';
-import { failureAt, usageOf } from '../messages.ts';
+import { failureAt, usageOf } from '../common/messages.ts';
 import { replyOf } from './client.ts';
 
 interface Page<Item> {
@@ -23,8 +23,8 @@ export async function collect(client: OpenCodeClient, id: string, since: number)
   let usage = NO_USAGE;
   let answer: Pick<AgentReply, 'text' | 'failure'> | undefined;
   const unanswered = { text: '', failure: 'The last prompt has no answer.' };
-  const family = [id];
-  for (const sessionID of family) {
+  const sessionIds = [id];
+  for (const sessionID of sessionIds) {
     for await (const message of itemsOf((cursor) => client.message.list({ sessionID, cursor }))) {
       if (message.time.created < since) break;
       if (message.type === 'assistant' || (message.type === 'compaction' && message.status !== 'running'))
@@ -37,7 +37,7 @@ export async function collect(client: OpenCodeClient, id: string, since: number)
       answer = { text, failure: message.error?.message ?? failureAt(message.finish, text) };
     }
     for await (const child of itemsOf((cursor) => client.session.list({ parentID: sessionID, cursor })))
-      family.push(child.id);
+      sessionIds.push(child.id);
   }
   return { ...(answer ?? unanswered), ...usage };
 }

@@ -1,8 +1,8 @@
-import type { Driver } from '../../backend.ts';
+import type { Driver } from '../common/server.ts';
 
 /** OpenCode 2. Its client loads only when a server starts. */
 export const v2: Driver = {
-  start: async (launch) => (await import('./start.ts')).start(launch),
+  start: async (options) => (await import('./start.ts')).start(options),
   chat({ id, directory }, server) {
     // Without `--standalone` it would start a background service, which stays when the chat is closed.
     const through = server ? ['--server', server.url] : ['--standalone'];

@@ -1,6 +1,6 @@
 import type { FormField, OpenCodeClient, OpenCodeEvent } from '@opencode/client';
 import type { Observer, Question } from '../../backend.ts';
-import { OpenRequests } from '../open-requests.ts';
+import { OpenRequests } from '../common/open-requests.ts';
 
 const optionsOf = (field: FormField): { value: string; label: string }[] => ('options' in field && field.options) || [];
 

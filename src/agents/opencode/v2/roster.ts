@@ -22,7 +22,7 @@ export async function readAgents(client: OpenCodeClient, directory: string): Pro
 
 export async function readRoster(client: OpenCodeClient, directory: string, agents: AgentInfo[]): Promise<Roster> {
   const location = { directory };
-  const [models, usual] = await replyOf(
+  const [models, defaultModel] = await replyOf(
     Promise.all([client.model.list({ location }), client.model.default({ location })]),
   );
   return {
@@ -37,7 +37,7 @@ export async function readRoster(client: OpenCodeClient, directory: string, agen
       .map((model) => ({ id: nameOf(model), name: model.name, efforts: model.variants.map(({ id }) => id) })),
     // OpenCode lists the default agent first.
     defaultAgent: agents[0]!.id,
-    defaultModel: usual.data ? nameOf(usual.data) : undefined,
+    defaultModel: defaultModel.data ? nameOf(defaultModel.data) : undefined,
   };
 }
 

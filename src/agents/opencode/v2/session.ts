@@ -1,10 +1,10 @@
 import type { AgentInfo, ModelRef, OpenCodeClient, PermissionRule, SessionInfo } from '@opencode/client';
 import { BatonError } from '../../../model/errors.ts';
 import type { Session, SessionRequest } from '../../backend.ts';
-import { readOnlyRules } from '../read-only.ts';
+import { readOnlyRules } from '../common/read-only.ts';
 import { replyOf } from './client.ts';
 import { waitForMcp } from './mcp-wait.ts';
-import { type Connection, runTurn } from './turn.ts';
+import { type Connection, runPrompt } from './prompt.ts';
 
 const DENY_ALL: PermissionRule = { action: '*', resource: '*', effect: 'deny' };
 
@@ -29,8 +29,9 @@ async function modelFor(
     return { providerID, id: rest.join('/'), variant: effort };
   }
   if (agent.model) return { ...agent.model, variant: effort ?? agent.model.variant };
-  const usual = earlier?.model ?? (effort && (await replyOf(client.model.default({ location: { directory } }))).data);
-  return usual ? { providerID: usual.providerID, id: usual.id, variant: effort } : undefined;
+  const fallback =
+    earlier?.model ?? (effort && (await replyOf(client.model.default({ location: { directory } }))).data);
+  return fallback ? { providerID: fallback.providerID, id: fallback.id, variant: effort } : undefined;
 }
 
 export async function openSession(
@@ -47,7 +48,7 @@ export async function openSession(
     metadata: { ...earlier?.metadata, baton: { system, maxTokens, readOnly } },
   };
 
-  async function takeUp({ id: sessionID, agent: last }: SessionInfo): Promise<{ id: string }> {
+  async function resume({ id: sessionID, agent: last }: SessionInfo): Promise<{ id: string }> {
     if (last !== agent.id) await session.switchAgent({ sessionID, agent: agent.id });
     if (model) await session.switchModel({ sessionID, model });
     await session.update({ sessionID, ...settings });
@@ -56,14 +57,14 @@ export async function openSession(
 
   // A session without a title costs a model call to make one up.
   const { id } = await replyOf(
-    earlier ? takeUp(earlier) : session.create({ ...settings, location: { directory }, title, agent: agent.id, model }),
+    earlier ? resume(earlier) : session.create({ ...settings, location: { directory }, title, agent: agent.id, model }),
   );
   return {
     id,
     directory,
     async prompt(text, observer, signal) {
       if (!readOnly) await waitForMcp(connection.client, directory, signal);
-      return runTurn(connection, { sessionID: id, text }, observer, signal);
+      return runPrompt(connection, { sessionID: id, text }, observer, signal);
     },
   };
 }

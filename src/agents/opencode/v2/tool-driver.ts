@@ -3,13 +3,13 @@ import type { OpenCodeClient } from '@opencode/client';
 import { BatonError } from '../../../model/errors.ts';
 import type { Json } from '../../../model/json.ts';
 import { Memo } from '../../../system/memo.ts';
-import type { ToolCall, ToolResult, ToolValue } from '../../tool-call.ts';
-import { commandCutOff, cutShort, fileValue, notText, textValue } from '../../tool-values.ts';
 import { ECHO, echoModelFor } from '../tools/echo-model.ts';
+import type { ToolCall, ToolResult, ToolValue } from '../tools/tool-call.ts';
 import type { ToolDriver } from '../tools/tool-session.ts';
+import { commandCutOff, cutShort, fileValue, notText, textValue } from '../tools/tool-values.ts';
 import { replyOf } from './client.ts';
+import { runPrompt, type Connection } from './prompt.ts';
 import { readAgents } from './roster.ts';
-import { runTurn, type Connection } from './turn.ts';
 
 interface Returned<Output = Json | undefined> {
   output: Output;
@@ -84,7 +84,7 @@ export function toolDriver(connection: Connection): ToolDriver {
       return (await replyOf(client.session.create({ ...settings, location: { directory } }))).id;
     },
     prompt: async ({ id }, text, observer, signal) =>
-      (await runTurn(connection, { sessionID: id, text }, observer, signal)).failure,
+      (await runPrompt(connection, { sessionID: id, text }, observer, signal)).failure,
     result(call, returned, directory) {
       const { output } = returned as Returned<unknown>;
       if (call.tool === 'shell') return commandResult(call, output as Ran);

@@ -1,14 +1,17 @@
 import path from 'node:path';
-import type { Launch } from '../../backend.ts';
-import { withConfig } from '../config.ts';
-import PLUGIN from '../plugins/tools-v2.embedded.js?raw';
+import { withConfig } from '../common/config.ts';
+import type { ServerOptions } from '../common/server.ts';
 import { installPlugin } from '../plugins/install.ts';
+import PLUGIN from '../plugins/tools-v2.embedded.js?raw';
 import { ECHO, ECHO_MODELS, echoEnv } from '../tools/echo-model.ts';
 
 /** OpenCode never takes a model that gives no text for its default. */
 const MODEL = { name: 'Tool steps', tool_call: true, modalities: { input: ['text'], output: ['image'] } };
 
-export async function withToolPlugin(env: NodeJS.ProcessEnv, { stateDir, echo }: Launch): Promise<NodeJS.ProcessEnv> {
+export async function withToolPlugin(
+  env: NodeJS.ProcessEnv,
+  { stateDir, echo }: ServerOptions,
+): Promise<NodeJS.ProcessEnv> {
   const folder = path.join(stateDir, 'tool-plugin-2');
   await installPlugin(folder, PLUGIN, { echo: ECHO });
   const provider = {

@@ -1,7 +1,7 @@
 import type { OpenCodeEvent, SessionStructuredError } from '@opencode/client';
 import { NO_USAGE, plus } from '../../../model/run/usage.ts';
 import type { Progress, AgentReply } from '../../backend.ts';
-import { CUT_OFF, failureAt, providerFailure, REFUSED, STOPPED, subjectOf, usageOf } from '../messages.ts';
+import { CUT_OFF, failureAt, providerFailure, REFUSED, STOPPED, subjectOf, usageOf } from '../common/messages.ts';
 import { nameOf } from './roster.ts';
 
 function describeError({ type, message, status }: SessionStructuredError, model = 'the model'): string {
@@ -49,7 +49,7 @@ export class Transcript {
   }
 
   /** `failure` is a reason from outside the session, and comes before its own. */
-  turn(failure = this.#failure): AgentReply {
+  reply(failure = this.#failure): AgentReply {
     const text = this.#texts.join('\n').trim();
     return { text, ...this.#usage, failure: failure ?? failureAt(this.#finish, text) };
   }

@@ -1,8 +1,8 @@
 import type { OpenCodeClient, OpenCodeEvent } from '@opencode/client';
 import { messageOf } from '../../../model/errors.ts';
 import type { Observer, AgentReply } from '../../backend.ts';
-import type { EventFeed } from '../event-feed.ts';
-import { GRACE_MS } from '../messages.ts';
+import type { EventFeed } from '../common/event-feed.ts';
+import { GRACE_MS } from '../common/messages.ts';
 import { replyOf } from './client.ts';
 import { requestRelay } from './relay.ts';
 import { Transcript } from './transcript.ts';
@@ -10,14 +10,14 @@ import { Transcript } from './transcript.ts';
 export interface Connection {
   client: OpenCodeClient;
   feed: EventFeed<OpenCodeEvent>;
-  lastWords: Promise<string>;
+  finalOutput: Promise<string>;
 }
 
 type Prompt = Parameters<OpenCodeClient['session']['prompt']>[0];
 
-/** Sends a prompt, and follows it by events until the session and all its subagents are at rest. */
-export function runTurn(
-  { client, feed, lastWords }: Connection,
+/** Sends a prompt, and follows it by events until the session and all its subagents are idle. */
+export function runPrompt(
+  { client, feed, finalOutput }: Connection,
   prompt: Prompt,
   observer: Observer,
   signal: AbortSignal,
@@ -33,7 +33,7 @@ export function runTurn(
       clearTimeout(grace);
       stopListening();
       signal.removeEventListener('abort', abort);
-      resolve(transcript.turn(failure));
+      resolve(transcript.reply(failure));
     }
 
     function abort(): void {
@@ -62,7 +62,7 @@ export function runTurn(
         follow(event);
         relay(event).catch(abort);
       },
-      lost: () => void lastWords.then((words) => finish(`OpenCode stopped while the agent was working. ${words}`)),
+      lost: () => void finalOutput.then((words) => finish(`OpenCode stopped while the agent was working. ${words}`)),
     });
     signal.addEventListener('abort', abort);
     replyOf(client.session.prompt(prompt)).catch((error: unknown) => finish(messageOf(error)));

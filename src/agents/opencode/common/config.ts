@@ -1,8 +1,12 @@
 import path from 'node:path';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { applyEdits, modify, parse, type JSONPath } from 'jsonc-parser';
-import { BatonError } from '../../model/errors.ts';
-import { homeOf } from './find.ts';
+import { BatonError } from '../../../model/errors.ts';
+
+export function homeOf(env: NodeJS.ProcessEnv): string {
+  return env.HOME ?? env.USERPROFILE ?? homedir();
+}
 
 /** Adds to whatever `OPENCODE_CONFIG_CONTENT` holds. A path that ends in -1 appends to a list. */
 export function withConfig(env: NodeJS.ProcessEnv, ...additions: [JSONPath, unknown][]): NodeJS.ProcessEnv {
@@ -17,13 +21,13 @@ export function withConfig(env: NodeJS.ProcessEnv, ...additions: [JSONPath, unkn
   return { ...env, OPENCODE_CONFIG_CONTENT: config };
 }
 
-/** By content, and without `$schema`, because OpenCode itself creates these files and adds that key. */
+/** The content rather than a time, and without `$schema`, because OpenCode itself creates these files and adds that key. */
 function settingsIn(file: string): unknown {
   const settings = existsSync(file) ? (parse(readFileSync(file, 'utf8')) as object) : {};
   return { ...settings, $schema: undefined };
 }
 
-/** With when each file that it takes in by `{file:…}` was changed, such as a token that is renewed. */
+/** A file's settings, and the modification time of each file that they include by `{file:…}`, such as a token. */
 function withIncluded(file: string, home: string): unknown {
   const settings = settingsIn(file);
   const included = [...JSON.stringify(settings).matchAll(/\{file:([^}]+)\}/g)].map(([, name]) =>

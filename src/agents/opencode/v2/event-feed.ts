@@ -1,5 +1,5 @@
 import type { OpenCodeClient, OpenCodeEvent } from '@opencode/client';
-import { type Route, type EventFeed, openFeed } from '../event-feed.ts';
+import { type Route, type EventFeed, openFeed } from '../common/event-feed.ts';
 
 function routeOf(event: OpenCodeEvent): Route {
   if (event.type === 'session.created') return { session: event.data.parentID, child: event.data.sessionID };

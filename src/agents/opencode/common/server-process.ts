@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
-import { BatonError } from '../../model/errors.ts';
-import { guarded } from '../../system/guard.ts';
-import type { Launch } from '../backend.ts';
+import { BatonError } from '../../../model/errors.ts';
+import { guarded } from '../../../system/guard.ts';
+import type { ServerOptions } from './server.ts';
 
 const START_TIMEOUT_MS = 120_000;
 /** Servers that start together on a new or older database race to migrate it, and those that lose exit. */
@@ -17,12 +17,12 @@ export interface ServerProcess {
   url: string;
   password: string;
   headers: Record<string, string>;
-  /** Gives the server's last words, once it is gone. */
+  /** Gives the end of the server's output, once it has exited. */
   ended: Promise<string>;
   stop(): Promise<void>;
 }
 
-/** OpenCode's own choice prefers one port, where a restarted server would meet the connections of the last. */
+/** Left to itself OpenCode prefers one port, where a restarted server would get the last one's stale connections. */
 async function freePort(): Promise<number> {
   const probe = createServer();
   await once(probe.listen(0, '127.0.0.1'), 'listening');
@@ -35,8 +35,12 @@ async function freePort(): Promise<number> {
  * Runs `opencode serve` under the guard, on loopback and with a password. Where the commands of its sessions would outlive
  * a signal, a POST to `shutdownPath` must end them.
  */
-export async function startServer(launch: Omit<Launch, 'echo'>, shutdownPath = '', starts = 1): Promise<ServerProcess> {
-  const { program, env, signal } = launch;
+export async function startServer(
+  options: Omit<ServerOptions, 'echo'>,
+  shutdownPath = '',
+  starts = 1,
+): Promise<ServerProcess> {
+  const { program, env, signal } = options;
   const port = await freePort();
   signal.throwIfAborted();
   const url = `http://127.0.0.1:${port}`;
@@ -87,7 +91,8 @@ export async function startServer(launch: Omit<Launch, 'echo'>, shutdownPath = '
   const started = await Promise.race([listening, ended]);
   clearTimeout(timer);
   signal.removeEventListener('abort', askToStop);
-  if (started !== true && !wasAskedToStop && starts < MOST_STARTS) return startServer(launch, shutdownPath, starts + 1);
+  if (started !== true && !wasAskedToStop && starts < MOST_STARTS)
+    return startServer(options, shutdownPath, starts + 1);
   if (started !== true)
     throw new BatonError('opencode-start', `OpenCode did not start. Try "${program} serve" in a terminal.\n${started}`);
 

@@ -1,6 +1,6 @@
-import type { Usage } from '../../model/run/usage.ts';
+import type { Usage } from '../../../model/run/usage.ts';
 
-/** How long a session that should be over may take to say its last. */
+/** How long to wait for the last events of a session that is idle or was aborted. */
 export const GRACE_MS = 10_000;
 
 export const CUT_OFF =

@@ -1,7 +1,7 @@
 import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
 import { messageOf } from '../../../model/errors.ts';
 import type { Observer, AgentReply } from '../../backend.ts';
-import { GRACE_MS } from '../messages.ts';
+import { GRACE_MS } from '../common/messages.ts';
 import { dataOf, describeSessionError } from './errors.ts';
 import type { EventFeed, ServerEvent } from './event-feed.ts';
 import { requestRelay } from './relay.ts';
@@ -10,14 +10,14 @@ import { Transcript } from './transcript.ts';
 export interface Connection {
   client: OpencodeClient;
   feed: EventFeed;
-  lastWords: Promise<string>;
+  finalOutput: Promise<string>;
 }
 
 type Prompt = Parameters<OpencodeClient['session']['promptAsync']>[0];
 
 /** Sends a prompt and follows it by events, since a request that waits for the answer is cut off after five minutes. */
-export function runTurn(
-  { client, feed, lastWords }: Connection,
+export function runPrompt(
+  { client, feed, finalOutput }: Connection,
   prompt: Prompt,
   observer: Observer,
   signal: AbortSignal,
@@ -36,10 +36,10 @@ export function runTurn(
       clearTimeout(grace);
       stopListening();
       signal.removeEventListener('abort', abort);
-      const turn = transcript.turn(
+      const reply = transcript.reply(
         failure ?? (transcript.last?.finish || transcript.last?.error ? undefined : reported),
       );
-      resolve(aborting ? aborting.then(() => turn) : turn);
+      resolve(aborting ? aborting.then(() => reply) : reply);
     }
 
     function finishSoon(): void {
@@ -75,11 +75,11 @@ export function runTurn(
         follow(event);
         relay(event).catch(abort);
         if (state !== 'idle') return;
-        // After an error, the session is idle before its message is final, and before the error is told.
+        // After an error, the session is idle before its message is final, and before the error is reported.
         if (transcript.last ? transcript.last.time.completed : (reported ?? signal.aborted)) finish();
         else finishSoon();
       },
-      lost: () => void lastWords.then((words) => finish(`OpenCode stopped while the agent was working. ${words}`)),
+      lost: () => void finalOutput.then((words) => finish(`OpenCode stopped while the agent was working. ${words}`)),
     });
     signal.addEventListener('abort', abort);
     dataOf(client.session.promptAsync(prompt)).catch((error: unknown) => finish(messageOf(error)));

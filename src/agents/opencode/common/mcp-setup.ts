@@ -1,4 +1,4 @@
-import { mcpName } from './tool-call.ts';
+import { mcpName } from '../tools/tool-call.ts';
 
 export interface LocalServer {
   type: 'local';

@@ -1,5 +1,5 @@
-import { BatonError } from '../model/errors.ts';
-import { parseJson, type Json } from '../model/json.ts';
+import { BatonError } from '../../../model/errors.ts';
+import { parseJson, type Json } from '../../../model/json.ts';
 import type { ToolCall, ToolValue } from './tool-call.ts';
 
 /** What these tools say to a model where they have nothing. */

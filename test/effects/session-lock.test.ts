@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { inTurn } from '../../src/effects/agent/session-lock.ts';
+import { withSessionLock } from '../../src/effects/agent/session-lock.ts';
 import { emptyRoot } from '../support/effect-context.ts';
 
 function contextIn(home) {
@@ -8,7 +8,7 @@ function contextIn(home) {
   return { host: { home, shared: (create) => (queues ??= create()) }, signal: new AbortController().signal };
 }
 
-test('steps that share a session take turns, also from two workspaces of one process', async () => {
+test('steps that share a session run one at a time, also from two workspaces of one process', async () => {
   const home = emptyRoot();
   const [here, there] = [contextIn(home), contextIn(home)];
   const seen = [];
@@ -17,6 +17,10 @@ test('steps that share a session take turns, also from two workspaces of one pro
     await sleep(ms);
     seen.push('answered');
   };
-  await Promise.all([inTurn(here, 's', prompt(400)), inTurn(there, 's', prompt(0)), inTurn(here, 's', prompt(0))]);
+  await Promise.all([
+    withSessionLock(here, 's', prompt(400)),
+    withSessionLock(there, 's', prompt(0)),
+    withSessionLock(here, 's', prompt(0)),
+  ]);
   expect(seen.join(' ')).toBe('asked answered asked answered asked answered');
 });

@@ -5,7 +5,7 @@ interface Listener<Event> {
 }
 
 export interface EventFeed<Event> {
-  /** Hears the events of a session and of its subagents, until the function returned is called. */
+  /** Subscribes to the events of a session and of its subagents, until the function returned is called. */
   listen(sessionId: string, listener: Listener<Event>): () => void;
   ended: Promise<void>;
 }
@@ -33,7 +33,7 @@ export async function openFeed<Event>(
     }
   }
 
-  // A stream that breaks is no different from one that ends: the server's last words say why.
+  // A stream that breaks is no different from one that ends: the server's final output says why.
   const ended = pump()
     .catch(() => {})
     .then(() => new Set(listeners.values()).forEach((listener) => listener.lost()));

@@ -1,9 +1,9 @@
-import { mismatches, schemaFault } from '../language/check/json-schema.ts';
-import { BatonError, offer } from '../model/errors.ts';
-import { LONGEST_TIMER_MS } from '../model/format.ts';
-import { isObject, type Json, type JsonObject } from '../model/json.ts';
-import { SHELL_TOOLS } from '../model/steps/tool.ts';
-import type { Observer } from './backend.ts';
+import { mismatches, schemaFault } from '../../../language/check/json-schema.ts';
+import { BatonError, offer } from '../../../model/errors.ts';
+import { LONGEST_TIMER_MS } from '../../../model/format.ts';
+import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
+import { SHELL_TOOLS } from '../../../model/steps/tool.ts';
+import type { Observer } from '../../backend.ts';
 
 /** Runs OpenCode's tools with no model. Each call has a session of its own, which is deleted afterwards. */
 export interface Tools {
@@ -72,7 +72,7 @@ export function findTool(tool: string, offered: Offered): string {
 
 const namesIn = ({ properties }: JsonObject): string[] => (isObject(properties) ? Object.keys(properties) : []);
 
-/** The call in this OpenCode's own words. It checks the arguments, as OpenCode does not for MCP and plugin tools. */
+/** The call, with the names that this version of OpenCode uses. It checks the arguments, as OpenCode does not for MCP and plugin tools. */
 export async function planCall(request: ToolRequest, offered: Offered): Promise<ToolCall> {
   const tool = findTool(request.tool, offered);
   const schema = offered.get(tool)!;
@@ -94,10 +94,10 @@ export async function planCall(request: ToolRequest, offered: Offered): Promise<
 
 export async function checkArguments(tool: string, schema: JsonObject, args: JsonObject): Promise<void> {
   const known = namesIn(schema);
-  const strays = known.length > 0 && !schema.additionalProperties ? Object.keys(args) : [];
+  const mustBeKnown = known.length > 0 && !schema.additionalProperties ? Object.keys(args) : [];
   const open = { ...schema, additionalProperties: schema.additionalProperties || true };
   const faults = [
-    ...strays.filter((name) => !known.includes(name)).map((name) => `It takes no "${name}".${offer(name, known)}`),
+    ...mustBeKnown.filter((name) => !known.includes(name)).map((name) => `It takes no "${name}".${offer(name, known)}`),
     // A schema that ajv cannot read is left to the tool.
     ...((await schemaFault(open)) ? [] : await mismatches(open, args)).map((fault) => `${fault}.`),
   ];

@@ -7,7 +7,7 @@ import { isSecretEnv, type Masker } from './masker.ts';
 import { appender, runFile } from './run-files.ts';
 
 /** What a runtime supplies for one try. */
-export interface Site extends Reporter {
+export interface TryScope extends Reporter {
   host: EffectHost;
   runId: string;
   key: Key;
@@ -18,10 +18,10 @@ export interface Site extends Reporter {
 
 /** The context of one try, and the function that closes its files. */
 export function openContext(
-  site: Site,
+  scope: TryScope,
   own: Pick<EffectContext, 'signal' | 'ask' | 'spend'>,
 ): { context: EffectContext; close(): void } {
-  const { host, runId, key, masker } = site;
+  const { host, runId, key, masker } = scope;
   const closers: (() => void)[] = [];
   const log = appender(() => runFile(host.dataDir, runId, logKeyOf(key), 'log'));
   let closed = false;
@@ -67,9 +67,9 @@ export function openContext(
     ...own,
     openLog,
     capture,
-    note: (handle) => site.note(handle),
+    note: (handle) => scope.note(handle),
     readEnv(name, value) {
-      if (isSecretEnv(name, value) && masker.add(value)) site.keepSecret(value);
+      if (isSecretEnv(name, value) && masker.add(value)) scope.keepSecret(value);
     },
   };
   return {

@@ -9,8 +9,8 @@ import type { Performance } from '../runtime/operation.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from './context.ts';
 import { meterOf } from './cost-meter.ts';
 import { Countdown } from './countdown.ts';
-import { openContext, type Site } from './open-context.ts';
-import { Asking } from './questions.ts';
+import { openContext, type TryScope } from './open-context.ts';
+import { TryQuestions } from './questions.ts';
 
 const handlers: { [Type in EffectType]: () => Promise<EffectHandler<Type>> } = {
   shell: async () => (await import('./shell/shell.ts')).shell,
@@ -50,7 +50,7 @@ function failureOf(error: unknown): Outcome & { status: 'failed' } {
 
 function supervise<Output extends JsonObject | undefined>(
   effect: Effect,
-  site: Site,
+  scope: TryScope,
   work: (handler: EffectHandler<EffectType>, context: EffectContext) => Promise<Output>,
 ): Performance<Outcome | Exclude<Output, JsonObject>> {
   const controller = new AbortController();
@@ -61,17 +61,17 @@ function supervise<Output extends JsonObject | undefined>(
     controller.abort();
   };
   const countdown = new Countdown(effect.timeoutMs, () => stop(timedOut(effect.timeoutMs)));
-  const asking = new Asking(site, countdown, controller.signal);
-  const meter = effect.budgets?.length ? meterOf(site.host).join(site.runId, effect.budgets, stop) : undefined;
-  let usage = site.spentBefore ?? NO_USAGE;
-  const opened = openContext(site, {
+  const questions = new TryQuestions(scope, countdown, controller.signal);
+  const meter = effect.budgets?.length ? meterOf(scope.host).join(scope.runId, effect.budgets, stop) : undefined;
+  let usage = scope.spentBefore ?? NO_USAGE;
+  const opened = openContext(scope, {
     signal: controller.signal,
-    ask: (question, withdrawn) => asking.ask(question, withdrawn),
+    ask: (question, withdrawn) => questions.ask(question, withdrawn),
     spend(total) {
       const more = plus(total, usage, -1);
       if (more.tokens <= 0 && more.cost <= 0) return;
       usage = total;
-      site.spent(more);
+      scope.spent(more);
       meter?.add(more);
     },
   });
@@ -83,7 +83,7 @@ function supervise<Output extends JsonObject | undefined>(
       if (!isDeeperThan(limits.outputNesting, output)) return output;
       throw new BatonError('too-deep', `The output is nested past the limit of ${limits.outputNesting} deep.`);
     } finally {
-      asking.end();
+      questions.end();
       countdown.pause();
       meter?.leave();
       opened.close();
@@ -100,13 +100,13 @@ function supervise<Output extends JsonObject | undefined>(
 }
 
 /** Makes one try at an effect, within its time. Both runtimes call this. */
-export function perform(effect: Effect, site: Site): Performance {
-  return supervise(effect, site, (handler, context) => handler.run(effect, context));
+export function perform(effect: Effect, scope: TryScope): Performance {
+  return supervise(effect, scope, (handler, context) => handler.run(effect, context));
 }
 
 /** Ends what a lost try left running. Gives an outcome only where the try turns out to have succeeded. */
-export function recover(effect: Effect, handle: JsonObject, site: Site): Performance<Outcome | undefined> {
+export function recover(effect: Effect, handle: JsonObject, scope: TryScope): Performance<Outcome | undefined> {
   const patient = { ...effect, timeoutMs: Math.max(effect.timeoutMs, 60_000) };
-  const recovery = supervise(patient, site, async (handler, context) => handler.recover?.(effect, handle, context));
+  const recovery = supervise(patient, scope, async (handler, context) => handler.recover?.(effect, handle, context));
   return { ...recovery, outcome: recovery.outcome.then((ended) => (ended?.status === 'done' ? ended : undefined)) };
 }

@@ -1,28 +1,28 @@
 import type { Answer, Aside } from '../model/run/events.ts';
 import { Countdown } from './countdown.ts';
-import type { Site } from './open-context.ts';
+import type { TryScope } from './open-context.ts';
 
 /** The questions of one try. Its clock stands still while any is open, and none outlasts it. */
-export class Asking {
-  private readonly site: Site;
+export class TryQuestions {
+  private readonly scope: TryScope;
   private readonly clock: Countdown;
   private readonly signal: AbortSignal;
   private readonly open = new Set<AbortController>();
   private ended = false;
 
-  constructor(site: Site, clock: Countdown, signal: AbortSignal) {
-    [this.site, this.clock, this.signal] = [site, clock, signal];
+  constructor(scope: TryScope, clock: Countdown, signal: AbortSignal) {
+    [this.scope, this.clock, this.signal] = [scope, clock, signal];
   }
 
   async ask(question: Aside, withdrawn?: AbortSignal): Promise<Answer | undefined> {
     if (this.ended || this.signal.aborted || withdrawn?.aborted) return undefined;
     const withdrawal = new AbortController();
-    const deadline = new Countdown(this.site.host.askTimeout, () => withdrawal.abort());
+    const deadline = new Countdown(this.scope.host.askTimeout, () => withdrawal.abort());
     withdrawn?.addEventListener('abort', () => withdrawal.abort());
     this.open.add(withdrawal);
     this.clock.pause();
     try {
-      return await this.site.ask(question, AbortSignal.any([this.signal, withdrawal.signal]));
+      return await this.scope.ask(question, AbortSignal.any([this.signal, withdrawal.signal]));
     } finally {
       deadline.pause();
       this.open.delete(withdrawal);

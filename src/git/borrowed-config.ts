@@ -16,7 +16,7 @@ import { entriesOf, git, type Place } from './git.ts';
 import { uncommitted, type Repository } from './repository.ts';
 
 /** The OpenCode files that a worktree has from the workspace and not from its commit, each with its fingerprint. */
-export type Loans = Record<string, string>;
+export type BorrowedConfig = Record<string, string>;
 
 const SETTINGS = /(^|\/)opencode\.jsonc?$/;
 const LINK = 'link';
@@ -48,19 +48,19 @@ async function configuration(repository: Repository): Promise<string[]> {
   return [...new Set([...listed.map((file) => file.replace(/\/$/, '')), ...packages])];
 }
 
-/** What the workspace has otherwise than the worktree, less what an agent has changed there since `base`. */
-export async function planLoans(repository: Repository, tree: Place, base: string): Promise<Loans> {
-  const loans: Loans = {};
+/** The files in which the workspace differs from the worktree, less those that an agent has changed there since `base`. */
+export async function configToBorrow(repository: Repository, tree: Place, base: string): Promise<BorrowedConfig> {
+  const borrowed: BorrowedConfig = {};
   for (const file of await configuration(repository)) {
     const [ours, theirs] = [fingerprint(repository.dir, file), fingerprint(tree.dir, file)];
     // Windows lets few users make links.
     if (!ours || (ours === LINK && (theirs || process.platform === 'win32'))) continue;
-    if (ours !== theirs || SETTINGS.test(file)) loans[file] = ours;
+    if (ours !== theirs || SETTINGS.test(file)) borrowed[file] = ours;
   }
-  if (Object.keys(loans).length === 0) return loans;
+  if (Object.keys(borrowed).length === 0) return borrowed;
   const [committed, left] = await Promise.all([touchedFiles(tree, base, 'HEAD'), uncommitted(tree)]);
-  for (const file of [...committed, ...left.keys()]) delete loans[file];
-  return loans;
+  for (const file of [...committed, ...left.keys()]) delete borrowed[file];
+  return borrowed;
 }
 
 async function indexed(tree: Place, files: string[]): Promise<string[]> {
@@ -72,14 +72,14 @@ async function indexed(tree: Place, files: string[]): Promise<string[]> {
  * Copies the files in, where neither `git status` nor an agent's `git add -A` sees them. Git has no list of exclusions
  * for one worktree alone, so the new ones are named in its `.gitignore`, which is hidden in turn.
  */
-export async function lend(repository: Repository, tree: Place, loans: Loans): Promise<void> {
-  const files = Object.keys(loans);
+export async function borrowConfig(repository: Repository, tree: Place, borrowed: BorrowedConfig): Promise<void> {
+  const files = Object.keys(borrowed);
   if (files.length === 0) return;
   for (const file of files) {
     const [from, to] = [join(repository.dir, file), join(tree.dir, file)];
     mkdirSync(dirname(to), { recursive: true });
     rmSync(to, { force: true });
-    (loans[file] === LINK ? symlinkSync : copyFileSync)(from, to);
+    (borrowed[file] === LINK ? symlinkSync : copyFileSync)(from, to);
   }
   const tracked = await indexed(tree, [...files, IGNORE]);
   const ignores = files.some((file) => !tracked.includes(file)) && fingerprint(tree.dir, IGNORE) !== LINK;
@@ -99,14 +99,14 @@ function removeIgnoreLines(dir: string, isTracked: boolean): void {
   else rmSync(file);
 }
 
-/** Puts back what the commit has. A lent file that the agent edited is its work, and stays. */
-export async function takeBack(tree: Place, loans: Loans): Promise<void> {
-  const files = Object.keys(loans);
+/** Puts back what the commit has. A borrowed file that the agent edited is its work, and stays. */
+export async function restoreConfig(tree: Place, borrowed: BorrowedConfig): Promise<void> {
+  const files = Object.keys(borrowed);
   if (files.length === 0 || !existsSync(tree.dir)) return;
   const tracked = await indexed(tree, [...files, IGNORE]);
   await git(tree, ['update-index', '--no-skip-worktree', '-z', '--stdin'], inputOf(tracked));
   removeIgnoreLines(tree.dir, tracked.includes(IGNORE));
-  const untouched = new Set(files.filter((file) => fingerprint(tree.dir, file) === loans[file]));
+  const untouched = new Set(files.filter((file) => fingerprint(tree.dir, file) === borrowed[file]));
   for (const file of untouched) if (!tracked.includes(file)) rmSync(join(tree.dir, file), { recursive: true });
   const restored = tracked.filter((file) => untouched.has(file));
   await git(tree, ['checkout-index', '--force', '--index', '-z', '--stdin'], inputOf(restored));

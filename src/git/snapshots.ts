@@ -8,9 +8,9 @@ import { askGit, entriesOf, git, tryGit, type Place } from './git.ts';
 /** An untracked file past this size is known by its size and time alone. */
 export const LARGEST_FILE = 4 * 1024 * 1024;
 
-/** A folder in a work tree, where git reads the repository's objects and writes new ones to `store` instead. */
-export interface Studio extends Place {
-  store: string;
+/** A folder in a work tree, where git reads the repository's objects and writes new ones to `objectDir` instead. */
+export interface SnapshotStore extends Place {
+  objectDir: string;
   /** The folder's path from the top: empty, or with a slash at its end. */
   prefix: string;
   usersIndex: string;
@@ -22,7 +22,7 @@ const QUIETLY = ['core.hooksPath=/dev/null', 'core.splitIndex=false', 'core.safe
   setting,
 ]);
 
-export async function openStudio({ dir, env }: Place, store: string): Promise<Studio> {
+export async function openSnapshotStore({ dir, env }: Place, objectDir: string): Promise<SnapshotStore> {
   const asked = ['--show-prefix', '--git-path', 'objects', '--git-path', 'index'];
   const { code, stdout, stderr } = await tryGit({ dir, env }, ['rev-parse', ...asked]);
   if (code !== 0) {
@@ -30,10 +30,10 @@ export async function openStudio({ dir, env }: Place, store: string): Promise<St
     throw new BatonError('no-repository', /not a git repository/.test(stderr) ? plainly : stderr);
   }
   const [prefix = '', objects = '', index = ''] = stdout.split('\n');
-  await mkdir(join(store, 'pack'), { recursive: true, mode: 0o700 });
-  const lent = `"${resolve(dir, objects).replace(/["\\]/g, '\\$&')}"`;
-  const own = { GIT_OBJECT_DIRECTORY: store, GIT_ALTERNATE_OBJECT_DIRECTORIES: lent };
-  return { dir, env: { ...env, ...own }, store, prefix, usersIndex: resolve(dir, index) };
+  await mkdir(join(objectDir, 'pack'), { recursive: true, mode: 0o700 });
+  const alternate = `"${resolve(dir, objects).replace(/["\\]/g, '\\$&')}"`;
+  const own = { GIT_OBJECT_DIRECTORY: objectDir, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternate };
+  return { dir, env: { ...env, ...own }, objectDir, prefix, usersIndex: resolve(dir, index) };
 }
 
 /** The text that stands for a file which is not to be read, if it is one. */
@@ -48,7 +48,7 @@ async function standIn(file: string): Promise<string | undefined> {
   );
 }
 
-async function seed(index: string, { usersIndex }: Studio): Promise<void> {
+async function seed(index: string, { usersIndex }: SnapshotStore): Promise<void> {
   if (!existsSync(usersIndex)) return;
   // Git rereads the files that are as new as the index, so a copy with a later time would hide edits to them.
   const { atime, mtimeMs } = await stat(usersIndex);
@@ -61,15 +61,15 @@ async function seed(index: string, { usersIndex }: Studio): Promise<void> {
  * from a copy of the user's index, so only the files that differ from that are read. `since` is an earlier such tree.
  */
 export async function snapshot(
-  studio: Studio,
+  store: SnapshotStore,
   { leaveOut = [], since, signal }: { leaveOut?: string[]; since?: string; signal?: AbortSignal } = {},
 ): Promise<string> {
-  const index = join(studio.store, `index-${randomUUID()}`);
+  const index = join(store.objectDir, `index-${randomUUID()}`);
   const run = (args: string[], input?: string): Promise<string> =>
-    git({ ...studio, index }, [...QUIETLY, ...args], { input, signal });
+    git({ ...store, index }, [...QUIETLY, ...args], { input, signal });
   const paths = ['--', '.', ...leaveOut.map((path) => `:(literal,exclude)${path}`)];
   const isStillThere = (file: string): boolean => {
-    const path = join(studio.dir, file);
+    const path = join(store.dir, file);
     return existsSync(path) && lstatSync(path).isFile() && realpathSync.native(path) === path;
   };
   const update = async (entries: string[], ...how: string[]): Promise<unknown> =>
@@ -79,16 +79,16 @@ export async function snapshot(
     const [files, standIns] = [[...tracked], [] as string[]];
     // A name that ends in a slash is a repository of its own.
     for (const file of untracked.filter((name) => !name.endsWith('/'))) {
-      const text = await standIn(join(studio.dir, file));
+      const text = await standIn(join(store.dir, file));
       if (!text) files.push(file);
-      else standIns.push(`100644 ${await run(['hash-object', '-w', '--stdin'], text)}\t${studio.prefix}${file}`);
+      else standIns.push(`100644 ${await run(['hash-object', '-w', '--stdin'], text)}\t${store.prefix}${file}`);
     }
     await update(files, '--remove', '--stdin');
     await update(standIns, '--index-info');
   }
 
   try {
-    await seed(index, studio);
+    await seed(index, store);
     const [tracked, untracked] = await Promise.all([
       run(['diff-files', '--name-only', '--relative', '-z', ...paths]),
       run(['ls-files', '--others', '--exclude-standard', '-z', ...paths]),
@@ -104,10 +104,10 @@ export async function snapshot(
 }
 
 /** Copies into the store what a tree has beyond HEAD. `git gc` would drop a version that was only ever staged. */
-export async function preserve(studio: Studio, tree: string, signal: AbortSignal): Promise<void> {
-  const head = await askGit(studio, ['rev-parse', '--verify', '--quiet', 'HEAD^{tree}']);
+export async function preserve(store: SnapshotStore, tree: string, signal: AbortSignal): Promise<void> {
+  const head = await askGit(store, ['rev-parse', '--verify', '--quiet', 'HEAD^{tree}']);
   if (head === tree) return;
   const input = `${tree}\n${head ? `^${head}\n` : ''}`;
-  const pack = ['pack-objects', '--quiet', '--revs', '--window=0', join(studio.store, 'pack', 'pack')];
-  await git(studio, pack, { input, signal });
+  const pack = ['pack-objects', '--quiet', '--revs', '--window=0', join(store.objectDir, 'pack', 'pack')];
+  await git(store, pack, { input, signal });
 }

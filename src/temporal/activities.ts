@@ -8,7 +8,7 @@ import { digest } from 'ohash';
 import { endLeftovers } from '../effects/background-processes.ts';
 import type { EffectHost } from '../effects/context.ts';
 import { Masker } from '../effects/masker.ts';
-import type { Site } from '../effects/open-context.ts';
+import type { TryScope } from '../effects/open-context.ts';
 import { perform, recover } from '../effects/perform.ts';
 import { runFile } from '../effects/run-files.ts';
 import { pack, receive, release } from '../effects/worktree/transfer.ts';
@@ -57,7 +57,7 @@ async function doJob({ host, client, home }: ActivityParts, context: Context, jo
   const tell = (told: Told): Promise<unknown> =>
     (telling = telling.then(() => run.signal(names.told, told)).catch(() => undefined));
 
-  const site: Site = {
+  const scope: TryScope = {
     ...{ host, runId, key, masker },
     note(handle) {
       done.handle = { ...done.handle, ...handle, ...(effect.type === 'agent' && { machine: hostname() }) };
@@ -89,13 +89,13 @@ async function doJob({ host, client, home }: ActivityParts, context: Context, jo
     const here = trace?.machine === hostname();
     // Any worker on the machine can end what a command left running, but an agent's work belongs to its checkout.
     const reachable = effect.type !== 'agent' || trace?.home === home;
-    const outcome = reachable ? await recover(effect, here ? trace.handle : {}, site).outcome : undefined;
+    const outcome = reachable ? await recover(effect, here ? trace.handle : {}, scope).outcome : undefined;
     return outcome ?? { status: 'interrupted', rebooted: here && trace.boot !== bootId() };
   }
 
   async function performed(): Promise<Outcome> {
     context.cancellationSignal.throwIfAborted();
-    const performance = perform(effect, site);
+    const performance = perform(effect, scope);
     context.cancellationSignal.addEventListener('abort', () => performance.abort());
     return performance.outcome;
   }

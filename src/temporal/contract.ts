@@ -1,4 +1,4 @@
-import type { Parcel } from '../effects/worktree/transfer.ts';
+import type { BranchTransfer } from '../effects/worktree/transfer.ts';
 import type { RunStart } from '../engine/interpret.ts';
 import type { Json, JsonObject } from '../model/json.ts';
 import type { Aside, Batch, Outcome } from '../model/run/events.ts';
@@ -79,7 +79,7 @@ export interface Job {
 export type Taken<Rest = unknown> = { refused: string } | ({ home: string } & Rest);
 
 /** With a `parcel`, the outcome names a branch that the run's own checkout does not have yet. */
-export type Done = { outcome: Outcome; handle?: JsonObject; secrets: string[]; parcel?: Parcel };
+export type Done = { outcome: Outcome; handle?: JsonObject; secrets: string[]; parcel?: BranchTransfer };
 
 export interface Activities {
   /** Finds a checkout for a run. */
@@ -89,8 +89,8 @@ export interface Activities {
   /** Performs spread work, unless the worker is at another commit or has no slot free. */
   offer(job: Job): Promise<Taken<Done> | { busy: true }>;
   /** Makes a worktree of another checkout's branch. `folder` holds all those of the run. */
-  receive(parcel: Parcel): Promise<{ worktreeDir: string; folder: string }>;
+  receive(parcel: BranchTransfer): Promise<{ worktreeDir: string; folder: string }>;
   /** Removes the worktree that a parcel came from. */
-  release(parcel: Parcel): Promise<void>;
+  release(parcel: BranchTransfer): Promise<void>;
   endLeftovers(runId: string): Promise<void>;
 }

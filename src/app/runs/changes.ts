@@ -1,26 +1,32 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { baselineOf, snapshotWorkspace, storeOf, workspaceStudio } from '../../effects/baselines.ts';
+import { baselineOf, snapshotWorkspace, snapshotFolderOf, workspaceSnapshotStore } from '../../effects/baselines.ts';
 import type { EffectHost } from '../../effects/context.ts';
 import { folderOf, readRecord, recordsOfRun, type WorktreeRecord } from '../../effects/worktree/records.ts';
 import { changedFiles, textOf } from '../../git/changed-files.ts';
 import { writeDiff } from '../../git/diff.ts';
 import { tipOf } from '../../git/repository.ts';
-import { LARGEST_FILE, openStudio, snapshot, type Studio } from '../../git/snapshots.ts';
+import { LARGEST_FILE, openSnapshotStore, snapshot, type SnapshotStore } from '../../git/snapshots.ts';
 import { BatonError, messageOf } from '../../model/errors.ts';
 import type { ChangedFile, ChangeSet, FileVersion, RunChanges } from '../../model/run/file-changes.ts';
 import type { RunState } from '../../model/run/fold-run.ts';
 import { BASELINE_KEY } from '../../model/run/keys.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
 
-const studioAt = (host: EffectHost, runId: string, dir = host.root): Promise<Studio> =>
-  openStudio({ dir, env: host.env }, storeOf(host, runId));
+const snapshotStoreAt = (host: EffectHost, runId: string, dir = host.root): Promise<SnapshotStore> =>
+  openSnapshotStore({ dir, env: host.env }, snapshotFolderOf(host, runId));
 
-async function compare(studio: Studio, from: string, to: string, only: string[], diff: boolean): Promise<ChangeSet> {
-  const files = await changedFiles(studio, from, to, only);
+async function compare(
+  store: SnapshotStore,
+  from: string,
+  to: string,
+  only: string[],
+  diff: boolean,
+): Promise<ChangeSet> {
+  const files = await changedFiles(store, from, to, only);
   if (!diff) return { files };
   let text = '';
-  await writeDiff(studio, from, to, (more) => (text += more), only);
+  await writeDiff(store, from, to, (more) => (text += more), only);
   return { files, diff: text };
 }
 
@@ -31,7 +37,7 @@ function onDisk(root: string, { after, binary }: ChangedFile): string | undefine
 }
 
 async function inWorkspace(host: EffectHost, { runId, reviewable }: RunSummary, diff: boolean): Promise<ChangeSet> {
-  const studio = await workspaceStudio(host, runId);
+  const store = await workspaceSnapshotStore(host, runId);
   const from = baselineOf(host, runId, BASELINE_KEY);
   if (!from) {
     const why = reviewable
@@ -39,7 +45,7 @@ async function inWorkspace(host: EffectHost, { runId, reviewable }: RunSummary, 
       : 'That is done only for workflows that can both change files and reach an approval.';
     throw new BatonError('no-baseline', `The workspace's files were not recorded when this run began. ${why}`);
   }
-  const set = await compare(studio, from, await snapshotWorkspace(host, studio, { since: from }), ['.'], diff);
+  const set = await compare(store, from, await snapshotWorkspace(host, store, { since: from }), ['.'], diff);
   return { ...set, files: set.files.map((file) => ({ ...file, onDisk: onDisk(host.root, file) })) };
 }
 
@@ -62,9 +68,9 @@ async function inWorktree(
   { dir, branch, base }: WorktreeRecord,
   diff: boolean,
 ): Promise<ChangeSet> {
-  const studio = await studioAt(host, runId);
-  const to = existsSync(dir) ? await snapshot(await studioAt(host, runId, dir)) : await tipOf(studio, branch);
-  return { branch, ...(await compare(studio, base, to ?? base, [':/'], diff)) };
+  const store = await snapshotStoreAt(host, runId);
+  const to = existsSync(dir) ? await snapshot(await snapshotStoreAt(host, runId, dir)) : await tipOf(store, branch);
+  return { branch, ...(await compare(store, base, to ?? base, [':/'], diff)) };
 }
 
 export async function runChanges(
@@ -92,5 +98,5 @@ export async function versionText(
   version: FileVersion,
   binary: boolean,
 ): Promise<string> {
-  return textOf(await studioAt(host, runId), version, binary);
+  return textOf(await snapshotStoreAt(host, runId), version, binary);
 }

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { lend, planLoans, takeBack } from '../../git/borrowed-config.ts';
+import { borrowConfig, configToBorrow, restoreConfig } from '../../git/borrowed-config.ts';
 import { unbundle } from '../../git/bundles.ts';
 import { headOf, openRepository, tipOf, type Repository } from '../../git/repository.ts';
 import { addWorktree, checkOut, holdsMoreThan, removeWorktree } from '../../git/worktrees.ts';
@@ -10,15 +10,15 @@ import { lockOf, recordsOfRun, saveRecord, type WorktreeRecord } from './records
 
 const listLock = ({ commonDir }: Repository): string => join(commonDir, 'baton-worktrees.lock');
 
-export async function returnLoans({ env }: Repository, record: WorktreeRecord): Promise<void> {
-  await takeBack({ dir: record.dir, env }, record.loans);
+export async function removeBorrowedConfig({ env }: Repository, record: WorktreeRecord): Promise<void> {
+  await restoreConfig({ dir: record.dir, env }, record.loans);
   saveRecord(record, { loans: {} });
 }
 
-/** Makes a worktree, or takes up the one that is there, and lends it the workspace's OpenCode files. */
+/** Makes a worktree, or reuses the one that is there, and copies in the workspace's OpenCode config. */
 export async function openWorktree(repository: Repository, record: WorktreeRecord, signal: AbortSignal): Promise<void> {
   const tree = { dir: record.dir, env: repository.env };
-  if (record.state === 'open' && existsSync(record.dir)) await returnLoans(repository, record);
+  if (record.state === 'open' && existsSync(record.dir)) await removeBorrowedConfig(repository, record);
   else {
     if (record.state === 'adding') rmSync(record.dir, { recursive: true, force: true });
     if (record.sent) await unbundle(repository, record.branch, record.sent);
@@ -27,15 +27,15 @@ export async function openWorktree(repository: Repository, record: WorktreeRecor
     await withLock(listLock(repository), () => addWorktree(repository, record), signal);
     await checkOut(tree, signal);
   }
-  saveRecord(record, { state: 'open', loans: await planLoans(repository, tree, record.base) });
-  await lend(repository, tree, record.loans);
+  saveRecord(record, { state: 'open', loans: await configToBorrow(repository, tree, record.base) });
+  await borrowConfig(repository, tree, record.loans);
 }
 
 /** Removes a worktree and its branch, unless they hold something that `commit` lacks. The caller has its lock. */
 export async function removeIfWithin(repository: Repository, record: WorktreeRecord, commit: string): Promise<boolean> {
   if (record.state === 'removed') return true;
   if (record.state === 'adding') rmSync(record.dir, { recursive: true, force: true });
-  await returnLoans(repository, record);
+  await removeBorrowedConfig(repository, record);
   if (await holdsMoreThan(repository, record, commit)) return false;
   if (!(await withLock(listLock(repository), () => removeWorktree(repository, record)))) return false;
   saveRecord(record, { state: 'removed' });

@@ -15,7 +15,7 @@ import { BatonError } from '../../model/errors.ts';
 import { branchesIn } from '../../model/steps/merge.ts';
 import { tryLock, withLock } from '../../system/folder-lock.ts';
 import { EffectFailure, type EffectHandler, type EffectHost } from '../context.ts';
-import { removeIfWithin, returnLoans } from './lifecycle.ts';
+import { removeIfWithin, removeBorrowedConfig } from './lifecycle.ts';
 import { folderOf, lockOf, readRecord, saveRecord, type WorktreeRecord } from './records.ts';
 
 type Item = { branch: string; files: string[]; reason?: string };
@@ -30,7 +30,7 @@ function refusal(error: unknown): Landing {
 
 /** The commit to land, or why there is none. */
 async function tipToLand(repository: Repository, branch: string, record?: WorktreeRecord): Promise<string | Landing> {
-  if (record) await returnLoans(repository, record);
+  if (record) await removeBorrowedConfig(repository, record);
   const dir = record?.state === 'open' && record.dir;
   if (dir && existsSync(dir) && (await uncommitted({ dir, env: repository.env })).size > 0)
     return skipped(`Its worktree has uncommitted changes. Commit or discard them in ${dir}.`);
@@ -71,7 +71,7 @@ async function landTogether(
     const landed = await lander(tips).catch((error: unknown) => allAs(tips, refusal(error)));
     for (const [branch, landing] of landed) landings.set(branch, landing);
     for (const record of records.filter(({ branch }) => landings.get(branch)?.status === 'merged'))
-      await retire(repository, record, tips.get(record.branch)!).catch((error: unknown) =>
+      await removeMergedWorktree(repository, record, tips.get(record.branch)!).catch((error: unknown) =>
         landings.set(record.branch, refusal(error)),
       );
     return landings;
@@ -81,7 +81,7 @@ async function landTogether(
 }
 
 /** A squashed `tip` is no ancestor of HEAD, though HEAD has all its changes. */
-async function retire(repository: Repository, record: WorktreeRecord, tip: string): Promise<void> {
+async function removeMergedWorktree(repository: Repository, record: WorktreeRecord, tip: string): Promise<void> {
   const head = await headOf(repository);
   const merged = (await isAncestor(repository, tip, head)) ? tip : await squashedInto(repository, tip, head);
   if (!merged) return;

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import type { Loans } from '../../git/borrowed-config.ts';
+import type { BorrowedConfig } from '../../git/borrowed-config.ts';
 import type { Bundle } from '../../git/bundles.ts';
 import type { Worktree } from '../../git/worktrees.ts';
 import { sectionKey, topListOf, withoutTries, type Key } from '../../model/run/keys.ts';
@@ -16,7 +16,8 @@ export interface WorktreeRecord extends Worktree {
   runId: string;
   /** `adding` until all its files are there: before that, a missing file is no agent's work. */
   state: 'adding' | 'open' | 'removed';
-  loans: Loans;
+  /** The borrowed config that is in the worktree now. Records on disk have this name for it. */
+  loans: BorrowedConfig;
   sessions: string[];
   /** The commit that was merged, or the squashed one that has its work, once the branch is gone. */
   merged?: string;

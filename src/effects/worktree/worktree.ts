@@ -8,7 +8,7 @@ import type { JsonObject } from '../../model/json.ts';
 import { labelOf } from '../../model/run/keys.ts';
 import { withLock } from '../../system/folder-lock.ts';
 import { EffectFailure, type EffectContext } from '../context.ts';
-import { openWorktree, removeIfWithin, returnLoans } from './lifecycle.ts';
+import { openWorktree, removeIfWithin, removeBorrowedConfig } from './lifecycle.ts';
 import {
   branchFor,
   branchOfSession,
@@ -49,7 +49,7 @@ async function conclude(job: Job): Promise<JsonObject> {
 async function commit({ repository, record, context }: Job, output: JsonObject): Promise<void> {
   const body = `Made by the agent of step ${labelOf(context.key)}.\n\nBaton-Run: ${context.runId}\n`;
   try {
-    await returnLoans(repository, record);
+    await removeBorrowedConfig(repository, record);
     await commitAll({ dir: record.dir, env: repository.env }, record.branch, body, context.signal);
   } catch (error) {
     throw new EffectFailure(`The agent's changes could not be committed. ${messageOf(error)}`, output);

@@ -1,14 +1,14 @@
 import { createBirpc } from 'birpc';
 import type { Point } from '../src/diagram/diagram.ts';
 import { draw, type Drawing } from '../src/diagram/draw.ts';
-import type { Memory } from '../src/diagram/keep-positions.ts';
+import type { LayoutMemory } from '../src/diagram/keep-positions.ts';
 import { copySteps } from '../src/language/edit/copy-steps.ts';
 import { editsFor } from '../src/language/edit/edits-for.ts';
 import { parseDocument, type Format } from '../src/language/parse/parse-document.ts';
 import type { Span } from '../src/language/parse/source-document.ts';
 import type { Path } from '../src/model/json.ts';
 
-const memory: Memory = { shown: [], places: new Map() };
+const memory: LayoutMemory = { shown: [], places: new Map() };
 
 /** All the work that grows with the size of the file. */
 const work = {

@@ -10,7 +10,7 @@ import { Page } from './page.tsx';
 import { compareWithFile } from './run/definition.ts';
 import { catchUp, focus, shows } from './run/follow.ts';
 import { readPins } from './run/rerun.ts';
-import { fitInsides } from './run/step-details.ts';
+import { fitStepDetails } from './run/step-details.ts';
 import { notify } from './store.ts';
 import { cursorMoved, followSelection, textVisible } from './text-selection.ts';
 import '@vscode/codicons/dist/codicon.css';
@@ -18,7 +18,7 @@ import '@xyflow/react/dist/base.css';
 import './styles/controls.css';
 import './styles/page.css';
 import './styles/graph.css';
-import './styles/inside.css';
+import './styles/step-detail.css';
 import './styles/inspector.css';
 import './styles/form.css';
 import './styles/run.css';
@@ -31,7 +31,7 @@ function show(wanted: Focus): void {
 }
 
 followSelection();
-fitInsides();
+fitStepDetails();
 listen({
   textChanged,
   textVisible,

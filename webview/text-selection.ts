@@ -9,7 +9,7 @@ let textShown = false;
 let cursor = 0;
 let located: { boxes: unknown; spans: Map<string, Span> } | undefined;
 
-/** Where each step is written, a holder before the steps inside it. */
+/** Where each step is written, a container before the steps inside it. */
 async function stepSpans(): Promise<Map<string, Span>> {
   const { boxes, phase } = useCanvas.getState();
   if (phase !== 'ready') return new Map();

@@ -7,7 +7,7 @@ import { plain, tell } from './output/text.ts';
 
 export const exitCodes = { ok: 0, failed: 1, usage: 2, waiting: 3 } as const;
 
-/** What a command has come to: data for `--json`, text for people, and how to exit. */
+/** A command's result: data for `--json`, text for people, and how to exit. */
 export interface Outcome {
   json: unknown;
   text(): string;
@@ -36,7 +36,7 @@ export function requirePerson(deed: string, instead: string): void {
     );
 }
 
-/** Steps have process groups of their own, which would outlive this process. The run itself is left to be resumed. */
+/** Closes the app on a signal, or the steps' own process groups would outlive this process. The run can be resumed. */
 export function leaveOnSignal(app: App): void {
   const leave = (): void => void app.close().finally(() => process.exit(exitCodes.failed));
   process.once('SIGTERM', leave).once('SIGHUP', leave);

@@ -34,20 +34,24 @@ function rowsOf(boxes: Box[], into: Map<string, Link[]>, outOf: Map<string, Link
   return rows;
 }
 
-/** Moves the boxes of a row as little as will part them: those that touch make a run, and share the move evenly. */
-function spread(row: Box[]): void {
-  const runs: { count: number; width: number; sum: number }[] = [];
+/** Removes overlaps in a row with the least movement: boxes that touch form a group, and share the move evenly. */
+function removeOverlaps(row: Box[]): void {
+  const groups: { count: number; width: number; sum: number }[] = [];
   for (const box of row.sort((one, other) => centreOf(one) - centreOf(other))) {
-    let run = { count: 1, width: box.width + GAP.x, sum: box.x };
-    for (let last = runs.at(-1); last && last.sum / last.count + last.width > run.sum / run.count; last = runs.at(-1)) {
-      const sum = last.sum + run.sum - run.count * last.width;
-      run = { count: last.count + run.count, width: last.width + run.width, sum };
-      runs.pop();
+    let group = { count: 1, width: box.width + GAP.x, sum: box.x };
+    for (
+      let last = groups.at(-1);
+      last && last.sum / last.count + last.width > group.sum / group.count;
+      last = groups.at(-1)
+    ) {
+      const sum = last.sum + group.sum - group.count * last.width;
+      group = { count: last.count + group.count, width: last.width + group.width, sum };
+      groups.pop();
     }
-    runs.push(run);
+    groups.push(group);
   }
   let index = 0;
-  for (const { count, sum } of runs) {
+  for (const { count, sum } of groups) {
     let x = Math.round(sum / count);
     for (const box of row.slice(index, (index += count))) {
       box.x = x;
@@ -57,7 +61,7 @@ function spread(row: Box[]): void {
 }
 
 /**
- * Places the boxes of one list in rows, each midway under what it follows. A link that only skips ahead has no say,
+ * Places the boxes of one list in rows, each midway under what it follows. A link that only skips ahead is ignored,
  * so a chain is straight whatever its templates name.
  */
 export function arrange(boxes: Box[], links: Link[]): void {
@@ -76,7 +80,7 @@ export function arrange(boxes: Box[], links: Link[]): void {
       centres.sort((one, other) => one - other);
       Object.assign(box, { x: ((centres[0] ?? 0) + (centres.at(-1) ?? 0) - box.width) / 2, y });
     }
-    spread(row);
+    removeOverlaps(row);
     y += row.reduce((most, box) => Math.max(most, box.height), CARD.height) + GAP.y;
   }
 }

@@ -3,31 +3,31 @@ import { formatKey, stepKey, topListOf, withoutItems, type Key } from '../model/
 import { bodyOf, idOf, innerSteps } from '../model/steps/registry.ts';
 import { dependenciesOf, type Dependency } from '../model/workflow/graph.ts';
 import { sections } from '../model/workflow/workflow.ts';
-import { INSIDE, insideHeight } from './step-detail.ts';
+import { STEP_DETAIL, stepDetailHeight } from './step-detail.ts';
 import { TRIGGER_LINE, triggerLines } from './trigger-lines.ts';
 
 export type Point = { x: number; y: number };
 
-/** Something drawn: the workflow's start, a step, a step that holds steps, or the lane of a section. */
+/** Something drawn: the workflow's start, a step, a container, or the lane of `onFailure` or `finally`. */
 export interface Box extends Point {
   id: string;
   kind: 'start' | 'step' | 'container' | 'lane';
   /** A step's id, or a lane's section. */
   name: string;
   path: Path;
-  /** What is written at `path`, less the steps inside it. */
+  /** What is written at `path`, without a container's body. */
   fields: JsonObject;
-  /** The list that it stands in. A lone `runStep` has none. */
+  /** The list that it is in. A lone `runStep` has none. */
   list?: Path;
-  /** The list that it holds. */
+  /** The list of a container's or a lane's steps. */
   innerList?: Path;
-  /** The box that holds it, and that `x` and `y` count from. */
+  /** Its container or lane, which `x` and `y` are relative to. */
   parent?: string;
   /** The file's `layout` map places it. */
   pinned?: boolean;
-  /** It shows phases, which a run fills. */
-  hasInside?: boolean;
-  /** How far below its own place it stands, since boxes above it have grown. */
+  /** It shows a script's or a loop's phases below its card, which a run fills. */
+  hasStepDetail?: boolean;
+  /** How far it has been moved down by boxes above it that have grown. */
   pushed?: number;
   width: number;
   height: number;
@@ -42,7 +42,7 @@ export interface Link {
   via: Point[];
 }
 
-/** A box comes after the box that holds it. */
+/** A box comes after its parent. */
 export interface Diagram {
   boxes: Box[];
   links: Link[];
@@ -56,7 +56,7 @@ export function boxIdOf(name: string, container?: string): string {
   return container === undefined ? formatKey([{ id: name }]) : stepKey(container, name);
 }
 
-/** The box that stands for a step of a run. All the items and tries of an iterator share their boxes. */
+/** The box that stands for a step of a run. All the items and tries of a container share their boxes. */
 export function boxIdOfKey(key: Key): string {
   return withoutItems(key).slice(topListOf(key).length + 1);
 }
@@ -74,27 +74,27 @@ export function diagramOf(workflow: Json): Diagram {
   const link = (source: string, target: string, kind: Link['kind']): void =>
     void links.push({ id: `${source}->${target}`, source, target, kind, via: [] });
 
-  function addSteps(entries: { path: Path; step: unknown }[], holder?: Box): void {
+  function addSteps(entries: { path: Path; step: unknown }[], parent?: Box): void {
     const ids = new Map<string, string>();
     for (const { path, step } of entries) {
       const name = idOf(step);
-      const wanted = boxIdOf(name, holder?.kind === 'container' ? holder.id : undefined);
-      const holds = bodyOf(step) !== undefined;
+      const wanted = boxIdOf(name, parent?.kind === 'container' ? parent.id : undefined);
+      const isContainer = bodyOf(step) !== undefined;
       const box = add({
         id: boxes.has(wanted) ? `${wanted}#${path.join('.')}` : wanted,
-        kind: holds ? 'container' : 'step',
+        kind: isContainer ? 'container' : 'step',
         name,
         path,
         fields: without(step, ['runStep', 'runSteps']),
         list: typeof path.at(-1) === 'number' ? path.slice(0, -1) : undefined,
-        innerList: holds ? [...path, 'runSteps'] : undefined,
-        parent: holder?.id,
+        innerList: isContainer ? [...path, 'runSteps'] : undefined,
+        parent: parent?.id,
       });
       ids.set(name, box.id);
-      const inside = insideHeight(box.fields);
-      if (inside !== undefined)
-        Object.assign(box, { hasInside: true, width: INSIDE.width, height: box.height + inside });
-      if (holds)
+      const extra = stepDetailHeight(box.fields);
+      if (extra !== undefined)
+        Object.assign(box, { hasStepDetail: true, width: STEP_DETAIL.width, height: box.height + extra });
+      if (isContainer)
         addSteps(
           innerSteps(step).map((inner) => ({ ...inner, path: [...path, ...inner.path] })),
           box,
@@ -102,7 +102,7 @@ export function diagramOf(workflow: Json): Diagram {
     }
     for (const [name, needs] of dependenciesOf(entries.map(({ step }) => step))) {
       for (const { id, kind } of needs) if (id !== name) link(ids.get(id)!, ids.get(name)!, kind);
-      if (needs.length === 0 && !holder) link(START, ids.get(name)!, 'start');
+      if (needs.length === 0 && !parent) link(START, ids.get(name)!, 'start');
     }
   }
 

@@ -2,13 +2,13 @@ import { parseDocument, type Format } from '../language/parse/parse-document.ts'
 import { member, type Json, type JsonObject } from '../model/json.ts';
 import { DEFAULT_AGENT, isPlaybook, PLAYBOOK_STEP } from '../model/workflow/playbook.ts';
 import { diagramOf, type Diagram, type Point } from './diagram.ts';
-import type { Memory } from './keep-positions.ts';
+import type { LayoutMemory } from './keep-positions.ts';
 import { layOut } from './layout.ts';
 
 export type Drawing = Diagram & { dragged: boolean; untidy: boolean; viewOnly?: boolean };
 
 /** Undefined for a text that does not parse. */
-export function draw(text: string, format: Format, memory?: Memory, dropped?: Point): Drawing | undefined {
+export function draw(text: string, format: Format, memory?: LayoutMemory, dropped?: Point): Drawing | undefined {
   const { value } = parseDocument(text, format);
   if (value === undefined) return undefined;
   const viewOnly = isPlaybook(value);

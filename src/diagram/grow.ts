@@ -1,6 +1,6 @@
 import { bottomOf, groupBy } from './arrange.ts';
 import type { Box, Diagram } from './diagram.ts';
-import { liftRoutes, route } from './route.ts';
+import { makeRoutesAbsolute, route } from './route.ts';
 
 /** Moves each box down by as much as the boxes above it have grown and moved. */
 function push(list: Box[], before: Map<string, Box>): void {
@@ -24,14 +24,14 @@ export function grow(diagram: Diagram, heights: Map<string, number>): Diagram {
   const linksIn = groupBy(links, (link) => byId.get(link.target)!.parent);
   const lowest = (list: Box[]): number => list.reduce((most, box) => Math.max(most, bottomOf(box)), 0);
 
-  for (const holder of [...boxes.toReversed(), undefined]) {
-    const list = children.get(holder?.id);
+  for (const parent of [...boxes.toReversed(), undefined]) {
+    const list = children.get(parent?.id);
     if (!list) continue;
     const kinds = groupBy(list, (box) => box.kind === 'lane');
     for (const column of kinds.values()) push(column, before);
-    route(kinds.get(false) ?? [], linksIn.get(holder?.id) ?? []);
-    if (holder) holder.height += lowest(list) - lowest(list.map(({ id }) => before.get(id)!));
+    route(kinds.get(false) ?? [], linksIn.get(parent?.id) ?? []);
+    if (parent) parent.height += lowest(list) - lowest(list.map(({ id }) => before.get(id)!));
   }
-  liftRoutes(links, byId);
+  makeRoutesAbsolute(links, byId);
   return { boxes, links };
 }

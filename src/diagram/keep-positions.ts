@@ -2,25 +2,25 @@ import { bottomOf, centreOf, GAP, groupBy, nearestFree } from './arrange.ts';
 import { START, type Box, type Link, type Point } from './diagram.ts';
 
 /** What an open canvas remembers of its drawings. */
-export interface Memory {
+export interface LayoutMemory {
   /** The last drawing. */
   shown: Box[];
   /** Where each box last stood that `layout` did not place, so that an undo puts it back. */
   places: Map<string, Box>;
 }
 
-/** The box of the last drawing that each box was: the one with its id or, after a rename, the one at its path. */
-export function formerBoxes(boxes: Box[], { shown }: Memory): Map<Box, Box> {
+/** Maps each box to its counterpart in the last drawing: the one with its id or, after a rename, the one at its path. */
+export function formerBoxes(boxes: Box[], { shown }: LayoutMemory): Map<Box, Box> {
   const ids = new Set(boxes.map(({ id }) => id));
   const byId = new Map(shown.map((box) => [box.id, box]));
   const gone = new Map(shown.filter(({ id }) => !ids.has(id)).map((box) => [box.path.join('/'), box]));
   const former = new Map<Box, Box>();
-  const holders = new Map<string | undefined, string>();
+  const formerIds = new Map<string | undefined, string>();
   for (const box of boxes) {
     const old = byId.get(box.id) ?? gone.get(box.path.join('/'));
-    if (!old || old.parent !== holders.get(box.parent)) continue;
+    if (!old || old.parent !== formerIds.get(box.parent)) continue;
     former.set(box, old);
-    holders.set(box.id, old.id);
+    formerIds.set(box.id, old.id);
   }
   return former;
 }
@@ -46,15 +46,20 @@ function placeNear(box: Box, sources: Box[], targets: Box[]): Point | undefined 
   return { x: Math.round(centreOf(above) - box.width / 2), y: bottomOf(above) + Math.round(Math.min(GAP.y, room)) };
 }
 
-export interface Settling {
+export interface KeptPositions {
   former: Map<Box, Box>;
-  places: Memory['places'];
+  places: LayoutMemory['places'];
   /** The middle of the first new step of the main list. */
   dropped?: Point;
 }
 
 /** Puts the boxes of one list back where they stood, and finds each new one a free place, not left of `least`. */
-export function settle(boxes: Box[], links: Link[], { former, places, dropped }: Settling, least?: number): void {
+export function restorePositions(
+  boxes: Box[],
+  links: Link[],
+  { former, places, dropped }: KeptPositions,
+  least?: number,
+): void {
   const placed = new Map<string, Box>();
   for (const box of boxes) {
     const old = former.get(box);

@@ -1,8 +1,8 @@
 import { member, type Json } from '../model/json.ts';
 import { arrange, bottomOf, GAP, groupBy } from './arrange.ts';
 import { CARD, START, type Box, type Diagram, type Point } from './diagram.ts';
-import { formerBoxes, settle, type Memory } from './keep-positions.ts';
-import { liftRoutes, route } from './route.ts';
+import { formerBoxes, restorePositions, type LayoutMemory } from './keep-positions.ts';
+import { makeRoutesAbsolute, route } from './route.ts';
 
 const PADDING = 24;
 const LANE_HEADER = 24;
@@ -18,12 +18,12 @@ const rightOf = (boxes: Box[]): number => boxes.reduce((most, box) => Math.max(m
 
 /**
  * Places every box, in place. `dragged` is the file's `layout` map, which overrules the steps of the main list. With a
- * `memory`, boxes stay where they were last drawn. Says whether that left any off its tidy place.
+ * `memory`, boxes stay where they were last drawn. Returns whether that differs from a fresh layout.
  */
 export function layOut(
   { boxes, links }: Diagram,
   dragged: Json | undefined,
-  memory: Memory = { shown: [], places: new Map() },
+  memory: LayoutMemory = { shown: [], places: new Map() },
   dropped?: Point,
 ): boolean {
   const byId = new Map(boxes.map((box) => [box.id, box]));
@@ -34,10 +34,10 @@ export function layOut(
   if (!keeps) memory.places.clear();
   let untidy = false;
 
-  function finish(list: Box[], holder?: string): void {
-    const own = linksIn.get(holder) ?? [];
+  function finish(list: Box[], parent?: string): void {
+    const own = linksIn.get(parent) ?? [];
     const tidy = list.map(({ x, y }) => ({ x, y }));
-    if (keeps) settle(list, own, { former, places: memory.places, dropped }, holder ? PADDING : undefined);
+    if (keeps) restorePositions(list, own, { former, places: memory.places, dropped }, parent ? PADDING : undefined);
     untidy ||= list.some(({ x, y }, index) => x !== tidy[index]!.x || y !== tidy[index]!.y);
     route(
       list.filter((box) => box.kind !== 'lane'),
@@ -74,7 +74,7 @@ export function layOut(
   }
   finish(top);
 
-  liftRoutes(links, byId);
+  makeRoutesAbsolute(links, byId);
   memory.shown = boxes;
   for (const box of boxes) if (!box.pinned) memory.places.set(box.id, box);
   return untidy;

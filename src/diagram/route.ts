@@ -8,7 +8,7 @@ const FAR = 100;
 /** Past this many lines beside one box, further ones may share a track. */
 const TRACKS = 8;
 
-/** How many of the rising values are at most `limit`. */
+/** Binary search: how many of the sorted values are at most `limit`. */
 function countUpTo(values: number[], limit: number): number {
   let [low, high] = [0, values.length];
   while (low < high) {
@@ -19,7 +19,7 @@ function countUpTo(values: number[], limit: number): number {
   return low;
 }
 
-/** Leads the links of one list round the boxes in their way. Links from one step share a track; others keep apart. */
+/** Routes the links of one list around the boxes in their way. Links from one step share a track; others keep apart. */
 export function route(boxes: Box[], links: Link[]): void {
   const byId = new Map(boxes.map((box) => [box.id, box]));
   const sorted = boxes.toSorted((one, other) => one.y - other.y);
@@ -54,8 +54,8 @@ export function route(boxes: Box[], links: Link[]): void {
   }
 }
 
-/** Links are led within their own list. This makes their points count from the canvas, once all holders are placed. */
-export function liftRoutes(links: Link[], byId: Map<string, Box>): void {
+/** A route is relative to its list's parent. This converts it to canvas coordinates, once all parents are placed. */
+export function makeRoutesAbsolute(links: Link[], byId: Map<string, Box>): void {
   for (const link of links)
     for (let at = byId.get(link.target)!.parent; at !== undefined; at = byId.get(at)!.parent) {
       const { x, y } = byId.get(at)!;

@@ -87,4 +87,5 @@ export function titleOf(key: Key, tree?: RunTree): string {
 }
 
 /** The first line of what a step ran, which tells the items of a container apart. */
-export const gistOf = ({ tries }: StepView): string => tries.at(-1)?.summary?.split('\n', 1)[0]!.slice(0, 80) ?? '';
+export const summaryLineOf = ({ tries }: StepView): string =>
+  tries.at(-1)?.summary?.split('\n', 1)[0]!.slice(0, 80) ?? '';

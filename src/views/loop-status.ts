@@ -4,11 +4,11 @@ import type { RunState, StepView } from '../model/run/fold-run.ts';
 import { isWithin, parentOf } from '../model/run/keys.ts';
 import { NO_USAGE, plus, type Usage } from '../model/run/usage.ts';
 import type { LoopPlan, RoundEnd } from '../model/steps/loop.ts';
-import { planIn, workOf } from './loop-view.ts';
+import { loopPlanOf, phaseOf } from './loop-view.ts';
 
 export type Verdict = RoundEnd & { round: number };
 
-/** Where a loop stands, as its state file and `baton loop` give it. */
+/** A loop's status, as its state file and `baton loop` give it. */
 export interface LoopStatus extends Omit<LoopPlan, 'phases'>, Usage {
   runId: string;
   status: 'running' | 'waiting' | 'verified' | 'unverified' | 'failed' | 'cancelled';
@@ -29,7 +29,7 @@ export function verdictsOf({ detail }: StepView): Verdict[] {
   return verdicts;
 }
 
-function standing({ key, status, output }: StepView, run: RunState): LoopStatus['status'] {
+function loopStatusOf({ key, status, output }: StepView, run: RunState): LoopStatus['status'] {
   if (status === 'completed') return output?.verified === true ? 'verified' : 'unverified';
   if (status === 'failed') return status;
   if (status === 'cancelled' || status === 'skipped' || run.endedAt !== undefined) return 'cancelled';
@@ -37,10 +37,10 @@ function standing({ key, status, output }: StepView, run: RunState): LoopStatus[
 }
 
 function statusOf(runId: string, loop: StepView, run: RunState): LoopStatus {
-  const plan = planIn(loop)!;
-  const inside = [...run.steps.values()].filter(({ key }) => key !== loop.key && isWithin(key, loop.key));
-  const parts = inside.flatMap((step) => {
-    const work = workOf(step);
+  const plan = loopPlanOf(loop)!;
+  const descendants = [...run.steps.values()].filter(({ key }) => key !== loop.key && isWithin(key, loop.key));
+  const parts = descendants.flatMap((step) => {
+    const work = phaseOf(step);
     return work && parentOf(step.key)?.key === loop.key ? { ...work, step } : [];
   });
   const { round = 1, id: phase } = parts.at(-1) ?? {};
@@ -52,12 +52,12 @@ function statusOf(runId: string, loop: StepView, run: RunState): LoopStatus {
     const status: StepStatus = missed ? 'failed' : (last?.step.status ?? 'pending');
     return { ...planned, status, answer: output?.data ?? output?.response ?? output };
   });
-  const usage = inside.reduce((sum, step) => plus(sum, step.usage ?? NO_USAGE), NO_USAGE);
-  const [status, verdicts] = [standing(loop, run), verdictsOf(loop)];
+  const usage = descendants.reduce((sum, step) => plus(sum, step.usage ?? NO_USAGE), NO_USAGE);
+  const [status, verdicts] = [loopStatusOf(loop, run), verdictsOf(loop)];
   return { ...plan, runId, status, round, phase, phases, verdicts, error: loop.error, ...usage };
 }
 
-/** A run's loops in the order that they began. A nested one is only a phase of the loop that holds it. */
+/** A run's loops in the order that they began. A nested one is only a phase of its outer loop. */
 export function loopStatuses(runId: string, run: RunState): LoopStatus[] {
   const loops = [...run.steps.values()].filter(({ detail }) => detail?.loopKey && detail.plan);
   return loops

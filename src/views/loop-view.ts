@@ -13,11 +13,11 @@ export interface Round {
 }
 
 /** Undefined for a step that is no loop. */
-export const planIn = ({ detail }: StepView): LoopPlan | undefined => detail?.plan;
-export const workOf = ({ detail }: StepView): PhaseWork | undefined => detail?.phase;
-/** A nested loop is stopped only with the one that holds it. */
+export const loopPlanOf = ({ detail }: StepView): LoopPlan | undefined => detail?.plan;
+export const phaseOf = ({ detail }: StepView): PhaseWork | undefined => detail?.phase;
+/** A nested loop is stopped only with its outer loop. */
 export const isLooping = (step: StepView): boolean =>
-  planIn(step) !== undefined && !isInLoop(step.key) && !hasEnded(step.status);
+  loopPlanOf(step) !== undefined && !isInLoop(step.key) && !hasEnded(step.status);
 export const isAccepted = ({ verdict, checkPassed }: RoundEnd): boolean => verdict === 'STOP' && checkPassed !== false;
 
 /** The rounds of a loop's latest try. */
@@ -40,7 +40,7 @@ export function briefVerdict(end: RoundEnd): string {
   return end.verdict === 'STOP' && !isAccepted(end) ? 'STOP, but the check failed' : end.verdict;
 }
 
-/** A loop passes its bound by the turn that reaches it, and each time that a person lets it go on. */
+/** The cost can exceed the bound: by the agent's reply that reaches it, and whenever a person lets the loop go on. */
 export function costWords(cost: number, { maxCost }: LoopPlan): string {
   if (!maxCost) return formatCost(cost);
   return `${formatCost(cost)}${cost > maxCost ? ', past' : ' of'} ${formatCost(maxCost)}`;

@@ -7,13 +7,13 @@ const PLAIN_ID = /^[a-z][a-z\d]*([-_][a-z\d]+)*$/i;
 const KEYWORD =
   /^(end|(sub)?graph|flowchart|class(Def)?|(link)?style|click|call|href|default|interpolate|acc(Title|Descr))\b|direction/i;
 
-/** Mermaid reads markup in a label, and even the statement `direction TB`. Its entities stay text. */
+/** Mermaid parses markup in a label, and even the statement `direction TB`, so these are escaped as entities. */
 function quoted(text: string): string {
   const unsafe = /[^\p{L}\p{M}\p{N} ().,_-]|(?<=direction) |(?<![\p{L}\p{N}])_/gu;
   return `"${text.replace(unsafe, (character) => `#${character.codePointAt(0)};`)}"`;
 }
 
-/** A workflow as a Mermaid flowchart. An iterator is a subgraph, and so are a script's phases and each clean-up lane. */
+/** A workflow as a Mermaid flowchart. A container is a subgraph, and so are a script's phases and each clean-up lane. */
 export function toMermaid(workflow: Pick<Workflow, Section>): string {
   const lines = ['graph TD'];
   const taken = new Set<string>();

@@ -4,27 +4,27 @@ const PEEKED_ENTRIES = 100;
 const LINE = 200;
 const PAGE = 50_000;
 
-/** The surface of a value, which is small however large the value is. `size` counts characters or entries. */
+/** The top level of a value, which is small however large the value is. `size` counts characters or entries. */
 export type Peek =
   | { kind: 'plain'; text: string }
   | { kind: 'text'; text: string; size: number }
   | { kind: 'list' | 'map'; size: number; entries: [string | number, Peek][] };
 
-function glance(value: Json, most = LINE): Peek {
+function preview(value: Json, most = LINE): Peek {
   if (typeof value === 'string') return { kind: 'text', text: value.slice(0, most), size: value.length };
   if (Array.isArray(value)) return { kind: 'list', size: value.length, entries: [] };
   if (isObject(value)) return { kind: 'map', size: Object.keys(value).length, entries: [] };
   return { kind: 'plain', text: String(value) };
 }
 
-/** The start of a text, or a page of entries from `from` on, with a glance at each. */
+/** The start of a text, or a page of entries from `from` on, with a preview of each. */
 export function peek(value: Json, from = 0): Peek {
-  const surface = glance(value, PAGE);
-  if (!('entries' in surface)) return surface;
+  const top = preview(value, PAGE);
+  if (!('entries' in top)) return top;
   const page = <Item>(items: Item[]): Item[] => items.slice(from, from + PEEKED_ENTRIES);
-  if (Array.isArray(value)) surface.entries = page(value).map((item, index) => [from + index, glance(item)]);
-  else if (isObject(value)) surface.entries = page(Object.keys(value)).map((name) => [name, glance(value[name]!)]);
-  return surface;
+  if (Array.isArray(value)) top.entries = page(value).map((item, index) => [from + index, preview(item)]);
+  else if (isObject(value)) top.entries = page(Object.keys(value)).map((name) => [name, preview(value[name]!)]);
+  return top;
 }
 
 /** The template that reads a part of a step's output. */

@@ -10,7 +10,7 @@ export interface Phase {
   steps: StepView[];
 }
 
-/** A group looks like the first of these that is in it. */
+/** A group of steps shows the first of these statuses that any of them has. */
 const URGENT: StepStatus[] = ['suspended', 'running', 'failed', 'cancelled', 'completed', 'skipped', 'pending'];
 
 function textAt(value: unknown, name: string): string | undefined {
@@ -18,7 +18,7 @@ function textAt(value: unknown, name: string): string | undefined {
   return found === undefined || found === null ? undefined : asText(found);
 }
 
-/** One inside an iterator ends before the iterator does. */
+/** The failure that caused the others: a container fails after the step in it. */
 export function firstFailure(steps: StepView[]): StepView | undefined {
   const failed = steps.filter(({ status }) => status === 'failed');
   return failed.sort((one, other) => one.endedAt! - other.endedAt! || other.key.length - one.key.length)[0];
@@ -29,8 +29,8 @@ export function statusOfAll(steps: readonly StepView[]): StepStatus {
 }
 
 /**
- * The `declared` phases, which may be half written, in their order. Any other stands after the phase of the step that
- * started before its first.
+ * The `declared` phases, which may be half written, in their order. An undeclared one follows the phase of the step that
+ * started just before its first step.
  */
 export function phasesOf(steps: readonly StepView[], declared?: unknown): Phase[] {
   const byTitle = new Map<string, Phase>();
@@ -53,7 +53,7 @@ export function phasesOf(steps: readonly StepView[], declared?: unknown): Phase[
 }
 
 /** "12 calls", or while some are under way "3 of 12 calls", with those that failed. */
-export function tallyOf(steps: readonly StepView[]): { ended: number; failed: number; words: string } {
+export function countCalls(steps: readonly StepView[]): { ended: number; failed: number; words: string } {
   const ended = steps.filter(({ endedAt }) => endedAt !== undefined).length;
   const failed = steps.filter(({ status }) => status === 'failed').length;
   const all = count(steps.length, 'call');

@@ -7,7 +7,7 @@ import { phasesOf, statusOfAll, type Phase } from './phases.ts';
 export type Needs = Record<Key, Key[]>;
 
 export interface Bar {
-  /** For a phase it is made up, with the key of the phase's first step. */
+  /** A phase has a synthetic one, with the key of its first step. */
   step: StepView;
   depth: number;
   /** Milliseconds since the first step started. */
@@ -44,16 +44,16 @@ function criticalPath(top: StepView[], needs: Needs, endOf: (step: StepView) => 
   return path;
 }
 
-/** A bar for each step that ran, with the steps inside it below it. `steps` come in the order that they started. */
+/** A bar for each step that ran, followed by those of its children. `steps` come in the order that they started. */
 export function timelineOf(steps: readonly StepView[], needs: Needs, now: number): Bar[] {
   const endOf = (step: StepView): number => step.endedAt ?? Math.max(now, step.startedAt);
-  const inside = new Map<Key | undefined, StepView[]>();
+  const children = new Map<Key | undefined, StepView[]>();
   for (const step of steps) {
-    const holder = parentOf(step.key)?.key;
-    if (inside.has(holder)) inside.get(holder)!.push(step);
-    else inside.set(holder, [step]);
+    const parent = parentOf(step.key)?.key;
+    if (children.has(parent)) children.get(parent)!.push(step);
+    else children.set(parent, [step]);
   }
-  const critical = criticalPath(inside.get(undefined) ?? [], needs, endOf);
+  const critical = criticalPath(children.get(undefined) ?? [], needs, endOf);
   const start = steps[0]?.startedAt ?? 0;
   const phaseBars = ({ title, steps: own }: Phase, depth: number): Bar[] => {
     if (!title) return barsOf(own, depth);
@@ -61,8 +61,8 @@ export function timelineOf(steps: readonly StepView[], needs: Needs, now: number
     const to = own.reduce((most, one) => Math.max(most, endOf(one)), 0) - start;
     return [{ step, depth, from: step.startedAt - start, to, critical: false }, ...barsOf(own, depth + 1)];
   };
-  const barsIn = (holder: Key | undefined, depth: number): Bar[] =>
-    phasesOf(inside.get(holder) ?? []).flatMap((phase) => phaseBars(phase, depth));
+  const barsIn = (parent: Key | undefined, depth: number): Bar[] =>
+    phasesOf(children.get(parent) ?? []).flatMap((phase) => phaseBars(phase, depth));
   const barsOf = (list: StepView[], depth: number): Bar[] =>
     list
       .filter(({ status }) => status !== 'skipped')

@@ -1,5 +1,5 @@
 import { CARD, type Box, type Diagram, type Link } from '../../src/diagram/diagram.ts';
-import { INSIDE, LOOP } from '../../src/diagram/step-detail.ts';
+import { STEP_DETAIL, LOOP } from '../../src/diagram/step-detail.ts';
 import { isObject } from '../../src/model/json.ts';
 import type { StepRecord } from '../../src/model/steps/record.ts';
 import { describeStep, recordOf } from '../../src/model/steps/registry.ts';
@@ -74,7 +74,7 @@ function labelsOf(box: Box): string {
 }
 
 function phasesDrawn({ fields, width }: Box): string {
-  const { padding, gap, head, row } = INSIDE;
+  const { padding, gap, head, row } = STEP_DETAIL;
   const room = (width - 2 * INSET) / 12;
   if (fields.type === 'loop')
     return phasesOf([], fields.phases)
@@ -106,8 +106,8 @@ function lineOf({ source, target, via, kind }: Link, placed: Map<string, Box>): 
 export function svgOf({ boxes, links }: Diagram, title: string): string {
   const placed = new Map<string, Box>();
   for (const box of boxes) {
-    const holder = box.parent === undefined ? { x: 0, y: 0 } : placed.get(box.parent)!;
-    placed.set(box.id, { ...box, x: box.x + holder.x, y: box.y + holder.y });
+    const parent = box.parent === undefined ? { x: 0, y: 0 } : placed.get(box.parent)!;
+    placed.set(box.id, { ...box, x: box.x + parent.x, y: box.y + parent.y });
   }
   const all = [...placed.values()];
   const points = [

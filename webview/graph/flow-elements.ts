@@ -85,8 +85,8 @@ export function problemsByBox(problems: Problem[], boxes: Iterable<Box>): Map<st
   if (problems.length === 0) return byBox;
   const at = new Map([...boxes].map((box) => [box.path.join('/'), box.id]));
   for (const problem of problems) {
-    const holders = problem.path.map((_, index) => at.get(problem.path.slice(0, index + 1).join('/')));
-    const id = holders.findLast(Boolean) ?? START;
+    const enclosing = problem.path.map((_, index) => at.get(problem.path.slice(0, index + 1).join('/')));
+    const id = enclosing.findLast(Boolean) ?? START;
     byBox.set(id, [...(byBox.get(id) ?? []), problem]);
   }
   return byBox;

@@ -20,7 +20,7 @@ const HEAD = 800;
 
 function firstView(nodes: BoxNode[]): ReactFlowProps['fitViewOptions'] {
   if (nodes.every(({ position }) => position.y < LONG)) {
-    if (!nodes.some(({ data }) => data.box.hasInside)) return FIT;
+    if (!nodes.some(({ data }) => data.box.hasStepDetail)) return FIT;
     // A run makes the graph longer, so the spare room is left below it.
     const spare = innerHeight - 2 * MARGIN - Math.max(...nodes.map(({ data: { box } }) => box.y + box.height));
     return { ...FIT, padding: { x: FIT.padding.x, top: FIT.padding.y, bottom: `${Math.max(MARGIN, spare)}px` } };
@@ -83,7 +83,7 @@ function useInspectedInView(): void {
       Math.max(MARGIN - start * zoom, Math.min(at, room - MARGIN - (start + size) * zoom));
     // What was clicked inside a tall box must stay under the pointer.
     const stays =
-      boxAt(id)?.hasInside && y + box.y * zoom < height - MARGIN && y + (box.y + box.height) * zoom > MARGIN;
+      boxAt(id)?.hasStepDetail && y + box.y * zoom < height - MARGIN && y + (box.y + box.height) * zoom > MARGIN;
     void flow.setViewport({
       x: pan(x, box.x, box.width, width),
       y: stays ? y : pan(y, box.y, box.height, height),

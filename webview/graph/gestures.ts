@@ -19,8 +19,8 @@ export function placeInside({ id, kind, path }: Box): Place {
 }
 
 function beside(box: Box): Place {
-  const holder = boxAt(box.parent);
-  return holder ? placeInside(holder) : { list: ['steps'] };
+  const parent = boxAt(box.parent);
+  return parent ? placeInside(parent) : { list: ['steps'] };
 }
 
 /** A step that waits for nothing. The first of a file has no need to say so. */

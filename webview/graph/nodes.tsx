@@ -6,7 +6,7 @@ import { isError } from '../../src/model/errors.ts';
 import { asText, isObject, member } from '../../src/model/json.ts';
 import { describeStep, recordOf } from '../../src/model/steps/registry.ts';
 import { durationOf, givenAs } from '../../src/views/labels.ts';
-import { planIn } from '../../src/views/loop-view.ts';
+import { loopPlanOf } from '../../src/views/loop-view.ts';
 import { Button, Icon, Tile } from '../controls.tsx';
 import { Loop } from '../loop/loop.tsx';
 import { reveal, shownStatus } from '../run/follow.ts';
@@ -17,7 +17,7 @@ import { Spent, StatusIcon } from '../run/status.tsx';
 import { useCanvas, type BoxNode } from '../store.ts';
 import { LANE_TITLES } from './flow-elements.ts';
 import { addInside } from './gestures.ts';
-import { Inside } from './step-detail.tsx';
+import { StepDetail } from './step-detail.tsx';
 
 function Badges({ box: { id, fields } }: { box: Box }): ReactNode {
   // Each check brings new objects, so only their text tells whether there is anything to draw again.
@@ -63,8 +63,8 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
   const record = recordOf(box.fields);
   const given = givenAs(view?.detail);
   const total = view?.detail?.total;
-  const written = (loops || !box.hasInside) && describeStep(box.fields);
-  const line = (view && planIn(view)?.goal) || written || (record?.label ?? 'Unknown type');
+  const written = (loops || !box.hasStepDetail) && describeStep(box.fields);
+  const line = (view && loopPlanOf(view)?.goal) || written || (record?.label ?? 'Unknown type');
   return (
     <div
       className={`box ${box.kind}`}
@@ -72,7 +72,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
       data-status={view ? shownStatus(view) : following ? 'pending' : 'idle'}
     >
       <Handle type="target" position={Position.Top} isConnectable={isConnectable} />
-      <div className="card" onClick={box.hasInside && view ? () => reveal(view.key) : undefined}>
+      <div className="card" onClick={box.hasStepDetail && view ? () => reveal(view.key) : undefined}>
         <Tile icon={record?.icon} colour={record?.colour} />
         <div className="card-text">
           <div className="card-title">
@@ -92,7 +92,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
         </div>
         <AddInside box={box} name={box.name} />
       </div>
-      {loops ? <Loop key={runId} view={view} fields={box.fields} /> : box.hasInside && <Inside box={box} />}
+      {loops ? <Loop key={runId} view={view} fields={box.fields} /> : box.hasStepDetail && <StepDetail box={box} />}
       <Handle type="source" position={Position.Bottom} isConnectable={isConnectable} />
     </div>
   );

@@ -1,12 +1,12 @@
 import { memo, useState, type ReactNode } from 'react';
 import type { Box } from '../../src/diagram/diagram.ts';
-import { FOLDED, INSIDE, rowsShown } from '../../src/diagram/step-detail.ts';
+import { FOLDED, STEP_DETAIL, rowsShown } from '../../src/diagram/step-detail.ts';
 import { hasEnded } from '../../src/model/run/events.ts';
 import type { StepView } from '../../src/model/run/fold-run.ts';
 import type { Usage } from '../../src/model/run/usage.ts';
 import { recordOf } from '../../src/model/steps/registry.ts';
 import { durationOf, nameOf, statusWords } from '../../src/views/labels.ts';
-import { statusOfAll, tallyOf, type Phase } from '../../src/views/phases.ts';
+import { statusOfAll, countCalls, type Phase } from '../../src/views/phases.ts';
 import { Button, Tile } from '../controls.tsx';
 import { pressingFirst, reveal, runTree, shownStatus } from '../run/follow.ts';
 import { ProgressBar } from '../run/progress.tsx';
@@ -15,7 +15,7 @@ import { Spent, StatusIcon } from '../run/status.tsx';
 import { foldOf, phasesIn, useUnfolded } from '../run/step-details.ts';
 import { useCanvas } from '../store.ts';
 
-const { columns, row, head, gap, padding } = INSIDE;
+const { columns, row, head, gap, padding } = STEP_DETAIL;
 
 const Call = memo(function Call({ view, usage, chosen }: { view: StepView; usage: Usage; chosen: boolean }) {
   const record = recordOf({ type: view.detail?.call?.type });
@@ -75,7 +75,7 @@ function Group({ box, phase, idle }: { box: Box; phase: Phase; idle: string }): 
   const unfolded = useUnfolded((folds) => !!folds[fold]);
   const inspected = useCanvas((state) => state.inspected?.id === box.id);
   const chosenKey = useRun((run) => (inspected ? run.chosenKey : undefined));
-  const { ended, failed, words } = tallyOf(steps);
+  const { ended, failed, words } = countCalls(steps);
   const folds = steps.length > FOLDED;
   const rows = rowsShown(phase, unfolded);
   const status = statusOfAll(steps);
@@ -114,13 +114,13 @@ function Group({ box, phase, idle }: { box: Box; phase: Phase; idle: string }): 
 }
 
 /** The phases of a step, each with a node for every step that has started in it. */
-export function Inside({ box }: { box: Box }): ReactNode {
+export function StepDetail({ box }: { box: Box }): ReactNode {
   const { status } = useRun();
   const phases = phasesIn(box);
   if (phases.length === 0) return null;
   const idle = status && hasEnded(status) ? 'No calls were made.' : 'Calls appear here as they start.';
   return (
-    <div className="inside nodrag" style={{ gap, padding }} onDoubleClick={(event) => event.stopPropagation()}>
+    <div className="step-detail nodrag" style={{ gap, padding }} onDoubleClick={(event) => event.stopPropagation()}>
       {phases.map((phase) => (
         <Group key={phase.title} box={box} phase={phase} idle={idle} />
       ))}

@@ -1,12 +1,12 @@
-import { useCanvas } from '../store.ts';
 import { START, type Box, type Point } from '../../src/diagram/diagram.ts';
+import { useCanvas } from '../store.ts';
 import { allSteps, boxAt, isStep } from './editing-state.ts';
 
 function centreOf(box: Box): Point {
   const centre = { x: box.x + box.width / 2, y: box.y };
-  for (let holder = boxAt(box.parent); holder; holder = boxAt(holder.parent)) {
-    centre.x += holder.x;
-    centre.y += holder.y;
+  for (let parent = boxAt(box.parent); parent; parent = boxAt(parent.parent)) {
+    centre.x += parent.x;
+    centre.y += parent.y;
   }
   return centre;
 }
@@ -23,9 +23,9 @@ export function neighbourOf(box: Box | undefined, way: Point): Box | undefined {
 
   const { edges } = useCanvas.getState();
   if (way.y < 0) {
-    const holder = boxAt(box.parent);
+    const parent = boxAt(box.parent);
     const above = edges.filter(({ target }) => target === box.id).map(({ source }) => boxAt(source)!);
-    return nearest(above) ?? (isStep(holder) ? holder : boxAt(START));
+    return nearest(above) ?? (isStep(parent) ? parent : boxAt(START));
   }
   const below = (at: Box | undefined): Box | undefined =>
     at &&

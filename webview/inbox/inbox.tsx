@@ -25,8 +25,8 @@ function focusOn(item: Element | null | undefined): void {
 function Item({ id, root, runId, workflowId, question, about, reviewable }: InboxItem): ReactNode {
   const name = `${workflowId} › ${titleOf(question.key)}`;
   const target = { root, runId, step: question.key };
-  const cutOff = question.kind === 'interrupted' && parentOf(question.key)?.round !== undefined;
-  const facts = `${cutOff ? 'Unfinished loop' : KINDS[question.kind]} · ${about}`;
+  const interrupted = question.kind === 'interrupted' && parentOf(question.key)?.round !== undefined;
+  const facts = `${interrupted ? 'Unfinished loop' : KINDS[question.kind]} · ${about}`;
   const content = (
     <>
       <strong>{name}</strong>

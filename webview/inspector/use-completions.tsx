@@ -13,9 +13,9 @@ function drawnWorkflow(): JsonObject {
     if (kind === 'start') Object.assign(workflow, fields);
     if (kind === 'start' || kind === 'lane') continue;
     const at = list ?? path;
-    const holder = valueAt(workflow, at.slice(0, -1)) as JsonObject;
-    if (list) ((holder[at.at(-1)!] ??= []) as JsonObject[]).push({ ...fields });
-    else holder[at.at(-1)!] = { ...fields };
+    const parent = valueAt(workflow, at.slice(0, -1)) as JsonObject;
+    if (list) ((parent[at.at(-1)!] ??= []) as JsonObject[]).push({ ...fields });
+    else parent[at.at(-1)!] = { ...fields };
   }
   return workflow;
 }

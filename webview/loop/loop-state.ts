@@ -3,7 +3,7 @@ import type { Box } from '../../src/diagram/diagram.ts';
 import { asText, isObject } from '../../src/model/json.ts';
 import type { StepView } from '../../src/model/run/fold-run.ts';
 import { withPhases, type LoopPlan, type Phase } from '../../src/model/steps/loop.ts';
-import { planIn, roundsOf, type Round } from '../../src/views/loop-view.ts';
+import { loopPlanOf, roundsOf, type Round } from '../../src/views/loop-view.ts';
 import { host } from '../host.ts';
 import { runTree } from '../run/follow.ts';
 
@@ -37,7 +37,7 @@ function declared({ loop, phases }: Box['fields']): ShownLoop['phases'] {
 
 /** A loop as it runs or, before that, as it is written. */
 export function shownLoop(view: StepView | undefined, fields: Box['fields'] = {}): ShownLoop {
-  const plan = view && planIn(view);
+  const plan = view && loopPlanOf(view);
   if (!plan) return { phases: declared(fields), rounds: [] };
   return { plan, phases: plan.phases, rounds: roundsOf(view, runTree()) };
 }

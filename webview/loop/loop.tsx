@@ -9,7 +9,7 @@ import {
   isLooping,
   roundWords,
   verdictWords,
-  workOf,
+  phaseOf,
   type Round,
 } from '../../src/views/loop-view.ts';
 import { Button, Icon } from '../controls.tsx';
@@ -23,7 +23,7 @@ import { checkStatus, Phases } from './phases.tsx';
 import './loop.css';
 
 function Check({ round }: { round: Round }): ReactNode {
-  const check = round.steps.findLast((step) => workOf(step)?.part === 'check');
+  const check = round.steps.findLast((step) => phaseOf(step)?.part === 'check');
   if (!check) return null;
   const command = check.tries.at(-1)?.summary;
   return (

@@ -5,7 +5,7 @@ import type { StepView } from '../../src/model/run/fold-run.ts';
 import { isBoundError } from '../../src/model/run/usage.ts';
 import { ORCHESTRATOR } from '../../src/model/steps/loop.ts';
 import { durationOf } from '../../src/views/labels.ts';
-import { isAccepted, workOf, type Round } from '../../src/views/loop-view.ts';
+import { isAccepted, phaseOf, type Round } from '../../src/views/loop-view.ts';
 import { Icon } from '../controls.tsx';
 import { reveal, runTree, shownStatus } from '../run/follow.ts';
 import { useRun } from '../run/run-store.ts';
@@ -20,9 +20,9 @@ export function checkStatus({ status, tries }: StepView, { end }: Round): StepSt
 
 function PhaseRow({ phase, steps }: { phase: ShownLoop['phases'][number]; steps: StepView[] }): ReactNode {
   const chosenKey = useRun((run) => run.chosenKey);
-  const work = steps.filter((step) => workOf(step)?.part === 'work');
+  const work = steps.filter((step) => phaseOf(step)?.part === 'work');
   const latest = work.at(-1);
-  const validation = steps.findLast((step) => workOf(step)?.part === 'validation');
+  const validation = steps.findLast((step) => phaseOf(step)?.part === 'validation');
   // The loop asks at its bound and may go on, so that is no failure of the phase.
   const cutShort = isBoundError(latest?.error);
   const note = cutShort ? 'Cut short at the bound' : latest?.error;
@@ -75,7 +75,7 @@ export function Phases(props: { phases: ShownLoop['phases']; round?: Round; befo
           <PhaseRow
             key={phase.id}
             phase={phase}
-            steps={round?.steps.filter((step) => workOf(step)?.id === phase.id) ?? []}
+            steps={round?.steps.filter((step) => phaseOf(step)?.id === phase.id) ?? []}
           />
         ))}
       </ol>

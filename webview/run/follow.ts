@@ -39,9 +39,11 @@ export const shownStatus = (step: StepView): ShownStatus => statusOfStep(step, t
 export const viewsOf = (boxId: string): StepView[] => [...(index.byBox.get(boxId) ?? [])].map((key) => tree.at(key)!);
 
 /** The nearest box round a step, which may have none of its own. */
-export function boxHolding(key: Key): string {
-  const holder = parentOf(key)?.key;
-  return holder === undefined || useCanvas.getState().boxes.has(boxIdOfKey(key)) ? boxIdOfKey(key) : boxHolding(holder);
+export function boxContaining(key: Key): string {
+  const parent = parentOf(key)?.key;
+  return parent === undefined || useCanvas.getState().boxes.has(boxIdOfKey(key))
+    ? boxIdOfKey(key)
+    : boxContaining(parent);
 }
 
 const PRESSING = ['suspended', 'failed', 'running'];
@@ -145,7 +147,7 @@ export function reveal(chosenKey: Key): void {
   useRun.setState({ chosenKey });
   for (const id of index.byBox.keys()) showBox(id);
   useRun.setState({});
-  inspect(boxHolding(chosenKey));
+  inspect(boxContaining(chosenKey));
 }
 
 export async function focus({ runId, stepKey, overFile }: Focus): Promise<void> {

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { StepView } from '../../src/model/run/fold-run.ts';
-import { durationOf, gistOf, nameOf } from '../../src/views/labels.ts';
+import { durationOf, summaryLineOf, nameOf } from '../../src/views/labels.ts';
 import { Button } from '../controls.tsx';
 import { pressingFirst, reveal, runTree, shownStatus } from './follow.ts';
 import { StatusIcon } from './status.tsx';
@@ -23,8 +23,8 @@ export function InnerSteps({ view }: { view: StepView }): ReactNode {
               <span className="name">
                 <span>{nameOf(step)}</span>
                 {!step.detail?.call?.label && (
-                  <span className="card-line" title={gistOf(step)}>
-                    {gistOf(step)}
+                  <span className="card-line" title={summaryLineOf(step)}>
+                    {summaryLineOf(step)}
                   </span>
                 )}
               </span>

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import { CARD, type Box } from '../../src/diagram/diagram.ts';
-import { heightOf, loopHeight } from '../../src/diagram/step-detail.ts';
+import { phasesHeight, loopHeight } from '../../src/diagram/step-detail.ts';
 import { phasesOf, type Phase } from '../../src/views/phases.ts';
 import { resize } from '../document.ts';
 import { shownLoop, useLoops } from '../loop/loop-state.ts';
@@ -18,25 +18,25 @@ export function phasesIn(box: Box): Phase[] {
   return phasesOf(view ? runTree().childrenOfLatestTry(view.key) : [], box.fields.phases);
 }
 
-function heightInside(box: Box): number {
+function heightOfDetail(box: Box): number {
   if (box.fields.type !== 'loop')
-    return heightOf(phasesIn(box), (phase) => !!useUnfolded.getState()[foldOf(box, phase)]);
+    return phasesHeight(phasesIn(box), (phase) => !!useUnfolded.getState()[foldOf(box, phase)]);
   const { phases, rounds } = shownLoop(useRun.getState().shown.get(box.id), box.fields);
   return loopHeight(phases.length, rounds);
 }
 
 /** Keeps each box as tall as what is inside it. */
-export function fitInsides(): void {
-  let holders: Box[] = [];
+export function fitStepDetails(): void {
+  let withDetail: Box[] = [];
   const fit = (): void => {
-    resize(new Map(holders.map((box) => [box.id, CARD.height + heightInside(box)])));
+    resize(new Map(withDetail.map((box) => [box.id, CARD.height + heightOfDetail(box)])));
   };
   useRun.subscribe(fit);
   useUnfolded.subscribe(fit);
   useLoops.subscribe(fit);
   useCanvas.subscribe(({ boxes }, before) => {
     if (boxes === before.boxes) return;
-    holders = [...boxes.values()].filter((box) => box.hasInside);
+    withDetail = [...boxes.values()].filter((box) => box.hasStepDetail);
     fit();
   });
 }

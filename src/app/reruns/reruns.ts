@@ -28,18 +28,18 @@ const RUNS_SEARCHED = 20;
 
 type Parts = Workspace['parts'];
 
-/** Each run hands its secrets on to the next, which would otherwise pile them up. */
+/** A rerun inherits the secrets of its run, so duplicates would accumulate. */
 const distinct = (values: Json[]): Json[] => [
   ...new Map(values.map((value) => [JSON.stringify(value), value])).values(),
 ];
 
-async function recall(parts: Parts, row: RunRow): Promise<OfflineReplay & { start: RunStart; secrets: Json[] }> {
+async function replayStored(parts: Parts, row: RunRow): Promise<OfflineReplay & { start: RunStart; secrets: Json[] }> {
   const { start, recording } = unsealRun(parts, row);
   const secrets = distinct([...secretsAt(start), ...recording.secrets]);
   return { ...(await replayOffline(start, recording.outcomes)), start, secrets };
 }
 
-/** An input that the workflow no longer has is left behind. */
+/** An input that the workflow no longer has is dropped. */
 function keptInputs({ inputs, openInputs }: Workflow, old: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(old).filter(([name]) => openInputs || Object.hasOwn(inputs, name)));
 }
@@ -55,13 +55,13 @@ function keyOf({ views }: Parts, row: RunRow, workflow: Workflow, name: string):
   throw new BatonError('unknown-step', `That run has no step "${name}".${offer(name, [...known])}`);
 }
 
-export async function rerunOrder(parts: Parts, runId: string, request: RerunRequest): Promise<StartPlan> {
+export async function rerunStart(parts: Parts, runId: string, request: RerunRequest): Promise<StartPlan> {
   const row = parts.history.row(runId);
   if (row.ended_at === null)
     throw new BatonError('run-active', `Run ${row.id} is still ${row.status}. Resume it, or cancel it first.`);
   const path = parts.history.start(row).file;
   const { workflow, file } = await parts.catalog.get(path && existsSync(path) ? path : row.workflow_id, true);
-  const old = await recall(parts, row);
+  const old = await replayStored(parts, row);
   const from = request.from === undefined ? undefined : keyOf(parts, row, workflow, request.from);
   const pinned = await checkPins(workflow, parts.definition, request.pinned);
   return {
@@ -74,7 +74,7 @@ export async function rerunOrder(parts: Parts, runId: string, request: RerunRequ
   };
 }
 
-export async function planOf({ definition }: Parts, start: RunStart, env: NodeJS.ProcessEnv): Promise<RerunPlan> {
+export async function previewRerun({ definition }: Parts, start: RunStart, env: NodeJS.ProcessEnv): Promise<RerunPlan> {
   const threads = new ScriptThreads();
   const load = async ({ id, scripted }: { id: string; scripted?: boolean }): Promise<JsonObject> => {
     const workflow = await definition(id, { scripted });
@@ -84,13 +84,13 @@ export async function planOf({ definition }: Parts, start: RunStart, env: NodeJS
     if (effect.type === 'turn') return takeTurn(effect, threads, { runId: '', signal: new AbortController().signal });
     return effect.type === 'load' && 'id' in effect.source ? load(effect.source) : undefined;
   };
-  const foresee = (effect: Effect): Promise<Outcome> | undefined =>
+  const simulate = (effect: Effect): Promise<Outcome> | undefined =>
     outputOf(effect)?.then(
       (output) => ({ status: 'done', output }),
       (error: unknown) => ({ status: 'failed', error: { message: messageOf(error) } }),
     );
   const planned = { ...start, presets: { ...start.presets, planning: true } };
-  const { reports } = await replayOffline(planned, [], foresee).finally(() => threads.close());
+  const { reports } = await replayOffline(planned, [], simulate).finally(() => threads.close());
   const state = emptyRun();
   foldRun(state, [{ seq: 1, at: 0, events: reports }]);
   const inner = new Map<Key, number>();
@@ -106,7 +106,7 @@ export async function planOf({ definition }: Parts, start: RunStart, env: NodeJS
   return { workflowId: start.workflow.id, steps };
 }
 
-export async function trialOrder(parts: Parts, request: TryRequest): Promise<StartPlan> {
+export async function trialStart(parts: Parts, request: TryRequest): Promise<StartPlan> {
   const { history, catalog } = parts;
   const { workflow, file } = await catalog.get(request.workflow, true);
   const byId = new Map(workflow.steps.map((step) => [step.id, step]));
@@ -125,29 +125,29 @@ export async function trialOrder(parts: Parts, request: TryRequest): Promise<Sta
     borrowed: [] as string[],
     secrets: [] as Json[],
   } satisfies Presets;
-  const lacking = (): string[] => [...before].map(({ id }) => id).filter((id) => !Object.hasOwn(presets.pinned, id));
+  const missing = (): string[] => [...before].map(({ id }) => id).filter((id) => !Object.hasOwn(presets.pinned, id));
   let inputs: JsonObject | undefined;
   const rows = request.runId
     ? [history.row(request.runId)]
     : history.list({ workflowId: workflow.id, limit: RUNS_SEARCHED });
   for (const row of rows) {
-    if (inputs && lacking().length === 0) break;
-    const old = await recall(parts, row);
+    if (inputs && missing().length === 0) break;
+    const old = await replayStored(parts, row);
     const { start, outputs, secrets } = old;
     const [pinned, borrowed] = [pinnedIn(old), new Set(start.presets?.borrowed)];
     inputs ??= keptInputs(workflow, start.inputs);
     presets.secrets = distinct([...presets.secrets, ...secrets]);
-    for (const id of lacking()) {
+    for (const id of missing()) {
       const output = outputs.get(mainKey(id));
       const real = !pinned.has(mainKey(id)) || borrowed.has(id);
       if (output && (real || request.runId)) presets.pinned[id] = output;
       if (output && real) presets.borrowed.push(id);
     }
   }
-  if (lacking().length > 0)
+  if (missing().length > 0)
     throw new BatonError(
       'no-outputs',
-      `"${step.id}" comes after steps that have no output yet: ${lacking().join(', ')}. Run the workflow, or pin their outputs.`,
+      `"${step.id}" comes after steps that have no output yet: ${missing().join(', ')}. Run the workflow, or pin their outputs.`,
     );
   const steps = workflow.steps.filter((other) => other === step || before.has(other));
   return {

@@ -38,16 +38,16 @@ export function startMethods(workspace: Workspace): Pick<App, Names> {
     },
     async rerun(runId, request) {
       requireTrust();
-      return (await start(await (await reruns()).rerunOrder(parts, runId, request), request.typed))!;
+      return (await start(await (await reruns()).rerunStart(parts, runId, request), request.typed))!;
     },
     async planRerun(runId, request) {
-      const { rerunOrder, planOf } = await reruns();
-      const order = await rerunOrder(parts, runId, request);
-      return planOf(parts, { ...order, ...valuesFor(order, env, request.typed), runId: '', startedAt: '' }, env);
+      const { rerunStart, previewRerun } = await reruns();
+      const plan = await rerunStart(parts, runId, request);
+      return previewRerun(parts, { ...plan, ...valuesFor(plan, env, request.typed), runId: '', startedAt: '' }, env);
     },
     async tryStep(request) {
       requireTrust();
-      return (await start(await (await reruns()).trialOrder(parts, request), request.typed))!;
+      return (await start(await (await reruns()).trialStart(parts, request), request.typed))!;
     },
   };
 }

@@ -10,7 +10,7 @@ import { plain, tell } from '../output/text.ts';
 /** Standard output belongs to the protocol. */
 export async function mcp(root: string): Promise<void> {
   const editor = readLink()?.settings;
-  // A step that an agent has started must no more pass a gate than the agent's own shell may.
+  // Steps that an agent starts inherit this, so that they cannot answer an approval either.
   const env = { ...settingsAsEnv(editor?.[root] ?? editor?.['*'] ?? {}), ...process.env, BATON_AGENT: '1' };
   const [{ openApp }, { serveMcp }] = await Promise.all([
     import('../../app/open-app.ts'),

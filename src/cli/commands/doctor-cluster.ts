@@ -8,7 +8,7 @@ import { inputOf, listRuns } from '../../temporal/listing.ts';
 
 const DAY_MS = 86_400_000;
 
-/** Each says what it found, or throws what is wrong. All but `cluster` need that one to have passed. */
+/** Each check returns what it found, or throws. All but `cluster` need that one to have passed. */
 export function clusterChecks(
   root: string,
   settings: Settings,

@@ -13,9 +13,9 @@ import { LogPrinter } from '../output/log-printer.ts';
 import { plain, tell } from '../output/text.ts';
 import { originFinder } from './reused-from.ts';
 
-const LOOK_MS = 100;
+const POLL_MS = 100;
 
-/** Whether `name` means this step, or a step or an item that holds it. */
+/** Whether `name` means this step, or a step or an item that contains it. */
 function isMeant(key: Key, name: string): boolean {
   if (isNamed(key, name) || stepIdOf(key) === name) return true;
   const parent = parentOf(key);
@@ -95,7 +95,7 @@ export async function logs(
       tell(`The run ${stranded ? 'has lost its process' : 'is waiting for a person'}. See: baton status ${id}`);
       break;
     }
-    await sleep(LOOK_MS);
+    await sleep(POLL_MS);
   }
 
   if (name !== undefined && !found) {

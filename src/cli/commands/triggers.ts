@@ -28,7 +28,7 @@ export async function serve(session: Session): Promise<Outcome> {
   const armed = entries.some(({ triggers }) => triggers);
   if (armed && !leads) tell('Another Baton fires these for now. This one takes over when that closes.');
   tell('Serving. Press Ctrl+C to stop.');
-  // All of Baton's own timers let a process exit.
+  // Baton's own timers are all unref'd, so this one keeps the process alive.
   const awake = setInterval(() => undefined, 2 ** 30);
   await stopped.finally(() => clearInterval(awake));
   return { json: { stopped: true }, text: () => '' };

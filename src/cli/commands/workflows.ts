@@ -71,7 +71,7 @@ export async function validate({ app }: Session, names: string[]): Promise<Outco
   const checked = async (name: string): Promise<WorkflowEntry> =>
     loops.find(({ id, loop }) => id === name && loop?.builtin) ?? app.check(fileOf(name));
   const entries = names.length > 0 ? await Promise.all(names.map(checked)) : all;
-  // Another tool's file may lie in the folder, but it is no workflow to someone who names it.
+  // Another tool's file is ignored in the folder, but is an error when it is named.
   const bad = entries.filter((entry) => !isValid(entry) || (names.length > 0 && isForeign(entry)));
   const unread = entries.filter((entry) => entry.module === 'disabled' && isValid(entry));
   const notes = unread.map(({ id }) =>

@@ -9,8 +9,8 @@ import { questionText } from '../output/question.ts';
 import { reportText } from '../output/report.ts';
 import { indented, plain, tell } from '../output/text.ts';
 
-/** Returns whether the run may have moved on. Someone else's answer ends the asking. */
-async function putToPerson(app: App, runId: string, question: OpenQuestion): Promise<boolean> {
+/** Returns whether the question was answered. An answer from another process closes the prompt. */
+async function promptFor(app: App, runId: string, question: OpenQuestion): Promise<boolean> {
   const { askOnTerminal } = await import('./prompts.ts');
   const gone = new AbortController();
   const look = async (): Promise<void> => {
@@ -26,7 +26,7 @@ async function putToPerson(app: App, runId: string, question: OpenQuestion): Pro
   return true;
 }
 
-/** Resolves with a question that an agent at work has open, and that is not among the `seen`. */
+/** Resolves with a question that a running agent has open, and that is not among the `seen`. */
 function nextAside(app: App, runId: string, seen: Set<Key>, signal: AbortSignal): Promise<OpenQuestion> {
   return new Promise((resolve, reject) => {
     const look = async (): Promise<void> => {
@@ -39,8 +39,8 @@ function nextAside(app: App, runId: string, seen: Set<Key>, signal: AbortSignal)
   });
 }
 
-/** An agent's question lasts only while its process does, so where nobody answers it here, this one stays. */
-async function settle(app: App, runId: string, interactive: boolean, progress?: Progress): Promise<RunReport> {
+/** An agent's question is lost when this process exits, so it keeps waiting even where it cannot prompt for the answer. */
+async function untilSettled(app: App, runId: string, interactive: boolean, progress?: Progress): Promise<RunReport> {
   const settled = app.settled(runId);
   const seen = new Set<Key>();
   for (;;) {
@@ -49,11 +49,11 @@ async function settle(app: App, runId: string, interactive: boolean, progress?: 
     const next = await (progress ? progress.during(news) : news);
     if ('runId' in next) return next;
     seen.add(next.key);
-    if (!interactive || !(await putToPerson(app, runId, next))) tell(`${questionText(runId, next, true)}\n`);
+    if (!interactive || !(await promptFor(app, runId, next))) tell(`${questionText(runId, next, true)}\n`);
   }
 }
 
-/** Stays with a run until it ends or waits for a person who is not at this terminal. Ctrl+C cancels it. */
+/** Follows a run until it ends or waits for a person who is not at this terminal. Ctrl+C cancels it. */
 export async function attend(app: App, runId: string, progress?: Progress): Promise<Outcome> {
   process.once('SIGINT', () => {
     tell('Cancelling. Press Ctrl+C again to leave at once.');
@@ -62,8 +62,8 @@ export async function attend(app: App, runId: string, progress?: Progress): Prom
   });
   const interactive = process.stdin.isTTY && process.stderr.isTTY && !process.env.BATON_AGENT;
   let report: RunReport;
-  do report = await settle(app, runId, interactive, progress);
-  while (interactive && report.questions[0] && (await putToPerson(app, runId, report.questions[0])));
+  do report = await untilSettled(app, runId, interactive, progress);
+  while (interactive && report.questions[0] && (await promptFor(app, runId, report.questions[0])));
   const code =
     report.status === 'completed' && !report.unverified
       ? exitCodes.ok

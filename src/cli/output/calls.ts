@@ -6,7 +6,7 @@ import { marked, plain, table } from './text.ts';
 
 const MOST_CALLS_LISTED = 60;
 
-/** A script may go on past a failed call, and then the run's own error would never tell of it. */
+/** A script may go on past a failed call, and then the run's own error would not mention it. */
 export function callFailure(step: StepView): string | undefined {
   return step.detail?.call && step.status === 'failed' ? plain(step.error ?? '').split('\n')[0] : undefined;
 }

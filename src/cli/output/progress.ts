@@ -12,12 +12,12 @@ import { callFailure } from './calls.ts';
 import { verdictText } from './loop.ts';
 import { canRedraw, marked, plain, styled, tell } from './text.ts';
 
-const LOOK_MS = 80;
+const POLL_MS = 80;
 const MOST_LIVE_LINES = 10;
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const MOST_BYTES_ECHOED = 64 * 1024;
 
-/** Steps that ended come first, in that order, and so an item comes before its iterator. */
+/** Steps that ended come first, in that order, and so an item comes before its container. */
 function byEnd(one: StepView, other: StepView): number {
   if (one.endedAt !== other.endedAt) return (one.endedAt ?? Infinity) - (other.endedAt ?? Infinity);
   return one.endedAt === undefined ? 0 : withParents(other.key).length - withParents(one.key).length;
@@ -31,15 +31,15 @@ export class Progress {
   private readonly running = new Set<Key>();
   /** How far each try's log has been echoed. */
   private readonly echoed = new Map<Key, number>();
-  /** How many verdicts of each loop have been told. */
-  private readonly judged = new Map<Key, number>();
+  /** How many verdicts of each loop have been printed. */
+  private readonly printedVerdicts = new Map<Key, number>();
 
   constructor(app: App, runId: string) {
     this.app = app;
     this.runId = runId;
   }
 
-  /** Passes over all that has happened so far. */
+  /** Skips all that has happened so far. */
   async skipPast(): Promise<void> {
     await this.tree.catchUp(this.app, this.runId);
     for (const { tries } of this.tree.all()) for (const { key } of tries) this.echoed.set(key, Infinity);
@@ -50,12 +50,12 @@ export class Progress {
     const over = new AbortController();
     const result = work.finally(() => over.abort());
     result.catch(() => undefined);
-    while (await sleep(LOOK_MS, true, { signal: over.signal }).catch(() => false)) await this.look();
-    await result.then(() => this.look()).finally(() => tell(''));
+    while (await sleep(POLL_MS, true, { signal: over.signal }).catch(() => false)) await this.poll();
+    await result.then(() => this.poll()).finally(() => tell(''));
     return result;
   }
 
-  private async look(): Promise<void> {
+  private async poll(): Promise<void> {
     const changed = await this.tree.catchUp(this.app, this.runId);
     const lines: string[] = [];
     const steps = [...new Set([...this.running, ...changed])].map((key) => this.tree.at(key)!);
@@ -84,15 +84,15 @@ export class Progress {
   }
 
   private newVerdicts(loop: StepView, lastRound = Infinity): string[] {
-    const verdicts = verdictsOf(loop).slice(this.judged.get(loop.key), lastRound);
-    if (verdicts.length > 0) this.judged.set(loop.key, verdicts.at(-1)!.round);
+    const verdicts = verdictsOf(loop).slice(this.printedVerdicts.get(loop.key), lastRound);
+    if (verdicts.length > 0) this.printedVerdicts.set(loop.key, verdicts.at(-1)!.round);
     return verdicts.map((verdict) => verdictText(verdict, process.stderr));
   }
 
   private liveLines(): string[] {
     const now = Date.now();
     const dim = (text: string): string => styled('dim', text, process.stderr);
-    const spinner = styled('cyan', SPINNER[Math.floor(now / LOOK_MS) % SPINNER.length]!, process.stderr);
+    const spinner = styled('cyan', SPINNER[Math.floor(now / POLL_MS) % SPINNER.length]!, process.stderr);
     // Lines that scroll off the top could not be erased.
     const room = Math.max(1, Math.min(MOST_LIVE_LINES, (process.stderr.rows || Infinity) - 3));
     const lines = [...this.running].slice(0, room).map((key) => {

@@ -10,7 +10,7 @@ function quoted(word: string): string {
 }
 
 function howToAnswer(runId: string, question: OpenQuestion, oneOfMany: boolean): string {
-  // An agent asks one thing after another, and a line that is run late must not answer the next.
+  // The command names the question's own key, so that running it late cannot answer the agent's next question.
   const step = isAside(question.key) ? question.key : oneOfMany && labelOf(question.key);
   const resume = `baton resume ${shortId(runId)}${step ? ` --step ${quoted(step)}` : ''}`;
   if (question.kind === 'permission')

@@ -72,7 +72,7 @@ function isReturned(value: Json, outputs: Json[]): boolean {
   });
 }
 
-/** The part of a result that a person came for. What was returned is shown whole, even where it looks like outputs. */
+/** The main part of a result, such as `stdout`. What was returned is shown whole, even where it looks like outputs. */
 export function resultText({ result, steps }: RunReport): string {
   const outputs = Object.values(steps).map(({ output }) => output);
   if (isReturned(result, outputs)) return printed(result);

@@ -23,12 +23,12 @@ export function marked(status: ShownStatus, text: string, stream?: NodeJS.WriteS
   return `${styled(style, mark, stream)} ${text}`;
 }
 
-/** Text from files and steps must not steer the terminal. */
+/** Strips escape sequences and control characters, so that text from files and steps cannot control the terminal. */
 export function plain(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
 }
 
-/** For a cell of a table, whose rows a line break would tear apart. */
+/** For a cell of a table, whose rows a line break would split. */
 export function oneLine(text: string): string {
   return plain(text).replace(/\s+/g, ' ').trim();
 }
@@ -48,7 +48,7 @@ export function table(rows: readonly string[][]): string {
 export const canRedraw = process.stderr.isTTY && process.env.TERM !== 'dumb';
 
 /**
- * Writes `text` to standard error for good, and under it `live` lines that the next call replaces. The cursor is left
+ * Writes `text` to standard error permanently, and under it `live` lines that the next call replaces. The cursor is left
  * above those, and they are clipped rather than wrapped, so nothing needs to be known of them to erase them.
  */
 export function tell(text: string, live: readonly string[] = []): void {

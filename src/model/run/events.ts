@@ -22,7 +22,10 @@ export type Outcome =
   /** Its process was lost before it ended. A timer says when it was due. */
   | { status: 'interrupted'; rebooted: boolean; until?: number };
 
-/** What an effect asks while it is under way. The answer to a `question` has one text for each of its parts as data. */
+/**
+ * An aside is a question that a running effect asks, such as an agent's request for a permission.
+ * The answer to a `question` has one text for each of its parts as data.
+ */
 export type Aside =
   | { kind: 'permission'; message: string }
   | { kind: 'question'; message: string; parts: { text: string; options: string[] }[] };
@@ -44,7 +47,7 @@ export const choices = {
   question: ['answer', 'decline'],
 } as const satisfies Record<Question['kind'], readonly string[]>;
 
-/** Whether the answer turns on what the run has changed so far. */
+/** Whether the answer depends on what the run has changed so far. */
 export const asksAboutChanges = ({ kind }: Question): boolean => kind === 'approval' || kind === 'bound';
 
 export type Choice = (typeof choices)[Question['kind']][number];
@@ -54,7 +57,7 @@ export type Answer = { choice: Choice; data?: Json };
 /** Says where outputs are stored, so that each is stored once: a key, or lists and maps of keys. */
 export type Sources = Key | Sources[] | { [name: string]: Sources };
 
-/** What the interpreter says. A replay says it all again, and the journal keeps only the first. */
+/** Events that the interpreter emits. A replay emits them again, and the journal keeps only the first of each. */
 export type Report =
   | { type: 'step'; key: Key }
   /** Values to mask from now on. They are stored only in encrypted form. */
@@ -76,7 +79,7 @@ type Operation =
     }
   /** What recovery needs to find a try again, such as its process group or session. */
   | { type: 'noted'; key: Key; handle: JsonObject }
-  /** What a try has used since it last said. */
+  /** A try's usage since its last `spent` event. */
   | ({ type: 'spent'; key: Key } & Usage)
   | { type: 'settled'; key: Key; outcome: Outcome }
   /** `idleMs` is the time before it in which no work was done, since the run waited for a person or had no process. */

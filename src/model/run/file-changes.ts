@@ -1,6 +1,6 @@
 /** One side of a changed file. `id` names its content in git. */
 export interface FileVersion {
-  /** From the workspace, or from its counterpart in a worktree. */
+  /** Relative to the workspace, or to its counterpart in a worktree. */
   path: string;
   id: string;
   mode: string;

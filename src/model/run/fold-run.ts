@@ -37,7 +37,7 @@ export interface StepView {
   /** When the wait, or the delay before the next try, is over. */
   until?: number;
   detail?: Details;
-  /** Of all its tries. */
+  /** Of all its tries, without its children's. */
   usage?: Usage;
 }
 
@@ -128,7 +128,7 @@ export function foldRun(state: RunState, batches: readonly Batch[]): Set<Key> {
           (opens ? { key, id: stepIdOf(key), status: 'running', startedAt: at, tries: [] } : undefined);
         if (!step) continue;
         const change = changeOf(state, step, event, at);
-        // Nobody has seen a copy that this call made, so it is changed in place.
+        // A copy that this call made has no other reader yet, so it is mutated.
         if (changed.has(key)) Object.assign(step, change);
         else state.steps.set(key, { ...step, ...change });
         changed.add(key);

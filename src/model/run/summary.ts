@@ -13,7 +13,7 @@ export interface RunAbout {
   cause?: string;
   /** Where it runs, if on Temporal. */
   cluster?: Cluster;
-  /** The machine that started it on the cluster, where that was not this workspace's doing. */
+  /** The machine that started it on the cluster, if this workspace did not. */
   startedOn?: string;
   /** The run whose results it reuses. */
   rerunOf?: string;
@@ -23,7 +23,7 @@ export interface RunAbout {
   tried?: string;
   /** Some of its steps were given pinned outputs, and did not run. */
   pinned?: boolean;
-  /** A person stopped a loop of it, so however it ended, that goal is not verified. It is known only from then on. */
+  /** A person stopped a loop of it, so its goal is not verified, however the run ended. Set at the stop. */
   unverified?: boolean;
 }
 
@@ -94,7 +94,7 @@ function stepReport(step: StepView | undefined): StepReport {
   return report;
 }
 
-/** The state is the later word: the record may have been read before the last batch. */
+/** `state` wins where the two differ: the record may have been read before the last batch. */
 export function reportOf(record: RunRecord, state: RunState): RunReport {
   const { runId, workflowId, workflow, file, reviewable, ...rest } = record;
   const steps: [string, StepReport][] = [];

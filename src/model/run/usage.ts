@@ -1,15 +1,15 @@
 import { member } from '../json.ts';
 import type { Key } from './keys.ts';
 
-/** What models were paid. `cost` is in dollars. */
+/** Tokens used by models, and their cost. `cost` is in dollars. */
 export type Usage = { tokens: number; cost: number };
 
 export const NO_USAGE: Usage = { tokens: 0, cost: 0 };
 
-/** What the steps within `key` may spend, and what those that have ended did. */
+/** What the steps within `key` may spend, and what those that have ended spent. */
 export type Budget = { key: Key; maxTokens?: number; maxCost?: number; spent: Usage };
 
-/** Rounds away the dust of binary fractions, which could otherwise decide whether a bound is reached. */
+/** Rounds away floating-point error, which could otherwise decide whether a bound is reached. */
 export function plus(one: Usage, other: Usage, sign: 1 | -1 = 1): Usage {
   return { tokens: one.tokens + sign * other.tokens, cost: Math.round((one.cost + sign * other.cost) * 1e9) / 1e9 };
 }

@@ -7,8 +7,8 @@ import type { RunSummary } from '../../model/run/summary.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { hasSession } from '../../views/has-session.ts';
 import { durationOf, givenAs, nameOf, statusOfStep, statusOfTry, statusWords } from '../../views/labels.ts';
-import { isLooping, planIn, roundsOf, roundWords } from '../../views/loop-view.ts';
-import { phasesOf, statusOfAll, tallyOf, type Phase } from '../../views/phases.ts';
+import { isLooping, loopPlanOf, roundsOf, roundWords } from '../../views/loop-view.ts';
+import { phasesOf, statusOfAll, countCalls, type Phase } from '../../views/phases.ts';
 import type { RunTree } from '../../views/run-tree.ts';
 import type { RunTarget } from '../services.ts';
 import { formatTime, statusIcons } from '../ui/run-labels.ts';
@@ -47,7 +47,7 @@ function stepRow(within: Run, step: StepView): Row {
   const given = givenAs(detail);
   const look = statusOfStep(step, steps);
   const time = look === 'completed' || look === 'failed' ? durationOf(step) : statusWords[look];
-  const plan = planIn(step);
+  const plan = loopPlanOf(step);
   const round = plan && roundsOf(step, steps).at(-1);
   const items = detail?.total !== undefined && count(detail.total, 'item');
   const retried = tries.length > 1;
@@ -134,7 +134,7 @@ function phaseRow(within: Run, id: string, { title, steps }: Phase): Row {
   return {
     id,
     label: title,
-    description: [tallyOf(steps).words, usage].filter(Boolean).join(' · '),
+    description: [countCalls(steps).words, usage].filter(Boolean).join(' · '),
     iconPath: icon(look.icon, look.colour),
     collapsibleState: Collapsed,
     final: hasEnded(within.run.status),
@@ -145,7 +145,7 @@ function phaseRow(within: Run, id: string, { title, steps }: Phase): Row {
 export function stepRows(within: Run, parent?: Key): Row[] {
   const id = `${within.root} ${within.run.runId} ${parent ?? ''}`;
   const container = parent === undefined ? undefined : within.steps.at(parent);
-  if (container && planIn(container))
+  if (container && loopPlanOf(container))
     return roundsOf(container, within.steps).map((round) =>
       roundRow(id, round, formatUsage(within.steps.usageOfAll(round.steps)), () =>
         round.steps.map((step) => stepRow(within, step)),

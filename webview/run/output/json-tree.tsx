@@ -68,14 +68,14 @@ export function JsonTree({ runId, view, top }: { runId: string; view: StepView; 
   const copied = (copying: Promise<void>): void => void copying.then(() => say('Copied.'), notify);
   const copyValue = (): void => copied(host.copyOutput(runId, view.key, active.path));
   const copyTemplate = (): void => copied(host.copy(template));
-  const holderId = idOf(active.from === undefined ? active.path.slice(0, -1) : active.path);
+  const parentId = idOf(active.from === undefined ? active.path.slice(0, -1) : active.path);
   const keys: Record<string, () => void> = {
     ArrowDown: () => go(index + 1),
     ArrowUp: () => go(index - 1),
     Home: () => go(0),
     End: () => go(rows.length - 1),
     ArrowRight: () => (active.expanded ? go(index + 1) : flip()),
-    ArrowLeft: () => (active.expanded ? flip() : go(rows.findIndex(({ id }) => id === holderId))),
+    ArrowLeft: () => (active.expanded ? flip() : go(rows.findIndex(({ id }) => id === parentId))),
     Enter: () => flip(),
     c: copyValue,
     t: copyTemplate,

@@ -6,14 +6,14 @@ import { labelOf, parentOf } from '../../../src/model/run/keys.ts';
 import { formatUsage } from '../../../src/model/run/usage.ts';
 import { bodyOf } from '../../../src/model/steps/registry.ts';
 import { hasSession } from '../../../src/views/has-session.ts';
-import { durationOf, gistOf, statusOfTry, statusWords } from '../../../src/views/labels.ts';
-import { planIn, workOf } from '../../../src/views/loop-view.ts';
+import { durationOf, summaryLineOf, statusOfTry, statusWords } from '../../../src/views/labels.ts';
+import { loopPlanOf, phaseOf } from '../../../src/views/loop-view.ts';
 import { Button } from '../../controls.tsx';
 import { host } from '../../host.ts';
 import { titleOf } from '../../inspector/field-text.ts';
 import { Loop } from '../../loop/loop.tsx';
 import { notify, useCanvas } from '../../store.ts';
-import { boxHolding, pressingFirst, reveal, runTree, shownStatus, viewsOf } from '../follow.ts';
+import { boxContaining, pressingFirst, reveal, runTree, shownStatus, viewsOf } from '../follow.ts';
 import { InnerSteps } from '../inner-steps.tsx';
 import { useRun } from '../run-store.ts';
 import { StatusIcon } from '../status.tsx';
@@ -75,7 +75,7 @@ function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
         {attempt?.summary && (
           <section>
             <h3>
-              {hasSession(view) || view.detail?.call?.type === 'agent' || workOf(view)?.part === 'work'
+              {hasSession(view) || view.detail?.call?.type === 'agent' || phaseOf(view)?.part === 'work'
                 ? 'Prompt'
                 : 'What ran'}
             </h3>
@@ -84,7 +84,7 @@ function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
             </pre>
           </section>
         )}
-        {planIn(view) && <Loop view={view} />}
+        {loopPlanOf(view) && <Loop view={view} />}
         <InnerSteps view={view} />
         {attempt && <Log key={attempt.key} runId={runId} attempt={attempt} />}
       </Outputs>
@@ -95,7 +95,7 @@ function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
 export default function StepOutput({ runId, boxId }: { runId: string; boxId: string }): ReactNode {
   // Any item may be the one on show, so this follows the whole run.
   const { chosenKey, status, shown } = useRun();
-  const chosen = chosenKey !== undefined && boxHolding(chosenKey) === boxId ? runTree().at(chosenKey) : undefined;
+  const chosen = chosenKey !== undefined && boxContaining(chosenKey) === boxId ? runTree().at(chosenKey) : undefined;
   const view = chosen ?? shown.get(boxId);
   if (!view)
     return (
@@ -103,20 +103,20 @@ export default function StepOutput({ runId, boxId }: { runId: string; boxId: str
         {status && hasEnded(status) ? 'This step did not run.' : 'This step has not started yet.'}
       </p>
     );
-  const holder = boxIdOfKey(view.key) === boxId ? undefined : parentOf(view.key)?.key;
+  const parent = boxIdOfKey(view.key) === boxId ? undefined : parentOf(view.key)?.key;
   const round = parentOf(view.key)?.round;
-  const holderName = holder && (runTree().at(holder)?.detail?.call?.label ?? labelOf(holder));
+  const parentName = parent && (runTree().at(parent)?.detail?.call?.label ?? labelOf(parent));
   const { boxes } = useCanvas.getState();
   const unit = bodyOf(boxes.get(boxes.get(boxId)?.parent ?? '')?.fields)?.unit ?? 'item';
   const items = [...new Set([...pressingFirst(viewsOf(boxIdOfKey(view.key))).slice(0, LISTED_ITEMS), view])];
   return (
     <>
-      {holder !== undefined && (
+      {parent !== undefined && (
         <div className="trail">
-          <Button look="icon" icon="arrow-left" label={`Back to ${holderName}`} onClick={() => reveal(holder)} />
+          <Button look="icon" icon="arrow-left" label={`Back to ${parentName}`} onClick={() => reveal(parent)} />
           <strong>{view.detail?.call?.label ?? view.id}</strong>
           <span className="muted">
-            in {holderName}
+            in {parentName}
             {round && `, round ${round}`}
           </span>
         </div>
@@ -125,7 +125,7 @@ export default function StepOutput({ runId, boxId }: { runId: string; boxId: str
         <select aria-label={titleOf(unit)} value={view.key} onChange={({ target }) => reveal(target.value)}>
           {items.map((item) => (
             <option key={item.key} value={item.key}>
-              {[labelOf(item.key), statusWords[shownStatus(item)], gistOf(item)].filter(Boolean).join(' · ')}
+              {[labelOf(item.key), statusWords[shownStatus(item)], summaryLineOf(item)].filter(Boolean).join(' · ')}
             </option>
           ))}
         </select>

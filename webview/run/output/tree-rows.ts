@@ -22,14 +22,14 @@ function opens(value: Peek): boolean {
 
 /** The rows under `path`, given what has been read of each value that is open. */
 export function rowsOf(open: ReadonlyMap<string, Peek>, path: Path = []): Row[] {
-  const holder = open.get(idOf(path));
-  if (!holder || !('entries' in holder)) return [];
-  const rows = holder.entries.flatMap(([name, glance]): Row[] => {
+  const parent = open.get(idOf(path));
+  if (!parent || !('entries' in parent)) return [];
+  const rows = parent.entries.flatMap(([name, preview]): Row[] => {
     const at = [...path, name];
     const read = open.get(idOf(at));
-    const row = { id: idOf(at), path: at, value: read ?? glance, expanded: opens(glance) ? !!read : undefined };
+    const row = { id: idOf(at), path: at, value: read ?? preview, expanded: opens(preview) ? !!read : undefined };
     return [row, ...rowsOf(open, at)];
   });
-  const from = holder.entries.length;
-  return from < holder.size ? [...rows, { id: `${idOf(path)}+`, path, value: holder, from }] : rows;
+  const from = parent.entries.length;
+  return from < parent.size ? [...rows, { id: `${idOf(path)}+`, path, value: parent, from }] : rows;
 }

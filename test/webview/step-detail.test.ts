@@ -30,7 +30,7 @@ test('the timeline has calls by label, under their phases', () => {
   );
 });
 
-test('a box that grows moves only what is below it, and its holder grows too', () => {
+test('a box that grows moves only what is below it, and its container grows too', () => {
   const steps = [
     {
       id: 'each',

@@ -3,18 +3,18 @@ import { findRoot } from '../app/find-root.ts';
 import { createLogger, type LogFormat } from '../app/logger.ts';
 import { resolveSettings } from '../app/settings.ts';
 import { BatonError } from '../model/errors.ts';
-import { plain, tell } from './output/text.ts';
+import { plain, printStatus } from './output/text.ts';
 
 export const exitCodes = { ok: 0, failed: 1, usage: 2, waiting: 3 } as const;
 
 /** A command's result: data for `--json`, text for people, and how to exit. */
-export interface Outcome {
+export interface CommandResult {
   json: unknown;
   text(): string;
   code?: number;
 }
 
-export interface Session {
+export interface CommandContext {
   app: App;
   root: string;
   json: boolean;
@@ -22,17 +22,17 @@ export interface Session {
   logs: boolean;
 }
 
-export function conclude(outcome: Outcome, json: boolean): void {
-  const text = json ? JSON.stringify(outcome.json, null, 2) : outcome.text();
+export function printResult(result: CommandResult, json: boolean): void {
+  const text = json ? JSON.stringify(result.json, null, 2) : result.text();
   if (text) process.stdout.write(`${text}\n`);
-  process.exitCode = outcome.code ?? exitCodes.ok;
+  process.exitCode = result.code ?? exitCodes.ok;
 }
 
-export function requirePerson(deed: string, instead: string): void {
+export function requirePerson(action: string, instead: string): void {
   if (process.env.BATON_AGENT)
     throw new BatonError(
       'needs-person',
-      `Only a person may ${deed}, and this is an agent's shell. Ask them to ${instead} in Baton's Runs view or their own terminal.`,
+      `Only a person may ${action}, and this is an agent's shell. Ask them to ${instead} in Baton's Runs view or their own terminal.`,
     );
 }
 
@@ -42,10 +42,10 @@ export function leaveOnSignal(app: App): void {
   process.once('SIGTERM', leave).once('SIGHUP', leave);
 }
 
-/** Runs one command on the workspace that holds the current folder. Standard output gets its outcome and nothing else. */
-export async function inSession(
+/** Runs one command on the workspace that holds the current folder. Standard output gets its result and nothing else. */
+export async function runCommand(
   { json, logFormat, staysUp }: { json: boolean; logFormat?: LogFormat; staysUp?: boolean },
-  command: (session: Session) => Promise<Outcome>,
+  command: (session: CommandContext) => Promise<CommandResult>,
 ): Promise<void> {
   const root = findRoot(process.cwd());
   const { verbose } = resolveSettings(process.env);
@@ -54,10 +54,10 @@ export async function inSession(
   const { openApp } = await import('../app/open-app.ts');
   const app = await openApp({ namingIsConsent: !staysUp, recover: staysUp, logger, root });
   leaveOnSignal(app);
-  const warn = logger?.error ?? ((message: string): void => tell(plain(message)));
+  const warn = logger?.error ?? ((message: string): void => printStatus(plain(message)));
   app.watch((change) => change.type === 'error' && warn(change.message), { workflows: false });
   try {
-    conclude(await command({ app, root, json, logs: logger !== undefined }), json);
+    printResult(await command({ app, root, json, logs: logger !== undefined }), json);
   } finally {
     await app.close();
   }

@@ -4,7 +4,7 @@ import { findRoot } from '../app/find-root.ts';
 import { logFormats, type LogFormat } from '../app/logger.ts';
 import { BatonError, codeOf, messageOf } from '../model/errors.ts';
 import { runStatuses, type RunStatus } from '../model/run/events.ts';
-import { conclude, exitCodes, inSession, type Outcome, type Session } from './command-context.ts';
+import { printResult, exitCodes, runCommand, type CommandResult, type CommandContext } from './command-context.ts';
 import { diff } from './commands/diff.ts';
 import { logs } from './commands/logs.ts';
 import { loopActions } from './commands/loops.ts';
@@ -45,10 +45,10 @@ function command<Given extends unknown[]>(
   usage: string,
   description: string,
   examples: string[],
-  action: (session: Session, ...given: Given) => Promise<Outcome>,
+  action: (session: CommandContext, ...given: Given) => Promise<CommandResult>,
 ): Command {
   return declared(usage, description, examples).action((...given: unknown[]) =>
-    inSession({ ...program.opts<{ logFormat?: LogFormat }>(), json, staysUp: usage === 'serve' }, (session) =>
+    runCommand({ ...program.opts<{ logFormat?: LogFormat }>(), json, staysUp: usage === 'serve' }, (session) =>
       action(session, ...(given as Given)),
     ),
   );
@@ -151,7 +151,7 @@ declared('connect', "let OpenCode's agents use workflows", ['connect', 'connect 
   .option('--global', 'in all your projects')
   .option('--dry-run', 'only say what would change')
   .action(async (options: { global?: boolean; dryRun?: boolean }) =>
-    conclude(await (await import('./commands/agents.ts')).connect(findRoot(process.cwd()), options), json),
+    printResult(await (await import('./commands/agents.ts')).connect(findRoot(process.cwd()), options), json),
   );
 declared('mcp', 'serve the workflow tool to an MCP client', ['mcp']).action(async () =>
   (await import('./commands/agents.ts')).mcp(findRoot(process.cwd())),
@@ -160,7 +160,7 @@ declared('worker', "do the steps of a Temporal cluster's runs in this checkout",
   .option('--slots <count>', 'how many steps at once', count, 16)
   .action(async (options: { slots: number }) => (await import('./commands/worker.ts')).worker(options));
 declared('doctor', 'check that all Baton needs is in order', ['doctor', 'doctor --json']).action(async () =>
-  conclude(await (await import('./commands/doctor.ts')).doctor(findRoot(process.cwd())), json),
+  printResult(await (await import('./commands/doctor.ts')).doctor(findRoot(process.cwd())), json),
 );
 
 // A reader such as `head` may leave early, which is no reason to stop a run.

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { afterAll, expect, test } from 'vitest';
-import { attend } from '../../src/cli/interactive/follow-run.ts';
+import { followRun } from '../../src/cli/interactive/follow-run.ts';
 import { emptyRun, foldRun } from '../../src/model/run/fold-run.ts';
 import { baton } from '../support/cli.ts';
 import { call, never } from '../support/model.ts';
@@ -176,7 +176,7 @@ test('a command that waits for a loop does not exit with 0 once it is stopped', 
   judged('exit', verdict('CONTINUE', ['more']));
   const { runId } = await run('exit');
   const stopping = { ...app, settled: (id) => app.stopLoop(id).then(() => app.settled(id)) };
-  expect(await attend(stopping, runId)).toMatchObject({ code: 1, json: { unverified: true } });
+  expect(await followRun(stopping, runId)).toMatchObject({ code: 1, json: { unverified: true } });
 });
 
 test('an unknown agent, however deep, is refused before the run', async () => {

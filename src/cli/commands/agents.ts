@@ -4,8 +4,8 @@ import { findOpenCode, versionOf } from '../../agents/opencode/find.ts';
 import { resolveSettings, settingsAsEnv } from '../../app/settings.ts';
 import { codeOf } from '../../model/errors.ts';
 import { thisMachine } from '../../system/find-program.ts';
-import { leaveOnSignal, type Outcome } from '../command-context.ts';
-import { plain, tell } from '../output/text.ts';
+import { leaveOnSignal, type CommandResult } from '../command-context.ts';
+import { plain, printStatus } from '../output/text.ts';
 
 /** Standard output belongs to the protocol. */
 export async function mcp(root: string): Promise<void> {
@@ -18,7 +18,7 @@ export async function mcp(root: string): Promise<void> {
   ]);
   const app = await openApp({ root, env });
   leaveOnSignal(app);
-  app.watch((change) => change.type === 'error' && tell(plain(change.message)), { workflows: false });
+  app.watch((change) => change.type === 'error' && printStatus(plain(change.message)), { workflows: false });
   await serveMcp(app).finally(() => app.close());
 }
 
@@ -31,7 +31,7 @@ async function wayIn(root: string): Promise<Connection['through']> {
     return Number.parseInt(await versionOf(program, env, new AbortController().signal)) > 1 ? 'mcp' : 'plugin';
   } catch (error) {
     if (opencodePath || codeOf(error) !== 'opencode-missing') throw error;
-    tell('OpenCode was not found, so this is for OpenCode 1. If you install OpenCode 2, connect again.');
+    printStatus('OpenCode was not found, so this is for OpenCode 1. If you install OpenCode 2, connect again.');
     return 'plugin';
   }
 }
@@ -45,7 +45,7 @@ async function changeText({ file, before, after }: FileChange, dryRun: boolean):
   return `Would ${before === undefined ? 'create' : 'add to'} ${file}:\n${added.join('').replace(/^,?\r?\n|\s+$/g, '')}`;
 }
 
-export async function connect(root: string, options: { global?: boolean; dryRun?: boolean }): Promise<Outcome> {
+export async function connect(root: string, options: { global?: boolean; dryRun?: boolean }): Promise<CommandResult> {
   const { dryRun = false } = options;
   const { config, through, changes } = planConnection(options.global ? undefined : root, await wayIn(root));
   if (!dryRun) {

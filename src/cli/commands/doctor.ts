@@ -16,7 +16,7 @@ import { History } from '../../store/history.ts';
 import { Keyring } from '../../store/keyring.ts';
 import { childEnv } from '../../system/child-env.ts';
 import { findProgram, findShell, thisMachine } from '../../system/find-program.ts';
-import { exitCodes, type Outcome } from '../command-context.ts';
+import { exitCodes, type CommandResult } from '../command-context.ts';
 import { marked, plain, styled, table } from '../output/text.ts';
 import { isValid, problemLines } from './workflows.ts';
 
@@ -171,7 +171,7 @@ function rows({ name, status, message }: Finding): string[][] {
 }
 
 /** It opens no app, since what keeps one from opening is what it is there to find. */
-export async function doctor(root: string): Promise<Outcome> {
+export async function doctor(root: string): Promise<CommandResult> {
   let settings = resolveSettings({});
   const library = await examine('libSQL', libsql);
   const read = await examine('Settings', () => {

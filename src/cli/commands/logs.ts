@@ -8,9 +8,9 @@ import { shortId } from '../../model/run/summary.ts';
 import { sections } from '../../model/workflow/workflow.ts';
 import { titleOf } from '../../views/labels.ts';
 import { RunTree } from '../../views/run-tree.ts';
-import type { Outcome, Session } from '../command-context.ts';
+import type { CommandResult, CommandContext } from '../command-context.ts';
 import { LogPrinter } from '../output/log-printer.ts';
-import { plain, tell } from '../output/text.ts';
+import { plain, printStatus } from '../output/text.ts';
 import { originFinder } from './reused-from.ts';
 
 const POLL_MS = 100;
@@ -24,11 +24,11 @@ function isMeant(key: Key, name: string): boolean {
 }
 
 export async function logs(
-  { app, json }: Session,
+  { app, json }: CommandContext,
   id: string,
   name: string | undefined,
   { follow }: { follow?: boolean },
-): Promise<Outcome> {
+): Promise<CommandResult> {
   const { runId, workflow } = await app.run(id);
   const tree = new RunTree();
   const { state } = tree;
@@ -41,7 +41,7 @@ export async function logs(
   const originOf = originFinder(app);
   const notes = new Set<string>();
   const note = (text: string): void => {
-    if (!notes.has(text)) tell(text);
+    if (!notes.has(text)) printStatus(text);
     notes.add(text);
   };
 
@@ -92,7 +92,7 @@ export async function logs(
     }
     if (!follow || namedHasEnded || printer.readerLeft || hasEnded(state.status)) break;
     if (stranded || state.status === 'suspended') {
-      tell(`The run ${stranded ? 'has lost its process' : 'is waiting for a person'}. See: baton status ${id}`);
+      printStatus(`The run ${stranded ? 'has lost its process' : 'is waiting for a person'}. See: baton status ${id}`);
       break;
     }
     await sleep(POLL_MS);
@@ -105,7 +105,7 @@ export async function logs(
       throw new BatonError('unknown-step', `No step "${name}" has started in this run.${offer(name, known)}`);
   }
   if (offsets.size === 0 && notes.size === 0)
-    tell(name === undefined || found ? 'Nothing was printed.' : `"${plain(name)}" has not started.`);
+    printStatus(name === undefined || found ? 'Nothing was printed.' : `"${plain(name)}" has not started.`);
   await printer.end();
   return { json: undefined, text: () => '' };
 }

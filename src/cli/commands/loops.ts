@@ -2,7 +2,7 @@ import { isError } from '../../model/errors.ts';
 import { shortId } from '../../model/run/summary.ts';
 import { loopIdOf } from '../../model/steps/loop.ts';
 import { isUnfinished } from '../../views/loop-status.ts';
-import { requirePerson, type Outcome, type Session } from '../command-context.ts';
+import { requirePerson, type CommandResult, type CommandContext } from '../command-context.ts';
 import { loopMarked, loopText } from '../output/loop.ts';
 import { questionText } from '../output/question.ts';
 import { strandedText } from '../output/report.ts';
@@ -10,7 +10,7 @@ import { oneLine, plain, styled, table } from '../output/text.ts';
 
 const MOST_OF_A_GOAL = 60;
 
-async function list({ app }: Session, name?: string): Promise<Outcome> {
+async function list({ app }: CommandContext, name?: string): Promise<CommandResult> {
   const id = name && loopIdOf(name);
   const loops = (await app.loops()).filter(({ loop }) => !id || loop?.id === id);
   const runs = await app.loopStatuses(id);
@@ -29,7 +29,7 @@ async function list({ app }: Session, name?: string): Promise<Outcome> {
   return { json: { loops, runs }, text: () => [table(offered), table(ran) || hint].filter(Boolean).join('\n\n') };
 }
 
-async function status({ app }: Session, name?: string): Promise<Outcome> {
+async function status({ app }: CommandContext, name?: string): Promise<CommandResult> {
   const loop = await app.loopStatus(name);
   const [{ runId, questions }, stranded] = await Promise.all([app.run(loop.runId), app.isStranded(loop.runId)]);
   const asked = questions.map((question) => questionText(runId, question, questions.length > 1));
@@ -37,19 +37,19 @@ async function status({ app }: Session, name?: string): Promise<Outcome> {
   return { json: { ...loop, questions, stranded }, text };
 }
 
-async function doc({ app }: Session, name?: string): Promise<Outcome> {
+async function doc({ app }: CommandContext, name?: string): Promise<CommandResult> {
   const text = await app.loopDocument(name);
   return { json: { text }, text: () => plain(text).trimEnd() };
 }
 
-async function reset({ app }: Session, name?: string): Promise<Outcome> {
+async function reset({ app }: CommandContext, name?: string): Promise<CommandResult> {
   requirePerson('reset a loop', 'do so');
   const loop = await app.resetLoop(name);
   const history = `Run ${shortId(loop.runId)} stays in the history as ${loop.status}.`;
   return { json: loop, text: () => `Cleared the files of ${plain(loop.id)}. ${history}` };
 }
 
-async function stop({ app }: Session, name?: string): Promise<Outcome> {
+async function stop({ app }: CommandContext, name?: string): Promise<CommandResult> {
   requirePerson('stop a loop, which passes its verifier by', 'do so');
   const { runId } = await app.loopStatus(name);
   await app.stopLoop(runId);

@@ -8,12 +8,12 @@ import { formatUsage } from '../../model/run/usage.ts';
 import { allSteps, type Workflow } from '../../model/workflow/workflow.ts';
 import { statusOfRun } from '../../views/labels.ts';
 import { RunTree } from '../../views/run-tree.ts';
-import { requirePerson, type Outcome, type Session } from '../command-context.ts';
-import { attend } from '../interactive/follow-run.ts';
+import { requirePerson, type CommandResult, type CommandContext } from '../command-context.ts';
+import { followRun } from '../interactive/follow-run.ts';
 import { callsText } from '../output/calls.ts';
 import { Progress } from '../output/progress.ts';
 import { marksText, planText, reportText, strandedText } from '../output/report.ts';
-import { marked, plain, styled, table, tell } from '../output/text.ts';
+import { marked, plain, styled, table, printStatus } from '../output/text.ts';
 import { workflowNamed } from './workflows.ts';
 
 interface StartOptions {
@@ -34,48 +34,48 @@ async function requestOf(
   return { inputs, typed: typedInputs(words), pinned, source: 'cli' };
 }
 
-async function follow({ app, logs }: Session, runId: string): Promise<Outcome> {
-  if (logs) return attend(app, runId);
-  tell(styled('dim', [`run ${runId}`, ...marksText(await app.run(runId))].join(' · '), process.stderr));
-  return attend(app, runId, new Progress(app, runId));
+async function follow({ app, logs }: CommandContext, runId: string): Promise<CommandResult> {
+  if (logs) return followRun(app, runId);
+  printStatus(styled('dim', [`run ${runId}`, ...marksText(await app.run(runId))].join(' · '), process.stderr));
+  return followRun(app, runId, new Progress(app, runId));
 }
 
 export async function run(
-  session: Session,
+  context: CommandContext,
   name: string,
   words: string[],
   options: StartOptions & { only?: string },
-): Promise<Outcome> {
-  const { app } = session;
+): Promise<CommandResult> {
+  const { app } = context;
   const { only: step, mock } = options;
   if (step !== undefined || mock !== undefined) requirePerson('pass over steps, which may be approvals', 'do so');
   const workflow = workflowNamed(name);
   const request = { ...(await requestOf(words, options, () => app.definition(workflow))), workflow };
-  return follow(session, await (step === undefined ? app.start(request) : app.tryStep({ ...request, step })));
+  return follow(context, await (step === undefined ? app.start(request) : app.tryStep({ ...request, step })));
 }
 
 export async function rerun(
-  session: Session,
+  context: CommandContext,
   id: string,
   words: string[],
   options: StartOptions & { from?: string; dryRun?: boolean },
-): Promise<Outcome> {
-  const { app, logs } = session;
+): Promise<CommandResult> {
+  const { app, logs } = context;
   if (!options.dryRun) requirePerson('rerun a run, which reuses its approvals', 'do so');
   const old = await app.run(id);
   const request = { ...(await requestOf(words, options, () => Promise.resolve(old.workflow))), from: options.from };
   const plan = await app.planRerun(old.runId, request);
   if (options.dryRun) return { json: plan, text: () => planText(plan, old) };
-  if (!logs) tell(planText(plan, old));
-  return follow(session, await app.rerun(old.runId, request));
+  if (!logs) printStatus(planText(plan, old));
+  return follow(context, await app.rerun(old.runId, request));
 }
 
 export async function resume(
-  { app, logs }: Session,
+  { app, logs }: CommandContext,
   id: string,
   json: string | undefined,
   { step, answer, ...flags }: { step?: string; answer?: string[]; reject?: boolean; skip?: boolean; always?: boolean },
-): Promise<Outcome> {
+): Promise<CommandResult> {
   requirePerson('resume a run', 'answer');
   if (answer && json !== undefined) throw new BatonError('bad-usage', 'Give --answer or JSON, not both.');
   const data = json === undefined ? answer : jsonArgument('The answer', json);
@@ -84,10 +84,10 @@ export async function resume(
   const progress = logs ? undefined : new Progress(app, runId);
   await progress?.skipPast();
   await app.resume(runId, { step, data, choice });
-  return attend(app, runId, progress);
+  return followRun(app, runId, progress);
 }
 
-export async function status({ app, json }: Session, runId: string): Promise<Outcome> {
+export async function status({ app, json }: CommandContext, runId: string): Promise<CommandResult> {
   const [report, stranded] = await Promise.all([app.report(runId), app.isStranded(runId)]);
   const note = stranded ? strandedText(report.runId) : '';
   const calls = json ? '' : callsText(await RunTree.read(app, report.runId));
@@ -95,19 +95,19 @@ export async function status({ app, json }: Session, runId: string): Promise<Out
   return { json: { ...report, stranded }, text };
 }
 
-export async function cancel({ app }: Session, runId: string): Promise<Outcome> {
+export async function cancel({ app }: CommandContext, runId: string): Promise<CommandResult> {
   await app.cancel(runId);
   const report = await app.settled(runId);
   return { json: report, text: () => reportText(report, { listSteps: false }) };
 }
 
-export async function deleteRun({ app }: Session, id: string): Promise<Outcome> {
+export async function deleteRun({ app }: CommandContext, id: string): Promise<CommandResult> {
   const { runId, workflowId } = await app.run(id);
   await app.deleteRun(runId);
   return { json: { runId, deleted: true }, text: () => `Deleted run ${shortId(runId)} of ${plain(workflowId)}.` };
 }
 
-export async function runs({ app }: Session, query: RunQuery): Promise<Outcome> {
+export async function runs({ app }: CommandContext, query: RunQuery): Promise<CommandResult> {
   const found = await app.runs(query);
   const anyUsage = found.some(({ tokens }) => tokens > 0);
   const row = ({

@@ -7,7 +7,7 @@ import type { Phase } from '../../model/steps/loop.ts';
 import { describeStep, innerSteps, type Step } from '../../model/steps/registry.ts';
 import { sections, type Workflow } from '../../model/workflow/workflow.ts';
 import { toMermaid } from '../../views/mermaid.ts';
-import type { Outcome, Session } from '../command-context.ts';
+import type { CommandResult, CommandContext } from '../command-context.ts';
 import { oneLine, plain, styled, table } from '../output/text.ts';
 import { triggerTexts } from '../output/trigger.ts';
 import { workflowNamed } from './workflows.ts';
@@ -81,7 +81,7 @@ function workflowText(workflow: Workflow, entry: Partial<WorkflowEntry> = {}): s
     .join('\n');
 }
 
-export async function show({ app }: Session, name: string): Promise<Outcome> {
+export async function show({ app }: CommandContext, name: string): Promise<CommandResult> {
   const named = workflowNamed(name);
   const workflow = withMaskedDefaults(await app.definition(named));
   const find = async (): Promise<WorkflowEntry | undefined> =>
@@ -90,7 +90,7 @@ export async function show({ app }: Session, name: string): Promise<Outcome> {
   return { json: workflow, text: () => workflowText(workflow, entry) };
 }
 
-export async function graph({ app }: Session, name: string): Promise<Outcome> {
+export async function graph({ app }: CommandContext, name: string): Promise<CommandResult> {
   const workflow = await app.definition(workflowNamed(name));
   const mermaid = toMermaid(workflow);
   return { json: { workflowId: workflow.id, mermaid }, text: () => mermaid };

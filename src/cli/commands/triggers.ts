@@ -2,20 +2,20 @@ import { once } from 'node:events';
 import { isAbsolute } from 'node:path';
 import type { WorkflowEntry } from '../../app/api.ts';
 import { BatonError, isError } from '../../model/errors.ts';
-import type { Outcome, Session } from '../command-context.ts';
-import { plain, table, tell } from '../output/text.ts';
+import type { CommandResult, CommandContext } from '../command-context.ts';
+import { plain, table, printStatus } from '../output/text.ts';
 import { triggerTexts } from '../output/trigger.ts';
 import { workflowNamed } from './workflows.ts';
 
 /** A definition in code is known only once it has been loaded. */
-async function enableAll({ app }: Session): Promise<WorkflowEntry[]> {
+async function enableAll({ app }: CommandContext): Promise<WorkflowEntry[]> {
   const wanted = (await app.workflows()).filter(({ module, triggers }) => module ?? triggers);
   await app.enable(wanted.map(({ file }) => file));
   for (const { file, module } of wanted) if (module) await app.check(file);
   return app.workflows();
 }
 
-export async function serve(session: Session): Promise<Outcome> {
+export async function serve(session: CommandContext): Promise<CommandResult> {
   const stopped = once(process, 'SIGINT');
   const entries = await enableAll(session);
   const leads = await session.app.firesTriggers();
@@ -24,17 +24,17 @@ export async function serve(session: Session): Promise<Outcome> {
     if (error) return [[plain(id), `cannot run: ${plain(error.message)}`]];
     return triggerTexts({ triggers }).map((text) => [plain(id), text]);
   });
-  tell(table(rows) || 'No workflow has a trigger.');
+  printStatus(table(rows) || 'No workflow has a trigger.');
   const armed = entries.some(({ triggers }) => triggers);
-  if (armed && !leads) tell('Another Baton fires these for now. This one takes over when that closes.');
-  tell('Serving. Press Ctrl+C to stop.');
+  if (armed && !leads) printStatus('Another Baton fires these for now. This one takes over when that closes.');
+  printStatus('Serving. Press Ctrl+C to stop.');
   // Baton's own timers are all unref'd, so this one keeps the process alive.
   const awake = setInterval(() => undefined, 2 ** 30);
   await stopped.finally(() => clearInterval(awake));
   return { json: { stopped: true }, text: () => '' };
 }
 
-export async function enable({ app }: Session, name: string): Promise<Outcome> {
+export async function enable({ app }: CommandContext, name: string): Promise<CommandResult> {
   if (process.env.BATON_AGENT)
     throw new BatonError('needs-person', 'Only a person can enable a workflow. Ask them to.');
   const named = workflowNamed(name);
@@ -46,7 +46,7 @@ export async function enable({ app }: Session, name: string): Promise<Outcome> {
 
 export const pausing =
   (paused: boolean) =>
-  async ({ app }: Session, name: string): Promise<Outcome> => {
+  async ({ app }: CommandContext, name: string): Promise<CommandResult> => {
     const { id } = await app.definition(workflowNamed(name));
     await app.pause(workflowNamed(name), paused);
     return { json: { workflowId: id, paused }, text: () => `${paused ? 'Paused' : 'Unpaused'} ${plain(id)}.` };
@@ -54,7 +54,7 @@ export const pausing =
 
 export const archiving =
   (archived: boolean) =>
-  async ({ app }: Session, name: string): Promise<Outcome> => {
+  async ({ app }: CommandContext, name: string): Promise<CommandResult> => {
     const named = workflowNamed(name);
     const id = isAbsolute(named) ? (await app.check(named)).id : named;
     await app.archive(id, archived);
@@ -64,7 +64,11 @@ export const archiving =
     return { json: { workflowId: id, archived }, text: () => plain(text) };
   };
 
-export async function webhook({ app }: Session, name: string, options: { regenerate?: boolean }): Promise<Outcome> {
+export async function webhook(
+  { app }: CommandContext,
+  name: string,
+  options: { regenerate?: boolean },
+): Promise<CommandResult> {
   const address = await app.webhook(workflowNamed(name), { regenerate: options.regenerate });
   return { json: address, text: () => address.curl };
 }

@@ -1,6 +1,6 @@
 import { work } from '../../app/cluster/worker.ts';
 import { findRoot } from '../../app/find-root.ts';
-import { plain, tell } from '../output/text.ts';
+import { plain, printStatus } from '../output/text.ts';
 
 export async function worker({ slots }: { slots: number }): Promise<void> {
   const stopping = new AbortController();
@@ -10,9 +10,9 @@ export async function worker({ slots }: { slots: number }): Promise<void> {
     slots,
     signal: stopping.signal,
     ready: ({ address, namespace, queue }) =>
-      tell(
+      printStatus(
         `Working on "${plain(queue)}" in "${plain(namespace)}" at ${plain(address)}, with ${slots} slots. Press Ctrl+C to stop.`,
       ),
-    warn: (message) => tell(plain(message)),
+    warn: (message) => printStatus(plain(message)),
   });
 }

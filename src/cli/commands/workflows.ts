@@ -5,7 +5,7 @@ import { withMaskedDefaults } from '../../language/inputs.ts';
 import { formatProblem, isError, isForeign } from '../../model/errors.ts';
 import { count } from '../../model/format.ts';
 import { workflowIdOfLoop } from '../../model/steps/loop.ts';
-import { exitCodes, type Outcome, type Session } from '../command-context.ts';
+import { exitCodes, type CommandResult, type CommandContext } from '../command-context.ts';
 import { marked, oneLine, plain, styled, table } from '../output/text.ts';
 import { triggerTexts } from '../output/trigger.ts';
 
@@ -35,7 +35,7 @@ function kindOf({ loop, script, module, stepCount }: WorkflowEntry): string {
   return module ? 'code' : count(stepCount, 'step');
 }
 
-export async function list({ app }: Session): Promise<Outcome> {
+export async function list({ app }: CommandContext): Promise<CommandResult> {
   const all = await app.workflows();
   const entries = all.filter((entry) => !isForeign(entry));
   for (const line of all.filter((entry) => !isValid(entry) || isForeign(entry)).flatMap(problemLines))
@@ -63,7 +63,7 @@ export async function list({ app }: Session): Promise<Outcome> {
   return { json: entries.map(withValidity), text };
 }
 
-export async function validate({ app }: Session, names: string[]): Promise<Outcome> {
+export async function validate({ app }: CommandContext, names: string[]): Promise<CommandResult> {
   const onlyFiles = names.length > 0 && names.every((name) => isAbsolute(workflowNamed(name)));
   const all = onlyFiles ? [] : await app.workflows();
   const fileOf = (name: string): string => all.find(({ id }) => id === name)?.file ?? resolve(name);

@@ -3,11 +3,11 @@ import { BatonError, messageOf } from '../../model/errors.ts';
 import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { isAside, type Key } from '../../model/run/keys.ts';
 import type { RunReport } from '../../model/run/summary.ts';
-import { exitCodes, type Outcome } from '../command-context.ts';
+import { exitCodes, type CommandResult } from '../command-context.ts';
 import type { Progress } from '../output/progress.ts';
 import { questionText } from '../output/question.ts';
 import { reportText } from '../output/report.ts';
-import { indented, plain, tell } from '../output/text.ts';
+import { indented, plain, printStatus } from '../output/text.ts';
 
 /** Returns whether the question was answered. An answer from another process closes the prompt. */
 async function promptFor(app: App, runId: string, question: OpenQuestion): Promise<boolean> {
@@ -21,7 +21,7 @@ async function promptFor(app: App, runId: string, question: OpenQuestion): Promi
   if (!request) return gone.signal.aborted;
   await app.resume(runId, request).catch((error: unknown) => {
     if (!(error instanceof BatonError)) throw error;
-    tell(indented(error.message, '  '));
+    printStatus(indented(error.message, '  '));
   });
   return true;
 }
@@ -49,16 +49,16 @@ async function untilSettled(app: App, runId: string, interactive: boolean, progr
     const next = await (progress ? progress.during(news) : news);
     if ('runId' in next) return next;
     seen.add(next.key);
-    if (!interactive || !(await promptFor(app, runId, next))) tell(`${questionText(runId, next, true)}\n`);
+    if (!interactive || !(await promptFor(app, runId, next))) printStatus(`${questionText(runId, next, true)}\n`);
   }
 }
 
 /** Follows a run until it ends or waits for a person who is not at this terminal. Ctrl+C cancels it. */
-export async function attend(app: App, runId: string, progress?: Progress): Promise<Outcome> {
+export async function followRun(app: App, runId: string, progress?: Progress): Promise<CommandResult> {
   process.once('SIGINT', () => {
-    tell('Cancelling. Press Ctrl+C again to leave at once.');
+    printStatus('Cancelling. Press Ctrl+C again to leave at once.');
     process.once('SIGINT', () => process.kill(process.pid, 'SIGTERM'));
-    app.cancel(runId).catch((error: unknown) => tell(plain(messageOf(error))));
+    app.cancel(runId).catch((error: unknown) => printStatus(plain(messageOf(error))));
   });
   const interactive = process.stdin.isTTY && process.stderr.isTTY && !process.env.BATON_AGENT;
   let report: RunReport;

@@ -9,7 +9,7 @@ import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { labelOf } from '../../model/run/keys.ts';
 import { MASK } from '../../model/templates/render.ts';
 import { answerForm, type AnswerField } from '../../model/workflow/answer-schema.ts';
-import { indented, marked, plain, styled, tell } from '../output/text.ts';
+import { indented, marked, plain, styled, printStatus } from '../output/text.ts';
 
 type Prompt = (text: string, secret?: boolean) => Promise<string>;
 
@@ -21,7 +21,7 @@ async function askField({ name, input, secret }: AnswerField, prompt: Prompt): P
   const fallback =
     input.default === undefined ? input.optional && 'optional' : `default ${secret ? MASK : asText(input.default)}`;
   const hint = [kind ?? 'value', fallback, secret && 'hidden'].filter(Boolean).join(', ');
-  if (input.description) tell(dim(indented(input.description, '  ')));
+  if (input.description) printStatus(dim(indented(input.description, '  ')));
   for (;;) {
     const text = await prompt(`  ${plain(name)} ${dim(`(${plain(hint)})`)}: `, secret);
     if (text === '' && fallback) return input.default;
@@ -29,7 +29,7 @@ async function askField({ name, input, secret }: AnswerField, prompt: Prompt): P
       if (text !== '') return coerceInput(name, input, text);
     } catch (error) {
       if (!(error instanceof BatonError)) throw error;
-      tell(styled('red', indented(error.message, '  '), process.stderr));
+      printStatus(styled('red', indented(error.message, '  '), process.stderr));
     }
   }
 }
@@ -61,7 +61,7 @@ async function choose(allowed: readonly Pick[], prompt: Prompt): Promise<Pick> {
       /^no?$/.test(word) ? each === 'reject' || each === 'deny' : each === word || wordOf(each).startsWith(word);
     const choice = word && allowed.find(means);
     if (choice) return choice;
-    tell(dim('  Type one of these, or its first letter.'));
+    printStatus(dim('  Type one of these, or its first letter.'));
   }
 }
 
@@ -70,7 +70,7 @@ async function askPart(text: string, options: string[], prompt: Prompt): Promise
   // Beside options that are numbers themselves, "2" would have two meanings.
   const numbered = options.length > 0 && !options.some((option) => /^\d+$/.test(option));
   const listed = options.map((option, index) => `${numbered ? `${index + 1}.` : '-'} ${option}`);
-  tell([indented(text, '  '), ...listed.map((line) => indented(line))].join('\n'));
+  printStatus([indented(text, '  '), ...listed.map((line) => indented(line))].join('\n'));
   const typed = (await prompt(`  ${dim(numbered ? 'A number, or your own answer' : 'Your answer')}: `)).trim();
   return (numbered && /^\d+$/.test(typed) ? options[Number(typed) - 1] : undefined) ?? typed;
 }
@@ -96,8 +96,8 @@ async function converse(question: OpenQuestion, prompt: Prompt): Promise<ResumeR
 
 /** Undefined where the person leaves it for later, as Ctrl+C and Ctrl+D do too, or where `signal` aborts. */
 export async function askOnTerminal(question: OpenQuestion, signal: AbortSignal): Promise<ResumeRequest | undefined> {
-  tell(marked('suspended', plain(labelOf(question.key)), process.stderr));
-  if (question.kind !== 'question') tell(indented(question.message, '  '));
+  printStatus(marked('suspended', plain(labelOf(question.key)), process.stderr));
+  if (question.kind !== 'question') printStatus(indented(question.message, '  '));
   let hidden = false;
   const screen = new Writable({
     write(bytes: Buffer, _, done) {

@@ -10,7 +10,7 @@ import { verdictsOf } from '../../views/loop-status.ts';
 import { RunTree } from '../../views/run-tree.ts';
 import { callFailure } from './calls.ts';
 import { verdictText } from './loop.ts';
-import { canRedraw, marked, plain, styled, tell } from './text.ts';
+import { canRedraw, marked, plain, styled, printStatus } from './text.ts';
 
 const POLL_MS = 80;
 const MOST_LIVE_LINES = 10;
@@ -51,7 +51,7 @@ export class Progress {
     const result = work.finally(() => over.abort());
     result.catch(() => undefined);
     while (await sleep(POLL_MS, true, { signal: over.signal }).catch(() => false)) await this.poll();
-    await result.then(() => this.poll()).finally(() => tell(''));
+    await result.then(() => this.poll()).finally(() => printStatus(''));
     return result;
   }
 
@@ -73,7 +73,7 @@ export class Progress {
       lines.push(...(await this.echo(step, label)));
       if (ended) lines.push(this.endLine(step, label));
     }
-    tell(lines.join('\n'), canRedraw ? this.liveLines() : []);
+    printStatus(lines.join('\n'), canRedraw ? this.liveLines() : []);
   }
 
   private endLine(step: StepView, label: string): string {

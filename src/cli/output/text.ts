@@ -51,7 +51,7 @@ export const canRedraw = process.stderr.isTTY && process.env.TERM !== 'dumb';
  * Writes `text` to standard error permanently, and under it `live` lines that the next call replaces. The cursor is left
  * above those, and they are clipped rather than wrapped, so nothing needs to be known of them to erase them.
  */
-export function tell(text: string, live: readonly string[] = []): void {
+export function printStatus(text: string, live: readonly string[] = []): void {
   const erase = canRedraw ? '\r\x1b[J' : '';
   const below = live.length > 0 ? `\x1b[?7l${live.join('\n')}\n\x1b[?7h\x1b[${live.length}A` : '';
   const all = erase + (text && `${text}\n`) + below;

@@ -5,10 +5,10 @@ import { member, parseJson, type Json, type JsonObject } from '../model/json.ts'
 import { agentTools } from './registry.ts';
 import { showHiddenCharacters } from './show-hidden-characters.ts';
 import type { AgentTool, ToolContext } from './tool.ts';
-import { bounded } from './truncate.ts';
+import { truncateJson } from './truncate.ts';
 
 /** Models send null or "" for what they mean to leave out, and objects and numbers as text. */
-function tidied({ schema }: AgentTool, given: JsonObject): JsonObject {
+function normalizeArguments({ schema }: AgentTool, given: JsonObject): JsonObject {
   const entries = Object.entries(given).flatMap(([name, value]): [string, Json][] => {
     if (value === null || value === '') return [];
     if (typeof value !== 'string') return [[name, value]];
@@ -22,7 +22,7 @@ export async function callTool(name: string, given: JsonObject, context: ToolCon
   const tool = agentTools.find((each) => each.name === name);
   const names = agentTools.map((each) => each.name);
   if (!tool) throw new BatonError('unknown-tool', `There is no tool "${name}".${offer(name, names)}`);
-  const values = tidied(tool, given);
+  const values = normalizeArguments(tool, given);
   const faults = await mismatches(tool.schema, values);
   if (faults.length > 0)
     throw new BatonError(
@@ -31,5 +31,5 @@ export async function callTool(name: string, given: JsonObject, context: ToolCon
     );
   const confirm: ToolContext['confirm'] = (message) =>
     context.confirm(showHiddenCharacters(message)).finally(() => context.signal.throwIfAborted());
-  return JSON.stringify(bounded(await tool.run(values, { ...context, confirm })));
+  return JSON.stringify(truncateJson(await tool.run(values, { ...context, confirm })));
 }

@@ -15,13 +15,13 @@ import { CALL_ID, CommandRequest, SESSION_ID } from './protocol.ts';
 import { agentTools, slashCommands } from './registry.ts';
 import type { Confirmation } from './tool.ts';
 import { loopCommand } from './tools/loop-commands.ts';
-import { clipped } from './truncate.ts';
+import { truncateText } from './truncate.ts';
 
 const HEARTBEAT_MS = 5000;
-/** A client with nobody before it may leave a form open for ever. */
+/** An unattended client may never answer a form. */
 const ANSWER_TIMEOUT_MS = 600_000;
 
-/** A form with no field is accepted unseen by some clients. */
+/** Some clients accept a form with no field without showing it. */
 const CONFIRM_FORM: ElicitRequestFormParams['requestedSchema'] = {
   type: 'object',
   properties: { confirm: { type: 'boolean', title: 'Let the agent do this', default: false } },
@@ -31,26 +31,26 @@ const CONFIRM_FORM: ElicitRequestFormParams['requestedSchema'] = {
 function resultOf(work: Promise<string>): Promise<CallToolResult> {
   return work.then(
     (text) => ({ content: [{ type: 'text', text }] }),
-    (error: unknown) => ({ content: [{ type: 'text', text: clipped(messageOf(error)) }], isError: true }),
+    (error: unknown) => ({ content: [{ type: 'text', text: truncateText(messageOf(error)) }], isError: true }),
   );
 }
 
-/** An app that adds to `moved` each run that it sets going. */
-function noting(app: App, moved: Set<string>): App {
-  const note = (runId: string): string => (moved.add(runId), runId);
+/** Wraps an app to record in `runIds` each run that it starts, resumes or cancels. */
+function trackingRuns(app: App, runIds: Set<string>): App {
+  const track = (runId: string): string => (runIds.add(runId), runId);
   return {
     ...app,
-    start: (request) => app.start(request).then(note),
-    resume: (runId, request) => app.resume(runId, request).then(() => void note(runId)),
-    cancel: (runId) => app.cancel(runId).then(() => void note(runId)),
+    start: (request) => app.start(request).then(track),
+    resume: (runId, request) => app.resume(runId, request).then(() => void track(runId)),
+    cancel: (runId) => app.cancel(runId).then(() => void track(runId)),
   };
 }
 
-/** Serves on standard input and output. Once the client has left, it sees its runs to their end or their next gate. */
+/** Serves MCP over stdio. After the client disconnects, it drives its runs until they end or wait for a person. */
 export async function serveMcp(opened: App): Promise<void> {
-  const moved = new Set<string>();
-  const app = noting(opened, moved);
-  // The tools have JSON Schemas, which only the inner server takes.
+  const runIds = new Set<string>();
+  const app = trackingRuns(opened, runIds);
+  // The tools have JSON Schemas, which only the SDK's low-level `Server` takes.
   const { server } = new McpServer({ name: 'baton', version }, { capabilities: { tools: {} } });
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({
@@ -86,9 +86,9 @@ export async function serveMcp(opened: App): Promise<void> {
     ),
   );
 
-  const left = new Promise((resolve) => process.stdin.once('end', resolve).once('error', resolve));
+  const disconnected = new Promise((resolve) => process.stdin.once('end', resolve).once('error', resolve));
   await server.connect(new StdioServerTransport());
-  await left;
+  await disconnected;
   await server.close();
-  await Promise.allSettled([...moved].map((runId) => app.settled(runId)));
+  await Promise.allSettled([...runIds].map((runId) => app.settled(runId)));
 }

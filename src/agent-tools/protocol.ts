@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-/** A `_meta` key. The server repeats it in a question, so that the plugin knows which session to ask. */
+/** A `_meta` key. The server echoes it in an elicitation, so that the plugin knows which session to ask. */
 export const CALL_ID = 'baton/call';
 
 /** The `_meta` key under which OpenCode 2, and Baton's plugin for OpenCode 1, name the chat that a call comes from. */

@@ -5,7 +5,9 @@ import { capabilitiesTool, runWorkflowTool } from './tools/scripts.ts';
 import { workflowCommand } from './tools/workflow-command.ts';
 import { workflowTool } from './tools/workflow.ts';
 
-/** OpenCode's own process loads these lists for their names and schemas, so no record may import the database. */
+/**
+ * OpenCode's own process loads these lists for their names and schemas, so no tool or command may import the database.
+ */
 export const agentTools: readonly AgentTool[] = [
   workflowTool,
   runWorkflowTool,

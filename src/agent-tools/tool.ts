@@ -13,20 +13,20 @@ export interface CallContext {
 export interface ToolContext extends CallContext {
   /** The OpenCode session that calls. Other clients have none. */
   sessionId?: string;
-  /** Puts a question to the person, past the model. It rejects where the caller has left meanwhile. */
+  /** Asks the person directly, bypassing the model. Rejects if the caller disconnects meanwhile. */
   confirm(message: string): Promise<Confirmation>;
 }
 
-/** What a model may call, in OpenCode and in any MCP client. */
+/** A tool that a model may call, in OpenCode and in any MCP client. */
 export interface AgentTool<Schema extends TObject = TObject> {
   name: string;
   description: string;
   schema: Schema;
-  /** The arguments fit the schema. The result is bounded and sent as JSON, and a `BatonError` as its message. */
+  /** The arguments are already validated. The result is truncated and sent as JSON, and a `BatonError` as its message. */
   run(given: Static<Schema>, context: ToolContext): Promise<object>;
 }
 
-/** What a person may type in OpenCode after a slash. No model can call it. */
+/** A slash command that a person may type in OpenCode. No model can call it. */
 export interface SlashCommand {
   name: string;
   description: string;

@@ -7,7 +7,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { expect, onTestFinished, test } from 'vitest';
-import { bounded } from '../../src/agent-tools/truncate.ts';
+import { truncateJson } from '../../src/agent-tools/truncate.ts';
 import { baton } from '../support/cli.ts';
 import { sh } from '../support/steps.ts';
 import { cli, scene } from './scene.ts';
@@ -145,7 +145,7 @@ test('any result is bounded, and a small one is untouched', () => {
     fc.property(fc.json(), fc.integer({ min: 0, max: 60 }), (text, width) => {
       const row = Array(width).fill(JSON.parse(text));
       const whole = JSON.stringify({ rows: Array(width).fill(row), text: text.repeat(width * 20) });
-      const result = JSON.stringify(bounded(JSON.parse(whole)));
+      const result = JSON.stringify(truncateJson(JSON.parse(whole)));
       if (whole.length <= 16_000) expect(result).toBe(whole);
       else expect(result.length).toBeLessThanOrEqual(16_000);
     }),

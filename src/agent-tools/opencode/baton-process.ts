@@ -7,9 +7,9 @@ import { version } from '../../../package.json';
 import { CALL_ID, SESSION_ID } from '../protocol.ts';
 import type { ToolContext } from '../tool.ts';
 
-const LAST_WORDS = 2000;
-/** Asking for progress is what has the server send its heartbeat, so a call may wait for a person without end. */
-const PATIENT = { onprogress: (): void => undefined, resetTimeoutOnProgress: true, timeout: 120_000 };
+const STDERR_TAIL_LENGTH = 2000;
+/** Asking for progress makes the server send its heartbeat, so a call that waits for a person never times out. */
+const KEEP_ALIVE = { onprogress: (): void => undefined, resetTimeoutOnProgress: true, timeout: 120_000 };
 
 export interface Launch {
   node: string;
@@ -26,7 +26,7 @@ function textOf({ content, isError }: CallToolResult): string {
   return text;
 }
 
-/** A `baton mcp` under Node, started on first need and again if it is lost. */
+/** A `baton mcp` child process under Node, started on first need and again if it exits. */
 export class BatonProcess {
   readonly #launch: Launch;
   readonly #callers = new Map<unknown, Caller>();
@@ -46,7 +46,7 @@ export class BatonProcess {
       params: { name, arguments: given, _meta: { [CALL_ID]: id, [SESSION_ID]: caller.sessionId } },
     };
     return client
-      .request(request, CallToolResultSchema, { ...PATIENT, signal: caller.signal })
+      .request(request, CallToolResultSchema, { ...KEEP_ALIVE, signal: caller.signal })
       .then(textOf)
       .finally(() => this.#callers.delete(id));
   }
@@ -54,7 +54,7 @@ export class BatonProcess {
   async command(name: string, line: string): Promise<string> {
     const client = await (this.#client ??= this.#start());
     const request = { method: 'baton/command', params: { name, line } };
-    return textOf(await client.request(request, CallToolResultSchema, PATIENT));
+    return textOf(await client.request(request, CallToolResultSchema, KEEP_ALIVE));
   }
 
   /** The process ends by itself once its runs are settled. */
@@ -67,15 +67,15 @@ export class BatonProcess {
     // Detached, so that closing OpenCode or its terminal does not cut a step short.
     const child = spawn(node, [cli, 'mcp'], { cwd, env, detached: true, windowsHide: true });
     const client = new Client({ name: 'baton-plugin', version }, { capabilities: { elicitation: { form: {} } } });
-    let lastWords = '';
-    const hear = (text: string): void => void (lastWords = (lastWords + text).slice(-LAST_WORDS));
+    let stderrTail = '';
+    const append = (text: string): void => void (stderrTail = (stderrTail + text).slice(-STDERR_TAIL_LENGTH));
     const lost = (): void => {
       this.#client = undefined;
       void client.close();
     };
-    child.stderr.setEncoding('utf8').on('data', hear);
+    child.stderr.setEncoding('utf8').on('data', append);
     child.stdin.on('error', () => undefined);
-    child.on('error', ({ message }) => hear(message)).once('close', lost);
+    child.on('error', ({ message }) => append(message)).once('close', lost);
     this.#leave = () => child.stdin.end();
 
     client.setRequestHandler(ElicitRequestSchema, async ({ params }) => {
@@ -83,9 +83,9 @@ export class BatonProcess {
       if (answer === 'yes') return { action: 'accept', content: { confirm: true } };
       return { action: answer === 'no' ? 'decline' : 'cancel' };
     });
-    // This transport is only two streams. The client's own would kill the process as it closes.
+    // The server transport is only two streams. `StdioClientTransport` would kill the process as it closes.
     await client.connect(new StdioServerTransport(child.stdout, child.stdin)).catch(() => {
-      throw new Error(`Baton did not start under ${node}. ${lastWords.trim()}\nTry "baton connect" again.`);
+      throw new Error(`Baton did not start under ${node}. ${stderrTail.trim()}\nTry "baton connect" again.`);
     });
     return client;
   }

@@ -40,9 +40,9 @@ export function commandHooks(
         client.session.get(session),
         client.session.status(),
       ]);
-      // Making up a title is a model call too.
+      // OpenCode would call the model to generate a title.
       if (UNTITLED.test(about?.title ?? '')) await client.session.update({ ...session, body: { title: 'Workflows' } });
-      // An agent that is at work is left to it, and reads the answer on its way.
+      // A busy agent is not interrupted, and reads the answer in its current turn.
       const batonEndsTurn = (statuses?.[sessionID]?.type ?? 'idle') === 'idle';
       // The line is not repeated, since it may hold a secret input.
       const text = `Output of /${command}:\n\n${answer.trimEnd()}`;

@@ -5,7 +5,10 @@ import { resolveSettings } from '../../app/settings.ts';
 import type { SlashCommand } from '../tool.ts';
 import { loopCommand } from '../tools/loop-commands.ts';
 
-/** OpenCode needs its commands as it starts. Reading the files here spares each start a Baton process, and runs no code. */
+/**
+ * OpenCode needs its commands at startup. Reading the files here avoids starting a Baton process, and runs no user
+ * code.
+ */
 export async function offeredLoops(directory: string, env: NodeJS.ProcessEnv): Promise<SlashCommand[]> {
   const { dirs, home } = resolveSettings(env);
   const options = { root: findRoot(directory), env, consents: consentsIn(home), loaded: (): void => undefined };

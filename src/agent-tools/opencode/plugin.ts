@@ -17,7 +17,7 @@ function hook<Given extends unknown[]>(work: (...given: Given) => void): (...giv
   return (...given) => Promise.resolve(work(...given));
 }
 
-/** The hooks of the plugin for OpenCode 1. That runs on Bun, so all work is handed to a process under `node`. */
+/** The hooks of the plugin for OpenCode 1. OpenCode runs on Bun, so all work is delegated to a Node process. */
 export function pluginHooks(input: PluginInput, { node, env }: { node: string; env: Env }): object {
   const baton = new BatonProcess({
     node,
@@ -54,11 +54,11 @@ export function pluginHooks(input: PluginInput, { node, env }: { node: string; e
     }),
     async config(config: Config): Promise<void> {
       prompts.configure(config);
-      // A bad setting must not keep OpenCode from starting, and `/workflow` will name it.
+      // A bad setting must not keep OpenCode from starting. `/workflow` reports it later.
       const loops = await offeredLoops(input.directory, { ...process.env, ...env }).catch(() => []);
       commands.configure(config, [...slashCommands, ...loops]);
     },
-    event: hook(({ event }: { event: BusEvent }) => prompts.hear(event)),
+    event: hook(({ event }: { event: BusEvent }) => prompts.onEvent(event)),
     // A shell with no session is the person's own terminal.
     'shell.env': hook(({ sessionID }: { sessionID?: string }, shell: { env: Env }) => {
       const hidden = { [settingRecords.encryptionKey.env]: undefined, [PASSWORD]: undefined };

@@ -6,40 +6,40 @@ import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { isAside, labelOf, stepIdOf } from '../../model/run/keys.ts';
 import { shortId } from '../../model/run/summary.ts';
 import type { ToolContext } from '../tool.ts';
-import { clipped } from '../truncate.ts';
+import { truncateText } from '../truncate.ts';
 
-const MOST_SHOWN = 2000;
+const MAX_SHOWN = 2000;
 
 interface Proposal {
   message: string;
-  /** It can answer only what `message` shows, whatever the run has come to by the time that the person agrees. */
+  /** Answers only the question that `message` shows, even if the run has moved on by the time that the person agrees. */
   request: ResumeRequest;
 }
 
-function questionMeant(questions: OpenQuestion[], step: string | undefined): OpenQuestion {
+function findQuestion(questions: OpenQuestion[], step: string | undefined): OpenQuestion {
   const labels = questions.map(({ key }) => labelOf(key));
-  const meant = questions.filter(({ key }) => step === undefined || isNamed(key, step) || stepIdOf(key) === step);
-  if (meant.length === 0)
+  const matches = questions.filter(({ key }) => step === undefined || isNamed(key, step) || stepIdOf(key) === step);
+  if (matches.length === 0)
     throw new BatonError('not-waiting', `"${step}" is not waiting for an answer.${offer(step ?? '', labels)}`);
-  if (new Set(meant.map(({ key }) => labelOf(key))).size === 1) return meant[0]!;
+  if (new Set(matches.map(({ key }) => labelOf(key))).size === 1) return matches[0]!;
   throw new BatonError('ambiguous-step', `Several steps are waiting: ${labels.join(', ')}. Name one in "step".`);
 }
 
-async function proposeAnswer(run: string, question: OpenQuestion, wish: ResumeRequest): Promise<Proposal> {
-  const { choice, data } = (await replyTo(question, wish)).output;
+async function proposeAnswer(run: string, question: OpenQuestion, requested: ResumeRequest): Promise<Proposal> {
+  const { choice, data } = (await replyTo(question, requested)).output;
   const shown = data === undefined ? '' : JSON.stringify(data);
-  if (shown.length > MOST_SHOWN)
-    throw new BatonError('bad-answer', `The person must read resumeData, so keep it to ${MOST_SHOWN} characters.`);
+  if (shown.length > MAX_SHOWN)
+    throw new BatonError('bad-answer', `The person must read resumeData, so keep it to ${MAX_SHOWN} characters.`);
   const message = [
     `An agent wants to answer "${choice}" at "${labelOf(question.key)}" in ${run}.`,
-    `The step asks: ${clipped(question.message, MOST_SHOWN)}`,
+    `The step asks: ${truncateText(question.message, MAX_SHOWN)}`,
     ...(shown ? [`The agent's data: ${shown}`] : []),
   ].join('\n');
   return { message, request: { step: question.key, choice, data } };
 }
 
-/** Resumes a run for an agent, if the person agrees to that very answer. */
-export async function askToResume(context: ToolContext, id: string, wish: ResumeRequest): Promise<void> {
+/** Resumes a run for an agent, if the person confirms that exact answer. */
+export async function askToResume(context: ToolContext, id: string, requested: ResumeRequest): Promise<void> {
   const { app } = context;
   const { runId, workflowId, status, questions } = await app.run(id);
   const stranded = await app.isStranded(runId);
@@ -47,10 +47,10 @@ export async function askToResume(context: ToolContext, id: string, wish: Resume
   if (open.length === 0 && !stranded)
     throw new BatonError('not-waiting', `This run is ${status}, and is not waiting for an answer.`);
   const run = `${workflowId} (run ${shortId(runId)})`;
-  const choice = wish.choice === 'skip' ? 'skip' : wish.choice === 'reject' ? 'cancel' : 'again';
+  const choice = requested.choice === 'skip' ? 'skip' : requested.choice === 'reject' ? 'cancel' : 'again';
   const { message, request }: Proposal =
     open.length > 0
-      ? await proposeAnswer(run, questionMeant(open, wish.step), wish)
+      ? await proposeAnswer(run, findQuestion(open, requested.step), requested)
       : {
           message: `${run} has lost its process. An agent wants to answer "${choice}" for the steps that were cut short.`,
           request: { choice },

@@ -69,7 +69,7 @@ export const createTool: AgentTool<typeof createSchema> = {
       await app.discardDraft(draft.id);
       throw new BatonError('needs-person', 'The person did not agree, so nothing was saved. Ask them what to change.');
     }
-    // The person may take minutes, and what they agreed to is the draft that they were shown.
+    // Saved by id: the person may take minutes, and agreed only to the draft that they were shown.
     await app.saveDraft(draft.id, { sessionId });
     const { triggers } = await app.check(draft.file);
     return { saved: draft.file, workflowId: draft.workflowId, triggers: draft.triggers, triggersAre: triggers?.state };

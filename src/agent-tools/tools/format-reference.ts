@@ -53,7 +53,7 @@ function stepReference(type: StepType): object {
   return { description, keys: keysOf(schema, fields), outputs };
 }
 
-/** What there is to know of each format and step type, from the records that validate them. */
+/** The reference for each format and step type, generated from the schemas that validate them. */
 export const references: Record<string, () => object> = {
   playbook: () => ({ keys: keysOf(playbookSchema), trigger: trigger() }),
   steps: () => ({

@@ -2,7 +2,10 @@ import { BatonError } from '../../model/errors.ts';
 import { asText, type JsonObject } from '../../model/json.ts';
 import type { ToolContext } from '../tool.ts';
 
-/** A loop's `check` is run by a shell that no permission of the agent's guards, and its bounds guard the person's money. */
+/**
+ * Needs the person's consent, since a loop's `check` runs outside the agent's permissions, and its bounds limit
+ * spending.
+ */
 export async function requireLoopConsent(context: ToolContext, id: string, params: JsonObject = {}): Promise<void> {
   if (!id.startsWith('loop-')) return;
   const { loop, inputs } = await context.app.definition(id);

@@ -4,14 +4,14 @@ import type { App } from '../../app/api.ts';
 import { BatonError, isForeign, messageOf, offer } from '../../model/errors.ts';
 import type { AgentOffer } from '../../model/steps/agent-catalog.ts';
 import type { AgentTool } from '../tool.ts';
-import { clipped } from '../truncate.ts';
+import { truncateText } from '../truncate.ts';
 import { references } from './format-reference.ts';
 
-/** Short enough that no part is cut on its way, since a draft is written from it. */
-const PART = 6000;
+/** Short enough that no part is truncated, since the model writes a draft from it. */
+const PART_LENGTH = 6000;
 
 const named = ({ name, description }: { name: string; description?: string }): string =>
-  description ? `${name}: ${clipped(description, 160)}` : name;
+  description ? `${name}: ${truncateText(description, 160)}` : name;
 
 const equipmentView = ({ agents, skills, tools }: AgentOffer): object => ({
   agents: agents.filter(({ hidden }) => !hidden).map(named),
@@ -51,8 +51,8 @@ async function textOf(app: App, id: string, part: number): Promise<object> {
       )}`,
     );
   const text = await readFile(entry.file, 'utf8');
-  const next = text.length > part * PART ? `The text goes on. Ask for "part": ${part + 1}.` : undefined;
-  return { file: entry.file, text: text.slice((part - 1) * PART, part * PART), next };
+  const next = text.length > part * PART_LENGTH ? `The text goes on. Ask for "part": ${part + 1}.` : undefined;
+  return { file: entry.file, text: text.slice((part - 1) * PART_LENGTH, part * PART_LENGTH), next };
 }
 
 const schema = Type.Object(

@@ -8,7 +8,7 @@ import { labelOf } from '../../model/run/keys.ts';
 import type { CallContext } from '../tool.ts';
 
 /** MCP clients commonly give up on a call after a minute. */
-export const MOST_WAIT_SECONDS = 45;
+export const MAX_WAIT_SECONDS = 45;
 const RUNS_LISTED = 20;
 const LOG_BYTES = 6000;
 
@@ -24,8 +24,8 @@ export interface RunView {
 
 async function settledWithin(seconds: number, runId: string, { app, signal }: CallContext): Promise<void> {
   const over = new AbortController();
-  const patience = Math.min(seconds, MOST_WAIT_SECONDS) * 1000;
-  const timer = sleep(patience, undefined, { signal: AbortSignal.any([signal, over.signal]) });
+  const timeoutMs = Math.min(seconds, MAX_WAIT_SECONDS) * 1000;
+  const timer = sleep(timeoutMs, undefined, { signal: AbortSignal.any([signal, over.signal]) });
   await Promise.race([app.settled(runId), timer]).finally(() => over.abort());
 }
 
@@ -34,7 +34,7 @@ function questionView(question: OpenQuestion): object {
 }
 
 /** A run once it has ended or waits for a person, or as it stands after `seconds`. */
-export async function runView(context: CallContext, id: string, seconds = MOST_WAIT_SECONDS): Promise<RunView> {
+export async function runView(context: CallContext, id: string, seconds = MAX_WAIT_SECONDS): Promise<RunView> {
   const { app } = context;
   if (seconds > 0) await settledWithin(seconds, id, context);
   const { runId, workflowId, status, unverified, error, questions, result, steps, cost } = await app.report(id);

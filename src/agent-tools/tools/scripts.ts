@@ -5,10 +5,10 @@ import { BatonError, formatProblem, isError, messageOf } from '../../model/error
 import type { AgentOffer } from '../../model/steps/agent-catalog.ts';
 import type { AgentTool } from '../tool.ts';
 import { SCRIPT_GUIDE } from './script-guide.ts';
-import { advised, waitSchema } from './workflow.ts';
+import { viewWithAdvice, waitSchema } from './workflow.ts';
 
 const NAME = 'script.js';
-const MOST_MODELS = 120;
+const MAX_MODELS = 120;
 
 const runSchema = Type.Object(
   {
@@ -56,7 +56,7 @@ export const runWorkflowTool: AgentTool<typeof runSchema> = {
     // Written again, since the file could have been changed while the person was asked.
     const workflow = await app.keepScript(script);
     const runId = await app.start({ workflow, inputs: args === undefined ? {} : { args }, source: 'agent' });
-    return { ...(await advised(context, runId, wait)), warnings: lines.length > 0 ? lines : undefined };
+    return { ...(await viewWithAdvice(context, runId, wait)), warnings: lines.length > 0 ? lines : undefined };
   },
 };
 
@@ -64,9 +64,8 @@ function rosterView({ models, agents, defaultModel }: AgentOffer, search = ''): 
   const found = models.filter(({ id }) => id.toLowerCase().includes(search.toLowerCase()));
   return {
     defaultModel: defaultModel ?? "OpenCode's own choice",
-    models: found.slice(0, MOST_MODELS).map(({ id, efforts }) => (efforts.length > 0 ? { id, efforts } : { id })),
-    moreModels:
-      found.length > MOST_MODELS ? `${found.length - MOST_MODELS} more. Narrow them with "search".` : undefined,
+    models: found.slice(0, MAX_MODELS).map(({ id, efforts }) => (efforts.length > 0 ? { id, efforts } : { id })),
+    moreModels: found.length > MAX_MODELS ? `${found.length - MAX_MODELS} more. Narrow them with "search".` : undefined,
     agents: agents.filter(({ hidden }) => !hidden).map(({ name }) => name),
   };
 }

@@ -5,7 +5,7 @@ import { hasEnded } from '../../model/run/events.ts';
 import { shortId } from '../../model/run/summary.ts';
 import { toMermaid } from '../../views/mermaid.ts';
 import type { CallContext, SlashCommand } from '../tool.ts';
-import { bounded } from '../truncate.ts';
+import { truncateJson } from '../truncate.ts';
 import { runsView, runView, stepView } from './run-views.ts';
 import { definitionView, listedId, listView } from './workflow-views.ts';
 
@@ -14,7 +14,7 @@ const WAIT_SECONDS = 10;
 const WORD = /(?:[^\s"']|"[^"]*"|'[^']*'|["'])+/g;
 
 interface Action {
-  /** A first word in angle brackets is required. */
+  /** The arguments. A first one in angle brackets is required. */
   usage: string;
   run(context: CallContext, id: string, rest: string): Promise<object | string>;
 }
@@ -24,7 +24,7 @@ function wordsOf(line: string): string[] {
   return (line.match(WORD) ?? []).map((word) => word.replace(/^([^="']*=)?(["'])(.*)\2$/s, '$1$3'));
 }
 
-async function advised(context: CallContext, id: string, seconds = WAIT_SECONDS): Promise<object> {
+async function viewWithNextCommand(context: CallContext, id: string, seconds = WAIT_SECONDS): Promise<object> {
   const view = await runView(context, id, seconds);
   const action = view.waitingFor || view.lostItsProcess ? 'resume' : 'status';
   return { ...view, next: hasEnded(view.status) ? undefined : `/workflow ${action} ${shortId(view.runId)}` };
@@ -41,12 +41,12 @@ const actions: Record<string, Action> = {
     usage: '<id> [name=value ...]',
     async run(context, id, rest) {
       const typed = typedInputs(wordsOf(rest));
-      return advised(context, await context.app.start({ workflow: listedId(id), typed, source: 'agent' }));
+      return viewWithNextCommand(context, await context.app.start({ workflow: listedId(id), typed, source: 'agent' }));
     },
   },
   status: {
     usage: '<runId> [step]',
-    run: (context, id, step) => (step ? stepView(context.app, id, step) : advised(context, id, 0)),
+    run: (context, id, step) => (step ? stepView(context.app, id, step) : viewWithNextCommand(context, id, 0)),
   },
   resume: {
     usage: '<runId> [--step <id>] [--reject | --skip] [json]',
@@ -57,10 +57,13 @@ const actions: Record<string, Action> = {
         choice: (['reject', 'skip'] as const).find((word) => options.split(/\s+/).includes(`--${word}`)),
         data: json ? jsonArgument('The answer', json.replace(/^'(.*)'$/s, '$1')) : undefined,
       });
-      return advised(context, id);
+      return viewWithNextCommand(context, id);
     },
   },
-  cancel: { usage: '<runId>', run: (context, id) => context.app.cancel(id).then(() => advised(context, id)) },
+  cancel: {
+    usage: '<runId>',
+    run: (context, id) => context.app.cancel(id).then(() => viewWithNextCommand(context, id)),
+  },
   runs: { usage: '[id]', run: ({ app }, id) => runsView(app, id || undefined) },
 };
 
@@ -75,6 +78,6 @@ export const workflowCommand: SlashCommand = {
     const action = actions[name]!;
     if (!id && action.usage.startsWith('<')) throw new BatonError('bad-usage', `Write it as: ${usageOf(name)}`);
     const result = await action.run(context, id, rest);
-    return typeof result === 'string' ? result : stringify(bounded(result), { lineWidth: 0 });
+    return typeof result === 'string' ? result : stringify(truncateJson(result), { lineWidth: 0 });
   },
 };

@@ -6,7 +6,7 @@ import { mapValues } from '../../model/json.ts';
 import { describeStep, innerSteps, type Step } from '../../model/steps/registry.ts';
 import { sections, type Workflow } from '../../model/workflow/workflow.ts';
 
-/** The app takes a path as well, which would let an agent run a file from anywhere. */
+/** Refuses an absolute path. The app would take one, which would let an agent run a file from anywhere. */
 export function listedId(name: string): string {
   if (!isAbsolute(name)) return name;
   throw new BatonError('bad-usage', 'Name a workflow by its id, as "list" gives it, and not by its path.');

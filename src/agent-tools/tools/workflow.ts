@@ -5,10 +5,10 @@ import { hasEnded } from '../../model/run/events.ts';
 import type { AgentTool, ToolContext } from '../tool.ts';
 import { askToResume } from './ask-to-resume.ts';
 import { requireLoopConsent } from './loop-consent.ts';
-import { MOST_WAIT_SECONDS, runsView, runView, stepView, type RunView } from './run-views.ts';
+import { MAX_WAIT_SECONDS, runsView, runView, stepView, type RunView } from './run-views.ts';
 import { definitionView, listedId, listView } from './workflow-views.ts';
 
-/** Providers take `enum` more widely than the `anyOf` of a union. */
+/** More model providers support `enum` than the `anyOf` of a union. */
 const oneOf = <const Word extends string>(words: Word[], description: string): TUnsafe<Word> =>
   Type.Unsafe<Word>({ type: 'string', enum: words, description });
 const anyObject = (description: string): TUnsafe<JsonObject> =>
@@ -17,7 +17,7 @@ const anyObject = (description: string): TUnsafe<JsonObject> =>
 export const waitSchema = Type.Optional(
   Type.Number({
     minimum: 0,
-    description: `Seconds to wait for the run to end or need a person, up to ${MOST_WAIT_SECONDS}.`,
+    description: `Seconds to wait for the run to end or need a person, up to ${MAX_WAIT_SECONDS}.`,
   }),
 );
 
@@ -58,7 +58,7 @@ function adviceOn({ status, waitingFor, lostItsProcess }: RunView): string | und
   return hasEnded(status) ? undefined : 'It goes on in the background. Use mode "status" with "wait" to follow it.';
 }
 
-export async function advised(context: ToolContext, runId: string, wait: number | undefined): Promise<object> {
+export async function viewWithAdvice(context: ToolContext, runId: string, wait: number | undefined): Promise<object> {
   const view = await runView(context, runId, wait);
   return { ...view, next: adviceOn(view) };
 }
@@ -69,21 +69,25 @@ const modes: Record<Given['mode'], (given: Given, context: ToolContext) => Promi
   async run(given, context) {
     const workflow = listedId(needed(given, 'workflowId'));
     await requireLoopConsent(context, workflow, given.params);
-    return advised(context, await context.app.start({ workflow, inputs: given.params, source: 'agent' }), given.wait);
+    return viewWithAdvice(
+      context,
+      await context.app.start({ workflow, inputs: given.params, source: 'agent' }),
+      given.wait,
+    );
   },
   status({ runId, workflowId, step, wait = 0 }, context) {
     if (runId === undefined) return runsView(context.app, workflowId);
-    return step === undefined ? advised(context, runId, wait) : stepView(context.app, runId, step);
+    return step === undefined ? viewWithAdvice(context, runId, wait) : stepView(context.app, runId, step);
   },
   async resume(given, context) {
     const runId = needed(given, 'runId');
     await askToResume(context, runId, { step: given.step, choice: given.answer, data: given.resumeData });
-    return advised(context, runId, given.wait);
+    return viewWithAdvice(context, runId, given.wait);
   },
   async cancel(given, context) {
     const runId = needed(given, 'runId');
     await context.app.cancel(runId);
-    return advised(context, runId, given.wait);
+    return viewWithAdvice(context, runId, given.wait);
   },
 };
 

@@ -4,7 +4,10 @@ import { namedAt, rename, renameSpan } from './navigation.ts';
 import { outline } from './outline.ts';
 import { quickFixes } from './quick-fixes.ts';
 
-/** What an editor can ask about a text. Each takes the text and its format first, and only plain data, to cross threads. */
+/**
+ * The language service. Each function takes the text and its format first, and only plain data, so that it can be
+ * called across threads.
+ */
 export const assistant = { complete, needsOffer, hover, namedAt, rename, renameSpan, outline, quickFixes };
 
 export type Assistant = typeof assistant;

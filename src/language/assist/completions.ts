@@ -34,20 +34,20 @@ export interface Choice {
 export interface Completion extends Choice, Span {
   kind: 'key' | 'value' | 'name' | 'snippet';
   insert: string;
-  /** There is more to offer right after it. */
+  /** Accepting it should open the next completions. */
   more?: boolean;
 }
 
 export interface CompletionOptions {
   /** Values from outside the file, by the name of a step's field, such as `workflow`. */
   choices?: Record<string, Choice[]>;
-  /** What OpenCode has. It is read only where one of its names belongs. */
+  /** OpenCode's agents, models and tools. It is read only for a field that names one of them. */
   offer?: AgentOffer;
   /** Another service offers keys and fixed values from the JSON Schema. */
   schemaServed?: boolean;
 }
 
-/** The word that is being typed, in a tree of the text as it was mended to be read. */
+/** The word that is being typed, in the tree of the text after it was repaired for parsing. */
 interface Caret extends Span {
   format: Format;
   tree: LooseTree;
@@ -166,7 +166,7 @@ function templates({ tree, node, onKey, end }: Caret): Completion[] | undefined 
     });
 }
 
-/** What may be typed at an offset. The text need not be one that can be read. */
+/** The completions at an offset. The text may have syntax errors. */
 export function complete(text: string, format: Format, offset: number, options: CompletionOptions = {}): Completion[] {
   const line = lineAt(text, offset);
   const [before, after] = [text.slice(line.start, offset), text.slice(offset, line.end)];

@@ -6,7 +6,7 @@ import { isLoopFile, loopFileSchema } from '../../model/workflow/loop-file.ts';
 import { isPlaybook, playbookSchema } from '../../model/workflow/playbook.ts';
 import { workflowSchema } from '../../model/workflow/workflow.ts';
 
-/** What the records say of a place in a file. */
+/** What the step records and schemas say about a path in a file. */
 export interface Place {
   field?: Field;
   /** The innermost step that is or holds the place. */
@@ -30,7 +30,7 @@ export function keysOf(field: Field | undefined): { fields: Record<string, Field
   return { fields: (map?.properties ?? {}) as Record<string, Field>, required: (map?.required ?? []) as string[] };
 }
 
-/** The few values that a field allows, if it has such. */
+/** The values that a field allows, if it is an enum. */
 export function valuesOf(field: Field): string[] {
   return field.type === 'boolean' ? ['true', 'false'] : choicesOf(field).flatMap((choice) => wordsOf(choice) ?? []);
 }

@@ -7,14 +7,14 @@ import type { CompletionOptions } from './completions.ts';
 import { placeAt, valuesOf } from './field-at.ts';
 import { holds, looseTree, writtenAt, type LooseTree } from './loose-tree.ts';
 import type { Mention } from './mentions.ts';
-import { mentionAt, stepMeant } from './navigation.ts';
+import { mentionAt, referencedStep } from './navigation.ts';
 import { membersOf, stepDetail } from './template-members.ts';
 
 export interface Hover extends Span {
   /** Plain text, which may come from the file. */
   title: string;
   text?: string;
-  /** Paragraphs of Markdown. They come from the records alone. */
+  /** Paragraphs of Markdown. They come only from Baton's own schemas, never from the file. */
   notes: string[];
 }
 
@@ -37,7 +37,7 @@ function fieldNotes(field: Field): string[] {
 
 function ofMention(tree: LooseTree, mention: Mention, { choices }: CompletionOptions): Hover | undefined {
   const { names, step = ['steps'], start, end } = mention;
-  const path = names.length === 2 && stepMeant(tree, mention);
+  const path = names.length === 2 && referencedStep(tree, mention);
   if (path) {
     const meant = valueAt(tree.workflow, path);
     return { title: names.join('.'), text: stepDetail(meant), notes: outputNotes(meant), start, end };
@@ -66,8 +66,8 @@ export function hover(
   const title = String(node.path.at(-1));
   if (node.key && holds(node.key, offset))
     return field.description ? { title, notes: fieldNotes(field), ...node.key } : undefined;
-  const holder = step?.length === node.path.length - 1 && title === 'type' && valueAt(tree.workflow, step);
-  const record = recordOf(holder);
+  const typedStep = step?.length === node.path.length - 1 && title === 'type' && valueAt(tree.workflow, step);
+  const record = recordOf(typedStep);
   const { start, end } = node;
-  return record && { title: asText(node.value), notes: [record.description, ...outputNotes(holder)], start, end };
+  return record && { title: asText(node.value), notes: [record.description, ...outputNotes(typedStep)], start, end };
 }

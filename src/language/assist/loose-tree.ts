@@ -5,7 +5,7 @@ import { limits } from '../../model/limits.ts';
 import { parseDocument, type Format } from '../parse/parse-document.ts';
 import { DEEPEST_SYNTAX, type Span } from '../parse/source-document.ts';
 
-/** A value as it is written, with its key if it has one. A `bare` one is a `{{ }}` that YAML took for a map. */
+/** A syntax node, with its key if it has one. A `bare` one is an unquoted `{{ }}`, which YAML parses as a map. */
 export interface Written extends Span {
   kind: 'map' | 'list' | 'scalar' | 'bare' | 'alias';
   path: Path;
@@ -14,7 +14,7 @@ export interface Written extends Span {
   children: Written[];
 }
 
-/** As much of a text as can be read, whatever errors it has. */
+/** An error-tolerant parse: as much of a text as can be read. */
 export interface LooseTree {
   text: string;
   root: Written;
@@ -78,11 +78,11 @@ export function everyWritten(node: Written): Written[] {
 
 let last: { format: Format; tree: LooseTree } | undefined;
 
-/** The editor asks several things of each text, so the last tree is kept. */
+/** The last tree is cached, since the editor makes several requests for each text. */
 export function looseTree(text: string, format: Format): LooseTree {
   if (last?.tree.text === text && last.format === format) return last.tree;
   const root = readRoot(text, format);
-  // Only the strict reader expands aliases, since it bounds what they come to.
+  // Only the strict parser expands aliases, since it bounds their expanded size.
   const aliased = everyWritten(root).some(({ kind }) => kind === 'alias');
   last = { format, tree: { text, root, workflow: (aliased && parseDocument(text, format).value) || root.value } };
   return last.tree;
@@ -107,7 +107,7 @@ export function writtenOn(root: Written, path: Path): Written | undefined {
   );
 }
 
-/** A scalar's own text with its escapes undone, and padded so that every offset stays true. */
+/** A scalar's source with its escapes decoded, and padded so that offsets still match the file. */
 export function spelling(text: string, { start, end }: Span): string {
   const source = text.slice(start, end);
   if (source.startsWith("'")) return source.replace(/''(.*?)''/g, " '$1' ");

@@ -14,7 +14,7 @@ import { segmentsIn } from './template-path.ts';
  */
 export interface Mention extends Span {
   names: string[];
-  /** The step that it stands in. */
+  /** The step that contains it. */
   step?: Path;
   declares?: boolean;
 }

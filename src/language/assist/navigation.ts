@@ -19,8 +19,11 @@ export interface Named extends Span {
   uses: Span[];
 }
 
-/** The path of the step that a mention under `steps` means. */
-export function stepMeant({ workflow }: LooseTree, { names: [root, id], step, declares }: Mention): Path | undefined {
+/** The path of the step that a mention under `steps` refers to. */
+export function referencedStep(
+  { workflow }: LooseTree,
+  { names: [root, id], step, declares }: Mention,
+): Path | undefined {
   if (root !== 'steps' || id === undefined) return undefined;
   if (declares) return step;
   if (step) return stepNamed(levelsAt(workflow, step), id)?.path;
@@ -38,10 +41,10 @@ export function namedAt(text: string, format: Format, offset: number): Named | u
   const mention = mentionAt(tree, offset);
   if (mention?.names.length !== 2) return undefined;
   const [kind, name] = mention.names as [string, string];
-  const meant = stepMeant(tree, mention)?.join();
+  const meant = referencedStep(tree, mention)?.join();
   const same = mentionsIn(tree)
     .filter(({ names }) => names.length === 2 && names[0] === kind && names[1] === name)
-    .filter((other) => stepMeant(tree, other)?.join() === meant);
+    .filter((other) => referencedStep(tree, other)?.join() === meant);
   const spanOf = ({ start, end }: Span): Span => ({ start, end });
   const declaration = same.find(({ declares }) => declares);
   const uses = same.filter(({ declares }) => !declares).map(spanOf);
@@ -51,7 +54,7 @@ export function namedAt(text: string, format: Format, offset: number): Named | u
 function renamable(text: string, format: Format, offset: number): { mention: Mention; path: Path } {
   const tree = looseTree(text, format);
   const mention = mentionAt(tree, offset);
-  const path = mention?.names.length === 2 && stepMeant(tree, mention);
+  const path = mention?.names.length === 2 && referencedStep(tree, mention);
   if (!path) throw refusal("Only a step can be renamed. Put the caret on a step's id.");
   if (typeof path.at(-1) !== 'number') throw refusal('No other step can name a "runStep". Type over its id.');
   return { mention, path };

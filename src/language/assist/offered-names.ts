@@ -4,7 +4,7 @@ import { recordOf, stepRecords } from '../../model/steps/registry.ts';
 
 type Names = (offer: AgentOffer, step: unknown) => { label: string; detail: string }[];
 
-/** Those of the model that the step would use, or of every model where that is not known. */
+/** The efforts of the model that the step would use, or of every model where that is not known. */
 const efforts: Names = ({ agents, models, defaultAgent, defaultModel }, step) => {
   const agent = agents.find(({ name }) => name === (member(step, 'agent') ?? defaultAgent));
   const model = models.find(({ id }) => id === (member(step, 'model') ?? agent?.model ?? defaultModel));
@@ -12,7 +12,7 @@ const efforts: Names = ({ agents, models, defaultAgent, defaultModel }, step) =>
   return [...all].map((label) => ({ label, detail: model?.id ?? '' }));
 };
 
-/** An `mcp` step goes by its server's own names, which are not OpenCode's. */
+/** An `mcp` step uses its server's own tool names, which differ from OpenCode's. */
 const tools: Names = (offer, step) =>
   recordOf(step) === stepRecords.mcp ? [] : offer.tools.map((label) => ({ label, detail: '' }));
 

@@ -11,7 +11,7 @@ import { everyWritten, lineAt, looseTree } from './loose-tree.ts';
 
 export interface QuickFix {
   title: string;
-  /** Where the problem that it mends starts. */
+  /** The offset of the problem that it fixes. */
   problem: number;
   edits: TextEdit[];
 }
@@ -41,7 +41,7 @@ const takeSuggestion: Fixer = ({ suggestion, code, path, start, end }, text, for
 
 const declareInput: Fixer = ({ code, message }, text, format) => {
   const name = code === 'unknown-input' ? /^"(.*?)" is not /.exec(message)?.[1] : undefined;
-  // A first declaration would make every input that templates declare unknown.
+  // Without an `inputs` map, templates declare inputs implicitly. Adding the map would make all the others unknown.
   if (name === undefined || !isObject(member(looseTree(text, format).workflow, 'inputs'))) return undefined;
   return setting(`Declare the input "${name}"`, text, format, ['inputs', name], 'string');
 };

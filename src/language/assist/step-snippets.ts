@@ -5,7 +5,7 @@ import type { Format } from '../parse/parse-document.ts';
 
 interface Style {
   format: Format;
-  /** What stands before each line but the first. */
+  /** The indent of each line but the first. */
   indent: string;
   /** Ids that are in use. */
   taken: ReadonlySet<string>;

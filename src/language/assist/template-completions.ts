@@ -20,7 +20,7 @@ export function templateCompletions(
   const open = openExpression(textBeforeCaret);
   if (!open) return undefined;
   if (open.quoted) return { replace: 0, items: [] };
-  // One more letter makes a name of what is not begun yet.
+  // An added letter makes an empty name parse as a name.
   const { names, start } = segmentsIn(`${open.expression}x`).at(-1)!;
   const members = [...membersOf(workflow, stepPath, names.slice(0, -1))];
   // A name that needs brackets takes the place of the dot too.

@@ -95,7 +95,7 @@ function candidates(workflow: Json, path: Path, [root, name, ...rest]: string[])
   return root === 'run' ? Object.entries(runMembers) : [];
 }
 
-/** What may follow `names` in a template of the step at `path`. Of two with one name, the nearer hides the other. */
+/** The members that may follow `names` in a template of the step at `path`. An inner name shadows an outer one. */
 export function membersOf(workflow: Json, path: Path, names: string[]): Map<string, string> {
   const members = new Map<string, string>();
   for (const [name, detail] of candidates(workflow, path, names)) if (!members.has(name)) members.set(name, detail);

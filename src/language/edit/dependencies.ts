@@ -31,11 +31,11 @@ export function disconnect(draft: Draft, list: Path, { from, to }: Edge): void {
 
 export function addStep(draft: Draft, { list, step, after, on }: Extract<Intent, { kind: 'addStep' }>): void {
   checkNewId(draft.value, step.id);
-  checkHolder(draft.value, list);
+  checkContainer(draft.value, list);
   const steps = stepsAt(draft.value, list);
   const waits = on ? [on.from, ...(after ?? [])] : after;
   for (const id of waits ?? []) indexOfStep(steps, id);
-  // Right above the step that will wait for it, or last: either way no third step gets a new neighbour above.
+  // Insert right above the step that will wait for it, or last, so that no other step's implicit dependency changes.
   const index = on ? indexOfStep(steps, on.to) : steps.length;
   const below = on ? waitsOf(steps, index) : [];
   draft.apply({ op: 'insert', path: list, index, value: step });
@@ -89,14 +89,14 @@ export function setWaits(draft: Draft, list: Path, index: number, ids: string[])
   draft.apply({ op: 'set', path: [...list, index, 'after'], value });
 }
 
-export function checkHolder(document: Json, list: Path): void {
-  const holder = valueAt(document, list.slice(0, -1));
-  if (list.length > 1 && holder === undefined) {
+export function checkContainer(document: Json, list: Path): void {
+  const container = valueAt(document, list.slice(0, -1));
+  if (list.length > 1 && container === undefined) {
     throw refusal('The step that holds this list is gone. Check that the file has not changed, and try again.');
   }
-  if (list.at(-1) === 'runSteps' && member(holder, 'runStep')) {
+  if (list.at(-1) === 'runSteps' && member(container, 'runStep')) {
     throw refusal(
-      `"${idOf(holder)}" has a single runStep, and a list would change the shape of its results. ` +
+      `"${idOf(container)}" has a single runStep, and a list would change the shape of its results. ` +
         'Make it a runSteps list in the text first.',
     );
   }

@@ -3,12 +3,12 @@ import { dependenciesOf, findCycle } from '../../model/workflow/graph.ts';
 import type { Format } from '../parse/parse-document.ts';
 import { addStep, connect, disconnect, removeSteps } from './dependencies.ts';
 import type { Intent } from './intent.ts';
-import { forgettingPositions, moveSteps } from './layout.ts';
+import { droppingPositions, moveSteps } from './layout.ts';
 import { pasteSteps, withPastedComments } from './paste-steps.ts';
 import { refusal } from './refusal.ts';
 import { renameInput } from './rename-input.ts';
 import { renameStep } from './rename-step.ts';
-import { followIntoList, withStepListed } from './run-step-to-list.ts';
+import { rewriteResultPaths, withStepListed } from './run-step-to-list.ts';
 import { withoutComments } from './step-comments.ts';
 import { allLists } from './step-lists.ts';
 import type { Draft } from './text/draft.ts';
@@ -16,16 +16,16 @@ import { patchText } from './text/patch-text.ts';
 import { applyEdits, Source, type TextEdit } from './text/source.ts';
 
 /**
- * The smallest edits that carry out an intent, in order and apart from each other, with offsets into `text`.
+ * The smallest edits that carry out an intent, sorted and not overlapping, with offsets into `text`.
  * Throws a `BatonError` that says why, if the intent is refused.
  */
 export function editsFor(text: string, format: Format, intent: Intent): TextEdit[] {
   const [first] = intent.kind === 'batch' ? intent.intents : [intent];
   const list = first?.kind === 'addStep' || first?.kind === 'pasteSteps' ? first.list : [];
-  const holder = list.slice(0, -1);
-  const listed = list.at(-1) === 'runSteps' ? withStepListed(text, format, holder) : undefined;
+  const container = list.slice(0, -1);
+  const listed = list.at(-1) === 'runSteps' ? withStepListed(text, format, container) : undefined;
   const before = listed ?? (intent.kind === 'batch' && intent.cut ? withoutComments(text, format, intent.cut) : text);
-  const prepare = listed === undefined ? undefined : (draft: Draft): void => followIntoList(draft, holder);
+  const prepare = listed === undefined ? undefined : (draft: Draft): void => rewriteResultPaths(draft, container);
   const edits = checkedEdits(before, format, intent, prepare);
   if (before === text && intent.kind !== 'pasteSteps') return edits;
 
@@ -38,16 +38,16 @@ export function editsFor(text: string, format: Format, intent: Intent): TextEdit
 function checkedEdits(text: string, format: Format, intent: Intent, prepare?: (draft: Draft) => void): TextEdit[] {
   return patchText(text, format, (draft) => {
     prepare?.(draft);
-    // A file that has cycles already stays editable, so that they can be mended.
+    // A file that already has cycles stays editable, so that they can be fixed.
     const before = cyclesOf(draft.value);
-    carryOut(draft, intent);
+    applyIntent(draft, intent);
     const after = cyclesOf(draft.value);
     const cycle = after.length > before.length && after.find((found) => !before.includes(found));
     if (cycle) throw refusal(`These steps would wait for each other: ${cycle}. Remove one of the connections first.`);
   });
 }
 
-function carryOut(draft: Draft, intent: Intent): void {
+function applyIntent(draft: Draft, intent: Intent): void {
   switch (intent.kind) {
     case 'addStep':
       return addStep(draft, intent);
@@ -66,7 +66,7 @@ function carryOut(draft: Draft, intent: Intent): void {
       return draft.apply(value === undefined ? { op: 'remove', path } : { op: 'set', path, value });
     }
     case 'removeSteps':
-      return forgettingPositions(draft, () => removeSteps(draft, intent.list, intent.ids));
+      return droppingPositions(draft, () => removeSteps(draft, intent.list, intent.ids));
     case 'renameStep':
       return renameStep(draft, intent.list, intent.id, intent.to);
     case 'renameKey':
@@ -78,7 +78,7 @@ function carryOut(draft: Draft, intent: Intent): void {
     case 'clearLayout':
       return draft.apply({ op: 'remove', path: ['layout'] });
     case 'batch':
-      return intent.intents.forEach((each) => carryOut(draft, each));
+      return intent.intents.forEach((each) => applyIntent(draft, each));
   }
 }
 

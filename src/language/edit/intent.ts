@@ -25,7 +25,7 @@ export type Intent =
   | { kind: 'renameStep'; list: Path; id: string; to: string }
   /** Gives a key of a map another name. It keeps its place and its comments. */
   | { kind: 'renameKey'; path: Path; to: string }
-  /** Templates, scripts and `secrets` follow. */
+  /** Its uses in templates, scripts and `secrets` are renamed too. */
   | { kind: 'renameInput'; name: string; to: string }
   /** Writes to the top-level `layout` map, which is keyed by step id. */
   | { kind: 'moveSteps'; positions: Record<string, [x: number, y: number]> }
@@ -36,7 +36,7 @@ export type Intent =
    */
   | { kind: 'batch'; intents: Intent[]; cut?: Path[] };
 
-/** Whether an intent names anything by its place in a list, and so means another step once steps have come or gone. */
+/** Whether an intent has a list index in it, which points at another step once steps are added or removed. */
 export function isByPosition(intent: Intent): boolean {
   if (intent.kind === 'batch') return !!intent.cut?.length || intent.intents.some(isByPosition);
   const path = 'path' in intent ? intent.path : 'list' in intent ? intent.list : [];

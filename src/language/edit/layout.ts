@@ -11,8 +11,8 @@ export function moveSteps(draft: Draft, positions: Record<string, [number, numbe
   }
 }
 
-/** Runs a change, and then drops the positions of the steps that it took away. */
-export function forgettingPositions(draft: Draft, change: () => void): void {
+/** Runs a change, and then drops the positions of the steps that it removed. */
+export function droppingPositions(draft: Draft, change: () => void): void {
   const before = allIds(draft.value);
   change();
   const layout = member(draft.value, 'layout');

@@ -1,7 +1,7 @@
 import { asText, isObject, member, type JsonObject, type Path } from '../../model/json.ts';
 import { idOf, recordOf } from '../../model/steps/registry.ts';
 import { parseDocument, type Format } from '../parse/parse-document.ts';
-import { checkHolder, setWaits, waitsOf } from './dependencies.ts';
+import { checkContainer, setWaits, waitsOf } from './dependencies.ts';
 import type { Intent } from './intent.ts';
 import { refusal } from './refusal.ts';
 import { renameStep } from './rename-step.ts';
@@ -12,7 +12,7 @@ import { Draft } from './text/draft.ts';
 type Paste = Extract<Intent, { kind: 'pasteSteps' }>;
 
 export function pasteSteps(draft: Draft, { list, text, after }: Paste): void {
-  checkHolder(draft.value, list);
+  checkContainer(draft.value, list);
   const present = stepsAt(draft.value, list);
   for (const id of after ?? []) indexOfStep(present, id);
   const first = present.length;
@@ -29,9 +29,9 @@ export function pasteSteps(draft: Draft, { list, text, after }: Paste): void {
 /** Gives the steps that have just been pasted into `file` the comments that they have in the clipboard. */
 export function withPastedComments(file: string, format: Format, { list, text }: Paste): string {
   const { value } = parseDocument(text, 'yaml');
-  const holder: Path = member(value, 'steps') ? ['steps'] : [];
+  const listPath: Path = member(value, 'steps') ? ['steps'] : [];
   const steps = member(value, 'steps') ?? value;
-  const paths = Array.isArray(steps) ? steps.map((_, index) => [...holder, index]) : [holder];
+  const paths = Array.isArray(steps) ? steps.map((_, index) => [...listPath, index]) : [listPath];
   const comments = commentsOfSteps(text, 'yaml', paths, true);
   if (comments.flat().length === 0) return file;
   const first = stepsAt(parseDocument(file, format).value!, list).length - comments.length;

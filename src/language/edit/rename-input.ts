@@ -1,7 +1,7 @@
 import { asText, mapLeaves, member } from '../../model/json.ts';
 import { inputsSuppliedAt } from '../check/template-names.ts';
 import { refusal } from './refusal.ts';
-import { follow } from './rename-step.ts';
+import { renameInStep } from './rename-step.ts';
 import { allLists } from './step-lists.ts';
 import type { Draft } from './text/draft.ts';
 
@@ -23,7 +23,7 @@ export function renameInput(draft: Draft, name: string, to: string): void {
     const supplied = inputsSuppliedAt(draft.value, located.path);
     if (Object.hasOwn(supplied, name)) continue;
     const before = Object.hasOwn(supplied, to) && JSON.stringify(located.step);
-    follow(draft, located, { root: 'inputs', path: [name], to });
+    renameInStep(draft, located, { root: 'inputs', path: [name], to });
     if (before && before !== JSON.stringify(located.step)) {
       throw refusal(`"inputs.${to}" means something else in a step that uses "${name}". Pick another name.`);
     }

@@ -3,7 +3,7 @@ import { full } from 'acorn-walk';
 import { placeholdersOf } from '../../model/templates/template.ts';
 import { applyEdits, type TextEdit } from './text/source.ts';
 
-/** The names that lead from `root`, which is `steps` unless given, to the one that changes, which is last. `undefined` stands for any. */
+/** `path` leads from `root` (by default `steps`) to the name that changes, which is last. `undefined` is a wildcard. */
 export type Renaming = { root?: 'steps' | 'inputs'; path: (string | undefined)[]; to: string };
 
 const QUOTED = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`;

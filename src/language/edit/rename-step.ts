@@ -20,20 +20,24 @@ export function renameStep(draft: Draft, list: Path, id: string, to: string): vo
       const value = mapLeaves(after, (name) => (asText(name) === id ? to : name));
       draft.apply({ op: 'set', path: [...located.path, 'after'], value });
     }
-    follow(draft, located, { path: [id], to });
+    renameInStep(draft, located, { path: [id], to });
   }
   // From outside, a step of an iterator is read as `steps.<iterator>.results[n].<id>`.
   let path: Renaming['path'] = [id];
   for (let inner = list; inner.at(-1) === 'runSteps'; inner = inner.slice(0, -2)) {
-    const holder = idOf(valueAt(draft.value, inner.slice(0, -1)));
-    path = [holder, 'results', undefined, ...path];
-    for (const located of readersOf(draft.value, inner.slice(0, -2), holder)) follow(draft, located, { path, to });
+    const containerId = idOf(valueAt(draft.value, inner.slice(0, -1)));
+    path = [containerId, 'results', undefined, ...path];
+    for (const located of readersOf(draft.value, inner.slice(0, -2), containerId))
+      renameInStep(draft, located, { path, to });
   }
   draft.apply({ op: 'set', path: [...list, index, 'id'], value: to });
   renamePosition(draft, id, to);
 }
 
-/** The steps for which `id` names the step in `list`: those beside, below and after it, unless a nearer one hides it. */
+/**
+ * The steps in whose scope `id` means the step in `list`: its siblings, their inner steps and later sections, unless it
+ * is shadowed.
+ */
 export function readersOf(document: Json, list: Path, id: string): Located[] {
   const visit = (steps: Located[], outerIsMeant: boolean): Located[] => {
     const isMeant = meant(steps, outerIsMeant);
@@ -56,7 +60,7 @@ export function scriptsOf(step: unknown): [name: string, script: string][] {
   });
 }
 
-export function follow(draft: Draft, { path, step }: Located, renaming: Renaming): void {
+export function renameInStep(draft: Draft, { path, step }: Located, renaming: Renaming): void {
   const { root = 'steps', path: names, to } = renaming;
   if (root === 'steps' && names.length === 1 && continuedStep(step) === names[0])
     draft.apply({ op: 'set', path: [...path, 'session'], value: to });

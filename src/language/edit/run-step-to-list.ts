@@ -13,16 +13,16 @@ import { applyEdits, Source } from './text/source.ts';
 import { yamlTree, type Entry, type YamlNode } from './text/yaml-tree.ts';
 
 /**
- * The text with the `runStep` of the iterator at `holder` as the one item of `runSteps`, or undefined if it has none.
+ * The text with the `runStep` of the iterator at `container` as the one item of `runSteps`, or undefined if it has none.
  * The step's lines are only indented, so that their comments stay.
  */
-export function withStepListed(text: string, format: Format, holder: Path): string | undefined {
+export function withStepListed(text: string, format: Format, container: Path): string | undefined {
   const wanted = new Draft(parseDocument(text, format).value ?? null);
-  const path = [...holder, 'runStep'];
+  const path = [...container, 'runStep'];
   const step = valueAt(wanted.value, path);
   if (!isObject(step)) return undefined;
   wanted.apply({ op: 'rename', path, to: 'runSteps' });
-  wanted.apply({ op: 'set', path: [...holder, 'runSteps'], value: [step] });
+  wanted.apply({ op: 'set', path: [...container, 'runSteps'], value: [step] });
 
   const source = new Source(text);
   (format === 'yaml' ? listInYaml : listInJson)(source, path);
@@ -66,9 +66,9 @@ function listInYaml(source: Source, path: Path): void {
 }
 
 /** With a list, each of an iterator's `results` holds its steps by id, so `results[0].x` becomes `results[0].id.x`. */
-export function followIntoList(draft: Draft, holder: Path): void {
-  const stepPath = [...holder, 'runSteps', 0];
-  const [id, to] = [idOf(valueAt(draft.value, holder)), idOf(valueAt(draft.value, stepPath))];
+export function rewriteResultPaths(draft: Draft, container: Path): void {
+  const stepPath = [...container, 'runSteps', 0];
+  const [id, to] = [idOf(valueAt(draft.value, container)), idOf(valueAt(draft.value, stepPath))];
   if (valueAt(draft.value, [...stepPath, 'id']) === undefined) {
     draft.apply({ op: 'set', path: [...stepPath, 'id'], value: to });
   }
@@ -79,7 +79,7 @@ export function followIntoList(draft: Draft, holder: Path): void {
     );
 
   let inner: Renaming['path'] = [];
-  for (let at = holder; at.length > 0;) {
+  for (let at = container; at.length > 0;) {
     const name = idOf(valueAt(draft.value, at));
     const path = [name, 'results', undefined, ...inner];
     for (const reader of readersOf(draft.value, at.slice(0, -1), name)) {

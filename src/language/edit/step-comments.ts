@@ -5,11 +5,11 @@ import { outlineOf, type Part } from './text/outline.ts';
 import { sameJson } from './text/same-json.ts';
 import { applyEdits, Source } from './text/source.ts';
 
-/** A comment, by the entry that it is about. Its `lines` are without their marks. */
+/** A comment, with the path of the entry that it is about. Its `lines` have no comment markers. */
 export type Comment = Span & { path: Path; side: 'above' | 'beside' | 'below'; lines: string[] };
 
-/** The first line of a step that was turned into a comment. */
-const STEP_TURNED_OFF = /^\s*(?:-\s+(?:\{\s*)?["']?\w+["']?:|\{)/;
+/** The first line of a commented-out step. */
+const COMMENTED_OUT_STEP = /^\s*(?:-\s+(?:\{\s*)?["']?\w+["']?:|\{)/;
 
 function linesOf(written: string): string[] {
   if (!written.startsWith('/*')) return [written.replace(/^(?:#|\/\/)/, '')];
@@ -26,8 +26,8 @@ const partsByPath = (parts: Part[]): Map<string, Part> =>
 function commentsIn(source: Source, format: Format): Comment[] {
   const { parts, comments } = outlineOf(source.text, format);
   const byPath = partsByPath(parts);
-  /** A part, and then each that holds it. */
-  const holdersOf = (part: Part | undefined): Part[] =>
+  /** A part, and then its ancestors. */
+  const withAncestors = (part: Part | undefined): Part[] =>
     part ? [part, ...part.path.flatMap((_, up) => byPath.get(JSON.stringify(part.path.slice(0, -1 - up))) ?? [])] : [];
   let passed = 0;
   /** The first part that starts on the comment's line or later. */
@@ -40,8 +40,8 @@ function commentsIn(source: Source, format: Format): Comment[] {
     if (!source.startsLine(span.start)) {
       while (onLine < passed && parts[onLine]!.start < line) onLine++;
       const endsHere = ({ end }: Part): boolean => end > line && end <= span.start;
-      // Only the last part that has begun, or one that holds it, can be the last to end.
-      const ended = holdersOf(parts[passed - 1]).find(endsHere);
+      // Only the last part that has begun, or an ancestor of it, can be the last to end.
+      const ended = withAncestors(parts[passed - 1]).find(endsHere);
       const whole = ended && parts.slice(onLine, passed).find((part) => endsHere(part) && part.end >= ended.end);
       return about(whole ?? ended ?? parts[passed - 1], 'beside');
     }
@@ -49,21 +49,21 @@ function commentsIn(source: Source, format: Format): Comment[] {
     const next =
       parts[passed]?.path.length === 0 && parts[passed + 1]?.path[0] === 0 ? parts[passed + 1] : parts[passed];
     if (next && column <= source.column(next.start)) return about(next, 'above');
-    const holder = holdersOf(parts[passed - 1]).find(({ start }) => source.column(start) <= column);
-    const isLater = next && holder && next.path.length > holder.path.length;
+    const parent = withAncestors(parts[passed - 1]).find(({ start }) => source.column(start) <= column);
+    const isLater = next && parent && next.path.length > parent.path.length;
     if (isLater) return about(next, 'above');
-    // What is level with a dash is about the list.
-    return typeof holder?.path.at(-1) === 'number' && source.column(holder.start) === column
+    // A comment in the column of a dash is about the list.
+    return typeof parent?.path.at(-1) === 'number' && source.column(parent.start) === column
       ? []
-      : about(holder, 'below');
+      : about(parent, 'below');
   });
 }
 
-/** Of the comments above a step, those that touch it and are no step that was turned off. */
+/** The comments directly above a step, less any commented-out step. */
 function heading(source: Source, above: Comment[]): Comment[] {
   const isApart = ({ end }: Comment): boolean => source.match(/[ \t]*\r?\n/y, source.nextLine(end)) !== '';
   const touching = above.slice(above.findLastIndex(isApart) + 1);
-  const off = touching.findLastIndex(({ lines }) => STEP_TURNED_OFF.test(lines[0] ?? ''));
+  const off = touching.findLastIndex(({ lines }) => COMMENTED_OUT_STEP.test(lines[0] ?? ''));
   if (off < 0) return touching;
   return touching.slice(off + 1).filter(({ lines }) => !/^(?:\s\s|\s*[}\]])/.test(lines[0] ?? ''));
 }

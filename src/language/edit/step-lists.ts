@@ -54,7 +54,7 @@ export function allIds(document: Json): Set<string> {
   return new Set(allLists(document).flatMap((list) => list.flatMap(({ step }) => (isObject(step) ? idOf(step) : []))));
 }
 
-/** An id must be free in the whole file, since `layout` and the templates of inner steps know steps by id alone. */
+/** An id must be unique in the whole file, since `layout` and the templates of inner steps refer to steps by id alone. */
 export function checkNewId(document: Json, id: Json | undefined): void {
   if (typeof id !== 'string' || !/^[\p{L}\p{N}_][\p{L}\p{N}_-]*$/u.test(id)) {
     throw refusal('A step needs an id made of letters, digits, "_" and "-", such as "run-tests".');

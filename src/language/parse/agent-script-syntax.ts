@@ -28,7 +28,7 @@ function syntaxFault(text: string, { pos = 0, message }: Error & { pos?: number 
 }
 
 /** The name of a call whose result would differ in a replay. */
-function unrepeatable(node: AnyNode): string | undefined {
+function nondeterministicCall(node: AnyNode): string | undefined {
   if (node.type !== 'CallExpression' && node.type !== 'NewExpression') return undefined;
   const { callee } = node;
   if (callee.type === 'Identifier')
@@ -42,13 +42,13 @@ function faultOf(node: AnyNode): ScriptFault | undefined {
   if (node.type.startsWith('Import') && /Declaration|Expression/.test(node.type))
     return faultAt(node, 'script-import', NO_IMPORT);
   if (node.type === 'MetaProperty' && node.meta.name === 'import') return faultAt(node, 'script-import', NO_IMPORT);
-  const name = unrepeatable(node);
+  const name = nondeterministicCall(node);
   if (!name) return undefined;
   const message = `${name} throws in a script, since a resumed run would get another value. Pass the value in args.`;
   return { ...faultAt(node, 'unrepeatable', message), severity: 'warning' };
 }
 
-/** `exports` are left for the caller to judge. With a syntax error there is no `program`. */
+/** The caller validates `exports`. With a syntax error there is no `program`. */
 export function parseAgentScript(text: string): { program?: Program; exports: AnyNode[]; faults: ScriptFault[] } {
   try {
     const program = parse(text, { ecmaVersion: 'latest', sourceType: 'module', allowReturnOutsideFunction: true });

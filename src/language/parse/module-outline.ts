@@ -3,7 +3,7 @@ import { limits } from '../../model/limits.ts';
 
 const META = /^export const meta\b/m;
 
-/** What the text of a module tells without being run. */
+/** What can be read from a module's source without running it. */
 export interface Outline {
   /** The `id` that is written out beside `steps`. */
   id?: string;
@@ -17,7 +17,7 @@ function* tokensOf(text: string): Generator<Token & { value?: unknown }> {
   try {
     yield* tokenizer(text, { ecmaVersion: 'latest' });
   } catch (error) {
-    // A script with a slip above its `meta` is still a script.
+    // A script with a syntax error above its `meta` is still a script.
     const meta = META.exec(text.slice((error as { pos?: number }).pos));
     if (meta) yield* tokenizer(meta[0], { ecmaVersion: 'latest' });
   }

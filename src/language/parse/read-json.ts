@@ -12,11 +12,11 @@ import {
 const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
 
 /** A list or an object that is being read, with the name of the member whose value comes next. */
-type Open = { items: Json[] | Map<string, Json>; name: string };
+type OpenCollection = { items: Json[] | Map<string, Json>; name: string };
 
 /** One pass gives the value, or else the first error. */
 function scan(text: string): { value: Json; error?: SourceError } {
-  const open: Open[] = [];
+  const open: OpenCollection[] = [];
   let value: Json = null;
   let first: SourceError | undefined;
   // Throwing is the only way to stop the visitor.
@@ -24,7 +24,7 @@ function scan(text: string): { value: Json; error?: SourceError } {
     first = { ...fault, start, end: start + length };
     throw new Error(fault.message);
   };
-  const begin = (items: Open['items'], start: number): void => {
+  const begin = (items: OpenCollection['items'], start: number): void => {
     if (open.push({ items, name: '' }) > DEEPEST_SYNTAX) stop(TOO_DEEP, start, 1);
   };
   const add = (item: Json): void => {
@@ -70,7 +70,7 @@ export function readJson(text: string): SourceDocument {
   const bare = text.replace(/^\uFEFF/, ' ');
   const { value, error } = scan(bare);
   if (error) return unreadDocument(text, error);
-  // Most texts are sound, and are never asked for a place.
+  // Built lazily, since most texts are valid and no location is asked for.
   let tree: Node | undefined;
   return {
     text,

@@ -24,7 +24,7 @@ const nameOf = ({ key }: Pair): string | undefined =>
  * Finds each alias's anchor, and what the library would misread or take too long over: it drops a tag that it does
  * not know, compares every key of a map with every other, and expands merges without bound.
  */
-function survey(root: unknown): { targets: Map<unknown, Node>; error?: SourceError } {
+function scanTree(root: unknown): { targets: Map<unknown, Node>; error?: SourceError } {
   const [anchors, targets, sizes] = [new Map<string, Node>(), new Map<unknown, Node>(), new Map<Node, number>()];
   let error: SourceError | undefined;
   const refuse = (node: Node, fault: string | typeof TOO_DEEP): number => {
@@ -85,7 +85,7 @@ function locator(root: unknown, targets: Map<unknown, Node>): SourceDocument['lo
 }
 
 export function readYaml(text: string): SourceDocument {
-  // The parser would build a tree of them all before it gave up.
+  // The parser would build a tree of all the open brackets before it gave up.
   const brackets = OPEN_BRACKETS.exec(text)?.[0].trimEnd().length;
   if (brackets) return unreadDocument(text, { ...TOO_DEEP, start: brackets - 1, end: brackets });
   try {
@@ -98,7 +98,7 @@ export function readYaml(text: string): SourceDocument {
       const message = several ? 'A file holds one workflow. Move what follows "---" to another.' : `${fault.message}.`;
       return unreadDocument(text, { code: 'syntax', message, start, end });
     }
-    const { targets, error } = survey(document.contents);
+    const { targets, error } = scanTree(document.contents);
     if (error) return unreadDocument(text, error);
     const value = document.toJS({ maxAliasCount: -1 }) as Json;
     return { text, value, errors: [], locate: locator(document.contents, targets) };

@@ -1,6 +1,9 @@
 import type { Span } from './source-document.ts';
 
-/** For each way of writing a string: what opens it, and what spells one character. A blank escape is captured. */
+/**
+ * For each style of scalar: a pattern for its opening, and one for a single character. An escaped white space is
+ * captured.
+ */
 const styles: [opening: RegExp, character: RegExp][] = [
   [/^"/, /(\\[nrtfv\s])|\\u[\da-f]{4}|\\x[\da-f]{2}|\\.|\S/gi],
   [/^'/, /''|\S/g],

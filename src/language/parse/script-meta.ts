@@ -11,7 +11,10 @@ function nameOf({ key, computed }: Property): string | undefined {
   return key.type === 'Identifier' ? key.name : key.type === 'Literal' ? String(key.value) : undefined;
 }
 
-/** The value that an expression spells out. Each part that would have to be run is a fault, and null. */
+/**
+ * The value of a literal expression. Each part that would have to be evaluated is reported in `faults`, and becomes
+ * null.
+ */
 export function literalOf(node: AnyNode, faults: ScriptFault[]): Json {
   const refuse = (part: AnyNode): null => (faults.push(faultAt(part, 'bad-meta', NOT_LITERAL)), null);
   const read = (part: AnyNode | null): Json => part && literalOf(part, faults);
@@ -53,7 +56,7 @@ export function metaNode(program: Program): AnyNode | undefined {
   return declared.find(({ id }) => id.type === 'Identifier' && id.name === 'meta')?.init ?? undefined;
 }
 
-/** The text that makes a statement an export of `meta` alone. Without it, the statement is fit for a function's body. */
+/** The span that exports `meta` alone. Without that text, the statement is valid in a function's body. */
 export function metaExport(node: AnyNode): Span | undefined {
   if (node.type !== 'ExportNamedDeclaration' || node.source) return undefined;
   const { declaration, specifiers, start, end } = node;

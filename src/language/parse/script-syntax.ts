@@ -37,7 +37,7 @@ function readsIn(program: Program): Read[] {
     const read = readOf(node);
     if (read) reads.push(read);
   });
-  // A variable of the script's own may hide ours.
+  // The script's own variable may shadow `steps` or `inputs`.
   return reads.filter(({ root }) => !declared.has(root));
 }
 

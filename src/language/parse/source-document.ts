@@ -11,7 +11,7 @@ export interface SourceError extends Span {
   message: string;
 }
 
-/** A YAML or JSON text with its meaning. Offsets count a BOM. */
+/** A YAML or JSON text with its parsed value. Offsets count a BOM. */
 export interface SourceDocument {
   text: string;
   /** Undefined where there are `errors`; null for a file with nothing in it. */
@@ -28,7 +28,10 @@ export const TOO_EXPANDED = {
   message: `With its aliases expanded, this is past the limit of ${inMegabytes(limits.fileBytes)}.`,
 };
 
-/** Deeper than any text within the limit, where steps and the data in them each nest, and shallow enough for the stack. */
+/**
+ * The deepest syntax that is parsed. It allows for nested steps with nested data in them, and cannot overflow the
+ * stack.
+ */
 export const DEEPEST_SYNTAX = limits.nesting * 4;
 
 export function repeatedKey(name: string): { code: string; message: string } {

@@ -45,7 +45,7 @@ export function bindCommand(pieces: Piece[]): BoundCommand {
   const replacement = (value: Json, place: Quoting): string => {
     if (place === 'comment') return '';
     if (place !== 'words' || !Array.isArray(value)) return reference(value, WRAPPING[place]);
-    // An empty variable with no quotes is no word at all, yet keeps the syntax around it whole.
+    // An unquoted empty variable expands to no word, yet keeps the syntax around it valid.
     return value.map((item) => reference(item, WRAPPING.words)).join(' ') || reference('', WRAPPING.double);
   };
   for (const [start, { value }] of values)

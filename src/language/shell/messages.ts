@@ -1,7 +1,7 @@
 const RAW = 'If the value is shell text that you trust, write {{raw(…)}}.';
 const AS_ARGUMENT = `Pass it as an argument instead: sh -c 'echo "$1"' _ {{…}}.`;
 
-/** Why a value cannot stand in a place, and the safe way to write it. */
+/** Why a value is unsafe at a place in a command, and the safe way to write it. */
 export const messages = {
   eval: `eval would run this value as code. Run the command without eval. ${RAW}`,
   script: `A second shell would run this value as code. ${AS_ARGUMENT}`,

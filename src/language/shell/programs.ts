@@ -93,7 +93,7 @@ const BUILTINS = new Map(
 );
 
 /** Adds the findings for one simple command, and returns the values that it is known to print. */
-export function judgeCommand(command: Word[], input: Flow, findings: Finding[]): Flow {
+export function checkCommand(command: Word[], input: Flow, findings: Finding[]): Flow {
   const start = command.findIndex(({ text }) => !/^(?:command|builtin|-p|--)$/.test(text));
   const [first, ...args] = command.slice(start);
   const name = programOf(first);
@@ -113,13 +113,13 @@ export function judgeCommand(command: Word[], input: Flow, findings: Finding[]):
 }
 
 /** The words between `[[` and `]]`. */
-export function judgeTest(words: Word[], findings: Finding[]): void {
+export function checkTest(words: Word[], findings: Finding[]): void {
   const compared = words.filter((_, at) => [words[at - 1], words[at + 1]].some((w) => COMPARISONS.has(w?.text ?? '')));
   findings.push(found(compared, messages.arithmetic), ...test(words, []));
 }
 
 /** An assignment, or an item of an array, which may start with `name[subscript]=`. */
-export function judgeSubscript(word: Word, findings: Finding[]): void {
+export function checkSubscript(word: Word, findings: Finding[]): void {
   const subscript = /^\w*\[(.*?)\]\+?=/s.exec(word.text)?.[1] ?? '';
   findings.push({ flow: word.flow.slice(0, subscript.split(VALUE).length - 1), message: messages.arithmetic });
 }

@@ -1,5 +1,5 @@
 import { messages } from './messages.ts';
-import { ASSIGNMENT, judgeCommand, judgeSubscript, judgeTest } from './programs.ts';
+import { ASSIGNMENT, checkCommand, checkSubscript, checkTest } from './programs.ts';
 import { readHeredocs } from './scan-heredoc.ts';
 import { emptyWord, peek, take, takeValue, VALUE, type Flow, type Scan, type Word } from './scan-state.ts';
 import { nested, readArithmetic, readWord } from './scan-word.ts';
@@ -14,7 +14,7 @@ const JOINERS = new Set(['then', 'elif', 'else', 'do', '!', 'time']);
 /** A list of commands: the whole text, or the inside of brackets or of a compound command. */
 interface Block {
   opener: string;
-  /** Where the scan stands in the head of a `case`, `for` or `function`, whose words are no command. */
+  /** Which part of a `case`, `for` or `function` is being scanned. The words of its head are not a command. */
   part: 'subject' | 'patterns' | 'header' | 'name' | 'body';
   input: Flow;
   printed: Flow;
@@ -72,7 +72,7 @@ function readRedirection(scan: Scan, operator: string, input: Flow): void {
 }
 
 function endCommand(scan: Scan, position: Position, piped = false): void {
-  const printed = [position.printed, judgeCommand(position.words, position.input, scan.findings)];
+  const printed = [position.printed, checkCommand(position.words, position.input, scan.findings)];
   if (!piped) position.block.printed.push(printed);
   position.words = [];
   position.printed = [];
@@ -105,10 +105,10 @@ function onWord(scan: Scan, position: Position, word: Word): void {
   else if (OPENERS.has(keyword)) open(position, keyword);
   else if (CLOSERS.has(keyword)) close(position);
   else if (keyword === 'function') block.part = 'name';
-  else if (keyword === '[[') judgeTest(readEnclosed(scan, ']]'), scan.findings);
+  else if (keyword === '[[') checkTest(readEnclosed(scan, ']]'), scan.findings);
   else if (word.text.endsWith('=') && take(scan, /\(/y))
-    for (const item of readEnclosed(scan, ')')) judgeSubscript(item, scan.findings);
-  else if (words.length === 0 && ASSIGNMENT.test(word.text)) judgeSubscript(word, scan.findings);
+    for (const item of readEnclosed(scan, ')')) checkSubscript(item, scan.findings);
+  else if (words.length === 0 && ASSIGNMENT.test(word.text)) checkSubscript(word, scan.findings);
   else if (!JOINERS.has(keyword)) {
     allowList(scan, word);
     words.push(word);

@@ -1,4 +1,4 @@
-/** Stands for a value in the scanned text. No command can hold a real NUL. */
+/** Marks a template's value in the scanned text. No command can hold a real NUL. */
 export const VALUE = '\0';
 
 /**
@@ -46,7 +46,7 @@ export interface Scan {
   /** Heredocs whose bodies start after the next line break. */
   heredocs: Heredoc[];
   readonly quoting: Map<number, Quoting>;
-  /** Changes to the author's text that keep its meaning once references stand in it. */
+  /** Changes to the author's text that keep its meaning once values become variable references. */
   readonly edits: Edit[];
   readonly findings: Finding[];
   /** Scans commands up to a closing bracket, and returns what they print. */

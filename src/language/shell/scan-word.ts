@@ -6,7 +6,7 @@ const WORD_ENDS = ' \t\n;&|<>()';
 const PARAMETER = /[#!]?(?:\w+|[@*#?$!-])?/y;
 const DEFAULT_OPERATOR = /:?[-=?+]/y;
 
-/** Runs `read` one level down. Past the limit the rest is given up, which bounds the stack and the work. */
+/** Runs `read` one level deeper. Past the nesting limit the rest is not scanned, which bounds the stack and the work. */
 export function nested(scan: Scan, read: () => void): void {
   if (++scan.depth <= limits.nesting) read();
   else {

@@ -15,7 +15,8 @@ export function editBlockEntries(source: Source, style: Style, node: Collection,
     const quote = node.kind === 'list' ? quoteOf(source, entries[index]?.node) : undefined;
     const lines = printEntry(item, style, column, quote);
     const standsApart = node.kind === 'list' || (column === 0 && lines.length > 1);
-    const spaced = !style.wary && standsApart && isSpaced(source, entries, node.kind === 'list' ? index : undefined);
+    const spaced =
+      !style.conservative && standsApart && isSpaced(source, entries, node.kind === 'list' ? index : undefined);
     return { lines: asLines(lines), gap: spaced ? '\n' : '' };
   };
 
@@ -40,7 +41,7 @@ export function editBlockEntries(source: Source, style: Style, node: Collection,
 /** Removes the lines of an entry, but not the comments around it. */
 export function removeLines(source: Source, style: Style, entry: Entry): void {
   source.remove(source.lineStart(entry.start), source.nextLine(entry.end));
-  if (style.wary) closeGap(source, source.nextLine(entry.end));
+  if (style.conservative) closeGap(source, source.nextLine(entry.end));
 }
 
 export function asLines(lines: string[]): string {
@@ -65,7 +66,7 @@ function removeEntry(source: Source, style: Style, entries: Entry[], index: numb
   }
 }
 
-/** Takes away what a block scalar above would read as its own: blank lines, and the indentation of a comment. */
+/** Removes what a block scalar above would absorb: blank lines, and the indentation of a comment. */
 function closeGap(source: Source, offset: number): void {
   source.remove(offset, offset + source.match(/(?:[ \t]*\r?\n)*(?:[ \t]+(?=#))?/y, offset).length);
 }
@@ -76,7 +77,7 @@ function pastComments(source: Source, entry: Entry, column: number): number {
   return end + source.match(new RegExp(`(?:(?:[ \\t]*\\r?\\n)* {${column + 1},}#.*\\r?\\n)*`, 'y'), end).length;
 }
 
-/** Whether a blank line parts the entry at `index` from its neighbour, or else any two entries. */
+/** Whether a blank line separates the entry at `index` from its neighbour, or else any two entries. */
 function isSpaced(source: Source, entries: Entry[], index: number | undefined): boolean {
   const places = index === undefined ? [...entries.keys()] : [index || 1];
   return places.some((place) => /\n[ \t]*\r?\n/.test(gapBefore(source, entries, place)));

@@ -21,9 +21,9 @@ type Collection = Json[] | JsonObject;
  */
 export class Draft {
   value: Json;
-  /** For each list of the original, the first position of each item that it has now. */
+  /** For each list of the original, the original index of each item that it has now. */
   readonly positions = new Map<Json[], (number | undefined)[]>();
-  /** For each map with renamed keys, the first name by the present one. */
+  /** For each map with renamed keys, the original name by the current one. */
   readonly names = new Map<JsonObject, Map<string, string>>();
 
   constructor(original: Json) {
@@ -107,10 +107,10 @@ export class Draft {
   }
 }
 
-/** Unlike `structuredClone`, this parts values that aliases share, so that a patch changes one place only. */
+/** Unlike `structuredClone`, this duplicates values that aliases share, so that a patch changes one place only. */
 function copy(value: Json, onValue?: (copied: Json, depth: number) => void, depth = 0): Json {
   const inner = (item: Json): Json => copy(item, onValue, depth + 1);
-  // An alias may point at what holds it, so the descent has to end by itself.
+  // An alias may point at its own ancestor, so the recursion needs a depth limit.
   const copied =
     depth > DEEPEST
       ? null

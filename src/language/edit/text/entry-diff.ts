@@ -65,7 +65,9 @@ export function planList<Entry>(
   return plan;
 }
 
-/** For a list that was set as a whole: equal items and steps of one id are the same, and so is one in another's place. */
+/**
+ * Matches the items of a list that was replaced as a whole to the old ones: by equal value, by step id, or by position.
+ */
 function guessPositions(old: unknown[], list: Json[]): (number | undefined)[] {
   const comparator = (a: unknown, b: unknown): boolean => sameJson(member(a, 'id') ?? a, member(b, 'id') ?? b);
   const positions: (number | undefined)[] = [];

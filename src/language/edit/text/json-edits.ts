@@ -10,7 +10,7 @@ import { Source, type TextEdit } from './source.ts';
 type Entry = { start: number; end: number; key?: string; name?: Node; node: Node };
 type Editor = { source: Source; draft: Draft; unit: string };
 
-/** The edits that make a JSON text, which may have comments, mean the draft's value. */
+/** The edits after which a JSON text, which may have comments, parses to the draft's value. */
 export function jsonEdits(text: string, draft: Draft): TextEdit[] {
   const source = new Source(text);
   const unit = /^[ \t]+(?=["{[])/m.exec(text)?.[0] ?? '  ';

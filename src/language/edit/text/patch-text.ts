@@ -20,8 +20,8 @@ export function patchText(text: string, format: Format, change: (draft: Draft) =
   change(draft);
   if (sameJson(draft.value, value)) return [];
 
-  for (const wary of format === 'yaml' ? [false, true] : [false]) {
-    const edits = format === 'yaml' ? yamlEdits(text, draft, wary) : jsonEdits(text, draft);
+  for (const conservative of format === 'yaml' ? [false, true] : [false]) {
+    const edits = format === 'yaml' ? yamlEdits(text, draft, conservative) : jsonEdits(text, draft);
     if (sameJson(draft.value, parseDocument(applyEdits(text, edits), format).value)) return edits;
   }
   throw refusal(

@@ -3,7 +3,7 @@ export type TextEdit = { start: number; end: number; text: string };
 
 /** A text, and the edits that are being collected for it. */
 export class Source {
-  /** Always ends in a line break, so that the last line is no special case. `finish` takes an added one back. */
+  /** Always ends in a line break, so that the last line is no special case. `finish` removes one that was added. */
   readonly text: string;
   readonly eol: string;
   private readonly length: number;
@@ -56,7 +56,7 @@ export class Source {
     this.replace(start, end, '');
   }
 
-  /** The edits in order, apart from each other, and each cut down to what differs. */
+  /** The edits, sorted, not overlapping, and each trimmed to what differs. */
   finish(): TextEdit[] {
     const joined: TextEdit[] = [];
     for (const edit of this.edits.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
@@ -100,7 +100,7 @@ export class Source {
   }
 }
 
-/** `edits` must be in order and apart from each other. */
+/** `edits` must be sorted, and must not overlap. */
 export function applyEdits(text: string, edits: TextEdit[]): string {
   const parts = edits.map((edit, index) => text.slice(edits[index - 1]?.end ?? 0, edit.start) + edit.text);
   return parts.join('') + text.slice(edits.at(-1)?.end ?? 0);

@@ -14,7 +14,7 @@ type Editor = {
   source: Source;
   style: Style;
   draft: Draft;
-  /** What each anchor passed so far means after the edit. One that was removed is missing. */
+  /** The value, after the edit, of each anchor visited so far. One that was removed is missing. */
   anchors: Map<YamlNode | undefined, Json>;
 };
 
@@ -22,10 +22,10 @@ type Editor = {
  * The edits that make a YAML text mean the draft's value. Nodes are visited in the order of the text, so an alias is met
  * after its anchor, and is written out if it would no longer mean what it should.
  */
-export function yamlEdits(text: string, draft: Draft, wary: boolean): TextEdit[] {
+export function yamlEdits(text: string, draft: Draft, conservative: boolean): TextEdit[] {
   const source = new Source(text);
   const root = yamlTree(source.text);
-  const style = styleOf(source, root, wary);
+  const style = styleOf(source, root, conservative);
   if (root) visit({ source, style, draft, anchors: new Map() }, root, draft.value, { flow: false });
   else {
     const { head, body } = printRoot(draft.value, style);
@@ -56,7 +56,7 @@ function editEntries(editor: Editor, node: Collection, plan: Plan<Entry>): void 
     if (!item) continue;
     if (entry.name && item.key !== undefined && item.key !== entry.key) {
       source.replace(entry.name.start, entry.name.end, printKey(item.key, style, quoteOf(source, entry.name)));
-    } else if (entry.name?.anchored) anchors.set(entry.name, meaning(editor, entry.name) ?? null);
+    } else if (entry.name?.anchored) anchors.set(entry.name, uneditedValue(editor, entry.name) ?? null);
     visit(editor, entry.node, item.value, { entry, flow: node.flow });
   }
   if (!node.flow) return editBlockEntries(source, style, node, plan);
@@ -67,14 +67,14 @@ function editEntries(editor: Editor, node: Collection, plan: Plan<Entry>): void 
 function planFor(editor: Editor, node: Collection, value: Json): Plan<Entry> | undefined {
   if (node.kind === 'map') return isObject(value) ? planMerged(editor, node, value) : undefined;
   if (!Array.isArray(value)) return undefined;
-  return planList(editor.draft, node.entries, value, (entry) => meaning(editor, entry.node));
+  return planList(editor.draft, node.entries, value, (entry) => uneditedValue(editor, entry.node));
 }
 
 /** A merge key stays as long as every key that it brings is wanted. Otherwise its keys are written out. */
 function planMerged(editor: Editor, node: Collection, value: JsonObject): Plan<Entry> {
   const merges = node.entries
     .filter((entry) => entry.key === undefined)
-    .map((entry) => ({ entry, brings: meaning(editor, entry.node) }))
+    .map((entry) => ({ entry, brings: uneditedValue(editor, entry.node) }))
     .filter(({ brings }) => [brings].flat().every((map) => hasKeysOf(map, value)));
   const maps = merges.flatMap(({ brings }) => brings);
   // A key with no colon has nowhere to put a value, so it is written anew when it gets one.
@@ -93,11 +93,11 @@ function planMerged(editor: Editor, node: Collection, value: JsonObject): Plan<E
   return plan;
 }
 
-/** What a node would mean if it were left as it is. */
-function meaning(editor: Editor, node: YamlNode): Json | undefined {
+/** The value that a node would have if its text were left as it is. */
+function uneditedValue(editor: Editor, node: YamlNode): Json | undefined {
   if (node.kind === 'leaf') return node.value;
   if (node.kind === 'alias') return editor.anchors.get(node.target);
-  const values = node.entries.map((entry) => meaning(editor, entry.node));
+  const values = node.entries.map((entry) => uneditedValue(editor, entry.node));
   if (values.includes(undefined)) return undefined;
   if (node.kind === 'list') return values as Json[];
   const inherited = values.filter((_, index) => node.entries[index]?.key === undefined).flat();
@@ -105,7 +105,7 @@ function meaning(editor: Editor, node: YamlNode): Json | undefined {
   return Object.fromEntries([...inherited.reverse().flatMap((map) => Object.entries(map ?? {})), ...own]) as JsonObject;
 }
 
-/** A changed alias keeps sharing what is still the same. */
+/** Writes a changed alias as a merge key with overrides, so that it keeps sharing what is still the same. */
 function asMerge(anchor: string, shared: Json | undefined, value: Json): Merge | undefined {
   if (!isObject(value) || !hasKeysOf(shared, value)) return undefined;
   const items = Object.entries(value).map(([key, item]) => ({ key, value: item }));

@@ -6,7 +6,7 @@ import type { Quote, Style } from './yaml-style.ts';
 /** A value as the part that stands beside its key or dash, and the whole lines below. */
 export type Printed = { head: string; body: string[] };
 
-/** What a value hangs from: the key or the dash at `column`. */
+/** The key or the dash that a value belongs to, at `column`. */
 export type Place = { column: number; key?: string | undefined; quote?: Quote | undefined };
 
 /** A map that takes the keys of an anchor, and overrides some. */
@@ -35,7 +35,7 @@ export function printFlowItem({ key, value }: Item, style: Style, quote?: Quote)
 /** A block collection comes back with an empty head. */
 export function printValue(value: Json | Merge, style: Style, { column, key, quote }: Place): Printed {
   if (typeof value === 'string' && value.includes('\n')) {
-    const block = style.wary ? undefined : printLiteral(value, column, column + style.indent);
+    const block = style.conservative ? undefined : printLiteral(value, column, column + style.indent);
     if (block) return block;
   }
   if (typeof value !== 'object' || value === null) return { head: printScalar(value, style, false, quote), body: [] };

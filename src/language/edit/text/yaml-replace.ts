@@ -21,7 +21,7 @@ export type Site = { entry?: Entry; flow: boolean };
 /** Writes another value in a node's place. Its anchor and the comments beside it stay. */
 export function replaceNode(source: Source, style: Style, node: YamlNode, value: Json | Merge, site: Site): void {
   const { entry, flow } = site;
-  // An empty text cannot do without quotes, so its quotes are no choice of style.
+  // An empty string must be quoted, so its quotes say nothing about the file's style.
   const quote = node.kind === 'leaf' && node.value === '' ? undefined : quoteOf(source, node);
   if (node.tag) source.remove(node.tag.start, node.tag.end + (node.tag.end < node.start && !isBlock(node) ? 1 : 0));
   if (flow) return source.replace(node.start, node.end, pad(node, printFlow(value, style, quote)));
@@ -50,7 +50,7 @@ export function printRoot(value: Json | Merge, style: Style): Printed {
 
 /** Keeps the style that the old value was written in, where it suits the new one. */
 function printUnder(source: Source, style: Style, node: YamlNode, value: Json | Merge, place: Place): Printed {
-  if (node.kind === 'leaf' && node.block && typeof value === 'string' && !style.wary) {
+  if (node.kind === 'leaf' && node.block && typeof value === 'string' && !style.conservative) {
     const written = /\n( +)\S/.exec(source.text.slice(node.start, node.end))?.[1]?.length;
     const literal = printLiteral(value, place.column, written ?? place.column + style.indent);
     if (literal) return literal;

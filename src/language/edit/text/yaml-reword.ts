@@ -4,7 +4,7 @@ import type { Source } from './source.ts';
 import type { Leaf } from './yaml-tree.ts';
 
 /** Past this many changed words a text counts as new, which bounds the cost of comparing. */
-const MOST_CHANGES = 400;
+const MAX_CHANGES = 400;
 
 /**
  * Changes the words of a scalar that spans several lines, and leaves the others wrapped as they are. Returns false if
@@ -16,7 +16,7 @@ export function reword(source: Source, node: Leaf, value: string): boolean {
   const open = /^(?:[|>].*\s*|["'])?/.exec(written)?.[0] ?? '';
   const close = /^["']$/.test(open) ? open : (/\s*$/.exec(written)?.[0] ?? '');
   const spellings = wordsOf(written.slice(open.length, written.length - close.length));
-  const changes = diffArrays(wordsOf(node.value), wordsOf(value), { maxEditLength: MOST_CHANGES });
+  const changes = diffArrays(wordsOf(node.value), wordsOf(value), { maxEditLength: MAX_CHANGES });
   if (!changes) return false;
 
   const indent = /\n( *)\S/.exec(written)?.[1] ?? '';
@@ -35,7 +35,7 @@ export function reword(source: Source, node: Leaf, value: string): boolean {
   return true;
 }
 
-/** Words and the white space between them, in turn. */
+/** Words, alternating with the white space between them. */
 function wordsOf(text: string): string[] {
   return text.trim().split(/(\s+)/);
 }

@@ -11,14 +11,14 @@ export type Style = {
   listIndent: number;
   quote: Quote;
   /**
-   * A block scalar takes in the blank lines and indented comments that come to stand below it. A wary edit gives up some
-   * looks to rule that out.
+   * A block scalar absorbs the blank lines and indented comments that end up below it. A conservative edit gives up some
+   * formatting to rule that out.
    */
-  wary: boolean;
+  conservative: boolean;
 };
 
-/** Follows the first example of each habit in the file. */
-export function styleOf(source: Source, root: YamlNode | undefined, wary: boolean): Style {
+/** Infers each convention from its first example in the file. */
+export function styleOf(source: Source, root: YamlNode | undefined, conservative: boolean): Style {
   const found: { map?: number; list?: number; quote?: Quote | undefined } = {};
   const look = (node: YamlNode): void => {
     if (node.kind === 'leaf') found.quote ??= quoteOf(source, node);
@@ -32,7 +32,7 @@ export function styleOf(source: Source, root: YamlNode | undefined, wary: boolea
   };
   if (root) look(root);
   const indent = found.map ?? (found.list || 2);
-  return { indent, listIndent: found.list ?? indent, quote: found.quote ?? '"', wary };
+  return { indent, listIndent: found.list ?? indent, quote: found.quote ?? '"', conservative };
 }
 
 export function quoteOf(source: Source, node: YamlNode | undefined): Quote | undefined {

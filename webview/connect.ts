@@ -7,7 +7,7 @@ declare function acquireVsCodeApi(): {
   setState(state: Focus): void;
 };
 
-/** Its state outlasts a reload of the window. */
+/** Its state survives a reload of the window. */
 export const editor = acquireVsCodeApi();
 
 /** A call may wait for a person, so none times out. */

@@ -13,11 +13,11 @@ import { worker } from './worker-calls.ts';
 
 const STALE = 'The file changed in the meantime, so that edit was not made. Try it again.';
 
-/** Drawing and editing take turns, so an edit is always worked out on the text that is drawn. */
+/** Drawing and editing are serialized, so an edit is always computed on the text that is drawn. */
 let queue: Promise<unknown> = Promise.resolve();
 let drawn: Snapshot | undefined;
 /** The file's latest text, while a run's definition is drawn in its place. */
-let behind: Snapshot | undefined;
+let fileSnapshot: Snapshot | undefined;
 let newest = 0;
 let drawing: Drawing | undefined;
 /** Counts the changes after which a path may lead to another step. */
@@ -31,7 +31,7 @@ export function inTurn<Result>(task: () => Promise<Result>): Promise<Result | un
   return result;
 }
 
-/** Settles once the edits on their way are in the document, and drawn. */
+/** Settles once the pending edits are in the document, and drawn. */
 export const editsMade = (): Promise<unknown> => queue;
 
 function show(renamed?: string): void {
@@ -52,7 +52,7 @@ function show(renamed?: string): void {
   });
 }
 
-/** Gives the boxes that a run fills their heights. */
+/** Sets the heights of the boxes that grow with a run. */
 export function resize(next: Map<string, number>): void {
   if (next.size === heights.size && [...next].every(([id, height]) => heights.get(id) === height)) return;
   heights = next;
@@ -83,12 +83,12 @@ async function draw(snapshot: Snapshot, renames = false, dropped?: Point): Promi
 export function textChanged(snapshot: Snapshot): void {
   newest = snapshot.version;
   void inTurn(async () => {
-    if (useCanvas.getState().past) return void (behind = { ...snapshot, drawing: undefined });
+    if (useCanvas.getState().past) return void (fileSnapshot = { ...snapshot, drawing: undefined });
     if (snapshot.version < newest || snapshot.version <= (drawn?.version ?? 0)) return;
     await draw(snapshot);
     shifts++;
     if (!snapshot.drawing) return;
-    // The worker must know where the boxes stand before an edit, to leave them there.
+    // The worker must know the boxes' positions before an edit, to keep them.
     await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 500 }));
     await (await worker()).draw(snapshot.text, snapshot.format!);
   });
@@ -100,11 +100,13 @@ export async function showPast(text: string | undefined): Promise<void> {
     const past = text !== undefined;
     if (!useCanvas.getState().past) {
       if (!past) return;
-      behind = drawn && { ...drawn, drawing: undefined };
+      fileSnapshot = drawn && { ...drawn, drawing: undefined };
     }
     useCanvas.setState({ past });
     drawing = { boxes: [], links: [], dragged: false, untidy: false };
-    await draw(past ? { text, version: 0, format: 'json', viewOnly: true } : (behind ?? { text: '', version: 0 }));
+    await draw(
+      past ? { text, version: 0, format: 'json', viewOnly: true } : (fileSnapshot ?? { text: '', version: 0 }),
+    );
     shifts++;
   });
 }

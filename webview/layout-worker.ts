@@ -13,7 +13,10 @@ const memory: LayoutMemory = { shown: [], places: new Map() };
 /** All the work that grows with the size of the file. */
 const work = {
   draw: (text: string, format: Format, dropped?: Point): Drawing | undefined => draw(text, format, memory, dropped),
-  /** For a run's own definition, whose steps may stand in another order than the file's. */
+  /**
+   * Draws with no memory of earlier layouts, for a run's own definition, whose steps may be in another order than the
+   * file's.
+   */
   drawApart: (text: string, format: Format): Drawing | undefined => draw(text, format),
   /** The next drawing is laid out afresh. */
   forget(): void {

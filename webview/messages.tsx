@@ -77,7 +77,7 @@ export function Banners(): ReactNode {
 export function Problems(): ReactNode {
   const problems = useCanvas((state) => (state.past ? undefined : state.entry?.problems));
   const broken = useCanvas((state) => state.phase === 'broken');
-  // An empty canvas says itself that it needs a step.
+  // An empty canvas has its own hint that it needs a step.
   const empty = useCanvas((state) => state.phase === 'ready' && state.boxes.size <= 1);
   if (!problems?.length || (empty && problems.length === 1)) return null;
   return (

@@ -60,7 +60,7 @@ function Stage(): ReactNode {
   );
 }
 
-/** VS Code would save at once, before an edit that is still on its way. */
+/** VS Code would save at once, before a pending edit is applied. */
 function saveAfterEdits(event: KeyboardEvent): void {
   if (!(event.ctrlKey || event.metaKey) || event.shiftKey || event.altKey || event.key.toLowerCase() !== 's') return;
   event.preventDefault();

@@ -5,10 +5,10 @@ const LISTED = 100;
 const MENU = { width: 240, row: 26, rest: 56 };
 
 interface PickerProps extends Asking {
-  /** The name of the search box, where the prompt will not do. */
+  /** The search box's accessible name, if it differs from the prompt. */
   searchLabel?: string;
   hint?: string;
-  /** Out of sight, but still holding the focus. */
+  /** Hidden, but still holding the focus. */
   aside?: boolean;
   onGrab?: (choice: Choice, event: PointerEvent) => void;
   close: () => void;

@@ -3,7 +3,7 @@ import { inTurn, locate } from './document.ts';
 import { host } from './host.ts';
 import { inspect, useCanvas } from './store.ts';
 
-// Whichever side has the focus leads and the other only follows, so neither can answer the other for ever.
+// The side that has the focus leads and the other only follows, which prevents a feedback loop.
 
 let textShown = false;
 let cursor = 0;

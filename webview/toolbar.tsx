@@ -26,7 +26,7 @@ const WHEN: Intl.DateTimeFormatOptions = {
   second: '2-digit',
 };
 
-/** What runs is what is on the canvas, so it waits for edits on their way. */
+/** Waits for pending edits, so that what runs is what is on the canvas. */
 async function start(): Promise<void> {
   await editsMade();
   const runId = await host.start();
@@ -99,7 +99,7 @@ export function Toolbar(): ReactNode {
   const draft = useCanvas((state) => state.draft);
   const gone = useRun((run) => run.facts?.file === 'gone');
   const boxes = useCanvas((state) => state.boxes);
-  // A pin outlives its step's name, and is then not used.
+  // A pin stays when its step is renamed or removed, and is then not used.
   const pins = usePins((state) => state.labels).filter((label) => boxes.has(boxIdOf(parseKey(label)[0]!.id)));
   const withPins =
     pins.length > 0 ? `These steps will not run, and give their pinned outputs: ${pins.join(', ')}` : undefined;

@@ -17,17 +17,17 @@ import { reportError } from './ui/report-error.ts';
 const dist = dirname(fileURLToPath(import.meta.url));
 const cli = join(dist, 'cli.js');
 
-/** The editor's own program is the only Node that the machine is sure to have. */
+/** The CLI runs on the editor's executable, the only Node that the machine is sure to have. */
 function cliEnv(settings: Partial<Settings>): Record<string, string> {
   return { ...settingsAsEnv(settings), ELECTRON_RUN_AS_NODE: '1' };
 }
 
-/** The settings that may be written down elsewhere. */
+/** The settings that are safe to store outside the editor. */
 function shared(folder?: vscode.WorkspaceFolder): Partial<Settings> {
   return { ...userSettings(folder), encryptionKey: undefined };
 }
 
-/** Where OpenCode is connected, leads it to this version of the extension and to the settings that the window uses. */
+/** If OpenCode is connected, points its link at this version of the extension and at the window's settings. */
 async function renewLink({ workspaces }: Services): Promise<void> {
   const link = readLink();
   if (!link) return;
@@ -38,7 +38,7 @@ async function renewLink({ workspaces }: Services): Promise<void> {
   if (JSON.stringify(renewed) !== JSON.stringify(link)) await writeLink(renewed);
 }
 
-/** Gives the configuration file. `scope` spares the question, and `project` is then the first folder. */
+/** Gives the configuration file. With a `scope` the person is not asked, and `project` means the first folder. */
 export async function connectOpenCode(services: Services, scope?: 'project' | 'global'): Promise<string> {
   const folders = services.workspaces.all().map(({ folder }) => folder);
   const picks = [

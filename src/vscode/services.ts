@@ -24,7 +24,7 @@ export interface Services {
   activeRuns: Listing<RunSummary>;
   canvas: Canvas;
   editors: { recent(): vscode.TextEditor[] };
-  /** What the window keeps for this workspace. */
+  /** VS Code's storage for this workspace. */
   state: vscode.Memento;
   log: vscode.LogOutputChannel;
 }

@@ -18,14 +18,14 @@ function firstDrawn(): Promise<void> {
   });
 }
 
-/** A picture has only the boxes to go by, so a loop's is given the titles of all its phases. */
+/** An export is made from the boxes alone, so a loop's box is given the titles of all its phases. */
 function withLoopPhases(box: Box): Box {
   if (box.fields.type !== 'loop') return box;
   const phases = shownLoop(undefined, box.fields).phases.map(({ name }, index) => `${index + 1}. ${name}`);
   return { ...box, fields: { ...box.fields, phases } };
 }
 
-/** Exports what is on the canvas, once the edits on their way are drawn. */
+/** Exports what is on the canvas, once the pending edits are drawn. */
 export async function exportGraph(format: ExportFormat): Promise<void> {
   await firstDrawn();
   await editsMade();

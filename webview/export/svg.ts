@@ -102,7 +102,7 @@ function lineOf({ source, target, via, kind }: Link, placed: Map<string, Box>): 
   return `<path d="${path}" fill="none" stroke="${WIRE}" stroke-width="1.5"${dashes}/><path d="${arrowAt(end)}" fill="${WIRE}"/>`;
 }
 
-/** A picture that needs no font, script or style sheet, on its own light ground. */
+/** An SVG that needs no font, script or style sheet, with its own light background. */
 export function svgOf({ boxes, links }: Diagram, title: string): string {
   const placed = new Map<string, Box>();
   for (const box of boxes) {

@@ -28,7 +28,7 @@ function Dialog({ title, asker, fields }: InputsForm): ReactNode {
       ref={dialog}
       className="run-form nokey"
       aria-label={title}
-      // A rerun's plan opens where the form is, which comes back if the plan is turned down.
+      // A rerun's plan opens over the form, which shows again if the plan is declined.
       style={asker.action === 'rerun' && form.busy ? { opacity: 0 } : undefined}
       onClose={() => useAsked.setState({ asked: undefined })}
     >

@@ -4,7 +4,7 @@ import { messageOf } from '../../src/model/errors.ts';
 import type { JsonObject } from '../../src/model/json.ts';
 import { faultsIn, readValues, type FormField, type Texts } from './values.ts';
 
-/** A draft outlives its form, which may move about the page. It may hold secrets, so it is only ever in memory. */
+/** A draft outlives its form, which may be remounted elsewhere. It may hold secrets, so it is only ever in memory. */
 const drafts = new Map<string, Texts>();
 const NONE: Texts = new Map();
 
@@ -12,7 +12,7 @@ export interface Form {
   fields: FormField[];
   texts: Texts;
   faults: Texts;
-  /** What went wrong that is no one field's fault. */
+  /** An error that belongs to no single field. */
   error?: string;
   busy: boolean;
   change(name: string, text: string): void;

@@ -48,7 +48,7 @@ export function readValues(fields: FormField[], texts: Texts): { values: JsonObj
   return { values: Object.fromEntries(values), faults };
 }
 
-/** The parts of the engine's refusal that name a field. Only the engine checks a whole schema. */
+/** The parts of the engine's validation error that name a field. Only the engine checks a whole schema. */
 export function faultsIn(refusal: string, fields: FormField[]): Texts {
   const parts = /": (.*)\. The run still waits\.$/s.exec(refusal)?.[1]?.split(/; (?=")/) ?? [];
   const faults = fields.flatMap(({ name }) => {

@@ -16,10 +16,10 @@ import {
 } from './questions.tsx';
 
 export const FIT = { maxZoom: 1, padding: { x: '48px', y: '32px' } } as const;
-/** Whether the minimap shows unasked. Past 150 boxes it is a thin line, and slows every frame of a pan. */
+/** Whether the minimap shows by default. Past 150 boxes it is a thin line, and slows every frame of a pan. */
 export const isMapped = (boxes: number): boolean => boxes >= 15 && boxes <= 150;
 
-/** What an action works on: the box at hand, and the selection if that box is a part of it. */
+/** What an action works on: the target box, and the selection if that box is a part of it. */
 export interface Subject {
   box?: Box;
   steps: Box[];

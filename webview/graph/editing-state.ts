@@ -27,9 +27,9 @@ interface EditingState {
   renaming?: string;
   /** Undefined leaves it to the size of the graph. */
   minimap?: boolean;
-  /** A new step is on its way to the inspector, so what is typed is not meant for the canvas. */
+  /** A new step is about to open in the inspector, so keys are not meant for the canvas. */
   opening?: boolean;
-  /** What a screen reader is told. */
+  /** The announcement for screen readers. */
   said?: string;
 }
 

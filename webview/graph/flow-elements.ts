@@ -16,10 +16,10 @@ function nameOf(box: Box): string {
   return box.kind === 'start' ? box.name : `${box.name}, ${recordOf(box.fields)?.label ?? 'unknown'} step`;
 }
 
-/** A step above it may come or go, which changes its paths but nothing that is drawn. */
+/** What is drawn of a box. Paths are left out, since they change when a step above is added or removed. */
 const lookOf = (box: Box): unknown => ({ ...box, path: undefined, list: !!box.list, innerList: !!box.innerList });
 
-/** Told where the handles are, React Flow need not put a node in the page to draw its edges. */
+/** Given the handles' positions, React Flow can draw a node's edges without mounting it. */
 function handlesOf({ width, height }: Box): BoxNode['handles'] {
   const size = { x: (width - HANDLE) / 2, width: HANDLE, height: HANDLE };
   return [

@@ -12,9 +12,9 @@ import { ViewTools } from './view-tools.tsx';
 
 const NODE_HELP = 'Arrow keys go along the graph. Press Enter to edit, A to add a step, or ? for all the keys.';
 const MARGIN = 48;
-/** Past this many boxes, only those in view are in the page. */
+/** Past this many boxes, only those in view are rendered. */
 const MANY = 150;
-/** A graph that is longer than this would be too small to read if it were shown whole, so it opens at its head. */
+/** A graph that is longer than this would be too small to read if it were shown whole, so it opens at its top. */
 const LONG = 1800;
 const HEAD = 800;
 
@@ -70,7 +70,7 @@ function useInspectedInView(): void {
     widthBefore.current = width;
     const view = flow.getViewport();
     if (grown) {
-      // Only empty room is given up: no box is pushed out at the far side.
+      // Pan only into empty space, so that no box is pushed out at the far side.
       const all = flow.getNodesBounds(flow.getNodes());
       const left = view.x + all.x * view.zoom;
       const room = Math.max(0, (grown < 0 ? left : width - left - all.width * view.zoom) - MARGIN);

@@ -28,7 +28,7 @@ export function focusBox(id: string): void {
   void focusSoon(() => elementOf(id) ?? document.querySelector<HTMLElement>('.blank button'));
 }
 
-/** Selects a box, which brings it into view, and gives it the keyboard. */
+/** Selects a box, which brings it into view, and focuses it. */
 export function goTo(id: string): void {
   inspect(id);
   focusBox(id);
@@ -52,7 +52,7 @@ export function focusFirstField(): Promise<void> {
   });
 }
 
-/** When the focused element leaves the page, the focus goes back to the graph. Gives the way to stop. */
+/** When the focused element is removed, the focus goes back to the graph. Returns a function that stops this. */
 export function keepFocus(): () => void {
   let last = START;
   let held: Element | undefined;

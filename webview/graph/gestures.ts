@@ -23,7 +23,7 @@ function beside(box: Box): Place {
   return parent ? placeInside(parent) : { list: ['steps'] };
 }
 
-/** A step that waits for nothing. The first of a file has no need to say so. */
+/** The place of a step that waits for nothing. The first step of a file needs no `after` for that. */
 export function placeAtStart(): Place {
   return { list: ['steps'], after: [] };
 }
@@ -48,7 +48,10 @@ export const addAfter = (id: string | undefined): void => openPalette(placeAfter
 export const addInside = (box: Box): void => openPalette(placeInside(box));
 export const addBetween = (ends: Ends): void => openPalette(placeBetween(ends));
 
-/** Only a choice and a duration have a blank. Any other would pass for a value, or lend its style to the real one. */
+/**
+ * Only an enum and a duration get a starting value. Any other would look like a real value, or pass its quoting on to
+ * one.
+ */
 function blankOf(field: Field): Json | undefined {
   return wordsOf(field)?.[0] ?? (field.anyOf ? 1000 : undefined);
 }
@@ -100,7 +103,7 @@ export function remove(ids: string[], edges: Ends[] = [], cut = false): void {
     .filter(({ source, target }) => source !== START && stays(source) && stays(target))
     .map((ends) => ({ kind: 'disconnect', list: boxAt(ends.target)!.list!, ...namesOf(ends) }));
   const lists = new Map<string | undefined, Extract<Intent, { kind: 'removeSteps' }>>();
-  // The deepest go first, while the paths of their lists still hold.
+  // The deepest go first, while the paths of their lists are still valid.
   for (const { list, parent, name, path } of boxes.toSorted((a, b) => b.path.length - a.path.length)) {
     if (!list) intents.push({ kind: 'setField', path });
     else if (lists.has(parent)) lists.get(parent)!.ids.push(name);

@@ -53,7 +53,7 @@ function handlerOf(event: KeyboardEvent, target: Element): (() => void) | undefi
   return actionsFor(subjectOf(target)).find((action) => action.keys === keys)?.run;
 }
 
-/** A key that the canvas takes goes no further, since VS Code would act on it too. */
+/** A key that the canvas handles must not propagate, since VS Code would act on it too. */
 function onKeyDown(event: KeyboardEvent): void {
   if (!isOnCanvas(event.target) || event.isComposing || useEditing.getState().opening) return;
   const handle = handlerOf(event, event.target);
@@ -80,7 +80,7 @@ function onContextMenu(event: MouseEvent): void {
   showMenu(target.matches('.react-flow__pane') ? { steps: [], edges: [] } : subjectOf(target), { x, y });
 }
 
-/** Gives the way to stop. */
+/** Returns a function that removes the listeners. */
 export function listenForKeys(): () => void {
   const stop = new AbortController();
   const options = { capture: true, signal: stop.signal };

@@ -20,7 +20,7 @@ import { addInside } from './gestures.ts';
 import { StepDetail } from './step-detail.tsx';
 
 function Badges({ box: { id, fields } }: { box: Box }): ReactNode {
-  // Each check brings new objects, so only their text tells whether there is anything to draw again.
+  // Each check creates new objects, so they are compared as text to avoid a needless render.
   const problems = useCanvas((state) =>
     state.problems
       .get(id)

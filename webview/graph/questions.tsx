@@ -24,7 +24,7 @@ export function connectionsOf({ id }: Box): LinkEdge[] {
   return useCanvas.getState().edges.filter(({ source, target }) => source !== START && [source, target].includes(id));
 }
 
-/** Takes the only connection without asking. */
+/** If there is only one connection, it is chosen without asking. */
 export function askForConnection(prompt: string, edges: LinkEdge[], take: (edge: LinkEdge) => void): void {
   if (edges.length === 1) return take(edges[0]!);
   const choices = edges.map((edge) => ({

@@ -7,7 +7,7 @@ import { rename } from './gestures.ts';
 
 const close = (): void => useEditing.setState({ renaming: undefined });
 
-/** A text box over a step's title. An id that is refused stays in it, to be mended. */
+/** A text box over a step's title. An id that is refused stays in it, to be corrected. */
 export function RenameBox({ id }: { id: string }): ReactNode {
   const flow = useReactFlow();
   const box = useCanvas((state) => state.boxes.get(id));

@@ -48,7 +48,7 @@ const Call = memo(function Call({ view, usage, chosen }: { view: StepView; usage
   );
 });
 
-/** Only the rows in view, and one to each side for the Tab key, are in the page. */
+/** A virtual list: only the rows in view are rendered, and one to each side for the Tab key. */
 function Calls({ steps, rows, chosenKey }: { steps: StepView[]; rows: number; chosenKey?: string }): ReactNode {
   const [first, setFirst] = useState(0);
   const all = Math.ceil(steps.length / columns);

@@ -11,7 +11,10 @@ function centreOf(box: Box): Point {
   return centre;
 }
 
-/** The box that an arrow key leads to. Up and down follow connections, into and out of iterators; sideways is by eye. */
+/**
+ * The box that an arrow key leads to. Up and down follow connections, into and out of iterators; left and right go by
+ * position.
+ */
 export function neighbourOf(box: Box | undefined, way: Point): Box | undefined {
   if (!box) return boxAt(START);
   const from = centreOf(box);

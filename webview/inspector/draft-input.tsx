@@ -29,7 +29,7 @@ interface DraftProps extends Labelling {
   commit: (text: string) => Promise<boolean>;
 }
 
-/** An unseen copy of the text behind the box, which marks the placeholders. */
+/** An invisible copy of the text behind the box, which highlights the placeholders. */
 function Marks({ text }: { text: string }): ReactNode {
   const found = placeholdersOf(text);
   return (
@@ -43,7 +43,7 @@ function Marks({ text }: { text: string }): ReactNode {
   );
 }
 
-/** A text box whose draft is its own until it loses the focus, so that one edit is one step of undo. */
+/** A text box that commits its draft only when it loses the focus, so that one edit is one step of undo. */
 export function DraftInput({
   place,
   text,
@@ -83,9 +83,9 @@ export function DraftInput({
     if (enters) event.preventDefault();
     if (enters || (command && key === 's')) void finish();
     if (draft === undefined) return;
-    // Escape is an easy slip, so it gives up only a single line or a draft that was refused.
+    // Escape is easy to press by mistake, so it discards only a single line or a draft that was refused.
     if (key === 'escape') void (size === 'line' || refusal ? type(undefined) : finish());
-    // These are the draft's own keys. Let through, they would close the inspector or undo the document.
+    // These keys must not propagate, or they would close the inspector or undo the document.
     if (key === 'escape' || (command && (key === 'z' || key === 'y'))) event.stopPropagation();
   }
 

@@ -101,7 +101,7 @@ export function FieldRow(props: FieldProps): ReactNode {
   if (field.editor === 'step-ids') return <AfterChips {...props} />;
   if (field.editor === 'answer') return <AnswerRows {...props} />;
   if (field.type === 'array') return <ListRows {...props} />;
-  // Rows would hide what is written where a map belongs.
+  // A value that is not a map gets a single control, since rows would hide it.
   if (value !== undefined && value !== null && !isObject(value)) return <Single {...props} />;
   if (field.properties) return <Group {...props} />;
   return field.patternProperties ? <MapRows {...props} /> : <Single {...props} />;

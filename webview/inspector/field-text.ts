@@ -23,11 +23,11 @@ export function textOf(value: Json | undefined): string {
   return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
 }
 
-/** What typed text means for a field. Nothing typed removes the field. Throws where it can mean nothing. */
+/** Parses typed text for a field. Empty text removes the field, and invalid text throws. */
 export function valueOf(field: Field, text: string, before: Json | undefined): Json | undefined {
   if (field.type === 'string') return text || undefined;
   if (text.trim() === '') return undefined;
-  // Text that is to be written as it stands stays text, even where it reads as JSON.
+  // Prose stays text, even where it parses as JSON.
   if (field.editor === 'prose' && typeof before !== 'object') return text;
   const value = parseJson(text);
   if (field.type === undefined) return value === undefined ? text : value;

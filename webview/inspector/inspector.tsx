@@ -65,7 +65,7 @@ function Panel({ box }: { box: Box }): ReactNode {
           ))}
         </div>
       )}
-      {/* Typing holds the form open, though the step may start meanwhile. */}
+      {/* Typing keeps the form open, even if the step starts meanwhile. */}
       <div
         key={tab}
         className="inspector-body"

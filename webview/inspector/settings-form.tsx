@@ -17,7 +17,7 @@ import { TriggersForm } from './triggers-form.tsx';
 const TYPE = oneOf(stepTypes, { description: 'What kind of step this is.' });
 const UNKNOWN_STEP = Type.Object({ id: Type.Optional(Type.String()), type: TYPE });
 
-/** The fields that a form shows. The others are the canvas's own to show. */
+/** The fields that a form shows. The canvas shows the others. */
 function namesOf(schema: Field): string[] {
   return Object.entries(schema.properties as Record<string, Field>)
     .filter(([name, { editor }]) => !['layout', '$schema'].includes(name) && editor !== 'step' && editor !== 'steps')

@@ -61,7 +61,7 @@ function Schedule(props: FieldProps): ReactNode {
   );
 }
 
-/** The trigger at `place` in words. They are known only while all `total` of the triggers are sound. */
+/** The trigger at `place` in words. They are known only while all `total` of the triggers are valid. */
 function Meaning({ place, total }: { place: number; total: number }): ReactNode {
   const triggers = useCanvas(({ entry }) => entry?.triggers);
   const view = triggers?.list.length === total ? triggers.list[place] : undefined;

@@ -31,7 +31,7 @@ export interface Completions {
   /** With `all`, what is in the box does not narrow the list. */
   suggest: (input: HTMLTextAreaElement, all?: boolean) => void;
   close: () => void;
-  /** Says whether the key was the list's. */
+  /** Says whether the list handled the key. */
   takes: (event: KeyboardEvent<HTMLTextAreaElement>) => boolean;
 }
 
@@ -89,7 +89,7 @@ export function useCompletions(): Completions {
     setOffer(found && items?.length ? { ...found, items, input, active: 0 } : undefined);
   }
 
-  /** A name that has members leads on to them. Any other ends the placeholder. */
+  /** A name that has members opens their completions. Any other closes the placeholder. */
   function accept({ input, replace, items }: Offer, index: number): void {
     const { insert } = items[index]!;
     const start = input.selectionStart - replace;

@@ -2,10 +2,10 @@ import { useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../src/model/errors.ts';
 import { useCanvas } from '../store.ts';
 
-/** What was typed and is not in the document, by place. It outlasts its text box, and is there again when that is. */
+/** Text that was typed and not committed, by place. It survives when its text box is unmounted. */
 const kept = new Map<string, string>();
 
-// A selection that does not move the focus would take the text box away with no blur.
+// A selection that does not move the focus would unmount the text box with no blur event.
 useCanvas.subscribe((now, before) => {
   if (now.inspected?.visit !== before.inspected?.visit) document.querySelector<HTMLElement>('.draft :focus')?.blur();
 });
@@ -21,7 +21,7 @@ interface Draft {
 
 const NOT_WRITTEN = 'This is not in the file yet.';
 
-/** `commit` says whether the text was taken, or throws the reason why not. A draft that was not stays, to be mended. */
+/** `commit` says whether the text was accepted, or throws the reason why not. A refused draft stays, to be corrected. */
 export function useDraft(place: string, text: string, commit: (text: string) => Promise<boolean>): Draft {
   const [draft, setDraft] = useState(kept.get(place));
   const [refusal, setRefusal] = useState(kept.has(place) ? NOT_WRITTEN : undefined);

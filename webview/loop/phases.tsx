@@ -23,7 +23,7 @@ function PhaseRow({ phase, steps }: { phase: ShownLoop['phases'][number]; steps:
   const work = steps.filter((step) => phaseOf(step)?.part === 'work');
   const latest = work.at(-1);
   const validation = steps.findLast((step) => phaseOf(step)?.part === 'validation');
-  // The loop asks at its bound and may go on, so that is no failure of the phase.
+  // The loop asks at its bound and may go on, so reaching it is not a failure of the phase.
   const cutShort = isBoundError(latest?.error);
   const note = cutShort ? 'Cut short at the bound' : latest?.error;
   return (

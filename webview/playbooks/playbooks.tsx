@@ -38,7 +38,7 @@ export function Playbooks(): ReactNode {
   const folders = (list?.folders ?? [])
     .map((folder) => ({ ...folder, cards: folder.cards.filter(({ status }) => withArchived || status !== 'archived') }))
     .filter(({ cards, error }) => cards.length > 0 || error);
-  // The card goes, and would take the keyboard's place with it.
+  // The card is removed, and the keyboard focus would be lost with it.
   const onArchive = (): void => void (withArchived || heading.current?.focus({ preventScroll: true }));
   return (
     <main aria-busy={!list}>

@@ -12,7 +12,7 @@ export async function drawAsItRan(past: boolean): Promise<void> {
   await showPast(text);
 }
 
-/** Learns whether the file still has the run's steps. Only where `asItRan` is given does that change what is drawn. */
+/** Checks whether the file still has the run's steps. That changes what is drawn only if `asItRan` is given. */
 export async function compareWithFile(asItRan?: boolean): Promise<void> {
   const { runId } = useRun.getState();
   const facts = runId === undefined ? undefined : await host.runFacts(runId);

@@ -38,7 +38,7 @@ export const shownStatus = (step: StepView): ShownStatus => statusOfStep(step, t
 /** Every step of the run that a box stands for: one, or one for each item. */
 export const viewsOf = (boxId: string): StepView[] => [...(index.byBox.get(boxId) ?? [])].map((key) => tree.at(key)!);
 
-/** The nearest box round a step, which may have none of its own. */
+/** The nearest box that contains a step, which may have no box of its own. */
 export function boxContaining(key: Key): string {
   const parent = parentOf(key)?.key;
   return parent === undefined || useCanvas.getState().boxes.has(boxIdOfKey(key))
@@ -46,15 +46,15 @@ export function boxContaining(key: Key): string {
     : boxContaining(parent);
 }
 
-const PRESSING = ['suspended', 'failed', 'running'];
+const URGENT = ['suspended', 'failed', 'running'];
 
-/** Those that most need a look come first. */
+/** Sorts the steps that most need attention first. */
 export function pressingFirst(views: StepView[]): StepView[] {
-  const first = PRESSING.flatMap((status) => views.filter((view) => view.status === status));
-  return [...first, ...views.filter(({ status }) => !PRESSING.includes(status))];
+  const first = URGENT.flatMap((status) => views.filter((view) => view.status === status));
+  return [...first, ...views.filter(({ status }) => !URGENT.includes(status))];
 }
 
-/** The boxes of an iterator show the item that was chosen, or else each the item that most needs a look. */
+/** The boxes of an iterator show the item that was chosen, or else each the item that most needs attention. */
 function showBox(id: string): void {
   const { shown, chosenKey = '' } = useRun.getState();
   const segments = parseKey(withoutTries(chosenKey));
@@ -62,7 +62,7 @@ function showBox(id: string): void {
   const chosen = item !== '' && id.startsWith(`${boxIdOfKey(item)}/`);
   const views = viewsOf(id).filter(({ key }) => !chosen || isWithin(withoutTries(key), item));
   const [first] = pressingFirst(views);
-  if (first) shown.set(id, PRESSING.includes(first.status) ? first : views.at(-1)!);
+  if (first) shown.set(id, URGENT.includes(first.status) ? first : views.at(-1)!);
   else shown.delete(id);
 }
 
@@ -97,13 +97,13 @@ async function readRuns(workflowId: string): Promise<void> {
   const { runId, status } = useRun.getState();
   const next = runToShow(workflowId, runs, runId !== undefined);
   useRun.setState({ runs });
-  // A run that is being watched at work is not taken away.
+  // A run that is still running is not replaced by a newer one.
   if (next && status !== 'running') follow(next.runId, false);
 }
 
 async function read(): Promise<void> {
   try {
-    // Lets the caller note this reading before it can end.
+    // Lets the caller store this promise before it can settle.
     await Promise.resolve();
     while (behind) {
       behind = false;
@@ -120,7 +120,7 @@ async function read(): Promise<void> {
   }
 }
 
-/** Reads what is new. Calls that come meanwhile make one more reading. */
+/** Reads the run's new events. Calls that come meanwhile are coalesced into one more read. */
 export function catchUp(): Promise<void> {
   behind = true;
   return (reading ??= read());
@@ -131,7 +131,7 @@ export async function shows(runId: string): Promise<boolean> {
   return useRun.getState().runId === runId;
 }
 
-/** Only a run that was asked for is drawn `asItRan`: one that starts meanwhile must not take the file from its editor. */
+/** Only a run that the person chose is drawn `asItRan`: one that starts meanwhile must not make the canvas read-only. */
 export function follow(runId: string | undefined, asItRan = true): void {
   if (runId === useRun.getState().runId) return;
   tree = new RunTree();

@@ -16,7 +16,7 @@ export function ProgressBar(props: { done: number; failed: number; total: number
   );
 }
 
-/** How far an iterator has come, on its box. */
+/** An iterator's progress, on its box. */
 export function Progress({ boxId, view, total }: { boxId: string; view: StepView; total: number }): ReactNode {
   const width = useCanvas(({ boxes }) => [...boxes.values()].filter(({ parent }) => parent === boxId).length);
   useRun();

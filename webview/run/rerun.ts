@@ -20,7 +20,7 @@ export async function readPins(workflowId: string): Promise<void> {
   usePins.setState({ labels: await host.pins(workflowId) });
 }
 
-/** What runs is what is on the canvas, so it waits for edits on their way. */
+/** Waits for pending edits, so that what runs is what is on the canvas. */
 function repair(action: Repair, target: { runId?: string; step?: string }): void {
   editsMade()
     .then(() => host.repair(action, target))

@@ -46,7 +46,7 @@ export function FailureBanner(): ReactNode {
   );
 }
 
-/** A trial that worked leads on to the run that it was to mend. */
+/** After a trial succeeds, this offers to rerun the latest full run, if that failed. */
 export function TrialBanner(): ReactNode {
   const tried = useRun(({ status, facts }) =>
     status === 'completed' && facts?.file !== 'gone' ? facts?.tried : undefined,

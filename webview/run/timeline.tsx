@@ -11,7 +11,7 @@ import { StatusIcon } from './status.tsx';
 
 /** As in run.css. */
 const ROW = 24;
-/** Only the rows in view, and a few round them, are in the page. */
+/** A virtual list: only the rows in view, and a few around them, are rendered. */
 const [ROWS_ABOVE, ROWS] = [10, 40];
 const TICK_MS = 500;
 

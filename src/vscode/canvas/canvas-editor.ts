@@ -25,7 +25,7 @@ function columnOf(uri: vscode.Uri): vscode.ViewColumn | undefined {
 export function registerCanvas(context: vscode.ExtensionContext, workspaces: Workspaces): Canvas {
   const assets = vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview');
   const panels = new Map<string, CanvasPanel>();
-  /** What each file is to show, until its panel exists. */
+  /** The focus that was requested for each file, kept until its panel exists. */
   const wanted = new Map<string, Focus>();
 
   function deliver(file: string): void {

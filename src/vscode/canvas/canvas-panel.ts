@@ -18,10 +18,10 @@ import { runCalls, workspaceOf } from './run-calls.ts';
 import { showTextBeside, TextBeside } from './text-beside.ts';
 import { viewCalls } from './view-calls.ts';
 
-/** Typing in the text beside the canvas is sent on once it pauses for this long. */
+/** Debounce for typing in the text beside the canvas. */
 const TYPING_PAUSE_MS = 60;
-/** A longer text would hold up the engine's thread, so the page's own worker draws it. */
-const MOST_DRAWN_FIRST = 100_000;
+/** A longer text would block the engine's thread, so the page's own worker draws it. */
+const MAX_DRAWN_FIRST = 100_000;
 
 /** One open canvas. It only carries text and runs to the page: parsing and checking happen in other threads. */
 export class CanvasPanel implements vscode.Disposable {
@@ -100,7 +100,7 @@ export class CanvasPanel implements vscode.Disposable {
   /** VS Code holds a message until the page has loaded, so the first drawing is made meanwhile. */
   drawFirst(): void {
     const snapshot = this.#snapshot();
-    if (!snapshot.format || snapshot.text.length > MOST_DRAWN_FIRST || this.#isLoop()) return;
+    if (!snapshot.format || snapshot.text.length > MAX_DRAWN_FIRST || this.#isLoop()) return;
     // If this fails, the page draws the text itself.
     this.#drawnFirst = this.#workspaces
       .draw(snapshot.text, snapshot.format)
@@ -158,7 +158,7 @@ export class CanvasPanel implements vscode.Disposable {
       const run = runAt(uri);
       if (run) return void this.#page.checked(entryOf(await app.run(run.runId)));
       const entry = await entryAt(app, uri, this.#document.getText());
-      // It is the saved file that fires, and a save passes its consent on.
+      // Triggers fire from the saved file, and saving keeps its consent, so that file's state is shown.
       if (entry.triggers && this.#document.isDirty)
         entry.triggers.state = (await app.check(uri.fsPath)).triggers?.state ?? entry.triggers.state;
       const drawn = current() && this.#isLoop() ? loopSnapshot(entry, version) : await this.#codeSnapshot?.(app, entry);

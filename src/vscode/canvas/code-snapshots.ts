@@ -11,7 +11,7 @@ function writtenStep(step: Step): object {
   return { ...step, ...inner, needs: undefined };
 }
 
-/** The JSON file that would mean the same. */
+/** The workflow as the text of an equivalent JSON file. */
 export function textOf(workflow: Workflow): string {
   const lists = sections.map((name) => [name, workflow[name].length > 0 ? workflow[name].map(writtenStep) : undefined]);
   return JSON.stringify({ ...workflow, ...Object.fromEntries(lists), openInputs: undefined, env: undefined });
@@ -21,7 +21,7 @@ export function textOf(workflow: Workflow): string {
 const scriptText = ({ phases }: NonNullable<WorkflowEntry['script']>): string =>
   JSON.stringify({ steps: [{ id: 'script', type: 'script', phases }] });
 
-/** Gives what the canvas draws for a definition in code, each time that is new. It loads nothing that is not enabled. */
+/** Gives a snapshot of a definition in code, or undefined if it has not changed. It loads no code that is not enabled. */
 export function codeSnapshots(): (app: RemoteApp, entry: WorkflowEntry) => Promise<Snapshot | undefined> {
   let last: Snapshot | undefined;
   return async (app, entry) => {
@@ -33,7 +33,7 @@ export function codeSnapshots(): (app: RemoteApp, entry: WorkflowEntry) => Promi
   };
 }
 
-/** A loop's file is drawn as its one step. While it has no phases to tell, the text is one that does not parse. */
+/** A loop's file is drawn as one step. While its phases cannot be read, the text is invalid JSON on purpose. */
 export function loopSnapshot({ loop }: WorkflowEntry, version: number): Snapshot {
   const text = loop ? JSON.stringify({ steps: [{ id: loop.id, type: 'loop', phases: loop.phases }] }) : '{';
   return { text, version, format: 'json', viewOnly: true };

@@ -14,7 +14,7 @@ export function runAt({ scheme, query }: vscode.Uri): RunTarget | undefined {
   return scheme === RUN_SCHEME ? (JSON.parse(query) as RunTarget) : undefined;
 }
 
-/** The run's file, or the one that its workflow has moved to, or else a document that stands for it. */
+/** The run's file, or the one that its workflow has moved to, or else a virtual document. */
 export async function homeOf(workspace: Workspace, { runId, workflowId, file }: RunRecord): Promise<vscode.Uri> {
   const { app, folder } = workspace;
   if (file && (await vscode.workspace.fs.stat(vscode.Uri.file(file)).then(Boolean, () => false)))

@@ -50,7 +50,7 @@ export interface InputsForm {
 export interface Focus {
   runId?: string;
   stepKey?: Key;
-  /** Lay the run over the file, though that has changed since. */
+  /** Show the run on the current file, even though that has changed since. */
   overFile?: boolean;
   /** Export the graph once it is drawn. */
   exportAs?: ExportFormat;
@@ -59,11 +59,11 @@ export interface Focus {
 }
 
 export interface RunFacts extends RunAbout {
-  /** How the canvas's file stands to the definition that ran. */
+  /** How the canvas's file compares with the definition that ran. */
   file: 'same' | 'changed' | 'gone';
 }
 
-/** `end` is the byte offset that the search has come to. */
+/** `end` is the byte offset that the search has reached. */
 export interface LogSearch {
   lines: { offset: number; text: string }[];
   end: number;
@@ -128,11 +128,11 @@ export interface CanvasHost extends ViewCalls {
   findings(runId: string, key: Key): Promise<Findings>;
   openFinding(runId: string, key: Key, index: number): Promise<void>;
   openSession(runId: string, key: Key): Promise<void>;
-  /** Starts OpenCode. Gives nothing where it may not or cannot. */
+  /** Starts OpenCode. Gives undefined if that is not allowed, or fails. */
   agentOffer(): Promise<AgentOffer | undefined>;
 }
 
-/** What the extension tells the page. Only `shows` is answered. */
+/** What the extension calls on the page. Only `shows` has a reply. */
 export interface CanvasPage {
   textChanged(snapshot: Snapshot): void;
   checked(entry: WorkflowEntry): void;

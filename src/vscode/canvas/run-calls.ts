@@ -40,7 +40,7 @@ export function workspaceOf(uri: vscode.Uri, workspaces: Workspaces): Workspace 
   return workspace;
 }
 
-/** The page's calls about runs. Those that act go through the commands, so that they ask what the palette asks. */
+/** The page's calls about runs. Those that change something run the commands, and so ask for the same confirmations. */
 export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
   const app = (): Workspace['app'] => workspaceOf(uri, workspaces).app;
   const targetOf = (root: string, runId?: string, step?: string): object =>

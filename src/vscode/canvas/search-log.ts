@@ -2,10 +2,10 @@ import { stripVTControlCharacters } from 'node:util';
 import type { LogChunk } from '../../model/run/summary.ts';
 import type { LogSearch } from './protocol.ts';
 
-const MOST_LINES = 200;
-/** One call reads no more, so that a search which nobody waits for soon stops. */
-const MOST_BYTES = 8 * 1024 * 1024;
-/** How much of a line that is longer than a chunk is read twice, for a match that lies across the cut. */
+const MAX_LINES = 200;
+/** The most that one call reads, so that an abandoned search soon stops. */
+const MAX_BYTES = 8 * 1024 * 1024;
+/** How much of a line that is longer than a chunk is read twice, to find a match across the chunk boundary. */
 const OVERLAP = 1000;
 const CONTEXT = 80;
 
@@ -27,12 +27,12 @@ export async function searchLog(
       for (const line of searched.split('\n')) {
         const plain = stripVTControlCharacters(line);
         const at = plain.toLowerCase().indexOf(wanted);
-        if (at >= 0 && lines.length === MOST_LINES) return { lines, end: offset, size };
+        if (at >= 0 && lines.length === MAX_LINES) return { lines, end: offset, size };
         if (at >= 0) lines.push({ offset, text: plain.slice(Math.max(0, at - CONTEXT), at + wanted.length + CONTEXT) });
         offset += Buffer.byteLength(line) + 1;
       }
     }
     if (end >= size || end === start) return { lines, end: size, size };
-    if (next - from >= MOST_BYTES) return { lines, end: next, size };
+    if (next - from >= MAX_BYTES) return { lines, end: next, size };
   }
 }

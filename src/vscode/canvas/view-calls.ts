@@ -12,7 +12,7 @@ export async function openLink(address: string): Promise<void> {
   if (/^https?:\/\//i.test(address)) await vscode.env.openExternal(vscode.Uri.parse(address, true));
 }
 
-/** The page's calls that look into a run. None gives more than a page can hold, whatever the run printed. */
+/** The page's calls that read a run. Each result is bounded in size, whatever the run printed. */
 export function viewCalls(document: vscode.TextDocument, app: () => RemoteApp): ViewCalls {
   const { uri } = document;
   const workflowNow = (): ReturnType<RemoteApp['definition']> => app().definition(workflowAt(uri));

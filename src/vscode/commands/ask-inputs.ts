@@ -14,7 +14,7 @@ import { isFileTriggerField, withChangedFile } from './trigger-inputs.ts';
 const memoryKey = ({ folder }: Workspace, { id, file }: WorkflowEntry): string =>
   `inputs\n${folder.uri.fsPath}\n${file || id}`;
 
-/** A value that is the default is not kept, so that a new default shows. */
+/** A value equal to the default is not remembered, so that a changed default takes effect. */
 export async function rememberInputs(
   { state }: Services,
   workspace: Workspace,
@@ -32,7 +32,7 @@ export async function rememberInputs(
 }
 
 /** The input may have changed since the value was given. */
-function ifStillFits(name: string, input: Input, value: Json | undefined): Json | undefined {
+function ifStillValid(name: string, input: Input, value: Json | undefined): Json | undefined {
   try {
     return value === undefined ? undefined : coerceInput(name, input, value, false);
   } catch {
@@ -50,7 +50,7 @@ function inputFields(
   const last = state.get<JsonObject>(memoryKey(workspace, entry));
   const fields = Object.entries(entry.inputs).map(async ([name, input]) => {
     const field = { name, input, secret: entry.secrets.includes(name) };
-    if (!input.from) return field.secret ? field : { ...field, value: ifStillFits(name, input, member(last, name)) };
+    if (!input.from) return field.secret ? field : { ...field, value: ifStillValid(name, input, member(last, name)) };
     return takeInput(input.from, workspace, subject).then(
       (value) => ({ ...field, value }),
       (error: unknown) => ({ ...field, note: messageOf(error) }),

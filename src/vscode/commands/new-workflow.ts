@@ -25,7 +25,7 @@ export async function pickWorkspace(all: Workspace[]): Promise<Workspace> {
   return (await pickOne(picks, { placeHolder: 'Which folder is the workflow for?' })).workspace;
 }
 
-/** Undefined is the choice to describe it in words. */
+/** Gives undefined if the person chooses to describe the workflow in words. */
 async function pickStarter(): Promise<(typeof starters)[number] | undefined> {
   const picks = starters.map((starter) => ({
     label: starter.title,

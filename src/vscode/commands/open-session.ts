@@ -67,7 +67,7 @@ export async function openChat(
     isTransient: true,
   });
   terminals.set(id, terminal);
-  // Shown any sooner from a webview's button, it would not get the keyboard.
+  // Shown any sooner from a webview's button, the terminal would not get the keyboard focus.
   await terminal.processId;
   terminal.show();
 }

@@ -21,7 +21,7 @@ import { resolveWorkflow, type WorkflowArgument } from './workflow-target.ts';
 
 type Command = (services: Services, ...args: never[]) => unknown;
 
-/** The app refuses too. This refuses before anything is asked or saved. */
+/** Refuses in an untrusted workspace. The app does too, but only after the command has prompted or saved. */
 function trusted(command: Command): Command {
   return (...args) => {
     if (vscode.workspace.isTrusted) return command(...args);

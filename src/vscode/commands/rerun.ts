@@ -22,7 +22,7 @@ const FATES = {
 };
 
 /** The workflow with only those inputs that it needs and the earlier run was not given. */
-function lacking(entry: WorkflowEntry, old: JsonObject = {}): WorkflowEntry {
+function withMissingInputs(entry: WorkflowEntry, old: JsonObject = {}): WorkflowEntry {
   const needed = Object.entries(entry.inputs).filter(([name, input]) => !Object.hasOwn(old, name) && isRequired(input));
   return { ...entry, inputs: Object.fromEntries(needed) };
 }
@@ -77,7 +77,7 @@ export async function rerun(
   } as const;
   const inputs =
     inputOptions(options).inputs ??
-    (await askInputs(services, place.workspace, place.uri, lacking(entry, old.inputs), asking));
+    (await askInputs(services, place.workspace, place.uri, withMissingInputs(entry, old.inputs), asking));
   if (!inputs) return undefined;
   const request: RerunRequest = {
     source: 'editor',
@@ -103,7 +103,7 @@ export async function tryStep(
   const entry = await readyWorkflow(workspace, uri);
   const step = place.step ?? (await pickStep(place, 'Which step do you want to try?'));
   const earlier = runId ?? (await app.runs({ workflowId: entry.id, limit: 1 }))[0]?.runId;
-  const needs = lacking(entry, earlier ? (await app.run(earlier)).inputs : undefined);
+  const needs = withMissingInputs(entry, earlier ? (await app.run(earlier)).inputs : undefined);
   const asking = { action: 'tryStep', title: `Try ${step}`, runId, step } as const;
   const inputs = inputOptions(options).inputs ?? (await askInputs(services, workspace, uri, needs, asking));
   if (!inputs) return undefined;

@@ -42,13 +42,13 @@ export async function pickRun(services: Services, verb: string, query: RunQuery 
   return pickOne(await runPicks(services, verb, query), { placeHolder: `Which run do you want to ${verb}?` });
 }
 
-/** A view gives the row that was clicked, and the selection if that row is in it. A step's row stands for no run. */
+/** A view passes the clicked row, and the selection if that row is in it. Rows of steps are ignored. */
 function runsIn(given: RunTarget, selected?: Partial<RunTarget>[]): RunTarget[] {
   const runs = selected?.filter((row): row is RunTarget => row.runId !== undefined && row.step === undefined);
   return runs?.length ? runs : [given];
 }
 
-/** One run's refusal does not spare the others. */
+/** Acts on every run, even if it fails for some. */
 async function forEach(runs: RunTarget[], done: string, act: (run: RunTarget) => Promise<void>): Promise<void> {
   const errors: unknown[] = [];
   for (const run of runs) await act(run).catch((error: unknown) => errors.push(error));
@@ -68,7 +68,7 @@ export async function cancelRun(services: Services, given?: RunTarget, selected?
 export async function resumeRun(services: Services, given?: RunTarget): Promise<void> {
   const target = given ?? (await pickRun(services, 'resume', { statuses: ACTIVE }));
   const { app } = workspaceOf(services, target);
-  // Resuming a run that asks would approve it unseen.
+  // Resuming a run that has an open question would approve it without showing it.
   if ((await app.run(target.runId)).questions.length > 0) await vscode.commands.executeCommand('baton.answer', target);
   else await app.resume(target.runId);
 }

@@ -9,7 +9,7 @@ import { plain } from '../ui/plain-text.ts';
 
 /** The argument of the commands on workflows, besides a bare `Uri`. The Workflows view's items are such targets. */
 export interface WorkflowTarget {
-  /** The folder to run in, which a file of the home folder does not tell. */
+  /** The folder to run in, which the path does not give for a workflow in the home folder. */
   root: string;
   uri: vscode.Uri;
 }
@@ -20,7 +20,7 @@ export function errorsOf(entry: WorkflowEntry): Problem[] {
   return entry.problems.filter(isError);
 }
 
-/** What a pick says of a workflow that cannot run. */
+/** The quick pick's detail for a workflow that cannot run. */
 export function errorDetail(entry: WorkflowEntry): string | undefined {
   const { length } = errorsOf(entry);
   return length > 0 ? `$(error) ${count(length, 'error')}` : undefined;

@@ -47,7 +47,10 @@ export class FolderApp {
     this.#opened = undefined;
   }
 
-  /** Reopens the app if its settings have changed, and says if it did. That would end running steps, so it waits them out. */
+  /**
+   * Reopens the app if its settings have changed, and says if it did. It first waits for running steps, which reopening
+   * would end.
+   */
   async followSettings(): Promise<boolean> {
     const opened = this.#opened;
     const options = await opened?.catch(() => undefined);

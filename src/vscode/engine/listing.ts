@@ -10,7 +10,9 @@ export interface Listed<Item> {
   error?: string;
 }
 
-/** A list from each workspace, kept fresh. However fast changes come, one request for each is under way at a time. */
+/**
+ * A list from each workspace, kept up to date. Changes are coalesced: each workspace has one request in flight at most.
+ */
 export class Listing<Item> implements vscode.Disposable {
   readonly #changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.#changes.event;

@@ -18,7 +18,7 @@ export type RunListener = (workspace: Workspace, run: RunSummary) => Promise<voi
 export function followRuns({ workspaces, activeRuns, log }: Services, listeners: RunListener[]): vscode.Disposable {
   const openedAt = Date.now();
   const known = new WeakMap<Workspace, { newest?: RunSummary; open: string[] }>();
-  const told = new LRUCache<string, string>({ max: 5000 });
+  const notified = new LRUCache<string, string>({ max: 5000 });
 
   async function startedAfter({ app }: Workspace, newest: RunSummary | undefined): Promise<RunSummary[]> {
     const isOld = (run: RunSummary): boolean => run.runId === newest?.runId || run.startedAt < openedAt;
@@ -36,7 +36,7 @@ export function followRuns({ workspaces, activeRuns, log }: Services, listeners:
     const { items: active } = await activeRuns.of(workspace);
     const fresh = await startedAfter(workspace, newest);
     const listed = new Set([...active, ...fresh].map(({ runId }) => runId));
-    // One that was deleted meanwhile has nothing to tell.
+    // A run that was deleted meanwhile is skipped.
     const left = open.filter((id) => !listed.has(id)).map((id) => workspace.app.run(id).catch(() => []));
     const runs = [...active, ...fresh.toReversed(), ...(await Promise.all(left)).flat()];
     const going = new Set(runs.filter(({ status }) => !hasEnded(status)).map(({ runId }) => runId));
@@ -44,8 +44,8 @@ export function followRuns({ workspaces, activeRuns, log }: Services, listeners:
     const timeOf = (run: RunSummary): number => run.endedAt ?? run.questions.at(-1)?.askedAt ?? run.startedAt;
     for (const run of runs.sort((one, other) => timeOf(one) - timeOf(other))) {
       const news = hasEnded(run.status) ? 'ended' : run.questions.map(({ key }) => key).join();
-      if (!news || [news, 'ended'].includes(told.get(run.runId) ?? '')) continue;
-      told.set(run.runId, news);
+      if (!news || [news, 'ended'].includes(notified.get(run.runId) ?? '')) continue;
+      notified.set(run.runId, news);
       for (const listener of listeners)
         await listener(workspace, run).catch((error: unknown) => reportError(log, error));
     }

@@ -10,7 +10,7 @@ const LOG_EVERY_MS = 100;
 const apps = new Map<string, App>();
 const unsent: LogEntry[] = [];
 
-/** A message for each entry would keep the extension host busy during a quick run. */
+/** Log entries are batched, since a message for each would keep the extension host busy during a quick run. */
 function output(entry: LogEntry): void {
   if (unsent.push(entry) === 1) setTimeout(() => void host.logged.asEvent(unsent.splice(0)), LOG_EVERY_MS);
 }

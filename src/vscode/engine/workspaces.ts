@@ -11,7 +11,7 @@ export interface Workspace {
   readonly app: RemoteApp;
 }
 
-/** A Baton for each folder of the window, all in one worker thread. It follows folders, trust and settings. */
+/** An app for each folder of the window, all in one worker thread. It follows changes of folders, trust and settings. */
 export class Workspaces {
   readonly #changes = new vscode.EventEmitter<{ workspace: Workspace; change: Change }>();
   /** Also fires for a folder that has just been added or removed. */
@@ -54,7 +54,7 @@ export class Workspaces {
     return this.#byRoot.get(root);
   }
 
-  /** Has every view read the workflows again, for what changes with time alone. */
+  /** Makes every view reload the workflows, for values that depend on the clock. */
   reread(): void {
     for (const workspace of this.all()) this.#changes.fire({ workspace, change: { type: 'workflows' } });
   }

@@ -34,7 +34,7 @@ export function registerInbox(services: Services, { extensionUri }: vscode.Exten
     command: 'baton.showInbox',
     backgroundColor: new vscode.ThemeColor('statusBarItem.warningBackground'),
   });
-  /** Defined once it listens. */
+  /** Defined once the page is listening. */
   let page: BirpcReturn<InboxPage, InboxHost> | undefined;
   let shown: vscode.WebviewView | undefined;
   let wanted: { id?: string } | undefined;
@@ -53,7 +53,7 @@ export function registerInbox(services: Services, { extensionUri }: vscode.Exten
     const list = await inboxList(services);
     if (mine !== round) return;
     fill(status, list.items);
-    // Taking a webview's badge away does nothing, and a count of 0 hides it.
+    // Setting a webview's badge to undefined does nothing, but a count of 0 hides it.
     if (shown) shown.badge = waitingBadge(list.items.length) ?? { value: 0, tooltip: '' };
     if (!page) return;
     const text = JSON.stringify(list);
@@ -90,7 +90,7 @@ export function registerInbox(services: Services, { extensionUri }: vscode.Exten
     status,
     showing,
     services.activeRuns.onDidChange(update),
-    // The page is kept, since a draft may hold a secret and so is stored nowhere.
+    // The page is retained while hidden, since a half-typed answer may hold a secret and so is never stored.
     vscode.window.registerWebviewViewProvider(
       VIEW,
       { resolveWebviewView },

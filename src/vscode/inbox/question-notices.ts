@@ -10,17 +10,17 @@ import { choiceTitles, idOf, waitingIn, waitingText, type Waiting } from './ques
 
 /** More new questions than this share one notification. */
 const MAX_AT_ONCE = 3;
-/** A run that has just started is given this long to come onto its canvas. */
+/** How long a run that has just started is given to appear on its canvas. */
 const GRACE_MS = 500;
-/** By then VS Code has put a toast away itself. */
+/** After this long, VS Code has hidden a toast itself. */
 const TOAST_MS = 20_000;
 /** VS Code cuts a message off at 1,000 characters, and nobody should allow what they could not read. */
-const MOST_SHOWN = 800;
+const MAX_SHOWN = 800;
 /** What fits on a toast's row of buttons. */
 const OPTIONS_LENGTH = 28;
 
 function answersTo(question: Question): { title: string; choice: Choice; texts?: string[] }[] {
-  if (question.kind === 'permission' && question.message.length > MOST_SHOWN) return [];
+  if (question.kind === 'permission' && question.message.length > MAX_SHOWN) return [];
   const options = question.kind === 'question' && question.parts.length === 1 ? question.parts[0]!.options : [];
   if (options.length === 0 || options.join('    ').length > OPTIONS_LENGTH)
     return choices[question.kind].map((choice) => ({ title: choiceTitles[choice], choice }));
@@ -29,7 +29,7 @@ function answersTo(question: Question): { title: string; choice: Choice; texts?:
 }
 
 /** Resolves once the notification is closed, with the command that was chosen. */
-async function raise({
+async function showToast({
   workspace,
   run,
   question,
@@ -58,26 +58,26 @@ async function notifyOfMany(amount: number): Promise<void> {
   if (chosen) await vscode.commands.executeCommand('baton.showInbox');
 }
 
-/** Tells of each waiting question once in a window's life, unless the Inbox or a canvas in view shows it. */
+/** Notifies of each waiting question once per window, unless the Inbox or a visible canvas shows it. */
 export function registerQuestionNotices({ activeRuns, canvas }: Services, inbox: Inbox): vscode.Disposable {
-  let told = new Set<string>();
+  let notified = new Set<string>();
   const toasts = new Set<{ waiting: Waiting; at: number }>();
 
   async function notify(waiting: Waiting): Promise<void> {
     if (inbox.isVisible()) return;
     const toast = { waiting, at: Date.now() };
     toasts.add(toast);
-    const chosen = await raise(waiting);
+    const chosen = await showToast(waiting);
     toasts.delete(toast);
     if (chosen) await vscode.commands.executeCommand(chosen.command, chosen.argument);
-    // Any button closes the toast, and whoever reviews has yet to answer.
-    if (chosen?.command === 'baton.reviewChanges' && told.has(idOf(waiting))) await notify(waiting);
+    // Any button closes the toast, so after Review Changes it is shown again for the answer.
+    if (chosen?.command === 'baton.reviewChanges' && notified.has(idOf(waiting))) await notify(waiting);
   }
 
-  /** An extension cannot close one toast. It can put all away in the notification centre, and raise its own again. */
-  async function putAwayNeedless(): Promise<void> {
+  /** An extension cannot close one toast, so this hides them all and shows again those that still apply. */
+  async function hideStaleToasts(): Promise<void> {
     const onScreen = [...toasts].filter(({ at }) => Date.now() - at < TOAST_MS);
-    const open = onScreen.filter(({ waiting }) => told.has(idOf(waiting)) && !inbox.isVisible());
+    const open = onScreen.filter(({ waiting }) => notified.has(idOf(waiting)) && !inbox.isVisible());
     if (open.length === onScreen.length) return;
     toasts.clear();
     await vscode.commands.executeCommand('notifications.hideToasts');
@@ -88,17 +88,17 @@ export function registerQuestionNotices({ activeRuns, canvas }: Services, inbox:
     const lists = await activeRuns.all();
     if (!vscode.workspace.isTrusted) return;
     const waiting = waitingIn(lists);
-    const fresh = waiting.filter((one) => !told.has(idOf(one)));
+    const fresh = waiting.filter((one) => !notified.has(idOf(one)));
     // A list that failed to load says nothing of which questions were answered.
-    told = new Set([...(lists.some(({ error }) => error) ? told : []), ...waiting.map(idOf)]);
-    await putAwayNeedless();
+    notified = new Set([...(lists.some(({ error }) => error) ? notified : []), ...waiting.map(idOf)]);
+    await hideStaleToasts();
     if (fresh.length === 0) return;
     await sleep(GRACE_MS);
     if (inbox.isVisible()) return;
     const shown = await Promise.all(fresh.map(({ run }) => canvas.shows(run.runId)));
-    const unseen = fresh.filter((one, index) => !shown[index] && told.has(idOf(one)));
+    const unseen = fresh.filter((one, index) => !shown[index] && notified.has(idOf(one)));
     if (unseen.length > MAX_AT_ONCE) void notifyOfMany(unseen.length);
     else for (const one of unseen) void notify(one);
   });
-  return vscode.Disposable.from(following, inbox.onDidShow(putAwayNeedless));
+  return vscode.Disposable.from(following, inbox.onDidShow(hideStaleToasts));
 }

@@ -21,7 +21,7 @@ export function uriOf({ folder }: Workspace, { id, file }: WorkflowEntry): vscod
   return vscode.Uri.from({ scheme: LOOP_SCHEME, path: `/${id}.yaml`, query });
 }
 
-/** What the app calls the workflow of a document. */
+/** The id or path by which the app knows a document's workflow. */
 export const workflowAt = (uri: vscode.Uri): string => builtinAt(uri)?.workflowId ?? uri.fsPath;
 
 /** Checks a document, or `text` in its place. */

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 
-/** A draft is shown as a read-only document of this scheme, which goes by the name of its file. */
+/** A draft is shown as a read-only document of this scheme, with the name of its file. */
 export const DRAFT_SCHEME = 'baton-draft';
 
 export interface DraftAddress {

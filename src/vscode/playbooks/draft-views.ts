@@ -26,7 +26,7 @@ const tabsWhere = (fits: (address: DraftAddress) => boolean): vscode.Tab[] =>
       return address && fits(address);
     });
 
-/** The person is typing in the chat, so nothing here takes the focus or covers that. */
+/** The person is typing in the chat, so nothing here takes the focus or covers the chat. */
 function besideChat(): vscode.TextDocumentShowOptions {
   const { activeTabGroup, all } = vscode.window.tabGroups;
   const chat = [activeTabGroup, ...all].find(({ activeTab }) => activeTab?.input instanceof vscode.TabInputTerminal);
@@ -39,15 +39,15 @@ async function show(root: string, { id, file, before }: Draft): Promise<void> {
   else await executeCommand('vscode.diff', side('before'), side('text'), `${basename(file)} (Draft)`, besideChat());
 }
 
-/** Puts the file in the place of its draft, if that was saved and is still on show. */
-async function giveWay({ id, file, text }: Draft): Promise<void> {
+/** Replaces a draft's tab with its file, if the draft was saved and is still open. */
+async function replaceWithFile({ id, file, text }: Draft): Promise<void> {
   const [tab] = tabsWhere((address) => address.id === id);
   if (!tab || (await readFile(file, 'utf8').catch(() => undefined)) !== text) return;
   const options = { ...besideChat(), viewColumn: tab.group.viewColumn };
   await executeCommand('vscode.openWith', vscode.Uri.file(file), VIEW_TYPE, options);
 }
 
-/** Shows each draft once, when it is previewed, and takes it away when it can no longer be saved. */
+/** Shows each draft once, when it is previewed, and closes it when it can no longer be saved. */
 export function registerDraftViews({ workspaces, log }: Services): vscode.Disposable {
   const known = new WeakMap<Workspace, Draft[]>();
   const expiries = new Map<Workspace, NodeJS.Timeout>();
@@ -58,26 +58,26 @@ export function registerDraftViews({ workspaces, log }: Services): vscode.Dispos
     const [earlier, live] = [known.get(workspace) ?? [], await workspace.app.drafts()];
     const among = (drafts: Draft[], id: string): boolean => drafts.some((draft) => draft.id === id);
     known.set(workspace, live);
-    // What is new opens first, or the column would close and open again.
+    // New drafts open before old ones close, or the column would close and open again.
     for (const draft of live) if (!among(earlier, draft.id)) await show(root, draft);
-    for (const draft of earlier) if (!among(live, draft.id)) await giveWay(draft);
+    for (const draft of earlier) if (!among(live, draft.id)) await replaceWithFile(draft);
     const over = tabsWhere((address) => address.root === root && !among(live, address.id));
     await vscode.window.tabGroups.close(over, true);
     clearTimeout(expiries.get(workspace));
-    if (live[0]) expiries.set(workspace, setTimeout(inTurn, live[0].expiresAt - Date.now(), workspace));
+    if (live[0]) expiries.set(workspace, setTimeout(enqueueFollow, live[0].expiresAt - Date.now(), workspace));
   }
 
-  function inTurn(workspace: Workspace): void {
+  function enqueueFollow(workspace: Workspace): void {
     queue = queue.then(() => follow(workspace)).catch((error: unknown) => reportError(log, error));
   }
 
-  // A reload brings tabs back, whose drafts may be over.
+  // A reload restores tabs, whose drafts may have expired.
   for (const workspace of workspaces.all())
-    if (tabsWhere(({ root }) => root === workspace.folder.uri.fsPath).length > 0) inTurn(workspace);
+    if (tabsWhere(({ root }) => root === workspace.folder.uri.fsPath).length > 0) enqueueFollow(workspace);
 
   return vscode.Disposable.from(
     { dispose: () => expiries.forEach((timer) => clearTimeout(timer)) },
-    workspaces.onDidChange(({ workspace, change }) => change.type === 'drafts' && inTurn(workspace)),
+    workspaces.onDidChange(({ workspace, change }) => change.type === 'drafts' && enqueueFollow(workspace)),
     vscode.workspace.registerTextDocumentContentProvider(DRAFT_SCHEME, {
       async provideTextDocumentContent(uri) {
         const { root, id, side } = draftAt(uri)!;

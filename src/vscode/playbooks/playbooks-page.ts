@@ -8,7 +8,7 @@ import { readinessChecks } from './readiness.ts';
 
 const VIEW_TYPE = 'baton.playbooks';
 
-/** Keeps a panel's page fresh while it is in view. However fast changes come, one list is read at a time. */
+/** Keeps a panel's page up to date while it is visible. Changes are coalesced: one list is read at a time. */
 function serve(services: Services, panel: vscode.WebviewPanel): vscode.Disposable {
   const readiness = readinessChecks(update);
   let queue = Promise.resolve();
@@ -57,7 +57,7 @@ export function registerPlaybooksPage(
   let shown: vscode.WebviewPanel | undefined;
 
   function adopt(panel: vscode.WebviewPanel): void {
-    // A tab that a reload brought back is adopted only once it is looked at, and another may have opened by then.
+    // VS Code restores a tab only once it becomes visible, and another may have opened by then.
     shown?.dispose();
     shown = panel;
     const serving = serve(services, panel);

@@ -2,10 +2,13 @@ import type { PlaybookView } from '../../app/playbooks/api.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Workspace } from '../engine/workspaces.ts';
 
-/** What each playbook lacks. Asking may start OpenCode, so the page never waits for it and answers are kept. */
+/**
+ * Each playbook's missing requirements. Checking may start OpenCode, so the page never waits for it and results are
+ * cached.
+ */
 export function readinessChecks(changed: () => void): {
   lacksOf: (workspace: Workspace, playbook: PlaybookView) => string[];
-  /** The old answers stand until the new ones come. */
+  /** Marks the results as stale. They are still shown until new ones arrive. */
   outdate(): void;
 } {
   const answers = new Map<string, string[]>();

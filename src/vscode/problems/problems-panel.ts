@@ -18,7 +18,7 @@ function diagnosticOf({ line, column, severity, message, code }: CodeProblem, so
   return Object.assign(new vscode.Diagnostic(range, message, SEVERITIES[severity]), { source, code });
 }
 
-/** A run that finds things still ends green, so whoever started it is told where to look. */
+/** A run that finds problems still succeeds, so a notification points to the Problems panel. */
 async function announce(workflowId: string, amount: number): Promise<void> {
   const message = plain(`${workflowId} found ${count(amount, 'problem')}.`);
   if (await vscode.window.showInformationMessage(message, 'Show Problems'))

@@ -28,7 +28,7 @@ export interface Given {
 
 /** The problems of one run, as far as it has been read. */
 export class RunProblems {
-  /** The files that the run looked at, where it was told which. Undefined is the whole workspace. */
+  /** The files that the run checked, if it was given some. Undefined is the whole workspace. */
   readonly scope: Set<string> | undefined;
   readonly #runId: string;
   readonly #root: string;
@@ -47,7 +47,7 @@ export class RunProblems {
     return [...this.#given.values()].reduce((sum, { problems }) => sum + problems.length, 0);
   }
 
-  /** The steps that have given problems since the last look, by name, less those that ended by the time `after`. */
+  /** The steps that have reported problems since the last read, by name, less those that ended by the time `after`. */
   async readOn(app: RemoteApp, after: number): Promise<Map<string, Given>> {
     await this.#steps.catchUp(app, this.#runId);
     const news = new Map<string, Given>();
@@ -66,7 +66,7 @@ export class RunProblems {
     return news;
   }
 
-  /** Has later looks count only what is found from now on. */
+  /** Makes later reads count only what is found from now on. */
   clear(): void {
     this.#given.clear();
   }

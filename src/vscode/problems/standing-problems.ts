@@ -8,9 +8,9 @@ import type { RemoteApp } from '../engine/protocol.ts';
 import { RunProblems } from './run-problems.ts';
 
 /** How many of a workflow's latest runs a new window reads again at most. */
-const MOST_RESTORED = 20;
+const MAX_RESTORED = 20;
 
-/** What outlasts a window. The problems themselves stay with their runs. */
+/** What is kept across reloads of the window. The problems themselves are stored with their runs. */
 export interface ProblemsMemory {
   clearedAt: number;
   /** Each workflow that has problems, with the start of the oldest run that found one of them. */
@@ -20,7 +20,7 @@ export interface ProblemsMemory {
 interface Standing {
   problem: CodeProblem;
   startedAt: number;
-  /** The one changed file whose run found it, which may be another than its own. */
+  /** The changed file whose run found the problem, which may differ from the file that the problem is in. */
   from?: string;
 }
 
@@ -42,7 +42,7 @@ export class StandingProblems {
   readonly #silent = new Set<string>();
   #editedAt = Date.now();
   #clearedAt: number;
-  /** Runs are read one at a time, so that an earlier look is never shown over a later one. */
+  /** Runs are read one at a time, so that an older result never overwrites a newer one. */
   #queue: Promise<unknown>;
   readonly restored: Promise<void>;
 
@@ -77,7 +77,7 @@ export class StandingProblems {
 
   async #restore(since: ProblemsMemory['since']): Promise<void> {
     for (const [workflowId, startedAt] of since) {
-      const latest = await this.#app.runs({ workflowId, limit: MOST_RESTORED });
+      const latest = await this.#app.runs({ workflowId, limit: MAX_RESTORED });
       const runs = latest.filter((run) => run.startedAt >= startedAt).reverse();
       const now = Date.now();
       for (const run of runs.sort((one, other) => (one.endedAt ?? now) - (other.endedAt ?? now))) await this.#read(run);
@@ -85,7 +85,7 @@ export class StandingProblems {
     if (since.length > 0) this.#remember();
   }
 
-  /** Undefined where the run was not looked at. */
+  /** Undefined if the run was skipped. */
   async #read(run: RunSummary): Promise<number | undefined> {
     const { runId, workflowId, startedAt } = run;
     if (this.#silent.has(workflowId)) return undefined;
@@ -98,7 +98,7 @@ export class StandingProblems {
     const isElsewhere = ({ problem: { file }, from = file }: Standing): boolean =>
       scope !== undefined && !scope.has(file) && !scope.has(from);
     for (const [name, { stepId, problems, completed }] of await reading.readOn(this.#app, this.#clearedAt)) {
-      // A step that broke down before it found anything has not shown that the old problems are gone.
+      // A step that failed before it found anything does not show that the old problems are gone.
       if (problems.length === 0 && !completed) continue;
       const steps = this.#standing.get(workflowId) ?? new Map<string, Standing[]>();
       const kept = steps.get(name)?.filter(isElsewhere) ?? [];
@@ -116,7 +116,7 @@ export class StandingProblems {
       return new RunProblems(record, this.#root);
     // A trial has only part of its workflow.
     if (tried !== undefined) return 'none';
-    // A run from before an edit says nothing of the runs to come.
+    // A run from before an edit does not show whether later runs will report problems.
     if (startedAt > this.#editedAt) this.#silent.add(workflowId);
     this.#forget(workflowId);
     return 'none';

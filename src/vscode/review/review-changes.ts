@@ -7,7 +7,7 @@ import { versionUri } from './versions.ts';
 
 type Entry = [name: vscode.Uri, before: vscode.Uri | undefined, after: vscode.Uri | undefined];
 
-/** The editor takes two sides whose paths differ for a rename, so a version has the path of its file. */
+/** The diff editor shows two sides with different paths as a rename, so a version has the path of its file. */
 function entryOf({ root, runId }: RunTarget, branch: string | undefined, file: ChangedFile): Entry {
   const folder = vscode.Uri.file(branch ? `/${branch}` : root);
   const uriOf = (version: FileVersion | undefined): vscode.Uri | undefined =>

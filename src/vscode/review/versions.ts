@@ -7,7 +7,7 @@ const SCHEME = 'baton-review';
 
 type Address = RunTarget & { version: FileVersion; binary: boolean };
 
-/** A version of a file as a read-only document, which goes by the name of `like`. */
+/** A version of a file as a read-only document, with the same path as `like`. */
 export function versionUri(like: vscode.Uri, address: Address): vscode.Uri {
   return like.with({ scheme: SCHEME, query: JSON.stringify(address) });
 }

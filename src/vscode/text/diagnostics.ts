@@ -20,7 +20,7 @@ function diagnosticOf(problem: Problem): vscode.Diagnostic {
 }
 
 /** The editor's JSON support, and Red Hat's YAML extension, report the syntax errors of open files themselves. */
-function isToldByOthers({ code }: Problem, uri: vscode.Uri): boolean {
+function isReportedByOthers({ code }: Problem, uri: vscode.Uri): boolean {
   if (code !== 'syntax') return false;
   const language = vscode.workspace.textDocuments.find((open) => open.uri.toString() === uri.toString())?.languageId;
   if (language === 'yaml') return vscode.extensions.getExtension('redhat.vscode-yaml') !== undefined;
@@ -47,7 +47,10 @@ export function registerDiagnostics({ workflows, log }: Services): vscode.Dispos
         const uri = vscode.Uri.file(entry.file);
         const text = unsavedDocument(uri)?.getText();
         const { problems } = text === undefined ? entry : await workspace.app.check(entry.file, text);
-        return [uri.toString(), problems.filter((problem) => !isToldByOthers(problem, uri)).map(diagnosticOf)] as const;
+        return [
+          uri.toString(),
+          problems.filter((problem) => !isReportedByOthers(problem, uri)).map(diagnosticOf),
+        ] as const;
       }),
     );
     // A file of the home folder is listed by every workspace, and is shown once.

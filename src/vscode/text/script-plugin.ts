@@ -7,7 +7,7 @@ const EXPORTS_META = /\bexport\s+(?:const|let|var)\s+meta\b/;
 /** `return` outside a function. */
 const TOP_LEVEL_RETURN = 1108;
 
-/** Each takes a file's name first. */
+/** The language service's methods that are overridden for scripts. Each takes a file's name first. */
 const ANSWERED = [
   'getCompletionsAtPosition',
   'getCompletionEntryDetails',

@@ -7,7 +7,7 @@ import { codeOf } from '../../model/errors.ts';
 const HEAD_START_MS = 500;
 const HOLD_MS = 60_000;
 
-/** True in only one of the windows that ask for a name: the one that the person is in, if any. */
+/** Elects one of the windows that claim the same name, and prefers the focused one. True only in the winner. */
 export async function claim(folder: string, name: string): Promise<boolean> {
   if (!vscode.window.state.focused) await delay(HEAD_START_MS);
   const file = join(folder, `claim-${encodeURIComponent(name)}`);

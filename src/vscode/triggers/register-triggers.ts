@@ -12,7 +12,7 @@ import { enableAll } from './trigger-commands.ts';
 const OFFERED = 'triggersOffered';
 const LONGEST_WAIT_MS = 60_000;
 
-/** Asks once in a workspace's life, and only as it opens, so never amid work. */
+/** Asks once per workspace, and only as it opens, so that it never interrupts work. */
 async function offerTriggers({ workflows }: Services, memory: vscode.Memento): Promise<void> {
   if (!vscode.workspace.isTrusted || memory.get(OFFERED)) return;
   const waiting = (await workflows.all()).flatMap(({ workspace, items }) =>
@@ -27,7 +27,7 @@ async function offerTriggers({ workflows }: Services, memory: vscode.Memento): P
   if (await vscode.window.showInformationMessage(message, 'Review…')) await enableAll(waiting);
 }
 
-/** Looks at the clock at least once a minute, since a timer stands still while the machine sleeps. */
+/** Checks the clock at least once a minute, since timers pause while the machine sleeps. */
 function keepNextTimesFresh({ workflows, workspaces }: Services): vscode.Disposable {
   let timer: NodeJS.Timeout | undefined;
   function waitFor(due: number): void {
@@ -59,7 +59,8 @@ export function registerTriggers(services: Services, context: vscode.ExtensionCo
     keepNextTimesFresh(services),
     vscode.workspace.onDidGrantWorkspaceTrust(offer),
     vscode.workspace.onDidSaveTextDocument(({ uri }) => {
-      // Folders may be nested, so each is told. An app that cannot open says so in its views, not at each save.
+      // Folders may be nested, so every app is notified. One that cannot open reports that in its views, not at each
+      // save.
       for (const { app } of uri.scheme === 'file' ? services.workspaces.all() : [])
         app.fileSaved(uri.fsPath).catch((error: Error) => services.log.error(error));
     }),

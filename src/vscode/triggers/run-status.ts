@@ -45,7 +45,7 @@ function fill(item: vscode.StatusBarItem, icon: string, verb: string, list: Show
   item.show();
 }
 
-/** Triggered runs in the status bar: those at work, and each workflow's failure until it next succeeds. */
+/** Triggered runs in the status bar: those that are running, and each workflow's failure until it next succeeds. */
 export function triggeredRunStatus(services: Services, claims: string): vscode.Disposable & { hear: RunListener } {
   const { activeRuns, workflows } = services;
   const { Left } = vscode.StatusBarAlignment;

@@ -26,7 +26,7 @@ export function hasWebhook({ triggers }: WorkflowEntry): boolean {
   return triggers?.list.some(({ kind }) => kind === 'webhook') ?? false;
 }
 
-/** What will run, and when. A step's own description is left out, since it could say anything. */
+/** What will run, and when. A step's own description is left out, since it could mislead. */
 async function describe({ workspace: { app }, uri }: Chosen): Promise<string> {
   const { triggers, id } = await app.check(uri.fsPath);
   const steps = allSteps(await app.definition(uri.fsPath));

@@ -21,7 +21,7 @@ export function reportError(log: vscode.LogOutputChannel, error: unknown): void 
   if (error instanceof vscode.CancellationError) return;
   const expected = error instanceof BatonError;
   log.error(error instanceof Error && !expected ? error : messageOf(error));
-  // VS Code keeps only the last of notifications that are alike, so one cause in the same words is one notification.
+  // VS Code merges identical notifications, so one cause is always given the same words.
   const known = expected ? (databaseFaultIn(error.message) ?? error) : undefined;
   const remedy = known ? REMEDIES[known.code] : SHOW_LOG;
   void vscode.window

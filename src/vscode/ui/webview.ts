@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import { messageOf } from '../../model/errors.ts';
 
-/** Calls to and from a webview's page. `eventNames` are the page's functions that give no answer. */
+/** RPC with a webview's page. `eventNames` are the page's functions that have no reply. */
 export function connectPage<Page extends object, Host extends object>(
   webview: vscode.Webview,
   host: Host,
@@ -27,7 +27,7 @@ export function connectPage<Page extends object, Host extends object>(
   };
 }
 
-/** The page's shell. Nothing from a workspace is written into it. */
+/** The page's HTML. Nothing from a workspace is written into it. */
 export function pageHtml(webview: vscode.Webview, assets: vscode.Uri, bundle: string, title: string): string {
   const nonce = randomUUID();
   const address = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
@@ -40,7 +40,7 @@ export function pageHtml(webview: vscode.Webview, assets: vscode.Uri, bundle: st
     `connect-src ${webview.cspSource}`,
     'worker-src blob:',
   ].join('; ');
-  // What the page shares with its later parts is fetched beside it, not after it.
+  // Shared chunks are preloaded, so that they are fetched in parallel with the entry bundle.
   const shared = readdirSync(assets.fsPath)
     .filter((name) => /^chunk-.*\.js$/.test(name))
     .map((name) => `<link rel="modulepreload" nonce="${nonce}" href="${address(name)}">`);

@@ -1,7 +1,7 @@
 import type { RunSummary } from '../../model/run/summary.ts';
 
 /** How far back the history is read, in pages, to get past runs that fold away. */
-const MOST_PAGES = 10;
+const MAX_PAGES = 10;
 
 /** A row of the history, with the earlier runs that are folded away below it. */
 export interface Folded {
@@ -16,7 +16,7 @@ export async function foldedHistory(read: Read, limit: number): Promise<{ rows: 
   const rows: Folded[] = [];
   const latest = new Map<string, Folded>();
   let before: string | undefined;
-  for (let page = 0; page < MOST_PAGES; page++) {
+  for (let page = 0; page < MAX_PAGES; page++) {
     const runs = await read({ limit: limit + 1, before });
     for (const run of runs) {
       const fold = run.source === 'file' && latest.get(run.workflowId);

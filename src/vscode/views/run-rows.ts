@@ -68,7 +68,7 @@ export function runRow(
   };
 }
 
-/** Holds the runs of a file trigger but its latest. */
+/** The row that groups all the runs of a file trigger except the latest. */
 export function earlierRow(root: string, runs: RunSummary[], rowOf: (run: RunSummary) => Promise<Row>): Row {
   const { workflowId } = runs[0]!;
   const failed = runs.filter(({ status }) => status === 'failed').length;

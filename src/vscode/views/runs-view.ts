@@ -14,9 +14,9 @@ import { earlierRow, runRow } from './run-rows.ts';
 import { byFolder, createTree, errorRow, icon, type Row } from './tree.ts';
 
 const PAGE = 50;
-/** Only the first few active runs open by themselves, since each open one is followed. */
+/** Only the first few active runs are expanded by default, since each expanded one is read as it changes. */
 const OPEN_RUNS = 3;
-/** A process that is killed tells nobody, so stranded runs are looked for this often, in milliseconds. */
+/** A killed process sends no event, so stranded runs are polled for this often, in milliseconds. */
 const RECHECK = 15_000;
 
 const OLDER: Row = {

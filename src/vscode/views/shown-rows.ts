@@ -28,7 +28,7 @@ export class ShownRows<Row extends Branch<Row>> {
     return rows;
   }
 
-  /** Gives the rows to redraw, each with what is inside it. Undefined is the whole view. Run one at a time. */
+  /** Gives the rows to redraw, each with its children. Undefined is the whole view. Calls must not overlap. */
   async update(parent?: Row): Promise<(Row | undefined)[]> {
     const before = await this.#children.get(parent ?? this);
     if (!before) return [];

@@ -54,7 +54,7 @@ function stepRow(within: Run, step: StepView): Row {
   const usage = formatUsage(steps.usageOf(key));
   const interrupted = within.stranded && status === 'running';
   const row = statusRow(target, {
-    // A loop's step stands under the row of its round.
+    // A loop's step is shown under the row of its round.
     label: detail?.phase ? step.id : nameOf(step),
     status: look,
     tags: [
@@ -116,7 +116,9 @@ function groupRow(within: Run, id: string, group: StepView[], areItems: boolean)
   };
 }
 
-/** Long lists are grouped. Where the length is not known ahead, the first steps stay loose, so that they never move. */
+/**
+ * Long lists are grouped. Where the length is not known ahead, the first steps stay ungrouped, so that they never move.
+ */
 function listRows(within: Run, id: string, all: StepView[], parent?: Key): Row[] {
   const items = new Map(all.map((step) => [step, parentOf(step.key)?.item ?? 0]));
   all.sort((one, other) => items.get(one)! - items.get(other)!);

@@ -24,7 +24,7 @@ export function errorRow(message: string): Row {
   return { label, tooltip: message, iconPath: icon('error', 'problemsErrorIcon.foreground') };
 }
 
-/** With several folders, each one that has rows heads its own. */
+/** With several folders, rows are grouped under a heading for each folder that has any. */
 export function byFolder(groups: { workspace: Workspace; rows: Row[] }[]): Row[] {
   if (groups.length === 1) return groups[0]!.rows;
   return groups

@@ -57,13 +57,13 @@ function triggerRows(target: WorkflowTarget, { triggers }: WorkflowEntry): Row[]
 }
 
 /** More would push the other workflows out of view. */
-const MOST_PROBLEMS_SHOWN = 3;
+const MAX_PROBLEMS_SHOWN = 3;
 
 function workflowRow(workspace: Workspace, entry: WorkflowEntry): Row & WorkflowTarget {
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   const target = { root: workspace.folder.uri.fsPath, uri: vscode.Uri.file(entry.file) };
   const errors = errorsOf(entry).length;
-  const opens = (errors > 0 || entry.triggers !== undefined) && entry.problems.length <= MOST_PROBLEMS_SHOWN;
+  const opens = (errors > 0 || entry.triggers !== undefined) && entry.problems.length <= MAX_PROBLEMS_SHOWN;
   const unloaded = entry.module && entry.module !== 'loaded' ? UNLOADED[entry.module] : undefined;
   const kind = `workflow.${errors ? 'invalid' : entry.module === 'disabled' ? 'disabled' : 'valid'}`;
   const state = errors ? undefined : entry.triggers?.state;

@@ -19,7 +19,7 @@ const colourOf = (rgb: string | null): string | undefined => (rgb ? (THEMED.get(
 
 function styleOf({ fg, bg, decorations }: Anser.AnserJsonEntry): CSSProperties {
   return {
-    // Like the terminal, it keeps a colour light or dark enough to read on the theme's ground.
+    // Like the terminal, it keeps a colour light or dark enough to read on the theme's background.
     color: fg && !bg ? `oklch(from ${colourOf(fg)} clamp(var(--darkest), l, var(--lightest)) c h)` : colourOf(fg),
     background: colourOf(bg),
     fontWeight: decorations.includes('bold') ? 600 : undefined,
@@ -29,7 +29,7 @@ function styleOf({ fg, bg, decorations }: Anser.AnserJsonEntry): CSSProperties {
   };
 }
 
-/** A progress bar draws its line again and again, and only the last is left to see. */
+/** A progress bar redraws its line after each carriage return, and only the last version is visible. */
 const lastDrawn = (line: string): string => line.split('\r').findLast(Boolean) ?? '';
 
 export const Ansi = memo(function Ansi({ text }: { text: string }): ReactNode {

@@ -38,7 +38,7 @@ function Line({ row: { path, value, expanded, from } }: { row: Row }): ReactNode
   );
 }
 
-/** A step's output. The page holds only the parts that are open. */
+/** A step's output. Only the parts that are expanded are loaded. */
 export function JsonTree({ runId, view, top }: { runId: string; view: StepView; top: Peek }): ReactNode {
   const prefix = useId();
   const [open, setOpen] = useState(() => new Map([[idOf([]), top]]));

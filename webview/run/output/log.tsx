@@ -20,7 +20,7 @@ function around(text: string, bytes: number): [string, string, string] {
   return [text.slice(0, start), text.slice(start, end), text.slice(end)];
 }
 
-/** A window on a try's log. It keeps to the end unless the reader has moved away. */
+/** A window on a try's log. It follows the end unless the reader has scrolled away. */
 export function Log({ runId, attempt }: { runId: string; attempt: TryView }): ReactNode {
   const live = attempt.endedAt === undefined;
   const [{ from, line }, setPlace] = useState<Place>({});

@@ -24,13 +24,13 @@ function Link({ href = '', children }: { href?: string; children?: ReactNode }):
   );
 }
 
-/** An answer's headings are no part of the page's outline. */
+/** An answer's headings are rendered as paragraphs, to keep them out of the page's outline. */
 const Heading = ({ children }: { children?: ReactNode }): ReactNode => <p className="title">{children}</p>;
 
 const components: Components = {
   ...Object.fromEntries([1, 2, 3, 4, 5, 6].map((level) => [`h${level}`, Heading])),
   a: Link,
-  // Fetching an image would tell its host whatever its address holds.
+  // Images become links, since fetching one would leak whatever its URL holds.
   img: ({ src, alt }) => <Link href={src}>{`[image${alt ? `: ${alt}` : ''}]`}</Link>,
   input: ({ checked }) => (checked ? '☑' : '☐'),
 };

@@ -16,9 +16,9 @@ type Peeks = Record<'all' | 'response' | 'diff', Peek | undefined>;
 interface OutputsProps {
   runId: string;
   view: StepView;
-  /** An earlier try is on show, which has no outputs. */
+  /** An earlier try is shown, which has no outputs. */
   hidden: boolean;
-  /** How the step went, which stands between what it concluded and its raw outputs. */
+  /** The try's details, shown between the answer or findings and the raw outputs. */
   children: ReactNode;
 }
 

@@ -39,7 +39,7 @@ interface CardProps {
 
 const NO_FIELDS: AnswerField[] = [];
 
-/** Something that waits for a person, with all that it takes to answer. The canvas and the Inbox both show it. */
+/** An open question, with the controls to answer it. The canvas and the Inbox both show it. */
 export function QuestionCard({ runId, question, name, send, heading, children }: CardProps): ReactNode {
   const card = useRef<HTMLElement>(null);
   const asked = question.kind === 'approval' && question.schema ? answerForm(question.schema) : undefined;

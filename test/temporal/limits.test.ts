@@ -7,7 +7,7 @@ import { sh } from '../support/steps.ts';
 import { startTemporal } from '../support/temporal.ts';
 import { workspace } from '../support/workspace.ts';
 
-vi.setConfig({ testTimeout: 240_000, maxConcurrency: 8 });
+vi.setConfig({ testTimeout: isSoak ? 900_000 : 240_000, maxConcurrency: 8 });
 
 const range = (length) => [...Array(length).keys()];
 const until = (check) => vi.waitFor(check, { timeout: 120_000, interval: 200 });

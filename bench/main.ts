@@ -3,8 +3,8 @@ import { figure, type Row, type Suite } from './measure.ts';
 
 const suites: Record<string, () => Promise<Suite>> = {
   peers: async () => (await import('./peers.ts')).peers,
-  faces: async () => (await import('./faces.ts')).faces,
-  'editor-faces': async () => (await import('./editor-faces.ts')).editorFaces,
+  'front-ends': async () => (await import('./front-ends.ts')).frontEnds,
+  'editor-front-ends': async () => (await import('./editor-front-ends.ts')).editorFrontEnds,
   eval: async () => (await import('./eval.ts')).evaluate,
   engine: async () => (await import('./engine.ts')).engine,
   canvas: async () => (await import('./canvas.ts')).canvas,

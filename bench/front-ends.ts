@@ -109,7 +109,7 @@ const activation: Suite = async function* () {
   };
 };
 
-export const faces: Suite = async function* () {
+export const frontEnds: Suite = async function* () {
   yield* runs();
   yield* activation();
 };

@@ -52,7 +52,7 @@ async function fromButton(vscode: Editor): Promise<number> {
   return body.evaluate<number>('window.timing');
 }
 
-export const editorFaces: Suite = async function* () {
+export const editorFrontEnds: Suite = async function* () {
   const [bench, folder] = [await openBench(), scratch()];
   const direct = await sideBySide(ROUNDS, ...SIZES.map((size) => bench.job(`chain${size}`, chain(size, emptyStep))));
   await bench.app.close();

@@ -45,7 +45,7 @@ export function leaveOnSignal(app: App): void {
 /** Runs one command on the workspace that holds the current folder. Standard output gets its result and nothing else. */
 export async function runCommand(
   { json, logFormat, staysUp }: { json: boolean; logFormat?: LogFormat; staysUp?: boolean },
-  command: (session: CommandContext) => Promise<CommandResult>,
+  command: (context: CommandContext) => Promise<CommandResult>,
 ): Promise<void> {
   const root = findRoot(process.cwd());
   const { verbose } = resolveSettings(process.env);

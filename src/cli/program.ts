@@ -45,11 +45,11 @@ function command<Given extends unknown[]>(
   usage: string,
   description: string,
   examples: string[],
-  action: (session: CommandContext, ...given: Given) => Promise<CommandResult>,
+  action: (context: CommandContext, ...given: Given) => Promise<CommandResult>,
 ): Command {
   return declared(usage, description, examples).action((...given: unknown[]) =>
-    runCommand({ ...program.opts<{ logFormat?: LogFormat }>(), json, staysUp: usage === 'serve' }, (session) =>
-      action(session, ...(given as Given)),
+    runCommand({ ...program.opts<{ logFormat?: LogFormat }>(), json, staysUp: usage === 'serve' }, (context) =>
+      action(context, ...(given as Given)),
     ),
   );
 }
@@ -107,8 +107,8 @@ command(
   'runs [workflow]',
   'list runs, newest first',
   ['runs', 'runs release --status failed'],
-  (session, workflowId: string | undefined, options: { status?: RunStatus[]; limit: number; before?: string }) =>
-    runs(session, { workflowId, statuses: options.status, limit: options.limit, before: options.before }),
+  (context, workflowId: string | undefined, options: { status?: RunStatus[]; limit: number; before?: string }) =>
+    runs(context, { workflowId, statuses: options.status, limit: options.limit, before: options.before }),
 )
   .addOption(new Option('--status <status...>', 'only runs with one of these').choices(runStatuses))
   .option('--limit <count>', 'how many to list', count, 100)
@@ -126,7 +126,7 @@ command(
   'loop',
   'list loops, or show, stop or reset one',
   ['run loop-bug goal="login fails" check="npm test"', 'loop list', 'loop status bug', 'loop stop 3f2a'],
-  (session, action: keyof typeof loopActions, id?: string) => loopActions[action](session, id),
+  (context, action: keyof typeof loopActions, id?: string) => loopActions[action](context, id),
 )
   .addArgument(new Argument('[action]', 'what to do').choices(Object.keys(loopActions)).default('list'))
   .argument('[id]', "a loop's id or a run's; by default the unfinished loop, or else the latest");

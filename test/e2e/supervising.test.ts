@@ -15,6 +15,17 @@ const WORKFLOWS = {
   eight: { steps: NUMBERS.map((n) => sh(`s${n}`, n === 7 ? 'exit 3' : `echo ${n} | tee -a ledger`)) },
   gated: { steps: [{ id: 'gate', type: 'suspend', message: 'Ship it?' }, sh('ship', 'echo shipped >> shipped')] },
   stuck: { steps: [sh('hold', 'echo try >> tries; sleep 600')] },
+  twice: {
+    steps: [
+      {
+        id: 'each',
+        type: 'iterator',
+        items: [1],
+        retry: { attempts: 2 },
+        runStep: sh('note', 'echo ran >> notes; test -e failed || { touch failed; exit 1; }'),
+      },
+    ],
+  },
   tiny: { steps: [{ id: 'nap', type: 'wait', durationMs: 0 }] },
   wide: {
     inputs: { list: 'array' },
@@ -154,4 +165,15 @@ test('runs open into items and tries, and are filtered, paged and deleted', asyn
   await vscode.dialog.getByRole('button', { name: 'Delete' }).click();
   await row('Runs', /^eight.*Failed/).waitFor({ state: 'detached' });
   await expect.poll(() => app.runs({ workflowId: 'eight' }).then(({ length }) => length)).toBe(2);
+});
+
+test("an output from an iterator's second try is pinned, and the editor's next run uses it", async () => {
+  await run('twice');
+  await choose('Pin Output', 'twice', 'each~2[0]/note');
+  await expect.poll(async () => Object.keys(await app.pins('twice'))).toEqual(['each[0]/note']);
+  await choose('Run Workflow', 'twice');
+  await expect
+    .poll(async () => (await app.runs({ workflowId: 'twice' }))[0])
+    .toMatchObject({ pinned: true, status: 'completed' });
+  expect(await read('notes')).toBe('ran\nran\n');
 });

@@ -15,10 +15,10 @@ async function enableAll({ app }: CommandContext): Promise<WorkflowEntry[]> {
   return app.workflows();
 }
 
-export async function serve(session: CommandContext): Promise<CommandResult> {
+export async function serve(context: CommandContext): Promise<CommandResult> {
   const stopped = once(process, 'SIGINT');
-  const entries = await enableAll(session);
-  const leads = await session.app.firesTriggers();
+  const entries = await enableAll(context);
+  const leads = await context.app.firesTriggers();
   const rows = entries.flatMap(({ id, triggers, problems }) => {
     const error = problems.find(isError);
     if (error) return [[plain(id), `cannot run: ${plain(error.message)}`]];

@@ -7,6 +7,11 @@ const { command, environment, relayStdin, shutdownRequest, sigtermAfterMs, sigki
 const [program, ...args] = command;
 const hasGroups = process.platform !== 'win32';
 
+// These come before the spawn: a signal that ended the guard would leave the program running.
+process.on('SIGTERM', stop);
+// The terminal sends these to Baton too, which then stops its steps before their servers.
+for (const signal of ['SIGINT', 'SIGHUP']) process.on(signal, () => {});
+
 const child = spawn(program, args, {
   env: { ...env, ...environment },
   stdio: [relayStdin ? 'pipe' : 'ignore', 1, 2],
@@ -44,6 +49,3 @@ child.on('error', ({ code }) =>
 child.on('exit', (code, signal) => exit(`It ended with ${signal ?? `exit code ${code}`}.`));
 child.stdin?.on('error', () => {});
 process.stdin.on('data', (data) => child.stdin?.write(data)).on('close', stop);
-process.on('SIGTERM', stop);
-// The terminal sends these to Baton too, which then stops its steps before their servers.
-for (const signal of ['SIGINT', 'SIGHUP']) process.on(signal, () => {});

@@ -19,7 +19,7 @@ export function draw(text: string, format: Format, memory?: LayoutMemory, droppe
 }
 
 /** The workflow that a playbook is drawn as. Its step is not in the text, so the canvas cannot edit it. */
-export function playbookAsSteps(playbook: Json): Json {
+function playbookAsSteps(playbook: Json): Json {
   const agent = member(playbook, 'agent') ?? DEFAULT_AGENT;
   const prompt = member(playbook, 'instructions') ?? '';
   return { ...(playbook as JsonObject), steps: [{ id: PLAYBOOK_STEP, type: 'agent', agent, prompt }] };

@@ -73,7 +73,7 @@ function isReturned(value: Json, outputs: Json[]): boolean {
 }
 
 /** The main part of a result, such as `stdout`. What was returned is shown whole, even where it looks like outputs. */
-export function resultText({ result, steps }: RunReport): string {
+function resultText({ result, steps }: RunReport): string {
   const outputs = Object.values(steps).map(({ output }) => output);
   if (isReturned(result, outputs)) return printed(result);
   const [verified, rounds, gaps] = ['verified', 'rounds', 'gaps'].map((name) => member(result, name));

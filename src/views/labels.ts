@@ -69,8 +69,9 @@ export function marksOf(run: RunAbout, length: 'brief' | 'full' = 'brief'): stri
 
 /** What a step is called among its siblings. A script's call goes by its label, since its id is a digest. */
 export function nameOf({ key, id, detail }: StepView): string {
-  const { item, round } = parentOf(key) ?? {};
-  return detail?.call?.label ?? (item !== undefined ? `[${item}] ${id}` : round ? `Round ${round}: ${id}` : id);
+  const { item, round, try: attempt = 1 } = parentOf(key) ?? {};
+  if (item !== undefined) return `[${item}] ${id}${attempt > 1 ? ` (try ${attempt})` : ''}`;
+  return detail?.call?.label ?? (round ? `Round ${round}: ${id}` : id);
 }
 
 /** What a step is called where its parents are not shown. It takes the tree to know the labels of a script's calls. */

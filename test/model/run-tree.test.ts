@@ -37,6 +37,7 @@ test("a script's new try has no calls at first, and its tries end though they ha
 test('steps are named by their item, round or label, and a check that did not pass has failed', () => {
   const tree = treeOf(
     step('main/each[3]/lint'),
+    step('main/each~2[3]/lint'),
     step('main/fix', { round2: { verdict: 'STOP', gaps: [], checkPassed: false } }),
     step('main/fix@2/check', { phase: { id: 'verify-goal', round: 2, part: 'check' } }),
     ended('main/fix@2/check'),
@@ -45,6 +46,7 @@ test('steps are named by their item, round or label, and a check that did not pa
   );
   expect(tree.all().map((each) => [nameOf(each), titleOf(each.key, tree), statusOfStep(each, tree)])).toEqual([
     ['[3] lint', 'each[3]/lint', 'running'],
+    ['[3] lint (try 2)', 'each~2[3]/lint', 'running'],
     ['fix', 'fix', 'running'],
     ['Round 2: check', 'fix › round 2 › check', 'failed'],
     ['Ship', 'Last › Ship', 'running'],

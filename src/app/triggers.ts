@@ -22,7 +22,7 @@ export interface TriggerParts extends FiringParts, Pick<TriggerHost, 'env' | 'ge
   openedAs: string;
   catalog: Catalog;
   consents: Consents;
-  hosts: LeaseOwners;
+  owners: LeaseOwners;
   settings: Settings;
   /** Whether this process may fire triggers. */
   fires(): boolean;
@@ -42,7 +42,7 @@ export class TriggerControl {
   private readonly userDatabase: Database;
 
   constructor(parts: TriggerParts) {
-    const { settings, store, hosts } = parts;
+    const { settings, store, owners } = parts;
     this.parts = parts;
     this.userDatabase = new Database(join(settings.home, 'state.db'), settings.home);
     this.host = {
@@ -53,7 +53,7 @@ export class TriggerControl {
     };
     this.dispatcher = new Dispatcher({
       host: this.host,
-      role: new LeaderLease('triggers', store, hosts),
+      leaderLease: new LeaderLease('triggers', store, owners),
       list: () => this.list(),
       consentsChanged: () => parts.changed(),
     });

@@ -119,16 +119,16 @@ export function openWorkspace(options: AppOptions): Workspace {
   ];
   const retention = new Retention({ history, keepDays, spares, remove: (rows) => remove(rows, true), warn });
   const keyring = new Keyring(settings.home, settings.encryptionKey);
-  const [hosts, store] = [new LeaseOwners(database), new KeyValueStore(database)];
+  const [owners, store] = [new LeaseOwners(database), new KeyValueStore(database)];
   const isArchived = (id: string): boolean => store.get(archiveOf(id)) === true;
   const hasChanged = changeMarkerIn(store);
   const cluster = new ClusterRuns({ root, env, settings, keyring, warn });
   const supervisor = new Supervisor({
-    follow: (...given) => cluster.follow(store, ...given),
+    mirror: (...given) => cluster.mirror(store, ...given),
     requireCluster: (place) => cluster.require(place),
     database,
     history,
-    hosts,
+    owners,
     host,
     keyring,
     changed(commit) {
@@ -166,7 +166,7 @@ export function openWorkspace(options: AppOptions): Workspace {
   }
 
   const triggers: TriggerControl = new TriggerControl({
-    ...{ root, openedAs: options.root, env, settings, catalog, history, hosts, store, keyring, start, settled, warn },
+    ...{ root, openedAs: options.root, env, settings, catalog, history, owners, store, keyring, start, settled, warn },
     consents,
     generated: [host.dataDir, loopFolder(root), ...['', '-wal', '-shm'].map((ending) => database.file + ending)],
     cancel: (runId) => cancelRun(parts, runId),

@@ -5,7 +5,7 @@ import { limits } from '../model/limits.ts';
 import type { Outcome } from '../model/run/events.ts';
 import { NO_USAGE, plus } from '../model/run/usage.ts';
 import type { Effect, EffectType } from '../model/steps/effect.ts';
-import type { Performance } from '../runtime/operation.ts';
+import type { RunningEffect } from '../runtime/operation.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from './context.ts';
 import { meterOf } from './cost-meter.ts';
 import { Countdown } from './countdown.ts';
@@ -52,7 +52,7 @@ function supervise<Output extends JsonObject | undefined>(
   effect: Effect,
   scope: TryScope,
   work: (handler: EffectHandler<EffectType>, context: EffectContext) => Promise<Output>,
-): Performance<Outcome | Exclude<Output, JsonObject>> {
+): RunningEffect<Outcome | Exclude<Output, JsonObject>> {
   const controller = new AbortController();
   /** Why it was cut short, where that is a failure and no cancel. */
   let stopped: string | undefined;
@@ -100,12 +100,12 @@ function supervise<Output extends JsonObject | undefined>(
 }
 
 /** Makes one try at an effect, within its time. Both runtimes call this. */
-export function perform(effect: Effect, scope: TryScope): Performance {
+export function perform(effect: Effect, scope: TryScope): RunningEffect {
   return supervise(effect, scope, (handler, context) => handler.run(effect, context));
 }
 
 /** Ends what a lost try left running. Gives an outcome only where the try turns out to have succeeded. */
-export function recover(effect: Effect, handle: JsonObject, scope: TryScope): Performance<Outcome | undefined> {
+export function recover(effect: Effect, handle: JsonObject, scope: TryScope): RunningEffect<Outcome | undefined> {
   const patient = { ...effect, timeoutMs: Math.max(effect.timeoutMs, 60_000) };
   const recovery = supervise(patient, scope, async (handler, context) => handler.recover?.(effect, handle, context));
   return { ...recovery, outcome: recovery.outcome.then((ended) => (ended?.status === 'done' ? ended : undefined)) };

@@ -16,7 +16,7 @@ const GRACE_MS = 10_000;
 
 export const skipped = (reason: string, files: string[] = []): Landing => ({ status: 'skipped', reason, files });
 
-export async function hindrance(place: Place): Promise<string | undefined> {
+export async function whyCannotMerge(place: Place): Promise<string | undefined> {
   const [operation, branch] = await Promise.all([operationInProgress(place), currentBranch(place)]);
   if (operation) return `A ${operation} is in progress. Finish or abort it first.`;
   return branch ? undefined : 'HEAD is detached. Check out the branch to merge into.';
@@ -54,7 +54,7 @@ export async function inTheWay(place: Place, files: string[], target: string): P
   return touched.filter((file) => states.get(file)![1] !== ' ' || unlike.has(file));
 }
 
-/** Git's complaint, if it has one. */
+/** Gives git's error output. */
 async function fastForward(place: Place, target: string, signal: AbortSignal): Promise<string> {
   signal.throwIfAborted();
   const late = new AbortController();
@@ -66,17 +66,17 @@ async function fastForward(place: Place, target: string, signal: AbortSignal): P
   return stderr;
 }
 
-/** One try at moving HEAD from `head` to `target`. After `again`, the target must be worked out afresh. */
+/** One try at moving HEAD from `head` to `target`. After `again`, the target must be computed again. */
 export async function advance(
   place: Place,
   { head, target, tries }: { head: string; target: string; tries: number },
   signal: AbortSignal,
 ): Promise<'moved' | 'again' | Landing> {
-  const complaint = await fastForward(place, target, signal);
+  const stderr = await fastForward(place, target, signal);
   const now = await headOf(place);
   if (now === target || (await isAncestor(place, target, now))) return 'moved';
   // An editor holds the index for a moment now and then, and the user may have just committed.
-  if (tries === TRIES || (now === head && !complaint.includes('.lock'))) return skipped(complaint);
+  if (tries === TRIES || (now === head && !stderr.includes('.lock'))) return skipped(stderr);
   return sleep(LOCK_PAUSE_MS, 'again' as const, { signal });
 }
 
@@ -86,7 +86,7 @@ export async function advance(
  */
 export async function land(place: Place, branch: string, tip: string, signal: AbortSignal): Promise<Landing> {
   for (let tries = 1; ; tries++) {
-    const [reason, head] = await Promise.all([hindrance(place), headOf(place)]);
+    const [reason, head] = await Promise.all([whyCannotMerge(place), headOf(place)]);
     if (reason) return skipped(reason);
     if (await isAncestor(place, tip, head)) return { status: 'merged', files: [] };
     const target = await combine(place, head, branch, tip);

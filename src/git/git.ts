@@ -25,7 +25,7 @@ interface Ending {
   stderr: string;
 }
 
-/** A git hook that starts Baton hands these down, and they would turn every command on that hook's work tree. */
+/** A git hook that starts Baton passes these down, and they would point every command at that hook's work tree. */
 const OF_ANOTHER_TREE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|REFLOG_ACTION|\w+_PATHSPECS)$/;
 
 function envOf({ env, index }: Place): NodeJS.ProcessEnv {
@@ -67,7 +67,7 @@ export async function git(place: Place, args: string[], options?: Options): Prom
   throw new BatonError('git-failed', `git ${command} failed. ${stderr || stdout.trim()}`.trim());
 }
 
-/** The answer of a command that says no by failing. */
+/** What git printed, or undefined where it exits with an error. */
 export async function askGit(place: Place, args: string[]): Promise<string | undefined> {
   const { code, stdout } = await tryGit(place, args);
   return code === 0 ? stdout.replace(/\n$/, '') : undefined;

@@ -36,8 +36,8 @@ export async function openSnapshotStore({ dir, env }: Place, objectDir: string):
   return { dir, env: { ...env, ...own }, objectDir, prefix, usersIndex: resolve(dir, index) };
 }
 
-/** The text that stands for a file which is not to be read, if it is one. */
-async function standIn(file: string): Promise<string | undefined> {
+/** The text to store in place of a file that is too large or unreadable. Undefined for any other. */
+async function placeholderFor(file: string): Promise<string | undefined> {
   const stats = await lstat(file).catch(() => undefined);
   if (!stats?.isFile()) return undefined;
   const about = `${stats.size} bytes, written ${stats.mtime.toISOString()}.\n`;
@@ -76,15 +76,15 @@ export async function snapshot(
     entries.length > 0 && run(['update-index', '--add', '--replace', '-z', ...how], `${entries.join('\0')}\0`);
 
   async function add(tracked: string[], untracked: string[]): Promise<void> {
-    const [files, standIns] = [[...tracked], [] as string[]];
+    const [files, placeholders] = [[...tracked], [] as string[]];
     // A name that ends in a slash is a repository of its own.
     for (const file of untracked.filter((name) => !name.endsWith('/'))) {
-      const text = await standIn(join(store.dir, file));
+      const text = await placeholderFor(join(store.dir, file));
       if (!text) files.push(file);
-      else standIns.push(`100644 ${await run(['hash-object', '-w', '--stdin'], text)}\t${store.prefix}${file}`);
+      else placeholders.push(`100644 ${await run(['hash-object', '-w', '--stdin'], text)}\t${store.prefix}${file}`);
     }
     await update(files, '--remove', '--stdin');
-    await update(standIns, '--index-info');
+    await update(placeholders, '--index-info');
   }
 
   try {

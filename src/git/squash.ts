@@ -4,7 +4,7 @@ import { touchedFiles } from './diff.ts';
 import {
   advance,
   commitOf,
-  hindrance,
+  whyCannotMerge,
   IN_THE_WAY,
   inTheWay,
   mergedTree,
@@ -36,7 +36,7 @@ export async function squashedInto(repository: Repository, tip: string, head: st
 }
 
 /** Merges each tip in turn into commits that no branch will have, and gives the last of those. */
-async function rehearse(repository: Repository, head: string, tips: Tips, landings: Landings): Promise<string> {
+async function trialMerge(repository: Repository, head: string, tips: Tips, landings: Landings): Promise<string> {
   const place = await withIdentity(repository);
   let last = head;
   for (const [branch, tip] of tips) {
@@ -53,16 +53,16 @@ async function rehearse(repository: Repository, head: string, tips: Tips, landin
 /** Git refuses the whole commit for one file that is in its way, so ignored ones too must be found beforehand. */
 async function obstacles(repository: Repository, files: string[], target: string): Promise<Set<string>> {
   const listing = ['ls-files', '--others', '--directory', '--no-empty-directory', '-z'];
-  const strays = entriesOf(await git(repository, listing));
-  const meets = (file: string, stray: string): boolean =>
-    stray.startsWith(`${file}/`) ||
-    `${file}/`.startsWith(`${stray}/`) ||
-    (stray.endsWith('/') && file.startsWith(stray) && existsSync(join(repository.dir, file)));
-  const covered = files.filter((file) => strays.some((stray) => meets(file, stray)));
+  const untracked = entriesOf(await git(repository, listing));
+  const meets = (file: string, entry: string): boolean =>
+    entry.startsWith(`${file}/`) ||
+    `${file}/`.startsWith(`${entry}/`) ||
+    (entry.endsWith('/') && file.startsWith(entry) && existsSync(join(repository.dir, file)));
+  const covered = files.filter((file) => untracked.some((entry) => meets(file, entry)));
   return new Set([...covered, ...(await inTheWay(repository, files, target))]);
 }
 
-/** Notes what becomes of each branch, and gives the commit that has all those that can land: `head`, if they add nothing. */
+/** Fills in `landings`, and gives the commit with all the branches that can land: `head`, if they add nothing. */
 async function plan(
   repository: Repository,
   head: string,
@@ -70,7 +70,7 @@ async function plan(
   message: string,
   landings: Landings,
 ): Promise<string> {
-  const last = await rehearse(repository, head, tips, landings);
+  const last = await trialMerge(repository, head, tips, landings);
   const files = await touchedFiles(repository, head, last);
   if (files.length === 0) return head;
   const blocked = await obstacles(repository, files, last);
@@ -93,7 +93,7 @@ export async function landSquashed(
   signal: AbortSignal,
 ): Promise<Landings> {
   for (let tries = 1; ; tries++) {
-    const [reason, head] = await Promise.all([hindrance(repository), headOf(repository)]);
+    const [reason, head] = await Promise.all([whyCannotMerge(repository), headOf(repository)]);
     if (reason) return allAs(tips, skipped(reason));
     const landings = allAs(tips, { status: 'merged', files: [] });
     const fresh: Tips = new Map();

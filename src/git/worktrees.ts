@@ -12,7 +12,7 @@ import {
 } from './repository.ts';
 
 export type Worktree = {
-  /** Its top. */
+  /** Its root folder. */
   dir: string;
   branch: string;
   /** The commit that its changes count from. */
@@ -66,7 +66,7 @@ export async function holdsMoreThan(repository: Place, { dir, branch }: Worktree
   return false;
 }
 
-/** Git has the last word: it keeps a worktree that is locked or holds a repository, and a branch that is checked out. */
+/** Not forced, so git keeps a worktree that is locked or holds a repository, and a branch that is checked out. */
 export async function removeWorktree(repository: Place, { dir, branch }: Worktree): Promise<boolean> {
   await askGit(repository, ['worktree', 'remove', dir]);
   if (existsSync(dir)) return false;

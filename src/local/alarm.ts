@@ -1,14 +1,14 @@
-/** Timers stand still while a machine sleeps, so the time of day is looked at again this often. */
-const LOOK_MS = 1000;
+/** Timers pause while a machine sleeps, so the wall clock is checked again this often. */
+const CHECK_MS = 1000;
 
-/** Rings at a time of day, at once if that has passed. Returns the function that calls it off. */
-export function setAlarm(time: number, ring: () => void): () => void {
+/** Calls `onDue` at a wall-clock time, at once if that has passed. Returns the function that cancels it. */
+export function setAlarm(time: number, onDue: () => void): () => void {
   let timer: NodeJS.Timeout | undefined;
-  const look = (): void => {
+  const check = (): void => {
     const left = time - Date.now();
-    if (left > 0) timer = setTimeout(look, Math.min(left, LOOK_MS));
-    else ring();
+    if (left > 0) timer = setTimeout(check, Math.min(left, CHECK_MS));
+    else onDue();
   };
-  look();
+  check();
   return () => clearTimeout(timer);
 }

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTask } from 'node:timers/promises';
 import { interpret, type RunStart } from '../engine/interpret.ts';
 import { CONTAINER_FINGERPRINT } from '../engine/reuse.ts';
 import type { Reusable, Runtime } from '../engine/runtime.ts';
@@ -10,20 +10,20 @@ import type { Effect } from '../model/steps/effect.ts';
 export interface OfflineReplay {
   reports: Report[];
   outputs: Map<Key, JsonObject>;
-  /** The steps that did their work themselves, to the end. */
+  /** The completed steps that have a fingerprint, which a rerun may reuse. */
   finished: Record<Key, Reusable>;
 }
 
 /**
  * Runs the interpreter as far as known outcomes take it. It touches nothing, and stores nothing.
- * With `foresee`, which loads nested workflows and takes scripts' turns, `start` must be a plan, and is followed to its end.
+ * With `foresee`, which loads nested workflows and runs script turns, `start` must be a rerun's plan, and runs to its end.
  */
 export async function replayOffline(
   start: RunStart,
   outcomes: readonly { key: Key; outcome: Outcome }[] = [],
   foresee?: (effect: Effect) => Promise<Outcome> | undefined,
 ): Promise<OfflineReplay> {
-  const rehearsal: OfflineReplay = { reports: [], outputs: new Map(), finished: {} };
+  const replay: OfflineReplay = { reports: [], outputs: new Map(), finished: {} };
   const open = new Map<Key, (outcome: Outcome) => void>();
   const request = (key: Key): Promise<Outcome> => new Promise((resolve) => open.set(key, resolve));
   const runtime: Runtime = {
@@ -31,20 +31,20 @@ export async function replayOffline(
     sleep: request,
     receive: request,
     abort() {},
-    report: (event) => void rehearsal.reports.push(event),
+    report: (event) => void replay.reports.push(event),
     finished(key, output, print) {
-      rehearsal.outputs.set(key, output);
-      if (print) rehearsal.finished[key] = { print, output: print.startsWith(CONTAINER_FINGERPRINT) ? {} : output };
+      replay.outputs.set(key, output);
+      if (print) replay.finished[key] = { print, output: print.startsWith(CONTAINER_FINGERPRINT) ? {} : output };
     },
   };
   const deliver = async (): Promise<void> => {
     for (const { key, outcome } of outcomes) {
-      await nextTurn();
+      await nextTask();
       open.get(key)?.(outcome);
     }
-    await nextTurn();
+    await nextTask();
   };
   const interpreting = interpret(start, runtime);
   await (foresee ? interpreting : Promise.race([interpreting, deliver()]));
-  return rehearsal;
+  return replay;
 }

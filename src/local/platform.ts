@@ -21,8 +21,8 @@ export function localPlatform(
     parks: true,
     now: () => Date.now(),
     later: (task) => void setImmediate(task),
-    setTimer: (kind, until, ring) =>
-      kind === 'budget' ? new Countdown(until - Date.now(), ring) : { pause: setAlarm(until, ring) },
+    setTimer: (kind, until, onDue) =>
+      kind === 'budget' ? new Countdown(until - Date.now(), onDue) : { pause: setAlarm(until, onDue) },
     perform: (key, effect, reporter) => perform(effect, Object.assign(reporter, site, { key })),
     recover: (key, effect, { handle, usage }, reporter) =>
       recover(effect, handle, { ...reporter, ...site, key, spentBefore: usage }),

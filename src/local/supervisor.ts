@@ -14,43 +14,43 @@ import { Journal, type Lease, type NewRun } from '../store/journal.ts';
 import type { Keyring } from '../store/keyring.ts';
 import type { LeaseOwners } from '../store/lease-owners.ts';
 import { RunWriter } from '../store/run-writer.ts';
-import { runStart, unsealRun, type Values } from '../store/stored-run.ts';
+import { runStart, unsealRun, type SealedValues } from '../store/stored-run.ts';
 import { Vault } from '../store/vault.ts';
 import { localPlatform, type Ownership } from './platform.ts';
 
 const [BUSY_TICK_MS, IDLE_TICK_MS, SWEEP_MS] = [100, 500, 1000];
 
-/** What moves a run on while this process owns it. */
+/** Drives a run while this process owns it: the runtime, or the mirror of a run on Temporal. */
 export type Driver = Pick<JournaledRuntime, 'begin' | 'checkSignals' | 'stop'>;
 
 export interface SupervisorParts {
   database: Database;
   history: History;
-  hosts: LeaseOwners;
+  owners: LeaseOwners;
   keyring: Keyring;
   host: EffectHost;
   /** Some run has changed. For a commit of this process, it says which and how. */
   changed(commit?: { runId: string; workflowId: string; events: RunEvent[]; batch?: StoredBatch }): void;
   warn(message: string): void;
   /** The driver of a run that a cluster runs, whose journal here is a copy. */
-  follow(writer: RunWriter, ownership: Ownership, about: RunAbout & { runId: string; source: string }): Driver;
+  mirror(writer: RunWriter, ownership: Ownership, about: RunAbout & { runId: string; source: string }): Driver;
   /** Throws for a run of a cluster that this process is not set to. */
   requireCluster(cluster: Cluster): void;
 }
 
-export type StartOrder = Values &
+export type RunSpec = SealedValues &
   Pick<RunStart, 'workflow'> &
-  Pick<NewRun, 'source' | 'about' | 'lane' | 'admit'> &
+  Pick<NewRun, 'source' | 'about' | 'queue' | 'admit'> &
   Omit<StoredStart, 'inputs' | 'sealed'>;
 
 /** Decides which runs this process drives. There is no daemon: every window and CLI has one of these. */
 export class Supervisor {
-  /** Take up the runs that this user started here, when they lose their process. */
+  /** Whether to adopt the orphaned runs that this user started in this workspace. */
   recovers = false;
   private readonly parts: SupervisorParts;
   private readonly journal: Journal;
   private readonly live = new Map<string, Driver>();
-  /** Runs that this process was asked to move on, and so may take up whoever started them. */
+  /** Runs that this process was asked to start or resume, which it may adopt whoever started them. */
   private readonly wanted = new Set<string>();
   private readonly claiming = new Set<string>();
   private readonly warned = new Set<string>();
@@ -62,13 +62,13 @@ export class Supervisor {
 
   constructor(parts: SupervisorParts) {
     this.parts = parts;
-    this.journal = new Journal(parts.database, parts.hosts);
+    this.journal = new Journal(parts.database, parts.owners);
     this.schedule(0);
   }
 
-  /** Undefined where the order's `admit` refused the run. */
-  async start(order: StartOrder, runId: string = randomUUID(), startedAt = Date.now()): Promise<string | undefined> {
-    const { source, about, lane, admit, workflow, inputs, env, presets, ...options } = order;
+  /** Undefined where the spec's `admit` refused the run. */
+  async start(spec: RunSpec, runId: string = randomUUID(), startedAt = Date.now()): Promise<string | undefined> {
+    const { source, about, queue, admit, workflow, inputs, env, presets, ...options } = spec;
     const start = runStart({ id: runId, started_at: startedAt }, workflow, { ...options, inputs, env, presets });
     this.parts.keyring.check();
     const vault = new Vault(this.parts.keyring, start);
@@ -80,16 +80,16 @@ export class Supervisor {
       workflow,
       start: { ...vault.sealStart(start), ...options },
       about,
-      lane,
+      queue,
       admit,
     });
     if (!lease) return undefined;
     if (lease === 'pending') {
       this.parts.changed();
-      this.advance(lane);
+      this.startNextInQueue(queue);
     } else {
       this.wanted.add(runId);
-      this.drive(start, vault, lease, { lane, about, source });
+      this.drive(start, vault, lease, { queue, about, source });
     }
     return runId;
   }
@@ -103,11 +103,11 @@ export class Supervisor {
 
   /**
    * Stores signals, and sees that the run gets them. With `mustBeFirst` it returns false where each was sent before, and
-   * leaves the run alone: a command that is about to exit with an error must not take it from the one that was heard.
+   * leaves the run alone: a command that is about to exit with an error must not take it from the one that was first.
    */
   async signal(row: RunRow, signals: { key: Key; output: JsonObject }[], mustBeFirst = false): Promise<boolean> {
     const { keyring } = this.parts;
-    this.requireReach(row);
+    this.requireItsCluster(row);
     // Reading the run first means that a wrong key is found before anything is changed.
     const { start, recording } = unsealRun(this.parts, row);
     keyring.check();
@@ -121,8 +121,8 @@ export class Supervisor {
     return true;
   }
 
-  /** Takes up this user's copy of a cluster's run, even if it is parked, unless a process has it. */
-  async follow(row: RunRow): Promise<void> {
+  /** Adopts this user's mirror of a cluster's run, even if it is parked, unless a process owns it. */
+  async mirror(row: RunRow): Promise<void> {
     if (row.origin !== this.originOf(row.id)) return;
     this.wanted.add(row.id);
     await this.adopt(row, row.owner === null);
@@ -133,14 +133,14 @@ export class Supervisor {
   }
 
   /** It is unfinished and not parked, and no process drives it. */
-  isOrphan(row: RunRow): boolean {
+  isOrphaned(row: RunRow): boolean {
     return (
       row.ended_at === null &&
-      (row.owner === null ? (row.wake_at ?? Infinity) <= Date.now() : this.parts.hosts.isGone(row.owner))
+      (row.owner === null ? (row.wake_at ?? Infinity) <= Date.now() : this.parts.owners.isGone(row.owner))
     );
   }
 
-  /** Keeps the process up, and looking often for other processes' changes, until the returned function is called. */
+  /** Keeps the process alive, and polling often for other processes' changes, until the returned function is called. */
   hold(): () => void {
     if (this.holds++ === 0) this.timer?.ref();
     return () => void (--this.holds === 0 && this.timer?.unref());
@@ -150,21 +150,22 @@ export class Supervisor {
     this.closed = true;
     clearTimeout(this.timer);
     await Promise.all([...this.live.values()].map((run) => run.stop()));
-    this.guarded(() => this.parts.hosts.leave());
+    this.tryOrWarn(() => this.parts.owners.leave());
   }
 
-  private requireReach(row: RunRow): void {
+  private requireItsCluster(row: RunRow): void {
     const { cluster } = summaryOf(row);
     if (cluster) this.parts.requireCluster(cluster);
   }
 
+  /** Signed, so that only this user, in this workspace, adopts the run unasked. */
   private originOf(runId: string): string {
     return this.parts.keyring.sign(`${this.parts.host.root}\n${runId}`);
   }
 
-  /** Starts the next run of a lane that is free. */
-  private advance(lane: string | null | undefined): void {
-    const row = lane && this.recovers && !this.closed ? this.parts.history.nextInLane(lane) : undefined;
+  /** Starts the next run of a queue, if none of it is running. */
+  private startNextInQueue(queue: string | null | undefined): void {
+    const row = queue && this.recovers && !this.closed ? this.parts.history.nextInQueue(queue) : undefined;
     if (row && row.origin === this.originOf(row.id)) this.adoptLater(row, true);
   }
 
@@ -173,9 +174,9 @@ export class Supervisor {
   }
 
   private async adopt(row: RunRow, isDue = false): Promise<void> {
-    if (this.live.has(row.id) || this.claiming.has(row.id) || !(isDue || this.isOrphan(row))) return;
+    if (this.live.has(row.id) || this.claiming.has(row.id) || !(isDue || this.isOrphaned(row))) return;
     const { history, keyring } = this.parts;
-    this.requireReach(row);
+    this.requireItsCluster(row);
     let { start, recording } = unsealRun(this.parts, row);
     keyring.check();
     this.claiming.add(row.id);
@@ -183,13 +184,13 @@ export class Supervisor {
     if (!lease) return;
     // An owner that was only thought gone may have written up to the moment of the claim.
     if (history.batches(row, recording.seq, 1).length > 0) ({ start, recording } = unsealRun(this.parts, row));
-    const rebooted = row.boot !== this.parts.hosts.self.boot;
+    const rebooted = row.boot !== this.parts.owners.self.boot;
     const past = row.status === 'pending' ? undefined : { recording, rebooted };
     this.drive(
       start,
       new Vault(keyring, start),
       lease,
-      { lane: row.lane ?? undefined, source: row.source, about: JSON.parse(row.about) as RunAbout },
+      { queue: row.lane ?? undefined, source: row.source, about: JSON.parse(row.about) as RunAbout },
       past,
     );
   }
@@ -198,7 +199,7 @@ export class Supervisor {
     start: RunStart,
     vault: Vault,
     lease: Lease,
-    row: Pick<StartOrder, 'lane' | 'about' | 'source'>,
+    row: Pick<RunSpec, 'queue' | 'about' | 'source'>,
     past?: Past,
   ): void {
     if (this.closed) return;
@@ -215,16 +216,16 @@ export class Supervisor {
     });
     const ownership: Ownership = {
       readSignals: () =>
-        this.guarded(() => this.journal.signals(lease.n).map((signal) => vault.unsealSignal(signal))) ?? [],
+        this.tryOrWarn(() => this.journal.signals(lease.n).map((signal) => vault.unsealSignal(signal))) ?? [],
       released: () => {
         this.live.delete(runId);
         if (ended) this.wanted.delete(runId);
         else this.sweptAt = -Infinity;
-        this.guarded(() => this.advance(row.lane));
+        this.tryOrWarn(() => this.startNextInQueue(row.queue));
       },
     };
     const run = row.about?.cluster
-      ? parts.follow(writer, ownership, { ...row.about, runId, source: row.source })
+      ? parts.mirror(writer, ownership, { ...row.about, runId, source: row.source })
       : new JournaledRuntime(localPlatform({ host: parts.host, runId, masker: vault.masker }, writer, ownership));
     this.live.set(runId, run);
     run.begin(start, past);
@@ -232,7 +233,7 @@ export class Supervisor {
 
   private schedule(ms: number): void {
     this.timer = setTimeout(() => {
-      this.guarded(() => this.tick());
+      this.tryOrWarn(() => this.tick());
       if (!this.closed) this.schedule(this.holds + this.live.size > 0 ? BUSY_TICK_MS : IDLE_TICK_MS);
     }, ms);
     if (this.holds === 0) this.timer.unref();
@@ -246,7 +247,7 @@ export class Supervisor {
       for (const run of this.live.values()) run.checkSignals();
       this.parts.changed();
     }
-    if (this.live.size > 0) this.guarded(() => this.parts.hosts.beat());
+    if (this.live.size > 0) this.tryOrWarn(() => this.parts.owners.heartbeat());
     if (performance.now() - this.sweptAt < SWEEP_MS || !(this.recovers || this.wanted.size > this.live.size)) return;
     this.sweptAt = performance.now();
     const sql =
@@ -257,11 +258,13 @@ export class Supervisor {
         (this.wanted.has(row.id) || (this.recovers && row.origin === this.originOf(row.id)))
       )
         this.adoptLater(row);
-    const lanes = database.all<Pick<RunRow, 'lane'>>("SELECT DISTINCT lane FROM baton_runs WHERE status = 'pending'");
-    for (const { lane } of lanes) this.advance(lane);
+    const queues = database.all<{ queue: string }>(
+      "SELECT DISTINCT lane AS queue FROM baton_runs WHERE status = 'pending'",
+    );
+    for (const { queue } of queues) this.startNextInQueue(queue);
   }
 
-  private guarded<Result>(work: () => Result): Result | undefined {
+  private tryOrWarn<Result>(work: () => Result): Result | undefined {
     try {
       return work();
     } catch (error) {

@@ -5,19 +5,18 @@ import type { Outcome, Question, Report, RunEvent } from '../model/run/events.ts
 import { CANCEL_KEY, isTimeout, isWithin, suffixOf, timeoutKey, type Key } from '../model/run/keys.ts';
 import type { Effect } from '../model/steps/effect.ts';
 import { deadlinesOf, endAll, isWork, type Operation } from './operation.ts';
-import type { Signal, Platform, Standing } from './platform.ts';
+import type { Signal, Platform, RunStatusUpdate } from './platform.ts';
 import { identityOf, type Past, type Recording, type Unsettled } from './recording.ts';
-import { reporterOf, type ReportedTo } from './reporter.ts';
+import { reporterOf, type ReporterHost } from './reporter.ts';
 
 const [RETRY_COMMIT_MS, LAST_COMMIT_TRIES] = [50, 10];
 
 /**
- * The Runtime of one run, on either stage. Two rules make replay exact. Each outcome reaches the
- * interpreter in a turn of its own, in the order of the journal. And nothing touches the world before
- * the record that it began is committed.
+ * The Runtime of one run, on either platform. Two rules make replay exact. Each outcome reaches the interpreter in its
+ * own event-loop task, in journal order. And no effect starts before its `began` event is committed.
  */
 export class JournaledRuntime implements Runtime {
-  private readonly stage: Platform;
+  private readonly platform: Platform;
   private readonly open = new Map<Key, Operation>();
   private launches: Operation[] = [];
   private signals = new Map<Key, Signal>();
@@ -25,18 +24,18 @@ export class JournaledRuntime implements Runtime {
   private phase: 'replay' | 'live' | 'over' = 'live';
   private ending: Extract<RunEvent, { type: 'ended' }> | undefined;
   private suspended = false;
-  /** Open operations that are work, and outcomes on their way. With none, an open question suspends the run. */
+  /** Counts open effects and waits, and outcomes not yet delivered. At zero, an open question suspends the run. */
   private busy = 0;
   private questions = 0;
   private flushing = false;
   /** Effects that wait for a person. */
   private asking = 0;
   private stalledAt: number | undefined;
-  private readonly forReporters: ReportedTo;
+  private readonly reporterHost: ReporterHost;
 
-  constructor(stage: Platform) {
-    this.stage = stage;
-    this.forReporters = {
+  constructor(platform: Platform) {
+    this.platform = platform;
+    this.reporterHost = {
       record: (event) => this.record(event),
       commit: () => void this.commit(),
       request: (operation) => this.request(operation),
@@ -45,13 +44,13 @@ export class JournaledRuntime implements Runtime {
     };
   }
 
-  /** Starts the interpreter. With a recording, it is first brought to where that ends. */
+  /** Starts the interpreter. With a recording, it first replays that. */
   begin(start: RunStart, past?: Past): void {
     if (past) {
       this.phase = 'replay';
       this.reported = past.recording.reported;
-      for (const { key, outcome } of past.recording.outcomes) this.stage.later(() => this.replay(key, outcome));
-      this.stage.later(() => this.goLive(past.recording, past.rebooted));
+      for (const { key, outcome } of past.recording.outcomes) this.platform.later(() => this.replay(key, outcome));
+      this.platform.later(() => this.goLive(past.recording, past.rebooted));
     }
     interpret(start, this).catch((error: unknown) => this.fail(`Baton failed: ${messageOf(error)}`));
   }
@@ -75,25 +74,25 @@ export class JournaledRuntime implements Runtime {
       if (!isWithin(operation.key, prefix)) continue;
       operation.aborted = true;
       if (operation.recovering) continue;
-      if (operation.performance) operation.performance.abort();
+      if (operation.running) operation.running.abort();
       else if (this.phase === 'live') this.settle(operation, { status: 'aborted' });
     }
   }
 
   report(event: Report): void {
     if (event.type === 'ended' && event.status === 'cancelled')
-      void this.stage.endLeftovers().then(() => this.record(event));
+      void this.platform.endLeftovers().then(() => this.record(event));
     else if (this.reported.size === 0 || !this.reported.has(identityOf(event))) this.record(event);
   }
 
-  /** Hands over the signals that have come since the last look. */
+  /** Delivers the signals that have arrived since the last check. */
   checkSignals(): void {
     if (this.phase !== 'live') return;
-    const signals = this.stage.readSignals();
+    const signals = this.platform.readSignals();
     if (signals.length <= this.signals.size) return;
     this.signals = new Map(signals.map((signal) => [signal.key, signal]));
     for (const { key } of signals) this.offerSignal(this.open.get(key));
-    this.stage.recorder.touch();
+    this.platform.recorder.touch();
     this.flushSoon();
   }
 
@@ -114,11 +113,11 @@ export class JournaledRuntime implements Runtime {
 
   private start(operation: Operation): void {
     const { key, effect, summary, timer, question } = operation;
-    if (timer) operation.until = timer.until ?? this.stage.now() + timer.ms;
+    if (timer) operation.until = timer.until ?? this.platform.now() + timer.ms;
     const kind = effect ? 'effect' : timer ? 'timer' : 'question';
     if (effect ?? timer ?? question)
       this.record({ type: 'began', key, kind, summary, until: operation.until, question });
-    // A turn touches nothing, so it need not wait for its record.
+    // A script turn has no side effects, so it need not wait for the commit.
     if (effect?.type === 'turn') this.launch(operation);
     else if (effect ?? timer) this.launches.push(operation);
     else this.offerSignal(operation);
@@ -127,13 +126,14 @@ export class JournaledRuntime implements Runtime {
   private launch(operation: Operation): void {
     const { key, effect, timer, until, settling } = operation;
     if (settling) return;
-    if (timer) return void (operation.clock = this.stage.setTimer(timer.kind, until!, () => this.ring(operation)));
-    const performance = (operation.performance = this.stage.perform(key, effect!, reporterOf(this.forReporters, key)));
-    void performance.outcome.then((outcome) => this.settle(operation, outcome));
+    if (timer)
+      return void (operation.timerHandle = this.platform.setTimer(timer.kind, until!, () => this.fireTimer(operation)));
+    const running = (operation.running = this.platform.perform(key, effect!, reporterOf(this.reporterHost, key)));
+    void running.outcome.then((outcome) => this.settle(operation, outcome));
   }
 
-  private ring(operation: Operation): void {
-    // An answer that another process stored in time counts, though no look has found it yet.
+  private fireTimer(operation: Operation): void {
+    // An answer that another process stored in time counts, even if no poll has read it yet.
     if (operation.timer?.kind === 'deadline') this.checkSignals();
     this.settle(operation, { status: 'done', output: {} });
   }
@@ -148,9 +148,9 @@ export class JournaledRuntime implements Runtime {
   private settle(operation: Operation, outcome: Outcome): void {
     if (operation.settling || this.phase === 'over') return;
     operation.settling = true;
-    operation.clock?.pause();
+    operation.timerHandle?.pause();
     this.busy++;
-    this.stage.later(() => {
+    this.platform.later(() => {
       this.busy--;
       this.record({ type: 'settled', key: operation.key, outcome });
       this.deliver(operation, outcome);
@@ -176,30 +176,32 @@ export class JournaledRuntime implements Runtime {
 
   private goLive({ unsettled, asides, lastAt, idleMs }: Recording, rebooted: boolean): void {
     if (this.phase === 'over' || this.ending) return;
-    const stray = [...unsettled.keys()].find((key) => !this.open.has(key));
-    if (stray)
-      return this.fail(`The journal does not match the workflow: "${stray}" began, but the replay never started it.`);
+    const unmatched = [...unsettled.keys()].find((key) => !this.open.has(key));
+    if (unmatched)
+      return this.fail(
+        `The journal does not match the workflow: "${unmatched}" began, but the replay never started it.`,
+      );
     this.phase = 'live';
-    const gap = Math.max(0, this.stage.now() - lastAt);
+    const gap = Math.max(0, this.platform.now() - lastAt);
     this.record({ type: 'status', status: 'running', idleMs: gap });
     for (const key of asides) this.record({ type: 'settled', key, outcome: { status: 'aborted' } });
     for (const operation of this.open.values()) {
       const past = unsettled.get(operation.key);
-      if (past) this.takeUp(operation, past, idleMs + gap - past.idleMs, rebooted);
+      if (past) this.resumeOperation(operation, past, idleMs + gap - past.idleMs, rebooted);
       else this.start(operation);
-      if (operation.aborted && !operation.performance) this.settle(operation, { status: 'aborted' });
+      if (operation.aborted && !operation.running) this.settle(operation, { status: 'aborted' });
     }
     this.checkSignals();
   }
 
-  private takeUp(operation: Operation, past: Unsettled, idleSince: number, rebooted: boolean): void {
+  private resumeOperation(operation: Operation, past: Unsettled, idleSince: number, rebooted: boolean): void {
     const { key, effect, timer } = operation;
     const { began } = past;
     const interrupted = { status: 'interrupted', rebooted, until: began.until } as const;
-    if (began.question) this.stage.recorder.stillAsks({ ...began.question, key, askedAt: past.at });
-    if (effect && this.stage.recover) {
-      const recovery = this.stage.recover(key, effect, past, reporterOf(this.forReporters, key));
-      [operation.performance, operation.recovering] = [recovery, true];
+    if (began.question) this.platform.recorder.restoreQuestion({ ...began.question, key, askedAt: past.at });
+    if (effect && this.platform.recover) {
+      const recovery = this.platform.recover(key, effect, past, reporterOf(this.reporterHost, key));
+      [operation.running, operation.recovering] = [recovery, true];
       void recovery.outcome.then((outcome) => this.settle(operation, outcome ?? interrupted));
     } else if (effect) this.launches.push(operation);
     else if (timer && rebooted && !isTimeout(key)) this.settle(operation, interrupted);
@@ -209,14 +211,14 @@ export class JournaledRuntime implements Runtime {
     }
   }
 
-  /** Budgets count work, and stand still while all the work there is waits for a person. */
-  private pace(): void {
+  /** A time budget counts working time, so it is paused while all open work waits for a person. */
+  private pauseBudgetsIfStalled(): void {
     const stalled = this.questions > 0 && this.asking >= this.busy;
     if (stalled === (this.stalledAt !== undefined)) return;
-    if (!stalled) this.record({ type: 'status', status: 'running', idleMs: this.stage.now() - this.stalledAt! });
-    this.stalledAt = stalled ? this.stage.now() : undefined;
-    for (const { timer, clock, settling } of this.open.values())
-      if (timer?.kind === 'budget' && !settling) clock?.[stalled ? 'pause' : 'resume']?.();
+    if (!stalled) this.record({ type: 'status', status: 'running', idleMs: this.platform.now() - this.stalledAt! });
+    this.stalledAt = stalled ? this.platform.now() : undefined;
+    for (const { timer, timerHandle, settling } of this.open.values())
+      if (timer?.kind === 'budget' && !settling) timerHandle?.[stalled ? 'pause' : 'resume']?.();
   }
 
   private fail(error: string): void {
@@ -225,19 +227,19 @@ export class JournaledRuntime implements Runtime {
 
   private record(event: RunEvent): void {
     if (this.phase === 'over' || this.ending) return;
-    this.stage.recorder.add(event);
+    this.platform.recorder.add(event);
     if (event.type === 'ended') this.ending = event;
     this.flushSoon();
   }
 
   private retrySoon(task: () => void): void {
-    this.stage.setTimer('budget', this.stage.now() + RETRY_COMMIT_MS, task);
+    this.platform.setTimer('budget', this.platform.now() + RETRY_COMMIT_MS, task);
   }
 
   private flushSoon(): void {
     if (this.flushing) return;
     this.flushing = true;
-    this.stage.later(() => this.flush());
+    this.platform.later(() => this.flush());
   }
 
   private flush(): void {
@@ -245,8 +247,8 @@ export class JournaledRuntime implements Runtime {
     // A deadline that has passed would wake the run as soon as it was parked.
     if (idle())
       for (const deadline of deadlinesOf(this.open.values()))
-        if (deadline.until! <= this.stage.now()) this.ring(deadline);
-    if (this.phase === 'live') this.pace();
+        if (deadline.until! <= this.platform.now()) this.fireTimer(deadline);
+    if (this.phase === 'live') this.pauseBudgetsIfStalled();
     const waits = idle();
     if (this.phase === 'live' && waits !== this.suspended) {
       this.record({ type: 'status', status: waits ? 'suspended' : 'running' });
@@ -254,8 +256,8 @@ export class JournaledRuntime implements Runtime {
     }
     if (!this.commit(waits)) return this.retrySoon(() => this.flush());
     this.flushing = false;
-    if (this.ending ?? (waits && this.stage.parks)) return void this.release();
-    // A cancel that is on its way to the interpreter brings another flush, and may call these off.
+    if (this.ending ?? (waits && this.platform.parks)) return void this.release();
+    // A cancel that is on its way to the interpreter brings another flush, and may abort these before they start.
     if (this.open.get(CANCEL_KEY)?.settling) return;
     const { launches } = this;
     this.launches = [];
@@ -265,7 +267,7 @@ export class JournaledRuntime implements Runtime {
   /** Returns false where the events are still to be written. */
   private commit(park = false): boolean {
     if (this.phase === 'over') return true;
-    const standing = (): Standing => {
+    const update = (): RunStatusUpdate => {
       const deadlines = park ? deadlinesOf(this.open.values()).map(({ until }) => until!) : [];
       return {
         status: this.ending?.status ?? (park ? 'suspended' : 'running'),
@@ -274,7 +276,7 @@ export class JournaledRuntime implements Runtime {
         signalsRead: this.signals.size,
       };
     };
-    const commit = this.stage.recorder.commit(standing);
+    const commit = this.platform.recorder.commit(update);
     if (commit === 'lease-lost') void this.release();
     return commit !== 'later';
   }
@@ -286,6 +288,6 @@ export class JournaledRuntime implements Runtime {
     const ended = endAll([...this.open.values()]);
     this.open.clear();
     await ended;
-    this.stage.released();
+    this.platform.released();
   }
 }

@@ -3,15 +3,14 @@ import type { Outcome, Question } from '../model/run/events.ts';
 import type { Key } from '../model/run/keys.ts';
 import type { Effect } from '../model/steps/effect.ts';
 
-/** An effect under way. */
-export interface Performance<Ending = Outcome> {
+export interface RunningEffect<Ending = Outcome> {
   /** Never rejects. It settles only when all that the effect started has ended. */
   outcome: Promise<Ending>;
   abort(): void;
 }
 
-/** A timer that is set. Only a budget's is ever resumed. */
-export interface Clock {
+/** Only the timer of a time budget is ever resumed. */
+export interface TimerHandle {
   pause(): void;
   resume?(): void;
 }
@@ -28,10 +27,10 @@ export interface Operation {
   aborted?: boolean;
   /** Its outcome is on the way to the interpreter. */
   settling?: boolean;
-  performance?: Performance<unknown>;
-  /** Its effect was lost with a process. A cancel must not cut short the ending of what that left running. */
+  running?: RunningEffect<unknown>;
+  /** Its effect's process died. A cancel must not interrupt the clean-up of the child processes that it left. */
   recovering?: boolean;
-  clock?: Clock;
+  timerHandle?: TimerHandle;
 }
 
 export const isWork = ({ effect, timer }: Operation): boolean => effect !== undefined || timer?.kind === 'wait';
@@ -40,11 +39,11 @@ export function deadlinesOf(operations: Iterable<Operation>): Operation[] {
   return [...operations].filter(({ timer }) => timer?.kind === 'deadline');
 }
 
-/** Resolves when nothing that they started is left. */
+/** Aborts the operations, and resolves when all that they started has ended. */
 export async function endAll(operations: Operation[]): Promise<void> {
-  for (const { performance, clock } of operations) {
-    clock?.pause();
-    performance?.abort();
+  for (const { running, timerHandle } of operations) {
+    timerHandle?.pause();
+    running?.abort();
   }
-  await Promise.all(operations.flatMap(({ performance }) => performance?.outcome ?? []));
+  await Promise.all(operations.flatMap(({ running }) => running?.outcome ?? []));
 }

@@ -4,7 +4,7 @@ import type { Outcome, RunEvent, RunStatus } from '../model/run/events.ts';
 import type { OpenQuestion } from '../model/run/fold-run.ts';
 import type { Key } from '../model/run/keys.ts';
 import type { Effect } from '../model/steps/effect.ts';
-import type { Clock, Performance } from './operation.ts';
+import type { TimerHandle, RunningEffect } from './operation.ts';
 import type { Unsettled } from './recording.ts';
 import type { Reporter } from './reporter.ts';
 
@@ -14,12 +14,12 @@ export interface Signal {
   output: JsonObject;
 }
 
-/** How a run stands as of a commit. */
-export interface Standing {
+/** A run's status as of a commit. */
+export interface RunStatusUpdate {
   status: RunStatus;
-  /** It needs no process for now. */
+  /** Gives up the lease: the run has ended or is parked. */
   release: boolean;
-  /** When it will need one again. */
+  /** When a parked run must be woken. */
   deadline?: number;
   /** How many signals it has read. */
   signalsRead: number;
@@ -32,10 +32,10 @@ export type Commit = 'done' | 'later' | 'lease-lost';
 export interface Recorder {
   add(event: RunEvent): void;
   /** A question that was asked before this process had the run is still open. */
-  stillAsks(question: OpenQuestion): void;
-  /** Makes the next commit store the standing, whatever the events are. */
+  restoreQuestion(question: OpenQuestion): void;
+  /** Makes the next commit store the status, even with no new events. */
   touch(): void;
-  commit(standing: () => Standing): Commit;
+  commit(update: () => RunStatusUpdate): Commit;
 }
 
 /** All that differs between running in this process and running on Temporal. */
@@ -46,13 +46,13 @@ export interface Platform {
   now(): number;
   /** Runs tasks in order, each once all promise callbacks before it have run. */
   later(task: () => void): void;
-  setTimer(kind: Timer['kind'], until: number, ring: () => void): Clock;
-  perform(key: Key, effect: Effect, reporter: Reporter): Performance;
+  setTimer(kind: Timer['kind'], until: number, onDue: () => void): TimerHandle;
+  perform(key: Key, effect: Effect, reporter: Reporter): RunningEffect;
   /**
-   * Takes up an effect that began before the run came here. Undefined says that it was interrupted. A stage that hands
-   * a run on only while none is under way leaves this out, and such an effect is simply performed.
+   * Recovers an effect that an earlier process began. An undefined outcome means that it was interrupted. Temporal
+   * continues as new only while no effect runs, so it leaves this out, and such an effect is simply performed.
    */
-  recover?(key: Key, effect: Effect, past: Unsettled, reporter: Reporter): Performance<Outcome | undefined>;
+  recover?(key: Key, effect: Effect, past: Unsettled, reporter: Reporter): RunningEffect<Outcome | undefined>;
   /** Ends what a cancelled run's finished steps left running. */
   endLeftovers(): Promise<void>;
   readSignals(): Signal[];

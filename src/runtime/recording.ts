@@ -28,7 +28,7 @@ export interface Recording {
   secrets: Json[];
 }
 
-/** What a run did before it came to this process. */
+/** What a run did before this process took it over. */
 export interface Past {
   recording: Recording;
   rebooted: boolean;

@@ -6,26 +6,28 @@ import type { Operation } from './operation.ts';
 
 /** What an effect can tell its run while it is under way. */
 export interface Reporter {
+  /** Stores what recovery would need after a crash, such as a process id or a session id. */
   note(handle: JsonObject): void;
-  /** The masker has learnt a secret that a replay would not know. */
+  /** Stores a secret that the effect discovered, so that it is masked after a replay too. */
   keepSecret(value: string): void;
   /** Undefined once `signal` has withdrawn the question. */
   ask(question: Aside, signal: AbortSignal): Promise<Answer | undefined>;
   spent(more: Usage): void;
 }
 
-export interface ReportedTo {
+export interface ReporterHost {
   record(event: RunEvent): void;
   commit(): void;
   request(operation: Operation): void;
   settle(operation: Operation, outcome: Outcome): void;
-  /** An effect has begun or ceased to wait for a person. */
+  /** An effect has started or stopped waiting for a person. */
   asking(change: 1 | -1): void;
 }
 
-export function reporterOf(run: ReportedTo, key: Key): Reporter {
+export function reporterOf(run: ReporterHost, key: Key): Reporter {
   let [asked, open] = [0, 0];
   return {
+    /** Stores what recovery would need after a crash, such as a process id or a session id. */
     note(handle) {
       run.record({ type: 'noted', key, handle });
       run.commit();

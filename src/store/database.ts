@@ -8,9 +8,9 @@ import { FORMAT_VERSION, SCHEMA } from './schema.ts';
 
 /** The wait for a lock blocks the thread, so it is short, and is tried again from the event loop. */
 const LOCK_WAIT_MS = 250;
-const PATIENCE_MS = 30_000;
-/** A read meets a lock only while another process creates the file, or mends it after a crash. */
-const READ_PATIENCE_MS = 5000;
+const WRITE_TIMEOUT_MS = 30_000;
+/** A read meets a lock only while another process creates the file, or recovers it after a crash. */
+const READ_TIMEOUT_MS = 5000;
 const SMALLEST_PAGE = 512;
 
 type Argument = string | number | null;
@@ -65,7 +65,7 @@ export class Database {
    * land. So the lock is always taken first, with SQL that is not prepared.
    */
   write<Result>(work: () => Result): Result {
-    return this.explained(() => {
+    return this.translatingErrors(() => {
       const connection = this.connect(true)!;
       connection.exec('BEGIN IMMEDIATE');
       try {
@@ -81,14 +81,14 @@ export class Database {
     });
   }
 
-  /** A `write` that outwaits another process's lock. */
-  async writePatiently<Result>(work: () => Result): Promise<Result> {
+  /** A `write` that retries while another process holds the lock. */
+  async writeWithRetry<Result>(work: () => Result): Promise<Result> {
     for (const began = performance.now(); ;) {
       try {
         return this.write(work);
       } catch (error) {
         if (!isBusy(error)) throw error;
-        if (performance.now() - began >= PATIENCE_MS) throw databaseFault('database-locked', this.file);
+        if (performance.now() - began >= WRITE_TIMEOUT_MS) throw databaseFault('database-locked', this.file);
         await sleep(10);
       }
     }
@@ -111,12 +111,12 @@ export class Database {
   private read<Result>(work: () => Result): Result {
     for (const began = performance.now(); ;) {
       try {
-        return this.explained(work);
+        return this.translatingErrors(work);
       } catch (error) {
         if (!isBusy(error) || this.connection?.inTransaction) throw error;
         // The statement stays open, and would swallow later writes.
         this.disconnect();
-        if (performance.now() - began >= READ_PATIENCE_MS) throw databaseFault('database-locked', this.file);
+        if (performance.now() - began >= READ_TIMEOUT_MS) throw databaseFault('database-locked', this.file);
       }
     }
   }
@@ -127,7 +127,7 @@ export class Database {
     this.connection = undefined;
   }
 
-  /** A text is always read in one form: as objects, or `asLists`. */
+  /** Statements are cached by their SQL, so each must always be read in the same form: as objects, or `asLists`. */
   private prepared(sql: string, asLists = false): Libsql.Statement {
     let statement = this.statements.get(sql);
     if (statement) return statement;
@@ -176,7 +176,7 @@ export class Database {
     if (!existsSync(ignore)) writeFileSync(ignore, '*\n');
   }
 
-  private explained<Result>(work: () => Result): Result {
+  private translatingErrors<Result>(work: () => Result): Result {
     try {
       return work();
     } catch (error) {

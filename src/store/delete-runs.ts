@@ -5,13 +5,13 @@ import { forgetRecords } from '../effects/worktree/records.ts';
 import type { Database } from './database.ts';
 import { isRunId, type RunRow } from './history.ts';
 
-/** Removes ended runs with all that is theirs. Files go first, so a crash in between leaves none that no run owns. */
+/** Removes ended runs with their files. Files go first, so a crash in between leaves none that no run owns. */
 export async function deleteRuns(database: Database, host: EffectHost, rows: readonly RunRow[]): Promise<void> {
   // A database may come with a repository, so an id in it is not trusted to be a folder's name.
   const folders = rows.filter(({ id }) => isRunId(id)).map(({ id }) => runFolder(host.dataDir, id));
   for (const { id } of rows) forgetRecords(host, id);
   await Promise.all(folders.map((folder) => rm(folder, { recursive: true, force: true, maxRetries: 2 })));
-  await database.writePatiently(() => {
+  await database.writeWithRetry(() => {
     for (const { n, id, definition } of rows) {
       // Another process may have been quicker, and have given the number to a new run.
       if (!database.run('DELETE FROM baton_runs WHERE id = ? AND ended_at IS NOT NULL', id)) continue;

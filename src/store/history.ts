@@ -27,6 +27,7 @@ export interface RunRow {
   wake_at: number | null;
   tokens: number;
   cost: number;
+  /** The queue of a triggered run. */
   lane: string | null;
   about: string;
 }
@@ -124,15 +125,15 @@ export class History {
     return pages.sort((one, other) => other.n - one.n).slice(0, limit);
   }
 
-  /** A lane's runs of one status that is not an end, oldest first. */
-  inLane(lane: string, status: RunStatus, limit = -1): RunRow[] {
+  /** A queue's unfinished runs with this status, oldest first. */
+  inQueue(queue: string, status: RunStatus, limit = -1): RunRow[] {
     const sql = 'SELECT * FROM baton_runs WHERE lane = ? AND status = ? AND ended_at IS NULL ORDER BY n LIMIT ?';
-    return this.database.all<RunRow>(sql, lane, status, limit);
+    return this.database.all<RunRow>(sql, queue, status, limit);
   }
 
-  /** The run whose turn it is. One that waits for a person holds up no other. */
-  nextInLane(lane: string): RunRow | undefined {
-    return this.inLane(lane, 'running', 1).length > 0 ? undefined : this.inLane(lane, 'pending', 1)[0];
+  /** The pending run to start next, unless one is running. A suspended run does not block its queue. */
+  nextInQueue(queue: string): RunRow | undefined {
+    return this.inQueue(queue, 'running', 1).length > 0 ? undefined : this.inQueue(queue, 'pending', 1)[0];
   }
 
   /** The runs that ended before a time, in the order that they ended, from `after` on. */

@@ -4,7 +4,7 @@ import { isInLoop } from '../model/run/keys.ts';
 import type { RunAbout } from '../model/run/summary.ts';
 import { NO_USAGE, plus } from '../model/run/usage.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
-import type { Standing } from '../runtime/platform.ts';
+import type { RunStatusUpdate } from '../runtime/platform.ts';
 import type { Database } from './database.ts';
 import type { RunRow, StoredBatch, StoredStart } from './history.ts';
 import type { LeaseOwners } from './lease-owners.ts';
@@ -17,7 +17,7 @@ export interface Lease {
 }
 
 /** What the run's row is to say after a commit. */
-type RowStanding = Standing & { questions: OpenQuestion[]; error?: string };
+type RowUpdate = RunStatusUpdate & { questions: OpenQuestion[]; error?: string };
 
 export interface NewRun {
   runId: string;
@@ -27,48 +27,58 @@ export interface NewRun {
   workflow: Workflow;
   start: StoredStart;
   about?: RunAbout;
-  lane?: string;
-  /** Decides, in the transaction that would store the run, whether it runs now, waits in its lane or is not stored. */
+  queue?: string;
+  /** Decides, in the transaction that would store the run, whether it runs now, waits in its queue or is not stored. */
   admit?: () => 'running' | 'pending' | undefined;
 }
 
 const hashes = new WeakMap<Workflow, string>();
 
-/** All that is written about runs. */
+/** Writes runs, their batches and their signals. `History` reads them. */
 export class Journal {
   private readonly database: Database;
-  private readonly hosts: LeaseOwners;
+  private readonly owners: LeaseOwners;
 
-  constructor(database: Database, hosts: LeaseOwners) {
+  constructor(database: Database, owners: LeaseOwners) {
     this.database = database;
-    this.hosts = hosts;
+    this.owners = owners;
   }
 
-  /** Stores a run. Unless it is to wait, this host owns it from the start. */
+  /** Stores a run. Unless it is queued, this process owns it from the start. */
   create(run: NewRun): Promise<Lease | 'pending' | undefined> {
-    const { runId, startedAt, source, origin, workflow, start, about = {}, lane = null, admit } = run;
-    const { database, hosts } = this;
-    return hosts.asOwner(() => {
+    const { runId, startedAt, source, origin, workflow, start, about = {}, queue = null, admit } = run;
+    const { database, owners } = this;
+    return owners.asOwner(() => {
       const status = admit ? admit() : 'running';
       if (!status) return undefined;
-      const owner = status === 'running' ? hosts.id : null;
+      const owner = status === 'running' ? owners.id : null;
       const n = database.insert(
         `INSERT INTO baton_runs (id, workflow_id, status, source, started_at, definition, origin, owner, boot, lane, about)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-        ...[runId, workflow.id, status, source, startedAt, this.pin(workflow), origin, owner, hosts.self.boot],
-        ...[lane, JSON.stringify(about)],
+        ...[
+          runId,
+          workflow.id,
+          status,
+          source,
+          startedAt,
+          this.storeDefinition(workflow),
+          origin,
+          owner,
+          owners.self.boot,
+        ],
+        ...[queue, JSON.stringify(about)],
       );
       database.run('INSERT INTO baton_batches VALUES (? << 32, ?, ?)', n, startedAt, JSON.stringify(start));
       return owner ? { n, epoch: 1 } : 'pending';
     });
   }
 
-  /** Takes a run that is still as `row` found it. Undefined where another process was quicker. */
+  /** Takes a run's lease, if its epoch is still that of `row`. Undefined where another process was quicker. */
   claim({ n, epoch }: RunRow): Promise<Lease | undefined> {
     const sql = `UPDATE baton_runs SET owner = ?, epoch = epoch + 1, status = 'running', wake_at = NULL
                  WHERE n = ? AND epoch = ? AND ended_at IS NULL`;
-    return this.hosts.asOwner(() =>
-      this.database.run(sql, this.hosts.id, n, epoch) ? { n, epoch: epoch + 1 } : undefined,
+    return this.owners.asOwner(() =>
+      this.database.run(sql, this.owners.id, n, epoch) ? { n, epoch: epoch + 1 } : undefined,
     );
   }
 
@@ -76,7 +86,7 @@ export class Journal {
   withdraw({ n }: RunRow): Promise<boolean> {
     const { database } = this;
     const ended = { type: 'ended', key: '', status: 'cancelled', error: 'Cancelled before it began.' };
-    return database.writePatiently(() => {
+    return database.writeWithRetry(() => {
       const sql =
         "UPDATE baton_runs SET status = 'cancelled', error = ?, ended_at = ? WHERE n = ? AND status = 'pending'";
       if (!database.run(sql, JSON.stringify(ended.error), Date.now(), n)) return false;
@@ -91,31 +101,31 @@ export class Journal {
     seq: number,
     at: number,
     events: StoredEvent[],
-    standing?: RowStanding,
+    update?: RowUpdate,
   ): StoredBatch | undefined {
-    const { database, hosts } = this;
+    const { database, owners } = this;
     const body = JSON.stringify(events);
     return database.write(() => {
       const sql =
         'INSERT INTO baton_batches SELECT n << 32 | ?, ?, ? FROM baton_runs WHERE n = ? AND epoch = ? AND owner = ?';
-      if (!database.run(sql, seq, at, body, n, epoch, hosts.id)) return undefined;
+      if (!database.run(sql, seq, at, body, n, epoch, owners.id)) return undefined;
       // Where the loop is a phase of another, the verifier of that one still has the last word.
       if (events.some((event) => event.type === 'detail' && event.name === 'unverified' && !isInLoop(event.key)))
         database.run("UPDATE baton_runs SET about = json_set(about, '$.unverified', json('true')) WHERE n = ?", n);
-      if (standing) this.updateRow({ n, epoch }, at, events, standing);
+      if (update) this.updateRow({ n, epoch }, at, events, update);
       return { seq, at, events, bytes: body.length };
     });
   }
 
-  /** Stores how a run stands, with no new events. */
-  stand(lease: Lease, standing: RowStanding): void {
-    this.database.write(() => this.updateRow(lease, Date.now(), [], standing));
+  /** Stores a run's status, with no new events. */
+  updateStatus(lease: Lease, update: RowUpdate): void {
+    this.database.write(() => this.updateRow(lease, Date.now(), [], update));
   }
 
   /** Any process may send signals. Returns how many of them were the first for their key. */
   send({ n }: RunRow, signals: Omit<StoredSignal, 'at'>[]): Promise<number> {
     const { database } = this;
-    return database.writePatiently(() => {
+    return database.writeWithRetry(() => {
       if (!database.run('UPDATE baton_runs SET wake_at = 0 WHERE n = ? AND ended_at IS NULL', n)) return 0;
       const sql = 'INSERT OR IGNORE INTO baton_signals VALUES (?, ?, ?, ?)';
       return signals.reduce((count, { key, body }) => count + database.run(sql, n, key, Date.now(), body), 0);
@@ -126,21 +136,21 @@ export class Journal {
     return this.database.all<StoredSignal>('SELECT key, at, body FROM baton_signals WHERE run = ? ORDER BY at', n);
   }
 
-  private updateRow({ n, epoch }: Lease, at: number, events: StoredEvent[], standing: RowStanding): void {
-    const { database, hosts } = this;
-    const { status, questions, error, release, deadline, signalsRead } = standing;
+  private updateRow({ n, epoch }: Lease, at: number, events: StoredEvent[], update: RowUpdate): void {
+    const { database, owners } = this;
+    const { status, questions, error, release, deadline, signalsRead } = update;
     const { tokens, cost } = events.reduce((sum, event) => (event.type === 'spent' ? plus(sum, event) : sum), NO_USAGE);
     const ended = status !== 'running' && status !== 'suspended';
     database.run(
       `UPDATE baton_runs SET status = ?, questions = ?, error = ?, ended_at = ?, owner = ?, boot = ?,
          tokens = tokens + ?, cost = round(cost + ?, 9), wake_at = iif((SELECT count(*) FROM baton_signals WHERE run = n) > ?, 0, ?) WHERE n = ? AND epoch = ?`,
       ...[status, JSON.stringify(questions), error === undefined ? null : JSON.stringify(error), ended ? at : null],
-      ...[release ? null : hosts.id, hosts.self.boot, tokens, cost, signalsRead, deadline ?? null, n, epoch],
+      ...[release ? null : owners.id, owners.self.boot, tokens, cost, signalsRead, deadline ?? null, n, epoch],
     );
   }
 
   /** Runs that share a definition store it once. */
-  private pin(workflow: Workflow): string {
+  private storeDefinition(workflow: Workflow): string {
     const known = hashes.get(workflow);
     if (known && this.database.value('SELECT 1 FROM baton_definitions WHERE hash = ?', known)) return known;
     const body = JSON.stringify(workflow);

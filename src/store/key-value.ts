@@ -28,7 +28,7 @@ export class KeyValueStore {
 
   /** `work` may read, `put` and `claim`, and no other process writes meanwhile. */
   transaction<Result>(work: () => Result): Promise<Result> {
-    return this.database.writePatiently(work);
+    return this.database.writeWithRetry(work);
   }
 
   /** Only inside a transaction. */

@@ -57,7 +57,7 @@ export class Keyring {
     );
   }
 
-  /** A mark that only this user can make, so that a database from elsewhere cannot pass for theirs. */
+  /** An HMAC under this user's own key, so that a database from elsewhere cannot pass for theirs. */
   sign(text: string): string {
     return createHmac('sha256', this.ownKey()).update(text).digest('base64url').slice(0, 22);
   }
@@ -67,7 +67,7 @@ export class Keyring {
     return (this.own ??= digest(readFileSync(this.file, 'utf8').trim()));
   }
 
-  /** A link appears whole or not at all, and never replaces the key of a process that was quicker. */
+  /** A hard link is atomic, and never replaces the key of a process that was quicker. */
   private create(): void {
     const draft = `${this.file}.${randomBytes(6).toString('hex')}`;
     try {

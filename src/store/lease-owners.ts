@@ -4,11 +4,11 @@ import { hostname } from 'node:os';
 import { bootId, identify, isEarlierBoot, livenessOf, type ProcessIdentity } from '../system/process-identity.ts';
 import type { Database } from './database.ts';
 
-const BEAT_MS = 2000;
-const STILL_MS = 30_000;
+const HEARTBEAT_MS = 2000;
+const STALE_MS = 30_000;
 const PID_SPACE = '/proc/self/ns/pid';
 
-interface HostProcess {
+interface OwnerProcess {
   machine: string;
   boot: string;
   /** Containers share a boot but not their process ids. */
@@ -16,20 +16,20 @@ interface HostProcess {
   identity: ProcessIdentity;
 }
 
-/** This process as an owner of leases, and its judgement of the other owners. */
+/** This process as an owner of leases, and the liveness check of the other owners. */
 export class LeaseOwners {
   readonly id = randomUUID();
   private readonly database: Database;
-  private readonly watched = new Map<string, { beat: number; lookedAt: number; stillMs: number }>();
-  private known: HostProcess | undefined;
+  private readonly watched = new Map<string, { beat: number; checkedAt: number; staleMs: number }>();
+  private known: OwnerProcess | undefined;
   private registered = false;
-  private beatAt = 0;
+  private heartbeatAt = 0;
 
   constructor(database: Database) {
     this.database = database;
   }
 
-  get self(): HostProcess {
+  get self(): OwnerProcess {
     return (this.known ??= {
       machine: hostname(),
       boot: bootId(),
@@ -38,9 +38,9 @@ export class LeaseOwners {
     });
   }
 
-  /** A transaction in which this host may take a lease. */
+  /** A transaction in which this process may take a lease. */
   async asOwner<Result>(work: () => Result): Promise<Result> {
-    const result = await this.database.writePatiently(() => {
+    const result = await this.database.writeWithRetry(() => {
       if (!this.registered) this.register();
       return work();
     });
@@ -49,15 +49,15 @@ export class LeaseOwners {
   }
 
   /** Call it often while holding a lease. */
-  beat(): void {
-    if (performance.now() - this.beatAt < BEAT_MS) return;
+  heartbeat(): void {
+    if (performance.now() - this.heartbeatAt < HEARTBEAT_MS) return;
     this.database.write(() => this.database.run('UPDATE baton_hosts SET beat = beat + 1 WHERE id = ?', this.id));
-    this.beatAt = performance.now();
+    this.heartbeatAt = performance.now();
   }
 
   /**
-   * Whether an owner's leases may be taken. Where its process cannot be seen to be gone, its heartbeat must be watched
-   * to stand still: a time of expiry would have passed for every live owner when a laptop wakes.
+   * Whether an owner's leases may be taken. Unless its process is known to be dead, its heartbeat must be observed
+   * not to change for a while: an expiry time would have passed for every live owner when a laptop wakes.
    */
   isGone(owner: string): boolean {
     if (owner === this.id) return false;
@@ -65,11 +65,11 @@ export class LeaseOwners {
     if (!row || this.hasExited(row.process)) return true;
     const now = performance.now();
     const last = this.watched.get(owner);
-    let stillMs = last?.beat === row.beat ? last.stillMs + Math.min(now - last.lookedAt, BEAT_MS) : 0;
-    // No owner can beat while some other program holds the lock.
-    if (stillMs > 2 * BEAT_MS && this.database.isLocked()) stillMs = 0;
-    this.watched.set(owner, { beat: row.beat, lookedAt: now, stillMs });
-    return stillMs >= STILL_MS;
+    let staleMs = last?.beat === row.beat ? last.staleMs + Math.min(now - last.checkedAt, HEARTBEAT_MS) : 0;
+    // No owner can write a heartbeat while some other program holds the lock.
+    if (staleMs > 2 * HEARTBEAT_MS && this.database.isLocked()) staleMs = 0;
+    this.watched.set(owner, { beat: row.beat, checkedAt: now, staleMs });
+    return staleMs >= STALE_MS;
   }
 
   /** Gives up every lease. */
@@ -78,7 +78,7 @@ export class LeaseOwners {
   }
 
   private hasExited(stored: string): boolean {
-    const other = JSON.parse(stored) as HostProcess;
+    const other = JSON.parse(stored) as OwnerProcess;
     if (other.machine !== this.self.machine) return false;
     return isEarlierBoot(other.boot) || (other.space === this.self.space && livenessOf(other.identity) === 'dead');
   }

@@ -2,7 +2,7 @@ import { messageOf } from '../model/errors.ts';
 import type { RunEvent } from '../model/run/events.ts';
 import type { OpenQuestion } from '../model/run/fold-run.ts';
 import type { Key } from '../model/run/keys.ts';
-import type { Commit, Recorder, Standing } from '../runtime/platform.ts';
+import type { Commit, Recorder, RunStatusUpdate } from '../runtime/platform.ts';
 import { isBusy } from './database.ts';
 import type { StoredBatch } from './history.ts';
 import type { Journal, Lease } from './journal.ts';
@@ -47,7 +47,7 @@ export class RunWriter implements Recorder {
     if (stored.type === 'ended') this.error = stored.error;
   }
 
-  stillAsks(question: OpenQuestion): void {
+  restoreQuestion(question: OpenQuestion): void {
     this.questions.set(question.key, question);
   }
 
@@ -55,9 +55,9 @@ export class RunWriter implements Recorder {
     this.rowIsStale = true;
   }
 
-  /** Gives up a run that waits, and adds no batch. */
+  /** Releases the lease of a suspended run, and adds no batch. */
   park(signalsRead: number): void {
-    this.journal.stand(this.lease, {
+    this.journal.updateStatus(this.lease, {
       status: 'suspended',
       release: true,
       signalsRead,
@@ -66,13 +66,13 @@ export class RunWriter implements Recorder {
     this.listener.committed([{ type: 'status', status: 'suspended' }]);
   }
 
-  commit(standing: () => Standing, at = Date.now()): Commit {
+  commit(update: () => RunStatusUpdate, at = Date.now()): Commit {
     if (this.events.length === 0 && !this.rowIsStale) return 'done';
     const { events } = this;
     let batch: StoredBatch | undefined;
     try {
       const row = this.rowIsStale
-        ? { ...standing(), error: this.error, questions: [...this.questions.values()] }
+        ? { ...update(), error: this.error, questions: [...this.questions.values()] }
         : undefined;
       batch = this.journal.append(this.lease, this.seq + 1, at, events, row);
       if (!batch) return 'lease-lost';

@@ -1,12 +1,12 @@
-/** Raise it, with a migration and a recorded database to test that on, whenever stored data changes its meaning. */
+/** Raise it, with a migration and recorded runs to test that on, whenever stored data changes its meaning. */
 export const FORMAT_VERSION = 1;
 
 /**
  * A run is a row, its pinned definition, and a journal of batches of events. The row repeats what lists need of the
- * journal, and holds the lease: `owner` is a host, and `epoch` rises with each claim. `wake_at` is when a run that has
+ * journal, and holds the lease: `owner` is a row of `baton_hosts`, and `epoch` rises with each claim. `wake_at` is when a run that has
  * no owner needs one. A signal is an answer or a cancel from any process, and the first for a key wins.
- * A run that a trigger started has a `lane`, in which it may have to wait as `pending`. `baton_state` holds what belongs to
- * no run, such as pauses and the lease on triggers.
+ * A run that a trigger started has a queue, named in `lane`, in which it may have to wait as `pending`.
+ * `baton_state` holds what belongs to no run, such as pauses and the lease on triggers.
  * Another tool keeps its tables in the same file, so ours have a prefix, and the version is not in `user_version`.
  */
 export const SCHEMA = `
@@ -44,7 +44,7 @@ CREATE INDEX IF NOT EXISTS baton_runs_by_lane ON baton_runs (lane, status) WHERE
 CREATE INDEX IF NOT EXISTS baton_runs_by_definition ON baton_runs (definition);
 
 -- The id is the run's n in the high 32 bits and the batch's seq in the low ones, so that a commit touches one tree.
--- At seq 0 stands what the run was started with.
+-- Seq 0 holds what the run was started with.
 CREATE TABLE IF NOT EXISTS baton_batches (id INTEGER PRIMARY KEY, at INTEGER NOT NULL, body TEXT NOT NULL);
 
 CREATE TABLE IF NOT EXISTS baton_signals (

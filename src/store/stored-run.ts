@@ -6,12 +6,12 @@ import type { Keyring } from './keyring.ts';
 import type { StoredEvent } from './vault.ts';
 
 /** The part of a run's start that may hold secrets. */
-export type Values = Pick<RunStart, 'inputs' | 'env' | 'presets'>;
+export type SealedValues = Pick<RunStart, 'inputs' | 'env' | 'presets'>;
 
 export function runStart(
   row: Pick<RunRow, 'id' | 'started_at'>,
   workflow: RunStart['workflow'],
-  { timeout, disposable, baseline, widths, revision, inputs, env, presets }: Values & Omit<StoredStart, 'inputs'>,
+  { timeout, disposable, baseline, widths, revision, inputs, env, presets }: SealedValues & Omit<StoredStart, 'inputs'>,
 ): RunStart {
   const startedAt = new Date(row.started_at).toISOString();
   return {
@@ -34,7 +34,7 @@ export function unsealRun(
   row: RunRow,
 ): { start: RunStart; recording: Recording } {
   const { inputs, sealed, ...options } = history.start(row);
-  const values = sealed ? keyring.unseal<Values>(sealed) : { inputs, env: {} };
+  const values = sealed ? keyring.unseal<SealedValues>(sealed) : { inputs, env: {} };
   const unsealed = (event: StoredEvent): RunEvent => (event.sealed ? keyring.unseal(event.sealed) : event);
   const batches = history.batches(row, 0).map((batch) => ({ ...batch, events: batch.events.map(unsealed) }));
   const recording = readRecording(batches, row.started_at);

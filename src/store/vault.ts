@@ -27,7 +27,7 @@ export function secretsAt({ workflow, inputs, env, presets }: RunStart): Json[] 
   return [...secretsOf(workflow, inputs), ...variables, ...(presets?.secrets ?? [])];
 }
 
-/** The border between a run's true values, which stay in memory, and what is stored of them. */
+/** Masks and encrypts a run's secrets on their way to the database. The true values stay in memory. */
 export class Vault {
   readonly masker = new Masker();
   private readonly keyring: Keyring;

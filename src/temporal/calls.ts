@@ -2,32 +2,13 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BatonError, messageOf } from '../model/errors.ts';
 import type { Link } from './connection.ts';
-import { names, type News } from './contract.ts';
+import { names, type JournalPage } from './contract.ts';
+import { isMissing, rootCause, statusOf } from './errors.ts';
 
 const [CALL_MS, SLOW_QUERY_MS] = [8000, 1500];
 const BUSY_PAUSE_MS = 100;
 const [CANCELLED, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED] = [1, 4, 8];
 const [WORKFLOW_TASKS, TASK_STARTED] = [1, 2];
-
-export const isMissing = (error: unknown): boolean =>
-  error instanceof Error && /^(Workflow|Schedule)NotFoundError$/.test(error.name);
-
-/** The SDK wraps what went wrong in errors that say only which call failed. */
-function rootOf(error: unknown): unknown {
-  return error instanceof Error && error.cause && !(error instanceof BatonError) ? rootOf(error.cause) : error;
-}
-
-const statusOf = (error: unknown): unknown => (rootOf(error) as { code?: unknown }).code;
-
-export function explained({ address }: { address: string }, error: unknown): BatonError {
-  const root = rootOf(error);
-  if (root instanceof BatonError) return root;
-  const reason = messageOf(root).replace(/\.?\s*Resolution note.*|\.$/s, '');
-  return new BatonError(
-    'no-cluster',
-    `Baton cannot reach Temporal at ${address}: ${reason}. "baton doctor" checks the set-up.`,
-  );
-}
 
 /** The SDK never takes its listeners off a signal, so each piece of work gets a signal of its own. */
 export async function abortable<Result>(
@@ -48,15 +29,15 @@ export async function abortable<Result>(
   }
 }
 
-export function inTime<Result>({ client }: Link, work: () => Promise<Result>): Promise<Result> {
+export function withDeadline<Result>({ client }: Link, work: () => Promise<Result>): Promise<Result> {
   return client.withDeadline(Date.now() + CALL_MS, work);
 }
 
-/** Who has asked the task queue for work lately. Temporal remembers a worker for some minutes after its end. */
+/** The workers that have polled the task queue lately. Temporal remembers a worker for some minutes after its end. */
 export async function workersOf(link: Link): Promise<string[]> {
   const { namespace, queue } = link.cluster;
   const request = { namespace, taskQueue: { name: queue }, taskQueueType: WORKFLOW_TASKS };
-  const { pollers } = await inTime(link, () => link.client.workflowService.describeTaskQueue(request));
+  const { pollers } = await withDeadline(link, () => link.client.workflowService.describeTaskQueue(request));
   return pollers.map(({ identity }) => identity ?? '');
 }
 
@@ -77,47 +58,49 @@ function slowWorker({ cluster }: Link): BatonError {
   );
 }
 
-/** A worker has taken the run's latest news, and is within its time for dealing with that. */
-export async function isInHand(link: Link, runId: string): Promise<boolean> {
-  const { raw } = await inTime(link, () => link.client.workflow.getHandle(runId).describe());
+/** Whether a worker has started the run's pending workflow task, and that has not timed out. */
+export async function hasStartedTask(link: Link, runId: string): Promise<boolean> {
+  const { raw } = await withDeadline(link, () => link.client.workflow.getHandle(runId).describe());
   return Number(raw.pendingWorkflowTask?.state) === TASK_STARTED;
 }
 
-/** Why the last worker that was given a run could not take its next turn, such as a wrong key or store. */
+/** Why the last worker that was given a run failed its workflow task, such as a wrong key or store. */
 async function failureOf(link: Link, workflowId: string): Promise<string | undefined> {
   const request = { namespace: link.cluster.namespace, execution: { workflowId }, maximumPageSize: 10 };
-  const { history } = await inTime(link, () => link.client.workflowService.getWorkflowExecutionHistoryReverse(request));
+  const { history } = await withDeadline(link, () =>
+    link.client.workflowService.getWorkflowExecutionHistoryReverse(request),
+  );
   const last = history?.events?.find(
     (event) => event.workflowTaskFailedEventAttributes ?? event.workflowTaskCompletedEventAttributes,
   );
   const failure = last?.workflowTaskFailedEventAttributes?.failure;
   if (failure?.source !== 'TypeScriptSDK') return undefined;
   if (!failure.encodedAttributes) return failure.message ?? undefined;
-  // A worker with another key or store seals its complaint with that, and failing to open it says the same.
+  // A worker with another key or store encrypts its failure with that, and the error of decrypting it names the same cause.
   return link.dataConverter
     .payloadCodecs![0]!.decode([failure.encodedAttributes])
     .then(([opened]) => (JSON.parse(Buffer.from(opened!.data!).toString()) as { message: string }).message, messageOf);
 }
 
-/** Only a worker can answer this. */
-export function newsOf(link: Link, runId: string, seq: number, stop: AbortSignal): Promise<News> {
+/** Queries the run for the batches after `seq`, which needs a worker. */
+export function queryJournal(link: Link, runId: string, seq: number, stop: AbortSignal): Promise<JournalPage> {
   return abortable(link, stop, (over) => {
-    // While a run is busy Temporal holds one query for it, and refuses those of its other followers.
-    const ask = (): Promise<News> =>
+    // While a run is busy Temporal holds one query for it, and refuses those of its other mirrors.
+    const ask = (): Promise<JournalPage> =>
       link.client.workflow
         .getHandle(runId)
-        .query<News, [number]>(names.news, seq)
+        .query<JournalPage, [number]>(names.news, seq)
         .catch((error: unknown) => {
           if (statusOf(error) !== RESOURCE_EXHAUSTED) throw error;
           return sleep(BUSY_PAUSE_MS, undefined, { signal: over }).then(ask);
         });
-    const news = inTime(link, ask);
-    const unserved = async (): Promise<News> => {
+    const page = withDeadline(link, ask);
+    const unserved = async (): Promise<JournalPage> => {
       await sleep(SLOW_QUERY_MS, undefined, { signal: over });
       if ((await workersOf(link)).length === 0) throw noWorker(link);
-      return news;
+      return page;
     };
-    return Promise.race([news, unserved()]).catch(async (error: unknown) => {
+    return Promise.race([page, unserved()]).catch(async (error: unknown) => {
       const failure = await failureOf(link, runId).catch(() => undefined);
       if (failure)
         throw new BatonError('stuck', `Run ${runId} waits, because a worker cannot go on with it: ${failure}`);
@@ -125,18 +108,20 @@ export function newsOf(link: Link, runId: string, seq: number, stop: AbortSignal
       const isLate =
         statusOf(error) === DEADLINE_EXCEEDED ||
         (statusOf(error) === CANCELLED && !over.aborted) ||
-        /no poller|deadline exceeded/i.test(messageOf(rootOf(error)));
+        /no poller|deadline exceeded/i.test(messageOf(rootCause(error)));
       if (!isLate) throw error;
       throw (await workersOf(link)).length > 0 ? slowWorker(link) : noWorker(link);
     });
   });
 }
 
-/** Changes whenever anything happens to a run, and needs no worker. */
+/** A run's position in its history, which changes with every event. It needs no worker. */
 export async function markOf(link: Link, runId: string): Promise<{ mark: string; open: boolean }> {
-  const about = await inTime(link, () => link.client.workflow.getHandle(runId).describe()).catch((error: unknown) => {
-    if (!isMissing(error)) throw error;
-  });
+  const about = await withDeadline(link, () => link.client.workflow.getHandle(runId).describe()).catch(
+    (error: unknown) => {
+      if (!isMissing(error)) throw error;
+    },
+  );
   if (!about) return { mark: 'missing', open: false };
   return { mark: `${about.runId} ${about.historyLength}`, open: about.status.name === 'RUNNING' };
 }

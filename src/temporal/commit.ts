@@ -7,7 +7,7 @@ export function commitOf(root: string, env: NodeJS.ProcessEnv): Promise<string |
 
 const FRESH_MS = 1000;
 
-/** The checkout's commit, for comparing with one that is wanted. A fan's items share a recent look that found it. */
+/** The checkout's commit, for comparing with one that is wanted. A match is cached briefly, for the items of a fan-out. */
 export function commitWatch(root: string, env: NodeJS.ProcessEnv): (wanted: string) => Promise<string | undefined> {
   let last: { wanted: string; at: number; commit: Promise<string | undefined> } | undefined;
   return (wanted) => {

@@ -4,8 +4,8 @@ import type { ClientConnectConfig } from '@temporalio/envconfig';
 import { BatonError, messageOf } from '../model/errors.ts';
 import type { Cluster } from '../model/run/summary.ts';
 import type { Keyring } from '../store/keyring.ts';
-import { explained } from './calls.ts';
 import { codecFor } from './codec.ts';
+import { clusterError } from './errors.ts';
 import { loadSdk } from './sdk.ts';
 
 const CONNECT_MS = 5000;
@@ -17,12 +17,13 @@ export interface TemporalOptions {
   home: string;
   env: NodeJS.ProcessEnv;
   keyring: Keyring;
-  /** The SDK tries failed calls again. That would keep a command from saying at once that the cluster is down. */
+  /** Lets the SDK retry failed calls, as a worker needs. That would keep a command from saying at once that the cluster is down. */
   patient?: boolean;
   /** Closes the connection, even while it is being made. */
   closing: AbortSignal;
 }
 
+/** An open connection to a cluster. */
 export interface Link {
   cluster: Cluster;
   client: Client;
@@ -40,7 +41,7 @@ function configOf({ home, env }: TemporalOptions): ClientConnectConfig {
   }
 }
 
-export function placeOf(options: TemporalOptions): Cluster {
+export function clusterOf(options: TemporalOptions): Cluster {
   const { address, env } = options;
   return { address, namespace: configOf(options).namespace || 'default', queue: env.TEMPORAL_TASK_QUEUE || 'baton' };
 }
@@ -54,7 +55,7 @@ export async function connect(options: TemporalOptions): Promise<Link> {
       `Temporal's address is "${address}". Give only host:port, and TEMPORAL_TLS=true for TLS.`,
     );
   const { Client, Connection } = loadSdk('client', home);
-  const cluster = placeOf(options);
+  const cluster = clusterOf(options);
   const connectionOptions = { ...configOf(options).connectionOptions, address };
   const connection = Connection.lazy({
     ...connectionOptions,
@@ -71,7 +72,7 @@ export async function connect(options: TemporalOptions): Promise<Link> {
   } catch (error) {
     closing.removeEventListener('abort', close);
     close();
-    throw explained(cluster, error);
+    throw clusterError(cluster, error);
   }
   const dataConverter = { payloadCodecs: [codecFor(keyring, store)] };
   const client = new Client({ connection, namespace: cluster.namespace, dataConverter });

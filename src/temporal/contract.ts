@@ -8,31 +8,33 @@ import type { Usage } from '../model/run/usage.ts';
 import type { Effect } from '../model/steps/effect.ts';
 import type { Signal } from '../runtime/platform.ts';
 
-/** What clients, the workflow and workers say to each other. All of it passes through the codec. */
+// The protocol between clients, the workflow and workers. All of it passes through the codec. Open histories hold these
+// names and fields, so none can be renamed: `home` is a checkout's task queue, and `parcel` a branch transfer.
+
 export const WORKFLOW_TYPE = 'batonRun';
 export const FIRING_TYPE = 'batonFiring';
-export const BATCHES_A_PAGE = 500;
+export const BATCHES_PER_PAGE = 500;
 export const names = { waits: 'waits', signal: 'signal', told: 'told', news: 'news', answer: 'answer' } as const;
 
 /** The checkouts that a run is bound to, each named by its task queue. */
-export interface Homes {
+export interface Checkouts {
   own?: string;
-  /** What its own was at when it took the run. */
+  /** The commit that the run's own checkout was at when it took the run. */
   commit?: string;
   /** By the key of a spread item or agent. */
   groups: Record<Key, string>;
-  /** Those of groups that are no longer listed. */
+  /** The checkouts of groups that have ended. */
   visited?: string[];
-  /** Of the OpenCode sessions that spread agents began. */
+  /** By the id of an agent session that spread work began. */
   sessions: Record<string, string>;
-  /** What the folders of the worktrees that were brought home begin with. */
+  /** The folder that holds the worktrees of the branches that were transferred to the run's own checkout. */
   worktrees?: string;
   /** A merge has moved the run's own checkout past the commit that the others have. */
   moved?: boolean;
 }
 
-/** A checkout's second queue. Its worker takes from it even with no slot free, so silence there means that it is gone. */
-export const doorOf = (home: string): string => `${home}/spread`;
+/** A checkout's second queue. Its worker takes from it even with no slot free, so a task that nobody starts means that the worker is gone. */
+export const overflowQueue = (checkout: string): string => `${checkout}/spread`;
 
 export interface RunInput {
   start: RunStart;
@@ -44,8 +46,8 @@ export interface RunInput {
   machine?: string;
   /** Workers must be at this commit. */
   commit?: string;
-  /** What earlier executions did, where the history was started afresh. */
-  past?: { batches: Batch[]; signals: Signal[]; homes: Homes };
+  /** What earlier executions did, where the workflow has continued as new. */
+  past?: { batches: Batch[]; signals: Signal[]; homes: Checkouts };
 }
 
 /** What a schedule holds. Each firing gives the run its id and time. */
@@ -56,13 +58,13 @@ export interface FiringInput {
 }
 
 /** The batches after the one asked for, and the keys of the signals that the run has. */
-export interface News {
+export interface JournalPage {
   batches: Batch[];
   heard: Key[];
 }
 
-/** What an effect tells its run while it is under way. */
-export type Told = { key: Key } & (
+/** The signal that a running effect sends to its run. */
+export type EffectMessage = { key: Key } & (
   { note: JsonObject } | { spent: Usage } | { ask: number; question: Aside } | { withdraw: number }
 );
 
@@ -76,21 +78,21 @@ export interface Job {
 }
 
 /** `home` is the task queue of the checkout that took the job. */
-export type Taken<Rest = unknown> = { refused: string } | ({ home: string } & Rest);
+export type Accepted<Rest = unknown> = { refused: string } | ({ home: string } & Rest);
 
 /** With a `parcel`, the outcome names a branch that the run's own checkout does not have yet. */
-export type Done = { outcome: Outcome; handle?: JsonObject; secrets: string[]; parcel?: BranchTransfer };
+export type JobResult = { outcome: Outcome; handle?: JsonObject; secrets: string[]; parcel?: BranchTransfer };
 
 export interface Activities {
   /** Finds a checkout for a run. */
-  claim(commit: string | undefined, runId: string): Promise<Taken<{ commit?: string }>>;
+  claim(commit: string | undefined, runId: string): Promise<Accepted<{ commit?: string }>>;
   /** A second attempt never does the work, but recovers the first. */
-  perform(job: Job): Promise<Done>;
+  perform(job: Job): Promise<JobResult>;
   /** Performs spread work, unless the worker is at another commit or has no slot free. */
-  offer(job: Job): Promise<Taken<Done> | { busy: true }>;
+  offer(job: Job): Promise<Accepted<JobResult> | { busy: true }>;
   /** Makes a worktree of another checkout's branch. `folder` holds all those of the run. */
-  receive(parcel: BranchTransfer): Promise<{ worktreeDir: string; folder: string }>;
-  /** Removes the worktree that a parcel came from. */
-  release(parcel: BranchTransfer): Promise<void>;
+  receive(transfer: BranchTransfer): Promise<{ worktreeDir: string; folder: string }>;
+  /** Removes the worktree that a transferred branch came from. */
+  release(transfer: BranchTransfer): Promise<void>;
   endLeftovers(runId: string): Promise<void>;
 }

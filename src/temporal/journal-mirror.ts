@@ -6,18 +6,19 @@ import type { Batch, RunEvent, RunStatus } from '../model/run/events.ts';
 import type { Key } from '../model/run/keys.ts';
 import type { Past } from '../runtime/recording.ts';
 import type { RunWriter } from '../store/run-writer.ts';
-import { abortable, inTime, isMissing, markOf, newsOf } from './calls.ts';
+import { abortable, markOf, queryJournal, withDeadline } from './calls.ts';
 import type { Link } from './connection.ts';
-import { BATCHES_A_PAGE, names, WORKFLOW_TYPE, type RunInput } from './contract.ts';
+import { BATCHES_PER_PAGE, names, WORKFLOW_TYPE, type RunInput } from './contract.ts';
+import { isMissing } from './errors.ts';
 
-/** Looks grow rarer while nothing happens. A run's end is heard at once, whatever the pause. */
-const [LEAST_PAUSE_MS, MOST_PAUSE_MS, RETRY_MS] = [100, 1500, 50];
+/** Polling backs off while nothing happens. A run's end is awaited separately, so it is seen at once. */
+const [MIN_PAUSE_MS, MAX_PAUSE_MS, RETRY_MS] = [100, 1500, 50];
 
 export interface JournalMirrorParts {
   link(): Promise<Link>;
   /** What to start the run with. Undefined once Temporal has had it, since one that it has forgotten must not run again. */
   input(start: RunStart): Promise<RunInput | undefined>;
-  /** Temporal has the run. With a mark, the copy is whole for as long as `markOf` gives that. */
+  /** Temporal has the run. With a mark, the copy is complete for as long as `markOf` gives that. */
   reached(mark?: string): Promise<void>;
   writer: RunWriter;
   ownership: Ownership;
@@ -45,12 +46,12 @@ export class JournalMirror implements Driver {
   private readonly parts: JournalMirrorParts;
   private readonly stopping = new AbortController();
   /** Aborts as the run ends, too. */
-  private readonly asking = new AbortController();
+  private readonly querying = new AbortController();
   private readonly sent = new Set<Key>();
   private status: RunStatus = 'running';
-  private following = Promise.resolve();
+  private running = Promise.resolve();
   private ending: Batch[] | undefined;
-  private pauseMs = LEAST_PAUSE_MS;
+  private pauseMs = MIN_PAUSE_MS;
   private pause = new AbortController();
 
   constructor(parts: JournalMirrorParts) {
@@ -59,9 +60,9 @@ export class JournalMirror implements Driver {
 
   begin(start: RunStart, past?: Past): void {
     for (const { began, at } of past?.recording.unsettled.values() ?? [])
-      if (began.question) this.parts.writer.stillAsks({ ...began.question, key: began.key, askedAt: at });
+      if (began.question) this.parts.writer.restoreQuestion({ ...began.question, key: began.key, askedAt: at });
     this.status = past?.recording.status ?? 'running';
-    this.following = this.follow(start).finally(() => {
+    this.running = this.run(start).finally(() => {
       this.halt();
       this.parts.ownership.released();
       this.catchUp();
@@ -70,40 +71,40 @@ export class JournalMirror implements Driver {
 
   checkSignals(): void {
     if (this.parts.ownership.readSignals().length <= this.sent.size) return;
-    this.pauseMs = LEAST_PAUSE_MS;
+    this.pauseMs = MIN_PAUSE_MS;
     this.pause.abort();
   }
 
   /** The run goes on without this process. */
   async stop(): Promise<void> {
     this.halt();
-    await this.following;
+    await this.running;
   }
 
   private halt(): void {
-    for (const each of [this.stopping, this.asking, this.pause]) each.abort();
+    for (const each of [this.stopping, this.querying, this.pause]) each.abort();
   }
 
-  private async follow(start: RunStart): Promise<void> {
+  private async run(start: RunStart): Promise<void> {
     let link: Link | undefined;
     while (!this.stopping.signal.aborted) {
       this.pause = new AbortController();
       try {
         link ??= await this.open(start);
-        if (await (this.ending ? this.copy(this.ending) : this.look(link, start.runId))) return;
+        if (await (this.ending ? this.copy(this.ending) : this.poll(link, start.runId))) return;
       } catch (error) {
         this.failed(error);
       }
       await sleep(this.pauseMs, undefined, { signal: this.pause.signal }).catch(() => undefined);
-      this.pauseMs = Math.min(MOST_PAUSE_MS, this.pauseMs * 1.2);
+      this.pauseMs = Math.min(MAX_PAUSE_MS, this.pauseMs * 1.2);
     }
   }
 
   private failed(error: unknown): void {
     // The wait for the result finds out what became of a run that is missing.
-    if (this.asking.signal.aborted || isMissing(error)) return;
+    if (this.querying.signal.aborted || isMissing(error)) return;
     this.parts.heard(error);
-    this.pauseMs = MOST_PAUSE_MS;
+    this.pauseMs = MAX_PAUSE_MS;
     this.catchUp();
   }
 
@@ -119,7 +120,7 @@ export class JournalMirror implements Driver {
       workflowTaskTimeout: '1 minute',
     } as const;
     if (input) {
-      await inTime(link, () => client.workflow.start(WORKFLOW_TYPE, { ...options, args: [input] })).catch(
+      await withDeadline(link, () => client.workflow.start(WORKFLOW_TYPE, { ...options, args: [input] })).catch(
         (error: Error) => {
           if (error.name !== 'WorkflowExecutionAlreadyStartedError') throw error;
         },
@@ -141,28 +142,28 @@ export class JournalMirror implements Driver {
         this.ending = await abortable(link, signal, result).catch(endingFor);
       } catch (error) {
         this.failed(error);
-        await sleep(MOST_PAUSE_MS, undefined, { signal }).catch(() => undefined);
+        await sleep(MAX_PAUSE_MS, undefined, { signal }).catch(() => undefined);
       }
-    this.asking.abort();
+    this.querying.abort();
     this.pause.abort();
   }
 
-  /** Returns true once this process need not follow the run any more. */
-  private async look(link: Link, runId: string): Promise<boolean> {
+  /** Returns true once this process need not mirror the run any more. */
+  private async poll(link: Link, runId: string): Promise<boolean> {
     const { writer, ownership } = this.parts;
     const signals = ownership.readSignals();
     for (const signal of signals.filter(({ key }) => !this.sent.has(key))) {
-      await inTime(link, () => link.client.workflow.getHandle(runId).signal(names.signal, signal));
+      await withDeadline(link, () => link.client.workflow.getHandle(runId).signal(names.signal, signal));
       this.sent.add(signal.key);
     }
-    // Taken first, so that whatever the query misses changes it.
+    // Read before the query, so that any event that the query misses changes the mark.
     const before = this.status === 'suspended' ? await markOf(link, runId) : undefined;
-    const news = await newsOf(link, runId, writer.seq, this.asking.signal);
+    const page = await queryJournal(link, runId, writer.seq, this.querying.signal);
     this.parts.heard();
-    if (await this.copy(news.batches)) return true;
-    if (news.batches.length > 0) this.pauseMs = LEAST_PAUSE_MS;
-    if (this.status !== 'suspended' && news.batches.length < BATCHES_A_PAGE) this.catchUp();
-    if (news.batches.length > 0 || !before || signals.some(({ key }) => !news.heard.includes(key))) return false;
+    if (await this.copy(page.batches)) return true;
+    if (page.batches.length > 0) this.pauseMs = MIN_PAUSE_MS;
+    if (this.status !== 'suspended' && page.batches.length < BATCHES_PER_PAGE) this.catchUp();
+    if (page.batches.length > 0 || !before || signals.some(({ key }) => !page.heard.includes(key))) return false;
     await this.parts.reached(before.mark);
     writer.park(signals.length);
     return true;
@@ -179,13 +180,13 @@ export class JournalMirror implements Driver {
       this.status = last?.status ?? this.status;
       const release = last?.type === 'ended';
       // The row says that the run waits only once it is known that no answer is on its way.
-      const standing = {
+      const update = {
         status: release ? this.status : 'running',
         release,
         signalsRead: Number.MAX_SAFE_INTEGER,
       } as const;
       let commit;
-      while ((commit = writer.commit(() => standing, at)) === 'later' && !this.stopping.signal.aborted)
+      while ((commit = writer.commit(() => update, at)) === 'later' && !this.stopping.signal.aborted)
         await sleep(RETRY_MS);
       if (release || commit !== 'done') return true;
     }

@@ -1,4 +1,4 @@
-import { inTime } from './calls.ts';
+import { withDeadline } from './calls.ts';
 import type { Link } from './connection.ts';
 import { WORKFLOW_TYPE, type RunInput } from './contract.ts';
 
@@ -13,7 +13,7 @@ export async function listRuns(link: Link, since: number): Promise<string[]> {
   let nextPageToken: Uint8Array | undefined;
   do {
     const request = { namespace, query, nextPageToken };
-    const page = await inTime(link, () => link.client.workflowService.listWorkflowExecutions(request));
+    const page = await withDeadline(link, () => link.client.workflowService.listWorkflowExecutions(request));
     for (const { execution, startTime, closeTime } of page.executions)
       found.push({
         id: execution!.workflowId!,
@@ -31,7 +31,7 @@ export async function listRuns(link: Link, since: number): Promise<string[]> {
 export async function inputOf(link: Link, workflowId: string): Promise<RunInput> {
   const { client, cluster } = link;
   const request = { namespace: cluster.namespace, execution: { workflowId }, maximumPageSize: 1 };
-  const { history } = await inTime(link, () => client.workflowService.getWorkflowExecutionHistory(request));
+  const { history } = await withDeadline(link, () => client.workflowService.getWorkflowExecutionHistory(request));
   const { payloadCodecs, payloadConverter } = client.options.loadedDataConverter;
   const [plain] = await payloadCodecs[0]!.decode(
     history!.events![0]!.workflowExecutionStartedEventAttributes!.input!.payloads!,

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import { git } from '../git/git.ts';
 
-/** Stands where a run names its commit, and asks only for a checkout of the project. */
+/** Used in place of a run's commit, where any checkout of the project will do. */
 export const anyCommitOf = (project: string): string => `project:${project}`;
 
 /** What all clones of a workspace have in common: its first commit and its folder within that, or outside git its name. */

@@ -5,15 +5,15 @@ import type { EffectHost } from '../effects/context.ts';
 import { runFolder } from '../effects/run-files.ts';
 import { BatonError } from '../model/errors.ts';
 
-type RunHome = Pick<EffectHost, 'root' | 'home'> & { machine: string };
+type RunCheckout = Pick<EffectHost, 'root' | 'home'> & { machine: string };
 
 const fileOf = (store: string, runId: string): string => join(runFolder(store, runId), 'checkout.json');
 
-/** Says in the store that a run's files are in this worker's checkout. */
-export function noteRunHome({ dataDir, root, home }: EffectHost, runId: string): void {
+/** Records in the store that a run's files are in this worker's checkout. */
+export function recordRunCheckout({ dataDir, root, home }: EffectHost, runId: string): void {
   const file = fileOf(dataDir, runId);
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, JSON.stringify({ machine: hostname(), root, home } satisfies RunHome));
+  writeFileSync(file, JSON.stringify({ machine: hostname(), root, home } satisfies RunCheckout));
 }
 
 /** The host as the run's own worker has it, for reading what the run changed. */
@@ -24,7 +24,7 @@ export function hostOfRun(host: EffectHost, store: string, runId: string): Effec
       'no-baseline',
       'No worker has taken this run yet, or BATON_TEMPORAL_STORE is not the one that its worker uses.',
     );
-  const { machine, root, home } = JSON.parse(readFileSync(file, 'utf8')) as RunHome;
+  const { machine, root, home } = JSON.parse(readFileSync(file, 'utf8')) as RunCheckout;
   if (machine !== hostname())
     throw new BatonError('no-baseline', `This run's files are on ${machine}, in ${root}. Look at its changes there.`);
   return { ...host, root, home, dataDir: store };

@@ -1,8 +1,9 @@
 import type { ScheduleSpec } from '@temporalio/client';
 import type { Trigger } from '../model/workflow/triggers.ts';
-import { inTime, isMissing } from './calls.ts';
+import { withDeadline } from './calls.ts';
 import type { Link } from './connection.ts';
 import { FIRING_TYPE, type FiringInput, type RunInput } from './contract.ts';
+import { isMissing } from './errors.ts';
 
 const overlaps = { skip: 'SKIP', queue: 'BUFFER_ALL', restart: 'CANCEL_OTHER', parallel: 'ALLOW_ALL' } as const;
 
@@ -35,22 +36,22 @@ export async function publish(
   const policies = { overlap: overlaps[overlap], catchupWindow: overlap === 'skip' ? '365 days' : '1 hour' } as const;
   const { schedule } = link.client;
   try {
-    await inTime(link, () => schedule.create({ scheduleId, spec, action, policies, state: { paused } }));
+    await withDeadline(link, () => schedule.create({ scheduleId, spec, action, policies, state: { paused } }));
   } catch (error) {
     if ((error as Error).name !== 'ScheduleAlreadyRunning') throw error;
     if (replace)
-      await inTime(link, () =>
+      await withDeadline(link, () =>
         schedule.getHandle(scheduleId).update(({ state }) => ({ spec, action, policies, state })),
       );
   }
 }
 
 export function withdraw(link: Link, scheduleId: string): Promise<void> {
-  return inTime(link, () => link.client.schedule.getHandle(scheduleId).delete()).catch(unlessMissing);
+  return withDeadline(link, () => link.client.schedule.getHandle(scheduleId).delete()).catch(unlessMissing);
 }
 
 export function setPaused(link: Link, scheduleId: string, paused: boolean): Promise<void> {
-  return inTime(link, () => link.client.schedule.getHandle(scheduleId)[paused ? 'pause' : 'unpause']()).catch(
+  return withDeadline(link, () => link.client.schedule.getHandle(scheduleId)[paused ? 'pause' : 'unpause']()).catch(
     unlessMissing,
   );
 }

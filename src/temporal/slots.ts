@@ -1,8 +1,8 @@
 import { EventEmitter, once } from 'node:events';
-import type { ActivitySlotInfo, CustomSlotSupplier } from '@temporalio/worker';
 import pLimit, { type LimitFunction } from 'p-limit';
+import type { ActivitySlotInfo, CustomSlotSupplier } from '@temporalio/worker';
 
-const REST_MS = 1000;
+const BACK_OFF_MS = 1000;
 
 /** One limit over all of a worker's queues. The shared queue is polled only for slots that nothing else wants. */
 export class Slots {
@@ -13,12 +13,12 @@ export class Slots {
   private reserved = 0;
   /** Jobs from the checkout's own queues, running or waiting. */
   private own = 0;
-  private rests = 0;
+  private backOffs = 0;
 
   constructor(count: number) {
     this.limit = pLimit(count);
     const reserve = (): object | null =>
-      this.rests === 0 && this.reserved + this.own < count ? (this.reserved++, {}) : null;
+      this.backOffs === 0 && this.reserved + this.own < count ? (this.reserved++, {}) : null;
     this.supplier = {
       type: 'custom',
       tryReserveSlot: reserve,
@@ -43,13 +43,13 @@ export class Slots {
     return this.limit(job).finally(() => this.free('own'));
   }
 
-  /** A worker that refuses is always free, and would otherwise be handed all the work that waits for others. */
-  rest(): void {
-    this.rests++;
-    setTimeout(() => this.free('rests'), REST_MS).unref();
+  /** Stops polling the shared queue for a moment. A worker that refuses jobs is always free, and would get them all. */
+  backOff(): void {
+    this.backOffs++;
+    setTimeout(() => this.free('backOffs'), BACK_OFF_MS).unref();
   }
 
-  private free(count: 'reserved' | 'own' | 'rests'): void {
+  private free(count: 'reserved' | 'own' | 'backOffs'): void {
     this[count]--;
     this.changes.emit('freed');
   }

@@ -4,14 +4,14 @@ import type { EffectHost } from '../effects/context.ts';
 import { activitiesFor } from './activities.ts';
 import { commitWatch } from './commit.ts';
 import type { Link } from './connection.ts';
-import { doorOf } from './contract.ts';
+import { overflowQueue } from './contract.ts';
 import { failureConverterIn } from './failure-converter.ts';
 import { anyCommitOf, projectOf } from './project.ts';
 import { loadSdk } from './sdk.ts';
 import { Slots } from './slots.ts';
 import { workflowBundleIn } from './workflow-bundle.ts';
 
-const MOST_AT_THE_DOOR = 10_000;
+const MAX_OVERFLOW_ACTIVITIES = 10_000;
 
 export interface WorkerOptions {
   link: Link;
@@ -29,12 +29,12 @@ export async function runWorker({ link, host, slots, signal, ready }: WorkerOpti
   const failureConverterPath = await failureConverterIn(host.home);
   const dataConverter = { ...link.dataConverter, failureConverterPath };
   const place = `${hostname()}:${host.root}`;
-  const home = `${cluster.queue}@${hostname()}-${createHash('sha256').update(host.root).digest('hex').slice(0, 10)}`;
+  const checkout = `${cluster.queue}@${hostname()}-${createHash('sha256').update(host.root).digest('hex').slice(0, 10)}`;
   Runtime.install({ logger: new DefaultLogger('ERROR'), shutdownSignals: [] });
   const commitFor = commitWatch(host.root, host.env);
   const shared = new Slots(slots);
   const activities = activitiesFor({
-    ...{ host, client, home, slots: shared },
+    ...{ host, client, checkout, slots: shared },
     current: () => Context.current(),
     async refusal(wanted) {
       if (wanted?.startsWith(anyCommitOf('')))
@@ -67,8 +67,12 @@ export async function runWorker({ link, host, slots, signal, ready }: WorkerOpti
       workflowBundle,
       stickyQueueScheduleToStartTimeout: 2000,
     }),
-    Worker.create({ ...common, taskQueue: home, maxConcurrentActivityTaskExecutions: slots }),
-    Worker.create({ ...common, taskQueue: doorOf(home), maxConcurrentActivityTaskExecutions: MOST_AT_THE_DOOR }),
+    Worker.create({ ...common, taskQueue: checkout, maxConcurrentActivityTaskExecutions: slots }),
+    Worker.create({
+      ...common,
+      taskQueue: overflowQueue(checkout),
+      maxConcurrentActivityTaskExecutions: MAX_OVERFLOW_ACTIVITIES,
+    }),
   ]);
   const running = workers.map((worker) => worker.run());
   const stop = (): void => workers.forEach((worker) => worker.getState() === 'RUNNING' && worker.shutdown());

@@ -16,7 +16,7 @@ const kinds: { [Kind in Trigger['kind']]: (host: TriggerHost) => Promise<Source<
 
 export interface DispatcherParts {
   host: TriggerHost;
-  role: LeaderLease;
+  leaderLease: LeaderLease;
   /** The triggers that may fire now, and whether there are others that wait to be enabled. */
   list(): Promise<{ armed: Armed[]; dormant: boolean }>;
   /** Some process has changed what is enabled or paused. */
@@ -28,10 +28,10 @@ export class Dispatcher {
   private readonly parts: DispatcherParts;
   private readonly sources = new Map<Trigger['kind'], Source>();
   private armed: Armed[] = [];
-  private given: Armed[] | undefined;
+  private givenToSources: Armed[] | undefined;
   private stale = true;
   private consents: string | undefined;
-  private turn = Promise.resolve();
+  private lastTask = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
   private lastWarning: string | undefined;
   private closed = false;
@@ -42,16 +42,16 @@ export class Dispatcher {
 
   /** Whether this is the process that fires. */
   get leads(): boolean {
-    return this.given !== undefined;
+    return this.givenToSources !== undefined;
   }
 
   /** Workflows or consents may have changed. Resolves once the triggers are armed accordingly. */
   refresh(): Promise<void> {
     this.stale = true;
-    return this.takeTurn();
+    return this.enqueueUpdate();
   }
 
-  /** Only the window in which a file is saved knows of it, so it leaves word for the process that fires. */
+  /** Only the window in which a file is saved knows of it, so it stores the event for the process that fires. */
   async saved(file: string): Promise<void> {
     const at = Date.now();
     if (this.leads) this.sources.get('file')?.saved?.(file, at);
@@ -68,11 +68,11 @@ export class Dispatcher {
 
   async close(): Promise<void> {
     this.closed = true;
-    await this.takeTurn();
+    await this.enqueueUpdate();
   }
 
-  private takeTurn(): Promise<void> {
-    return (this.turn = this.turn.then(() => this.tick()).catch((error: unknown) => this.tryAgain(error)));
+  private enqueueUpdate(): Promise<void> {
+    return (this.lastTask = this.lastTask.then(() => this.tick()).catch((error: unknown) => this.tryAgain(error)));
   }
 
   private tryAgain(error: unknown): void {
@@ -82,10 +82,10 @@ export class Dispatcher {
   }
 
   private async tick(): Promise<void> {
-    const { host, role } = this.parts;
+    const { host, leaderLease } = this.parts;
     clearTimeout(this.timer);
-    if (this.closed) return this.standDown();
-    this.timer = setTimeout(() => void this.takeTurn(), TICK_MS).unref();
+    if (this.closed) return this.resign();
+    this.timer = setTimeout(() => void this.enqueueUpdate(), TICK_MS).unref();
     const consents = host.store.get<string>(CONSENTS);
     if (consents !== this.consents) this.parts.consentsChanged();
     if (this.stale || consents !== this.consents) {
@@ -96,8 +96,8 @@ export class Dispatcher {
     }
     // A source must be able to tell a trigger that is gone from a process that closes.
     if (this.armed.length === 0 && this.leads) await this.arm(this.armed);
-    if (this.armed.length === 0 || !(await role.hold())) return this.standDown();
-    if (this.given !== this.armed) await this.arm(this.armed);
+    if (this.armed.length === 0 || !(await leaderLease.hold())) return this.resign();
+    if (this.givenToSources !== this.armed) await this.arm(this.armed);
     for (const [file, at] of host.store.under<number>(SAVED)) {
       await host.store.set(`${SAVED}${file}`, undefined);
       this.sources.get('file')?.saved?.(file, at);
@@ -105,7 +105,7 @@ export class Dispatcher {
   }
 
   private async arm(armed: Armed[]): Promise<void> {
-    this.given = armed;
+    this.givenToSources = armed;
     for (const kind of Object.keys(kinds) as Trigger['kind'][]) {
       const ofKind = armed.filter(({ trigger, onCluster }) => trigger.kind === kind && !onCluster);
       try {
@@ -117,12 +117,12 @@ export class Dispatcher {
     }
   }
 
-  private async standDown(): Promise<void> {
+  private async resign(): Promise<void> {
     if (!this.leads) return;
-    this.given = undefined;
+    this.givenToSources = undefined;
     const sources = [...this.sources.values()];
     this.sources.clear();
     await Promise.allSettled(sources.map(async (source) => source.close()));
-    await this.parts.role.release();
+    await this.parts.leaderLease.release();
   }
 }

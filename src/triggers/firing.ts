@@ -1,4 +1,4 @@
-import type { StartOrder } from '../local/supervisor.ts';
+import type { RunSpec } from '../local/supervisor.ts';
 import type { History } from '../store/history.ts';
 import type { KeyValueStore } from '../store/key-value.ts';
 import type { Keyring } from '../store/keyring.ts';
@@ -9,7 +9,7 @@ export interface FiringParts {
   history: History;
   store: KeyValueStore;
   keyring: Keyring;
-  start(order: Omit<StartOrder, 'env'>): Promise<string | undefined>;
+  start(spec: Omit<RunSpec, 'env'>): Promise<string | undefined>;
   cancel(runId: string): Promise<void>;
 }
 
@@ -26,14 +26,14 @@ export async function fire(
 ): Promise<Fired> {
   const { history, store } = parts;
   const { workflow, file, trigger } = armed;
-  // Signed, so that a run in a database from elsewhere can hold up nothing.
-  const lane = parts.keyring.sign(`${parts.root}\nlane ${workflow.id}`);
+  // Signed, so that a run in a database from elsewhere blocks no queue. Stored runs have this name, so its text is fixed.
+  const queue = parts.keyring.sign(`${parts.root}\nlane ${workflow.id}`);
   let refused: Extract<Fired, { refused: string }>['refused'] | undefined;
   let replaced: string[] = [];
   const isHeld = (): boolean => [pauseOf, archiveOf].some((nameOf) => store.get(nameOf(workflow.id)));
 
   function admit(): 'running' | 'pending' | undefined {
-    const busy = (['running', 'pending'] as const).some((status) => history.inLane(lane, status, 1).length > 0);
+    const busy = (['running', 'pending'] as const).some((status) => history.inQueue(queue, status, 1).length > 0);
     if (isHeld()) refused = 'paused';
     else if (once && !store.claim(`once/${once.name}`, once.expires)) refused = 'duplicate';
     else if (busy && trigger.overlap === 'skip') refused = 'busy';
@@ -41,16 +41,16 @@ export async function fire(
     alongside?.();
     if (trigger.overlap === 'restart')
       replaced = (['pending', 'suspended', 'running'] as const).flatMap((status) =>
-        history.inLane(lane, status).map(({ id }) => id),
+        history.inQueue(queue, status).map(({ id }) => id),
       );
     return busy && trigger.overlap !== 'parallel' ? 'pending' : 'running';
   }
 
   if (isHeld()) return { refused: 'paused' };
   const source = trigger.kind;
-  const order = { workflow, file, inputs, source, about: { cause }, lane, admit };
-  const runId = await parts.start({ ...order, disposable: source === 'file' || undefined });
-  // One that has ended meanwhile refuses the cancel, which is as good.
+  const spec = { workflow, file, inputs, source, about: { cause }, queue, admit };
+  const runId = await parts.start({ ...spec, disposable: source === 'file' || undefined });
+  // One that has ended meanwhile refuses the cancel, which does not matter.
   await Promise.allSettled(replaced.map((id) => parts.cancel(id)));
   return runId === undefined ? { refused: refused! } : { runId };
 }

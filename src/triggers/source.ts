@@ -23,7 +23,7 @@ export interface Firing {
   cause?: string;
   /** Of the firings with one name only the first counts, in whichever process, until the name expires. */
   once?: { name: string; expires: number };
-  /** Called in the transaction that stores the run, so that what it puts in `store` stands or falls with that. */
+  /** Called in the transaction that stores the run, so that what it puts in `store` is committed with it. */
   alongside?: () => void;
 }
 

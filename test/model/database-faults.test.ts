@@ -31,7 +31,7 @@ test.for([
   spoil(file);
   const database = new Database(file, dirname(file));
   onTestFinished(() => database.close());
-  const { message } = await database.writePatiently(() => undefined).catch((error) => error);
+  const { message } = await database.writeWithRetry(() => undefined).catch((error) => error);
   const fault = databaseFaultIn(message);
   for (const part of [file, remedy]) expect(fault.message).toContain(part);
   for (const told of [`Triggers are held up. ${message}`, `${message} The run waits until it can be saved.`])

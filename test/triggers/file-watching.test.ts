@@ -30,7 +30,7 @@ test('only the folders that patterns need are watched, and a lack of watches say
   const watcher = await watchFiles({
     root: ws.root,
     globs: compileGlobs(['src/**/*.ts', 'docs/*.md', '!src/gen']),
-    offLimits: new IgnoredPaths(ws.root, []),
+    ignoredPaths: new IgnoredPaths(ws.root, []),
     failed: (reason) => failures.push(reason),
   });
   const watched = Object.keys(watcher.getWatched()).filter((folder) => folder.startsWith(ws.root));

@@ -105,7 +105,7 @@ export class ClusterMirrors {
     const { cluster, supervisor, store } = this.parts;
     const isParked = row.owner === null && row.wake_at === null;
     if (isParked && (await markOf(await cluster.link(), row.id)).mark === store.get(markName(row.id))) return;
-    await supervisor.follow(row);
+    await supervisor.mirror(row);
     if (!this.timer) await cluster.caughtUp(row.id);
   }
 

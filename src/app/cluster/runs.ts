@@ -8,10 +8,11 @@ import type { Cluster, RunAbout } from '../../model/run/summary.ts';
 import type { KeyValueStore } from '../../store/key-value.ts';
 import type { Keyring } from '../../store/keyring.ts';
 import type { RunWriter } from '../../store/run-writer.ts';
-import { explained, inTime, isInHand, isMissing, markOf, newsOf } from '../../temporal/calls.ts';
+import { hasStartedTask, markOf, queryJournal, withDeadline } from '../../temporal/calls.ts';
 import { commitOf } from '../../temporal/commit.ts';
-import { connect, placeOf, type Link, type TemporalOptions } from '../../temporal/connection.ts';
+import { connect, clusterOf, type Link, type TemporalOptions } from '../../temporal/connection.ts';
 import { names } from '../../temporal/contract.ts';
+import { clusterError, isMissing } from '../../temporal/errors.ts';
 import { JournalMirror } from '../../temporal/journal-mirror.ts';
 import { projectOf } from '../../temporal/project.ts';
 import type { Settings } from '../settings.ts';
@@ -63,7 +64,7 @@ export class ClusterRuns {
 
   /** The cluster that is set. It contacts nothing. */
   where(): Cluster {
-    return (this.place ??= placeOf(this.options));
+    return (this.place ??= clusterOf(this.options));
   }
 
   project(): Promise<string> {
@@ -92,12 +93,12 @@ export class ClusterRuns {
   reportOnce(error?: unknown, ...passed: string[]): void {
     for (const code of passed) this.told.delete(code);
     if (error === undefined || this.closing.signal.aborted) return;
-    const { code, message } = explained(this.options, error);
+    const { code, message } = clusterError(this.options, error);
     if (!this.told.has(code)) this.parts.warn(message);
     this.told.add(code);
   }
 
-  follow(
+  mirror(
     store: KeyValueStore,
     writer: RunWriter,
     ownership: Ownership,
@@ -142,14 +143,14 @@ export class ClusterRuns {
     this.cancelling.add(runId);
     try {
       const link = await this.link();
-      await inTime(link, () =>
+      await withDeadline(link, () =>
         link.client.workflow.getHandle(runId).signal(names.signal, { key: CANCEL_KEY, output: {} }),
       );
       kept = 'Temporal has the cancel, which takes effect then.';
       await this.answered(link, runId);
     } catch (error) {
       if (isMissing(error) || this.closing.signal.aborted) return;
-      const { code, message } = explained(this.options, error);
+      const { code, message } = clusterError(this.options, error);
       this.told.add(code);
       throw new BatonError(code, `${message} ${kept}`);
     } finally {
@@ -160,10 +161,10 @@ export class ClusterRuns {
   /** Keeps waiting while a busy worker holds the run's workflow task. */
   private async answered(link: Link, runId: string, isLast = false): Promise<void> {
     if (!(await markOf(link, runId)).open) return;
-    await newsOf(link, runId, Number.MAX_SAFE_INTEGER, this.closing.signal).catch(async (error: unknown) => {
+    await queryJournal(link, runId, Number.MAX_SAFE_INTEGER, this.closing.signal).catch(async (error: unknown) => {
       if (isLast || codeOf(error) !== 'slow-worker') throw error;
       // It may have finished since the query timed out.
-      await this.answered(link, runId, !(await isInHand(link, runId)));
+      await this.answered(link, runId, !(await hasStartedTask(link, runId)));
     });
   }
 

@@ -1,10 +1,10 @@
-import type { StartOrder } from '../../local/supervisor.ts';
+import type { RunSpec } from '../../local/supervisor.ts';
 import { BatonError, isError, messageOf } from '../../model/errors.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
 import type { KeyValueStore } from '../../store/key-value.ts';
 import type { Keyring } from '../../store/keyring.ts';
 import { runStart } from '../../store/stored-run.ts';
-import { explained } from '../../temporal/calls.ts';
+import { clusterError } from '../../temporal/errors.ts';
 import { anyCommitOf } from '../../temporal/project.ts';
 import { publish, setPaused, withdraw, type Publication } from '../../temporal/schedules.ts';
 import { archiveOf, pauseOf } from '../../triggers/firing.ts';
@@ -22,7 +22,7 @@ export interface ScheduleParts {
   keyring: Keyring;
   /** The enabled triggers. None in a process that fires none. */
   armed(): Promise<Armed[]>;
-  prepare(order: StartPlan): Promise<StartOrder>;
+  prepare(order: StartPlan): Promise<RunSpec>;
   warn(message: string): void;
 }
 
@@ -56,7 +56,7 @@ export class ClusterSchedules {
       await this.reconcile().catch((error: unknown) => {
         this.behind = true;
         if (error instanceof BatonError) cluster.reportOnce(error);
-        else this.warnOnce(`Temporal's schedules are not up to date. ${explained(cluster.where(), error).message}`);
+        else this.warnOnce(`Temporal's schedules are not up to date. ${clusterError(cluster.where(), error).message}`);
       });
     }));
   }
@@ -67,7 +67,7 @@ export class ClusterSchedules {
     for (const index of cluster.isSet ? schedulesOf(workflow).keys() : []) {
       const link = await cluster.link();
       await setPaused(link, await this.idOf(workflow.id, index), paused).catch((error: unknown) => {
-        throw explained(link.cluster, error);
+        throw clusterError(link.cluster, error);
       });
     }
   }

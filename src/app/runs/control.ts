@@ -25,7 +25,7 @@ export async function resumeRun(
   request: ResumeRequest,
 ): Promise<void> {
   const row = activeRow(history, runId);
-  const orphaned = !summaryOf(row).cluster && supervisor.isOrphan(row);
+  const orphaned = !summaryOf(row).cluster && supervisor.isOrphaned(row);
   const state = views.state(row);
   const replies = await repliesFor(state, orphaned, request);
   // A step that is safe to repeat runs again without asking, so it would never read an answer that says to cancel.

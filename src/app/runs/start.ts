@@ -2,7 +2,7 @@ import type { EffectHost } from '../../effects/context.ts';
 import { envFor } from '../../effects/load.ts';
 import { LATEST_REVISION } from '../../engine/revision.ts';
 import { resolveInputs } from '../../language/inputs.ts';
-import type { StartOrder, Supervisor } from '../../local/supervisor.ts';
+import type { RunSpec, Supervisor } from '../../local/supervisor.ts';
 import { BatonError } from '../../model/errors.ts';
 import type { ClusterRuns } from '../cluster/runs.ts';
 import { reviewOf } from '../preflight/needs-baseline.ts';
@@ -28,7 +28,7 @@ export function valuesFor(
   { workflow, inputs }: StartPlan,
   env: NodeJS.ProcessEnv,
   typed?: Record<string, string>,
-): Pick<StartOrder, 'inputs' | 'env'> {
+): Pick<RunSpec, 'inputs' | 'env'> {
   return { inputs: resolveInputs(workflow, { inputs, typed }), env: envFor(workflow, env) };
 }
 
@@ -37,7 +37,7 @@ export async function prepareRun(
   parts: StartParts,
   order: StartPlan,
   typed?: Record<string, string>,
-): Promise<StartOrder> {
+): Promise<RunSpec> {
   const { env, settings, host, cluster, keepDays } = parts;
   const { workflow } = order;
   if (parts.isArchived(workflow.id))

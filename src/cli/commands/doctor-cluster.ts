@@ -3,7 +3,7 @@ import { ClusterRuns } from '../../app/cluster/runs.ts';
 import type { Settings } from '../../app/settings.ts';
 import { BatonError, codeOf, messageOf } from '../../model/errors.ts';
 import { Keyring } from '../../store/keyring.ts';
-import { inTime, noWorker, workersOf } from '../../temporal/calls.ts';
+import { noWorker, withDeadline, workersOf } from '../../temporal/calls.ts';
 import { inputOf, listRuns } from '../../temporal/listing.ts';
 
 const DAY_MS = 86_400_000;
@@ -23,9 +23,11 @@ export function clusterChecks(
         );
       });
       const { address, namespace, queue } = link.cluster;
-      await inTime(link, () => link.client.workflowService.describeNamespace({ namespace })).catch((error: unknown) => {
-        throw new Error(`${messageOf(error)} Check TEMPORAL_NAMESPACE.`);
-      });
+      await withDeadline(link, () => link.client.workflowService.describeNamespace({ namespace })).catch(
+        (error: unknown) => {
+          throw new Error(`${messageOf(error)} Check TEMPORAL_NAMESPACE.`);
+        },
+      );
       return `${address}, namespace "${namespace}", task queue "${queue}"`;
     },
     async workers() {

@@ -17,6 +17,7 @@ export interface WorktreeRecord extends Worktree {
   /** `adding` until all its files are there: before that, a missing file is no agent's work. */
   state: 'adding' | 'open' | 'removed';
   /** The borrowed config that is in the worktree now. Records on disk have this name for it. */
+  /** Stored under this name. */
   loans: BorrowedConfig;
   sessions: string[];
   /** The commit that was merged, or the squashed one that has its work, once the branch is gone. */

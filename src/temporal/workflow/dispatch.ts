@@ -1,8 +1,8 @@
 import { CancellationScope, condition, isCancellation, rootCause } from '@temporalio/workflow';
 import type { Outcome } from '../../model/run/events.ts';
-import type { Performance } from '../../runtime/operation.ts';
+import type { RunningEffect } from '../../runtime/operation.ts';
 import type { Reporter } from '../../runtime/reporter.ts';
-import type { Homes, Job } from '../contract.ts';
+import type { Checkouts, Job } from '../contract.ts';
 import { checkoutsOf } from './checkouts.ts';
 import { activitiesOn, HEARTBEAT_TIMEOUT_MS, Refusal, Router } from './router.ts';
 
@@ -13,16 +13,16 @@ const MOST_PENDING = 1000;
 export class Dispatch {
   /** Activities that Temporal has. */
   pending = 0;
-  readonly homes: Homes;
+  readonly checkouts: Checkouts;
   private draining = false;
   private readonly router: Router;
   private readonly queue: (() => void)[] = [];
 
-  constructor(commit: string | undefined, homes: Homes = { groups: {}, sessions: {} }) {
-    [this.router, this.homes] = [new Router(commit, homes), homes];
+  constructor(commit: string | undefined, checkouts: Checkouts = { groups: {}, sessions: {} }) {
+    [this.router, this.checkouts] = [new Router(commit, checkouts), checkouts];
   }
 
-  perform(job: () => Job, reporter: Reporter): Performance {
+  perform(job: () => Job, reporter: Reporter): RunningEffect {
     const scope = new CancellationScope();
     let leave = (): void => undefined;
     const outcome = scope
@@ -56,14 +56,14 @@ export class Dispatch {
   }
 
   async endLeftovers(runId: string): Promise<void> {
-    const ended = checkoutsOf(this.homes).map((home) => activitiesOn(home).endLeftovers(runId));
+    const ended = checkoutsOf(this.checkouts).map((checkout) => activitiesOn(checkout).endLeftovers(runId));
     let over = false;
     void Promise.allSettled(ended).then(() => (over = true));
     // A checkout with no worker must not keep a run from being cancelled.
     await condition(() => over, HEARTBEAT_TIMEOUT_MS);
   }
 
-  /** While it drains nothing more is sent, so that the history can be started afresh. */
+  /** While it drains nothing more is sent, so that the workflow can continue as new. */
   drain(draining: boolean): void {
     this.draining = draining;
     this.admit();

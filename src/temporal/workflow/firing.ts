@@ -12,7 +12,7 @@ import { names, WORKFLOW_TYPE, type FiringInput, type RunInput } from '../contra
 
 /**
  * What a Temporal Schedule starts. It gives the run an id and a time of its own, and lasts for as long as the run is to
- * hold up the next, which is what the schedule's overlap policy looks at.
+ * block the next, which is what the schedule's overlap policy looks at.
  */
 export async function batonFiring({ run, outlastsQuestions }: FiringInput): Promise<void> {
   let over = false;
@@ -29,7 +29,7 @@ export async function batonFiring({ run, outlastsQuestions }: FiringInput): Prom
   await condition(() => over).catch(() => ended);
 }
 
-/** A run that waits for a person holds up no other. */
+/** A run that waits for a person does not block its schedule's next firing. */
 export function releaseFiring(): void {
   const { parent } = workflowInfo();
   if (parent)

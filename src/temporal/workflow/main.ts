@@ -6,48 +6,48 @@ import type { Signal, Platform } from '../../runtime/platform.ts';
 import { readRecording } from '../../runtime/recording.ts';
 import type { Reporter } from '../../runtime/reporter.ts';
 import { secretsAt } from '../../store/vault.ts';
-import { BATCHES_A_PAGE, names, type News, type RunInput, type Told } from '../contract.ts';
+import { BATCHES_PER_PAGE, names, type JournalPage, type RunInput, type EffectMessage } from '../contract.ts';
 import { withoutFinished } from './checkouts.ts';
-import { endOrRenewal } from './continue-as-new.ts';
+import { endOrContinueAsNew } from './continue-as-new.ts';
 import { Dispatch } from './dispatch.ts';
 import { releaseFiring } from './firing.ts';
-import { turns } from './task-order.ts';
+import { immediates } from './task-order.ts';
 import { alarms } from './timers.ts';
 
 export { batonFiring } from './firing.ts';
 
-/** Lets effects under way reach their run. Returns the reporters, by key. */
-function hearEffects(): Map<Key, Reporter> {
+/** Handles the signals and queries of running effects. Returns the reporters, by key. */
+function handleEffectMessages(): Map<Key, Reporter> {
   const reporters = new Map<Key, Reporter>();
   const asked = new Map<string, { withdrawal: AbortController; answer?: Answer | null }>();
   setHandler(defineQuery<Answer | null | 'waiting', [Key, number]>(names.answer), (key, number) => {
     const answer = asked.get(`${key} ${number}`)?.answer;
     return answer === undefined ? 'waiting' : answer;
   });
-  setHandler(defineSignal<[Told?]>(names.told), (told) => {
-    if (!told) return;
-    const reporter = reporters.get(told.key);
-    if ('note' in told) reporter?.note(told.note);
-    else if ('spent' in told) reporter?.spent(told.spent);
-    else if ('withdraw' in told) asked.get(`${told.key} ${told.withdraw}`)?.withdrawal.abort();
+  setHandler(defineSignal<[EffectMessage?]>(names.told), (message) => {
+    if (!message) return;
+    const reporter = reporters.get(message.key);
+    if ('note' in message) reporter?.note(message.note);
+    else if ('spent' in message) reporter?.spent(message.spent);
+    else if ('withdraw' in message) asked.get(`${message.key} ${message.withdraw}`)?.withdrawal.abort();
     else {
       const entry: NonNullable<ReturnType<typeof asked.get>> = { withdrawal: new AbortController() };
-      asked.set(`${told.key} ${told.ask}`, entry);
-      void reporter?.ask(told.question, entry.withdrawal.signal).then((answer) => (entry.answer = answer ?? null));
+      asked.set(`${message.key} ${message.ask}`, entry);
+      void reporter?.ask(message.question, entry.withdrawal.signal).then((answer) => (entry.answer = answer ?? null));
     }
   });
   return reporters;
 }
 
-async function conduct(input: RunInput, cancelled: Promise<unknown>): Promise<Batch[] | RunInput> {
+async function execute(input: RunInput, cancelled: Promise<unknown>): Promise<Batch[] | RunInput> {
   const { start, past } = input;
   const batches = past?.batches ?? [];
   const signals = new Map(past?.signals.map((signal) => [signal.key, signal]));
   const recording = past && readRecording(batches, Date.parse(start.startedAt));
   const secrets = [...secretsAt(start), ...(recording?.secrets ?? [])];
   const dispatch = new Dispatch(input.commit, past?.homes);
-  const reporters = hearEffects();
-  const [later, setAlarm] = [turns(), alarms()];
+  const reporters = handleEffectMessages();
+  const [later, setAlarm] = [immediates(), alarms()];
   let events: RunEvent[] = [];
   let [ended, tasks] = [false, 0];
 
@@ -60,21 +60,21 @@ async function conduct(input: RunInput, cancelled: Promise<unknown>): Promise<Ba
       return reporter.ask(question, either.signal);
     };
     reporters.set(key, { ...reporter, ask });
-    const performance = dispatch.perform(() => ({ runId: start.runId, key, effect, secrets }), reporter);
-    const outcome = performance.outcome.finally(() => {
+    const running = dispatch.perform(() => ({ runId: start.runId, key, effect, secrets }), reporter);
+    const outcome = running.outcome.finally(() => {
       reporters.delete(key);
       withdrawal.abort();
     });
-    return { ...performance, outcome };
+    return { ...running, outcome };
   };
-  const conductor = new JournaledRuntime({
+  const runtime = new JournaledRuntime({
     recorder: {
       add(event) {
         if (event.type === 'secrets') secrets.push(event.values);
         if (event.type === 'status' && event.status === 'suspended') releaseFiring();
         events.push(event);
       },
-      stillAsks() {},
+      restoreQuestion() {},
       touch() {},
       commit() {
         if (events.length > 0) batches.push({ seq: batches.length + 1, at: Date.now(), events });
@@ -88,29 +88,29 @@ async function conduct(input: RunInput, cancelled: Promise<unknown>): Promise<Ba
       tasks++;
       later(() => (tasks--, task()));
     },
-    setTimer: (_, until, ring) => setAlarm(until, ring),
+    setTimer: (_, until, onDue) => setAlarm(until, onDue),
     perform,
     endLeftovers: () => dispatch.endLeftovers(start.runId),
     readSignals: () => [...signals.values()],
     released: () => (ended = true),
   });
 
-  const hear = ({ key, output }: Omit<Signal, 'at'>): void => {
+  const receive = ({ key, output }: Omit<Signal, 'at'>): void => {
     if (!signals.has(key)) signals.set(key, { key, output, at: Date.now() });
-    conductor.checkSignals();
+    runtime.checkSignals();
   };
-  setHandler(defineQuery<News, [number]>(names.news), (seq) => ({
-    batches: batches.slice(seq, seq + BATCHES_A_PAGE),
+  setHandler(defineQuery<JournalPage, [number]>(names.news), (seq) => ({
+    batches: batches.slice(seq, seq + BATCHES_PER_PAGE),
     heard: [...signals.keys()],
   }));
-  conductor.begin(start, recording && { recording, rebooted: false });
+  runtime.begin(start, recording && { recording, rebooted: false });
   // The codec gives nothing for a signal that was not sealed with the key.
-  setHandler(defineSignal<[Signal?]>(names.signal), (signal) => signal && hear(signal));
-  cancelled.catch(() => hear({ key: CANCEL_KEY, output: {} }));
+  setHandler(defineSignal<[Signal?]>(names.signal), (signal) => signal && receive(signal));
+  cancelled.catch(() => receive({ key: CANCEL_KEY, output: {} }));
 
-  await endOrRenewal(dispatch, { ended: () => ended, idle: () => tasks === 0 });
+  await endOrContinueAsNew(dispatch, { ended: () => ended, idle: () => tasks === 0 });
   if (ended) return batches;
-  const homes = withoutFinished(dispatch.homes, batches);
+  const homes = withoutFinished(dispatch.checkouts, batches);
   return { ...input, past: { batches, signals: [...signals.values()], homes } };
 }
 
@@ -118,6 +118,6 @@ async function conduct(input: RunInput, cancelled: Promise<unknown>): Promise<Ba
 export async function batonRun(input: RunInput): Promise<Batch[]> {
   const cancelled = CancellationScope.current().cancelRequested;
   // A cancel from Temporal's own tools is Baton's cancel, after which `finally` must still be able to run.
-  const next = await CancellationScope.nonCancellable(() => conduct(input, cancelled));
+  const next = await CancellationScope.nonCancellable(() => execute(input, cancelled));
   return Array.isArray(next) ? next : continueAsNew<typeof batonRun>(next);
 }

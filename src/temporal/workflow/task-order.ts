@@ -1,10 +1,10 @@
 import { condition } from '@temporalio/workflow';
 
 /**
- * Waits until `holds` is true with no promise callback left to run, or gives false after `ms`. That is when Temporal
- * looks at conditions, but for one look as it is given them, which must therefore not count.
+ * Waits until `holds` is true with no promise callback left to run, or gives false after `ms`. Temporal checks conditions
+ * at that point, but also once as they are registered, and that first check must not count.
  */
-export async function atRest(holds: () => boolean, ms?: number): Promise<boolean> {
+export async function whenSettled(holds: () => boolean, ms?: number): Promise<boolean> {
   let given = false;
   const check = (): boolean => given && holds();
   const waiting = ms === undefined ? condition(check) : condition(check, ms);
@@ -12,8 +12,8 @@ export async function atRest(holds: () => boolean, ms?: number): Promise<boolean
   return (await waiting) !== false;
 }
 
-/** Stands for `setImmediate`, which a workflow does not have. */
-export function turns(): (task: () => void) => void {
+/** Replaces `setImmediate`, which a workflow does not have. */
+export function immediates(): (task: () => void) => void {
   let tasks: (() => void)[] = [];
   void (async () => {
     for (;;) {
@@ -21,7 +21,7 @@ export function turns(): (task: () => void) => void {
       const due = tasks;
       tasks = [];
       for (const task of due) {
-        await atRest(() => true);
+        await whenSettled(() => true);
         task();
       }
     }

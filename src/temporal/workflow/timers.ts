@@ -1,16 +1,16 @@
 import { LONGEST_TIMER_MS } from '../../model/format.ts';
-import type { Clock } from '../../runtime/operation.ts';
+import type { TimerHandle } from '../../runtime/operation.ts';
 
 interface Alarm {
   until: number;
-  ring(): void;
+  onDue(): void;
 }
 
 /**
  * All of a run's timers, on one of Temporal's. With one each, a few thousand waits would fill every new history by
- * themselves, and it would be started afresh again at once.
+ * themselves, and the workflow would continue as new again at once.
  */
-export function alarms(): (until: number, ring: () => void) => Clock {
+export function alarms(): (until: number, onDue: () => void) => TimerHandle {
   const set = new Set<Alarm>();
   let next = Infinity;
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -26,12 +26,12 @@ export function alarms(): (until: number, ring: () => void) => Clock {
     [next, timer] = [Infinity, undefined];
     for (const alarm of [...set].sort((a, b) => a.until - b.until)) {
       if (alarm.until > Date.now()) return wakeBy(alarm.until);
-      if (set.delete(alarm)) alarm.ring();
+      if (set.delete(alarm)) alarm.onDue();
     }
   }
 
-  return (until, ring) => {
-    const alarm = { until, ring };
+  return (until, onDue) => {
+    const alarm = { until, onDue };
     let pausedAt: number | undefined;
     set.add(alarm);
     wakeBy(until);

@@ -1,7 +1,7 @@
 import type { Armed, TriggerHost } from '../source.ts';
 
-/** Files that wait for a run, each with the trigger that saw it and its place in a chain. */
-export type Waiting = Map<string, { armed: Armed<'file'>; link: number }>;
+/** Files that wait for a run, with the trigger that saw each. `depth` is how many runs in a row may have changed it. */
+export type Waiting = Map<string, { armed: Armed<'file'>; depth: number }>;
 
 /** A copy in the database of the files that wait for one workflow, for the process that fires next. */
 export class Backlog {
@@ -22,12 +22,12 @@ export class Backlog {
   }
 
   /** Only inside a transaction. */
-  strike(files: readonly string[]): void {
+  remove(files: readonly string[]): void {
     for (const file of files) if (this.names.has(file)) this.host.store.put(this.names.get(file)!, undefined);
   }
 
-  /** The transaction that struck these has been committed. */
-  struck(files: readonly string[]): void {
+  /** The transaction that removed these has been committed. */
+  removed(files: readonly string[]): void {
     for (const file of files) this.names.delete(file);
   }
 
@@ -35,16 +35,16 @@ export class Backlog {
   async keep(waiting: Waiting): Promise<void> {
     const { store } = this.host;
     const gone = [...this.names.keys()].filter((file) => !waiting.has(file));
-    const come = [...waiting]
+    const added = [...waiting]
       .filter(([file]) => !this.names.has(file))
-      .map(([file, { armed, link }]) => ({ file, link, name: this.prefixOf(armed) + file }));
-    if (gone.length + come.length === 0) return;
+      .map(([file, { armed, depth }]) => ({ file, depth, name: this.prefixOf(armed) + file }));
+    if (gone.length + added.length === 0) return;
     await store.transaction(() => {
-      this.strike(gone);
-      for (const { name, link } of come) store.put(name, link);
+      this.remove(gone);
+      for (const { name, depth } of added) store.put(name, depth);
     });
-    this.struck(gone);
-    for (const { file, name } of come) this.names.set(file, name);
+    this.removed(gone);
+    for (const { file, name } of added) this.names.set(file, name);
   }
 
   /** Signed, so that a database from elsewhere starts nothing. */

@@ -14,7 +14,7 @@ export type Changes = Map<string, number>;
 
 interface Run {
   files: string[];
-  link: number;
+  depth: number;
   /** One that is over still owns its files for one debounce, since a watcher hears of writes late. */
   over: boolean;
 }
@@ -29,7 +29,7 @@ export class FileRuns {
   private readonly inherited = new Set<string>();
   /** How each file was when its last run ended. */
   private readonly left = new Map<string, string | undefined>();
-  private turn = Promise.resolve();
+  private lastTask = Promise.resolve();
   private lastFailure: string | undefined;
   private closed = false;
 
@@ -38,9 +38,9 @@ export class FileRuns {
     this.backlog = new Backlog(host);
   }
 
-  /** The place in a chain of a change that one of these runs may have made just now. */
-  get nextLink(): number {
-    return Math.max(0, ...[...this.runs].map(({ link }) => link + 1));
+  /** The depth of a change that one of these runs may have made just now. */
+  get nextDepth(): number {
+    return Math.max(0, ...[...this.runs].map(({ depth }) => depth + 1));
   }
 
   owns(file: string, stamp: string): boolean {
@@ -48,17 +48,17 @@ export class FileRuns {
   }
 
   add(armed: Armed<'file'>, changes: Changes): void {
-    if (armed.trigger.overlap === 'skip' && this.going.length > 0) return;
-    for (const [file, link] of changes)
-      this.waiting.set(file, { armed, link: Math.min(link, this.waiting.get(file)?.link ?? link) });
+    if (armed.trigger.overlap === 'skip' && this.active.length > 0) return;
+    for (const [file, depth] of changes)
+      this.waiting.set(file, { armed, depth: Math.min(depth, this.waiting.get(file)?.depth ?? depth) });
     this.advance();
   }
 
-  /** Takes up the files that waited for a trigger when its process ended. */
+  /** Loads the files that waited for a trigger when its process ended. */
   inherit(armed: Armed<'file'>): void {
-    this.turn = this.turn.then(() => {
-      for (const [file, link] of this.backlog.read(armed)) {
-        this.waiting.set(file, { armed, link });
+    this.lastTask = this.lastTask.then(() => {
+      for (const [file, depth] of this.backlog.read(armed)) {
+        this.waiting.set(file, { armed, depth });
         this.inherited.add(file);
       }
     });
@@ -72,7 +72,7 @@ export class FileRuns {
 
   /** Resolves when no run or waiting file is being stored. */
   get idle(): Promise<void> {
-    return this.turn;
+    return this.lastTask;
   }
 
   /** Waiting files go to the workflow as it is now, unless their trigger is gone. */
@@ -85,12 +85,12 @@ export class FileRuns {
     this.advance();
   }
 
-  private get going(): Run[] {
+  private get active(): Run[] {
     return [...this.runs].filter(({ over }) => !over);
   }
 
   private advance(): void {
-    this.turn = this.turn
+    this.lastTask = this.lastTask
       .then(async () => {
         for (let next = this.take(); next; next = this.take()) await this.start(next.armed, next.run);
         await this.backlog.keep(this.waiting);
@@ -104,7 +104,7 @@ export class FileRuns {
     const [oldest, { armed }] = first;
     const { overlap } = armed.trigger;
     const single = changedInputOf(armed.workflow) === 'changedFile';
-    const busy = this.going.flatMap(({ files }) => files);
+    const busy = this.active.flatMap(({ files }) => files);
     let files = single ? [oldest] : [...this.waiting.keys()];
     if (overlap === 'parallel') {
       if (single && busy.length >= MAX_PARALLEL) return undefined;
@@ -114,9 +114,9 @@ export class FileRuns {
       files = single ? busy.filter((file) => this.waiting.has(file)).slice(0, 1) : [...new Set([...busy, ...files])];
       if (files.length === 0) return undefined;
     }
-    const link = files.reduce((least, file) => Math.min(least, this.waiting.get(file)?.link ?? least), Infinity);
+    const depth = files.reduce((least, file) => Math.min(least, this.waiting.get(file)?.depth ?? least), Infinity);
     for (const file of files) this.waiting.delete(file);
-    return { armed, run: { files: files.filter((file) => this.stamp(file)), link, over: false } };
+    return { armed, run: { files: files.filter((file) => this.stamp(file)), depth, over: false } };
   }
 
   private async start(armed: Armed<'file'>, run: Run): Promise<void> {
@@ -125,7 +125,7 @@ export class FileRuns {
     if (changedFile === undefined) return;
     const what = files.length > 1 ? `${changedFile} and ${files.length - 1} more` : changedFile;
     const cause = `${what} ${armed.trigger.event === 'file.save' ? 'saved' : 'changed'}`;
-    const earlier = this.going;
+    const earlier = this.active;
     this.runs.add(run);
     // The run that their process left behind has files of its own, so these are neither skipped for it nor replace it.
     const queues =
@@ -135,12 +135,12 @@ export class FileRuns {
       const firing = {
         inputs: { changedFile, changedFiles: files },
         cause,
-        alongside: () => this.backlog.strike(files),
+        alongside: () => this.backlog.remove(files),
       };
       const fired = await this.host.fire({ ...armed, trigger }, firing);
       this.lastFailure = undefined;
       if ('refused' in fired) return void this.runs.delete(run);
-      this.backlog.struck(files);
+      this.backlog.removed(files);
       if (trigger.overlap === 'restart') for (const replaced of earlier) replaced.over = true;
       void Promise.allSettled([this.host.settled(fired.runId)]).then(() => this.end(run));
     } catch (error) {

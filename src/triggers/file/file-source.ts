@@ -9,7 +9,7 @@ import { watchFiles } from './watch-files.ts';
 
 interface Listener {
   globs: Globs;
-  gatherer: Debouncer;
+  debouncer: Debouncer;
   /** Only for `file.change`. */
   watcher?: FSWatcher;
   failure?: string;
@@ -18,7 +18,7 @@ interface Listener {
 /** Starts runs for files that change on disk or are saved in the editor. */
 export class FileSource implements Source<'file'> {
   private readonly host: TriggerHost;
-  private readonly offLimits: IgnoredPaths;
+  private readonly ignoredPaths: IgnoredPaths;
   /** By the trigger's key. */
   private readonly listeners = new Map<string, Listener>();
   /** By the workflow's id. An entry outlives its triggers, since a run may. */
@@ -28,17 +28,17 @@ export class FileSource implements Source<'file'> {
 
   constructor(host: TriggerHost) {
     this.host = host;
-    this.offLimits = new IgnoredPaths(host.root, host.generated);
+    this.ignoredPaths = new IgnoredPaths(host.root, host.generated);
   }
 
   async arm(triggers: Armed<'file'>[]): Promise<void> {
     const gone = [...this.listeners].filter(([key]) => !triggers.some((armed) => armed.key === key));
     for (const [key, listener] of gone) {
-      listener.gatherer.close();
+      listener.debouncer.close();
       this.listeners.delete(key);
       this.outdated.delete(listener);
     }
-    for (const armed of triggers) (this.listeners.get(armed.key) ?? this.listen(armed)).gatherer.armed = armed;
+    for (const armed of triggers) (this.listeners.get(armed.key) ?? this.listen(armed)).debouncer.armed = armed;
     for (const runs of this.runs.values()) runs.retarget(triggers);
     await this.idle();
     for (const [, { watcher }] of gone) await watcher?.close();
@@ -46,7 +46,7 @@ export class FileSource implements Source<'file'> {
 
   saved(file: string, at: number): void {
     for (const listener of this.listeners.values())
-      if (this.concerns(listener, file)) listener.gatherer.saved(file, at);
+      if (this.concerns(listener, file)) listener.debouncer.saved(file, at);
   }
 
   async close(): Promise<void> {
@@ -54,7 +54,7 @@ export class FileSource implements Source<'file'> {
     this.listeners.clear();
     this.outdated.clear();
     for (const runs of this.runs.values()) runs.close();
-    await Promise.allSettled(listeners.map(({ gatherer }) => gatherer.finish()));
+    await Promise.allSettled(listeners.map(({ debouncer }) => debouncer.finish()));
     await this.idle();
     for (const { watcher } of listeners) await watcher?.close();
   }
@@ -64,20 +64,20 @@ export class FileSource implements Source<'file'> {
   }
 
   private concerns({ globs }: Listener, file: string): boolean {
-    return globs.matches(file) && !this.offLimits.bars(file, false);
+    return globs.matches(file) && !this.ignoredPaths.ignores(file, false);
   }
 
   private listen(armed: Armed<'file'>): Listener {
     const { id } = armed.workflow;
     const runs = this.runs.get(id) ?? new FileRuns(this.host);
-    const listener = { globs: compileGlobs(armed.trigger.patterns), gatherer: new Debouncer(this.host, armed, runs) };
+    const listener = { globs: compileGlobs(armed.trigger.patterns), debouncer: new Debouncer(this.host, armed, runs) };
     this.runs.set(id, runs);
     runs.inherit(armed);
     this.listeners.set(armed.key, listener);
-    const barred = listener.globs.bases.find((base) => this.offLimits.bars(base, true));
-    if (barred)
+    const ignored = listener.globs.bases.find((base) => this.ignoredPaths.ignores(base, true));
+    if (ignored)
       this.host.warn(
-        `Files in ${barred} will not start "${id}": triggers leave out ignored and generated folders. Change its "pattern".`,
+        `Files in ${ignored} will not start "${id}": triggers leave out ignored and generated folders. Change its "pattern".`,
       );
     if (armed.trigger.event === 'file.change') this.renew(listener);
     return listener;
@@ -86,7 +86,7 @@ export class FileSource implements Source<'file'> {
   /** The new watcher is ready before the old one goes, so no change falls between them. */
   private renew(listener: Listener): void {
     const failed = (reason: string): void => {
-      const message = `"${listener.gatherer.armed.workflow.id}" may miss changes to files. ${reason}`;
+      const message = `"${listener.debouncer.armed.workflow.id}" may miss changes to files. ${reason}`;
       if (listener.failure === undefined) this.host.warn((listener.failure = message));
     };
     this.outdated.add(listener);
@@ -97,11 +97,11 @@ export class FileSource implements Source<'file'> {
         listener.watcher = await watchFiles({
           root: this.host.root,
           globs: listener.globs,
-          offLimits: this.offLimits,
+          ignoredPaths: this.ignoredPaths,
           changed: (file) => this.changed(listener, file),
           outdated: () => {
-            this.offLimits.forget();
-            if (this.listeners.get(listener.gatherer.armed.key) === listener) this.renew(listener);
+            this.ignoredPaths.forget();
+            if (this.listeners.get(listener.debouncer.armed.key) === listener) this.renew(listener);
           },
           failed,
         });
@@ -112,6 +112,6 @@ export class FileSource implements Source<'file'> {
 
   private changed(listener: Listener, file: string): void {
     if (!this.concerns(listener, file)) return;
-    listener.gatherer.changed(file, Math.max(...[...this.runs.values()].map(({ nextLink }) => nextLink)));
+    listener.debouncer.changed(file, Math.max(...[...this.runs.values()].map(({ nextDepth }) => nextDepth)));
   }
 }

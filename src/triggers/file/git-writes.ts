@@ -7,7 +7,7 @@ import { textOf } from './disk.ts';
 type Place = Pick<TriggerHost, 'root' | 'env'>;
 
 /** An older lock was left by a crash, or belongs to a commit that waits for its message. */
-const LOCK_PATIENCE_MS = 10_000;
+const STALE_LOCK_MS = 10_000;
 
 const timeOf = (...path: string[]): number => statsOf(join(...path))?.mtimeMs ?? 0;
 
@@ -30,7 +30,7 @@ function ask({ root, env }: Place, args: string[], lines: string[]): Promise<str
 
 export function gitIsWriting(root: string): boolean {
   const git = gitFolderOf(root);
-  return git !== undefined && Math.abs(Date.now() - timeOf(git, 'index.lock')) < LOCK_PATIENCE_MS;
+  return git !== undefined && Math.abs(Date.now() - timeOf(git, 'index.lock')) < STALE_LOCK_MS;
 }
 
 /**

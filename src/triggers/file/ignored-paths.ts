@@ -18,22 +18,24 @@ export class IgnoredPaths {
     this.rules.clear();
   }
 
-  /** It judges the last name only, which suits a walk that comes from above. */
-  barsEntry(path: string, isFolder: boolean): boolean {
+  /** Checks only the last segment, which is enough in a walk down from the root. */
+  ignoresEntry(path: string, isFolder: boolean): boolean {
     const name = posix.basename(path);
     if (name === '.git' || name === 'node_modules' || this.generated.includes(join(this.root, path))) return true;
     return isFolder && (this.isGitIgnored(path) || this.isWorktree(path));
   }
 
-  bars(path: string, isFolder: boolean): boolean {
-    return path !== '' && path !== '.' && (this.barsEntry(path, isFolder) || this.bars(posix.dirname(path), true));
+  ignores(path: string, isFolder: boolean): boolean {
+    return (
+      path !== '' && path !== '.' && (this.ignoresEntry(path, isFolder) || this.ignores(posix.dirname(path), true))
+    );
   }
 
   private isWorktree(folder: string): boolean {
     return /[\\/]worktrees[\\/][^\\/]+$/.test(textOf(join(this.root, folder, '.git')));
   }
 
-  /** The nearest `.gitignore` that speaks of a folder decides. */
+  /** The nearest `.gitignore` that matches a folder decides. */
   private isGitIgnored(folder: string): boolean {
     const names = folder.split('/');
     for (let depth = names.length - 1; depth >= 0; depth--) {

@@ -7,7 +7,7 @@ import type { IgnoredPaths } from './ignored-paths.ts';
 export interface WatchParts {
   root: string;
   globs: Globs;
-  offLimits: IgnoredPaths;
+  ignoredPaths: IgnoredPaths;
   changed(file: string): void;
   /** A `.gitignore` has changed, so other folders may need watching. */
   outdated(): void;
@@ -21,7 +21,7 @@ const remedies: Record<string, string> = {
 
 /** Resolves once it watches. It starts at the root, so as to see a pattern's folder appear, but enters no other. */
 export async function watchFiles(parts: WatchParts): Promise<FSWatcher> {
-  const { root, globs, offLimits } = parts;
+  const { root, globs, ignoredPaths } = parts;
   const pathOf = (absolute: string): string => relative(root, absolute).split(sep).join('/');
   const holdsRules = (path: string): boolean => posix.basename(path) === '.gitignore';
   const watcher = watch(root, {
@@ -31,9 +31,9 @@ export async function watchFiles(parts: WatchParts): Promise<FSWatcher> {
     ignored(absolute, stats) {
       const path = pathOf(absolute);
       if (path === '') return false;
-      if (stats?.isDirectory()) return !globs.reaches(path) || offLimits.bars(path, true);
+      if (stats?.isDirectory()) return !globs.reaches(path) || ignoredPaths.ignores(path, true);
       const needed = globs.matches(path) || holdsRules(path) || (!stats && globs.reaches(path));
-      return !needed || offLimits.barsEntry(path, false);
+      return !needed || ignoredPaths.ignoresEntry(path, false);
     },
   });
   watcher.on('all', (event, absolute) => {

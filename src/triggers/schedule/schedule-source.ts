@@ -16,7 +16,7 @@ interface Plan {
   /** Where the cursor is kept for other processes. */
   store: KeyValueStore;
   name: string;
-  callOff?: () => void;
+  cancelAlarm?: () => void;
   warning?: string;
 }
 
@@ -39,7 +39,7 @@ export class ScheduleSource implements Source<'schedule'> {
     const wanted = new Map(triggers.map((armed) => [this.nameOf(armed), armed]));
     for (const [name, plan] of this.plans) {
       if (wanted.has(name)) continue;
-      plan.callOff?.();
+      plan.cancelAlarm?.();
       this.plans.delete(name);
       await plan.store.set(name, undefined);
     }
@@ -51,7 +51,7 @@ export class ScheduleSource implements Source<'schedule'> {
   }
 
   async close(): Promise<void> {
-    for (const plan of this.plans.values()) plan.callOff?.();
+    for (const plan of this.plans.values()) plan.cancelAlarm?.();
     this.plans.clear();
     await Promise.all(this.firing);
   }
@@ -69,18 +69,18 @@ export class ScheduleSource implements Source<'schedule'> {
     this.plans.set(name, plan);
     const claim = store.get<Claim>(claimOf(name));
     const isOwed = claim?.root === this.host.root && claim.due === stored && claim.due !== this.host.store.get(name);
-    // Where a later time has passed too, the run for that one stands for both.
-    if (isOwed && (nextTime(armed.trigger, claim.due) ?? Infinity) > Date.now()) this.carryOut(plan, this.start(plan));
+    // Where a later time has passed too, one run covers both.
+    if (isOwed && (nextTime(armed.trigger, claim.due) ?? Infinity) > Date.now()) this.track(plan, this.start(plan));
     else this.wait(plan);
   }
 
   private wait(plan: Plan): void {
     const due = this.plans.get(plan.name) === plan ? nextTime(plan.armed.trigger, plan.cursor) : undefined;
     if (due === undefined) return;
-    plan.callOff = setAlarm(due, () => this.carryOut(plan, this.fire(plan, due)));
+    plan.cancelAlarm = setAlarm(due, () => this.track(plan, this.fire(plan, due)));
   }
 
-  private carryOut(plan: Plan, work: Promise<void>): void {
+  private track(plan: Plan, work: Promise<void>): void {
     const firing = work
       .catch((error: unknown) => this.warn(plan, error))
       .finally(() => {

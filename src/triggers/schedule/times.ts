@@ -41,7 +41,7 @@ export function nextTime(schedule: Schedule, after: number): number | undefined 
   return times.length > 0 ? Math.min(...times) : undefined;
 }
 
-/** The last time that a schedule was due by `now`, given an earlier one. It halves, since millions may lie between. */
+/** The last time that a schedule was due by `now`, given an earlier one. It bisects, since millions may lie between. */
 export function lastTime(schedule: Schedule, known: number, now: number): number {
   let [last, bound] = [known, now];
   for (let from = last; last < bound; from = Math.floor((last + bound) / 2)) {

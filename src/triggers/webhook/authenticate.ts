@@ -4,7 +4,7 @@ import type { Firing } from '../source.ts';
 
 const WINDOW_MS = 5 * 60_000;
 
-/** How a caller showed that it has the secret. A signature comes with the name under which it is spent. */
+/** How a caller showed that it has the secret. A signature comes with the name that prevents its replay. */
 export interface Proof {
   kind: 'secret' | 'timestamped' | 'github';
   once?: Firing['once'];
@@ -25,7 +25,7 @@ function timeOf(stamp: string): number {
 export function authenticate(headers: IncomingHttpHeaders, body: Buffer, secret: string): Proof | undefined {
   const header = (name: string): string => String(headers[name] ?? '');
 
-  /** The name comes from the expected signature, so every spelling of it is spent at once. */
+  /** The name comes from the expected signature, so no other spelling of it can be replayed. */
   function signed(name: string, prefix: string, expires: number): Proof['once'] {
     if (!header(name)) return undefined;
     const expected = createHmac('sha256', secret).update(prefix).update(body).digest('hex');
@@ -33,13 +33,13 @@ export function authenticate(headers: IncomingHttpHeaders, body: Buffer, secret:
     return same(given.replace(/^sha256=/, ''), expected) ? { name: `webhook/${expected}`, expires } : undefined;
   }
 
-  // GitHub signs neither a time nor its delivery id, so its signature has to stay spent for good.
+  // GitHub signs neither a time nor its delivery id, so its signature has to be remembered for ever.
   const github = signed('x-hub-signature-256', '', Number.MAX_SAFE_INTEGER);
   if (github) return { kind: 'github', once: github };
 
   const stamp = header('x-open-cowork-timestamp');
   const time = timeOf(stamp);
-  // Spent for longer than it is good, because a call may wait between this check and its claim.
+  // Remembered for longer than it is valid, because a call may wait between this check and its claim.
   const once = signed('x-open-cowork-signature', `${stamp}.`, time + 2 * WINDOW_MS);
   if (once && Math.abs(Date.now() - time) <= WINDOW_MS) return { kind: 'timestamped', once };
 

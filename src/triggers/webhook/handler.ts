@@ -2,13 +2,13 @@ import { codeOf, messageOf } from '../../model/errors.ts';
 import type { Armed, Firing, TriggerHost } from '../source.ts';
 import { authenticate, type Proof } from './authenticate.ts';
 import { inputsFrom, parsePayload } from './payload.ts';
-import { allowance } from './rate-limit.ts';
+import { rateLimit } from './rate-limit.ts';
 import { randomSecret, readSecret } from './secret.ts';
 import { refusal, type Call, type Reply } from './server.ts';
 
 const unauthorized = (error: string): Reply => refusal(401, error, { 'www-authenticate': 'Bearer' });
 
-const STRANGER = unauthorized(
+const UNAUTHENTICATED = unauthorized(
   'The secret or signature is wrong, the timestamp is over five minutes off, or no such webhook is enabled.',
 );
 
@@ -25,18 +25,18 @@ const causes: Record<Proof['kind'], string> = {
 };
 
 /** Decides what each call is answered, and starts its run. */
-export class Reception {
+export class WebhookHandler {
   triggers: Armed<'webhook'>[] = [];
   /** Resolves when every call that was let in so far has its reply. */
   idle: Promise<unknown> = Promise.resolve();
   private readonly host: TriggerHost;
-  private readonly allowance: ReturnType<typeof allowance>;
+  private readonly rateLimit: ReturnType<typeof rateLimit>;
   private readonly decoy = randomSecret();
   private readonly warned = new Set<string>();
 
   constructor(host: TriggerHost) {
     this.host = host;
-    this.allowance = allowance(host.webhook.rate);
+    this.rateLimit = rateLimit(host.webhook.rate);
   }
 
   async answer({ id, headers, body }: Call): Promise<Reply> {
@@ -44,7 +44,7 @@ export class Reception {
     const secret = this.secretOf(id);
     // An unknown id is checked like any other, so that it is not refused sooner.
     const proof = authenticate(headers, body, secret ?? this.decoy);
-    if (!armed || !secret || !proof) return STRANGER;
+    if (!armed || !secret || !proof) return UNAUTHENTICATED;
     try {
       const payload = parsePayload(body);
       // The header is not signed, so a ping is known by its body too.
@@ -61,16 +61,16 @@ export class Reception {
     }
   }
 
-  /** One call at a time, and only a run counts, so replaying a signature takes nothing from the allowance. */
+  /** One call at a time, and only a run counts, so replaying a signature does not use up the rate limit. */
   private async admit(armed: Armed, firing: Firing): Promise<Reply> {
-    const wait = this.allowance.secondsToWait();
+    const wait = this.rateLimit.secondsToWait();
     if (wait > 0)
       return refusal(429, `Over ${this.host.webhook.rate} calls a minute. Call again in ${wait} s.`, {
         'retry-after': wait,
       });
     const fired = await this.host.fire(armed, firing);
     if ('refused' in fired) return refusals[fired.refused];
-    this.allowance.use();
+    this.rateLimit.use();
     return { status: 202, body: fired };
   }
 

@@ -54,6 +54,6 @@ export function announcePort({ root, userStore }: TriggerHost, port: number | un
 
 export async function currentPort(host: TriggerHost): Promise<number> {
   const [announced, assigned] = [host.userStore.get<number>(`${LISTENING}${host.root}`), await assignedPort(host)];
-  // A process that was killed leaves its word behind, and its port free.
+  // A process that was killed leaves its announcement behind, but its port is free.
   return announced !== undefined && announced !== assigned && !(await probe(announced)) ? announced : assigned;
 }

@@ -1,7 +1,7 @@
 const MINUTE_MS = 60_000;
 
 /** At most `limit` uses in any minute, or any number for 0. */
-export function allowance(limit: number): { secondsToWait(): number; use(): void } {
+export function rateLimit(limit: number): { secondsToWait(): number; use(): void } {
   const uses: number[] = [];
   return {
     secondsToWait() {

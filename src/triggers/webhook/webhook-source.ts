@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTask } from 'node:timers/promises';
 import { codeOf, messageOf } from '../../model/errors.ts';
 import type { Armed, Source, TriggerHost } from '../source.ts';
-import { Reception } from './handler.ts';
+import { WebhookHandler } from './handler.ts';
 import { announcePort, assignedPort, LOOPBACK } from './port.ts';
 import { refusal, webhookServer } from './server.ts';
 
@@ -21,20 +21,20 @@ function explain(error: unknown): string {
 /** Listens on the workspace's port for as long as it has a webhook. */
 export class WebhookSource implements Source<'webhook'> {
   private readonly host: TriggerHost;
-  private readonly reception: Reception;
+  private readonly handler: WebhookHandler;
   private server: Server | undefined;
-  private turn = Promise.resolve();
+  private lastTask = Promise.resolve();
   private retry: NodeJS.Timeout | undefined;
-  private trouble: { since: number; told?: boolean } | undefined;
+  private failure: { since: number; told?: boolean } | undefined;
 
   constructor(host: TriggerHost) {
     this.host = host;
-    this.reception = new Reception(host);
+    this.handler = new WebhookHandler(host);
   }
 
   arm(triggers: Armed<'webhook'>[]): Promise<void> {
-    this.reception.triggers = triggers;
-    return this.takeTurn();
+    this.handler.triggers = triggers;
+    return this.enqueueUpdate();
   }
 
   close(): Promise<void> {
@@ -42,34 +42,34 @@ export class WebhookSource implements Source<'webhook'> {
   }
 
   private get wanted(): boolean {
-    return this.reception.triggers.length > 0;
+    return this.handler.triggers.length > 0;
   }
 
-  private takeTurn(): Promise<void> {
-    return (this.turn = this.turn.then(async () => {
+  private enqueueUpdate(): Promise<void> {
+    return (this.lastTask = this.lastTask.then(async () => {
       clearTimeout(this.retry);
       try {
         await (this.wanted ? this.listen() : this.stop());
-        this.trouble = undefined;
+        this.failure = undefined;
       } catch (error) {
         if (!this.wanted) return;
         this.report(error);
-        this.retry = setTimeout(() => void this.takeTurn(), RETRY_MS).unref();
+        this.retry = setTimeout(() => void this.enqueueUpdate(), RETRY_MS).unref();
       }
     }));
   }
 
   private report(error: unknown): void {
-    this.trouble ??= { since: performance.now() };
-    if (this.trouble.told || performance.now() - this.trouble.since < QUIET_MS) return;
-    this.trouble.told = true;
+    this.failure ??= { since: performance.now() };
+    if (this.failure.told || performance.now() - this.failure.since < QUIET_MS) return;
+    this.failure.told = true;
     this.host.warn(`Webhooks cannot be called. ${explain(error)}`);
   }
 
   private async listen(): Promise<void> {
     if (this.server) return;
     const port = await assignedPort(this.host);
-    const server = webhookServer(async (call) => (this.wanted ? this.reception.answer(call) : CLOSING));
+    const server = webhookServer(async (call) => (this.wanted ? this.handler.answer(call) : CLOSING));
     await once(server.listen(port, LOOPBACK).unref(), 'listening');
     this.server = server.on('error', (error) => this.host.warn(`A webhook call was lost. ${error.message}`));
     await announcePort(this.host, port);
@@ -81,8 +81,8 @@ export class WebhookSource implements Source<'webhook'> {
     this.server = undefined;
     server.close();
     // A caller whose run is stored must hear so, or it would call again.
-    await this.reception.idle;
-    await nextTurn();
+    await this.handler.idle;
+    await nextTask();
     server.closeAllConnections();
     await announcePort(this.host, undefined);
   }

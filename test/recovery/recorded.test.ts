@@ -22,12 +22,17 @@ async function finish(app, runId, ...answers) {
   return report;
 }
 
-/** The plan is checked first, so that a step which is not reused never calls the address that it had when recorded. */
-async function rerunLastStep(app, runId) {
+/** The plan is checked first, so that a step which is not reused fails the test before it runs. */
+async function rerunLastStep(app, { runId }) {
   const { steps } = await app.planRerun(runId, { source });
   expect(steps.filter(({ fate }) => fate !== 'reused').map(({ id }) => id)).toEqual(['end']);
   return app.settled(await app.rerun(runId, { source }));
 }
+
+const reruns = [
+  ['the rerun of a failed run', rerunLastStep],
+  ['a waiting rerun', (app, { rerun }) => finish(app, rerun, {})],
+];
 
 describe.each(all)('what was stored in format $format', ({ files, steps, agents, triggers }) => {
   let release;
@@ -83,8 +88,8 @@ describe.each(all)('what was stored in format $format', ({ files, steps, agents,
       expect(ran()).toEqual(['late']);
     });
 
-    test('the rerun of a failed run reuses a finished step of each type', async () => {
-      expect((await rerunLastStep(app, steps.failed)).result.stdout).toBe('*** more piped served 5 early b after sub');
+    test.each(reruns)('%s reuses a finished step of each type', async (_, rerun) => {
+      expect((await rerun(app, steps.failed)).result.stdout).toBe('*** more piped served 5 early b after sub');
       expect(ran()).toEqual(['recorded-secret more piped served 5 early b after sub']);
     });
 
@@ -159,8 +164,8 @@ describe.each(all)('what was stored in format $format', ({ files, steps, agents,
       expect(prompts()).toEqual([expect.stringContaining('Play it.')]);
     });
 
-    test('the rerun of a failed run reuses a finished step of each type', async () => {
-      expect((await rerunLastStep(app, agents.failed)).result.stdout).toBe('3 chatted hi twice true rerun.txt');
+    test.each(reruns)('%s reuses a finished step of each type', async (_, rerun) => {
+      expect((await rerun(app, agents.failed)).result.stdout).toBe('3 chatted hi twice true rerun.txt');
       expect([...prompts(), ...ran()]).toEqual([]);
     });
   });

@@ -21,6 +21,12 @@ async function waitingAndKilled(ws, reachGate, isAtWork, ...answer) {
   return { waiting, killed };
 }
 
+/** Only a rerun stores fingerprints, so one is left waiting after all the steps that it has reused. */
+async function failedAndRerun(ws, runId) {
+  await ws.reach('failed', 'resume', runId);
+  return { runId, rerun: await ws.reach('suspended', 'rerun', runId, '--from', 'confirm') };
+}
+
 async function recordSteps(dist) {
   const ws = recordedWorkspace(dist, 'steps', { RECORDED_VALUE: 'from-the-environment' });
   const wait = (...args) => ws.reach('suspended', ...args);
@@ -34,7 +40,7 @@ async function recordSteps(dist) {
   const server = createServer((_, response) => response.end('served'));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `url=http://127.0.0.1:${server.address().port}`;
-  const failed = await ws.reach('failed', 'resume', await wait('run', 'failed', TOKEN, url), NOTE);
+  const failed = await failedAndRerun(ws, await wait('resume', await wait('run', 'failed', TOKEN, url), NOTE));
   server.close();
 
   const pins = { build: { stdout: 'built' }, 'each[1]/say': { stdout: 'second' } };
@@ -66,7 +72,7 @@ async function recordAgents(dist, { model, env }) {
   model.on('Polish it.', 'polished');
 
   model.on('Judge it.', '{"verdict": "STOP", "gaps": []}');
-  const failed = await ws.reach('failed', 'run', 'failed');
+  const failed = await failedAndRerun(ws, await wait('run', 'failed'));
 
   const worktree = { waiting: await wait('run', 'worktree', 'name=fixed') };
   await ws.kill(hangs('Write half.', write('half')), 'run', 'worktree', 'name=half');

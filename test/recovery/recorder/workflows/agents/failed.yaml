@@ -16,6 +16,7 @@ steps:
   - { id: loop, type: loop, loop: bound, goal: Be done. }
   - { id: fix, type: agent, worktree: true, prompt: Write rerun. }
   - { id: land, type: merge, branches: '{{steps.fix.branch}}' }
+  - { id: confirm, type: suspend }
   - id: end
     type: shell
     command: >-

@@ -22,6 +22,7 @@ steps:
     retry: { attempts: 2, delay: 10 }
     runStep: { type: shell, command: 'echo each >> ../ran; sh ../once failed && echo {{inputs.item}}' }
   - { id: sub, type: workflow, workflow: inner, inputs: { name: sub } }
+  - { id: confirm, type: suspend }
   - id: end
     type: shell
     command: >-

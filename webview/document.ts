@@ -25,7 +25,7 @@ let shifts = 0;
 let heights = new Map<string, number>();
 
 /** Runs a task once the edits before it are in the document. A failure is shown, and gives undefined. */
-export function inTurn<Result>(task: () => Promise<Result>): Promise<Result | undefined> {
+export function inOrder<Result>(task: () => Promise<Result>): Promise<Result | undefined> {
   const result = queue.then(task).catch((error: unknown) => void notify(error));
   queue = result;
   return result;
@@ -82,7 +82,7 @@ async function draw(snapshot: Snapshot, renames = false, dropped?: Point): Promi
 
 export function textChanged(snapshot: Snapshot): void {
   newest = snapshot.version;
-  void inTurn(async () => {
+  void inOrder(async () => {
     if (useCanvas.getState().past) return void (fileSnapshot = { ...snapshot, drawing: undefined });
     if (snapshot.version < newest || snapshot.version <= (drawn?.version ?? 0)) return;
     await draw(snapshot);
@@ -96,7 +96,7 @@ export function textChanged(snapshot: Snapshot): void {
 
 /** Draws a run's definition in the place of the file. With none, it draws the file again. */
 export async function showPast(text: string | undefined): Promise<void> {
-  await inTurn(async () => {
+  await inOrder(async () => {
     const past = text !== undefined;
     if (!useCanvas.getState().past) {
       if (!past) return;
@@ -126,7 +126,7 @@ export function checked(entry: WorkflowEntry): void {
 /** The steps at `paths` as YAML. */
 export function copyText(paths: Path[]): Promise<string | undefined> {
   const shiftsThen = shifts;
-  return inTurn(async () => {
+  return inOrder(async () => {
     if (shifts !== shiftsThen)
       throw new Error('The file changed in the meantime, so nothing was copied. Try it again.');
     return drawn?.format && (await worker()).copy(drawn.text, drawn.format, paths);
@@ -136,7 +136,7 @@ export function copyText(paths: Path[]): Promise<string | undefined> {
 /** Makes one edit of the document, and says whether it was made. A step that it adds is drawn at `dropped`. */
 export async function edit(intent: Intent, dropped?: Point): Promise<boolean> {
   const shiftsThen = shifts;
-  const made = await inTurn(async () => {
+  const made = await inOrder(async () => {
     if (!drawn?.format) return false;
     if (shifts !== shiftsThen && isByPosition(intent)) throw new Error(STALE);
     const onlyOnScreen = intent.kind === 'clearLayout' && !drawing?.dragged;

@@ -1,6 +1,6 @@
 import { lazy, Suspense, type KeyboardEvent, type ReactNode } from 'react';
 import { Button, Icon } from './controls.tsx';
-import { inTurn } from './document.ts';
+import { inOrder } from './document.ts';
 import { Editing } from './editing.tsx';
 import { Flow } from './graph/flow.tsx';
 import { addAfter } from './graph/gestures.ts';
@@ -65,7 +65,7 @@ function saveAfterEdits(event: KeyboardEvent): void {
   if (!(event.ctrlKey || event.metaKey) || event.shiftKey || event.altKey || event.key.toLowerCase() !== 's') return;
   event.preventDefault();
   event.stopPropagation();
-  void inTurn(() => host.save());
+  void inOrder(() => host.save());
 }
 
 export function Page(): ReactNode {

@@ -1,5 +1,5 @@
 import type { Span } from '../src/language/parse/source-document.ts';
-import { inTurn, locate } from './document.ts';
+import { inOrder, locate } from './document.ts';
 import { host } from './host.ts';
 import { inspect, useCanvas } from './store.ts';
 
@@ -24,7 +24,7 @@ async function stepSpans(): Promise<Map<string, Span>> {
 function markInspected(): void {
   if (!textShown) return;
   const leads = document.hasFocus();
-  void inTurn(async () => {
+  void inOrder(async () => {
     const id = useCanvas.getState().inspected?.id;
     await host.markText({ span: id === undefined ? undefined : (await stepSpans()).get(id), leads });
   });
@@ -37,7 +37,7 @@ export function textVisible(visible: boolean): void {
 
 export function cursorMoved(offset: number): void {
   cursor = offset;
-  void inTurn(async () => {
+  void inOrder(async () => {
     const found = [...(await stepSpans())].findLast(([, { start, end }]) => start <= cursor && cursor <= end);
     if (found && !document.hasFocus()) inspect(found[0]);
   });

@@ -46,7 +46,7 @@ export interface AppOptions {
   settings?: Partial<Settings>;
   /** False lets the workspace be looked at, and nothing in it run. */
   trusted?: boolean;
-  /** Recover this user's orphaned runs unasked, and fire triggers, as a process that stays up should. */
+  /** Recover this user's stranded runs unasked, and fire triggers, as a process that stays up should. */
   recover?: boolean;
   /** A definition in code runs when it is asked for by name, and never for a list. Otherwise it must be enabled. */
   namingIsConsent?: boolean;

@@ -45,7 +45,7 @@ export type RunSpec = SealedValues &
 
 /** Decides which runs this process drives. There is no daemon: every window and CLI has one of these. */
 export class Supervisor {
-  /** Whether to adopt the orphaned runs that this user started in this workspace. */
+  /** Whether to adopt the stranded runs that this user started in this workspace. */
   recovers = false;
   private readonly parts: SupervisorParts;
   private readonly journal: Journal;
@@ -133,7 +133,7 @@ export class Supervisor {
   }
 
   /** It is unfinished and not parked, and no process drives it. */
-  isOrphaned(row: RunRow): boolean {
+  isStranded(row: RunRow): boolean {
     return (
       row.ended_at === null &&
       (row.owner === null ? (row.wake_at ?? Infinity) <= Date.now() : this.parts.owners.isGone(row.owner))
@@ -174,7 +174,7 @@ export class Supervisor {
   }
 
   private async adopt(row: RunRow, isDue = false): Promise<void> {
-    if (this.live.has(row.id) || this.claiming.has(row.id) || !(isDue || this.isOrphaned(row))) return;
+    if (this.live.has(row.id) || this.claiming.has(row.id) || !(isDue || this.isStranded(row))) return;
     const { history, keyring } = this.parts;
     this.requireItsCluster(row);
     let { start, recording } = unsealRun(this.parts, row);

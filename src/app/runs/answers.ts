@@ -57,10 +57,10 @@ function comingQuestions(state: RunState): Asked[] {
  * The signals that a request to resume stands for. A bare request deals with interrupted steps first, and then passes no
  * approval, since the person may not have seen one. It is empty for a run that needs only a process.
  */
-export async function repliesFor(state: RunState, orphaned: boolean, request: ResumeRequest): Promise<Reply[]> {
+export async function repliesFor(state: RunState, stranded: boolean, request: ResumeRequest): Promise<Reply[]> {
   const { step, choice, data } = request;
   const open = [...state.questions.values()];
-  const all: Asked[] = orphaned ? [...open.filter(({ key }) => !isAside(key)), ...comingQuestions(state)] : open;
+  const all: Asked[] = stranded ? [...open.filter(({ key }) => !isAside(key)), ...comingQuestions(state)] : open;
   const labels = (questions: Asked[]): string[] => questions.map(({ key }) => labelOf(key));
   let meant = all;
   if (step !== undefined) {
@@ -79,7 +79,7 @@ export async function repliesFor(state: RunState, orphaned: boolean, request: Re
       'ambiguous-step',
       `Several steps are waiting: ${labels(others).join(', ')}. Name one with --step.`,
     );
-  if (meant.length === 0 && !orphaned)
+  if (meant.length === 0 && !stranded)
     throw new BatonError('not-waiting', 'This run is under way, and is not waiting for an answer.');
   if (meant.length === 0 && (data !== undefined || choice === 'reject'))
     throw new BatonError(

@@ -25,14 +25,14 @@ export async function resumeRun(
   request: ResumeRequest,
 ): Promise<void> {
   const row = activeRow(history, runId);
-  const orphaned = !summaryOf(row).cluster && supervisor.isOrphaned(row);
+  const stranded = !summaryOf(row).cluster && supervisor.isStranded(row);
   const state = views.state(row);
-  const replies = await repliesFor(state, orphaned, request);
+  const replies = await repliesFor(state, stranded, request);
   // A step that is safe to repeat runs again without asking, so it would never read an answer that says to cancel.
   const cancels = replies.some(({ key, output }) => output.choice === 'cancel' && !state.questions.has(key));
   const signals = cancels ? [...replies, { key: CANCEL_KEY, output: {} }] : replies;
   // An answer that was stored just before a crash is no reason to refuse the resume that carries it on.
-  const carriesOn = replies.length === 0 || (orphaned && request.data === undefined && request.choice === undefined);
+  const carriesOn = replies.length === 0 || (stranded && request.data === undefined && request.choice === undefined);
   if (!(await supervisor.signal(row, signals, !carriesOn)))
     throw new BatonError('already-answered', 'Someone has answered that already. The first answer stands.');
 }

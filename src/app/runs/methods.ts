@@ -66,7 +66,7 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     run: async (runId) => history.record(await current(runId)),
     async isStranded(runId) {
       const row = await current(runId);
-      return !summaryOf(row).cluster && supervisor.isOrphaned(row);
+      return !summaryOf(row).cluster && supervisor.isStranded(row);
     },
     report: async (runId) => report(await current(runId)),
     batches: promised((runId, seq) => views.batches(history.row(runId), seq)),

@@ -8,7 +8,7 @@ export const SHELL_TOOLS = ['bash', 'shell'];
 /** The tools that hand their work to a model. */
 export const AGENT_TOOLS = ['task', 'subagent'];
 
-export const READING_TOOLS = ['read', 'glob', 'grep', 'webfetch'];
+const READING_TOOLS = ['read', 'glob', 'grep', 'webfetch'];
 
 export const tool = stepRecord(
   'tool',

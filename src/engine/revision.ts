@@ -1,12 +1,12 @@
 /**
  * A replay must take the course that its journal took, so a run keeps the interpreter's revision that it started under.
- * A change that would take a stored run another way adds a revision here, and applies only from that revision on.
+ * A change that would take a stored run another way is listed here, under the first revision that is not yet released.
  */
 export const since = {
   /** A workflow that failed to load is loaded again when it is next named. */
   reloadAfterFailure: 2,
   /** A pin holds in every try, item and round that its label does not single out, and a rerun enters a step to use it. */
-  pinsInEveryPass: 3,
+  pinsInEveryPass: 2,
 };
 
 /** A run that pins no revision has the first. */

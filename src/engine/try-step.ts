@@ -32,12 +32,16 @@ async function perform(attempt: Attempt, fields: JsonObject): Promise<TryResult>
   return resultOfOutcome(attempt, await frame.run.runtime.perform(key, effect, summaryOf(step, valuesOf(frame))));
 }
 
-function limited<Type extends StepType>(kind: Timer['kind'], body: Try<Type>): Try<Type> {
-  return (attempt, fields) => {
+/** A runner that enforces the step's `timeout`. */
+type Limited<Type extends StepType> = Try<Type> & { timer: Timer['kind'] };
+
+function limited<Type extends StepType>(kind: Timer['kind'], body: Try<Type>): Limited<Type> {
+  const runner: Try<Type> = (attempt, fields) => {
     const ms = (attempt.step as unknown as Step).timeout;
     if (ms === undefined) return body(attempt, fields);
     return withTimeLimit({ kind, ms }, attempt.key, attempt.frame, (frame) => body({ ...attempt, frame }, fields));
   };
+  return Object.assign(runner, { timer: kind });
 }
 
 const evaluate: Try<'eval'> = async (attempt, fields) => {
@@ -54,7 +58,7 @@ const askAgent: Try<'agent'> = (attempt, fields) => {
 };
 
 /** An effect needs an entry only where the interpreter has work to do around it. */
-type Runners = { [Type in TypeOfKind<'control' | 'container'>]: Try<Type> } & {
+type Runners = { [Type in TypeOfKind<'control' | 'container'>]: Limited<Type> } & {
   [Type in TypeOfKind<'effect'>]?: Try<Type>;
 };
 

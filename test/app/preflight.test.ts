@@ -18,3 +18,12 @@ test.for([
   await expect(ws.start([sh('first', ': > ran'), step])).rejects.toThrow('OpenCode');
   expect([ws.exists('ran'), await (await ws.app()).runs()]).toEqual([false, []]);
 });
+
+test('a pinned step needs no OpenCode, unless the pin is for only one of its items', async () => {
+  const ws = workspace({}, { PATH: '' });
+  ws.define('test', [mcp, { id: 'each', type: 'iterator', items: [1, 2], runSteps: [{ ...mcp, id: 'inner' }] }]);
+  const app = await ws.app();
+  const start = (label) => app.start({ workflow: 'test', source: 'test', pinned: { call: {}, [label]: {} } });
+  for (const label of ['each', 'each/inner']) expect((await app.settled(await start(label))).status).toBe('completed');
+  await expect(start('each[0]/inner')).rejects.toThrow('Step "inner" cannot run. OpenCode was not found.');
+});

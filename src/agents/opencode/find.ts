@@ -42,7 +42,7 @@ export function findOpenCode(named: string | undefined, root: string, machine: M
   if (program) return program;
   throw new BatonError(
     'opencode-missing',
-    `Agent steps need OpenCode. ${HOW_TO_INSTALL} Baton looked on PATH, and in ${folders.join(', ')}.`,
+    `OpenCode was not found. ${HOW_TO_INSTALL} Baton looked on PATH, and in ${folders.join(', ')}.`,
   );
 }
 

@@ -42,7 +42,7 @@ export class ClusterSchedules {
   /** Seen by this process to exist, for a cluster may have been started afresh. */
   private readonly ensured = new Set<string>();
   private readonly warned = new Set<string>();
-  private turn = Promise.resolve();
+  private refreshing = Promise.resolve();
 
   constructor(parts: ScheduleParts) {
     this.parts = parts;
@@ -50,8 +50,8 @@ export class ClusterSchedules {
 
   refresh(): Promise<void> {
     const { cluster } = this.parts;
-    if (!cluster.isSet) return this.turn;
-    return (this.turn = this.turn.then(async () => {
+    if (!cluster.isSet) return this.refreshing;
+    return (this.refreshing = this.refreshing.then(async () => {
       this.behind = false;
       await this.reconcile().catch((error: unknown) => {
         this.behind = true;

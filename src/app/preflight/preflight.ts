@@ -1,9 +1,10 @@
 import type { EffectHost } from '../../effects/context.ts';
 import { nameFaults } from '../../language/inputs.ts';
 import { BatonError, messageOf } from '../../model/errors.ts';
+import { pathOf, stepIdOf } from '../../model/run/keys.ts';
 import { withPhases, workflowIdOfLoop } from '../../model/steps/loop.ts';
 import type { Requirement } from '../../model/steps/record.ts';
-import type { Step } from '../../model/steps/registry.ts';
+import { innerSteps, type Step } from '../../model/steps/registry.ts';
 import { isWrittenOut } from '../../model/templates/template.ts';
 import { playbookOf } from '../../model/workflow/playbook.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
@@ -95,6 +96,17 @@ export async function checkRequirements(
     const needing = steps.filter(({ needs }) => needs.includes(requirement)).map(({ step }) => step);
     if (needing.length > 0) await checks[requirement](needing, host);
   }
+}
+
+/** Without the steps that a pin stands in for, and those that they hold. A pin for one item leaves the others to run. */
+export function withoutPinned(steps: readonly Reachable[], labels: readonly string[]): readonly Reachable[] {
+  if (labels.length === 0) return steps;
+  const ids = new Set(labels.filter((label) => pathOf(label) === label).map(stepIdOf));
+  const pinned = new Set<unknown>();
+  for (const { step } of steps)
+    if (ids.has(step.id) || pinned.has(step))
+      for (const each of [step, ...innerSteps(step).map((inner) => inner.step)]) pinned.add(each);
+  return steps.filter(({ step }) => !pinned.has(step));
 }
 
 /** What a run would be refused for, as a list. */

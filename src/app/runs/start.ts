@@ -6,7 +6,7 @@ import type { RunSpec, Supervisor } from '../../local/supervisor.ts';
 import { BatonError } from '../../model/errors.ts';
 import type { ClusterRuns } from '../cluster/runs.ts';
 import { reviewOf } from '../preflight/needs-baseline.ts';
-import { checkCalls, checkRequirements } from '../preflight/preflight.ts';
+import { checkCalls, checkRequirements, withoutPinned } from '../preflight/preflight.ts';
 import type { Settings } from '../settings.ts';
 import type { RunLog } from './logging.ts';
 import type { Retention } from './retention.ts';
@@ -47,8 +47,9 @@ export async function prepareRun(
     );
   const values = valuesFor(order, env, typed);
   const steps = await checkCalls(workflow, host);
+  const toRun = withoutPinned(steps, Object.keys(order.presets?.pinned ?? {}));
   // A worker's agents and tools may not be this machine's.
-  await checkRequirements(steps, host, cluster.isSet ? ['git'] : undefined);
+  await checkRequirements(toRun, host, cluster.isSet ? ['git'] : undefined);
   const review = reviewOf(order, steps, host.root);
   return {
     ...order,

@@ -66,7 +66,7 @@ export type Requirement = 'agent' | 'opencode' | 'git';
 export interface Body {
   /** What one pass through them is called. */
   unit: string;
-  /** The inputs that Baton gives them, each with its meaning. */
+  /** The inputs that its runner adds to theirs, each with its meaning. */
   supplies: Record<string, string>;
 }
 
@@ -115,7 +115,7 @@ export function stepRecord<Name extends string, Fields extends TProperties, Kind
   type: Name,
   appearance: Appearance,
   fields: Fields,
-  traits: Traits<Static<TObject<Fields>>, Kind>,
+  traits: Traits<Static<TObject<Fields>>, Kind> & { body: 'runSteps' extends keyof Fields ? Body : null },
 ): StepRecord<StepSchema<Name, Fields>, Kind> {
   const properties = { id: identity.id, type: Type.Literal(type), description: identity.description };
   const schema = Type.Object(

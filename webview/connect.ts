@@ -10,6 +10,17 @@ declare function acquireVsCodeApi(): {
 /** Its state survives a reload of the window. */
 export const editor = acquireVsCodeApi();
 
+// VS Code would select all once more when the key reaches it, by which time the next keys may have been typed.
+document.addEventListener('keydown', (event) => {
+  const { target, key, ctrlKey, metaKey, shiftKey, altKey } = event;
+  const command = navigator.userAgent.includes('Macintosh') ? metaKey : ctrlKey;
+  const isText = target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
+  if (!isText || !command || shiftKey || altKey || key.toLowerCase() !== 'a') return;
+  event.preventDefault();
+  event.stopPropagation();
+  target.select();
+});
+
 /** A call may wait for a person, so none times out. */
 export function connect<Host extends object, Page extends object>(page: Page): BirpcReturn<Host, Page> {
   return createBirpc<Host, Page>(page, {

@@ -4,6 +4,7 @@ import { expect } from 'vitest';
 /** What a person does in Baton's own views. Nothing here reads `vscode` until it is called. */
 export function batonViews(vscode) {
   const canvas = () => vscode.webview();
+  const button = (name) => canvas().getByRole('button', { name, exact: true });
   const rows = (view, text) =>
     vscode.page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text });
 
@@ -12,7 +13,12 @@ export function batonViews(vscode) {
     node: (id) => canvas().locator(`[data-step="${id}"]`),
     nodeIs: (id, status) => canvas().locator(`[data-step="${id}"][data-status="${status}"]`).waitFor(),
     edge: (from, to) => canvas().locator(`.react-flow__edge[data-id="${from}->${to}"]`),
-    button: (name) => canvas().getByRole('button', { name, exact: true }),
+    button,
+    /** Brings the whole graph into view, and clicks the title of a box. */
+    async inspect(id) {
+      await button('Fit to view').click();
+      await canvas().locator(`.react-flow__node[data-id="${id}"] strong`).first().click();
+    },
     inspector: () => canvas().getByRole('complementary', { name: 'Inspector' }),
     terminal: () => vscode.page.locator('.terminal-editor .xterm-rows:visible'),
     rows,

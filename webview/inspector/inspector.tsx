@@ -65,13 +65,13 @@ function Panel({ box }: { box: Box }): ReactNode {
           ))}
         </div>
       )}
-      {/* Typing keeps the form open, even if the step starts meanwhile. */}
+      {/* The form that has the focus stays open, even if the step starts meanwhile. */}
       <div
         key={tab}
         className="inspector-body"
         tabIndex={editable ? undefined : 0}
         role={runId && 'tabpanel'}
-        onInput={() => choose({ tab, runId, key })}
+        onFocus={() => choose({ tab, runId, key })}
       >
         {runId && tab === 'Output' ? (
           <Suspense>

@@ -2,6 +2,7 @@ import { createBirpc } from 'birpc';
 import type { Point } from '../src/diagram/diagram.ts';
 import { draw, type Drawing } from '../src/diagram/draw.ts';
 import type { LayoutMemory } from '../src/diagram/keep-positions.ts';
+import { turnPositions } from '../src/diagram/turn-positions.ts';
 import { copySteps } from '../src/language/edit/copy-steps.ts';
 import { editsFor } from '../src/language/edit/edits-for.ts';
 import { parseDocument, type Format } from '../src/language/parse/parse-document.ts';
@@ -22,6 +23,7 @@ const work = {
   forget(): void {
     memory.shown = [];
   },
+  turnPositions,
   edit: editsFor,
   copy: copySteps,
   locate(text: string, format: Format, paths: Path[]): (Span | undefined)[] {

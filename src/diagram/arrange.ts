@@ -1,8 +1,10 @@
-import { CARD, type Box, type Link } from './diagram.ts';
+import type { Box, Link } from './diagram.ts';
 
 export const GAP = { x: 36, y: 52 };
 
-export const centreOf = (box: Box): number => box.x + box.width / 2;
+/** How far from its left side links meet a box. */
+export const portOf = (box: Box): number => box.port ?? box.width / 2;
+export const centreOf = (box: Box): number => box.x + portOf(box);
 export const bottomOf = (box: Box): number => box.y + box.height;
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
@@ -78,10 +80,10 @@ export function arrange(boxes: Box[], links: Link[]): void {
     for (const box of row) {
       const centres = (into.get(box.id) ?? []).filter(leads).map(({ source }) => centreOf(byId.get(source)!));
       centres.sort((one, other) => one - other);
-      Object.assign(box, { x: ((centres[0] ?? 0) + (centres.at(-1) ?? 0) - box.width) / 2, y });
+      Object.assign(box, { x: ((centres[0] ?? 0) + (centres.at(-1) ?? 0)) / 2 - portOf(box), y });
     }
     removeOverlaps(row);
-    y += row.reduce((most, box) => Math.max(most, box.height), CARD.height) + GAP.y;
+    y += row.reduce((most, box) => Math.max(most, box.height), 0) + GAP.y;
   }
 }
 

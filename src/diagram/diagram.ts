@@ -2,7 +2,7 @@ import { isObject, member, type Json, type JsonObject, type Path } from '../mode
 import { formatKey, stepKey, topListOf, withoutItems, type Key } from '../model/run/keys.ts';
 import { bodyOf, idOf, innerSteps } from '../model/steps/registry.ts';
 import { dependenciesOf, type Dependency } from '../model/workflow/graph.ts';
-import { sections } from '../model/workflow/workflow.ts';
+import { directionOf, sections } from '../model/workflow/workflow.ts';
 import { STEP_DETAIL, stepDetailHeight } from './step-detail.ts';
 import { TRIGGER_LINE, triggerLines } from './trigger-lines.ts';
 
@@ -29,6 +29,8 @@ export interface Box extends Point {
   hasStepDetail?: boolean;
   /** How far it has been moved down by boxes above it that have grown. */
   pushed?: number;
+  /** Only in a graph that flows right: how far below its top links meet it, which is at the middle of its card. */
+  port?: number;
   width: number;
   height: number;
 }
@@ -51,6 +53,8 @@ export interface Diagram {
 /** No step's box has a `#` first, since keys escape it. */
 export const START = '#start';
 export const CARD = { width: 248, height: 60 };
+/** For a graph that flows right, where a card's width counts once for each step of a chain. */
+export const NARROW_CARD = { ...CARD, width: 176 };
 
 export function boxIdOf(name: string, container?: string): string {
   return container === undefined ? formatKey([{ id: name }]) : stepKey(container, name);
@@ -69,8 +73,10 @@ function without(value: unknown, names: readonly string[]): JsonObject {
 export function diagramOf(workflow: Json): Diagram {
   const boxes = new Map<string, Box>();
   const links: Link[] = [];
+  const right = directionOf(workflow) === 'right';
+  const card = right ? { ...NARROW_CARD, port: CARD.height / 2 } : CARD;
   const add = (box: Omit<Box, keyof Point | keyof typeof CARD>): Box =>
-    boxes.set(box.id, { ...box, ...CARD, x: 0, y: 0 }).get(box.id)!;
+    boxes.set(box.id, { ...box, ...card, x: 0, y: 0 }).get(box.id)!;
   const link = (source: string, target: string, kind: Link['kind']): void =>
     void links.push({ id: `${source}->${target}`, source, target, kind, via: [] });
 
@@ -109,6 +115,7 @@ export function diagramOf(workflow: Json): Diagram {
   const fields = without(workflow, [...sections, 'layout']);
   const start = add({ id: START, kind: 'start', name: 'Start', path: [], fields });
   start.height += TRIGGER_LINE * triggerLines(workflow).length;
+  if (right) start.port = start.height - CARD.height / 2;
   for (const name of sections) {
     const steps = member(workflow, name);
     if (!Array.isArray(steps)) continue;

@@ -1,5 +1,6 @@
 import { bottomOf, groupBy } from './arrange.ts';
 import type { Box, Diagram } from './diagram.ts';
+import { flowsRight, transpose } from './direction.ts';
 import { makeRoutesAbsolute, route } from './route.ts';
 
 /** Moves each box down by as much as the boxes above it have grown and moved. */
@@ -22,14 +23,18 @@ export function grow(diagram: Diagram, heights: Map<string, number>): Diagram {
   const byId = new Map(boxes.map((box) => [box.id, box]));
   const children = groupBy(boxes, (box) => box.parent);
   const linksIn = groupBy(links, (link) => byId.get(link.target)!.parent);
+  const right = flowsRight(boxes[0]);
   const lowest = (list: Box[]): number => list.reduce((most, box) => Math.max(most, bottomOf(box)), 0);
 
   for (const parent of [...boxes.toReversed(), undefined]) {
     const list = children.get(parent?.id);
     if (!list) continue;
-    const kinds = groupBy(list, (box) => box.kind === 'lane');
-    for (const column of kinds.values()) push(column, before);
-    route(kinds.get(false) ?? [], linksIn.get(parent?.id) ?? []);
+    // Lanes stand beside a graph that flows down, and below one that flows right.
+    for (const column of groupBy(list, (box) => !right && box.kind === 'lane').values()) push(column, before);
+    const [steps, own] = [list.filter((box) => box.kind !== 'lane'), linksIn.get(parent?.id) ?? []];
+    if (right) transpose(steps, own);
+    route(steps, own);
+    if (right) transpose(steps, own);
     if (parent) parent.height += lowest(list) - lowest(list.map(({ id }) => before.get(id)!));
   }
   makeRoutesAbsolute(links, byId);

@@ -1,7 +1,7 @@
-import { bottomOf, centreOf, GAP, groupBy, nearestFree } from './arrange.ts';
+import { bottomOf, centreOf, GAP, groupBy, nearestFree, portOf } from './arrange.ts';
 import { START, type Box, type Link, type Point } from './diagram.ts';
 
-/** What an open canvas remembers of its drawings. */
+/** What an open canvas remembers of its drawings. Boxes are as the layout sees them: transposed, if they flow right. */
 export interface LayoutMemory {
   /** The last drawing. */
   shown: Box[];
@@ -43,7 +43,7 @@ function placeNear(box: Box, sources: Box[], targets: Box[]): Point | undefined 
   const below = targets.toSorted((one, other) => one.y - other.y)[0];
   if (!above) return undefined;
   const room = below && below.y > above.y ? (below.y - bottomOf(above) - box.height) / 2 : Infinity;
-  return { x: Math.round(centreOf(above) - box.width / 2), y: bottomOf(above) + Math.round(Math.min(GAP.y, room)) };
+  return { x: Math.round(centreOf(above) - portOf(box)), y: bottomOf(above) + Math.round(Math.min(GAP.y, room)) };
 }
 
 export interface KeptPositions {

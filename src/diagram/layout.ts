@@ -1,6 +1,7 @@
 import { member, type Json } from '../model/json.ts';
 import { arrange, bottomOf, GAP, groupBy } from './arrange.ts';
-import { CARD, START, type Box, type Diagram, type Point } from './diagram.ts';
+import { CARD, NARROW_CARD, START, type Box, type Diagram, type Point } from './diagram.ts';
+import { cardFor, flowsRight, transpose, transposed } from './direction.ts';
 import { formerBoxes, restorePositions, type LayoutMemory } from './keep-positions.ts';
 import { makeRoutesAbsolute, route } from './route.ts';
 
@@ -26,18 +27,23 @@ export function layOut(
   memory: LayoutMemory = { shown: [], places: new Map() },
   dropped?: Point,
 ): boolean {
+  const right = flowsRight(boxes[0]);
+  const card = cardFor(right);
+  const inFlow = (point: Point): Point => (right ? transposed(point) : point);
+  if (right) transpose(boxes, links);
   const byId = new Map(boxes.map((box) => [box.id, box]));
   const children = groupBy(boxes, (box) => box.parent);
   const linksIn = groupBy(links, (link) => byId.get(link.target)!.parent);
   const former = formerBoxes(boxes, memory);
-  const keeps = former.size > 1 && boxes.length - former.size <= MANY_NEW;
+  const keeps = flowsRight(memory.shown[0]) === right && former.size > 1 && boxes.length - former.size <= MANY_NEW;
   if (!keeps) memory.places.clear();
   let untidy = false;
 
-  function finish(list: Box[], parent?: string): void {
+  function finish(list: Box[], parent?: string, least?: number): void {
     const own = linksIn.get(parent) ?? [];
     const tidy = list.map(({ x, y }) => ({ x, y }));
-    if (keeps) restorePositions(list, own, { former, places: memory.places, dropped }, parent ? PADDING : undefined);
+    if (keeps)
+      restorePositions(list, own, { former, places: memory.places, dropped: dropped && inFlow(dropped) }, least);
     untidy ||= list.some(({ x, y }, index) => x !== tidy[index]!.x || y !== tidy[index]!.y);
     route(
       list.filter((box) => box.kind !== 'lane'),
@@ -48,12 +54,14 @@ export function layOut(
   for (const box of boxes.toReversed()) {
     if (box.kind !== 'container' && box.kind !== 'lane') continue;
     const inner = children.get(box.id) ?? [];
-    const top = (box.kind === 'lane' ? LANE_HEADER : CARD.height) + PADDING;
+    const inset = inFlow({ x: PADDING, y: (box.kind === 'lane' ? LANE_HEADER : CARD.height) + PADDING });
     arrange(inner, linksIn.get(box.id) ?? []);
-    shift(inner, { x: PADDING - leftOf(inner), y: top });
-    finish(inner, box.id);
-    box.width = Math.max(rightOf(inner), PADDING + CARD.width) + PADDING;
-    box.height = inner.reduce((most, one) => Math.max(most, bottomOf(one)), top) + PADDING;
+    shift(inner, { x: inset.x - leftOf(inner), y: inset.y });
+    finish(inner, box.id, inset.x);
+    // An empty one still has room for its title.
+    const empty = inFlow({ x: (right ? NARROW_CARD : CARD).width, y: 0 });
+    box.width = Math.max(rightOf(inner), inset.x + empty.x) + PADDING;
+    box.height = inner.reduce((most, one) => Math.max(most, bottomOf(one)), inset.y + empty.y) + PADDING;
   }
 
   const top = children.get(undefined)!;
@@ -61,11 +69,11 @@ export function layOut(
   arrange(main, linksIn.get(undefined) ?? []);
   // The foot of the start stays where it is, as the graph grows to either side and triggers are added.
   const start = byId.get(START)!;
-  shift(main, { x: -start.x, y: CARD.height - start.height });
+  shift(main, { x: card.width - start.width - start.x, y: card.height - start.height });
   for (const box of main) {
     const at = box.list && member(dragged, box.name);
     if (Array.isArray(at) && typeof at[0] === 'number' && typeof at[1] === 'number')
-      Object.assign(box, { x: at[0], y: at[1], pinned: true });
+      Object.assign(box, inFlow({ x: at[0], y: at[1] }), { pinned: true });
   }
   const corner = { x: rightOf(main) + 3 * GAP.x, y: 0 };
   for (const lane of top.filter((box) => box.kind === 'lane')) {
@@ -75,7 +83,8 @@ export function layOut(
   finish(top);
 
   makeRoutesAbsolute(links, byId);
-  memory.shown = boxes;
-  for (const box of boxes) if (!box.pinned) memory.places.set(box.id, box);
+  memory.shown = right ? boxes.map((box) => ({ ...box })) : boxes;
+  for (const box of memory.shown) if (!box.pinned) memory.places.set(box.id, box);
+  if (right) transpose(boxes, links);
   return untidy;
 }

@@ -1,5 +1,6 @@
 import { bottomOf, centreOf, GAP, nearestFree } from './arrange.ts';
-import { CARD, type Box, type Link } from './diagram.ts';
+import type { Box, Link } from './diagram.ts';
+import { cardFor, flowsRight } from './direction.ts';
 
 const CLEARANCE = GAP.x / 2;
 const TRACK = 12;
@@ -48,8 +49,8 @@ export function route(boxes: Box[], links: Link[]): void {
       x = straight ?? nearestFree((centreOf(from) + centreOf(to)) / 2, spans);
       for (const box of passed) if (tracks.get(box)!.size < TRACKS) tracks.get(box)!.set(x, from);
     }
-    const half = CARD.height / 2;
-    const rows = bottom - top < 2 * CARD.height ? [(top + bottom) / 2] : [top + half, bottom - half];
+    const half = cardFor(flowsRight(from)).height / 2;
+    const rows = bottom - top < 4 * half ? [(top + bottom) / 2] : [top + half, bottom - half];
     link.via = rows.map((y) => ({ x, y }));
   }
 }

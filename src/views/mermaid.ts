@@ -1,5 +1,5 @@
 import { innerSteps, type Step } from '../model/steps/registry.ts';
-import type { Section, Workflow } from '../model/workflow/workflow.ts';
+import { directionOf, type Section, type Workflow } from '../model/workflow/workflow.ts';
 
 const SHAPES: Record<string, [open: string, close: string]> = { suspend: ['([', '])'], agent: ['{{', '}}'] };
 const LANES = { onFailure: 'On failure', finally: 'Finally' };
@@ -14,8 +14,8 @@ function quoted(text: string): string {
 }
 
 /** A workflow as a Mermaid flowchart. A container is a subgraph, and so are a script's phases and each clean-up lane. */
-export function toMermaid(workflow: Pick<Workflow, Section>): string {
-  const lines = ['graph TD'];
+export function toMermaid(workflow: Pick<Workflow, Section | 'direction'>): string {
+  const lines = [directionOf(workflow) === 'right' ? 'graph LR' : 'graph TD'];
   const taken = new Set<string>();
 
   function nodeName(id: string): string {

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { starters } from '../../src/builtin/starters/starters.ts';
 import { diagramOf } from '../../src/diagram/diagram.ts';
+import { draw } from '../../src/diagram/draw.ts';
 import { toMermaid } from '../../src/views/mermaid.ts';
 import { mermaidOf } from '../../webview/export/mermaid.ts';
 import { svgOf } from '../../webview/export/svg.ts';
@@ -21,9 +22,16 @@ test("the canvas's Mermaid is the command line's", async () => {
   const app = await ws.app();
   for (const [index, text] of [
     LANES,
+    `${LANES}direction: right\n`,
     ...starters.map(({ text, scriptNamed }) => !scriptNamed && text).filter(Boolean),
   ].entries())
     expect(mermaidOf(diagramOf(parse(text)))).toBe(toMermaid(await app.definition(ws.define(`w${index}`, text))));
+});
+
+test('exports flow as the graph does', () => {
+  const drawing = draw('direction: Right\nsteps: [{ id: a, type: shell, command: b }]', 'yaml');
+  expect(mermaidOf(drawing)).toMatch(/^graph LR\n/);
+  expect(svgOf(drawing, '')).toMatch(/<path d="M176,30C[^"]* 222,30"/);
 });
 
 test('in an SVG, markup stays text, and what XML cannot hold is left out', () => {

@@ -2,7 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { diagramOf } from '../../src/diagram/diagram.ts';
 import { edgesFor, nodesFor } from '../../webview/graph/flow-elements.ts';
+import { grow } from '../../src/diagram/grow.ts';
 import { layOut } from '../../src/diagram/layout.ts';
+import { turnPositions } from '../../src/diagram/turn-positions.ts';
 
 const step = (id, after?, command = 'true') => ({ id, type: 'shell', command, ...(after && { after }) });
 const loop = (id, ...runSteps) => ({ id, type: 'iterator', items: [1], runSteps });
@@ -42,7 +44,7 @@ test('adding and removing steps moves no other, and nothing overlaps, even in a 
   const lists = fc.array(fc.option(fc.array(fc.nat(11), { maxLength: 3 })), { minLength: 12, maxLength: 12 });
   const kept = fc.array(fc.subarray([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]), { minLength: 2, maxLength: 5 });
   fc.assert(
-    fc.property(lists, kept, (afters, versions) => {
+    fc.property(lists, kept, fc.constantFrom('down', 'right'), (afters, versions, direction) => {
       const draw = openCanvas();
       let before = {};
       for (const version of versions) {
@@ -53,6 +55,7 @@ test('adding and removing steps moves no other, and nothing overlaps, even in a 
               afters[n]?.map((m) => `s${m}`),
             ),
           ),
+          { direction },
         );
         for (const id in at) if (id in before) expect(at[id]).toEqual(before[id]);
         expect(overlaps(boxes)).toEqual([]);
@@ -86,6 +89,46 @@ test('a container that grows pushes down only what it would cover', () => {
   const { at, boxes } = draw([step('a'), loop('each', step('x'), step('y')), step('z')]);
   expect(at).toMatchObject({ ...before, z: { x: 0, y: before.z.y + 112 } });
   expect(overlaps(boxes)).toEqual([]);
+});
+
+test('a graph that flows right has its cards in a line, its containers below that line, and its lanes below all', () => {
+  const draw = openCanvas();
+  const steps = [step('a'), loop('each', step('x'), step('y')), step('z', undefined, 'echo {{steps.a.stdout}}')];
+  const rest = { finally: [step('end')], trigger: { webhook: true } };
+  const down = draw(steps, rest).at;
+  const { at, boxes, links, untidy } = draw(steps, { ...rest, direction: 'right' });
+  expect(at).toEqual({
+    '#start': { x: 0, y: -26 },
+    a: { x: 228, y: 0 },
+    each: { x: 456, y: 0 },
+    'each/x': { x: 24, y: 84 },
+    'each/y': { x: 252, y: 84 },
+    z: { x: 960, y: 0 },
+    '#finally': { x: 0, y: 276 },
+    end: { x: 24, y: 48 },
+  });
+  expect([untidy, overlaps(boxes)]).toEqual([false, []]);
+  expect(links.find(({ id }) => id === 'a->z').via).toEqual([544, 820].map((x) => ({ x, y: -18 })));
+  expect(draw(steps, rest).at).toEqual(down);
+});
+
+test('in a graph that flows right, a step is put where it was dropped, and what grows covers nothing', () => {
+  const draw = openCanvas();
+  const steps = [{ id: 'calls', type: 'script', source: '1' }, step('b', [])];
+  const rest = { direction: 'right', finally: [step('end')] };
+  draw(steps, rest);
+  const drawn = draw([...steps, step('c')], { ...rest, dropped: { x: 1088, y: 30 } });
+  expect(drawn.at.c).toEqual({ x: 1000, y: 0 });
+  expect(overlaps(grow(drawn, new Map([['calls', 900]])).boxes)).toEqual([]);
+});
+
+test('a dragged step keeps its place in the flow when the graph turns, and when it turns back', () => {
+  const steps = [loop('each', step('x'), step('y')), step('z')];
+  const tidy = (direction) => openCanvas()(steps, { direction }).at.z;
+  const aside = [tidy('down').x + 284, tidy('down').y + 112];
+  const turned = turnPositions({ steps }, { z: aside }, 'right');
+  expect(turned.z).toEqual([tidy('right').x + 228, tidy('right').y + 96]);
+  expect(turnPositions({ steps, direction: 'right' }, turned, 'down').z).toEqual(aside);
 });
 
 test('an edit gives React Flow new objects only for what changed', () => {

@@ -1,6 +1,7 @@
 import type { Diagram } from '../../src/diagram/diagram.ts';
 import { asText } from '../../src/model/json.ts';
 import type { Step } from '../../src/model/steps/registry.ts';
+import { directionOf } from '../../src/model/workflow/workflow.ts';
 import { toMermaid } from '../../src/views/mermaid.ts';
 
 /** The Mermaid of what is drawn, which may be unsaved or half written. */
@@ -16,5 +17,6 @@ export function mermaidOf({ boxes, links }: Diagram): string {
   for (const { source, target, kind } of links)
     if (kind !== 'start') steps.get(target)!.needs.push(steps.get(source)!.id);
   const lane = (name: string): Step[] => (steps.get(`#${name}`)?.runSteps ?? []) as Step[];
-  return toMermaid({ steps: main as Step[], onFailure: lane('onFailure'), finally: lane('finally') });
+  const direction = directionOf(boxes[0]?.fields);
+  return toMermaid({ direction, steps: main as Step[], onFailure: lane('onFailure'), finally: lane('finally') });
 }

@@ -1,4 +1,5 @@
-import { CARD, type Box, type Diagram, type Link } from '../../src/diagram/diagram.ts';
+import { CARD, type Box, type Diagram, type Link, type Point } from '../../src/diagram/diagram.ts';
+import { flowsRight, portsOf } from '../../src/diagram/direction.ts';
 import { STEP_DETAIL, LOOP } from '../../src/diagram/step-detail.ts';
 import { isObject } from '../../src/model/json.ts';
 import type { StepRecord } from '../../src/model/steps/record.ts';
@@ -62,7 +63,7 @@ function labelsOf(box: Box): string {
     return `<text x="16" y="25" font-size="12" font-weight="600" fill="${MUTED}">${LANE_TITLES[box.name]}</text>`;
   const { type, line, hue } = captionsOf(box);
   const room = box.width - INSET - 20;
-  const middle = (box.kind === 'start' ? box.height : CARD.height) / 2;
+  const middle = box.port ?? (box.kind === 'start' ? box.height : CARD.height) / 2;
   const y = middle + (line ? -4 : 4);
   return [
     `<title>${escaped(`${box.name} ${line}`.trim())}</title>`,
@@ -96,10 +97,11 @@ function phasesDrawn({ fields, width }: Box): string {
 
 function lineOf({ source, target, via, kind }: Link, placed: Map<string, Box>): string {
   const [from, to] = [placed.get(source)!, placed.get(target)!];
-  const end = { x: to.x + to.width / 2, y: to.y };
-  const path = linkPath({ x: from.x + from.width / 2, y: from.y + from.height }, via, end);
+  const at = ({ x, y }: Box, port: Point): Point => ({ x: x + port.x, y: y + port.y });
+  const [end, right] = [at(to, portsOf(to).target), flowsRight(to)];
+  const path = linkPath(at(from, portsOf(from).source), via, end, right);
   const dashes = kind === 'template' ? ' stroke-dasharray="5 4"' : '';
-  return `<path d="${path}" fill="none" stroke="${WIRE}" stroke-width="1.5"${dashes}/><path d="${arrowAt(end)}" fill="${WIRE}"/>`;
+  return `<path d="${path}" fill="none" stroke="${WIRE}" stroke-width="1.5"${dashes}/><path d="${arrowAt(end, right)}" fill="${WIRE}"/>`;
 }
 
 /** An SVG that needs no font, script or style sheet, with its own light background. */

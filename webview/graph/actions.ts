@@ -1,4 +1,5 @@
 import { START, type Box, type Point } from '../../src/diagram/diagram.ts';
+import { flowsRight } from '../../src/diagram/direction.ts';
 import { edit } from '../document.ts';
 import { repairsOf } from '../run/rerun.ts';
 import { inspect, useCanvas, type LinkEdge } from '../store.ts';
@@ -14,6 +15,7 @@ import {
   connectionsOf,
   findStep,
 } from './questions.tsx';
+import { turn, turnLabel } from './turn.ts';
 
 export const FIT = { maxZoom: 1, padding: { x: '48px', y: '32px' } } as const;
 /** Whether the minimap shows by default. Past 150 boxes it is a thin line, and slows every frame of a pan. */
@@ -73,6 +75,7 @@ function editsOf({ box, steps, edges }: Subject): Action[] {
     { label: 'Add a step on failure', keys: 'E', run: () => openPalette({ list: ['onFailure'] }), general: true },
     { label: 'Add a final step', keys: 'F', run: () => openPalette({ list: ['finally'] }), general: true },
     { label: 'Tidy up', keys: 'T', run: useCanvas.getState().canTidy && tidy, general: true },
+    { label: turnLabel(flowsRight(boxAt(START))), keys: 'L', run: turn, general: true },
   ];
 }
 

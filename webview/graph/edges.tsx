@@ -1,4 +1,4 @@
-import { BaseEdge, EdgeLabelRenderer, type EdgeProps } from '@xyflow/react';
+import { BaseEdge, EdgeLabelRenderer, Position, type EdgeProps } from '@xyflow/react';
 import { memo, type ReactNode } from 'react';
 import { Button } from '../controls.tsx';
 import { useStepView } from '../run/run-store.ts';
@@ -8,14 +8,15 @@ import { arrowAt, linkPath } from './link-path.ts';
 
 const LinkLine = memo(function LinkLine(props: EdgeProps<LinkEdge>): ReactNode {
   const { sourceX, sourceY, targetX, targetY, selected } = props;
+  const right = props.sourcePosition === Position.Right;
   const link = props.data!.link;
   const reached = useStepView(link.target)?.status;
   const editable = useCanvas((state) => state.phase === 'ready');
   const middle = link.via[link.via.length >> 1] ?? { x: (sourceX + targetX) / 2, y: (sourceY + targetY) / 2 };
   return (
     <g className="link" data-kind={link.kind} data-reached={reached}>
-      <BaseEdge path={linkPath({ x: sourceX, y: sourceY }, link.via, { x: targetX, y: targetY })} />
-      <path className="arrow" d={arrowAt({ x: targetX, y: targetY })} />
+      <BaseEdge path={linkPath({ x: sourceX, y: sourceY }, link.via, { x: targetX, y: targetY }, right)} />
+      <path className="arrow" d={arrowAt({ x: targetX, y: targetY }, right)} />
       {selected && editable && (
         <EdgeLabelRenderer>
           <div

@@ -1,5 +1,6 @@
 import { Position } from '@xyflow/react';
 import { START, type Box, type Link } from '../../src/diagram/diagram.ts';
+import { flowsRight, portsOf } from '../../src/diagram/direction.ts';
 import type { Problem } from '../../src/model/errors.ts';
 import { recordOf } from '../../src/model/steps/registry.ts';
 import type { BoxNode, LinkEdge } from '../store.ts';
@@ -19,13 +20,20 @@ function nameOf(box: Box): string {
 /** What is drawn of a box. Paths are left out, since they change when a step above is added or removed. */
 const lookOf = (box: Box): unknown => ({ ...box, path: undefined, list: !!box.list, innerList: !!box.innerList });
 
+export function sideOf(box: Box, type: 'source' | 'target'): Position {
+  if (type === 'source') return flowsRight(box) ? Position.Right : Position.Bottom;
+  return flowsRight(box) ? Position.Left : Position.Top;
+}
+
 /** Given the handles' positions, React Flow can draw a node's edges without mounting it. */
-function handlesOf({ width, height }: Box): BoxNode['handles'] {
-  const size = { x: (width - HANDLE) / 2, width: HANDLE, height: HANDLE };
-  return [
-    { ...size, type: 'target', position: Position.Top, y: -0.5 },
-    { ...size, type: 'source', position: Position.Bottom, y: height - HANDLE / 2 },
-  ];
+function handlesOf(box: Box): BoxNode['handles'] {
+  return (['target', 'source'] as const).map((type) => {
+    const { x, y } = portsOf(box)[type];
+    // A target lies inside its box, so that the arrow touches the border.
+    const inside = type === 'target' && (flowsRight(box) ? { x: -0.5 } : { y: -0.5 });
+    const corner = { x: x - HANDLE / 2, y: y - HANDLE / 2, ...inside };
+    return { type, position: sideOf(box, type), width: HANDLE, height: HANDLE, ...corner };
+  });
 }
 
 /** A box that has not changed keeps its node, so that it is not drawn again. */

@@ -1,5 +1,6 @@
 import { Background, ReactFlow, useReactFlow, useViewportStore, type ReactFlowProps } from '@xyflow/react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { flowsRight } from '../../src/diagram/direction.ts';
 import { inspect, useCanvas, type BoxNode, type LinkEdge } from '../store.ts';
 import { FIT } from './actions.ts';
 import { connecting } from './connecting.ts';
@@ -8,6 +9,7 @@ import { boxAt, isStep, useEditing } from './editing-state.ts';
 import { move } from './gestures.ts';
 import { nodeTypes } from './nodes.tsx';
 import { RenameBox } from './rename-box.tsx';
+import { useFlowsRight } from './turn.ts';
 import { ViewTools } from './view-tools.tsx';
 
 const NODE_HELP = 'Arrow keys go along the graph. Press Enter to edit, A to add a step, or ? for all the keys.';
@@ -17,8 +19,15 @@ const MANY = 150;
 /** A graph that is longer than this would be too small to read if it were shown whole, so it opens at its top. */
 const LONG = 1800;
 const HEAD = 800;
+/** A graph that flows right opens no smaller than this, at its start. */
+const READABLE_ZOOM = 0.7;
 
 function firstView(nodes: BoxNode[]): ReactFlowProps['fitViewOptions'] {
+  if (flowsRight(nodes[0]?.data.box)) {
+    const room = (document.querySelector('.stage')?.clientWidth ?? innerWidth) / READABLE_ZOOM - 2 * MARGIN;
+    const head = nodes.filter(({ parentId, data: { box } }) => !parentId && box.x + box.width < room);
+    return { ...FIT, nodes: head };
+  }
   if (nodes.every(({ position }) => position.y < LONG)) {
     if (!nodes.some(({ data }) => data.box.hasStepDetail)) return FIT;
     // A run makes the graph longer, so the spare room is left below it.
@@ -92,9 +101,21 @@ function useInspectedInView(): void {
   }, [flow, id, width, height]);
 }
 
+/** A graph that has turned, by a key, an undo or its text, is shown as if it had just been opened. */
+function useTurnedInView(): void {
+  const flow = useReactFlow();
+  const right = useFlowsRight();
+  const before = useRef(right);
+  useEffect(() => {
+    if (before.current !== right) void flow.fitView(firstView(useCanvas.getState().nodes));
+    before.current = right;
+  }, [flow, right]);
+}
+
 function Overlays(): ReactNode {
   const renaming = useEditing((state) => state.renaming);
   useInspectedInView();
+  useTurnedInView();
   return (
     <>
       <ViewTools />
@@ -107,6 +128,7 @@ export function Flow(): ReactNode {
   const nodes = useCanvas((state) => state.nodes);
   const edges = useCanvas((state) => state.edges);
   const editable = useCanvas((state) => state.phase === 'ready');
+  const right = useFlowsRight();
   const [view] = useState(() => firstView(nodes));
   return (
     <ReactFlow
@@ -114,6 +136,7 @@ export function Flow(): ReactNode {
       fitViewOptions={view}
       aria-label="Workflow graph"
       className={editable ? undefined : 'stale'}
+      data-direction={right ? 'right' : 'down'}
       nodes={nodes}
       edges={edges}
       nodesDraggable={editable}

@@ -1,4 +1,4 @@
-import { Handle, Position, type NodeProps } from '@xyflow/react';
+import { Handle, type NodeProps } from '@xyflow/react';
 import { memo, type ReactNode } from 'react';
 import type { Box } from '../../src/diagram/diagram.ts';
 import { triggerLines } from '../../src/diagram/trigger-lines.ts';
@@ -15,7 +15,7 @@ import { pinOf, usePins } from '../run/rerun.ts';
 import { useRun, useStepView } from '../run/run-store.ts';
 import { Spent, StatusIcon } from '../run/status.tsx';
 import { useCanvas, type BoxNode } from '../store.ts';
-import { LANE_TITLES } from './flow-elements.ts';
+import { LANE_TITLES, sideOf } from './flow-elements.ts';
 import { addInside } from './gestures.ts';
 import { StepDetail } from './step-detail.tsx';
 
@@ -54,6 +54,10 @@ function AddInside({ box, name }: { box: Box; name: string }): ReactNode {
   );
 }
 
+function Port({ box, type, live }: { box: Box; type: 'source' | 'target'; live: boolean }): ReactNode {
+  return <Handle type={type} position={sideOf(box, type)} style={{ top: box.port }} isConnectable={live} />;
+}
+
 const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodeProps<BoxNode>): ReactNode {
   const view = useStepView(box.id);
   const spent = useRun((state) => state.spent.get(box.id));
@@ -71,7 +75,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
       data-step={box.id}
       data-status={view ? shownStatus(view) : following ? 'pending' : 'idle'}
     >
-      <Handle type="target" position={Position.Top} isConnectable={isConnectable} />
+      <Port box={box} type="target" live={isConnectable} />
       <div className="card" onClick={box.hasStepDetail && view ? () => reveal(view.key) : undefined}>
         <Tile icon={record?.icon} colour={record?.colour} />
         <div className="card-text">
@@ -93,7 +97,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
         <AddInside box={box} name={box.name} />
       </div>
       {loops ? <Loop key={runId} view={view} fields={box.fields} /> : box.hasStepDetail && <StepDetail box={box} />}
-      <Handle type="source" position={Position.Bottom} isConnectable={isConnectable} />
+      <Port box={box} type="source" live={isConnectable} />
     </div>
   );
 });
@@ -126,7 +130,7 @@ const StartNode = memo(function StartNode({ data: { box } }: NodeProps<BoxNode>)
           <div className="card-line">{inputs ? `Inputs: ${inputs}` : script ? 'Takes args' : 'No inputs'}</div>
         </div>
       </div>
-      <Handle type="source" position={Position.Bottom} isConnectable={false} />
+      <Port box={box} type="source" live={false} />
     </div>
   );
 });

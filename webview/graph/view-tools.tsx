@@ -6,6 +6,7 @@ import { FIT, isMapped, showKeys, subjectOf, tidy, toggleMinimap } from './actio
 import { useEditing } from './editing-state.ts';
 import { openPalette } from './gestures.ts';
 import { findStep } from './questions.tsx';
+import { turn, turnLabel, useFlowsRight } from './turn.ts';
 
 export function ViewTools(): ReactNode {
   const flow = useReactFlow();
@@ -13,6 +14,7 @@ export function ViewTools(): ReactNode {
   const canTidy = useCanvas((state) => state.canTidy);
   const large = useCanvas((state) => isMapped(state.nodes.length));
   const minimap = useEditing((state) => state.minimap) ?? large;
+  const right = useFlowsRight();
   const addTo = (lane: string) => (): void => openPalette({ list: [lane] });
   return (
     <>
@@ -23,6 +25,13 @@ export function ViewTools(): ReactNode {
         <Button look="icon" icon="map" label={minimap ? 'Hide minimap' : 'Show minimap'} onClick={toggleMinimap} />
         <Button look="icon" icon="search" label="Find a step" onClick={findStep} />
         <Button look="icon" icon="wand" label="Tidy up" disabled={!editable || !canTidy} onClick={tidy} />
+        <Button
+          look="icon"
+          icon={right ? 'arrow-down' : 'arrow-right'}
+          label={turnLabel(right)}
+          disabled={!editable}
+          onClick={turn}
+        />
         <Button
           look="icon"
           icon="flame"

@@ -1,22 +1,26 @@
 import { START, type Box, type Point } from '../../src/diagram/diagram.ts';
+import { flowsRight, portsOf, transposed } from '../../src/diagram/direction.ts';
 import { useCanvas } from '../store.ts';
 import { allSteps, boxAt, isStep } from './editing-state.ts';
 
+/** Where links reach a box, as if the graph flowed down. */
 function centreOf(box: Box): Point {
-  const centre = { x: box.x + box.width / 2, y: box.y };
+  const { x, y } = portsOf(box).target;
+  const centre = { x: box.x + x, y: box.y + y };
   for (let parent = boxAt(box.parent); parent; parent = boxAt(parent.parent)) {
     centre.x += parent.x;
     centre.y += parent.y;
   }
-  return centre;
+  return flowsRight(box) ? transposed(centre) : centre;
 }
 
 /**
- * The box that an arrow key leads to. Up and down follow connections, into and out of iterators; left and right go by
- * position.
+ * The box that an arrow key leads to. The keys along the flow follow connections, into and out of iterators; those
+ * across it go by position.
  */
-export function neighbourOf(box: Box | undefined, way: Point): Box | undefined {
+export function neighbourOf(box: Box | undefined, arrow: Point): Box | undefined {
   if (!box) return boxAt(START);
+  const way = flowsRight(box) ? transposed(arrow) : arrow;
   const from = centreOf(box);
   const nearest = (boxes: Box[]): Box | undefined => {
     const costs = boxes.map(centreOf).map(({ x, y }) => Math.abs(x - from.x) + 4 * Math.abs(y - from.y));

@@ -20,7 +20,10 @@ const UNKNOWN_STEP = Type.Object({ id: Type.Optional(Type.String()), type: TYPE 
 /** The fields that a form shows. The canvas shows the others. */
 function namesOf(schema: Field): string[] {
   return Object.entries(schema.properties as Record<string, Field>)
-    .filter(([name, { editor }]) => !['layout', '$schema'].includes(name) && editor !== 'step' && editor !== 'steps')
+    .filter(
+      ([name, { editor }]) =>
+        !['direction', 'layout', '$schema'].includes(name) && editor !== 'step' && editor !== 'steps',
+    )
     .map(([name]) => name);
 }
 

@@ -9,7 +9,7 @@ import { playbookSchema } from '../../model/workflow/playbook.ts';
 import { triggerInputs, triggerSchema } from '../../model/workflow/triggers.ts';
 import { workflowSchema } from '../../model/workflow/workflow.ts';
 
-const UNLISTED = ['$schema', 'layout'];
+const UNLISTED = ['$schema', 'direction', 'layout'];
 /** Shapes that are described once, under these names. */
 const NAMED = new Map<unknown, string>([
   [triggerSchema.properties, 'trigger'],

@@ -1,5 +1,5 @@
 import { Type, type Static, type TArray, type TUnknown } from '@sinclair/typebox';
-import type { Json } from '../json.ts';
+import { member, type Json } from '../json.ts';
 import { anyJson, closed, milliseconds, oneOf } from '../steps/fields.ts';
 import { innerSteps, type Step } from '../steps/registry.ts';
 import type { LoopAbout } from './loop-file.ts';
@@ -49,6 +49,15 @@ export function isRequired(input: Input): boolean {
 export const sections = ['steps', 'onFailure', 'finally'] as const;
 export type Section = (typeof sections)[number];
 
+const directions = ['down', 'right'] as const;
+export type Direction = (typeof directions)[number];
+
+/** The workflow may be half written. */
+export function directionOf(workflow: unknown): Direction {
+  const written = member(workflow, 'direction');
+  return typeof written === 'string' && written.toLowerCase() === 'right' ? 'right' : 'down';
+}
+
 const stepList = (description: string, minItems = 0): TArray<TUnknown> =>
   Type.Array(Type.Unknown(), { description, minItems, editor: 'steps', expected: 'a list of steps' });
 
@@ -82,6 +91,7 @@ export const workflowSchema = Type.Object(
     steps: stepList('A workflow needs at least one step.', 1),
     onFailure: Optional(stepList('Steps that run after a failure, with `inputs.error`.')),
     finally: Optional(stepList('Steps that run last, however the run ends.')),
+    direction: Optional(oneOf(directions, { description: 'Which way the graph flows.', default: 'down' })),
     layout: Optional(
       Type.Record(Type.String(), Type.Array(Type.Number(), { minItems: 2, maxItems: 2, expected: '[x, y]' }), {
         description: 'Where steps were dragged to on the canvas.',

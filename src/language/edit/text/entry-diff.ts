@@ -16,7 +16,7 @@ export type Plan<Entry> = {
 /** Where a new key goes. `*` stands for every other key. */
 const KEY_ORDER = [
   ...['<<', '$schema', 'id', 'type', 'name', 'description', 'version', 'tags', 'after', 'condition', '*'],
-  ...['runStep', 'runSteps', 'steps', 'onFailure', 'finally', 'layout'],
+  ...['runStep', 'runSteps', 'steps', 'onFailure', 'finally', 'direction', 'layout'],
 ];
 
 /** `isInherited` tells the items that need no entry, because a merge key brings them. */

@@ -1,7 +1,7 @@
 import { mismatches } from '../language/check/json-schema.ts';
 import { parseNumber } from '../language/inputs.ts';
 import { BatonError, offer } from '../model/errors.ts';
-import { member, parseJson, type Json, type JsonObject } from '../model/json.ts';
+import { member, parseJson, stringifyJson, type Json, type JsonObject } from '../model/json.ts';
 import { agentTools } from './registry.ts';
 import { showHiddenCharacters } from './show-hidden-characters.ts';
 import type { AgentTool, ToolContext } from './tool.ts';
@@ -31,5 +31,5 @@ export async function callTool(name: string, given: JsonObject, context: ToolCon
     );
   const confirm: ToolContext['confirm'] = (message) =>
     context.confirm(showHiddenCharacters(message)).finally(() => context.signal.throwIfAborted());
-  return JSON.stringify(truncateJson(await tool.run(values, { ...context, confirm })));
+  return stringifyJson(truncateJson(await tool.run(values, { ...context, confirm })));
 }

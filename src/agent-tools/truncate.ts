@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../model/json.ts';
+import { isObject, isScalar, type Json } from '../model/json.ts';
 
 const MAX_CHARACTERS = 16_000;
 /** Enough for an id, a status or a sentence. */
@@ -14,7 +14,7 @@ export function truncateText(text: string, most = MAX_CHARACTERS): string {
 
 function shrink(value: Json, room: number): Json {
   if (typeof value === 'string') return truncateText(value, Math.max(room, MIN_TEXT));
-  if (typeof value !== 'object' || value === null) return value;
+  if (isScalar(value)) return value;
   if (room < 1) return '[… left out …]';
   const inner = room > MIN_TEXT ? room : room / 4;
   const all = Object.entries(value);

@@ -3,6 +3,7 @@ import { findRoot } from '../app/find-root.ts';
 import { createLogger, type LogFormat } from '../app/logger.ts';
 import { resolveSettings } from '../app/settings.ts';
 import { BatonError } from '../model/errors.ts';
+import { stringifyJson } from '../model/json.ts';
 import { plain, printStatus } from './output/text.ts';
 
 export const exitCodes = { ok: 0, failed: 1, usage: 2, waiting: 3 } as const;
@@ -23,7 +24,7 @@ export interface CommandContext {
 }
 
 export function printResult(result: CommandResult, json: boolean): void {
-  const text = json ? JSON.stringify(result.json, null, 2) : result.text();
+  const text = json ? stringifyJson(result.json, 2) : result.text();
   if (text) process.stdout.write(`${text}\n`);
   process.exitCode = result.code ?? exitCodes.ok;
 }

@@ -1,3 +1,4 @@
+import { isNumber, nearestNumber } from '../model/exact-number.ts';
 import { member, type Json } from '../model/json.ts';
 import { arrange, bottomOf, GAP, groupBy } from './arrange.ts';
 import { CARD, NARROW_CARD, START, type Box, type Diagram, type Point } from './diagram.ts';
@@ -72,8 +73,8 @@ export function layOut(
   shift(main, { x: card.width - start.width - start.x, y: card.height - start.height });
   for (const box of main) {
     const at = box.list && member(dragged, box.name);
-    if (Array.isArray(at) && typeof at[0] === 'number' && typeof at[1] === 'number')
-      Object.assign(box, inFlow({ x: at[0], y: at[1] }), { pinned: true });
+    if (Array.isArray(at) && isNumber(at[0]) && isNumber(at[1]))
+      Object.assign(box, inFlow({ x: nearestNumber(at[0]), y: nearestNumber(at[1]) }), { pinned: true });
   }
   const corner = { x: rightOf(main) + 3 * GAP.x, y: 0 };
   for (const lane of top.filter((box) => box.kind === 'lane')) {

@@ -1,4 +1,5 @@
-import type { Json } from '../model/json.ts';
+import { MAY_BE_RESPELT, parseJsonOrThrow, stringifyJson, type Json } from '../model/json.ts';
+import { isBytes, notTextError, type Bytes } from '../model/originals.ts';
 import type { Oversize } from '../model/steps/effect.ts';
 import { oversizeError } from '../model/templates/evaluate.ts';
 import { SandboxPool } from '../sandbox/pool.ts';
@@ -15,15 +16,16 @@ function resultOf(json: string, context: EffectContext): Json {
   const capture = context.capture();
   capture.write(isText ? (JSON.parse(json) as string) : json);
   const kept = capture.end();
-  return isText || typeof kept !== 'string' ? kept : (JSON.parse(json) as Json);
+  return isText || typeof kept !== 'string' ? kept : parseJsonOrThrow(json);
 }
 
 export const evaluate: EffectHandler<'eval'> = {
   async run({ script, scriptTimeout: ms = DEFAULT_MS, inputs, steps }, context) {
     const env = /\benv\b/.test(script) ? childEnv(context.host.env) : {};
+    const view = stringifyJson({ inputs, steps });
     let log: ((text: string) => void) | undefined;
     const ending = await context.host.shared(createPool).run(context.runId, {
-      job: { script, view: JSON.stringify({ inputs, steps }), env },
+      job: { script, view, env, keepsNumbers: MAY_BE_RESPELT.test(view) },
       timeLimit: { ms, message: `The script ran for more than ${ms} ms. If it needs longer, raise "scriptTimeout".` },
       signal: context.signal,
       onNotice(notice) {
@@ -32,9 +34,9 @@ export const evaluate: EffectHandler<'eval'> = {
       },
     });
     if ('json' in ending) return { result: resultOf(ending.json, context) };
-    if ('oversize' in ending) {
-      const [path, mark] = JSON.parse(ending.oversize) as [string, Oversize];
-      throw oversizeError(path, mark);
+    if ('unreadable' in ending) {
+      const [path, mark] = JSON.parse(ending.unreadable) as [string, Oversize | Bytes];
+      throw isBytes(mark) ? notTextError(path) : oversizeError(path, mark);
     }
     const { message, stack = message } = ending.fault;
     throw Object.assign(new Error(message), { stack });

@@ -1,7 +1,7 @@
 import { createReadStream, lstatSync, mkdirSync, readFileSync, rmSync, type Stats } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { BatonError, codeOf, messageOf } from '../model/errors.ts';
-import type { JsonObject } from '../model/json.ts';
+import { asText, isScalar, stringifyJson, type JsonObject } from '../model/json.ts';
 import type { Effect } from '../model/steps/effect.ts';
 import { isInside, realPath } from '../system/paths.ts';
 import type { EffectContext, EffectHandler } from './context.ts';
@@ -56,8 +56,7 @@ async function change({ action, content }: Effect<'file'>, path: string): Promis
   if (content === undefined) throw new Error('the step has no "content". For an empty file, give content: ""');
   const { default: writeAtomically } = await import('write-file-atomic');
   mkdirSync(dirname(path), { recursive: true });
-  const isStructured = typeof content === 'object' && content !== null;
-  await writeAtomically(path, isStructured ? `${JSON.stringify(content, null, 2)}\n` : String(content));
+  await writeAtomically(path, isScalar(content) ? asText(content) : `${stringifyJson(content, 2)}\n`);
   return { success: true };
 }
 

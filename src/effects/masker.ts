@@ -1,4 +1,5 @@
-import { isObject, type Json } from '../model/json.ts';
+import { isNumber } from '../model/exact-number.ts';
+import { asText, isObject, isScalar, type Json } from '../model/json.ts';
 import { MASK } from '../model/templates/render.ts';
 
 const SHORTEST_ENV_SECRET = 8;
@@ -56,9 +57,9 @@ export class Masker {
   /** Returns whether it was new. Of a list or a map, each text and number inside is a secret. */
   add(value: Json): boolean {
     const before = this.secrets.size;
-    if (typeof value === 'object') for (const item of Object.values(value ?? {})) this.add(item);
-    else if (typeof value !== 'boolean')
-      for (const encoding of encodingsOf(String(value))) if (encoding.trim()) this.secrets.add(encoding);
+    if (!isScalar(value)) for (const item of Object.values(value)) this.add(item);
+    else if (typeof value !== 'boolean' && value !== null)
+      for (const encoding of encodingsOf(asText(value))) if (encoding.trim()) this.secrets.add(encoding);
     return this.secrets.size > before;
   }
 
@@ -75,7 +76,7 @@ export class Masker {
   json(value: Json): Json {
     if (typeof value === 'string') return this.text(value);
     if (Array.isArray(value)) return value.map((item) => this.json(item));
-    if (!isObject(value)) return typeof value === 'number' && this.secrets.has(String(value)) ? MASK : value;
+    if (!isObject(value)) return isNumber(value) && this.secrets.has(asText(value)) ? MASK : value;
     // Output names such as `stdout` are too short to be taken for a secret.
     const nameOf = (name: string): string =>
       name.length > SHORTEST_ENV_SECRET + 2 || this.secrets.has(name) ? this.text(name) : name;

@@ -1,4 +1,5 @@
 import { BatonError } from '../model/errors.ts';
+import { parseJsonOrThrow } from '../model/json.ts';
 import { inMegabytes, limits } from '../model/limits.ts';
 import type { ScriptTurn, TurnOutput } from '../model/steps/script-turn.ts';
 import { overtime } from '../sandbox/faults.ts';
@@ -30,7 +31,7 @@ export async function takeTurn(
     onNotice: (notice) => notice.type === 'log' && (log ??= openLog?.())?.(notice.text),
   });
   const fits = 'json' in ending && ending.json.length <= limits.outputBytes;
-  const output = fits ? (JSON.parse(ending.json) as TurnOutput) : undefined;
+  const output = fits ? (parseJsonOrThrow(ending.json) as TurnOutput) : undefined;
   if (output?.returned) threads.free(thread);
   else if (output) threads.keep(script, number, thread);
   else void thread.close();

@@ -7,6 +7,8 @@ export const since = {
   reloadAfterFailure: 2,
   /** A pin holds in every try, item and round that its label does not single out, and a rerun enters a step to use it. */
   pinsInEveryPass: 2,
+  /** An iterator's items keep the spelling of their numbers. */
+  exactNumbers: 2,
 };
 
 /** A run that pins no revision has the first. */

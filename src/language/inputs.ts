@@ -1,5 +1,6 @@
 import { BatonError, offer } from '../model/errors.ts';
-import { asText, isObject, mapValues, member, parseJson, type Json, type JsonObject } from '../model/json.ts';
+import { compareNumbers, isLongInteger, isNumber, nearestNumber, numberSpelt } from '../model/exact-number.ts';
+import { asText, isObject, isScalar, mapValues, member, parseJson, type Json, type JsonObject } from '../model/json.ts';
 import { MASK } from '../model/templates/render.ts';
 import { isRequired, type Input, type ValueType, type Workflow } from '../model/workflow/workflow.ts';
 
@@ -14,13 +15,29 @@ export function parseNumber(text: string): number | undefined {
     : undefined;
 }
 
+/** As it was typed, where JSON could spell it so. */
+function parseExactNumber(text: string): Json | undefined {
+  const value = parseJson(text);
+  return isNumber(value) ? value : parseNumber(text);
+}
+
+const parseInteger = (text: string): Json | undefined =>
+  isLongInteger(text.trim()) ? numberSpelt(text.trim()) : parseNumber(text);
+
+const isInteger = (value: Json): boolean =>
+  Number.isSafeInteger(value) || (isNumber(value) && isLongInteger(asText(value)));
+
 const types: Record<
   ValueType,
   { is: (value: Json) => boolean; parse: (text: string) => Json | undefined; like: string }
 > = {
   string: { is: (value) => typeof value === 'string', parse: (text) => text, like: 'text' },
-  number: { is: (value) => typeof value === 'number', parse: parseNumber, like: 'a number, such as 2.5' },
-  integer: { is: Number.isSafeInteger, parse: parseNumber, like: 'a whole number' },
+  number: {
+    is: (value) => isNumber(parseJson(asText(value))) && isNumber(value),
+    parse: parseExactNumber,
+    like: 'a number, such as 2.5',
+  },
+  integer: { is: isInteger, parse: parseInteger, like: 'a whole number' },
   boolean: { is: (value) => typeof value === 'boolean', parse: parseBoolean, like: 'true or false' },
   array: { is: Array.isArray, parse: parseJson, like: 'a JSON list, such as ["a", "b"]' },
   object: { is: isObject, parse: parseJson, like: 'a JSON object, such as {"a": 1}' },
@@ -35,15 +52,16 @@ function infer(text: string): Json {
 
 function boundMissed({ minimum = -Infinity, maximum = Infinity, filled }: Input, value: Json): string | undefined {
   if (typeof value === 'string') return filled && value.trim() === '' ? 'not be empty' : undefined;
-  if (typeof value !== 'number') return undefined;
-  return value < minimum ? `be at least ${minimum}` : value > maximum ? `be at most ${maximum}` : undefined;
+  if (!isNumber(value)) return undefined;
+  const number = nearestNumber(value);
+  return number < minimum ? `be at least ${minimum}` : number > maximum ? `be at most ${maximum}` : undefined;
 }
 
 /** What a given value means for an input. Throws a BatonError that says what is wanted, and never repeats the value. */
 export function coerceInput(name: string, input: Input, given: Json, typed = typeof given === 'string'): Json {
   const type = input.type && types[input.type];
   let value: Json | undefined = given;
-  if (type && typeof given !== 'object') value = type.is(given) ? given : type.parse(asText(given));
+  if (type && given !== null && isScalar(given)) value = type.is(given) ? given : type.parse(asText(given));
   else if (typed) value = infer(given as string);
   if (value === undefined || (type && !type.is(value)))
     throw new BatonError('bad-input', `The input "${name}" must be ${type?.like}.`);
@@ -53,7 +71,8 @@ export function coerceInput(name: string, input: Input, given: Json, typed = typ
   const text = asText(value);
   const choice =
     input.enum.find((allowed) => asText(allowed) === text) ??
-    input.enum.find((allowed) => asText(allowed).toLowerCase() === text.toLowerCase());
+    input.enum.find((allowed) => asText(allowed).toLowerCase() === text.toLowerCase()) ??
+    input.enum.find((allowed) => isNumber(allowed) && isNumber(value) && compareNumbers(asText(allowed), text) === 0);
   if (choice !== undefined) return choice;
   throw new BatonError('bad-input', `The input "${name}" must be one of: ${input.enum.map(asText).join(', ')}.`);
 }

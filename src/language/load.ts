@@ -16,7 +16,6 @@ export const MOST_PROBLEMS = 100;
 
 /** Causes that a parser's own message does not name, each with its sign in the line at fault. */
 const SYNTAX_HINTS: [RegExp, string][] = [
-  [/\r./, ' Its lines end in CR alone. Save it with LF or CRLF.'],
   [/^\s*```/, ' Remove the ``` lines around the workflow.'],
   [/\u00A0/, ' This line has a no-break space. Use a plain one.'],
   [/^[^:#]*:\s*\{\{/, ' Put a value that starts with {{ in quotes.'],

@@ -1,7 +1,8 @@
 import { Scope, type QuickJSHandle } from 'quickjs-emscripten-core';
+import { stringifyJson } from '../model/json.ts';
 import type { ScriptStart, TurnInput } from '../model/steps/script-turn.ts';
 import { endingOf, faultOf, outOfMemory, overtime, SCRIPT_FILE, type Advice } from './faults.ts';
-import { REPORTED_MARK, runPrelude } from './prelude.ts';
+import { keepExactNumbers, REPORTED_MARK, runPrelude } from './prelude.ts';
 import type { Ending, Fault, Notice, TurnJob } from './protocol.ts';
 import { compile, type QuickJS } from './quickjs.ts';
 import SCRIPT_PRELUDE from './script-prelude.embedded.js?raw';
@@ -57,6 +58,7 @@ export function openScript(quickjs: QuickJS, notify: (notice: Notice) => void): 
     else if (kind !== 'log') fail(kind, ...(JSON.parse(data) as [string, string]));
     else if (!replaying) notify({ type: 'log', text: `${JSON.parse(data) as string}\n` });
   });
+  keepExactNumbers(context);
   const entries = runPrelude(context, SCRIPT_PRELUDE, host, REPORTED_MARK);
   const [begin, reply] = [context.getProp(entries, 'begin'), context.getProp(entries, 'reply')];
   for (const handle of [host, entries, begin, reply]) scope.manage(handle);
@@ -64,7 +66,7 @@ export function openScript(quickjs: QuickJS, notify: (notice: Notice) => void): 
 
   /** Drains the promise jobs of one reply before the next is given, as if each had come in a turn of its own. */
   function callIn(entry: QuickJSHandle, data: unknown, ...before: QuickJSHandle[]): void {
-    const json = context.newString(JSON.stringify(data));
+    const json = context.newString(stringifyJson(data));
     json.consume(() => context.callFunction(entry, context.undefined, ...before, json).dispose());
     for (let left = LAST_JOBS; left > 0 && !isOver() && context.runtime.hasPendingJob(); left -= Number(timedOut))
       context.runtime.executePendingJobs(1).dispose();

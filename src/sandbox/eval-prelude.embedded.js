@@ -2,7 +2,7 @@
 // `env` are globals, so that a script may declare its own. Text leaves as JSON, which keeps a NUL or a lone surrogate.
 'use strict';
 (show, host) => {
-  const { parse, stringify } = JSON,
+  const { stringify } = JSON,
     { freeze, keys, defineProperty } = Object;
   const tell = (kind, ...data) => host(kind, stringify(data));
   const getter = (object, name, get) => defineProperty(object, name, { get, enumerable: true });
@@ -10,9 +10,9 @@
     for (const name of keys(object)) {
       const value = object[name];
       if (typeof value !== 'object' || !value) continue;
-      if (value.$oversize === true)
+      if (value.$oversize === true || value.$batonBytes !== undefined)
         getter(object, name, () => {
-          throw tell('oversize', path + name, value);
+          throw tell('unreadable', path + name, value);
         });
       else deepFreeze(value, path + name + '.');
     }
@@ -24,6 +24,7 @@
       void tell('log', mark + values.map(show).join(' '));
   globalThis.console = { log: log(''), info: log(''), debug: log(''), warn: log('warning: '), error: log('error: ') };
   return async (body, view, names) => {
+    const { parse, stringify } = JSON;
     let kind = 'threw';
     try {
       const env = {};

@@ -2,7 +2,7 @@ import { Scope, type QuickJSHandle } from 'quickjs-emscripten-core';
 import { NEVER_ENDS } from '../model/steps/script-turn.ts';
 import EVAL_PRELUDE from './eval-prelude.embedded.js?raw';
 import { endingOf, type Advice } from './faults.ts';
-import { runPrelude } from './prelude.ts';
+import { keepExactNumbers, runPrelude } from './prelude.ts';
 import type { Ending, EvalJob, Notice } from './protocol.ts';
 import { compile, type QuickJS } from './quickjs.ts';
 
@@ -35,8 +35,8 @@ export function prepareEval(quickjs: QuickJS, notify: (notice: Notice) => void):
 
   const host = context.newFunction('host', (kindHandle, dataHandle) => {
     const [kind, data] = [context.getString(kindHandle), context.getString(dataHandle)];
-    if (kind === 'result' || kind === 'oversize')
-      return void (ending ??= kind === 'result' ? { json: data } : { oversize: data });
+    if (kind === 'result' || kind === 'unreadable')
+      return void (ending ??= kind === 'result' ? { json: data } : { unreadable: data });
     const [first, second] = JSON.parse(data) as [string, string];
     if (kind === 'env') {
       if (unread.delete(first)) notify({ type: 'env', name: first });
@@ -53,6 +53,8 @@ export function prepareEval(quickjs: QuickJS, notify: (notice: Notice) => void):
     run(job) {
       env = job.env;
       for (const name of Object.keys(env)) unread.add(name);
+      // Most scripts get no such number, and compiling this would cost each of them.
+      if (job.keepsNumbers) keepExactNumbers(context);
       const body = compile(context, job.script);
       if ('fault' in body) return body;
       scope.manage(body);

@@ -1,4 +1,6 @@
 import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
+import { JSON_TOKEN, MAY_BE_RESPELT } from '../model/json.ts';
+import EXACT_NUMBERS from './exact-numbers.embedded.js?raw';
 import SHOW from './show.embedded.js?raw';
 
 /** The global to which a rewritten script gives each promise that it makes. */
@@ -23,4 +25,10 @@ export function runPrelude(
   const result = evaluateAndCall(context, source, [show, first, ...strings]);
   for (const handle of [show, ...strings]) handle.dispose();
   return result;
+}
+
+/** Replaces the context's `JSON.parse` and `JSON.stringify` with ones that keep numbers as they were written. */
+export function keepExactNumbers(context: QuickJSContext): void {
+  const sources = [MAY_BE_RESPELT, JSON_TOKEN].map(({ source }) => context.newString(source));
+  for (const handle of [evaluateAndCall(context, EXACT_NUMBERS, sources), ...sources]) handle.dispose();
 }

@@ -6,6 +6,8 @@ export interface EvalJob {
   script: string;
   /** The JSON text of `{ inputs, steps }`. */
   view: string;
+  /** The view may hold a number that JavaScript would round or respell. */
+  keepsNumbers: boolean;
   env: Record<string, string>;
 }
 
@@ -15,8 +17,8 @@ export interface Fault {
   stack?: string;
 }
 
-/** `json` is the result. `oversize` is the JSON text of an oversize mark that the script read, with its path. */
-export type Ending = { json: string } | { fault: Fault } | { oversize: string };
+/** `json` is the result. `unreadable` is the JSON text of an output that the script read and is too large or no text, with its path. */
+export type Ending = { json: string } | { fault: Fault } | { unreadable: string };
 
 /** What a script does while it runs. Notices arrive in order, and before the ending. */
 export type Notice = { type: 'log'; text: string } | { type: 'env'; name: string };

@@ -1,4 +1,5 @@
 import { fenced } from '../model/format.ts';
+import { stringifyJson } from '../model/json.ts';
 import { formatUsage } from '../model/run/usage.ts';
 import { VERIFY_PHASE } from '../model/steps/loop.ts';
 import type { LoopStatus } from './loop-status.ts';
@@ -29,7 +30,7 @@ export function loopDocument(loop: LoopStatus): string {
     ...phases.flatMap(({ id, name, answer }) =>
       answer === undefined || id === VERIFY_PHASE
         ? []
-        : [`## Report: ${words(name)}`, block(typeof answer === 'string' ? answer : JSON.stringify(answer, null, 2))],
+        : [`## Report: ${words(name)}`, block(typeof answer === 'string' ? answer : stringifyJson(answer, 2))],
     ),
   ];
   return `${parts.join('\n\n')}\n`;

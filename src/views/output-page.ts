@@ -1,4 +1,4 @@
-import { isObject, type Json, type Path } from '../model/json.ts';
+import { asText, isObject, type Json, type Path } from '../model/json.ts';
 
 const PEEKED_ENTRIES = 100;
 const LINE = 200;
@@ -14,7 +14,7 @@ function preview(value: Json, most = LINE): Peek {
   if (typeof value === 'string') return { kind: 'text', text: value.slice(0, most), size: value.length };
   if (Array.isArray(value)) return { kind: 'list', size: value.length, entries: [] };
   if (isObject(value)) return { kind: 'map', size: Object.keys(value).length, entries: [] };
-  return { kind: 'plain', text: String(value) };
+  return { kind: 'plain', text: asText(value) };
 }
 
 /** The start of a text, or a page of entries from `from` on, with a preview of each. */

@@ -69,7 +69,6 @@ test.each([
 });
 
 test.each([
-  [`id: a\n${STEPS}`.replaceAll('\n', '\r'), 'CR alone'],
   [`\`\`\`yaml\n${STEPS}\`\`\``, 'Remove the ```'],
   [`id:\u00A0a\n${STEPS}`, 'no-break space'],
   ['steps:\n  - command: {{inputs.a}} b\n', 'in quotes'],
@@ -191,4 +190,11 @@ test('any value in any field gives problems inside the text, and never a crash',
     for (const { start, end } of (await load(text)).problems) expect(start <= end && end <= text.length).toBe(true);
   };
   await fc.assert(fc.asyncProperty(type, own, top, holds), { numRuns: 1000 });
+});
+
+test('a file whose lines end in CR alone loads, and its problems have the right lines', async () => {
+  const { workflow, problems } = await load(
+    'id: a\rsteps:\r  - id: a\r    type: shell\r    command: ls\r    colour: red\r',
+  );
+  expect([workflow.steps[0].command, problems.map(({ line }) => line)]).toEqual(['ls', [6]]);
 });

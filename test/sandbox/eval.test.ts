@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
+import { toPlain } from '../../src/model/json.ts';
 import { baton } from '../support/cli.ts';
 import { js, sh } from '../support/steps.ts';
 import { workspace } from '../support/workspace.ts';
@@ -25,7 +26,7 @@ test.each([
 test('any JSON passes through a script unchanged', async () => {
   const values = fc.sample(fc.jsonValue({ stringUnit: 'binary' }), 200);
   const v = JSON.parse(JSON.stringify([...values, 'a\0b', '\ud800']));
-  expect((await one('return inputs.v', { v })).output.result).toEqual(v);
+  expect(toPlain((await one('return inputs.v', { v })).output.result)).toEqual(v);
 });
 
 test.each([

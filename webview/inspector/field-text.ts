@@ -1,4 +1,5 @@
-import { parseJson, type Json } from '../../src/model/json.ts';
+import { isNumber } from '../../src/model/exact-number.ts';
+import { asText, isScalar, parseJson, stringifyJson, type Json } from '../../src/model/json.ts';
 import type { Field } from '../../src/model/steps/fields.ts';
 
 const TITLES: Record<string, string> = {
@@ -20,7 +21,7 @@ export function titleOf(name: string): string {
 
 export function textOf(value: Json | undefined): string {
   if (value === undefined || value === null) return '';
-  return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
+  return isScalar(value) ? asText(value) : stringifyJson(value, 2);
 }
 
 /** Parses typed text for a field. Empty text removes the field, and invalid text throws. */
@@ -28,10 +29,10 @@ export function valueOf(field: Field, text: string, before: Json | undefined): J
   if (field.type === 'string') return text || undefined;
   if (text.trim() === '') return undefined;
   // Prose stays text, even where it parses as JSON.
-  if (field.editor === 'prose' && typeof before !== 'object') return text;
+  if (field.editor === 'prose' && before !== null && isScalar(before)) return text;
   const value = parseJson(text);
   if (field.type === undefined) return value === undefined ? text : value;
   const numeric = field.type === 'integer' || field.type === 'number';
-  if (numeric ? typeof value === 'number' : value !== undefined) return value;
+  if (numeric ? isNumber(value) : value !== undefined) return value;
   throw new Error(`It must be ${field.expected ?? (numeric ? 'a number' : 'valid JSON')}.`);
 }

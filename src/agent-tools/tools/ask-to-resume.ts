@@ -2,6 +2,7 @@ import type { ResumeRequest } from '../../app/api.ts';
 import { replyTo } from '../../app/runs/answers.ts';
 import { isNamed } from '../../app/runs/state-cache.ts';
 import { BatonError, offer } from '../../model/errors.ts';
+import { stringifyJson } from '../../model/json.ts';
 import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { isAside, labelOf, stepIdOf } from '../../model/run/keys.ts';
 import { shortId } from '../../model/run/summary.ts';
@@ -27,7 +28,7 @@ function findQuestion(questions: OpenQuestion[], step: string | undefined): Open
 
 async function proposeAnswer(run: string, question: OpenQuestion, requested: ResumeRequest): Promise<Proposal> {
   const { choice, data } = (await replyTo(question, requested)).output;
-  const shown = data === undefined ? '' : JSON.stringify(data);
+  const shown = data === undefined ? '' : stringifyJson(data);
   if (shown.length > MAX_SHOWN)
     throw new BatonError('bad-answer', `The person must read resumeData, so keep it to ${MAX_SHOWN} characters.`);
   const message = [

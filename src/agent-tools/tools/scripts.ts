@@ -2,6 +2,7 @@ import { Type } from '@sinclair/typebox';
 import { scriptIn } from '../../app/catalog/entry.ts';
 import { jsonArgument } from '../../app/runs/typed-arguments.ts';
 import { BatonError, formatProblem, isError, messageOf } from '../../model/errors.ts';
+import { stringifyJson } from '../../model/json.ts';
 import type { AgentOffer } from '../../model/steps/agent-catalog.ts';
 import type { AgentTool } from '../tool.ts';
 import { SCRIPT_GUIDE } from './script-guide.ts';
@@ -41,7 +42,7 @@ export const runWorkflowTool: AgentTool<typeof runSchema> = {
     const message = [
       `An agent wants to run its script "${id}", which can start agents, call MCP tools and merge changes.`,
       `It is saved as ${await app.keepScript(script)}`,
-      ...(args === undefined ? [] : [`Its args: ${JSON.stringify(args)}`]),
+      ...(args === undefined ? [] : [`Its args: ${stringifyJson(args)}`]),
       '',
       script,
     ].join('\n');

@@ -1,5 +1,6 @@
 import { createJiti } from 'jiti/static';
 import { messageOf } from '../../model/errors.ts';
+import { numberSpelt } from '../../model/exact-number.ts';
 
 /** The one message that this process sends. */
 export type ModuleReply = { json: string } | { message: string; stack?: string };
@@ -16,6 +17,7 @@ function fail(error: unknown): void {
 function onlyData(name: string, value: unknown): unknown {
   const kind = Object.prototype.toString.call(value).slice('[object '.length, -1);
   if (typeof value === 'number' && !Number.isFinite(value)) throw new Error(`"${name}" is ${value}. Give it a number`);
+  if (typeof value === 'bigint') return numberSpelt(String(value));
   if (['Object', 'Array', 'String', 'Number', 'Boolean', 'Null', 'Undefined'].includes(kind)) return value;
   throw new Error(`"${name}" is of the type ${kind}, and a definition holds only what JSON can`);
 }

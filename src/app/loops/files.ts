@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { stringifyJson } from '../../model/json.ts';
 import { loopDocument } from '../../views/loop-document.ts';
 import type { LoopStatus } from '../../views/loop-status.ts';
 
@@ -28,7 +29,7 @@ export function writeLoopFiles(root: string, loop: LoopStatus): void {
   mkdirSync(loopFolder(root), { recursive: true });
   if (!lstatSync(ignore, { throwIfNoEntry: false })) writeFileSync(ignore, IGNORED);
   const [state, document] = filesOf(root, loop.id);
-  replace(state, `${JSON.stringify(loop, null, 2)}\n`);
+  replace(state, `${stringifyJson(loop, 2)}\n`);
   replace(document, loopDocument(loop));
 }
 

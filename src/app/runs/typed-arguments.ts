@@ -1,9 +1,9 @@
 import { BatonError, messageOf } from '../../model/errors.ts';
-import type { Json } from '../../model/json.ts';
+import { parseJsonOrThrow, type Json } from '../../model/json.ts';
 
 export function jsonArgument(what: string, text: string): Json {
   try {
-    return JSON.parse(text) as Json;
+    return parseJsonOrThrow(text);
   } catch (error) {
     const place = / at position \d+/.exec(messageOf(error))?.[0] ?? '';
     throw new BatonError('bad-usage', `${what} is not valid JSON${place}. Write it like '{"name": "value"}'.`);

@@ -1,7 +1,7 @@
 import { SourceFiles } from '../../app/catalog/source-files.ts';
 import { formatOf, parseDocument } from '../../language/parse/parse-document.ts';
 import { BatonError } from '../../model/errors.ts';
-import { isObject, mapValues, type JsonObject } from '../../model/json.ts';
+import { isObject, isScalar, mapValues, stringifyJson, type JsonObject } from '../../model/json.ts';
 
 /** These are text, so `stdout: 1.10` keeps its zero. */
 const TEXT_OUTPUTS = ['stdout', 'stderr', 'response', 'content', 'text'];
@@ -28,7 +28,7 @@ export function readMock(file: string): Record<string, JsonObject> {
     return mapValues(outputs, (output, name) => {
       if (!TEXT_OUTPUTS.includes(name) || typeof output === 'string') return output;
       if (output === null) return '';
-      if (typeof output === 'object') return JSON.stringify(output);
+      if (!isScalar(output)) return stringifyJson(output);
       const { start, end } = document.locate([step, name], 'value')!;
       return text.slice(start, end);
     });

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RerunPlan } from '../../app/api.ts';
-import { asText, isObject, member, type Json } from '../../model/json.ts';
+import { asText, isObject, member, stringifyJson, type Json } from '../../model/json.ts';
 import { shortId, type RunAbout, type RunReport, type RunSummary } from '../../model/run/summary.ts';
 import { formatUsage, usageIn } from '../../model/run/usage.ts';
 import { marksOf, givenAs, statusOfRun, statusOfStep } from '../../views/labels.ts';
@@ -60,7 +60,7 @@ export function reportText(report: RunReport, { listSteps, calls }: { listSteps:
 }
 
 function printed(value: Json): string {
-  return value === null ? '' : plain(typeof value === 'string' ? value : JSON.stringify(value, null, 2));
+  return value === null ? '' : plain(typeof value === 'string' ? value : stringifyJson(value, 2));
 }
 
 /** Whether a script or a tool gave this value, in one of these steps or in a workflow that they ran. */

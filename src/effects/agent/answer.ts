@@ -1,6 +1,6 @@
 import { answerJson } from '../../agents/answer-json.ts';
 import { mismatches } from '../../language/check/json-schema.ts';
-import { member, type JsonObject } from '../../model/json.ts';
+import { member, stringifyJson, type JsonObject } from '../../model/json.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { findingsSchema, readFindings } from '../problems/findings.ts';
 
@@ -16,7 +16,7 @@ function answerSchema({ schema, findings }: AnswerFormat): JsonObject | undefine
 /** The words that ask for the JSON, where a step wants any. */
 export function schemaInstruction(format: AnswerFormat): string | undefined {
   const shape = answerSchema(format);
-  return shape && `End your answer with one \`\`\`json block that fits this JSON Schema:\n${JSON.stringify(shape)}`;
+  return shape && `End your answer with one \`\`\`json block that fits this JSON Schema:\n${stringifyJson(shape)}`;
 }
 
 /** The outputs that an answer gives, which hold only where it has no `faults`. */

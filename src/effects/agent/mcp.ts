@@ -1,12 +1,13 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 import { permissionOf, toolName, type McpSetup } from '../../agents/opencode/common/mcp-setup.ts';
 import { checkArguments, mcpName, type ToolValue } from '../../agents/opencode/tools/tool-call.ts';
-import { mcpValue, type McpResult } from '../../agents/opencode/tools/tool-values.ts';
+import { mcpValue, plainArguments, type McpResult } from '../../agents/opencode/tools/tool-values.ts';
 import { requirePermission, requireServer, serverNames } from '../../mcp/access.ts';
 import type { Connection } from '../../mcp/connection.ts';
 import { Connections } from '../../mcp/connections.ts';
 import { secretsOf } from '../../mcp/secrets.ts';
 import { BatonError, offer } from '../../model/errors.ts';
+import { isExactNumber } from '../../model/exact-number.ts';
 import { parseJson, type Json, type JsonObject } from '../../model/json.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { unlessAborted } from '../../system/unless-aborted.ts';
@@ -83,18 +84,19 @@ function callThroughOpenCode(
   return openCodeOf(host).using(async ({ tools }) => (await tools.run(request, nobody, signal)).value, signal);
 }
 
-/** A number that would not come back as it was written, such as a long id, stays text. */
+/** A lone number that JavaScript would respell, such as a long id, stays text. */
 function parsed(value: ToolValue): ToolValue {
   if (!('text' in value)) return value;
   const data = parseJson(value.text);
-  return data === undefined || (typeof data === 'number' && String(data) !== value.text.trim()) ? value : { data };
+  return data === undefined || isExactNumber(data) ? value : { data };
 }
 
 async function valueOf(
-  { server, tool, args = {}, timeoutMs }: Effect<'mcp'>,
+  { server, tool, args: given = {}, timeoutMs }: Effect<'mcp'>,
   context: EffectContext,
 ): Promise<ToolValue> {
   const { host, signal } = context;
+  const args = plainArguments(given);
   const setup = await unlessAborted(openCodeOf(host).mcpSetup(), signal);
   if (server === undefined) return { data: serverNames(setup) };
   const settings = requireServer(setup, server);

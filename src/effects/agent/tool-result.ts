@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import type { ToolValue } from '../../agents/opencode/tools/tool-call.ts';
-import type { Json } from '../../model/json.ts';
+import { stringifyJson, type Json } from '../../model/json.ts';
 import type { EffectContext } from '../context.ts';
 
 type Write = (text: string) => void;
@@ -28,7 +28,7 @@ export async function collectResult(value: ToolValue, context: EffectContext, al
   };
 
   if ('data' in value) {
-    both(JSON.stringify(value.data));
+    both(stringifyJson(value.data));
     const kept = capture.end();
     return typeof kept === 'string' ? value.data : kept;
   }

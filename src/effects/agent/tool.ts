@@ -1,4 +1,5 @@
 import type { Tools } from '../../agents/opencode/tools/tool-call.ts';
+import { plainArguments } from '../../agents/opencode/tools/tool-values.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from '../context.ts';
@@ -11,7 +12,7 @@ import { collectResult } from './tool-result.ts';
 async function call(tools: Tools, effect: Effect<'tool'>, context: EffectContext): Promise<JsonObject> {
   const { tool, args = {}, timeoutMs } = effect;
   const opened = (toolSession: string): void => context.note({ toolSession });
-  const request = { directory: context.host.root, tool, args, timeoutMs, opened };
+  const request = { directory: context.host.root, tool, args: plainArguments(args), timeoutMs, opened };
   const log = context.openLog();
   const person = askPerson(context, agentLog(log), { asker: 'The step', backend: openCodeOf(context.host).name });
   const { value, exitCode } = await tools.run(request, person, context.signal);

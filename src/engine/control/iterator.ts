@@ -1,9 +1,10 @@
 import { BatonError } from '../../model/errors.ts';
-import { parseJson, type Json, type JsonObject } from '../../model/json.ts';
+import { parseJson, toPlain, type Json, type JsonObject } from '../../model/json.ts';
 import type { Sources } from '../../model/run/events.ts';
 import { itemKey, stepKey } from '../../model/run/keys.ts';
 import type { Step } from '../../model/steps/registry.ts';
 import { describeFailure, halt, inNewScope, isHalted, type Attempt, type Result } from '../frame.ts';
+import { since } from '../revision.ts';
 
 /** Empty text is what a skipped step, or a search that found nothing, gives. */
 function listOf(items: Json): Json[] {
@@ -16,7 +17,8 @@ function listOf(items: Json): Json[] {
 export async function iterate(attempt: Attempt<Step<'iterator'>>, fields: JsonObject): Promise<Result> {
   const { step, key } = attempt;
   const frame = inNewScope(attempt.frame);
-  const items = listOf(fields.items!);
+  const exact = listOf(fields.items!);
+  const items = frame.run.revision < since.exactNumbers ? toPlain(exact) : exact;
   const steps = step.runSteps ?? [step.runStep!];
   frame.run.runtime.report({ type: 'detail', key, name: 'total', value: items.length });
 

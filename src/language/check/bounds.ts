@@ -1,4 +1,4 @@
-import { isObject, type Json, type Path } from '../../model/json.ts';
+import { isObject, isScalar, type Json, type Path } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
 import { TOO_DEEP, TOO_EXPANDED } from '../parse/source-document.ts';
 import type { Finding } from './findings.ts';
@@ -25,7 +25,7 @@ export function checkBounds(definition: Json): Finding | undefined {
     if (size > limits.fileBytes) return { ...TOO_EXPANDED, path: [...path] };
     if (typeof value === 'number' && !Number.isFinite(value))
       return refuse('bad-value', 'JSON cannot hold this number. Put it in quotes if it is text.');
-    if (typeof value !== 'object' || value === null) return undefined;
+    if (isScalar(value)) return undefined;
     if (isBarePlaceholder(value))
       return refuse('bare-placeholder', 'YAML reads a value that starts with {{ as a map. Put the value in quotes.');
     const isStep = path.at(-1) === 'runStep' || (typeof path.at(-1) === 'number' && STEP_LISTS.has(path.at(-2)));

@@ -2,8 +2,19 @@ import type { TObject } from '@sinclair/typebox';
 import { Errors, ValueErrorType, type ValueError } from '@sinclair/typebox/errors';
 import { Check } from '@sinclair/typebox/value';
 import { nearest, offer } from '../../model/errors.ts';
-import { isObject, mapValues, member, type Json, type JsonObject, type Path } from '../../model/json.ts';
+import { isNumber, nearestNumber } from '../../model/exact-number.ts';
+import {
+  asText,
+  isObject,
+  isScalar,
+  mapValues,
+  member,
+  type Json,
+  type JsonObject,
+  type Path,
+} from '../../model/json.ts';
 import { wordsOf, type Field } from '../../model/steps/fields.ts';
+import { isNumeric } from '../../model/workflow/workflow.ts';
 import { parseBoolean, parseNumber } from '../inputs.ts';
 import type { Checker } from './findings.ts';
 
@@ -44,16 +55,19 @@ function normalise(value: Json, field: Field, path: Path, checker: Checker): Jso
     );
     return readings.find(([choice, reading]) => Check(choice, reading))?.[1] ?? value;
   }
-  if (typeof value === 'number' || typeof value === 'boolean') {
-    if (field.type === 'string' || field.editor === 'prose') return checker.spelling(path) ?? String(value);
+  if (isNumber(value) || typeof value === 'boolean') {
+    if (field.type === 'string' || field.editor === 'prose') return checker.spelling(path) ?? asText(value);
+    if (isNumber(value) && isNumeric(field.type as Json)) return nearestNumber(value);
   } else if (typeof value === 'string') {
-    if (field.type === 'number' || field.type === 'integer') return parseNumber(value) ?? value;
+    if (isNumeric(field.type as Json)) return parseNumber(value) ?? value;
     if (field.type === 'boolean') return parseBoolean(value) ?? value;
   }
   if (field.type === 'array') {
     const items = field.items as Field;
     if (Array.isArray(value)) return value.map((item, index) => normalise(item, items, [...path, index], checker));
-    return items.type === 'string' && typeof value !== 'object' ? [normalise(value, items, path, checker)] : value;
+    return items.type === 'string' && value !== null && isScalar(value)
+      ? [normalise(value, items, path, checker)]
+      : value;
   }
   if (field.type !== 'object' || !isObject(value)) return value;
   if (field.properties) return normaliseObject(value, field as TObject, path, checker);

@@ -1,7 +1,7 @@
 import type { ErrorObject, ValidateFunction } from 'ajv';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../model/errors.ts';
-import type { Json, JsonObject } from '../../model/json.ts';
+import { toPlain, type Json, type JsonObject } from '../../model/json.ts';
 
 const compiled = new LRUCache<string, ValidateFunction>({ max: 200 });
 
@@ -12,7 +12,7 @@ async function compile(schema: JsonObject): Promise<ValidateFunction> {
   if (validate) return validate;
   const { $schema, ...rest } = schema;
   const modern = typeof $schema === 'string' ? /20\d\d-\d\d/.test($schema) : text.includes('"prefixItems"');
-  validate = (await import('./ajv.ts')).createAjv(modern).compile(rest);
+  validate = (await import('./ajv.ts')).createAjv(modern).compile(toPlain(rest));
   compiled.set(text, validate);
   return validate;
 }
@@ -34,5 +34,5 @@ function describe({ instancePath, message, params }: ErrorObject): string {
 /** Each way in which data misses a JSON Schema. */
 export async function mismatches(schema: JsonObject, data: Json): Promise<string[]> {
   const validate = await compile(schema);
-  return validate(data) ? [] : validate.errors!.slice(0, 20).map(describe);
+  return validate(toPlain(data)) ? [] : validate.errors!.slice(0, 20).map(describe);
 }

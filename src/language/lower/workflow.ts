@@ -1,4 +1,5 @@
 import { messageOf, nearest, offer } from '../../model/errors.ts';
+import { isNumber } from '../../model/exact-number.ts';
 import { isObject, mapValues, type Json, type JsonObject, type Path } from '../../model/json.ts';
 import { bodyOf } from '../../model/steps/registry.ts';
 import { answerSchema, isJsonSchema } from '../../model/workflow/answer-schema.ts';
@@ -36,8 +37,7 @@ function lowerInput(name: string, source: unknown, checker: Checker): Input {
     }
   function read(value: Json, as: Input, ...within: Path): Json {
     const path = ['inputs', name, ...within];
-    const mayBeText =
-      typeof value === 'number' ? !type || type === 'string' : typeof value === 'boolean' && type === 'string';
+    const mayBeText = isNumber(value) ? !type || type === 'string' : typeof value === 'boolean' && type === 'string';
     const spelt = mayBeText ? checker.spelling(path) : undefined;
     try {
       return coerceInput(name, as, spelt ?? value, spelt !== undefined);

@@ -1,4 +1,5 @@
 import { findNodeAtLocation, parseTree, printParseErrorCode, visit, type Node } from 'jsonc-parser';
+import { numberSpelt } from '../../model/exact-number.ts';
 import type { Json } from '../../model/json.ts';
 import {
   DEEPEST_SYNTAX,
@@ -43,7 +44,8 @@ function scan(text: string): { value: Json; error?: SourceError } {
       {
         onObjectBegin: (start) => begin(new Map(), start),
         onArrayBegin: (start) => begin([], start),
-        onLiteralValue: add,
+        onLiteralValue: (item: Json, start, length) =>
+          add(typeof item === 'number' ? numberSpelt(text.slice(start, start + length))! : item),
         onObjectEnd: end,
         onArrayEnd: end,
         onObjectProperty(name, start, length) {

@@ -1,6 +1,18 @@
-import { isAlias, isCollection, isMap, isNode, isScalar, isSeq, parseDocument, type Node, type Pair } from 'yaml';
+import {
+  isAlias,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  parseDocument,
+  type Node,
+  type Pair,
+  type Scalar,
+} from 'yaml';
 import { messageOf } from '../../model/errors.ts';
-import type { Json, Path } from '../../model/json.ts';
+import { numberSpelt } from '../../model/exact-number.ts';
+import { asText, type Json, type Path } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
 import {
   DEEPEST_SYNTAX,
@@ -18,11 +30,16 @@ const OPEN_BRACKETS = new RegExp(`^[^"'|>#]*?(?:[[{]\\s*){${DEEPEST_SYNTAX}}`);
 
 const spanOf = ({ range }: Node): Span => ({ start: range?.[0] ?? 0, end: range?.[1] ?? 0 });
 const nameOf = ({ key }: Pair): string | undefined =>
-  isScalar(key) ? (typeof key.value === 'symbol' ? '<<' : String(key.value)) : undefined;
+  isScalar(key) ? (typeof key.value === 'symbol' ? '<<' : asText(scalarValue(key))) : undefined;
+
+/** A number keeps its spelling. */
+export function scalarValue({ value, source }: Scalar): Json {
+  return (typeof value === 'number' ? (numberSpelt(source!) ?? value) : value) as Json;
+}
 
 /**
  * Finds each alias's anchor, and what the library would misread or take too long over: it drops a tag that it does
- * not know, compares every key of a map with every other, and expands merges without bound.
+ * not know, compares every key of a map with every other, expands merges without bound, and respells numbers.
  */
 function scanTree(root: unknown): { targets: Map<unknown, Node>; error?: SourceError } {
   const [anchors, targets, sizes] = [new Map<string, Node>(), new Map<unknown, Node>(), new Map<Node, number>()];
@@ -46,6 +63,7 @@ function scanTree(root: unknown): { targets: Map<unknown, Node>; error?: SourceE
       return refuse(node, 'YAML reads a ! before a value as a tag, and drops it. Put the whole value in quotes.');
     if (node.anchor) anchors.set(node.anchor, node);
     let size = isCollection(node) ? 1 : String(node.value).length + 1;
+    if (isScalar(node)) node.value = scalarValue(node);
     if (isSeq(node)) for (const item of node.items) size += sizeOf(item, depth + 1);
     if (isMap(node)) {
       const names = new Set<string | undefined>();
@@ -53,6 +71,7 @@ function scanTree(root: unknown): { targets: Map<unknown, Node>; error?: SourceE
         const name = nameOf(pair);
         if (name !== undefined && name !== '<<' && names.has(name)) refuse(pair.key as Node, repeatedKey(name));
         names.add(name);
+        if (isScalar(pair.key) && typeof pair.key.value === 'number') pair.key.value = name;
         size += sizeOf(pair.key, depth + 1) + sizeOf(pair.value, depth + 1);
       }
     }
@@ -84,7 +103,9 @@ function locator(root: unknown, targets: Map<unknown, Node>): SourceDocument['lo
   };
 }
 
-export function readYaml(text: string): SourceDocument {
+export function readYaml(written: string): SourceDocument {
+  // YAML ends a line at a bare CR too, and the library does not.
+  const text = written.replace(/\r(?!\n)/g, '\n');
   // The parser would build a tree of all the open brackets before it gave up.
   const brackets = OPEN_BRACKETS.exec(text)?.[0].trimEnd().length;
   if (brackets) return unreadDocument(text, { ...TOO_DEEP, start: brackets - 1, end: brackets });

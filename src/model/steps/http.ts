@@ -1,5 +1,5 @@
 import { Type } from '@sinclair/typebox';
-import { parseJson } from '../json.ts';
+import { parseJson, stringifyJson } from '../json.ts';
 import { anyJson, oneOf, textMap } from './fields.ts';
 import { never, none, stepRecord } from './record.ts';
 
@@ -47,7 +47,7 @@ export const http = stepRecord(
       status: 200,
       headers: {},
       body: (typeof text === 'string' ? parseJson(text) : undefined) ?? null,
-      text: body === undefined ? '' : JSON.stringify(body),
+      text: body === undefined ? '' : stringifyJson(body),
     }),
     body: null,
     defaultTimeoutMs: 60_000,

@@ -1,5 +1,6 @@
 import { Type } from '@sinclair/typebox';
-import { isObject } from '../json.ts';
+import { isNumber } from '../exact-number.ts';
+import { asText, isObject } from '../json.ts';
 import { anyJson } from './fields.ts';
 import { always, never, none, stepRecord } from './record.ts';
 
@@ -49,7 +50,7 @@ export const merge = stepRecord(
 
 /** Only a worktree step's outputs count inside another object: an answer or a response may have a `branch` too. */
 export function branchesIn(value: unknown): string[] {
-  if (typeof value === 'string' || typeof value === 'number') return [String(value).trim()].filter(Boolean);
+  if (typeof value === 'string' || isNumber(value)) return [asText(value).trim()].filter(Boolean);
   if (Array.isArray(value)) return value.flatMap(branchesIn);
   if (!isObject(value) || value.changed === false) return [];
   if (typeof value.branch === 'string') return branchesIn(value.branch);

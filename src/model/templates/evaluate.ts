@@ -1,4 +1,5 @@
 import { BatonError, offer } from '../errors.ts';
+import { compareNumbers, isNumber, nearestNumber } from '../exact-number.ts';
 import { asText, isObject, member, type Json, type JsonObject } from '../json.ts';
 import { inMegabytes, limits } from '../limits.ts';
 import { isOversize, type Oversize } from '../steps/effect.ts';
@@ -43,6 +44,7 @@ export class Missing {
 export type OnMissing = (missing: Missing) => Json;
 
 export function isTruthy(value: Json): boolean {
+  if (isNumber(value)) return nearestNumber(value) !== 0;
   return typeof value === 'string' ? value.length > 100 || !/^\s*(false|0|)\s*$/i.test(value) : Boolean(value);
 }
 
@@ -77,20 +79,23 @@ function lookUp({ root, segments }: PathExpression, values: Values, onMissing: O
   return parent!;
 }
 
-function asNumber(value: Json): number {
-  if (typeof value === 'number') return value;
-  return typeof value === 'string' && /^\s*-?\d+(\.\d+)?(e[+-]?\d+)?\s*$/i.test(value) ? Number(value) : NaN;
+const spellsNumber = (value: Json): boolean =>
+  typeof value === 'string' ? /^\s*-?\d+(\.\d+)?(e[+-]?\d+)?\s*$/i.test(value) : isNumber(value);
+
+/** NaN unless both are numbers, or texts that spell one. */
+function differenceOf(left: Json, right: Json): number {
+  return spellsNumber(left) && spellsNumber(right) ? compareNumbers(asText(left), asText(right)) : NaN;
 }
 
 /** Commands print text, so a number or a boolean equals the text that spells it. Two texts must be the same text. */
 function equal(left: Json, right: Json): boolean {
-  if (typeof left === 'number' || typeof right === 'number') return asNumber(left) === asNumber(right);
+  if (isNumber(left) || isNumber(right)) return differenceOf(left, right) === 0;
   return left === null || right === null ? left === right : asText(left) === asText(right);
 }
 
 /** NaN where the two have no order, so that every comparison is false. */
 function order(left: Json, right: Json): number {
-  const difference = asNumber(left) - asNumber(right);
+  const difference = differenceOf(left, right);
   if (!Number.isNaN(difference) || typeof left !== 'string' || typeof right !== 'string') return difference;
   return left < right ? -1 : Number(left > right);
 }

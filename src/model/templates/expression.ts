@@ -1,4 +1,5 @@
 import jsep from 'jsep';
+import { numberSpelt } from '../exact-number.ts';
 import type { Json } from '../json.ts';
 
 export const roots = ['inputs', 'steps', 'env', 'run'] as const;
@@ -28,7 +29,7 @@ jsep.hooks.add('gobble-token', function (env) {
   if (!/^-\d/.test(this.expr.slice(this.index, this.index + 2))) return;
   this.index++;
   const number = this.gobbleNumericLiteral() as jsep.Literal;
-  env.node = { ...number, value: -Number(number.value) };
+  env.node = { ...number, value: -Number(number.value), raw: `-${number.raw}` };
 });
 
 const literal = (value: Json): Expression => ({ kind: 'literal', value });
@@ -49,7 +50,7 @@ function convert(expression: jsep.Expression): Expression {
   const node = expression as jsep.CoreExpression;
   switch (node.type) {
     case 'Literal':
-      return literal(node.value as Json);
+      return literal(typeof node.value === 'number' ? numberSpelt(node.raw)! : (node.value as Json));
     case 'MemberExpression':
       return convertMember(node);
     case 'UnaryExpression':

@@ -1,5 +1,5 @@
 import { BatonError } from '../errors.ts';
-import { asText, mapLeaves, mapValues, member, type Json, type JsonObject } from '../json.ts';
+import { asText, mapLeaves, mapValues, member, stringifyJson, type Json, type JsonObject } from '../json.ts';
 import type { Piece } from '../steps/effect.ts';
 import type { Field, TemplateMode } from '../steps/fields.ts';
 import { branchesIn } from '../steps/merge.ts';
@@ -70,7 +70,7 @@ function renderField(name: string, field: Field, value: Json, values: Values, mo
   if (!number) return rendered;
   const text = asText(rendered).trim();
   if (text !== '' && Number.isFinite(Number(text)) && Number(text) >= (number.minimum as number)) return Number(text);
-  throw new BatonError('bad-value', `"${name}" came to ${JSON.stringify(rendered)}. It must be ${field.expected}.`);
+  throw new BatonError('bad-value', `"${name}" came to ${stringifyJson(rendered)}. It must be ${field.expected}.`);
 }
 
 /** The fields that are particular to a step's type, with their templates filled in. Values are never rendered again. */

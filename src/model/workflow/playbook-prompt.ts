@@ -1,4 +1,4 @@
-import type { JsonObject } from '../json.ts';
+import { stringifyJson, type JsonObject } from '../json.ts';
 
 /** A checked playbook. Its agent step carries it. */
 export interface Playbook {
@@ -17,7 +17,7 @@ const ENDING = 'End with a short summary of what you did and found. It is kept a
 /** The same JSON with no angle bracket in it, so that it can neither close its element nor open another. */
 function inert(data: JsonObject): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(data).replace(/[<>\u0085\u2028\u2029]/g, escaped);
+  return stringifyJson(data).replace(/[<>\u0085\u2028\u2029]/g, escaped);
 }
 
 export function playbookPrompt({ instructions, skills, tools }: Playbook, inputs: JsonObject): string {

@@ -1,4 +1,4 @@
-import type { Json } from '../../model/json.ts';
+import { stringifyJson, type Json } from '../../model/json.ts';
 import type { WebhookAddress } from '../../model/workflow/triggers.ts';
 import type { ValueType, Workflow } from '../../model/workflow/workflow.ts';
 import { shellWord } from '../../system/shell-word.ts';
@@ -21,7 +21,7 @@ function sampleBody(workflow: Workflow): string {
   const entries = callerInputs(workflow)
     .filter(([name, input]) => input.default === undefined || !workflow.secrets.includes(name))
     .map(([name, input]) => [name, input.default ?? input.enum?.[0] ?? samples[input.type ?? 'string']]);
-  return JSON.stringify(Object.fromEntries(entries));
+  return stringifyJson(Object.fromEntries(entries));
 }
 
 export async function webhookAddress(

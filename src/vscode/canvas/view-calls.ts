@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { asText, valueAt } from '../../model/json.ts';
+import { asText, isScalar, stringifyJson, valueAt } from '../../model/json.ts';
 import { needsOf } from '../../views/timeline.ts';
 import type { RemoteApp } from '../engine/protocol.ts';
 import { workflowAt } from '../loops/builtin-loops.ts';
@@ -34,7 +34,7 @@ export function viewCalls(document: vscode.TextDocument, app: () => RemoteApp): 
     copy: async (text) => vscode.env.clipboard.writeText(text),
     async copyOutput(runId, key, path) {
       const value = valueAt((await app().step(runId, key))?.output, path) ?? null;
-      await vscode.env.clipboard.writeText(typeof value === 'object' ? JSON.stringify(value, null, 2) : asText(value));
+      await vscode.env.clipboard.writeText(isScalar(value) ? asText(value) : stringifyJson(value, 2));
     },
     openLink,
   };

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../model/errors.ts';
-import type { JsonObject } from '../../model/json.ts';
+import { parseJsonOrThrow, stringifyJson, type JsonObject } from '../../model/json.ts';
 import type { Services } from '../services.ts';
 import { workspaceOf } from './run-commands.ts';
 
@@ -19,7 +19,7 @@ export function pinUri(pin: Pin): vscode.Uri {
 
 function parse(content: Uint8Array): JsonObject {
   try {
-    return JSON.parse(new TextDecoder().decode(content)) as JsonObject;
+    return parseJsonOrThrow(new TextDecoder().decode(content)) as JsonObject;
   } catch (error) {
     throw new vscode.FileSystemError(`A pinned output must be JSON. ${messageOf(error)}`);
   }
@@ -38,7 +38,7 @@ export function registerPinFiles(services: Services): vscode.Disposable {
     const [latest] = output ? [] : await app.runs({ workflowId: pin.workflowId, limit: 1 });
     // The step may be new since that run.
     if (latest) output = (await app.step(latest.runId, pin.step).catch(() => undefined))?.output;
-    return Buffer.from(`${JSON.stringify(output ?? {}, null, 2)}\n`);
+    return Buffer.from(`${stringifyJson(output ?? {}, 2)}\n`);
   }
 
   return vscode.workspace.registerFileSystemProvider(

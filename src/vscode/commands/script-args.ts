@@ -1,6 +1,6 @@
 import type { WorkflowEntry } from '../../app/api.ts';
 import { BatonError, messageOf } from '../../model/errors.ts';
-import type { Json, JsonObject } from '../../model/json.ts';
+import { parseJsonOrThrow, type Json, type JsonObject } from '../../model/json.ts';
 import type { Input } from '../../model/workflow/workflow.ts';
 
 const ARGS: Input = { type: 'string', optional: true, description: 'Text, or a JSON object or list.' };
@@ -15,7 +15,7 @@ export function readArgs(entry: WorkflowEntry, typed: JsonObject): JsonObject {
   const { args } = typed;
   if (!entry.script || typeof args !== 'string' || !/^\s*[[{]/.test(args)) return typed;
   try {
-    return { ...typed, args: JSON.parse(args) as Json };
+    return { ...typed, args: parseJsonOrThrow(args) };
   } catch (error) {
     if (args.trimStart().startsWith('[')) return typed;
     throw new BatonError('bad-input', `"args" begins like JSON, but is not. ${messageOf(error)}`);

@@ -1,5 +1,6 @@
 import { BatonError } from '../../../model/errors.ts';
-import { parseJson, type Json } from '../../../model/json.ts';
+import { isLongInteger } from '../../../model/exact-number.ts';
+import { mapLeaves, parseJson, toPlain, type Json, type JsonObject } from '../../../model/json.ts';
 import type { ToolCall, ToolValue } from './tool-call.ts';
 
 /** What these tools say to a model where they have nothing. */
@@ -43,11 +44,34 @@ export interface McpResult {
   structuredContent?: Json;
 }
 
+/** OpenCode and the MCP library hold a tool's arguments as JavaScript values, which would round a long number. */
+export function plainArguments(args: JsonObject): JsonObject {
+  return toPlain(args, (digits) => {
+    throw new BatonError(
+      'bad-value',
+      `The number ${digits} is too long to reach a tool exactly. Pass it as text, or send it with an http step.`,
+    );
+  });
+}
+
+function holdsRoundedNumber(value: Json): boolean {
+  let found = false;
+  mapLeaves(value, (leaf) => (found ||= typeof leaf === 'number' && isLongInteger(String(leaf))));
+  return found;
+}
+
 export function mcpValue({ content, structuredContent }: McpResult): ToolValue {
-  if (structuredContent !== undefined && structuredContent !== null) return { data: structuredContent };
-  if (content.some(({ type }) => type !== 'text')) return { data: content };
+  const hasData = structuredContent !== undefined && structuredContent !== null;
+  // The structured result has been through JavaScript already. A server repeats it as text, which has the true digits.
+  if (hasData && !holdsRoundedNumber(structuredContent)) return { data: structuredContent };
+  if (!hasData && content.some(({ type }) => type !== 'text')) return { data: content };
   const text = content.map((part) => part.text).join('\n');
   // Older servers give their structured result only as text. OpenCode 2 reads it in the same way.
   const data = /^[[{]/.test(text) ? parseJson(text) : undefined;
-  return data === undefined ? { text } : { data };
+  if (data !== undefined) return { data };
+  if (!hasData) return { text };
+  throw new BatonError(
+    'tool-failed',
+    'The tool gave a number that is too long to be read exactly. Have its server give it as text.',
+  );
 }

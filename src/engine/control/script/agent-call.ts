@@ -1,5 +1,6 @@
 import { BatonError, offer } from '../../../model/errors.ts';
-import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
+import { isNumber } from '../../../model/exact-number.ts';
+import { asText, isObject, type Json, type JsonObject } from '../../../model/json.ts';
 import type { Step } from '../../../model/steps/registry.ts';
 import type { ScriptCall } from './calls.ts';
 
@@ -27,7 +28,7 @@ export function agentOptions(given: Json | undefined): AgentOptions {
     if (!Object.hasOwn(KINDS, name))
       throw new BatonError('bad-call', `There is no option "${name}".${offer(name, Object.keys(KINDS))}`);
     if (value === null) return [];
-    if (KINDS[name] === 'string' && typeof value === 'number') return [[name, String(value)]];
+    if (KINDS[name] === 'string' && isNumber(value)) return [[name, asText(value)]];
     if (typeof value !== KINDS[name]) throw new BatonError('bad-call', `"${name}" must be of type ${KINDS[name]}.`);
     return [[name, value]];
   });

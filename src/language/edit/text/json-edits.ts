@@ -1,5 +1,5 @@
 import { getNodeValue, type Node } from 'jsonc-parser';
-import { isObject, type Json } from '../../../model/json.ts';
+import { isObject, isScalar, stringifyJson, type Json } from '../../../model/json.ts';
 import type { Draft } from './draft.ts';
 import { planList, planMap, type Item } from './entry-diff.ts';
 import { editFlowEntries, isBare } from './flow-entries.ts';
@@ -54,11 +54,11 @@ function entryOf(child: Node): Entry {
 /** A list of plain values, such as `after` or a position, stays on one line. */
 function print({ key, value }: Item, indent: string | undefined, unit: string): string {
   const label = key === undefined ? '' : `${JSON.stringify(key)}: `;
-  if (typeof value !== 'object' || value === null) return label + JSON.stringify(value);
+  if (isScalar(value)) return label + stringifyJson(value);
   const list = Array.isArray(value);
   const items = Object.entries(value).map(([name, item]) => ({ key: list ? undefined : name, value: item }));
   const [open, close] = list ? ['[', ']'] : ['{', '}'];
-  if (indent === undefined || items.every((item) => list && typeof item.value !== 'object')) {
+  if (indent === undefined || items.every((item) => list && isScalar(item.value))) {
     const inner = items.map((item) => print(item, undefined, unit)).join(', ');
     return label + open + (list || !inner ? inner : ` ${inner} `) + close;
   }

@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
-import type { Json } from '../../../model/json.ts';
+import { isExactNumber, isNumber } from '../../../model/exact-number.ts';
+import { asText, isScalar, type Json, type Scalar } from '../../../model/json.ts';
 import type { Item } from './entry-diff.ts';
 import type { Quote, Style } from './yaml-style.ts';
 
@@ -21,7 +22,7 @@ export class Merge {
 const UNPRINTABLE = /(?![\n\t])[\p{Cc}\p{Cs}\u2028\u2029\uFEFF\uFFFE\uFFFF]/gu;
 
 export function printFlow(value: Json | Merge, style: Style, quote?: Quote): string {
-  if (typeof value !== 'object' || value === null) return printScalar(value, style, true, quote);
+  if (isScalar(value)) return printScalar(value, style, true, quote);
   const parts = itemsOf(value).map((item) => printFlowItem(item, style, quote));
   if (Array.isArray(value)) return `[${parts.join(', ')}]`;
   if (value instanceof Merge) parts.unshift(`<<: *${value.anchor}`);
@@ -38,9 +39,9 @@ export function printValue(value: Json | Merge, style: Style, { column, key, quo
     const block = style.conservative ? undefined : printLiteral(value, column, column + style.indent);
     if (block) return block;
   }
-  if (typeof value !== 'object' || value === null) return { head: printScalar(value, style, false, quote), body: [] };
+  if (isScalar(value)) return { head: printScalar(value, style, false, quote), body: [] };
   const list = Array.isArray(value);
-  const isShort = list && (key === 'after' || value.every((item) => typeof item === 'number'));
+  const isShort = list && (key === 'after' || value.every(isNumber));
   if (isShort || itemsOf(value).length === 0) return { head: printFlow(value, style), body: [] };
   const inner = column + (key === undefined ? 2 : list ? style.listIndent : style.indent);
   return { head: '', body: printEntries(value, style, inner) };
@@ -81,7 +82,8 @@ export function printKey(key: string, style: Style, quote?: Quote): string {
 }
 
 /** Words such as `no` are quoted too, since tools that read YAML 1.1 would take them for something else. */
-function printScalar(value: string | number | boolean | null, style: Style, flow: boolean, quote?: Quote): string {
+function printScalar(value: Scalar, style: Style, flow: boolean, quote?: Quote): string {
+  if (isExactNumber(value)) return asText(value);
   const plain = stringify(value, { lineWidth: 0, compat: 'yaml-1.1' }).slice(0, -1);
   if (typeof value !== 'string') return plain;
   const needsEscapes = value.includes('\n') || value.search(UNPRINTABLE) >= 0;

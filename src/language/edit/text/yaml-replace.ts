@@ -1,4 +1,4 @@
-import type { Json } from '../../../model/json.ts';
+import { isScalar, type Json } from '../../../model/json.ts';
 import { asLines, removeLines } from './block-entries.ts';
 import type { Source } from './source.ts';
 import {
@@ -44,7 +44,7 @@ export function replaceNode(source: Source, style: Style, node: YamlNode, value:
 }
 
 export function printRoot(value: Json | Merge, style: Style): Printed {
-  const body = typeof value === 'object' ? printEntries(value, style, 0) : [];
+  const body = isScalar(value) ? [] : printEntries(value, style, 0);
   return { head: body.length > 0 ? '' : printFlow(value, style), body };
 }
 
@@ -56,7 +56,7 @@ function printUnder(source: Source, style: Style, node: YamlNode, value: Json | 
     if (literal) return literal;
   }
   const isFlowList = node.kind === 'list' && node.flow && Array.isArray(value);
-  const staysFlow = isFlowList && value.every((item) => typeof item !== 'object');
+  const staysFlow = isFlowList && value.every(isScalar);
   const staysEscaped =
     place.quote && node.kind === 'leaf' && typeof value === 'string' && /\n/.test(node.value as string);
   if (staysFlow || staysEscaped) return { head: printFlow(value, style, place.quote), body: [] };

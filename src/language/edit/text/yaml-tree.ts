@@ -1,5 +1,6 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, type CST, type Document, type Pair } from 'yaml';
-import type { Json } from '../../../model/json.ts';
+import { asText, type Json } from '../../../model/json.ts';
+import { scalarValue } from '../../parse/read-yaml.ts';
 import type { Span } from '../../parse/source-document.ts';
 
 /** A span leaves out the anchor and tag before the node, and the comment and line break after it. */
@@ -44,7 +45,7 @@ function read(reader: Reader, node: unknown, before: CST.SourceToken[], from: nu
 }
 
 function readLeaf({ text, document }: Reader, node: unknown, base: Base): Leaf {
-  const value = (isScalar(node) ? node.value : isNode(node) ? node.toJS(document) : null) as Json;
+  const value = (isScalar(node) ? scalarValue(node) : isNode(node) ? node.toJS(document) : null) as Json;
   const written = text.slice(base.start, base.end);
   const block = isScalar(node) && /^[|>]/.test(written);
   // Blank lines at the end belong to the value only where the header says to keep them.
@@ -84,7 +85,7 @@ function readPair(reader: Reader, pair: Pair): Entry {
   const name = read(reader, pair.key, before, (slot ?? 1) - 1) as Leaf;
   const node = read(reader, pair.value, sep, slot ?? name.end);
   const isMerge = reader.text.slice(name.start, name.end) === '<<';
-  const key = isMerge ? undefined : `${(name.value as string | null) ?? ''}`;
+  const key = isMerge ? undefined : asText(name.value ?? '');
   return { start: firstMark(before) ?? name.start, end: node.end, key, name, slot, node };
 }
 

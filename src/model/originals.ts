@@ -1,0 +1,46 @@
+import { BatonError } from './errors.ts';
+
+/**
+ * A step's text is not always all that it was given: a command's output loses its last newlines, and bytes that are not
+ * UTF-8 are no text at all. The rest stands beside such a text, under this name in the same map, where users never see it.
+ */
+export const ORIGINALS = '$batonOriginals';
+
+/** What stood before and after the text, or else the bytes themselves. */
+export type Original = { prefix?: string; suffix?: string; base64?: string };
+
+/** Bytes, as an effect is given them. */
+export type Bytes = { $batonBytes: string };
+
+export function isBytes(value: unknown): value is Bytes {
+  return typeof (value as Partial<Bytes> | null | undefined)?.$batonBytes === 'string';
+}
+
+/** The members to add to a map whose texts have these originals. */
+export function originalsFor(all: Record<string, Original | undefined>): { [ORIGINALS]?: Record<string, Original> } {
+  const known = Object.entries(all).filter((entry): entry is [string, Original] => entry[1] !== undefined);
+  return known.length === 0 ? {} : { [ORIGINALS]: Object.fromEntries(known) };
+}
+
+export function originalOf(values: object, name: string): Original | undefined {
+  const originals = (values as ReturnType<typeof originalsFor>)[ORIGINALS];
+  return originals && Object.hasOwn(originals, name) ? originals[name] : undefined;
+}
+
+export function withoutOriginals<Values extends object>(values: Values): Values {
+  if (!(ORIGINALS in values)) return values;
+  const { [ORIGINALS]: _, ...rest } = values;
+  return rest as Values;
+}
+
+/** A text as it was before it was trimmed or decoded. */
+export function restored(text: string, { prefix = '', suffix = '', base64 }: Original): string | Bytes {
+  return base64 === undefined ? prefix + text + suffix : { $batonBytes: base64 };
+}
+
+export function notTextError(what: string): BatonError {
+  return new BatonError(
+    'not-text',
+    `${what} is not UTF-8 text. Give it whole to "stdin", "content" or "body", which take any bytes, or convert it first, as with iconv.`,
+  );
+}

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { baton } from '../support/cli.ts';
 import { freePort } from '../support/free-port.ts';
+import { programOf } from '../support/opencode.ts';
 import { isSoak } from '../support/soak.ts';
 import { js, sh } from '../support/steps.ts';
 import { workspace } from '../support/workspace.ts';
@@ -19,7 +20,7 @@ function capped(ws, ...args) {
 }
 
 async function runCapped(name, text) {
-  const ws = workspace({ [`.opencode/workflows/${name}`]: text });
+  const ws = workspace({ [`.opencode/workflows/${name}`]: text }, { BATON_OPENCODE: programOf(1) });
   const { code, signal, stdout, stderr } = await capped(ws, 'run', 'w');
   return { ws, code, signal, said: stdout.slice(-2000) + stderr.slice(-2000) };
 }

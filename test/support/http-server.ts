@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
 /** A server on loopback for one test. It keeps the requests, and answers `{}` unless `answer` does. */
@@ -8,7 +8,8 @@ export async function httpServer(answer = (request, response) => response.end('{
   const requests = [];
   const server = createServer(async (request, response) => {
     const { method, url, headers } = request;
-    requests.push({ method, url, headers, body: await text(request) });
+    const bytes = await buffer(request);
+    requests.push(Object.defineProperty({ method, url, headers, body: bytes.toString() }, 'bytes', { value: bytes }));
     answer(request, response);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { coerceInput } from '../../language/inputs.ts';
 import { BatonError } from '../../model/errors.ts';
 import { isDeeperThan, isObject, member, parseJson, type JsonObject } from '../../model/json.ts';
@@ -12,6 +13,7 @@ export function callerInputs({ inputs, triggers = [] }: Workflow): [string, Inpu
 }
 
 export function parsePayload(body: Buffer): JsonObject {
+  if (!isUtf8(body)) throw new BatonError('bad-input', 'The body is not UTF-8 text, as JSON must be.');
   const payload = parseJson(new TextDecoder().decode(body));
   if (!isObject(payload))
     throw new BatonError('bad-input', 'The body must be a JSON object, such as {}. Send it as application/json.');

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../model/json.ts';
+import type { RunStatus } from '../model/run/events.ts';
 import type { Trigger } from '../model/workflow/triggers.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
 import type { KeyValueStore } from '../store/key-value.ts';
@@ -43,7 +44,7 @@ export interface TriggerHost {
   /** Applies the pause and `overlap`, and resolves once the run is stored. Throws `BatonError` where it cannot start. */
   fire(armed: Armed, firing: Firing): Promise<Fired>;
   /** Resolves when the run has ended or waits for a person. */
-  settled(runId: string): Promise<unknown>;
+  settled(runId: string): Promise<{ status: RunStatus }>;
   /** Tells the user of something that went wrong in the background. */
   warn(message: string): void;
 }

@@ -5,22 +5,40 @@ import { all, armed, gate, one, until } from './file-support.ts';
 const fifty = Array.from({ length: 50 }, (_, index) => `src/${index}.ts`).sort();
 
 describe.concurrent('file triggers', { timeout: 60_000 }, () => {
-  test('a step that rewrites the file gives one run, and a save during it one more', async (context) => {
-    const format = { id: 'format', type: 'shell', command: 'echo formatted >> {{inputs.changedFile}}' };
-    const t = await armed(context, {}, [format, gate]);
-    await t.save('src/a.ts');
-    await t.began();
-    await t.quiet();
-    await t.save('src/a.ts');
-    t.ws.write('go', '');
-    await t.statuses(['completed', 'completed']);
-    await t.quiet();
-    await t.ran([['src/a.ts'], ['src/a.ts']]);
-    t.ws.write('src/a.ts', 'from elsewhere');
-    await t.statuses(['completed', 'completed', 'completed']);
-    await t.quiet();
-    expect(await t.runs()).toHaveLength(3);
+  test.for([
+    ['writes the same each time', 'echo formatted > {{inputs.changedFile}}', []],
+    ['never stops changing it', 'echo more >> {{inputs.changedFile}}', [expect.stringContaining('two runs')]],
+  ])('a formatter that %s settles after one more run', async ([, command, warnings], context) => {
+    const t = await armed(context, {}, [{ id: 'format', type: 'shell', command }]);
+    for (const count of [2, 4]) {
+      t.ws.write('src/a.ts', 'from elsewhere');
+      await t.statuses(Array(count).fill('completed'));
+      await t.quiet();
+      expect(await t.runs()).toHaveLength(count);
+    }
     expect((await t.runs())[0]).toMatchObject({ source: 'file', cause: 'src/a.ts changed' });
+    expect(t.warnings).toEqual(warnings);
+  });
+
+  test('each edit during a run that only reads the file gives one more run, and so does a save', async (context) => {
+    const read = { id: 'read', type: 'shell', command: 'cp {{inputs.changedFile}} out' };
+    const t = await armed(context, {}, [read, { ...gate, command: `${gate.command}; rm go began` }]);
+    let count = 0;
+    async function during(edit) {
+      await t.began();
+      await edit();
+      t.ws.write('go', '');
+      count++;
+      await until(async () => expect((await t.runs())[count - 1].status).toBe('completed'));
+    }
+    const writing = (text) => () => t.ws.write('src/a', text);
+    for (const edits of [[writing('2')], [writing('3'), writing('4'), () => t.save('src/a', '5')]]) {
+      t.ws.write('src/a', 'first');
+      for (const edit of [...edits, () => {}]) await during(edit);
+      expect(t.ws.read('out')).toBe(t.ws.read('src/a'));
+    }
+    await t.quiet();
+    expect([(await t.runs()).length, t.warnings]).toEqual([6, []]);
   });
 
   test('fifty files are one run, a save by rename counts, and a deleted file does not', async (context) => {

@@ -40,9 +40,13 @@ export class Debouncer {
 
   changed(file: string, depth: number): void {
     const stamp = stampOf(join(this.host.root, file));
-    if (!stamp || stamp === this.seen.get(file)?.stamp || this.runs.owns(file, stamp)) return;
-    const saved = this.gathered.has(file) && this.seen.get(file)!.saved;
-    this.gather(file, { stamp, at: Date.now(), saved }, depth);
+    if (stamp && !this.runs.owns(file, stamp)) this.changedTo(file, stamp, depth);
+  }
+
+  /** A file changed during its own run, which has now ended. */
+  changedMidRun(file: string, depth: number): void {
+    const stamp = stampOf(join(this.host.root, file));
+    if (stamp) this.changedTo(file, stamp, depth);
   }
 
   saved(file: string, at: number): void {
@@ -68,6 +72,12 @@ export class Debouncer {
     await this.flushing;
     if (this.gathered.size > 0) await this.flush();
     this.close();
+  }
+
+  private changedTo(file: string, stamp: string, depth: number): void {
+    if (stamp === this.seen.get(file)?.stamp) return;
+    const saved = this.gathered.has(file) && this.seen.get(file)!.saved;
+    this.gather(file, { stamp, at: Date.now(), saved }, depth);
   }
 
   private gather(file: string, change: SeenChange, depth: number): void {

@@ -4,6 +4,7 @@ import { changedInputOf } from '../../model/workflow/changed-files.ts';
 import type { Armed, TriggerHost } from '../source.ts';
 import { Backlog, type Waiting } from './backlog.ts';
 import { stampOf } from './disk.ts';
+import { cannotWrite, MidRunChanges, type Snapshot } from './mid-run-changes.ts';
 
 export const DEBOUNCE_MS = 300;
 /** How many runs of single files go on at once under `parallel`. */
@@ -15,9 +16,12 @@ export type Changes = Map<string, number>;
 interface Run {
   files: string[];
   depth: number;
-  /** One that is over still owns its files for one debounce, since a watcher hears of writes late. */
+  /** It has ended or was replaced. It counts towards a chain for one more debounce, since a watcher hears of writes late. */
   over: boolean;
 }
+
+/** Is told of a file that changed during its own run, and so needs another. */
+type Repeat = (file: string, depth: number) => void;
 
 /** The runs that files start for one workflow, and the files that wait for one. Its triggers share this. */
 export class FileRuns {
@@ -27,14 +31,18 @@ export class FileRuns {
   private readonly backlog: Backlog;
   /** The waiting files that an earlier process left. */
   private readonly inherited = new Set<string>();
+  private readonly midRunChanges: MidRunChanges;
+  private readonly repeat: Repeat;
   /** How each file was when its last run ended. */
   private readonly left = new Map<string, string | undefined>();
   private lastTask = Promise.resolve();
   private lastFailure: string | undefined;
   private closed = false;
 
-  constructor(host: TriggerHost) {
+  constructor(host: TriggerHost, repeat: Repeat) {
     this.host = host;
+    this.repeat = repeat;
+    this.midRunChanges = new MidRunChanges(host);
     this.backlog = new Backlog(host);
   }
 
@@ -43,8 +51,9 @@ export class FileRuns {
     return Math.max(0, ...[...this.runs].map(({ depth }) => depth + 1));
   }
 
+  /** Whether a write has been dealt with, or will be when the run for that file ends. */
   owns(file: string, stamp: string): boolean {
-    return this.left.get(file) === stamp || [...this.runs].some(({ files }) => files.includes(file));
+    return this.left.get(file) === stamp || this.active.some(({ files }) => files.includes(file));
   }
 
   add(armed: Armed<'file'>, changes: Changes): void {
@@ -126,6 +135,7 @@ export class FileRuns {
     const what = files.length > 1 ? `${changedFile} and ${files.length - 1} more` : changedFile;
     const cause = `${what} ${armed.trigger.event === 'file.save' ? 'saved' : 'changed'}`;
     const earlier = this.active;
+    const snapshot = this.midRunChanges.snapshot(armed.workflow, files);
     this.runs.add(run);
     // The run that their process left behind has files of its own, so these are neither skipped for it nor replace it.
     const queues =
@@ -142,7 +152,9 @@ export class FileRuns {
       if ('refused' in fired) return void this.runs.delete(run);
       this.backlog.removed(files);
       if (trigger.overlap === 'restart') for (const replaced of earlier) replaced.over = true;
-      void Promise.allSettled([this.host.settled(fired.runId)]).then(() => this.end(run));
+      void Promise.allSettled([this.host.settled(fired.runId)]).then(([ending]) =>
+        this.end(run, snapshot, ending.status === 'fulfilled' && ending.value.status === 'completed'),
+      );
     } catch (error) {
       this.runs.delete(run);
       this.warn(`A changed file could not start "${armed.workflow.id}". ${messageOf(error)}`);
@@ -153,9 +165,13 @@ export class FileRuns {
     if (message !== this.lastFailure) this.host.warn((this.lastFailure = message));
   }
 
-  private end(run: Run): void {
+  private end(run: Run, snapshot: Snapshot, completed: boolean): void {
+    const isReplaced = run.over;
     run.over = true;
     for (const file of run.files) this.left.set(file, this.stamp(file));
+    const changed = isReplaced ? [] : this.midRunChanges.since(snapshot, completed);
+    const depth = changed.length > 0 && cannotWrite(snapshot.workflow) ? 0 : run.depth + 1;
+    for (const file of changed) if (!this.waiting.has(file)) this.repeat(file, depth);
     setTimeout(() => this.runs.delete(run), DEBOUNCE_MS).unref();
     if (!this.closed) this.advance();
   }

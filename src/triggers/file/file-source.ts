@@ -5,6 +5,7 @@ import { Debouncer } from './debounce.ts';
 import { FileRuns } from './file-runs.ts';
 import { compileGlobs, type Globs } from './globs.ts';
 import { IgnoredPaths } from './ignored-paths.ts';
+import { countsMidRun } from './mid-run-changes.ts';
 import { watchFiles } from './watch-files.ts';
 
 interface Listener {
@@ -69,7 +70,7 @@ export class FileSource implements Source<'file'> {
 
   private listen(armed: Armed<'file'>): Listener {
     const { id } = armed.workflow;
-    const runs = this.runs.get(id) ?? new FileRuns(this.host);
+    const runs = this.runs.get(id) ?? new FileRuns(this.host, (file, depth) => this.repeat(id, file, depth));
     const listener = { globs: compileGlobs(armed.trigger.patterns), debouncer: new Debouncer(this.host, armed, runs) };
     this.runs.set(id, runs);
     runs.inherit(armed);
@@ -108,6 +109,14 @@ export class FileSource implements Source<'file'> {
         await old?.close();
       })
       .catch((error: unknown) => failed(messageOf(error)));
+  }
+
+  private repeat(workflowId: string, file: string, depth: number): void {
+    for (const listener of this.listeners.values()) {
+      const { workflow, trigger } = listener.debouncer.armed;
+      if (workflow.id === workflowId && countsMidRun(trigger) && this.concerns(listener, file))
+        return listener.debouncer.changedMidRun(file, depth);
+    }
   }
 
   private changed(listener: Listener, file: string): void {

@@ -1,5 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { quickFixes } from '../../src/language/assist/quick-fixes.ts';
+import { sh } from '../support/steps.ts';
 import { workspace } from '../support/workspace.ts';
 
 const [DIR, HOME] = ['.opencode/workflows', '../home/.opencode/workflows'];
@@ -83,4 +85,23 @@ test.each([
     { id: 'then', type: 'shell', command: 'true', condition },
   ]);
   expect(await codes(await ws.app())).toEqual(expected);
+});
+
+test('a step that names no real workflow is a problem with a quick fix, until there is one', async () => {
+  const ws = workspace();
+  const app = await ws.app();
+  const call = (workflow) => ({ id: workflow, type: 'workflow', workflow });
+  ws.define('ship', [sh('a', 'true')]);
+  const each = { id: 'each', type: 'iterator', items: [1], runStep: { ...call('shpi'), id: 'inner' } };
+  const file = ws.define('caller', [call('ship'), call('loop-bug'), { ...call('{{inputs.id}}'), id: 'any' }, each]);
+  const text = ws.read('.opencode/workflows/caller.yaml');
+  const start = text.indexOf('shpi');
+  const expected = [{ severity: 'error', message: 'There is no workflow "shpi". Did you mean "ship"?', start }];
+  expect((await app.workflows())[0].problems).toMatchObject(expected);
+  const { problems } = await app.check(file, text);
+  expect(await quickFixes(text, 'yaml', { start, end: start }, problems)).toMatchObject([
+    { edits: [{ start, end: start + 4, text: 'ship' }] },
+  ]);
+  ws.define('shpi', [sh('a', 'true')]);
+  expect((await app.check(file)).problems).toEqual([]);
 });

@@ -10,10 +10,11 @@ import { resolveFolder, statsOf } from '../../system/paths.ts';
 import type * as Builtins from '../loops/builtin.ts';
 import { CalledFiles, type FilesOf } from './called-files.ts';
 import type { Consents } from './consents.ts';
-import { foundIn, groupedById, isInClaudeFolder, withClashes, type CatalogEntry } from './entry.ts';
+import { foundIn, groupedById, isInClaudeFolder, withClashes, withFindings, type CatalogEntry } from './entry.ts';
 import { ListingCache } from './listing-cache.ts';
 import { Modules, type ModuleOptions } from './modules.ts';
 import { SourceFiles, type Source } from './source-files.ts';
+import { unknownWorkflows } from './unknown-workflows.ts';
 
 const FILES_BETWEEN_YIELDS = 10;
 
@@ -54,7 +55,9 @@ export class Catalog {
     };
     const all = await this.cache.list(files, parse);
     const byId = groupedById(all);
-    return Promise.all(all.map((found) => this.linked(withClashes(found, byId.get(found.id) ?? []))));
+    return Promise.all(
+      all.map(async (found) => this.withCalls(await this.linked(withClashes(found, byId.get(found.id) ?? [])), byId)),
+    );
   }
 
   /** The loops that run by their ids: the user's, and then the built-in ones that those leave. */
@@ -66,7 +69,7 @@ export class Catalog {
   }
 
   async check(file: string, text?: string): Promise<CatalogEntry> {
-    return this.linked(await this.checkAlone(file, text));
+    return this.withCalls(await this.linked(await this.checkAlone(file, text)));
   }
 
   private async checkAlone(file: string, text?: string): Promise<CatalogEntry> {
@@ -131,6 +134,17 @@ export class Catalog {
       builtin: async (id) => (await builtins()).builtinLoop(id),
       ids: async () => [...new Set((await this.ids()).flatMap((id) => loopIdIn(id) ?? []))],
     });
+  }
+
+  /** Only for lists and checks. A run has its calls checked as it starts, with their inputs. */
+  private async withCalls(found: CatalogEntry, listed?: ReadonlyMap<string, unknown>): Promise<CatalogEntry> {
+    const findings = await unknownWorkflows(found, {
+      has: async (id) => listed?.has(id) === true || (await this.find(id)) !== undefined,
+      ids: () => this.ids(),
+    });
+    if (findings.length === 0) return found;
+    // An entry from the listing cache has lost its text.
+    return withFindings({ ...found, place: found.place ?? (await this.read(found.file)).place }, findings);
   }
 
   /** Runs no code, so a definition in code comes back unloaded. */

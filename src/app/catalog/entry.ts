@@ -36,6 +36,12 @@ export async function foundIn(file: string, text: string | Problem): Promise<Cat
   return { ...loaded, file, id, place };
 }
 
+/** Adds the faults that were found by checking other files. */
+export function withFindings(found: CatalogEntry, findings: Finding[]): CatalogEntry {
+  const problems = found.place?.(findings) ?? findings.map(({ code, message }) => fileProblem(code, message));
+  return { ...found, problems: [...found.problems, ...problems] };
+}
+
 /** Only scripts are read from this folder, and their agents may edit the workspace, as their authors expect. */
 export function isInClaudeFolder(file: string): boolean {
   return IN_CLAUDE_FOLDER.test(file);

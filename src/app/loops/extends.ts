@@ -1,26 +1,20 @@
 import type { Finding } from '../../language/check/findings.ts';
-import { fileProblem } from '../../language/load.ts';
 import { loopInputs, pathInLoopFile } from '../../language/lower/loop.ts';
 import { isError, nearest, offer } from '../../model/errors.ts';
 import type { Path } from '../../model/json.ts';
 import { FIX_PHASE, VERIFY_PHASE, withPhases, type Phase } from '../../model/steps/loop.ts';
-import { innerSteps, type Step } from '../../model/steps/registry.ts';
+import type { Step } from '../../model/steps/registry.ts';
 import { referencesOf } from '../../model/templates/references.ts';
 import { isWrittenOut } from '../../model/templates/template.ts';
 import type { LoopAbout } from '../../model/workflow/loop-file.ts';
-import { sections } from '../../model/workflow/workflow.ts';
-import type { CatalogEntry } from '../catalog/entry.ts';
+import { stepsOfType } from '../../model/workflow/workflow.ts';
+import { withFindings, type CatalogEntry } from '../catalog/entry.ts';
 
 /** Where loops are found, by their own ids, with nothing inherited yet. */
 export interface LoopLookup {
   find(id: string): Promise<CatalogEntry | undefined>;
   builtin(id: string): Promise<CatalogEntry | undefined>;
   ids(): Promise<string[]>;
-}
-
-function loopSteps(step: Step, path: Path): [Step<'loop'>, Path][] {
-  if (step.type === 'loop') return [[step, path]];
-  return innerSteps(step).flatMap((inner) => loopSteps(inner.step as Step, [...path, ...inner.path]));
 }
 
 /** The phases that can be placed. An id that misses a known one only by letter case was meant to be that one. */
@@ -77,8 +71,7 @@ export async function withLoopLinks(
   }
 
   let linked = workflow;
-  const steps = sections.flatMap((name) => workflow[name].flatMap((step, index) => loopSteps(step, [name, index])));
-  for (const [{ loop: extended, ...step }, path] of steps) {
+  for (const [{ loop: extended, ...step }, path] of stepsOfType(workflow, 'loop')) {
     const base = isWrittenOut(extended) ? await follow(extended, [...path, 'loop'], true) : undefined;
     for (const [index, { loop }] of (step.phases ?? []).entries())
       if (isWrittenOut(loop)) await follow(loop, [...path, 'phases', index, 'loop']);
@@ -91,8 +84,7 @@ export async function withLoopLinks(
     linked = { ...workflow, loop, env, inputs: loopInputs(loop), steps: [{ ...step, phases }] };
   }
   const inFile = findings.map((each) => (own ? { ...each, path: pathInLoopFile(each.path) } : each));
-  const problems = found.place?.(inFile) ?? inFile.map(({ code, message }) => fileProblem(code, message));
-  return { ...found, workflow: linked, problems: [...found.problems, ...problems] };
+  return withFindings({ ...found, workflow: linked }, inFile);
 }
 
 function namesOfEnv(step: Step): string[] {

@@ -76,9 +76,9 @@ const wrapCondition: Fixer = ({ code, path }, text, format) => {
   return setting('Put the whole condition in {{ }}', text, format, path, wrapped);
 };
 
-/** The fixes for the problems that touch a span, the likeliest first. */
-export async function quickFixes(text: string, format: Format, span: Span): Promise<QuickFix[]> {
-  const { problems } = await loadText(text, format, '');
+/** The fixes for the problems that touch a span, the likeliest first. `known` may hold those that other files cause. */
+export async function quickFixes(text: string, format: Format, span: Span, known?: Problem[]): Promise<QuickFix[]> {
+  const problems = known ?? (await loadText(text, format, '')).problems;
   const fixes = problems
     .filter(({ start, end }) => start <= span.end && span.start <= end)
     .flatMap((problem) =>

@@ -7,6 +7,7 @@ import type { Workflow } from '../../model/workflow/workflow.ts';
 import type { Placed } from '../lower/steps.ts';
 import { shellHazards } from '../shell/hazards.ts';
 import type { Checker } from './findings.ts';
+import { nearMisses } from './near-misses.ts';
 import { inputsSuppliedBy, outputsOf, runMembers } from './template-names.ts';
 import { checkTool } from './tool.ts';
 import { unknownInput, unknownName, unknownStep, type Fault } from './unknown-name.ts';
@@ -91,7 +92,11 @@ function checkSite(site: TemplateSite, { step, path }: Placed, scope: TemplateSc
       within: [site.text.slice(span.start, span.end), ...within],
     });
   const { parts, faults } = parseTemplate(site.text);
-  for (const { message, ...span } of faults) add(span, { code: 'bad-template', message });
+  const misses = nearMisses(site.text, scope);
+  for (const miss of misses) checker.add({ ...miss, path: [...path, ...site.path] });
+  for (const { message, ...span } of faults)
+    if (!misses.some(({ inside }) => span.start < inside!.start && inside!.end < span.end))
+      add(span, { code: 'bad-template', message });
   for (const reference of referencesIn(site)) {
     const fault = checkReference(reference, scope);
     if (fault) add(reference.placeholder, fault);
@@ -152,7 +157,8 @@ export function checkTemplates(list: readonly Placed[], outer: TemplateScope, ch
   const scope = { ...outer, lists: [new Map(list.map((placed) => [placed.step.id, placed])), ...outer.lists] };
   for (const placed of list) {
     const { step, path, inner } = placed;
-    if (typeof step.condition === 'string') checkCondition(step.condition, [...path, 'condition'], checker);
+    if (typeof step.condition === 'string' && nearMisses(step.condition, scope).every(({ severity }) => severity))
+      checkCondition(step.condition, [...path, 'condition'], checker);
     for (const site of templateSites(step)) checkSite(site, placed, scope, checker);
     checkArguments(placed, checker);
     checkSession(placed, scope, checker);

@@ -1,7 +1,7 @@
 import { Type, type Static, type TArray, type TUnknown } from '@sinclair/typebox';
-import { member, type Json } from '../json.ts';
+import { member, type Json, type Path } from '../json.ts';
 import { anyJson, closed, milliseconds, oneOf } from '../steps/fields.ts';
-import { innerSteps, type Step } from '../steps/registry.ts';
+import { innerSteps, type Step, type StepType } from '../steps/registry.ts';
 import type { LoopAbout } from './loop-file.ts';
 import { triggerSchema, type Trigger } from './triggers.ts';
 
@@ -130,6 +130,17 @@ export function allSteps(workflow: Workflow): Step[] {
   };
   for (const section of sections) workflow[section].forEach(add);
   return all;
+}
+
+/** The steps of one type at any depth, each with its path in the file. */
+export function stepsOfType<Type extends StepType>(workflow: Workflow, type: Type): [Step<Type>, Path][] {
+  const found: [Step<Type>, Path][] = [];
+  const visit = (step: Step, path: Path): void => {
+    if (step.type === type) found.push([step as Step<Type>, path]);
+    for (const inner of innerSteps(step)) visit(inner.step as Step, [...path, ...inner.path]);
+  };
+  for (const section of sections) workflow[section].forEach((step, index) => visit(step, [section, index]));
+  return found;
 }
 
 export function hasLoop(workflow: Workflow): boolean {

@@ -22,7 +22,9 @@ export function actions(
       if (ours.length === 0) return undefined;
       const whole = ours.reduce<vscode.Range>((union, diagnostic) => union.union(diagnostic.range), range);
       const span = { start: document.offsetAt(whole.start), end: document.offsetAt(whole.end) };
-      const fixes = await (await workflowText(services, document))?.ask('quickFixes', span);
+      const text = await workflowText(services, document);
+      const checked = await text?.workspace.app.check(text.entry.file, document.getText());
+      const fixes = await text?.ask('quickFixes', span, checked?.problems);
       return fixes?.map(({ title, problem, edits }, index) =>
         Object.assign(new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix), {
           edit: editOf(document, edits),

@@ -5,6 +5,7 @@ import { resolveSettings } from '../app/settings.ts';
 import { BatonError } from '../model/errors.ts';
 import { stringifyJson } from '../model/json.ts';
 import { plain, printStatus } from './output/text.ts';
+import { leaveOnSignal } from './signals.ts';
 
 export const exitCodes = { ok: 0, failed: 1, usage: 2, waiting: 3 } as const;
 
@@ -35,12 +36,6 @@ export function requirePerson(action: string, instead: string): void {
       'needs-person',
       `Only a person may ${action}, and this is an agent's shell. Ask them to ${instead} in Baton's Runs view or their own terminal.`,
     );
-}
-
-/** Closes the app on a signal, or the steps' own process groups would outlive this process. The run can be resumed. */
-export function leaveOnSignal(app: App): void {
-  const leave = (): void => void app.close().finally(() => process.exit(exitCodes.failed));
-  process.once('SIGTERM', leave).once('SIGHUP', leave);
 }
 
 /** Runs one command on the workspace that holds the current folder. Standard output gets its result and nothing else. */

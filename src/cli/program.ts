@@ -163,10 +163,10 @@ declared('doctor', 'check that all Baton needs is in order', ['doctor', 'doctor 
   printResult(await (await import('./commands/doctor.ts')).doctor(findRoot(process.cwd())), json),
 );
 
-// A reader such as `head` may leave early, which is no reason to stop a run.
+// A reader such as `head` may leave early, and a terminal may close. Neither must keep a run from ending properly.
 for (const stream of [process.stdout, process.stderr])
   stream.on('error', (error) => {
-    if (codeOf(error) !== 'EPIPE') throw error;
+    if (codeOf(error) !== 'EPIPE' && codeOf(error) !== 'EIO') throw error;
   });
 
 try {

@@ -79,9 +79,11 @@ export interface EffectHandler<Type extends EffectType> {
 /** A failed try that may still have outputs, such as a command's stderr. */
 export class EffectFailure extends Error {
   readonly output: JsonObject | undefined;
+  readonly retryAfterMs: number | undefined;
 
-  constructor(message: string, output?: JsonObject) {
+  constructor(message: string, output?: JsonObject, retryAfterMs?: number) {
     super(message);
     this.output = output;
+    this.retryAfterMs = retryAfterMs;
   }
 }

@@ -39,7 +39,7 @@ function failureOf(error: unknown): Outcome & { status: 'failed' } {
   if (error instanceof EffectFailure)
     return {
       status: 'failed',
-      error: { message },
+      error: { message, retryAfterMs: error.retryAfterMs },
       output: isDeeperThan(limits.outputNesting, error.output) ? undefined : error.output,
     };
   return {

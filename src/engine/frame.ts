@@ -6,6 +6,7 @@ import type { Step, StepType } from '../model/steps/registry.ts';
 import type { Widths } from '../model/steps/script-turn.ts';
 import type { Values } from '../model/templates/evaluate.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
+import { since } from './revision.ts';
 import type { Reusable, Runtime } from './runtime.ts';
 
 /** Outputs that a run is given in place of doing the work. */
@@ -45,6 +46,8 @@ export interface Run {
   presets?: Presets;
   widths: Widths;
   agentCalls: number;
+  /** The time of a workflow, or of a step that holds others, has run out. */
+  timedOut?: boolean;
   /** In a rerun, the steps whose work is not the earlier run's. */
   fresh: Set<Key>;
   cancel(reason: string): void;
@@ -87,7 +90,7 @@ export function describeFailure({ stepId, message }: StepFailure): string {
 }
 
 export type Result =
-  | { status: 'completed' | 'skipped' | 'cancelled'; from?: Sources; output?: JsonObject }
+  | { status: 'completed' | 'skipped' | 'cancelled'; from?: Sources; output?: JsonObject; reason?: string }
   /** `final` says that another try would fail in the same way. */
   | { status: 'failed'; from?: Sources; error: StepFailure; final?: boolean };
 
@@ -134,6 +137,7 @@ export function valuesOf({ run, list: innermost, inputs, env, about }: Frame): V
     inputs,
     env,
     run: about,
+    lenient: run.revision < since.strictConditions,
     step(id) {
       let list = innermost;
       while (list && !list.steps.has(id)) list = list.outer;

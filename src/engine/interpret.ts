@@ -4,6 +4,7 @@ import { DEFAULT_WIDTHS, type Widths } from '../model/steps/script-turn.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
 import { takeBaseline } from './baseline.ts';
 import { describeFailure, halt, type Frame, type Presets } from './frame.ts';
+import { since } from './revision.ts';
 import { runStep } from './run-step.ts';
 import { runWorkflow } from './run-workflow.ts';
 import type { Runtime } from './runtime.ts';
@@ -77,10 +78,11 @@ export async function interpret(
   // Whatever comes of it, the run goes on.
   if (baseline) await takeBaseline(runtime, BASELINE_KEY, baseline.inheritFrom);
   const result = await runWorkflow(workflow, frame, runStep);
+  const timedOut = (frame.run.timedOut && revision >= since.timeoutEndsLeftovers) || undefined;
   const ended = { type: 'ended', key: '' } as const;
   if (result.status === 'completed')
     runtime.report({ ...ended, status: 'completed', result: member(result.from, 'result') as Key });
   else if (result.status === 'failed')
-    runtime.report({ ...ended, status: 'failed', error: describeFailure(result.error) });
+    runtime.report({ ...ended, status: 'failed', error: describeFailure(result.error), timedOut });
   else runtime.report({ ...ended, status: 'cancelled', error: cancelled });
 }

@@ -9,6 +9,12 @@ export const since = {
   pinsInEveryPass: 2,
   /** An iterator's items keep the spelling of their numbers. */
   exactNumbers: 2,
+  /** A shell step, and a loop's check or validation, stops at the first command that fails. */
+  errexit: 2,
+  /** A path into what is no map fails a condition, and two values that have no order fail a comparison. */
+  strictConditions: 2,
+  /** A run that fails after a timeout ends what its steps left in the background. */
+  timeoutEndsLeftovers: 2,
 };
 
 /** A run that pins no revision has the first. */

@@ -1,9 +1,10 @@
 import { BatonError } from '../model/errors.ts';
+import { formatDuration } from '../model/format.ts';
 import { mapValues } from '../model/json.ts';
 import { interruptedKey, labelOf, parentOf, stepIdOf, tryKey, type Key } from '../model/run/keys.ts';
 import { assemble } from '../model/run/outputs.ts';
 import { stepRecords, type Step } from '../model/steps/registry.ts';
-import { conditionHolds } from '../model/templates/render.ts';
+import { conditionHolds, whyFalse } from '../model/templates/condition.ts';
 import { ask } from './ask.ts';
 import { describeFailure, isHalted, valuesOf, type Attempt, type Frame, type Result, type TryResult } from './frame.ts';
 import { compareEnding, frameAfter, isUnforeseeable, pinOf, presetOf, fingerprintOf } from './reuse.ts';
@@ -14,14 +15,23 @@ import { tryStep } from './try-step.ts';
 /** A step that keeps being interrupted may be what crashes the process. */
 const MOST_UNASKED_RESTARTS = 3;
 
+/** A server that asks for longer fails the step at once: an earlier try would only be refused again. */
+const LONGEST_RETRY_AFTER_MS = 15 * 60_000;
+
+function tooLongToWait(ms: number): string {
+  const [asked, most] = [ms, LONGEST_RETRY_AFTER_MS].map((each) => formatDuration(each));
+  return `It was not tried again: Retry-After asks for ${asked}, and Baton waits ${most} at most. A longer "retry.delay" waits longer.`;
+}
+
 const runners: Pick<Attempt, 'runStep' | 'runGraph' | 'runWorkflow'> = {
   runStep,
   runGraph: (steps, list, frame) => runGraph(steps, list, frame, runStep),
   runWorkflow: (workflow, frame, key) => runWorkflow(workflow, frame, runStep, key),
 };
 
-function skipped(step: Step): Result {
-  return { status: 'skipped', output: { ...mapValues(stepRecords[step.type].outputs, () => ''), skipped: true } };
+function skipped(step: Step, reason: string): Result {
+  const output = { ...mapValues(stepRecords[step.type].outputs, () => ''), skipped: true };
+  return { status: 'skipped', output, reason };
 }
 
 function asFailure(error: unknown): Result {
@@ -44,7 +54,7 @@ async function askAfterInterruption(
     ? { choice: 'cancel' }
     : await ask(frame, interruptedKey(key), { kind: 'interrupted', message });
   if (answer?.choice === 'again') return undefined;
-  if (answer?.choice === 'skip') return skipped(step);
+  if (answer?.choice === 'skip') return skipped(step, 'It was interrupted, and a person chose to skip it');
   if (answer) frame.run.cancel(`Cancelled after "${labelOf(key)}" was interrupted.`);
   return { status: 'cancelled' };
 }
@@ -66,7 +76,11 @@ async function runTries(step: Step, stepKey: Key, frame: Frame): Promise<Result>
       continue;
     }
     if (result.status !== 'failed' || result.final || ++failures >= attempts || isHalted(frame.scope)) return result;
-    const ms = delay * backoff ** (failures - 1);
+    const { message, retryAfterMs = 0 } = result.error;
+    const ownDelay = delay * backoff ** (failures - 1);
+    if (retryAfterMs > Math.max(ownDelay, LONGEST_RETRY_AFTER_MS))
+      return { ...result, error: { ...result.error, message: `${message}\n${tooLongToWait(retryAfterMs)}` } };
+    const ms = Math.max(ownDelay, retryAfterMs);
     const pause = ms > 0 ? await frame.run.runtime.sleep(`${key}#delay`, { kind: 'wait', ms }) : undefined;
     if (isHalted(frame.scope)) return { status: 'cancelled' };
     // Only a reboot interrupts a delay, and it may have lost the record of the next try.
@@ -82,7 +96,7 @@ export async function runStep(step: Step, key: Key, outer: Frame): Promise<Resul
   let result: Result;
   try {
     if (step.condition !== undefined && !isUnforeseeable(frame) && !conditionHolds(step.condition, valuesOf(frame)))
-      result = skipped(step);
+      result = skipped(step, whyFalse(step.condition, valuesOf(frame)));
     else {
       runtime.report({ type: 'step', key });
       result = presetOf(step, key, frame) ?? (await runTries(step, key, frame));
@@ -98,7 +112,10 @@ export async function runStep(step: Step, key: Key, outer: Frame): Promise<Resul
   const isUndone = status === 'skipped' || (step.type === 'loop' && output?.verified === false);
   if (!frame.run.presets?.planning && (status === 'completed' || status === 'skipped'))
     runtime.finished?.(key, output!, isUndone || pinOf(key, frame) ? undefined : fingerprintOf(step, frame));
-  const ending = result.status === 'failed' ? { error: describeFailure(result.error) } : { output: result.output };
+  const ending =
+    result.status === 'failed'
+      ? { error: describeFailure(result.error) }
+      : { output: result.output, reason: result.reason };
   runtime.report({ type: 'stepEnded', key, status, from, ...ending });
   return result;
 }

@@ -19,6 +19,7 @@ export async function withTimeLimit<Ending extends TryResult>(
   const timer = timeoutKey(key);
   void runtime.sleep(timer, { kind, ms }).then(({ status }) => {
     if (status !== 'done') return;
+    if (kind === 'budget') frame.run.timedOut = true;
     halt(frame);
     runtime.abort(key);
   });

@@ -13,6 +13,7 @@ import { wait } from './control/wait.ts';
 import { runNamed, runReturned } from './control/workflow.ts';
 import { evalContext } from './eval-context.ts';
 import { resultOfOutcome, valuesOf, type Attempt, type Frame, type Try, type TryResult } from './frame.ts';
+import { since } from './revision.ts';
 import type { Timer } from './runtime.ts';
 import { withTimeLimit } from './time-limit.ts';
 
@@ -57,6 +58,13 @@ const askAgent: Try<'agent'> = (attempt, fields) => {
   return paying(attempt, (budgets) => perform(attempt, { ...fields, ...session, budgets }));
 };
 
+/** A loop makes its checks with `failOnError: false` only to read their exit codes, so those stop at a failure too. */
+const runCommand: Try<'shell'> = (attempt, fields) => {
+  const { step, frame } = attempt;
+  const errexit = frame.run.revision >= since.errexit && (step.failOnError !== false || step.literal === true);
+  return perform(attempt, { ...fields, errexit });
+};
+
 /** An effect needs an entry only where the interpreter has work to do around it. */
 type Runners = { [Type in TypeOfKind<'control' | 'container'>]: Limited<Type> } & {
   [Type in TypeOfKind<'effect'>]?: Try<Type>;
@@ -67,6 +75,7 @@ const runners: Runners = {
   suspend: limited('deadline', suspend),
   iterator: limited('budget', iterate),
   workflow: limited('budget', runNamed),
+  shell: runCommand,
   eval: evaluate,
   agent: askAgent,
   loop: limited('budget', runLoop),

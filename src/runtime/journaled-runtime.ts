@@ -80,7 +80,7 @@ export class JournaledRuntime implements Runtime {
   }
 
   report(event: Report): void {
-    if (event.type === 'ended' && event.status === 'cancelled')
+    if (event.type === 'ended' && (event.status === 'cancelled' || event.timedOut))
       void this.platform.endLeftovers().then(() => this.record(event));
     else if (this.reported.size === 0 || !this.reported.has(identityOf(event))) this.record(event);
   }

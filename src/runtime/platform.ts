@@ -53,7 +53,7 @@ export interface Platform {
    * continues as new only while no effect runs, so it leaves this out, and such an effect is simply performed.
    */
   recover?(key: Key, effect: Effect, past: Unsettled, reporter: Reporter): RunningEffect<Outcome | undefined>;
-  /** Ends what a cancelled run's finished steps left running. */
+  /** Ends what finished steps left running, after a cancel or a timeout. */
   endLeftovers(): Promise<void>;
   readSignals(): Signal[];
   /** The run has ended, is parked, or is another process's now. */

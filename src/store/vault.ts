@@ -62,7 +62,12 @@ export class Vault {
         return { ...event, question, summary: this.mask(event.summary)?.slice(0, LONGEST_SUMMARY) };
       }
       case 'stepEnded':
-        return { ...event, output: this.mask(event.output), error: this.mask(event.error) };
+        return {
+          ...event,
+          output: this.mask(event.output),
+          error: this.mask(event.error),
+          reason: this.mask(event.reason),
+        };
       case 'ended':
         return { ...event, error: this.mask(event.error) };
       case 'detail': {

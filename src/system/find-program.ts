@@ -83,3 +83,15 @@ export function findShell(named: string | undefined, machine: Machine): string {
   if (shell) return shell;
   throw new BatonError('no-shell', `The shell "${named}" was not found. Correct or clear ${SETTING}.`);
 }
+
+/** The shell for `shell: bash`. The one for commands serves where it is a bash, as on Windows. */
+export function findBash(named: string | undefined, machine: Machine): string {
+  const usual = findShell(named, machine);
+  if (/(?:^|[\\/])bash(?:\.exe)?$/i.test(usual)) return usual;
+  const bash = machine.platform === 'win32' ? findGitBash(machine) : findProgram('bash', machine, ['/bin']);
+  if (bash) return bash;
+  throw new BatonError(
+    'no-shell',
+    `This step has "shell: bash", but bash was not found. Install it, or name it in ${SETTING}.`,
+  );
+}

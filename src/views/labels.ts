@@ -25,13 +25,13 @@ export function statusOfRun({ status, unverified }: Pick<RunSummary, 'status' | 
   return status === 'completed' && unverified ? 'unverified' : status;
 }
 
-/** A loop's check completes whatever its command exits with. Given the tree, one that did not pass shows as failed. */
+/** A loop's check or validation completes whatever its command exits with, but one that did not pass shows as failed. */
 export function statusOfStep(step: StepView | StepReport, tree?: RunTree): ShownStatus {
   if (isUnverified(step)) return 'unverified';
   if (!('key' in step)) return step.status;
   const phase = step.detail?.phase;
   const end = phase?.part === 'check' ? tree?.parentOf(step.key)?.detail?.[`round${phase.round}`] : undefined;
-  return end?.checkPassed === false ? 'failed' : step.status;
+  return step.detail?.missed || end?.checkPassed === false ? 'failed' : step.status;
 }
 
 /** A script's try has no outcome of its own, and any try may fail after its effect is done. */

@@ -1,4 +1,4 @@
-import { readFileSync, symlinkSync } from 'node:fs';
+import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { starters } from '../../src/builtin/starters/starters.ts';
@@ -35,8 +35,10 @@ test('the script takes the name that it is given, and is the example', async () 
 
 test('the checks run the scripts that a project has', async () => {
   const ws = workspace({ 'package.json': scripts('lint', 'build') });
-  expect(await ws.run(textOf('checks'))).toMatchObject({ status: 'completed' });
+  expect((await ws.run(textOf('checks'))).result.stdout).toBe('All checks passed: lint build');
   expect(['lint', 'test', 'build'].filter((name) => ws.exists(`${name}.done`))).toEqual(['lint', 'build']);
+  ws.write('package.json', scripts('other'));
+  expect((await ws.run(textOf('checks'))).error).toContain('Nothing was checked');
 });
 
 test('the first run is green in a folder that is no project', async () => {
@@ -102,6 +104,33 @@ describe('with agents', async () => {
       model.on(message, JSON.stringify({ findings: [{ file: 'new.js', line: 1, severity: 'error', message }] }));
     expect((await ws.run(textOf('review'))).result).toBe(asked.map((words) => `new.js:1: ${words}`).join('\n'));
     for (const words of asked) expect(model.requests(words)[0].prompt).toMatch(/\+committed.*\+not committed/s);
+  });
+
+  test('new files are reviewed, generated ones are named instead, and a large change is split', async () => {
+    const lines = Array.from({ length: 9000 }, (_, index) => `line ${index} é`);
+    const files = {
+      'новый file.js': `${lines.join('\n')}\n`,
+      'package-lock.json': '"locked"\n'.repeat(170_000),
+      '.gitattributes': 'made.js linguist-generated\n',
+      'made.js': 'by a machine\n',
+      'logo.png': '\0',
+    };
+    const written = Object.entries(files).map(([name, text]) => ws.write(name, text));
+    const [before, status] = [model.requests('Find bugs').length, git('status', '--short')];
+    const { result } = await ws.run(textOf('review'));
+    expect(result.split('\n').at(-1)).toBe(
+      'Not reviewed: logo.png (binary, or over 4 MB), made.js (generated), package-lock.json (generated).',
+    );
+    const prompts = model
+      .requests('Find bugs')
+      .slice(before)
+      .map(({ prompt }) => prompt);
+    expect(Math.max(...prompts.map(({ length }) => length))).toBeLessThan(85_000);
+    expect(prompts.join('').match(/(?<=^\+)line .*/gm)).toEqual(lines);
+    expect(prompts.at(-1)).toContain('новый file.js (continued)');
+    expect(prompts.join('')).not.toMatch(/locked|by a machine/);
+    expect(git('status', '--short')).toBe(status);
+    for (const file of written) rmSync(file);
   });
 
   test('the tests are mended until they pass, and the bound on cost asks first', async () => {

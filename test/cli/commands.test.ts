@@ -77,18 +77,48 @@ test.each([
   expect(ws.read('ran')).toBe('before\n');
 });
 
-test.each(['cancel', 'SIGINT'])('%s ends a run that another process drives, and `finally` runs', async (how) => {
+test.each(['cancel', 'SIGINT', 'SIGTERM', 'SIGHUP'])(
+  '%s ends a run that another process drives, and `finally` runs',
+  async (how) => {
+    const ws = workspace();
+    ws.define('w', { steps: [sh('hang', `touch up; ${untilFile('never')}`)], finally: [sh('tidy', 'touch tidied')] });
+    const running = baton(ws, ['run', 'w', '--json']);
+    await expect.poll(() => ws.exists('up'), { timeout: 20_000 }).toBe(true);
+    if (how !== 'cancel') running.child.kill(how);
+    else expect((await baton(ws, ['cancel', (await (await ws.app()).runs())[0].runId])).code).toBe(0);
+    expect(await running).toMatchObject({
+      code: 1,
+      json: { status: 'cancelled', steps: { hang: { status: 'cancelled' } } },
+    });
+    expect(ws.exists('tidied')).toBe(true);
+  },
+);
+
+test('a signal that comes twice does not cut `finally` short', async () => {
   const ws = workspace();
-  ws.define('w', { steps: [sh('hang', `touch up; ${untilFile('never')}`)], finally: [sh('tidy', 'touch tidied')] });
+  const tidy = sh('tidy', `touch tidying; ${untilFile('go')}`);
+  ws.define('w', { steps: [sh('hang', `touch up; ${untilFile('never')}`)], finally: [tidy] });
   const running = baton(ws, ['run', 'w', '--json']);
-  await expect.poll(() => ws.exists('up'), { timeout: 20_000 }).toBe(true);
-  if (how === 'SIGINT') running.child.kill('SIGINT');
-  else expect((await baton(ws, ['cancel', (await (await ws.app()).runs())[0].runId])).code).toBe(0);
-  expect(await running).toMatchObject({
-    code: 1,
-    json: { status: 'cancelled', steps: { hang: { status: 'cancelled' } } },
-  });
-  expect(ws.exists('tidied')).toBe(true);
+  for (const file of ['up', 'tidying']) {
+    await expect.poll(() => ws.exists(file)).toBe(true);
+    running.child.kill('SIGTERM');
+  }
+  ws.write('go', '');
+  expect((await running).json).toMatchObject({ status: 'cancelled', steps: { tidy: { status: 'completed' } } });
+});
+
+test('a run whose process is gone is listed as stranded', async () => {
+  const ws = workspace();
+  const app = await ws.app();
+  const runId = await ws.start([{ id: 'long', type: 'wait', durationMs: 600_000 }]);
+  expect((await app.runs())[0].stranded).toBeUndefined();
+  await app.close();
+  const [text, { json }, status] = await Promise.all(
+    [['runs'], ['runs', '--json'], ['status', runId]].map((args) => baton(ws, args)),
+  );
+  expect(text.stdout).toContain('! stranded');
+  expect(json).toMatchObject([{ runId, stranded: true }]);
+  expect(status.stdout).toContain('! test is stranded');
 });
 
 test('an invalid file is placed by line and column, does not run, and hides no other', async () => {

@@ -85,7 +85,8 @@ test('conditions', async () => {
     "{{inputs.env == 'dev'}}",
     '{{inputs.absent < 1}}',
     '{{env.NOT_SET}}',
-    '{{inputs.yes.deep}}\n',
+    '{{inputs.absent.deep}}\n',
+    '{{inputs.yes.deep ?? false}}',
   ];
   const run = await workspace().run(
     [...holds, ...fails].map((condition, index) => ({ id: `s${index}`, type: 'wait', durationMs: 0, condition })),

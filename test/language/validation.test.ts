@@ -31,6 +31,12 @@ test.each([
     `inputs: { n: number }\ntriggers: [{ webhook: false }]\n«trigger»: { schedule: '@daily' }\n${STEPS}`,
     'cannot supply',
   ],
+  [`inputs: { dir: string }\n${one('command: "ls {{«input».dir}}"')}`, 'Did you mean {{inputs.dir}}?', 'inputs'],
+  [one('command: ls, condition: "{{«Inputs».go == inputs.b}}"'), 'would stay as it is', 'inputs'],
+  [STEPS + shell('command: "x {{ «step».a.stdout }}"', 'b'), 'would stay as it is', 'steps'],
+  [STEPS + shell('command: ls, condition: "{{!«a».exitCode}}"', 'b'), '{{!steps.a.exitCode}}', 'steps.a'],
+  [one('command: "x {{«ENV».HOME}}"'), 'would stay as it is', 'env'],
+  [one('command: ls, safe: true, args: [], «shell»: bash'), 'no shell runs'],
   [STEPS + shell('command: ls', '«a»'), 'Another step has the id'],
   [`inputs: { name: string }\n${one('command: "echo nme {{inputs.«nme»}}"')}`, 'not in "inputs"', 'name'],
   [`inputs: { input: string }\n${one('command: "echo {{inputs.«inpu»}}"')}`, 'not in "inputs"', 'input'],
@@ -197,4 +203,13 @@ test('a file whose lines end in CR alone loads, and its problems have the right 
     'id: a\rsteps:\r  - id: a\r    type: shell\r    command: ls\r    colour: red\r',
   );
   expect([workflow.steps[0].command, problems.map(({ line }) => line)]).toEqual(['ls', [6]]);
+});
+
+test("an input's bare name is a warning, and other tools' braces are left alone", async () => {
+  const withCommand = (command) => `inputs: { dir: string }\n${one(`command: ${JSON.stringify(command)}`)}`;
+  expect((await load(withCommand('ls {{dir}}'))).problems).toMatchObject([
+    { severity: 'warning', suggestion: 'inputs.dir' },
+  ]);
+  await valid(withCommand("echo '{{input.other}} {{step.b.stdout}} {{.Config.dir}} {{a.name}} {{dev.HOME}}'"));
+  await valid(withCommand("sed 's/{{dir}}/{{inputs.dir}}/' {{ '{{' }}input.dir}}"));
 });

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { afterAll, expect, test } from 'vitest';
 import { followRun } from '../../src/cli/interactive/follow-run.ts';
 import { emptyRun, foldRun } from '../../src/model/run/fold-run.ts';
+import { statusOfStep } from '../../src/views/labels.ts';
 import { baton } from '../support/cli.ts';
 import { call, never } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
@@ -57,7 +58,8 @@ test('a STOP does not count while the check fails; at the bound a person goes on
   define('check', [{ id: 'a' }], { check: 'true', maxRounds: 1 });
   model.on('do check a.', call('write', { filePath: 'tried.txt', content: 'x' }), 'done');
   judged('check', STOP);
-  const first = await run('check', { check: 'echo "not yet" && exit 4' });
+  const first = await run('check', { check: 'echo "not yet"\n(exit 4)\ntrue' });
+  expect(statusOfStep(await app.step(first.runId, 'main/check@1/check'))).toBe('failed');
   expect(first).toMatchObject({ status: 'suspended', questions: [{ kind: 'bound' }] });
   expect(first.questions[0].message).toMatch(/after 1 round\.[^]*exited with 4/);
   expect((await app.changes(first.runId)).sets[0].files.map(({ after }) => after.path)).toEqual(['tried.txt']);

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { conditionHolds, renderFields } from '../../src/model/templates/render.ts';
+import { conditionHolds } from '../../src/model/templates/condition.ts';
+import { renderFields } from '../../src/model/templates/render.ts';
 import { parseTemplate } from '../../src/model/templates/template.ts';
 
 const numRuns = Number(process.env.BATON_TEST_RUNS ?? 400);

@@ -94,6 +94,21 @@ test('an answer in time counts, though the owner finds it after the deadline', a
   await expect.poll(async () => (await app.step(runId, 'gate')).status).toBe('completed');
 });
 
+test('a timeout ends what steps left in the background, but not what clean-up started', async () => {
+  const ws = workspace();
+  const server = (file) => `(${untilFile('go')}) >/dev/null 2>&1 & echo $! > ${file}`;
+  const { error } = await ws.run({
+    steps: [
+      sh('serve', server('server')),
+      { id: 'slow', type: 'iterator', items: [1], timeout: 50, runStep: held('busy') },
+    ],
+    onFailure: [sh('restore', server('restored'))],
+  });
+  expect(error).toContain('Timed out');
+  expect(['server', 'restored'].map((file) => isRunning(lines(ws, file)[0]))).toEqual([false, true]);
+  process.kill(Number(lines(ws, 'restored')[0]));
+});
+
 test('another process can approve and cancel, and the cancel ends what steps left in the background', async () => {
   const ws = workspace();
   const server = (file) => `(${untilFile('go')}) >/dev/null 2>&1 & echo $! > ${file}`;

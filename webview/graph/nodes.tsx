@@ -68,7 +68,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
   const given = givenAs(view?.detail);
   const total = view?.detail?.total;
   const written = (loops || !box.hasStepDetail) && describeStep(box.fields);
-  const line = (view && loopPlanOf(view)?.goal) || written || (record?.label ?? 'Unknown type');
+  const line = view?.reason || (view && loopPlanOf(view)?.goal) || written || (record?.label ?? 'Unknown type');
   return (
     <div
       className={`box ${box.kind}`}

@@ -48,7 +48,7 @@ export async function runView(context: CallContext, id: string, seconds = MAX_WA
     waitingFor: questions.length > 0 ? questions.map(questionView) : undefined,
     result: result ?? undefined,
     cost,
-    steps: mapValues(steps, (step) => (step.error ? `${step.status}: ${step.error}` : step.status)),
+    steps: mapValues(steps, (step) => [step.status, step.error ?? step.reason].filter(Boolean).join(': ')),
   };
 }
 
@@ -59,10 +59,10 @@ export async function stepView(app: App, id: string, name: string): Promise<obje
     const known = started.map(([each]) => each);
     throw new BatonError('unknown-step', `No step "${name}" has started in this run.${offer(name, known)}`);
   }
-  const { key, status, error, output, tries } = step;
+  const { key, status, error, reason, output, tries } = step;
   const last = tries.at(-1);
   const log = last && status !== 'completed' ? (await app.log(id, last.key, -LOG_BYTES)).text : '';
-  return { step: labelOf(key), status, error, output, endOfLog: log || undefined };
+  return { step: labelOf(key), status, error, reason, output, endOfLog: log || undefined };
 }
 
 export async function runsView(app: App, workflowId: string | undefined): Promise<object> {
@@ -71,6 +71,7 @@ export async function runsView(app: App, workflowId: string | undefined): Promis
     workflowId: run.workflowId,
     status: run.status,
     unverified: run.unverified,
+    lostItsProcess: run.stranded,
     source: run.source,
     startedAt: new Date(run.startedAt).toISOString(),
   }));

@@ -99,6 +99,6 @@ function levelOf(status: string): LogLevel {
   return status === 'failed' ? 'error' : status === 'cancelled' ? 'warn' : 'info';
 }
 
-function ending({ status, error }: { status: string; error?: string }): string {
-  return error ? `${status}: ${error}` : status;
+function ending({ status, error, reason = error }: { status: string; error?: string; reason?: string }): string {
+  return reason ? `${status}: ${reason}` : status;
 }

@@ -33,6 +33,8 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     workspace;
   const report = (row: RunRow): RunReport => reportOf(history.record(row), views.state(row));
 
+  const isStranded = (row: RunRow): boolean => supervisor.isStranded(row) && !summaryOf(row).cluster;
+
   const hostOf = (row: RunRow): EffectHost => (summaryOf(row).cluster ? hostOfRun(host, cluster.store, row.id) : host);
 
   return {
@@ -61,13 +63,12 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
 
     async runs(query = {}) {
       await mirrors.catchUp();
-      return history.list(query).map(summaryOf);
+      return history
+        .list(query)
+        .map((row) => (isStranded(row) ? { ...summaryOf(row), stranded: true } : summaryOf(row)));
     },
     run: async (runId) => history.record(await current(runId)),
-    async isStranded(runId) {
-      const row = await current(runId);
-      return !summaryOf(row).cluster && supervisor.isStranded(row);
-    },
+    isStranded: async (runId) => isStranded(await current(runId)),
     report: async (runId) => report(await current(runId)),
     batches: promised((runId, seq) => views.batches(history.row(runId), seq)),
     step: promised((runId, name) => views.step(history.row(runId), name)),

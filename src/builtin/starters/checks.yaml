@@ -16,4 +16,8 @@ steps:
   - id: report
     type: shell
     after: [lint, test, build]
-    command: echo "All checks passed"
+    # npm passes over a script that the project lacks, so this names those that it has.
+    command: |
+      ran=$(npm pkg get scripts | sed -nE 's/^ *"(lint|test|build)":.*/\1/p' | xargs)
+      test -n "$ran" || { echo 'Nothing was checked: package.json has no lint, test or build script.' >&2; exit 1; }
+      echo "All checks passed: $ran"

@@ -13,7 +13,7 @@ steps:
   - id: test
     type: shell
     description: Skip the rest if they pass
-    command: '{{raw(inputs.command)}}'
+    command: set -e; {{raw(inputs.command)}}
     failOnError: false
   - id: mend
     type: loop

@@ -4,8 +4,9 @@ import { findOpenCode, versionOf } from '../../agents/opencode/find.ts';
 import { resolveSettings, settingsAsEnv } from '../../app/settings.ts';
 import { codeOf } from '../../model/errors.ts';
 import { thisMachine } from '../../system/find-program.ts';
-import { leaveOnSignal, type CommandResult } from '../command-context.ts';
+import type { CommandResult } from '../command-context.ts';
 import { plain, printStatus } from '../output/text.ts';
+import { leaveOnSignal } from '../signals.ts';
 
 /** Standard output belongs to the protocol. */
 export async function mcp(root: string): Promise<void> {

@@ -91,7 +91,8 @@ export async function status({ app, json }: CommandContext, runId: string): Prom
   const [report, stranded] = await Promise.all([app.report(runId), app.isStranded(runId)]);
   const note = stranded ? strandedText(report.runId) : '';
   const calls = json ? '' : callsText(await RunTree.read(app, report.runId));
-  const text = (): string => reportText(report, { listSteps: true, calls }) + note;
+  const text = (): string =>
+    reportText({ ...report, stranded: stranded || undefined }, { listSteps: true, calls }) + note;
   return { json: { ...report, stranded }, text };
 }
 
@@ -122,7 +123,11 @@ export async function runs({ app }: CommandContext, query: RunQuery): Promise<Co
   }: RunSummary): string[] => [
     shortId(runId),
     plain(workflowId),
-    statusOfRun({ ...rest, status: state }) === 'unverified' ? marked('unverified', 'stopped') : marked(state, state),
+    rest.stranded
+      ? marked('stranded', 'stranded')
+      : statusOfRun({ ...rest, status: state }) === 'unverified'
+        ? marked('unverified', 'stopped')
+        : marked(state, state),
     new Date(startedAt).toLocaleString('sv'),
     endedAt === undefined ? '' : formatDuration(endedAt - startedAt),
     ...(anyUsage ? [formatUsage(rest)] : []),

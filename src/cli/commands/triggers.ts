@@ -1,10 +1,10 @@
-import { once } from 'node:events';
 import { isAbsolute } from 'node:path';
 import type { WorkflowEntry } from '../../app/api.ts';
 import { BatonError, isError } from '../../model/errors.ts';
 import type { CommandResult, CommandContext } from '../command-context.ts';
 import { plain, table, printStatus } from '../output/text.ts';
 import { triggerTexts } from '../output/trigger.ts';
+import { stoppingOnSignal } from '../signals.ts';
 import { workflowNamed } from './workflows.ts';
 
 /** A definition in code is known only once it has been loaded. */
@@ -16,7 +16,9 @@ async function enableAll({ app }: CommandContext): Promise<WorkflowEntry[]> {
 }
 
 export async function serve(context: CommandContext): Promise<CommandResult> {
-  const stopped = once(process, 'SIGINT');
+  let stop!: () => void;
+  const stopped = new Promise<void>((resolve) => (stop = resolve));
+  process.once('SIGINT', stop);
   const entries = await enableAll(context);
   const leads = await context.app.firesTriggers();
   const rows = entries.flatMap(({ id, triggers, problems }) => {
@@ -30,7 +32,7 @@ export async function serve(context: CommandContext): Promise<CommandResult> {
   printStatus('Serving. Press Ctrl+C to stop.');
   // Baton's own timers are all unref'd, so this one keeps the process alive.
   const awake = setInterval(() => undefined, 2 ** 30);
-  await stopped.finally(() => clearInterval(awake));
+  await stoppingOnSignal(stop, stopped).finally(() => clearInterval(awake));
   return { json: { stopped: true }, text: () => '' };
 }
 

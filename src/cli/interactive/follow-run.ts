@@ -8,6 +8,7 @@ import type { Progress } from '../output/progress.ts';
 import { questionText } from '../output/question.ts';
 import { reportText } from '../output/report.ts';
 import { indented, plain, printStatus } from '../output/text.ts';
+import { leave, stoppingOnSignal } from '../signals.ts';
 
 /** Returns whether the question was answered. An answer from another process closes the prompt. */
 async function promptFor(app: App, runId: string, question: OpenQuestion): Promise<boolean> {
@@ -53,16 +54,22 @@ async function untilSettled(app: App, runId: string, interactive: boolean, progr
   }
 }
 
-/** Follows a run until it ends or waits for a person who is not at this terminal. Ctrl+C cancels it. */
+/**
+ * Follows a run until it ends or waits for a person who is not at this terminal. Ctrl+C, SIGTERM and SIGHUP cancel it
+ * while it works. A run that only waits for an answer is left waiting.
+ */
 export async function followRun(app: App, runId: string, progress?: Progress): Promise<CommandResult> {
-  process.once('SIGINT', () => {
+  let cancelling = false;
+  const cancel = (): void => {
+    if (cancelling) return;
+    cancelling = true;
     printStatus('Cancelling. Press Ctrl+C again to leave at once.');
-    process.once('SIGINT', () => process.kill(process.pid, 'SIGTERM'));
     app.cancel(runId).catch((error: unknown) => printStatus(plain(messageOf(error))));
-  });
+  };
+  process.on('SIGINT', () => (cancelling ? leave(app) : cancel()));
   const interactive = process.stdin.isTTY && process.stderr.isTTY && !process.env.BATON_AGENT;
   let report: RunReport;
-  do report = await untilSettled(app, runId, interactive, progress);
+  do report = await stoppingOnSignal(cancel, untilSettled(app, runId, interactive, progress));
   while (interactive && report.questions[0] && (await promptFor(app, runId, report.questions[0])));
   const code =
     report.status === 'completed' && !report.unverified

@@ -79,7 +79,9 @@ export class Progress {
   private endLine(step: StepView, label: string): string {
     const status = statusOfStep(step);
     const how = givenAs(step.detail) ?? (status === 'completed' ? durationOf(step) : status);
-    const note = [how, formatUsage(this.tree.usageOf(step.key)), callFailure(step)].filter(Boolean).join(' · ');
+    const note = [how, plain(step.reason ?? ''), formatUsage(this.tree.usageOf(step.key)), callFailure(step)]
+      .filter(Boolean)
+      .join(' · ');
     return marked(status, `${label} ${styled('dim', note, process.stderr)}`, process.stderr);
   }
 

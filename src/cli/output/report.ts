@@ -31,22 +31,31 @@ export function strandedText(runId: string): string {
 
 export const marksText = (run: RunAbout): string[] => marksOf(run, 'full').map(plain);
 
+function stateText(report: RunReport): string {
+  if (report.stranded) return 'is stranded';
+  if (report.status === 'suspended') return 'is waiting';
+  return statusOfRun(report) === 'unverified' ? 'was stopped' : report.status;
+}
+
 export function reportText(report: RunReport, { listSteps, calls }: { listSteps: boolean; calls?: string }): string {
-  const { runId, workflowId, status, steps, questions, error, source, cause } = report;
-  const stopped = statusOfRun(report) === 'unverified';
+  const { runId, workflowId, steps, questions, error, source, cause } = report;
   const all = listSteps ? Object.entries(steps) : [];
   const listed =
     all.length > MOST_STEPS_LISTED ? all.filter(([, step]) => !['completed', 'pending'].includes(step.status)) : all;
   return [
     marked(
-      statusOfRun(report),
-      `${plain(workflowId)} ${status === 'suspended' ? 'is waiting' : stopped ? 'was stopped' : status}  ${styled('dim', [`run ${runId}`, ...marksText(report), formatUsage(report)].filter(Boolean).join(' · '))}`,
+      report.stranded ? 'stranded' : statusOfRun(report),
+      `${plain(workflowId)} ${stateText(report)}  ${styled('dim', [`run ${runId}`, ...marksText(report), formatUsage(report)].filter(Boolean).join(' · '))}`,
     ),
     cause ? styled('dim', `  ${source}: ${plain(cause)}`) : '',
     table(
       listed.map(([id, step]) => {
         const shown = statusOfStep(step);
-        return [`  ${marked(shown, plain(id))}`, shown, givenAs(step) ?? formatUsage(usageIn(step.output))];
+        return [
+          `  ${marked(shown, plain(id))}`,
+          shown,
+          givenAs(step) ?? (plain(step.reason ?? '') || formatUsage(usageIn(step.output))),
+        ];
       }),
     ),
     listed.length < all.length ? `  and ${all.length - listed.length} more steps; --json lists them all` : '',

@@ -3,7 +3,9 @@ import type { ShownStatus } from '../../views/labels.ts';
 
 type Style = Parameters<typeof styleText>[0];
 
-const looks: Record<ShownStatus, [mark: string, style: Style]> = {
+type Mark = ShownStatus | 'stranded';
+
+const looks: Record<Mark, [mark: string, style: Style]> = {
   pending: ['·', 'dim'],
   running: ['▸', 'cyan'],
   suspended: ['?', 'yellow'],
@@ -12,13 +14,14 @@ const looks: Record<ShownStatus, [mark: string, style: Style]> = {
   failed: ['✗', 'red'],
   cancelled: ['■', 'yellow'],
   skipped: ['-', 'dim'],
+  stranded: ['!', 'yellow'],
 };
 
 export function styled(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
   return stream.isTTY && stream.hasColors() ? styleText(style, text) : text;
 }
 
-export function marked(status: ShownStatus, text: string, stream?: NodeJS.WriteStream): string {
+export function marked(status: Mark, text: string, stream?: NodeJS.WriteStream): string {
   const [mark, style] = looks[status];
   return `${styled(style, mark, stream)} ${text}`;
 }

@@ -5,6 +5,7 @@ import { parseJson, type JsonObject } from '../../model/json.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { EffectFailure, type EffectContext, type EffectHandler, type EffectHost, type Resource } from '../context.ts';
 import { buildBody } from './body.ts';
+import { retryAfterOf } from './retry-after.ts';
 import { buildUrl } from './url.ts';
 
 const MOST_REDIRECTS = 20;
@@ -103,6 +104,10 @@ export const http: EffectHandler<'http'> = {
     if (response.ok || effect.failOnError === false) return output;
     // All of it or none, since a secret that was cut in two would not be masked.
     const said = typeof output.text === 'string' && output.text.length <= LONGEST_BODY_QUOTED ? output.text.trim() : '';
-    throw new EffectFailure(`The server answered ${status}${said ? `:\n${said}` : '.'}`, output);
+    throw new EffectFailure(
+      `The server answered ${status}${said ? `:\n${said}` : '.'}`,
+      output,
+      retryAfterOf(response.headers),
+    );
   },
 };

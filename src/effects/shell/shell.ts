@@ -8,7 +8,7 @@ import { asText, mapValues } from '../../model/json.ts';
 import { GIVES_PROBLEMS } from '../../model/steps/code-problems.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { childEnv } from '../../system/child-env.ts';
-import { findShell, thisMachine } from '../../system/find-program.ts';
+import { findBash, findShell, thisMachine } from '../../system/find-program.ts';
 import type { ProcessIdentity } from '../../system/process-identity.ts';
 import { endTree } from '../../system/process-tree.ts';
 import { runProcess, type Exit } from '../../system/run-process.ts';
@@ -35,7 +35,8 @@ function markerOf({ runId, key }: EffectContext): string {
   return `BATON_STEP_${hash('sha256', `${runId}/${key}`).slice(0, 24)}`;
 }
 
-function invocationOf({ command, safe, args = [] }: Effect<'shell'>, host: EffectHost): Invocation {
+function invocationOf(effect: Effect<'shell'>, host: EffectHost): Invocation {
+  const { command, safe, args = [], errexit } = effect;
   if (safe) {
     const program = command.map((piece) => (typeof piece === 'string' ? piece : asText(piece.value))).join('');
     if (!program.trim()) throw new BatonError('bad-command', 'The command is empty. Name the program to run.');
@@ -45,7 +46,10 @@ function invocationOf({ command, safe, args = [] }: Effect<'shell'>, host: Effec
     throw new BatonError('bad-command', '"args" needs "safe: true". Add it, or put the arguments in the command.');
   const { script, variables } = bindCommand(command);
   const prelude = process.platform === 'linux' && OPENS_OUTPUT.test(script) ? REAL_PIPES : '';
-  return { program: findShell(host.programs.shell, thisMachine(host.env)), args: ['-c', prelude + script], variables };
+  const isBash = effect.shell === 'bash';
+  const program = (isBash ? findBash : findShell)(host.programs.shell, thisMachine(host.env));
+  const options = [...(errexit ? ['-e'] : []), ...(isBash ? ['-o', 'pipefail'] : [])];
+  return { program, args: [...options, '-c', prelude + script], variables };
 }
 
 function explainStart(error: unknown, effect: Effect<'shell'>, program: string, cwd: string): unknown {
@@ -60,6 +64,13 @@ function explainStart(error: unknown, effect: Effect<'shell'>, program: string, 
   if (code !== 'ENOENT') return error;
   const advice = /\s/.test(program) ? 'With "safe: true", arguments go in "args".' : 'Install it, or give its path.';
   return failure(`The program "${program}" was not found. ${advice}`);
+}
+
+/** `grep` and `test` fail without a word, which leaves no clue why the lines after them did not run. */
+function errexitHint({ errexit, command }: Effect<'shell'>, { code }: Exit, stderr: string): string {
+  const text = command.filter((piece) => typeof piece === 'string').join('_');
+  if (!errexit || code !== 1 || stderr.trim() || !/[\n;]/.test(text.trim())) return '';
+  return ' It stops at the first command that fails. Put "|| true" after one that may, such as grep.';
 }
 
 export const shell: EffectHandler<'shell'> = {
@@ -114,7 +125,7 @@ export const shell: EffectHandler<'shell'> = {
       ...(finder && { problems: await finder.problems(host.root, cwd, context.signal) }),
     };
     if (exitCode !== 0 && effect.failOnError !== false)
-      throw new EffectFailure(exitMessage(exit, stderrTail, 'stderr'), output);
+      throw new EffectFailure(exitMessage(exit, stderrTail, 'stderr') + errexitHint(effect, exit, stderrTail), output);
     return output;
   },
 

@@ -34,10 +34,10 @@ export async function iterate(attempt: Attempt<Step<'iterator'>>, fields: JsonOb
       if (result.status === 'completed') done++;
       else halt(frame);
       if (result.status !== 'failed') continue;
-      const { message, stack } = result.error;
+      const { message, stepId, ...rest } = result.error;
       failure ??= {
         status: 'failed',
-        error: { message: `Item ${index}: ${step.runSteps ? describeFailure(result.error) : message}`, stack },
+        error: { ...rest, message: `Item ${index}: ${step.runSteps ? describeFailure({ message, stepId }) : message}` },
       };
     }
   };

@@ -13,6 +13,8 @@ export type Details = {
   call?: { type: string; label: string; phase?: string };
   /** On a step that a loop started. */
   phase?: PhaseWork;
+  /** On a loop's check or validation: its command did not exit with 0. */
+  missed?: true;
   plan?: LoopPlan;
   /** The key of a loop's latest try, to which a stop is sent. */
   loopKey?: Key;

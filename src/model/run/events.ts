@@ -12,7 +12,8 @@ export function hasEnded(status: StepStatus): boolean {
   return status !== 'pending' && status !== 'running' && status !== 'suspended';
 }
 
-export type Failure = { message: string; stack?: string };
+/** `retryAfterMs` is how long the other side has asked to be left alone. */
+export type Failure = { message: string; stack?: string; retryAfterMs?: number };
 
 /** How one try, timer or question ended. A failure is data. */
 export type Outcome =
@@ -63,9 +64,17 @@ export type Report =
   /** Values to mask from now on. They are stored only in encrypted form. */
   | { type: 'secrets'; key: Key; values: Json[] }
   | DetailEvent
-  /** The step's outputs are what `from` points to, with `output` laid over them. */
-  | { type: 'stepEnded'; key: Key; status: EndStatus | 'skipped'; from?: Sources; output?: JsonObject; error?: string }
-  | { type: 'ended'; key: Key; status: EndStatus; result?: Key; error?: string };
+  /** The step's outputs are what `from` points to, with `output` laid over them. `reason` says why it was skipped. */
+  | {
+      type: 'stepEnded';
+      key: Key;
+      status: EndStatus | 'skipped';
+      from?: Sources;
+      output?: JsonObject;
+      error?: string;
+      reason?: string;
+    }
+  | { type: 'ended'; key: Key; status: EndStatus; result?: Key; error?: string; timedOut?: true };
 
 /** What the runtime records. The order of `settled` events is the order of replay. */
 type Operation =

@@ -33,6 +33,8 @@ export interface StepView {
   endedAt?: number;
   output?: JsonObject;
   error?: string;
+  /** Why it was skipped. */
+  reason?: string;
   tries: TryView[];
   /** When the wait, or the delay before the next try, is over. */
   until?: number;
@@ -101,7 +103,7 @@ function changeOf(state: RunState, step: StepView, event: StepEvent, at: number)
     }
     case 'stepEnded': {
       const output = assemble(event, (key) => outputAt(state, key));
-      return { status: event.status, endedAt: at, output, error: event.error };
+      return { status: event.status, endedAt: at, output, error: event.error, reason: event.reason };
     }
   }
 }

@@ -39,6 +39,8 @@ export interface RunSummary extends RunAbout, Usage {
   error?: string;
   /** What it waits for a person to answer. A run may be `running` in one branch while another asks. */
   questions: OpenQuestion[];
+  /** It is unfinished, and its process is gone. Only `runs` sets it. */
+  stranded?: true;
 }
 
 /** The start of a run's id, as people read and type it. */
@@ -76,7 +78,14 @@ export interface RunReport extends Omit<RunSummary, 'error'> {
   inputs: JsonObject;
   steps: Record<
     string,
-    { status: StepStatus; output: JsonObject | null; error: string | null; reused?: true; pinned?: true }
+    {
+      status: StepStatus;
+      output: JsonObject | null;
+      error: string | null;
+      reason?: string;
+      reused?: true;
+      pinned?: true;
+    }
   >;
   result: Json;
   error: string | null;
@@ -89,6 +98,7 @@ function stepReport(step: StepView | undefined): StepReport {
     status: step?.status ?? 'pending',
     output: step?.output ?? null,
     error: step?.error ?? null,
+    ...(step?.reason && { reason: step.reason }),
   };
   for (const why of ['reused', 'pinned'] as const) if (step?.detail?.[why]) report[why] = true;
   return report;

@@ -16,7 +16,8 @@ type Fields<Type extends StepType, Replaced = unknown> = Omit<
 
 /** The requests that are more than a step's own fields, and those of the effects that no step stands for. */
 interface SpecialRequests {
-  shell: Fields<'shell', { command: Piece[] }>;
+  /** `errexit` is the shell's option of that name, `set -e`. */
+  shell: Fields<'shell', { command: Piece[] }> & { errexit?: boolean };
   http: Fields<'http', { url: Piece[]; body?: { pieces: Piece[] } | { value: Json } }>;
   /** With `lenient`, a model or an effort that the user lacks is passed over, and a model's name may be short. */
   agent: Fields<'agent'> & { lenient?: boolean; directory?: string };

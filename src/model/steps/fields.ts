@@ -7,7 +7,7 @@ import type { Json } from '../json.ts';
  * - `strict`: they have no value, because an empty piece would name another file or argument.
  * - `command`, `url`: strict, and the values are kept apart from the author's text, for the effect to escape.
  * - `body`: text, with values kept apart in the same way where they stand amid the author's text.
- * - `condition`: whatever has no value is false.
+ * - `condition`: a key that a map lacks is false, and a path into what is no map is a fault.
  * - `outputs`: text, for a field that takes whole steps' outputs and never reads one that is past the limit.
  */
 export type TemplateMode = 'text' | 'strict' | 'command' | 'url' | 'body' | 'condition' | 'outputs';

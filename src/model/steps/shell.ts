@@ -1,6 +1,6 @@
 import { Type } from '@sinclair/typebox';
 import { matcherFault } from './code-problems.ts';
-import { textMap } from './fields.ts';
+import { oneOf, textMap } from './fields.ts';
 import { always, never, none, stepRecord } from './record.ts';
 
 const { Optional } = Type;
@@ -30,7 +30,12 @@ export const shell = stepRecord(
     cwd: Optional(Type.String({ description: 'The folder to run in, from the workspace.', template: 'strict' })),
     env: Optional(textMap({ description: 'More environment variables.', template: 'text' })),
     stdin: Optional(Type.String({ description: 'Standard input, of any size.', template: 'text', editor: 'prose' })),
-    failOnError: Optional(Type.Boolean({ description: 'Fail when the exit code is not 0.', default: true })),
+    failOnError: Optional(
+      Type.Boolean({ description: 'Stop at the first command that fails, and fail the step.', default: true }),
+    ),
+    shell: Optional(
+      oneOf(['sh', 'bash'], { description: 'With `bash`, a pipeline fails when any part of it does.', default: 'sh' }),
+    ),
     safe: Optional(Type.Boolean({ description: 'Start `command` as a program, with no shell.', default: false })),
     args: Optional(Type.Array(Type.String(), { description: 'The arguments, with `safe`.', template: 'strict' })),
     problemMatcher: Optional(
@@ -50,7 +55,8 @@ export const shell = stepRecord(
     quietOutputs: () => ({ stdout: '', stderr: '', exitCode: 0 }),
     body: null,
     givesProblems: ({ problemMatcher }) => problemMatcher !== undefined,
-    check({ safe, args, problemMatcher }, refuse) {
+    check({ safe, args, shell, problemMatcher }, refuse) {
+      if (safe && shell) refuse('shell', 'With "safe" no shell runs the command. Remove one of the two.');
       if (safe && !args) refuse('safe', 'With "safe", give the arguments in "args", or [] for none.');
       if (args && !safe) refuse('args', '"args" needs "safe: true". Or put the arguments in "command".');
       const fault = problemMatcher && matcherFault(problemMatcher);

@@ -3,7 +3,7 @@ import { compareNumbers, isNumber, nearestNumber } from '../exact-number.ts';
 import { asText, isObject, member, type Json, type JsonObject } from '../json.ts';
 import { inMegabytes, limits } from '../limits.ts';
 import { isOversize, type Oversize } from '../steps/effect.ts';
-import type { Expression, Operator, PathExpression } from './expression.ts';
+import type { Expression, Operator, PathExpression, Root } from './expression.ts';
 
 /** What templates can read. */
 export interface Values {
@@ -13,12 +13,31 @@ export interface Values {
   step(id: string): JsonObject | undefined;
   /** An output that is past the limit may pass, as the mark of its file. */
   allowsOversize?: boolean;
+  /** What cannot be judged counts as false, as it did when the run began. */
+  lenient?: boolean;
+  /** Is told of each path that is read. */
+  onRead?(path: string, value: Json | Missing): void;
 }
 
 /** A skipped step's outputs are all empty, which tells them from data that has a `skipped` of its own. */
 function isSkipped(outputs: Json | undefined): boolean {
   if (member(outputs, 'skipped') !== true) return false;
   return Object.entries(outputs as JsonObject).every(([name, value]) => name === 'skipped' || value === '');
+}
+
+const LONGEST_SHOWN = 100;
+
+function kindOf(value: Json): string {
+  if (value === null || typeof value === 'boolean') return String(value);
+  if (typeof value === 'string') return 'text';
+  if (Array.isArray(value)) return 'a list';
+  return isObject(value) ? 'a map' : 'a number';
+}
+
+/** A value for a message. It is whole or only described, since a secret that was cut in two would not be masked. */
+export function describeValue(value: Json): string {
+  const text = typeof value === 'string' ? JSON.stringify(value) : asText(value);
+  return text.length <= LONGEST_SHOWN ? text : `${kindOf(value)} that is too long to show`;
 }
 
 /** A path that leads nowhere. One into a skipped step is `skipped`, and reads as empty where that is safe. */
@@ -33,8 +52,15 @@ export class Missing {
     this.skipped = isSkipped(parent);
   }
 
+  /** It goes on into a value that cannot have such a member. A map that lacks a key, or a short list, is no such value. */
+  get isMisshapen(): boolean {
+    const { parent, name } = this;
+    return parent !== undefined && !isObject(parent) && !(Array.isArray(parent) && /^\d+$/.test(name));
+  }
+
   toError(): BatonError {
-    const reason = this.skipped ? ', because that step was skipped.' : '.';
+    const shape = this.isMisshapen ? `: it looks for "${this.name}" in ${kindOf(this.parent!)}, not in a map.` : '.';
+    const reason = this.skipped ? ', because that step was skipped.' : shape;
     const hint = isObject(this.parent) && !this.skipped ? offer(this.name, Object.keys(this.parent)) : '';
     return new BatonError('no-value', `{{${this.path}}} has no value${reason}${hint} A fallback can follow ??.`);
   }
@@ -64,6 +90,12 @@ function lookUp({ root, segments }: PathExpression, values: Values, onMissing: O
     (text, name) => (/^\d+$/.test(name) ? `${text}[${name}]` : `${text}.${name}`),
     root,
   );
+  const value = follow(root, names, path, values);
+  values.onRead?.(path, value);
+  return value;
+}
+
+function follow(root: Root, names: string[], path: string, values: Values): Json | Missing {
   let parent: Json | undefined = root === 'steps' ? undefined : values[root];
   for (const [depth, name] of names.entries()) {
     const ofStep = root === 'steps' && depth === 1;
@@ -93,20 +125,38 @@ function equal(left: Json, right: Json): boolean {
   return left === null || right === null ? left === right : asText(left) === asText(right);
 }
 
-/** NaN where the two have no order, so that every comparison is false. */
+/** NaN where the two have no order. */
 function order(left: Json, right: Json): number {
   const difference = differenceOf(left, right);
   if (!Number.isNaN(difference) || typeof left !== 'string' || typeof right !== 'string') return difference;
   return left < right ? -1 : Number(left > right);
 }
 
-const operations: Record<Exclude<Operator, '??'>, (left: Json, right: () => Json) => Json> = {
+const orderings = {
+  '<': (difference: number) => difference < 0,
+  '<=': (difference: number) => difference <= 0,
+  '>': (difference: number) => difference > 0,
+  '>=': (difference: number) => difference >= 0,
+};
+
+type Ordering = keyof typeof orderings;
+
+const isOrdering = (operator: Operator): operator is Ordering => operator in orderings;
+
+/** A side that is missing or null makes it false. Two values that have no order are a fault in the data. */
+function compare(operator: Ordering, sides: Expression[], values: Values, onMissing: OnMissing): boolean {
+  const found = sides.map((side) => evaluate(side, values, onMissing));
+  const [left, right] = found.map((value) => (value instanceof Missing ? onMissing(value) : value)) as [Json, Json];
+  const difference = order(left, right);
+  if (!Number.isNaN(difference) || values.lenient || found.some((value) => value === null || value instanceof Missing))
+    return orderings[operator](difference);
+  const shown = `${describeValue(left)} with ${describeValue(right)}`;
+  throw new BatonError('bad-value', `"${operator}" cannot compare ${shown}. It takes two numbers or two texts.`);
+}
+
+const operations: Record<Exclude<Operator, Ordering | '??'>, (left: Json, right: () => Json) => Json> = {
   '==': (left, right) => equal(left, right()),
   '!=': (left, right) => !equal(left, right()),
-  '<': (left, right) => order(left, right()) < 0,
-  '<=': (left, right) => order(left, right()) <= 0,
-  '>': (left, right) => order(left, right()) > 0,
-  '>=': (left, right) => order(left, right()) >= 0,
   '&&': (left, right) => (isTruthy(left) ? right() : left),
   '||': (left, right) => (isTruthy(left) ? left : right()),
 };
@@ -121,6 +171,7 @@ function evaluate(expression: Expression, values: Values, onMissing: OnMissing):
       return !isTruthy(valueOf(expression.operand, values, onMissing));
     case 'binary': {
       const { operator, left, right } = expression;
+      if (isOrdering(operator)) return compare(operator, [left, right], values, onMissing);
       if (operator !== '??')
         return operations[operator](valueOf(left, values, onMissing), () => valueOf(right, values, onMissing));
       const value = evaluate(left, values, () => null);

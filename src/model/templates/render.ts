@@ -6,7 +6,7 @@ import { branchesIn } from '../steps/merge.ts';
 import { flowFields } from '../steps/record.ts';
 import { fieldsOf, stepRecords, type Step } from '../steps/registry.ts';
 import { playbookPrompt } from '../workflow/playbook-prompt.ts';
-import { isTruthy, valueOf, type OnMissing, type Values } from './evaluate.ts';
+import { valueOf, type OnMissing, type Values } from './evaluate.ts';
 import { pathsIn } from './expression.ts';
 import { parseTemplate, type Placeholder } from './template.ts';
 
@@ -20,17 +20,18 @@ const refuse: OnMissing = (missing) => {
 
 const skippedAsEmpty: OnMissing = (missing) => (missing.skipped ? '' : refuse(missing));
 
-const onMissing: Record<TemplateMode, OnMissing> = {
+type FieldMode = Exclude<TemplateMode, 'condition'>;
+
+const onMissing: Record<FieldMode, OnMissing> = {
   text: skippedAsEmpty,
   body: skippedAsEmpty,
   outputs: skippedAsEmpty,
-  condition: (missing) => (missing.skipped ? '' : false),
   strict: refuse,
   command: refuse,
   url: refuse,
 };
 
-function fill(placeholder: Placeholder, text: string, values: Values, mode: TemplateMode): Json {
+function fill(placeholder: Placeholder, text: string, values: Values, mode: FieldMode): Json {
   const seen = mode === 'outputs' ? { ...values, allowsOversize: true } : values;
   const value = valueOf(placeholder.expression, seen, onMissing[mode]);
   if (value !== null || onMissing[mode] !== refuse) return value;
@@ -39,7 +40,7 @@ function fill(placeholder: Placeholder, text: string, values: Values, mode: Temp
 }
 
 /** A template that is one placeholder and nothing else keeps the type of its value. */
-function render(text: string, values: Values, mode: TemplateMode): Json {
+function render(text: string, values: Values, mode: FieldMode): Json {
   const filled = parseTemplate(text).parts.map((part) =>
     typeof part === 'string' ? part : fill(part, text, values, mode),
   );
@@ -50,13 +51,13 @@ export function renderText(text: string, values: Values): string {
   return asText(render(text, values, 'strict'));
 }
 
-function renderPieces(text: string, values: Values, mode: TemplateMode): Piece[] {
+function renderPieces(text: string, values: Values, mode: FieldMode): Piece[] {
   return parseTemplate(text).parts.map((part) =>
     typeof part === 'string' ? part : { value: fill(part, text, values, mode), ...(part.raw && { raw: true }) },
   );
 }
 
-function renderField(name: string, field: Field, value: Json, values: Values, mode: TemplateMode): Json {
+function renderField(name: string, field: Field, value: Json, values: Values, mode: FieldMode): Json {
   if (mode === 'command' || mode === 'url') return renderPieces(value as string, values, mode);
   if (mode === 'body' && typeof value === 'string' && parseTemplate(value).parts.length > 1)
     return { pieces: renderPieces(value, values, mode) };
@@ -92,13 +93,9 @@ export function renderFields(step: Step, values: Values): JsonObject {
     const [value, field] = [member(step, name), fields[name]!];
     // Where a step runs is no part of what it is asked, so a rerun reuses it wherever it ran.
     if (value !== undefined && name !== 'spread')
-      rendered[name] = field.template ? renderField(name, field, value, values, field.template) : value;
+      rendered[name] = field.template ? renderField(name, field, value, values, field.template as FieldMode) : value;
   }
   return rendered;
-}
-
-export function conditionHolds(condition: string, values: Values): boolean {
-  return isTruthy(render(condition.trim(), values, 'condition'));
 }
 
 /** The command, request or prompt as logs show it. Whatever comes from `env` is masked, however short. */

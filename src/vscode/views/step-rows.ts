@@ -75,11 +75,11 @@ function stepRow(within: Run, step: StepView): Row {
           retried && `${tries.length} tries`,
           items,
           usage,
-          firstLine(step.error),
+          firstLine(step.error ?? step.reason),
         ],
     notes: [
       plan?.goal,
-      question?.message ?? step.error,
+      question?.message ?? step.error ?? step.reason,
       given && `It did not run: its output was ${given}.`,
       !given && `Started ${formatTime(step.startedAt)}`,
       usage,

@@ -30,7 +30,9 @@ function Verdict({ view }: { view: StepView }): ReactNode {
       <StatusIcon status={shownStatus(view)} />
       <strong>{statusWords[shownStatus(view)]}</strong>
       <span className="muted">
-        {[given || durationOf(view), until, formatUsage(runTree().usageOf(view.key))].filter(Boolean).join(' · ')}
+        {[given || (view.status !== 'skipped' && durationOf(view)), until, formatUsage(runTree().usageOf(view.key))]
+          .filter(Boolean)
+          .join(' · ')}
       </span>
     </p>
   );
@@ -45,6 +47,11 @@ function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
   return (
     <>
       <Verdict view={view} />
+      {view.reason && (
+        <pre className="summary" aria-label="Why it was skipped" tabIndex={0}>
+          {view.reason}
+        </pre>
+      )}
       {view.tries.length > 1 && (
         <select aria-label="Try" value={index} onChange={({ target }) => choose(Number(target.value))}>
           {view.tries.map((each, at) => (

@@ -93,6 +93,9 @@ export class PhaseRunner {
     const result = await ending;
     // Each step follows the last, so in a rerun all after the first that runs again do too.
     if (run.fresh.has(key)) this.frame = { ...this.frame, stale: true };
-    return { result, output: run.outputs.get(key) ?? {} };
+    const output = run.outputs.get(key) ?? {};
+    if (type === 'shell' && result.status === 'completed' && output.exitCode !== 0)
+      run.runtime.report({ type: 'detail', key, name: 'missed', value: true });
+    return { result, output };
   }
 }

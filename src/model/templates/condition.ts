@@ -1,0 +1,37 @@
+import { BatonError } from '../errors.ts';
+import { asText, type Json } from '../json.ts';
+import { describeValue, isTruthy, Missing, valueOf, type OnMissing, type Values } from './evaluate.ts';
+import { MASK } from './render.ts';
+import { parseTemplate } from './template.ts';
+
+const oneLine = (condition: string): string => condition.trim().replace(/\s*\n\s*/g, ' ');
+
+/** Throws where the data has another shape than the condition expects, since neither answer would then be true. */
+export function conditionHolds(condition: string, values: Values): boolean {
+  const onMissing: OnMissing = (missing) => {
+    if (missing.isMisshapen && !values.lenient) throw missing.toError();
+    return missing.skipped ? '' : false;
+  };
+  try {
+    const filled = parseTemplate(condition.trim()).parts.map((part) =>
+      typeof part === 'string' ? part : valueOf(part.expression, values, onMissing),
+    );
+    return isTruthy(filled.length === 1 ? filled[0]! : filled.map(asText).join(''));
+  } catch (error) {
+    if (!(error instanceof BatonError)) throw error;
+    throw new BatonError(error.code, `The condition ${oneLine(condition)} cannot be judged. ${error.message}`);
+  }
+}
+
+function factOf(path: string, value: Json | Missing): string {
+  if (value instanceof Missing) return `${path} ${value.skipped ? 'is of a skipped step' : 'has no value'}`;
+  return `${path} is ${path.startsWith('env.') ? MASK : describeValue(value)}`;
+}
+
+/** Says why a condition does not hold. The values come first, since a narrow view clips the end. */
+export function whyFalse(condition: string, values: Values): string {
+  const facts = new Set<string>();
+  conditionHolds(condition, { ...values, onRead: (path, value) => facts.add(factOf(path, value)) });
+  if (facts.size === 0) return `Its condition is ${oneLine(condition) || 'empty'}`;
+  return `${[...facts].join(' and ')}, so ${oneLine(condition)} is false`;
+}

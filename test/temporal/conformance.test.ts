@@ -75,7 +75,19 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
         { word: 'a; b' },
       );
       expect([report.error, report.result.stdout, report.steps.never.status]).toEqual([null, 'S a; b!', 'skipped']);
+      expect(report.steps.never.reason).toContain('steps.quick.stdout is "a; b"');
       expect(Boolean((await app.run(report.runId)).cluster)).toBe(onTemporal);
+    });
+
+    test('a command stops at its first failure, and a condition that cannot be judged fails', async () => {
+      const report = await run('unjudged', {
+        steps: [sh('lines', 'echo before\nfalse\necho after')],
+        onFailure: [sh('asks', 'true', { condition: '{{steps.lines.stdout.go}}' })],
+      });
+      expect(report.steps).toMatchObject({
+        lines: { status: 'failed', output: { stdout: 'before' } },
+        asks: { status: 'failed', error: expect.stringContaining('cannot be judged') },
+      });
     });
 
     test('retries, then onFailure and finally', async () => {
@@ -99,6 +111,15 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
       await until(async () =>
         expect(await app.report(runId)).toMatchObject({ status: 'failed', error: expect.stringMatching(/timed out/i) }),
       );
+    });
+
+    test('a timeout ends what a finished step left', async () => {
+      const runStep = { type: 'wait', durationMs: 600_000 };
+      const report = await run('overdue', [
+        sh('left', 'sleep 600 >/dev/null 2>&1 & echo $! > left'),
+        { id: 'slow', type: 'iterator', items: [1], timeout: 50, runStep },
+      ]);
+      expect([report.status, lines(ws, 'left').map(isRunning)]).toEqual(['failed', [false]]);
     });
 
     test('an iterator, with its results in order, and a wait', async () => {

@@ -14,7 +14,7 @@ interface AgentOptions {
   effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
   /** Lets the agent change files, in a worktree and on a branch of its own. Give the result to `merge()`. */
   write?: boolean;
-  /** One of OpenCode's agents, by name. */
+  /** One of OpenCode's agents, one in `.claude/agents`, or `Explore`, `Plan` or `general-purpose`. */
   agent?: string;
   /** Another name for `agent`. */
   agentType?: string;
@@ -102,6 +102,15 @@ declare function phase(title: string): void;
 
 /** Adds a line to the script's log. */
 declare function log(...message: unknown[]): void;
+
+/** Calls the function after `ms`. The timer outlasts a crash, and ends with the script. */
+declare function setTimeout<Args extends unknown[]>(callback: (...args: Args) => unknown, ms?: number, ...args: Args): number;
+/** Calls the function every `ms`, until the timer is cleared or the script ends. */
+declare function setInterval<Args extends unknown[]>(callback: (...args: Args) => unknown, ms?: number, ...args: Args): number;
+/** Stops a timer. */
+declare function clearTimeout(timer: number | undefined): void;
+/** Stops an interval. */
+declare function clearInterval(timer: number | undefined): void;
 
 /** What the run was given. Times and seeds come from here, since a script has no clock or chance. */
 declare const args: any;

@@ -4,7 +4,7 @@ import { stepKeyOf } from '../src/model/run/keys.ts';
 import { Button, Icon } from './controls.tsx';
 import { host } from './host.ts';
 import { Question } from './run/questions/question.tsx';
-import { DefinitionBanner, FailureBanner, TrialBanner } from './run/run-banners.tsx';
+import { DefinitionBanner, FailureBanner, PassedFailuresBanner, TrialBanner } from './run/run-banners.tsx';
 import { useRun } from './run/run-store.ts';
 import { notify, useCanvas } from './store.ts';
 
@@ -61,6 +61,7 @@ export function Banners(): ReactNode {
       )}
       <TriggersBanner />
       {!inspected && <FailureBanner />}
+      {!inspected && <PassedFailuresBanner />}
       <TrialBanner />
       <DefinitionBanner />
       {notice && (

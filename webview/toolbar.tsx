@@ -39,12 +39,16 @@ async function chooseExport(): Promise<void> {
 }
 
 function RunPicker(): ReactNode {
-  const { runs, runId, status, usage, facts } = useRun();
+  const { runs, runId, status, usage, failures, facts } = useRun();
   const timeline = useCanvas((state) => state.timeline);
   const spent = formatUsage(usage);
   const look =
     status &&
-    statusOfRun({ status, unverified: runs.find((run) => run.runId === runId)?.unverified ?? facts?.unverified });
+    statusOfRun({
+      status,
+      failures,
+      unverified: runs.find((run) => run.runId === runId)?.unverified ?? facts?.unverified,
+    });
   if (runs.length === 0 && !runId) return null;
   return (
     <div className="run-picker" data-run-status={look}>

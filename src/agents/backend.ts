@@ -100,4 +100,6 @@ export interface AgentReply extends Usage {
   text: string;
   /** Why `text` is no whole answer. */
   failure?: string;
+  /** The failure is one of login, credit or model, which any other prompt would meet too. */
+  setup?: boolean;
 }

@@ -8,6 +8,8 @@ export interface ModelRequest {
   effort?: string;
   /** Takes the nearest model to a name that the roster lacks, and drops an unknown effort. */
   lenient?: boolean;
+  /** Takes the default model where none is near. */
+  anyModel?: boolean;
 }
 
 export interface ModelChoice {
@@ -17,6 +19,9 @@ export interface ModelChoice {
   /** What a lenient request did not get, for the log. */
   notes: string[];
 }
+
+/** Scripts and agents that were written for Claude Code ask for a size of model by these, whichever provider the user has. */
+const SIZES = /^(haiku|sonnet|opus|fable|opusplan|best|default)$/i;
 
 /** The model that a short name such as "sonnet" means: from the default model's provider if it has one, and the newest by name. */
 function matchModel(name: string, { models, defaultModel }: Roster): string | undefined {
@@ -50,10 +55,13 @@ export function chooseModel(request: ModelRequest, roster: Roster, backend: Back
     roster.models.find((other) => other.id === id);
   const notes: string[] = [];
 
-  let model = request.model || undefined;
+  // A suffix such as `[1m]` asks for a larger context, and is no part of the name.
+  let model = (request.lenient ? request.model?.replace(/^inherit$|\[\d+[km]\]$/i, '') : request.model) || undefined;
   if (model !== undefined && !find(model)) {
-    if (!request.lenient) throw unknownModel(model, roster, backend);
-    model = matchModel(model, roster);
+    const near = request.lenient ? matchModel(model, roster) : undefined;
+    if (near === undefined && !(request.lenient && (request.anyModel || SIZES.test(model))))
+      throw unknownModel(model, roster, backend);
+    model = near;
     if (model === undefined)
       notes.push(`${backend.name} has no model like "${request.model}", so the default one is used.`);
   }
@@ -67,6 +75,7 @@ export function chooseModel(request: ModelRequest, roster: Roster, backend: Back
     const hint = used.efforts.length > 0 ? `It has: ${used.efforts.join(', ')}.` : 'It has none, so remove "effort".';
     if (effort === undefined && !request.lenient)
       throw new BatonError('unknown-effort', `The model ${used.id} has no effort "${request.effort}". ${hint}`);
+    if (effort === undefined) notes.push(`The model ${used.id} has no effort "${request.effort}", so that is ignored.`);
   }
   return { agent: name, model, effort, notes };
 }

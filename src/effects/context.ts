@@ -1,3 +1,4 @@
+import { BatonError } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { Answer, Aside } from '../model/run/events.ts';
 import type { Key } from '../model/run/keys.ts';
@@ -80,10 +81,17 @@ export interface EffectHandler<Type extends EffectType> {
 export class EffectFailure extends Error {
   readonly output: JsonObject | undefined;
   readonly retryAfterMs: number | undefined;
+  readonly setup: boolean;
 
-  constructor(message: string, output?: JsonObject, retryAfterMs?: number) {
+  constructor(message: string, output?: JsonObject, more: { retryAfterMs?: number; setup?: boolean } = {}) {
     super(message);
-    this.output = output;
-    this.retryAfterMs = retryAfterMs;
+    [this.output, this.retryAfterMs, this.setup] = [output, more.retryAfterMs, more.setup ?? false];
   }
+}
+
+const SETUP_CODES = /^(unknown-(agent|model)|bad-agent|opencode-(missing|broken|version|config)|no-(git|repository))$/;
+
+/** Whether the user's set-up is at fault, and not what this one try asked for. */
+export function isSetupFault(error: unknown): boolean {
+  return error instanceof EffectFailure ? error.setup : error instanceof BatonError && SETUP_CODES.test(error.code);
 }

@@ -6,7 +6,7 @@ import type { Outcome } from '../model/run/events.ts';
 import { NO_USAGE, plus } from '../model/run/usage.ts';
 import type { Effect, EffectType } from '../model/steps/effect.ts';
 import type { RunningEffect } from '../runtime/operation.ts';
-import { EffectFailure, type EffectContext, type EffectHandler } from './context.ts';
+import { EffectFailure, isSetupFault, type EffectContext, type EffectHandler } from './context.ts';
 import { meterOf } from './cost-meter.ts';
 import { Countdown } from './countdown.ts';
 import { openContext, type TryScope } from './open-context.ts';
@@ -35,16 +35,16 @@ function handlerOf(type: EffectType): Promise<EffectHandler<EffectType>> {
 }
 
 function failureOf(error: unknown): Outcome & { status: 'failed' } {
-  const message = messageOf(error);
+  const failure = { message: messageOf(error), ...(isSetupFault(error) && { setup: true as const }) };
   if (error instanceof EffectFailure)
     return {
       status: 'failed',
-      error: { message, retryAfterMs: error.retryAfterMs },
+      error: { ...failure, retryAfterMs: error.retryAfterMs },
       output: isDeeperThan(limits.outputNesting, error.output) ? undefined : error.output,
     };
   return {
     status: 'failed',
-    error: { message, stack: error instanceof BatonError ? undefined : (error as Error).stack },
+    error: { ...failure, stack: error instanceof BatonError ? undefined : (error as Error).stack },
   };
 }
 

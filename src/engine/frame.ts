@@ -48,6 +48,8 @@ export interface Run {
   agentCalls: number;
   /** The time of a workflow, or of a step that holds others, has run out. */
   timedOut?: boolean;
+  /** For each step that is under way, the failures that its latest try has gone on past. */
+  failures: Map<Key, number>;
   /** In a rerun, the steps whose work is not the earlier run's. */
   fresh: Set<Key>;
   cancel(reason: string): void;

@@ -64,6 +64,7 @@ export async function interpret(
       fresh: new Set(),
       widths,
       agentCalls: 0,
+      failures: new Map(),
       cancel,
     },
     scope: { halted: false },

@@ -15,6 +15,10 @@ export const since = {
   strictConditions: 2,
   /** A run that fails after a timeout ends what its steps left in the background. */
   timeoutEndsLeftovers: 2,
+  /** A fault of set-up fails a script, and an unknown model is one. So does a script whose calls all failed. */
+  scriptsFailOpenly: 2,
+  /** A script has timers, and an option that is not known is passed over. */
+  timersAndOtherOptions: 2,
 };
 
 /** A run that pins no revision has the first. */

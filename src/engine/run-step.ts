@@ -1,11 +1,12 @@
 import { BatonError } from '../model/errors.ts';
 import { formatDuration } from '../model/format.ts';
 import { mapValues } from '../model/json.ts';
-import { interruptedKey, labelOf, parentOf, stepIdOf, tryKey, type Key } from '../model/run/keys.ts';
+import { labelOf, parentOf, stepIdOf, tryKey, type Key } from '../model/run/keys.ts';
 import { assemble } from '../model/run/outputs.ts';
 import { stepRecords, type Step } from '../model/steps/registry.ts';
 import { conditionHolds, whyFalse } from '../model/templates/condition.ts';
-import { ask } from './ask.ts';
+import { askHowToGoOn } from './ask-after-interruption.ts';
+import { countFailures } from './failures.ts';
 import { describeFailure, isHalted, valuesOf, type Attempt, type Frame, type Result, type TryResult } from './frame.ts';
 import { compareEnding, frameAfter, isUnforeseeable, pinOf, presetOf, fingerprintOf } from './reuse.ts';
 import { runGraph } from './run-graph.ts';
@@ -50,13 +51,11 @@ async function askAfterInterruption(
   const round = parentOf(key)?.round;
   const what = round ? `The loop is unfinished. Its phase "${stepIdOf(key)}" of round ${round}` : `"${labelOf(key)}"`;
   const message = `${what} was running when ${cause}, and may have done some or all of its work.`;
-  const answer = frame.run.disposable
-    ? { choice: 'cancel' }
-    : await ask(frame, interruptedKey(key), { kind: 'interrupted', message });
-  if (answer?.choice === 'again') return undefined;
-  if (answer?.choice === 'skip') return skipped(step, 'It was interrupted, and a person chose to skip it');
-  if (answer) frame.run.cancel(`Cancelled after "${labelOf(key)}" was interrupted.`);
-  return { status: 'cancelled' };
+  const choice = await askHowToGoOn(frame, key, message);
+  if (choice === 'again') return undefined;
+  return choice === 'skip'
+    ? skipped(step, 'It was interrupted, and a person chose to skip it')
+    : { status: 'cancelled' };
 }
 
 async function runTries(step: Step, stepKey: Key, frame: Frame): Promise<Result> {
@@ -65,6 +64,7 @@ async function runTries(step: Step, stepKey: Key, frame: Frame): Promise<Result>
   let until: number | undefined;
   for (let number = 1; ; number++) {
     const key = tryKey(stepKey, number);
+    if (number > 1) frame.run.failures.delete(stepKey);
     const result: TryResult = await tryStep({ step, key, frame, until, ...runners });
     until = result.status === 'interrupted' ? result.until : undefined;
     if (result.status === 'interrupted') {
@@ -109,13 +109,16 @@ export async function runStep(step: Step, key: Key, outer: Frame): Promise<Resul
   if (output) outputs.set(key, output);
   else outputs.delete(key);
   const { status, from } = result;
-  const isUndone = status === 'skipped' || (step.type === 'loop' && output?.verified === false);
+  const failures = countFailures(frame.run, step, key, result, output) || undefined;
+  // A rerun enters a container anyway. Any other step would be reused whole, and the failures within it forgotten.
+  const holdsFailures = frame.run.failures.has(key) && stepRecords[step.type].kind !== 'container';
+  const isUndone = status === 'skipped' || holdsFailures || (step.type === 'loop' && output?.verified === false);
   if (!frame.run.presets?.planning && (status === 'completed' || status === 'skipped'))
     runtime.finished?.(key, output!, isUndone || pinOf(key, frame) ? undefined : fingerprintOf(step, frame));
   const ending =
     result.status === 'failed'
       ? { error: describeFailure(result.error) }
       : { output: result.output, reason: result.reason };
-  runtime.report({ type: 'stepEnded', key, status, from, ...ending });
+  runtime.report({ type: 'stepEnded', key, status, from, failures, ...ending });
   return result;
 }

@@ -55,7 +55,9 @@ const evaluate: Try<'eval'> = async (attempt, fields) => {
 const askAgent: Try<'agent'> = (attempt, fields) => {
   const id = attempt.step.literal ? undefined : continuedStep(attempt.step);
   const session = id && { session: renderText(`{{steps[${JSON.stringify(id)}].sessionId}}`, valuesOf(attempt.frame)) };
-  return paying(attempt, (budgets) => perform(attempt, { ...fields, ...session, budgets }));
+  const anyModel =
+    fields.lenient && attempt.frame.run.revision < since.scriptsFailOpenly ? { anyModel: true } : undefined;
+  return paying(attempt, (budgets) => perform(attempt, { ...fields, ...session, ...anyModel, budgets }));
 };
 
 /** A loop makes its checks with `failOnError: false` only to read their exit codes, so those stop at a failure too. */

@@ -1,5 +1,6 @@
 import { Scope, type QuickJSHandle } from 'quickjs-emscripten-core';
 import { stringifyJson } from '../model/json.ts';
+import { OPTIONS_OF_CALLS } from '../model/steps/script-options.ts';
 import type { ScriptStart, TurnInput } from '../model/steps/script-turn.ts';
 import { endingOf, faultOf, outOfMemory, overtime, SCRIPT_FILE, type Advice } from './faults.ts';
 import { keepExactNumbers, REPORTED_MARK, runPrelude } from './prelude.ts';
@@ -12,8 +13,8 @@ const LAST_JOBS = 1000;
 
 const advice: Advice = [
   [
-    /'(require|module|process|fetch|Buffer|global|set(Timeout|Interval))' is not defined|could not load module/,
-    'A script has no modules, files, network, programs or timers. Have an agent or an MCP tool do that.',
+    /'(require|module|process|fetch|Buffer|global)' is not defined|could not load module/,
+    'A script has no modules, files, network or programs. Have an agent or an MCP tool do that.',
   ],
 ];
 
@@ -76,7 +77,7 @@ export function openScript(quickjs: QuickJS, notify: (notice: Notice) => void): 
     calls = [];
     const body = start && compile(context, start.source);
     if (body && 'fault' in body) failure = body;
-    else if (body) callIn(begin, { args: start.args, total: start.total, spent }, scope.manage(body));
+    else if (body) callIn(begin, { ...start, source: undefined, spent, options: OPTIONS_OF_CALLS }, scope.manage(body));
     for (const each of replies) if (!isOver() && !timedOut) callIn(reply, { ...each, spent });
   }
 
@@ -92,7 +93,7 @@ export function openScript(quickjs: QuickJS, notify: (notice: Notice) => void): 
     if (timedOut) return { fault: faultOf(overtime(ms), stack, '', 'at or after line') };
     return (
       failure ?? {
-        json: `{"calls":[${calls.join()}]${returned === undefined ? '' : `,"returned":{"value":${returned}}`}}`,
+        json: `{"calls":[${calls.join()}]${returned === undefined ? '' : `,"returned":${returned}`}}`,
       }
     );
   }

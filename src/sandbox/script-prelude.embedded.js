@@ -2,10 +2,15 @@
 'use strict';
 (show, host, reportedMark) => {
   const { parse, stringify } = JSON,
-    waiting = new Map();
+    waiting = new Map(),
+    counts = {};
   let count = 0,
     currentPhase,
-    spent = 0;
+    spent = 0,
+    // The script is acting on the reply of a call that failed, so what it throws now is no further failure.
+    afterFailure = false,
+    raced = false;
+  const tally = (name) => void (counts[name] = (counts[name] ?? 0) + 1);
   const print = (text) => void host('log', stringify(text));
   const lineOf = (error) => Number(/script:(\d+)/.exec(error?.stack)?.[1] - 1) || undefined;
   const placeOf = (error) => (lineOf(error) ? ' (line ' + lineOf(error) + ' of the script)' : '');
@@ -18,6 +23,8 @@
   const fail = (kind, error) => void host(kind, stringify([show(error), String(error?.stack)]));
   const nullOnFailure = (what) => (error) => {
     if (error instanceof InternalError) return fail('threw', error);
+    if (error?.[Symbol.for(reportedMark)]) tally('nulled');
+    else if (!afterFailure) tally('failures');
     print(what + ' failed, and gives null: ' + show(error) + placeOf(error));
     return null;
   };
@@ -102,18 +109,81 @@
     },
   });
 
+  // The calls that lose a race are not awaited on purpose.
+  for (const name of ['race', 'any']) {
+    const race = Promise[name];
+    Promise[name] = function (promises) {
+      raced = true;
+      return race.call(this, promises);
+    };
+  }
+
+  function addTimers() {
+    /** The id of the open call of each timer. That of an interval changes with each round. */
+    const timers = new Map();
+    let made = 0;
+    const timerOf =
+      (name, repeats) =>
+      (callback, delay, ...args) => {
+        check(isFunction(callback), name + '() takes a function, and then milliseconds.');
+        const ms = Math.min(Math.max(0, Math.ceil(delay) || 0), Number.MAX_SAFE_INTEGER);
+        const timer = ++made;
+        const arm = () => {
+          timers.set(timer, count);
+          call('setTimeout', ms)
+            .then(due)
+            .catch((error) => fail('threw', error));
+        };
+        const due = () => {
+          if (!timers.delete(timer)) return;
+          if (repeats) arm();
+          callback(...args);
+        };
+        arm();
+        return timer;
+      };
+    const clear = (timer) => {
+      if (timers.has(timer)) host('call', stringify({ id: count++, name: 'clearTimeout', args: [timers.get(timer)] }));
+      timers.delete(timer);
+    };
+    Object.assign(globalThis, {
+      setTimeout: timerOf('setTimeout', false),
+      setInterval: timerOf('setInterval', true),
+      clearTimeout: clear,
+      clearInterval: clear,
+    });
+  }
+
+  /** Options may be put together as the script runs, where validation cannot see them. */
+  function tellOfUnknownOptions(options) {
+    for (const [name, { at, names }] of Object.entries(options))
+      globalThis[name] = (...args) => {
+        for (const option of typeof args[at] === 'object' ? Object.keys(args[at] ?? {}) : []) {
+          if (names.includes(option)) continue;
+          names.push(option);
+          print(name + '() has no option "' + option + '", so that is ignored' + placeOf(new Error()) + '.');
+        }
+        return call(name, ...args);
+      };
+  }
+
   return {
     begin(body, start) {
-      const { args, total, spent: before } = parse(start);
+      const { args, total, spent: before, tolerant, options } = parse(start);
       spent = before;
+      if (tolerant) addTimers();
+      if (tolerant) tellOfUnknownOptions(options);
       const remaining = () => (total === null ? Infinity : Math.max(0, total - spent));
       Object.assign(globalThis, { args, budget: Object.freeze({ total, spent: () => spent, remaining }) });
       const finish = (result) => {
-        for (const { name, error } of waiting.values())
-          if (!/session/i.test(name))
-            print('The script ended without waiting for ' + name + '()' + placeOf(error) + ', so that is cancelled.');
+        for (const { name, error } of waiting.values()) {
+          if (/session|timeout/i.test(name)) continue;
+          print('The script ended without waiting for ' + name + '()' + placeOf(error) + ', so that is cancelled.');
+          if (!raced) tally('failures');
+        }
         try {
-          host('result', stringify(result) ?? 'null');
+          const counted = Object.entries(counts).map(([name, amount]) => ',"' + name + '":' + amount);
+          host('result', '{"value":' + (stringify(result) ?? 'null') + counted.join('') + '}');
         } catch (error) {
           fail('unserializable', error);
         }
@@ -123,9 +193,10 @@
     },
     reply(json) {
       const { id, value, error: message, spent: now } = parse(json),
-        { resolve, reject, error } = waiting.get(id);
+        { name, resolve, reject, error } = waiting.get(id);
       waiting.delete(id);
       spent = now;
+      afterFailure = message !== undefined || (name === 'agent' && value === null);
       if (message === undefined) resolve(value);
       else reject(Object.assign(error, { message, [Symbol.for(reportedMark)]: true }));
     },

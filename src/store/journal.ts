@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { failuresAddedBy } from '../model/run/events.ts';
 import type { OpenQuestion } from '../model/run/fold-run.ts';
 import { isInLoop } from '../model/run/keys.ts';
 import type { RunAbout } from '../model/run/summary.ts';
@@ -31,6 +32,9 @@ export interface NewRun {
   /** Decides, in the transaction that would store the run, whether it runs now, waits in its queue or is not stored. */
   admit?: () => 'running' | 'pending' | undefined;
 }
+
+const ADD_FAILURES = `UPDATE baton_runs
+  SET about = json_set(about, '$.failures', ifnull(json_extract(about, '$.failures'), 0) + CAST(? AS INTEGER)) WHERE n = ?`;
 
 const hashes = new WeakMap<Workflow, string>();
 
@@ -112,6 +116,8 @@ export class Journal {
       // Where the loop is a phase of another, the verifier of that one still has the last word.
       if (events.some((event) => event.type === 'detail' && event.name === 'unverified' && !isInLoop(event.key)))
         database.run("UPDATE baton_runs SET about = json_set(about, '$.unverified', json('true')) WHERE n = ?", n);
+      const failures = events.reduce((sum, event) => sum + failuresAddedBy(event), 0);
+      if (failures > 0) database.run(ADD_FAILURES, failures, n);
       if (update) this.updateRow({ n, epoch }, at, events, update);
       return { seq, at, events, bytes: body.length };
     });

@@ -1,4 +1,4 @@
-import { formatDuration } from '../model/format.ts';
+import { count, formatDuration } from '../model/format.ts';
 import type { Details } from '../model/run/details.ts';
 import { hasEnded, type StepStatus } from '../model/run/events.ts';
 import type { StepView, TryView } from '../model/run/fold-run.ts';
@@ -7,27 +7,42 @@ import { shortId, type RunAbout, type RunSummary, type StepReport } from '../mod
 import { isUnverified } from '../model/steps/loop.ts';
 import type { RunTree } from './run-tree.ts';
 
-/** A status as people see it. A loop that a person stopped has completed, but must not look like a success. */
-export type ShownStatus = StepStatus | 'unverified';
+/**
+ * A status as people see it. A loop that a person stopped has completed, and so has what went on past failures, which is
+ * `partial`. Neither must look like a success.
+ */
+export type ShownStatus = StepStatus | 'unverified' | 'partial';
 
 export const statusWords: Record<ShownStatus, string> = {
   pending: 'Pending',
   running: 'Running',
   suspended: 'Waiting',
   completed: 'Completed',
+  // The mark beside it gives the count.
+  partial: 'Completed',
   unverified: 'Unverified',
   failed: 'Failed',
   cancelled: 'Cancelled',
   skipped: 'Skipped',
 };
 
-export function statusOfRun({ status, unverified }: Pick<RunSummary, 'status' | 'unverified'>): ShownStatus {
-  return status === 'completed' && unverified ? 'unverified' : status;
+export function statusOfRun(run: Pick<RunSummary, 'status' | 'unverified' | 'failures'>): ShownStatus {
+  if (run.status !== 'completed') return run.status;
+  return run.unverified ? 'unverified' : run.failures ? 'partial' : 'completed';
+}
+
+/** The mark of a run or a step that went on past failures. */
+export function failuresMark(
+  { failures }: { failures?: number },
+  length: 'brief' | 'full' = 'brief',
+): string | undefined {
+  return failures ? `${length === 'full' ? 'went on past ' : ''}${count(failures, 'failure')}` : undefined;
 }
 
 /** A loop's check or validation completes whatever its command exits with, but one that did not pass shows as failed. */
 export function statusOfStep(step: StepView | StepReport, tree?: RunTree): ShownStatus {
   if (isUnverified(step)) return 'unverified';
+  if (step.failures) return 'partial';
   if (!('key' in step)) return step.status;
   const phase = step.detail?.phase;
   const end = phase?.part === 'check' ? tree?.parentOf(step.key)?.detail?.[`round${phase.round}`] : undefined;
@@ -57,6 +72,7 @@ export function marksOf(run: RunAbout, length: 'brief' | 'full' = 'brief'): stri
   const { rerunOf, tried, pinned, unverified, cluster, startedOn } = run;
   const full = length === 'full';
   const marks = [
+    failuresMark(run, length),
     full && unverified && 'unverified',
     rerunOf && (full ? `rerun of ${shortId(rerunOf)}` : 'rerun'),
     tried !== undefined && `trial of ${tried}`,

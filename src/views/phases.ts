@@ -10,8 +10,22 @@ export interface Phase {
   steps: StepView[];
 }
 
+type GroupStatus = StepStatus | 'partial';
+
+/** A step's status as a group ranks it. */
+export const rankedStatusOf = ({ status, failures }: StepView): GroupStatus => (failures ? 'partial' : status);
+
 /** A group of steps shows the first of these statuses that any of them has. */
-const URGENT: StepStatus[] = ['suspended', 'running', 'failed', 'cancelled', 'completed', 'skipped', 'pending'];
+const URGENT: GroupStatus[] = [
+  'suspended',
+  'running',
+  'failed',
+  'cancelled',
+  'partial',
+  'completed',
+  'skipped',
+  'pending',
+];
 
 function textAt(value: unknown, name: string): string | undefined {
   const found = member(value, name);
@@ -24,8 +38,13 @@ export function firstFailure(steps: StepView[]): StepView | undefined {
   return failed.sort((one, other) => one.endedAt! - other.endedAt! || other.key.length - one.key.length)[0];
 }
 
-export function statusOfAll(steps: readonly StepView[]): StepStatus {
-  return URGENT.find((urgent) => steps.some(({ status }) => status === urgent)) ?? 'pending';
+/** Where to look in a run that went on past failures: the first step that failed, or else the innermost that tells of some. */
+export function firstPassedFailure(steps: StepView[]): StepView | undefined {
+  return firstFailure(steps) ?? steps.findLast(({ failures }) => failures);
+}
+
+export function statusOfAll(steps: readonly StepView[]): GroupStatus {
+  return URGENT.find((urgent) => steps.some((step) => rankedStatusOf(step) === urgent)) ?? 'pending';
 }
 
 /**

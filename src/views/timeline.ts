@@ -57,7 +57,10 @@ export function timelineOf(steps: readonly StepView[], needs: Needs, now: number
   const start = steps[0]?.startedAt ?? 0;
   const phaseBars = ({ title, steps: own }: Phase, depth: number): Bar[] => {
     if (!title) return barsOf(own, depth);
-    const step = { ...own[0]!, id: title, status: statusOfAll(own), detail: undefined };
+    const status = statusOfAll(own);
+    const ending =
+      status === 'partial' ? { status: 'completed' as const, failures: 1 } : { status, failures: undefined };
+    const step = { ...own[0]!, id: title, ...ending, detail: undefined };
     const to = own.reduce((most, one) => Math.max(most, endOf(one)), 0) - start;
     return [{ step, depth, from: step.startedAt - start, to, critical: false }, ...barsOf(own, depth + 1)];
   };

@@ -79,7 +79,7 @@ test('an audit lists through MCP, fans out readers, and merges the fix of a writ
   await vscode.screenshot('scripts-running');
 
   release();
-  await canvas().locator('[data-step="script"][data-status="completed"]').waitFor();
+  await canvas().locator('[data-step="script"][data-status="partial"]').waitFor();
   expect(ws.read('src/cart.js')).toBe('go();\n');
   await canvas().getByRole('button', { name: 'Fit to view' }).click();
   await callNode('Fix src/cart.js', 'completed').getByText('$0.0009').click();

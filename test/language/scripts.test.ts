@@ -42,3 +42,14 @@ test('what a script can see, and its own variables, are not flagged', async () =
   const definition = { steps: [js('a', 'inputs.name'), own, each], finally: [js('z', 'inputs.error; steps.each')] };
   expect(await problemsOf(definition)).toEqual([]);
 });
+
+test.each([
+  [`agent('x', { lable: 'a', model: 'm' })`, [/^warning at lable: agent\(\) has no option "lable".*"label"/]],
+  [`const base = { stallMs: 1 }; agent('x', { ...base }); agent('y', base)`, [/^warning at stallMs/]],
+  [`spawnSession({ prompt: 'x', ...(args ? { tools: [] } : {}) })`, [/^warning at tools: spawnSession/]],
+  [`agent('x', { [args]: 1, schema: { type: 'object' } }); setTimeout(() => {})`, []],
+  [`const o = { other: 1 }; const ask = (o) => agent('x', o)`, []],
+])('the options in %s are checked', async (source, problems) => {
+  const found = await problemsOf({ steps: [{ id: 's', type: 'script', source }] });
+  expect(found).toEqual(problems.map((problem) => expect.stringMatching(problem)));
+});

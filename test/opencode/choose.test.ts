@@ -12,18 +12,22 @@ const backend = { name: 'Acme', howToAddModels: 'Sign in.' };
 
 test.each([
   ['Sonnet', 'one/sonnet-4-10'],
-  ['opus', 'two/opus'],
+  ['opus[1m]', 'two/opus'],
   ['other/sonnet-9', 'two/sonnet-9'],
 ])('with leniency, %s means %s', (model, meant) => {
   expect(chooseModel({ model, lenient: true }, roster, backend)).toMatchObject({ model: meant, notes: [] });
   expect(() => chooseModel({ model }, roster, backend)).toThrow('has no model');
 });
 
-test('with leniency, an unknown model is logged and an unknown effort is dropped', () => {
-  expect(chooseModel({ model: 'nope', effort: 'max', lenient: true }, roster, backend)).toEqual({
+test('with leniency, only a size of model or an effort that the user lacks is passed over, and that is logged', () => {
+  const choose = (request) => chooseModel({ ...request, lenient: true }, roster, backend);
+  expect(choose({ model: 'fable', effort: 'max' })).toEqual({
     agent: 'build',
-    notes: [expect.stringContaining('"nope"')],
+    notes: [expect.stringContaining('"fable"'), expect.stringContaining('"max"')],
   });
+  expect(choose({ model: 'inherit' })).toEqual({ agent: 'build', notes: [] });
+  expect(() => choose({ model: 'nope' })).toThrow('has no model "nope"');
+  expect(choose({ model: 'nope', anyModel: true }).notes).toHaveLength(1);
 });
 
 test("an error names the back end, and gives that one's advice", () => {

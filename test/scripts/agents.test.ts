@@ -39,7 +39,7 @@ test('each option of agent() has its effect, and a prompt stays text', async () 
       agent('Plain {{env.HOME}} {{', { label: 'plain', effort: 'max' }),
       agent('Count', { schema, phase: 'Second' }),
       agent('Deep', { model: 'deep', effort: 'high', agentType: 'critic' }),
-      agent('Unknown', { model: 'nonesuch' }),
+      agent('Unknown', { model: 'sonnet' }),
     ]);
     return [all, budget.spent()];`,
     { phases: [{ title: 'Second', model: 'mock/m2' }] },
@@ -54,7 +54,11 @@ test('each option of agent() has its effect, and a prompt stays text', async () 
   expect(plain.tools).not.toContain('write');
   expect([count.model, unknown.model]).toEqual(['m2', 'm1']);
   expect(deep).toMatchObject({ model: 'deep', effort: 'high', system: expect.stringContaining('the critic') });
-  expect((await run(`await agent('x', { lable: 'a' })`)).error).toMatch(/no option "lable".*label.*line 1 of/);
+  const other = await run(
+    `const options = { ['stall' + 'Ms']: 1 }; return [await agent('x', options), await agent('y', options)]`,
+  );
+  expect(other.value).toEqual(['ok', 'ok']);
+  expect(other.log).toBe('agent() has no option "stallMs", so that is ignored (line 1 of the script).\n');
 });
 
 test('20 agents keep to the width and finish out of order, 2 fail, and the rerun calls the model twice', async () => {
@@ -72,10 +76,11 @@ test('20 agents keep to the width and finish out of order, 2 fail, and the rerun
   for (const { open } of gates) open();
   const first = await settled(runId);
   expect(first.value).toEqual(gates.map((_, n) => (n === 7 || n === 11 ? null : `v${n}`)));
+  expect([first.status, first.failures]).toEqual(['completed', 2]);
   expect(first.calls.filter(({ error }) => error?.includes('refused'))).toHaveLength(2);
   const second = await rerun(first);
   expect(second).toMatchObject({ plan: { fate: 'runs', reused: 18 }, value: gates.map((_, n) => `v${n}`) });
-  expect(model.requests('Judge')).toHaveLength(22);
+  expect([model.requests('Judge').length, second.failures]).toEqual([22, undefined]);
 });
 
 test('12 writing agents start at once, the one whose commit fails keeps its worktree, and the rest are merged', async () => {
@@ -88,13 +93,13 @@ test('12 writing agents start at once, the one whose commit fails keeps its work
     return { edits, ...(await merge(edits)) };`);
   await asked('Edit ', 12);
   open();
-  const { value: result, calls: made } = await settled(runId);
+  const { value: result, calls: made, failures } = await settled(runId);
   expect(result.edits[2]).toEqual({
     ...{ text: 'Done.', structured: null, seq: 3, branch: expect.any(String), worktreeDir: expect.any(String) },
     ...{ changed: true, files: ['f2.txt'], insertions: 1, deletions: 0 },
   });
   expect(result).toMatchObject({ merged: { length: 10 }, conflicts: { length: 1 }, skipped: [], error: null });
-  expect(result.edits[5]).toBeNull();
+  expect([result.edits[5], failures]).toEqual([null, 2]);
   const { output } = await (await ws.app()).step(runId, made[5].key);
   expect([existsSync(join(output.worktreeDir, 'f5.txt')), ws.exists('f5.txt'), ws.read('f11.txt')]).toEqual([
     true,

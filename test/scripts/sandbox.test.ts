@@ -17,14 +17,15 @@ test('args are the inputs, or what the step gives, and log and phase write to th
 });
 
 test('what throws in parallel or pipeline gives null, and its reason still shows', async () => {
-  const report = await run(`const all = await parallel([() => 1, () => workflow('broken')]);
+  const report =
+    await run(`const all = await parallel([() => workflow('echo', { x: 1 }).then(() => 1), () => workflow('broken')]);
     return [all, await pipeline(['a', 'b'], (x) => { if (x === 'a') throw new Error('no a'); return 'B'; }, (...given) => given)];`);
   expect(report.value).toEqual([
     [1, null],
     [null, ['B', 'b', 1]],
   ]);
   expect(report.log).toMatch(/Function 1 of parallel.* 7.*line 1 [^]*Item 0 of pipeline.*no a \(line 2 /);
-  expect(report.calls).toMatchObject([{ status: 'failed', error: expect.stringContaining('7') }]);
+  expect(report.calls).toMatchObject([{}, { status: 'failed', error: expect.stringContaining('7') }]);
 });
 
 test('a pipeline has no barrier between its stages', async () => {

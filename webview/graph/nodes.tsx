@@ -13,7 +13,7 @@ import { reveal, shownStatus } from '../run/follow.ts';
 import { Progress } from '../run/progress.tsx';
 import { pinOf, usePins } from '../run/rerun.ts';
 import { useRun, useStepView } from '../run/run-store.ts';
-import { Spent, StatusIcon } from '../run/status.tsx';
+import { Failures, Spent, StatusIcon } from '../run/status.tsx';
 import { useCanvas, type BoxNode } from '../store.ts';
 import { LANE_TITLES, sideOf } from './flow-elements.ts';
 import { addInside } from './gestures.ts';
@@ -91,6 +91,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
               {line}
             </div>
             {view && total !== undefined && <Progress boxId={box.id} view={view} total={total} />}
+            <Failures failures={view?.failures} />
             {spent && <Spent usage={spent} />}
           </div>
         </div>

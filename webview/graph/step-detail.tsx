@@ -5,7 +5,7 @@ import { hasEnded } from '../../src/model/run/events.ts';
 import type { StepView } from '../../src/model/run/fold-run.ts';
 import type { Usage } from '../../src/model/run/usage.ts';
 import { recordOf } from '../../src/model/steps/registry.ts';
-import { durationOf, nameOf, statusWords } from '../../src/views/labels.ts';
+import { durationOf, failuresMark, nameOf, statusWords } from '../../src/views/labels.ts';
 import { statusOfAll, countCalls, type Phase } from '../../src/views/phases.ts';
 import { Button, Tile } from '../controls.tsx';
 import { pressingFirst, reveal, runTree, shownStatus } from '../run/follow.ts';
@@ -21,7 +21,7 @@ const Call = memo(function Call({ view, usage, chosen }: { view: StepView; usage
   const record = recordOf({ type: view.detail?.call?.type });
   const name = nameOf(view);
   const state = view.detail?.reused ? 'Reused' : durationOf(view) || statusWords[shownStatus(view)];
-  const line = view.error ?? [record?.label, state].filter(Boolean).join(' · ');
+  const line = view.error ?? [failuresMark(view) ?? record?.label, state].filter(Boolean).join(' · ');
   return (
     <button
       className="call"

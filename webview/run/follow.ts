@@ -14,6 +14,7 @@ import {
 } from '../../src/model/run/keys.ts';
 import { NO_USAGE, plus } from '../../src/model/run/usage.ts';
 import { statusOfStep, type ShownStatus } from '../../src/views/labels.ts';
+import { rankedStatusOf } from '../../src/views/phases.ts';
 import { RunTree } from '../../src/views/run-tree.ts';
 import type { Focus } from '../../src/vscode/canvas/protocol.ts';
 import { editor } from '../connect.ts';
@@ -46,12 +47,12 @@ export function boxContaining(key: Key): string {
     : boxContaining(parent);
 }
 
-const URGENT = ['suspended', 'failed', 'running'];
+const URGENT = ['suspended', 'failed', 'running', 'partial'];
 
 /** Sorts the steps that most need attention first. */
 export function pressingFirst(views: StepView[]): StepView[] {
-  const first = URGENT.flatMap((status) => views.filter((view) => view.status === status));
-  return [...first, ...views.filter(({ status }) => !URGENT.includes(status))];
+  const first = URGENT.flatMap((status) => views.filter((view) => rankedStatusOf(view) === status));
+  return [...first, ...views.filter((view) => !URGENT.includes(rankedStatusOf(view)))];
 }
 
 /** The boxes of an iterator show the item that was chosen, or else each the item that most needs attention. */
@@ -62,7 +63,7 @@ function showBox(id: string): void {
   const chosen = item !== '' && id.startsWith(`${boxIdOfKey(item)}/`);
   const views = viewsOf(id).filter(({ key }) => !chosen || isWithin(withoutTries(key), item));
   const [first] = pressingFirst(views);
-  if (first) shown.set(id, URGENT.includes(first.status) ? first : views.at(-1)!);
+  if (first) shown.set(id, URGENT.includes(rankedStatusOf(first)) ? first : views.at(-1)!);
   else shown.delete(id);
 }
 
@@ -86,6 +87,7 @@ async function readBatches(runId: string): Promise<void> {
     useRun.setState({
       status: state.status,
       error: state.error,
+      failures: state.failures,
       usage: state.usage,
       questions: [...state.questions.values()],
     });

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { firstFailure } from '../../src/views/phases.ts';
+import { failuresMark } from '../../src/views/labels.ts';
+import { firstFailure, firstPassedFailure } from '../../src/views/phases.ts';
 import { Button, Icon } from '../controls.tsx';
 import { notify, useCanvas } from '../store.ts';
 import { drawAsItRan } from './definition.ts';
@@ -42,6 +43,20 @@ export function FailureBanner(): ReactNode {
       <p className={failed && 'brief'}>{error}</p>
       {failed && <Button label="Show the step" onClick={() => reveal(failed.key)} />}
       {rerunnable && <Button icon="debug-rerun" label="Rerun from the failure" onClick={rerun} />}
+    </div>
+  );
+}
+
+/** A run that failed says that instead. */
+export function PassedFailuresBanner(): ReactNode {
+  const failures = useRun((run) => (run.status === 'failed' ? undefined : run.failures));
+  if (!failures) return null;
+  const first = firstPassedFailure(runTree().all());
+  return (
+    <div className="banner">
+      <Icon name="warning" />
+      <p>This run {failuresMark({ failures }, 'full')}, so its work may be incomplete.</p>
+      {first && <Button label={failures > 1 ? 'Show the first' : 'Show the step'} onClick={() => reveal(first.key)} />}
     </div>
   );
 }

@@ -12,6 +12,7 @@ interface FollowedRun {
   runId?: string;
   status?: RunStatus;
   error?: string;
+  failures?: number;
   facts?: RunFacts;
   questions: OpenQuestion[];
   /** The step that each box shows. It changes in place; its values are replaced. */

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { formatUsage, type Usage } from '../../src/model/run/usage.ts';
-import { statusWords, type ShownStatus } from '../../src/views/labels.ts';
+import { failuresMark, statusWords, type ShownStatus } from '../../src/views/labels.ts';
 import { Icon } from '../controls.tsx';
 
 const ICONS: Record<ShownStatus, string> = {
@@ -8,6 +8,7 @@ const ICONS: Record<ShownStatus, string> = {
   running: 'loading codicon-modifier-spin',
   suspended: 'debug-pause',
   completed: 'pass-filled',
+  partial: 'warning',
   unverified: 'unverified',
   failed: 'error',
   cancelled: 'circle-slash',
@@ -18,6 +19,15 @@ export function StatusIcon({ status }: { status: ShownStatus }): ReactNode {
   return (
     <span className="status" data-tone={status}>
       <Icon name={ICONS[status]} label={statusWords[status]} />
+    </span>
+  );
+}
+
+export function Failures({ failures }: { failures?: number }): ReactNode {
+  if (!failures) return null;
+  return (
+    <span className="tag partial" title={`It ${failuresMark({ failures }, 'full')}`}>
+      {failuresMark({ failures })}
     </span>
   );
 }

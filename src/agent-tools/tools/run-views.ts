@@ -5,6 +5,7 @@ import { mapValues } from '../../model/json.ts';
 import type { RunStatus } from '../../model/run/events.ts';
 import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { labelOf } from '../../model/run/keys.ts';
+import { failuresMark } from '../../views/labels.ts';
 import type { CallContext } from '../tool.ts';
 
 /** MCP clients commonly give up on a call after a minute. */
@@ -17,6 +18,8 @@ export interface RunView {
   status: RunStatus;
   /** A person stopped a loop before its verifier was satisfied. */
   unverified?: boolean;
+  /** How many failures it went on past, so that its result may be incomplete. */
+  failures?: number;
   waitingFor?: object[];
   lostItsProcess?: true;
   [detail: string]: unknown;
@@ -37,18 +40,22 @@ function questionView(question: OpenQuestion): object {
 export async function runView(context: CallContext, id: string, seconds = MAX_WAIT_SECONDS): Promise<RunView> {
   const { app } = context;
   if (seconds > 0) await settledWithin(seconds, id, context);
-  const { runId, workflowId, status, unverified, error, questions, result, steps, cost } = await app.report(id);
+  const { runId, workflowId, status, unverified, failures, error, questions, result, steps, cost } =
+    await app.report(id);
   return {
     runId,
     workflowId,
     status,
     unverified,
+    failures,
     error: error ?? undefined,
     lostItsProcess: (await app.isStranded(runId)) || undefined,
     waitingFor: questions.length > 0 ? questions.map(questionView) : undefined,
     result: result ?? undefined,
     cost,
-    steps: mapValues(steps, (step) => [step.status, step.error ?? step.reason].filter(Boolean).join(': ')),
+    steps: mapValues(steps, (step) =>
+      [step.status, step.error ?? step.reason ?? failuresMark(step, 'full')].filter(Boolean).join(': '),
+    ),
   };
 }
 
@@ -59,10 +66,10 @@ export async function stepView(app: App, id: string, name: string): Promise<obje
     const known = started.map(([each]) => each);
     throw new BatonError('unknown-step', `No step "${name}" has started in this run.${offer(name, known)}`);
   }
-  const { key, status, error, reason, output, tries } = step;
+  const { key, status, error, reason, failures, output, tries } = step;
   const last = tries.at(-1);
-  const log = last && status !== 'completed' ? (await app.log(id, last.key, -LOG_BYTES)).text : '';
-  return { step: labelOf(key), status, error, reason, output, endOfLog: log || undefined };
+  const log = last && (status !== 'completed' || failures) ? (await app.log(id, last.key, -LOG_BYTES)).text : '';
+  return { step: labelOf(key), status, error, reason, failures, output, endOfLog: log || undefined };
 }
 
 export async function runsView(app: App, workflowId: string | undefined): Promise<object> {
@@ -72,6 +79,7 @@ export async function runsView(app: App, workflowId: string | undefined): Promis
     status: run.status,
     unverified: run.unverified,
     lostItsProcess: run.stranded,
+    failures: run.failures,
     source: run.source,
     startedAt: new Date(run.startedAt).toISOString(),
   }));

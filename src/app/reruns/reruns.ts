@@ -3,6 +3,7 @@ import { envFor } from '../../effects/load.ts';
 import { takeTurn } from '../../effects/script-turn.ts';
 import type { Presets } from '../../engine/frame.ts';
 import type { RunStart } from '../../engine/interpret.ts';
+import { LATEST_REVISION } from '../../engine/revision.ts';
 import { replayOffline, type OfflineReplay } from '../../local/offline-replay.ts';
 import { BatonError, messageOf, offer } from '../../model/errors.ts';
 import type { Json, JsonObject } from '../../model/json.ts';
@@ -89,7 +90,7 @@ export async function previewRerun({ definition }: Parts, start: RunStart, env: 
       (output) => ({ status: 'done', output }),
       (error: unknown) => ({ status: 'failed', error: { message: messageOf(error) } }),
     );
-  const planned = { ...start, presets: { ...start.presets, planning: true } };
+  const planned = { ...start, revision: LATEST_REVISION, presets: { ...start.presets, planning: true } };
   const { reports } = await replayOffline(planned, [], simulate).finally(() => threads.close());
   const state = emptyRun();
   foldRun(state, [{ seq: 1, at: 0, events: reports }]);

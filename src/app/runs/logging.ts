@@ -2,7 +2,8 @@ import { messageOf } from '../../model/errors.ts';
 import type { RunEvent } from '../../model/run/events.ts';
 import { labelOf, parentOf, type Key } from '../../model/run/keys.ts';
 import type { LogChunk } from '../../model/run/summary.ts';
-import type { History } from '../../store/history.ts';
+import { summaryOf, type History } from '../../store/history.ts';
+import { failuresMark } from '../../views/labels.ts';
 import type { LogContext, Logger, LogLevel } from '../logger.ts';
 
 const MOST_OUTPUT_LINES = 200;
@@ -57,9 +58,15 @@ export class RunLog {
     }
     if (event.type !== 'ended') return this.tellOfStep(run, event);
     this.starts.delete(run.runId);
-    const { started_at, ended_at } = history.row(run.runId);
-    const how = event.status === 'completed' ? 'completed successfully' : ending(event);
-    logger[levelOf(event.status)](`Workflow ${run.workflowId} ${how}`, { ...run, durationMs: ended_at! - started_at });
+    const { startedAt, endedAt, failures } = summaryOf(history.row(run.runId));
+    const mark = event.status === 'completed' && failuresMark({ failures }, 'full');
+    const how = mark
+      ? `completed, and ${mark}`
+      : event.status === 'completed'
+        ? 'completed successfully'
+        : ending(event);
+    const level = mark ? 'warn' : levelOf(event.status);
+    logger[level](`Workflow ${run.workflowId} ${how}`, { ...run, durationMs: endedAt! - startedAt });
   }
 
   private tellOfStep(run: Run, event: Exclude<RunEvent, { type: 'status' | 'ended' }>): void {

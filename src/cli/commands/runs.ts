@@ -12,7 +12,7 @@ import { requirePerson, type CommandResult, type CommandContext } from '../comma
 import { followRun } from '../interactive/follow-run.ts';
 import { callsText } from '../output/calls.ts';
 import { Progress } from '../output/progress.ts';
-import { marksText, planText, reportText, strandedText } from '../output/report.ts';
+import { marksText, planText, reportText, statusText, strandedText } from '../output/report.ts';
 import { marked, plain, styled, table, printStatus } from '../output/text.ts';
 import { workflowNamed } from './workflows.ts';
 
@@ -108,6 +108,11 @@ export async function deleteRun({ app }: CommandContext, id: string): Promise<Co
   return { json: { runId, deleted: true }, text: () => `Deleted run ${shortId(runId)} of ${plain(workflowId)}.` };
 }
 
+function statusCell(run: Parameters<typeof statusOfRun>[0]): string {
+  const shown = statusOfRun(run);
+  return marked(shown, statusText(run, shown === 'unverified' ? 'stopped' : shown));
+}
+
 export async function runs({ app }: CommandContext, query: RunQuery): Promise<CommandResult> {
   const found = await app.runs(query);
   const anyUsage = found.some(({ tokens }) => tokens > 0);
@@ -123,15 +128,14 @@ export async function runs({ app }: CommandContext, query: RunQuery): Promise<Co
   }: RunSummary): string[] => [
     shortId(runId),
     plain(workflowId),
-    rest.stranded
-      ? marked('stranded', 'stranded')
-      : statusOfRun({ ...rest, status: state }) === 'unverified'
-        ? marked('unverified', 'stopped')
-        : marked(state, state),
+    rest.stranded ? marked('stranded', 'stranded') : statusCell({ ...rest, status: state }),
     new Date(startedAt).toLocaleString('sv'),
     endedAt === undefined ? '' : formatDuration(endedAt - startedAt),
     ...(anyUsage ? [formatUsage(rest)] : []),
-    styled('dim', [cause ? `${source}: ${plain(cause)}` : source, ...marksText(rest)].join(' · ')),
+    styled(
+      'dim',
+      [cause ? `${source}: ${plain(cause)}` : source, ...marksText({ ...rest, failures: undefined })].join(' · '),
+    ),
   ];
   if (found.length === query.limit)
     process.stderr.write(`For older runs, add --before ${shortId(found.at(-1)!.runId)}\n`);

@@ -1,6 +1,6 @@
 import type { StepView } from '../../model/run/fold-run.ts';
 import { formatUsage } from '../../model/run/usage.ts';
-import { givenAs, titleOf } from '../../views/labels.ts';
+import { failuresMark, givenAs, statusOfStep, titleOf } from '../../views/labels.ts';
 import type { RunTree } from '../../views/run-tree.ts';
 import { marked, plain, table } from './text.ts';
 
@@ -13,11 +13,11 @@ export function callFailure(step: StepView): string | undefined {
 
 export function callsText(tree: RunTree): string {
   const all = tree.all().filter((step) => step.detail?.call);
-  const listed = all.length > MOST_CALLS_LISTED ? all.filter(({ status }) => status !== 'completed') : all;
+  const listed = all.length > MOST_CALLS_LISTED ? all.filter((step) => statusOfStep(step) !== 'completed') : all;
   const rows = listed.map((step) => [
-    `    ${marked(step.status, plain(titleOf(step.key, tree)))}`,
+    `    ${marked(statusOfStep(step), plain(titleOf(step.key, tree)))}`,
     step.status,
-    callFailure(step) ?? givenAs(step.detail) ?? formatUsage(tree.usageOf(step.key)),
+    callFailure(step) ?? failuresMark(step) ?? givenAs(step.detail) ?? formatUsage(tree.usageOf(step.key)),
   ]);
   const more = listed.length < all.length ? `    and ${all.length - listed.length} completed calls` : '';
   return [table(rows), more].filter(Boolean).join('\n');

@@ -5,7 +5,7 @@ import { hasEnded } from '../../model/run/events.ts';
 import type { StepView } from '../../model/run/fold-run.ts';
 import { parentOf, withParents, type Key } from '../../model/run/keys.ts';
 import { formatUsage } from '../../model/run/usage.ts';
-import { durationOf, givenAs, statusOfStep, titleOf } from '../../views/labels.ts';
+import { durationOf, failuresMark, givenAs, statusOfStep, titleOf } from '../../views/labels.ts';
 import { verdictsOf } from '../../views/loop-status.ts';
 import { RunTree } from '../../views/run-tree.ts';
 import { callFailure } from './calls.ts';
@@ -78,8 +78,14 @@ export class Progress {
 
   private endLine(step: StepView, label: string): string {
     const status = statusOfStep(step);
-    const how = givenAs(step.detail) ?? (status === 'completed' ? durationOf(step) : status);
-    const note = [how, plain(step.reason ?? ''), formatUsage(this.tree.usageOf(step.key)), callFailure(step)]
+    const how = givenAs(step.detail) ?? (status === 'completed' || status === 'partial' ? durationOf(step) : status);
+    const note = [
+      failuresMark(step),
+      how,
+      plain(step.reason ?? ''),
+      formatUsage(this.tree.usageOf(step.key)),
+      callFailure(step),
+    ]
       .filter(Boolean)
       .join(' · ');
     return marked(status, `${label} ${styled('dim', note, process.stderr)}`, process.stderr);

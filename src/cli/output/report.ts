@@ -3,7 +3,7 @@ import type { RerunPlan } from '../../app/api.ts';
 import { asText, isObject, member, stringifyJson, type Json } from '../../model/json.ts';
 import { shortId, type RunAbout, type RunReport, type RunSummary } from '../../model/run/summary.ts';
 import { formatUsage, usageIn } from '../../model/run/usage.ts';
-import { marksOf, givenAs, statusOfRun, statusOfStep } from '../../views/labels.ts';
+import { failuresMark, marksOf, givenAs, statusOfRun, statusOfStep } from '../../views/labels.ts';
 import { questionText } from './question.ts';
 import { indented, marked, plain, styled, table } from './text.ts';
 
@@ -37,15 +37,25 @@ function stateText(report: RunReport): string {
   return statusOfRun(report) === 'unverified' ? 'was stopped' : report.status;
 }
 
+/** A status in a table, where the count of failures stands with it. */
+export function statusText(of: { status: string; failures?: number }, word: string): string {
+  return [word === 'partial' ? of.status : word, failuresMark(of)].filter(Boolean).join(', ');
+}
+
 export function reportText(report: RunReport, { listSteps, calls }: { listSteps: boolean; calls?: string }): string {
   const { runId, workflowId, steps, questions, error, source, cause } = report;
+  // The count is part of the outcome, so it is not dimmed as the other marks are.
+  const outcome = [stateText(report), failuresMark(report, 'full')].filter(Boolean).join(', and ');
+  const notes = [`run ${runId}`, ...marksText({ ...report, failures: undefined }), formatUsage(report)];
   const all = listSteps ? Object.entries(steps) : [];
   const listed =
-    all.length > MOST_STEPS_LISTED ? all.filter(([, step]) => !['completed', 'pending'].includes(step.status)) : all;
+    all.length > MOST_STEPS_LISTED
+      ? all.filter(([, step]) => !['completed', 'pending'].includes(statusOfStep(step)))
+      : all;
   return [
     marked(
       report.stranded ? 'stranded' : statusOfRun(report),
-      `${plain(workflowId)} ${stateText(report)}  ${styled('dim', [`run ${runId}`, ...marksText(report), formatUsage(report)].filter(Boolean).join(' · '))}`,
+      `${plain(workflowId)} ${outcome}  ${styled('dim', notes.filter(Boolean).join(' · '))}`,
     ),
     cause ? styled('dim', `  ${source}: ${plain(cause)}`) : '',
     table(
@@ -53,7 +63,7 @@ export function reportText(report: RunReport, { listSteps, calls }: { listSteps:
         const shown = statusOfStep(step);
         return [
           `  ${marked(shown, plain(id))}`,
-          shown,
+          statusText(step, shown),
           givenAs(step) ?? (plain(step.reason ?? '') || formatUsage(usageIn(step.output))),
         ];
       }),

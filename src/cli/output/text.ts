@@ -10,6 +10,7 @@ const looks: Record<Mark, [mark: string, style: Style]> = {
   running: ['▸', 'cyan'],
   suspended: ['?', 'yellow'],
   completed: ['✓', 'green'],
+  partial: ['!', 'yellow'],
   unverified: ['■', 'yellow'],
   failed: ['✗', 'red'],
   cancelled: ['■', 'yellow'],

@@ -45,7 +45,7 @@ async function converse(
     const reply = await session.prompt(text, observer, context.signal);
     context.spend((usage = plus(usage, reply)));
     const output = { response: reply.text, data: null, ...usage, sessionId: session.id, denied };
-    if (reply.failure !== undefined) throw new EffectFailure(reply.failure, output);
+    if (reply.failure !== undefined) throw new EffectFailure(reply.failure, output, { setup: reply.setup });
     const { outputs, faults } = await readAnswer(reply.text, effect, session.directory);
     if (faults.length === 0) return { ...output, ...outputs };
     const mismatch = `does not fit the schema: ${faults.join('; ')}.`;
@@ -95,7 +95,8 @@ async function collectAgent(
     .using((server) => unlessAborted(collect(server), signal), signal)
     .catch(() => undefined);
   if (!reply) return undefined;
-  const { text, failure, ...usage } = reply;
+  const { text, failure, tokens, cost } = reply;
+  const usage = { tokens, cost };
   context.spend(usage);
   const { outputs, faults } = await readAnswer(text, effect, directory!);
   if (failure !== undefined || faults.length > 0) return undefined;

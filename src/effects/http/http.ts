@@ -104,10 +104,8 @@ export const http: EffectHandler<'http'> = {
     if (response.ok || effect.failOnError === false) return output;
     // All of it or none, since a secret that was cut in two would not be masked.
     const said = typeof output.text === 'string' && output.text.length <= LONGEST_BODY_QUOTED ? output.text.trim() : '';
-    throw new EffectFailure(
-      `The server answered ${status}${said ? `:\n${said}` : '.'}`,
-      output,
-      retryAfterOf(response.headers),
-    );
+    throw new EffectFailure(`The server answered ${status}${said ? `:\n${said}` : '.'}`, output, {
+      retryAfterMs: retryAfterOf(response.headers),
+    });
   },
 };

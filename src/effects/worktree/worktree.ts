@@ -7,7 +7,7 @@ import { messageOf } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { labelOf } from '../../model/run/keys.ts';
 import { withLock } from '../../system/folder-lock.ts';
-import { EffectFailure, type EffectContext } from '../context.ts';
+import { EffectFailure, isSetupFault, type EffectContext } from '../context.ts';
 import { openWorktree, removeIfWithin, removeBorrowedConfig } from './lifecycle.ts';
 import {
   branchFor,
@@ -64,7 +64,7 @@ async function failure(job: Job, error: unknown): Promise<unknown> {
   const output = error instanceof EffectFailure ? error.output : undefined;
   if (!changes.changed && !output) return error;
   const message = changes.changed ? `${messageOf(error)}\n${keptMessage(job)}` : messageOf(error);
-  return new EffectFailure(message, { ...output, ...changes });
+  return new EffectFailure(message, { ...output, ...changes }, { setup: isSetupFault(error) });
 }
 
 /**

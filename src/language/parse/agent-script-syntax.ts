@@ -1,11 +1,13 @@
 import { parse, type AnyNode, type Program } from 'acorn';
 import { full } from 'acorn-walk';
 import type { Span } from './source-document.ts';
+import { unknownOptions } from './unknown-options.ts';
 
 export interface ScriptFault extends Span {
   code: string;
   message: string;
   severity?: 'warning';
+  suggestion?: string;
 }
 
 const NO_IMPORT = 'A script cannot import. Write its helpers in the script, and leave files and programs to an agent.';
@@ -52,7 +54,7 @@ function faultOf(node: AnyNode): ScriptFault | undefined {
 export function parseAgentScript(text: string): { program?: Program; exports: AnyNode[]; faults: ScriptFault[] } {
   try {
     const program = parse(text, { ecmaVersion: 'latest', sourceType: 'module', allowReturnOutsideFunction: true });
-    const faults: ScriptFault[] = [];
+    const faults = unknownOptions(program);
     full(program, (node) => {
       const fault = faultOf(node);
       if (fault) faults.push(fault);

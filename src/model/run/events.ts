@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../json.ts';
 import type { DetailEvent } from './details.ts';
-import type { Key } from './keys.ts';
+import { parentOf, type Key } from './keys.ts';
 import type { Usage } from './usage.ts';
 
 export const runStatuses = ['pending', 'running', 'suspended', 'completed', 'failed', 'cancelled'] as const;
@@ -12,8 +12,14 @@ export function hasEnded(status: StepStatus): boolean {
   return status !== 'pending' && status !== 'running' && status !== 'suspended';
 }
 
-/** `retryAfterMs` is how long the other side has asked to be left alone. */
-export type Failure = { message: string; stack?: string; retryAfterMs?: number };
+export type Failure = {
+  message: string;
+  stack?: string;
+  /** How long the other side has asked to be left alone. */
+  retryAfterMs?: number;
+  /** It is a fault of set-up, such as a missing login or an unknown agent, which every other agent would meet too. */
+  setup?: true;
+};
 
 /** How one try, timer or question ended. A failure is data. */
 export type Outcome =
@@ -73,6 +79,8 @@ export type Report =
       output?: JsonObject;
       error?: string;
       reason?: string;
+      /** How many failures the run goes on past here: those within a completed step, or a failed step's own. */
+      failures?: number;
     }
   | { type: 'ended'; key: Key; status: EndStatus; result?: Key; error?: string; timedOut?: true };
 
@@ -95,6 +103,11 @@ type Operation =
   | { type: 'status'; status: 'running' | 'suspended'; idleMs?: number };
 
 export type RunEvent = Report | Operation;
+
+/** What an event adds to its run's count of failures. The steps at the top count for all that is within them. */
+export function failuresAddedBy(event: RunEvent): number {
+  return event.type === 'stepEnded' && event.failures && !parentOf(event.key) ? event.failures : 0;
+}
 
 /** Events that were committed together, at `at`. */
 export interface Batch {

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../json.ts';
 import type { Details } from './details.ts';
 import {
+  failuresAddedBy,
   hasEnded,
   type Batch,
   type Outcome,
@@ -35,6 +36,8 @@ export interface StepView {
   error?: string;
   /** Why it was skipped. */
   reason?: string;
+  /** How many failures it completed in spite of. */
+  failures?: number;
   tries: TryView[];
   /** When the wait, or the delay before the next try, is over. */
   until?: number;
@@ -53,6 +56,8 @@ export interface RunState {
   steps: Map<Key, StepView>;
   questions: Map<Key, OpenQuestion>;
   usage: Usage;
+  /** How many failures it went on past. */
+  failures?: number;
   result?: Json;
   error?: string;
   endedAt?: number;
@@ -103,7 +108,10 @@ function changeOf(state: RunState, step: StepView, event: StepEvent, at: number)
     }
     case 'stepEnded': {
       const output = assemble(event, (key) => outputAt(state, key));
-      return { status: event.status, endedAt: at, output, error: event.error, reason: event.reason };
+      const ending = { status: event.status, endedAt: at, output, error: event.error, reason: event.reason };
+      if (!event.failures) return ending;
+      if (failuresAddedBy(event)) state.failures = (state.failures ?? 0) + event.failures;
+      return event.status === 'completed' ? { ...ending, failures: event.failures } : ending;
     }
   }
 }

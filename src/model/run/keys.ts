@@ -129,6 +129,10 @@ export function turnKey(attempt: Key, number: number): Key {
   return `${attempt}#turn${number}`;
 }
 
+export function timerKey(attempt: Key, number: number): Key {
+  return `${attempt}#timer${number}`;
+}
+
 // What follows runs for every event, so it reads only as much of a key as it needs.
 
 /** Undefined for the key of a step or a try. */
@@ -176,6 +180,11 @@ export function isKey(name: string): boolean {
 /** Whether it is in an `onFailure` or `finally` list, at any depth. */
 export function isInCleanUp(key: Key): boolean {
   return key.split('/').some((text, index, all) => index < all.length - 1 && CLEAN_UP.includes(text));
+}
+
+/** Whether the step's list goes on when it fails, as clean-up and the calls of a script do. */
+export function isInTolerantList(key: Key): boolean {
+  return [...CLEAN_UP, CALLS].includes(key.split('/').at(-2)!);
 }
 
 export interface Parent {

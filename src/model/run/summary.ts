@@ -25,6 +25,8 @@ export interface RunAbout {
   pinned?: boolean;
   /** A person stopped a loop of it, so its goal is not verified, however the run ended. Set at the stop. */
   unverified?: boolean;
+  /** How many failures it went on past, if any. It grows as each step at the top ends. */
+  failures?: number;
 }
 
 /** What a list of runs shows. Times are milliseconds since 1970. */
@@ -83,6 +85,7 @@ export interface RunReport extends Omit<RunSummary, 'error'> {
       output: JsonObject | null;
       error: string | null;
       reason?: string;
+      failures?: number;
       reused?: true;
       pinned?: true;
     }
@@ -100,6 +103,7 @@ function stepReport(step: StepView | undefined): StepReport {
     error: step?.error ?? null,
     ...(step?.reason && { reason: step.reason }),
   };
+  if (step?.failures) report.failures = step.failures;
   for (const why of ['reused', 'pinned'] as const) if (step?.detail?.[why]) report[why] = true;
   return report;
 }
@@ -118,6 +122,7 @@ export function reportOf(record: RunRecord, state: RunState): RunReport {
     workflowId,
     ...rest,
     ...state.usage,
+    ...(state.failures && { failures: state.failures }),
     status: state.status,
     endedAt: state.endedAt,
     error: state.error ?? null,

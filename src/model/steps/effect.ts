@@ -19,8 +19,11 @@ interface SpecialRequests {
   /** `errexit` is the shell's option of that name, `set -e`. */
   shell: Fields<'shell', { command: Piece[] }> & { errexit?: boolean };
   http: Fields<'http', { url: Piece[]; body?: { pieces: Piece[] } | { value: Json } }>;
-  /** With `lenient`, a model or an effort that the user lacks is passed over, and a model's name may be short. */
-  agent: Fields<'agent'> & { lenient?: boolean; directory?: string };
+  /**
+   * `lenient` is for scripts, which may be written for another tool: a model's name may be short, an agent may be one of
+   * Claude Code's, and an effort that the model lacks is passed over. With `anyModel`, so is a model that the user lacks.
+   */
+  agent: Fields<'agent'> & { lenient?: boolean; anyModel?: boolean; directory?: string };
   /** `steps` holds the steps that the script waits for, less those that it plainly does not read. */
   eval: Fields<'eval'> & { inputs: JsonObject; steps: JsonObject };
   /** Records the workspace's files under a name, or takes over the record of that name from another run. */

@@ -45,6 +45,7 @@ export const merge = stepRecord(
     calls: none,
     quietOutputs: () => ({ merged: [], conflicts: [], skipped: [] }),
     body: null,
+    failuresIn: ({ conflicts, skipped }) => [conflicts, skipped].filter(Array.isArray).flat().length,
   },
 );
 

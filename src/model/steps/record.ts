@@ -91,6 +91,8 @@ export interface Traits<Step, Kind extends StepKind = StepKind> {
   defaultTimeoutMs?: number;
   /** Whether it, or a workflow that it calls, may fill the Problems panel. Left out, it never does. */
   givesProblems?(step: Step): boolean;
+  /** How many failures the outputs of a completed step tell of. Left out, none. */
+  failuresIn?(output: JsonObject): number;
   /** Checks the rules that tie one field to another. */
   check?(step: Step, refuse: (field: string, message: string) => void): void;
 }

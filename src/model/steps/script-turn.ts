@@ -8,7 +8,8 @@ export type Reply = { id: number; value: Json } | { id: number; error: string };
 /** What a script is given at its next turn. `spent` is for `budget`. */
 export type TurnInput = { replies: Reply[]; spent: number };
 
-export type ScriptStart = { source: string; args?: Json; total: number | null };
+/** A `tolerant` script has timers, and is told in its log of an option that is passed over. */
+export type ScriptStart = { source: string; args?: Json; total: number | null; tolerant?: boolean };
 
 /**
  * A script runs in turns: it is given replies, computes until it waits again, and says what it has called. That is a
@@ -24,8 +25,17 @@ export type ScriptTurn = {
   ms: number;
 };
 
+/** How a script ended. The counts are there only where they are above zero. */
+export type Returned = {
+  value: Json;
+  /** Failed calls whose errors `parallel` or `pipeline` turned into null. */
+  nulled?: number;
+  /** What went wrong besides failed calls: the script's own errors that were turned into null, and calls left unawaited. */
+  failures?: number;
+};
+
 /** `forgotten` says that the sandbox no longer has the script, which must be sent again from its start. */
-export type TurnOutput = { forgotten?: true; calls?: Call[]; returned?: { value: Json } };
+export type TurnOutput = { forgotten?: true; calls?: Call[]; returned?: Returned };
 
 /** How many calls of each kind a script may have under way. */
 export type Widths = { readers: number; writers: number; tools: number };

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { PlaybookView } from '../../app/playbooks/api.ts';
 import { formatProblem, isError, messageOf } from '../../model/errors.ts';
 import { formatUsage } from '../../model/run/usage.ts';
+import { failuresMark, statusOfRun } from '../../views/labels.ts';
 import type { Workspace } from '../engine/workspaces.ts';
 import { describeSource, isTriggered, triggerIcons } from '../triggers/labels.ts';
 import { formatTime } from '../ui/run-labels.ts';
@@ -11,9 +12,14 @@ type LacksOf = (workspace: Workspace, playbook: PlaybookView) => string[];
 
 function latestOf({ latestRun: run }: PlaybookView): PlaybookCard['latest'] {
   if (!run) return undefined;
-  const { runId, status, summary, error, hasChat } = run;
-  const about = [formatTime(run.startedAt), isTriggered(run) && describeSource(run), formatUsage(run)];
-  return { runId, status, summary, error, hasChat, about: about.filter(Boolean).join(' · ') };
+  const { runId, summary, error, hasChat } = run;
+  const about = [
+    failuresMark(run),
+    formatTime(run.startedAt),
+    isTriggered(run) && describeSource(run),
+    formatUsage(run),
+  ];
+  return { runId, status: statusOfRun(run), summary, error, hasChat, about: about.filter(Boolean).join(' · ') };
 }
 
 async function webhookOf({ app }: Workspace, { file, triggers }: PlaybookView): Promise<PlaybookCard['webhook']> {

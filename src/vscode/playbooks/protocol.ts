@@ -1,5 +1,5 @@
-import type { RunStatus } from '../../model/run/events.ts';
 import type { TriggerState } from '../../model/workflow/triggers.ts';
+import type { ShownStatus } from '../../views/labels.ts';
 
 export type PlaybookStatus = 'active' | 'paused' | 'disabled' | 'unready' | 'restricted' | 'archived';
 
@@ -26,7 +26,7 @@ export interface PlaybookCard extends PlaybookPlace {
   /** The secret never reaches the page: `example` has dots in its place. */
   webhook?: { url: string; example: string };
   hasSetupChat: boolean;
-  latest?: { runId: string; status: RunStatus; about: string; hasChat: boolean; summary?: string; error?: string };
+  latest?: { runId: string; status: ShownStatus; about: string; hasChat: boolean; summary?: string; error?: string };
 }
 
 export interface PlaybookList {

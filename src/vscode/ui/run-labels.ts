@@ -7,6 +7,7 @@ export const statusIcons: Record<ShownStatus, { icon: string; colour?: string }>
   running: { icon: 'loading~spin', colour: 'charts.blue' },
   suspended: { icon: 'debug-pause', colour: 'problemsWarningIcon.foreground' },
   completed: { icon: 'pass', colour: 'testing.iconPassed' },
+  partial: { icon: 'warning', colour: 'problemsWarningIcon.foreground' },
   unverified: { icon: 'unverified', colour: 'problemsWarningIcon.foreground' },
   failed: { icon: 'error', colour: 'testing.iconFailed' },
   cancelled: { icon: 'circle-slash', colour: 'descriptionForeground' },

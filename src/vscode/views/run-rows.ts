@@ -4,7 +4,7 @@ import { hasEnded } from '../../model/run/events.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { workflowIdOfLoop } from '../../model/steps/loop.ts';
-import { durationOf, marksOf, statusOfRun, statusWords } from '../../views/labels.ts';
+import { durationOf, failuresMark, marksOf, statusOfRun, statusWords } from '../../views/labels.ts';
 import type { RunTree } from '../../views/run-tree.ts';
 import { describeSource, isTriggered } from '../triggers/labels.ts';
 import { formatTime, statusIcons } from '../ui/run-labels.ts';
@@ -49,6 +49,7 @@ export function runRow(
         stranded && 'The process that ran it is gone. Resuming runs the steps that were cut off again.',
         ...questions.map(({ message }) => message),
         run.error,
+        run.failures && `It ${failuresMark(run, 'full')}.`,
         `Started ${formatTime(run.startedAt)} (${source})`,
         run.cluster && `On Temporal at ${run.cluster.address}${run.startedOn ? `, from ${run.startedOn}` : ''}`,
         ended && `Took ${durationOf(run)}`,
@@ -72,10 +73,16 @@ export function runRow(
 export function earlierRow(root: string, runs: RunSummary[], rowOf: (run: RunSummary) => Promise<Row>): Row {
   const { workflowId } = runs[0]!;
   const failed = runs.filter(({ status }) => status === 'failed').length;
+  const partial = runs.filter((run) => statusOfRun(run) === 'partial').length;
+  const counts = [
+    count(runs.length, 'earlier run'),
+    failed && `${failed} failed`,
+    partial && `${partial} with failures`,
+  ];
   return {
     id: `${root} ${workflowId} earlier`,
     label: workflowId,
-    description: `${count(runs.length, 'earlier run')}${failed > 0 ? ` · ${failed} failed` : ''}`,
+    description: counts.filter(Boolean).join(' · '),
     iconPath: icon('history'),
     collapsibleState: Collapsed,
     children: () => Promise.all(runs.map((run) => rowOf(run))),

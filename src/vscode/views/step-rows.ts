@@ -6,9 +6,17 @@ import { mainKey, parentOf, stepKeyOf, type Key } from '../../model/run/keys.ts'
 import type { RunSummary } from '../../model/run/summary.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { hasSession } from '../../views/has-session.ts';
-import { durationOf, givenAs, nameOf, statusOfStep, statusOfTry, statusWords } from '../../views/labels.ts';
+import {
+  durationOf,
+  failuresMark,
+  givenAs,
+  nameOf,
+  statusOfStep,
+  statusOfTry,
+  statusWords,
+} from '../../views/labels.ts';
 import { isLooping, loopPlanOf, roundsOf, roundWords } from '../../views/loop-view.ts';
-import { phasesOf, statusOfAll, countCalls, type Phase } from '../../views/phases.ts';
+import { phasesOf, rankedStatusOf, statusOfAll, countCalls, type Phase } from '../../views/phases.ts';
 import type { RunTree } from '../../views/run-tree.ts';
 import type { RunTarget } from '../services.ts';
 import { formatTime, statusIcons } from '../ui/run-labels.ts';
@@ -46,7 +54,7 @@ function stepRow(within: Run, step: StepView): Row {
   const question = run.questions.find((open) => stepKeyOf(open.key) === key);
   const given = givenAs(detail);
   const look = statusOfStep(step, steps);
-  const time = look === 'completed' || look === 'failed' ? durationOf(step) : statusWords[look];
+  const time = ['completed', 'partial', 'failed'].includes(look) ? durationOf(step) : statusWords[look];
   const plan = loopPlanOf(step);
   const round = plan && roundsOf(step, steps).at(-1);
   const items = detail?.total !== undefined && count(detail.total, 'item');
@@ -70,6 +78,7 @@ function stepRow(within: Run, step: StepView): Row {
     brief: question
       ? [firstLine(question.message)]
       : [
+          failuresMark(step),
           given ?? time,
           round && roundWords(round.number, plan),
           retried && `${tries.length} tries`,
@@ -104,11 +113,12 @@ function stepRow(within: Run, step: StepView): Row {
 function groupRow(within: Run, id: string, group: StepView[], areItems: boolean): Row {
   const status = statusOfAll(group);
   const look = statusIcons[status];
+  const word = status === 'partial' ? 'with failures' : statusWords[status].toLowerCase();
   const ends = [group[0]!, group.at(-1)!];
   return {
     id,
     label: areItems ? `Items ${ends.map(({ key }) => parentOf(key)!.item).join('–')}` : ends.map(nameOf).join(' … '),
-    description: `${group.filter((step) => step.status === status).length} ${statusWords[status].toLowerCase()}`,
+    description: `${group.filter((step) => rankedStatusOf(step) === status).length} ${word}`,
     iconPath: icon(look.icon, look.colour),
     collapsibleState: Collapsed,
     final: hasEnded(within.run.status),

@@ -16,7 +16,7 @@ import { notify, useCanvas } from '../../store.ts';
 import { boxContaining, pressingFirst, reveal, runTree, shownStatus, viewsOf } from '../follow.ts';
 import { InnerSteps } from '../inner-steps.tsx';
 import { useRun } from '../run-store.ts';
-import { StatusIcon } from '../status.tsx';
+import { Failures, StatusIcon } from '../status.tsx';
 import { Log } from './log.tsx';
 import { Outputs } from './outputs.tsx';
 
@@ -29,6 +29,7 @@ function Verdict({ view }: { view: StepView }): ReactNode {
     <p className="verdict">
       <StatusIcon status={shownStatus(view)} />
       <strong>{statusWords[shownStatus(view)]}</strong>
+      <Failures failures={view.failures} />
       <span className="muted">
         {[given || (view.status !== 'skipped' && durationOf(view)), until, formatUsage(runTree().usageOf(view.key))]
           .filter(Boolean)

@@ -14,6 +14,17 @@ export function providerFailure(model: string, status: number | undefined, messa
   return `The provider of ${model} ${what}: ${message.replace(/\.?$/, '.')}${status === 401 ? SIGN_IN : ''}`;
 }
 
+/** Providers do not agree on a status for a bad key, an empty account or an unknown model, so their words count too. */
+const SETUP_WORDS =
+  /api[ _-]?key|credit balance|(insufficient|out of|more) (credit|fund|balance)|insufficient.quota|exceeded your current quota|(unknown|invalid|no such) model|model.{0,80}(not.found|does not exist|not supported)/i;
+
+/** Whether a provider would refuse any other prompt in the same way. Some answer 403 to one that their filter flags. */
+export function isSetupRefusal(status: number | undefined, message: string): boolean {
+  if (status === 403) return !/moderation|flagged|content.(policy|filter)/i.test(message);
+  if (status === 429) return /credit|balance|insufficient.quota|exceeded your current quota/i.test(message);
+  return status === 401 || status === 402 || status === 404 || ((status ?? 400) < 500 && SETUP_WORDS.test(message));
+}
+
 /** Why a message that has no error, and ended for the reason `finish`, is still no whole answer. */
 export function failureAt(finish: string | undefined, text: string): string | undefined {
   if (finish === 'length') return CUT_OFF;

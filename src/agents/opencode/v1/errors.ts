@@ -1,6 +1,6 @@
 import type { AssistantMessage } from '@opencode-ai/sdk/v2/client';
 import { BatonError, messageOf } from '../../../model/errors.ts';
-import { CUT_OFF, providerFailure, REFUSED, SIGN_IN, STOPPED } from '../common/messages.ts';
+import { CUT_OFF, isSetupRefusal, providerFailure, REFUSED, SIGN_IN, STOPPED } from '../common/messages.ts';
 
 interface ErrorBody {
   name?: string;
@@ -20,12 +20,22 @@ export async function dataOf<Data>(call: Promise<{ data?: Data; error?: unknown 
   const { data, error } = await call;
   if (error === undefined) return data as Data;
   throw new BatonError(
-    'opencode-request',
+    (error as ErrorBody).name?.startsWith('Config') ? 'opencode-config' : 'opencode-request',
     error instanceof Error ? `OpenCode did not answer: ${messageOf(error)}` : describeBody(error as ErrorBody),
   );
 }
 
-export function describeSessionError(error: NonNullable<AssistantMessage['error']>, model = 'the model'): string {
+type SessionError = NonNullable<AssistantMessage['error']>;
+
+export function isSetupError(error: SessionError | undefined): boolean {
+  if (error?.name === 'APIError') return isSetupRefusal(error.data.statusCode, error.data.message);
+  return (
+    error?.name === 'ProviderAuthError' ||
+    (error?.name === 'UnknownError' && isSetupRefusal(undefined, error.data.message))
+  );
+}
+
+export function describeSessionError(error: SessionError, model = 'the model'): string {
   switch (error.name) {
     case 'APIError':
       return providerFailure(model, error.data.statusCode, error.data.message);

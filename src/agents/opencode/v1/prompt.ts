@@ -2,7 +2,7 @@ import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
 import { messageOf } from '../../../model/errors.ts';
 import type { Observer, AgentReply } from '../../backend.ts';
 import { GRACE_MS } from '../common/messages.ts';
-import { dataOf, describeSessionError } from './errors.ts';
+import { dataOf, describeSessionError, isSetupError } from './errors.ts';
 import type { EventFeed, ServerEvent } from './event-feed.ts';
 import { requestRelay } from './relay.ts';
 import { Transcript } from './transcript.ts';
@@ -28,6 +28,7 @@ export function runPrompt(
   const relay = requestRelay(client, observer);
   let state: 'sent' | 'working' | 'idle' = 'sent';
   let reported: string | undefined;
+  let setup = false;
   let grace: NodeJS.Timeout | undefined;
   let aborting: Promise<unknown> | undefined;
 
@@ -39,6 +40,7 @@ export function runPrompt(
       const reply = transcript.reply(
         failure ?? (transcript.last?.finish || transcript.last?.error ? undefined : reported),
       );
+      reply.setup ||= setup;
       resolve(aborting ? aborting.then(() => reply) : reply);
     }
 
@@ -64,6 +66,7 @@ export function runPrompt(
         } else if (state === 'working') state = 'idle';
       } else if (event.type === 'session.error' && event.properties.sessionID === sessionID) {
         reported ??= event.properties.error && describeSessionError(event.properties.error);
+        setup ||= isSetupError(event.properties.error);
         // A prompt that never began is followed by no other event.
         if (state === 'sent') state = 'idle';
       }

@@ -2,7 +2,7 @@ import type { AssistantMessage, Part } from '@opencode-ai/sdk/v2/client';
 import { NO_USAGE, plus, type Usage } from '../../../model/run/usage.ts';
 import type { Progress, AgentReply } from '../../backend.ts';
 import { failureAt, subjectOf, usageOf } from '../common/messages.ts';
-import { describeSessionError } from './errors.ts';
+import { describeSessionError, isSetupError } from './errors.ts';
 import type { ServerEvent } from './event-feed.ts';
 
 function failureOf(message: AssistantMessage, text: string): string | undefined {
@@ -59,7 +59,7 @@ export class Transcript {
       .join('\n')
       .trim();
     failure ??= this.last ? failureOf(this.last, text) : 'OpenCode gave no answer.';
-    return { text, ...totalOf(this.#messages.values()), failure };
+    return { text, ...totalOf(this.#messages.values()), failure, setup: isSetupError(this.last?.error) };
   }
 
   #addPart(part: Part): void {

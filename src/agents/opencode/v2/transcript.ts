@@ -1,8 +1,24 @@
 import type { OpenCodeEvent, SessionStructuredError } from '@opencode/client';
 import { NO_USAGE, plus } from '../../../model/run/usage.ts';
 import type { Progress, AgentReply } from '../../backend.ts';
-import { CUT_OFF, failureAt, providerFailure, REFUSED, STOPPED, subjectOf, usageOf } from '../common/messages.ts';
+import {
+  CUT_OFF,
+  failureAt,
+  isSetupRefusal,
+  providerFailure,
+  REFUSED,
+  STOPPED,
+  subjectOf,
+  usageOf,
+} from '../common/messages.ts';
 import { nameOf } from './roster.ts';
+
+/** OpenCode's own names for a model that it cannot reach, and for an account that has run out. */
+const SETUP_ERRORS = /^provider\.(no-route|quota|[a-z-]*budget-limit)$/;
+
+function isSetupError({ type, status, message }: SessionStructuredError): boolean {
+  return SETUP_ERRORS.test(type) || (type === 'provider.auth' && !status) || isSetupRefusal(status, message);
+}
 
 function describeError({ type, message, status }: SessionStructuredError, model = 'the model'): string {
   if (type === 'provider.content-filter') return REFUSED;
@@ -19,6 +35,7 @@ export class Transcript {
   #model: string | undefined;
   #finish: string | undefined;
   #failure: string | undefined;
+  #setup = false;
   #usage = NO_USAGE;
 
   constructor(sessionId: string, report: (event: Progress) => void) {
@@ -51,7 +68,7 @@ export class Transcript {
   /** `failure` is a reason from outside the session, and comes before its own. */
   reply(failure = this.#failure): AgentReply {
     const text = this.#texts.join('\n').trim();
-    return { text, ...this.#usage, failure: failure ?? failureAt(this.#finish, text) };
+    return { text, ...this.#usage, failure: failure ?? failureAt(this.#finish, text), setup: this.#setup };
   }
 
   #addOwn({ type, data }: OpenCodeEvent): void {
@@ -69,6 +86,7 @@ export class Transcript {
       if (data.finish === 'length') this.#failure = CUT_OFF;
     } else if (type === 'session.execution.failed') {
       this.#failure ??= describeError(data.error, this.#model);
+      this.#setup = isSetupError(data.error);
     } else if (type === 'session.execution.interrupted') {
       this.#failure ??= STOPPED;
     }

@@ -16,7 +16,8 @@ export type Changes = { diff?: Json; files?: Json; digest?: string };
 
 function failure({ id }: Phase, { result }: PhaseResult): LoopEnd {
   const reason = result.status === 'failed' ? result.error.message : 'It was skipped.';
-  return new LoopEnd({ status: 'failed', error: { message: `Phase "${id}" failed: ${reason}` } });
+  const setup = result.status === 'failed' ? result.error.setup : undefined;
+  return new LoopEnd({ status: 'failed', error: { message: `Phase "${id}" failed: ${reason}`, setup } });
 }
 
 /** Returns what fell short, if anything did. A phase that got no answer at all ends the loop: another round would not help. */

@@ -2,12 +2,8 @@ import { BatonError, offer } from '../../../model/errors.ts';
 import { isNumber } from '../../../model/exact-number.ts';
 import { asText, isObject, type Json, type JsonObject } from '../../../model/json.ts';
 import type { Step } from '../../../model/steps/registry.ts';
+import { AGENT_OPTIONS as KINDS } from '../../../model/steps/script-options.ts';
 import type { ScriptCall } from './calls.ts';
-
-const KINDS: Record<string, string> = {
-  ...{ label: 'string', phase: 'string', model: 'string', effort: 'string', agent: 'string', agentType: 'string' },
-  ...{ isolation: 'string', schema: 'object', write: 'boolean', worktree: 'boolean' },
-};
 
 export interface AgentOptions {
   label?: string;
@@ -22,9 +18,10 @@ export interface AgentOptions {
   worktree?: boolean;
 }
 
-export function agentOptions(given: Json | undefined): AgentOptions {
+export function agentOptions(given: Json | undefined, tolerant: boolean): AgentOptions {
   if (!isObject(given ?? {})) throw new BatonError('bad-call', 'The options must be an object.');
   const entries = Object.entries((given ?? {}) as JsonObject).flatMap(([name, value]): [string, Json][] => {
+    if (!Object.hasOwn(KINDS, name) && tolerant) return [];
     if (!Object.hasOwn(KINDS, name))
       throw new BatonError('bad-call', `There is no option "${name}".${offer(name, Object.keys(KINDS))}`);
     if (value === null) return [];

@@ -9,6 +9,8 @@ import type { Step, StepType } from '../../../model/steps/registry.ts';
 import type { Widths } from '../../../model/steps/script-turn.ts';
 import { describeFailure, halt, inNewScope, isHalted, type Attempt } from '../../frame.ts';
 import { literalStep } from '../../literal-step.ts';
+import { since } from '../../revision.ts';
+import { SetupFault, Tally } from './tally.ts';
 
 /** A call as a step. `label` and `phase` are only for people, so changing them does not make it another call. */
 export interface ScriptCall {
@@ -29,6 +31,9 @@ export class Calls {
   /** Grows whenever a call starts or ends, or time passes. */
   progress = 0;
   readonly step: Step<'script'>;
+  readonly tally = new Tally();
+  /** Whether an option that is not known is passed over. */
+  readonly tolerant: boolean;
   private readonly attempt: Attempt<Step<'script'>>;
   private readonly pools: Record<string, LimitFunction>;
   private readonly occurrences = new Map<string, number>();
@@ -38,6 +43,7 @@ export class Calls {
 
   constructor(attempt: Attempt<Step<'script'>>) {
     [this.attempt, this.step] = [attempt, attempt.step];
+    this.tolerant = attempt.frame.run.revision >= since.timersAndOtherOptions;
     this.pools = mapValues({ ...attempt.frame.run.widths, merges: 1 }, (width) =>
       pLimit(Math.max(1, Math.floor(width))),
     );
@@ -83,10 +89,13 @@ export class Calls {
       const output = run.outputs.get(key);
       this.progress++;
       if (run.presets?.planning && run.fresh.has(key)) throw new Unforeseen();
+      this.tally.add(type, result);
       if (result.status === 'completed') return { output: output! };
       // Every agent after this one would give null too, and the script would act on those.
       const bound = frame.budgets.map(boundReached).find(Boolean);
       if (bound) throw new BatonError('over-budget', bound);
+      if (result.status === 'failed' && result.error.setup && run.revision >= since.scriptsFailOpenly)
+        throw new SetupFault(describeFailure(result.error));
       return { output, error: result.status === 'failed' ? describeFailure(result.error) : `It was ${result.status}.` };
     };
     this.cancels.add(cancel);

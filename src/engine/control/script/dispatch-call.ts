@@ -25,7 +25,7 @@ async function resultOf({ calls }: CallContext, call: ScriptCall): Promise<Json>
 }
 
 async function agent({ args: [prompt, given], phase }: Call, { calls }: CallContext): Promise<Json> {
-  const options = agentOptions(given);
+  const options = agentOptions(given, calls.tolerant);
   const call = agentWork(calls.step, prompt, options, phase);
   const seq = options.write ? calls.nextWriter() : 0;
   const { output, error } = await calls.start(call).ended;

@@ -35,7 +35,7 @@ export class Sessions {
     const { prompt, ...rest } = isObject(given) ? given : { prompt: given };
     const session: Session = {
       id: `session-${this.all.size + 1}`,
-      options: agentOptions(rest),
+      options: agentOptions(rest, this.calls.tolerant),
       busy: 0,
       idle: Promise.resolve(),
     };
@@ -62,7 +62,7 @@ export class Sessions {
     return statusOf(session);
   }
 
-  /** A script has no timers, so one that asks in a loop is slowed down here. */
+  /** A script that asks in a loop, with no timer of its own, is slowed down here. */
   async status(which: Json | undefined): Promise<Json> {
     const session = this.find(which);
     if (session.polled && session.busy > 0) await this.calls.pause(POLL_MS, session.idle);

@@ -22,6 +22,7 @@ import './styles/step-detail.css';
 import './styles/inspector.css';
 import './styles/form.css';
 import './styles/run.css';
+import './styles/samples.css';
 import './styles/markdown.css';
 
 function show(wanted: Focus): void {

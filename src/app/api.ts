@@ -13,6 +13,7 @@ import type { TriggerState, TriggerView, WebhookAddress } from '../model/workflo
 import type { Input, Workflow } from '../model/workflow/workflow.ts';
 import type { LoopStatus } from '../views/loop-status.ts';
 import type { Peek } from '../views/output-page.ts';
+import type { Preview, PreviewQuery, Sample, SampleQuery, SampleSource } from '../views/samples.ts';
 import type { PlaybookMethods } from './playbooks/api.ts';
 
 /** A file in a workflow folder. It can run when none of its problems is an error. */
@@ -157,6 +158,10 @@ export interface App extends PlaybookMethods {
   step(runId: string, step: string): Promise<StepView | undefined>;
   /** One level of a step's output at `path`, with entries from `from` on. */
   peek(runId: string, step: string, path: Path, from: number): Promise<Peek | undefined>;
+  /** The members of a value that a template can name, from pins and runs. */
+  samples(source: SampleSource, query: SampleQuery): Promise<Sample[]>;
+  /** What a field with templates comes to, with the values of pins and runs. */
+  preview(source: SampleSource, query: PreviewQuery): Promise<Preview>;
   /** At most 256 kB of a try's log, from a byte offset. A negative offset counts from the end. */
   log(runId: string, tryKey: Key, from: number): Promise<LogChunk>;
 

@@ -5,6 +5,7 @@ import { playbookMethods } from './playbooks/methods.ts';
 import { promised } from './promised.ts';
 import { runMethods } from './runs/methods.ts';
 import { startMethods } from './runs/start-methods.ts';
+import { sampleMethods } from './samples/methods.ts';
 import { openWorkspace, type AppOptions } from './workspace.ts';
 
 /** Opens a workspace. It writes nothing there until a run starts or a script is kept. */
@@ -18,6 +19,7 @@ export const openApp = promised((options: AppOptions): App => {
     ...workflowMethods(workspace),
     ...startMethods(workspace),
     ...runMethods(workspace),
+    ...sampleMethods(workspace),
     ...loopMethods(workspace),
     ...{ trust, watch, close },
   };

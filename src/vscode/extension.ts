@@ -10,6 +10,7 @@ import { registerCommands } from './commands/register-commands.ts';
 import { ACTIVE } from './commands/run-commands.ts';
 import { Listing } from './engine/listing.ts';
 import { Workspaces } from './engine/workspaces.ts';
+import { registerFieldEditors } from './fields/field-editors.ts';
 import { registerInbox } from './inbox/inbox-view.ts';
 import { registerQuestionNotices } from './inbox/question-notices.ts';
 import { registerDraftViews } from './playbooks/draft-views.ts';
@@ -65,6 +66,7 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     registerDiagnostics(services),
     registerText(services),
     registerPinFiles(services),
+    registerFieldEditors(services),
     registerVersions(services),
     registerAgentTools(services),
     keepConsentsOnSave(services),

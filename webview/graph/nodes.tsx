@@ -14,6 +14,7 @@ import { Progress } from '../run/progress.tsx';
 import { pinOf, usePins } from '../run/rerun.ts';
 import { useRun, useStepView } from '../run/run-store.ts';
 import { Failures, Spent, StatusIcon } from '../run/status.tsx';
+import { isTemplateLine, ValuedLine } from '../samples/valued-line.tsx';
 import { useCanvas, type BoxNode } from '../store.ts';
 import { LANE_TITLES, sideOf } from './flow-elements.ts';
 import { addInside } from './gestures.ts';
@@ -87,9 +88,13 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
             {view && <StatusIcon status={shownStatus(view)} />}
           </div>
           <div className="card-foot">
-            <div className="card-line" title={line}>
-              {line}
-            </div>
+            {following && line === written && isTemplateLine(box, line) ? (
+              <ValuedLine key={runId} box={box} line={line} />
+            ) : (
+              <div className="card-line" title={line}>
+                {line}
+              </div>
+            )}
             {view && total !== undefined && <Progress boxId={box.id} view={view} total={total} />}
             <Failures failures={view?.failures} />
             {spent && <Spent usage={spent} />}

@@ -7,7 +7,7 @@ import { describeFailure, halt, inNewScope, isHalted, type Attempt, type Result 
 import { since } from '../revision.ts';
 
 /** Empty text is what a skipped step, or a search that found nothing, gives. */
-function listOf(items: Json): Json[] {
+export function listOf(items: Json): Json[] {
   const list = typeof items === 'string' ? parseJson(items.trim() || '[]') : items;
   if (Array.isArray(list)) return list;
   const found = typeof items === 'string' ? 'other text' : 'not a list';

@@ -1,4 +1,5 @@
-import { complete, needsOffer } from './completions.ts';
+import { complete, needsOffer, samplesWanted } from './completions.ts';
+import { completeField, readField, writeField } from './step-field.ts';
 import { hover } from './hover.ts';
 import { namedAt, rename, renameSpan } from './navigation.ts';
 import { outline } from './outline.ts';
@@ -8,6 +9,19 @@ import { quickFixes } from './quick-fixes.ts';
  * The language service. Each function takes the text and its format first, and only plain data, so that it can be
  * called across threads.
  */
-export const assistant = { complete, needsOffer, hover, namedAt, rename, renameSpan, outline, quickFixes };
+export const assistant = {
+  complete,
+  needsOffer,
+  samplesWanted,
+  readField,
+  writeField,
+  completeField,
+  hover,
+  namedAt,
+  rename,
+  renameSpan,
+  outline,
+  quickFixes,
+};
 
 export type Assistant = typeof assistant;

@@ -5,6 +5,7 @@ import type { Field } from '../../model/steps/fields.ts';
 import { idOf, recordOf } from '../../model/steps/registry.ts';
 import { afterOf } from '../../model/workflow/graph.ts';
 import { isPlaybook } from '../../model/workflow/playbook.ts';
+import type { Sample, SampleQuery } from '../../views/samples.ts';
 import { allIds } from '../edit/step-lists.ts';
 import type { Format } from '../parse/parse-document.ts';
 import type { Span } from '../parse/source-document.ts';
@@ -22,7 +23,7 @@ import {
 import { isOffered, offeredFor } from './offered-names.ts';
 import { awaitable, levelsAt } from './scope.ts';
 import { stepSnippets } from './step-snippets.ts';
-import { templateCompletions } from './template-completions.ts';
+import { templateCompletions, type TemplateCompletions } from './template-completions.ts';
 import { membersOf, stepDetail } from './template-members.ts';
 
 export interface Choice {
@@ -34,6 +35,8 @@ export interface Choice {
 export interface Completion extends Choice, Span {
   kind: 'key' | 'value' | 'name' | 'snippet';
   insert: string;
+  /** A real value of the name. */
+  sample?: Sample;
   /** Accepting it should open the next completions. */
   more?: boolean;
 }
@@ -43,6 +46,8 @@ export interface CompletionOptions {
   choices?: Record<string, Choice[]>;
   /** OpenCode's agents, models and tools. It is read only for a field that names one of them. */
   offer?: AgentOffer;
+  /** The answer to the query that `samplesWanted` gave. */
+  samples?: Sample[];
   /** Another service offers keys and fixed values from the JSON Schema. */
   schemaServed?: boolean;
 }
@@ -152,10 +157,15 @@ function snippets({ tree, node, format, onKey, start, end }: Caret, dash = ''): 
   }));
 }
 
-function templates({ tree, node, onKey, end }: Caret): Completion[] | undefined {
+function inTemplate({ tree, node, onKey, end }: Caret, samples?: Sample[]): TemplateCompletions | undefined {
   const { step, owner } = placeAt(tree.workflow, node.path);
   if (onKey || !step || !owner?.template || node.children.length > 0) return undefined;
-  const found = templateCompletions(tree.workflow, step, spelling(tree.text, { start: node.start, end }));
+  return templateCompletions(tree.workflow, step, spelling(tree.text, { start: node.start, end }), samples);
+}
+
+function templates(caret: Caret, { samples }: CompletionOptions): Completion[] | undefined {
+  const { tree, node, end } = caret;
+  const found = inTemplate(caret, samples);
   const isRoot = !/[.\]]/.test(tree.text.charAt(end - (found?.replace ?? 0) - 1));
   return found?.items
     .filter(({ label }) => !label.endsWith(FILLER) || !tree.text.endsWith(label, end + 1))
@@ -166,11 +176,16 @@ function templates({ tree, node, onKey, end }: Caret): Completion[] | undefined 
     });
 }
 
+function wordBefore(text: string, offset: number): Span {
+  const before = text.slice(Math.max(0, offset - 200), offset);
+  return { start: offset - /[\p{L}\p{N}_$./-]*$/u.exec(before)![0].length, end: offset };
+}
+
 /** The completions at an offset. The text may have syntax errors. */
 export function complete(text: string, format: Format, offset: number, options: CompletionOptions = {}): Completion[] {
   const line = lineAt(text, offset);
-  const [before, after] = [text.slice(line.start, offset), text.slice(offset, line.end)];
-  const word = { start: offset - /[\p{L}\p{N}_$./-]*$/u.exec(before.slice(-200))![0].length, end: offset };
+  const after = text.slice(offset, line.end);
+  const word = wordBefore(text, offset);
   const [head, typed, tail] = [text.slice(0, word.start), text.slice(word.start, offset), text.slice(offset)];
   const lead = head.slice(line.start);
   const read = (middle: string, shift = 0): Caret => caretIn(head + middle + tail, format, word, offset + shift);
@@ -180,8 +195,8 @@ export function complete(text: string, format: Format, offset: number, options: 
   const unquoted = format === 'json' && lead.replace(/\\./g, '').split('"').length % 2 === 1;
   const caret = read(unquoted ? `"${typed}"` : typed + FILLER + (alone ? ':' : ''));
   const { tree, node, onKey } = caret;
-  const inTemplate = unquoted ? undefined : templates(caret);
-  if (inTemplate) return inTemplate;
+  const paths = unquoted ? undefined : templates(caret, options);
+  if (paths) return paths;
   if (!onKey) {
     if (node.kind !== 'scalar') return alone ? snippets(read(`- ${typed}${FILLER}:`, 2), '- ') : [];
     return [...values(caret, node.path, options), ...(unquoted && node.start === word.start ? snippets(caret) : [])];
@@ -195,6 +210,13 @@ export function complete(text: string, format: Format, offset: number, options: 
     ...(alone ? snippets(caret) : []),
     ...(alone && !dashed ? snippets(read(`- ${typed}${FILLER}:`, 2), '- ') : []),
   ];
+}
+
+/** What to ask for the `samples` of completion at an offset. */
+export function samplesWanted(text: string, format: Format, offset: number): SampleQuery | undefined {
+  if (!text.slice(lineAt(text, offset).start, offset).includes('{{')) return undefined;
+  const mended = text.slice(0, offset) + FILLER + text.slice(offset);
+  return inTemplate(caretIn(mended, format, wordBefore(text, offset), offset))?.query;
 }
 
 /** Whether completion at an offset would read the `offer`, for which OpenCode must be started. */

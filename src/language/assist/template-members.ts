@@ -60,9 +60,23 @@ function inputsAt(workflow: Json, path: Path): Members {
 }
 
 function fieldsIn(schema: Json | undefined, [name, ...rest]: string[]): Members {
-  const fields = member(schema, 'properties');
-  if (name !== undefined) return fieldsIn(member(fields, name), rest);
+  const [fields, items] = [member(schema, 'properties'), member(schema, 'items')];
+  if (name !== undefined) return fieldsIn(/^(\d+|\*)$/.test(name) && items ? items : member(fields, name), rest);
+  if (isObject(items)) return [['0', valueDetail(items)]];
   return entriesOf(fields).map(([field, value]) => [field, valueDetail(value)]);
+}
+
+/** A loop gives the answer of each phase, which has the shape of its contract. */
+function answersIn(phases: Json | undefined, [id, ...rest]: string[]): Members {
+  const all = Array.isArray(phases) ? phases : [];
+  if (id === undefined) return all.map((phase) => [idOf(phase), asText(member(phase, 'name') ?? '')]);
+  return fieldsIn(
+    member(
+      all.find((phase) => idOf(phase) === id),
+      'contract',
+    ),
+    rest,
+  );
 }
 
 function outputsIn(step: unknown, [output, ...rest]: string[]): Members {
@@ -74,6 +88,8 @@ function outputsIn(step: unknown, [output, ...rest]: string[]): Members {
     const plain: JsonObject = { approved: { type: 'boolean', description: 'Whether it was approved.' } };
     return fieldsIn(answerSchema(isObject(schema) ? schema : plain), rest);
   }
+  if (output === 'data') return fieldsIn(member(step, 'schema'), rest);
+  if (output === 'phases') return answersIn(member(step, 'phases'), rest);
   if (output !== 'results' || rest.length === 0) return [];
   const [, id, ...within] = rest;
   const inner = innerSteps(step);

@@ -25,6 +25,7 @@ export function segmentsIn(expression: string): Segment[] {
     const end = start + token.length;
     if (token === '[') outer.push([...names, '*']);
     else if (token === ']') names = outer.pop() ?? ['*'];
+    else if (/^\d+$/.test(token) && before === '[' && after === ']') outer.push([...outer.pop()!.slice(0, -1), token]);
     else if (isPlainName(token))
       segments.push({ names: (names = [...(before === '.' ? names : []), token]), start, end });
     else if (token.length > 1 && before === '[' && after === ']') {

@@ -31,7 +31,7 @@ const onMissing: Record<FieldMode, OnMissing> = {
   url: refuse,
 };
 
-function fill(placeholder: Placeholder, text: string, values: Values, mode: FieldMode): Json {
+export function fill(placeholder: Placeholder, text: string, values: Values, mode: FieldMode): Json {
   const seen = mode === 'outputs' ? { ...values, allowsOversize: true } : values;
   const value = valueOf(placeholder.expression, seen, onMissing[mode]);
   if (value !== null || onMissing[mode] !== refuse) return value;

@@ -11,6 +11,7 @@ import { editOf } from '../text/workflow-text.ts';
 import { connectPage } from '../ui/webview.ts';
 import { codeSnapshots, loopSnapshot } from './code-snapshots.ts';
 import { exportCalls } from './export-calls.ts';
+import { fieldCalls } from './field-calls.ts';
 import { findingCalls } from './finding-calls.ts';
 import { entryOf, runAt } from './past-runs.ts';
 import type { CanvasHost, CanvasPage, Focus, Snapshot } from './protocol.ts';
@@ -51,6 +52,7 @@ export class CanvasPanel implements vscode.Disposable {
     });
     const host: CanvasHost = {
       ...exportCalls(document.uri),
+      ...fieldCalls(document.uri, () => workspaceOf(document.uri, workspaces).app),
       ...findingCalls(() => workspaceOf(document.uri, workspaces)),
       ...runCalls(document.uri, workspaces),
       ...viewCalls(document, () => workspaceOf(document.uri, workspaces).app),

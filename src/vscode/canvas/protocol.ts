@@ -12,7 +12,9 @@ import type { CodeProblem } from '../../model/steps/code-problems.ts';
 import type { Phase } from '../../model/steps/loop.ts';
 import type { AnswerField } from '../../model/workflow/answer-schema.ts';
 import type { Peek } from '../../views/output-page.ts';
+import type { Preview, PreviewQuery, Sample, SampleQuery, SampleSource } from '../../views/samples.ts';
 import type { Needs } from '../../views/timeline.ts';
+import type { OpenField } from '../fields/field-uri.ts';
 
 /** The document at one version. VS Code's text has no BOM, so offsets into it are the document's own. */
 export interface Snapshot {
@@ -103,6 +105,10 @@ export interface CanvasHost extends ViewCalls {
   showText(at: { offset?: number }): Promise<void>;
   /** Marks a step in the text beside the canvas. Where the canvas `leads`, the cursor goes there too. */
   markText(at: { span?: Span; leads: boolean }): void;
+  /** Opens a field in an editor beside the canvas. */
+  openField(field: OpenField): Promise<void>;
+  samples(source: SampleSource, query: SampleQuery): Promise<Sample[]>;
+  preview(source: SampleSource, query: PreviewQuery): Promise<Preview>;
   chooseExport(): Promise<ExportFormat | undefined>;
   exported(format: ExportFormat, text: string): Promise<void>;
   /** Consents to a definition in code. */

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { messageOf } from '../../model/errors.ts';
 import { parseJsonOrThrow, stringifyJson, type JsonObject } from '../../model/json.ts';
 import type { Services } from '../services.ts';
+import { registerTextFiles } from '../ui/text-files.ts';
 import { workspaceOf } from './run-commands.ts';
 
 const SCHEME = 'baton-pin';
@@ -17,52 +18,30 @@ export function pinUri(pin: Pin): vscode.Uri {
   return vscode.Uri.from({ scheme: SCHEME, path, query: JSON.stringify(pin) });
 }
 
-function parse(content: Uint8Array): JsonObject {
+function parse(text: string): JsonObject {
   try {
-    return parseJsonOrThrow(new TextDecoder().decode(content)) as JsonObject;
+    return parseJsonOrThrow(text) as JsonObject;
   } catch (error) {
     throw new vscode.FileSystemError(`A pinned output must be JSON. ${messageOf(error)}`);
   }
 }
 
-function refuse(): never {
-  throw vscode.FileSystemError.NoPermissions('Use "Baton: Unpin Output" to remove a pin.');
-}
-
 /** Shows a pin as a JSON file, and saving it pins. A step with no pin starts from its output in the latest run. */
 export function registerPinFiles(services: Services): vscode.Disposable {
-  async function readFile(uri: vscode.Uri): Promise<Uint8Array> {
+  async function read(uri: vscode.Uri): Promise<string> {
     const pin = JSON.parse(uri.query) as Pin;
     const { app } = workspaceOf(services, pin);
     let output = new Map(Object.entries(await app.pins(pin.workflowId))).get(pin.step);
     const [latest] = output ? [] : await app.runs({ workflowId: pin.workflowId, limit: 1 });
     // The step may be new since that run.
     if (latest) output = (await app.step(latest.runId, pin.step).catch(() => undefined))?.output;
-    return Buffer.from(`${stringifyJson(output ?? {}, 2)}\n`);
+    return `${stringifyJson(output ?? {}, 2)}\n`;
   }
 
-  return vscode.workspace.registerFileSystemProvider(
-    SCHEME,
-    {
-      readFile,
-      async writeFile(uri, content) {
-        const pin = JSON.parse(uri.query) as Pin;
-        await workspaceOf(services, pin).app.pin(pin.workflowId, pin.step, parse(content));
-      },
-      // The editor reads a file again only if its time has changed, and sees a conflict only if its size has too.
-      stat: ({ path }) => ({
-        type: vscode.FileType[path === '/' ? 'Directory' : 'File'],
-        ctime: 0,
-        mtime: Date.now(),
-        size: 0,
-      }),
-      onDidChangeFile: new vscode.EventEmitter<vscode.FileChangeEvent[]>().event,
-      watch: () => vscode.Disposable.from(),
-      readDirectory: () => [],
-      createDirectory: refuse,
-      delete: refuse,
-      rename: refuse,
-    },
-    { isCaseSensitive: true },
-  );
+  async function write(uri: vscode.Uri, text: string): Promise<void> {
+    const pin = JSON.parse(uri.query) as Pin;
+    await workspaceOf(services, pin).app.pin(pin.workflowId, pin.step, parse(text));
+  }
+
+  return registerTextFiles(SCHEME, { read, write, refusal: 'Use "Baton: Unpin Output" to remove a pin.' });
 }

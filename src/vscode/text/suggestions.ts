@@ -3,7 +3,7 @@ import type { Completion, CompletionOptions } from '../../language/assist/comple
 import { count } from '../../model/format.ts';
 import { offerIn } from '../agent-offer.ts';
 import type { Services } from '../services.ts';
-import { rangeIn, workflowText, type WorkflowText } from './workflow-text.ts';
+import { rangeIn, samplesIn, workflowText, type WorkflowText } from './workflow-text.ts';
 
 const { Property, EnumMember, Variable, Snippet } = vscode.CompletionItemKind;
 const KINDS = { key: Property, value: EnumMember, name: Variable, snippet: Snippet };
@@ -21,14 +21,14 @@ function optionsFor({ format, entry, others }: WorkflowText): CompletionOptions 
   return { choices: { workflow }, schemaServed };
 }
 
-function itemOf(document: vscode.TextDocument, completion: Completion, index: number): vscode.CompletionItem {
-  const { label, kind, insert, more } = completion;
+export function itemOf(document: vscode.TextDocument, completion: Completion, index: number): vscode.CompletionItem {
+  const { label, kind, insert, more, sample } = completion;
   const detail = kind === 'key' ? completion.detail.replaceAll('`', '') : completion.detail;
   const range = rangeIn(document, completion);
   return {
-    label: { label, description: detail },
+    label: { label, description: sample?.text ?? detail },
     kind: KINDS[kind],
-    documentation: detail,
+    documentation: [detail, sample?.text].filter(Boolean).join('\n\n'),
     insertText: kind === 'snippet' ? new vscode.SnippetString(insert) : insert,
     keepWhitespace: true,
     range,
@@ -46,7 +46,8 @@ export function suggestions(services: Services): vscode.CompletionItemProvider &
       const offset = document.offsetAt(position);
       const text = await workflowText(services, document);
       if (!text) return undefined;
-      let completions = await text.ask('complete', offset, optionsFor(text));
+      const samples = await samplesIn(text, await text.ask('samplesWanted', offset));
+      let completions = await text.ask('complete', offset, { ...optionsFor(text), samples });
       if (completions.length === 0 && (await text.ask('needsOffer', offset)))
         completions = await text.ask('complete', offset, { ...optionsFor(text), offer: await offerIn(text.workspace) });
       return completions.map((completion, index) => itemOf(document, completion, index));

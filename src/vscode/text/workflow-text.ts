@@ -5,6 +5,7 @@ import type { TextEdit } from '../../language/edit/text/source.ts';
 import { formatOf, type Format } from '../../language/parse/parse-document.ts';
 import type { Span } from '../../language/parse/source-document.ts';
 import { isForeign } from '../../model/errors.ts';
+import type { Sample, SampleQuery } from '../../views/samples.ts';
 import type { Workspace } from '../engine/workspaces.ts';
 import type { Services } from '../services.ts';
 
@@ -53,11 +54,19 @@ export async function workflowText(
     async ask(name, ...args) {
       const answer = await services.workspaces.assist(name, [text, format, ...args]);
       // The editor narrows completions to what was typed meanwhile. Any other answer would point at the wrong place.
-      const completing = name === 'complete' || name === 'needsOffer';
+      const completing = ['complete', 'needsOffer', 'samplesWanted', 'completeField'].includes(name);
       if (!completing && document.version !== version) throw new vscode.CancellationError();
       return answer as never;
     },
   };
+}
+
+/** Completion works without them, as it must where the database cannot be read. */
+export async function samplesIn(
+  { workspace, entry }: WorkflowText,
+  query?: SampleQuery,
+): Promise<Sample[] | undefined> {
+  return query && workspace.app.samples({ workflowId: entry.id }, query).catch(() => undefined);
 }
 
 export function rangeIn(document: vscode.TextDocument, { start, end }: Span): vscode.Range {

@@ -5,6 +5,7 @@ import { Button, Icon } from '../../controls.tsx';
 import { say } from '../../graph/editing-state.ts';
 import { host } from '../../host.ts';
 import { notify } from '../../store.ts';
+import { onTreeKey } from '../../tree-keys.ts';
 import { idOf, rowsOf, type Row } from './tree-rows.ts';
 
 export function Rest({ of }: { of: Extract<Peek, { kind: 'text' }> }): ReactNode {
@@ -69,22 +70,10 @@ export function JsonTree({ runId, view, top }: { runId: string; view: StepView; 
   const copyValue = (): void => copied(host.copyOutput(runId, view.key, active.path));
   const copyTemplate = (): void => copied(host.copy(template));
   const parentId = idOf(active.from === undefined ? active.path.slice(0, -1) : active.path);
-  const keys: Record<string, () => void> = {
-    ArrowDown: () => go(index + 1),
-    ArrowUp: () => go(index - 1),
-    Home: () => go(0),
-    End: () => go(rows.length - 1),
-    ArrowRight: () => (active.expanded ? go(index + 1) : flip()),
-    ArrowLeft: () => (active.expanded ? flip() : go(rows.findIndex(({ id }) => id === parentId))),
-    Enter: () => flip(),
-    c: copyValue,
-    t: copyTemplate,
-  };
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.ctrlKey || event.metaKey || event.altKey || !keys[event.key]) return;
-    event.preventDefault();
-    event.stopPropagation();
-    keys[event.key]!();
+    const parentIndex = rows.findIndex(({ id }) => id === parentId);
+    const cursor = { index, count: rows.length, expanded: active.expanded, parentIndex, go, flip };
+    onTreeKey(event, cursor, { Enter: flip, c: copyValue, t: copyTemplate });
   }
 
   return (

@@ -1,0 +1,129 @@
+import { isSecretEnv, Masker } from '../../effects/masker.ts';
+import { listOf } from '../../engine/control/iterator.ts';
+import { BatonError } from '../../model/errors.ts';
+import { member, type Json, type JsonObject } from '../../model/json.ts';
+import {
+  itemKey,
+  parentOf,
+  pinLabelsOf,
+  sectionKey,
+  stepKey,
+  tryKey,
+  withParents,
+  type Key,
+} from '../../model/run/keys.ts';
+import { recordOf, type Step } from '../../model/steps/registry.ts';
+import type { Values } from '../../model/templates/evaluate.ts';
+import { MASK, renderFields } from '../../model/templates/render.ts';
+import type { RunRow } from '../../store/history.ts';
+import type { Origin, SampleScope, SampleSource } from '../../views/samples.ts';
+import { pinsOf } from '../reruns/pins.ts';
+import type { Workspace } from '../workspace.ts';
+
+/** The latest run may have stopped early, or have tried one step, so a few before it are searched too. */
+const RUNS_SEARCHED = 5;
+
+/** What the templates of one step would read. Runs are read as they are stored, so their secrets are masked already. */
+export interface Samples {
+  values: Values;
+  /** Where the sample of a step or an input is from. Undefined if it has none. */
+  originOf(root: 'steps' | 'inputs' | 'run', name: string): Origin | undefined;
+  /** Whether there is a run, so that an input which has no sample was left out. */
+  hasRun: boolean;
+  /** Takes out the secrets that a pin may hold, and those that have been declared since the run. */
+  mask(text: string): string;
+}
+
+type Found<Value> = { value: Value; origin: Origin } | undefined;
+
+/** The key of the list at each depth, and the item that each stands for. */
+function listsOf({ section, containers }: SampleScope, key: Key | undefined): { key: Key; item: number }[] {
+  const passes = key === undefined ? [] : withParents(key).flatMap((each) => parentOf(each) ?? []);
+  const lists = [{ key: sectionKey(section), item: 0 }];
+  for (const { id } of containers) {
+    const { item = 0, try: attempt = 1 } = passes.pop() ?? {};
+    lists.push({ key: itemKey(tryKey(stepKey(lists.at(-1)!.key, id), attempt), item), item });
+  }
+  return lists;
+}
+
+/** As the engine gives it to `onFailure` and `finally`, less the stack. */
+function errorIn({ views }: Workspace, row: RunRow): JsonObject {
+  const failed = [...views.state(row).steps.values()].find(({ key, status }) => status === 'failed' && !parentOf(key));
+  return { message: failed?.error ?? '', stepId: failed?.id ?? '', stack: '' };
+}
+
+function itemAt(items: Json | undefined, index: number, values: Values): Json | undefined {
+  try {
+    return listOf(renderFields({ type: 'iterator', items } as Step, values).items ?? null)[index];
+  } catch (error) {
+    // The container's own field says what is wrong with it.
+    if (error instanceof BatonError) return undefined;
+    throw error;
+  }
+}
+
+export function samplesFor(workspace: Workspace, source: SampleSource, scope: SampleScope): Samples {
+  const { history, views, store, env } = workspace;
+  const { workflowId, runId, asItRan } = source;
+  const rows = runId === undefined ? history.list({ workflowId, limit: RUNS_SEARCHED }) : [history.row(runId)];
+  const [latest] = rows;
+  const pins = asItRan ? {} : pinsOf(store, workflowId);
+  const lists = listsOf(scope, source.key);
+
+  function outputOf({ id, type, section, depth }: SampleScope['steps'][number]): Found<JsonObject> {
+    const key = stepKey(depth === 0 ? sectionKey(section) : lists[depth]!.key, id);
+    const pin = pinLabelsOf(key)
+      .map((label) => member(pins, label) as JsonObject | undefined)
+      .find(Boolean);
+    if (pin) return { value: { ...recordOf({ type })?.quietOutputs(pin), ...pin }, origin: 'pin' };
+    for (const row of rows) {
+      const value = views.state(row).steps.get(key)?.output;
+      if (value) return { value, origin: 'run' };
+    }
+    return undefined;
+  }
+  const outputs = new Map(scope.steps.map((step) => [step.id, outputOf(step)]));
+
+  const masker = new Masker();
+  for (const name of latest ? history.workflow(latest).env : [])
+    if (isSecretEnv(name, env[name] ?? '')) masker.add(env[name]!);
+  const inputs = new Map<string, Found<Json>>();
+  const given = { default: asItRan ? {} : scope.defaults, run: latest ? history.start(latest).inputs : {} };
+  for (const origin of ['default', 'run'] as const)
+    for (const [name, value] of Object.entries(given[origin])) {
+      const secret = scope.secrets.includes(name);
+      if (secret && value !== MASK) masker.add(value);
+      inputs.set(name, { value: secret ? MASK : value, origin });
+    }
+  if (latest && scope.section !== 'steps') inputs.set('error', { value: errorIn(workspace, latest), origin: 'run' });
+
+  const valuesNow = (): Values => ({
+    inputs: Object.fromEntries([...inputs].flatMap(([name, found]) => (found ? [[name, found.value]] : []))),
+    env: {},
+    run: { workflowId, ...(latest && { id: latest.id, startedAt: new Date(latest.started_at).toISOString() }) },
+    step: (id) => outputs.get(id)?.value,
+  });
+  for (const [depth, { items }] of scope.containers.entries()) {
+    const [index, read] = [lists[depth + 1]!.item, valuesNow()];
+    let origin: Origin = latest ? 'run' : 'default';
+    const step = (id: string): JsonObject | undefined => {
+      origin = outputs.get(id)?.origin ?? origin;
+      return read.step(id);
+    };
+    const item = itemAt(items, index, { ...read, step });
+    inputs.set('item', item === undefined ? undefined : { value: item, origin });
+    inputs.set('index', { value: index, origin });
+  }
+
+  const values = valuesNow();
+  return {
+    values,
+    originOf(root, name) {
+      if (root === 'run') return Object.hasOwn(values.run, name) ? (latest ? 'run' : 'default') : undefined;
+      return (root === 'steps' ? outputs : inputs).get(name)?.origin;
+    },
+    hasRun: latest !== undefined,
+    mask: (text) => masker.text(text),
+  };
+}

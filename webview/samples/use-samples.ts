@@ -1,0 +1,42 @@
+import { useEffect, useMemo, useState } from 'react';
+import type { SampleSource } from '../../src/views/samples.ts';
+import { usePins } from '../run/rerun.ts';
+import { useRun, useStepView } from '../run/run-store.ts';
+import { useCanvas } from '../store.ts';
+
+/** Long enough that a run of keys, or of a run's events, asks once. */
+const PAUSE_MS = 120;
+
+/** Where a box takes its samples from. It is a new object whenever they may have changed. */
+export function useSampleSource(boxId: string): SampleSource | undefined {
+  const workflowId = useCanvas((state) => state.entry?.id);
+  const asItRan = useCanvas((state) => state.past);
+  const runId = useRun((run) => run.runId);
+  const progress = useRun(({ status, runs: [latest] }) => `${status} ${latest?.runId} ${latest?.status}`);
+  const view = useStepView(boxId);
+  const pins = usePins((state) => state.labels);
+  const [source] = useMemo(
+    () =>
+      [workflowId === undefined ? undefined : { workflowId, runId, key: view?.key, asItRan }, progress, pins] as const,
+    [workflowId, runId, view, asItRan, progress, pins],
+  );
+  return source;
+}
+
+/**
+ * The answer to `ask`, which is called after a pause and so never delays a key. The last answer stays until the next has
+ * come. A failure gives undefined, since samples are only a help.
+ */
+export function useAnswer<Answer>(ask: (() => Promise<Answer>) | undefined): Answer | undefined {
+  const [answer, setAnswer] = useState<Answer>();
+  useEffect(() => {
+    let wanted = true;
+    const take = (next: Answer | undefined): void => void (wanted && setAnswer(next));
+    const pause = setTimeout(() => void (ask ? ask().then(take, () => take(undefined)) : take(undefined)), PAUSE_MS);
+    return () => {
+      wanted = false;
+      clearTimeout(pause);
+    };
+  }, [ask]);
+  return ask && answer;
+}

@@ -5,6 +5,7 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 import { importRules } from './scripts/import-rules.mjs';
+import { userInputRules } from './scripts/user-input-rules.mjs';
 
 const backendMessage = 'Agent steps work on any back end, so they use only AgentBackend.';
 
@@ -78,4 +79,5 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-unused-expressions': 'off' },
   },
   importRules,
+  userInputRules,
 );

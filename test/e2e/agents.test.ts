@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { commitAll } from '../support/git.ts';
 import { call } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
+import { typeInto } from '../support/user-input.ts';
 import { READABLE_TERMINAL } from '../support/vscode-baton.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
@@ -92,9 +93,8 @@ test('three agents review at once, ask as they go, and their synthesis is approv
   await waiting('security').getByRole('button', { name: 'Allow', exact: true }).click();
   await nodeIs('security', 'completed');
   expect(model.requests('Audit the code').at(-1).results.join()).toContain('audited');
-  await waiting('design').getByRole('radio', { name: 'Speed' }).check();
-  await waiting('design').getByLabel('Another answer').fill('Fewer parts');
-  await waiting('design').getByLabel('Another answer').press('Enter');
+  await waiting('design').getByRole('radio', { name: 'Speed' }).click();
+  await typeInto(waiting('design').getByLabel('Another answer'), 'Fewer parts', 'Enter');
   await nodeIs('design', 'running');
   expect(await vscode.notification('review').count()).toBe(0);
 
@@ -139,7 +139,7 @@ test("OpenCode's agents and models are offered in the inspector and in the text"
   await canvas().getByLabel('Agent', { exact: true }).click();
   await canvas().getByRole('option', { name: 'auditor Looks for holes' }).waitFor();
   await vscode.screenshot('agents-offer');
-  await canvas().getByLabel('Model', { exact: true }).fill('m2');
+  await typeInto(canvas().getByLabel('Model', { exact: true }), 'm2');
   await canvas().getByRole('option', { name: 'mock/m2' }).click();
   await vscode.runCommand('Baton: Open Text to the Side');
   await vscode.quickPickItem('Review').click();

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { chooseOption, drag, typeInto } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -41,7 +42,7 @@ const { canvas, node, nodeIs, edge, button, open } = vscode;
 
 const fileOf = (id) => ws.path(`.opencode/workflows/${id}.yaml`);
 const field = (name) => canvas().getByRole('textbox', { name, exact: true });
-const wire = (from, to) => vscode.drag(node(from).locator('> .source'), node(to));
+const wire = (from, to) => drag(node(from).locator('> .source'), node(to));
 
 async function savedAs(id, text) {
   await vscode.page.keyboard.press('Control+s');
@@ -66,7 +67,7 @@ test('a run is followed live, through an approval and a reload, to its failure',
   await nodeIs('docs', 'skipped');
   await nodeIs('gate', 'suspended');
   await node('lint/check').click();
-  await canvas().getByRole('combobox', { name: 'Item' }).selectOption({ index: 0 });
+  await chooseOption(canvas().getByRole('combobox', { name: 'Item' }), 0);
   await canvas().getByRole('log').getByText('checked api').waitFor();
 
   await vscode.reloadWindow();
@@ -86,7 +87,7 @@ test('edits change only their own lines, and can be undone and saved', async () 
   await vscode.openViewContainer('Baton');
   await open('plain');
   await node('one').click();
-  await field('Command').fill('echo first');
+  await typeInto(field('Command'), 'echo first');
   const edited = PLAIN.replace('echo one', 'echo first');
   await savedAs('plain', edited);
 
@@ -98,8 +99,7 @@ test('edits change only their own lines, and can be undone and saved', async () 
   const wired = edited.replace('after: []', 'after: [one]');
   await savedAs('plain', wired);
 
-  await field('ID').fill('uno');
-  await field('ID').press('Enter');
+  await typeInto(field('ID'), 'uno', 'Enter');
   await canvas().getByRole('heading', { name: 'uno' }).waitFor();
   await savedAs('plain', wired.replace('id: one', 'id: uno').replace('[one]', '[uno]'));
   await vscode.page.keyboard.press('Control+z');
@@ -118,7 +118,7 @@ test('an empty file gets its first step, and a broken text keeps the last graph'
   await canvas().getByRole('option', { name: 'Agent', exact: true }).waitFor();
   await vscode.screenshot('canvas-empty');
   await canvas().getByRole('option', { name: 'Shell' }).click();
-  await field('Command').fill('echo hi');
+  await typeInto(field('Command'), 'echo hi');
   const text = 'steps:\n  - id: shell\n    type: shell\n    command: echo hi\n';
   await savedAs('empty', text);
 

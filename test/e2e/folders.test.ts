@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { enterAtOnce } from '../support/user-input.ts';
 import { editorForTest } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -31,7 +32,7 @@ test('each folder of a window has its own workflows, and one in TypeScript waits
   await press('stamp', 'Open as Text');
   await vscode.page.locator('.view-line', { hasText: 'const' }).click();
   await vscode.page.keyboard.press('Home');
-  await vscode.page.keyboard.insertText("process.env.TITLE = 'Saved'; ");
+  await enterAtOnce(vscode.page, "process.env.TITLE = 'Saved'; ");
   await vscode.runCommand('File: Save');
   await expect.poll(() => row('stamp').textContent()).toContain('Saved');
   await press('site', 'Run Workflow');

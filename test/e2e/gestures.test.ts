@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { dependenciesOf } from '../../src/model/workflow/graph.ts';
+import { drag, tabTo } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -44,14 +45,14 @@ test('by mouse, an empty file becomes a workflow that runs', async () => {
   }
   async function drop(label, target) {
     await button('Add step').click();
-    await vscode.drag(option(label), target);
+    await drag(option(label), target);
   }
 
   await open('mouse');
   await button('Add the first step').click();
   await option('Shell').click();
   await fill('Command', 'echo told');
-  await vscode.drag(node('shell').locator('> .source'), { dx: -170, dy: 70 });
+  await drag(node('shell').locator('> .source'), { dx: -170, dy: 70 });
   await option('For each').click();
   await fill('Items', '["a", "b"]');
   await drop('Shell', card('iterator'));
@@ -66,9 +67,9 @@ test('by mouse, an empty file becomes a workflow that runs', async () => {
   await option('Shell').click();
   await fill('Command', 'echo last >> mouse.txt');
 
-  await vscode.drag(edge('shell-4', 'shell-3').locator('.react-flow__edgeupdater-source'), card('suspend'));
+  await drag(edge('shell-4', 'shell-3').locator('.react-flow__edgeupdater-source'), card('suspend'));
   await wired('suspend', 'shell-3');
-  await vscode.drag(node('iterator').locator('> .source'), card('shell-3'));
+  await drag(node('iterator').locator('> .source'), card('shell-3'));
   await wired('iterator', 'shell-3');
   await card('shell-4').click({ button: 'right' });
   await vscode.screenshot('gestures-menu');
@@ -109,17 +110,11 @@ test('by keyboard, an empty file becomes a workflow that runs', async () => {
     await press(key);
     await focusIsOn(id);
   }
-  async function tabTo(name) {
-    const target = button(name);
-    await expect.poll(() => target.isEnabled()).toBe(true);
-    for (let tabs = 0; !(await target.evaluate((element) => element.matches(':focus'))); tabs++) {
-      expect(tabs).toBeLessThan(40);
-      await press('Shift+Tab');
-    }
-  }
 
   await open('keys');
-  await button('Add the first step').focus();
+  await button('Add the first step').waitFor();
+  await canvas().getByRole('heading', { name: 'No steps yet' }).click();
+  await tabTo(button('Add the first step'));
   await add('a', 'shell', 'Command', 'echo first', 'first');
   await add('a', 'for each', 'Items', '["a","b"]', 'each');
   await add('i', 'shell', 'Command', 'echo {{inputs.item}} >> keys.txt', 'each/one');
@@ -147,9 +142,11 @@ test('by keyboard, an empty file becomes a workflow that runs', async () => {
   await option('Rename F2').waitFor();
   await vscode.screenshot('gestures-keys');
   await press('Escape');
-  await tabTo('Run');
+  await expect.poll(() => button('Run').isEnabled()).toBe(true);
+  await tabTo(button('Run'), 'Shift+Tab');
   await press('Enter');
-  await button('Approve').press('Enter');
+  await tabTo(button('Approve'));
+  await press('Enter');
   await nodeIs('last', 'completed');
   expect(await readFile(ws.path('keys.txt'), 'utf8')).toBe('a\nb\nleft\n');
 });
@@ -186,7 +183,7 @@ test('steps are copied to another file, which until then is saved as it was', as
   await node('left-2').waitFor();
   expect(await savedWith('other', { left: [], 'left-2': ['left'], last: ['left-2'] })).toBe(pasted);
 
-  await vscode.drag(card('last'), { dx: 80, dy: 40 });
+  await drag(card('last'), { dx: 80, dy: 40 });
   await press('Control+s');
   await expect.poll(() => readFile(fileOf('other'), 'utf8')).toMatch(/layout:\r\n {2}last: \[/);
   await button('Tidy up').click();

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { sh } from '../support/steps.ts';
+import { typeInto } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -101,7 +102,7 @@ test('what waits is counted before the Inbox is opened, and is answered there', 
   await vscode.page.locator('.multiDiffEditor').getByText('notes.txt').waitFor();
   await gate.getByRole('button', { name: 'Approve' }).click();
   await gate.getByText('This is required.').waitFor();
-  await gate.getByLabel('comment').fill('a draft');
+  await typeInto(gate.getByLabel('comment'), 'a draft');
 
   const plain = await run('plain');
   await badge().getByText('2').waitFor();
@@ -112,8 +113,7 @@ test('what waits is counted before the Inbox is opened, and is answered there', 
     expect(await place.getByRole('button', { name: 'Review Changes' }).count()).toBe(0);
   await gate.getByRole('button', { name: 'Show Run' }).click();
   await vscode.page.locator('.tab.active').getByText('release.yaml').waitFor();
-  await gate.getByLabel('share').fill('120');
-  await gate.getByLabel('share').press('Enter');
+  await typeInto(gate.getByLabel('share'), '120', 'Enter');
   await gate.locator('.entry').filter({ hasText: 'share' }).getByText(/100/).waitFor();
   await vscode.webview().getByRole('button', { name: 'Review Changes' }).first().waitFor();
   await look('inbox-dark', vscode.inbox());
@@ -125,8 +125,7 @@ test('what waits is counted before the Inbox is opened, and is answered there', 
   await card('plain › gate').getByRole('button', { name: 'Reject' }).click();
   await status().getByText('1 waiting').waitFor();
   expect((await app.run(plain.runId)).status).toBe('cancelled');
-  await gate.getByLabel('share').fill('20');
-  await gate.getByLabel('share').press('Enter');
+  await typeInto(gate.getByLabel('share'), '20', 'Enter');
   await vscode.inbox().getByText('Nothing waits for you.').waitFor();
   expect((await app.settled(release.runId)).steps.gate.output.data).toMatchObject({ share: 20, comment: 'a draft' });
   await status().waitFor({ state: 'hidden' });
@@ -137,13 +136,12 @@ test('what waits is counted before the Inbox is opened, and is answered there', 
 test('the form of inputs marks a wrong value, and remembers all but secrets', async () => {
   await vscode.runCommand('View: Close All Editors');
   await choose('Run Workflow', 'form');
-  await form().getByLabel('copies').fill('2.5');
-  await form().getByLabel('dry').check();
-  await form().getByLabel('token').fill('hunter2-hunter2');
-  await form().getByLabel('token').press('Enter');
+  await typeInto(form().getByLabel('copies'), '2.5');
+  await form().getByLabel('dry').click();
+  await typeInto(form().getByLabel('token'), 'hunter2-hunter2', 'Enter');
   await form().getByText('must be a whole number').waitFor();
   await look('inbox-form-light');
-  await form().getByLabel('copies').fill('3');
+  await typeInto(form().getByLabel('copies'), '3');
   await form().getByRole('button', { name: 'Run' }).click();
   await expect.poll(() => read('answers')).toBe('3 true hunter2-hunter2\n');
   await form().waitFor({ state: 'detached' });
@@ -163,7 +161,7 @@ test('a rerun asks in the form for a new input only, and passes over a pin whose
   const steps = [sh('greet', 'echo {{inputs.copies}} {{inputs.who}} > greeting')];
   ws.define('form', { ...FORM, inputs: { ...FORM.inputs, who: 'string' }, steps });
   await choose('Rerun…', 'form');
-  await form().getByLabel('who').fill('Ada');
+  await typeInto(form().getByLabel('who'), 'Ada');
   expect(await form().getByLabel('copies').count()).toBe(0);
   await form().getByRole('button', { name: 'Continue' }).click();
   await vscode.quickPickItem('Start Rerun').click();

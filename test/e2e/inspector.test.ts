@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { wordsOf } from '../../src/model/steps/fields.ts';
 import { fieldsOf, stepRecords } from '../../src/model/steps/registry.ts';
+import { chooseOption, typeInto } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -22,16 +23,11 @@ const ws = workspace({}, {}, afterAll);
 ws.define('small', SMALL);
 ws.define('every', stringify({ steps: Object.keys(stepRecords).map((type) => ({ id: type, type })) }));
 const vscode = editorForFile({ workspace: ws.root });
-const { inspector, open } = vscode;
+const { inspect, inspector, open } = vscode;
 
 const fileOf = (id) => ws.path(`.opencode/workflows/${id}.yaml`);
 const role = (kind, name) => inspector().getByRole(kind, { name, exact: true });
-const select = (id) => vscode.webview().locator(`.react-flow__node[data-id="${id}"]`).dispatchEvent('click');
-
-async function enter(box, text) {
-  await box.fill(text);
-  await box.blur();
-}
+const enter = (box, text) => typeInto(box, text, 'Control+Enter');
 
 function saved(id) {
   return expect.poll(async () => {
@@ -44,11 +40,7 @@ function saved(id) {
 async function fillIn(row, field) {
   const boxes = row.getByRole('textbox');
   const word = wordsOf(field)?.at(-1);
-  if (word)
-    return row
-      .getByRole('combobox')
-      .selectOption(word)
-      .then(() => word);
+  if (word) return chooseOption(row.getByRole('combobox'), word).then(() => word);
   if (field.type === 'boolean')
     return row
       .getByRole('checkbox')
@@ -72,8 +64,8 @@ beforeAll(() => vscode.openViewContainer('Baton'));
 test('templates complete, a refused draft is kept, and the workflow gets inputs and triggers', async () => {
   const { keyboard } = vscode.page;
   await open('small');
-  await select('two');
-  await role('textbox', 'Prompt').fill('Greet ');
+  await inspect('two');
+  await typeInto(role('textbox', 'Prompt'), 'Greet ');
   await keyboard.type('{{inputs.w');
   await keyboard.press('Enter');
   await keyboard.type(' {{steps.one.std');
@@ -87,16 +79,16 @@ test('templates complete, a refused draft is kept, and the workflow gets inputs 
   await keyboard.press('Home');
   await keyboard.type('x');
   await keyboard.press('Control+z');
-  await select('one');
+  await inspect('one');
   await inspector().getByText('colour: red').waitFor();
   await enter(role('textbox', 'Timeout'), 'soon');
-  await select('#start');
+  await inspect('#start');
   await enter(role('textbox', 'Input name'), 'person');
   await role('group', 'Input person').getByRole('checkbox').click();
   await enter(role('textbox', 'Default'), '12');
   await role('button', 'Schedule').click();
-  await role('combobox', 'Repeats').selectOption('weekly');
-  await role('combobox', 'Day').selectOption('friday');
+  await chooseOption(role('combobox', 'Repeats'), 'weekly');
+  await chooseOption(role('combobox', 'Day'), 'friday');
   await role('button', 'Webhook').click();
   await saved('small').toEqual({
     inputs: { person: { type: 'string', default: '12' } },
@@ -111,7 +103,7 @@ test('templates complete, a refused draft is kept, and the workflow gets inputs 
   await vscode.setTheme('light');
   await role('textbox', 'Input name').scrollIntoViewIfNeeded();
   await vscode.screenshot('inspector-workflow');
-  await select('one');
+  await inspect('one');
   await inspector().getByText('This is not in the file yet.').waitFor();
   expect(await role('textbox', 'Timeout').inputValue()).toBe('soon');
   await vscode.setTheme('high-contrast');
@@ -120,19 +112,19 @@ test('templates complete, a refused draft is kept, and the workflow gets inputs 
 });
 
 test('a draft outlasts a change of the text and follows its step, whose type can change', async () => {
-  await select('two');
-  await role('textbox', 'Prompt').fill('Still typing');
+  await inspect('two');
+  await typeInto(role('textbox', 'Prompt'), 'Still typing');
   ws.define('small', SMALL.replace('steps:\n', 'steps:\n  - { id: zero, type: wait, durationMs: 1 }\n'));
   await vscode.webview().locator('[data-step="zero"]').waitFor();
   await saved('small').toMatchObject({ steps: [{ id: 'zero' }, { id: 'one' }, { id: 'two', prompt: 'Still typing' }] });
 
-  await role('combobox', 'Type').selectOption('shell');
-  await role('textbox', 'Environment: new name').fill('A');
+  await chooseOption(role('combobox', 'Type'), 'shell');
+  await typeInto(role('textbox', 'Environment: new name'), 'A');
   await vscode.page.keyboard.press('Tab');
   await vscode.page.keyboard.type('on');
   await enter(role('textbox', 'Environment: name 1'), 'MODE');
-  await role('combobox', 'Wait for a step').selectOption('zero');
-  await role('textbox', 'Environment: MODE').focus();
+  await chooseOption(role('combobox', 'Wait for a step'), 'zero');
+  await role('textbox', 'Environment: MODE').click();
   const two = { id: 'two', type: 'shell', prompt: 'Still typing', env: { MODE: 'on' }, after: ['one', 'zero'] };
   await saved('small').toHaveProperty('steps.2', two);
   await vscode.setTheme('dark');
@@ -143,7 +135,7 @@ test('every field of every step record has help, and a control that writes it', 
   await open('every');
   const steps: object[] = [];
   for (const [type, record] of Object.entries(stepRecords)) {
-    await select(type);
+    await inspect(type);
     await role('heading', type).waitFor();
     const step = { id: type, type };
     for (const [name, field] of Object.entries(fieldsOf(record))) {
@@ -156,6 +148,6 @@ test('every field of every step record has help, and a control that writes it', 
     }
     steps.push(step);
   }
-  await inspector().getByRole('textbox').first().focus();
+  await inspector().getByRole('textbox').first().click();
   await saved('every').toEqual({ steps });
 });

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { never } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
+import { chooseOption, typeInto } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -49,10 +50,10 @@ test('Start Loop runs the bug loop until its verifier says STOP', async () => {
   await bug.waitFor();
   await vscode.screenshot('loops-pick');
   await bug.click();
-  await canvas().getByRole('textbox', { name: 'check' }).fill('test -d .git');
-  await canvas().getByRole('textbox', { name: 'goal' }).fill('The total of the cart is a cent short');
+  await typeInto(canvas().getByRole('textbox', { name: 'check' }), 'test -d .git');
+  await typeInto(canvas().getByRole('textbox', { name: 'goal' }), 'The total of the cart is a cent short');
   await vscode.screenshot('loops-form');
-  await canvas().getByRole('textbox', { name: 'goal' }).press('Enter');
+  await vscode.page.keyboard.press('Enter');
 
   await canvas().locator('[data-step="bug"][data-status="completed"]').waitFor({ timeout: 60_000 });
   await button('Fit to view').click();
@@ -64,7 +65,7 @@ test('Start Loop runs the bug loop until its verifier says STOP', async () => {
   await phase('reproduce', 'pending').waitFor();
   await vscode.screenshot('loops-verified');
 
-  await node('bug').getByRole('combobox', { name: 'Round' }).selectOption('1');
+  await chooseOption(node('bug').getByRole('combobox', { name: 'Round' }), /^Round 1/);
   await phase('reproduce', 'completed').waitFor();
   await phase('patch', 'completed').click();
   await inspector().getByRole('region', { name: 'Answer' }).getByText('Patched one place.').waitFor();
@@ -107,8 +108,7 @@ test("a loop's file is drawn view-only, and Stop Loop ends it in the middle of a
   await row('Workflows', 'Tidy').click();
   await canvas().getByText('View only').waitFor();
   await button('Run').click();
-  await canvas().getByRole('textbox', { name: 'goal' }).fill('A clean floor');
-  await canvas().getByRole('textbox', { name: 'goal' }).press('Enter');
+  await typeInto(canvas().getByRole('textbox', { name: 'goal' }), 'A clean floor', 'Enter');
   await phase('sweep', 'running').waitFor();
   await button('Stop loop').click();
   const confirm = vscode.page.getByRole('dialog').getByRole('button', { name: 'Stop Unverified' });
@@ -126,8 +126,7 @@ test('a loop whose phase was cut off is offered again after a reload', async () 
   await vscode.runCommand('View: Close All Editors');
   await row('Workflows', 'Tidy').click();
   await button('Run').click();
-  await canvas().getByRole('textbox', { name: 'goal' }).fill('A dry floor');
-  await canvas().getByRole('textbox', { name: 'goal' }).press('Enter');
+  await typeInto(canvas().getByRole('textbox', { name: 'goal' }), 'A dry floor', 'Enter');
   await expect.poll(() => opencode.model.requests('A dry floor').length).toBeGreaterThan(0);
   await vscode.runCommand('View: Close All Editors');
   await vscode.page.locator('.tabs-container .tab').first().waitFor({ state: 'detached' });

@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { offlineOpenCode } from '../support/opencode.ts';
+import { chooseOption, drag, typeInto } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -67,14 +68,15 @@ const read = (file) => readFile(ws.path(file), 'utf8').catch(() => '');
 
 async function type(prompt, text) {
   await vscode.page.locator('.quick-input-message').getByText(prompt).waitFor();
-  await vscode.quickInput.fill(text);
-  await vscode.quickInput.press('Enter');
+  await vscode.enterInQuickInput(text);
+  await vscode.page.keyboard.press('Enter');
 }
 
 async function acceptVersion() {
   const version = vscode.webview().getByRole('dialog', { name: 'Run Release' }).getByLabel('version');
   expect(await version.inputValue()).toBe('1.10');
-  await version.press('Enter');
+  await version.click();
+  await vscode.page.keyboard.press('Enter');
 }
 
 async function savedAs(text) {
@@ -106,8 +108,7 @@ test('a workflow is edited on the canvas, run, watched, and approved after a rel
   const edges = () => canvas.locator('.react-flow__edge').count();
   await canvas.getByRole('button', { name: 'Add step', exact: true }).click();
   await canvas.getByRole('option', { name: 'Shell' }).click();
-  await canvas.getByLabel('Command', { exact: true }).fill('echo told >> ledger');
-  await canvas.getByLabel('Command', { exact: true }).press('Control+Enter');
+  await typeInto(canvas.getByLabel('Command', { exact: true }), 'echo told >> ledger', 'Control+Enter');
   await savedAs(expect.stringContaining('echo told'));
   const added = await read(FILE);
   expect(added.replace(RELEASE, '')).toMatch(
@@ -115,7 +116,7 @@ test('a workflow is edited on the canvas, run, watched, and approved after a rel
   );
 
   const before = await edges();
-  await vscode.drag(node('gate').locator('.source'), node('shell').locator('.target'));
+  await drag(node('gate').locator('.source'), node('shell').locator('.target'));
   await expect.poll(edges).toBe(before + 1);
   await savedAs(expect.stringMatching(/after: \[(ship, gate|gate, ship)\]/));
   expect((await read(FILE)).replace(/ +after:.*\n/, '')).toBe(added);
@@ -165,10 +166,9 @@ test('a workflow is edited on the canvas, run, watched, and approved after a rel
 test("inputs and an approval's fields are asked for by type, and a message stays text", async () => {
   await inline(row('Workflows', 'form'), 'Run Workflow');
   const form = vscode.webview().getByRole('dialog', { name: 'Run form' });
-  await form.getByLabel('copies').fill('3');
-  await form.getByLabel('target').selectOption('staging');
-  await form.getByLabel('token').fill('hunter2-hunter2');
-  await form.getByLabel('token').press('Enter');
+  await typeInto(form.getByLabel('copies'), '3');
+  await chooseOption(form.getByLabel('target'), 'staging');
+  await typeInto(form.getByLabel('token'), 'hunter2-hunter2', 'Enter');
 
   await nodeIs('gate', 'suspended');
   await reload();
@@ -176,8 +176,7 @@ test("inputs and an approval's fields are asked for by type, and a message stays
   await notice.waitFor();
   expect(await notice.locator('.notification-list-item-message a').count()).toBe(0);
   await notice.getByRole('button', { name: 'Approve' }).click();
-  await vscode.inbox().getByLabel('comment').fill('fine');
-  await vscode.inbox().getByLabel('comment').press('Enter');
+  await typeInto(vscode.inbox().getByLabel('comment'), 'fine', 'Enter');
   await expect.poll(() => read('answers')).toBe('3 staging false hunter2-hunter2 fine\n');
   await vscode.runCommand('View: Toggle Panel Visibility');
 });

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { typeInto } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -52,10 +53,7 @@ test('JSONC is edited beside its text, and the selection follows both ways', asy
   await button('Close inspector').click();
   await button('Fit to view').click();
   await node('tidy').click();
-  await canvas()
-    .getByRole('textbox', { name: 'Command', exact: true })
-    .or(canvas().getByRole('combobox', { name: 'Command', exact: true }))
-    .fill('echo done');
+  await typeInto(canvas().getByRole('textbox', { name: 'Command', exact: true }), 'echo done');
   await vscode.page.keyboard.press('Control+s');
   await expect.poll(() => ws.read(FILE)).toBe(SHIP.replace('echo tidy', 'echo done'));
   await vscode.page.getByRole('tab', { name: 'ship.jsonc' }).last().click();
@@ -72,7 +70,7 @@ test('the graph is exported as Mermaid and as SVG', async () => {
   await node('gate').click();
   await vscode.runCommand('Baton: Export as SVG…');
   await expect.poll(() => vscode.quickInput.inputValue()).toMatch(/ship\.svg$/);
-  await vscode.quickInput.press('Enter');
+  await vscode.page.keyboard.press('Enter');
   await vscode.notification('Saved ship.svg').waitFor();
   const page = await vscode.page.context().browser().newPage();
   await page.goto(`data:image/svg+xml,${encodeURIComponent(ws.read('ship.svg'))}`);
@@ -146,7 +144,7 @@ test('the walkthrough leads to a starter', async () => {
   await vscode.page.getByText('Create Hello').click();
   await vscode.page.getByText('The name to run it by').waitFor();
   expect(await vscode.quickInput.inputValue()).toBe('hello');
-  await vscode.quickInput.press('Escape');
+  await vscode.page.keyboard.press('Escape');
 });
 
 test('a new workflow takes a starter and a name that is free', async () => {
@@ -155,11 +153,11 @@ test('a new workflow takes a starter and a name that is free', async () => {
   await vscode.screenshot('page-starters');
   await vscode.quickPickItem('Blank').click();
   await vscode.page.getByText('The name to run it by').waitFor();
-  await vscode.quickInput.fill('Ship');
+  await vscode.enterInQuickInput('Ship');
   await vscode.page.locator('.quick-input-message').getByText('There is already a workflow called Ship.').waitFor();
-  await vscode.quickInput.fill('fresh');
+  await vscode.enterInQuickInput('fresh');
   await vscode.page.getByText('The name to run it by').waitFor();
-  await vscode.quickInput.press('Enter');
+  await vscode.page.keyboard.press('Enter');
   await button('Add the first step').waitFor();
   await expectAccessible('blank');
   expect(vscode.consoleLog.filter((entry) => /violates.*Content Security Policy/.test(entry))).toEqual([]);

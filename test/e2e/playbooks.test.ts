@@ -151,7 +151,7 @@ test('a playbook goes from a chat to a draft, a file, a signed webhook and a sum
 
   await press('Archive');
   await card().waitFor({ state: 'detached' });
-  await canvas().getByLabel('Show archived (1)').press('Space');
+  await canvas().getByLabel('Show archived (1)').click();
   await stateIs('Archived');
   await card().getByText('No ticket came').waitFor();
   const size = page.viewportSize();

@@ -1,6 +1,7 @@
 import { renameSync, rmSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { sh } from '../support/steps.ts';
+import { chooseOption, typeInto } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -58,12 +59,11 @@ ws.define('twice', [
 ws.define('answer', [{ id: 'review', type: 'agent', prompt: 'Review it', findings: true }]);
 ws.write('a.ts', 'one\ntwo\n');
 const vscode = editorForFile({ workspace: ws.root, settings: { 'workbench.reduceMotion': 'off' } });
-const { canvas, node, nodeIs, button, open, look } = vscode;
+const { canvas, node, nodeIs, button, inspect, open, look } = vscode;
 
 const log = () => canvas().getByRole('log');
 const treeItem = (name) => canvas().getByRole('treeitem', { name });
 const select = (name) => canvas().getByRole('combobox', { name, exact: true });
-const inspect = (id) => node(id).locator('strong').first().dispatchEvent('click');
 const styleOf = (locator, name) => locator.evaluate((one, property) => getComputedStyle(one)[property], name);
 
 beforeAll(() => vscode.openViewContainer('Baton'));
@@ -105,7 +105,7 @@ test('items, nested steps and tries can be picked, also from the timeline', asyn
 
   await inspect('flaky');
   await log().getByText('second try').waitFor();
-  await select('Try').selectOption({ index: 0 });
+  await chooseOption(select('Try'), 0);
   await log().getByText('first try').waitFor();
 });
 
@@ -115,7 +115,7 @@ test('a long log is a window in colour, and is searched whole', async () => {
   expect(green).not.toBe(await styleOf(log(), 'color'));
   expect(await log().textContent()).not.toContain('needle');
   await button('Search the log').click();
-  await canvas().getByLabel('Text to find').fill('RED needle');
+  await typeInto(canvas().getByLabel('Text to find'), 'RED needle');
   await canvas().getByText('1 line matches in the whole log.').waitFor();
   await canvas().getByRole('list', { name: 'Matching lines' }).getByRole('button').click();
   await log().locator('mark').getByText('needle').waitFor();
@@ -181,7 +181,7 @@ test('a failed step is repaired in place and rerun, and an output is pinned', as
   await nodeIs('build', 'failed');
   await button('Show the step').click();
   await canvas().getByRole('tab', { name: 'Settings' }).click();
-  await canvas().getByLabel('Command', { exact: true }).fill('echo mended >> ran');
+  await typeInto(canvas().getByLabel('Command', { exact: true }), 'echo mended >> ran');
   await vscode.page.keyboard.press('Tab');
   await canvas().getByText('The file has been edited since this run.').waitFor();
   await nodeIs('build', 'failed');
@@ -221,8 +221,7 @@ test('a past run is drawn as it ran, though its file has changed, moved or gone'
     await node('build').getByText('exit 3').waitFor();
     await nodeIs('build', 'failed');
   }
-  const failed = await select('Shown run').locator('option', { hasText: 'Failed' }).getAttribute('value');
-  await select('Shown run').selectOption(failed);
+  await chooseOption(select('Shown run'), /Failed/);
   await node('build').getByText('exit 3').waitFor();
   await expect.poll(() => button('Add step').isDisabled()).toBe(true);
   await look('run-view-past');

@@ -4,6 +4,7 @@ import { commitAll } from '../support/git.ts';
 import { mcpServer } from '../support/mcp.ts';
 import { call } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
+import { scroll, typeInto } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -65,9 +66,9 @@ test('an audit lists through MCP, fans out readers, and merges the fix of a writ
   await phase('Read').getByText('One agent for each file').waitFor();
   await canvas().getByRole('button', { name: 'Run', exact: true }).click();
   const args = { fix: true, from: { server: 'tracker', tool: 'files', args: { under: 'src' } } };
-  await canvas().getByRole('textbox', { name: 'args' }).fill(JSON.stringify(args));
+  await typeInto(canvas().getByRole('textbox', { name: 'args' }), JSON.stringify(args));
   await vscode.screenshot('scripts-args');
-  await canvas().getByRole('textbox', { name: 'args' }).press('Enter');
+  await vscode.page.keyboard.press('Enter');
 
   await callNode('tracker.files', 'completed').waitFor();
   const place = await phase('List').boundingBox();
@@ -117,9 +118,7 @@ test('a wide fan in a YAML workflow folds, and moves only what is below it', asy
   );
   expect(after.y).toBeGreaterThan(fan.y + fan.height);
   await vscode.screenshot('scripts-wide');
-  await phase('Many')
-    .locator('.calls')
-    .evaluate((list) => list.scrollTo(0, list.scrollHeight));
+  await scroll(phase('Many').locator('.calls'), 100_000);
   await phase('Many').locator('[aria-posinset="1000"]').waitFor({ state: 'attached' });
 });
 

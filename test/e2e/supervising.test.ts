@@ -2,6 +2,7 @@ import { readFile, rm } from 'node:fs/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { sh } from '../support/steps.ts';
+import { enterAtOnce, typeInto } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -53,14 +54,19 @@ beforeAll(async () => {
 
 afterAll(() => app?.close());
 
+async function pressInRuns(key) {
+  await vscode.runCommand('Baton: Focus on Runs View');
+  await vscode.page.getByRole('tree', { name: 'Runs' }).and(vscode.page.locator(':focus')).waitFor();
+  await vscode.page.keyboard.press(key);
+}
+
 test('step 7 of 8 is repaired in the inspector, and the rerun reuses steps 1 to 6', async () => {
   await run('eight');
   await row('Runs', /^eight.*Failed/).waitFor();
   await row('Workflows', 'eight').click();
-  await vscode.webview().locator('.react-flow__node[data-id="s7"]').dispatchEvent('click');
+  await vscode.inspect('s7');
   const command = inspector().getByRole('textbox', { name: 'Command', exact: true });
-  await command.fill('echo 7 >> ledger');
-  await command.blur();
+  await typeInto(command, 'echo 7 >> ledger', 'Tab');
   await vscode.page.locator('.tab.dirty').waitFor();
 
   await inline(row('Runs', /^eight.*Failed/), 'Rerun');
@@ -72,7 +78,7 @@ test('step 7 of 8 is repaired in the inspector, and the rerun reuses steps 1 to 
 
   await row('Runs', /^eight.*rerun · Completed/).waitFor();
   expect(await read('ledger')).toBe(NUMBERS.map((n) => `${n}\n`).join(''));
-  await vscode.page.getByRole('tree', { name: 'Runs' }).press('Control+ArrowLeft');
+  await pressInRuns('Control+ArrowLeft');
   await expand(row('Runs', /^eight.*rerun/));
   await expect.poll(() => rows('Runs', /^s[1-6]reused/).count()).toBe(6);
   await row('Runs', /^eight.*Failed/).waitFor();
@@ -86,7 +92,7 @@ test('an output is pinned, edited and unpinned, and one step is tried', async ()
   await choose('Edit Pinned Output', 'eight', 's2');
   await vscode.page.locator('.monaco-editor .view-line').getByText('"stdout"').click();
   await vscode.page.keyboard.press('Control+a');
-  await vscode.page.keyboard.insertText('{"stdout": "mine"}');
+  await enterAtOnce(vscode.page, '{"stdout": "mine"}');
   await vscode.page.keyboard.press('Control+s');
   await expect.poll(() => app.pins('eight')).toEqual({ s2: { stdout: 'mine' } });
 
@@ -138,7 +144,7 @@ test('runs open into items and tries, and are filtered, paged and deleted', asyn
   await rows('Runs', /^eight/)
     .first()
     .waitFor({ state: 'detached' });
-  await vscode.page.getByRole('tree', { name: 'Runs' }).press('Control+ArrowLeft');
+  await pressInRuns('Control+ArrowLeft');
   await expand(row('Runs', /^wide/));
   await expand(row('Runs', /^flaky.*2 tries/));
   await row('Runs', /^Try 2/).waitFor();
@@ -152,8 +158,7 @@ test('runs open into items and tries, and are filtered, paged and deleted', asyn
   await vscode.page.getByRole('button', { name: 'Clear Filter', exact: true }).click();
 
   for (let n = 0; n < 50; n++) await run('tiny');
-  const tree = vscode.page.getByRole('tree', { name: 'Runs' });
-  const seenAtEnd = (text) => expect.poll(() => tree.press('End').then(() => rows('Runs', text).count())).toBe(1);
+  const seenAtEnd = (text) => expect.poll(() => pressInRuns('End').then(() => rows('Runs', text).count())).toBe(1);
   await seenAtEnd('Show Older Runs');
   await row('Runs', 'Show Older Runs').click();
   await seenAtEnd(/^eight.*Failed/);

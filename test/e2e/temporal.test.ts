@@ -24,7 +24,7 @@ test('a run on Temporal is started, read, approved, rerun and cancelled from the
   await vscode.openViewContainer('Baton');
   await inline(row('Workflows', 'far'), 'Run Workflow');
   await vscode.webview().locator('[data-step="gate"][data-status="suspended"]').waitFor();
-  await vscode.webview().locator('.react-flow__node[data-id="where"]').dispatchEvent('click');
+  await vscode.inspect('where');
   await vscode.webview().getByRole('log').getByText('on a worker').waitFor();
   await vscode.screenshot('temporal-waiting');
   await vscode.runCommand('Baton: Show Inbox');

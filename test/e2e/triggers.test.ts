@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { expect, test, vi } from 'vitest';
 import { freePort } from '../support/free-port.ts';
+import { enterAtOnce, typeInto } from '../support/user-input.ts';
 import { editorForTest } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -48,7 +49,7 @@ test('triggers wait to be enabled, and then keep out of the way', async () => {
       { timeout: 60_000 },
     );
     await page.keyboard.press('ControlOrMeta+a');
-    await page.keyboard.insertText(text);
+    await enterAtOnce(page, text);
     await page.keyboard.press('ControlOrMeta+s');
     await expect.poll(() => ws.read(`src/${name}`)).toBe(text);
   }
@@ -119,8 +120,7 @@ test('triggers wait to be enabled, and then keep out of the way', async () => {
   await vscode.webview().getByText('Triggers are paused').waitFor();
   await vscode.webview().locator('.react-flow__node[data-id="#start"]').click();
   const another = vscode.webview().getByRole('textbox', { name: 'Pattern', exact: true });
-  await another.fill('!src/early.txt');
-  await another.press('Enter');
+  await typeInto(another, '!src/early.txt', 'Enter');
   await vscode.webview().getByText('When src/*.txt is saved, except src/early.txt').waitFor();
   await vscode.screenshot('triggers-paused');
   await vscode.webview().getByRole('button', { name: 'Unpause' }).click();

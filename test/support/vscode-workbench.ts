@@ -1,6 +1,7 @@
 import path from 'node:path';
-import type { Locator, Page } from 'playwright-core';
+import type { Page } from 'playwright-core';
 import { root } from '../../scripts/paths.mjs';
+import { enterAtOnce } from './user-input.ts';
 
 /** What a person does in the workbench. */
 export function workbench(page: Page) {
@@ -12,12 +13,18 @@ export function workbench(page: Page) {
       .first();
   const dialog = page.locator('.monaco-dialog-box');
 
+  /** Replaces the text of the quick input. A webview that has just loaded may have taken the focus from it. */
+  async function enterInQuickInput(text: string, timeout?: number) {
+    await quickInput.click({ clickCount: 3, timeout });
+    await enterAtOnce(page, text);
+  }
+
   // The list does not refresh when a command or a file becomes known after it opened, so ask again.
   async function pick(text: string, label: string) {
     for (let attempt = 1; ; attempt++) {
       try {
         await page.keyboard.press('F1');
-        await quickInput.fill(text, { timeout: attempt * 1000 });
+        await enterInQuickInput(text, attempt * 1000);
         await quickPickItem(label).waitFor({ timeout: attempt * 1000 });
         break;
       } catch (error) {
@@ -28,13 +35,9 @@ export function workbench(page: Page) {
     await quickPickItem(label).click();
   }
 
-  async function centre(locator: Locator) {
-    const box = await locator.boundingBox();
-    return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
-  }
-
   return {
     quickInput,
+    enterInQuickInput,
     quickPickItem,
     dialog,
     /** Runs a command by its whole label in the palette, such as "View: Close All Editors". */
@@ -58,15 +61,6 @@ export function workbench(page: Page) {
         .frameLocator('iframe#active-frame'),
     inbox: () =>
       page.frameLocator('iframe.webview.ready[src*="purpose=webviewView"]').frameLocator('iframe#active-frame'),
-    /** Drags onto another element, or by an offset. */
-    async drag(from: Locator, to: Locator | { dx: number; dy: number }) {
-      await from.hover();
-      const start = await centre(from);
-      const end = 'dx' in to ? { x: start.x + to.dx, y: start.y + to.dy } : await centre(to);
-      await page.mouse.down();
-      await page.mouse.move(end.x, end.y, { steps: 10 });
-      await page.mouse.up();
-    },
     /** Saves `test-results/<name>.png`, and returns its path. */
     async screenshot(name: string) {
       const file = path.join(root, 'test-results', `${name}.png`);

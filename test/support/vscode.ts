@@ -63,7 +63,8 @@ export async function launch({ workspace, theme = 'dark', viewport, deviceScaleF
     async setTheme(next: keyof typeof THEMES) {
       const { label, className } = THEMES[next];
       await actions.runCommand('Preferences: Color Theme');
-      await page.getByPlaceholder(/^Select Color Theme/).fill(label);
+      await page.getByPlaceholder(/^Select Color Theme/).waitFor();
+      await actions.enterInQuickInput(label);
       await actions.quickPickItem(label).click();
       await actions.quickInput.waitFor({ state: 'hidden' });
       await page.locator(`.monaco-workbench.${className}`).waitFor();

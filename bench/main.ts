@@ -8,6 +8,7 @@ const suites: Record<string, () => Promise<Suite>> = {
   eval: async () => (await import('./eval.ts')).evaluate,
   engine: async () => (await import('./engine.ts')).engine,
   canvas: async () => (await import('./canvas.ts')).canvas,
+  edits: async () => (await import('./edits.ts')).edits,
   stalls: async () => (await import('./stalls.ts')).stalls,
   steps: async () => (await import('./steps.ts')).steps,
   history: async () => (await import('./history.ts')).history,

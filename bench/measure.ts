@@ -15,7 +15,7 @@ export interface Row {
   target?: number;
 }
 
-export type Suite = () => AsyncGenerator<Row>;
+export type Suite = () => AsyncGenerator<Row> | Generator<Row>;
 
 const base = mkdtempSync(join(tmpdir(), 'baton-bench-'));
 process.on('exit', () => rmSync(base, { recursive: true, force: true }));

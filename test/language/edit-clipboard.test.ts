@@ -28,17 +28,25 @@ describe('copy and paste', () => {
     );
 
   test('ids are made free, and references among the pasted steps follow', () => {
-    expect(edit(file, { kind: 'pasteSteps', list, text: copy(1, 2), after: ['a'] })).toBe(`${file}  - id: b-2
+    const pasted = `  - id: b-2
     type: shell
-    after: [a]
   - id: c-2
     type: shell
     command: echo {{steps.b-2.stdout}} {{steps.a.stdout}}
-`);
+`;
+    expect(edit(file, { kind: 'pasteSteps', list, text: copy(1, 2) })).toBe(file + pasted);
+    // They stand right below the step that they follow, so the last step still gives the result.
+    expect(edit(file, { kind: 'pasteSteps', list, text: copy(1, 2), after: ['a'] })).toBe(
+      file.replace('  - id: b\n    type: shell\n', `${pasted}$&    after: [a]\n`),
+    );
   });
 
   test('steps that were not neighbours do not come to wait for each other by order', () => {
-    expect(parseDocument(copy(0, 2), 'yaml').value).toMatchObject([{ id: 'a' }, { id: 'c', after: [] }]);
+    const copied = copySteps(file.replace(/ +command.*\n/, ''), 'yaml', [
+      ['steps', 0],
+      ['steps', 2],
+    ]);
+    expect(parseDocument(copied, 'yaml').value).toMatchObject([{ id: 'a' }, { id: 'c', after: [] }]);
   });
 
   test.each(['type: wait', '- type: wait\r\n', '{ "steps": [{ "type": "wait", "after": ["gone"] }] }'])(
@@ -85,14 +93,14 @@ describe('comments', () => {
     expect(edit(commented, { kind: 'batch', intents, cut: [['steps', 0]] })).toBe(head + tail);
   });
 
-  test('stay with a step that gets another id, or loses its "after"', () => {
+  test('stay on their lines in a step that gets another id, or another "after"', () => {
     const text = 'steps:\n  - { id: a, type: wait } # short\n  - id: b\n    after: [a] # why\n    type: wait';
-    expect(paste(text, copy(text, 0))).toBe(`${text}\n  - id: a-2 # short\n    type: wait`);
-    expect(copy(text, 1)).toBe('- id: b # why\n  type: wait\n');
+    expect(paste(text, copy(text, 0))).toBe(`${text}\n  - { id: a-2, type: wait } # short`);
+    expect(copy(text, 1)).toBe('- id: b\n  after: [] # why\n  type: wait\n');
   });
 
   test.each(['# Rest\ntype: wait # long\n', 'steps:\n  # Rest\n  - type: wait # long\n'])('come from %j', (text) => {
-    expect(paste(file, text)).toBe(`${file}  # Rest\n  - id: wait # long\n    type: wait\n`);
+    expect(paste(file, text)).toBe(`${file}  # Rest\n  - id: wait\n    type: wait # long\n`);
   });
 
   test.each(['yaml', 'json'] as const)('in a step survive a cut and a paste, however the %s is written', (format) => {

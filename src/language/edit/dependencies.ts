@@ -3,7 +3,7 @@ import { idOf } from '../../model/steps/registry.ts';
 import { afterOf, dependenciesOf, stepsNamedBy } from '../../model/workflow/graph.ts';
 import type { Edge, Intent } from './intent.ts';
 import { refusal } from './refusal.ts';
-import { checkNewId, indexOfStep, stepsAt } from './step-lists.ts';
+import { checkNewId, indexesOfSteps, indexOfStep, stepsAt } from './step-lists.ts';
 import type { Draft } from './text/draft.ts';
 import { sameJson } from './text/same-json.ts';
 
@@ -48,23 +48,53 @@ export function addStep(draft: Draft, { list, step, after, on }: Extract<Intent,
 export function removeSteps(draft: Draft, list: Path, ids: string[]): void {
   const steps = stepsAt(draft.value, list);
   const gone = new Set(ids);
-  const places = [...gone].map((id) => indexOfStep(steps, id));
-  const dependencies = dependenciesOf(steps);
-  const heirsOf = (id: string): string[] => {
-    const reached = new Set([id]);
-    for (const name of reached)
-      if (gone.has(name)) for (const next of dependencies.get(name) ?? []) reached.add(next.id);
-    return [...reached].filter((name) => !gone.has(name));
-  };
-  const waits = steps.flatMap((step, index) => {
-    if (gone.has(idOf(step))) return [];
-    const lost = stepsNamedBy(step).filter((id) => gone.has(id));
-    return [[...waitsOf(steps, index), ...lost].flatMap(heirsOf)];
-  });
-  for (const index of places.sort((a, b) => b - a)) draft.apply({ op: 'remove', path: [...list, index] });
-  waits.forEach((wanted, index) => setWaits(draft, list, index, wanted));
-  if (ids.length > 0 && waits.length === 0 && list.length === 1 && list[0] !== 'steps')
+  const heirsOf = nearestBeyond(steps, (id) => gone.has(id));
+  takeOut(draft, list, indexesOfSteps(steps, [...gone]), (waits, step) =>
+    [...waits, ...stepsNamedBy(step).filter((id) => gone.has(id))].flatMap(heirsOf),
+  );
+  if (ids.length > 0) dropEmptyLane(draft, list);
+}
+
+export function dropEmptyLane(draft: Draft, list: Path): void {
+  if (list.length === 1 && list[0] !== 'steps' && stepsAt(draft.value, list).length === 0)
     draft.apply({ op: 'remove', path: list });
+}
+
+/** Returns a function that gives a step itself or, for one that `passes`, the nearest steps before it that do not. */
+export function nearestBeyond(steps: Json[], passes: (id: string) => boolean): (id: string) => string[] {
+  const dependencies = dependenciesOf(steps);
+  const known = new Map<string, string[]>();
+  return (id) => {
+    if (known.has(id)) return known.get(id)!;
+    const reached = new Set([id]);
+    for (const name of reached) if (passes(name)) for (const next of dependencies.get(name) ?? []) reached.add(next.id);
+    const nearest = [...reached].filter((name) => !passes(name));
+    known.set(id, nearest);
+    return nearest;
+  };
+}
+
+/**
+ * Takes steps out of a list, lets `refill` put others in, and has each step that stayed wait for what `rewire` makes of
+ * its waits.
+ */
+export function takeOut(
+  draft: Draft,
+  list: Path,
+  indexes: number[],
+  rewire: (waits: string[], step: Json) => string[],
+  refill?: () => void,
+): void {
+  const steps = stepsAt(draft.value, list);
+  const gone = new Set(indexes);
+  const wanted = new Map(
+    steps.flatMap((step, index) => (gone.has(index) ? [] : [[step, rewire(waitsOf(steps, index), step)] as const])),
+  );
+  for (const index of indexes.toSorted((a, b) => b - a)) draft.apply({ op: 'remove', path: [...list, index] });
+  refill?.();
+  stepsAt(draft.value, list).forEach((step, index) => {
+    if (wanted.has(step)) setWaits(draft, list, index, wanted.get(step)!);
+  });
 }
 
 /** What a step waits for apart from its templates: its `after`, or else the step above. */
@@ -93,11 +123,5 @@ export function checkContainer(document: Json, list: Path): void {
   const container = valueAt(document, list.slice(0, -1));
   if (list.length > 1 && container === undefined) {
     throw refusal('The step that holds this list is gone. Check that the file has not changed, and try again.');
-  }
-  if (list.at(-1) === 'runSteps' && member(container, 'runStep')) {
-    throw refusal(
-      `"${idOf(container)}" has a single runStep, and a list would change the shape of its results. ` +
-        'Make it a runSteps list in the text first.',
-    );
   }
 }

@@ -1,58 +1,131 @@
-import type { Json } from '../../model/json.ts';
+import { valueAt, type Json, type Path } from '../../model/json.ts';
 import { dependenciesOf, findCycle } from '../../model/workflow/graph.ts';
-import type { Format } from '../parse/parse-document.ts';
+import { parseDocument, type Format } from '../parse/parse-document.ts';
 import { addStep, connect, disconnect, removeSteps } from './dependencies.ts';
+import { extractSteps, type Extracted } from './extract-steps.ts';
+import { putIn } from './groups.ts';
 import type { Intent } from './intent.ts';
 import { droppingPositions, moveSteps } from './layout.ts';
-import { pasteSteps, withPastedComments } from './paste-steps.ts';
+import { duplicateSteps, pasteSteps } from './paste-steps.ts';
 import { refusal } from './refusal.ts';
 import { renameInput } from './rename-input.ts';
 import { renameStep } from './rename-step.ts';
-import { rewriteResultPaths, withStepListed } from './run-step-to-list.ts';
+import { transferSteps, unwrapStep, wrapSteps } from './restructure.ts';
+import { rewriteResultPaths, withStepsListed } from './run-step-to-list.ts';
 import { withoutComments } from './step-comments.ts';
-import { allLists } from './step-lists.ts';
+import { allLists, stepsAt } from './step-lists.ts';
 import type { Draft } from './text/draft.ts';
+import { outlineOf } from './text/outline.ts';
 import { patchText } from './text/patch-text.ts';
-import { applyEdits, Source, type TextEdit } from './text/source.ts';
+import { sameJson } from './text/same-json.ts';
+import { Source, type TextEdit } from './text/source.ts';
+import { writeSteps } from './write-steps.ts';
+import { writtenSteps } from './written-steps.ts';
 
-/**
- * The smallest edits that carry out an intent, sorted and not overlapping, with offsets into `text`.
- * Throws a `BatonError` that says why, if the intent is refused.
- */
-export function editsFor(text: string, format: Format, intent: Intent): TextEdit[] {
-  const [first] = intent.kind === 'batch' ? intent.intents : [intent];
-  const list = first?.kind === 'addStep' || first?.kind === 'pasteSteps' ? first.list : [];
-  const container = list.slice(0, -1);
-  const listed = list.at(-1) === 'runSteps' ? withStepListed(text, format, container) : undefined;
-  const before = listed ?? (intent.kind === 'batch' && intent.cut ? withoutComments(text, format, intent.cut) : text);
-  const prepare = listed === undefined ? undefined : (draft: Draft): void => rewriteResultPaths(draft, container);
-  const edits = checkedEdits(before, format, intent, prepare);
-  if (before === text && intent.kind !== 'pasteSteps') return edits;
-
-  const after = applyEdits(before, edits);
-  const source = new Source(text);
-  source.replace(0, text.length, intent.kind === 'pasteSteps' ? withPastedComments(after, format, intent) : after);
-  return source.finish();
+export interface Change {
+  /** The smallest edits that carry out the intent, sorted and not overlapping, with offsets into the text. */
+  edits: TextEdit[];
+  /** What the person should know of it. */
+  note?: string;
+  /** A workflow to be made with it, in the same format. */
+  created?: { id: string; text: string };
 }
 
-function checkedEdits(text: string, format: Format, intent: Intent, prepare?: (draft: Draft) => void): TextEdit[] {
-  return patchText(text, format, (draft) => {
-    prepare?.(draft);
-    // A file that already has cycles stays editable, so that they can be fixed.
-    const before = cyclesOf(draft.value);
-    applyIntent(draft, intent);
-    const after = cyclesOf(draft.value);
-    const cycle = after.length > before.length && after.find((found) => !before.includes(found));
-    if (cycle) throw refusal(`These steps would wait for each other: ${cycle}. Remove one of the connections first.`);
+/** What carrying out an intent gives, apart from the draft. */
+type Outcome = { note?: string; extracted?: Extracted };
+
+export function editsFor(text: string, format: Format, intent: Intent): TextEdit[] {
+  return changeFor(text, format, intent).edits;
+}
+
+/** Throws a `BatonError` that says why, if the intent is refused. */
+export function changeFor(original: string, format: Format, asked: Intent): Change {
+  const { text, containers, relisted } = withStepsListed(original, format, listsNeeded(asked));
+  const intent = text === original ? asked : withPaths(asked, relisted);
+  const paths = stepsTaken(text, format, intent);
+  if (text === original && paths.length === 0 && intent.kind !== 'pasteSteps')
+    return { edits: patchText(text, format, (draft) => void checkingCycles(draft, intent)) };
+
+  const written = writtenSteps(text, format, paths, intent.kind === 'unwrapStep');
+  const leaving = intent.kind === 'duplicateSteps' ? [] : written.flatMap(({ comments }) => comments);
+  // Other programs may read a JSON file, so one that has no comment gets none.
+  const takesComments = format === 'yaml' || outlineOf(text, format).comments.length > 0;
+  let outcome!: Outcome & { from: Draft };
+  const after = writeSteps(withoutComments(text, leaving), format, takesComments, (draft) => {
+    paths.forEach((path, index) => draft.written.set(valueAt(draft.value, path)!, written[index]!));
+    for (const container of containers) rewriteResultPaths(draft, container);
+    outcome = { ...checkingCycles(draft, intent), from: draft };
   });
+  const source = new Source(original);
+  source.replace(0, original.length, after);
+  const { note, extracted, from } = outcome;
+  if (!extracted || intent.kind !== 'extractSteps') return { edits: source.finish(), note };
+  const created = writeSteps('', format, takesComments, (draft) => {
+    draft.apply({ op: 'set', path: [], value: extracted.head });
+    for (const step of extracted.group.steps) draft.written.set(step, from.written.get(step)!);
+    putIn(draft, ['steps'], 0, extracted.group, []);
+  });
+  return { edits: source.finish(), created: { id: intent.id, text: created } };
+}
+
+/** The steps that must be items of a list, and the bodies that must be lists. */
+function listsNeeded(intent: Intent): Path[] {
+  if (intent.kind === 'batch') return intent.intents.slice(0, 1).flatMap(listsNeeded);
+  if (intent.kind === 'unwrapStep') return [intent.path, [...intent.path, 'runSteps']];
+  const adds = intent.kind === 'addStep' || intent.kind === 'pasteSteps' || intent.kind === 'transferSteps';
+  return [...('paths' in intent ? intent.paths : []), ...(adds ? [intent.list] : [])];
+}
+
+function withPaths(intent: Intent, change: (path: Path) => Path): Intent {
+  if (intent.kind === 'unwrapStep') return { ...intent, path: change(intent.path) };
+  if (intent.kind === 'transferSteps') return { ...intent, paths: intent.paths.map(change), list: change(intent.list) };
+  return 'paths' in intent ? { ...intent, paths: intent.paths.map(change) } : intent;
+}
+
+/** The steps whose text goes elsewhere. */
+function stepsTaken(text: string, format: Format, intent: Intent): Path[] {
+  if (intent.kind === 'batch') return intent.cut ?? [];
+  if (intent.kind === 'transferSteps' && sameJson(intent.paths[0]?.slice(0, -1), intent.list)) return [];
+  if (intent.kind !== 'unwrapStep') return 'paths' in intent ? intent.paths : [];
+  const body = [...intent.path, 'runSteps'];
+  return stepsAt(parseDocument(text, format).value ?? null, body).map((_, index) => [...body, index]);
+}
+
+function checkingCycles(draft: Draft, intent: Intent): Outcome {
+  // A file that already has cycles stays editable, so that they can be fixed.
+  const before = cyclesOf(draft.value);
+  const outcome = applyWhole(draft, intent);
+  const after = cyclesOf(draft.value);
+  const cycle = after.length > before.length && after.find((found) => !before.includes(found));
+  if (cycle) throw refusal(`These steps would wait for each other: ${cycle}. Remove one of the connections first.`);
+  return outcome;
+}
+
+function applyWhole(draft: Draft, intent: Intent): Outcome {
+  switch (intent.kind) {
+    case 'pasteSteps':
+      return { note: pasteSteps(draft, intent) };
+    case 'transferSteps':
+      return { note: transferSteps(draft, intent) };
+    case 'wrapSteps':
+      return { note: wrapSteps(draft, intent) };
+    case 'unwrapStep':
+      return { note: unwrapStep(draft, intent) };
+    case 'extractSteps':
+      return { extracted: extractSteps(draft, intent) };
+    case 'duplicateSteps':
+      duplicateSteps(draft, intent.paths);
+      return {};
+    default:
+      applyIntent(draft, intent);
+      return {};
+  }
 }
 
 function applyIntent(draft: Draft, intent: Intent): void {
   switch (intent.kind) {
     case 'addStep':
       return addStep(draft, intent);
-    case 'pasteSteps':
-      return pasteSteps(draft, intent);
     case 'connect':
       return connect(draft, intent.list, intent);
     case 'disconnect':
@@ -79,6 +152,8 @@ function applyIntent(draft: Draft, intent: Intent): void {
       return draft.apply({ op: 'remove', path: ['layout'] });
     case 'batch':
       return intent.intents.forEach((each) => applyIntent(draft, each));
+    default:
+      throw new Error(`${intent.kind} cannot be a part of a batch.`);
   }
 }
 

@@ -3,6 +3,24 @@ import type { Json, JsonObject, Path } from '../../model/json.ts';
 /** An edge of one list of steps, by id: `to` waits for `from`. */
 export type Edge = { from: string; to: string };
 
+/** Intents that bring steps to a new place as they are written, where all that names them follows. None can be in a batch. */
+export type Restructuring =
+  /**
+   * Adds the steps of a YAML text, under free ids, right below the steps `after` or else last. Those that wait for none
+   * of the others wait for those steps.
+   */
+  | { kind: 'pasteSteps'; list: Path; text: string; after?: string[] }
+  /** Adds copies of the steps at `paths` right after the last of them in each list. */
+  | { kind: 'duplicateSteps'; paths: Path[] }
+  /** Moves steps to another list, there to follow `after`. Without one they go where their order is best kept. */
+  | { kind: 'transferSteps'; paths: Path[]; list: Path; after?: string }
+  /** Puts `step`, which has a body but no steps in it yet, in the place of the steps that it gets. */
+  | { kind: 'wrapSteps'; paths: Path[]; step: JsonObject }
+  /** Puts the steps of a container in its place. */
+  | { kind: 'unwrapStep'; path: Path }
+  /** Puts a step that calls the new workflow `id` in the place of the steps that go to it. */
+  | { kind: 'extractSteps'; paths: Path[]; id: string };
+
 /**
  * What a gesture on the canvas means. A `list` is the path of a list of steps, such as `['steps']`, `['finally']` or
  * `['steps', 2, 'runSteps']`.
@@ -13,8 +31,7 @@ export type Intent =
    * neither it goes last as it is written, so that without an `after` of its own it follows the step above.
    */
   | { kind: 'addStep'; list: Path; step: JsonObject; after?: string[]; on?: Edge }
-  /** Adds the steps of a YAML text, under free ids. Those that wait for none of the others wait for `after`. */
-  | { kind: 'pasteSteps'; list: Path; text: string; after?: string[] }
+  | Restructuring
   | { kind: 'connect'; list: Path; from: string; to: string }
   | { kind: 'disconnect'; list: Path; from: string; to: string }
   | { kind: 'reconnect'; list: Path; old: Edge; from: string; to: string }
@@ -39,6 +56,7 @@ export type Intent =
 /** Whether an intent has a list index in it, which points at another step once steps are added or removed. */
 export function isByPosition(intent: Intent): boolean {
   if (intent.kind === 'batch') return !!intent.cut?.length || intent.intents.some(isByPosition);
+  if ('paths' in intent) return true;
   const path = 'path' in intent ? intent.path : 'list' in intent ? intent.list : [];
   return path.some((part) => typeof part === 'number');
 }

@@ -23,6 +23,17 @@ export function droppingPositions(draft: Draft, change: () => void): void {
   for (const id of gone) draft.apply({ op: 'remove', path: gone.length < placed.length ? ['layout', id] : ['layout'] });
 }
 
+/** The step `to` takes the position of the first of the steps `from` that has one, and they keep none. */
+export function passPosition(draft: Draft, from: string[], to?: string): void {
+  const layout = member(draft.value, 'layout');
+  if (!isObject(layout)) return;
+  const [first, ...others] = from.filter((id) => Object.hasOwn(layout, id));
+  if (first === undefined) return;
+  for (const id of [...others, to ?? first]) draft.apply({ op: 'remove', path: ['layout', id] });
+  if (to !== undefined && to !== first) draft.apply({ op: 'rename', path: ['layout', first], to });
+  if (Object.keys(layout).length === 0) draft.apply({ op: 'remove', path: ['layout'] });
+}
+
 /** To be called once the step has its new id. A step of another list that shares the old id keeps its position. */
 export function renamePosition(draft: Draft, from: string, to: string): void {
   const value = member(member(draft.value, 'layout'), from);

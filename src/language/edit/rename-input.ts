@@ -1,8 +1,9 @@
 import { asText, mapLeaves, member } from '../../model/json.ts';
 import { inputsSuppliedAt } from '../check/template-names.ts';
+import { withRenamed } from './chains.ts';
+import { sitesOf, writeSite } from './reads.ts';
 import { refusal } from './refusal.ts';
-import { renameInStep } from './rename-step.ts';
-import { allLists } from './step-lists.ts';
+import { scopesOf } from './scopes.ts';
 import type { Draft } from './text/draft.ts';
 
 export function renameInput(draft: Draft, name: string, to: string): void {
@@ -19,13 +20,17 @@ export function renameInput(draft: Draft, name: string, to: string): void {
       value: mapLeaves(secrets, (one) => (asText(one) === name ? to : one)),
     });
   }
-  for (const located of allLists(draft.value).flat()) {
-    const supplied = inputsSuppliedAt(draft.value, located.path);
+  for (const { step, id, path } of scopesOf(draft.value).values()) {
+    const supplied = inputsSuppliedAt(draft.value, path);
     if (Object.hasOwn(supplied, name)) continue;
-    const before = Object.hasOwn(supplied, to) && JSON.stringify(located.step);
-    renameInStep(draft, located, { root: 'inputs', path: [name], to });
-    if (before && before !== JSON.stringify(located.step)) {
-      throw refusal(`"inputs.${to}" means something else in a step that uses "${name}". Pick another name.`);
+    for (const site of sitesOf(step)) {
+      if (!site.chains && site.text.includes(name))
+        throw refusal(`The script of "${id}" has a syntax error, so it cannot follow the new name. Mend it first.`);
+      const text = withRenamed(site.text, site.chains ?? [], 'inputs', name, to);
+      if (text === site.text) continue;
+      if (Object.hasOwn(supplied, to))
+        throw refusal(`"inputs.${to}" means something else in a step that uses "${name}". Pick another name.`);
+      writeSite(site, text);
     }
   }
 }

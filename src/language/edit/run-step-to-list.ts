@@ -1,22 +1,54 @@
 import { findNodeAtLocation } from 'jsonc-parser';
 import { isObject, valueAt, type Path } from '../../model/json.ts';
 import { idOf } from '../../model/steps/registry.ts';
-import { templateSites } from '../../model/templates/references.ts';
 import { parseDocument, type Format } from '../parse/parse-document.ts';
+import { follow } from './follow.ts';
+import { readingOf } from './reads.ts';
 import { refusal } from './refusal.ts';
-import { deepenInTemplate, type Renaming } from './rename-references.ts';
-import { readersOf, scriptsOf } from './rename-step.ts';
+import { ancestry, scopesOf } from './scopes.ts';
 import { Draft } from './text/draft.ts';
 import { jsonTree } from './text/json-tree.ts';
 import { sameJson } from './text/same-json.ts';
 import { applyEdits, Source } from './text/source.ts';
 import { yamlTree, type Entry, type YamlNode } from './text/yaml-tree.ts';
 
+/** A text in which some containers have a list in the place of a lone `runStep`. */
+export interface Listed {
+  text: string;
+  containers: Path[];
+  /** What a path of the old text is in this one. */
+  relisted: (path: Path) => Path;
+}
+
+/** Makes a list of each `runStep` that one of `paths` names, either as that step or as its container's `runSteps`. */
+export function withStepsListed(original: string, format: Format, paths: Path[]): Listed {
+  let text = original;
+  const containers: Path[] = [];
+  const relisted = (path: Path): Path =>
+    containers.reduce(
+      (now, { length }, at) =>
+        sameJson(now.slice(0, length + 1), [...containers[at]!, 'runStep'])
+          ? now.toSpliced(length, 1, 'runSteps', 0)
+          : now,
+      path,
+    );
+  // The outermost go first, so that the paths of those that are done stay valid.
+  for (const path of paths
+    .filter((one) => /^runSteps?$/.test(String(one.at(-1))))
+    .sort((a, b) => a.length - b.length)) {
+    const container = relisted(path.slice(0, -1));
+    const listed = withStepListed(text, format, container);
+    if (listed !== undefined) containers.push(container);
+    text = listed ?? text;
+  }
+  return { text, containers, relisted };
+}
+
 /**
- * The text with the `runStep` of the iterator at `container` as the one item of `runSteps`, or undefined if it has none.
+ * The text with the `runStep` of the container at `container` as the one item of `runSteps`, or undefined if it has none.
  * The step's lines are only indented, so that their comments stay.
  */
-export function withStepListed(text: string, format: Format, container: Path): string | undefined {
+function withStepListed(text: string, format: Format, container: Path): string | undefined {
   const wanted = new Draft(parseDocument(text, format).value ?? null);
   const path = [...container, 'runStep'];
   const step = valueAt(wanted.value, path);
@@ -65,36 +97,28 @@ function listInYaml(source: Source, path: Path): void {
   }
 }
 
-/** With a list, each of an iterator's `results` holds its steps by id, so `results[0].x` becomes `results[0].id.x`. */
+/** With a list, each pass's result holds the steps by id, so `results[0].x` becomes `results[0].id.x`. */
 export function rewriteResultPaths(draft: Draft, container: Path): void {
-  const stepPath = [...container, 'runSteps', 0];
-  const [id, to] = [idOf(valueAt(draft.value, container)), idOf(valueAt(draft.value, stepPath))];
-  if (valueAt(draft.value, [...stepPath, 'id']) === undefined) {
-    draft.apply({ op: 'set', path: [...stepPath, 'id'], value: to });
-  }
-  const cannotFollow = (reader: unknown): Error =>
-    refusal(
-      `A second step changes the shape of the results of "${id}", and "${idOf(reader)}" reads them in a way that ` +
-        'cannot follow. Make runStep a runSteps list in the text, and adapt that step.',
-    );
+  const [holder, step] = [valueAt(draft.value, container), valueAt(draft.value, [...container, 'runSteps', 0])];
+  if (!isObject(holder) || !isObject(step)) return;
+  // The paths are read as they were meant, with the step on its own.
+  const list = holder.runSteps!;
+  Object.assign(holder, { runStep: step, runSteps: undefined });
+  const { scopes, reads } = readingOf(scopesOf(draft.value));
+  delete holder.runStep;
+  holder.runSteps = list;
+  step.id ??= idOf(step);
 
-  let inner: Renaming['path'] = [];
-  for (let at = container; at.length > 0;) {
-    const name = idOf(valueAt(draft.value, at));
-    const path = [name, 'results', undefined, ...inner];
-    for (const reader of readersOf(draft.value, at.slice(0, -1), name)) {
-      for (const site of templateSites(reader.step)) {
-        const value = deepenInTemplate(site.text, { path, to });
-        if (value === undefined) throw cannotFollow(reader.step);
-        draft.apply({ op: 'set', path: [...reader.path, ...site.path], value });
-      }
-      const reads = ([, script]: [string, string]): boolean => script.includes(name) && script.includes('results');
-      if (scriptsOf(reader.step).some(reads)) {
-        throw cannotFollow(reader.step);
-      }
-    }
-    const lone = at.at(-1) === 'runStep';
-    inner = lone ? path.slice(1) : path;
-    at = at.slice(0, lone ? -1 : -2);
+  const lone = scopes.get(step)!;
+  const around = new Set(ancestry(lone).slice(0, -1));
+  for (const { chain, count, reader, target } of reads) {
+    const [output, ...rest] = chain.segments.slice(count).map(({ name }) => name);
+    const isWhole = around.has(target) && [undefined, target.via[0]].includes(output) && !rest.includes('length');
+    if (isWhole)
+      throw refusal(
+        `This changes the shape of the results of "${idOf(holder)}", and "${reader.id}" reads them in a way that ` +
+          'cannot follow. Make runStep a runSteps list in the text, and adapt that step.',
+      );
   }
+  follow({ scopes, sites: [], reads }, scopesOf(draft.value));
 }

@@ -1,12 +1,15 @@
 import type { Path } from '../../model/json.ts';
 import { parseDocument, type Format } from '../parse/parse-document.ts';
 import type { Span } from '../parse/source-document.ts';
-import { outlineOf, type Part } from './text/outline.ts';
+import { outlineOf, type Outline, type Part } from './text/outline.ts';
 import { sameJson } from './text/same-json.ts';
 import { applyEdits, Source } from './text/source.ts';
 
-/** A comment, with the path of the entry that it is about. Its `lines` have no comment markers. */
-export type Comment = Span & { path: Path; side: 'above' | 'beside' | 'below'; lines: string[] };
+/**
+ * A comment, with the path of the entry that it is about. One `behind` it is beside the last of its lines, not the first.
+ * Its `lines` have no comment markers.
+ */
+export type Comment = Span & { path: Path; side: 'above' | 'beside' | 'behind' | 'below'; lines: string[] };
 
 /** The first line of a commented-out step. */
 const COMMENTED_OUT_STEP = /^\s*(?:-\s+(?:\{\s*)?["']?\w+["']?:|\{)/;
@@ -20,11 +23,10 @@ function linesOf(written: string): string[] {
     .filter(Boolean);
 }
 
-const partsByPath = (parts: Part[]): Map<string, Part> =>
+export const partsByPath = (parts: Part[]): Map<string, Part> =>
   new Map(parts.map((part) => [JSON.stringify(part.path), part]));
 
-function commentsIn(source: Source, format: Format): Comment[] {
-  const { parts, comments } = outlineOf(source.text, format);
+function commentsIn(source: Source, { parts, comments }: Outline): Comment[] {
   const byPath = partsByPath(parts);
   /** A part, and then its ancestors. */
   const withAncestors = (part: Part | undefined): Part[] =>
@@ -43,7 +45,7 @@ function commentsIn(source: Source, format: Format): Comment[] {
       // Only the last part that has begun, or an ancestor of it, can be the last to end.
       const ended = withAncestors(parts[passed - 1]).find(endsHere);
       const whole = ended && parts.slice(onLine, passed).find((part) => endsHere(part) && part.end >= ended.end);
-      return about(whole ?? ended ?? parts[passed - 1], 'beside');
+      return about(whole ?? ended ?? parts[passed - 1], ended && !whole ? 'behind' : 'beside');
     }
     // A list begins where its first item does.
     const next =
@@ -68,30 +70,34 @@ function heading(source: Source, above: Comment[]): Comment[] {
   return touching.slice(off + 1).filter(({ lines }) => !/^(?:\s\s|\s*[}\]])/.test(lines[0] ?? ''));
 }
 
-/** For each step at `paths`, its comments, with paths that start at the step. `allAbove` is for a text that holds nothing else. */
-export function commentsOfSteps(text: string, format: Format, paths: Path[], allAbove = false): Comment[][] {
-  const source = new Source(text);
+/**
+ * For each step at `paths`, its comments, with paths that start at the step. Where `takesAll` says so, those are all
+ * the comments back to the entry above.
+ */
+export function commentsOfSteps(
+  source: Source,
+  outline: Outline,
+  paths: Path[],
+  takesAll: (step: Path) => boolean,
+): Comment[][] {
   const byStep = new Map(paths.map((step): [string, Comment[]] => [JSON.stringify(step), []]));
-  for (const comment of commentsIn(source, format))
+  for (const comment of commentsIn(source, outline))
     for (let depth = 0; depth <= comment.path.length; depth++)
       byStep.get(JSON.stringify(comment.path.slice(0, depth)))?.push({ ...comment, path: comment.path.slice(depth) });
   return paths.map((step) => {
     const own = byStep.get(JSON.stringify(step))!;
     const above = own.filter(({ path, side }) => path.length === 0 && side === 'above');
-    return allAbove ? own : [...heading(source, above), ...own.slice(above.length)];
+    return takesAll(step) ? own : [...heading(source, above), ...own.slice(above.length)];
   });
 }
 
 /**
- * Writes comments into the steps at `paths`. One whose entry is gone goes to what held it. A JSON text that has no comment
- * gets none, since other programs may read it.
+ * Writes comments into the steps at `paths`. One whose entry is gone goes to what held it.
  */
 export function withComments(text: string, format: Format, paths: Path[], comments: Comment[][]): string {
   if (comments.flat().length === 0) return text;
   const source = new Source(text);
-  const outline = outlineOf(source.text, format);
-  if (format === 'json' && outline.comments.length === 0) return text;
-  const parts = partsByPath(outline.parts);
+  const parts = partsByPath(outlineOf(source.text, format).parts);
   const partAt = (path: Path): Part => parts.get(JSON.stringify(path)) ?? partAt(path.slice(0, -1));
   const mark = format === 'yaml' ? '#' : '//';
   paths.forEach((step, index) => {
@@ -99,8 +105,10 @@ export function withComments(text: string, format: Format, paths: Path[], commen
       const { start, end } = partAt([...step, ...path]);
       const indent = side === 'below' && format === 'yaml' ? ' '.repeat(source.column(start)) : source.indent(start);
       const whole = lines.map((line) => `${indent}${mark}${line}\n`).join('');
-      if (side === 'beside')
-        source.insert(start + source.match(/[^\r\n]*/y, start).length, ` ${mark}${lines.join('')}`);
+      // The last line of a YAML entry may be that of a block scalar, which would absorb the comment.
+      const at = side === 'behind' && format === 'json' ? end : start;
+      if (side === 'beside' || side === 'behind')
+        source.insert(at + source.match(/[^\r\n]*/y, at).length, ` ${mark}${lines.join('')}`);
       else source.insert(side === 'above' ? source.lineStart(start) : source.nextLine(end), whole);
     }
   });
@@ -108,11 +116,11 @@ export function withComments(text: string, format: Format, paths: Path[], commen
   return sameJson(parseDocument(commented, format).value, parseDocument(text, format).value) ? commented : text;
 }
 
-/** The text without the whole lines of the comments of the steps at `paths`. */
-export function withoutComments(text: string, format: Format, paths: Path[]): string {
+/** The text without the whole lines of some of its comments. */
+export function withoutComments(text: string, comments: Comment[]): string {
   const source = new Source(text);
-  for (const { start, end, side } of commentsOfSteps(text, format, paths).flat())
-    if (side !== 'beside' && source.match(/[ \t]*\r?\n/y, end))
+  for (const { start, end } of comments)
+    if (source.startsLine(start) && source.match(/[ \t]*\r?\n/y, end))
       source.remove(source.lineStart(start), source.nextLine(end));
   return applyEdits(text, source.finish());
 }

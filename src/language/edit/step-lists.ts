@@ -5,10 +5,20 @@ import { refusal } from './refusal.ts';
 
 /** `wanted`, or else the first of `wanted-2`, `wanted-3` and so on that is not taken. */
 export function freeId(wanted: string, taken: ReadonlySet<string>): string {
-  const stem = wanted.replace(/-\d+$/, '');
-  let id = wanted;
-  for (let count = 2; taken.has(id); count++) id = `${stem}-${count}`;
-  return id;
+  return idMaker(taken)(wanted);
+}
+
+/** A function that gives free ids as `freeId` does, each once. It never looks at a number twice. */
+export function idMaker(taken: ReadonlySet<string>): (wanted: string) => string {
+  const used = new Set(taken);
+  const counts = new Map<string, number>();
+  return (wanted) => {
+    const stem = wanted.replace(/-\d+$/, '');
+    let id = wanted;
+    for (let count = counts.get(stem) ?? 2; used.has(id); counts.set(stem, count)) id = `${stem}-${count++}`;
+    used.add(id);
+    return id;
+  };
 }
 
 /** A step with its path from the top of the document. */
@@ -21,14 +31,20 @@ export function stepsAt(document: Json, list: Path): Json[] {
   return steps;
 }
 
+export function indexesOfSteps(steps: Json[], ids: string[]): number[] {
+  const places = new Map<string, number | undefined>();
+  steps.map(idOf).forEach((id, index) => places.set(id, places.has(id) ? undefined : index));
+  return ids.map((id) => {
+    if (!places.has(id))
+      throw refusal(`There is no step "${id}" in this list. Only steps of one list can wait for each other.`);
+    const index = places.get(id);
+    if (index === undefined) throw refusal(`Several steps go by the id "${id}". Give each its own in the text first.`);
+    return index;
+  });
+}
+
 export function indexOfStep(steps: Json[], id: string): number {
-  const index = steps.findIndex((step) => idOf(step) === id);
-  if (index < 0)
-    throw refusal(`There is no step "${id}" in this list. Only steps of one list can wait for each other.`);
-  if (index !== steps.findLastIndex((step) => idOf(step) === id)) {
-    throw refusal(`Several steps go by the id "${id}". Give each its own in the text first.`);
-  }
-  return index;
+  return indexesOfSteps(steps, [id])[0]!;
 }
 
 export function stepsInside({ path, step }: Located): Located[] {

@@ -1,7 +1,7 @@
 import { messageOf, nearest, offer } from '../../model/errors.ts';
 import { isNumber } from '../../model/exact-number.ts';
 import { isObject, mapValues, type Json, type JsonObject, type Path } from '../../model/json.ts';
-import { bodyOf } from '../../model/steps/registry.ts';
+import { mayCleanUp } from '../../model/steps/registry.ts';
 import { answerSchema, isJsonSchema } from '../../model/workflow/answer-schema.ts';
 import { triggerInputs } from '../../model/workflow/triggers.ts';
 import {
@@ -124,7 +124,7 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
   checkSecrets(workflow, checker);
   if (fits) checkTriggerInputs({ trigger, triggers: listed }, workflow, checker);
   for (const { step, path } of [...onFailure, ...cleanup])
-    if (step.type === 'suspend' || bodyOf(step)) {
+    if (!mayCleanUp(step)) {
       const message = `"${path[0]}" cannot hold ${step.type} steps. Move this one to "steps".`;
       checker.add({ code: 'bad-value', message, path: [...path, 'type'] });
     }

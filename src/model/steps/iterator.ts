@@ -32,7 +32,11 @@ export const iterator = stepRecord(
     needs: none,
     calls: none,
     quietOutputs: ({ results }) => ({ results: [], count: Array.isArray(results) ? results.length : 0 }),
-    body: { unit: 'item', supplies: { item: 'The item of the list.', index: 'The position of the item, from 0.' } },
+    body: {
+      unit: 'item',
+      output: 'results',
+      supplies: { item: 'The item of the list.', index: 'The position of the item, from 0.' },
+    },
     check({ runStep, runSteps }, refuse) {
       if ((runStep === undefined) === !runSteps?.length)
         refuse('type', 'An iterator needs either "runStep" with one step, or "runSteps" with a list of them.');

@@ -66,6 +66,8 @@ export type Requirement = 'agent' | 'opencode' | 'git';
 export interface Body {
   /** What one pass through them is called. */
   unit: string;
+  /** The output that lists, for each pass, what they gave. */
+  output: string;
   /** The inputs that its runner adds to theirs, each with its meaning. */
   supplies: Record<string, string>;
 }

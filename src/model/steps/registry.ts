@@ -81,6 +81,11 @@ export function bodyOf(step: unknown): Body | undefined {
   return recordOf(step)?.body ?? undefined;
 }
 
+/** Whether a step may stand in `onFailure` or `finally`. */
+export function mayCleanUp(step: unknown): boolean {
+  return recordOf(step) !== suspend && !bodyOf(step);
+}
+
 export function idOf(step: unknown): string {
   return asText(member(step, 'id') ?? LONE_STEP_ID);
 }

@@ -1,6 +1,7 @@
 import { isObject, mapValues, member, valueAt, type Json, type JsonObject, type Path } from '../../../model/json.ts';
 import { limits } from '../../../model/limits.ts';
 import { refusal } from '../refusal.ts';
+import type { Written } from '../written-steps.ts';
 
 export type Patch =
   /** Missing parents are created. */
@@ -25,10 +26,19 @@ export class Draft {
   readonly positions = new Map<Json[], (number | undefined)[]>();
   /** For each map with renamed keys, the original name by the current one. */
   readonly names = new Map<JsonObject, Map<string, string>>();
+  /** For each list item that was moved or pasted, how it was written where it came from. */
+  readonly written = new Map<Json, Written>();
+  /** Those of them whose own text went into the last edits, which takes their comments along. */
+  readonly reused = new Set<Json>();
 
   constructor(original: Json) {
+    this.value = this.track(original);
+  }
+
+  /** A copy of a value that was read from a text, whose entries are matched to that text however they are patched. */
+  track(original: Json): Json {
     let room = limits.fileBytes / BYTES_PER_VALUE;
-    this.value = copy(original, (value, depth) => {
+    return copy(original, (value, depth) => {
       if (--room < 0 || depth > DEEPEST) {
         throw refusal('The aliases or the nesting of this file go past what can be edited here. Edit it as text.');
       }
@@ -70,7 +80,8 @@ export class Draft {
     } else if (isObject(parent)) Reflect.deleteProperty(parent, key);
   }
 
-  private insert(path: Path, index: number, value: Json): void {
+  /** Unlike a patch, this puts the value itself in the list, so that it keeps its identity. */
+  insert(path: Path, index: number, value: Json): void {
     const list = this.collection(path, true) as Json[];
     if (!Number.isInteger(index) || index < 0 || index > list.length) {
       throw refusal(`${nameOf(path)} has no place ${index}. Check that the file has not changed, and try again.`);

@@ -31,7 +31,7 @@ function yamlOutline(text: string): Outline {
   const root = yamlTree(text);
   return {
     parts: root ? [{ start: root.start, end: root.end, path: [] }, ...yamlParts(root, [])] : [],
-    comments: commentTokens([...new Parser().parse(text)]).sort((one, other) => one.start - other.start),
+    comments: commentTokens(text.includes('#') && [...new Parser().parse(text)]).sort((a, b) => a.start - b.start),
   };
 }
 

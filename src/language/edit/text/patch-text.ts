@@ -21,6 +21,7 @@ export function patchText(text: string, format: Format, change: (draft: Draft) =
   if (sameJson(draft.value, value)) return [];
 
   for (const conservative of format === 'yaml' ? [false, true] : [false]) {
+    draft.reused.clear();
     const edits = format === 'yaml' ? yamlEdits(text, draft, conservative) : jsonEdits(text, draft);
     if (sameJson(draft.value, parseDocument(applyEdits(text, edits), format).value)) return edits;
   }

@@ -54,6 +54,8 @@ export function printEntries(value: Json | Merge, style: Style, column: number):
 
 /** The whole lines of one entry of a block map or list. */
 export function printEntry({ key, value }: Item, style: Style, column: number, quote?: Quote): string[] {
+  const own = key === undefined ? style.linesOf?.(value) : undefined;
+  if (own) return own.map((line) => line && ' '.repeat(column) + line);
   const printed = printValue(value, style, { column, key, quote });
   const { head, body } = key === undefined ? compact(printed) : printed;
   const label = key === undefined ? '-' : `${printKey(key, style)}:`;

@@ -30,7 +30,7 @@ export function replaceNode(source: Source, style: Style, node: YamlNode, value:
   const printed = entry
     ? printUnder(source, style, node, value, { column: source.column(entry.start), key: entry.key, quote })
     : printRoot(value, style);
-  const besideDash = entry?.name === undefined && !node.anchored && !(entry && source.startsLine(node.start));
+  const besideDash = entry?.name === undefined && !node.anchor && !(entry && source.startsLine(node.start));
   const { head, body } = besideDash ? compact(printed) : printed;
   if (isBlock(node)) return replaceBlock(source, style, node, { head, body }, entry);
 

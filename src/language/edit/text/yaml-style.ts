@@ -1,3 +1,4 @@
+import type { Json } from '../../../model/json.ts';
 import type { Source } from './source.ts';
 import type { YamlNode } from './yaml-tree.ts';
 
@@ -15,6 +16,8 @@ export type Style = {
    * formatting to rule that out.
    */
   conservative: boolean;
+  /** The lines, from column 0, of a list item that keeps the text it came with. */
+  linesOf?: (item: Json) => string[] | undefined;
 };
 
 /** Infers each convention from its first example in the file. */

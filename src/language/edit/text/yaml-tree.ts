@@ -4,12 +4,12 @@ import { scalarValue } from '../../parse/read-yaml.ts';
 import type { Span } from '../../parse/source-document.ts';
 
 /** A span leaves out the anchor and tag before the node, and the comment and line break after it. */
-type Base = Span & { anchored: boolean; tag?: Span | undefined; /** Where its anchor and tag end. */ lead: number };
+type Base = Span & { anchor?: string; tag?: Span | undefined; /** Where its anchor and tag end. */ lead: number };
 
 /** A scalar, or anything else that can only be replaced as a whole. */
 export type Leaf = Base & { kind: 'leaf'; value: Json; block: boolean };
 export type Collection = Base & { kind: 'map' | 'list'; flow: boolean; entries: Entry[] };
-export type YamlNode = Leaf | Collection | (Base & { kind: 'alias'; name: string; target: YamlNode | undefined });
+export type YamlNode = Leaf | Collection | (Base & { kind: 'alias'; name: string });
 
 /** A key with its value, or a list item with its dash. A merge key has no `key`. */
 export type Entry = Span & {
@@ -20,12 +20,12 @@ export type Entry = Span & {
   node: YamlNode;
 };
 
-type Reader = { text: string; document: Document; anchors: Map<string, YamlNode> };
+type Reader = { text: string; document: Document };
 
 /** The exact places of a well-formed document's parts. An empty document has none. */
 export function yamlTree(text: string): YamlNode | undefined {
   const document = parseDocument(text, { keepSourceTokens: true, merge: true, uniqueKeys: false, logLevel: 'error' });
-  const root = read({ text, document, anchors: new Map() }, document.contents, [], 0);
+  const root = read({ text, document }, document.contents, [], 0);
   return root.start === root.end ? undefined : root;
 }
 
@@ -36,12 +36,9 @@ function read(reader: Reader, node: unknown, before: CST.SourceToken[], from: nu
   const tag = properties.filter(({ type }) => type === 'tag').map(spanOf)[0];
   const [start = lead, end = lead] = isNode(node) && node.range && node.range[0] < node.range[1] ? node.range : [];
   const anchor = isNode(node) ? node.anchor : undefined;
-  const base = { start, end, lead, tag, anchored: anchor !== undefined };
-  if (isAlias(node)) return { ...base, kind: 'alias', name: node.source, target: reader.anchors.get(node.source) };
-
-  const result = readCollection(reader, node, base) ?? readLeaf(reader, node, base);
-  if (anchor !== undefined) reader.anchors.set(anchor, result);
-  return result;
+  const base = { start, end, lead, tag, anchor };
+  if (isAlias(node)) return { ...base, kind: 'alias', name: node.source };
+  return readCollection(reader, node, base) ?? readLeaf(reader, node, base);
 }
 
 function readLeaf({ text, document }: Reader, node: unknown, base: Base): Leaf {

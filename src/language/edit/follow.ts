@@ -1,0 +1,116 @@
+import { bodyOf } from '../../model/steps/registry.ts';
+import { sections } from '../../model/workflow/workflow.ts';
+import { reroute } from './chains.ts';
+import { editSites, type Read, type Reading, type Site } from './reads.ts';
+import { refusal } from './refusal.ts';
+import { ancestry, isLone, lookUp, type Scoped, type Scopes } from './scopes.ts';
+import type { TextEdit } from './text/source.ts';
+
+/** The steps that a path must name to lead from `reader` to `target`, outermost first. */
+function wayBetween(reader: Scoped, target: Scoped, { target: old, reader: oldReader }: Read): Scoped[] {
+  const around = new Set(ancestry(reader).slice(0, -1));
+  const cannot = (why: string): Error =>
+    refusal(`"${reader.id}" reads "${target.id}", ${why} Change that in "${reader.id}" first.`);
+  if (around.has(target) && !ancestry(oldReader).includes(old)) throw cannot('so it cannot stand inside it.');
+  const way = ancestry(target).filter((one) => one === target || !around.has(one));
+  if (target.section > reader.section) throw cannot(`which would run later, in ${sections[target.section]}.`);
+  if (lookUp(reader, way[0]!.id) !== way[0]) throw cannot(`but another step would go by the id "${way[0]!.id}" there.`);
+  const entered = way.find((one) => one !== target && !ancestry(old).some(({ step }) => step === one.step));
+  if (entered && target.section < reader.section)
+    throw cannot(`and in ${sections[reader.section]} it would find nothing if a step of "${entered.id}" failed.`);
+  return way;
+}
+
+function namesAlong(way: Scoped[], { indexes }: Read): (string | undefined)[] {
+  return way.flatMap((one, at) => {
+    const index = indexes.has(one.step) ? indexes.get(one.step) : '0';
+    return [
+      ...(isLone(one) && at > 0 ? [] : [one.id]),
+      ...(at < way.length - 1 ? one.via.map((name) => name ?? index) : []),
+    ];
+  });
+}
+
+function cannotFollow({ site, reader, target }: Read): Error {
+  if (site.kind === 'session')
+    return refusal(
+      `"${reader.id}" continues the session of "${target.id}", which would be out of its reach. Move the two together.`,
+    );
+  const form = `steps.${target.id}`;
+  return refusal(
+    `"${reader.id}" reads "${target.id}" in a way that cannot follow it. Write ${form} out in full there, or move the two together.`,
+  );
+}
+
+/** Only a step's outputs have a `skipped` that is false where it is missing, and not the values inside another's. */
+function keepingSkipped({ site, chain, count }: Read, edits: TextEdit[]): TextEdit[] {
+  const last = chain.segments[count];
+  if (site.kind !== 'template' || count > 1 || last?.name !== 'skipped' || /^\s*\?\?/.test(site.text.slice(last.end)))
+    return edits;
+  const isAlone = /\{\{\s*$/.test(site.text.slice(0, chain.start)) && /^\s*\}\}/.test(site.text.slice(last.end));
+  const insert = (at: number, text: string): TextEdit => ({ start: at, end: at, text });
+  return [insert(chain.start, isAlone ? '' : '('), ...edits, insert(last.end, isAlone ? ' ?? false' : ' ?? false)')];
+}
+
+/** A script may read a step in ways that no chain shows: through a variable, or in text that does not parse. */
+function checkUnseen({ scopes, sites, reads }: Reading, now: Scopes): void {
+  const hasMoved = (old: Scoped): boolean => now.get(old.step)?.container?.step !== old.container?.step;
+  const changed = [...scopes.values()].filter((old) => hasMoved(old) || now.get(old.step)?.id !== old.id);
+  const wordsOf = ({ text }: Site): Set<string> => new Set(text.match(/[\p{L}\p{N}_-]+/gu));
+  const named = new Map<Site, Set<Scoped>>(sites.map((site) => [site, new Set()]));
+  for (const { site, target } of reads) named.get(site)?.add(target);
+  for (const site of sites) {
+    if (site.kind !== 'script') continue;
+    const reader = scopes.get(site.step)!;
+    const isWhole = site.chains?.some(({ root, segments }) => root === 'steps' && segments[0]?.name === undefined);
+    const holdsSteps = [...named.get(site)!].some(({ inner }) => inner.size > 0);
+    if (site.chains && !isWhole && !holdsSteps) continue;
+    const words = wordsOf(site);
+    const isHidden = (old: Scoped): boolean =>
+      hasMoved(old) &&
+      !named.get(site)!.has(old) &&
+      (isWhole || ancestry(old).some((one) => named.get(site)!.has(one)));
+    const lost = changed.find((old) => old !== reader && words.has(old.id) && (!site.chains || isHidden(old)));
+    if (lost && !site.chains)
+      throw refusal(
+        `The script of "${reader.id}" has a syntax error, so it cannot follow "${lost.id}". Mend it first.`,
+      );
+    if (lost)
+      throw refusal(
+        `The script of "${reader.id}" reads "${lost.id}" in a way that cannot follow it. Change that script first.`,
+      );
+  }
+}
+
+/** What the person should know of an edit that was made. */
+export type Note = string | undefined;
+
+/**
+ * Rewrites each path so that it leads to the step that it led to before an edit, or refuses the edit. One that now goes
+ * into a container takes its first pass, which the note says.
+ */
+export function follow(before: Reading, now: Scopes): Note {
+  checkUnseen(before, now);
+  const entering: { read: Read; container: Scoped }[] = [];
+  editSites(
+    before.reads.map((read): [Site, TextEdit[]] => {
+      const [reader, target] = [now.get(read.reader.step), now.get(read.target.step)];
+      if (!reader) return [read.site, []];
+      if (!target)
+        throw refusal(
+          `"${reader.id}" reads "${read.target.id}" itself, which would be gone. Change that in "${reader.id}" first.`,
+        );
+      const way = wayBetween(reader, target, read);
+      const edits = reroute(read.chain, read.count, namesAlong(way, read));
+      if (!edits) throw cannotFollow(read);
+      const container = way.slice(0, -1).find(({ step, via }) => via.includes(undefined) && !read.indexes.has(step));
+      if (container) entering.push({ read, container });
+      return [read.site, way.length > 1 ? keepingSkipped(read, edits) : edits];
+    }),
+  );
+  if (!entering[0]) return undefined;
+  const { read, container } = entering[0];
+  const others = entering.some((other) => other.read.reader !== read.reader) ? ' Other steps read that one too.' : '';
+  const pass = `the first ${bodyOf(container.step)!.unit} of "${container.id}"`;
+  return `"${read.reader.id}" now reads "${read.target.id}" from ${pass}.${others}`;
+}

@@ -1,13 +1,16 @@
 import { BatonError, type Problem } from '../../model/errors.ts';
 import { isObject, member, valueAt, type Json, type Path } from '../../model/json.ts';
-import { parseTemplate } from '../../model/templates/template.ts';
+import { idOf } from '../../model/steps/registry.ts';
+import { parseTemplate, placeholdersOf } from '../../model/templates/template.ts';
+import { chainsInScript, withRenamed } from '../edit/chains.ts';
 import { editsFor } from '../edit/edits-for.ts';
-import { renameInScript } from '../edit/rename-references.ts';
+import { allIds, freeId } from '../edit/step-lists.ts';
 import type { TextEdit } from '../edit/text/source.ts';
 import { loadText } from '../load.ts';
 import type { Format } from '../parse/parse-document.ts';
 import type { Span } from '../parse/source-document.ts';
 import { everyWritten, lineAt, looseTree } from './loose-tree.ts';
+import { mendExpression, type TypeOf } from './mend-expression.ts';
 
 export interface QuickFix {
   title: string;
@@ -35,15 +38,19 @@ const takeSuggestion: Fixer = ({ suggestion, code, path, start, end }, text, for
   if (typeof script !== 'string' || /^[a-z_]\w*$/i.test(suggestion) || text[start - 1] !== '.')
     return { title, edits: [{ start, end, text: suggestion }] };
   // JavaScript would read a dash after a dot as a minus.
-  const renamed = code === 'unknown-step' && renameInScript(script, { path: [text.slice(start, end)], to: suggestion });
-  return renamed ? setting(title, text, format, path, renamed) : undefined;
+  const root = code === 'unknown-step' ? 'steps' : 'inputs';
+  const renamed = withRenamed(script, chainsInScript(script) ?? [], root, text.slice(start, end), suggestion);
+  return renamed === script ? undefined : setting(title, text, format, path, renamed);
 };
 
-const declareInput: Fixer = ({ code, message }, text, format) => {
+const declareInput: Fixer = ({ code, message, end }, text, format) => {
   const name = code === 'unknown-input' ? /^"(.*?)" is not /.exec(message)?.[1] : undefined;
   // Without an `inputs` map, templates declare inputs implicitly. Adding the map would make all the others unknown.
   if (name === undefined || !isObject(member(looseTree(text, format).workflow, 'inputs'))) return undefined;
-  return setting(`Declare the input "${name}"`, text, format, ['inputs', name], 'string');
+  // Text has no members, so a path that goes on shows what the value is.
+  const next = /^(?:\.(?!length\b)|\[\W?)/.exec(text.slice(end, end + 8))?.[0];
+  const type = next === undefined ? 'string' : next === '[' ? 'array' : 'object';
+  return setting(`Declare the input "${name}"`, text, format, ['inputs', name], type);
 };
 
 const quotePlaceholder: Fixer = (problem, text, format) => {
@@ -60,21 +67,63 @@ const quotePlaceholder: Fixer = (problem, text, format) => {
   return { title: 'Put the value in quotes', edits: [{ start, end: start + value.length, text: quoted }] };
 };
 
-const WORDS: Record<string, string> = { and: '&&', or: '||', true: 'true', false: 'false', null: 'null' };
-const PIECE = /(['"]?)\{\{\s*(.*?)\s*\}\}\1|'[^']*'|"[^"]*"|(?<![\w.-])[a-z_][\w-]*(?![\w.[-])/gi;
+/** What is known of a path's type without a run. */
+function typesIn(workflow: Json): TypeOf {
+  return (path) => {
+    const input = member(member(workflow, 'inputs'), /^inputs\.([^.[]+)$/.exec(path)?.[1] ?? '');
+    const type = isObject(input) ? input.type : input;
+    if (typeof type === 'string') return type.toLowerCase();
+    return /^env\.|\.(?:stdout|stderr|content|response)$/.test(path) ? 'string' : undefined;
+  };
+}
 
-const wrapCondition: Fixer = ({ code, path }, text, format) => {
-  const condition = valueAt(looseTree(text, format).workflow, path);
-  if (code !== 'bad-condition' || typeof condition !== 'string') return undefined;
-  const expression = condition.trim().replace(PIECE, (piece, _, inner?: string) => {
-    if (inner !== undefined) return /[\s=<>&|?]/.test(inner) ? `(${inner})` : inner;
-    return /^['"]/.test(piece) ? piece : ((member(WORDS, piece) as string | undefined) ?? `'${piece}'`);
-  });
-  const wrapped = `{{${expression}}}`;
-  const { parts } = parseTemplate(wrapped);
-  if (parts.length !== 1 || typeof parts[0] === 'string' || /['"][^'"]*\{\{/.test(expression)) return undefined;
-  return setting('Put the whole condition in {{ }}', text, format, path, wrapped);
+const wrapCondition: Fixer = ({ code, severity, path }, text, format) => {
+  const { workflow } = looseTree(text, format);
+  const condition = valueAt(workflow, path);
+  if (code !== 'bad-condition' || severity !== 'error' || typeof condition !== 'string') return undefined;
+  const mended = mendExpression(condition.replace(/(?<!\{)\{(?=[^{}]*\}\})/g, '{{'), typesIn(workflow));
+  return mended === undefined ? undefined : setting('Put the whole condition in {{ }}', text, format, path, mended);
 };
+
+/** The ways to close the placeholder that starts at `start`, the likeliest first. */
+function closings(template: string, start: number, isCondition: boolean): string[] {
+  const [head, rest] = [template.slice(0, start), template.slice(start)];
+  const patterns = [
+    [/^\{\{[^{}\n]*(?=\})/, '}'],
+    ...(isCondition ? [[/^[^]*\S/, '}}'] as const] : []),
+    [/^\{\{\s*(?:raw\([^()]*\)|\w+(?:\.[\p{L}\p{N}_-]+|\[[^\]]*\])+)/u, '}}'],
+  ] as const;
+  return patterns.map(([pattern, braces]) => head + rest.replace(pattern, `$&${braces}`));
+}
+
+const mendPlaceholder: Fixer = ({ code, path, start, end, suggestion }, text, format) => {
+  const { workflow } = looseTree(text, format);
+  const template = valueAt(workflow, path);
+  if (code !== 'bad-template' || suggestion || typeof template !== 'string') return undefined;
+  const { faults } = parseTemplate(template);
+  const sourceOf = (span: Span): string => template.slice(span.start, span.end);
+  const fault = faults.find((one) => sourceOf(one) === text.slice(start, end)) ?? (faults.length === 1 && faults[0]);
+  if (!fault) return undefined;
+  if (sourceOf(fault).endsWith('}}')) {
+    const mended = mendExpression(sourceOf(fault).slice(2, -2), typesIn(workflow));
+    const whole = template.slice(0, fault.start) + mended + template.slice(fault.end);
+    return mended === undefined ? undefined : setting(`Change to ${mended}`, text, format, path, whole);
+  }
+  const closed = closings(template, fault.start, path.at(-1) === 'condition').find((one) =>
+    placeholdersOf(one).some((placeholder) => placeholder.start === fault.start),
+  );
+  return closed === undefined ? undefined : setting('Close the placeholder', text, format, path, closed);
+};
+
+/** What names the id goes on meaning the first step that has it. */
+const freeRepeatedId: Fixer = ({ code, path }, text, format) => {
+  if (code !== 'duplicate-id') return undefined;
+  const { workflow } = looseTree(text, format);
+  const id = freeId(idOf(valueAt(workflow, path.slice(0, -1))), allIds(workflow));
+  return setting(`Rename this step to "${id}"`, text, format, path, id);
+};
+
+const FIXERS = [quotePlaceholder, takeSuggestion, declareInput, mendPlaceholder, wrapCondition, freeRepeatedId];
 
 /** The fixes for the problems that touch a span, the likeliest first. `known` may hold those that other files cause. */
 export async function quickFixes(text: string, format: Format, span: Span, known?: Problem[]): Promise<QuickFix[]> {
@@ -82,7 +131,7 @@ export async function quickFixes(text: string, format: Format, span: Span, known
   const fixes = problems
     .filter(({ start, end }) => start <= span.end && span.start <= end)
     .flatMap((problem) =>
-      [quotePlaceholder, takeSuggestion, declareInput, wrapCondition].flatMap((fixer) => {
+      FIXERS.flatMap((fixer) => {
         const fix = fixer(problem, text, format);
         return fix ? { ...fix, problem: problem.start } : [];
       }),

@@ -44,6 +44,11 @@ function normaliseObject(value: JsonObject, schema: TObject, path: Path, checker
   return result;
 }
 
+/** A map that fits none of a field's choices was meant as the one that is a map, so its faults are those of its keys. */
+function mapChoiceOf(field: Field, value: unknown): Field | undefined {
+  return isObject(value) ? (field.anyOf as Field[] | undefined)?.find(({ type }) => type === 'object') : undefined;
+}
+
 /** Reads a value as its author plainly meant it: a number where text is wanted, a word in another case, a list of one. */
 function normalise(value: Json, field: Field, path: Path, checker: Checker): Json {
   const words = wordsOf(field);
@@ -53,7 +58,8 @@ function normalise(value: Json, field: Field, path: Path, checker: Checker): Jso
     const readings = (field.anyOf as Field[]).map(
       (choice) => [choice, normalise(value, choice, path, checker)] as const,
     );
-    return readings.find(([choice, reading]) => Check(choice, reading))?.[1] ?? value;
+    const fitting = readings.find(([choice, reading]) => Check(choice, reading));
+    return (fitting ?? readings.find(([choice]) => choice === mapChoiceOf(field, value)))?.[1] ?? value;
   }
   if (isNumber(value) || typeof value === 'boolean') {
     if (field.type === 'string' || field.editor === 'prose') return checker.spelling(path) ?? asText(value);
@@ -79,6 +85,8 @@ function report({ type, schema, path: pointer, value }: ValueError, base: Path, 
   const names = pointer.split('/').slice(1);
   const path = [...base, ...names.map((name) => (/^\d+$/.test(name) ? Number(name) : name.replace(/~1/g, '/')))];
   const field = schema as Field;
+  const map = mapChoiceOf(field, value);
+  if (map) return [...Errors(map, value)].forEach((error) => report(error, path, checker));
   const name = path.findLast((part) => typeof part === 'string');
   if (value === undefined) {
     const message = `"${name}" is missing. ${field.description ?? ''}`.trim();
@@ -89,7 +97,8 @@ function report({ type, schema, path: pointer, value }: ValueError, base: Path, 
     type === ValueErrorType.StringMinLength || (type === ValueErrorType.ArrayMinItems && field.minItems === 1);
   const least = field.minimum === undefined ? '' : `, ${field.minimum as number} or more`;
   const must = empty ? 'not be empty' : `be ${field.expected ?? `${kinds[field.type as string]}${least}`}`;
-  const suggestion = typeof value === 'string' ? nearest(value, wordsOf(field) ?? []) : undefined;
+  const words = ((field.anyOf as Field[] | undefined) ?? [field]).flatMap((choice) => wordsOf(choice) ?? []);
+  const suggestion = typeof value === 'string' ? nearest(value, words) : undefined;
   checker.add({ code: 'bad-value', message: `"${name}" must ${must}.`, path, suggestion });
 }
 

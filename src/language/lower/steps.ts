@@ -40,6 +40,8 @@ function checkFields(step: StepSource, path: Path, checker: Checker): void {
           code: 'bad-value',
           message: `"${type}" is not a type.${offer(type, valueTypes)}`,
           path: [...path, 'resumeSchema', name],
+          within: [type],
+          suggestion: nearest(type, valueTypes),
         });
 }
 

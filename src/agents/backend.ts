@@ -15,6 +15,8 @@ export interface BackendWording {
  * bounds are built on this in `effects/agent`, once for every back end.
  */
 export interface AgentBackend extends BackendWording {
+  /** The names of the agents that come with it. */
+  stockAgents: readonly string[];
   /** Throws, and says what to do, where the program is missing or cannot be driven. It starts no server. */
   checkInstalled(): Promise<void>;
   /** The workspace's roster. It may be a cached one, unless it is asked for `fresh`. */
@@ -53,6 +55,20 @@ export interface SessionRequest {
   maxTokens?: number;
   /** The agent may only read, whatever the user's own settings allow it. */
   readOnly: boolean;
+  tools?: ToolLimits;
+}
+
+/** A kind of tool, such as `read`, `edit`, `shell` or `server_tool`, and what it is used on. Both may have wildcards. */
+export interface ToolUse {
+  tool: string;
+  pattern: string;
+}
+
+/** These only take from what an agent may do. An agent that has any starts no subagents. */
+export interface ToolLimits {
+  /** Left out, it is every tool. */
+  allowed?: ToolUse[];
+  denied: ToolUse[];
 }
 
 export interface SessionPlace {
@@ -78,6 +94,8 @@ export interface Observer {
 export type Verdict = { allow: true } | { allow: false; reason: string };
 
 export type Progress =
+  /** The model begins a response, in the session itself. */
+  | { type: 'turn' }
   | { type: 'text'; text: string }
   | { type: 'tool'; tool: string; subject: string }
   | { type: 'tool-failed'; tool: string; message: string }

@@ -177,6 +177,29 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
       expect((await answer(waiting)).steps.script.output.result).toBe('a,b');
     });
 
+    test('a script, with a timer, an agent of Claude Code, a failure that marks the run and one that fails it', async () => {
+      model.on('Refuse it.', { status: 400, text: 'Refused' });
+      model.on('Sign in.', { status: 401, text: 'Bad key' });
+      const script = (last) => [
+        {
+          id: 'script',
+          type: 'script',
+          source: `const never = setTimeout(() => null.x, 1e9);
+            await new Promise((resolve) => setTimeout(resolve, 20));
+            clearTimeout(never);
+            return parallel([() => agent('Look ${runtime}.', { agentType: 'Explore', stallMs: 1 }), () => agent('${last}')]);`,
+        },
+      ];
+      const [marked, failed] = await Promise.all([
+        run('marked', script('Refuse it.')),
+        run('locked', script('Sign in.')),
+      ]);
+      expect(marked).toMatchObject({ status: 'completed', result: ['ok', null], failures: 1 });
+      expect((await app.run(marked.runId)).failures).toBe(1);
+      expect(model.requests(`Look ${runtime}.`)[0].system).toContain('You explore');
+      expect([failed.status, failed.error]).toEqual(['failed', expect.stringContaining('answered 401')]);
+    });
+
     test('a rerun, which reuses what finished', async () => {
       const first = await run('again', [sh('once', 'echo once | tee -a reran'), sh('flaky', 'cat mended')]);
       ws.write('mended', 'yes');

@@ -57,6 +57,7 @@ async function stop(instance: Instance): Promise<void> {
 export class OpenCodeService implements AgentBackend {
   readonly name = 'OpenCode';
   readonly howToAddModels = 'Add a provider with "opencode auth login".';
+  readonly stockAgents = ['build', 'plan', 'general', 'explore', 'title', 'summary', 'compaction'];
   readonly #options: Options;
   readonly #closing = new AbortController();
   readonly #running = new Set<Instance>();

@@ -1,4 +1,4 @@
-import { parse } from 'yaml';
+import { splitFrontMatter } from '../../agents/claude/front-matter.ts';
 import type { DefaultAgent } from '../../model/steps/agent-catalog.ts';
 import { ORCHESTRATOR, VERIFIER } from '../../model/steps/loop.ts';
 import verifier from './goal-verifier.md?raw';
@@ -15,8 +15,8 @@ const FILES: Record<string, string> = {
 };
 
 function agentOf(text: string): DefaultAgent {
-  const [, head, prompt] = /^---\r?\n(.*?)\n---(.*)$/s.exec(text)!;
-  return { ...(parse(head!) as Omit<DefaultAgent, 'prompt'>), prompt: prompt!.trim() };
+  const { fields, body } = splitFrontMatter(text);
+  return { ...(fields as unknown as DefaultAgent), prompt: body! };
 }
 
 export const builtInAgents = (): Record<string, DefaultAgent> =>

@@ -12,6 +12,7 @@ import { inWorktree } from '../worktree/worktree.ts';
 import { schemaInstruction, readAnswer } from './answer.ts';
 import { agentBackendOf } from './backend.ts';
 import { agentLog, type AgentLog } from './log.ts';
+import { withNamedAgent, type AgentTask } from './named-agent.ts';
 import { askPerson } from './permissions.ts';
 import { withSessionLock } from './session-lock.ts';
 
@@ -22,12 +23,15 @@ export type AgentHandle = { sessionId: string; directory: string; since: number;
 
 async function converse(
   session: Session,
-  effect: Effect<'agent'>,
+  effect: AgentTask,
   context: EffectContext,
   log: AgentLog,
 ): Promise<JsonObject> {
   const denied: string[] = [];
   let usage = NO_USAGE;
+  let turns = 0;
+  const overrun = new AbortController();
+  const signal = effect.maxTurns ? AbortSignal.any([context.signal, overrun.signal]) : context.signal;
   const observer: Observer = {
     ...askPerson(context, log, {
       asker: 'The agent',
@@ -37,14 +41,21 @@ async function converse(
         context.note({ denied: [...denied] });
       },
     }),
-    progress: (event) => (event.type === 'usage' ? context.spend(plus(usage, event)) : log.progress(event)),
+    progress(event) {
+      if (event.type === 'turn' && ++turns > (effect.maxTurns ?? Infinity)) overrun.abort();
+      if (event.type === 'usage') context.spend(plus(usage, event));
+      else log.progress(event);
+    },
   };
   const instruction = schemaInstruction(effect);
   let text = instruction ? `${effect.prompt}\n\n${instruction}` : effect.prompt;
   for (let tries = 1; ; tries++) {
-    const reply = await session.prompt(text, observer, context.signal);
+    turns = 0;
+    const reply = await session.prompt(text, observer, signal);
     context.spend((usage = plus(usage, reply)));
     const output = { response: reply.text, data: null, ...usage, sessionId: session.id, denied };
+    if (overrun.signal.aborted)
+      throw new EffectFailure(`The agent had no answer within its "maxTurns" of ${effect.maxTurns}.`, output);
     if (reply.failure !== undefined) throw new EffectFailure(reply.failure, output, { setup: reply.setup });
     const { outputs, faults } = await readAnswer(reply.text, effect, session.directory);
     if (faults.length === 0) return { ...output, ...outputs };
@@ -57,17 +68,17 @@ async function converse(
 }
 
 /** Asks an agent that works in `directory`. A session that is continued stays in its own. */
-function runAgent(effect: Effect<'agent'>, context: EffectContext, directory: string): Promise<JsonObject> {
+function runAgent(effect: AgentTask, context: EffectContext, directory: string): Promise<JsonObject> {
   const { signal } = context;
-  const { session: continues, system, maxTokens } = effect;
+  const { session: continues, system, maxTokens, tools } = effect;
   if (continues === '') throw new EffectFailure('"session" is empty, so there is no conversation to continue.');
   const backend = agentBackendOf(context.host);
   return backend.using(async (server) => {
     const log = agentLog(context.openLog());
     const { notes, ...names } = chooseModel(effect, await unlessAborted(server.roster(directory), signal), backend);
-    for (const note of notes) log.line(note);
+    for (const note of [...(effect.notes ?? []), ...notes]) log.line(note);
     const title = `Baton: ${context.key} (${context.runId})`;
-    const request = { ...names, directory, title, continues, system, maxTokens, readOnly: isReadOnly(effect) };
+    const request = { ...names, directory, title, continues, system, maxTokens, tools, readOnly: isReadOnly(effect) };
     const talk = (session: Session): Promise<JsonObject> => {
       const handle: AgentHandle = { sessionId: session.id, directory: session.directory, since: Date.now() };
       context.note({ ...session.handle, ...handle, ...(effect.findings && { [GIVES_PROBLEMS]: true }) });
@@ -105,9 +116,15 @@ async function collectAgent(
 }
 
 export const agent: EffectHandler<'agent'> = {
-  run: (effect, context) =>
-    inWorktree(effect, context, (directory, inner) =>
-      runAgent(effect, inner, resolve(directory, effect.directory ?? '.')),
-    ),
-  recover: (effect, handle, context) => inWorktree(effect, context, () => collectAgent(effect, handle, context)),
+  async run(effect, context) {
+    const task = await withNamedAgent(effect, context);
+    return inWorktree(task, context, (directory, inner) =>
+      runAgent(task, inner, resolve(directory, task.directory ?? '.')),
+    );
+  },
+  recover(effect, handle, context) {
+    // It may have been the agent's own file that asked for the worktree.
+    const place = { ...effect, worktree: effect.worktree || handle.worktree !== undefined };
+    return inWorktree(place, context, () => collectAgent(effect, handle, context));
+  },
 };

@@ -1,12 +1,26 @@
 import type { Agent, OpencodeClient, PermissionRule } from '@opencode-ai/sdk/v2/client';
 import { BatonError } from '../../../model/errors.ts';
 import type { Session, SessionPlace, SessionRequest, AgentReply } from '../../backend.ts';
-import { readOnlyRules } from '../common/read-only.ts';
+import { sessionRules } from '../common/session-rules.ts';
 import { dataOf } from './errors.ts';
 import { runPrompt, type Connection } from './prompt.ts';
 import { Transcript } from './transcript.ts';
 
-const DENY_ALL: PermissionRule = { permission: '*', pattern: '*', action: 'deny' };
+const TOOL_NAMES = new Map([
+  ['shell', 'bash'],
+  ['subagent', 'task'],
+]);
+
+function rulesOf(agent: Agent, request: SessionRequest): PermissionRule[] | undefined {
+  const own = agent.permission.map(({ permission, pattern, action }) => ({
+    name: permission,
+    resource: pattern,
+    effect: action,
+  }));
+  const rules = sessionRules(own, request, TOOL_NAMES);
+  if (rules.length === 0) return undefined;
+  return rules.map(({ name, resource, effect }) => ({ permission: name, pattern: resource, action: effect }));
+}
 
 /** A session's own directory, which need not be the client's. */
 export async function placeOf(client: OpencodeClient, id: string): Promise<SessionPlace> {
@@ -18,16 +32,17 @@ export async function placeOf(client: OpencodeClient, id: string): Promise<Sessi
 export async function openSession(connection: Connection, request: SessionRequest, agent: Agent): Promise<Session> {
   const { client } = connection;
   const { continues, title, directory, system, effort: variant, maxTokens, readOnly } = request;
-  const permission = readOnly ? readOnlyRules(agent.permission, 'permission', DENY_ALL) : undefined;
+  const permission = rulesOf(agent, request);
   if (continues && permission) await dataOf(client.session.update({ sessionID: continues, permission }));
   // A session without a title costs a model call to make one up.
   const id = continues ?? (await dataOf(client.session.create({ title, permission }))).id;
   // Rules can only be added to, but a prompt's `tools` replaces them all. This one names no tool.
-  const tools = continues && !readOnly ? { baton_reset: true } : undefined;
+  const tools = continues && !permission ? { baton_reset: true } : undefined;
   const [providerID = '', ...rest] = request.model?.split('/') ?? [];
   const model = request.model === undefined ? undefined : { providerID, modelID: rest.join('/') };
   // A prompt has no fields for these, so Baton's plugin reads them here.
-  const metadata = { baton: { maxTokens, reading: permission?.filter((rule) => rule.permission === 'read') } };
+  const reading = readOnly ? permission!.filter((rule) => rule.permission === 'read') : undefined;
+  const metadata = { baton: { maxTokens, reading } };
   return {
     id,
     directory,

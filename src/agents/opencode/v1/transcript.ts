@@ -45,6 +45,8 @@ export class Transcript {
 
   addMessage(info: AssistantMessage, parts: Part[] = []): void {
     const isNewest = !this.#messages.has(info.id) || info.id === this.last?.id;
+    if (info.sessionID === this.#sessionId && !this.#messages.has(info.id) && !info.summary)
+      this.#report({ type: 'turn' });
     if (info.sessionID === this.#sessionId && isNewest) this.last = info;
     this.#messages.set(info.id, info);
     for (const part of parts) this.#addPart(part);

@@ -2,7 +2,7 @@ import type { AgentInfo, OpenCodeClient } from '@opencode/client';
 import type { McpServer, McpSetup, Rule } from '../common/mcp-setup.ts';
 import { replyOf } from './client.ts';
 
-const rulesOf = (rules: (Omit<Rule, 'name'> & { action: string })[]): Rule[] =>
+export const rulesOf = (rules: (Omit<Rule, 'name'> & { action: string })[]): Rule[] =>
   rules.map(({ action, resource, effect }) => ({ name: action, resource, effect }));
 
 /** The files come lowest precedence first, and a later entry for a server replaces the whole of an earlier one. */

@@ -1,12 +1,11 @@
-import type { AgentInfo, ModelRef, OpenCodeClient, PermissionRule, SessionInfo } from '@opencode/client';
+import type { AgentInfo, ModelRef, OpenCodeClient, SessionInfo } from '@opencode/client';
 import { BatonError } from '../../../model/errors.ts';
 import type { Session, SessionRequest } from '../../backend.ts';
-import { readOnlyRules } from '../common/read-only.ts';
+import { sessionRules } from '../common/session-rules.ts';
 import { replyOf } from './client.ts';
+import { rulesOf } from './mcp-setup.ts';
 import { waitForMcp } from './mcp-wait.ts';
 import { type Connection, runPrompt } from './prompt.ts';
-
-const DENY_ALL: PermissionRule = { action: '*', resource: '*', effect: 'deny' };
 
 export function findSession(client: OpenCodeClient, sessionID: string): Promise<SessionInfo> {
   return client.session.get({ sessionID }).catch(() => {
@@ -44,7 +43,10 @@ export async function openSession(
   const { title, directory, system = '', maxTokens = 0, readOnly } = request;
   const model = await modelFor(connection.client, request, agent, earlier);
   const settings = {
-    permissions: readOnly ? readOnlyRules(agent.permissions, 'action', DENY_ALL) : [],
+    permissions: sessionRules(rulesOf(agent.permissions), request).map(({ name, ...rule }) => ({
+      ...rule,
+      action: name,
+    })),
     metadata: { ...earlier?.metadata, baton: { system, maxTokens, readOnly } },
   };
 

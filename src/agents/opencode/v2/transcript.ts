@@ -73,6 +73,7 @@ export class Transcript {
 
   #addOwn({ type, data }: OpenCodeEvent): void {
     if (type === 'session.step.started') {
+      this.#report({ type: 'turn' });
       this.#texts = [];
       this.#model = nameOf(data.model);
       this.#finish = undefined;

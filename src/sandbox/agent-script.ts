@@ -2,6 +2,7 @@ import { Scope, type QuickJSHandle } from 'quickjs-emscripten-core';
 import { stringifyJson } from '../model/json.ts';
 import { OPTIONS_OF_CALLS } from '../model/steps/script-options.ts';
 import type { ScriptStart, TurnInput } from '../model/steps/script-turn.ts';
+import EMPTY_MAPS from './empty-maps.embedded.js?raw';
 import { endingOf, faultOf, outOfMemory, overtime, SCRIPT_FILE, type Advice } from './faults.ts';
 import { keepExactNumbers, REPORTED_MARK, runPrelude } from './prelude.ts';
 import type { Ending, Fault, Notice, TurnJob } from './protocol.ts';
@@ -60,7 +61,7 @@ export function openScript(quickjs: QuickJS, notify: (notice: Notice) => void): 
     else if (!replaying) notify({ type: 'log', text: `${JSON.parse(data) as string}\n` });
   });
   keepExactNumbers(context);
-  const entries = runPrelude(context, SCRIPT_PRELUDE, host, REPORTED_MARK);
+  const entries = runPrelude(context, SCRIPT_PRELUDE, host, REPORTED_MARK, EMPTY_MAPS);
   const [begin, reply] = [context.getProp(entries, 'begin'), context.getProp(entries, 'reply')];
   for (const handle of [host, entries, begin, reply]) scope.manage(handle);
   const isOver = (): boolean => returned !== undefined || failure !== undefined;

@@ -1,7 +1,7 @@
 // Runs in the sandbox before an eval step's script. It is compiled for each one, so keep it short. `inputs`, `steps` and
 // `env` are globals, so that a script may declare its own. Text leaves as JSON, which keeps a NUL or a lone surrogate.
 'use strict';
-(show, host) => {
+(show, host, emptyMaps) => {
   const { stringify } = JSON,
     { freeze, keys, defineProperty } = Object;
   const tell = (kind, ...data) => host(kind, stringify(data));
@@ -32,7 +32,8 @@
       Object.assign(globalThis, deepFreeze(parse(view), ''), { env: freeze(env) });
       const result = await body();
       kind = 'unserializable';
-      host('result', stringify(result) ?? 'null');
+      const json = stringify(result) ?? 'null';
+      host('result', json.includes('{}') ? stringify(result, (0, eval)(emptyMaps)) : json);
     } catch (error) {
       tell(kind, show(error), String(error?.stack));
     }

@@ -1,5 +1,6 @@
 import { Scope, type QuickJSHandle } from 'quickjs-emscripten-core';
 import { NEVER_ENDS } from '../model/steps/script-turn.ts';
+import EMPTY_MAPS from './empty-maps.embedded.js?raw';
 import EVAL_PRELUDE from './eval-prelude.embedded.js?raw';
 import { endingOf, type Advice } from './faults.ts';
 import { keepExactNumbers, runPrelude } from './prelude.ts';
@@ -47,7 +48,7 @@ export function prepareEval(quickjs: QuickJS, notify: (notice: Notice) => void):
     return undefined;
   });
   scope.manage(host);
-  const start = scope.manage(runPrelude(context, EVAL_PRELUDE, host));
+  const start = scope.manage(runPrelude(context, EVAL_PRELUDE, host, EMPTY_MAPS));
 
   return {
     run(job) {

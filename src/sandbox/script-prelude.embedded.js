@@ -1,6 +1,6 @@
 // Runs in the sandbox, and gives a script its globals. Data leaves as JSON at once, so later changes to it do not count.
 'use strict';
-(show, host, reportedMark) => {
+(show, host, reportedMark, emptyMaps) => {
   const { parse, stringify } = JSON,
     waiting = new Map(),
     counts = {};
@@ -183,7 +183,9 @@
         }
         try {
           const counted = Object.entries(counts).map(([name, amount]) => ',"' + name + '":' + amount);
-          host('result', '{"value":' + (stringify(result) ?? 'null') + counted.join('') + '}');
+          let json = stringify(result) ?? 'null';
+          if (json.includes('{}')) json = stringify(result, (0, eval)(emptyMaps));
+          host('result', '{"value":' + json + counted.join('') + '}');
         } catch (error) {
           fail('unserializable', error);
         }

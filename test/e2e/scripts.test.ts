@@ -83,6 +83,11 @@ test('an audit lists through MCP, fans out readers, and merges the fix of a writ
   await canvas().locator('[data-step="script"][data-status="partial"]').waitFor();
   expect(ws.read('src/cart.js')).toBe('go();\n');
   await canvas().getByRole('button', { name: 'Fit to view' }).click();
+  await canvas().locator('[data-step="script"] > .card').getByText('1 failure').waitFor();
+  await canvas().locator('[data-run-status="partial"]').waitFor();
+  await canvas().getByText('This run went on past 1 failure').waitFor();
+  await row('Runs', /^audit.*1 failure/).waitFor();
+  await vscode.screenshot('scripts-marked');
   await callNode('Fix src/cart.js', 'completed').getByText('$0.0009').click();
   await inspector().getByText('The error of go() is dropped').first().waitFor();
   await inspector().getByRole('region', { name: 'Answer' }).getByText('Mended it.').waitFor();

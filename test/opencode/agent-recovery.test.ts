@@ -52,9 +52,12 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     const unattended = space.open({ settings: { askTimeout: 50 } });
     model.on('delegate', call('task', { description: 'Look', prompt: 'child', subagent_type: 'general' }), 'Parent.');
     model.on('child', call('read', { filePath: '.env' }), 'Child.');
-    const { output, log } = await (await space.start({ prompt: 'delegate', agent: 'build' }, unattended)).done();
+    const { output, log, failures } = await (
+      await space.start({ prompt: 'delegate', agent: 'build' }, unattended)
+    ).done();
     expect(output).toMatchObject({ response: 'Parent.', denied: [expect.stringMatching(/\.env \(nobody answered/)] });
     expect(log).toMatch(/Denied, as nobody answered in time: read: .*\.env/);
+    expect(failures).toBe(1);
     await (await unattended).close();
   });
 

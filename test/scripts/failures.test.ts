@@ -91,3 +91,14 @@ test('each branch that a merge does not land counts, in a step and in a script',
   ]);
   expect(report).toMatchObject({ status: 'completed', failures: 3, steps: { land: { failures: 2 } } });
 });
+
+test.each([js, (id, source) => script(source, { id })])(
+  'no part of a result silently becomes {} (%#)',
+  async (step) => {
+    const { ws } = scene();
+    const source = `return [new Set([1]), new Map([['a', new Set()]]), new Map([[[1], 2]]), new RangeError('far'), {}]`;
+    const { result } = await ws.run([step('a', source)]);
+    expect(result).toEqual([[1], { a: [] }, [[[1], 2]], { name: 'RangeError', message: 'far' }, {}]);
+    expect((await ws.run([step('a', 'return { late: Promise.resolve(1) }')])).error).toContain('"late" is a promise');
+  },
+);

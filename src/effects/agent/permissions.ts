@@ -1,4 +1,5 @@
 import type { Observer, PermissionRequest } from '../../agents/backend.ts';
+import { UNANSWERED } from '../../model/steps/agent.ts';
 import type { EffectContext } from '../context.ts';
 import type { AgentLog } from './log.ts';
 
@@ -26,7 +27,7 @@ export function askPerson(
 
   /** Gives what the agent is told. */
   function deny(what: string, byPerson: boolean, settled?: AbortSignal): string {
-    const why = byPerson ? 'the person refused' : 'nobody answered in time';
+    const why = byPerson ? 'the person refused' : UNANSWERED;
     if (settled?.aborted) log.line(`Settled in ${backend}: ${what}`);
     else if (!context.signal.aborted) {
       onDenied?.(`${what} (${why})`);

@@ -5,6 +5,9 @@ import { never, none, stepRecord } from './record.ts';
 
 const { Optional } = Type;
 
+/** Why a request was denied, where that was nobody's choice. Its entry in `denied` ends with this in brackets. */
+export const UNANSWERED = 'nobody answered in time';
+
 export const agent = stepRecord(
   'agent',
   {
@@ -87,6 +90,7 @@ export const agent = stepRecord(
     calls: none,
     quietOutputs: ({ data }) => ({ response: asText(data ?? ''), data: null, tokens: 0, cost: 0, denied: [] }),
     body: null,
+    failuresIn: ({ denied = [] }) => [denied].flat().filter((what) => asText(what).endsWith(`(${UNANSWERED})`)).length,
     givesProblems: ({ findings }) => findings === true,
   },
 );

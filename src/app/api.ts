@@ -126,8 +126,11 @@ export interface App extends PlaybookMethods {
   pins(workflowId: string): Promise<Record<string, JsonObject>>;
   /** Those of a workflow's pins whose steps it still has. */
   livePins(workflow: string): Promise<Record<string, JsonObject>>;
-  /** With no output, it unpins. */
-  pin(workflowId: string, step: string, output?: JsonObject): Promise<void>;
+  /**
+   * With no output, it unpins. A mask in the output stands for the secret at that place: in the step's output in the run
+   * `runId`, or else in its pin so far, or else in its latest run. That also holds for what is passed as `pinned`.
+   */
+  pin(workflowId: string, step: string, output?: JsonObject, runId?: string): Promise<void>;
   /** Answers a question, or recovers a run whose process is gone. Returns once that is stored. */
   resume(runId: string, request?: ResumeRequest): Promise<void>;
   cancel(runId: string): Promise<void>;

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { EffectHost, Resource } from '../effects/context.ts';
-import { Supervisor } from '../local/supervisor.ts';
+import { Supervisor, type SupervisorParts } from '../local/supervisor.ts';
 import { BatonError } from '../model/errors.ts';
 import type { LogChunk } from '../model/run/summary.ts';
 import { Database } from '../store/database.ts';
@@ -28,6 +28,7 @@ import { LoopStates } from './loops/status.ts';
 import { changeMarkerIn } from './playbooks/state.ts';
 import { promised } from './promised.ts';
 import { cancelRun, isSettled, type RunParts } from './runs/control.ts';
+import { LockedRuns } from './runs/locked-runs.ts';
 import { LogReader } from './runs/log-reader.ts';
 import { RunLog } from './runs/logging.ts';
 import { Retention } from './runs/retention.ts';
@@ -72,7 +73,13 @@ export interface Workspace extends Pick<App, 'trust' | 'watch' | 'close'> {
   mirrors: ClusterMirrors;
   schedules: ClusterSchedules;
   loopStates: LoopStates;
-  parts: RunParts & { catalog: Catalog; keyring: Keyring; definition: EffectHost['definition'] };
+  parts: RunParts & {
+    catalog: Catalog;
+    keyring: Keyring;
+    host: EffectHost;
+    store: KeyValueStore;
+    definition: EffectHost['definition'];
+  };
   requireTrust: () => void;
   isArchived: (workflowId: string) => boolean;
   checkForChanges: () => void;
@@ -123,24 +130,26 @@ export function openWorkspace(options: AppOptions): Workspace {
   const isArchived = (id: string): boolean => store.get(archiveOf(id)) === true;
   const hasChanged = changeMarkerIn(store);
   const cluster = new ClusterRuns({ root, env, settings, keyring, warn });
+  const changed: SupervisorParts['changed'] = (commit) => {
+    if (commit) for (const listener of [views, runLog, loopStates]) listener?.committed(commit);
+    else checkForChanges();
+    changes.tell({ type: 'runs' });
+    if (!commit || commit.events.some(({ type }) => type === 'status' || type === 'ended')) waiters.wake(commit?.runId);
+  };
   const supervisor = new Supervisor({
     mirror: (...given) => cluster.mirror(store, ...given),
+    clusterStore: cluster.store,
     requireCluster: (place) => cluster.require(place),
     database,
     history,
     owners,
     host,
     keyring,
-    changed(commit) {
-      if (commit) for (const listener of [views, runLog, loopStates]) listener?.committed(commit);
-      else checkForChanges();
-      changes.tell({ type: 'runs' });
-      if (!commit || commit.events.some(({ type }) => type === 'status' || type === 'ended'))
-        waiters.wake(commit?.runId);
-    },
+    changed,
     warn,
   });
-  const parts = { history, views, supervisor, catalog, keyring, definition: host.definition };
+  const locked = new LockedRuns({ database, owners, history, views, keyring, cluster, changed });
+  const parts = { history, views, supervisor, catalog, keyring, host, store, locked, definition: host.definition };
   const loopStates: LoopStates = new LoopStates({ ...parts, root, store, settled, warn });
   let trusted = options.trusted ?? true;
   let folderWatch: ReturnType<typeof watchFolders> | undefined;

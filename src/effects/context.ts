@@ -59,7 +59,7 @@ export interface EffectContext {
   capture(): Capture;
   /** Stores what `recover` would need. It is on disk when this returns, unless the database is locked. */
   note(handle: JsonObject): void;
-  /** Says that an environment variable was read, so that its value is masked from now on. */
+  /** Says that an environment variable was read, so that a credential in it is masked from now on. */
   readEnv(name: string, value: string): void;
   /** Asks a person, with the try's clock stopped. Undefined where nobody answered in time, or either signal aborted. */
   ask(question: Aside, withdrawn?: AbortSignal): Promise<Answer | undefined>;

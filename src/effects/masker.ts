@@ -1,52 +1,56 @@
-import { isNumber } from '../model/exact-number.ts';
-import { asText, isObject, isScalar, type Json } from '../model/json.ts';
+import { asText, isObject, mapLeaves, type Json, type JsonObject } from '../model/json.ts';
+import { unfinishedSecretLength, wellKnownSecrets } from '../model/secrets/fields.ts';
+import { credentialsIn, SHORTEST } from '../model/secrets/variables.ts';
 import { MASK } from '../model/templates/render.ts';
+import { CONTEXT, PatternSet, type Match } from './pattern-set.ts';
+import { patternsOf } from './secret-patterns.ts';
 
-const SHORTEST_ENV_SECRET = 8;
-const PUBLIC_ENV =
-  /^(HOME|PATH|PWD|OLDPWD|USER|USERNAME|USERPROFILE|LOGNAME|HOSTNAME|SHELL|TERM|EDITOR|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|TEMP|TMP|XDG_\w+|NODE_ENV|CI)$/i;
+/** Output names such as `stdout` are too short to be taken for a secret. */
+const LONGEST_OWN_NAME = 10;
+/** Past this many, as in a list of users with their keys, secrets are not looked for in base64 and hex. */
+const MOST_ENCODED = 500;
+/** Enough to hold a well-known field's name, up to its value. */
+const KEPT_BEHIND = CONTEXT + 64;
 
-/** A short or plainly public value is left in output, which masking it would make unreadable. */
-export function isSecretEnv(name: string, value: string): boolean {
-  return value.length >= SHORTEST_ENV_SECRET && !PUBLIC_ENV.test(name);
+class Secrets extends PatternSet {
+  readonly values = new Set<string>();
+
+  /** Returns whether it was new. */
+  keep(value: string): boolean {
+    const secret = value.trim();
+    if (secret === '' || this.values.has(secret)) return false;
+    this.values.add(secret);
+    for (const pattern of patternsOf(secret, this.values.size <= MOST_ENCODED)) this.add(pattern);
+    return true;
+  }
 }
 
-/** Inside longer data, such as `user:password`, these are the characters that the secret alone decides, at each offset. */
-function base64Of(secret: string): string[] {
-  const bytes = Buffer.from(secret);
-  const inner = [0, 1, 2].map((offset) =>
-    Buffer.concat([Buffer.alloc(offset), bytes])
-      .toString('base64')
-      .slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3)),
-  );
-  return [bytes.toString('base64').replace(/=+$/, ''), ...inner];
+const environments = new WeakMap<NodeJS.ProcessEnv, Secrets>();
+
+function credentialsOf(env: NodeJS.ProcessEnv): Secrets {
+  if (environments.has(env)) return environments.get(env)!;
+  const secrets = new Secrets();
+  for (const [name, value = ''] of Object.entries(env))
+    for (const secret of credentialsIn(name, value, SHORTEST.unused)) secrets.keep(secret);
+  environments.set(env, secrets);
+  return secrets;
 }
 
-/** The ways in which a secret turns up when a step passes it on. */
-function encodingsOf(secret: string): string[] {
-  const lines = secret.split(/\r?\n/).filter((line) => line.trim().length >= SHORTEST_ENV_SECRET);
-  const whole = Buffer.from(secret).toString();
-  const base64 = secret.length >= SHORTEST_ENV_SECRET ? base64Of(secret) : [];
-  const encoded = encodeURIComponent(whole);
-  return [
-    secret,
-    secret.trim(),
-    ...lines,
-    JSON.stringify(secret).slice(1, -1),
-    encoded,
-    encoded.replaceAll('%2F', '/'),
-    new URLSearchParams({ '': whole }).toString().slice(1),
-    ...base64,
-  ];
-}
-
-/** Knows the secrets of one run, and takes them out of text and data. */
+/** Knows the secrets of one run and the credentials in this process's environment, and takes them out of text and data. */
 export class Masker {
-  private readonly secrets = new Set<string>();
+  private readonly own = new Secrets();
+  private readonly ambient: Secrets;
   private readonly named = new Map<string, string>();
+  private readonly found: string[] = [];
+
+  /** `key` is Baton's own, which is masked like a credential of the environment. */
+  constructor(env: NodeJS.ProcessEnv = {}, key = '') {
+    this.ambient = credentialsOf(env);
+    this.ambient.keep(key);
+  }
 
   get isEmpty(): boolean {
-    return this.secrets.size === 0 && this.named.size === 0;
+    return this.own.values.size + this.ambient.values.size + this.named.size === 0;
   }
 
   /** Data is full of booleans that are no secret, so one that is can be recognised only by its field's name. */
@@ -56,73 +60,131 @@ export class Masker {
 
   /** Returns whether it was new. Of a list or a map, each text and number inside is a secret. */
   add(value: Json): boolean {
-    const before = this.secrets.size;
-    if (!isScalar(value)) for (const item of Object.values(value)) this.add(item);
-    else if (typeof value !== 'boolean' && value !== null)
-      for (const encoding of encodingsOf(asText(value))) if (encoding.trim()) this.secrets.add(encoding);
-    return this.secrets.size > before;
+    const before = this.own.values.size;
+    if (Array.isArray(value)) for (const item of value) this.add(item);
+    else if (isObject(value))
+      for (const [name, item] of Object.entries(value))
+        if (typeof item === 'boolean') this.addNamed(name, item);
+        else this.add(item);
+    else if (value !== null && typeof value !== 'boolean') this.own.keep(asText(value));
+    return this.own.values.size > before;
+  }
+
+  /** Adds the values of well-known fields, such as `access_token`. */
+  discover(value: Json | undefined): void {
+    for (const secret of wellKnownSecrets(value)) this.adopt(secret);
+  }
+
+  /**
+   * The secrets that it has come upon since the last call, which the run must store: those that it discovered, and those
+   * of the environment that it had to mask, since the next process may have another environment.
+   */
+  takeFound(): string[] {
+    return this.found.splice(0);
+  }
+
+  /** The secrets that a value holds. */
+  secretsIn(value: Json): string[] {
+    const held = new Set<string>();
+    mapLeaves(value, (leaf) => {
+      for (const { secret } of this.matches(asText(leaf), 0)) held.add(secret);
+      return null;
+    });
+    return [...held];
   }
 
   text(text: string): string {
-    let masked = '';
-    let taken = 0;
-    for (const [start, end] of this.find(text)) {
-      masked += text.slice(taken, start) + MASK;
-      taken = end;
-    }
-    return masked + text.slice(taken);
+    return this.between(text, 0, text.length, this.find(text, 0));
   }
 
+  /** Gives the very same value where it holds no secret. */
   json(value: Json): Json {
     if (typeof value === 'string') return this.text(value);
-    if (Array.isArray(value)) return value.map((item) => this.json(item));
-    if (!isObject(value)) return isNumber(value) && this.secrets.has(asText(value)) ? MASK : value;
-    // Output names such as `stdout` are too short to be taken for a secret.
-    const nameOf = (name: string): string =>
-      name.length > SHORTEST_ENV_SECRET + 2 || this.secrets.has(name) ? this.text(name) : name;
-    const masked = (name: string, item: Json): Json =>
-      this.named.has(name) && this.named.get(name) === JSON.stringify(item) ? MASK : this.json(item);
-    return Object.fromEntries(Object.entries(value).map(([name, item]) => [nameOf(name), masked(name, item)]));
+    if (isObject(value)) return this.object(value);
+    if (Array.isArray(value)) {
+      const items = value.map((item) => this.json(item));
+      return items.every((item, index) => item === value[index]) ? value : items;
+    }
+    if (value === null || typeof value === 'boolean') return value;
+    const digits = asText(value);
+    return this.has(digits) ? this.text(digits) : value;
   }
 
   /** Masks text that comes in pieces. An ending that may be the start of a secret is held back until that is known. */
   stream(write: (text: string) => void): { write(text: string): void; end(): void } {
-    let held = '';
-    const release = (length: number): void => {
-      if (length > 0) write(this.text(held.slice(0, length)));
-      held = held.slice(length);
+    let [text, from] = ['', 0];
+    const release = (limit: number): void => {
+      const ranges = this.find(text, from);
+      const cut = Math.max(from, ranges.find(([start, end]) => start < limit && limit < end)?.[0] ?? limit);
+      if (cut > from) write(this.between(text, from, cut, ranges));
+      from = Math.min(cut, KEPT_BEHIND);
+      text = text.slice(cut - from);
     };
     return {
-      write: (text) => {
-        held += text;
-        release(this.safeLength(held));
+      write: (more) => {
+        text += more;
+        if (text.includes('"')) this.discover(text);
+        const unfinished = text.length - unfinishedSecretLength(text);
+        release(Math.min(unfinished, this.own.firstOpen(text, from), this.ambient.firstOpen(text, from)));
       },
-      end: () => release(held.length),
+      end: () => release(text.length),
     };
+  }
+
+  private has(secret: string): boolean {
+    return this.own.values.has(secret) || this.ambient.values.has(secret);
+  }
+
+  private adopt(secret: string): void {
+    if (this.own.keep(secret)) this.found.push(secret);
+  }
+
+  private object(value: JsonObject): JsonObject {
+    let changed: Map<string, [string, Json]> | undefined;
+    for (const name in value) {
+      const item = value[name]!;
+      const isNamed = this.named.has(name) && this.named.get(name) === JSON.stringify(item);
+      const masked = isNamed ? MASK : this.json(name === 'base64' ? this.bytes(item) : item);
+      const shown = name.length > LONGEST_OWN_NAME || this.has(name) ? this.text(name) : name;
+      if (masked !== item || shown !== name) (changed ??= new Map()).set(name, [shown, masked]);
+    }
+    return changed ? Object.fromEntries(Object.entries(value).map((entry) => changed.get(entry[0]) ?? entry)) : value;
+  }
+
+  /** Output that is not UTF-8 is kept in base64, which would hide a secret that is escaped or in Latin-1. */
+  private bytes(base64: Json): Json {
+    if (typeof base64 !== 'string') return base64;
+    const text = Buffer.from(base64, 'base64').toString('latin1');
+    const masked = this.text(text);
+    return masked === text ? base64 : Buffer.from(masked, 'latin1').toString('base64');
+  }
+
+  private between(text: string, from: number, to: number, ranges: [number, number][]): string {
+    let masked = '';
+    for (const [start, end] of ranges) {
+      if (end > to) break;
+      masked += text.slice(from, start) + MASK;
+      from = end;
+    }
+    return masked + text.slice(from, to);
+  }
+
+  private matches(text: string, from: number): Match[] {
+    const matches: Match[] = [];
+    this.ambient.find(text, from, matches);
+    for (const { secret } of matches) this.adopt(secret);
+    this.own.find(text, from, matches);
+    return matches;
   }
 
   /** The ranges of the secrets in `text`, in order, with those that overlap joined. */
-  private find(text: string): [number, number][] {
-    const found: [number, number][] = [];
-    for (const secret of this.secrets)
-      for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length))
-        found.push([at, at + secret.length]);
+  private find(text: string, from: number): [number, number][] {
     const joined: [number, number][] = [];
-    for (const place of found.sort((one, other) => one[0] - other[0])) {
+    for (const { start, end } of this.matches(text, from).sort((one, other) => one.start - other.start)) {
       const last = joined.at(-1);
-      if (last && place[0] < last[1]) last[1] = Math.max(last[1], place[1]);
-      else joined.push(place);
+      if (last && start < last[1]) last[1] = Math.max(last[1], end);
+      else joined.push([start, end]);
     }
     return joined;
-  }
-
-  private safeLength(text: string): number {
-    let cut = text.length;
-    for (const secret of this.secrets) {
-      let at = text.indexOf(secret[0]!, Math.max(0, text.length - secret.length + 1));
-      while (at >= 0 && !secret.startsWith(text.slice(at))) at = text.indexOf(secret[0]!, at + 1);
-      if (at >= 0) cut = Math.min(cut, at);
-    }
-    return cut === text.length ? cut : (this.find(text).find(([start, end]) => start < cut && cut < end)?.[0] ?? cut);
   }
 }

@@ -1,10 +1,13 @@
+import type { JsonObject } from '../model/json.ts';
 import { limits } from '../model/limits.ts';
 import { logKeyOf, type Key } from '../model/run/keys.ts';
 import type { Usage } from '../model/run/usage.ts';
+import { credentialsIn } from '../model/secrets/variables.ts';
 import type { Reporter } from '../runtime/reporter.ts';
 import type { Capture, EffectContext, EffectHost } from './context.ts';
-import { isSecretEnv, type Masker } from './masker.ts';
+import type { Masker } from './masker.ts';
 import { appender, runFile } from './run-files.ts';
+import { openTryLog } from './try-log.ts';
 
 /** What a runtime supplies for one try. */
 export interface TryScope extends Reporter {
@@ -20,18 +23,13 @@ export interface TryScope extends Reporter {
 export function openContext(
   scope: TryScope,
   own: Pick<EffectContext, 'signal' | 'ask' | 'spend'>,
-): { context: EffectContext; close(): void } {
+  secretOutputs?: string[],
+): { context: EffectContext; close(output: JsonObject | undefined): void } {
   const { host, runId, key, masker } = scope;
   const closers: (() => void)[] = [];
-  const log = appender(() => runFile(host.dataDir, runId, logKeyOf(key), 'log'));
+  const log = openTryLog(() => runFile(host.dataDir, runId, logKeyOf(key), 'log'), masker, secretOutputs);
   let closed = false;
   let spills = 0;
-
-  function openLog(): (text: string) => void {
-    const stream = masker.stream((text) => log.write(text));
-    closers.push(() => stream.end());
-    return (text) => void (closed || stream.write(text));
-  }
 
   function capture(): Capture {
     let pieces: string[] = [];
@@ -46,12 +44,9 @@ export function openContext(
         if (!spill) {
           const file = runFile(host.dataDir, runId, key, `${++spills}.txt`);
           const out = appender(() => file);
-          const stream = masker.stream((masked) => out.write(masked));
-          closers.push(
-            () => stream.end(),
-            () => out.close(),
-          );
-          spill = { file, write: (piece) => stream.write(piece) };
+          closers.push(() => out.close());
+          // Later steps read it, so it is masked only once the run is at rest: see `SpillFiles`.
+          spill = { file, write: (piece) => out.write(piece) };
         }
         for (const piece of pieces) spill.write(piece);
         pieces = [];
@@ -65,19 +60,19 @@ export function openContext(
     runId,
     key,
     ...own,
-    openLog,
+    openLog: () => log.open(),
     capture,
     note: (handle) => scope.note(handle),
     readEnv(name, value) {
-      if (isSecretEnv(name, value) && masker.add(value)) scope.keepSecret(value);
+      for (const secret of credentialsIn(name, value)) if (masker.add(secret)) scope.keepSecret(secret);
     },
   };
   return {
     context,
-    close() {
+    close(output) {
       closed = true;
       for (const close of closers) close();
-      log.close();
+      log.close(output);
     },
   };
 }

@@ -11,6 +11,7 @@ import { meterOf } from './cost-meter.ts';
 import { Countdown } from './countdown.ts';
 import { openContext, type TryScope } from './open-context.ts';
 import { TryQuestions } from './questions.ts';
+import { readVariables } from './shell/read-variables.ts';
 
 const handlers: { [Type in EffectType]: () => Promise<EffectHandler<Type>> } = {
   shell: async () => (await import('./shell/shell.ts')).shell,
@@ -64,29 +65,38 @@ function supervise<Output extends JsonObject | undefined>(
   const questions = new TryQuestions(scope, countdown, controller.signal);
   const meter = effect.budgets?.length ? meterOf(scope.host).join(scope.runId, effect.budgets, stop) : undefined;
   let usage = scope.spentBefore ?? NO_USAGE;
-  const opened = openContext(scope, {
-    signal: controller.signal,
-    ask: (question, withdrawn) => questions.ask(question, withdrawn),
-    spend(total) {
-      const more = plus(total, usage, -1);
-      if (more.tokens <= 0 && more.cost <= 0) return;
-      usage = total;
-      scope.spent(more);
-      meter?.add(more);
+  const opened = openContext(
+    scope,
+    {
+      signal: controller.signal,
+      ask: (question, withdrawn) => questions.ask(question, withdrawn),
+      spend(total) {
+        const more = plus(total, usage, -1);
+        if (more.tokens <= 0 && more.cost <= 0) return;
+        usage = total;
+        scope.spent(more);
+        meter?.add(more);
+      },
     },
-  });
+    effect.secretOutputs,
+  );
   const run = async (): Promise<Output> => {
+    let given: JsonObject | undefined;
     try {
+      if (effect.type === 'shell') readVariables(effect, opened.context);
       const handler = await handlerOf(effect.type);
       controller.signal.throwIfAborted();
-      const output = await work(handler, opened.context);
+      const output = (given = await work(handler, opened.context));
       if (!isDeeperThan(limits.outputNesting, output)) return output;
       throw new BatonError('too-deep', `The output is nested past the limit of ${limits.outputNesting} deep.`);
+    } catch (error) {
+      if (error instanceof EffectFailure) given = error.output;
+      throw error;
     } finally {
       questions.end();
       countdown.pause();
       meter?.leave();
-      opened.close();
+      opened.close(given);
     }
   };
   const outcome = run().then(

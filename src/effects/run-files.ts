@@ -1,10 +1,11 @@
 import { hash } from 'node:crypto';
 import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Key } from '../model/run/keys.ts';
 import type { LogChunk } from '../model/run/summary.ts';
 
 const CHUNK_BYTES = 256 * 1024;
+export const SPILL_NAME = /\.\d+\.txt$/;
 
 export function runFolder(dataDir: string, runId: string): string {
   return join(dataDir, 'runs', runId);
@@ -16,17 +17,25 @@ export function runFile(dataDir: string, runId: string, key: Key, extension: str
   return join(runFolder(dataDir, runId), `${key.replace(/[^\w-]+/g, '.').slice(-60)}.${suffix}.${extension}`);
 }
 
+/**
+ * Whether the `file` of an `Oversize` is one that Baton wrote, and so holds the output's true bytes while a run that has
+ * that output is under way. Data from outside may look like an `Oversize`, and name any file.
+ */
+export function isSpillFile(dataDir: string, file: unknown): boolean {
+  return typeof file === 'string' && SPILL_NAME.test(file) && resolve(file, '..', '..') === resolve(dataDir, 'runs');
+}
+
 /** A file that exists only once something is written to it. Writes block, so a fast producer cannot fill memory. */
-export function appender(pathOf: () => string): { write(text: string): void; close(): void } {
+export function appender(pathOf: () => string): { write(data: string | Uint8Array): void; close(): void } {
   let descriptor: number | undefined;
   return {
-    write(text) {
+    write(data) {
       if (descriptor === undefined) {
         const path = pathOf();
-        if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true });
+        if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
         descriptor = openSync(path, 'a', 0o600);
       }
-      writeFileSync(descriptor, text);
+      writeFileSync(descriptor, data);
     },
     close() {
       if (descriptor !== undefined) closeSync(descriptor);

@@ -4,6 +4,7 @@ import { isWithin, labelOf, pathOf, pinLabelsOf, stepKey, type Key } from '../mo
 import { stepRecords, type Step } from '../model/steps/registry.ts';
 import { refresh, type Frame, type Result } from './frame.ts';
 import { since } from './revision.ts';
+import { reportSecretOutputs } from './secret-outputs.ts';
 import { requestOf } from './try-step.ts';
 
 /** A container's outputs are rebuilt from its steps, so its fingerprint only says that it finished. */
@@ -61,7 +62,7 @@ export function presetOf(step: Step, key: Key, frame: Frame): Result | undefined
   const pin = pinOf(key, frame);
   if (pin) {
     mark(frame, key, 'pinned');
-    return { status: 'completed', output: pin };
+    return reportSecretOutputs(step, key, frame, { status: 'completed', output: pin });
   }
   if (isUnforeseeable(frame)) return { status: 'completed', output: {} };
   if (!reuse || isContainer(step)) return undefined;
@@ -69,7 +70,7 @@ export function presetOf(step: Step, key: Key, frame: Frame): Result | undefined
   const old = frame.stale || entered ? undefined : reuse[key];
   if (old && old.print === fingerprintOf(step, frame)) {
     mark(frame, key, 'reused');
-    return { status: 'completed', output: old.output };
+    return reportSecretOutputs(step, key, frame, { status: 'completed', output: old.output });
   }
   refresh(frame, key);
   return planning ? { status: 'completed', output: {} } : undefined;

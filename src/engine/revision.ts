@@ -19,6 +19,8 @@ export const since = {
   scriptsFailOpenly: 2,
   /** A script has timers, and an option that is not known is passed over. */
   timersAndOtherOptions: 2,
+  /** A variable that a template names is a secret only if its name, its form or `secrets` says so. */
+  plainVariables: 2,
 };
 
 /** A run that pins no revision has the first. */

@@ -15,6 +15,7 @@ import { evalContext } from './eval-context.ts';
 import { resultOfOutcome, valuesOf, type Attempt, type Frame, type Try, type TryResult } from './frame.ts';
 import { since } from './revision.ts';
 import type { Timer } from './runtime.ts';
+import { reportSecretOutputs } from './secret-outputs.ts';
 import { withTimeLimit } from './time-limit.ts';
 
 const DEFAULT_TIMEOUT_MS = 30 * 60_000;
@@ -29,7 +30,7 @@ function groupOf({ step, key, frame }: Attempt): Key | undefined {
 async function perform(attempt: Attempt, fields: JsonObject): Promise<TryResult> {
   const { step, key, frame } = attempt;
   const timeoutMs = step.timeout ?? stepRecords[step.type].defaultTimeoutMs ?? DEFAULT_TIMEOUT_MS;
-  const effect = { ...fields, timeoutMs, spread: groupOf(attempt) } as Effect;
+  const effect = { ...fields, timeoutMs, spread: groupOf(attempt), secretOutputs: step.secretOutputs } as Effect;
   return resultOfOutcome(attempt, await frame.run.runtime.perform(key, effect, summaryOf(step, valuesOf(frame))));
 }
 
@@ -92,5 +93,7 @@ export function requestOf(step: Step, frame: Frame): JsonObject {
 
 export function tryStep(attempt: Attempt): Promise<TryResult> {
   const body = (runners[attempt.step.type] ?? perform) as Try<StepType>;
-  return body(attempt, requestOf(attempt.step, attempt.frame));
+  const { step, key, frame } = attempt;
+  const trying = body(attempt, requestOf(step, frame));
+  return step.secretOutputs ? trying.then((result) => reportSecretOutputs(step, key, frame, result)) : trying;
 }

@@ -1,6 +1,8 @@
 import { BatonError, offer } from '../model/errors.ts';
 import { compareNumbers, isLongInteger, isNumber, nearestNumber, numberSpelt } from '../model/exact-number.ts';
 import { asText, isObject, isScalar, mapValues, member, parseJson, type Json, type JsonObject } from '../model/json.ts';
+import { asSecret, secretsAtPaths, wellKnownSecrets } from '../model/secrets/fields.ts';
+import { credentialsIn } from '../model/secrets/variables.ts';
 import { MASK } from '../model/templates/render.ts';
 import { isRequired, type Input, type ValueType, type Workflow } from '../model/workflow/workflow.ts';
 
@@ -122,10 +124,15 @@ export function resolveInputs(
   );
 }
 
-/** A boolean is given as the word that a step would print. */
-export function secretsOf(workflow: Workflow, inputs: JsonObject): Json[] {
-  const values = workflow.secrets.map((name) => member(inputs, name)).filter((value) => value !== undefined);
-  return values.map((value) => (typeof value === 'boolean' ? String(value) : value));
+/** The secrets among a workflow's inputs and variables: those that it lists, and those that a name or a form marks. */
+export function secretsOf(workflow: Workflow, inputs: JsonObject, env: Record<string, string>): Json[] {
+  const listed = workflow.secrets.flatMap((name) => {
+    const value = member(inputs, name) ?? (name.startsWith('env.') ? member(env, name.slice(4)) : undefined);
+    if (value !== undefined) return asSecret(name, value);
+    return name.startsWith('[') ? secretsAtPaths(inputs, [name]) : [];
+  });
+  const variables = Object.entries(env).flatMap(([name, value]) => credentialsIn(name, value));
+  return [...listed, ...variables, ...wellKnownSecrets(inputs)];
 }
 
 /** A workflow or its entry, as it may be printed. */

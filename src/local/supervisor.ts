@@ -13,8 +13,9 @@ import { summaryOf, type History, type RunRow, type StoredBatch, type StoredStar
 import { Journal, type Lease, type NewRun } from '../store/journal.ts';
 import type { Keyring } from '../store/keyring.ts';
 import type { LeaseOwners } from '../store/lease-owners.ts';
+import { RunSecrets } from '../store/run-secrets.ts';
 import { RunWriter } from '../store/run-writer.ts';
-import { runStart, unsealRun, type SealedValues } from '../store/stored-run.ts';
+import { openRun, runStart, sealSignals, type SealedValues } from '../store/stored-run.ts';
 import { Vault } from '../store/vault.ts';
 import { localPlatform, type Ownership } from './platform.ts';
 
@@ -29,6 +30,8 @@ export interface SupervisorParts {
   owners: LeaseOwners;
   keyring: Keyring;
   host: EffectHost;
+  /** The folder that has the files of runs on Temporal. */
+  clusterStore: string;
   /** Some run has changed. For a commit of this process, it says which and how. */
   changed(commit?: { runId: string; workflowId: string; events: RunEvent[]; batch?: StoredBatch }): void;
   warn(message: string): void;
@@ -71,14 +74,15 @@ export class Supervisor {
     const { source, about, queue, admit, workflow, inputs, env, presets, ...options } = spec;
     const start = runStart({ id: runId, started_at: startedAt }, workflow, { ...options, inputs, env, presets });
     this.parts.keyring.check();
-    const vault = new Vault(this.parts.keyring, start);
+    const vault = new Vault(this.parts.keyring, start, this.parts.host.env);
+    const stored = vault.maskDefinition(workflow);
     const lease = await this.journal.create({
       runId,
       startedAt,
       source,
       origin: this.originOf(runId),
-      workflow,
-      start: { ...vault.sealStart(start), ...options },
+      workflow: stored,
+      start: { ...vault.sealStart(start, stored === workflow ? undefined : workflow), ...options },
       about,
       queue,
       admit,
@@ -106,14 +110,8 @@ export class Supervisor {
    * leaves the run alone: a command that is about to exit with an error must not take it from the one that was first.
    */
   async signal(row: RunRow, signals: { key: Key; output: JsonObject }[], mustBeFirst = false): Promise<boolean> {
-    const { keyring } = this.parts;
     this.requireItsCluster(row);
-    // Reading the run first means that a wrong key is found before anything is changed.
-    const { start, recording } = unsealRun(this.parts, row);
-    keyring.check();
-    const vault = new Vault(keyring, start);
-    vault.masker.add(recording.secrets);
-    const stored = signals.map(({ key, output }) => ({ key, body: vault.sealSignal(output) }));
+    const stored = sealSignals(this.parts, row, signals);
     if ((await this.journal.send(row, stored)) === 0 && mustBeFirst) return false;
     this.wanted.add(row.id);
     this.live.get(row.id)?.checkSignals();
@@ -177,22 +175,17 @@ export class Supervisor {
     if (this.live.has(row.id) || this.claiming.has(row.id) || !(isDue || this.isStranded(row))) return;
     const { history, keyring } = this.parts;
     this.requireItsCluster(row);
-    let { start, recording } = unsealRun(this.parts, row);
+    let { start, recording, vault } = openRun(this.parts, row);
     keyring.check();
     this.claiming.add(row.id);
     const lease = await this.journal.claim(row).finally(() => this.claiming.delete(row.id));
     if (!lease) return;
     // An owner that was only thought gone may have written up to the moment of the claim.
-    if (history.batches(row, recording.seq, 1).length > 0) ({ start, recording } = unsealRun(this.parts, row));
+    if (history.batches(row, recording.seq, 1).length > 0) ({ start, recording, vault } = openRun(this.parts, row));
     const rebooted = row.boot !== this.parts.owners.self.boot;
     const past = row.status === 'pending' ? undefined : { recording, rebooted };
-    this.drive(
-      start,
-      new Vault(keyring, start),
-      lease,
-      { queue: row.lane ?? undefined, source: row.source, about: JSON.parse(row.about) as RunAbout },
-      past,
-    );
+    const about = JSON.parse(row.about) as RunAbout;
+    this.drive(start, vault, lease, { queue: row.lane ?? undefined, source: row.source, about }, past);
   }
 
   private drive(
@@ -206,8 +199,10 @@ export class Supervisor {
     const { parts } = this;
     const { runId, workflow } = start;
     let ended = false;
-    vault.masker.add(past?.recording.secrets ?? []);
-    const writer = new RunWriter(this.journal, lease, vault, past?.recording.seq ?? 0, {
+    const dataDir = row.about?.cluster ? parts.clusterStore : parts.host.dataDir;
+    const secrets = new RunSecrets(parts, { vault, start, lease, dataDir });
+    this.tryOrWarn(() => secrets.revealFiles());
+    const writer = new RunWriter(this.journal, secrets, past?.recording.seq ?? 0, {
       warn: (message) => parts.warn(message),
       committed(events, batch) {
         ended = events.at(-1)?.type === 'ended';

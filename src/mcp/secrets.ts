@@ -1,13 +1,21 @@
 import type { McpServer } from '../agents/opencode/common/mcp-setup.ts';
+import { credentialsIn } from '../model/secrets/variables.ts';
 
 type Named = [name: string, value: string];
 
+/** Servers name their keys as they like, so a long word with a digit in it counts whatever its name. */
+const isCredential = (name: string, value: string): boolean =>
+  credentialsIn(name, value).length > 0 || /^(?=.*\d)[\w+=-]{16,}$/.test(value);
+
 const SECRET_FLAG = /^--?[\w-]*(key|token|secret|password|auth|header)[\w-]*(=|$)/i;
+
+/** The name of a value whose place shows that it is a credential. */
+const BY_PLACE = 'CREDENTIAL';
 
 function inAddress(text: string): string[] {
   if (!URL.canParse(text)) return [];
   const { password, searchParams } = new URL(text);
-  return [password, ...searchParams.values()];
+  return [password, ...[...searchParams].flatMap(([name, value]) => (isCredential(name, value) ? value : []))];
 }
 
 function inCommand(command: string[]): string[] {
@@ -17,7 +25,7 @@ function inCommand(command: string[]): string[] {
   });
 }
 
-/** What may be secret in a server's settings. Each value has the name of its variable, where it has one. */
+/** What may be secret in a server's settings. Each value has the name of a variable to judge it by. */
 export function secretsOf(server: McpServer, env: NodeJS.ProcessEnv): Named[] {
   const local = server.type === 'local';
   const named = Object.entries((local ? server.environment : server.headers) ?? {});
@@ -32,5 +40,10 @@ export function secretsOf(server: McpServer, env: NodeJS.ProcessEnv): Named[] {
     (entry): entry is Named =>
       /key|token|secret|pass/i.test(entry[0]) && words.some((word) => word.includes(entry[1] ?? '\0')),
   );
-  return [...named, ...filledIn, ...[...unnamed, ...withoutScheme].map((value): Named => ['', value])];
+  const values = [
+    ...named.flatMap(([name, value]) => (isCredential(name, value) ? value : [])),
+    ...unnamed,
+    ...withoutScheme,
+  ];
+  return [...filledIn, ...values.map((value): Named => [BY_PLACE, value])];
 }

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Libsql from 'libsql';
 import { databaseFault } from '../model/database-faults.ts';
 import { BatonError, codeOf, messageOf } from '../model/errors.ts';
+import { makePrivate } from './private-files.ts';
 import { FORMAT_VERSION, SCHEMA } from './schema.ts';
 
 /** The wait for a lock blocks the thread, so it is short, and is tried again from the event loop. */
@@ -94,6 +95,18 @@ export class Database {
     }
   }
 
+  /** A `write` that leaves no trace of what it replaces, in free pages or, unless a reader holds it, in the WAL. */
+  overwrite(work: () => void): void {
+    const connection = this.connect(true)!;
+    connection.exec('PRAGMA secure_delete = ON');
+    try {
+      this.write(work);
+    } finally {
+      this.connection?.exec('PRAGMA secure_delete = FAST');
+    }
+    this.translatingErrors(() => connection.exec('PRAGMA wal_checkpoint(TRUNCATE)'));
+  }
+
   isLocked(): boolean {
     try {
       return this.write(() => false);
@@ -142,11 +155,12 @@ export class Database {
     // SQLite would take a file of one byte for an empty one, and write over it.
     const size = statSync(this.file, { throwIfNoEntry: false })?.size ?? 0;
     if (size > 0 && size < SMALLEST_PAGE) throw databaseFault('database-damaged', this.file, 'it is cut short');
-    if (create) this.makeFolders();
+    if (create) this.makeFiles();
     const connection = new Libsql(this.file);
     try {
       connection.exec(
-        `PRAGMA busy_timeout = ${LOCK_WAIT_MS}; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304`,
+        `PRAGMA busy_timeout = ${LOCK_WAIT_MS}; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304;
+         PRAGMA secure_delete = FAST`,
       );
       if (!this.hasTables(connection)) {
         if (!create) return void connection.close();
@@ -156,6 +170,7 @@ export class Database {
       connection.close();
       throw error;
     }
+    for (const path of [this.dataDir, ...['', '-wal', '-shm'].map((ending) => this.file + ending)]) makePrivate(path);
     return (this.connection = connection);
   }
 
@@ -170,8 +185,10 @@ export class Database {
     throw databaseFault('database-newer', this.file, versions);
   }
 
-  private makeFolders(): void {
+  /** SQLite gives its other files the mode of the database's. */
+  private makeFiles(): void {
     for (const folder of [this.dataDir, dirname(this.file)]) mkdirSync(folder, { recursive: true });
+    if (!existsSync(this.file)) writeFileSync(this.file, '', { flag: 'a', mode: 0o600 });
     const ignore = join(this.dataDir, '.gitignore');
     if (!existsSync(ignore)) writeFileSync(ignore, '*\n');
   }

@@ -5,6 +5,8 @@ import { BatonError, codeOf, messageOf } from '../model/errors.ts';
 
 const CIPHER = 'aes-256-gcm';
 const [NONCE_BYTES, TAG_BYTES, SHORTEST_KEY] = [12, 16, 32];
+/** How many bytes sealing adds. */
+export const SEAL_OVERHEAD = NONCE_BYTES + TAG_BYTES;
 
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
@@ -30,22 +32,28 @@ export class Keyring {
   }
 
   seal(value: unknown): string {
+    return this.sealBytes(Buffer.from(JSON.stringify(value))).toString('base64');
+  }
+
+  unseal<Value>(sealed: string): Value {
+    return JSON.parse(this.unsealBytes(Buffer.from(sealed, 'base64')).toString()) as Value;
+  }
+
+  sealBytes(bytes: Buffer): Buffer {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv(CIPHER, this.configured ? digest(this.configured) : this.ownKey(), nonce);
-    const body = Buffer.concat([cipher.update(JSON.stringify(value)), cipher.final()]);
-    return Buffer.concat([nonce, cipher.getAuthTag(), body]).toString('base64');
+    const body = [cipher.update(bytes), cipher.final()];
+    return Buffer.concat([nonce, cipher.getAuthTag(), ...body]);
   }
 
   /** Both keys are tried, so that setting one does not lock away earlier runs. */
-  unseal<Value>(sealed: string): Value {
-    const bytes = Buffer.from(sealed, 'base64');
+  unsealBytes(bytes: Buffer): Buffer {
     for (const key of [this.configured && digest(this.configured), existsSync(this.file) && this.ownKey()]) {
       if (!key) continue;
       try {
         const decipher = createDecipheriv(CIPHER, key, bytes.subarray(0, NONCE_BYTES));
-        decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
-        const body = [decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()];
-        return JSON.parse(Buffer.concat(body).toString()) as Value;
+        decipher.setAuthTag(bytes.subarray(NONCE_BYTES, SEAL_OVERHEAD));
+        return Buffer.concat([decipher.update(bytes.subarray(SEAL_OVERHEAD)), decipher.final()]);
       } catch {
         continue;
       }

@@ -6,6 +6,7 @@ import type { Commit, Recorder, RunStatusUpdate } from '../runtime/platform.ts';
 import { isBusy } from './database.ts';
 import type { StoredBatch } from './history.ts';
 import type { Journal, Lease } from './journal.ts';
+import type { RunSecrets } from './run-secrets.ts';
 import type { StoredEvent, Vault } from './vault.ts';
 
 interface WriterListener {
@@ -14,37 +15,48 @@ interface WriterListener {
   warn(message: string): void;
 }
 
-/** Gathers a run's events, masks them, and commits those that fall together as one batch. */
+/** Tells whoever has folded a run that its earlier batches were masked again. */
+export const REMASKED_KEY = '#remasked';
+
+/**
+ * Gathers a run's events, and commits those that fall together as one batch. It masks them only then, since the event
+ * that names a secret follows the outcome that holds it.
+ */
 export class RunWriter implements Recorder {
-  /** As they are stored, with secrets masked. */
   private readonly questions = new Map<Key, OpenQuestion>();
   private readonly journal: Journal;
   private readonly lease: Lease;
   private readonly vault: Vault;
+  private readonly secrets: RunSecrets;
   private readonly listener: WriterListener;
+  private added: RunEvent[] = [];
   private events: StoredEvent[] = [];
   /** The last batch that is stored. */
   seq: number;
   private error: string | undefined;
   private rowIsStale = false;
   private failing = false;
+  /** The next commit brings the run to rest in this way. */
+  private resting: 'suspended' | 'ended' | undefined;
 
-  constructor(journal: Journal, lease: Lease, vault: Vault, seq: number, listener: WriterListener) {
-    [this.journal, this.lease, this.vault, this.seq, this.listener] = [journal, lease, vault, seq, listener];
+  constructor(journal: Journal, secrets: RunSecrets, seq: number, listener: WriterListener) {
+    [this.journal, this.secrets, this.seq, this.listener] = [journal, secrets, seq, listener];
+    [this.lease, this.vault] = [secrets.lease, secrets.vault];
   }
 
   add(event: RunEvent): void {
-    if (event.type === 'secrets') this.vault.masker.add(event.values);
-    const stored = this.vault.seal(event);
-    this.events.push(stored);
-    if (stored.type === 'began' && stored.question)
-      this.questions.set(stored.key, { ...stored.question, key: stored.key, askedAt: Date.now() });
+    if (event.type === 'secrets') this.vault.learn(event.values);
+    if (event.type === 'settled' && 'output' in event.outcome) this.vault.masker.discover(event.outcome.output);
+    this.added.push(event);
+    if (event.type === 'began' && event.question)
+      this.questions.set(event.key, { ...event.question, key: event.key, askedAt: Date.now() });
     const asks =
-      stored.type === 'began'
-        ? stored.question !== undefined
-        : stored.type === 'settled' && this.questions.delete(stored.key);
-    this.rowIsStale ||= asks || stored.type === 'spent' || stored.type === 'status' || stored.type === 'ended';
-    if (stored.type === 'ended') this.error = stored.error;
+      event.type === 'began'
+        ? event.question !== undefined
+        : event.type === 'settled' && this.questions.delete(event.key);
+    this.rowIsStale ||= asks || event.type === 'spent' || event.type === 'status' || event.type === 'ended';
+    if (event.type === 'ended') [this.error, this.resting] = [event.error, 'ended'];
+    if (event.type === 'status' && event.status === 'suspended') this.resting = 'suspended';
   }
 
   restoreQuestion(question: OpenQuestion): void {
@@ -61,21 +73,23 @@ export class RunWriter implements Recorder {
       status: 'suspended',
       release: true,
       signalsRead,
-      questions: [...this.questions.values()],
+      questions: this.maskedQuestions(),
     });
     this.listener.committed([{ type: 'status', status: 'suspended' }]);
   }
 
   commit(update: () => RunStatusUpdate, at = Date.now()): Commit {
-    if (this.events.length === 0 && !this.rowIsStale) return 'done';
-    const { events } = this;
+    if (this.added.length + this.events.length === 0 && !this.rowIsStale) return 'done';
     let batch: StoredBatch | undefined;
     try {
-      const row = this.rowIsStale
-        ? { ...update(), error: this.error, questions: [...this.questions.values()] }
-        : undefined;
-      batch = this.journal.append(this.lease, this.seq + 1, at, events, row);
+      this.sealAdded();
+      if (this.resting) this.comeToRest();
+      const error = this.error && this.vault.masker.text(this.error);
+      const row = this.rowIsStale ? { ...update(), error, questions: this.maskedQuestions() } : undefined;
+      batch = this.journal.append(this.lease, this.seq + 1, at, this.events, row);
       if (!batch) return 'lease-lost';
+      // Until this commit, an answer could have made the run go on.
+      if (row?.release && row.status === 'suspended') this.concealFiles();
     } catch (error) {
       if (!isBusy(error) && !this.failing)
         this.listener.warn(`${messageOf(error)} The run waits until it can be saved.`);
@@ -84,7 +98,34 @@ export class RunWriter implements Recorder {
     }
     this.seq++;
     [this.events, this.rowIsStale, this.failing] = [[], false, false];
-    this.listener.committed(events, batch);
+    this.listener.committed(batch.events, batch);
     return 'done';
+  }
+
+  private maskedQuestions(): OpenQuestion[] {
+    return [...this.questions.values()].map((question) => this.vault.maskQuestion(question));
+  }
+
+  private sealAdded(): void {
+    const { vault } = this;
+    this.events = this.events.concat(this.added.map((event) => vault.seal(event)));
+    this.added = [];
+    const values = vault.masker.takeFound();
+    vault.learn(values);
+    if (values.length > 0) this.events.unshift(vault.seal({ type: 'secrets', key: '#found', values }));
+  }
+
+  private comeToRest(): void {
+    if (this.secrets.remaskJournal()) this.events.unshift({ type: 'secrets', key: REMASKED_KEY, values: [] });
+    if (this.resting === 'ended') this.concealFiles();
+    this.resting = undefined;
+  }
+
+  private concealFiles(): void {
+    try {
+      this.secrets.concealFiles();
+    } catch (error) {
+      this.listener.warn(`A run's files could not be masked, and may hold secrets. ${messageOf(error)}`);
+    }
   }
 }

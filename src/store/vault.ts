@@ -1,16 +1,23 @@
-import { isSecretEnv, Masker } from '../effects/masker.ts';
+import { Masker } from '../effects/masker.ts';
 import type { RunStart } from '../engine/interpret.ts';
-import { secretsOf } from '../language/inputs.ts';
-import { mapValues, member, type Json, type JsonObject } from '../model/json.ts';
+import { since } from '../engine/revision.ts';
+import { secretsOf, withMaskedDefaults } from '../language/inputs.ts';
+import { asText, mapLeaves, mapValues, member, type Json, type JsonObject } from '../model/json.ts';
 import type { DetailEvent } from '../model/run/details.ts';
-import type { Outcome, RunEvent } from '../model/run/events.ts';
+import type { Outcome, Question, RunEvent } from '../model/run/events.ts';
 import type { Key } from '../model/run/keys.ts';
 import { MASK } from '../model/templates/render.ts';
+import type { Workflow } from '../model/workflow/workflow.ts';
 import type { Signal } from '../runtime/platform.ts';
+import type { StoredStart } from './history.ts';
 import type { Keyring } from './keyring.ts';
 
 const LONGEST_SUMMARY = 16_000;
 const LONGEST_LABEL = 80;
+const SHORTEST_IN_DEFINITION = 12;
+/** A run of the first revision was started on the promise that every other variable that it names stays masked. */
+const PUBLIC_VARIABLE =
+  /^(HOME|PATH|PWD|OLDPWD|USER|USERNAME|USERPROFILE|LOGNAME|HOSTNAME|SHELL|TERM|EDITOR|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|TEMP|TMP|XDG_\w+|NODE_ENV|CI)$/i;
 
 /** An event as it is stored: masked for anyone to read, with the true one encrypted beside it where replay needs that. */
 export type StoredEvent = RunEvent & { sealed?: string };
@@ -22,28 +29,75 @@ export interface StoredSignal {
 }
 
 /** The secrets that a run has from its start. */
-export function secretsAt({ workflow, inputs, env, presets }: RunStart): Json[] {
-  const variables = Object.entries(env).flatMap(([name, value]) => (isSecretEnv(name, value) ? value : []));
-  return [...secretsOf(workflow, inputs), ...variables, ...(presets?.secrets ?? [])];
+export function secretsAt({ workflow, inputs, env, presets, revision = 1 }: RunStart): Json[] {
+  const promised = Object.entries(revision < since.plainVariables ? env : {}).flatMap(([name, value]) =>
+    value.length >= 8 && !PUBLIC_VARIABLE.test(name) ? value : [],
+  );
+  return [...secretsOf(workflow, inputs, env), ...promised, ...(presets?.secrets ?? [])];
 }
+
+const definitionTexts = new WeakMap<Workflow, string>();
 
 /** Masks and encrypts a run's secrets on their way to the database. The true values stay in memory. */
 export class Vault {
-  readonly masker = new Masker();
+  readonly masker: Masker;
+  /** It knows secrets that it did not at the run's start, so what was stored earlier may hold them. */
+  hasLearnt = false;
   private readonly keyring: Keyring;
 
-  constructor(keyring: Keyring, start: RunStart) {
+  constructor(keyring: Keyring, start: RunStart, env: NodeJS.ProcessEnv) {
     this.keyring = keyring;
+    this.masker = new Masker(env, keyring.configured);
     this.masker.add(secretsAt(start));
-    if (keyring.configured) this.masker.add(keyring.configured);
     for (const name of start.workflow.secrets) this.masker.addNamed(name, member(start.inputs, name));
   }
 
-  sealStart({ workflow, inputs, env, presets }: RunStart): { inputs: JsonObject; sealed?: string } {
-    const masked = mapValues(inputs, (value, name) => (workflow.secrets.includes(name) ? MASK : this.mask(value)));
-    const hidden =
-      presets !== undefined || Object.keys(env).length > 0 || JSON.stringify(masked) !== JSON.stringify(inputs);
-    return { inputs: masked, sealed: hidden ? this.keyring.seal({ inputs, env, presets }) : undefined };
+  learn(values: Json[]): void {
+    this.masker.add(values);
+    this.hasLearnt ||= values.length > 0;
+  }
+
+  /** The definition as it is stored. One with a secret in it, such as a default, is also sealed with the run's start. */
+  maskDefinition(workflow: Workflow): Workflow {
+    if (this.masker.isEmpty && workflow.secrets.length === 0) return workflow;
+    if (!definitionTexts.has(workflow)) definitionTexts.set(workflow, JSON.stringify(workflow));
+    const text = definitionTexts.get(workflow)!;
+    if (workflow.secrets.length === 0 && this.masker.text(text) === text) return workflow;
+    const masked = mapLeaves(withMaskedDefaults(workflow) as unknown as Json, (leaf) => {
+      const shown = typeof leaf === 'string' ? this.masker.text(leaf) : leaf;
+      // A short secret may also be a word of the format, or of a step's id, which views need.
+      return asText(leaf).length - asText(shown).length >= SHORTEST_IN_DEFINITION - MASK.length ? shown : leaf;
+    });
+    return JSON.stringify(masked) === text ? workflow : (masked as unknown as Workflow);
+  }
+
+  /** `workflow` is the true definition, where the stored one differs. */
+  sealStart(
+    { inputs, env, presets, ...start }: RunStart,
+    workflow?: Workflow,
+  ): { inputs: JsonObject; sealed?: string } {
+    const masked = mapValues(inputs, (value, name) =>
+      start.workflow.secrets.includes(name) ? MASK : this.mask(value),
+    );
+    const differs = Object.keys(inputs).some((name) => masked[name] !== inputs[name]);
+    const hidden = differs || workflow !== undefined || presets !== undefined || Object.keys(env).length > 0;
+    return { inputs: masked, sealed: hidden ? this.keyring.seal({ inputs, env, presets, workflow }) : undefined };
+  }
+
+  resealStart(start: RunStart, stored: StoredStart): StoredStart {
+    const { inputs, sealed } = this.sealStart({ ...start, presets: undefined, env: {} });
+    return { ...stored, inputs: this.mask(stored.sealed ? stored.inputs : inputs), sealed: stored.sealed ?? sealed };
+  }
+
+  /** A stored event, masked with all that is known now. */
+  reseal({ sealed, ...event }: StoredEvent): StoredEvent {
+    const masked = event.type === 'secrets' ? event : this.seal(event);
+    return sealed ? { ...masked, sealed } : masked;
+  }
+
+  maskQuestion<Asked extends Question>(question: Asked): Asked {
+    const parts = question.kind === 'question' && { parts: this.mask(question.parts) };
+    return { ...question, message: this.mask(question.message), ...parts };
   }
 
   seal(event: RunEvent): StoredEvent {
@@ -52,12 +106,10 @@ export class Vault {
         return { ...event, values: [], sealed: this.keyring.seal(event) };
       case 'settled': {
         const outcome = this.maskOutcome(event.outcome);
-        const same = outcome === event.outcome || JSON.stringify(outcome) === JSON.stringify(event.outcome);
-        return same ? event : { ...event, outcome, sealed: this.keyring.seal(event) };
+        return outcome === event.outcome ? event : { ...event, outcome, sealed: this.keyring.seal(event) };
       }
       case 'began': {
-        const question = event.question && { ...event.question, message: this.mask(event.question.message) };
-        if (question?.kind === 'question') question.parts = this.mask(question.parts);
+        const question = event.question && this.maskQuestion(event.question);
         // Cut after masking, or the cut could leave half of a secret.
         return { ...event, question, summary: this.mask(event.summary)?.slice(0, LONGEST_SUMMARY) };
       }
@@ -82,8 +134,13 @@ export class Vault {
 
   /** A signal is stored as JSON: its output, or a string where that had to be encrypted. */
   sealSignal(output: JsonObject): string {
-    const body = JSON.stringify(output);
-    return JSON.stringify(this.mask(output)) === body ? body : JSON.stringify(this.keyring.seal(output));
+    this.masker.discover(output);
+    return JSON.stringify(this.mask(output) === output ? output : this.keyring.seal(output));
+  }
+
+  resealSignal(body: string): string {
+    const output = JSON.parse(body) as JsonObject | string;
+    return typeof output === 'string' ? body : this.sealSignal(output);
   }
 
   unsealSignal({ key, at, body }: StoredSignal): Signal {
@@ -93,11 +150,13 @@ export class Vault {
 
   private maskOutcome(outcome: Outcome): Outcome {
     if (outcome.status !== 'done' && outcome.status !== 'failed') return outcome;
-    if (this.masker.isEmpty && !outcome.output?.$sealed) return outcome;
-    const output = outcome.output && this.mask({ ...outcome.output });
-    delete output?.$sealed;
-    if (outcome.status === 'done') return { ...outcome, output: output! };
-    return { ...outcome, output, error: mapValues(outcome.error, (text) => this.mask(text)) as typeof outcome.error };
+    const { $sealed, ...open } = outcome.output ?? {};
+    const output = this.mask($sealed ? open : outcome.output);
+    if (outcome.status === 'done') return output === outcome.output ? outcome : { ...outcome, output: output! };
+    const { message, stack } = outcome.error;
+    const error = { ...outcome.error, message: this.mask(message), stack: this.mask(stack) };
+    const same = output === outcome.output && error.message === message && error.stack === stack;
+    return same ? outcome : { ...outcome, output, error };
   }
 
   private mask<Value extends Json | undefined>(value: Value): Value {

@@ -1,4 +1,4 @@
-const KEY_VARIABLE = 'WORKFLOW_ENCRYPTION_KEY';
+import { KEY_VARIABLE } from '../model/secrets/variables.ts';
 
 /**
  * The environment of every program or script that is not Baton itself: `env` without the encryption key, which would let

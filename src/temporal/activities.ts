@@ -51,7 +51,7 @@ async function doJob({ host, client, checkout }: ActivityParts, context: Context
   const run = client.workflow.getHandle(runId);
   const file = runFile(host.dataDir, runId, key, 'trace');
   const done: Omit<JobResult, 'outcome'> = { secrets: [] };
-  const masker = new Masker();
+  const masker = new Masker(host.env);
   masker.add(job.secrets);
   let sending: Promise<unknown> = Promise.resolve();
   let asked = 0;
@@ -62,7 +62,7 @@ async function doJob({ host, client, checkout }: ActivityParts, context: Context
     ...{ host, runId, key, masker },
     note(handle) {
       done.handle = { ...done.handle, ...handle, ...(effect.type === 'agent' && { machine: hostname() }) };
-      mkdirSync(dirname(file), { recursive: true });
+      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
       writeFileSync(
         file,
         JSON.stringify({ machine: hostname(), home: checkout, boot: bootId(), handle: done.handle } satisfies Trace),
@@ -74,7 +74,9 @@ async function doJob({ host, client, checkout }: ActivityParts, context: Context
     spent: (spent) => void send({ key, spent }),
     async ask(question, signal) {
       const number = ++asked;
-      await send({ key, ask: number, question });
+      // Only this worker knows the credentials in its environment.
+      const masked = { ...question, message: masker.text(question.message) };
+      await send({ key, ask: number, question: masked });
       while (await sleep(ANSWER_POLL_MS, true, { signal }).catch(() => false)) {
         const answer = await run
           .query<Answer | null | 'waiting', [string, number]>(names.answer, key, number)
@@ -102,6 +104,9 @@ async function doJob({ host, client, checkout }: ActivityParts, context: Context
   }
 
   const outcome = await (context.info.attempt > 1 ? recovered() : performed());
+  if ('output' in outcome) masker.discover(outcome.output);
+  if (!masker.isEmpty) masker.json(outcome);
+  done.secrets.push(...masker.takeFound());
   await sending;
   // Whether this is a cancel or the worker's end, Temporal must get a cancellation and not a result.
   if (outcome.status === 'aborted') context.cancellationSignal.throwIfAborted();

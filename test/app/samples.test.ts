@@ -59,7 +59,8 @@ describe('after a run', () => {
 
   test.each([
     [{ command: 'say {{steps.echo.stdout}}!' }, 'say ⟨Ada *** ***⟩!'],
-    [{ command: '{{inputs.token}} {{env.HOME}} {{inputs.token == "a"}}' }, '⟨***⟩ ⟨***⟩ ⟨***⟩'],
+    [{ command: '{{inputs.token}} {{env.KEY}} {{inputs.token == "a"}}' }, '⟨***⟩ ⟨***⟩ ⟨***⟩'],
+    [{ command: '{{env.PATH != ""}}' }, '⟨true⟩'],
     [{ command: 'ls {{steps.get.result.users[0].tags}}' }, 'ls ⟨x y⟩'],
     [{ stdin: '[{{steps.off.stdout}}] {{inputs.none ?? 7}}' }, '[⟨⟩] ⟨7⟩'],
     [

@@ -33,7 +33,16 @@ steps:
 const step = (lines) => `${HEAD}  - id: here\n    ${lines}\n  - { id: later, type: wait, durationMs: 1 }\n`;
 const json = (last) => `{ // note\n"steps": [{ "id": "build", "type": "shell", "command": "make" },\n${last}\n]}`;
 const SNIPPETS = stepTypes.map((type) => `${type} step`);
-const WAIT_KEYS = ['durationMs', 'description', 'after', 'condition', 'retry', 'timeout', 'idempotent'];
+const WAIT_KEYS = [
+  'durationMs',
+  'description',
+  'after',
+  'condition',
+  'retry',
+  'timeout',
+  'idempotent',
+  'secretOutputs',
+];
 
 describe('completion', () => {
   test.each([
@@ -56,6 +65,7 @@ describe('completion', () => {
     [step('type: wait\n    after:\n      - ask\n      - ‸'), ['build']],
     [step('type: workflow\n    workflow: ‸'), ['deploy']],
     [`secrets: [‸]\n${HEAD}`, ['target']],
+    ['steps:\n  - type: http\n    secretOutputs: [‸]', expect.arrayContaining(['body', 'headers'])],
     [`${HEAD}  - ‸`, ['id', 'type', ...SNIPPETS]],
     [`${HEAD}  sh‸\n`, SNIPPETS],
     ['steps:\n  ‸', SNIPPETS],

@@ -1,10 +1,9 @@
-import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import fc from 'fast-check';
+import { chmodSync, readFileSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
-import { Masker } from '../../src/effects/masker.ts';
 import { baton } from '../support/cli.ts';
 import { sh } from '../support/steps.ts';
+import { filesWith } from '../support/stored-bytes.ts';
 import { workspace } from '../support/workspace.ts';
 import { gate, lines } from './scene.ts';
 
@@ -12,12 +11,6 @@ const SECRET = 'tr0ub4dor-and-3';
 const KEY = 'k'.repeat(32);
 const withToken = (steps, type = 'string') => ({ inputs: { token: type }, secrets: ['token'], steps });
 const drip = (value) => `printf '%s\\n' ${value} | fold -w1 | while read c; do printf %s "$c"; sleep 0.01; done`;
-
-/** Another process looks, since closing a database's file here would drop this process's locks on it. */
-function filesWith(ws, text) {
-  const { stdout, stderr } = spawnSync('grep', ['-rlaF', text, ws.path('.opencode/data')], { encoding: 'utf8' });
-  return stdout + stderr;
-}
 
 test('a secret is nowhere in clear, however it is printed, and later steps get it, after a restart too', async () => {
   const ws = workspace();
@@ -83,12 +76,26 @@ test('a secret input of the wrong type is not repeated in the error', async () =
   expect(error).not.toContain(SECRET);
 });
 
-test('a short or public variable is masked only in the logged command', async () => {
-  const ws = workspace({}, { LONG: SECRET, SHORT: 'eu-1', LOGNAME: 'somebody-public' });
-  const { runId, result } = await ws.run([sh('say', 'echo {{env.LONG}} {{env.SHORT}} {{env.LOGNAME}}')]);
-  expect(result.stdout).toBe('*** eu-1 somebody-public');
-  expect((await (await ws.app()).step(runId, 'say')).tries[0].summary).toBe('echo *** *** ***');
-  expect(filesWith(ws, SECRET)).toBe('');
+test('a variable is shown unless its name, its form or "secrets" marks it', async () => {
+  const env = {
+    ...{
+      STAGE: 'production',
+      AWS_REGION: 'eu-central-1',
+      API_TOKEN: SECRET,
+      PIN_TOKEN: 'q7',
+      LISTED: 'abc',
+      BARE: 'zyx',
+    },
+    DB: 'postgres://app:pw-in-the-url@db/main',
+  };
+  const ws = workspace({}, env);
+  const say = sh('say', 'echo {{env.API_TOKEN}} {{env.DB}} $LISTED {{env.BARE}}; : {{env.PIN_TOKEN}} {{env.STAGE}}');
+  const ask = gate('ask', { message: 'Deploy to {{env.STAGE}} in {{env.AWS_REGION}}?' });
+  const { runId, steps, questions } = await ws.run({ secrets: ['env.LISTED', 'BARE'], steps: [say, ask] });
+  expect(questions[0].message).toBe('Deploy to production in eu-central-1?');
+  expect(steps.say.output.stdout).toBe('*** postgres://app:***@db/main *** ***');
+  expect((await (await ws.app()).step(runId, 'say')).tries[0].summary).toMatch(/; : \*\*\* production$/);
+  expect(filesWith(ws, SECRET, 'pw-in-the-url')).toBe('');
 });
 
 test('a wrong key gives a clear error and loses nothing', async () => {
@@ -112,32 +119,32 @@ test('a key that is too short is refused before the run starts', async () => {
   );
 });
 
-test('a secret is found in base64 at any offset, and in a form', () => {
-  const masker = new Masker();
-  masker.add([SECRET, 'open sesame!']);
-  for (const user of ['', 'a:', 'ab:', 'abc:'])
-    expect(masker.text(btoa(`${user}${SECRET}\n`))).toMatch(/^.{0,6}\*{3}.{0,5}$/);
-  expect(masker.text('word=open+sesame%21')).toBe('word=***');
+test('with its key lost, a waiting run can be cancelled and deleted, and skips its "finally"', async () => {
+  const ws = workspace({}, { WORKFLOW_ENCRYPTION_KEY: KEY });
+  const definition = { ...withToken([gate('gate')]), finally: [sh('tidy', 'echo tidied > ran')] };
+  const [first, second] = [await ws.run(definition, { token: SECRET }), await ws.run(definition, { token: SECRET })];
+  const app = await ws.open({ env: { WORKFLOW_ENCRYPTION_KEY: '' } });
+  await app.cancel(first.runId);
+  expect(await app.settled(first.runId)).toMatchObject({
+    status: 'cancelled',
+    error: expect.stringContaining('"finally" steps did not run'),
+    questions: [],
+    steps: { gate: { status: 'cancelled' } },
+  });
+  for (const { runId } of [first, second]) await app.deleteRun(runId);
+  expect([await app.runs(), ws.exists('ran')]).toEqual([[], false]);
 });
 
-test('text is masked the same however it is cut into chunks, and no secret is left', () => {
-  const text = (minLength, maxLength) =>
-    fc.string({ unit: fc.constantFrom('a', 'b', '\n', '😀'), minLength, maxLength });
-  const secrets = fc.array(
-    text(1, 6).filter((secret) => secret.trim() !== ''),
-    { minLength: 1, maxLength: 3 },
+test('the database and the logs are private, also those that were there before', async () => {
+  const ws = workspace();
+  const { runId } = await ws.run([sh('say', 'echo hello')]);
+  const paths = ['', 'workflows.db', 'workflows.db-wal', 'workflows.db-shm'].map((name) =>
+    ws.path(`.opencode/data/${name}`),
   );
-  fc.assert(
-    fc.property(secrets, fc.array(text(0, 5), { maxLength: 30 }), (values, chunks) => {
-      const masker = new Masker();
-      masker.add(values);
-      let masked = '';
-      const stream = masker.stream((piece) => (masked += piece));
-      for (const chunk of chunks) stream.write(chunk);
-      stream.end();
-      expect(masked).toBe(masker.text(chunks.join('')));
-      for (const secret of values) expect(masked).not.toContain(secret);
-    }),
-    { numRuns: 2000 },
-  );
+  const shared = (all) => all.filter((path) => statSync(path).mode & 0o077);
+  const { file } = await (await ws.app()).log(runId, 'main/say', 0);
+  expect(shared([...paths, file, dirname(file)])).toEqual([]);
+  for (const path of paths) chmodSync(path, 0o755);
+  await (await ws.open()).runs();
+  expect(shared(paths)).toEqual([]);
 });

@@ -14,11 +14,20 @@ test('the key is withheld in any letter case', () => {
   expect(childEnv({ Workflow_Encryption_Key: KEY, A: '', B: undefined })).toStrictEqual({ A: '' });
 });
 
-test('a shell step gets the key only where its "env" passes it on', async () => {
+test('no step gets the key, by its environment, a template or a script', async () => {
   const ws = withKey();
-  const env = { WORKFLOW_ENCRYPTION_KEY: '{{env.WORKFLOW_ENCRYPTION_KEY}}' };
-  await ws.run([sh('plain', `${SEEN} > plain`), sh('given', `${SEEN} > given`, { env })]);
-  expect([ws.read('plain'), ws.read('given')]).toEqual(['o[]\n', `o[${KEY}]\n`]);
+  const script = {
+    id: 'script',
+    type: 'eval',
+    script: 'return Object.values(env).some((value) => /^k+$/.test(value))',
+  };
+  const { result } = await ws.run({
+    secrets: ['env.WORKFLOW_ENCRYPTION_KEY'],
+    steps: [sh('plain', `${SEEN} > plain`), script],
+  });
+  expect([ws.read('plain'), result]).toEqual(['o[]\n', false]);
+  const env = { INNER: '{{env.WORKFLOW_ENCRYPTION_KEY}}' };
+  await expect(ws.run([sh('given', 'true', { env })])).rejects.toThrow('No step may read WORKFLOW_ENCRYPTION_KEY');
 });
 
 test('a git hook does not get the key', async () => {

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
@@ -76,6 +77,44 @@ test.concurrent('a worker that is told to stop ends its steps, which count as in
   await app.resume(runId, { choice: 'skip' });
   expect(await app.settled(runId)).toMatchObject({ status: 'completed', steps: { lost: { status: 'skipped' } } });
   expect(lines(ws)).toEqual(['first']);
+});
+
+test.concurrent("a worker's credential and a secret output stay out of the mirror and the store", async (context) => {
+  const [ws] = checkouts(1, context.onTestFinished);
+  const app = await ws.app();
+  ws.env.WORKER_TOKEN = 'only-the-worker-has-it';
+  await ws.worker();
+  const steps = [
+    sh('own', 'printenv WORKER_TOKEN'),
+    sh('get', 'echo made-$((6 * 7))-up', { secretOutputs: ['stdout'] }),
+    sh('big', "head -c 17000000 /dev/zero | tr '\\0' x; echo {{steps.get.stdout}}"),
+    sh('use', 'tail -c 11 {{steps.big.stdout.file}} | tee seen; echo {{steps.own.stdout}} | tee -a seen'),
+  ];
+  const { result } = await app.settled(await ws.start(steps));
+  expect([result.stdout, lines(ws, 'seen')]).toEqual(['***\n***', ['made-42-up', 'only-the-worker-has-it']]);
+  const stored = [
+    '-rlaF',
+    '-e',
+    'made-42-up',
+    '-e',
+    'only-the-worker',
+    ws.env.BATON_TEMPORAL_STORE,
+    ws.path('.opencode/data'),
+  ];
+  expect(spawnSync('grep', stored, { encoding: 'utf8' })).toMatchObject({ stdout: '', status: 1 });
+});
+
+test.concurrent('a waiting run whose key is lost is ended on the cluster too', async (context) => {
+  const [ws] = checkouts(1, context.onTestFinished);
+  await ws.worker();
+  const { runId } = await ws.run(
+    { inputs: { token: 'string' }, secrets: ['token'], steps: [gate('gate')] },
+    { token: 'abc' },
+  );
+  const app = await ws.open({ env: { WORKFLOW_ENCRYPTION_KEY: 'x'.repeat(32), BATON_HOME: ws.path('other-home') } });
+  await app.cancel(runId);
+  expect((await app.report(runId)).status).toBe('cancelled');
+  expect(JSON.stringify(await temporal.cli('workflow', 'describe', '-w', runId))).toContain('STATUS_TERMINATED');
 });
 
 test.concurrent("a secret is in neither Temporal's history nor the store", async (context) => {

@@ -1,7 +1,7 @@
 import { archiveOf } from '../../triggers/firing.ts';
 import type { App } from '../api.ts';
 import { promised } from '../promised.ts';
-import { livePins, pinsOf, setPin } from '../reruns/pins.ts';
+import { checkOutput, livePins, pinsOf, setPin } from '../reruns/pins.ts';
 import type { Workspace } from '../workspace.ts';
 import { keepScript, pruneScripts, scriptLimitsOf } from './saved-scripts.ts';
 import type { Source } from './source-files.ts';
@@ -73,8 +73,10 @@ export function workflowMethods(workspace: Workspace): Pick<App, Names> {
       const { workflow } = await catalog.get(name, true);
       return livePins(workflow, parts.definition, pinsOf(store, workflow.id));
     },
-    async pin(workflowId, step, output) {
-      await setPin(store, workflowId, step, output);
+    async pin(workflowId, label, output, runId) {
+      if (output !== undefined) checkOutput(label, output);
+      const { sealPin } = await import('../reruns/pin-secrets.ts');
+      await setPin(store, workflowId, label, output && (await sealPin(parts, { workflowId, label, runId }, output)));
       changes.tell({ type: 'workflows' });
     },
   };

@@ -158,6 +158,17 @@ export class ClusterRuns {
     }
   }
 
+  /** Ends a run on the cluster with no worker's help, and with no payload that one would have to decrypt. */
+  async terminate(cluster: Cluster, runId: string, reason: string): Promise<void> {
+    this.require(cluster);
+    try {
+      const link = await this.link();
+      await withDeadline(link, () => link.client.workflow.getHandle(runId).terminate(reason));
+    } catch (error) {
+      if (!isMissing(error)) throw clusterError(this.options, error);
+    }
+  }
+
   /** Keeps waiting while a busy worker holds the run's workflow task. */
   private async answered(link: Link, runId: string, isLast = false): Promise<void> {
     if (!(await markOf(link, runId)).open) return;

@@ -10,23 +10,25 @@ type Pins = Record<string, JsonObject>;
 
 const prefixOf = (workflowId: string): string => `pin/${encodeURIComponent(workflowId)}/`;
 
-export function pinsOf(store: KeyValueStore, workflowId: string): Pins {
-  return Object.fromEntries(store.under<JsonObject>(prefixOf(workflowId)));
+/** Masked. Where that changed it, `$sealed` holds the true output. */
+export type StoredPin = JsonObject & { $sealed?: string };
+
+export function storedPin(store: KeyValueStore, workflowId: string, label: string): StoredPin | undefined {
+  return store.get<JsonObject>(prefixOf(workflowId) + label) as StoredPin | undefined;
 }
 
-function checkOutput(label: string, output: unknown): void {
+export function pinsOf(store: KeyValueStore, workflowId: string): Pins {
+  const stored = [...store.under<JsonObject>(prefixOf(workflowId))];
+  return Object.fromEntries(stored.map(([label, { $sealed: _, ...shown }]) => [label, shown]));
+}
+
+export function checkOutput(label: string, output: unknown): void {
   if (!isObject(output))
     throw new BatonError('bad-pin', `The outputs for "${label}" must be a map, such as {"stdout": "text"}.`);
 }
 
-export async function setPin(
-  store: KeyValueStore,
-  workflowId: string,
-  label: string,
-  output?: JsonObject,
-): Promise<void> {
-  if (output !== undefined) checkOutput(label, output);
-  await store.set(prefixOf(workflowId) + label, output);
+export function setPin(store: KeyValueStore, workflowId: string, label: string, pin?: StoredPin): Promise<void> {
+  return store.set(prefixOf(workflowId) + label, pin);
 }
 
 /** Fills in the outputs that a pin leaves out, and refuses those that the step does not have. */

@@ -4,9 +4,9 @@ import { takeTurn } from '../../effects/script-turn.ts';
 import type { Presets } from '../../engine/frame.ts';
 import type { RunStart } from '../../engine/interpret.ts';
 import { LATEST_REVISION } from '../../engine/revision.ts';
-import { replayOffline, type OfflineReplay } from '../../local/offline-replay.ts';
+import { replayOffline } from '../../local/offline-replay.ts';
 import { BatonError, messageOf, offer } from '../../model/errors.ts';
-import type { Json, JsonObject } from '../../model/json.ts';
+import type { JsonObject } from '../../model/json.ts';
 import type { Outcome } from '../../model/run/events.ts';
 import { emptyRun, foldRun } from '../../model/run/fold-run.ts';
 import { mainKey, pathOf, withoutTries, withParents, type Key } from '../../model/run/keys.ts';
@@ -15,30 +15,15 @@ import { upstreamOf } from '../../model/workflow/graph.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
 import { ScriptThreads } from '../../sandbox/script-threads.ts';
 import type { RunRow } from '../../store/history.ts';
-import { unsealRun } from '../../store/stored-run.ts';
-import { secretsAt } from '../../store/vault.ts';
 import type { RerunPlan, RerunRequest, TryRequest } from '../api.ts';
 import type { StartPlan } from '../runs/start-plan.ts';
 import { isNamed } from '../runs/state-cache.ts';
 import type { Workspace } from '../workspace.ts';
-import { checkPins } from './pins.ts';
+import { presetsForPins } from './pin-secrets.ts';
+import { distinct, replayStored, RUNS_SEARCHED } from './replay-stored.ts';
 import { pinnedIn, reusableIn } from './reusable.ts';
 
-/** How many of a workflow's runs a trial looks through for the outputs that it needs. */
-const RUNS_SEARCHED = 20;
-
 type Parts = Workspace['parts'];
-
-/** A rerun inherits the secrets of its run, so duplicates would accumulate. */
-const distinct = (values: Json[]): Json[] => [
-  ...new Map(values.map((value) => [JSON.stringify(value), value])).values(),
-];
-
-async function replayStored(parts: Parts, row: RunRow): Promise<OfflineReplay & { start: RunStart; secrets: Json[] }> {
-  const { start, recording } = unsealRun(parts, row);
-  const secrets = distinct([...secretsAt(start), ...recording.secrets]);
-  return { ...(await replayOffline(start, recording.outcomes)), start, secrets };
-}
 
 /** An input that the workflow no longer has is dropped. */
 function keptInputs({ inputs, openInputs }: Workflow, old: JsonObject): JsonObject {
@@ -64,13 +49,13 @@ export async function rerunStart(parts: Parts, runId: string, request: RerunRequ
   const { workflow, file } = await parts.catalog.get(path && existsSync(path) ? path : row.workflow_id, true);
   const old = await replayStored(parts, row);
   const from = request.from === undefined ? undefined : keyOf(parts, row, workflow, request.from);
-  const pinned = await checkPins(workflow, parts.definition, request.pinned);
+  const { pinned, secrets } = await presetsForPins(parts, workflow, request.pinned);
   return {
     workflow,
     file,
     source: request.source,
     inputs: { ...keptInputs(workflow, old.start.inputs), ...request.inputs },
-    presets: { reuse: reusableIn(old), from, pinned, secrets: old.secrets },
+    presets: { reuse: reusableIn(old), from, pinned, secrets: distinct([...old.secrets, ...secrets]) },
     about: { rerunOf: row.id, pinned: pinned && true },
   };
 }
@@ -118,13 +103,12 @@ export async function trialStart(parts: Parts, request: TryRequest): Promise<Sta
       `"${request.step}" is not in the main list.${offer(request.step, [...byId.keys()])}`,
     );
   const before = new Set(upstreamOf(step, byId));
-  const pins = Object.entries((await checkPins(workflow, parts.definition, request.pinned)) ?? {}).filter(
-    ([label]) => label !== step.id,
-  );
+  const given = await presetsForPins(parts, workflow, request.pinned);
+  const pins = Object.entries(given.pinned ?? {}).filter(([label]) => label !== step.id);
   const presets = {
     pinned: Object.fromEntries(pins),
     borrowed: [] as string[],
-    secrets: [] as Json[],
+    secrets: given.secrets,
   } satisfies Presets;
   const missing = (): string[] => [...before].map(({ id }) => id).filter((id) => !Object.hasOwn(presets.pinned, id));
   let inputs: JsonObject | undefined;

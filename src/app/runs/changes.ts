@@ -1,7 +1,8 @@
-import { existsSync, lstatSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { baselineOf, snapshotWorkspace, snapshotFolderOf, workspaceSnapshotStore } from '../../effects/baselines.ts';
 import type { EffectHost } from '../../effects/context.ts';
+import type { Masker } from '../../effects/masker.ts';
 import { folderOf, readRecord, recordsOfRun, type WorktreeRecord } from '../../effects/worktree/records.ts';
 import { changedFiles, textOf } from '../../git/changed-files.ts';
 import { writeDiff } from '../../git/diff.ts';
@@ -90,6 +91,22 @@ export async function runChanges(
     warning = `Only worktrees are shown. ${messageOf(error)}`;
   }
   return { runId, workflowId, sets: sets.filter(({ files }) => files.length > 0), warning };
+}
+
+/** A file that holds a secret loses its `onDisk`, so that an editor shows the masked copy and not the file. */
+export function withoutSecrets(changes: RunChanges, masker: Masker): RunChanges {
+  if (masker.isEmpty) return changes;
+  const isClean = (text: string): boolean => masker.text(text) === text;
+  const sets = changes.sets.map((set) => ({
+    ...set,
+    ...(set.diff !== undefined && { diff: masker.text(set.diff) }),
+    files: set.files.map((file) =>
+      file.onDisk && !isClean(readFileSync(file.onDisk, 'utf8')) ? { ...file, onDisk: undefined } : file,
+    ),
+  }));
+  if (sets.every(({ diff }, index) => diff === changes.sets[index]!.diff)) return { ...changes, sets };
+  const warning = 'Secrets in this diff are masked, so do not apply it as a patch.';
+  return { ...changes, sets, warning: changes.warning ? `${changes.warning} ${warning}` : warning };
 }
 
 export async function versionText(

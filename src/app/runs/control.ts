@@ -5,12 +5,14 @@ import { CANCEL_KEY, isInCleanUp, isWithin, mainKey, stopKey } from '../../model
 import { summaryOf, type History, type RunRow } from '../../store/history.ts';
 import type { ResumeRequest } from '../api.ts';
 import { refusalOf, repliesFor } from './answers.ts';
+import type { LockedRuns } from './locked-runs.ts';
 import type { RunStateCache } from './state-cache.ts';
 
 export interface RunParts {
   history: History;
   views: RunStateCache;
   supervisor: Supervisor;
+  locked: LockedRuns;
 }
 
 function activeRow(history: History, runId: string): RunRow {
@@ -37,9 +39,10 @@ export async function resumeRun(
     throw new BatonError('already-answered', 'Someone has answered that already. The first answer stands.');
 }
 
-export async function cancelRun({ history, views, supervisor }: RunParts, runId: string): Promise<void> {
+export async function cancelRun({ history, views, supervisor, locked }: RunParts, runId: string): Promise<void> {
   const row = activeRow(history, runId);
   if (row.status === 'pending' && (await supervisor.withdraw(row))) return;
+  if (!supervisor.drives(row.id) && locked.has(row)) return locked.cancel(row);
   await supervisor.signal(row, [{ key: CANCEL_KEY, output: {} }]);
   // A cancel leaves `finally` to run, but must not leave the run waiting for a person there.
   const stuck = [...views.state(row).questions.values()].filter(({ key }) => isInCleanUp(key));

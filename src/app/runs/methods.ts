@@ -1,7 +1,9 @@
 import type { EffectHost } from '../../effects/context.ts';
+import type { Masker } from '../../effects/masker.ts';
 import { BatonError } from '../../model/errors.ts';
 import { reportOf, type RunReport } from '../../model/run/summary.ts';
 import { summaryOf, type RunRow } from '../../store/history.ts';
+import { openRun } from '../../store/stored-run.ts';
 import { hostOfRun } from '../../temporal/run-checkout.ts';
 import type { App } from '../api.ts';
 import { promised } from '../promised.ts';
@@ -35,6 +37,7 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
 
   const isStranded = (row: RunRow): boolean => supervisor.isStranded(row) && !summaryOf(row).cluster;
 
+  const maskerOf = (row: RunRow): Masker => openRun(parts, row).vault.masker;
   const hostOf = (row: RunRow): EffectHost => (summaryOf(row).cluster ? hostOfRun(host, cluster.store, row.id) : host);
 
   return {
@@ -46,11 +49,16 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
       requireTrust();
       const row = history.find(runId) ?? (await current(runId));
       await cancelRun(parts, row.id);
-      if (summaryOf(row).cluster && row.status !== 'pending') await cluster.confirmCancel(row.id);
+      if (summaryOf(row).cluster && row.status !== 'pending' && !parts.locked.has(row))
+        await cluster.confirmCancel(row.id);
     },
     async deleteRun(runId) {
       requireTrust();
-      const row = await current(runId);
+      let row = await current(runId);
+      if (row.ended_at === null && row.owner === null && parts.locked.has(row)) {
+        await cancelRun(parts, row.id);
+        row = history.row(row.id);
+      }
       if (row.ended_at === null)
         throw new BatonError('run-active', `Run ${row.id} is still ${row.status}. Cancel it before you delete it.`);
       await requireNoUnmergedWork(host, row.id);
@@ -78,12 +86,14 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     async changes(runId, { diff = false } = {}) {
       requireTrust();
       const row = history.row(runId);
-      return (await import('./changes.ts')).runChanges(hostOf(row), summaryOf(row), views.state(row), diff);
+      const { runChanges, withoutSecrets } = await import('./changes.ts');
+      const changes = await runChanges(hostOf(row), summaryOf(row), views.state(row), diff);
+      return withoutSecrets(changes, maskerOf(row));
     },
     async versionText(runId, version, binary) {
       requireTrust();
       const row = history.row(runId);
-      return (await import('./changes.ts')).versionText(hostOf(row), row.id, version, binary);
+      return maskerOf(row).text(await (await import('./changes.ts')).versionText(hostOf(row), row.id, version, binary));
     },
 
     async agentOffer() {

@@ -1,5 +1,4 @@
 import type { App } from '../api.ts';
-import { checkPins } from '../reruns/pins.ts';
 import type * as Reruns from '../reruns/reruns.ts';
 import type { Workspace } from '../workspace.ts';
 import type { StartPlan } from './start-plan.ts';
@@ -29,10 +28,12 @@ export function startMethods(workspace: Workspace): Pick<App, Names> {
     async start({ workflow: name, source, inputs: given = {}, typed, pinned: pins }) {
       requireTrust();
       const found = await catalog.get(name, true);
-      const pinned = await checkPins(found.workflow, parts.definition, pins);
+      const presets =
+        pins && (await (await import('../reruns/pin-secrets.ts')).presetsForPins(parts, found.workflow, pins));
+      const pinned = presets?.pinned;
       const inputs = { ...(await staged(found.workflow, { ...given, ...typed })), ...given };
       return (await start(
-        { ...found, source, inputs, presets: pinned && { pinned }, about: { pinned: pinned && true } },
+        { ...found, source, inputs, presets: pinned && presets, about: { pinned: pinned && true } },
         typed,
       ))!;
     },

@@ -1,3 +1,4 @@
+import { withCalledSecrets } from '../../effects/called-secrets.ts';
 import type { EffectHost } from '../../effects/context.ts';
 import { envFor } from '../../effects/load.ts';
 import { LATEST_REVISION } from '../../engine/revision.ts';
@@ -50,10 +51,14 @@ export async function prepareRun(
   const toRun = withoutPinned(steps, Object.keys(order.presets?.pinned ?? {}));
   // A worker's agents and tools may not be this machine's.
   await checkRequirements(toRun, host, cluster.isSet ? ['git'] : undefined);
+  const calls = steps.some(({ step }) => step.type === 'workflow');
+  const marked = calls ? await withCalledSecrets(workflow, host.definition) : workflow;
   const review = reviewOf(order, steps, host.root);
   return {
     ...order,
     ...values,
+    workflow: marked,
+    env: envFor(marked, env),
     ...review,
     about: { ...order.about, ...review.about, cluster: cluster.isSet ? cluster.where() : undefined },
     timeout: settings.timeout || undefined,

@@ -4,6 +4,7 @@ import type { Batch, RunEvent } from '../../model/run/events.ts';
 import { emptyRun, foldRun, type RunState, type StepView } from '../../model/run/fold-run.ts';
 import { labelOf, stepKeyOf } from '../../model/run/keys.ts';
 import type { History, RunRow, StoredBatch } from '../../store/history.ts';
+import { REMASKED_KEY } from '../../store/run-writer.ts';
 import type { StoredEvent } from '../../store/vault.ts';
 import { peek, type Peek } from '../../views/output-page.ts';
 
@@ -53,6 +54,13 @@ export class RunStateCache {
   state(row: RunRow): RunState {
     const { state, bytes } = this.states.get(row.id) ?? { state: emptyRun(), bytes: 0 };
     const batches = this.batchesAfter(row, state.seq);
+    const isOutdated = batches.some(({ events }) => events[0]?.type === 'secrets' && events[0].key === REMASKED_KEY);
+    return isOutdated
+      ? this.fold(row, emptyRun(), 0, this.history.batches(row, 0))
+      : this.fold(row, state, bytes, batches);
+  }
+
+  private fold(row: RunRow, state: RunState, bytes: number, batches: StoredBatch[]): RunState {
     foldRun(state, batches);
     if (state.status === 'pending' && row.status !== 'pending') state.status = 'running';
     this.states.set(row.id, { state, bytes: batches.reduce((sum, batch) => sum + batch.bytes, bytes) });

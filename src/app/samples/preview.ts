@@ -34,7 +34,8 @@ function readsOf({ expression }: Placeholder, samples: Samples, secrets: string[
   for (const { path, optional } of pathsIn(expression)) {
     const [root, first] = [path.root, path.segments[0]!];
     const name = first.kind === 'literal' ? asText(first.value) : '…';
-    if (root === 'env' || (root === 'inputs' && secrets.includes(name))) reads.secret = true;
+    if (root === 'env') reads.secret ||= !Object.hasOwn(samples.values.env, name);
+    else if (root === 'inputs' && secrets.includes(name)) reads.secret = true;
     else {
       const origin = samples.originOf(root, name);
       if (origin) reads.origins.push(origin);

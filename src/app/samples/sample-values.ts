@@ -1,4 +1,4 @@
-import { isSecretEnv, Masker } from '../../effects/masker.ts';
+import { Masker } from '../../effects/masker.ts';
 import { listOf } from '../../engine/control/iterator.ts';
 import { BatonError } from '../../model/errors.ts';
 import { member, type Json, type JsonObject } from '../../model/json.ts';
@@ -12,10 +12,12 @@ import {
   withParents,
   type Key,
 } from '../../model/run/keys.ts';
+import { isWholeCredential } from '../../model/secrets/variables.ts';
 import { recordOf, type Step } from '../../model/steps/registry.ts';
 import type { Values } from '../../model/templates/evaluate.ts';
 import { MASK, renderFields } from '../../model/templates/render.ts';
 import type { RunRow } from '../../store/history.ts';
+import { childEnv } from '../../system/child-env.ts';
 import type { Origin, SampleScope, SampleSource } from '../../views/samples.ts';
 import { pinsOf } from '../reruns/pins.ts';
 import type { Workspace } from '../workspace.ts';
@@ -85,9 +87,12 @@ export function samplesFor(workspace: Workspace, source: SampleSource, scope: Sa
   }
   const outputs = new Map(scope.steps.map((step) => [step.id, outputOf(step)]));
 
-  const masker = new Masker();
-  for (const name of latest ? history.workflow(latest).env : [])
-    if (isSecretEnv(name, env[name] ?? '')) masker.add(env[name]!);
+  const masker = new Masker(env);
+  const variables = Object.entries(childEnv(env));
+  const isListed = (name: string): boolean => scope.secrets.includes(name) || scope.secrets.includes(`env.${name}`);
+  masker.add(variables.flatMap(([name, value]) => (isListed(name) ? value : [])));
+  // What a variable was in a past run is sealed.
+  const plain = asItRan ? [] : variables.filter(([name, value]) => !isListed(name) && !isWholeCredential(name, value));
   const inputs = new Map<string, Found<Json>>();
   const given = { default: asItRan ? {} : scope.defaults, run: latest ? history.start(latest).inputs : {} };
   for (const origin of ['default', 'run'] as const)
@@ -100,7 +105,7 @@ export function samplesFor(workspace: Workspace, source: SampleSource, scope: Sa
 
   const valuesNow = (): Values => ({
     inputs: Object.fromEntries([...inputs].flatMap(([name, found]) => (found ? [[name, found.value]] : []))),
-    env: {},
+    env: Object.fromEntries(plain),
     run: { workflowId, ...(latest && { id: latest.id, startedAt: new Date(latest.started_at).toISOString() }) },
     step: (id) => outputs.get(id)?.value,
   });

@@ -8,7 +8,7 @@ function coloured(line: string): string {
   return /^[+-]/.test(line) ? styled(line.startsWith('+') ? 'green' : 'red', line) : line;
 }
 
-/** Into a pipe the diff goes as git wrote it, carriage returns and all, so that it still applies. */
+/** Into a pipe the diff goes as git wrote it, carriage returns and all, so that it still applies unless a secret was masked. */
 export async function diff({ app, json }: CommandContext, runId: string): Promise<CommandResult> {
   const changes = await app.changes(runId, { diff: true });
   const note = changes.sets.length === 0 ? NOTHING_CHANGED : changes.warning;

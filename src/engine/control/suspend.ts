@@ -1,17 +1,21 @@
 import { parseBoolean } from '../../language/inputs.ts';
 import { asText, isObject, member } from '../../model/json.ts';
 import { labelOf } from '../../model/run/keys.ts';
+import { passwordsIn } from '../../model/secrets/fields.ts';
 import { answerSchema } from '../../model/workflow/answer-schema.ts';
 import { ask } from '../ask.ts';
 import type { Try } from '../frame.ts';
 
 export const suspend: Try<'suspend'> = async ({ step, key, frame }, { message }) => {
+  const schema = step.resumeSchema && answerSchema(step.resumeSchema);
   const answer = await ask(frame, key, {
     kind: 'approval',
     message: asText(message ?? step.description ?? `Approve "${labelOf(key)}" to go on.`),
-    schema: step.resumeSchema && answerSchema(step.resumeSchema),
+    schema,
   });
   if (!answer) return { status: 'cancelled' };
+  const values = passwordsIn(schema, answer.data);
+  if (values.length > 0) frame.run.runtime.report({ type: 'secrets', key, values });
   const approved =
     answer.choice === 'approve' && parseBoolean(asText(member(answer.data, 'approved') ?? true)) !== false;
   const given = answer.data ?? { approved };

@@ -34,7 +34,7 @@ async function runLoaded(
   if (outcome.status !== 'done') return { status: 'cancelled' };
   const { workflow, $sealed } = outcome.output as unknown as Loaded;
   const inputs = resolveInputs(workflow, { inputs: inputsFor(workflow) });
-  const values = secretsOf(workflow, inputs);
+  const values = secretsOf(workflow, inputs, $sealed?.env ?? {});
   if (values.length > 0) frame.run.runtime.report({ type: 'secrets', key, values });
   const about = { ...frame.about, workflowId: workflow.id };
   const inner = { ...frame, list: undefined, depth: frame.depth + 1, inputs, env: $sealed?.env ?? {}, about };

@@ -121,6 +121,11 @@ function namesFor({ workflow }: LooseTree, path: Path, options: CompletionOption
   if (!step || !owner) return [];
   const name = String(path[step.length]);
   if (isOffered(name)) return offeredFor(options.offer, name, valueAt(workflow, step));
+  if (name === 'secretOutputs')
+    return Object.entries(recordOf(valueAt(workflow, step))?.outputs ?? {}).map(([label, detail]) => ({
+      label,
+      detail,
+    }));
   if (owner.editor !== 'step-ids') return options.choices?.[name] ?? [];
   const listed = afterOf(valueAt(workflow, step)) ?? [];
   return awaitable(levelsAt(workflow, step)[0]!)

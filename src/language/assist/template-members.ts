@@ -14,7 +14,7 @@ type Members = [name: string, detail: string][];
 const rootMembers: Record<Root, string> = {
   inputs: 'The values that the run was given.',
   steps: 'The outputs of other steps.',
-  env: 'Environment variables. Their values are kept secret.',
+  env: 'Environment variables. Credentials among them are masked.',
   run: 'Facts about this run.',
 };
 

@@ -1,4 +1,5 @@
 import type { Path } from '../../model/json.ts';
+import { isCredentialName, KEY_VARIABLE } from '../../model/secrets/variables.ts';
 import { continuedStep } from '../../model/steps/agent.ts';
 import { stepRecords } from '../../model/steps/registry.ts';
 import { referencesIn, templateSites, type Reference, type TemplateSite } from '../../model/templates/references.ts';
@@ -59,6 +60,15 @@ function checkInputReference(
   return unknownInput(name, workflow, supplied);
 }
 
+function isSecret({ root, names: [name = '', output] }: Reference, { workflow, lists }: TemplateScope): boolean {
+  if (root === 'steps') {
+    const paths = lists.find((list) => list.has(name))?.get(name)?.step.secretOutputs;
+    return output !== undefined && Array.isArray(paths) && paths.includes(output);
+  }
+  if (root === 'env' && (isCredentialName(name) || workflow.secrets.includes(`env.${name}`))) return true;
+  return root !== 'run' && workflow.secrets.includes(name);
+}
+
 function checkReference({ root, names, optional }: Reference, scope: TemplateScope): Fault | undefined {
   const [name] = names;
   if (name === undefined) {
@@ -71,6 +81,10 @@ function checkReference({ root, names, optional }: Reference, scope: TemplateSco
     return Object.hasOwn(runMembers, name)
       ? undefined
       : unknownName('bad-template', `"run" has no "${name}".`, name, Object.keys(runMembers));
+  if (name.toUpperCase() === KEY_VARIABLE) {
+    const message = `No step may read ${KEY_VARIABLE}, which opens the secrets of every run. Remove it.`;
+    return { code: 'bad-template', message };
+  }
   if (!scope.workflow.env.includes(name)) scope.workflow.env.push(name);
   return undefined;
 }
@@ -105,8 +119,7 @@ function checkSite(site: TemplateSite, { step, path }: Placed, scope: TemplateSc
       const message = `A merge step's "skipped" is a list of branches, and even an empty list is true. Test its "length".`;
       add(reference.placeholder, { code: 'bad-condition', severity: 'warning', message });
     }
-    const secret = root === 'env' || (root === 'inputs' && scope.workflow.secrets.includes(names[0]!));
-    if (secret && (step.type === 'agent' || step.type === 'loop') && site.mode === 'text') {
+    if (isSecret(reference, scope) && (step.type === 'agent' || step.type === 'loop') && site.mode === 'text') {
       const message = `${root}.${names[0]} is a secret. The model's provider and OpenCode's transcript will get it.`;
       add(reference.placeholder, { code: 'secret-in-prompt', severity: 'warning', message });
     }

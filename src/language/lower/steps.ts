@@ -1,5 +1,6 @@
 import { nearest, offer } from '../../model/errors.ts';
 import { asText, isObject, type Json, type JsonObject, type Path } from '../../model/json.ts';
+import { namesInPath } from '../../model/secrets/fields.ts';
 import {
   idOf,
   innerSteps,
@@ -30,6 +31,13 @@ function checkFields(step: StepSource, path: Path, checker: Checker): void {
   stepRecords[step.type].check?.(step, (field, message) =>
     checker.add({ code: 'bad-value', message, path: [...path, field], atKey: true }),
   );
+  const outputs = Object.keys(stepRecords[step.type].outputs);
+  step.secretOutputs?.forEach((secret, index) => {
+    const [name = ''] = namesInPath(secret);
+    if (name === '*' || outputs.includes(name)) return;
+    const message = `This step has no output "${name}".${offer(name, outputs)} A path starts with one of: ${outputs.join(', ')}.`;
+    checker.add({ code: 'unknown-output', message, path: [...path, 'secretOutputs', index] });
+  });
   if (step.type === 'loop') checkPhases(step, path, checker);
   if (step.type === 'suspend' && step.resumeSchema && !isJsonSchema(step.resumeSchema))
     for (const [name, { type }] of Object.entries(

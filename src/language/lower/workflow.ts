@@ -51,18 +51,21 @@ function lowerInput(name: string, source: unknown, checker: Checker): Input {
   return input;
 }
 
-function checkSecrets({ secrets, inputs, openInputs }: Workflow, checker: Checker): void {
-  secrets.forEach((name, index) => {
-    const path = ['secrets', index];
-    const known = Object.keys(inputs);
+/** A variable may be listed by its bare name, in capitals or as a template has it. It is pinned with the run as `env.NAME`. */
+function lowerSecrets({ secrets, inputs, openInputs, env }: Workflow, checker: Checker): string[] {
+  const known = Object.keys(inputs);
+  return secrets.flatMap((name, index) => {
+    if (known.includes(name)) return name;
     const suggestion = nearest(name, known);
-    if (!known.includes(name) && (!openInputs || suggestion))
-      checker.add({
-        code: 'unknown-input',
-        message: `"${name}" is not an input.${offer(name, known)}`,
-        path,
-        suggestion,
-      });
+    const isVariable = name.startsWith('env.') || env.includes(name) || (/^[A-Z][A-Z\d_]*$/.test(name) && !suggestion);
+    const variable = name.replace(/^env\./, '');
+    if (isVariable && !env.includes(variable)) env.push(variable);
+    // With open inputs, a caller may still give an input of that name.
+    if (isVariable) return openInputs ? [...new Set([name, `env.${variable}`])] : `env.${variable}`;
+    const message = `"${name}" is not an input.${offer(name, known)} For a variable, write "env.${name}".`;
+    if (!openInputs || suggestion)
+      checker.add({ code: 'unknown-input', message, path: ['secrets', index], suggestion });
+    return name;
   });
 }
 
@@ -121,7 +124,7 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
     checker,
   );
   checkTemplates(cleanup, scope, checker);
-  checkSecrets(workflow, checker);
+  workflow.secrets = lowerSecrets(workflow, checker);
   if (fits) checkTriggerInputs({ trigger, triggers: listed }, workflow, checker);
   for (const { step, path } of [...onFailure, ...cleanup])
     if (!mayCleanUp(step)) {

@@ -49,6 +49,7 @@ export type Effect<Type extends EffectType = EffectType> = EffectRequests[Type] 
   timeoutMs: number;
   /** It needs only the commit, and the files of the effects that have the same key here. */
   spread?: Key;
+  secretOutputs?: string[];
   /** The bounds on what it may spend, as they stood when it began. */
   budgets?: Budget[];
 };

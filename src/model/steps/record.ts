@@ -9,7 +9,7 @@ const identity = {
   description: Optional(Type.String({ description: 'What the step is for.' })),
 };
 
-/** The fields that say when and how often a step runs. They work on every type. */
+/** The fields that work on every type: when and how often a step runs, and what it keeps secret. */
 export const flowFields = {
   after: Optional(
     Type.Array(Type.String(), {
@@ -35,6 +35,11 @@ export const flowFields = {
     Type.Boolean({
       description: 'Running it twice is harmless, so after a crash it runs again unasked.',
       default: false,
+    }),
+  ),
+  secretOutputs: Optional(
+    Type.Array(Type.String({ minLength: 1 }), {
+      description: 'The outputs to mask and encrypt, such as `stdout` or `body.token`.',
     }),
   ),
 };

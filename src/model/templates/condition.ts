@@ -1,5 +1,6 @@
 import { BatonError } from '../errors.ts';
 import { asText, type Json } from '../json.ts';
+import { isWholeCredential } from '../secrets/variables.ts';
 import { describeValue, isTruthy, Missing, valueOf, type OnMissing, type Values } from './evaluate.ts';
 import { MASK } from './render.ts';
 import { parseTemplate } from './template.ts';
@@ -25,7 +26,8 @@ export function conditionHolds(condition: string, values: Values): boolean {
 
 function factOf(path: string, value: Json | Missing): string {
   if (value instanceof Missing) return `${path} ${value.skipped ? 'is of a skipped step' : 'has no value'}`;
-  return `${path} is ${path.startsWith('env.') ? MASK : describeValue(value)}`;
+  const isSecret = path.startsWith('env.') && isWholeCredential(path.slice(4), asText(value));
+  return `${path} is ${isSecret ? MASK : describeValue(value)}`;
 }
 
 /** Says why a condition does not hold. The values come first, since a narrow view clips the end. */

@@ -1,5 +1,6 @@
 import { BatonError } from '../errors.ts';
 import { asText, mapLeaves, mapValues, member, stringifyJson, type Json, type JsonObject } from '../json.ts';
+import { isWholeCredential } from '../secrets/variables.ts';
 import type { Piece } from '../steps/effect.ts';
 import type { Field, TemplateMode } from '../steps/fields.ts';
 import { branchesIn } from '../steps/merge.ts';
@@ -7,7 +8,6 @@ import { flowFields } from '../steps/record.ts';
 import { fieldsOf, stepRecords, type Step } from '../steps/registry.ts';
 import { playbookPrompt } from '../workflow/playbook-prompt.ts';
 import { valueOf, type OnMissing, type Values } from './evaluate.ts';
-import { pathsIn } from './expression.ts';
 import { parseTemplate, type Placeholder } from './template.ts';
 
 export const MASK = '***';
@@ -98,21 +98,20 @@ export function renderFields(step: Step, values: Values): JsonObject {
   return rendered;
 }
 
-/** The command, request or prompt as logs show it. Whatever comes from `env` is masked, however short. */
+/** The command, request or prompt as logs show it. A variable with a credential's name is masked, however short. */
 export function summaryOf(step: Step, values: Values): string {
   // Whole outputs would bring every diff into the journal again.
   if (step.type === 'merge') {
-    const env = mapValues(values.env, () => MASK);
-    const branches = branchesIn(renderFields(step, { ...values, env }).branches);
+    const branches = branchesIn(renderFields(step, values).branches);
     return branches.length > 0 ? `merge ${[...new Set(branches)].join(' ')}` : 'nothing to merge';
   }
   const { headline } = stepRecords[step.type];
+  const env = mapValues(values.env, (value, name) => (isWholeCredential(name, value) ? MASK : value));
   const shown = (text: string): string =>
     parseTemplate(text)
       .parts.map((part) => {
         if (typeof part === 'string') return part;
-        if (pathsIn(part.expression).some(({ path }) => path.root === 'env')) return MASK;
-        const value = fill(part, text, values, 'text');
+        const value = fill(part, text, { ...values, env }, 'text');
         return step.type === 'shell' && Array.isArray(value) ? value.map(asText).join(' ') : asText(value);
       })
       .join('');

@@ -80,7 +80,9 @@ export const workflowSchema = Type.Object(
         { description: 'The values that a run is given. Left out, the templates declare them.' },
       ),
     ),
-    secrets: Optional(Type.Array(Type.String(), { description: 'The inputs to mask and encrypt.' })),
+    secrets: Optional(
+      Type.Array(Type.String(), { description: 'The inputs to mask and encrypt, and variables as `env.NAME`.' }),
+    ),
     timeout: Optional(
       milliseconds(1, { description: 'Milliseconds of work that a run may take, waits for people aside.' }),
     ),

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
 import { labelOf } from '../../model/run/keys.ts';
 import { formatUsage } from '../../model/run/usage.ts';
+import { KEY_VARIABLE } from '../../model/secrets/variables.ts';
 import type { SessionCommand } from '../../model/steps/agent-catalog.ts';
 import { hasSession } from '../../views/has-session.ts';
 import { statusWords } from '../../views/labels.ts';
@@ -61,7 +62,8 @@ export async function openChat(
     location: vscode.TerminalLocation.Editor,
     shellPath: program,
     shellArgs: args,
-    env,
+    // A terminal inherits the editor's environment, and the agent's shells the terminal's.
+    env: { ...env, [KEY_VARIABLE]: null },
     cwd,
     // Its server does not outlast the window.
     isTransient: true,

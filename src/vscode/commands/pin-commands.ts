@@ -47,7 +47,7 @@ export async function pinOutput(services: Services, argument: StepArgument): Pro
     const step = await workspace.app.step(run.runId, name);
     if (step?.status !== 'completed') continue;
     const label = labelOf(withoutTries(step.key));
-    await workspace.app.pin(workflowId, label, step.output ?? {});
+    await workspace.app.pin(workflowId, label, step.output ?? {}, run.runId);
     vscode.window.setStatusBarMessage(`$(pinned) Pinned the output of ${plain(label)}`, 5000);
     return;
   }

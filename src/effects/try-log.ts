@@ -1,0 +1,48 @@
+import type { JsonObject } from '../model/json.ts';
+import { limits } from '../model/limits.ts';
+import { secretsAtPaths } from '../model/secrets/fields.ts';
+import { isOversize } from '../model/steps/effect.ts';
+import type { Masker } from './masker.ts';
+import { appender } from './run-files.ts';
+
+const WITHHELD = 'The log is withheld, since it may hold "secretOutputs" that Baton could not read.\n';
+
+export interface TryLog {
+  /** Opens one stream. Secrets are masked within a stream, also across writes. */
+  open(): (text: string) => void;
+  /** `output` is what the try gave, if anything. */
+  close(output: JsonObject | undefined): void;
+}
+
+/** The log of a try. With `secretOutputs`, it waits in memory until their values are known. */
+export function openTryLog(pathOf: () => string, masker: Masker, secretOutputs: readonly string[] = []): TryLog {
+  const file = appender(pathOf);
+  const streams: ReturnType<Masker['stream']>[] = [];
+  const held: (() => void)[] = [];
+  let [heldLength, closed] = [0, false];
+
+  function release(output: JsonObject | undefined): void {
+    const isKnown = output && heldLength <= limits.outputBytes && !Object.values(output).some(isOversize);
+    if (!isKnown) return file.write(WITHHELD);
+    masker.add(secretsAtPaths(output, secretOutputs));
+    for (const write of held) write();
+  }
+
+  return {
+    open() {
+      const stream = masker.stream((text) => file.write(text));
+      streams.push(stream);
+      return (text) => {
+        if (closed) return;
+        if (secretOutputs.length === 0) stream.write(text);
+        else if ((heldLength += text.length) <= limits.outputBytes) held.push(() => stream.write(text));
+      };
+    },
+    close(output) {
+      closed = true;
+      if (heldLength > 0) release(output);
+      for (const stream of streams) stream.end();
+      file.close();
+    },
+  };
+}

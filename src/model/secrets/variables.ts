@@ -1,0 +1,63 @@
+/** Baton's own key, which no step may read. */
+export const KEY_VARIABLE = 'WORKFLOW_ENCRYPTION_KEY';
+
+/** A shorter value would be found all over ordinary output. A variable that a workflow uses is worth more of that. */
+export const SHORTEST = { used: 4, unused: 6 };
+
+const CREDENTIAL_WORD =
+  /(^|_)(PASS|PW|KEYS?|AUTH|AUTHORIZATION|CREDS|PAT|DSN|COOKIE|JWT|BEARER|SSHPASS|(BW|OP)_SESSION|[A-Z]*(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|PASSCODE|CREDENTIALS?|(API|ACCESS|SECRET|PRIVATE|AUTH)KEY))\d*(_|$)|_PWD$/;
+/** The name says where a credential is, or how it is used. */
+const ABOUT_A_CREDENTIAL =
+  /_(PATH|FILE|DIR|FOLDER|STORE|SOCK|SOCKET|URL|URI|ENDPOINT|HOST|PORT|DOMAIN|REGION|ID|ARN|NAME|USER|USERNAME|EMAIL|TYPE|MODE|METHOD|PROVIDER|BACKEND|ALGORITHM|FORMAT|PREFIX|SCOPES?|ISSUER|AUDIENCE|VERSION|HELPER|COMMAND|CMD|TTL|TIMEOUT|EXPIRY|EXPIRATION|LENGTH|SIZE|LIMIT|COUNT|ENABLED)$|(^|_)(PUBLIC|PUBLISHABLE|MAX|MIN)_|(^|_)(CACHE|CONFIG|PROJECT|ISSUE|SORT|PARTITION|OBJECT|S3)_KEY/;
+const STAND_IN =
+  /^(true|false|yes|no|on|off|none|null|undefined|enabled|disabled|required|optional|default|string|unused|dummy|example|placeholder|redacted|changeme|password|secret|test|root|admin|postgres|mysql|[*x.•]+|<.*>|\$\{.*\}|\{\{.*\}\})$/i;
+const PATH = /^(~|\.{1,2}|[A-Za-z]:)?[/\\]/;
+
+const ISSUED_TOKEN =
+  /\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|sk-[\w-]{20,}|[sr]k_(live|test)_\w{16,}|xox[abeprs]-[\w-]{10,}|A[KS]IA[A-Z\d]{16}\b|AIza[\w-]{30,}|(npm|hf)_[A-Za-z\d]{30,}|pypi-[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)/g;
+const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY/;
+/** The group is the credential within a longer value. */
+const CREDENTIAL_PARTS = [
+  /:\/\/[^\s/:@]*:([^\s/]+)@/g,
+  /:\/\/([^\s/:@]{20,})@/g,
+  /(?:^|[?&;\s])(?:[\w-]*(?:token|secret|password|signature)|pwd|sig|(?:api|access|account|sharedaccess)[_-]?key)=([^\s&;]+)/gi,
+  /\b(?:Bearer|Basic) ([\w.~+/=-]{16,})/g,
+  /(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks)\/(\S+)/g,
+];
+
+/** Whether a value is a word that stands where a credential would, such as `none` or `changeme`. */
+export const isStandIn = (value: string): boolean => STAND_IN.test(value.trim());
+
+export function isCredentialName(name: string): boolean {
+  const words = name
+    .replace(/([a-z])([A-Z])/g, '$1_$2')
+    .replace(/[^A-Za-z\d]+/g, '_')
+    .toUpperCase();
+  return CREDENTIAL_WORD.test(words) && !ABOUT_A_CREDENTIAL.test(words);
+}
+
+/** Names and digests do not keep changing between small letters, capitals and digits. */
+function looksRandom(value: string): boolean {
+  if (!/^[\w+/=-]{24,}$/.test(value) || ![/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(value))) return false;
+  return (value.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])/g)?.length ?? 0) >= value.length * 0.28;
+}
+
+/** What a value's form alone shows to be a credential: all of it, or a part such as the password in a URL. */
+export function credentialsByForm(value: string): string[] {
+  if (PRIVATE_KEY.test(value) || looksRandom(value)) return [value];
+  const parts = CREDENTIAL_PARTS.flatMap((form) => [...value.matchAll(form)].map((match) => match[1]!));
+  return [...(value.match(ISSUED_TOKEN) ?? []), ...parts.filter((part) => !isStandIn(part))];
+}
+
+/** The secrets in an environment variable, going by its name and by its form. */
+export function credentialsIn(name: string, value: string, shortest = SHORTEST.used): string[] {
+  const found = credentialsByForm(value);
+  // A `KEY` that is a short word is more often that of a map.
+  const isNamed = isCredentialName(name) && (name.toUpperCase() !== 'KEY' || /^(.{16,}|(?=.*\d).{8,})$/s.test(value));
+  if (isNamed && !isStandIn(value) && !PATH.test(value)) found.push(value);
+  return [...new Set(found)].filter((secret) => secret.length >= shortest);
+}
+
+/** Whether all of a variable is a credential, even one too short to be looked for in output. */
+export const isWholeCredential = (name: string, value: string): boolean =>
+  credentialsIn(name, value, 1).includes(value);

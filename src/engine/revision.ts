@@ -21,6 +21,8 @@ export const since = {
   timersAndOtherOptions: 2,
   /** A variable that a template names is a secret only if its name, its form or `secrets` says so. */
   plainVariables: 2,
+  /** A loop is not verified while a phase's validation fails. */
+  validationsBind: 2,
 };
 
 /** A run that pins no revision has the first. */

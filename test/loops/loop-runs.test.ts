@@ -128,6 +128,18 @@ test('a missed contract or validation is retried, and then sent to the fix phase
   expect(model.requests('do miss fix.').at(-1).prompt).toMatch(/a: Its contract was not met[^]*b: Its validation/);
 });
 
+test('a STOP does not count while a validation fails, but does once a later phase has mended it', async () => {
+  define('held', [{ id: 'first' }, { id: 'a', validation: 'test -f held.txt\ntrue' }, { id: 'b' }]);
+  for (const id of ['first', 'a']) model.on(`do held ${id}.`, 'done');
+  model.on('do held b.', 'not yet', call('write', { filePath: 'held.txt', content: 'x' }), 'mended');
+  judged('held', STOP);
+  const report = await run('held');
+  expect(report.result).toMatchObject({ verified: true, rounds: 2, gaps: [] });
+  expect(model.requests('do held first.')).toHaveLength(1);
+  expect(model.requests('do held a.').at(-1).prompt).toContain('Phase "a" is not done.');
+  expect(statusOfStep(await app.step(report.runId, 'held@1/a validation'))).toBe('failed');
+});
+
 test('the rerun of a failed loop keeps its finished phases, and its verifier sees their changes', async () => {
   define('flaky', [{ id: 'a' }, { id: 'b' }]);
   model.on('do flaky a.', call('write', { filePath: 'early.txt', content: 'early work' }), 'done');

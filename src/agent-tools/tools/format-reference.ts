@@ -67,7 +67,7 @@ export const references: Record<string, () => object> = {
     ],
     types: mapValues(stepRecords, ({ description }) => description),
     templates:
-      '{{inputs.name}}, {{steps.id.output}}, {{env.NAME}} and {{run.id}}, with ! == != < <= > >= && || ?? and nothing else. Quote a value that starts with {{. Baton quotes values in shell commands itself.',
+      '{{inputs.name}}, {{steps.id.output}}, {{env.NAME}} and {{run.id}}, with ! == != < <= > >= && || ?? and nothing else. Quote a value that starts with {{. Baton quotes values in shell commands itself, and runs them under set -e.',
     next: 'Ask for the topic "step:<type>" of each type that you use, for its keys and outputs.',
   }),
   loop: () => ({ keys: keysOf(loopFileSchema), phase: keysOf(phaseSchema) }),

@@ -9,6 +9,8 @@ export interface Loop extends LoopState, Pick<Definition, 'check'> {
   work: PhaseRunner;
   /** The orchestrator's session, once it has one. */
   session?: Json;
+  /** The phases whose validation failed when it last ran, in whichever round. */
+  unvalidated: Set<Phase>;
 }
 
 /** Empty outside a git repository. */
@@ -23,7 +25,7 @@ function failure({ id }: Phase, { result }: PhaseResult): LoopEnd {
 /** Returns what fell short, if anything did. A phase that got no answer at all ends the loop: another round would not help. */
 async function tryPhase(loop: Loop, phase: Phase): Promise<string | undefined> {
   const agent = phase.agent === ORCHESTRATOR ? undefined : phase.agent;
-  const { id, model, contract: schema, validation } = phase;
+  const { id, model, contract: schema } = phase;
   const part = { id, round: loop.round, part: 'work' } as const;
   const prompt = phasePrompt(loop, phase);
   const done = await (phase.loop
@@ -42,15 +44,29 @@ async function tryPhase(loop: Loop, phase: Phase): Promise<string | undefined> {
   loop.answers.set(id, phase.loop ? output : ((schema && output.data) ?? output.response ?? ''));
   if (result.status === 'failed') return `Its contract was not met. ${result.error.message}`;
   if (output.verified === false) return 'Its loop was stopped before it was verified.';
+  return validate(loop, phase);
+}
+
+/** Returns how the phase's validation failed, if it did. */
+async function validate(loop: Loop, phase: Phase): Promise<string | undefined> {
+  const { id, validation } = phase;
   if (validation === undefined) return undefined;
-  const ran = await loop.work.run({ ...part, part: 'validation' }, 'shell', {
-    command: [validation],
-    failOnError: false,
-    idempotent: true,
-  });
-  return ran.output.exitCode === 0
-    ? undefined
-    : `Its validation, \`${validation}\`, failed. ${commandReport(ran.output)}`;
+  const command = { command: [validation], failOnError: false, idempotent: true };
+  const { output } = await loop.work.run({ id, round: loop.round, part: 'validation' }, 'shell', command);
+  loop.unvalidated[output.exitCode === 0 ? 'delete' : 'add'](phase);
+  return output.exitCode === 0 ? undefined : `Its validation, \`${validation}\`, failed. ${commandReport(output)}`;
+}
+
+/** A STOP does not count while a validation fails. Later phases may have mended that, so it is run again first. */
+export async function heldToValidations(loop: Loop, end: RoundEnd): Promise<RoundEnd> {
+  if (end.verdict !== 'STOP') return end;
+  const gaps: string[] = [];
+  for (const phase of [...loop.unvalidated]) {
+    const miss = await validate(loop, phase);
+    if (miss !== undefined) gaps.push(`Phase "${phase.id}" is not done. ${miss}`);
+  }
+  const next = loop.phases.find((phase) => loop.unvalidated.has(phase))?.id;
+  return next === undefined ? end : { ...end, verdict: 'CONTINUE', gaps: [...end.gaps, ...gaps], next };
 }
 
 async function runPhase(loop: Loop, phase: Phase): Promise<boolean> {

@@ -17,7 +17,7 @@ import { halt, inNewScope, isHalted, type Attempt, type Result } from '../../fra
 import { since } from '../../revision.ts';
 import { definitionOf, type Definition } from './definition.ts';
 import { LoopEnd, PhaseRunner } from './phase-runner.ts';
-import { judge, runPhases, type Changes, type Loop } from './round.ts';
+import { heldToValidations, judge, runPhases, type Changes, type Loop } from './round.ts';
 
 function planOf(id: string, { goal, phases, maxRounds = DEFAULT_ROUNDS, maxCost }: Definition): LoopPlan {
   const shown = phases.map(({ id, name = id, agent, loop }) => ({
@@ -46,7 +46,8 @@ async function goRound({ key, frame }: Attempt, loop: Loop, { maxRounds }: LoopP
     await runPhases(loop, last?.next);
     const looked = await changesSince(runtime, `${key}#diff${loop.round}`, `${key}#baseline`, frame.spread);
     const changes = looked.status === 'done' ? (looked.output as Changes) : {};
-    const end = await judge(loop, changes);
+    const judged = await judge(loop, changes);
+    const end = frame.run.revision >= since.validationsBind ? await heldToValidations(loop, judged) : judged;
     runtime.report({ type: 'detail', key, name: `round${loop.round}`, value: end });
     loop.gaps = end.gaps;
     if (end.verdict === 'STOP' && end.checkPassed !== false) return;
@@ -84,7 +85,15 @@ export async function runLoop(outer: Attempt<Step<'loop'>>, fields: JsonObject):
   runtime.report({ type: 'detail', key, name: 'loopKey', value: key });
   const attempt = { ...outer, frame };
   const work = new PhaseRunner(attempt, definition.maxCost);
-  const loop: Loop = { ...definition, work, round: 0, answers: new Map(), gaps: [], misses: new Map() };
+  const loop: Loop = {
+    ...definition,
+    work,
+    round: 0,
+    answers: new Map(),
+    gaps: [],
+    misses: new Map(),
+    unvalidated: new Set(),
+  };
 
   let forced = false;
   void runtime.receive(stopKey(key)).then(({ status }) => {

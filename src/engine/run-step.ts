@@ -4,7 +4,7 @@ import { mapValues } from '../model/json.ts';
 import { labelOf, parentOf, stepIdOf, tryKey, type Key } from '../model/run/keys.ts';
 import { assemble } from '../model/run/outputs.ts';
 import { stepRecords, type Step } from '../model/steps/registry.ts';
-import { conditionHolds, whyFalse } from '../model/templates/condition.ts';
+import { reasonToSkip } from '../model/templates/condition.ts';
 import { askHowToGoOn } from './ask-after-interruption.ts';
 import { countFailures } from './failures.ts';
 import { describeFailure, isHalted, valuesOf, type Attempt, type Frame, type Result, type TryResult } from './frame.ts';
@@ -95,8 +95,9 @@ export async function runStep(step: Step, key: Key, outer: Frame): Promise<Resul
   const { runtime, outputs } = frame.run;
   let result: Result;
   try {
-    if (step.condition !== undefined && !isUnforeseeable(frame) && !conditionHolds(step.condition, valuesOf(frame)))
-      result = skipped(step, whyFalse(step.condition, valuesOf(frame)));
+    const { condition } = step;
+    const reason = condition !== undefined && !isUnforeseeable(frame) && reasonToSkip(condition, valuesOf(frame));
+    if (reason) result = skipped(step, reason);
     else {
       runtime.report({ type: 'step', key });
       result = presetOf(step, key, frame) ?? (await runTries(step, key, frame));

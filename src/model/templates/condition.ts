@@ -30,10 +30,11 @@ function factOf(path: string, value: Json | Missing): string {
   return `${path} is ${isSecret ? MASK : describeValue(value)}`;
 }
 
-/** Says why a condition does not hold. The values come first, since a narrow view clips the end. */
-export function whyFalse(condition: string, values: Values): string {
-  const facts = new Set<string>();
-  conditionHolds(condition, { ...values, onRead: (path, value) => facts.add(factOf(path, value)) });
-  if (facts.size === 0) return `Its condition is ${oneLine(condition) || 'empty'}`;
-  return `${[...facts].join(' and ')}, so ${oneLine(condition)} is false`;
+/** Undefined where the condition holds. The values come first in the reason, since a narrow view clips its end. */
+export function reasonToSkip(condition: string, values: Values): string | undefined {
+  const read = new Map<string, Json | Missing>();
+  if (conditionHolds(condition, { ...values, onRead: (path, value) => read.set(path, value) })) return undefined;
+  if (read.size === 0) return `Its condition is ${oneLine(condition) || 'empty'}`;
+  const facts = [...read].map(([path, value]) => factOf(path, value));
+  return `${facts.join(' and ')}, so ${oneLine(condition)} is false`;
 }

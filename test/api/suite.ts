@@ -158,6 +158,15 @@ function cases({ extension, app, root }) {
       assert.equal(document.getText(), text.replaceAll('first', 'one').replace('reslt', 'result'));
       await document.save();
 
+      const misspelt = 'steps:\n  - { id: a, type: workflow, workflow: chidl }\n';
+      const { document: caller } = await vscode.window.showTextDocument(await workflow('misspelt', misspelt));
+      await eventually(async () => {
+        const [fix] = await execute('vscode.executeCodeActionProvider', caller.uri, caller.lineAt(1).range);
+        assert.ok(await vscode.workspace.applyEdit(fix.edit));
+      });
+      assert.equal(caller.getText(), misspelt.replace('chidl', 'child'));
+      await caller.save();
+
       const other = await vscode.workspace.openTextDocument(await write('elsewhere.yaml', GATED));
       assert.deepEqual(await execute('vscode.executeCodeLensProvider', other.uri), []);
     },

@@ -69,7 +69,9 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
   const given = givenAs(view?.detail);
   const total = view?.detail?.total;
   const written = (loops || !box.hasStepDetail) && describeStep(box.fields);
-  const line = view?.reason || (view && loopPlanOf(view)?.goal) || written || (record?.label ?? 'Unknown type');
+  // A card has room for few characters, and the value that was read should be among them.
+  const reason = view?.reason?.replace(/^steps\./, '');
+  const line = reason || (view && loopPlanOf(view)?.goal) || written || (record?.label ?? 'Unknown type');
   return (
     <div
       className={`box ${box.kind}`}

@@ -9,7 +9,6 @@ ws.define('ship', {
   name: 'Deliver',
   steps: [sh('branch', 'echo topic'), sh('deploy', './deploy.sh', { condition }), sh('tell', 'echo done')],
 });
-ws.define('caller', 'steps:\n  - { id: a, type: workflow, workflow: shpi }\n');
 const vscode = editorForFile({ workspace: ws.root });
 
 test('a skipped step says why, on the canvas and in the Runs view', async () => {
@@ -18,7 +17,7 @@ test('a skipped step says why, on the canvas and in the Runs view', async () => 
   await vscode.open('Deliver');
   await vscode.button('Run').click();
   await vscode.nodeIs('tell', 'completed');
-  await vscode.node('deploy').getByText(reason).click();
+  await vscode.node('deploy').getByText(reason.replace('steps.', '')).click();
   expect(await vscode.canvas().getByLabel('Why it was skipped').textContent()).toBe(reason);
   const run = vscode.row('Runs', 'Completed');
   if ((await run.getAttribute('aria-expanded')) === 'false') await run.locator('.monaco-tl-twistie').click();
@@ -26,15 +25,4 @@ test('a skipped step says why, on the canvas and in the Runs view', async () => 
   await vscode.look('skipped-dark');
   await vscode.setTheme('light');
   await vscode.look('skipped-light');
-});
-
-test('a misspelt workflow has a quick fix', async () => {
-  const { page } = vscode;
-  await vscode.closeEditors();
-  await vscode.runCommand('Problems: Focus on Problems View');
-  const problem = page.getByRole('treeitem', { name: 'Error: There is no workflow "shpi"' });
-  await problem.click();
-  await page.keyboard.press('Control+.');
-  await page.getByText('Change to "ship"').waitFor();
-  await page.keyboard.press('Escape');
 });

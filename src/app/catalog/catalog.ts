@@ -55,9 +55,14 @@ export class Catalog {
     };
     const all = await this.cache.list(files, parse);
     const byId = groupedById(all);
-    return Promise.all(
-      all.map(async (found) => this.withCalls(await this.linked(withClashes(found, byId.get(found.id) ?? [])), byId)),
-    );
+    return Promise.all(all.map((found) => this.linked(withClashes(found, byId.get(found.id) ?? []))));
+  }
+
+  /** For people to read. Triggers go by `all`, so that one whose workflow calls a missing one still fires, and says so. */
+  async allWithCalls(): Promise<CatalogEntry[]> {
+    const all = await this.all();
+    const byId = groupedById(all);
+    return Promise.all(all.map((found) => this.withCalls(found, byId)));
   }
 
   /** The loops that run by their ids: the user's, and then the built-in ones that those leave. */

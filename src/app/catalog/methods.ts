@@ -30,7 +30,7 @@ export function workflowMethods(workspace: Workspace): Pick<App, Names> {
   return {
     loops: async () => Promise.all((await catalog.loops()).map((found) => triggers.entryOf(found))),
     async workflows() {
-      const [all, archived] = [await triggers.entriesOf(await catalog.all()), store.under(archiveOf(''))];
+      const [all, archived] = [await triggers.entriesOf(await catalog.allWithCalls()), store.under(archiveOf(''))];
       return all.filter(({ id }) => !archived.has(id));
     },
     check: async (file, text) => triggers.entryOf(await catalog.check(file, text)),

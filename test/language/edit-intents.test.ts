@@ -252,3 +252,11 @@ test("a rename follows into an agent's session", () => {
   const text = 'steps:\n  - { id: a, type: agent }\n  - { id: b, type: agent, session: a }\n';
   expect(edit(text, { kind: 'renameStep', list, id: 'a', to: 'plan' })).toBe(text.replace(/: a\b/g, ': plan'));
 });
+
+test("a new name goes last in a user's map, though a step has a place for it", () => {
+  const text = 'inputs:\n  target: string\nsteps:\n  - id: a\n    command: make\n    env:\n      target: prod\n';
+  const set = (...path) => edit(text, { kind: 'setField', path, value: 'x' });
+  expect(set('steps', 0, 'env', 'description')).toBe(`${text}      description: x\n`);
+  expect(set('inputs', 'version')).toBe(text.replace('string\n', 'string\n  version: x\n'));
+  expect(set('steps', 0, 'description')).toBe(text.replace('id: a\n', 'id: a\n    description: x\n'));
+});

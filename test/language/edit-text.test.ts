@@ -37,7 +37,7 @@ describe('setting a field in YAML', () => {
       'string',
       'id: w\n\ninputs:\n  n: string\n\n# Go\nsteps: []\n',
     ],
-    ['puts an id first', 's:\n  - type: x\n', 's.0.id', 'a', 's:\n  - id: a\n    type: x\n'],
+    ['puts an id first', 'steps:\n  - type: x\n', 'steps.0.id', 'a', 'steps:\n  - id: a\n    type: x\n'],
     ['removes the key beside a dash', 's:\n  - a: 1\n    b: 2\n', 's.0.a', undefined, 's:\n  - b: 2\n'],
     [
       'keeps a block list',

@@ -1,5 +1,6 @@
 import { diffArrays } from 'diff';
 import { member, type Json, type JsonObject } from '../../../model/json.ts';
+import { allLists } from '../step-lists.ts';
 import type { Draft } from './draft.ts';
 import { sameJson } from './same-json.ts';
 
@@ -13,11 +14,23 @@ export type Plan<Entry> = {
   added: Map<Entry | undefined, Item[]>;
 };
 
-/** Where a new key goes. `*` stands for every other key. */
+/** Where a new key of a workflow, a step or an input goes. `*` stands for every other key. */
 const KEY_ORDER = [
   ...['<<', '$schema', 'id', 'type', 'name', 'description', 'version', 'tags', 'after', 'condition', '*'],
   ...['runStep', 'runSteps', 'steps', 'onFailure', 'finally', 'direction', 'layout'],
 ];
+
+const ownMaps = new WeakMap<Draft, Set<unknown>>();
+
+/** In any other map, such as `env` or `inputs`, the names are the user's, and a new one goes last whatever it is. */
+function hasOwnKeys(draft: Draft, map: JsonObject): boolean {
+  if (!ownMaps.has(draft)) {
+    const steps = allLists(draft.value).flatMap((list) => list.map(({ step }) => step));
+    const inputs = Object.values<unknown>((member(draft.value, 'inputs') ?? {}) as JsonObject);
+    ownMaps.set(draft, new Set([draft.value, ...steps, ...inputs]));
+  }
+  return ownMaps.get(draft)!.has(map);
+}
 
 /** `isInherited` tells the items that need no entry, because a merge key brings them. */
 export function planMap<Entry extends { key?: string | undefined }>(
@@ -38,6 +51,7 @@ export function planMap<Entry extends { key?: string | undefined }>(
     else if (!isInherited(key, value)) fresh.push([key, value]);
   }
   const kept = entries.filter((entry) => plan.kept.has(entry));
+  const rank = (key: string): number => (hasOwnKeys(draft, map) ? rankOf(key) : 0);
   for (const [key, value] of fresh.sort(([a], [b]) => rank(a) - rank(b))) {
     add(
       plan,
@@ -90,6 +104,6 @@ function add<Entry>(plan: Plan<Entry>, after: Entry | undefined, item: Item): vo
   plan.added.set(after, items);
 }
 
-function rank(key: string): number {
+function rankOf(key: string): number {
   return KEY_ORDER.indexOf(KEY_ORDER.includes(key) ? key : '*');
 }

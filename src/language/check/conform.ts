@@ -89,7 +89,8 @@ function report({ type, schema, path: pointer, value }: ValueError, base: Path, 
   if (map) return [...Errors(map, value)].forEach((error) => report(error, path, checker));
   const name = path.findLast((part) => typeof part === 'string');
   if (value === undefined) {
-    const message = `"${name}" is missing. ${field.description ?? ''}`.trim();
+    // A description is Markdown, and a message is plain text.
+    const message = `"${name}" is missing. ${field.description?.replaceAll('`', '"') ?? ''}`.trim();
     if (type === ValueErrorType.ObjectRequiredProperty) checker.add({ code: 'missing-key', message, path });
     return;
   }

@@ -12,3 +12,13 @@ test.each([
     at,
   });
 });
+
+test.each([
+  ['45 6 * * *', 'daily', { type: 'daily', at: '06:45' }],
+  ['0 30 18 * * FRI', 'weekly', { type: 'weekly', at: '18:30', day: 'friday' }],
+  ['5 0 15 * *', 'monthly', { type: 'monthly', at: '00:05', day: 15 }],
+  ['*/10 * * * *', 'daily', { type: 'daily', at: '09:00' }],
+  [{ type: 'weekly', at: '07:15', day: 'Friday' }, 'cron', '15 7 * * 5'],
+])('%j keeps its time and day as %s', (before, form, after) => {
+  expect(scheduleAs(form, before)).toEqual(after);
+});

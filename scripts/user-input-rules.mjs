@@ -7,7 +7,8 @@ const ACTS_IN_PAGE = 'click|select|submit|requestSubmit|showPicker|execCommand|s
 
 const BANNED = {
   [`${callOf('fill')}:not([callee.object.callee.name="Array"])`]: instead('typeInto'),
-  [callOf('clear|selectText|pressSequentially|setInputFiles')]: instead('typeInto'),
+  [callOf('selectText|pressSequentially|setInputFiles')]: instead('typeInto'),
+  [`:not(ExpressionStatement) > ${callOf('clear')}`]: instead('typeInto'),
   [`${callOf('insertText')}:not(VariableDeclarator[id.name="enterAtOnce"] *)`]: instead(
     'type, or enterAtOnce in a box of VS Code',
   ),

@@ -1,14 +1,18 @@
+import { flushSync } from 'react-dom';
 import type { WorkflowEntry } from '../src/app/api.ts';
 import type { Point } from '../src/diagram/diagram.ts';
 import type { Drawing } from '../src/diagram/draw.ts';
 import { grow } from '../src/diagram/grow.ts';
 import { isByPosition, type Intent } from '../src/language/edit/intent.ts';
+import { applyEdits } from '../src/language/edit/text/source.ts';
 import type { Span } from '../src/language/parse/source-document.ts';
 import type { Path } from '../src/model/json.ts';
 import type { Snapshot } from '../src/vscode/canvas/protocol.ts';
 import { edgesFor, nodesFor, problemsByBox } from './graph/flow-elements.ts';
+import { idAfter } from './graph/renamed.ts';
 import { host } from './host.ts';
 import { notify, useCanvas } from './store.ts';
+import { isMidPhrase, noteText } from './undo-stops.ts';
 import { worker } from './worker-calls.ts';
 
 const STALE = 'The file changed in the meantime, so that edit was not made. Try it again.';
@@ -34,12 +38,18 @@ export function inOrder<Result>(task: () => Promise<Result>): Promise<Result | u
 /** Settles once the pending edits are in the document, and drawn. */
 export const editsMade = (): Promise<unknown> => queue;
 
-function show(renamed?: string): void {
+/** Whether what is drawn stands for the document's own text, even if that is broken. */
+export const isOwnText = (): boolean => ['ready', 'broken'].includes(useCanvas.getState().phase);
+
+export const drawnText = (): string => drawn?.text ?? '';
+
+function show(): void {
   if (!drawing) return;
   const { dragged, untidy } = drawing;
   const { boxes, links } = grow(drawing, heights);
   useCanvas.setState((state) => {
-    const inspected = renamed && state.inspected ? { ...state.inspected, id: renamed } : state.inspected;
+    const id = state.inspected && idAfter(state.inspected.id, state.boxes, new Map(boxes.map((box) => [box.id, box])));
+    const inspected = id === state.inspected?.id ? state.inspected : { id: id! };
     const nodes = nodesFor(boxes, state.nodes, inspected?.id);
     return {
       nodes,
@@ -59,24 +69,17 @@ export function resize(next: Map<string, number>): void {
   show();
 }
 
-async function draw(snapshot: Snapshot, renames = false, dropped?: Point): Promise<void> {
+async function draw(snapshot: Snapshot, dropped?: Point): Promise<void> {
   drawn = snapshot;
   const { text, format } = snapshot;
   const way = useCanvas.getState().past ? 'drawApart' : 'draw';
   const next = snapshot.drawing ?? (format && (await (await worker())[way](text, format, dropped)));
-  const { inspected, boxes } = useCanvas.getState();
-  const path = renames && inspected ? boxes.get(inspected.id)?.path.join('/') : undefined;
   drawing = next ?? drawing;
-  show(path ? next?.boxes.find((box) => box.path.join('/') === path)?.id : undefined);
-  useCanvas.setState({
-    draft: snapshot.draft,
-    phase: next
-      ? snapshot.viewOnly || next.viewOnly
-        ? 'viewing'
-        : 'ready'
-      : snapshot.format
-        ? 'broken'
-        : 'unsupported',
+  const phase = next ? (snapshot.viewOnly || next.viewOnly ? 'viewing' : 'ready') : format ? 'broken' : 'unsupported';
+  // The next edit in the queue takes its paths and values from what is rendered.
+  flushSync(() => {
+    useCanvas.setState({ draft: snapshot.draft, phase });
+    show();
   });
 }
 
@@ -133,24 +136,75 @@ export function copyText(paths: Path[]): Promise<string | undefined> {
   });
 }
 
-/** Makes one edit of the document, and says whether it was made. A step that it adds is drawn at `dropped`. */
-export async function edit(intent: Intent, dropped?: Point): Promise<boolean> {
+/**
+ * Makes one edit of the document, and says whether it was made. A function is asked for the intent when its turn comes.
+ * A step that it adds is drawn at `dropped`.
+ */
+export async function edit(wanted: Intent | (() => Intent), dropped?: Point): Promise<boolean> {
   const shiftsThen = shifts;
   const made = await inOrder(async () => {
     if (!drawn?.format) return false;
+    const intent = typeof wanted === 'function' ? wanted() : wanted;
     if (shifts !== shiftsThen && isByPosition(intent)) throw new Error(STALE);
     const onlyOnScreen = intent.kind === 'clearLayout' && !drawing?.dragged;
     const { applied, now } = onlyOnScreen
       ? { applied: true, now: drawn }
       : await host.apply(drawn.version, await (await worker()).edit(drawn.text, drawn.format, intent));
     if (!applied) throw new Error(STALE);
+    noteText(drawn.text, true);
     useCanvas.setState({ notice: undefined });
     if (intent.kind === 'clearLayout') await (await worker()).forget();
-    await draw(now, intent.kind === 'renameStep', dropped);
+    await draw(now, dropped);
     if (['addStep', 'pasteSteps', 'removeSteps', 'batch'].includes(intent.kind)) shifts++;
     return true;
   });
   // A refused drag leaves its nodes where they were dropped.
   if (!made) show();
   return !!made;
+}
+
+interface Rewrite {
+  /** An earlier text of the document. */
+  base: string;
+  intent?: Intent;
+  /** Undo takes this edit back together with the last one. */
+  joins: boolean;
+  /** Is given the new text before that is drawn. It is not called if the document had changed, or is read-only. */
+  onMade: (text: string) => void;
+}
+
+/** Makes the document what `intent` makes of `base`, and draws it. Call this in a task of `inOrder`. */
+export async function rewrite({ base, intent, joins, onMade }: Rewrite): Promise<void> {
+  const { text, version, format } = drawn!;
+  const edits = await (await worker()).rewrite(text, base, format!, intent);
+  if (edits.length === 0) return onMade(text);
+  const { applied, now } = await host.apply(version, edits);
+  if (now.version === version) return;
+  if (applied) {
+    noteText(text, !joins);
+    onMade(applyEdits(text, edits));
+  } else shifts++;
+  await draw(now);
+}
+
+/** Has the editor change the text once the pending edits are made, and draws the result before the next. */
+export function changeInEditor(change: (before: Snapshot) => Promise<Snapshot>): void {
+  void inOrder(async () => {
+    const now = await change(drawn!);
+    if (now.text === drawn!.text || !isOwnText()) return;
+    await draw(now);
+    shifts++;
+  });
+}
+
+/** Goes back or forward by one gesture, or by one phrase of typing. */
+export function undo(way: 'undo' | 'redo'): void {
+  changeInEditor(async ({ text, version }) => {
+    noteText(text, true);
+    for (;;) {
+      const now = await host.undo(way);
+      if (now.version === version || !isMidPhrase(now.text)) return now;
+      version = now.version;
+    }
+  });
 }

@@ -5,6 +5,8 @@ import type { LayoutMemory } from '../src/diagram/keep-positions.ts';
 import { turnPositions } from '../src/diagram/turn-positions.ts';
 import { copySteps } from '../src/language/edit/copy-steps.ts';
 import { editsFor } from '../src/language/edit/edits-for.ts';
+import type { Intent } from '../src/language/edit/intent.ts';
+import { applyEdits, editsBetween, type TextEdit } from '../src/language/edit/text/source.ts';
 import { parseDocument, type Format } from '../src/language/parse/parse-document.ts';
 import type { Span } from '../src/language/parse/source-document.ts';
 import type { Path } from '../src/model/json.ts';
@@ -25,6 +27,9 @@ const work = {
   },
   turnPositions,
   edit: editsFor,
+  /** The edits that turn `text` into what `intent` makes of `base`. */
+  rewrite: (text: string, base: string, format: Format, intent?: Intent): TextEdit[] =>
+    editsBetween(text, applyEdits(base, intent ? editsFor(base, format, intent) : [])),
   copy: copySteps,
   locate(text: string, format: Format, paths: Path[]): (Span | undefined)[] {
     const source = parseDocument(text, format);

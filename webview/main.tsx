@@ -11,7 +11,7 @@ import { compareWithFile } from './run/definition.ts';
 import { catchUp, focus, shows } from './run/follow.ts';
 import { readPins } from './run/rerun.ts';
 import { fitStepDetails } from './run/step-details.ts';
-import { notify } from './store.ts';
+import { notify, useCanvas } from './store.ts';
 import { cursorMoved, followSelection, textVisible } from './text-selection.ts';
 import '@vscode/codicons/dist/codicon.css';
 import '@xyflow/react/dist/base.css';
@@ -35,6 +35,7 @@ followSelection();
 fitStepDetails();
 listen({
   textChanged,
+  diskChanged: ({ diskChange }) => useCanvas.setState({ diskChange }),
   textVisible,
   cursorMoved,
   focus: show,

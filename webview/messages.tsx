@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { boxIdOfKey } from '../src/diagram/diagram.ts';
 import { stepKeyOf } from '../src/model/run/keys.ts';
 import { Button, Icon } from './controls.tsx';
+import { DiskBanner } from './disk-banner.tsx';
 import { host } from './host.ts';
 import { Question } from './run/questions/question.tsx';
 import { DefinitionBanner, FailureBanner, PassedFailuresBanner, TrialBanner } from './run/run-banners.tsx';
@@ -59,6 +60,7 @@ export function Banners(): ReactNode {
           <EnableButton />
         </div>
       )}
+      <DiskBanner />
       <TriggersBanner />
       {!inspected && <FailureBanner />}
       {!inspected && <PassedFailuresBanner />}

@@ -1,6 +1,6 @@
-import { lazy, Suspense, type KeyboardEvent, type ReactNode } from 'react';
+import { lazy, Suspense, type ReactNode } from 'react';
 import { Button, Icon } from './controls.tsx';
-import { inOrder } from './document.ts';
+import { onDocumentKey } from './document-keys.ts';
 import { Editing } from './editing.tsx';
 import { Flow } from './graph/flow.tsx';
 import { addAfter } from './graph/gestures.ts';
@@ -60,18 +60,10 @@ function Stage(): ReactNode {
   );
 }
 
-/** VS Code would save at once, before a pending edit is applied. */
-function saveAfterEdits(event: KeyboardEvent): void {
-  if (!(event.ctrlKey || event.metaKey) || event.shiftKey || event.altKey || event.key.toLowerCase() !== 's') return;
-  event.preventDefault();
-  event.stopPropagation();
-  void inOrder(() => host.save());
-}
-
 export function Page(): ReactNode {
   const phase = useCanvas((state) => state.phase);
   return (
-    <div className="page" data-phase={phase} tabIndex={-1} onKeyDown={saveAfterEdits}>
+    <div className="page" data-phase={phase} tabIndex={-1} onKeyDown={onDocumentKey}>
       <Toolbar />
       <div className="workspace">
         <main>

@@ -4,6 +4,7 @@ import type { WorkflowEntry } from '../src/app/api.ts';
 import type { Intent } from '../src/language/edit/intent.ts';
 import { messageOf, type Problem } from '../src/model/errors.ts';
 import type { Box, Link, Point } from '../src/diagram/diagram.ts';
+import type { DiskChange } from '../src/vscode/canvas/protocol.ts';
 
 export type BoxNode = Node<{ box: Box }>;
 export type LinkEdge = Edge<{ link: Link }>;
@@ -21,8 +22,9 @@ interface CanvasState {
   canTidy: boolean;
   entry?: WorkflowEntry;
   problems: Map<string, Problem[]>;
-  /** The box in the inspector. `visit` stays the same when that box is renamed. */
-  inspected?: { id: string; visit: number };
+  /** The box in the inspector. */
+  inspected?: { id: string };
+  diskChange?: DiskChange;
   /** The palette is open, for this place. */
   adding?: Place;
   notice?: string;
@@ -42,12 +44,10 @@ export const useCanvas = create<CanvasState>(() => ({
   problems: new Map(),
 }));
 
-let visits = 0;
-
 /** Selects one box, or none, and shows it in the inspector. The box may be one that is about to be drawn. */
 export function inspect(id: string | undefined): void {
   useCanvas.setState(({ nodes, inspected }) => ({
-    inspected: id === inspected?.id ? inspected : id === undefined ? undefined : { id, visit: ++visits },
+    inspected: id === inspected?.id ? inspected : id === undefined ? undefined : { id },
     nodes: nodes.map((node) => (!!node.selected === (node.id === id) ? node : { ...node, selected: !node.selected })),
   }));
 }

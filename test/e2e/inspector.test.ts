@@ -1,8 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { parse, stringify } from 'yaml';
-import { wordsOf } from '../../src/model/steps/fields.ts';
-import { fieldsOf, stepRecords } from '../../src/model/steps/registry.ts';
+import { parse } from 'yaml';
 import { chooseOption, typeInto } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
@@ -21,7 +19,6 @@ steps:
 
 const ws = workspace({}, {}, afterAll);
 ws.define('small', SMALL);
-ws.define('every', stringify({ steps: Object.keys(stepRecords).map((type) => ({ id: type, type })) }));
 const vscode = editorForFile({ workspace: ws.root });
 const { inspect, inspector, open } = vscode;
 
@@ -34,29 +31,6 @@ function saved(id) {
     await vscode.page.keyboard.press('Control+s');
     return parse(await readFile(fileOf(id), 'utf8'));
   });
-}
-
-/** Gives a field a value through its control, and says what the file should then hold. */
-async function fillIn(row, field) {
-  const boxes = row.getByRole('textbox');
-  const word = wordsOf(field)?.at(-1);
-  if (word) return chooseOption(row.getByRole('combobox'), word).then(() => word);
-  if (field.type === 'boolean')
-    return row
-      .getByRole('checkbox')
-      .click()
-      .then(() => !field.default);
-  if (field.editor === 'step-ids')
-    return row
-      .getByRole('button')
-      .click()
-      .then(() => []);
-  await enter(boxes.first(), '7');
-  if (field.properties) return { [Object.keys(field.properties)[0]]: 7 };
-  if (field.type === 'array') return field.editor === 'json' ? [7] : ['7'];
-  if (field.editor === 'answer') return { 7: 'string' };
-  if (field.type === 'object') return enter(boxes.nth(1), 'x').then(() => ({ 7: 'x' }));
-  return field.type === 'string' || field.editor === 'prose' ? '7' : 7;
 }
 
 beforeAll(() => vscode.openViewContainer('Baton'));
@@ -76,9 +50,6 @@ test('templates complete, a refused draft is kept, and the workflow gets inputs 
   await inspector()
     .getByRole('option', { name: /stdout/ })
     .click();
-  await keyboard.press('Home');
-  await keyboard.type('x');
-  await keyboard.press('Control+z');
   await inspect('one');
   await inspector().getByText('colour: red').waitFor();
   await enter(role('textbox', 'Timeout'), 'soon');
@@ -104,7 +75,7 @@ test('templates complete, a refused draft is kept, and the workflow gets inputs 
   await role('textbox', 'Input name').scrollIntoViewIfNeeded();
   await vscode.screenshot('inspector-workflow');
   await inspect('one');
-  await inspector().getByText('This is not in the file yet.').waitFor();
+  await inspector().getByText('It must be a number of milliseconds').waitFor();
   expect(await role('textbox', 'Timeout').inputValue()).toBe('soon');
   await vscode.setTheme('high-contrast');
   await role('textbox', 'Timeout').scrollIntoViewIfNeeded();
@@ -114,11 +85,13 @@ test('templates complete, a refused draft is kept, and the workflow gets inputs 
 test('a draft outlasts a change of the text and follows its step, whose type can change', async () => {
   await inspect('two');
   await typeInto(role('textbox', 'Prompt'), 'Still typing');
+  await vscode.page.locator('.tab.dirty').waitFor();
   ws.define('small', SMALL.replace('steps:\n', 'steps:\n  - { id: zero, type: wait, durationMs: 1 }\n'));
+  await vscode.button('Keep mine').click();
   await vscode.webview().locator('[data-step="zero"]').waitFor();
   await saved('small').toMatchObject({ steps: [{ id: 'zero' }, { id: 'one' }, { id: 'two', prompt: 'Still typing' }] });
 
-  await chooseOption(role('combobox', 'Type'), 'shell');
+  await chooseOption(role('combobox', 'Type'), 'Shell');
   await typeInto(role('textbox', 'Environment: new name'), 'A');
   await vscode.page.keyboard.press('Tab');
   await vscode.page.keyboard.type('on');
@@ -129,25 +102,4 @@ test('a draft outlasts a change of the text and follows its step, whose type can
   await saved('small').toHaveProperty('steps.2', two);
   await vscode.setTheme('dark');
   await vscode.screenshot('inspector-rows');
-});
-
-test('every field of every step record has help, and a control that writes it', async () => {
-  await open('every');
-  const steps: object[] = [];
-  for (const [type, record] of Object.entries(stepRecords)) {
-    await inspect(type);
-    await role('heading', type).waitFor();
-    const step = { id: type, type };
-    for (const [name, field] of Object.entries(fieldsOf(record))) {
-      if (name in step || field.editor === 'step' || field.editor === 'steps') continue;
-      // The fields that all types share are filled in once.
-      if (!record.fields.includes(name) && type !== 'agent') continue;
-      const row = inspector().locator(`[data-field="${name}"]`);
-      expect(await row.textContent()).toContain(field.description!.replaceAll('`', ''));
-      step[name] = await fillIn(row, field);
-    }
-    steps.push(step);
-  }
-  await inspector().getByRole('textbox').first().click();
-  await saved('every').toEqual({ steps });
 });

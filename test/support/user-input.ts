@@ -26,8 +26,13 @@ export async function press(page: Page, ...keys: string[]) {
   }
 }
 
-/** Types key by key, wherever the focus is. `\n` is Enter. */
-export const type = (page: Page, text: string) => page.keyboard.type(text, { delay: KEY_MS });
+/** Types key by key, wherever the focus is. `\n` is Enter, and `\t` is Tab. */
+export async function type(page: Page, text: string) {
+  for (const [index, part] of text.split('\t').entries()) {
+    if (index > 0) await press(page, 'Tab');
+    await page.keyboard.type(part, { delay: KEY_MS });
+  }
+}
 
 /** Enters a text in one piece, as an input method does. It is for VS Code's own boxes, which react slowly to each key. */
 export const enterAtOnce = (page: Page, text: string) => page.keyboard.insertText(text);

@@ -1,3 +1,4 @@
+import { keepFocusInForm } from '../inspector/keep-focus.ts';
 import { inspect, useCanvas } from '../store.ts';
 import { START } from '../../src/diagram/diagram.ts';
 import { boxAt, useEditing } from './editing-state.ts';
@@ -23,9 +24,12 @@ function focusSoon(find: () => HTMLElement | null | undefined): Promise<void> {
 const elementOf = (id: string): HTMLElement | null =>
   document.querySelector(`.react-flow__node[data-id="${CSS.escape(id)}"]`);
 
+/** The hand may have gone on to a form while an edit was on its way, and then the focus stays there. */
+const focusedInForm = (): HTMLElement | null => document.querySelector('.form :focus');
+
 export function focusBox(id: string): void {
-  elementOf(id)?.focus({ preventScroll: true });
-  void focusSoon(() => elementOf(id) ?? document.querySelector<HTMLElement>('.blank button'));
+  (focusedInForm() ?? elementOf(id))?.focus({ preventScroll: true });
+  void focusSoon(() => focusedInForm() ?? elementOf(id) ?? document.querySelector<HTMLElement>('.blank button'));
 }
 
 /** Selects a box, which brings it into view, and focuses it. */
@@ -52,17 +56,19 @@ export function focusFirstField(): Promise<void> {
   });
 }
 
-/** When the focused element is removed, the focus goes back to the graph. Returns a function that stops this. */
+/** When the focused element is removed, the focus stays in its form or goes back to the graph. Returns a function that stops this. */
 export function keepFocus(): () => void {
   let last = START;
   let held: Element | undefined;
-  const remember = ({ target }: FocusEvent): void => {
-    held = target as Element;
+  let holders: EventTarget[] = [];
+  const remember = (event: FocusEvent): void => {
+    held = event.target as Element;
+    holders = event.composedPath();
     last = held.closest<HTMLElement>('.react-flow__node')?.dataset.id ?? useCanvas.getState().inspected?.id ?? last;
   };
   const restore = (): void => {
     if (held?.isConnected !== false || useEditing.getState().opening) return;
-    if (!document.hasFocus() || document.activeElement !== document.body) return;
+    if (!document.hasFocus() || document.activeElement !== document.body || keepFocusInForm(holders)) return;
     const near = [useCanvas.getState().inspected?.id, last, START].map((id) => boxAt(id) && elementOf(id!));
     const fallback = document.querySelector<HTMLElement>('.react-flow__node[tabindex], .blank button');
     (near.find(Boolean) ?? fallback)?.focus({ preventScroll: true });

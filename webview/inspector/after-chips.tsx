@@ -1,9 +1,8 @@
 import type { ReactNode } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { afterOf, stepsNamedBy } from '../../src/model/workflow/graph.ts';
-import { Button } from '../controls.tsx';
-import { edit } from '../document.ts';
 import { useCanvas } from '../store.ts';
+import { EditButton, Select } from './edit-controls.tsx';
 import { useBox, type FieldProps } from './form-context.ts';
 import { Frame } from './notes.tsx';
 
@@ -21,11 +20,6 @@ export function AfterChips(props: FieldProps): ReactNode {
   const used = stepsNamedBy(fields).filter((id) => siblings.includes(id));
   const free = siblings.filter((id) => id !== name && !waits.includes(id) && !used.includes(id));
 
-  function remove(id: string): void {
-    document.activeElement?.closest('fieldset')?.querySelector('select')?.focus();
-    void props.write(waits.filter((other) => other !== id));
-  }
-
   return (
     <Frame {...props}>
       <ul className="chips">
@@ -34,23 +28,24 @@ export function AfterChips(props: FieldProps): ReactNode {
             {id}
             {!after?.includes(id) && <small>{used.includes(id) ? 'in a template' : 'the step above'}</small>}
             {(after?.includes(id) || !used.includes(id)) && (
-              <Button look="icon" icon="close" label={`Do not wait for ${id}`} onClick={() => remove(id)} />
+              <EditButton
+                look="icon"
+                icon="close"
+                label={`Do not wait for ${id}`}
+                intent={() => props.change(waits.filter((other) => other !== id))}
+              />
             )}
           </li>
         ))}
         {waits.length + used.length === 0 && <li data-implied>Starts at once</li>}
       </ul>
       {list && (
-        <select
-          aria-label="Wait for a step"
-          value=""
-          onChange={({ target }) => void edit({ kind: 'connect', list, from: target.value, to: name })}
-        >
+        <Select aria-label="Wait for a step" value="" change={(from) => ({ kind: 'connect', list, from, to: name })}>
           <option value="">Wait for a step…</option>
           {free.map((id, index) => (
             <option key={index}>{id}</option>
           ))}
-        </select>
+        </Select>
       )}
     </Frame>
   );

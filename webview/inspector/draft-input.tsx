@@ -1,8 +1,10 @@
-import { useState, type KeyboardEvent, type ReactNode } from 'react';
+import { useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { isOffered } from '../../src/language/assist/offered-names.ts';
 import type { Path } from '../../src/model/json.ts';
 import { placeholdersOf } from '../../src/model/templates/template.ts';
 import { Button } from '../controls.tsx';
+import { DraftNotes } from './draft-notes.tsx';
+import type { Subject } from './draft.ts';
 import { useBox } from './form-context.ts';
 import { useCompletions, type Completions } from './use-completions.tsx';
 import { useDraft } from './use-draft.ts';
@@ -16,17 +18,16 @@ export interface Labelling {
   'aria-required'?: boolean;
 }
 
-interface DraftProps extends Labelling {
-  /** Tells this box from the others of the form. */
+interface DraftProps extends Labelling, Omit<Subject, 'form'> {
+  /** Where its value is in the document. */
   place: Path;
-  text: string;
   placeholder?: string;
+  /** Takes the focus when it appears, with its text selected. */
   autoFocus?: boolean;
   code?: boolean;
   templated?: boolean;
-  /** In all but a `line`, Enter starts a new line and Ctrl+Enter commits. */
+  /** In all but a `line`, Enter starts a new line and Ctrl+Enter finishes. */
   size?: 'line' | 'lines' | 'roomy';
-  commit: (text: string) => Promise<boolean>;
 }
 
 /** An invisible copy of the text behind the box, which highlights the placeholders. */
@@ -43,33 +44,50 @@ function Marks({ text }: { text: string }): ReactNode {
   );
 }
 
-/** A text box that commits its draft only when it loses the focus, so that one edit is one step of undo. */
+/** Where the cursor belongs once `before` has become `after`: at the end of what changed. */
+function endOfChange(before: string, after: string): number {
+  let same = 0;
+  while (same < Math.min(before.length, after.length) && before.at(-1 - same) === after.at(-1 - same)) same++;
+  return after.length - same;
+}
+
+/** A text box whose text reaches the document as it is typed. */
 export function DraftInput({
   place,
   text,
   code,
   templated,
-  size = 'line',
-  commit,
+  size: usualSize = 'line',
+  change,
+  isName,
   ...attributes
 }: DraftProps): ReactNode {
   const box = useBox();
-  const { draft, refusal, type, finish } = useDraft(
-    JSON.stringify([box.id, place.slice(box.path.length)]),
-    text,
-    commit,
-  );
+  const [draft, state] = useDraft(place, { text, change, isName });
+  const shown = state.typed ?? text;
+  const size = usualSize === 'line' && shown.includes('\n') ? 'lines' : usualSize;
   const name = String(place[box.path.length]);
   const offered = box.kind !== 'start' && place.length === box.path.length + 1 && isOffered(name);
   const paths = useCompletions();
   const names = useOfferedNames(name, (chosen) => {
-    type(chosen);
-    void finish(chosen);
+    draft.type(chosen);
+    draft.finish();
   });
   const listFor = (value: string): Completions | undefined =>
     offered && !value.includes('{{') ? names : templated ? paths : undefined;
-  const completions = listFor(draft ?? text);
+  const completions = listFor(shown);
   const [expanded, setExpanded] = useState(false);
+  const input = useRef<HTMLTextAreaElement>(null);
+  const shownBefore = useRef<string>(undefined);
+
+  // A browser puts the cursor last when the text is replaced, as it is by undo.
+  useLayoutEffect(() => {
+    const before = shownBefore.current;
+    shownBefore.current = shown;
+    if (input.current !== document.activeElement || state.typed !== undefined || before === shown) return;
+    const end = endOfChange(before ?? '', shown);
+    input.current!.setSelectionRange(before === undefined ? 0 : end, end);
+  });
 
   function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
     if (event.nativeEvent.isComposing) return;
@@ -81,23 +99,31 @@ export function DraftInput({
     const key = event.key.toLowerCase();
     const enters = key === 'enter' && (command || (size === 'line' && !event.shiftKey));
     if (enters) event.preventDefault();
-    if (enters || (command && key === 's')) void finish();
-    if (draft === undefined) return;
-    // Escape is easy to press by mistake, so it discards only a single line or a draft that was refused.
-    if (key === 'escape') void (size === 'line' || refusal ? type(undefined) : finish());
-    // These keys must not propagate, or they would close the inspector or undo the document.
+    if (enters || (command && key === 's')) draft.finish();
+    // Any command may be about to read the document, or to close it.
+    else if (command) draft.send();
+    else if (key === ' ' || key === 'enter') draft.endWord();
+    // Text that the document does not have is undone and discarded in the box alone.
+    if (state.typed === undefined || !(isName || state.refusal || state.waiting || state.conflict)) return;
+    if (key === 'escape' && (isName || state.refusal) && !state.conflict) draft.discard();
     if (key === 'escape' || (command && (key === 'z' || key === 'y'))) event.stopPropagation();
+  }
+
+  function resolve(keep: 'typed' | 'file'): void {
+    input.current!.focus();
+    draft.resolve(keep);
   }
 
   return (
     <div className="draft" data-size={expanded ? 'expanded' : size}>
       <div className={code ? 'sheet code' : 'sheet'}>
-        {templated && <Marks text={draft ?? text} />}
+        {templated && <Marks text={shown} />}
         <textarea
+          ref={input}
           {...attributes}
           {...completions?.attributes}
-          aria-invalid={!!refusal || attributes['aria-invalid']}
-          value={draft ?? text}
+          aria-invalid={!!state.refusal || attributes['aria-invalid']}
+          value={shown}
           spellCheck={false}
           onKeyDown={onKeyDown}
           onMouseDown={paths.close}
@@ -105,10 +131,10 @@ export function DraftInput({
           onBlur={() => {
             paths.close();
             names.close();
-            void finish();
+            draft.finish();
           }}
           onChange={({ target }) => {
-            type(target.value);
+            draft.type(target.value);
             listFor(target.value)?.suggest(target);
           }}
         />
@@ -122,11 +148,7 @@ export function DraftInput({
           onClick={() => setExpanded(!expanded)}
         />
       )}
-      {refusal && (
-        <p className="fault" role="status">
-          {refusal} Escape discards it.
-        </p>
-      )}
+      <DraftNotes {...state} text={text} resolve={resolve} />
     </div>
   );
 }

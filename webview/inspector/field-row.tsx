@@ -2,10 +2,10 @@ import { useId, type ReactNode } from 'react';
 import { isError } from '../../src/model/errors.ts';
 import { asText, isObject, member, type Json, type Path } from '../../src/model/json.ts';
 import type { Field } from '../../src/model/steps/fields.ts';
-import { Button } from '../controls.tsx';
 import { AfterChips } from './after-chips.tsx';
+import { EditButton } from './edit-controls.tsx';
 import { titleOf } from './field-text.ts';
-import { useFaults, writeAt, type FieldProps } from './form-context.ts';
+import { setAt, useFaults, type FieldProps } from './form-context.ts';
 import { Faults, Frame, Help } from './notes.tsx';
 import { AnswerRows, ListRows, MapRows } from './rows.tsx';
 import { ValueControl } from './value-control.tsx';
@@ -18,7 +18,7 @@ export function memberProps(schema: Field, path: Path, value: Json | undefined, 
     value: member(value, name),
     label: titleOf(name),
     required: value !== undefined && (schema.required as string[] | undefined)?.includes(name),
-    write: writeAt([...path, name]),
+    change: setAt([...path, name]),
   };
 }
 
@@ -33,12 +33,7 @@ function OtherKey({ path, value }: { path: Path; value: Json }): ReactNode {
     <div className="field">
       <div className="row">
         <pre className="summary">{`${path.at(-1)}: ${asText(value)}`}</pre>
-        <Button
-          look="icon"
-          icon="trash"
-          label={`Remove ${path.at(-1)}`}
-          onClick={() => void writeAt(path)(undefined)}
-        />
+        <EditButton look="icon" icon="trash" label={`Remove ${path.at(-1)}`} intent={() => setAt(path)(undefined)} />
       </div>
       <Faults problems={useFaults(path)} />
     </div>
@@ -46,7 +41,7 @@ function OtherKey({ path, value }: { path: Path; value: Json }): ReactNode {
 }
 
 function Group(props: FieldProps): ReactNode {
-  const { field, path, value, write } = props;
+  const { field, path, value, change } = props;
   const names = Object.keys(field.properties as object);
   const held = Object.keys(isObject(value) ? value : {});
   return (
@@ -60,7 +55,7 @@ function Group(props: FieldProps): ReactNode {
               key={name}
               {...inner}
               required={false}
-              write={(next) => (next === undefined && isLast ? write : inner.write)(next)}
+              change={(next) => (next === undefined && isLast ? change : inner.change)(next)}
             />
           );
         })}

@@ -1,5 +1,6 @@
-import { lazy, Suspense, useState, type ReactNode } from 'react';
-import { boxIdOfKey, type Box } from '../../src/diagram/diagram.ts';
+import { lazy, Suspense, useCallback, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { createPortal } from 'react-dom';
+import { boxIdOfKey } from '../../src/diagram/diagram.ts';
 import { stepKeyOf } from '../../src/model/run/keys.ts';
 import { recordOf } from '../../src/model/steps/registry.ts';
 import { Button, Tile } from '../controls.tsx';
@@ -9,13 +10,16 @@ import { Question } from '../run/questions/question.tsx';
 import { RepairButtons } from '../run/rerun-buttons.tsx';
 import { useRun, useStepView } from '../run/run-store.ts';
 import { inspect, notify, useCanvas } from '../store.ts';
+import { useForms, type Form } from './open-forms.ts';
 import { SettingsForm } from './settings-form.tsx';
 
 const StepOutput = lazy(() => import('../run/output/step-output.tsx'));
 
 const TABS = ['Settings', 'Output'] as const;
 
-function Panel({ box }: { box: Box }): ReactNode {
+const closeOnEscape = ({ key }: KeyboardEvent): void => void (key === 'Escape' && inspect(undefined));
+
+function Panel({ form: { box, element, gone } }: { form: Form }): ReactNode {
   const runId = useRun((run) => (box.kind === 'start' ? undefined : run.runId));
   const questions = useRun((run) => run.questions);
   const editable = useCanvas((state) => state.phase === 'ready');
@@ -24,17 +28,18 @@ function Panel({ box }: { box: Box }): ReactNode {
   const started = useStepView(box.id) !== undefined;
   const [chosen, choose] = useState<{ tab: (typeof TABS)[number]; runId?: string; key?: string }>();
   const key = useRun((run) => run.chosenKey);
-  const tab = runId && chosen?.runId === runId && chosen.key === key ? chosen.tab : started ? 'Output' : 'Settings';
+  const chosenTab = chosen?.runId === runId && chosen?.key === key ? chosen?.tab : undefined;
+  const tab = chosenTab ?? (started ? 'Output' : 'Settings');
+  // A form that has the focus stays open, even if a run or the step starts meanwhile.
+  const focused = useForms((forms) => forms.focused !== undefined);
+  if (focused && chosenTab !== 'Settings') choose({ tab: 'Settings', runId, key });
+  const holdForm = useCallback((slot: HTMLElement | null) => slot?.replaceChildren(element), [element]);
   const record =
     box.kind === 'start'
       ? ({ icon: 'play', colour: 'blue', label: 'Inputs and details' } as const)
       : recordOf(box.fields);
   return (
-    <aside
-      className="inspector nokey"
-      aria-label="Inspector"
-      onKeyDown={({ key }) => key === 'Escape' && inspect(undefined)}
-    >
+    <aside className="inspector nokey" aria-label="Inspector" onKeyDown={closeOnEscape}>
       <header>
         <Tile icon={record?.icon} colour={record?.colour} />
         <div className="card-text">
@@ -43,7 +48,13 @@ function Panel({ box }: { box: Box }): ReactNode {
         </div>
         {inText !== 'loop' && <RepairButtons box={box} />}
         {box.list && (
-          <Button look="icon" icon="trash" label="Delete step" disabled={!editable} onClick={() => remove([box.id])} />
+          <Button
+            look="icon"
+            icon="trash"
+            label="Delete step"
+            disabled={!editable || gone}
+            onClick={() => remove([box.id])}
+          />
         )}
         <Button look="icon" icon="close" label="Close inspector" onClick={() => inspect(undefined)} />
       </header>
@@ -65,14 +76,7 @@ function Panel({ box }: { box: Box }): ReactNode {
           ))}
         </div>
       )}
-      {/* The form that has the focus stays open, even if the step starts meanwhile. */}
-      <div
-        key={tab}
-        className="inspector-body"
-        tabIndex={editable ? undefined : 0}
-        role={runId && 'tabpanel'}
-        onFocus={() => choose({ tab, runId, key })}
-      >
+      <div key={tab} className="inspector-body" tabIndex={editable ? undefined : 0} role={runId && 'tabpanel'}>
         {runId && tab === 'Output' ? (
           <Suspense>
             <StepOutput runId={runId} boxId={box.id} />
@@ -93,7 +97,7 @@ function Panel({ box }: { box: Box }): ReactNode {
             </div>
           </>
         ) : (
-          <SettingsForm box={box} />
+          <div ref={holdForm} />
         )}
       </div>
     </aside>
@@ -101,7 +105,21 @@ function Panel({ box }: { box: Box }): ReactNode {
 }
 
 export function Inspector(): ReactNode {
-  const visit = useCanvas((state) => state.inspected?.visit);
-  const box = useCanvas((state) => state.inspected && state.boxes.get(state.inspected.id));
-  return box && <Panel key={visit} box={box} />;
+  const forms = useForms((state) => state.forms);
+  const shown = useForms((state) => state.forms.find(({ key }) => key === state.shown));
+  // The panel comes first, so that a form is in the page by the time that one of its boxes takes the focus.
+  return (
+    <>
+      {shown && <Panel key={shown.key} form={shown} />}
+      {forms.map((form) =>
+        createPortal(
+          <div onKeyDown={closeOnEscape}>
+            <SettingsForm form={form} />
+          </div>,
+          form.element,
+          form.key,
+        ),
+      )}
+    </>
+  );
 }

@@ -1,61 +1,68 @@
 import { useState, type ReactNode } from 'react';
+import type { Intent } from '../../src/language/edit/intent.ts';
 import { isError } from '../../src/model/errors.ts';
-import { isObject, type Json } from '../../src/model/json.ts';
+import { asText, isObject, member, type Json, type JsonObject } from '../../src/model/json.ts';
 import { oneOf, type Field } from '../../src/model/steps/fields.ts';
 import { isJsonSchema } from '../../src/model/workflow/answer-schema.ts';
 import { valueTypes } from '../../src/model/workflow/workflow.ts';
-import { Button } from '../controls.tsx';
-import { edit } from '../document.ts';
 import { DraftInput } from './draft-input.tsx';
-import { useFaults, writeAt, type FieldProps } from './form-context.ts';
+import { Checkbox, EditButton } from './edit-controls.tsx';
+import type { Row } from './follow-rows.ts';
+import { setAt, useFaults, type FieldProps } from './form-context.ts';
 import { Frame } from './notes.tsx';
+import { useRows, type Rows } from './use-rows.ts';
 import { ValueControl } from './value-control.tsx';
 
-/** The button that removes a row. The focus goes to the last row, which is always there. */
-function Remove({ label, remove }: { label: string; remove: () => Promise<boolean> }): ReactNode {
-  function onClick(): void {
+/** A row that is emptied stays. */
+const orEmpty = (value: Json | undefined): Json => (value === undefined ? '' : value);
+
+/**
+ * The button that removes a row, and gives the focus to the blank last one. It comes first in its row, so that Tab
+ * leads from the last text straight to that blank row.
+ */
+function Remove({ label, intent }: { label: string; intent: () => Intent }): ReactNode {
+  const leave = (): void =>
     document.activeElement?.closest('.rows')?.querySelector<HTMLElement>('.row:last-child textarea')?.focus();
-    void remove();
-  }
-  return <Button look="icon" icon="close" label={`Remove ${label}`} onClick={onClick} />;
+  return <EditButton look="icon" icon="close" label={`Remove ${label}`} intent={intent} onClick={leave} />;
 }
 
 /** A row for each item, and a blank one that adds the next. */
 export function ListRows(props: FieldProps): ReactNode {
-  const { field, path, value, label, write } = props;
+  const { field, path, value, label, change } = props;
   const items = Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
   const item = { ...(field.items as Field), template: field.template };
-  const put = (index: number, next: Json): Promise<boolean> =>
-    Array.isArray(value) ? writeAt([...path, index])(next) : write(items.toSpliced(index, 1, next));
+  const { rows, claim, handlers } = useRows(items.map(asText), true);
+
+  function put({ key, index = items.length }: Row, next: Json): Intent {
+    claim(key, asText(next));
+    return Array.isArray(value) ? setAt([...path, index])(next) : change(items.toSpliced(index, 1, next));
+  }
+
   return (
     <Frame {...props}>
       <div className="rows">
-        {[...items, undefined].map((each, index) => (
-          <div key={index} className="row">
-            <ValueControl
-              aria-label={each === undefined ? label : `${label} ${index + 1}`}
-              placeholder={each === undefined ? 'Add…' : ''}
-              field={item}
-              path={[...path, index]}
-              value={each}
-              write={(next) => put(index, next ?? '')}
-            />
-            {each !== undefined && (
+        {rows.map((row, position) => (
+          <div key={row.key} className="row" {...handlers(row.key)}>
+            {row.index !== undefined && (
               <Remove
-                label={`${label} ${index + 1}`}
-                remove={() => (items.length > 1 ? writeAt([...path, index]) : write)(undefined)}
+                label={`${label} ${position + 1}`}
+                intent={() => (items.length > 1 ? setAt([...path, row.index!]) : change)(undefined)}
               />
             )}
+            <ValueControl
+              aria-label={row === rows.at(-1) ? label : `${label} ${position + 1}`}
+              placeholder={row.index === undefined ? 'Add…' : ''}
+              field={item}
+              path={[...path, row.index ?? items.length]}
+              value={items[row.index ?? items.length]}
+              change={(next) => put(row, orEmpty(next))}
+            />
           </div>
         ))}
       </div>
       {items.length === 0 && field.template && (
         <label className="check">
-          <input
-            type="checkbox"
-            checked={Array.isArray(value)}
-            onChange={({ target }) => void write(target.checked ? [] : undefined)}
-          />
+          <Checkbox value={Array.isArray(value)} change={(empty) => change(empty ? [] : undefined)} />
           An empty list
         </label>
       )}
@@ -63,68 +70,78 @@ export function ListRows(props: FieldProps): ReactNode {
   );
 }
 
-function MapRow({
-  field,
-  path,
-  label,
-  write,
-  entries,
-  index,
-}: FieldProps & { entries: [string, Json][]; index: number }): ReactNode {
-  const [written, value] = entries[index] ?? [];
-  // The value may be typed before the edit that adds its name has come back.
-  const [coming, setComing] = useState<string>();
-  const name = coming ?? written;
-  const invalid = useFaults([...path, name ?? '']).some(isError);
+interface MapRowProps extends FieldProps, Pick<Rows, 'claim' | 'handlers'> {
+  map: JsonObject;
+  row: Row;
+  /** Counted from 1. The blank last row has none. */
+  number?: number;
+}
+
+function MapRow({ field, path, label, change, map, row, number, claim, handlers }: MapRowProps): ReactNode {
+  const name = row.index === undefined ? undefined : row.name;
+  const place = [...path, name ?? ''];
+  const value = name === undefined ? undefined : member(map, name);
+  const invalid = useFaults(place).some(isError);
   const blank = (field.anyOf as Field[] | undefined)?.[0]?.const as Json | undefined;
 
-  async function commitName(typed: string): Promise<boolean> {
+  function rename(typed: string): Intent {
     const to = typed.trim();
     if (to === '') throw new Error('It needs a name.');
-    if (to !== written && entries.some(([other]) => other === to)) throw new Error(`"${to}" is there already.`);
-    setComing(to);
-    const made = await (written === undefined
-      ? writeAt([...path, to])(blank ?? '')
-      : edit({ kind: 'renameKey', path: [...path, written], to }));
-    setComing(undefined);
-    return made;
+    if (to !== name && Object.hasOwn(map, to)) throw new Error(`"${to}" is there already.`);
+    claim(row.key, to);
+    return name === undefined ? setAt([...path, to])(blank ?? '') : { kind: 'renameKey', path: place, to };
+  }
+
+  function set(next: Json | undefined): Intent {
+    if (name === undefined) throw new Error('Give it a name first.');
+    return setAt(place)(orEmpty(next));
   }
 
   return (
-    <div className="row">
+    <div className="row" {...handlers(row.key)}>
+      {name !== undefined && (
+        <Remove label={name} intent={() => (Object.keys(map).length > 1 ? setAt(place) : change)(undefined)} />
+      )}
       <DraftInput
-        aria-label={`${label}: ${written === undefined ? 'new name' : `name ${index + 1}`}`}
+        aria-label={`${label}: ${number ? `name ${number}` : 'new name'}`}
         placeholder="Add a name…"
         code
-        place={[...path, index, 'name']}
-        text={written ?? ''}
-        commit={commitName}
+        isName
+        place={place}
+        text={name ?? ''}
+        change={rename}
       />
       <ValueControl
-        aria-label={`${label}: ${written ?? 'new value'}`}
+        aria-label={`${label}: ${name ?? (number ? `value ${number}` : 'new value')}`}
         aria-invalid={invalid}
         placeholder="Value"
         field={field}
-        path={[...path, index]}
-        value={value ?? blank}
+        path={place}
+        value={blank === undefined ? value : (value ?? blank)}
         required={blank !== undefined}
-        write={(next) =>
-          name === undefined ? Promise.reject(new Error('Give it a name first.')) : writeAt([...path, name])(next ?? '')
-        }
+        change={set}
       />
-      {written !== undefined && (
-        <Remove label={written} remove={() => (entries.length > 1 ? writeAt([...path, written]) : write)(undefined)} />
-      )}
     </div>
   );
 }
 
 function Pairs(props: FieldProps): ReactNode {
-  const entries = Object.entries(isObject(props.value) ? props.value : {});
+  const map = isObject(props.value) ? props.value : {};
+  const names = Object.keys(map);
+  const { rows, claim, handlers } = useRows(names, true);
+  // JavaScript lists names that are whole numbers first, so with any of those the rows stay in the order of their coming.
+  const shown = names.some((name) => /^\d+$/.test(name))
+    ? [...rows.slice(0, names.length).sort((one, other) => one.key - other.key), ...rows.slice(names.length)]
+    : rows;
   return (
     <div className="rows">
-      {[...entries, undefined].map((_, index) => (
-        <MapRow key={index} {...props} entries={entries} index={index} />
+      {shown.map((row, position) => (
+        <MapRow
+          key={row.key}
+          {...props}
+          {...{ map, row, claim, handlers }}
+          number={row === rows.at(-1) ? undefined : position + 1}
+        />
       ))}
     </div>
   );
@@ -144,7 +161,7 @@ const ANSWER_TYPE = oneOf(valueTypes, { description: 'The type of the value.' })
 
 /** What an approval asks for: rows of name and type, or a JSON Schema. */
 export function AnswerRows(props: FieldProps): ReactNode {
-  const { field, path, value, label, write } = props;
+  const { field, path, value, label, change } = props;
   const [asJson, setAsJson] = useState(false);
   const fitsRows = !value || (isObject(value) && !isJsonSchema(value) && !Object.values(value).some(isObject));
   return (
@@ -152,7 +169,10 @@ export function AnswerRows(props: FieldProps): ReactNode {
       {fitsRows && !asJson ? (
         <Pairs {...props} field={ANSWER_TYPE} />
       ) : (
-        <ValueControl aria-label={label} placeholder='{ "type": "object" }' {...{ field, path, value, write }} />
+        // The box must not turn into rows as it is typed in.
+        <div onFocus={() => setAsJson(true)}>
+          <ValueControl aria-label={label} placeholder='{ "type": "object" }' {...{ field, path, value, change }} />
+        </div>
       )}
       {fitsRows && (
         <label className="check">

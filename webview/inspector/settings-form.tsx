@@ -1,20 +1,20 @@
 import { Type } from '@sinclair/typebox';
 import type { ReactNode } from 'react';
-import type { Box } from '../../src/diagram/diagram.ts';
-import { asText } from '../../src/model/json.ts';
+import { asText, mapValues } from '../../src/model/json.ts';
 import { oneOf, type Field } from '../../src/model/steps/fields.ts';
 import { flowFields } from '../../src/model/steps/record.ts';
-import { recordOf, stepTypes } from '../../src/model/steps/registry.ts';
+import { recordOf, stepRecords, stepTypes } from '../../src/model/steps/registry.ts';
 import { workflowSchema } from '../../src/model/workflow/workflow.ts';
-import { edit } from '../document.ts';
 import { useCanvas } from '../store.ts';
 import { FieldRow, memberProps, OtherKeys } from './field-row.tsx';
-import { FormContext, useBox, useFaults } from './form-context.ts';
+import { FormContext, GONE, useBox, useFaults } from './form-context.ts';
 import { InputsForm } from './inputs-form.tsx';
 import { Faults } from './notes.tsx';
+import { useForms, type Form } from './open-forms.ts';
 import { TriggersForm } from './triggers-form.tsx';
 
 const TYPE = oneOf(stepTypes, { description: 'What kind of step this is.' });
+const TYPE_TITLES = mapValues<{ label: string }, string>(stepRecords, ({ label }) => label);
 const UNKNOWN_STEP = Type.Object({ id: Type.Optional(Type.String()), type: TYPE });
 
 /** The fields that a form shows. The canvas shows the others. */
@@ -42,13 +42,14 @@ function StepForm(): ReactNode {
       <div className="columns brief">
         <FieldRow
           {...props('id')}
-          write={
+          isName
+          change={
             list && 'id' in fields
-              ? (to) => edit({ kind: 'renameStep', list, id, to: asText(to ?? '') })
-              : props('id').write
+              ? (to) => ({ kind: 'renameStep', list, id, to: asText(to ?? '') })
+              : props('id').change
           }
         />
-        <FieldRow {...props('type')} field={TYPE} />
+        <FieldRow {...props('type')} field={TYPE} titles={TYPE_TITLES} />
       </div>
       {own.sort((a, b) => rank(a) - rank(b)).map(row)}
       <OtherKeys field={schema} path={path} value={fields} />
@@ -81,12 +82,24 @@ function WorkflowForm(): ReactNode {
 }
 
 /** The form of a step, or of the workflow, made from its schema. */
-export function SettingsForm({ box }: { box: Box }): ReactNode {
+export function SettingsForm({ form }: { form: Form }): ReactNode {
+  const { box, key, gone } = form;
   const problems = useCanvas((state) => state.problems.get(box.id)) ?? [];
-  const editable = useCanvas((state) => state.phase === 'ready');
+  // While the text is broken the form stays enabled, or it would lose the focus and the keys that are being typed.
+  const viewing = useCanvas((state) => state.phase === 'viewing');
   return (
-    <FormContext value={{ box, problems }}>
-      <fieldset className="form" disabled={!editable}>
+    <FormContext value={{ form, problems }}>
+      <fieldset
+        className="form"
+        disabled={viewing}
+        onFocus={() => useForms.setState({ focused: key })}
+        onBlur={() => useForms.setState({ focused: undefined })}
+      >
+        {gone && (
+          <p className="fault" data-severity="warning" role="status">
+            {GONE}
+          </p>
+        )}
         {box.kind === 'start' ? <WorkflowForm /> : <StepForm />}
       </fieldset>
     </FormContext>

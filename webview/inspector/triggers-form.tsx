@@ -6,10 +6,12 @@ import { triggerSchema, weekdays, type Trigger } from '../../src/model/workflow/
 import { Button, Icon } from '../controls.tsx';
 import { host } from '../host.ts';
 import { notify, useCanvas } from '../store.ts';
+import { EditButton } from './edit-controls.tsx';
 import { FieldRow, memberProps, OtherKeys } from './field-row.tsx';
-import { useBox, useFaults, writeAt, type FieldProps } from './form-context.ts';
+import { setAt, useBox, useFaults, type Change, type FieldProps } from './form-context.ts';
 import { Faults, Help } from './notes.tsx';
 import { scheduleAs } from './schedule-as.ts';
+import { useRows } from './use-rows.ts';
 
 /** The first of a kind's `fields` is the one that marks it. A field that no kind lists belongs to all. */
 const KINDS: Record<Trigger['kind'], { label: string; icon: string; fields: string[]; blank: JsonObject }> = {
@@ -32,7 +34,7 @@ const DUE = { armed: 'Next', disabled: 'Next, if enabled', paused: 'Next, if unp
 const WEEKDAY = oneOf(weekdays, { description: '' });
 
 function Schedule(props: FieldProps): ReactNode {
-  const { path, value, write } = props;
+  const { path, value, change } = props;
   const form = isObject(value) ? asText(value.type ?? '').toLowerCase() : 'cron';
   const day = memberProps(CALENDAR, path, value, 'day');
   const faults = useFaults(path, ['type', 'at', 'day']);
@@ -44,7 +46,7 @@ function Schedule(props: FieldProps): ReactNode {
         label="Repeats"
         required
         value={form}
-        write={(next) => write(scheduleAs(asText(next!), value))}
+        change={(next) => change(scheduleAs(asText(next!), value))}
       />
       {isObject(value) ? (
         <>
@@ -55,7 +57,7 @@ function Schedule(props: FieldProps): ReactNode {
           <Faults problems={faults} />
         </>
       ) : (
-        <FieldRow {...props} field={CRON} label="Cron expression" write={(next) => write(next ?? '')} />
+        <FieldRow {...props} field={CRON} label="Cron expression" change={(next) => change(next ?? '')} />
       )}
     </>
   );
@@ -96,8 +98,8 @@ function TriggerCard(card: { path: Path; value: Json; removes: Path; place: numb
     const props = memberProps(triggerSchema, path, value, name);
     if (name === 'schedule' && props.value !== undefined) return <Schedule key={name} {...props} />;
     // One pattern is written as plain text.
-    const write: FieldProps['write'] = (next) => props.write(Array.isArray(next) && next.length === 1 ? next[0] : next);
-    if (name === 'pattern') return <FieldRow key={name} {...props} field={PATTERNS} write={write} />;
+    const change: Change = (next) => props.change(Array.isArray(next) && next.length === 1 ? next[0] : next);
+    if (name === 'pattern') return <FieldRow key={name} {...props} field={PATTERNS} change={change} />;
     return <FieldRow key={name} {...props} required={kind === KINDS.file && kind.fields.includes(name)} />;
   }
 
@@ -106,11 +108,11 @@ function TriggerCard(card: { path: Path; value: Json; removes: Path; place: numb
       <header>
         <Icon name={kind?.icon ?? 'question'} />
         <strong>{title}</strong>
-        <Button
+        <EditButton
           look="icon"
           icon="trash"
           label={`Remove ${title.toLowerCase()}`}
-          onClick={() => void writeAt(removes)(undefined)}
+          intent={() => setAt(removes)(undefined)}
         />
       </header>
       <Meaning {...card} />
@@ -127,6 +129,7 @@ export function TriggersForm(): ReactNode {
   const listed = Array.isArray(triggers) ? triggers : [];
   const total = listed.length + (trigger ? 1 : 0);
   const isFirst = total === 0;
+  const { rows } = useRows(listed.map(asText));
   return (
     <>
       <h3>Triggers</h3>
@@ -135,7 +138,7 @@ export function TriggersForm(): ReactNode {
       {trigger && <TriggerCard path={['trigger']} value={trigger} removes={['trigger']} place={0} total={total} />}
       {listed.map((value, index) => (
         <TriggerCard
-          key={index}
+          key={rows[index]!.key}
           place={index + (trigger ? 1 : 0)}
           total={total}
           path={['triggers', index]}
@@ -145,11 +148,11 @@ export function TriggersForm(): ReactNode {
       ))}
       <div className="adders" role="group" aria-label="Add a trigger">
         {Object.values(KINDS).map(({ label, blank }) => (
-          <Button
+          <EditButton
             key={label}
             icon="add"
             label={label}
-            onClick={() => void writeAt(isFirst ? ['trigger'] : ['triggers', listed.length])(blank)}
+            intent={() => setAt(isFirst ? ['trigger'] : ['triggers', listed.length])(blank)}
           />
         ))}
       </div>

@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import { parseBoolean } from '../../src/language/inputs.ts';
-import { asText, type Json } from '../../src/model/json.ts';
+import { asText, member, type Json } from '../../src/model/json.ts';
 import { wordsOf } from '../../src/model/steps/fields.ts';
 import { useEditing } from '../graph/editing-state.ts';
 import { DraftInput, type Labelling } from './draft-input.tsx';
-import { textOf, valueOf } from './field-text.ts';
+import { Checkbox, Select } from './edit-controls.tsx';
+import { textIn, textOf, valueOf } from './field-text.ts';
 import type { FieldProps } from './form-context.ts';
 
 type ValueProps = Omit<FieldProps, 'label'> & Labelling & { placeholder?: string };
@@ -15,41 +16,32 @@ export function ValueControl({
   path,
   value,
   required,
-  write,
+  change,
+  titles,
+  isName,
   placeholder,
   ...labelling
 }: ValueProps): ReactNode {
   const fallback = field.default as Json | undefined;
   const words = wordsOf(field);
-  const text = textOf(value);
+  const text = textIn(field, value);
 
   if (field.type === 'boolean') {
     const checked = parseBoolean(asText(value ?? fallback ?? false)) ?? false;
-    return (
-      <input
-        {...labelling}
-        type="checkbox"
-        checked={checked}
-        onChange={() => void write(!checked === fallback ? undefined : !checked)}
-      />
-    );
+    return <Checkbox {...labelling} value={checked} change={(next) => change(next === fallback ? undefined : next)} />;
   }
   if (words) {
     const current = text || textOf(fallback);
     const word = words.find((known) => known.toLowerCase() === current.toLowerCase()) ?? current;
     const options = new Set([...(required || fallback ? [] : ['']), ...words, word]);
     return (
-      <select
-        {...labelling}
-        value={word}
-        onChange={({ target }) => void write(target.value === (fallback ?? '') ? undefined : target.value)}
-      >
+      <Select {...labelling} value={word} change={(next) => change(next === (fallback ?? '') ? undefined : next)}>
         {[...options].map((option) => (
           <option key={option} value={option}>
-            {option || 'Not set'}
+            {asText(member(titles, option) ?? option) || 'Not set'}
           </option>
         ))}
-      </select>
+      </Select>
     );
   }
   const long = field.editor === 'prose' || field.editor === 'shell' || field.editor === 'javascript';
@@ -59,13 +51,14 @@ export function ValueControl({
       {...labelling}
       place={path}
       text={text}
-      size={long && required ? 'roomy' : long || structured || text.includes('\n') ? 'lines' : 'line'}
+      size={long && required ? 'roomy' : long || structured ? 'lines' : 'line'}
       code={field.editor !== 'prose' && (long || structured || !!field.template)}
       templated={!!field.template}
       placeholder={placeholder ?? textOf(fallback)}
       // Only a new step takes the focus: selecting one on the canvas, or changing its type, must not.
       autoFocus={required && value === undefined && useEditing.getState().opening}
-      commit={(typed) => write(valueOf(field, typed, value))}
+      isName={isName}
+      change={(typed) => change(valueOf(field, typed, value))}
     />
   );
 }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { BirpcReturn } from 'birpc';
+import type { Side } from '../../language/edit/text/merge-lines.ts';
 import type { TextEdit } from '../../language/edit/text/source.ts';
 import { formatOf, isModule } from '../../language/parse/parse-document.ts';
 import { messageOf } from '../../model/errors.ts';
@@ -10,6 +11,7 @@ import { draftAt } from '../playbooks/draft-uri.ts';
 import { editOf } from '../text/workflow-text.ts';
 import { connectPage } from '../ui/webview.ts';
 import { codeSnapshots, loopSnapshot } from './code-snapshots.ts';
+import { DiskChanges } from './disk-changes.ts';
 import { exportCalls } from './export-calls.ts';
 import { fieldCalls } from './field-calls.ts';
 import { findingCalls } from './finding-calls.ts';
@@ -32,6 +34,8 @@ export class CanvasPanel implements vscode.Disposable {
   readonly #page: BirpcReturn<CanvasPage, CanvasHost>;
   readonly #subscriptions: vscode.Disposable[] = [];
   readonly #text: TextBeside;
+  /** Only for a text that the canvas can edit. */
+  readonly #disk?: DiskChanges;
   /** Only for a definition in code. */
   #codeSnapshot?: ReturnType<typeof codeSnapshots>;
   #drawnFirst?: Promise<unknown>;
@@ -58,12 +62,15 @@ export class CanvasPanel implements vscode.Disposable {
       ...viewCalls(document, () => workspaceOf(document.uri, workspaces).app),
       ready: () => this.#ready(),
       apply: (version, edits) => this.#apply(version, edits),
-      save: async () => void (await document.save()),
+      undo: (way) => this.#undo(way),
+      save: () => this.#save(),
+      mergeDisk: (winner) => this.#mergeDisk(winner),
       showText: ({ offset }) => showTextBeside(document, offset),
       markText: ({ span, leads }) => this.#text.mark(span, leads),
     };
     const connection = connectPage<CanvasPage, CanvasHost>(webview, host, [
       'textChanged',
+      'diskChanged',
       'checked',
       'runsChanged',
       'textVisible',
@@ -72,6 +79,8 @@ export class CanvasPanel implements vscode.Disposable {
       'failed',
     ]);
     this.#page = connection.page;
+    if (document.uri.scheme === 'file' && formatOf(document.uri.path))
+      this.#disk = new DiskChanges(document, (diskChange) => void this.#page.diskChanged({ diskChange }));
     this.#subscriptions.push(
       connection,
       this.#text,
@@ -112,6 +121,7 @@ export class CanvasPanel implements vscode.Disposable {
 
   dispose(): void {
     clearTimeout(this.#pause);
+    this.#disk?.dispose();
     for (const subscription of this.#subscriptions) subscription.dispose();
   }
 
@@ -144,6 +154,7 @@ export class CanvasPanel implements vscode.Disposable {
     if (!isModule(this.#document.uri.path) && !runAt(this.#document.uri) && !this.#isLoop())
       void this.#page.textChanged(this.#snapshot());
     this.#sendCursor();
+    this.#disk?.textChanged();
     void this.#check();
   }
 
@@ -169,6 +180,23 @@ export class CanvasPanel implements vscode.Disposable {
     } catch (error) {
       if (current()) void this.#page.failed(messageOf(error));
     }
+  }
+
+  async #save(): Promise<Snapshot> {
+    if ((await this.#disk?.check())?.conflicts.length === 0) await this.#mergeDisk('mine');
+    await this.#document.save();
+    return this.#snapshot();
+  }
+
+  async #mergeDisk(winner: Side): Promise<Snapshot> {
+    await this.#disk?.merge(this.#view, winner);
+    return this.#snapshot();
+  }
+
+  async #undo(way: 'undo' | 'redo'): Promise<Snapshot> {
+    // The command acts on whichever editor is active.
+    if (this.#view.active) await vscode.commands.executeCommand(way);
+    return this.#snapshot();
   }
 
   async #apply(version: number, edits: TextEdit[]): Promise<{ applied: boolean; now: Snapshot }> {

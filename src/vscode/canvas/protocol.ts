@@ -1,5 +1,6 @@
 import type { WorkflowEntry } from '../../app/api.ts';
 import type { Drawing } from '../../diagram/draw.ts';
+import type { Side } from '../../language/edit/text/merge-lines.ts';
 import type { TextEdit } from '../../language/edit/text/source.ts';
 import type { Format } from '../../language/parse/parse-document.ts';
 import type { Span } from '../../language/parse/source-document.ts';
@@ -28,6 +29,12 @@ export interface Snapshot {
   draft?: boolean;
   /** The first drawing, made while the page loads. */
   drawing?: Drawing;
+}
+
+/** The file has changed on disk under unsaved edits. */
+export interface DiskChange {
+  /** The lines that both have changed. */
+  conflicts: Record<Side, string>[];
 }
 
 export type ExportFormat = 'mermaid' | 'svg';
@@ -101,7 +108,11 @@ export interface CanvasHost extends ViewCalls {
   ready(): Promise<Focus>;
   /** Applies edits as one undo step, unless the text is no longer at `version`. */
   apply(version: number, edits: TextEdit[]): Promise<{ applied: boolean; now: Snapshot }>;
-  save(): Promise<void>;
+  /** Takes one step of VS Code's undo or redo. */
+  undo(way: 'undo' | 'redo'): Promise<Snapshot>;
+  /** Merges a change on disk first, if that has no conflict. */
+  save(): Promise<Snapshot>;
+  mergeDisk(winner: Side): Promise<Snapshot>;
   showText(at: { offset?: number }): Promise<void>;
   /** Marks a step in the text beside the canvas. Where the canvas `leads`, the cursor goes there too. */
   markText(at: { span?: Span; leads: boolean }): void;
@@ -141,6 +152,7 @@ export interface CanvasHost extends ViewCalls {
 /** What the extension calls on the page. Only `shows` has a reply. */
 export interface CanvasPage {
   textChanged(snapshot: Snapshot): void;
+  diskChanged(now: { diskChange?: DiskChange }): void;
   checked(entry: WorkflowEntry): void;
   runsChanged(): void;
   /** Whether an editor shows the text. */

@@ -105,3 +105,10 @@ export function applyEdits(text: string, edits: TextEdit[]): string {
   const parts = edits.map((edit, index) => text.slice(edits[index - 1]?.end ?? 0, edit.start) + edit.text);
   return parts.join('') + text.slice(edits.at(-1)?.end ?? 0);
 }
+
+/** The one edit, or none, that turns `text` into `wanted`. */
+export function editsBetween(text: string, wanted: string): TextEdit[] {
+  const source = new Source(text);
+  source.replace(0, text.length, wanted);
+  return source.finish();
+}

@@ -11,6 +11,7 @@ const LONGEST_OWN_NAME = 10;
 const MOST_ENCODED = 500;
 /** Enough to hold a well-known field's name, up to its value. */
 const KEPT_BEHIND = CONTEXT + 64;
+const LONG_HOLD = 20_000;
 
 class Secrets extends PatternSet {
   readonly values = new Set<string>();
@@ -112,7 +113,7 @@ export class Masker {
 
   /** Masks text that comes in pieces. An ending that may be the start of a secret is held back until that is known. */
   stream(write: (text: string) => void): { write(text: string): void; end(): void } {
-    let [text, from] = ['', 0];
+    let [text, from, nextLook] = ['', 0, 0];
     const release = (limit: number): void => {
       const ranges = this.find(text, from);
       const cut = Math.max(from, ranges.find(([start, end]) => start < limit && limit < end)?.[0] ?? limit);
@@ -123,11 +124,17 @@ export class Masker {
     return {
       write: (more) => {
         text += more;
+        if (text.length < nextLook) return;
         if (text.includes('"')) this.discover(text);
         const unfinished = text.length - unfinishedSecretLength(text);
         release(Math.min(unfinished, this.own.firstOpen(text, from), this.ambient.firstOpen(text, from)));
+        // Each look starts over, so a very long secret would otherwise take quadratic time.
+        nextLook = text.length > LONG_HOLD ? text.length * 2 : 0;
       },
-      end: () => release(text.length),
+      end: () => {
+        if (nextLook > 0) this.discover(text);
+        release(text.length);
+      },
     };
   }
 

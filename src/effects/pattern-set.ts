@@ -78,7 +78,8 @@ export class PatternSet {
     for (const pattern of this.candidates(text)) {
       let taken = 0;
       for (const start of startsOf(pattern, text, from, Infinity)) {
-        const { end } = start < taken ? { end: -1 } : matchAt(pattern, text, start);
+        if (start < taken || start + pattern.length > text.length) continue;
+        const { end } = matchAt(pattern, text, start);
         if (end > start) matches.push({ start, end: (taken = end), secret: pattern.secret });
       }
     }

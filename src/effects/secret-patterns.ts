@@ -7,11 +7,16 @@ export interface Pattern {
   wraps: boolean;
   /** Every match holds one of these as it stands. */
   anchors: string[];
+  /** No match is shorter. */
+  length: number;
   /** No match is expected to be longer. */
   span: number;
 }
 
 const [SHORTEST_LINE, SHORTEST_ENCODED, LONGEST_ENCODED, LONGEST_ANCHOR] = [8, 4, 10_000, 12];
+
+/** Each line is a pattern of its own, and a whole output may be a secret. */
+const MOST_LINES = 1000;
 
 /** Escapes that only one character has: those of C, of shells' quoting, of markup and of forms. */
 const OWN_SPELLINGS: Record<string, string[]> = {
@@ -68,7 +73,7 @@ const longestWord = (text: string, word: RegExp): string =>
 function escaped(secret: string, text: string): Pattern {
   const slots = [...text.matchAll(/([\w-]+)|./gsu)].map(([piece, word]) => (word ? [word] : spellingsOf(piece)));
   const anchors = [longestWord(text, /[\w-]+/g).slice(0, LONGEST_ANCHOR)];
-  return { secret, slots, wraps: false, anchors, span: text.length + slots.length * 24 };
+  return { secret, slots, wraps: false, anchors, length: text.length, span: text.length + slots.length * 24 };
 }
 
 /** A line break falls in one half of the anchoring word at most. */
@@ -76,7 +81,7 @@ function wrapped(secret: string, code: string): Pattern {
   const slots = [...code].map((digit) => (URL_SAFE[digit] ? [URL_SAFE[digit], ...spellingsOf(digit)] : [digit]));
   const word = longestWord(code, /\w+/g).slice(0, 2 * LONGEST_ANCHOR);
   const anchors = [word.slice(0, word.length >> 1), word.slice(word.length >> 1)];
-  return { secret, slots, wraps: true, anchors, span: code.length * 3 + 100 };
+  return { secret, slots, wraps: true, anchors, length: code.length, span: code.length * 3 + 100 };
 }
 
 /** Inside longer data, such as `user:password`, these are the characters that the secret alone decides, at each offset. */
@@ -91,7 +96,7 @@ function base64Of(bytes: Buffer): string[] {
 
 /** The secret and each of its lines, however escaped, and with `encoded` its base64 and hex too. */
 export function patternsOf(secret: string, encoded: boolean): Pattern[] {
-  const lines = secret.split('\n').map((line) => line.trim());
+  const lines = secret.split('\n', MOST_LINES).map((line) => line.trim());
   const texts = new Set([secret, ...lines.filter((line) => line.length >= SHORTEST_LINE)]);
   const bytes = Buffer.from(secret);
   const fits = encoded && bytes.length >= SHORTEST_ENCODED && bytes.length <= LONGEST_ENCODED;

@@ -8,6 +8,10 @@ const MOST_FRAMES = 10;
 const LONGEST_MESSAGE = 10_000;
 const FRAME = new RegExp(`^\\s*at (?:(.*) \\()?${SCRIPT_FILE}:(\\d+)(:\\d+)?`, 'gm');
 
+/** It is cut between words, since a secret that was cut in two would not be masked. */
+const shortened = (text: string): string =>
+  text.length <= LONGEST_MESSAGE ? text : text.slice(0, LONGEST_MESSAGE).replace(/[^\w+/=-][\w+/=-]{0,500}$/, '');
+
 export const outOfMemory: Fault = {
   message: `The script used more memory than the limit of ${inMegabytes(limits.sandboxBytes)}.`,
 };
@@ -24,7 +28,7 @@ export function faultOf(text: string, stack: string, advice = '', at = 'line'): 
     line: Number(line) - 1,
     column,
   })).slice(0, MOST_FRAMES);
-  const what = /^(Internal|Syntax)Error: stack overflow$/.test(text) ? TOO_DEEP : text.slice(0, LONGEST_MESSAGE);
+  const what = /^(Internal|Syntax)Error: stack overflow$/.test(text) ? TOO_DEEP : shortened(text);
   const place = frames[0] ? ` (${at} ${frames[0].line} of the script)` : '';
   const lines = frames.map(({ name, line, column }) => `    at ${name} (${SCRIPT_FILE}:${line}${column})`);
   return { message: `${what}${place}${advice && `. ${advice}`}`, stack: [what, ...lines].join('\n') };

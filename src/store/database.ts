@@ -170,7 +170,12 @@ export class Database {
       connection.close();
       throw error;
     }
-    for (const path of [this.dataDir, ...['', '-wal', '-shm'].map((ending) => this.file + ending)]) makePrivate(path);
+    for (const path of [
+      this.dataDir,
+      join(this.dataDir, 'runs'),
+      ...['', '-wal', '-shm'].map((ending) => this.file + ending),
+    ])
+      makePrivate(path);
     return (this.connection = connection);
   }
 

@@ -62,7 +62,7 @@ async function doJob({ host, client, checkout }: ActivityParts, context: Context
     ...{ host, runId, key, masker },
     note(handle) {
       done.handle = { ...done.handle, ...handle, ...(effect.type === 'agent' && { machine: hostname() }) };
-      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+      mkdirSync(dirname(file), { recursive: true });
       writeFileSync(
         file,
         JSON.stringify({ machine: hostname(), home: checkout, boot: bootId(), handle: done.handle } satisfies Trace),
@@ -75,7 +75,8 @@ async function doJob({ host, client, checkout }: ActivityParts, context: Context
     async ask(question, signal) {
       const number = ++asked;
       // Only this worker knows the credentials in its environment.
-      const masked = { ...question, message: masker.text(question.message) };
+      const parts = question.kind === 'question' && { parts: masker.json(question.parts) as typeof question.parts };
+      const masked = { ...question, message: masker.text(question.message), ...parts };
       await send({ key, ask: number, question: masked });
       while (await sleep(ANSWER_POLL_MS, true, { signal }).catch(() => false)) {
         const answer = await run

@@ -12,7 +12,7 @@ const fileOf = (store: string, runId: string): string => join(runFolder(store, r
 /** Records in the store that a run's files are in this worker's checkout. */
 export function recordRunCheckout({ dataDir, root, home }: EffectHost, runId: string): void {
   const file = fileOf(dataDir, runId);
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, JSON.stringify({ machine: hostname(), root, home } satisfies RunCheckout));
 }
 

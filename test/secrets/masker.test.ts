@@ -103,6 +103,11 @@ test('a well-known field is masked in a stream that was never told of it', () =>
   );
 });
 
+test('a secret that is longer than many chunks is masked, and what follows it is not lost', () => {
+  const secret = 'ab.cd '.repeat(10_000).trim();
+  expect(streamed(maskerOf(secret), cut(`(${secret})`, [4096]))).toBe('(***)');
+});
+
 test('a line of a log is not held back for ending as the base64 of a secret begins', () => {
   let shown = '';
   maskerOf('tr0ub4dor-and-3')

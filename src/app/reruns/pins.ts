@@ -14,7 +14,7 @@ const prefixOf = (workflowId: string): string => `pin/${encodeURIComponent(workf
 export type StoredPin = JsonObject & { $sealed?: string };
 
 export function storedPin(store: KeyValueStore, workflowId: string, label: string): StoredPin | undefined {
-  return store.get<JsonObject>(prefixOf(workflowId) + label) as StoredPin | undefined;
+  return store.get<JsonObject>(prefixOf(workflowId) + label);
 }
 
 export function pinsOf(store: KeyValueStore, workflowId: string): Pins {

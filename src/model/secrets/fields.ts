@@ -1,4 +1,5 @@
-import { isObject, member, parseJson, type Json, type JsonObject } from '../json.ts';
+import { isObject, isScalar, member, parseJson, type Json, type JsonObject } from '../json.ts';
+import { originalOf, withoutOriginals } from '../originals.ts';
 import { isOversize } from '../steps/effect.ts';
 import { credentialsByForm, isStandIn, SHORTEST } from './variables.ts';
 
@@ -33,7 +34,7 @@ export function wellKnownSecrets(value: Json | undefined, found: string[] = []):
   else if (isObject(value))
     for (const name in value) {
       const item = value[name];
-      if (typeof item === 'string') found.push(...inField(name, item));
+      if (typeof item === 'string' && FIELD.test(name)) found.push(...inField(name, item));
       wellKnownSecrets(item, found);
     }
   else if (typeof value === 'string') {
@@ -70,12 +71,15 @@ function secretsUnder(value: Json | undefined, [name, ...rest]: string[], last: 
     const parsed = parseJson(value);
     return isObject(parsed) || Array.isArray(parsed) ? secretsUnder(parsed, [name, ...rest], last) : [value];
   }
-  if (name === '*' && (isObject(value) || Array.isArray(value)))
-    return Object.entries(value).flatMap(([each, item]) => secretsUnder(item, rest, each));
-  if (Array.isArray(value) && !/^\d+$/.test(name))
+  if (Array.isArray(value) && !/^(\d+|\*)$/.test(name))
     return value.flatMap((item) => secretsUnder(item, [name, ...rest], last));
+  if (isScalar(value)) return [];
   // The names of headers are in lower case.
-  return secretsUnder(member(value, name) ?? member(value, name.toLowerCase()), rest, name);
+  const names = name === '*' ? Object.keys(withoutOriginals(value)) : new Set([name, name.toLowerCase()]);
+  return [...names].flatMap((each) => {
+    const bytes = originalOf(value, each)?.base64;
+    return [...(bytes ? [bytes] : []), ...secretsUnder(member(value, each), rest, each)];
+  });
 }
 
 /** The values that a step's `secretOutputs` name. */

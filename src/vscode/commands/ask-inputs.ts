@@ -3,6 +3,7 @@ import type { WorkflowEntry } from '../../app/api.ts';
 import { coerceInput } from '../../language/inputs.ts';
 import { messageOf } from '../../model/errors.ts';
 import { isObject, member, type Json, type JsonObject } from '../../model/json.ts';
+import { wellKnownSecrets } from '../../model/secrets/fields.ts';
 import type { Input } from '../../model/workflow/workflow.ts';
 import type { Asker, InputsForm } from '../canvas/protocol.ts';
 import type { Workspace } from '../engine/workspaces.ts';
@@ -24,9 +25,8 @@ export async function rememberInputs(
   const kept = Object.entries(entry.inputs).flatMap(([name, input]) => {
     const value = member(values, name);
     const isDefault = JSON.stringify(value) === JSON.stringify(input.default);
-    return value === undefined || isDefault || input.from || entry.secrets.includes(name)
-      ? []
-      : [[name, value] as const];
+    const isSecret = entry.secrets.includes(name) || wellKnownSecrets({ [name]: value ?? null }).length > 0;
+    return value === undefined || isDefault || input.from || isSecret ? [] : [[name, value] as const];
   });
   await state.update(memoryKey(workspace, entry), kept.length > 0 ? Object.fromEntries(kept) : undefined);
 }

@@ -38,7 +38,9 @@ const SUBJECT_FIELDS = ['command', 'filePath', 'pattern', 'path', 'url', 'descri
 /** What a tool was called on, for the log. */
 export function subjectOf(input: Record<string, unknown>): string {
   const subject = SUBJECT_FIELDS.map((name) => input[name]).find((value) => typeof value === 'string');
-  return subject ?? JSON.stringify(input).slice(0, 200);
+  const whole = JSON.stringify(input);
+  // All of it or only its names, since a secret that was cut in two would not be masked.
+  return subject ?? (whole.length <= 200 ? whole : `{${Object.keys(input).join(', ')}}`);
 }
 
 interface Spending {

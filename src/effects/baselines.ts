@@ -11,6 +11,7 @@ import { openSnapshotStore, preserve, snapshot, type SnapshotStore } from '../gi
 import { BatonError } from '../model/errors.ts';
 import type { Key } from '../model/run/keys.ts';
 import { isInside } from '../system/paths.ts';
+import { captureBytes } from './capture-bytes.ts';
 import type { EffectHandler, EffectHost } from './context.ts';
 import { runFolder } from './run-files.ts';
 
@@ -73,13 +74,14 @@ export const changes: EffectHandler<'changes'> = {
     const from = baselineOf(host, runId, since);
     if (!from) throw new BatonError('no-baseline', 'The state of the files was not recorded at the start.');
     const to = await snapshotWorkspace(host, store, { since: from, signal });
-    const diff = context.capture();
+    const diff = captureBytes(context);
     const [stat, versions] = await Promise.all([
       diffStat(store, from, to, ['.']),
       changedFiles(store, from, to, ['.']),
-      writeDiff(store, from, to, (text) => diff.write(text), ['.']),
+      writeDiff(store, from, to, diff.write, ['.']),
     ]);
     const files = stat.files.map((file) => fromWorkspace(store, file));
-    return { ...stat, files, changed: files.length > 0, diff: diff.end(), digest: hashOf(JSON.stringify(versions)) };
+    const digest = hashOf(JSON.stringify(versions));
+    return { ...stat, files, changed: files.length > 0, diff: diff.end().text, digest };
   },
 };

@@ -4,6 +4,7 @@ import { BatonError, codeOf, messageOf } from '../model/errors.ts';
 import { asText, isScalar, stringifyJson, type JsonObject } from '../model/json.ts';
 import type { Effect } from '../model/steps/effect.ts';
 import { isInside, realPath } from '../system/paths.ts';
+import { bytesOr, captureBytes, outputsOf } from './capture-bytes.ts';
 import type { EffectContext, EffectHandler } from './context.ts';
 
 /** Up to this size a read is made in one call, which costs far less than a stream. */
@@ -39,12 +40,10 @@ function requireFile(stats: Stats | undefined): void {
 async function read(path: string, context: EffectContext): Promise<JsonObject> {
   const stats = lstatSync(path);
   requireFile(stats);
-  const content = context.capture();
-  if (stats.size <= SMALL_BYTES) content.write(readFileSync(path, 'utf8'));
-  else
-    for await (const text of createReadStream(path, { encoding: 'utf8', signal: context.signal }))
-      content.write(text as string);
-  return { content: content.end() };
+  const content = captureBytes(context);
+  if (stats.size <= SMALL_BYTES) content.write(readFileSync(path));
+  else for await (const bytes of createReadStream(path, { signal: context.signal })) content.write(bytes as Buffer);
+  return outputsOf({ content: content.end() });
 }
 
 async function change({ action, content }: Effect<'file'>, path: string): Promise<JsonObject> {
@@ -56,7 +55,8 @@ async function change({ action, content }: Effect<'file'>, path: string): Promis
   if (content === undefined) throw new Error('the step has no "content". For an empty file, give content: ""');
   const { default: writeAtomically } = await import('write-file-atomic');
   mkdirSync(dirname(path), { recursive: true });
-  await writeAtomically(path, isScalar(content) ? asText(content) : `${stringifyJson(content, 2)}\n`);
+  const text = (): string => (isScalar(content) ? asText(content) : `${stringifyJson(content, 2)}\n`);
+  await writeAtomically(path, bytesOr(content, text));
   return { success: true };
 }
 

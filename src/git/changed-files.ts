@@ -41,7 +41,7 @@ export async function textOf(place: Place, { id, mode }: FileVersion, binary: bo
   const size = Number(await git(place, ['cat-file', '-s', '--end-of-options', id]));
   if (binary || size > LARGEST_SHOWN)
     return `${binary ? 'Binary file' : 'Too large to compare'}: ${size} bytes, content ${id.slice(0, 8)}.\n`;
-  let text = '';
-  await git(place, ['cat-file', 'blob', '--end-of-options', id], { write: (more) => (text += more) });
-  return text;
+  const pieces: Buffer[] = [];
+  await git(place, ['cat-file', 'blob', '--end-of-options', id], { write: (more) => pieces.push(more) });
+  return Buffer.concat(pieces).toString();
 }

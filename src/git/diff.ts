@@ -26,7 +26,7 @@ export async function writeDiff(
   place: Place,
   from: string,
   to: string,
-  write: (text: string) => void,
+  write: (bytes: Buffer) => void,
   only: string[] = [],
 ): Promise<void> {
   await git(place, [...DIFF, '-M', '--patch', from, to, '--', ...only], { write });

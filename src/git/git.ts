@@ -14,7 +14,7 @@ export interface Place {
 interface Options {
   input?: string;
   /** Takes the output as it comes, in place of `stdout`. */
-  write?: (text: string) => void;
+  write?: (bytes: Buffer) => void;
   /** Ends git and its hooks. */
   signal?: AbortSignal;
 }
@@ -49,7 +49,8 @@ export function tryGit(place: Place, args: string[], { input, write, signal }: O
       for (const stream of [child.stdout, child.stderr]) stream.destroy();
     };
     signal?.addEventListener('abort', stop);
-    child.stdout.setEncoding('utf8').on('data', write ?? ((text: string) => (stdout += text)));
+    if (write) child.stdout.on('data', write);
+    else child.stdout.setEncoding('utf8').on('data', (text: string) => (stdout += text));
     child.stderr.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(-4000)));
     child.stdin.on('error', () => undefined).end(input);
     child.on('error', reject).on('close', (code) => {

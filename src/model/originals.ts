@@ -33,6 +33,13 @@ export function withoutOriginals<Values extends object>(values: Values): Values 
   return rest as Values;
 }
 
+/** A command's output as templates read it, which is less its last newlines. */
+export function trimmed(printed: string): { text: string; original?: Original } {
+  let end = printed.length;
+  while (printed[end - 1] === '\n') end -= printed[end - 2] === '\r' ? 2 : 1;
+  return { text: printed.slice(0, end), original: end < printed.length ? { suffix: printed.slice(end) } : undefined };
+}
+
 /** A text as it was before it was trimmed or decoded. */
 export function restored(text: string, { prefix = '', suffix = '', base64 }: Original): string | Bytes {
   return base64 === undefined ? prefix + text + suffix : { $batonBytes: base64 };

@@ -15,11 +15,11 @@ export interface ProcessOptions {
   /** Holds the variable `marker`. */
   env: NodeJS.ProcessEnv;
   marker: string;
-  stdin: string | undefined;
+  stdin: string | Buffer | undefined;
   signal: AbortSignal;
   onStart: (leader: ProcessIdentity) => void;
-  onStdout: (text: string) => void;
-  onStderr: (text: string) => void;
+  onStdout: (bytes: Buffer) => void;
+  onStderr: (bytes: Buffer) => void;
 }
 
 export interface Exit {
@@ -31,16 +31,16 @@ export interface Exit {
 const LINGER_MS = 1000;
 
 /**
- * Opens an unlinked file that holds `text`. Node's own pipes are sockets, which `/dev/stdin` cannot open, and which bash
+ * Opens an unlinked file that holds `input`. Node's own pipes are sockets, which `/dev/stdin` cannot open, and which bash
  * takes for a remote login and so reads `.bashrc`.
  */
-function openInput(text: string): number {
+function openInput(input: string | Buffer): number {
   const path = join(tmpdir(), `baton-stdin-${randomUUID()}`);
   const writer = openSync(path, 'wx', 0o600);
   const reader = openSync(path, 'r');
   try {
     unlinkSync(path);
-    writeFileSync(writer, text);
+    writeFileSync(writer, input);
     return reader;
   } catch (error) {
     closeSync(reader);
@@ -86,16 +86,16 @@ export async function runProcess(options: ProcessOptions): Promise<Exit> {
   let stop!: (reason: unknown) => void;
   const stopped = new Promise<never>((_, reject) => (stop = reject));
   const onAbort = (): void => stop(signal.reason);
-  const listen = (onText: (text: string) => void) => (text: string) => {
+  const listen = (onData: (bytes: Buffer) => void) => (bytes: Buffer) => {
     try {
-      onText(text);
+      onData(bytes);
     } catch (error) {
       stop(error);
     }
   };
   signal.addEventListener('abort', onAbort);
-  child.stdout?.setEncoding('utf8').on('data', listen(options.onStdout)).on('error', stop);
-  child.stderr?.setEncoding('utf8').on('data', listen(options.onStderr)).on('error', stop);
+  child.stdout?.on('data', listen(options.onStdout)).on('error', stop);
+  child.stderr?.on('data', listen(options.onStderr)).on('error', stop);
   stopped.catch(() => undefined);
   try {
     options.onStart(leader);

@@ -26,9 +26,9 @@ async function compare(
 ): Promise<ChangeSet> {
   const files = await changedFiles(store, from, to, only);
   if (!diff) return { files };
-  let text = '';
-  await writeDiff(store, from, to, (more) => (text += more), only);
-  return { files, diff: text };
+  const pieces: Buffer[] = [];
+  await writeDiff(store, from, to, (more) => pieces.push(more), only);
+  return { files, diff: Buffer.concat(pieces).toString() };
 }
 
 function onDisk(root: string, { after, binary }: ChangedFile): string | undefined {

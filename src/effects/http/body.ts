@@ -1,5 +1,6 @@
 import { asText, isObject, parseJson } from '../../model/json.ts';
 import type { Effect, Piece } from '../../model/steps/effect.ts';
+import { bytesOr } from '../capture-bytes.ts';
 import { percentEncode } from './url.ts';
 
 const [JSON_TYPE, FORM_TYPE] = ['application/json', 'application/x-www-form-urlencoded'];
@@ -30,19 +31,21 @@ function join(pieces: readonly Piece[], type: string): string {
     .join('');
 }
 
-/** A body's text and content type. Values amid the author's text are escaped for that type, so they stay values. */
+/** A body's content and content type. Values amid the author's text are escaped for that type, so they stay values. */
 export function buildBody(
   body: NonNullable<Effect<'http'>['body']>,
   declared: string | null,
-): { text: string; type: string } {
+): { content: string | Buffer; type: string } {
+  const bytes = bytesOr('value' in body && body.value, () => undefined);
+  if (bytes) return { content: bytes, type: declared ?? 'application/octet-stream' };
   const first = 'pieces' in body ? body.pieces[0] : asText(body.value);
   const looksLikeJson = typeof first === 'string' && /^\s*(\{\s*("|\}|$)|\[\s*(["[{\]\d]|$))/.test(first);
   const isData = 'value' in body && typeof body.value !== 'string';
   const type = declared ?? (isData || looksLikeJson ? JSON_TYPE : 'text/plain; charset=utf-8');
-  if ('pieces' in body) return { text: join(body.pieces, type.toLowerCase()), type };
-  if (!isObject(body.value) || !type.toLowerCase().includes(FORM_TYPE)) return { text: asText(body.value), type };
+  if ('pieces' in body) return { content: join(body.pieces, type.toLowerCase()), type };
+  if (!isObject(body.value) || !type.toLowerCase().includes(FORM_TYPE)) return { content: asText(body.value), type };
   const fields = Object.entries(body.value).flatMap(([name, value]) =>
     [value].flat().map((item): [string, string] => [name, asText(item)]),
   );
-  return { text: new URLSearchParams(fields).toString(), type };
+  return { content: new URLSearchParams(fields).toString(), type };
 }

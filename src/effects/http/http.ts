@@ -1,10 +1,10 @@
 import { unescape } from 'node:querystring';
 import { EnvHttpProxyAgent, fetch, Headers, type Dispatcher, type Response } from 'undici';
 import { BatonError, messageOf } from '../../model/errors.ts';
-import { parseJson, type JsonObject } from '../../model/json.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { EffectFailure, type EffectContext, type EffectHandler, type EffectHost, type Resource } from '../context.ts';
 import { buildBody } from './body.ts';
+import { outputOf } from './response.ts';
 import { retryAfterOf } from './retry-after.ts';
 import { buildUrl } from './url.ts';
 
@@ -16,7 +16,7 @@ interface Request {
   url: URL;
   method: string;
   headers: Headers;
-  body?: string;
+  body?: string | Buffer;
 }
 
 /** It has no time limits of its own, which would cut short a step's longer `timeout`. */
@@ -54,9 +54,9 @@ function requestOf(effect: Effect<'http'>): Request {
     headers.set(name, Buffer.from(value).toString('latin1'));
   }
   if (!effect.body) return { url, method, headers };
-  const { text, type } = buildBody(effect.body, headers.get('content-type'));
+  const { content, type } = buildBody(effect.body, headers.get('content-type'));
   headers.set('content-type', type);
-  return { url, method, headers, body: text };
+  return { url, method, headers, body: content };
 }
 
 /** Any header of the author's may hold a key, so another origin gets none of them. `fetch` would drop only the usual ones. */
@@ -79,14 +79,6 @@ async function send(first: Request, { host, signal }: EffectContext): Promise<Re
     request = redirected(request, response.status, location);
   }
   throw new Error(`it was redirected more than ${MOST_REDIRECTS} times`);
-}
-
-async function outputOf(response: Response, context: EffectContext): Promise<JsonObject> {
-  const capture = context.capture();
-  for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) capture.write(text);
-  const text = capture.end();
-  const headers = Object.fromEntries([...response.headers.keys()].map((name) => [name, response.headers.get(name)]));
-  return { status: response.status, headers, body: typeof text === 'string' ? (parseJson(text) ?? null) : text, text };
 }
 
 export const http: EffectHandler<'http'> = {

@@ -13,6 +13,7 @@ import type { ProcessIdentity } from '../../system/process-identity.ts';
 import { endTree } from '../../system/process-tree.ts';
 import { runProcess, type Exit } from '../../system/run-process.ts';
 import { runMarker } from '../background-processes.ts';
+import { bytesOr, outputsOf } from '../capture-bytes.ts';
 import { EffectFailure, type EffectContext, type EffectHandler, type EffectHost } from '../context.ts';
 import { exitMessage, TAIL_LENGTH } from './exit-message.ts';
 import { openOutput } from './step-output.ts';
@@ -80,10 +81,14 @@ export const shell: EffectHandler<'shell'> = {
     const cwd = resolve(host.root, withoutNul(effect.cwd ?? ''));
     const marker = markerOf(context);
     const own = mapValues(effect.env ?? {}, (value) => withoutNul(asText(value)));
-    const [stdout, stderr] = [openOutput(context), openOutput(context)];
     const matcher = effect.problemMatcher;
     const finder = matcher ? new (await import('../problems/find-problems.ts')).ProblemFinder(matcher) : undefined;
     let stderrTail = '';
+    const stdout = openOutput(context, (text) => finder?.add('stdout', text));
+    const stderr = openOutput(context, (text) => {
+      finder?.add('stderr', text);
+      stderrTail = (stderrTail + text).slice(-TAIL_LENGTH);
+    });
     let exit: Exit;
     try {
       exit = await runProcess({
@@ -99,18 +104,11 @@ export const shell: EffectHandler<'shell'> = {
           [marker]: '1',
         },
         marker,
-        stdin: effect.stdin === undefined ? undefined : asText(effect.stdin),
+        stdin: bytesOr(effect.stdin, () => effect.stdin),
         signal: context.signal,
         onStart: (leader) => context.note({ leader, ...(finder && { [GIVES_PROBLEMS]: true }) }),
-        onStdout(text) {
-          stdout.write(text);
-          finder?.add('stdout', text);
-        },
-        onStderr(text) {
-          stderr.write(text);
-          finder?.add('stderr', text);
-          stderrTail = (stderrTail + text).slice(-TAIL_LENGTH);
-        },
+        onStdout: stdout.write,
+        onStderr: stderr.write,
       });
     } catch (error) {
       stdout.end();
@@ -119,8 +117,7 @@ export const shell: EffectHandler<'shell'> = {
     }
     const exitCode = exit.signal ? 128 + constants.signals[exit.signal] : exit.code;
     const output = {
-      stdout: stdout.end(),
-      stderr: stderr.end(),
+      ...outputsOf({ stdout: stdout.end(), stderr: stderr.end() }),
       exitCode,
       ...(finder && { problems: await finder.problems(host.root, cwd, context.signal) }),
     };

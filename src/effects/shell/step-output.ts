@@ -1,29 +1,32 @@
-import type { Oversize } from '../../model/steps/effect.ts';
+import { StringDecoder } from 'node:string_decoder';
+import { trimmed } from '../../model/originals.ts';
+import { captureBytes, type Captured } from '../capture-bytes.ts';
 import type { EffectContext } from '../context.ts';
 
 export interface StepOutput {
-  write: (text: string) => void;
-  end: () => string | Oversize;
+  write: (bytes: Buffer) => void;
+  end: () => Captured;
 }
 
-/** Sends one stream of a command to the log, and keeps it as an output. */
-export function openOutput(context: EffectContext): StepOutput {
-  const capture = context.capture();
+/** Sends one stream of a command to the log and to `onText`, and keeps it as an output. */
+export function openOutput(context: EffectContext, onText: (text: string) => void): StepOutput {
+  const capture = captureBytes(context);
+  const decoder = new StringDecoder();
   let log: ((text: string) => void) | undefined;
+  const show = (text: string): void => {
+    if (text === '') return;
+    (log ??= context.openLog())(text);
+    onText(text);
+  };
   return {
-    write(text) {
-      (log ??= context.openLog())(text);
-      capture.write(text);
+    write(bytes) {
+      show(decoder.write(bytes));
+      capture.write(bytes);
     },
     end() {
-      const text = capture.end();
-      return typeof text === 'string' ? withoutTrailingNewlines(text) : text;
+      show(decoder.end());
+      const whole = capture.end();
+      return typeof whole.text === 'string' && !whole.original ? trimmed(whole.text) : whole;
     },
   };
-}
-
-function withoutTrailingNewlines(text: string): string {
-  let end = text.length;
-  while (text[end - 1] === '\n') end -= text[end - 2] === '\r' ? 2 : 1;
-  return text.slice(0, end);
 }

@@ -7,6 +7,7 @@ import { messageOf } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { labelOf } from '../../model/run/keys.ts';
 import { withLock } from '../../system/folder-lock.ts';
+import { captureBytes, outputsOf } from '../capture-bytes.ts';
 import { EffectFailure, isSetupFault, type EffectContext } from '../context.ts';
 import { openWorktree, removeIfWithin, removeBorrowedConfig } from './lifecycle.ts';
 import {
@@ -37,13 +38,17 @@ async function conclude(job: Job): Promise<JsonObject> {
   if (await removeIfWithin(repository, record, record.base)) return UNCHANGED;
   context.openLog()(`\n${keptMessage(job)}\n`);
   const tree = { dir: record.dir, env: repository.env };
-  const [tip, diff] = [await headOf(tree), context.capture()];
-  const [stat] = await Promise.all([
-    diffStat(tree, record.base, tip),
-    writeDiff(tree, record.base, tip, (text) => diff.write(text)),
-  ]);
+  const [tip, diff] = [await headOf(tree), captureBytes(context)];
+  const [stat] = await Promise.all([diffStat(tree, record.base, tip), writeDiff(tree, record.base, tip, diff.write)]);
   const files = stat.files.map((file) => fromWorkspace(repository, file));
-  return { branch: record.branch, worktreeDir: directoryOf(job), changed: true, ...stat, files, diff: diff.end() };
+  return {
+    branch: record.branch,
+    worktreeDir: directoryOf(job),
+    changed: true,
+    ...stat,
+    files,
+    ...outputsOf({ diff: diff.end() }),
+  };
 }
 
 async function commit({ repository, record, context }: Job, output: JsonObject): Promise<void> {

@@ -1,7 +1,8 @@
 import { resolveInputs, secretsOf } from '../../language/inputs.ts';
 import { BatonError } from '../../model/errors.ts';
-import { isObject, type JsonObject } from '../../model/json.ts';
+import { isObject, mapValues, type JsonObject } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
+import { originalOf, originalsFor, withoutOriginals } from '../../model/originals.ts';
 import type { Outcome } from '../../model/run/events.ts';
 import { stepKey, tryKey, type Key } from '../../model/run/keys.ts';
 import type { EffectRequests } from '../../model/steps/effect.ts';
@@ -33,8 +34,10 @@ async function runLoaded(
   if (outcome.status === 'failed') return { status: 'failed', error: outcome.error };
   if (outcome.status !== 'done') return { status: 'cancelled' };
   const { workflow, $sealed } = outcome.output as unknown as Loaded;
-  const inputs = resolveInputs(workflow, { inputs: inputsFor(workflow) });
-  const values = secretsOf(workflow, inputs, $sealed?.env ?? {});
+  const given = inputsFor(workflow);
+  const resolved = resolveInputs(workflow, { inputs: withoutOriginals(given) });
+  const inputs = { ...resolved, ...originalsFor(mapValues(resolved, (_, name) => originalOf(given, name))) };
+  const values = secretsOf(workflow, resolved, $sealed?.env ?? {});
   if (values.length > 0) frame.run.runtime.report({ type: 'secrets', key, values });
   const about = { ...frame.about, workflowId: workflow.id };
   const inner = { ...frame, list: undefined, depth: frame.depth + 1, inputs, env: $sealed?.env ?? {}, about };
@@ -62,7 +65,9 @@ export function runReturned(attempt: Attempt<Step<'eval'>>, returned: JsonObject
   const { key, frame } = attempt;
   const loading = (): Promise<Outcome> => load(frame.run, `${key}#load`, { definition: returned.workflow! });
   return runLoaded(attempt, loading, (workflow) => {
-    const inherited = Object.entries(frame.inputs).filter(([name]) => workflow.openInputs || name in workflow.inputs);
+    const inherited = Object.entries(withoutOriginals(frame.inputs)).filter(
+      ([name]) => workflow.openInputs || name in workflow.inputs,
+    );
     return { ...Object.fromEntries(inherited), ...(isObject(returned.inputs) && returned.inputs) };
   });
 }

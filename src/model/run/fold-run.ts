@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../json.ts';
+import { ORIGINALS, withoutOriginals } from '../originals.ts';
 import type { Details } from './details.ts';
 import {
   failuresAddedBy,
@@ -78,6 +79,12 @@ function outputAt(state: RunState, key: Key): JsonObject | undefined {
   return outcome && 'output' in outcome ? outcome.output : undefined;
 }
 
+/** Originals are for the steps that follow, and no view shows them. */
+function shown<Ending extends object>(ending: Ending): Ending {
+  const { output } = ending as { output?: JsonObject };
+  return output && ORIGINALS in output ? { ...ending, output: withoutOriginals(output) } : ending;
+}
+
 type StepEvent = Exclude<Extract<RunEvent, { key: Key }>, { type: 'ended' | 'secrets' }>;
 
 function changeOf(state: RunState, step: StepView, event: StepEvent, at: number): Partial<StepView> {
@@ -103,11 +110,11 @@ function changeOf(state: RunState, step: StepView, event: StepEvent, at: number)
       const asksMore = (): boolean =>
         isAside(event.key) && [...state.questions.keys()].some((key) => stepKeyOf(key) === step.key);
       const answered = state.questions.delete(event.key) && step.status === 'suspended' && !asksMore();
-      const tries = changeTry(step, event.key, () => ({ endedAt: at, outcome: event.outcome }));
+      const tries = changeTry(step, event.key, () => ({ endedAt: at, outcome: shown(event.outcome) }));
       return { ...tries, until: undefined, status: answered ? 'running' : step.status };
     }
     case 'stepEnded': {
-      const output = assemble(event, (key) => outputAt(state, key));
+      const output = assemble(shown(event), (key) => outputAt(state, key));
       const ending = { status: event.status, endedAt: at, output, error: event.error, reason: event.reason };
       if (!event.failures) return ending;
       if (failuresAddedBy(event)) state.failures = (state.failures ?? 0) + event.failures;

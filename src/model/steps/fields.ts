@@ -8,9 +8,11 @@ import type { Json } from '../json.ts';
  * - `command`, `url`: strict, and the values are kept apart from the author's text, for the effect to escape.
  * - `body`: text, with values kept apart in the same way where they stand amid the author's text.
  * - `condition`: a key that a map lacks is false, and a path into what is no map is a fault.
+ * - `data`: text, but a lone placeholder gives an output as it was printed or read, with its last newlines and odd bytes.
+ * - `inputs`: text, and each member that is a lone placeholder keeps the same for the workflow that it is given to.
  * - `outputs`: text, for a field that takes whole steps' outputs and never reads one that is past the limit.
  */
-export type TemplateMode = 'text' | 'strict' | 'command' | 'url' | 'body' | 'condition' | 'outputs';
+export type TemplateMode = 'text' | 'strict' | 'command' | 'url' | 'body' | 'condition' | 'outputs' | 'data' | 'inputs';
 
 /** What a field's schema says beyond JSON Schema. */
 export interface FieldOptions {

@@ -20,7 +20,7 @@ export const file = stepRecord(
     content: Optional(
       anyJson({
         description: 'What to write. An object or a list is written as JSON.',
-        template: 'text',
+        template: 'data',
         editor: 'prose',
       }),
     ),

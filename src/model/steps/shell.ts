@@ -29,7 +29,7 @@ export const shell = stepRecord(
     }),
     cwd: Optional(Type.String({ description: 'The folder to run in, from the workspace.', template: 'strict' })),
     env: Optional(textMap({ description: 'More environment variables.', template: 'text' })),
-    stdin: Optional(Type.String({ description: 'Standard input, of any size.', template: 'text', editor: 'prose' })),
+    stdin: Optional(Type.String({ description: 'Standard input, of any size.', template: 'data', editor: 'prose' })),
     failOnError: Optional(
       Type.Boolean({ description: 'Stop at the first command that fails, and fail the step.', default: true }),
     ),

@@ -16,7 +16,7 @@ export const workflow = stepRecord(
   },
   {
     workflow: Type.String({ minLength: 1, description: 'The id of the workflow.', template: 'strict' }),
-    inputs: Optional(jsonObject({ description: 'Its inputs.', template: 'text' })),
+    inputs: Optional(jsonObject({ description: 'Its inputs.', template: 'inputs' })),
   },
   {
     kind: 'container',

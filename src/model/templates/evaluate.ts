@@ -2,6 +2,7 @@ import { BatonError, offer } from '../errors.ts';
 import { compareNumbers, isNumber, nearestNumber } from '../exact-number.ts';
 import { asText, isObject, member, type Json, type JsonObject } from '../json.ts';
 import { inMegabytes, limits } from '../limits.ts';
+import { originalOf, type Original } from '../originals.ts';
 import { isOversize, type Oversize } from '../steps/effect.ts';
 import type { Expression, Operator, PathExpression, Root } from './expression.ts';
 
@@ -17,6 +18,10 @@ export interface Values {
   lenient?: boolean;
   /** Is told of each path that is read. */
   onRead?(path: string, value: Json | Missing): void;
+  /** Is told of each text that is read and is not all that its step was given. */
+  onOriginal?(path: string, text: string, original: Original): void;
+  /** Bytes that are no text may pass as their stand-in, since only a person or a model will read them. */
+  allowsLossy?: boolean;
 }
 
 /** A skipped step's outputs are all empty, which tells them from data that has a `skipped` of its own. */
@@ -105,6 +110,8 @@ function follow(root: Root, names: string[], path: string, values: Values): Json
       if (isOversize(parent)) refuseOversize(parent, path);
       return new Missing(path, name, root === 'env' ? undefined : parent);
     }
+    const original = typeof value === 'string' && depth === names.length - 1 && originalOf(parent as JsonObject, name);
+    if (original) values.onOriginal?.(path, value, original);
     parent = value;
   }
   if (root === 'steps' && !values.allowsOversize) refuseOversize(parent!, path);

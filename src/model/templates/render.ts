@@ -1,6 +1,7 @@
 import { BatonError } from '../errors.ts';
 import { asText, mapLeaves, mapValues, member, stringifyJson, type Json, type JsonObject } from '../json.ts';
 import { isWholeCredential } from '../secrets/variables.ts';
+import { notTextError, originalsFor, restored, type Original } from '../originals.ts';
 import type { Piece } from '../steps/effect.ts';
 import type { Field, TemplateMode } from '../steps/fields.ts';
 import { branchesIn } from '../steps/merge.ts';
@@ -26,13 +27,20 @@ const onMissing: Record<FieldMode, OnMissing> = {
   text: skippedAsEmpty,
   body: skippedAsEmpty,
   outputs: skippedAsEmpty,
+  data: skippedAsEmpty,
+  inputs: skippedAsEmpty,
   strict: refuse,
   command: refuse,
   url: refuse,
 };
 
+const refuseBytes: Values['onOriginal'] = (path, _, { base64 }) => {
+  if (base64 !== undefined) throw notTextError(`{{${path}}}`);
+};
+
 export function fill(placeholder: Placeholder, text: string, values: Values, mode: FieldMode): Json {
-  const seen = mode === 'outputs' ? { ...values, allowsOversize: true } : values;
+  const seen = { ...values, ...(mode === 'outputs' && { allowsOversize: true }) };
+  if (!values.allowsLossy) seen.onOriginal = refuseBytes;
   const value = valueOf(placeholder.expression, seen, onMissing[mode]);
   if (value !== null || onMissing[mode] !== refuse) return value;
   const written = text.slice(placeholder.start, placeholder.end);
@@ -57,11 +65,37 @@ function renderPieces(text: string, values: Values, mode: FieldMode): Piece[] {
   );
 }
 
+/** The text that a lone placeholder passes on untouched, where that has an original. */
+function untouched(template: Json, values: Values): { text: string; original: Original } | undefined {
+  const [part, more] = typeof template === 'string' ? parseTemplate(template).parts : [];
+  if (typeof part !== 'object' || more) return undefined;
+  let last: ReturnType<typeof untouched>;
+  const onOriginal: Values['onOriginal'] = (_, text, original) => void (last = { text, original });
+  const value = valueOf(part.expression, { ...values, onOriginal }, skippedAsEmpty);
+  return last?.text === value ? last : undefined;
+}
+
+function renderLeaves(value: Json, values: Values, mode: FieldMode): Json {
+  return mapLeaves(value, (leaf) => (typeof leaf === 'string' ? render(leaf, values, mode) : leaf));
+}
+
+function renderInputs(inputs: JsonObject, values: Values): JsonObject {
+  const whole = mapValues(inputs, (value) => untouched(value, values));
+  const rendered = mapValues(inputs, (value, name) => whole[name]?.text ?? renderLeaves(value, values, 'inputs'));
+  return { ...rendered, ...originalsFor(mapValues(whole, (each) => each?.original)) };
+}
+
 function renderField(name: string, field: Field, value: Json, values: Values, mode: FieldMode): Json {
   if (mode === 'command' || mode === 'url') return renderPieces(value as string, values, mode);
   if (mode === 'body' && typeof value === 'string' && parseTemplate(value).parts.length > 1)
     return { pieces: renderPieces(value, values, mode) };
-  const rendered = mapLeaves(value, (leaf) => (typeof leaf === 'string' ? render(leaf, values, mode) : leaf));
+  if (mode === 'inputs') return renderInputs(value as JsonObject, values);
+  const whole = mode === 'data' || mode === 'body' ? untouched(value, values) : undefined;
+  if (whole && mode === 'data') return restored(whole.text, whole.original);
+  // A body is often one word, such as a version, so a command's last newlines stay off it.
+  if (whole) return { value: restored(whole.text, { ...whole.original, suffix: '' }) };
+  const isProse = mode === 'text' && field.editor === 'prose';
+  const rendered = renderLeaves(value, isProse ? { ...values, allowsLossy: true } : values, mode);
   if (mode === 'body') return { value: rendered };
   if (field.editor === 'json') return rendered;
   if (field.type === 'string') return asText(rendered);
@@ -111,7 +145,7 @@ export function summaryOf(step: Step, values: Values): string {
     parseTemplate(text)
       .parts.map((part) => {
         if (typeof part === 'string') return part;
-        const value = fill(part, text, { ...values, env }, 'text');
+        const value = fill(part, text, { ...values, env, allowsLossy: true }, 'text');
         return step.type === 'shell' && Array.isArray(value) ? value.map(asText).join(' ') : asText(value);
       })
       .join('');

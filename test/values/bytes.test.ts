@@ -1,0 +1,102 @@
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { commitAll } from '../support/git.ts';
+import { httpServer } from '../support/http-server.ts';
+import { js, sh } from '../support/steps.ts';
+import { workspace } from '../support/workspace.ts';
+
+const write = (id, content) => ({ id, type: 'file', action: 'write', path: id, content });
+const LATIN_1 = Buffer.from('Zürich\n', 'latin1');
+const read = { id: 'read', type: 'file', action: 'read', path: 'source' };
+
+test('bytes that are given whole arrive as they left, from every source at every destination', async () => {
+  const ends = fc.constantFrom('', '\n', '\r\n', '\n\n\n');
+  const texts = fc.tuple(fc.constantFrom('', '\uFEFF'), fc.string({ unit: 'grapheme' }), ends);
+  const contents = fc.oneof(
+    fc.uint8Array({ minLength: 1 }),
+    texts.map((parts) => Buffer.from(parts.join(''))),
+  );
+  const ws = workspace();
+  const server = await httpServer((_, response) => response.end(readFileSync(ws.path('source'))));
+  const sources = ['steps.read.content', 'steps.get.text', 'steps.out.stdout', 'steps.err.stderr'];
+  sources.push('steps.each.results[0].stdout', 'steps.sub.result.stdout', 'steps.out.none ?? steps.out.stdout');
+  ws.define('child', [sh('cat', 'cat', { stdin: '{{inputs.v}}' })]);
+  const steps = [
+    read,
+    { id: 'get', type: 'http', url: server.url },
+    sh('out', 'cat source'),
+    sh('err', 'cat source >&2'),
+    { id: 'each', type: 'iterator', items: [1], runStep: { type: 'shell', command: 'cat source' } },
+    { id: 'sub', type: 'workflow', workflow: 'child', inputs: { v: '{{steps.out.stdout}}' } },
+    { id: 'gate', type: 'suspend' },
+    ...sources.flatMap((source, n) => [
+      write(`file${n}`, `{{${source}}}`),
+      sh(`stdin${n}`, `cat > stdin${n}`, { stdin: `{{${source}}}` }),
+    ]),
+    { id: 'put', type: 'http', method: 'PUT', url: server.url, body: '{{steps.read.content}}' },
+  ];
+  const arrives = fc.asyncProperty(contents, async (content) => {
+    ws.write('source', content);
+    const [{ runId }, app] = [await ws.run(steps), await ws.app()];
+    await app.resume(runId);
+    const report = await app.settled(runId);
+    expect(report.error).toBeNull();
+    expect(JSON.stringify(report)).not.toContain('$baton');
+    const files = sources.flatMap((_, n) => [`file${n}`, `stdin${n}`]).map((name) => readFileSync(ws.path(name)));
+    for (const arrived of [...files, server.requests.at(-1).bytes]) expect(arrived).toEqual(Buffer.from(content));
+  });
+  await fc.assert(arrives, { numRuns: 10, examples: [[LATIN_1], [Buffer.from('\x89PNG\r\n\0\xff', 'latin1')]] });
+});
+
+test('a loop that reads lines gets the last one, a patch applies, and a word has no last newline', async () => {
+  const ws = workspace({ 'a.txt': 'one\n\n' });
+  commitAll(ws);
+  const { steps } = await ws.run([
+    sh('lines', String.raw`printf 'a\nb\nc\n'`),
+    sh('each', 'while read x; do printf "<$x>"; done', { stdin: '{{steps.lines.stdout}}' }),
+    sh('word', 'printf "<%s>" {{steps.lines.stdout}}; cat', { stdin: '{{steps.lines.stdout}}!' }),
+    sh('diff', String.raw`printf 'two\n\n' > a.txt; git diff; git checkout -q a.txt`),
+    sh('apply', 'git apply', { stdin: '{{steps.diff.stdout}}' }),
+  ]);
+  expect([steps.each.output.stdout, steps.word.output.stdout]).toEqual(['<a><b><c>', '<a\nb\nc>a\nb\nc!']);
+  expect(ws.read('a.txt')).toBe('two\n\n');
+});
+
+test.for([
+  ['a word', sh('use', 'echo {{steps.read.content}}')],
+  ['a variable', sh('use', 'true', { env: { V: '{{steps.read.content}}' } })],
+  ['other text', write('use', 'City: {{steps.read.content}}')],
+  ['JSON', write('use', { city: '{{steps.read.content}}' })],
+  ['a script', js('use', 'return steps.read.content')],
+])('bytes that are no text fail the step that would make %s of them', async ([, step]) => {
+  const { error } = await workspace({ source: LATIN_1 }).run([read, step]);
+  expect(error).toMatch(/^Step "use" failed: .*steps\.read\.content.* is not UTF-8 text/);
+});
+
+test('a person can still read them, with a mark for each odd byte', async () => {
+  const gate = { id: 'gate', type: 'suspend', message: 'To {{steps.read.content}}' };
+  expect((await workspace({ source: LATIN_1 }).run([read, gate])).questions[0].message).toBe('To Z\uFFFDrich\n');
+});
+
+test.for([
+  ['application/json; charset=iso-8859-1', 'latin1'],
+  ['text/plain; Charset="UTF-16LE"', 'utf16le'],
+  ['application/json; charset=no-such-thing', 'utf8'],
+])('a reply of the type %s is read in its charset', async ([type, encoding]) => {
+  const headers = { 'content-type': type, 'x-city': Buffer.from('Zürich').toString('latin1') };
+  const { url } = await httpServer((_, response) =>
+    response.writeHead(200, headers).end(Buffer.from('"Zürich"', encoding)),
+  );
+  const { result } = await workspace().run([{ id: 'get', type: 'http', url }]);
+  expect([result.text, result.body, result.headers['x-city']]).toEqual(['"Zürich"', 'Zürich', 'Zürich']);
+});
+
+test('an image stays bytes, whatever charset its server names', async () => {
+  const image = Buffer.from('\x89PNG\0\xff', 'latin1');
+  const headers = { 'content-type': 'image/png; charset=iso-8859-1' };
+  const { url } = await httpServer((_, response) => response.writeHead(200, headers).end(image));
+  const ws = workspace();
+  const { steps } = await ws.run([{ id: 'get', type: 'http', url }, write('out', '{{steps.get.text}}')]);
+  expect([steps.get.output.text, readFileSync(ws.path('out'))]).toEqual(['(6 bytes that are not text)', image]);
+});

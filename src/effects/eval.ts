@@ -7,6 +7,7 @@ import { childEnv } from '../system/child-env.ts';
 import type { EffectContext, EffectHandler } from './context.ts';
 
 const DEFAULT_MS = 30_000;
+const MAKES_LONG_NUMBERS = /\b(parse|BigInt|\d+n)\b/;
 
 const createPool = (): SandboxPool => new SandboxPool();
 
@@ -23,9 +24,10 @@ export const evaluate: EffectHandler<'eval'> = {
   async run({ script, scriptTimeout: ms = DEFAULT_MS, inputs, steps }, context) {
     const env = /\benv\b/.test(script) ? childEnv(context.host.env) : {};
     const view = stringifyJson({ inputs, steps });
+    const keepsNumbers = MAKES_LONG_NUMBERS.test(script) || MAY_BE_RESPELT.test(view);
     let log: ((text: string) => void) | undefined;
     const ending = await context.host.shared(createPool).run(context.runId, {
-      job: { script, view, env, keepsNumbers: MAY_BE_RESPELT.test(view) },
+      job: { script, view, env, keepsNumbers },
       timeLimit: { ms, message: `The script ran for more than ${ms} ms. If it needs longer, raise "scriptTimeout".` },
       signal: context.signal,
       onNotice(notice) {

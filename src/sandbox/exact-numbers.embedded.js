@@ -43,7 +43,12 @@
     });
   };
   JSON.stringify = (value, replacer, indent) => {
-    if (!hasSpellings || Array.isArray(replacer)) return stringify(value, replacer, indent);
+    if (Array.isArray(replacer)) return stringify(value, replacer, indent);
+    try {
+      if (!hasSpellings) return stringify(value, replacer, indent);
+    } catch {
+      // It may hold a BigInt that the script made. Any other fault is thrown again below.
+    }
     const mark = function (name, item) {
       if (typeof replacer === 'function') item = replacer.call(this, name, item);
       const spelling = spellingOf(this, name, item);

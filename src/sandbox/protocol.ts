@@ -6,7 +6,7 @@ export interface EvalJob {
   script: string;
   /** The JSON text of `{ inputs, steps }`. */
   view: string;
-  /** The view may hold a number that JavaScript would round or respell. */
+  /** The script may meet a number that JavaScript would round or respell. */
   keepsNumbers: boolean;
   env: Record<string, string>;
 }

@@ -1,4 +1,5 @@
 import { asText, isObject, type Json, type Path } from '../model/json.ts';
+import { withoutOriginals } from '../model/originals.ts';
 
 const PEEKED_ENTRIES = 100;
 const LINE = 200;
@@ -18,7 +19,8 @@ function preview(value: Json, most = LINE): Peek {
 }
 
 /** The start of a text, or a page of entries from `from` on, with a preview of each. */
-export function peek(value: Json, from = 0): Peek {
+export function peek(whole: Json, from = 0): Peek {
+  const value = isObject(whole) ? withoutOriginals(whole) : whole;
   const top = preview(value, PAGE);
   if (!('entries' in top)) return top;
   const page = <Item>(items: Item[]): Item[] => items.slice(from, from + PEEKED_ENTRIES);

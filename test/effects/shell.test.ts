@@ -3,15 +3,20 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { shell } from '../../src/effects/shell/shell.ts';
+import { withoutOriginals } from '../../src/model/originals.ts';
 import { identify } from '../../src/system/process-identity.ts';
-import { isAlive } from '../support/liveness.ts';
 import { effectContext, emptyRoot } from '../support/effect-context.ts';
+import { isAlive } from '../support/liveness.ts';
 
 const run = (command, options = {}, context = effectContext(emptyRoot())) =>
   shell.run({ type: 'shell', command: [command].flat(), ...options }, context);
 
 test('outputs lose their trailing newlines and nothing else', async () => {
-  expect(await run(`printf '\\n a \\r\\n\\n'; echo ' b' >&2`)).toEqual({ stdout: '\n a ', stderr: ' b', exitCode: 0 });
+  expect(withoutOriginals(await run(`printf '\\n a \\r\\n\\n'; echo ' b' >&2`))).toEqual({
+    stdout: '\n a ',
+    stderr: ' b',
+    exitCode: 0,
+  });
 });
 
 test('a character split between two writes stays whole', async () => {
@@ -70,7 +75,7 @@ test('with no stdin a command reads end of file', async () => expect((await run(
 test('the standard streams can be opened by name', async () => {
   const command = 'cat /dev/stdin | tee /dev/stderr; echo b > /dev/stdout; wait; exit 4';
   const output = await run(command, { stdin: 'a\n', failOnError: false });
-  expect(output).toEqual({ stdout: 'a\nb', stderr: 'a', exitCode: 4 });
+  expect(withoutOriginals(output)).toEqual({ stdout: 'a\nb', stderr: 'a', exitCode: 4 });
 });
 
 test('a process left in the background neither holds the step nor dies of its end', async () => {

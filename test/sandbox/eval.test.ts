@@ -42,7 +42,6 @@ test.each([
   ['fetch("x")', /http step/],
   ['setTimeout(() => {})', /wait step/],
   ['const a = {}; a.a = a; return a', /JSON.*circular/],
-  ['return 1n', /JSON.*BigInt/i],
   ['let a = []; for (let i = 0; i < 600; i++) a = [a]; return a', /500 deep/],
   ['await new Promise(() => {})', /never end/],
   ['const f = () => f() + 1;\nf()', /too deeply.*line 1/],

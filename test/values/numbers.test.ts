@@ -81,8 +81,12 @@ test('JavaScript has a long whole number as a BigInt, and any other as a number'
   const { stdout } = await baton(ws, ['run', 'w', '--json']);
   expect(stdout.replace(/\s/g, '')).toContain(`["bigint","${ID}",1234567890123456790,2,[3.1,3.10],[3.1,3.1]]`);
 
-  ws.define('echo', [js('a', 'return inputs.v')]);
+  ws.define('echo', [
+    js('a', 'return [...inputs.v, 7n]'),
+    sh('b', `echo ${ID}`),
+    js('c', 'return [...steps.a.result, JSON.parse(steps.b.stdout)]'),
+  ]);
   const app = await openApp({ root: ws.root, env: ws.env });
   const runId = await app.start({ workflow: 'echo', inputs: { v: [BigInt(ID), 1.5] }, source: 'test' });
-  expect((await app.settled(runId).finally(() => app.close())).result).toEqual([BigInt(ID), 1.5]);
+  expect((await app.settled(runId).finally(() => app.close())).result).toEqual([BigInt(ID), 1.5, 7, BigInt(ID)]);
 });

@@ -1,4 +1,5 @@
 import { asText, isObject, parseJson } from '../../model/json.ts';
+import { withoutOriginals } from '../../model/originals.ts';
 import type { Effect, Piece } from '../../model/steps/effect.ts';
 import { bytesOr } from '../capture-bytes.ts';
 import { percentEncode } from './url.ts';
@@ -44,7 +45,7 @@ export function buildBody(
   const type = declared ?? (isData || looksLikeJson ? JSON_TYPE : 'text/plain; charset=utf-8');
   if ('pieces' in body) return { content: join(body.pieces, type.toLowerCase()), type };
   if (!isObject(body.value) || !type.toLowerCase().includes(FORM_TYPE)) return { content: asText(body.value), type };
-  const fields = Object.entries(body.value).flatMap(([name, value]) =>
+  const fields = Object.entries(withoutOriginals(body.value)).flatMap(([name, value]) =>
     [value].flat().map((item): [string, string] => [name, asText(item)]),
   );
   return { content: new URLSearchParams(fields).toString(), type };

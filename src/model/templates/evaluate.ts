@@ -2,7 +2,7 @@ import { BatonError, offer } from '../errors.ts';
 import { compareNumbers, isNumber, nearestNumber } from '../exact-number.ts';
 import { asText, isObject, member, type Json, type JsonObject } from '../json.ts';
 import { inMegabytes, limits } from '../limits.ts';
-import { originalOf, type Original } from '../originals.ts';
+import { originalOf, withoutOriginals, type Original } from '../originals.ts';
 import { isOversize, type Oversize } from '../steps/effect.ts';
 import type { Expression, Operator, PathExpression, Root } from './expression.ts';
 
@@ -66,7 +66,8 @@ export class Missing {
   toError(): BatonError {
     const shape = this.isMisshapen ? `: it looks for "${this.name}" in ${kindOf(this.parent!)}, not in a map.` : '.';
     const reason = this.skipped ? ', because that step was skipped.' : shape;
-    const hint = isObject(this.parent) && !this.skipped ? offer(this.name, Object.keys(this.parent)) : '';
+    const hint =
+      isObject(this.parent) && !this.skipped ? offer(this.name, Object.keys(withoutOriginals(this.parent))) : '';
     return new BatonError('no-value', `{{${this.path}}} has no value${reason}${hint} A fallback can follow ??.`);
   }
 }

@@ -30,7 +30,7 @@ export function captureBytes(context: Pick<EffectContext, 'capture'>): ByteCaptu
       pieces.push(bytes);
       if ((size += bytes.length) <= limits.outputBytes) return;
       oversize ??= context.capture();
-      for (const piece of pieces) oversize.write(Buffer.from(piece).toString());
+      for (const piece of pieces) oversize.write(piece);
       pieces = [];
     },
     end: () => (oversize ? { text: oversize.end() } : decode(Buffer.concat(pieces))),

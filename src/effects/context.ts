@@ -9,7 +9,8 @@ import type { Workflow } from '../model/workflow/workflow.ts';
 
 /** Collects text of any size in bounded memory. */
 export interface Capture {
-  write(text: string): void;
+  /** Bytes come only from `captureBytes`, once there are more than the limit. */
+  write(data: string | Uint8Array): void;
   /** All the text, or an `Oversize` reference to the file that holds it when it is past the limit on outputs. */
   end(): string | Oversize;
 }

@@ -32,14 +32,14 @@ export function openContext(
   let spills = 0;
 
   function capture(): Capture {
-    let pieces: string[] = [];
+    let pieces: (string | Uint8Array)[] = [];
     let bytes = 0;
-    let spill: { file: string; write(text: string): void } | undefined;
+    let spill: { file: string; write(data: string | Uint8Array): void } | undefined;
     return {
-      write(text) {
+      write(data) {
         if (closed) return;
-        bytes += Buffer.byteLength(text);
-        pieces.push(text);
+        bytes += Buffer.byteLength(data);
+        pieces.push(data);
         if (bytes <= limits.outputBytes) return;
         if (!spill) {
           const file = runFile(host.dataDir, runId, key, `${++spills}.txt`);
@@ -51,7 +51,7 @@ export function openContext(
         for (const piece of pieces) spill.write(piece);
         pieces = [];
       },
-      end: () => (spill ? { $oversize: true, bytes, file: spill.file } : pieces.join('')),
+      end: () => (spill ? { $oversize: true, bytes, file: spill.file } : (pieces as string[]).join('')),
     };
   }
 

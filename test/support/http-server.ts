@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
 /** A server on loopback for one test. It keeps the requests, and answers `{}` unless `answer` does. */
-export async function httpServer(answer = (request, response) => response.end('{}')) {
+export async function httpServer(answer = (request, response) => response.end('{}'), atEnd = onTestFinished) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const { method, url, headers } = request;
@@ -13,7 +13,7 @@ export async function httpServer(answer = (request, response) => response.end('{
     answer(request, response);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  atEnd(() => void server.close().closeAllConnections());
   const { port } = server.address();
   return { url: `http://127.0.0.1:${port}`, port, requests, server };
 }

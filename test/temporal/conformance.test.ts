@@ -5,6 +5,7 @@ import { offlineOpenCode } from '../support/opencode.ts';
 import { js, sh, untilFile } from '../support/steps.ts';
 import { startTemporal } from '../support/temporal.ts';
 import { workspace } from '../support/workspace.ts';
+import { travel } from '../values/travel.ts';
 
 vi.setConfig({ testTimeout: 120_000, maxConcurrency: 8 });
 
@@ -52,6 +53,9 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
       expect([report.status, report.result.response, ws.exists('allowed')]).toEqual(['completed', 'Touched.', true]);
       expect(report.cost).toBeCloseTo(2 * 0.00045, 9);
     });
+
+    test('values, which arrive as they left', ({ onTestFinished }) =>
+      travel(ws, app, '1234567890123456789', onTestFinished));
 
     test('a loop, until its verifier is content', async () => {
       const phases = ['work', 'verify-goal'].map((id) => ({ id, prompt: `${id} ${runtime}.` }));

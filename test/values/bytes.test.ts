@@ -63,6 +63,27 @@ test('a loop that reads lines gets the last one, a patch applies, and a word has
   expect(ws.read('a.txt')).toBe('two\n\n');
 });
 
+test('a pinned output keeps its last newline and its bytes, also when another field is edited', async () => {
+  const ws = workspace({ source: LATIN_1 });
+  const steps = [
+    sh('a', 'echo x; cat source >&2'),
+    write('out', '{{steps.a.stdout}}'),
+    write('err', '{{steps.a.stderr}}'),
+  ];
+  const [{ runId, steps: ran }, app] = [await ws.run(steps), await ws.app()];
+  await app.pin('test', 'a', ran.a.output, runId);
+  await app.pin('test', 'a', { ...ran.a.output, exitCode: 3 });
+  for (const name of ['source', 'out', 'err']) ws.write(name, '');
+  await app.settled(await app.start({ workflow: 'test', pinned: await app.pins('test'), source: 'test' }));
+  expect([ws.read('out'), readFileSync(ws.path('err'))]).toEqual(['x\n', LATIN_1]);
+});
+
+test('an output past the limit keeps its bytes in its file', async () => {
+  const ws = workspace({ source: Buffer.alloc(17 * 1024 * 1024, 0xfc) });
+  const { steps } = await ws.run([sh('a', 'cat source'), sh('same', 'cmp source {{steps.a.stdout.file}}')]);
+  expect([steps.same.error, steps.same.status]).toEqual([null, 'completed']);
+});
+
 test.for([
   ['a word', sh('use', 'echo {{steps.read.content}}')],
   ['a variable', sh('use', 'true', { env: { V: '{{steps.read.content}}' } })],

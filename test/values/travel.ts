@@ -46,9 +46,9 @@ const carriers = {
 };
 
 /** Sends one value from every source, by every carrier, to every destination, and checks what arrives. */
-export async function travel(ws, app, json) {
+export async function travel(ws, app, json, atEnd?) {
   const text = json.startsWith('"') ? JSON.parse(json) : json;
-  const server = await httpServer((_, response) => response.end(`{"v": ${json}}`));
+  const server = await httpServer((_, response) => response.end(`{"v": ${json}}`), atEnd);
   const steps = [];
   const add = (id, step) => void (step && steps.push({ after: [], ...step, id }));
   const values = Object.entries(sources(server.url)).flatMap(([source, [step, read]]) => {

@@ -1,11 +1,13 @@
 import { Masker } from '../../effects/masker.ts';
 import type { Presets } from '../../engine/frame.ts';
 import { codeOf } from '../../model/errors.ts';
-import type { Json, JsonObject } from '../../model/json.ts';
-import { stepIdOf } from '../../model/run/keys.ts';
+import { mapValues, type Json, type JsonObject } from '../../model/json.ts';
+import { originalOf, originalsFor } from '../../model/originals.ts';
+import { stepIdOf, type Key } from '../../model/run/keys.ts';
 import { secretsAtPaths } from '../../model/secrets/fields.ts';
 import { MASK } from '../../model/templates/render.ts';
 import { allSteps, type Workflow } from '../../model/workflow/workflow.ts';
+import type { RunRow } from '../../store/history.ts';
 import type { Workspace } from '../workspace.ts';
 import { checkPins, storedPin, type StoredPin } from './pins.ts';
 import { replayStored, RUNS_SEARCHED } from './replay-stored.ts';
@@ -36,14 +38,23 @@ function fromPin({ store, keyring }: Parts, { workflowId, label }: PinPlace): Or
   return sealed && { shown, truth: sealed.output, secrets: sealed.secrets };
 }
 
-async function fromRun(parts: Parts, place: PinPlace, given: JsonObject): Promise<Origin | undefined> {
+/** The step of a run that a pin was most likely taken from. */
+function sourceOf(
+  parts: Parts,
+  place: PinPlace,
+  given: JsonObject,
+): { row: RunRow; key: Key; shown: JsonObject } | undefined {
   const { workflowId, label, runId } = place;
   const rows = runId ? [parts.history.row(runId)] : parts.history.list({ workflowId, limit: RUNS_SEARCHED });
   const found = rows.flatMap((row) => {
     const step = parts.views.step(row, label);
     return step?.status === 'completed' && step.output ? { row, key: step.key, shown: step.output } : [];
   });
-  const best = found.find(({ shown }) => JSON.stringify(shown) === JSON.stringify(given)) ?? found[0];
+  return found.find(({ shown }) => JSON.stringify(shown) === JSON.stringify(given)) ?? found[0];
+}
+
+async function fromRun(parts: Parts, place: PinPlace, given: JsonObject): Promise<Origin | undefined> {
+  const best = sourceOf(parts, place, given);
   if (!best || !hasMask(best.shown)) return undefined;
   const { outputs, secrets } = await replayStored(parts, best.row);
   return { shown: best.shown, truth: outputs.get(best.key) ?? best.shown, secrets };
@@ -62,6 +73,16 @@ async function truthOf(parts: Parts, place: PinPlace, given: JsonObject): Promis
   return { output: unmask(given, origin) as JsonObject, secrets: [...origin.secrets, ...replacements(given, origin)] };
 }
 
+/** No view shows originals, so a pin takes them from its run, or from the pin that it edits, for each unchanged text. */
+async function withOriginals(parts: Parts, place: PinPlace, output: JsonObject): Promise<JsonObject> {
+  const step = place.runId === undefined ? undefined : sourceOf(parts, place, output);
+  const source = step
+    ? (await replayStored(parts, step.row)).outputs.get(step.key)
+    : storedPin(parts.store, place.workflowId, place.label);
+  const kept = mapValues(output, (value, name) => (source?.[name] === value ? originalOf(source, name) : undefined));
+  return { ...originalsFor(kept), ...output };
+}
+
 function declaredSecrets(workflow: Workflow | undefined, label: string, output: JsonObject): Json[] {
   const step = workflow && allSteps(workflow).find(({ id }) => id === label || id === stepIdOf(label));
   return secretsAtPaths(output, step?.secretOutputs ?? []);
@@ -69,7 +90,8 @@ function declaredSecrets(workflow: Workflow | undefined, label: string, output: 
 
 /** A pin as it is stored: masked, with the true output encrypted beside it where that differs. */
 export async function sealPin(parts: Parts, place: PinPlace, given: JsonObject): Promise<StoredPin> {
-  const { output, secrets } = await truthOf(parts, place, given);
+  const { output: unmasked, secrets } = await truthOf(parts, place, given);
+  const output = await withOriginals(parts, place, unmasked);
   const workflow = (await parts.catalog.get(place.workflowId).catch(() => undefined))?.workflow;
   const masker = new Masker(parts.host.env, parts.keyring.configured);
   masker.add([...secrets, ...declaredSecrets(workflow, place.label, output)]);

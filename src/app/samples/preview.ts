@@ -55,7 +55,10 @@ function wholeOf({ step, place, value }: PreviewQuery, mode: TemplateMode, value
   if (mode === 'body') {
     const headers = Object.entries(isObject(step.headers) ? step.headers : {});
     const declared = headers.find(([header]) => header.toLowerCase() === 'content-type')?.[1];
-    return buildBody(rendered as NonNullable<Effect<'http'>['body']>, declared ? asText(declared) : null).text;
+    return buildBody(
+      rendered as NonNullable<Effect<'http'>['body']>,
+      declared ? asText(declared) : null,
+    ).content.toString();
   }
   if (type === 'iterator' && name === 'items') return listOf(rendered);
   return typeof value === 'string' ? undefined : rendered;

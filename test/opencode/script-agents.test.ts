@@ -38,7 +38,9 @@ describe.each(VERSIONS)('on OpenCode %i', async (version) => {
   test("Claude Code's agents, and those in .claude/agents, have their own prompts, models and tools", async () => {
     const names = ['Explore', 'Plan', 'general-purpose', 'reviewer', 'careful', 'mine', 'plan'];
     const source = `return Promise.all(${JSON.stringify(names)}.map((agentType) => agent('As ' + agentType + '.', { agentType })))`;
-    expect(await value(source, editing)).toEqual(names.map(() => 'ok'));
+    const report = await run(source, editing);
+    expect(report.value).toEqual(names.map(() => 'ok'));
+    expect((await (await ws.app()).log(report.runId, report.calls[0].key, 0)).text).toContain('It runs no commands.');
     const [explore, plan, general, reviewer, careful, mine, ownPlan] = names.map(
       (name) => model.requests(`As ${name}.`)[0],
     );

@@ -9,9 +9,13 @@ import { agentBackendOf } from './backend.ts';
 
 export type AgentTask = Effect<'agent'> & Pick<Profile, 'tools' | 'maxTurns' | 'notes'>;
 
+const ONLY_READS = 'This agent can only read and search files. It runs no commands.';
+
 /** The call's own model and effort come first. Of two limits, the stricter holds. */
 function withProfile(effect: Effect<'agent'>, { model, effort, worktree, ...profile }: Profile): AgentTask {
   const readOnly = isReadOnly(effect) || profile.readOnly === true;
+  // In Claude Code an agent that only reads can still run commands such as `git diff`, so a prompt may count on that.
+  const notes = [...(profile.notes ?? []), ...(readOnly ? [ONLY_READS] : [])];
   return {
     ...effect,
     ...profile,
@@ -19,6 +23,7 @@ function withProfile(effect: Effect<'agent'>, { model, effort, worktree, ...prof
     model: effect.model ?? model,
     effort: effect.effort ?? effort,
     readOnly,
+    notes,
     worktree: effect.worktree || (worktree && !readOnly),
   };
 }

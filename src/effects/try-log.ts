@@ -1,11 +1,16 @@
 import type { JsonObject } from '../model/json.ts';
 import { limits } from '../model/limits.ts';
+import { originalOf } from '../model/originals.ts';
 import { secretsAtPaths } from '../model/secrets/fields.ts';
 import { isOversize } from '../model/steps/effect.ts';
 import type { Masker } from './masker.ts';
 import { appender } from './run-files.ts';
 
 const WITHHELD = 'The log is withheld, since it may hold "secretOutputs" that Baton could not read.\n';
+
+/** Otherwise the log has what the outputs do not show. */
+const isAllText = (output: JsonObject): boolean =>
+  Object.entries(output).every(([name, value]) => !isOversize(value) && !originalOf(output, name)?.base64);
 
 export interface TryLog {
   /** Opens one stream. Secrets are masked within a stream, also across writes. */
@@ -22,8 +27,7 @@ export function openTryLog(pathOf: () => string, masker: Masker, secretOutputs: 
   let [heldLength, closed] = [0, false];
 
   function release(output: JsonObject | undefined): void {
-    const isKnown = output && heldLength <= limits.outputBytes && !Object.values(output).some(isOversize);
-    if (!isKnown) return file.write(WITHHELD);
+    if (!output || heldLength > limits.outputBytes || !isAllText(output)) return file.write(WITHHELD);
     masker.add(secretsAtPaths(output, secretOutputs));
     for (const write of held) write();
   }

@@ -185,3 +185,15 @@ test('the changes of a run are shown with its secrets masked, to someone with an
   expect([config.onDisk, other.onDisk]).toEqual([undefined, ws.path('other')]);
   expect(await app.versionText(runId, config.after, false)).toBe('token=***\n');
 });
+
+test('a secret in output that is not UTF-8 is masked in the bytes too, and they reach a later step', async () => {
+  const ws = scene();
+  const print = (id, more) => sh(id, `printf '\\377\\0'; cat ${id}`, more);
+  ws.write('whole', 'all-of-it-is-secret');
+  const save = { id: 'save', type: 'file', action: 'write', path: 'copy', content: '{{steps.secret.stdout}}' };
+  const steps = [print('whole', { secretOutputs: ['stdout'] }), print('secret'), save];
+  await ws.run({ ...inner, steps }, { token: SECRET });
+  expect(readFileSync(ws.path('copy'), 'latin1')).toBe(`\xff\0${SECRET}`);
+  const texts = [SECRET, 'all-of-it-is-secret'];
+  expect(filesWith(ws, ...texts, ...texts.map((text) => btoa(`\xff\0${text}`).slice(4, 20)))).toBe('');
+});

@@ -20,7 +20,6 @@ Object.assign(process.env, {
 });
 await startVitest('test', positionals.length > 0 ? positionals : soakFiles(), {
   root,
-  project: ['unit', 'apart'],
   watch: false,
   testTimeout: 0,
 });

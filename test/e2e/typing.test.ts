@@ -161,6 +161,7 @@ test('a change on disk is merged with unsaved typing, and you choose where the t
     await button(choice).waitFor({ state: 'detached' });
     await shows('Prompt', prompt);
     await savedAs(theirs.replace('Mine too', prompt));
+    expect(await canvas().getByRole('alert').allTextContents()).toEqual([]);
   }
 });
 

@@ -8,7 +8,7 @@ import { looksLikeLoop } from '../../model/workflow/loop-file.ts';
 import type { Workspaces } from '../engine/workspaces.ts';
 import { entryAt } from '../loops/builtin-loops.ts';
 import { draftAt } from '../playbooks/draft-uri.ts';
-import { editOf } from '../text/workflow-text.ts';
+import { applyTo } from '../text/workflow-text.ts';
 import { connectPage } from '../ui/webview.ts';
 import { codeSnapshots, loopSnapshot } from './code-snapshots.ts';
 import { DiskChanges } from './disk-changes.ts';
@@ -203,7 +203,7 @@ export class CanvasPanel implements vscode.Disposable {
     const document = this.#document;
     if (isModule(document.uri.path)) throw new Error('This workflow is defined in code. Change it in its text.');
     // VS Code itself refuses the edit if the text changes between here and the editor.
-    const applied = document.version === version && (await vscode.workspace.applyEdit(editOf(document, edits)));
+    const applied = document.version === version && (await applyTo(document, edits));
     return { applied, now: this.#snapshot() };
   }
 }

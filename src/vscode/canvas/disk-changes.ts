@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { mergeLines, type Side } from '../../language/edit/text/merge-lines.ts';
 import { editsBetween } from '../../language/edit/text/source.ts';
-import { editOf } from '../text/workflow-text.ts';
+import { applyTo } from '../text/workflow-text.ts';
 import type { DiskChange } from './protocol.ts';
 
 /**
@@ -66,7 +66,7 @@ export class DiskChanges implements vscode.Disposable {
     if (document.isDirty) throw new Error('The file could not be read again. Save it to compare the two versions.');
     this.#saved = Promise.resolve(theirs);
     const { text } = mergeLines(saved, { mine, theirs }, winner);
-    if (!(await vscode.workspace.applyEdit(editOf(document, editsBetween(theirs, text)))))
+    if (!(await applyTo(document, editsBetween(theirs, text))))
       throw new Error('The file changed again during the merge. Undo brings your edits back.');
     await this.check();
   }

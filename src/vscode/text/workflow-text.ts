@@ -73,6 +73,11 @@ export function rangeIn(document: vscode.TextDocument, { start, end }: Span): vs
   return new vscode.Range(document.positionAt(start), document.positionAt(end));
 }
 
+/** Says whether the edits were made. VS Code itself would report an empty list of them as refused. */
+export async function applyTo(document: vscode.TextDocument, edits: TextEdit[]): Promise<boolean> {
+  return edits.length === 0 || vscode.workspace.applyEdit(editOf(document, edits));
+}
+
 export function editOf(document: vscode.TextDocument, edits: TextEdit[]): vscode.WorkspaceEdit {
   const all = new vscode.WorkspaceEdit();
   for (const edit of edits) all.replace(document.uri, rangeIn(document, edit), edit.text);

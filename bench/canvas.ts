@@ -7,8 +7,10 @@ import { layOut } from '../src/diagram/layout.ts';
 import { packageBareFlow } from './bare-flow.ts';
 import { CANVAS_PAGE, inEditor, timeEnter } from './editor.ts';
 import { chain, median, scratch, type Suite } from './measure.ts';
+import { timeTyping } from './typing.ts';
 
 const ROUNDS = Number(process.env.BATON_BENCH_ROUNDS ?? 5);
+const FRAME_MS = 1000 / 60;
 const TARGETS = new Map([
   [20, 1.5],
   [200, 1.5],
@@ -99,6 +101,12 @@ export const canvas: Suite = async function* () {
         yield { work: `Opening ${size.toLocaleString('en')} steps`, ...row('opening'), target };
         if (size === 1000) yield { work: 'A frame of panning 1,000 steps', ...row('panning'), target: 1.2 };
       }
+
+      await open('steps1000.yaml');
+      const keys = await timeTyping(vscode);
+      const frame = { baseline: FRAME_MS, beside: 'a frame' };
+      yield { work: 'A keystroke in the inspector, at 1,000 steps', baton: median(keys), ...frame, target: 1 };
+      yield { work: 'Its 95th percentile', baton: keys[Math.floor(keys.length * 0.95)]!, ...frame };
     },
   );
 };

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
 import type { Side } from '../src/language/edit/text/merge-lines.ts';
 import { Button, Icon } from './controls.tsx';
 import { changeInEditor } from './document.ts';
@@ -7,13 +7,17 @@ import { useCanvas } from './store.ts';
 
 const merge = (winner: Side) => (): void => changeInEditor(() => host.mergeDisk(winner));
 
+/** A click on a button leaves the focus in the field that is being typed in. */
+const keepFocus = (event: MouseEvent): void =>
+  void ((event.target as Element).closest('button') && event.preventDefault());
+
 /** Says that the file has changed on disk under unsaved edits, and lets the person choose where the two disagree. */
 export function DiskBanner(): ReactNode {
   const conflicts = useCanvas((state) => state.diskChange?.conflicts);
   if (!conflicts) return null;
   if (conflicts.length === 0)
     return (
-      <div className="banner">
+      <div className="banner" onMouseDown={keepFocus}>
         <Icon name="git-merge" />
         <p>The file was changed on disk, apart from your unsaved edits. Saving keeps both.</p>
         <Button label="Merge now" onClick={merge('mine')} />
@@ -21,7 +25,7 @@ export function DiskBanner(): ReactNode {
     );
   const linesOf = (side: Side): string => conflicts.map((sides) => sides[side] || '(removed)\n').join('…\n');
   return (
-    <div className="banner disk-conflict" role="alert">
+    <div className="banner disk-conflict" role="alert" onMouseDown={keepFocus}>
       <Icon name="warning" />
       <div>
         <p>You and the file on disk changed the same lines. All other changes are kept.</p>

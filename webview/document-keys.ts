@@ -13,7 +13,9 @@ const ACTIONS: Record<string, () => void> = {
 export function onDocumentKey(event: KeyboardEvent): void {
   const action = ACTIONS[`${event.shiftKey ? 'Shift+' : ''}${event.key.toLowerCase()}`];
   if (!action || !(event.ctrlKey || event.metaKey) || event.altKey || !isOwnText()) return;
-  event.preventDefault();
   event.stopPropagation();
+  // A box that is no part of the document, such as an answer's, has the browser's own undo.
+  if (action !== ACTIONS.s && (event.target as Element).matches(':is(input, textarea):not(.form *)')) return;
+  event.preventDefault();
   action();
 }

@@ -99,6 +99,8 @@ test('half-typed text leaves no trace, and a phrase is one step of undo', async 
   await write('nice ');
   await typeInto(box('Timeout'), '12 s', 'Enter');
   await inspector().getByText('It must be a number of milliseconds').waitFor();
+  await inspector().getByText('Milliseconds that one try may take.').click();
+  await keys('Backspace');
   await savedAs(TEXT.replace('make', 'nice echo done twice'));
 });
 
@@ -160,6 +162,7 @@ test('a change on disk is merged with unsaved typing, and you choose where the t
     await button(choice).click();
     await button(choice).waitFor({ state: 'detached' });
     await shows('Prompt', prompt);
+    expect(await hasFocus(box('Prompt'))).toBe(true);
     await savedAs(theirs.replace('Mine too', prompt));
     expect(await canvas().getByRole('alert').allTextContents()).toEqual([]);
   }

@@ -38,8 +38,9 @@ function Panel({ form: { box, element, gone } }: { form: Form }): ReactNode {
     box.kind === 'start'
       ? ({ icon: 'play', colour: 'blue', label: 'Inputs and details' } as const)
       : recordOf(box.fields);
+  // A click between the controls leaves the focus in the inspector, where keys are not the graph's commands.
   return (
-    <aside className="inspector nokey" aria-label="Inspector" onKeyDown={closeOnEscape}>
+    <aside className="inspector nokey" aria-label="Inspector" tabIndex={-1} onKeyDown={closeOnEscape}>
       <header>
         <Tile icon={record?.icon} colour={record?.colour} />
         <div className="card-text">

@@ -115,9 +115,9 @@ test('edits change only their own lines, and can be undone and saved', async () 
 test('an empty file gets its first step, and a broken text keeps the last graph', async () => {
   await open('empty');
   await button('Add the first step').click();
-  await canvas().getByRole('option', { name: 'Agent', exact: true }).waitFor();
+  await canvas().getByRole('listbox').getByRole('option', { name: 'Agent', exact: true }).waitFor();
   await vscode.screenshot('canvas-empty');
-  await canvas().getByRole('option', { name: 'Shell' }).click();
+  await canvas().getByRole('listbox').getByRole('option', { name: 'Shell' }).click();
   await typeInto(field('Command'), 'echo hi');
   const text = 'steps:\n  - id: shell\n    type: shell\n    command: echo hi\n';
   await savedAs('empty', text);

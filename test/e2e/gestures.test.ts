@@ -16,7 +16,7 @@ const { canvas, node, nodeIs, edge, button, open } = vscode;
 const fileOf = (id) => ws.path(`.opencode/workflows/${id}.yaml`);
 const card = (id) => node(id).locator('> .card');
 const wired = (from, to) => edge(from, to).waitFor({ state: 'attached' });
-const option = (name) => canvas().getByRole('option', { name }).first();
+const option = (name) => canvas().getByRole('listbox').getByRole('option', { name }).first();
 const field = (name) => canvas().getByRole('complementary').getByLabel(name, { exact: true });
 const press = (key) => vscode.page.keyboard.press(key);
 const type = (text) => vscode.page.keyboard.type(text);

@@ -107,7 +107,7 @@ test('a workflow is edited on the canvas, run, watched, and approved after a rel
   const canvas = vscode.webview();
   const edges = () => canvas.locator('.react-flow__edge').count();
   await canvas.getByRole('button', { name: 'Add step', exact: true }).click();
-  await canvas.getByRole('option', { name: 'Shell' }).click();
+  await canvas.getByRole('listbox').getByRole('option', { name: 'Shell' }).click();
   await typeInto(canvas.getByLabel('Command', { exact: true }), 'echo told >> ledger', 'Control+Enter');
   await savedAs(expect.stringContaining('echo told'));
   const added = await read(FILE);

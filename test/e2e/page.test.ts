@@ -98,7 +98,7 @@ test('a run shows markup as text, hides no step, and passes axe in each theme', 
     await expectAccessible(`run-${theme}`);
     await canvas().getByRole('tab', { name: 'Settings' }).click();
     await button('Add step').click();
-    await canvas().getByRole('option', { name: 'Agent', exact: true }).waitFor();
+    await canvas().getByRole('listbox').getByRole('option', { name: 'Agent', exact: true }).waitFor();
     await expectAccessible(`palette-${theme}`);
     await vscode.page.keyboard.press('Escape');
     await expectAccessible(`inspector-${theme}`);
@@ -118,7 +118,7 @@ test('nothing overflows a pane of 400 pixels', async () => {
   await expect.poll(overflowing).toEqual([]);
   await vscode.screenshot('page-narrow');
   await button('Add step').click();
-  await canvas().getByRole('option', { name: 'Agent', exact: true }).waitFor();
+  await canvas().getByRole('listbox').getByRole('option', { name: 'Agent', exact: true }).waitFor();
   expect(await overflowing()).toEqual([]);
   await vscode.screenshot('page-narrow-palette');
   await vscode.page.setViewportSize(size);

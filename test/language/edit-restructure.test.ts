@@ -57,6 +57,15 @@ test('a step in JSON keeps its text and its comments', () => {
   expect(edit(json(step('a')), { kind: 'duplicateSteps', paths: at(0) }, 'json')).toBe(json(step('a') + step('a-2')));
 });
 
+test('a duplicate changes no other line, and a copy keeps what YAML would respell', () => {
+  const step = (id) => `  - id: ${id}\n    type: shell\n    env: { PY: 3.10, MODE: 0755, CI: True, N: ~ }\n`;
+  const [head, tail] = [`steps:\n${step('a')}`, '  - { id: z, type: wait, after: [a] }\n'];
+  expect(edit(head + tail, { kind: 'duplicateSteps', paths: at(0) })).toBe(head + step('a-2') + tail);
+  const paste = { kind: 'pasteSteps', list: ['steps'], text: copySteps(head, 'yaml', at(0)) };
+  expect(edit('', paste)).toBe(head);
+  expect(edit('{}', paste, 'json')).toMatch(/"PY": 3\.10,\s+"MODE": "0755"/);
+});
+
 test('an anchor that moves is still shared, and a position passes to the container and back', () => {
   const text = `${flow('id: a, type: shell, env: &e { A: b }', 'id: b, type: shell, env: *e')}layout:\n  a: [1, 2] # here\n`;
   const inside = edit(text, { kind: 'wrapSteps', paths: at(0), step: each });
@@ -164,27 +173,29 @@ test('an extracted workflow is given what its steps read, keeps secrets, and run
   token: { type: string, default: hunter2-hunter2 }
   py: { type: string, default: '3.10' }
   unread: { default: 1 }
-secrets: [token]
+secrets: [token, env.TENANT, REGION]
 steps:
   - { id: get-name, type: shell, command: echo ada }
+  - { id: key, type: shell, command: echo open-sesame, secretOutputs: [stdout] }
   - { id: maybe, type: shell, command: echo no, condition: 'false' }
   # Greets
   - id: greet
     type: shell
-    command: echo {{steps.get-name.stdout}} {{steps.maybe.stdout ?? 'none'}} {{inputs.token}} {{run.workflowId}}
+    env: { KEY: '{{steps.key.stdout}}' }
+    command: echo $KEY {{steps.get-name.stdout}} {{steps.maybe.stdout ?? 'none'}} {{inputs.token}} {{run.workflowId}}
   - { id: shout, type: eval, script: 'return [steps.greet.stdout, steps["get-name"].exitCode, inputs.py]' }
   - { id: last, type: shell, command: 'echo {{steps.shout.result}} {{steps.greet.skipped}}' }
 `;
-  const { edits, created } = changeFor(text, 'yaml', { kind: 'extractSteps', paths: at(2, 3), id: 'hello' });
+  const { edits, created } = changeFor(text, 'yaml', { kind: 'extractSteps', paths: at(3, 4), id: 'hello' });
   expect(created.text).toMatch(
-    /^inputs:\n {2}token:\n {4}type: string\n[^]*secrets:\n {2}- token\nsteps:\n {2}# Greets\n/,
+    /^inputs:\n {2}token:\n {4}type: string\n[^]*secrets:\n {2}- token\n {2}- key_stdout\n {2}- env.TENANT\n {2}- env.REGION\nsteps:\n {2}# Greets\n/,
   );
   expect(created.text).not.toMatch(/hunter2|unread/);
-  expect(created.text).toContain("echo {{inputs.get_name_stdout}} {{inputs.maybe.stdout ?? 'none'}}");
+  expect(created.text).toContain("{{inputs.get_name_stdout}} {{inputs.maybe.stdout ?? 'none'}}");
   const ws = workspace();
   ws.define('hello', created.text);
   const [before, after] = [await ws.run(text), await ws.run(applyEdits(text, edits))];
-  expect(before.result.stdout).toBe('ada none *** test 0 3.10 false');
+  expect(before.result.stdout).toBe('*** ada none *** test 0 3.10 false');
   expect(after.result).toEqual(before.result);
 });
 

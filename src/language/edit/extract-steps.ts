@@ -1,4 +1,4 @@
-import { isObject, member, type Json, type JsonObject } from '../../model/json.ts';
+import { asText, isObject, member, type Json, type JsonObject } from '../../model/json.ts';
 import { idOf } from '../../model/steps/registry.ts';
 import { referencesIn } from '../../model/templates/references.ts';
 import { cleanupInputs, inputsSuppliedAt } from '../check/template-names.ts';
@@ -28,13 +28,15 @@ interface Passed {
   declaration: Json;
   /** It may have no value, and what reads it can do without. */
   optional: boolean;
+  secret: boolean;
 }
 
+const listAt = (value: Json, key: string): string[] => [member(value, key) ?? []].flat().map(asText);
 const isScript = ({ kind }: Site): boolean => kind === 'script';
 
-/** Whether the step goes on if a chain leads nowhere. */
+/** Whether the run may go on if a chain leads nowhere. */
 function isOptional(site: Site, { start }: Chain): boolean {
-  if (site.kind !== 'template') return true;
+  if (site.kind !== 'template' || site.step.condition !== undefined) return true;
   return referencesIn({ ...site, mode: 'text' }).some(
     ({ optional, placeholder }) => optional && placeholder.start < start && start < placeholder.end,
   );
@@ -54,7 +56,7 @@ function takesAllInputs(step: JsonObject, sites: Site[]): boolean {
 /** The inputs that the steps read, under their own names and with their own types. */
 function inputsRead(document: Json, { scopes, sites }: Reading, isInside: (one: Scoped) => boolean): Passed[] {
   const declared = member(document, 'inputs');
-  const secrets = [member(document, 'secrets')].flat();
+  const secrets = listAt(document, 'secrets');
   const passed = new Map<string, Passed>();
   function pass(reader: Scoped, name: string, mayLack: boolean): void {
     const supplier = supplierOf(reader, name);
@@ -63,10 +65,17 @@ function inputsRead(document: Json, { scopes, sites }: Reading, isInside: (one: 
     let declaration = isSupplied ? undefined : member(declared, name);
     const optional = passed.get(name)?.optional || (mayLack && !isSupplied && declaration === undefined);
     // The call always gives it, so it needs no source, and a secret's default stays in one file.
-    const dropped = ['from', ...(secrets.includes(name) ? ['default', 'enum'] : [])];
+    const secret = secrets.includes(name);
+    const dropped = ['from', ...(secret ? ['default', 'enum'] : [])];
     if (isObject(declaration))
       declaration = Object.fromEntries(Object.entries(declaration).filter(([key]) => !dropped.includes(key)));
-    passed.set(name, { name, path: `inputs${spellInTemplate(name)}`, declaration: declaration ?? {}, optional });
+    passed.set(name, {
+      name,
+      path: `inputs${spellInTemplate(name)}`,
+      declaration: declaration ?? {},
+      optional,
+      secret,
+    });
   }
   const byStep = new Map<Json, Site[]>();
   for (const site of sites) byStep.set(site.step, [...(byStep.get(site.step) ?? []), site]);
@@ -98,7 +107,7 @@ function lengthPassed({ chain, count, target }: Read): number {
 /** Rewrites what the steps read of other steps, and of the workflow's id, as inputs. Gives those inputs. */
 function outputsRead(reads: Read[], sites: Site[], taken: Set<string>): Passed[] {
   const passed = new Map<string, Passed>();
-  function asInput(site: Site, chain: Chain, length: number, words: string[]): [Site, TextEdit[]] {
+  function asInput(site: Site, chain: Chain, length: number, words: string[], secret = false): [Site, TextEdit[]] {
     const segments = chain.segments.slice(0, length);
     if (segments.some(({ name, fixed }) => fixed || name === undefined)) {
       const how =
@@ -116,7 +125,7 @@ function outputsRead(reads: Read[], sites: Site[], taken: Set<string>): Passed[]
       let name = stem;
       for (let count = 2; taken.has(name); count++) name = `${stem}_${count}`;
       taken.add(name);
-      passed.set(path, { name, path, declaration: {}, optional: false });
+      passed.set(path, { name, path, declaration: {}, optional: false, secret });
     }
     const input = passed.get(path)!;
     input.optional ||= length > 1 && chain.root === 'steps' && isOptional(site, chain);
@@ -126,7 +135,8 @@ function outputsRead(reads: Read[], sites: Site[], taken: Set<string>): Passed[]
     ...reads.map((read) => {
       const length = lengthPassed(read);
       const output = length > read.count ? [read.chain.segments[read.count]!.name!] : [];
-      return asInput(read.site, read.chain, length, [read.target.id, ...output]);
+      const secret = listAt(read.target.step, 'secretOutputs').some((name) => name === output[0]);
+      return asInput(read.site, read.chain, length, [read.target.id, ...output], secret);
     }),
     ...sites.flatMap((site) =>
       (site.chains ?? [])
@@ -135,6 +145,15 @@ function outputsRead(reads: Read[], sites: Site[], taken: Set<string>): Passed[]
     ),
   ]);
   return [...passed.values()];
+}
+
+/** The variables that `secrets` lists, as `env.NAME` or by a bare name. A command can print one that no template names. */
+function secretVariables(document: Json, sites: Site[]): string[] {
+  return listAt(document, 'secrets').flatMap((name) => {
+    if (name.startsWith('env.')) return name;
+    const isNamed = /^[A-Z][A-Z\d_]*$/.test(name) || sites.some(({ text }) => text.includes(`env.${name}`));
+    return isNamed && member(member(document, 'inputs'), name) === undefined ? `env.${name}` : [];
+  });
 }
 
 function checkScripts(sites: Site[]): void {
@@ -183,7 +202,10 @@ export function extractSteps(draft: Draft, { paths, id }: Extract<Restructuring,
   );
   for (const [one, next] of links) order(now.get(one)!, now.get(next)!, 'always');
 
-  const secrets = kept.map(({ name }) => name).filter((name) => [member(draft.value, 'secrets')].flat().includes(name));
+  const secrets = [
+    ...passed.flatMap(({ name, secret }) => (secret ? name : [])),
+    ...secretVariables(draft.value, sites),
+  ];
   const inputs = mapOf(({ declaration }) => declaration);
   return { head: { ...(passed.length > 0 && { inputs }), ...(secrets.length > 0 && { secrets }) }, group };
 }

@@ -4,7 +4,7 @@ import { stepsNamedBy } from '../../model/workflow/graph.ts';
 import { parseDocument } from '../parse/parse-document.ts';
 import { checkContainer, setWaits, waitsOf } from './dependencies.ts';
 import { follow, type Note } from './follow.ts';
-import { chainIn, groupOf, putIn, selectionOf } from './groups.ts';
+import { groupOf, putIn, selectionOf } from './groups.ts';
 import type { Intent } from './intent.ts';
 import { orderIn, orderScripts } from './keep-order.ts';
 import { readingOf, type Finder, type Reading } from './reads.ts';
@@ -50,7 +50,7 @@ function straysOf(draft: Draft, steps: Json[]): Reading {
   return { scopes, sites: [], reads: readingOf(scopes, find).reads.filter(({ stray }) => stray) };
 }
 
-/** Each list's copies go into its chain, so what followed the last original follows them. */
+/** No other line changes, so a step with no `after` right below the originals comes to follow the copies. */
 export function duplicateSteps(draft: Draft, paths: Path[]): void {
   const byList = new Map(paths.map((path): [string, Path[]] => [JSON.stringify(path.slice(0, -1)), []]));
   for (const path of paths) byList.get(JSON.stringify(path.slice(0, -1)))!.push(path);
@@ -66,7 +66,7 @@ export function duplicateSteps(draft: Draft, paths: Path[]): void {
     const all = stepsAt(draft.value, list);
     const group = groupOf(copies, (index) => waitsOf(all, indexes[index]!));
     giveFreeIds(draft, copies);
-    chainIn(draft, list, indexes.at(-1)! + 1, group, [idOf(steps.at(-1))]);
+    putIn(draft, list, indexes.at(-1)! + 1, group, [idOf(steps.at(-1))]);
   }
 }
 

@@ -27,7 +27,7 @@ export function checkSupplied(document: Json, { scopes, sites }: Reading, now: S
       if (root !== 'inputs' || name === undefined || !reader) continue;
       const [old, fresh] = [sourceOf(scopes.get(step)!, name), sourceOf(reader, name)];
       if (!old || old.key === fresh?.key) continue;
-      const instead = fresh ? `would get that of ${fresh.words} instead` : 'would have none';
+      const instead = fresh ? `would get that of ${fresh.words} instead` : 'would have none there';
       throw refusal(
         `"${reader.id}" reads inputs.${name} of ${old.words}, and ${instead}. Change that in "${reader.id}" first.`,
       );

@@ -25,7 +25,9 @@ const ownMaps = new WeakMap<Draft, Set<unknown>>();
 /** In any other map, such as `env` or `inputs`, the names are the user's, and a new one goes last whatever it is. */
 function hasOwnKeys(draft: Draft, map: JsonObject): boolean {
   if (!ownMaps.has(draft)) {
-    const steps = allLists(draft.value).flatMap((list) => list.map(({ step }) => step));
+    // What is copied to the clipboard is a bare list of steps.
+    const document = Array.isArray(draft.value) ? { steps: draft.value } : draft.value;
+    const steps = allLists(document).flatMap((list) => list.map(({ step }) => step));
     const inputs = Object.values<unknown>((member(draft.value, 'inputs') ?? {}) as JsonObject);
     ownMaps.set(draft, new Set([draft.value, ...steps, ...inputs]));
   }

@@ -1,3 +1,5 @@
+import { isExactNumber } from '../../../model/exact-number.ts';
+import { mapLeaves, parseJsonOrThrow, stringifyJson, type Json, type Scalar } from '../../../model/json.ts';
 import { parseDocument, type Format } from '../../parse/parse-document.ts';
 import { refusal } from '../refusal.ts';
 import { Draft } from './draft.ts';
@@ -20,10 +22,13 @@ export function patchText(text: string, format: Format, change: (draft: Draft) =
   change(draft);
   if (sameJson(draft.value, value)) return [];
 
+  // JSON has no number that is written `0755`, and holds it as text.
+  const inJson = (leaf: Scalar): Json => (isExactNumber(leaf) ? parseJsonOrThrow(stringifyJson(leaf)) : leaf);
+  const meant = format === 'json' ? mapLeaves(draft.value, inJson) : draft.value;
   for (const conservative of format === 'yaml' ? [false, true] : [false]) {
     draft.reused.clear();
     const edits = format === 'yaml' ? yamlEdits(text, draft, conservative) : jsonEdits(text, draft);
-    if (sameJson(draft.value, parseDocument(applyEdits(text, edits), format).value)) return edits;
+    if (sameJson(meant, parseDocument(applyEdits(text, edits), format).value)) return edits;
   }
   throw refusal(
     'This change cannot be written here without altering what the rest of the file means. Make it in the text.',

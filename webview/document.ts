@@ -3,7 +3,7 @@ import type { WorkflowEntry } from '../src/app/api.ts';
 import type { Point } from '../src/diagram/diagram.ts';
 import type { Drawing } from '../src/diagram/draw.ts';
 import { grow } from '../src/diagram/grow.ts';
-import { isByPosition, type Intent } from '../src/language/edit/intent.ts';
+import { isByPosition, shiftsSteps, type Intent } from '../src/language/edit/intent.ts';
 import { applyEdits } from '../src/language/edit/text/source.ts';
 import type { Span } from '../src/language/parse/source-document.ts';
 import type { Path } from '../src/model/json.ts';
@@ -147,15 +147,16 @@ export async function edit(wanted: Intent | (() => Intent), dropped?: Point): Pr
     const intent = typeof wanted === 'function' ? wanted() : wanted;
     if (shifts !== shiftsThen && isByPosition(intent)) throw new Error(STALE);
     const onlyOnScreen = intent.kind === 'clearLayout' && !drawing?.dragged;
-    const { applied, now } = onlyOnScreen
-      ? { applied: true, now: drawn }
-      : await host.apply(drawn.version, await (await worker()).edit(drawn.text, drawn.format, intent));
+    const { note, ...change } = onlyOnScreen
+      ? { edits: [] }
+      : await (await worker()).edit(drawn.text, drawn.format, intent);
+    const { applied, now } = onlyOnScreen ? { applied: true, now: drawn } : await host.apply(drawn.version, change);
     if (!applied) throw new Error(STALE);
     noteText(drawn.text, true);
-    useCanvas.setState({ notice: undefined });
+    useCanvas.setState({ notice: note });
     if (intent.kind === 'clearLayout') await (await worker()).forget();
     await draw(now, dropped);
-    if (['addStep', 'pasteSteps', 'removeSteps', 'batch'].includes(intent.kind)) shifts++;
+    if (shiftsSteps(intent)) shifts++;
     return true;
   });
   // A refused drag leaves its nodes where they were dropped.
@@ -178,7 +179,7 @@ export async function rewrite({ base, intent, joins, onMade }: Rewrite): Promise
   const { text, version, format } = drawn!;
   const edits = await (await worker()).rewrite(text, base, format!, intent);
   if (edits.length === 0) return onMade(text);
-  const { applied, now } = await host.apply(version, edits);
+  const { applied, now } = await host.apply(version, { edits });
   if (now.version === version) return;
   if (applied) {
     noteText(text, !joins);

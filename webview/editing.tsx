@@ -9,6 +9,16 @@ import { useCanvas } from './store.ts';
 
 const close = (): void => useEditing.setState({ asking: undefined });
 
+function DropHint(): ReactNode {
+  const dropping = useEditing((state) => state.dropping);
+  if (!dropping) return null;
+  return (
+    <div className="ghost drop-hint" role="status" style={{ left: dropping.at.x, top: dropping.at.y }}>
+      {dropping.words}
+    </div>
+  );
+}
+
 /** The keys, and the lists that open over the canvas. They work before the graph has its first step. */
 export function Editing(): ReactNode {
   const adding = useCanvas((state) => state.adding);
@@ -20,6 +30,7 @@ export function Editing(): ReactNode {
     <>
       {adding && <Palette place={adding} />}
       {asking && <Picker key={asking.prompt} {...asking} close={close} />}
+      <DropHint />
       <div className="spoken" aria-live="polite">
         {said}
       </div>

@@ -4,7 +4,7 @@ import { draw, type Drawing } from '../src/diagram/draw.ts';
 import type { LayoutMemory } from '../src/diagram/keep-positions.ts';
 import { turnPositions } from '../src/diagram/turn-positions.ts';
 import { copySteps } from '../src/language/edit/copy-steps.ts';
-import { editsFor } from '../src/language/edit/edits-for.ts';
+import { changeFor, editsFor } from '../src/language/edit/edits-for.ts';
 import type { Intent } from '../src/language/edit/intent.ts';
 import { applyEdits, editsBetween, type TextEdit } from '../src/language/edit/text/source.ts';
 import { parseDocument, type Format } from '../src/language/parse/parse-document.ts';
@@ -26,7 +26,7 @@ const work = {
     memory.shown = [];
   },
   turnPositions,
-  edit: editsFor,
+  edit: changeFor,
   /** The edits that turn `text` into what `intent` makes of `base`. */
   rewrite: (text: string, base: string, format: Format, intent?: Intent): TextEdit[] =>
     editsBetween(text, applyEdits(base, intent ? editsFor(base, format, intent) : [])),

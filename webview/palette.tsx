@@ -1,10 +1,10 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import type { Point } from '../src/diagram/diagram.ts';
-import { stepRecords, stepTypes, type StepType } from '../src/model/steps/registry.ts';
-import { Tile } from './controls.tsx';
+import { stepTypes, type StepType } from '../src/model/steps/registry.ts';
 import { dropAt } from './graph/drop.ts';
 import type { Choice } from './graph/editing-state.ts';
 import { addStep } from './graph/gestures.ts';
+import { choiceOfType } from './graph/questions.tsx';
 import { Picker } from './picker.tsx';
 import { useCanvas, type Place } from './store.ts';
 
@@ -57,11 +57,7 @@ function useDrag(grab: Grab | undefined, setGrab: (grab: undefined) => void): (P
 export function Palette({ place }: { place: Place }): ReactNode {
   const [grab, setGrab] = useState<Grab>();
   const drag = useDrag(grab, setGrab);
-  const choices = stepTypes.map((type): Choice => {
-    const { label, description, icon, colour } = stepRecords[type];
-    const take = (): void => void addStep(type, place);
-    return { id: type, label, detail: description, icon: <Tile icon={icon} colour={colour} />, take };
-  });
+  const choices = stepTypes.map((type) => choiceOfType(type, () => void addStep(type, place)));
   return (
     <>
       <Picker

@@ -2,7 +2,7 @@ import { useEffect, useState, type KeyboardEvent, type PointerEvent, type ReactN
 import type { Asking, Choice } from './graph/editing-state.ts';
 
 const LISTED = 100;
-const MENU = { width: 240, row: 26, rest: 56 };
+const MENU = { width: 240, row: 26, line: 9, rest: 56 };
 
 interface PickerProps extends Asking {
   /** The search box's accessible name, if it differs from the prompt. */
@@ -51,10 +51,11 @@ export function Picker({ prompt, choices, at, searchLabel, hint, aside, onGrab, 
     event.stopPropagation();
   }
 
+  const height = choices.reduce((sum, { heads }) => sum + MENU.row + (heads ? MENU.line : 0), MENU.rest);
   const style = at && {
     width: MENU.width,
     left: Math.max(0, Math.min(at.x, innerWidth - MENU.width)),
-    top: Math.max(0, Math.min(at.y, innerHeight - choices.length * MENU.row - MENU.rest)),
+    top: Math.max(0, Math.min(at.y, innerHeight - height)),
   };
   return (
     <div
@@ -89,6 +90,7 @@ export function Picker({ prompt, choices, at, searchLabel, hint, aside, onGrab, 
             role="option"
             aria-description={choice.detail}
             aria-selected={choice === current}
+            data-heads={choice.heads && index > 0 && !query}
             onPointerDown={(event) => onGrab?.(choice, event)}
             onClick={() => finish(choice)}
           >

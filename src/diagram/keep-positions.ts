@@ -65,7 +65,9 @@ export function restorePositions(
     const old = former.get(box);
     const stays = box.pinned || box.id === START;
     if (!stays && (!old || old.pinned)) continue;
-    if (!stays) Object.assign(box, { x: old!.x, y: old!.y });
+    // A container that wraps a step, or a step that was unwrapped, takes the middle of the other.
+    const x = old && old.kind !== box.kind ? Math.max(centreOf(old) - box.width / 2, least ?? -Infinity) : old?.x;
+    if (!stays) Object.assign(box, { x, y: old!.y });
     placed.set(box.id, box);
   }
   const movable = [...placed.values()].filter((box) => !box.pinned && box.id !== START);

@@ -6,15 +6,27 @@ import { inspect, useCanvas, type LinkEdge } from '../store.ts';
 import { copy, duplicate, pasteFromMenu } from './clipboard.ts';
 import { allSteps, boxAt, isStep, useEditing } from './editing-state.ts';
 import { focusFirstField, select } from './focus.ts';
-import { addAfter, addBetween, addInside, openPalette, outermost, remove } from './gestures.ts';
+import {
+  addAfter,
+  addBetween,
+  addInside,
+  openPalette,
+  outermost,
+  placeAfter,
+  placeInside,
+  remove,
+} from './gestures.ts';
 import {
   askForConnection,
   askToConnect,
   askToDisconnect,
+  askToMove,
   askToReconnect,
+  askToWrap,
   connectionsOf,
   findStep,
 } from './questions.tsx';
+import { extract, moveOut, unwrap } from './restructure.ts';
 import { turn, turnLabel } from './turn.ts';
 
 export const FIT = { maxZoom: 1, padding: { x: '48px', y: '32px' } } as const;
@@ -35,6 +47,8 @@ export interface Action {
   run: (() => void) | undefined | false;
   /** It is about the canvas, not about what is selected. */
   general?: boolean;
+  /** It begins a group of the menu, which goes on to the next that does. */
+  heads?: boolean;
 }
 
 export function subjectOf(element: Element | null): Subject {
@@ -54,23 +68,36 @@ export function subjectOf(element: Element | null): Subject {
 
 function editsOf({ box, steps, edges }: Subject): Action[] {
   const step = isStep(box) ? box : undefined;
+  const container = step?.kind === 'container' ? step : undefined;
   const links = step ? connectionsOf(step) : edges;
   const incoming = links.filter(({ target }) => !step || target === step.id);
   const some = steps.length > 0;
   const ids = steps.map(({ id }) => id);
   const insert = (): void => askForConnection('Insert a step where?', incoming, addBetween);
   return [
-    { label: step ? 'Add a step after' : 'Add a step', keys: 'A', run: () => addAfter(step?.id), general: !step },
+    {
+      label: step ? 'Add a step after' : 'Add a step',
+      keys: 'A',
+      run: () => addAfter(step?.id),
+      general: !step,
+      heads: true,
+    },
     { label: step ? 'Insert a step before' : 'Insert a step', keys: 'B', run: incoming.length > 0 && insert },
-    { label: 'Add a step inside', keys: 'I', run: step?.kind === 'container' && (() => addInside(step)) },
+    { label: 'Add a step inside', keys: 'I', run: container && (() => addInside(container)) },
     { label: 'Connect to…', keys: 'C', run: step?.list && (() => askToConnect(step)) },
     { label: 'Reconnect…', keys: 'R', run: links.length > 0 && (() => askToReconnect(links, step)) },
     { label: 'Disconnect…', keys: 'D', run: links.length > 0 && (() => askToDisconnect(links)) },
-    { label: 'Rename', keys: 'F2', run: step && (() => useEditing.setState({ renaming: step.id })) },
-    { label: 'Cut', keys: 'Ctrl+X', run: some && (() => void copy(steps, true)) },
+    { label: 'Cut', keys: 'Ctrl+X', run: some && (() => void copy(steps, true)), heads: true },
     { label: 'Copy', keys: 'Ctrl+C', run: some && (() => void copy(steps)) },
-    { label: 'Paste', keys: 'Ctrl+V', run: () => pasteFromMenu(step), general: !step },
+    { label: 'Paste', keys: 'Ctrl+V', run: () => pasteFromMenu(placeAfter(step)), general: !step },
+    { label: 'Paste inside', keys: 'V', run: container && (() => pasteFromMenu(placeInside(container))) },
     { label: 'Duplicate', keys: 'Ctrl+D', run: some && (() => void duplicate(steps)) },
+    { label: 'Move to…', keys: 'N', run: some && (() => askToMove(steps)), heads: true },
+    { label: 'Move out', keys: 'O', run: steps[0]?.parent !== undefined && (() => void moveOut(steps)) },
+    { label: 'Wrap in…', keys: 'W', run: some && (() => askToWrap(steps)) },
+    { label: 'Unwrap', keys: 'U', run: container && (() => void unwrap(container)) },
+    { label: 'Extract to a workflow…', keys: 'X', run: some && (() => void extract(steps)) },
+    { label: 'Rename', keys: 'F2', run: step && (() => useEditing.setState({ renaming: step.id })), heads: true },
     { label: 'Delete', keys: 'Delete', run: (some || edges.length > 0) && (() => remove(ids, edges)) },
     { label: 'Add a step on failure', keys: 'E', run: () => openPalette({ list: ['onFailure'] }), general: true },
     { label: 'Add a final step', keys: 'F', run: () => openPalette({ list: ['finally'] }), general: true },
@@ -120,9 +147,10 @@ const MOVES: Action[] = [
 
 function offer(prompt: string, actions: Action[], at?: Point): void {
   const mac = navigator.userAgent.includes('Mac');
-  const choices = actions.map(({ label, keys, run }) => ({
+  const choices = actions.map(({ label, keys, run, heads }) => ({
     id: label,
     label,
+    heads,
     keys: mac ? keys?.replace('Ctrl', 'Cmd') : keys,
     take: run || ((): void => undefined),
   }));

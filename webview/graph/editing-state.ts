@@ -10,6 +10,8 @@ export interface Choice {
   detail?: string;
   icon?: ReactNode;
   keys?: string;
+  /** A line parts it from the choices above. */
+  heads?: boolean;
   take: () => void;
 }
 
@@ -29,6 +31,8 @@ interface EditingState {
   minimap?: boolean;
   /** A new step is about to open in the inspector, so keys are not meant for the canvas. */
   opening?: boolean;
+  /** What letting go of the dragged steps would do, with the pointer's place on the page. */
+  dropping?: { at: Point; words: string };
   /** The announcement for screen readers. */
   said?: string;
 }

@@ -4,8 +4,10 @@ import { flowsRight, portsOf } from '../../src/diagram/direction.ts';
 import type { Problem } from '../../src/model/errors.ts';
 import { recordOf } from '../../src/model/steps/registry.ts';
 import type { BoxNode, LinkEdge } from '../store.ts';
+import { isStep } from './editing-state.ts';
 
 export const LANE_TITLES: Record<string, string> = { onFailure: 'On failure', finally: 'Finally' };
+export const LANE_ICONS: Record<string, string> = { onFailure: 'flame', finally: 'check-all' };
 
 /** As in graph.css. */
 const HANDLE = 9;
@@ -49,7 +51,8 @@ export function nodesFor(boxes: Box[], before: BoxNode[], inspected: string | un
       id: box.id,
       type: box.kind,
       data: { box },
-      position: { x: box.x, y: box.y },
+      // A step stays under the pointer that drags it.
+      ...(node?.dragging ? { position: node.position, dragging: true } : { position: { x: box.x, y: box.y } }),
       width: box.width,
       height: box.height,
       measured: { width: box.width, height: box.height },
@@ -58,7 +61,7 @@ export function nodesFor(boxes: Box[], before: BoxNode[], inspected: string | un
       selected: node?.selected ?? box.id === inspected,
       ariaLabel: nameOf(box),
       deletable: !!box.list,
-      ...(box.list && !box.parent ? {} : { draggable: false }),
+      ...(isStep(box) ? {} : { draggable: false }),
       ...(box.kind === 'lane' ? { selectable: false, focusable: false } : {}),
     };
   });

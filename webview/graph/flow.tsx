@@ -1,12 +1,12 @@
 import { Background, ReactFlow, useReactFlow, useViewportStore, type ReactFlowProps } from '@xyflow/react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { flowsRight } from '../../src/diagram/direction.ts';
-import { inspect, useCanvas, type BoxNode, type LinkEdge } from '../store.ts';
+import { useCanvas, type BoxNode, type LinkEdge } from '../store.ts';
 import { FIT } from './actions.ts';
 import { connecting } from './connecting.ts';
+import { dragging, inspectSelection, isPressed } from './dragging.ts';
 import { edgeTypes } from './edges.tsx';
 import { boxAt, isStep, useEditing } from './editing-state.ts';
-import { move } from './gestures.ts';
 import { nodeTypes } from './nodes.tsx';
 import { RenameBox } from './rename-box.tsx';
 import { useFlowsRight } from './turn.ts';
@@ -39,14 +39,13 @@ function firstView(nodes: BoxNode[]): ReactFlowProps['fitViewOptions'] {
 
 const settings: ReactFlowProps<BoxNode, LinkEdge> = {
   ...connecting,
+  ...dragging,
   nodeTypes,
   edgeTypes,
   fitView: true,
   minZoom: 0.1,
   panOnScroll: true,
   zoomOnDoubleClick: false,
-  selectNodesOnDrag: false,
-  nodeDragThreshold: 4,
   deleteKeyCode: null,
   ariaLabelConfig: {
     'node.a11yDescription.default': NODE_HELP,
@@ -59,12 +58,9 @@ const settings: ReactFlowProps<BoxNode, LinkEdge> = {
   },
   onNodesChange(changes) {
     useCanvas.setState(({ nodes }) => ({ nodes: changes.applyTo(nodes) }));
-    if (changes.getByType('select').length === 0) return;
-    const selected = useCanvas.getState().nodes.filter((node) => node.selected);
-    if (selected.length <= 1) inspect(selected[0]?.id);
+    if (changes.getByType('select').length > 0) inspectSelection();
   },
   onEdgesChange: (changes) => useCanvas.setState(({ edges }) => ({ edges: changes.applyTo(edges) })),
-  onNodeDragStop: (_event, _node, nodes) => move(nodes),
 };
 
 /** Keeps the middle of the view as the inspector opens and closes, and pans just enough to show the inspected box. */
@@ -77,6 +73,7 @@ function useInspectedInView(): void {
   useEffect(() => {
     const grown = widthBefore.current && width - widthBefore.current;
     widthBefore.current = width;
+    if (isPressed()) return;
     const view = flow.getViewport();
     if (grown) {
       // Pan only into empty space, so that no box is pushed out at the far side.

@@ -56,23 +56,32 @@ function blankOf(field: Field): Json | undefined {
   return wordsOf(field)?.[0] ?? (field.anyOf ? 1000 : undefined);
 }
 
-/** Adds a step with its required fields blank, and opens it for them to be filled in. */
-export async function addStep(type: StepType, { container, at, ...place }: Place): Promise<void> {
-  const id = freeId(type, new Set(allSteps().map((box) => box.name)));
+/** A step with a free id, and its required fields blank. */
+export function blankStep(type: StepType): JsonObject & { id: string } {
   const record = stepRecords[type];
   const required: readonly string[] = record.schema.required;
-  const step: JsonObject = { id, type };
+  const step: JsonObject & { id: string } = { id: freeId(type, new Set(allSteps().map((box) => box.name))), type };
   for (const [name, field] of Object.entries(fieldsOf(record))) {
     const blank = required.includes(name) ? blankOf(field) : undefined;
     if (blank !== undefined) step[name] ??= blank;
   }
+  return step;
+}
+
+/** Makes an edit that adds the box `id`, and opens that for its fields to be filled in. */
+export async function openingNew(id: string, add: () => Promise<boolean>): Promise<void> {
   useEditing.setState({ opening: true });
   useCanvas.setState({ adding: undefined });
-  if (await edit({ kind: 'addStep', step, ...place }, at)) {
-    inspect(boxIdOf(id, container));
+  if (await add()) {
+    inspect(id);
     await focusFirstField();
   }
   useEditing.setState({ opening: false });
+}
+
+export function addStep(type: StepType, { container, at, ...place }: Place): Promise<void> {
+  const step = blankStep(type);
+  return openingNew(boxIdOf(step.id, container), () => edit({ kind: 'addStep', step, ...place }, at));
 }
 
 /** Connects two steps, in the place of the connection `old` if there is one. */
@@ -99,7 +108,7 @@ export function remove(ids: string[], edges: Ends[] = [], cut = false): void {
   const boxes = outermost(ids);
   const gone = new Set(boxes.map(({ id }) => id));
   const stays = (id: string | undefined): boolean => id === undefined || (!gone.has(id) && stays(boxAt(id)?.parent));
-  const intents: Intent[] = edges
+  const intents: Extract<Intent, { kind: 'batch' }>['intents'] = edges
     .filter(({ source, target }) => source !== START && stays(source) && stays(target))
     .map((ends) => ({ kind: 'disconnect', list: boxAt(ends.target)!.list!, ...namesOf(ends) }));
   const lists = new Map<string | undefined, Extract<Intent, { kind: 'removeSteps' }>>();
@@ -134,5 +143,5 @@ export function move(nodes: BoxNode[], by: Point = { x: 0, y: 0 }): void {
     data.box.name,
     [x + by.x, y + by.y - (data.box.pushed ?? 0)],
   ]);
-  void edit({ kind: 'moveSteps', positions: Object.fromEntries(entries) });
+  if (entries.length > 0) void edit({ kind: 'moveSteps', positions: Object.fromEntries(entries) });
 }

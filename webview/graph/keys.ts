@@ -4,7 +4,7 @@ import { copy, paste } from './clipboard.ts';
 import type { Point } from '../../src/diagram/diagram.ts';
 import { useEditing } from './editing-state.ts';
 import { focusBox, goTo, select } from './focus.ts';
-import { move } from './gestures.ts';
+import { move, placeAfter } from './gestures.ts';
 import { neighbourOf } from './walk.ts';
 
 const NUDGE = 20;
@@ -67,7 +67,7 @@ function onClipboard(event: ClipboardEvent): void {
   if (!isOnCanvas(document.activeElement) || !isEditable()) return;
   const { box, steps } = subjectOf(document.activeElement);
   const hasText = document.activeElement.matches('body, .page') && getSelection()?.isCollapsed === false;
-  if (event.type === 'paste') void paste(event.clipboardData?.getData('text/plain') ?? '', box);
+  if (event.type === 'paste') void paste(event.clipboardData?.getData('text/plain') ?? '', placeAfter(box));
   else if (steps.length > 0 && !hasText) void copy(steps, event.type === 'cut');
   else return;
   event.preventDefault();

@@ -16,7 +16,7 @@ import { useRun, useStepView } from '../run/run-store.ts';
 import { Failures, Spent, StatusIcon } from '../run/status.tsx';
 import { isTemplateLine, ValuedLine } from '../samples/valued-line.tsx';
 import { useCanvas, type BoxNode } from '../store.ts';
-import { LANE_TITLES, sideOf } from './flow-elements.ts';
+import { LANE_ICONS, LANE_TITLES, sideOf } from './flow-elements.ts';
 import { addInside } from './gestures.ts';
 import { StepDetail } from './step-detail.tsx';
 
@@ -148,7 +148,7 @@ const LaneNode = memo(function LaneNode({ data: { box } }: NodeProps<BoxNode>): 
   return (
     <div className="lane" data-lane={box.name}>
       <header>
-        <Icon name={box.name === 'finally' ? 'check-all' : 'flame'} />
+        <Icon name={LANE_ICONS[box.name]!} />
         <span>{title}</span>
         <AddInside box={box} name={title} />
       </header>

@@ -1,22 +1,26 @@
 import { START, type Box } from '../../src/diagram/diagram.ts';
-import { describeStep, recordOf } from '../../src/model/steps/registry.ts';
+import { describeStep, recordOf, stepRecords, type StepType } from '../../src/model/steps/registry.ts';
 import { Tile } from '../controls.tsx';
 import { useCanvas, type LinkEdge } from '../store.ts';
 import { allSteps, boxAt, useEditing, type Choice } from './editing-state.ts';
+import { LANE_ICONS } from './flow-elements.ts';
 import { goTo } from './focus.ts';
 import { connect, remove } from './gestures.ts';
+import { containerTypes, destinationsOf, namesOf, transfer, wrap } from './restructure.ts';
+
+function choiceOf({ id, name, fields }: Box, take: () => void): Choice {
+  const record = recordOf(fields);
+  const icon = <Tile icon={record?.icon} colour={record?.colour} />;
+  return { id, label: name, detail: describeStep(fields) || record?.label, icon, take };
+}
+
+export function choiceOfType(type: StepType, take: () => void): Choice {
+  const { label, description, icon, colour } = stepRecords[type];
+  return { id: type, label, detail: description, icon: <Tile icon={icon} colour={colour} />, take };
+}
 
 function askForStep(prompt: string, boxes: Box[], take: (box: Box) => void): void {
-  const choices = boxes.map((box): Choice => {
-    const record = recordOf(box.fields);
-    return {
-      id: box.id,
-      label: box.name,
-      detail: describeStep(box.fields) || record?.label,
-      icon: <Tile icon={record?.icon} colour={record?.colour} />,
-      take: () => take(box),
-    };
-  });
+  const choices = boxes.map((box) => choiceOf(box, () => take(box)));
   useEditing.setState({ asking: { prompt, choices } });
 }
 
@@ -60,4 +64,19 @@ export function askToReconnect(edges: LinkEdge[], box: Box | undefined): void {
       void connect({ source: edge.source, target: edge.target, [end]: id }, edge);
     });
   });
+}
+
+export function askToWrap(boxes: Box[]): void {
+  const choices = containerTypes.map((type) => choiceOfType(type, () => void wrap(boxes, type)));
+  useEditing.setState({ asking: { prompt: `Wrap ${namesOf(boxes)} in what?`, choices } });
+}
+
+export function askToMove(boxes: Box[]): void {
+  const choices = destinationsOf(boxes).map((to): Choice => {
+    const take = (): void => void transfer(boxes, to);
+    if (to.holder) return choiceOf(to.holder, take);
+    const id = String(to.list[0]);
+    return { id, label: to.title, icon: <Tile icon={LANE_ICONS[id] ?? 'play'} colour="grey" />, take };
+  });
+  useEditing.setState({ asking: { prompt: `Move ${namesOf(boxes)} where?`, choices } });
 }

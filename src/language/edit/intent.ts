@@ -60,3 +60,8 @@ export function isByPosition(intent: Intent): boolean {
   const path = 'path' in intent ? intent.path : 'list' in intent ? intent.list : [];
   return path.some((part) => typeof part === 'number');
 }
+
+/** Whether a path may lead to another step once the intent is carried out. */
+export function shiftsSteps(intent: Intent): boolean {
+  return 'paths' in intent || ['addStep', 'pasteSteps', 'unwrapStep', 'removeSteps', 'batch'].includes(intent.kind);
+}

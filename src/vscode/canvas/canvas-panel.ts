@@ -5,6 +5,7 @@ import type { TextEdit } from '../../language/edit/text/source.ts';
 import { formatOf, isModule } from '../../language/parse/parse-document.ts';
 import { messageOf } from '../../model/errors.ts';
 import { looksLikeLoop } from '../../model/workflow/loop-file.ts';
+import { askForName } from '../commands/workflow-name.ts';
 import type { Workspaces } from '../engine/workspaces.ts';
 import { entryAt } from '../loops/builtin-loops.ts';
 import { draftAt } from '../playbooks/draft-uri.ts';
@@ -14,6 +15,7 @@ import { codeSnapshots, loopSnapshot } from './code-snapshots.ts';
 import { DiskChanges } from './disk-changes.ts';
 import { exportCalls } from './export-calls.ts';
 import { fieldCalls } from './field-calls.ts';
+import { applyAndCreate } from './extraction.ts';
 import { findingCalls } from './finding-calls.ts';
 import { entryOf, runAt } from './past-runs.ts';
 import type { CanvasHost, CanvasPage, Focus, Snapshot } from './protocol.ts';
@@ -61,11 +63,17 @@ export class CanvasPanel implements vscode.Disposable {
       ...runCalls(document.uri, workspaces),
       ...viewCalls(document, () => workspaceOf(document.uri, workspaces).app),
       ready: () => this.#ready(),
-      apply: (version, edits) => this.#apply(version, edits),
+      apply: async (version, { edits, created }) => {
+        if (!created) return this.#apply(version, edits);
+        const applied = document.version === version && (await applyAndCreate(document, edits, created));
+        return { applied, now: this.#snapshot() };
+      },
       undo: (way) => this.#undo(way),
       save: () => this.#save(),
       mergeDisk: (winner) => this.#mergeDisk(winner),
       showText: ({ offset }) => showTextBeside(document, offset),
+      nameWorkflow: async (wanted) =>
+        askForName('Extract to a Workflow', wanted, await workspaceOf(document.uri, workspaces).app.workflows()),
       markText: ({ span, leads }) => this.#text.mark(span, leads),
     };
     const connection = connectPage<CanvasPage, CanvasHost>(webview, host, [

@@ -1,7 +1,7 @@
 import type { WorkflowEntry } from '../../app/api.ts';
 import type { Drawing } from '../../diagram/draw.ts';
+import type { Change } from '../../language/edit/edits-for.ts';
 import type { Side } from '../../language/edit/text/merge-lines.ts';
-import type { TextEdit } from '../../language/edit/text/source.ts';
 import type { Format } from '../../language/parse/parse-document.ts';
 import type { Span } from '../../language/parse/source-document.ts';
 import type { Json, JsonObject, Path } from '../../model/json.ts';
@@ -106,8 +106,8 @@ export interface ViewCalls {
 export interface CanvasHost extends ViewCalls {
   /** The page is listening. Gives what it was opened on. */
   ready(): Promise<Focus>;
-  /** Applies edits as one undo step, unless the text is no longer at `version`. */
-  apply(version: number, edits: TextEdit[]): Promise<{ applied: boolean; now: Snapshot }>;
+  /** Applies edits, and makes a workflow beside this one, as one undo step, unless the text is no longer at `version`. */
+  apply(version: number, change: Omit<Change, 'note'>): Promise<{ applied: boolean; now: Snapshot }>;
   /** Takes one step of VS Code's undo or redo. */
   undo(way: 'undo' | 'redo'): Promise<Snapshot>;
   /** Merges a change on disk first, if that has no conflict. */
@@ -120,6 +120,8 @@ export interface CanvasHost extends ViewCalls {
   openField(field: OpenField): Promise<void>;
   samples(source: SampleSource, query: SampleQuery): Promise<Sample[]>;
   preview(source: SampleSource, query: PreviewQuery): Promise<Preview>;
+  /** Asks for the id of a workflow that steps are extracted to. Gives undefined if the person backs out. */
+  nameWorkflow(wanted: string): Promise<string | undefined>;
   chooseExport(): Promise<ExportFormat | undefined>;
   exported(format: ExportFormat, text: string): Promise<void>;
   /** Consents to a definition in code. */

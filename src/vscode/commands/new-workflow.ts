@@ -9,6 +9,7 @@ import type { Workspace } from '../engine/workspaces.ts';
 import type { Services } from '../services.ts';
 import { pickOne } from '../ui/pick-one.ts';
 import { plain } from '../ui/plain-text.ts';
+import { askForName } from './workflow-name.ts';
 import { noFolder } from './workflow-target.ts';
 
 const IN_WORDS = {
@@ -46,21 +47,7 @@ export async function newWorkflow({ workspaces, workflows, canvas }: Services, s
   const workspace = await pickWorkspace(workspaces.all());
   const starter = starters.find(({ id }) => id === starterId) ?? (await pickStarter());
   if (!starter) return vscode.commands.executeCommand('baton.addPlaybook', workspace.folder.uri.fsPath);
-  const existing = (await workflows.of(workspace)).items;
-  const taken = new Set(
-    existing.flatMap(({ id, file }) => [id, path.parse(file).name]).map((name) => name.toLowerCase()),
-  );
-  let value = starter.id;
-  for (let number = 2; taken.has(value); number++) value = `${starter.id}-${number}`;
-  const id = await vscode.window.showInputBox({
-    title: 'New Workflow',
-    prompt: 'The name to run it by',
-    value,
-    validateInput(text) {
-      if (!/^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u.test(text)) return 'Use letters, digits, - and _.';
-      return taken.has(text.toLowerCase()) ? `There is already a workflow called ${text}.` : undefined;
-    },
-  });
+  const id = await askForName('New Workflow', starter.id, (await workflows.of(workspace)).items);
   if (id === undefined) return;
 
   const [folder = settingRecords.dirs.default[0]!] = resolveSettings(process.env, userSettings(workspace.folder)).dirs;

@@ -3,9 +3,9 @@ import { credentialsIn } from '../model/secrets/variables.ts';
 
 type Named = [name: string, value: string];
 
-/** Servers name their keys as they like, so a long word with a digit in it counts whatever its name. */
+/** Servers name their keys as they like, so a long word counts whatever its name. */
 const isCredential = (name: string, value: string): boolean =>
-  credentialsIn(name, value).length > 0 || /^(?=.*\d)[\w+=-]{16,}$/.test(value);
+  credentialsIn(name, value).length > 0 || /^[\w+=-]{16,}$/.test(value);
 
 const SECRET_FLAG = /^--?[\w-]*(key|token|secret|password|auth|header)[\w-]*(=|$)/i;
 

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { answerJson } from '../../src/agents/answer-json.ts';
+import { stringifyJson, toPlain } from '../../src/model/json.ts';
 
 const fence = (body: string, language = 'json') => `\`\`\`${language}\n${body}\n\`\`\``;
 
@@ -17,8 +18,12 @@ test.each([
 test('any value is read back, bare or fenced amid prose', () => {
   fc.assert(
     fc.property(fc.json(), fc.lorem(), (json, prose) => {
-      expect(answerJson(json)).toEqual(JSON.parse(json));
-      expect(answerJson(`${prose}\n${fence(json)}\n${prose}`)).toEqual(JSON.parse(json));
+      expect(toPlain(answerJson(json))).toEqual(JSON.parse(json));
+      expect(toPlain(answerJson(`${prose}\n${fence(json)}\n${prose}`))).toEqual(JSON.parse(json));
     }),
   );
+});
+
+test('a long id in an answer keeps its digits', () => {
+  expect(stringifyJson(answerJson(fence('{"id":1234567890123456789}')))).toBe('{"id":1234567890123456789}');
 });

@@ -3,7 +3,7 @@ import type { WorkflowEntry } from '../../app/api.ts';
 import { coerceInput } from '../../language/inputs.ts';
 import { messageOf } from '../../model/errors.ts';
 import { isObject, member, type Json, type JsonObject } from '../../model/json.ts';
-import { wellKnownSecrets } from '../../model/secrets/fields.ts';
+import { MASK } from '../../model/templates/render.ts';
 import type { Input } from '../../model/workflow/workflow.ts';
 import type { Asker, InputsForm } from '../canvas/protocol.ts';
 import type { Workspace } from '../engine/workspaces.ts';
@@ -15,17 +15,19 @@ import { isFileTriggerField, withChangedFile } from './trigger-inputs.ts';
 const memoryKey = ({ folder }: Workspace, { id, file }: WorkflowEntry): string =>
   `inputs\n${folder.uri.fsPath}\n${file || id}`;
 
-/** A value equal to the default is not remembered, so that a changed default takes effect. */
+/** Neither what the run masks is remembered, nor a value equal to the default, so that a changed default takes effect. */
 export async function rememberInputs(
   { state }: Services,
   workspace: Workspace,
   entry: WorkflowEntry,
   values: JsonObject,
+  runId: string,
 ): Promise<void> {
+  const shown = Object.keys(values).length > 0 ? (await workspace.app.run(runId)).inputs : {};
   const kept = Object.entries(entry.inputs).flatMap(([name, input]) => {
     const value = member(values, name);
     const isDefault = JSON.stringify(value) === JSON.stringify(input.default);
-    const isSecret = entry.secrets.includes(name) || wellKnownSecrets({ [name]: value ?? null }).length > 0;
+    const isSecret = JSON.stringify(member(shown, name) ?? shown).includes(MASK);
     return value === undefined || isDefault || input.from || isSecret ? [] : [[name, value] as const];
   });
   await state.update(memoryKey(workspace, entry), kept.length > 0 ? Object.fromEntries(kept) : undefined);

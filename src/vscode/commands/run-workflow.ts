@@ -26,8 +26,7 @@ export async function runWorkflow(
     pinned,
     source: 'editor',
   });
-  await rememberInputs(services, workspace, entry, inputs);
-  await services.canvas.open(uri, { runId });
+  await Promise.all([services.canvas.open(uri, { runId }), rememberInputs(services, workspace, entry, inputs, runId)]);
   return runId;
 }
 

@@ -8,7 +8,7 @@ import { workflowSchema } from '../src/model/workflow/workflow.ts';
 
 type Schema = Record<string, unknown>;
 
-const OUR_KEYWORDS = ['template', 'editor', 'expected'];
+const OUR_KEYWORDS = ['template', 'editor', 'form', 'expected'];
 const ASSERTIONS = [
   'type',
   'required',

@@ -21,6 +21,7 @@ import './styles/graph.css';
 import './styles/step-detail.css';
 import './styles/inspector.css';
 import './styles/form.css';
+import './styles/cards.css';
 import './styles/run.css';
 import './styles/samples.css';
 import './styles/markdown.css';

@@ -25,7 +25,9 @@ const { canvas, inspector } = vscode;
 
 const keys = (...names) => press(vscode.page, ...names);
 const role = (within: Locator, kind, name: string) => within.getByRole(kind, { name, exact: true });
-const rowOf = (within: Locator, name: string) => within.locator(`[data-field="${name}"]`).first();
+/** A phase has fields with the names of its step's. */
+const rowOf = (within: Locator, name: string, inCard = false) =>
+  within.locator(`[data-field="${name}"]${inCard ? '' : ':not(.cards *)'}`).first();
 const isBody = ({ editor }: Field) => editor === 'step' || editor === 'steps';
 
 async function reach(control: Locator) {
@@ -86,6 +88,24 @@ describe.each(['mouse', 'keyboard'])('by %s', (name) => {
     await expect.poll(() => row.getByRole('button', { name: /^Remove/ }).count()).toBe(1);
   }
 
+  /** Adds a field to a schema, or a phase to a list of them. */
+  async function setCard(row: Locator, field: Field) {
+    await hand.push(row.getByRole('button', { name: /^Add a/ }));
+    const card = row.locator('.cards > .group').first();
+    await hand.enter(card.getByRole('textbox').first(), 'a', 'Enter');
+    if (field.form === 'schema') {
+      await hand.choose(role(card, 'combobox', 'Type of a'), 'number');
+      await hand.push(card.getByRole('checkbox'));
+      await hand.enter(role(card, 'textbox', 'Description of a'), '7');
+      return { type: 'object', properties: { a: { type: 'number', description: '7' } } };
+    }
+    for (const more of await card.locator('summary').all()) await hand.push(more);
+    const values = { [field.items.required[0]]: 'a' };
+    for (const [name, inner] of Object.entries<Field>(field.items.properties))
+      values[name] ??= await set(rowOf(card, name, true), inner);
+    return [values];
+  }
+
   /** Uses each control of a field, and says what the file should then hold. */
   async function set(row: Locator, field: Field) {
     expect(await row.textContent()).toContain(field.description.replaceAll('`', ''));
@@ -94,9 +114,10 @@ describe.each(['mouse', 'keyboard'])('by %s', (name) => {
     if (word) return hand.choose(row.getByRole('combobox'), word).then(() => word);
     if (field.type === 'boolean') return hand.push(row.getByRole('checkbox')).then(() => !field.default);
     if (field.properties) return setAll(row, field.properties);
+    if (field.form === 'schema' || field.items?.properties) return setCard(row, field);
     if (field.editor === 'step-ids') {
       await hand.push(row.getByRole('button'));
-      await row.getByText('Starts at once').waitFor();
+      await row.getByText('Starts at once', { exact: true }).waitFor();
       return hand.choose(row.getByRole('combobox'), 'first').then(() => ['first']);
     }
     if (field.type === 'array' && field.template) await hand.push(row.getByRole('checkbox'));

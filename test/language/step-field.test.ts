@@ -27,6 +27,12 @@ test('what is written to a field changes only that field, and reads back the sam
     expect(assistant.readField(write(TEXT, PROMPT, value), 'yaml', PROMPT).text).toBe(value);
 });
 
+test('what was half typed leaves no trace', () => {
+  const halfway = write(TEXT, COMMAND, 'echo a: ');
+  const { edits } = assistant.writeField(halfway, 'yaml', COMMAND, 'echo a:b', TEXT);
+  expect(applyEdits(halfway, edits)).toBe(TEXT.replace('echo a', 'echo a:b'));
+});
+
 test('a field is found again after steps are added above it, and after its step is renamed', () => {
   const field = assistant.readField(TEXT, 'yaml', PROMPT);
   const longer = TEXT.replace('steps:\n', 'steps:\n  - { id: new, type: agent, prompt: Hello }\n');

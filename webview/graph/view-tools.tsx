@@ -27,7 +27,7 @@ export function ViewTools(): ReactNode {
         <Button look="icon" icon="wand" label="Tidy up" disabled={!editable || !canTidy} onClick={tidy} />
         <Button
           look="icon"
-          icon={right ? 'arrow-down' : 'arrow-right'}
+          icon={right ? 'type-hierarchy-sub' : 'arrow-right'}
           label={turnLabel(right)}
           disabled={!editable}
           onClick={turn}

@@ -1,10 +1,12 @@
 import { useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { isOffered } from '../../src/language/assist/offered-names.ts';
 import type { Path } from '../../src/model/json.ts';
-import { placeholdersOf } from '../../src/model/templates/template.ts';
+import type { Field } from '../../src/model/steps/fields.ts';
 import { Button } from '../controls.tsx';
+import { pickFor } from '../samples/insert-value.ts';
 import { DraftNotes } from './draft-notes.tsx';
 import type { Subject } from './draft.ts';
+import { Marks, OpenInEditor, TextPreview } from './field-help.tsx';
 import { useBox } from './form-context.ts';
 import { useCompletions, type Completions } from './use-completions.tsx';
 import { useDraft } from './use-draft.ts';
@@ -25,23 +27,10 @@ interface DraftProps extends Labelling, Omit<Subject, 'form'> {
   /** Takes the focus when it appears, with its text selected. */
   autoFocus?: boolean;
   code?: boolean;
-  templated?: boolean;
+  /** Left out for a name. */
+  field?: Field;
   /** In all but a `line`, Enter starts a new line and Ctrl+Enter finishes. */
   size?: 'line' | 'lines' | 'roomy';
-}
-
-/** An invisible copy of the text behind the box, which highlights the placeholders. */
-function Marks({ text }: { text: string }): ReactNode {
-  const found = placeholdersOf(text);
-  return (
-    <div className="marks" aria-hidden>
-      {found.flatMap(({ start, end }, index) => [
-        text.slice(found[index - 1]?.end ?? 0, start),
-        <mark key={start}>{text.slice(start, end)}</mark>,
-      ])}
-      {text.slice(found.at(-1)?.end ?? 0)}
-    </div>
-  );
 }
 
 /** Where the cursor belongs once `before` has become `after`: at the end of what changed. */
@@ -56,7 +45,7 @@ export function DraftInput({
   place,
   text,
   code,
-  templated,
+  field,
   size: usualSize = 'line',
   change,
   isName,
@@ -68,6 +57,7 @@ export function DraftInput({
   const size = usualSize === 'line' && shown.includes('\n') ? 'lines' : usualSize;
   const name = String(place[box.path.length]);
   const offered = box.kind !== 'start' && place.length === box.path.length + 1 && isOffered(name);
+  const templated = !!field?.template;
   const paths = useCompletions();
   const names = useOfferedNames(name, (chosen) => {
     draft.type(chosen);
@@ -97,6 +87,11 @@ export function DraftInput({
     }
     const command = event.ctrlKey || event.metaKey;
     const key = event.key.toLowerCase();
+    if (templated && command && key === 'i' && !event.shiftKey && !event.altKey) {
+      event.preventDefault();
+      event.stopPropagation();
+      return pickFor(event.currentTarget);
+    }
     const enters = key === 'enter' && (command || (size === 'line' && !event.shiftKey));
     if (enters) event.preventDefault();
     if (enters || (command && key === 's')) draft.finish();
@@ -117,12 +112,13 @@ export function DraftInput({
   return (
     <div className="draft" data-size={expanded ? 'expanded' : size}>
       <div className={code ? 'sheet code' : 'sheet'}>
-        {templated && <Marks text={shown} />}
+        {field && <Marks text={shown} field={field} />}
         <textarea
           ref={input}
           {...attributes}
           {...completions?.attributes}
           aria-invalid={!!state.refusal || attributes['aria-invalid']}
+          data-templated={templated || undefined}
           value={shown}
           spellCheck={false}
           onKeyDown={onKeyDown}
@@ -141,14 +137,18 @@ export function DraftInput({
       </div>
       {completions?.list}
       {size !== 'line' && attributes.id && (
-        <Button
-          look="icon"
-          icon={expanded ? 'screen-normal' : 'screen-full'}
-          label={expanded ? 'Shrink editor' : 'Expand editor'}
-          onClick={() => setExpanded(!expanded)}
-        />
+        <div className="draft-tools">
+          {field && <OpenInEditor field={field} place={place} />}
+          <Button
+            look="icon"
+            icon={expanded ? 'screen-normal' : 'screen-full'}
+            label={expanded ? 'Shrink editor' : 'Expand editor'}
+            onClick={() => setExpanded(!expanded)}
+          />
+        </div>
       )}
       <DraftNotes {...state} text={text} resolve={resolve} />
+      {field && <TextPreview text={shown} field={field} place={place} />}
     </div>
   );
 }

@@ -3,11 +3,14 @@ import { isError } from '../../src/model/errors.ts';
 import { asText, isObject, member, type Json, type Path } from '../../src/model/json.ts';
 import type { Field } from '../../src/model/steps/fields.ts';
 import { AfterChips } from './after-chips.tsx';
+import { More } from './cards.tsx';
 import { EditButton } from './edit-controls.tsx';
 import { titleOf } from './field-text.ts';
 import { setAt, useFaults, type FieldProps } from './form-context.ts';
+import { EntryCards, ListOrTemplate, type EntryProps } from './list-forms.tsx';
 import { Faults, Frame, Help } from './notes.tsx';
-import { AnswerRows, ListRows, MapRows } from './rows.tsx';
+import { ListRows, MapRows } from './rows.tsx';
+import { AnswerForm, SchemaForm } from './schema-form.tsx';
 import { ValueControl } from './value-control.tsx';
 
 /** What `FieldRow` needs for one member of a map. */
@@ -65,6 +68,33 @@ function Group(props: FieldProps): ReactNode {
   );
 }
 
+/** How many of an entry's fields are always in view, besides its name. */
+const LEADING_FIELDS = 2;
+
+function EntryFields({ field, path, value, nameKey }: EntryProps): ReactNode {
+  const names = Object.keys(field.properties as object).filter((name) => name !== nameKey);
+  const rare = names.slice(LEADING_FIELDS);
+  function row(name: string): ReactNode {
+    const props = memberProps(field, path, value, name);
+    // The list's templates are filled in in every text inside it.
+    const template = props.field.type === 'string' ? field.template : undefined;
+    return <FieldRow key={name} {...props} field={{ ...props.field, template }} />;
+  }
+  const others = Object.keys(isObject(value) ? value : {}).filter((name) => name !== nameKey);
+  return (
+    <>
+      <Faults problems={useFaults(path, [...names, ...others])} />
+      {names.slice(0, LEADING_FIELDS).map(row)}
+      {rare.length > 0 && (
+        <More label="More" used={rare.some((name) => others.includes(name))}>
+          {rare.map(row)}
+        </More>
+      )}
+      <OtherKeys field={field} path={path} value={value} />
+    </>
+  );
+}
+
 function Single({ label, ...props }: FieldProps): ReactNode {
   const { field, path, required } = props;
   const id = useId();
@@ -94,7 +124,10 @@ function Single({ label, ...props }: FieldProps): ReactNode {
 export function FieldRow(props: FieldProps): ReactNode {
   const { field, value } = props;
   if (field.editor === 'step-ids') return <AfterChips {...props} />;
-  if (field.editor === 'answer') return <AnswerRows {...props} />;
+  if (field.editor === 'answer') return <AnswerForm {...props} />;
+  if (field.form === 'schema') return <SchemaForm {...props} />;
+  if (field.form === 'list') return <ListOrTemplate {...props} />;
+  if ((field.items as Field | undefined)?.properties) return <EntryCards {...props} Fields={EntryFields} />;
   if (field.type === 'array') return <ListRows {...props} />;
   // A value that is not a map gets a single control, since rows would hide it.
   if (value !== undefined && value !== null && !isObject(value)) return <Single {...props} />;

@@ -9,6 +9,7 @@ import { host } from '../host.ts';
 import { Question } from '../run/questions/question.tsx';
 import { RepairButtons } from '../run/rerun-buttons.tsx';
 import { useRun, useStepView } from '../run/run-store.ts';
+import { ValuesPanel } from '../samples/values-panel.tsx';
 import { inspect, notify, useCanvas } from '../store.ts';
 import { useForms, type Form } from './open-forms.ts';
 import { SettingsForm } from './settings-form.tsx';
@@ -24,6 +25,7 @@ function Panel({ form: { box, element, gone } }: { form: Form }): ReactNode {
   const questions = useRun((run) => run.questions);
   const editable = useCanvas((state) => state.phase === 'ready');
   const inText = useCanvas(({ entry, past }) => (past ? undefined : entry?.script ? 'script' : entry?.loop && 'loop'));
+  const viewing = useCanvas((state) => state.phase === 'viewing');
   const builtin = useCanvas(({ entry }) => entry?.loop?.builtin);
   const started = useStepView(box.id) !== undefined;
   const [chosen, choose] = useState<{ tab: (typeof TABS)[number]; runId?: string; key?: string }>();
@@ -101,6 +103,9 @@ function Panel({ form: { box, element, gone } }: { form: Form }): ReactNode {
           <div ref={holdForm} />
         )}
       </div>
+      {!viewing && !gone && !inText && box.kind !== 'start' && !(runId && tab === 'Output') && (
+        <ValuesPanel boxId={box.id} />
+      )}
     </aside>
   );
 }

@@ -1,10 +1,8 @@
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { Intent } from '../../src/language/edit/intent.ts';
 import { isError } from '../../src/model/errors.ts';
 import { asText, isObject, member, type Json, type JsonObject } from '../../src/model/json.ts';
-import { oneOf, type Field } from '../../src/model/steps/fields.ts';
-import { isJsonSchema } from '../../src/model/workflow/answer-schema.ts';
-import { valueTypes } from '../../src/model/workflow/workflow.ts';
+import type { Field } from '../../src/model/steps/fields.ts';
 import { DraftInput } from './draft-input.tsx';
 import { Checkbox, EditButton } from './edit-controls.tsx';
 import type { Row } from './follow-rows.ts';
@@ -125,7 +123,7 @@ function MapRow({ field, path, label, change, map, row, number, claim, handlers 
   );
 }
 
-function Pairs(props: FieldProps): ReactNode {
+export function Pairs(props: FieldProps): ReactNode {
   const map = isObject(props.value) ? props.value : {};
   const names = Object.keys(map);
   const { rows, claim, handlers } = useRows(names, true);
@@ -153,33 +151,6 @@ export function MapRows(props: FieldProps): ReactNode {
   return (
     <Frame {...props}>
       <Pairs {...props} field={{ ...each!, template: props.field.template }} />
-    </Frame>
-  );
-}
-
-const ANSWER_TYPE = oneOf(valueTypes, { description: 'The type of the value.' });
-
-/** What an approval asks for: rows of name and type, or a JSON Schema. */
-export function AnswerRows(props: FieldProps): ReactNode {
-  const { field, path, value, label, change } = props;
-  const [asJson, setAsJson] = useState(false);
-  const fitsRows = !value || (isObject(value) && !isJsonSchema(value) && !Object.values(value).some(isObject));
-  return (
-    <Frame {...props}>
-      {fitsRows && !asJson ? (
-        <Pairs {...props} field={ANSWER_TYPE} />
-      ) : (
-        // The box must not turn into rows as it is typed in.
-        <div onFocus={() => setAsJson(true)}>
-          <ValueControl aria-label={label} placeholder='{ "type": "object" }' {...{ field, path, value, change }} />
-        </div>
-      )}
-      {fitsRows && (
-        <label className="check">
-          <input type="checkbox" checked={asJson} onChange={() => setAsJson(!asJson)} />
-          Edit as JSON
-        </label>
-      )}
     </Frame>
   );
 }

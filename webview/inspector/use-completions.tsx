@@ -1,24 +1,18 @@
-import { useEffect, useId, useState, type KeyboardEvent, type ReactNode } from 'react';
-import { templateCompletions } from '../../src/language/assist/template-completions.ts';
-import { valueAt, type JsonObject } from '../../src/model/json.ts';
-import { useCanvas } from '../store.ts';
+import { useEffect, useId, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import {
+  templateCompletions,
+  type Member,
+  type TemplateCompletions,
+} from '../../src/language/assist/template-completions.ts';
+import type { Sample, SampleQuery } from '../../src/views/samples.ts';
+import { drawnWorkflow } from '../drawn-workflow.ts';
+import { host } from '../host.ts';
+import { sampleSourceOf } from '../samples/use-samples.ts';
 import { useBox } from './form-context.ts';
 
-type Offer = NonNullable<ReturnType<typeof templateCompletions>> & { input: HTMLTextAreaElement; active: number };
+type Offer = TemplateCompletions & { input: HTMLTextAreaElement; active: number };
 
-/** The workflow, put together from its boxes, each of which comes after the box that holds it. */
-function drawnWorkflow(): JsonObject {
-  const workflow: JsonObject = {};
-  for (const { kind, path, list, fields } of useCanvas.getState().boxes.values()) {
-    if (kind === 'start') Object.assign(workflow, fields);
-    if (kind === 'start' || kind === 'lane') continue;
-    const at = list ?? path;
-    const parent = valueAt(workflow, at.slice(0, -1)) as JsonObject;
-    if (list) ((parent[at.at(-1)!] ??= []) as JsonObject[]).push({ ...fields });
-    else parent[at.at(-1)!] = { ...fields };
-  }
-  return workflow;
-}
+const LEAVING = /^(Arrow|Home|End|Page|Enter)/;
 
 /** Whether a name after this text completes a path that stands alone in its placeholder. */
 function isValue(before: string): boolean {
@@ -37,7 +31,7 @@ export interface Completions {
 
 interface ListProps {
   id: string;
-  items: { label: string; detail: string }[];
+  items: Member[];
   active: number;
   accept: (index: number) => void;
 }
@@ -52,7 +46,7 @@ export function CompletionList({ id, items, active, accept }: ListProps): ReactN
       className="completions"
       onMouseDown={(event) => event.preventDefault()}
     >
-      {items.map(({ label, detail }, index) => (
+      {items.map(({ label, detail, sample }, index) => (
         <li
           key={index}
           id={`${id}-${index}`}
@@ -61,7 +55,7 @@ export function CompletionList({ id, items, active, accept }: ListProps): ReactN
           title={detail}
           onClick={() => accept(index)}
         >
-          <span>{label}</span> <small>{detail}</small>
+          <span>{label}</span> <small data-sample={!!sample}>{sample?.text ?? detail}</small>
         </li>
       ))}
     </ul>
@@ -71,30 +65,55 @@ export function CompletionList({ id, items, active, accept }: ListProps): ReactN
 /** The list that opens after `{{`. The focus stays in the text box throughout. */
 export function useCompletions(): Completions {
   const id = useId();
-  const { path } = useBox();
+  const { id: boxId, path } = useBox();
   const [offer, setOffer] = useState<Offer>();
-  const close = (): void => setOffer(undefined);
+  /** The samples of the path that is being completed. They are read again for the next path. */
+  const sampled = useRef<{ names: string; samples?: Sample[] }>(undefined);
+  function close(): void {
+    sampled.current = undefined;
+    setOffer(undefined);
+  }
 
-  function suggest(input: HTMLTextAreaElement): void {
+  /** What the file declares shows at once, and the samples join it when they have come. */
+  async function readSamples(input: HTMLTextAreaElement, query: SampleQuery): Promise<void> {
+    const mine: typeof sampled.current = (sampled.current = { names: query.names.join('.') });
+    const source = sampleSourceOf(boxId);
+    mine.samples = source && (await host.samples(source, query).catch(() => undefined));
+    if (sampled.current === mine) suggest(input, true);
+  }
+
+  function suggest(input: HTMLTextAreaElement, keepsChoice = false): void {
     const before = input.value.slice(0, input.selectionStart);
-    const found = before.includes('{{') ? templateCompletions(drawnWorkflow(), path, before) : undefined;
+    const declared = before.includes('{{') ? templateCompletions(drawnWorkflow(), path, before) : undefined;
+    if (!declared?.query) sampled.current = undefined;
+    else if (declared.query.names.join('.') !== sampled.current?.names) void readSamples(input, declared.query);
+    const samples = sampled.current?.samples;
+    const found = samples ? templateCompletions(drawnWorkflow(), path, before, samples) : declared;
     const typed = before
       .slice(before.length - (found?.replace ?? 0))
       .replace(/^\./, '')
       .toLowerCase();
     const rank = (label: string): number => (label.toLowerCase() === typed ? -1 : label.toLowerCase().indexOf(typed));
-    const items = found?.items
+    const items = (found?.items ?? [])
       .filter(({ label }) => label.toLowerCase().includes(typed))
       .sort((a, b) => rank(a.label) - rank(b.label));
-    setOffer(found && items?.length ? { ...found, items, input, active: 0 } : undefined);
+    setOffer((old) => {
+      const chosen = keepsChoice ? old?.items[old.active]?.label : undefined;
+      const active = Math.max(
+        0,
+        items.findIndex(({ label }) => label === chosen),
+      );
+      return found && items.length > 0 ? { ...found, items, input, active } : undefined;
+    });
   }
 
   /** A name that has members opens their completions. Any other closes the placeholder. */
   function accept({ input, replace, items }: Offer, index: number): void {
-    const { insert } = items[index]!;
+    const { insert, sample } = items[index]!;
     const start = input.selectionStart - replace;
-    const leadsOn = templateCompletions(drawnWorkflow(), path, `${input.value.slice(0, start)}${insert}.`)?.items
-      .length;
+    const leadsOn =
+      sample?.opens ||
+      templateCompletions(drawnWorkflow(), path, `${input.value.slice(0, start)}${insert}.`)?.items.length;
     const closed = /^[^{\n]*\}\}/.test(input.value.slice(input.selectionEnd));
     const ending = leadsOn ? '.' : closed || !isValue(input.value.slice(0, start)) ? '' : '}}';
     input.setSelectionRange(start, input.selectionEnd);
@@ -106,14 +125,20 @@ export function useCompletions(): Completions {
   function takes(event: KeyboardEvent<HTMLTextAreaElement>): boolean {
     const { key, ctrlKey, metaKey, shiftKey } = event;
     if (ctrlKey && key === ' ') suggest(event.currentTarget);
-    else if (!offer) return false;
-    else if (key === 'Escape') close();
+    else if (!offer) {
+      // The samples may be on their way, and must not open a list that is no longer wanted.
+      if (key === 'Escape' || LEAVING.test(key)) close();
+      return false;
+    } else if (key === 'Escape') close();
     else if ((key === 'Enter' || key === 'Tab') && !ctrlKey && !metaKey && !shiftKey) accept(offer, offer.active);
     else if (key === 'ArrowDown' || key === 'ArrowUp') {
       const active = (offer.active + (key === 'ArrowUp' ? offer.items.length - 1 : 1)) % offer.items.length;
       setOffer({ ...offer, active });
     } else {
-      if (/^(Arrow|Home|End|Page|Enter)/.test(key)) close();
+      if (LEAVING.test(key)) close();
+      // A brace ends the path at a name that has members, in place of the dot that came with that name.
+      const { selectionStart: at, selectionEnd, value } = offer.input;
+      if (key === '}' && value[at - 1] === '.') offer.input.setSelectionRange(at - 1, selectionEnd);
       return false;
     }
     return true;
@@ -123,5 +148,11 @@ export function useCompletions(): Completions {
     <CompletionList id={id} items={offer.items} active={offer.active} accept={(index) => accept(offer, index)} />
   );
   const open = offer && { 'aria-controls': id, 'aria-activedescendant': `${id}-${offer.active}` };
-  return { attributes: { 'aria-autocomplete': 'list', ...open }, list, suggest, close, takes };
+  return {
+    attributes: { 'aria-autocomplete': 'list', ...open },
+    list,
+    suggest: (input) => suggest(input),
+    close,
+    takes,
+  };
 }

@@ -53,7 +53,7 @@ export function ValueControl({
       text={text}
       size={long && required ? 'roomy' : long || structured ? 'lines' : 'line'}
       code={field.editor !== 'prose' && (long || structured || !!field.template)}
-      templated={!!field.template}
+      field={field}
       placeholder={placeholder ?? textOf(fallback)}
       // Only a new step takes the focus: selecting one on the canvas, or changing its type, must not.
       autoFocus={required && value === undefined && useEditing.getState().opening}

@@ -7,20 +7,23 @@ import { useCanvas } from '../store.ts';
 /** Long enough that a run of keys, or of a run's events, asks once. */
 const PAUSE_MS = 120;
 
-/** Where a box takes its samples from. It is a new object whenever they may have changed. */
+/** Where a box takes its samples from. Undefined until the workflow's id is known. */
+export function sampleSourceOf(boxId: string): SampleSource | undefined {
+  const { entry, past } = useCanvas.getState();
+  const { runId, shown } = useRun.getState();
+  return entry && { workflowId: entry.id, runId, key: shown.get(boxId)?.key, asItRan: past };
+}
+
+/** A new object whenever the samples may have changed. */
 export function useSampleSource(boxId: string): SampleSource | undefined {
-  const workflowId = useCanvas((state) => state.entry?.id);
-  const asItRan = useCanvas((state) => state.past);
-  const runId = useRun((run) => run.runId);
-  const progress = useRun(({ status, runs: [latest] }) => `${status} ${latest?.runId} ${latest?.status}`);
+  const workflow = useCanvas(({ entry, past }) => `${entry?.id} ${past}`);
+  const runs = useRun(({ runId, status, runs: [latest] }) => `${runId} ${status} ${latest?.runId} ${latest?.status}`);
   const view = useStepView(boxId);
   const pins = usePins((state) => state.labels);
-  const [source] = useMemo(
-    () =>
-      [workflowId === undefined ? undefined : { workflowId, runId, key: view?.key, asItRan }, progress, pins] as const,
-    [workflowId, runId, view, asItRan, progress, pins],
-  );
-  return source;
+  return useMemo(
+    () => ({ source: sampleSourceOf(boxId), changesWith: [workflow, runs, view, pins] }),
+    [boxId, workflow, runs, view, pins],
+  ).source;
 }
 
 /**

@@ -2,9 +2,10 @@ import { asText, valueAt, type Json, type Path } from '../../model/json.ts';
 import { idOf } from '../../model/steps/registry.ts';
 import type { Sample } from '../../views/samples.ts';
 import { editsFor } from '../edit/edits-for.ts';
+import type { Intent } from '../edit/intent.ts';
 import { refusal } from '../edit/refusal.ts';
 import { stepsInside, topLists, type Located } from '../edit/step-lists.ts';
-import type { TextEdit } from '../edit/text/source.ts';
+import { applyEdits, editsBetween, type TextEdit } from '../edit/text/source.ts';
 import { parseDocument, type Format } from '../parse/parse-document.ts';
 import { placeAt } from './field-at.ts';
 import { templateCompletions, type TemplateCompletions } from './template-completions.ts';
@@ -68,18 +69,21 @@ export function readField(text: string, format: Format, address: FieldAddress | 
   return find(parsed(text, format), address);
 }
 
-/** Empty text removes the field, as in the inspector. */
+/**
+ * Empty text removes the field, as in the inspector. `base` is the text from before the edits of this field that led to
+ * `text`. Starting from it again, half-typed text leaves no trace, such as quotes that it needed.
+ */
 export function writeField(
   text: string,
   format: Format,
   address: FieldAddress | FieldText,
   value: string,
+  base = text,
 ): { field: FieldText; edits: TextEdit[] } {
-  const field = readField(text, format, address);
-  const path = [...field.stepPath, ...field.place];
-  const edits =
-    field.text === value ? [] : editsFor(text, format, { kind: 'setField', path, value: value || undefined });
-  return { field: { ...field, text: value }, edits };
+  const field = readField(base, format, address);
+  const intent: Intent = { kind: 'setField', path: [...field.stepPath, ...field.place], value: value || undefined };
+  const next = field.text === value ? base : applyEdits(base, editsFor(base, format, intent));
+  return { field: { ...field, text: value }, edits: editsBetween(text, next) };
 }
 
 export function completeField(

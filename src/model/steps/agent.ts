@@ -72,7 +72,10 @@ export const agent = stepRecord(
       }),
     ),
     schema: Optional(
-      jsonObject({ description: 'A JSON Schema that the answer must fit. The answer is then in `data`.' }),
+      jsonObject({
+        description: 'A JSON Schema that the answer must fit. The answer is then in `data`.',
+        form: 'schema',
+      }),
     ),
     findings: Optional(
       Type.Boolean({

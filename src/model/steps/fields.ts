@@ -21,6 +21,8 @@ export interface FieldOptions {
   template?: TemplateMode;
   /** The control that edits it, where the type alone does not tell. */
   editor?: 'prose' | 'shell' | 'javascript' | 'json' | 'step' | 'steps' | 'step-ids' | 'answer';
+  /** The form for a field that takes any JSON: that of a JSON Schema, or rows for a list. */
+  form?: 'schema' | 'list';
   /** Ends the sentence "It must be …" in an error. */
   expected?: string;
 }

@@ -16,7 +16,7 @@ export const iterator = stepRecord(
     outputs: { results: 'The outputs for each item, in the order of the items.', count: 'How many items there were.' },
   },
   {
-    items: anyJson({ description: 'A list, or the JSON text of one.', template: 'text' }),
+    items: anyJson({ description: 'A list, or the JSON text of one.', template: 'text', form: 'list' }),
     runStep: Optional(anyJson<unknown>({ description: 'The one step to run for each item.', editor: 'step' })),
     runSteps: Optional(Type.Array(Type.Unknown(), { description: 'The steps to run for each item.', editor: 'steps' })),
     concurrency: Optional(numberOrTemplate(1, { description: 'How many items run at once.', default: 1 })),

@@ -34,7 +34,7 @@ export const phaseSchema = Type.Object(
       Type.String({ description: 'An agent to do it in a session of its own, in place of the orchestrator.' }),
     ),
     model: Optional(Type.String({ description: 'The model, as `provider/model`.' })),
-    contract: Optional(jsonObject({ description: 'A JSON Schema that its answer must fit.' })),
+    contract: Optional(jsonObject({ description: 'A JSON Schema that its answer must fit.', form: 'schema' })),
     validation: Optional(Type.String({ description: 'A command that must exit 0 after it.', editor: 'shell' })),
     retry: Optional(
       Type.Boolean({ description: 'After a miss it is tried once more, before the fix phase is.', default: false }),

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Assistant } from '../../language/assist/assistant.ts';
 import type { FieldText } from '../../language/assist/step-field.ts';
+import { applyEdits } from '../../language/edit/text/source.ts';
 import { formatOf } from '../../language/parse/parse-document.ts';
 import type { Workspaces } from '../engine/workspaces.ts';
 import { editOf } from '../text/workflow-text.ts';
@@ -16,8 +17,10 @@ export class FieldLink {
   unsent?: string;
   readonly #workspaces: Workspaces;
   #field: Parameters<Assistant['readField']>[2];
-  /** The texts that the editor has been given since the last key. A change to one of them is no typing. */
-  readonly #given = new Set<string>();
+  /** The text that the editor was last seen to take, and those given to it since. A change to one of them is no typing. */
+  #given: string[] = [];
+  /** The workflow's text before and after the latest edits from here that had no other between them. */
+  #series?: { base: string; result: string };
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(uri: vscode.Uri, workspaces: Workspaces) {
@@ -35,31 +38,33 @@ export class FieldLink {
     return this.#inOrder(async (workflow) => {
       const field = (await this.#ask('readField', workflow)) as FieldText;
       this.#field = field;
-      this.#given.add(valueIn(field.text));
+      if (this.#given.at(-1) !== valueIn(field.text)) this.#given.push(valueIn(field.text));
       return field.text;
     });
   }
 
   /** Takes the editor's text after a change, and says whether that was typing. */
   changed(text: string): boolean {
-    if (this.unsent === undefined && this.#given.has(valueIn(text))) return false;
-    this.#given.clear();
-    this.unsent = valueIn(text);
-    return true;
+    const taken = this.unsent === undefined ? this.#given.lastIndexOf(valueIn(text)) : -1;
+    this.#given = taken < 0 ? [] : this.#given.slice(taken);
+    if (taken < 0) this.unsent = valueIn(text);
+    return taken < 0;
   }
 
   /** Puts what was typed into the workflow's text, which it gives. If that fails, it stays unsent. */
   send(): Promise<vscode.TextDocument> {
     return this.#inOrder(async (workflow) => {
       while (this.unsent !== undefined) {
-        const [value, version] = [this.unsent, workflow.version];
-        const { field, edits } = (await this.#ask('writeField', workflow, value)) as ReturnType<
+        const [value, version, text] = [this.unsent, workflow.version, workflow.getText()];
+        const base = this.#series?.result === text ? this.#series.base : text;
+        const { field, edits } = (await this.#ask('writeField', workflow, value, base)) as ReturnType<
           Assistant['writeField']
         >;
         if (workflow.version !== version) continue;
         if (edits.length > 0 && !(await vscode.workspace.applyEdit(editOf(workflow, edits))))
           throw new Error("The workflow's text could not be changed. Type on, or save, to try again.");
         this.#field = field;
+        this.#series = { base, result: applyEdits(text, edits) };
         if (this.unsent === value) this.unsent = undefined;
       }
       return workflow;

@@ -56,6 +56,8 @@ export function ValueTree({ boxId }: { boxId: string }): ReactNode {
   const visits = useValues((state) => state.visits);
   useEffect(() => {
     if (visits === 0) return;
+    // The panel may have opened over the field.
+    lastCaret()?.field.closest('.draft')?.scrollIntoView({ block: 'nearest' });
     tree.current?.focus();
     useValues.setState({ visits: 0 });
   }, [visits]);

@@ -66,7 +66,7 @@ export function restorePositions(
     const stays = box.pinned || box.id === START;
     if (!stays && (!old || old.pinned)) continue;
     // A container that wraps a step, or a step that was unwrapped, takes the middle of the other.
-    const x = old && old.kind !== box.kind ? Math.max(centreOf(old) - box.width / 2, least ?? -Infinity) : old?.x;
+    const x = old && old.kind !== box.kind ? Math.max(centreOf(old) - portOf(box), least ?? -Infinity) : old?.x;
     if (!stays) Object.assign(box, { x, y: old!.y });
     placed.set(box.id, box);
   }

@@ -122,6 +122,12 @@ test('in a graph that flows right, a step is put where it was dropped, and what 
   expect(overlaps(grow(drawn, new Map([['calls', 900]])).boxes)).toEqual([]);
 });
 
+test('in a graph that flows right, a container that wraps a step stays in line', () => {
+  const draw = openCanvas();
+  draw([step('a'), step('b')], { direction: 'right' });
+  expect(draw([step('a'), loop('each', step('b'))], { direction: 'right' }).at.each).toEqual({ x: 456, y: 0 });
+});
+
 test('a dragged step keeps its place in the flow when the graph turns, and when it turns back', () => {
   const steps = [loop('each', step('x'), step('y')), step('z')];
   const tidy = (direction) => openCanvas()(steps, { direction }).at.z;

@@ -1,8 +1,9 @@
 import type { Json, JsonObject } from '../model/json.ts';
+import type { Original } from '../model/originals.ts';
 import type { Failure, Outcome, Sources } from '../model/run/events.ts';
 import { parentOf, stepKey, type Key } from '../model/run/keys.ts';
 import type { Budget } from '../model/run/usage.ts';
-import type { Step, StepType } from '../model/steps/registry.ts';
+import { stepRecords, type Step, type StepType } from '../model/steps/registry.ts';
 import type { Widths } from '../model/steps/script-turn.ts';
 import type { Values } from '../model/templates/evaluate.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
@@ -36,6 +37,8 @@ export interface Run {
   runtime: Runtime;
   /** By the key of a try or of a step. */
   outputs: Map<Key, JsonObject>;
+  /** The outputs of several lines that lost their last newlines, by their text. */
+  printed: Map<string, Original>;
   questions: Map<Key, Scope>;
   /** Workflows that steps have named, so that a run sees one version of each. One that failed to load has no outcome. */
   loaded: Map<string, { tries: number; outcome?: Promise<Outcome> }>;
@@ -135,16 +138,25 @@ export function refresh({ run, cleansUp }: Frame, key: Key | undefined): void {
 }
 
 export function valuesOf({ run, list: innermost, inputs, env, about }: Frame): Values {
+  const listOf = (id: string): List | undefined => {
+    let list = innermost;
+    while (list && !list.steps.has(id)) list = list.outer;
+    return list;
+  };
   return {
     inputs,
     env,
     run: about,
     lenient: run.revision < since.strictConditions,
     step(id) {
-      let list = innermost;
-      while (list && !list.steps.has(id)) list = list.outer;
+      const list = listOf(id);
       return list && run.outputs.get(stepKey(list.key, id));
     },
+    hasOutput(id, name) {
+      const step = listOf(id)?.steps.get(id);
+      return !step || Object.hasOwn(stepRecords[step.type].outputs, name);
+    },
+    originalOfText: (text) => run.printed.get(text),
   };
 }
 

@@ -55,6 +55,7 @@ export async function interpret(
     run: {
       runtime,
       outputs: new Map(),
+      printed: new Map(),
       questions: new Map(),
       loaded: new Map(),
       revision,

@@ -1,6 +1,7 @@
 import { BatonError } from '../model/errors.ts';
 import { formatDuration } from '../model/format.ts';
 import { mapValues } from '../model/json.ts';
+import { trimmedTextsIn } from '../model/originals.ts';
 import { labelOf, parentOf, stepIdOf, tryKey, type Key } from '../model/run/keys.ts';
 import { assemble } from '../model/run/outputs.ts';
 import { stepRecords, type Step } from '../model/steps/registry.ts';
@@ -109,6 +110,7 @@ export async function runStep(step: Step, key: Key, outer: Frame): Promise<Resul
   const output = assemble(result, (source) => outputs.get(source));
   if (output) outputs.set(key, output);
   else outputs.delete(key);
+  for (const [text, original] of trimmedTextsIn(output)) frame.run.printed.set(text, original);
   const { status, from } = result;
   const failures = countFailures(frame.run, step, key, result, output) || undefined;
   // A rerun enters a container anyway. Any other step would be reused whole, and the failures within it forgotten.

@@ -40,6 +40,27 @@ export function trimmed(printed: string): { text: string; original?: Original } 
   return { text: printed.slice(0, end), original: end < printed.length ? { suffix: printed.slice(end) } : undefined };
 }
 
+/**
+ * The texts of several lines that were trimmed. An equal text elsewhere in the run is the same output, passed on by a
+ * script or as an item. One line is too often equal by chance.
+ */
+export function trimmedTextsIn(outputs: Record<string, unknown> | undefined): [string, Original][] {
+  if (!outputs || !(ORIGINALS in outputs)) return [];
+  return Object.entries(outputs).flatMap(([name, text]) => {
+    const original = originalOf(outputs, name);
+    return original?.suffix && (text as string).includes('\n') ? [[text as string, original] as const] : [];
+  }) as [string, Original][];
+}
+
+/** Whether bytes that are no text stand anywhere in a list or a map. */
+export function holdsBytes(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return (
+    isBytes(value) ||
+    Object.entries(value).some(([name, item]) => originalOf(value, name)?.base64 !== undefined || holdsBytes(item))
+  );
+}
+
 /** A text as it was before it was trimmed or decoded. */
 export function restored(text: string, { prefix = '', suffix = '', base64 }: Original): string | Bytes {
   return base64 === undefined ? prefix + text + suffix : { $batonBytes: base64 };

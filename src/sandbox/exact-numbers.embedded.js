@@ -12,9 +12,9 @@
   const isLong = (spelling) => /^-?\d+$/.test(spelling) && !Number.isSafeInteger(Number(spelling));
   const markNumber = (spelling) => {
     const number = Number(spelling);
-    if (!Number.isSafeInteger(number) && !isLong(spelling))
-      fractions.set(number, fractions.has(number) && fractions.get(number) !== spelling ? undefined : spelling);
-    return String(number) === spelling && !isLong(spelling) ? spelling : `"${MARK}${spelling}"`;
+    const isFraction = !Number.isSafeInteger(number) && !isLong(spelling);
+    if (isFraction) fractions.set(number, (fractions.get(number) ?? new Set()).add(spelling));
+    return String(number) === spelling && !isLong(spelling) && !isFraction ? spelling : `"${MARK}${spelling}"`;
   };
   const revive = (parent, name, spelling) => {
     hasSpellings = true;
@@ -25,7 +25,10 @@
   const spellingOf = (parent, name, value) => {
     if (typeof value !== 'number') return typeof value === 'bigint' ? String(value) : undefined;
     const spelling = byPlace.get(parent)?.get(name);
-    return Object.is(Number(spelling), value) ? spelling : fractions.get(value);
+    if (Object.is(Number(spelling), value)) return spelling;
+    const known = [...(fractions.get(value) ?? [])];
+    if (known.length < 2) return known[0];
+    throw new TypeError(`JavaScript cannot tell ${known.join(' from ')}. Put them in quotes where they are written`);
   };
 
   JSON.parse = (text, reviver) => {

@@ -31,6 +31,11 @@
   const check = (holds, message) => {
     if (!holds) throw new TypeError(message);
   };
+  // Bytes may be handed on, but not made text.
+  const guardBytes = (name, value) =>
+    typeof value?.$batonBytes !== 'string'
+      ? value
+      : Object.defineProperty(value, 'toString', { value: () => check(false, `"${name}" is not UTF-8 text.`) });
   const isFunction = (value) => typeof value === 'function';
   const nondeterministic = (what) =>
     function () {
@@ -194,7 +199,12 @@
       body().then(finish, (error) => fail('threw', error));
     },
     reply(json) {
-      const { id, value, error: message, spent: now } = parse(json),
+      const {
+          id,
+          value,
+          error: message,
+          spent: now,
+        } = parse(json, json.includes('$batonBytes') ? guardBytes : undefined),
         { name, resolve, reject, error } = waiting.get(id);
       waiting.delete(id);
       spent = now;

@@ -89,10 +89,11 @@ test.for([
   ['a variable', sh('use', 'true', { env: { V: '{{steps.read.content}}' } })],
   ['other text', write('use', 'City: {{steps.read.content}}')],
   ['JSON', write('use', { city: '{{steps.read.content}}' })],
+  ['JSON, from within a map,', write('use', '{{steps.read}}')],
   ['a script', js('use', 'return steps.read.content')],
 ])('bytes that are no text fail the step that would make %s of them', async ([, step]) => {
   const { error } = await workspace({ source: LATIN_1 }).run([read, step]);
-  expect(error).toMatch(/^Step "use" failed: .*steps\.read\.content.* is not UTF-8 text/);
+  expect(error).toMatch(/^Step "use" failed: .*steps\.read.* is not UTF-8 text/);
 });
 
 test('a person can still read them, with a mark for each odd byte', async () => {
@@ -118,6 +119,31 @@ test('an image stays bytes, whatever charset its server names', async () => {
   const headers = { 'content-type': 'image/png; charset=iso-8859-1' };
   const { url } = await httpServer((_, response) => response.writeHead(200, headers).end(image));
   const ws = workspace();
-  const { steps } = await ws.run([{ id: 'get', type: 'http', url }, write('out', '{{steps.get.text}}')]);
+  const { steps } = await ws.run([{ id: 'get', type: 'http', url }, write('out', '{{steps.get.body}}')]);
   expect([steps.get.output.text, readFileSync(ws.path('out'))]).toEqual(['(6 bytes that are not text)', image]);
+});
+
+test('several lines keep their last newline through JavaScript, an item and a request', async () => {
+  const [ws, server] = [workspace(), await httpServer()];
+  const { error } = await ws.run([
+    sh('a', 'echo x; echo y'),
+    js('eval', 'return steps.a.stdout'),
+    { id: 'script', type: 'script', source: 'return args', args: '{{steps.eval.result}}' },
+    { id: 'each', type: 'iterator', items: ['{{steps.script.result}}'], runStep: write('out', '{{inputs.item}}') },
+    { id: 'put', type: 'http', method: 'PUT', url: server.url, body: '{{steps.a.stdout}}' },
+  ]);
+  expect([error, ws.read('out'), server.requests[0].body]).toEqual([null, 'x\ny\n', 'x\ny\n']);
+});
+
+test('a script can hand bytes on, but not make text of them', async () => {
+  const ws = workspace({ source: LATIN_1 });
+  ws.define('child', [read]);
+  const script = (result) => ({
+    id: 's',
+    type: 'script',
+    source: `const r = await workflow('child'); return ${result}`,
+  });
+  await ws.run([script('r.content'), write('out', '{{steps.s.result}}')]);
+  expect(readFileSync(ws.path('out'))).toEqual(LATIN_1);
+  expect((await ws.run([script('`got ${r.content}`')])).error).toContain('"content" is not UTF-8 text');
 });

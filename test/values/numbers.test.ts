@@ -73,13 +73,13 @@ test("a webhook's payload keeps them, and one that is not UTF-8 is refused", asy
 
 test('JavaScript has a long whole number as a BigInt, and any other as a number', async () => {
   const ws = workspace();
-  const script = 'const { id, n, all } = inputs.v; return [typeof id, `${id}`, id + 1n, n + 1, all, all.map((x) => x)]';
+  const script = 'const { id, n, all } = inputs.v; return [typeof id, `${id}`, id + 1n, n + 1, all]';
   ws.define(
     'w',
     `steps: [{ id: a, type: eval, script: '${script}' }]\ninputs: { v: { default: { id: ${ID}, n: 1.0, all: [3.1, 3.10] } } }`,
   );
   const { stdout } = await baton(ws, ['run', 'w', '--json']);
-  expect(stdout.replace(/\s/g, '')).toContain(`["bigint","${ID}",1234567890123456790,2,[3.1,3.10],[3.1,3.1]]`);
+  expect(stdout.replace(/\s/g, '')).toContain(`["bigint","${ID}",1234567890123456790,2,[3.1,3.10]]`);
 
   ws.define('echo', [
     js('a', 'return [...inputs.v, 7n]'),
@@ -89,4 +89,10 @@ test('JavaScript has a long whole number as a BigInt, and any other as a number'
   const app = await openApp({ root: ws.root, env: ws.env });
   const runId = await app.start({ workflow: 'echo', inputs: { v: [BigInt(ID), 1.5] }, source: 'test' });
   expect((await app.settled(runId).finally(() => app.close())).result).toEqual([BigInt(ID), 1.5, 7, BigInt(ID)]);
+});
+
+test('a script that would have to guess between two spellings of a number fails', async () => {
+  const steps = 'steps: [{ id: a, type: eval, script: "return inputs.v.filter(Boolean)" }]';
+  const { error } = await workspace().run(`inputs: { v: { default: [3.1, 3.10] } }\n${steps}`);
+  expect(error).toContain('cannot tell 3.1 from 3.10');
 });

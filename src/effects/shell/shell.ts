@@ -50,7 +50,9 @@ function invocationOf(effect: Effect<'shell'>, host: EffectHost): Invocation {
   const isBash = effect.shell === 'bash';
   const program = (isBash ? findBash : findShell)(host.programs.shell, thisMachine(host.env));
   const options = [...(errexit ? ['-e'] : []), ...(isBash ? ['-o', 'pipefail'] : [])];
-  return { program, args: [...options, '-c', prelude + script], variables };
+  // Unlike other shells, bash goes on after a failure inside `$( )`. Before 4.4 it has no way not to.
+  const inherit = errexit && isBash ? 'shopt -s inherit_errexit 2>/dev/null || :; ' : '';
+  return { program, args: [...options, '-c', inherit + prelude + script], variables };
 }
 
 function explainStart(error: unknown, effect: Effect<'shell'>, program: string, cwd: string): unknown {

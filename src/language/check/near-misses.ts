@@ -10,6 +10,7 @@ import type { Fault } from './unknown-name.ts';
 const BRACES = /(?<!\$)\{\{([^{}]{1,2000})\}\}/g;
 const QUOTED_OR_PATH =
   /'[^']*'|"[^"]*"|(?<![\p{L}\p{N}_.$#/>-])([\p{L}_][\p{L}\p{N}_-]*)(?:\.([\p{L}\p{N}_-]+)|\[['"]([^'"]+)['"]\])?/gu;
+const OTHER_WORDS_FOR_INPUTS = /^(args?|vars?|params?|parameters)$/;
 const LONE_PATH = /^\s*[\p{L}\p{N}_.[\]-]+\s*$/u;
 
 const isInput = (name: string, { workflow, supplied }: TemplateScope): boolean =>
@@ -31,6 +32,7 @@ function rootNear(word: string): Root | undefined {
 /** What should stand in place of the first word of a path. */
 function correctionOf(word: string, next: string | undefined, scope: TemplateScope): string | undefined {
   if (next === undefined || roots.some((root) => root === word)) return undefined;
+  if (OTHER_WORDS_FOR_INPUTS.test(word) && isInput(next, scope)) return 'inputs';
   const root = rootNear(word);
   if (root && hasMember[root](next, scope)) return root;
   const target = scope.lists.find((list) => list.has(word))?.get(word);

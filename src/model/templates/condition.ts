@@ -10,7 +10,7 @@ const oneLine = (condition: string): string => condition.trim().replace(/\s*\n\s
 /** Throws where the data has another shape than the condition expects, since neither answer would then be true. */
 export function conditionHolds(condition: string, values: Values): boolean {
   const onMissing: OnMissing = (missing) => {
-    if (missing.isMisshapen && !values.lenient) throw missing.toError();
+    if ((missing.isMisshapen || missing.isUnknownOutput) && !values.lenient) throw missing.toError();
     return missing.skipped ? '' : false;
   };
   try {

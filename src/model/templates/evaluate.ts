@@ -12,6 +12,12 @@ export interface Values {
   env: Record<string, string>;
   run: JsonObject;
   step(id: string): JsonObject | undefined;
+  /** Whether a step's type has such an output at all. Left out, any name may be one. */
+  hasOutput?(id: string, name: string): boolean;
+  /** The original of a text of several lines that a step printed, wherever that text has been since. */
+  originalOfText?(text: string): Original | undefined;
+  /** A list or a map is handed on as it is, so bytes inside it may pass. */
+  allowsNestedBytes?: boolean;
   /** An output that is past the limit may pass, as the mark of its file. */
   allowsOversize?: boolean;
   /** What cannot be judged counts as false, as it did when the run began. */
@@ -49,6 +55,8 @@ export function describeValue(value: Json): string {
 export class Missing {
   readonly path: string;
   readonly skipped: boolean;
+  /** It names an output that its step's type never has. */
+  isUnknownOutput = false;
   private readonly name: string;
   private readonly parent: Json | undefined;
 
@@ -109,7 +117,9 @@ function follow(root: Root, names: string[], path: string, values: Values): Json
     if (value === undefined && ofStep && name === 'skipped') return false;
     if (value === undefined || (value === '' && isSkipped(parent))) {
       if (isOversize(parent)) refuseOversize(parent, path);
-      return new Missing(path, name, root === 'env' ? undefined : parent);
+      const missing = new Missing(path, name, root === 'env' ? undefined : parent);
+      missing.isUnknownOutput = ofStep && values.hasOutput?.(names[0]!, name) === false;
+      return missing;
     }
     const original = typeof value === 'string' && depth === names.length - 1 && originalOf(parent as JsonObject, name);
     if (original) values.onOriginal?.(path, value, original);

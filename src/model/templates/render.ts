@@ -1,7 +1,7 @@
 import { BatonError } from '../errors.ts';
 import { asText, mapLeaves, mapValues, member, stringifyJson, type Json, type JsonObject } from '../json.ts';
+import { holdsBytes, isBytes, notTextError, originalsFor, restored, type Original } from '../originals.ts';
 import { isWholeCredential } from '../secrets/variables.ts';
-import { notTextError, originalsFor, restored, type Original } from '../originals.ts';
 import type { Piece } from '../steps/effect.ts';
 import type { Field, TemplateMode } from '../steps/fields.ts';
 import { branchesIn } from '../steps/merge.ts';
@@ -42,8 +42,10 @@ export function fill(placeholder: Placeholder, text: string, values: Values, mod
   const seen = { ...values, ...(mode === 'outputs' && { allowsOversize: true }) };
   if (!values.allowsLossy) seen.onOriginal = refuseBytes;
   const value = valueOf(placeholder.expression, seen, onMissing[mode]);
-  if (value !== null || onMissing[mode] !== refuse) return value;
   const written = text.slice(placeholder.start, placeholder.end);
+  const mayHoldBytes = values.allowsLossy ?? values.allowsNestedBytes ?? mode === 'outputs';
+  if (!mayHoldBytes && holdsBytes(value)) throw notTextError(`An output in ${written}`);
+  if (value !== null || onMissing[mode] !== refuse) return value;
   throw new BatonError('no-value', `${written} has no value: it is null. A fallback can follow ??.`);
 }
 
@@ -72,7 +74,19 @@ function untouched(template: Json, values: Values): { text: string; original: Or
   let last: ReturnType<typeof untouched>;
   const onOriginal: Values['onOriginal'] = (_, text, original) => void (last = { text, original });
   const value = valueOf(part.expression, { ...values, onOriginal }, skippedAsEmpty);
-  return last?.text === value ? last : undefined;
+  if (isBytes(value)) return { text: '', original: { base64: value.$batonBytes } };
+  if (last?.text === value) return last;
+  const original = typeof value === 'string' && values.originalOfText?.(value);
+  return original ? { text: value, original } : undefined;
+}
+
+/** A reply that is not JSON has a `body` of null, and whoever passes that on whole means what came, which is its `text`. */
+function orReplyText(template: Json, values: Values): Json {
+  const [part, more] = typeof template === 'string' ? parseTemplate(template).parts : [];
+  const path = typeof part === 'object' && !more && part.expression.kind === 'path' && part.expression;
+  const [id, name, deeper] = path && path.root === 'steps' ? path.segments.map((each) => member(each, 'value')) : [];
+  const isNull = typeof id === 'string' && name === 'body' && !deeper && values.step(id)?.body === null;
+  return isNull ? `{{steps[${JSON.stringify(id)}].text}}` : template;
 }
 
 function renderLeaves(value: Json, values: Values, mode: FieldMode): Json {
@@ -85,15 +99,18 @@ function renderInputs(inputs: JsonObject, values: Values): JsonObject {
   return { ...rendered, ...originalsFor(mapValues(whole, (each) => each?.original)) };
 }
 
-function renderField(name: string, field: Field, value: Json, values: Values, mode: FieldMode): Json {
+function renderField(name: string, field: Field, written: Json, values: Values, mode: FieldMode): Json {
+  const takesWhole = mode === 'data' || mode === 'body';
+  const value = takesWhole ? orReplyText(written, values) : written;
   if (mode === 'command' || mode === 'url') return renderPieces(value as string, values, mode);
   if (mode === 'body' && typeof value === 'string' && parseTemplate(value).parts.length > 1)
     return { pieces: renderPieces(value, values, mode) };
   if (mode === 'inputs') return renderInputs(value as JsonObject, values);
-  const whole = mode === 'data' || mode === 'body' ? untouched(value, values) : undefined;
+  const whole = takesWhole ? untouched(value, values) : undefined;
   if (whole && mode === 'data') return restored(whole.text, whole.original);
-  // A body is often one word, such as a version, so a command's last newlines stay off it.
-  if (whole) return { value: restored(whole.text, { ...whole.original, suffix: '' }) };
+  // A body of one line is a word, such as a version, so its newline stays off.
+  if (whole)
+    return { value: restored(whole.text, { ...whole.original, ...(!whole.text.includes('\n') && { suffix: '' }) }) };
   const isProse = mode === 'text' && field.editor === 'prose';
   const rendered = renderLeaves(value, isProse ? { ...values, allowsLossy: true } : values, mode);
   if (mode === 'body') return { value: rendered };
@@ -123,11 +140,12 @@ export function renderFields(step: Step, values: Values): JsonObject {
   const record = stepRecords[step.type];
   const fields = fieldsOf(record);
   const rendered: JsonObject = { type: step.type };
+  const seen = record.kind === 'container' ? { ...values, allowsNestedBytes: true } : values;
   for (const name of record.fields) {
     const [value, field] = [member(step, name), fields[name]!];
     // Where a step runs is no part of what it is asked, so a rerun reuses it wherever it ran.
     if (value !== undefined && name !== 'spread')
-      rendered[name] = field.template ? renderField(name, field, value, values, field.template as FieldMode) : value;
+      rendered[name] = field.template ? renderField(name, field, value, seen, field.template as FieldMode) : value;
   }
   return rendered;
 }

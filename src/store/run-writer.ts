@@ -1,7 +1,7 @@
 import { messageOf } from '../model/errors.ts';
 import type { RunEvent } from '../model/run/events.ts';
 import type { OpenQuestion } from '../model/run/fold-run.ts';
-import type { Key } from '../model/run/keys.ts';
+import { REMASKED_KEY, type Key } from '../model/run/keys.ts';
 import type { Commit, Recorder, RunStatusUpdate } from '../runtime/platform.ts';
 import { isBusy } from './database.ts';
 import type { StoredBatch } from './history.ts';
@@ -14,9 +14,6 @@ interface WriterListener {
   committed(events: StoredEvent[], batch?: StoredBatch): void;
   warn(message: string): void;
 }
-
-/** Tells whoever has folded a run that its earlier batches were masked again. */
-export const REMASKED_KEY = '#remasked';
 
 /**
  * Gathers a run's events, and commits those that fall together as one batch. It masks them only then, since the event

@@ -2,9 +2,8 @@ import { LRUCache } from 'lru-cache';
 import { valueAt, type Path } from '../../model/json.ts';
 import type { Batch, RunEvent } from '../../model/run/events.ts';
 import { emptyRun, foldRun, type RunState, type StepView } from '../../model/run/fold-run.ts';
-import { labelOf, stepKeyOf } from '../../model/run/keys.ts';
+import { labelOf, REMASKED_KEY, stepKeyOf } from '../../model/run/keys.ts';
 import type { History, RunRow, StoredBatch } from '../../store/history.ts';
-import { REMASKED_KEY } from '../../store/run-writer.ts';
 import type { StoredEvent } from '../../store/vault.ts';
 import { peek, type Peek } from '../../views/output-page.ts';
 

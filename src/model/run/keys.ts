@@ -27,6 +27,9 @@ export const CANCEL_KEY = 'cancel';
 /** The record of the workspace's files from before the first step. */
 export const BASELINE_KEY = 'baseline';
 
+/** Tells whoever has folded a run that its earlier batches were masked again. */
+export const REMASKED_KEY = '#remasked';
+
 /** The name of the list of a script's calls. */
 export const CALLS = 'calls';
 

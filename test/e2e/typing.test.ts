@@ -173,7 +173,8 @@ test('typing is unsaved work, which closing the tab asks about', async () => {
   await typeInto(box('Prompt'), 'A prompt that is never left');
   await dirty().waitFor();
   if (isSoak) {
-    await pause();
+    // VS Code backs a document up a second after its last edit. Before that it asks, and a test's browser says to leave.
+    await vscode.page.waitForTimeout(5000);
     await vscode.reloadWindow();
     await node('ask').getByText('A prompt that is never left').waitFor();
   }

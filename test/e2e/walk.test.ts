@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { isMap, parse, parseDocument } from 'yaml';
 import { isSoak } from '../support/soak.ts';
-import { chooseOption, drag, pause, press, type, typeInto } from '../support/user-input.ts';
+import { chooseOption, doubleClick, drag, pause, press, type, typeInto } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -186,6 +186,16 @@ const MOVES = {
     const [index, id] = [below(steps.length), `step-${dice.length}`];
     await inspect(index);
     await typeInto(role('textbox', 'ID'), id, oneOf(['Tab', 'Enter']));
+    note(index, 'id', id);
+    touched.add('layout');
+  },
+  async renameOnGraph() {
+    const [index, id] = [below(steps.length), `step-${dice.length}`];
+    await inspect(index);
+    await doubleClick(node(steps[index].id).locator('strong'));
+    await canvas().locator('.react-flow input:focus').waitFor();
+    await type(vscode.page, `${id}\n`);
+    await canvas().locator(`.react-flow__node[data-id="${id}"]:focus`).waitFor();
     note(index, 'id', id);
     touched.add('layout');
   },

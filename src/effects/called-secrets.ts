@@ -1,6 +1,6 @@
 import { BatonError } from '../model/errors.ts';
 import { member } from '../model/json.ts';
-import { namesInPath } from '../model/secrets/fields.ts';
+import { namesInPath } from '../model/secrets/paths.ts';
 import type { Step } from '../model/steps/registry.ts';
 import { referencesOf, type Reference } from '../model/templates/references.ts';
 import { isWrittenOut } from '../model/templates/template.ts';
@@ -10,12 +10,35 @@ type Definitions = (id: string) => Promise<Workflow>;
 
 const pathOf = (names: string[]): string => names.map((name) => `["${name}"]`).join('');
 
-/** The paths whose values a step gives to secret inputs. One that is only tested, as in `a && b`, is not among them. */
+type Given = Pick<Reference, 'root' | 'names'>;
+
+/** The paths whose values a step gives in a field. One that is only tested, as in `a && b`, is not among them. */
+function passedIn(step: Step, field: string): Reference[] {
+  return referencesOf(step).filter(
+    ({ site: { path }, placeholder: { expression } }) =>
+      path[0] === field && (expression.kind === 'path' || member(expression, 'operator') === '??'),
+  );
+}
+
 function givenAsSecrets(step: Step, { secrets }: Workflow): Reference[] {
   const names = secrets.map((secret) => namesInPath(secret)[0]);
-  return referencesOf(step).filter(({ site: { path }, placeholder: { expression } }) => {
-    const isPassed = expression.kind === 'path' || member(expression, 'operator') === '??';
-    return isPassed && path[0] === 'inputs' && names.includes(String(path[1]));
+  return passedIn(step, 'inputs').filter(({ site }) => names.includes(String(site.path[1])));
+}
+
+/** An iterator's item comes from what its `items` name. */
+function originsOf(given: Given, step: Step, workflow: Workflow): Given[] {
+  const [name, ...within] = given.names;
+  if (given.root !== 'inputs' || name !== 'item') return [given];
+  const holds = (outer: Step): boolean =>
+    outer.type === 'iterator' && (outer.runSteps ?? [outer.runStep]).includes(step);
+  const iterator = allSteps(workflow).find(holds);
+  if (!iterator) return [given];
+  return passedIn(iterator, 'items').flatMap(({ root, names, site }) => {
+    // In a list that is written out, a template gives one item, or a part of one.
+    const part = site.path.slice(2);
+    if (part.some((each, index) => index < within.length && String(each) !== within[index])) return [];
+    const rest = site.path.length === 1 ? ['*', ...within] : within.slice(part.length);
+    return originsOf({ root, names: [...names, ...rest] }, iterator, workflow);
   });
 }
 
@@ -28,7 +51,7 @@ export async function withCalledSecrets(
   definitions: Definitions,
   seen = new Map<string, Workflow | undefined>(),
 ): Promise<Workflow> {
-  const given: Pick<Reference, 'root' | 'names'>[] = [];
+  const given: Given[] = [];
   for (const step of allSteps(workflow)) {
     if (step.type !== 'workflow' || !isWrittenOut(step.workflow)) continue;
     if (!seen.has(step.workflow)) {
@@ -42,7 +65,8 @@ export async function withCalledSecrets(
     const called = seen.get(step.workflow);
     if (!called) continue;
     const variables = called.env.filter((name) => called.secrets.includes(`env.${name}`));
-    given.push(...givenAsSecrets(step, called), ...variables.map((name) => ({ root: 'env' as const, names: [name] })));
+    given.push(...givenAsSecrets(step, called).flatMap((each) => originsOf(each, step, workflow)));
+    given.push(...variables.map((name) => ({ root: 'env' as const, names: [name] })));
   }
   if (given.length === 0) return workflow;
 

@@ -1,9 +1,10 @@
-import { asText, isObject, mapLeaves, type Json, type JsonObject } from '../model/json.ts';
+import { asText, isObject, isScalar, mapLeaves, type Json, type JsonObject } from '../model/json.ts';
 import { unfinishedSecretLength, wellKnownSecrets } from '../model/secrets/fields.ts';
-import { credentialsIn, SHORTEST } from '../model/secrets/variables.ts';
+import { credentialsIn, isCredentialName, isStandIn, SHORTEST } from '../model/secrets/variables.ts';
 import { MASK } from '../model/templates/render.ts';
 import { CONTEXT, PatternSet, type Match } from './pattern-set.ts';
 import { patternsOf } from './secret-patterns.ts';
+import { findQuotedPieces, NamedSecrets } from './secrets-in-place.ts';
 
 /** Output names such as `stdout` are too short to be taken for a secret. */
 const LONGEST_OWN_NAME = 10;
@@ -28,11 +29,22 @@ class Secrets extends PatternSet {
 
 const environments = new WeakMap<NodeJS.ProcessEnv, Secrets>();
 
+/** The credentials in an environment, whether or not a workflow names them. */
+export const credentialsInEnvironment = (env: NodeJS.ProcessEnv): string[] =>
+  Object.entries(env).flatMap(([name, value = '']) => credentialsIn(name, value, SHORTEST.unused));
+
+/** Whether a field of a secret map would be found all over ordinary text. */
+function isCommon(name: string, value: Json): boolean {
+  if (!isScalar(value) || value === null) return false;
+  const text = asText(value);
+  const isCredential = isCredentialName(name) || /^(pin|otp|code|cv[cv])$/i.test(name);
+  return text !== '' && (isStandIn(text) || text.length < SHORTEST[isCredential ? 'used' : 'unused']);
+}
+
 function credentialsOf(env: NodeJS.ProcessEnv): Secrets {
   if (environments.has(env)) return environments.get(env)!;
   const secrets = new Secrets();
-  for (const [name, value = ''] of Object.entries(env))
-    for (const secret of credentialsIn(name, value, SHORTEST.unused)) secrets.keep(secret);
+  for (const secret of credentialsInEnvironment(env)) secrets.keep(secret);
   environments.set(env, secrets);
   return secrets;
 }
@@ -41,7 +53,7 @@ function credentialsOf(env: NodeJS.ProcessEnv): Secrets {
 export class Masker {
   private readonly own = new Secrets();
   private readonly ambient: Secrets;
-  private readonly named = new Map<string, string>();
+  private readonly named = new NamedSecrets();
   private readonly found: string[] = [];
 
   /** `key` is Baton's own, which is masked like a credential of the environment. */
@@ -56,17 +68,20 @@ export class Masker {
 
   /** Data is full of booleans that are no secret, so one that is can be recognised only by its field's name. */
   addNamed(name: string, value: Json | undefined): void {
-    if (value !== undefined && value !== null && typeof value !== 'string') this.named.set(name, JSON.stringify(value));
+    if (value !== undefined && value !== null && typeof value !== 'string') this.named.add(name, value);
   }
 
-  /** Returns whether it was new. Of a list or a map, each text and number inside is a secret. */
+  /** Returns whether it was new. Of a list or a map, each value inside is a secret, a map's common ones only in place. */
   add(value: Json): boolean {
     const before = this.own.values.size;
     if (Array.isArray(value)) for (const item of value) this.add(item);
     else if (isObject(value))
-      for (const [name, item] of Object.entries(value))
-        if (typeof item === 'boolean') this.addNamed(name, item);
-        else this.add(item);
+      for (const [name, item] of Object.entries(value)) {
+        const items = Array.isArray(item) ? item : [item];
+        const rare = items.filter((each) => !isCommon(name, each));
+        if (rare.length < items.length) this.named.add(name, item);
+        this.add(rare);
+      }
     else if (value !== null && typeof value !== 'boolean') this.own.keep(asText(value));
     return this.own.values.size > before;
   }
@@ -150,8 +165,7 @@ export class Masker {
     let changed: Map<string, [string, Json]> | undefined;
     for (const name in value) {
       const item = value[name]!;
-      const isNamed = this.named.has(name) && this.named.get(name) === JSON.stringify(item);
-      const masked = isNamed ? MASK : this.json(name === 'base64' ? this.bytes(item) : item);
+      const masked = this.named.has(name, item) ? MASK : this.json(name === 'base64' ? this.bytes(item) : item);
       const shown = name.length > LONGEST_OWN_NAME || this.has(name) ? this.text(name) : name;
       if (masked !== item || shown !== name) (changed ??= new Map()).set(name, [shown, masked]);
     }
@@ -179,15 +193,19 @@ export class Masker {
   private matches(text: string, from: number): Match[] {
     const matches: Match[] = [];
     this.ambient.find(text, from, matches);
+    findQuotedPieces(text, from, this.ambient.values, matches);
     for (const { secret } of matches) this.adopt(secret);
     this.own.find(text, from, matches);
+    findQuotedPieces(text, from, this.own.values, matches);
     return matches;
   }
 
   /** The ranges of the secrets in `text`, in order, with those that overlap joined. */
   private find(text: string, from: number): [number, number][] {
     const joined: [number, number][] = [];
-    for (const { start, end } of this.matches(text, from).sort((one, other) => one.start - other.start)) {
+    const matches = this.matches(text, from);
+    const ranges = this.named.size > 0 ? [...matches, ...this.named.rangesIn(text, from)] : matches;
+    for (const { start, end } of ranges.sort((one, other) => one.start - other.start)) {
       const last = joined.at(-1);
       if (last && start < last[1]) last[1] = Math.max(last[1], end);
       else joined.push([start, end]);

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../model/json.ts';
 import { limits } from '../model/limits.ts';
 import { originalOf } from '../model/originals.ts';
-import { secretsAtPaths } from '../model/secrets/fields.ts';
+import { secretsAtPaths, unmatchedPaths } from '../model/secrets/paths.ts';
 import { isOversize } from '../model/steps/effect.ts';
 import type { Masker } from './masker.ts';
 import { appender } from './run-files.ts';
@@ -28,6 +28,7 @@ export function openTryLog(pathOf: () => string, masker: Masker, secretOutputs: 
 
   function release(output: JsonObject | undefined): void {
     if (!output || heldLength > limits.outputBytes || !isAllText(output)) return file.write(WITHHELD);
+    if (unmatchedPaths(output, secretOutputs).length > 0) return file.write(WITHHELD);
     masker.add(secretsAtPaths(output, secretOutputs));
     for (const write of held) write();
   }

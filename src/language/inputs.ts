@@ -1,7 +1,8 @@
 import { BatonError, offer } from '../model/errors.ts';
 import { compareNumbers, isLongInteger, isNumber, nearestNumber, numberSpelt } from '../model/exact-number.ts';
 import { asText, isObject, isScalar, mapValues, member, parseJson, type Json, type JsonObject } from '../model/json.ts';
-import { asSecret, secretsAtPaths, wellKnownSecrets } from '../model/secrets/fields.ts';
+import { credentialsInInputs } from '../model/secrets/fields.ts';
+import { asSecret, secretsAtPaths } from '../model/secrets/paths.ts';
 import { credentialsIn } from '../model/secrets/variables.ts';
 import { MASK } from '../model/templates/render.ts';
 import { isRequired, type Input, type ValueType, type Workflow } from '../model/workflow/workflow.ts';
@@ -132,7 +133,7 @@ export function secretsOf(workflow: Workflow, inputs: JsonObject, env: Record<st
     return name.startsWith('[') ? secretsAtPaths(inputs, [name]) : [];
   });
   const variables = Object.entries(env).flatMap(([name, value]) => credentialsIn(name, value));
-  return [...listed, ...variables, ...wellKnownSecrets(inputs)];
+  return [...listed, ...variables, ...credentialsInInputs(inputs)];
 }
 
 /** A workflow or its entry, as it may be printed. */

@@ -202,6 +202,7 @@ export class Supervisor {
     const dataDir = row.about?.cluster ? parts.clusterStore : parts.host.dataDir;
     const secrets = new RunSecrets(parts, { vault, start, lease, dataDir });
     this.tryOrWarn(() => secrets.revealFiles());
+    if (!row.about?.cluster) this.tryOrWarn(() => secrets.keepEnvironment(parts.host.env));
     const writer = new RunWriter(this.journal, secrets, past?.recording.seq ?? 0, {
       warn: (message) => parts.warn(message),
       committed(events, batch) {

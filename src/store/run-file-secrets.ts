@@ -1,4 +1,14 @@
-import { closeSync, existsSync, linkSync, openSync, readdirSync, readSync, renameSync, rmSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  linkSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import type { Masker } from '../effects/masker.ts';
@@ -56,6 +66,18 @@ function mask(file: string, masker: Masker, write?: Write): boolean {
 
 const filesIn = (folder: string, name: RegExp): string[] =>
   existsSync(folder) ? readdirSync(folder).flatMap((each) => (name.test(each) ? join(folder, each) : [])) : [];
+
+/**
+ * Keeps the credentials of a process that drives a run. Any program may write one to a file, and whoever looks at the
+ * run's changes may have another environment. They are not in the journal, so the run resumes without the key.
+ */
+export function keepCredentials(keyring: Keyring, folder: string, epoch: number, credentials: string[]): void {
+  if (credentials.length > 0)
+    replace(join(folder, `${epoch}.credentials`), (write) => write(keyring.seal(credentials)));
+}
+
+export const keptCredentials = (keyring: Keyring, folder: string): string[] =>
+  filesIn(folder, /^\d+\.credentials$/).flatMap((file) => keyring.unseal<string[]>(readFileSync(file, 'utf8')));
 
 /** Masks a run's logs again, for the secrets that it learnt after they were written. */
 export function remaskLogs(folder: string, masker: Masker): void {

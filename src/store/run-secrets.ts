@@ -1,13 +1,17 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { credentialsInEnvironment } from '../effects/masker.ts';
 import { isSpillFile, runFolder } from '../effects/run-files.ts';
 import type { RunStart } from '../engine/interpret.ts';
 import { isObject, type Json } from '../model/json.ts';
 import { isOversize } from '../model/steps/effect.ts';
+import type { Step } from '../model/steps/registry.ts';
+import { allSteps } from '../model/workflow/workflow.ts';
 import type { Database } from './database.ts';
 import type { StoredStart } from './history.ts';
 import type { Lease } from './journal.ts';
 import type { Keyring } from './keyring.ts';
-import { remaskLogs, SpillFiles } from './run-file-secrets.ts';
+import { keepCredentials, keptCredentials, remaskLogs, SpillFiles } from './run-file-secrets.ts';
 import type { StoredEvent, StoredSignal, Vault } from './vault.ts';
 
 const BATCHES_A_PAGE = 200;
@@ -25,6 +29,7 @@ export class RunSecrets {
   readonly vault: Vault;
   readonly lease: Lease;
   private readonly database: Database;
+  private readonly keyring: Keyring;
   private readonly start: RunStart;
   private readonly folder: string;
   private readonly spills: SpillFiles;
@@ -35,6 +40,7 @@ export class RunSecrets {
     { vault, start, lease, dataDir }: { vault: Vault; start: RunStart; lease: Lease; dataDir: string },
   ) {
     [this.database, this.vault, this.start, this.lease] = [database, vault, start, lease];
+    this.keyring = keyring;
     this.folder = runFolder(dataDir, start.runId);
     const borrowed = filesNamedIn(start.presets).filter((file) => isSpillFile(dataDir, file) && existsSync(file));
     this.spills = new SpillFiles(keyring, this.folder, [...new Set(borrowed)], lease.epoch);
@@ -42,6 +48,17 @@ export class RunSecrets {
 
   revealFiles(): void {
     this.spills.reveal();
+  }
+
+  /** For a run whose changes can be shown. A rerun's include those of the run that it goes on from. */
+  keepEnvironment(env: NodeJS.ProcessEnv): void {
+    const { keyring, folder } = this;
+    const { baseline, workflow } = this.start;
+    const mayUseWorktree = (step: Step): boolean =>
+      step.type === 'script' || (step.type === 'agent' && Boolean(step.worktree));
+    if (!baseline && !allSteps(workflow).some(mayUseWorktree)) return;
+    const inherited = baseline?.inheritFrom ? keptCredentials(keyring, join(folder, '..', baseline.inheritFrom)) : [];
+    keepCredentials(keyring, folder, this.lease.epoch, [...new Set([...inherited, ...credentialsInEnvironment(env)])]);
   }
 
   concealFiles(): void {

@@ -1,7 +1,8 @@
 import type { RunStart } from '../engine/interpret.ts';
 import type { RunEvent } from '../model/run/events.ts';
 import { stepIdOf } from '../model/run/keys.ts';
-import { passwordsIn, secretsAtPaths } from '../model/secrets/fields.ts';
+import { passwordsIn } from '../model/secrets/fields.ts';
+import { secretsAtPaths } from '../model/secrets/paths.ts';
 import { allSteps } from '../model/workflow/workflow.ts';
 import type { Signal } from '../runtime/platform.ts';
 import { readRecording, type Recording } from '../runtime/recording.ts';

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Masker } from '../../src/effects/masker.ts';
-import { wellKnownSecrets } from '../../src/model/secrets/fields.ts';
+import { credentialsInInputs, wellKnownSecrets } from '../../src/model/secrets/fields.ts';
+import { secretsAtPaths, unmatchedPaths } from '../../src/model/secrets/paths.ts';
 import { credentialsIn, SHORTEST } from '../../src/model/secrets/variables.ts';
 
 function maskerOf(...secrets) {
@@ -126,6 +127,8 @@ test('a long number, and a secret in bytes that are not UTF-8, are masked', () =
 test.each([
   ['GITHUB_TOKEN', 'abcdef123'],
   ['PGPASSWORD', 'hunter2'],
+  ['DB_PASSWORD2', '/ZZ8fk2+xQ1'],
+  ['SLACK_WEBHOOK_URL', 'https://chat.example.com/h/x1y2z3'],
   ['npm_config__authToken', 'abcdef123'],
   ['AWS_SECRET_ACCESS_KEY', '/JalrXUtnFEMI/K7MDENG/bPxRf1CYz8AMp3Ek4Y'],
   ['ANYTHING', `ghp_${'a'.repeat(36)}`],
@@ -149,6 +152,8 @@ test.each([
   ['GIT_CONFIG_KEY_0', 'safe.directory'],
   ['GITHUB_SHA', '9fceb02d0ae598e95dc970b74767f19372d61af8'],
   ['BRANCH', 'feature/PROJ-1234-AddTheLoginPage'],
+  ['DB_PASSWORD', '/run/secrets/db'],
+  ['WEBHOOK_URL', 'https://example.com'],
   ['OLDPWD', 'projects'],
   ['API_URL', 'https://example.com/v1?page=2'],
 ])('%s=%s is no credential', (name, value) => {
@@ -164,4 +169,47 @@ test('labels, schemas and the tokens of pages are no well-known secrets', () => 
   ];
   expect(wellKnownSecrets([data, JSON.stringify(data)])).toEqual([]);
   expect(wellKnownSecrets('access_token=abc123def&scope=repo')).toEqual(['abc123def']);
+});
+
+test("a secret map's short values are masked in place, and nowhere else", () => {
+  const data = { user: 'admin', pw: 'ZZvault1234', version: 1, ports: [80, 5432] };
+  const stdout = JSON.stringify({ data, n: 1 });
+  const masker = maskerOf(secretsAtPaths({ stdout }, ['stdout.data']));
+  expect(masker.json([stdout, data, 'admin has 1 of 5432: ZZvault1234', { n: 1 }])).toEqual([
+    '{"data":{"user":"***","pw":"***","version":***,"ports":***},"n":1}',
+    { user: '***', pw: '***', version: '***', ports: '***' },
+    'admin has 1 of 5432: ***',
+    { n: 1 },
+  ]);
+  expect(maskerOf(secretsAtPaths({ stdout }, ['stdout.data.*'])).text('1 ZZvault1234')).toBe('1 ***');
+});
+
+test('a path finds JSON that follows a warning, and an empty list or a failed command is no mismatch', () => {
+  for (const indent of [0, 2]) {
+    const stdout = `[warn] old version\n${JSON.stringify({ code: 'ZZcode1234' }, null, indent)}`;
+    expect(secretsAtPaths({ stdout }, ['stdout.code'])).toContain('ZZcode1234');
+    expect(unmatchedPaths({ stdout }, ['stdout.code'])).toEqual([]);
+  }
+  expect(unmatchedPaths({ body: { users: [] } }, ['body.users.key'])).toEqual([]);
+  expect(unmatchedPaths({ stdout: '', exitCode: 1 }, ['stdout.code'])).toEqual([]);
+  expect(unmatchedPaths({ stdout: 'code=1', exitCode: 0 }, ['stdout.code'])).toHaveLength(1);
+});
+
+test('inputs are judged as variables are, and the data in them by unmistakable names and forms', () => {
+  const issued = `ghp_${'a'.repeat(36)}`;
+  const payload = { token: 'ZZtoken1', secret: 'ZZsecret1', authorization: 'Bearer ZZbearer1', note: `see ${issued}` };
+  expect(credentialsInInputs({ db_password: 'hunter2', token: 'ZZinput1', payload }).sort()).toEqual(
+    ['hunter2', 'ZZinput1', 'ZZtoken1', 'ZZsecret1', 'ZZbearer1', issued].sort(),
+  );
+  const plain = { next_page_token: 'q8Zr2LmX0vTb7KpW4nYc9HdJ', max_tokens: '100000', key: 'PROJ-1234' };
+  expect(credentialsInInputs({ ...plain, payload: { ...plain, key: 'user-12345678' } })).toEqual([]);
+});
+
+test("a cookie's value is a secret without its attributes", () => {
+  const cookies = ['sid=ZZcookie12345; Path=/; Expires=Wed, 21 Oct 2026 07:28:00 GMT', 'theme=midnight; Path=/'];
+  for (const header of [cookies, cookies.join(', ')]) {
+    const masker = new Masker();
+    masker.discover({ 'set-cookie': header });
+    expect(masker.text('sid=ZZcookie12345 at midnight')).toBe('sid=*** at midnight');
+  }
 });

@@ -155,6 +155,9 @@ test('a pin shows masks and gives true values, also once it is edited and its ru
   await app.pin('test', 'get', { stdout: 'c *** d', stderr: 'typed-anew', exitCode: 7 });
   expect(await withPins()).toEqual(['c *** d *** 7', `c ${SECRET} d typed-anew 7`]);
   expect(filesWith(ws, SECRET, 'typed-anew')).toBe('');
+  const pinned = { get: { stdout: '*** 3 tests failed ***', stderr: 'x' } };
+  await app.settled(await app.start({ workflow: 'test', inputs: { token: 'other' }, pinned, source }));
+  expect(lines(ws)).toEqual(['*** 3 tests failed *** x 0']);
 });
 
 test('an output over 16 MB reaches later steps unchanged, after a wait and in a rerun, and is masked at rest', async () => {
@@ -175,11 +178,13 @@ test('an output over 16 MB reaches later steps unchanged, after a wait and in a 
 test('the changes of a run are shown with its secrets masked, to someone with another environment', async () => {
   const ws = workspace();
   asRepository(ws);
-  ws.define('test', [sh('write', 'echo "token=$A_TOKEN" > config; echo plain > other'), gate('gate')]);
+  ws.write('gen.sh', `echo "token=$A_TOKEN" > config; echo plain > other; echo '{"access_token":"ZZ'1234'"}' > reply`);
+  ws.define('test', [sh('write', 'sh gen.sh'), gate('gate')]);
   const first = await ws.open({ env: { A_TOKEN: SECRET } });
   const { runId } = await first.settled(await first.start({ workflow: 'test', source }));
   const { stdout, stderr } = await baton(ws, ['diff', runId]);
   expect([stdout, stderr]).toEqual([expect.stringContaining('+token=***\n'), expect.stringContaining('masked')]);
+  expect([stdout, filesWith(ws, SECRET)]).toEqual([expect.stringContaining('+{"access_token":"***"}'), '']);
   const app = await ws.app();
   const [config, other] = (await app.changes(runId)).sets[0].files;
   expect([config.onDisk, other.onDisk]).toEqual([undefined, ws.path('other')]);
@@ -196,4 +201,39 @@ test('a secret in output that is not UTF-8 is masked in the bytes too, and they 
   expect(readFileSync(ws.path('copy'), 'latin1')).toBe(`\xff\0${SECRET}`);
   const texts = [SECRET, 'all-of-it-is-secret'];
   expect(filesWith(ws, ...texts, ...texts.map((text) => btoa(`\xff\0${text}`).slice(4, 20)))).toBe('');
+});
+
+test('a path of "secretOutputs" that matches nothing fails its step, and hides the output and the log', async () => {
+  const ws = scene();
+  ws.write('reply', JSON.stringify({ token: SECRET }));
+  const { runId, status, error } = await ws.run([sh('get', 'cat reply', { secretOutputs: ['stdout.tokn'] })]);
+  expect([status, error]).toEqual(['failed', expect.stringMatching(/"stdout.tokn".*Did you mean "token"/)]);
+  expect((await (await ws.app()).log(runId, 'main/get', 0)).text).toContain('withheld');
+  expect(filesWith(ws, SECRET)).toBe('');
+});
+
+test("the piece of a secret that a parser's error quotes is masked", async () => {
+  const ws = scene();
+  const steps = [
+    sh('node', "node -e 'JSON.parse(process.argv[1])' {{inputs.password}}", { failOnError: false }),
+    { id: 'parse', type: 'eval', script: 'return JSON.parse(inputs.password)' },
+  ];
+  const { error } = await ws.run(steps, { password: 'ZZhunter2Secret9!and-a-long-tail-after-it' });
+  expect([error, filesWith(ws, 'ZZhunter2')]).toEqual([expect.stringContaining("unexpected token: '***'"), '']);
+});
+
+test("the items that an iterator gives to a workflow's secret are secrets from the start", async () => {
+  const ws = scene();
+  ws.write('list', JSON.stringify([SECRET]));
+  ws.define('inner', inner);
+  const runStep = { id: 'sub', type: 'workflow', workflow: 'inner', inputs: { token: '{{inputs.item}}' } };
+  await ws.run([sh('get', 'cat list'), look, { id: 'each', type: 'iterator', items: '{{steps.get.stdout}}', runStep }]);
+  expect([lines(ws), ws.read('early') + filesWith(ws, SECRET)]).toEqual([[SECRET], '']);
+});
+
+test('an edited pin whose masks are ambiguous is refused, with its step and field', async () => {
+  const ws = scene({ A_TOKEN: SECRET, B_TOKEN: 'another-1' });
+  const { runId, steps } = await ws.run([sh('get', 'echo $A_TOKEN $B_TOKEN')]);
+  const pinning = (await ws.app()).pin('test', 'get', { ...steps.get.output, stdout: '***' }, runId);
+  await expect(pinning).rejects.toThrow('"stdout" of the pin of step "get"');
 });

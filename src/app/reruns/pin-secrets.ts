@@ -1,10 +1,10 @@
 import { Masker } from '../../effects/masker.ts';
 import type { Presets } from '../../engine/frame.ts';
 import { codeOf } from '../../model/errors.ts';
-import { mapValues, type Json, type JsonObject } from '../../model/json.ts';
+import { isObject, mapValues, type Json, type JsonObject } from '../../model/json.ts';
 import { originalOf, originalsFor } from '../../model/originals.ts';
 import { stepIdOf, type Key } from '../../model/run/keys.ts';
-import { secretsAtPaths } from '../../model/secrets/fields.ts';
+import { secretsAtPaths } from '../../model/secrets/paths.ts';
 import { MASK } from '../../model/templates/render.ts';
 import { allSteps, type Workflow } from '../../model/workflow/workflow.ts';
 import type { RunRow } from '../../store/history.ts';
@@ -61,7 +61,7 @@ async function fromRun(parts: Parts, place: PinPlace, given: JsonObject): Promis
 }
 
 /** A pin's true output, and the secrets that it may hold. Only one with a mask in it needs the key. */
-async function truthOf(parts: Parts, place: PinPlace, given: JsonObject): Promise<SealedPin> {
+async function truthOf(parts: Parts, place: PinPlace, given: JsonObject, isMock = false): Promise<SealedPin> {
   let origin: Origin | undefined;
   try {
     origin = place.runId ? undefined : fromPin(parts, place);
@@ -70,7 +70,8 @@ async function truthOf(parts: Parts, place: PinPlace, given: JsonObject): Promis
   }
   if (hasMask(given)) origin ??= await fromRun(parts, place, given);
   if (!origin) return { output: given, secrets: [] };
-  return { output: unmask(given, origin) as JsonObject, secrets: [...origin.secrets, ...replacements(given, origin)] };
+  const output = unmask(given, origin, { label: place.label, path: [], isMock }) as JsonObject;
+  return { output, secrets: [...origin.secrets, ...replacements(given, origin)] };
 }
 
 /** No view shows originals, so a pin takes them from its run, or from the pin that it edits, for each unchanged text. */
@@ -94,10 +95,11 @@ export async function sealPin(parts: Parts, place: PinPlace, given: JsonObject):
   const output = await withOriginals(parts, place, unmasked);
   const workflow = (await parts.catalog.get(place.workflowId).catch(() => undefined))?.workflow;
   const masker = new Masker(parts.host.env, parts.keyring.configured);
-  masker.add([...secrets, ...declaredSecrets(workflow, place.label, output)]);
+  const declared = declaredSecrets(workflow, place.label, output);
+  masker.add([...secrets, ...declared]);
   masker.discover(output);
   const shown = masker.json(output) as JsonObject;
-  const held = [...masker.secretsIn(output), ...(namesFile(output) ? secrets : [])];
+  const held = [...masker.secretsIn(output), ...declared.filter(isObject), ...(namesFile(output) ? secrets : [])];
   if (shown === output && held.length === 0) return output;
   parts.keyring.check();
   return { ...shown, $sealed: parts.keyring.seal({ output, secrets: held } satisfies SealedPin) };
@@ -111,7 +113,9 @@ export async function presetsForPins(
 ): Promise<Pick<Presets, 'pinned'> & { secrets: Json[] }> {
   const [pins, secrets]: [[string, JsonObject][], Json[]] = [[], []];
   for (const [label, shown] of Object.entries(given)) {
-    const truth = await truthOf(parts, { workflowId: workflow.id, label }, shown);
+    const pin = storedPin(parts.store, workflow.id, label);
+    const isMock = Object.keys(shown).some((name) => JSON.stringify(shown[name]) !== JSON.stringify(pin?.[name]));
+    const truth = await truthOf(parts, { workflowId: workflow.id, label }, shown, isMock);
     pins.push([label, truth.output]);
     secrets.push(...truth.secrets);
   }

@@ -19,23 +19,28 @@ function hiddenIn(shown: string, truth: string): string[] {
   });
 }
 
-function unmaskText(edited: string, shown: string, truth: string): string {
+/** Where in which step's pin a value is. A mock is written afresh, so only a text that it leaves as shown has masks. */
+type Place = { label: string; path: (string | number)[]; isMock?: boolean };
+
+function unmaskText(edited: string, shown: string, truth: string, { label, path }: Place): string {
   const [parts, hidden] = [edited.split(MASK), hiddenIn(shown, truth)];
   const isOneSecret = new Set(hidden).size === 1;
   if (isOneSecret || parts.length === hidden.length + 1)
     return parts.reduce((text, part, index) => text + hidden[isOneSecret ? 0 : index - 1]! + part);
   const advice = `Keep each ${MASK} of that text, or remove them all.`;
-  throw new BatonError('bad-pin', `It is not clear which secret each ${MASK} in the pin stands for. ${advice}`);
+  const where = `"${path.join('.')}" of the pin of step "${label}"`;
+  throw new BatonError('bad-pin', `It is not clear which secret each ${MASK} in ${where} stands for. ${advice}`);
 }
 
 /** Puts the true values back where an edited copy of a masked value still has their masks. */
-export function unmask(edited: Json, { shown, truth }: Masked): Json {
+export function unmask(edited: Json, { shown, truth }: Masked, place: Place): Json {
   if (same(edited, shown)) return truth;
   if (typeof edited === 'string' && typeof shown === 'string' && typeof truth === 'string')
-    return shown !== truth && edited.includes(MASK) ? unmaskText(edited, shown, truth) : edited;
+    return shown !== truth && edited.includes(MASK) && !place.isMock ? unmaskText(edited, shown, truth, place) : edited;
   const within = (item: Json, name: string | number): Json => {
     const [was, is] = [member(shown, name), member(truth, name)];
-    return was === undefined || is === undefined ? item : unmask(item, { shown: was, truth: is });
+    if (was === undefined || is === undefined) return item;
+    return unmask(item, { shown: was, truth: is }, { ...place, path: [...place.path, name] });
   };
   if (isObject(edited)) return mapValues(edited, within);
   if (!Array.isArray(edited) || !Array.isArray(shown)) return edited;

@@ -13,6 +13,7 @@ import type { ChangedFile, ChangeSet, FileVersion, RunChanges } from '../../mode
 import type { RunState } from '../../model/run/fold-run.ts';
 import { BASELINE_KEY } from '../../model/run/keys.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
+import { issuedTokensIn } from '../../model/secrets/variables.ts';
 
 const snapshotStoreAt = (host: EffectHost, runId: string, dir = host.root): Promise<SnapshotStore> =>
   openSnapshotStore({ dir, env: host.env }, snapshotFolderOf(host, runId));
@@ -93,13 +94,19 @@ export async function runChanges(
   return { runId, workflowId, sets: sets.filter(({ files }) => files.length > 0), warning };
 }
 
+/** No step need have printed what a file holds, so its text is searched for credentials too. */
+export function maskFileText(text: string, masker: Masker): string {
+  masker.discover(text);
+  masker.add(issuedTokensIn(text));
+  return masker.text(text);
+}
+
 /** A file that holds a secret loses its `onDisk`, so that an editor shows the masked copy and not the file. */
 export function withoutSecrets(changes: RunChanges, masker: Masker): RunChanges {
-  if (masker.isEmpty) return changes;
-  const isClean = (text: string): boolean => masker.text(text) === text;
+  const isClean = (text: string): boolean => maskFileText(text, masker) === text;
   const sets = changes.sets.map((set) => ({
     ...set,
-    ...(set.diff !== undefined && { diff: masker.text(set.diff) }),
+    ...(set.diff !== undefined && { diff: maskFileText(set.diff, masker) }),
     files: set.files.map((file) =>
       file.onDisk && !isClean(readFileSync(file.onDisk, 'utf8')) ? { ...file, onDisk: undefined } : file,
     ),

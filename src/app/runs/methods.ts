@@ -1,8 +1,10 @@
 import type { EffectHost } from '../../effects/context.ts';
 import type { Masker } from '../../effects/masker.ts';
+import { runFolder } from '../../effects/run-files.ts';
 import { BatonError } from '../../model/errors.ts';
 import { reportOf, type RunReport } from '../../model/run/summary.ts';
 import { summaryOf, type RunRow } from '../../store/history.ts';
+import { keptCredentials } from '../../store/run-file-secrets.ts';
 import { openRun } from '../../store/stored-run.ts';
 import { hostOfRun } from '../../temporal/run-checkout.ts';
 import type { App } from '../api.ts';
@@ -37,7 +39,11 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
 
   const isStranded = (row: RunRow): boolean => supervisor.isStranded(row) && !summaryOf(row).cluster;
 
-  const maskerOf = (row: RunRow): Masker => openRun(parts, row).vault.masker;
+  function maskerOf(row: RunRow): Masker {
+    const { masker } = openRun(parts, row).vault;
+    masker.add(keptCredentials(parts.keyring, runFolder(host.dataDir, row.id)));
+    return masker;
+  }
   const hostOf = (row: RunRow): EffectHost => (summaryOf(row).cluster ? hostOfRun(host, cluster.store, row.id) : host);
 
   return {
@@ -93,7 +99,8 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     async versionText(runId, version, binary) {
       requireTrust();
       const row = history.row(runId);
-      return maskerOf(row).text(await (await import('./changes.ts')).versionText(hostOf(row), row.id, version, binary));
+      const { maskFileText, versionText } = await import('./changes.ts');
+      return maskFileText(await versionText(hostOf(row), row.id, version, binary), maskerOf(row));
     },
 
     async agentOffer() {

@@ -1,6 +1,6 @@
 import { nearest, offer } from '../../model/errors.ts';
 import { asText, isObject, type Json, type JsonObject, type Path } from '../../model/json.ts';
-import { namesInPath } from '../../model/secrets/fields.ts';
+import { namesInPath } from '../../model/secrets/paths.ts';
 import {
   idOf,
   innerSteps,

@@ -1,7 +1,12 @@
-import { isObject, isScalar, member, parseJson, type Json, type JsonObject } from '../json.ts';
-import { originalOf, withoutOriginals } from '../originals.ts';
-import { isOversize } from '../steps/effect.ts';
-import { credentialsByForm, isStandIn, SHORTEST } from './variables.ts';
+import { isObject, member, parseJson, type Json, type JsonObject } from '../json.ts';
+import {
+  credentialsByForm,
+  credentialsInInput,
+  isCredentialName,
+  issuedTokensIn,
+  isStandIn,
+  SHORTEST,
+} from './variables.ts';
 
 const OAUTH = '(?:access|refresh|id)_token|client_secret';
 const NAMES =
@@ -17,6 +22,13 @@ const IN_JSON = new RegExp(`${JSON_START}(${JSON_TEXT})"`, 'gi');
 const UNFINISHED = new RegExp(`${JSON_START}(${JSON_TEXT}\\\\?)$`, 'i');
 const IN_FORM = new RegExp(`(?:^|[?&#])(${OAUTH})=([\\w.~%+/=-]+)(?=&|$)`, 'g');
 const LONGEST_FORM = 8000;
+/** The group is the credential without its scheme, or a cookie's value without its attributes, unless that is a word. */
+const IN_HEADER = {
+  authorization: /^(?:bearer|basic|token|bot|apikey) ((?=\S*[\d_=-]|\S{16})\S{6,})$/gi,
+  'set-cookie': /(?:^|[,\n]\s*)[\w.-]+="?((?=[^\s;,]*\d|[^\s;,]{16})[^\s;,"]{8,})/g,
+};
+/** In data that a run is given, these are credentials with any word before them. */
+const GIVEN_FIELD = /(token|secret|password|passwd|passphrase)$/i;
 
 function inField(name: string, value: string): string[] {
   const field = FIELD.exec(name);
@@ -25,7 +37,9 @@ function inField(name: string, value: string): string[] {
   // A label, as in a file of translations, is prose or one word with a capital.
   const isLabel = /\s|^\p{Lu}\p{Ll}+:?$/u.test(value) && !/^(\w+ \S{16,}$|[\w.-]+=\S{8})/.test(value);
   const isWhole = field[1] && value.length >= SHORTEST.unused && !isLabel && !isStandIn(value);
-  return [...(isWhole ? [value] : []), ...credentialsByForm(value)];
+  const form = Object.entries(IN_HEADER).find(([header]) => header === name.toLowerCase())?.[1];
+  const parts = form ? [...value.matchAll(form)].map((match) => match[1]!) : [];
+  return [...(isWhole ? [value] : []), ...parts, ...credentialsByForm(value)];
 }
 
 /** The values of well-known fields, such as `access_token`, at any depth, also in a text that is JSON or a form. */
@@ -35,6 +49,8 @@ export function wellKnownSecrets(value: Json | undefined, found: string[] = []):
     for (const name in value) {
       const item = value[name];
       if (typeof item === 'string' && FIELD.test(name)) found.push(...inField(name, item));
+      else if (name === 'set-cookie' && Array.isArray(item))
+        for (const cookie of item) wellKnownSecrets({ [name]: cookie }, found);
       wellKnownSecrets(item, found);
     }
   else if (typeof value === 'string') {
@@ -47,44 +63,24 @@ export function wellKnownSecrets(value: Json | undefined, found: string[] = []):
   return found;
 }
 
+function inGivenData(name: string, value: Json): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => inGivenData(name, item));
+  if (isObject(value)) return Object.entries(value).flatMap((entry) => inGivenData(...entry));
+  if (typeof value !== 'string') return [];
+  return GIVEN_FIELD.test(name) && isCredentialName(name) ? inField('password', value) : issuedTokensIn(value);
+}
+
+/** The credentials among a workflow's inputs, and in the data within them, such as a webhook's payload. */
+export function credentialsInInputs(inputs: JsonObject): string[] {
+  const named = Object.entries(inputs).flatMap(([name, value]) =>
+    typeof value === 'string' ? credentialsInInput(name, value) : inGivenData(name, value),
+  );
+  return wellKnownSecrets(inputs, named);
+}
+
 /** How much of the end of a JSON text is the start of a well-known field's value. */
 export function unfinishedSecretLength(text: string): number {
   return (text.includes('"') && UNFINISHED.exec(text)?.[2]!.length) || 0;
-}
-
-/** The names and positions in `body.items[0]["a.b"]`. */
-export function namesInPath(path: string): string[] {
-  return [...path.matchAll(/\[(['"])(.*?)\1\]|[^.[\]]+/g)].map(([whole, , quoted]) => quoted ?? whole);
-}
-
-/** A value as a secret. Data is full of booleans, so one is known by its name there, and by its word in text. */
-export function asSecret(name: string, value: Json): Json[] {
-  return typeof value === 'boolean' ? [String(value), { [name]: value }] : [value];
-}
-
-/** Where the path leads into a text that is not JSON, or into a file, the secret may be anywhere in that. */
-function secretsUnder(value: Json | undefined, [name, ...rest]: string[], last: string): Json[] {
-  if (value === undefined) return [];
-  if (isOversize(value)) return [value.file];
-  if (name === undefined) return asSecret(last, value);
-  if (typeof value === 'string') {
-    const parsed = parseJson(value);
-    return isObject(parsed) || Array.isArray(parsed) ? secretsUnder(parsed, [name, ...rest], last) : [value];
-  }
-  if (Array.isArray(value) && !/^(\d+|\*)$/.test(name))
-    return value.flatMap((item) => secretsUnder(item, [name, ...rest], last));
-  if (isScalar(value)) return [];
-  // The names of headers are in lower case.
-  const names = name === '*' ? Object.keys(withoutOriginals(value)) : new Set([name, name.toLowerCase()]);
-  return [...names].flatMap((each) => {
-    const bytes = originalOf(value, each)?.base64;
-    return [...(bytes ? [bytes] : []), ...secretsUnder(member(value, each), rest, each)];
-  });
-}
-
-/** The values that a step's `secretOutputs` name. */
-export function secretsAtPaths(output: JsonObject, paths: readonly string[]): Json[] {
-  return paths.flatMap((path) => secretsUnder(output, namesInPath(path), ''));
 }
 
 /** The parts of an answer that its JSON Schema gives `format: password`. */

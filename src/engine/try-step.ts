@@ -15,7 +15,7 @@ import { evalContext } from './eval-context.ts';
 import { resultOfOutcome, valuesOf, type Attempt, type Frame, type Try, type TryResult } from './frame.ts';
 import { since } from './revision.ts';
 import type { Timer } from './runtime.ts';
-import { reportSecretOutputs } from './secret-outputs.ts';
+import { checkSecretOutputs } from './secret-outputs.ts';
 import { withTimeLimit } from './time-limit.ts';
 
 const DEFAULT_TIMEOUT_MS = 30 * 60_000;
@@ -95,5 +95,5 @@ export function tryStep(attempt: Attempt): Promise<TryResult> {
   const body = (runners[attempt.step.type] ?? perform) as Try<StepType>;
   const { step, key, frame } = attempt;
   const trying = body(attempt, requestOf(step, frame));
-  return step.secretOutputs ? trying.then((result) => reportSecretOutputs(step, key, frame, result)) : trying;
+  return step.secretOutputs ? trying.then((result) => checkSecretOutputs(step, key, frame, result)) : trying;
 }

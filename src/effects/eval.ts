@@ -1,7 +1,7 @@
 import { MAY_BE_RESPELT, parseJsonOrThrow, stringifyJson, type Json } from '../model/json.ts';
-import { isBytes, notTextError, type Bytes } from '../model/originals.ts';
+import { isBytes, type Bytes } from '../model/originals.ts';
 import type { Oversize } from '../model/steps/effect.ts';
-import { oversizeError } from '../model/templates/evaluate.ts';
+import { notTextError, oversizeError } from '../model/templates/evaluate.ts';
 import { SandboxPool } from '../sandbox/pool.ts';
 import { childEnv } from '../system/child-env.ts';
 import type { EffectContext, EffectHandler } from './context.ts';

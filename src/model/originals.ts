@@ -1,5 +1,3 @@
-import { BatonError } from './errors.ts';
-
 /**
  * A step's text is not always all that it was given: a command's output loses its last newlines, and bytes that are not
  * UTF-8 are no text at all. The rest stands beside such a text, under this name in the same map, where users never see it.
@@ -46,10 +44,10 @@ export function trimmed(printed: string): { text: string; original?: Original } 
  */
 export function trimmedTextsIn(outputs: Record<string, unknown> | undefined): [string, Original][] {
   if (!outputs || !(ORIGINALS in outputs)) return [];
-  return Object.entries(outputs).flatMap(([name, text]) => {
+  return Object.entries(outputs).flatMap(([name, text]): [string, Original][] => {
     const original = originalOf(outputs, name);
-    return original?.suffix && (text as string).includes('\n') ? [[text as string, original] as const] : [];
-  }) as [string, Original][];
+    return original?.suffix && (text as string).includes('\n') ? [[text as string, original]] : [];
+  });
 }
 
 /** Whether bytes that are no text stand anywhere in a list or a map. */
@@ -64,11 +62,4 @@ export function holdsBytes(value: unknown): boolean {
 /** A text as it was before it was trimmed or decoded. */
 export function restored(text: string, { prefix = '', suffix = '', base64 }: Original): string | Bytes {
   return base64 === undefined ? prefix + text + suffix : { $batonBytes: base64 };
-}
-
-export function notTextError(what: string): BatonError {
-  return new BatonError(
-    'not-text',
-    `${what} is not UTF-8 text. Give it whole to "stdin", "content" or "body", which take any bytes, or convert it first, as with iconv.`,
-  );
 }

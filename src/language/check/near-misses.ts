@@ -3,7 +3,7 @@ import { stepRecords } from '../../model/steps/registry.ts';
 import { roots, type Root } from '../../model/templates/expression.ts';
 import { parseTemplate, placeholdersOf } from '../../model/templates/template.ts';
 import { outputsOf, runMembers } from './template-names.ts';
-import type { TemplateScope } from './templates.ts';
+import type { TemplateScope } from './template-scope.ts';
 import type { Fault } from './unknown-name.ts';
 
 /** After a `$` the braces are GitHub's or JavaScript's. */

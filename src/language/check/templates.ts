@@ -4,23 +4,14 @@ import { continuedStep } from '../../model/steps/agent.ts';
 import { stepRecords } from '../../model/steps/registry.ts';
 import { referencesIn, templateSites, type Reference, type TemplateSite } from '../../model/templates/references.ts';
 import { parseTemplate } from '../../model/templates/template.ts';
-import type { Workflow } from '../../model/workflow/workflow.ts';
 import type { Placed } from '../lower/steps.ts';
 import { shellHazards } from '../shell/hazards.ts';
 import type { Checker } from './findings.ts';
 import { nearMisses } from './near-misses.ts';
 import { inputsSuppliedBy, outputsOf, runMembers } from './template-names.ts';
+import type { TemplateScope } from './template-scope.ts';
 import { checkTool } from './tool.ts';
 import { unknownInput, unknownName, unknownStep, type Fault } from './unknown-name.ts';
-
-/** What the templates of a list of steps may name. Checking them adds to the workflow's `env` and open `inputs`. */
-export interface TemplateScope {
-  workflow: Workflow;
-  /** Innermost first. */
-  lists: ReadonlyMap<string, Placed>[];
-  /** Inputs that Baton gives here, such as `item`. */
-  supplied: string[];
-}
 
 function checkStepReference([id, output]: string[], { lists }: TemplateScope): Fault | undefined {
   const target = lists.find((list) => list.has(id!))?.get(id!);

@@ -5,9 +5,9 @@ import { inMegabytes, limits } from '../../model/limits.ts';
 import type { Step } from '../../model/steps/registry.ts';
 import { lineFinder } from '../check/findings.ts';
 import { fileProblem, loadDocument, MOST_PROBLEMS, type Loaded } from '../load.ts';
-import { faultAt, parseAgentScript, type ScriptFault } from '../parse/agent-script-syntax.ts';
+import { faultAt, parseAgentScript } from '../parse/agent-script-syntax.ts';
 import { literalOf, metaExport, metaNode, spanAt } from '../parse/script-meta.ts';
-import type { Span } from '../parse/source-document.ts';
+import type { ScriptFault, Span } from '../parse/source-document.ts';
 
 export interface ScriptAbout {
   phases: NonNullable<Step<'script'>['phases']>;

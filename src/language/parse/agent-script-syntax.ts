@@ -1,14 +1,7 @@
 import { parse, type AnyNode, type Program } from 'acorn';
 import { full } from 'acorn-walk';
-import type { Span } from './source-document.ts';
+import type { ScriptFault, Span } from './source-document.ts';
 import { unknownOptions } from './unknown-options.ts';
-
-export interface ScriptFault extends Span {
-  code: string;
-  message: string;
-  severity?: 'warning';
-  suggestion?: string;
-}
 
 const NO_IMPORT = 'A script cannot import. Write its helpers in the script, and leave files and programs to an agent.';
 const TYPESCRIPT = /^\s*(export\s+)?(interface|type|enum|declare)\s+\w|[\w)?]:\s*[\w{[]|\sas\s+\w|\w<\w+(\[\])?>|\w!\./;

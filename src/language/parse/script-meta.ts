@@ -1,7 +1,7 @@
 import type { AnyNode, Program, Property } from 'acorn';
 import type { Json, Path } from '../../model/json.ts';
-import { faultAt, type ScriptFault } from './agent-script-syntax.ts';
-import type { Span } from './source-document.ts';
+import { faultAt } from './agent-script-syntax.ts';
+import type { ScriptFault, Span } from './source-document.ts';
 
 const NOT_LITERAL =
   '"meta" is read without running the script, so write its values out: no variables, calls or spreads.';

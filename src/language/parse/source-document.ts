@@ -11,6 +11,13 @@ export interface SourceError extends Span {
   message: string;
 }
 
+export interface ScriptFault extends Span {
+  code: string;
+  message: string;
+  severity?: 'warning';
+  suggestion?: string;
+}
+
 /** A YAML or JSON text with its parsed value. Offsets count a BOM. */
 export interface SourceDocument {
   text: string;

@@ -2,7 +2,7 @@ import type { AnyNode, Program } from 'acorn';
 import { full } from 'acorn-walk';
 import { nearest, offer } from '../../model/errors.ts';
 import { OPTIONS_OF_CALLS } from '../../model/steps/script-options.ts';
-import type { ScriptFault } from './agent-script-syntax.ts';
+import type { ScriptFault } from './source-document.ts';
 
 /** What each name is declared as. A name that is declared twice, or with no value, could be anything. */
 type Declared = Map<string, AnyNode | undefined>;

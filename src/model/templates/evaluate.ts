@@ -93,6 +93,13 @@ export function oversizeError(what: string, { bytes, file }: Oversize): BatonErr
   return new BatonError('oversize', `${what} is ${sizes} on outputs. Read it from its file: ${file}`);
 }
 
+export function notTextError(what: string): BatonError {
+  return new BatonError(
+    'not-text',
+    `${what} is not UTF-8 text. Give it whole to "stdin", "content" or "body", which take any bytes, or convert it first, as with iconv.`,
+  );
+}
+
 function refuseOversize(value: Json, path: string): void {
   if (isOversize(value)) throw oversizeError(`{{${path}}}`, value);
   if (typeof value === 'object' && value !== null) for (const item of Object.values(value)) refuseOversize(item, path);

@@ -1,6 +1,6 @@
 import { BatonError } from '../errors.ts';
 import { asText, mapLeaves, mapValues, member, stringifyJson, type Json, type JsonObject } from '../json.ts';
-import { holdsBytes, isBytes, notTextError, originalsFor, restored, type Original } from '../originals.ts';
+import { holdsBytes, isBytes, originalsFor, restored, type Original } from '../originals.ts';
 import { isWholeCredential } from '../secrets/variables.ts';
 import type { Piece } from '../steps/effect.ts';
 import type { Field, TemplateMode } from '../steps/fields.ts';
@@ -8,7 +8,7 @@ import { branchesIn } from '../steps/merge.ts';
 import { flowFields } from '../steps/record.ts';
 import { fieldsOf, stepRecords, type Step } from '../steps/registry.ts';
 import { playbookPrompt } from '../workflow/playbook-prompt.ts';
-import { valueOf, type OnMissing, type Values } from './evaluate.ts';
+import { notTextError, valueOf, type OnMissing, type Values } from './evaluate.ts';
 import { parseTemplate, type Placeholder } from './template.ts';
 
 export const MASK = '***';

@@ -1,6 +1,6 @@
 import type { WorkflowEntry } from '../../app/api.ts';
 import { BatonError, messageOf } from '../../model/errors.ts';
-import { parseJsonOrThrow, type Json, type JsonObject } from '../../model/json.ts';
+import { parseJsonOrThrow, type JsonObject } from '../../model/json.ts';
 import type { Input } from '../../model/workflow/workflow.ts';
 
 const ARGS: Input = { type: 'string', optional: true, description: 'Text, or a JSON object or list.' };

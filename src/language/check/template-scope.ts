@@ -1,0 +1,11 @@
+import type { Workflow } from '../../model/workflow/workflow.ts';
+import type { Placed } from '../lower/steps.ts';
+
+/** What the templates of a list of steps may name. Checking them adds to the workflow's `env` and open `inputs`. */
+export interface TemplateScope {
+  workflow: Workflow;
+  /** Innermost first. */
+  lists: ReadonlyMap<string, Placed>[];
+  /** Inputs that Baton gives here, such as `item`. */
+  supplied: string[];
+}

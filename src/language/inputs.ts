@@ -138,8 +138,10 @@ export function secretsOf(workflow: Workflow, inputs: JsonObject, env: Record<st
 
 /** A workflow or its entry, as it may be printed. */
 export function withMaskedDefaults<Whole extends Pick<Workflow, 'inputs' | 'secrets'>>(whole: Whole): Whole {
+  const isSecret = (name: string, value: Json): boolean =>
+    whole.secrets.includes(name) || credentialsInInputs({ [name]: value }).length > 0;
   const inputs = mapValues(whole.inputs, (input, name) =>
-    whole.secrets.includes(name) && input.default !== undefined ? { ...input, default: MASK } : input,
+    input.default !== undefined && isSecret(name, input.default) ? { ...input, default: MASK } : input,
   );
   return { ...whole, inputs };
 }

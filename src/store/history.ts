@@ -1,13 +1,15 @@
 import { LRUCache } from 'lru-cache';
 import { BatonError } from '../model/errors.ts';
 import { parseJson, type JsonObject } from '../model/json.ts';
-import type { RunStatus } from '../model/run/events.ts';
+import type { RunEvent, RunStatus } from '../model/run/events.ts';
 import type { OpenQuestion } from '../model/run/fold-run.ts';
 import type { RunAbout, RunQuery, RunRecord, RunSummary } from '../model/run/summary.ts';
 import type { Widths } from '../model/steps/script-turn.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
 import type { Database } from './database.ts';
-import type { StoredEvent } from './vault.ts';
+
+/** An event as it is stored: masked for anyone to read, with the true one encrypted beside it where replay needs that. */
+export type StoredEvent = RunEvent & { sealed?: string };
 
 export interface RunRow {
   n: number;

@@ -7,9 +7,9 @@ import { NO_USAGE, plus } from '../model/run/usage.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
 import type { RunStatusUpdate } from '../runtime/platform.ts';
 import type { Database } from './database.ts';
-import type { RunRow, StoredBatch, StoredStart } from './history.ts';
+import type { RunRow, StoredBatch, StoredEvent, StoredStart } from './history.ts';
 import type { LeaseOwners } from './lease-owners.ts';
-import type { StoredEvent, StoredSignal } from './vault.ts';
+import type { StoredSignal } from './vault.ts';
 
 /** The right to write one run's journal. */
 export interface Lease {

@@ -8,11 +8,11 @@ import { isOversize } from '../model/steps/effect.ts';
 import type { Step } from '../model/steps/registry.ts';
 import { allSteps } from '../model/workflow/workflow.ts';
 import type { Database } from './database.ts';
-import type { StoredStart } from './history.ts';
+import type { StoredEvent, StoredStart } from './history.ts';
 import type { Lease } from './journal.ts';
 import type { Keyring } from './keyring.ts';
 import { keepCredentials, keptCredentials, remaskLogs, SpillFiles } from './run-file-secrets.ts';
-import type { StoredEvent, StoredSignal, Vault } from './vault.ts';
+import type { StoredSignal, Vault } from './vault.ts';
 
 const BATCHES_A_PAGE = 200;
 

@@ -4,10 +4,10 @@ import type { OpenQuestion } from '../model/run/fold-run.ts';
 import { REMASKED_KEY, type Key } from '../model/run/keys.ts';
 import type { Commit, Recorder, RunStatusUpdate } from '../runtime/platform.ts';
 import { isBusy } from './database.ts';
-import type { StoredBatch } from './history.ts';
+import type { StoredBatch, StoredEvent } from './history.ts';
 import type { Journal, Lease } from './journal.ts';
 import type { RunSecrets } from './run-secrets.ts';
-import type { StoredEvent, Vault } from './vault.ts';
+import type { Vault } from './vault.ts';
 
 interface WriterListener {
   /** With no `batch`, only the run's row has changed. */

@@ -6,9 +6,9 @@ import { secretsAtPaths } from '../model/secrets/paths.ts';
 import { allSteps } from '../model/workflow/workflow.ts';
 import type { Signal } from '../runtime/platform.ts';
 import { readRecording, type Recording } from '../runtime/recording.ts';
-import type { History, RunRow, StoredStart } from './history.ts';
+import type { History, RunRow, StoredEvent, StoredStart } from './history.ts';
 import type { Keyring } from './keyring.ts';
-import { Vault, type StoredEvent, type StoredSignal } from './vault.ts';
+import { Vault, type StoredSignal } from './vault.ts';
 
 /** The part of a run's start that may hold secrets. */
 export type SealedValues = Pick<RunStart, 'inputs' | 'env' | 'presets'>;

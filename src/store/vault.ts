@@ -9,7 +9,7 @@ import type { Key } from '../model/run/keys.ts';
 import { MASK } from '../model/templates/render.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
 import type { Signal } from '../runtime/platform.ts';
-import type { StoredStart } from './history.ts';
+import type { StoredEvent, StoredStart } from './history.ts';
 import type { Keyring } from './keyring.ts';
 
 const LONGEST_SUMMARY = 16_000;
@@ -18,9 +18,6 @@ const SHORTEST_IN_DEFINITION = 12;
 /** A run of the first revision was started on the promise that every other variable that it names stays masked. */
 const PUBLIC_VARIABLE =
   /^(HOME|PATH|PWD|OLDPWD|USER|USERNAME|USERPROFILE|LOGNAME|HOSTNAME|SHELL|TERM|EDITOR|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|TEMP|TMP|XDG_\w+|NODE_ENV|CI)$/i;
-
-/** An event as it is stored: masked for anyone to read, with the true one encrypted beside it where replay needs that. */
-export type StoredEvent = RunEvent & { sealed?: string };
 
 export interface StoredSignal {
   key: Key;

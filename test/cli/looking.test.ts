@@ -11,13 +11,17 @@ test('`show` gives inputs, steps and usage, and no secret default', async () => 
   const ws = workspace();
   ws.define('w', {
     description: 'Ships it.',
-    inputs: { version: 'string', token: { type: 'string', default: 'hunter2' } },
+    inputs: {
+      version: 'string',
+      token: { type: 'string', default: 'hunter2' },
+      db_password: { default: 'hunter2-too' },
+    },
     secrets: ['token'],
     steps: [sh('a', 'make'), { ...each, after: [] }],
   });
   const { stdout } = await baton(ws, ['show', 'w']);
   expect(stdout).toMatch(/Ships it\.[^]*version +string +required[^]*each +iterator .*\(at once\)\n {4}say +shell/);
-  expect(stdout).toContain('baton run w version=<string> [token=<string>]');
+  expect(stdout).toContain('baton run w version=<string> [token=<string>] [db_password=<value>]');
   expect(stdout).not.toContain('hunter2');
   for (const command of [['show', 'w'], ['list'], ['validate']]) {
     const { json } = await baton(ws, [...command, '--json']);

@@ -3,8 +3,7 @@ import { valueAt, type Path } from '../../model/json.ts';
 import type { Batch, RunEvent } from '../../model/run/events.ts';
 import { emptyRun, foldRun, type RunState, type StepView } from '../../model/run/fold-run.ts';
 import { labelOf, REMASKED_KEY, stepKeyOf } from '../../model/run/keys.ts';
-import type { History, RunRow, StoredBatch } from '../../store/history.ts';
-import type { StoredEvent } from '../../store/vault.ts';
+import type { History, RunRow, StoredBatch, StoredEvent } from '../../store/history.ts';
 import { peek, type Peek } from '../../views/output-page.ts';
 
 const MOST_BYTES = 64 * 1024 * 1024;

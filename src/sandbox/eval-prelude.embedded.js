@@ -1,10 +1,13 @@
 // Runs in the sandbox before an eval step's script. It is compiled for each one, so keep it short. `inputs`, `steps` and
 // `env` are globals, so that a script may declare its own. Text leaves as JSON, which keeps a NUL or a lone surrogate.
 'use strict';
-(show, host, emptyMaps) => {
+(host, showSource, emptyMaps) => {
   const { stringify } = JSON,
+    compile = eval,
     { freeze, keys, defineProperty } = Object;
   const tell = (kind, ...data) => host(kind, stringify(data));
+  let shows;
+  const show = (value) => (shows ??= compile(showSource)())(value);
   const getter = (object, name, get) => defineProperty(object, name, { get, enumerable: true });
   const deepFreeze = (object, path) => {
     for (const name of keys(object)) {
@@ -33,7 +36,7 @@
       const result = await body();
       kind = 'unserializable';
       const json = stringify(result) ?? 'null';
-      host('result', json.includes('{}') ? stringify(result, (0, eval)(emptyMaps)) : json);
+      host('result', json.includes('{}') ? stringify(result, compile(emptyMaps)) : json);
     } catch (error) {
       tell(kind, show(error), String(error?.stack));
     }

@@ -3,9 +3,10 @@ import { NEVER_ENDS } from '../model/steps/script-turn.ts';
 import EMPTY_MAPS from './empty-maps.embedded.js?raw';
 import EVAL_PRELUDE from './eval-prelude.embedded.js?raw';
 import { endingOf, type Advice } from './faults.ts';
-import { keepExactNumbers, runPrelude } from './prelude.ts';
+import { evaluateAndCall, keepExactNumbers } from './prelude.ts';
 import type { Ending, EvalJob, Notice } from './protocol.ts';
 import { compile, type QuickJS } from './quickjs.ts';
+import SHOW from './show.embedded.js?raw';
 
 const NO_MODULES = 'A script cannot load modules. Use a file step for files, and a shell step for programs.';
 const advice: Advice = [
@@ -48,7 +49,8 @@ export function prepareEval(quickjs: QuickJS, notify: (notice: Notice) => void):
     return undefined;
   });
   scope.manage(host);
-  const start = scope.manage(runPrelude(context, EVAL_PRELUDE, host, EMPTY_MAPS));
+  // Most scripts need neither of the two texts, so the prelude compiles them on first use.
+  const start = scope.manage(evaluateAndCall(context, EVAL_PRELUDE, host, SHOW, EMPTY_MAPS));
 
   return {
     run(job) {

@@ -1,4 +1,4 @@
-import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
+import { Scope, type QuickJSContext, type QuickJSHandle } from 'quickjs-emscripten-core';
 import { JSON_TOKEN, MAY_BE_RESPELT } from '../model/json.ts';
 import EXACT_NUMBERS from './exact-numbers.embedded.js?raw';
 import SHOW from './show.embedded.js?raw';
@@ -9,9 +9,16 @@ export const TRACKER = '__batonTrack';
 export const REPORTED_MARK = 'baton.shown';
 
 /** The file name keeps these frames apart from the script's own in a stack trace. */
-function evaluateAndCall(context: QuickJSContext, source: string, args: QuickJSHandle[]): QuickJSHandle {
-  const made = context.evalCode(source, 'prelude', { type: 'global' }).unwrap();
-  return made.consume(() => context.callFunction(made, context.undefined, ...args).unwrap());
+export function evaluateAndCall(
+  context: QuickJSContext,
+  source: string,
+  ...args: (QuickJSHandle | string)[]
+): QuickJSHandle {
+  return Scope.withScope((scope) => {
+    const made = scope.manage(context.evalCode(source, 'prelude', { type: 'global' }).unwrap());
+    const handles = args.map((arg) => (typeof arg === 'string' ? scope.manage(context.newString(arg)) : arg));
+    return context.callFunction(made, context.undefined, ...handles).unwrap();
+  });
 }
 
 /** Calls the function that an embedded file evaluates to with `show`, `first` and `texts`, and gives its result. */
@@ -21,14 +28,10 @@ export function runPrelude(
   first: QuickJSHandle,
   ...texts: string[]
 ): QuickJSHandle {
-  const [show, strings] = [evaluateAndCall(context, SHOW, []), texts.map((text) => context.newString(text))];
-  const result = evaluateAndCall(context, source, [show, first, ...strings]);
-  for (const handle of [show, ...strings]) handle.dispose();
-  return result;
+  return evaluateAndCall(context, SHOW).consume((show) => evaluateAndCall(context, source, show, first, ...texts));
 }
 
 /** Replaces the context's `JSON.parse` and `JSON.stringify` with ones that keep numbers as they were written. */
 export function keepExactNumbers(context: QuickJSContext): void {
-  const sources = [MAY_BE_RESPELT, JSON_TOKEN].map(({ source }) => context.newString(source));
-  for (const handle of [evaluateAndCall(context, EXACT_NUMBERS, sources), ...sources]) handle.dispose();
+  evaluateAndCall(context, EXACT_NUMBERS, MAY_BE_RESPELT.source, JSON_TOKEN.source).dispose();
 }

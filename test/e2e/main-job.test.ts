@@ -56,7 +56,7 @@ const FILES = {
 
 const ws = workspace({}, {}, afterAll);
 for (const [id, text] of Object.entries(FILES)) ws.define(id, text);
-const stranger = workspace({ 'package.json': '{}' }, {}, afterAll);
+const stranger = workspace({ 'package.json': '{ "scripts": { "test": "echo passed" } }' }, {}, afterAll);
 mkdirSync(stranger.path('.opencode/workflows'), { recursive: true });
 const opencode = await offlineOpenCode();
 afterAll(() => opencode.close());

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { BatonError } from '../model/errors.ts';
 import { askGit, entriesOf, git, type Place } from './git.ts';
 import {
@@ -17,7 +17,20 @@ export type Worktree = {
   branch: string;
   /** The commit that its changes count from. */
   base: string;
+  /** The branch was there before the worktree, so it outlives it. */
+  keepsBranch?: boolean;
 };
+
+/** The folder of another worktree that has the branch checked out, whose files a commit from here would leave behind. */
+export async function checkedOutElsewhere(repository: Place, { dir, branch }: Worktree): Promise<string | undefined> {
+  const own = existsSync(dir) && realpathSync(dir);
+  return (await git(repository, ['worktree', 'list', '--porcelain']))
+    .split('\n\n')
+    .map((entry) => entry.split('\n'))
+    .filter((lines) => lines.includes(`branch refs/heads/${branch}`))
+    .map(([first = '']) => first.slice('worktree '.length))
+    .find((folder) => existsSync(folder) && realpathSync(folder) !== own);
+}
 
 /** Registers a worktree with no files yet, which is quick. Git fails if two of these, or a removal, overlap. */
 export async function addWorktree(repository: Place, { dir, branch, base }: Worktree): Promise<void> {
@@ -67,9 +80,9 @@ export async function holdsMoreThan(repository: Place, { dir, branch }: Worktree
 }
 
 /** Not forced, so git keeps a worktree that is locked or holds a repository, and a branch that is checked out. */
-export async function removeWorktree(repository: Place, { dir, branch }: Worktree): Promise<boolean> {
+export async function removeWorktree(repository: Place, { dir, branch, keepsBranch }: Worktree): Promise<boolean> {
   await askGit(repository, ['worktree', 'remove', dir]);
   if (existsSync(dir)) return false;
-  await askGit(repository, ['branch', '--quiet', '-D', branch]);
+  if (!keepsBranch) await askGit(repository, ['branch', '--quiet', '-D', branch]);
   return true;
 }

@@ -2,8 +2,10 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { borrowConfig, configToBorrow, restoreConfig } from '../../git/borrowed-config.ts';
 import { unbundle } from '../../git/bundles.ts';
+import { askGit } from '../../git/git.ts';
 import { headOf, openRepository, tipOf, type Repository } from '../../git/repository.ts';
-import { addWorktree, checkOut, holdsMoreThan, removeWorktree } from '../../git/worktrees.ts';
+import { addWorktree, checkedOutElsewhere, checkOut, holdsMoreThan, removeWorktree } from '../../git/worktrees.ts';
+import { BatonError } from '../../model/errors.ts';
 import { tryLock, withLock } from '../../system/folder-lock.ts';
 import type { EffectHost } from '../context.ts';
 import { lockOf, recordsOfRun, saveRecord, type WorktreeRecord } from './records.ts';
@@ -15,15 +17,42 @@ export async function removeBorrowedConfig({ env }: Repository, record: Worktree
   saveRecord(record, { loans: {} });
 }
 
-/** Makes a worktree, or reuses the one that is there, and copies in the workspace's OpenCode config. */
-export async function openWorktree(repository: Repository, record: WorktreeRecord, signal: AbortSignal): Promise<void> {
+/** A branch that is there is continued. One that this record has not met before counts its changes from its tip. */
+async function startOf(repository: Repository, record: WorktreeRecord): Promise<Partial<WorktreeRecord>> {
+  const tip = await tipOf(repository, record.branch);
+  if (!tip) {
+    const named = `${record.from ?? 'HEAD'}^{commit}`;
+    const base = await askGit(repository, ['rev-parse', '--verify', '--quiet', '--end-of-options', named]);
+    if (!base)
+      throw new BatonError('git-failed', `The worktree cannot start from "${record.from}": there is no such commit.`);
+    return { base, keepsBranch: false };
+  }
+  const elsewhere = await checkedOutElsewhere(repository, record);
+  if (elsewhere)
+    throw new BatonError(
+      'git-failed',
+      `The branch ${record.branch} is checked out in ${elsewhere}. Switch to another branch there, or name another here.`,
+    );
+  return record.base === 'HEAD' ? { base: tip, keepsBranch: true } : {};
+}
+
+/**
+ * Makes a worktree, or goes on in the one that is there, and makes it ready to work in. `repository` is the checkout
+ * that it takes its start, dependencies, ignored files and OpenCode config from. The caller has the worktree's lock.
+ */
+export async function openWorktree(
+  repository: Repository,
+  record: WorktreeRecord,
+  signal: AbortSignal,
+  log: (text: string) => void = () => undefined,
+): Promise<void> {
+  void log;
   const tree = { dir: record.dir, env: repository.env };
   if (record.state === 'open' && existsSync(record.dir)) await removeBorrowedConfig(repository, record);
   else {
     if (record.state === 'adding') rmSync(record.dir, { recursive: true, force: true });
     if (record.sent) await unbundle(repository, record.branch, record.sent);
-    const base = (await tipOf(repository, record.branch)) ? record.base : await headOf(repository);
-    saveRecord(record, { state: 'adding', base, loans: {}, merged: undefined });
+    saveRecord(record, { ...(await startOf(repository, record)), state: 'adding', loans: {}, merged: undefined });
     await withLock(listLock(repository), () => addWorktree(repository, record), signal);
     await checkOut(tree, signal);
   }

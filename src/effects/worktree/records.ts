@@ -14,10 +14,13 @@ import type { EffectHost } from '../context.ts';
  */
 export interface WorktreeRecord extends Worktree {
   runId: string;
+  /** The commit that a new branch starts from. By default it is `HEAD` of the repository that the worktree is made from. */
+  from?: string;
+  /** The ignored files to bring, as lines of a `.gitignore`. By default they are those of `.worktreeinclude`. */
+  copy?: string[];
   /** `adding` until all its files are there: before that, a missing file is no agent's work. */
   state: 'adding' | 'open' | 'removed';
   /** The borrowed config that is in the worktree now. Records on disk have this name for it. */
-  /** Stored under this name. */
   loans: BorrowedConfig;
   sessions: string[];
   /** The commit that was merged, or the squashed one that has its work, once the branch is gone. */
@@ -50,11 +53,16 @@ export function branchFor(runId: string, key: Key): string {
   return `${BRANCHES}${runName(runId)}/${[words.join('-').slice(-30), hashOf(runId + step).slice(0, 6)].join('-')}`;
 }
 
+const isAgentBranch = (branch: string): boolean => branch.startsWith(BRANCHES);
+
 /** Undefined for a branch that is not named as Baton's are. */
 export function folderOf(host: Home, branch: string): string | undefined {
   const name = branch.slice(BRANCHES.length);
-  return branch.startsWith(BRANCHES) && NAME.test(name) ? pathIn(host, name) : undefined;
+  return isAgentBranch(branch) && NAME.test(name) ? pathIn(host, name) : undefined;
 }
+
+/** A folder among a run's worktrees, for one whose branch may have any name. `recordsOfRun` lists its record. */
+export const folderInRun = (host: Home, runId: string, name: string): string => pathIn(host, runName(runId), name);
 
 /** Held by whoever works in a worktree or would remove it. */
 export const lockOf = (dir: string): string => `${dir}.lock`;

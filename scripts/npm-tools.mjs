@@ -37,6 +37,10 @@ export async function openCodePrograms() {
 /** Its optional packages and install scripts serve only signing and publishing. */
 export const installVsce = () => npmTool('vsce', ['--ignore-scripts']);
 
+/** The `node_modules` of the programs that run as git hooks in the tests' repository. */
+export const installHusky = () => npmTool('husky', ['--ignore-scripts']);
+export const installCommitlint = () => npmTool('commitlint', ['--ignore-scripts', '--legacy-peer-deps']);
+
 export async function createVSIX(options) {
   const vsce = createRequire(import.meta.url)(path.join(await installVsce(), '@vscode/vsce'));
   await vsce.createVSIX(options);

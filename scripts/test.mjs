@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import os from 'node:os';
 import { canHaveCodeServer, codeServerCommand } from './code-server.mjs';
 import { installDependencies } from './dependencies.mjs';
-import { installVsce, openCodePrograms } from './npm-tools.mjs';
+import { installCommitlint, installVsce, openCodePrograms } from './npm-tools.mjs';
 import { root } from './paths.mjs';
 import { reportChecks, runStaticChecks } from './static-checks.mjs';
 import { temporalProgram } from './temporal-cli.mjs';
@@ -12,7 +12,14 @@ import { installTestTools } from './test-tools.mjs';
 // One micromamba at a time, since they share a package cache.
 const installPrograms = () => temporalProgram().then(() => canHaveCodeServer() && codeServerCommand());
 
-await Promise.all([installDependencies(), installTestTools(), installPrograms(), openCodePrograms(), installVsce()]);
+await Promise.all([
+  installDependencies(),
+  installTestTools(),
+  installPrograms(),
+  openCodePrograms(),
+  installVsce(),
+  installCommitlint(),
+]);
 const vitest = ['node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)];
 const tests = spawn(process.execPath, vitest, { cwd: root, stdio: 'inherit' });
 // The checks inherit this, so they take only the time that the tests leave over.

@@ -1,15 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { BatonError } from '../model/errors.ts';
-import { askGit, entriesOf, git, type Place } from './git.ts';
-import {
-  currentBranch,
-  headOf,
-  isAncestor,
-  operationInProgress,
-  tipOf,
-  uncommitted,
-  withIdentity,
-} from './repository.ts';
+import { askGit, git, type Place } from './git.ts';
+import { headOf, isAncestor, tipOf, uncommitted } from './repository.ts';
 
 export type Worktree = {
   /** Its root folder. */
@@ -41,29 +32,6 @@ export async function addWorktree(repository: Place, { dir, branch, base }: Work
 
 export async function checkOut(tree: Place, signal: AbortSignal): Promise<void> {
   await git(tree, ['reset', '--quiet', '--hard', '--no-recurse-submodules'], { signal });
-}
-
-/** Commits all that is there under a subject that names it, with the user's hooks, and leaves `branch` at the result. */
-export async function commitAll(tree: Place, branch: string, body: string, signal: AbortSignal): Promise<void> {
-  const [operation, current, left] = await Promise.all([
-    operationInProgress(tree),
-    currentBranch(tree),
-    uncommitted(tree),
-  ]);
-  if (operation) throw new BatonError('git-failed', `A ${operation} was left unfinished.`);
-  if (current !== branch) {
-    const tip = await tipOf(tree, branch);
-    if (tip && !(await isAncestor(tree, tip, 'HEAD')))
-      throw new BatonError('git-failed', `The worktree was moved off its branch, to ${current ?? 'a bare commit'}.`);
-    await git(tree, ['checkout', '--quiet', '-B', branch], { signal });
-  }
-  if (left.size === 0) return;
-  await git(tree, ['add', '--all'], { signal });
-  const [first, ...others] = entriesOf(await git(tree, ['diff-index', '--cached', '--name-only', '-z', 'HEAD']));
-  if (first === undefined) return;
-  const subject = `Change ${first.replace(/\s+/g, ' ')}${others.length > 0 ? ` and ${others.length} more` : ''}`;
-  const commit = ['-c', 'gc.auto=0', '-c', 'maintenance.auto=false', 'commit', '--quiet', '--file=-'];
-  await git(await withIdentity(tree), commit, { input: `${subject}\n\n${body}`, signal });
 }
 
 /** Whether it has anything, committed or not, that `commit` lacks. */

@@ -1,16 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { chmodSync } from 'node:fs';
 import { inWorktree } from '../../src/effects/worktree/worktree.ts';
 import { effectContext } from '../support/effect-context.ts';
+import { put } from '../support/lived-in.ts';
 import { workspace } from '../support/workspace.ts';
 
-export function put(dir, files) {
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(dir, name)), { recursive: true });
-    writeFileSync(join(dir, name), content);
-  }
-}
+export { put };
 
 /** Makes a workspace a repository with one commit. Only the test's own commands have an identity. */
 export function asRepository(space) {

@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { commitAll } from '../../git/commit.ts';
 import { diffStat, writeDiff } from '../../git/diff.ts';
 import { fromWorkspace, headOf, openRepository, type Repository } from '../../git/repository.ts';
-import { commitAll } from '../../git/worktrees.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { labelOf } from '../../model/run/keys.ts';

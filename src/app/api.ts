@@ -47,11 +47,13 @@ export interface StartRequest {
   inputs?: JsonObject;
   /** Outputs to give in place of running steps, by label. Left without the numbers of items, a label means each item. */
   pinned?: Record<string, JsonObject>;
+  /** Gives the run a worktree, where its workflow asks for none. */
+  worktree?: boolean;
   source: string;
 }
 
 /** Inputs that are not given are those of the earlier run. */
-export interface RerunRequest extends Omit<StartRequest, 'workflow'> {
+export interface RerunRequest extends Omit<StartRequest, 'workflow' | 'worktree'> {
   /** A step to run again though it finished, by key, label or id. */
   from?: string;
 }

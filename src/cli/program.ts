@@ -76,6 +76,7 @@ command(
 )
   .option('--args <json>', 'inputs as a JSON object, or any JSON value for a script')
   .option('--mock <file>', 'give steps the outputs in this YAML or JSON file, and do not run them')
+  .option('--worktree', 'work on a branch and in a git worktree of its own')
   .option('--only <step>', 'try one step, on the latest outputs of those before it');
 command(
   'rerun <runId> [name=value...]',

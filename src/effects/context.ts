@@ -53,6 +53,14 @@ export interface EffectContext {
   host: EffectHost;
   runId: string;
   key: Key;
+  /** The workspace as the run has it: `host.root`, or its counterpart in the run's worktree. */
+  workspace: string;
+  /** The folder that paths count from: `workspace`, unless a step around this one has a `cwd`. */
+  dir: string;
+  /** The top folder of the run's worktree, if it has one. */
+  worktree?: string;
+  /** The run's folder for plans and reports, if it uses one. */
+  artifacts?: string;
   /** Aborts on cancel, timeout and shutdown. The effect then ends all that it started, and only then returns. */
   signal: AbortSignal;
   /** Opens one stream into the try's log. Secrets are masked within a stream, also across writes. */

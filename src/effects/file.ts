@@ -23,11 +23,13 @@ const reasons: Record<string, string> = {
   ERR_INVALID_ARG_VALUE: 'its name holds a NUL character',
 };
 
-function locate({ action, path, allowOutside }: Effect<'file'>, root: string): string {
-  const given = resolve(root, path);
+function locate({ action, path, allowOutside }: Effect<'file'>, { dir, workspace, artifacts }: EffectContext): string {
+  const given = resolve(dir, path);
   // Deleting a link removes the link, so only the folders that lead to it are followed.
   const real = action === 'delete' ? join(realPath(dirname(given)), basename(given)) : realPath(given);
-  if (allowOutside || isInside(root, real) || isInside(realPath(root), real)) return real;
+  const holds = (root?: string): boolean =>
+    root !== undefined && (isInside(root, real) || isInside(realPath(root), real));
+  if (allowOutside || holds(workspace) || holds(artifacts)) return real;
   throw new Error(`it leads outside the workspace, to ${real}. If that is meant, add "allowOutside: true" to the step`);
 }
 
@@ -63,7 +65,7 @@ async function change({ action, content }: Effect<'file'>, path: string): Promis
 export const file: EffectHandler<'file'> = {
   async run(effect, context) {
     try {
-      const path = locate(effect, context.host.root);
+      const path = locate(effect, context);
       return await (effect.action === 'read' ? read(path, context) : change(effect, path));
     } catch (error) {
       context.signal.throwIfAborted();

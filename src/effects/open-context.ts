@@ -1,8 +1,10 @@
+import { resolve } from 'node:path';
 import type { JsonObject } from '../model/json.ts';
 import { limits } from '../model/limits.ts';
 import { logKeyOf, type Key } from '../model/run/keys.ts';
 import type { Usage } from '../model/run/usage.ts';
 import { credentialsIn } from '../model/secrets/variables.ts';
+import type { Effect } from '../model/steps/effect.ts';
 import type { Reporter } from '../runtime/reporter.ts';
 import type { Capture, EffectContext, EffectHost } from './context.ts';
 import type { Masker } from './masker.ts';
@@ -23,7 +25,7 @@ export interface TryScope extends Reporter {
 export function openContext(
   scope: TryScope,
   own: Pick<EffectContext, 'signal' | 'ask' | 'spend'>,
-  secretOutputs?: string[],
+  { secretOutputs, place }: Pick<Effect, 'secretOutputs' | 'place'> = {},
 ): { context: EffectContext; close(output: JsonObject | undefined): void } {
   const { host, runId, key, masker } = scope;
   const closers: (() => void)[] = [];
@@ -55,10 +57,15 @@ export function openContext(
     };
   }
 
+  const workspace = place?.worktree?.dir ?? host.root;
   const context: EffectContext = {
     host,
     runId,
     key,
+    workspace,
+    dir: place?.cwd ? resolve(workspace, ...place.cwd) : workspace,
+    worktree: place?.worktree?.top,
+    artifacts: place?.artifacts,
     ...own,
     openLog: () => log.open(),
     capture,

@@ -25,6 +25,9 @@ const handlers: { [Type in EffectType]: () => Promise<EffectHandler<Type>> } = {
   baseline: async () => (await import('./baselines.ts')).baseline,
   changes: async () => (await import('./baselines.ts')).changes,
   turn: async () => (await import('./script-turn.ts')).turn,
+  openWorktree: async () => (await import('./run-worktree/open.ts')).openRunWorktree,
+  closeWorktree: async () => (await import('./run-worktree/commit.ts')).closeRunWorktree,
+  folders: async () => (await import('./folders.ts')).folders,
   load: async () => (await import('./load.ts')).load,
 };
 
@@ -78,7 +81,7 @@ function supervise<Output extends JsonObject | undefined>(
         meter?.add(more);
       },
     },
-    effect.secretOutputs,
+    effect,
   );
   const run = async (): Promise<Output> => {
     let given: JsonObject | undefined;

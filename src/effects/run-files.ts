@@ -11,6 +11,11 @@ export function runFolder(dataDir: string, runId: string): string {
   return join(dataDir, 'runs', runId);
 }
 
+/** It is in Baton's home, where neither git nor a move of the repository reaches it. */
+export function artifactsFolder(home: string, workOf: string): string {
+  return resolve(home, 'artifacts', workOf);
+}
+
 /** The hash tells apart keys that read the same once they are cut to what every file system allows. */
 export function runFile(dataDir: string, runId: string, key: Key, extension: string): string {
   const suffix = hash('sha1', key).slice(0, 10);

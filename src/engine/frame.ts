@@ -3,10 +3,12 @@ import type { Original } from '../model/originals.ts';
 import type { Failure, Outcome, Sources } from '../model/run/events.ts';
 import { parentOf, stepKey, type Key } from '../model/run/keys.ts';
 import type { Budget } from '../model/run/usage.ts';
+import type { Workplace } from '../model/steps/effect.ts';
 import { stepRecords, type Step, type StepType } from '../model/steps/registry.ts';
 import type { Widths } from '../model/steps/script-turn.ts';
 import type { Values } from '../model/templates/evaluate.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
+import type { Preparation } from '../model/workflow/worktree.ts';
 import { since } from './revision.ts';
 import type { Reusable, Runtime } from './runtime.ts';
 
@@ -46,6 +48,11 @@ export interface Run {
   disposable?: boolean;
   /** The run whose work this one goes on from, and whose baselines therefore still hold. */
   inheritFrom?: string;
+  /** The run that its worktrees and artifacts are named after: itself, or the first of those that it goes on from. */
+  workOf: string;
+  rerunOf?: string;
+  preparation?: Preparation;
+  folders?: Promise<Outcome>;
   presets?: Presets;
   widths: Widths;
   agentCalls: number;
@@ -81,6 +88,7 @@ export interface Frame {
   scripted?: boolean;
   /** The item or call around it whose effects may go to another machine together. */
   spread?: Key;
+  place?: Workplace;
   /** Of the workflows around it that bound what they spend. */
   budgets: Budget[];
   inputs: JsonObject;

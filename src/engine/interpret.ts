@@ -1,7 +1,8 @@
 import { member, type JsonObject } from '../model/json.ts';
-import { BASELINE_KEY, CANCEL_KEY, sectionKey, type Key } from '../model/run/keys.ts';
+import { BASELINE_KEY, CANCEL_KEY, sectionKey, worktreeKey, type Key } from '../model/run/keys.ts';
 import { DEFAULT_WIDTHS, type Widths } from '../model/steps/script-turn.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
+import type { Preparation } from '../model/workflow/worktree.ts';
 import { takeBaseline } from './baseline.ts';
 import { describeFailure, halt, type Frame, type Presets } from './frame.ts';
 import { since } from './revision.ts';
@@ -22,6 +23,10 @@ export interface RunStart {
   presets?: Presets;
   /** Its files are recorded before the first step, or the record of the run that it goes on from is taken over. */
   baseline?: { inheritFrom?: string };
+  /** It goes on in the worktrees and with the artifacts that the run `workOf` made, and `rerunOf` had last. */
+  goesOn?: { workOf: string; rerunOf: string };
+  /** What the repository gives for all its worktrees. */
+  preparation?: Preparation;
   widths?: Widths;
   revision?: number;
 }
@@ -37,6 +42,8 @@ export async function interpret(
     disposable,
     presets,
     baseline,
+    goesOn,
+    preparation,
     widths = DEFAULT_WIDTHS,
     revision = 1,
   }: RunStart,
@@ -47,7 +54,7 @@ export async function interpret(
     if (cancelled !== undefined) return;
     cancelled = reason;
     halt(frame);
-    runtime.abort(BASELINE_KEY);
+    for (const key of [BASELINE_KEY, worktreeKey('open'), worktreeKey('setup')]) runtime.abort(key);
     runtime.abort(sectionKey('steps'));
     runtime.abort(sectionKey('onFailure'));
   };
@@ -61,6 +68,9 @@ export async function interpret(
       revision,
       disposable,
       inheritFrom: baseline?.inheritFrom,
+      workOf: runId,
+      ...goesOn,
+      preparation,
       presets,
       fresh: new Set(),
       widths,
@@ -77,8 +87,8 @@ export async function interpret(
   };
   void runtime.receive(CANCEL_KEY).then(() => cancel('Cancelled.'));
 
-  // Whatever comes of it, the run goes on.
-  if (baseline) await takeBaseline(runtime, BASELINE_KEY, baseline.inheritFrom);
+  // Whatever comes of it, the run goes on. A worktree has its base commit to be compared with.
+  if (baseline && !workflow.worktree) await takeBaseline(frame, BASELINE_KEY, baseline.inheritFrom);
   const result = await runWorkflow(workflow, frame, runStep);
   const timedOut = (frame.run.timedOut && revision >= since.timeoutEndsLeftovers) || undefined;
   const ended = { type: 'ended', key: '' } as const;

@@ -1,16 +1,16 @@
 import { sectionKey, stepKey, type Key } from '../model/run/keys.ts';
-import type { Step } from '../model/steps/registry.ts';
 import type { Section, Workflow } from '../model/workflow/workflow.ts';
 import { withBudget } from './budgets.ts';
-import { isHalted, type Frame, type List, type Result } from './frame.ts';
+import { isHalted, type Attempt, type Frame, type List, type Result } from './frame.ts';
 import { indexOf, runGraph } from './run-graph.ts';
 import { withTimeLimit } from './time-limit.ts';
+import { inWorkplace } from './workplace.ts';
 
 /** Runs the steps, then `onFailure` and `finally`. The result is that of the steps alone. */
-export async function runWorkflow(
+async function runSections(
   workflow: Workflow,
   frame: Frame,
-  runStep: (step: Step, key: Key, frame: Frame) => Promise<Result>,
+  runStep: Attempt['runStep'],
   parent?: Key,
 ): Promise<Result> {
   if (isHalted(frame.scope)) return { status: 'cancelled' };
@@ -36,4 +36,14 @@ export async function runWorkflow(
   const keys = workflow.steps.map(({ id }) => [id, stepKey(main.key, id)] as const);
   const last = keys.findLast(([, key]) => frame.run.outputs.get(key)?.skipped !== true) ?? keys.at(-1)!;
   return { status: 'completed', from: { steps: Object.fromEntries(keys), result: last[1] } };
+}
+
+export function runWorkflow(
+  workflow: Workflow,
+  frame: Frame,
+  runStep: Attempt['runStep'],
+  parent?: Key,
+): Promise<Result> {
+  const work = (placed: Frame): Promise<Result> => runSections(workflow, placed, runStep, parent);
+  return isHalted(frame.scope) ? work(frame) : inWorkplace(workflow, frame, parent, runStep, work);
 }

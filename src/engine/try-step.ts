@@ -20,9 +20,9 @@ import { withTimeLimit } from './time-limit.ts';
 
 const DEFAULT_TIMEOUT_MS = 30 * 60_000;
 
-/** The effects that must share a checkout on Temporal. A merge always runs in the run's own. */
+/** The effects that must share a checkout on Temporal. A merge always runs in the run's own, which has its worktree. */
 function groupOf({ step, key, frame }: Attempt): Key | undefined {
-  if (step.type === 'merge') return undefined;
+  if (step.type === 'merge' || frame.place?.worktree) return undefined;
   return step.type === 'agent' && step.spread ? stepKeyOf(key) : frame.spread;
 }
 
@@ -30,7 +30,13 @@ function groupOf({ step, key, frame }: Attempt): Key | undefined {
 async function perform(attempt: Attempt, fields: JsonObject): Promise<TryResult> {
   const { step, key, frame } = attempt;
   const timeoutMs = step.timeout ?? stepRecords[step.type].defaultTimeoutMs ?? DEFAULT_TIMEOUT_MS;
-  const effect = { ...fields, timeoutMs, spread: groupOf(attempt), secretOutputs: step.secretOutputs } as Effect;
+  const effect = {
+    ...fields,
+    timeoutMs,
+    spread: groupOf(attempt),
+    place: frame.place,
+    secretOutputs: step.secretOutputs,
+  } as Effect;
   return resultOfOutcome(attempt, await frame.run.runtime.perform(key, effect, summaryOf(step, valuesOf(frame))));
 }
 

@@ -6,6 +6,7 @@ import type { OpenQuestion } from '../model/run/fold-run.ts';
 import type { RunAbout, RunQuery, RunRecord, RunSummary } from '../model/run/summary.ts';
 import type { Widths } from '../model/steps/script-turn.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
+import type { Preparation } from '../model/workflow/worktree.ts';
 import type { Database } from './database.ts';
 
 /** An event as it is stored: masked for anyone to read, with the true one encrypted beside it where replay needs that. */
@@ -45,6 +46,8 @@ export interface StoredStart {
   keepDays?: number;
   disposable?: boolean;
   baseline?: { inheritFrom?: string };
+  goesOn?: { workOf: string; rerunOf: string };
+  preparation?: Preparation;
   widths?: Widths;
   revision?: number;
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { failuresAddedBy } from '../model/run/events.ts';
 import type { OpenQuestion } from '../model/run/fold-run.ts';
-import { isInLoop } from '../model/run/keys.ts';
+import { isInLoop, parentOf } from '../model/run/keys.ts';
 import type { RunAbout } from '../model/run/summary.ts';
 import { NO_USAGE, plus } from '../model/run/usage.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
@@ -35,6 +35,8 @@ export interface NewRun {
 
 const ADD_FAILURES = `UPDATE baton_runs
   SET about = json_set(about, '$.failures', ifnull(json_extract(about, '$.failures'), 0) + CAST(? AS INTEGER)) WHERE n = ?`;
+
+const SET_WORKTREE = "UPDATE baton_runs SET about = json_set(about, '$.worktree', json(?)) WHERE n = ?";
 
 const hashes = new WeakMap<Workflow, string>();
 
@@ -116,6 +118,9 @@ export class Journal {
       // Where the loop is a phase of another, the verifier of that one still has the last word.
       if (events.some((event) => event.type === 'detail' && event.name === 'unverified' && !isInLoop(event.key)))
         database.run("UPDATE baton_runs SET about = json_set(about, '$.unverified', json('true')) WHERE n = ?", n);
+      for (const event of events)
+        if (event.type === 'detail' && event.name === 'worktree' && !parentOf(event.key))
+          database.run(SET_WORKTREE, JSON.stringify(event.value), n);
       const failures = events.reduce((sum, event) => sum + failuresAddedBy(event), 0);
       if (failures > 0) database.run(ADD_FAILURES, failures, n);
       if (update) this.updateRow({ n, epoch }, at, events, update);

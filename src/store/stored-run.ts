@@ -16,7 +16,18 @@ export type SealedValues = Pick<RunStart, 'inputs' | 'env' | 'presets'>;
 export function runStart(
   row: Pick<RunRow, 'id' | 'started_at'>,
   workflow: RunStart['workflow'],
-  { timeout, disposable, baseline, widths, revision, inputs, env, presets }: SealedValues & Omit<StoredStart, 'inputs'>,
+  {
+    timeout,
+    disposable,
+    baseline,
+    goesOn,
+    preparation,
+    widths,
+    revision,
+    inputs,
+    env,
+    presets,
+  }: SealedValues & Omit<StoredStart, 'inputs'>,
 ): RunStart {
   const startedAt = new Date(row.started_at).toISOString();
   return {
@@ -28,6 +39,8 @@ export function runStart(
     presets,
     disposable,
     baseline,
+    goesOn,
+    preparation,
     widths,
     revision,
   };

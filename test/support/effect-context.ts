@@ -18,6 +18,8 @@ export function effectContext(root, programs = {}) {
   const controller = new AbortController();
   const context = {
     host: { root, env: { ...process.env }, programs },
+    workspace: root,
+    dir: root,
     runId: randomUUID(),
     key: 'main/step',
     signal: controller.signal,

@@ -15,11 +15,11 @@ function isReviewable(steps: readonly Reachable[]): boolean {
 
 /** What a run is started with so that its changes can be reviewed. Those of the steps that it reuses are its own too. */
 export function reviewOf(
-  { about, presets }: StartPlan,
+  { workflow, about, presets }: StartPlan,
   steps: readonly Reachable[],
   root: string,
 ): Pick<StartPlan, 'about' | 'baseline'> {
-  if (!isReviewable(steps) || !isInRepository(root)) return {};
+  if (!workflow.worktree && (!isReviewable(steps) || !isInRepository(root))) return {};
   const inheritFrom = Object.keys(presets?.reuse ?? {}).length > 0 ? about?.rerunOf : undefined;
   return { about: { ...about, reviewable: true }, baseline: { inheritFrom } };
 }

@@ -1,6 +1,7 @@
 import type { RunStart } from '../../engine/interpret.ts';
 import { replayOffline, type OfflineReplay } from '../../local/offline-replay.ts';
 import type { Json } from '../../model/json.ts';
+import type { Key } from '../../model/run/keys.ts';
 import type { RunRow } from '../../store/history.ts';
 import { unsealRun } from '../../store/stored-run.ts';
 import { secretsAt } from '../../store/vault.ts';
@@ -17,8 +18,13 @@ export const distinct = (values: Json[]): Json[] => [
 export async function replayStored(
   parts: Parameters<typeof unsealRun>[0],
   row: RunRow,
-): Promise<OfflineReplay & { start: RunStart; secrets: Json[] }> {
+): Promise<OfflineReplay & { start: RunStart; secrets: Json[]; settled: Key[] }> {
   const { start, recording } = unsealRun(parts, row);
   const secrets = distinct([...secretsAt(start), ...recording.secrets]);
-  return { ...(await replayOffline(start, recording.outcomes)), start, secrets };
+  return {
+    ...(await replayOffline(start, recording.outcomes)),
+    start,
+    secrets,
+    settled: recording.outcomes.map(({ key }) => key),
+  };
 }

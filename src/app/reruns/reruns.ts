@@ -9,7 +9,16 @@ import { BatonError, messageOf, offer } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Outcome } from '../../model/run/events.ts';
 import { emptyRun, foldRun } from '../../model/run/fold-run.ts';
-import { mainKey, pathOf, withoutTries, withParents, type Key } from '../../model/run/keys.ts';
+import {
+  FOLDERS_KEY,
+  isOfWorktree,
+  isWithin,
+  mainKey,
+  pathOf,
+  withoutTries,
+  withParents,
+  type Key,
+} from '../../model/run/keys.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { upstreamOf } from '../../model/workflow/graph.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
@@ -17,8 +26,10 @@ import { ScriptThreads } from '../../sandbox/script-threads.ts';
 import type { RunRow } from '../../store/history.ts';
 import type { RerunPlan, RerunRequest, TryRequest } from '../api.ts';
 import type { StartPlan } from '../runs/start-plan.ts';
+import { withWorktree } from '../runs/start.ts';
 import { isNamed } from '../runs/state-cache.ts';
 import type { Workspace } from '../workspace.ts';
+import { foreseeWorkplace } from './foresee-workplace.ts';
 import { presetsForPins } from './pin-secrets.ts';
 import { distinct, replayStored, RUNS_SEARCHED } from './replay-stored.ts';
 import { pinnedIn, reusableIn } from './reusable.ts';
@@ -50,17 +61,24 @@ export async function rerunStart(parts: Parts, runId: string, request: RerunRequ
   const old = await replayStored(parts, row);
   const from = request.from === undefined ? undefined : keyOf(parts, row, workflow, request.from);
   const { pinned, secrets } = await presetsForPins(parts, workflow, request.pinned);
+  const hasFolders = old.settled.some((key) => isWithin(key, FOLDERS_KEY) || isOfWorktree(key));
+  const workOf = old.start.goesOn?.workOf ?? (hasFolders ? row.id : undefined);
   return {
-    workflow,
+    workflow: withWorktree(workflow, old.start.workflow.worktree !== undefined),
     file,
+    goesOn: workOf === undefined ? undefined : { workOf, rerunOf: row.id },
     source: request.source,
     inputs: { ...keptInputs(workflow, old.start.inputs), ...request.inputs },
     presets: { reuse: reusableIn(old), from, pinned, secrets: distinct([...old.secrets, ...secrets]) },
-    about: { rerunOf: row.id, pinned: pinned && true },
+    about: { rerunOf: row.id, workOf, pinned: pinned && true },
   };
 }
 
-export async function previewRerun({ definition }: Parts, start: RunStart, env: NodeJS.ProcessEnv): Promise<RerunPlan> {
+export async function previewRerun(
+  { definition, host }: Parts,
+  start: RunStart,
+  env: NodeJS.ProcessEnv,
+): Promise<RerunPlan> {
   const threads = new ScriptThreads();
   const load = async ({ id, scripted }: { id: string; scripted?: boolean }): Promise<JsonObject> => {
     const workflow = await definition(id, { scripted });
@@ -68,7 +86,8 @@ export async function previewRerun({ definition }: Parts, start: RunStart, env: 
   };
   const outputOf = (effect: Effect): Promise<JsonObject> | undefined => {
     if (effect.type === 'turn') return takeTurn(effect, threads, { runId: '', signal: new AbortController().signal });
-    return effect.type === 'load' && 'id' in effect.source ? load(effect.source) : undefined;
+    if (effect.type !== 'load') return foreseeWorkplace(effect, host);
+    return 'id' in effect.source ? load(effect.source) : undefined;
   };
   const simulate = (effect: Effect): Promise<Outcome> | undefined =>
     outputOf(effect)?.then(
@@ -136,7 +155,7 @@ export async function trialStart(parts: Parts, request: TryRequest): Promise<Sta
     );
   const steps = workflow.steps.filter((other) => other === step || before.has(other));
   return {
-    workflow: { ...workflow, steps, onFailure: [], finally: [] },
+    workflow: { ...withWorktree(workflow, request.worktree), steps, onFailure: [], finally: [] },
     file,
     source: request.source,
     inputs: { ...inputs, ...request.inputs },

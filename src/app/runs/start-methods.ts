@@ -2,7 +2,7 @@ import type { App } from '../api.ts';
 import type * as Reruns from '../reruns/reruns.ts';
 import type { Workspace } from '../workspace.ts';
 import type { StartPlan } from './start-plan.ts';
-import { valuesFor } from './start.ts';
+import { valuesFor, withWorktree } from './start.ts';
 
 const reruns = (): Promise<typeof Reruns> => import('../reruns/reruns.ts');
 
@@ -25,7 +25,7 @@ export function startMethods(workspace: Workspace): Pick<App, Names> {
       requireTrust();
       return (await import('./staged-diff.ts')).stagedDiff({ dir: root, env });
     },
-    async start({ workflow: name, source, inputs: given = {}, typed, pinned: pins }) {
+    async start({ workflow: name, source, inputs: given = {}, typed, pinned: pins, worktree }) {
       requireTrust();
       const found = await catalog.get(name, true);
       const presets =
@@ -33,7 +33,14 @@ export function startMethods(workspace: Workspace): Pick<App, Names> {
       const pinned = presets?.pinned;
       const inputs = { ...(await staged(found.workflow, { ...given, ...typed })), ...given };
       return (await start(
-        { ...found, source, inputs, presets: pinned && presets, about: { pinned: pinned && true } },
+        {
+          ...found,
+          workflow: withWorktree(found.workflow, worktree),
+          source,
+          inputs,
+          presets: pinned && presets,
+          about: { pinned: pinned && true },
+        },
         typed,
       ))!;
     },

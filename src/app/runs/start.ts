@@ -5,6 +5,7 @@ import { LATEST_REVISION } from '../../engine/revision.ts';
 import { resolveInputs } from '../../language/inputs.ts';
 import type { RunSpec, Supervisor } from '../../local/supervisor.ts';
 import { BatonError } from '../../model/errors.ts';
+import type { Workflow } from '../../model/workflow/workflow.ts';
 import type { ClusterRuns } from '../cluster/runs.ts';
 import { reviewOf } from '../preflight/needs-baseline.ts';
 import { checkCalls, checkRequirements, withoutPinned } from '../preflight/preflight.ts';
@@ -33,6 +34,10 @@ export function valuesFor(
   return { inputs: resolveInputs(workflow, { inputs, typed }), env: envFor(workflow, env) };
 }
 
+export function withWorktree(workflow: Workflow, wanted: boolean | undefined): Workflow {
+  return wanted && !workflow.worktree ? { ...workflow, worktree: {} } : workflow;
+}
+
 /** Checks a plan, and adds all that a run pins. */
 export async function prepareRun(
   parts: StartParts,
@@ -49,6 +54,7 @@ export async function prepareRun(
   const values = valuesFor(order, env, typed);
   const steps = await checkCalls(workflow, host);
   const toRun = withoutPinned(steps, Object.keys(order.presets?.pinned ?? {}));
+  if (workflow.worktree) await (await import('../../git/repository.ts')).openRepository(host.root, host.env);
   // A worker's agents and tools may not be this machine's.
   await checkRequirements(toRun, host, cluster.isSet ? ['git'] : undefined);
   const calls = steps.some(({ step }) => step.type === 'workflow');

@@ -44,13 +44,13 @@ export async function run(
   context: CommandContext,
   name: string,
   words: string[],
-  options: StartOptions & { only?: string },
+  options: StartOptions & { only?: string; worktree?: boolean },
 ): Promise<CommandResult> {
   const { app } = context;
-  const { only: step, mock } = options;
+  const { only: step, mock, worktree } = options;
   if (step !== undefined || mock !== undefined) requirePerson('pass over steps, which may be approvals', 'do so');
   const workflow = workflowNamed(name);
-  const request = { ...(await requestOf(words, options, () => app.definition(workflow))), workflow };
+  const request = { ...(await requestOf(words, options, () => app.definition(workflow))), workflow, worktree };
   return follow(context, await (step === undefined ? app.start(request) : app.tryStep({ ...request, step })));
 }
 

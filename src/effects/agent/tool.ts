@@ -12,7 +12,7 @@ import { collectResult } from './tool-result.ts';
 async function call(tools: Tools, effect: Effect<'tool'>, context: EffectContext): Promise<JsonObject> {
   const { tool, args = {}, timeoutMs } = effect;
   const opened = (toolSession: string): void => context.note({ toolSession });
-  const request = { directory: context.host.root, tool, args: plainArguments(args), timeoutMs, opened };
+  const request = { directory: context.dir, tool, args: plainArguments(args), timeoutMs, opened };
   const log = context.openLog();
   const person = askPerson(context, agentLog(log), { asker: 'The step', backend: openCodeOf(context.host).name });
   const { value, exitCode } = await tools.run(request, person, context.signal);
@@ -26,10 +26,13 @@ async function call(tools: Tools, effect: Effect<'tool'>, context: EffectContext
 }
 
 /** The lost host's server has ended the tool. Nothing needs its session, so failing to delete that is no error. */
-export async function discardSession({ toolSession }: JsonObject, { host, signal }: EffectContext): Promise<undefined> {
+export async function discardSession(
+  { toolSession }: JsonObject,
+  { host, dir, signal }: EffectContext,
+): Promise<undefined> {
   if (typeof toolSession === 'string')
     await openCodeOf(host)
-      .using(({ tools }) => tools.discard(host.root, toolSession), signal)
+      .using(({ tools }) => tools.discard(dir, toolSession), signal)
       .catch(() => undefined);
 }
 

@@ -80,7 +80,7 @@ export const shell: EffectHandler<'shell'> = {
   async run(effect, context) {
     const { host } = context;
     const { program, args, variables } = invocationOf(effect, host);
-    const cwd = resolve(host.root, withoutNul(effect.cwd ?? ''));
+    const cwd = resolve(context.dir, withoutNul(effect.cwd ?? ''));
     const marker = markerOf(context);
     const own = mapValues(effect.env ?? {}, (value) => withoutNul(asText(value)));
     const matcher = effect.problemMatcher;
@@ -121,7 +121,7 @@ export const shell: EffectHandler<'shell'> = {
     const output = {
       ...outputsOf({ stdout: stdout.end(), stderr: stderr.end() }),
       exitCode,
-      ...(finder && { problems: await finder.problems(host.root, cwd, context.signal) }),
+      ...(finder && { problems: await finder.problems(context.workspace, cwd, context.signal) }),
     };
     if (exitCode !== 0 && effect.failOnError !== false)
       throw new EffectFailure(exitMessage(exit, stderrTail, 'stderr') + errexitHint(effect, exit, stderrTail), output);

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { BorrowedConfig } from '../../git/borrowed-config.ts';
 import type { Bundle } from '../../git/bundles.ts';
@@ -23,6 +23,14 @@ export interface WorktreeRecord extends Worktree {
   /** The borrowed config that is in the worktree now. Records on disk have this name for it. */
   loans: BorrowedConfig;
   sessions: string[];
+  /** Of a run's worktree: the name under which the run has it open. Nothing removes it meanwhile. */
+  usedBy?: string;
+  /** Of a run's worktree: what its run found on opening it. */
+  opening?: { isNew: boolean; continues: boolean };
+  /** Of a run's worktree: it was removed because the run changed nothing. */
+  unchanged?: boolean;
+  /** The branch that the user was on when it was made. */
+  target?: string;
   /** The commit that was merged, or the squashed one that has its work, once the branch is gone. */
   merged?: string;
   /** The last of its work that was sent to another checkout. */
@@ -79,6 +87,13 @@ export function saveRecord(record: WorktreeRecord, change: Partial<WorktreeRecor
   write(`${record.dir}.json`, JSON.stringify(Object.assign(record, change)));
 }
 
+/** Makes a worktree that of a rerun. Its folder stays where it is, so the rerun's folder gets a record that leads to it. */
+export function handOver(host: Home, record: WorktreeRecord, runId: string): void {
+  const pointer = folderInRun(host, runId, basename(record.dir));
+  if (pointer !== record.dir) write(`${pointer}.link`, record.dir);
+  saveRecord(record, { runId });
+}
+
 export function rememberSession(host: Home, record: WorktreeRecord, sessionId: string): void {
   if (record.sessions.includes(sessionId)) return;
   saveRecord(record, { sessions: [...record.sessions, sessionId] });
@@ -93,7 +108,10 @@ export function branchOfSession(host: Home, sessionId: string): string | undefin
 export function recordsOfRun(host: Home, runId: string): WorktreeRecord[] {
   const folder = pathIn(host, runName(runId));
   return (existsSync(folder) ? readdirSync(folder) : [])
-    .flatMap((name) => (name.endsWith('.json') && readRecord(join(folder, name.slice(0, -'.json'.length)))) || [])
+    .flatMap((name) => {
+      if (name.endsWith('.link')) return readRecord(readFileSync(join(folder, name), 'utf8')) ?? [];
+      return (name.endsWith('.json') && readRecord(join(folder, name.slice(0, -'.json'.length)))) || [];
+    })
     .filter((record) => record.runId === runId);
 }
 
@@ -102,5 +120,8 @@ export function forgetRecords(host: Home, runId: string): void {
   for (const { dir, sessions } of records)
     for (const file of [...sessions.map((id) => sessionFile(host, id)), `${dir}.json`]) rmSync(file, { force: true });
   const folder = pathIn(host, runName(runId));
-  if (records.length > 0 && readdirSync(folder).length === 0) rmSync(folder, { recursive: true });
+  if (!existsSync(folder)) return;
+  for (const name of readdirSync(folder)) if (name.endsWith('.link')) rmSync(join(folder, name));
+  for (const emptied of new Set([folder, ...records.map(({ dir }) => dirname(dir))]))
+    if (readdirSync(emptied).length === 0) rmSync(emptied, { recursive: true });
 }

@@ -84,7 +84,7 @@ export async function inWorktree<Output extends JsonObject | undefined>(
 ): Promise<Output> {
   const { host, runId, key, signal } = context;
   const continued = session ? branchOfSession(host, session) : undefined;
-  if (!continued && !worktree) return work(host.root, context);
+  if (!continued && !worktree) return work(context.dir, context);
   if (!continued && session)
     throw new EffectFailure('The session began in the workspace, so it cannot go on in a worktree. Remove "worktree".');
   const repository = await openRepository(host.root, host.env);

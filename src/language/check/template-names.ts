@@ -4,10 +4,18 @@ import { bodyOf } from '../../model/steps/registry.ts';
 
 // The names that Baton itself gives to templates, each with its meaning. Checks and completion both read them here.
 
+/** The members of `run` that it has to ask its host for. */
+export const folderMembers = {
+  dir: "The folder that the run works in: the workspace, or that folder in the run's worktree.",
+  branch: 'The branch that the run works on, or null where there is none.',
+  artifacts: 'A folder outside git for plans and reports, which agents may use.',
+};
+
 export const runMembers = {
   id: 'The id of this run.',
   workflowId: 'The id of the workflow.',
   startedAt: 'When the run started, as an ISO date and time.',
+  ...folderMembers,
 };
 
 /** Inputs of the steps that a step holds. */

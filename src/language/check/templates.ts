@@ -1,14 +1,16 @@
 import type { Path } from '../../model/json.ts';
 import { isCredentialName, KEY_VARIABLE } from '../../model/secrets/variables.ts';
 import { continuedStep } from '../../model/steps/agent.ts';
+import type { Field } from '../../model/steps/fields.ts';
 import { stepRecords } from '../../model/steps/registry.ts';
 import { referencesIn, templateSites, type Reference, type TemplateSite } from '../../model/templates/references.ts';
 import { parseTemplate } from '../../model/templates/template.ts';
+import { worktreeOptionsSchema } from '../../model/workflow/worktree.ts';
 import type { Placed } from '../lower/steps.ts';
 import { shellHazards } from '../shell/hazards.ts';
 import type { Checker } from './findings.ts';
 import { nearMisses } from './near-misses.ts';
-import { inputsSuppliedBy, outputsOf, runMembers } from './template-names.ts';
+import { folderMembers, inputsSuppliedBy, outputsOf, runMembers } from './template-names.ts';
 import type { TemplateScope } from './template-scope.ts';
 import { checkTool } from './tool.ts';
 import { unknownInput, unknownName, unknownStep, type Fault } from './unknown-name.ts';
@@ -68,6 +70,7 @@ function checkReference({ root, names, optional }: Reference, scope: TemplateSco
   }
   if (root === 'steps') return checkStepReference(names, scope);
   if (root === 'inputs') return checkInputReference(name, optional, scope);
+  if (root === 'run' && Object.hasOwn(folderMembers, name)) scope.workflow.usesFolders = true;
   if (root === 'run')
     return Object.hasOwn(runMembers, name)
       ? undefined
@@ -155,6 +158,17 @@ function checkSession({ step, path }: Placed, scope: TemplateScope, checker: Che
     ? { code: 'bad-value', message: `"${id}" is not an agent step, so it has no session to continue.` }
     : checkStepReference([id], scope);
   if (fault) checker.add({ ...fault, path: [...path, 'session'] });
+}
+
+/** These are filled in before any step has run. `setup` is checked as the shell step that it will be. */
+export function checkWorktreeTemplates(scope: TemplateScope, checker: Checker): void {
+  const step = { id: 'setup', type: 'shell', command: '', needs: [] } satisfies Placed['step'];
+  for (const [name, text] of Object.entries(scope.workflow.worktree ?? {})) {
+    const mode = (worktreeOptionsSchema.properties as Record<string, Field>)[name]?.template;
+    if (!mode || typeof text !== 'string') continue;
+    const site = { path: [name], text, mode };
+    checkSite(site, { step, path: ['worktree'], inner: [], sound: true }, scope, checker);
+  }
 }
 
 export function checkTemplates(list: readonly Placed[], outer: TemplateScope, checker: Checker): TemplateScope {

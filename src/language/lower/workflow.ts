@@ -19,7 +19,7 @@ import { schemaFault } from '../check/json-schema.ts';
 import { checkScripts } from '../check/scripts.ts';
 import { cleanupInputs } from '../check/template-names.ts';
 import type { TemplateScope } from '../check/template-scope.ts';
-import { checkTemplates } from '../check/templates.ts';
+import { checkTemplates, checkWorktreeTemplates } from '../check/templates.ts';
 import { coerceInput } from '../inputs.ts';
 import { checkUniqueIds, everyStep, lowerSteps, type Placed } from './steps.ts';
 import { checkTriggerInputs, lowerTriggers } from './triggers.ts';
@@ -89,7 +89,7 @@ async function checkSchemas(steps: readonly Placed[], checker: Checker): Promise
 /** Checks a definition, and resolves it into the form that runs. With problems, the result is good only for showing. */
 export async function lowerWorkflow(definition: JsonObject, fallbackId: string, checker: Checker): Promise<Workflow> {
   const { value, fits } = conform(definition, workflowSchema, [], checker);
-  const { trigger, triggers: listed, ...source } = value as Partial<WorkflowSource>;
+  const { trigger, triggers: listed, worktree, ...source } = value as Partial<WorkflowSource>;
   const triggers = fits ? await lowerTriggers({ trigger, triggers: listed }, checker) : [];
   const given = Object.fromEntries(triggers.flatMap(({ kind }) => Object.entries(triggerInputs[kind])));
   // A trigger with a problem of its own must not make its inputs unknown too.
@@ -108,6 +108,7 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
     id: typeof source.id === 'string' ? source.id : fallbackId,
     inputs: { ...given, ...mapValues(declared, (input, name) => (fits ? lowerInput(name, input, checker) : {})) },
     ...(triggers.length > 0 && { triggers }),
+    ...(worktree && { worktree: isObject(worktree) ? worktree : {} }),
     openInputs: source.inputs === undefined,
     secrets: (fits && source.secrets) || [],
     env: [],
@@ -118,6 +119,7 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
 
   const all = [...main, ...onFailure, ...cleanup];
   checkUniqueIds(all, checker);
+  checkWorktreeTemplates({ workflow, lists: [], supplied }, checker);
   let scope: TemplateScope = checkTemplates(main, { workflow, lists: [], supplied }, checker);
   scope = checkTemplates(
     onFailure,

@@ -1,4 +1,5 @@
 import type { LoopPlan, PhaseWork, RoundEnd } from '../steps/loop.ts';
+import type { RunWorktree } from '../workflow/worktree.ts';
 import type { Key } from './keys.ts';
 
 /** What `detail` events have said of a step, by name. The names are stored. */
@@ -20,6 +21,8 @@ export type Details = {
   loopKey?: Key;
   /** A person stopped the loop. */
   unverified?: true;
+  /** On the steps that open and close a worktree. */
+  worktree?: RunWorktree;
   /** How each round of a loop ended. */
   [round: `round${number}`]: RoundEnd;
 };

@@ -27,6 +27,9 @@ export const CANCEL_KEY = 'cancel';
 /** The record of the workspace's files from before the first step. */
 export const BASELINE_KEY = 'baseline';
 
+/** Where a run asks for the folders that its templates name. */
+export const FOLDERS_KEY = 'folders';
+
 /** Tells whoever has folded a run that its earlier batches were masked again. */
 export const REMASKED_KEY = '#remasked';
 
@@ -81,6 +84,11 @@ export function stepKey(list: Key, id: string): Key {
 /** A step of the main list of the run's own workflow. */
 export function mainKey(id: string): Key {
   return stepKey(MAIN, id);
+}
+
+/** One of the steps that Baton takes for a workflow's worktree. */
+export function worktreeKey(id: 'open' | 'setup' | 'commit' | 'keep', parent?: Key): Key {
+  return `${parent === undefined ? '' : `${parent}/`}worktree/${id}`;
 }
 
 export function tryKey(step: Key, attempt: number): Key {
@@ -147,6 +155,7 @@ export function suffixOf(key: Key): string | undefined {
 export const isTimeout = (key: Key): boolean => key.endsWith('#timeout');
 export const isAside = (key: Key): boolean => key.includes('#ask');
 export const isFirstTurn = (key: Key): boolean => key.endsWith('#turn1');
+export const isOfWorktree = (key: Key): boolean => key.split('/').at(-2) === 'worktree';
 export const isInLoop = (key: Key): boolean => key.includes('@');
 
 /** Something in a loop's round, or the loop's own question or signal. */

@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '../json.ts';
 import { sections, type Workflow } from '../workflow/workflow.ts';
+import type { RunWorktree } from '../workflow/worktree.ts';
 import type { RunStatus, StepStatus } from './events.ts';
 import type { OpenQuestion, RunState, StepView } from './fold-run.ts';
 import { sectionKey, stepKey } from './keys.ts';
@@ -17,6 +18,10 @@ export interface RunAbout {
   startedOn?: string;
   /** The run whose results it reuses. */
   rerunOf?: string;
+  /** The first of the runs that it goes on from, whose worktree and artifacts it has. */
+  workOf?: string;
+  /** Where it works, if not in the workspace. Set once the worktree is made. */
+  worktree?: RunWorktree;
   /** It can change files before an approval, which should therefore offer `changes` for review. */
   reviewable?: boolean;
   /** The one step that it is a trial of. */

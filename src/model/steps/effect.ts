@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../json.ts';
 import type { Key } from '../run/keys.ts';
 import type { Budget } from '../run/usage.ts';
+import type { RunWorktree } from '../workflow/worktree.ts';
 import type { flowFields } from './record.ts';
 import type { StepSource, StepType, TypeOfKind } from './registry.ts';
 import type { ScriptTurn } from './script-turn.ts';
@@ -33,6 +34,19 @@ interface SpecialRequests {
   /** With no tool it lists the server's tools, and with no server the servers. */
   mcp: Partial<Fields<'mcp'>> & { type: 'mcp' };
   turn: ScriptTurn;
+  /** `name` tells apart the worktrees of one run. A rerun has the `workOf` of the run that it goes on from. */
+  openWorktree: {
+    type: 'openWorktree';
+    name: string;
+    workflowId: string;
+    workOf: string;
+    rerunOf?: string;
+    from?: string;
+    branch?: string;
+    copy?: string[];
+  };
+  closeWorktree: { type: 'closeWorktree'; top: string; commits: boolean; message?: string };
+  folders: { type: 'folders'; workOf: string };
   /** Finds or checks a workflow that is to run inside this run. */
   load: { type: 'load'; source: { id: string; scripted?: boolean } | { definition: Json } };
 }
@@ -44,11 +58,25 @@ export type EffectRequests = SpecialRequests & {
 
 export type EffectType = keyof EffectRequests;
 
+/** `continues` says that it has the work of the earlier run, and `isNew` that its folder was only now made. */
+export type OpenedWorktree = RunWorktree & { isNew: boolean; continues: boolean };
+
+export type Folders = { dir: string; branch: string | null; artifacts: string };
+
+/** Where an effect is done, as far as that is not the workspace. */
+export type Workplace = {
+  worktree?: Pick<RunWorktree, 'top' | 'dir'>;
+  /** The `cwd` of each step around it, outermost first. */
+  cwd?: string[];
+  artifacts?: string;
+};
+
 /** One try at touching the world. */
 export type Effect<Type extends EffectType = EffectType> = EffectRequests[Type] & {
   timeoutMs: number;
   /** It needs only the commit, and the files of the effects that have the same key here. */
   spread?: Key;
+  place?: Workplace;
   secretOutputs?: string[];
   /** The bounds on what it may spend, as they stood when it began. */
   budgets?: Budget[];

@@ -4,6 +4,7 @@ import { anyJson, closed, milliseconds, oneOf } from '../steps/fields.ts';
 import { innerSteps, type Step, type StepType } from '../steps/registry.ts';
 import type { LoopAbout } from './loop-file.ts';
 import { triggerSchema, type Trigger } from './triggers.ts';
+import { worktreeSchema, type WorktreeOptions } from './worktree.ts';
 
 const { Optional } = Type;
 
@@ -88,6 +89,7 @@ export const workflowSchema = Type.Object(
     ),
     maxCost: Optional(Type.Number({ exclusiveMinimum: 0, description: 'Dollars that the agents of a run may spend.' })),
     maxTokens: Optional(Type.Integer({ minimum: 1, description: 'Tokens that the agents of a run may use.' })),
+    worktree: Optional(worktreeSchema),
     trigger: Optional(triggerSchema),
     triggers: Optional(Type.Array(triggerSchema, { description: 'Several triggers.', editor: 'json' })),
     steps: stepList('A workflow needs at least one step.', 1),
@@ -108,7 +110,7 @@ export type WorkflowSource = Static<typeof workflowSchema>;
 /** A checked workflow, ready to run. A run stores it as JSON, so this shape is part of the database's format. */
 export interface Workflow
   extends
-    Omit<WorkflowSource, 'id' | 'inputs' | 'secrets' | 'trigger' | 'triggers' | Section>,
+    Omit<WorkflowSource, 'id' | 'inputs' | 'secrets' | 'trigger' | 'triggers' | 'worktree' | Section>,
     Record<Section, Step[]> {
   id: string;
   inputs: Record<string, Input>;
@@ -119,6 +121,9 @@ export interface Workflow
   triggers?: Trigger[];
   /** The environment variables that its templates name. */
   env: string[];
+  worktree?: WorktreeOptions;
+  /** A template names `run.dir`, `run.branch` or `run.artifacts`. */
+  usesFolders?: true;
   /** Only where its file is a loop. */
   loop?: LoopAbout;
 }

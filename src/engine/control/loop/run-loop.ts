@@ -39,12 +39,12 @@ const gist = ({ gaps }: RoundEnd): string =>
 async function goRound({ key, frame }: Attempt, loop: Loop, { maxRounds }: LoopPlan): Promise<void> {
   const { runtime } = frame.run;
   // The verifier of a rerun must see what the reused phases changed too.
-  await takeBaseline(runtime, `${key}#baseline`, frame.stale ? undefined : frame.run.inheritFrom, frame.spread);
+  await takeBaseline(frame, `${key}#baseline`, frame.stale ? undefined : frame.run.inheritFrom);
   let last: (RoundEnd & { digest?: string }) | undefined;
   for (let allowed = maxRounds; ;) {
     loop.round++;
     await runPhases(loop, last?.next);
-    const looked = await changesSince(runtime, `${key}#diff${loop.round}`, `${key}#baseline`, frame.spread);
+    const looked = await changesSince(frame, `${key}#diff${loop.round}`, `${key}#baseline`);
     const changes = looked.status === 'done' ? (looked.output as Changes) : {};
     const judged = await judge(loop, changes);
     const end = frame.run.revision >= since.validationsBind ? await heldToValidations(loop, judged) : judged;

@@ -1,0 +1,128 @@
+import { BatonError } from '../model/errors.ts';
+import type { Outcome } from '../model/run/events.ts';
+import { FOLDERS_KEY, tryKey, withoutTries, worktreeKey, type Key } from '../model/run/keys.ts';
+import type { Effect, Folders, OpenedWorktree } from '../model/steps/effect.ts';
+import type { Step } from '../model/steps/registry.ts';
+import { renderText } from '../model/templates/render.ts';
+import type { Workflow } from '../model/workflow/workflow.ts';
+import type { RunWorktree, WorktreeOptions } from '../model/workflow/worktree.ts';
+import { describeFailure, isHalted, valuesOf, type Attempt, type Frame, type Result } from './frame.ts';
+import { insist } from './insist.ts';
+import { literalStep } from './literal-step.ts';
+
+const TIMEOUT_MS = 30 * 60_000;
+const TRIES = 5;
+
+type Work = (frame: Frame) => Promise<Result>;
+
+function resultOf(outcome: Outcome): Result {
+  if (outcome.status === 'done') return { status: 'completed', output: outcome.output };
+  if (outcome.status === 'aborted') return { status: 'cancelled' };
+  return {
+    status: 'failed',
+    error: outcome.status === 'failed' ? outcome.error : { message: 'It kept being interrupted.' },
+  };
+}
+
+/** An effect that is safe to repeat, shown as a step so that it has a row and a log. */
+async function performShown({ run: { runtime } }: Frame, key: Key, effect: Effect, summary: string): Promise<Result> {
+  runtime.report({ type: 'step', key });
+  let outcome: Outcome;
+  let tries = 0;
+  do outcome = await runtime.perform(tryKey(key, ++tries), effect, summary);
+  while (outcome.status === 'interrupted' && tries < TRIES);
+  const result = resultOf(outcome);
+  const ending = result.status === 'failed' ? { error: result.error.message } : { output: result.output };
+  runtime.report({ type: 'stepEnded', key, status: result.status, ...ending });
+  return result;
+}
+
+/** The repository's command has no templates, since it knows no workflow's inputs. */
+function setupStep(own: string | undefined, shared: string | undefined): Step | undefined {
+  if (!(own ?? shared)?.trim()) return undefined;
+  return own === undefined
+    ? literalStep('setup', 'shell', { command: [shared!], idempotent: true })
+    : { id: 'setup', type: 'shell', command: own, needs: [], idempotent: true };
+}
+
+async function inWorktree(
+  { id, worktree: options = {} }: Workflow,
+  outer: Frame,
+  parent: Key | undefined,
+  runStep: Attempt['runStep'],
+  work: Work,
+): Promise<Result> {
+  const { runtime, preparation, workOf, rerunOf, presets } = outer.run;
+  const [from, branch, message] = (['from', 'branch', 'commit'] satisfies (keyof WorktreeOptions)[]).map(
+    (name) => options[name] && renderText(options[name], valuesOf(outer)),
+  );
+  const key = worktreeKey('open', parent);
+  const request = { workflowId: id, from, branch, copy: options.copy ?? preparation?.copy, workOf, rerunOf };
+  const open = { type: 'openWorktree', ...request, name: withoutTries(key), place: outer.place } as const;
+  const opening = await performShown(outer, key, { ...open, timeoutMs: TIMEOUT_MS }, branch ?? from ?? '');
+  if (opening.status !== 'completed') return opening;
+  const { isNew, continues, ...worktree } = opening.output as OpenedWorktree;
+  const say = (at: Key, value: RunWorktree): void =>
+    runtime.report({ type: 'detail', key: at, name: 'worktree', value });
+  say(key, worktree);
+
+  const frame: Frame = {
+    ...outer,
+    // The steps of an earlier run count only where their work is still here.
+    stale: outer.stale || (presets?.reuse !== undefined && !continues),
+    place: { ...outer.place, worktree: { top: worktree.top, dir: worktree.dir } },
+    about: { ...outer.about, dir: worktree.dir, branch: worktree.branch },
+  };
+  const setup = setupStep(options.setup, preparation?.setup);
+  const preparing = { ...frame, stale: isNew, place: { ...frame.place, cwd: undefined } };
+  const prepared = setup && !isHalted(frame.scope) && (await runStep(setup, worktreeKey('setup', parent), preparing));
+  const result: Result =
+    prepared && prepared.status === 'failed'
+      ? { ...prepared, error: { message: describeFailure({ ...prepared.error, stepId: 'worktree/setup' }) } }
+      : await work(frame);
+
+  const commits = result.status === 'completed';
+  const close = { type: 'closeWorktree', top: worktree.top, commits, message, timeoutMs: TIMEOUT_MS } as const;
+  const last = worktreeKey(commits ? 'commit' : 'keep', parent);
+  const closing = await performShown(frame, last, close, worktree.branch);
+  if (closing.status === 'completed' && closing.output?.changed === false) say(last, { ...worktree, removed: true });
+  return commits && closing.status !== 'completed' ? closing : result;
+}
+
+/** Only the host knows these folders, so a run asks for them, once, where a template names one. */
+async function withFolders(frame: Frame, work: Work): Promise<Result> {
+  const { run } = frame;
+  run.folders ??= insist(run.runtime, FOLDERS_KEY, { type: 'folders', workOf: run.workOf, timeoutMs: 60_000 });
+  const found = resultOf(await run.folders);
+  if (found.status !== 'completed') return found;
+  const folders = found.output as Folders;
+  return work({
+    ...frame,
+    about: { ...folders, ...frame.about },
+    place: { ...frame.place, artifacts: folders.artifacts },
+  });
+}
+
+/** Gives `work` the place that a workflow runs in. Within a run's worktree, a workflow gets another only by naming a branch. */
+export function inWorkplace(
+  workflow: Workflow,
+  frame: Frame,
+  parent: Key | undefined,
+  runStep: Attempt['runStep'],
+  work: Work,
+): Promise<Result> {
+  const { worktree, usesFolders } = workflow;
+  const isolated: Work = (inner) =>
+    inWorktree(workflow, inner, parent, runStep, work).catch((error: unknown) => {
+      if (!(error instanceof BatonError)) throw error;
+      return { status: 'failed', error: { message: `The worktree cannot be made. ${error.message}` }, final: true };
+    });
+  const placed = worktree && (!frame.place?.worktree || worktree.branch !== undefined) ? isolated : work;
+  return usesFolders ? withFolders(frame, placed) : placed(frame);
+}
+
+/** The frame of the steps within a step that has a `cwd`. */
+export function inFolder(frame: Frame, cwd: unknown): Frame {
+  if (typeof cwd !== 'string') return frame;
+  return { ...frame, place: { ...frame.place, cwd: [...(frame.place?.cwd ?? []), cwd] } };
+}

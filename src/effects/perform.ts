@@ -12,6 +12,7 @@ import { Countdown } from './countdown.ts';
 import { openContext, type TryScope } from './open-context.ts';
 import { TryQuestions } from './questions.ts';
 import { readVariables } from './shell/read-variables.ts';
+import { withNamedWorktrees } from './worktree/named.ts';
 
 const handlers: { [Type in EffectType]: () => Promise<EffectHandler<Type>> } = {
   shell: async () => (await import('./shell/shell.ts')).shell,
@@ -114,7 +115,9 @@ function supervise<Output extends JsonObject | undefined>(
 
 /** Makes one try at an effect, within its time. Both runtimes call this. */
 export function perform(effect: Effect, scope: TryScope): RunningEffect {
-  return supervise(effect, scope, (handler, context) => handler.run(effect, context));
+  return supervise(effect, scope, (handler, context) =>
+    withNamedWorktrees(effect, context, () => handler.run(effect, context)),
+  );
 }
 
 /** Ends what a lost try left running. Gives an outcome only where the try turns out to have succeeded. */

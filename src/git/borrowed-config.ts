@@ -14,6 +14,7 @@ import { dirname, join } from 'node:path';
 import { touchedFiles } from './diff.ts';
 import { entriesOf, git, type Place } from './git.ts';
 import { uncommitted, type Repository } from './repository.ts';
+import { foldersDownTo } from './untracked.ts';
 
 /** The OpenCode files that a worktree has from the workspace and not from its commit, each with its fingerprint. */
 export type BorrowedConfig = Record<string, string>;
@@ -37,15 +38,12 @@ function fingerprint(dir: string, file: string): string | undefined {
 
 /** What OpenCode reads in the workspace and the folders above it, whether git ignores it or not. */
 async function configuration(repository: Repository): Promise<string[]> {
-  const names = repository.prefix.split('/');
-  const folders = names.map((_, depth) => [...names.slice(0, depth), ''].join('/'));
-  const paths = folders.flatMap((folder) => [
+  const paths = foldersDownTo(repository).flatMap((folder) => [
     ...['opencode.json', 'opencode.jsonc', 'AGENTS.md', '.opencode'].map((name) => `:(literal)${folder}${name}`),
     ...['data', 'loops', 'workflows', 'node_modules'].map((name) => `:(literal,exclude)${folder}.opencode/${name}`),
   ]);
   const listed = entriesOf(await git(repository, ['ls-files', '-z', '--cached', '--others', '--', ...paths]));
-  const packages = folders.map((folder) => `${folder}.opencode/node_modules`);
-  return [...new Set([...listed.map((file) => file.replace(/\/$/, '')), ...packages])];
+  return [...new Set(listed.map((file) => file.replace(/\/$/, '')))];
 }
 
 /** The files in which the workspace differs from the worktree, less those that an agent has changed there since `base`. */

@@ -1,6 +1,10 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { statsOf } from '../system/paths.ts';
 import { askGit, git, type Place } from './git.ts';
-import { headOf, isAncestor, tipOf, uncommitted } from './repository.ts';
+import { headOf, isAncestor, tipOf, uncommitted, type Repository } from './repository.ts';
+import { redirectSubmodules, type Submodules } from './submodules.ts';
 
 export type Worktree = {
   /** Its root folder. */
@@ -10,6 +14,7 @@ export type Worktree = {
   base: string;
   /** The branch was there before the worktree, so it outlives it. */
   keepsBranch?: boolean;
+  submodules?: Submodules;
 };
 
 /** The folder of another worktree that has the branch checked out, whose files a commit from here would leave behind. */
@@ -24,9 +29,9 @@ export async function checkedOutElsewhere(repository: Place, { dir, branch }: Wo
 }
 
 /** Registers a worktree with no files yet, which is quick. Git fails if two of these, or a removal, overlap. */
-export async function addWorktree(repository: Place, { dir, branch, base }: Worktree): Promise<void> {
+export async function addWorktree(repository: Place, { dir, branch, base }: Worktree, isNew: boolean): Promise<void> {
   // Forced, because git still lists a worktree whose folder someone has deleted.
-  const source = (await tipOf(repository, branch)) ? [dir, branch] : ['--no-track', '-b', branch, dir, base];
+  const source = isNew ? ['--no-track', '-b', branch, dir, base] : [dir, branch];
   await git(repository, ['worktree', 'add', '--quiet', '--force', '--force', '--no-checkout', ...source]);
 }
 
@@ -53,4 +58,26 @@ export async function removeWorktree(repository: Place, { dir, branch, keepsBran
   if (existsSync(dir)) return false;
   if (!keepsBranch) await askGit(repository, ['branch', '--quiet', '-D', branch]);
   return true;
+}
+
+/** Where one of the two files that tie a worktree to its repository leads. */
+const pathIn = (file: string): string | undefined =>
+  statsOf(file)?.isFile() ? resolve(file, '..', readFileSync(file, 'utf8').replace(/^gitdir: |\s+$/g, '')) : undefined;
+
+/** Whether the repository is no longer where the worktree looks for it. */
+export function isDisconnected({ dir }: Worktree): boolean {
+  const gitDir = pathIn(join(dir, '.git'));
+  return gitDir !== undefined && !existsSync(gitDir);
+}
+
+/** Does what `git worktree repair` does after a repository has moved, but leaves the user's own worktrees alone. */
+export function reconnect({ commonDir }: Repository, worktree: Worktree): void {
+  if (!isDisconnected(worktree)) return;
+  const link = join(worktree.dir, '.git');
+  const before = pathIn(link)!;
+  const now = join(commonDir, 'worktrees', basename(before));
+  const back = pathIn(join(now, 'gitdir'));
+  if (!back || !existsSync(back) || realpathSync(back) !== realpathSync(link)) return;
+  redirectSubmodules(worktree.dir, worktree.submodules ?? {}, resolve(before, '../../..'), dirname(commonDir));
+  writeFileAtomic.sync(link, `gitdir: ${now}\n`);
 }

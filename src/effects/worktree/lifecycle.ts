@@ -4,22 +4,35 @@ import { borrowConfig, configToBorrow, restoreConfig } from '../../git/borrowed-
 import { unbundle } from '../../git/bundles.ts';
 import { askGit } from '../../git/git.ts';
 import { headOf, openRepository, tipOf, type Repository } from '../../git/repository.ts';
-import { addWorktree, checkedOutElsewhere, checkOut, holdsMoreThan, removeWorktree } from '../../git/worktrees.ts';
+import { emptySubmodules } from '../../git/submodules.ts';
+import {
+  addWorktree,
+  checkedOutElsewhere,
+  checkOut,
+  holdsMoreThan,
+  reconnect,
+  removeWorktree,
+} from '../../git/worktrees.ts';
 import { BatonError } from '../../model/errors.ts';
 import { tryLock, withLock } from '../../system/folder-lock.ts';
 import type { EffectHost } from '../context.ts';
+import { holdDependencies, spareDependencies } from './dependencies/pool.ts';
+import { equip, keepOutOfCommits } from './equip.ts';
 import { lockOf, recordsOfRun, saveRecord, type WorktreeRecord } from './records.ts';
 
 const listLock = ({ commonDir }: Repository): string => join(commonDir, 'baton-worktrees.lock');
 
-export async function removeBorrowedConfig({ env }: Repository, record: WorktreeRecord): Promise<void> {
-  await restoreConfig({ dir: record.dir, env }, record.loans);
-  saveRecord(record, { loans: {} });
+/** Leaves a worktree so that all which git sees in it is work. Whatever commits it or judges it calls this first. */
+export async function removeBorrowedConfig(repository: Repository, record: WorktreeRecord): Promise<void> {
+  const tree = { dir: record.dir, env: repository.env };
+  reconnect(repository, record);
+  await restoreConfig(tree, record.loans);
+  if (record.state === 'open' && existsSync(record.dir)) await keepOutOfCommits(tree, record);
+  if (Object.keys(record.loans).length > 0) saveRecord(record, { loans: {} });
 }
 
 /** A branch that is there is continued. One that this record has not met before counts its changes from its tip. */
-async function startOf(repository: Repository, record: WorktreeRecord): Promise<Partial<WorktreeRecord>> {
-  const tip = await tipOf(repository, record.branch);
+async function startOf(repository: Repository, record: WorktreeRecord, tip?: string): Promise<Partial<WorktreeRecord>> {
   if (!tip) {
     const named = `${record.from ?? 'HEAD'}^{commit}`;
     const base = await askGit(repository, ['rev-parse', '--verify', '--quiet', '--end-of-options', named]);
@@ -36,6 +49,22 @@ async function startOf(repository: Repository, record: WorktreeRecord): Promise<
   return record.base === 'HEAD' ? { base: tip, keepsBranch: true } : {};
 }
 
+async function make(
+  repository: Repository,
+  record: WorktreeRecord,
+  signal: AbortSignal,
+  log: (text: string) => void,
+): Promise<void> {
+  await spareDependencies(record);
+  if (record.state === 'adding') rmSync(record.dir, { recursive: true, force: true });
+  if (record.sent) await unbundle(repository, record.branch, record.sent);
+  const tip = await tipOf(repository, record.branch);
+  saveRecord(record, { ...(await startOf(repository, record, tip)), state: 'adding', loans: {}, merged: undefined });
+  await withLock(listLock(repository), () => addWorktree(repository, record, !tip), signal);
+  await checkOut({ dir: record.dir, env: repository.env }, signal);
+  await equip(repository, record, signal, log);
+}
+
 /**
  * Makes a worktree, or goes on in the one that is there, and makes it ready to work in. `repository` is the checkout
  * that it takes its start, dependencies, ignored files and OpenCode config from. The caller has the worktree's lock.
@@ -46,15 +75,11 @@ export async function openWorktree(
   signal: AbortSignal,
   log: (text: string) => void = () => undefined,
 ): Promise<void> {
-  void log;
   const tree = { dir: record.dir, env: repository.env };
-  if (record.state === 'open' && existsSync(record.dir)) await removeBorrowedConfig(repository, record);
+  if (record.state !== 'open' || !existsSync(record.dir)) await make(repository, record, signal, log);
   else {
-    if (record.state === 'adding') rmSync(record.dir, { recursive: true, force: true });
-    if (record.sent) await unbundle(repository, record.branch, record.sent);
-    saveRecord(record, { ...(await startOf(repository, record)), state: 'adding', loans: {}, merged: undefined });
-    await withLock(listLock(repository), () => addWorktree(repository, record), signal);
-    await checkOut(tree, signal);
+    await removeBorrowedConfig(repository, record);
+    if (record.dependencies) log(await holdDependencies(record, repository.dir, signal));
   }
   saveRecord(record, { state: 'open', loans: await configToBorrow(repository, tree, record.base) });
   await borrowConfig(repository, tree, record.loans);
@@ -66,6 +91,8 @@ export async function removeIfWithin(repository: Repository, record: WorktreeRec
   if (record.state === 'adding') rmSync(record.dir, { recursive: true, force: true });
   await removeBorrowedConfig(repository, record);
   if (await holdsMoreThan(repository, record, commit)) return false;
+  if (!(await emptySubmodules({ dir: record.dir, env: repository.env }, record.submodules ?? {}))) return false;
+  await spareDependencies(record);
   if (!(await withLock(listLock(repository), () => removeWorktree(repository, record)))) return false;
   saveRecord(record, { state: 'removed' });
   return true;

@@ -18,6 +18,10 @@ export interface WorktreeRecord extends Worktree {
   from?: string;
   /** The ignored files to bring, as lines of a `.gitignore`. By default they are those of `.worktreeinclude`. */
   copy?: string[];
+  /** The ignored files that were brought. */
+  copied?: string[];
+  /** Each `node_modules` that it is given, the checkout that has the originals, and the repository's name in the pool. */
+  dependencies?: { folders: string[]; source: string; project: string };
   /** `adding` until all its files are there: before that, a missing file is no agent's work. */
   state: 'adding' | 'open' | 'removed';
   /** The borrowed config that is in the worktree now. Records on disk have this name for it. */
@@ -75,6 +79,12 @@ export const folderInRun = (host: Home, runId: string, name: string): string => 
 /** Held by whoever works in a worktree or would remove it. */
 export const lockOf = (dir: string): string => `${dir}.lock`;
 
+/** Describes the dependencies that a folder holds. */
+export const manifestOf = (dir: string): string => `${dir}.dependencies`;
+
+/** Has a lock for each step that is using a worktree's dependencies. */
+export const visitsOf = (dir: string): string => `${dir}.visits`;
+
 export function readRecord(dir: string): WorktreeRecord | undefined {
   return existsSync(`${dir}.json`) ? (JSON.parse(readFileSync(`${dir}.json`, 'utf8')) as WorktreeRecord) : undefined;
 }
@@ -118,7 +128,8 @@ export function recordsOfRun(host: Home, runId: string): WorktreeRecord[] {
 export function forgetRecords(host: Home, runId: string): void {
   const records = recordsOfRun(host, runId);
   for (const { dir, sessions } of records)
-    for (const file of [...sessions.map((id) => sessionFile(host, id)), `${dir}.json`]) rmSync(file, { force: true });
+    for (const file of [...sessions.map((id) => sessionFile(host, id)), manifestOf(dir), visitsOf(dir), `${dir}.json`])
+      rmSync(file, { force: true, recursive: true });
   const folder = pathIn(host, runName(runId));
   if (!existsSync(folder)) return;
   for (const name of readdirSync(folder)) if (name.endsWith('.link')) rmSync(join(folder, name));

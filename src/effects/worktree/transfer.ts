@@ -6,6 +6,7 @@ import { openRepository, tipOf, type Repository } from '../../git/repository.ts'
 import { withLock } from '../../system/folder-lock.ts';
 import type { EffectHost } from '../context.ts';
 import { runFile } from '../run-files.ts';
+import { offerDependencies } from './dependencies/pool.ts';
 import { openWorktree, removeIfWithin, removeBorrowedConfig } from './lifecycle.ts';
 import { folderOf, lockOf, recordFor, saveRecord, type WorktreeRecord } from './records.ts';
 
@@ -53,6 +54,7 @@ export function receive(
     await openWorktree(repository, record, signal);
     await removeBorrowedConfig(repository, record);
     await git({ dir: record.dir, env: host.env }, ['merge', '--quiet', '--ff-only', '--no-squash', tip], { signal });
+    offerDependencies(record);
     return { worktreeDir: resolve(record.dir, repository.prefix), folder: dirname(record.dir) };
   });
 }

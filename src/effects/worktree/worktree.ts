@@ -9,6 +9,7 @@ import { labelOf } from '../../model/run/keys.ts';
 import { withLock } from '../../system/folder-lock.ts';
 import { captureBytes, outputsOf } from '../capture-bytes.ts';
 import { EffectFailure, isSetupFault, type EffectContext } from '../context.ts';
+import { offerDependencies } from './dependencies/pool.ts';
 import { openWorktree, removeIfWithin, removeBorrowedConfig } from './lifecycle.ts';
 import {
   branchFor,
@@ -36,6 +37,7 @@ const keptMessage = ({ record }: Job): string => `The work is kept in ${record.d
 async function conclude(job: Job): Promise<JsonObject> {
   const { repository, record, context } = job;
   if (await removeIfWithin(repository, record, record.base)) return UNCHANGED;
+  offerDependencies(record);
   context.openLog()(`\n${keptMessage(job)}\n`);
   const tree = { dir: record.dir, env: repository.env };
   const [tip, diff] = [await headOf(tree), captureBytes(context)];
@@ -100,7 +102,7 @@ export async function inWorktree<Output extends JsonObject | undefined>(
     };
     let output: Output;
     try {
-      await openWorktree(repository, record, signal);
+      await openWorktree(repository, record, signal, context.openLog());
       context.note({ worktree: { dir, branch, base: record.base } });
       // A workspace with no committed file has no folder in the commit.
       mkdirSync(directoryOf(job), { recursive: true });

@@ -1,0 +1,43 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { openRepository } from '../../git/repository.ts';
+import { isDisconnected, reconnect } from '../../git/worktrees.ts';
+import type { EffectContext } from '../context.ts';
+import { visitDependencies } from './dependencies/pool.ts';
+import { readRecord, type WorktreeRecord } from './records.ts';
+
+/** The worktrees under `folder` that some JSON names. A worker's own are one folder deeper. */
+function namedIn(json: string, folder: string): WorktreeRecord[] {
+  const dirs = json
+    .split(JSON.stringify(folder).slice(1, -1))
+    .slice(1)
+    .flatMap((rest) => {
+      const names = /^([\\/]+[\w-]+){2,3}/.exec(rest)?.[0].match(/[\w-]+/g) ?? [];
+      return [join(folder, ...names.slice(0, 2)), join(folder, ...names)];
+    });
+  return [...new Set(dirs)]
+    .flatMap((dir) => (existsSync(join(dir, '.git')) && readRecord(dir)) || [])
+    .filter(({ state }) => state === 'open');
+}
+
+/** Has the worktrees that a step names ready while it runs: joined to the repository, and with their dependencies. */
+export async function visiting<Result>(
+  json: string,
+  folder: string,
+  { host, signal }: EffectContext,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const leaves: (() => void)[] = [];
+  try {
+    for (const record of namedIn(json, folder)) {
+      if (isDisconnected(record)) reconnect(await openRepository(host.root, host.env), record);
+      if (!record.dependencies) continue;
+      const { source } = record.dependencies;
+      const from = existsSync(source) ? source : (await openRepository(host.root, host.env)).dir;
+      leaves.push(await visitDependencies(record, from, signal));
+    }
+    return await work();
+  } finally {
+    for (const leave of leaves) leave();
+  }
+}

@@ -5,7 +5,7 @@ import type { Batch, Choice } from '../model/run/events.ts';
 import type { FileVersion, RunChanges } from '../model/run/file-changes.ts';
 import type { StepView } from '../model/run/fold-run.ts';
 import type { Key } from '../model/run/keys.ts';
-import type { LogChunk, RunQuery, RunRecord, RunReport, RunSummary } from '../model/run/summary.ts';
+import type { Artifacts, LogChunk, RunQuery, RunRecord, RunReport, RunSummary } from '../model/run/summary.ts';
 import type { AgentOffer, SessionCommand } from '../model/steps/agent-catalog.ts';
 import type { LoopAbout } from '../model/workflow/loop-file.ts';
 import type { Playbook } from '../model/workflow/playbook-prompt.ts';
@@ -170,6 +170,8 @@ export interface App extends PlaybookMethods {
   /** At most 256 kB of a try's log, from a byte offset. A negative offset counts from the end. */
   log(runId: string, tryKey: Key, from: number): Promise<LogChunk>;
 
+  /** The files in the run's `run.artifacts`. */
+  artifacts(runId: string): Promise<Artifacts>;
   /** How the workspace and the run's worktrees differ from when it began. `diff` adds the text of that. */
   changes(runId: string, options?: { diff?: boolean }): Promise<RunChanges>;
   /** The text of one side of a file in `changes`. */

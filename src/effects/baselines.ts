@@ -28,10 +28,10 @@ export function baselineOf(host: EffectHost, runId: string, name: Key): string |
   return existsSync(file) ? /^[\da-f]+$/.exec(readFileSync(file, 'utf8'))?.[0] : undefined;
 }
 
-export async function workspaceSnapshotStore(host: EffectHost, runId: string): Promise<SnapshotStore> {
-  const store = await openSnapshotStore({ dir: host.root, env: host.env }, snapshotFolderOf(host, runId));
+export async function workspaceSnapshotStore(host: EffectHost, runId: string, dir = host.root): Promise<SnapshotStore> {
+  const store = await openSnapshotStore({ dir, env: host.env }, snapshotFolderOf(host, runId));
   if (store.prefix && (await askGit(store, ['check-ignore', '.'])) !== undefined)
-    throw new BatonError('no-repository', `Git ignores ${host.root}, so Baton cannot tell what a run changes there.`);
+    throw new BatonError('no-repository', `Git ignores ${dir}, so Baton cannot tell what a run changes there.`);
   return store;
 }
 
@@ -54,10 +54,10 @@ export function snapshotWorkspace(
 }
 
 export const baseline: EffectHandler<'baseline'> = {
-  async run({ name, inheritFrom }, { host, runId, signal }) {
+  async run({ name, inheritFrom }, { host, runId, workspace, signal }) {
     const taken = baselineOf(host, runId, name);
     if (taken) return { tree: taken };
-    const store = await workspaceSnapshotStore(host, runId);
+    const store = await workspaceSnapshotStore(host, runId, workspace);
     let tree = inheritFrom && baselineOf(host, inheritFrom, name);
     if (tree)
       await cp(join(snapshotFolderOf(host, inheritFrom!), 'pack'), join(store.objectDir, 'pack'), { recursive: true });
@@ -69,8 +69,8 @@ export const baseline: EffectHandler<'baseline'> = {
 
 export const changes: EffectHandler<'changes'> = {
   async run({ since }, context) {
-    const { host, runId, signal } = context;
-    const store = await workspaceSnapshotStore(host, runId);
+    const { host, runId, workspace, signal } = context;
+    const store = await workspaceSnapshotStore(host, runId, workspace);
     const from = baselineOf(host, runId, since);
     if (!from) throw new BatonError('no-baseline', 'The state of the files was not recorded at the start.');
     const to = await snapshotWorkspace(host, store, { since: from, signal });

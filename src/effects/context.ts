@@ -72,6 +72,8 @@ export interface EffectContext {
   readEnv(name: string, value: string): void;
   /** Asks a person, with the try's clock stopped. Undefined where nobody answered in time, or either signal aborted. */
   ask(question: Aside, withdrawn?: AbortSignal): Promise<Answer | undefined>;
+  /** Waits with the try's clock stopped. */
+  offTheClock<Value>(wait: Promise<Value>): Promise<Value>;
   /** Says what the try has used in all so far. Reaching a bound of the run aborts `signal`. */
   spend(total: Usage): void;
 }

@@ -24,7 +24,7 @@ export interface TryScope extends Reporter {
 /** The context of one try, and the function that closes its files. */
 export function openContext(
   scope: TryScope,
-  own: Pick<EffectContext, 'signal' | 'ask' | 'spend'>,
+  own: Pick<EffectContext, 'signal' | 'ask' | 'offTheClock' | 'spend'>,
   { secretOutputs, place }: Pick<Effect, 'secretOutputs' | 'place'> = {},
 ): { context: EffectContext; close(output: JsonObject | undefined): void } {
   const { host, runId, key, masker } = scope;

@@ -53,6 +53,14 @@ function failureOf(error: unknown): Outcome & { status: 'failed' } {
   };
 }
 
+const THROUGH_OPENCODE: EffectType[] = ['agent', 'tool', 'mcp'];
+
+function inPlace<Output>(effect: Effect, context: EffectContext, work: () => Promise<Output>): Promise<Output> {
+  if (!context.worktree || effect.type === 'eval' || effect.type === 'http') return work();
+  const borrows = THROUGH_OPENCODE.includes(effect.type) && !(effect.type === 'agent' && effect.worktree);
+  return import('./run-worktree/enter.ts').then(({ inRunWorktree }) => inRunWorktree(context, borrows, work));
+}
+
 function supervise<Output extends JsonObject | undefined>(
   effect: Effect,
   scope: TryScope,
@@ -74,6 +82,7 @@ function supervise<Output extends JsonObject | undefined>(
     {
       signal: controller.signal,
       ask: (question, withdrawn) => questions.ask(question, withdrawn),
+      offTheClock: (wait) => questions.offTheClock(wait),
       spend(total) {
         const more = plus(total, usage, -1);
         if (more.tokens <= 0 && more.cost <= 0) return;
@@ -123,6 +132,10 @@ export function perform(effect: Effect, scope: TryScope): RunningEffect {
 /** Ends what a lost try left running. Gives an outcome only where the try turns out to have succeeded. */
 export function recover(effect: Effect, handle: JsonObject, scope: TryScope): RunningEffect<Outcome | undefined> {
   const patient = { ...effect, timeoutMs: Math.max(effect.timeoutMs, 60_000) };
-  const recovery = supervise(patient, scope, async (handler, context) => handler.recover?.(effect, handle, context));
+  const recovery = supervise(patient, scope, (handler, context) => {
+    const work = async (): Promise<JsonObject | undefined> => handler.recover?.(effect, handle, context);
+    // A command must be ended even where its worktree is gone.
+    return effect.type === 'shell' ? work() : inPlace(effect, context, work);
+  });
   return { ...recovery, outcome: recovery.outcome.then((ended) => (ended?.status === 'done' ? ended : undefined)) };
 }

@@ -8,6 +8,7 @@ export class TryQuestions {
   private readonly clock: Countdown;
   private readonly signal: AbortSignal;
   private readonly open = new Set<AbortController>();
+  private waits = 0;
   private ended = false;
 
   constructor(scope: TryScope, clock: Countdown, signal: AbortSignal) {
@@ -20,13 +21,21 @@ export class TryQuestions {
     const deadline = new Countdown(this.scope.host.askTimeout, () => withdrawal.abort());
     withdrawn?.addEventListener('abort', () => withdrawal.abort());
     this.open.add(withdrawal);
-    this.clock.pause();
     try {
-      return await this.scope.ask(question, AbortSignal.any([this.signal, withdrawal.signal]));
+      return await this.offTheClock(this.scope.ask(question, AbortSignal.any([this.signal, withdrawal.signal])));
     } finally {
       deadline.pause();
       this.open.delete(withdrawal);
-      if (this.open.size === 0 && !this.ended) this.clock.resume();
+    }
+  }
+
+  async offTheClock<Value>(wait: Promise<Value>): Promise<Value> {
+    this.waits++;
+    this.clock.pause();
+    try {
+      return await wait;
+    } finally {
+      if (--this.waits === 0 && !this.ended) this.clock.resume();
     }
   }
 

@@ -3,7 +3,7 @@ import type { Original } from '../model/originals.ts';
 import type { Failure, Outcome, Sources } from '../model/run/events.ts';
 import { parentOf, stepKey, type Key } from '../model/run/keys.ts';
 import type { Budget } from '../model/run/usage.ts';
-import type { Workplace } from '../model/steps/effect.ts';
+import type { Folders, Workplace } from '../model/steps/effect.ts';
 import { stepRecords, type Step, type StepType } from '../model/steps/registry.ts';
 import type { Widths } from '../model/steps/script-turn.ts';
 import type { Values } from '../model/templates/evaluate.ts';
@@ -52,7 +52,8 @@ export interface Run {
   workOf: string;
   rerunOf?: string;
   preparation?: Preparation;
-  folders?: Promise<Outcome>;
+  askingForFolders?: Promise<Outcome>;
+  folders?: Folders;
   presets?: Presets;
   widths: Widths;
   agentCalls: number;
@@ -154,7 +155,7 @@ export function valuesOf({ run, list: innermost, inputs, env, about }: Frame): V
   return {
     inputs,
     env,
-    run: about,
+    run: run.folders ? { ...run.folders, ...about } : about,
     lenient: run.revision < since.strictConditions,
     step(id) {
       const list = listOf(id);

@@ -21,7 +21,7 @@ export function fingerprintOf(step: Step, frame: Frame): string | undefined {
   if (isContainer(step)) return CONTAINER_FINGERPRINT;
   // An approval holds only for the same inputs, whether or not its message shows them.
   const context = step.type === 'suspend' && [step.description, frame.inputs];
-  return digest(JSON.stringify([requestOf(step, frame), context]));
+  return digest(JSON.stringify([requestOf(step, frame), context, ...(frame.place?.cwd ?? [])]));
 }
 
 /** The frame that a step runs in: `stale` where nothing in it may be reused, because of what came before. */

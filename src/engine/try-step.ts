@@ -12,6 +12,7 @@ import { suspend } from './control/suspend.ts';
 import { wait } from './control/wait.ts';
 import { runNamed, runReturned } from './control/workflow.ts';
 import { evalContext } from './eval-context.ts';
+import { inFolder, placeOf } from './folders.ts';
 import { resultOfOutcome, valuesOf, type Attempt, type Frame, type Try, type TryResult } from './frame.ts';
 import { since } from './revision.ts';
 import type { Timer } from './runtime.ts';
@@ -34,7 +35,7 @@ async function perform(attempt: Attempt, fields: JsonObject): Promise<TryResult>
     ...fields,
     timeoutMs,
     spread: groupOf(attempt),
-    place: frame.place,
+    place: placeOf(frame),
     secretOutputs: step.secretOutputs,
   } as Effect;
   return resultOfOutcome(attempt, await frame.run.runtime.perform(key, effect, summaryOf(step, valuesOf(frame))));
@@ -50,6 +51,10 @@ function limited<Type extends StepType>(kind: Timer['kind'], body: Try<Type>): L
     return withTimeLimit({ kind, ms }, attempt.key, attempt.frame, (frame) => body({ ...attempt, frame }, fields));
   };
   return Object.assign(runner, { timer: kind });
+}
+
+function withCwd<Type extends StepType>(body: Try<Type>): Try<Type> {
+  return (attempt, fields) => body({ ...attempt, frame: inFolder(attempt.frame, fields.cwd) }, fields);
 }
 
 const evaluate: Try<'eval'> = async (attempt, fields) => {
@@ -83,11 +88,11 @@ const runners: Runners = {
   wait: limited('deadline', wait),
   suspend: limited('deadline', suspend),
   iterator: limited('budget', iterate),
-  workflow: limited('budget', runNamed),
+  workflow: limited('budget', withCwd(runNamed)),
   shell: runCommand,
   eval: evaluate,
   agent: askAgent,
-  loop: limited('budget', runLoop),
+  loop: limited('budget', withCwd(runLoop)),
   script: limited('budget', runScript),
 };
 

@@ -1,13 +1,13 @@
 import { BatonError } from '../model/errors.ts';
 import type { Outcome } from '../model/run/events.ts';
-import { FOLDERS_KEY, tryKey, withoutTries, worktreeKey, type Key } from '../model/run/keys.ts';
-import type { Effect, Folders, OpenedWorktree } from '../model/steps/effect.ts';
+import { tryKey, withoutTries, worktreeKey, type Key } from '../model/run/keys.ts';
+import type { Effect, OpenedWorktree } from '../model/steps/effect.ts';
 import type { Step } from '../model/steps/registry.ts';
 import { renderText } from '../model/templates/render.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
 import type { RunWorktree, WorktreeOptions } from '../model/workflow/worktree.ts';
+import { askForFolders } from './folders.ts';
 import { describeFailure, isHalted, valuesOf, type Attempt, type Frame, type Result } from './frame.ts';
-import { insist } from './insist.ts';
 import { literalStep } from './literal-step.ts';
 
 const TIMEOUT_MS = 30 * 60_000;
@@ -85,22 +85,8 @@ async function inWorktree(
   const close = { type: 'closeWorktree', top: worktree.top, commits, message, timeoutMs: TIMEOUT_MS } as const;
   const last = worktreeKey(commits ? 'commit' : 'keep', parent);
   const closing = await performShown(frame, last, close, worktree.branch);
-  if (closing.status === 'completed' && closing.output?.changed === false) say(last, { ...worktree, removed: true });
+  if (closing.status === 'completed' && closing.output?.removed) say(last, { ...worktree, removed: true });
   return commits && closing.status !== 'completed' ? closing : result;
-}
-
-/** Only the host knows these folders, so a run asks for them, once, where a template names one. */
-async function withFolders(frame: Frame, work: Work): Promise<Result> {
-  const { run } = frame;
-  run.folders ??= insist(run.runtime, FOLDERS_KEY, { type: 'folders', workOf: run.workOf, timeoutMs: 60_000 });
-  const found = resultOf(await run.folders);
-  if (found.status !== 'completed') return found;
-  const folders = found.output as Folders;
-  return work({
-    ...frame,
-    about: { ...folders, ...frame.about },
-    place: { ...frame.place, artifacts: folders.artifacts },
-  });
 }
 
 /** Gives `work` the place that a workflow runs in. Within a run's worktree, a workflow gets another only by naming a branch. */
@@ -118,11 +104,6 @@ export function inWorkplace(
       return { status: 'failed', error: { message: `The worktree cannot be made. ${error.message}` }, final: true };
     });
   const placed = worktree && (!frame.place?.worktree || worktree.branch !== undefined) ? isolated : work;
-  return usesFolders ? withFolders(frame, placed) : placed(frame);
-}
-
-/** The frame of the steps within a step that has a `cwd`. */
-export function inFolder(frame: Frame, cwd: unknown): Frame {
-  if (typeof cwd !== 'string') return frame;
-  return { ...frame, place: { ...frame.place, cwd: [...(frame.place?.cwd ?? []), cwd] } };
+  if (!usesFolders) return placed(frame);
+  return askForFolders(frame.run).then((outcome) => (outcome.status === 'done' ? placed(frame) : resultOf(outcome)));
 }

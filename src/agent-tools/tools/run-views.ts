@@ -40,7 +40,7 @@ function questionView(question: OpenQuestion): object {
 export async function runView(context: CallContext, id: string, seconds = MAX_WAIT_SECONDS): Promise<RunView> {
   const { app } = context;
   if (seconds > 0) await settledWithin(seconds, id, context);
-  const { runId, workflowId, status, unverified, failures, error, questions, result, steps, cost } =
+  const { runId, workflowId, status, unverified, failures, error, questions, result, steps, cost, worktree } =
     await app.report(id);
   return {
     runId,
@@ -53,6 +53,7 @@ export async function runView(context: CallContext, id: string, seconds = MAX_WA
     waitingFor: questions.length > 0 ? questions.map(questionView) : undefined,
     result: result ?? undefined,
     cost,
+    worktree: worktree && !worktree.removed ? { dir: worktree.dir, branch: worktree.branch } : undefined,
     steps: mapValues(steps, (step) =>
       [step.status, step.error ?? step.reason ?? failuresMark(step, 'full')].filter(Boolean).join(': '),
     ),

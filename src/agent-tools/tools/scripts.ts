@@ -15,6 +15,7 @@ const runSchema = Type.Object(
   {
     script: Type.String({ description: 'The whole script: JavaScript that begins with "export const meta".' }),
     args_json: Type.Optional(Type.String({ description: 'Any JSON value, as text. The script gets it as "args".' })),
+    worktree: Type.Optional(Type.Boolean({ description: 'Run it on a new branch, in a git worktree.' })),
     wait: waitSchema,
   },
   { additionalProperties: false },
@@ -28,7 +29,7 @@ export const runWorkflowTool: AgentTool<typeof runSchema> = {
     'A long run gives its runId and goes on: follow it with the "workflow" tool.',
   ].join('\n'),
   schema: runSchema,
-  async run({ script, args_json: json, wait }, context) {
+  async run({ script, args_json: json, worktree, wait }, context) {
     const { app } = context;
     const args = json === undefined ? undefined : jsonArgument('args_json', json);
     const { id, problems } = await scriptIn(NAME, script);
@@ -56,7 +57,7 @@ export const runWorkflowTool: AgentTool<typeof runSchema> = {
       );
     // Written again, since the file could have been changed while the person was asked.
     const workflow = await app.keepScript(script);
-    const runId = await app.start({ workflow, inputs: args === undefined ? {} : { args }, source: 'agent' });
+    const runId = await app.start({ workflow, inputs: args === undefined ? {} : { args }, worktree, source: 'agent' });
     return { ...(await viewWithAdvice(context, runId, wait)), warnings: lines.length > 0 ? lines : undefined };
   },
 };

@@ -26,6 +26,11 @@ const schema = Type.Object(
     mode: oneOf(['list', 'show', 'run', 'status', 'resume', 'cancel'], 'What to do.'),
     workflowId: Type.Optional(Type.String({ description: 'For show and run: an id from list.' })),
     params: Type.Optional(anyObject("For run: the workflow's inputs, by name.")),
+    worktree: Type.Optional(
+      Type.Boolean({
+        description: "For run: work on a new branch, in a git worktree, and leave the person's files alone.",
+      }),
+    ),
     runId: Type.Optional(Type.String({ description: 'For status, resume and cancel.' })),
     step: Type.Optional(
       Type.String({ description: "For status: get this step's output. For resume: which, where several wait." }),
@@ -71,7 +76,7 @@ const modes: Record<Given['mode'], (given: Given, context: ToolContext) => Promi
     await requireLoopConsent(context, workflow, given.params);
     return viewWithAdvice(
       context,
-      await context.app.start({ workflow, inputs: given.params, source: 'agent' }),
+      await context.app.start({ workflow, inputs: given.params, worktree: given.worktree, source: 'agent' }),
       given.wait,
     );
   },

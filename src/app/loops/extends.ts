@@ -1,4 +1,5 @@
 import type { Finding } from '../../language/check/findings.ts';
+import { folderMembers } from '../../language/check/template-names.ts';
 import { loopInputs, pathInLoopFile } from '../../language/lower/loop.ts';
 import { isError, nearest, offer } from '../../model/errors.ts';
 import type { Path } from '../../model/json.ts';
@@ -82,9 +83,16 @@ export async function withLoopLinks(
     const loop = { ...own, phases, check, maxRounds, maxCost };
     const env = [...new Set([...workflow.env, ...namesOfEnv({ ...step, phases })])];
     linked = { ...workflow, loop, env, inputs: loopInputs(loop), steps: [{ ...step, phases }] };
+    if (namesFolder({ ...step, phases })) linked.usesFolders = true;
   }
   const inFile = findings.map((each) => (own ? { ...each, path: pathInLoopFile(each.path) } : each));
   return withFindings({ ...found, workflow: linked }, inFile);
+}
+
+function namesFolder(step: Step): boolean {
+  return referencesOf(step).some(
+    ({ root, names: [name = ''] }) => root === 'run' && Object.hasOwn(folderMembers, name),
+  );
 }
 
 function namesOfEnv(step: Step): string[] {

@@ -8,10 +8,11 @@ import { changedFiles, textOf } from '../../git/changed-files.ts';
 import { writeDiff } from '../../git/diff.ts';
 import { tipOf } from '../../git/repository.ts';
 import { LARGEST_FILE, openSnapshotStore, snapshot, type SnapshotStore } from '../../git/snapshots.ts';
+import type { Worktree } from '../../git/worktrees.ts';
 import { BatonError, messageOf } from '../../model/errors.ts';
 import type { ChangedFile, ChangeSet, FileVersion, RunChanges } from '../../model/run/file-changes.ts';
 import type { RunState } from '../../model/run/fold-run.ts';
-import { BASELINE_KEY } from '../../model/run/keys.ts';
+import { BASELINE_KEY, worktreeKey } from '../../model/run/keys.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
 import { issuedTokensIn } from '../../model/secrets/variables.ts';
 
@@ -67,7 +68,7 @@ function worktreesOf(host: EffectHost, runId: string, { steps }: RunState): Work
 async function inWorktree(
   host: EffectHost,
   runId: string,
-  { dir, branch, base }: WorktreeRecord,
+  { dir, branch, base }: Worktree,
   diff: boolean,
 ): Promise<ChangeSet> {
   const store = await snapshotStoreAt(host, runId);
@@ -83,10 +84,14 @@ export async function runChanges(
 ): Promise<RunChanges> {
   const { runId, workflowId } = run;
   const sets: ChangeSet[] = [];
-  for (const record of worktreesOf(host, runId, state)) sets.push(await inWorktree(host, runId, record, diff));
+  const own = run.worktree && { ...run.worktree, dir: run.worktree.top };
+  const others = worktreesOf(host, runId, state).filter(({ dir }) => dir !== own?.dir);
+  for (const worktree of own && !own.removed ? [own, ...others] : others)
+    sets.push(await inWorktree(host, runId, worktree, diff));
   let warning: string | undefined;
   try {
-    sets.unshift(await inWorkspace(host, run, diff));
+    // What changed in the workspace meanwhile is the user's own.
+    if (!state.steps.has(worktreeKey('open'))) sets.unshift(await inWorkspace(host, run, diff));
   } catch (error) {
     if (sets.every(({ files }) => files.length === 0)) throw error;
     warning = `Only worktrees are shown. ${messageOf(error)}`;

@@ -26,6 +26,7 @@ type Names =
   | 'step'
   | 'peek'
   | 'log'
+  | 'artifacts'
   | 'changes'
   | 'versionText'
   | 'agentOffer'
@@ -89,6 +90,10 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     peek: promised((runId, name, path, from) => views.peek(history.row(runId), name, path, from)),
     log: promised(log),
 
+    async artifacts(runId) {
+      const row = history.row(runId);
+      return (await import('./artifacts.ts')).artifactsOf(hostOf(row).home, summaryOf(row));
+    },
     async changes(runId, { diff = false } = {}) {
       requireTrust();
       const row = history.row(runId);

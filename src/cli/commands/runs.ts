@@ -12,7 +12,7 @@ import { requirePerson, type CommandResult, type CommandContext } from '../comma
 import { followRun } from '../interactive/follow-run.ts';
 import { callsText } from '../output/calls.ts';
 import { Progress } from '../output/progress.ts';
-import { marksText, planText, reportText, statusText, strandedText } from '../output/report.ts';
+import { artifactsText, marksText, planText, reportText, statusText, strandedText } from '../output/report.ts';
 import { marked, plain, styled, table, printStatus } from '../output/text.ts';
 import { workflowNamed } from './workflows.ts';
 
@@ -89,11 +89,13 @@ export async function resume(
 
 export async function status({ app, json }: CommandContext, runId: string): Promise<CommandResult> {
   const [report, stranded] = await Promise.all([app.report(runId), app.isStranded(runId)]);
-  const note = stranded ? strandedText(report.runId) : '';
+  // Those of a run on Temporal may be on another machine.
+  const artifacts = await app.artifacts(report.runId).catch(() => ({ files: [] }));
+  const note = artifactsText(artifacts) + (stranded ? strandedText(report.runId) : '');
   const calls = json ? '' : callsText(await RunTree.read(app, report.runId));
   const text = (): string =>
     reportText({ ...report, stranded: stranded || undefined }, { listSteps: true, calls }) + note;
-  return { json: { ...report, stranded }, text };
+  return { json: { ...report, stranded, ...(artifacts.files.length > 0 && { artifacts }) }, text };
 }
 
 export async function cancel({ app }: CommandContext, runId: string): Promise<CommandResult> {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RerunPlan } from '../../app/api.ts';
 import { asText, isObject, member, stringifyJson, type Json } from '../../model/json.ts';
-import { shortId, type RunAbout, type RunReport, type RunSummary } from '../../model/run/summary.ts';
+import { shortId, type Artifacts, type RunAbout, type RunReport, type RunSummary } from '../../model/run/summary.ts';
 import { formatUsage, usageIn } from '../../model/run/usage.ts';
 import { failuresMark, marksOf, givenAs, statusOfRun, statusOfStep } from '../../views/labels.ts';
 import { questionText } from './question.ts';
@@ -29,6 +29,12 @@ export function strandedText(runId: string): string {
   return `\n\nIt has lost its process. Go on with: baton resume ${shortId(runId)}`;
 }
 
+export function artifactsText({ dir = '', files }: Artifacts): string {
+  const names = files.slice(0, MOST_NAMED).map(({ path }) => `\n  ${plain(path)}`);
+  const more = files.length > MOST_NAMED ? '\n  and more' : '';
+  return files.length > 0 ? `\n\nArtifacts, in ${plain(dir)}:${names.join('')}${more}` : '';
+}
+
 export const marksText = (run: RunAbout): string[] => marksOf(run, 'full').map(plain);
 
 function stateText(report: RunReport): string {
@@ -43,7 +49,7 @@ export function statusText(of: { status: string; failures?: number }, word: stri
 }
 
 export function reportText(report: RunReport, { listSteps, calls }: { listSteps: boolean; calls?: string }): string {
-  const { runId, workflowId, steps, questions, error, source, cause } = report;
+  const { runId, workflowId, steps, questions, error, source, cause, worktree } = report;
   // The count is part of the outcome, so it is not dimmed as the other marks are.
   const outcome = [stateText(report), failuresMark(report, 'full')].filter(Boolean).join(', and ');
   const notes = [`run ${runId}`, ...marksText({ ...report, failures: undefined }), formatUsage(report)];
@@ -58,6 +64,7 @@ export function reportText(report: RunReport, { listSteps, calls }: { listSteps:
       `${plain(workflowId)} ${outcome}  ${styled('dim', notes.filter(Boolean).join(' · '))}`,
     ),
     cause ? styled('dim', `  ${source}: ${plain(cause)}`) : '',
+    worktree && !worktree.removed ? `  On the branch ${plain(worktree.branch)}, in ${plain(worktree.dir)}` : '',
     table(
       listed.map(([id, step]) => {
         const shown = statusOfStep(step);

@@ -11,9 +11,10 @@ import { isExactNumber } from '../../model/exact-number.ts';
 import { parseJson, type Json, type JsonObject } from '../../model/json.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { unlessAborted } from '../../system/unless-aborted.ts';
-import type { EffectContext, EffectHandler, EffectHost } from '../context.ts';
+import type { EffectContext, EffectHandler } from '../context.ts';
 import { fetchOf } from '../http/http.ts';
 import { openCodeOf } from './backend.ts';
+import { poolIn } from './mcp-pools.ts';
 import { collectResult } from './tool-result.ts';
 import { discardSession } from './tool.ts';
 
@@ -26,8 +27,8 @@ interface Request {
 
 const LONGEST_REASON = 4000;
 
-const createConnections = (host: EffectHost): Connections =>
-  new Connections({ root: host.root, env: host.env, fetch: fetchOf(host) });
+const connectionsOf = ({ host, workspace: root }: EffectContext): Connections =>
+  poolIn(host, root, () => new Connections({ root, env: host.env, fetch: fetchOf(host) }));
 
 const allowed = (tools: Tool[], setup: McpSetup, server: string): Tool[] =>
   tools.filter(({ name }) => permissionOf(setup, server, name) === 'allow');
@@ -76,7 +77,7 @@ function callThroughOpenCode(
 ): Promise<ToolValue> {
   const opened = (toolSession: string): void => context.note({ toolSession });
   const { host, signal } = context;
-  const request = { directory: host.root, tool: toolName(server, tool), args, timeoutMs, opened };
+  const request = { directory: context.dir, tool: toolName(server, tool), args, timeoutMs, opened };
   const nobody = {
     permit: () => Promise.resolve({ allow: false, reason: 'A direct call cannot be confirmed.' }),
     answer: () => Promise.resolve([]),
@@ -104,11 +105,9 @@ async function valueOf(
   const request = tool === undefined ? undefined : { setup, server, tool, args };
   if (request) requirePermission(setup, server, request.tool);
   try {
-    return await host
-      .shared(createConnections)
-      .using(server, settings, (connection) =>
-        request ? call(connection, request, context) : unlessAborted(list(connection, setup, server), signal),
-      );
+    return await connectionsOf(context).using(server, settings, (connection) =>
+      request ? call(connection, request, context) : unlessAborted(list(connection, setup, server), signal),
+    );
   } catch (error) {
     const mayLogIn = settings.type === 'remote' && settings.oauth !== false;
     if (!mayLogIn || !(error instanceof BatonError) || error.code !== 'mcp-login') throw error;

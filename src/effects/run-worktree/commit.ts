@@ -1,18 +1,17 @@
+import { existsSync } from 'node:fs';
 import { commitAll } from '../../git/commit.ts';
-import { headOf, openRepository, type Repository } from '../../git/repository.ts';
+import { headOf } from '../../git/repository.ts';
+import { holdsMoreThan } from '../../git/worktrees.ts';
 import { BatonError, messageOf } from '../../model/errors.ts';
-import { withLock } from '../../system/folder-lock.ts';
+import type { JsonObject } from '../../model/json.ts';
+import type { Effect } from '../../model/steps/effect.ts';
+import { closePoolsIn } from '../agent/mcp-pools.ts';
 import type { EffectContext, EffectHandler } from '../context.ts';
 import { removeBorrowedConfig, removeIfWithin } from '../worktree/lifecycle.ts';
-import { lockOf, readRecord, saveRecord, type WorktreeRecord } from '../worktree/records.ts';
+import { readRecord, saveRecord, type WorktreeRecord } from '../worktree/records.ts';
+import { requireWorktree, withoutConfig, withRecord } from './enter.ts';
 
-function withRecord<Result>(
-  top: string,
-  { host, signal }: EffectContext,
-  work: (repository: Repository, record: WorktreeRecord) => Promise<Result>,
-): Promise<Result> {
-  return withLock(lockOf(top), async () => work(await openRepository(host.root, host.env), readRecord(top)!), signal);
-}
+const keptLine = ({ dir, branch }: WorktreeRecord): string => `The work is kept in ${dir}, on the branch ${branch}.\n`;
 
 async function commitLeftovers(record: WorktreeRecord, context: EffectContext, message?: string): Promise<void> {
   const { host, runId, signal } = context;
@@ -32,30 +31,43 @@ async function commitLeftovers(record: WorktreeRecord, context: EffectContext, m
 /** The tip of the run's branch, once that has all that the steps so far have left in its worktree. */
 export function commitBeforeBranching(context: EffectContext): Promise<string> {
   return withRecord(context.worktree!, context, async (repository, record) => {
-    await commitLeftovers(record, context);
+    await withoutConfig(repository, record, () => commitLeftovers(record, context));
     return headOf({ dir: record.dir, env: repository.env });
+  });
+}
+
+/** Commits what is left, and removes a worktree that is as it began. */
+async function finish({ top, message }: Effect<'closeWorktree'>, context: EffectContext): Promise<JsonObject> {
+  // An earlier try may have got as far as removing it.
+  if (readRecord(top)?.ending !== 'unchanged') await requireWorktree(top, context);
+  return withRecord(top, context, async (repository, record) => {
+    if (record.ending !== 'unchanged') {
+      await removeBorrowedConfig(repository, record);
+      await commitLeftovers(record, context, message);
+      saveRecord(record, {
+        ending: (await holdsMoreThan(repository, record, record.base)) ? 'committed' : 'unchanged',
+      });
+    }
+    const changed = record.ending === 'committed';
+    const removed = !changed && (await removeIfWithin(repository, record, record.base));
+    context.openLog()(removed ? 'The run changed nothing, so its worktree is removed.\n' : keptLine(record));
+    return { branch: record.branch, changed, removed };
   });
 }
 
 /** A run that did not complete leaves its files as they are, so that a rerun's steps find what they expect. */
 export const closeRunWorktree: EffectHandler<'closeWorktree'> = {
-  run: ({ top, commits, message }, context) =>
-    withRecord(top, context, async (repository, record) => {
-      const { branch } = record;
-      try {
-        if (commits && record.state === 'open') {
-          await removeBorrowedConfig(repository, record);
-          await commitLeftovers(record, context, message);
-        }
-        if (commits && (await removeIfWithin(repository, record, record.base))) {
-          record.unchanged = true;
-          context.openLog()('The run changed nothing, so its worktree is removed.\n');
-          return { branch, changed: false };
-        }
-        context.openLog()(`The work is kept in ${top}, on the branch ${branch}.\n`);
-        return { branch, ...(commits && { changed: true }) };
-      } finally {
-        saveRecord(record, { usedBy: undefined });
-      }
-    }),
+  async run(effect, context) {
+    const { top, commits } = effect;
+    try {
+      await closePoolsIn(context.host, top);
+      if (commits) return await finish(effect, context);
+      const record = readRecord(top);
+      if (record && existsSync(top)) context.openLog()(keptLine(record));
+      return {};
+    } finally {
+      const record = readRecord(top);
+      if (record?.runId === context.runId) saveRecord(record, { usedBy: undefined });
+    }
+  },
 };

@@ -44,7 +44,7 @@ export async function surveyWorktree(
 ): Promise<{ hasBranch: boolean; isNew: boolean; continues: boolean }> {
   const hasBranch = (await tipOf(repository, record.branch)) !== undefined;
   const isThere = record.state === 'open' && existsSync(record.dir);
-  const continues = isThere || (record.base !== 'HEAD' && (hasBranch || record.unchanged === true));
+  const continues = isThere || record.ending === 'unchanged' || (record.ending === 'committed' && hasBranch);
   return { hasBranch, isNew: !isThere, continues };
 }
 
@@ -110,7 +110,7 @@ async function open(
   if (record.runId !== runId || !record.usedBy) {
     const from = hasBranch ? undefined : continues ? record.base : await startOf(repository, request, context, log);
     const target = record.target ?? (await currentBranch(repository));
-    Object.assign(record, { from, copy, target, usedBy: name, unchanged: undefined, opening: { isNew, continues } });
+    Object.assign(record, { from, copy, target, usedBy: name, ending: undefined, opening: { isNew, continues } });
     handOver(host, record, runId);
   }
   try {

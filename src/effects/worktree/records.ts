@@ -31,8 +31,8 @@ export interface WorktreeRecord extends Worktree {
   usedBy?: string;
   /** Of a run's worktree: what its run found on opening it. */
   opening?: { isNew: boolean; continues: boolean };
-  /** Of a run's worktree: it was removed because the run changed nothing. */
-  unchanged?: boolean;
+  /** Of a run's worktree: its run completed, so that the folder holds no work that the branch lacks. */
+  ending?: 'committed' | 'unchanged';
   /** The branch that the user was on when it was made. */
   target?: string;
   /** The commit that was merged, or the squashed one that has its work, once the branch is gone. */

@@ -64,6 +64,15 @@ export interface RunQuery {
   limit?: number;
 }
 
+/** What is in a run's `run.artifacts`. A run that never used that has no `dir`. */
+export interface Artifacts {
+  dir?: string;
+  /** `path` counts from `dir`, and `file` is absolute. */
+  files: { path: string; file: string; bytes: number; modifiedAt: number }[];
+  /** There are more files than these. */
+  more?: true;
+}
+
 export interface LogChunk {
   text: string;
   /** The byte offsets of `text` in the log. Ask from `end` for what follows. */

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { asText } from '../../model/json.ts';
 import { hasEnded } from '../../model/run/events.ts';
 import type { StepView } from '../../model/run/fold-run.ts';
-import { withoutItems, type Key } from '../../model/run/keys.ts';
+import { withoutItems, withParents, worktreeKey, type Key } from '../../model/run/keys.ts';
 import type { RunRecord } from '../../model/run/summary.ts';
 import { GIVES_PROBLEMS, type CodeProblem } from '../../model/steps/code-problems.ts';
 import { changedInputOf } from '../../model/workflow/changed-files.ts';
@@ -17,6 +17,13 @@ export function problemsOf({ output }: StepView, root: string): CodeProblem[] {
   return Array.isArray(problems)
     ? (problems as CodeProblem[]).map((one) => ({ ...one, file: resolve(folder, one.file) }))
     : [];
+}
+
+/** The folder of the run's worktree that a step worked in, while that is still there. */
+function worktreeAround(key: Key, steps: RunTree): string | undefined {
+  return [...withParents(key), undefined]
+    .map((parent) => steps.at(worktreeKey('open', parent))?.detail?.worktree?.dir)
+    .find((dir) => dir !== undefined && existsSync(dir));
 }
 
 /** What a step has found. The items of an iterator count as one step. */
@@ -58,7 +65,7 @@ export class RunProblems {
       if (!step) continue;
       const name = withoutItems(key);
       const given = this.#given.get(name) ?? { stepId: step.id, problems: [], completed: true };
-      given.problems.push(...problemsOf(step, this.#root));
+      given.problems.push(...problemsOf(step, worktreeAround(key, this.#steps) ?? this.#root));
       given.completed &&= step.status === 'completed';
       this.#given.set(name, given);
       news.set(name, given);

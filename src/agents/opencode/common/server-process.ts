@@ -58,7 +58,13 @@ export async function startServer(
       sigtermAfterMs: 0,
       sigkillAfterMs: 3000,
     },
-    { ...env, OPENCODE_SERVER_USERNAME: 'opencode', OPENCODE_SERVER_PASSWORD: password, BATON_AGENT: '1' },
+    {
+      ...env,
+      OPENCODE_SERVER_USERNAME: 'opencode',
+      OPENCODE_SERVER_PASSWORD: password,
+      BATON_AGENT: '1',
+      BATON_AGENT_OF: String(process.pid),
+    },
   );
   const guard = spawn(command, args, {
     cwd: tmpdir(),

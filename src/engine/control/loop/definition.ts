@@ -4,6 +4,7 @@ import type { JsonObject } from '../../../model/json.ts';
 import type { Piece } from '../../../model/steps/effect.ts';
 import { withPhases, workflowIdOfLoop, type Phase } from '../../../model/steps/loop.ts';
 import { renderFields } from '../../../model/templates/render.ts';
+import { askForFolders } from '../../folders.ts';
 import { valuesOf, type Frame } from '../../frame.ts';
 import { loadNamed, type Loaded } from '../workflow.ts';
 
@@ -29,6 +30,7 @@ async function inherited(id: string, goal: string, frame: Frame, trail: string[]
   const { workflow, $sealed } = outcome.output as unknown as Loaded;
   const [step] = workflow.steps;
   if (!workflow.loop || !step) throw new BatonError('unknown-loop', `"${workflow.id}" is a workflow, and no loop.`);
+  if (workflow.usesFolders) await askForFolders(frame.run);
   const inputs = resolveInputs(workflow, { inputs: { goal } });
   const fields = renderFields(step, valuesOf({ ...frame, list: undefined, inputs, env: $sealed?.env ?? {} }));
   return definitionOf(fields, frame, [...trail, id]);

@@ -1,0 +1,85 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { openRepository, type Repository } from '../../git/repository.ts';
+import { BatonError } from '../../model/errors.ts';
+import { withLock } from '../../system/folder-lock.ts';
+import type { EffectContext, EffectHost } from '../context.ts';
+import { openWorktree, removeBorrowedConfig } from '../worktree/lifecycle.ts';
+import { lockOf, readRecord, type WorktreeRecord } from '../worktree/records.ts';
+
+/** How many effects of this process have the workspace's OpenCode config in each worktree. */
+const borrowers = new Map<string, number>();
+
+function requireFolder(top: string): void {
+  if (existsSync(join(top, '.git')) && readRecord(top)) return;
+  const advice = 'A rerun makes it again, and runs every step.';
+  throw new BatonError('no-worktree', `The run's worktree is gone from ${top}. ${advice}`);
+}
+
+/** False after the repository was moved. */
+function leadsToRepository(top: string): boolean {
+  const gitDir = /^gitdir: (.*)$/m.exec(readFileSync(join(top, '.git'), 'utf8'))?.[1];
+  return gitDir !== undefined && existsSync(resolve(top, gitDir));
+}
+
+export function withRecord<Result>(
+  top: string,
+  { host, signal }: { host: EffectHost; signal?: AbortSignal },
+  work: (repository: Repository, record: WorktreeRecord) => Promise<Result>,
+): Promise<Result> {
+  return withLock(lockOf(top), async () => work(await openRepository(host.root, host.env), readRecord(top)!), signal);
+}
+
+/** Throws where the worktree is gone, and mends its link to a repository that was moved. */
+export async function requireWorktree(top: string, context: EffectContext): Promise<void> {
+  requireFolder(top);
+  if (leadsToRepository(top)) return;
+  await withRecord(top, context, async (repository, record) => {
+    if (leadsToRepository(top)) return;
+    await openWorktree(repository, record, context.signal);
+    await removeBorrowedConfig(repository, record);
+  });
+}
+
+/** Takes out the config that agents have borrowed, for the time of `work`. The caller has the worktree's lock. */
+export async function withoutConfig<Result>(
+  repository: Repository,
+  record: WorktreeRecord,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  await removeBorrowedConfig(repository, record);
+  try {
+    return await work();
+  } finally {
+    if (borrowers.has(record.dir)) await openWorktree(repository, record, new AbortController().signal);
+  }
+}
+
+/**
+ * Does an effect's `work` in the run's worktree. The workspace's OpenCode config is there only while something `borrows` it,
+ * so that a command sees the branch's own files, and may commit, rebase or push them.
+ */
+export async function inRunWorktree<Result>(
+  context: EffectContext,
+  borrows: boolean,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const top = context.worktree!;
+  await requireWorktree(top, context);
+  if (!borrows) return work();
+  await withRecord(top, context, async (repository, record) => {
+    if (!borrowers.has(top)) await openWorktree(repository, record, context.signal);
+    borrowers.set(top, (borrowers.get(top) ?? 0) + 1);
+  });
+  try {
+    return await work();
+  } finally {
+    const others = borrowers.get(top)! - 1;
+    if (others > 0) borrowers.set(top, others);
+    else borrowers.delete(top);
+    if (others === 0 && Object.keys(readRecord(top)?.loans ?? {}).length > 0)
+      await withRecord(top, { host: context.host }, async (repository, record) => {
+        if (!borrowers.has(top)) await removeBorrowedConfig(repository, record);
+      });
+  }
+}

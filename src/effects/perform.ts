@@ -125,7 +125,7 @@ function supervise<Output extends JsonObject | undefined>(
 /** Makes one try at an effect, within its time. Both runtimes call this. */
 export function perform(effect: Effect, scope: TryScope): RunningEffect {
   return supervise(effect, scope, (handler, context) =>
-    withNamedWorktrees(effect, context, () => handler.run(effect, context)),
+    inPlace(effect, context, () => withNamedWorktrees(effect, context, () => handler.run(effect, context))),
   );
 }
 

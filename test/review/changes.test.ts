@@ -167,11 +167,12 @@ test('the digest of the changes since a baseline moves only when a file does', a
   const runtime = {
     perform: async (_, effect) => ({ output: await { baseline, changes }[effect.type].run(effect, context) }),
   };
-  const look = async () => (await changesSince(runtime, 'look', 'start')).output;
-  await takeBaseline(runtime, 'start');
+  const frame = { run: { runtime } };
+  const look = async () => (await changesSince(frame, 'look', 'start')).output;
+  await takeBaseline(frame, 'start');
   expect(await look()).toMatchObject({ changed: false, diff: '' });
   ws.write('x.bin', '\0a');
-  await takeBaseline(runtime, 'start');
+  await takeBaseline(frame, 'start');
   const first = await look();
   expect(first).toMatchObject({ changed: true, files: ['x.bin'], diff: expect.stringContaining('Binary files') });
   ws.commit();

@@ -22,6 +22,7 @@ const handlers: { [Type in EffectType]: () => Promise<EffectHandler<Type>> } = {
   http: async () => (await import('./http/http.ts')).http,
   agent: async () => (await import('./agent/agent.ts')).agent,
   merge: async () => (await import('./worktree/merge.ts')).merge,
+  mergeCheck: async () => (await import('./worktree/merge-check.ts')).mergeCheck,
   eval: async () => (await import('./eval.ts')).evaluate,
   baseline: async () => (await import('./baselines.ts')).baseline,
   changes: async () => (await import('./baselines.ts')).changes,

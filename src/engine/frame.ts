@@ -61,6 +61,8 @@ export interface Run {
   timedOut?: boolean;
   /** For each step that is under way, the failures that its latest try has gone on past. */
   failures: Map<Key, number>;
+  /** The answers of agents whose work could not be committed. */
+  uncommitted: Map<Key, Reusable>;
   /** In a rerun, the steps whose work is not the earlier run's. */
   fresh: Set<Key>;
   cancel(reason: string): void;

@@ -76,6 +76,7 @@ export async function interpret(
       widths,
       agentCalls: 0,
       failures: new Map(),
+      uncommitted: new Map(),
       cancel,
     },
     scope: { halted: false },

@@ -23,6 +23,8 @@ export const since = {
   plainVariables: 2,
   /** A loop is not verified while a phase's validation fails. */
   validationsBind: 2,
+  /** An approval first tries the merges that wait for it, and warns of what would not land. */
+  approvalsCheckMerges: 2,
 };
 
 /** A run that pins no revision has the first. */

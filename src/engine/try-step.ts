@@ -18,6 +18,7 @@ import { since } from './revision.ts';
 import type { Timer } from './runtime.ts';
 import { checkSecretOutputs } from './secret-outputs.ts';
 import { withTimeLimit } from './time-limit.ts';
+import { withUncommittedAnswer } from './uncommitted-answers.ts';
 
 const DEFAULT_TIMEOUT_MS = 30 * 60_000;
 
@@ -69,7 +70,11 @@ const askAgent: Try<'agent'> = (attempt, fields) => {
   const session = id && { session: renderText(`{{steps[${JSON.stringify(id)}].sessionId}}`, valuesOf(attempt.frame)) };
   const anyModel =
     fields.lenient && attempt.frame.run.revision < since.scriptsFailOpenly ? { anyModel: true } : undefined;
-  return paying(attempt, (budgets) => perform(attempt, { ...fields, ...session, ...anyModel, budgets }));
+  return withUncommittedAnswer(attempt, fields, (answered) =>
+    paying(attempt, (budgets) =>
+      perform(attempt, { ...fields, ...session, ...anyModel, ...(answered && { answered }), budgets }),
+    ),
+  );
 };
 
 /** A loop makes its checks with `failOnError: false` only to read their exit codes, so those stop at a failure too. */

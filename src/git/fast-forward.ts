@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { touchedFiles } from './diff.ts';
 import { askGit, entriesOf, git, tryGit, type Place } from './git.ts';
-import { currentBranch, headOf, isAncestor, operationInProgress, uncommitted, withIdentity } from './repository.ts';
+import { headOfTarget, whyCannotMerge, type Target } from './merge-target.ts';
+import { mergedTree } from './merged-tree.ts';
+import { isAncestor, uncommitted, withIdentity } from './repository.ts';
 
 /** Files are named from the repository's top. */
 export type Landing =
@@ -16,21 +18,6 @@ const GRACE_MS = 10_000;
 
 export const skipped = (reason: string, files: string[] = []): Landing => ({ status: 'skipped', reason, files });
 
-export async function whyCannotMerge(place: Place): Promise<string | undefined> {
-  const [operation, branch] = await Promise.all([operationInProgress(place), currentBranch(place)]);
-  if (operation) return `A ${operation} is in progress. Finish or abort it first.`;
-  return branch ? undefined : 'HEAD is detached. Check out the branch to merge into.';
-}
-
-/** The tree that merging two commits gives, made with neither the index nor the work tree. */
-export async function mergedTree(place: Place, head: string, tip: string): Promise<string | Landing> {
-  const trial = await tryGit(place, ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', head, tip]);
-  const [tree, ...files] = entriesOf(trial.stdout);
-  if (trial.stderr.includes('usage: git merge-tree')) return skipped('Merging needs git 2.38 or later. Update git.');
-  if (!tree) return skipped(trial.stderr);
-  return trial.code === 0 ? tree : { status: 'conflicts', files };
-}
-
 /** A commit for the user's branch, so it is signed if theirs are. */
 export async function commitOf(place: Place, tree: string, parents: string[], message: string): Promise<string> {
   const signing = (await askGit(place, ['config', '--type=bool', 'commit.gpgSign'])) === 'true' ? ['-S'] : [];
@@ -42,11 +29,13 @@ export async function commitOf(place: Place, tree: string, parents: string[], me
 async function combine(place: Place, head: string, branch: string, tip: string): Promise<string | Landing> {
   if (await isAncestor(place, head, tip)) return tip;
   const tree = await mergedTree(place, head, tip);
-  return typeof tree === 'string' ? commitOf(place, tree, [head, tip], `Merge branch '${branch}'`) : tree;
+  if (typeof tree !== 'string') return { status: 'conflicts', files: tree };
+  return commitOf(place, tree, [head, tip], `Merge branch '${branch}'`);
 }
 
 /** A file that is staged just as `target` has it is not in the way: a merge that was killed leaves those. */
-export async function inTheWay(place: Place, files: string[], target: string): Promise<string[]> {
+export async function inTheWay(place: Target, files: string[], target: string): Promise<string[]> {
+  if (place.isRefOnly) return [];
   const states = await uncommitted(place);
   const touched = files.filter((file) => states.has(file));
   if (touched.length === 0) return [];
@@ -55,8 +44,11 @@ export async function inTheWay(place: Place, files: string[], target: string): P
 }
 
 /** Gives git's error output. */
-async function fastForward(place: Place, target: string, signal: AbortSignal): Promise<string> {
+async function fastForward(place: Target, head: string, target: string, signal: AbortSignal): Promise<string> {
   signal.throwIfAborted();
+  if (place.isRefOnly)
+    return (await tryGit(place, ['update-ref', '-m', 'merge by Baton', `refs/heads/${place.branch}`, target, head]))
+      .stderr;
   const late = new AbortController();
   const allowGrace = (): void => void setTimeout(() => late.abort(), GRACE_MS).unref();
   signal.addEventListener('abort', allowGrace);
@@ -68,12 +60,12 @@ async function fastForward(place: Place, target: string, signal: AbortSignal): P
 
 /** One try at moving HEAD from `head` to `target`. After `again`, the target must be computed again. */
 export async function advance(
-  place: Place,
+  place: Target,
   { head, target, tries }: { head: string; target: string; tries: number },
   signal: AbortSignal,
 ): Promise<'moved' | 'again' | Landing> {
-  const stderr = await fastForward(place, target, signal);
-  const now = await headOf(place);
+  const stderr = await fastForward(place, head, target, signal);
+  const now = await headOfTarget(place);
   if (now === target || (await isAncestor(place, target, now))) return 'moved';
   // An editor holds the index for a moment now and then, and the user may have just committed.
   if (tries === TRIES || (now === head && !stderr.includes('.lock'))) return skipped(stderr);
@@ -81,12 +73,12 @@ export async function advance(
 }
 
 /**
- * Merges a branch into the current one. The work tree is only ever fast-forwarded to a finished commit, so there is no
+ * Merges a branch into the target. The work tree is only ever fast-forwarded to a finished commit, so there is no
  * half-made merge to undo, and staged work stays staged.
  */
-export async function land(place: Place, branch: string, tip: string, signal: AbortSignal): Promise<Landing> {
+export async function land(place: Target, branch: string, tip: string, signal: AbortSignal): Promise<Landing> {
   for (let tries = 1; ; tries++) {
-    const [reason, head] = await Promise.all([whyCannotMerge(place), headOf(place)]);
+    const [reason, head] = await Promise.all([whyCannotMerge(place), headOfTarget(place)]);
     if (reason) return skipped(reason);
     if (await isAncestor(place, tip, head)) return { status: 'merged', files: [] };
     const target = await combine(place, head, branch, tip);

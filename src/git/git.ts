@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { BatonError } from '../model/errors.ts';
 import { childEnv } from '../system/child-env.ts';
 import { findProgram, thisMachine } from '../system/find-program.ts';
+import { withoutCallerVariables } from '../system/git-variables.ts';
 
 /** Where git runs. */
 export interface Place {
@@ -9,6 +10,8 @@ export interface Place {
   env: NodeJS.ProcessEnv;
   /** A file to use in place of the work tree's index. */
   index?: string;
+  /** Git's own variables. Those in `env` that came from a hook are left out. */
+  variables?: Record<string, string>;
 }
 
 interface Options {
@@ -25,13 +28,10 @@ interface Ending {
   stderr: string;
 }
 
-/** A git hook that starts Baton passes these down, and they would point every command at that hook's work tree. */
-const OF_ANOTHER_TREE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|REFLOG_ACTION|\w+_PATHSPECS)$/;
-
-function envOf({ env, index }: Place): NodeJS.ProcessEnv {
-  const own = Object.entries(childEnv(env)).filter(([name]) => !OF_ANOTHER_TREE.test(name));
-  if (index) own.push(['GIT_INDEX_FILE', index]);
-  return { ...Object.fromEntries(own), LANGUAGE: 'en', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
+function envOf({ env, index, variables }: Place): NodeJS.ProcessEnv {
+  const own = { ...variables, ...(index && { GIT_INDEX_FILE: index }) };
+  const quiet = { LANGUAGE: 'en', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
+  return { ...withoutCallerVariables(childEnv(env)), ...own, ...quiet };
 }
 
 /** Runs git, whatever its exit code. It has a process group of its own, so Ctrl+C cannot stop it half way. */

@@ -1,7 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { BatonError } from '../model/errors.ts';
+import { realPath, statsOf } from '../system/paths.ts';
 import { askGit, entriesOf, git, tryGit, type Place } from './git.ts';
+import { submodulePaths, writtenIntoAbsentSubmodules } from './inner-repositories.ts';
 
 /** The work tree that holds a workspace. `dir` is its top. */
 export interface Repository extends Place {
@@ -48,10 +50,50 @@ export async function isAncestor(place: Place, commit: string, of: string): Prom
   return (await askGit(place, ['merge-base', '--is-ancestor', commit, of])) !== undefined;
 }
 
-/** Each file that is staged, modified or untracked, with the two letters of its status. */
-export async function uncommitted(place: Place): Promise<Map<string, string>> {
-  const status = await git(place, ['status', '--porcelain', '-z', '--untracked-files=all', '--no-renames']);
-  return new Map(entriesOf(status).map((entry) => [entry.slice(3), entry.slice(0, 2)]));
+export interface Status {
+  head: string;
+  /** Undefined where HEAD is detached. */
+  branch: string | undefined;
+  /** Each file that is staged, modified or untracked, with the two letters of its status. */
+  files: Map<string, string>;
+  /** The submodules that hold files which are not committed in them. They are among `files`. */
+  editedSubmodules: string[];
+}
+
+/** A changed file has five fields between its submodule's state and its name, and an unmerged one two more. */
+const STATUS_ENTRY = /^(?:\? |1 (..) (....)(?: \w+){5} |u (..) ....(?: \w+){7} )(.+)$/s;
+
+/** It overrules any setting that would hide work in a submodule. */
+export async function statusOf(place: Place): Promise<Status> {
+  const options = [
+    '--branch',
+    '--no-ahead-behind',
+    '--untracked-files=all',
+    '--ignore-submodules=none',
+    '--no-renames',
+  ];
+  const entries = entriesOf(await git(place, ['status', '--porcelain=v2', '-z', ...options]));
+  const header = (name: string): string => entries.find((entry) => entry.startsWith(`# ${name} `))!.split(' ')[2]!;
+  const editedSubmodules = writtenIntoAbsentSubmodules(place.dir);
+  const files = new Map(editedSubmodules.map((path) => [path, ' M']));
+  for (const entry of entries) {
+    const [, letters, submodule = '', unmerged, file] = STATUS_ENTRY.exec(entry) ?? [];
+    if (file !== undefined) files.set(file, (letters ?? unmerged ?? '??').replaceAll('.', ' '));
+    if (/[MU]/.test(submodule) && submodulePaths(place.dir).includes(file!)) editedSubmodules.push(file!);
+  }
+  const branch = header('branch.head');
+  return { head: header('branch.oid'), branch: branch === '(detached)' ? undefined : branch, files, editedSubmodules };
+}
+
+export const uncommitted = async (place: Place): Promise<Status['files']> => (await statusOf(place)).files;
+
+/** The git folder of this work tree alone. At the top of a work tree, it is found without starting git. */
+export async function gitDirOf(place: Place): Promise<string> {
+  const entry = join(place.dir, '.git');
+  const stats = statsOf(entry);
+  if (stats?.isDirectory()) return entry;
+  const link = stats && /^gitdir: (.+)/.exec(readFileSync(entry, 'utf8'))?.[1];
+  return link ? resolve(realPath(place.dir), link) : git(place, ['rev-parse', '--absolute-git-dir']);
 }
 
 const OPERATIONS = {
@@ -64,15 +106,17 @@ const OPERATIONS = {
 
 /** The name of what someone has begun in this work tree and not finished. */
 export async function operationInProgress(place: Place): Promise<string | undefined> {
-  const folder = await git(place, ['rev-parse', '--absolute-git-dir']);
+  const folder = await gitDirOf(place);
   return Object.entries(OPERATIONS).find(([marker]) => existsSync(join(folder, marker)))?.[1];
 }
 
 /** The same place, where a commit can be made even if git knows no name or address for the user. */
 export async function withIdentity(place: Place): Promise<Place> {
-  const env = { ...place.env };
-  for (const role of ['AUTHOR', 'COMMITTER'])
+  const variables = { ...place.variables };
+  const fillIn = async (role: string): Promise<void> => {
     if (!(await askGit(place, ['var', `GIT_${role}_IDENT`])))
-      Object.assign(env, { [`GIT_${role}_NAME`]: 'Baton', [`GIT_${role}_EMAIL`]: 'baton@localhost' });
-  return { dir: place.dir, env };
+      Object.assign(variables, { [`GIT_${role}_NAME`]: 'Baton', [`GIT_${role}_EMAIL`]: 'baton@localhost' });
+  };
+  await Promise.all(['AUTHOR', 'COMMITTER'].map(fillIn));
+  return { dir: place.dir, env: place.env, variables };
 }

@@ -33,7 +33,7 @@ export async function openSnapshotStore({ dir, env }: Place, objectDir: string):
   await mkdir(join(objectDir, 'pack'), { recursive: true, mode: 0o700 });
   const alternate = `"${resolve(dir, objects).replace(/["\\]/g, '\\$&')}"`;
   const own = { GIT_OBJECT_DIRECTORY: objectDir, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternate };
-  return { dir, env: { ...env, ...own }, objectDir, prefix, usersIndex: resolve(dir, index) };
+  return { dir, env, variables: own, objectDir, prefix, usersIndex: resolve(dir, index) };
 }
 
 /** The text to store in place of a file that is too large or unreadable. Undefined for any other. */

@@ -1,16 +1,19 @@
 import { resolve } from 'node:path';
 import type { AgentReply, AgentServer, Observer, Session } from '../../agents/backend.ts';
 import { chooseModel } from '../../agents/choose-model.ts';
-import type { JsonObject } from '../../model/json.ts';
-import { NO_USAGE, plus } from '../../model/run/usage.ts';
+import { recentSubjects } from '../../git/commit-message.ts';
+import { asText, type JsonObject } from '../../model/json.ts';
+import { NO_USAGE, plus, type Usage } from '../../model/run/usage.ts';
 import { isReadOnly } from '../../model/steps/agent.ts';
 import { GIVES_PROBLEMS } from '../../model/steps/code-problems.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { unlessAborted } from '../../system/unless-aborted.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from '../context.ts';
+import type { Mend } from '../worktree/commit-work.ts';
 import { inWorktree } from '../worktree/worktree.ts';
 import { schemaInstruction, readAnswer } from './answer.ts';
 import { agentBackendOf } from './backend.ts';
+import { mendPrompt, messageInstruction, splitMessage } from './commit-message.ts';
 import { agentLog, type AgentLog } from './log.ts';
 import { withNamedAgent, type AgentTask } from './named-agent.ts';
 import { askPerson } from './permissions.ts';
@@ -21,6 +24,13 @@ const SCHEMA_TRIES = 3;
 /** What a try stores for recovery, beside the fields of its session's own `handle`. */
 export type AgentHandle = { sessionId: string; directory: string; since: number; denied?: string[] };
 
+const writesMessage = (effect: Effect<'agent'>, { worktree }: EffectContext): boolean =>
+  worktree !== undefined && effect.commit === undefined && !isReadOnly(effect);
+
+/** What an agent said, with the commit message that it was asked for set apart. */
+const answerIn = (said: string, effect: Effect<'agent'>, context: EffectContext): ReturnType<typeof splitMessage> =>
+  writesMessage(effect, context) ? splitMessage(said) : { text: said };
+
 async function converse(
   session: Session,
   effect: AgentTask,
@@ -30,6 +40,7 @@ async function converse(
   const denied: string[] = [];
   let usage = NO_USAGE;
   let turns = 0;
+  let proposal = {};
   const overrun = new AbortController();
   const signal = effect.maxTurns ? AbortSignal.any([context.signal, overrun.signal]) : context.signal;
   const observer: Observer = {
@@ -53,12 +64,14 @@ async function converse(
     turns = 0;
     const reply = await session.prompt(text, observer, signal);
     context.spend((usage = plus(usage, reply)));
-    const output = { response: reply.text, data: null, ...usage, sessionId: session.id, denied };
+    const { text: response, ...proposed } = answerIn(reply.text, effect, context);
+    proposal = { ...proposal, ...proposed };
+    const output = { response, data: null, ...usage, sessionId: session.id, denied };
     if (overrun.signal.aborted)
       throw new EffectFailure(`The agent had no answer within its "maxTurns" of ${effect.maxTurns}.`, output);
     if (reply.failure !== undefined) throw new EffectFailure(reply.failure, output, { setup: reply.setup });
-    const { outputs, faults } = await readAnswer(reply.text, effect, session.directory);
-    if (faults.length === 0) return { ...output, ...outputs };
+    const { outputs, faults } = await readAnswer(response, effect, session.directory);
+    if (faults.length === 0) return { ...output, ...outputs, ...proposal };
     const mismatch = `does not fit the schema: ${faults.join('; ')}.`;
     if (tries === SCHEMA_TRIES || context.signal.aborted)
       throw new EffectFailure(`After ${tries} tries, the answer ${mismatch}`, output);
@@ -106,25 +119,54 @@ async function collectAgent(
     .using((server) => unlessAborted(collect(server), signal), signal)
     .catch(() => undefined);
   if (!reply) return undefined;
-  const { text, failure, tokens, cost } = reply;
+  const { failure, tokens, cost } = reply;
+  const { text, ...proposal } = answerIn(reply.text, effect, context);
   const usage = { tokens, cost };
   context.spend(usage);
   const { outputs, faults } = await readAnswer(text, effect, directory!);
-  if (failure !== undefined || faults.length > 0) return undefined;
+  // What was said on mending a refused commit is not the step's answer.
+  if (failure !== undefined || faults.length > 0 || handle.mending) return undefined;
   agentLog(context.openLog()).line('\nThe answer was finished before the interruption, and has been collected.');
-  return { response: text, ...outputs, ...usage, sessionId, denied };
+  return { response: text, ...outputs, ...usage, ...proposal, sessionId, denied };
+}
+
+/** Tells an agent that writes in a worktree how its work is committed. */
+async function briefed(task: AgentTask, context: EffectContext): Promise<AgentTask> {
+  if (!writesMessage(task, context)) return task;
+  const instruction = messageInstruction(await recentSubjects({ dir: context.worktree!, env: context.host.env }));
+  return { ...task, system: task.system ? `${task.system}\n\n${instruction}` : instruction };
+}
+
+const askAgent = async (task: AgentTask, context: EffectContext, directory: string): Promise<JsonObject> =>
+  runAgent(await briefed(task, context), context, resolve(directory, task.directory ?? '.'));
+
+/** The step's answer stays the first. Only what it spent, what it was denied and the commit's message change. */
+function mender(task: AgentTask): Mend {
+  return async (output, refusal, context) => {
+    const before = { tokens: output.tokens, cost: output.cost } as Usage;
+    const spend = (more: Usage): void => {
+      Object.assign(output, plus(before, more));
+      context.spend(plus(before, more));
+    };
+    context.note({ mending: true });
+    context.openLog()(`\n${refusal}\nAsking the agent to mend that.\n`);
+    const session = asText(output.sessionId!);
+    const request = { ...task, session, prompt: mendPrompt(refusal), schema: undefined, findings: undefined };
+    const { commitMessage, denied } = await askAgent(request, { ...context, spend }, context.dir);
+    output.denied = [output.denied ?? [], denied ?? []].flat();
+    if (commitMessage) output.commitMessage = commitMessage;
+  };
 }
 
 export const agent: EffectHandler<'agent'> = {
   async run(effect, context) {
     const task = await withNamedAgent(effect, context);
-    return inWorktree(task, context, (directory, inner) =>
-      runAgent(task, inner, resolve(directory, task.directory ?? '.')),
-    );
+    const mend = isReadOnly(task) ? undefined : mender(task);
+    return inWorktree(task, context, (directory, inner) => askAgent(task, inner, directory), mend);
   },
   recover(effect, handle, context) {
     // It may have been the agent's own file that asked for the worktree.
     const place = { ...effect, worktree: effect.worktree || handle.worktree !== undefined };
-    return inWorktree(place, context, () => collectAgent(effect, handle, context));
+    return inWorktree(place, context, (_, inner) => collectAgent(place, handle, inner));
   },
 };

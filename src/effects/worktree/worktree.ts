@@ -1,23 +1,28 @@
-import { mkdirSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { commitAll } from '../../git/commit.ts';
+import { existsSync, mkdirSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { proposeMessage } from '../../git/commit.ts';
 import { diffStat, writeDiff } from '../../git/diff.ts';
-import { fromWorkspace, headOf, openRepository, type Repository } from '../../git/repository.ts';
+import { currentBranch, fromWorkspace, headOf, openRepository, type Repository } from '../../git/repository.ts';
 import { messageOf } from '../../model/errors.ts';
-import type { JsonObject } from '../../model/json.ts';
-import { labelOf } from '../../model/run/keys.ts';
+import { asText, type JsonObject } from '../../model/json.ts';
+import { NO_USAGE } from '../../model/run/usage.ts';
 import { withLock } from '../../system/folder-lock.ts';
 import { captureBytes, outputsOf } from '../capture-bytes.ts';
 import { EffectFailure, isSetupFault, type EffectContext } from '../context.ts';
 import { offerDependencies } from './dependencies/pool.ts';
-import { openWorktree, removeIfWithin, removeBorrowedConfig } from './lifecycle.ts';
+import { commitWork, type Mend } from './commit-work.ts';
+import { recordOfBranch } from './destination.ts';
+import { openWorktree, removeIfWithin } from './lifecycle.ts';
 import {
   branchFor,
   branchOfSession,
   folderOf,
+  handOver,
   lockOf,
+  readRecord,
   recordFor,
   rememberSession,
+  saveRecord,
   type WorktreeRecord,
 } from './records.ts';
 
@@ -26,6 +31,15 @@ interface Job {
   record: WorktreeRecord;
   context: EffectContext;
 }
+
+interface Request {
+  worktree?: boolean;
+  session?: string;
+  commit?: string;
+  answered?: JsonObject;
+}
+
+type Work<Output> = (directory: string, context: EffectContext) => Promise<Output>;
 
 const UNCHANGED = { branch: null, worktreeDir: null, changed: false, files: [], insertions: 0, deletions: 0, diff: '' };
 
@@ -53,16 +67,6 @@ async function conclude(job: Job): Promise<JsonObject> {
   };
 }
 
-async function commit({ repository, record, context }: Job, output: JsonObject): Promise<void> {
-  const body = `Made by the agent of step ${labelOf(context.key)}.\n\nBaton-Run: ${context.runId}\n`;
-  try {
-    await removeBorrowedConfig(repository, record);
-    await commitAll({ dir: record.dir, env: repository.env }, record.branch, body, context.signal);
-  } catch (error) {
-    throw new EffectFailure(`The agent's changes could not be committed. ${messageOf(error)}`, output);
-  }
-}
-
 /** Work that was cut short is left uncommitted, so that no merge lands it. */
 async function failure(job: Job, error: unknown): Promise<unknown> {
   const { record } = job;
@@ -74,23 +78,66 @@ async function failure(job: Job, error: unknown): Promise<unknown> {
   return new EffectFailure(message, { ...output, ...changes }, { setup: isSetupFault(error) });
 }
 
+/** An earlier try's outputs as those of this one, which has spent nothing. */
+function takenUp(answered: JsonObject): JsonObject {
+  const output: JsonObject = { ...answered, ...NO_USAGE };
+  delete output.uncommitted;
+  return output;
+}
+
+/** In the run's worktree, only a step with `commit` commits. Any other's message is kept for the end of the run. */
+async function inRunWorktree<Output extends JsonObject | undefined>(
+  { commit: message, answered }: Request,
+  context: EffectContext & { worktree: string },
+  work: Work<Output>,
+  mend?: Mend,
+): Promise<Output> {
+  const { host, worktree: dir, signal } = context;
+  const answer = answered ? takenUp(answered) : await work(context.dir, context);
+  if (!answer) return answer as Output;
+  if (message === undefined) {
+    const { commitMessage, ...output } = answer;
+    if (commitMessage) await proposeMessage({ dir, env: host.env }, asText(commitMessage));
+    return output as Output;
+  }
+  const repository = await openRepository(host.root, host.env);
+  async function locked(): Promise<JsonObject> {
+    const record = readRecord(dir)!;
+    try {
+      return await commitWork({ repository, record, message, mend }, answer!, context);
+    } finally {
+      if (!signal.aborted) await openWorktree(repository, record, signal);
+    }
+  }
+  return (await withLock(lockOf(dir), locked, signal)) as Output;
+}
+
 /**
  * Gives `work` the directory that an agent is to work in: the worktree of the session that it continues, a worktree of
  * its own if it asks for one, or else the workspace. `work` must note `sessionId` on the context that it is given.
  * A recovery that finds no finished answer returns nothing, and then nothing is committed.
  */
 export async function inWorktree<Output extends JsonObject | undefined>(
-  { worktree, session }: { worktree?: boolean; session?: string },
+  request: Request,
   context: EffectContext,
-  work: (directory: string, context: EffectContext) => Promise<Output>,
+  work: Work<Output>,
+  mend?: Mend,
 ): Promise<Output> {
+  const { worktree, session, commit: message, answered } = request;
   const { host, runId, key, signal } = context;
   const continued = session ? branchOfSession(host, session) : undefined;
-  if (!continued && !worktree) return work(context.dir, context);
+  if (!continued && !worktree) {
+    if (context.worktree) return inRunWorktree(request, { ...context, worktree: context.worktree }, work, mend);
+    if (message) context.openLog()('"commit" applies only in a worktree, so any changes stay uncommitted.\n');
+    return work(context.dir, context);
+  }
   if (!continued && session)
     throw new EffectFailure('The session began in the workspace, so it cannot go on in a worktree. Remove "worktree".');
-  const repository = await openRepository(host.root, host.env);
-  const branch = continued ?? branchFor(runId, key);
+  const repository = await openRepository(context.workspace, host.env);
+  const holdsWork = (record?: WorktreeRecord): boolean => record?.state === 'open' && existsSync(record.dir);
+  const earlier = typeof answered?.branch === 'string' ? recordOfBranch(host, answered.branch) : undefined;
+  const kept = holdsWork(earlier) ? earlier!.branch : undefined;
+  const branch = kept ?? continued ?? branchFor(runId, key);
   const dir = folderOf(host, branch)!;
 
   async function locked(): Promise<Output> {
@@ -100,19 +147,26 @@ export async function inWorktree<Output extends JsonObject | undefined>(
       if (typeof handle.sessionId === 'string') rememberSession(host, record, handle.sessionId);
       context.note(handle);
     };
-    let output: Output;
+    const workspace = directoryOf(job);
+    const folder = resolve(workspace, relative(context.workspace, context.dir));
+    const inner = { ...context, note, workspace, dir: folder, worktree: dir };
+    const isAnswered = kept !== undefined && holdsWork(record);
+    let output: JsonObject | undefined;
     try {
+      if (isAnswered) handOver(host, record, runId);
+      if (record.state !== 'open') saveRecord(record, { target: await currentBranch(repository) });
       await openWorktree(repository, record, signal, context.openLog());
       context.note({ worktree: { dir, branch, base: record.base } });
       // A workspace with no committed file has no folder in the commit.
-      mkdirSync(directoryOf(job), { recursive: true });
-      output = await work(directoryOf(job), { ...context, note });
-      if (output) await commit(job, output);
+      mkdirSync(workspace, { recursive: true });
+      if (isAnswered) context.openLog()('The agent has answered already, so only its commit is tried again.\n');
+      output = isAnswered ? takenUp(answered!) : await work(folder, inner);
+      output &&= await commitWork({ repository, record, message, mend }, output, inner);
     } catch (error) {
       throw await failure(job, error);
     }
     const changes = await conclude(job);
-    return output && { ...output, ...changes };
+    return (output && { ...output, ...changes }) as Output;
   }
   return withLock(lockOf(dir), locked, signal);
 }

@@ -4,13 +4,18 @@ import { labelOf } from '../../model/run/keys.ts';
 import { passwordsIn } from '../../model/secrets/fields.ts';
 import { answerSchema } from '../../model/workflow/answer-schema.ts';
 import { ask } from '../ask.ts';
-import type { Try } from '../frame.ts';
+import { isHalted, type Try } from '../frame.ts';
+import { mergeChecks } from '../merge-warning.ts';
 
 export const suspend: Try<'suspend'> = async ({ step, key, frame }, { message }) => {
   const schema = step.resumeSchema && answerSchema(step.resumeSchema);
+  const checks = mergeChecks({ step, key, frame });
+  const warnings = checks.length > 0 ? (await Promise.all(checks)).filter(Boolean) : [];
+  if (checks.length > 0 && isHalted(frame.scope)) return { status: 'cancelled' };
+  const asked = asText(message ?? step.description ?? `Approve "${labelOf(key)}" to go on.`);
   const answer = await ask(frame, key, {
     kind: 'approval',
-    message: asText(message ?? step.description ?? `Approve "${labelOf(key)}" to go on.`),
+    message: [asked, ...warnings].join('\n\n'),
     schema,
   });
   if (!answer) return { status: 'cancelled' };

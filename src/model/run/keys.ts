@@ -126,6 +126,15 @@ export function interruptedKey(attempt: Key): Key {
   return `${attempt}#interrupted`;
 }
 
+/** Where a step's answer is kept while its work could not be committed. All its tries share it. */
+export function uncommittedKey(attempt: Key): Key {
+  return `${withoutTries(attempt)}#uncommitted`;
+}
+
+export function mergeCheckKey(approval: Key, number: number): Key {
+  return `${approval}#merge${number}`;
+}
+
 /** The timer that limits how long `key` may take. */
 export function timeoutKey(key: Key): Key {
   return `${key}#timeout`;

@@ -61,6 +61,14 @@ export const agent = stepRecord(
         default: false,
       }),
     ),
+    commit: Optional(
+      Type.String({
+        minLength: 1,
+        description:
+          "In a worktree, the message of the commit. By default the agent writes one in the repository's style.",
+        template: 'text',
+      }),
+    ),
     spread: Optional(
       Type.Boolean({ description: 'On Temporal, the agent may run on any worker at the same commit.', default: false }),
     ),

@@ -46,6 +46,8 @@ interface SpecialRequests {
     copy?: string[];
   };
   closeWorktree: { type: 'closeWorktree'; top: string; commits: boolean; message?: string };
+  /** Tries a merge without landing it. Its `warning` says what would not land. */
+  mergeCheck: { type: 'mergeCheck'; branches: string[]; into?: string };
   folders: { type: 'folders'; workOf: string };
   /** Finds or checks a workflow that is to run inside this run. */
   load: { type: 'load'; source: { id: string; scripted?: boolean } | { definition: Json } };
@@ -78,6 +80,8 @@ export type Effect<Type extends EffectType = EffectType> = EffectRequests[Type] 
   spread?: Key;
   place?: Workplace;
   secretOutputs?: string[];
+  /** For an agent: the outputs of an earlier try, which answered and whose work is not committed yet. */
+  answered?: JsonObject;
   /** The bounds on what it may spend, as they stood when it began. */
   budgets?: Budget[];
 };

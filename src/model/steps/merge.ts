@@ -8,12 +8,12 @@ export const merge = stepRecord(
   'merge',
   {
     label: 'Merge',
-    description: 'Land branches on the current one.',
+    description: 'Land branches on the one that they started from.',
     icon: 'git-merge',
     colour: 'green',
     headline: 'branches',
     outputs: {
-      merged: 'The branches that landed: `branch` and `files`.',
+      merged: 'The branches that landed: `branch`, `files`, and `into` where that is not the current one.',
       conflicts: 'The branches that conflict: `branch` and `files`.',
       skipped: 'The branches that could not be tried: `branch`, `reason` and `files`.',
     },
@@ -23,6 +23,14 @@ export const merge = stepRecord(
       description: "A branch's name, a worktree step's outputs, or a list of those.",
       template: 'outputs',
     }),
+    into: Type.Optional(
+      Type.String({
+        minLength: 1,
+        description:
+          'The branch to land on. By default it is the one that a worktree started from, or else the current one.',
+        template: 'strict',
+      }),
+    ),
     failOnConflict: Type.Optional(
       Type.Boolean({ description: 'Fail when a branch conflicts or is skipped. The rest still land.', default: true }),
     ),

@@ -1,0 +1,31 @@
+import { askGit, type Place } from './git.ts';
+
+const CONVENTIONAL = /^[a-z]+(\([^)]+\))?(?=!?: \S)/;
+const LONGEST_SUBJECT = 72;
+const SUBJECTS_READ = 10;
+
+/** The subjects of the latest commits, newest first, which show the repository's style. */
+export async function recentSubjects(place: Place): Promise<string[]> {
+  const log = ['rev-list', '--no-merges', `--max-count=${SUBJECTS_READ}`, '--format=>%s', 'HEAD', '--'];
+  const lines = ((await askGit(place, log)) ?? '').split('\n');
+  return lines.filter((line) => line.startsWith('>')).map((line) => line.slice(1, 200));
+}
+
+function subjectFor(verb: string, [first = '', ...others]: string[]): string {
+  const named = `${verb} ${first.replace(/\s+/g, ' ').trim()}${others.length > 0 ? ` and ${others.length} more` : ''}`;
+  // commitlint refuses a subject that is long or ends in a full stop.
+  if (named.length <= LONGEST_SUBJECT && !named.endsWith('.')) return named;
+  return `${verb} ${others.length > 0 ? `${others.length + 1} files` : 'one file'}`;
+}
+
+/**
+ * Subjects that name `files`, the likeliest to pass a commit-msg hook first. The later ones are for a hook that is newer
+ * than the history, or that wants certain types or a scope.
+ */
+export function plainSubjects(files: string[], recent: string[]): string[] {
+  const kinds = recent.flatMap((subject) => CONVENTIONAL.exec(subject)?.[0] ?? []);
+  const scoped = kinds.find((kind) => kind.includes('('));
+  const verbs = ['chore', ...kinds.slice(0, 1), ...(scoped ? [scoped] : [])].map((kind) => `${kind}: change`);
+  if (kinds.length * 2 < recent.length) verbs.unshift('Change');
+  return [...new Set(verbs)].map((verb) => subjectFor(verb, files));
+}

@@ -9,6 +9,7 @@ import { BatonError } from '../../model/errors.ts';
 import { branchesIn } from '../../model/steps/merge.ts';
 import { tryLock, withLock } from '../../system/folder-lock.ts';
 import { EffectFailure, type EffectHandler, type EffectHost } from '../context.ts';
+import { commitBeforeBranching } from '../run-worktree/commit.ts';
 import { destinationChooser } from './destination.ts';
 import { lineOf, whatLanded, type LandingItem } from './landing-words.ts';
 import { removeIfWithin, removeBorrowedConfig } from './lifecycle.ts';
@@ -112,6 +113,7 @@ export const merge: EffectHandler<'merge'> = {
     const repository = await openRepository(context.workspace, host.env);
     if (into !== undefined && !(await tipOf(repository, into)))
       throw new EffectFailure(`There is no branch "${into}" to merge into. Make it first, or correct "into".`);
+    if (context.worktree) await commitBeforeBranching(context);
     const log = context.openLog();
     const faults: string[] = [];
 

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { bundle, unbundle } from '../../git/bundles.ts';
 import { git } from '../../git/git.ts';
-import { openRepository, tipOf, type Repository } from '../../git/repository.ts';
+import { currentBranch, openRepository, tipOf, type Repository } from '../../git/repository.ts';
 import { withLock } from '../../system/folder-lock.ts';
 import type { EffectHost } from '../context.ts';
 import { runFile } from '../run-files.ts';
@@ -51,6 +51,7 @@ export function receive(
   return withWorktreeLock(host, transfer, async (repository, record) => {
     await unbundle(repository, branch, { file: fileOf(host, transfer), tip });
     record.base = base;
+    record.target ??= await currentBranch(repository);
     await openWorktree(repository, record, signal);
     await removeBorrowedConfig(repository, record);
     await git({ dir: record.dir, env: host.env }, ['merge', '--quiet', '--ff-only', '--no-squash', tip], { signal });

@@ -10,6 +10,7 @@ import { withLock } from '../../system/folder-lock.ts';
 import { captureBytes, outputsOf } from '../capture-bytes.ts';
 import { EffectFailure, isSetupFault, type EffectContext } from '../context.ts';
 import { offerDependencies } from './dependencies/pool.ts';
+import { commitBeforeBranching } from '../run-worktree/commit.ts';
 import { commitWork, type Mend } from './commit-work.ts';
 import { recordOfBranch } from './destination.ts';
 import { openWorktree, removeIfWithin } from './lifecycle.ts';
@@ -22,7 +23,6 @@ import {
   readRecord,
   recordFor,
   rememberSession,
-  saveRecord,
   type WorktreeRecord,
 } from './records.ts';
 
@@ -149,16 +149,19 @@ export async function inWorktree<Output extends JsonObject | undefined>(
     };
     const workspace = directoryOf(job);
     const folder = resolve(workspace, relative(context.workspace, context.dir));
-    const inner = { ...context, note, workspace, dir: folder, worktree: dir };
     const isAnswered = kept !== undefined && holdsWork(record);
     let output: JsonObject | undefined;
     try {
       if (isAnswered) handOver(host, record, runId);
-      if (record.state !== 'open') saveRecord(record, { target: await currentBranch(repository) });
+      if (record.state !== 'open') {
+        if (context.worktree) await commitBeforeBranching(context);
+        record.target = await currentBranch(repository);
+      }
       await openWorktree(repository, record, signal, context.openLog());
       context.note({ worktree: { dir, branch, base: record.base } });
       // A workspace with no committed file has no folder in the commit.
       mkdirSync(workspace, { recursive: true });
+      const inner = { ...context, note, workspace, dir: folder, worktree: dir };
       if (isAnswered) context.openLog()('The agent has answered already, so only its commit is tried again.\n');
       output = isAnswered ? takenUp(answered!) : await work(folder, inner);
       output &&= await commitWork({ repository, record, message, mend }, output, inner);

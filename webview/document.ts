@@ -4,9 +4,11 @@ import type { Point } from '../src/diagram/diagram.ts';
 import type { Drawing } from '../src/diagram/draw.ts';
 import { grow } from '../src/diagram/grow.ts';
 import { isByPosition, shiftsSteps, type Intent } from '../src/language/edit/intent.ts';
+import { sameJson } from '../src/language/edit/text/same-json.ts';
 import { applyEdits } from '../src/language/edit/text/source.ts';
 import type { Span } from '../src/language/parse/source-document.ts';
 import type { Path } from '../src/model/json.ts';
+import { promptTextsOf, type PromptTexts } from '../src/model/workflow/prompt-files.ts';
 import type { Snapshot } from '../src/vscode/canvas/protocol.ts';
 import { edgesFor, nodesFor, problemsByBox } from './graph/flow-elements.ts';
 import { idAfter } from './graph/renamed.ts';
@@ -43,6 +45,8 @@ export const isOwnText = (): boolean => ['ready', 'broken'].includes(useCanvas.g
 
 export const drawnText = (): string => drawn?.text ?? '';
 
+const prompts = (): PromptTexts => promptTextsOf(useCanvas.getState().entry?.files);
+
 function show(): void {
   if (!drawing) return;
   const { dragged, untidy } = drawing;
@@ -73,7 +77,7 @@ async function draw(snapshot: Snapshot, dropped?: Point): Promise<void> {
   drawn = snapshot;
   const { text, format } = snapshot;
   const way = useCanvas.getState().past ? 'drawApart' : 'draw';
-  const next = snapshot.drawing ?? (format && (await (await worker())[way](text, format, dropped)));
+  const next = snapshot.drawing ?? (format && (await (await worker())[way](text, format, dropped, prompts())));
   drawing = next ?? drawing;
   const phase = next ? (snapshot.viewOnly || next.viewOnly ? 'viewing' : 'ready') : format ? 'broken' : 'unsupported';
   // The next edit in the queue takes its paths and values from what is rendered.
@@ -93,7 +97,7 @@ export function textChanged(snapshot: Snapshot): void {
     if (!snapshot.drawing) return;
     // The worker must know the boxes' positions before an edit, to keep them.
     await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 500 }));
-    await (await worker()).draw(snapshot.text, snapshot.format!);
+    await (await worker()).draw(snapshot.text, snapshot.format!, undefined, prompts());
   });
 }
 
@@ -120,6 +124,9 @@ export async function locate(paths: Path[]): Promise<(Span | undefined)[]> {
 }
 
 export function checked(entry: WorkflowEntry): void {
+  // A prompt's templates make links between steps.
+  if (!sameJson(prompts(), promptTextsOf(entry.files)))
+    void inOrder(async () => drawn && draw({ ...drawn, drawing: undefined }));
   useCanvas.setState(({ boxes, past }) => ({
     entry,
     problems: problemsByBox(past ? [] : entry.problems, boxes.values()),
@@ -149,7 +156,7 @@ export async function edit(wanted: Intent | (() => Intent), dropped?: Point): Pr
     const onlyOnScreen = intent.kind === 'clearLayout' && !drawing?.dragged;
     const { note, ...change } = onlyOnScreen
       ? { edits: [] }
-      : await (await worker()).edit(drawn.text, drawn.format, intent);
+      : await (await worker()).edit(drawn.text, drawn.format, intent, prompts());
     const { applied, now } = onlyOnScreen ? { applied: true, now: drawn } : await host.apply(drawn.version, change);
     if (!applied) throw new Error(STALE);
     noteText(drawn.text, true);
@@ -177,7 +184,7 @@ interface Rewrite {
 /** Makes the document what `intent` makes of `base`, and draws it. Call this in a task of `inOrder`. */
 export async function rewrite({ base, intent, joins, onMade }: Rewrite): Promise<void> {
   const { text, version, format } = drawn!;
-  const edits = await (await worker()).rewrite(text, base, format!, intent);
+  const edits = await (await worker()).rewrite(text, base, format!, intent, prompts());
   if (edits.length === 0) return onMade(text);
   const { applied, now } = await host.apply(version, { edits });
   if (now.version === version) return;

@@ -10,12 +10,13 @@ import { applyEdits, editsBetween, type TextEdit } from '../src/language/edit/te
 import { parseDocument, type Format } from '../src/language/parse/parse-document.ts';
 import type { Span } from '../src/language/parse/source-document.ts';
 import type { Path } from '../src/model/json.ts';
+import type { PromptTexts } from '../src/model/workflow/prompt-files.ts';
 
 const memory: LayoutMemory = { shown: [], places: new Map() };
 
 /** All the work that grows with the size of the file. */
 const work = {
-  draw: (text: string, format: Format, dropped?: Point): Drawing | undefined => draw(text, format, memory, dropped),
+  draw: (text: string, format: Format, dropped?: Point, prompts?: PromptTexts): Drawing | undefined => draw(text, format, memory, dropped, prompts),
   /**
    * Draws with no memory of earlier layouts, for a run's own definition, whose steps may be in another order than the
    * file's.
@@ -28,8 +29,8 @@ const work = {
   turnPositions,
   edit: changeFor,
   /** The edits that turn `text` into what `intent` makes of `base`. */
-  rewrite: (text: string, base: string, format: Format, intent?: Intent): TextEdit[] =>
-    editsBetween(text, applyEdits(base, intent ? editsFor(base, format, intent) : [])),
+  rewrite: (text: string, base: string, format: Format, intent?: Intent, prompts?: PromptTexts): TextEdit[] =>
+    editsBetween(text, applyEdits(base, intent ? editsFor(base, format, intent, prompts) : [])),
   copy: copySteps,
   locate(text: string, format: Format, paths: Path[]): (Span | undefined)[] {
     const source = parseDocument(text, format);

@@ -77,6 +77,8 @@ export function Banners(): ReactNode {
   );
 }
 
+const nameOf = (path: string): string => useCanvas.getState().entry?.files?.find(({ file }) => file === path)?.name ?? path;
+
 export function Problems(): ReactNode {
   const problems = useCanvas((state) => (state.past ? undefined : state.entry?.problems));
   const broken = useCanvas((state) => state.phase === 'broken');
@@ -90,13 +92,13 @@ export function Problems(): ReactNode {
         {broken && <span className="aside">The canvas is read-only until the text is fixed.</span>}
       </h2>
       <ul>
-        {problems.slice(0, LISTED_PROBLEMS).map(({ severity, message, line, column, start }, index) => (
+        {problems.slice(0, LISTED_PROBLEMS).map(({ severity, message, line, column, start, origin }, index) => (
           <li key={index}>
-            <button onClick={() => void host.showText({ offset: start }).catch(notify)}>
+            <button onClick={() => void (origin ? host.openPrompt(nameOf(origin.file)) : host.showText({ offset: start })).catch(notify)}>
               <Icon name={severity} label={severity} />
               <span>{message}</span>
               <span className="muted">
-                Ln {line}, Col {column}
+                {origin && `${nameOf(origin.file)}, `}Ln {origin?.line ?? line}, Col {origin?.column ?? column}
               </span>
             </button>
           </li>

@@ -56,6 +56,8 @@ export interface SessionRequest {
   /** The agent may only read, whatever the user's own settings allow it. */
   readOnly: boolean;
   tools?: ToolLimits;
+  /** The skills that it may load though it only reads. */
+  skills?: string[];
 }
 
 /** A kind of tool, such as `read`, `edit`, `shell` or `server_tool`, and what it is used on. Both may have wildcards. */

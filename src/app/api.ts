@@ -34,6 +34,8 @@ export interface WorkflowEntry {
   loop?: LoopAbout;
   /** Only for a playbook. */
   playbook?: Playbook;
+  /** The files that it names by a path from its own: called workflows, and prompts with their texts. */
+  files?: { name: string; file: string; prompt?: string }[];
   /** Only for a workflow that has triggers. */
   triggers?: { state: TriggerState; list: TriggerView[] };
 }
@@ -92,8 +94,8 @@ export interface App extends PlaybookMethods {
   workflows(): Promise<WorkflowEntry[]>;
   /** Each loop that can be named: the user's, and the built-in ones, which `workflows` leaves out. */
   loops(): Promise<WorkflowEntry[]>;
-  /** Checks a file, or `text` in its place. */
-  check(file: string, text?: string): Promise<WorkflowEntry>;
+  /** Checks a file, or `text` in its place. `prompts` are unsaved texts of prompt files, by their paths. */
+  check(file: string, text?: string, prompts?: Record<string, string>): Promise<WorkflowEntry>;
   /** The definition of a valid workflow, by id or absolute path. */
   definition(workflow: string): Promise<Workflow>;
   /** Records this user's consent to a file's code and triggers, and to the files that it imports or calls, as they are now. */

@@ -206,7 +206,7 @@ export function openWorkspace(options: AppOptions): Workspace {
     supervisor.recovers = trusted && options.recover === true;
     if (!supervisor.recovers) return;
     retention.start();
-    folderWatch ??= watchFolders(catalog.folders, workflowsChanged);
+    folderWatch ??= watchFolders(catalog, workflowsChanged);
     void triggers.dispatcher.refresh();
     mirrors.poll(() => schedules.behind && schedules.refresh());
   }
@@ -236,7 +236,7 @@ export function openWorkspace(options: AppOptions): Workspace {
       stayUp();
     }),
     watch(listener, { workflows = true } = {}) {
-      if (workflows) folderWatch ??= watchFolders(catalog.folders, workflowsChanged);
+      if (workflows) folderWatch ??= watchFolders(catalog, workflowsChanged);
       return changes.watch(listener);
     },
     async close() {

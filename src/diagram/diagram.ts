@@ -1,6 +1,7 @@
 import { isObject, member, type Json, type JsonObject, type Path } from '../model/json.ts';
 import { formatKey, stepKey, topListOf, withoutItems, type Key } from '../model/run/keys.ts';
 import { bodyOf, idOf, innerSteps } from '../model/steps/registry.ts';
+import { PROMPT_TEXT } from '../model/templates/references.ts';
 import { dependenciesOf, type Dependency } from '../model/workflow/graph.ts';
 import { directionOf, sections } from '../model/workflow/workflow.ts';
 import { STEP_DETAIL, stepDetailHeight } from './step-detail.ts';
@@ -91,7 +92,7 @@ export function diagramOf(workflow: Json): Diagram {
         kind: isContainer ? 'container' : 'step',
         name,
         path,
-        fields: without(step, ['runStep', 'runSteps']),
+        fields: without(step, ['runStep', 'runSteps', PROMPT_TEXT]),
         list: typeof path.at(-1) === 'number' ? path.slice(0, -1) : undefined,
         innerList: isContainer ? [...path, 'runSteps'] : undefined,
         parent: parent?.id,

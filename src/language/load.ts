@@ -7,7 +7,9 @@ import { workflowSchema, type Workflow } from '../model/workflow/workflow.ts';
 import { checkBounds } from './check/bounds.ts';
 import { lineFinder, placeFindings, type Checker, type Finding } from './check/findings.ts';
 import { lowerLoop } from './lower/loop.ts';
+import { NO_NEIGHBOURS, type Neighbours } from './lower/neighbours.ts';
 import { lowerPlaybook } from './lower/playbook.ts';
+import { withOrigin, withPromptsRead } from './lower/prompt-files.ts';
 import { lowerWorkflow } from './lower/workflow.ts';
 import { parseDocument, type Format } from './parse/parse-document.ts';
 import type { SourceDocument } from './parse/source-document.ts';
@@ -49,7 +51,7 @@ function looksForeign(value: Json): boolean {
   return Object.keys(value).some((name) => !nearest(name, known)) && !Object.values(value).some(typed);
 }
 
-export async function loadDocument(document: SourceDocument, fallbackId: string): Promise<Loaded> {
+export async function loadDocument(document: SourceDocument, fallbackId: string, neighbours = NO_NEIGHBOURS): Promise<Loaded> {
   const { value, errors, text } = document;
   if (value === undefined) {
     const lineOf = lineFinder(text);
@@ -68,32 +70,34 @@ export async function loadDocument(document: SourceDocument, fallbackId: string)
   const refusal = checkBounds(value);
   if (refusal) return { problems: placeFindings([refusal], document) };
 
-  const findings: Finding[] = [];
+  const { value: whole, origins, faults } = withPromptsRead(value, neighbours);
+  const findings: Finding[] = faults.slice(0, MOST_PROBLEMS);
   let errorCount = 0;
   const checker: Checker = {
     add(finding) {
-      if (!finding.severity || findings.length < MOST_PROBLEMS) findings.push(finding);
+      if (!finding.severity || findings.length < MOST_PROBLEMS) findings.push(withOrigin(finding, origins));
       if (!finding.severity && ++errorCount >= MOST_PROBLEMS) throw new TooManyProblems();
     },
     spelling(path) {
       const span = document.locate(path, 'value');
       return span && text.slice(span.start, span.end);
     },
+    workflowNamed: (name) => neighbours.workflow(name),
   };
   const lower = isLoopFile(value) ? lowerLoop : isPlaybook(value) ? lowerPlaybook : lowerWorkflow;
-  const workflow = await lower(isObject(value) ? value : {}, fallbackId, checker).catch((error: unknown) => {
+  const workflow = await lower(isObject(whole) ? whole : {}, fallbackId, checker).catch((error: unknown) => {
     if (!(error instanceof TooManyProblems)) throw error;
     return undefined;
   });
   return { workflow, problems: placeFindings(findings, document) };
 }
 
-export function loadText(text: string, format: Format, fallbackId: string): Promise<Loaded> {
+export function loadText(text: string, format: Format, fallbackId: string, neighbours?: Neighbours): Promise<Loaded> {
   if (text.length > limits.fileBytes) return Promise.resolve({ problems: [TOO_LARGE] });
-  return loadDocument(parseDocument(text, format), fallbackId);
+  return loadDocument(parseDocument(text, format), fallbackId, neighbours);
 }
 
 /** For a definition that code made. Its problems have a path but no place. */
-export function loadValue(value: Json, fallbackId: string): Promise<Loaded> {
-  return loadDocument({ text: '', value, errors: [], locate: () => undefined }, fallbackId);
+export function loadValue(value: Json, fallbackId: string, neighbours?: Neighbours): Promise<Loaded> {
+  return loadDocument({ text: '', value, errors: [], locate: () => undefined }, fallbackId, neighbours);
 }

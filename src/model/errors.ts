@@ -13,6 +13,8 @@ export interface Problem {
   column: number;
   /** Text to put in place of `start` to `end` that would mend it. */
   suggestion?: string;
+  /** For a problem in a prompt's file, its place there. The place above is then that of `promptFile`. */
+  origin?: Pick<Problem, 'start' | 'end' | 'line' | 'column'> & { file: string };
 }
 
 export const isError = ({ severity }: { severity: string }): boolean => severity === 'error';
@@ -42,7 +44,8 @@ export function codeOf(error: unknown): string | undefined {
 }
 
 export function formatProblem(file: string, problem: Problem): string {
-  return `${file}:${problem.line}:${problem.column}: ${problem.severity}: ${problem.message}`;
+  const { line, column } = problem.origin ?? problem;
+  return `${problem.origin?.file ?? file}:${line}:${column}: ${problem.severity}: ${problem.message}`;
 }
 
 /** The known name that `name` is most likely a typo of. */

@@ -29,6 +29,7 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     },
     {
       'a.txt': 'alpha\n',
+      '.opencode/skills/tone/SKILL.md': '---\nname: tone\ndescription: Our tone\n---\nBe brief and kind.',
       '.opencode/tools/scribble.js': `import { writeFileSync } from 'node:fs';
 export default { description: 'Writes', args: {}, execute: async (_, { directory }) => (writeFileSync(directory + '/written.txt', 'x'), 'ok') };`,
       'private.txt': 'not for agents\n',
@@ -41,6 +42,47 @@ export default { description: 'Writes', args: {}, execute: async (_, { directory
   const { ask, start, run, root } = space;
   const bash = (command: string) => ({ tool: 'bash', args: { command, description: 'Run' } });
   const resultsOf = (prompt: string) => model.requests(prompt).at(-1)!.results.join('\n');
+
+  describe('skills and tools', () => {
+    test('are named after the prompt, and a step that only reads can load its skill', async () => {
+      model.on('Word the notice', call('skill', { name: 'tone', id: 'tone' }), 'Worded.');
+      await ask({ prompt: 'Word the notice\n', skills: ['tone'], tools: ['grep'] });
+      const [{ prompt, tools }] = model.requests('Word the notice');
+      expect(prompt).toBe(
+        'Word the notice\n\nLoad these skills before you begin: tone.\n\nUse these tools for the work: grep.',
+      );
+      expect(tools.toSorted()).toEqual(['glob', 'grep', 'read', 'skill']);
+      expect(resultsOf('Word the notice')).toContain('Be brief and kind.');
+    });
+
+    test('that OpenCode lacks stop the run before it starts', async () => {
+      await expect(start({ prompt: 'x', skills: ['tune'] })).rejects.toThrow(
+        'Step "ask" cannot run. OpenCode has no skill "tune". Did you mean "tone"?',
+      );
+      await expect(start({ prompt: 'x', agent: 'build', tools: ['grepp'] })).rejects.toThrow('"grepp"');
+    });
+  });
+
+  test('a run pins its prompt file and its defaults, and a rerun sees an edit', async () => {
+    const write = (text) => space.write('.opencode/workflows/prompts/later.md', text);
+    write('\uFEFFPinned words for {{inputs.who}}\r\nand {{steps.first.stdout}}');
+    const steps = [
+      { id: 'first', type: 'shell', command: 'echo one' },
+      { id: 'hold', type: 'suspend', message: 'Go?' },
+      { id: 'ask', type: 'agent', promptFile: 'prompts/later.md' },
+    ];
+    const { runId } = await run({ defaults: { model: 'mock/m2', agent: 'reviewer' }, steps }, { who: 'us' });
+    write('Edited words for {{inputs.who}}');
+    const app = await space.app();
+    await app.resume(runId, { choice: 'approve' });
+    expect((await app.settled(runId)).status).toBe('completed');
+    expect(model.requests('Pinned words')).toMatchObject([
+      { prompt: 'Pinned words for us\nand one', model: 'm2', system: expect.stringContaining('You review code.') },
+    ]);
+    expect(model.requests('Edited words')).toEqual([]);
+    await app.settled(await app.rerun(runId, { source: 'test' }));
+    expect(model.requests('Edited words for us')).toHaveLength(1);
+  });
 
   describe('an answer', () => {
     test('gives its text, its JSON, and what all its turns used', async () => {

@@ -55,8 +55,8 @@ export function DraftInput({
   const [draft, state] = useDraft(place, { text, change, isName });
   const shown = state.typed ?? text;
   const size = usualSize === 'line' && shown.includes('\n') ? 'lines' : usualSize;
-  const name = String(place[box.path.length]);
-  const offered = box.kind !== 'start' && place.length === box.path.length + 1 && isOffered(name);
+  const [name = '', ...within] = place.slice(place[0] === 'defaults' ? 1 : box.path.length).map(String);
+  const offered = isOffered(name) && within.length <= (name === 'tools' || name === 'skills' ? 1 : 0);
   const templated = !!field?.template;
   const paths = useCompletions();
   const names = useOfferedNames(name, (chosen) => {

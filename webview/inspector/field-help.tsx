@@ -13,19 +13,25 @@ import { notify } from '../store.ts';
 import { titleOf } from './field-text.ts';
 import { useBox } from './form-context.ts';
 
+/** The text, with a mark wherever it takes a value. */
+export function marked(text: string, field: Field): ReactNode[] {
+  const found = highlightsIn(text, field);
+  const pieces = found.flatMap(({ start, end, fault }, index) => [
+    text.slice(found[index - 1]?.end ?? 0, start),
+    <mark key={start} data-faulty={!!fault}>
+      {text.slice(start, end)}
+    </mark>,
+  ]);
+  return [...pieces, text.slice(found.at(-1)?.end ?? 0)];
+}
+
 /** An invisible copy of the text behind the box, which highlights where it takes values. */
 export function Marks({ text, field }: { text: string; field: Field }): ReactNode {
-  const found = highlightsIn(text, field);
-  if (found.length === 0) return null;
+  const pieces = marked(text, field);
+  if (pieces.length === 1) return null;
   return (
     <div className="marks" aria-hidden>
-      {found.flatMap(({ start, end, fault }, index) => [
-        text.slice(found[index - 1]?.end ?? 0, start),
-        <mark key={start} data-faulty={!!fault}>
-          {text.slice(start, end)}
-        </mark>,
-      ])}
-      {text.slice(found.at(-1)!.end)}
+      {pieces}
     </div>
   );
 }

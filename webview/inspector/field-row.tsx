@@ -1,7 +1,7 @@
 import { useId, type ReactNode } from 'react';
 import { isError } from '../../src/model/errors.ts';
 import { asText, isObject, member, type Json, type Path } from '../../src/model/json.ts';
-import type { Field } from '../../src/model/steps/fields.ts';
+import { requiredIn, type Field } from '../../src/model/steps/fields.ts';
 import { AfterChips } from './after-chips.tsx';
 import { More } from './cards.tsx';
 import { EditButton } from './edit-controls.tsx';
@@ -9,6 +9,7 @@ import { titleOf } from './field-text.ts';
 import { setAt, useFaults, type FieldProps } from './form-context.ts';
 import { EntryCards, ListOrTemplate, type EntryProps } from './list-forms.tsx';
 import { Faults, Frame, Help } from './notes.tsx';
+import { PromptFile } from './prompt-file.tsx';
 import { ListRows, MapRows } from './rows.tsx';
 import { AnswerForm, SchemaForm } from './schema-form.tsx';
 import { ValueControl } from './value-control.tsx';
@@ -20,7 +21,7 @@ export function memberProps(schema: Field, path: Path, value: Json | undefined, 
     path: [...path, name],
     value: member(value, name),
     label: titleOf(name),
-    required: value !== undefined && (schema.required as string[] | undefined)?.includes(name),
+    required: value !== undefined && requiredIn(schema, value).includes(name),
     change: setAt([...path, name]),
   };
 }
@@ -112,6 +113,7 @@ function Single({ label, ...props }: FieldProps): ReactNode {
         aria-invalid={faults.some(isError)}
         aria-required={required}
       />
+      {field.editor === 'prompt-file' && typeof props.value === 'string' && <PromptFile name={props.value} />}
       <div id={`${id}-notes`} className="notes">
         <Faults problems={faults} />
         <Help text={field.description} />

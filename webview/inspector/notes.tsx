@@ -14,8 +14,9 @@ export function Help({ text }: { text?: string }): ReactNode {
 }
 
 export function Faults({ problems }: { problems: Problem[] }): ReactNode {
-  return problems.map(({ message, severity }, index) => (
+  return problems.map(({ message, severity, origin }, index) => (
     <p key={index} className="fault" data-severity={severity}>
+      {origin && `Line ${origin.line}: `}
       {message}
     </p>
   ));

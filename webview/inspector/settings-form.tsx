@@ -34,7 +34,9 @@ function StepForm(): ReactNode {
   const props = (name: string): ReturnType<typeof memberProps> => memberProps(schema, path, fields, name);
   const row = (name: string): ReactNode => <FieldRow key={name} {...props(name)} />;
   const rank = (name: string): number => (props(name).required ? 0 : name === 'description' ? 2 : 1);
-  const own = names.filter((name) => name !== 'id' && name !== 'type' && !(name in flowFields));
+  // A field gives way to the one that stands in its place, unless both are written.
+  const givesWay = (name: string): boolean => !!props(name).field.orElse && !props(name).required && !(name in fields);
+  const own = names.filter((name) => name !== 'id' && name !== 'type' && !(name in flowFields) && !givesWay(name));
   const flow = names.filter((name) => name in flowFields);
   return (
     <>
@@ -65,13 +67,14 @@ function WorkflowForm(): ReactNode {
   const row = (name: string): ReactNode => <FieldRow key={name} {...memberProps(workflowSchema, [], fields, name)} />;
   const first = ['name', 'description'];
   const bounds = ['maxCost', 'maxTokens'];
-  const placed = [...first, ...bounds, 'inputs', 'secrets', 'trigger', 'triggers'];
+  const placed = [...first, ...bounds, 'defaults', 'inputs', 'secrets', 'trigger', 'triggers'];
   return (
     <>
       <Faults problems={useFaults([], [...names, ...Object.keys(fields)])} />
       {first.map(row)}
       <InputsForm />
       <TriggersForm />
+      {row('defaults')}
       <h3>What agents may use</h3>
       <div className="columns">{bounds.map(row)}</div>
       <h3>Details</h3>

@@ -38,7 +38,8 @@ function keysOf(
     .map((name) => {
       const field: Field = properties[name]!;
       const usual = field.default === undefined ? '' : `, default ${JSON.stringify(field.default)}`;
-      return `${name} (${shapeOf(field)}${required.includes(name) ? ', required' : usual}) ${field.description ?? ''}`.trim();
+      const need = field.orElse ? `, required without ${field.orElse}` : required.includes(name) ? ', required' : usual;
+      return `${name} (${shapeOf(field)}${need}) ${field.description ?? ''}`.trim();
     });
 }
 

@@ -1,11 +1,12 @@
-import { isAbsolute, resolve } from 'node:path';
-import { formatOf } from '../../language/parse/parse-document.ts';
+import { dirname, isAbsolute, resolve } from 'node:path';
+import { isModule } from '../../language/parse/parse-document.ts';
 import { BatonError } from '../../model/errors.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
 import { statsOf } from '../../system/paths.ts';
 import type { Consents } from './consents.ts';
 import type { CatalogEntry } from './entry.ts';
 import type { Modules } from './modules.ts';
+import { isWorkflowPath, promptSources } from './neighbours.ts';
 import { namesCalledBy, ownSteps, reachableSteps, type Walk } from './reach.ts';
 import type { Source, SourceFiles } from './source-files.ts';
 
@@ -17,6 +18,7 @@ export interface CalledFilesParts {
   modules: Modules;
   files(): Promise<string[]>;
   read(file: string): Promise<CatalogEntry>;
+  parsed(file: string, text: string): Promise<CatalogEntry>;
   /** With `files`, it looks only in those. */
   byId(id: string, files?: string[]): Promise<CatalogEntry | undefined>;
 }
@@ -29,12 +31,15 @@ const anyStep: Walk['follows'] = () => true;
 /** The loops that a workflow names are read whenever it is. */
 const isLoop: Walk['follows'] = ({ type }) => type === 'loop';
 
+/** A text without this need not be parsed for the files that it names. */
+const NAMES_A_NEIGHBOUR = /promptFile|\.(ya?ml|jsonc?)\b/i;
+
 const isScriptPath = (name: string): boolean => /\.js$/i.test(name);
 
 /** Whatever in a text could be a workflow's path, quoted or not. */
 function pathsIn(text: string): string[] {
   const words = [/["'`\n]/, /[\s"'`,[\]{}]/, /:\s|[\r\n]/].flatMap((gap) => text.split(gap));
-  return words.map((word) => word.trim()).filter((word) => isScriptPath(word) || (isAbsolute(word) && formatOf(word)));
+  return words.map((word) => word.trim()).filter((word) => isScriptPath(word) || isWorkflowPath(word));
 }
 
 /** Limits a consent to the files that the user saw: a workflow may not call one that has changed or appeared since. */
@@ -51,12 +56,23 @@ export class CalledFiles {
     const files = new Set([...(await this.parts.files()), ...sources.withImports(caller).map(({ file }) => file)]);
     for (const file of files) {
       const text = (file === caller ? unsaved : undefined) ?? sources.read(file).text;
-      for (const name of typeof text === 'string' ? pathsIn(text) : []) {
-        const path = resolve(root, name);
-        if (statsOf(path)?.isFile() && (!isScriptPath(path) || (await this.parts.read(path)).script)) files.add(path);
+      if (typeof text !== 'string') continue;
+      if (NAMES_A_NEIGHBOUR.test(text))
+        for (const { file: path } of (await this.parts.parsed(file, text)).named ?? [])
+          if (statsOf(path)?.isFile() && !isModule(path)) files.add(path);
+      for (const name of pathsIn(text)) {
+        for (const path of new Set([root, dirname(file)].map((folder) => resolve(folder, name))))
+          if (statsOf(path)?.isFile() && (!isScriptPath(path) || (await this.parts.read(path)).script)) files.add(path);
       }
     }
     return [...files].map((file) => sources.read(file));
+  }
+
+  /** Whether a workflow's own prompts are as they were when its file was enabled. */
+  mayRead({ file, named }: CatalogEntry): boolean {
+    const prompts = promptSources(named);
+    const mayCall = prompts.length > 0 && this.parts.consents.mayCall(file);
+    return mayCall ? prompts.every(mayCall) : prompts.length === 0;
   }
 
   /** Whether all that the workflow names, at any depth, is as it was when its file was enabled. */
@@ -82,7 +98,9 @@ export class CalledFiles {
     if (!before.workflow || !after.workflow) return [];
     const known = namesCalledBy(await ownSteps(before.workflow));
     const names = namesCalledBy(await ownSteps(after.workflow)).filter((name) => !known.includes(name));
-    return this.sourcesOf(await this.reached(names, anyStep));
+    const read = promptSources(before.named).map(({ file }) => file);
+    const prompts = promptSources(after.named).filter(({ file }) => !read.includes(file));
+    return [...prompts, ...this.sourcesOf(await this.reached(names, anyStep))];
   }
 
   /** Throws where loading `name` would run code that the user has not enabled. */
@@ -97,7 +115,7 @@ export class CalledFiles {
 
   /** A definition in code has a consent of its own, and a built-in loop has no file. */
   private sourcesOf(all: CatalogEntry[]): Source[] {
-    return all.flatMap(({ file, module }) => (module || file === '' ? [] : this.parts.sources.read(file)));
+    return all.flatMap(({ file, module, named }) => (module || file === '' ? [] : [this.parts.sources.read(file), ...promptSources(named)]));
   }
 
   private async reached(names: string[], follows: Walk['follows'], filesOf?: FilesOf): Promise<CatalogEntry[]> {
@@ -113,9 +131,10 @@ export class CalledFiles {
 
   private async locate(name: string, filesOf?: FilesOf): Promise<CatalogEntry | undefined> {
     const path = resolve(this.parts.root, name);
-    const atPath = (isAbsolute(name) || isScriptPath(name)) && statsOf(path) && (await this.parts.read(path));
+    const isPath = isAbsolute(name) || isWorkflowPath(name);
+    const atPath = (isPath || isScriptPath(name)) && statsOf(path) && (await this.parts.read(path));
     // No path leads to a definition in code.
-    return atPath && (atPath.script || (isAbsolute(name) && !atPath.module))
+    return atPath && (atPath.script || (isPath && !atPath.module))
       ? atPath
       : this.parts.byId(name, filesOf?.(name));
   }

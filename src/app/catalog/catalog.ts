@@ -13,6 +13,7 @@ import type { Consents } from './consents.ts';
 import { foundIn, groupedById, isInClaudeFolder, withClashes, withFindings, type CatalogEntry } from './entry.ts';
 import { ListingCache } from './listing-cache.ts';
 import { Modules, type ModuleOptions } from './modules.ts';
+import { areUnchanged, isWorkflowPath, type Surroundings } from './neighbours.ts';
 import { SourceFiles, type Source } from './source-files.ts';
 import { unknownWorkflows } from './unknown-workflows.ts';
 
@@ -26,6 +27,10 @@ export class Catalog {
   readonly folders: string[];
   readonly modules: Modules;
   readonly calledFiles: CalledFiles;
+  /** The files that workflows have named by paths from their own. */
+  readonly beside = new Set<string>();
+  /** Is called when `beside` has grown. */
+  onBeside?: () => void;
   private readonly root: string;
   private readonly consents: Consents;
   private readonly cache: ListingCache;
@@ -35,11 +40,12 @@ export class Catalog {
   constructor(folders: readonly string[], options: ModuleOptions, cache = new ListingCache()) {
     this.folders = [...new Set(folders.map((folder) => resolveFolder(folder, options.root, options.env)))];
     [this.root, this.consents, this.cache] = [options.root, options.consents, cache];
-    this.modules = new Modules(this.sources, options);
+    this.modules = new Modules(this.sources, options, (found) => this.noting(found));
     this.calledFiles = new CalledFiles({
       ...{ root: this.root, consents: this.consents, sources: this.sources, modules: this.modules },
       files: () => this.files(),
       read: (file) => this.read(file),
+      parsed: (file, text) => (text === this.sources.read(file).text ? this.read(file) : this.parse(file, text)),
       byId: (id, files) => this.find(id, files),
     });
   }
@@ -73,14 +79,16 @@ export class Catalog {
     return [...own, ...(await Promise.all(left.map(async (id) => this.linked((await builtinLoop(id))!))))];
   }
 
-  async check(file: string, text?: string): Promise<CatalogEntry> {
-    return this.withCalls(await this.linked(await this.checkAlone(file, text)));
+  async check(file: string, text?: string, unsaved?: Surroundings['unsaved']): Promise<CatalogEntry> {
+    return this.withCalls(await this.linked(await this.checkAlone(file, text, unsaved)));
   }
 
-  private async checkAlone(file: string, text?: string): Promise<CatalogEntry> {
+  private async checkAlone(file: string, text?: string, unsaved?: Surroundings['unsaved']): Promise<CatalogEntry> {
+    if (unsaved && !isModule(file))
+      return this.amongRivals(await this.parse(file, text ?? this.sources.read(file).text, unsaved));
     if (isModule(file) && text !== undefined) return this.amongRivals(await this.modules.edited(file, text));
     if (text === this.sources.read(file).text) return this.amongRivals(await this.read(file));
-    return this.amongRivals(await (text === undefined ? this.named(file, false) : foundIn(file, text)));
+    return this.amongRivals(await (text === undefined ? this.named(file, false) : this.parse(file, text)));
   }
 
   /** A workflow that can run, by id or absolute path. `afresh` has a module's code run again. */
@@ -97,8 +105,9 @@ export class Catalog {
     throw new BatonError('invalid-workflow', errors.map((problem) => formatProblem(file, problem)).join('\n'));
   }
 
-  /** What a step or a script names: an id, or a script's path from the workspace. No path leads to code that would run. */
+  /** What a step or a script names: an id, or a path from the workspace. No path leads to code that would run. */
   async nested(name: string): Promise<Workflow> {
+    if (isWorkflowPath(name)) return (await this.get(resolve(this.root, name))).workflow;
     if (!isModule(name)) return (await this.get(name)).workflow;
     const file = resolve(this.root, name);
     if ((await this.read(file)).script) return (await this.get(file)).workflow;
@@ -124,7 +133,7 @@ export class Catalog {
     const own = module
       ? this.modules.isEnabled(file)
       : now.workflow === workflow && typeof text === 'string' && this.consents.has(file, text);
-    return own && (!workflow || this.calledFiles.areCovered(file, workflow, filesOf));
+    return own && this.calledFiles.mayRead(now) && (!workflow || this.calledFiles.areCovered(file, workflow, filesOf));
   }
 
   private consentCovers(file: string): Source[] {
@@ -146,6 +155,7 @@ export class Catalog {
     const findings = await unknownWorkflows(found, {
       has: async (id) => listed?.has(id) === true || (await this.find(id)) !== undefined,
       ids: () => this.ids(),
+      root: this.root,
     });
     if (findings.length === 0) return found;
     // An entry from the listing cache has lost its text.
@@ -219,10 +229,25 @@ export class Catalog {
   }
 
   /** Runs no code. */
-  private read(file: string): Promise<CatalogEntry> {
+  private async read(file: string): Promise<CatalogEntry> {
     if (isModule(file)) return this.modules.unloaded(file);
     const source = this.sources.read(file);
-    if (!this.parsed.has(source)) this.parsed.set(source, foundIn(file, source.text));
+    const known = this.parsed.get(source);
+    if (known && areUnchanged((await known).named)) return known;
+    // Those who wait together share one entry, which `isEnabled` tells by its identity.
+    if (this.parsed.get(source) === known) this.parsed.set(source, this.parse(file, source.text));
     return this.parsed.get(source)!;
+  }
+
+  private async parse(file: string, text: Source['text'], unsaved?: Surroundings['unsaved']): Promise<CatalogEntry> {
+    const found = await foundIn(file, text, { root: this.root, sources: this.sources, unsaved });
+    this.noting(found);
+    return found;
+  }
+
+  private noting({ named = [] }: Pick<CatalogEntry, 'named'>): void {
+    const news = named.filter(({ file }) => !this.beside.has(file));
+    for (const { file } of news) this.beside.add(file);
+    if (news.length > 0) this.onBeside?.();
   }
 }

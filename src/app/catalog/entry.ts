@@ -7,11 +7,14 @@ import { loopIdOf, workflowIdOfLoop } from '../../model/steps/loop.ts';
 import { looksLikeLoop, loopIdOfFile } from '../../model/workflow/loop-file.ts';
 import { playbookOf } from '../../model/workflow/playbook.ts';
 import type { WorkflowEntry } from '../api.ts';
+import { neighboursOf, type NamedFile, type Surroundings } from './neighbours.ts';
 
 /** A file, as far as it has been read. */
 export interface CatalogEntry extends Loaded, Pick<WorkflowEntry, 'id' | 'file' | 'module' | 'script'> {
   /** Gives line numbers to faults that are found by checking other files. */
   place?: (findings: Finding[]) => Problem[];
+  /** Absent where it names no file by a path from its own. */
+  named?: NamedFile[];
 }
 
 const IN_CLAUDE_FOLDER = /[\\/]\.claude[\\/]workflows[\\/][^\\/]+$/;
@@ -26,14 +29,15 @@ function writtenId(text: string, fileName: string): string {
     : (id ?? fileName);
 }
 
-export async function foundIn(file: string, text: string | Problem): Promise<CatalogEntry> {
+export async function foundIn(file: string, text: string | Problem, around?: Surroundings): Promise<CatalogEntry> {
   const [{ name }, format] = [parse(file), formatOf(file)];
   if (typeof text !== 'string') return { file, id: name, problems: [text] };
   if (!format) return { file, id: name, problems: [fileProblem('unreadable', ENDINGS)] };
-  const loaded = await loadText(text, format, name);
+  const neighbours = around && neighboursOf(file, around);
+  const loaded = await loadText(text, format, name, neighbours);
   const id = loaded.workflow?.id ?? (isForeign(loaded) ? name : writtenId(text, name));
   const place: CatalogEntry['place'] = (all) => (all.length > 0 ? placeFindings(all, parseDocument(text, format)) : []);
-  return { ...loaded, file, id, place };
+  return { ...loaded, file, id, place, ...(neighbours?.named[0] && { named: neighbours.named }) };
 }
 
 /** Adds the faults that were found by checking other files. */
@@ -61,7 +65,7 @@ export function groupedById(all: readonly CatalogEntry[]): Map<string, CatalogEn
   return groups;
 }
 
-export function entryOf({ id, file, workflow, problems, module, script }: CatalogEntry): WorkflowEntry {
+export function entryOf({ id, file, workflow, problems, module, script, named }: CatalogEntry): WorkflowEntry {
   const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
   const { inputs = {}, secrets = [], steps = [], loop } = workflow ?? {};
   const [name, description] = [text(workflow?.name), text(workflow?.description)];
@@ -79,6 +83,7 @@ export function entryOf({ id, file, workflow, problems, module, script }: Catalo
     script,
     loop,
     playbook,
+    files: named?.map(({ name, file, prompt }) => ({ name, file, prompt: prompt?.text })),
   };
 }
 

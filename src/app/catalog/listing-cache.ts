@@ -75,6 +75,6 @@ function load(store: string): Kept {
 }
 
 /** Its entry depends on no other file, so it can be cached. */
-function standsAlone({ file, workflow }: CatalogEntry): boolean {
-  return !isModule(file) && workflow !== undefined && !workflow.triggers && !hasLoop(workflow);
+function standsAlone({ file, workflow, named }: CatalogEntry): boolean {
+  return !isModule(file) && !named && workflow !== undefined && !workflow.triggers && !hasLoop(workflow);
 }

@@ -33,7 +33,7 @@ export function workflowMethods(workspace: Workspace): Pick<App, Names> {
       const [all, archived] = [await triggers.entriesOf(await catalog.allWithCalls()), store.under(archiveOf(''))];
       return all.filter(({ id }) => !archived.has(id));
     },
-    check: async (file, text) => triggers.entryOf(await catalog.check(file, text)),
+    check: async (file, text, prompts) => triggers.entryOf(await catalog.check(file, text, prompts)),
     definition: async (name) => (await catalog.get(name)).workflow,
     async enable(files) {
       requireTrust();

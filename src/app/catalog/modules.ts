@@ -3,6 +3,7 @@ import { fileProblem, type Loaded } from '../../language/load.ts';
 import type { Outline } from '../../language/parse/module-outline.ts';
 import type { Consents } from './consents.ts';
 import { isInClaudeFolder, scriptIn, type CatalogEntry } from './entry.ts';
+import { areUnchanged, neighboursOf, type NamedFile } from './neighbours.ts';
 import type { ModuleHost } from './run-module.ts';
 import type { Source, SourceFiles } from './source-files.ts';
 
@@ -14,18 +15,22 @@ export interface ModuleOptions extends Omit<ModuleHost, 'signal'> {
   loaded(): void;
 }
 
+type Evaluated = Loaded & Pick<CatalogEntry, 'named'>;
+
 const NO_EXPORT = fileProblem('no-export', 'This file has no default export. Add "export default" to its workflow.');
 
 /** The files that are code: scripts, which are only parsed, and definitions. Nothing here runs one without consent. */
 export class Modules {
   private readonly outlines = new WeakMap<Source, Outline>();
   private readonly scripts = new WeakMap<Source, Promise<CatalogEntry>>();
-  private readonly loads = new Map<string, { stamp: string; done: Promise<Loaded>; result?: Loaded }>();
+  private readonly loads = new Map<string, { stamp: string; done: Promise<Evaluated>; result?: Evaluated }>();
   private readonly closing = new AbortController();
   private readonly sources: SourceFiles;
   private readonly options: ModuleOptions;
+  private readonly noting: (loaded: Evaluated) => void;
 
-  constructor(sources: SourceFiles, options: ModuleOptions) {
+  constructor(sources: SourceFiles, options: ModuleOptions, noting: (loaded: Evaluated) => void) {
+    this.noting = noting;
     this.sources = sources;
     this.options = options;
   }
@@ -103,23 +108,37 @@ export class Modules {
     return this.outlines.get(source);
   }
 
-  private load(file: string, afresh: boolean): { done: Promise<Loaded>; result?: Loaded } {
+  /** A consent is given before the code has run, so it cannot cover a prompt whose path the code computes. */
+  private withNamed(file: string, loaded: Loaded, named: NamedFile[]): Evaluated {
+    if (named.length === 0) return loaded;
+    const covered = this.sources.withImports(file).map((source) => source.file);
+    const unseen = named.filter((each) => loaded.workflow?.triggers && each.prompt && !covered.includes(each.file));
+    const problems = unseen.map(({ name }) =>
+      fileProblem('bad-prompt-file', `This definition has a trigger, so the path "${name}" must stand whole in its code.`),
+    );
+    return { ...loaded, named, problems: [...loaded.problems, ...problems] };
+  }
+
+  private load(file: string, afresh: boolean): { done: Promise<Evaluated>; result?: Evaluated } {
     const stamp = this.sources
       .withImports(file)
       .map((source) => source.stamp)
       .join();
     const known = this.loads.get(file);
-    if (known?.stamp === stamp && !afresh) return known;
+    if (known?.stamp === stamp && !afresh && areUnchanged(known.result?.named)) return known;
+    const neighbours = neighboursOf(file, { root: this.options.root, sources: this.sources });
     const host = { ...this.options, signal: this.closing.signal };
     const done = import('./run-module.ts')
-      .then(({ runModule }) => runModule(file, host))
-      .catch((error: unknown): Loaded => ({ problems: [fileProblem('module-failed', String(error))] }))
+      .then(({ runModule }) => runModule(file, host, neighbours))
+      .then((loaded) => this.withNamed(file, loaded, neighbours.named))
+      .catch((error: unknown): Evaluated => ({ problems: [fileProblem('module-failed', String(error))] }))
       .then((result) => {
         load.result = result;
+        this.noting(result);
         this.options.loaded();
         return result;
       });
-    const load = { stamp, done, result: known?.stamp === stamp ? known.result : undefined };
+    const load = { stamp, done, result: known?.stamp === stamp && areUnchanged(known.result?.named) ? known.result : undefined };
     this.loads.set(file, load);
     return load;
   }
@@ -129,6 +148,6 @@ function isScript(file: string, { exportsMeta }: Outline): boolean {
   return exportsMeta && /\.js$/i.test(file);
 }
 
-function withResult(found: CatalogEntry, result: Loaded): CatalogEntry {
+function withResult(found: CatalogEntry, result: Evaluated): CatalogEntry {
   return { ...found, ...result, module: 'loaded' };
 }

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { parse } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { fileProblem, loadValue, type Loaded } from '../../language/load.ts';
+import type { Neighbours } from '../../language/lower/neighbours.ts';
 import type { Problem } from '../../model/errors.ts';
 import type { Json } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
@@ -52,10 +53,10 @@ function failureOf(file: string, { message, stack = '' }: { message: string; sta
 }
 
 /** Runs a TypeScript or JavaScript definition and checks what it gives. */
-export async function runModule(file: string, host: ModuleHost): Promise<Loaded> {
+export async function runModule(file: string, host: ModuleHost, neighbours: Neighbours): Promise<Loaded> {
   const reply = await evaluate(file, host);
   if (!('json' in reply)) return { problems: [failureOf(file, reply)] };
-  const { workflow, problems } = await loadValue(JSON.parse(reply.json) as Json, parse(file).name);
+  const { workflow, problems } = await loadValue(JSON.parse(reply.json) as Json, parse(file).name, neighbours);
   const withPath = (problem: Problem): Problem =>
     problem.path.length > 0 ? { ...problem, message: `${problem.path.join('.')}: ${problem.message}` } : problem;
   return { workflow, problems: problems.map(withPath) };

@@ -6,6 +6,7 @@ import { limits } from '../../model/limits.ts';
 import { statsOf } from '../../system/paths.ts';
 
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*["'`](\.\.?(?:\/[^"'`\n]*)?)["'`]/g;
+const PROMPT_NAME = /["'`]([^"'`\n]+\.(?:md|txt))["'`]/gi;
 const ENDINGS = ['.js', '.mjs', '.cjs', '.ts', '.tsx', '.mts', '.cts', '.json'];
 
 export function stampOf(stats: Stats | undefined): string {
@@ -42,7 +43,7 @@ export class SourceFiles {
     return source;
   }
 
-  /** A module, and then every file that its relative imports could mean, at any depth. */
+  /** A module, and then every file that its relative imports could mean, at any depth, and the prompts that they name. */
   withImports(file: string): Source[] {
     const files = new Set([file]);
     for (const importer of files) {
@@ -54,6 +55,11 @@ export class SourceFiles {
           if (statsOf(guess)?.isFile()) files.add(guess);
       }
     }
-    return [...files].map((each) => this.read(each));
+    const code = [...files].map((each) => this.read(each));
+    const prompts = code
+      .flatMap(({ text }) => (typeof text === 'string' && text.includes('promptFile') ? [...text.matchAll(PROMPT_NAME)] : []))
+      .map(([, name]) => resolve(dirname(file), name!))
+      .filter((path) => statsOf(path)?.isFile());
+    return [...code, ...prompts.map((path) => this.read(path))];
   }
 }

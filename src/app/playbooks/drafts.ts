@@ -13,6 +13,7 @@ import type { Draft, DraftRequest, PlaybookMethods } from './api.ts';
 import { announce, DRAFTS, liveDrafts, setupChatOf, type PlaybookParts } from './state.ts';
 
 const LIFE_MS = 30 * 60_000;
+const NO_ID = '(no id)';
 const FILE_NAME = /^[a-z\d][\w-]{0,79}$/i;
 
 /** Only a digest is stored, so the database gives no token away. */
@@ -46,13 +47,17 @@ function fileToChange(parts: PlaybookParts, all: CatalogEntry[], id: string): st
   );
 }
 
+function ownFile(parts: PlaybookParts, id: string): string | undefined {
+  return parts.catalog.folders.map((folder) => join(folder, `${id}.yaml`)).find((each) => isOwn(parts, each));
+}
+
 function newFile(parts: PlaybookParts, all: CatalogEntry[], id: string): string {
   if (!FILE_NAME.test(id)) throw refusal('The draft needs an "id" of letters, digits, - and _, which names its file.');
   if (all.some((each) => each.id === id))
     throw refusal(
       `There is a workflow "${id}" already. Choose another id, or to change that one, send "replaces": "${id}".`,
     );
-  const file = parts.catalog.folders.map((folder) => join(folder, `${id}.yaml`)).find((each) => isOwn(parts, each));
+  const file = ownFile(parts, id);
   if (!file) throw refusal('No workflow folder is inside this workspace, so there is nowhere to save a draft.');
   if (textAt(file) !== undefined) throw refusal(`${file} exists already. Choose another id.`);
   return file;
@@ -80,7 +85,8 @@ export async function previewDraft(
   const all = (await parts.catalog.all()).filter((found) => !isForeign(found));
   const changed = replaces === undefined ? undefined : fileToChange(parts, all, replaces);
   const before = changed && textAt(changed);
-  const found = await parts.catalog.check(changed ?? join(parts.host.root, '(no id).yaml'), text);
+  // Its paths start at the folder that it would be saved in.
+  const found = await parts.catalog.check(changed ?? ownFile(parts, NO_ID) ?? join(parts.host.root, `${NO_ID}.yaml`), text);
   const warnings = requireSound(found);
   if (changed && found.id !== replaces)
     throw refusal(

@@ -4,6 +4,7 @@ import type { OpenCodeServer } from '../../agents/opencode/common/server.ts';
 import { agentBackendOf, openCodeOf } from '../../effects/agent/backend.ts';
 import type { EffectHost } from '../../effects/context.ts';
 import { BatonError, offer } from '../../model/errors.ts';
+import type { NamedEquipment } from '../../model/workflow/equipment.ts';
 import type { Playbook } from '../../model/workflow/playbook-prompt.ts';
 import { statsOf } from '../../system/paths.ts';
 import type { MissingRequirement } from '../playbooks/api.ts';
@@ -18,8 +19,8 @@ async function missingAt(path: MissingRequirement['path'], check: () => unknown)
   }
 }
 
-async function missingEquipment(
-  { skills, tools }: Playbook,
+async function missingOn(
+  { skills = [], tools = [] }: NamedEquipment,
   server: OpenCodeServer,
   directory: string,
 ): Promise<MissingRequirement[]> {
@@ -37,6 +38,16 @@ async function missingEquipment(
   return missing;
 }
 
+/** The skills and tools that a playbook or an agent step names, and OpenCode lacks in that folder. */
+export async function missingEquipment(
+  named: NamedEquipment,
+  host: EffectHost,
+  directory = host.root,
+): Promise<MissingRequirement[]> {
+  if (!named.skills?.length && !named.tools?.length) return [];
+  return openCodeOf(host).using((server) => missingOn(named, server, directory));
+}
+
 /** All that a playbook names and is not there. It is looked for in the playbook's folder, which may have its own setup. */
 export async function missingForPlaybook(playbook: Playbook, host: EffectHost): Promise<MissingRequirement[]> {
   const directory = resolve(host.root, playbook.directory ?? '.');
@@ -47,6 +58,5 @@ export async function missingForPlaybook(playbook: Playbook, host: EffectHost): 
   const backend = agentBackendOf(host);
   const roster = await backend.using((server) => server.roster(directory));
   const agent = await missingAt(['agent'], () => chooseModel({ agent: playbook.agent }, roster, backend));
-  if (playbook.skills.length + playbook.tools.length === 0) return agent;
-  return [...agent, ...(await openCodeOf(host).using((server) => missingEquipment(playbook, server, directory)))];
+  return [...agent, ...(await missingEquipment(playbook, host, directory))];
 }

@@ -20,8 +20,13 @@ export function isValid({ problems }: WorkflowEntry): boolean {
 }
 
 export function problemLines({ file, problems }: WorkflowEntry): string[] {
-  const near = relative(process.cwd(), file);
-  return problems.map((problem) => plain(formatProblem(near.length < file.length ? near : file, problem)));
+  const shortest = (path: string): string => {
+    const near = relative(process.cwd(), path);
+    return near.length < path.length ? near : path;
+  };
+  return problems.map(({ origin, ...problem }) =>
+    plain(formatProblem(shortest(origin?.file ?? file), { ...problem, ...origin })),
+  );
 }
 
 const withValidity = (entry: WorkflowEntry): WorkflowEntry & { valid: boolean } => ({

@@ -83,7 +83,7 @@ async function converse(
 /** Asks an agent that works in `directory`. A session that is continued stays in its own. */
 function runAgent(effect: AgentTask, context: EffectContext, directory: string): Promise<JsonObject> {
   const { signal } = context;
-  const { session: continues, system, maxTokens, tools } = effect;
+  const { session: continues, system, maxTokens, tools, skills } = effect;
   if (continues === '') throw new EffectFailure('"session" is empty, so there is no conversation to continue.');
   const backend = agentBackendOf(context.host);
   return backend.using(async (server) => {
@@ -91,7 +91,7 @@ function runAgent(effect: AgentTask, context: EffectContext, directory: string):
     const { notes, ...names } = chooseModel(effect, await unlessAborted(server.roster(directory), signal), backend);
     for (const note of [...(effect.notes ?? []), ...notes]) log.line(note);
     const title = `Baton: ${context.key} (${context.runId})`;
-    const request = { ...names, directory, title, continues, system, maxTokens, tools, readOnly: isReadOnly(effect) };
+    const request = { ...names, directory, title, continues, system, maxTokens, tools, skills, readOnly: isReadOnly(effect) };
     const talk = (session: Session): Promise<JsonObject> => {
       const handle: AgentHandle = { sessionId: session.id, directory: session.directory, since: Date.now() };
       context.note({ ...session.handle, ...handle, ...(effect.findings && { [GIVES_PROBLEMS]: true }) });

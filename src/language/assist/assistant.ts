@@ -3,6 +3,7 @@ import { completeField, readField, writeField } from './step-field.ts';
 import { hover } from './hover.ts';
 import { namedAt, rename, renameSpan } from './navigation.ts';
 import { outline } from './outline.ts';
+import { completePrompt, promptLinks } from './prompt-files.ts';
 import { quickFixes } from './quick-fixes.ts';
 
 /**
@@ -16,6 +17,8 @@ export const assistant = {
   readField,
   writeField,
   completeField,
+  completePrompt,
+  promptLinks,
   hover,
   namedAt,
   rename,

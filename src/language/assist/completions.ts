@@ -1,10 +1,11 @@
 import { stringify } from 'yaml';
-import { asText, member, valueAt, type Json, type Path } from '../../model/json.ts';
+import { asText, member, valueAt, type Json, type JsonObject, type Path } from '../../model/json.ts';
 import type { AgentOffer } from '../../model/steps/agent-catalog.ts';
 import type { Field } from '../../model/steps/fields.ts';
 import { idOf, recordOf } from '../../model/steps/registry.ts';
 import { afterOf } from '../../model/workflow/graph.ts';
 import { isPlaybook } from '../../model/workflow/playbook.ts';
+import { settingSites } from '../../model/workflow/setting-sites.ts';
 import type { Sample, SampleQuery } from '../../views/samples.ts';
 import { allIds } from '../edit/step-lists.ts';
 import type { Format } from '../parse/parse-document.ts';
@@ -95,7 +96,7 @@ function keys({ tree, node, start, end }: Caret, hasColon: boolean): Completion[
       insert: hasColon ? label : `${label}: `,
       more:
         !hasColon &&
-        (valuesOf(field).length > 0 || field.editor === 'step-ids' || label === 'workflow' || isOffered(label)),
+        (valuesOf(field).length > 0 || field.editor === 'step-ids' || ['workflow', 'promptFile'].includes(label) || isOffered(label)),
       start,
       end,
     }));
@@ -118,6 +119,9 @@ function namesFor({ workflow }: LooseTree, path: Path, options: CompletionOption
     return inputs.map(([label, detail]) => ({ label, detail }));
   }
   if (isPlaybook(workflow) && isOffered(String(path[0]))) return offeredFor(options.offer, String(path[0]), workflow);
+  if (path.at(-1) === 'promptFile') return options.choices?.promptFile ?? [];
+  if (path[0] === 'defaults' && path.length === 2 && isOffered(String(path[1])))
+    return offeredFor(options.offer, String(path[1]), member(workflow, 'defaults'));
   if (!step || !owner) return [];
   const name = String(path[step.length]);
   if (isOffered(name)) return offeredFor(options.offer, name, valueAt(workflow, step));
@@ -164,8 +168,12 @@ function snippets({ tree, node, format, onKey, start, end }: Caret, dash = ''): 
 
 function inTemplate({ tree, node, onKey, end }: Caret, samples?: Sample[]): TemplateCompletions | undefined {
   const { step, owner } = placeAt(tree.workflow, node.path);
-  if (onKey || !step || !owner?.template || node.children.length > 0) return undefined;
-  return templateCompletions(tree.workflow, step, spelling(tree.text, { start: node.start, end }), samples);
+  if (onKey || node.children.length > 0) return undefined;
+  const before = spelling(tree.text, { start: node.start, end });
+  if (step) return owner?.template && templateCompletions(tree.workflow, step, before, samples);
+  if (!settingSites(tree.workflow).some(({ path }) => path.join() === node.path.join())) return undefined;
+  const found = templateCompletions({ ...(tree.workflow as JsonObject), steps: [{}] }, ['steps', 0], before);
+  return found && { replace: found.replace, items: found.items.filter(({ label }) => label !== 'steps') };
 }
 
 function templates(caret: Caret, { samples }: CompletionOptions): Completion[] | undefined {

@@ -1,6 +1,6 @@
 import { Type } from '@sinclair/typebox';
 import { member, type Json, type Path } from '../../model/json.ts';
-import { oneOf, wordsOf, type Field } from '../../model/steps/fields.ts';
+import { oneOf, requiredIn, wordsOf, type Field } from '../../model/steps/fields.ts';
 import { fieldsOf, recordOf, stepRecords, stepTypes } from '../../model/steps/registry.ts';
 import { isLoopFile, loopFileSchema } from '../../model/workflow/loop-file.ts';
 import { isPlaybook, playbookSchema } from '../../model/workflow/playbook.ts';
@@ -27,7 +27,7 @@ const choicesOf = (field: Field): Field[] => (field.anyOf as Field[] | undefined
 
 export function keysOf(field: Field | undefined): { fields: Record<string, Field>; required: string[] } {
   const map = field && choicesOf(field).find((choice) => choice.properties);
-  return { fields: (map?.properties ?? {}) as Record<string, Field>, required: (map?.required ?? []) as string[] };
+  return { fields: (map?.properties ?? {}) as Record<string, Field>, required: map ? requiredIn(map) : [] };
 }
 
 /** The values that a field allows, if it is an enum. */

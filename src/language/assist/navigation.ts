@@ -1,5 +1,6 @@
 import type { Path } from '../../model/json.ts';
 import { idOf } from '../../model/steps/registry.ts';
+import type { PromptTexts } from '../../model/workflow/prompt-files.ts';
 import { editsFor } from '../edit/edits-for.ts';
 import { refusal } from '../edit/refusal.ts';
 import { allLists } from '../edit/step-lists.ts';
@@ -66,7 +67,7 @@ export function renameSpan(text: string, format: Format, offset: number): Span {
   return { start, end };
 }
 
-export function rename(text: string, format: Format, offset: number, to: string): TextEdit[] {
+export function rename(text: string, format: Format, offset: number, to: string, prompts?: PromptTexts): TextEdit[] {
   const { mention, path } = renamable(text, format, offset);
-  return editsFor(text, format, { kind: 'renameStep', list: path.slice(0, -1), id: mention.names[1]!, to });
+  return editsFor(text, format, { kind: 'renameStep', list: path.slice(0, -1), id: mention.names[1]!, to }, prompts);
 }

@@ -129,7 +129,7 @@ const FIXERS = [quotePlaceholder, takeSuggestion, declareInput, mendPlaceholder,
 export async function quickFixes(text: string, format: Format, span: Span, known?: Problem[]): Promise<QuickFix[]> {
   const problems = known ?? (await loadText(text, format, '')).problems;
   const fixes = problems
-    .filter(({ start, end }) => start <= span.end && span.start <= end)
+    .filter(({ start, end, origin }) => !origin && start <= span.end && span.start <= end)
     .flatMap((problem) =>
       FIXERS.flatMap((fixer) => {
         const fix = fixer(problem, text, format);

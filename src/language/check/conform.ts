@@ -13,7 +13,7 @@ import {
   type JsonObject,
   type Path,
 } from '../../model/json.ts';
-import { wordsOf, type Field } from '../../model/steps/fields.ts';
+import { requiredIn, wordsOf, type Field } from '../../model/steps/fields.ts';
 import { isNumeric } from '../../model/workflow/workflow.ts';
 import { parseBoolean, parseNumber } from '../inputs.ts';
 import type { Checker } from './findings.ts';
@@ -38,7 +38,7 @@ function normaliseObject(value: JsonObject, schema: TObject, path: Path, checker
     const message = `Unknown key "${name}".${offer(name, known)}`;
     checker.add({ code: 'unknown-key', message, path: [...path, name], atKey: true, within: [name], suggestion });
     // Read as the key that was meant, so that one typo gives one problem.
-    if (suggestion && !(suggestion in value) && schema.required?.includes(suggestion))
+    if (suggestion && !(suggestion in value) && requiredIn(schema, value).includes(suggestion))
       result[suggestion] = normalise(item, schema.properties[suggestion]!, [...path, name], checker);
   }
   return result;

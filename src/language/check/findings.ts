@@ -17,6 +17,7 @@ export interface Finding {
   inside?: Span & { text: string };
   /** What could stand in the narrowed place. */
   suggestion?: string;
+  origin?: Problem['origin'];
 }
 
 /** What the checks of one file share. */
@@ -24,6 +25,8 @@ export interface Checker {
   add(finding: Finding): void;
   /** A scalar as it is spelt in the file, so that `1.10` can stay `1.10`. */
   spelling(path: Path): string | undefined;
+  /** What a `workflow` step names, as a run finds it. */
+  workflowNamed?(name: string): string;
 }
 
 /** Returns a function that gives the line and column of an offset. */
@@ -65,7 +68,7 @@ export function placeFindings(findings: readonly Finding[], document: SourceDocu
   if (findings.length === 0) return [];
   const lineOf = lineFinder(document.text);
   const problems = findings.map((finding): Problem => {
-    const { code, message, path, severity = 'error', suggestion } = finding;
+    const { code, message, path, severity = 'error', suggestion, origin } = finding;
     const { exact, ...span } = spanOf(finding, document);
     return {
       code,
@@ -75,6 +78,7 @@ export function placeFindings(findings: readonly Finding[], document: SourceDocu
       ...span,
       ...lineOf(span.start),
       ...(exact && suggestion && { suggestion }),
+      ...(origin && { origin }),
     };
   });
   return problems.sort((one, other) => one.start - other.start);

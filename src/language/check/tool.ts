@@ -1,3 +1,5 @@
+import { isReadOnly } from '../../model/steps/agent.ts';
+import { READING_TOOLS } from '../../model/workflow/equipment.ts';
 import { member } from '../../model/json.ts';
 import { AGENT_TOOLS, SHELL_TOOLS } from '../../model/steps/tool.ts';
 import { placeholdersOf } from '../../model/templates/template.ts';
@@ -22,4 +24,14 @@ export function checkTool({ step, path, sound }: Placed, checker: Checker): void
         path: [...path, 'args', 'command'],
         within: [command.slice(start, end)],
       });
+}
+
+/** `tools` grants nothing, so a step that only reads would be told to use what it cannot. */
+export function checkToolsInReach({ step, path, sound }: Placed, checker: Checker): void {
+  if (!sound || step.type !== 'agent' || !isReadOnly(step)) return;
+  const remedy = step.readOnly ? 'Remove "readOnly".' : 'Name an "agent" that may use it, such as build.';
+  step.tools?.forEach((tool, index) => {
+    const message = `This step only reads, so it cannot use "${tool}". ${remedy}`;
+    if (!READING_TOOLS.includes(tool)) checker.add({ code: 'bad-value', message, path: [...path, 'tools', index] });
+  });
 }

@@ -1,10 +1,12 @@
 import { valueAt, type Json, type Path } from '../../model/json.ts';
 import { dependenciesOf, findCycle } from '../../model/workflow/graph.ts';
+import type { PromptTexts } from '../../model/workflow/prompt-files.ts';
 import { parseDocument, type Format } from '../parse/parse-document.ts';
 import { addStep, connect, disconnect, removeSteps } from './dependencies.ts';
 import { extractSteps, type Extracted } from './extract-steps.ts';
 import { putIn } from './groups.ts';
 import type { Intent } from './intent.ts';
+import { keepingPrompts } from './keep-prompts.ts';
 import { droppingPositions, moveSteps } from './layout.ts';
 import { duplicateSteps, pasteSteps } from './paste-steps.ts';
 import { refusal } from './refusal.ts';
@@ -34,17 +36,24 @@ export interface Change {
 /** What carrying out an intent gives, apart from the draft. */
 type Outcome = { note?: string; extracted?: Extracted };
 
-export function editsFor(text: string, format: Format, intent: Intent): TextEdit[] {
-  return changeFor(text, format, intent).edits;
+export function editsFor(text: string, format: Format, intent: Intent, prompts?: PromptTexts): TextEdit[] {
+  return changeFor(text, format, intent, prompts).edits;
 }
 
 /** Throws a `BatonError` that says why, if the intent is refused. */
-export function changeFor(original: string, format: Format, asked: Intent): Change {
+export function changeFor(original: string, format: Format, asked: Intent, prompts: PromptTexts = {}): Change {
   const { text, containers, relisted } = withStepsListed(original, format, listsNeeded(asked));
   const intent = text === original ? asked : withPaths(asked, relisted);
   const paths = stepsTaken(text, format, intent);
+  const carryOut = (draft: Draft, containers: Path[] = []): Outcome => {
+    const edit = (): Outcome => {
+      for (const container of containers) rewriteResultPaths(draft, container);
+      return checkingCycles(draft, intent);
+    };
+    return keepingPrompts(draft, setsFields(intent) ? {} : prompts, edit, ({ extracted }) => extracted?.group.steps ?? []);
+  };
   if (text === original && paths.length === 0 && intent.kind !== 'pasteSteps')
-    return { edits: patchText(text, format, (draft) => void checkingCycles(draft, intent)) };
+    return { edits: patchText(text, format, (draft) => void carryOut(draft)) };
 
   const written = writtenSteps(text, format, paths, intent.kind === 'unwrapStep');
   const leaving = intent.kind === 'duplicateSteps' ? [] : written.flatMap(({ comments }) => comments);
@@ -53,8 +62,7 @@ export function changeFor(original: string, format: Format, asked: Intent): Chan
   let outcome!: Outcome & { from: Draft };
   const after = writeSteps(withoutComments(text, leaving), format, takesComments, (draft) => {
     paths.forEach((path, index) => draft.written.set(valueAt(draft.value, path)!, written[index]!));
-    for (const container of containers) rewriteResultPaths(draft, container);
-    outcome = { ...checkingCycles(draft, intent), from: draft };
+    outcome = { ...carryOut(draft, containers), from: draft };
   });
   const source = new Source(original);
   source.replace(0, original.length, after);
@@ -66,6 +74,11 @@ export function changeFor(original: string, format: Format, asked: Intent): Chan
     putIn(draft, ['steps'], 0, extracted.group, []);
   });
   return { edits: source.finish(), created: { id: intent.id, text: created } };
+}
+
+/** Such an intent rewrites no template, and may change which file a step has. */
+function setsFields(intent: Intent): boolean {
+  return intent.kind === 'batch' ? intent.intents.some(setsFields) : ['setField', 'renameKey'].includes(intent.kind);
 }
 
 /** The steps that must be items of a list, and the bodies that must be lists. */

@@ -1,6 +1,7 @@
 import { asText, mapLeaves, member } from '../../model/json.ts';
+import { settingSites } from '../../model/workflow/setting-sites.ts';
 import { inputsSuppliedAt } from '../check/template-names.ts';
-import { withRenamed } from './chains.ts';
+import { chainsInTemplate, withRenamed } from './chains.ts';
 import { sitesOf, writeSite } from './reads.ts';
 import { refusal } from './refusal.ts';
 import { scopesOf } from './scopes.ts';
@@ -20,6 +21,8 @@ export function renameInput(draft: Draft, name: string, to: string): void {
       value: mapLeaves(secrets, (one) => (asText(one) === name ? to : one)),
     });
   }
+  for (const { path, text } of settingSites(draft.value))
+    draft.apply({ op: 'set', path, value: withRenamed(text, chainsInTemplate(text), 'inputs', name, to) });
   for (const { step, id, path } of scopesOf(draft.value).values()) {
     const supplied = inputsSuppliedAt(draft.value, path);
     if (Object.hasOwn(supplied, name)) continue;

@@ -73,6 +73,12 @@ function lowerStep(source: unknown, path: Path, checker: Checker): Placed {
     !Object.keys(source).some((name) => /^id$/i.test(name))
   )
     checker.add({ code: 'missing-key', message: '"id" is missing. Give the step a name.', path: [...path, 'id'] });
+  if (record === stepRecords.agent && value.prompt === undefined && value.promptFile === undefined) {
+    const message = '"prompt" is missing. Say what to ask, or name its file in "promptFile".';
+    checker.add({ code: 'missing-key', message, path: [...path, 'prompt'] });
+  }
+  if (fits && record === stepRecords.workflow && checker.workflowNamed)
+    value.workflow = checker.workflowNamed(value.workflow as string);
   if (fits) checkFields(value as StepSource, path, checker);
   const entries = innerSteps(value).map((entry) => ({ step: entry.step, path: [...path, ...entry.path] }));
   const inner = entries.length > 0 ? lowerSteps(entries, checker) : [];

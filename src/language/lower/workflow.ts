@@ -20,7 +20,9 @@ import { checkScripts } from '../check/scripts.ts';
 import { cleanupInputs } from '../check/template-names.ts';
 import type { TemplateScope } from '../check/template-scope.ts';
 import { checkTemplates, checkWorktreeTemplates } from '../check/templates.ts';
+import { checkToolsInReach } from '../check/tool.ts';
 import { coerceInput } from '../inputs.ts';
+import { applyDefaults, checkDefaults } from './defaults.ts';
 import { checkUniqueIds, everyStep, lowerSteps, type Placed } from './steps.ts';
 import { checkTriggerInputs, lowerTriggers } from './triggers.ts';
 
@@ -89,7 +91,7 @@ async function checkSchemas(steps: readonly Placed[], checker: Checker): Promise
 /** Checks a definition, and resolves it into the form that runs. With problems, the result is good only for showing. */
 export async function lowerWorkflow(definition: JsonObject, fallbackId: string, checker: Checker): Promise<Workflow> {
   const { value, fits } = conform(definition, workflowSchema, [], checker);
-  const { trigger, triggers: listed, worktree, ...source } = value as Partial<WorkflowSource>;
+  const { trigger, triggers: listed, worktree, defaults, ...source } = value as Partial<WorkflowSource>;
   const triggers = fits ? await lowerTriggers({ trigger, triggers: listed }, checker) : [];
   const given = Object.fromEntries(triggers.flatMap(({ kind }) => Object.entries(triggerInputs[kind])));
   // A trigger with a problem of its own must not make its inputs unknown too.
@@ -127,6 +129,11 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
     checker,
   );
   checkTemplates(cleanup, scope, checker);
+  if (fits && defaults) {
+    checkDefaults(defaults, { workflow, lists: [], supplied }, checker);
+    applyDefaults(defaults, everyStep(all));
+  }
+  for (const placed of everyStep(all)) checkToolsInReach(placed, checker);
   workflow.secrets = lowerSecrets(workflow, checker);
   if (fits) checkTriggerInputs({ trigger, triggers: listed }, workflow, checker);
   for (const { step, path } of [...onFailure, ...cleanup])

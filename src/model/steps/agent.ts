@@ -1,6 +1,7 @@
 import { Type } from '@sinclair/typebox';
 import { asText, member } from '../json.ts';
-import { jsonObject } from './fields.ts';
+import { equipmentFields } from '../workflow/equipment.ts';
+import { jsonObject, promptFile } from './fields.ts';
 import { never, none, stepRecord } from './record.ts';
 
 const { Optional } = Type;
@@ -34,7 +35,8 @@ export const agent = stepRecord(
     },
   },
   {
-    prompt: Type.String({ minLength: 1, description: 'What to ask.', template: 'text', editor: 'prose' }),
+    prompt: Optional(Type.String({ minLength: 1, description: 'What to ask.', template: 'text', editor: 'prose', orElse: 'promptFile' })),
+    promptFile,
     agent: Optional(
       Type.String({ description: 'An OpenCode agent, with its permissions. Without one, the step only reads.' }),
     ),
@@ -52,6 +54,7 @@ export const agent = stepRecord(
     maxTokens: Optional(
       Type.Integer({ minimum: 1, description: 'The most tokens that the model may write in one turn.' }),
     ),
+    ...equipmentFields,
     readOnly: Optional(
       Type.Boolean({ description: 'The agent can only read and search. So it is where no agent is named.' }),
     ),

@@ -1,5 +1,5 @@
 import { Type, type TSchema, type TUnsafe } from '@sinclair/typebox';
-import type { Json } from '../json.ts';
+import { member, type Json } from '../json.ts';
 
 /**
  * How a field's `{{ }}` placeholders are filled in:
@@ -20,9 +20,11 @@ export interface FieldOptions {
   default?: Json;
   template?: TemplateMode;
   /** The control that edits it, where the type alone does not tell. */
-  editor?: 'prose' | 'shell' | 'javascript' | 'json' | 'step' | 'steps' | 'step-ids' | 'answer';
+  editor?: 'prose' | 'shell' | 'javascript' | 'json' | 'step' | 'steps' | 'step-ids' | 'answer' | 'prompt-file';
   /** The form for a field that takes any JSON: that of a JSON Schema, or rows for a list. */
   form?: 'schema' | 'list';
+  /** The field that may be given in its place. Without that one, this one is required. */
+  orElse?: string;
   /** Ends the sentence "It must be …" in an error. */
   expected?: string;
 }
@@ -61,6 +63,21 @@ export function numberOrTemplate(minimum: number, options: FieldOptions): TUnsaf
 export function milliseconds(minimum: number, options: FieldOptions): TUnsafe<number> {
   const expected = `a number of milliseconds, ${minimum} or more`;
   return Type.Unsafe<number>(Type.Number({ ...options, minimum, expected }));
+}
+
+export const promptFile = Type.Optional(
+  Type.String({
+    description: 'A `.md` or `.txt` file that holds the prompt, by its path from this file.',
+    editor: 'prompt-file',
+  }),
+);
+
+/** The members that a map must have, given those that it has. */
+export function requiredIn(map: Field, value?: unknown): string[] {
+  const either = Object.entries((map.properties ?? {}) as Record<string, Field>).flatMap(([name, { orElse }]) =>
+    orElse !== undefined && (member(value, orElse) ?? null) === null ? name : [],
+  );
+  return [...((map.required ?? []) as string[]), ...either];
 }
 
 /** An object that refuses unknown keys. */

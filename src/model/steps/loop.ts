@@ -1,7 +1,7 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { BatonError, offer } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
-import { closed, jsonObject, numberOrTemplate } from './fields.ts';
+import { closed, jsonObject, numberOrTemplate, promptFile } from './fields.ts';
 import { always, never, stepRecord } from './record.ts';
 
 const { Optional } = Type;
@@ -33,6 +33,7 @@ export const phaseSchema = Type.Object(
     agent: Optional(
       Type.String({ description: 'An agent to do it in a session of its own, in place of the orchestrator.' }),
     ),
+    promptFile,
     model: Optional(Type.String({ description: 'The model, as `provider/model`.' })),
     contract: Optional(jsonObject({ description: 'A JSON Schema that its answer must fit.', form: 'schema' })),
     validation: Optional(Type.String({ description: 'A command that must exit 0 after it.', editor: 'shell' })),

@@ -1,8 +1,11 @@
 import { asText, isObject, type Json, type Path } from '../json.ts';
-import type { TemplateMode } from '../steps/fields.ts';
+import type { Field, TemplateMode } from '../steps/fields.ts';
 import { fieldsOf, recordOf } from '../steps/registry.ts';
 import { pathsIn, type Root } from './expression.ts';
 import { placeholdersOf, type Placeholder } from './template.ts';
+
+/** While a definition is drawn or edited, a step has the text of its `promptFile` under this key. */
+export const PROMPT_TEXT = '$prompt';
 
 /** A string of a step that holds `{{`, with its path from the step. */
 export interface TemplateSite {
@@ -34,12 +37,16 @@ function collect(value: Json | undefined, path: Path, mode: TemplateMode, sites:
 /** The templates of a step that may be half written, without those of steps inside it. */
 export function templateSites(step: unknown): TemplateSite[] {
   const record = recordOf(step);
+  return record ? sitesAmong(step, fieldsOf(record)) : [];
+}
+
+/** The templates in those members of a map whose fields take them. */
+export function sitesAmong(map: unknown, fields: Record<string, Field>): TemplateSite[] {
   const sites: TemplateSite[] = [];
-  if (!record || !isObject(step)) return sites;
-  const fields = fieldsOf(record);
-  for (const name in step) {
-    const mode = fields[name]?.template;
-    if (mode) collect(step[name], [name], mode, sites);
+  if (!isObject(map)) return sites;
+  for (const name in map) {
+    const mode = name === PROMPT_TEXT ? 'text' : fields[name]?.template;
+    if (mode) collect(map[name], [name], mode, sites);
   }
   return sites;
 }

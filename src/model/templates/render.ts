@@ -7,6 +7,7 @@ import type { Field, TemplateMode } from '../steps/fields.ts';
 import { branchesIn } from '../steps/merge.ts';
 import { flowFields } from '../steps/record.ts';
 import { fieldsOf, stepRecords, type Step } from '../steps/registry.ts';
+import { equipmentNotes } from '../workflow/equipment.ts';
 import { playbookPrompt } from '../workflow/playbook-prompt.ts';
 import { notTextError, valueOf, type OnMissing, type Values } from './evaluate.ts';
 import { parseTemplate, type Placeholder } from './template.ts';
@@ -147,7 +148,9 @@ export function renderFields(step: Step, values: Values): JsonObject {
     if (value !== undefined && name !== 'spread')
       rendered[name] = field.template ? renderField(name, field, value, seen, field.template as FieldMode) : value;
   }
-  return rendered;
+  if (step.type !== 'agent' || !(step.skills ?? step.tools)) return rendered;
+  delete rendered.tools;
+  return { ...rendered, prompt: [asText(rendered.prompt!).trimEnd(), ...equipmentNotes(step)].join('\n\n') };
 }
 
 /** The command, request or prompt as logs show it. A variable with a credential's name is masked, however short. */

@@ -1,4 +1,5 @@
 import { stringifyJson, type JsonObject } from '../json.ts';
+import { equipmentNotes } from './equipment.ts';
 
 /** A checked playbook. Its agent step carries it. */
 export interface Playbook {
@@ -24,8 +25,7 @@ export function playbookPrompt({ instructions, skills, tools }: Playbook, inputs
   const data = Object.fromEntries(Object.entries(inputs).filter(([, value]) => value !== null));
   return [
     instructions.trim(),
-    ...(skills.length > 0 ? [`Load these skills before you begin: ${skills.join(', ')}.`] : []),
-    ...(tools.length > 0 ? [`Use these tools for the work: ${tools.join(', ')}.`] : []),
+    ...equipmentNotes({ skills, tools }),
     ...(Object.keys(data).length > 0 ? [DATA_NOTE, `<trigger-data>\n${inert(data)}\n</trigger-data>`] : []),
     ENDING,
   ].join('\n\n');

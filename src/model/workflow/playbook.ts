@@ -1,6 +1,7 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { member, type JsonObject } from '../json.ts';
 import { closed } from '../steps/fields.ts';
+import { equipmentFields } from './equipment.ts';
 import type { Playbook } from './playbook-prompt.ts';
 import { workflowSchema, type Workflow } from './workflow.ts';
 
@@ -10,8 +11,6 @@ const { $schema, id, description, timeout, maxCost, maxTokens, trigger, triggers
 export const DEFAULT_AGENT = 'build';
 /** The id of a playbook's one step. */
 export const PLAYBOOK_STEP = 'run';
-
-const name = Type.String({ minLength: 1 });
 
 export const playbookSchema = Type.Object(
   {
@@ -27,10 +26,7 @@ export const playbookSchema = Type.Object(
     agent: Optional(
       Type.String({ minLength: 1, description: 'The OpenCode agent, with its permissions.', default: DEFAULT_AGENT }),
     ),
-    skills: Optional(Type.Array(name, { description: 'The skills that the agent is told to load.' })),
-    tools: Optional(
-      Type.Array(name, { description: 'The tools or MCP servers that the agent is told to use. It grants none.' }),
-    ),
+    ...equipmentFields,
     directory: Optional(Type.String({ minLength: 1, description: 'The folder to work in, from the workspace.' })),
     timeout,
     maxCost,

@@ -2,6 +2,7 @@ import { Type, type Static, type TArray, type TUnknown } from '@sinclair/typebox
 import { member, type Json, type Path } from '../json.ts';
 import { anyJson, closed, milliseconds, oneOf } from '../steps/fields.ts';
 import { innerSteps, type Step, type StepType } from '../steps/registry.ts';
+import { defaultsSchema } from './defaults.ts';
 import type { LoopAbout } from './loop-file.ts';
 import { triggerSchema, type Trigger } from './triggers.ts';
 import { worktreeSchema, type WorktreeOptions } from './worktree.ts';
@@ -90,6 +91,7 @@ export const workflowSchema = Type.Object(
     maxCost: Optional(Type.Number({ exclusiveMinimum: 0, description: 'Dollars that the agents of a run may spend.' })),
     maxTokens: Optional(Type.Integer({ minimum: 1, description: 'Tokens that the agents of a run may use.' })),
     worktree: Optional(worktreeSchema),
+    defaults: Optional(defaultsSchema),
     trigger: Optional(triggerSchema),
     triggers: Optional(Type.Array(triggerSchema, { description: 'Several triggers.', editor: 'json' })),
     steps: stepList('A workflow needs at least one step.', 1),
@@ -110,7 +112,7 @@ export type WorkflowSource = Static<typeof workflowSchema>;
 /** A checked workflow, ready to run. A run stores it as JSON, so this shape is part of the database's format. */
 export interface Workflow
   extends
-    Omit<WorkflowSource, 'id' | 'inputs' | 'secrets' | 'trigger' | 'triggers' | 'worktree' | Section>,
+    Omit<WorkflowSource, 'id' | 'inputs' | 'secrets' | 'defaults' | 'trigger' | 'triggers' | 'worktree' | Section>,
     Record<Section, Step[]> {
   id: string;
   inputs: Record<string, Input>;

@@ -118,6 +118,8 @@ export interface CanvasHost extends ViewCalls {
   markText(at: { span?: Span; leads: boolean }): void;
   /** Opens a field in an editor beside the canvas. */
   openField(field: OpenField): Promise<void>;
+  /** Opens a prompt's file, by its path from the workflow's. */
+  openPrompt(name: string): Promise<void>;
   samples(source: SampleSource, query: SampleQuery): Promise<Sample[]>;
   preview(source: SampleSource, query: PreviewQuery): Promise<Preview>;
   /** Asks for the id of a workflow that steps are extracted to. Gives undefined if the person backs out. */

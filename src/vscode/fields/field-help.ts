@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { highlightsIn } from '../../language/assist/highlights.ts';
 import type { Services } from '../services.ts';
-import { itemOf } from '../text/suggestions.ts';
-import { rangeIn, samplesIn, workflowText } from '../text/workflow-text.ts';
+import { templateItems } from '../text/suggestions.ts';
+import { rangeIn, workflowText } from '../text/workflow-text.ts';
 import type { FieldLink } from './field-link.ts';
 import { FIELD_SCHEME, fieldAt } from './field-uri.ts';
 
@@ -41,16 +41,10 @@ export function registerFieldHelp(services: Services, linkOf: (uri: vscode.Uri) 
     position: vscode.Position,
   ): Promise<vscode.CompletionItem[] | undefined> {
     const before = document.lineAt(position).text.slice(0, position.character);
-    const end = document.offsetAt(position);
     const { file, address } = linkOf(document.uri);
     const text = before.includes('{{') && (await workflowText(services, await vscode.workspace.openTextDocument(file)));
     if (!text) return undefined;
-    const declared = await text.ask('completeField', address, before);
-    const samples = await samplesIn(text, declared?.query);
-    const found = samples ? await text.ask('completeField', address, before, samples) : declared;
-    return found?.items.map((item, index) =>
-      itemOf(document, { ...item, kind: 'name', start: end - found.replace, end }, index),
-    );
+    return templateItems(document, position, text, (samples) => text.ask('completeField', address, before, samples));
   }
 
   highlight();

@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
+import { promptTextsOf } from '../../model/workflow/prompt-files.ts';
 import type { WorkflowTarget } from '../commands/workflow-target.ts';
 import type { Services } from '../services.ts';
+import { unsavedPrompts } from './prompt-files.ts';
 import { editOf, listedAt, rangeIn, workflowText } from './workflow-text.ts';
 
 export function actions(
@@ -13,8 +15,10 @@ export function actions(
     },
 
     async provideRenameEdits(document, position, to) {
-      const edits = await (await workflowText(services, document))?.ask('rename', document.offsetAt(position), to);
-      return edits && editOf(document, edits);
+      const text = await workflowText(services, document);
+      if (!text) return undefined;
+      const { files } = await text.workspace.app.check(text.entry.file, document.getText(), unsavedPrompts(text.entry));
+      return editOf(document, await text.ask('rename', document.offsetAt(position), to, promptTextsOf(files)));
     },
 
     async provideCodeActions(document, range, context) {

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { OutlineEntry } from '../../language/assist/outline.ts';
 import type { Services } from '../services.ts';
+import { uriBeside } from './prompt-files.ts';
 import { rangeIn, workflowText } from './workflow-text.ts';
 
 const KINDS = {
@@ -23,8 +24,13 @@ function symbolOf(document: vscode.TextDocument, entry: OutlineEntry): vscode.Do
 
 export function navigation(
   services: Services,
-): vscode.DefinitionProvider & vscode.ReferenceProvider & vscode.DocumentSymbolProvider {
+): vscode.DefinitionProvider & vscode.ReferenceProvider & vscode.DocumentSymbolProvider & vscode.DocumentLinkProvider {
   return {
+    async provideDocumentLinks(document) {
+      const links = await (await workflowText(services, document))?.ask('promptLinks');
+      return links?.map((link) => new vscode.DocumentLink(rangeIn(document, link), uriBeside(document.uri, link.name)));
+    },
+
     async provideDefinition(document, position) {
       const text = await workflowText(services, document);
       const named = await text?.ask('namedAt', document.offsetAt(position));
@@ -32,8 +38,10 @@ export function navigation(
       const originSelectionRange = rangeIn(document, named);
       if (named.declaration)
         return [{ originSelectionRange, targetUri: document.uri, targetRange: rangeIn(document, named.declaration) }];
-      return [text.entry, ...text.others]
-        .filter(({ id }) => named.kind === 'workflows' && id === named.name)
+      if (named.kind !== 'workflows') return undefined;
+      const byId = [text.entry, ...text.others].filter(({ id }) => id === named.name);
+      const { files = [] } = byId[0] ? {} : await text.workspace.app.check(text.entry.file, document.getText());
+      return [...byId, ...files.filter(({ name }) => name === named.name)]
         .map(({ file }) => ({
           originSelectionRange,
           targetUri: vscode.Uri.file(file),

@@ -1,8 +1,13 @@
 import * as vscode from 'vscode';
 import type { Completion, CompletionOptions } from '../../language/assist/completions.ts';
+import type { TemplateCompletions } from '../../language/assist/template-completions.ts';
+import { formatOf } from '../../language/parse/parse-document.ts';
 import { count } from '../../model/format.ts';
+import { isPromptName } from '../../model/workflow/prompt-files.ts';
+import type { Sample } from '../../views/samples.ts';
 import { offerIn } from '../agent-offer.ts';
 import type { Services } from '../services.ts';
+import { pathsBeside } from './prompt-files.ts';
 import { rangeIn, samplesIn, workflowText, type WorkflowText } from './workflow-text.ts';
 
 const { Property, EnumMember, Variable, Snippet } = vscode.CompletionItemKind;
@@ -10,6 +15,8 @@ const KINDS = { key: Property, value: EnumMember, name: Variable, snippet: Snipp
 
 /** Where the manifest's `yamlValidation` applies. */
 const SCHEMA_FOLDER = /[\\/]\.opencode[\\/]workflows[\\/][^\\/]+$/;
+
+const PATH_FIELD = /\b(promptFile|workflow)["']?\s*:\s*["']?([^"'\s]*)$/;
 
 function optionsFor({ format, entry, others }: WorkflowText): CompletionOptions {
   const workflow = others.map(({ id, name, description, stepCount }) => ({
@@ -21,7 +28,7 @@ function optionsFor({ format, entry, others }: WorkflowText): CompletionOptions 
   return { choices: { workflow }, schemaServed };
 }
 
-export function itemOf(document: vscode.TextDocument, completion: Completion, index: number): vscode.CompletionItem {
+function itemOf(document: vscode.TextDocument, completion: Completion, index: number): vscode.CompletionItem {
   const { label, kind, insert, more, sample } = completion;
   const detail = kind === 'key' ? completion.detail.replaceAll('`', '') : completion.detail;
   const range = rangeIn(document, completion);
@@ -38,6 +45,32 @@ export function itemOf(document: vscode.TextDocument, completion: Completion, in
   };
 }
 
+/** The completions of a template that is written outside its workflow's own text. */
+export async function templateItems(
+  document: vscode.TextDocument,
+  position: vscode.Position,
+  text: WorkflowText,
+  ask: (samples?: Sample[]) => Promise<TemplateCompletions | undefined>,
+): Promise<vscode.CompletionItem[] | undefined> {
+  const end = document.offsetAt(position);
+  const declared = await ask();
+  const samples = await samplesIn(text, declared?.query);
+  const found = samples ? await ask(samples) : declared;
+  return found?.items.map((item, index) =>
+    itemOf(document, { ...item, kind: 'name', start: end - found.replace, end }, index),
+  );
+}
+
+/** With the files that the field before the caret could name. */
+async function optionsAt(text: WorkflowText, before: string): Promise<CompletionOptions> {
+  const options = optionsFor(text);
+  const [, field, typed = ''] = PATH_FIELD.exec(before) ?? [];
+  if (!field) return options;
+  const fits = field === 'workflow' ? (path: string) => path.includes('/') && !!formatOf(path) : isPromptName;
+  const paths = await pathsBeside(text.entry.file, typed, fits);
+  return { ...options, choices: { [field]: [...(options.choices?.[field] ?? []), ...paths] } };
+}
+
 export function suggestions(services: Services): vscode.CompletionItemProvider & vscode.HoverProvider {
   return {
     async provideCompletionItems(document, position, _, { triggerCharacter }) {
@@ -47,7 +80,7 @@ export function suggestions(services: Services): vscode.CompletionItemProvider &
       const text = await workflowText(services, document);
       if (!text) return undefined;
       const samples = await samplesIn(text, await text.ask('samplesWanted', offset));
-      let completions = await text.ask('complete', offset, { ...optionsFor(text), samples });
+      let completions = await text.ask('complete', offset, { ...(await optionsAt(text, before)), samples });
       if (completions.length === 0 && (await text.ask('needsOffer', offset)))
         completions = await text.ask('complete', offset, { ...optionsFor(text), offer: await offerIn(text.workspace) });
       return completions.map((completion, index) => itemOf(document, completion, index));

@@ -54,7 +54,7 @@ export async function workflowText(
     async ask(name, ...args) {
       const answer = await services.workspaces.assist(name, [text, format, ...args]);
       // The editor narrows completions to what was typed meanwhile. Any other answer would point at the wrong place.
-      const completing = ['complete', 'needsOffer', 'samplesWanted', 'completeField'].includes(name);
+      const completing = ['complete', 'needsOffer', 'samplesWanted', 'completeField', 'completePrompt'].includes(name);
       if (!completing && document.version !== version) throw new vscode.CancellationError();
       return answer as never;
     },

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { formatOf, isModule } from '../../language/parse/parse-document.ts';
+import { isPromptName } from '../../model/workflow/prompt-files.ts';
 import type { Services } from '../services.ts';
 import { reportError } from '../ui/report-error.ts';
 
@@ -18,7 +19,8 @@ export function keepConsentsOnSave({ workspaces, log }: Services): vscode.Dispos
   return vscode.Disposable.from(
     vscode.workspace.onWillSaveTextDocument((event) => {
       const { document } = event;
-      if (document.uri.scheme !== 'file' || !(isModule(document.fileName) || formatOf(document.fileName))) return;
+      const { uri, fileName } = document;
+      if (uri.scheme !== 'file' || !(isModule(fileName) || formatOf(fileName) || isPromptName(fileName))) return;
       const remember = (bytes: Buffer): unknown => replaced.set(document, new TextDecoder().decode(bytes));
       event.waitUntil(readFile(document.fileName).then(remember, () => undefined));
     }),

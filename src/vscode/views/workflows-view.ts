@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { WorkflowEntry } from '../../app/api.ts';
 import type { Problem } from '../../model/errors.ts';
@@ -22,12 +23,14 @@ const UNLOADED = {
 };
 
 function problemRow(uri: vscode.Uri, problem: Problem): Row {
-  const label = `${problem.line}:${problem.column} ${problem.message}`;
+  const { origin, message } = problem;
+  const place = origin ?? problem;
+  const label = `${origin ? `${basename(origin.file)}:` : ''}${place.line}:${place.column} ${message}`;
   return {
     label,
-    tooltip: `Line ${problem.line}, column ${problem.column}: ${problem.message}`,
+    tooltip: `Line ${place.line}, column ${place.column}: ${message}`,
     iconPath: PROBLEM_ICONS[problem.severity],
-    command: { title: 'Go to Problem', command: 'baton.openText', arguments: [uri, rangeOf(problem)] },
+    command: { title: 'Go to Problem', command: 'baton.openText', arguments: [origin ? vscode.Uri.file(origin.file) : uri, rangeOf(place)] },
   };
 }
 

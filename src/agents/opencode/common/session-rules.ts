@@ -1,10 +1,11 @@
+import { READING_TOOLS } from '../../../model/workflow/equipment.ts';
 import type { SessionRequest, ToolUse } from '../../backend.ts';
 import { matches, type Rule } from './mcp-setup.ts';
 
 const DENY_ALL: Rule = { name: '*', resource: '*', effect: 'deny' };
 
 const whole = (...tools: string[]): ToolUse[] => tools.map((tool) => ({ tool, pattern: '*' }));
-const READING = whole('read', 'grep', 'glob', 'external_directory');
+const READING = whole(...READING_TOOLS, 'external_directory');
 /** These guard the use of other tools, and are no tools themselves. */
 const GUARDS = whole('external_directory', 'doom_loop');
 /** A subagent would not have the limits of its parent. With no `execute`, OpenCode 2 checks MCP tools one by one. */
@@ -41,10 +42,11 @@ function narrowed(rules: readonly Rule[], uses: ToolUse[]): Rule[] {
  */
 export function sessionRules(
   own: readonly Rule[],
-  { readOnly, tools }: Pick<SessionRequest, 'readOnly' | 'tools'>,
+  { readOnly, tools, skills = [] }: Pick<SessionRequest, 'readOnly' | 'tools' | 'skills'>,
   names: ReadonlyMap<string, string> = new Map(),
 ): Rule[] {
-  const reading = readOnly ? narrowed(own, READING) : undefined;
+  const loading = skills.map((pattern) => ({ tool: 'skill', pattern }));
+  const reading = readOnly ? narrowed(own, [...READING, ...loading]) : undefined;
   if (!tools) return reading ?? [];
   const named = (uses: ToolUse[]): ToolUse[] => uses.map((use) => ({ ...use, tool: names.get(use.tool) ?? use.tool }));
   const allowed = tools.allowed ? narrowed(reading ?? own, named([...tools.allowed, ...GUARDS])) : (reading ?? []);

@@ -16,7 +16,8 @@ const memory: LayoutMemory = { shown: [], places: new Map() };
 
 /** All the work that grows with the size of the file. */
 const work = {
-  draw: (text: string, format: Format, dropped?: Point, prompts?: PromptTexts): Drawing | undefined => draw(text, format, memory, dropped, prompts),
+  draw: (text: string, format: Format, dropped?: Point, prompts?: PromptTexts): Drawing | undefined =>
+    draw(text, format, memory, dropped, prompts),
   /**
    * Draws with no memory of earlier layouts, for a run's own definition, whose steps may be in another order than the
    * file's.

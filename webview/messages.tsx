@@ -77,7 +77,8 @@ export function Banners(): ReactNode {
   );
 }
 
-const nameOf = (path: string): string => useCanvas.getState().entry?.files?.find(({ file }) => file === path)?.name ?? path;
+const nameOf = (path: string): string =>
+  useCanvas.getState().entry?.files?.find(({ file }) => file === path)?.name ?? path;
 
 export function Problems(): ReactNode {
   const problems = useCanvas((state) => (state.past ? undefined : state.entry?.problems));
@@ -94,7 +95,11 @@ export function Problems(): ReactNode {
       <ul>
         {problems.slice(0, LISTED_PROBLEMS).map(({ severity, message, line, column, start, origin }, index) => (
           <li key={index}>
-            <button onClick={() => void (origin ? host.openPrompt(nameOf(origin.file)) : host.showText({ offset: start })).catch(notify)}>
+            <button
+              onClick={() =>
+                void (origin ? host.openPrompt(nameOf(origin.file)) : host.showText({ offset: start })).catch(notify)
+              }
+            >
               <Icon name={severity} label={severity} />
               <span>{message}</span>
               <span className="muted">

@@ -9,7 +9,13 @@ import { layOut } from './layout.ts';
 export type Drawing = Diagram & { dragged: boolean; untidy: boolean; viewOnly?: boolean };
 
 /** Undefined for a text that does not parse. */
-export function draw(text: string, format: Format, memory?: LayoutMemory, dropped?: Point, prompts: PromptTexts = {}): Drawing | undefined {
+export function draw(
+  text: string,
+  format: Format,
+  memory?: LayoutMemory,
+  dropped?: Point,
+  prompts: PromptTexts = {},
+): Drawing | undefined {
   const { value } = parseDocument(text, format);
   if (value === undefined) return undefined;
   attachPrompts(value, prompts);

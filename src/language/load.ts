@@ -51,7 +51,11 @@ function looksForeign(value: Json): boolean {
   return Object.keys(value).some((name) => !nearest(name, known)) && !Object.values(value).some(typed);
 }
 
-export async function loadDocument(document: SourceDocument, fallbackId: string, neighbours = NO_NEIGHBOURS): Promise<Loaded> {
+export async function loadDocument(
+  document: SourceDocument,
+  fallbackId: string,
+  neighbours = NO_NEIGHBOURS,
+): Promise<Loaded> {
   const { value, errors, text } = document;
   if (value === undefined) {
     const lineOf = lineFinder(text);

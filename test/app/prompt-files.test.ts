@@ -37,11 +37,11 @@ describe('promptFile', () => {
 
   test("serves a loop's file, and a loop that extends it from another folder", async () => {
     const ws = workspace({ [`${FOLDER}/mine.yaml`]: 'extends: base\nmaxRounds: 2\n' });
-    const home = join(ws.env.HOME, 'flows');
-    mkdirSync(home);
+    const home = join(ws.env.HOME, '.opencode/workflows');
+    mkdirSync(home, { recursive: true });
     writeFileSync(join(home, 'base.yaml'), 'phases: [{ id: do, promptFile: do.md }]');
     writeFileSync(join(home, 'do.md'), 'Do it.');
-    const app = await ws.open({ settings: { workflowDirs: [FOLDER, home] } });
+    const app = await ws.app();
     expect((await app.definition('loop-mine')).loop.phases[0]).toEqual({ id: 'do', prompt: 'Do it.' });
   });
 
@@ -202,11 +202,16 @@ describe('a workflow by its path', () => {
   });
 
   test('is checked before anything runs', async () => {
-    const ws = workspace({ ...parts, [`${FOLDER}/parts/needy.yaml`]: 'inputs: { other: string }\nsteps: [{ id: a, type: wait, durationMs: 1 }]' });
+    const ws = workspace({
+      ...parts,
+      [`${FOLDER}/parts/needy.yaml`]: 'inputs: { other: string }\nsteps: [{ id: a, type: wait, durationMs: 1 }]',
+    });
     expect(await problemsOf(ws, [call('parts/gone.yaml')])).toEqual([
       expect.stringMatching(/^job.yaml:5:15: error: There is no file parts\/gone.yaml/),
     ]);
-    await expect(ws.start([echo('first', 'touch ran'), call('parts/needy.yaml')])).rejects.toThrow('"other"');
+    await expect(ws.start([echo('first', 'touch ran'), call('parts/needy.yaml')])).rejects.toThrow(
+      'Missing input: other',
+    );
     expect(ws.exists('ran')).toBe(false);
   });
 });

@@ -15,11 +15,7 @@ export function PromptFile({ name }: { name: string }): ReactNode {
           {marked(text, stepRecords.agent.schema.properties.prompt)}
         </pre>
       )}
-      <Button
-        icon="go-to-file"
-        label="Edit the Prompt"
-        onClick={() => void host.openPrompt(name).catch(notify)}
-      />
+      <Button icon="go-to-file" label="Edit the Prompt" onClick={() => void host.openPrompt(name).catch(notify)} />
     </div>
   );
 }

@@ -115,7 +115,9 @@ export class CalledFiles {
 
   /** A definition in code has a consent of its own, and a built-in loop has no file. */
   private sourcesOf(all: CatalogEntry[]): Source[] {
-    return all.flatMap(({ file, module, named }) => (module || file === '' ? [] : [this.parts.sources.read(file), ...promptSources(named)]));
+    return all.flatMap(({ file, module, named }) =>
+      module || file === '' ? [] : [this.parts.sources.read(file), ...promptSources(named)],
+    );
   }
 
   private async reached(names: string[], follows: Walk['follows'], filesOf?: FilesOf): Promise<CatalogEntry[]> {
@@ -134,8 +136,6 @@ export class CalledFiles {
     const isPath = isAbsolute(name) || isWorkflowPath(name);
     const atPath = (isPath || isScriptPath(name)) && statsOf(path) && (await this.parts.read(path));
     // No path leads to a definition in code.
-    return atPath && (atPath.script || (isPath && !atPath.module))
-      ? atPath
-      : this.parts.byId(name, filesOf?.(name));
+    return atPath && (atPath.script || (isPath && !atPath.module)) ? atPath : this.parts.byId(name, filesOf?.(name));
   }
 }

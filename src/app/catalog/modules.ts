@@ -114,7 +114,10 @@ export class Modules {
     const covered = this.sources.withImports(file).map((source) => source.file);
     const unseen = named.filter((each) => loaded.workflow?.triggers && each.prompt && !covered.includes(each.file));
     const problems = unseen.map(({ name }) =>
-      fileProblem('bad-prompt-file', `This definition has a trigger, so the path "${name}" must stand whole in its code.`),
+      fileProblem(
+        'bad-prompt-file',
+        `This definition has a trigger, so the path "${name}" must stand whole in its code.`,
+      ),
     );
     return { ...loaded, named, problems: [...loaded.problems, ...problems] };
   }
@@ -138,7 +141,11 @@ export class Modules {
         this.options.loaded();
         return result;
       });
-    const load = { stamp, done, result: known?.stamp === stamp && areUnchanged(known.result?.named) ? known.result : undefined };
+    const load = {
+      stamp,
+      done,
+      result: known?.stamp === stamp && areUnchanged(known.result?.named) ? known.result : undefined,
+    };
     this.loads.set(file, load);
     return load;
   }

@@ -57,7 +57,10 @@ function refusalOf(name: string, file: string, owner: string, root: string): str
 }
 
 /** `named` grows as the workflow in `owner` is checked. */
-export function neighboursOf(owner: string, { root, sources, unsaved }: Surroundings): Neighbours & { named: NamedFile[] } {
+export function neighboursOf(
+  owner: string,
+  { root, sources, unsaved }: Surroundings,
+): Neighbours & { named: NamedFile[] } {
   const named: NamedFile[] = [];
   function note(name: string): NamedFile {
     const file = resolve(dirname(owner), slashed(name));

@@ -57,7 +57,9 @@ export class SourceFiles {
     }
     const code = [...files].map((each) => this.read(each));
     const prompts = code
-      .flatMap(({ text }) => (typeof text === 'string' && text.includes('promptFile') ? [...text.matchAll(PROMPT_NAME)] : []))
+      .flatMap(({ text }) =>
+        typeof text === 'string' && text.includes('promptFile') ? [...text.matchAll(PROMPT_NAME)] : [],
+      )
       .map(([, name]) => resolve(dirname(file), name!))
       .filter((path) => statsOf(path)?.isFile());
     return [...code, ...prompts.map((path) => this.read(path))];

@@ -86,7 +86,10 @@ export async function previewDraft(
   const changed = replaces === undefined ? undefined : fileToChange(parts, all, replaces);
   const before = changed && textAt(changed);
   // Its paths start at the folder that it would be saved in.
-  const found = await parts.catalog.check(changed ?? ownFile(parts, NO_ID) ?? join(parts.host.root, `${NO_ID}.yaml`), text);
+  const found = await parts.catalog.check(
+    changed ?? ownFile(parts, NO_ID) ?? join(parts.host.root, `${NO_ID}.yaml`),
+    text,
+  );
   const warnings = requireSound(found);
   if (changed && found.id !== replaces)
     throw refusal(

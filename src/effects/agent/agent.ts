@@ -91,7 +91,17 @@ function runAgent(effect: AgentTask, context: EffectContext, directory: string):
     const { notes, ...names } = chooseModel(effect, await unlessAborted(server.roster(directory), signal), backend);
     for (const note of [...(effect.notes ?? []), ...notes]) log.line(note);
     const title = `Baton: ${context.key} (${context.runId})`;
-    const request = { ...names, directory, title, continues, system, maxTokens, tools, skills, readOnly: isReadOnly(effect) };
+    const request = {
+      ...names,
+      directory,
+      title,
+      continues,
+      system,
+      maxTokens,
+      tools,
+      skills,
+      readOnly: isReadOnly(effect),
+    };
     const talk = (session: Session): Promise<JsonObject> => {
       const handle: AgentHandle = { sessionId: session.id, directory: session.directory, since: Date.now() };
       context.note({ ...session.handle, ...handle, ...(effect.findings && { [GIVES_PROBLEMS]: true }) });

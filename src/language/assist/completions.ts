@@ -96,7 +96,10 @@ function keys({ tree, node, start, end }: Caret, hasColon: boolean): Completion[
       insert: hasColon ? label : `${label}: `,
       more:
         !hasColon &&
-        (valuesOf(field).length > 0 || field.editor === 'step-ids' || ['workflow', 'promptFile'].includes(label) || isOffered(label)),
+        (valuesOf(field).length > 0 ||
+          field.editor === 'step-ids' ||
+          ['workflow', 'promptFile'].includes(label) ||
+          isOffered(label)),
       start,
       end,
     }));

@@ -50,7 +50,12 @@ export function changeFor(original: string, format: Format, asked: Intent, promp
       for (const container of containers) rewriteResultPaths(draft, container);
       return checkingCycles(draft, intent);
     };
-    return keepingPrompts(draft, setsFields(intent) ? {} : prompts, edit, ({ extracted }) => extracted?.group.steps ?? []);
+    return keepingPrompts(
+      draft,
+      setsFields(intent) ? {} : prompts,
+      edit,
+      ({ extracted }) => extracted?.group.steps ?? [],
+    );
   };
   if (text === original && paths.length === 0 && intent.kind !== 'pasteSteps')
     return { edits: patchText(text, format, (draft) => void carryOut(draft)) };

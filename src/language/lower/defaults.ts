@@ -10,7 +10,10 @@ import type { Placed } from './steps.ts';
 export function checkDefaults(defaults: Defaults, scope: TemplateScope, checker: Checker): void {
   const { model, env } = defaults;
   const common = { id: 'defaults', needs: [] };
-  const steps: Step[] = [{ ...common, type: 'agent', model }, { ...common, type: 'shell', command: '', env }];
+  const steps: Step[] = [
+    { ...common, type: 'agent', model },
+    { ...common, type: 'shell', command: '', env },
+  ];
   for (const step of steps) {
     const reads = templateSites(step).flatMap((site) => referencesIn(site).filter(({ root }) => root === 'steps'));
     for (const { site, placeholder } of reads)

@@ -29,7 +29,8 @@ export function withPromptsRead(
   for (const { name, holder, path } of promptUses(definition)) {
     const hasBoth = (holder.prompt ?? null) !== null;
     const read = hasBoth ? 'Give "prompt" or "promptFile", not both. Remove one of them.' : neighbours.prompt(name);
-    if (typeof read === 'string') faults.push({ code: 'bad-prompt-file', message: read, path: [...path, 'promptFile'] });
+    if (typeof read === 'string')
+      faults.push({ code: 'bad-prompt-file', message: read, path: [...path, 'promptFile'] });
     else origins.set(keyOf([...path, 'prompt']), read);
     const rest = Object.entries(valueAt(value, path) as JsonObject).filter(([key]) => key !== 'promptFile');
     const prompt = typeof read === 'string' ? (holder.prompt ?? UNREAD) : read.text;
@@ -40,7 +41,12 @@ export function withPromptsRead(
 
 function placeIn(text: string, { inside, ...finding }: Finding): Pick<Problem, 'start' | 'end' | 'line' | 'column'> {
   const span = inside ?? { start: 0, end: text.length };
-  const { start, end, line, column } = placeFindings([finding], { text, value: text, errors: [], locate: () => span })[0]!;
+  const { start, end, line, column } = placeFindings([finding], {
+    text,
+    value: text,
+    errors: [],
+    locate: () => span,
+  })[0]!;
   return { start, end, line, column };
 }
 

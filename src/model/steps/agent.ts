@@ -35,7 +35,15 @@ export const agent = stepRecord(
     },
   },
   {
-    prompt: Optional(Type.String({ minLength: 1, description: 'What to ask.', template: 'text', editor: 'prose', orElse: 'promptFile' })),
+    prompt: Optional(
+      Type.String({
+        minLength: 1,
+        description: 'What to ask.',
+        template: 'text',
+        editor: 'prose',
+        orElse: 'promptFile',
+      }),
+    ),
     promptFile,
     agent: Optional(
       Type.String({ description: 'An OpenCode agent, with its permissions. Without one, the step only reads.' }),

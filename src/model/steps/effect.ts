@@ -24,7 +24,11 @@ interface SpecialRequests {
    * `lenient` is for scripts, which may be written for another tool: a model's name may be short, an agent may be one of
    * Claude Code's, and an effort that the model lacks is passed over. With `anyModel`, so is a model that the user lacks.
    */
-  agent: Omit<Fields<'agent', { prompt: string }>, 'promptFile' | 'tools'> & { lenient?: boolean; anyModel?: boolean; directory?: string };
+  agent: Omit<Fields<'agent', { prompt: string }>, 'promptFile' | 'tools'> & {
+    lenient?: boolean;
+    anyModel?: boolean;
+    directory?: string;
+  };
   /** `steps` holds the steps that the script waits for, less those that it plainly does not read. */
   eval: Fields<'eval'> & { inputs: JsonObject; steps: JsonObject };
   /** Records the workspace's files under a name, or takes over the record of that name from another run. */

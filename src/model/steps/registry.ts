@@ -104,7 +104,8 @@ export function innerSteps(step: unknown): { path: Path; step: unknown }[] {
 /** One line that says what a step does. */
 export function describeStep(step: unknown): string {
   const record = recordOf(step);
-  const headline = record && (member(step, record.headline) ?? member(step, fieldsOf(record)[record.headline]?.orElse ?? ''));
+  const headline =
+    record && (member(step, record.headline) ?? member(step, fieldsOf(record)[record.headline]?.orElse ?? ''));
   const verb = member(step, 'action') ?? member(step, 'method');
   const unit = record?.headline === 'durationMs' ? ' ms' : '';
   const doing = headline === undefined ? '' : `${verb ? `${asText(verb)} ` : ''}${asText(headline)}${unit}`;

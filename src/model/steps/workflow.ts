@@ -15,7 +15,11 @@ export const workflow = stepRecord(
     outputs: { steps: 'Its outputs, by step.', result: 'Its result.' },
   },
   {
-    workflow: Type.String({ minLength: 1, description: 'The id of the workflow, or its path from this file.', template: 'strict' }),
+    workflow: Type.String({
+      minLength: 1,
+      description: 'The id of the workflow, or its path from this file.',
+      template: 'strict',
+    }),
     inputs: Optional(jsonObject({ description: 'Its inputs.', template: 'inputs' })),
   },
   {

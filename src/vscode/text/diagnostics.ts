@@ -8,7 +8,12 @@ import { unsavedPrompts } from './prompt-files.ts';
 const TYPING_PAUSE_MS = 250;
 
 /** Without the text, a problem is taken to end on its own line. The editor cuts a longer range to the line. */
-export function rangeOf({ line, column, start, end }: Pick<Problem, 'line' | 'column' | 'start' | 'end'>): vscode.Range {
+export function rangeOf({
+  line,
+  column,
+  start,
+  end,
+}: Pick<Problem, 'line' | 'column' | 'start' | 'end'>): vscode.Range {
   return new vscode.Range(line - 1, column - 1, line - 1, column - 1 + end - start);
 }
 
@@ -69,7 +74,10 @@ export function registerDiagnostics({ workflows, log }: Services): vscode.Dispos
         const text = unsavedDocument(uri)?.getText();
         const prompts = unsavedPrompts(entry);
         const checked = text === undefined && !prompts ? entry : await workspace.app.check(entry.file, text, prompts);
-        return [uri.toString(), { ...checked, problems: checked.problems.filter((problem) => !isReportedByOthers(problem, uri)) }] as const;
+        return [
+          uri.toString(),
+          { ...checked, problems: checked.problems.filter((problem) => !isReportedByOthers(problem, uri)) },
+        ] as const;
       }),
     );
     // A file of the home folder is listed by every workspace, and is shown once.

@@ -41,12 +41,11 @@ export function navigation(
       if (named.kind !== 'workflows') return undefined;
       const byId = [text.entry, ...text.others].filter(({ id }) => id === named.name);
       const { files = [] } = byId[0] ? {} : await text.workspace.app.check(text.entry.file, document.getText());
-      return [...byId, ...files.filter(({ name }) => name === named.name)]
-        .map(({ file }) => ({
-          originSelectionRange,
-          targetUri: vscode.Uri.file(file),
-          targetRange: new vscode.Range(0, 0, 0, 0),
-        }));
+      return [...byId, ...files.filter(({ name }) => name === named.name)].map(({ file }) => ({
+        originSelectionRange,
+        targetUri: vscode.Uri.file(file),
+        targetRange: new vscode.Range(0, 0, 0, 0),
+      }));
     },
 
     async provideReferences(document, position, { includeDeclaration }) {

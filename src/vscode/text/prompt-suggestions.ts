@@ -14,7 +14,9 @@ export function promptSuggestions(services: Services): vscode.CompletionItemProv
         const name = entry.files?.find(({ file }) => isFileOf(file, document.uri))?.name;
         const text = name && (await workflowText(services, await vscode.workspace.openTextDocument(entry.file)));
         if (text)
-          return templateItems(document, position, text, (samples) => text.ask('completePrompt', name, before, samples));
+          return templateItems(document, position, text, (samples) =>
+            text.ask('completePrompt', name, before, samples),
+          );
       }
       return undefined;
     },

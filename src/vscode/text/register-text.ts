@@ -9,7 +9,10 @@ import { suggestions } from './suggestions.ts';
 
 function registerIn(folders: string[], prompts: string[], services: Services): vscode.Disposable {
   const { languages } = vscode;
-  const filter = (folder: string, glob: string): vscode.DocumentFilter => ({ scheme: 'file', pattern: new vscode.RelativePattern(vscode.Uri.file(folder), glob) });
+  const filter = (folder: string, glob: string): vscode.DocumentFilter => ({
+    scheme: 'file',
+    pattern: new vscode.RelativePattern(vscode.Uri.file(folder), glob),
+  });
   const named = (glob: string): vscode.DocumentFilter[] => folders.map((folder) => filter(folder, glob));
   const selector = named('*.{yaml,yml,json,jsonc,YAML,YML,JSON,JSONC}');
   const inPrompts = prompts.map((folder) => filter(folder, '*.{md,txt,MD,TXT}'));

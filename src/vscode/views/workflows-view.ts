@@ -30,7 +30,11 @@ function problemRow(uri: vscode.Uri, problem: Problem): Row {
     label,
     tooltip: `Line ${place.line}, column ${place.column}: ${message}`,
     iconPath: PROBLEM_ICONS[problem.severity],
-    command: { title: 'Go to Problem', command: 'baton.openText', arguments: [origin ? vscode.Uri.file(origin.file) : uri, rangeOf(place)] },
+    command: {
+      title: 'Go to Problem',
+      command: 'baton.openText',
+      arguments: [origin ? vscode.Uri.file(origin.file) : uri, rangeOf(place)],
+    },
   };
 }
 

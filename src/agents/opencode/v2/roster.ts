@@ -48,10 +48,11 @@ export async function readTools(client: OpenCodeClient, directory: string): Prom
 }
 
 export async function readEquipment(client: OpenCodeClient, directory: string): Promise<Equipment> {
-  const location = { directory };
-  const skills = await replyOf(client.skill.list({ location }));
+  // A folder's skills are listed as none until its plugins have started, which this call waits for.
+  const tools = await readTools(client, directory);
+  const skills = await replyOf(client.skill.list({ location: { directory } }));
   return {
     skills: skills.data.map(({ id, description }) => ({ name: id, description })),
-    tools: await readTools(client, directory),
+    tools,
   };
 }

@@ -1,5 +1,6 @@
 import './styles/editing.css';
 import { useEffect, type ReactNode } from 'react';
+import { listenForDoubleClicks } from './graph/double-click.ts';
 import { useEditing } from './graph/editing-state.ts';
 import { keepFocus } from './graph/focus.ts';
 import { listenForKeys } from './graph/keys.ts';
@@ -25,6 +26,7 @@ export function Editing(): ReactNode {
   const asking = useEditing((state) => state.asking);
   const said = useEditing((state) => state.said);
   useEffect(listenForKeys, []);
+  useEffect(listenForDoubleClicks, []);
   useEffect(keepFocus, []);
   return (
     <>

@@ -33,6 +33,14 @@ ws.define('forms', [
   { id: 'again', type: 'loop', goal: 'Fix {{steps.ask.data}}' },
   { id: 'each', type: 'iterator', items: ['api', 'web'], runStep: { type: 'wait', durationMs: 1 } },
 ]);
+ws.define('pair', [
+  { id: 'a', type: 'shell', command: 'echo first' },
+  { id: 'b', type: 'shell', command: 'echo second' },
+]);
+ws.define('picks', [
+  { id: 'my-step', type: 'shell', command: 'echo a' },
+  { id: 'js', type: 'eval', script: 'return 1' },
+]);
 const vscode = editorForFile({ workspace: ws.root });
 const { button, canvas, inspect, inspector, look, node, nodeIs } = vscode;
 
@@ -159,6 +167,63 @@ test('a command is edited beside the canvas, and both editors complete with samp
   await saved(String).toContain('echo Finished {{steps.tag.');
 });
 
+test('the editor of a field stays with its step, and takes its name, when the id passes to another', async () => {
+  const tab = (name) => vscode.page.locator('.tab').filter({ hasText: name });
+  async function append(step, shown, text) {
+    await inspect(step);
+    await tabTo(role('button', 'Open the command beside the canvas'));
+    await keys('Enter');
+    await vscode.page.locator('.monaco-editor.focused .view-line').getByText(shown).waitFor();
+    await keys('End');
+    await write(text);
+    await holds('Command').toBe(`echo ${shown}${text}`);
+  }
+  await vscode.open('pair');
+  await append('a', 'first', '1');
+  await typeInto(role('textbox', 'ID'), 'z');
+  await tab('z.command.sh').waitFor();
+  await write('ed');
+  await tab('zed.command.sh').waitFor();
+  await inspect('b');
+  await typeInto(role('textbox', 'ID'), 'a', 'Enter');
+  await append('a', 'second', '2');
+  await keys('Control+s');
+  await append('zed', 'first1', '3');
+  await saved(parse, 'pair').toMatchObject({
+    steps: [
+      { id: 'zed', command: 'echo first13' },
+      { id: 'a', command: 'echo second2' },
+    ],
+  });
+  expect(await tab('.command.sh').count()).toBe(2);
+  await expect.poll(() => vscode.page.locator('.tab.dirty').count()).toBe(0);
+});
+
+test('a value is picked into open braces and into a script, as a bare path', async () => {
+  const stdout = () => inspector().getByRole('treeitem', { name: /^stdout/ });
+  await vscode.open('picks');
+  await inspect('js');
+  await role('textbox', 'ID').click();
+  await role('button', 'Values').click();
+  await stdout().click();
+  await canvas().getByRole('alert').getByText('Put the cursor').waitFor();
+  await typeInto(role('textbox', 'Script'), 'return ');
+  await stdout().click();
+  await holds('Script').toBe("return steps['my-step'].stdout");
+  expect(await canvas().getByRole('alert').count()).toBe(0);
+  for (const [typed, back, wanted] of [
+    ['{{', 0, '{{steps.my-step.stdout}}'],
+    ['{{steps.my', 0, '{{steps.my-step.stdout}}'],
+    ['{{run.id}}', 4, '{{run.id}}{{steps.my-step.stdout}}'],
+    ['{{2 > 1 && }}', 2, '{{2 > 1 && steps.my-step.stdout}}'],
+  ] as const) {
+    await typeInto(role('textbox', 'Condition'), typed, ...Array(back).fill('ArrowLeft'));
+    await stdout().click();
+    await holds('Condition').toBe(wanted);
+  }
+  await saved(parse, 'picks').toHaveProperty('steps.1.condition', '{{2 > 1 && steps.my-step.stdout}}');
+});
+
 test('schemas, phases and items are written in forms', async () => {
   await vscode.open('forms');
   await inspect('ask');
@@ -175,6 +240,16 @@ test('schemas, phases and items are written in forms', async () => {
   await write('high');
   await pause();
   await look('data-schema');
+  const clipped = (select) => {
+    const { width } = select.getBoundingClientRect();
+    const copy = select.parentElement.appendChild(select.cloneNode(true));
+    copy.style.cssText = 'position: absolute; width: max-content';
+    const needed = copy.getBoundingClientRect().width;
+    copy.remove();
+    return width < needed - 1;
+  };
+  for (const name of ['Type of level', 'Type of each item'])
+    expect(await role('combobox', name).evaluate(clipped)).toBe(false);
   const level = { type: 'string', description: 'How bad', enum: ['high'] };
   const bugs = { type: 'array', items: { type: 'object', properties: { level } } };
   await saved(parse, 'forms').toHaveProperty('steps.0.schema', {

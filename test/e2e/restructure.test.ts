@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { centreOf, drag, pause, press, type } from '../support/user-input.ts';
+import { centreOf, doubleClick, drag, pause, press, type } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -22,7 +22,8 @@ const OUTSIDE = HEAD + BUILD + tell('build');
 const INSIDE = HEAD + indented(BUILD) + tell('each.results[0].build');
 
 const ws = workspace({}, {}, afterAll);
-for (const id of ['mouse', 'keys']) ws.define(id, OUTSIDE);
+for (const id of ['mouse', 'keys', 'twice']) ws.define(id, OUTSIDE);
+ws.define('right', `${INSIDE}direction: right\n`);
 const vscode = editorForFile({ workspace: ws.root, viewport: { width: 1600, height: 1100 } });
 const { canvas, node, inspector, open } = vscode;
 
@@ -75,10 +76,53 @@ test('a step is dragged into a container and out of it, and nothing else moves',
 
   await drag(card('each/build'), await leftOf('each'), () => hint('Move out of each').waitFor());
   await focusIsOn('build');
-  await savedAs('mouse', OUTSIDE);
+  await keys('Control+s');
+  await expect
+    .poll(() => ws.read(fileOf('mouse')).replace(/-?\d+, -?\d+/, 'x, y'))
+    .toBe(`${OUTSIDE}layout:\n  build: [x, y]\n`);
+  await vscode.page.locator('.tab.active.dirty').waitFor({ state: 'detached' });
   await keys('Control+z');
   await node('each/build').waitFor();
   await savedAs('mouse', INSIDE);
+});
+
+test('in a graph that flows right, a step that is dragged out is saved where it was dropped', async () => {
+  await open('right');
+  const { x, y } = await centreOf(card('each/build'));
+  let dropped;
+  await drag(card('each/build'), { x, y: y + 250 }, async () => (dropped = await centreOf(card('each/build'))));
+  await focusIsOn('build');
+  const now = await centreOf(card('build'));
+  expect(Math.hypot(now.x - dropped.x, now.y - dropped.y)).toBeLessThan(2);
+  await keys('Control+s');
+  await expect.poll(() => ws.read(fileOf('right'))).toContain('layout:\n  build: [');
+  await vscode.page.locator('.tab.active.dirty').waitFor({ state: 'detached' });
+});
+
+test('a double click renames while the inspector is closed, also where that opens over the step', async () => {
+  await open('twice');
+  const title = (id) => card(id).locator('strong');
+  await title('build').hover();
+  const still = await centreOf(title('build'));
+  await doubleClick(title('build'));
+  await inspector().waitFor();
+  await pause();
+  expect(await centreOf(title('build'))).toEqual(still);
+  await type(vscode.page, 'deploy\n');
+  await focusIsOn('deploy');
+
+  const { x } = await inspector().boundingBox();
+  await keys('Escape');
+  await drag(title('tell'), { x: x + 200, y: still.y });
+  await pause();
+  await doubleClick(title('tell'));
+  await type(vscode.page, 'done\n');
+  await focusIsOn('done');
+  await keys('Control+s');
+  await expect
+    .poll(() => ws.read(fileOf('twice')))
+    .toContain(OUTSIDE.replaceAll('build', 'deploy').replace('tell', 'done'));
+  await vscode.page.locator('.tab.active.dirty').waitFor({ state: 'detached' });
 });
 
 test('keys wrap, unwrap, move, duplicate and extract a step, and one undo takes each back', async () => {

@@ -17,7 +17,7 @@ const TEXT = `steps:
 const BROKEN = `${TEXT}    prompt: again\n`;
 
 const ws = workspace({}, {}, afterAll);
-for (const id of ['rows', 'undo', 'mended', 'disk', 'closed']) ws.define(id, TEXT);
+for (const id of ['rows', 'undo', 'mended', 'disk', 'closed', 'names', 'held']) ws.define(id, TEXT);
 ws.define('exact', 'steps:\n  - id: call\n    type: workflow\n    workflow: x\n  - id: post\n    type: http\n');
 const vscode = editorForFile({ workspace: ws.root });
 const { button, canvas, inspect, inspector, node } = vscode;
@@ -183,6 +183,65 @@ test('typing is unsaved work, which closing the tab asks about', async () => {
     .click();
   await vscode.dialog.getByRole('button', { name: 'Save', exact: true }).click();
   await fileIs(TEXT.replace('Hello', 'A prompt that is never left'));
+});
+
+test('a name is written as it is typed, and Escape takes it back', async () => {
+  await start('names', 'build');
+  await box('ID').click();
+  await keys('End');
+  await write('-two');
+  await node('build-two').waitFor();
+  await dirty().waitFor();
+  await keys('Escape');
+  await node('build').waitFor();
+  // On the way, the name is that of another step.
+  await typeInto(box('ID'), 'as');
+  await node('as').waitFor();
+  await write('k');
+  await inspector().getByText('Escape discards it.').waitFor();
+  await write('ed');
+  await node('asked').waitFor();
+  await inspect('#start');
+  await button('Add input').click();
+  await write('reg');
+  await pause();
+  await write('ion');
+  await canvas().getByRole('group', { name: 'Input region' }).waitFor();
+  await inspect('asked');
+  await typeInto(box('Environment: new name'), 'NEW');
+  await pause();
+  await write('KEY');
+  await box('Environment: NEWKEY').waitFor();
+  await dirty()
+    .getByRole('button', { name: /^Close/ })
+    .click();
+  await vscode.dialog.getByRole('button', { name: 'Save', exact: true }).click();
+  await fileIs(
+    `inputs:\n  region: string\n${TEXT.replace('build', 'asked').replace('prod\n', 'prod\n      NEWKEY: ""\n')}`,
+  );
+});
+
+test('typing that a broken file cannot take outlasts its tab', async () => {
+  await start('held', 'ask');
+  await box('Prompt').click();
+  await keys('End');
+  onDisk(BROKEN);
+  await phaseIs('broken');
+  await write(' there');
+  await inspector().getByText('once its text is mended').waitFor();
+  await pause();
+  if (isSoak) await vscode.reloadWindow();
+  else
+    await vscode.page
+      .locator('.tab.active')
+      .getByRole('button', { name: /^Close/ })
+      .click();
+  await vscode.page.locator('.view-line').getByText('Hello there').waitFor();
+  await vscode.page.locator('.notifications-toasts').getByText('what you typed in "ask"').waitFor();
+  await vscode.screenshot('typing-held');
+  await dirty().waitFor();
+  await vscode.runCommand('View: Revert and Close Editor');
+  await fileIs(BROKEN);
 });
 
 test('numbers and null stay as they are typed', async () => {

@@ -40,6 +40,13 @@ test('a field is found again after steps are added above it, and after its step 
   expect(assistant.readField(TEXT.replace('id: ask', 'id: tell'), 'yaml', field).ids).toEqual(['tell']);
 });
 
+test('a field stays with its step when two steps swap their ids', () => {
+  const text = (one, other) =>
+    `steps:\n  - { id: ${one}, type: shell, command: x }\n  - { id: ${other}, type: shell, command: y }\n`;
+  const field = assistant.readField(text('a', 'b'), 'yaml', { ids: ['a'], place: ['command'] });
+  expect(assistant.readField(text('b', 'a'), 'yaml', field)).toMatchObject({ ids: ['b'], text: 'x' });
+});
+
 test.each([
   ['another step has taken its place', TEXT.replace('id: ask', 'id: other').replace('Hello', 'Hi'), /no longer has/],
   ['its step has another type', TEXT.replace('type: agent', 'type: wait'), /no longer has the prompt of "ask"/],

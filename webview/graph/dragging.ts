@@ -86,8 +86,13 @@ export const dragging: ReactFlowProps<BoxNode, LinkEdge> = {
     const to = destinationAt(point, box, nodes);
     showTarget(point, box, undefined);
     if (to) {
-      const { x, y, width, height } = useEditing.getState().flow!.getNodesBounds([id]);
-      return void transfer(outermost(nodes.map((node) => node.id)), to, { x: x + width / 2, y: y + height / 2 });
+      const flow = useEditing.getState().flow!;
+      const { x, y, width, height } = flow.getNodesBounds([id]);
+      const boxes = outermost(nodes.map((node) => node.id));
+      const corners = boxes.map((each) => flow.getNodesBounds([each.id])).map(({ x, y }): [number, number] => [x, y]);
+      // A step that is dropped on another finds a free place below it.
+      const positions = to.after === undefined ? corners : undefined;
+      return void transfer(boxes, { ...to, positions }, { x: x + width / 2, y: y + height / 2 });
     }
     putBack(nodes.filter(({ parentId }) => parentId));
     move(nodes.filter(({ parentId }) => !parentId));

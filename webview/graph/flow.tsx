@@ -4,9 +4,10 @@ import { flowsRight } from '../../src/diagram/direction.ts';
 import { useCanvas, type BoxNode, type LinkEdge } from '../store.ts';
 import { FIT } from './actions.ts';
 import { connecting } from './connecting.ts';
+import { wasClicked } from './double-click.ts';
 import { dragging, inspectSelection, isPressed } from './dragging.ts';
 import { edgeTypes } from './edges.tsx';
-import { boxAt, isStep, useEditing } from './editing-state.ts';
+import { boxAt, useEditing } from './editing-state.ts';
 import { nodeTypes } from './nodes.tsx';
 import { RenameBox } from './rename-box.tsx';
 import { useFlowsRight } from './turn.ts';
@@ -53,9 +54,6 @@ const settings: ReactFlowProps<BoxNode, LinkEdge> = {
     'edge.a11yDescription.default': 'Press B to insert a step, R to reconnect or Delete to disconnect.',
   },
   onInit: (flow) => useEditing.setState({ flow }),
-  onNodeDoubleClick(_event, { id }) {
-    if (isStep(boxAt(id)) && useCanvas.getState().phase === 'ready') useEditing.setState({ renaming: id });
-  },
   onNodesChange(changes) {
     useCanvas.setState(({ nodes }) => ({ nodes: changes.applyTo(nodes) }));
     if (changes.getByType('select').length > 0) inspectSelection();
@@ -63,19 +61,24 @@ const settings: ReactFlowProps<BoxNode, LinkEdge> = {
   onEdgesChange: (changes) => useCanvas.setState(({ edges }) => ({ edges: changes.applyTo(edges) })),
 };
 
-/** Keeps the middle of the view as the inspector opens and closes, and pans just enough to show the inspected box. */
+/**
+ * Keeps the middle of the view as the inspector opens and closes, and pans just enough to show the inspected box. A box
+ * that was clicked stays under the pointer, unless it is cut off.
+ */
 function useInspectedInView(): void {
   const flow = useReactFlow();
   const id = useCanvas((state) => state.inspected?.id);
   const width = useViewportStore((state) => state.width);
   const height = useViewportStore((state) => state.height);
   const widthBefore = useRef(0);
+  const openedByClick = useRef(false);
   useEffect(() => {
     const grown = widthBefore.current && width - widthBefore.current;
     widthBefore.current = width;
+    if (grown < 0) openedByClick.current = wasClicked(id);
     if (isPressed()) return;
     const view = flow.getViewport();
-    if (grown) {
+    if (grown && !openedByClick.current) {
       // Pan only into empty space, so that no box is pushed out at the far side.
       const all = flow.getNodesBounds(flow.getNodes());
       const left = view.x + all.x * view.zoom;
@@ -86,7 +89,9 @@ function useInspectedInView(): void {
     const box = flow.getNodesBounds([id]);
     const { x, y, zoom } = flow.getViewport();
     const pan = (at: number, start: number, size: number, room: number): number =>
-      Math.max(MARGIN - start * zoom, Math.min(at, room - MARGIN - (start + size) * zoom));
+      wasClicked(id) && at + start * zoom >= 0 && at + (start + size) * zoom <= room
+        ? at
+        : Math.max(MARGIN - start * zoom, Math.min(at, room - MARGIN - (start + size) * zoom));
     // What was clicked inside a tall box must stay under the pointer.
     const stays =
       boxAt(id)?.hasStepDetail && y + box.y * zoom < height - MARGIN && y + (box.y + box.height) * zoom > MARGIN;

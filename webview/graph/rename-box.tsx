@@ -1,5 +1,6 @@
 import { useReactFlow, ViewportPortal } from '@xyflow/react';
-import { useRef, type KeyboardEvent, type ReactNode } from 'react';
+import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react';
+import { holdTyping } from '../held-typing.ts';
 import { useCanvas } from '../store.ts';
 import { useEditing } from './editing-state.ts';
 import { focusBox } from './focus.ts';
@@ -12,6 +13,7 @@ export function RenameBox({ id }: { id: string }): ReactNode {
   const flow = useReactFlow();
   const box = useCanvas((state) => state.boxes.get(id));
   const settled = useRef(false);
+  useEffect(() => box && (() => holdTyping(settled, box, undefined)), [box]);
   if (!box) return null;
   const { x, y } = flow.getNodesBounds([id]);
 
@@ -46,6 +48,7 @@ export function RenameBox({ id }: { id: string }): ReactNode {
         defaultValue={box.name}
         onFocus={({ target }) => target.select()}
         onBlur={({ target }) => void finish(target, target.value.trim())}
+        onChange={({ target: { value } }) => holdTyping(settled, box, value === box.name ? undefined : value)}
         onKeyDown={onKeyDown}
       />
     </ViewportPortal>

@@ -19,6 +19,8 @@ export interface Destination {
   /** Its container or lane, if it is drawn. */
   holder?: Box;
   after?: string;
+  /** Where a drag let each step go. */
+  positions?: [x: number, y: number][];
 }
 
 export const pathsOf = (boxes: Box[]): Box['path'][] => boxes.map(({ path }) => path);
@@ -68,8 +70,8 @@ export async function bring(
   say(words(count(added.length, 'step')));
 }
 
-export function transfer(boxes: Box[], { list, title, after }: Destination, dropped?: Point): Promise<void> {
-  const intent = { kind: 'transferSteps', paths: pathsOf(boxes), list, after } as const;
+export function transfer(boxes: Box[], { list, title, after, positions }: Destination, dropped?: Point): Promise<void> {
+  const intent = { kind: 'transferSteps', paths: pathsOf(boxes), list, after, positions } as const;
   return bring(intent, () => `Moved ${namesOf(boxes)} to ${title}.`, boxes, dropped);
 }
 

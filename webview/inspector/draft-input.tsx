@@ -3,7 +3,7 @@ import { isOffered } from '../../src/language/assist/offered-names.ts';
 import type { Path } from '../../src/model/json.ts';
 import type { Field } from '../../src/model/steps/fields.ts';
 import { Button } from '../controls.tsx';
-import { pickFor } from '../samples/insert-value.ts';
+import { pickFor, readsValues } from '../samples/insert-value.ts';
 import { DraftNotes } from './draft-notes.tsx';
 import type { Subject } from './draft.ts';
 import { Marks, OpenInEditor, TextPreview } from './field-help.tsx';
@@ -58,6 +58,7 @@ export function DraftInput({
   const [name = '', ...within] = place.slice(place[0] === 'defaults' ? 1 : box.path.length).map(String);
   const offered = isOffered(name) && within.length <= (name === 'tools' || name === 'skills' ? 1 : 0);
   const templated = !!field?.template;
+  const takes = readsValues(box, field) ? 'paths' : templated ? 'templates' : undefined;
   const paths = useCompletions();
   const names = useOfferedNames(name, (chosen) => {
     draft.type(chosen);
@@ -87,7 +88,7 @@ export function DraftInput({
     }
     const command = event.ctrlKey || event.metaKey;
     const key = event.key.toLowerCase();
-    if (templated && command && key === 'i' && !event.shiftKey && !event.altKey) {
+    if (takes && command && key === 'i' && !event.shiftKey && !event.altKey) {
       event.preventDefault();
       event.stopPropagation();
       return pickFor(event.currentTarget);
@@ -98,10 +99,12 @@ export function DraftInput({
     // Any command may be about to read the document, or to close it.
     else if (command) draft.send();
     else if (key === ' ' || key === 'enter') draft.endWord();
-    // Text that the document does not have is undone and discarded in the box alone.
-    if (state.typed === undefined || !(isName || state.refusal || state.waiting || state.conflict)) return;
+    if (state.typed === undefined) return;
+    const unwritten = state.refusal || state.waiting || state.conflict;
     if (key === 'escape' && (isName || state.refusal) && !state.conflict) draft.discard();
-    if (key === 'escape' || (command && (key === 'z' || key === 'y'))) event.stopPropagation();
+    // Text that the document does not have is undone in the box alone.
+    if (key === 'escape' ? isName || unwritten : unwritten && command && (key === 'z' || key === 'y'))
+      event.stopPropagation();
   }
 
   function resolve(keep: 'typed' | 'file'): void {
@@ -118,7 +121,7 @@ export function DraftInput({
           {...attributes}
           {...completions?.attributes}
           aria-invalid={!!state.refusal || attributes['aria-invalid']}
-          data-templated={templated || undefined}
+          data-takes={takes}
           value={shown}
           spellCheck={false}
           onKeyDown={onKeyDown}

@@ -16,7 +16,7 @@ function Waiting(): ReactNode {
   const once = broken ? 'its text is mended' : gone ? 'the step is back' : 'it can be edited';
   return (
     <p className="fault" data-severity="warning" role="status">
-      This goes into the file once {once}.
+      This goes into the file once {once}. If you close this tab first, it moves to an editor of its own.
     </p>
   );
 }

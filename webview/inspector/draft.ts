@@ -2,6 +2,7 @@ import { createStore, type StoreApi } from 'zustand';
 import type { Intent } from '../../src/language/edit/intent.ts';
 import { messageOf } from '../../src/model/errors.ts';
 import { drawnText, inOrder, rewrite } from '../document.ts';
+import { holdTyping } from '../held-typing.ts';
 import { notify, useCanvas } from '../store.ts';
 import { closeIdleForms, useForms, type Form } from './open-forms.ts';
 
@@ -17,7 +18,7 @@ export interface Subject {
   text: string;
   /** The edit that puts a text in the file, or throws the reason why there is none. */
   change: (text: string) => Intent;
-  /** A name is written only when it is finished, since all its uses change with it. */
+  /** A name is often refused when half typed, so the reason goes with the next key. */
   isName?: boolean;
 }
 
@@ -58,6 +59,9 @@ export class Draft {
 
   constructor(subject: Subject) {
     this.#subject = subject;
+    this.state.subscribe(({ typed, waiting, conflict }) =>
+      holdTyping(this, this.#subject.form.box, waiting || conflict ? typed : undefined),
+    );
   }
 
   follow(subject: Subject): void {
@@ -74,7 +78,6 @@ export class Draft {
     form.drafts.add(this);
     this.#finished = false;
     this.state.setState(isName ? { typed, refusal: undefined } : { typed });
-    if (isName) return;
     const now = performance.now();
     const fresh = !this.#phrase || now - this.#phrase.lastKey > PHRASE.pauseMs;
     const phrase = fresh ? { start: now, lastKey: now } : Object.assign(this.#phrase!, { lastKey: now });
@@ -142,8 +145,8 @@ export class Draft {
 
   async #write(phrase: { begun?: boolean } = {}): Promise<void> {
     const { typed, conflict } = this.state.getState();
-    const { form, isName } = this.#subject;
-    if (typed === undefined || conflict || (isName && !this.#finished)) return;
+    const { form } = this.#subject;
+    if (typed === undefined || conflict) return;
     const isDone = (): boolean => this.#finished && typed === this.state.getState().typed;
     const before = drawnText();
     try {

@@ -1,8 +1,13 @@
 import { create } from 'zustand';
-import type { Point } from '../../src/diagram/diagram.ts';
-import { placeholdersOf } from '../../src/model/templates/template.ts';
+import type { Box, Point } from '../../src/diagram/diagram.ts';
+import type { Field } from '../../src/model/steps/fields.ts';
+import { insertionOf, pathOf, scriptPathOf, type Insertion } from './insertion.ts';
 
-const FIELDS = '.inspector textarea[data-templated]:enabled';
+const FIELDS = '.inspector textarea[data-takes]:enabled';
+
+/** Whether a field is JavaScript that sees `inputs` and `steps`. A script step's source sees only its `args`. */
+export const readsValues = (box: Box, field: Field | undefined): boolean =>
+  field?.editor === 'javascript' && box.fields.type === 'eval';
 
 /** `visits` counts the times that a field sent the focus to the tree of values. */
 export const useValues = create<{ open: boolean; visits: number }>(() => ({ open: false, visits: 0 }));
@@ -27,7 +32,7 @@ export function lastCaret(): Caret | undefined {
   return field ? { field, start: field.value.length, end: field.value.length } : undefined;
 }
 
-/** Undefined where no field that takes templates is at that point of the page. */
+/** Undefined where no field that takes values is at that point of the page. */
 export function caretAt({ x, y }: Point): Caret | undefined {
   const field = document.elementFromPoint(x, y);
   if (!(field instanceof HTMLTextAreaElement) || !field.matches(FIELDS)) return undefined;
@@ -36,18 +41,23 @@ export function caretAt({ x, y }: Point): Caret | undefined {
   return { field, start: at, end: at };
 }
 
-/** A caret inside a placeholder goes after it, where another can stand. */
-export function moveTo({ field, start, end }: Caret): void {
-  const outside = (at: number): number =>
-    placeholdersOf(field.value).find((each) => each.start < at && at < each.end)?.end ?? at;
-  field.focus({ preventScroll: true });
-  field.setSelectionRange(outside(start), outside(end));
+function insertionAt({ field, start, end }: Caret, names: string[]): Insertion {
+  return field.dataset.takes === 'paths'
+    ? { start, end, text: scriptPathOf(names) }
+    : insertionOf(pathOf(names), field.value, start, end);
 }
 
-export function insertAt(caret: Caret, template: string): void {
-  moveTo(caret);
+/** Selects the place where the value at `names` would go. */
+export function moveTo(caret: Caret, names: string[]): void {
+  const { start, end } = insertionAt(caret, names);
+  caret.field.focus({ preventScroll: true });
+  caret.field.setSelectionRange(start, end);
+}
+
+export function insertAt(caret: Caret, names: string[]): void {
+  moveTo(caret, names);
   // This goes the way of typing, and so into the box's own undo.
-  document.execCommand('insertText', false, template);
+  document.execCommand('insertText', false, insertionAt(caret, names).text);
 }
 
 /** Opens the tree of values and focuses it, to pick one for this field. */

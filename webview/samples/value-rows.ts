@@ -1,10 +1,11 @@
 import { sampleQuery } from '../../src/language/assist/sample-scope.ts';
 import { awaitable, levelsAt } from '../../src/language/assist/scope.ts';
-import { accessorOf, membersWith } from '../../src/language/assist/template-completions.ts';
+import { membersWith } from '../../src/language/assist/template-completions.ts';
 import { membersOf, stepDetail } from '../../src/language/assist/template-members.ts';
 import type { Json, Path } from '../../src/model/json.ts';
 import { idOf } from '../../src/model/steps/registry.ts';
 import type { Sample, SampleQuery } from '../../src/views/samples.ts';
+import { pathOf } from './insertion.ts';
 
 /** Completion reaches the steps that are further away. */
 const NEAREST_STEPS = 50;
@@ -20,8 +21,6 @@ export interface ValueRow {
   /** Undefined where it has no members. */
   expanded?: boolean;
 }
-
-const pathOf = ([root, ...rest]: string[]): string => root! + rest.map(accessorOf).join('');
 
 /** Undefined for a row that only groups others. */
 export const templateOf = ({ id, names }: ValueRow): string | undefined => (names.length > 1 ? `{{${id}}}` : undefined);

@@ -5,19 +5,22 @@ import { Icon } from '../controls.tsx';
 import { drawnWorkflow } from '../drawn-workflow.ts';
 import { boxAt, say } from '../graph/editing-state.ts';
 import { host } from '../host.ts';
-import { notify } from '../store.ts';
+import { notify, useCanvas } from '../store.ts';
 import { onTreeKey } from '../tree-keys.ts';
 import { caretAt, insertAt, lastCaret, moveTo, useValues, type Caret } from './insert-value.ts';
 import { useSampleSource } from './use-samples.ts';
 import { readRows, templateOf, topRows, type ValueRow } from './value-rows.ts';
 
 const DRAG_THRESHOLD = 5;
+const NO_FIELD = 'Put the cursor in a field that takes values, or drag the value into one.';
+const NO_RUN = 'A script cannot read the run. Pick an input, or the output of a step.';
 
 function insert(row: ValueRow, caret: Caret | undefined): void {
-  const template = templateOf(row);
-  if (!template) return;
-  if (!caret) return notify('Put the cursor in a field that takes templates, or drag the value into one.');
-  insertAt(caret, template);
+  if (!templateOf(row)) return;
+  if (!caret) return notify(NO_FIELD);
+  if (caret.field.dataset.takes === 'paths' && row.names[0] === 'run') return notify(NO_RUN);
+  if ([NO_FIELD, NO_RUN].includes(useCanvas.getState().notice ?? '')) useCanvas.setState({ notice: undefined });
+  insertAt(caret, row.names);
   say(`Inserted ${row.id}.`);
 }
 
@@ -86,7 +89,7 @@ export function ValueTree({ boxId }: { boxId: string }): ReactNode {
     const caret = caretAt({ x, y });
     setDrag({ ...drag, at: { x, y }, over: caret?.field });
     // The cursor shows where in a text it would land.
-    if (caret?.field.value) moveTo(caret);
+    if (caret?.field.value) moveTo(caret, drag.row.names);
   }
 
   function onPointerUp({ clientX: x, clientY: y }: PointerEvent): void {

@@ -51,12 +51,15 @@ function find(workflow: Json, address: FieldAddress | FieldText): FieldText {
     return second ? undefined : first;
   };
   // A step keeps its id when it moves into a container, and its place and its text when it is renamed.
-  const found =
+  const byId =
     named((step) => step.ids.join('/') === ids.join('/')) ??
-    named((step) => step.ids.at(-1) === ids.at(-1) && step.path.at(-1) !== 'runStep') ??
-    ('stepPath' in address
-      ? named(({ path, step }) => path.join() === address.stepPath.join() && textAt(step, place) === address.text)
-      : undefined);
+    named((step) => step.ids.at(-1) === ids.at(-1) && step.path.at(-1) !== 'runStep');
+  const hasText = ({ step }: Chained): boolean => 'text' in address && textAt(step, place) === address.text;
+  const inPlace = named(
+    (step) => 'stepPath' in address && step.path.join() === address.stepPath.join() && hasText(step),
+  );
+  // Its old id may have passed to another step.
+  const found = byId && hasText(byId) ? byId : (inPlace ?? byId);
   const owner = found && placeAt(workflow, [...found.path, ...place]).owner;
   const holder = found && valueAt(found.step, place.slice(0, -1));
   if (!owner || holder === undefined)

@@ -12,8 +12,11 @@ export type Restructuring =
   | { kind: 'pasteSteps'; list: Path; text: string; after?: string[] }
   /** Adds copies of the steps at `paths` right after the last of them in each list. */
   | { kind: 'duplicateSteps'; paths: Path[] }
-  /** Moves steps to another list, there to follow `after`. Without one they go where their order is best kept. */
-  | { kind: 'transferSteps'; paths: Path[]; list: Path; after?: string }
+  /**
+   * Moves steps to another list, there to follow `after`. Without one they go where their order is best kept. In the main
+   * list they get the `positions`, which are in the order of the file.
+   */
+  | { kind: 'transferSteps'; paths: Path[]; list: Path; after?: string; positions?: [x: number, y: number][] }
   /** Puts `step`, which has a body but no steps in it yet, in the place of the steps that it gets. */
   | { kind: 'wrapSteps'; paths: Path[]; step: JsonObject }
   /** Puts the steps of a container in its place. */

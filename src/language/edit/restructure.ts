@@ -15,7 +15,7 @@ import {
 } from './groups.ts';
 import type { Restructuring } from './intent.ts';
 import { orderIn, orderScripts, runsAfter, type Order } from './keep-order.ts';
-import { passPosition } from './layout.ts';
+import { moveSteps, passPosition } from './layout.ts';
 import { readingOf, type Reading } from './reads.ts';
 import { refusal } from './refusal.ts';
 import { renameSteps } from './rename-step.ts';
@@ -75,7 +75,7 @@ function goFirst(document: Json, { reads, scopes }: Reading, from: Selection, ho
   return !!beside && links.some(([first]) => moved.has(first) && runsAfter(dependencies, beside.id, idOf(first)));
 }
 
-export function transferSteps(draft: Draft, { paths, list, after }: Of<'transferSteps'>): Note {
+export function transferSteps(draft: Draft, { paths, list, after, positions }: Of<'transferSteps'>): Note {
   const from = selectionOf(draft.value, paths);
   if (sameJson(from.list, list)) return undefined;
   checkContainer(draft.value, list);
@@ -117,6 +117,8 @@ export function transferSteps(draft: Draft, { paths, list, after }: Of<'transfer
   const now = scopesOf(draft.value);
   const { order, note } = settle(draft, before, now);
   for (const [one, next] of links) order(now.get(one)!, now.get(next)!, 'if-possible');
+  if (positions && sameJson(list, ['steps']))
+    moveSteps(draft, Object.fromEntries(from.steps.map((step, at) => [idOf(step), positions[at]!])));
   return note;
 }
 

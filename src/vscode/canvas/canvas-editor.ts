@@ -6,6 +6,7 @@ import type { Canvas } from '../services.ts';
 import { pageHtml } from '../ui/webview.ts';
 import { CanvasPanel } from './canvas-panel.ts';
 import { textOf } from './code-snapshots.ts';
+import { handBackHeldTyping } from './held-typing.ts';
 import { homeOf, runAt, RUN_SCHEME } from './past-runs.ts';
 import type { Focus } from './protocol.ts';
 import { workspaceOf } from './run-calls.ts';
@@ -40,7 +41,7 @@ export function registerCanvas(context: vscode.ExtensionContext, workspaces: Wor
     {
       resolveCustomTextEditor(document: vscode.TextDocument, view: vscode.WebviewPanel): void {
         const file = document.uri.toString();
-        const panel = new CanvasPanel(document, view, workspaces);
+        const panel = new CanvasPanel(document, view, workspaces, context.workspaceState);
         panels.set(file, panel);
         view.onDidDispose(() => {
           panel.dispose();
@@ -55,6 +56,7 @@ export function registerCanvas(context: vscode.ExtensionContext, workspaces: Wor
     },
     { webviewOptions: { retainContextWhenHidden: true } },
   );
+  handBackHeldTyping(context.workspaceState);
   const builtins = registerBuiltinLoops();
   const pastTexts = vscode.workspace.registerTextDocumentContentProvider(RUN_SCHEME, {
     provideTextDocumentContent: async (uri) =>

@@ -17,6 +17,7 @@ import { exportCalls } from './export-calls.ts';
 import { fieldCalls } from './field-calls.ts';
 import { applyAndCreate } from './extraction.ts';
 import { findingCalls } from './finding-calls.ts';
+import { HeldTyping } from './held-typing.ts';
 import { entryOf, runAt } from './past-runs.ts';
 import type { CanvasHost, CanvasPage, Focus, Snapshot } from './protocol.ts';
 import { runCalls, workspaceOf } from './run-calls.ts';
@@ -47,8 +48,9 @@ export class CanvasPanel implements vscode.Disposable {
   /** Defined until the page is listening. */
   #firstFocus?: Focus = {};
 
-  constructor(document: vscode.TextDocument, view: vscode.WebviewPanel, workspaces: Workspaces) {
+  constructor(document: vscode.TextDocument, view: vscode.WebviewPanel, workspaces: Workspaces, state: vscode.Memento) {
     const { webview } = view;
+    const held = new HeldTyping(state, document.uri);
     this.#view = view;
     this.#document = document;
     this.#workspaces = workspaces;
@@ -71,6 +73,7 @@ export class CanvasPanel implements vscode.Disposable {
       undo: (way) => this.#undo(way),
       save: () => this.#save(),
       mergeDisk: (winner) => this.#mergeDisk(winner),
+      holdTyping: (texts) => held.hold(texts),
       showText: ({ offset }) => showTextBeside(document, offset),
       nameWorkflow: async (wanted) =>
         askForName('Extract to a Workflow', wanted, await workspaceOf(document.uri, workspaces).app.workflows()),
@@ -91,6 +94,7 @@ export class CanvasPanel implements vscode.Disposable {
       this.#disk = new DiskChanges(document, (diskChange) => void this.#page.diskChanged({ diskChange }));
     this.#subscriptions.push(
       connection,
+      held,
       this.#text,
       vscode.window.onDidChangeVisibleTextEditors(() => void this.#page.textVisible(this.#text.visible)),
       vscode.workspace.onDidChangeTextDocument((event) => {

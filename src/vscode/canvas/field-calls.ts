@@ -1,6 +1,6 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import type { RemoteApp } from '../engine/protocol.ts';
-import { showField } from '../fields/field-uri.ts';
+import { OPEN_FIELD } from '../fields/field-uri.ts';
 import { openBeside } from '../text/prompt-files.ts';
 import type { CanvasHost } from './protocol.ts';
 
@@ -12,7 +12,7 @@ export function fieldCalls(
   return {
     samples: (source, query) => app().samples(source, query),
     preview: (source, query) => app().preview(source, query),
-    openField: (field) => showField(uri, field),
+    openField: async (field) => vscode.commands.executeCommand(OPEN_FIELD, uri, field),
     openPrompt: (name) => openBeside(uri, name),
   };
 }

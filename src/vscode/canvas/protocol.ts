@@ -37,6 +37,12 @@ export interface DiskChange {
   conflicts: Record<Side, string>[];
 }
 
+/** What was typed for a step, and cannot go into the file yet. */
+export interface HeldText {
+  step: string;
+  text: string;
+}
+
 export type ExportFormat = 'mermaid' | 'svg';
 
 /** The command, `baton.<action>`, that waits for a form's values. */
@@ -113,6 +119,8 @@ export interface CanvasHost extends ViewCalls {
   /** Merges a change on disk first, if that has no conflict. */
   save(): Promise<Snapshot>;
   mergeDisk(winner: Side): Promise<Snapshot>;
+  /** Takes the place of what was held before. */
+  holdTyping(texts: HeldText[]): Promise<void>;
   showText(at: { offset?: number }): Promise<void>;
   /** Marks a step in the text beside the canvas. Where the canvas `leads`, the cursor goes there too. */
   markText(at: { span?: Span; leads: boolean }): void;

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Assistant } from '../../language/assist/assistant.ts';
-import type { FieldText } from '../../language/assist/step-field.ts';
+import type { FieldAddress, FieldText } from '../../language/assist/step-field.ts';
 import { applyEdits } from '../../language/edit/text/source.ts';
 import { formatOf } from '../../language/parse/parse-document.ts';
 import type { Workspaces } from '../engine/workspaces.ts';
@@ -31,6 +31,14 @@ export class FieldLink {
   /** Where the field was last found. */
   get address(): Parameters<Assistant['readField']>[2] {
     return this.#field;
+  }
+
+  /** Whether it is tied to this field of the workflow as that is now. */
+  isAt({ ids, place }: FieldAddress): Promise<boolean> {
+    return this.#inOrder(async (workflow) => {
+      this.#field = (await this.#ask('readField', workflow)) as FieldText;
+      return JSON.stringify([this.#field.ids, this.#field.place]) === JSON.stringify([ids, place]);
+    }).catch(() => false);
   }
 
   /** The field's text, for the editor. */

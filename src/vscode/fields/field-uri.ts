@@ -1,8 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { FieldAddress } from '../../language/assist/step-field.ts';
 import type { FieldOptions } from '../../model/steps/fields.ts';
 
 export const FIELD_SCHEME = 'baton-field';
+/** The command that takes a workflow's URI and an `OpenField`. */
+export const OPEN_FIELD = 'baton.openField';
 
 /** VS Code takes the language from these. */
 const EXTENSIONS: Record<string, string> = { shell: 'sh', prose: 'md', javascript: 'js' };
@@ -15,18 +18,21 @@ export function fieldAt(uri: vscode.Uri): OpenField & { file: vscode.Uri } {
   return { ...field, file: vscode.Uri.parse(file) };
 }
 
-/** Goes to the editor that shows the field, or opens one beside the active editor. */
-export async function showField(file: vscode.Uri, field: OpenField): Promise<void> {
-  const name = [field.ids.at(-1), ...field.place].join('.').replaceAll('/', '-');
-  const path = `/${name}.${EXTENSIONS[field.editor ?? ''] ?? 'txt'}`;
-  const uri = vscode.Uri.from({
+/** Each call gives another URI: an editor belongs to its step, and the step's id may pass to another. */
+export function newFieldUri(file: vscode.Uri, { ids, place, editor, template }: OpenField): vscode.Uri {
+  const name = [ids.at(-1), ...place].join('.').replaceAll('/', '-');
+  return vscode.Uri.from({
     scheme: FIELD_SCHEME,
-    path,
-    query: JSON.stringify({ ...field, file: file.toString() }),
+    path: `/${name}.${EXTENSIONS[editor ?? ''] ?? 'txt'}`,
+    query: JSON.stringify({ ids, place, editor, template, file: file.toString(), key: randomUUID() }),
   });
-  const shown = vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri.toString());
-  await vscode.window.showTextDocument(uri, {
-    viewColumn: shown?.viewColumn ?? vscode.ViewColumn.Beside,
-    preview: false,
-  });
+}
+
+/** The tabs that show a field, in view or not. */
+export function fieldTabs(): { uri: vscode.Uri; viewColumn: vscode.ViewColumn }[] {
+  return vscode.window.tabGroups.all.flatMap(({ tabs, viewColumn }) =>
+    tabs.flatMap(({ input }) =>
+      input instanceof vscode.TabInputText && input.uri.scheme === FIELD_SCHEME ? { uri: input.uri, viewColumn } : [],
+    ),
+  );
 }

@@ -5,6 +5,8 @@ interface TextFiles {
   write(uri: vscode.Uri, text: string): Promise<void>;
   /** What to tell a person who tries to create, rename or delete one. */
   refusal: string;
+  /** Whether the extension itself is renaming a text to this. */
+  isRenamingTo?(uri: vscode.Uri): boolean;
   onDidChangeFile?: vscode.Event<vscode.FileChangeEvent[]>;
 }
 
@@ -29,8 +31,9 @@ export function registerTextFiles(scheme: string, files: TextFiles): vscode.Disp
       watch: () => vscode.Disposable.from(),
       readDirectory: () => [],
       createDirectory: refuse,
-      delete: refuse,
-      rename: refuse,
+      // Every URI exists, so a rename deletes its target first.
+      delete: (uri) => void (files.isRenamingTo?.(uri) || refuse()),
+      rename: (_, to) => void (files.isRenamingTo?.(to) || refuse()),
     },
     { isCaseSensitive: true },
   );

@@ -160,7 +160,19 @@ export function openWorkspace(options: AppOptions): Workspace {
     if (!trusted)
       throw new BatonError('untrusted', 'This workspace is not trusted, so Baton runs nothing in it. Trust it first.');
   };
-  const startParts = { env, settings, host, supervisor, cluster, retention, runLog, keepDays, isArchived };
+  const { preparationFile } = catalog;
+  const startParts = {
+    env,
+    settings,
+    host,
+    preparationFile,
+    supervisor,
+    cluster,
+    retention,
+    runLog,
+    keepDays,
+    isArchived,
+  };
   const start: Workspace['start'] = (order, typed) => startRun(startParts, order, typed);
 
   async function settled(runId: string): Promise<RunRow> {

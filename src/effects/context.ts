@@ -4,7 +4,7 @@ import type { Answer, Aside } from '../model/run/events.ts';
 import type { Key } from '../model/run/keys.ts';
 import type { Usage } from '../model/run/usage.ts';
 import type { DefaultAgent } from '../model/steps/agent-catalog.ts';
-import type { Effect, EffectType, Oversize } from '../model/steps/effect.ts';
+import type { Effect, EffectType, Oversize, Workplace } from '../model/steps/effect.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
 
 /** Collects text of any size in bounded memory. */
@@ -61,6 +61,8 @@ export interface EffectContext {
   worktree?: string;
   /** The run's folder for plans and reports, if it uses one. */
   artifacts?: string;
+  /** What makes a step's worktree ready. */
+  preparation?: Workplace['preparation'];
   /** Aborts on cancel, timeout and shutdown. The effect then ends all that it started, and only then returns. */
   signal: AbortSignal;
   /** Opens one stream into the try's log. Secrets are masked within a stream, also across writes. */

@@ -66,6 +66,7 @@ export function openContext(
     dir: place?.cwd ? resolve(workspace, ...place.cwd) : workspace,
     worktree: place?.worktree?.top,
     artifacts: place?.artifacts,
+    preparation: place?.preparation,
     ...own,
     openLog: () => log.open(),
     capture,

@@ -8,7 +8,6 @@ import { stepRecords, type Step, type StepType } from '../model/steps/registry.t
 import type { Widths } from '../model/steps/script-turn.ts';
 import type { Values } from '../model/templates/evaluate.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
-import type { Preparation } from '../model/workflow/worktree.ts';
 import { since } from './revision.ts';
 import type { Reusable, Runtime } from './runtime.ts';
 
@@ -51,7 +50,6 @@ export interface Run {
   /** The run that its worktrees and artifacts are named after: itself, or the first of those that it goes on from. */
   workOf: string;
   rerunOf?: string;
-  preparation?: Preparation;
   askingForFolders?: Promise<Outcome>;
   folders?: Folders;
   presets?: Presets;

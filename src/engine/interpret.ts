@@ -70,7 +70,6 @@ export async function interpret(
       inheritFrom: baseline?.inheritFrom,
       workOf: runId,
       ...goesOn,
-      preparation,
       presets,
       fresh: new Set(),
       widths,
@@ -80,6 +79,9 @@ export async function interpret(
       cancel,
     },
     scope: { halted: false },
+    place: preparation && {
+      preparation: { ...preparation, setup: preparation.setup ? [preparation.setup] : undefined },
+    },
     depth: 0,
     budgets: [],
     inputs,

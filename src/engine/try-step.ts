@@ -96,7 +96,7 @@ const runners: Runners = {
   workflow: limited('budget', withCwd(runNamed)),
   shell: runCommand,
   eval: evaluate,
-  agent: askAgent,
+  agent: withCwd(askAgent),
   loop: limited('budget', withCwd(runLoop)),
   script: limited('budget', runScript),
 };

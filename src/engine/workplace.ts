@@ -1,9 +1,9 @@
 import { BatonError } from '../model/errors.ts';
 import type { Outcome } from '../model/run/events.ts';
 import { tryKey, withoutTries, worktreeKey, type Key } from '../model/run/keys.ts';
-import type { Effect, OpenedWorktree } from '../model/steps/effect.ts';
+import type { Effect, OpenedWorktree, Piece } from '../model/steps/effect.ts';
 import type { Step } from '../model/steps/registry.ts';
-import { renderText } from '../model/templates/render.ts';
+import { renderFields, renderText } from '../model/templates/render.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
 import type { RunWorktree, WorktreeOptions } from '../model/workflow/worktree.ts';
 import { askForFolders } from './folders.ts';
@@ -24,6 +24,11 @@ function resultOf(outcome: Outcome): Result {
   };
 }
 
+function asFailure(error: unknown): Result {
+  if (!(error instanceof BatonError)) throw error;
+  return { status: 'failed', error: { message: `In "worktree": ${error.message}` }, final: true };
+}
+
 /** An effect that is safe to repeat, shown as a step so that it has a row and a log. */
 async function performShown({ run: { runtime } }: Frame, key: Key, effect: Effect, summary: string): Promise<Result> {
   runtime.report({ type: 'step', key });
@@ -37,12 +42,11 @@ async function performShown({ run: { runtime } }: Frame, key: Key, effect: Effec
   return result;
 }
 
-/** The repository's command has no templates, since it knows no workflow's inputs. */
-function setupStep(own: string | undefined, shared: string | undefined): Step | undefined {
-  if (!(own ?? shared)?.trim()) return undefined;
-  return own === undefined
-    ? literalStep('setup', 'shell', { command: [shared!], idempotent: true })
-    : { id: 'setup', type: 'shell', command: own, needs: [], idempotent: true };
+/** An empty command of the workflow's own turns off the one that it would inherit. */
+function setupOf({ setup }: WorktreeOptions, frame: Frame): Piece[] | undefined {
+  if (setup === undefined) return frame.place?.preparation?.setup;
+  const step: Step = { id: 'setup', type: 'shell', command: setup, needs: [] };
+  return setup.trim() ? (renderFields(step, valuesOf(frame)).command as Piece[]) : undefined;
 }
 
 async function inWorktree(
@@ -52,12 +56,13 @@ async function inWorktree(
   runStep: Attempt['runStep'],
   work: Work,
 ): Promise<Result> {
-  const { runtime, preparation, workOf, rerunOf, presets } = outer.run;
+  const { runtime, workOf, rerunOf, presets } = outer.run;
   const [from, branch, message] = (['from', 'branch', 'commit'] satisfies (keyof WorktreeOptions)[]).map(
     (name) => options[name] && renderText(options[name], valuesOf(outer)),
   );
   const key = worktreeKey('open', parent);
-  const request = { workflowId: id, from, branch, copy: options.copy ?? preparation?.copy, workOf, rerunOf };
+  const copy = options.copy ?? outer.place?.preparation?.copy;
+  const request = { workflowId: id, from, branch, copy, workOf, rerunOf };
   const open = { type: 'openWorktree', ...request, name: withoutTries(key), place: outer.place } as const;
   const opening = await performShown(outer, key, { ...open, timeoutMs: TIMEOUT_MS }, branch ?? from ?? '');
   if (opening.status !== 'completed') return opening;
@@ -66,25 +71,31 @@ async function inWorktree(
     runtime.report({ type: 'detail', key: at, name: 'worktree', value });
   say(key, worktree);
 
-  const frame: Frame = {
+  const inside: Frame = {
     ...outer,
     // The steps of an earlier run count only where their work is still here.
     stale: outer.stale || (presets?.reuse !== undefined && !continues),
     place: { ...outer.place, worktree: { top: worktree.top, dir: worktree.dir } },
     about: { ...outer.about, dir: worktree.dir, branch: worktree.branch },
   };
-  const setup = setupStep(options.setup, preparation?.setup);
-  const preparing = { ...frame, stale: isNew, place: { ...frame.place, cwd: undefined } };
-  const prepared = setup && !isHalted(frame.scope) && (await runStep(setup, worktreeKey('setup', parent), preparing));
-  const result: Result =
-    prepared && prepared.status === 'failed'
-      ? { ...prepared, error: { message: describeFailure({ ...prepared.error, stepId: 'worktree/setup' }) } }
-      : await work(frame);
+  async function prepareAndWork(): Promise<Result> {
+    const setup = setupOf(options, inside);
+    const frame = { ...inside, place: { ...inside.place, preparation: { copy, setup } } };
+    if (!setup || isHalted(frame.scope)) return work(frame);
+    const [step, at] = [
+      literalStep('setup', 'shell', { command: setup, idempotent: true }),
+      worktreeKey('setup', parent),
+    ];
+    const prepared = await runStep(step, at, { ...frame, stale: isNew, place: { ...frame.place, cwd: undefined } });
+    if (prepared.status !== 'failed') return work(frame);
+    return { ...prepared, error: { message: describeFailure({ ...prepared.error, stepId: worktreeKey('setup') }) } };
+  }
+  const result = await prepareAndWork().catch(asFailure);
 
   const commits = result.status === 'completed';
   const close = { type: 'closeWorktree', top: worktree.top, commits, message, timeoutMs: TIMEOUT_MS } as const;
   const last = worktreeKey(commits ? 'commit' : 'keep', parent);
-  const closing = await performShown(frame, last, close, worktree.branch);
+  const closing = await performShown(outer, last, close, worktree.branch);
   if (closing.status === 'completed' && closing.output?.removed) say(last, { ...worktree, removed: true });
   return commits && closing.status !== 'completed' ? closing : result;
 }
@@ -98,11 +109,7 @@ export function inWorkplace(
   work: Work,
 ): Promise<Result> {
   const { worktree, usesFolders } = workflow;
-  const isolated: Work = (inner) =>
-    inWorktree(workflow, inner, parent, runStep, work).catch((error: unknown) => {
-      if (!(error instanceof BatonError)) throw error;
-      return { status: 'failed', error: { message: `The worktree cannot be made. ${error.message}` }, final: true };
-    });
+  const isolated: Work = (inner) => inWorktree(workflow, inner, parent, runStep, work).catch(asFailure);
   const placed = worktree && (!frame.place?.worktree || worktree.branch !== undefined) ? isolated : work;
   if (!usesFolders) return placed(frame);
   return askForFolders(frame.run).then((outcome) => (outcome.status === 'done' ? placed(frame) : resultOf(outcome)));

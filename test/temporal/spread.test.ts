@@ -173,3 +173,24 @@ test('on one machine the option changes nothing', async () => {
   const report = await local.run([each(2, [sh('where', 'pwd')])]);
   expect(placesOf(report, 'where')).toEqual([local.root, local.root]);
 });
+
+test('a run with a worktree keeps all its steps there, and a rerun goes on in it', async () => {
+  level();
+  const steps = (check) => [
+    each(3, [sh('where', 'echo {{inputs.item}} > {{inputs.item}}.txt; pwd')]),
+    sh('note', 'echo noted >> {{run.artifacts}}/note.md'),
+    sh('check', check),
+  ];
+  const first = await repo.run({ worktree: true, steps: steps('false') });
+  expect([first.status, ...new Set(placesOf(first, 'where'))]).toEqual(['failed', first.worktree.dir]);
+  const app = await repo.app();
+  expect((await app.changes(first.runId)).sets).toMatchObject([
+    { branch: first.worktree.branch, files: { length: 3 } },
+  ]);
+  repo.define('test', { worktree: true, steps: steps('cat {{run.artifacts}}/note.md') });
+  const { error, result, worktree, runId } = await app.settled(await app.rerun(first.runId, { source: 'test' }));
+  expect([error, result.stdout, worktree.dir]).toEqual([null, 'noted', first.worktree.dir]);
+  expect(repo.gitIn(worktree.dir, 'diff', '--name-only', worktree.base, 'HEAD')).toBe('0.txt\n1.txt\n2.txt');
+  expect((await app.artifacts(runId)).files).toMatchObject([{ path: 'note.md' }]);
+  expect(clones.filter((dir) => existsSync(join(dir, '0.txt')))).toEqual([]);
+});

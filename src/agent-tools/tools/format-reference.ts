@@ -8,6 +8,7 @@ import { loopFileSchema } from '../../model/workflow/loop-file.ts';
 import { playbookSchema } from '../../model/workflow/playbook.ts';
 import { triggerInputs, triggerSchema } from '../../model/workflow/triggers.ts';
 import { workflowSchema } from '../../model/workflow/workflow.ts';
+import { worktreeOptionsSchema } from '../../model/workflow/worktree.ts';
 
 const UNLISTED = ['$schema', 'direction', 'layout'];
 /** Shapes that are described once, under these names. */
@@ -59,6 +60,7 @@ export const references: Record<string, () => object> = {
   playbook: () => ({ keys: keysOf(playbookSchema), trigger: trigger() }),
   steps: () => ({
     keys: keysOf(workflowSchema),
+    worktree: keysOf(worktreeOptionsSchema),
     trigger: trigger(),
     everyStep: [
       'id (string)',
@@ -68,7 +70,7 @@ export const references: Record<string, () => object> = {
     ],
     types: mapValues(stepRecords, ({ description }) => description),
     templates:
-      '{{inputs.name}}, {{steps.id.output}}, {{env.NAME}} and {{run.id}}, with ! == != < <= > >= && || ?? and nothing else. Quote a value that starts with {{. Baton quotes values in shell commands itself, and runs them under set -e.',
+      '{{inputs.name}}, {{steps.id.output}}, {{env.NAME}}, {{run.id}}, {{run.dir}}, {{run.branch}} and {{run.artifacts}} (a folder outside git for plans and reports), with ! == != < <= > >= && || ?? and nothing else. Quote a value that starts with {{. Baton quotes values in shell commands itself, and runs them under set -e.',
     next: 'Ask for the topic "step:<type>" of each type that you use, for its keys and outputs.',
   }),
   loop: () => ({ keys: keysOf(loopFileSchema), phase: keysOf(phaseSchema) }),

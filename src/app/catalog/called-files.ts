@@ -7,6 +7,7 @@ import type { Consents } from './consents.ts';
 import type { CatalogEntry } from './entry.ts';
 import type { Modules } from './modules.ts';
 import { isWorkflowPath, promptSources } from './neighbours.ts';
+import type { PreparationFile } from './preparation.ts';
 import { namesCalledBy, ownSteps, reachableSteps, type Walk } from './reach.ts';
 import type { Source, SourceFiles } from './source-files.ts';
 
@@ -16,6 +17,7 @@ export interface CalledFilesParts {
   consents: Consents;
   sources: SourceFiles;
   modules: Modules;
+  preparationFile: PreparationFile;
   files(): Promise<string[]>;
   read(file: string): Promise<CatalogEntry>;
   parsed(file: string, text: string): Promise<CatalogEntry>;
@@ -65,7 +67,7 @@ export class CalledFiles {
           if (statsOf(path)?.isFile() && (!isScriptPath(path) || (await this.parts.read(path)).script)) files.add(path);
       }
     }
-    return [...files].map((file) => sources.read(file));
+    return [...files, this.parts.preparationFile.path].map((file) => sources.read(file));
   }
 
   /** Whether a workflow's own prompts are as they were when its file was enabled. */
@@ -77,10 +79,16 @@ export class CalledFiles {
 
   /** Whether all that the workflow names, at any depth, is as it was when its file was enabled. */
   async areCovered(caller: string, workflow: Workflow, filesOf?: FilesOf): Promise<boolean> {
-    const callers = (await ownSteps(workflow)).filter(({ calls }) => calls.length > 0);
+    const { preparationFile } = this.parts;
+    const own = await ownSteps(workflow);
+    if (!preparationFile.isCovered(caller, own)) return false;
+    const callers = own.filter(({ calls }) => calls.length > 0);
     if (callers.length === 0) return true;
     const mayCall = this.parts.consents.mayCall(caller);
-    const called = this.sourcesOf(await this.reached(namesCalledBy(callers), anyStep, filesOf));
+    const reached = await this.reached(namesCalledBy(callers), anyStep, filesOf);
+    for (const { workflow: other } of reached)
+      if (other && !preparationFile.isCovered(caller, await ownSteps(other))) return false;
+    const called = this.sourcesOf(reached);
     return mayCall
       ? called.every(mayCall)
       : called.length === 0 && callers.every(({ calls }) => !calls.includes(undefined));

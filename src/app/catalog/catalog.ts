@@ -14,6 +14,7 @@ import { foundIn, groupedById, isInClaudeFolder, withClashes, withFindings, type
 import { ListingCache } from './listing-cache.ts';
 import { Modules, type ModuleOptions } from './modules.ts';
 import { areUnchanged, isWorkflowPath, type Surroundings } from './neighbours.ts';
+import { PreparationFile } from './preparation.ts';
 import { SourceFiles, type Source } from './source-files.ts';
 import { unknownWorkflows } from './unknown-workflows.ts';
 
@@ -27,6 +28,7 @@ export class Catalog {
   readonly folders: string[];
   readonly modules: Modules;
   readonly calledFiles: CalledFiles;
+  readonly preparationFile: PreparationFile;
   /** The files that workflows have named by paths from their own. */
   readonly beside = new Set<string>();
   /** Is called when `beside` has grown. */
@@ -41,7 +43,9 @@ export class Catalog {
     this.folders = [...new Set(folders.map((folder) => resolveFolder(folder, options.root, options.env)))];
     [this.root, this.consents, this.cache] = [options.root, options.consents, cache];
     this.modules = new Modules(this.sources, options, (found) => this.noting(found));
+    this.preparationFile = new PreparationFile({ root: this.root, sources: this.sources, consents: this.consents });
     this.calledFiles = new CalledFiles({
+      preparationFile: this.preparationFile,
       ...{ root: this.root, consents: this.consents, sources: this.sources, modules: this.modules },
       files: () => this.files(),
       read: (file) => this.read(file),
@@ -133,6 +137,7 @@ export class Catalog {
     const own = module
       ? this.modules.isEnabled(file)
       : now.workflow === workflow && typeof text === 'string' && this.consents.has(file, text);
+    if (own && workflow?.triggers) this.noting({ named: [{ file: this.preparationFile.path }] });
     return own && this.calledFiles.mayRead(now) && (!workflow || this.calledFiles.areCovered(file, workflow, filesOf));
   }
 
@@ -245,7 +250,7 @@ export class Catalog {
     return found;
   }
 
-  private noting({ named = [] }: Pick<CatalogEntry, 'named'>): void {
+  private noting({ named = [] }: { named?: readonly { file: string }[] }): void {
     const news = named.filter(({ file }) => !this.beside.has(file));
     for (const { file } of news) this.beside.add(file);
     if (news.length > 0) this.onBeside?.();

@@ -7,6 +7,8 @@ import { allSteps, type Workflow } from '../../model/workflow/workflow.ts';
 export interface Reachable {
   step: Step;
   workflowId: string;
+  /** Its workflow asks for a worktree. */
+  inWorktree: boolean;
   writes: boolean;
   asksPerson: boolean;
   needs: Requirement[];
@@ -14,10 +16,18 @@ export interface Reachable {
   calls: (string | undefined)[];
 }
 
-function fromRecord(step: Step, workflowId: string): Reachable {
+function fromRecord(step: Step, { id: workflowId, worktree }: Workflow): Reachable {
   const { writes, asksPerson, needs, calls } = stepRecords[step.type];
   const known = calls(step).map((name) => (isWrittenOut(name) ? name : undefined));
-  return { step, workflowId, writes: writes(step), asksPerson: asksPerson(step), needs: needs(step), calls: known };
+  return {
+    step,
+    workflowId,
+    inWorktree: worktree !== undefined,
+    writes: writes(step),
+    asksPerson: asksPerson(step),
+    needs: needs(step),
+    calls: known,
+  };
 }
 
 /** A script may need git only for some of its arguments, so that is left to its calls to find out. */
@@ -35,7 +45,7 @@ const cached = new WeakMap<Workflow, Reachable[]>();
 /** The steps that stand in the workflow itself, at any depth. */
 export async function ownSteps(workflow: Workflow): Promise<readonly Reachable[]> {
   if (cached.has(workflow)) return cached.get(workflow)!;
-  const steps = allSteps(workflow).map((step) => fromRecord(step, workflow.id));
+  const steps = allSteps(workflow).map((step) => fromRecord(step, workflow));
   for (const each of steps) if (each.step.type === 'script') Object.assign(each, await fromCode(each.step));
   cached.set(workflow, steps);
   return steps;

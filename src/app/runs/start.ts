@@ -5,7 +5,9 @@ import { LATEST_REVISION } from '../../engine/revision.ts';
 import { resolveInputs } from '../../language/inputs.ts';
 import type { RunSpec, Supervisor } from '../../local/supervisor.ts';
 import { BatonError } from '../../model/errors.ts';
+import { triggerInputs } from '../../model/workflow/triggers.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
+import type { PreparationFile } from '../catalog/preparation.ts';
 import type { ClusterRuns } from '../cluster/runs.ts';
 import { reviewOf } from '../preflight/needs-baseline.ts';
 import { checkCalls, checkRequirements, withoutPinned } from '../preflight/preflight.ts';
@@ -18,6 +20,7 @@ export interface StartParts {
   env: NodeJS.ProcessEnv;
   settings: Settings;
   host: EffectHost;
+  preparationFile: PreparationFile;
   supervisor: Supervisor;
   cluster: ClusterRuns;
   retention: Retention;
@@ -60,8 +63,10 @@ export async function prepareRun(
   const calls = steps.some(({ step }) => step.type === 'workflow');
   const marked = calls ? await withCalledSecrets(workflow, host.definition) : workflow;
   const review = reviewOf(order, steps, host.root);
+  const triggered = Object.hasOwn(triggerInputs, order.source) ? order.file : undefined;
   return {
     ...order,
+    preparation: await parts.preparationFile.read(workflow, steps, triggered),
     ...values,
     workflow: marked,
     env: envFor(marked, env),

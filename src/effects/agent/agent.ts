@@ -11,6 +11,7 @@ import { unlessAborted } from '../../system/unless-aborted.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from '../context.ts';
 import type { Mend } from '../worktree/commit-work.ts';
 import { inWorktree } from '../worktree/worktree.ts';
+import { inAgentFolder } from './agent-folder.ts';
 import { schemaInstruction, readAnswer } from './answer.ts';
 import { agentBackendOf } from './backend.ts';
 import { mendPrompt, messageInstruction, splitMessage } from './commit-message.ts';
@@ -70,7 +71,7 @@ async function converse(
     if (overrun.signal.aborted)
       throw new EffectFailure(`The agent had no answer within its "maxTurns" of ${effect.maxTurns}.`, output);
     if (reply.failure !== undefined) throw new EffectFailure(reply.failure, output, { setup: reply.setup });
-    const { outputs, faults } = await readAnswer(response, effect, session.directory);
+    const { outputs, faults } = await readAnswer(response, effect, session.directory, context.workspace);
     if (faults.length === 0) return { ...output, ...outputs, ...proposal };
     const mismatch = `does not fit the schema: ${faults.join('; ')}.`;
     if (tries === SCHEMA_TRIES || context.signal.aborted)
@@ -133,7 +134,7 @@ async function collectAgent(
   const { text, ...proposal } = answerIn(reply.text, effect, context);
   const usage = { tokens, cost };
   context.spend(usage);
-  const { outputs, faults } = await readAnswer(text, effect, directory!);
+  const { outputs, faults } = await readAnswer(text, effect, directory!, context.workspace);
   // What was said on mending a refused commit is not the step's answer.
   if (failure !== undefined || faults.length > 0 || handle.mending) return undefined;
   agentLog(context.openLog()).line('\nThe answer was finished before the interruption, and has been collected.');
@@ -172,9 +173,16 @@ export const agent: EffectHandler<'agent'> = {
   async run(effect, context) {
     const task = await withNamedAgent(effect, context);
     const mend = isReadOnly(task) ? undefined : mender(task);
-    return inWorktree(task, context, (directory, inner) => askAgent(task, inner, directory), mend);
+    const stay = { outer: context, readOnly: isReadOnly(task), continues: task.session !== undefined };
+    const work = (folder: string, inner: EffectContext): Promise<JsonObject> =>
+      inAgentFolder({ ...stay, inner, directory: resolve(folder, task.directory ?? '.') }, () =>
+        askAgent(task, inner, folder),
+      );
+    return inWorktree(task, context, work, mend);
   },
-  recover(effect, handle, context) {
+  async recover(effect, handle, context) {
+    // The worktree's `setup` may still be running.
+    if (handle.leader) await (await import('../shell/shell.ts')).endCommand(handle, context);
     // It may have been the agent's own file that asked for the worktree.
     const place = { ...effect, worktree: effect.worktree || handle.worktree !== undefined };
     return inWorktree(place, context, (_, inner) => collectAgent(place, handle, inner));

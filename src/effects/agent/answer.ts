@@ -24,12 +24,13 @@ export async function readAnswer(
   text: string,
   { schema, findings }: AnswerFormat,
   directory: string,
+  workspace = directory,
 ): Promise<{ outputs: JsonObject; faults: string[] }> {
   const json = answerJson(text);
   if (!schema && !findings) return { outputs: { data: json }, faults: [] };
   if (json === null && !/^\s*null\s*$/m.test(text)) return { outputs: {}, faults: ['it holds no valid JSON'] };
   if (!findings) return { outputs: { data: json }, faults: await mismatches(schema!, json) };
-  const found = await readFindings(json, directory);
+  const found = await readFindings(json, directory, workspace);
   const data = schema ? member(json, 'data') : json;
   const faults = data === undefined ? ['"data" is missing'] : schema ? await mismatches(schema, data) : [];
   return { outputs: { data: data ?? null, findings: found.findings }, faults: [...found.faults, ...faults] };

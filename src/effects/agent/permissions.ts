@@ -1,5 +1,7 @@
+import { resolve } from 'node:path';
 import type { Observer, PermissionRequest } from '../../agents/backend.ts';
 import { UNANSWERED } from '../../model/steps/agent.ts';
+import { isInside, realPath } from '../../system/paths.ts';
 import type { EffectContext } from '../context.ts';
 import type { AgentLog } from './log.ts';
 
@@ -11,6 +13,23 @@ interface Options {
   /** The name of the back end, in which a person may answer too. */
   backend: string;
   onDenied?: (what: string) => void;
+}
+
+const FILE_PERMISSIONS = ['external_directory', 'read', 'edit'];
+
+/** A link in the folder that leads out of it does not count. */
+function isAboutArtifacts(
+  { permission, patterns }: PermissionRequest,
+  { artifacts, worktree, workspace }: EffectContext,
+): boolean {
+  if (!artifacts || !FILE_PERMISSIONS.includes(permission) || patterns.length === 0) return false;
+  try {
+    return patterns.every((pattern) =>
+      isInside(realPath(artifacts), realPath(resolve(worktree ?? workspace, pattern))),
+    );
+  } catch {
+    return false;
+  }
 }
 
 /** Puts an agent's permission requests and questions to a person. */
@@ -38,7 +57,7 @@ export function askPerson(
 
   return {
     async permit(request, settled) {
-      if (isGranted(request)) return { allow: true };
+      if (isGranted(request) || isAboutArtifacts(request, context)) return { allow: true };
       const what = `${request.permission}: ${request.patterns.join(', ')}`;
       const covered = new AbortController();
       waiting.set(covered, request);

@@ -31,16 +31,16 @@ const SEVERITIES: [CodeProblem['severity'], RegExp][] = [
 const PLACE = /(?::|#L)(\d+)(?::(\d+))?(?:-L?\d+)?$/;
 
 /** A diff's `a/` and `b/`, or a slash that stands for the workspace, is dropped where only that names a file. */
-function pathOf(written: string, directory: string): string {
+function pathOf(written: string, directory: string, root: string): string {
   const path = written.replace(/^file:\/\//, '').replaceAll('\\', '/');
   const isThere = (name: string): boolean => existsSync(resolve(directory, name));
   const shorter = path.replace(/^(?:[ab]\/|[/@])/, '');
   const fits = !isThere(path) && isThere(shorter) && isInside(directory, resolve(directory, shorter));
-  return pathFrom(directory, resolve(directory, fits ? shorter : path));
+  return pathFrom(root, resolve(directory, fits ? shorter : path));
 }
 
 /** A finding as models write them, in the schema's terms. What cannot be understood is left for the check to name. */
-function normalize(finding: Json, directory: string): Json {
+function normalize(finding: Json, directory: string, root: string): Json {
   if (!isObject(finding)) return finding;
   const text = (...names: string[]): string =>
     asText(names.map((name) => finding[name]).find((value) => value !== undefined && value !== null) ?? '').trim();
@@ -49,7 +49,7 @@ function normalize(finding: Json, directory: string): Json {
   const [place = '', line, column] = PLACE.exec(written) ?? [];
   const [path, grade] = [written.slice(0, written.length - place.length), text('severity', 'level')];
   const fields = {
-    file: path && pathOf(path, directory),
+    file: path && pathOf(path, directory, root),
     line: position('line', 'lines', 'startLine') ?? positionOf(line) ?? 1,
     column: position('column') ?? positionOf(column),
     severity: SEVERITIES.find(([, words]) => words.test(grade))?.[0] ?? grade,
@@ -59,11 +59,19 @@ function normalize(finding: Json, directory: string): Json {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value)) as JsonObject;
 }
 
-/** The findings in an answer's JSON, which may also be their bare list. Their files are named from `directory`. */
-export async function readFindings(json: Json, directory: string): Promise<{ findings: Json; faults: string[] }> {
+/**
+ * The findings in an answer's JSON, which may also be their bare list. The agent names files from its `directory`. They
+ * come back named from `workspace`, where the directory is a folder of that.
+ */
+export async function readFindings(
+  json: Json,
+  directory: string,
+  workspace = directory,
+): Promise<{ findings: Json; faults: string[] }> {
   const given = Array.isArray(json) ? json : member(json, 'findings');
   if (!Array.isArray(given)) return { findings: [], faults: ['"findings" must be a list'] };
-  const findings = given.map((finding) => normalize(finding, directory));
+  const root = isInside(workspace, directory) ? workspace : directory;
+  const findings = given.map((finding) => normalize(finding, directory, root));
   const faults = await mismatches({ type: 'object', properties: { findings: findingsSchema } }, { findings });
   return { findings: faults.length > 0 ? [] : bounded(findings as CodeProblem[]), faults };
 }

@@ -16,12 +16,10 @@ const keptLine = ({ dir, branch }: WorktreeRecord): string => `The work is kept 
 async function commitLeftovers(record: WorktreeRecord, context: EffectContext, message?: string): Promise<void> {
   const { host, runId, signal } = context;
   try {
-    await commitAll(
-      { dir: record.dir, env: host.env },
-      record.branch,
-      `${message ?? ''}\n\nBaton-Run: ${runId}\n`,
-      signal,
-    );
+    await commitAll({ dir: record.dir, env: host.env }, record.branch, `Baton-Run: ${runId}\n`, signal, {
+      message,
+      base: record.base,
+    });
   } catch (error) {
     const kept = `The work is kept in ${record.dir}, and a rerun goes on with it.`;
     throw new BatonError('git-failed', `The run's changes could not be committed. ${messageOf(error)}\n${kept}`);

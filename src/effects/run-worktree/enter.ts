@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { openRepository, type Repository } from '../../git/repository.ts';
+import { isDisconnected, reconnect } from '../../git/worktrees.ts';
 import { BatonError } from '../../model/errors.ts';
 import { withLock } from '../../system/folder-lock.ts';
 import type { EffectContext, EffectHost } from '../context.ts';
@@ -9,18 +10,6 @@ import { lockOf, readRecord, type WorktreeRecord } from '../worktree/records.ts'
 
 /** How many effects of this process have the workspace's OpenCode config in each worktree. */
 const borrowers = new Map<string, number>();
-
-function requireFolder(top: string): void {
-  if (existsSync(join(top, '.git')) && readRecord(top)) return;
-  const advice = 'A rerun makes it again, and runs every step.';
-  throw new BatonError('no-worktree', `The run's worktree is gone from ${top}. ${advice}`);
-}
-
-/** False after the repository was moved. */
-function leadsToRepository(top: string): boolean {
-  const gitDir = /^gitdir: (.*)$/m.exec(readFileSync(join(top, '.git'), 'utf8'))?.[1];
-  return gitDir !== undefined && existsSync(resolve(top, gitDir));
-}
 
 export function withRecord<Result>(
   top: string,
@@ -31,14 +20,14 @@ export function withRecord<Result>(
 }
 
 /** Throws where the worktree is gone, and mends its link to a repository that was moved. */
-export async function requireWorktree(top: string, context: EffectContext): Promise<void> {
-  requireFolder(top);
-  if (leadsToRepository(top)) return;
-  await withRecord(top, context, async (repository, record) => {
-    if (leadsToRepository(top)) return;
-    await openWorktree(repository, record, context.signal);
-    await removeBorrowedConfig(repository, record);
-  });
+export async function requireWorktree(top: string, { host }: EffectContext): Promise<void> {
+  const record = existsSync(join(top, '.git')) && readRecord(top);
+  if (!record)
+    throw new BatonError(
+      'no-worktree',
+      `The run's worktree is gone from ${top}. A rerun makes it again, and runs every step.`,
+    );
+  if (isDisconnected(record)) reconnect(await openRepository(host.root, host.env), record);
 }
 
 /** Takes out the config that agents have borrowed, for the time of `work`. The caller has the worktree's lock. */

@@ -4,7 +4,7 @@ import { constants } from 'node:os';
 import { resolve, sep } from 'node:path';
 import { bindCommand, withoutNul } from '../../language/shell/bind-command.ts';
 import { BatonError, codeOf } from '../../model/errors.ts';
-import { asText, mapValues } from '../../model/json.ts';
+import { asText, mapValues, type JsonObject } from '../../model/json.ts';
 import { GIVES_PROBLEMS } from '../../model/steps/code-problems.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { childEnv } from '../../system/child-env.ts';
@@ -76,6 +76,11 @@ function errexitHint({ errexit, command }: Effect<'shell'>, { code }: Exit, stde
   return ' It stops at the first command that fails. Put "|| true" after one that may, such as grep.';
 }
 
+/** Ends the command of a try whose process was lost. */
+export async function endCommand(handle: JsonObject, context: EffectContext): Promise<undefined> {
+  await endTree({ leader: handle.leader as ProcessIdentity | undefined, marker: markerOf(context) });
+}
+
 export const shell: EffectHandler<'shell'> = {
   async run(effect, context) {
     const { host } = context;
@@ -128,8 +133,5 @@ export const shell: EffectHandler<'shell'> = {
     return output;
   },
 
-  async recover(_effect, handle, context) {
-    await endTree({ leader: handle.leader as ProcessIdentity | undefined, marker: markerOf(context) });
-    return undefined;
-  },
+  recover: (_effect, handle, context) => endCommand(handle, context),
 };

@@ -155,6 +155,7 @@ export async function inWorktree<Output extends JsonObject | undefined>(
       if (isAnswered) handOver(host, record, runId);
       if (record.state !== 'open') {
         if (context.worktree) await commitBeforeBranching(context);
+        record.copy = context.preparation?.copy;
         record.target = await currentBranch(repository);
       }
       await openWorktree(repository, record, signal, context.openLog());

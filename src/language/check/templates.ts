@@ -167,6 +167,12 @@ export function checkWorktreeTemplates(scope: TemplateScope, checker: Checker): 
     const mode = (worktreeOptionsSchema.properties as Record<string, Field>)[name]?.template;
     if (!mode || typeof text !== 'string') continue;
     const site = { path: [name], text, mode };
+    for (const { root, names, placeholder } of name === 'setup' ? [] : referencesIn(site))
+      if (root === 'run' && (names[0] === 'dir' || names[0] === 'branch')) {
+        const message = `"${name}" is filled in before the worktree is made, so it cannot name run.${names[0]}.`;
+        const inside = { text, start: placeholder.start, end: placeholder.end };
+        checker.add({ code: 'bad-template', message, path: ['worktree', name], inside });
+      }
     checkSite(site, { step, path: ['worktree'], inner: [], sound: true }, scope, checker);
   }
 }

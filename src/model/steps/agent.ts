@@ -1,7 +1,7 @@
 import { Type } from '@sinclair/typebox';
 import { asText, member } from '../json.ts';
 import { equipmentFields } from '../workflow/equipment.ts';
-import { jsonObject, promptFile } from './fields.ts';
+import { cwdField, jsonObject, promptFile } from './fields.ts';
 import { never, none, stepRecord } from './record.ts';
 
 const { Optional } = Type;
@@ -80,6 +80,7 @@ export const agent = stepRecord(
         template: 'text',
       }),
     ),
+    cwd: Optional(cwdField('the agent works')),
     spread: Optional(
       Type.Boolean({ description: 'On Temporal, the agent may run on any worker at the same commit.', default: false }),
     ),

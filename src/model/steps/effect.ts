@@ -75,6 +75,8 @@ export type Workplace = {
   /** The `cwd` of each step around it, outermost first. */
   cwd?: string[];
   artifacts?: string;
+  /** For the worktrees of steps. */
+  preparation?: { copy?: string[]; setup?: Piece[] };
 };
 
 /** One try at touching the world. */

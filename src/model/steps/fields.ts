@@ -1,4 +1,4 @@
-import { Type, type TSchema, type TUnsafe } from '@sinclair/typebox';
+import { Type, type TSchema, type TString, type TUnsafe } from '@sinclair/typebox';
 import { member, type Json } from '../json.ts';
 
 /**
@@ -81,4 +81,7 @@ export function requiredIn(map: Field, value?: unknown): string[] {
 }
 
 /** An object that refuses unknown keys. */
+export const cwdField = (what: string): TString =>
+  Type.String({ description: `The folder that ${what} in, from the workspace.`, template: 'strict' });
+
 export const closed = { additionalProperties: false } as const;

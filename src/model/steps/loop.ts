@@ -1,7 +1,7 @@
 import { Type, type Static } from '@sinclair/typebox';
 import { BatonError, offer } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
-import { closed, jsonObject, numberOrTemplate, promptFile } from './fields.ts';
+import { closed, cwdField, jsonObject, numberOrTemplate, promptFile } from './fields.ts';
 import { always, never, stepRecord } from './record.ts';
 
 const { Optional } = Type;
@@ -82,6 +82,7 @@ export const loop = stepRecord(
         editor: 'shell',
       }),
     ),
+    cwd: Optional(cwdField('its agents and commands work')),
     maxRounds: Optional(
       numberOrTemplate(1, { description: 'Rounds before a person is asked.', default: DEFAULT_ROUNDS }),
     ),

@@ -1,5 +1,5 @@
 import { Type } from '@sinclair/typebox';
-import { jsonObject } from './fields.ts';
+import { cwdField, jsonObject } from './fields.ts';
 import { always, never, none, stepRecord } from './record.ts';
 
 const { Optional } = Type;
@@ -21,6 +21,7 @@ export const workflow = stepRecord(
       template: 'strict',
     }),
     inputs: Optional(jsonObject({ description: 'Its inputs.', template: 'inputs' })),
+    cwd: Optional(cwdField('its steps work')),
   },
   {
     kind: 'container',

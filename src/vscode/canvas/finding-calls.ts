@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Key } from '../../model/run/keys.ts';
 import type { CodeProblem } from '../../model/steps/code-problems.ts';
 import type { Workspace } from '../engine/workspaces.ts';
-import { problemsOf } from '../problems/run-problems.ts';
+import { openingsAround, problemsOf, worktreeAmong } from '../problems/run-problems.ts';
 import type { CanvasHost } from './protocol.ts';
 
 const LISTED = 100;
@@ -11,7 +11,8 @@ export function findingCalls(workspace: () => Workspace): Pick<CanvasHost, 'find
   async function read(runId: string, key: Key): Promise<CodeProblem[]> {
     const { app, folder } = workspace();
     const step = await app.step(runId, key);
-    return step ? problemsOf(step, folder.uri.fsPath) : [];
+    const opened = await Promise.all(openingsAround(key).map((opening) => app.step(runId, opening)));
+    return step ? problemsOf(step, worktreeAmong(opened) ?? folder.uri.fsPath) : [];
   }
   return {
     async findings(runId, key) {

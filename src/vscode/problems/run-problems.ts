@@ -19,11 +19,13 @@ export function problemsOf({ output }: StepView, root: string): CodeProblem[] {
     : [];
 }
 
-/** The folder of the run's worktree that a step worked in, while that is still there. */
-function worktreeAround(key: Key, steps: RunTree): string | undefined {
-  return [...withParents(key), undefined]
-    .map((parent) => steps.at(worktreeKey('open', parent))?.detail?.worktree?.dir)
-    .find((dir) => dir !== undefined && existsSync(dir));
+/** The steps that may have opened a worktree around a step, innermost first. */
+export const openingsAround = (key: Key): Key[] =>
+  [...withParents(key), undefined].map((parent) => worktreeKey('open', parent));
+
+/** The folder of the first worktree that those steps opened and that is still there. */
+export function worktreeAmong(openings: (StepView | undefined)[]): string | undefined {
+  return openings.map((step) => step?.detail?.worktree?.dir).find((dir) => dir !== undefined && existsSync(dir));
 }
 
 /** What a step has found. The items of an iterator count as one step. */
@@ -65,7 +67,8 @@ export class RunProblems {
       if (!step) continue;
       const name = withoutItems(key);
       const given = this.#given.get(name) ?? { stepId: step.id, problems: [], completed: true };
-      given.problems.push(...problemsOf(step, worktreeAround(key, this.#steps) ?? this.#root));
+      const worktree = worktreeAmong(openingsAround(key).map((opening) => this.#steps.at(opening)));
+      given.problems.push(...problemsOf(step, worktree ?? this.#root));
       given.completed &&= step.status === 'completed';
       this.#given.set(name, given);
       news.set(name, given);

@@ -1,5 +1,6 @@
 import { BatonError } from '../model/errors.ts';
 import { member } from '../model/json.ts';
+import { inferredPath } from '../model/secrets/inner-paths.ts';
 import { namesInPath } from '../model/secrets/paths.ts';
 import type { Step } from '../model/steps/registry.ts';
 import { referencesOf, type Reference } from '../model/templates/references.ts';
@@ -7,8 +8,6 @@ import { isWrittenOut } from '../model/templates/template.ts';
 import { allSteps, type Workflow } from '../model/workflow/workflow.ts';
 
 type Definitions = (id: string) => Promise<Workflow>;
-
-const pathOf = (names: string[]): string => names.map((name) => `["${name}"]`).join('');
 
 type Given = Pick<Reference, 'root' | 'names'>;
 
@@ -74,11 +73,11 @@ export async function withCalledSecrets(
   const add = (list: string[] = [], item: string): string[] => [...new Set([...list, item])];
   for (const { root, names } of given) {
     const [name = '', ...rest] = names;
-    if (root === 'inputs') marked.secrets = add(marked.secrets, rest.length > 0 ? pathOf(names) : name);
+    if (root === 'inputs') marked.secrets = add(marked.secrets, rest.length > 0 ? inferredPath(names) : name);
     if (root === 'env') [marked.secrets, marked.env] = [add(marked.secrets, `env.${name}`), add(marked.env, name)];
     if (root !== 'steps') continue;
     for (const step of allSteps(marked))
-      if (step.id === name) step.secretOutputs = add(step.secretOutputs, pathOf(rest) || '*');
+      if (step.id === name) step.secretOutputs = add(step.secretOutputs, inferredPath(rest) || '*');
   }
   return marked;
 }

@@ -25,6 +25,8 @@ export interface SampleScope {
   steps: { id: string; type: string; section: Section; depth: number }[];
   defaults: JsonObject;
   secrets: string[];
+  /** Of every step that has some, since any other step may have printed them. */
+  secretOutputs: { id: string; paths: string[] }[];
 }
 
 /** Asks for the members of the value at `names`, such as `steps`, `build`. */

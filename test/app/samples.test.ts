@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { assistant } from '../../src/language/assist/assistant.ts';
-import { previewQuery } from '../../src/language/assist/sample-scope.ts';
+import { previewQuery, sampleQuery } from '../../src/language/assist/sample-scope.ts';
 import { valueAt } from '../../src/model/json.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -161,4 +161,22 @@ test('a step that the latest run did not reach has its values from an earlier on
   for (const code of [0, 1]) await ws.run(workflow, { code });
   const fields = { command: '{{inputs.code}} {{steps.say.stdout}}' };
   expect((await previewIn(ws, fields, { workflow, at: ['steps', 2] })).text).toBe('⟨1⟩ ⟨early⟩');
+});
+
+test('an output that is marked secret after the run is masked in every sample', async () => {
+  const ws = workspace();
+  const get = { id: 'get', type: 'shell', command: `echo '{"ticket": "made-up-ticket", "user": "ada"}'` };
+  const rest = [
+    { id: 'tell', type: 'shell', command: 'echo got {{steps.get.stdout}}' },
+    { id: 'last', type: 'shell', command: 'true' },
+  ];
+  await ws.run({ id: 'test', steps: [get, ...rest] });
+  const workflow = { id: 'test', steps: [{ ...get, secretOutputs: ['stdout.ticket'] }, ...rest] };
+  const at = ['steps', 2];
+  for (const id of ['get', 'tell']) {
+    const { text } = await previewIn(ws, { command: `{{steps.${id}.stdout}}` }, { at, workflow });
+    expect(text).toContain('{"ticket": "***", "user": "ada"}');
+    const samples = await (await ws.app()).samples({ workflowId: 'test' }, sampleQuery(workflow, at, ['steps', id]));
+    expect(samples.find(({ name }) => name === 'stdout').text).toMatch(/\*\*\*.*ada/);
+  }
 });

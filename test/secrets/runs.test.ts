@@ -104,6 +104,19 @@ test('"secretOutputs" masks an output and the log that came before it, and later
   expect([lines(ws), ws.read('own') + ws.read('early') + filesWith(ws, SECRET)]).toEqual([[SECRET], '']);
 });
 
+const get = sh('get', 'cat secret');
+test.each([
+  [{ type: 'iterator', items: [1], runStep: get }, 'results.*.stdout'],
+  [{ type: 'iterator', items: [1], runSteps: [get] }, 'results.get.stdout'],
+  [{ type: 'workflow', workflow: 'inner' }, 'steps.get.stdout'],
+  [{ type: 'workflow', workflow: 'inner' }, 'result.stdout'],
+])('the "secretOutputs" of a container mask the log of a step in it from the start %#', async (container, path) => {
+  const ws = scene();
+  ws.define('inner', { steps: [get] });
+  const { status } = await ws.run([{ id: 'outer', ...container, secretOutputs: [path] }, look]);
+  expect([status, ws.read('early')]).toEqual(['completed', '']);
+});
+
 test('the log of a step that ends before its "secretOutputs" are known is withheld, and a wrong path is refused', async () => {
   const ws = scene();
   const { runId } = await ws.run([sh('get', 'cat secret; sleep 30', { secretOutputs: ['stdout'], timeout: 1000 })]);

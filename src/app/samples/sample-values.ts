@@ -1,17 +1,19 @@
 import { Masker } from '../../effects/masker.ts';
 import { listOf } from '../../engine/control/iterator.ts';
 import { BatonError } from '../../model/errors.ts';
-import { member, type Json, type JsonObject } from '../../model/json.ts';
+import { isObject, member, type Json, type JsonObject } from '../../model/json.ts';
 import {
   itemKey,
   parentOf,
   pinLabelsOf,
   sectionKey,
+  stepIdOf,
   stepKey,
   tryKey,
   withParents,
   type Key,
 } from '../../model/run/keys.ts';
+import { secretsAtPaths, unmatchedPaths } from '../../model/secrets/paths.ts';
 import { isWholeCredential } from '../../model/secrets/variables.ts';
 import { recordOf, type Step } from '../../model/steps/registry.ts';
 import type { Values } from '../../model/templates/evaluate.ts';
@@ -65,6 +67,25 @@ function itemAt(items: Json | undefined, index: number, values: Values): Json | 
   }
 }
 
+/** The values that `secretOutputs` name today, in runs and pins that were stored before they did. */
+function unmaskedSecrets({ views }: Workspace, rows: RunRow[], pins: JsonObject, scope: SampleScope): Json[] {
+  if (scope.secretOutputs.length === 0) return [];
+  const stored = [
+    ...Object.entries(pins).map(([label, output]) => ({ id: stepIdOf(label), output })),
+    ...rows.flatMap((row) => [...views.state(row).steps.values()]),
+  ];
+  const pathsById = new Map<string, string[]>();
+  for (const { id, paths } of scope.secretOutputs) pathsById.set(id, [...(pathsById.get(id) ?? []), ...paths]);
+  return stored
+    .flatMap((step) => {
+      const paths = pathsById.get(step.id);
+      const output = paths && step.output;
+      if (!paths || !isObject(output) || output.skipped === true) return [];
+      return [...secretsAtPaths(output, paths), ...unmatchedPaths(output, paths).flatMap(({ secrets }) => secrets)];
+    })
+    .filter((value) => value !== MASK);
+}
+
 export function samplesFor(workspace: Workspace, source: SampleSource, scope: SampleScope): Samples {
   const { history, views, store, env } = workspace;
   const { workflowId, runId, asItRan } = source;
@@ -85,9 +106,14 @@ export function samplesFor(workspace: Workspace, source: SampleSource, scope: Sa
     }
     return undefined;
   }
-  const outputs = new Map(scope.steps.map((step) => [step.id, outputOf(step)]));
 
   const masker = new Masker(env);
+  const unmasked = unmaskedSecrets(workspace, rows, pins, scope);
+  masker.add(unmasked);
+  const outputs = new Map(scope.steps.map((step) => [step.id, outputOf(step)]));
+  // A short value of a secret map is known only by its name, which the text of a sample may lack.
+  for (const found of unmasked.length > 0 ? outputs.values() : [])
+    if (found) found.value = masker.json(found.value) as JsonObject;
   const variables = Object.entries(childEnv(env));
   const isListed = (name: string): boolean => scope.secrets.includes(name) || scope.secrets.includes(`env.${name}`);
   masker.add(variables.flatMap(([name, value]) => (isListed(name) ? value : [])));

@@ -2,6 +2,7 @@ import { BatonError } from '../../model/errors.ts';
 import { parseJson, toPlain, type Json, type JsonObject } from '../../model/json.ts';
 import type { Sources } from '../../model/run/events.ts';
 import { itemKey, stepKey } from '../../model/run/keys.ts';
+import { namesInPass, namesInStep, withOuterSecrets } from '../../model/secrets/inner-paths.ts';
 import type { Step } from '../../model/steps/registry.ts';
 import { describeFailure, halt, inNewScope, isHalted, type Attempt, type Result } from '../frame.ts';
 import { since } from '../revision.ts';
@@ -30,7 +31,11 @@ export async function iterate(attempt: Attempt<Step<'iterator'>>, fields: JsonOb
       const list = { key: itemKey(key, index), outer: frame.list, container: step };
       const inputs = { ...frame.inputs, item: items[index]!, index };
       const spread = step.spread ? list.key : frame.spread;
-      const result = await attempt.runGraph(steps, list, { ...frame, inputs, spread });
+      const marked = withOuterSecrets(steps, step.secretOutputs, (names, id) => {
+        const pass = namesInPass(names, 'results', index);
+        return pass && step.runSteps ? namesInStep(pass, id) : pass;
+      });
+      const result = await attempt.runGraph(marked, list, { ...frame, inputs, spread });
       if (result.status === 'completed') done++;
       else halt(frame);
       if (result.status !== 'failed') continue;

@@ -5,8 +5,9 @@ import { limits } from '../../model/limits.ts';
 import { originalOf, originalsFor, withoutOriginals } from '../../model/originals.ts';
 import type { Outcome } from '../../model/run/events.ts';
 import { stepKey, tryKey, type Key } from '../../model/run/keys.ts';
+import { namesInStep, withOuterSecrets } from '../../model/secrets/inner-paths.ts';
 import type { EffectRequests } from '../../model/steps/effect.ts';
-import type { Step } from '../../model/steps/registry.ts';
+import { stepRecords, type Step } from '../../model/steps/registry.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
 import type { Attempt, Frame, Result, Run } from '../frame.ts';
 import { since } from '../revision.ts';
@@ -41,7 +42,13 @@ async function runLoaded(
   if (values.length > 0) frame.run.runtime.report({ type: 'secrets', key, values });
   const about = { ...frame.about, workflowId: workflow.id };
   const inner = { ...frame, list: undefined, depth: frame.depth + 1, inputs, env: $sealed?.env ?? {}, about };
-  return attempt.runWorkflow(workflow, inner, key);
+  const steps = withOuterSecrets(workflow.steps, attempt.step.secretOutputs, ([output, ...rest], id) => {
+    if (output === 'steps' || output === '*') return namesInStep(rest, id);
+    const last = workflow.steps.at(-1)!;
+    if (output !== 'result' || id !== last.id) return undefined;
+    return 'result' in stepRecords[last.type].outputs ? [output, ...rest] : rest;
+  });
+  return attempt.runWorkflow(steps === workflow.steps ? workflow : { ...workflow, steps }, inner, key);
 }
 
 export function loadNamed({ run, scripted }: Frame, id: string): Promise<Outcome> {

@@ -3,6 +3,7 @@ import { idOf } from '../../model/steps/registry.ts';
 import { referencesOf } from '../../model/templates/references.ts';
 import type { Section } from '../../model/workflow/workflow.ts';
 import type { PreviewQuery, SampleQuery, SampleScope } from '../../views/samples.ts';
+import { allLists } from '../edit/step-lists.ts';
 import { levelsAt, stepNamed } from './scope.ts';
 
 const stepsNamedBy = (step: unknown): string[] =>
@@ -30,6 +31,12 @@ function scopeAt(workflow: Json, path: Path, ids: string[]): SampleScope {
     }),
     defaults: Object.fromEntries(defaults),
     secrets: [member(workflow, 'secrets') ?? []].flat().map(asText),
+    secretOutputs: allLists(workflow)
+      .flat()
+      .flatMap(({ step }) => {
+        const paths = member(step, 'secretOutputs');
+        return paths ? { id: idOf(step), paths: [paths].flat().map(asText) } : [];
+      }),
   };
 }
 

@@ -8,6 +8,7 @@ import { parseTemplate } from '../../model/templates/template.ts';
 import { worktreeOptionsSchema } from '../../model/workflow/worktree.ts';
 import type { Placed } from '../lower/steps.ts';
 import { shellHazards } from '../shell/hazards.ts';
+import { checkAnswerPath } from './answer-paths.ts';
 import type { Checker } from './findings.ts';
 import { nearMisses } from './near-misses.ts';
 import { folderMembers, inputsSuppliedBy, outputsOf, runMembers } from './template-names.ts';
@@ -15,12 +16,12 @@ import type { TemplateScope } from './template-scope.ts';
 import { checkTool } from './tool.ts';
 import { unknownInput, unknownName, unknownStep, type Fault } from './unknown-name.ts';
 
-function checkStepReference([id, output]: string[], { lists }: TemplateScope): Fault | undefined {
+function checkStepReference([id, output, ...rest]: string[], { lists }: TemplateScope): Fault | undefined {
   const target = lists.find((list) => list.has(id!))?.get(id!);
   if (!target) return unknownStep(id!, lists);
   if (!target.sound || output === undefined) return undefined;
   const outputs = Object.keys(outputsOf(stepRecords[target.step.type]));
-  if (outputs.includes(output)) return undefined;
+  if (outputs.includes(output)) return checkAnswerPath(target, [output, ...rest]);
   const fault = unknownName(
     'unknown-output',
     `The ${target.step.type} step "${id}" has no output "${output}".`,

@@ -1,4 +1,4 @@
-import { parse, type AnyNode, type MemberExpression, type Program, type Property } from 'acorn';
+import { parse, type AnyNode, type LogicalExpression, type MemberExpression, type Program, type Property } from 'acorn';
 import { full } from 'acorn-walk';
 import { placeholdersOf } from '../../model/templates/template.ts';
 import type { Span } from '../parse/source-document.ts';
@@ -104,11 +104,25 @@ function keySegment(
   return { name: nameOf(key, computed), start, end, fixed: true, rename };
 }
 
+/** As in `args ?? {}`, which has the members of `args` and no others. */
+const isDefaulted = ({ operator, right }: LogicalExpression): boolean =>
+  operator !== '&&' && right.type === 'ObjectExpression' && right.properties.length === 0;
+
+/** Whether a script seems to take a member of this name from any value. */
+export function takesMember(script: string, name: string): boolean {
+  const members = /\.\s*([\p{ID_Continue}$]+)|\[\s*['"`](.*?)['"`]\s*\]/gu;
+  const patterns = /\{([^{}]*)\}\s*(?:=(?!=)|\)\s*(?:=>|\{)|of\b)/g;
+  const keys = [...script.matchAll(patterns)].flatMap(([, inside]) =>
+    inside!.split(',').map((entry) => entry.replace(/[:=][^]*|['"]/g, '').trim()),
+  );
+  return keys.includes(name) || [...script.matchAll(members)].some(([, plain, quoted]) => (plain ?? quoted) === name);
+}
+
 /**
  * Finds `steps.x`, `steps['x']` and `{ x } = steps`. A root that is used in any other way is a chain with no segments.
- * Gives undefined for a script that does not parse.
+ * Gives undefined for a script that does not parse. `inputs` is the name by which the script has the inputs.
  */
-export function chainsInScript(script: string): Chain[] | undefined {
+export function chainsInScript(script: string, inputs = 'inputs'): Chain[] | undefined {
   const program = parseScript(script);
   if (!program) return undefined;
   const chains = new Map<unknown, Chain>();
@@ -120,10 +134,11 @@ export function chainsInScript(script: string): Chain[] | undefined {
   // Each node is met after those inside it.
   full(program, (node, _, type) => {
     if (node.type === 'Identifier') {
-      const root = rootNamed(node.name);
-      if (type === 'VariablePattern') declared.add(node.name);
-      else if (root && root !== 'run')
-        chains.set(node, { root, start: node.start, segments: [], spell: spellInScript });
+      const root = node.name === inputs ? 'inputs' : node.name === 'steps' ? 'steps' : undefined;
+      if (root && type === 'VariablePattern') declared.add(root);
+      else if (root) chains.set(node, { root, start: node.start, segments: [], spell: spellInScript });
+    } else if (node.type === 'LogicalExpression' && isDefaulted(node) && chains.get(node.left)?.segments.length === 0) {
+      chains.set(node, chains.get(node.left)!).delete(node.left);
     } else if (node.type === 'MemberExpression' && chains.has(node.object)) {
       extend(node.object, node, memberSegment(node, script));
       chains.delete(node.object);

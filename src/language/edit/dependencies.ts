@@ -3,6 +3,7 @@ import { idOf } from '../../model/steps/registry.ts';
 import { afterOf, dependenciesOf, stepsNamedBy } from '../../model/workflow/graph.ts';
 import type { Edge, Intent } from './intent.ts';
 import { refusal } from './refusal.ts';
+import { takeSecretsAlong } from './secret-paths.ts';
 import { checkNewId, indexesOfSteps, indexOfStep, stepsAt } from './step-lists.ts';
 import type { Draft } from './text/draft.ts';
 import { sameJson } from './text/same-json.ts';
@@ -49,7 +50,13 @@ export function removeSteps(draft: Draft, list: Path, ids: string[]): void {
   const steps = stepsAt(draft.value, list);
   const gone = new Set(ids);
   const heirsOf = nearestBeyond(steps, (id) => gone.has(id));
-  takeOut(draft, list, indexesOfSteps(steps, [...gone]), (waits, step) =>
+  const indexes = indexesOfSteps(steps, [...gone]);
+  if (list.length > 1)
+    takeSecretsAlong(
+      draft.value,
+      indexes.map((index) => steps[index]!),
+    );
+  takeOut(draft, list, indexes, (waits, step) =>
     [...waits, ...stepsNamedBy(step).filter((id) => gone.has(id))].flatMap(heirsOf),
   );
   if (ids.length > 0) dropEmptyLane(draft, list);

@@ -8,10 +8,13 @@ import { putIn } from './groups.ts';
 import type { Intent } from './intent.ts';
 import { keepingPrompts } from './keep-prompts.ts';
 import { droppingPositions, moveSteps } from './layout.ts';
+import { noting } from './notes.ts';
 import { duplicateSteps, pasteSteps } from './paste-steps.ts';
 import { refusal } from './refusal.ts';
 import { renameInput } from './rename-input.ts';
+import { renameKey, renamesAnswerField } from './rename-key.ts';
 import { renameStep } from './rename-step.ts';
+import { reorderItems } from './reorder-items.ts';
 import { transferSteps, unwrapStep, wrapSteps } from './restructure.ts';
 import { rewriteResultPaths, withStepsListed } from './run-step-to-list.ts';
 import { withoutComments } from './step-comments.ts';
@@ -42,23 +45,29 @@ export function editsFor(text: string, format: Format, intent: Intent, prompts?:
 
 /** Throws a `BatonError` that says why, if the intent is refused. */
 export function changeFor(original: string, format: Format, asked: Intent, prompts: PromptTexts = {}): Change {
+  const reordered =
+    asked.kind === 'setField' && Array.isArray(asked.value) && reorderItems(original, format, asked.path, asked.value);
+  if (reordered) return { edits: reordered };
   const { text, containers, relisted } = withStepsListed(original, format, listsNeeded(asked));
   const intent = text === original ? asked : withPaths(asked, relisted);
   const paths = stepsTaken(text, format, intent);
   const carryOut = (draft: Draft, containers: Path[] = []): Outcome => {
     const edit = (): Outcome => {
       for (const container of containers) rewriteResultPaths(draft, container);
-      return checkingCycles(draft, intent);
+      return noting(draft, intent, () => checkingCycles(draft, intent));
     };
     return keepingPrompts(
       draft,
-      setsFields(intent) ? {} : prompts,
+      setsFields(intent) && !renamesAnswerField(intent) ? {} : prompts,
       edit,
       ({ extracted }) => extracted?.group.steps ?? [],
     );
   };
-  if (text === original && paths.length === 0 && intent.kind !== 'pasteSteps')
-    return { edits: patchText(text, format, (draft) => void carryOut(draft)) };
+  if (text === original && paths.length === 0 && intent.kind !== 'pasteSteps') {
+    let note: string | undefined;
+    const edits = patchText(text, format, (draft) => void ({ note } = carryOut(draft)));
+    return { edits, note };
+  }
 
   const written = writtenSteps(text, format, paths, intent.kind === 'unwrapStep');
   const leaving = intent.kind === 'duplicateSteps' ? [] : written.flatMap(({ comments }) => comments);
@@ -81,7 +90,7 @@ export function changeFor(original: string, format: Format, asked: Intent, promp
   return { edits: source.finish(), created: { id: intent.id, text: created } };
 }
 
-/** Such an intent rewrites no template, and may change which file a step has. */
+/** Such an intent may change which file a step has. */
 function setsFields(intent: Intent): boolean {
   return intent.kind === 'batch' ? intent.intents.some(setsFields) : ['setField', 'renameKey'].includes(intent.kind);
 }
@@ -161,7 +170,7 @@ function applyIntent(draft: Draft, intent: Intent): void {
     case 'renameStep':
       return renameStep(draft, intent.list, intent.id, intent.to);
     case 'renameKey':
-      return draft.apply({ op: 'rename', path: intent.path, to: intent.to });
+      return renameKey(draft, intent.path, intent.to);
     case 'renameInput':
       return renameInput(draft, intent.name, intent.to);
     case 'moveSteps':

@@ -10,6 +10,7 @@ import { editSites, readingOf, type Read, type Reading, type Site } from './read
 import { refusal } from './refusal.ts';
 import { crossings, settle } from './restructure.ts';
 import { ancestry, scopesOf, type Scoped } from './scopes.ts';
+import { secretPathsOf, takeSecretsAlong } from './secret-paths.ts';
 import { allIds, checkNewId, freeId } from './step-lists.ts';
 import { supplierOf } from './supplied-inputs.ts';
 import type { Draft } from './text/draft.ts';
@@ -135,7 +136,7 @@ function outputsRead(reads: Read[], sites: Site[], taken: Set<string>): Passed[]
     ...reads.map((read) => {
       const length = lengthPassed(read);
       const output = length > read.count ? [read.chain.segments[read.count]!.name!] : [];
-      const secret = listAt(read.target.step, 'secretOutputs').some((name) => name === output[0]);
+      const secret = secretPathsOf(read.target.step).some((name) => name === output[0]);
       return asInput(read.site, read.chain, length, [read.target.id, ...output], secret);
     }),
     ...sites.flatMap((site) =>
@@ -175,6 +176,7 @@ export function extractSteps(draft: Draft, { paths, id }: Extract<Restructuring,
   checkUnbroken(draft.value, selection);
   const call: JsonObject = { id: freeId(id, allIds(draft.value)), type: 'workflow', workflow: id };
   checkNewId(draft.value, call.id);
+  takeSecretsAlong(draft.value, steps);
 
   const before = readingOf(scopesOf(draft.value));
   const selected = new Set<Json>(steps);

@@ -85,13 +85,23 @@ function checkUnseen({ scopes, sites, reads }: Reading, now: Scopes): void {
 /** What the person should know of an edit that was made. */
 export type Note = string | undefined;
 
+/** A path that now goes into a container, or no longer does. */
+type Crossing = { read: Read; container: Scoped };
+
+function noteOf(crossings: Crossing[], how: (unit: string, container: string) => string): Note {
+  if (!crossings[0]) return undefined;
+  const { read, container } = crossings[0];
+  const others = crossings.some((other) => other.read.reader !== read.reader) ? ' Other steps read that one too.' : '';
+  return `"${read.reader.id}" now reads "${read.target.id}" ${how(bodyOf(container.step)!.unit, container.id)}.${others}`;
+}
+
 /**
  * Rewrites each path so that it leads to the step that it led to before an edit, or refuses the edit. One that now goes
- * into a container takes its first pass, which the note says.
+ * into a container takes its first pass, and one that no longer does loses the pass that it named. The note says so.
  */
 export function follow(before: Reading, now: Scopes): Note {
   checkUnseen(before, now);
-  const entering: { read: Read; container: Scoped }[] = [];
+  const [entering, leaving]: [Crossing[], Crossing[]] = [[], []];
   editSites(
     before.reads.map((read): [Site, TextEdit[]] => {
       const [reader, target] = [now.get(read.reader.step), now.get(read.target.step)];
@@ -105,12 +115,15 @@ export function follow(before: Reading, now: Scopes): Note {
       if (!edits) throw cannotFollow(read);
       const container = way.slice(0, -1).find(({ step, via }) => via.includes(undefined) && !read.indexes.has(step));
       if (container) entering.push({ read, container });
+      const left = ancestry(read.target).find(
+        ({ step }) => read.indexes.has(step) && !way.some((one) => one.step === step),
+      );
+      if (left) leaving.push({ read, container: left });
       return [read.site, way.length > 1 ? keepingSkipped(read, edits) : edits];
     }),
   );
-  if (!entering[0]) return undefined;
-  const { read, container } = entering[0];
-  const others = entering.some((other) => other.read.reader !== read.reader) ? ' Other steps read that one too.' : '';
-  const pass = `the first ${bodyOf(container.step)!.unit} of "${container.id}"`;
-  return `"${read.reader.id}" now reads "${read.target.id}" from ${pass}.${others}`;
+  return (
+    noteOf(entering, (unit, id) => `from the first ${unit} of "${id}"`) ??
+    noteOf(leaving, (unit, id) => `as it runs outside "${id}", and no longer from one ${unit}`)
+  );
 }

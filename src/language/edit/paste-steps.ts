@@ -11,6 +11,7 @@ import { readingOf, type Finder, type Reading } from './reads.ts';
 import { refusal } from './refusal.ts';
 import { renameSteps } from './rename-step.ts';
 import { ancestry, isLone, scopesOf, type Scoped } from './scopes.ts';
+import { inheritSecrets } from './secret-paths.ts';
 import { allIds, idMaker, indexesOfSteps, stepsAt } from './step-lists.ts';
 import type { Draft } from './text/draft.ts';
 import { sameJson } from './text/same-json.ts';
@@ -57,8 +58,10 @@ export function duplicateSteps(draft: Draft, paths: Path[]): void {
   // The deepest go first, while the paths of their lists are still valid.
   for (const some of [...byList.values()].sort((a, b) => b[0]!.length - a[0]!.length)) {
     const { list, indexes, steps } = selectionOf(draft.value, some);
+    const scopes = list.length > 1 ? scopesOf(draft.value) : undefined;
     const copies = steps.map((step) => {
       const copy = draft.track(step) as JsonObject;
+      if (scopes) inheritSecrets(copy, scopes.get(step)!);
       draft.written.set(copy, draft.written.get(step)!);
       draft.written.delete(step);
       return copy;

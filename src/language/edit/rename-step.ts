@@ -2,7 +2,8 @@ import { asText, mapLeaves, type Json, type Path } from '../../model/json.ts';
 import { follow } from './follow.ts';
 import { renamePosition } from './layout.ts';
 import { readingOf } from './reads.ts';
-import { scopesOf, type Scopes } from './scopes.ts';
+import { isLone, scopesOf, type Scopes } from './scopes.ts';
+import { rewriteSecretPaths } from './secret-paths.ts';
 import { checkNewId, indexOfStep, stepsAt } from './step-lists.ts';
 import type { Draft } from './text/draft.ts';
 
@@ -19,6 +20,11 @@ export function renameStep(draft: Draft, list: Path, id: string, to: string): vo
 export function renameSteps(document: Json, scopes: Scopes, ids: Map<Json, string>): void {
   if (ids.size === 0) return;
   const before = readingOf(scopes);
+  // Inner steps go first, while the way to them still has the old ids.
+  for (const one of [...scopes.values()].filter((each) => ids.has(each.step) && !isLone(each)).reverse())
+    rewriteSecretPaths(one, (names, count) =>
+      names[count - 1] === one.id ? names.with(count - 1, ids.get(one.step)!) : names,
+    );
   for (const { step, visible } of scopes.values()) {
     const renamed = (name: Json): string | undefined => ids.get(visible[0]!.get(asText(name))?.step ?? null);
     if ([step.after ?? []].flat().some(renamed)) step.after = mapLeaves(step.after!, (name) => renamed(name) ?? name);

@@ -20,6 +20,7 @@ import { readingOf, type Reading } from './reads.ts';
 import { refusal } from './refusal.ts';
 import { renameSteps } from './rename-step.ts';
 import { ancestry, scopesOf, type Scoped, type Scopes } from './scopes.ts';
+import { takeSecretsAlong } from './secret-paths.ts';
 import { allIds, checkNewId, idMaker, indexOfStep, stepsAt } from './step-lists.ts';
 import { checkSupplied } from './supplied-inputs.ts';
 import type { Draft } from './text/draft.ts';
@@ -85,6 +86,7 @@ export function transferSteps(draft: Draft, { paths, list, after, positions }: O
   );
   if (around) throw refusal(`"${idOf(around)}" cannot go inside itself.`);
   if (sameJson(from.list, ['steps'])) passPosition(draft, from.steps.map(idOf));
+  takeSecretsAlong(draft.value, from.steps);
   freeIds(draft, from.steps);
 
   const before = readingOf(scopesOf(draft.value));
@@ -128,6 +130,7 @@ export function wrapSteps(draft: Draft, { paths, step }: Of<'wrapSteps'>): Note 
   checkNewId(draft.value, step.id);
   checkFit(selection.list, [step]);
   checkUnbroken(draft.value, selection);
+  takeSecretsAlong(draft.value, selection.steps);
   const before = readingOf(scopesOf(draft.value));
   const [group, links] = [orderedGroup(draft.value, selection), crossings(draft.value, selection)];
   const container = { ...step };
@@ -148,6 +151,7 @@ export function unwrapStep(draft: Draft, { path }: Of<'unwrapStep'>): Note {
   const paths = stepsAt(draft.value, body).map((_, index) => [...body, index]);
   if (paths.length === 0) throw refusal(`"${idOf(container)}" holds no steps. Delete it instead.`);
   const inner = selectionOf(draft.value, paths);
+  for (const steps of [selection.steps, inner.steps]) takeSecretsAlong(draft.value, steps);
   freeIds(draft, inner.steps);
   // The steps ran only under the container's condition, and go on doing so.
   for (const step of container.condition === undefined ? [] : inner.steps) {

@@ -6,6 +6,7 @@ import { follow } from './follow.ts';
 import { readingOf } from './reads.ts';
 import { refusal } from './refusal.ts';
 import { ancestry, scopesOf } from './scopes.ts';
+import { rewriteSecretPaths } from './secret-paths.ts';
 import { Draft } from './text/draft.ts';
 import { jsonTree } from './text/json-tree.ts';
 import { sameJson } from './text/same-json.ts';
@@ -120,5 +121,8 @@ export function rewriteResultPaths(draft: Draft, container: Path): void {
           'cannot follow. Make runStep a runSteps list in the text, and adapt that step.',
       );
   }
+  rewriteSecretPaths(lone, (names, count) =>
+    count > 0 && count < names.length ? names.toSpliced(count, 0, lone.id) : names,
+  );
   follow({ scopes, sites: [], reads }, scopesOf(draft.value));
 }

@@ -24,7 +24,13 @@ export function editFlowEntries<Entry extends Span>(
   const trailingComma = entries.slice(-1).some((entry) => commaAfter(source, entry) !== undefined);
 
   const leading = added.get(undefined) ?? [];
-  if (first) {
+  // In a list, the comments above an item are about that item.
+  const opening = leading[0]?.key === undefined ? source.match(REST_OF_LINE, collection.start + 1) : '';
+  if (first && opening && source.startsLine(entries[0]!.start)) {
+    const indent = source.indent(entries[0]!.start);
+    const at = kept.has(entries[0]!) ? collection.start + 1 + opening.length : source.lineStart(entries[0]!.start);
+    source.insert(at, leading.map((item) => `${indent}${print(item, indent)},\n`).join(''));
+  } else if (first) {
     const indent = source.startsLine(first.start) ? source.indent(first.start) : undefined;
     const gap = indent === undefined ? ' ' : `\n${indent}`;
     source.insert(first.start, leading.map((item) => `${print(item, indent)},${gap}`).join(''));

@@ -1,5 +1,5 @@
 import { isObject, member, type Json, type JsonObject, type Path } from '../model/json.ts';
-import { formatKey, stepKey, topListOf, withoutItems, type Key } from '../model/run/keys.ts';
+import { formatKey, stepKey, topListOf, withoutItems, WORKTREE_KEY, type Key } from '../model/run/keys.ts';
 import { bodyOf, idOf, innerSteps } from '../model/steps/registry.ts';
 import { PROMPT_TEXT } from '../model/templates/references.ts';
 import { dependenciesOf, type Dependency } from '../model/workflow/graph.ts';
@@ -63,7 +63,8 @@ export function boxIdOf(name: string, container?: string): string {
 
 /** The box that stands for a step of a run. All the items and tries of a container share their boxes. */
 export function boxIdOfKey(key: Key): string {
-  return withoutItems(key).slice(topListOf(key).length + 1);
+  // The steps of a run's worktree have no box, and must not take that of a step with the same id.
+  return topListOf(key) === WORKTREE_KEY ? `#${key}` : withoutItems(key).slice(topListOf(key).length + 1);
 }
 
 function without(value: unknown, names: readonly string[]): JsonObject {

@@ -90,6 +90,8 @@ export interface Frame {
   /** The item or call around it whose effects may go to another machine together. */
   spread?: Key;
   place?: Workplace;
+  /** The latest agent that wrote in the worktree around it. All the frames in that worktree share this object. */
+  lastWriter?: { is?: { step: Step; frame: Frame; session: string } };
   /** Of the workflows around it that bound what they spend. */
   budgets: Budget[];
   inputs: JsonObject;

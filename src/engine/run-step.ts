@@ -7,6 +7,7 @@ import { assemble } from '../model/run/outputs.ts';
 import { stepRecords, type Step } from '../model/steps/registry.ts';
 import { reasonToSkip } from '../model/templates/condition.ts';
 import { askHowToGoOn } from './ask-after-interruption.ts';
+import { noteWriter } from './close-worktree.ts';
 import { countFailures } from './failures.ts';
 import { describeFailure, isHalted, valuesOf, type Attempt, type Frame, type Result, type TryResult } from './frame.ts';
 import { compareEnding, frameAfter, isUnforeseeable, pinOf, presetOf, fingerprintOf } from './reuse.ts';
@@ -112,6 +113,7 @@ export async function runStep(step: Step, key: Key, outer: Frame): Promise<Resul
   else outputs.delete(key);
   for (const [text, original] of trimmedTextsIn(output)) frame.run.printed.set(text, original);
   const { status, from } = result;
+  if (status === 'completed') noteWriter(step, frame, output);
   const failures = countFailures(frame.run, step, key, result, output) || undefined;
   // A rerun enters a container anyway. Any other step would be reused whole, and the failures within it forgotten.
   const holdsFailures = frame.run.failures.has(key) && stepRecords[step.type].kind !== 'container';

@@ -2,7 +2,16 @@ import { count, formatDuration } from '../model/format.ts';
 import type { Details } from '../model/run/details.ts';
 import { hasEnded, type StepStatus } from '../model/run/events.ts';
 import type { StepView, TryView } from '../model/run/fold-run.ts';
-import { labelOf, parentOf, sectionKey, stepIdOf, withParents, type Key } from '../model/run/keys.ts';
+import {
+  isOfWorktree,
+  labelOf,
+  parentOf,
+  sectionKey,
+  stepIdOf,
+  withParents,
+  WORKTREE_KEY,
+  type Key,
+} from '../model/run/keys.ts';
 import { shortId, type RunAbout, type RunSummary, type StepReport } from '../model/run/summary.ts';
 import { isUnverified } from '../model/steps/loop.ts';
 import type { RunTree } from './run-tree.ts';
@@ -85,6 +94,7 @@ export function marksOf(run: RunAbout, length: 'brief' | 'full' = 'brief'): stri
 
 /** What a step is called among its siblings. A script's call goes by its label, since its id is a digest. */
 export function nameOf({ key, id, detail }: StepView): string {
+  if (isOfWorktree(key)) return `${WORKTREE_KEY}/${id}`;
   const { item, round, try: attempt = 1 } = parentOf(key) ?? {};
   if (item !== undefined) return `[${item}] ${id}${attempt > 1 ? ` (try ${attempt})` : ''}`;
   return detail?.call?.label ?? (round ? `Round ${round}: ${id}` : id);

@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, describe, expect, test, vi } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { STUBBORN } from '../scripts/mcp-servers.ts';
 import { baton } from '../support/cli.ts';
 import { call } from '../support/model.ts';
@@ -83,6 +83,20 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
   });
 
   if (version !== VERSIONS[0]) return;
+
+  test('the last agent that wrote mends what a hook refuses at the end', async () => {
+    repo.hook('pre-commit', '! git grep --cached FIXME');
+    onTestFinished(() => rmSync(repo.path('.git/hooks/pre-commit')));
+    model.on('Be sloppy', shell('echo FIXME > c.txt'), 'Done.');
+    model.on('c.txt:FIXME', shell('echo fine > c.txt'), 'Mended.\n<commit-message>Add a fine file</commit-message>');
+    const run = await repo.run({
+      worktree: true,
+      steps: [ask('fix', 'Be sloppy', { agent: 'fixer' }), ask('look', 'Look')],
+    });
+    expect(run).toMatchObject({ status: 'completed', result: { response: 'ok' } });
+    expect(model.requests('c.txt:FIXME')[0].prompts).toHaveLength(2);
+    expect(repo.git('show', '--format=%s', run.worktree.branch)).toMatch(/^Add a fine file\n[^]*\+fine$/);
+  });
 
   test('a loop works in its `cwd` in the worktree, and its verifier sees what changed there', async () => {
     model.on('Work in the loop', shell('echo looped > loop.txt'), 'Done.');

@@ -1,6 +1,9 @@
 import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { boxIdOfKey } from '../../src/diagram/diagram.ts';
+import { nameOf } from '../../src/views/labels.ts';
+import { RunTree } from '../../src/views/run-tree.ts';
 import { baton, killedAfterCommit } from '../support/cli.ts';
 import { liveIn } from '../support/lived-in.ts';
 import { sh } from '../support/steps.ts';
@@ -216,6 +219,18 @@ test('consent to a trigger covers the repository’s `setup`', async () => {
   expect(await states()).toEqual(['armed', 'armed']);
   repo.write('.opencode/worktree.yaml', 'setup: echo pulled\n');
   expect(await states()).toEqual(['disabled', 'armed']);
+});
+
+test('the steps of a worktree are not taken for the workflow’s own of the same ids', async () => {
+  const repo = repository();
+  const steps = [sh('setup', 'false'), sh('commit', 'cat made.txt')];
+  repo.define('w', { worktree: { setup: 'echo made > made.txt' }, steps });
+  const app = await repo.app();
+  const run = await app.settled(await app.start({ workflow: 'w', source: 'test', pinned: { setup: { stdout: '' } } }));
+  expect(run.result.stdout).toBe('made');
+  const rows = (await RunTree.read(app, run.runId)).children();
+  expect(rows.map(nameOf)).toEqual(['worktree/open', 'worktree/setup', 'setup', 'commit', 'worktree/commit']);
+  expect(new Set(rows.map(({ key }) => boxIdOfKey(key))).size).toBe(5);
 });
 
 test('the templates of `worktree` are checked', async () => {

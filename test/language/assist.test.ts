@@ -77,7 +77,7 @@ describe('completion', () => {
       ['stdout', 'stderr', 'exitCode', 'problems', 'skipped'],
     ],
     [step("type: wait\n    condition: '{{ ''a'' == steps[''ask''].data.‸ }}'"), ['note']],
-    [step('type: shell\n    env: { A: "{{run.‸}}" }'), ['id', 'workflowId', 'startedAt']],
+    [step('type: shell\n    env: { A: "{{run.‸}}" }'), ['id', 'workflowId', 'startedAt', 'dir', 'branch', 'artifacts']],
     [step('type: iterator\n    runStep:\n      type: shell\n      command: a {{inputs.‸'), ['item', 'index', 'target']],
     [`${HEAD}finally:\n  - { id: z, type: shell, command: "{{inputs.‸}}" }`, ['error', 'target']],
     [`${HEAD}finally:\n  - { id: z, type: shell, command: "{{steps.‸}}" }`, ['build', 'ask']],

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { valueAt, type Path } from '../../model/json.ts';
 import type { Batch, RunEvent } from '../../model/run/events.ts';
 import { emptyRun, foldRun, type RunState, type StepView } from '../../model/run/fold-run.ts';
-import { labelOf, REMASKED_KEY, stepKeyOf } from '../../model/run/keys.ts';
+import { isOfWorktree, labelOf, REMASKED_KEY, stepKeyOf } from '../../model/run/keys.ts';
 import type { History, RunRow, StoredBatch, StoredEvent } from '../../store/history.ts';
 import { peek, type Peek } from '../../views/output-page.ts';
 
@@ -68,7 +68,11 @@ export class RunStateCache {
   step(row: RunRow, name: string): StepView | undefined {
     const { steps } = this.state(row);
     const all = (): StepView[] => [...steps.values()];
-    return steps.get(name) ?? all().find(({ key }) => isNamed(key, name)) ?? all().findLast(({ id }) => id === name);
+    return (
+      steps.get(name) ??
+      all().find(({ key }) => isNamed(key, name)) ??
+      all().findLast(({ key, id }) => id === name && !isOfWorktree(key))
+    );
   }
 
   peek(row: RunRow, name: string, path: Path, from: number): Peek | undefined {

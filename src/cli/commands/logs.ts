@@ -3,7 +3,7 @@ import { isNamed } from '../../app/runs/state-cache.ts';
 import { BatonError, offer } from '../../model/errors.ts';
 import { hasEnded } from '../../model/run/events.ts';
 import type { StepView } from '../../model/run/fold-run.ts';
-import { itemKey, labelOf, parentOf, pathOf, stepIdOf, type Key } from '../../model/run/keys.ts';
+import { isOfWorktree, itemKey, labelOf, parentOf, pathOf, stepIdOf, type Key } from '../../model/run/keys.ts';
 import { shortId } from '../../model/run/summary.ts';
 import { sections } from '../../model/workflow/workflow.ts';
 import { titleOf } from '../../views/labels.ts';
@@ -17,7 +17,7 @@ const POLL_MS = 100;
 
 /** Whether `name` means this step, or a step or an item that contains it. */
 function isMeant(key: Key, name: string): boolean {
-  if (isNamed(key, name) || stepIdOf(key) === name) return true;
+  if (isNamed(key, name) || (stepIdOf(key) === name && !isOfWorktree(key))) return true;
   const parent = parentOf(key);
   if (!parent) return false;
   return (parent.item !== undefined && itemKey(labelOf(parent.key), parent.item) === name) || isMeant(parent.key, name);

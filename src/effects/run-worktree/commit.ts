@@ -1,19 +1,24 @@
 import { existsSync } from 'node:fs';
-import { commitAll } from '../../git/commit.ts';
+import { commitAll, CommitRefused } from '../../git/commit.ts';
 import { headOf } from '../../git/repository.ts';
 import { holdsMoreThan } from '../../git/worktrees.ts';
-import { BatonError, messageOf } from '../../model/errors.ts';
+import { messageOf } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Effect } from '../../model/steps/effect.ts';
+import { mendPrompt } from '../agent/commit-message.ts';
 import { closePoolsIn } from '../agent/mcp-pools.ts';
-import type { EffectContext, EffectHandler } from '../context.ts';
+import { EffectFailure, type EffectContext, type EffectHandler } from '../context.ts';
 import { removeBorrowedConfig, removeIfWithin } from '../worktree/lifecycle.ts';
 import { readRecord, saveRecord, type WorktreeRecord } from '../worktree/records.ts';
 import { requireWorktree, withoutConfig, withRecord } from './enter.ts';
 
 const keptLine = ({ dir, branch }: WorktreeRecord): string => `The work is kept in ${dir}, on the branch ${branch}.\n`;
 
-async function commitLeftovers(record: WorktreeRecord, context: EffectContext, message?: string): Promise<void> {
+async function commitLeftovers(
+  record: WorktreeRecord,
+  context: EffectContext,
+  { message, isLast }: { message?: string; isLast?: true } = {},
+): Promise<void> {
   const { host, runId, signal } = context;
   try {
     await commitAll({ dir: record.dir, env: host.env }, record.branch, `Baton-Run: ${runId}\n`, signal, {
@@ -22,7 +27,9 @@ async function commitLeftovers(record: WorktreeRecord, context: EffectContext, m
     });
   } catch (error) {
     const kept = `The work is kept in ${record.dir}, and a rerun goes on with it.`;
-    throw new BatonError('git-failed', `The run's changes could not be committed. ${messageOf(error)}\n${kept}`);
+    const mayMend = isLast && error instanceof CommitRefused && !(error.ofMessage && message);
+    const output = mayMend ? { mend: mendPrompt(error.message) } : undefined;
+    throw new EffectFailure(`The run's changes could not be committed. ${messageOf(error)}\n${kept}`, output);
   }
 }
 
@@ -41,7 +48,7 @@ async function finish({ top, message }: Effect<'closeWorktree'>, context: Effect
   return withRecord(top, context, async (repository, record) => {
     if (record.ending !== 'unchanged') {
       await removeBorrowedConfig(repository, record);
-      await commitLeftovers(record, context, message);
+      await commitLeftovers(record, context, { message, isLast: true });
       saveRecord(record, {
         ending: (await holdsMoreThan(repository, record, record.base)) ? 'committed' : 'unchanged',
       });

@@ -27,6 +27,9 @@ export const CANCEL_KEY = 'cancel';
 /** The record of the workspace's files from before the first step. */
 export const BASELINE_KEY = 'baseline';
 
+/** The name of the list of the steps that Baton takes for a workflow's worktree. */
+export const WORKTREE_KEY = 'worktree';
+
 /** Where a run asks for the folders that its templates name. */
 export const FOLDERS_KEY = 'folders';
 
@@ -86,9 +89,9 @@ export function mainKey(id: string): Key {
   return stepKey(MAIN, id);
 }
 
-/** One of the steps that Baton takes for a workflow's worktree. */
-export function worktreeKey(id: 'open' | 'setup' | 'commit' | 'keep', parent?: Key): Key {
-  return `${parent === undefined ? '' : `${parent}/`}worktree/${id}`;
+/** One of the steps that Baton takes for a workflow's worktree: `open`, `setup`, `commit`, `mend` or `keep`. */
+export function worktreeKey(id: string, parent?: Key): Key {
+  return `${parent === undefined ? '' : `${parent}/`}${WORKTREE_KEY}/${id}`;
 }
 
 export function tryKey(step: Key, attempt: number): Key {
@@ -164,7 +167,7 @@ export function suffixOf(key: Key): string | undefined {
 export const isTimeout = (key: Key): boolean => key.endsWith('#timeout');
 export const isAside = (key: Key): boolean => key.includes('#ask');
 export const isFirstTurn = (key: Key): boolean => key.endsWith('#turn1');
-export const isOfWorktree = (key: Key): boolean => key.split('/').at(-2) === 'worktree';
+export const isOfWorktree = (key: Key): boolean => key.split('/').at(-2) === WORKTREE_KEY;
 export const isInLoop = (key: Key): boolean => key.includes('@');
 
 /** Something in a loop's round, or the loop's own question or signal. */
@@ -265,7 +268,7 @@ export function pathOf(key: Key): string {
  * round and repeat that its label does not single out.
  */
 export function pinLabelsOf(key: Key): string[] {
-  const segments = parseKey(stepKeyOf(key)).slice(1);
+  const segments = parseKey(stepKeyOf(key)).slice(isKey(key) ? 1 : 0);
   const choices = segments.map(({ id, item, round }, index) => {
     const ids = new Set([id, segments[index - 1]?.round ? withoutRepeat(id) : id]);
     const passes = new Set([formatSegment({ id: '', item, round }), '']);

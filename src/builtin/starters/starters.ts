@@ -3,10 +3,12 @@ import audit from './audit.js.txt?raw';
 import checks from './checks.yaml?raw';
 import fix from './fix.yaml?raw';
 import hello from './hello.yaml?raw';
+import issue from './issue.yaml?raw';
 import lint from './lint.yaml?raw';
 import migrate from './migrate.yaml?raw';
 import morningAudit from './morning-audit.yaml?raw';
 import packages from './packages.yaml?raw';
+import pullRequest from './pull-request.yaml?raw';
 import release from './release.yaml?raw';
 import review from './review.yaml?raw';
 
@@ -31,6 +33,8 @@ export const starters: Starter[] = [
   starter('checks', 'Checks in parallel', 'checklist', checks),
   starter('release', 'Release with an approval', 'tag', release),
   starter('review', 'Review a branch', 'sparkle', review),
+  starter('fix-issue', 'Issue to pull request', 'git-pull-request-create', issue),
+  starter('review-pr', 'Review a pull request', 'git-pull-request', pullRequest),
   starter('fix-tests', 'Fix until the tests pass', 'beaker', fix),
   starter('lint', 'Lint on save', 'save', lint),
   starter('migrate', 'Migrate many files', 'git-merge', migrate),

@@ -57,7 +57,6 @@ steps:
     description: Test, and commit
     command: &check |
       set -e
-      exec 2>&1
       sh -ec "$TEST" </dev/null
       git add --all
       git diff --cached --quiet || git commit --quiet --file=-
@@ -68,7 +67,7 @@ steps:
     type: eval
     description: The end of what failed
     condition: '{{steps.check.exitCode != 0}}'
-    script: return steps.check.stdout.slice(-10_000);
+    script: return `${steps.check.stdout.slice(-8000)}\n${steps.check.stderr.slice(-8000)}`;
   - id: mend
     type: agent
     description: Mend what failed

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, describe, expect, test, vi } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { starters } from '../../src/builtin/starters/starters.ts';
 import { liveIn, put } from '../support/lived-in.ts';
 import { call } from '../support/model.ts';
@@ -35,8 +35,8 @@ const TESTS = 'for file in src/*.js; do ! grep BUG "$file" || exit 1; done; test
 const write = (filePath, content) => call('write', { filePath, content });
 const summary = (title) => `\`\`\`json\n${JSON.stringify({ title, body: `It is mended. ${HOSTILE}` })}\n\`\`\``;
 
-function project(env = {}) {
-  const space = workspace({ 'src/old.js': 'old\n' }, { ...opencode.env, ...env }, afterAll);
+function project(env, atEnd) {
+  const space = workspace({ 'src/old.js': 'old\n' }, { ...opencode.env, ...env }, atEnd);
   const bin = join(space.base, 'bin');
   put(bin, { gh: GH });
   chmodSync(join(bin, 'gh'), 0o755);
@@ -68,18 +68,26 @@ async function approve(ws, { runId }) {
 
 const mendWith = (issue, ...replies) => model.on(`refused your work on issue ${issue}.`, ...replies);
 
+const local = project({}, afterAll);
+await local.installCommitlint();
+
 test.for([
   ['embedded', 10],
   ['Temporal', 20],
 ])('three issues become three pushed branches at once, on the %s runtime', async ([runtime, first]) => {
-  const ws = project(runtime === 'Temporal' ? temporal.env() : {});
-  if (runtime === 'Temporal') await temporal.worker(ws);
-  else await ws.installCommitlint();
+  const ws = runtime === 'Temporal' ? project(temporal.env(), onTestFinished) : local;
+  if (runtime === 'Temporal') {
+    const worker = await temporal.worker(ws);
+    onTestFinished(() => worker.stop('SIGTERM'));
+  }
   const issues = [first, first + 1, first + 2];
   const [easy, buggy, badlyWorded] = issues;
   const head = ws.git('rev-parse', 'HEAD');
   // No agent finishes until all three are at work.
-  const together = vi.waitUntil(() => issues.every((issue) => model.requests(`your plan for issue ${issue},`)[0]), 170_000);
+  const together = vi.waitUntil(
+    () => issues.every((issue) => model.requests(`your plan for issue ${issue},`)[0]),
+    170_000,
+  );
   const fixing = (issue, text) => ({ ...write(`src/${issue}.js`, text), until: together });
   mendWith(buggy, write(`src/${buggy}.js`, 'fixed\n'), summary(`fix: mend ${buggy}`));
   mendWith(badlyWorded, summary(`fix: mend ${badlyWorded}`));
@@ -92,7 +100,7 @@ test.for([
   expect(waiting.map(({ steps }) => steps.mend.status)).toEqual(['skipped', 'completed', 'completed']);
   expect(model.requests(`refused your work on issue ${buggy}`)[0].prompt).toContain('BUG');
   expect(model.requests(`refused your work on issue ${badlyWorded}`)[0].prompt).toContain('type-empty');
-  expect(ws.inRemote('branch', '--format=%(refname:short)')).toBe('main');
+  expect(ws.inRemote('branch', '--list', ...issues.map((issue) => `fix/${issue}`))).toBe('');
 
   const ended = await Promise.all(waiting.map((report) => approve(ws, report)));
   for (const [index, issue] of issues.entries()) {
@@ -114,7 +122,7 @@ test.for([
 });
 
 describe('in one project', () => {
-  const ws = project();
+  const ws = local;
   const pushed = (issue) => ws.inRemote('branch', '--list', `fix/${issue}`) !== '';
 
   test('nothing is asked where the tests still fail, or where nothing changed', async () => {
@@ -123,7 +131,10 @@ describe('in one project', () => {
       fix(ws, 30, write('src/30.js', 'BUG\n'), summary('fix: try')),
       fix(ws, 31, summary('fix: nothing')),
     ]);
-    expect([failing.error, idle.error]).toEqual([expect.stringContaining('recheck'), expect.stringContaining('changed nothing')]);
+    expect([failing.error, idle.error]).toEqual([
+      expect.stringContaining('recheck'),
+      expect.stringContaining('changed nothing'),
+    ]);
     expect([pushed(30), pushed(31)]).toEqual([false, false]);
   });
 

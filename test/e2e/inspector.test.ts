@@ -19,6 +19,12 @@ steps:
 
 const ws = workspace({}, {}, afterAll);
 ws.define('small', SMALL);
+ws.define('filed', [
+  { id: 'list', type: 'shell', command: 'ls' },
+  { id: 'ask', type: 'agent', after: [], promptFile: 'prompts/ask.md' },
+]);
+ws.write('.opencode/workflows/prompts/ask.md', '# Task\n\nSort these files by their use:\n\n{{steps.list.stdout}}\n');
+ws.write('.opencode/workflows/prompts/other.md', 'Other');
 const vscode = editorForFile({ workspace: ws.root });
 const { inspect, inspector, open } = vscode;
 
@@ -102,4 +108,43 @@ test('a draft outlasts a change of the text and follows its step, whose type can
   await saved('small').toHaveProperty('steps.2', two);
   await vscode.setTheme('dark');
   await vscode.screenshot('inspector-rows');
+});
+
+test('a prompt file is shown, opened, completed and checked, and holds back a rename', async () => {
+  const { page } = vscode;
+  const suggested = (name) => page.locator('.suggest-widget .monaco-list-row').filter({ hasText: name });
+  await vscode.closeEditors();
+  await open('filed');
+  await vscode.edge('list', 'ask').waitFor({ state: 'attached' });
+  await inspect('list');
+  await enter(role('textbox', 'ID'), 'files');
+  await inspector().getByText('prompts/ask.md has {{steps.list.stdout}}').waitFor();
+  await page.keyboard.press('Escape');
+  await inspect('#start');
+  await enter(role('group', 'Defaults').getByRole('textbox', { name: 'Timeout' }), '9000');
+  await saved('filed').toMatchObject({ defaults: { timeout: 9000 }, steps: [{ id: 'list' }, {}] });
+  await vscode.screenshot('inspector-defaults');
+  await inspect('ask');
+  await role('region', 'The text of prompts/ask.md').getByText('{{steps.list.stdout}}').waitFor();
+  await vscode.look('inspector-prompt-file');
+
+  await role('button', 'Edit the Prompt').click();
+  await page.locator('.view-line').getByText('Sort').click();
+  await page.keyboard.press('Control+End');
+  await page.keyboard.type('{{steps.');
+  await suggested('list').waitFor();
+  await page.keyboard.type('lost.stdout}}');
+  await page.locator('.squiggly-error').first().waitFor();
+  await page.keyboard.press('Control+s');
+  await vscode.webview().getByText('There is no step "lost"').first().waitFor();
+  await vscode.setTheme('light');
+  await vscode.screenshot('inspector-prompt-problem');
+
+  await vscode.closeEditors();
+  await vscode.openFile('.opencode/workflows/filed.yaml');
+  await page.locator('.view-line .detected-link').getByText('prompts/ask.md').click();
+  await page.keyboard.press('End');
+  for (const _ of 'ask.md') await page.keyboard.press('Backspace');
+  await page.keyboard.press('Control+Space');
+  await suggested('prompts/other.md').waitFor();
 });

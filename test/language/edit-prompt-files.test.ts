@@ -50,6 +50,14 @@ test('defaults and a worktree follow a renamed input, and complete it', () => {
   expect(edited({ kind: 'renameInput', name: 'where', to: 'place' })).toBe(text.replaceAll('where', 'place'));
 });
 
+test('extracted steps keep their defaults, with the inputs that those read', () => {
+  const { created } = change({ kind: 'extractSteps', paths: [['steps', 1]], id: 'part' });
+  expect(parse(created.text)).toMatchObject({
+    inputs: { model: 'string', where: 'string' },
+    defaults: parse(text).defaults,
+  });
+});
+
 test("a prompt's templates draw links, and its text is no field of a box", () => {
   const { links, boxes } = draw(text, 'yaml', undefined, undefined, prompts);
   expect(links.filter(({ kind }) => kind === 'template').map(({ id }) => id)).toEqual(['plan->ask', 'ask->work']);

@@ -146,8 +146,9 @@ export function liveIn(space) {
     },
     /** Puts the real commitlint in the place of the quick check. */
     async installCommitlint() {
-      symlinkSync(join(await installCommitlint(), '@commitlint'), space.path('node_modules/@commitlint'));
-      const script = '#!/bin/sh\nexec node node_modules/@commitlint/cli/cli.js "$@"\n';
+      // Node finds it there from the checkout and from every worktree, and none has to copy it.
+      symlinkSync(await installCommitlint(), join(base, 'node_modules'));
+      const script = `#!/bin/sh\nexec node '${base}/node_modules/@commitlint/cli/cli.js' "$@"\n`;
       space.write('node_modules/quick-commitlint/check.sh', script);
     },
   };

@@ -1,6 +1,7 @@
 import { asText, isObject, member, type Json, type JsonObject } from '../../model/json.ts';
 import { idOf } from '../../model/steps/registry.ts';
 import { referencesIn } from '../../model/templates/references.ts';
+import { settingSites } from '../../model/workflow/setting-sites.ts';
 import { cleanupInputs, inputsSuppliedAt } from '../check/template-names.ts';
 import { spellInTemplate, type Chain } from './chains.ts';
 import { checkUnbroken, orderedGroup, replaceSteps, selectionOf, type Group } from './groups.ts';
@@ -93,6 +94,10 @@ function inputsRead(document: Json, { scopes, sites }: Reading, isInside: (one: 
     for (const name of Object.keys({ ...(declared as JsonObject), ...inputsSuppliedAt(document, reader.path) }))
       pass(reader, name, true);
   }
+  // The defaults go along, and with them the inputs that they read.
+  const inDefaults = settingSites(document).filter(({ path }) => path[0] === 'defaults');
+  for (const { root, names, optional } of inDefaults.flatMap(referencesIn))
+    if (root === 'inputs' && names[0] !== undefined) pass([...scopes.values()].find(isInside)!, names[0], optional);
   return [...passed.values()];
 }
 
@@ -209,5 +214,7 @@ export function extractSteps(draft: Draft, { paths, id }: Extract<Restructuring,
     ...secretVariables(draft.value, sites),
   ];
   const inputs = mapOf(({ declaration }) => declaration);
-  return { head: { ...(passed.length > 0 && { inputs }), ...(secrets.length > 0 && { secrets }) }, group };
+  const defaults = member(draft.value, 'defaults');
+  const head = { ...(passed.length > 0 && { inputs }), ...(secrets.length > 0 && { secrets }) };
+  return { head: { ...head, ...(isObject(defaults) && { defaults }) }, group };
 }

@@ -4,6 +4,7 @@ import type { Json, JsonObject, Path } from '../model/json.ts';
 import type { Batch, Choice } from '../model/run/events.ts';
 import type { FileVersion, RunChanges } from '../model/run/file-changes.ts';
 import type { StepView } from '../model/run/fold-run.ts';
+import type { Discarded, DiscardRequest, KeptWork, Landed, LandRequest } from '../model/run/kept-work.ts';
 import type { Key } from '../model/run/keys.ts';
 import type { Artifacts, LogChunk, RunQuery, RunRecord, RunReport, RunSummary } from '../model/run/summary.ts';
 import type { AgentOffer, SessionCommand } from '../model/steps/agent-catalog.ts';
@@ -178,6 +179,13 @@ export interface App extends PlaybookMethods {
   changes(runId: string, options?: { diff?: boolean }): Promise<RunChanges>;
   /** The text of one side of a file in `changes`. */
   versionText(runId: string, version: FileVersion, binary: boolean): Promise<string>;
+
+  /** What is in the worktrees that an ended run has left, and where it would land. */
+  keptWork(runId: string): Promise<KeptWork>;
+  /** Merges that work, and removes the worktrees of what landed. It stands for an approval, so agents are not offered it. */
+  land(runId: string, request?: LandRequest): Promise<Landed>;
+  /** Removes those worktrees, and the branches that Baton made for them. Agents are not offered it either. */
+  discard(runId: string, request?: DiscardRequest): Promise<Discarded>;
 
   /** What the user's OpenCode has. The first call starts it, and the answer is kept until its configuration changes. */
   agentOffer(): Promise<AgentOffer>;

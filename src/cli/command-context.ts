@@ -13,6 +13,8 @@ export const exitCodes = { ok: 0, failed: 1, usage: 2, waiting: 3 } as const;
 export interface CommandResult {
   json: unknown;
   text(): string;
+  /** What a person may do next. It follows the text, on standard error, so that it is no part of a result that is piped. */
+  note?: string;
   code?: number;
 }
 
@@ -27,6 +29,7 @@ export interface CommandContext {
 export function printResult(result: CommandResult, json: boolean): void {
   const text = json ? stringifyJson(result.json, 2) : result.text();
   if (text) process.stdout.write(`${text}\n`);
+  if (result.note && !json) printStatus(result.note);
   process.exitCode = result.code ?? exitCodes.ok;
 }
 

@@ -6,6 +6,7 @@ import { BatonError, codeOf, messageOf } from '../model/errors.ts';
 import { runStatuses, type RunStatus } from '../model/run/events.ts';
 import { printResult, exitCodes, runCommand, type CommandResult, type CommandContext } from './command-context.ts';
 import { diff } from './commands/diff.ts';
+import { discard, land } from './commands/kept-work.ts';
 import { logs } from './commands/logs.ts';
 import { loopActions } from './commands/loops.ts';
 import { cancel, deleteRun, rerun, resume, run, runs, status } from './commands/runs.ts';
@@ -122,6 +123,20 @@ command(
   logs,
 ).option('-f, --follow', 'go on until the step or the run ends');
 command('diff <runId>', 'print what a run has changed so far', ['diff 3f2a'], diff);
+command(
+  'land <runId>',
+  "merge the work in an ended run's worktrees, and remove them",
+  ['land 3f2a', 'land 3f2a --into main'],
+  land,
+)
+  .option('--into <branch>', 'land on this branch, in place of the one that the run started from')
+  .option('--commit', 'first commit what is uncommitted in the worktrees');
+command(
+  'discard <runId>',
+  "remove an ended run's worktrees and the branches made for them",
+  ['discard 3f2a'],
+  discard,
+).option('--force', 'do not ask, though work is neither merged nor pushed');
 command('delete <runId>', 'delete an ended run and its logs', ['delete 3f2a'], deleteRun);
 command(
   'loop',

@@ -53,7 +53,7 @@ async function inWorkspace(host: EffectHost, { runId, reviewable }: RunSummary, 
 }
 
 /** A step that was reused, or that continued a session, names a worktree of another run. */
-function worktreesOf(host: EffectHost, runId: string, { steps }: RunState): WorktreeRecord[] {
+export function worktreesOf(host: EffectHost, runId: string, { steps }: RunState): WorktreeRecord[] {
   const named = [...steps.values()].flatMap(({ output }) => {
     const dir = typeof output?.branch === 'string' && folderOf(host, output.branch);
     return (dir && readRecord(dir)) || [];

@@ -1,17 +1,19 @@
+import { randomUUID } from 'node:crypto';
 import type { EffectHost } from '../../effects/context.ts';
 import type { Masker } from '../../effects/masker.ts';
 import { runFolder } from '../../effects/run-files.ts';
 import { BatonError } from '../../model/errors.ts';
-import { reportOf, type RunReport } from '../../model/run/summary.ts';
+import { reportOf, type RunReport, type RunSummary } from '../../model/run/summary.ts';
 import { summaryOf, type RunRow } from '../../store/history.ts';
 import { keptCredentials } from '../../store/run-file-secrets.ts';
 import { openRun } from '../../store/stored-run.ts';
 import { hostOfRun } from '../../temporal/run-checkout.ts';
 import type { App } from '../api.ts';
+import type { EndedRun } from '../kept-work/ended-run.ts';
 import { promised } from '../promised.ts';
 import type { Workspace } from '../workspace.ts';
 import { cancelRun, resumeRun } from './control.ts';
-import { requireNoUnmergedWork } from './unmerged-work.ts';
+import { keptBranches, requireNoUnmergedWork } from './unmerged-work.ts';
 
 type Names =
   | 'resume'
@@ -29,6 +31,9 @@ type Names =
   | 'artifacts'
   | 'changes'
   | 'versionText'
+  | 'keptWork'
+  | 'land'
+  | 'discard'
   | 'agentOffer'
   | 'sessionCommand';
 
@@ -36,7 +41,7 @@ type Names =
 export function runMethods(workspace: Workspace): Pick<App, Names> {
   const { cluster, mirrors, host, history, views, supervisor, current, requireTrust, settled, remove, log, parts } =
     workspace;
-  const report = (row: RunRow): RunReport => reportOf(history.record(row), views.state(row));
+  const report = (row: RunRow): RunReport => ({ ...reportOf(history.record(row), views.state(row)), ...keptBy(row) });
 
   const isStranded = (row: RunRow): boolean => supervisor.isStranded(row) && !summaryOf(row).cluster;
 
@@ -46,6 +51,33 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     return masker;
   }
   const hostOf = (row: RunRow): EffectHost => (summaryOf(row).cluster ? hostOfRun(host, cluster.store, row.id) : host);
+
+  function keptBy(row: RunRow): Pick<RunSummary, 'kept'> {
+    try {
+      const kept = row.ended_at === null ? [] : keptBranches(hostOf(row), row.id);
+      return kept.length > 0 ? { kept } : {};
+    } catch (error) {
+      // A run on Temporal may have its files on another machine.
+      if (error instanceof BatonError) return {};
+      throw error;
+    }
+  }
+
+  async function endedRun(runId: string): Promise<EndedRun> {
+    requireTrust();
+    const row = await current(runId);
+    return (await import('../kept-work/ended-run.ts')).endedRun(workspace, hostOf(row), row);
+  }
+
+  /** The write to the database tells other processes. */
+  async function announced<Result>(work: Promise<Result>): Promise<Result> {
+    try {
+      return await work;
+    } finally {
+      await workspace.store.set('worktrees/news', randomUUID());
+      workspace.changes.tell({ type: 'runs' });
+    }
+  }
 
   return {
     async resume(runId, request = {}) {
@@ -80,7 +112,7 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
       await mirrors.catchUp();
       return history
         .list(query)
-        .map((row) => (isStranded(row) ? { ...summaryOf(row), stranded: true } : summaryOf(row)));
+        .map((row) => Object.assign(summaryOf(row), isStranded(row) && { stranded: true }, query.kept && keptBy(row)));
     },
     run: async (runId) => history.record(await current(runId)),
     isStranded: async (runId) => isStranded(await current(runId)),
@@ -106,6 +138,20 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
       const row = history.row(runId);
       const { maskFileText, versionText } = await import('./changes.ts');
       return maskFileText(await versionText(hostOf(row), row.id, version, binary), maskerOf(row));
+    },
+
+    async keptWork(runId) {
+      const { survey, describe } = await import('../kept-work/survey.ts');
+      const run = await endedRun(runId);
+      return describe(run, await survey(run));
+    },
+    async land(runId, request = {}) {
+      const { landRun } = await import('../kept-work/land.ts');
+      return announced(landRun(await endedRun(runId), request));
+    },
+    async discard(runId, request = {}) {
+      const { discardRun } = await import('../kept-work/discard.ts');
+      return announced(discardRun(await endedRun(runId), request));
     },
 
     async agentOffer() {

@@ -12,7 +12,15 @@ import { requirePerson, type CommandResult, type CommandContext } from '../comma
 import { followRun } from '../interactive/follow-run.ts';
 import { callsText } from '../output/calls.ts';
 import { Progress } from '../output/progress.ts';
-import { artifactsText, marksText, planText, reportText, statusText, strandedText } from '../output/report.ts';
+import {
+  artifactsText,
+  keptText,
+  marksText,
+  planText,
+  reportText,
+  statusText,
+  strandedText,
+} from '../output/report.ts';
 import { marked, plain, styled, table, printStatus } from '../output/text.ts';
 import { workflowNamed } from './workflows.ts';
 
@@ -91,7 +99,7 @@ export async function status({ app, json }: CommandContext, runId: string): Prom
   const [report, stranded] = await Promise.all([app.report(runId), app.isStranded(runId)]);
   // Those of a run on Temporal may be on another machine.
   const artifacts = await app.artifacts(report.runId).catch(() => ({ files: [] }));
-  const note = artifactsText(artifacts) + (stranded ? strandedText(report.runId) : '');
+  const note = artifactsText(artifacts) + keptText(report) + (stranded ? strandedText(report.runId) : '');
   const calls = json ? '' : callsText(await RunTree.read(app, report.runId));
   const text = (): string =>
     reportText({ ...report, stranded: stranded || undefined }, { listSteps: true, calls }) + note;
@@ -101,7 +109,7 @@ export async function status({ app, json }: CommandContext, runId: string): Prom
 export async function cancel({ app }: CommandContext, runId: string): Promise<CommandResult> {
   await app.cancel(runId);
   const report = await app.settled(runId);
-  return { json: report, text: () => reportText(report, { listSteps: false }) };
+  return { json: report, text: () => reportText(report, { listSteps: false }) + keptText(report) };
 }
 
 export async function deleteRun({ app }: CommandContext, id: string): Promise<CommandResult> {

@@ -6,7 +6,7 @@ import type { RunReport } from '../../model/run/summary.ts';
 import { exitCodes, type CommandResult } from '../command-context.ts';
 import type { Progress } from '../output/progress.ts';
 import { questionText } from '../output/question.ts';
-import { reportText } from '../output/report.ts';
+import { artifactsText, keptText, reportText } from '../output/report.ts';
 import { indented, plain, printStatus } from '../output/text.ts';
 import { leave, stoppingOnSignal } from '../signals.ts';
 
@@ -77,5 +77,7 @@ export async function followRun(app: App, runId: string, progress?: Progress): P
       : report.questions.length > 0
         ? exitCodes.waiting
         : exitCodes.failed;
-  return { json: report, text: () => reportText(report, { listSteps: false }), code };
+  const artifacts = progress && (await app.artifacts(runId).catch(() => undefined));
+  const note = ((artifacts ? artifactsText(artifacts) : '') + keptText(report)).slice(1);
+  return { json: report, note, text: () => reportText(report, { listSteps: false }), code };
 }

@@ -123,3 +123,12 @@ export async function askOnTerminal(question: OpenQuestion, signal: AbortSignal)
   if (!request) process.stderr.write('\n');
   return request;
 }
+
+/** Anything but a yes is a no, as are Ctrl+C and Ctrl+D. */
+export async function confirmOnTerminal(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const left = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
+  const answer = await Promise.race([left, terminal.question(`${question} ${dim('(yes / no)')} `).catch(() => '')]);
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}

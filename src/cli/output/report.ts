@@ -35,6 +35,20 @@ export function artifactsText({ dir = '', files }: Artifacts): string {
   return files.length > 0 ? `\n\nArtifacts, in ${plain(dir)}:${names.join('')}${more}` : '';
 }
 
+function placeText({ worktree, endedAt, kept }: RunReport): string {
+  if (!worktree || worktree.removed) return '';
+  const isThere = endedAt === undefined || kept?.includes(worktree.branch);
+  return `  On the branch ${plain(worktree.branch)}, ${isThere ? `in ${plain(worktree.dir)}` : 'whose worktree is gone'}`;
+}
+
+/** The ways on from an ended run that has left worktrees. */
+export function keptText({ runId, kept }: RunReport): string {
+  if (!kept) return '';
+  const ways = Object.entries({ Review: 'diff', Merge: 'land', Discard: 'discard' });
+  const where = kept.length === 1 ? `the branch ${plain(kept[0]!)}` : `${kept.length} branches`;
+  return `\n\nThe work is kept on ${where}.\n${table(ways.map(([way, verb]) => [`  ${way}:`, `baton ${verb} ${shortId(runId)}`]))}`;
+}
+
 export const marksText = (run: RunAbout): string[] => marksOf(run, 'full').map(plain);
 
 function stateText(report: RunReport): string {
@@ -49,7 +63,7 @@ export function statusText(of: { status: string; failures?: number }, word: stri
 }
 
 export function reportText(report: RunReport, { listSteps, calls }: { listSteps: boolean; calls?: string }): string {
-  const { runId, workflowId, steps, questions, error, source, cause, worktree } = report;
+  const { runId, workflowId, steps, questions, error, source, cause } = report;
   // The count is part of the outcome, so it is not dimmed as the other marks are.
   const outcome = [stateText(report), failuresMark(report, 'full')].filter(Boolean).join(', and ');
   const notes = [`run ${runId}`, ...marksText({ ...report, failures: undefined }), formatUsage(report)];
@@ -64,7 +78,7 @@ export function reportText(report: RunReport, { listSteps, calls }: { listSteps:
       `${plain(workflowId)} ${outcome}  ${styled('dim', notes.filter(Boolean).join(' · '))}`,
     ),
     cause ? styled('dim', `  ${source}: ${plain(cause)}`) : '',
-    worktree && !worktree.removed ? `  On the branch ${plain(worktree.branch)}, in ${plain(worktree.dir)}` : '',
+    placeText(report),
     table(
       listed.map(([id, step]) => {
         const shown = statusOfStep(step);

@@ -4,7 +4,7 @@ import { fromWorkspace, openRepository, tipOf } from '../../git/repository.ts';
 import { allAs, foresee } from '../../git/squash.ts';
 import type { EffectHandler } from '../context.ts';
 import { destinationOf, recordOfBranch } from './destination.ts';
-import { someOf } from './landing-words.ts';
+import { someOf } from '../../model/run/landing-words.ts';
 
 const MOST_FAULTS = 10;
 

@@ -48,6 +48,8 @@ export interface RunSummary extends RunAbout, Usage {
   questions: OpenQuestion[];
   /** It is unfinished, and its process is gone. Only `runs` sets it. */
   stranded?: true;
+  /** The branches of the worktrees that an ended run has left. Reports have it, and lists that ask for it. */
+  kept?: string[];
 }
 
 /** The start of a run's id, as people read and type it. */
@@ -62,6 +64,8 @@ export interface RunQuery {
   before?: string;
   /** 50 unless given. */
   limit?: number;
+  /** Adds `kept` to each run that has left worktrees. */
+  kept?: boolean;
 }
 
 /** What is in a run's `run.artifacts`. A run that never used that has no `dir`. */

@@ -1,5 +1,3 @@
-import type { Landing } from '../../git/fast-forward.ts';
-
 const MOST_NAMED = 10;
 
 /** `into` is set where that is not the branch that is checked out. */
@@ -8,7 +6,10 @@ export type LandingItem = { branch: string; files: string[]; reason?: string; in
 export const someOf = (names: string[]): string =>
   names.slice(0, MOST_NAMED).join(', ') + (names.length > MOST_NAMED ? ', …' : '');
 
-export function lineOf(status: Landing['status'], { branch, files, reason, into }: LandingItem): string {
+export function lineOf(
+  status: 'merged' | 'conflicts' | 'skipped',
+  { branch, files, reason, into }: LandingItem,
+): string {
   const named = someOf(files);
   if (status === 'merged') return `Merged ${branch}${into ? ` into ${into}` : ''}${named && ` (${named})`}`;
   if (status === 'conflicts') return `${branch} conflicts in ${named}. Merge it by hand.`;

@@ -45,7 +45,7 @@ export async function closeWorktree(
   frame: Frame,
   { worktree, result, message, parent, runStep }: Closing,
 ): Promise<Result> {
-  const commits = result.status === 'completed';
+  const commits = result.status === 'completed' && !frame.run.isTrial;
   const effect = { type: 'closeWorktree', top: worktree.top, commits, message } as const;
   for (let count = 1; ; count++) {
     const key = worktreeKey(repeatId(commits ? 'commit' : 'keep', count), parent);

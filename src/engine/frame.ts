@@ -50,6 +50,8 @@ export interface Run {
   /** The run that its worktrees and artifacts are named after: itself, or the first of those that it goes on from. */
   workOf: string;
   rerunOf?: string;
+  /** It tries one step in an earlier run's worktree, and so commits nothing there. */
+  isTrial?: true;
   askingForFolders?: Promise<Outcome>;
   folders?: Folders;
   presets?: Presets;

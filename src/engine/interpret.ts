@@ -24,7 +24,7 @@ export interface RunStart {
   /** Its files are recorded before the first step, or the record of the run that it goes on from is taken over. */
   baseline?: { inheritFrom?: string };
   /** It goes on in the worktrees and with the artifacts that the run `workOf` made, and `rerunOf` had last. */
-  goesOn?: { workOf: string; rerunOf: string };
+  goesOn?: { workOf: string; rerunOf: string; isTrial?: true };
   /** What the repository gives for all its worktrees. */
   preparation?: Preparation;
   widths?: Widths;

@@ -56,7 +56,7 @@ async function inWorktree(
   async function prepareAndWork(): Promise<Result> {
     const setup = setupOf(options, inside);
     const frame = { ...inside, place: { ...inside.place, preparation: { copy, setup } } };
-    if (!setup || isHalted(frame.scope)) return work(frame);
+    if (!setup || isHalted(frame.scope) || (outer.run.isTrial && !isNew)) return work(frame);
     const [step, at] = [
       literalStep('setup', 'shell', { command: setup, idempotent: true }),
       worktreeKey('setup', parent),

@@ -46,7 +46,7 @@ export interface StoredStart {
   keepDays?: number;
   disposable?: boolean;
   baseline?: { inheritFrom?: string };
-  goesOn?: { workOf: string; rerunOf: string };
+  goesOn?: { workOf: string; rerunOf: string; isTrial?: true };
   preparation?: Preparation;
   widths?: Widths;
   revision?: number;

@@ -36,7 +36,12 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
       steps: [
         ask('fix', 'Implement', { agent: 'fixer', cwd: 'sub' }),
         sh('own', 'test ! -e .opencode/agents/fixer.md; git status --short'),
-        { id: 'tool', type: 'tool', tool: 'bash', args: { command: 'cat sub/b.txt', description: 'Read' } },
+        {
+          id: 'tool',
+          type: 'tool',
+          tool: 'bash',
+          args: { command: 'cat sub/b.txt; echo $BATON_AGENT_OF', description: 'Read' },
+        },
         ask('review', 'Review', { cwd: 'sub', findings: true }),
         ask('polish', 'Polish', { worktree: true, cwd: 'sub' }),
         { id: 'land', type: 'merge', branches: '{{steps.polish.branch}}' },
@@ -45,7 +50,7 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     expect(run.error).toBeNull();
     expect(model.requests('Implement')[0].system).toContain('uncommitted fixer');
     expect(run.steps.own.output.stdout).toBe(' M sub/b.txt');
-    expect(run.steps.tool.output.result).toContain('fixed');
+    expect(run.steps.tool.output.result).toContain(`fixed\n${process.pid}`);
     expect(run.steps.review.output.findings).toMatchObject([{ file: 'sub/b.txt' }]);
     expect(onBranch(run)).toEqual(['sub/b.txt', 'sub/copy.txt']);
     expect(repo.git('show', `${run.worktree.branch}:sub/copy.txt`)).toBe('fixed');

@@ -57,6 +57,10 @@ test('a rerun goes on in the same worktree, with its work, set-up and artifacts'
   expect(first.status).toBe('failed');
   repo.define('test', { worktree, steps: steps('cat work.txt {{run.artifacts}}/ran') });
   const app = await repo.app();
+  const trial = await app.settled(await app.tryStep({ workflow: 'test', step: 'check', source: 'test' }));
+  expect(trial.result.stdout).toBe('work\nsetup\nwork');
+  expect(repo.gitIn(first.worktree.dir, 'status', '--short')).toBe('?? work.txt');
+  await expect(app.deleteRun(trial.runId)).rejects.toThrow('not merged');
   expect((await app.planRerun(first.runId, { source: 'test' })).steps.map(({ fate }) => fate)).toEqual([
     'reused',
     'runs',
@@ -64,7 +68,7 @@ test('a rerun goes on in the same worktree, with its work, set-up and artifacts'
   const second = await app.settled(await app.rerun(first.runId, { source: 'test' }));
   expect(second.steps.check.output.stdout).toBe('work\nsetup\nwork');
   expect(second.worktree).toEqual(first.worktree);
-  await app.deleteRun(first.runId);
+  for (const { runId } of [first, trial]) await app.deleteRun(runId);
   expect((await app.artifacts(second.runId)).files).toMatchObject([{ path: 'ran', bytes: 11 }]);
   await expect(app.deleteRun(second.runId)).rejects.toThrow('not merged');
   expect(readFileSync(join(second.worktree.dir, 'work.txt'), 'utf8')).toBe('work\n');
@@ -202,7 +206,10 @@ test('the repository’s `setup` and `copy` apply where a workflow gives none, a
   });
   const app = await repo.app();
   expect((await app.log(failed.runId, 'worktree/setup', 0)).text).toBe('no luck\n');
+  repo.git('checkout', '-q', '--orphan', 'other');
+  repo.commit({ 'other.txt': '' });
   await app.deleteRun(failed.runId);
+  expect(existsSync(failed.worktree.dir)).toBe(false);
 
   repo.write('.opencode/worktree.yaml', '\nsetpu: true\n');
   await expect(repo.run({ worktree: true, steps })).rejects.toThrow(/worktree\.yaml:2.*"setup"/);
@@ -228,6 +235,7 @@ test('the steps of a worktree are not taken for the workflow’s own of the same
   const app = await repo.app();
   const run = await app.settled(await app.start({ workflow: 'w', source: 'test', pinned: { setup: { stdout: '' } } }));
   expect(run.result.stdout).toBe('made');
+  expect((await baton(repo, ['show', 'w'])).stdout).toMatch(/Worktree\n +setup +echo made/);
   const rows = (await RunTree.read(app, run.runId)).children();
   expect(rows.map(nameOf)).toEqual(['worktree/open', 'worktree/setup', 'setup', 'commit', 'worktree/commit']);
   expect(new Set(rows.map(({ key }) => boxIdOfKey(key))).size).toBe(5);

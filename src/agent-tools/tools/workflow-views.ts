@@ -59,6 +59,7 @@ export async function definitionView(app: App, name: string): Promise<object> {
     name: workflow.name,
     description: workflow.description,
     inputs: inputsView(workflow),
+    worktree: workflow.worktree,
     ...Object.fromEntries(used.map((section) => [section, workflow[section].map(stepView)])),
   };
 }

@@ -52,6 +52,13 @@ function keyOf({ views }: Parts, row: RunRow, workflow: Workflow, name: string):
   throw new BatonError('unknown-step', `That run has no step "${name}".${offer(name, [...known])}`);
 }
 
+/** What gives a new run the worktrees and artifacts of an ended one, if that has any. */
+function goingOnFrom(row: RunRow, { start, settled }: { start: RunStart; settled: Key[] }): RunStart['goesOn'] {
+  const hasOwn = settled.some((key) => isWithin(key, FOLDERS_KEY) || isOfWorktree(key));
+  const workOf = start.goesOn?.workOf ?? (hasOwn ? row.id : undefined);
+  return workOf === undefined || row.ended_at === null ? undefined : { workOf, rerunOf: row.id };
+}
+
 export async function rerunStart(parts: Parts, runId: string, request: RerunRequest): Promise<StartPlan> {
   const row = parts.history.row(runId);
   if (row.ended_at === null)
@@ -61,16 +68,15 @@ export async function rerunStart(parts: Parts, runId: string, request: RerunRequ
   const old = await replayStored(parts, row);
   const from = request.from === undefined ? undefined : keyOf(parts, row, workflow, request.from);
   const { pinned, secrets } = await presetsForPins(parts, workflow, request.pinned);
-  const hasFolders = old.settled.some((key) => isWithin(key, FOLDERS_KEY) || isOfWorktree(key));
-  const workOf = old.start.goesOn?.workOf ?? (hasFolders ? row.id : undefined);
+  const goesOn = goingOnFrom(row, old);
   return {
     workflow: withWorktree(workflow, old.start.workflow.worktree !== undefined),
     file,
-    goesOn: workOf === undefined ? undefined : { workOf, rerunOf: row.id },
+    goesOn,
     source: request.source,
     inputs: { ...keptInputs(workflow, old.start.inputs), ...request.inputs },
     presets: { reuse: reusableIn(old), from, pinned, secrets: distinct([...old.secrets, ...secrets]) },
-    about: { rerunOf: row.id, workOf, pinned: pinned && true },
+    about: { rerunOf: row.id, workOf: goesOn?.workOf, pinned: pinned && true },
   };
 }
 
@@ -131,6 +137,7 @@ export async function trialStart(parts: Parts, request: TryRequest): Promise<Sta
   } satisfies Presets;
   const missing = (): string[] => [...before].map(({ id }) => id).filter((id) => !Object.hasOwn(presets.pinned, id));
   let inputs: JsonObject | undefined;
+  let goesOn: RunStart['goesOn'];
   const rows = request.runId
     ? [history.row(request.runId)]
     : history.list({ workflowId: workflow.id, limit: RUNS_SEARCHED });
@@ -139,6 +146,8 @@ export async function trialStart(parts: Parts, request: TryRequest): Promise<Sta
     const old = await replayStored(parts, row);
     const { start, outputs, secrets } = old;
     const [pinned, borrowed] = [pinnedIn(old), new Set(start.presets?.borrowed)];
+    // The step needs the files that came with the outputs of those before it.
+    if (!inputs && before.size > 0) goesOn = goingOnFrom(row, old);
     inputs ??= keptInputs(workflow, start.inputs);
     presets.secrets = distinct([...presets.secrets, ...secrets]);
     for (const id of missing()) {
@@ -160,6 +169,7 @@ export async function trialStart(parts: Parts, request: TryRequest): Promise<Sta
     source: request.source,
     inputs: { ...inputs, ...request.inputs },
     presets,
-    about: { tried: step.id, pinned: before.size > 0 || pins.length > 0 || undefined },
+    goesOn: goesOn && { ...goesOn, isTrial: true },
+    about: { tried: step.id, workOf: goesOn?.workOf, pinned: before.size > 0 || pins.length > 0 || undefined },
   };
 }

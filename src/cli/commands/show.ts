@@ -56,6 +56,14 @@ function loopRows(phases: readonly Phase[]): string[][] {
   ]);
 }
 
+function worktreeRows({ worktree }: Workflow): string[][] {
+  const rows = Object.entries(worktree ?? {}).map(([name, value]) => [
+    `  ${name}`,
+    plain([value].flat().join(', ')).trim(),
+  ]);
+  return worktree && rows.length === 0 ? [['  A new branch, from HEAD']] : rows;
+}
+
 function workflowText(workflow: Workflow, entry: Partial<WorkflowEntry> = {}): string {
   const [{ script }, triggers] = [entry, triggerTexts(entry)];
   const { id, name, version, description } = workflow;
@@ -69,6 +77,7 @@ function workflowText(workflow: Workflow, entry: Partial<WorkflowEntry> = {}): s
       triggers.map((text) => [`  ${text}`]),
     ),
     part('Inputs', inputRows(workflow)),
+    part('Worktree', worktreeRows(workflow)),
     part('When to use', script?.whenToUse ? [[`  ${plain(script.whenToUse)}`]] : []),
     ...(script
       ? [part('Phases', phaseRows(script.phases))]

@@ -21,10 +21,12 @@ interface ButtonProps {
   look?: 'primary' | 'secondary' | 'icon';
   disabled?: boolean;
   title?: string;
+  /** A double click counts as one. */
+  once?: boolean;
   onClick: () => void;
 }
 
-export function Button({ label, icon, look = 'secondary', title, onClick, disabled }: ButtonProps): ReactNode {
+export function Button({ label, icon, look = 'secondary', title, onClick, disabled, once }: ButtonProps): ReactNode {
   return (
     <button
       type="button"
@@ -34,7 +36,7 @@ export function Button({ label, icon, look = 'secondary', title, onClick, disabl
       disabled={disabled}
       onClick={(event) => {
         event.stopPropagation();
-        onClick();
+        if (!once || event.detail < 2) onClick();
       }}
     >
       {icon && <Icon name={icon} />}

@@ -7,6 +7,7 @@ import { host } from './host.ts';
 import { Question } from './run/questions/question.tsx';
 import { DefinitionBanner, FailureBanner, PassedFailuresBanner, TrialBanner } from './run/run-banners.tsx';
 import { useRun } from './run/run-store.ts';
+import { TurnBanner, WorktreeBanner } from './run/worktree-banners.tsx';
 import { notify, useCanvas } from './store.ts';
 
 const LISTED_PROBLEMS = 100;
@@ -64,6 +65,8 @@ export function Banners(): ReactNode {
       <TriggersBanner />
       {!inspected && <FailureBanner />}
       {!inspected && <PassedFailuresBanner />}
+      <TurnBanner />
+      <WorktreeBanner />
       <TrialBanner />
       <DefinitionBanner />
       {notice && (

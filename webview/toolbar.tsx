@@ -27,9 +27,9 @@ const WHEN: Intl.DateTimeFormatOptions = {
 };
 
 /** Waits for pending edits, so that what runs is what is on the canvas. */
-async function start(): Promise<void> {
+async function start(worktree?: boolean): Promise<void> {
   await editsMade();
-  const runId = await host.start();
+  const runId = await host.start({ worktree });
   if (runId) follow(runId);
 }
 
@@ -135,6 +135,14 @@ export function Toolbar(): ReactNode {
         label="Add step"
         disabled={!editable}
         onClick={() => addAfter(useCanvas.getState().inspected?.id)}
+      />
+      <Button
+        look="icon"
+        icon="git-branch"
+        label="Run in Worktree"
+        once
+        disabled={invalid || gone || draft}
+        onClick={() => void start(true).catch(notify)}
       />
       <Button
         look="primary"

@@ -116,3 +116,9 @@ export function titleOf(key: Key, tree?: RunTree): string {
 /** The first line of what a step ran, which tells the items of a container apart. */
 export const summaryLineOf = ({ tries }: StepView): string =>
   tries.at(-1)?.summary?.split('\n', 1)[0]!.slice(0, 80) ?? '';
+
+/** Set while a step's agent waits for its turn in a folder where another run's agent writes. */
+export function turnWords({ status, tries }: StepView): string | undefined {
+  const other = status === 'running' && tries.at(-1)?.handle?.waitsFor;
+  return typeof other === 'string' ? `Waiting for run ${shortId(other)}` : undefined;
+}

@@ -12,7 +12,7 @@ import { workspace } from '../support/workspace.ts';
 
 const FIRST = { id: 'first', type: 'wait', durationMs: 1 };
 /** The canvas sets these, or they have forms of their own. */
-const NOT_PLAIN = ['$schema', 'layout', 'direction', 'inputs', 'secrets', 'trigger', 'triggers'];
+const NOT_PLAIN = ['$schema', 'layout', 'direction', 'inputs', 'secrets', 'trigger', 'triggers', 'worktree'];
 
 const ws = workspace({}, {}, afterAll);
 for (const hand of ['mouse', 'keyboard']) {

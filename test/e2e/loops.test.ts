@@ -1,8 +1,10 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { liveIn } from '../support/lived-in.ts';
 import { never } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
-import { chooseOption, typeInto } from '../support/user-input.ts';
+import { chooseOption, doubleClick, typeInto } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -135,4 +137,79 @@ test('a loop whose phase was cut off is offered again after a reload', async () 
   await vscode.runCommand('Baton: Show Inbox');
   await vscode.inbox().getByRole('region', { name: 'loop-tidy › tidy › round 1 › sweep, Unfinished loop' }).waitFor();
   await vscode.screenshot('loops-unfinished');
+});
+
+test('runs in worktrees are reviewed, merged and discarded, beside uncommitted edits', async () => {
+  const repo = liveIn(workspace({ 'a.txt': 'one\n' }));
+  const command = 'echo fixed >> a.txt; echo "# The plan" > {{run.artifacts}}/plan.md';
+  const file = repo.define('fix', `name: Fix\nsteps:\n  - { id: work, type: shell, command: '${command}' }\n`);
+  const { page, dialog, inline, look } = vscode;
+  const banner = () => canvas().getByRole('region', { name: 'Worktree', exact: true });
+  await vscode.openFolder(repo.root);
+  await vscode.openViewContainer('Baton');
+  await row('Workflows', 'Fix').click();
+  await doubleClick(button('Run in Worktree'));
+  await banner()
+    .getByText(/The work is kept on baton-run\/fix-/)
+    .waitFor({ timeout: 60_000 });
+  await button('1 artifact').click();
+  await inspector().getByRole('button', { name: 'plan.md' }).waitFor();
+  await row('Runs', /^fix.*Completed · baton-run\/fix-/).hover();
+  await look('worktree-kept');
+  await inspector().getByRole('button', { name: 'plan.md' }).click();
+  await page.locator('.view-line').getByText('The plan').waitFor();
+  await inline(row('Runs', /^fix/), 'Review Changes');
+  await page.locator('.multiDiffEditor .view-line').getByText('fixed').waitFor();
+  await page.getByRole('tab', { name: /^fix\./ }).click();
+  const [other] = await Promise.all([page.context().waitForEvent('page'), doubleClick(button('Open in New Window'))]);
+  await other.waitForURL(/worktrees/, { waitUntil: 'commit' });
+  await other.close();
+  await expect
+    .poll(async () => (await dialog.count()) || (await doubleClick(button('Merge…')), 0), { interval: 2000 })
+    .toBe(1);
+  await dialog.getByText(/1 file \(a\.txt\)/).waitFor();
+  await vscode.screenshot('worktree-merge');
+  await dialog.getByRole('button', { name: 'Merge', exact: true }).click();
+  await banner().getByText('has no worktree left').waitFor();
+  expect([repo.read('a.txt'), repo.status(), repo.branches()]).toEqual(['one\nfixed\n', '', ['main']]);
+  expect([await vscode.rows('Runs', /^fix/).count(), await button('Merge…').count()]).toEqual([1, 0]);
+
+  await vscode.setTheme('light');
+  await inspector().getByRole('tab', { name: 'Settings' }).click();
+  await inspector().getByRole('checkbox', { name: 'Worktree' }).click();
+  const option = (name) =>
+    inspector().getByRole('group', { name: 'Options of the worktree' }).getByLabel(name, { exact: true }).last();
+  await typeInto(option('Branch'), 'fix/2', 'Tab');
+  await typeInto(option('Copy'), '.env', 'Tab');
+  await typeInto(option('Setup'), 'cat .env; touch half.txt; exit 4', 'Tab');
+  await look('worktree-form');
+  await button('Close inspector').click();
+  await button('Run').click();
+  await button('Show the step').click({ timeout: 60_000 });
+  await inspector().getByText('GREETING=').first().waitFor();
+  await banner().getByText('fix/2').waitFor();
+  expect(readFileSync(file, 'utf8')).toMatch(/worktree:\n +branch: fix\/2\n +copy:/);
+  await look('worktree-setup');
+  await inline(row('Runs', /^fix.*Failed · fix\/2/), 'Discard Worktree');
+  await dialog.getByText('fix/2: 1 file, 1 uncommitted (half.txt)').waitFor();
+  await dialog.getByRole('button', { name: 'Discard', exact: true }).click();
+  await vscode.notification('To have the work back').waitFor();
+  await banner().getByText('has no worktree left').waitFor();
+  await row('Runs', /^fix.*Failed/).hover();
+  await row('Runs', /^fix.*Failed/)
+    .getByRole('button', { name: 'Merge Worktree' })
+    .waitFor({ state: 'detached' });
+  expect([repo.status(), repo.branches()]).toEqual(['', ['main']]);
+
+  opencode.model.on('Goal\n\nA cart apart', { text: 'Looking', until: never });
+  await vscode.runCommand('Baton: Start Loop');
+  await page.locator('.quick-input-list .monaco-list-row').filter({ hasText: 'reproduce → isolate' }).click();
+  await canvas()
+    .getByRole('checkbox', { name: /^Work in a git worktree/ })
+    .click();
+  await vscode.screenshot('worktree-loop');
+  await typeInto(canvas().getByRole('textbox', { name: 'goal' }), 'A cart apart', 'Enter');
+  await banner()
+    .getByText(/Working in a worktree, on baton-run\/loop-bug/)
+    .waitFor({ timeout: 60_000 });
 });

@@ -1,4 +1,4 @@
-import { useEffect, useRef, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { create } from 'zustand';
 import type { InputsForm } from '../../src/vscode/canvas/protocol.ts';
 import { Button } from '../controls.tsx';
@@ -14,7 +14,8 @@ export function askInputs(asked: InputsForm): void {
   useAsked.setState(({ count }) => ({ asked, count: count + 1 }));
 }
 
-function Dialog({ title, asker, fields }: InputsForm): ReactNode {
+function Dialog({ title, asker, fields, offersWorktree }: InputsForm): ReactNode {
+  const [worktree, setWorktree] = useState(asker.worktree);
   const dialog = useRef<HTMLDialogElement>(null);
   const form = useForm(fields, dialog);
   useEffect(() => {
@@ -22,7 +23,9 @@ function Dialog({ title, asker, fields }: InputsForm): ReactNode {
     dialog.current?.querySelector<HTMLTextAreaElement>('textarea:focus')?.select();
   }, []);
   const run = (): void =>
-    void form.submit(async (inputs) => (await host.startWith(asker, inputs)) && dialog.current?.close());
+    void form.submit(
+      async (inputs) => (await host.startWith({ ...asker, worktree }, inputs)) && dialog.current?.close(),
+    );
   return (
     <dialog
       ref={dialog}
@@ -34,6 +37,12 @@ function Dialog({ title, asker, fields }: InputsForm): ReactNode {
     >
       <h2>{title}</h2>
       <Fields form={form} submit={run} />
+      {offersWorktree && (
+        <label className="entry offer" data-checkbox>
+          <input type="checkbox" checked={!!worktree} onChange={({ target }) => setWorktree(target.checked)} />
+          Work in a git worktree, and leave my files alone
+        </label>
+      )}
       <Refusal message={form.error} />
       <footer>
         <Button look="primary" icon="play" label={VERBS[asker.action]} disabled={form.busy} onClick={run} />

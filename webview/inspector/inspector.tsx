@@ -1,11 +1,12 @@
 import { lazy, Suspense, useCallback, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { createPortal } from 'react-dom';
 import { boxIdOfKey } from '../../src/diagram/diagram.ts';
-import { stepKeyOf } from '../../src/model/run/keys.ts';
+import { isOfWorktree, stepKeyOf, worktreeKey } from '../../src/model/run/keys.ts';
 import { recordOf } from '../../src/model/steps/registry.ts';
 import { Button, Tile } from '../controls.tsx';
 import { remove } from '../graph/gestures.ts';
 import { host } from '../host.ts';
+import { runTree } from '../run/follow.ts';
 import { Question } from '../run/questions/question.tsx';
 import { RepairButtons } from '../run/rerun-buttons.tsx';
 import { useRun, useStepView } from '../run/run-store.ts';
@@ -15,13 +16,16 @@ import { useForms, type Form } from './open-forms.ts';
 import { SettingsForm } from './settings-form.tsx';
 
 const StepOutput = lazy(() => import('../run/output/step-output.tsx'));
+const RunOutput = lazy(() => import('../run/output/run-output.tsx'));
 
 const TABS = ['Settings', 'Output'] as const;
 
 const closeOnEscape = ({ key }: KeyboardEvent): void => void (key === 'Escape' && inspect(undefined));
 
 function Panel({ form: { box, element, gone } }: { form: Form }): ReactNode {
-  const runId = useRun((run) => (box.kind === 'start' ? undefined : run.runId));
+  const isStart = box.kind === 'start';
+  const hasOwnOutput = useRun(({ left }) => !!left?.artifacts.files.length || !!runTree().at(worktreeKey('open')));
+  const runId = useRun((run) => (isStart && !hasOwnOutput ? undefined : run.runId));
   const questions = useRun((run) => run.questions);
   const editable = useCanvas((state) => state.phase === 'ready');
   const inText = useCanvas(({ entry, past }) => (past ? undefined : entry?.script ? 'script' : entry?.loop && 'loop'));
@@ -31,7 +35,7 @@ function Panel({ form: { box, element, gone } }: { form: Form }): ReactNode {
   const [chosen, choose] = useState<{ tab: (typeof TABS)[number]; runId?: string; key?: string }>();
   const key = useRun((run) => run.chosenKey);
   const chosenTab = chosen?.runId === runId && chosen?.key === key ? chosen?.tab : undefined;
-  const tab = chosenTab ?? (started ? 'Output' : 'Settings');
+  const tab = chosenTab ?? (started || (isStart && key !== undefined && isOfWorktree(key)) ? 'Output' : 'Settings');
   // A form that has the focus stays open, even if a run or the step starts meanwhile.
   const focused = useForms((forms) => forms.focused !== undefined);
   if (focused && chosenTab !== 'Settings') choose({ tab: 'Settings', runId, key });
@@ -81,9 +85,7 @@ function Panel({ form: { box, element, gone } }: { form: Form }): ReactNode {
       )}
       <div key={tab} className="inspector-body" tabIndex={editable ? undefined : 0} role={runId && 'tabpanel'}>
         {runId && tab === 'Output' ? (
-          <Suspense>
-            <StepOutput runId={runId} boxId={box.id} />
-          </Suspense>
+          <Suspense>{isStart ? <RunOutput runId={runId} /> : <StepOutput runId={runId} boxId={box.id} />}</Suspense>
         ) : inText ? (
           <>
             <p className="muted">

@@ -12,6 +12,7 @@ import { InputsForm } from './inputs-form.tsx';
 import { Faults } from './notes.tsx';
 import { useForms, type Form } from './open-forms.ts';
 import { TriggersForm } from './triggers-form.tsx';
+import { WorktreeForm } from './worktree-form.tsx';
 
 const TYPE = oneOf(stepTypes, { description: 'What kind of step this is.' });
 const TYPE_TITLES = mapValues<{ label: string }, string>(stepRecords, ({ label }) => label);
@@ -67,7 +68,7 @@ function WorkflowForm(): ReactNode {
   const row = (name: string): ReactNode => <FieldRow key={name} {...memberProps(workflowSchema, [], fields, name)} />;
   const first = ['name', 'description'];
   const bounds = ['maxCost', 'maxTokens'];
-  const placed = [...first, ...bounds, 'defaults', 'inputs', 'secrets', 'trigger', 'triggers'];
+  const placed = [...first, ...bounds, 'defaults', 'worktree', 'inputs', 'secrets', 'trigger', 'triggers'];
   return (
     <>
       <Faults problems={useFaults([], [...names, ...Object.keys(fields)])} />
@@ -75,6 +76,7 @@ function WorkflowForm(): ReactNode {
       <InputsForm />
       <TriggersForm />
       {row('defaults')}
+      <WorktreeForm />
       <h3>What agents may use</h3>
       <div className="columns">{bounds.map(row)}</div>
       <h3>Details</h3>

@@ -36,7 +36,17 @@ function Actions({ card, trusted, onArchive }: CardProps): ReactNode {
           icon="play"
           label="Run"
           disabled={!trusted || card.status === 'unready'}
-          onClick={() => void host.run(card)}
+          onClick={() => void host.run(card, {})}
+        />
+      )}
+      {!archived && (
+        <Button
+          look="icon"
+          icon="git-branch"
+          label="Run in Worktree"
+          once
+          disabled={!trusted || card.status === 'unready'}
+          onClick={() => void host.run(card, { worktree: true })}
         />
       )}
       {toggle && (

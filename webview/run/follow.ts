@@ -1,8 +1,9 @@
-import { boxIdOfKey } from '../../src/diagram/diagram.ts';
+import { boxIdOfKey, START } from '../../src/diagram/diagram.ts';
 import type { Batch } from '../../src/model/run/events.ts';
 import type { StepView } from '../../src/model/run/fold-run.ts';
 import {
   formatKey,
+  isOfWorktree,
   isWithin,
   labelOf,
   parentOf,
@@ -13,7 +14,7 @@ import {
   type Key,
 } from '../../src/model/run/keys.ts';
 import { NO_USAGE, plus } from '../../src/model/run/usage.ts';
-import { statusOfStep, type ShownStatus } from '../../src/views/labels.ts';
+import { statusOfStep, turnWords, type ShownStatus } from '../../src/views/labels.ts';
 import { rankedStatusOf } from '../../src/views/phases.ts';
 import { RunTree } from '../../src/views/run-tree.ts';
 import type { Focus } from '../../src/vscode/canvas/protocol.ts';
@@ -32,6 +33,9 @@ let drawn: Promise<void> | undefined;
 const runToShow = runChooser();
 let reading: Promise<void> | undefined;
 let behind = false;
+/** A step has ended since the run's artifacts were read, so there may be others. */
+let hasLeftMore = false;
+let waiting: Key[] = [];
 
 /** The run that the page follows. */
 export const runTree = (): RunTree => tree;
@@ -42,6 +46,7 @@ export const viewsOf = (boxId: string): StepView[] => [...(index.byBox.get(boxId
 /** The nearest box that contains a step, which may have no box of its own. */
 export function boxContaining(key: Key): string {
   const parent = parentOf(key)?.key;
+  if (parent === undefined && isOfWorktree(key)) return START;
   return parent === undefined || useCanvas.getState().boxes.has(boxIdOfKey(key))
     ? boxIdOfKey(key)
     : boxContaining(parent);
@@ -83,8 +88,12 @@ async function readBatches(runId: string): Promise<void> {
     const batches = await host.batches(runId, state.seq);
     if (mine !== tree || batches.length === 0) return;
     countSpending(batches);
-    index.update(tree.add(batches)).forEach(showBox);
+    const changed = tree.add(batches);
+    index.update(changed).forEach(showBox);
+    hasLeftMore ||= batches.some(({ events }) => events.some(({ type }) => type === 'stepEnded' || type === 'detail'));
+    waiting = [...new Set([...waiting, ...changed])].filter((key) => turnWords(tree.at(key)!));
     useRun.setState({
+      waitsItsTurn: waiting[0] === undefined ? undefined : tree.at(waiting[0]),
       status: state.status,
       error: state.error,
       failures: state.failures,
@@ -103,6 +112,15 @@ async function readRuns(workflowId: string): Promise<void> {
   if (next && status !== 'running') follow(next.runId, false);
 }
 
+/** An ended run's worktrees may be merged or discarded from anywhere, and its journal says nothing of that. */
+async function readLeft(runId: string): Promise<void> {
+  if (!hasLeftMore && tree.state.endedAt === undefined) return;
+  hasLeftMore = false;
+  const left = await host.leftBy(runId);
+  const now = useRun.getState();
+  if (now.runId === runId && JSON.stringify(left) !== JSON.stringify(now.left)) useRun.setState({ left });
+}
+
 async function read(): Promise<void> {
   try {
     // Lets the caller store this promise before it can settle.
@@ -113,6 +131,7 @@ async function read(): Promise<void> {
       const { runId } = useRun.getState();
       if (runId !== undefined) await readBatches(runId);
       if (workflowId !== undefined) await readRuns(workflowId);
+      if (runId !== undefined && runId === useRun.getState().runId) await readLeft(runId);
     }
   } catch (error) {
     follow(undefined);
@@ -138,6 +157,7 @@ export function follow(runId: string | undefined, asItRan = true): void {
   if (runId === useRun.getState().runId) return;
   tree = new RunTree();
   index = new BoxIndex(tree);
+  waiting = [];
   editor.setState({ runId });
   useRun.setState(({ runs }) => ({ runs, runId, questions: [], shown: new Map(), spent: new Map() }), true);
   drawn = compareWithFile(asItRan).catch(notify);

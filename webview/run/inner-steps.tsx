@@ -7,6 +7,29 @@ import { StatusIcon } from './status.tsx';
 
 const PAGE = 50;
 
+export function StepRows({ steps, current }: { steps: StepView[]; current?: StepView }): ReactNode {
+  return (
+    <ul className="pane rows">
+      {steps.map((step) => (
+        <li key={step.key}>
+          <button aria-current={step === current || undefined} onClick={() => reveal(step.key)}>
+            <StatusIcon status={shownStatus(step)} />
+            <span className="name">
+              <span>{nameOf(step)}</span>
+              {!step.detail?.call?.label && (
+                <span className="card-line" title={summaryLineOf(step)}>
+                  {summaryLineOf(step)}
+                </span>
+              )}
+            </span>
+            <span className="duration">{durationOf(step)}</span>
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 /** The steps that ran inside a step, of whatever kind it is. */
 export function InnerSteps({ view }: { view: StepView }): ReactNode {
   const [most, setMost] = useState(PAGE);
@@ -15,24 +38,7 @@ export function InnerSteps({ view }: { view: StepView }): ReactNode {
   return (
     <section aria-label="Steps inside">
       <h3>Steps inside</h3>
-      <ul className="pane rows">
-        {steps.slice(0, most).map((step) => (
-          <li key={step.key}>
-            <button onClick={() => reveal(step.key)}>
-              <StatusIcon status={shownStatus(step)} />
-              <span className="name">
-                <span>{nameOf(step)}</span>
-                {!step.detail?.call?.label && (
-                  <span className="card-line" title={summaryLineOf(step)}>
-                    {summaryLineOf(step)}
-                  </span>
-                )}
-              </span>
-              <span className="duration">{durationOf(step)}</span>
-            </button>
-          </li>
-        ))}
-      </ul>
+      <StepRows steps={steps.slice(0, most)} />
       {steps.length > most && <Button label={`Show more of ${steps.length}`} onClick={() => setMost(most + PAGE)} />}
     </section>
   );

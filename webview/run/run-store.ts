@@ -4,7 +4,7 @@ import type { OpenQuestion, StepView } from '../../src/model/run/fold-run.ts';
 import type { Key } from '../../src/model/run/keys.ts';
 import type { RunSummary } from '../../src/model/run/summary.ts';
 import type { Usage } from '../../src/model/run/usage.ts';
-import type { RunFacts } from '../../src/vscode/canvas/protocol.ts';
+import type { LeftByRun, RunFacts } from '../../src/vscode/canvas/protocol.ts';
 
 interface FollowedRun {
   /** The workflow's recent runs, newest first. */
@@ -14,6 +14,9 @@ interface FollowedRun {
   error?: string;
   failures?: number;
   facts?: RunFacts;
+  left?: LeftByRun;
+  /** A step whose agent waits for its turn in a folder. */
+  waitsItsTurn?: StepView;
   questions: OpenQuestion[];
   /** The step that each box shows. It changes in place; its values are replaced. */
   shown: Map<string, StepView>;

@@ -114,7 +114,10 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
         .list(query)
         .map((row) => Object.assign(summaryOf(row), isStranded(row) && { stranded: true }, query.kept && keptBy(row)));
     },
-    run: async (runId) => history.record(await current(runId)),
+    async run(runId) {
+      const row = await current(runId);
+      return { ...history.record(row), ...keptBy(row) };
+    },
     isStranded: async (runId) => isStranded(await current(runId)),
     report: async (runId) => report(await current(runId)),
     batches: promised((runId, seq) => views.batches(history.row(runId), seq)),

@@ -48,7 +48,7 @@ export interface RunSummary extends RunAbout, Usage {
   questions: OpenQuestion[];
   /** It is unfinished, and its process is gone. Only `runs` sets it. */
   stranded?: true;
-  /** The branches of the worktrees that an ended run has left. Reports have it, and lists that ask for it. */
+  /** The branches of the worktrees that an ended run has left. A list has it only where it asks. */
   kept?: string[];
 }
 

@@ -7,7 +7,7 @@ import type { Span } from '../../language/parse/source-document.ts';
 import type { Json, JsonObject, Path } from '../../model/json.ts';
 import type { Answer, Batch } from '../../model/run/events.ts';
 import type { Key } from '../../model/run/keys.ts';
-import type { LogChunk, RunAbout, RunSummary } from '../../model/run/summary.ts';
+import type { Artifacts, LogChunk, RunAbout, RunSummary } from '../../model/run/summary.ts';
 import type { AgentOffer } from '../../model/steps/agent-catalog.ts';
 import type { CodeProblem } from '../../model/steps/code-problems.ts';
 import type { Phase } from '../../model/steps/loop.ts';
@@ -52,9 +52,13 @@ export interface Asker {
   root: string;
   runId?: string;
   step?: string;
+  /** The run is to have a worktree. */
+  worktree?: boolean;
 }
 
 export interface InputsForm {
+  /** The form lets the person set the asker's `worktree`. */
+  offersWorktree?: boolean;
   title: string;
   asker: Asker;
   /** A `note` says why the editor had no value. */
@@ -78,6 +82,15 @@ export interface RunFacts extends RunAbout {
   file: 'same' | 'changed' | 'gone';
 }
 
+/** What a run has outside its journal, which may change after it has ended. */
+export interface LeftByRun extends Pick<RunSummary, 'kept'> {
+  branch?: string;
+  artifacts: Artifacts;
+}
+
+/** Each is the command `baton.<name>`, which takes a run. */
+export type KeptAction = 'reviewChanges' | 'openWorktree' | 'mergeRun' | 'discardRun';
+
 /** `end` is the byte offset that the search has reached. */
 export interface LogSearch {
   lines: { offset: number; text: string }[];
@@ -95,6 +108,9 @@ export type Repair = 'rerun' | 'tryStep' | 'pinOutput' | 'editPin' | 'unpin';
 
 export interface ViewCalls {
   runFacts(runId: string): Promise<RunFacts>;
+  leftBy(runId: string): Promise<LeftByRun>;
+  /** By its path among the run's artifacts. */
+  openArtifact(runId: string, path: string): Promise<void>;
   /** The definition that ran, as JSON. */
   runText(runId: string): Promise<string>;
   needs(runId: string): Promise<Needs>;
@@ -139,7 +155,7 @@ export interface CanvasHost extends ViewCalls {
   controlTriggers(action: 'enableTriggers' | 'unpause' | 'copyWebhook'): Promise<void>;
 
   /** Gives the run's id, unless the person backed out. */
-  start(): Promise<string | undefined>;
+  start(how: { worktree?: boolean }): Promise<string | undefined>;
   cancel(runId: string): Promise<void>;
   stopLoop(runId: string): Promise<void>;
   /** Each loop's id and phases, inherited ones too. */
@@ -147,6 +163,7 @@ export interface CanvasHost extends ViewCalls {
   repair(action: Repair, target: { runId?: string; step?: string }): Promise<void>;
   answer(runId: string, question: Key, answer: Answer): Promise<void>;
   review(runId: string): Promise<void>;
+  onKeptWork(action: KeptAction, runId: string): Promise<void>;
   /** Sends the form of inputs. Gives the run's id, unless it could not start. */
   startWith(asker: Asker, inputs: JsonObject): Promise<string | undefined>;
 

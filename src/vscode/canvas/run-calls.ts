@@ -18,6 +18,7 @@ type RunCalls = Pick<
   | 'loops'
   | 'answer'
   | 'review'
+  | 'onKeptWork'
   | 'startWith'
   | 'runs'
   | 'batches'
@@ -30,6 +31,7 @@ type RunCalls = Pick<
 
 const RECENT_RUNS = 20;
 const REPAIRS = ['rerun', 'tryStep', 'pinOutput', 'editPin', 'unpin'];
+const KEPT_ACTIONS = ['reviewChanges', 'openWorktree', 'mergeRun', 'discardRun'];
 const ASKERS = ['run', 'rerun', 'tryStep'];
 const TRIGGER_ACTIONS = ['enableTriggers', 'unpause', 'copyWebhook'];
 
@@ -53,8 +55,8 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
     async controlTriggers(action) {
       if (TRIGGER_ACTIONS.includes(action)) await vscode.commands.executeCommand(`baton.${action}`, uri);
     },
-    start: async () =>
-      vscode.commands.executeCommand<string | undefined>('baton.run', {
+    start: async ({ worktree }) =>
+      vscode.commands.executeCommand<string | undefined>(worktree ? 'baton.runInWorktree' : 'baton.run', {
         root: workspaceOf(uri, workspaces).folder.uri.fsPath,
         uri,
       }),
@@ -68,10 +70,13 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
       (await app().loops()).flatMap(({ loop }): [string, Phase[]][] => (loop ? [[loop.id, loop.phases]] : [])),
     answer: (runId, step, { choice, data }) => app().resume(runId, { step, choice, data }),
     review: (runId) => execute('baton.reviewChanges', { runId }),
-    async startWith({ action, root, runId, step }, inputs) {
+    async onKeptWork(action, runId) {
+      if (KEPT_ACTIONS.includes(action)) await execute(`baton.${action}`, { runId });
+    },
+    async startWith({ action, root, runId, step, worktree }, inputs) {
       const target = action === 'run' ? { root, uri } : targetOf(root, runId, step);
       return ASKERS.includes(action)
-        ? vscode.commands.executeCommand(`baton.${action}`, target, { inputs })
+        ? vscode.commands.executeCommand(`baton.${action}`, target, { inputs, worktree })
         : undefined;
     },
     openSession: (runId, step) => execute('baton.openSession', { runId, step }),

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { BatonError } from '../../model/errors.ts';
 import { asText, isScalar, stringifyJson, valueAt } from '../../model/json.ts';
 import { needsOf } from '../../views/timeline.ts';
 import type { RemoteApp } from '../engine/protocol.ts';
@@ -25,6 +26,17 @@ export function viewCalls(document: vscode.TextDocument, app: () => RemoteApp): 
       // A file that cannot be loaded is not the one that ran.
       const now = document.isDirty ? undefined : await workflowNow().catch(() => undefined);
       return { ...about, file: now && hasStepsOf(run, now) ? 'same' : 'changed' };
+    },
+    async leftBy(runId) {
+      const { worktree, kept } = await app().run(runId);
+      // Those of a run on Temporal may be on another machine.
+      const listing = app().artifacts(runId);
+      return { branch: worktree?.branch, kept, artifacts: await listing.catch(() => ({ files: [] })) };
+    },
+    async openArtifact(runId, path) {
+      const found = (await app().artifacts(runId)).files.find((each) => each.path === path);
+      if (!found) throw new BatonError('no-artifact', `${path} is no longer among the run's artifacts.`);
+      await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(found.file));
     },
     runText: async (runId) => textOf((await app().run(runId)).workflow),
     needs: async (runId) => needsOf((await app().run(runId)).workflow),

@@ -62,7 +62,7 @@ function inputFields(
 }
 
 /** The second argument of a command that takes inputs. `on` is the file that the run is about. */
-export function inputOptions(options: unknown): { inputs?: JsonObject; on?: vscode.Uri } {
+export function inputOptions(options: unknown): { inputs?: JsonObject; on?: vscode.Uri; worktree?: boolean } {
   // A menu passes a second argument of its own.
   return isObject(options) ? options : {};
 }
@@ -95,6 +95,8 @@ export async function askInputs(
   if (fields.every(({ input, value }) => input.from && value !== undefined))
     return Object.fromEntries(fields.map(({ name, value }) => [name, value!]));
   const root = workspace.folder.uri.fsPath;
-  await services.canvas.open(uri, { ask: { title, asker: { ...asker, root }, fields } });
+  await services.canvas.open(uri, {
+    ask: { title, asker: { ...asker, root }, fields, offersWorktree: asker.action === 'run' && !!entry.loop },
+  });
   return undefined;
 }

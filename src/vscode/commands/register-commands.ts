@@ -6,6 +6,7 @@ import type { ExportFormat } from '../canvas/protocol.ts';
 import { showTextBeside } from '../canvas/text-beside.ts';
 import { startLoop, stopLoop } from '../loops/loop-commands.ts';
 import { addPlaybook, changeWithDesigner } from '../playbooks/designer.ts';
+import { discardRun, mergeRun, openWorktree } from '../review/kept-work.ts';
 import { reviewChanges } from '../review/review-changes.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { copyWebhook, enableTriggers, setPaused } from '../triggers/trigger-commands.ts';
@@ -43,6 +44,7 @@ function exporting(exportAs: ExportFormat): Command {
 
 const commands: Record<string, Command> = {
   run: trusted(runWorkflow),
+  runInWorktree: trusted((services, argument: WorkflowArgument) => runWorkflow(services, argument, { worktree: true })),
   runOnFile: trusted(runOnFile),
   enable: trusted(async (services, argument: WorkflowArgument) => {
     const { workspace, uri } = await resolveWorkflow(services, argument, 'Which workflow do you want to enable?');
@@ -71,6 +73,9 @@ const commands: Record<string, Command> = {
   connectOpenCode: trusted(connectOpenCode),
   openSession: trusted(openSession),
   reviewChanges: trusted(reviewChanges),
+  openWorktree: trusted(openWorktree),
+  mergeRun: trusted(mergeRun),
+  discardRun: trusted(discardRun),
   addPlaybook: trusted(addPlaybook),
   changeWithDesigner: trusted(changeWithDesigner),
   showRun,

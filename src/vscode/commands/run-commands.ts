@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { BatonError, messageOf } from '../../model/errors.ts';
 import { count } from '../../model/format.ts';
 import { hasEnded, runStatuses } from '../../model/run/events.ts';
+import { someOf } from '../../model/run/landing-words.ts';
 import type { RunQuery, RunSummary } from '../../model/run/summary.ts';
 import { marksOf, statusOfRun } from '../../views/labels.ts';
 import type { Workspace } from '../engine/workspaces.ts';
@@ -23,18 +24,30 @@ export function workspaceOf({ workspaces }: Services, { root }: { root: string }
 
 async function runPicks({ workspaces }: Services, verb: string, query: RunQuery): Promise<RunPick[]> {
   const lists = workspaces.all().map(async ({ app, folder }, _, { length }) =>
-    (await app.runs({ limit: 200, ...query })).map((run: RunSummary) => ({
-      label: plain(run.workflowId),
-      description: plain(
-        [describeRun(run), ...marksOf(run), run.runId, ...(length > 1 ? [folder.name] : [])].join(' · '),
-      ),
-      iconPath: new vscode.ThemeIcon(statusIcons[statusOfRun(run)].icon),
-      root: folder.uri.fsPath,
-      runId: run.runId,
-    })),
+    (await app.runs({ limit: 200, ...query }))
+      .filter(({ kept }) => kept ?? !query.kept)
+      .map((run: RunSummary) => ({
+        label: plain(run.workflowId),
+        description: plain(
+          [
+            describeRun(run),
+            ...marksOf(run),
+            ...(run.kept ? [someOf(run.kept)] : []),
+            run.runId,
+            ...(length > 1 ? [folder.name] : []),
+          ].join(' · '),
+        ),
+        iconPath: new vscode.ThemeIcon(statusIcons[statusOfRun(run)].icon),
+        root: folder.uri.fsPath,
+        runId: run.runId,
+      })),
   );
   const picks = (await Promise.all(lists)).flat();
-  if (picks.length === 0) throw new BatonError('no-runs', `There is no run to ${verb}.`);
+  if (picks.length === 0)
+    throw new BatonError(
+      'no-runs',
+      query.kept ? `No ended run has a worktree to ${verb}.` : `There is no run to ${verb}.`,
+    );
   return picks;
 }
 

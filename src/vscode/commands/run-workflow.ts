@@ -12,11 +12,11 @@ export async function runWorkflow(
   argument: WorkflowArgument,
   options?: unknown,
 ): Promise<string | undefined> {
-  const { inputs: given, on } = inputOptions(options);
+  const { inputs: given, on, worktree } = inputOptions(options);
   const { workspace, uri } = await resolveWorkflow(services, argument, 'Which workflow do you want to run?');
   const entry = withArgs(await readyWorkflow(workspace, uri));
-  const title = `Run ${entry.name ?? entry.id}`;
-  const inputs = given ?? (await askInputs(services, workspace, uri, entry, { action: 'run', title, on }));
+  const title = `Run ${entry.name ?? entry.id}${worktree && !entry.loop ? ' in a worktree' : ''}`;
+  const inputs = given ?? (await askInputs(services, workspace, uri, entry, { action: 'run', title, on, worktree }));
   if (!inputs) return undefined;
   const { app } = workspace;
   const pinned = await app.livePins(workflowAt(uri));
@@ -24,6 +24,7 @@ export async function runWorkflow(
     workflow: workflowAt(uri),
     inputs: readArgs(entry, inputs),
     pinned,
+    worktree,
     source: 'editor',
   });
   await Promise.all([services.canvas.open(uri, { runId }), rememberInputs(services, workspace, entry, inputs, runId)]);

@@ -53,7 +53,7 @@ export interface PlaybooksHost {
   checkAgain(): void;
   pageCommand(name: (typeof pageCommands)[number]): Promise<void>;
   cardCommand(name: (typeof cardCommands)[number], place: PlaybookPlace): Promise<void>;
-  run(place: PlaybookPlace): Promise<void>;
+  run(place: PlaybookPlace, how: { worktree?: boolean }): Promise<void>;
   archive(place: PlaybookPlace, archived: boolean): Promise<void>;
   openSetupChat(place: PlaybookPlace): Promise<void>;
   openRun(place: PlaybookPlace, runId: string): Promise<void>;

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { count } from '../../model/format.ts';
 import { hasEnded } from '../../model/run/events.ts';
+import { someOf } from '../../model/run/landing-words.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { workflowIdOfLoop } from '../../model/steps/loop.ts';
@@ -20,7 +21,8 @@ export function runRow(
   loadSteps: () => Promise<RunTree>,
   { expanded = false, stranded = false },
 ): Row {
-  const { runId, status, questions } = run;
+  const { runId, status, questions, kept } = run;
+  const branch = run.worktree?.removed ? undefined : run.worktree?.branch;
   const ended = hasEnded(status);
   const source = describeSource(run);
   const row = statusRow(
@@ -33,12 +35,14 @@ export function runRow(
         ended ? 'ended' : 'active',
         stranded && 'stranded',
         !ended && run.workflowId.startsWith(workflowIdOfLoop('')) && 'looping',
-        run.reviewable && 'reviewable',
+        (kept ?? (run.worktree ? !ended : run.reviewable)) && 'reviewable',
+        kept && 'kept',
         ...new Set(questions.map(({ kind }) => kind)),
       ],
       brief: [
         ...marksOf(run),
         stranded ? 'Stranded' : statusWords[statusOfRun(run)],
+        branch ?? (kept && count(kept.length, 'worktree')),
         formatTime(run.startedAt),
         isTriggered(run) && source,
         durationOf(run),
@@ -49,6 +53,7 @@ export function runRow(
         stranded && 'The process that ran it is gone. Resuming runs the steps that were cut off again.',
         ...questions.map(({ message }) => message),
         run.error,
+        kept ? `Its work is kept on ${someOf(kept)}` : branch && `On the branch ${branch}`,
         run.failures && `It ${failuresMark(run, 'full')}.`,
         `Started ${formatTime(run.startedAt)} (${source})`,
         run.cluster && `On Temporal at ${run.cluster.address}${run.startedOn ? `, from ${run.startedOn}` : ''}`,

@@ -41,7 +41,10 @@ export function registerRunsView(services: Services): vscode.Disposable {
     if (error) return [errorRow(error)];
     const { workflowId, status } = filter;
     const statuses = ENDED.filter((one) => one === (status ?? one));
-    const { rows: history, more } = await foldedHistory((page) => app.runs({ workflowId, statuses, ...page }), limit);
+    const { rows: history, more } = await foldedHistory(
+      (page) => app.runs({ workflowId, statuses, kept: true, ...page }),
+      limit,
+    );
     // A run may have ended between the two lists.
     const ended = new Set(history.flatMap(({ run, earlier }) => [run, ...earlier]).map(({ runId }) => runId));
     const active = items

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { count } from '../../model/format.ts';
 import { asksAboutChanges, hasEnded } from '../../model/run/events.ts';
 import type { StepView, TryView } from '../../model/run/fold-run.ts';
-import { mainKey, parentOf, stepKeyOf, type Key } from '../../model/run/keys.ts';
+import { isOfWorktree, mainKey, parentOf, stepKeyOf, type Key } from '../../model/run/keys.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { hasSession } from '../../views/has-session.ts';
@@ -14,6 +14,7 @@ import {
   statusOfStep,
   statusOfTry,
   statusWords,
+  turnWords,
 } from '../../views/labels.ts';
 import { isLooping, loopPlanOf, roundsOf, roundWords } from '../../views/loop-view.ts';
 import { phasesOf, rankedStatusOf, statusOfAll, countCalls, type Phase } from '../../views/phases.ts';
@@ -55,6 +56,7 @@ function stepRow(within: Run, step: StepView): Row {
   const given = givenAs(detail);
   const look = statusOfStep(step, steps);
   const time = ['completed', 'partial', 'failed'].includes(look) ? durationOf(step) : statusWords[look];
+  const turn = turnWords(step);
   const plan = loopPlanOf(step);
   const round = plan && roundsOf(step, steps).at(-1);
   const items = detail?.total !== undefined && count(detail.total, 'item');
@@ -71,15 +73,15 @@ function stepRow(within: Run, step: StepView): Row {
       isLooping(step) && 'looping',
       run.reviewable && question && asksAboutChanges(question) && 'reviewable',
       hasSession(step) && 'session',
-      hasEnded(run.status) && 'ended',
+      hasEnded(run.status) && !isOfWorktree(key) && 'ended',
       key === mainKey(step.id) && 'triable',
-      given === 'pinned' ? given : status === 'completed' && !detail?.call && 'pinnable',
+      given === 'pinned' ? given : status === 'completed' && !detail?.call && !isOfWorktree(key) && 'pinnable',
     ],
     brief: question
       ? [firstLine(question.message)]
       : [
           failuresMark(step),
-          given ?? time,
+          given ?? turn ?? time,
           round && roundWords(round.number, plan),
           retried && `${tries.length} tries`,
           items,
@@ -87,6 +89,7 @@ function stepRow(within: Run, step: StepView): Row {
           firstLine(step.error ?? step.reason),
         ],
     notes: [
+      turn && `${turn}, whose agent writes in the same folder.`,
       plan?.goal,
       question?.message ?? step.error ?? step.reason,
       given && `It did not run: its output was ${given}.`,

@@ -39,7 +39,7 @@ function Verdict({ view }: { view: StepView }): ReactNode {
   );
 }
 
-function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
+export function Result({ runId, view }: { runId: string; view: StepView }): ReactNode {
   const [chosen, choose] = useState<number>();
   const index = chosen ?? view.tries.length - 1;
   const attempt = view.tries[index];

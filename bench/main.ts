@@ -19,6 +19,7 @@ const suites: Record<string, () => Promise<Suite>> = {
   temporal: async () => (await import('./temporal.ts')).temporal,
   triggers: async () => (await import('./triggers.ts')).triggers,
   webhook: async () => (await import('./webhook.ts')).webhook,
+  worktrees: async () => (await import('./worktrees.ts')).worktrees,
 };
 
 function line({ work, baton, baseline, beside, unit = 'ms', target }: Row): string {

@@ -17,6 +17,7 @@ import { RunSecrets } from '../store/run-secrets.ts';
 import { RunWriter } from '../store/run-writer.ts';
 import { openRun, runStart, sealSignals, type SealedValues } from '../store/stored-run.ts';
 import { Vault } from '../store/vault.ts';
+import { pathsOf, rememberPath } from './earlier-paths.ts';
 import { localPlatform, type Ownership } from './platform.ts';
 
 const [BUSY_TICK_MS, IDLE_TICK_MS, SWEEP_MS] = [100, 500, 1000];
@@ -60,6 +61,8 @@ export class Supervisor {
   private timer: NodeJS.Timeout | undefined;
   private dataVersion: number | undefined;
   private sweptAt = -Infinity;
+  private earlierPaths: string[] | undefined;
+  private isPathNoted = false;
   private holds = 0;
   private closed = false;
 
@@ -74,6 +77,8 @@ export class Supervisor {
     const { source, about, queue, admit, workflow, inputs, env, presets, ...options } = spec;
     const start = runStart({ id: runId, started_at: startedAt }, workflow, { ...options, inputs, env, presets });
     this.parts.keyring.check();
+    if (!this.isPathNoted) this.tryOrWarn(() => rememberPath(this.parts.host.home, this.parts.host.root));
+    this.isPathNoted = true;
     const vault = new Vault(this.parts.keyring, start, this.parts.host.env);
     const stored = vault.maskDefinition(workflow);
     const lease = await this.journal.create({
@@ -121,7 +126,7 @@ export class Supervisor {
 
   /** Adopts this user's mirror of a cluster's run, even if it is parked, unless a process owns it. */
   async mirror(row: RunRow): Promise<void> {
-    if (row.origin !== this.originOf(row.id)) return;
+    if (!this.isOwn(row)) return;
     this.wanted.add(row.id);
     await this.adopt(row, row.owner === null);
   }
@@ -157,14 +162,21 @@ export class Supervisor {
   }
 
   /** Signed, so that only this user, in this workspace, adopts the run unasked. */
-  private originOf(runId: string): string {
-    return this.parts.keyring.sign(`${this.parts.host.root}\n${runId}`);
+  private originOf(runId: string, root = this.parts.host.root): string {
+    return this.parts.keyring.sign(`${root}\n${runId}`);
+  }
+
+  /** The workspace may have been moved since the run started. */
+  private isOwn({ id, origin }: RunRow): boolean {
+    if (origin === this.originOf(id)) return true;
+    this.earlierPaths ??= pathsOf(this.parts.host.home, this.parts.host.root);
+    return this.earlierPaths.some((root) => origin === this.originOf(id, root));
   }
 
   /** Starts the next run of a queue, if none of it is running. */
   private startNextInQueue(queue: string | null | undefined): void {
     const row = queue && this.recovers && !this.closed ? this.parts.history.nextInQueue(queue) : undefined;
-    if (row && row.origin === this.originOf(row.id)) this.adoptLater(row, true);
+    if (row && this.isOwn(row)) this.adoptLater(row, true);
   }
 
   private adoptLater(row: RunRow, isDue?: boolean): void {
@@ -249,10 +261,7 @@ export class Supervisor {
     const sql =
       "SELECT * FROM baton_runs WHERE status IN ('running', 'suspended') AND (owner IS NOT NULL OR wake_at <= ?)";
     for (const row of database.all<RunRow>(sql, Date.now()))
-      if (
-        !this.live.has(row.id) &&
-        (this.wanted.has(row.id) || (this.recovers && row.origin === this.originOf(row.id)))
-      )
+      if (!this.live.has(row.id) && (this.wanted.has(row.id) || (this.recovers && this.isOwn(row))))
         this.adoptLater(row);
     const queues = database.all<{ queue: string }>(
       "SELECT DISTINCT lane AS queue FROM baton_runs WHERE status = 'pending'",

@@ -13,6 +13,10 @@ export class Memo<Value> {
     this.#answers.clear();
   }
 
+  delete(key: string): void {
+    this.#answers.delete(key);
+  }
+
   get(key: string, find: () => Promise<Value>): Promise<Value> {
     let answer = this.#answers.get(key);
     if (!answer) {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { baton } from '../support/cli.ts';
+import { mcpServer } from '../support/mcp.ts';
 import { call, never } from '../support/model.ts';
 import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';
 import { workspace } from '../support/workspace.ts';
@@ -10,6 +11,14 @@ import { asRepository } from './repository.ts';
 vi.setConfig({ testTimeout: 120_000 });
 const shell = (command) => call('bash', { command, description: 'Run' });
 const ask = (id, prompt, more = {}) => ({ id, type: 'agent', worktree: true, prompt, ...more });
+
+function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
 
 describe.each(VERSIONS)('OpenCode %i', async (version) => {
   const opencode = await offlineOpenCode({}, version);
@@ -77,5 +86,21 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     const [{ runId }] = await app.runs({ workflowId: 'crash' });
     await app.resume(runId);
     expect((await app.settled(runId)).steps.fix.output.files).toEqual(['after.txt', 'before.txt']);
+  });
+
+  test('the MCP servers of a step’s or a run’s worktree end with its work, and a session goes on with new ones', async () => {
+    const noted = join(repo.base, 'servers');
+    const command = ['sh', '-c', `echo "$$ $(pwd -P)" >> "${noted}"; exec "$@"`, 'sh', ...mcpServer.command];
+    repo.write('opencode.json', JSON.stringify({ mcp: { chat: { ...mcpServer, command } } }));
+    const started = () =>
+      [...readFileSync(noted, 'utf8').matchAll(/^(\d+) .*\/worktrees\//gm)].map(([, pid]) => Number(pid));
+    const allEnded = () => vi.waitFor(() => expect(started().filter(isRunning)).toEqual([]), 30_000);
+    model.on('Keep', shell('echo kept > kept.txt'), 'Done.');
+    const ofSteps = await repo.run([ask('one', 'Keep'), ask('two', 'Go on', { session: '{{steps.one.sessionId}}' })]);
+    expect([ofSteps.error, ofSteps.steps.two.output.changed, started().length]).toEqual([null, true, 2]);
+    await allEnded();
+    const steps = [ask('one', 'Look', { worktree: false }), { id: 'edit', type: 'shell', command: 'echo > kept.txt' }];
+    expect([(await repo.run({ worktree: true, steps })).error, started().length]).toEqual([null, 3]);
+    await allEnded();
   });
 });

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import {
+  cpSync,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -14,6 +15,7 @@ import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { inWorktree } from '../../src/effects/worktree/worktree.ts';
 import { liveIn, put } from '../support/lived-in.ts';
+import { sql } from '../support/sql.ts';
 import { workspace } from '../support/workspace.ts';
 import { effectContext } from '../support/effect-context.ts';
 import { repository } from './repository.ts';
@@ -214,4 +216,27 @@ test('a run that waits goes on after its repository has moved', async () => {
   expect(await app.settled(runId)).toMatchObject({ status: 'completed' });
   expect((await app.log(runId, 'main/test', 0)).text).toContain('Start\nlint.sh');
   expect([read(root, 'b'), read(root, 'c'), existsSync(second.worktreeDir)]).toEqual(['b', 'c', false]);
+});
+
+test('a run that was cut off is taken up unasked in the moved folder, and not in a copy of it', async () => {
+  const space = workspace();
+  const runId = await space.start([
+    { id: 'pause', type: 'wait', durationMs: 500 },
+    { id: 'mark', type: 'shell', command: 'touch ran' },
+  ]);
+  await (await space.app()).close();
+  const [copy, moved] = [join(space.base, 'copy'), join(space.base, 'moved')];
+  cpSync(space.root, copy, { recursive: true });
+  renameSync(space.root, moved);
+  const inCopy = await space.open({ root: copy, recover: true });
+  await space.open({ root: moved, recover: true });
+  await vi.waitUntil(() => existsSync(join(moved, 'ran')), 30_000);
+  await inCopy.close();
+  expect(
+    sql(
+      { ...space, root: copy, path: (name) => join(copy, name) },
+      `SELECT status FROM baton_runs WHERE id = '${runId}'`,
+    ),
+  ).toMatchObject([{ status: 'running' }]);
+  expect(existsSync(join(copy, 'ran'))).toBe(false);
 });

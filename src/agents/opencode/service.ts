@@ -12,6 +12,7 @@ import type { McpSetup } from './common/mcp-setup.ts';
 import type { OpenCodeServer, Driver } from './common/server.ts';
 import { findOpenCode, HOW_TO_INSTALL, versionOf } from './find.ts';
 import { guidedChat, type GuidedChat } from './guided-chat.ts';
+import { leavingFolders } from './leave-folders.ts';
 import { startEchoModel, withoutEcho, type EchoModel } from './tools/echo-model.ts';
 import { v1 } from './v1/start.ts';
 import { v2 } from './v2/driver.ts';
@@ -183,12 +184,12 @@ export class OpenCodeService implements AgentBackend {
       await server.close();
       throw error;
     });
-    return {
+    return leavingFolders({
       ...server,
       roster: async (directory) => withoutEcho(await server.roster(directory)),
       openSession: async (request) => ({ ...(await server.openSession(request)), handle: { serverId } }),
       close: () => (closeProxy(), server.close()),
-    };
+    });
   }
 }
 

@@ -5,6 +5,7 @@ import { holdsMoreThan } from '../../git/worktrees.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Effect } from '../../model/steps/effect.ts';
+import { vacate } from '../../system/vacate.ts';
 import { mendPrompt } from '../agent/commit-message.ts';
 import { closePoolsIn } from '../agent/mcp-pools.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from '../context.ts';
@@ -65,7 +66,7 @@ export const closeRunWorktree: EffectHandler<'closeWorktree'> = {
   async run(effect, context) {
     const { top, commits } = effect;
     try {
-      await closePoolsIn(context.host, top);
+      await Promise.all([closePoolsIn(context.host, top), vacate(top)]);
       if (commits) return await finish(effect, context);
       const record = readRecord(top);
       if (record && existsSync(top)) context.openLog()(keptLine(record));

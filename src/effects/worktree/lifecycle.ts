@@ -15,6 +15,7 @@ import {
 } from '../../git/worktrees.ts';
 import { BatonError } from '../../model/errors.ts';
 import { tryLock, withLock } from '../../system/folder-lock.ts';
+import { vacate } from '../../system/vacate.ts';
 import type { EffectHost } from '../context.ts';
 import { holdDependencies, spareDependencies } from './dependencies/pool.ts';
 import { equip, keepOutOfCommits } from './equip.ts';
@@ -88,6 +89,7 @@ export async function openWorktree(
 /** Removes a worktree and its branch, unless they hold something that `commit` lacks. The caller has its lock. */
 export async function removeIfWithin(repository: Repository, record: WorktreeRecord, commit: string): Promise<boolean> {
   if (record.state === 'removed') return true;
+  await vacate(record.dir);
   if (record.state === 'adding') rmSync(record.dir, { recursive: true, force: true });
   await removeBorrowedConfig(repository, record);
   if (await holdsMoreThan(repository, record, commit)) return false;

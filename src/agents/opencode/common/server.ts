@@ -19,6 +19,9 @@ export interface OpenCodeServer extends AgentServer {
   equipment(directory: string): Promise<Equipment>;
   mcpSetup(directory: string): Promise<McpSetup>;
   tools: Tools;
+  collect: NonNullable<AgentServer['collect']>;
+  /** Ends its instance for a directory, with all that runs there, and forgets what it read there. */
+  leave(directory: string, signal: AbortSignal): Promise<unknown>;
   close(): Promise<void>;
 }
 

@@ -38,6 +38,10 @@ async function start(options: ServerOptions): Promise<OpenCodeServer> {
     equipment: (directory) => readEquipment(clientIn(directory)),
     mcpSetup: (directory) => readMcpSetup(clientIn(directory), agentsIn(directory)),
     collect: ({ id, directory }, since) => collect(clientIn(directory), id, since),
+    leave(directory, signal) {
+      for (const memo of [agents, rosters]) memo.delete(directory);
+      return dataOf(clientIn(directory).instance.dispose({}, { signal }));
+    },
     async openSession(request) {
       const { directory } = request.continues ? await placeOf(clientIn(request.directory), request.continues) : request;
       const agent = (await agentsIn(directory)).find(({ name }) => name === request.agent);

@@ -46,6 +46,10 @@ export async function start(options: ServerOptions): Promise<OpenCodeServer> {
     equipment: (directory) => readEquipment(client, directory),
     mcpSetup: async (directory) => readMcpSetup(client, directory, await agentsIn(directory)),
     collect: ({ id }, since) => collect(client, id, since),
+    leave(directory, signal) {
+      for (const memo of [agents, rosters]) memo.delete(directory);
+      return client.debug.location.evict({ location: { directory } }, { signal });
+    },
     async openSession(request) {
       const earlier = request.continues ? await findSession(client, request.continues) : undefined;
       const { directory } = earlier?.location ?? request;

@@ -5,7 +5,7 @@ import type { Outcome, Question, Report, RunEvent } from '../model/run/events.ts
 import { CANCEL_KEY, isTimeout, isWithin, suffixOf, timeoutKey, type Key } from '../model/run/keys.ts';
 import type { Effect } from '../model/steps/effect.ts';
 import { deadlinesOf, endAll, isWork, type Operation } from './operation.ts';
-import type { Signal, Platform, RunStatusUpdate } from './platform.ts';
+import type { Moment, Signal, Platform, RunStatusUpdate } from './platform.ts';
 import { identityOf, type Past, type Recording, type Unsettled } from './recording.ts';
 import { reporterOf, type ReporterHost } from './reporter.ts';
 
@@ -31,6 +31,10 @@ export class JournaledRuntime implements Runtime {
   /** Effects that wait for a person. */
   private asking = 0;
   private stalledAt: number | undefined;
+  /** Where its steps work. Undefined is the user's folder. */
+  private readonly worktrees = new Set<string | undefined>();
+  private codeDue: Moment | undefined;
+  private codeRecorded: Moment | undefined;
   private readonly reporterHost: ReporterHost;
 
   constructor(platform: Platform) {
@@ -46,6 +50,7 @@ export class JournaledRuntime implements Runtime {
 
   /** Starts the interpreter. With a recording, it first replays that. */
   begin(start: RunStart, past?: Past): void {
+    if (!start.workflow.worktree) this.worktrees.add(undefined);
     if (past) {
       this.phase = 'replay';
       this.reported = past.recording.reported;
@@ -56,6 +61,7 @@ export class JournaledRuntime implements Runtime {
   }
 
   perform(key: Key, effect: Effect, summary?: string): Promise<Outcome> {
+    if (effect.place?.worktree) this.worktrees.add(effect.place.worktree.dir);
     return new Promise((resolve) => this.request({ key, effect, summary, resolve }));
   }
 
@@ -181,7 +187,7 @@ export class JournaledRuntime implements Runtime {
       return this.fail(
         `The journal does not match the workflow: "${unmatched}" began, but the replay never started it.`,
       );
-    this.phase = 'live';
+    [this.phase, this.codeDue] = ['live', 'resumes'];
     const gap = Math.max(0, this.platform.now() - lastAt);
     this.record({ type: 'status', status: 'running', idleMs: gap });
     for (const key of asides) this.record({ type: 'settled', key, outcome: { status: 'aborted' } });
@@ -229,6 +235,7 @@ export class JournaledRuntime implements Runtime {
     if (this.phase === 'over' || this.ending) return;
     this.platform.recorder.add(event);
     if (event.type === 'ended') this.ending = event;
+    if (event.type === 'ended' && event.status !== 'completed') this.codeDue = 'ends';
     this.flushSoon();
   }
 
@@ -242,6 +249,13 @@ export class JournaledRuntime implements Runtime {
     this.platform.later(() => this.flush());
   }
 
+  /** The commit waits for this, so no step starts and nobody sees the run at rest before its code is recorded. */
+  private recordCode(waits: boolean): Promise<void> | undefined {
+    const moment = this.codeDue ?? (waits && !this.suspended && this.codeRecorded !== 'waits' ? 'waits' : undefined);
+    [this.codeDue, this.codeRecorded] = [undefined, moment];
+    return moment && this.phase === 'live' ? this.platform.recordCode?.(moment, [...this.worktrees]) : undefined;
+  }
+
   private flush(): void {
     const idle = (): boolean => this.busy === 0 && this.questions > 0;
     // A deadline that has passed would wake the run as soon as it was parked.
@@ -250,6 +264,8 @@ export class JournaledRuntime implements Runtime {
         if (deadline.until! <= this.platform.now()) this.fireTimer(deadline);
     if (this.phase === 'live') this.pauseBudgetsIfStalled();
     const waits = idle();
+    const recording = this.recordCode(waits);
+    if (recording) return void recording.then(() => this.platform.later(() => this.flush()));
     if (this.phase === 'live' && waits !== this.suspended) {
       this.record({ type: 'status', status: waits ? 'suspended' : 'running' });
       this.suspended = waits;

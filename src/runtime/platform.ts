@@ -38,6 +38,9 @@ export interface Recorder {
   commit(update: () => RunStatusUpdate): Commit;
 }
 
+/** When a run's code is recorded. One that ends well records nothing, and so pays nothing. */
+export type Moment = 'waits' | 'resumes' | 'ends';
+
 /** All that differs between running in this process and running on Temporal. */
 export interface Platform {
   recorder: Recorder;
@@ -55,6 +58,8 @@ export interface Platform {
   recover?(key: Key, effect: Effect, past: Unsettled, reporter: Reporter): RunningEffect<Outcome | undefined>;
   /** Ends what finished steps left running, after a cancel or a timeout. */
   endLeftovers(): Promise<void>;
+  /** Records the code in the run's worktrees, where undefined is the user's folder. It returns undefined with none to record. */
+  recordCode?(moment: Moment, worktrees: (string | undefined)[]): Promise<void> | undefined;
   readSignals(): Signal[];
   /** The run has ended, is parked, or is another process's now. */
   released(): void;

@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync, statSync, type Stats } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { homedir } from 'node:os';
 import { codeOf } from '../model/errors.ts';
@@ -40,4 +40,12 @@ export function resolveFolder(folder: string, root: string, env: NodeJS.ProcessE
     root,
     folder.replace(/^~(?=$|[\\/])/, () => env.HOME ?? homedir()),
   );
+}
+
+/** The top of the git work tree that holds a folder. It starts no process. */
+export function topOf(dir: string): string | undefined {
+  for (let at = realPath(dir); ; at = dirname(at)) {
+    if (existsSync(join(at, '.git'))) return at;
+    if (dirname(at) === at) return undefined;
+  }
 }

@@ -4,13 +4,17 @@ import os from 'node:os';
 import { canHaveCodeServer, codeServerCommand } from './code-server.mjs';
 import { installDependencies } from './dependencies.mjs';
 import { installCommitlint, installVsce, openCodePrograms } from './npm-tools.mjs';
+import { oldGitFolder } from './old-git.mjs';
 import { root } from './paths.mjs';
 import { reportChecks, runStaticChecks } from './static-checks.mjs';
 import { temporalProgram } from './temporal-cli.mjs';
 import { installTestTools } from './test-tools.mjs';
 
 // One micromamba at a time, since they share a package cache.
-const installPrograms = () => temporalProgram().then(() => canHaveCodeServer() && codeServerCommand());
+const installPrograms = () =>
+  temporalProgram()
+    .then(oldGitFolder)
+    .then(() => canHaveCodeServer() && codeServerCommand());
 
 await Promise.all([
   installDependencies(),

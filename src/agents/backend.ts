@@ -58,7 +58,17 @@ export interface SessionRequest {
   tools?: ToolLimits;
   /** The skills that it may load though it only reads. */
   skills?: string[];
+  fence?: Fence;
 }
+
+/** Neither the agent nor its subagents write in the `closed` folders or name them in a command, whatever they are allowed. */
+export type Fence = {
+  closed: string[];
+  /** The exceptions within those. */
+  open: string[];
+  /** What the agent is told. */
+  refusal: string;
+};
 
 /** A kind of tool, such as `read`, `edit`, `shell` or `server_tool`, and what it is used on. Both may have wildcards. */
 export interface ToolUse {

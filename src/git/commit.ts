@@ -89,8 +89,8 @@ async function stageAll(tree: Place, status: Status, base: string, signal: Abort
   const opened = new Set<string>();
   let inner = repositoriesIn(status).filter(isInner);
   for (;;) {
-    if (inner.length > 0) await openToAdd(tree, inner, head);
     for (const folder of inner) opened.add(folder);
+    if (inner.length > 0) await openToAdd(tree, [...opened], head);
     // An inner repository may hold another, and one with no commit makes `git add` fail.
     const left = inner.length > 0 ? repositoriesIn(await statusOf(tree)) : [];
     inner = left.filter((folder) => isInner(folder) && !opened.has(folder));

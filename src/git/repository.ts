@@ -4,6 +4,7 @@ import { BatonError } from '../model/errors.ts';
 import { realPath, statsOf } from '../system/paths.ts';
 import { askGit, entriesOf, git, tryGit, type Place } from './git.ts';
 import { submodulePaths, writtenIntoAbsentSubmodules } from './inner-repositories.ts';
+import { whyTooOld } from './version.ts';
 
 /** The work tree that holds a workspace. `dir` is its top. */
 export interface Repository extends Place {
@@ -25,6 +26,13 @@ export async function openRepository(root: string, env: NodeJS.ProcessEnv): Prom
   }
   if (code !== 0) throw new BatonError('no-repository', `${need}: ${top} has no commit yet. Make the first one.`);
   return { dir: resolve(top), env, prefix, commonDir: resolve(root, common) };
+}
+
+/** Refuses, before a run has paid for anything, a git or a folder in which its worktrees or merges would fail. */
+export async function requireRepository(root: string, env: NodeJS.ProcessEnv): Promise<void> {
+  const fault = whyTooOld(await git({ dir: root, env }, ['--version']));
+  if (fault) throw new BatonError('no-git', fault);
+  await openRepository(root, env);
 }
 
 /** Git names files from the top, and workflows from the workspace. */

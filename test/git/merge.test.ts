@@ -5,17 +5,20 @@ import { writtenByGit } from '../../src/triggers/file/git-writes.ts';
 import { baton } from '../support/cli.ts';
 import { workspace } from '../support/workspace.ts';
 import { armed } from '../triggers/file-support.ts';
-import { asRepository, put, repository } from './repository.ts';
+import { asRepository, plainRepository, put, repository } from './repository.ts';
 
 vi.setConfig({ testTimeout: 60_000 });
 const land = (repo, branches, squash?) => merge.run({ branches, failOnConflict: false, squash }, repo.context());
 
 async function killOnceLanded(repo) {
-  repo.hook('post-merge', 'touch .git/held; while test -e .git/held; do sleep 0.05; done');
+  repo.hook(
+    'post-merge',
+    'test ! -e .git/once || exit 0; touch .git/once .git/held; while test -e .git/held; do sleep 0.05; done',
+  );
   const killed = baton(repo, ['run', 'land']);
   await vi.waitUntil(() => repo.exists('.git/held'), 30_000);
   killed.child.kill('SIGKILL');
-  for (const name of ['hooks/post-merge', 'held']) rmSync(repo.path(`.git/${name}`));
+  rmSync(repo.path('.git/held'));
   await killed;
 }
 
@@ -30,7 +33,7 @@ test('a conflict leaves no trace, the rest land, and running it again is harmles
     { branch: third, files: ['c.txt'] },
   ];
   expect(await land(repo, given)).toEqual({ merged, conflicts, skipped: [] });
-  expect([repo.git('status', '-s'), repo.read('a.txt'), repo.branches()]).toEqual(['', 'x', [second, 'main']]);
+  expect([repo.status(), repo.read('a.txt'), repo.branches()]).toEqual(['', 'x', [second, 'main']]);
   expect(edits.slice(0, 3).map(({ worktreeDir }) => existsSync(worktreeDir))).toEqual([false, true, false]);
   expect(await writtenByGit(repo, ['a.txt', 'c.txt'])).toEqual(new Set(['a.txt', 'c.txt']));
 
@@ -47,17 +50,17 @@ test('uncommitted work is left as it is, and a branch that touches it is skipped
   repo.commit({ '.gitignore': 'ignored.txt' });
   for (const name of names.slice(0, 4)) repo.write(name, 'mine');
   repo.git('add', 'b.txt');
-  const before = repo.git('status', '-s');
+  const before = repo.status();
   const { merged, skipped } = await land(repo, edits);
   expect(merged).toMatchObject([{ files: ['free.txt'] }]);
   expect(skipped.map(({ files }) => files)).toEqual([['a.txt'], ['b.txt'], ['new.txt'], []]);
   expect(skipped[3].reason).toContain('ignored.txt');
   expect(names.map(repo.read)).toEqual(['mine', 'mine', 'mine', 'mine', 'theirs']);
-  expect([repo.git('status', '-s'), repo.git('stash', 'list')]).toEqual([before, '']);
+  expect([repo.status(), repo.git('stash', 'list')]).toEqual([before, '']);
 });
 
 test('says why it skips', async () => {
-  const repo = repository();
+  const repo = plainRepository();
   const reasons = async (branches) => (await land(repo, branches)).skipped.map(({ reason }) => reason).join('|');
   const edit = await repo.edit({ 'a.txt': 'x' });
   expect(await reasons(['--abort', 'main~0'])).toBe('There is no such branch.|There is no such branch.');
@@ -81,7 +84,7 @@ test('merges that start at once all land, also on files that a killed merge had 
   repo.git('checkout', edits[0].branch, '--', '1');
   const outputs = await Promise.all(edits.map((edit) => land(repo, edit)));
   expect(outputs.map(({ merged }) => merged[0].files)).toEqual([['1'], ['2'], ['3']]);
-  expect([repo.git('status', '-s'), repo.branches()]).toEqual(['', ['main']]);
+  expect([repo.status(), repo.branches()]).toEqual(['', ['main']]);
 });
 
 test('the step fails on a conflict unless told otherwise, and keeps the user’s own branches', async () => {
@@ -106,7 +109,7 @@ test('a process killed between two branches is carried on, and its locks hold no
   const app = await repo.open({ recover: true });
   const report = await app.settled((await app.runs())[0].runId);
   expect(report.steps.land.output.merged).toHaveLength(2);
-  expect([repo.git('status', '-s'), repo.branches()]).toEqual(['', ['main']]);
+  expect([repo.status(), repo.branches()]).toEqual(['', ['main']]);
 });
 
 test('squash lands all that can land as one commit, once, and keeps the other worktrees', async () => {
@@ -123,7 +126,7 @@ test('squash lands all that can land as one commit, once, and keeps the other wo
   repo.commit({ '.gitignore': 'out' });
   for (const name of ['b.txt', 'out/x', 'staged.txt']) repo.write(name, 'mine');
   repo.git('add', 'staged.txt');
-  const [status, head] = [repo.git('status', '-s'), repo.git('rev-parse', 'HEAD')];
+  const [status, head] = [repo.status(), repo.git('rev-parse', 'HEAD')];
   expect(await land(repo, edits, '# All of it\n\n--amend')).toMatchObject({
     merged: [
       { branch: first, files: ['a.txt'] },
@@ -140,23 +143,23 @@ test('squash lands all that can land as one commit, once, and keeps the other wo
   expect(edits.map(({ worktreeDir }) => existsSync(worktreeDir))).toEqual([false, true, true, true, false]);
 
   expect((await land(repo, edits, 'Again')).merged).toMatchObject([{ branch: first }, { branch: last }]);
-  expect([repo.git('rev-parse', 'HEAD^'), repo.git('status', '-s')]).toEqual([head, status]);
+  expect([repo.git('rev-parse', 'HEAD^'), repo.status()]).toEqual([head, status]);
   await expect(land(repo, edits, ' ')).rejects.toThrow('Give the commit a message');
 });
 
 test('a squash that git refuses removes nothing, and takes up the files that a killed one had staged', async () => {
-  const repo = repository({ 'a.txt': '1\n2\n3\n4\n' });
+  const repo = plainRepository({ 'a.txt': '1\n2\n3\n4\n' });
   const edits = await Promise.all(['x\n2\n3\n4\n', '1\n2\n3\ny\n'].map((text) => repo.edit({ 'a.txt': text })));
   repo.hook('reference-transaction', 'test "$1" != prepared || ! grep -q refs/heads/main');
   expect((await land(repo, edits, 'Both')).skipped).toHaveLength(2);
-  expect([repo.branches().length, repo.git('status', '-s')]).toEqual([3, 'M  a.txt']);
+  expect([repo.branches().length, repo.status()]).toEqual([3, 'M  a.txt']);
   rmSync(repo.path('.git/hooks/reference-transaction'));
   expect((await land(repo, edits, 'Both')).merged).toHaveLength(2);
-  expect([repo.branches(), repo.git('status', '-s'), repo.read('a.txt')]).toEqual([['main'], '', 'x\n2\n3\ny\n']);
+  expect([repo.branches(), repo.status(), repo.read('a.txt')]).toEqual([['main'], '', 'x\n2\n3\ny\n']);
 });
 
 test('a squash that was killed once it had landed lands nothing again, even after a revert', async () => {
-  const repo = repository();
+  const repo = plainRepository();
   const [own, other] = await Promise.all([1, 2].map((name) => repo.edit({ [name]: 'x' })));
   repo.git('branch', 'mine', other.branch);
   repo.define('land', [{ id: 'land', type: 'merge', branches: [own.branch, 'mine'], squash: 'Both' }]);
@@ -164,7 +167,7 @@ test('a squash that was killed once it had landed lands nothing again, even afte
   repo.git('revert', '--no-edit', 'HEAD');
   const app = await repo.open({ recover: true });
   expect((await app.settled((await app.runs())[0].runId)).steps.land.output.merged).toHaveLength(2);
-  expect(repo.git('log', '--format=%s')).toBe('Revert "Both"\nBoth\nWork');
+  expect(repo.git('log', '-3', '--format=%s')).toBe('Revert "Both"\nBoth\nWork');
   expect(repo.branches()).toEqual([other.branch, 'main', 'mine']);
 });
 

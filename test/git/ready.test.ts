@@ -18,7 +18,7 @@ import { liveIn, put } from '../support/lived-in.ts';
 import { sql } from '../support/sql.ts';
 import { workspace } from '../support/workspace.ts';
 import { effectContext } from '../support/effect-context.ts';
-import { repository } from './repository.ts';
+import { plainRepository as repository } from './repository.ts';
 
 vi.setConfig({ testTimeout: 90_000 });
 const read = (...path) => readFileSync(join(...path), 'utf8');

@@ -8,7 +8,7 @@ import { baton, killedAfterCommit } from '../support/cli.ts';
 import { liveIn } from '../support/lived-in.ts';
 import { sh } from '../support/steps.ts';
 import { workspace } from '../support/workspace.ts';
-import { repository } from './repository.ts';
+import { plainRepository, repository } from './repository.ts';
 
 vi.setConfig({ testTimeout: 120_000 });
 const gate = { id: 'gate', type: 'suspend' };
@@ -94,7 +94,7 @@ test('a worktree that was deleted fails the run, and a rerun does all the work a
 });
 
 test('a waiting run shows its own changes and none of the user’s, and goes on after the repository is moved', async () => {
-  const repo = repository({ 'a.txt': 'one\n', 'opencode.json': '{}\n' });
+  const repo = plainRepository({ 'a.txt': 'one\n', 'opencode.json': '{}\n' });
   repo.write('opencode.json', '{ "model": "mine" }\n');
   const work = sh(
     'work',
@@ -117,7 +117,7 @@ test('a waiting run shows its own changes and none of the user’s, and goes on 
 });
 
 test('a branch is continued, unless the user or another run is on it', async () => {
-  const repo = repository();
+  const repo = plainRepository();
   const on = (branch, ...steps) =>
     repo.run({ worktree: { branch, commit: 'Add to {{inputs.to}}' }, steps }, { to: 'it' });
   const add = sh('add', 'echo more >> a.txt');

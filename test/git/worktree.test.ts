@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { inWorktree } from '../../src/effects/worktree/worktree.ts';
 import { sql } from '../support/sql.ts';
-import { put, repository } from './repository.ts';
+import { plainRepository, put, repository } from './repository.ts';
 
 vi.setConfig({ testTimeout: 60_000 });
 const read = (...path) => readFileSync(join(...path), 'utf8');
@@ -23,7 +23,7 @@ test('commits what is left on top of the agent’s commits, and describes odd na
   expect(output.diff).toContain('-one\n+uno\n+dos\n');
   expect(repo.git('log', '--format=%an', `main..${output.branch}`)).toBe('Baton\nAnn');
   expect(output.worktreeDir.startsWith(repo.root)).toBe(false);
-  expect([repo.git('status', '-s'), repo.read('a.txt')]).toEqual(['', 'one\n']);
+  expect([repo.status(), repo.read('a.txt')]).toEqual(['', 'one\n']);
 });
 
 test('an unchanged worktree is removed, and its session goes on in the same place', async () => {
@@ -80,7 +80,7 @@ test('twelve start at once, and the one whose commit fails keeps its worktree', 
 });
 
 test('a cancel ends a hanging hook, recovery commits nothing, and the next try goes on from there', async () => {
-  const repo = repository();
+  const repo = plainRepository();
   repo.hook('pre-commit', `touch "${repo.base}/hooked"; sleep 600`);
   const context = repo.context();
   const cancelled = repo.edit({ 'c.txt': 'c' }, context).catch((error) => error);
@@ -117,7 +117,7 @@ test('started from a git hook, or after its folder was deleted, it leaves the us
   context.host.env = { ...context.host.env, GIT_DIR: repo.path('.git'), GIT_INDEX_FILE: repo.path('.git/index') };
   rmSync((await repo.edit({ 'c.txt': 'c' }, context)).worktreeDir, { recursive: true });
   expect((await repo.edit({ 'd.txt': 'd' }, context)).files).toEqual(['c.txt', 'd.txt']);
-  expect(repo.git('status', '-s')).toBe('');
+  expect(repo.status()).toBe('');
 });
 
 test.each(['reset', 'reset --hard', 'stash -u', 'clean -fdx'])(
@@ -134,7 +134,7 @@ test.each(['reset', 'reset --hard', 'stash -u', 'clean -fdx'])(
 );
 
 test('an agent’s own lines in .gitignore are committed, and Baton’s are not', async () => {
-  const repo = repository({ '.gitignore': 'out' });
+  const repo = plainRepository({ '.gitignore': 'out' });
   repo.write('opencode.json', '{}');
   const output = await repo.edit((dir) => appendFileSync(join(dir, '.gitignore'), 'dist\n'));
   expect([output.files, read(output.worktreeDir, '.gitignore')]).toEqual([['.gitignore'], 'out\ndist\n']);

@@ -2,7 +2,7 @@ import { readdirSync, renameSync, rmSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { baseline, changes } from '../../src/effects/baselines.ts';
 import { changesSince, takeBaseline } from '../../src/engine/baseline.ts';
-import { repository } from '../git/repository.ts';
+import { plainRepository as repository } from '../git/repository.ts';
 import { baton, killedAfterCommit } from '../support/cli.ts';
 import { workspace } from '../support/workspace.ts';
 

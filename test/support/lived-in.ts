@@ -135,10 +135,14 @@ export function liveIn(space) {
     remote: join(base, 'remotes/origin.git'),
     branches: () => git('branch', '--format=%(refname:short)').split('\n'),
     /** Adds or replaces a hook, for the checkout and all its worktrees. */
-    hook: (name, script) => commit({ [`.husky/${name}`]: `${script}\n` }, `chore: add a ${name} hook`),
+    hook(name, script) {
+      space.write(`.husky/${name}`, `${script}\n`);
+      git('add', '.husky');
+      git('commit', '-qm', `chore: set the ${name} hook`, '.husky');
+    },
     /** `git status -s` without the unfinished work. It throws if that is no longer as it was, byte for byte. */
     status() {
-      const lines = git('status', '-s').split('\n');
+      const lines = git('status', '--porcelain').split('\n');
       const isKept = ([name, text]) => space.read(name) === text;
       if (!UNFINISHED.every((line) => lines.includes(line)) || !Object.entries(UNCOMMITTED).every(isKept))
         throw new Error(`The user's unfinished work has changed:\n${lines.join('\n')}`);

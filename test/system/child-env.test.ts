@@ -32,11 +32,11 @@ test('no step gets the key, by its environment, a template or a script', async (
 
 test('a git hook does not get the key', async () => {
   const ws = withKey();
-  const { git, commit } = asRepository(ws);
+  const { git, commit, hook } = asRepository(ws);
   git('checkout', '-qb', 'work');
   commit({ 'a.txt': 'a' });
   git('checkout', '-q', 'main');
-  chmodSync(ws.write('.git/hooks/post-merge', `#!/bin/sh\n${SEEN} > .git/seen\n`), 0o755);
+  hook('post-merge', `${SEEN} > .git/seen`);
   await ws.run([{ id: 'land', type: 'merge', branches: ['work'] }]);
   expect(ws.read('.git/seen')).toBe('o[]\n');
 });

@@ -73,8 +73,8 @@ async function checkAgents(steps: Step[], host: EffectHost): Promise<void> {
 }
 
 async function checkRepository([step]: Step[], { root, env }: EffectHost): Promise<void> {
-  const { openRepository } = await import('../../git/repository.ts');
-  await openRepository(root, env).catch((error: unknown) => {
+  const { requireRepository } = await import('../../git/repository.ts');
+  await requireRepository(root, env).catch((error: unknown) => {
     throw new BatonError('no-repository', `Step "${step!.id}" cannot run. ${messageOf(error)}`);
   });
 }

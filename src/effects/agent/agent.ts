@@ -15,6 +15,7 @@ import { inAgentFolder } from './agent-folder.ts';
 import { schemaInstruction, readAnswer } from './answer.ts';
 import { agentBackendOf } from './backend.ts';
 import { mendPrompt, messageInstruction, splitMessage } from './commit-message.ts';
+import { fenceOf } from './fence.ts';
 import { agentLog, type AgentLog } from './log.ts';
 import { withNamedAgent, type AgentTask } from './named-agent.ts';
 import { askPerson } from './permissions.ts';
@@ -102,6 +103,7 @@ function runAgent(effect: AgentTask, context: EffectContext, directory: string):
       tools,
       skills,
       readOnly: isReadOnly(effect),
+      fence: fenceOf(context),
     };
     const talk = (session: Session): Promise<JsonObject> => {
       const handle: AgentHandle = { sessionId: session.id, directory: session.directory, since: Date.now() };

@@ -12,6 +12,7 @@ import { parseJson, type Json, type JsonObject } from '../../model/json.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { unlessAborted } from '../../system/unless-aborted.ts';
 import type { EffectContext, EffectHandler } from '../context.ts';
+import { envGiven } from '../worktree/environment.ts';
 import { fetchOf } from '../http/http.ts';
 import { openCodeOf } from './backend.ts';
 import { poolIn } from './mcp-pools.ts';
@@ -28,7 +29,7 @@ interface Request {
 const LONGEST_REASON = 4000;
 
 const connectionsOf = ({ host, workspace: root }: EffectContext): Connections =>
-  poolIn(host, root, () => new Connections({ root, env: host.env, fetch: fetchOf(host) }));
+  poolIn(host, root, () => new Connections({ root, env: envGiven(host, [root]), fetch: fetchOf(host) }));
 
 const allowed = (tools: Tool[], setup: McpSetup, server: string): Tool[] =>
   tools.filter(({ name }) => permissionOf(setup, server, name) === 'allow');

@@ -15,6 +15,7 @@ import { runProcess, type Exit } from '../../system/run-process.ts';
 import { runMarker } from '../background-processes.ts';
 import { bytesOr, outputsOf } from '../capture-bytes.ts';
 import { EffectFailure, type EffectContext, type EffectHandler, type EffectHost } from '../context.ts';
+import { envGiven } from '../worktree/environment.ts';
 import { exitMessage, TAIL_LENGTH } from './exit-message.ts';
 import { openOutput } from './step-output.ts';
 
@@ -103,7 +104,7 @@ export const shell: EffectHandler<'shell'> = {
         args,
         cwd,
         env: {
-          ...childEnv(host.env),
+          ...childEnv(envGiven(host, [cwd, ...args, ...Object.values({ ...own, ...variables })])),
           PWD: cwd,
           ...own,
           ...variables,

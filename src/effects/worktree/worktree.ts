@@ -11,6 +11,7 @@ import { captureBytes, outputsOf } from '../capture-bytes.ts';
 import { EffectFailure, isSetupFault, type EffectContext } from '../context.ts';
 import { offerDependencies } from './dependencies/pool.ts';
 import { commitBeforeBranching } from '../run-worktree/commit.ts';
+import { withoutConfig, withRecord } from '../run-worktree/enter.ts';
 import { commitWork, type Mend } from './commit-work.ts';
 import { recordOfBranch } from './destination.ts';
 import { openWorktree, removeIfWithin } from './lifecycle.ts';
@@ -20,7 +21,6 @@ import {
   folderOf,
   handOver,
   lockOf,
-  readRecord,
   recordFor,
   rememberSession,
   type WorktreeRecord,
@@ -86,13 +86,13 @@ function takenUp(answered: JsonObject): JsonObject {
 }
 
 /** In the run's worktree, only a step with `commit` commits. Any other's message is kept for the end of the run. */
-async function inRunWorktree<Output extends JsonObject | undefined>(
+async function inSharedWorktree<Output extends JsonObject | undefined>(
   { commit: message, answered }: Request,
   context: EffectContext & { worktree: string },
   work: Work<Output>,
   mend?: Mend,
 ): Promise<Output> {
-  const { host, worktree: dir, signal } = context;
+  const { host, worktree: dir } = context;
   const answer = answered ? takenUp(answered) : await work(context.dir, context);
   if (!answer) return answer as Output;
   if (message === undefined) {
@@ -100,16 +100,9 @@ async function inRunWorktree<Output extends JsonObject | undefined>(
     if (commitMessage) await proposeMessage({ dir, env: host.env }, asText(commitMessage));
     return output as Output;
   }
-  const repository = await openRepository(host.root, host.env);
-  async function locked(): Promise<JsonObject> {
-    const record = readRecord(dir)!;
-    try {
-      return await commitWork({ repository, record, message, mend }, answer!, context);
-    } finally {
-      if (!signal.aborted) await openWorktree(repository, record, signal);
-    }
-  }
-  return (await withLock(lockOf(dir), locked, signal)) as Output;
+  const commit = (repository: Repository, record: WorktreeRecord): Promise<JsonObject> =>
+    withoutConfig(repository, record, () => commitWork({ repository, record, message, mend }, answer, context));
+  return (await withRecord(dir, context, commit)) as Output;
 }
 
 /**
@@ -127,7 +120,7 @@ export async function inWorktree<Output extends JsonObject | undefined>(
   const { host, runId, key, signal } = context;
   const continued = session ? branchOfSession(host, session) : undefined;
   if (!continued && !worktree) {
-    if (context.worktree) return inRunWorktree(request, { ...context, worktree: context.worktree }, work, mend);
+    if (context.worktree) return inSharedWorktree(request, { ...context, worktree: context.worktree }, work, mend);
     if (message) context.openLog()('"commit" applies only in a worktree, so any changes stay uncommitted.\n');
     return work(context.dir, context);
   }

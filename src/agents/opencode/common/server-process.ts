@@ -3,8 +3,10 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
+import { dirname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { BatonError } from '../../../model/errors.ts';
+import { callerVariables, withoutCallerVariables } from '../../../system/git-variables.ts';
 import { guarded } from '../../../system/guard.ts';
 import type { ServerOptions } from './server.ts';
 
@@ -31,6 +33,13 @@ async function freePort(): Promise<number> {
   return port;
 }
 
+/** One server works in the workspace and in worktrees, so a git hook's variables are set aside for the plugin to hand out. */
+function serverEnv({ env, stateDir }: Pick<ServerOptions, 'env' | 'stateDir'>): NodeJS.ProcessEnv {
+  const variables = callerVariables(env);
+  if (Object.keys(variables).length === 0) return env;
+  return { ...withoutCallerVariables(env), BATON_GIT_CALLER: JSON.stringify({ home: dirname(stateDir), variables }) };
+}
+
 /**
  * Runs `opencode serve` under the guard, on loopback and with a password. Where the commands of its sessions would outlive
  * a signal, a POST to `shutdownPath` must end them.
@@ -40,7 +49,7 @@ export async function startServer(
   shutdownPath = '',
   starts = 1,
 ): Promise<ServerProcess> {
-  const { program, env, signal } = options;
+  const { program, signal } = options;
   const port = await freePort();
   signal.throwIfAborted();
   const url = `http://127.0.0.1:${port}`;
@@ -59,7 +68,7 @@ export async function startServer(
       sigkillAfterMs: 3000,
     },
     {
-      ...env,
+      ...serverEnv(options),
       OPENCODE_SERVER_USERNAME: 'opencode',
       OPENCODE_SERVER_PASSWORD: password,
       BATON_AGENT: '1',

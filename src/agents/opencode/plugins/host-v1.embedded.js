@@ -1,5 +1,6 @@
 // Runs in OpenCode 1. It adds Baton's agents, hides variables from shells, and enforces an agent step's limits.
 import { readFileSync } from 'node:fs';
+import { checkFence, restoreCallerVariables } from './folders.embedded.js';
 import { matches, redactSearch } from './rules.embedded.js';
 
 const { builtInAgents } = JSON.parse(readFileSync(new URL('settings.json', import.meta.url), 'utf8'));
@@ -36,7 +37,7 @@ function inherited(parent, child) {
 
 export default {
   id: 'baton-host',
-  async server({ client, worktree }, { hidden }) {
+  async server({ client, directory, worktree }, { hidden }) {
     const steps = new Map();
     const agentOf = new Map();
     const data = async (call) => (await call).data;
@@ -54,6 +55,7 @@ export default {
       },
       async 'shell.env'(_, { env }) {
         for (const name of hidden) env[name] = undefined;
+        restoreCallerVariables(env, directory);
       },
       // A step's prompt carries its settings as metadata. Any other prompt may be a subagent's.
       async 'chat.message'({ sessionID }, { message, parts }) {
@@ -62,6 +64,7 @@ export default {
         if (step) return void steps.set(sessionID, step);
         const child = await session(sessionID);
         if (!agentOf.has(child.parentID)) return;
+        steps.set(sessionID, { fence: steps.get(child.parentID)?.fence });
         const [parent, agents] = await Promise.all([
           session(child.parentID),
           data(client.app.agents({ throwOnError: true })),
@@ -78,6 +81,9 @@ export default {
         const { maxTokens } = steps.get(sessionID) ?? {};
         if (maxTokens && agent === agentOf.get(sessionID))
           params.maxOutputTokens = Math.min(maxTokens, params.maxOutputTokens ?? Infinity);
+      },
+      async 'tool.execute.before'({ tool, sessionID }, { args }) {
+        checkFence(steps.get(sessionID)?.fence, directory, tool, args);
       },
       async 'tool.execute.after'({ tool, sessionID }, result) {
         const { reading } = steps.get(sessionID) ?? {};

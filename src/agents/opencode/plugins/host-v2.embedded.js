@@ -1,5 +1,6 @@
 // Runs in OpenCode 2. It adds Baton's agents, hides the password from shells, and enforces an agent step's limits.
 import { readFileSync } from 'node:fs';
+import { checkFence, isFenced, restoreCallerVariables } from './folders.embedded.js';
 import { actionOf, redactSearch } from './rules.embedded.js';
 
 const { pluginId, builtInAgents } = JSON.parse(readFileSync(new URL('settings.json', import.meta.url), 'utf8'));
@@ -20,11 +21,21 @@ export default {
       for (const [id, { prompt, ...ours }] of Object.entries(builtInAgents))
         agents.update(id, (draft) => void Object.assign(draft, ours, { system: prompt }));
     });
-    await shell.hook('create.before', ({ env }) => void delete env.OPENCODE_SERVER_PASSWORD);
+    await shell.hook('create.before', ({ env }) => {
+      restoreCallerVariables(env, location.directory);
+      delete env.BATON_GIT_CALLER;
+      delete env.OPENCODE_SERVER_PASSWORD;
+    });
     // Work in the background would outlive its step, unseen and uncounted.
     await tool.hook('execute.before', (call) => {
       if (BACKGROUND_TOOLS.includes(call.tool) && call.input?.background)
         call.input = { ...call.input, background: false };
+    });
+    await tool.hook('execute.before', async (call) => {
+      if (!isFenced(call.tool)) return;
+      // A subagent has its parent's metadata.
+      const { metadata } = await session.get({ sessionID: call.sessionID });
+      checkFence(metadata?.baton?.fence, location.directory, call.tool, call.input);
     });
     // A search would show the files that a read-only step may not read.
     await tool.hook('execute.after', async (call) => {

@@ -1,6 +1,7 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import FOLDERS from './folders.embedded.js?raw';
 import RULES from './rules.embedded.js?raw';
 
 /** Running servers share these files, so one that is right is left untouched. */
@@ -13,6 +14,7 @@ export async function installPlugin(folder: string, source: string, settings: ob
   const entry = path.join(folder, 'index.js');
   await mkdir(folder, { recursive: true });
   await update(path.join(folder, 'rules.embedded.js'), RULES);
+  await update(path.join(folder, 'folders.embedded.js'), FOLDERS);
   await update(path.join(folder, 'settings.json'), JSON.stringify(settings));
   await update(entry, source);
   return entry;

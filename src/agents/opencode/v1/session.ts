@@ -42,7 +42,7 @@ export async function openSession(connection: Connection, request: SessionReques
   const model = request.model === undefined ? undefined : { providerID, modelID: rest.join('/') };
   // A prompt has no fields for these, so Baton's plugin reads them here.
   const reading = readOnly ? permission!.filter((rule) => rule.permission === 'read') : undefined;
-  const metadata = { baton: { maxTokens, reading } };
+  const metadata = { baton: { maxTokens, reading, fence: request.fence } };
   return {
     id,
     directory,

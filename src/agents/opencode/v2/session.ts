@@ -40,14 +40,14 @@ export async function openSession(
   earlier?: SessionInfo,
 ): Promise<Session> {
   const { session } = connection.client;
-  const { title, directory, system = '', maxTokens = 0, readOnly } = request;
+  const { title, directory, system = '', maxTokens = 0, readOnly, fence } = request;
   const model = await modelFor(connection.client, request, agent, earlier);
   const settings = {
     permissions: sessionRules(rulesOf(agent.permissions), request).map(({ name, ...rule }) => ({
       ...rule,
       action: name,
     })),
-    metadata: { ...earlier?.metadata, baton: { system, maxTokens, readOnly } },
+    metadata: { ...earlier?.metadata, baton: { system, maxTokens, readOnly, ...(fence && { fence }) } },
   };
 
   async function resume({ id: sessionID, agent: last }: SessionInfo): Promise<{ id: string }> {

@@ -1,7 +1,9 @@
+import { chmodSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { oldGitFolder } from '../../scripts/old-git.mjs';
 import { merge } from '../../src/effects/worktree/merge.ts';
+import { baton } from '../support/cli.ts';
 import { workspace } from '../support/workspace.ts';
 import { asRepository, repository } from './repository.ts';
 
@@ -113,3 +115,11 @@ test.for(['this git', 'git 2.34'])(
     expect((await repo.run(approveAndMerge(first))).questions[0].message).toBe('Merge?');
   },
 );
+
+test('a git that is too old is refused before the run, and by doctor', async () => {
+  const ws = workspace();
+  chmodSync(ws.write('bin/git', '#!/bin/sh\necho git version 2.25.1\n'), 0o755);
+  ws.env.PATH = ws.path('bin') + delimiter + ws.env.PATH;
+  await expect(ws.start(approveAndMerge('x'))).rejects.toThrow('Git 2.25.1 is too old');
+  expect((await baton(ws, ['doctor'])).stdout).toContain('Git 2.25.1 is too old');
+});

@@ -10,6 +10,7 @@ import { consentsIn } from '../../app/catalog/consents.ts';
 import { entryOf } from '../../app/catalog/entry.ts';
 import { resolveSettings, type Settings } from '../../app/settings.ts';
 import { databaseFault } from '../../model/database-faults.ts';
+import { whyTooOld } from '../../git/version.ts';
 import { isForeign, messageOf } from '../../model/errors.ts';
 import type { Database } from '../../store/database.ts';
 import { History } from '../../store/history.ts';
@@ -76,9 +77,12 @@ function programs(root: string, { shellPath, opencodePath }: Settings): Promise<
     const answer = await outputOf(program, ['-c', 'echo $((1 + 1))'], remedy);
     return answer === '2' ? program : refuse(`${program} does not work as a shell. ${remedy}`);
   };
-  const git: Check = () => {
+  const git: Check = async () => {
     const remedy = 'Install it, if your workflows use it.';
-    return outputOf(findProgram('git', machine) ?? refuse(`It is not on PATH. ${remedy}`), ['--version'], remedy);
+    const program = findProgram('git', machine) ?? refuse(`It is not on PATH. ${remedy}`);
+    const version = await outputOf(program, ['--version'], remedy);
+    const fault = whyTooOld(version);
+    return fault ? refuse(fault) : version;
   };
   const opencode: Check = async () => {
     const program = findOpenCode(opencodePath, root, machine);

@@ -90,17 +90,15 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
   if (version !== VERSIONS[0]) return;
 
   test('the last agent that wrote mends what a hook refuses at the end', async () => {
-    repo.hook('pre-commit', '! git grep --cached FIXME');
-    onTestFinished(() => rmSync(repo.path('.git/hooks/pre-commit')));
     model.on('Be sloppy', shell('echo FIXME > c.txt'), 'Done.');
-    model.on('c.txt:FIXME', shell('echo fine > c.txt'), 'Mended.\n<commit-message>Add a fine file</commit-message>');
+    model.on('c.txt:1:FIXME', shell('echo fine > c.txt'), 'Mended.\n<commit-message>feat: add a fine file</commit-message>');
     const run = await repo.run({
       worktree: true,
       steps: [ask('fix', 'Be sloppy', { agent: 'fixer' }), ask('look', 'Look')],
     });
     expect(run).toMatchObject({ status: 'completed', result: { response: 'ok' } });
-    expect(model.requests('c.txt:FIXME')[0].prompts).toHaveLength(2);
-    expect(repo.git('show', '--format=%s', run.worktree.branch)).toMatch(/^Add a fine file\n[^]*\+fine$/);
+    expect(model.requests('c.txt:1:FIXME')[0].prompts).toHaveLength(2);
+    expect(repo.git('show', '--format=%s', run.worktree.branch)).toMatch(/^feat: add a fine file\n[^]*\+fine$/);
   });
 
   test('a loop works in its `cwd` in the worktree, and its verifier sees what changed there', async () => {

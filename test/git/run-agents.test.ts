@@ -1,6 +1,6 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, describe, expect, test, vi } from 'vitest';
 import { STUBBORN } from '../scripts/mcp-servers.ts';
 import { baton } from '../support/cli.ts';
 import { call } from '../support/model.ts';

@@ -91,7 +91,11 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
 
   test('the last agent that wrote mends what a hook refuses at the end', async () => {
     model.on('Be sloppy', shell('echo FIXME > c.txt'), 'Done.');
-    model.on('c.txt:1:FIXME', shell('echo fine > c.txt'), 'Mended.\n<commit-message>feat: add a fine file</commit-message>');
+    model.on(
+      'c.txt:1:FIXME',
+      shell('echo fine > c.txt'),
+      'Mended.\n<commit-message>feat: add a fine file</commit-message>',
+    );
     const run = await repo.run({
       worktree: true,
       steps: [ask('fix', 'Be sloppy', { agent: 'fixer' }), ask('look', 'Look')],

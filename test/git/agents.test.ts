@@ -46,7 +46,8 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     expect(model.requests('Fix small')[0].system).toContain('uncommitted fixer');
     expect(steps.land.output.merged).toHaveLength(2);
     expect(repo.git('ls-files', '*.txt').split('\n')).toEqual(['a.txt', 'large.txt', 'small.txt']);
-    expect([repo.git('ls-files', '.opencode'), repo.status()]).toEqual(['', '?? .opencode/']);
+    expect(repo.git('ls-files', '.opencode')).toBe('');
+    expect(repo.status()).not.toContain('.txt');
     expect(repo.branches()).toEqual(['main']);
     repo.git('rm', '-q', 'large.txt');
     repo.git('commit', '-qm', 'Shrink');

@@ -94,7 +94,7 @@ async function inSharedWorktree<Output extends JsonObject | undefined>(
 ): Promise<Output> {
   const { host, worktree: dir } = context;
   const answer = answered ? takenUp(answered) : await work(context.dir, context);
-  if (!answer) return answer as Output;
+  if (!answer) return answer;
   if (message === undefined) {
     const { commitMessage, ...output } = answer;
     if (commitMessage) await proposeMessage({ dir, env: host.env }, asText(commitMessage));

@@ -141,8 +141,8 @@ test('a prompt file is shown, opened, completed and checked, and holds back a re
   await vscode.screenshot('inspector-prompt-problem');
 
   await vscode.closeEditors();
-  await vscode.openFile('.opencode/workflows/filed.yaml');
-  await page.locator('.view-line .detected-link').getByText('prompts/ask.md').click();
+  await vscode.inline(vscode.row('Workflows', 'filed'), 'Open as Text');
+  await page.locator('.view-line .detected-link').first().click();
   await page.keyboard.press('End');
   for (const _ of 'ask.md') await page.keyboard.press('Backspace');
   await page.keyboard.press('Control+Space');

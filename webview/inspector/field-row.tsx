@@ -113,11 +113,11 @@ function Single({ label, ...props }: FieldProps): ReactNode {
         aria-invalid={faults.some(isError)}
         aria-required={required}
       />
-      {field.editor === 'prompt-file' && typeof props.value === 'string' && <PromptFile name={props.value} />}
       <div id={`${id}-notes`} className="notes">
         <Faults problems={faults} />
         <Help text={field.description} />
       </div>
+      {field.editor === 'prompt-file' && typeof props.value === 'string' && <PromptFile name={props.value} />}
     </div>
   );
 }

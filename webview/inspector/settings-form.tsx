@@ -75,12 +75,13 @@ function WorkflowForm(): ReactNode {
       {first.map(row)}
       <InputsForm />
       <TriggersForm />
-      {row('defaults')}
       <WorktreeForm />
       <h3>What agents may use</h3>
       <div className="columns">{bounds.map(row)}</div>
       <h3>Details</h3>
       {names.filter((name) => !placed.includes(name)).map(row)}
+      <h3>For every step</h3>
+      {row('defaults')}
       <OtherKeys field={workflowSchema} path={[]} value={fields} />
     </>
   );

@@ -144,7 +144,7 @@ test('a prompt file is shown, opened, completed and checked, and holds back a re
   await vscode.inline(vscode.row('Workflows', 'filed'), 'Open as Text');
   await page.locator('.view-line .detected-link').first().click();
   await page.keyboard.press('End');
-  for (const _ of 'ask.md') await page.keyboard.press('Backspace');
+  for (let left = 'ask.md'.length; left > 0; left--) await page.keyboard.press('Backspace');
   await page.keyboard.press('Control+Space');
   await suggested('prompts/other.md').waitFor();
 });

@@ -24,7 +24,8 @@ export function withPromptsRead(
   definition: Json,
   neighbours: Neighbours,
 ): { value: Json; origins: Origins; faults: Finding[] } {
-  const [origins, faults]: [Origins, Finding[]] = [new Map(), []];
+  const origins: Origins = new Map();
+  const faults: Finding[] = [];
   let value = definition;
   for (const { name, holder, path } of promptUses(definition)) {
     const hasBoth = (holder.prompt ?? null) !== null;

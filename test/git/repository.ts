@@ -28,7 +28,7 @@ function withAgent(repo) {
 export const asRepository = (space) => withAgent(liveIn(space));
 
 /** One commit and nothing else, for a test that lays out every file itself. */
-export function asPlainRepository(space) {
+function asPlainRepository(space) {
   const gitIn = gitAs(space.env);
   const git = (...args) => gitIn(space.root, ...args);
   function commit(files = {}) {

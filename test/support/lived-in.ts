@@ -53,7 +53,7 @@ const UNCOMMITTED = {
 };
 
 /** What `git status -s` says of the user's unfinished work. */
-export const UNFINISHED = [' M notes/edited.md', 'M  notes/staged.md', '?? notes/new.md'];
+const UNFINISHED = [' M notes/edited.md', 'M  notes/staged.md', '?? notes/new.md'];
 
 /** Stands for the folder that holds a copy, in the files that git writes absolute paths to. */
 const BASE = '<base>';

@@ -49,7 +49,7 @@ function fingerprintOf(path: string, copies?: Counterpart[]): string {
     // A file of pnpm's store gets a new ctime whenever any project links to it.
     facts.push(stats.ino, stats.size, stats.nlink > 1 && stats.isFile() ? stats.mtimeMs : stats.ctimeMs);
     if (stats.isDirectory()) {
-      for (const { name } of entriesIn(path)) if (!copies || name !== '.git') visit(path + sep + name, copies);
+      for (const name of readdirSync(path)) if (!copies || name !== '.git') visit(path + sep + name, copies);
     } else if (copies && stats.isSymbolicLink()) {
       const { outside } = leadOf(path, copies);
       if (outside) visit(outside, [{ from: outside, to: path }, ...copies]);

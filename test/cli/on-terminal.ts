@@ -5,15 +5,15 @@ import { stripVTControlCharacters } from 'node:util';
 import { expect, onTestFinished } from 'vitest';
 
 const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
-const COMMAND = 'exec "$NODE" "$CLI" run w';
+const COMMAND = 'exec "$NODE" "$CLI" $WORDS';
 /** `script` gives a program a real terminal. BSD's takes other arguments. */
 const SCRIPT = process.platform === 'linux' ? ['-qec', COMMAND, '/dev/null'] : ['-q', '/dev/null', 'sh', '-c', COMMAND];
 
-/** Runs the workflow `w` as a person at a terminal would. */
-export function runOnTerminal(ws) {
+/** Runs a command, by default the workflow `w`, as a person at a terminal would. */
+export function runOnTerminal(ws, words = 'run w') {
   const child = spawn('script', SCRIPT, {
     cwd: ws.root,
-    env: { ...ws.env, TERM: 'xterm', NODE: process.execPath, CLI },
+    env: { ...ws.env, TERM: 'xterm', NODE: process.execPath, CLI, WORDS: words },
   });
   onTestFinished(() => void child.kill('SIGKILL'));
   const exited = once(child, 'close').then(([code]) => code);

@@ -164,9 +164,10 @@ test('runs in worktrees are reviewed, merged and discarded, beside uncommitted e
   const [other] = await Promise.all([page.context().waitForEvent('page'), doubleClick(button('Open in New Window'))]);
   await other.waitForURL(/worktrees/, { waitUntil: 'commit' });
   await other.close();
-  await expect
-    .poll(async () => (await dialog.count()) || (await doubleClick(button('Merge…')), 0), { interval: 2000 })
-    .toBe(1);
+  await vscode.choose('Merge Worktree…', 'fix');
+  await dialog.getByRole('button', { name: 'Cancel' }).click();
+  await dialog.waitFor({ state: 'detached' });
+  await doubleClick(button('Merge…'));
   await dialog.getByText(/1 file \(a\.txt\)/).waitFor();
   await vscode.screenshot('worktree-merge');
   await dialog.getByRole('button', { name: 'Merge', exact: true }).click();
@@ -212,4 +213,18 @@ test('runs in worktrees are reviewed, merged and discarded, beside uncommitted e
   await banner()
     .getByText(/Working in a worktree, on baton-run\/loop-bug/)
     .waitFor({ timeout: 60_000 });
+
+  repo.define('hold', {
+    name: 'Hold',
+    steps: [{ id: 'write', type: 'agent', agent: 'build', prompt: 'Hold the folder' }],
+  });
+  opencode.model.on('Hold the folder', { text: 'Holding', until: never });
+  await inline(row('Workflows', 'Hold'), 'Run Workflow');
+  await expect.poll(() => opencode.model.requests('Hold the folder').length, { timeout: 60_000 }).toBeGreaterThan(0);
+  await button('Run').click();
+  await canvas()
+    .getByText(/Waiting for run \w+, whose agent writes in the same folder/)
+    .waitFor();
+  await row('Runs', /^write.*Waiting for run/).waitFor();
+  await look('worktree-turn');
 });

@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
+import { inWorktree } from '../../src/effects/worktree/worktree.ts';
+import { runOnTerminal } from '../cli/on-terminal.ts';
 import { baton } from '../support/cli.ts';
+import { effectContext } from '../support/effect-context.ts';
 import { liveIn, put } from '../support/lived-in.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -15,8 +18,6 @@ const lived = () => liveIn(workspace({ 'a.txt': 'one\n', 'b.txt': 'two\n' }));
 
 /** A worktree of one of the run's steps, as an agent leaves it. */
 async function stepWorktree(repo, run, key, files) {
-  const { inWorktree } = await import('../../src/effects/worktree/worktree.ts');
-  const { effectContext } = await import('../support/effect-context.ts');
   const host = { root: repo.root, env: repo.env, home: repo.env.BATON_HOME };
   const place = run.worktree && { worktree: run.worktree.top, workspace: run.worktree.dir, dir: run.worktree.dir };
   const context = Object.assign(effectContext(repo.root), { host, runId: run.runId, key }, place);
@@ -119,6 +120,18 @@ describe('discard', () => {
       true,
     ]);
     await app.deleteRun(id);
+  });
+
+  test('on a terminal it asks, and only a yes discards', async () => {
+    const { repo, id } = await ended();
+    for (const [word, code, branches] of [
+      ['', 1, ['fix/1', 'main']],
+      ['y', 0, ['main']],
+    ]) {
+      const terminal = runOnTerminal(repo, `discard ${id}`);
+      await terminal.answer(/fix\/1: 1 file \(a\.txt\)\s+Discard it\?/, word);
+      expect([await terminal.exited, repo.branches()]).toEqual([code, branches]);
+    }
   });
 
   test("a branch that was the user's stays", async () => {

@@ -40,16 +40,17 @@ export function WorktreeBanner(): ReactNode {
     <section className="banner worktree" aria-label="Worktree">
       <Icon name={branch || kept ? 'git-branch' : 'files'} />
       <p>{words}</p>
-      <div className="actions">
-        {isSettingUp && <Button label="Show the log" onClick={() => reveal(worktreeKey('setup'))} />}
-        {files > 0 && (
-          <Button icon="files" label={count(files, 'artifact')} onClick={() => reveal(worktreeKey('open'))} />
-        )}
-        {kept &&
-          ACTIONS.map(({ action, ...look }) => (
+      {isSettingUp && <Button label="Show the log" onClick={() => reveal(worktreeKey('setup'))} />}
+      {files > 0 && (
+        <Button icon="files" label={count(files, 'artifact')} onClick={() => reveal(worktreeKey('open'))} />
+      )}
+      {kept && (
+        <div className="actions">
+          {ACTIONS.map(({ action, ...look }) => (
             <Button key={action} {...look} once onClick={() => void host.onKeptWork(action, runId).catch(notify)} />
           ))}
-      </div>
+        </div>
+      )}
     </section>
   );
 }

@@ -37,7 +37,7 @@ function remove(
       record.keepsBranch = true;
       await removeIfWithin(repository, record, (await tipOf(repository, branch)) ?? base);
     }
-    saveRecord(record, { sent: undefined });
+    saveRecord(record, { sent: undefined, merged: undefined, discarded: true });
     const branchRemoved = !(await tipOf(repository, branch));
     return { branch, dir, branchRemoved, commit: rescue ?? (branchRemoved && tip !== base ? tip : undefined) };
   });

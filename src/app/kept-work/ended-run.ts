@@ -38,6 +38,7 @@ export async function endedRun({ history, views }: Workspace, host: EffectHost, 
     const statuses = runStatuses.filter((status) => !hasEnded(status));
     const uses = (other: RunRow): boolean =>
       summaryOf(other).workOf === workOf ||
+      summaryOf(other).rerunOf === runId ||
       worktreesOf(host, other.id, views.state(other)).some(({ dir }) => dirs.has(dir));
     const user = dirs.size > 0 && history.list({ statuses, limit: MOST_ACTIVE }).find(uses);
     if (user)

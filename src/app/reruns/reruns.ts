@@ -32,7 +32,7 @@ import type { Workspace } from '../workspace.ts';
 import { foreseeWorkplace } from './foresee-workplace.ts';
 import { presetsForPins } from './pin-secrets.ts';
 import { distinct, replayStored, RUNS_SEARCHED } from './replay-stored.ts';
-import { pinnedIn, reusableIn } from './reusable.ts';
+import { pinnedIn, reusableIn, withoutDiscarded } from './reusable.ts';
 
 type Parts = Workspace['parts'];
 
@@ -75,7 +75,12 @@ export async function rerunStart(parts: Parts, runId: string, request: RerunRequ
     goesOn,
     source: request.source,
     inputs: { ...keptInputs(workflow, old.start.inputs), ...request.inputs },
-    presets: { reuse: reusableIn(old), from, pinned, secrets: distinct([...old.secrets, ...secrets]) },
+    presets: {
+      reuse: withoutDiscarded(parts.host, reusableIn(old)),
+      from,
+      pinned,
+      secrets: distinct([...old.secrets, ...secrets]),
+    },
     about: { rerunOf: row.id, workOf: goesOn?.workOf, pinned: pinned && true },
   };
 }

@@ -1,3 +1,5 @@
+import type { EffectHost } from '../../effects/context.ts';
+import { folderOf, readRecord } from '../../effects/worktree/records.ts';
 import type { Reusable } from '../../engine/runtime.ts';
 import type { OfflineReplay } from '../../local/offline-replay.ts';
 import { parentOf, withoutTries, withParents, type Key } from '../../model/run/keys.ts';
@@ -23,4 +25,16 @@ export function reusableIn(replay: OfflineReplay): Record<Key, Reusable> {
   const pinned = pinnedIn(replay);
   const kept = Object.entries(replay.finished).filter(([key]) => !pinned.has(key) && !isSuperseded(key));
   return Object.fromEntries(kept.map(([key, reusable]) => [withoutTries(key), reusable]));
+}
+
+/** Leaves out the steps whose worktrees were discarded, and those that contain one. */
+export function withoutDiscarded(host: EffectHost, reusable: Record<Key, Reusable>): Record<Key, Reusable> {
+  function isDiscarded({ output }: Reusable): boolean {
+    const dir = typeof output?.branch === 'string' && folderOf(host, output.branch);
+    const record = dir ? readRecord(dir) : undefined;
+    return record?.state === 'removed' && record.discarded === true && !record.merged;
+  }
+  const entries = Object.entries(reusable);
+  const gone = new Set(entries.flatMap(([key, each]) => (isDiscarded(each) ? withParents(key) : [])));
+  return gone.size === 0 ? reusable : Object.fromEntries(entries.filter(([key]) => !gone.has(key)));
 }

@@ -37,6 +37,8 @@ export interface WorktreeRecord extends Worktree {
   target?: string;
   /** The commit that was merged, or the squashed one that has its work, once the branch is gone. */
   merged?: string;
+  /** A person threw its work away, so a rerun must do that again. */
+  discarded?: true;
   /** The last of its work that was sent to another checkout. */
   sent?: Bundle;
 }

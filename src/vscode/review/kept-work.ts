@@ -15,8 +15,6 @@ const DOUBLE_CLICK_MS = 600;
 
 type Command = (services: Services, given?: RunTarget) => Promise<void>;
 
-const busy = new Set<string>();
-
 const working = <Result>(title: string, work: Promise<Result>): Thenable<Result> =>
   vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => work);
 
@@ -26,8 +24,9 @@ const shortened = (lines: string[]): string[] =>
 const subjectOf = ({ worktrees }: KeptWork): string =>
   worktrees.length === 1 ? worktrees[0]!.branch : `${worktrees.length} branches`;
 
-/** A command on the worktrees that a run has left. While one is under way for a run, as in a double click, another does nothing. */
+/** A command on the worktrees that a run has left. While it is under way for a run, as in a double click, it does not start again. */
 function onKeptWork(verb: string, act: (app: RemoteApp, work: KeptWork, services: Services) => Promise<void>): Command {
+  const busy = new Set<string>();
   return async (services, given) => {
     const target = given ?? (await pickRun(services, verb, { statuses: ENDED, kept: true }));
     const { app } = workspaceOf(services, target);

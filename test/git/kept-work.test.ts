@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { inWorktree } from '../../src/effects/worktree/worktree.ts';
 import { runOnTerminal } from '../cli/on-terminal.ts';
 import { baton } from '../support/cli.ts';
 import { effectContext } from '../support/effect-context.ts';
 import { liveIn, put } from '../support/lived-in.ts';
+import { call } from '../support/model.ts';
+import { offlineOpenCode } from '../support/opencode.ts';
 import { workspace } from '../support/workspace.ts';
 
 vi.setConfig({ testTimeout: 120_000 });
@@ -150,6 +152,22 @@ describe('discard', () => {
     await expect(app.discard(id, { force: true })).rejects.toThrow('is going on with this work');
     await expect(app.land(rerun.runId)).rejects.toThrow('is still suspended');
     expect(repo.branches()).toHaveLength(3);
+  });
+
+  test("a rerun does a discarded agent's work again, and reuses work that is kept", async () => {
+    const opencode = await offlineOpenCode();
+    onTestFinished(() => opencode.close());
+    const write = call('write', { filePath: 'c.txt', content: 'three\n' });
+    opencode.model.on('Add a file', write, 'Done.');
+    const repo = liveIn(workspace({}, opencode.env));
+    const add = { id: 'add', type: 'agent', worktree: true, commit: 'feat: add', prompt: 'Add a file' };
+    const { runId, kept, steps } = await repo.run([add]);
+    expect(kept).toEqual([steps.add.output.branch]);
+    const app = await repo.app();
+    const fate = async () => (await app.planRerun(runId, { source: 'test' })).steps[0].fate;
+    expect(await fate()).toBe('reused');
+    await app.discard(runId, { force: true });
+    expect([await fate(), (await app.runs({ kept: true }))[0].kept]).toEqual(['runs', undefined]);
   });
 
   test('a branch that is pushed is safe, but not what was committed since', async () => {

@@ -10,6 +10,7 @@ import { gitDirOf, tipOf } from '../../git/repository.ts';
 import { BatonError } from '../../model/errors.ts';
 import type { Discarded, DiscardRequest } from '../../model/run/kept-work.ts';
 import { shortId } from '../../model/run/summary.ts';
+import { vacate } from '../../system/vacate.ts';
 import { lossLines } from '../../views/kept-work.ts';
 import { holding, nothingKept, type EndedRun } from './ended-run.ts';
 import { describe, requireAsShown, survey, type Found } from './survey.ts';
@@ -30,6 +31,7 @@ function remove(
     const { branch, dir, base } = record;
     const parents = [...(tip ? [tip] : []), ...(loose ? [loose.head] : [])];
     const rescue = loose && (await looseCommit(repository, loose.tree, parents, `Uncommitted work of run ${runId}`));
+    await vacate(dir);
     await spareDependencies(record);
     await rm(dir, { recursive: true, force: true });
     // A branch that has moved since it was looked at stays.

@@ -6,6 +6,7 @@ import { fromWorkspace, tipOf } from '../../git/repository.ts';
 import { BatonError } from '../../model/errors.ts';
 import type { KeptWork, Landed, LandRequest } from '../../model/run/kept-work.ts';
 import { shortId } from '../../model/run/summary.ts';
+import { quoted } from '../../system/shell-word.ts';
 import { holdingLine } from '../../views/kept-work.ts';
 import { holding, nothingKept, type EndedRun } from './ended-run.ts';
 import { describe, requireAsShown, survey, type Found } from './survey.ts';
@@ -23,7 +24,7 @@ async function requireDecisions(
   if (worktrees.some(({ branch }) => branch === into))
     throw new BatonError('bad-usage', `${into} is the run's own branch. Name the branch that its work is to land on.`);
   if (doubt && into === undefined) {
-    const ways = (doubt.branches.length > 0 ? doubt.branches : ['<branch>']).map(
+    const ways = (doubt.branches.length > 0 ? doubt.branches.map(quoted) : ['<branch>']).map(
       (branch) => `  baton land ${id} --into ${branch}`,
     );
     throw new BatonError('needs-branch', [`${doubt.why} Say where it is to land:`, ...ways].join('\n'));

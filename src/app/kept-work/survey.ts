@@ -24,11 +24,7 @@ export interface Found {
   doubt?: KeptWork['doubt'];
 }
 
-export async function lookInto(
-  repository: Repository,
-  record: WorktreeRecord,
-  going: WorktreeRecord[],
-): Promise<Found> {
+async function lookInto(repository: Repository, record: WorktreeRecord, going: WorktreeRecord[]): Promise<Found> {
   const { branch, base, keepsBranch = false } = record;
   const tree = { dir: record.dir, env: repository.env };
   const isThere = record.state === 'open' && existsSync(join(record.dir, '.git'));

@@ -2,12 +2,8 @@ import { asText, member, type Json } from '../../model/json.ts';
 import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { isAside, labelOf } from '../../model/run/keys.ts';
 import { shortId } from '../../model/run/summary.ts';
-import { shellWord } from '../../system/shell-word.ts';
+import { quoted } from '../../system/shell-word.ts';
 import { indented, plain, table } from './text.ts';
-
-function quoted(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : shellWord(word);
-}
 
 function howToAnswer(runId: string, question: OpenQuestion, oneOfMany: boolean): string {
   // The command names the question's own key, so that running it late cannot answer the agent's next question.

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { borrowConfig, configToBorrow, restoreConfig } from '../../git/borrowed-config.ts';
 import { unbundle } from '../../git/bundles.ts';
 import { askGit } from '../../git/git.ts';
-import { headOf, openRepository, tipOf, type Repository } from '../../git/repository.ts';
+import { tipOf, type Repository } from '../../git/repository.ts';
 import { emptySubmodules } from '../../git/submodules.ts';
 import {
   addWorktree,
@@ -14,12 +14,11 @@ import {
   removeWorktree,
 } from '../../git/worktrees.ts';
 import { BatonError } from '../../model/errors.ts';
-import { tryLock, withLock } from '../../system/folder-lock.ts';
+import { withLock } from '../../system/folder-lock.ts';
 import { vacate } from '../../system/vacate.ts';
-import type { EffectHost } from '../context.ts';
 import { holdDependencies, spareDependencies } from './dependencies/pool.ts';
 import { equip, keepOutOfCommits } from './equip.ts';
-import { lockOf, recordsOfRun, saveRecord, type WorktreeRecord } from './records.ts';
+import { saveRecord, type WorktreeRecord } from './records.ts';
 
 const listLock = ({ commonDir }: Repository): string => join(commonDir, 'baton-worktrees.lock');
 
@@ -98,22 +97,4 @@ export async function removeIfWithin(repository: Repository, record: WorktreeRec
   if (!(await withLock(listLock(repository), () => removeWorktree(repository, record)))) return false;
   saveRecord(record, { state: 'removed' });
   return true;
-}
-
-/** The worktrees of an ended run that hold unmerged work. Those that were merged by hand are removed on the way. */
-export async function unmergedWorktrees(host: EffectHost, runId: string): Promise<WorktreeRecord[]> {
-  const kept: WorktreeRecord[] = [];
-  for (const record of recordsOfRun(host, runId).filter(({ state }) => state !== 'removed')) {
-    const unlock = tryLock(lockOf(record.dir));
-    try {
-      const repository = await openRepository(host.root, host.env);
-      if (!unlock || !(await removeIfWithin(repository, record, await headOf(repository)))) kept.push(record);
-    } catch {
-      // Where git cannot say what a folder holds, it may be work.
-      if (existsSync(record.dir)) kept.push(record);
-    } finally {
-      unlock?.();
-    }
-  }
-  return kept;
 }

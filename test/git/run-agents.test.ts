@@ -105,6 +105,17 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     expect(repo.git('show', '--format=%s', run.worktree.branch)).toMatch(/^feat: add a fine file\n[^]*\+fine$/);
   });
 
+  test('no session or `cwd` takes a writing agent out of the worktree', async () => {
+    const { result } = await repo.run([ask('plan', 'Think')]);
+    const errorOf = async (more) =>
+      (await repo.run({ worktree: true, steps: [ask('act', 'Stray', { agent: 'fixer', ...more })] })).error;
+    expect(await errorOf({ session: `{{ '${result.sessionId}' }}` })).toContain(`cannot write in ${repo.root}`);
+    expect(await errorOf({ cwd: repo.path('sub') })).toContain('cannot write in');
+    expect(await errorOf({ cwd: '..', worktree: true })).toContain("leads out of the step's worktree");
+    expect(await errorOf({ cwd: 'missing' })).toContain('no such folder');
+    expect(model.requests('Stray')).toEqual([]);
+  });
+
   test('a loop works in its `cwd` in the worktree, and its verifier sees what changed there', async () => {
     model.on('Work in the loop', shell('echo looped > loop.txt'), 'Done.');
     model.on('Judge the loop', JSON.stringify({ verdict: 'STOP', gaps: [] }));

@@ -1,4 +1,4 @@
-import { isInside, statsOf } from '../../system/paths.ts';
+import { isInside, realPath, statsOf } from '../../system/paths.ts';
 import { EffectFailure, type EffectContext } from '../context.ts';
 import { inTurn } from './folder-turns.ts';
 
@@ -10,6 +10,14 @@ interface Stay {
   readOnly: boolean;
   /** It continues a session, which stays in its own folder. */
   continues: boolean;
+}
+
+/** An absolute `cwd`, or a session that began in the workspace, would have an agent write in the user's own files. */
+export function requireApartFromWorkspace(directory: string, { host, worktree }: EffectContext): void {
+  const isIn = (folder: string): boolean => isInside(realPath(folder), realPath(directory));
+  if (!worktree || !isIn(host.root) || isIn(worktree)) return;
+  const advice = 'Give "cwd" from the workspace, and continue only sessions that began in the worktree.';
+  throw new EffectFailure(`The agent works in a worktree, so it cannot write in ${directory}. ${advice}`);
 }
 
 /** Does an agent's `work` once its folder is fit for it: set up where it is a step's worktree, and free of other runs' writers. */

@@ -11,7 +11,7 @@ import { unlessAborted } from '../../system/unless-aborted.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from '../context.ts';
 import type { Mend } from '../worktree/commit-work.ts';
 import { inWorktree } from '../worktree/worktree.ts';
-import { inAgentFolder } from './agent-folder.ts';
+import { inAgentFolder, requireApartFromWorkspace } from './agent-folder.ts';
 import { schemaInstruction, readAnswer } from './answer.ts';
 import { agentBackendOf } from './backend.ts';
 import { mendPrompt, messageInstruction, splitMessage } from './commit-message.ts';
@@ -106,6 +106,7 @@ function runAgent(effect: AgentTask, context: EffectContext, directory: string):
       fence: fenceOf(context),
     };
     const talk = (session: Session): Promise<JsonObject> => {
+      if (!request.readOnly) requireApartFromWorkspace(session.directory, context);
       const handle: AgentHandle = { sessionId: session.id, directory: session.directory, since: Date.now() };
       context.note({ ...session.handle, ...handle, ...(effect.findings && { [GIVES_PROBLEMS]: true }) });
       return converse(session, effect, context, log);

@@ -1,18 +1,12 @@
-import { resolve } from 'node:path';
 import { builtInAgents } from '../builtin/agents/agents.ts';
 import type { EffectHost, Resource } from '../effects/context.ts';
 import type { Catalog } from './catalog/catalog.ts';
-import { settingRecords, type Settings } from './settings.ts';
+import type { Settings } from './settings.ts';
 import type { TriggerControl } from './triggers.ts';
-
-/** The default database has its folder to itself. Another may stand among the user's files, so it gets a folder beside it. */
-function dataDirOf(root: string, dbPath: string): string {
-  const file = resolve(root, dbPath);
-  return file === resolve(root, settingRecords.dbPath.default) ? resolve(file, '..') : `${file}.data`;
-}
 
 export function createEffectHost(
   root: string,
+  place: Pick<EffectHost, 'dataDir'>,
   env: NodeJS.ProcessEnv,
   settings: Settings,
   catalog: Catalog,
@@ -21,7 +15,9 @@ export function createEffectHost(
   const resources = new Map<unknown, Resource>();
   const host: EffectHost & Resource = {
     root,
-    dataDir: dataDirOf(root, settings.dbPath),
+    get dataDir() {
+      return place.dataDir;
+    },
     home: settings.home,
     env,
     programs: { opencode: settings.opencodePath || undefined, shell: settings.shellPath || undefined },

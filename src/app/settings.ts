@@ -5,6 +5,7 @@ import { DEFAULT_WIDTHS } from '../model/steps/script-turn.ts';
 
 export interface Settings {
   dirs: string[];
+  /** Empty lets Baton choose. */
   dbPath: string;
   /** Milliseconds; 0 is no bound. */
   timeout: number;
@@ -35,7 +36,7 @@ export const settingRecords: { [Name in keyof Settings]: { env: string; default:
     env: 'WORKFLOW_DIRS',
     default: ['.opencode/workflows', '.claude/workflows', '~/.opencode/workflows', '~/.claude/workflows'],
   },
-  dbPath: { env: 'WORKFLOW_DB_PATH', default: '.opencode/data/workflows.db' },
+  dbPath: { env: 'WORKFLOW_DB_PATH', default: '' },
   timeout: { env: 'WORKFLOW_TIMEOUT', default: 0 },
   verbose: { env: 'WORKFLOW_VERBOSE', default: false },
   maxCompletedRuns: { env: 'WORKFLOW_MAX_COMPLETED_RUNS', default: 1000 },

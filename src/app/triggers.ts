@@ -44,7 +44,7 @@ export class TriggerControl {
   constructor(parts: TriggerParts) {
     const { settings, store, owners } = parts;
     this.parts = parts;
-    this.userDatabase = new Database(join(settings.home, 'state.db'), settings.home);
+    this.userDatabase = new Database({ file: join(settings.home, 'state.db'), dataDir: settings.home });
     this.host = {
       ...parts,
       webhook: { port: settings.webhookPort, rate: settings.webhookRate },

@@ -1,5 +1,4 @@
 import { realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
 import type { EffectHost, Resource } from '../effects/context.ts';
 import { Supervisor, type SupervisorParts } from '../local/supervisor.ts';
 import { BatonError } from '../model/errors.ts';
@@ -10,6 +9,8 @@ import { History, summaryOf, type RunRow } from '../store/history.ts';
 import { KeyValueStore } from '../store/key-value.ts';
 import { Keyring } from '../store/keyring.ts';
 import { LeaseOwners } from '../store/lease-owners.ts';
+import { StoreLocator } from '../store/store-locator.ts';
+import { plainFolderOf } from '../store/store-place.ts';
 import { archiveOf } from '../triggers/firing.ts';
 import type { App } from './api.ts';
 import { Catalog } from './catalog/catalog.ts';
@@ -103,14 +104,20 @@ export function openWorkspace(options: AppOptions): Workspace {
     { root: options.root, env, consents, policy, loaded: workflowsChanged },
     listings,
   );
-  const host: EffectHost & Resource = createEffectHost(root, env, settings, catalog, (runId) =>
-    triggers.callCheckOf(runId),
-  );
-  const database = new Database(resolve(root, settings.dbPath), host.dataDir);
-  const history = new History(database);
-  const views = new RunStateCache(history, settings.maxCompletedRuns);
+  let trusted = options.trusted ?? true;
   const [changes, waiters] = [new Changes(), new Waiters()];
   const warn = (message: string): void => changes.tell({ type: 'error', message });
+  const place = new StoreLocator({
+    ...{ root, env, dbPath: settings.dbPath, mayMove: () => trusted },
+    // Nobody listens until the workspace is open.
+    warn: (message) => void setImmediate(warn, message),
+  });
+  const host: EffectHost & Resource = createEffectHost(root, place, env, settings, catalog, (runId) =>
+    triggers.callCheckOf(runId),
+  );
+  const database = new Database(place);
+  const history = new History(database);
+  const views = new RunStateCache(history, settings.maxCompletedRuns);
   const logs = new LogReader(history, (row) => (summaryOf(row).cluster ? cluster.store : host.dataDir));
   const log: Workspace['log'] = (...given) => logs.read(...given);
   const runLog = options.logger && new RunLog({ logger: options.logger, history, readLog: log, warn });
@@ -125,7 +132,7 @@ export function openWorkspace(options: AppOptions): Workspace {
     async ({ id }: RunRow): Promise<boolean> => (await unmergedWork(host, id)).length > 0,
   ];
   const retention = new Retention({ history, keepDays, spares, remove: (rows) => remove(rows, true), warn });
-  const keyring = new Keyring(settings.home, settings.encryptionKey);
+  const keyring = new Keyring(settings.home, settings.encryptionKey, place.relocate);
   const [owners, store] = [new LeaseOwners(database), new KeyValueStore(database)];
   const isArchived = (id: string): boolean => store.get(archiveOf(id)) === true;
   const hasChanged = changeMarkerIn(store);
@@ -151,7 +158,6 @@ export function openWorkspace(options: AppOptions): Workspace {
   const locked = new LockedRuns({ database, owners, history, views, keyring, cluster, changed });
   const parts = { history, views, supervisor, catalog, keyring, host, store, locked, definition: host.definition };
   const loopStates: LoopStates = new LoopStates({ ...parts, root, store, settled, warn });
-  let trusted = options.trusted ?? true;
   let folderWatch: ReturnType<typeof watchFolders> | undefined;
 
   const mirrors: ClusterMirrors = new ClusterMirrors({ ...parts, cluster, store, trusted: () => trusted });
@@ -189,7 +195,12 @@ export function openWorkspace(options: AppOptions): Workspace {
   const triggers: TriggerControl = new TriggerControl({
     ...{ root, openedAs: options.root, env, settings, catalog, history, owners, store, keyring, start, settled, warn },
     consents,
-    generated: [host.dataDir, loopFolder(root), ...['', '-wal', '-shm'].map((ending) => database.file + ending)],
+    generated: [
+      host.dataDir,
+      plainFolderOf(root),
+      loopFolder(root),
+      ...['', '-wal', '-shm'].map((ending) => database.file + ending),
+    ],
     cancel: (runId) => cancelRun(parts, runId),
     fires: () => supervisor.recovers,
     changed() {

@@ -249,6 +249,7 @@ export class Supervisor {
 
   private tick(): void {
     const { database } = this.parts;
+    this.tryOrWarn(() => database.watch());
     const version = database.value<number>('PRAGMA data_version');
     if (version !== this.dataVersion) {
       this.dataVersion = version;
@@ -258,6 +259,7 @@ export class Supervisor {
     if (this.live.size > 0) this.tryOrWarn(() => this.parts.owners.heartbeat());
     if (performance.now() - this.sweptAt < SWEEP_MS || !(this.recovers || this.wanted.size > this.live.size)) return;
     this.sweptAt = performance.now();
+    if (database.isGone()) return;
     const sql =
       "SELECT * FROM baton_runs WHERE status IN ('running', 'suspended') AND (owner IS NOT NULL OR wake_at <= ?)";
     for (const row of database.all<RunRow>(sql, Date.now()))

@@ -4,6 +4,10 @@ const FAULTS = {
   'database-damaged': ["Baton's database is damaged", 'Restore it, or move it aside to start a new history.'],
   'database-newer': ['A newer Baton wrote the database', 'Update Baton.'],
   'database-locked': ["Another program keeps Baton's database locked", 'Close that program and try again.'],
+  'database-gone': [
+    "Baton's database was deleted or replaced while in use",
+    'Restart Baton, or reload the window, to start or answer runs.',
+  ],
 } as const;
 
 export function databaseFault(code: keyof typeof FAULTS, file: string, detail?: string): BatonError {

@@ -6,6 +6,7 @@ import { databaseFault } from '../model/database-faults.ts';
 import { BatonError, codeOf, messageOf } from '../model/errors.ts';
 import { makePrivate } from './private-files.ts';
 import { FORMAT_VERSION, SCHEMA } from './schema.ts';
+import type { StorePlace } from './store-place.ts';
 
 /** The wait for a lock blocks the thread, so it is short, and is tried again from the event loop. */
 const LOCK_WAIT_MS = 250;
@@ -16,21 +17,59 @@ const SMALLEST_PAGE = 512;
 
 type Argument = string | number | null;
 
+type DatabasePlace = StorePlace & { refresh?(): void; relocate?(json: string): string };
+
+/** While a file is open, no other can get its number. */
+function identityOf(file: string): string | undefined {
+  try {
+    const { dev, ino } = statSync(file, { bigint: true });
+    return `${dev}/${ino}`;
+  } catch {
+    return undefined;
+  }
+}
+
 export function isBusy(error: unknown): boolean {
   return /^SQLITE_(BUSY|LOCKED)/.test(codeOf(error) ?? '');
 }
 
 /** One connection to the workspace's database. It creates nothing until the first write. */
 export class Database {
-  readonly file: string;
-  private readonly dataDir: string;
+  private readonly place: DatabasePlace;
+  /** Which files were opened. The database's is never forgotten, so that another file cannot take its place unnoticed. */
+  private opened: { database?: string; wal?: string } = {};
   private connection: Libsql.Database | undefined;
   private readonly statements = new Map<string, Libsql.Statement>();
   private closed = false;
 
-  constructor(file: string, dataDir: string) {
-    this.file = file;
-    this.dataDir = dataDir;
+  constructor(place: DatabasePlace) {
+    this.place = place;
+  }
+
+  get file(): string {
+    return this.place.file;
+  }
+
+  /** Stored JSON, with the paths in it as they are now. */
+  relocate(json: string): string {
+    return this.place.relocate?.(json) ?? json;
+  }
+
+  /** Whether the database was deleted or replaced under this process, whose writes then reach nobody else. */
+  isGone(): boolean {
+    if (this.isInPlace()) return false;
+    this.place.refresh?.();
+    return !this.isInPlace();
+  }
+
+  /** Call it often. It follows a history that is to move, and throws where that is gone. */
+  watch(): void {
+    this.place.refresh?.();
+    this.requirePresent();
+  }
+
+  private requirePresent(): void {
+    if (this.isGone()) throw databaseFault('database-gone', this.file);
   }
 
   /** No rows where there is no database yet. */
@@ -82,11 +121,15 @@ export class Database {
     });
   }
 
-  /** A `write` that retries while another process holds the lock. */
+  /** A `write` that can be acknowledged: it waits for the lock, and fails where the database is gone. */
   async writeWithRetry<Result>(work: () => Result): Promise<Result> {
     for (const began = performance.now(); ;) {
       try {
-        return this.write(work);
+        return this.write(() => {
+          const result = work();
+          this.requirePresent();
+          return result;
+        });
       } catch (error) {
         if (!isBusy(error)) throw error;
         if (performance.now() - began >= WRITE_TIMEOUT_MS) throw databaseFault('database-locked', this.file);
@@ -138,6 +181,13 @@ export class Database {
     this.statements.clear();
     this.connection?.close();
     this.connection = undefined;
+    this.opened.wal = undefined;
+  }
+
+  private isInPlace(): boolean {
+    const { database, wal } = this.opened;
+    if (database === undefined) return true;
+    return identityOf(this.file) === database && (wal === undefined || identityOf(`${this.file}-wal`) === wal);
   }
 
   /** Statements are cached by their SQL, so each must always be read in the same form: as objects, or `asLists`. */
@@ -151,7 +201,10 @@ export class Database {
 
   private connect(create: boolean): Libsql.Database | undefined {
     if (this.closed) throw new BatonError('closed', 'Baton has shut down.');
-    if (this.connection || (!create && !existsSync(this.file))) return this.connection;
+    if (this.connection) return this.connection;
+    this.place.refresh?.();
+    this.requirePresent();
+    if (!create && !existsSync(this.file)) return undefined;
     // SQLite would take a file of one byte for an empty one, and write over it.
     const size = statSync(this.file, { throwIfNoEntry: false })?.size ?? 0;
     if (size > 0 && size < SMALLEST_PAGE) throw databaseFault('database-damaged', this.file, 'it is cut short');
@@ -171,11 +224,12 @@ export class Database {
       throw error;
     }
     for (const path of [
-      this.dataDir,
-      join(this.dataDir, 'runs'),
+      this.place.dataDir,
+      join(this.place.dataDir, 'runs'),
       ...['', '-wal', '-shm'].map((ending) => this.file + ending),
     ])
       makePrivate(path);
+    this.opened = { database: identityOf(this.file), wal: identityOf(`${this.file}-wal`) };
     return (this.connection = connection);
   }
 
@@ -192,9 +246,9 @@ export class Database {
 
   /** SQLite gives its other files the mode of the database's. */
   private makeFiles(): void {
-    for (const folder of [this.dataDir, dirname(this.file)]) mkdirSync(folder, { recursive: true });
+    for (const folder of [this.place.dataDir, dirname(this.file)]) mkdirSync(folder, { recursive: true });
     if (!existsSync(this.file)) writeFileSync(this.file, '', { flag: 'a', mode: 0o600 });
-    const ignore = join(this.dataDir, '.gitignore');
+    const ignore = join(this.place.dataDir, '.gitignore');
     if (!existsSync(ignore)) writeFileSync(ignore, '*\n');
   }
 

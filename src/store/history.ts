@@ -154,9 +154,8 @@ export class History {
   }
 
   start(row: RunRow): StoredStart {
-    return JSON.parse(
-      this.database.value<string>('SELECT body FROM baton_batches WHERE id = ? << 32', row.n)!,
-    ) as StoredStart;
+    const body = this.database.value<string>('SELECT body FROM baton_batches WHERE id = ? << 32', row.n)!;
+    return JSON.parse(this.database.relocate(body)) as StoredStart;
   }
 
   workflow({ definition: hash }: RunRow): Workflow {
@@ -183,6 +182,10 @@ export class History {
       seq,
       most,
     );
-    return rows.map(({ body, ...row }) => ({ ...row, events: JSON.parse(body) as StoredEvent[], bytes: body.length }));
+    return rows.map(({ body, ...row }) => ({
+      ...row,
+      events: JSON.parse(this.database.relocate(body)) as StoredEvent[],
+      bytes: body.length,
+    }));
   }
 }

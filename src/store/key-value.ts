@@ -11,14 +11,20 @@ export class KeyValueStore {
 
   get<Value extends Json>(name: string): Value | undefined {
     const text = this.database.value<string>('SELECT value FROM baton_state WHERE name = ?', name);
-    return text === undefined ? undefined : (JSON.parse(text) as Value);
+    return text === undefined ? undefined : (JSON.parse(this.database.relocate(text)) as Value);
   }
 
   /** The values whose names start with `prefix`, by the rest of their names. */
   under<Value extends Json>(prefix: string): Map<string, Value> {
     const sql = 'SELECT name, value FROM baton_state WHERE name >= ?1 AND name < ?1 || char(1114111)';
     const rows = this.database.all<{ name: string; value: string }>(sql, prefix);
-    return new Map(rows.map(({ name, value }) => [name.slice(prefix.length), JSON.parse(value) as Value]));
+    return new Map(
+      rows.map(({ name, value }) => [name.slice(prefix.length), JSON.parse(this.database.relocate(value)) as Value]),
+    );
+  }
+
+  isGone(): boolean {
+    return this.database.isGone();
   }
 
   /** Undefined removes the value. */

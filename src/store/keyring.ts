@@ -15,9 +15,12 @@ export class Keyring {
   /** The key that is set, or empty. */
   readonly configured: string;
   private readonly file: string;
+  private readonly relocate: (json: string) => string;
   private own: Buffer | undefined;
 
-  constructor(home: string, configured: string) {
+  /** `relocate` mends the paths in what is unsealed, where the history has moved. */
+  constructor(home: string, configured: string, relocate = (json: string): string => json) {
+    this.relocate = relocate;
     this.file = join(home, 'key');
     this.configured = configured;
   }
@@ -36,7 +39,7 @@ export class Keyring {
   }
 
   unseal<Value>(sealed: string): Value {
-    return JSON.parse(this.unsealBytes(Buffer.from(sealed, 'base64')).toString()) as Value;
+    return JSON.parse(this.relocate(this.unsealBytes(Buffer.from(sealed, 'base64')).toString())) as Value;
   }
 
   sealBytes(bytes: Buffer): Buffer {

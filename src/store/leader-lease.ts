@@ -14,6 +14,8 @@ export class LeaderLease {
   /** Takes the lease if it is free, and says whether this process has it. Call it often to keep it. */
   async hold(): Promise<boolean> {
     const { name, store, owners } = this;
+    // Another process must be able to take the webhooks' port for the database that is there now.
+    if (store.isGone()) return false;
     const holder = store.get<string>(name);
     if (holder === owners.id) owners.heartbeat();
     else if (holder === undefined || owners.isGone(holder))
@@ -24,6 +26,6 @@ export class LeaderLease {
   async release(): Promise<void> {
     const { name, store, owners } = this;
     const held = (): boolean => store.get(name) === owners.id;
-    if (held()) await store.transaction(() => held() && store.put(name, undefined));
+    if (!store.isGone() && held()) await store.transaction(() => held() && store.put(name, undefined));
   }
 }

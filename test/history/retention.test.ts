@@ -105,7 +105,7 @@ test('among 100,000 runs, every page is a walk along an index', async () => {
   const ws = workspace();
   await ws.run([sh('a', 'true')]);
   copyRow(ws, 100_000);
-  const database = new Database(ws.path('.opencode/data/workflows.db'), ws.path('.opencode/data'));
+  const database = new Database({ file: ws.path('.opencode/data/workflows.db'), dataDir: ws.path('.opencode/data') });
   onTestFinished(() => database.close());
   const history = new History(database);
   const asked = vi.spyOn(database, 'all');

@@ -7,7 +7,7 @@ import { Database } from '../../src/store/database.ts';
 import { workspace } from '../support/workspace.ts';
 
 function otherProgram(file, sql) {
-  const made = new Database(file, dirname(file));
+  const made = new Database({ file, dataDir: dirname(file) });
   made.write(() => undefined);
   made.close();
   const other = new Libsql(file);
@@ -29,7 +29,7 @@ test.for([
 ] as const)('a fault reads the same whatever it held up, and says "%s"', async ([remedy, spoil]) => {
   const file = workspace().write('v1. old/runs.db', '');
   spoil(file);
-  const database = new Database(file, dirname(file));
+  const database = new Database({ file, dataDir: dirname(file) });
   onTestFinished(() => database.close());
   const { message } = await database.writeWithRetry(() => undefined).catch((error) => error);
   const fault = databaseFaultIn(message);

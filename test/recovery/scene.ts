@@ -16,7 +16,7 @@ export const isRunning = (pid) => /^[^Z]/.test(stateOf(pid));
 export const held = (id, more = {}) => sh(id, `echo $$ >> pids; ${untilFile('go')}`, more);
 
 export function sql(ws, text) {
-  const database = new Libsql(ws.path(DB));
+  const database = new Libsql(ws.stored('workflows.db'));
   database.exec(`PRAGMA busy_timeout = 20000; ${text}`);
   database.close();
 }
@@ -27,7 +27,7 @@ export async function lock(ws) {
     database.exec('PRAGMA busy_timeout = 20000; BEGIN IMMEDIATE');
     console.log('held');
     process.stdin.resume();`;
-  const child = spawn(process.execPath, ['-e', script, ws.path(DB)]);
+  const child = spawn(process.execPath, ['-e', script, ws.stored('workflows.db')]);
   onTestFinished(() => void child.kill());
   await once(child.stdout, 'data');
   return async () => {

@@ -114,9 +114,7 @@ test('a secret in a reused output is true for later steps and stored nowhere, ev
     a: { reused: true, output: { stdout: '***' } },
     b: { output: { stdout: '***' } },
   });
-  const files = readdirSync(ws.path('.opencode/data'), { recursive: true, withFileTypes: true }).filter((f) =>
-    f.isFile(),
-  );
+  const files = readdirSync(ws.stored(), { recursive: true, withFileTypes: true }).filter((f) => f.isFile());
   expect(files.filter((f) => readFileSync(`${f.parentPath}/${f.name}`).includes(secret))).toEqual([]);
 });
 

@@ -19,7 +19,10 @@ test("a run's changes are told from the user's, whose repository is left alone, 
   ws.write('mine.txt', 'untracked\n');
   ws.write('huge', Buffer.alloc(5_000_000));
   ws.hook('post-index-change', 'touch hooked');
-  const state = () => [readFileSync(ws.path('.git/index')), readdirSync(ws.path('.git'), { recursive: true })];
+  const state = () => [
+    readFileSync(ws.path('.git/index')),
+    readdirSync(ws.path('.git'), { recursive: true }).filter((name) => !name.startsWith('baton')),
+  ];
   const before = state();
   const work = `echo run >> a.txt; rm b.txt; mv old.txt new.txt; printf '\\0' > x.bin; echo > x.log; echo >> huge
     echo odd > '-"é *\n.txt'`;

@@ -44,9 +44,7 @@ test('a secret is in neither the log nor the journal', async () => {
     inputs: { token },
   });
   expect([ws.read('ran'), report.log, report.error]).toEqual([`${token}\n`, '***\n', expect.stringContaining('***')]);
-  const files = readdirSync(ws.path('.opencode/data'), { recursive: true, withFileTypes: true }).filter((entry) =>
-    entry.isFile(),
-  );
+  const files = readdirSync(ws.stored(), { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   for (const { parentPath, name } of files) expect(readFileSync(join(parentPath, name), 'latin1')).not.toContain(token);
 });
 

@@ -130,7 +130,7 @@ describe.each(VERSIONS)('on OpenCode %i', async (version) => {
 
     test("no file holds a server's secret", async () => {
       await resultOf('own', 'about');
-      const stored = readdirSync(space.path('.opencode/data'), { recursive: true, withFileTypes: true })
+      const stored = readdirSync(space.stored(), { recursive: true, withFileTypes: true })
         .filter((entry) => entry.isFile())
         .map((entry) => path.join(entry.parentPath, entry.name));
       expect(stored.length).toBeGreaterThan(0);

@@ -2,7 +2,7 @@ import Libsql from 'libsql';
 
 /** Runs one statement on a workspace's database, beside the product, and gives its rows. */
 export function sql(ws, text, ...values) {
-  const connection = new Libsql(ws.path('.opencode/data/workflows.db'));
+  const connection = new Libsql(ws.stored('workflows.db'));
   try {
     connection.exec('PRAGMA busy_timeout = 20000');
     const statement = connection.prepare(text);

@@ -6,7 +6,7 @@ import { spawnSync } from 'node:child_process';
  */
 export function filesWith(ws, ...texts) {
   const patterns = texts.flatMap((text) => ['-e', text]);
-  const folders = [ws.path('.opencode/data'), ws.env.BATON_HOME];
+  const folders = [ws.stored(), ws.env.BATON_HOME];
   const { stdout, stderr } = spawnSync('grep', ['-rlaF', ...patterns, ...folders], { encoding: 'utf8' });
   return stdout + stderr;
 }

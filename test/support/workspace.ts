@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { openApp } from '../../src/app/open-app.ts';
+import { historyFoldersOf } from '../../src/store/store-place.ts';
 
 /**
  * A scratch workspace with a home of its own, removed with its apps when the test ends.
@@ -22,6 +23,8 @@ export function workspace(files = {}, extraEnv = {}, atEnd = onTestFinished) {
     root,
     env,
     path: (name) => join(root, name),
+    /** A path in the folder that has the database and the logs. */
+    stored: (name = '') => join(historyFoldersOf(root)[0], name),
     exists: (name) => existsSync(join(root, name)),
     read: (name) => readFileSync(join(root, name), 'utf8'),
     write(name, content) {

@@ -92,15 +92,7 @@ test.concurrent("a worker's credential and a secret output stay out of the mirro
   ];
   const { result } = await app.settled(await ws.start(steps));
   expect([result.stdout, lines(ws, 'seen')]).toEqual(['***\n***', ['made-42-up', 'only-the-worker-has-it']]);
-  const stored = [
-    '-rlaF',
-    '-e',
-    'made-42-up',
-    '-e',
-    'only-the-worker',
-    ws.env.BATON_TEMPORAL_STORE,
-    ws.path('.opencode/data'),
-  ];
+  const stored = ['-rlaF', '-e', 'made-42-up', '-e', 'only-the-worker', ws.env.BATON_TEMPORAL_STORE, ws.stored()];
   expect(spawnSync('grep', stored, { encoding: 'utf8' })).toMatchObject({ stdout: '', status: 1 });
 });
 

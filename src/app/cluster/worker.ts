@@ -34,7 +34,7 @@ export async function work({ slots, signal, ready, warn, ...options }: WorkOptio
     loaded() {},
   });
   const cluster = new ClusterRuns({ root, env, settings, keyring, warn, patient: true });
-  const host = Object.assign(createEffectHost(root, env, settings, catalog), { dataDir: cluster.store });
+  const host = createEffectHost(root, { dataDir: cluster.store }, env, settings, catalog);
   try {
     const link = await cluster.link();
     await runWorker({ link, host, slots, signal, ready: () => ready(link.cluster) });

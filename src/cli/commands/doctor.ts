@@ -15,6 +15,8 @@ import { isForeign, messageOf } from '../../model/errors.ts';
 import type { Database } from '../../store/database.ts';
 import { History } from '../../store/history.ts';
 import { Keyring } from '../../store/keyring.ts';
+import { historyFoldersOf } from '../../store/store-place.ts';
+import { realPath } from '../../system/paths.ts';
 import { childEnv } from '../../system/child-env.ts';
 import { findProgram, findShell, thisMachine } from '../../system/find-program.ts';
 import { exitCodes, type CommandResult } from '../command-context.ts';
@@ -127,14 +129,30 @@ function key({ home, encryptionKey }: Settings, history: History | undefined): s
   return encryptionKey ? 'from WORKFLOW_ENCRYPTION_KEY' : `generated, in ${resolve(home)}`;
 }
 
+/** The database, and what there is to say of the folder beside it. */
+async function openStore(root: string, { dbPath }: Settings): Promise<[Database, Promise<Finding>]> {
+  const { StoreLocator } = await import('../../store/store-locator.ts');
+  let trouble = `Close other windows and processes of Baton, and it moves to git's folder.`;
+  const place = new StoreLocator({
+    root,
+    dbPath,
+    env: process.env,
+    mayMove: () => true,
+    warn: (why) => (trouble = why),
+  });
+  const isExposed = !dbPath && realPath(place.dataDir) === place.dataDir && place.dataDir !== historyFoldersOf(root)[0];
+  const files: Check = () =>
+    isExposed ? refuse(`${place.dataDir}, where "git clean" can delete it. ${trouble}`) : place.dataDir;
+  return [new (await import('../../store/database.ts')).Database(place), examine('Logs', files, 'warning')];
+}
+
 async function storage(root: string, settings: Settings, loads: boolean): Promise<Finding[]> {
-  const file = resolve(root, settings.dbPath);
-  const database = loads ? new (await import('../../store/database.ts')).Database(file, `${file}.data`) : undefined;
+  const [database, files] = loads ? await openStore(root, settings) : [];
   const stored = await examine('Database', () => (database ? integrity(database) : refuse('It needs libSQL.')));
   const history = stored.status === 'ok' ? new History(database!) : undefined;
   const keyed = await examine('Key', () => key(settings, history));
   database?.close();
-  return [stored, keyed];
+  return [stored, ...(files ? [await files] : []), keyed];
 }
 
 function workflows(root: string, { dirs, home }: Settings): Promise<Finding>[] {

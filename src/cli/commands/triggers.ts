@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
 import type { WorkflowEntry } from '../../app/api.ts';
+import { databaseFaultIn } from '../../model/database-faults.ts';
 import { BatonError, isError } from '../../model/errors.ts';
 import type { CommandResult, CommandContext } from '../command-context.ts';
 import { plain, table, printStatus } from '../output/text.ts';
@@ -19,6 +20,14 @@ export async function serve(context: CommandContext): Promise<CommandResult> {
   let stop!: () => void;
   const stopped = new Promise<void>((resolve) => (stop = resolve));
   process.once('SIGINT', stop);
+  let fault: BatonError | undefined;
+  // Ending with an error lets a service manager start it again, on the database that is there now.
+  context.app.watch((change) => {
+    const told = change.type === 'error' ? databaseFaultIn(change.message) : undefined;
+    if (told?.code !== 'database-gone') return;
+    fault = told;
+    stop();
+  });
   const entries = await enableAll(context);
   const leads = await context.app.firesTriggers();
   const rows = entries.flatMap(({ id, triggers, problems }) => {
@@ -33,6 +42,7 @@ export async function serve(context: CommandContext): Promise<CommandResult> {
   // Baton's own timers are all unref'd, so this one keeps the process alive.
   const awake = setInterval(() => undefined, 2 ** 30);
   await stoppingOnSignal(stop, stopped).finally(() => clearInterval(awake));
+  if (fault) throw fault;
   return { json: { stopped: true }, text: () => '' };
 }
 

@@ -15,6 +15,7 @@ const suites: Record<string, () => Promise<Suite>> = {
   agent: async () => (await import('./agent.ts')).agent,
   mcp: async () => (await import('./mcp.ts')).mcp,
   rerun: async () => (await import('./rerun.ts')).rerun,
+  checkpoints: async () => (await import('./checkpoints.ts')).checkpoints,
   scripts: async () => (await import('./scripts.ts')).scripts,
   temporal: async () => (await import('./temporal.ts')).temporal,
   triggers: async () => (await import('./triggers.ts')).triggers,

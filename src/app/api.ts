@@ -15,6 +15,7 @@ import type { Input, Workflow } from '../model/workflow/workflow.ts';
 import type { LoopStatus } from '../views/loop-status.ts';
 import type { Peek } from '../views/output-page.ts';
 import type { Preview, PreviewQuery, Sample, SampleQuery, SampleSource } from '../views/samples.ts';
+import type { CheckpointMethods } from './checkpoints/api.ts';
 import type { PlaybookMethods } from './playbooks/api.ts';
 
 /** A file in a workflow folder. It can run when none of its problems is an error. */
@@ -91,7 +92,7 @@ export type Change = { type: 'workflows' } | { type: 'runs' } | { type: 'drafts'
  * One workspace's Baton, for every front end. All but `watch` take and give plain data, so they can cross threads.
  * A run's id may be cut to a start that is unique. Faults of the user's are thrown as `BatonError`.
  */
-export interface App extends PlaybookMethods {
+export interface App extends CheckpointMethods, PlaybookMethods {
   workflows(): Promise<WorkflowEntry[]>;
   /** Each loop that can be named: the user's, and the built-in ones, which `workflows` leaves out. */
   loops(): Promise<WorkflowEntry[]>;

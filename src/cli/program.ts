@@ -12,6 +12,7 @@ import { loopActions } from './commands/loops.ts';
 import { cancel, deleteRun, rerun, resume, run, runs, status } from './commands/runs.ts';
 import { graph, show } from './commands/show.ts';
 import { archiving, enable, pausing, serve, webhook } from './commands/triggers.ts';
+import { undo } from './commands/undo.ts';
 import { list, validate } from './commands/workflows.ts';
 import { plain } from './output/text.ts';
 
@@ -122,7 +123,20 @@ command(
   ['logs 3f2a', 'logs 3f2a build --follow', "logs 3f2a 'lint[3]'"],
   logs,
 ).option('-f, --follow', 'go on until the step or the run ends');
-command('diff <runId>', 'print what a run has changed so far', ['diff 3f2a'], diff);
+command(
+  'diff <runId> [step]',
+  'print what a run, a step or a round has changed so far',
+  ['diff 3f2a', 'diff 3f2a implement', 'diff 3f2a fix@2'],
+  diff,
+).option('--previous', "compare the step's files with those of its try before");
+command(
+  'undo <runId>',
+  'take back what a run changed in your folder, and keep your later edits',
+  ['undo 3f2a', 'undo 3f2a --redo'],
+  undo,
+)
+  .option('--redo', 'take back the undo')
+  .option('--dry-run', 'only say what would change');
 command(
   'land <runId>',
   "merge the work in an ended run's worktrees, and remove them",

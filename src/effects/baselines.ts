@@ -36,13 +36,9 @@ export async function workspaceSnapshotStore(host: EffectHost, runId: string, di
 }
 
 /** Baton's own files are left out, also where the database was put among the user's. */
-export function snapshotWorkspace(
-  host: EffectHost,
-  store: SnapshotStore,
-  options: { since?: string; signal?: AbortSignal },
-): Promise<string> {
+export function ownPaths(host: EffectHost): string[] {
   const database = host.dataDir.replace(/\.data$/, '');
-  const leaveOut = [
+  return [
     host.dataDir,
     host.home,
     join(host.root, '.opencode', 'loops'),
@@ -50,7 +46,14 @@ export function snapshotWorkspace(
   ]
     .filter((path) => path !== host.root && isInside(host.root, path))
     .map((path) => relative(host.root, path).split(sep).join('/'));
-  return snapshot(store, { leaveOut, ...options });
+}
+
+export function snapshotWorkspace(
+  host: EffectHost,
+  store: SnapshotStore,
+  options: { since?: string; signal?: AbortSignal },
+): Promise<string> {
+  return snapshot(store, { leaveOut: ownPaths(host), ...options });
 }
 
 export const baseline: EffectHandler<'baseline'> = {

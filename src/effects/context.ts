@@ -63,6 +63,8 @@ export interface EffectContext {
   artifacts?: string;
   /** What makes a step's worktree ready. */
   preparation?: Workplace['preparation'];
+  /** The files are recorded around whatever may change them. */
+  checkpoints?: boolean;
   /** Aborts on cancel, timeout and shutdown. The effect then ends all that it started, and only then returns. */
   signal: AbortSignal;
   /** Opens one stream into the try's log. Secrets are masked within a stream, also across writes. */

@@ -67,6 +67,7 @@ export function openContext(
     worktree: place?.worktree?.top,
     artifacts: place?.artifacts,
     preparation: place?.preparation,
+    checkpoints: place?.checkpoints,
     ...own,
     openLog: () => log.open(),
     capture,

@@ -6,6 +6,7 @@ import type { Outcome } from '../model/run/events.ts';
 import { NO_USAGE, plus } from '../model/run/usage.ts';
 import type { Effect, EffectType } from '../model/steps/effect.ts';
 import type { RunningEffect } from '../runtime/operation.ts';
+import { afterInterruption, aroundEffect } from './checkpoints/around.ts';
 import { EffectFailure, isSetupFault, type EffectContext, type EffectHandler } from './context.ts';
 import { meterOf } from './cost-meter.ts';
 import { Countdown } from './countdown.ts';
@@ -126,7 +127,9 @@ function supervise<Output extends JsonObject | undefined>(
 /** Makes one try at an effect, within its time. Both runtimes call this. */
 export function perform(effect: Effect, scope: TryScope): RunningEffect {
   return supervise(effect, scope, (handler, context) =>
-    inPlace(effect, context, () => withNamedWorktrees(effect, context, () => handler.run(effect, context))),
+    inPlace(effect, context, () =>
+      withNamedWorktrees(effect, context, () => aroundEffect(effect, context, (inner) => handler.run(effect, inner))),
+    ),
   );
 }
 
@@ -136,7 +139,8 @@ export function recover(effect: Effect, handle: JsonObject, scope: TryScope): Ru
   const recovery = supervise(patient, scope, (handler, context) => {
     const work = async (): Promise<JsonObject | undefined> => handler.recover?.(effect, handle, context);
     // A command must be ended even where its worktree is gone.
-    return effect.type === 'shell' ? work() : inPlace(effect, context, work);
+    const ending = effect.type === 'shell' ? work() : inPlace(effect, context, work);
+    return ending.finally(() => afterInterruption(context));
   });
   return { ...recovery, outcome: recovery.outcome.then((ended) => (ended?.status === 'done' ? ended : undefined)) };
 }

@@ -23,6 +23,8 @@ export interface RunStart {
   presets?: Presets;
   /** Its files are recorded before the first step, or the record of the run that it goes on from is taken over. */
   baseline?: { inheritFrom?: string };
+  /** The files are recorded around each effect that may change them. That is done where the effect is, outside the journal. */
+  checkpoints?: boolean;
   /** It goes on in the worktrees and with the artifacts that the run `workOf` made, and `rerunOf` had last. */
   goesOn?: { workOf: string; rerunOf: string; isTrial?: true };
   /** What the repository gives for all its worktrees. */
@@ -42,6 +44,7 @@ export async function interpret(
     disposable,
     presets,
     baseline,
+    checkpoints,
     goesOn,
     preparation,
     widths = DEFAULT_WIDTHS,
@@ -79,9 +82,13 @@ export async function interpret(
       cancel,
     },
     scope: { halted: false },
-    place: preparation && {
-      preparation: { ...preparation, setup: preparation.setup ? [preparation.setup] : undefined },
-    },
+    place:
+      (preparation ?? checkpoints)
+        ? {
+            checkpoints,
+            preparation: preparation && { ...preparation, setup: preparation.setup ? [preparation.setup] : undefined },
+          }
+        : undefined,
     depth: 0,
     budgets: [],
     inputs,

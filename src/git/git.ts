@@ -15,7 +15,7 @@ export interface Place {
 }
 
 interface Options {
-  input?: string;
+  input?: string | Buffer;
   /** Takes the output as it comes, in place of `stdout`. */
   write?: (bytes: Buffer) => void;
   /** Ends git and its hooks. */

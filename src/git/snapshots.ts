@@ -17,10 +17,12 @@ export interface SnapshotStore extends Place {
 }
 
 /** Writing an index would otherwise run a hook, leave a shared index in `.git`, or refuse mixed line ends. */
-const QUIETLY = ['core.hooksPath=/dev/null', 'core.splitIndex=false', 'core.safecrlf=false'].flatMap((setting) => [
-  '-c',
-  setting,
-]);
+export const QUIETLY = ['core.hooksPath=/dev/null', 'core.splitIndex=false', 'core.safecrlf=false'].flatMap(
+  (setting) => ['-c', setting],
+);
+
+/** A folder of objects, as git takes it in a list. */
+export const asAlternate = (folder: string): string => `"${folder.replace(/["\\]/g, '\\$&')}"`;
 
 export async function openSnapshotStore({ dir, env }: Place, objectDir: string): Promise<SnapshotStore> {
   const asked = ['--show-prefix', '--git-path', 'objects', '--git-path', 'index'];
@@ -31,7 +33,7 @@ export async function openSnapshotStore({ dir, env }: Place, objectDir: string):
   }
   const [prefix = '', objects = '', index = ''] = stdout.split('\n');
   await mkdir(join(objectDir, 'pack'), { recursive: true, mode: 0o700 });
-  const alternate = `"${resolve(dir, objects).replace(/["\\]/g, '\\$&')}"`;
+  const alternate = asAlternate(resolve(dir, objects));
   const own = { GIT_OBJECT_DIRECTORY: objectDir, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternate };
   return { dir, env, variables: own, objectDir, prefix, usersIndex: resolve(dir, index) };
 }
@@ -48,7 +50,7 @@ async function placeholderFor(file: string): Promise<string | undefined> {
   );
 }
 
-async function seed(index: string, { usersIndex }: SnapshotStore): Promise<void> {
+export async function copyIndex(index: string, { usersIndex }: SnapshotStore): Promise<void> {
   if (!existsSync(usersIndex)) return;
   // Git rereads the files that are as new as the index, so a copy with a later time would hide edits to them.
   const { atime, mtimeMs } = await stat(usersIndex);
@@ -88,7 +90,7 @@ export async function snapshot(
   }
 
   try {
-    await seed(index, store);
+    await copyIndex(index, store);
     const [tracked, untracked] = await Promise.all([
       run(['diff-files', '--name-only', '--relative', '-z', ...paths]),
       run(['ls-files', '--others', '--exclude-standard', '-z', ...paths]),

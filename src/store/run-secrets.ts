@@ -53,10 +53,10 @@ export class RunSecrets {
   /** For a run whose changes can be shown. A rerun's include those of the run that it goes on from. */
   keepEnvironment(env: NodeJS.ProcessEnv): void {
     const { keyring, folder } = this;
-    const { baseline, workflow } = this.start;
+    const { baseline, checkpoints, workflow } = this.start;
     const mayUseWorktree = (step: Step): boolean =>
       step.type === 'script' || (step.type === 'agent' && Boolean(step.worktree));
-    if (!baseline && !allSteps(workflow).some(mayUseWorktree)) return;
+    if (!baseline && !checkpoints && !allSteps(workflow).some(mayUseWorktree)) return;
     const inherited = baseline?.inheritFrom ? keptCredentials(keyring, join(folder, '..', baseline.inheritFrom)) : [];
     keepCredentials(keyring, folder, this.lease.epoch, [...new Set([...inherited, ...credentialsInEnvironment(env)])]);
   }

@@ -20,6 +20,7 @@ export function runStart(
     timeout,
     disposable,
     baseline,
+    checkpoints,
     goesOn,
     preparation,
     widths,
@@ -27,7 +28,7 @@ export function runStart(
     inputs,
     env,
     presets,
-  }: SealedValues & Omit<StoredStart, 'inputs'>,
+  }: SealedValues & Omit<StoredStart, 'inputs'> & Pick<RunStart, 'checkpoints'>,
 ): RunStart {
   const startedAt = new Date(row.started_at).toISOString();
   return {
@@ -39,6 +40,7 @@ export function runStart(
     presets,
     disposable,
     baseline,
+    checkpoints,
     goesOn,
     preparation,
     widths,

@@ -15,11 +15,12 @@ import type { RunState } from '../../model/run/fold-run.ts';
 import { BASELINE_KEY, worktreeKey } from '../../model/run/keys.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
 import { issuedTokensIn } from '../../model/secrets/variables.ts';
+import { storeOf, type RecordedRun } from '../checkpoints/recorded-run.ts';
 
 const snapshotStoreAt = (host: EffectHost, runId: string, dir = host.root): Promise<SnapshotStore> =>
   openSnapshotStore({ dir, env: host.env }, snapshotFolderOf(host, runId));
 
-async function compare(
+export async function compare(
   store: SnapshotStore,
   from: string,
   to: string,
@@ -121,11 +122,6 @@ export function withoutSecrets(changes: RunChanges, masker: Masker): RunChanges 
   return { ...changes, sets, warning: changes.warning ? `${changes.warning} ${warning}` : warning };
 }
 
-export async function versionText(
-  host: EffectHost,
-  runId: string,
-  version: FileVersion,
-  binary: boolean,
-): Promise<string> {
-  return textOf(await snapshotStoreAt(host, runId), version, binary);
+export async function versionText(run: RecordedRun, version: FileVersion, binary: boolean): Promise<string> {
+  return textOf(await storeOf(run), version, binary);
 }

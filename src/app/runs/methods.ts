@@ -9,6 +9,9 @@ import { keptCredentials } from '../../store/run-file-secrets.ts';
 import { openRun } from '../../store/stored-run.ts';
 import { hostOfRun } from '../../temporal/run-checkout.ts';
 import type { App } from '../api.ts';
+import type { CheckpointMethods } from '../checkpoints/api.ts';
+import { checkpointMethods } from '../checkpoints/methods.ts';
+import type { RecordedRun } from '../checkpoints/recorded-run.ts';
 import type { EndedRun } from '../kept-work/ended-run.ts';
 import { promised } from '../promised.ts';
 import type { Workspace } from '../workspace.ts';
@@ -16,6 +19,7 @@ import { cancelRun, resumeRun } from './control.ts';
 import { keptBranches, requireNoUnmergedWork } from './unmerged-work.ts';
 
 type Names =
+  | keyof CheckpointMethods
   | 'resume'
   | 'cancel'
   | 'deleteRun'
@@ -51,6 +55,7 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     return masker;
   }
   const hostOf = (row: RunRow): EffectHost => (summaryOf(row).cluster ? hostOfRun(host, cluster.store, row.id) : host);
+  const recorded = (row: RunRow): RecordedRun => ({ host: hostOf(row), history, views, row });
 
   function keptBy(row: RunRow): Pick<RunSummary, 'kept'> {
     try {
@@ -80,6 +85,7 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
   }
 
   return {
+    ...checkpointMethods(workspace, recorded, maskerOf),
     async resume(runId, request = {}) {
       requireTrust();
       await resumeRun(parts, (await current(runId)).id, request);
@@ -140,7 +146,7 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
       requireTrust();
       const row = history.row(runId);
       const { maskFileText, versionText } = await import('./changes.ts');
-      return maskFileText(await versionText(hostOf(row), row.id, version, binary), maskerOf(row));
+      return maskFileText(await versionText(recorded(row), version, binary), maskerOf(row));
     },
 
     async keptWork(runId) {

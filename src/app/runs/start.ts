@@ -9,7 +9,7 @@ import { triggerInputs } from '../../model/workflow/triggers.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
 import type { PreparationFile } from '../catalog/preparation.ts';
 import type { ClusterRuns } from '../cluster/runs.ts';
-import { reviewOf } from '../preflight/needs-baseline.ts';
+import { reviewOf, takesCheckpoints } from '../preflight/needs-baseline.ts';
 import { checkCalls, checkRequirements, withoutPinned } from '../preflight/preflight.ts';
 import type { Settings } from '../settings.ts';
 import type { RunLog } from './logging.ts';
@@ -63,6 +63,7 @@ export async function prepareRun(
   const calls = steps.some(({ step }) => step.type === 'workflow');
   const marked = calls ? await withCalledSecrets(workflow, host.definition) : workflow;
   const review = reviewOf(order, steps, host.root);
+  const recorded = takesCheckpoints(workflow, steps, host.root) ? { checkpoints: true } : undefined;
   const triggered = Object.hasOwn(triggerInputs, order.source) ? order.file : undefined;
   return {
     ...order,
@@ -71,7 +72,8 @@ export async function prepareRun(
     workflow: marked,
     env: envFor(marked, env),
     ...review,
-    about: { ...order.about, ...review.about, cluster: cluster.isSet ? cluster.where() : undefined },
+    ...recorded,
+    about: { ...order.about, ...review.about, ...recorded, cluster: cluster.isSet ? cluster.where() : undefined },
     timeout: settings.timeout || undefined,
     widths: { readers: settings.maxReaders, writers: settings.maxWriters, tools: settings.maxMcpCalls },
     keepDays,

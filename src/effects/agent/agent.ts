@@ -8,6 +8,7 @@ import { isReadOnly } from '../../model/steps/agent.ts';
 import { GIVES_PROBLEMS } from '../../model/steps/code-problems.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { unlessAborted } from '../../system/unless-aborted.ts';
+import { withCheckpoints } from '../checkpoints/around.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from '../context.ts';
 import type { Mend } from '../worktree/commit-work.ts';
 import { inWorktree } from '../worktree/worktree.ts';
@@ -166,7 +167,9 @@ function mender(task: AgentTask): Mend {
     context.openLog()(`\n${refusal}\nAsking the agent to mend that.\n`);
     const session = asText(output.sessionId!);
     const request = { ...task, session, prompt: mendPrompt(refusal), schema: undefined, findings: undefined };
-    const { commitMessage, denied } = await askAgent(request, { ...context, spend }, context.dir);
+    const { commitMessage, denied } = await withCheckpoints({ ...context, spend }, (inner) =>
+      askAgent(request, inner, context.dir),
+    );
     output.denied = [output.denied ?? [], denied ?? []].flat();
     if (commitMessage) output.commitMessage = commitMessage;
   };
@@ -179,7 +182,9 @@ export const agent: EffectHandler<'agent'> = {
     const stay = { outer: context, readOnly: isReadOnly(task), continues: task.session !== undefined };
     const work = (folder: string, inner: EffectContext): Promise<JsonObject> =>
       inAgentFolder({ ...stay, inner, directory: resolve(folder, task.directory ?? '.') }, () =>
-        askAgent(task, inner, folder),
+        isReadOnly(task)
+          ? askAgent(task, inner, folder)
+          : withCheckpoints(inner, (each) => askAgent(task, each, folder)),
       );
     return inWorktree(task, context, work, mend);
   },

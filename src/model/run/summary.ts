@@ -24,6 +24,8 @@ export interface RunAbout {
   worktree?: RunWorktree;
   /** It can change files before an approval, which should therefore offer `changes` for review. */
   reviewable?: boolean;
+  /** The files are recorded around its steps, so each has a diff of its own, and the run can be undone. */
+  checkpoints?: boolean;
   /** The one step that it is a trial of. */
   tried?: string;
   /** Some of its steps were given pinned outputs, and did not run. */
@@ -128,7 +130,7 @@ function stepReport(step: StepView | undefined): StepReport {
 
 /** `state` wins where the two differ: the record may have been read before the last batch. */
 export function reportOf(record: RunRecord, state: RunState): RunReport {
-  const { runId, workflowId, workflow, file, reviewable, ...rest } = record;
+  const { runId, workflowId, workflow, file, reviewable, checkpoints, ...rest } = record;
   const steps: [string, StepReport][] = [];
   for (const section of sections)
     for (const { id } of workflow[section]) {

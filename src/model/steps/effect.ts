@@ -75,6 +75,7 @@ export type Workplace = {
   /** The `cwd` of each step around it, outermost first. */
   cwd?: string[];
   artifacts?: string;
+  checkpoints?: boolean;
   /** For the worktrees of steps. */
   preparation?: { copy?: string[]; setup?: Piece[] };
 };

@@ -1,0 +1,46 @@
+import type { RunChanges } from './file-changes.ts';
+
+export interface ChangeCount {
+  files: number;
+  insertions: number;
+  deletions: number;
+}
+
+/** What one step, try, item or round changed. */
+export interface StepChanges extends RunChanges, ChangeCount {
+  /** As people read it, such as `fix@2`. */
+  name: string;
+  /** The steps that were at work in its folder at the same time. Any of them may have made these changes. */
+  sharedWith: string[];
+  /** There is an earlier try to compare it with, in this run or in the one that it reruns. */
+  hasPrevious: boolean;
+}
+
+export interface StepChangesOptions {
+  /** Adds the text of the diff. */
+  diff?: boolean;
+  /** Compares the files that it left with those that the try before it left. */
+  previous?: boolean;
+}
+
+/** A file that could not be put back, and is as it was. */
+export interface LeftFile {
+  path: string;
+  reason: 'edited' | 'unrecorded' | 'unsure' | 'blocked';
+}
+
+export interface UndoRequest {
+  /** Takes back the undo. */
+  redo?: boolean;
+  /** Only says what it would do. */
+  dryRun?: boolean;
+}
+
+/** Paths count from the workspace. */
+export interface Undone {
+  runId: string;
+  files: { path: string; action: 'restored' | 'deleted' }[];
+  left: LeftFile[];
+  /** What else a person should know, such as that the run's commits stay. */
+  notes: string[];
+}

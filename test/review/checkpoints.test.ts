@@ -1,0 +1,184 @@
+import { chmodSync, lstatSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { expect, test, vi } from 'vitest';
+import { plainRepository } from '../git/repository.ts';
+import { baton } from '../support/cli.ts';
+import { sh, untilFile } from '../support/steps.ts';
+
+const LINES = '1\n2\n3\n4\n5\n6\n7\n8\n9\n';
+const gate = { id: 'gate', type: 'suspend' };
+
+/** The steps, in a run that takes checkpoints: it can reach a workflow with a worktree, and never does. */
+function recorded(ws, steps) {
+  ws.define('aside', { worktree: true, steps: [sh('idle', 'true')] });
+  return [...steps, { id: 'never', type: 'workflow', workflow: 'aside', condition: '{{run.id == "none"}}' }];
+}
+
+async function ran(files, steps, prepare = () => {}) {
+  const ws = plainRepository(files);
+  prepare(ws);
+  const before = everything(ws);
+  const { runId, status } = await ws.run(recorded(ws, steps));
+  const app = await ws.app();
+  const diff = async (step, options) => {
+    const { sets } = await app.stepChanges(runId, step, { diff: true, ...options });
+    return sets.flatMap((set) => set.diff.match(/^[+-](?![+-]).*/gm) ?? []).join(' ');
+  };
+  return { ws, app, runId, status, before, diff };
+}
+
+function everything({ root }, folder = '') {
+  const names = readdirSync(join(root, folder)).filter((name) => !['.git', '.opencode'].includes(name));
+  return names.flatMap((name) => {
+    const [path, file] = [join(folder, name), join(root, folder, name)];
+    const stats = lstatSync(file);
+    if (stats.isDirectory()) return [path, ...everything({ root }, path)];
+    return `${path} ${stats.mode.toString(8)} ${stats.isFile() ? JSON.stringify(readFileSync(file, 'latin1')) : readlinkSync(file)}`;
+  });
+}
+
+test("each step has its own diff, without the user's edits in between, and git is left alone", async () => {
+  const steps = [
+    sh('first', 'sed -i s/1/one/ a.txt; echo new > new.txt; echo x > x.log'),
+    gate,
+    {
+      id: 'write',
+      type: 'file',
+      action: 'write',
+      path: 'key.txt',
+      content: 'TOKEN=ghp_0123456789abcdefghijklmnopqrstuvwxyz\n',
+    },
+    sh('fails', 'echo try >> a.txt; false', { retry: { attempts: 2, delay: 1 } }),
+  ];
+  let git;
+  const state = (ws) => [readFileSync(ws.path('.git/index')), ws.git('for-each-ref'), ws.git('count-objects')];
+  const { ws, app, runId, diff } = await ran({ 'a.txt': LINES, '.gitignore': '*.log\n' }, steps, (repo) => {
+    repo.write('a.txt', `${LINES}staged\n`);
+    repo.git('add', 'a.txt');
+    repo.hook('post-index-change', 'touch hooked');
+    git = state(repo);
+  });
+  ws.write('a.txt', ws.read('a.txt').replace('5', 'mine'));
+  await expect(app.undo(runId)).rejects.toThrow('still suspended');
+  await app.resume(runId);
+  expect((await app.settled(runId)).status).toBe('failed');
+  expect([...state(ws), ws.exists('hooked')]).toEqual([...git, false]);
+  ws.git('-c', 'core.hooksPath=/dev/null', 'reset', '-q');
+  ws.git('gc', '-q', '--prune=now');
+
+  expect(await diff('first')).toBe('-1 +one +new');
+  expect([await diff('fails'), await diff('fails~1'), await diff('fails~2')]).toEqual(['+try +try', '+try', '+try']);
+  expect(await app.changeCounts(runId, ['main/first', 'main/gate'])).toEqual({
+    'main/first': { files: 2, insertions: 2, deletions: 1 },
+  });
+  await expect(diff('fails~3')).rejects.toThrow('no step "fails~3"');
+  const { stdout, stderr } = await baton(ws, ['diff', runId, 'write']);
+  expect([stdout, stderr]).toEqual([expect.stringContaining('+TOKEN=***'), expect.stringContaining('masked')]);
+
+  expect((await baton(ws, ['undo', runId], { env: { BATON_AGENT: '1' } })).stderr).toContain('Only a person');
+  const done = everything(ws);
+  expect((await baton(ws, ['undo', runId, '--dry-run'])).stdout).toContain('Would delete new.txt');
+  expect(everything(ws)).toEqual(done);
+  expect(await baton(ws, ['undo', runId])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('Restored a.txt'),
+  });
+  expect([ws.read('a.txt'), ws.exists('new.txt')]).toEqual([`${LINES.replace('5', 'mine')}staged\n`, false]);
+  expect((await app.undo(runId)).files).toEqual([]);
+  await baton(ws, ['undo', runId, '--redo']);
+  expect(everything(ws)).toEqual(done);
+});
+
+test('steps that overlap share a diff, and a run of plain steps records nothing', async () => {
+  const meet = (id, other) => sh(id, `echo ${id} > ${id}; ${untilFile(other)}`, { after: [] });
+  const { ws, app, runId, diff } = await ran({}, [meet('left', 'right'), meet('right', 'left')]);
+  expect(await diff('left')).toBe('+left +right');
+  expect((await baton(ws, ['diff', runId, 'right'])).stderr).toContain('shared with left');
+  const plain = await ws.run([sh('plain', 'touch plain')]);
+  await expect(app.undo(plain.runId)).rejects.toThrow('has no checkpoints');
+});
+
+test('bytes, modes, links and folders come back exactly, whatever git converts', async () => {
+  const files = {
+    '.gitattributes': '*.txt text=auto\n*.crlf eol=crlf\n*.nb filter=strip\n*.big filter=lfs\n',
+    '.gitignore': 'secret\ncache/\n',
+    'mixed.txt': 'a\r\nb\n',
+    'lf.crlf': 'a\nb\n',
+    'folder/in': 'in\n',
+    file: 'file\n',
+    'run.sh': 'true\n',
+    '-"é *\n\\': 'odd\n',
+  };
+  const work = `for f in mixed.txt lf.crlf a.nb a.big ./-*; do echo more >> "$f"; done
+    rm -r folder file private link .gitignore; echo > folder; mkdir -p file/deep; echo > file/deep/x
+    chmod +x run.sh; ln -s run.sh link; ln -s nowhere added; echo more >> secret`;
+  const { ws, app, runId, before, status } = await ran(files, [sh('work', work)], (repo) => {
+    repo.git('config', 'filter.strip.clean', 'sed /output/d');
+    repo.git('config', 'filter.lfs.clean', 'base64');
+    repo.git('config', 'filter.lfs.smudge', 'base64 -d');
+    symlinkSync('file', repo.path('link'));
+    repo.commit({ 'a.nb': 'cell\noutput\n', 'a.big': 'large\n' });
+    chmodSync(repo.write('private', '\0mine'), 0o600);
+    repo.write('secret', 'ignored\n');
+    repo.write('cache/x', 'ignored\n');
+  });
+  const done = everything(ws);
+  expect([status, (await app.undo(runId)).left]).toEqual(['completed', []]);
+  expect(everything(ws)).toEqual(before.map((line) => line.replace(/^(secret .*)"$/, '$1more\\n"')));
+  await app.undo(runId, { redo: true });
+  expect(everything(ws)).toEqual(done);
+});
+
+test('an overlapping edit and a file too large to record are named and left, and commits stay', async () => {
+  const work = `sed -i s/1/run/ a.txt b.txt; git commit -qam Run; echo >> huge; head -c 5000000 /dev/zero > made; echo run > new; rm c.txt`;
+  const { ws, runId } = await ran({ 'a.txt': LINES, 'b.txt': LINES, 'c.txt': 'c\n' }, [sh('work', work)], (repo) => {
+    repo.git('config', 'user.name', 'Tester');
+    repo.git('config', 'user.email', 'tester@example.com');
+    repo.write('huge', Buffer.alloc(5_000_000));
+  });
+  for (const name of ['a.txt', 'new', 'c.txt']) ws.write(name, 'mine\n');
+  const { code, json } = await baton(ws, ['undo', runId, '--json']);
+  expect([code, json.files]).toEqual([1, [{ path: 'b.txt', action: 'restored' }]]);
+  expect(json.left.map(({ path, reason }) => `${path} ${reason}`).sort()).toEqual([
+    'a.txt edited',
+    'c.txt edited',
+    'huge unrecorded',
+    'made unrecorded',
+    'new edited',
+  ]);
+  expect(json.notes).toEqual([expect.stringContaining('Commits and branches stay')]);
+  expect([ws.read('a.txt'), ws.read('b.txt'), ws.git('log', '-1', '--format=%s')]).toEqual(['mine\n', LINES, 'Run']);
+});
+
+test('a killed step keeps its diff, what changed after the kill is left, and a killed undo loses nothing', async () => {
+  const ws = plainRepository({ 'a.txt': 'a\n', 'b.txt': 'b\n', 'c.txt': 'c\n' });
+  ws.define('test', recorded(ws, [sh('work', 'echo run >> a.txt; echo run >> c.txt; touch ../started; sleep 60')]));
+  const running = baton(ws, ['run', 'test']);
+  await vi.waitUntil(() => ws.exists('../started'), { timeout: 30_000 });
+  running.child.kill('SIGKILL');
+  const runId = /run (\S+)/.exec((await running).stderr)[1];
+  const app = await ws.app();
+  await setTimeout(300);
+  ws.write('b.txt', 'mine\n');
+  await app.cancel(runId);
+  await app.settled(runId);
+  const done = everything(ws);
+
+  // This git kills its caller once the undo has put back the first file.
+  const shim = `#!/bin/sh\ngrep -q run '${ws.path('a.txt')}' || kill -9 $PPID\nPATH='${ws.env.PATH}' exec git "$@"\n`;
+  chmodSync(ws.write('../bin/git', shim), 0o755);
+  const killed = () => baton(ws, ['undo', runId], { env: { PATH: `${ws.path('../bin')}:${ws.env.PATH}` } });
+  expect([(await killed()).signal, ws.read('a.txt')]).toEqual(['SIGKILL', 'a\n']);
+  await app.undo(runId, { redo: true });
+  expect(everything(ws)).toEqual(done);
+  await killed();
+  expect((await app.undo(runId)).left).toEqual([{ path: 'b.txt', reason: 'unsure' }]);
+  expect(['a.txt', 'b.txt', 'c.txt'].map(ws.read)).toEqual(['a\n', 'mine\n', 'c\n']);
+});
+
+test('a checkpoint that fails does not fail its step', async () => {
+  const { app, runId, status } = await ran({}, [sh('breaks', 'echo broken > .git/HEAD'), sh('next', 'touch x')]);
+  expect(status).toBe('completed');
+  await expect(app.stepChanges(runId, 'next')).rejects.toThrow('not in a git repository');
+});

@@ -227,4 +227,10 @@ test('runs in worktrees are reviewed, merged and discarded, beside uncommitted e
     .waitFor();
   await row('Runs', /^write.*Waiting for run/).waitFor();
   await look('worktree-turn');
+
+  repo.define('notes', 'title: Notes\ninstructions: Hold the folder too.\n');
+  await vscode.runCommand('Baton: Show Playbooks');
+  await doubleClick(canvas().getByRole('article', { name: 'Notes' }).getByRole('button', { name: 'Run in Worktree' }));
+  await row('Runs', /^notes.*baton-run\/notes-/).waitFor({ timeout: 60_000 });
+  expect(await vscode.rows('Runs', /^notes/).count()).toBe(1);
 });

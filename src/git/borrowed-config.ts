@@ -1,18 +1,20 @@
 import { createHash } from 'node:crypto';
 import {
   appendFileSync,
-  copyFileSync,
   existsSync,
   lstatSync,
   mkdirSync,
   readFileSync,
   rmSync,
-  symlinkSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isInside, realPath, statsOf } from '../system/paths.ts';
 import { touchedFiles } from './diff.ts';
 import { entriesOf, git, type Place } from './git.ts';
+import { contentToLend, filesAt, NO_CONFIG, OPENCODE_IGNORES } from './config-files.ts';
+import { submodulePaths } from './inner-repositories.ts';
 import { uncommitted, type Repository } from './repository.ts';
 import { foldersDownTo } from './untracked.ts';
 
@@ -29,32 +31,59 @@ const inputOf = (files: string[]): { input: string } => ({ input: files.map((fil
 
 function fingerprint(dir: string, file: string): string | undefined {
   const stats = lstatSync(join(dir, file), { throwIfNoEntry: false });
-  if (!stats?.isFile()) return stats && LINK;
-  const text = readFileSync(join(dir, file), 'latin1');
+  return stats?.isFile() ? hashOf(file, readFileSync(join(dir, file))) : stats && LINK;
+}
+
+function hashOf(file: string, content: Buffer): string {
+  const text = content.toString('latin1');
   // OpenCode adds `$schema` to the settings that it reads, which is no work of the agent's.
   const own = SETTINGS.test(file) ? text.replace(/"\$schema"\s*:\s*"[^"]*"\s*,?|\s/g, '') : text;
   return createHash('sha1').update(own).digest('hex');
 }
 
 /** What OpenCode reads in the workspace and the folders above it, whether git ignores it or not. */
-async function configuration(repository: Repository): Promise<string[]> {
+export async function configuration(repository: Repository): Promise<string[]> {
   const paths = foldersDownTo(repository).flatMap((folder) => [
     ...['opencode.json', 'opencode.jsonc', 'AGENTS.md', '.opencode'].map((name) => `:(literal)${folder}${name}`),
-    ...['data', 'loops', 'workflows', 'node_modules'].map((name) => `:(literal,exclude)${folder}.opencode/${name}`),
+    ...NO_CONFIG.map((name) => `:(literal,exclude)${folder}.opencode/${name}`),
   ]);
   const listed = entriesOf(await git(repository, ['ls-files', '-z', '--cached', '--others', '--', ...paths]));
-  return [...new Set(listed.map((file) => file.replace(/\/$/, '')))];
+  return [...new Set(listed.flatMap((path) => filesAt(repository.dir, path.replace(/\/$/, ''))))];
 }
 
-/** The files in which the workspace differs from the worktree, less those that an agent has changed there since `base`. */
-export async function configToBorrow(repository: Repository, tree: Place, base: string): Promise<BorrowedConfig> {
+/** Whether the worktree has a link on the way to a file, or a file in place of a folder. Nothing is written through it. */
+function isBarred(dir: string, file: string): boolean {
+  const parent = dirname(file);
+  if (parent === '.') return false;
+  return isBarred(dir, parent) || lstatSync(join(dir, parent), { throwIfNoEntry: false })?.isDirectory() === false;
+}
+
+/** A committed link that stays within the worktree, as from `AGENTS.md` to `CLAUDE.md`, serves as it is. */
+function isOwnLink(repository: Repository, dir: string, file: string): boolean {
+  const [ours, theirs] = [join(repository.dir, file), join(dir, file)];
+  if (![ours, theirs].every((path) => lstatSync(path).isSymbolicLink())) return false;
+  return statsOf(theirs) !== undefined && isInside(realPath(dir), realPath(theirs));
+}
+
+/** Those of `files` in which the workspace differs from the worktree. A link is lent as a copy of what it leads to. */
+export function configToBorrow(repository: Repository, { dir }: Place, files: string[]): BorrowedConfig {
   const borrowed: BorrowedConfig = {};
-  for (const file of await configuration(repository)) {
-    const [ours, theirs] = [fingerprint(repository.dir, file), fingerprint(tree.dir, file)];
-    // Windows lets few users make links.
-    if (!ours || (ours === LINK && (theirs || process.platform === 'win32'))) continue;
+  const submodules = submodulePaths(dir);
+  for (const file of files.filter((file) => !submodules.some((path) => file.startsWith(`${path}/`)))) {
+    if (isBarred(dir, file) || !existsSync(join(repository.dir, file))) continue;
+    const content = contentToLend(repository.dir, file);
+    // OpenCode writes this one itself. Taking it back would leave all that OpenCode installed to be committed.
+    if (file.endsWith('.opencode/.gitignore') && content.toString() === OPENCODE_IGNORES) continue;
+    const [ours, theirs] = [hashOf(file, content), fingerprint(dir, file)];
+    if (theirs === LINK && (statsOf(join(dir, file))?.isDirectory() || isOwnLink(repository, dir, file))) continue;
     if (ours !== theirs || SETTINGS.test(file)) borrowed[file] = ours;
   }
+  return borrowed;
+}
+
+/** Leaves out the files that an agent has changed in the worktree since `base`. */
+export async function withoutAgentsWork(tree: Place, base: string, wanted: BorrowedConfig): Promise<BorrowedConfig> {
+  const borrowed = { ...wanted };
   if (Object.keys(borrowed).length === 0) return borrowed;
   const [committed, left] = await Promise.all([touchedFiles(tree, base, 'HEAD'), uncommitted(tree)]);
   for (const file of [...committed, ...left.keys()]) delete borrowed[file];
@@ -74,17 +103,17 @@ export async function borrowConfig(repository: Repository, tree: Place, borrowed
   const files = Object.keys(borrowed);
   if (files.length === 0) return;
   for (const file of files) {
-    const [from, to] = [join(repository.dir, file), join(tree.dir, file)];
+    const to = join(tree.dir, file);
     mkdirSync(dirname(to), { recursive: true });
     rmSync(to, { force: true });
-    (borrowed[file] === LINK ? symlinkSync : copyFileSync)(from, to);
+    writeFileSync(to, contentToLend(repository.dir, file), { mode: statSync(join(repository.dir, file)).mode });
   }
   const tracked = await indexed(tree, [...files, IGNORE]);
   const ignores = files.some((file) => !tracked.includes(file)) && fingerprint(tree.dir, IGNORE) !== LINK;
   const lines = [...files, IGNORE].map((file) => `/${file.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}`);
   if (ignores) appendFileSync(join(tree.dir, IGNORE), ['', FIRST_LINE, ...lines, LAST_LINE, ''].join('\n'));
   const hidden = tracked.filter((file) => ignores || file !== IGNORE);
-  await git(tree, ['update-index', '--skip-worktree', '-z', '--stdin'], inputOf(hidden));
+  if (hidden.length > 0) await git(tree, ['update-index', '--skip-worktree', '-z', '--stdin'], inputOf(hidden));
 }
 
 function removeIgnoreLines(dir: string, isTracked: boolean): void {
@@ -102,10 +131,11 @@ export async function restoreConfig(tree: Place, borrowed: BorrowedConfig): Prom
   const files = Object.keys(borrowed);
   if (files.length === 0 || !existsSync(tree.dir)) return;
   const tracked = await indexed(tree, [...files, IGNORE]);
-  await git(tree, ['update-index', '--no-skip-worktree', '-z', '--stdin'], inputOf(tracked));
+  if (tracked.length > 0) await git(tree, ['update-index', '--no-skip-worktree', '-z', '--stdin'], inputOf(tracked));
   removeIgnoreLines(tree.dir, tracked.includes(IGNORE));
   const untouched = new Set(files.filter((file) => fingerprint(tree.dir, file) === borrowed[file]));
   for (const file of untouched) if (!tracked.includes(file)) rmSync(join(tree.dir, file), { recursive: true });
   const restored = tracked.filter((file) => untouched.has(file));
-  await git(tree, ['checkout-index', '--force', '--index', '-z', '--stdin'], inputOf(restored));
+  if (restored.length > 0)
+    await git(tree, ['checkout-index', '--force', '--index', '-z', '--stdin'], inputOf(restored));
 }

@@ -1,14 +1,22 @@
 import { askGit, type Place } from './git.ts';
+import { readRef } from './ref-files.ts';
 
 const CONVENTIONAL = /^[a-z]+(\([^)]+\))?(?=!?: \S)/;
 const LONGEST_SUBJECT = 72;
 const SUBJECTS_READ = 10;
 
+/** Many worktrees start from one commit, whose history never changes. */
+let last: { head: string; subjects: string[] } | undefined;
+
 /** The subjects of the latest commits, newest first, which show the repository's style. */
 export async function recentSubjects(place: Place): Promise<string[]> {
-  const log = ['rev-list', '--no-merges', `--max-count=${SUBJECTS_READ}`, '--format=>%s', 'HEAD', '--'];
+  const head = readRef(place, 'HEAD');
+  if (head && last?.head === head) return last.subjects;
+  const log = ['rev-list', '--no-merges', `--max-count=${SUBJECTS_READ}`, '--format=>%s', head ?? 'HEAD', '--'];
   const lines = ((await askGit(place, log)) ?? '').split('\n');
-  return lines.filter((line) => line.startsWith('>')).map((line) => line.slice(1, 200));
+  const subjects = lines.filter((line) => line.startsWith('>')).map((line) => line.slice(1, 200));
+  if (head && subjects.length > 0) last = { head, subjects };
+  return subjects;
 }
 
 function subjectFor(verb: string, [first = '', ...others]: string[]): string {

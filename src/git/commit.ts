@@ -35,6 +35,7 @@ interface Options {
 }
 
 const LINK = '160000';
+const FATAL = 128;
 const COMMIT = ['-c', 'gc.auto=0', '-c', 'maintenance.auto=false', 'commit', '--quiet', '--file=-'];
 
 const proposalFile = async (tree: Place): Promise<string> => join(await gitDirOf(tree), 'BATON_COMMIT_MSG');
@@ -111,7 +112,12 @@ async function tryCommit(tree: Place, message: string, signal: AbortSignal): Pro
   // Git writes this file once the pre-commit hook has passed.
   const draft = join(await gitDirOf(tree), 'COMMIT_EDITMSG');
   rmSync(draft, { force: true });
-  const { code, stdout, stderr } = await tryGit(tree, COMMIT, { input: message.replaceAll('\0', ''), signal });
+  const options = { input: message.replaceAll('\0', ''), signal };
+  let ending = await tryGit(tree, COMMIT, options);
+  // Most people have an identity, so it is looked for only once git has given up.
+  const author = ending.code === FATAL ? await withIdentity(tree) : undefined;
+  if (author?.variables && Object.keys(author.variables).length > 0) ending = await tryGit(author, COMMIT, options);
+  const { code, stdout, stderr } = ending;
   if (code === 0) return undefined;
   const said = stripVTControlCharacters(stderr || stdout).trim();
   if (code !== 1) throw new BatonError('git-failed', `git commit failed. ${said}`.trim());
@@ -139,17 +145,16 @@ export async function commitAll(
   const proposal = await proposalFile(tree);
   if (files.length === 0) return rmSync(proposal, { force: true });
 
-  const author = await withIdentity(tree);
   const proposed = [proposedOn(status.head, proposal)].filter(Boolean);
   const messages = message ? [message] : [...proposed, ...plainSubjects(files, await recentSubjects(tree))];
   let refusal: CommitRefused | undefined;
   for (const subject of messages) {
     const text = `${subject}\n\n${body}`;
-    refusal = await tryCommit(author, text, signal);
+    refusal = await tryCommit(tree, text, signal);
     // Some hooks mend the files themselves, and then fail so that the result is staged.
     if (refusal?.ofMessage === false && (await tryGit(tree, ['diff', '--quiet', '--no-ext-diff'])).code === 1) {
       await git(tree, ['add', '--update'], { signal });
-      refusal = await tryCommit(author, text, signal);
+      refusal = await tryCommit(tree, text, signal);
     }
     if (!refusal?.ofMessage) break;
   }

@@ -10,8 +10,7 @@ export interface DiffStat {
 /** Plumbing, which the user's settings for colours, prefixes and diff programs do not reach. */
 export const DIFF = ['-c', 'core.quotePath=false', 'diff-tree', '-r'];
 
-export async function diffStat(place: Place, from: string, to: string, only: string[] = []): Promise<DiffStat> {
-  const output = await git(place, [...DIFF, '-M', '--numstat', '-z', from, to, '--', ...only]);
+function statIn(output: string): DiffStat {
   const stat: DiffStat = { files: [], insertions: 0, deletions: 0 };
   // A binary file has dashes for counts, and a rename has an empty name and then two more.
   for (const [, added, removed, file] of output.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0[^\0]+\0)?([^\0]+)\0/g)) {
@@ -20,6 +19,30 @@ export async function diffStat(place: Place, from: string, to: string, only: str
     stat.deletions += Number(removed) || 0;
   }
   return stat;
+}
+
+export async function diffStat(place: Place, from: string, to: string, only: string[] = []): Promise<DiffStat> {
+  return statIn(await git(place, [...DIFF, '-M', '--numstat', '-z', from, to, '--', ...only]));
+}
+
+/** Does the work of `writeDiff` and `diffStat` in one comparison. Git prints the counts, an empty entry, and the patch. */
+export async function writeDiffWithStat(
+  place: Place,
+  from: string,
+  to: string,
+  write: (bytes: Buffer) => void,
+): Promise<DiffStat> {
+  let [counts, isPatch] = [Buffer.alloc(0), false];
+  function divide(bytes: Buffer): void {
+    if (isPatch) return write(bytes);
+    counts = Buffer.concat([counts, bytes]);
+    const end = counts.indexOf('\0\0');
+    if (end < 0) return;
+    write(counts.subarray(end + 2));
+    [counts, isPatch] = [counts.subarray(0, end + 1), true];
+  }
+  await git(place, [...DIFF, '-M', '--numstat', '-z', '--patch', from, to, '--'], { write: divide });
+  return statIn(counts.toString());
 }
 
 export async function writeDiff(

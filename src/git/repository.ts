@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { BatonError } from '../model/errors.ts';
-import { realPath, statsOf } from '../system/paths.ts';
 import { askGit, entriesOf, git, tryGit, type Place } from './git.ts';
 import { submodulePaths, writtenIntoAbsentSubmodules } from './inner-repositories.ts';
+import { gitDirAt, readHeadRef, readRef } from './ref-files.ts';
 import { whyTooOld } from './version.ts';
 
 /** The work tree that holds a workspace. `dir` is its top. */
@@ -40,18 +40,28 @@ export function fromWorkspace({ prefix }: Pick<Repository, 'prefix'>, file: stri
   return posix.relative(`/${prefix}`, `/${file}`);
 }
 
-export function headOf(place: Place): Promise<string> {
-  return git(place, ['rev-parse', '--verify', 'HEAD']);
+export async function headOf(place: Place): Promise<string> {
+  return readRef(place, 'HEAD') ?? git(place, ['rev-parse', '--verify', 'HEAD']);
 }
 
 /** Undefined where HEAD is detached. */
 export async function currentBranch(place: Place): Promise<string | undefined> {
-  return (await askGit(place, ['symbolic-ref', '--quiet', 'HEAD']))?.replace('refs/heads/', '');
+  const ref = readHeadRef(place);
+  return (ref === undefined ? await askGit(place, ['symbolic-ref', '--quiet', 'HEAD']) : ref)?.replace(
+    'refs/heads/',
+    '',
+  );
 }
 
 /** The name is only ever part of a full ref, so it cannot be read as an option or as `main~1`. */
-export function tipOf(place: Place, branch: string, kind: 'heads' | 'remotes' = 'heads'): Promise<string | undefined> {
-  return askGit(place, ['show-ref', '--verify', '--hash', `refs/${kind}/${branch.replaceAll('\0', ' ')}`]);
+export async function tipOf(
+  place: Place,
+  branch: string,
+  kind: 'heads' | 'remotes' = 'heads',
+): Promise<string | undefined> {
+  const ref = `refs/${kind}/${branch.replaceAll('\0', ' ')}`;
+  const tip = readRef(place, ref);
+  return tip === undefined ? askGit(place, ['show-ref', '--verify', '--hash', ref]) : (tip ?? undefined);
 }
 
 export async function isAncestor(place: Place, commit: string, of: string): Promise<boolean> {
@@ -97,11 +107,7 @@ export const uncommitted = async (place: Place): Promise<Status['files']> => (aw
 
 /** The git folder of this work tree alone. At the top of a work tree, it is found without starting git. */
 export async function gitDirOf(place: Place): Promise<string> {
-  const entry = join(place.dir, '.git');
-  const stats = statsOf(entry);
-  if (stats?.isDirectory()) return entry;
-  const link = stats && /^gitdir: (.+)/.exec(readFileSync(entry, 'utf8'))?.[1];
-  return link ? resolve(realPath(place.dir), link) : git(place, ['rev-parse', '--absolute-git-dir']);
+  return gitDirAt(place.dir) ?? git(place, ['rev-parse', '--absolute-git-dir']);
 }
 
 const OPERATIONS = {

@@ -41,15 +41,11 @@ export async function checkOut(tree: Place, signal: AbortSignal): Promise<void> 
 
 /** Whether it has anything, committed or not, that `commit` lacks. */
 export async function holdsMoreThan(repository: Place, { dir, branch }: Worktree, commit: string): Promise<boolean> {
-  const tips = [await tipOf(repository, branch)];
-  if (existsSync(dir)) {
-    const tree = { dir, env: repository.env };
-    if ((await uncommitted(tree)).size > 0) return true;
-    tips.push(await headOf(tree));
-  }
-  for (const tip of new Set(tips))
+  const tree = existsSync(dir) && { dir, env: repository.env };
+  // Commits come first, since a status reads the whole tree.
+  for (const tip of new Set([await tipOf(repository, branch), tree && (await headOf(tree))]))
     if (tip && tip !== commit && !(await isAncestor(repository, tip, commit))) return true;
-  return false;
+  return tree && (await uncommitted(tree)).size > 0;
 }
 
 /** Not forced, so git keeps a worktree that is locked or holds a repository, and a branch that is checked out. */

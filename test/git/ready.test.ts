@@ -86,6 +86,75 @@ test('a monorepo’s packages resolve within the worktree, as npm, Yarn and pnpm
   expect([contents(repo.root), read(repo.base, 'linked/index.js')]).toEqual([before, 'module.exports = "linked"']);
 });
 
+test('a package that is linked from elsewhere brings what is hoisted above it, once, and follows changes to that', async () => {
+  const repo = installed();
+  const mono = join(repo.base, 'mono');
+  const pack = (folder, needs, code) => ({
+    [`${folder}/package.json`]: JSON.stringify({ type: 'module', exports: './index.js', ...needs }),
+    [`${folder}/index.js`]: code,
+  });
+  const store = 'node_modules/.pnpm/far@1/node_modules';
+  put(mono, {
+    ...pack(
+      'packages/lib',
+      { dependencies: { '@h/up': '*', near: '*', absent: '*' }, peerDependencies: { shared: '*' } },
+      `import up from '@h/up'; import near from 'near'; import shared from 'shared';
+       export default [up === shared, near, shared.name].join();`,
+    ),
+    ...pack('packages/lib/node_modules/near', { dependencies: { far: '*' } }, `export { default } from 'far';`),
+    ...pack('node_modules/@h/up', { dependencies: { shared: '*' } }, `export { default } from 'shared';`),
+    ...pack('node_modules/shared', { dependencies: { '@h/up': '*', lib: '*' } }, `export default { name: 'one' };`),
+    ...pack(`${store}/far`, { dependencies: { beside: '*' } }, `export { default } from 'beside';`),
+    ...pack(`${store}/beside`, {}, `export default 'beside';`),
+    'node_modules/unused/unused.js': '',
+  });
+  link(mono, { 'node_modules/lib': '../packages/lib', 'node_modules/far': '.pnpm/far@1/node_modules/far' });
+  link(repo.root, { 'node_modules/lib': join(mono, 'packages/lib') });
+  const load = (dir) => sh(dir, `"${process.execPath}" -e "import('lib').then((lib) => console.log(lib.default))"`);
+  await repo.edit((dir) => expect([load(dir), sh(dir, 'find . -name unused.js')]).toEqual(['true,beside,one', '']));
+  put(mono, { 'node_modules/shared/index.js': `export default { name: 'two' };` });
+  const before = contents(mono);
+  await repo.edit((dir) => {
+    expect(load(dir)).toBe('true,beside,two');
+    sh(dir, 'find node_modules -name index.js | while read -r file; do echo x >> "$file"; done');
+  });
+  expect(contents(mono)).toBe(before);
+});
+
+test('OpenCode’s files that are links are lent as copies, so an edit is the agent’s work and not the user’s loss', async () => {
+  const repo = repository({ 'a.txt': 'one\n' });
+  const dotfiles = join(repo.base, 'dotfiles');
+  put(dotfiles, {
+    'opencode.json': '{}',
+    'rules.md': 'rules',
+    'agents/one.md': 'one',
+    'agents/two.md': 'two',
+    'commands/go.md': 'go',
+    'plugin/index.mjs': `import name from './name.mjs';\nexport default name;`,
+    'plugin/name.mjs': `export default 'plugged';`,
+  });
+  link(dotfiles, { 'agents/again': '.' });
+  link(repo.root, { 'AGENTS.md': join(dotfiles, 'rules.md'), '.opencode/commands': join(dotfiles, 'commands') });
+  repo.commit();
+  link(repo.root, {
+    'opencode.json': join(dotfiles, 'opencode.json'),
+    '.opencode/agents': join(dotfiles, 'agents'),
+    '.opencode/plugins/mine.mjs': join(dotfiles, 'plugin/index.mjs'),
+    '.opencode/gone.md': 'nowhere',
+  });
+  const before = contents(dotfiles);
+  expect(await repo.edit({})).toMatchObject({ changed: false });
+  const output = await repo.edit((dir) => {
+    const load = `import('./.opencode/plugins/mine.mjs').then((plugin) => console.log(plugin.default))`;
+    expect(sh(dir, `"${process.execPath}" -e "${load}"`)).toBe('plugged');
+    expect(sh(dir, 'cat AGENTS.md opencode.json .opencode/agents/* .opencode/commands/*')).toBe('rules{}onetwogo');
+    expect(repo.gitIn(dir, 'status', '-s')).toBe('');
+    put(dir, { 'AGENTS.md': 'mine', 'opencode.json': '{"a":1}', '.opencode/agents/one.md': 'mine' });
+  });
+  expect(output.files).toEqual(['.opencode/agents/one.md', 'AGENTS.md', 'opencode.json']);
+  expect(contents(dotfiles)).toBe(before);
+});
+
 test('a reused copy has nothing of the last item’s, follows the user’s installs, and keeps what is still right', async () => {
   const repo = installed();
   const inode = (dir) => lstatSync(join(dir, 'node_modules/@s/c/c.js')).ino;

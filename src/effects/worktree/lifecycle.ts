@@ -1,8 +1,15 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { borrowConfig, configToBorrow, restoreConfig } from '../../git/borrowed-config.ts';
+import {
+  borrowConfig,
+  configToBorrow,
+  configuration,
+  restoreConfig,
+  withoutAgentsWork,
+} from '../../git/borrowed-config.ts';
 import { unbundle } from '../../git/bundles.ts';
 import { askGit } from '../../git/git.ts';
+import { readRef } from '../../git/ref-files.ts';
 import { tipOf, type Repository } from '../../git/repository.ts';
 import { emptySubmodules } from '../../git/submodules.ts';
 import {
@@ -35,7 +42,8 @@ export async function removeBorrowedConfig(repository: Repository, record: Workt
 async function startOf(repository: Repository, record: WorktreeRecord, tip?: string): Promise<Partial<WorktreeRecord>> {
   if (!tip) {
     const named = `${record.from ?? 'HEAD'}^{commit}`;
-    const base = await askGit(repository, ['rev-parse', '--verify', '--quiet', '--end-of-options', named]);
+    const head = record.from === undefined ? readRef(repository, 'HEAD') : undefined;
+    const base = head ?? (await askGit(repository, ['rev-parse', '--verify', '--quiet', '--end-of-options', named]));
     if (!base)
       throw new BatonError('git-failed', `The worktree cannot start from "${record.from}": there is no such commit.`);
     return { base, keepsBranch: false };
@@ -76,12 +84,21 @@ export async function openWorktree(
   log: (text: string) => void = () => undefined,
 ): Promise<void> {
   const tree = { dir: record.dir, env: repository.env };
-  if (record.state !== 'open' || !existsSync(record.dir)) await make(repository, record, signal, log);
+  const isMade = record.state !== 'open' || !existsSync(record.dir);
+  const listing = configuration(repository);
+  // It is awaited below, unless the worktree fails first.
+  listing.catch(() => undefined);
+  if (isMade) await make(repository, record, signal, log);
   else {
     await removeBorrowedConfig(repository, record);
     if (record.dependencies) log(await holdDependencies(record, repository.dir, signal));
   }
-  saveRecord(record, { state: 'open', loans: await configToBorrow(repository, tree, record.base) });
+  const wanted = configToBorrow(repository, tree, await listing);
+  const isUntouched = isMade && readRef(tree, 'HEAD') === record.base;
+  saveRecord(record, {
+    state: 'open',
+    loans: isUntouched ? wanted : await withoutAgentsWork(tree, record.base, wanted),
+  });
   await borrowConfig(repository, tree, record.loans);
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { proposeMessage } from '../../git/commit.ts';
-import { diffStat, writeDiff } from '../../git/diff.ts';
+import { writeDiffWithStat } from '../../git/diff.ts';
 import { currentBranch, fromWorkspace, headOf, openRepository, type Repository } from '../../git/repository.ts';
 import { messageOf } from '../../model/errors.ts';
 import { asText, type JsonObject } from '../../model/json.ts';
@@ -55,7 +55,7 @@ async function conclude(job: Job): Promise<JsonObject> {
   context.openLog()(`\n${keptMessage(job)}\n`);
   const tree = { dir: record.dir, env: repository.env };
   const [tip, diff] = [await headOf(tree), captureBytes(context)];
-  const [stat] = await Promise.all([diffStat(tree, record.base, tip), writeDiff(tree, record.base, tip, diff.write)]);
+  const stat = await writeDiffWithStat(tree, record.base, tip, diff.write);
   const files = stat.files.map((file) => fromWorkspace(repository, file));
   return {
     branch: record.branch,

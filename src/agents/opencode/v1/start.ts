@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { createOpencodeClient, type Agent, type OpencodeClient } from '@opencode-ai/sdk/v2/client';
 import { BatonError } from '../../../model/errors.ts';
 import type { Roster } from '../../../model/steps/agent-catalog.ts';
@@ -11,6 +12,7 @@ import { readMcpSetup } from './mcp-setup.ts';
 import { withPlugin } from './plugin.ts';
 import { readEquipment, readRoster } from './roster.ts';
 import { collect, openSession, placeOf } from './session.ts';
+import { skippingInstall } from './skip-install.ts';
 import { toolDriver } from './tool-driver.ts';
 import { withToolPlugin } from './tool-plugin.ts';
 
@@ -27,7 +29,9 @@ async function start(options: ServerOptions): Promise<OpenCodeServer> {
   });
   const [agents, rosters] = [new Memo<Agent[]>(), new Memo<Roster>()];
   const agentsIn = (directory: string): Promise<Agent[]> =>
-    agents.get(directory, () => dataOf(clientIn(directory).app.agents()));
+    agents.get(directory, () =>
+      skippingInstall(directory, dirname(options.stateDir), () => dataOf(clientIn(directory).app.agents())),
+    );
 
   return {
     address: { url: server.url, password: server.password },

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync, realpathSync, type Dirent } from 'node:fs';
 import { join, sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { leadOf, type Counterpart } from '../../../system/copy-apart.ts';
+import { hoistedFor, leadOf, type Counterpart } from '../../../system/copy-apart.ts';
 
 /** For each entry of some `node_modules`, by its path from the top, a text that changes with any write within it. */
 export type Fingerprints = Map<string, string>;
@@ -41,22 +41,27 @@ function packagesIn(folder: string): string[] {
 }
 
 /** No program can set a ctime back, and a folder's changes with its names. With `copies`, links out of them are followed. */
-function fingerprintOf(path: string, copies?: Counterpart[]): string {
+function fingerprintOf(path: string, known?: Counterpart[]): string {
   const facts: number[] = [];
-  function visit(path: string, copies?: Counterpart[]): void {
+  const copies = known && [...known];
+  function follow(link: string): void {
+    const { outside } = leadOf(link, copies!);
+    if (!outside) return;
+    copies!.unshift({ from: outside, to: link, linked: true });
+    visit(outside);
+  }
+  function visit(path: string): void {
     const stats = lstatSync(path, { throwIfNoEntry: false });
     if (!stats) return;
     // A file of pnpm's store gets a new ctime whenever any project links to it.
     facts.push(stats.ino, stats.size, stats.nlink > 1 && stats.isFile() ? stats.mtimeMs : stats.ctimeMs);
     if (stats.isDirectory()) {
-      for (const name of readdirSync(path)) if (!copies || name !== '.git') visit(path + sep + name, copies);
-    } else if (copies && stats.isSymbolicLink()) {
-      const { outside } = leadOf(path, copies);
-      if (outside) visit(outside, [{ from: outside, to: path }, ...copies]);
-    }
+      for (const name of readdirSync(path)) if (!copies || name !== '.git') visit(path + sep + name);
+      if (copies) for (const hoisted of hoistedFor(path, copies)) follow(hoisted.path);
+    } else if (copies && stats.isSymbolicLink()) follow(path);
   }
   try {
-    visit(path, copies);
+    visit(path);
   } catch {
     // What cannot be read matches nothing that could.
     facts.push(-1);

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { baton } from '../support/cli.ts';
@@ -64,6 +64,26 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     expect(steps.act.output).toMatchObject({ sessionId: steps.plan.output.sessionId, files: ['a.txt'] });
     expect([steps.check.output.stdout, repo.read('a.txt')]).toEqual(['one\ntwo', 'one\n']);
   });
+
+  if (version === 1)
+    test('OpenCode installs its packages in a worktree only where a script could import them', async () => {
+      const logs = join(opencode.env.XDG_DATA_HOME, 'opencode/log');
+      // With no network, each install leaves a warning.
+      const installs = () =>
+        readdirSync(logs).flatMap((name) =>
+          [
+            ...readFileSync(join(logs, name), 'utf8').matchAll(/install failed.*?worktrees\/\w+\/(bare|scripted)-/g),
+          ].map(([, step]) => step),
+        );
+      model.on('List it', shell('ls -A .opencode > listed.txt'), 'Done.');
+      const { output } = (await repo.run([ask('bare', 'List it')])).steps.bare;
+      expect(output.files).toEqual(['listed.txt']);
+      expect(output.diff).not.toContain('package-lock');
+      const script = repo.write('.opencode/lib/shared.ts', '');
+      await repo.run([ask('scripted', 'Look')]);
+      rmSync(script);
+      await vi.waitFor(() => expect(installs()).toEqual(['scripted']), 30_000);
+    });
 
   test('a cancelled agent’s work is kept, and the log says where', async () => {
     model.on('Hang', shell('echo half > half.txt'), { until: never });

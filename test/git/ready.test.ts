@@ -303,7 +303,7 @@ test('a run that was cut off is taken up unasked in the moved folder, and not in
   await inCopy.close();
   expect(
     sql(
-      { ...space, root: copy, path: (name) => join(copy, name) },
+      { stored: (name) => join(copy, '.opencode/data', name) },
       `SELECT status FROM baton_runs WHERE id = '${runId}'`,
     ),
   ).toMatchObject([{ status: 'running' }]);

@@ -5,7 +5,7 @@ import { Button, Icon } from './controls.tsx';
 import { DiskBanner } from './disk-banner.tsx';
 import { host } from './host.ts';
 import { Question } from './run/questions/question.tsx';
-import { DefinitionBanner, FailureBanner, PassedFailuresBanner, TrialBanner } from './run/run-banners.tsx';
+import { DefinitionBanner, FailureBanner, PassedFailuresBanner, TrialBanner, UndoBanner } from './run/run-banners.tsx';
 import { useRun } from './run/run-store.ts';
 import { TurnBanner, WorktreeBanner } from './run/worktree-banners.tsx';
 import { notify, useCanvas } from './store.ts';
@@ -67,6 +67,7 @@ export function Banners(): ReactNode {
       {!inspected && <PassedFailuresBanner />}
       <TurnBanner />
       <WorktreeBanner />
+      <UndoBanner />
       <TrialBanner />
       <DefinitionBanner />
       {notice && (

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { liveIn } from '../support/lived-in.ts';
-import { never } from '../support/model.ts';
+import { call, never } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
 import { chooseOption, doubleClick, typeInto } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
@@ -12,6 +12,13 @@ const ws = workspace(
   {
     '.opencode/workflows/tidy.yaml': 'name: Tidy\nphases: [{ id: sweep, name: Sweep }]\n',
     '.opencode/workflows/deep.yaml': 'extends: tidy\nphases: [{ id: again, name: Again, loop: tidy }]\n',
+    '.opencode/workflows/mend.yaml': `steps:
+  - { id: format, type: shell, command: 'echo "try $$" >> notes.txt; test -e new.txt || ! touch new.txt', retry: { attempts: 2, delay: 1 } }
+  - { id: work, type: loop, loop: mending, goal: Mend the notes }
+  - { id: gate, type: suspend, message: Keep it? }
+`,
+    '.opencode/workflows/mending.yaml': 'phases: [{ id: stitch, name: Stitch }]\n',
+    'notes.txt': 'one\ntwo\nthree\n',
     '.opencode/workflows/ship.yaml': `steps:
   - { id: polish, type: loop, loop: deep, goal: Leave no dust, maxRounds: 1 }
   - { id: tell, type: shell, command: 'true', after: [polish] }
@@ -103,6 +110,62 @@ test('a loop step that nests a loop is stopped at its bound, and reads as unveri
   await vscode.setTheme('dark');
   await vscode.screenshot('loops-nested');
 });
+
+test('steps and rounds show their own diffs, and a rejected run is undone beside a later edit', async () => {
+  const { page, dialog, look } = vscode;
+  const append = (text) => [call('bash', { command: `printf '${text}' >> notes.txt`, description: 'Add' }), 'Done.'];
+  opencode.model.on('# Phase "stitch"', ...append('first\\nsecond\\n'), ...append('third\\n'));
+  opencode.model.on(
+    '# Phase "verify-goal"',
+    answer({ verdict: 'CONTINUE', gaps: ['More'] }),
+    answer({ verdict: 'STOP' }),
+  );
+  const back = () => page.getByRole('tab', { name: /^mend\./ }).click();
+  const inserted = (text) => page.locator('.editor.modified .view-line').getByText(text).first().waitFor();
+  await vscode.runCommand('View: Close All Editors');
+  await row('Workflows', /^mend\b/).click();
+  await button('Run').click();
+  await button('Reject').waitFor({ timeout: 60_000 });
+  await button('Fit to view').click();
+  await button('Changes by work').getByText('+3').waitFor();
+  await button('Changes by round 2').getByText('+1').click();
+  await page.getByRole('tab', { name: /Changes by work@2/ }).waitFor();
+  await inserted('third');
+  await back();
+  await node('format').getByText('format').click();
+  const files = () => inspector().getByRole('region', { name: 'Changed files' });
+  await files().getByText('1 file changed').waitFor();
+  await files().getByRole('button', { name: 'Compare with the previous try' }).click();
+  await page.getByRole('tab', { name: /format~2: previous try/ }).waitFor();
+  await back();
+  await chooseOption(inspector().getByRole('combobox', { name: 'Try' }), /^Try 1/);
+  await files()
+    .getByRole('button', { name: /new\.txt/ })
+    .waitFor();
+  await look('checkpoints-step');
+  await files()
+    .getByRole('button', { name: /notes\.txt/ })
+    .click();
+  await page.getByRole('tab', { name: /notes\.txt \(format~1\)/ }).waitFor();
+  await inserted('try');
+  await back();
+
+  ws.write('notes.txt', ws.read('notes.txt').replace('one', 'mine'));
+  const done = ws.read('notes.txt');
+  await button('Close inspector').click();
+  await button('Reject').click();
+  await button('Undo Run…').waitFor();
+  await look('checkpoints-rejected');
+  await button('Undo Run…').click();
+  await dialog.getByText('Would delete new.txt').waitFor();
+  await vscode.screenshot('checkpoints-undo');
+  await dialog.getByRole('button', { name: 'Undo Run' }).click();
+  await button('Redo').waitFor();
+  expect([ws.read('notes.txt'), ws.exists('new.txt')]).toEqual(['mine\ntwo\nthree\n', false]);
+  await button('Redo').click();
+  await button('Undo Run…').waitFor();
+  expect(ws.read('notes.txt')).toBe(done);
+}, 120_000);
 
 test("a loop's file is drawn view-only, and Stop Loop ends it in the middle of a phase", async () => {
   opencode.model.on('# Phase "sweep"', { text: 'Sweeping', until: never });

@@ -10,6 +10,7 @@ import { loopPlanOf } from '../../src/views/loop-view.ts';
 import { Button, Icon, Tile } from '../controls.tsx';
 import { Loop } from '../loop/loop.tsx';
 import { reveal, shownStatus } from '../run/follow.ts';
+import { LineCount } from '../run/line-count.tsx';
 import { Progress } from '../run/progress.tsx';
 import { pinOf, usePins } from '../run/rerun.ts';
 import { useRun, useStepView } from '../run/run-store.ts';
@@ -99,6 +100,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
             )}
             {view && total !== undefined && <Progress boxId={box.id} view={view} total={total} />}
             <Failures failures={view?.failures} />
+            {view && <LineCount of={view.key} name={box.name} progress={loops ? view : view.status} />}
             {spent && <Spent usage={spent} />}
           </div>
         </div>

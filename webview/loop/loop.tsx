@@ -1,7 +1,9 @@
 import { useState, type ReactNode } from 'react';
 import type { Box } from '../../src/diagram/diagram.ts';
 import { LOOP, verdictsHeight } from '../../src/diagram/step-detail.ts';
+import { hasEnded } from '../../src/model/run/events.ts';
 import type { StepView } from '../../src/model/run/fold-run.ts';
+import { parentOf, roundKey, tryKey } from '../../src/model/run/keys.ts';
 import { isUnverified } from '../../src/model/steps/loop.ts';
 import {
   costWords,
@@ -15,6 +17,7 @@ import {
 import { Button, Icon } from '../controls.tsx';
 import { host } from '../host.ts';
 import { reveal, runTree } from '../run/follow.ts';
+import { LineCount } from '../run/line-count.tsx';
 import { useRun } from '../run/run-store.ts';
 import { StatusIcon } from '../run/status.tsx';
 import { notify } from '../store.ts';
@@ -32,6 +35,12 @@ function Check({ round }: { round: Round }): ReactNode {
       <span className="card-line">Check: {command}</span>
     </button>
   );
+}
+
+function RoundLines({ round: { number, steps } }: { round: Round }): ReactNode {
+  const loop = parentOf(steps[0]!.key)!;
+  const ended = steps.filter(({ status }) => hasEnded(status)).length;
+  return <LineCount of={roundKey(tryKey(loop.key, loop.try), number)} name={`round ${number}`} progress={ended} />;
 }
 
 function Verdicts({ rounds, shown, pick }: { rounds: Round[]; shown?: Round; pick: (to: number) => void }): ReactNode {
@@ -87,6 +96,7 @@ export function Loop({ view, fields }: { view?: StepView; fields?: Box['fields']
               ))}
             </select>
             <Check round={round} />
+            <RoundLines round={round} />
             <span className="usage cost">{(plan.maxCost || !fields) && costWords(cost, plan)}</span>
           </>
         ) : (

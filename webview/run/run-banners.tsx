@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react';
+import { count } from '../../src/model/format.ts';
 import { failuresMark } from '../../src/views/labels.ts';
 import { firstFailure, firstPassedFailure } from '../../src/views/phases.ts';
 import { Button, Icon } from '../controls.tsx';
+import { host } from '../host.ts';
 import { notify, useCanvas } from '../store.ts';
 import { drawAsItRan } from './definition.ts';
 import { reveal, runTree } from './follow.ts';
@@ -76,5 +78,23 @@ export function TrialBanner(): ReactNode {
         <Button icon="debug-rerun" label="Rerun the failed run" onClick={() => rerunRun(latest.runId)} />
       )}
     </div>
+  );
+}
+
+export function UndoBanner(): ReactNode {
+  const { runId, left } = useRun();
+  if (!runId || !left?.undoable?.files) return null;
+  const { files, isUndone } = left.undoable;
+  const act = (): void => void host.onKeptWork(isUndone ? 'redoRun' : 'undoRun', runId).catch(notify);
+  return (
+    <section className="banner" aria-label="Changes in your folder">
+      <Icon name="diff-multiple" />
+      <p>
+        {isUndone
+          ? 'Changes of this run have been undone.'
+          : `This run changed ${count(files, 'file')} in your folder.`}
+      </p>
+      <Button icon={isUndone ? 'redo' : 'discard'} label={isUndone ? 'Redo' : 'Undo Run…'} once onClick={act} />
+    </section>
   );
 }

@@ -12,6 +12,7 @@ import {
   isWithin,
   itemKey,
   labelOf,
+  namedTry,
   parseKey,
   roundKey,
   tryKey,
@@ -52,8 +53,9 @@ function partNamed({ views, row }: RecordedRun, name: string): Part {
   const pass = item !== undefined ? itemKey(tried, item) : round !== undefined ? roundKey(tried, round) : undefined;
   const has = !pass && attempt ? inTry(step.key, attempt) : (key: Key) => isWithin(key, pass ?? step.key);
   if (!keys.some(has)) throw unknown();
-  const ending = formatKey([{ id: '', try: attempt, item, round }]);
-  return { step: step.key, name: labelOf(step.key) + ending, attempt: pass ? 0 : (attempt ?? last), has };
+  const ending = formatKey([{ id: '', item, round }]);
+  const label = attempt ? namedTry(labelOf(step.key), attempt) : labelOf(step.key);
+  return { step: step.key, name: label + ending, attempt: pass ? 0 : (attempt ?? last), has };
 }
 
 /** A reused step has one try, whichever of the earlier run's did its work. */

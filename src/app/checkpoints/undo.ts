@@ -1,11 +1,11 @@
 import { realpathSync, rmSync } from 'node:fs';
 import { appendTo, logFileOf, readCheckpoints, type Checkpoint } from '../../effects/checkpoints/log.ts';
 import { topOf, type Head } from '../../git/checkpoints/scan.ts';
-import { planTakingBack } from '../../git/checkpoints/take-back.ts';
+import { byFile, planTakingBack } from '../../git/checkpoints/take-back.ts';
 import { removeDraft, writeBack } from '../../git/checkpoints/write-back.ts';
 import { fromWorkspace } from '../../git/repository.ts';
 import { BatonError } from '../../model/errors.ts';
-import type { Undone, UndoRequest } from '../../model/run/checkpoints.ts';
+import type { Undoable, Undone, UndoRequest } from '../../model/run/checkpoints.ts';
 import { labelOf } from '../../model/run/keys.ts';
 import { shortId } from '../../model/run/summary.ts';
 import { summaryOf } from '../../store/history.ts';
@@ -58,6 +58,13 @@ export async function takeBack(
   return withLock(`${log}.lock`, work);
 }
 
+const inUsersFolder = (checkpoints: Checkpoint[]): Checkpoint[] => checkpoints.filter(({ worktree }) => !worktree);
+
+export function undoable(run: RecordedRun): Undoable {
+  const { size } = byFile(inUsersFolder(checkpointsOf(run)).flatMap(({ changes }) => changes));
+  return { files: size, isUndone: inUsersFolder(readCheckpoints(undoLogOf(run))).length > 0 };
+}
+
 export async function undoRun(run: RecordedRun, request: UndoRequest): Promise<Undone> {
   const { row } = run;
   const id = shortId(row.id);
@@ -65,7 +72,7 @@ export async function undoRun(run: RecordedRun, request: UndoRequest): Promise<U
     throw new BatonError('run-active', `Run ${id} is still ${row.status}. Wait for it to end, or cancel it.`);
   requireCheckpoints(run);
   const recorded = request.redo ? readCheckpoints(undoLogOf(run)) : checkpointsOf(run);
-  const own = recorded.filter(({ worktree }) => !worktree);
+  const own = inUsersFolder(recorded);
   if (request.redo && own.length === 0) throw new BatonError('not-undone', `Run ${id} has not been undone.`);
   const undone = await takeBack(run, own, request);
   if (own.length === 0 && (recorded.length > 0 || summaryOf(row).worktree))

@@ -85,7 +85,7 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
   }
 
   return {
-    ...checkpointMethods(workspace, recorded, maskerOf),
+    ...checkpointMethods(workspace, recorded, maskerOf, announced),
     async resume(runId, request = {}) {
       requireTrust();
       await resumeRun(parts, (await current(runId)).id, request);

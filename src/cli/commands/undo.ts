@@ -1,8 +1,17 @@
+import type { App } from '../../app/api.ts';
+import { count } from '../../model/format.ts';
 import type { UndoRequest } from '../../model/run/checkpoints.ts';
-import { shortId } from '../../model/run/summary.ts';
+import { shortId, type RunReport } from '../../model/run/summary.ts';
 import { undoneLines } from '../../views/checkpoints.ts';
 import { exitCodes, requirePerson, type CommandContext, type CommandResult } from '../command-context.ts';
 import { plain } from '../output/text.ts';
+
+/** The offer to undo a run that was rejected or cancelled. */
+export async function undoText(app: App, { runId, status }: RunReport): Promise<string> {
+  const found = status === 'cancelled' ? await app.undoable(runId).catch(() => undefined) : undefined;
+  if (!found?.files) return '';
+  return `\n\nIt has changed ${count(found.files, 'file')} in your folder. To take that back: baton undo ${shortId(runId)}`;
+}
 
 export async function undo(
   { app }: CommandContext,

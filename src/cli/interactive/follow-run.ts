@@ -3,6 +3,7 @@ import { BatonError, messageOf } from '../../model/errors.ts';
 import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { isAside, type Key } from '../../model/run/keys.ts';
 import type { RunReport } from '../../model/run/summary.ts';
+import { undoText } from '../commands/undo.ts';
 import { exitCodes, type CommandResult } from '../command-context.ts';
 import type { Progress } from '../output/progress.ts';
 import { questionText } from '../output/question.ts';
@@ -78,6 +79,8 @@ export async function followRun(app: App, runId: string, progress?: Progress): P
         ? exitCodes.waiting
         : exitCodes.failed;
   const artifacts = progress && (await app.artifacts(runId).catch(() => undefined));
-  const note = ((artifacts ? artifactsText(artifacts) : '') + keptText(report)).slice(1);
+  const note = ((artifacts ? artifactsText(artifacts) : '') + keptText(report) + (await undoText(app, report))).slice(
+    1,
+  );
   return { json: report, note, text: () => reportText(report, { listSteps: false }), code };
 }

@@ -29,6 +29,13 @@ export interface LeftFile {
   reason: 'edited' | 'unrecorded' | 'unsure' | 'blocked';
 }
 
+export interface Undoable {
+  /** How many the run changed in the user's folder. */
+  files: number;
+  /** An undo, or a rerun, has taken some of that back. */
+  isUndone: boolean;
+}
+
 export interface UndoRequest {
   /** Takes back the undo. */
   redo?: boolean;

@@ -98,6 +98,9 @@ export function tryKey(step: Key, attempt: number): Key {
   return attempt === 1 ? step : `${step}~${attempt}`;
 }
 
+/** A try as people name it. The first has its number too, since its key stands for the whole step. */
+export const namedTry = (step: Key, attempt: number): string => `${step}~${attempt}`;
+
 export function itemKey(container: Key, index: number): Key {
   return `${container}[${index}]`;
 }

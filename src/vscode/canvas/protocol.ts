@@ -5,6 +5,7 @@ import type { Side } from '../../language/edit/text/merge-lines.ts';
 import type { Format } from '../../language/parse/parse-document.ts';
 import type { Span } from '../../language/parse/source-document.ts';
 import type { Json, JsonObject, Path } from '../../model/json.ts';
+import type { ChangeCount, StepChanges, Undoable } from '../../model/run/checkpoints.ts';
 import type { Answer, Batch } from '../../model/run/events.ts';
 import type { Key } from '../../model/run/keys.ts';
 import type { Artifacts, LogChunk, RunAbout, RunSummary } from '../../model/run/summary.ts';
@@ -86,10 +87,11 @@ export interface RunFacts extends RunAbout {
 export interface LeftByRun extends Pick<RunSummary, 'kept'> {
   branch?: string;
   artifacts: Artifacts;
+  undoable?: Undoable;
 }
 
 /** Each is the command `baton.<name>`, which takes a run. */
-export type KeptAction = 'reviewChanges' | 'openWorktree' | 'mergeRun' | 'discardRun';
+export type KeptAction = 'reviewChanges' | 'openWorktree' | 'mergeRun' | 'discardRun' | 'undoRun' | 'redoRun';
 
 /** `end` is the byte offset that the search has reached. */
 export interface LogSearch {
@@ -109,6 +111,9 @@ export type Repair = 'rerun' | 'tryStep' | 'pinOutput' | 'editPin' | 'unpin';
 export interface ViewCalls {
   runFacts(runId: string): Promise<RunFacts>;
   leftBy(runId: string): Promise<LeftByRun>;
+  changeCounts(runId: string, keys: Key[]): Promise<Record<Key, ChangeCount>>;
+  /** With the first of its files only. */
+  stepChanges(runId: string, step: string): Promise<StepChanges>;
   /** By its path among the run's artifacts. */
   openArtifact(runId: string, path: string): Promise<void>;
   /** The definition that ran, as JSON. */
@@ -163,6 +168,8 @@ export interface CanvasHost extends ViewCalls {
   repair(action: Repair, target: { runId?: string; step?: string }): Promise<void>;
   answer(runId: string, question: Key, answer: Answer): Promise<void>;
   review(runId: string): Promise<void>;
+  /** Opens the diff editor on a step, a try or a round, or on one `path` of it. */
+  showStepChanges(runId: string, what: { step: string; path?: string; previous?: boolean }): Promise<void>;
   onKeptWork(action: KeptAction, runId: string): Promise<void>;
   /** Sends the form of inputs. Gives the run's id, unless it could not start. */
   startWith(asker: Asker, inputs: JsonObject): Promise<string | undefined>;

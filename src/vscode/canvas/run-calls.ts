@@ -18,6 +18,7 @@ type RunCalls = Pick<
   | 'loops'
   | 'answer'
   | 'review'
+  | 'showStepChanges'
   | 'onKeptWork'
   | 'startWith'
   | 'runs'
@@ -31,7 +32,7 @@ type RunCalls = Pick<
 
 const RECENT_RUNS = 20;
 const REPAIRS = ['rerun', 'tryStep', 'pinOutput', 'editPin', 'unpin'];
-const KEPT_ACTIONS = ['reviewChanges', 'openWorktree', 'mergeRun', 'discardRun'];
+const KEPT_ACTIONS = ['reviewChanges', 'openWorktree', 'mergeRun', 'discardRun', 'undoRun', 'redoRun'];
 const ASKERS = ['run', 'rerun', 'tryStep'];
 const TRIGGER_ACTIONS = ['enableTriggers', 'unpause', 'copyWebhook'];
 
@@ -70,6 +71,8 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
       (await app().loops()).flatMap(({ loop }): [string, Phase[]][] => (loop ? [[loop.id, loop.phases]] : [])),
     answer: (runId, step, { choice, data }) => app().resume(runId, { step, choice, data }),
     review: (runId) => execute('baton.reviewChanges', { runId }),
+    showStepChanges: (runId, { step, path, previous }) =>
+      execute('baton.showStepChanges', { runId, ...{ step, path, previous } }),
     async onKeptWork(action, runId) {
       if (KEPT_ACTIONS.includes(action)) await execute(`baton.${action}`, { runId });
     },

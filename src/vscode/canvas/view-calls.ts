@@ -9,6 +9,8 @@ import { hasStepsOf, runAt } from './past-runs.ts';
 import type { ViewCalls } from './protocol.ts';
 import { searchLog } from './search-log.ts';
 
+const MOST_FILES = 200;
+
 export async function openLink(address: string): Promise<void> {
   if (/^https?:\/\//i.test(address)) await vscode.env.openExternal(vscode.Uri.parse(address, true));
 }
@@ -20,8 +22,8 @@ export function viewCalls(document: vscode.TextDocument, app: () => RemoteApp): 
   return {
     async runFacts(runId) {
       const run = await app().run(runId);
-      const { rerunOf, tried, pinned, reviewable, unverified } = run;
-      const about = { rerunOf, tried, pinned, reviewable, unverified };
+      const { rerunOf, tried, pinned, reviewable, checkpoints, unverified } = run;
+      const about = { rerunOf, tried, pinned, reviewable, checkpoints, unverified };
       if (runAt(uri)) return { ...about, file: 'gone' };
       // A file that cannot be loaded is not the one that ran.
       const now = document.isDirty ? undefined : await workflowNow().catch(() => undefined);
@@ -31,7 +33,15 @@ export function viewCalls(document: vscode.TextDocument, app: () => RemoteApp): 
       const { worktree, kept } = await app().run(runId);
       // Those of a run on Temporal may be on another machine.
       const listing = app().artifacts(runId);
-      return { branch: worktree?.branch, kept, artifacts: await listing.catch(() => ({ files: [] })) };
+      const undoable = await app()
+        .undoable(runId)
+        .catch(() => undefined);
+      return { branch: worktree?.branch, kept, undoable, artifacts: await listing.catch(() => ({ files: [] })) };
+    },
+    changeCounts: (runId, keys) => app().changeCounts(runId, keys),
+    async stepChanges(runId, step) {
+      const changes = await app().stepChanges(runId, step);
+      return { ...changes, sets: changes.sets.map(({ files }) => ({ files: files.slice(0, MOST_FILES) })) };
     },
     async openArtifact(runId, path) {
       const found = (await app().artifacts(runId)).files.find((each) => each.path === path);

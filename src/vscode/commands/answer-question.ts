@@ -4,6 +4,7 @@ import { choices, type Choice } from '../../model/run/events.ts';
 import { labelOf, stepIdOf, stepKeyOf } from '../../model/run/keys.ts';
 import { answerForm } from '../../model/workflow/answer-schema.ts';
 import { choiceTitles, idOf, waitingIn, type Waiting } from '../inbox/questions.ts';
+import { offerUndo } from '../review/undo-run.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { pickOne } from '../ui/pick-one.ts';
 import { plain } from '../ui/plain-text.ts';
@@ -64,4 +65,5 @@ export async function answerQuestion(
     return vscode.commands.executeCommand('baton.showInbox', idOf(waiting));
   const data = texts ?? form?.given;
   await workspace.app.resume(run.runId, { step: question.key, choice, data });
+  if (choice === 'reject') offerUndo(services, { root: workspace.folder.uri.fsPath, runId: run.runId });
 }

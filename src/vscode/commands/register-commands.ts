@@ -8,6 +8,8 @@ import { startLoop, stopLoop } from '../loops/loop-commands.ts';
 import { addPlaybook, changeWithDesigner } from '../playbooks/designer.ts';
 import { discardRun, mergeRun, openWorktree } from '../review/kept-work.ts';
 import { reviewChanges } from '../review/review-changes.ts';
+import { showStepChanges } from '../review/step-changes.ts';
+import { redoRun, undoRun } from '../review/undo-run.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { copyWebhook, enableTriggers, setPaused } from '../triggers/trigger-commands.ts';
 import { reportError } from '../ui/report-error.ts';
@@ -73,6 +75,12 @@ const commands: Record<string, Command> = {
   connectOpenCode: trusted(connectOpenCode),
   openSession: trusted(openSession),
   reviewChanges: trusted(reviewChanges),
+  showStepChanges: trusted(showStepChanges),
+  compareTries: trusted((services, target: RunTarget & { step: string }) =>
+    showStepChanges(services, { ...target, previous: true }),
+  ),
+  undoRun: trusted(undoRun),
+  redoRun: trusted(redoRun),
   openWorktree: trusted(openWorktree),
   mergeRun: trusted(mergeRun),
   discardRun: trusted(discardRun),

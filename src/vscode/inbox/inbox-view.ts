@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { BirpcReturn } from 'birpc';
 import { stepKeyOf } from '../../model/run/keys.ts';
 import { workspaceOf } from '../commands/run-commands.ts';
+import { offerUndo } from '../review/undo-run.ts';
 import type { Services } from '../services.ts';
 import { plain } from '../ui/plain-text.ts';
 import { connectPage, pageHtml } from '../ui/webview.ts';
@@ -70,7 +71,11 @@ export function registerInbox(services: Services, { extensionUri }: vscode.Exten
         return update();
       },
       answer: (target, { choice, data }) =>
-        workspaceOf(services, target).app.resume(target.runId, { step: target.step, choice, data }),
+        workspaceOf(services, target)
+          .app.resume(target.runId, { step: target.step, choice, data })
+          .then(() => {
+            if (choice === 'reject') offerUndo(services, target);
+          }),
       showRun: (target) => services.canvas.openRun(workspaceOf(services, target), target.runId, stepKeyOf(target.step)),
       review: async ({ root, runId }) => executeCommand('baton.reviewChanges', { root, runId }),
     };

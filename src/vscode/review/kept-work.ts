@@ -15,10 +15,10 @@ const DOUBLE_CLICK_MS = 600;
 
 type Command = (services: Services, given?: RunTarget) => Promise<void>;
 
-const working = <Result>(title: string, work: Promise<Result>): Thenable<Result> =>
+export const working = <Result>(title: string, work: Promise<Result>): Thenable<Result> =>
   vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => work);
 
-const shortened = (lines: string[]): string[] =>
+export const shortened = (lines: string[]): string[] =>
   lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES), `… and ${lines.length - MOST_LINES} more.`] : lines;
 
 const subjectOf = ({ worktrees }: KeptWork): string =>

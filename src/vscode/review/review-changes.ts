@@ -8,7 +8,7 @@ import { versionUri } from './versions.ts';
 type Entry = [name: vscode.Uri, before: vscode.Uri | undefined, after: vscode.Uri | undefined];
 
 /** The diff editor shows two sides with different paths as a rename, so a version has the path of its file. */
-function entryOf({ root, runId }: RunTarget, branch: string | undefined, file: ChangedFile): Entry {
+export function entryOf({ root, runId }: RunTarget, branch: string | undefined, file: ChangedFile): Entry {
   const folder = vscode.Uri.file(branch ? `/${branch}` : root);
   const uriOf = (version: FileVersion | undefined): vscode.Uri | undefined =>
     version && versionUri(vscode.Uri.joinPath(folder, version.path), { root, runId, version, binary: file.binary });

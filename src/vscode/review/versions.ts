@@ -15,6 +15,8 @@ export function versionUri(like: vscode.Uri, address: Address): vscode.Uri {
 export function registerVersions(services: Services): vscode.Disposable {
   return vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
     provideTextDocumentContent({ query }) {
+      // The other side of a file that was added or deleted.
+      if (!query) return '';
       const address = JSON.parse(query) as Address;
       return workspaceOf(services, address).app.versionText(address.runId, address.version, address.binary);
     },

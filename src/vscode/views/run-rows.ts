@@ -37,6 +37,7 @@ export function runRow(
         !ended && run.workflowId.startsWith(workflowIdOfLoop('')) && 'looping',
         (kept ?? (run.worktree ? !ended : run.reviewable)) && 'reviewable',
         kept && 'kept',
+        ended && run.checkpoints && !run.worktree && 'undoable',
         ...new Set(questions.map(({ kind }) => kind)),
       ],
       brief: [

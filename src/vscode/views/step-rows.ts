@@ -73,6 +73,8 @@ function stepRow(within: Run, step: StepView): Row {
       isLooping(step) && 'looping',
       run.reviewable && question && asksAboutChanges(question) && 'reviewable',
       hasSession(step) && 'session',
+      run.checkpoints && 'recorded',
+      run.checkpoints && (retried || (run.rerunOf !== undefined && !given)) && 'comparable',
       hasEnded(run.status) && !isOfWorktree(key) && 'ended',
       key === mainKey(step.id) && 'triable',
       given === 'pinned' ? given : status === 'completed' && !detail?.call && !isOfWorktree(key) && 'pinnable',

@@ -17,6 +17,7 @@ import { boxContaining, pressingFirst, reveal, runTree, shownStatus, viewsOf } f
 import { InnerSteps } from '../inner-steps.tsx';
 import { useRun } from '../run-store.ts';
 import { Failures, StatusIcon } from '../status.tsx';
+import { ChangedFiles } from './changed-files.tsx';
 import { Log } from './log.tsx';
 import { Outputs } from './outputs.tsx';
 
@@ -79,6 +80,7 @@ export function Result({ runId, view }: { runId: string; view: StepView }): Reac
           {error}
         </pre>
       )}
+      <ChangedFiles runId={runId} view={view} index={index} />
       <Outputs runId={runId} view={view} hidden={!latest}>
         {attempt?.summary && (
           <section>

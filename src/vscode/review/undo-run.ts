@@ -1,0 +1,66 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../../model/errors.ts';
+import { count } from '../../model/format.ts';
+import type { Undone } from '../../model/run/checkpoints.ts';
+import { undoneLines } from '../../views/checkpoints.ts';
+import { ENDED, pickRun, workspaceOf } from '../commands/run-commands.ts';
+import type { RunTarget, Services } from '../services.ts';
+import { plain } from '../ui/plain-text.ts';
+import { shortened, working } from './kept-work.ts';
+
+/** What is left comes first, since a long list is cut short. */
+export function detailOf(undone: Undone, dryRun: boolean): string {
+  const files = undone.files.length > 0 ? undoneLines({ ...undone, left: [], notes: [] }, dryRun) : [];
+  const left = undone.left.length > 0 ? undoneLines({ ...undone, files: [], notes: [] }, dryRun) : [];
+  return plain([...shortened([...left, ...files]), ...undone.notes].join('\n'));
+}
+
+async function takeBack(services: Services, target: RunTarget, redo: boolean): Promise<void> {
+  const undone = await working('Putting files back', workspaceOf(services, target).app.undo(target.runId, { redo }));
+  services.log.info(undoneLines(undone).join('\n'));
+  const done = `${redo ? 'Made again' : 'Undid'} the run's changes to ${count(undone.files.length, 'file')}.`;
+  if (undone.left.length > 0) {
+    const text = `${done} Left ${count(undone.left.length, 'file')} untouched.`;
+    await vscode.window.showWarningMessage(text, { modal: true, detail: detailOf({ ...undone, files: [] }, false) });
+  } else if (redo) void vscode.window.showInformationMessage(done);
+  else
+    void vscode.window
+      .showInformationMessage(done, 'Redo')
+      .then((chosen) => chosen && vscode.commands.executeCommand('baton.redoRun', target));
+}
+
+export async function undoRun(services: Services, given?: RunTarget): Promise<void> {
+  const { root, runId } = given ?? (await pickRun(services, 'undo', { statuses: ENDED }));
+  const { app } = workspaceOf(services, { root });
+  const plan = await working('Comparing files', app.undo(runId, { dryRun: true }));
+  const detail = detailOf(plan, true);
+  if (plan.files.length === 0)
+    return void (await vscode.window.showInformationMessage('No file can be put back.', {
+      modal: true,
+      detail: detail || 'Your folder has none of the changes of this run.',
+    }));
+  const question = plain(`Undo what ${(await app.run(runId)).workflowId} changed in your folder?`);
+  const options = { modal: true, detail: `${detail}\n\nYour later edits stay, and you can redo this.` };
+  if (await vscode.window.showWarningMessage(question, options, 'Undo Run'))
+    await takeBack(services, { root, runId }, false);
+}
+
+export async function redoRun(services: Services, given?: RunTarget): Promise<void> {
+  await takeBack(services, given ?? (await pickRun(services, 'redo', { statuses: ENDED })), true);
+}
+
+async function offerOnceEnded(services: Services, { root, runId }: RunTarget): Promise<void> {
+  const { app } = workspaceOf(services, { root });
+  if (!(await app.run(runId)).checkpoints) return;
+  const { status, workflowId } = await app.settled(runId);
+  const { files } = await app.undoable(runId);
+  if (status !== 'cancelled' || files === 0 || (await services.canvas.shows(runId))) return;
+  const text = plain(`${workflowId} was rejected, and has changed ${count(files, 'file')} in your folder.`);
+  if (await vscode.window.showInformationMessage(text, 'Undo Run…'))
+    await vscode.commands.executeCommand('baton.undoRun', { root, runId });
+}
+
+/** For after a rejection. It does not hold up the answer. A canvas that shows the run has a banner instead. */
+export function offerUndo(services: Services, target: RunTarget): void {
+  offerOnceEnded(services, target).catch((error: unknown) => services.log.warn(messageOf(error)));
+}

@@ -14,10 +14,10 @@ const ws = workspace(
     '.opencode/workflows/deep.yaml': 'extends: tidy\nphases: [{ id: again, name: Again, loop: tidy }]\n',
     '.opencode/workflows/mend.yaml': `steps:
   - { id: format, type: shell, command: 'echo "try $$" >> notes.txt; test -e new.txt || ! touch new.txt', retry: { attempts: 2, delay: 1 } }
-  - { id: work, type: loop, loop: mending, goal: Mend the notes }
+  - { id: work, type: loop, loop: sewing, goal: Mend the notes }
   - { id: gate, type: suspend, message: Keep it? }
 `,
-    '.opencode/workflows/mending.yaml': 'phases: [{ id: stitch, name: Stitch }]\n',
+    '.opencode/workflows/sewing.yaml': 'phases: [{ id: stitch, name: Stitch }]\n',
     'notes.txt': 'one\ntwo\nthree\n',
     '.opencode/workflows/ship.yaml': `steps:
   - { id: polish, type: loop, loop: deep, goal: Leave no dust, maxRounds: 1 }
@@ -123,7 +123,7 @@ test('steps and rounds show their own diffs, and a rejected run is undone beside
   const back = () => page.getByRole('tab', { name: /^mend\./ }).click();
   const inserted = (text) => page.locator('.editor.modified .view-line').getByText(text).first().waitFor();
   await vscode.runCommand('View: Close All Editors');
-  await row('Workflows', /^mend\b/).click();
+  await row('Workflows', 'mend').click();
   await button('Run').click();
   await button('Reject').waitFor({ timeout: 60_000 });
   await button('Fit to view').click();

@@ -53,6 +53,16 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     expect(run.steps.tool.output.result).toContain(`fixed\n${process.pid}`);
     expect(run.steps.review.output.findings).toMatchObject([{ file: 'sub/b.txt' }]);
     expect(onBranch(run)).toEqual(['sub/b.txt', 'sub/copy.txt']);
+    const changedBy = async (step) =>
+      (await (await repo.app()).stepChanges(run.runId, step)).sets.flatMap(({ files }) =>
+        files.map(({ after }) => after.path),
+      );
+    expect(await Promise.all(['fix', 'tool', 'polish', 'land'].map(changedBy))).toEqual([
+      ['sub/b.txt'],
+      [],
+      ['sub/copy.txt'],
+      ['sub/copy.txt'],
+    ]);
     expect(repo.git('show', `${run.worktree.branch}:sub/copy.txt`)).toBe('fixed');
     expect([repo.read('sub/b.txt'), repo.exists('sub/copy.txt')]).toEqual(['two\n', false]);
   });

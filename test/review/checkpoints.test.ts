@@ -1,9 +1,12 @@
+import { execSync } from 'node:child_process';
 import { chmodSync, lstatSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { plainRepository } from '../git/repository.ts';
 import { baton } from '../support/cli.ts';
+import { isSoak } from '../support/soak.ts';
 import { sh, untilFile } from '../support/steps.ts';
 
 const LINES = '1\n2\n3\n4\n5\n6\n7\n8\n9\n';
@@ -88,6 +91,11 @@ test("each step has its own diff, without the user's edits in between, and git i
   expect((await app.undo(runId)).files).toEqual([]);
   await baton(ws, ['undo', runId, '--redo']);
   expect(everything(ws)).toEqual(done);
+});
+
+test('rejecting offers the undo', async () => {
+  const { ws, runId } = await ran({}, [sh('work', 'touch x'), gate]);
+  expect((await baton(ws, ['resume', runId, '--reject'])).stderr).toContain(`baton undo ${runId.slice(0, 8)}`);
 });
 
 test('steps that overlap share a diff, and a run of plain steps records nothing', async () => {
@@ -177,8 +185,65 @@ test('a killed step keeps its diff, what changed after the kill is left, and a k
   expect(['a.txt', 'b.txt', 'c.txt'].map(ws.read)).toEqual(['a\n', 'mine\n', 'c\n']);
 });
 
+test('a checkout that is all CRLF is not copied, and only the workspace is recorded of a larger repository', async () => {
+  const ws = plainRepository(Object.fromEntries(Array.from({ length: 1001 }, (_, at) => [`sub/${at}`, `${at}\r\n`])));
+  ws.git('config', 'core.autocrlf', 'true');
+  ws.git('add', '--renormalize', '.');
+  ws.commit();
+  ws.write('sub/.opencode/workflows/aside.json', JSON.stringify({ worktree: true, steps: [sh('idle', 'true')] }));
+  const steps = recorded(ws, [sh('work', 'echo more >> 7; rm 8; echo > ../outside')]);
+  ws.write('sub/.opencode/workflows/test.json', JSON.stringify({ steps }));
+  const app = await ws.open({ root: ws.path('sub') });
+  const { runId } = await app.settled(await app.start({ workflow: 'test', source: 'test' }));
+  expect(await app.stepChanges(runId, 'work')).toMatchObject({ files: 2, insertions: 1, deletions: 1 });
+  expect((await app.undo(runId)).files.map(({ path }) => path)).toEqual(['7', '8']);
+  expect([ws.read('sub/7'), ws.read('sub/8'), ws.exists('outside')]).toEqual(['7\r\n', '8\r\n', true]);
+  expect(
+    readdirSync(ws.path('.git'), { recursive: true }).filter((path) => path.includes('snapshots')).length,
+  ).toBeLessThan(50);
+});
+
+test(
+  "however a run's edits and the user's interleave, an undo keeps the user's, and a redo restores all",
+  async () => {
+    const edit = fc.record({ file: fc.constantFrom('a', 'b', 'new'), line: fc.integer({ min: 0, max: 9 }) });
+    const turns = fc.array(fc.tuple(fc.array(edit, { maxLength: 2 }), edit), { minLength: 1, maxLength: 3 });
+    const command = ({ file, line }, mark) =>
+      line === 0 ? `rm -f ${file}` : `test -s ${file} || echo 1 > ${file}; sed -i '${line}s/$/ ${mark}/' ${file}`;
+    const property = fc.asyncProperty(turns, async (all) => {
+      const steps = all.flatMap(([edits], at) => [
+        sh(`step${at}`, ['true', ...edits.map((each) => command(each, 'run'))].join('\n')),
+        { ...gate, id: `gate${at}` },
+      ]);
+      const { ws, app, runId } = await ran({ a: LINES, b: LINES }, steps, (repo) => repo.write('b', `${LINES}dirty\n`));
+      for (const [at, [, mine]] of all.entries()) {
+        execSync(command(mine, `mine${at}`), { cwd: ws.root });
+        await app.resume(runId);
+        await app.settled(runId);
+      }
+      const done = everything(ws);
+      const { files, left } = await app.undo(runId);
+      const undone = everything(ws);
+      expect(undone.join().match(/mine\d/g) ?? []).toEqual(expect.arrayContaining(done.join().match(/mine\d/g) ?? []));
+      for (const line of undone)
+        if (left.some(({ path }) => line.startsWith(`${path} `))) expect(done).toContain(line);
+        else expect(line).not.toContain('run');
+      if (files.length > 0) await app.undo(runId, { redo: true });
+      expect(everything(ws)).toEqual(done);
+    });
+    await fc.assert(property, { numRuns: isSoak ? 150 : 6 });
+  },
+  isSoak ? 600_000 : 60_000,
+);
+
 test('a checkpoint that fails does not fail its step', async () => {
-  const { app, runId, status } = await ran({}, [sh('breaks', 'echo broken > .git/HEAD'), sh('next', 'touch x')]);
-  expect(status).toBe('completed');
-  await expect(app.stepChanges(runId, 'next')).rejects.toThrow('not in a git repository');
+  const steps = [
+    sh('breaks', 'mv .git/HEAD .git/kept'),
+    sh('mends', 'mv .git/kept .git/HEAD'),
+    sh('next', 'echo x > x'),
+  ];
+  const { app, runId, status, diff } = await ran({}, steps);
+  expect([status, await diff('next')]).toEqual(['completed', '+x']);
+  expect((await app.stepChanges(runId, 'breaks')).warning).toContain('A checkpoint failed');
+  expect((await app.undo(runId)).notes).toEqual([expect.stringContaining('breaks, mends may stay')]);
 });

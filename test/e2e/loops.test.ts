@@ -127,8 +127,8 @@ test('steps and rounds show their own diffs, and a rejected run is undone beside
   await button('Run').click();
   await button('Reject').waitFor({ timeout: 60_000 });
   await button('Fit to view').click();
-  await button('Changes by work').getByText('+3').waitFor();
-  await button('Changes by round 2').getByText('+1').click();
+  await button('Changes by work: +3 −0').waitFor();
+  await button('Changes by round 2: +1 −0').click();
   await page.getByRole('tab', { name: /Changes by work@2/ }).waitFor();
   await inserted('third');
   await back();
@@ -155,6 +155,7 @@ test('steps and rounds show their own diffs, and a rejected run is undone beside
   await button('Close inspector').click();
   await button('Reject').click();
   await button('Undo Run…').waitFor();
+  await vscode.setTheme('light');
   await look('checkpoints-rejected');
   await button('Undo Run…').click();
   await dialog.getByText('Would delete new.txt').waitFor();
@@ -165,6 +166,7 @@ test('steps and rounds show their own diffs, and a rejected run is undone beside
   await button('Redo').click();
   await button('Undo Run…').waitFor();
   expect(ws.read('notes.txt')).toBe(done);
+  await vscode.setTheme('dark');
 }, 120_000);
 
 test("a loop's file is drawn view-only, and Stop Loop ends it in the middle of a phase", async () => {

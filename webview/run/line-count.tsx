@@ -34,7 +34,7 @@ export function LineCount({ of, name, progress }: { of: Key; name: string; progr
   return (
     <button
       className="line-count nodrag nopan nokey"
-      aria-label={`Changes by ${name}`}
+      aria-label={`Changes by ${name}: +${counts.insertions} −${counts.deletions}`}
       title={`${count(counts.files, 'file')} changed. Click to see the diff.`}
       onClick={(event) => {
         event.stopPropagation();

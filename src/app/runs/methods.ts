@@ -51,7 +51,9 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
 
   function maskerOf(row: RunRow): Masker {
     const { masker } = openRun(parts, row).vault;
-    masker.add(keptCredentials(parts.keyring, runFolder(host.dataDir, row.id)));
+    // A reused step's diff is an earlier run's, which may have had other credentials.
+    for (let id: string | undefined = row.id, each; id && (each = history.find(id)); id = summaryOf(each).rerunOf)
+      masker.add(keptCredentials(parts.keyring, runFolder(host.dataDir, id)));
     return masker;
   }
   const hostOf = (row: RunRow): EffectHost => (summaryOf(row).cluster ? hostOfRun(host, cluster.store, row.id) : host);

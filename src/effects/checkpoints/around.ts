@@ -1,4 +1,4 @@
-import { stepRecords, type Step } from '../../model/steps/registry.ts';
+import { stepRecords } from '../../model/steps/registry.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import type { EffectContext } from '../context.ts';
 
@@ -6,7 +6,9 @@ type Work<Result> = (context: EffectContext) => Promise<Result>;
 
 /** Does `work` between two checkpoints, in a run that takes them. Other runs load nothing. */
 export function withCheckpoints<Result>(context: EffectContext, work: Work<Result>, merges = false): Promise<Result> {
-  if (!context.checkpoints) return work(context);
+  // Spread work in another worker's checkout is in no folder of the user's, so an undo must not see it.
+  const isElsewhere = context.host.worktrees !== undefined && !context.worktree;
+  if (!context.checkpoints || isElsewhere) return work(context);
   // From a run's worktree, a merge may land in the user's folder too.
   const folders = merges ? [context.worktree, undefined] : [context.worktree];
   return import('./recording.ts').then(({ recording }) => recording(context, folders, work));
@@ -16,7 +18,7 @@ export function withCheckpoints<Result>(context: EffectContext, work: Work<Resul
 export function aroundEffect<Result>(effect: Effect, context: EffectContext, work: Work<Result>): Promise<Result> {
   const { type } = effect;
   const isStep = type === 'shell' || type === 'file' || type === 'tool' || type === 'merge';
-  const writes = isStep ? stepRecords[type].writes(effect as unknown as Step) : type === 'mcp' && effect.tool;
+  const writes = isStep ? stepRecords[type].writes(effect) : type === 'mcp' && effect.tool;
   return writes ? withCheckpoints(context, work, type === 'merge') : work(context);
 }
 

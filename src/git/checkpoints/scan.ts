@@ -90,7 +90,8 @@ async function status(
     else if (line.startsWith('?') && !differing.has(line.slice(2))) differing.set(line.slice(2), undefined);
   }
   const own = new Set(leaveOut);
-  for (const path of differing.keys()) if (isUnder(own, path)) differing.delete(path);
+  // A name that is not UTF-8 has lost bytes on its way here, and would seem to be that of a deleted file.
+  for (const path of differing.keys()) if (isUnder(own, path) || path.includes('\uFFFD')) differing.delete(path);
   return { differing, hidden, head };
 }
 

@@ -43,6 +43,9 @@ export interface UndoRequest {
   dryRun?: boolean;
 }
 
+/** What a rerun from a step puts back in one folder: a run's worktree, or else the user's. */
+export type PutBack = Omit<Undone, 'runId'> & { worktree?: string };
+
 /** Paths count from the workspace. */
 export interface Undone {
   runId: string;

@@ -192,7 +192,7 @@ test('a run with a worktree keeps all its steps there, and a rerun goes on in it
   expect([error, result.stdout, worktree.dir]).toEqual([null, 'noted', first.worktree.dir]);
   expect(repo.gitIn(worktree.dir, 'diff', '--name-only', worktree.base, 'HEAD')).toBe('0.txt\n1.txt\n2.txt');
   expect((await app.artifacts(runId)).files).toMatchObject([{ path: 'note.md' }]);
-  expect(await app.stepChanges(runId, 'each')).toMatchObject({ files: 3, insertions: 3 });
+  expect(await app.stepChanges(runId, 'all')).toMatchObject({ files: 3, insertions: 3 });
   expect(clones.filter((dir) => existsSync(join(dir, '0.txt')))).toEqual([]);
   expect((await app.run(runId)).kept).toEqual([worktree.branch]);
   expect((await app.land(runId)).merged).toMatchObject([{ files: ['0.txt', '1.txt', '2.txt'] }]);

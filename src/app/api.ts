@@ -1,6 +1,7 @@
 import type { ScriptAbout } from '../language/lower/script.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Json, JsonObject, Path } from '../model/json.ts';
+import type { Doubts } from '../model/run/doubts.ts';
 import type { Batch, Choice } from '../model/run/events.ts';
 import type { FileVersion, RunChanges } from '../model/run/file-changes.ts';
 import type { StepView } from '../model/run/fold-run.ts';
@@ -60,6 +61,8 @@ export interface StartRequest {
 export interface RerunRequest extends Omit<StartRequest, 'workflow' | 'worktree'> {
   /** A step to run again though it finished, by key, label or id. */
   from?: string;
+  /** What becomes of the steps in doubt. Left out, a rerun that has any is refused with `steps-in-doubt`. */
+  inDoubt?: 'again' | 'reuse';
 }
 
 export interface TryRequest extends StartRequest {
@@ -74,7 +77,8 @@ export interface TryRequest extends StartRequest {
  */
 export interface RerunPlan {
   workflowId: string;
-  steps: { id: string; fate: 'reused' | 'pinned' | 'skipped' | 'runs'; reused: number }[];
+  steps: { id: string; fate: 'reused' | 'pinned' | 'skipped' | 'runs'; reused: number; inDoubt?: true }[];
+  doubts?: Doubts;
 }
 
 export interface ResumeRequest {

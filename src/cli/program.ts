@@ -87,6 +87,8 @@ command(
   rerun,
 )
   .option('--from <step>', 'run this step again too, and those after it')
+  .option('--again', 'run again the finished steps under which something has changed')
+  .option('--reuse', 'reuse those steps as they are; an approval is still asked again')
   .option('--args <json>', 'inputs to change, as a JSON object')
   .option('--mock <file>', 'give steps the outputs in this YAML or JSON file, and do not run them')
   .option('--dry-run', 'only say what would be reused and what would run');

@@ -65,6 +65,8 @@ export interface Run {
   uncommitted: Map<Key, Reusable>;
   /** In a rerun, the steps whose work is not the earlier run's. */
   fresh: Set<Key>;
+  /** In a rerun, the steps that `reuse: false` has run again, and those around them. */
+  repeated: Set<Key>;
   cancel(reason: string): void;
 }
 
@@ -85,6 +87,8 @@ export interface Frame {
   depth: number;
   /** In a rerun, something before this has run again. */
   stale?: boolean;
+  /** In a rerun, it is or is within a step that says `reuse: false`. */
+  repeats?: boolean;
   /** It is within `onFailure` or `finally`. */
   cleansUp?: boolean;
   /** It is within a script's call. */

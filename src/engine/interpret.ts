@@ -75,6 +75,7 @@ export async function interpret(
       ...goesOn,
       presets,
       fresh: new Set(),
+      repeated: new Set(),
       widths,
       agentCalls: 0,
       failures: new Map(),

@@ -1,14 +1,21 @@
 import { digest } from 'ohash';
 import { member, type JsonObject } from '../model/json.ts';
-import { isWithin, labelOf, pathOf, pinLabelsOf, stepKey, type Key } from '../model/run/keys.ts';
+import { isWithin, labelOf, pathOf, pinLabelsOf, stepKey, withParents, type Key } from '../model/run/keys.ts';
 import { stepRecords, type Step } from '../model/steps/registry.ts';
 import { refresh, type Frame, type Result } from './frame.ts';
 import { since } from './revision.ts';
+import type { Reusable } from './runtime.ts';
 import { reportSecretOutputs } from './secret-outputs.ts';
 import { requestOf } from './try-step.ts';
 
 /** A container's outputs are rebuilt from its steps, so its fingerprint only says that it finished. */
 export const CONTAINER_FINGERPRINT = 'holder';
+
+export const isContainerResult = ({ print }: Reusable): boolean => print.startsWith(CONTAINER_FINGERPRINT);
+
+/** Outputs that differ each time. A step that reads one has another fingerprint, and so runs again anyway. */
+const INCIDENTAL = { headers: undefined, sessionId: undefined, tokens: undefined, cost: undefined };
+const gistOf = (output: JsonObject | undefined): string => JSON.stringify({ ...output, ...INCIDENTAL });
 
 const isContainer = ({ type }: Step): boolean => stepRecords[type].kind === 'container';
 
@@ -28,6 +35,7 @@ export function fingerprintOf(step: Step, frame: Frame): string | undefined {
 export function frameAfter(step: Step, key: Key, frame: Frame): Frame {
   const { presets: { reuse, from } = {}, fresh } = frame.run;
   if (!reuse) return frame;
+  if (step.reuse === false) frame = { ...frame, repeats: true };
   const named = from !== undefined && (isWithin(key, from) || pathOf(key) === from);
   if (!frame.stale && !named && !step.needs.some((id) => fresh.has(stepKey(frame.list!.key, id)))) return frame;
   refresh(frame, key);
@@ -69,6 +77,10 @@ export function presetOf(step: Step, key: Key, frame: Frame): Result | undefined
   const entered = (step.type === 'eval' || step.type === 'loop') && mustBeEntered(key, frame);
   const old = frame.stale || entered ? undefined : reuse[key];
   if (old && old.print === fingerprintOf(step, frame)) {
+    if (frame.repeats) {
+      for (const each of withParents(key)) frame.run.repeated.add(each);
+      return planning ? { status: 'completed', output: old.output } : undefined;
+    }
     mark(frame, key, 'reused');
     return reportSecretOutputs(step, key, frame, { status: 'completed', output: old.output });
   }
@@ -76,12 +88,17 @@ export function presetOf(step: Step, key: Key, frame: Frame): Result | undefined
   return planning ? { status: 'completed', output: {} } : undefined;
 }
 
-/** In a rerun, a step that is skipped only now is a change, and one that holds only reused steps is reused itself. */
+/**
+ * In a rerun, a step that is skipped only now is a change, as is a repeated one whose output differs. One that holds
+ * only reused steps is reused itself.
+ */
 export function compareEnding(step: Step, key: Key, frame: Frame, { status }: Result): void {
-  const { presets, fresh } = frame.run;
+  const { presets, fresh, repeated, outputs } = frame.run;
   if (!presets?.reuse || frame.cleansUp) return;
   if (status === 'skipped' && presets.reuse[key]) refresh(frame, key);
+  if (repeated.has(key) && !isContainer(step) && gistOf(outputs.get(key)) !== gistOf(presets.reuse[key]?.output))
+    refresh(frame, key);
   if (status !== 'completed' || !isContainer(step) || pinOf(key, frame)) return;
   if (presets.reuse[key]?.print !== fingerprintOf(step, frame)) refresh(frame, key);
-  if (!fresh.has(key)) mark(frame, key, 'reused');
+  if (!fresh.has(key) && !repeated.has(key)) mark(frame, key, 'reused');
 }

@@ -107,10 +107,10 @@ export async function runStep(step: Step, key: Key, outer: Frame): Promise<Resul
   } catch (error) {
     result = asFailure(error);
   }
-  compareEnding(step, key, frame, result);
   const output = assemble(result, (source) => outputs.get(source));
   if (output) outputs.set(key, output);
   else outputs.delete(key);
+  compareEnding(step, key, frame, result);
   for (const [text, original] of trimmedTextsIn(output)) frame.run.printed.set(text, original);
   const { status, from } = result;
   if (status === 'completed') noteWriter(step, frame, output);

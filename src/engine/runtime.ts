@@ -15,8 +15,11 @@ export interface Timer {
   until?: number;
 }
 
-/** What a step gave, with the fingerprint of all that it was asked to do, which is stored as `print`. */
-export type Reusable = { print: string; output: JsonObject };
+/**
+ * What a step gave, with the fingerprint of all that it was asked to do, which is stored as `print`.
+ * `basis` says what it ran on. The interpreter never reads that: it is kept for the next rerun.
+ */
+export type Reusable = { print: string; output: JsonObject; basis?: JsonObject };
 
 /**
  * All that the interpreter can do. A key is used once in a run. The promises never reject, and a replay settles them
@@ -32,4 +35,6 @@ export interface Runtime {
   report(event: Report): void;
   /** Only an offline replay has this, so an ordinary run pays nothing for the digests. */
   finished?(key: Key, output: JsonObject, print: string | undefined): void;
+  /** Only an offline replay has this too. It is told of each approval, with the worktree whose code that is for. */
+  approving?(key: Key, worktree: string | undefined): void;
 }

@@ -5,14 +5,14 @@ import { join } from 'node:path';
 import { askGit, entriesOf, git, type Place } from './git.ts';
 import { LARGEST_FILE } from './snapshots.ts';
 
-/** Past this many uncommitted files, each is known by its size and time alone. */
-const MOST_FILES_READ = 2000;
+/** Past this many uncommitted files or bytes, a file is known by its size and time alone. */
+const [MOST_FILES_READ, MOST_BYTES_READ] = [2000, 64 * 1024 * 1024];
 const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 const GONE = 'gone';
 
 /** A work tree's files, as its commit and what differs from that. It holds digests, and no file's content. */
 export interface CodeState {
-  /** Left out before the first commit. */
+  /** Left out before the first commit, and outside git. */
   commit?: string;
   /** Left out where `HEAD` is detached. */
   branch?: string;
@@ -24,7 +24,7 @@ export interface CodeState {
 const blobOf = (mode: string, bytes: Buffer): string =>
   `${mode} ${hash('sha1', Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]))}`;
 
-async function versionOf(place: Place, path: string, reads: boolean): Promise<[string, number]> {
+async function versionOf(place: Place, path: string, budget: { bytes: number }): Promise<[string, number]> {
   const file = join(place.dir, path);
   const stats = await lstat(file).catch(() => undefined);
   if (!stats) return [GONE, 0];
@@ -36,10 +36,21 @@ async function versionOf(place: Place, path: string, reads: boolean): Promise<[s
   const stamp = `${stats.size} ${stats.mtimeMs}`;
   const read = async (): Promise<string> => {
     if (stats.isSymbolicLink()) return blobOf('120000', await readlink(file, 'buffer'));
-    if (!reads || !stats.isFile() || stats.size > LARGEST_FILE) return stamp;
+    if (!stats.isFile() || stats.size >= Math.min(LARGEST_FILE, budget.bytes)) return stamp;
+    budget.bytes -= stats.size;
     return blobOf(stats.mode & 0o100 ? '100755' : '100644', await readFile(file));
   };
   return [await read().catch(() => stamp), stats.ctimeMs];
+}
+
+export async function versionsOf(place: Place, paths: string[], signal?: AbortSignal): Promise<CodeState['dirty']> {
+  const versions: CodeState['dirty'] = [];
+  const budget = { bytes: paths.length <= MOST_FILES_READ ? MOST_BYTES_READ : 0 };
+  for (const path of paths.toSorted()) {
+    signal?.throwIfAborted();
+    versions.push([path, ...(await versionOf(place, path, budget))]);
+  }
+  return versions;
 }
 
 /** Costs one `git status`. `place` is the top of a work tree, and `counts` is given paths from there. */
@@ -61,12 +72,8 @@ export async function readCodeState(
     const inHead = fields[3] === '000000' ? GONE : `${fields[3]} ${fields[6]}`;
     if (counts(path)) committed.set(path, fields[0] === '1' ? inHead : committed.get(path));
   }
-  const dirty: CodeState['dirty'] = [];
-  for (const path of [...committed.keys()].sort()) {
-    signal?.throwIfAborted();
-    const [version, changedAt] = await versionOf(place, path, committed.size <= MOST_FILES_READ);
-    if (version !== committed.get(path)) dirty.push([path, version, changedAt]);
-  }
+  const versions = await versionsOf(place, [...committed.keys()], signal);
+  const dirty = versions.filter(([path, version]) => version !== committed.get(path));
   return { commit: header('oid', '(initial)'), branch: header('head', '(detached)'), dirty };
 }
 

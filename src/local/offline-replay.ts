@@ -12,6 +12,9 @@ export interface OfflineReplay {
   outputs: Map<Key, JsonObject>;
   /** The completed steps that have a fingerprint, which a rerun may reuse. */
   finished: Record<Key, Reusable>;
+  effects: Map<Key, Effect>;
+  /** The approvals that were asked, each with the worktree that it was asked in. */
+  approvals: Map<Key, string | undefined>;
 }
 
 /**
@@ -23,14 +26,24 @@ export async function replayOffline(
   outcomes: readonly { key: Key; outcome: Outcome }[] = [],
   foresee?: (effect: Effect) => Promise<Outcome> | undefined,
 ): Promise<OfflineReplay> {
-  const replay: OfflineReplay = { reports: [], outputs: new Map(), finished: {} };
+  const replay: OfflineReplay = {
+    reports: [],
+    outputs: new Map(),
+    finished: {},
+    effects: new Map(),
+    approvals: new Map(),
+  };
   const open = new Map<Key, (outcome: Outcome) => void>();
   const request = (key: Key): Promise<Outcome> => new Promise((resolve) => open.set(key, resolve));
   const runtime: Runtime = {
-    perform: (key, effect) => foresee?.(effect) ?? request(key),
+    perform(key, effect) {
+      replay.effects.set(key, effect);
+      return foresee?.(effect) ?? request(key);
+    },
     sleep: request,
     receive: request,
     abort() {},
+    approving: (key, worktree) => void replay.approvals.set(key, worktree),
     report: (event) => void replay.reports.push(event),
     finished(key, output, print) {
       replay.outputs.set(key, output);

@@ -4,7 +4,6 @@ import { Countdown } from '../effects/countdown.ts';
 import type { Masker } from '../effects/masker.ts';
 import { perform, recover } from '../effects/perform.ts';
 import type { Platform } from '../runtime/platform.ts';
-import { topOf } from '../system/paths.ts';
 import { setAlarm } from './alarm.ts';
 
 /** What the supervisor gives a run that it owns. */
@@ -28,11 +27,7 @@ export function localPlatform(
     recover: (key, effect, { handle, usage }, reporter) =>
       recover(effect, handle, { ...reporter, ...site, key, spentBefore: usage }),
     endLeftovers: () => endLeftovers(site.runId),
-    recordCode: (moment, worktrees) =>
-      worktrees.some((worktree) => worktree ?? topOf(site.host.root))
-        ? import('../effects/code/records.ts').then(({ recordCode }) =>
-            recordCode(site.host, site.runId, moment, worktrees),
-          )
-        : undefined,
+    recordCode: async (moment, worktrees) =>
+      (await import('../effects/code/records.ts')).recordCode(site.host, site.runId, moment, worktrees),
   };
 }

@@ -58,8 +58,8 @@ export interface Platform {
   recover?(key: Key, effect: Effect, past: Unsettled, reporter: Reporter): RunningEffect<Outcome | undefined>;
   /** Ends what finished steps left running, after a cancel or a timeout. */
   endLeftovers(): Promise<void>;
-  /** Records the code in the run's worktrees, where undefined is the user's folder. It returns undefined with none to record. */
-  recordCode?(moment: Moment, worktrees: (string | undefined)[]): Promise<void> | undefined;
+  /** Records the code in the run's worktrees, where undefined is the user's folder. */
+  recordCode?(moment: Moment, worktrees: (string | undefined)[]): Promise<void>;
   readSignals(): Signal[];
   /** The run has ended, is parked, or is another process's now. */
   released(): void;

@@ -144,7 +144,9 @@ describe('in one project', () => {
     writeFileSync(join(folder, 'src/old.js'), 'by hand\n');
     expect([(await approve(ws, waiting)).error, pushed(32)]).toEqual([expect.stringContaining('has changed'), false]);
     const app = await ws.app();
-    const again = await app.settled(await app.rerun(waiting.runId, { from: 'check', source: 'test' }));
+    const again = await app.settled(
+      await app.rerun(waiting.runId, { from: 'check', source: 'test', inDoubt: 'reuse' }),
+    );
     expect(again.questions[0].message).toContain('src/old.js');
     expect((await approve(ws, again)).status).toBe('completed');
     expect(ws.inRemote('show', 'fix/32:src/old.js')).toBe('by hand');

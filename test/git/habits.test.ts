@@ -102,7 +102,7 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     repo.gitIn(worktreeDir, 'mv', 'mark.txt', 'kept.txt');
     repo.write(join('..', worktreeDir.slice(repo.base.length), 'kept.txt'), 'by hand\n');
     const app = await repo.app();
-    const { steps, error } = await app.settled(await app.rerun(failed.runId, { source: 'test' }));
+    const { steps, error } = await app.settled(await app.rerun(failed.runId, { source: 'test', inDoubt: 'reuse' }));
     expect(error).toBeNull();
     expect(steps.fix.output).toMatchObject({ response: 'Marked.', branch, files: ['kept.txt'], tokens: 0 });
     expect([subjects(branch), model.requests('Leave a mark').length]).toEqual(['fix: leave a mark', 2]);

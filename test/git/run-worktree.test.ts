@@ -65,7 +65,7 @@ test('a rerun goes on in the same worktree, with its work, set-up and artifacts'
     'reused',
     'runs',
   ]);
-  const second = await app.settled(await app.rerun(first.runId, { source: 'test' }));
+  const second = await app.settled(await app.rerun(first.runId, { source: 'test', inDoubt: 'reuse' }));
   expect(second.steps.check.output.stdout).toBe('work\nsetup\nwork');
   expect(second.worktree).toEqual(first.worktree);
   for (const { runId } of [first, trial]) await app.deleteRun(runId);
@@ -171,7 +171,7 @@ test('a commit that a hook refuses fails the run, and a rerun keeps the work', a
   expect(first.error).toContain('could not be committed');
   repo.write(join('..', first.worktree.dir.slice(repo.base.length), 'work.txt'), 'mended\n');
   const app = await repo.app();
-  const second = await app.settled(await app.rerun(first.runId, { source: 'test' }));
+  const second = await app.settled(await app.rerun(first.runId, { source: 'test', inDoubt: 'reuse' }));
   expect(second).toMatchObject({ status: 'completed', steps: { work: { reused: true } } });
   expect(repo.git('show', `${second.worktree.branch}:work.txt`)).toBe('mended');
 });

@@ -1,16 +1,13 @@
 import { rmSync } from 'node:fs';
-import { setTimeout as pause } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { changesSinceAsked } from '../../src/effects/code/since-asked.ts';
 import { repository } from '../git/repository.ts';
 import { sh } from '../support/steps.ts';
 import { workspace } from '../support/workspace.ts';
-import { createEffectHost } from '../../src/app/effect-host.ts';
-import { settingRecords } from '../../src/app/settings.ts';
 
 async function asking(ws) {
   const { runId, questions } = await ws.run([sh('make', 'echo made > made.txt'), { id: 'gate', type: 'suspend' }]);
-  const host = createEffectHost(ws.root, ws.env, { dbPath: settingRecords.dbPath.default, home: ws.env.BATON_HOME });
+  const host = { root: ws.root, env: ws.env, home: ws.env.BATON_HOME, dataDir: ws.stored() };
   return () => changesSinceAsked(host, runId, questions[0].askedAt);
 }
 
@@ -32,10 +29,9 @@ test('a waiting run knows the files, the commit and the branch that it asked abo
   });
 });
 
-test('outside git, change times name the files', async () => {
+test('outside git it knows the files', async () => {
   const ws = workspace({ 'a.txt': 'one\n', 'b.txt': 'two\n' });
   const changes = await asking(ws);
-  await pause(20);
   ws.write('a.txt', 'edited\n');
   expect(await changes()).toEqual({ files: ['a.txt'] });
 });

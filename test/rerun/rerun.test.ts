@@ -79,7 +79,7 @@ test('a nested workflow is read as it is now, and clean-up always runs but spoil
   });
   expect((await rerun(first)).ran).toBe('tidy end');
   ws.define('inner', [a, noted('b', ':')]);
-  expect((await rerun(first)).ran).toBe('b c end');
+  expect((await rerun(first, undefined, { inDoubt: 'reuse' })).ran).toBe('b c end');
 });
 
 test('an approval is asked again after a step before it ran, an input changed, or a cancel', async () => {

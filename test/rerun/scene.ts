@@ -7,7 +7,7 @@ export const noted = (id, command = 'true', more = {}) => sh(id, `echo ${id} >> 
 export const each = (id, items, runSteps, more = {}) => ({ id, type: 'iterator', items, runSteps, ...more });
 
 export function scene(env = {}) {
-  const ws = workspace({ ran: '' }, env);
+  const ws = workspace({ ran: '', '.gitignore': 'ran\nok\n' }, env);
   /** The steps that ran since the last look. */
   const ran = () => {
     const names = ws.read('ran').split('\n').filter(Boolean);

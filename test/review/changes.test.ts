@@ -123,7 +123,7 @@ test('a rerun keeps the first baseline, also once the first run is deleted', asy
   const first = await ws.run([sh('echo run >> a.txt'), sh('test -f ok', 'check'), gate]);
   ws.write('ok', '');
   const app = await ws.app();
-  const { runId } = await app.settled(await app.rerun(first.runId, { source: 'test' }));
+  const { runId } = await app.settled(await app.rerun(first.runId, { source: 'test', inDoubt: 'reuse' }));
   await app.deleteRun(first.runId);
   expect((await changesOf(ws, runId)).sets[0].diff).toContain(' mine\n+run\n');
 });

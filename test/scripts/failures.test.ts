@@ -71,7 +71,7 @@ test('failures add up from every depth, show while the run waits, and count once
   await app.resume(waiting.runId);
   expect(await app.settled(waiting.runId)).toMatchObject({ status: 'completed', failures: 4 });
   expect((await app.run(waiting.runId)).failures).toBe(4);
-  const rerun = await app.settled(await app.rerun(waiting.runId, { source: 'test' }));
+  const rerun = await app.settled(await app.rerun(waiting.runId, { source: 'test', inDoubt: 'reuse' }));
   expect(rerun.steps.planned.failures).toBe(1);
 });
 

@@ -9,7 +9,7 @@ export const threadCount = () => process.report.getReport().workers.length;
 
 /** A workspace for scripts. Its workflow `echo` notes the input `x` in the file `ran`, and prints it. */
 export function scene(env = {}, atEnd = onTestFinished) {
-  const ws = workspace({ ran: '' }, env, atEnd);
+  const ws = workspace({ ran: '', '.gitignore': 'ran\n' }, env, atEnd);
   ws.define('echo', [sh('say', 'echo {{inputs.x}} >> ran; echo {{inputs.x}}')]);
   ws.define('gate', [{ id: 'ok', type: 'suspend' }]);
 

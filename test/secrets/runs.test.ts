@@ -11,7 +11,7 @@ const SECRET = 'tr0ub4dor-and-3';
 const source = 'test';
 /** Lists what is stored in clear while the run is under way, before anything could be masked again. */
 const look = sh('look', 'grep -rlaFf secret .opencode/data > early || true');
-const scene = (env = {}) => workspace({ secret: SECRET }, env);
+const scene = (env = {}) => workspace({ secret: SECRET, ran: '', '.gitignore': 'ran\n' }, env);
 const inner = { inputs: { token: 'string' }, secrets: ['token'], steps: [sh('use', 'echo {{inputs.token}} >> ran')] };
 
 test('what real programs make of a secret is masked: base64 in lines, set -x and escapes', async () => {

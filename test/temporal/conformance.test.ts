@@ -207,7 +207,7 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
     test('a rerun, which reuses what finished', async () => {
       const first = await run('again', [sh('once', 'echo once | tee -a reran'), sh('flaky', 'cat mended')]);
       ws.write('mended', 'yes');
-      const second = await app.settled(await app.rerun(first.runId, { source: 'test' }));
+      const second = await app.settled(await app.rerun(first.runId, { source: 'test', inDoubt: 'reuse' }));
       expect([first.status, second.result.stdout, second.steps.once.reused]).toEqual(['failed', 'yes', true]);
       expect(lines(ws, 'reran')).toEqual(['once']);
     });

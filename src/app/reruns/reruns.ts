@@ -1,37 +1,19 @@
 import { existsSync } from 'node:fs';
-import { envFor } from '../../effects/load.ts';
-import { takeTurn } from '../../effects/script-turn.ts';
 import type { Presets } from '../../engine/frame.ts';
 import type { RunStart } from '../../engine/interpret.ts';
-import { LATEST_REVISION } from '../../engine/revision.ts';
-import { replayOffline } from '../../local/offline-replay.ts';
-import { BatonError, messageOf, offer } from '../../model/errors.ts';
+import { BatonError, offer } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
-import type { Outcome } from '../../model/run/events.ts';
-import { emptyRun, foldRun } from '../../model/run/fold-run.ts';
-import {
-  FOLDERS_KEY,
-  isOfWorktree,
-  isWithin,
-  mainKey,
-  pathOf,
-  withoutTries,
-  withParents,
-  type Key,
-} from '../../model/run/keys.ts';
-import type { Effect } from '../../model/steps/effect.ts';
+import { FOLDERS_KEY, isOfWorktree, isWithin, mainKey, pathOf, withoutTries, type Key } from '../../model/run/keys.ts';
 import { upstreamOf } from '../../model/workflow/graph.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
-import { ScriptThreads } from '../../sandbox/script-threads.ts';
 import type { RunRow } from '../../store/history.ts';
-import type { RerunPlan, RerunRequest, TryRequest } from '../api.ts';
+import type { RerunRequest, TryRequest } from '../api.ts';
 import type { StartPlan } from '../runs/start-plan.ts';
 import { withWorktree } from '../runs/start.ts';
 import { isNamed } from '../runs/state-cache.ts';
 import type { Workspace } from '../workspace.ts';
-import { foreseeWorkplace } from './foresee-workplace.ts';
 import { presetsForPins } from './pin-secrets.ts';
-import { distinct, replayStored, RUNS_SEARCHED } from './replay-stored.ts';
+import { distinct, replayStored, RUNS_SEARCHED, type Replayed } from './replay-stored.ts';
 import { pinnedIn, reusableIn, withoutDiscarded } from './reusable.ts';
 
 type Parts = Workspace['parts'];
@@ -59,8 +41,12 @@ function goingOnFrom(row: RunRow, { start, settled }: { start: RunStart; settled
   return workOf === undefined || row.ended_at === null ? undefined : { workOf, rerunOf: row.id };
 }
 
-export async function rerunStart(parts: Parts, runId: string, request: RerunRequest): Promise<StartPlan> {
-  const row = parts.history.row(runId);
+/** A start that reuses all that it can, and the run that it is taken from. */
+export async function rerunStart(
+  parts: Parts,
+  row: RunRow,
+  request: RerunRequest,
+): Promise<{ order: StartPlan; old: Replayed }> {
   if (row.ended_at === null)
     throw new BatonError('run-active', `Run ${row.id} is still ${row.status}. Resume it, or cancel it first.`);
   const path = parts.history.start(row).file;
@@ -69,7 +55,7 @@ export async function rerunStart(parts: Parts, runId: string, request: RerunRequ
   const from = request.from === undefined ? undefined : keyOf(parts, row, workflow, request.from);
   const { pinned, secrets } = await presetsForPins(parts, workflow, request.pinned);
   const goesOn = goingOnFrom(row, old);
-  return {
+  const order: StartPlan = {
     workflow: withWorktree(workflow, old.start.workflow.worktree !== undefined),
     file,
     goesOn,
@@ -83,43 +69,7 @@ export async function rerunStart(parts: Parts, runId: string, request: RerunRequ
     },
     about: { rerunOf: row.id, workOf: goesOn?.workOf, pinned: pinned && true },
   };
-}
-
-export async function previewRerun(
-  { definition, host }: Parts,
-  start: RunStart,
-  env: NodeJS.ProcessEnv,
-): Promise<RerunPlan> {
-  const threads = new ScriptThreads();
-  const load = async ({ id, scripted }: { id: string; scripted?: boolean }): Promise<JsonObject> => {
-    const workflow = await definition(id, { scripted });
-    return { workflow, $sealed: { env: envFor(workflow, env) } } as unknown as JsonObject;
-  };
-  const outputOf = (effect: Effect): Promise<JsonObject> | undefined => {
-    if (effect.type === 'turn') return takeTurn(effect, threads, { runId: '', signal: new AbortController().signal });
-    if (effect.type !== 'load') return foreseeWorkplace(effect, host);
-    return 'id' in effect.source ? load(effect.source) : undefined;
-  };
-  const simulate = (effect: Effect): Promise<Outcome> | undefined =>
-    outputOf(effect)?.then(
-      (output) => ({ status: 'done', output }),
-      (error: unknown) => ({ status: 'failed', error: { message: messageOf(error) } }),
-    );
-  const planned = { ...start, revision: LATEST_REVISION, presets: { ...start.presets, planning: true } };
-  const { reports } = await replayOffline(planned, [], simulate).finally(() => threads.close());
-  const state = emptyRun();
-  foldRun(state, [{ seq: 1, at: 0, events: reports }]);
-  const inner = new Map<Key, number>();
-  for (const { key, detail } of state.steps.values()) {
-    const top = withParents(key).at(-1)!;
-    if (top !== key && detail?.reused) inner.set(top, (inner.get(top) ?? 0) + 1);
-  }
-  const steps = start.workflow.steps.map(({ id }): RerunPlan['steps'][number] => {
-    const { status, detail } = state.steps.get(mainKey(id)) ?? {};
-    const fate = detail?.pinned ? 'pinned' : detail?.reused ? 'reused' : status === 'skipped' ? status : 'runs';
-    return { id, fate, reused: inner.get(mainKey(id)) ?? 0 };
-  });
-  return { workflowId: start.workflow.id, steps };
+  return { order, old };
 }
 
 export async function trialStart(parts: Parts, request: TryRequest): Promise<StartPlan> {

@@ -1,10 +1,12 @@
 import type { App } from '../api.ts';
+import type * as Planning from '../reruns/plan-rerun.ts';
 import type * as Reruns from '../reruns/reruns.ts';
 import type { Workspace } from '../workspace.ts';
 import type { StartPlan } from './start-plan.ts';
-import { valuesFor, withWorktree } from './start.ts';
+import { withWorktree } from './start.ts';
 
 const reruns = (): Promise<typeof Reruns> => import('../reruns/reruns.ts');
+const planning = (): Promise<typeof Planning> => import('../reruns/plan-rerun.ts');
 
 type Names = 'stagedDiff' | 'start' | 'rerun' | 'planRerun' | 'tryStep';
 
@@ -46,12 +48,14 @@ export function startMethods(workspace: Workspace): Pick<App, Names> {
     },
     async rerun(runId, request) {
       requireTrust();
-      return (await start(await (await reruns()).rerunStart(parts, runId, request), request.typed))!;
+      const { planRerun, inDoubtError } = await planning();
+      const { order, plan } = await planRerun(parts, runId, request);
+      if (plan.doubts && !request.inDoubt) throw inDoubtError(parts.history.row(runId).id, plan.doubts);
+      return (await start(order, request.typed))!;
     },
     async planRerun(runId, request) {
-      const { rerunStart, previewRerun } = await reruns();
-      const plan = await rerunStart(parts, runId, request);
-      return previewRerun(parts, { ...plan, ...valuesFor(plan, env, request.typed), runId: '', startedAt: '' }, env);
+      requireTrust();
+      return (await (await planning()).planRerun(parts, runId, request)).plan;
     },
     async tryStep(request) {
       requireTrust();

@@ -133,7 +133,7 @@ steps:
     description: Push what you were shown
     command: |
       if [ "$(git rev-parse HEAD)" != {{steps.commit.stdout}} ] || ! git diff --quiet HEAD; then
-        echo 'The branch has changed since you were asked, so nothing is pushed. Rerun from the step "check".' >&2
+        echo 'The branch has changed since you were asked, so nothing is pushed. Rerun from the step "check", and reuse those before it.' >&2
         exit 1
       fi
       git push --no-follow-tags --recurse-submodules=no origin {{steps.commit.stdout}}:refs/heads/{{run.branch}}

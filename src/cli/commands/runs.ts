@@ -1,4 +1,4 @@
-import type { StartRequest } from '../../app/api.ts';
+import type { RerunRequest, StartRequest } from '../../app/api.ts';
 import { jsonArgument, typedInputs } from '../../app/runs/typed-arguments.ts';
 import { BatonError } from '../../model/errors.ts';
 import { formatDuration } from '../../model/format.ts';
@@ -66,15 +66,24 @@ export async function rerun(
   context: CommandContext,
   id: string,
   words: string[],
-  options: StartOptions & { from?: string; dryRun?: boolean },
+  options: StartOptions & { from?: string; again?: boolean; reuse?: boolean; dryRun?: boolean },
 ): Promise<CommandResult> {
-  const { app, logs } = context;
+  const { app, logs, json } = context;
+  if (options.again && options.reuse) throw new BatonError('bad-usage', 'Give --again or --reuse, not both.');
   if (!options.dryRun) requirePerson('rerun a run, which reuses its approvals', 'do so');
   const old = await app.run(id);
-  const request = { ...(await requestOf(words, options, () => Promise.resolve(old.workflow))), from: options.from };
+  const request: RerunRequest = {
+    ...(await requestOf(words, options, () => Promise.resolve(old.workflow))),
+    from: options.from,
+    inDoubt: options.again ? 'again' : options.reuse ? 'reuse' : undefined,
+  };
   const plan = await app.planRerun(old.runId, request);
   if (options.dryRun) return { json: plan, text: () => planText(plan, old) };
   if (!logs) printStatus(planText(plan, old));
+  if (plan.doubts && !request.inDoubt && !logs && !json && process.stdin.isTTY && process.stderr.isTTY) {
+    request.inDoubt = await (await import('../interactive/prompts.ts')).askAboutDoubts();
+    if (request.inDoubt === 'again') printStatus(planText(await app.planRerun(old.runId, request), old));
+  }
   return follow(context, await app.rerun(old.runId, request));
 }
 

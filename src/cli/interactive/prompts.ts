@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
-import type { ResumeRequest } from '../../app/api.ts';
+import type { RerunRequest, ResumeRequest } from '../../app/api.ts';
 import { coerceInput } from '../../language/inputs.ts';
 import { BatonError } from '../../model/errors.ts';
 import { asText, type Json, type JsonObject } from '../../model/json.ts';
@@ -124,11 +124,26 @@ export async function askOnTerminal(question: OpenQuestion, signal: AbortSignal)
   return request;
 }
 
+/** Undefined after Ctrl+C and Ctrl+D. */
+async function askLine(question: string): Promise<string | undefined> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const left = new Promise<undefined>((resolve) => terminal.once('close', () => resolve(undefined)));
+  const answer = await Promise.race([left, terminal.question(question).catch(() => undefined)]);
+  terminal.close();
+  return answer?.trim().toLowerCase();
+}
+
 /** Anything but a yes is a no, as are Ctrl+C and Ctrl+D. */
 export async function confirmOnTerminal(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const left = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
-  const answer = await Promise.race([left, terminal.question(`${question} ${dim('(yes / no)')} `).catch(() => '')]);
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
+  return /^y(es)?$/.test((await askLine(`${question} ${dim('(yes / no)')} `)) ?? '');
+}
+
+/** Undefined where the person stops. Enter alone chooses nothing, since either way may repeat or skip a deploy. */
+export async function askAboutDoubts(): Promise<RerunRequest['inDoubt']> {
+  const words = ['again', 'reuse', 'stop'] as const;
+  for (;;) {
+    const typed = await askLine(`Run the steps in doubt again, or reuse them? ${dim(`(${words.join(' / ')})`)} `);
+    const choice = typed === undefined ? 'stop' : typed && words.find((word) => word.startsWith(typed));
+    if (choice) return choice === 'stop' ? undefined : choice;
+  }
 }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RerunPlan } from '../../app/api.ts';
 import { asText, isObject, member, stringifyJson, type Json } from '../../model/json.ts';
+import { describeChanges } from '../../model/run/doubts.ts';
 import { shortId, type Artifacts, type RunAbout, type RunReport, type RunSummary } from '../../model/run/summary.ts';
 import { formatUsage, usageIn } from '../../model/run/usage.ts';
 import { failuresMark, marksOf, givenAs, statusOfRun, statusOfStep } from '../../views/labels.ts';
@@ -8,17 +9,20 @@ import { questionText } from './question.ts';
 import { indented, marked, plain, styled, table } from './text.ts';
 
 const MOST_NAMED = 20;
-const headings = { reused: 'Reused:', pinned: 'Pinned:', skipped: 'Skipped:', runs: 'To run:' };
+const headings = { reused: 'Reused:', inDoubt: 'In doubt:', pinned: 'Pinned:', skipped: 'Skipped:', runs: 'To run:' };
 
-export function planText({ workflowId, steps }: RerunPlan, old: RunSummary): string {
+export function planText({ workflowId, steps, doubts }: RerunPlan, old: RunSummary): string {
   const rows = Object.entries(headings).flatMap(([fate, heading]) => {
     const names = steps
-      .filter((step) => step.fate === fate)
+      .filter((step) => (step.inDoubt ? 'inDoubt' : step.fate) === fate)
       .map(({ id, reused }) => plain(id) + (fate === 'runs' && reused > 0 ? ` (${reused} reused inside)` : ''));
     const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
-    if (names.length === 0) return fate === 'runs' ? [[`  ${heading}`, 'nothing; name a step with --from']] : [];
+    if (names.length === 0)
+      return fate === 'runs' && !doubts ? [[`  ${heading}`, 'nothing; name a step with --from']] : [];
     return [[`  ${heading}`, names.slice(0, MOST_NAMED).join(', ') + more]];
   });
+  for (const [index, phrase] of describeChanges(doubts?.changes ?? []).entries())
+    rows.push([index === 0 ? '  Changed:' : '', plain(phrase)]);
   const note = old.pinned ? '\nThat run had pinned data, which is never reused.' : '';
   return `Rerun of ${plain(workflowId)}, from run ${shortId(old.runId)}\n${table(rows)}${note}`;
 }

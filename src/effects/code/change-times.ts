@@ -1,7 +1,8 @@
-import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, type Stats } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setImmediate as nextTask } from 'node:timers/promises';
-import { askGit, entriesOf } from '../../git/git.ts';
+import ignore, { type Ignore } from 'ignore';
+import { askGit, entriesOf, type Place } from '../../git/git.ts';
 import type { CodeFolder } from './code-folder.ts';
 
 const FILES_A_TASK = 2000;
@@ -25,13 +26,20 @@ function namesIn(folder: string): string[] {
   }
 }
 
+function rulesOutsideGit(dir: string): Ignore {
+  const file = join(dir, '.gitignore');
+  const own = statsAt(file)?.isFile() ? readFileSync(file, 'utf8') : '';
+  return ignore({ allowRelativePaths: true }).add('node_modules/').add(own);
+}
+
 /**
  * The files and folders that git does not ignore and that have changed after a time. It goes by ctime, which `cp -p`
- * and `touch` cannot set back. It reads the time of every file, so only a rerun or an answer may wait for it.
+ * and `touch` cannot set back. It reads the time of every file, and stops once it has found `most`.
  */
-export async function changeTimesAfter(folder: CodeFolder, since: number): Promise<ChangeTime[]> {
+export async function changeTimesAfter(folder: CodeFolder, since: number, most = Infinity): Promise<ChangeTime[]> {
   const found: ChangeTime[] = [];
   const ignored = new Set<string>();
+  const rules = folder.inGit ? undefined : rulesOutsideGit(folder.dir);
   let seen = 0;
   async function walk(prefix: string): Promise<void> {
     const dir = join(folder.dir, prefix);
@@ -43,9 +51,11 @@ export async function changeTimesAfter(folder: CodeFolder, since: number): Promi
     const at = statsAt(dir)?.ctimeMs ?? 0;
     if (at > since) found.push({ path: prefix, at });
     for (const name of namesIn(dir)) {
+      if (found.length >= most) return;
       const path = prefix + name;
-      const isLeftOut = name === '.git' || ignored.has(path) || (!folder.inGit && name === 'node_modules');
+      const isLeftOut = name === '.git' || ignored.has(path);
       const stats = isLeftOut || !folder.counts(path) ? undefined : statsAt(`${folder.dir}/${path}`);
+      if (stats && rules?.ignores(stats.isDirectory() ? `${path}/` : path)) continue;
       if (stats?.isDirectory()) await walk(`${path}/`);
       else if (stats && stats.ctimeMs > since) found.push({ path, at: stats.ctimeMs });
       if (++seen % FILES_A_TASK === 0) await nextTask();
@@ -55,9 +65,17 @@ export async function changeTimesAfter(folder: CodeFolder, since: number): Promi
   return found;
 }
 
-/** When `HEAD` last went to another branch, and when its branch last moved. */
-export async function headTimesOf(folder: CodeFolder, branch: string | undefined): Promise<number[]> {
-  const names = ['HEAD', ...(branch ? [`refs/heads/${branch}`, `logs/refs/heads/${branch}`] : []), 'reftable'];
-  const paths = await askGit(folder, ['rev-parse', ...names.flatMap((name) => ['--git-path', name])]);
-  return (paths?.split('\n') ?? []).flatMap((path) => statsAt(resolve(folder.dir, path))?.ctimeMs ?? []);
+async function timesInGit(place: Place, names: string[]): Promise<number[]> {
+  const paths = await askGit(place, ['rev-parse', ...names.flatMap((name) => ['--git-path', name])]);
+  return (paths?.split('\n') ?? []).flatMap((path) => statsAt(resolve(place.dir, path))?.ctimeMs ?? []);
+}
+
+/** When a branch may last have moved, however git stores it. */
+export function branchTimesOf(place: Place, branch: string): Promise<number[]> {
+  return timesInGit(place, [`refs/heads/${branch}`, `logs/refs/heads/${branch}`, 'reftable']);
+}
+
+/** When `HEAD` last went elsewhere, and when its branch last moved. */
+export async function headTimesOf(place: Place, branch: string | undefined): Promise<number[]> {
+  return [...(await timesInGit(place, ['HEAD'])), ...(branch ? await branchTimesOf(place, branch) : [])];
 }

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join, relative, sep } from 'node:path';
 import { askGit, type Place } from '../../git/git.ts';
 import { isInside, realPath, topOf } from '../../system/paths.ts';
+import { ownPaths } from '../baselines.ts';
 import type { EffectHost } from '../context.ts';
 
 /** The files that steps in a folder may depend on: its whole repository, or outside git the folder itself. */
@@ -11,6 +12,7 @@ export interface CodeFolder extends Place {
   counts(path: string): boolean;
   /** A path from `dir` as the user knows it, from the workspace. */
   nameOf(path: string): string;
+  pathOf(name: string): string;
 }
 
 export const pathFrom = (folder: string, file: string): string => relative(folder, file).split(sep).join('/');
@@ -25,16 +27,10 @@ export async function codeFolderOf(host: EffectHost, workspace: string): Promise
     top === realPath(env.HOME ?? homedir()) || (await askGit({ dir: real, env }, ['check-ignore', '.'])) !== undefined;
   const inGit = top !== undefined && (top === real || !(await isBeside()));
   const dir = inGit ? top : real;
-  const database = host.dataDir.replace(/\.data$/, '');
   const own = [
-    host.dataDir,
-    host.home,
-    host.worktrees ?? [],
-    join(real, '.opencode', 'loops'),
-    ['', '-wal', '-shm'].map((ending) => database + ending),
+    ...ownPaths(host).map((path) => join(real, path)),
+    ...[host.home, host.worktrees ?? []].flat().map((path) => realPath(path)),
   ]
-    .flat()
-    .map((path) => realPath(path))
     .filter((path) => !isInside(path, real) && isInside(dir, path))
     .map((path) => `${pathFrom(dir, path)}/`);
   return {
@@ -43,5 +39,6 @@ export async function codeFolderOf(host: EffectHost, workspace: string): Promise
     inGit,
     counts: (path) => !own.some((prefix) => `${path}/`.startsWith(prefix)),
     nameOf: (path) => (dir === real ? path : pathFrom(real, join(dir, path))),
+    pathOf: (name) => (dir === real ? name : pathFrom(dir, join(real, name))),
   };
 }

@@ -1,12 +1,14 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readCodeState, type CodeState } from '../../git/code-state.ts';
+import { readCodeState, versionsOf, type CodeState } from '../../git/code-state.ts';
 import type { Moment } from '../../runtime/platform.ts';
 import type { EffectHost } from '../context.ts';
 import { runFolder } from '../run-files.ts';
-import { codeFolderOf } from './code-folder.ts';
+import { changeTimesAfter } from './change-times.ts';
+import { codeFolderOf, type CodeFolder } from './code-folder.ts';
 
 const LONGEST_RECORD_MS = 10_000;
+const MOST_OUTSIDE_GIT = 2000;
 
 /** The code in one of a run's folders, at a moment when none of its steps was at work. */
 export interface CodeRecord extends CodeState {
@@ -17,6 +19,14 @@ export interface CodeRecord extends CodeState {
 }
 
 const fileOf = (host: EffectHost, runId: string): string => join(runFolder(host.dataDir, runId), 'code.jsonl');
+
+/** Undefined for a folder outside git that has too many files to look at each. */
+export async function codeStateOf(folder: CodeFolder, signal?: AbortSignal): Promise<CodeState | undefined> {
+  if (folder.inGit) return readCodeState(folder, folder.counts, signal);
+  const all = await changeTimesAfter(folder, 0, MOST_OUTSIDE_GIT);
+  const files = all.map(({ path }) => path).filter((path) => path && !path.endsWith('/'));
+  return all.length < MOST_OUTSIDE_GIT ? { dirty: await versionsOf(folder, files, signal) } : undefined;
+}
 
 /** Never fails: where a record is missing, change times stand in for it. */
 export async function recordCode(
@@ -30,8 +40,9 @@ export async function recordCode(
     if (worktree && !existsSync(worktree)) return;
     const at = Date.now();
     const folder = await codeFolderOf(host, worktree ?? host.root);
-    if (!folder.inGit) return;
-    const made: CodeRecord = { moment, at, worktree, ...(await readCodeState(folder, folder.counts, signal)) };
+    const state = await codeStateOf(folder, signal);
+    if (!state) return;
+    const made: CodeRecord = { moment, at, worktree, ...state };
     const file = fileOf(host, runId);
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     // The newline comes first, so a line that a kill cut short spoils no other.

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { filesBetween, readCodeState } from '../../git/code-state.ts';
+import { filesBetween } from '../../git/code-state.ts';
 import type { EffectHost } from '../context.ts';
 import { changeTimesAfter } from './change-times.ts';
 import { codeFolderOf } from './code-folder.ts';
-import { codeRecordsOf, type CodeRecord } from './records.ts';
+import { codeRecordsOf, codeStateOf, type CodeRecord } from './records.ts';
 
 type Move = { from?: string; to?: string };
 
@@ -23,7 +23,7 @@ function recordsWhenAsked(records: CodeRecord[], askedAt: number): CodeRecord[] 
 }
 
 /**
- * What has changed in a waiting run's folders since it asked. With no record, as outside git, it goes by the change
+ * What has changed in a waiting run's folders since it asked. With no record, as on Temporal, it goes by the change
  * times in `workspace`, which tell neither a deleted file nor the branch.
  */
 export async function changesSinceAsked(
@@ -41,8 +41,8 @@ export async function changesSinceAsked(
   const changes: ChangesSinceAsked = { files: [] };
   for (const record of records.filter(({ worktree }) => !worktree || existsSync(worktree))) {
     const folder = await codeFolderOf(host, record.worktree ?? host.root);
-    if (!folder.inGit) continue;
-    const now = await readCodeState(folder, folder.counts);
+    const now = await codeStateOf(folder);
+    if (!now) continue;
     changes.files = changes.files.concat((await filesBetween(folder, record, now)).map(folder.nameOf));
     for (const name of ['branch', 'commit'] satisfies (keyof ChangesSinceAsked)[])
       if (record[name] !== now[name]) changes[name] ??= { from: record[name], to: now[name] };

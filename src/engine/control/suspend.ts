@@ -13,6 +13,7 @@ export const suspend: Try<'suspend'> = async ({ step, key, frame }, { message })
   const warnings = checks.length > 0 ? (await Promise.all(checks)).filter(Boolean) : [];
   if (checks.length > 0 && isHalted(frame.scope)) return { status: 'cancelled' };
   const asked = asText(message ?? step.description ?? `Approve "${labelOf(key)}" to go on.`);
+  frame.run.runtime.approving?.(key, frame.place?.worktree?.dir);
   const answer = await ask(frame, key, {
     kind: 'approval',
     message: [asked, ...warnings].join('\n\n'),

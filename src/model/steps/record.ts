@@ -37,6 +37,12 @@ export const flowFields = {
       default: false,
     }),
   ),
+  reuse: Optional(
+    Type.Boolean({
+      description: 'With `false`, a rerun always runs it again, and the steps after it only if its output differs.',
+      default: true,
+    }),
+  ),
   secretOutputs: Optional(
     Type.Array(Type.String({ minLength: 1 }), {
       description: 'The outputs to mask and encrypt, such as `stdout` or `body.token`.',

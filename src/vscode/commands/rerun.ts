@@ -3,6 +3,7 @@ import type { RerunPlan, RerunRequest, WorkflowEntry } from '../../app/api.ts';
 import { BatonError } from '../../model/errors.ts';
 import { count } from '../../model/format.ts';
 import type { JsonObject } from '../../model/json.ts';
+import { describeChanges, someOf } from '../../model/run/doubts.ts';
 import { labelOf } from '../../model/run/keys.ts';
 import { isRequired } from '../../model/workflow/workflow.ts';
 import { workflowAt } from '../loops/builtin-loops.ts';
@@ -20,6 +21,7 @@ const FATES = {
   pinned: { word: 'pinned', total: 'pinned', icon: 'pinned' },
   skipped: { word: 'skipped', total: 'skipped', icon: 'debug-step-over' },
 };
+const IN_DOUBT = { word: 'in doubt', icon: 'warning' };
 
 /** The workflow with only those inputs that it needs and the earlier run was not given. */
 function withMissingInputs(entry: WorkflowEntry, old: JsonObject = {}): WorkflowEntry {
@@ -27,25 +29,56 @@ function withMissingInputs(entry: WorkflowEntry, old: JsonObject = {}): Workflow
   return { ...entry, inputs: Object.fromEntries(needed) };
 }
 
-/** Gives the step to start from instead, or nothing if the plan is accepted. */
-async function preview({ workflowId, steps }: RerunPlan, from?: string): Promise<string | undefined> {
+type Pick = vscode.QuickPickItem & { from?: string; inDoubt?: RerunRequest['inDoubt'] };
+
+function totalsOf({ steps }: RerunPlan): string {
   const totals = Object.entries(FATES).flatMap(([fate, { total }]) => {
     const { length } = steps.filter((step) => step.fate === fate);
     return length > 0 ? `${length} ${total}` : [];
   });
-  const picks: (vscode.QuickPickItem & { from?: string })[] = [
-    { label: 'Start Rerun', description: totals.join(', '), iconPath: new vscode.ThemeIcon('debug-rerun') },
-    { label: 'Steps', kind: vscode.QuickPickItemKind.Separator },
-    ...steps.map(({ id, fate, reused }) => ({
-      label: plain(id),
-      description: FATES[fate].word + (fate === 'runs' && reused ? `, with ${count(reused, 'step')} in it reused` : ''),
-      iconPath: new vscode.ThemeIcon(FATES[fate].icon),
-      from: id,
-    })),
+  return totals.join(', ');
+}
+
+/** The ways to start. `again` is the plan in which the steps in doubt run. */
+function startsOf(plan: RerunPlan, again: RerunPlan | undefined): Pick[] {
+  const iconPath = new vscode.ThemeIcon('debug-rerun');
+  if (!plan.doubts || !again) return [{ label: 'Start Rerun', description: totalsOf(plan), iconPath }];
+  const { steps, changes } = plan.doubts;
+  const names = plain(someOf(steps, 3));
+  return [
+    {
+      label: `Run ${names} Again`,
+      description: totalsOf(again),
+      detail: plain(`Changed: ${describeChanges(changes).join('; ')}`),
+      iconPath,
+      inDoubt: 'again',
+    },
+    {
+      label: `Reuse ${names}`,
+      description: totalsOf(plan),
+      detail: 'Go on with the results from before that change',
+      iconPath: new vscode.ThemeIcon(FATES.reused.icon),
+      inDoubt: 'reuse',
+    },
   ];
-  const title = plain(`Rerun ${workflowId}${from === undefined ? '' : ` from ${labelOf(from)}`}`);
-  const placeHolder = 'Press Enter to start, or choose a step to run again from there';
-  return (await pickOne(picks, { title, placeHolder, ignoreFocusOut: true })).from;
+}
+
+/** The pick has a step to start from instead, or else accepts the plan. */
+function preview(plan: RerunPlan, again: RerunPlan | undefined, from?: string): Promise<Pick> {
+  const picks: Pick[] = [
+    ...startsOf(plan, again),
+    { label: 'Steps', kind: vscode.QuickPickItemKind.Separator },
+    ...plan.steps.map(({ id, fate, reused, inDoubt }) => {
+      const { word, icon } = inDoubt ? IN_DOUBT : FATES[fate];
+      const inside = fate === 'runs' && reused && !inDoubt ? `, with ${count(reused, 'step')} in it reused` : '';
+      return { label: plain(id), description: word + inside, iconPath: new vscode.ThemeIcon(icon), from: id };
+    }),
+  ];
+  const title = plain(`Rerun ${plan.workflowId}${from === undefined ? '' : ` from ${labelOf(from)}`}`);
+  const placeHolder = plan.doubts
+    ? 'Something has changed under steps that had finished. Choose how to go on'
+    : 'Press Enter to start, or choose a step to run again from there';
+  return pickOne(picks, { title, placeHolder, ignoreFocusOut: true });
 }
 
 async function latestEnded({ workspace }: Place, workflowId: string): Promise<string> {
@@ -86,8 +119,10 @@ export async function rerun(
     from: target.step,
   };
   for (;;) {
-    const from = await preview(await app.planRerun(old.runId, request), request.from);
-    if (from === undefined) return shown(services, place, await app.rerun(old.runId, request));
+    const plan = await app.planRerun(old.runId, request);
+    const again = plan.doubts && (await app.planRerun(old.runId, { ...request, inDoubt: 'again' }));
+    const { from, inDoubt } = await preview(plan, again, request.from);
+    if (from === undefined) return shown(services, place, await app.rerun(old.runId, { ...request, inDoubt }));
     request.from = from;
   }
 }

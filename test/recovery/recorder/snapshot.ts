@@ -52,6 +52,8 @@ export function restoreSnapshot(snapshot: Snapshot) {
     database.exec(`PRAGMA foreign_keys = OFF; BEGIN; ${content.sql.join(';\n')}; COMMIT`);
     if (path.endsWith('workflows.db')) {
       database.prepare('UPDATE baton_runs SET boot = ?').run([bootId()]);
+      // Unpacking gives every file a new change time, which a rerun would take for an edit since its run.
+      database.prepare("UPDATE baton_runs SET started_at = ? WHERE status = 'failed'").run([Date.now() + 60_000]);
       database.prepare("UPDATE baton_hosts SET process = json_set(process, '$.machine', ?)").run([hostname()]);
     }
     database.close();

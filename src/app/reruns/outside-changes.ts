@@ -1,0 +1,75 @@
+import { changeTimesAfter, headTimesOf } from '../../effects/code/change-times.ts';
+import type { CodeFolder } from '../../effects/code/code-folder.ts';
+import type { CodeRecord } from '../../effects/code/records.ts';
+import { filesBetween, versionsIn, type CodeState } from '../../git/code-state.ts';
+import type { Change } from '../../model/run/doubts.ts';
+import type { OwnWrites, Span } from './timeline.ts';
+
+/** A change that bears on the steps that began before `at`. With `was`, it is void once that version is back. */
+export type DatedChange = Change & { at: number; was?: string };
+
+export interface FolderHistory {
+  folder: CodeFolder;
+  startedAt: number;
+  own: OwnWrites;
+  records: CodeRecord[];
+  /** Undefined where it cannot be read. */
+  now: CodeState | undefined;
+}
+
+const DETACHED = 'detached HEAD';
+const short = (commit = 'none'): string => commit.slice(0, 7);
+
+/** The version that a change's subject has in a state. */
+export function versionFinder(folder: CodeFolder, state: CodeState): (change: Change) => string | undefined {
+  const versionOf = versionsIn(state);
+  return ({ kind, name }) => {
+    if (kind === 'file') return versionOf(folder.pathOf(name));
+    return kind === 'commit' ? (state.commit ?? '') : kind === 'branch' ? (state.branch ?? DETACHED) : undefined;
+  };
+}
+
+async function changesBetween(folder: CodeFolder, from: CodeState, to: CodeState): Promise<Change[]> {
+  const files = await filesBetween(folder, from, to);
+  const changes: Change[] = files.map((path) => ({ kind: 'file', name: folder.nameOf(path) }));
+  if (from.commit !== to.commit) changes.push({ kind: 'commit', name: `${short(from.commit)} → ${short(to.commit)}` });
+  if (from.branch !== to.branch)
+    changes.push({ kind: 'branch', name: `${from.branch ?? DETACHED} → ${to.branch ?? DETACHED}` });
+  return changes;
+}
+
+/** The times in which the run was at rest, and whose two ends are both on record. */
+function restsOf({ records, own, now }: FolderHistory): (Span & { before: CodeState; after: CodeState })[] {
+  return records.flatMap((before, index) => {
+    const next = records[index + 1];
+    const [span, after] = [{ from: before.at, to: next?.at ?? Infinity }, next ?? now];
+    const rests = next ? before.moment === 'waits' && next.moment === 'resumes' : before.moment === 'ends';
+    return rests && after && !own.beginWithin(span) ? { ...span, before, after } : [];
+  });
+}
+
+/**
+ * What has changed in a folder since a run started, less the run's own writes. Between two records, contents are
+ * compared. At any other time a change is known only by when it was made, and so counts even if it was undone.
+ */
+export async function outsideChanges(history: FolderHistory): Promise<DatedChange[]> {
+  const { folder, startedAt, own, records, now } = history;
+  const rests = restsOf(history);
+  const isUnexplained = (at: number): boolean =>
+    at > startedAt + 1 && !own.covers(at) && !rests.some(({ from, to }) => at >= from && at < to);
+  const recorded = records.flatMap(({ dirty }) => dirty.map(([path, , at]) => ({ path, at })));
+  const timed = [...(await changeTimesAfter(folder, startedAt)), ...recorded].filter(({ at }) => isUnexplained(at));
+  const changes = timed.map(({ path, at }): DatedChange => {
+    const kind = path === '' || path.endsWith('/') ? 'folder' : 'file';
+    return { kind, name: folder.nameOf(path.replace(/\/$/, '')), at };
+  });
+  if (folder.inGit)
+    for (const at of (await headTimesOf(folder, now?.branch)).filter(isUnexplained))
+      changes.push({ kind: 'commit', name: '', at });
+  for (const { before, after, to: at } of rests) {
+    const versionOf = versionFinder(folder, before);
+    for (const change of await changesBetween(folder, before, after))
+      changes.push({ ...change, at, was: versionOf(change) });
+  }
+  return changes;
+}

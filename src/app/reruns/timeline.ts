@@ -1,0 +1,67 @@
+import type { OfflineReplay } from '../../local/offline-replay.ts';
+import type { Batch } from '../../model/run/events.ts';
+import type { Key } from '../../model/run/keys.ts';
+import type { Effect } from '../../model/steps/effect.ts';
+import { stepRecords } from '../../model/steps/registry.ts';
+
+/** A file's times come from a clock that may be this far behind the journal's. */
+const COARSE_CLOCK_MS = 10;
+
+export type Span = { from: number; to: number };
+
+/** When each effect, timer and question of a run was open. One whose process was lost ends where the journal fell silent. */
+export function spansOf(batches: readonly Batch[]): Map<Key, Span> {
+  const spans = new Map<Key, Span>();
+  const open = new Map<Key, Span>();
+  let previous = 0;
+  for (const { at, events } of batches) {
+    for (const event of events)
+      if (event.type === 'began') {
+        const span = { from: at, to: at };
+        spans.set(event.key, span);
+        open.set(event.key, span);
+      } else if (event.type === 'settled') {
+        const span = open.get(event.key);
+        if (span && event.outcome.status !== 'interrupted') span.to = at;
+        open.delete(event.key);
+      } else if (event.type === 'status' && event.idleMs !== undefined)
+        for (const span of open.values()) span.to = Math.max(span.from, previous);
+    previous = at;
+  }
+  return spans;
+}
+
+/** Whether an effect may change files. An `eval` does so only through the steps that it returns. */
+export function mayWrite(effect: Effect): boolean {
+  return effect.type !== 'eval' && effect.type in stepRecords && recordOf(effect).writes(effect);
+}
+
+const recordOf = ({ type }: Effect): (typeof stepRecords)['shell'] => stepRecords[type as 'shell'];
+
+function writesIn(effect: Effect, worktree: string | undefined): boolean {
+  if (worktree !== undefined) return mayWrite(effect) || ['openWorktree', 'closeWorktree'].includes(effect.type);
+  return mayWrite(effect) && !effect.place?.worktree && !(effect.type === 'agent' && effect.worktree);
+}
+
+/** The times at which a run's own steps may have written in one of its folders. */
+export class OwnWrites {
+  private readonly spans: Span[] = [];
+
+  constructor({ effects }: Pick<OfflineReplay, 'effects'>, spans: Map<Key, Span>, worktree: string | undefined) {
+    for (const [key, { from, to }] of spans) {
+      const [effect, last] = [effects.get(key), this.spans.at(-1)];
+      if (!effect || !writesIn(effect, worktree)) continue;
+      if (last && from <= last.to) last.to = Math.max(last.to, to);
+      else this.spans.push({ from, to });
+    }
+  }
+
+  /** The journal's times are rounded down. */
+  covers(time: number): boolean {
+    return this.spans.some(({ from, to }) => time >= from - COARSE_CLOCK_MS && time < to + 1);
+  }
+
+  beginWithin({ from, to }: Span): boolean {
+    return this.spans.some((span) => span.from > from && span.from < to);
+  }
+}

@@ -40,16 +40,15 @@ async function* agents(version: 1 | 2): AsyncGenerator<Row> {
   script(opencode);
   const bench = await openBench({ ...opencode.env, BATON_HOME: scratch() });
   put(join(bench.root, 'a.txt'), 'one\n');
-  await run(bench.root, COMMIT);
   const each = (id: string, step: object): (() => Promise<void>) =>
     bench.job(id, [
       { id, type: 'iterator', items, concurrency: AT_ONCE, runStep: { id: 'ask', type: 'agent', ...step } },
     ]);
-  const [baton, baseline] = await sideBySide(
-    1,
-    each('write', { prompt: 'Write {{inputs.item}}.', worktree: true }),
-    each('read', { prompt: 'Read {{inputs.item}}.' }),
-  );
+  const write = each('write', { prompt: 'Write {{inputs.item}}.', worktree: true });
+  const read = each('read', { prompt: 'Read {{inputs.item}}.' });
+  // With its workflows committed, each worktree has a `.opencode`, as in a real project.
+  await run(bench.root, COMMIT);
+  const [baton, baseline] = await sideBySide(1, write, read);
   const work = `${ITEMS} agents in worktrees, ${AT_ONCE} at a time, on OpenCode ${version}`;
   yield { work, baton, baseline, beside: 'as many that only read', target: 2 };
   await bench.app.close();

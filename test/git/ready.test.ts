@@ -155,6 +155,14 @@ test('OpenCode’s files that are links are lent as copies, so an edit is the ag
   expect(contents(dotfiles)).toBe(before);
 });
 
+test('what OpenCode installs in a worktree is not committed, though the checkout has only its .gitignore', async () => {
+  const repo = repository();
+  const ignores = { '.opencode/.gitignore': 'node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore' };
+  put(repo.root, ignores);
+  const output = await repo.edit({ ...ignores, '.opencode/package.json': '{}', '.opencode/node_modules/x/x.js': '' });
+  expect(output.files).toEqual([]);
+});
+
 test('a reused copy has nothing of the last item’s, follows the user’s installs, and keeps what is still right', async () => {
   const repo = installed();
   const inode = (dir) => lstatSync(join(dir, 'node_modules/@s/c/c.js')).ino;

@@ -7,6 +7,7 @@ import { messageOf } from '../../model/errors.ts';
 import { asText, type JsonObject } from '../../model/json.ts';
 import { NO_USAGE } from '../../model/run/usage.ts';
 import { withLock } from '../../system/folder-lock.ts';
+import { vacate } from '../../system/vacate.ts';
 import { captureBytes, outputsOf } from '../capture-bytes.ts';
 import { EffectFailure, isSetupFault, type EffectContext } from '../context.ts';
 import { offerDependencies } from './dependencies/pool.ts';
@@ -158,6 +159,8 @@ export async function inWorktree<Output extends JsonObject | undefined>(
       const inner = { ...context, note, workspace, dir: folder, worktree: dir };
       if (isAnswered) context.openLog()('The agent has answered already, so only its commit is tried again.\n');
       output = isAnswered ? takenUp(answered!) : await work(folder, inner);
+      // OpenCode 2 watches its config, and would load all again when the lent files are taken back for the commit.
+      await vacate(dir);
       output &&= await commitWork({ repository, record, message, mend }, output, inner);
     } catch (error) {
       throw await failure(job, error);

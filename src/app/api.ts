@@ -7,6 +7,7 @@ import type { FileVersion, RunChanges } from '../model/run/file-changes.ts';
 import type { StepView } from '../model/run/fold-run.ts';
 import type { Discarded, DiscardRequest, KeptWork, Landed, LandRequest } from '../model/run/kept-work.ts';
 import type { Key } from '../model/run/keys.ts';
+import type { SinceAsked } from '../model/run/since-asked.ts';
 import type { Artifacts, LogChunk, RunQuery, RunRecord, RunReport, RunSummary } from '../model/run/summary.ts';
 import type { AgentOffer, SessionCommand } from '../model/steps/agent-catalog.ts';
 import type { LoopAbout } from '../model/workflow/loop-file.ts';
@@ -87,6 +88,8 @@ export interface ResumeRequest {
   /** Left out, it is the choice that goes on: approve, or run again. `reject` refuses any kind of question. */
   choice?: Choice;
   data?: Json;
+  /** The second yes, without which an answer fails as `needs-anyway` where the branch has changed. Refusing needs none. */
+  anyway?: boolean;
 }
 
 /** Says that something may have changed, in this process or another. A burst of changes gives few of these. */
@@ -143,6 +146,8 @@ export interface App extends CheckpointMethods, PlaybookMethods {
   pin(workflowId: string, step: string, output?: JsonObject, runId?: string): Promise<void>;
   /** Answers a question, or recovers a run whose process is gone. Returns once that is stored. */
   resume(runId: string, request?: ResumeRequest): Promise<void>;
+  /** What has changed since the open question with this key was asked: in the run's worktree, if it has one. */
+  sinceAsked(runId: string, key: string): Promise<SinceAsked>;
   cancel(runId: string): Promise<void>;
   /** Ends a run's loops as unverified, whether they work or wait. It bypasses the verifier, so agents are not offered it. */
   stopLoop(runId: string): Promise<void>;

@@ -76,11 +76,10 @@ export interface Workspace extends Pick<App, 'trust' | 'watch' | 'close'> {
   loopStates: LoopStates;
   parts: RunParts & {
     catalog: Catalog;
-    keyring: Keyring;
-    host: EffectHost;
     store: KeyValueStore;
     definition: EffectHost['definition'];
   };
+  isTrusted: () => boolean;
   requireTrust: () => void;
   isArchived: (workflowId: string) => boolean;
   checkForChanges: () => void;
@@ -250,6 +249,7 @@ export function openWorkspace(options: AppOptions): Workspace {
       remove,
       log,
     },
+    isTrusted: () => trusted,
     async current(runId) {
       await mirrors.catchUp(runId);
       return history.row(runId);

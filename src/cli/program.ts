@@ -100,6 +100,7 @@ command(
 )
   .option('--step <id>', 'the step to answer, where several wait')
   .option('--reject', 'reject, deny or decline instead')
+  .option('--anyway', 'answer although the branch has changed since the run asked')
   .addOption(new Option('--always', 'allow, and the like of it for the rest of the step').conflicts(['reject', 'skip']))
   .addOption(
     new Option('--answer <text>', "answer an agent's question, once for each part")

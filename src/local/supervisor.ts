@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { EffectHost } from '../effects/context.ts';
+import { credentialsInEnvironment } from '../effects/masker.ts';
 import type { RunStart } from '../engine/interpret.ts';
-import { messageOf } from '../model/errors.ts';
+import { BatonError, messageOf } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { RunEvent } from '../model/run/events.ts';
 import type { Key } from '../model/run/keys.ts';
@@ -15,6 +16,7 @@ import type { Keyring } from '../store/keyring.ts';
 import type { LeaseOwners } from '../store/lease-owners.ts';
 import { RunSecrets } from '../store/run-secrets.ts';
 import { RunWriter } from '../store/run-writer.ts';
+import { StartEnvironments } from '../store/start-environment.ts';
 import { openRun, runStart, sealSignals, type SealedValues } from '../store/stored-run.ts';
 import { Vault } from '../store/vault.ts';
 import { pathsOf, rememberPath } from './earlier-paths.ts';
@@ -53,6 +55,7 @@ export class Supervisor {
   recovers = false;
   private readonly parts: SupervisorParts;
   private readonly journal: Journal;
+  private readonly environments: StartEnvironments;
   private readonly live = new Map<string, Driver>();
   /** Runs that this process was asked to start or resume, which it may adopt whoever started them. */
   private readonly wanted = new Set<string>();
@@ -69,6 +72,7 @@ export class Supervisor {
   constructor(parts: SupervisorParts) {
     this.parts = parts;
     this.journal = new Journal(parts.database, parts.owners);
+    this.environments = new StartEnvironments(parts.database, parts.keyring, parts.host.env);
     this.schedule(0);
   }
 
@@ -81,13 +85,20 @@ export class Supervisor {
     this.isPathNoted = true;
     const vault = new Vault(this.parts.keyring, start, this.parts.host.env);
     const stored = vault.maskDefinition(workflow);
+    // The commands of a run on Temporal have their worker's environment.
+    const environments = about?.cluster ? undefined : this.environments;
     const lease = await this.journal.create({
       runId,
       startedAt,
       source,
       origin: this.originOf(runId),
       workflow: stored,
-      start: { ...vault.sealStart(start, stored === workflow ? undefined : workflow), ...options },
+      start: {
+        ...vault.sealStart(start, stored === workflow ? undefined : workflow),
+        ...options,
+        environment: environments?.id,
+      },
+      keep: () => environments?.keep(),
       about,
       queue,
       admit,
@@ -129,6 +140,11 @@ export class Supervisor {
     if (!this.isOwn(row)) return;
     this.wanted.add(row.id);
     await this.adopt(row, row.owner === null);
+  }
+
+  /** The variables for a run's commands. Undefined where those that it started with were sealed with another key. */
+  environmentOf(row: RunRow): NodeJS.ProcessEnv | undefined {
+    return this.environments.of(this.parts.history.start(row).environment);
   }
 
   drives(runId: string): boolean {
@@ -189,6 +205,12 @@ export class Supervisor {
     this.requireItsCluster(row);
     let { start, recording, vault } = openRun(this.parts, row);
     keyring.check();
+    const env = this.environmentOf(row);
+    if (!env && !this.wanted.has(row.id))
+      throw new BatonError(
+        'wrong-key',
+        'Its variables were encrypted with another key, so only a person can resume it.',
+      );
     this.claiming.add(row.id);
     const lease = await this.journal.claim(row).finally(() => this.claiming.delete(row.id));
     if (!lease) return;
@@ -197,20 +219,22 @@ export class Supervisor {
     const rebooted = row.boot !== this.parts.owners.self.boot;
     const past = row.status === 'pending' ? undefined : { recording, rebooted };
     const about = JSON.parse(row.about) as RunAbout;
-    this.drive(start, vault, lease, { queue: row.lane ?? undefined, source: row.source, about }, past);
+    this.drive(start, vault, lease, { queue: row.lane ?? undefined, source: row.source, about, env }, past);
   }
 
   private drive(
     start: RunStart,
     vault: Vault,
     lease: Lease,
-    row: Pick<RunSpec, 'queue' | 'about' | 'source'>,
+    row: Pick<RunSpec, 'queue' | 'about' | 'source'> & { env?: NodeJS.ProcessEnv },
     past?: Past,
   ): void {
     if (this.closed) return;
     const { parts } = this;
     const { runId, workflow } = start;
     let ended = false;
+    const host = row.env && row.env !== parts.host.env ? { ...parts.host, env: row.env } : parts.host;
+    if (host !== parts.host) vault.masker.add(credentialsInEnvironment(host.env));
     const dataDir = row.about?.cluster ? parts.clusterStore : parts.host.dataDir;
     const secrets = new RunSecrets(parts, { vault, start, lease, dataDir });
     this.tryOrWarn(() => secrets.revealFiles());
@@ -234,7 +258,7 @@ export class Supervisor {
     };
     const run = row.about?.cluster
       ? parts.mirror(writer, ownership, { ...row.about, runId, source: row.source })
-      : new JournaledRuntime(localPlatform({ host: parts.host, runId, masker: vault.masker }, writer, ownership));
+      : new JournaledRuntime(localPlatform({ host, runId, masker: vault.masker }, writer, ownership));
     this.live.set(runId, run);
     run.begin(start, past);
   }

@@ -5,6 +5,7 @@ import { artifactsFolder, runFolder } from '../effects/run-files.ts';
 import { forgetRecords } from '../effects/worktree/records.ts';
 import type { Database } from './database.ts';
 import { isRunId, summaryOf, type RunRow } from './history.ts';
+import { pruneEnvironments } from './start-environment.ts';
 
 /** A run shares its artifacts with its reruns, so they go with the last of those. */
 function unusedArtifacts(database: Database, { home }: EffectHost, rows: readonly RunRow[]): string[] {
@@ -34,5 +35,6 @@ export async function deleteRuns(database: Database, host: EffectHost, rows: rea
         definition,
       );
     }
+    pruneEnvironments(database);
   });
 }

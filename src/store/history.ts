@@ -50,6 +50,8 @@ export interface StoredStart {
   preparation?: Preparation;
   widths?: Widths;
   revision?: number;
+  /** The id of the variables that its commands see. */
+  environment?: string;
 }
 
 export interface StoredBatch {
@@ -156,6 +158,11 @@ export class History {
   start(row: RunRow): StoredStart {
     const body = this.database.value<string>('SELECT body FROM baton_batches WHERE id = ? << 32', row.n)!;
     return JSON.parse(this.database.relocate(body)) as StoredStart;
+  }
+
+  lastWrittenAt({ n }: RunRow): number {
+    const sql = 'SELECT at FROM baton_batches WHERE id < (? + 1) << 32 ORDER BY id DESC LIMIT 1';
+    return this.database.value<number>(sql, n)!;
   }
 
   workflow({ definition: hash }: RunRow): Workflow {

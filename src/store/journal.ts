@@ -9,6 +9,7 @@ import type { RunStatusUpdate } from '../runtime/platform.ts';
 import type { Database } from './database.ts';
 import type { RunRow, StoredBatch, StoredEvent, StoredStart } from './history.ts';
 import type { LeaseOwners } from './lease-owners.ts';
+import { FENCE, FORMAT_VERSION } from './schema.ts';
 import type { StoredSignal } from './vault.ts';
 
 /** The right to write one run's journal. */
@@ -31,6 +32,8 @@ export interface NewRun {
   queue?: string;
   /** Decides, in the transaction that would store the run, whether it runs now, waits in its queue or is not stored. */
   admit?: () => 'running' | 'pending' | undefined;
+  /** Stores what the run's start refers to, in the same transaction. */
+  keep?: () => void;
 }
 
 const ADD_FAILURES = `UPDATE baton_runs
@@ -57,6 +60,8 @@ export class Journal {
     return owners.asOwner(() => {
       const status = admit ? admit() : 'running';
       if (!status) return undefined;
+      this.raiseFormat();
+      run.keep?.();
       const owner = status === 'running' ? owners.id : null;
       const n = database.insert(
         `INSERT INTO baton_runs (id, workflow_id, status, source, started_at, definition, origin, owner, boot, lane, about)
@@ -158,6 +163,13 @@ export class Journal {
       ...[status, JSON.stringify(questions), error === undefined ? null : JSON.stringify(error), ended ? at : null],
       ...[release ? null : owners.id, owners.self.boot, tokens, cost, signalsRead, deadline ?? null, n, epoch],
     );
+  }
+
+  /** Only a new run shuts out an older Baton. Until then, both can use the database. */
+  private raiseFormat(): void {
+    const sql =
+      "UPDATE baton_meta SET value = ?1 WHERE name = 'format' AND CAST(value AS INTEGER) < CAST(?1 AS INTEGER)";
+    if (this.database.run(sql, String(FORMAT_VERSION))) this.database.run(FENCE);
   }
 
   /** Runs that share a definition store it once. */

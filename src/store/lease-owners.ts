@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { LATEST_REVISION } from '../engine/revision.ts';
 import { bootId, identify, isEarlierBoot, livenessOf, type ProcessIdentity } from '../system/process-identity.ts';
 import type { Database } from './database.ts';
 
@@ -14,6 +15,8 @@ interface OwnerProcess {
   /** Containers share a boot but not their process ids. */
   space: string;
   identity: ProcessIdentity;
+  /** Of its interpreter. It can take no run of a later one. */
+  revision: number;
 }
 
 /** This process as an owner of leases, and the liveness check of the other owners. */
@@ -35,6 +38,7 @@ export class LeaseOwners {
       boot: bootId(),
       space: existsSync(PID_SPACE) ? readlinkSync(PID_SPACE) : '',
       identity: identify(process.pid),
+      revision: LATEST_REVISION,
     });
   }
 

@@ -1,12 +1,23 @@
 /** Raise it, with a migration and recorded runs to test that on, whenever stored data changes its meaning. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
+
+/**
+ * Format 2 adds only this. A Baton reads the format when it opens the file, so an older one that is still running would
+ * otherwise take up a newer run, and replay it another way.
+ */
+export const FENCE = `
+CREATE TRIGGER IF NOT EXISTS baton_runs_fence BEFORE UPDATE OF epoch ON baton_runs
+WHEN (SELECT body ->> 'revision' FROM baton_batches WHERE id = NEW.n << 32)
+   > (SELECT ifnull(process ->> 'revision', 1) FROM baton_hosts WHERE id = NEW.owner)
+BEGIN SELECT RAISE(ABORT, 'A newer Baton started this run. Update Baton, and restart it.'); END;
+`;
 
 /**
  * A run is a row, its pinned definition, and a journal of batches of events. The row repeats what lists need of the
  * journal, and holds the lease: `owner` is a row of `baton_hosts`, and `epoch` rises with each claim. `wake_at` is when a run that has
  * no owner needs one. A signal is an answer or a cancel from any process, and the first for a key wins.
  * A run that a trigger started has a queue, named in `lane`, in which it may have to wait as `pending`.
- * `baton_state` holds what belongs to no run, such as pauses and the lease on triggers.
+ * `baton_state` holds what belongs to no run, such as pauses, the lease on triggers and the environments that runs share.
  * Another tool keeps its tables in the same file, so ours have a prefix, and the version is not in `user_version`.
  */
 export const SCHEMA = `
@@ -55,4 +66,4 @@ CREATE TABLE IF NOT EXISTS baton_state (name TEXT PRIMARY KEY, value TEXT NOT NU
 CREATE INDEX IF NOT EXISTS baton_state_by_expiry ON baton_state (expires) WHERE expires IS NOT NULL;
 
 CREATE TABLE IF NOT EXISTS baton_hosts (id TEXT PRIMARY KEY, process TEXT NOT NULL, beat INTEGER NOT NULL) WITHOUT ROWID;
-`;
+${FENCE}`;

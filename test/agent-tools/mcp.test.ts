@@ -9,6 +9,7 @@ import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { truncateJson } from '../../src/agent-tools/truncate.ts';
 import { baton } from '../support/cli.ts';
+import { commitAll } from '../support/git.ts';
 import { sh } from '../support/steps.ts';
 import { cli, scene } from './scene.ts';
 
@@ -186,4 +187,21 @@ test('an agent’s script is checked, read by the person, and only then run', as
     limits: { readingAgentsAtOnce: 3, writingAgentsAtOnce: 4 },
     guide: expect.stringContaining('pipeline('),
   });
+});
+
+test('an agent and the person are told what has changed since a question, and another branch is asked about', async () => {
+  const ws = scene();
+  const git = commitAll(ws);
+  const [asked, agreements] = [[], [true, false, true, true]];
+  const person = (message) => (asked.push(message), { action: 'accept', content: { confirm: agreements.shift() } });
+  const { tool } = await connect(ws, { person });
+  const { runId } = await tool({ mode: 'run', workflowId: 'ship' });
+  git('switch', '-qc', 'other');
+  ws.write('late.txt', '');
+  const [{ sinceAsked }] = (await tool({ mode: 'status', runId })).waitingFor;
+  expect(sinceAsked).toMatchObject({ files: ['late.txt'], branch: { to: 'other' } });
+  const resume = { mode: 'resume', runId, resumeData: { note: 'x' } };
+  expect(await tool(resume)).toContain('did not agree');
+  expect(asked).toEqual([expect.stringContaining('late.txt'), expect.stringMatching(/"other".*anyway\?/)]);
+  expect(await tool(resume)).toMatchObject({ status: 'completed' });
 });

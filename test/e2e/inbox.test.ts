@@ -35,7 +35,11 @@ ws.define('explain', {
 });
 for (const args of ['init -q', 'add data.json']) execFileSync('git', args.split(' '), { cwd: ws.root, env: ws.env });
 let app;
-const vscode = editorForFile({ workspace: ws.root, viewport: { width: 1400, height: 1300 } });
+const vscode = editorForFile({
+  workspace: ws.root,
+  viewport: { width: 1400, height: 1300 },
+  settings: { 'window.dialogStyle': 'custom' },
+});
 const { choose, look } = vscode;
 
 const read = (file) => (ws.exists(file) ? ws.read(file) : '');
@@ -167,4 +171,33 @@ test('a rerun asks in the form for a new input only, and passes over a pin whose
   await vscode.quickPickItem('Start Rerun').click();
   await expect.poll(() => read('greeting')).toBe('3 Ada\n');
   await form().waitFor({ state: 'detached' });
+});
+
+test('a question names the files that have changed since, and another branch needs a second yes', async () => {
+  const git = (...args) => execFileSync('git', args, { cwd: ws.root, env: ws.env });
+  git('switch', '-qc', 'release');
+  const { runId } = await run('plain');
+  await vscode.runCommand('View: Close All Editors');
+  await vscode.runCommand('Baton: Show Inbox');
+  const item = card(new RegExp(runId));
+  await item.waitFor();
+  ws.write('data.json', '{}\n');
+  ws.write('src/server/routes.ts', '');
+  git('switch', '-qc', 'hotfix');
+  await item.hover();
+  await item.getByText('from "release" to "hotfix"').waitFor();
+  await item.getByText('src/server/routes.ts').waitFor();
+  await item.getByRole('button', { name: 'Approve' }).click();
+  await vscode.dialog.getByText('from "release" to "hotfix"').waitFor();
+  await vscode.dialog.getByRole('button', { name: 'Cancel' }).click();
+  await item.getByText('Not answered').waitFor();
+  await item.getByRole('button', { name: 'Show Run' }).click();
+  const onCanvas = vscode.webview().getByRole('region', { name: /is waiting for you/ });
+  await onCanvas.getByText('2 files have changed').waitFor();
+  await look('inbox-changed-dark');
+  await vscode.setTheme('light');
+  await look('inbox-changed-light');
+  await onCanvas.getByRole('button', { name: 'Approve' }).click();
+  await vscode.dialog.getByRole('button', { name: 'Go On Anyway' }).click();
+  await expect.poll(async () => (await app.run(runId)).status).toBe('completed');
 });

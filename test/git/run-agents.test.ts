@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test, vi } from 'vitest';
+import { limits } from '../../src/model/limits.ts';
 import { STUBBORN } from '../scripts/mcp-servers.ts';
 import { baton } from '../support/cli.ts';
 import { call } from '../support/model.ts';
@@ -95,6 +96,20 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     expect(JSON.stringify(model.requests(`Read ${worktree}`).at(-1))).toContain('The grand plan');
     expect(readFileSync(plan, 'utf8')).toBe('The grand plan');
     expect((await app.artifacts(runId)).files).toMatchObject([{ path: 'plans/plan.md', file: plan }]);
+  });
+
+  test('an agent reads an oversize output unasked, although that lies outside its folder', async () => {
+    const big = sh('big', `{ echo The first line; yes; } | head -c ${limits.outputBytes + 1}`);
+    const runId = await repo.start({
+      worktree: true,
+      steps: [big, { id: 'gate', type: 'suspend' }, ask('read', 'Read the big one')],
+    });
+    const app = await repo.app();
+    const { file } = (await app.settled(runId)).steps.big.output.stdout;
+    model.on('Read the big one', call('read', { filePath: file, limit: 1 }), 'Done.');
+    await app.resume(runId);
+    expect(await app.settled(runId)).toMatchObject({ status: 'completed', questions: [] });
+    expect(JSON.stringify(model.requests('Read the big one').at(-1))).toContain('The first line');
   });
 
   if (version !== VERSIONS[0]) return;

@@ -4,9 +4,10 @@ import Libsql from 'libsql';
 import { expect, test } from 'vitest';
 import { FORMAT_VERSION } from '../../src/store/schema.ts';
 import { baton } from '../support/cli.ts';
+import { sql as query } from '../support/sql.ts';
 import { sh } from '../support/steps.ts';
 import { workspace } from '../support/workspace.ts';
-import { DB, held, isRunning, lines, lock, sql } from './scene.ts';
+import { DB, gate, held, isRunning, lines, lock, sql } from './scene.ts';
 
 const recorded = fileURLToPath(new URL('recorded', import.meta.url));
 const hello = [sh('hello', 'echo hello >> ran')];
@@ -78,4 +79,19 @@ test('a waiting run goes on from a database file of format 1, under a key that w
   await app.resume(runId, { data: { note: 'fine' } });
   expect(await app.settled(runId)).toMatchObject({ status: 'completed', result: { stdout: '*** got b fine' } });
   expect(lines(ws)).toEqual(['recorded-secret got b fine']);
+});
+
+test('format 1 lasts until a new run, which an older Baton that is still running cannot take up', async () => {
+  const ws = workspace();
+  cpSync(`${recorded}/1/workflows.db`, ws.path(DB));
+  const format = () => query(ws, "SELECT value FROM baton_meta WHERE name = 'format'")[0].value;
+  const [older] = await (await ws.app()).runs();
+  expect(format()).toBe('1');
+  const newer = await ws.run([gate('gate')]);
+  expect(format()).toBe(String(FORMAT_VERSION));
+  query(ws, "INSERT INTO baton_hosts VALUES ('older', '{}', 0)");
+  const claim = ({ runId }) =>
+    query(ws, "UPDATE baton_runs SET owner = 'older', epoch = epoch + 1 WHERE id = ?", runId);
+  expect(claim(older).changes).toBe(1);
+  expect(() => claim(newer)).toThrow('A newer Baton started this run');
 });

@@ -34,7 +34,7 @@ const reruns = [
   ['a waiting rerun', (app, { rerun }) => finish(app, rerun, {})],
 ];
 
-describe.each(all)('what was stored in format $format', ({ files, steps, agents, triggers }) => {
+describe.each(all)('what was stored in format $format', ({ format, files, steps, agents, checkout, triggers }) => {
   let release;
   beforeAll(async () => {
     release = await takeBase();
@@ -169,6 +169,18 @@ describe.each(all)('what was stored in format $format', ({ files, steps, agents,
       expect([...prompts(), ...ran()]).toEqual([]);
     });
   });
+
+  test.each(format >= 2 ? ['waiting', 'killed'] : [])(
+    'a %s run goes on in its worktree, with its artifacts and variables, and lands',
+    async (how) => {
+      const app = await openApp({ root: inBase('checkout'), env: { ...ENV, RECORDED_STAGE: 'prod' } });
+      onTestFinished(() => app.close());
+      const { runId, result } = await finish(app, checkout[how], {});
+      expect([result.stdout, ran()]).toEqual(['staging noted staging', ['held']]);
+      await app.land(runId);
+      expect(readFileSync(inBase('checkout', `${how}.txt`), 'utf8')).toBe('staging\n');
+    },
+  );
 
   test('of triggers: consents, a pause, an archive, a secret, a queue and the cursor of a schedule hold', async () => {
     rmSync(inBase('go'));

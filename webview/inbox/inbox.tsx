@@ -45,6 +45,7 @@ function Item({ id, root, runId, workflowId, question, about, reviewable }: Inbo
         runId={runId}
         question={question}
         send={send}
+        look={() => host.sinceAsked(target)}
         heading={{ label: `${name}, ${facts}, run ${runId}`, content }}
       >
         {reviewable && <Button icon="diff-multiple" label="Review Changes" onClick={() => void host.review(target)} />}

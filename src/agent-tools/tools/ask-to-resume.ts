@@ -1,10 +1,11 @@
 import type { ResumeRequest } from '../../app/api.ts';
 import { replyTo } from '../../app/runs/answers.ts';
+import { resumeConfirming, shownQuestions, type ShownQuestion } from '../../app/runs/shown-questions.ts';
 import { isNamed } from '../../app/runs/state-cache.ts';
 import { BatonError, offer } from '../../model/errors.ts';
 import { stringifyJson } from '../../model/json.ts';
-import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { isAside, labelOf, stepIdOf } from '../../model/run/keys.ts';
+import { sinceAskedText } from '../../model/run/since-asked.ts';
 import { shortId } from '../../model/run/summary.ts';
 import type { ToolContext } from '../tool.ts';
 import { truncateText } from '../truncate.ts';
@@ -17,7 +18,7 @@ interface Proposal {
   request: ResumeRequest;
 }
 
-function findQuestion(questions: OpenQuestion[], step: string | undefined): OpenQuestion {
+function findQuestion(questions: ShownQuestion[], step: string | undefined): ShownQuestion {
   const labels = questions.map(({ key }) => labelOf(key));
   const matches = questions.filter(({ key }) => step === undefined || isNamed(key, step) || stepIdOf(key) === step);
   if (matches.length === 0)
@@ -26,7 +27,7 @@ function findQuestion(questions: OpenQuestion[], step: string | undefined): Open
   throw new BatonError('ambiguous-step', `Several steps are waiting: ${labels.join(', ')}. Name one in "step".`);
 }
 
-async function proposeAnswer(run: string, question: OpenQuestion, requested: ResumeRequest): Promise<Proposal> {
+async function proposeAnswer(run: string, question: ShownQuestion, requested: ResumeRequest): Promise<Proposal> {
   const { choice, data } = (await replyTo(question, requested)).output;
   const shown = data === undefined ? '' : stringifyJson(data);
   if (shown.length > MAX_SHOWN)
@@ -34,6 +35,7 @@ async function proposeAnswer(run: string, question: OpenQuestion, requested: Res
   const message = [
     `An agent wants to answer "${choice}" at "${labelOf(question.key)}" in ${run}.`,
     `The step asks: ${truncateText(question.message, MAX_SHOWN)}`,
+    ...(question.sinceAsked ? [sinceAskedText(question.sinceAsked)] : []),
     ...(shown ? [`The agent's data: ${shown}`] : []),
   ].join('\n');
   return { message, request: { step: question.key, choice, data } };
@@ -51,14 +53,20 @@ export async function askToResume(context: ToolContext, id: string, requested: R
   const choice = requested.choice === 'skip' ? 'skip' : requested.choice === 'reject' ? 'cancel' : 'again';
   const { message, request }: Proposal =
     open.length > 0
-      ? await proposeAnswer(run, findQuestion(open, requested.step), requested)
+      ? await proposeAnswer(
+          run,
+          findQuestion(await shownQuestions(app, { runId, questions: open }), requested.step),
+          requested,
+        )
       : {
           message: `${run} has lost its process. An agent wants to answer "${choice}" for the steps that were cut short.`,
           request: { choice },
         };
 
-  const confirmation = await context.confirm(message);
-  if (confirmation === 'yes') return app.resume(runId, request);
+  let confirmation = await context.confirm(message);
+  const confirmAgain = async (reason: string): Promise<boolean> =>
+    (confirmation = await context.confirm(`${reason} Let ${run} go on anyway?`)) === 'yes';
+  if (confirmation === 'yes' && (await resumeConfirming(app, runId, request, confirmAgain))) return;
   throw new BatonError(
     'needs-person',
     confirmation === 'no'

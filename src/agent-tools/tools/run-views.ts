@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../app/api.ts';
+import { shownQuestions } from '../../app/runs/shown-questions.ts';
 import { BatonError, offer } from '../../model/errors.ts';
 import { mapValues } from '../../model/json.ts';
 import type { RunStatus } from '../../model/run/events.ts';
@@ -50,7 +51,7 @@ export async function runView(context: CallContext, id: string, seconds = MAX_WA
     failures,
     error: error ?? undefined,
     lostItsProcess: (await app.isStranded(runId)) || undefined,
-    waitingFor: questions.length > 0 ? questions.map(questionView) : undefined,
+    waitingFor: questions.length > 0 ? (await shownQuestions(app, { runId, questions })).map(questionView) : undefined,
     result: result ?? undefined,
     cost,
     worktree: worktree && !worktree.removed ? { dir: worktree.dir, branch: worktree.branch } : undefined,

@@ -49,12 +49,13 @@ const actions: Record<string, Action> = {
     run: (context, id, step) => (step ? stepView(context.app, id, step) : viewWithNextCommand(context, id, 0)),
   },
   resume: {
-    usage: '<runId> [--step <id>] [--reject | --skip] [json]',
+    usage: '<runId> [--step <id>] [--reject | --skip] [--anyway] [json]',
     async run(context, id, rest) {
-      const [, options = '', json] = /^((?:--(?:step[\s=]+\S+|reject\b|skip\b)\s*)*)(.*)$/s.exec(rest)!;
+      const [, options = '', json] = /^((?:--(?:step[\s=]+\S+|reject\b|skip\b|anyway\b)\s*)*)(.*)$/s.exec(rest)!;
       await context.app.resume(id, {
         step: /--step[\s=]+(\S+)/.exec(options)?.[1],
         choice: (['reject', 'skip'] as const).find((word) => options.split(/\s+/).includes(`--${word}`)),
+        anyway: options.split(/\s+/).includes('--anyway'),
         data: json ? jsonArgument('The answer', json.replace(/^'(.*)'$/s, '$1')) : undefined,
       });
       return viewWithNextCommand(context, id);

@@ -89,6 +89,10 @@ export async function repliesFor(state: RunState, stranded: boolean, request: Re
   return Promise.all((forOthers ? others : interrupted).map((question) => replyTo(question, request)));
 }
 
+/** Whether a reply lets the run go on. */
+export const isConsent = ({ output }: Reply): boolean =>
+  !Object.values(choices).some((offered) => offered.at(-1) === output.choice);
+
 export function refusalOf(question: OpenQuestion): Reply {
   return { key: question.key, output: { choice: choiceFor(question, 'reject') } };
 }

@@ -1,10 +1,15 @@
+import type { EffectHost } from '../../effects/context.ts';
 import type { Supervisor } from '../../local/supervisor.ts';
 import { BatonError } from '../../model/errors.ts';
 import { hasEnded } from '../../model/run/events.ts';
 import { CANCEL_KEY, isInCleanUp, isWithin, mainKey, stopKey } from '../../model/run/keys.ts';
+import { branchText, NEEDS_ANYWAY } from '../../model/run/since-asked.ts';
 import { summaryOf, type History, type RunRow } from '../../store/history.ts';
+import type { Keyring } from '../../store/keyring.ts';
+import { unsealRun } from '../../store/stored-run.ts';
+import { topOf } from '../../system/paths.ts';
 import type { ResumeRequest } from '../api.ts';
-import { refusalOf, repliesFor } from './answers.ts';
+import { isConsent, refusalOf, repliesFor, type Reply } from './answers.ts';
 import type { LockedRuns } from './locked-runs.ts';
 import type { RunStateCache } from './state-cache.ts';
 
@@ -13,6 +18,8 @@ export interface RunParts {
   views: RunStateCache;
   supervisor: Supervisor;
   locked: LockedRuns;
+  host: EffectHost;
+  keyring: Keyring;
 }
 
 function activeRow(history: History, runId: string): RunRow {
@@ -21,15 +28,36 @@ function activeRow(history: History, runId: string): RunRow {
   throw new BatonError('run-ended', `Run ${row.id} has already ended: it is ${row.status}.`);
 }
 
-export async function resumeRun(
-  { history, views, supervisor }: RunParts,
-  runId: string,
-  request: ResumeRequest,
-): Promise<void> {
+/** An answer is for the branch and the variables that the run had when it asked, or when it lost its process. */
+async function requireAsAsked(parts: RunParts, row: RunRow, replies: Reply[]): Promise<void> {
+  const { history, views, supervisor, host } = parts;
+  const state = views.state(row);
+  const askedAt = state.questions.get(replies[0]?.key ?? '')?.askedAt ?? history.lastWrittenAt(row);
+  const summary = summaryOf(row);
+  const { branch } = topOf(host.root)
+    ? await (await import('./since-asked.ts')).sinceAsked(host, summary, askedAt, false)
+    : {};
+  if (branch)
+    throw new BatonError(
+      NEEDS_ANYWAY,
+      `${branchText(branch)}\nSwitch back, or add --anyway to go on with the code that is there now.`,
+    );
+  if (supervisor.environmentOf(row)) return;
+  // A run that has secrets cannot go on at all, and says so.
+  unsealRun(parts, row);
+  throw new BatonError(
+    NEEDS_ANYWAY,
+    'The variables that this run started with were encrypted with another key.\nSet WORKFLOW_ENCRYPTION_KEY to that key, or add --anyway to go on with the variables that are set here.',
+  );
+}
+
+export async function resumeRun(parts: RunParts, runId: string, request: ResumeRequest): Promise<void> {
+  const { history, views, supervisor } = parts;
   const row = activeRow(history, runId);
   const stranded = !summaryOf(row).cluster && supervisor.isStranded(row);
   const state = views.state(row);
   const replies = await repliesFor(state, stranded, request);
+  if (!request.anyway && replies.every(isConsent)) await requireAsAsked(parts, row, replies);
   // A step that is safe to repeat runs again without asking, so it would never read an answer that says to cancel.
   const cancels = replies.some(({ key, output }) => output.choice === 'cancel' && !state.questions.has(key));
   const signals = cancels ? [...replies, { key: CANCEL_KEY, output: {} }] : replies;

@@ -3,6 +3,7 @@ import type { EffectHost } from '../../effects/context.ts';
 import type { Masker } from '../../effects/masker.ts';
 import { runFolder } from '../../effects/run-files.ts';
 import { BatonError } from '../../model/errors.ts';
+import { isAside } from '../../model/run/keys.ts';
 import { reportOf, type RunReport, type RunSummary } from '../../model/run/summary.ts';
 import { summaryOf, type RunRow } from '../../store/history.ts';
 import { keptCredentials } from '../../store/run-file-secrets.ts';
@@ -21,6 +22,7 @@ import { keptBranches, requireNoUnmergedWork } from './unmerged-work.ts';
 type Names =
   | keyof CheckpointMethods
   | 'resume'
+  | 'sinceAsked'
   | 'cancel'
   | 'deleteRun'
   | 'settled'
@@ -91,6 +93,13 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     async resume(runId, request = {}) {
       requireTrust();
       await resumeRun(parts, (await current(runId)).id, request);
+    },
+    async sinceAsked(runId, key) {
+      const row = history.row(runId);
+      const question = views.state(row).questions.get(key);
+      // An agent that asks is still at work, so the changes would be its own.
+      if (!question || isAside(key) || !workspace.isTrusted()) return { files: [], count: 0 };
+      return (await import('./since-asked.ts')).sinceAsked(host, summaryOf(row), question.askedAt);
     },
     async cancel(runId) {
       requireTrust();

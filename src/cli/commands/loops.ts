@@ -1,3 +1,4 @@
+import { shownQuestions } from '../../app/runs/shown-questions.ts';
 import { isError } from '../../model/errors.ts';
 import { shortId } from '../../model/run/summary.ts';
 import { loopIdOf } from '../../model/steps/loop.ts';
@@ -31,7 +32,9 @@ async function list({ app }: CommandContext, name?: string): Promise<CommandResu
 
 async function status({ app }: CommandContext, name?: string): Promise<CommandResult> {
   const loop = await app.loopStatus(name);
-  const [{ runId, questions }, stranded] = await Promise.all([app.run(loop.runId), app.isStranded(loop.runId)]);
+  const { runId } = loop;
+  const [run, stranded] = await Promise.all([app.run(runId), app.isStranded(runId)]);
+  const questions = await shownQuestions(app, run);
   const asked = questions.map((question) => questionText(runId, question, questions.length > 1));
   const text = (): string => [loopText(loop), ...asked].join('\n') + (stranded ? strandedText(runId) : '');
   return { json: { ...loop, questions, stranded }, text };

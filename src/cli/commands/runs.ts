@@ -1,14 +1,19 @@
 import type { RerunRequest, StartRequest } from '../../app/api.ts';
+import { shownQuestions } from '../../app/runs/shown-questions.ts';
+import { isNamed } from '../../app/runs/state-cache.ts';
 import { jsonArgument, typedInputs } from '../../app/runs/typed-arguments.ts';
 import { BatonError } from '../../model/errors.ts';
 import { formatDuration } from '../../model/format.ts';
 import { isObject } from '../../model/json.ts';
+import { stepIdOf } from '../../model/run/keys.ts';
+import { sinceAskedText } from '../../model/run/since-asked.ts';
 import { shortId, type RunQuery, type RunSummary } from '../../model/run/summary.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { allSteps, type Workflow } from '../../model/workflow/workflow.ts';
 import { statusOfRun } from '../../views/labels.ts';
 import { RunTree } from '../../views/run-tree.ts';
-import { requirePerson, type CommandResult, type CommandContext } from '../command-context.ts';
+import { exitCodes, requirePerson, type CommandResult, type CommandContext } from '../command-context.ts';
+import { answerRun } from '../interactive/answer.ts';
 import { followRun } from '../interactive/follow-run.ts';
 import { callsText } from '../output/calls.ts';
 import { Progress } from '../output/progress.ts';
@@ -91,21 +96,32 @@ export async function resume(
   { app, logs }: CommandContext,
   id: string,
   json: string | undefined,
-  { step, answer, ...flags }: { step?: string; answer?: string[]; reject?: boolean; skip?: boolean; always?: boolean },
+  {
+    step,
+    answer,
+    anyway,
+    ...flags
+  }: { step?: string; answer?: string[] } & Partial<Record<'reject' | 'skip' | 'always' | 'anyway', boolean>>,
 ): Promise<CommandResult> {
   requirePerson('resume a run', 'answer');
   if (answer && json !== undefined) throw new BatonError('bad-usage', 'Give --answer or JSON, not both.');
   const data = json === undefined ? answer : jsonArgument('The answer', json);
   const choice = answer ? 'answer' : (['reject', 'skip', 'always'] as const).find((flag) => flags[flag]);
-  const { runId } = await app.run(id);
+  const { runId, questions } = await app.run(id);
   const progress = logs ? undefined : new Progress(app, runId);
   await progress?.skipPast();
-  await app.resume(runId, { step, data, choice });
+  const meant = questions.filter(({ key }) => step === undefined || isNamed(key, step) || stepIdOf(key) === step);
+  const [shown] = choice === 'reject' ? [] : await shownQuestions(app, { runId, questions: meant.slice(0, 1) });
+  // A change of branch is told where the second yes is asked for.
+  if (shown?.sinceAsked?.count) printStatus(plain(sinceAskedText({ ...shown.sinceAsked, branch: undefined })));
+  if (!(await answerRun(app, runId, { step, data, choice, anyway })))
+    return { json: await app.report(runId), text: () => 'Not answered. The run still waits.', code: exitCodes.waiting };
   return followRun(app, runId, progress);
 }
 
 export async function status({ app, json }: CommandContext, runId: string): Promise<CommandResult> {
-  const [report, stranded] = await Promise.all([app.report(runId), app.isStranded(runId)]);
+  const [stored, stranded] = await Promise.all([app.report(runId), app.isStranded(runId)]);
+  const report = { ...stored, questions: await shownQuestions(app, stored) };
   // Those of a run on Temporal may be on another machine.
   const artifacts = await app.artifacts(report.runId).catch(() => ({ files: [] }));
   const note = artifactsText(artifacts) + keptText(report) + (stranded ? strandedText(report.runId) : '');

@@ -1,4 +1,5 @@
 import type { App } from '../../app/api.ts';
+import { shownQuestions } from '../../app/runs/shown-questions.ts';
 import { BatonError, messageOf } from '../../model/errors.ts';
 import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { isAside, type Key } from '../../model/run/keys.ts';
@@ -10,6 +11,7 @@ import { questionText } from '../output/question.ts';
 import { artifactsText, keptText, reportText } from '../output/report.ts';
 import { indented, plain, printStatus } from '../output/text.ts';
 import { leave, stoppingOnSignal } from '../signals.ts';
+import { answerRun, isInteractive } from './answer.ts';
 
 /** Returns whether the question was answered. An answer from another process closes the prompt. */
 async function promptFor(app: App, runId: string, question: OpenQuestion): Promise<boolean> {
@@ -19,13 +21,14 @@ async function promptFor(app: App, runId: string, question: OpenQuestion): Promi
     if (!(await app.run(runId)).questions.some(({ key }) => key === question.key)) gone.abort();
   };
   const unwatch = app.watch(() => void look().catch(() => undefined), { workflows: false });
-  const request = await askOnTerminal(question, gone.signal).finally(unwatch);
+  const [shown] = await shownQuestions(app, { runId, questions: [question] });
+  const request = await askOnTerminal(shown!, gone.signal).finally(unwatch);
   if (!request) return gone.signal.aborted;
-  await app.resume(runId, request).catch((error: unknown) => {
+  return answerRun(app, runId, request).catch((error: unknown) => {
     if (!(error instanceof BatonError)) throw error;
     printStatus(indented(error.message, '  '));
+    return true;
   });
-  return true;
 }
 
 /** Resolves with a question that a running agent has open, and that is not among the `seen`. */
@@ -68,7 +71,7 @@ export async function followRun(app: App, runId: string, progress?: Progress): P
     app.cancel(runId).catch((error: unknown) => printStatus(plain(messageOf(error))));
   };
   process.on('SIGINT', () => (cancelling ? leave(app) : cancel()));
-  const interactive = process.stdin.isTTY && process.stderr.isTTY && !process.env.BATON_AGENT;
+  const interactive = isInteractive();
   let report: RunReport;
   do report = await stoppingOnSignal(cancel, untilSettled(app, runId, interactive, progress));
   while (interactive && report.questions[0] && (await promptFor(app, runId, report.questions[0])));

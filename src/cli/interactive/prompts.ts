@@ -1,12 +1,14 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import type { RerunRequest, ResumeRequest } from '../../app/api.ts';
+import type { ShownQuestion } from '../../app/runs/shown-questions.ts';
 import { coerceInput } from '../../language/inputs.ts';
 import { BatonError } from '../../model/errors.ts';
 import { asText, type Json, type JsonObject } from '../../model/json.ts';
 import { choices, type Choice } from '../../model/run/events.ts';
 import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { labelOf } from '../../model/run/keys.ts';
+import { sinceAskedText } from '../../model/run/since-asked.ts';
 import { MASK } from '../../model/templates/render.ts';
 import { answerForm, type AnswerField } from '../../model/workflow/answer-schema.ts';
 import { indented, marked, plain, styled, printStatus } from '../output/text.ts';
@@ -95,9 +97,10 @@ async function converse(question: OpenQuestion, prompt: Prompt): Promise<ResumeR
 }
 
 /** Undefined where the person leaves it for later, as Ctrl+C and Ctrl+D do too, or where `signal` aborts. */
-export async function askOnTerminal(question: OpenQuestion, signal: AbortSignal): Promise<ResumeRequest | undefined> {
+export async function askOnTerminal(question: ShownQuestion, signal: AbortSignal): Promise<ResumeRequest | undefined> {
   printStatus(marked('suspended', plain(labelOf(question.key)), process.stderr));
   if (question.kind !== 'question') printStatus(indented(question.message, '  '));
+  if (question.sinceAsked) printStatus(indented(sinceAskedText(question.sinceAsked), '  '));
   let hidden = false;
   const screen = new Writable({
     write(bytes: Buffer, _, done) {

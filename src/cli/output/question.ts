@@ -1,14 +1,16 @@
+import type { ShownQuestion } from '../../app/runs/shown-questions.ts';
 import { asText, member, type Json } from '../../model/json.ts';
-import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { isAside, labelOf } from '../../model/run/keys.ts';
+import { sinceAskedText } from '../../model/run/since-asked.ts';
 import { shortId } from '../../model/run/summary.ts';
 import { quoted } from '../../system/shell-word.ts';
 import { indented, plain, table } from './text.ts';
 
-function howToAnswer(runId: string, question: OpenQuestion, oneOfMany: boolean): string {
+function howToAnswer(runId: string, question: ShownQuestion, oneOfMany: boolean): string {
   // The command names the question's own key, so that running it late cannot answer the agent's next question.
   const step = isAside(question.key) ? question.key : oneOfMany && labelOf(question.key);
   const resume = `baton resume ${shortId(runId)}${step ? ` --step ${quoted(step)}` : ''}`;
+  const agree = question.sinceAsked?.branch ? `${resume} --anyway` : resume;
   if (question.kind === 'permission')
     return table([
       ['Allow:', resume],
@@ -22,29 +24,30 @@ function howToAnswer(runId: string, question: OpenQuestion, oneOfMany: boolean):
     ]);
   if (question.kind === 'bound')
     return table([
-      ['Go on:', resume],
+      ['Go on:', agree],
       ['Stop, unverified:', `baton loop stop ${shortId(runId)}`],
       ['Cancel the run:', `${resume} --reject`],
     ]);
   if (question.kind === 'interrupted')
     return table([
-      ['Run it again:', resume],
-      ['Skip it:', `${resume} --skip`],
+      ['Run it again:', agree],
+      ['Skip it:', `${agree} --skip`],
       ['Cancel the run:', `${resume} --reject`],
     ]);
   const fields = Object.entries(member(question.schema, 'properties') ?? {}) as [string, Json][];
   const shape = fields.map(([name, field]) => `"${name}": <${asText(member(field, 'type') ?? 'value')}>`).join(', ');
   return table([
-    ['Approve:', shape ? `${resume} ${quoted(`{${shape}}`)}` : resume],
+    ['Approve:', shape ? `${agree} ${quoted(`{${shape}}`)}` : agree],
     ['Reject:', `${resume} --reject`],
   ]);
 }
 
-export function questionText(runId: string, question: OpenQuestion, oneOfMany: boolean): string {
+export function questionText(runId: string, question: ShownQuestion, oneOfMany: boolean): string {
   const asked =
     question.kind === 'question'
       ? question.parts.flatMap(({ text, options }) => [text, ...options.map((option) => `  - ${option}`)]).join('\n')
       : question.message;
   const how = howToAnswer(runId, question, oneOfMany);
-  return `\n${plain(labelOf(question.key))} asks:\n${indented(asked, '  ')}\n\n${indented(how, '  ')}`;
+  const parts = [asked, ...(question.sinceAsked ? [sinceAskedText(question.sinceAsked)] : []), how];
+  return `\n${plain(labelOf(question.key))} asks:\n${parts.map((part) => indented(part, '  ')).join('\n\n')}`;
 }

@@ -3,6 +3,7 @@ import type { Observer, PermissionRequest } from '../../agents/backend.ts';
 import { UNANSWERED } from '../../model/steps/agent.ts';
 import { isInside, realPath } from '../../system/paths.ts';
 import type { EffectContext } from '../context.ts';
+import { runFolder } from '../run-files.ts';
 import type { AgentLog } from './log.ts';
 
 const GO_ON = 'Go on without it, and say so in your answer.';
@@ -18,18 +19,22 @@ interface Options {
 const FILE_PERMISSIONS = ['external_directory', 'read', 'edit'];
 
 /** A link in the folder that leads out of it does not count. */
-function isAboutArtifacts(
-  { permission, patterns }: PermissionRequest,
-  { artifacts, worktree, workspace }: EffectContext,
-): boolean {
-  if (!artifacts || !FILE_PERMISSIONS.includes(permission) || patterns.length === 0) return false;
+function isAllWithin(folder: string, { patterns }: PermissionRequest, { worktree, workspace }: EffectContext): boolean {
+  const isWithin = (pattern: string): boolean =>
+    isInside(realPath(folder), realPath(resolve(worktree ?? workspace, pattern)));
   try {
-    return patterns.every((pattern) =>
-      isInside(realPath(artifacts), realPath(resolve(worktree ?? workspace, pattern))),
-    );
+    return patterns.length > 0 && patterns.every(isWithin);
   } catch {
     return false;
   }
+}
+
+/** The run's artifacts, and the files of its oversize outputs, which lie outside a linked worktree or a submodule. */
+function isAboutRunFiles(request: PermissionRequest, context: EffectContext): boolean {
+  const { artifacts, host, runId } = context;
+  if (artifacts && FILE_PERMISSIONS.includes(request.permission) && isAllWithin(artifacts, request, context))
+    return true;
+  return request.permission === 'external_directory' && isAllWithin(runFolder(host.dataDir, runId), request, context);
 }
 
 /** Puts an agent's permission requests and questions to a person. */
@@ -57,7 +62,7 @@ export function askPerson(
 
   return {
     async permit(request, settled) {
-      if (isGranted(request) || isAboutArtifacts(request, context)) return { allow: true };
+      if (isGranted(request) || isAboutRunFiles(request, context)) return { allow: true };
       const what = `${request.permission}: ${request.patterns.join(', ')}`;
       const covered = new AbortController();
       waiting.set(covered, request);

@@ -8,6 +8,7 @@ import type { Json, JsonObject, Path } from '../../model/json.ts';
 import type { ChangeCount, StepChanges, Undoable } from '../../model/run/checkpoints.ts';
 import type { Answer, Batch } from '../../model/run/events.ts';
 import type { Key } from '../../model/run/keys.ts';
+import type { SinceAsked } from '../../model/run/since-asked.ts';
 import type { Artifacts, LogChunk, RunAbout, RunSummary } from '../../model/run/summary.ts';
 import type { AgentOffer } from '../../model/steps/agent-catalog.ts';
 import type { CodeProblem } from '../../model/steps/code-problems.ts';
@@ -167,6 +168,7 @@ export interface CanvasHost extends ViewCalls {
   loops(): Promise<[string, Phase[]][]>;
   repair(action: Repair, target: { runId?: string; step?: string }): Promise<void>;
   answer(runId: string, question: Key, answer: Answer): Promise<void>;
+  sinceAsked(runId: string, question: Key): Promise<SinceAsked>;
   review(runId: string): Promise<void>;
   /** Opens the diff editor on a step, a try or a round, or on one `path` of it. */
   showStepChanges(runId: string, what: { step: string; path?: string; previous?: boolean }): Promise<void>;

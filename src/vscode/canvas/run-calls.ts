@@ -3,6 +3,7 @@ import { BatonError } from '../../model/errors.ts';
 import type { Phase } from '../../model/steps/loop.ts';
 import { offerIn } from '../agent-offer.ts';
 import type { Workspace, Workspaces } from '../engine/workspaces.ts';
+import { sendCardAnswer } from '../inbox/send-answer.ts';
 import { builtinAt, workflowAt } from '../loops/builtin-loops.ts';
 import { draftAt } from '../playbooks/draft-uri.ts';
 import { runAt } from './past-runs.ts';
@@ -17,6 +18,7 @@ type RunCalls = Pick<
   | 'stopLoop'
   | 'loops'
   | 'answer'
+  | 'sinceAsked'
   | 'review'
   | 'showStepChanges'
   | 'onKeptWork'
@@ -69,7 +71,8 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
     stopLoop: (runId) => execute('baton.stopLoop', { runId }),
     loops: async () =>
       (await app().loops()).flatMap(({ loop }): [string, Phase[]][] => (loop ? [[loop.id, loop.phases]] : [])),
-    answer: (runId, step, { choice, data }) => app().resume(runId, { step, choice, data }),
+    answer: (runId, step, { choice, data }) => sendCardAnswer(app(), runId, { step, choice, data }),
+    sinceAsked: (runId, key) => app().sinceAsked(runId, key),
     review: (runId) => execute('baton.reviewChanges', { runId }),
     showStepChanges: (runId, { step, path, previous }) =>
       execute('baton.showStepChanges', { runId, ...{ step, path, previous } }),

@@ -4,6 +4,7 @@ import { choices, type Choice } from '../../model/run/events.ts';
 import { labelOf, stepIdOf, stepKeyOf } from '../../model/run/keys.ts';
 import { answerForm } from '../../model/workflow/answer-schema.ts';
 import { choiceTitles, idOf, waitingIn, type Waiting } from '../inbox/questions.ts';
+import { sendAnswer } from '../inbox/send-answer.ts';
 import { offerUndo } from '../review/undo-run.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { pickOne } from '../ui/pick-one.ts';
@@ -64,6 +65,6 @@ export async function answerQuestion(
   if (form?.fields.length || (choice === 'answer' && !texts))
     return vscode.commands.executeCommand('baton.showInbox', idOf(waiting));
   const data = texts ?? form?.given;
-  await workspace.app.resume(run.runId, { step: question.key, choice, data });
+  await sendAnswer(workspace.app, run.runId, { step: question.key, choice, data });
   if (choice === 'reject') offerUndo(services, { root: workspace.folder.uri.fsPath, runId: run.runId });
 }

@@ -6,6 +6,7 @@ import { someOf } from '../../model/run/landing-words.ts';
 import type { RunQuery, RunSummary } from '../../model/run/summary.ts';
 import { marksOf, statusOfRun } from '../../views/labels.ts';
 import type { Workspace } from '../engine/workspaces.ts';
+import { sendAnswer } from '../inbox/send-answer.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { pickOne } from '../ui/pick-one.ts';
 import { plain } from '../ui/plain-text.ts';
@@ -83,7 +84,7 @@ export async function resumeRun(services: Services, given?: RunTarget): Promise<
   const { app } = workspaceOf(services, target);
   // Resuming a run that has an open question would approve it without showing it.
   if ((await app.run(target.runId)).questions.length > 0) await vscode.commands.executeCommand('baton.answer', target);
-  else await app.resume(target.runId);
+  else await sendAnswer(app, target.runId);
 }
 
 export async function deleteRuns(services: Services, given?: RunTarget, selected?: RunTarget[]): Promise<void> {

@@ -9,6 +9,7 @@ import { connectPage, pageHtml } from '../ui/webview.ts';
 import { inboxList } from './inbox-list.ts';
 import type { InboxHost, InboxItem, InboxPage } from './protocol.ts';
 import { waitingBadge, waitingText } from './questions.ts';
+import { sendCardAnswer } from './send-answer.ts';
 
 const VIEW = 'baton.inbox';
 
@@ -71,11 +72,13 @@ export function registerInbox(services: Services, { extensionUri }: vscode.Exten
         return update();
       },
       answer: (target, { choice, data }) =>
-        workspaceOf(services, target)
-          .app.resume(target.runId, { step: target.step, choice, data })
-          .then(() => {
+        sendCardAnswer(workspaceOf(services, target).app, target.runId, { step: target.step, choice, data }).then(
+          () => {
             if (choice === 'reject') offerUndo(services, target);
-          }),
+          },
+        ),
+      sinceAsked: async (target) =>
+        view.visible ? workspaceOf(services, target).app.sinceAsked(target.runId, target.step) : undefined,
       showRun: (target) => services.canvas.openRun(workspaceOf(services, target), target.runId, stepKeyOf(target.step)),
       review: async ({ root, runId }) => executeCommand('baton.reviewChanges', { root, runId }),
     };

@@ -1,5 +1,6 @@
 import type { Answer } from '../../model/run/events.ts';
 import type { OpenQuestion } from '../../model/run/fold-run.ts';
+import type { SinceAsked } from '../../model/run/since-asked.ts';
 
 interface Target {
   root: string;
@@ -30,6 +31,8 @@ export interface InboxHost {
   ready(): Promise<void>;
   /** Rejects with the reason where the answer is refused. */
   answer(target: Target, answer: Answer): Promise<void>;
+  /** Undefined while the view is hidden. */
+  sinceAsked(target: Target): Promise<SinceAsked | undefined>;
   showRun(target: Target): Promise<void>;
   review(target: Target): Promise<void>;
 }

@@ -95,6 +95,14 @@ async function recordAgents(dist, { model, env }) {
   return { failed, worktree, script, loop, playbook };
 }
 
+/** Undefined for a build that cannot give a run a worktree. */
+async function recordCheckout(dist) {
+  const ws = recordedWorkspace(dist, 'checkout', { RECORDED_STAGE: 'staging' });
+  commitAll(ws);
+  if (!(await ws.withApp(async (app) => 'land' in app))) return undefined;
+  return waitingAndKilled(ws, (name) => ws.reach('suspended', 'run', 'isolated', `name=${name}`), isHeld);
+}
+
 /** The first time starts a run that is killed, the second one that is queued, and the third is missed. */
 async function recordTriggers(dist) {
   const ws = recordedWorkspace(dist, 'triggers', { BATON_WEBHOOK_PORT: String(await freePort()) });
@@ -122,8 +130,15 @@ export async function recordLocal(dist) {
   try {
     const steps = await recordSteps(dist);
     const agents = await recordAgents(dist, opencode);
+    const checkout = await recordCheckout(dist);
     const triggers = await recordTriggers(dist);
-    return { steps, agents, triggers, files: takeSnapshot((path) => !LEFT_OUT.some((pattern) => pattern.test(path))) };
+    return {
+      steps,
+      agents,
+      checkout,
+      triggers,
+      files: takeSnapshot((path) => !LEFT_OUT.some((pattern) => pattern.test(path))),
+    };
   } finally {
     await opencode.close();
   }

@@ -7,6 +7,7 @@ import { Button } from '../../controls.tsx';
 import { Fields, Refusal } from '../../forms/fields.tsx';
 import { useForm } from '../../forms/use-form.ts';
 import { StatusIcon } from '../status.tsx';
+import { ChangedSince, type Look } from './changed-since.tsx';
 import { QuestionPart } from './question-part.tsx';
 import './question.css';
 
@@ -31,6 +32,7 @@ interface CardProps {
   /** What the step is called, if not by its key. */
   name?: string;
   send: (answer: Answer) => Promise<void>;
+  look: Look;
   /** Left out, the card names only its step. */
   heading?: { label: string; content: ReactNode };
   /** More buttons, after the answers. */
@@ -40,7 +42,7 @@ interface CardProps {
 const NO_FIELDS: AnswerField[] = [];
 
 /** An open question, with the controls to answer it. The canvas and the Inbox both show it. */
-export function QuestionCard({ runId, question, name, send, heading, children }: CardProps): ReactNode {
+export function QuestionCard({ runId, question, name, send, look, heading, children }: CardProps): ReactNode {
   const card = useRef<HTMLElement>(null);
   const asked = question.kind === 'approval' && question.schema ? answerForm(question.schema) : undefined;
   const form = useForm(asked?.fields ?? NO_FIELDS, card, `${runId} ${question.key}`);
@@ -67,6 +69,7 @@ export function QuestionCard({ runId, question, name, send, heading, children }:
       <div className="question-text">
         {heading?.content ?? <strong>{waits}</strong>}
         {parts.length === 0 && <p>{question.message}</p>}
+        <ChangedSince id={`${runId} ${question.key}`} look={look} />
         {parts.map((part, index) => (
           <QuestionPart
             key={index}

@@ -18,6 +18,7 @@ export function Question({ runId, question }: { runId: string; question: OpenQue
       question={question}
       name={step?.detail?.call?.label}
       send={(answer) => host.answer(runId, question.key, answer)}
+      look={() => host.sinceAsked(runId, question.key)}
     >
       {reviewable && asksAboutChanges(question) && (
         <Button icon="diff-multiple" label="Review Changes" onClick={() => void host.review(runId)} />

@@ -1,0 +1,24 @@
+import * as vscode from 'vscode';
+import type { App, ResumeRequest } from '../../app/api.ts';
+import { resumeConfirming } from '../../app/runs/shown-questions.ts';
+import { BatonError } from '../../model/errors.ts';
+import { plain } from '../ui/plain-text.ts';
+
+type Resumes = Pick<App, 'resume'>;
+
+async function confirm(reason: string): Promise<boolean> {
+  const detail = plain(`${reason} The run would go on with what is there now.`);
+  return (
+    (await vscode.window.showWarningMessage('Go on anyway?', { modal: true, detail }, 'Go On Anyway')) !== undefined
+  );
+}
+
+/** Returns whether it answered. A modal asks for a second yes where one is needed. */
+export const sendAnswer = (app: Resumes, runId: string, request: ResumeRequest = {}): Promise<boolean> =>
+  resumeConfirming(app, runId, request, confirm);
+
+/** A card keeps what was typed into it only where its answer is refused. */
+export async function sendCardAnswer(app: Resumes, runId: string, request: ResumeRequest): Promise<void> {
+  if (!(await sendAnswer(app, runId, request)))
+    throw new BatonError('not-answered', 'Not answered. The run still waits.');
+}

@@ -58,14 +58,18 @@ describe.each(all)('what was stored in format $format', ({ format, files, steps,
       const report = await finish(app, steps.steps[how], answer);
       const secrets = 'recorded-secret from-the-environment from-the-environment';
       expect(ran()).toEqual([...items, 'recorded-password', `${secrets} got b 6 made ${note}`, 'tidy']);
+      // A run of format 1 masks every variable that it names.
+      const shown = format === 1 ? '*** *** ***' : secrets.replace('recorded-secret', '***');
       expect(report).toMatchObject({
         inputs: { token: '***' },
-        result: { stdout: `*** *** *** got b 6 made ${note}` },
+        result: { stdout: `${shown} got b 6 made ${note}` },
         steps: { never: { status: 'skipped' }, last: { output: { count: 3 } } },
       });
       const { tries } = await app.step(report.runId, 'flaky');
       expect(tries.map(({ key }) => key)).toEqual(['main/flaky', 'main/flaky~2']);
-      expect((await app.log(report.runId, 'main/flaky~2', 0)).text).toBe('*** ***\n');
+      expect((await app.log(report.runId, 'main/flaky~2', 0)).text).toBe(
+        format === 1 ? '*** ***\n' : '*** from-the-environment\n',
+      );
     });
 
     test.each(['waiting', 'killed'])('a %s run goes on in the second try of a nested workflow', async (how) => {

@@ -38,7 +38,7 @@ async function inWorktree(
   );
   const key = worktreeKey('open', parent);
   const copy = options.copy ?? outer.place?.preparation?.copy;
-  const request = { workflowId: id, from, branch, copy, workOf, rerunOf };
+  const request = { workflowId: id, from, branch, copy, message, workOf, rerunOf };
   const open = { type: 'openWorktree', ...request, name: withoutTries(key) } as const;
   const { ending, output } = await performShown(outer, key, open, branch ?? from ?? '');
   if (ending.status !== 'completed') return ending;

@@ -1,14 +1,5 @@
 import { createHash } from 'node:crypto';
-import {
-  appendFileSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isInside, realPath, statsOf } from '../system/paths.ts';
 import { touchedFiles } from './diff.ts';
@@ -16,7 +7,7 @@ import { entriesOf, git, type Place } from './git.ts';
 import { contentToLend, filesAt, NO_CONFIG, OPENCODE_IGNORES } from './config-files.ts';
 import { submodulePaths } from './inner-repositories.ts';
 import { uncommitted, type Repository } from './repository.ts';
-import { foldersDownTo } from './untracked.ts';
+import { foldersDownTo, unstageNew } from './untracked.ts';
 
 /** The OpenCode files that a worktree has from the workspace and not from its commit, each with its fingerprint. */
 export type BorrowedConfig = Record<string, string>;
@@ -95,10 +86,7 @@ async function indexed(tree: Place, files: string[]): Promise<string[]> {
   return files.filter((file) => all.has(file));
 }
 
-/**
- * Copies the files in, where neither `git status` nor an agent's `git add -A` sees them. Git has no list of exclusions
- * for one worktree alone, so the new ones are named in its `.gitignore`, which is hidden in turn.
- */
+/** Copies the files in, and has git overlook the change to those that it tracks. The caller hides the others. */
 export async function borrowConfig(repository: Repository, tree: Place, borrowed: BorrowedConfig): Promise<void> {
   const files = Object.keys(borrowed);
   if (files.length === 0) return;
@@ -108,14 +96,11 @@ export async function borrowConfig(repository: Repository, tree: Place, borrowed
     rmSync(to, { force: true });
     writeFileSync(to, contentToLend(repository.dir, file), { mode: statSync(join(repository.dir, file)).mode });
   }
-  const tracked = await indexed(tree, [...files, IGNORE]);
-  const ignores = files.some((file) => !tracked.includes(file)) && fingerprint(tree.dir, IGNORE) !== LINK;
-  const lines = [...files, IGNORE].map((file) => `/${file.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}`);
-  if (ignores) appendFileSync(join(tree.dir, IGNORE), ['', FIRST_LINE, ...lines, LAST_LINE, ''].join('\n'));
-  const hidden = tracked.filter((file) => ignores || file !== IGNORE);
+  const hidden = await indexed(tree, files);
   if (hidden.length > 0) await git(tree, ['update-index', '--skip-worktree', '-z', '--stdin'], inputOf(hidden));
 }
 
+/** A worktree that an earlier release lent files to has their names in its `.gitignore`, which git was told to overlook. */
 function removeIgnoreLines(dir: string, isTracked: boolean): void {
   const file = join(dir, IGNORE);
   const text = existsSync(file) ? readFileSync(file, 'latin1') : '';
@@ -126,6 +111,10 @@ function removeIgnoreLines(dir: string, isTracked: boolean): void {
   else rmSync(file);
 }
 
+/** The borrowed files that are as they were lent. */
+export const untouchedLoans = ({ dir }: Place, borrowed: BorrowedConfig): string[] =>
+  Object.keys(borrowed).filter((file) => fingerprint(dir, file) === borrowed[file]);
+
 /** Puts back what the commit has. A borrowed file that the agent edited is its work, and stays. */
 export async function restoreConfig(tree: Place, borrowed: BorrowedConfig): Promise<void> {
   const files = Object.keys(borrowed);
@@ -133,9 +122,11 @@ export async function restoreConfig(tree: Place, borrowed: BorrowedConfig): Prom
   const tracked = await indexed(tree, [...files, IGNORE]);
   if (tracked.length > 0) await git(tree, ['update-index', '--no-skip-worktree', '-z', '--stdin'], inputOf(tracked));
   removeIgnoreLines(tree.dir, tracked.includes(IGNORE));
-  const untouched = new Set(files.filter((file) => fingerprint(tree.dir, file) === borrowed[file]));
-  for (const file of untouched) if (!tracked.includes(file)) rmSync(join(tree.dir, file), { recursive: true });
-  const restored = tracked.filter((file) => untouched.has(file));
+  const untouched = untouchedLoans(tree, borrowed);
+  const inIndex = tracked.filter((file) => untouched.includes(file));
+  const forcedIn = await unstageNew(tree, inIndex);
+  const restored = inIndex.filter((file) => !forcedIn.includes(file));
+  for (const file of untouched) if (!restored.includes(file)) rmSync(join(tree.dir, file), { recursive: true });
   if (restored.length > 0)
     await git(tree, ['checkout-index', '--force', '--index', '-z', '--stdin'], inputOf(restored));
 }

@@ -6,6 +6,7 @@ import { plainSubjects, recentSubjects } from './commit-message.ts';
 import { git, tryGit, type Place } from './git.ts';
 import { isAtPrivateCommit, openToAdd, removeIfBlank, submodulePaths } from './inner-repositories.ts';
 import {
+  beyondSparse,
   gitDirOf,
   headOf,
   isAncestor,
@@ -96,7 +97,7 @@ async function stageAll(tree: Place, status: Status, base: string, signal: Abort
     const left = inner.length > 0 ? repositoriesIn(await statusOf(tree)) : [];
     inner = left.filter((folder) => isInner(folder) && !opened.has(folder));
     if (inner.length > 0) continue;
-    await git(tree, ['add', '--all'], { signal });
+    await git(tree, ['add', '--all', ...(await beyondSparse(tree))], { signal });
     const { files, links } = await stagedSince(tree, base);
     inner = links.filter((link) => isInner(link) && !opened.has(link));
     if (inner.length > 0) continue;

@@ -1,16 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, tryGit, type Place } from './git.ts';
-import { gitDirOf, withIdentity } from './repository.ts';
+import { beyondSparse, gitDirOf, withIdentity } from './repository.ts';
 
 /** The id of a tree with a work tree's files as they are, but for ignored ones. Its index stays as it is. */
 export async function treeOfFiles(tree: Place): Promise<string> {
   const scratch = { ...tree, index: join(await gitDirOf(tree), `baton-index-${randomUUID()}`) };
   try {
-    await git(scratch, ['read-tree', '--no-recurse-submodules', 'HEAD']);
+    const sparse = await beyondSparse(tree);
+    // Only the index knows which files a sparse checkout leaves out.
+    if (sparse.length > 0) cpSync(join(scratch.index, '..', 'index'), scratch.index, { preserveTimestamps: true });
+    else await git(scratch, ['read-tree', '--no-recurse-submodules', 'HEAD']);
     // An inner repository with no commit cannot be added, and must not keep the rest out.
-    await tryGit(scratch, ['add', '--all', '--ignore-errors']);
+    await tryGit(scratch, ['add', '--all', '--ignore-errors', ...sparse]);
     return await git(scratch, ['write-tree']);
   } finally {
     rmSync(scratch.index, { force: true });

@@ -24,12 +24,15 @@ export async function asRemoteBranch(repository: Repository, name: string): Prom
   return branch && (await isBranchName(repository, branch)) ? { remote, branch } : undefined;
 }
 
-/** The remote that is known to have a branch of this name. Among several, it is `origin`. */
-export async function remoteWith(repository: Repository, branch: string): Promise<RemoteBranch | undefined> {
-  const having: string[] = [];
-  for (const remote of await remotesOf(repository))
-    if (await tipOf(repository, `${remote}/${branch}`, 'remotes')) having.push(remote);
-  const remote = having.length === 1 ? having[0] : having.find((each) => each === 'origin');
+/** The remote that may have a branch of this name: one that is known to, or else any. Among several, `origin`, or that of `from`. */
+export async function remoteFor(repository: Repository, branch: string, from = ''): Promise<RemoteBranch | undefined> {
+  const [all, having] = [await remotesOf(repository), [] as string[]];
+  for (const remote of all) if (await tipOf(repository, `${remote}/${branch}`, 'remotes')) having.push(remote);
+  const among = having.length > 0 ? having : all;
+  const remote =
+    among.length === 1
+      ? among[0]
+      : (among.find((each) => each === 'origin') ?? among.find((each) => from.startsWith(`${each}/`)));
   return remote === undefined ? undefined : { remote, branch };
 }
 

@@ -110,6 +110,12 @@ export async function gitDirOf(place: Place): Promise<string> {
   return gitDirAt(place.dir) ?? git(place, ['rev-parse', '--absolute-git-dir']);
 }
 
+/** What `git add` needs to take files outside a sparse checkout. Before 2.34 it has no such option, and takes new ones anyway. */
+export async function beyondSparse(place: Place): Promise<string[]> {
+  if (!existsSync(join(await gitDirOf(place), 'info', 'sparse-checkout'))) return [];
+  return (await askGit(place, ['add', '--sparse', '--dry-run'])) === undefined ? [] : ['--sparse'];
+}
+
 const OPERATIONS = {
   MERGE_HEAD: 'merge',
   'rebase-merge': 'rebase',

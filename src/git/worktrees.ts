@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { statsOf } from '../system/paths.ts';
+import { BatonError } from '../model/errors.ts';
+import { isInside, realPath, statsOf } from '../system/paths.ts';
 import { askGit, git, type Place } from './git.ts';
 import { headOf, isAncestor, tipOf, uncommitted, type Repository } from './repository.ts';
 import { redirectSubmodules, type Submodules } from './submodules.ts';
@@ -66,9 +67,20 @@ export function isDisconnected({ dir }: Worktree): boolean {
   return gitDir !== undefined && !existsSync(gitDir);
 }
 
+/** A copy of a repository has the original's runs too, but their worktrees still commit to the original. */
+function refuseAnothers(commonDir: string, { dir }: Worktree): void {
+  const gitDir = pathIn(join(dir, '.git'));
+  if (!gitDir || isInside(realPath(commonDir), realPath(gitDir))) return;
+  const owner = resolve(gitDir, '../..').replace(/[\\/]\.git$/, '');
+  throw new BatonError(
+    'no-worktree',
+    `The worktree ${dir} belongs to the repository in ${owner}. Go on with the run there.`,
+  );
+}
+
 /** Does what `git worktree repair` does after a repository has moved, but leaves the user's own worktrees alone. */
 export function reconnect({ commonDir }: Repository, worktree: Worktree): void {
-  if (!isDisconnected(worktree)) return;
+  if (!isDisconnected(worktree)) return refuseAnothers(commonDir, worktree);
   const link = join(worktree.dir, '.git');
   const before = pathIn(link)!;
   const now = join(commonDir, 'worktrees', basename(before));

@@ -8,6 +8,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { truncateJson } from '../../src/agent-tools/truncate.ts';
+import { plainRepository } from '../git/repository.ts';
 import { baton } from '../support/cli.ts';
 import { commitAll } from '../support/git.ts';
 import { sh } from '../support/steps.ts';
@@ -30,6 +31,14 @@ async function connect(ws, { person, transport } = {}) {
   }
   return { client, tool, named, transport };
 }
+
+test('a client can have a run work in a worktree', async () => {
+  const ws = plainRepository();
+  ws.define('edit', [sh('edit', 'echo new > a.txt; git branch --show-current')]);
+  const { tool } = await connect(ws);
+  const { result } = await tool({ mode: 'run', workflowId: 'edit', worktree: true });
+  expect([ws.git('show', `${result.stdout}:a.txt`), ws.read('a.txt')]).toEqual(['new', 'one\n']);
+});
 
 test('a client lists, shows and runs, is told what to send, and sees no secret', async () => {
   const ws = scene();

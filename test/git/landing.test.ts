@@ -4,8 +4,9 @@ import { expect, test, vi } from 'vitest';
 import { oldGitFolder } from '../../scripts/old-git.mjs';
 import { merge } from '../../src/effects/worktree/merge.ts';
 import { baton } from '../support/cli.ts';
+import { sh } from '../support/steps.ts';
 import { workspace } from '../support/workspace.ts';
-import { asRepository, repository } from './repository.ts';
+import { asRepository, put, repository } from './repository.ts';
 
 vi.setConfig({ testTimeout: 90_000 });
 const oldGit = await oldGitFolder();
@@ -84,6 +85,31 @@ test('where the current branch would do as well, a person is asked', async () =>
   await answer(repo, waiting, { choice: 'answer', data: ['other'] });
   expect([repo.read('c.txt'), repo.git('diff', '--name-only', 'main', 'other')]).toEqual(['c', 'c.txt']);
   await expect(merge.run({ branches: branch, into: 'nowhere' }, repo.context())).rejects.toThrow('no branch "nowhere"');
+});
+
+test('a commit that the approval did not show lands only if a person says so, and a step’s own does', async () => {
+  const repo = repository();
+  const { branch, worktreeDir } = await repo.edit({ 'c.txt': 'c' });
+  const [ok, land] = approveAndMerge(branch);
+  async function addWhileWaiting(name, choice) {
+    const [app, { runId }] = [await repo.app(), await repo.run([ok, land])];
+    put(worktreeDir, { [name]: '' });
+    repo.gitIn(worktreeDir, 'add', name);
+    repo.gitIn(worktreeDir, 'commit', '-qm', 'Late');
+    await app.resume(runId);
+    const asks = async () => (await app.run(runId)).questions.find(({ kind }) => kind === 'question');
+    expect((await vi.waitUntil(asks, 30_000)).message).toContain(`since it was shown, in ${name}.`);
+    return answer(repo, { runId }, { choice: 'answer', data: [choice] });
+  }
+  expect((await addWhileWaiting('late', 'Skip it')).error).toContain('changed since it was shown');
+  expect(repo.exists('c.txt')).toBe(false);
+  await addWhileWaiting('later', 'Land it as it is now');
+  expect(['c.txt', 'late', 'later'].map(repo.exists)).toEqual([true, true, true]);
+
+  const next = await repo.edit({ 'd.txt': 'd' });
+  const command = 'touch own; git add own; git -c user.name=A -c user.email=a@b commit -qm "fix: own"';
+  const steps = [ok, sh('own', command, { cwd: next.worktreeDir }), { ...land, branches: next.branch }];
+  expect((await answer(repo, await repo.run(steps))).steps.land.output.merged[0].files).toEqual(['d.txt', 'own']);
 });
 
 test.for(['this git', 'git 2.34'])(

@@ -84,6 +84,8 @@ export class Catalog {
   }
 
   async check(file: string, text?: string, unsaved?: Surroundings['unsaved']): Promise<CatalogEntry> {
+    if (file === this.preparationFile.path)
+      return { file, id: 'worktree', problems: await this.preparationFile.problems(text) };
     return this.withCalls(await this.linked(await this.checkAlone(file, text, unsaved)));
   }
 

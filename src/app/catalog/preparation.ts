@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { BatonError, formatProblem, isError } from '../../model/errors.ts';
+import { BatonError, formatProblem, isError, type Problem } from '../../model/errors.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
 import type { Preparation } from '../../model/workflow/worktree.ts';
 import type { Consents } from './consents.ts';
@@ -11,6 +11,11 @@ import type { Source, SourceFiles } from './source-files.ts';
 function mayMakeWorktree({ step, needs, calls, inWorktree }: Reachable): boolean {
   const isOpenEnded = calls.includes(undefined) || (step.type === 'script' && needs.includes('agent'));
   return inWorktree || isOpenEnded || (step.type === 'agent' && step.worktree === true);
+}
+
+async function load(text: Source['text']): Promise<{ preparation: Preparation; problems: Problem[] }> {
+  if (typeof text !== 'string') return { preparation: {}, problems: [text] };
+  return (await import('../../language/load-preparation.ts')).loadPreparation(text);
 }
 
 /** The file in which a repository gives `setup` and `copy` for all its worktrees. Its command runs as a workflow's does. */
@@ -28,6 +33,10 @@ export class PreparationFile {
     return steps.some(mayMakeWorktree) && existsSync(this.path) ? this.sources.read(this.path) : undefined;
   }
 
+  async problems(text = this.sources.read(this.path).text): Promise<Problem[]> {
+    return (await load(text)).problems;
+  }
+
   /** Whether it is as it was when the caller was enabled, or does not concern the caller. */
   isCovered(caller: string, steps: readonly Reachable[]): boolean {
     const source = this.usedBy(steps);
@@ -43,10 +52,7 @@ export class PreparationFile {
         'not-enabled',
         `${this.path} is new or has changed since you enabled the triggers of "${id}". Read it, and enable them again.`,
       );
-    const { preparation, problems } =
-      typeof text === 'string'
-        ? await (await import('../../language/load-preparation.ts')).loadPreparation(text)
-        : { preparation: {}, problems: [text] };
+    const { preparation, problems } = await load(text);
     const errors = problems.filter(isError).map((problem) => formatProblem(this.path, problem));
     if (errors.length > 0) throw new BatonError('invalid-workflow', errors.join('\n'));
     return preparation;

@@ -40,20 +40,20 @@ async function requireDecisions(
 }
 
 async function landFound({ repository, runId }: EndedRun, found: Found, onto: string): Promise<Landing> {
-  const { branch, dir, base } = found.record;
+  const { branch, dir, base, message } = found.record;
   const { signal } = new AbortController();
   let { tip } = found;
   try {
     if (found.loose)
       tip = await holding(found.record, async () => {
-        await commitAll({ dir, env: repository.env }, branch, `Baton-Run: ${runId}\n`, signal, { base });
+        await commitAll({ dir, env: repository.env }, branch, `Baton-Run: ${runId}\n`, signal, { base, message });
         return tipOf(repository, branch);
       });
   } catch (error) {
     if (!(error instanceof BatonError)) throw error;
     return skipped(`${error.message}\nMend that in ${dir}.`);
   }
-  const request = { folderOf: () => dir, shown: new Map(tip ? [[branch, tip]] : []), signal };
+  const request = { folderOf: () => dir, shown: new Map([[branch, tip ?? '']]), signal };
   return (await landTogether(await targetOf(repository, onto), [branch], request)).get(branch)!;
 }
 

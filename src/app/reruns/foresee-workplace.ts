@@ -11,7 +11,7 @@ async function foreseeWorktree(effect: Effect<'openWorktree'>, host: EffectHost)
   const repository = await openRepository(host.root, host.env);
   const { dir: top, branch } = namesFor(host, effect);
   const record = recordFor(top, branch, '');
-  const { isNew, continues } = await surveyWorktree(repository, record);
+  const { isNew, continues } = await surveyWorktree(repository, record, effect);
   return { top, dir: resolve(top, repository.prefix), branch, base: record.base, isNew, continues };
 }
 

@@ -9,6 +9,7 @@ import { writeDiff } from '../../git/diff.ts';
 import { tipOf } from '../../git/repository.ts';
 import { LARGEST_FILE, openSnapshotStore, snapshot, type SnapshotStore } from '../../git/snapshots.ts';
 import type { Worktree } from '../../git/worktrees.ts';
+import { notIgnored } from '../../git/untracked.ts';
 import { BatonError, messageOf } from '../../model/errors.ts';
 import type { ChangedFile, ChangeSet, FileVersion, RunChanges } from '../../model/run/file-changes.ts';
 import type { RunState } from '../../model/run/fold-run.ts';
@@ -73,7 +74,10 @@ async function inWorktree(
   diff: boolean,
 ): Promise<ChangeSet> {
   const store = await snapshotStoreAt(host, runId);
-  const to = existsSync(dir) ? await snapshot(await snapshotStoreAt(host, runId, dir)) : await tipOf(store, branch);
+  const leaveOut = existsSync(dir) ? await notIgnored({ dir, env: host.env }, readRecord(dir)?.copied ?? []) : [];
+  const to = existsSync(dir)
+    ? await snapshot(await snapshotStoreAt(host, runId, dir), { leaveOut })
+    : await tipOf(store, branch);
   return { branch, ...(await compare(store, base, to ?? base, [':/'], diff)) };
 }
 

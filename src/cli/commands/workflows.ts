@@ -68,14 +68,16 @@ export async function list({ app }: CommandContext): Promise<CommandResult> {
   return { json: entries.map(withValidity), text };
 }
 
-export async function validate({ app }: CommandContext, names: string[]): Promise<CommandResult> {
+export async function validate({ app, root }: CommandContext, names: string[]): Promise<CommandResult> {
   const onlyFiles = names.length > 0 && names.every((name) => isAbsolute(workflowNamed(name)));
   const all = onlyFiles ? [] : await app.workflows();
   const fileOf = (name: string): string => all.find(({ id }) => id === name)?.file ?? resolve(name);
   const loops = names.some((name) => name.startsWith('loop-')) ? await app.loops() : [];
   const checked = async (name: string): Promise<WorkflowEntry> =>
     loops.find(({ id, loop }) => id === name && loop?.builtin) ?? app.check(fileOf(name));
-  const entries = names.length > 0 ? await Promise.all(names.map(checked)) : all;
+  const shared = [resolve(root, '.opencode', 'worktree.yaml')].filter((file) => existsSync(file));
+  const entries =
+    names.length > 0 ? await Promise.all(names.map(checked)) : [...all, ...(await Promise.all(shared.map(checked)))];
   // Another tool's file is ignored in the folder, but is an error when it is named.
   const bad = entries.filter((entry) => !isValid(entry) || (names.length > 0 && isForeign(entry)));
   const unread = entries.filter((entry) => entry.module === 'disabled' && isValid(entry));

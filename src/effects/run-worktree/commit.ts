@@ -9,6 +9,7 @@ import { vacate } from '../../system/vacate.ts';
 import { mendPrompt } from '../agent/commit-message.ts';
 import { closePoolsIn } from '../agent/mcp-pools.ts';
 import { EffectFailure, type EffectContext, type EffectHandler } from '../context.ts';
+import { refuseBroughtInCommits } from '../worktree/brought.ts';
 import { removeBorrowedConfig, removeIfWithin } from '../worktree/lifecycle.ts';
 import { readRecord, saveRecord, type WorktreeRecord } from '../worktree/records.ts';
 import { requireWorktree, withoutConfig, withRecord } from './enter.ts';
@@ -21,8 +22,10 @@ async function commitLeftovers(
   { message, isLast }: { message?: string; isLast?: true } = {},
 ): Promise<void> {
   const { host, runId, signal } = context;
+  const tree = { dir: record.dir, env: host.env };
   try {
-    await commitAll({ dir: record.dir, env: host.env }, record.branch, `Baton-Run: ${runId}\n`, signal, {
+    await refuseBroughtInCommits(tree, record);
+    await commitAll(tree, record.branch, `Baton-Run: ${runId}\n`, signal, {
       message,
       base: record.base,
     });
@@ -48,7 +51,7 @@ async function finish({ top, message }: Effect<'closeWorktree'>, context: Effect
   if (readRecord(top)?.ending !== 'unchanged') await requireWorktree(top, context);
   return withRecord(top, context, async (repository, record) => {
     if (record.ending !== 'unchanged') {
-      await removeBorrowedConfig(repository, record);
+      await removeBorrowedConfig(repository, record, context.openLog());
       await commitLeftovers(record, context, { message, isLast: true });
       saveRecord(record, {
         ending: (await holdsMoreThan(repository, record, record.base)) ? 'committed' : 'unchanged',

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { openRepository, type Repository } from '../../git/repository.ts';
+import { configureWorktree } from '../../git/worktree-config.ts';
 import { isDisconnected, reconnect } from '../../git/worktrees.ts';
 import { BatonError } from '../../model/errors.ts';
 import { withLock } from '../../system/folder-lock.ts';
@@ -10,6 +11,8 @@ import { lockOf, readRecord, type WorktreeRecord } from '../worktree/records.ts'
 
 /** How many effects of this process have the workspace's OpenCode config in each worktree. */
 const borrowers = new Map<string, number>();
+/** The worktrees that each host has found to be of its own repository. */
+const checked = new WeakMap<EffectHost, Set<string>>();
 
 export function withRecord<Result>(
   top: string,
@@ -19,7 +22,7 @@ export function withRecord<Result>(
   return withLock(lockOf(top), async () => work(await openRepository(host.root, host.env), readRecord(top)!), signal);
 }
 
-/** Throws where the worktree is gone, and mends its link to a repository that was moved. */
+/** Throws where the worktree is gone or another repository's, and mends its link to a repository that was moved. */
 export async function requireWorktree(top: string, { host }: EffectContext): Promise<void> {
   const record = existsSync(join(top, '.git')) && readRecord(top);
   if (!record)
@@ -27,7 +30,12 @@ export async function requireWorktree(top: string, { host }: EffectContext): Pro
       'no-worktree',
       `The run's worktree is gone from ${top}. A rerun makes it again, and runs every step.`,
     );
-  if (isDisconnected(record)) reconnect(await openRepository(host.root, host.env), record);
+  const [own, hasMoved] = [checked.get(host) ?? new Set<string>(), isDisconnected(record)];
+  if (own.has(top) && !hasMoved) return;
+  const repository = await openRepository(host.root, host.env);
+  reconnect(repository, record);
+  if (hasMoved) await configureWorktree(repository, { dir: top, env: host.env });
+  checked.set(host, own.add(top));
 }
 
 /** Takes out the config that agents have borrowed, for the time of `work`. The caller has the worktree's lock. */
@@ -68,7 +76,7 @@ export async function inRunWorktree<Result>(
     else borrowers.delete(top);
     if (others === 0 && Object.keys(readRecord(top)?.loans ?? {}).length > 0)
       await withRecord(top, { host: context.host }, async (repository, record) => {
-        if (!borrowers.has(top)) await removeBorrowedConfig(repository, record);
+        if (!borrowers.has(top)) await removeBorrowedConfig(repository, record, context.openLog());
       });
   }
 }

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { asRemoteBranch, fetchBranch, isBranchName, remoteWith } from '../../git/remote-branches.ts';
-import { currentBranch, headOf, openRepository, tipOf, type Repository } from '../../git/repository.ts';
+import { asRemoteBranch, isBranchName } from '../../git/remote-branches.ts';
+import { currentBranch, openRepository, tipOf, type Repository } from '../../git/repository.ts';
 import { checkedOutElsewhere } from '../../git/worktrees.ts';
 import { BatonError } from '../../model/errors.ts';
 import { shortId } from '../../model/run/summary.ts';
@@ -19,7 +19,7 @@ import {
   saveRecord,
   type WorktreeRecord,
 } from '../worktree/records.ts';
-import { commitBeforeBranching } from './commit.ts';
+import { catchUp, dropOldStart, fetchPushed, startOf, startsElsewhere, tipIfBehind } from './start.ts';
 
 type Request = Effect<'openWorktree'>;
 type Log = (text: string) => void;
@@ -41,8 +41,10 @@ export function namesFor(
 export async function surveyWorktree(
   repository: Repository,
   record: WorktreeRecord,
+  request: Request,
 ): Promise<{ hasBranch: boolean; isNew: boolean; continues: boolean }> {
   const hasBranch = (await tipOf(repository, record.branch)) !== undefined;
+  if (startsElsewhere(record, request)) return { hasBranch, isNew: true, continues: false };
   const isThere = record.state === 'open' && existsSync(record.dir);
   const continues = isThere || record.ending === 'unchanged' || (record.ending === 'committed' && hasBranch);
   return { hasBranch, isNew: !isThere, continues };
@@ -72,26 +74,26 @@ async function takeFromEndedRun(repository: Repository, record: WorktreeRecord, 
   await withLock(lockOf(dir), free, signal);
 }
 
-/** What a branch that is not here yet starts from: the remote's branch of that name, or else `from`. */
-async function startOf(repository: Repository, request: Request, context: EffectContext, log: Log): Promise<string> {
-  const { from, branch, place } = request;
-  const pushed = branch === undefined ? undefined : await remoteWith(repository, branch);
-  const named = from === undefined ? undefined : await asRemoteBranch(repository, from);
-  for (const source of [pushed, named]) {
-    if (!source) continue;
-    const name = `${source.remote}/${source.branch}`;
-    const failure = await fetchBranch(repository, source, context.signal);
-    if (failure?.gone && source === pushed) continue;
-    const tip = await tipOf(repository, name, 'remotes');
-    if (!tip) throw new BatonError('git-failed', `The worktree cannot start from "${name}". ${failure?.reason}`);
-    log(
-      failure
-        ? `${name} could not be fetched, and is taken as it was last seen. ${failure.reason}\n`
-        : `Fetched ${name}.\n`,
-    );
-    return tip;
-  }
-  return from ?? (place?.worktree ? commitBeforeBranching(context) : headOf(repository));
+/** Sees that the branch is free and has the remote's commits. Gives what it is to start from, where it is not here. */
+async function findStart(
+  repository: Repository,
+  record: WorktreeRecord,
+  request: Request,
+  context: EffectContext,
+  log: Log,
+): Promise<Partial<WorktreeRecord>> {
+  const { branch } = record;
+  const { hasBranch, isNew, continues } = await surveyWorktree(repository, record, request);
+  const pushed = continues ? undefined : await fetchPushed(repository, request, context.signal, log);
+  const behind = hasBranch && pushed && (await tipIfBehind(repository, branch, pushed));
+  if (isNew && hasBranch) await takeFromEndedRun(repository, record, context.signal);
+  if (behind && !(await checkedOutElsewhere(repository, record))) await catchUp(repository, branch, behind, pushed);
+  const opening = { isNew, continues };
+  if (continues) return { opening, from: hasBranch ? undefined : record.base };
+  if (!hasBranch && !pushed)
+    return { opening, from: await startOf(repository, request, context, log), startedFrom: request.from ?? 'HEAD' };
+  if (request.from !== undefined) log(`${branch} exists and is continued, so "from" does not apply.\n`);
+  return hasBranch ? { opening, from: undefined } : { opening, from: pushed!.tip, startedFrom: undefined };
 }
 
 async function open(
@@ -101,16 +103,15 @@ async function open(
   context: EffectContext,
 ): Promise<OpenedWorktree> {
   const { host, runId, signal } = context;
-  const { name, rerunOf, copy } = request;
+  const { name, rerunOf, copy, message } = request;
   const log = context.openLog();
   const isOwn = record.runId === runId ? record.usedBy === name : record.runId === rerunOf;
   if (record.usedBy && !isOwn) throw inUseError(record);
-  const { hasBranch, isNew, continues } = await surveyWorktree(repository, record);
-  if (isNew && hasBranch) await takeFromEndedRun(repository, record, signal);
   if (record.runId !== runId || !record.usedBy) {
-    const from = hasBranch ? undefined : continues ? record.base : await startOf(repository, request, context, log);
+    if (startsElsewhere(record, request)) await dropOldStart(repository, record, request);
+    const start = await findStart(repository, record, request, context, log);
     const target = record.target ?? (await currentBranch(repository));
-    Object.assign(record, { from, copy, target, usedBy: name, ending: undefined, opening: { isNew, continues } });
+    Object.assign(record, { ...start, copy, message, target, usedBy: name, ending: undefined });
     handOver(host, record, runId);
   }
   try {
@@ -138,6 +139,12 @@ export const openRunWorktree: EffectHandler<'openWorktree'> = {
       throw new BatonError(
         'bad-value',
         `The worktree's "branch" came to "${branch}", which git does not take as a name.`,
+      );
+    const remote = request.branch && !(await tipOf(repository, branch)) && (await asRemoteBranch(repository, branch));
+    if (remote)
+      throw new BatonError(
+        'bad-value',
+        `A branch called ${branch} would hide the remote's. Give "branch: ${remote.branch}" to continue that, or "from: ${branch}" to start from it.`,
       );
     const work = (): Promise<OpenedWorktree> =>
       withLock(lockOf(dir), () => open(repository, recordFor(dir, branch, runId), request, context), signal);

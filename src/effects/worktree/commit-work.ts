@@ -4,6 +4,7 @@ import { messageOf } from '../../model/errors.ts';
 import { asText, type JsonObject } from '../../model/json.ts';
 import { labelOf } from '../../model/run/keys.ts';
 import { EffectFailure, isSetupFault, type EffectContext } from '../context.ts';
+import { refuseBroughtInCommits } from './brought.ts';
 import { openWorktree, removeBorrowedConfig } from './lifecycle.ts';
 import type { WorktreeRecord } from './records.ts';
 
@@ -35,7 +36,8 @@ export async function commitWork(job: Committing, answer: JsonObject, context: E
   const output = { ...answer };
   try {
     for (let mends = 0; ; mends++) {
-      await removeBorrowedConfig(repository, record);
+      await removeBorrowedConfig(repository, record, context.openLog());
+      await refuseBroughtInCommits(tree, record);
       const message = fixed || asText(output.commitMessage ?? '');
       try {
         await commitAll(tree, branch, body, context.signal, { message, base });

@@ -4,6 +4,7 @@ import type { Place } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
 import { checkOutSubmodules } from '../../git/submodules.ts';
 import { filesToBring, installedFolders, notIgnored, unstageNew } from '../../git/untracked.ts';
+import { configureWorktree } from '../../git/worktree-config.ts';
 import { copyApart } from '../../system/copy-apart.ts';
 import { isInside, realPath } from '../../system/paths.ts';
 import { isOwnFolder } from './dependencies/packages.ts';
@@ -29,7 +30,7 @@ function reportLockFiles(source: string, dir: string, folders: string[], log: Lo
 
 /**
  * Sees that no commit takes what was brought, whatever `.gitignore` says by now. A `node_modules` is made to ignore
- * itself. Any other file that git would take is removed, and is returned.
+ * itself. Any other file that git would take, as after a line with `!`, is removed, and is returned.
  */
 export async function keepOutOfCommits(tree: Place, record: WorktreeRecord): Promise<string[]> {
   const { dependencies, copied = [], submodules = {} } = record;
@@ -37,9 +38,10 @@ export async function keepOutOfCommits(tree: Place, record: WorktreeRecord): Pro
     (folder) => isOwnFolder(tree.dir, folder) && !Object.keys(submodules).some((path) => folder.startsWith(`${path}/`)),
   );
   const files = copied.filter((file) => existsSync(join(tree.dir, file)) && staysWithin(tree.dir, file));
-  const exposed = await unstageNew(tree, await notIgnored(tree, [...folders, ...files]));
+  const unstaged = await unstageNew(tree, await notIgnored(tree, [...folders, ...files]));
+  const exposed = await notIgnored(tree, unstaged);
   for (const path of exposed) {
-    rmSync(join(tree.dir, path, folders.includes(path) ? '.gitignore' : ''), { force: true });
+    rmSync(join(tree.dir, path, folders.includes(path) ? '.gitignore' : ''), { force: true, recursive: true });
     if (folders.includes(path)) writeFileSync(join(tree.dir, path, '.gitignore'), '*\n');
   }
   return exposed.filter((path) => !folders.includes(path));
@@ -52,6 +54,7 @@ export async function equip(source: Repository, record: WorktreeRecord, signal: 
   const [installed, wanted] = await Promise.all([
     installedFolders(source, tree, Object.keys(submodules)),
     filesToBring(source, record.copy),
+    configureWorktree(source, tree),
   ]);
   const folders = installed.filter((folder) => staysWithin(tree.dir, folder));
   const isFree = (file: string): boolean => !lstatSync(join(tree.dir, file), { throwIfNoEntry: false });
@@ -61,6 +64,11 @@ export async function equip(source: Repository, record: WorktreeRecord, signal: 
   const dependencies = { project: projectOf(source.commonDir), source: source.dir, folders };
   saveRecord(record, { submodules, copied, dependencies: folders.length > 0 ? dependencies : undefined });
   if (record.dependencies) log(await holdDependencies(record, source.dir, signal));
+  // A link may lead to an ignored file that was not brought.
+  for (const file of copied.filter((file) => !existsSync(join(tree.dir, file)) && existsSync(join(source.dir, file)))) {
+    rmSync(join(tree.dir, file), { force: true });
+    await copyApart(realpathSync(join(source.dir, file)), join(tree.dir, file), copies);
+  }
   reportLockFiles(source.dir, tree.dir, folders, log);
   const left = await keepOutOfCommits(tree, record);
   record.copied = copied.filter((file) => !left.includes(file));

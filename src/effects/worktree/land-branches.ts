@@ -7,6 +7,7 @@ import { isAncestor, tipOf, uncommitted, type Repository } from '../../git/repos
 import { allAs, landSquashed, squashedInto } from '../../git/squash.ts';
 import { BatonError } from '../../model/errors.ts';
 import { tryLock, withLock } from '../../system/folder-lock.ts';
+import { refuseBroughtInCommits } from './brought.ts';
 import { removeIfWithin, removeBorrowedConfig } from './lifecycle.ts';
 import { lockOf, readRecord, saveRecord, type WorktreeRecord } from './records.ts';
 
@@ -38,6 +39,7 @@ async function tipToLand(repository: Target, branch: string, record?: WorktreeRe
   const dir = record?.state === 'open' && record.dir;
   if (dir && existsSync(dir) && (await uncommitted({ dir, env: repository.env })).size > 0)
     return skipped(`Its worktree has uncommitted changes. Commit or discard them in ${dir}.`);
+  if (dir && existsSync(dir)) await refuseBroughtInCommits({ dir, env: repository.env }, record);
   const tip = await tipOf(repository, branch);
   if (tip) return tip;
   if (record?.merged && (await isAncestor(repository, record.merged, await headOfTarget(repository))))
@@ -70,7 +72,7 @@ export async function landTogether(
     for (const branch of branches) {
       const tip = await take(branch).catch(refusal);
       if (typeof tip !== 'string') landings.set(branch, tip);
-      else if (request.shown && request.shown.get(branch) !== tip)
+      else if (request.shown?.has(branch) && request.shown.get(branch) !== tip)
         landings.set(branch, skipped('It has changed since it was shown.'));
       else tips.set(branch, tip);
     }

@@ -1,17 +1,12 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  borrowConfig,
-  configToBorrow,
-  configuration,
-  restoreConfig,
-  withoutAgentsWork,
-} from '../../git/borrowed-config.ts';
+import { borrowConfig, configToBorrow, configuration, withoutAgentsWork } from '../../git/borrowed-config.ts';
 import { unbundle } from '../../git/bundles.ts';
 import { askGit } from '../../git/git.ts';
 import { readRef } from '../../git/ref-files.ts';
 import { tipOf, type Repository } from '../../git/repository.ts';
 import { emptySubmodules } from '../../git/submodules.ts';
+import { forgetWorktreeConfig } from '../../git/worktree-config.ts';
 import {
   addWorktree,
   checkedOutElsewhere,
@@ -23,6 +18,7 @@ import {
 import { BatonError } from '../../model/errors.ts';
 import { withLock } from '../../system/folder-lock.ts';
 import { vacate } from '../../system/vacate.ts';
+import { hideBrought, takeBackLoans } from './brought.ts';
 import { holdDependencies, spareDependencies } from './dependencies/pool.ts';
 import { equip, keepOutOfCommits } from './equip.ts';
 import { saveRecord, type WorktreeRecord } from './records.ts';
@@ -30,12 +26,22 @@ import { saveRecord, type WorktreeRecord } from './records.ts';
 const listLock = ({ commonDir }: Repository): string => join(commonDir, 'baton-worktrees.lock');
 
 /** Leaves a worktree so that all which git sees in it is work. Whatever commits it or judges it calls this first. */
-export async function removeBorrowedConfig(repository: Repository, record: WorktreeRecord): Promise<void> {
+export async function removeBorrowedConfig(
+  repository: Repository,
+  record: WorktreeRecord,
+  log?: (text: string) => void,
+): Promise<void> {
   const tree = { dir: record.dir, env: repository.env };
   reconnect(repository, record);
-  await restoreConfig(tree, record.loans);
-  if (record.state === 'open' && existsSync(record.dir)) await keepOutOfCommits(tree, record);
-  if (Object.keys(record.loans).length > 0) saveRecord(record, { loans: {} });
+  const isThere = record.state === 'open' && existsSync(record.dir);
+  if (existsSync(record.dir)) await takeBackLoans(tree, record);
+  const removed = isThere ? await keepOutOfCommits(tree, record) : [];
+  if (removed.length > 0)
+    log?.(`Removed, because the worktree's .gitignore would have them committed: ${removed.join(', ')}.\n`);
+  if (Object.keys(record.loans).length === 0) return;
+  // Before the record forgets them, or a crash would leave the agent's edits to them hidden.
+  if (isThere) await hideBrought(repository, { ...record, loans: {} });
+  saveRecord(record, { loans: {} });
 }
 
 /** A branch that is there is continued. One that this record has not met before counts its changes from its tip. */
@@ -68,7 +74,12 @@ async function make(
   if (record.sent) await unbundle(repository, record.branch, record.sent);
   const tip = await tipOf(repository, record.branch);
   saveRecord(record, { ...(await startOf(repository, record, tip)), state: 'adding', loans: {}, merged: undefined });
-  await withLock(listLock(repository), () => addWorktree(repository, record, !tip), signal);
+  try {
+    await withLock(listLock(repository), () => addWorktree(repository, record, !tip), signal);
+  } catch (error) {
+    if (!tip && !(await tipOf(repository, record.branch))) saveRecord(record, { state: 'removed', base: 'HEAD' });
+    throw error;
+  }
   await checkOut({ dir: record.dir, env: repository.env }, signal);
   await equip(repository, record, signal, log);
 }
@@ -99,19 +110,24 @@ export async function openWorktree(
     state: 'open',
     loans: isUntouched ? wanted : await withoutAgentsWork(tree, record.base, wanted),
   });
+  await hideBrought(repository, record);
   await borrowConfig(repository, tree, record.loans);
 }
 
 /** Removes a worktree and its branch, unless they hold something that `commit` lacks. The caller has its lock. */
 export async function removeIfWithin(repository: Repository, record: WorktreeRecord, commit: string): Promise<boolean> {
   if (record.state === 'removed') return true;
+  reconnect(repository, record);
   await vacate(record.dir);
+  // Git may never have made the branch, so one of that name may be the user's.
+  if (record.state === 'adding' && !existsSync(record.dir)) record.keepsBranch = true;
   if (record.state === 'adding') rmSync(record.dir, { recursive: true, force: true });
   await removeBorrowedConfig(repository, record);
   if (await holdsMoreThan(repository, record, commit)) return false;
   if (!(await emptySubmodules({ dir: record.dir, env: repository.env }, record.submodules ?? {}))) return false;
   await spareDependencies(record);
   if (!(await withLock(listLock(repository), () => removeWorktree(repository, record)))) return false;
+  await forgetWorktreeConfig(repository, record.dir);
   saveRecord(record, { state: 'removed' });
   return true;
 }

@@ -4,6 +4,7 @@ import { fromWorkspace, openRepository, tipOf } from '../../git/repository.ts';
 import { allAs, foresee } from '../../git/squash.ts';
 import type { EffectHandler } from '../context.ts';
 import { destinationOf, recordOfBranch } from './destination.ts';
+import { noteShown, unshownFiles } from './shown.ts';
 import { someOf } from '../../model/run/landing-words.ts';
 
 const MOST_FAULTS = 10;
@@ -22,7 +23,12 @@ export const mergeCheck: EffectHandler<'mergeCheck'> = {
       const { branch: onto = into, orCurrent } = into ? {} : await destinationOf(repository, record);
       if (onto && !into && !orCurrent)
         notes.add(`The work lands on ${onto}, where it started. That is not checked out.`);
-      if (record?.state === 'open') bases.set(branch, record.base);
+      if (record?.state === 'open') {
+        bases.set(branch, record.base);
+        const later = await unshownFiles(repository, record, tip);
+        if (later) notes.add(`${branch} has changed since its step ended, in ${later}. That lands too.`);
+        noteShown(record, { tip, inApproval: true });
+      }
       groups.set(onto, (groups.get(onto) ?? new Map<string, string>()).set(branch, tip));
     }
     const faults: string[] = [];

@@ -4,12 +4,14 @@ import { fromWorkspace, openRepository, tipOf } from '../../git/repository.ts';
 import { branchesIn } from '../../model/steps/merge.ts';
 import { EffectFailure, type EffectHandler } from '../context.ts';
 import { commitBeforeBranching } from '../run-worktree/commit.ts';
-import { destinationChooser } from './destination.ts';
+import { destinationChooser, recordOfBranch } from './destination.ts';
 import { landTogether, withMergeLock } from './land-branches.ts';
 import { lineOf, whatLanded, type LandingItem } from '../../model/run/landing-words.ts';
 import { folderOf } from './records.ts';
+import { agreedTip } from './shown.ts';
 
 const UNDECIDED = 'Nobody chose the branch to land on. Answer when asked, or name it in "into".';
+const UNSHOWN = 'It has changed since it was shown. Answer when asked, or land it with "baton land".';
 
 export const merge: EffectHandler<'merge'> = {
   async run({ branches, failOnConflict = true, squash, into: named }, context) {
@@ -26,7 +28,8 @@ export const merge: EffectHandler<'merge'> = {
     const log = context.openLog();
     const faults: string[] = [];
 
-    const request = { folderOf: (branch: string) => folderOf(host, branch), squash: message, signal };
+    const shown = new Map<string, string>();
+    const request = { folderOf: (branch: string) => folderOf(host, branch), squash: message, shown, signal };
 
     function report(branch: string, { status, ...rest }: Landing, elsewhere?: string): void {
       const files = rest.files.map((file) => fromWorkspace(repository, file));
@@ -41,7 +44,9 @@ export const merge: EffectHandler<'merge'> = {
     const groups = new Map<string | undefined, string[]>();
     for (const name of names) {
       const onto = into ?? (await choose(name));
-      if (onto === null) report(name, skipped(UNDECIDED));
+      const tip = onto === null ? undefined : await agreedTip(repository, recordOfBranch(host, name), context);
+      if (tip) shown.set(name, tip);
+      if (onto === null || tip === null) report(name, skipped(onto === null ? UNDECIDED : UNSHOWN));
       else groups.set(onto, [...(groups.get(onto) ?? []), name]);
     }
 

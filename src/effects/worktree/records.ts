@@ -16,6 +16,12 @@ export interface WorktreeRecord extends Worktree {
   runId: string;
   /** The commit that a new branch starts from. By default it is `HEAD` of the repository that the worktree is made from. */
   from?: string;
+  /** Of a run's worktree: the `from` that its branch was made from, as the workflow gave it. */
+  startedFrom?: string;
+  /** Of a run's worktree: the message for what is left uncommitted. */
+  message?: string;
+  /** Of a step's worktree: the commit that its outputs or an approval last described. A merge asks before it lands more. */
+  shown?: { tip: string; inApproval?: true };
   /** The ignored files to bring, as lines of a `.gitignore`. By default they are those of `.worktreeinclude`. */
   copy?: string[];
   /** The ignored files that were brought. */
@@ -26,6 +32,8 @@ export interface WorktreeRecord extends Worktree {
   state: 'adding' | 'open' | 'removed';
   /** The borrowed config that is in the worktree now. Records on disk have this name for it. */
   loans: BorrowedConfig;
+  /** The borrowed files that someone committed as they were lent. */
+  committedLoans?: BorrowedConfig;
   sessions: string[];
   /** Of a run's worktree: the name under which the run has it open. Nothing removes it meanwhile. */
   usedBy?: string;

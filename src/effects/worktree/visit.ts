@@ -5,6 +5,7 @@ import { isDisconnected, reconnect } from '../../git/worktrees.ts';
 import type { EffectContext } from '../context.ts';
 import { visitDependencies } from './dependencies/pool.ts';
 import { readRecord, type WorktreeRecord } from './records.ts';
+import { expectCommits } from './shown.ts';
 
 /** The worktrees under `folder` that some JSON names. A worker's own are one folder deeper. */
 function namedIn(json: string, folder: string): WorktreeRecord[] {
@@ -27,10 +28,11 @@ export async function visiting<Result>(
   { host, signal }: EffectContext,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const leaves: (() => void)[] = [];
+  const leaves: (() => void | Promise<void>)[] = [];
   try {
     for (const record of namedIn(json, folder)) {
       if (isDisconnected(record)) reconnect(await openRepository(host.root, host.env), record);
+      leaves.push(await expectCommits(record, host.env));
       if (!record.dependencies) continue;
       const { source } = record.dependencies;
       const from = existsSync(source) ? source : (await openRepository(host.root, host.env)).dir;
@@ -38,6 +40,6 @@ export async function visiting<Result>(
     }
     return await work();
   } finally {
-    for (const leave of leaves) leave();
+    for (const leave of leaves.reverse()) await leave();
   }
 }

@@ -48,6 +48,7 @@ interface SpecialRequests {
     from?: string;
     branch?: string;
     copy?: string[];
+    message?: string;
   };
   closeWorktree: { type: 'closeWorktree'; top: string; commits: boolean; message?: string };
   /** Tries a merge without landing it. Its `warning` says what would not land. */

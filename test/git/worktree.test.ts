@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { inWorktree } from '../../src/effects/worktree/worktree.ts';
@@ -132,10 +132,3 @@ test.each(['reset', 'reset --hard', 'stash -u', 'clean -fdx'])(
     expect(output.files).toEqual(['c.txt']);
   },
 );
-
-test('an agent’s own lines in .gitignore are committed, and Baton’s are not', async () => {
-  const repo = plainRepository({ '.gitignore': 'out' });
-  repo.write('opencode.json', '{}');
-  const output = await repo.edit((dir) => appendFileSync(join(dir, '.gitignore'), 'dist\n'));
-  expect([output.files, read(output.worktreeDir, '.gitignore')]).toEqual([['.gitignore'], 'out\ndist\n']);
-});

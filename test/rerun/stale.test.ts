@@ -94,7 +94,7 @@ test('a run that ended well is judged by change times, of files, folders and HEA
   }
   expect(await after(() => ws.define('test', steps))).toBeUndefined();
   expect(await after(() => ws.write('src.txt', 'fixed\n'))).toEqual([file('src.txt')]);
-  expect(await after(() => ws.git('clean', '-fq'))).toEqual([{ kind: 'folder', name: '' }]);
+  expect(await after(() => ws.git('clean', '-fq', 'dist.txt'))).toEqual([{ kind: 'folder', name: '' }]);
   expect(await after(() => ws.git('commit', '-qm', 'fix: x', '--allow-empty'))).toEqual([{ kind: 'commit', name: '' }]);
 });
 

@@ -27,7 +27,10 @@ const flow = (outside, checkpoints) => [
 const passes = fc.boolean();
 const action = fc.oneof(
   fc.record({ is: fc.constant('run'), passes }),
-  { weight: 4, arbitrary: fc.record({ is: fc.constant('rerun'), passes, way: fc.constantFrom('again', 'reuse', 'stop') }) },
+  {
+    weight: 4,
+    arbitrary: fc.record({ is: fc.constant('rerun'), passes, way: fc.constantFrom('again', 'reuse', 'stop') }),
+  },
   { weight: 2, arbitrary: fc.record({ is: fc.constant('edit'), file: fc.constantFrom(...SOURCES), text: fc.nat(1) }) },
   fc.record({ is: fc.constantFrom('note', 'commit', 'switch', 'clean') }),
   fc.record({ is: fc.constant('undo'), redo: fc.boolean() }),
@@ -117,12 +120,18 @@ async function play(checkpoints, actions, seen) {
   }
 }
 
-test('a rerun that goes ahead unasked gives what a fresh run would, and no edit is lost', { timeout: 3_600_000 }, async () => {
-  const seen = { asked: 0, reused: 0, undone: 0 };
-  const actions = fc.array(action, { minLength: 4, maxLength: isSoak ? 20 : 7, size: 'max' });
-  const property = fc.asyncProperty(fc.boolean(), actions, (checkpoints, list) => play(checkpoints, list, seen));
-  const again = { is: 'rerun', passes: true, way: 'again' };
-  const examples = [[true, [again, { is: 'note' }, { is: 'run', passes: false }, { is: 'undo' }, again, { is: 'undo' }]]];
-  await fc.assert(property, { numRuns: isSoak ? 300 : 6, examples, endOnFailure: !isSoak });
-  expect(Object.values(seen)).not.toContain(0);
-});
+test(
+  'a rerun that goes ahead unasked gives what a fresh run would, and no edit is lost',
+  { timeout: 3_600_000 },
+  async () => {
+    const seen = { asked: 0, reused: 0, undone: 0 };
+    const actions = fc.array(action, { minLength: 4, maxLength: isSoak ? 20 : 7, size: 'max' });
+    const property = fc.asyncProperty(fc.boolean(), actions, (checkpoints, list) => play(checkpoints, list, seen));
+    const again = { is: 'rerun', passes: true, way: 'again' };
+    const examples = [
+      [true, [again, { is: 'note' }, { is: 'run', passes: false }, { is: 'undo' }, again, { is: 'undo' }]],
+    ];
+    await fc.assert(property, { numRuns: isSoak ? 300 : 6, examples, endOnFailure: !isSoak });
+    expect(Object.values(seen)).not.toContain(0);
+  },
+);

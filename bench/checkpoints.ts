@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { FolderRecorder } from '../src/effects/checkpoints/folder-recorder.ts';
 import type { EffectHost } from '../src/effects/context.ts';
-import { scratch, sideBySide, type Suite } from './measure.ts';
+import { chain, openBench, scratch, sideBySide, type Suite } from './measure.ts';
 
 const [FOLDERS, FILES] = [2000, 50];
 
@@ -41,4 +41,11 @@ export const checkpoints: Suite = async function* () {
   yield { work: 'The same, with three files changed', baton: times[1], ...beside, target: 1.5 };
   yield { work: "A run's first, which copies the index", baton: times[2], ...beside };
   await recorder.close();
+
+  const benches = [await openBench({}, root), await openBench()] as const;
+  const steps = chain(10, { type: 'shell', command: 'true' });
+  const [large, empty] = await sideBySide(41, benches[0].job('plain', steps), benches[1].job('plain', steps));
+  const work = 'A run of 10 commands that ends well, in 100,000 files';
+  yield { work, baton: large, baseline: empty, beside: 'the same in an empty folder', target: 1.1 };
+  await Promise.all(benches.map(({ app }) => app.close()));
 };

@@ -53,8 +53,7 @@ export interface Bench {
   job(id: string, steps: JsonObject[], inputs?: JsonObject): () => Promise<void>;
 }
 
-export async function openBench(extraEnv: NodeJS.ProcessEnv = {}): Promise<Bench> {
-  const root = scratch();
+export async function openBench(extraEnv: NodeJS.ProcessEnv = {}, root = scratch()): Promise<Bench> {
   const env = { ...process.env, BATON_HOME: join(root, 'home'), WORKFLOW_DIRS: '.opencode/workflows', ...extraEnv };
   mkdirSync(join(root, '.opencode/workflows'), { recursive: true });
   const app = await openApp({ root, env });

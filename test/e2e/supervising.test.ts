@@ -182,3 +182,18 @@ test("an output from an iterator's second try is pinned, and the editor's next r
     .toMatchObject({ pinned: true, status: 'completed' });
   expect(await read('notes')).toBe('ran\nran\n');
 });
+
+test('after an edit, Rerun names the change and offers first to run the steps in doubt again', async () => {
+  await vscode.runCommand('View: Close All Editors');
+  ws.write('src.txt', 'broken\n');
+  const [build, check] = [sh('build', 'cp src.txt dist.txt'), sh('check', 'grep -q fixed src.txt')];
+  ws.define('release', [build, check, sh('publish', 'cp dist.txt published')]);
+  await run('release');
+  ws.write('src.txt', 'fixed\n');
+  await choose('Rerun…', 'release');
+  await vscode.quickPickItem('Run build Again').getByText('Changed: src.txt').waitFor();
+  await vscode.quickPickItem('Reuse build').getByText('2 to run, 1 reused').waitFor();
+  await vscode.screenshot('runs-in-doubt');
+  await vscode.page.keyboard.press('Enter');
+  await expect.poll(() => read('published')).toBe('fixed\n');
+});

@@ -13,7 +13,7 @@ test('a run on Temporal is started, read, approved, rerun and cancelled from the
   ws.define('far', [
     sh('where', 'echo "on $PLACE" | tee -a ran'),
     { id: 'gate', type: 'suspend', message: 'Go on?' },
-    sh('last', 'test -e again || exit 3; touch held; sleep 600'),
+    sh('last', 'test -e ../again || exit 3; touch held; sleep 600'),
   ]);
   // The .vsix has no SDK, so it is put where Baton's advice would install it.
   mkdirSync(join(ws.env.BATON_HOME, 'node_modules'), { recursive: true });
@@ -31,7 +31,7 @@ test('a run on Temporal is started, read, approved, rerun and cancelled from the
   await vscode.inbox().getByRole('button', { name: 'Approve' }).click();
 
   await row('Runs', /^far.*Failed/).waitFor();
-  ws.write('again', '');
+  ws.write('../again', '');
   await inline(row('Runs', /^far.*Failed/), 'Rerun');
   await vscode.quickPickItem('Start Rerun').click();
   await expect.poll(() => ws.exists('held')).toBe(true);

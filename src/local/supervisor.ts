@@ -55,7 +55,7 @@ export class Supervisor {
   recovers = false;
   private readonly parts: SupervisorParts;
   private readonly journal: Journal;
-  private readonly environments: StartEnvironments;
+  readonly environments: StartEnvironments;
   private readonly live = new Map<string, Driver>();
   /** Runs that this process was asked to start or resume, which it may adopt whoever started them. */
   private readonly wanted = new Set<string>();

@@ -5,7 +5,7 @@ import { artifactsFolder, runFolder } from '../effects/run-files.ts';
 import { forgetRecords } from '../effects/worktree/records.ts';
 import type { Database } from './database.ts';
 import { isRunId, summaryOf, type RunRow } from './history.ts';
-import { pruneEnvironments } from './start-environment.ts';
+import { withPrunedEnvironments } from './start-environment.ts';
 
 /** A run shares its artifacts with its reruns, so they go with the last of those. */
 function unusedArtifacts(database: Database, { home }: EffectHost, rows: readonly RunRow[]): string[] {
@@ -24,7 +24,7 @@ export async function deleteRuns(database: Database, host: EffectHost, rows: rea
   folders.push(...unusedArtifacts(database, host, rows));
   for (const { id } of rows) forgetRecords(host, id);
   await Promise.all(folders.map((folder) => rm(folder, { recursive: true, force: true, maxRetries: 2 })));
-  await database.writeWithRetry(() => {
+  const remove = (): void => {
     for (const { n, id, definition } of rows) {
       // Another process may have been quicker, and have given the number to a new run.
       if (!database.run('DELETE FROM baton_runs WHERE id = ? AND ended_at IS NOT NULL', id)) continue;
@@ -35,6 +35,7 @@ export async function deleteRuns(database: Database, host: EffectHost, rows: rea
         definition,
       );
     }
-    pruneEnvironments(database);
-  });
+  };
+  const numbers = rows.map(({ n }) => n);
+  await database.writeWithRetry(() => withPrunedEnvironments(database, numbers, remove));
 }

@@ -40,14 +40,27 @@ function resumed(name: string, pinned: string, now: string | undefined): string 
   return withoutCredentials(name, pinned) === withoutCredentials(name, now) ? now : pinned;
 }
 
-/** Only inside a transaction. A run that has ended needs its environment no more. */
-export function pruneEnvironments(database: Database): void {
-  database.run(
-    `DELETE FROM baton_state WHERE name >= ?1 AND name < ?1 || char(1114111) AND name NOT IN (
-       SELECT ?1 || ifnull(body ->> 'environment', '') FROM baton_runs CROSS JOIN baton_batches b ON b.id = n << 32
-       WHERE status IN ('pending', 'running', 'suspended'))`,
-    PREFIX,
-  );
+/** Whether a variable now has another value than a run pinned. A renewed credential and another terminal make no difference. */
+export function differsFromPinned(name: string, pinned: string | null, env: NodeJS.ProcessEnv): boolean {
+  const now = env[name];
+  if (now === undefined) return pinned !== null;
+  if (Object.hasOwn(currentPartOf({ [name]: now }), name)) return pinned !== null;
+  return pinned === null || withoutCredentials(name, pinned) !== withoutCredentials(name, now);
+}
+
+const PINNED = `SELECT DISTINCT body ->> 'environment' AS id FROM baton_runs CROSS JOIN baton_batches b ON b.id = n << 32`;
+
+/** Only inside a transaction. Removes the environments of the runs that `remove` deletes, unless another run has them. */
+export function withPrunedEnvironments(database: Database, runs: number[], remove: () => void): void {
+  const idsOf = (where: string, among: unknown[]): string[] =>
+    database
+      .all<{ id: string | null }>(`${PINNED} WHERE ${where}`, JSON.stringify(among))
+      .flatMap(({ id }) => id ?? []);
+  const had = idsOf('n IN (SELECT value FROM json_each(?1))', runs);
+  remove();
+  // The limit ends the search as soon as each is found to be in use.
+  const used = idsOf(`body ->> 'environment' IN (SELECT value FROM json_each(?1)) LIMIT ${had.length}`, had);
+  for (const id of had) if (!used.includes(id)) database.run('DELETE FROM baton_state WHERE name = ?', PREFIX + id);
 }
 
 /**
@@ -78,22 +91,26 @@ export class StartEnvironments {
   keep(): void {
     const { database, id } = this;
     if (database.value('SELECT 1 FROM baton_state WHERE name = ?', PREFIX + id)) return;
-    pruneEnvironments(database);
     const sealed = JSON.stringify(this.keyring.seal(this.own!.variables));
     database.run('INSERT INTO baton_state VALUES (?, ?, NULL)', PREFIX + id, sealed);
+  }
+
+  /** The variables as they were pinned. Undefined where that needs another key. */
+  pinned(id: string): Record<string, string> | undefined {
+    const sealed = this.database.value<string>('SELECT value FROM baton_state WHERE name = ?', PREFIX + id);
+    try {
+      return this.keyring.unseal(JSON.parse(sealed!) as string);
+    } catch {
+      return undefined;
+    }
   }
 
   /** The environment for the commands of a run that pinned `id`. Undefined where that needs another key. */
   of(id: string | undefined): NodeJS.ProcessEnv | undefined {
     const { env } = this;
     if (id === undefined || id === this.id) return env;
-    const sealed = this.database.value<string>('SELECT value FROM baton_state WHERE name = ?', PREFIX + id);
-    let pinned: Record<string, string>;
-    try {
-      pinned = this.keyring.unseal(JSON.parse(sealed!) as string);
-    } catch {
-      return undefined;
-    }
+    const pinned = this.pinned(id);
+    if (!pinned) return undefined;
     const kept = Object.entries(pinned).map(([name, value]) => [name, resumed(name, value, env[name])] as const);
     return { ...Object.fromEntries(kept), ...currentPartOf(env) };
   }

@@ -147,7 +147,6 @@ describe('a resumed run', () => {
     ]);
     const { runId } = await waitingIn(ws, { env: column(0) });
     expect(filesWith(ws, 'staging-of-the-start', 'expired-token')).toBe('');
-    // Another start prunes the environments that no unfinished run has.
     await waitingIn(ws);
     const { json } = await baton(ws, ['resume', runId, '--json'], { env: column(1) });
     const seen = lines(ws, 'seen').map((line) => line.split(/=(.*)/, 2));

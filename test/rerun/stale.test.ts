@@ -202,3 +202,17 @@ test("in a run with a worktree, that folder counts and the user's does not", asy
     expect((await doubts(run)).changes).toEqual([file('src.txt')]);
   }
 });
+
+test('a variable that a command reads counts, for an approval too, but a renewed credential does not', async () => {
+  const started = { STAGE: 'staging', DEPLOY_TOKEN: 'first-token-1', UNREAD: 'one' };
+  const { ws, app, rerun, approve } = await scene(workspace({}, started));
+  const steps = [sh('plan', 'echo "$STAGE ${REGION:-eu} $DEPLOY_TOKEN"'), gate, sh('apply', 'echo $TARGET; false')];
+  const first = await approve(await ws.run(steps));
+  const second = await rerun(first);
+  await app.deleteRun(first.runId);
+  const planWith = async (env) => (await ws.open({ env })).planRerun(second.runId, { source });
+  expect((await planWith({ DEPLOY_TOKEN: 'second-token-2', UNREAD: 'two' })).doubts).toBeUndefined();
+  const { doubts } = await planWith({ STAGE: 'prod', REGION: 'us' });
+  expect(doubts.changes).toEqual(['STAGE', 'REGION'].map((name) => ({ kind: 'variable', name })));
+  expect((await planWith({ TARGET: 'prod' })).steps.map(({ fate }) => fate)).toEqual(['reused', 'runs', 'runs']);
+});

@@ -6,6 +6,7 @@ import type { Reusable } from '../../engine/runtime.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Change } from '../../model/run/doubts.ts';
 import { isOfWorktree, type Key } from '../../model/run/keys.ts';
+import { differsFromPinned } from '../../store/start-environment.ts';
 import { basesOf, type Basis, type DatedBasis, type StoredRun } from './bases.ts';
 import { changeTimeOf, readsTheSame } from './read-files.ts';
 import { surveyFolder, type Survey } from './survey.ts';
@@ -42,7 +43,7 @@ function changesUnder({ began, changes = [] }: DatedBasis, survey: Survey): Chan
 
 function changedVariables({ variables = {} }: Basis, env: NodeJS.ProcessEnv): Change[] {
   return Object.entries(variables).flatMap(([name, value]) =>
-    value === (env[name] ?? null) ? [] : { kind: 'variable', name },
+    differsFromPinned(name, value, env) ? { kind: 'variable', name } : [],
   );
 }
 

@@ -1,20 +1,21 @@
 import { namesReadBy } from '../../effects/shell/read-variables.ts';
-import { credentialsIn } from '../../model/secrets/variables.ts';
 import type { RunRow } from '../../store/history.ts';
 import type { Workspace } from '../workspace.ts';
 import type { StoredRun } from './bases.ts';
 import type { Replayed } from './replay-stored.ts';
 import { spansOf } from './timeline.ts';
 
-export function storedRunOf({ history }: Workspace['parts'], row: RunRow, old: Replayed): StoredRun {
-  const { env } = old.start;
+export function storedRunOf({ history, supervisor }: Workspace['parts'], row: RunRow, old: Replayed): StoredRun {
+  const { environment } = history.start(row);
+  const pinned = environment === undefined ? undefined : supervisor.environments.pinned(environment);
   return {
     ...old,
     spans: spansOf(history.batches(row, 0)),
     variablesOf(effect) {
-      const names = effect.type === 'shell' ? namesReadBy(effect) : [];
-      const known = names.filter((name) => Object.hasOwn(env, name) && credentialsIn(name, env[name]!).length === 0);
-      return known.length > 0 ? Object.fromEntries(known.map((name) => [name, env[name]!])) : undefined;
+      if (!pinned || effect.type !== 'shell') return undefined;
+      const names = namesReadBy(effect).filter((name) => !Object.hasOwn(effect.env ?? {}, name));
+      const entries = names.map((name) => [name, Object.hasOwn(pinned, name) ? pinned[name]! : null] as const);
+      return entries.length > 0 ? Object.fromEntries(entries) : undefined;
     },
   };
 }

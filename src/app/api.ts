@@ -1,6 +1,7 @@
 import type { ScriptAbout } from '../language/lower/script.ts';
 import type { Problem } from '../model/errors.ts';
 import type { Json, JsonObject, Path } from '../model/json.ts';
+import type { PutBack } from '../model/run/checkpoints.ts';
 import type { Doubts } from '../model/run/doubts.ts';
 import type { Batch, Choice } from '../model/run/events.ts';
 import type { FileVersion, RunChanges } from '../model/run/file-changes.ts';
@@ -64,6 +65,11 @@ export interface RerunRequest extends Omit<StartRequest, 'workflow' | 'worktree'
   from?: string;
   /** What becomes of the steps in doubt. Left out, a rerun that has any is refused with `steps-in-doubt`. */
   inDoubt?: 'again' | 'reuse';
+  /**
+   * With `from`, whether the files go back to how they were before that step. Left out, those in a worktree do, and a
+   * rerun that would change the user's folder is refused with `files-to-put-back`.
+   */
+  files?: 'restore' | 'keep';
 }
 
 export interface TryRequest extends StartRequest {
@@ -80,6 +86,7 @@ export interface RerunPlan {
   workflowId: string;
   steps: { id: string; fate: 'reused' | 'pinned' | 'skipped' | 'runs'; reused: number; inDoubt?: true }[];
   doubts?: Doubts;
+  putBack?: PutBack[];
 }
 
 export interface ResumeRequest {

@@ -83,7 +83,7 @@ export interface Workspace extends Pick<App, 'trust' | 'watch' | 'close'> {
   requireTrust: () => void;
   isArchived: (workflowId: string) => boolean;
   checkForChanges: () => void;
-  start: (order: StartPlan, typed?: Record<string, string>) => Promise<string | undefined>;
+  start: (order: StartPlan, typed?: Record<string, string>, first?: () => Promise<void>) => Promise<string | undefined>;
   /** A run's row. The mirror of a cluster's run is brought up to date first. */
   current: (runId: string) => Promise<RunRow>;
   settled: (runId: string) => Promise<RunRow>;
@@ -178,7 +178,7 @@ export function openWorkspace(options: AppOptions): Workspace {
     keepDays,
     isArchived,
   };
-  const start: Workspace['start'] = (order, typed) => startRun(startParts, order, typed);
+  const start: Workspace['start'] = (...given) => startRun(startParts, ...given);
 
   async function settled(runId: string): Promise<RunRow> {
     const release = supervisor.hold();

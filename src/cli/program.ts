@@ -87,6 +87,13 @@ command(
   rerun,
 )
   .option('--from <step>', 'run this step again too, and those after it')
+  .addOption(
+    new Option(
+      '--restore-files',
+      'with --from, put the files in your folder back as they were before that step',
+    ).conflicts('keepFiles'),
+  )
+  .option('--keep-files', 'with --from, leave all files as they are')
   .option('--again', 'run again the finished steps under which something has changed')
   .option('--reuse', 'reuse those steps as they are; an approval is still asked again')
   .option('--args <json>', 'inputs to change, as a JSON object')

@@ -7,13 +7,15 @@ const REASONS: Record<LeftFile['reason'], string> = {
   blocked: 'something is in its way, or it may not be written',
 };
 
+export const whyLeft = ({ reason }: LeftFile): string => REASONS[reason];
+
 export function sharedNote({ sharedWith }: Pick<StepChanges, 'sharedWith'>): string | undefined {
   if (sharedWith.length === 0) return undefined;
   const more = sharedWith.length > 5 ? ` and ${sharedWith.length - 5} more` : '';
   return `This diff is shared with ${sharedWith.slice(0, 5).join(', ')}${more}, which ran in the same folder at the same time.`;
 }
 
-export function undoneLines({ files, left, notes }: Undone, dryRun = false): string[] {
+export function undoneLines({ files, left, notes }: Omit<Undone, 'runId'>, dryRun = false): string[] {
   const words = dryRun
     ? { restored: 'Would restore', deleted: 'Would delete', left: 'Would leave' }
     : { restored: 'Restored', deleted: 'Deleted', left: 'Left' };

@@ -167,6 +167,19 @@ test('steps and rounds show their own diffs, and a rejected run is undone beside
   await button('Undo Run…').waitFor();
   expect(ws.read('notes.txt')).toBe(done);
   await vscode.setTheme('dark');
+
+  opencode.model.on('# Phase "stitch"', ...append('anew\\n'));
+  opencode.model.on('# Phase "verify-goal"', answer({ verdict: 'STOP' }));
+  await button('Rerun').click();
+  const pick = (text) => page.locator('.quick-input-list .monaco-list-row').filter({ hasText: text }).first().click();
+  await pick(/^work/);
+  await pick(/^Reuse format.*1 file to put back/);
+  await dialog.getByText('Would restore notes.txt').waitFor();
+  await vscode.screenshot('checkpoints-rerun');
+  await dialog.getByRole('button', { name: 'Put Back and Rerun' }).click();
+  await button('Approve').click({ timeout: 60_000 });
+  await button('Undo Run…').waitFor();
+  expect(ws.read('notes.txt')).toBe(done.replace('first\nsecond\nthird', 'anew'));
 }, 120_000);
 
 test("a loop's file is drawn view-only, and Stop Loop ends it in the middle of a phase", async () => {

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { plainRepository } from '../git/repository.ts';
+import { runOnTerminal } from '../cli/on-terminal.ts';
+import { plainRepository, put, repository } from '../git/repository.ts';
 import { baton } from '../support/cli.ts';
 import { isSoak } from '../support/soak.ts';
 import { sh, untilFile } from '../support/steps.ts';
@@ -91,6 +92,49 @@ test("each step has its own diff, without the user's edits in between, and git i
   expect((await app.undo(runId)).files).toEqual([]);
   await baton(ws, ['undo', runId, '--redo']);
   expect(everything(ws)).toEqual(done);
+});
+
+const EDITS = [
+  sh('one', 'sed -i s/1/one/ a.txt'),
+  sh('two', 'echo two >> a.txt; echo $$ > pid'),
+  sh('three', 'echo three >> a.txt'),
+];
+const EDITED = `${LINES.replace('1', 'one')}two\nthree\n`;
+
+test("a rerun from a step puts the user's files back only when told to, and they do not count as changed", async () => {
+  const { ws, app, runId } = await ran({ 'a.txt': LINES }, EDITS);
+  const refused = await baton(ws, ['rerun', runId, '--from', 'two']);
+  expect([refused.code, ws.read('a.txt')]).toEqual([2, EDITED]);
+  expect(refused.stderr).toMatch(/Put back: +a.txt, pid, in your folder.*--restore-files/s);
+  const { json } = await baton(ws, ['rerun', runId, '--from', 'two', '--restore-files', '--json']);
+  expect([json.steps.one.reused, ws.read('a.txt')]).toEqual([true, EDITED]);
+  expect((await baton(ws, ['diff', json.runId, 'two', '--previous'])).stdout.match(/^diff .*/gm)).toEqual([
+    'diff --git a/pid b/pid',
+  ]);
+  expect((await baton(ws, ['diff', json.runId, 'one'])).stdout).toContain('+one');
+
+  const terminal = runOnTerminal(ws, `rerun ${json.runId} --from three`);
+  await terminal.answer('restore / keep', 'restore');
+  expect([await terminal.exited, ws.read('a.txt')]).toEqual([0, EDITED]);
+  const [third] = await app.runs();
+  await app.undo(third.runId);
+  expect([ws.read('a.txt'), ws.exists('pid')]).toEqual([LINES, false]);
+  await app.undo(third.runId, { redo: true });
+  const kept = await baton(ws, ['rerun', third.runId, '--from', 'three', '--keep-files', '--json']);
+  expect([kept.json.steps.two.reused, ws.read('a.txt')]).toEqual([true, `${EDITED}three\n`]);
+});
+
+test("in a run's worktree the files go back at once, past its commit, and an edit made there stays", async () => {
+  const ws = repository({ 'a.txt': LINES });
+  const { runId, worktree } = await ws.run({ worktree: true, steps: EDITS });
+  const app = await ws.app();
+  const again = await app.settled(await app.rerun(runId, { source: 'test', from: 'two' }));
+  const onBranch = () => `${ws.git('show', `${worktree.branch}:a.txt`)}\n`;
+  expect([again.status, again.steps.one.reused, onBranch()]).toEqual(['completed', true, EDITED]);
+  put(worktree.dir, { 'a.txt': EDITED.replace('5', 'mine') });
+  await app.settled(await app.rerun(again.runId, { source: 'test', from: 'one' }));
+  expect([onBranch(), ws.read('a.txt')]).toEqual([EDITED.replace('5', 'mine'), LINES]);
+  expect((await app.undo(runId)).notes).toEqual([expect.stringContaining('baton discard')]);
 });
 
 test('rejecting offers the undo', async () => {

@@ -1,7 +1,9 @@
 import type { RunStart } from '../../engine/interpret.ts';
 import { BatonError } from '../../model/errors.ts';
+import type { PutBack } from '../../model/run/checkpoints.ts';
 import { describeChanges, someOf, type Doubts } from '../../model/run/doubts.ts';
 import { shortId } from '../../model/run/summary.ts';
+import { summaryOf } from '../../store/history.ts';
 import type { RerunPlan, RerunRequest } from '../api.ts';
 import type { StartPlan } from '../runs/start-plan.ts';
 import { valuesFor } from '../runs/start.ts';
@@ -15,10 +17,11 @@ import { workflowFileTest } from './workflow-files.ts';
 
 /** What a rerun would do, and the start that does it. The steps in doubt are reused unless the request says otherwise. */
 export async function planRerun(
-  parts: Workspace['parts'],
+  workspace: Workspace,
   runId: string,
   request: RerunRequest,
-): Promise<{ order: StartPlan; plan: RerunPlan }> {
+): Promise<{ order: StartPlan; plan: RerunPlan; putBack?: () => Promise<void> }> {
+  const { parts } = workspace;
   const { history, host, catalog } = parts;
   const row = history.row(runId);
   const { order, old } = await rerunStart(parts, row, request);
@@ -37,7 +40,12 @@ export async function planRerun(
     state = await previewRerun(parts, start);
   }
   const steps = fatesIn(state, order.workflow, request.inDoubt ? [] : [...found.keys()]);
-  return { order, plan: { workflowId: order.workflow.id, steps, ...(doubts && { doubts }) } };
+  const plan: RerunPlan = { workflowId: order.workflow.id, steps, ...(doubts && { doubts }) };
+  const { from } = order.presets;
+  if (from === undefined || request.files === 'keep' || !summaryOf(row).checkpoints) return { order, plan };
+  const back = await (await import('../checkpoints/put-back.ts')).planPuttingBack(workspace, row, from, state);
+  for (const key of back.unplanned) delete judgement.reuse[key];
+  return { order, plan: { ...plan, ...(back.plan.length > 0 && { putBack: back.plan }) }, putBack: back.carryOut };
 }
 
 /** For a rerun that has steps in doubt, and nobody to ask. */
@@ -51,6 +59,18 @@ export function inDoubtError(runId: string, { steps, changes, from }: Doubts): B
       `Nothing was run: ${someOf(steps)} finished before this changed: ${describeChanges(changes).join('; ')}.`,
       `  To run ${one} again:  ${rerun} ${again}`,
       `  To reuse ${one} as ${all}:  ${rerun} --reuse`,
+    ].join('\n'),
+  );
+}
+
+/** For a rerun that would change the user's folder, and has nobody to ask. */
+export function unconfirmedError({ files }: PutBack): BatonError {
+  return new BatonError(
+    'files-to-put-back',
+    [
+      `Nothing was run: from that step on, the run changed ${someOf(files.map(({ path }) => path))} in your folder.`,
+      '  To put the files back first, add:  --restore-files',
+      '  To leave them as they are, add:    --keep-files',
     ].join('\n'),
   );
 }

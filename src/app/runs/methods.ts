@@ -8,7 +8,6 @@ import { reportOf, type RunReport, type RunSummary } from '../../model/run/summa
 import { summaryOf, type RunRow } from '../../store/history.ts';
 import { keptCredentials } from '../../store/run-file-secrets.ts';
 import { openRun } from '../../store/stored-run.ts';
-import { hostOfRun } from '../../temporal/run-checkout.ts';
 import type { App } from '../api.ts';
 import type { CheckpointMethods } from '../checkpoints/api.ts';
 import { checkpointMethods } from '../checkpoints/methods.ts';
@@ -17,6 +16,7 @@ import type { EndedRun } from '../kept-work/ended-run.ts';
 import { promised } from '../promised.ts';
 import type { Workspace } from '../workspace.ts';
 import { cancelRun, resumeRun } from './control.ts';
+import { hostWithFilesOf } from './host-of.ts';
 import { keptBranches, requireNoUnmergedWork } from './unmerged-work.ts';
 
 type Names =
@@ -58,7 +58,7 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
       masker.add(keptCredentials(parts.keyring, runFolder(host.dataDir, id)));
     return masker;
   }
-  const hostOf = (row: RunRow): EffectHost => (summaryOf(row).cluster ? hostOfRun(host, cluster.store, row.id) : host);
+  const hostOf = (row: RunRow): EffectHost => hostWithFilesOf(workspace, row);
   const recorded = (row: RunRow): RecordedRun => ({ host: hostOf(row), history, views, row });
 
   function keptBy(row: RunRow): Pick<RunSummary, 'kept'> {

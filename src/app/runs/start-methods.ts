@@ -1,3 +1,4 @@
+import { needingConsent } from '../../model/run/checkpoints.ts';
 import type { App } from '../api.ts';
 import type * as Planning from '../reruns/plan-rerun.ts';
 import type * as Reruns from '../reruns/reruns.ts';
@@ -48,14 +49,16 @@ export function startMethods(workspace: Workspace): Pick<App, Names> {
     },
     async rerun(runId, request) {
       requireTrust();
-      const { planRerun, inDoubtError } = await planning();
-      const { order, plan } = await planRerun(parts, runId, request);
+      const { planRerun, inDoubtError, unconfirmedError } = await planning();
+      const { order, plan, putBack } = await planRerun(workspace, runId, request);
       if (plan.doubts && !request.inDoubt) throw inDoubtError(parts.history.row(runId).id, plan.doubts);
-      return (await start(order, request.typed))!;
+      const unconfirmed = !request.files && needingConsent(plan.putBack);
+      if (unconfirmed) throw unconfirmedError(unconfirmed);
+      return (await start(order, request.typed, putBack))!;
     },
     async planRerun(runId, request) {
       requireTrust();
-      return (await (await planning()).planRerun(parts, runId, request)).plan;
+      return (await (await planning()).planRerun(workspace, runId, request)).plan;
     },
     async tryStep(request) {
       requireTrust();

@@ -81,15 +81,17 @@ export async function prepareRun(
   };
 }
 
-/** Every run starts here. Undefined where the plan's `admit` refused it. */
+/** Every run starts here. Undefined where the plan's `admit` refused it. `first` is done once the run has passed its checks. */
 export async function startRun(
   parts: StartParts,
   order: StartPlan,
   typed?: Record<string, string>,
+  first?: () => Promise<void>,
 ): Promise<string | undefined> {
   const { supervisor, cluster, retention, runLog } = parts;
   const prepared = await prepareRun(parts, order, typed);
   if (cluster.isSet) await cluster.link();
+  if (first) await first();
   const runId = await supervisor.start(prepared);
   if (runId) runLog?.started({ workflowId: order.workflow.id, runId }, order.source);
   retention.start();

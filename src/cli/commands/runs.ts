@@ -7,6 +7,7 @@ import { formatDuration } from '../../model/format.ts';
 import { isObject } from '../../model/json.ts';
 import { stepIdOf } from '../../model/run/keys.ts';
 import { sinceAskedText } from '../../model/run/since-asked.ts';
+import { needingConsent } from '../../model/run/checkpoints.ts';
 import { shortId, type RunQuery, type RunSummary } from '../../model/run/summary.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { allSteps, type Workflow } from '../../model/workflow/workflow.ts';
@@ -71,24 +72,37 @@ export async function rerun(
   context: CommandContext,
   id: string,
   words: string[],
-  options: StartOptions & { from?: string; again?: boolean; reuse?: boolean; dryRun?: boolean },
+  options: StartOptions & {
+    from?: string;
+    again?: boolean;
+    reuse?: boolean;
+    restoreFiles?: boolean;
+    keepFiles?: boolean;
+    dryRun?: boolean;
+  },
 ): Promise<CommandResult> {
   const { app, logs, json } = context;
   if (options.again && options.reuse) throw new BatonError('bad-usage', 'Give --again or --reuse, not both.');
+  if (options.restoreFiles && options.from === undefined)
+    throw new BatonError('bad-usage', '--restore-files needs --from, which names the step to go back to.');
   if (!options.dryRun) requirePerson('rerun a run, which reuses its approvals', 'do so');
   const old = await app.run(id);
   const request: RerunRequest = {
     ...(await requestOf(words, options, () => Promise.resolve(old.workflow))),
     from: options.from,
     inDoubt: options.again ? 'again' : options.reuse ? 'reuse' : undefined,
+    files: options.restoreFiles ? 'restore' : options.keepFiles ? 'keep' : undefined,
   };
-  const plan = await app.planRerun(old.runId, request);
+  let plan = await app.planRerun(old.runId, request);
   if (options.dryRun) return { json: plan, text: () => planText(plan, old) };
   if (!logs) printStatus(planText(plan, old));
-  if (plan.doubts && !request.inDoubt && !logs && !json && process.stdin.isTTY && process.stderr.isTTY) {
+  const asks = !logs && !json && process.stdin.isTTY && process.stderr.isTTY;
+  if (plan.doubts && !request.inDoubt && asks) {
     request.inDoubt = await (await import('../interactive/prompts.ts')).askAboutDoubts();
-    if (request.inDoubt === 'again') printStatus(planText(await app.planRerun(old.runId, request), old));
+    if (request.inDoubt === 'again') printStatus(planText((plan = await app.planRerun(old.runId, request)), old));
   }
+  if (asks && !request.files && needingConsent(plan.putBack) && (!plan.doubts || request.inDoubt))
+    request.files = await (await import('../interactive/prompts.ts')).askAboutFiles();
   return follow(context, await app.rerun(old.runId, request));
 }
 

@@ -142,11 +142,17 @@ export async function confirmOnTerminal(question: string): Promise<boolean> {
 }
 
 /** Undefined where the person stops. Enter alone chooses nothing, since either way may repeat or skip a deploy. */
-export async function askAboutDoubts(): Promise<RerunRequest['inDoubt']> {
-  const words = ['again', 'reuse', 'stop'] as const;
+async function askOneOf<Word extends string>(question: string, ways: Word[]): Promise<Word | undefined> {
+  const words = [...ways, 'stop'];
   for (;;) {
-    const typed = await askLine(`Run the steps in doubt again, or reuse them? ${dim(`(${words.join(' / ')})`)} `);
+    const typed = await askLine(`${question} ${dim(`(${words.join(' / ')})`)} `);
     const choice = typed === undefined ? 'stop' : typed && words.find((word) => word.startsWith(typed));
-    if (choice) return choice === 'stop' ? undefined : choice;
+    if (choice) return ways.find((way) => way === choice);
   }
 }
+
+export const askAboutDoubts = (): Promise<RerunRequest['inDoubt']> =>
+  askOneOf('Run the steps in doubt again, or reuse them?', ['again', 'reuse']);
+
+export const askAboutFiles = (): Promise<RerunRequest['files']> =>
+  askOneOf('Restore the files in your folder to before that step, or keep them?', ['restore', 'keep']);

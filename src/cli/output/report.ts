@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RerunPlan } from '../../app/api.ts';
 import { asText, isObject, member, stringifyJson, type Json } from '../../model/json.ts';
-import { describeChanges } from '../../model/run/doubts.ts';
+import { describeChanges, someOf } from '../../model/run/doubts.ts';
 import { shortId, type Artifacts, type RunAbout, type RunReport, type RunSummary } from '../../model/run/summary.ts';
 import { formatUsage, usageIn } from '../../model/run/usage.ts';
+import { whyLeft } from '../../views/checkpoints.ts';
 import { failuresMark, marksOf, givenAs, statusOfRun, statusOfStep } from '../../views/labels.ts';
 import { questionText } from './question.ts';
 import { indented, marked, plain, styled, table } from './text.ts';
@@ -11,7 +12,7 @@ import { indented, marked, plain, styled, table } from './text.ts';
 const MOST_NAMED = 20;
 const headings = { reused: 'Reused:', inDoubt: 'In doubt:', pinned: 'Pinned:', skipped: 'Skipped:', runs: 'To run:' };
 
-export function planText({ workflowId, steps, doubts }: RerunPlan, old: RunSummary): string {
+export function planText({ workflowId, steps, doubts, putBack = [] }: RerunPlan, old: RunSummary): string {
   const rows = Object.entries(headings).flatMap(([fate, heading]) => {
     const names = steps
       .filter((step) => (step.inDoubt ? 'inDoubt' : step.fate) === fate)
@@ -23,6 +24,21 @@ export function planText({ workflowId, steps, doubts }: RerunPlan, old: RunSumma
   });
   for (const [index, phrase] of describeChanges(doubts?.changes ?? []).entries())
     rows.push([index === 0 ? '  Changed:' : '', plain(phrase)]);
+  for (const { worktree, files, left, notes } of putBack) {
+    const where = worktree ? 'in the worktree' : 'in your folder';
+    if (files.length > 0)
+      rows.push([
+        '  Put back:',
+        plain(
+          `${someOf(
+            files.map(({ path }) => path),
+            MOST_NAMED,
+          )}, ${where}`,
+        ),
+      ]);
+    for (const line of [...left.map((file) => `${file.path} is left: ${whyLeft(file)}.`), ...notes])
+      rows.push(['  Note:', plain(line)]);
+  }
   const note = old.pinned ? '\nThat run had pinned data, which is never reused.' : '';
   return `Rerun of ${plain(workflowId)}, from run ${shortId(old.runId)}\n${table(rows)}${note}`;
 }

@@ -46,6 +46,10 @@ export interface UndoRequest {
 /** What a rerun from a step puts back in one folder: a run's worktree, or else the user's. */
 export type PutBack = Omit<Undone, 'runId'> & { worktree?: string };
 
+/** What is to be put back in the user's folder, which needs their consent. */
+export const needingConsent = (putBack: PutBack[] = []): PutBack | undefined =>
+  putBack.find(({ worktree, files }) => !worktree && files.length > 0);
+
 /** Paths count from the workspace. */
 export interface Undone {
   runId: string;

@@ -7,6 +7,7 @@ import { describeChanges, someOf } from '../../model/run/doubts.ts';
 import { labelOf } from '../../model/run/keys.ts';
 import { isRequired } from '../../model/workflow/workflow.ts';
 import { workflowAt } from '../loops/builtin-loops.ts';
+import { askAboutFiles } from '../review/undo-run.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { pickOne } from '../ui/pick-one.ts';
 import { plain } from '../ui/plain-text.ts';
@@ -31,12 +32,13 @@ function withMissingInputs(entry: WorkflowEntry, old: JsonObject = {}): Workflow
 
 type Pick = vscode.QuickPickItem & { from?: string; inDoubt?: RerunRequest['inDoubt'] };
 
-function totalsOf({ steps }: RerunPlan): string {
+function totalsOf({ steps, putBack = [] }: RerunPlan): string {
   const totals = Object.entries(FATES).flatMap(([fate, { total }]) => {
     const { length } = steps.filter((step) => step.fate === fate);
     return length > 0 ? `${length} ${total}` : [];
   });
-  return totals.join(', ');
+  const { length } = putBack.flatMap(({ files }) => files);
+  return [...totals, ...(length > 0 ? [`${count(length, 'file')} to put back`] : [])].join(', ');
 }
 
 /** The ways to start. `again` is the plan in which the steps in doubt run. */
@@ -122,7 +124,11 @@ export async function rerun(
     const plan = await app.planRerun(old.runId, request);
     const again = plan.doubts && (await app.planRerun(old.runId, { ...request, inDoubt: 'again' }));
     const { from, inDoubt } = await preview(plan, again, request.from);
-    if (from === undefined) return shown(services, place, await app.rerun(old.runId, { ...request, inDoubt }));
+    if (from === undefined) {
+      const { putBack } = (inDoubt === 'again' && again) || plan;
+      const answer = await askAboutFiles(putBack, request.from);
+      return answer && shown(services, place, await app.rerun(old.runId, { ...request, inDoubt, ...answer }));
+    }
     request.from = from;
   }
 }

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
+import type { RerunRequest } from '../../app/api.ts';
 import { messageOf } from '../../model/errors.ts';
 import { count } from '../../model/format.ts';
-import type { Undone } from '../../model/run/checkpoints.ts';
+import { needingConsent, type PutBack, type Undone } from '../../model/run/checkpoints.ts';
+import { labelOf } from '../../model/run/keys.ts';
 import { undoneLines } from '../../views/checkpoints.ts';
 import { ENDED, pickRun, workspaceOf } from '../commands/run-commands.ts';
 import type { RunTarget, Services } from '../services.ts';
@@ -9,7 +11,7 @@ import { plain } from '../ui/plain-text.ts';
 import { shortened, working } from './kept-work.ts';
 
 /** What is left comes first, since a long list is cut short. */
-export function detailOf(undone: Undone, dryRun: boolean): string {
+function detailOf(undone: Omit<Undone, 'runId'>, dryRun: boolean): string {
   const files = undone.files.length > 0 ? undoneLines({ ...undone, left: [], notes: [] }, dryRun) : [];
   const left = undone.left.length > 0 ? undoneLines({ ...undone, files: [], notes: [] }, dryRun) : [];
   return plain([...shortened([...left, ...files]), ...undone.notes].join('\n'));
@@ -47,6 +49,29 @@ export async function undoRun(services: Services, given?: RunTarget): Promise<vo
 
 export async function redoRun(services: Services, given?: RunTarget): Promise<void> {
   await takeBack(services, given ?? (await pickRun(services, 'redo', { statuses: ENDED })), true);
+}
+
+/** Before a rerun from a step. Undefined where the person cancels. */
+export async function askAboutFiles(
+  putBack: PutBack[] = [],
+  from = '',
+): Promise<Pick<RerunRequest, 'files'> | undefined> {
+  const own = needingConsent(putBack);
+  if (!own) {
+    const caveats = putBack
+      .map((each) => detailOf({ ...each, files: [] }, false))
+      .join(' ')
+      .trim();
+    if (caveats) void vscode.window.showWarningMessage(caveats);
+    return {};
+  }
+  const chosen = await vscode.window.showWarningMessage(
+    plain(`Put the files in your folder back as they were before ${labelOf(from)}?`),
+    { modal: true, detail: `${detailOf(own, true)}\n\nYour later edits stay.` },
+    { title: 'Put Back and Rerun', files: 'restore' as const },
+    { title: 'Keep Files and Rerun', files: 'keep' as const },
+  );
+  return chosen && { files: chosen.files };
 }
 
 async function offerOnceEnded(services: Services, { root, runId }: RunTarget): Promise<void> {

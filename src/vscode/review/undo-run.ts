@@ -20,15 +20,17 @@ function detailOf(undone: Omit<Undone, 'runId'>, dryRun: boolean): string {
 async function takeBack(services: Services, target: RunTarget, redo: boolean): Promise<void> {
   const undone = await working('Putting files back', workspaceOf(services, target).app.undo(target.runId, { redo }));
   services.log.info(undoneLines(undone).join('\n'));
-  const done = `${redo ? 'Made again' : 'Undid'} the run's changes to ${count(undone.files.length, 'file')}.`;
+  const done = `${redo ? 'Redid' : 'Undid'} the run's changes to ${count(undone.files.length, 'file')}.`;
   if (undone.left.length > 0) {
     const text = `${done} Left ${count(undone.left.length, 'file')} untouched.`;
     await vscode.window.showWarningMessage(text, { modal: true, detail: detailOf({ ...undone, files: [] }, false) });
-  } else if (redo) void vscode.window.showInformationMessage(done);
-  else
-    void vscode.window
-      .showInformationMessage(done, 'Redo')
-      .then((chosen) => chosen && vscode.commands.executeCommand('baton.redoRun', target));
+    return;
+  }
+  // The canvas's banner says the same, and a notification would cover its button.
+  if (await services.canvas.shows(target.runId)) return;
+  void vscode.window
+    .showInformationMessage(done, ...(redo ? [] : ['Redo']))
+    .then((chosen) => chosen && vscode.commands.executeCommand('baton.redoRun', target));
 }
 
 export async function undoRun(services: Services, given?: RunTarget): Promise<void> {
@@ -66,7 +68,7 @@ export async function askAboutFiles(
     return {};
   }
   const chosen = await vscode.window.showWarningMessage(
-    plain(`Put the files in your folder back as they were before ${labelOf(from)}?`),
+    plain(`Put the files in your folder back as they were before “${labelOf(from)}”?`),
     { modal: true, detail: `${detailOf(own, true)}\n\nYour later edits stay.` },
     { title: 'Put Back and Rerun', files: 'restore' as const },
     { title: 'Keep Files and Rerun', files: 'keep' as const },

@@ -46,6 +46,7 @@ export interface StoredStart {
   keepDays?: number;
   disposable?: boolean;
   baseline?: { inheritFrom?: string };
+  checkpoints?: boolean;
   goesOn?: { workOf: string; rerunOf: string; isTrial?: true };
   preparation?: Preparation;
   widths?: Widths;

@@ -28,7 +28,7 @@ export function runStart(
     inputs,
     env,
     presets,
-  }: SealedValues & Omit<StoredStart, 'inputs'> & Pick<RunStart, 'checkpoints'>,
+  }: SealedValues & Omit<StoredStart, 'inputs'>,
 ): RunStart {
   const startedAt = new Date(row.started_at).toISOString();
   return {

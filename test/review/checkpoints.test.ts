@@ -120,7 +120,8 @@ test("a rerun from a step puts the user's files back only when told to, and they
   await app.undo(third.runId);
   expect([ws.read('a.txt'), ws.exists('pid')]).toEqual([LINES, false]);
   await app.undo(third.runId, { redo: true });
-  const kept = await baton(ws, ['rerun', third.runId, '--from', 'three', '--keep-files', '--json']);
+  // The undo has written the files since, which puts the earlier steps in doubt.
+  const kept = await baton(ws, ['rerun', third.runId, '--from', 'three', '--keep-files', '--reuse', '--json']);
   expect([kept.json.steps.two.reused, ws.read('a.txt')]).toEqual([true, `${EDITED}three\n`]);
 });
 

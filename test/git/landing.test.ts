@@ -112,6 +112,19 @@ test('a commit that the approval did not show lands only if a person says so, an
   expect((await answer(repo, await repo.run(steps))).steps.land.output.merged[0].files).toEqual(['d.txt', 'own']);
 });
 
+test('a commit made after the step ended is named by the approval, and without one is asked about', async () => {
+  const repo = repository();
+  const context = repo.context();
+  const { branch, worktreeDir } = await repo.edit({ 'c.txt': 'c' }, context);
+  put(worktreeDir, { 'c.txt': 'late' });
+  repo.gitIn(worktreeDir, 'commit', '-qam', 'Late');
+  const ask = async () => undefined;
+  await expect(merge.run({ branches: branch }, { ...context, ask })).rejects.toThrow('changed since it was shown');
+  const waiting = await repo.run(approveAndMerge(branch));
+  expect(waiting.questions[0].message).toContain('since its step ended, in c.txt');
+  expect([(await answer(repo, waiting)).error, repo.read('c.txt')]).toEqual([null, 'late']);
+});
+
 test.for(['this git', 'git 2.34'])(
   'the approval warns of what will not land, and the result says what did: %s',
   async (which) => {

@@ -73,7 +73,13 @@ async function make(
   if (record.state === 'adding') rmSync(record.dir, { recursive: true, force: true });
   if (record.sent) await unbundle(repository, record.branch, record.sent);
   const tip = await tipOf(repository, record.branch);
-  saveRecord(record, { ...(await startOf(repository, record, tip)), state: 'adding', loans: {}, merged: undefined });
+  saveRecord(record, {
+    ...(await startOf(repository, record, tip)),
+    state: 'adding',
+    loans: {},
+    merged: undefined,
+    shown: undefined,
+  });
   try {
     await withLock(listLock(repository), () => addWorktree(repository, record, !tip), signal);
   } catch (error) {

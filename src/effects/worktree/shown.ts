@@ -23,6 +23,10 @@ export async function expectCommits(record: WorktreeRecord, env: Place['env']): 
   };
 }
 
+export async function hasMovedSinceApproval(place: Place, { state, shown, branch }: WorktreeRecord): Promise<boolean> {
+  return state === 'open' && shown?.inApproval === true && shown.tip !== (await tipOf(place, branch));
+}
+
 /** Names the files in which `tip` differs from what was shown. Empty where there are none. */
 export async function unshownFiles(repository: Repository, { shown }: WorktreeRecord, tip: string): Promise<string> {
   const files = shown && shown.tip !== tip ? await touchedFiles(repository, shown.tip, tip) : [];

@@ -24,13 +24,17 @@ import {
   lockOf,
   recordFor,
   rememberSession,
+  saveRecord,
   type WorktreeRecord,
 } from './records.ts';
+import { hasMovedSinceApproval } from './shown.ts';
 
 interface Job {
   repository: Repository;
   record: WorktreeRecord;
   context: EffectContext;
+  /** The branch had more than an approval showed before this step began, so the step's outputs do not vouch for it. */
+  isUnapproved: boolean;
 }
 
 interface Request {
@@ -56,6 +60,7 @@ async function conclude(job: Job): Promise<JsonObject> {
   context.openLog()(`\n${keptMessage(job)}\n`);
   const tree = { dir: record.dir, env: repository.env };
   const [tip, diff] = [await headOf(tree), captureBytes(context)];
+  if (!job.isUnapproved) saveRecord(record, { shown: { ...record.shown, tip } });
   const stat = await writeDiffWithStat(tree, record.base, tip, diff.write);
   const files = stat.files.map((file) => fromWorkspace(repository, file));
   return {
@@ -136,7 +141,7 @@ export async function inWorktree<Output extends JsonObject | undefined>(
 
   async function locked(): Promise<Output> {
     const record = recordFor(dir, branch, runId);
-    const job = { repository, record, context };
+    const job = { repository, record, context, isUnapproved: await hasMovedSinceApproval(repository, record) };
     const note = (handle: JsonObject): void => {
       if (typeof handle.sessionId === 'string') rememberSession(host, record, handle.sessionId);
       context.note(handle);

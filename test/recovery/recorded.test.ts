@@ -22,11 +22,17 @@ async function finish(app, runId, ...answers) {
   return report;
 }
 
-/** The plan is checked first, so that a step which is not reused fails the test before it runs. */
-async function rerunLastStep(app, { runId }) {
-  const { steps } = await app.planRerun(runId, { source });
-  expect(steps.filter(({ fate }) => fate !== 'reused').map(({ id }) => id)).toEqual(['end']);
-  return app.settled(await app.rerun(runId, { source }));
+/**
+ * The plan is checked first, so that a step which is not reused fails the test before it runs. Other recorded runs have
+ * since changed the folder, so a run that knows its code asks for its approvals again.
+ */
+async function rerunLastStep(app, { runId }, format) {
+  const request = { source, ...(format >= 2 && { inDoubt: 'reuse' }) };
+  const { steps } = await app.planRerun(runId, request);
+  const approvals = format >= 2 ? ['confirm'] : [];
+  expect(steps.filter(({ fate }) => fate !== 'reused').map(({ id }) => id)).toEqual([...approvals, 'end']);
+  const report = await app.settled(await app.rerun(runId, request));
+  return approvals.length > 0 ? finish(app, report.runId, {}) : report;
 }
 
 const reruns = [
@@ -92,8 +98,16 @@ describe.each(all)('what was stored in format $format', ({ format, files, steps,
       expect(ran()).toEqual(['late']);
     });
 
-    test.each(reruns)('%s reuses a finished step of each type', async (_, rerun) => {
-      expect((await rerun(app, steps.failed)).result.stdout).toBe('*** more piped served 5 early b after sub');
+    test.each(format >= 2 ? ['gate'] : [])(
+      'the rerun of a failed run reuses all before its approval "%s"',
+      async (first) => {
+        const plan = await app.planRerun(steps.failed.runId, { source, inDoubt: 'reuse' });
+        expect(plan.steps.find(({ fate }) => fate !== 'reused').id).toBe(first);
+      },
+    );
+
+    test.each(format >= 2 ? reruns.slice(1) : reruns)('%s reuses a finished step of each type', async (_, rerun) => {
+      expect((await rerun(app, steps.failed, format)).result.stdout).toBe('*** more piped served 5 early b after sub');
       expect(ran()).toEqual(['recorded-secret more piped served 5 early b after sub']);
     });
 
@@ -169,7 +183,7 @@ describe.each(all)('what was stored in format $format', ({ format, files, steps,
     });
 
     test.each(reruns)('%s reuses a finished step of each type', async (_, rerun) => {
-      expect((await rerun(app, agents.failed)).result.stdout).toBe('3 chatted hi twice true rerun.txt');
+      expect((await rerun(app, agents.failed, format)).result.stdout).toBe('3 chatted hi twice true rerun.txt');
       expect([...prompts(), ...ran()]).toEqual([]);
     });
   });

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { asRepository } from '../git/repository.ts';
 import { baton } from '../support/cli.ts';
 import { startTemporal } from '../support/temporal.ts';
 import { workspace } from '../support/workspace.ts';
@@ -58,6 +59,10 @@ describe('runs from elsewhere', { timeout: 90_000 }, () => {
 
     const again = await app.settled(await app.rerun(runId, { from: 'after', source: 'cli' }));
     expect(again).toMatchObject({ status: 'completed', steps: { before: { reused: true } } });
+
+    // In a repository, the teammate is at a commit that the run was not started from.
+    asRepository(theirs);
+    expect((await app.planRerun(runId, { source: 'cli' })).doubts.changes).toEqual([{ kind: 'commit', name: '' }]);
 
     const logs = join(team.BATON_TEMPORAL_STORE, 'runs', runId);
     expect(existsSync(logs)).toBe(true);

@@ -138,7 +138,7 @@ export class ClusterMirrors {
     if (copied.length > 0) await store.set(cursor, now);
   }
 
-  private async copy({ start, source, about, machine }: RunInput): Promise<string | undefined> {
+  private async copy({ start, source, about, machine, commit }: RunInput): Promise<string | undefined> {
     const { cluster, supervisor, store, catalog } = this.parts;
     const { runId, startedAt, ...rest } = start;
     const file = (await catalog.all()).find(({ id }) => id === start.workflow.id)?.file;
@@ -147,7 +147,13 @@ export class ClusterMirrors {
       store.put(markName(runId), '');
       return 'running';
     };
-    const order = { ...rest, file, source, about: { ...about, cluster: cluster.where(), startedOn: machine }, admit };
+    const order = {
+      ...rest,
+      file,
+      source,
+      about: { ...about, cluster: cluster.where(), startedOn: machine, startedFrom: commit },
+      admit,
+    };
     return supervisor.start(order, runId, Date.parse(startedAt));
   }
 }

@@ -3,6 +3,7 @@ import { isContainerResult } from '../../engine/reuse.ts';
 import type { Reusable } from '../../engine/runtime.ts';
 import type { Change } from '../../model/run/doubts.ts';
 import { isInCleanUp, stepKeyOf, withoutTries, withParents, type Key } from '../../model/run/keys.ts';
+import type { RunAbout } from '../../model/run/summary.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { stepRecords } from '../../model/steps/registry.ts';
 import type { Replayed } from './replay-stored.ts';
@@ -34,6 +35,7 @@ export type DatedBasis = Basis & { began: number };
 
 export interface StoredRun extends Replayed {
   spans: Map<Key, Span>;
+  about: RunAbout;
   /** The variables that a command of the run read, as far as they are known. */
   variablesOf(effect: Effect): Basis['variables'];
 }

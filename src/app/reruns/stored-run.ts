@@ -1,5 +1,5 @@
 import { namesReadBy } from '../../effects/shell/read-variables.ts';
-import type { RunRow } from '../../store/history.ts';
+import { summaryOf, type RunRow } from '../../store/history.ts';
 import type { Workspace } from '../workspace.ts';
 import type { StoredRun } from './bases.ts';
 import type { Replayed } from './replay-stored.ts';
@@ -10,6 +10,7 @@ export function storedRunOf({ history, supervisor }: Workspace['parts'], row: Ru
   const pinned = environment === undefined ? undefined : supervisor.environments.pinned(environment);
   return {
     ...old,
+    about: summaryOf(row),
     spans: spansOf(history.batches(row, 0)),
     variablesOf(effect) {
       if (!pinned || effect.type !== 'shell') return undefined;

@@ -44,9 +44,19 @@ export async function surveyFolder(
     return { dir, own, changes: await movesOfBranch(host, run, dir, own), versionOf: () => undefined };
   const folder = await codeFolderOf(host, dir);
   const now = await codeStateOf(folder);
+  const versionOf = now ? versionFinder(folder, now) : () => undefined;
+  const { startedOn, startedFrom: was } = run.about;
+  // A teammate's run never had this checkout's files, so their times say nothing. A run's commit travels with it.
+  if (startedOn !== undefined && worktree === undefined)
+    return {
+      dir,
+      own,
+      versionOf,
+      changes: was === now?.commit ? [] : [{ kind: 'commit', name: '', was, at: Infinity }],
+    };
   const records = codeRecordsOf(host, run.start.runId).filter((record) => record.worktree === worktree);
   const found = await outsideChanges({ folder, startedAt: Date.parse(run.start.startedAt), own, records, now });
   const isPath = ({ kind }: Change): boolean => kind === 'file' || kind === 'folder';
   const changes = found.filter((change) => !isPath(change) || !isExempt(resolve(host.root, change.name)));
-  return { dir, own, changes, versionOf: now ? versionFinder(folder, now) : () => undefined };
+  return { dir, own, changes, versionOf };
 }

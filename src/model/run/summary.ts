@@ -16,6 +16,8 @@ export interface RunAbout {
   cluster?: Cluster;
   /** The machine that started it on the cluster, if this workspace did not. */
   startedOn?: string;
+  /** The commit that such a run was started from. */
+  startedFrom?: string;
   /** The run whose results it reuses. */
   rerunOf?: string;
   /** The first of the runs that it goes on from, whose worktree and artifacts it has. */

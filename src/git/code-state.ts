@@ -8,7 +8,7 @@ import { LARGEST_FILE } from './snapshots.ts';
 /** Past this many uncommitted files or bytes, a file is known by its size and time alone. */
 const [MOST_FILES_READ, MOST_BYTES_READ] = [2000, 64 * 1024 * 1024];
 const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1 };
-const GONE = 'gone';
+const [GONE, AS_IN] = ['gone', 'as in '];
 
 /** A work tree's files, as its commit and what differs from that. It holds digests, and no file's content. */
 export interface CodeState {
@@ -80,7 +80,24 @@ export async function readCodeState(
 /** Names each file's version in a state. Equal names mean equal content. */
 export function versionsIn({ commit, dirty }: CodeState): (path: string) => string {
   const versions = new Map(dirty.map(([path, version]) => [path, version]));
-  return (path) => versions.get(path) ?? `as in ${commit}`;
+  return (path) => versions.get(path) ?? `${AS_IN}${commit}`;
+}
+
+/** Tells whether a file has a version that `versionsIn` once named. The commit may have moved on without touching it. */
+export function versionTest(place: Place, now: CodeState): (path: string, version: string) => Promise<boolean> {
+  const versionOf = versionsIn(now);
+  const differing = new Map<string, Promise<Set<string> | undefined>>();
+  async function filesSince(commit: string): Promise<Set<string> | undefined> {
+    const isKnown = (await askGit(place, ['cat-file', '-e', '--end-of-options', commit])) !== undefined;
+    return isKnown && now.commit ? new Set(await filesBetween(place, { commit, dirty: [] }, now)) : undefined;
+  }
+  return async (path, version) => {
+    if (version === versionOf(path)) return true;
+    const commit = version.startsWith(AS_IN) ? version.slice(AS_IN.length) : undefined;
+    if (commit === undefined || commit === String(now.commit)) return false;
+    if (!differing.has(commit)) differing.set(commit, filesSince(commit));
+    return (await differing.get(commit))?.has(path) === false;
+  };
 }
 
 /** The two versions of each file that differs between two commits. Empty where git no longer has one of them. */

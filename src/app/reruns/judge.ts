@@ -28,14 +28,13 @@ const identityOf = ({ kind, name }: Change): string =>
   kind === 'commit' || kind === 'branch' ? kind : `${kind} ${name}`;
 
 /** The first change to each thing says what the step ran on, so the thing counts unless that version is back. */
-function changesUnder({ began, changes = [] }: DatedBasis, survey: Survey): Changes {
+async function changesUnder({ began, changes = [] }: DatedBasis, survey: Survey): Promise<Changes> {
   const firsts = new Map<string, Changes[number]>();
   const since = survey.changes.filter(({ at }) => at > began).sort((one, other) => one.at - other.at || 0);
   for (const { kind, name, was } of [...changes, ...since] as Changes)
     if (!firsts.has(identityOf({ kind, name }))) firsts.set(identityOf({ kind, name }), { kind, name, was });
-  const left = [...firsts.values()].filter(
-    (change) => change.was === undefined || change.was !== survey.versionOf(change),
-  );
+  const left: Changes = [];
+  for (const change of firsts.values()) if (!(await survey.isUndone(change))) left.push(change);
   const folders = new Set(left.flatMap(({ kind, name }) => (kind === 'file' ? resolve(survey.dir, name, '..') : [])));
   // A file that an editor has replaced explains its folder's time, and is doubt enough.
   return left.filter(({ kind, name }) => kind !== 'folder' || !folders.has(resolve(survey.dir, name)));
@@ -93,7 +92,7 @@ export async function judge(
     if (!surveys.has(worktree)) surveys.set(worktree, await surveyFolder(host, run, worktree, isExempt));
     const survey = surveys.get(worktree)!;
     const same = JSON.stringify([worktree, dated.changes, survey.changes.filter(({ at }) => at > began).length]);
-    if (!memo.has(same)) memo.set(same, changesUnder(dated, survey));
+    if (!memo.has(same)) memo.set(same, await changesUnder(dated, survey));
     return doubtsOf(dated, survey, memo.get(same)!, output);
   }
   for (const [key, dated] of basesOf(run, reusable, host.root)) {

@@ -1,7 +1,7 @@
 import { changeTimesAfter, headTimesOf } from '../../effects/code/change-times.ts';
 import type { CodeFolder } from '../../effects/code/code-folder.ts';
 import type { CodeRecord } from '../../effects/code/records.ts';
-import { filesBetween, versionsIn, type CodeState } from '../../git/code-state.ts';
+import { filesBetween, versionsIn, versionTest, type CodeState } from '../../git/code-state.ts';
 import type { Change } from '../../model/run/doubts.ts';
 import type { OwnWrites, Span } from './timeline.ts';
 
@@ -21,12 +21,20 @@ const DETACHED = 'detached HEAD';
 const short = (commit = 'none'): string => commit.slice(0, 7);
 
 /** The version that a change's subject has in a state. */
-export function versionFinder(folder: CodeFolder, state: CodeState): (change: Change) => string | undefined {
+function versionFinder(folder: CodeFolder, state: CodeState): (change: Change) => string | undefined {
   const versionOf = versionsIn(state);
   return ({ kind, name }) => {
     if (kind === 'file') return versionOf(folder.pathOf(name));
     return kind === 'commit' ? (state.commit ?? '') : kind === 'branch' ? (state.branch ?? DETACHED) : undefined;
   };
+}
+
+/** Tells whether a change has been undone. */
+export function undoneTest(folder: CodeFolder, now: CodeState): (change: Omit<DatedChange, 'at'>) => Promise<boolean> {
+  const [versionOf, hasVersion] = [versionFinder(folder, now), versionTest(folder, now)];
+  return async (change) =>
+    change.was !== undefined &&
+    (change.kind === 'file' ? hasVersion(folder.pathOf(change.name), change.was) : change.was === versionOf(change));
 }
 
 async function changesBetween(folder: CodeFolder, from: CodeState, to: CodeState): Promise<Change[]> {

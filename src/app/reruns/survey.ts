@@ -7,7 +7,7 @@ import type { EffectHost } from '../../effects/context.ts';
 import type { Change } from '../../model/run/doubts.ts';
 import type { OpenedWorktree } from '../../model/steps/effect.ts';
 import type { StoredRun } from './bases.ts';
-import { outsideChanges, versionFinder, type DatedChange } from './outside-changes.ts';
+import { outsideChanges, undoneTest, type DatedChange } from './outside-changes.ts';
 import { OwnWrites } from './timeline.ts';
 
 /** What has become of one of a run's folders. */
@@ -15,9 +15,10 @@ export interface Survey {
   dir: string;
   own: OwnWrites;
   changes: DatedChange[];
-  /** The version that a change's subject has now. */
-  versionOf(change: Change): string | undefined;
+  isUndone(change: Omit<DatedChange, 'at'>): Promise<boolean>;
 }
+
+const never = (): Promise<boolean> => Promise.resolve(false);
 
 /** A worktree that was removed is made again from its branch, so only that can have changed. */
 async function movesOfBranch(host: EffectHost, run: StoredRun, dir: string, own: OwnWrites): Promise<DatedChange[]> {
@@ -40,23 +41,22 @@ export async function surveyFolder(
 ): Promise<Survey> {
   const dir = worktree ?? host.root;
   const own = new OwnWrites(run, run.spans, worktree);
-  if (!existsSync(dir))
-    return { dir, own, changes: await movesOfBranch(host, run, dir, own), versionOf: () => undefined };
+  if (!existsSync(dir)) return { dir, own, changes: await movesOfBranch(host, run, dir, own), isUndone: never };
   const folder = await codeFolderOf(host, dir);
   const now = await codeStateOf(folder);
-  const versionOf = now ? versionFinder(folder, now) : () => undefined;
+  const isUndone = now ? undoneTest(folder, now) : never;
   const { startedOn, startedFrom: was } = run.about;
   // A teammate's run never had this checkout's files, so their times say nothing. A run's commit travels with it.
   if (startedOn !== undefined && worktree === undefined)
     return {
       dir,
       own,
-      versionOf,
+      isUndone,
       changes: was === now?.commit ? [] : [{ kind: 'commit', name: '', was, at: Infinity }],
     };
   const records = codeRecordsOf(host, run.start.runId).filter((record) => record.worktree === worktree);
   const found = await outsideChanges({ folder, startedAt: Date.parse(run.start.startedAt), own, records, now });
   const isPath = ({ kind }: Change): boolean => kind === 'file' || kind === 'folder';
   const changes = found.filter((change) => !isPath(change) || !isExempt(resolve(host.root, change.name)));
-  return { dir, own, changes, versionOf };
+  return { dir, own, changes, isUndone };
 }

@@ -5,7 +5,8 @@ import { fan, openBench, scratch, sideBySide, type Suite } from './measure.ts';
 
 export const agent: Suite = async function* () {
   // Each has its own store of sessions, so that neither waits for the other's writes.
-  const [ours, theirs] = [await offlineOpenCode(), await offlineOpenCode()];
+  const start = (): ReturnType<typeof offlineOpenCode> => offlineOpenCode({}, 1, { knowsAllModels: true });
+  const [ours, theirs] = [await start(), await start()];
   const bench = await openBench(ours.env);
   const env = { ...process.env, ...theirs.env };
   const launch = { program: env.BATON_OPENCODE!, env, stateDir: scratch(), signal: new AbortController().signal };

@@ -36,7 +36,7 @@ function script({ model }: OfflineOpenCode): void {
 }
 
 async function* agents(version: 1 | 2): AsyncGenerator<Row> {
-  const opencode = await offlineOpenCode({}, version);
+  const opencode = await offlineOpenCode({}, version, { knowsAllModels: true });
   script(opencode);
   const bench = await openBench({ ...opencode.env, BATON_HOME: scratch() });
   put(join(bench.root, 'a.txt'), 'one\n');
@@ -103,7 +103,7 @@ async function* dependencies(): AsyncGenerator<Row> {
   yield { work: 'A worktree with 300 MB of dependencies', baton: median(times.fresh), ...beside, target: 1 / 3 };
   yield { work: 'A reused one', baton: median(times.reused), ...beside, target: 1 / 20 };
 
-  const opencode = await offlineOpenCode();
+  const opencode = await offlineOpenCode({}, 1, { knowsAllModels: true });
   script(opencode);
   const home = scratch();
   const bench = await openBench({ ...opencode.env, BATON_HOME: home });

@@ -75,10 +75,16 @@ export interface OfflineOpenCode {
  *     const opencode = await offlineOpenCode();
  *     opencode.model.on('Review', call('read', { filePath: 'a.txt' }), 'Looks good.');
  */
-export async function offlineOpenCode(config: object = {}, version: Version = 1): Promise<OfflineOpenCode> {
+export async function offlineOpenCode(
+  config: object = {},
+  version: Version = 1,
+  { knowsAllModels = false } = {},
+): Promise<OfflineOpenCode> {
   const model = await startModel();
   const home = await mkdtemp(path.join(tmpdir(), 'baton-opencode-'));
   await stillTerminal(home);
+  const noModels = path.join(home, 'models.json');
+  await writeFile(noModels, '{}');
   const m1 = { tool_call: true, limit: { context: 200_000, output: 8000 }, cost: { input: 3, output: 15 } };
   const options = { baseURL: model.url, apiKey: 'unused' };
   const env = {
@@ -90,6 +96,8 @@ export async function offlineOpenCode(config: object = {}, version: Version = 1)
     ...Object.fromEntries(DISABLED.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
     // Its last compiler takes a fifth of a start's time, which no test lasts long enough to earn back.
     BUN_JSC_useFTLJIT: '0',
+    // Version 1 takes most of a second to list every provider's models, for each folder. Only the bench waits for that.
+    ...(version === 1 && !knowsAllModels && { OPENCODE_MODELS_PATH: noModels }),
     npm_config_offline: 'true',
     npm_config_cache: path.join(home, 'npm'),
     OPENCODE_CONFIG_CONTENT: JSON.stringify({

@@ -6,6 +6,7 @@ import { isInside, realPath, statsOf } from '../system/paths.ts';
 import { askGit, git, type Place } from './git.ts';
 import { headOf, isAncestor, tipOf, uncommitted, type Repository } from './repository.ts';
 import { redirectSubmodules, type Submodules } from './submodules.ts';
+import { configureWorktree } from './worktree-config.ts';
 
 export type Worktree = {
   /** Its root folder. */
@@ -62,7 +63,7 @@ const pathIn = (file: string): string | undefined =>
   statsOf(file)?.isFile() ? resolve(file, '..', readFileSync(file, 'utf8').replace(/^gitdir: |\s+$/g, '')) : undefined;
 
 /** Whether the repository is no longer where the worktree looks for it. */
-export function isDisconnected({ dir }: Worktree): boolean {
+export function isDisconnected({ dir }: Pick<Worktree, 'dir'>): boolean {
   const gitDir = pathIn(join(dir, '.git'));
   return gitDir !== undefined && !existsSync(gitDir);
 }
@@ -79,7 +80,8 @@ function refuseAnothers(commonDir: string, { dir }: Worktree): void {
 }
 
 /** Does what `git worktree repair` does after a repository has moved, but leaves the user's own worktrees alone. */
-export function reconnect({ commonDir }: Repository, worktree: Worktree): void {
+export async function reconnect(repository: Repository, worktree: Worktree): Promise<void> {
+  const { commonDir, env } = repository;
   if (!isDisconnected(worktree)) return refuseAnothers(commonDir, worktree);
   const link = join(worktree.dir, '.git');
   const before = pathIn(link)!;
@@ -88,4 +90,5 @@ export function reconnect({ commonDir }: Repository, worktree: Worktree): void {
   if (!back || !existsSync(back) || realpathSync(back) !== realpathSync(link)) return;
   redirectSubmodules(worktree.dir, worktree.submodules ?? {}, resolve(before, '../../..'), dirname(commonDir));
   writeFileAtomic.sync(link, `gitdir: ${now}\n`);
+  await configureWorktree(repository, { dir: worktree.dir, env });
 }

@@ -41,6 +41,7 @@ const WAIT_KEYS = [
   'retry',
   'timeout',
   'idempotent',
+  'reuse',
   'secretOutputs',
 ];
 

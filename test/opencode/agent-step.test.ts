@@ -412,6 +412,8 @@ export default { description: 'Writes', args: {}, execute: async (_, { directory
     const git = (...args: string[]) => execFileSync('git', args, { cwd: root, encoding: 'utf8' });
     git('init', '-q');
     const untracked = git('status', '--porcelain', '-uall', '.opencode').trim().split('\n');
-    expect(untracked.filter((line) => !/workflows|tools/.test(line))).toEqual(['?? .opencode/agents/reviewer.md']);
+    expect(untracked.filter((line) => !/workflows|tools|skills/.test(line))).toEqual([
+      '?? .opencode/agents/reviewer.md',
+    ]);
   });
 });

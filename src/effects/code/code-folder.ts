@@ -4,6 +4,7 @@ import { askGit, type Place } from '../../git/git.ts';
 import { isInside, realPath, topOf } from '../../system/paths.ts';
 import { ownPaths } from '../baselines.ts';
 import type { EffectHost } from '../context.ts';
+import { followMove } from '../worktree/follow-move.ts';
 
 /** The files that steps in a folder may depend on: its whole repository, or outside git the folder itself. */
 export interface CodeFolder extends Place {
@@ -22,6 +23,7 @@ export async function codeFolderOf(host: EffectHost, workspace: string): Promise
   const { env } = host;
   const real = realPath(workspace);
   const top = topOf(real);
+  if (top && workspace !== host.root) await followMove(host, top);
   // A repository of dotfiles holds all that the user has, and one that ignores the workspace knows nothing of it.
   const isBeside = async (): Promise<boolean> =>
     top === realPath(env.HOME ?? homedir()) || (await askGit({ dir: real, env }, ['check-ignore', '.'])) !== undefined;

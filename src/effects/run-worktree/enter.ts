@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { openRepository, type Repository } from '../../git/repository.ts';
-import { configureWorktree } from '../../git/worktree-config.ts';
 import { isDisconnected, reconnect } from '../../git/worktrees.ts';
 import { BatonError } from '../../model/errors.ts';
 import { withLock } from '../../system/folder-lock.ts';
@@ -30,11 +29,9 @@ export async function requireWorktree(top: string, { host }: EffectContext): Pro
       'no-worktree',
       `The run's worktree is gone from ${top}. A rerun makes it again, and runs every step.`,
     );
-  const [own, hasMoved] = [checked.get(host) ?? new Set<string>(), isDisconnected(record)];
-  if (own.has(top) && !hasMoved) return;
-  const repository = await openRepository(host.root, host.env);
-  reconnect(repository, record);
-  if (hasMoved) await configureWorktree(repository, { dir: top, env: host.env });
+  const own = checked.get(host) ?? new Set<string>();
+  if (own.has(top) && !isDisconnected(record)) return;
+  await reconnect(await openRepository(host.root, host.env), record);
   checked.set(host, own.add(top));
 }
 

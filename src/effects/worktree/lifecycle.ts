@@ -32,7 +32,7 @@ export async function removeBorrowedConfig(
   log?: (text: string) => void,
 ): Promise<void> {
   const tree = { dir: record.dir, env: repository.env };
-  reconnect(repository, record);
+  await reconnect(repository, record);
   const isThere = record.state === 'open' && existsSync(record.dir);
   if (existsSync(record.dir)) await takeBackLoans(tree, record);
   const removed = isThere ? await keepOutOfCommits(tree, record) : [];
@@ -123,7 +123,7 @@ export async function openWorktree(
 /** Removes a worktree and its branch, unless they hold something that `commit` lacks. The caller has its lock. */
 export async function removeIfWithin(repository: Repository, record: WorktreeRecord, commit: string): Promise<boolean> {
   if (record.state === 'removed') return true;
-  reconnect(repository, record);
+  await reconnect(repository, record);
   await vacate(record.dir);
   // Git may never have made the branch, so one of that name may be the user's.
   if (record.state === 'adding' && !existsSync(record.dir)) record.keepsBranch = true;

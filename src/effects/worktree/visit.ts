@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { openRepository } from '../../git/repository.ts';
-import { isDisconnected, reconnect } from '../../git/worktrees.ts';
 import type { EffectContext } from '../context.ts';
 import { visitDependencies } from './dependencies/pool.ts';
+import { followMove } from './follow-move.ts';
 import { readRecord, type WorktreeRecord } from './records.ts';
 import { expectCommits } from './shown.ts';
 
@@ -31,7 +31,7 @@ export async function visiting<Result>(
   const leaves: (() => void | Promise<void>)[] = [];
   try {
     for (const record of namedIn(json, folder)) {
-      if (isDisconnected(record)) reconnect(await openRepository(host.root, host.env), record);
+      await followMove(host, record.dir);
       leaves.push(await expectCommits(record, host.env));
       if (!record.dependencies) continue;
       const { source } = record.dependencies;

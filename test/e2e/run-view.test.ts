@@ -5,7 +5,7 @@ import { chooseOption, typeInto } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
-const ws = workspace({}, {}, afterAll);
+const ws = workspace({ '.gitignore': 'ran\n' }, {}, afterAll);
 const ANSWER = `## Verdict
 It is **sound**. See [the guide](https://example.com/guide), not [this](command:workbench.action.quit).
 

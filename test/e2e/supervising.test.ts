@@ -133,6 +133,8 @@ test("another user's run that lost its process says so, and is resumed and cance
   await row('Runs', /^stuck.*Stranded/).waitFor();
   await vscode.screenshot('runs-stranded');
   await inline(row('Runs', /^stuck.*Stranded/), 'Resume Run');
+  await vscode.dialog.getByText('encrypted with another key').waitFor();
+  await vscode.dialog.getByRole('button', { name: 'Go On Anyway' }).click();
   await expect.poll(() => read('tries')).toBe('try\ntry\n');
   await inline(row('Runs', /^stuck.*Running/), 'Cancel Run');
   await row('Runs', /^stuck.*Cancelled/).waitFor();

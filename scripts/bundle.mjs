@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { readdir, rm } from 'node:fs/promises';
 import { build } from 'esbuild';
+import { fewerChunks } from './fewer-chunks.mjs';
 import { root } from './paths.mjs';
 
 /** Each becomes `dist/<name>.js`. Chunks stand beside them, so `new URL('./<name>.js', import.meta.url)` works anywhere. */
@@ -83,7 +84,7 @@ export async function bundle(outdir = path.join(root, 'dist'), { sourcemap = fal
       outdir,
       entryPoints: { extension: 'src/vscode/extension.ts', 'script-plugin': 'src/vscode/text/script-plugin.ts' },
     }),
-    build({ ...nodeEsm, sourcemap, outdir, entryPoints: NODE_ENTRIES }),
+    build({ ...nodeEsm, sourcemap, outdir, entryPoints: NODE_ENTRIES, plugins: [fewerChunks] }),
     build({
       ...page,
       format: 'esm',

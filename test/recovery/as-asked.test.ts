@@ -156,6 +156,17 @@ describe('a resumed run', () => {
     expect(filesWith(ws, 'staging-word')).toBe('');
   });
 
+  test('needs a second yes where format 1 kept no value for a variable that a command names', async () => {
+    const ws = workspace();
+    ws.define('w', [gate('gate'), sh('say', 'cd "$HOME"; echo $STAGE $UNSET', { after: ['gate'] })]);
+    const { runId } = await waitingIn(ws, { env: { STAGE: 'staging' } });
+    sql(ws, "UPDATE baton_batches SET body = json_remove(body, '$.environment') WHERE id & 4294967295 = 0");
+    const app = await ws.open({ env: { STAGE: 'prod' } });
+    await expect(app.resume(runId)).rejects.toThrow(/did not keep its value of \$STAGE\.\n.*--anyway/);
+    await app.resume(runId, { anyway: true });
+    expect((await app.settled(runId)).result.stdout).toBe('prod');
+  });
+
   test('needs a second yes where its variables are under another key, and they go with the last such run', async () => {
     const ws = workspace();
     ws.define('w', [gate('gate'), sh('say', 'echo $STAGE', { after: ['gate'] })]);

@@ -12,6 +12,7 @@ import type { ResumeRequest } from '../api.ts';
 import { isConsent, refusalOf, repliesFor, type Reply } from './answers.ts';
 import type { LockedRuns } from './locked-runs.ts';
 import type { RunStateCache } from './state-cache.ts';
+import { unpinnedVariables } from './unpinned-variables.ts';
 
 export interface RunParts {
   history: History;
@@ -41,6 +42,13 @@ async function requireAsAsked(parts: RunParts, row: RunRow, replies: Reply[]): P
     throw new BatonError(
       NEEDS_ANYWAY,
       `${branchText(branch)}\nSwitch back, or add --anyway to go on with the code that is there now.`,
+    );
+  const isUnpinned = !summary.cluster && history.start(row).environment === undefined;
+  const unknown = isUnpinned ? unpinnedVariables(history.record(row).workflow, host.env) : [];
+  if (unknown.length > 0)
+    throw new BatonError(
+      NEEDS_ANYWAY,
+      `An older Baton started this run, and did not keep its value of $${unknown.join(', $')}.\nCheck that what is set here is the same, and add --anyway to go on.`,
     );
   if (supervisor.environmentOf(row)) return;
   // A run that has secrets cannot go on at all, and says so.

@@ -3,7 +3,7 @@ import type { Effect } from '../../model/steps/effect.ts';
 import { childEnv } from '../../system/child-env.ts';
 import type { EffectContext } from '../context.ts';
 
-export function namesReadBy({ command }: Effect<'shell'>): string[] {
+export function namesReadBy({ command }: Pick<Effect<'shell'>, 'command'>): string[] {
   return command.flatMap((piece) => (typeof piece === 'string' && piece.match(/(?<=\$\{?)\w+/g)) || []);
 }
 

@@ -53,7 +53,18 @@ export async function versionsOf(place: Place, paths: string[], signal?: AbortSi
   return versions;
 }
 
-/** Costs one `git status`. `place` is the top of a work tree, and `counts` is given paths from there. */
+/**
+ * The files that `git status` passes over, as assume-unchanged or skip-worktree, with their versions in the index.
+ * Those that a sparse checkout leaves out are not among them.
+ */
+async function unwatchedIn(place: Place, signal?: AbortSignal): Promise<[string, string][]> {
+  return entriesOf(await git(place, ['ls-files', '-v', '--stage', '-z'], { signal })).flatMap((entry) => {
+    const [, tag, version, path] = /^([hsS]) (1[02]\d+ \w+) 0\t(.*)$/s.exec(entry) ?? [];
+    return path && (tag === 'h' || existsSync(join(place.dir, path))) ? [[path, version!]] : [];
+  });
+}
+
+/** Costs one `git status` and one reading of the index. `place` is the top of a work tree, and `counts` is given paths from there. */
 export async function readCodeState(
   place: Place,
   counts: (path: string) => boolean = () => true,
@@ -72,6 +83,8 @@ export async function readCodeState(
     const inHead = fields[3] === '000000' ? GONE : `${fields[3]} ${fields[6]}`;
     if (counts(path)) committed.set(path, fields[0] === '1' ? inHead : committed.get(path));
   }
+  for (const [path, version] of await unwatchedIn(place, signal))
+    if (counts(path) && !committed.has(path)) committed.set(path, version);
   const versions = await versionsOf(place, [...committed.keys()], signal);
   const dirty = versions.filter(([path, version]) => version !== committed.get(path));
   return { commit: header('oid', '(initial)'), branch: header('head', '(detached)'), dirty };

@@ -1,4 +1,5 @@
 import { delimiter } from 'node:path';
+import { isOfTheSurroundings } from '../model/run/surroundings.ts';
 import { credentialsIn, credentialsInInput, isWholeCredential } from '../model/secrets/variables.ts';
 import { childEnv } from '../system/child-env.ts';
 import { callerVariables } from '../system/git-variables.ts';
@@ -103,6 +104,17 @@ export class StartEnvironments {
     } catch {
       return undefined;
     }
+  }
+
+  /** A keyed digest of each variable that may steer a program, whether or not a command names it. */
+  digestsOf(env: NodeJS.ProcessEnv): Map<string, string> {
+    const current = currentPartOf(env);
+    const steering = Object.entries(childEnv(env)).filter(
+      ([name]) => !Object.hasOwn(current, name) && !isOfTheSurroundings(name),
+    );
+    return new Map(
+      steering.map(([name, value]) => [name, this.keyring.sign(`${name}=${withoutCredentials(name, value)}`)]),
+    );
   }
 
   /** The environment for the commands of a run that pinned `id`. Undefined where that needs another key. */

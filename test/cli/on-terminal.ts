@@ -5,7 +5,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { expect, onTestFinished } from 'vitest';
 
 const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
-const COMMAND = 'exec "$NODE" "$CLI" $WORDS';
+const COMMAND = 'exec "$NODE" "$BATON_TEST_CLI" $BATON_TEST_WORDS';
 /** `script` gives a program a real terminal. BSD's takes other arguments. */
 const SCRIPT = process.platform === 'linux' ? ['-qec', COMMAND, '/dev/null'] : ['-q', '/dev/null', 'sh', '-c', COMMAND];
 
@@ -13,7 +13,7 @@ const SCRIPT = process.platform === 'linux' ? ['-qec', COMMAND, '/dev/null'] : [
 export function runOnTerminal(ws, words = 'run w') {
   const child = spawn('script', SCRIPT, {
     cwd: ws.root,
-    env: { ...ws.env, TERM: 'xterm', NODE: process.execPath, CLI, WORDS: words },
+    env: { ...ws.env, TERM: 'xterm', NODE: process.execPath, BATON_TEST_CLI: CLI, BATON_TEST_WORDS: words },
   });
   onTestFinished(() => void child.kill('SIGKILL'));
   const exited = once(child, 'close').then(([code]) => code);

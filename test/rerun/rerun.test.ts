@@ -37,7 +37,7 @@ test.each([
 });
 
 test('changed inputs and variables run the steps that read them, and flip conditions', async () => {
-  const { ws, rerun } = scene({ MODE: 'one' });
+  const { ws, ran, rerun } = scene({ MODE: 'one' });
   const steps = [
     a,
     noted('b', ': {{env.MODE}}'),
@@ -47,7 +47,11 @@ test('changed inputs and variables run the steps that read them, and flip condit
   const first = await ws.run({ inputs: { x: 'string', on: 'boolean' }, steps }, { x: '1', on: false });
   expect((await rerun(first, undefined, { typed: { x: '2' } })).ran).toBe('c');
   expect((await rerun(first, undefined, { inputs: { on: true } })).ran).toBe('d');
-  expect((await rerun(first, undefined, {}, await ws.open({ env: { MODE: 'two' } }))).ran).toBe('b c');
+  const other = await ws.open({ env: { MODE: 'two' } });
+  const { doubts } = await other.planRerun(first.runId, { source: 'test' });
+  expect(doubts.steps).toEqual(['a']);
+  const { runId } = await other.settled(await other.rerun(first.runId, { source: 'test', inDoubt: 'reuse' }));
+  expect([(await other.report(runId)).steps.a.reused, ran()]).toEqual([true, 'b c']);
 });
 
 test('an iterator keeps its finished items, also when a step in it is edited or named', async () => {

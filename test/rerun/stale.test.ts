@@ -148,18 +148,21 @@ test('steps that cannot depend on files are reused unasked', async () => {
   await expect(rerun(first)).rejects.toThrow('write finished before this changed: out.txt');
 });
 
-test('a set-up that finally tore down is in doubt, where a step would run beside it', async () => {
-  const { ws, doubts, rerun } = await scene();
-  const flow = (last) => ({
-    steps: [sh('up', 'touch db.log'), sh('use', last)],
-    finally: [sh('down', 'rm -f db.log')],
-  });
-  const first = await ws.run(flow('false'));
-  ws.define('test', flow('test -e db.log'));
-  expect(await doubts(first)).toEqual({ steps: ['up'], changes: [{ kind: 'finally', name: 'down' }], from: 'up' });
-  const second = await rerun(first, { inDoubt: 'again' });
-  expect([second.status, await doubts(second)]).toEqual(['completed', undefined]);
-});
+test.each(['finally', 'onFailure'])(
+  'a set-up that %s tore down is in doubt, where a step would run beside it',
+  async (kind) => {
+    const { ws, doubts, rerun } = await scene();
+    const flow = (last) => ({
+      steps: [sh('up', 'touch db.log'), sh('use', last)],
+      [kind]: [sh('down', 'rm -f db.log')],
+    });
+    const first = await ws.run(flow('false'));
+    ws.define('test', flow('test -e db.log'));
+    expect(await doubts(first)).toEqual({ steps: ['up'], changes: [{ kind, name: 'down' }], from: 'up' });
+    const second = await rerun(first, { inDoubt: 'again' });
+    expect([second.status, await doubts(second)]).toEqual(['completed', undefined]);
+  },
+);
 
 test("a file read is judged by its content, also where git ignores it, but not by the run's own writes", async () => {
   const { ws, fates } = await scene();
@@ -204,15 +207,67 @@ test("in a run with a worktree, that folder counts and the user's does not", asy
 });
 
 test('a variable that a command reads counts, for an approval too, but a renewed credential does not', async () => {
-  const started = { STAGE: 'staging', DEPLOY_TOKEN: 'first-token-1', UNREAD: 'one' };
+  const started = { STAGE: 'staging', DEPLOY_TOKEN: 'first-token-1', npm_command: 'run' };
   const { ws, app, rerun, approve } = await scene(workspace({}, started));
   const steps = [sh('plan', 'echo "$STAGE ${REGION:-eu} $DEPLOY_TOKEN"'), gate, sh('apply', 'echo $TARGET; false')];
   const first = await approve(await ws.run(steps));
   const second = await rerun(first);
   await app.deleteRun(first.runId);
   const planWith = async (env) => (await ws.open({ env })).planRerun(second.runId, { source });
-  expect((await planWith({ DEPLOY_TOKEN: 'second-token-2', UNREAD: 'two' })).doubts).toBeUndefined();
+  expect((await planWith({ DEPLOY_TOKEN: 'second-token-2', npm_command: 'exec' })).doubts).toBeUndefined();
   const { doubts } = await planWith({ STAGE: 'prod', REGION: 'us' });
   expect(doubts.changes).toEqual(['STAGE', 'REGION'].map((name) => ({ kind: 'variable', name })));
   expect((await planWith({ TARGET: 'prod' })).steps.map(({ fate }) => fate)).toEqual(['reused', 'runs', 'runs']);
+});
+
+test('a variable that only a called program reads counts, but not what tells one terminal from another', async () => {
+  const { ws, app, approve } = await scene(workspace({ 'build.sh': 'echo $STAGE' }, { STAGE: 'staging' }));
+  const first = await approve(await ws.run([sh('build', 'sh build.sh'), gate, fail]));
+  const planWith = async ({ runId }, env) => (await ws.open({ env })).planRerun(runId, { source });
+  const elsewhere = { PATH: `${ws.env.PATH}:/opt/bin`, SHLVL: '3', LANG: 'C', INIT_CWD: '/', API_TOKEN: 'a-token-1' };
+  expect((await planWith(first, elsewhere)).steps.map(({ fate }) => fate)).toEqual(['reused', 'reused', 'runs']);
+  const changed = async (run, env) => (await planWith(run, env)).doubts?.changes.map(({ name }) => name);
+  expect(await changed(first, { STAGE: undefined, REGION: 'us' })).toEqual(['STAGE', 'REGION']);
+  const prod = await ws.open({ env: { STAGE: 'prod' } });
+  const second = await prod.settled(await prod.rerun(first.runId, { source, inDoubt: 'reuse' }));
+  expect(second.status).toBe('suspended');
+  await app.deleteRun(first.runId);
+  await prod.cancel(second.runId);
+  await prod.settled(second.runId);
+  expect([await changed(second, { STAGE: 'prod' }), await changed(second, {})]).toEqual([['STAGE'], undefined]);
+});
+
+test('a changed file read does not repeat a finished deploy unasked', async () => {
+  const { ws, doubts, rerun } = await scene();
+  ws.write('version.log', '1');
+  const read = { id: 'read', type: 'file', action: 'read', path: 'version.log' };
+  const first = await ws.run([read, sh('deploy', 'printf %s {{steps.read.content}} >> deploys.log'), fail]);
+  await aMoment();
+  ws.write('version.log', '2');
+  const expected = { steps: ['read', 'deploy'], changes: [file('version.log')], from: 'read' };
+  expect(await doubts(first)).toEqual(expected);
+  const second = await rerun(first, { inDoubt: 'reuse' });
+  expect([ws.read('deploys.log'), await doubts(second)]).toEqual(['1', expected]);
+  await rerun(second, { inDoubt: 'again' });
+  expect(ws.read('deploys.log')).toBe('12');
+});
+
+test('a tracked file that changed during a command that then failed is a doubt', async () => {
+  const { ws, app, doubts } = await scene();
+  const slow = sh('slow', 'touch report.txt; until test -e go.log; do sleep 0.02; done; false');
+  const runId = await ws.start([build, slow]);
+  await expect.poll(() => ws.exists('report.txt')).toBe(true);
+  await aMoment();
+  ws.write('src.txt', 'fixed\n');
+  ws.write('go.log', '');
+  expect(await doubts(await app.settled(runId))).toMatchObject({ steps: ['build'], changes: [file('src.txt')] });
+});
+
+test.each(['--assume-unchanged', '--skip-worktree'])('an edit to a file marked %s is seen', async (mark) => {
+  const { ws, doubts } = await scene();
+  ws.git('update-index', mark, 'src.txt');
+  const first = await ws.run(RELEASE);
+  expect(await doubts(first)).toBeUndefined();
+  ws.write('src.txt', 'fixed\n');
+  expect((await doubts(first)).changes).toEqual([file('src.txt')]);
 });

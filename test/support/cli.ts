@@ -29,5 +29,5 @@ export function baton(ws, args, { env = {}, cwd = ws.root, nodeArgs = [] } = {})
 /** Options that make the CLI die, as by `kill -9`, the moment that its nth commit has been made. */
 export const killedAfterCommit = (n) => ({
   nodeArgs: ['--import', new URL('./kill-after-commit.mjs', import.meta.url).href],
-  env: { KILL_AFTER_COMMIT: String(n) },
+  env: { BATON_KILL_AFTER_COMMIT: String(n) },
 });

@@ -1,5 +1,5 @@
 // Wraps libSQL's native addon as it loads, so that the product needs no hook for tests.
-let left = Number(process.env.KILL_AFTER_COMMIT);
+let left = Number(process.env.BATON_KILL_AFTER_COMMIT);
 const { dlopen } = process;
 process.dlopen = (module, ...rest) => {
   dlopen(module, ...rest);

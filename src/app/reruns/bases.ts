@@ -27,6 +27,11 @@ export type Basis = {
   writes?: string[];
   /** The variables that its commands read, with their values. An unset one has null. */
   variables?: Record<string, string | null>;
+  /**
+   * Only where it ran a command, whose programs may read any variable: the digests of those that it was given and that
+   * have differed at a rerun since. All others were as in the run that stores this.
+   */
+  inherited?: Record<string, string | null>;
   /** What had changed already when it was last reused. */
   changes?: (Change & { was?: string })[];
 };
@@ -36,6 +41,10 @@ export type DatedBasis = Basis & { began: number };
 export interface StoredRun extends Replayed {
   spans: Map<Key, Span>;
   about: RunAbout;
+  /** Of the variables as they are now. */
+  digests: Map<string, string>;
+  /** The run's own digests, where they differ from those. */
+  inherited: NonNullable<Basis['inherited']>;
   /** The variables that a command of the run read, as far as they are known. */
   variablesOf(effect: Effect): Basis['variables'];
 }
@@ -49,12 +58,16 @@ function basisOfEffect(effect: Effect, run: StoredRun, root: string): Basis {
     const files = [resolve(worktree ?? root, ...(effect.place?.cwd ?? []), effect.path)];
     return effect.action === 'read' ? { worktree, reads: files } : { worktree, writes: files, acts: true };
   }
-  return SEES_CODE.includes(effect.type)
-    ? { worktree, code: true, acts: true, variables: run.variablesOf(effect) }
-    : {};
+  if (!SEES_CODE.includes(effect.type)) return {};
+  const basis: Basis = { worktree, code: true, acts: true, variables: run.variablesOf(effect) };
+  if (effect.type !== 'shell') return basis;
+  const inherited = Object.entries(run.inherited).filter(([name]) => !Object.hasOwn(effect.env ?? {}, name));
+  return { ...basis, inherited: Object.fromEntries(inherited) };
 }
 
-function add(to: Basis, { reads = [], writes = [], changes = [], variables, worktree, ...flags }: Basis): void {
+function add(to: Basis, basis: Basis): void {
+  const { reads = [], writes = [], changes = [], variables, inherited, worktree, ...flags } = basis;
+  if (inherited) to.inherited = { ...to.inherited, ...inherited };
   Object.assign(to, flags, worktree && { worktree }, variables && { variables: { ...to.variables, ...variables } });
   if (reads.length > 0) to.reads = [...new Set([...(to.reads ?? []), ...reads])];
   if (writes.length > 0) to.writes = [...new Set([...(to.writes ?? []), ...writes])];
@@ -74,20 +87,21 @@ export function basesOf(run: StoredRun, reusable: Record<Key, Reusable>, root: s
       bases.set(step, Object.assign(known, { began: earliest }));
     }
   }
-  const everyVariable: Basis['variables'] = {};
+  const ofEveryCommand: Basis = {};
   for (const [key, effect] of run.effects) {
     const [span, basis] = [run.spans.get(key), basisOfEffect(effect, run, root)];
     if (span) note(key, span.from, basis);
-    if (!isInCleanUp(key)) Object.assign(everyVariable, basis.variables);
+    if (!isInCleanUp(key)) add(ofEveryCommand, { variables: basis.variables, inherited: basis.inherited });
   }
   for (const [key, worktree] of run.approvals) {
-    const basis: Basis = { worktree, code: true, approves: true, variables: everyVariable };
+    const basis: Basis = { worktree, code: true, approves: true, ...ofEveryCommand };
     note(key, run.spans.get(key)?.from ?? startedAt, basis);
   }
   for (const { key } of run.reports.filter((report) => report.type === 'detail' && report.name === 'reused')) {
     const old = run.start.presets?.reuse?.[withoutTries(key)];
     if (!old || isContainerResult(old)) continue;
-    note(key, startedAt, (old.basis as Basis | undefined) ?? { code: true, changes: [{ kind: 'unknown', name: '' }] });
+    const basis = (old.basis as Basis | undefined) ?? { code: true, changes: [{ kind: 'unknown', name: '' }] };
+    note(key, startedAt, { ...basis, inherited: basis.inherited && { ...run.inherited, ...basis.inherited } });
   }
   return bases;
 }

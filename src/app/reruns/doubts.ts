@@ -19,15 +19,17 @@ import type { StoredRun } from './bases.ts';
 import type { Judgement } from './judge.ts';
 import { mayWrite } from './timeline.ts';
 
-/** The steps of `finally` that may have taken something away, by the main list that they cleaned up after. */
+/** The steps of `onFailure` and `finally` that may have taken something away, by the main list that they cleaned up after. */
 function teardownsIn({ effects, spans }: StoredRun): Map<Key, Change[]> {
   const found = new Map<Key, Change[]>();
   for (const [key, effect] of effects) {
     if (!spans.has(key) || !(mayWrite(effect) || (effect.type === 'http' && effect.method === 'DELETE'))) continue;
-    const step = withParents(withoutTries(key)).find((each) => each.split('/').at(-2) === sectionKey('finally'));
-    if (!step) continue;
-    const list = [...step.split('/').slice(0, -2), sectionKey('steps')].join('/');
-    found.set(list, [...(found.get(list) ?? []), { kind: 'finally', name: stepIdOf(step) }]);
+    for (const kind of ['onFailure', 'finally'] as const) {
+      const step = withParents(withoutTries(key)).find((each) => each.split('/').at(-2) === sectionKey(kind));
+      if (!step) continue;
+      const list = [...step.split('/').slice(0, -2), sectionKey('steps')].join('/');
+      found.set(list, [...(found.get(list) ?? []), { kind, name: stepIdOf(step) }]);
+    }
   }
   return found;
 }

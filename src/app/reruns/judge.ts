@@ -16,12 +16,16 @@ const MOST_CHANGES_KEPT = 20;
 
 type Changes = NonNullable<Basis['changes']>;
 
+type Found = { changes: Changes; isStaleRead?: boolean };
+
 export interface Judgement {
   /** Less the steps that are known to need running again. */
   reuse: Record<Key, Reusable>;
   bases: Map<Key, Basis>;
   /** What has changed under each of the others. */
   doubts: Map<Key, Change[]>;
+  /** The reads among them that would now give another content. */
+  staleReads: Map<Key, Change[]>;
 }
 
 const identityOf = ({ kind, name }: Change): string =>
@@ -40,10 +44,10 @@ async function changesUnder({ began, changes = [] }: DatedBasis, survey: Survey)
   return left.filter(({ kind, name }) => kind !== 'folder' || !folders.has(resolve(survey.dir, name)));
 }
 
-function changedVariables({ variables = {} }: Basis, env: NodeJS.ProcessEnv): Change[] {
-  return Object.entries(variables).flatMap(([name, value]) =>
-    differsFromPinned(name, value, env) ? { kind: 'variable', name } : [],
-  );
+function changedVariables({ variables = {}, inherited = {} }: Basis, env: NodeJS.ProcessEnv, run: StoredRun): Change[] {
+  const named = Object.keys(variables).filter((name) => differsFromPinned(name, variables[name]!, env));
+  const others = Object.keys(inherited).filter((name) => inherited[name] !== (run.digests.get(name) ?? null));
+  return [...new Set([...named, ...others])].map((name) => ({ kind: 'variable', name }));
 }
 
 /** Those of a step's own files that someone else has changed. They count also where git ignores them. */
@@ -53,21 +57,21 @@ function changedAmong(files: string[], basis: DatedBasis, survey: Survey, change
   return files.filter((file) => named.has(file) || isOthers(changeTimeOf(file)));
 }
 
-/** Undefined where the step must run again. */
-function doubtsOf(basis: DatedBasis, survey: Survey, changes: Changes, output: JsonObject): Changes | undefined {
+function doubtsOf(basis: DatedBasis, survey: Survey, changes: Changes, output: JsonObject): Found {
   const { code, reads = [], writes = [] } = basis;
-  if (code) return changes;
+  if (code) return { changes };
+  let isStaleRead = false;
   let files = changedAmong([...reads, ...writes], basis, survey, changes);
   if (reads.length === 1 && writes.length === 0 && 'content' in output && files.length > 0) {
-    if (readsTheSame(reads[0]!, output)) return [];
+    if (readsTheSame(reads[0]!, output)) return { changes: [] };
     // A file that is gone may have been removed by the run, and then cannot be read again.
-    if (existsSync(reads[0]!)) return undefined;
+    isStaleRead = existsSync(reads[0]!);
   } else {
     const isNamed = (file: string): boolean =>
       changes.some(({ kind, name }) => [file, kind === 'folder' && dirname(file)].includes(resolve(survey.dir, name)));
     files = files.filter(isNamed);
   }
-  return files.map((file) => ({ kind: 'file', name: pathFrom(survey.dir, file) }));
+  return { changes: files.map((file) => ({ kind: 'file', name: pathFrom(survey.dir, file) })), isStaleRead };
 }
 
 function kept(changes: Changes): Changes {
@@ -83,12 +87,12 @@ export async function judge(
   reusable: Record<Key, Reusable>,
   isExempt: (path: string) => boolean,
 ): Promise<Judgement> {
-  const judgement: Judgement = { reuse: { ...reusable }, bases: new Map(), doubts: new Map() };
+  const judgement: Judgement = { reuse: { ...reusable }, bases: new Map(), doubts: new Map(), staleReads: new Map() };
   const surveys = new Map<string | undefined, Survey>();
   const memo = new Map<string, Changes>();
-  async function changesOf(dated: DatedBasis, output: JsonObject): Promise<Changes | undefined> {
+  async function changesOf(dated: DatedBasis, output: JsonObject): Promise<Found> {
     const { worktree, code, reads, writes, began } = dated;
-    if (!code && !reads && !writes) return [];
+    if (!code && !reads && !writes) return { changes: [] };
     if (!surveys.has(worktree)) surveys.set(worktree, await surveyFolder(host, run, worktree, isExempt));
     const survey = surveys.get(worktree)!;
     const same = JSON.stringify([worktree, dated.changes, survey.changes.filter(({ at }) => at > began).length]);
@@ -96,16 +100,19 @@ export async function judge(
     return doubtsOf(dated, survey, memo.get(same)!, output);
   }
   for (const [key, dated] of basesOf(run, reusable, host.root)) {
-    const changes = isOfWorktree(key) ? [] : await changesOf(dated, reusable[key]!.output);
-    const all = [...(changes ?? []), ...(isOfWorktree(key) ? [] : changedVariables(dated, host.env))];
-    if (!changes || (dated.approves && all.length > 0)) {
+    const { changes, isStaleRead }: Found = isOfWorktree(key)
+      ? { changes: [] }
+      : await changesOf(dated, reusable[key]!.output);
+    const all = [...changes, ...(isOfWorktree(key) ? [] : changedVariables(dated, host.env, run))];
+    if (dated.approves && all.length > 0) {
       delete judgement.reuse[key];
       continue;
     }
     const basis: Basis = { ...dated, changes: kept(changes) };
     judgement.reuse[key] = { ...reusable[key]!, basis };
     judgement.bases.set(key, basis);
-    if (all.length > 0) judgement.doubts.set(key, all);
+    if (isStaleRead) judgement.staleReads.set(key, all);
+    else if (all.length > 0) judgement.doubts.set(key, all);
   }
   return judgement;
 }

@@ -2,8 +2,9 @@ import { changeTimesAfter, headTimesOf } from '../../effects/code/change-times.t
 import type { CodeFolder } from '../../effects/code/code-folder.ts';
 import type { CodeRecord } from '../../effects/code/records.ts';
 import { filesBetween, versionsIn, versionTest, type CodeState } from '../../git/code-state.ts';
+import { askGit, entriesOf } from '../../git/git.ts';
 import type { Change } from '../../model/run/doubts.ts';
-import type { OwnWrites, Span } from './timeline.ts';
+import { COARSE_CLOCK_MS, type OwnWrites, type Span } from './timeline.ts';
 
 /** A change that bears on the steps that began before `at`. With `was`, it is void once that version is back. */
 export type DatedChange = Change & { at: number; was?: string };
@@ -66,7 +67,15 @@ export async function outsideChanges(history: FolderHistory): Promise<DatedChang
   const isUnexplained = (at: number): boolean =>
     at > startedAt + 1 && !own.covers(at) && !rests.some(({ from, to }) => at >= from && at < to);
   const recorded = records.flatMap(({ dirty }) => dirty.map(([path, , at]) => ({ path, at })));
-  const timed = [...(await changeTimesAfter(folder, startedAt)), ...recorded].filter(({ at }) => isUnexplained(at));
+  const all = [...(await changeTimesAfter(folder, startedAt)), ...recorded];
+  // An edit just after a command's end may bear a time before it, so only a record is trusted for those last moments.
+  const disputed = folder.inGit
+    ? [...recorded, ...all.filter(({ at }) => own.mayBeOthers(at + COARSE_CLOCK_MS))].filter(({ at }) =>
+        own.mayBeOthers(at),
+      )
+    : [];
+  const tracked = new Set(disputed.length > 0 ? entriesOf((await askGit(folder, ['ls-files', '-z'])) ?? '') : []);
+  const timed = [...all.filter(({ at }) => isUnexplained(at)), ...disputed.filter(({ path }) => tracked.has(path))];
   const changes = timed.map(({ path, at }): DatedChange => {
     const kind = path === '' || path.endsWith('/') ? 'folder' : 'file';
     return { kind, name: folder.nameOf(path.replace(/\/$/, '')), at };

@@ -12,6 +12,7 @@ import { describeDoubts, doubtsInPlan } from './doubts.ts';
 import { judge } from './judge.ts';
 import { fatesIn, previewRerun } from './preview.ts';
 import { rerunStart } from './reruns.ts';
+import { planWithStaleReads } from './stale-reads.ts';
 import { storedRunOf } from './stored-run.ts';
 import { workflowFileTest } from './workflow-files.ts';
 
@@ -31,7 +32,7 @@ export async function planRerun(
   const judgement = await judge(host, run, order.presets!.reuse!, isExempt);
   order.presets = { ...order.presets, reuse: judgement.reuse };
   const start: RunStart = { ...order, ...valuesFor(order, host.env, request.typed), runId: '', startedAt: '' };
-  let state = await previewRerun(parts, start);
+  let state = await planWithStaleReads(judgement, () => previewRerun(parts, start));
   const found = doubtsInPlan(run, judgement, state);
   const doubts = found.size > 0 ? describeDoubts(found, order.workflow, order.presets.from) : undefined;
   // A step that runs again may need a set-up that `finally` tore down, which brings that in doubt too.

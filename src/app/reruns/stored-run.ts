@@ -5,11 +5,18 @@ import type { StoredRun } from './bases.ts';
 import type { Replayed } from './replay-stored.ts';
 import { spansOf } from './timeline.ts';
 
-export function storedRunOf({ history, supervisor }: Workspace['parts'], row: RunRow, old: Replayed): StoredRun {
+export function storedRunOf({ history, host, supervisor }: Workspace['parts'], row: RunRow, old: Replayed): StoredRun {
   const { environment } = history.start(row);
   const pinned = environment === undefined ? undefined : supervisor.environments.pinned(environment);
+  const digests = supervisor.environments.digestsOf(host.env);
+  const had = pinned ? supervisor.environments.digestsOf(pinned) : digests;
+  const differing = [...new Set([...had.keys(), ...digests.keys()])].filter(
+    (name) => had.get(name) !== digests.get(name),
+  );
   return {
     ...old,
+    digests,
+    inherited: Object.fromEntries(differing.map((name) => [name, had.get(name) ?? null])),
     about: summaryOf(row),
     spans: spansOf(history.batches(row, 0)),
     variablesOf(effect) {

@@ -1,11 +1,11 @@
-import type { OfflineReplay } from '../../local/offline-replay.ts';
 import type { Batch } from '../../model/run/events.ts';
 import type { Key } from '../../model/run/keys.ts';
 import type { Effect } from '../../model/steps/effect.ts';
 import { stepRecords } from '../../model/steps/registry.ts';
+import type { Replayed } from './replay-stored.ts';
 
 /** A file's times come from a clock that may be this far behind the journal's. */
-const COARSE_CLOCK_MS = 10;
+export const COARSE_CLOCK_MS = 10;
 
 export type Span = { from: number; to: number };
 
@@ -43,22 +43,45 @@ function writesIn(effect: Effect, worktree: string | undefined): boolean {
   return mayWrite(effect) && !effect.place?.worktree && !(effect.type === 'agent' && effect.worktree);
 }
 
+/** The journal's times are rounded down. */
+const isIn = ({ from, to }: Span, time: number): boolean => time >= from - COARSE_CLOCK_MS && time < to + 1;
+
 /** The times at which a run's own steps may have written in one of its folders. */
 export class OwnWrites {
   private readonly spans: Span[] = [];
 
-  constructor({ effects }: Pick<OfflineReplay, 'effects'>, spans: Map<Key, Span>, worktree: string | undefined) {
+  private readonly writers: (Span & { isCommand: boolean })[] = [];
+  private readonly failedCommands: Span[] = [];
+
+  constructor(
+    { effects, outcomes }: Pick<Replayed, 'effects' | 'outcomes'>,
+    spans: Map<Key, Span>,
+    worktree: string | undefined,
+  ) {
+    const done = new Set(outcomes.flatMap(({ key, outcome }) => (outcome.status === 'done' ? key : [])));
     for (const [key, { from, to }] of spans) {
       const [effect, last] = [effects.get(key), this.spans.at(-1)];
       if (!effect || !writesIn(effect, worktree)) continue;
+      const isCommand = effect.type === 'shell';
+      if (isCommand && !done.has(key)) this.failedCommands.push({ from, to });
+      this.writers.push({ from, to, isCommand });
       if (last && from <= last.to) last.to = Math.max(last.to, to);
       else this.spans.push({ from, to });
     }
   }
 
-  /** The journal's times are rounded down. */
   covers(time: number): boolean {
-    return this.spans.some(({ from, to }) => time >= from - COARSE_CLOCK_MS && time < to + 1);
+    return this.spans.some((span) => isIn(span, time));
+  }
+
+  /** A command that failed or was cancelled was at work then, and no step whose job is to edit. People mend while tests run. */
+  mayBeOthers(time: number): boolean {
+    return this.failedCommands.some(
+      ({ from, to }) =>
+        time > from + 1 &&
+        time < to + 1 &&
+        !this.writers.some((other) => isIn(other, time) && (!other.isCommand || other.from >= to)),
+    );
   }
 
   beginWithin({ from, to }: Span): boolean {

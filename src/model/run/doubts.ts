@@ -4,10 +4,10 @@ import { count } from '../format.ts';
 export type Change = {
   /**
    * - `folder` has gained or lost a file that cannot be named.
-   * - `finally` has run the step `name`, which may have undone the work.
+   * - `onFailure` or `finally` has run the step `name`, which may have undone the work.
    * - `unknown` is all that can be said of a step whose run recorded too little.
    */
-  kind: 'file' | 'folder' | 'commit' | 'branch' | 'variable' | 'finally' | 'unknown';
+  kind: 'file' | 'folder' | 'commit' | 'branch' | 'variable' | 'onFailure' | 'finally' | 'unknown';
   name: string;
 };
 
@@ -33,6 +33,7 @@ const wordings: Record<Change['kind'], (names: string[]) => string> = {
   file: (names) => (names.length > MOST_NAMED ? `${count(names.length, 'file')}: ` : '') + someOf(names),
   folder: (names) => `files added or removed in ${someOf(names.map((name) => `${name || '.'}/`))}`,
   variable: (names) => someOf(names.map((name) => `$${name}`)),
+  onFailure: (names) => `"onFailure" ran ${someOf(names)}, which may have undone their work`,
   finally: (names) => `"finally" ran ${someOf(names)}, which may have undone their work`,
   unknown: () => 'perhaps anything, since an earlier Baton reused them and kept no record',
 };

@@ -45,8 +45,8 @@ test('changed inputs and variables run the steps that read them, and flip condit
     noted('d', ':', { condition: '{{inputs.on}}' }),
   ];
   const first = await ws.run({ inputs: { x: 'string', on: 'boolean' }, steps }, { x: '1', on: false });
-  expect((await rerun(first, undefined, { typed: { x: '2' } })).ran).toBe('c');
   expect((await rerun(first, undefined, { inputs: { on: true } })).ran).toBe('d');
+  expect((await rerun(first, undefined, { typed: { x: '2' } })).ran).toBe('c');
   const other = await ws.open({ env: { MODE: 'two' } });
   const { doubts } = await other.planRerun(first.runId, { source: 'test' });
   expect(doubts.steps).toEqual(['a']);

@@ -271,3 +271,31 @@ test.each(['--assume-unchanged', '--skip-worktree'])('an edit to a file marked %
   ws.write('src.txt', 'fixed\n');
   expect((await doubts(first)).changes).toEqual([file('src.txt')]);
 });
+
+test('a later run with other inputs puts the commands that it ran too in doubt', async () => {
+  const { ws, doubts } = await scene();
+  const steps = [sh('build', 'echo {{inputs.v}} > built.log'), fail];
+  const first = await ws.run(steps, { v: '1' });
+  await ws.run(steps, { v: '1' });
+  expect(await doubts(first)).toBeUndefined();
+  const other = await ws.run(steps, { v: '2' });
+  expect(await doubts(first)).toMatchObject({
+    steps: ['build'],
+    changes: [{ kind: 'run', name: other.runId.slice(0, 8) }],
+  });
+  expect(await doubts(other)).toBeUndefined();
+});
+
+test('a switch of branch while a command works is the user’s, and the approval before it is asked again', async () => {
+  const { ws, app, doubts, fates } = await scene();
+  const slow = sh('slow', 'touch in.log; until [ -e go.log ]; do sleep 0.02; done');
+  const waiting = await ws.run([build, gate, slow, fail]);
+  await app.resume(waiting.runId);
+  await expect.poll(() => ws.exists('in.log')).toBe(true);
+  await aMoment();
+  ws.git('checkout', '-qb', 'other');
+  ws.write('go.log', '');
+  const run = await app.settled(waiting.runId);
+  expect(await doubts(run)).toMatchObject({ steps: ['build'], changes: [{ kind: 'branch' }] });
+  expect(await fates(run, { inDoubt: 'reuse' })).toBe('reused runs runs runs');
+});

@@ -45,6 +45,7 @@ export interface StoredRun extends Replayed {
   digests: Map<string, string>;
   /** The run's own digests, where they differ from those. */
   inherited: NonNullable<Basis['inherited']>;
+  rivalsAt(key: Key): Change[];
   /** The variables that a command of the run read, as far as they are known. */
   variablesOf(effect: Effect): Basis['variables'];
 }

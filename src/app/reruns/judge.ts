@@ -104,6 +104,8 @@ export async function judge(
       ? { changes: [] }
       : await changesOf(dated, reusable[key]!.output);
     const all = [...changes, ...(isOfWorktree(key) ? [] : changedVariables(dated, host.env, run))];
+    const ranCommand = dated.inherited !== undefined && dated.acts;
+    if (ranCommand && dated.worktree === undefined) all.push(...run.rivalsAt(key));
     if (dated.approves && all.length > 0) {
       delete judgement.reuse[key];
       continue;

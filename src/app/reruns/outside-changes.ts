@@ -1,4 +1,4 @@
-import { changeTimesAfter, headTimesOf } from '../../effects/code/change-times.ts';
+import { changeTimesAfter, headTimesOf, switchTimesOf } from '../../effects/code/change-times.ts';
 import type { CodeFolder } from '../../effects/code/code-folder.ts';
 import type { CodeRecord } from '../../effects/code/records.ts';
 import { filesBetween, versionsIn, versionTest, type CodeState } from '../../git/code-state.ts';
@@ -83,6 +83,9 @@ export async function outsideChanges(history: FolderHistory): Promise<DatedChang
   if (folder.inGit)
     for (const at of (await headTimesOf(folder, now?.branch)).filter(isUnexplained))
       changes.push({ kind: 'commit', name: '', at });
+  // Commands commit often and seldom switch branches, so a switch under one is taken to be the user's.
+  for (const at of folder.inGit ? await switchTimesOf(folder) : [])
+    if (at > startedAt + 1 && own.covers(at) && !own.mayUseGitAt(at)) changes.push({ kind: 'branch', name: '', at });
   for (const { before, after, to: at } of rests) {
     const versionOf = versionFinder(folder, before);
     for (const change of await changesBetween(folder, before, after))

@@ -3,9 +3,11 @@ import { summaryOf, type RunRow } from '../../store/history.ts';
 import type { Workspace } from '../workspace.ts';
 import type { StoredRun } from './bases.ts';
 import type { Replayed } from './replay-stored.ts';
+import { rivalFinder } from './rival-runs.ts';
 import { spansOf } from './timeline.ts';
 
-export function storedRunOf({ history, host, supervisor }: Workspace['parts'], row: RunRow, old: Replayed): StoredRun {
+export function storedRunOf(parts: Workspace['parts'], row: RunRow, old: Replayed): StoredRun {
+  const { history, host, supervisor } = parts;
   const { environment } = history.start(row);
   const pinned = environment === undefined ? undefined : supervisor.environments.pinned(environment);
   const digests = supervisor.environments.digestsOf(host.env);
@@ -19,6 +21,7 @@ export function storedRunOf({ history, host, supervisor }: Workspace['parts'], r
     inherited: Object.fromEntries(differing.map((name) => [name, had.get(name) ?? null])),
     about: summaryOf(row),
     spans: spansOf(history.batches(row, 0)),
+    rivalsAt: rivalFinder(parts, row),
     variablesOf(effect) {
       if (!pinned || effect.type !== 'shell') return undefined;
       const names = namesReadBy(effect).filter((name) => !Object.hasOwn(effect.env ?? {}, name));

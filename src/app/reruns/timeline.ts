@@ -7,6 +7,8 @@ import type { Replayed } from './replay-stored.ts';
 /** A file's times come from a clock that may be this far behind the journal's. */
 export const COARSE_CLOCK_MS = 10;
 
+const NAMES_GIT = /(?<![\w.-])(git|gh)\s/;
+
 export type Span = { from: number; to: number };
 
 /** When each effect, timer and question of a run was open. One whose process was lost ends where the journal fell silent. */
@@ -50,7 +52,7 @@ const isIn = ({ from, to }: Span, time: number): boolean => time >= from - COARS
 export class OwnWrites {
   private readonly spans: Span[] = [];
 
-  private readonly writers: (Span & { isCommand: boolean })[] = [];
+  private readonly writers: (Span & { isCommand: boolean; mayUseGit: boolean })[] = [];
   private readonly failedCommands: Span[] = [];
 
   constructor(
@@ -64,7 +66,10 @@ export class OwnWrites {
       if (!effect || !writesIn(effect, worktree)) continue;
       const isCommand = effect.type === 'shell';
       if (isCommand && !done.has(key)) this.failedCommands.push({ from, to });
-      this.writers.push({ from, to, isCommand });
+      const mayUseGit = isCommand
+        ? effect.command.some((piece) => typeof piece === 'string' && NAMES_GIT.test(piece))
+        : effect.type !== 'file';
+      this.writers.push({ from, to, isCommand, mayUseGit });
       if (last && from <= last.to) last.to = Math.max(last.to, to);
       else this.spans.push({ from, to });
     }
@@ -72,6 +77,11 @@ export class OwnWrites {
 
   covers(time: number): boolean {
     return this.spans.some((span) => isIn(span, time));
+  }
+
+  /** A command that names git was at work then, or a step that may run any. */
+  mayUseGitAt(time: number): boolean {
+    return this.writers.some((writer) => writer.mayUseGit && isIn(writer, time));
   }
 
   /** A command that failed or was cancelled was at work then, and no step whose job is to edit. People mend while tests run. */

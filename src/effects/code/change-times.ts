@@ -75,7 +75,10 @@ export function branchTimesOf(place: Place, branch: string): Promise<number[]> {
   return timesInGit(place, [`refs/heads/${branch}`, `logs/refs/heads/${branch}`, 'reftable']);
 }
 
+/** When `HEAD` last went elsewhere. */
+export const switchTimesOf = (place: Place): Promise<number[]> => timesInGit(place, ['HEAD']);
+
 /** When `HEAD` last went elsewhere, and when its branch last moved. */
 export async function headTimesOf(place: Place, branch: string | undefined): Promise<number[]> {
-  return [...(await timesInGit(place, ['HEAD'])), ...(branch ? await branchTimesOf(place, branch) : [])];
+  return [...(await switchTimesOf(place)), ...(branch ? await branchTimesOf(place, branch) : [])];
 }

@@ -5,9 +5,10 @@ export type Change = {
   /**
    * - `folder` has gained or lost a file that cannot be named.
    * - `onFailure` or `finally` has run the step `name`, which may have undone the work.
+   * - `run` has since run the step with other inputs.
    * - `unknown` is all that can be said of a step whose run recorded too little.
    */
-  kind: 'file' | 'folder' | 'commit' | 'branch' | 'variable' | 'onFailure' | 'finally' | 'unknown';
+  kind: 'file' | 'folder' | 'commit' | 'branch' | 'variable' | 'onFailure' | 'finally' | 'run' | 'unknown';
   name: string;
 };
 
@@ -28,13 +29,14 @@ export function someOf(names: string[], most = MOST_NAMED): string {
 }
 
 const wordings: Record<Change['kind'], (names: string[]) => string> = {
-  branch: (names) => `the branch (${names[0]})`,
+  branch: ([name]) => (name ? `the branch (${name})` : 'the branch'),
   commit: ([name]) => (name ? `the commit (${name})` : 'the commit'),
   file: (names) => (names.length > MOST_NAMED ? `${count(names.length, 'file')}: ` : '') + someOf(names),
   folder: (names) => `files added or removed in ${someOf(names.map((name) => `${name || '.'}/`))}`,
   variable: (names) => someOf(names.map((name) => `$${name}`)),
   onFailure: (names) => `"onFailure" ran ${someOf(names)}, which may have undone their work`,
   finally: (names) => `"finally" ran ${someOf(names)}, which may have undone their work`,
+  run: (names) => `run ${someOf(names)} ran them with other inputs, and may have replaced their files`,
   unknown: () => 'perhaps anything, since an earlier Baton reused them and kept no record',
 };
 

@@ -66,8 +66,8 @@ export interface RerunRequest extends Omit<StartRequest, 'workflow' | 'worktree'
   /** What becomes of the steps in doubt. Left out, a rerun that has any is refused with `steps-in-doubt`. */
   inDoubt?: 'again' | 'reuse';
   /**
-   * With `from`, whether the files go back to how they were before that step. Left out, those in a worktree do, and a
-   * rerun that would change the user's folder is refused with `files-to-put-back`.
+   * With `from` or `inDoubt: 'again'`, whether the files go back to how they were before those steps. Left out, those
+   * in a worktree do, and a rerun that would change the user's folder is refused with `files-to-put-back`.
    */
   files?: 'restore' | 'keep';
 }

@@ -90,10 +90,10 @@ command(
   .addOption(
     new Option(
       '--restore-files',
-      'with --from, put the files in your folder back as they were before that step',
+      'with --from or --again, put the files in your folder back as they were before those steps',
     ).conflicts('keepFiles'),
   )
-  .option('--keep-files', 'with --from, leave all files as they are')
+  .option('--keep-files', 'with --from or --again, leave all files as they are')
   .option('--again', 'run again the finished steps under which something has changed')
   .option('--reuse', 'reuse those steps as they are; an approval is still asked again')
   .option('--args <json>', 'inputs to change, as a JSON object')
@@ -146,6 +146,7 @@ command(
   undo,
 )
   .option('--redo', 'take back the undo')
+  .option('--anyway', 'do so although you are on another branch now')
   .option('--dry-run', 'only say what would change');
 command(
   'land <runId>',

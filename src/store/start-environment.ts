@@ -1,6 +1,6 @@
 import { delimiter } from 'node:path';
 import { isOfTheSurroundings } from '../model/run/surroundings.ts';
-import { credentialsIn, credentialsInInput, isWholeCredential } from '../model/secrets/variables.ts';
+import { renewableIn } from '../model/secrets/variables.ts';
 import { childEnv } from '../system/child-env.ts';
 import { callerVariables } from '../system/git-variables.ts';
 import type { Database } from './database.ts';
@@ -23,12 +23,12 @@ const PREFIX = 'environment/';
 function currentPartOf(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const isCurrent = ([name, value = '']: [string, string | undefined]): boolean =>
     [...OF_THE_SESSION, WITH_A_CREDENTIAL].some((names) => names.test(name)) ||
-    (isWholeCredential(name, value) && (value.length < 24 || credentialsInInput(name, value).length > 0));
+    renewableIn(name, value, 1).includes(value);
   return { ...callerVariables(env), ...Object.fromEntries(Object.entries(env).filter(isCurrent)) };
 }
 
 const withoutCredentials = (name: string, value: string): string =>
-  credentialsIn(name, value).reduce((rest, secret) => rest.replaceAll(secret, '\0'), value);
+  renewableIn(name, value).reduce((rest, secret) => rest.replaceAll(secret, '\0'), value);
 
 function resumed(name: string, pinned: string, now: string | undefined): string {
   if (now === undefined) return pinned;

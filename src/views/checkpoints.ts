@@ -15,12 +15,12 @@ export function sharedNote({ sharedWith }: Pick<StepChanges, 'sharedWith'>): str
   return `This diff is shared with ${sharedWith.slice(0, 5).join(', ')}${more}, which ran in the same folder at the same time.`;
 }
 
-export function undoneLines({ files, left, notes }: Omit<Undone, 'runId'>, dryRun = false): string[] {
+export function undoneLines({ files, left, notes, isIncomplete }: Omit<Undone, 'runId'>, dryRun = false): string[] {
   const words = dryRun
     ? { restored: 'Would restore', deleted: 'Would delete', left: 'Would leave' }
     : { restored: 'Restored', deleted: 'Deleted', left: 'Left' };
   return [
-    ...(files.length + left.length === 0 ? ['There is nothing to take back.'] : []),
+    ...(files.length + left.length === 0 && !isIncomplete ? ['There is nothing to take back.'] : []),
     ...files.map(({ path, action }) => `${words[action]} ${path}`),
     ...left.map(({ path, reason }) => `${words.left} ${path}: ${REASONS[reason]}.`),
     ...notes,

@@ -82,7 +82,7 @@ async function play(checkpoints, actions, seen) {
     },
     async undo({ redo }) {
       if (!checkpoints) return;
-      seen.undone += (await app.undo(last)).files.length;
+      seen.undone += (await app.undo(last, { anyway: true })).files.length;
       if (redo) await app.undo(last, { redo }).catch((error) => expect(error.code).toBe('not-undone'));
     },
     async rerun({ way }) {
@@ -90,7 +90,7 @@ async function play(checkpoints, actions, seen) {
       const runId = await app.rerun(last, { source }).catch((error) => {
         expect(error.code).toBe('steps-in-doubt');
         seen.asked++;
-        return way === 'stop' ? undefined : app.rerun(last, { source, inDoubt: (inDoubt = way) });
+        return way === 'stop' ? undefined : app.rerun(last, { source, inDoubt: (inDoubt = way), files: 'restore' });
       });
       if (!runId) return;
       const { steps, status } = await app.settled((last = runId));

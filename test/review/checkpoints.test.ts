@@ -138,6 +138,51 @@ test("in a run's worktree the files go back at once, past its commit, and an edi
   expect((await app.undo(runId)).notes).toEqual([expect.stringContaining('baton discard')]);
 });
 
+test("a run's worktree is put back past a trial, but not once a rerun has it", async () => {
+  const ws = repository({ 'a.txt': LINES });
+  const { runId, worktree } = await ws.run({ worktree: true, steps: EDITS });
+  const app = await ws.app();
+  await app.settled(await app.tryStep({ workflow: 'test', step: 'three', source: 'test' }));
+  const newest = await app.settled(await app.rerun(runId, { source: 'test', from: 'two', inDoubt: 'reuse' }));
+  const refused = await baton(ws, ['rerun', runId, '--from', 'two']);
+  expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining(`Rerun ${newest.runId.slice(0, 8)}`)]);
+  expect(readFileSync(join(worktree.dir, 'a.txt'), 'utf8')).toBe(EDITED);
+});
+
+test('on another branch, an undo and a redo need a second yes', async () => {
+  const { ws, app, runId } = await ran({ 'a.txt': LINES }, EDITS);
+  ws.git('switch', '-qc', 'other');
+  const refused = await baton(ws, ['undo', runId]);
+  expect([refused.code, ws.read('a.txt')]).toEqual([2, EDITED]);
+  expect(refused.stderr).toMatch(/from "main" to "other".*--anyway/s);
+  expect((await app.undo(runId, { dryRun: true })).branch).toEqual({ from: 'main', to: 'other' });
+  expect([(await baton(ws, ['undo', runId, '--anyway'])).code, ws.read('a.txt')]).toEqual([0, LINES]);
+  ws.git('switch', '-q', 'main');
+  await expect(app.undo(runId, { redo: true })).rejects.toThrow('from "other" to "main"');
+});
+
+test('steps in doubt run again on the files as they were before them', async () => {
+  const { ws, app, runId } = await ran({ 'a.txt': LINES, 'src.txt': 'old\n' }, EDITS);
+  await setTimeout(20);
+  ws.write('src.txt', 'new\n');
+  await expect(app.rerun(runId, { source: 'test', inDoubt: 'again' })).rejects.toThrow('--restore-files');
+  const { code } = await baton(ws, ['rerun', runId, '--again', '--restore-files']);
+  expect([code, ws.read('a.txt'), ws.read('src.txt')]).toEqual([0, EDITED, 'new\n']);
+});
+
+test('a rerun says which checkpoints went with a deleted run', async () => {
+  const { ws, app, runId } = await ran({ 'a.txt': LINES }, [EDITS[0], sh('fails', 'false')]);
+  const again = await app.settled(await app.rerun(runId, { source: 'test' }));
+  await baton(ws, ['delete', runId]);
+  for (const words of [
+    ['diff', again.runId, 'one'],
+    ['undo', again.runId],
+  ]) {
+    const { code, stdout, stderr } = await baton(ws, words);
+    expect([code, (stdout + stderr).trim()]).toEqual([1, expect.stringMatching(/^What one changed .* deleted\.$/)]);
+  }
+});
+
 test('rejecting offers the undo', async () => {
   const { ws, runId } = await ran({}, [sh('work', 'touch x'), gate]);
   expect((await baton(ws, ['resume', runId, '--reject'])).stderr).toContain(`baton undo ${runId.slice(0, 8)}`);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import type { Checkpoint } from '../../effects/checkpoints/log.ts';
+import { logFileOf, readCheckpoints, type Checkpoint } from '../../effects/checkpoints/log.ts';
 import { readRecord } from '../../effects/worktree/records.ts';
+import { BatonError } from '../../model/errors.ts';
 import type { PutBack } from '../../model/run/checkpoints.ts';
 import type { RunState } from '../../model/run/fold-run.ts';
 import {
@@ -13,7 +14,8 @@ import {
   withParents,
   type Key,
 } from '../../model/run/keys.ts';
-import type { RunRow } from '../../store/history.ts';
+import { shortId } from '../../model/run/summary.ts';
+import { summaryOf, type RunRow } from '../../store/history.ts';
 import { hostWithFilesOf } from '../runs/host-of.ts';
 import type { Workspace } from '../workspace.ts';
 import { checkpointsOf, isAmong, type RecordedRun } from './recorded-run.ts';
@@ -27,10 +29,10 @@ export interface PuttingBack {
   carryOut: () => Promise<void>;
 }
 
-/** The tries whose work goes: of the step `from`, and of those that began after it and that the rerun does not keep. */
-function goingIn({ views, row }: RecordedRun, from: Key, rerun: RunState): (key: Key) => boolean {
+/** The tries whose work goes: of the steps `from`, and of those that began after one and that the rerun does not keep. */
+function goingIn({ views, row }: RecordedRun, from: Key[], rerun: RunState): (key: Key) => boolean {
   const steps = [...views.state(row).steps.keys()].map(withoutTries);
-  const first = steps.findIndex((key) => isWithin(key, from) || pathOf(key) === from);
+  const first = steps.findIndex((key) => from.some((step) => isWithin(key, step) || pathOf(key) === step));
   const [all, later] = [new Set(steps), new Set(first < 0 ? [] : steps.slice(first))];
   const given = [...rerun.steps.values()].filter(({ detail }) => detail?.reused ?? detail?.pinned);
   const kept = new Set(given.map(({ key }) => withoutTries(key)));
@@ -45,16 +47,33 @@ function worktreesOf({ views, row }: RecordedRun): string[] {
   return opened.flatMap(({ output }) => (typeof output?.top === 'string' ? output.top : []));
 }
 
-function isStillOwn({ row }: RecordedRun, top: string): boolean {
+/**
+ * The trials that have worked in the run's worktree since, in order. Undefined where it is gone or in use.
+ * It refuses where a rerun has taken the worktree over, since the files are then that one's and not this run's.
+ */
+function trialsIn({ history, row }: RecordedRun, top: string): RunRow[] | undefined {
   const record = existsSync(top) ? readRecord(top) : undefined;
-  return record?.runId === row.id && !record.usedBy;
+  const trials: RunRow[] = [];
+  for (let holder = record && history.find(record.runId); holder;) {
+    if (holder.id === row.id) return record!.usedBy ? undefined : trials;
+    const [own, newest] = [shortId(row.id), shortId(holder.id)];
+    if (summaryOf(holder).tried === undefined)
+      throw new BatonError(
+        'worktree-taken',
+        `Nothing was run: run ${newest} has since worked in the worktree of run ${own}, so the files are no longer that run's.\nRerun ${newest} instead, or add --keep-files to go on with the files as they are.`,
+      );
+    trials.unshift(holder);
+    const before = history.start(holder).goesOn?.rerunOf;
+    holder = before === undefined ? undefined : history.find(before);
+  }
+  return undefined;
 }
 
-/** How a rerun from a step puts the files back as they were before it. `rerun` is the state that its plan comes to. */
+/** How a rerun puts the files back as they were before the steps `from`. `rerun` is the state that its plan comes to. */
 export async function planPuttingBack(
   workspace: Workspace,
   row: RunRow,
-  from: Key,
+  from: Key[],
   rerun: RunState,
 ): Promise<PuttingBack> {
   const { history, views } = workspace;
@@ -63,21 +82,21 @@ export async function planPuttingBack(
   const touched = checkpointsOf(run).filter(({ keys }) => keys.some(goes));
   const [plan, folders] = [[] as PutBack[], new Map<string | undefined, Checkpoint[]>()];
   for (const worktree of new Set([undefined, ...worktreesOf(run)])) {
-    const here = touched.filter((checkpoint) => checkpoint.worktree === worktree);
-    if (here.length === 0) continue;
-    if (worktree && !isStillOwn(run, worktree)) {
+    const isHere = (checkpoint: Checkpoint): boolean => checkpoint.worktree === worktree;
+    const [here, trials] = [touched.filter(isHere), worktree ? trialsIn(run, worktree) : []];
+    const tried = (trials ?? []).flatMap(({ id }) => readCheckpoints(logFileOf(run.host, id))).filter(isHere);
+    if (here.length + tried.length === 0) continue;
+    if (!trials) {
       plan.push({
         worktree,
         files: [],
         left: [],
-        notes: ['The worktree is gone, or another run has it, so no file in it is put back.'],
+        notes: ['The worktree is gone or in use, so no file in it is put back.'],
       });
       continue;
     }
-    folders.set(
-      worktree,
-      here.filter(({ keys }) => keys.every(goes)),
-    );
+    run.trials = [...(run.trials ?? []), ...trials];
+    folders.set(worktree, [...here.filter(({ keys }) => keys.every(goes)), ...tried]);
     const { files, left, notes } = await takeBack(run, folders.get(worktree)!, { worktree, dryRun: true });
     const staying = new Set(here.flatMap(({ keys }) => keys.filter((key) => !goes(key)).map(labelOf)));
     if (staying.size > 0)
@@ -89,7 +108,7 @@ export async function planPuttingBack(
     plan,
     unplanned: steps.filter((step) => !rerun.steps.has(step)),
     async carryOut() {
-      for (const [worktree, checkpoints] of folders) await takeBack(run, checkpoints, { worktree });
+      for (const [worktree, checkpoints] of folders) await takeBack(run, checkpoints, { worktree, anyway: true });
     },
   };
 }

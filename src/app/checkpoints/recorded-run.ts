@@ -4,7 +4,8 @@ import { logFileOf, readCheckpoints, type Checkpoint } from '../../effects/check
 import type { EffectHost } from '../../effects/context.ts';
 import { asAlternate, openSnapshotStore, type SnapshotStore } from '../../git/snapshots.ts';
 import { BatonError } from '../../model/errors.ts';
-import { stepKeyOf, withoutTries, withParents, type Key } from '../../model/run/keys.ts';
+import { isOfWorktree, labelOf, stepKeyOf, withoutTries, withParents, type Key } from '../../model/run/keys.ts';
+import { someOf } from '../../model/run/doubts.ts';
 import { shortId } from '../../model/run/summary.ts';
 import { summaryOf, type RunRow } from '../../store/history.ts';
 import type { Workspace } from '../workspace.ts';
@@ -12,6 +13,8 @@ import type { Workspace } from '../workspace.ts';
 export interface RecordedRun extends Pick<Workspace, 'history' | 'views'> {
   host: EffectHost;
   row: RunRow;
+  /** The trials whose changes are taken back with the run's. */
+  trials?: RunRow[];
 }
 
 export function requireCheckpoints({ row }: RecordedRun): void {
@@ -34,12 +37,28 @@ export function isAmong(steps: ReadonlySet<Key>, key: Key): boolean {
   return withParents(stepKeyOf(key)).some((step) => steps.has(withoutTries(step)));
 }
 
+/** Stands for the checkpoints of reused steps, where the run that had them has been deleted. */
+function lostOf({ row }: RecordedRun, reused: Set<Key>): Checkpoint[] {
+  const { rerunOf: lostWith, worktree } = summaryOf(row);
+  const keys = lostWith ? [...reused].filter((key) => !isOfWorktree(key)) : [];
+  return keys.map((key) => ({ keys: [key], worktree: worktree?.top, changes: [], lostWith }));
+}
+
+export function lostNote(checkpoints: Checkpoint[]): string | undefined {
+  const lost = checkpoints.filter(({ lostWith }) => lostWith);
+  const steps = [...new Set(lost.flatMap(({ keys }) => keys.map(labelOf)))];
+  return (
+    lost[0] &&
+    `What ${someOf(steps)} changed is not known: that was recorded in run ${shortId(lost[0].lostWith!)}, which has been deleted.`
+  );
+}
+
 /** In order. The work of the steps that a rerun reuses is its own too. */
 export function checkpointsOf(run: RecordedRun): Checkpoint[] {
   const steps = [...run.views.state(run.row).steps.values()];
   const reused = new Set(steps.filter(({ detail }) => detail?.reused).map(({ key }) => withoutTries(key)));
   const earlier = reused.size > 0 ? earlierRun(run) : undefined;
-  const inherited = (earlier ? checkpointsOf(earlier) : []).flatMap((checkpoint) => {
+  const inherited = (earlier ? checkpointsOf(earlier) : lostOf(run, reused)).flatMap((checkpoint) => {
     const keys = checkpoint.keys.filter((key) => isAmong(reused, key));
     return keys.length > 0 ? { ...checkpoint, keys } : [];
   });
@@ -50,8 +69,9 @@ export function checkpointsOf(run: RecordedRun): Checkpoint[] {
 export async function storeOf(run: RecordedRun): Promise<SnapshotStore> {
   const { host, row } = run;
   const store = await openSnapshotStore({ dir: host.root, env: host.env }, snapshotFolderOf(host, row.id));
-  for (let earlier = earlierRun(run); earlier; earlier = earlierRun(earlier))
-    store.variables!.GIT_ALTERNATE_OBJECT_DIRECTORIES +=
-      delimiter + asAlternate(snapshotFolderOf(host, earlier.row.id));
+  const others = [...(run.trials ?? [])];
+  for (let earlier = earlierRun(run); earlier; earlier = earlierRun(earlier)) others.push(earlier.row);
+  for (const { id } of others)
+    store.variables!.GIT_ALTERNATE_OBJECT_DIRECTORIES += delimiter + asAlternate(snapshotFolderOf(host, id));
   return store;
 }

@@ -20,7 +20,7 @@ import {
   type Key,
 } from '../../model/run/keys.ts';
 import { compare } from '../runs/changes.ts';
-import { checkpointsOf, earlierRun, requireCheckpoints, storeOf, type RecordedRun } from './recorded-run.ts';
+import { checkpointsOf, earlierRun, lostNote, requireCheckpoints, storeOf, type RecordedRun } from './recorded-run.ts';
 
 /** A step, or one try, item or round of it. */
 interface Part {
@@ -116,6 +116,7 @@ export async function stepChanges(
     keys.filter((key) => !part.has(key) && !part.has(withoutTries(key))),
   );
   const failure = checkpoints.find((each) => each.failure)?.failure;
+  const lost = lostNote(checkpoints);
   return {
     runId: run.row.id,
     workflowId: run.row.workflow_id,
@@ -124,7 +125,8 @@ export async function stepChanges(
     ...count,
     sharedWith: [...new Set(others.map(labelOf))],
     hasPrevious: part.attempt > 1 || runWithEarlierTry(run, part) !== undefined,
-    warning: failure && `A checkpoint failed, so changes may be missing. ${failure}`,
+    warning: lost ?? (failure && `A checkpoint failed, so changes may be missing. ${failure}`),
+    ...(lost && { isIncomplete: true }),
   };
 }
 

@@ -3,14 +3,15 @@ import { appendTo, logFileOf, readCheckpoints, type Checkpoint } from '../../eff
 import { topOf, type Head } from '../../git/checkpoints/scan.ts';
 import { byFile, planTakingBack } from '../../git/checkpoints/take-back.ts';
 import { removeDraft, writeBack } from '../../git/checkpoints/write-back.ts';
-import { fromWorkspace } from '../../git/repository.ts';
+import { currentBranch, fromWorkspace } from '../../git/repository.ts';
 import { BatonError } from '../../model/errors.ts';
 import type { Undoable, Undone, UndoRequest } from '../../model/run/checkpoints.ts';
 import { labelOf } from '../../model/run/keys.ts';
+import { branchText, NEEDS_ANYWAY } from '../../model/run/since-asked.ts';
 import { shortId } from '../../model/run/summary.ts';
 import { summaryOf } from '../../store/history.ts';
 import { withLock } from '../../system/folder-lock.ts';
-import { checkpointsOf, requireCheckpoints, storeOf, type RecordedRun } from './recorded-run.ts';
+import { checkpointsOf, lostNote, requireCheckpoints, storeOf, type RecordedRun } from './recorded-run.ts';
 
 /** What undoing has changed, in the same form as what the run changed, so that it can be taken back in the same way. */
 const undoLogOf = ({ host, row }: RecordedRun): string => logFileOf(host, row.id, 'undone');
@@ -26,14 +27,21 @@ function notesOn(checkpoints: Checkpoint[]): string[] {
     from !== to &&
       `The run went from ${from} to ${to}. Commits and branches stay, so git shows what is taken back as uncommitted changes.`,
     failed.size > 0 && `A checkpoint failed, so changes made by ${[...failed].join(', ')} may stay.`,
-  ].filter((note) => note !== false);
+    lostNote(checkpoints),
+  ].filter((note) => typeof note === 'string');
+}
+
+function switchSince(checkpoints: Checkpoint[], to: string | undefined): Undone['branch'] {
+  const last = checkpoints.findLast(({ branch }) => branch !== undefined);
+  const from = last?.branch ?? undefined;
+  return last && from !== to ? { from, to } : undefined;
 }
 
 /** Takes back checkpoints of one folder: the user's, or a worktree. What it overwrites is on record before it writes. */
 export async function takeBack(
   run: RecordedRun,
   checkpoints: Checkpoint[],
-  { dryRun, redo, worktree }: UndoRequest & { worktree?: string },
+  { dryRun, redo, anyway, worktree }: UndoRequest & { worktree?: string },
 ): Promise<Undone> {
   const store = await storeOf(run);
   const within = realpathSync(worktree ?? store.dir);
@@ -42,7 +50,15 @@ export async function takeBack(
   async function work(): Promise<Undone> {
     if (!dryRun) for (const { path } of changes) removeDraft(top, path);
     const plan = await planTakingBack(store, top, changes);
-    if (!dryRun && !redo && plan.changes.length > 0) appendTo(log, { keys: [], worktree, changes: plan.changes });
+    const now = await currentBranch({ dir: within, env: run.host.env });
+    const branch = plan.changes.length > 0 ? switchSince(checkpoints, now) : undefined;
+    if (branch && !dryRun && !anyway)
+      throw new BatonError(
+        NEEDS_ANYWAY,
+        `${branchText(branch)}\nSwitch back, or add --anyway to change the files that are there now.`,
+      );
+    if (!dryRun && !redo && plan.changes.length > 0)
+      appendTo(log, { keys: [], worktree, branch: now ?? null, changes: plan.changes });
     const left = [...plan.left, ...(dryRun ? [] : await writeBack(store, top, within, plan))];
     if (!dryRun && redo && left.length === 0) rmSync(log, { force: true });
     const stayed = new Set(left.map(({ path }) => path));
@@ -52,7 +68,9 @@ export async function takeBack(
         .filter(({ path }) => !stayed.has(path))
         .map(({ path, after }) => ({ path: fromWorkspace(store, path), action: after ? 'restored' : 'deleted' })),
       left: left.map((file) => ({ ...file, path: fromWorkspace(store, file.path) })),
-      notes: notesOn(checkpoints),
+      notes: [...(branch ? [branchText(branch)] : []), ...notesOn(checkpoints)],
+      ...(branch && { branch }),
+      ...(lostNote(checkpoints) && { isIncomplete: true }),
     };
   }
   return withLock(`${log}.lock`, work);

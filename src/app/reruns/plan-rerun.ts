@@ -35,15 +35,18 @@ export async function planRerun(
   let state = await planWithStaleReads(judgement, () => previewRerun(parts, start));
   const found = doubtsInPlan(run, judgement, state);
   const doubts = found.size > 0 ? describeDoubts(found, order.workflow, order.presets.from) : undefined;
+  const from = order.presets.from === undefined ? [] : [order.presets.from];
   // A step that runs again may need a set-up that `finally` tore down, which brings that in doubt too.
   for (let left = found; request.inDoubt === 'again' && left.size > 0; left = doubtsInPlan(run, judgement, state)) {
-    for (const key of left.keys()) delete judgement.reuse[key];
+    for (const key of left.keys()) {
+      delete judgement.reuse[key];
+      from.push(key);
+    }
     state = await previewRerun(parts, start);
   }
   const steps = fatesIn(state, order.workflow, request.inDoubt ? [] : [...found.keys()]);
   const plan: RerunPlan = { workflowId: order.workflow.id, steps, ...(doubts && { doubts }) };
-  const { from } = order.presets;
-  if (from === undefined || request.files === 'keep' || !summaryOf(row).checkpoints) return { order, plan };
+  if (from.length === 0 || request.files === 'keep' || !summaryOf(row).checkpoints) return { order, plan };
   const back = await (await import('../checkpoints/put-back.ts')).planPuttingBack(workspace, row, from, state);
   for (const key of back.unplanned) delete judgement.reuse[key];
   return { order, plan: { ...plan, ...(back.plan.length > 0 && { putBack: back.plan }) }, putBack: back.carryOut };
@@ -69,7 +72,7 @@ export function unconfirmedError({ files }: PutBack): BatonError {
   return new BatonError(
     'files-to-put-back',
     [
-      `Nothing was run: from that step on, the run changed ${someOf(files.map(({ path }) => path))} in your folder.`,
+      `Nothing was run: the steps that would run again had changed ${someOf(files.map(({ path }) => path))} in your folder.`,
       '  To put the files back first, add:  --restore-files',
       '  To leave them as they are, add:    --keep-files',
     ].join('\n'),

@@ -1,7 +1,7 @@
 import { BatonError } from '../../model/errors.ts';
 import { NOTHING_CHANGED } from '../../model/run/file-changes.ts';
 import { sharedNote } from '../../views/checkpoints.ts';
-import type { CommandResult, CommandContext } from '../command-context.ts';
+import { exitCodes, type CommandResult, type CommandContext } from '../command-context.ts';
 import { plain, styled, printStatus } from '../output/text.ts';
 
 function coloured(line: string): string {
@@ -26,12 +26,17 @@ export async function diff(
     : ofStep
       ? `"${ofStep.name}" has changed no file.`
       : NOTHING_CHANGED;
-  const notes = [changes.sets.length === 0 && nothing, changes.warning, ofStep && sharedNote(ofStep)];
+  const notes = [
+    changes.sets.length === 0 && !ofStep?.isIncomplete && nothing,
+    changes.warning,
+    ofStep && sharedNote(ofStep),
+  ];
   for (const note of notes) if (note && !json) printStatus(plain(note));
   const parts = changes.sets.map((set) => `${set.branch ? `# In the worktree of ${set.branch}\n` : ''}${set.diff}`);
   const text = parts.join('').replace(/\n$/, '');
   return {
     json: changes,
+    code: ofStep?.isIncomplete ? exitCodes.failed : exitCodes.ok,
     text: () => (process.stdout.isTTY ? plain(text).split('\n').map(coloured).join('\n') : text),
   };
 }

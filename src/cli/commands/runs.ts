@@ -83,8 +83,8 @@ export async function rerun(
 ): Promise<CommandResult> {
   const { app, logs, json } = context;
   if (options.again && options.reuse) throw new BatonError('bad-usage', 'Give --again or --reuse, not both.');
-  if (options.restoreFiles && options.from === undefined)
-    throw new BatonError('bad-usage', '--restore-files needs --from, which names the step to go back to.');
+  if (options.restoreFiles && options.from === undefined && !options.again)
+    throw new BatonError('bad-usage', '--restore-files needs --from or --again, which say how far to go back.');
   if (!options.dryRun) requirePerson('rerun a run, which reuses its approvals', 'do so');
   const old = await app.run(id);
   const request: RerunRequest = {

@@ -16,15 +16,15 @@ export async function undoText(app: App, { runId, status }: RunReport): Promise<
 export async function undo(
   { app }: CommandContext,
   runId: string,
-  { redo, dryRun }: UndoRequest,
+  { redo, dryRun, anyway }: UndoRequest,
 ): Promise<CommandResult> {
   if (!dryRun) requirePerson('undo a run', 'do so');
-  const undone = await app.undo(runId, { redo, dryRun });
+  const undone = await app.undo(runId, { redo, dryRun, anyway });
   const canRedo = !redo && !dryRun && undone.files.length > 0;
   return {
     json: undone,
     text: () => plain(undoneLines(undone, dryRun).join('\n')),
     note: canRedo ? `To take this back: baton undo ${shortId(undone.runId)} --redo` : undefined,
-    code: undone.left.length > 0 ? exitCodes.failed : exitCodes.ok,
+    code: undone.left.length > 0 || undone.isIncomplete ? exitCodes.failed : exitCodes.ok,
   };
 }

@@ -155,4 +155,4 @@ export const askAboutDoubts = (): Promise<RerunRequest['inDoubt']> =>
   askOneOf('Run the steps in doubt again, or reuse them?', ['again', 'reuse']);
 
 export const askAboutFiles = (): Promise<RerunRequest['files']> =>
-  askOneOf('Restore the files in your folder to before that step, or keep them?', ['restore', 'keep']);
+  askOneOf('Restore the files in your folder to before the steps that run again, or keep them?', ['restore', 'keep']);

@@ -99,7 +99,7 @@ export class FolderRecorder {
     const { store, origin, last } = this.known;
     const { now, changes } = await scan(store, origin, last, keys.length > 0, signal);
     this.known.last = now;
-    return { changes, heads: headsOf(last, now) };
+    return { changes, branch: now.head.branch ?? null, heads: headsOf(last, now) };
   }
 }
 
@@ -118,7 +118,7 @@ async function finish(site: Site, base: string, { keys, last }: OpenTries): Prom
     const { now, changes } = await scan(store, origin, last, true, AbortSignal.timeout(PATIENCE_MS));
     const judged = (change: Change): Change =>
       changedAt(origin.top, change.path) > lostAt ? { ...change, unsure: true } : change;
-    record(site, keys, { changes: changes.map(judged), heads: headsOf(last, now) });
+    record(site, keys, { changes: changes.map(judged), branch: last.head.branch ?? null, heads: headsOf(last, now) });
   } catch (error) {
     record(site, keys, { changes: [], failure: messageOf(error) });
   }

@@ -12,10 +12,14 @@ export interface Checkpoint {
   /** The top of a worktree. Left out for the user's folder. */
   worktree?: string;
   changes: Change[];
+  /** The branch that the changes were left on, or null for a detached HEAD. */
+  branch?: string | null;
   /** Only where HEAD moved. */
   heads?: [before: Head, after: Head];
   /** Why the changes are not known. */
   failure?: string;
+  /** Never stored: the deleted run that had the changes of this reused step. */
+  lostWith?: string;
 }
 
 export const logFileOf = (host: EffectHost, runId: string, name = 'checkpoints'): string =>

@@ -1,4 +1,5 @@
 import type { RunChanges } from './file-changes.ts';
+import type { SinceAsked } from './since-asked.ts';
 
 export interface ChangeCount {
   files: number;
@@ -14,6 +15,8 @@ export interface StepChanges extends RunChanges, ChangeCount {
   sharedWith: string[];
   /** There is an earlier try to compare it with, in this run or in the one that it reruns. */
   hasPrevious: boolean;
+  /** Some of its checkpoints went with a deleted run. `warning` says which. */
+  isIncomplete?: true;
 }
 
 export interface StepChangesOptions {
@@ -41,6 +44,8 @@ export interface UndoRequest {
   redo?: boolean;
   /** Only says what it would do. */
   dryRun?: boolean;
+  /** The second yes, without which it fails as `needs-anyway` on another branch than that of the changes. */
+  anyway?: boolean;
 }
 
 /** What a rerun from a step puts back in one folder: a run's worktree, or else the user's. */
@@ -57,4 +62,8 @@ export interface Undone {
   left: LeftFile[];
   /** What else a person should know, such as that the run's commits stay. */
   notes: string[];
+  /** Only where files would change on another branch than that of the changes. */
+  branch?: SinceAsked['branch'];
+  /** Some checkpoints went with a deleted run, so changes may stay. A note says whose. */
+  isIncomplete?: true;
 }

@@ -9,6 +9,8 @@ const CREDENTIAL_WORD =
 /** The name says where a credential is, or how it is used. */
 const ABOUT_A_CREDENTIAL =
   /_(PATH|FILE|DIR|FOLDER|STORE|SOCK|SOCKET|URL|URI|ENDPOINT|HOST|PORT|DOMAIN|REGION|ID|ARN|NAME|USER|USERNAME|EMAIL|TYPE|MODE|METHOD|PROVIDER|BACKEND|ALGORITHM|FORMAT|PREFIX|SCOPES?|ISSUER|AUDIENCE|VERSION|HELPER|COMMAND|CMD|TTL|TIMEOUT|EXPIRY|EXPIRATION|LENGTH|SIZE|LIMIT|COUNT|ENABLED)$|(^|_)(PUBLIC|PUBLISHABLE|MAX|MIN)_|(^|_)(CACHE|CONFIG|PROJECT|ISSUE|SORT|PARTITION|OBJECT|S3)_KEY|(^|_)(PAGE|PAGING|PAGINATION|NEXT|CONTINUATION|SYNC)_?TOKEN/;
+/** Before another word, as in `KEY_VAULT`, these only say what that belongs to. */
+const QUALIFIER = /(?<=^|_)(?<!(API|ACCESS|PRIVATE)_)(KEYS?|AUTH|PASS|COOKIE|JWT)_(?!\d+$)|[A-Z]+_(?=VAULT$)/g;
 const STAND_IN =
   /^(true|false|yes|no|on|off|none|null|undefined|enabled|disabled|required|optional|default|string|unused|dummy|example|placeholder|redacted|changeme|password|secret|test|root|admin|postgres|mysql|[*x.•]+|<.*>|\$\{.*\}|\{\{.*\}\})$/i;
 /** A password may start with a slash too, but not with a folder's or a file's plain name. */
@@ -54,7 +56,11 @@ function looksRandom(value: string): boolean {
 
 /** What a value's form alone shows to be a credential: all of it, or a part such as the password in a URL. */
 export function credentialsByForm(value: string): string[] {
-  if (PRIVATE_KEY.test(value) || looksRandom(value)) return [value];
+  return looksRandom(value) ? [value] : unmistakableIn(value);
+}
+
+function unmistakableIn(value: string): string[] {
+  if (PRIVATE_KEY.test(value)) return [value];
   const parts = CREDENTIAL_PARTS.flatMap((form) => [...value.matchAll(form)].map((match) => match[1]!));
   return [...issuedTokensIn(value), ...parts.filter((part) => !isStandIn(part))];
 }
@@ -75,6 +81,17 @@ export function credentialsIn(name: string, value: string, shortest = SHORTEST.u
 export function credentialsInInput(name: string, value: string): string[] {
   const isPlain = looksRandom(value) && ABOUT_A_CREDENTIAL.test(wordsOf(name));
   return isPlain ? issuedTokensIn(value) : credentialsIn(name, value, SHORTEST.unused);
+}
+
+/**
+ * The secrets in a variable that may be swapped for others without changing what a run does. To mask too much is
+ * harmless, but to renew too much sends a run elsewhere, so a random look or a hint in the name is not enough.
+ */
+export function renewableIn(name: string, value: string, shortest = SHORTEST.used): string[] {
+  const words = wordsOf(name);
+  if ((isCredentialName(name) && isCredentialName(words.replace(QUALIFIER, ''))) || WEBHOOK_NAME.test(words))
+    return credentialsIn(name, value, shortest);
+  return unmistakableIn(value).filter((secret) => secret.length >= shortest);
 }
 
 /** Whether all of a variable is a credential, even one too short to be looked for in output. */

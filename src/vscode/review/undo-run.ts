@@ -2,8 +2,9 @@ import * as vscode from 'vscode';
 import type { RerunRequest } from '../../app/api.ts';
 import { messageOf } from '../../model/errors.ts';
 import { count } from '../../model/format.ts';
-import { needingConsent, type PutBack, type Undone } from '../../model/run/checkpoints.ts';
+import { needingConsent, type PutBack, type Undone, type UndoRequest } from '../../model/run/checkpoints.ts';
 import { labelOf } from '../../model/run/keys.ts';
+import { branchText } from '../../model/run/since-asked.ts';
 import { undoneLines } from '../../views/checkpoints.ts';
 import { ENDED, pickRun, workspaceOf } from '../commands/run-commands.ts';
 import type { RunTarget, Services } from '../services.ts';
@@ -17,8 +18,9 @@ function detailOf(undone: Omit<Undone, 'runId'>, dryRun: boolean): string {
   return plain([...shortened([...left, ...files]), ...undone.notes].join('\n'));
 }
 
-async function takeBack(services: Services, target: RunTarget, redo: boolean): Promise<void> {
-  const undone = await working('Putting files back', workspaceOf(services, target).app.undo(target.runId, { redo }));
+async function takeBack(services: Services, target: RunTarget, request: UndoRequest): Promise<void> {
+  const { redo } = request;
+  const undone = await working('Putting files back', workspaceOf(services, target).app.undo(target.runId, request));
   services.log.info(undoneLines(undone).join('\n'));
   const done = `${redo ? 'Redid' : 'Undid'} the run's changes to ${count(undone.files.length, 'file')}.`;
   if (undone.left.length > 0) {
@@ -43,20 +45,25 @@ export async function undoRun(services: Services, given?: RunTarget): Promise<vo
       modal: true,
       detail: detail || 'Your folder has none of the changes of this run.',
     }));
-  const question = plain(`Undo what ${(await app.run(runId)).workflowId} changed in your folder?`);
+  const where = plan.branch ? ', although you are on another branch now' : '';
+  const question = plain(`Undo what ${(await app.run(runId)).workflowId} changed in your folder${where}?`);
   const options = { modal: true, detail: `${detail}\n\nYour later edits stay, and you can redo this.` };
-  if (await vscode.window.showWarningMessage(question, options, 'Undo Run'))
-    await takeBack(services, { root, runId }, false);
+  if (await vscode.window.showWarningMessage(question, options, plan.branch ? 'Undo Anyway' : 'Undo Run'))
+    await takeBack(services, { root, runId }, { anyway: plan.branch !== undefined });
 }
 
 export async function redoRun(services: Services, given?: RunTarget): Promise<void> {
-  await takeBack(services, given ?? (await pickRun(services, 'redo', { statuses: ENDED })), true);
+  const target = given ?? (await pickRun(services, 'redo', { statuses: ENDED }));
+  const { branch } = await workspaceOf(services, target).app.undo(target.runId, { redo: true, dryRun: true });
+  const options = { modal: true, detail: branch && plain(branchText(branch)) };
+  if (!branch || (await vscode.window.showWarningMessage('Redo on another branch?', options, 'Redo Anyway')))
+    await takeBack(services, target, { redo: true, anyway: branch !== undefined });
 }
 
-/** Before a rerun from a step. Undefined where the person cancels. */
+/** Before a rerun from a step, or of the steps in doubt. Undefined where the person cancels. */
 export async function askAboutFiles(
   putBack: PutBack[] = [],
-  from = '',
+  from?: string,
 ): Promise<Pick<RerunRequest, 'files'> | undefined> {
   const own = needingConsent(putBack);
   if (!own) {
@@ -68,7 +75,9 @@ export async function askAboutFiles(
     return {};
   }
   const chosen = await vscode.window.showWarningMessage(
-    plain(`Put the files in your folder back as they were before “${labelOf(from)}”?`),
+    plain(
+      `Put the files in your folder back as they were before ${from === undefined ? 'the steps that run again' : `“${labelOf(from)}”`}?`,
+    ),
     { modal: true, detail: `${detailOf(own, true)}\n\nYour later edits stay.` },
     { title: 'Put Back and Rerun', files: 'restore' as const },
     { title: 'Keep Files and Rerun', files: 'keep' as const },

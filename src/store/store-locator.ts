@@ -54,6 +54,8 @@ export class StoreLocator implements StorePlace {
     const { options } = this;
     if (options.dbPath) return;
     const folders = historyFoldersOf(options.root);
+    // A repository that is broken for the moment still holds the history, which open runs are writing to.
+    if (this.lookedAt && !folders.includes(this.dataDir) && existsSync(this.file)) return;
     const [proper, ...former] = folders;
     const situation = [options.mayMove(), ...folders].join();
     if (situation === this.lookedAt && (this.dataDir === proper || existsSync(this.file))) return;

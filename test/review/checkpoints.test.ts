@@ -328,7 +328,7 @@ test(
 
 test('a checkpoint that fails does not fail its step', async () => {
   const steps = [
-    sh('breaks', 'mv .git/HEAD .git/kept'),
+    sh('breaks', 'mv .git/HEAD .git/kept; sleep 1'),
     sh('mends', 'mv .git/kept .git/HEAD'),
     sh('next', 'echo x > x'),
   ];

@@ -77,6 +77,8 @@ export interface List {
   outer?: List;
   /** The step of the outer list that holds this one. Without one, all of the outer list has ended. */
   container?: Step;
+  /** On a round of a repeat, what its templates read as `previous`. */
+  previous?: JsonObject;
 }
 
 /** Where a step runs, and what its templates see. */
@@ -160,9 +162,12 @@ export function valuesOf({ run, list: innermost, inputs, env, about }: Frame): V
     while (list && !list.steps.has(id)) list = list.outer;
     return list;
   };
+  let round = innermost;
+  while (round && !round.previous) round = round.outer;
   return {
     inputs,
     env,
+    previous: round?.previous,
     run: run.folders ? { ...run.folders, ...about } : about,
     lenient: run.revision < since.strictConditions,
     step(id) {

@@ -25,6 +25,8 @@ export const since = {
   validationsBind: 2,
   /** An approval first tries the merges that wait for it, and warns of what would not land. */
   approvalsCheckMerges: 2,
+  /** With `onReject: continue`, an answer always says whether it `approved`, and need not give `feedback`. */
+  feedback: 2,
 };
 
 /** A run that pins no revision has the first. */

@@ -5,8 +5,10 @@ import type { Effect } from '../model/steps/effect.ts';
 import { stepRecords, type Step, type StepType, type TypeOfKind } from '../model/steps/registry.ts';
 import { renderFields, renderText, summaryOf } from '../model/templates/render.ts';
 import { paying } from './budgets.ts';
+import { branch } from './control/branch.ts';
 import { iterate } from './control/iterator.ts';
 import { runLoop } from './control/loop/run-loop.ts';
+import { repeat } from './control/repeat.ts';
 import { runScript } from './control/script/run-script.ts';
 import { suspend } from './control/suspend.ts';
 import { wait } from './control/wait.ts';
@@ -93,6 +95,8 @@ const runners: Runners = {
   wait: limited('deadline', wait),
   suspend: limited('deadline', suspend),
   iterator: limited('budget', iterate),
+  repeat: limited('budget', repeat),
+  branch: limited('budget', branch),
   workflow: limited('budget', withCwd(runNamed)),
   shell: runCommand,
   eval: evaluate,

@@ -8,10 +8,19 @@ interface BodyDefinition {
   runSteps?: StepDefinition[];
 }
 
+interface CaseDefinition {
+  id: string;
+  /** The case is taken if this holds. The last case may leave it out. */
+  when?: string;
+  runSteps?: StepDefinition[];
+}
+
 type AnyStep = {
   [Type in StepType]: 'runSteps' extends keyof StepSource<Type>
     ? Omit<StepSource<Type>, BodyField> & BodyDefinition
-    : StepSource<Type>;
+    : Type extends 'branch'
+      ? Omit<StepSource<Type>, BodyField> & { cases: CaseDefinition[] }
+      : StepSource<Type>;
 }[StepType];
 
 /** A step in a list, as it is written. */

@@ -1,9 +1,10 @@
 import { mismatches } from '../../language/check/json-schema.ts';
 import { BatonError, offer } from '../../model/errors.ts';
-import { asText } from '../../model/json.ts';
+import { asText, type JsonObject } from '../../model/json.ts';
 import { choices, type Answer, type Choice, type Question } from '../../model/run/events.ts';
 import type { OpenQuestion, RunState } from '../../model/run/fold-run.ts';
 import { interruptedKey, isAside, labelOf, stepIdOf, type Key } from '../../model/run/keys.ts';
+import { rejectionSchema } from '../../model/workflow/answer-schema.ts';
 import type { ResumeRequest } from '../api.ts';
 import { isNamed } from './state-cache.ts';
 
@@ -22,6 +23,12 @@ function choiceFor({ kind, key }: Asked, choice: Choice | undefined): Choice {
   throw new BatonError('bad-answer', `"${labelOf(key)}" takes one of these answers: ${allowed.join(', ')}.`);
 }
 
+function schemaFor(question: Question, choice: Choice): JsonObject | undefined {
+  if (question.kind !== 'approval' || !question.schema) return undefined;
+  if (choice === 'approve') return question.schema;
+  return question.goesOn && rejectionSchema(question.schema);
+}
+
 export async function replyTo(question: Asked, { choice: wish, data }: ResumeRequest): Promise<Reply> {
   const choice = choiceFor(question, wish);
   if (question.kind === 'question' && choice === 'answer') {
@@ -33,7 +40,7 @@ export async function replyTo(question: Asked, { choice: wish, data }: ResumeReq
       `"${labelOf(question.key)}" needs one answer for each question, such as '${example}'.`,
     );
   }
-  const schema = question.kind === 'approval' && choice === 'approve' ? question.schema : undefined;
+  const schema = schemaFor(question, choice);
   const faults = schema ? await mismatches(schema, data ?? {}) : [];
   if (faults.length === 0) return { key: question.key, output: { choice, ...(data !== undefined && { data }) } };
   throw new BatonError(

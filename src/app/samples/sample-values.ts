@@ -17,6 +17,7 @@ import { secretsAtPaths, unmatchedPaths } from '../../model/secrets/paths.ts';
 import { isWholeCredential } from '../../model/secrets/variables.ts';
 import { recordOf, type Step } from '../../model/steps/registry.ts';
 import type { Values } from '../../model/templates/evaluate.ts';
+import type { Root } from '../../model/templates/expression.ts';
 import { MASK, renderFields } from '../../model/templates/render.ts';
 import type { RunRow } from '../../store/history.ts';
 import { childEnv } from '../../system/child-env.ts';
@@ -31,7 +32,7 @@ const RUNS_SEARCHED = 5;
 export interface Samples {
   values: Values;
   /** Where the sample of a step or an input is from. Undefined if it has none. */
-  originOf(root: 'steps' | 'inputs' | 'run', name: string): Origin | undefined;
+  originOf(root: Exclude<Root, 'env'>, name: string): Origin | undefined;
   /** Whether there is a run, so that an input which has no sample was left out. */
   hasRun: boolean;
   /** Takes out the secrets that a pin may hold, and those that have been declared since the run. */
@@ -151,6 +152,7 @@ export function samplesFor(workspace: Workspace, source: SampleSource, scope: Sa
   return {
     values,
     originOf(root, name) {
+      if (root === 'previous') return undefined;
       if (root === 'run') return Object.hasOwn(values.run, name) ? (latest ? 'run' : 'default') : undefined;
       return (root === 'steps' ? outputs : inputs).get(name)?.origin;
     },

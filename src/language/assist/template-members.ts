@@ -16,6 +16,7 @@ const rootMembers: Record<Root, string> = {
   steps: 'The outputs of other steps.',
   env: 'Environment variables. Credentials among them are masked.',
   run: 'Facts about this run.',
+  previous: 'The outputs of the round before, by id. The first round has none.',
 };
 
 const entriesOf = (value: Json | undefined): [string, Json][] => (isObject(value) ? Object.entries(value) : []);
@@ -99,7 +100,7 @@ function outputsIn(step: unknown, [output, ...rest]: string[]): Members {
 }
 
 function candidates(workflow: Json, path: Path, [root, name, ...rest]: string[]): Members {
-  if (root === undefined) return Object.entries(rootMembers);
+  if (root === undefined) return Object.entries(rootMembers).filter(([root]) => root !== 'previous');
   if (root === 'steps') {
     const levels = levelsAt(workflow, path);
     if (name !== undefined) return outputsIn(stepNamed(levels, name)?.step, rest);

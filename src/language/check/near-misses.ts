@@ -19,6 +19,7 @@ const isInput = (name: string, { workflow, supplied }: TemplateScope): boolean =
 const hasMember: Record<Root, (name: string, scope: TemplateScope) => boolean> = {
   inputs: (name, scope) => scope.workflow.openInputs === true || isInput(name, scope),
   steps: (id, { lists }) => lists.some((list) => list.has(id)),
+  previous: (id, { rounds = [] }) => rounds.some((list) => list.has(id)),
   env: (name) => /^[A-Z][A-Z\d_]+$/.test(name),
   run: (name) => Object.hasOwn(runMembers, name),
 };

@@ -1,6 +1,6 @@
 import { valueAt, type Json, type Path } from '../../model/json.ts';
 import type { StepRecord } from '../../model/steps/record.ts';
-import { bodyOf } from '../../model/steps/registry.ts';
+import { bodyOf, holdersOf } from '../../model/steps/registry.ts';
 
 // The names that Baton itself gives to templates, each with its meaning. Checks and completion both read them here.
 
@@ -26,11 +26,7 @@ export const cleanupInputs = { error: 'The failure that ended the run.' };
 
 /** The inputs that Baton gives the step at `path`. They hide the workflow's own of the same name. */
 export function inputsSuppliedAt(workflow: Json, path: Path): Record<string, string> {
-  const around = path.flatMap((name, depth) =>
-    name === 'runStep' || name === 'runSteps'
-      ? Object.entries(inputsSuppliedBy(valueAt(workflow, path.slice(0, depth))))
-      : [],
-  );
+  const around = holdersOf(path).flatMap((holder) => Object.entries(inputsSuppliedBy(valueAt(workflow, holder))));
   return { ...Object.fromEntries(around), ...(path[0] !== 'steps' && cleanupInputs) };
 }
 

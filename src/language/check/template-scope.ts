@@ -8,4 +8,6 @@ export interface TemplateScope {
   lists: ReadonlyMap<string, Placed>[];
   /** Inputs that Baton gives here, such as `item`. */
   supplied: string[];
+  /** The lists of the repeats around, whose steps `previous` names. Innermost first. */
+  rounds?: ReadonlyMap<string, Placed>[];
 }

@@ -1,9 +1,15 @@
-import type { Path } from '../../model/json.ts';
+import { member, type Path } from '../../model/json.ts';
 import { isCredentialName, KEY_VARIABLE } from '../../model/secrets/variables.ts';
 import { continuedStep } from '../../model/steps/agent.ts';
 import type { Field } from '../../model/steps/fields.ts';
-import { stepRecords } from '../../model/steps/registry.ts';
-import { referencesIn, templateSites, type Reference, type TemplateSite } from '../../model/templates/references.ts';
+import { bodyOf, stepRecords } from '../../model/steps/registry.ts';
+import {
+  isFilledWithin,
+  referencesIn,
+  templateSites,
+  type Reference,
+  type TemplateSite,
+} from '../../model/templates/references.ts';
 import { parseTemplate } from '../../model/templates/template.ts';
 import { worktreeOptionsSchema } from '../../model/workflow/worktree.ts';
 import type { Placed } from '../lower/steps.ts';
@@ -32,6 +38,12 @@ function checkStepReference([id, output, ...rest]: string[], { lists }: Template
   return fault.suggestion ? fault : { ...fault, severity: 'warning' };
 }
 
+function checkPrevious(names: string[], scope: TemplateScope): Fault | undefined {
+  if (scope.rounds) return checkStepReference(names, { ...scope, lists: scope.rounds });
+  const message = '"previous" is the round before, and has a value only within a repeat. Here it stays as text.';
+  return { code: 'bad-template', severity: 'warning', message };
+}
+
 /** Of every other step, `skipped` says whether it ran. */
 function isSkippedListOfMerge([id, ...rest]: string[], { lists }: TemplateScope): boolean {
   return rest.join() === 'skipped' && lists.find((list) => list.has(id!))?.get(id!)?.step.type === 'merge';
@@ -55,7 +67,7 @@ function checkInputReference(
 }
 
 function isSecret({ root, names: [name = '', output] }: Reference, { workflow, lists }: TemplateScope): boolean {
-  if (root === 'steps') {
+  if (root === 'steps' || root === 'previous') {
     const paths = lists.find((list) => list.has(name))?.get(name)?.step.secretOutputs;
     return output !== undefined && Array.isArray(paths) && paths.includes(output);
   }
@@ -70,6 +82,7 @@ function checkReference({ root, names, optional }: Reference, scope: TemplateSco
     return { code: 'bad-template', message };
   }
   if (root === 'steps') return checkStepReference(names, scope);
+  if (root === 'previous') return checkPrevious(names, scope);
   if (root === 'inputs') return checkInputReference(name, optional, scope);
   if (root === 'run' && Object.hasOwn(folderMembers, name)) scope.workflow.usesFolders = true;
   if (root === 'run')
@@ -87,7 +100,10 @@ function checkReference({ root, names, optional }: Reference, scope: TemplateSco
 function checkCondition(condition: string, path: Path, checker: Checker): void {
   const { parts, faults } = parseTemplate(condition);
   const outside = parts.filter((part) => typeof part === 'string').join(' ');
-  if (faults.length > 0 || !/[=<>!]|&&|\|\||\?\?|\{\{|\b(and|or|not)\s|\b(inputs|steps|env|run)[.[]/.test(outside))
+  if (
+    faults.length > 0 ||
+    !/[=<>!]|&&|\|\||\?\?|\{\{|\b(and|or|not)\s|\b(inputs|steps|env|run|previous)[.[]/.test(outside)
+  )
     return;
   const message = `Text outside {{ }} is not evaluated, so this condition would always hold. Write all of it inside one pair, as in "{{inputs.target == 'prod'}}".`;
   checker.add({ code: 'bad-condition', message, path });
@@ -178,22 +194,40 @@ export function checkWorktreeTemplates(scope: TemplateScope, checker: Checker): 
   }
 }
 
+const byId = (list: readonly Placed[]): Map<string, Placed> => new Map(list.map((placed) => [placed.step.id, placed]));
+
+/** The conditions of a step, each with its path from it. One with no `{{` is among them, since that is a mistake. */
+function conditionsOf({ step }: Placed): [Path, unknown][] {
+  const cases = step.type === 'branch' && Array.isArray(step.cases) ? step.cases : [];
+  return [
+    [['condition'], step.condition],
+    [['until'], step.type === 'repeat' && step.until],
+    ...cases.map((each, index): [Path, unknown] => [['cases', index, 'when'], member(each, 'when')]),
+  ];
+}
+
+/** What a list that `step` holds may name, beside its own steps. */
+function scopeWithin({ step }: Placed, list: readonly Placed[], outer: TemplateScope): TemplateScope {
+  const supplied = [...outer.supplied, ...Object.keys(inputsSuppliedBy(step))];
+  return { ...outer, supplied, ...(bodyOf(step)?.hasPrevious && { rounds: [byId(list), ...(outer.rounds ?? [])] }) };
+}
+
 export function checkTemplates(list: readonly Placed[], outer: TemplateScope, checker: Checker): TemplateScope {
-  const scope = { ...outer, lists: [new Map(list.map((placed) => [placed.step.id, placed])), ...outer.lists] };
+  const scope = { ...outer, lists: [byId(list), ...outer.lists] };
   for (const placed of list) {
-    const { step, path, inner } = placed;
-    if (typeof step.condition === 'string' && nearMisses(step.condition, scope).every(({ severity }) => severity))
-      checkCondition(step.condition, [...path, 'condition'], checker);
-    for (const site of templateSites(step)) checkSite(site, placed, scope, checker);
+    const { step, path, inner, lists = [] } = placed;
+    const scopeAt = (field: Path): TemplateScope =>
+      isFilledWithin(step, field)
+        ? { ...scopeWithin(placed, inner, scope), lists: [byId(inner), ...scope.lists] }
+        : scope;
+    for (const [field, text] of conditionsOf(placed))
+      if (typeof text === 'string' && nearMisses(text, scopeAt(field)).every(({ severity }) => severity))
+        checkCondition(text, [...path, ...field], checker);
+    for (const site of templateSites(step)) checkSite(site, placed, scopeAt(site.path), checker);
     checkArguments(placed, checker);
     checkSession(placed, scope, checker);
     checkTool(placed, checker);
-    if (inner.length > 0)
-      checkTemplates(
-        inner,
-        { ...scope, supplied: [...scope.supplied, ...Object.keys(inputsSuppliedBy(step))] },
-        checker,
-      );
+    for (const held of lists) checkTemplates(held, scopeWithin(placed, held, scope), checker);
   }
   return scope;
 }

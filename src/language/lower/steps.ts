@@ -1,9 +1,9 @@
 import { nearest, offer } from '../../model/errors.ts';
-import { asText, isObject, type Json, type JsonObject, type Path } from '../../model/json.ts';
+import { asText, isObject, valueAt, type Json, type JsonObject, type Path } from '../../model/json.ts';
 import { namesInPath } from '../../model/secrets/paths.ts';
 import {
   idOf,
-  innerSteps,
+  innerLists,
   recordOf,
   stepRecords,
   stepTypes,
@@ -23,13 +23,16 @@ export interface Placed {
   step: Step;
   path: Path;
   sound: boolean;
+  /** Of all its lists. */
   inner: Placed[];
+  /** The same steps, list by list. */
+  lists?: Placed[][];
 }
 
 /** The rules that tie one field of a step to another. */
 function checkFields(step: StepSource, path: Path, checker: Checker): void {
   stepRecords[step.type].check?.(step, (field, message) =>
-    checker.add({ code: 'bad-value', message, path: [...path, field], atKey: true }),
+    checker.add({ code: 'bad-value', message, path: path.concat(field), atKey: true }),
   );
   const outputs = Object.keys(stepRecords[step.type].outputs);
   step.secretOutputs?.forEach((secret, index) => {
@@ -80,12 +83,16 @@ function lowerStep(source: unknown, path: Path, checker: Checker): Placed {
   if (fits && record === stepRecords.workflow && checker.workflowNamed)
     value.workflow = checker.workflowNamed(value.workflow as string);
   if (fits) checkFields(value as StepSource, path, checker);
-  const entries = innerSteps(value).map((entry) => ({ step: entry.step, path: [...path, ...entry.path] }));
-  const inner = entries.length > 0 ? lowerSteps(entries, checker) : [];
-  const steps = inner.map((placed) => placed.step) as unknown as Json[];
-  if (inner.length > 0) Object.assign(value, value.runSteps ? { runSteps: steps } : { runStep: steps[0] });
+  const lists = innerLists(value).map((held) => {
+    const entries = held.steps.map((entry) => ({ step: entry.step, path: [...path, ...entry.path] }));
+    const list = lowerSteps(entries, checker);
+    const steps = list.map((placed) => placed.step) as unknown as Json[];
+    const holder = valueAt(value, held.path.slice(0, -1)) as JsonObject;
+    if (list.length > 0) Object.assign(holder, holder.runSteps ? { runSteps: steps } : { runStep: steps[0] });
+    return list;
+  });
   value.id = idOf(value);
-  return { step: value as unknown as Step, path, sound: fits, inner };
+  return { step: value as unknown as Step, path, sound: fits, inner: lists.flat(), lists };
 }
 
 function checkAfter({ step, path }: Placed, ids: ReadonlySet<string>, checker: Checker): void {
@@ -120,7 +127,7 @@ export function lowerSteps(entries: readonly { step: unknown; path: Path }[], ch
 
 export function checkUniqueIds(list: readonly Placed[], checker: Checker): void {
   const seen = new Set<string>();
-  for (const { step, path, inner, sound } of list) {
+  for (const { step, path, lists = [], sound } of list) {
     if (sound && seen.has(step.id))
       checker.add({
         code: 'duplicate-id',
@@ -128,7 +135,7 @@ export function checkUniqueIds(list: readonly Placed[], checker: Checker): void 
         path: [...path, 'id'],
       });
     seen.add(step.id);
-    if (inner.length > 0) checkUniqueIds(inner, checker);
+    for (const inner of lists) checkUniqueIds(inner, checker);
   }
 }
 

@@ -10,6 +10,8 @@ export type Details = {
   reused?: true;
   /** How many items a container has. */
   total?: number;
+  /** The id of the case that a branch took. */
+  case?: string;
   /** On a step that a script started. */
   call?: { type: string; label: string; phase?: string };
   /** On a step that a loop started. */

@@ -38,11 +38,11 @@ export type Aside =
   | { kind: 'question'; message: string; parts: { text: string; options: string[] }[] };
 
 export type Question =
-  /** `schema` is a JSON Schema for the answer's data. */
-  | { kind: 'approval'; message: string; schema?: JsonObject }
+  /** `schema` is a JSON Schema for the answer's data. With `goesOn`, the run goes on after a rejection, and reads its data. */
+  | { kind: 'approval'; message: string; schema?: JsonObject; goesOn?: true }
   | { kind: 'interrupted'; message: string }
-  /** A loop has reached a bound. */
-  | { kind: 'bound'; message: string }
+  /** A loop has reached a bound, or a repeat its `max`. */
+  | { kind: 'bound'; message: string; of?: 'repeat' }
   | Aside;
 
 /** The answers that each kind of question takes. The first goes on, and the last refuses. */

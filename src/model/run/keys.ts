@@ -5,6 +5,7 @@ import type { Section } from '../workflow/workflow.ts';
  *
  * - `main/build` is a step, and `main/build~2` its second try.
  * - `main/lint[3]/eslint` is a step in an item, and `main/fix@2/plan` a step in a loop's round.
+ * - A repeat's rounds are numbered as items are, from 0, and `main/route/bug/fix` is a step in a branch's case.
  * - `main/sub/main/test` is a step of a nested workflow, and `main/script/calls/agent-1f` a script's call.
  * - `main/build~2#delay` is a timer, question or helper effect of a try.
  */
@@ -41,6 +42,10 @@ export const CALLS = 'calls';
 
 const MAIN = 'main';
 const CLEAN_UP = ['onFailure', 'finally'];
+
+/** The names of lists that mean something in a key, which a case therefore cannot have. */
+export const RESERVED_LISTS = [...CLEAN_UP, CALLS, WORKTREE_KEY];
+
 const RESERVED = /[%/[\]~#@]/g;
 const ESCAPED = /%(25|2f|5b|5d|7e|23|40)/g;
 const MARKER = /[~[@#]/;
@@ -107,6 +112,21 @@ export function itemKey(container: Key, index: number): Key {
 
 export function roundKey(loop: Key, round: number): Key {
   return `${loop}@${round}`;
+}
+
+/** The list of the steps of a branch's case. */
+export function caseKey(branch: Key, id: string): Key {
+  return `${branch}/${escapeId(id)}`;
+}
+
+/** The question that a repeat asks when it has run that many rounds. */
+export function boundKey(attempt: Key, rounds: number): Key {
+  return `${attempt}#max${rounds}`;
+}
+
+/** The wait after a try or a round. */
+export function delayKey(key: Key): Key {
+  return `${key}#delay`;
 }
 
 export function callsKey(attempt: Key): Key {

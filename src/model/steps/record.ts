@@ -1,5 +1,5 @@
 import { Type, type Static, type TLiteral, type TObject, type TProperties } from '@sinclair/typebox';
-import type { JsonObject } from '../json.ts';
+import type { JsonObject, Path } from '../json.ts';
 import { closed, milliseconds } from './fields.ts';
 
 const { Optional } = Type;
@@ -73,14 +73,18 @@ export type StepKind = 'effect' | 'control' | 'container';
 /** What must be there before a run starts: an agent back end, OpenCode's own server, or a git repository. */
 export type Requirement = 'agent' | 'opencode' | 'git';
 
-/** The steps that a step holds. They always stand under `runSteps`, or alone under `runStep`, where edits look for them. */
+/** The steps that a step holds. They stand under `runSteps`, its own or a case's, or alone under `runStep`. */
 export interface Body {
   /** What one pass through them is called. */
   unit: string;
-  /** The output that lists, for each pass, what they gave. */
+  /** The output through which later steps read what they gave. */
   output: string;
   /** The inputs that its runner adds to theirs, each with its meaning. */
   supplies: Record<string, string>;
+  /** The container's fields whose templates see what those steps see, and the steps themselves. */
+  filledWithin?: string[];
+  /** They read the pass before as `previous`. */
+  hasPrevious?: true;
 }
 
 /**
@@ -107,7 +111,7 @@ export interface Traits<Step, Kind extends StepKind = StepKind> {
   /** How many failures the outputs of a completed step tell of. Left out, none. */
   failuresIn?(output: JsonObject): number;
   /** Checks the rules that tie one field to another. */
-  check?(step: Step, refuse: (field: string, message: string) => void): void;
+  check?(step: Step, refuse: (field: string | Path, message: string) => void): void;
 }
 
 export const always = (): boolean => true;
@@ -130,7 +134,9 @@ export function stepRecord<Name extends string, Fields extends TProperties, Kind
   type: Name,
   appearance: Appearance,
   fields: Fields,
-  traits: Traits<Static<TObject<Fields>>, Kind> & { body: 'runSteps' extends keyof Fields ? Body : null },
+  traits: Traits<Static<TObject<Fields>>, Kind> & {
+    body: keyof Fields & ('runSteps' | 'cases') extends never ? null : Body;
+  },
 ): StepRecord<StepSchema<Name, Fields>, Kind> {
   const properties = { id: identity.id, type: Type.Literal(type), description: identity.description };
   const schema = Type.Object(

@@ -1,11 +1,13 @@
 import type { Static } from '@sinclair/typebox';
-import { asText, isObject, member, type Path } from '../json.ts';
+import { asText, isObject, member, type Json, type Path } from '../json.ts';
 import type { Playbook } from '../workflow/playbook-prompt.ts';
 import { agent } from './agent.ts';
+import { branch } from './branch.ts';
 import type { Field } from './fields.ts';
 import { loop } from './loop.ts';
 import { merge } from './merge.ts';
 import type { Body, StepKind, StepRecord } from './record.ts';
+import { repeat } from './repeat.ts';
 import { shell } from './shell.ts';
 import { http } from './http.ts';
 import { file } from './file.ts';
@@ -27,6 +29,8 @@ export const stepRecords = {
   file,
   eval: evaluate,
   iterator,
+  repeat,
+  branch,
   wait,
   workflow,
   merge,
@@ -55,11 +59,13 @@ interface Resolved {
 }
 
 /** The fields of a step with a body. */
-export type BodyField = 'runStep' | 'runSteps';
+export type BodyField = 'runStep' | 'runSteps' | 'cases';
 
 type Nested<Type extends StepType> = 'runSteps' extends keyof StepSource<Type>
   ? { runStep?: Step; runSteps?: Step[] }
-  : unknown;
+  : Type extends 'branch'
+    ? { cases: { id: string; when?: string; runSteps?: Step[] }[] }
+    : unknown;
 
 /** A step as it is run. */
 export type Step<Type extends StepType = StepType> = {
@@ -94,18 +100,67 @@ export function fieldsOf(record: StepRecord): Record<string, Field> {
   return record.schema.properties;
 }
 
-/** The steps directly inside a step, each with its path from that step. */
-export function innerSteps(step: unknown): { path: Path; step: unknown }[] {
+/** A step, which may be half written, with its path from the step that holds it. */
+interface HeldStep {
+  path: Path;
+  step: unknown;
+}
+
+/** A list of steps that wait for and read each other, and whose ids differ. It may be empty, or not yet written. */
+export interface HeldList {
+  /** From the step that holds it: `['runSteps']`, also for a lone `runStep`, or `['cases', 1, 'runSteps']`. */
+  path: Path;
+  /** Of its case, where it is one. In a key, that stands between the branch's id and a step's. */
+  caseId?: string;
+  steps: HeldStep[];
+}
+
+/** The lists directly inside a step: one for each case of a branch, and otherwise one at most. */
+export function innerLists(step: unknown): HeldList[] {
+  const cases = member(step, 'cases');
+  if (Array.isArray(cases))
+    return cases.map((each, index) => ({
+      path: ['cases', index, 'runSteps'],
+      caseId: asText(member(each, 'id') ?? ''),
+      steps: heldBy(each).map((held) => ({ ...held, path: ['cases', index, ...held.path] })),
+    }));
+  const steps = heldBy(step);
+  return steps.length > 0 || (bodyOf(step) && recordOf(step) !== branch) ? [{ path: ['runSteps'], steps }] : [];
+}
+
+/** The steps directly inside a step, of all its lists. */
+export function innerSteps(step: unknown): HeldStep[] {
+  return innerLists(step).flatMap(({ steps }) => steps);
+}
+
+/** The path of the step that holds what is at `path`, for each such step, outermost first. */
+export function holdersOf(path: Path): Path[] {
+  return path.flatMap((name, depth) =>
+    name === 'runStep' || name === 'runSteps' ? [path.slice(0, path[depth - 2] === 'cases' ? depth - 2 : depth)] : [],
+  );
+}
+
+function heldBy(step: unknown): HeldStep[] {
   const [one, many] = [member(step, 'runStep'), member(step, 'runSteps')];
   if (Array.isArray(many)) return many.map((inner, index) => ({ path: ['runSteps', index], step: inner }));
   return isObject(one) ? [{ path: ['runStep'], step: one }] : [];
 }
 
+function headlineOf(step: unknown, record: StepRecord): Json | undefined {
+  if (record === branch)
+    return innerLists(step)
+      .flatMap(({ caseId }) => caseId ?? [])
+      .join(' | ');
+  const value = member(step, record.headline) ?? member(step, fieldsOf(record)[record.headline]?.orElse ?? '');
+  if (record !== repeat) return value;
+  const max = member(step, 'max');
+  return value === undefined ? max && `${asText(max)} times` : `until ${asText(value)}`;
+}
+
 /** One line that says what a step does. */
 export function describeStep(step: unknown): string {
   const record = recordOf(step);
-  const headline =
-    record && (member(step, record.headline) ?? member(step, fieldsOf(record)[record.headline]?.orElse ?? ''));
+  const headline = record && headlineOf(step, record);
   const verb = member(step, 'action') ?? member(step, 'method');
   const unit = record?.headline === 'durationMs' ? ' ms' : '';
   const doing = headline === undefined ? '' : `${verb ? `${asText(verb)} ` : ''}${asText(headline)}${unit}`;

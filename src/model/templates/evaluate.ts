@@ -11,6 +11,8 @@ export interface Values {
   inputs: JsonObject;
   env: Record<string, string>;
   run: JsonObject;
+  /** Within a repeat, the outputs of the round before by id. It is empty in the first round. */
+  previous?: JsonObject;
   step(id: string): JsonObject | undefined;
   /** Whether a step's type has such an output at all. Left out, any name may be one. */
   hasOutput?(id: string, name: string): boolean;

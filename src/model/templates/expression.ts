@@ -2,7 +2,7 @@ import jsep from 'jsep';
 import { numberSpelt } from '../exact-number.ts';
 import type { Json } from '../json.ts';
 
-export const roots = ['inputs', 'steps', 'env', 'run'] as const;
+export const roots = ['inputs', 'steps', 'env', 'run', 'previous'] as const;
 export type Root = (typeof roots)[number];
 
 const operators = ['==', '!=', '<', '<=', '>', '>=', '&&', '||', '??'] as const;

@@ -1,6 +1,6 @@
-import { asText, isObject, type Json, type Path } from '../json.ts';
+import { asText, isObject, member, type Json, type Path } from '../json.ts';
 import type { Field, TemplateMode } from '../steps/fields.ts';
-import { fieldsOf, recordOf } from '../steps/registry.ts';
+import { bodyOf, fieldsOf, recordOf } from '../steps/registry.ts';
 import { pathsIn, type Root } from './expression.ts';
 import { placeholdersOf, type Placeholder } from './template.ts';
 
@@ -37,7 +37,20 @@ function collect(value: Json | undefined, path: Path, mode: TemplateMode, sites:
 /** The templates of a step that may be half written, without those of steps inside it. */
 export function templateSites(step: unknown): TemplateSite[] {
   const record = recordOf(step);
-  return record ? sitesAmong(step, fieldsOf(record)) : [];
+  if (!record) return [];
+  const fields = fieldsOf(record);
+  const cases = fields.cases && member(step, 'cases');
+  if (!Array.isArray(cases)) return sitesAmong(step, fields);
+  const caseFields = (fields.cases!.items as Field).properties as Record<string, Field>;
+  const inCases = cases.flatMap((each, index) =>
+    sitesAmong(each, caseFields).map((site) => ({ ...site, path: ['cases', index, ...site.path] })),
+  );
+  return [...sitesAmong(step, fields), ...inCases];
+}
+
+/** Whether the field at `path` of a step sees the steps that it holds, as a repeat's `until` does. */
+export function isFilledWithin(step: unknown, [field]: Path): boolean {
+  return bodyOf(step)?.filledWithin?.includes(field as string) ?? false;
 }
 
 /** The templates in those members of a map whose fields take them. */

@@ -145,7 +145,7 @@ export function renderFields(step: Step, values: Values): JsonObject {
   for (const name of record.fields) {
     const [value, field] = [member(step, name), fields[name]!];
     // Where a step runs is no part of what it is asked, so a rerun reuses it wherever it ran.
-    if (value !== undefined && name !== 'spread')
+    if (value !== undefined && name !== 'spread' && field.template !== 'condition')
       rendered[name] = field.template ? renderField(name, field, value, seen, field.template as FieldMode) : value;
   }
   if (step.type !== 'agent' || !(step.skills ?? step.tools)) return rendered;

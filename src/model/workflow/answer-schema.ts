@@ -12,6 +12,25 @@ export function answerSchema(schema: JsonObject): JsonObject {
   return { type: 'object', properties, required: Object.keys(schema) };
 }
 
+/** Whether an answer has a text named `feedback`, which is how a person says why they reject. */
+export function takesFeedback(schema: JsonObject | undefined): boolean {
+  return member(member(schema?.properties, 'feedback'), 'type') === 'string';
+}
+
+/** Whoever approves need not say what to change. */
+export function withOptionalFeedback(schema: JsonObject): JsonObject {
+  const { required } = schema;
+  if (!takesFeedback(schema) || !Array.isArray(required)) return schema;
+  return { ...schema, required: required.filter((name) => name !== 'feedback') };
+}
+
+/** What a rejection may carry, where the run goes on after it: the same fields, and none is required. */
+export function rejectionSchema({ properties = {}, ...rest }: JsonObject): JsonObject {
+  const fields = isObject(properties) ? Object.entries(properties).filter(([name]) => name !== 'approved') : [];
+  const definitions = Object.entries(rest).filter(([name]) => ['$schema', '$defs', 'definitions'].includes(name));
+  return { ...Object.fromEntries(definitions), type: 'object', properties: Object.fromEntries(fields) };
+}
+
 export interface AnswerField {
   name: string;
   input: Input;

@@ -1,7 +1,7 @@
 import { asText, member } from '../json.ts';
 import { continuedStep } from '../steps/agent.ts';
-import { idOf, innerSteps, type Step } from '../steps/registry.ts';
-import { referencesOf } from '../templates/references.ts';
+import { idOf, innerLists, type Step } from '../steps/registry.ts';
+import { isFilledWithin, referencesOf } from '../templates/references.ts';
 
 /** Why a step waits for another: `after` names it, it stands above with no `after`, or only a template names it. */
 export interface Dependency {
@@ -11,13 +11,17 @@ export interface Dependency {
 
 /** The steps that a step's templates or its `session` name, and those outside it that its inner steps name. */
 export function stepsNamedBy(step: unknown): string[] {
-  const own = referencesOf(step).flatMap(({ root, names }) => (root === 'steps' ? names.slice(0, 1) : []));
+  const [own, within]: [string[], string[]] = [[], []];
+  for (const { root, names, site } of referencesOf(step))
+    if (root === 'steps') (isFilledWithin(step, site.path) ? within : own).push(...names.slice(0, 1));
   const continued = continuedStep(step);
   if (continued !== undefined) own.push(continued);
-  const inner = innerSteps(step).map((entry) => entry.step);
-  if (inner.length === 0) return own;
-  const innerIds = new Set(inner.map(idOf));
-  return [...own, ...inner.flatMap(stepsNamedBy).filter((id) => !innerIds.has(id))];
+  const outside = innerLists(step).flatMap(({ steps }) => {
+    const inner = steps.map((entry) => entry.step);
+    const innerIds = new Set(inner.map(idOf));
+    return [...within, ...inner.flatMap(stepsNamedBy)].filter((id) => !innerIds.has(id));
+  });
+  return [...own, ...outside];
 }
 
 /** A step's `after` as a list, or undefined where it has none. */

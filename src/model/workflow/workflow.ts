@@ -145,7 +145,7 @@ export function allSteps(workflow: Workflow): Step[] {
 export function stepsOfType<Type extends StepType>(workflow: Workflow, type: Type): [Step<Type>, Path][] {
   const found: [Step<Type>, Path][] = [];
   const visit = (step: Step, path: Path): void => {
-    if (step.type === type) found.push([step, path]);
+    if (step.type === type) found.push([step as Step<Type>, path]);
     for (const inner of innerSteps(step)) visit(inner.step as Step, [...path, ...inner.path]);
   };
   for (const section of sections) workflow[section].forEach((step, index) => visit(step, [section, index]));

@@ -12,6 +12,7 @@ import {
   WORKTREE_KEY,
   type Key,
 } from '../model/run/keys.ts';
+import type { ServiceState } from '../model/run/service.ts';
 import { shortId, type RunAbout, type RunSummary, type StepReport } from '../model/run/summary.ts';
 import { isUnverified } from '../model/steps/loop.ts';
 import type { RunTree } from './run-tree.ts';
@@ -48,9 +49,19 @@ export function failuresMark(
   return failures ? `${length === 'full' ? 'went on past ' : ''}${count(failures, 'failure')}` : undefined;
 }
 
+const serviceOf = (step: StepView | StepReport): ServiceState | undefined =>
+  'key' in step ? step.detail?.service : step.service;
+
+/** What a service is doing, in a few words. One that the run has stopped is like any step that completed. */
+export function serviceWords({ status, url, port }: Partial<ServiceState> = {}): string | undefined {
+  if (status === 'serving') return url ? `Serving at ${url}` : port ? `Serving on port ${port}` : 'Serving';
+  return status === 'died' ? 'Died' : status === 'lost' ? 'Down until the run goes on' : undefined;
+}
+
 /** A loop's check or validation completes whatever its command exits with, but one that did not pass shows as failed. */
 export function statusOfStep(step: StepView | StepReport, tree?: RunTree): ShownStatus {
   if (isUnverified(step)) return 'unverified';
+  if (serviceOf(step)?.status === 'died') return 'failed';
   if (step.failures) return 'partial';
   if (!('key' in step)) return step.status;
   const phase = step.detail?.phase;

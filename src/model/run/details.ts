@@ -1,6 +1,7 @@
 import type { LoopPlan, PhaseWork, RoundEnd } from '../steps/loop.ts';
 import type { RunWorktree } from '../workflow/worktree.ts';
 import type { Key } from './keys.ts';
+import type { ServiceState } from './service.ts';
 
 /** What `detail` events have said of a step, by name. The names are stored. */
 export type Details = {
@@ -25,6 +26,8 @@ export type Details = {
   unverified?: true;
   /** On the steps that open and close a worktree. */
   worktree?: RunWorktree;
+  /** On a step with `background: true`, once it is ready. It goes on changing after the step has completed. */
+  service?: ServiceState;
   /** How each round of a loop ended. */
   [round: `round${number}`]: RoundEnd;
 };

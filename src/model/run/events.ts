@@ -106,6 +106,7 @@ export type RunEvent = Report | Operation;
 
 /** What an event adds to its run's count of failures. The steps at the top count for all that is within them. */
 export function failuresAddedBy(event: RunEvent): number {
+  if (event.type === 'detail') return Number(event.name === 'service' && event.value.status === 'died');
   return event.type === 'stepEnded' && event.failures && !parentOf(event.key) ? event.failures : 0;
 }
 

@@ -92,6 +92,7 @@ function changeOf(state: RunState, step: StepView, event: StepEvent, at: number)
     case 'step':
       return {};
     case 'detail':
+      if (failuresAddedBy(event)) state.failures = (state.failures ?? 0) + 1;
       return { detail: { ...step.detail, [event.name]: event.value } };
     case 'began': {
       const { key, kind, summary, question, until } = event;

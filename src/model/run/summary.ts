@@ -3,7 +3,8 @@ import { sections, type Workflow } from '../workflow/workflow.ts';
 import type { RunWorktree } from '../workflow/worktree.ts';
 import type { RunStatus, StepStatus } from './events.ts';
 import type { OpenQuestion, RunState, StepView } from './fold-run.ts';
-import { sectionKey, stepKey } from './keys.ts';
+import { labelOf, sectionKey, stepKey } from './keys.ts';
+import type { ServiceState } from './service.ts';
 import type { Usage } from './usage.ts';
 
 export type Cluster = { address: string; namespace: string; queue: string };
@@ -108,10 +109,13 @@ export interface RunReport extends Omit<RunSummary, 'error'> {
       error: string | null;
       reason?: string;
       failures?: number;
+      service?: ServiceState;
       reused?: true;
       pinned?: true;
     }
   >;
+  /** The services at any depth, by their steps' labels. */
+  services?: Record<string, ServiceState>;
   result: Json;
   error: string | null;
 }
@@ -126,6 +130,7 @@ function stepReport(step: StepView | undefined): StepReport {
     ...(step?.reason && { reason: step.reason }),
   };
   if (step?.failures) report.failures = step.failures;
+  if (step?.detail?.service) report.service = step.detail.service;
   for (const why of ['reused', 'pinned'] as const) if (step?.detail?.[why]) report[why] = true;
   return report;
 }
@@ -139,6 +144,9 @@ export function reportOf(record: RunRecord, state: RunState): RunReport {
       const step = state.steps.get(stepKey(sectionKey(section), id));
       if (step || section === 'steps') steps.push([id, stepReport(step)]);
     }
+  const services: [string, ServiceState][] = [];
+  for (const { key, detail } of state.steps.values())
+    if (detail?.service) services.push([labelOf(key), detail.service]);
   return {
     runId,
     workflowId,
@@ -149,6 +157,7 @@ export function reportOf(record: RunRecord, state: RunState): RunReport {
     endedAt: state.endedAt,
     error: state.error ?? null,
     questions: [...state.questions.values()],
+    ...(services.length > 0 && { services: Object.fromEntries(services) }),
     result: state.result ?? null,
     steps: Object.fromEntries(steps),
   };

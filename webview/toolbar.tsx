@@ -81,7 +81,9 @@ function RunPicker(): ReactNode {
           onClick={() => useCanvas.setState({ timeline: !timeline })}
         />
       )}
-      {canRerun() && <Button icon="debug-rerun" label="Rerun" title="Run again, reusing what worked" onClick={rerun} />}
+      {canRerun() && (
+        <Button icon="debug-rerun" label="Rerun" once title="Run again, reusing what worked" onClick={rerun} />
+      )}
       {runId && status && !hasEnded(status) && (
         <Button
           look="icon"
@@ -149,6 +151,7 @@ export function Toolbar(): ReactNode {
         icon="play"
         label={withPins ? `Run with ${count(pins.length, 'pin')}` : 'Run'}
         title={invalid ? (empty && editable ? 'Add a step first' : 'Fix the problems first') : withPins}
+        once
         disabled={invalid || gone || draft}
         onClick={() => void start().catch(notify)}
       />

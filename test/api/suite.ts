@@ -95,6 +95,8 @@ function cases({ extension, app, root }) {
       for (const command of ['approve', 'reject', 'cancel']) {
         runs[command] = await execute('baton.run', uri);
         await reaches(runs[command], 'suspended');
+        // Sooner, the next would be the second of a double click.
+        await sleep(600);
       }
       for (const [command, status] of Object.entries({
         approve: 'completed',

@@ -106,7 +106,7 @@ test('three agents review at once, ask as they go, and their synthesis is approv
   const notice = vscode.notification('Which store?');
   await notice.waitFor();
   await vscode.screenshot('agents-session');
-  await notice.getByRole('button', { name: 'Files' }).click();
+  await vscode.answerToast('Which store?', 'Files');
   await row('Runs', /^design.*\$0\.0014/).waitFor();
   expect(model.requests('Weigh the design').at(-1).results.join()).toMatch(/Fewer parts.*Files/s);
 
@@ -222,7 +222,7 @@ test("a finding leads to its line, and an agent's edit is reviewed and rejected"
   await row('Runs', /^mend/).hover();
   await vscode.screenshot('review-light');
   await row('Runs', /^mend/).getByRole('button', { name: 'Review Changes' }).waitFor();
-  await row('Runs', /^mend/).getByRole('button', { name: 'Reject' }).click();
+  await vscode.inline(row('Runs', /^mend/), 'Reject');
   await row('Runs', /^mend.*Cancelled/).waitFor();
   expect(ws.read('sum.js')).toContain('a + b');
 

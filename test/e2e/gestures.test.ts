@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { dependenciesOf } from '../../src/model/workflow/graph.ts';
-import { drag, tabTo } from '../support/user-input.ts';
+import { drag, readFirst, tabTo } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -146,6 +146,7 @@ test('by keyboard, an empty file becomes a workflow that runs', async () => {
   await tabTo(button('Run'), 'Shift+Tab');
   await press('Enter');
   await tabTo(button('Approve'));
+  await readFirst(button('Approve'));
   await press('Enter');
   await nodeIs('last', 'completed');
   expect(await readFile(ws.path('keys.txt'), 'utf8')).toBe('a\nb\nleft\n');

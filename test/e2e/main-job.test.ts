@@ -137,7 +137,7 @@ test('a workflow is edited on the canvas, run, watched, and approved after a rel
   await vscode.screenshot('main-job-waiting');
 
   await reload();
-  await vscode.notification('The model says ship it.').getByRole('button', { name: 'Approve' }).click();
+  await vscode.answerToast('The model says ship it.', 'Approve');
   await row('Runs', /release.*Completed/).click();
   await nodeIs('shell', 'completed');
   expect(await read('ledger')).toBe('building 1.10\nshipped\ntold\n');
@@ -175,7 +175,7 @@ test("inputs and an approval's fields are asked for by type, and a message stays
   const notice = vscode.notification('form: See');
   await notice.waitFor();
   expect(await notice.locator('.notification-list-item-message a').count()).toBe(0);
-  await notice.getByRole('button', { name: 'Approve' }).click();
+  await vscode.answerToast('form: See', 'Approve');
   await typeInto(vscode.inbox().getByLabel('comment'), 'fine', 'Enter');
   await expect.poll(() => read('answers')).toBe('3 staging false hunter2-hunter2 fine\n');
   await vscode.runCommand('View: Toggle Panel Visibility');

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Locator, Page } from 'playwright-core';
+import { READING_MS } from '../../src/views/reading-time.ts';
 
 // End-to-end tests act only through the keyboard and the mouse, and ESLint holds them to it. Playwright's `fill`,
 // `selectOption` and their kin skip the events, and the redraws between them, in which a page's faults lie.
@@ -15,6 +16,16 @@ const beat = () => sleep(BEAT_MS);
 
 /** Stops to think, for long enough that the page sends what was typed and hears back. */
 export const pause = () => sleep(PAUSE_MS);
+
+/**
+ * Reads a question before answering it, since one that has just appeared or moved takes no answer. A card's buttons are
+ * `aria-disabled` meanwhile, for which a click waits by itself. Toasts, trees and quick picks cannot say so.
+ */
+export async function readFirst(target: Locator) {
+  await target.waitFor();
+  await sleep(READING_MS + 400);
+  await target.locator(':scope:not([aria-disabled="true"])').waitFor();
+}
 
 export const hasFocus = (target: Locator) => target.evaluate((element) => element.matches(':focus'));
 

@@ -1,5 +1,8 @@
 import axe from 'axe-core';
 import { expect } from 'vitest';
+import { readFirst } from './user-input.ts';
+
+const ANSWERS = /^(Approve|Reject|Answer)/;
 
 /** What a person does in Baton's own views. Nothing here reads `vscode` until it is called. */
 export function batonViews(vscode) {
@@ -7,6 +10,8 @@ export function batonViews(vscode) {
   const button = (name) => canvas().getByRole('button', { name, exact: true });
   const rows = (view, text) =>
     vscode.page.getByRole('tree', { name: view }).getByRole('treeitem').filter({ hasText: text });
+  /** Two starts in quick succession count as a double click. */
+  let clickedAt = 0;
 
   return {
     canvas,
@@ -25,13 +30,24 @@ export function batonViews(vscode) {
     row: (view, text) => rows(view, text).first(),
     /** Clicks a button that a row of a tree shows under the mouse. */
     async inline(item, title) {
+      const again = title.startsWith('Run') && Date.now() - clickedAt < 600;
+      if (again || ANSWERS.test(title)) await readFirst(item);
       await item.hover();
       await item.getByRole('button', { name: title }).click();
+      clickedAt = Date.now();
+    },
+    /** Reads a toast, and clicks one of its answers. */
+    async answerToast(text, title) {
+      await readFirst(vscode.notification(text));
+      await vscode.notification(text).getByRole('button', { name: title, exact: true }).click();
     },
     /** Runs one of Baton's commands, and answers its pickers. */
     async choose(command, ...labels) {
       await vscode.runCommand(`Baton: ${command}`);
-      for (const label of labels) await vscode.quickPickItem(label).click();
+      for (const label of labels) {
+        if (ANSWERS.test(command)) await readFirst(vscode.quickPickItem(label));
+        await vscode.quickPickItem(label).click();
+      }
     },
     async closeEditors() {
       await vscode.runCommand('View: Close All Editors');

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { create } from 'zustand';
 import type { InputsForm } from '../../src/vscode/canvas/protocol.ts';
-import { Button } from '../controls.tsx';
+import { Button, ignoreHeldEnter } from '../controls.tsx';
 import { host } from '../host.ts';
 import { Fields, Refusal } from './fields.tsx';
 import { useForm } from './use-form.ts';
@@ -33,6 +33,7 @@ function Dialog({ title, asker, fields, offersWorktree }: InputsForm): ReactNode
       aria-label={title}
       // A rerun's plan opens over the form, which shows again if the plan is declined.
       style={asker.action === 'rerun' && form.busy ? { opacity: 0 } : undefined}
+      onKeyDownCapture={ignoreHeldEnter}
       onClose={() => useAsked.setState({ asked: undefined })}
     >
       <h2>{title}</h2>

@@ -35,8 +35,9 @@ function Actions({ card, trusted, onArchive }: CardProps): ReactNode {
         <Button
           icon="play"
           label="Run"
+          once
           disabled={!trusted || card.status === 'unready'}
-          onClick={() => void host.run(card, {})}
+          onClick={() => host.run(card, {})}
         />
       )}
       {!archived && (
@@ -46,7 +47,7 @@ function Actions({ card, trusted, onArchive }: CardProps): ReactNode {
           label="Run in Worktree"
           once
           disabled={!trusted || card.status === 'unready'}
-          onClick={() => void host.run(card, { worktree: true })}
+          onClick={() => host.run(card, { worktree: true })}
         />
       )}
       {toggle && (

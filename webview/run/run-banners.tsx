@@ -44,7 +44,7 @@ export function FailureBanner(): ReactNode {
       <Icon name="error" />
       <p className={failed && 'brief'}>{error}</p>
       {failed && <Button label="Show the step" onClick={() => reveal(failed.key)} />}
-      {rerunnable && <Button icon="debug-rerun" label="Rerun from the failure" onClick={rerun} />}
+      {rerunnable && <Button icon="debug-rerun" label="Rerun from the failure" once onClick={rerun} />}
     </div>
   );
 }
@@ -75,7 +75,7 @@ export function TrialBanner(): ReactNode {
       <Icon name="beaker" />
       <p>Only “{tried}” ran. Any steps before it were given earlier outputs.</p>
       {latest?.status === 'failed' && (
-        <Button icon="debug-rerun" label="Rerun the failed run" onClick={() => rerunRun(latest.runId)} />
+        <Button icon="debug-rerun" label="Rerun the failed run" once onClick={() => rerunRun(latest.runId)} />
       )}
     </div>
   );

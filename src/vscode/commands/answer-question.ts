@@ -7,10 +7,13 @@ import { choiceTitles, idOf, waitingIn, type Waiting } from '../inbox/questions.
 import { sendAnswer } from '../inbox/send-answer.ts';
 import { offerUndo } from '../review/undo-run.ts';
 import type { RunTarget, Services } from '../services.ts';
-import { pickOne } from '../ui/pick-one.ts';
+import { pickOnceRead } from '../ui/pick-one.ts';
 import { plain } from '../ui/plain-text.ts';
 import { formatTime } from '../ui/run-labels.ts';
 import { workspaceOf } from './run-commands.ts';
+
+/** What a quick pick shows of a message. */
+const PICK_LENGTH = 80;
 
 function takes({ question }: Waiting, choice: Choice | undefined): boolean {
   return choices[question.kind].some((offered) => offered === choice);
@@ -39,17 +42,17 @@ async function findQuestion(services: Services, target?: RunTarget, choice?: Cho
     one,
   }));
   const verb = choice && fitting.length > 0 ? choiceTitles[choice].toLowerCase() : 'answer';
-  return (await pickOne(picks, { placeHolder: `Which step do you want to ${verb}?` })).one;
+  return (await pickOnceRead(picks, { placeHolder: `Which step do you want to ${verb}?` })).one;
 }
 
 async function pickChoice({ question }: Waiting): Promise<Choice> {
   const picks = choices[question.kind].map((choice) => ({ label: choiceTitles[choice], choice }));
-  return (await pickOne(picks, { placeHolder: question.message })).choice;
+  return (await pickOnceRead(picks, { placeHolder: question.message })).choice;
 }
 
 /**
  * A choice that the question does not take is asked for, never guessed: approving must not run a step again.
- * An answer that has fields is left to the Inbox.
+ * An answer that has fields, or an approval that the palette cut short, is left to the Inbox.
  */
 export async function answerQuestion(
   services: Services,
@@ -62,7 +65,8 @@ export async function answerQuestion(
   const choice = takes(waiting, wanted) ? wanted : await pickChoice(waiting);
   const form =
     choice === 'approve' && question.kind === 'approval' && question.schema ? answerForm(question.schema) : undefined;
-  if (form?.fields.length || (choice === 'answer' && !texts))
+  const isUnread = !target && choice === 'approve' && question.message.length > PICK_LENGTH;
+  if (isUnread || form?.fields.length || (choice === 'answer' && !texts))
     return vscode.commands.executeCommand('baton.showInbox', idOf(waiting));
   const data = texts ?? form?.given;
   await sendAnswer(workspace.app, run.runId, { step: question.key, choice, data });

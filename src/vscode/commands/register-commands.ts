@@ -14,6 +14,7 @@ import type { RunTarget, Services } from '../services.ts';
 import { copyWebhook, enableTriggers, setPaused } from '../triggers/trigger-commands.ts';
 import { reportError } from '../ui/report-error.ts';
 import { answerQuestion } from './answer-question.ts';
+import { clickGuard } from './click-guard.ts';
 import { newWorkflow } from './new-workflow.ts';
 import { openSession } from './open-session.ts';
 import { editPin, pinOutput, unpin } from './pin-commands.ts';
@@ -112,15 +113,19 @@ const commands: Record<string, Command> = {
 
 /** A command that fails or is cancelled gives undefined. A failure is shown here, once. */
 export function registerCommands(services: Services): vscode.Disposable {
+  const guard = clickGuard(services);
+  async function execute(command: Command, args: never[]): Promise<unknown> {
+    try {
+      return await command(services, ...args);
+    } catch (error) {
+      reportError(services.log, error);
+      return undefined;
+    }
+  }
   const registered = Object.entries(commands).map(([name, command]) =>
-    vscode.commands.registerCommand(`baton.${name}`, async (...args: never[]) => {
-      try {
-        return await command(services, ...args);
-      } catch (error) {
-        reportError(services.log, error);
-        return undefined;
-      }
-    }),
+    vscode.commands.registerCommand(`baton.${name}`, (...args: never[]) =>
+      guard.pass(name, args, () => execute(command, args)),
+    ),
   );
-  return vscode.Disposable.from(...registered);
+  return vscode.Disposable.from(guard, ...registered);
 }

@@ -3,10 +3,12 @@ import * as vscode from 'vscode';
 import { choices, type Choice, type Question } from '../../model/run/events.ts';
 import { isAside, stepKeyOf } from '../../model/run/keys.ts';
 import { titleOf } from '../../views/labels.ts';
+import { isRead } from '../../views/reading-time.ts';
 import type { Services } from '../services.ts';
 import { plain } from '../ui/plain-text.ts';
 import type { Inbox } from './inbox-view.ts';
 import { choiceTitles, idOf, waitingIn, waitingText, type Waiting } from './questions.ts';
+import { sayNotAnswered } from './send-answer.ts';
 
 /** More new questions than this share one notification. */
 const MAX_AT_ONCE = 3;
@@ -14,13 +16,13 @@ const MAX_AT_ONCE = 3;
 const GRACE_MS = 500;
 /** After this long, VS Code has hidden a toast itself. */
 const TOAST_MS = 20_000;
-/** VS Code cuts a message off at 1,000 characters, and nobody should allow what they could not read. */
+/** VS Code cuts a message off at 1,000 characters, and nobody should agree to what they could not read. */
 const MAX_SHOWN = 800;
+const PREVIEW_LENGTH = 200;
 /** What fits on a toast's row of buttons. */
 const OPTIONS_LENGTH = 28;
 
 function answersTo(question: Question): { title: string; choice: Choice; texts?: string[] }[] {
-  if (question.kind === 'permission' && question.message.length > MAX_SHOWN) return [];
   const options = question.kind === 'question' && question.parts.length === 1 ? question.parts[0]!.options : [];
   if (options.length === 0 || options.join('    ').length > OPTIONS_LENGTH)
     return choices[question.kind].map((choice) => ({ title: choiceTitles[choice], choice }));
@@ -35,6 +37,9 @@ async function showToast({
   question,
 }: Waiting): Promise<{ command: string; argument: object } | undefined> {
   const target = { root: workspace.folder.uri.fsPath, runId: run.runId };
+  const who = isAside(question.key) ? `${run.workflowId} › ${titleOf(question.key)}` : run.workflowId;
+  const text = plain(`${who}: ${question.message}`);
+  const isWhole = text.length <= MAX_SHOWN;
   const answers = answersTo(question).map(({ title, ...answer }) => ({
     title,
     command: 'baton.answer',
@@ -44,13 +49,9 @@ async function showToast({
   const { showInformationMessage, showWarningMessage } = vscode.window;
   const say =
     question.kind === 'approval' || question.kind === 'question' ? showInformationMessage : showWarningMessage;
-  const who = isAside(question.key) ? `${run.workflowId} › ${titleOf(question.key)}` : run.workflowId;
+  if (!isWhole) return say(`${text.slice(0, PREVIEW_LENGTH)}…`, { ...show, title: 'Read and Answer' });
   const review = { title: 'Review Changes', command: 'baton.reviewChanges', argument: target };
-  return say(
-    plain(`${who}: ${question.message}`),
-    ...answers,
-    question.kind === 'approval' && run.reviewable ? review : show,
-  );
+  return say(text, ...answers, question.kind === 'approval' && run.reviewable ? review : show);
 }
 
 async function notifyOfMany(amount: number): Promise<void> {
@@ -62,13 +63,21 @@ async function notifyOfMany(amount: number): Promise<void> {
 export function registerQuestionNotices({ activeRuns, canvas }: Services, inbox: Inbox): vscode.Disposable {
   let notified = new Set<string>();
   const toasts = new Set<{ waiting: Waiting; at: number }>();
+  /** Toasts are stacked, so one that comes or goes moves the others. */
+  let movedAt = -Infinity;
 
   async function notify(waiting: Waiting): Promise<void> {
     if (inbox.isVisible()) return;
     const toast = { waiting, at: Date.now() };
     toasts.add(toast);
+    movedAt = performance.now();
     const chosen = await showToast(waiting);
-    toasts.delete(toast);
+    const isHasty = chosen?.command === 'baton.answer' && !isRead(movedAt);
+    if (toasts.delete(toast) || chosen) movedAt = performance.now();
+    if (isHasty) {
+      sayNotAnswered();
+      return notified.has(idOf(waiting)) ? notify(waiting) : undefined;
+    }
     if (chosen) await vscode.commands.executeCommand(chosen.command, chosen.argument);
     // Any button closes the toast, so after Review Changes it is shown again for the answer.
     if (chosen?.command === 'baton.reviewChanges' && notified.has(idOf(waiting))) await notify(waiting);

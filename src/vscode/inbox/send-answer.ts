@@ -22,3 +22,7 @@ export async function sendCardAnswer(app: Resumes, runId: string, request: Resum
   if (!(await sendAnswer(app, runId, request)))
     throw new BatonError('not-answered', 'Not answered. The run still waits.');
 }
+
+export function sayNotAnswered(): void {
+  vscode.window.setStatusBarMessage('$(warning) That question had just appeared or moved, so it still waits.', 5000);
+}

@@ -3,12 +3,13 @@ import { choices, type Answer, type Choice } from '../../../src/model/run/events
 import type { OpenQuestion } from '../../../src/model/run/fold-run.ts';
 import { answerForm, type AnswerField } from '../../../src/model/workflow/answer-schema.ts';
 import { titleOf } from '../../../src/views/labels.ts';
-import { Button } from '../../controls.tsx';
+import { Button, ignoreHeldEnter } from '../../controls.tsx';
 import { Fields, Refusal } from '../../forms/fields.tsx';
 import { useForm } from '../../forms/use-form.ts';
 import { StatusIcon } from '../status.tsx';
 import { ChangedSince, type Look } from './changed-since.tsx';
 import { QuestionPart } from './question-part.tsx';
+import { useSteady } from './use-steady.ts';
 import './question.css';
 
 const LABELS: Record<Choice, string> = {
@@ -44,6 +45,8 @@ const NO_FIELDS: AnswerField[] = [];
 /** An open question, with the controls to answer it. The canvas and the Inbox both show it. */
 export function QuestionCard({ runId, question, name, send, look, heading, children }: CardProps): ReactNode {
   const card = useRef<HTMLElement>(null);
+  const actions = useRef<HTMLDivElement>(null);
+  const { steady, isSteady } = useSteady(actions);
   const asked = question.kind === 'approval' && question.schema ? answerForm(question.schema) : undefined;
   const form = useForm(asked?.fields ?? NO_FIELDS, card, `${runId} ${question.key}`);
   const parts = question.kind === 'question' ? question.parts : [];
@@ -57,6 +60,11 @@ export function QuestionCard({ runId, question, name, send, look, heading, child
     else void form.send(() => send({ choice, data: choice === 'answer' ? texts : undefined }));
   }
 
+  /** Enter goes where the focus is, so a card that the person has typed in takes it even as it moves. */
+  function enter(choice: Choice): void {
+    if (form.texts.size > 0 || isSteady()) answer(choice);
+  }
+
   return (
     <section
       ref={card}
@@ -64,6 +72,7 @@ export function QuestionCard({ runId, question, name, send, look, heading, child
       data-kind={question.kind}
       aria-label={heading?.label ?? waits}
       tabIndex={-1}
+      onKeyDownCapture={ignoreHeldEnter}
     >
       <StatusIcon status="suspended" />
       <div className="question-text">
@@ -76,20 +85,22 @@ export function QuestionCard({ runId, question, name, send, look, heading, child
             {...part}
             answer={texts[index]!}
             change={(text) => form.change(String(index), text)}
-            submit={() => complete && answer('answer')}
+            submit={() => complete && enter('answer')}
           />
         ))}
-        {form.fields.length > 0 && <Fields form={form} submit={() => answer('approve')} />}
+        {form.fields.length > 0 && <Fields form={form} submit={() => enter('approve')} />}
         <Refusal message={form.error} />
       </div>
-      <div className="actions">
+      <div ref={actions} className="actions">
         {choices[question.kind].map((choice, index) => (
           <Button
             key={choice}
             label={LABELS[choice]}
             look={index === 0 ? 'primary' : 'secondary'}
             disabled={form.busy || (choice === 'answer' && !complete)}
-            onClick={() => answer(choice)}
+            resting={!steady}
+            once
+            onClick={() => isSteady() && answer(choice)}
           />
         ))}
         {children}

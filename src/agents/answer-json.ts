@@ -14,3 +14,32 @@ export function answerJson(answer: string): Json {
   }
   return data ?? null;
 }
+
+/** What starts an object or a list of objects, and what starts any list. Other brackets are prose, such as `{really}` and `[sic]`. */
+const STARTS = { objects: /\{\s*"|\[\s*\{/g, array: /\[\s*(?:[[{"\d]|-\d|true|false|null)/g };
+
+/** Where the brackets that open at `start` have all closed, or else the text's end. */
+function endOf(text: string, start: number): number {
+  let [depth, inString] = [0, false];
+  for (let at = start; at < text.length; at++) {
+    const sign = text[at]!;
+    if (inString && sign === '\\') at++;
+    else if (sign === '"') inString = !inString;
+    else if (!inString && '[{'.includes(sign)) depth++;
+    else if (!inString && ']}'.includes(sign) && --depth === 0) return at + 1;
+  }
+  return text.length;
+}
+
+/**
+ * The last JSON of a kind in the sentences of an answer that has no fence of JSON. An empty list is never taken, since
+ * prose about code is full of them, and one would pass for a clean review.
+ */
+export function jsonInProse(answer: string, kind: keyof typeof STARTS): Json {
+  if ([...answer.matchAll(FENCE)].some(([, , language]) => language?.toLowerCase() === 'json')) return null;
+  const [prose, start] = [answer.replace(FENCE, ''), new RegExp(STARTS[kind])];
+  let last = '';
+  for (let match; (match = start.exec(prose));)
+    last = prose.slice(match.index, (start.lastIndex = endOf(prose, match.index)));
+  return parseJson(last) ?? null;
+}

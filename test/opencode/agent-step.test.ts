@@ -257,8 +257,8 @@ export default { description: 'Writes', args: {}, execute: async (_, { directory
     });
 
     test('of findings is met in the same way, and later steps read them', async () => {
-      model.on('find faults', '{"findings": [{"file": "a.ts", "severity": "high"}]}');
-      model.on('"findings.0.message" is missing', '[{"file": "./a.ts:3", "severity": "high", "message": "Wrong."}]');
+      model.on('find faults', '{"findings": [{"file": "a.txt", "severity": "high"}]}');
+      model.on('"findings.0.message" is missing', '[{"file": "./a.txt:3", "severity": "high", "message": "Wrong."}]');
       const { steps } = await run([
         { id: 'look', type: 'agent', prompt: 'find faults', findings: true },
         {
@@ -268,7 +268,7 @@ export default { description: 'Writes', args: {}, execute: async (_, { directory
           command: 'echo {{steps.look.findings[0].line}}',
         },
       ]);
-      expect(steps.look!.output!.findings).toEqual([{ file: 'a.ts', line: 3, severity: 'error', message: 'Wrong.' }]);
+      expect(steps.look!.output!.findings).toEqual([{ file: 'a.txt', line: 3, severity: 'error', message: 'Wrong.' }]);
       expect(steps.count!.output!.stdout).toContain('3');
     });
 

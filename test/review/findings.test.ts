@@ -44,11 +44,34 @@ test('what cannot be understood is named, and never taken for a clean review', a
   expect(await read({ findings: [] })).toMatchObject({ outputs: { findings: [] }, faults: [] });
 });
 
+test('a finding on a file that does not exist is sent back', async () => {
+  const { root } = workspace({ 'src/a.ts': '' });
+  const findings = ['src/a.ts', 'src/made-up.ts', 'src', 'src/a.ts/b'].map((file) => ({ ...usual, file }));
+  const { outputs, faults } = await read({ findings }, {}, root);
+  expect(faults.join()).toMatch(/there is no file "src\/made-up.ts", "src".*"src\/a.ts\/b"/);
+  expect(outputs.findings).toEqual([]);
+});
+
+test('JSON inside a sentence is read, but no bracket of prose, draft or part of a broken answer', async () => {
+  const { root } = workspace({ 'src/a.ts': '' });
+  const one = JSON.stringify({ ...usual, message: 'A "}" is lost.' });
+  const found = async (text) => (await readAnswer(text, { findings: true }, root)).outputs.findings?.length;
+  expect(await found(`I found {"findings": [${one}]} in {all}, see [1].`)).toBe(1);
+  expect(await found(`Here they are: \`[${one}, ${one}]\`.`)).toBe(2);
+  expect(await found('All is well: {"findings": []}.')).toBe(0);
+  expect(await found('It crashes when given [].')).toBeUndefined();
+  expect(await found(`At first {"findings": []}, but then {"findings": [${one},`)).toBeUndefined();
+  expect(await found('Say {"findings": []}\n```json\n{"findings": [\n```')).toBeUndefined();
+  const list = await readAnswer('The sizes [sic] are [1, 2].', { schema: { type: 'array' } }, root);
+  expect(list).toEqual({ outputs: { data: [1, 2] }, faults: [] });
+});
+
 test("beside findings, a step's schema is that of its data", async () => {
   const schema = { type: 'object', required: ['verdict'] };
   expect(schemaInstruction({ findings: true, schema })).toContain(`"data":${JSON.stringify(schema)}`);
   expect((await read({ findings: [], data: {} }, { schema })).faults).toEqual(['"verdict" is missing']);
-  expect(await read({ findings: [usual], data: { verdict: 'no' } }, { schema })).toEqual({
+  const { root } = workspace({ 'src/a.ts': '' });
+  expect(await read({ findings: [usual], data: { verdict: 'no' } }, { schema }, root)).toEqual({
     outputs: { findings: [usual], data: { verdict: 'no' } },
     faults: [],
   });

@@ -1,4 +1,4 @@
-import { answerJson } from '../../agents/answer-json.ts';
+import { answerJson, jsonInProse } from '../../agents/answer-json.ts';
 import { mismatches } from '../../language/check/json-schema.ts';
 import { member, stringifyJson, type JsonObject } from '../../model/json.ts';
 import type { Effect } from '../../model/steps/effect.ts';
@@ -26,8 +26,8 @@ export async function readAnswer(
   directory: string,
   workspace = directory,
 ): Promise<{ outputs: JsonObject; faults: string[] }> {
-  const json = answerJson(text);
-  if (!schema && !findings) return { outputs: { data: json }, faults: [] };
+  if (!schema && !findings) return { outputs: { data: answerJson(text) }, faults: [] };
+  const json = answerJson(text) ?? jsonInProse(text, !findings && schema?.type === 'array' ? 'array' : 'objects');
   if (json === null && !/^\s*null\s*$/m.test(text)) return { outputs: {}, faults: ['it holds no valid JSON'] };
   if (!findings) return { outputs: { data: json }, faults: await mismatches(schema!, json) };
   const found = await readFindings(json, directory, workspace);

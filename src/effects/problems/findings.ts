@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { mismatches } from '../../language/check/json-schema.ts';
 import { asText, isObject, member, type Json, type JsonObject } from '../../model/json.ts';
+import { someOf } from '../../model/run/doubts.ts';
 import { codeProblemSchema, type CodeProblem } from '../../model/steps/code-problems.ts';
 import { isInside } from '../../system/paths.ts';
 import { bounded, pathFrom, positionOf } from './problem-parts.ts';
@@ -59,6 +60,19 @@ function normalize(finding: Json, directory: string, root: string): Json {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value)) as JsonObject;
 }
 
+function missingFiles(findings: CodeProblem[], root: string): string[] {
+  const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
+  const missing = [...new Set(findings.map(({ file }) => file))].filter((file) => !isFile(resolve(root, file)));
+  if (missing.length === 0) return [];
+  const names = someOf(
+    missing.map((file) => JSON.stringify(file)),
+    10,
+  );
+  return [
+    `there is no file ${names}. Put each finding on a file that exists, and one about a missing file on the file that needs it`,
+  ];
+}
+
 /**
  * The findings in an answer's JSON, which may also be their bare list. The agent names files from its `directory`. They
  * come back named from `workspace`, where the directory is a folder of that.
@@ -73,5 +87,6 @@ export async function readFindings(
   const root = isInside(workspace, directory) ? workspace : directory;
   const findings = given.map((finding) => normalize(finding, directory, root));
   const faults = await mismatches({ type: 'object', properties: { findings: findingsSchema } }, { findings });
+  if (faults.length === 0) faults.push(...missingFiles(findings as CodeProblem[], root));
   return { findings: faults.length > 0 ? [] : bounded(findings as CodeProblem[]), faults };
 }

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { count } from '../../model/format.ts';
 import type { CodeProblem } from '../../model/steps/code-problems.ts';
@@ -9,6 +8,7 @@ import type { Services } from '../services.ts';
 import { plain } from '../ui/plain-text.ts';
 import { StandingProblems, type ProblemsMemory } from './standing-problems.ts';
 
+const BURST_MS = 200;
 const { Error, Warning, Information } = vscode.DiagnosticSeverity;
 const SEVERITIES = { error: Error, warning: Warning, info: Information };
 
@@ -25,6 +25,23 @@ async function announce(workflowId: string, amount: number): Promise<void> {
     await vscode.commands.executeCommand('workbench.panel.markers.view.focus');
 }
 
+/** Files come and go in bursts, as in a switch of branch, and each burst is looked at once. */
+function followFiles(folder: vscode.WorkspaceFolder, problems: StandingProblems): vscode.Disposable {
+  const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(folder, '**'), false, true);
+  const paths = new Set<string>();
+  let timer: NodeJS.Timeout | undefined;
+  function look(): void {
+    problems.filesChanged(paths);
+    paths.clear();
+  }
+  function note({ fsPath }: vscode.Uri): void {
+    if (paths.size === 0) timer = setTimeout(look, BURST_MS);
+    paths.add(fsPath);
+  }
+  const listeners = [watcher.onDidCreate(note), watcher.onDidDelete(note)];
+  return vscode.Disposable.from(watcher, ...listeners, { dispose: () => clearTimeout(timer) });
+}
+
 type Shown = vscode.Disposable & { problems: StandingProblems };
 
 function showProblemsOf({ app, folder }: Workspace, { state, log }: Services): Shown {
@@ -38,12 +55,13 @@ function showProblemsOf({ app, folder }: Workspace, { state, log }: Services): S
     collection.set(found.map((one) => [vscode.Uri.file(one.file), [diagnosticOf(one, source)]]));
   }
   function remember(memory: ProblemsMemory): void {
-    if (!isDeepStrictEqual(memory, state.get(key))) void state.update(key, memory);
+    if (JSON.stringify(memory) !== JSON.stringify(state.get(key))) void state.update(key, memory);
   }
   const problems = new StandingProblems(app, root, { show, remember }, state.get(key));
   // A folder whose runs cannot be read says so in its views.
   problems.restored.catch((error: globalThis.Error) => log.error(error));
-  return { problems, dispose: () => collections.forEach((collection) => collection.dispose()) };
+  const following = followFiles(folder, problems);
+  return { problems, dispose: () => [following, ...collections.values()].forEach((part) => void part.dispose()) };
 }
 
 /** Keeps in the Problems panel what each step found when it last ran. */
@@ -72,7 +90,10 @@ export function problemsPanel(services: Services): vscode.Disposable & { hear: R
     workspaces.onDidChange(({ workspace, change }) => {
       if (change.type !== 'workflows') return;
       followFolders();
-      shown.get(workspace)?.problems.workflowsChanged();
+      shown
+        .get(workspace)
+        ?.problems.workflowsChanged()
+        .catch((error: globalThis.Error) => services.log.error(error));
     }),
     vscode.commands.registerCommand('baton.clearProblems', () => shown.forEach(({ problems }) => problems.clear())),
     { dispose: () => shown.forEach((one) => void one.dispose()) },

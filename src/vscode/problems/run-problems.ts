@@ -30,23 +30,24 @@ export function worktreeAmong(openings: (StepView | undefined)[]): string | unde
 
 /** What a step has found. The items of an iterator count as one step. */
 export interface Given {
-  stepId: string;
   problems: CodeProblem[];
   completed: boolean;
+  endedAt: number;
 }
 
 /** The problems of one run, as far as it has been read. */
 export class RunProblems {
-  /** The files that the run checked, if it was given some. Undefined is the whole workspace. */
+  /** The changed files that the run was given, if any. */
   readonly scope: Set<string> | undefined;
-  readonly #runId: string;
+  readonly run: RunRecord;
   readonly #root: string;
   readonly #steps = new RunTree();
   readonly #seen = new Set<Key>();
   readonly #given = new Map<string, Given>();
 
-  constructor({ runId, workflow, inputs }: RunRecord, root: string) {
-    [this.#runId, this.#root] = [runId, root];
+  constructor(run: RunRecord, root: string) {
+    [this.run, this.#root] = [run, root];
+    const { workflow, inputs } = run;
     const input = changedInputOf(workflow);
     const files = [(input && inputs[input]) || []].flat().map((file) => resolve(root, asText(file)));
     this.scope = files.length > 0 ? new Set(files) : undefined;
@@ -58,18 +59,19 @@ export class RunProblems {
 
   /** The steps that have reported problems since the last read, by name, less those that ended by the time `after`. */
   async readOn(app: RemoteApp, after: number): Promise<Map<string, Given>> {
-    await this.#steps.catchUp(app, this.#runId);
+    await this.#steps.catchUp(app, this.run.runId);
     const news = new Map<string, Given>();
-    for (const { key, status, tries, endedAt = Infinity } of this.#steps.all()) {
+    for (const { key, status, tries, endedAt = Date.now() } of this.#steps.all()) {
       if (!hasEnded(status) || this.#seen.has(key) || !tries.some(({ handle }) => handle?.[GIVES_PROBLEMS])) continue;
       this.#seen.add(key);
-      const step = endedAt > after && (await app.step(this.#runId, key));
+      const step = endedAt > after && (await app.step(this.run.runId, key));
       if (!step) continue;
       const name = withoutItems(key);
-      const given = this.#given.get(name) ?? { stepId: step.id, problems: [], completed: true };
+      const given = this.#given.get(name) ?? { problems: [], completed: true, endedAt };
       const worktree = worktreeAmong(openingsAround(key).map((opening) => this.#steps.at(opening)));
       given.problems.push(...problemsOf(step, worktree ?? this.#root));
       given.completed &&= step.status === 'completed';
+      given.endedAt = Math.max(given.endedAt, endedAt);
       this.#given.set(name, given);
       news.set(name, given);
     }

@@ -1,3 +1,4 @@
+import { DURATION_PATTERN } from '../src/model/duration.ts';
 import { mapValues } from '../src/model/json.ts';
 import { wordsOf, type Field } from '../src/model/steps/fields.ts';
 import { phaseSchema } from '../src/model/steps/loop.ts';
@@ -8,7 +9,7 @@ import { workflowSchema } from '../src/model/workflow/workflow.ts';
 
 type Schema = Record<string, unknown>;
 
-const OUR_KEYWORDS = ['template', 'editor', 'form', 'expected'];
+const OUR_KEYWORDS = ['template', 'editor', 'form', 'duration', 'expected'];
 const ASSERTIONS = [
   'type',
   'required',
@@ -32,6 +33,7 @@ function convert(field: Field, strict: boolean): Schema {
   else if (field.anyOf) schema[strict ? 'anyOf' : 'allOf'] = (field.anyOf as Field[]).map(inner);
   if (field.properties) schema.properties = mapValues(field.properties as Schema, inner);
   if (field.patternProperties) schema.additionalProperties = inner(Object.values(field.patternProperties as Schema)[0]);
+  if (strict && field.duration) Object.assign(schema, { type: ['number', 'string'], pattern: DURATION_PATTERN });
   // A phase says `agent: null` for the orchestrator.
   if (strict && field.description === phaseSchema.properties.agent.description) schema.type = ['string', 'null'];
   if (field.items) schema.items = field.editor === 'steps' ? step : inner(field.items);

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
+import { expectedDuration, parseDuration, type Duration } from '../model/duration.ts';
 import { BatonError } from '../model/errors.ts';
 import { DEFAULT_WIDTHS } from '../model/steps/script-turn.ts';
 
@@ -29,6 +30,13 @@ export interface Settings {
   /** Calls a minute. */
   webhookRate: number;
 }
+
+const DURATIONS = ['timeout', 'askTimeout'] as const;
+
+/** Settings as a user gives them. */
+export type GivenSettings = {
+  [Name in keyof Settings]?: Settings[Name] | (Name extends (typeof DURATIONS)[number] ? Duration : never);
+};
 
 /** Each setting's environment variable and default. In VS Code a setting is `baton.<name>`. */
 export const settingRecords: { [Name in keyof Settings]: { env: string; default: Settings[Name] } } = {
@@ -63,21 +71,27 @@ function parseSetting(variable: string, text: string, like: unknown): unknown {
   throw new BatonError('bad-setting', `${variable} is "${text}". Set it to a number, 0 or more.`);
 }
 
+function millisecondsIn(source: string, text: string): number {
+  const ms = parseDuration(text) ?? Number(text);
+  if (ms >= 0) return ms;
+  throw new BatonError('bad-setting', `${source} is "${text}". Set it to ${expectedDuration(0)}.`);
+}
+
 /** What is `given` wins over the environment, and that over the defaults. */
-export function resolveSettings(env: NodeJS.ProcessEnv, given: Partial<Settings> = {}): Settings {
+export function resolveSettings(env: NodeJS.ProcessEnv, given: GivenSettings = {}): Settings {
   const entries = Object.entries(settingRecords).map(([name, record]) => {
-    const text = env[record.env];
-    return [
-      name,
-      given[name as keyof Settings] ?? (text ? parseSetting(record.env, text, record.default) : record.default),
-    ];
+    const [own, text] = [given[name as keyof Settings], env[record.env]];
+    if (!DURATIONS.some((each) => each === name))
+      return [name, own ?? (text ? parseSetting(record.env, text, record.default) : record.default)];
+    if (typeof own === 'string') return [name, millisecondsIn(`The setting "${name}"`, own)];
+    return [name, own ?? (text ? millisecondsIn(record.env, text) : record.default)];
   });
   const settings = Object.fromEntries(entries) as Settings;
   return { ...settings, home: resolve(settings.home || envPaths('baton', { suffix: '' }).data) };
 }
 
 /** The environment that gives these settings to another process. */
-export function settingsAsEnv(settings: Partial<Settings>): Record<string, string> {
+export function settingsAsEnv(settings: GivenSettings): Record<string, string> {
   const entries = Object.entries(settingRecords).flatMap(([name, { env }]) => {
     const value = settings[name as keyof Settings];
     return value === undefined ? [] : [[env, String(value)] as const];

@@ -38,14 +38,14 @@ import { prepareRun, startRun } from './runs/start.ts';
 import { RunStateCache } from './runs/state-cache.ts';
 import { unmergedWork } from './runs/unmerged-work.ts';
 import { Waiters } from './runs/waiters.ts';
-import { resolveSettings, settingRecords, type Settings } from './settings.ts';
+import { resolveSettings, settingRecords, type GivenSettings, type Settings } from './settings.ts';
 import { TriggerControl } from './triggers.ts';
 
 export interface AppOptions {
   /** The workspace's folder. */
   root: string;
   env?: Record<string, string | undefined>;
-  settings?: Partial<Settings>;
+  settings?: GivenSettings;
   /** False lets the workspace be looked at, and nothing in it run. */
   trusted?: boolean;
   /** Recover this user's stranded runs unasked, and fire triggers, as a process that stays up should. */

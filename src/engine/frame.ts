@@ -116,7 +116,7 @@ export function describeFailure({ stepId, message }: StepFailure): string {
 export type Result =
   | { status: 'completed' | 'skipped' | 'cancelled'; from?: Sources; output?: JsonObject; reason?: string }
   /** `final` says that another try would fail in the same way. */
-  | { status: 'failed'; from?: Sources; error: StepFailure; final?: boolean };
+  | { status: 'failed'; from?: Sources; output?: JsonObject; error: StepFailure; final?: boolean };
 
 export type TryResult = Result | Extract<Outcome, { status: 'interrupted' }>;
 

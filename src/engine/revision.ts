@@ -27,6 +27,10 @@ export const since = {
   approvalsCheckMerges: 2,
   /** With `onReject: continue`, an answer always says whether it `approved`, and need not give `feedback`. */
   feedback: 2,
+  /** A step that fails gives `failed` and `error`, and with `failOnError: false` the run goes on past any failure of it. */
+  toleratedFailures: 2,
+  /** An iterator's items may be a map of lists. */
+  matrixItems: 2,
 };
 
 /** A run that pins no revision has the first. */

@@ -3,12 +3,12 @@ import { formatDuration } from '../model/format.ts';
 import { mapValues } from '../model/json.ts';
 import { trimmedTextsIn } from '../model/originals.ts';
 import { labelOf, parentOf, stepIdOf, tryKey, type Key } from '../model/run/keys.ts';
-import { assemble } from '../model/run/outputs.ts';
+import { assemble, withFailure } from '../model/run/outputs.ts';
 import { stepRecords, type Step } from '../model/steps/registry.ts';
 import { reasonToSkip } from '../model/templates/condition.ts';
 import { askHowToGoOn } from './ask-after-interruption.ts';
 import { noteWriter } from './close-worktree.ts';
-import { countFailures } from './failures.ts';
+import { asGiven, countFailures, tellsOfFailure, toleratesFailure } from './failures.ts';
 import { describeFailure, isHalted, valuesOf, type Attempt, type Frame, type Result, type TryResult } from './frame.ts';
 import { compareEnding, frameAfter, isUnforeseeable, pinOf, presetOf, fingerprintOf } from './reuse.ts';
 import { runGraph } from './run-graph.ts';
@@ -91,7 +91,7 @@ async function runTries(step: Step, stepKey: Key, frame: Frame): Promise<Result>
   }
 }
 
-/** Every step, of any type and at any depth, goes through here. */
+/** Every step, of any type and at any depth, goes through here. To its list, a failure that is tolerated has completed. */
 export async function runStep(step: Step, key: Key, outer: Frame): Promise<Result> {
   const frame = frameAfter(step, key, outer);
   const { runtime, outputs } = frame.run;
@@ -102,12 +102,15 @@ export async function runStep(step: Step, key: Key, outer: Frame): Promise<Resul
     if (reason) result = skipped(step, reason);
     else {
       runtime.report({ type: 'step', key });
-      result = presetOf(step, key, frame) ?? (await runTries(step, key, frame));
+      result = asGiven(presetOf(step, key, frame)) ?? (await runTries(step, key, frame));
     }
   } catch (error) {
     result = asFailure(error);
   }
-  const output = assemble(result, (source) => outputs.get(source));
+  const given = assemble(result, (source) => outputs.get(source));
+  const error = result.status === 'failed' ? describeFailure(result.error) : undefined;
+  const output = error !== undefined && tellsOfFailure(step, frame.run) ? withFailure(given, error) : given;
+  const isTolerated = error !== undefined && toleratesFailure(step, frame.run);
   if (output) outputs.set(key, output);
   else outputs.delete(key);
   compareEnding(step, key, frame, result);
@@ -117,13 +120,18 @@ export async function runStep(step: Step, key: Key, outer: Frame): Promise<Resul
   const failures = countFailures(frame.run, step, key, result, output) || undefined;
   // A rerun enters a container anyway. Any other step would be reused whole, and the failures within it forgotten.
   const holdsFailures = frame.run.failures.has(key) && stepRecords[step.type].kind !== 'container';
-  const isUndone = status === 'skipped' || holdsFailures || (step.type === 'loop' && output?.verified === false);
-  if (!frame.run.presets?.planning && (status === 'completed' || status === 'skipped'))
+  // An exit code or a status is an answer, which later steps have acted on. Any other failure is tried again.
+  const isAnswer = given?.exitCode !== undefined || (step.type === 'http' && given !== undefined);
+  const isUndone =
+    status === 'skipped' ||
+    holdsFailures ||
+    (isTolerated && !isAnswer) ||
+    (step.type === 'loop' && output?.verified === false);
+  if (!frame.run.presets?.planning && (status === 'completed' || status === 'skipped' || isTolerated))
     runtime.finished?.(key, output!, isUndone || pinOf(key, frame) ? undefined : fingerprintOf(step, frame));
-  const ending =
-    result.status === 'failed'
-      ? { error: describeFailure(result.error) }
-      : { output: result.output, reason: result.reason };
-  runtime.report({ type: 'stepEnded', key, status, from, failures, ...ending });
-  return result;
+  const ending = result.status === 'failed' ? { error } : { reason: result.reason };
+  runtime.report({ type: 'stepEnded', key, status, from, failures, output: result.output, ...ending });
+  if (!isTolerated) return result;
+  // What has halted the steps around it, such as a cancel, decides how they end.
+  return isHalted(frame.scope) ? { status: 'cancelled' } : { status: 'completed', output };
 }

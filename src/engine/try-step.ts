@@ -14,6 +14,7 @@ import { suspend } from './control/suspend.ts';
 import { wait } from './control/wait.ts';
 import { runNamed, runReturned } from './control/workflow.ts';
 import { evalContext } from './eval-context.ts';
+import { toleratesFailure } from './failures.ts';
 import { inFolder, placeOf } from './folders.ts';
 import { resultOfOutcome, valuesOf, type Attempt, type Frame, type Try, type TryResult } from './frame.ts';
 import { since } from './revision.ts';
@@ -36,6 +37,8 @@ async function perform(attempt: Attempt, fields: JsonObject): Promise<TryResult>
   const timeoutMs = step.timeout ?? stepRecords[step.type].defaultTimeoutMs ?? DEFAULT_TIMEOUT_MS;
   const effect = {
     ...fields,
+    // The effect reports an exit code or a status as the failure that it is, and `runStep` goes on past it.
+    ...(toleratesFailure(step, frame.run) && { failOnError: undefined }),
     timeoutMs,
     spread: groupOf(attempt),
     place: placeOf(frame),

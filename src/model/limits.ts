@@ -10,6 +10,8 @@ export const limits = {
   outputNesting: 500,
   scriptBytes: MB,
   agentCalls: 1000,
+  /** Of a map of lists, in which a few short lists multiply. */
+  combinations: 100_000,
   sandboxBytes: 256 * MB,
 } as const;
 

@@ -1,5 +1,15 @@
+import type { Duration } from '../model/duration.ts';
 import type { BodyField, StepSource, StepType } from '../model/steps/registry.ts';
 import type { Section, WorkflowSource } from '../model/workflow/workflow.ts';
+
+/** Lets a duration such as `'30s'` stand in each field that takes milliseconds. */
+type WithDurations<Source> = {
+  [Name in keyof Source]: Name extends 'timeout' | 'scriptTimeout' | 'delay'
+    ? Source[Name] | Duration
+    : Name extends 'retry' | 'defaults'
+      ? WithDurations<Source[Name]>
+      : Source[Name];
+};
 
 interface BodyDefinition {
   /** The one step that it holds. */
@@ -17,17 +27,17 @@ interface CaseDefinition {
 
 type AnyStep = {
   [Type in StepType]: 'runSteps' extends keyof StepSource<Type>
-    ? Omit<StepSource<Type>, BodyField> & BodyDefinition
+    ? WithDurations<Omit<StepSource<Type>, BodyField>> & BodyDefinition
     : Type extends 'branch'
-      ? Omit<StepSource<Type>, BodyField> & { cases: CaseDefinition[] }
-      : StepSource<Type>;
+      ? WithDurations<Omit<StepSource<Type>, BodyField>> & { cases: CaseDefinition[] }
+      : WithDurations<StepSource<Type>>;
 }[StepType];
 
 /** A step in a list, as it is written. */
 export type StepDefinition = AnyStep & { id: string };
 
 /** A workflow as it is written. */
-export interface WorkflowDefinition extends Omit<WorkflowSource, Section> {
+export interface WorkflowDefinition extends WithDurations<Omit<WorkflowSource, Section>> {
   steps: StepDefinition[];
   /** Steps that run after a failure, with `inputs.error`. */
   onFailure?: StepDefinition[];

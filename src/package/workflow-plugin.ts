@@ -1,8 +1,8 @@
 import type { PluginInput } from '../agent-tools/opencode/plugin-api.ts';
-import { settingsAsEnv, type Settings } from '../app/settings.ts';
+import { settingsAsEnv, type GivenSettings } from '../app/settings.ts';
 
 export interface WorkflowPluginOptions {
-  settings?: Partial<Settings>;
+  settings?: GivenSettings;
   /** Short for the setting of that name. */
   storage?: { encryptionKey?: string };
   /** The Node that runs Baton, if not the one on PATH. */

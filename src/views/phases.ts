@@ -2,6 +2,7 @@ import { count } from '../model/format.ts';
 import { asText, member } from '../model/json.ts';
 import type { StepStatus } from '../model/run/events.ts';
 import type { StepView } from '../model/run/fold-run.ts';
+import { isInTolerantList, withParents } from '../model/run/keys.ts';
 
 /** A part of a step's work. The steps that belong to none share the one with an empty title. */
 export interface Phase {
@@ -32,10 +33,17 @@ function textAt(value: unknown, name: string): string | undefined {
   return found === undefined || found === null ? undefined : asText(found);
 }
 
-/** The failure that caused the others: a container fails after the step in it. */
+/** The failure that caused the others: a container fails after the step in it. One that the run went on past caused none. */
 export function firstFailure(steps: StepView[]): StepView | undefined {
   const failed = steps.filter(({ status }) => status === 'failed');
-  return failed.sort((one, other) => one.endedAt! - other.endedAt! || other.key.length - one.key.length)[0];
+  const tolerated = new Set(failed.flatMap((step) => (step.tolerated ? step.key : [])));
+  // A script goes on past its calls, but fails with them where it has nothing else.
+  const isCause = ({ key }: StepView): boolean =>
+    !withParents(key).some((each) => tolerated.has(each) && !isInTolerantList(each));
+  const causes = failed.filter(isCause);
+  return (causes.length > 0 ? causes : failed).sort(
+    (one, other) => one.endedAt! - other.endedAt! || other.key.length - one.key.length,
+  )[0];
 }
 
 /** Where to look in a run that went on past failures: the first step that failed, or else the innermost that tells of some. */

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import * as vscode from 'vscode';
 import { readLink, writeLink } from '../agent-tools/connect/link.ts';
-import { settingsAsEnv, type Settings } from '../app/settings.ts';
+import { settingsAsEnv, type GivenSettings } from '../app/settings.ts';
 import { BatonError, messageOf } from '../model/errors.ts';
 import { asText, member, parseJson } from '../model/json.ts';
 import { userSettings } from './engine/user-settings.ts';
@@ -18,12 +18,12 @@ const dist = dirname(fileURLToPath(import.meta.url));
 const cli = join(dist, 'cli.js');
 
 /** The CLI runs on the editor's executable, the only Node that the machine is sure to have. */
-function cliEnv(settings: Partial<Settings>): Record<string, string> {
+function cliEnv(settings: GivenSettings): Record<string, string> {
   return { ...settingsAsEnv(settings), ELECTRON_RUN_AS_NODE: '1' };
 }
 
 /** The settings that are safe to store outside the editor. */
-function shared(folder?: vscode.WorkspaceFolder): Partial<Settings> {
+function shared(folder?: vscode.WorkspaceFolder): GivenSettings {
   return { ...userSettings(folder), encryptionKey: undefined };
 }
 

@@ -1,3 +1,4 @@
+import { parseDuration } from '../../src/model/duration.ts';
 import { isNumber } from '../../src/model/exact-number.ts';
 import { asText, isScalar, parseJson, stringifyJson, type Json } from '../../src/model/json.ts';
 import type { Field } from '../../src/model/steps/fields.ts';
@@ -48,6 +49,7 @@ export function valueOf(field: Field, text: string, before: Json | undefined): J
   if (text.trim() === '') return undefined;
   // Prose stays text, even where it parses as JSON.
   if (field.editor === 'prose' && before !== null && isScalar(before)) return text;
+  if (field.duration && parseDuration(text) !== undefined) return text.trim();
   const value = parseJson(text);
   if (field.type === undefined) return isPlainText(text) || (isJsonText(before) && isJsonText(text)) ? text : value;
   const numeric = field.type === 'integer' || field.type === 'number';

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import type { Settings } from '../../app/settings.ts';
+import type { GivenSettings } from '../../app/settings.ts';
 import { parseJson } from '../../model/json.ts';
 import { shellWord } from '../../system/shell-word.ts';
 import FINDER from './find.embedded.js?raw';
@@ -12,7 +12,7 @@ export interface Link {
   node: string;
   dist: string;
   /** The editor's settings by workspace folder, and under `*` those for any other. Never the key. */
-  settings?: Record<string, Partial<Settings>>;
+  settings?: Record<string, GivenSettings>;
 }
 
 const windows = process.platform === 'win32';

@@ -20,6 +20,7 @@ const NAMED = new Map<unknown, string>([
 function shapeOf(field: Field): string {
   const words = wordsOf(field);
   if (words) return words.join('|');
+  if (field.duration) return 'duration';
   if (field.anyOf) return (field.anyOf as Field[]).map(shapeOf).join(' or ');
   if (field.editor === 'steps' || field.editor === 'step') return field.editor;
   if (field.items) return `[${shapeOf(field.items as Field)}]`;

@@ -2,6 +2,7 @@ import { parseNumber } from '../../language/inputs.ts';
 import { BatonError, codeOf, offer } from '../../model/errors.ts';
 import { asText, isObject, mapValues, type JsonObject } from '../../model/json.ts';
 import { ORIGINALS } from '../../model/originals.ts';
+import { USUAL_ENDING } from '../../model/run/outputs.ts';
 import { stepRecords, type StepType } from '../../model/steps/registry.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
 import type { KeyValueStore } from '../../store/key-value.ts';
@@ -37,7 +38,7 @@ function withQuietOutputs(label: string, type: StepType, given: JsonObject): Jso
   const names = Object.keys(stepRecords[type].outputs);
   const quiet = stepRecords[type].quietOutputs(given);
   const checked = mapValues(given, (value, name) => {
-    if (!names.includes(name) && name !== 'skipped' && name !== ORIGINALS)
+    if (!names.includes(name) && !Object.hasOwn(USUAL_ENDING, name) && name !== ORIGINALS)
       throw new BatonError('bad-pin', `"${label}" has no output "${name}" to pin.${offer(name, names)}`);
     if (typeof quiet[name] !== 'number' || given.skipped === true) return value;
     const number = parseNumber(asText(value));

@@ -14,7 +14,7 @@ import { isNamed } from '../runs/state-cache.ts';
 import type { Workspace } from '../workspace.ts';
 import { presetsForPins } from './pin-secrets.ts';
 import { distinct, replayStored, RUNS_SEARCHED, type Replayed } from './replay-stored.ts';
-import { pinnedIn, reusableIn, withoutDiscarded } from './reusable.ts';
+import { pinnedIn, reusableIn, withoutDiscarded, withoutFailures } from './reusable.ts';
 
 type Parts = Workspace['parts'];
 
@@ -55,6 +55,9 @@ export async function rerunStart(
   const from = request.from === undefined ? undefined : keyOf(parts, row, workflow, request.from);
   const { pinned, secrets } = await presetsForPins(parts, workflow, request.pinned);
   const goesOn = goingOnFrom(row, old);
+  const reusable = withoutDiscarded(parts.host, reusableIn(old));
+  // All that is left to do of a completed run is what failed in it.
+  const reuse = row.status === 'completed' && from === undefined ? withoutFailures(reusable) : reusable;
   const order: StartPlan = {
     workflow: withWorktree(workflow, old.start.workflow.worktree !== undefined),
     file,
@@ -62,7 +65,7 @@ export async function rerunStart(
     source: request.source,
     inputs: { ...keptInputs(workflow, old.start.inputs), ...request.inputs },
     presets: {
-      reuse: withoutDiscarded(parts.host, reusableIn(old)),
+      reuse,
       from,
       pinned,
       secrets: distinct([...old.secrets, ...secrets]),

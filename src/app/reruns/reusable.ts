@@ -38,3 +38,8 @@ export function withoutDiscarded(host: EffectHost, reusable: Record<Key, Reusabl
   const gone = new Set(entries.flatMap(([key, each]) => (isDiscarded(each) ? withParents(key) : [])));
   return gone.size === 0 ? reusable : Object.fromEntries(entries.filter(([key]) => !gone.has(key)));
 }
+
+/** Leaves out the failures that the run went on past. */
+export function withoutFailures(reusable: Record<Key, Reusable>): Record<Key, Reusable> {
+  return Object.fromEntries(Object.entries(reusable).filter(([, { output }]) => output?.failed !== true));
+}

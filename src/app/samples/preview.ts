@@ -1,6 +1,6 @@
 import { buildBody } from '../../effects/http/body.ts';
 import { buildUrl } from '../../effects/http/url.ts';
-import { listOf } from '../../engine/control/iterator.ts';
+import { listOf } from '../../model/steps/items.ts';
 import { BatonError } from '../../model/errors.ts';
 import { asText, isObject, type Json } from '../../model/json.ts';
 import type { Effect, Piece } from '../../model/steps/effect.ts';

@@ -1,5 +1,5 @@
 import { Masker } from '../../effects/masker.ts';
-import { listOf } from '../../engine/control/iterator.ts';
+import { listOf } from '../../model/steps/items.ts';
 import { BatonError } from '../../model/errors.ts';
 import { isObject, member, type Json, type JsonObject } from '../../model/json.ts';
 import {
@@ -54,7 +54,9 @@ function listsOf({ section, containers }: SampleScope, key: Key | undefined): { 
 
 /** As the engine gives it to `onFailure` and `finally`, less the stack. */
 function errorIn({ views }: Workspace, row: RunRow): JsonObject {
-  const failed = [...views.state(row).steps.values()].find(({ key, status }) => status === 'failed' && !parentOf(key));
+  const failed = [...views.state(row).steps.values()].find(
+    ({ key, status, tolerated }) => status === 'failed' && !tolerated && !parentOf(key),
+  );
   return { message: failed?.error ?? '', stepId: failed?.id ?? '', stack: '' };
 }
 

@@ -1,6 +1,7 @@
 import type { TObject } from '@sinclair/typebox';
 import { Errors, ValueErrorType, type ValueError } from '@sinclair/typebox/errors';
 import { Check } from '@sinclair/typebox/value';
+import { parseDuration } from '../../model/duration.ts';
 import { nearest, offer } from '../../model/errors.ts';
 import { isNumber, nearestNumber } from '../../model/exact-number.ts';
 import {
@@ -65,7 +66,7 @@ function normalise(value: Json, field: Field, path: Path, checker: Checker): Jso
     if (field.type === 'string' || field.editor === 'prose') return checker.spelling(path) ?? asText(value);
     if (isNumber(value) && isNumeric(field.type as Json)) return nearestNumber(value);
   } else if (typeof value === 'string') {
-    if (isNumeric(field.type as Json)) return parseNumber(value) ?? value;
+    if (isNumeric(field.type as Json)) return (field.duration && parseDuration(value)) ?? parseNumber(value) ?? value;
     if (field.type === 'boolean') return parseBoolean(value) ?? value;
   }
   if (field.type === 'array') {

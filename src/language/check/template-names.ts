@@ -31,5 +31,10 @@ export function inputsSuppliedAt(workflow: Json, path: Path): Record<string, str
 }
 
 export function outputsOf(record: Pick<StepRecord, 'outputs'>): Record<string, string> {
-  return { ...record.outputs, skipped: record.outputs.skipped ?? 'True if the step was skipped.' };
+  return {
+    ...record.outputs,
+    skipped: record.outputs.skipped ?? 'True if the step was skipped.',
+    failed: 'True if the step failed, as it may with `failOnError: false`.',
+    error: 'Why it failed, or else empty.',
+  };
 }

@@ -12,7 +12,7 @@ import {
   type StepStatus,
 } from './events.ts';
 import { isAside, isFirstTurn, isTimeout, logKeyOf, stepIdOf, stepKeyOf, suffixOf, type Key } from './keys.ts';
-import { assemble, resultOf } from './outputs.ts';
+import { assemble, resultOf, withFailure } from './outputs.ts';
 import { NO_USAGE, plus, type Usage } from './usage.ts';
 
 export interface TryView {
@@ -39,6 +39,8 @@ export interface StepView {
   reason?: string;
   /** How many failures it completed in spite of. */
   failures?: number;
+  /** It failed, and the run went on. */
+  tolerated?: true;
   tries: TryView[];
   /** When the wait, or the delay before the next try, is over. */
   until?: number;
@@ -72,9 +74,14 @@ function changeTry(step: StepView, key: Key, change: (old: TryView) => Partial<T
   return { tries: step.tries.map((old) => (old.key === key ? { ...old, ...change(old) } : old)) };
 }
 
+/** A step's outputs as later steps read them. */
+export function outputsRead(step: StepView | undefined): JsonObject | undefined {
+  return step?.status === 'failed' ? withFailure(step.output, step.error ?? '') : step?.output;
+}
+
 function outputAt(state: RunState, key: Key): JsonObject | undefined {
   const step = state.steps.get(stepKeyOf(key));
-  if (!step || hasEnded(step.status)) return step?.output;
+  if (!step || hasEnded(step.status)) return outputsRead(step);
   const outcome = step.tries.findLast((attempt) => attempt.key === key)?.outcome;
   return outcome && 'output' in outcome ? outcome.output : undefined;
 }
@@ -119,7 +126,7 @@ function changeOf(state: RunState, step: StepView, event: StepEvent, at: number)
       const ending = { status: event.status, endedAt: at, output, error: event.error, reason: event.reason };
       if (!event.failures) return ending;
       if (failuresAddedBy(event)) state.failures = (state.failures ?? 0) + event.failures;
-      return event.status === 'completed' ? { ...ending, failures: event.failures } : ending;
+      return event.status === 'completed' ? { ...ending, failures: event.failures } : { ...ending, tolerated: true };
     }
   }
 }
@@ -135,7 +142,7 @@ export function foldRun(state: RunState, batches: readonly Batch[]): Set<Key> {
       if (event.type === 'secrets') continue;
       if (event.type === 'status') state.status = event.status;
       else if (event.type === 'ended') {
-        const result = event.result === undefined ? undefined : resultOf(state.steps.get(event.result)?.output);
+        const result = event.result === undefined ? undefined : resultOf(outputsRead(state.steps.get(event.result)));
         Object.assign(state, { status: event.status, error: event.error, endedAt: at, result });
         state.questions.clear();
       } else {

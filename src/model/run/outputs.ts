@@ -26,3 +26,11 @@ export function assemble(
   if (typeof from === 'object' && 'result' in from) gathered.result = resultOf(gathered.result as JsonObject);
   return output ? { ...gathered, ...output } : gathered;
 }
+
+/** The outputs that every step has besides those of its type, as they read where it did not fail and was not skipped. */
+export const USUAL_ENDING: JsonObject = { skipped: false, failed: false, error: '' };
+
+/** What later steps read of a step that failed. */
+export function withFailure(output: JsonObject | undefined, error: string): JsonObject {
+  return { ...output, failed: true, error };
+}

@@ -18,8 +18,8 @@ type Fields<Type extends StepType, Replaced = unknown> = Omit<
 /** The requests that are more than a step's own fields, and those of the effects that no step stands for. */
 interface SpecialRequests {
   /** `errexit` is the shell's option of that name, `set -e`. */
-  shell: Fields<'shell', { command: Piece[] }> & { errexit?: boolean };
-  http: Fields<'http', { url: Piece[]; body?: { pieces: Piece[] } | { value: Json } }>;
+  shell: Fields<'shell', { command: Piece[]; failOnError?: boolean }> & { errexit?: boolean };
+  http: Fields<'http', { url: Piece[]; failOnError?: boolean; body?: { pieces: Piece[] } | { value: Json } }>;
   /**
    * `lenient` is for scripts, which may be written for another tool: a model's name may be short, an agent may be one of
    * Claude Code's, and an effort that the model lacks is passed over. With `anyModel`, so is a model that the user lacks.

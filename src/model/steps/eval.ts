@@ -28,7 +28,9 @@ export const evaluate = stepRecord(
       description: 'The body of an async function that sees `inputs`, `steps`, `env` and `console`.',
       editor: 'javascript',
     }),
-    scriptTimeout: Optional(milliseconds(1, { description: 'Milliseconds that the script may run.', default: 30_000 })),
+    scriptTimeout: Optional(
+      milliseconds(1, { description: 'How long the script may run, as `30s` or in milliseconds.', default: 30_000 }),
+    ),
   },
   {
     kind: 'effect',

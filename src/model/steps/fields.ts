@@ -1,4 +1,5 @@
 import { Type, type TSchema, type TString, type TUnsafe } from '@sinclair/typebox';
+import { expectedDuration } from '../duration.ts';
 import { member, type Json } from '../json.ts';
 
 /**
@@ -25,6 +26,8 @@ export interface FieldOptions {
   form?: 'schema' | 'list';
   /** The field that may be given in its place. Without that one, this one is required. */
   orElse?: string;
+  /** The number is of milliseconds, and may be written as a duration, which lowering turns into one. */
+  duration?: true;
   /** Ends the sentence "It must be …" in an error. */
   expected?: string;
 }
@@ -54,15 +57,22 @@ export function textMap(options: FieldOptions): TUnsafe<Record<string, string>> 
   return Type.Unsafe<Record<string, string>>(Type.Record(Type.String(), Type.String(), options));
 }
 
+const TEMPLATE = Type.String({ pattern: '\\{\\{' });
+
 export function numberOrTemplate(minimum: number, options: FieldOptions): TUnsafe<number | string> {
-  const choices = [Type.Number({ minimum }), Type.String({ pattern: '\\{\\{' })];
+  const choices = [Type.Number({ minimum }), TEMPLATE];
   const expected = `a number, ${minimum} or more`;
   return Type.Unsafe<number | string>(Type.Union(choices, { ...options, template: 'strict', expected }));
 }
 
 export function milliseconds(minimum: number, options: FieldOptions): TUnsafe<number> {
-  const expected = `a number of milliseconds, ${minimum} or more`;
-  return Type.Unsafe<number>(Type.Number({ ...options, minimum, expected }));
+  return Type.Unsafe<number>(Type.Number({ ...options, minimum, duration: true, expected: expectedDuration(minimum) }));
+}
+
+export function millisecondsOrTemplate(minimum: number, options: FieldOptions): TUnsafe<number | string> {
+  const choices = [Type.Number({ minimum, duration: true }), TEMPLATE];
+  const expected = expectedDuration(minimum);
+  return Type.Unsafe<number | string>(Type.Union(choices, { ...options, template: 'strict', expected }));
 }
 
 export const promptFile = Type.Optional(

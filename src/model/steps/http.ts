@@ -34,7 +34,12 @@ export const http = stepRecord(
     }),
     headers: Optional(textMap({ description: 'Request headers.', template: 'text' })),
     body: Optional(anyJson({ description: 'Text is sent as it is, anything else as JSON.', template: 'body' })),
-    failOnError: Optional(Type.Boolean({ description: 'Fail when the status is not 2xx.', default: true })),
+    failOnError: Optional(
+      Type.Boolean({
+        description: 'With `false`, the run goes on if the request fails or its status is not 2xx.',
+        default: true,
+      }),
+    ),
   },
   {
     kind: 'effect',

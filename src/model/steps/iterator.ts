@@ -1,6 +1,7 @@
 import { Type } from '@sinclair/typebox';
-import { isObject } from '../json.ts';
+import { asText, isObject } from '../json.ts';
 import { anyJson, numberOrTemplate } from './fields.ts';
+import { matrixFault } from './items.ts';
 import { never, none, stepRecord } from './record.ts';
 
 const { Optional } = Type;
@@ -16,10 +17,17 @@ export const iterator = stepRecord(
     outputs: { results: 'The outputs for each item, in the order of the items.', count: 'How many items there were.' },
   },
   {
-    items: anyJson({ description: 'A list, or the JSON text of one.', template: 'text', form: 'list' }),
+    items: anyJson({
+      description: 'A list, a map of lists for every combination of them, or the JSON text of either.',
+      template: 'text',
+      form: 'list',
+    }),
     runStep: Optional(anyJson<unknown>({ description: 'The one step to run for each item.', editor: 'step' })),
     runSteps: Optional(Type.Array(Type.Unknown(), { description: 'The steps to run for each item.', editor: 'steps' })),
     concurrency: Optional(numberOrTemplate(1, { description: 'How many items run at once.', default: 1 })),
+    failFast: Optional(
+      Type.Boolean({ description: 'With `false`, it does all its items, and then fails if any did.', default: true }),
+    ),
     spread: Optional(
       Type.Boolean({ description: 'On Temporal, each item may run on any worker at the same commit.', default: false }),
     ),
@@ -37,7 +45,10 @@ export const iterator = stepRecord(
       output: 'results',
       supplies: { item: 'The item of the list.', index: 'The position of the item, from 0.' },
     },
-    check({ runStep, runSteps }, refuse) {
+    check({ items, runStep, runSteps }, refuse) {
+      const fault =
+        isObject(items) && matrixFault(items, (value) => !Array.isArray(value) && asText(value).includes('{{'));
+      if (fault) refuse('items', fault);
       if ((runStep === undefined) === !runSteps?.length)
         refuse('type', 'An iterator needs either "runStep" with one step, or "runSteps" with a list of them.');
       if (runStep !== undefined && !isObject(runStep))

@@ -24,13 +24,21 @@ export const flowFields = {
     Type.Object(
       {
         attempts: Type.Integer({ minimum: 1, description: 'How many tries in all, the first included.' }),
-        delay: Optional(milliseconds(0, { description: 'Milliseconds between tries.', default: 0 })),
+        delay: Optional(
+          milliseconds(0, { description: 'The time between tries, as `5s` or in milliseconds.', default: 0 }),
+        ),
         backoff: Optional(Type.Number({ minimum: 1, description: 'Multiplies the delay after each try.', default: 1 })),
       },
       { ...closed, description: 'Try again after a failure.' },
     ),
   ),
-  timeout: Optional(milliseconds(1, { description: 'Milliseconds that one try may take.' })),
+  timeout: Optional(milliseconds(1, { description: 'How long one try may take, as `5m` or in milliseconds.' })),
+  failOnError: Optional(
+    Type.Boolean({
+      description: 'With `false`, the run goes on if it fails, and its `failed` and `error` tell later steps.',
+      default: true,
+    }),
+  ),
   idempotent: Optional(
     Type.Boolean({
       description: 'Running it twice is harmless, so after a crash it runs again unasked.',
@@ -140,7 +148,8 @@ export function stepRecord<Name extends string, Fields extends TProperties, Kind
 ): StepRecord<StepSchema<Name, Fields>, Kind> {
   const properties = { id: identity.id, type: Type.Literal(type), description: identity.description };
   const schema = Type.Object(
-    { ...properties, ...fields, ...flowFields },
+    // A type's own wording of a common field wins.
+    { ...properties, ...fields, ...flowFields, ...fields },
     { ...closed, description: appearance.description },
   ) as unknown as StepSchema<Name, Fields>;
   return { ...appearance, ...traits, fields: Object.keys(fields), schema };

@@ -162,7 +162,7 @@ export function describeStep(step: unknown): string {
   const record = recordOf(step);
   const headline = record && headlineOf(step, record);
   const verb = member(step, 'action') ?? member(step, 'method');
-  const unit = record?.headline === 'durationMs' ? ' ms' : '';
+  const unit = record?.headline === 'durationMs' && /[\d}]$/.test(asText(headline ?? '')) ? ' ms' : '';
   const doing = headline === undefined ? '' : `${verb ? `${asText(verb)} ` : ''}${asText(headline)}${unit}`;
   const text = asText(member(step, 'description') ?? doing).trim();
   return text.split('\n', 1)[0]!.slice(0, 200);

@@ -37,7 +37,10 @@ export const script = stepRecord(
       }),
     ),
     scriptTimeout: Optional(
-      milliseconds(1, { description: 'Milliseconds that it may compute between two calls.', default: 30_000 }),
+      milliseconds(1, {
+        description: 'How long it may compute between two calls, as `30s` or in milliseconds.',
+        default: 30_000,
+      }),
     ),
   },
   {

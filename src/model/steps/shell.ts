@@ -33,7 +33,10 @@ export const shell = stepRecord(
     env: Optional(textMap({ description: 'More environment variables.', template: 'text' })),
     stdin: Optional(Type.String({ description: 'Standard input, of any size.', template: 'data', editor: 'prose' })),
     failOnError: Optional(
-      Type.Boolean({ description: 'Stop at the first command that fails, and fail the step.', default: true }),
+      Type.Boolean({
+        description: 'With `false`, all its commands run, and the run goes on if the last one fails.',
+        default: true,
+      }),
     ),
     shell: Optional(
       oneOf(['sh', 'bash'], { description: 'With `bash`, a pipeline fails when any part of it does.', default: 'sh' }),

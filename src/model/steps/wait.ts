@@ -1,4 +1,4 @@
-import { numberOrTemplate } from './fields.ts';
+import { millisecondsOrTemplate } from './fields.ts';
 import { always, never, none, stepRecord } from './record.ts';
 
 export const wait = stepRecord(
@@ -11,7 +11,11 @@ export const wait = stepRecord(
     headline: 'durationMs',
     outputs: { completed: 'True once the time is up.', durationMs: 'The milliseconds waited.' },
   },
-  { durationMs: numberOrTemplate(0, { description: 'Milliseconds to wait. The deadline outlasts a restart.' }) },
+  {
+    durationMs: millisecondsOrTemplate(0, {
+      description: 'How long to wait, as `30s` or in milliseconds. The deadline outlasts a restart.',
+    }),
+  },
   {
     kind: 'control',
     writes: never,

@@ -11,7 +11,7 @@ const oneLine = (condition: string): string => condition.trim().replace(/\s*\n\s
 export function conditionHolds(condition: string, values: Values): boolean {
   const onMissing: OnMissing = (missing) => {
     if ((missing.isMisshapen || missing.isUnknownOutput) && !values.lenient) throw missing.toError();
-    return missing.skipped ? '' : false;
+    return missing.readsAsEmpty ? '' : false;
   };
   try {
     const filled = parseTemplate(condition.trim()).parts.map((part) =>
@@ -25,7 +25,8 @@ export function conditionHolds(condition: string, values: Values): boolean {
 }
 
 function factOf(path: string, value: Json | Missing): string {
-  if (value instanceof Missing) return `${path} ${value.skipped ? 'is of a skipped step' : 'has no value'}`;
+  if (value instanceof Missing)
+    return `${path} ${value.readsAsEmpty ? `is of a ${value.failed ? 'failed' : 'skipped'} step` : 'has no value'}`;
   const isSecret = path.startsWith('env.') && isWholeCredential(path.slice(4), asText(value));
   return `${path} is ${isSecret ? MASK : describeValue(value)}`;
 }

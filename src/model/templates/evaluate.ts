@@ -3,6 +3,7 @@ import { compareNumbers, isNumber, nearestNumber } from '../exact-number.ts';
 import { asText, isObject, member, type Json, type JsonObject } from '../json.ts';
 import { inMegabytes, limits } from '../limits.ts';
 import { originalOf, withoutOriginals, type Original } from '../originals.ts';
+import { USUAL_ENDING } from '../run/outputs.ts';
 import { isOversize, type Oversize } from '../steps/effect.ts';
 import type { Expression, Operator, PathExpression, Root } from './expression.ts';
 
@@ -38,6 +39,12 @@ function isSkipped(outputs: Json | undefined): boolean {
   return Object.entries(outputs as JsonObject).every(([name, value]) => name === 'skipped' || value === '');
 }
 
+/** The outputs of a container that hold those of its steps. */
+const HOLD_STEPS = ['results', 'steps', 'last'];
+
+const hasFailed = (outputs: Json | undefined): boolean =>
+  member(outputs, 'failed') === true && typeof member(outputs, 'error') === 'string';
+
 const LONGEST_SHOWN = 100;
 
 function kindOf(value: Json): string {
@@ -53,10 +60,11 @@ export function describeValue(value: Json): string {
   return text.length <= LONGEST_SHOWN ? text : `${kindOf(value)} that is too long to show`;
 }
 
-/** A path that leads nowhere. One into a skipped step is `skipped`, and reads as empty where that is safe. */
+/** A path that leads nowhere. One into a skipped step, or to what a failed step never gave, reads as empty where that is safe. */
 export class Missing {
   readonly path: string;
   readonly skipped: boolean;
+  failed = false;
   /** It names an output that its step's type never has. */
   isUnknownOutput = false;
   private readonly name: string;
@@ -67,6 +75,10 @@ export class Missing {
     this.skipped = isSkipped(parent);
   }
 
+  get readsAsEmpty(): boolean {
+    return this.skipped || this.failed;
+  }
+
   /** It goes on into a value that cannot have such a member. A map that lacks a key, or a short list, is no such value. */
   get isMisshapen(): boolean {
     const { parent, name } = this;
@@ -75,9 +87,9 @@ export class Missing {
 
   toError(): BatonError {
     const shape = this.isMisshapen ? `: it looks for "${this.name}" in ${kindOf(this.parent!)}, not in a map.` : '.';
-    const reason = this.skipped ? ', because that step was skipped.' : shape;
+    const reason = this.readsAsEmpty ? `, because that step ${this.failed ? 'failed' : 'was skipped'}.` : shape;
     const hint =
-      isObject(this.parent) && !this.skipped ? offer(this.name, Object.keys(withoutOriginals(this.parent))) : '';
+      isObject(this.parent) && !this.readsAsEmpty ? offer(this.name, Object.keys(withoutOriginals(this.parent))) : '';
     return new BatonError('no-value', `{{${this.path}}} has no value${reason}${hint} A fallback can follow ??.`);
   }
 }
@@ -123,11 +135,12 @@ function follow(root: Root, names: string[], path: string, values: Values): Json
   for (const [depth, name] of names.entries()) {
     const ofStep = root === 'steps' && depth === 1;
     const value: Json | undefined = root === 'steps' && depth === 0 ? values.step(names[0]!) : member(parent, name);
-    if (value === undefined && ofStep && name === 'skipped') return false;
+    if (value === undefined && ofStep && Object.hasOwn(USUAL_ENDING, name)) return USUAL_ENDING[name]!;
     if (value === undefined || (value === '' && isSkipped(parent))) {
       if (isOversize(parent)) refuseOversize(parent, path);
       const missing = new Missing(path, name, root === 'env' ? undefined : parent);
       missing.isUnknownOutput = ofStep && values.hasOutput?.(names[0]!, name) === false;
+      missing.failed = root === 'steps' && (ofStep || HOLD_STEPS.includes(names[1]!)) && hasFailed(parent);
       return missing;
     }
     const original = typeof value === 'string' && depth === names.length - 1 && originalOf(parent as JsonObject, name);

@@ -1,3 +1,4 @@
+import { parseDuration } from '../duration.ts';
 import { BatonError } from '../errors.ts';
 import { asText, mapLeaves, mapValues, member, stringifyJson, type Json, type JsonObject } from '../json.ts';
 import { holdsBytes, isBytes, originalsFor, restored, type Original } from '../originals.ts';
@@ -14,13 +15,15 @@ import { parseTemplate, type Placeholder } from './template.ts';
 
 export const MASK = '***';
 
-const NOT_ASKED = new Set(['id', 'needs', 'literal', ...Object.keys(flowFields)]);
+const NOT_ASKED = new Set(
+  ['id', 'needs', 'literal', ...Object.keys(flowFields)].filter((name) => name !== 'failOnError'),
+);
 
 const refuse: OnMissing = (missing) => {
   throw missing.toError();
 };
 
-const skippedAsEmpty: OnMissing = (missing) => (missing.skipped ? '' : refuse(missing));
+const skippedAsEmpty: OnMissing = (missing) => (missing.readsAsEmpty ? '' : refuse(missing));
 
 type FieldMode = Exclude<TemplateMode, 'condition'>;
 
@@ -122,7 +125,8 @@ function renderField(name: string, field: Field, written: Json, values: Values, 
   const number = (field.anyOf as Field[] | undefined)?.find((choice) => choice.type === 'number');
   if (!number) return rendered;
   const text = asText(rendered).trim();
-  if (text !== '' && Number.isFinite(Number(text)) && Number(text) >= (number.minimum as number)) return Number(text);
+  const amount = (number.duration && parseDuration(text)) ?? Number(text);
+  if (text !== '' && Number.isFinite(amount) && amount >= (number.minimum as number)) return amount;
   throw new BatonError('bad-value', `"${name}" came to ${stringifyJson(rendered)}. It must be ${field.expected}.`);
 }
 

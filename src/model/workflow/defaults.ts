@@ -8,7 +8,9 @@ export const defaultsSchema = Type.Object(
     model: Optional(Type.String({ description: 'For agent steps, as `provider/model`.', template: 'strict' })),
     agent: Optional(Type.String({ description: 'For agent steps, which then have its permissions.' })),
     timeout: Optional(
-      milliseconds(1, { description: 'Milliseconds for one try. Not for approvals, waits, loops or containers.' }),
+      milliseconds(1, {
+        description: 'For one try, as `5m` or in milliseconds. Not for approvals, waits, loops or containers.',
+      }),
     ),
     env: Optional(textMap({ description: "For shell steps, under each step's own variables.", template: 'text' })),
   },

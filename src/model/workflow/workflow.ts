@@ -86,7 +86,7 @@ export const workflowSchema = Type.Object(
       Type.Array(Type.String(), { description: 'The inputs to mask and encrypt, and variables as `env.NAME`.' }),
     ),
     timeout: Optional(
-      milliseconds(1, { description: 'Milliseconds of work that a run may take, waits for people aside.' }),
+      milliseconds(1, { description: 'How long a run may work, waits for people aside, as `1h` or in milliseconds.' }),
     ),
     maxCost: Optional(Type.Number({ exclusiveMinimum: 0, description: 'Dollars that the agents of a run may spend.' })),
     maxTokens: Optional(Type.Integer({ minimum: 1, description: 'Tokens that the agents of a run may use.' })),

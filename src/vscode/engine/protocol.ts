@@ -2,7 +2,7 @@ import type { MessagePort, Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import type { App, Change } from '../../app/api.ts';
 import type { LogEntry } from '../../app/logger.ts';
-import type { Settings } from '../../app/settings.ts';
+import type { GivenSettings } from '../../app/settings.ts';
 import type { Drawing } from '../../diagram/draw.ts';
 import type { Assistant } from '../../language/assist/assistant.ts';
 import type { Format } from '../../language/parse/parse-document.ts';
@@ -12,7 +12,7 @@ export type RemoteApp = Omit<App, 'watch'>;
 
 export interface OpenOptions {
   root: string;
-  settings: Partial<Settings>;
+  settings: GivenSettings;
   trusted: boolean;
 }
 

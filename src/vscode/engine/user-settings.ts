@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { settingRecords, type Settings } from '../../app/settings.ts';
+import { settingRecords, type GivenSettings } from '../../app/settings.ts';
 
 /**
  * Only the settings that someone has set, so that the environment still fills the rest.
  * The manifest's scopes keep a workspace from setting the programs, the key and the home folder.
  */
-export function userSettings(folder: vscode.WorkspaceFolder | undefined): Partial<Settings> {
+export function userSettings(folder: vscode.WorkspaceFolder | undefined): GivenSettings {
   const configuration = vscode.workspace.getConfiguration('baton', folder);
   const entries = Object.keys(settingRecords).flatMap((name) => {
     const found = configuration.inspect(name);

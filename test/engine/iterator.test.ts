@@ -81,7 +81,7 @@ test('each item can wait for an approval of its own', async () => {
   expect([(await app.run(runId)).status, ws.read('log')]).toEqual(['completed', 'b 1\na 0\n']);
 });
 
-test.each([['not json'], ['{"a": 1}'], [7]])('items of %j fail the step', async (items) => {
+test.each([['not json'], ['true'], [7]])('items of %j fail the step', async (items) => {
   expect((await workspace().run([each('{{inputs.items}}', lone('true'))], { items })).error).toContain(
     '"items" must be a list',
   );

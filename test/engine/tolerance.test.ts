@@ -24,7 +24,7 @@ test.each([
   const runId = await ws.start([{ ...step, ...tolerant }, tell]);
   const app = await ws.app();
   await expect.poll(async () => (await app.run(runId)).status, { timeout: 20_000 }).toBe('completed');
-  const { failures, steps, result } = await app.run(runId);
+  const { failures, steps, result } = await app.settled(runId);
   expect([failures, steps.a.status]).toEqual([1, 'failed']);
   expect(steps.a.error).toContain(said);
   expect(result.stdout).toBe(`true|${steps.a.error}`);

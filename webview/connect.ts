@@ -26,6 +26,8 @@ export function connect<Host extends object, Page extends object>(page: Page): B
   return createBirpc<Host, Page>(page, {
     post: (message) => editor.postMessage(message),
     on: (listener) => addEventListener('message', (event) => void listener(event.data)),
+    deserialize: (message: { e?: object }) =>
+      message.e ? { ...message, e: Object.assign(new Error(), message.e) } : message,
     timeout: -1,
   });
 }

@@ -4,6 +4,7 @@ import { stepKeyOf } from '../src/model/run/keys.ts';
 import { Button, Icon } from './controls.tsx';
 import { DiskBanner } from './disk-banner.tsx';
 import { host } from './host.ts';
+import { NewerRunBanner } from './run/newer-run.tsx';
 import { Question } from './run/questions/question.tsx';
 import { DefinitionBanner, FailureBanner, PassedFailuresBanner, TrialBanner, UndoBanner } from './run/run-banners.tsx';
 import { useRun } from './run/run-store.ts';
@@ -24,11 +25,14 @@ const IDLE_TRIGGERS = {
 function TriggersBanner(): ReactNode {
   const state = useCanvas(({ entry }) => entry?.triggers?.state);
   const draft = useCanvas((canvas) => canvas.draft);
-  if (draft)
+  if (draft !== undefined)
     return (
-      <div className="banner">
+      <div className="banner draft">
         <Icon name="sparkle" />
         <p>This is a draft. Nothing is saved{state && ', and no trigger is on,'} until you confirm it in the chat.</p>
+        <pre role="region" aria-label="The whole draft" tabIndex={0}>
+          {draft}
+        </pre>
       </div>
     );
   if (!state || state === 'armed') return null;
@@ -50,6 +54,8 @@ export function Banners(): ReactNode {
   const inspected = useCanvas(({ inspected, boxes }) => inspected && boxes.get(inspected.id)?.id);
   return (
     <div className="banners" aria-live="polite">
+      {/* The banners grow upwards, so one at the top moves no button. */}
+      <NewerRunBanner />
       {runId &&
         questions
           .filter(({ key }) => boxIdOfKey(stepKeyOf(key)) !== inspected)

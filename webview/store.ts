@@ -2,7 +2,7 @@ import type { Edge, Node } from '@xyflow/react';
 import { create } from 'zustand';
 import type { WorkflowEntry } from '../src/app/api.ts';
 import type { Intent } from '../src/language/edit/intent.ts';
-import { messageOf, type Problem } from '../src/model/errors.ts';
+import { codeOf, messageOf, type Problem } from '../src/model/errors.ts';
 import type { Box, Link, Point } from '../src/diagram/diagram.ts';
 import type { DiskChange } from '../src/vscode/canvas/protocol.ts';
 
@@ -31,7 +31,7 @@ interface CanvasState {
   /** What is drawn is a run's own definition, not the file. */
   past?: boolean;
   /** What is drawn is an agent's proposal, which cannot be run or changed. */
-  draft?: boolean;
+  draft?: string;
   timeline?: boolean;
 }
 
@@ -53,5 +53,6 @@ export function inspect(id: string | undefined): void {
 }
 
 export function notify(error: unknown): void {
-  useCanvas.setState({ notice: messageOf(error) });
+  // The run on show was deleted, which the page takes by showing none.
+  if (codeOf(error) !== 'unknown-run') useCanvas.setState({ notice: messageOf(error) });
 }

@@ -102,7 +102,7 @@ export function Toolbar(): ReactNode {
   const viewing = useCanvas((state) => state.phase === 'viewing');
   const empty = useCanvas((state) => state.boxes.size <= 1);
   const past = useCanvas((state) => state.past);
-  const draft = useCanvas((state) => state.draft);
+  const draft = useCanvas((state) => state.draft !== undefined);
   const gone = useRun((run) => run.facts?.file === 'gone');
   const boxes = useCanvas((state) => state.boxes);
   // A pin stays when its step is renamed or removed, and is then not used.

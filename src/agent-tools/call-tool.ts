@@ -2,8 +2,8 @@ import { mismatches } from '../language/check/json-schema.ts';
 import { parseNumber } from '../language/inputs.ts';
 import { BatonError, offer } from '../model/errors.ts';
 import { member, parseJson, stringifyJson, type Json, type JsonObject } from '../model/json.ts';
+import { showHiddenCharacters } from '../views/show-hidden-characters.ts';
 import { agentTools } from './registry.ts';
-import { showHiddenCharacters } from './show-hidden-characters.ts';
 import type { AgentTool, ToolContext } from './tool.ts';
 import { truncateJson } from './truncate.ts';
 

@@ -84,6 +84,10 @@ export interface TryRequest extends StartRequest {
  */
 export interface RerunPlan {
   workflowId: string;
+  /** The run that it goes on from. */
+  rerunOf: string;
+  /** Those that the rerun would have, masked. */
+  inputs: JsonObject;
   steps: { id: string; fate: 'reused' | 'pinned' | 'skipped' | 'runs'; reused: number; inDoubt?: true }[];
   doubts?: Doubts;
   putBack?: PutBack[];
@@ -153,6 +157,8 @@ export interface App extends CheckpointMethods, PlaybookMethods {
   pin(workflowId: string, step: string, output?: JsonObject, runId?: string): Promise<void>;
   /** Answers a question, or recovers a run whose process is gone. Returns once that is stored. */
   resume(runId: string, request?: ResumeRequest): Promise<void>;
+  /** A sentence on how a step's question, or else the run's latest, was answered, if it was. */
+  standingAnswer(runId: string, step?: string): Promise<string | undefined>;
   /** What has changed since the open question with this key was asked: in the run's worktree, if it has one. */
   sinceAsked(runId: string, key: string): Promise<SinceAsked>;
   cancel(runId: string): Promise<void>;

@@ -8,6 +8,7 @@ import type { RunEvent } from '../model/run/events.ts';
 import type { Key } from '../model/run/keys.ts';
 import type { Cluster, RunAbout } from '../model/run/summary.ts';
 import { JournaledRuntime } from '../runtime/journaled-runtime.ts';
+import type { Signal } from '../runtime/platform.ts';
 import type { Past } from '../runtime/recording.ts';
 import { isBusy, type Database } from '../store/database.ts';
 import { summaryOf, type History, type RunRow, type StoredBatch, type StoredStart } from '../store/history.ts';
@@ -18,7 +19,7 @@ import { RunSecrets } from '../store/run-secrets.ts';
 import { RunWriter } from '../store/run-writer.ts';
 import { StartEnvironments } from '../store/start-environment.ts';
 import { openRun, runStart, sealSignals, type SealedValues } from '../store/stored-run.ts';
-import { Vault } from '../store/vault.ts';
+import { unsealSignal, Vault } from '../store/vault.ts';
 import { pathsOf, rememberPath } from './earlier-paths.ts';
 import { localPlatform, type Ownership } from './platform.ts';
 
@@ -135,6 +136,17 @@ export class Supervisor {
     return true;
   }
 
+  /** The signals that are stored for a run, oldest first, less those that this user's key does not open. */
+  signalsOf(row: RunRow): Signal[] {
+    return this.journal.signals(row.n).flatMap((signal) => {
+      try {
+        return unsealSignal(this.parts.keyring, signal);
+      } catch {
+        return [];
+      }
+    });
+  }
+
   /** Adopts this user's mirror of a cluster's run, even if it is parked, unless a process owns it. */
   async mirror(row: RunRow): Promise<void> {
     if (!this.isOwn(row)) return;
@@ -248,7 +260,8 @@ export class Supervisor {
     });
     const ownership: Ownership = {
       readSignals: () =>
-        this.tryOrWarn(() => this.journal.signals(lease.n).map((signal) => vault.unsealSignal(signal))) ?? [],
+        this.tryOrWarn(() => this.journal.signals(lease.n).map((signal) => unsealSignal(this.parts.keyring, signal))) ??
+        [],
       released: () => {
         this.live.delete(runId);
         if (ended) this.wanted.delete(runId);

@@ -33,6 +33,11 @@ export function secretsAt({ workflow, inputs, env, presets, revision = 1 }: RunS
   return [...secretsOf(workflow, inputs, env), ...promised, ...(presets?.secrets ?? [])];
 }
 
+export function unsealSignal(keyring: Keyring, { key, at, body }: StoredSignal): Signal {
+  const output = JSON.parse(body) as JsonObject | string;
+  return { key, at, output: typeof output === 'string' ? keyring.unseal(output) : output };
+}
+
 const definitionTexts = new WeakMap<Workflow, string>();
 
 /** Masks and encrypts a run's secrets on their way to the database. The true values stay in memory. */
@@ -138,11 +143,6 @@ export class Vault {
   resealSignal(body: string): string {
     const output = JSON.parse(body) as JsonObject | string;
     return typeof output === 'string' ? body : this.sealSignal(output);
-  }
-
-  unsealSignal({ key, at, body }: StoredSignal): Signal {
-    const output = JSON.parse(body) as JsonObject | string;
-    return { key, at, output: typeof output === 'string' ? this.keyring.unseal(output) : output };
   }
 
   private maskOutcome(outcome: Outcome): Outcome {

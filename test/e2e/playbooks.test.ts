@@ -60,6 +60,7 @@ test('a playbook goes from a chat to a draft, a file, a signed webhook and a sum
     model.on(words, call('create_workflow', { token }), 'It is saved.');
     await say(words);
     await terminal().getByText('Allow once').waitFor();
+    await vscode.screenshot(`playbooks-consent-${words.length}`);
     await page.keyboard.press('Enter');
   }
 
@@ -80,6 +81,7 @@ test('a playbook goes from a chat to a draft, a file, a signed webhook and a sum
   await say('Triage each ticket');
   await canvas().getByText('Nothing is saved').waitFor();
   await canvas().locator('[data-step="run"]').waitFor();
+  expect(await canvas().getByRole('region', { name: 'The whole draft' }).textContent()).toBe(TRIAGE);
   await terminal().getByText('Shall I save it?').waitFor();
   await vscode.screenshot('playbooks-draft');
   expect(await canvas().getByRole('button', { name: 'Run', exact: true }).isDisabled()).toBe(true);

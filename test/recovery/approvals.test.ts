@@ -33,6 +33,18 @@ test('of three processes that approve at once, one is heard, and the next step r
   const { steps } = await (await ws.open()).settled(runId);
   expect(heard).toEqual([steps.gate.output.data]);
   expect(lines(ws)).toEqual(['next']);
+  for (const { stderr } of ends.filter(({ code }) => code !== 0))
+    expect(stderr).toContain('"gate" was already approved');
+});
+
+test('an answer that comes after the run has gone on or ended is told which stands', async () => {
+  const { app, runId } = await waiting([gate('a'), gate('b', { after: ['a'] })]);
+  await app.resume(runId);
+  await app.settled(runId);
+  await expect(app.resume(runId, { step: 'a', choice: 'reject' })).rejects.toThrow('"a" was already approved');
+  await app.resume(runId, { choice: 'reject' });
+  await app.settled(runId);
+  await expect(app.resume(runId)).rejects.toThrow('"b" was already rejected');
 });
 
 test('a process whose answer came second does not take up the run, which it would drop as it exits', async () => {
@@ -40,7 +52,7 @@ test('a process whose answer came second does not take up the run, which it woul
   await app.close();
   sql(ws, `INSERT INTO baton_signals VALUES (1, 'main/gate', 0, '{"choice":"approve"}')`);
   const second = await ws.open();
-  await expect(second.resume(runId, { choice: 'reject' })).rejects.toThrow('The first answer stands');
+  await expect(second.resume(runId, { choice: 'reject' })).rejects.toThrow(/"gate" was already approved.*stands/);
   expect(await second.isStranded(runId)).toBe(true);
   await second.resume(runId);
   expect((await second.settled(runId)).status).toBe('completed');

@@ -221,3 +221,28 @@ test('a merge step tells which branches it was given', async () => {
   ]);
   expect((await (await ws.app()).step(runId, 'land')).tries[0].summary).toBe('merge topic');
 });
+
+test('a pin that does not fit its step is refused when it is saved', async () => {
+  const { ws } = scene();
+  ws.define('test', [a]);
+  const app = await ws.app();
+  await expect(app.pin('test', 'a', { stdot: 'x' })).rejects.toThrow('has no output "stdot"');
+  await expect(app.pin('test', 'a', { exitCode: 'none' })).rejects.toThrow('must be a number');
+  await expect(app.pin('test', 'z', {})).rejects.toThrow('There is no step "z"');
+  expect(await app.pins('test')).toEqual({});
+});
+
+test('trials remember the run that they are of, and a plan names its run and its masked inputs', async () => {
+  const { ws } = scene();
+  const app = await ws.app();
+  const steps = [noted('a'), noted('b'), noted('c', 'false')];
+  const definition = { inputs: { env: 'string', word: 'string' }, secrets: ['word'], steps };
+  const { runId } = await ws.run(definition, { env: 'staging', word: 'open-sesame' });
+  await ws.run(definition, { env: 'prod', word: 'open-sesame' });
+  const tryStep = async (step, runId) =>
+    app.settled(await app.tryStep({ workflow: 'test', step, runId, source: 'test' }));
+  const second = await tryStep('c', (await tryStep('a', runId)).runId);
+  expect(second).toMatchObject({ trialOf: runId, inputs: { env: 'staging' } });
+  const plan = await app.planRerun(runId, { source: 'test' });
+  expect(plan).toMatchObject({ rerunOf: runId, inputs: { env: 'staging', word: '***' } });
+});

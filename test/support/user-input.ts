@@ -8,6 +8,7 @@ import { READING_MS } from '../../src/views/reading-time.ts';
 const KEY_MS = 12;
 const BEAT_MS = 60;
 const PAUSE_MS = 600;
+const SLOW_CLICK_MS = 250;
 
 export type Point = { x: number; y: number };
 
@@ -117,6 +118,26 @@ export async function doubleClick(target: Locator) {
     await mouse.up({ clickCount });
     await beat();
   }
+}
+
+/** Two clicks at one point that are too slow to be a double click, and too quick for reading. */
+export async function clickTwice(target: Locator) {
+  const { mouse } = target.page();
+  await target.click();
+  await sleep(SLOW_CLICK_MS);
+  await mouse.down();
+  await mouse.up();
+}
+
+/** Holds a key down until it has repeated for a while. */
+export async function holdKey(page: Page, key: string) {
+  await page.keyboard.down(key);
+  await sleep(SLOW_CLICK_MS);
+  for (let repeats = 0; repeats < 15; repeats++) {
+    await page.keyboard.down(key);
+    await beat();
+  }
+  await page.keyboard.up(key);
 }
 
 /** Turns the wheel over an element. A positive `pixels` goes down. */

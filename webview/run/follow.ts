@@ -103,13 +103,22 @@ async function readBatches(runId: string): Promise<void> {
   }
 }
 
+/** Only a run that came by itself, and that leaves nothing to read or do, makes way for a newer one. */
+function isAttended(): boolean {
+  const { runId, status, isChosen } = useRun.getState();
+  const { inspected, timeline } = useCanvas.getState();
+  return runId !== undefined && Boolean(isChosen || status !== 'completed' || inspected || timeline);
+}
+
 async function readRuns(workflowId: string): Promise<void> {
   const runs = await host.runs(workflowId);
-  const { runId, status } = useRun.getState();
+  const { runId } = useRun.getState();
   const next = runToShow(workflowId, runs, runId !== undefined);
   useRun.setState({ runs });
-  // A run that is still running is not replaced by a newer one.
-  if (next && status !== 'running') follow(next.runId, false);
+  if (!next || next.runId === runId) return;
+  if (isAttended()) return useRun.setState({ offered: next.runId });
+  follow(next.runId, false);
+  useRun.setState({ isChosen: false });
 }
 
 /** An ended run's worktrees may be merged or discarded from anywhere, and its journal says nothing of that. */
@@ -154,12 +163,15 @@ export async function shows(runId: string): Promise<boolean> {
 
 /** Only a run that the person chose is drawn `asItRan`: one that starts meanwhile must not make the canvas read-only. */
 export function follow(runId: string | undefined, asItRan = true): void {
-  if (runId === useRun.getState().runId) return;
+  if (runId === useRun.getState().runId) return useRun.setState({ isChosen: true });
   tree = new RunTree();
   index = new BoxIndex(tree);
   waiting = [];
   editor.setState({ runId });
-  useRun.setState(({ runs }) => ({ runs, runId, questions: [], shown: new Map(), spent: new Map() }), true);
+  useRun.setState(
+    ({ runs }) => ({ runs, runId, isChosen: true, questions: [], shown: new Map(), spent: new Map() }),
+    true,
+  );
   drawn = compareWithFile(asItRan).catch(notify);
   void catchUp();
 }

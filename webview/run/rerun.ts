@@ -54,7 +54,7 @@ export function repairsOf(box: Box): StepRepair[] {
   const [here, anywhere] = [{ runId, step: view?.key }, { step: decodeURIComponent(box.id) }];
   const offers: [boolean, string, string, ...Parameters<typeof repair>][] = [
     [canRerun() && inMain && !!view, 'Rerun from Here', 'debug-rerun', 'rerun', here],
-    [inFile && inMain && !box.parent, 'Try This Step', 'beaker', 'tryStep', view ? here : anywhere],
+    [inFile && inMain && !box.parent, 'Try This Step', 'beaker', 'tryStep', view ? here : { ...anywhere, runId }],
     [inFile && !pin, 'Pin Output', 'pin', 'pinOutput', view?.status === 'completed' ? here : anywhere],
     [!!pin, 'Edit Pinned Output', 'edit', 'editPin', { step: pin }],
     [!!pin, 'Unpin Output', 'pinned', 'unpin', { step: pin }],

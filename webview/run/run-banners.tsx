@@ -63,20 +63,18 @@ export function PassedFailuresBanner(): ReactNode {
   );
 }
 
-/** After a trial succeeds, this offers to rerun the latest full run, if that failed. */
+/** After a trial succeeds, this offers to rerun the run whose inputs it had, if that failed. */
 export function TrialBanner(): ReactNode {
   const tried = useRun(({ status, facts }) =>
     status === 'completed' && facts?.file !== 'gone' ? facts?.tried : undefined,
   );
-  const latest = useRun(({ runs }) => runs.find((run) => run.tried === undefined));
+  const failed = useRun(({ facts }) => facts?.repairs);
   if (tried === undefined) return null;
   return (
     <div className="banner">
       <Icon name="beaker" />
       <p>Only “{tried}” ran. Any steps before it were given earlier outputs.</p>
-      {latest?.status === 'failed' && (
-        <Button icon="debug-rerun" label="Rerun the failed run" once onClick={() => rerunRun(latest.runId)} />
-      )}
+      {failed && <Button icon="debug-rerun" label="Rerun the failed run" once onClick={() => rerunRun(failed)} />}
     </div>
   );
 }

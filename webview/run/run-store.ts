@@ -10,6 +10,10 @@ interface FollowedRun {
   /** The workflow's recent runs, newest first. */
   runs: RunSummary[];
   runId?: string;
+  /** The person asked for this run. */
+  isChosen?: boolean;
+  /** A newer run that was not shown, so as to leave the person where they are. */
+  offered?: string;
   status?: RunStatus;
   error?: string;
   failures?: number;

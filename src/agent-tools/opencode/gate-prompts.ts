@@ -1,4 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { Confirmation } from '../tool.ts';
 import type { BusEvent, Config, HasRules, ToolCall } from './plugin-api.ts';
 
@@ -6,6 +9,22 @@ const PERMISSION = 'workflow gate';
 const RULE = `${PERMISSION}*`;
 /** Flags with which OpenCode approves every permission prompt. */
 const AUTO_APPROVE_FLAG = /^--(auto|yolo|dangerously-skip-permissions)(=true)?$/;
+
+/** The terminal's prompt cannot be scrolled, and has room for about this much on its one line. */
+const MOST_LINES = 5;
+const MOST_CHARACTERS = 500;
+
+/** What the terminal shows of a message. One that it would garble or cut is put whole in a file, until it is answered. */
+function briefOf(message: string): { brief: string; folder?: string } {
+  const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, ' ');
+  if (message.length <= MOST_CHARACTERS && message.split('\n').length <= MOST_LINES) return { brief: oneLine(message) };
+  const folder = mkdtempSync(join(tmpdir(), 'baton-'));
+  const file = join(folder, 'question.txt');
+  writeFileSync(file, message, { mode: 0o400 });
+  const lead = oneLine(message.split('\n\n', 1)[0]!);
+  const start = lead.length > MOST_CHARACTERS ? `${lead.slice(0, MOST_CHARACTERS)}…` : lead;
+  return { brief: `Read all of this first, in ${file} · ${start}`, folder };
+}
 
 /** Puts Baton's `ask` rule last, since the last rule that matches wins. */
 function appendAskRule(scope: HasRules): void {
@@ -37,11 +56,13 @@ export class GatePrompts {
     const batonRequest = randomUUID();
     this.#shown.set(batonRequest, false);
     // The terminal shows only a permission's name, and the web app its patterns. With no `always`, nothing is remembered.
-    const permission = `${PERMISSION}: ${message.replace(/[\s\p{Cc}]+/gu, ' ')}`;
+    const { brief, folder } = briefOf(message);
+    const permission = `${PERMISSION}: ${brief}`;
     const allowed = await call.ask({ permission, patterns: [message], always: [], metadata: { batonRequest } }).then(
       () => true,
       () => false,
     );
+    if (folder) rmSync(folder, { recursive: true, force: true });
     const shown = this.#shown.get(batonRequest);
     this.#shown.delete(batonRequest);
     return !shown ? 'nobody' : allowed ? 'yes' : 'no';

@@ -1,7 +1,7 @@
 import { archiveOf } from '../../triggers/firing.ts';
 import type { App } from '../api.ts';
 import { promised } from '../promised.ts';
-import { checkOutput, livePins, pinsOf, setPin } from '../reruns/pins.ts';
+import { checkOutput, checkPins, livePins, pinsOf, setPin } from '../reruns/pins.ts';
 import type { Workspace } from '../workspace.ts';
 import { keepScript, pruneScripts, scriptLimitsOf } from './saved-scripts.ts';
 import type { Source } from './source-files.ts';
@@ -74,7 +74,12 @@ export function workflowMethods(workspace: Workspace): Pick<App, Names> {
       return livePins(workflow, parts.definition, pinsOf(store, workflow.id));
     },
     async pin(workflowId, label, output, runId) {
-      if (output !== undefined) checkOutput(label, output);
+      if (output !== undefined) {
+        checkOutput(label, output);
+        // A workflow that is broken for the moment has its pins checked when it runs.
+        const found = await catalog.get(workflowId).catch(() => undefined);
+        if (found) await checkPins(found.workflow, parts.definition, { [label]: output });
+      }
       const { sealPin } = await import('../reruns/pin-secrets.ts');
       await setPin(store, workflowId, label, output && (await sealPin(parts, { workflowId, label, runId }, output)));
       changes.tell({ type: 'workflows' });

@@ -4,6 +4,7 @@ import type { PutBack } from '../../model/run/checkpoints.ts';
 import { describeChanges, someOf, type Doubts } from '../../model/run/doubts.ts';
 import { shortId } from '../../model/run/summary.ts';
 import { summaryOf } from '../../store/history.ts';
+import { Vault } from '../../store/vault.ts';
 import type { RerunPlan, RerunRequest } from '../api.ts';
 import type { StartPlan } from '../runs/start-plan.ts';
 import { valuesFor } from '../runs/start.ts';
@@ -45,7 +46,8 @@ export async function planRerun(
     state = await previewRerun(parts, start);
   }
   const steps = fatesIn(state, order.workflow, request.inDoubt ? [] : [...found.keys()]);
-  const plan: RerunPlan = { workflowId: order.workflow.id, steps, ...(doubts && { doubts }) };
+  const { inputs } = new Vault(parts.keyring, start, host.env).sealStart({ ...start, presets: undefined, env: {} });
+  const plan: RerunPlan = { workflowId: order.workflow.id, rerunOf: row.id, inputs, steps, ...(doubts && { doubts }) };
   if (from.length === 0 || request.files === 'keep' || !summaryOf(row).checkpoints) return { order, plan };
   const back = await (await import('../checkpoints/put-back.ts')).planPuttingBack(workspace, row, from, state);
   for (const key of back.unplanned) delete judgement.reuse[key];

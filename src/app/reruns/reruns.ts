@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import type { Presets } from '../../engine/frame.ts';
 import type { RunStart } from '../../engine/interpret.ts';
-import { BatonError, offer } from '../../model/errors.ts';
+import { BatonError, codeOf, offer } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { FOLDERS_KEY, isOfWorktree, isWithin, mainKey, pathOf, withoutTries, type Key } from '../../model/run/keys.ts';
 import { upstreamOf } from '../../model/workflow/graph.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
-import type { RunRow } from '../../store/history.ts';
+import { summaryOf, type History, type RunRow } from '../../store/history.ts';
 import type { RerunRequest, TryRequest } from '../api.ts';
 import type { StartPlan } from '../runs/start-plan.ts';
 import { withWorktree } from '../runs/start.ts';
@@ -75,6 +75,19 @@ export async function rerunStart(
   return { order, old };
 }
 
+/** A trial that is named has only some outputs, and the run that it was a trial of gives the rest. */
+function rowsToBorrowFrom(history: History, workflowId: string, runId: string | undefined): RunRow[] {
+  if (!runId) return history.list({ workflowId, limit: RUNS_SEARCHED });
+  const row = history.row(runId);
+  const { trialOf } = summaryOf(row);
+  try {
+    return trialOf ? [row, history.row(trialOf)] : [row];
+  } catch (error) {
+    if (codeOf(error) !== 'unknown-run') throw error;
+    return [row];
+  }
+}
+
 export async function trialStart(parts: Parts, request: TryRequest): Promise<StartPlan> {
   const { history, catalog } = parts;
   const { workflow, file } = await catalog.get(request.workflow, true);
@@ -96,9 +109,9 @@ export async function trialStart(parts: Parts, request: TryRequest): Promise<Sta
   const missing = (): string[] => [...before].map(({ id }) => id).filter((id) => !Object.hasOwn(presets.pinned, id));
   let inputs: JsonObject | undefined;
   let goesOn: RunStart['goesOn'];
-  const rows = request.runId
-    ? [history.row(request.runId)]
-    : history.list({ workflowId: workflow.id, limit: RUNS_SEARCHED });
+  const rows = rowsToBorrowFrom(history, workflow.id, request.runId);
+  const first = rows[0] && summaryOf(rows[0]);
+  const trialOf = first?.tried === undefined ? first?.runId : first.trialOf;
   for (const row of rows) {
     if (inputs && missing().length === 0) break;
     const old = await replayStored(parts, row);
@@ -128,6 +141,6 @@ export async function trialStart(parts: Parts, request: TryRequest): Promise<Sta
     inputs: { ...inputs, ...request.inputs },
     presets,
     goesOn: goesOn && { ...goesOn, isTrial: true },
-    about: { tried: step.id, workOf: goesOn?.workOf, pinned: before.size > 0 || pins.length > 0 || undefined },
+    about: { tried: step.id, trialOf, workOf: goesOn?.workOf, pinned: before.size > 0 || pins.length > 0 || undefined },
   };
 }

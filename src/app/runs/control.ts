@@ -11,6 +11,8 @@ import { topOf } from '../../system/paths.ts';
 import type { ResumeRequest } from '../api.ts';
 import { isConsent, refusalOf, repliesFor, type Reply } from './answers.ts';
 import type { LockedRuns } from './locked-runs.ts';
+import { TOO_LATE } from './shown-questions.ts';
+import { standingAnswer } from './standing-answer.ts';
 import type { RunStateCache } from './state-cache.ts';
 import { unpinnedVariables } from './unpinned-variables.ts';
 
@@ -59,7 +61,7 @@ async function requireAsAsked(parts: RunParts, row: RunRow, replies: Reply[]): P
   );
 }
 
-export async function resumeRun(parts: RunParts, runId: string, request: ResumeRequest): Promise<void> {
+async function sendAnswer(parts: RunParts, runId: string, request: ResumeRequest): Promise<void> {
   const { history, views, supervisor } = parts;
   const row = activeRow(history, runId);
   const stranded = !summaryOf(row).cluster && supervisor.isStranded(row);
@@ -73,6 +75,17 @@ export async function resumeRun(parts: RunParts, runId: string, request: ResumeR
   const carriesOn = replies.length === 0 || (stranded && request.data === undefined && request.choice === undefined);
   if (!(await supervisor.signal(row, signals, !carriesOn)))
     throw new BatonError('already-answered', 'Someone has answered that already. The first answer stands.');
+}
+
+export async function resumeRun(parts: RunParts, runId: string, request: ResumeRequest): Promise<void> {
+  try {
+    await sendAnswer(parts, runId, request);
+  } catch (error) {
+    if (!(error instanceof BatonError && TOO_LATE.includes(error.code))) throw error;
+    const stands = standingAnswer(parts, parts.history.row(runId), request.step);
+    if (!stands) throw error;
+    throw new BatonError(error.code, error.code === 'already-answered' ? stands : `${stands}\n${error.message}`);
+  }
 }
 
 export async function cancelRun({ history, views, supervisor, locked }: RunParts, runId: string): Promise<void> {

@@ -17,11 +17,13 @@ import { promised } from '../promised.ts';
 import type { Workspace } from '../workspace.ts';
 import { cancelRun, resumeRun } from './control.ts';
 import { hostWithFilesOf } from './host-of.ts';
+import { standingAnswer } from './standing-answer.ts';
 import { keptBranches, requireNoUnmergedWork } from './unmerged-work.ts';
 
 type Names =
   | keyof CheckpointMethods
   | 'resume'
+  | 'standingAnswer'
   | 'sinceAsked'
   | 'cancel'
   | 'deleteRun'
@@ -94,6 +96,7 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
       requireTrust();
       await resumeRun(parts, (await current(runId)).id, request);
     },
+    standingAnswer: promised((runId, step) => standingAnswer(parts, history.row(runId), step)),
     async sinceAsked(runId, key) {
       const row = history.row(runId);
       const question = views.state(row).questions.get(key);

@@ -4,6 +4,9 @@ import { isAside } from '../../model/run/keys.ts';
 import { isUnchanged, NEEDS_ANYWAY, type SinceAsked } from '../../model/run/since-asked.ts';
 import type { App, ResumeRequest } from '../api.ts';
 
+/** The codes with which an answer is refused because its question is no longer open. */
+export const TOO_LATE = ['already-answered', 'run-ended', 'not-waiting'];
+
 export type ShownQuestion = OpenQuestion & { sinceAsked?: SinceAsked };
 
 /** A run's questions, each with what has changed since it was asked, if anything. */

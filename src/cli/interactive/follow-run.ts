@@ -23,6 +23,8 @@ async function promptFor(app: App, runId: string, question: OpenQuestion): Promi
   const unwatch = app.watch(() => void look().catch(() => undefined), { workflows: false });
   const [shown] = await shownQuestions(app, { runId, questions: [question] });
   const request = await askOnTerminal(shown!, gone.signal).finally(unwatch);
+  const stands = !request && gone.signal.aborted && (await app.standingAnswer(runId, question.key));
+  if (stands) printStatus(indented(stands, '  '));
   if (!request) return gone.signal.aborted;
   return answerRun(app, runId, request).catch((error: unknown) => {
     if (!(error instanceof BatonError)) throw error;

@@ -7,12 +7,13 @@ import { formatUsage, usageIn } from '../../model/run/usage.ts';
 import { whyLeft } from '../../views/checkpoints.ts';
 import { failuresMark, marksOf, givenAs, statusOfRun, statusOfStep } from '../../views/labels.ts';
 import { questionText } from './question.ts';
+import { inputsLine } from '../../views/inputs-line.ts';
 import { indented, marked, plain, styled, table } from './text.ts';
 
 const MOST_NAMED = 20;
 const headings = { reused: 'Reused:', inDoubt: 'In doubt:', pinned: 'Pinned:', skipped: 'Skipped:', runs: 'To run:' };
 
-export function planText({ workflowId, steps, doubts, putBack = [] }: RerunPlan, old: RunSummary): string {
+export function planText({ workflowId, inputs, steps, doubts, putBack = [] }: RerunPlan, old: RunSummary): string {
   const rows = Object.entries(headings).flatMap(([fate, heading]) => {
     const names = steps
       .filter((step) => (step.inDoubt ? 'inDoubt' : step.fate) === fate)
@@ -22,6 +23,7 @@ export function planText({ workflowId, steps, doubts, putBack = [] }: RerunPlan,
       return fate === 'runs' && !doubts ? [[`  ${heading}`, 'nothing; name a step with --from']] : [];
     return [[`  ${heading}`, names.slice(0, MOST_NAMED).join(', ') + more]];
   });
+  if (inputsLine(inputs)) rows.unshift(['  Inputs:', plain(inputsLine(inputs))]);
   for (const [index, phrase] of describeChanges(doubts?.changes ?? []).entries())
     rows.push([index === 0 ? '  Changed:' : '', plain(phrase)]);
   for (const { worktree, files, left, notes } of putBack) {

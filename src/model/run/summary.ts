@@ -31,6 +31,8 @@ export interface RunAbout {
   checkpoints?: boolean;
   /** The one step that it is a trial of. */
   tried?: string;
+  /** The whole run whose inputs a trial has, itself or through other trials. */
+  trialOf?: string;
   /** Some of its steps were given pinned outputs, and did not run. */
   pinned?: boolean;
   /** A person stopped a loop of it, so its goal is not verified, however the run ended. Set at the stop. */

@@ -3,9 +3,10 @@ import type { BirpcReturn } from 'birpc';
 import type { Side } from '../../language/edit/text/merge-lines.ts';
 import type { TextEdit } from '../../language/edit/text/source.ts';
 import { formatOf, isModule } from '../../language/parse/parse-document.ts';
-import { messageOf } from '../../model/errors.ts';
+import { codeOf, messageOf } from '../../model/errors.ts';
 import { looksLikeLoop } from '../../model/workflow/loop-file.ts';
 import { askForName } from '../commands/workflow-name.ts';
+import { showHiddenCharacters } from '../../views/show-hidden-characters.ts';
 import type { Workspaces } from '../engine/workspaces.ts';
 import { entryAt } from '../loops/builtin-loops.ts';
 import { draftAt } from '../playbooks/draft-uri.ts';
@@ -103,7 +104,7 @@ export class CanvasPanel implements vscode.Disposable {
         this.#pause = setTimeout(() => this.#sendText(), TYPING_PAUSE_MS);
       }),
       workspaces.onDidChange(({ change }) => {
-        if (change.type === 'runs') void this.#page.runsChanged();
+        if (change.type === 'runs') void this.#runsChanged();
         else if (change.type === 'workflows') void this.#check();
       }),
     );
@@ -137,6 +138,20 @@ export class CanvasPanel implements vscode.Disposable {
     for (const subscription of this.#subscriptions) subscription.dispose();
   }
 
+  /** A canvas that stands for one run closes when that is deleted. */
+  async #runsChanged(): Promise<void> {
+    const { uri } = this.#document;
+    const run = runAt(uri);
+    const error =
+      run &&
+      (await this.#workspaces
+        .at(run.root)
+        ?.app.run(run.runId)
+        .then(() => undefined, codeOf));
+    if (error === 'unknown-run') this.#view.dispose();
+    else if (!this.#page.$closed) void this.#page.runsChanged();
+  }
+
   async #ready(): Promise<Focus> {
     const focus = { runId: runAt(this.#document.uri)?.runId, ...this.#firstFocus };
     this.#firstFocus = undefined;
@@ -153,7 +168,7 @@ export class CanvasPanel implements vscode.Disposable {
   }
 
   #marks(): Pick<Snapshot, 'viewOnly' | 'draft'> | undefined {
-    return draftAt(this.#document.uri) && { viewOnly: true, draft: true };
+    return draftAt(this.#document.uri) && { viewOnly: true, draft: showHiddenCharacters(this.#document.getText()) };
   }
 
   #snapshot(): Snapshot {

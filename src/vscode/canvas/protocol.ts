@@ -28,7 +28,7 @@ export interface Snapshot {
   /** It cannot be edited. For code, a loop or a past run, `text` is the definition and not the file's own. */
   viewOnly?: boolean;
   /** An agent proposes this text, and there is no file yet. */
-  draft?: boolean;
+  draft?: string;
   /** The first drawing, made while the page loads. */
   drawing?: Drawing;
 }
@@ -82,6 +82,8 @@ export interface Focus {
 export interface RunFacts extends RunAbout {
   /** How the canvas's file compares with the definition that ran. */
   file: 'same' | 'changed' | 'gone';
+  /** The run that this is a trial of, if that failed. */
+  repairs?: string;
 }
 
 /** What a run has outside its journal, which may change after it has ended. */

@@ -23,7 +23,13 @@ export function viewCalls(document: vscode.TextDocument, app: () => RemoteApp): 
     async runFacts(runId) {
       const run = await app().run(runId);
       const { rerunOf, tried, pinned, reviewable, checkpoints, unverified } = run;
-      const about = { rerunOf, tried, pinned, reviewable, checkpoints, unverified };
+      const original = run.trialOf
+        ? await app()
+            .run(run.trialOf)
+            .catch(() => undefined)
+        : undefined;
+      const repairs = original?.status === 'failed' ? original.runId : undefined;
+      const about = { repairs, rerunOf, tried, pinned, reviewable, checkpoints, unverified };
       if (runAt(uri)) return { ...about, file: 'gone' };
       // A file that cannot be loaded is not the one that ran.
       const now = document.isDirty ? undefined : await workflowNow().catch(() => undefined);

@@ -32,8 +32,11 @@ async function findQuestion(services: Services, target?: RunTarget, choice?: Cho
   const all = target ? await waitingAt(services, target) : waitingIn(await services.activeRuns.all());
   const fitting = all.filter((one) => takes(one, choice));
   const waiting = fitting.length > 0 ? fitting : all;
-  if (!waiting[0])
-    throw new BatonError('no-question', target ? 'This no longer waits for an answer.' : 'No run waits for an answer.');
+  if (!waiting[0]) {
+    const stands = target && (await workspaceOf(services, target).app.standingAnswer(target.runId, target.step));
+    const none = target ? 'This no longer waits for an answer.' : 'No run waits for an answer.';
+    throw new BatonError('no-question', stands ?? none);
+  }
   if (target && waiting.length === 1) return waiting[0];
   const picks = waiting.map((one) => ({
     label: plain(`${one.run.workflowId} › ${labelOf(one.question.key)}`),

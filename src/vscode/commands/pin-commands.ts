@@ -7,6 +7,7 @@ import type { Services } from '../services.ts';
 import { pickOne } from '../ui/pick-one.ts';
 import { plain } from '../ui/plain-text.ts';
 import { pinUri } from './pin-files.ts';
+import { saveFirst } from './ready-workflow.ts';
 import { ENDED, pickRun } from './run-commands.ts';
 import { pickStep, placeOf, type Place, type StepArgument } from './step-target.ts';
 
@@ -59,6 +60,8 @@ export async function pinOutput(services: Services, argument: StepArgument): Pro
 
 export async function editPin(services: Services, argument: StepArgument): Promise<void> {
   const place = await placeOf(services, argument, 'Which workflow has the step?');
+  // A pin is checked against the saved file.
+  await saveFirst(place.uri);
   const workflowId = await workflowIdOf(place);
   const { app, folder } = place.workspace;
   const pins = await app.pins(workflowId);

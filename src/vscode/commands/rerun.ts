@@ -5,12 +5,15 @@ import { count } from '../../model/format.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { describeChanges, someOf } from '../../model/run/doubts.ts';
 import { labelOf } from '../../model/run/keys.ts';
+import { shortId, type RunSummary } from '../../model/run/summary.ts';
 import { isRequired } from '../../model/workflow/workflow.ts';
+import { inputsLine } from '../../views/inputs-line.ts';
 import { workflowAt } from '../loops/builtin-loops.ts';
 import { askAboutFiles } from '../review/undo-run.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { pickOne } from '../ui/pick-one.ts';
 import { plain } from '../ui/plain-text.ts';
+import { describeRun } from '../ui/run-labels.ts';
 import { askInputs, inputOptions } from './ask-inputs.ts';
 import { readyWorkflow } from './ready-workflow.ts';
 import { ENDED, pickRun, showRun } from './run-commands.ts';
@@ -66,9 +69,10 @@ function startsOf(plan: RerunPlan, again: RerunPlan | undefined): Pick[] {
 }
 
 /** The pick has a step to start from instead, or else accepts the plan. */
-function preview(plan: RerunPlan, again: RerunPlan | undefined, from?: string): Promise<Pick> {
+function preview(old: RunSummary, plan: RerunPlan, again: RerunPlan | undefined, from?: string): Promise<Pick> {
+  const inputs = plain(inputsLine(plan.inputs));
   const picks: Pick[] = [
-    ...startsOf(plan, again),
+    ...startsOf(plan, again).map((start) => ({ ...start, detail: [inputs, start.detail].filter(Boolean).join(' · ') })),
     { label: 'Steps', kind: vscode.QuickPickItemKind.Separator },
     ...plan.steps.map(({ id, fate, reused, inDoubt }) => {
       const { word, icon } = inDoubt ? IN_DOUBT : FATES[fate];
@@ -76,7 +80,8 @@ function preview(plan: RerunPlan, again: RerunPlan | undefined, from?: string): 
       return { label: plain(id), description: word + inside, iconPath: new vscode.ThemeIcon(icon), from: id };
     }),
   ];
-  const title = plain(`Rerun ${plan.workflowId}${from === undefined ? '' : ` from ${labelOf(from)}`}`);
+  const start = from === undefined ? '' : ` from ${labelOf(from)}`;
+  const title = plain(`Rerun ${plan.workflowId}${start}: run ${shortId(old.runId)} (${describeRun(old)})`);
   const placeHolder = plan.doubts
     ? 'Something has changed under steps that had finished. Choose how to go on'
     : 'Press Enter to start, or choose a step to run again from there';
@@ -123,7 +128,7 @@ export async function rerun(
   for (;;) {
     const plan = await app.planRerun(old.runId, request);
     const again = plan.doubts && (await app.planRerun(old.runId, { ...request, inDoubt: 'again' }));
-    const { from, inDoubt } = await preview(plan, again, request.from);
+    const { from, inDoubt } = await preview(old, plan, again, request.from);
     if (from === undefined) {
       const { putBack } = (inDoubt === 'again' && again) || plan;
       const answer = await askAboutFiles(putBack, request.from);

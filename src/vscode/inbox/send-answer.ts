@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { App, ResumeRequest } from '../../app/api.ts';
-import { resumeConfirming } from '../../app/runs/shown-questions.ts';
-import { BatonError } from '../../model/errors.ts';
+import { resumeConfirming, TOO_LATE } from '../../app/runs/shown-questions.ts';
+import { BatonError, codeOf, messageOf } from '../../model/errors.ts';
 import { plain } from '../ui/plain-text.ts';
 
 type Resumes = Pick<App, 'resume'>;
@@ -19,8 +19,13 @@ export const sendAnswer = (app: Resumes, runId: string, request: ResumeRequest =
 
 /** A card keeps what was typed into it only where its answer is refused. */
 export async function sendCardAnswer(app: Resumes, runId: string, request: ResumeRequest): Promise<void> {
-  if (!(await sendAnswer(app, runId, request)))
-    throw new BatonError('not-answered', 'Not answered. The run still waits.');
+  const answered = await sendAnswer(app, runId, request).catch((error: unknown) => {
+    // The card of a question that someone else has answered is about to go, and would take the news with it.
+    if (TOO_LATE.includes(codeOf(error) ?? ''))
+      void vscode.window.showWarningMessage(plain(messageOf(error).split('\n')[0]!), 'OK');
+    throw error;
+  });
+  if (!answered) throw new BatonError('not-answered', 'Not answered. The run still waits.');
 }
 
 export function sayNotAnswered(): void {

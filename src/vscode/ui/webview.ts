@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { createBirpc, type BirpcReturn } from 'birpc';
-import { messageOf } from '../../model/errors.ts';
+import { codeOf, messageOf } from '../../model/errors.ts';
 
 /** RPC with a webview's page. `eventNames` are the page's functions that have no reply. */
 export function connectPage<Page extends object, Host extends object>(
@@ -15,7 +15,8 @@ export function connectPage<Page extends object, Host extends object>(
     post: (message) => void webview.postMessage(message),
     on: (listener) => (subscription = webview.onDidReceiveMessage(listener)),
     // An Error is empty as JSON.
-    serialize: (message: { e?: unknown }) => (message.e ? { ...message, e: messageOf(message.e) } : message),
+    serialize: (message: { e?: unknown }) =>
+      message.e ? { ...message, e: { message: messageOf(message.e), code: codeOf(message.e) } } : message,
     eventNames,
   });
   return {

@@ -52,6 +52,7 @@ export function QuestionCard({ runId, question, name, send, look, heading, child
   const parts = question.kind === 'question' ? question.parts : [];
   const texts = parts.map((_, index) => form.texts.get(String(index)) ?? '');
   const complete = texts.every((text) => text.trim() !== '');
+  const mayScroll = question.message.length > 80 || question.message.includes('\n');
   const waits = `${name ?? titleOf(question.key)} is waiting for you`;
 
   function answer(choice: Choice): void {
@@ -75,7 +76,7 @@ export function QuestionCard({ runId, question, name, send, look, heading, child
       onKeyDownCapture={ignoreHeldEnter}
     >
       <StatusIcon status="suspended" />
-      <div className="question-text">
+      <div className="question-text" tabIndex={mayScroll ? 0 : undefined}>
         {heading?.content ?? <strong>{waits}</strong>}
         {parts.length === 0 && <p>{question.message}</p>}
         <ChangedSince id={`${runId} ${question.key}`} look={look} />

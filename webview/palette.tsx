@@ -17,6 +17,7 @@ function promptFor({ on, after, container, list }: Place): string {
   if (after) return after.length > 0 ? `Add a step after ${after.join(', ')}` : 'Add a step that starts at once';
   if (container) return `Add a step inside ${container}`;
   if (list[0] === 'steps') return 'Add a step at the end';
+  if (list[0] === 'onWait') return 'Add a step that runs when a person is waited for';
   return list[0] === 'finally' ? 'Add a step that always runs last' : 'Add a step that runs on failure';
 }
 

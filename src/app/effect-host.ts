@@ -22,6 +22,7 @@ export function createEffectHost(
     env,
     programs: { opencode: settings.opencodePath || undefined, shell: settings.shellPath || undefined },
     askTimeout: settings.askTimeout,
+    linkScheme: settings.linkScheme,
     agents: builtInAgents,
     async definition(name, { runId, scripted } = {}) {
       const check = runId ? callCheckOf?.(runId) : undefined;

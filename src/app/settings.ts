@@ -20,6 +20,7 @@ export interface Settings {
   home: string;
   /** Milliseconds. */
   askTimeout: number;
+  linkScheme: string;
   /** How many calls of each kind a script may have under way. */
   maxReaders: number;
   maxWriters: number;
@@ -54,6 +55,7 @@ export const settingRecords: { [Name in keyof Settings]: { env: string; default:
   shellPath: { env: 'BATON_SHELL', default: '' },
   home: { env: 'BATON_HOME', default: '' },
   askTimeout: { env: 'BATON_ASK_TIMEOUT', default: 600_000 },
+  linkScheme: { env: 'BATON_LINK_SCHEME', default: 'vscode' },
   maxReaders: { env: 'BATON_MAX_READERS', default: DEFAULT_WIDTHS.readers },
   maxWriters: { env: 'BATON_MAX_WRITERS', default: DEFAULT_WIDTHS.writers },
   maxMcpCalls: { env: 'BATON_MAX_MCP_CALLS', default: DEFAULT_WIDTHS.tools },

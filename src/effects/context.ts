@@ -41,6 +41,8 @@ export interface EffectHost {
   programs: { opencode?: string; shell?: string };
   /** Milliseconds that an effect's question waits for a person. */
   askTimeout: number;
+  /** The URL scheme of the editor that links open in. */
+  linkScheme: string;
   /** The built-in agents, by name. */
   agents: () => Record<string, DefaultAgent>;
   /** The definition of a valid workflow. */
@@ -70,6 +72,8 @@ export interface EffectContext {
   /** Opens one stream into the try's log. Secrets are masked within a stream, also across writes. */
   openLog(): (text: string) => void;
   capture(): Capture;
+  /** The text without the run's secrets. */
+  mask(text: string): string;
   /** Stores what `recover` would need. It is on disk when this returns, unless the database is locked. */
   note(handle: JsonObject): void;
   /** Says that an environment variable was read, so that a credential in it is masked from now on. */

@@ -71,6 +71,7 @@ export function openContext(
     ...own,
     openLog: () => log.open(),
     capture,
+    mask: (text) => masker.text(text),
     note: (handle) => scope.note(handle),
     readEnv(name, value) {
       for (const secret of credentialsIn(name, value)) if (masker.add(secret)) scope.keepSecret(secret);

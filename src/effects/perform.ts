@@ -31,6 +31,7 @@ const handlers: { [Type in EffectType]: () => Promise<EffectHandler<Type>> } = {
   openWorktree: async () => (await import('./run-worktree/open.ts')).openRunWorktree,
   closeWorktree: async () => (await import('./run-worktree/commit.ts')).closeRunWorktree,
   folders: async () => (await import('./folders.ts')).folders,
+  describeWait: async () => (await import('./describe-wait.ts')).describeWait,
   load: async () => (await import('./load.ts')).load,
 };
 

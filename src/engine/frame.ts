@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../model/json.ts';
 import type { Original } from '../model/originals.ts';
-import type { Failure, Outcome, Sources } from '../model/run/events.ts';
+import type { Failure, Outcome, Sources, Waiting } from '../model/run/events.ts';
 import { parentOf, stepKey, type Key } from '../model/run/keys.ts';
 import type { Budget } from '../model/run/usage.ts';
 import type { Folders, Workplace } from '../model/steps/effect.ts';
@@ -67,6 +67,8 @@ export interface Run {
   fresh: Set<Key>;
   /** In a rerun, the steps that `reuse: false` has run again, and those around them. */
   repeated: Set<Key>;
+  /** Of the workflows under way that have `onWait` steps. Undefined until the first has begun. */
+  waitListeners?: Set<(waiting: Waiting) => void>;
   cancel(reason: string): void;
 }
 
@@ -91,8 +93,10 @@ export interface Frame {
   stale?: boolean;
   /** In a rerun, it is or is within a step that says `reuse: false`. */
   repeats?: boolean;
-  /** It is within `onFailure` or `finally`. */
+  /** It is within `onFailure`, `finally` or `onWait`. */
   cleansUp?: boolean;
+  /** It is within `onWait`, where no question is put to a person. */
+  tells?: boolean;
   /** It is within a script's call. */
   scripted?: boolean;
   /** The item or call around it whose effects may go to another machine together. */

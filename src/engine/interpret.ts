@@ -60,6 +60,7 @@ export async function interpret(
     for (const key of [BASELINE_KEY, WORKTREE_KEY]) runtime.abort(key);
     runtime.abort(sectionKey('steps'));
     runtime.abort(sectionKey('onFailure'));
+    runtime.abort(sectionKey('onWait'));
   };
   const frame: Frame = {
     run: {

@@ -1,10 +1,23 @@
 import { sectionKey, stepKey, type Key } from '../model/run/keys.ts';
-import type { Section, Workflow } from '../model/workflow/workflow.ts';
+import { stepsIn, type Section, type Workflow } from '../model/workflow/workflow.ts';
 import { withBudget } from './budgets.ts';
 import { isHalted, type Attempt, type Frame, type List, type Result } from './frame.ts';
+import { OnWait } from './on-wait.ts';
 import { indexOf, runGraph } from './run-graph.ts';
 import { withTimeLimit } from './time-limit.ts';
 import { inWorkplace } from './workplace.ts';
+
+/** Each list can read the steps of those before it. */
+function listsOf(workflow: Workflow, parent: Key | undefined): Record<'main' | 'onFailure' | 'closing', List> {
+  const listOf = (section: Section, outer?: List): List => ({
+    key: sectionKey(section, parent),
+    steps: indexOf(stepsIn(workflow, section)).byId,
+    outer,
+  });
+  const main = listOf('steps');
+  const onFailure = listOf('onFailure', main);
+  return { main, onFailure, closing: listOf('finally', onFailure) };
+}
 
 /** Runs the steps, then `onFailure` and `finally`. The result is that of the steps alone. */
 async function runSections(
@@ -14,12 +27,7 @@ async function runSections(
   parent?: Key,
 ): Promise<Result> {
   if (isHalted(frame.scope)) return { status: 'cancelled' };
-  const listOf = (section: Section, outer?: List): List => ({
-    key: sectionKey(section, parent),
-    steps: indexOf(workflow[section]).byId,
-    outer,
-  });
-  const main = listOf('steps');
+  const { main, onFailure, closing } = listsOf(workflow, parent);
   const result = await withTimeLimit({ kind: 'budget', ms: workflow.timeout }, main.key, frame, (limited) =>
     withBudget(workflow, main.key, limited, (bounded) => runGraph(workflow.steps, main, bounded, runStep)),
   );
@@ -28,9 +36,8 @@ async function runSections(
   const failure = result.status === 'failed' ? result.error : undefined;
   const error = { message: failure?.message ?? '', stepId: failure?.stepId ?? '', stack: failure?.stack ?? '' };
   const cleanup: Frame = { ...frame, cleansUp: true, scope: { halted: false }, inputs: { ...frame.inputs, error } };
-  const onFailure = listOf('onFailure', main);
   if (failure) await runGraph(workflow.onFailure, onFailure, cleanup, runStep, true);
-  await runGraph(workflow.finally, listOf('finally', onFailure), cleanup, runStep, true);
+  await runGraph(workflow.finally, closing, cleanup, runStep, true);
   if (result.status !== 'completed') return result;
 
   const keys = workflow.steps.map(({ id }) => [id, stepKey(main.key, id)] as const);
@@ -45,5 +52,10 @@ export function runWorkflow(
   parent?: Key,
 ): Promise<Result> {
   const work = (placed: Frame): Promise<Result> => runSections(workflow, placed, runStep, parent);
-  return isHalted(frame.scope) ? work(frame) : inWorkplace(workflow, frame, parent, runStep, work);
+  if (isHalted(frame.scope)) return work(frame);
+  if (!workflow.onWait) return inWorkplace(workflow, frame, parent, runStep, work);
+  const list = listsOf(workflow, parent).closing;
+  const onWait = new OnWait(workflow.onWait, { ...frame, list }, runStep, parent);
+  const watched = (placed: Frame): Promise<Result> => onWait.placedIn({ ...placed, list }, () => work(placed));
+  return onWait.during(() => inWorkplace(workflow, frame, parent, runStep, watched));
 }

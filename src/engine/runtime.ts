@@ -30,6 +30,10 @@ export interface Runtime {
   sleep(key: Key, timer: Timer): Promise<Outcome>;
   /** Waits for a signal, which is the outcome's output. With a question, it is a person who is waited for. */
   receive(key: Key, question?: Question): Promise<Outcome>;
+  /** The output is a `Waiting`: the next question of any step or effect that waits for a person, each once. */
+  nextWait(key: Key): Promise<Outcome>;
+  /** Someone has been told of the question with this key. */
+  told?(key: Key): void;
   /** Ends what is open under that very key or, if nothing is, all that is open within it. */
   abort(prefix: Key): void;
   report(event: Report): void;

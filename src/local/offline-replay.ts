@@ -42,6 +42,7 @@ export async function replayOffline(
     },
     sleep: request,
     receive: request,
+    nextWait: request,
     abort() {},
     approving: (key, worktree) => void replay.approvals.set(key, worktree),
     report: (event) => void replay.reports.push(event),

@@ -43,4 +43,6 @@ export interface WorkflowDefinition extends WithDurations<Omit<WorkflowSource, S
   onFailure?: StepDefinition[];
   /** Steps that run last, however the run ends. */
   finally?: StepDefinition[];
+  /** Steps that run whenever the run starts to wait for a person, with `inputs.wait`. */
+  onWait?: StepDefinition[];
 }

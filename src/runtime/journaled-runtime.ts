@@ -8,6 +8,7 @@ import { deadlinesOf, endAll, isWork, type Operation } from './operation.ts';
 import type { Moment, Signal, Platform, RunStatusUpdate } from './platform.ts';
 import { identityOf, type Past, type Recording, type Unsettled } from './recording.ts';
 import { reporterOf, type ReporterHost } from './reporter.ts';
+import { countOnWaitWork, firstUnheard, markHeard } from './waits.ts';
 
 const [RETRY_COMMIT_MS, LAST_COMMIT_TRIES] = [50, 10];
 
@@ -35,6 +36,7 @@ export class JournaledRuntime implements Runtime {
   private readonly worktrees = new Set<string | undefined>();
   private codeDue: Moment | undefined;
   private codeRecorded: Moment | undefined;
+  private waitListener: Operation | undefined;
   private readonly reporterHost: ReporterHost;
 
   constructor(platform: Platform) {
@@ -71,6 +73,14 @@ export class JournaledRuntime implements Runtime {
 
   receive(key: Key, question?: Question): Promise<Outcome> {
     return new Promise((resolve) => this.request({ key, question, resolve }));
+  }
+
+  nextWait(key: Key): Promise<Outcome> {
+    return new Promise((resolve) => this.request((this.waitListener = { key, resolve })));
+  }
+
+  told(key: Key): void {
+    this.open.get(key)?.onTold?.();
   }
 
   abort(prefix: Key): void {
@@ -168,6 +178,7 @@ export class JournaledRuntime implements Runtime {
     this.open.delete(operation.key);
     if (isWork(operation)) this.busy--;
     if (operation.question) this.questions--;
+    if (operation === this.waitListener) markHeard(this.open, outcome);
     operation.resolve(outcome);
   }
 
@@ -219,7 +230,8 @@ export class JournaledRuntime implements Runtime {
 
   /** A time budget counts working time, so it is paused while all open work waits for a person. */
   private pauseBudgetsIfStalled(): void {
-    const stalled = this.questions > 0 && this.asking >= this.busy;
+    const telling = this.waitListener && this.questions > 0 ? countOnWaitWork(this.open.values()) : 0;
+    const stalled = this.questions > 0 && this.asking + telling >= this.busy;
     if (stalled === (this.stalledAt !== undefined)) return;
     if (!stalled) this.record({ type: 'status', status: 'running', idleMs: this.platform.now() - this.stalledAt! });
     this.stalledAt = stalled ? this.platform.now() : undefined;
@@ -256,7 +268,15 @@ export class JournaledRuntime implements Runtime {
     return moment && this.phase === 'live' ? this.platform.recordCode?.(moment, [...this.worktrees]) : undefined;
   }
 
+  /** It is done at a flush, by when a question whose answer was stored beforehand is known not to wait. */
+  private announceWait(): void {
+    if (!this.waitListener || this.questions === 0 || this.phase !== 'live' || this.ending) return;
+    const output = firstUnheard(this.open.values());
+    if (output) this.settle(this.waitListener, { status: 'done', output });
+  }
+
   private flush(): void {
+    this.announceWait();
     const idle = (): boolean => this.busy === 0 && this.questions > 0;
     // A deadline that has passed would wake the run as soon as it was parked.
     if (idle())

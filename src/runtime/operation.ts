@@ -22,6 +22,9 @@ export interface Operation {
   summary?: string;
   timer?: Timer;
   question?: Question;
+  /** The interpreter has heard that this question waits. */
+  heard?: boolean;
+  onTold?(): void;
   resolve(outcome: Outcome): void;
   until?: number;
   aborted?: boolean;

@@ -10,8 +10,8 @@ export interface Reporter {
   note(handle: JsonObject): void;
   /** Stores a secret that the effect discovered, so that it is masked after a replay too. */
   keepSecret(value: string): void;
-  /** Undefined once `signal` has withdrawn the question. */
-  ask(question: Aside, signal: AbortSignal): Promise<Answer | undefined>;
+  /** Undefined once `signal` has withdrawn the question. `onTold` is called once `onWait` has told someone of it. */
+  ask(question: Aside, signal: AbortSignal, onTold?: () => void): Promise<Answer | undefined>;
   spent(more: Usage): void;
 }
 
@@ -34,10 +34,10 @@ export function reporterOf(run: ReporterHost, key: Key): Reporter {
     },
     keepSecret: (value) => run.record({ type: 'secrets', key: `${key}#secret`, values: [value] }),
     spent: (more) => run.record({ type: 'spent', key, ...more }),
-    async ask(question, signal) {
+    async ask(question, signal, onTold) {
       if (open++ === 0) run.asking(1);
       const outcome = await new Promise<Outcome>((resolve) => {
-        const aside: Operation = { key: asideKey(key, ++asked), question, resolve };
+        const aside: Operation = { key: asideKey(key, ++asked), question, resolve, onTold };
         run.request(aside);
         signal.addEventListener('abort', () => {
           run.settle(aside, { status: 'aborted' });

@@ -72,7 +72,7 @@ async function doJob({ host, client, checkout }: ActivityParts, context: Context
     },
     keepSecret: (value) => void done.secrets.push(value),
     spent: (spent) => void send({ key, spent }),
-    async ask(question, signal) {
+    async ask(question, signal, onTold) {
       const number = ++asked;
       // Only this worker knows the credentials in its environment.
       const parts = question.kind === 'question' && { parts: masker.json(question.parts) as typeof question.parts };
@@ -80,9 +80,12 @@ async function doJob({ host, client, checkout }: ActivityParts, context: Context
       await send({ key, ask: number, question: masked });
       while (await sleep(ANSWER_POLL_MS, true, { signal }).catch(() => false)) {
         const answer = await run
-          .query<Answer | null | 'waiting', [string, number]>(names.answer, key, number)
+          .query<Answer | null | 'waiting' | 'told', [string, number]>(names.answer, key, number)
           .catch(() => 'waiting' as const);
-        if (answer !== 'waiting') return answer ?? undefined;
+        if (answer !== 'waiting' && answer !== 'told') return answer ?? undefined;
+        if (answer === 'waiting') continue;
+        onTold?.();
+        onTold = undefined;
       }
       return void send({ key, withdraw: number });
     },

@@ -1,8 +1,8 @@
 import { innerSteps, type Step } from '../model/steps/registry.ts';
-import { directionOf, type Section, type Workflow } from '../model/workflow/workflow.ts';
+import { directionOf, stepsIn, type Section, type Workflow } from '../model/workflow/workflow.ts';
 
 const SHAPES: Record<string, [open: string, close: string]> = { suspend: ['([', '])'], agent: ['{{', '}}'] };
-const LANES = { onFailure: 'On failure', finally: 'Finally' };
+const LANES = { onFailure: 'On failure', finally: 'Finally', onWait: 'On wait' };
 const PLAIN_ID = /^[a-z][a-z\d]*([-_][a-z\d]+)*$/i;
 const KEYWORD =
   /^(end|(sub)?graph|flowchart|class(Def)?|(link)?style|click|call|href|default|interpolate|acc(Title|Descr))\b|direction/i;
@@ -51,7 +51,8 @@ export function toMermaid(workflow: Pick<Workflow, Section | 'direction'>): stri
   }
 
   list(workflow.steps, '  ');
-  for (const lane of ['onFailure', 'finally'] as const)
-    if (workflow[lane].length > 0) subgraph(nodeName(lane), quoted(LANES[lane]), workflow[lane], '  ');
+  for (const lane of ['onFailure', 'finally', 'onWait'] as const)
+    if (stepsIn(workflow, lane).length > 0)
+      subgraph(nodeName(lane), quoted(LANES[lane]), stepsIn(workflow, lane), '  ');
   return lines.join('\n');
 }

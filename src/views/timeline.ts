@@ -1,6 +1,6 @@
 import type { StepView } from '../model/run/fold-run.ts';
 import { parentOf, sectionKey, stepKey, topListOf, type Key } from '../model/run/keys.ts';
-import { sections, type Workflow } from '../model/workflow/workflow.ts';
+import { sections, stepsIn, type Workflow } from '../model/workflow/workflow.ts';
 import { phasesOf, statusOfAll, type Phase } from './phases.ts';
 
 /** What each step at the top of a workflow waits for. */
@@ -20,7 +20,7 @@ export function needsOf(workflow: Workflow): Needs {
   return Object.fromEntries(
     sections.flatMap((section) => {
       const keyOf = (id: string): Key => stepKey(sectionKey(section), id);
-      return workflow[section].map(({ id, needs }) => [keyOf(id), needs.map(keyOf)]);
+      return stepsIn(workflow, section).map(({ id, needs }) => [keyOf(id), needs.map(keyOf)]);
     }),
   );
 }

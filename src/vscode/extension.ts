@@ -12,6 +12,7 @@ import { Listing } from './engine/listing.ts';
 import { Workspaces } from './engine/workspaces.ts';
 import { registerFieldEditors } from './fields/field-editors.ts';
 import { registerInbox } from './inbox/inbox-view.ts';
+import { registerQuestionLinks } from './inbox/question-links.ts';
 import { registerQuestionNotices } from './inbox/question-notices.ts';
 import { registerDraftViews } from './playbooks/draft-views.ts';
 import { registerPlaybooksPage } from './playbooks/playbooks-page.ts';
@@ -72,6 +73,7 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     keepConsentsOnSave(services),
     inbox,
     registerQuestionNotices(services, inbox),
+    registerQuestionLinks(services),
     registerTriggers(services, context),
     registerPlaybooksPage(services, context),
     registerDraftViews(services),

@@ -18,5 +18,11 @@ export function mermaidOf({ boxes, links }: Diagram): string {
     if (kind !== 'start') steps.get(target)!.needs.push(steps.get(source)!.id);
   const lane = (name: string): Step[] => (steps.get(`#${name}`)?.runSteps ?? []) as Step[];
   const direction = directionOf(boxes[0]?.fields);
-  return toMermaid({ direction, steps: main as Step[], onFailure: lane('onFailure'), finally: lane('finally') });
+  return toMermaid({
+    direction,
+    steps: main as Step[],
+    onFailure: lane('onFailure'),
+    finally: lane('finally'),
+    onWait: lane('onWait'),
+  });
 }

@@ -101,6 +101,7 @@ function editsOf({ box, steps, edges }: Subject): Action[] {
     { label: 'Delete', keys: 'Delete', run: (some || edges.length > 0) && (() => remove(ids, edges)) },
     { label: 'Add a step on failure', keys: 'E', run: () => openPalette({ list: ['onFailure'] }), general: true },
     { label: 'Add a final step', keys: 'F', run: () => openPalette({ list: ['finally'] }), general: true },
+    { label: 'Add a step on wait', keys: 'P', run: () => openPalette({ list: ['onWait'] }), general: true },
     { label: 'Tidy up', keys: 'T', run: useCanvas.getState().canTidy && tidy, general: true },
     { label: turnLabel(flowsRight(boxAt(START))), keys: 'L', run: turn, general: true },
   ];

@@ -6,8 +6,8 @@ import { recordOf } from '../../src/model/steps/registry.ts';
 import type { BoxNode, LinkEdge } from '../store.ts';
 import { isStep } from './editing-state.ts';
 
-export const LANE_TITLES: Record<string, string> = { onFailure: 'On failure', finally: 'Finally' };
-export const LANE_ICONS: Record<string, string> = { onFailure: 'flame', finally: 'check-all' };
+export const LANE_TITLES: Record<string, string> = { onFailure: 'On failure', finally: 'Finally', onWait: 'On wait' };
+export const LANE_ICONS: Record<string, string> = { onFailure: 'flame', finally: 'check-all', onWait: 'bell' };
 
 /** As in graph.css. */
 const HANDLE = 9;

@@ -46,6 +46,7 @@ export function ViewTools(): ReactNode {
           disabled={!editable}
           onClick={addTo('finally')}
         />
+        <Button look="icon" icon="bell" label="Add a step on wait" disabled={!editable} onClick={addTo('onWait')} />
         <Button look="icon" icon="record-keys" label="Keyboard shortcuts" onClick={() => showKeys(subjectOf(null))} />
       </Panel>
       {minimap && <MiniMap pannable zoomable ariaLabel="Minimap" style={{ width: 160, height: 110 }} />}

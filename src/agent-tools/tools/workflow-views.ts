@@ -4,7 +4,7 @@ import { withMaskedDefaults } from '../../language/inputs.ts';
 import { BatonError, formatProblem, isError, isForeign } from '../../model/errors.ts';
 import { mapValues } from '../../model/json.ts';
 import { describeStep, innerSteps, type Step } from '../../model/steps/registry.ts';
-import { sections, type Workflow } from '../../model/workflow/workflow.ts';
+import { sections, stepsIn, type Workflow } from '../../model/workflow/workflow.ts';
 
 /** Refuses an absolute path. The app would take one, which would let an agent run a file from anywhere. */
 export function listedId(name: string): string {
@@ -53,13 +53,13 @@ function stepView(step: Step): object {
 
 export async function definitionView(app: App, name: string): Promise<object> {
   const workflow = await app.definition(listedId(name));
-  const used = sections.filter((section) => workflow[section].length > 0);
+  const used = sections.filter((section) => stepsIn(workflow, section).length > 0);
   return {
     id: workflow.id,
     name: workflow.name,
     description: workflow.description,
     inputs: inputsView(workflow),
     worktree: workflow.worktree,
-    ...Object.fromEntries(used.map((section) => [section, workflow[section].map(stepView)])),
+    ...Object.fromEntries(used.map((section) => [section, stepsIn(workflow, section).map(stepView)])),
   };
 }

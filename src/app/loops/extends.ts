@@ -7,8 +7,7 @@ import { FIX_PHASE, VERIFY_PHASE, withPhases, type Phase } from '../../model/ste
 import type { Step } from '../../model/steps/registry.ts';
 import { referencesOf } from '../../model/templates/references.ts';
 import { isWrittenOut } from '../../model/templates/template.ts';
-import type { LoopAbout } from '../../model/workflow/loop-file.ts';
-import { stepsOfType } from '../../model/workflow/workflow.ts';
+import { stepsOfType, type Workflow } from '../../model/workflow/workflow.ts';
 import { withFindings, type CatalogEntry } from '../catalog/entry.ts';
 
 /** Where loops are found, by their own ids, with nothing inherited yet. */
@@ -51,7 +50,7 @@ export async function withLoopLinks(
   const chain = [...trail, found];
   const findings: Finding[] = [];
 
-  async function follow(id: string, path: Path, extending = false): Promise<LoopAbout | undefined> {
+  async function follow(id: string, path: Path, extending = false): Promise<Workflow | undefined> {
     const refuse = (code: string, message: string, suggestion?: string): undefined =>
       void findings.push({ code, message, path, suggestion });
     const next = (extending && id === own?.id && (await loops.builtin(id))) || (await loops.find(id));
@@ -68,12 +67,15 @@ export async function withLoopLinks(
     if (fault?.code === 'cycle') return refuse('cycle', fault.message);
     if (fault)
       return refuse('invalid-loop', `The loop "${id}" cannot run. ${next.file}:${fault.line}: ${fault.message}`);
-    return linked.workflow?.loop ?? refuse('unknown-loop', `${next.file} has no "phases", so it is no loop.`);
+    return linked.workflow?.loop
+      ? linked.workflow
+      : refuse('unknown-loop', `${next.file} has no "phases", so it is no loop.`);
   }
 
   let linked = workflow;
   for (const [{ loop: extended, ...step }, path] of stepsOfType(workflow, 'loop')) {
-    const base = isWrittenOut(extended) ? await follow(extended, [...path, 'loop'], true) : undefined;
+    const parent = isWrittenOut(extended) ? await follow(extended, [...path, 'loop'], true) : undefined;
+    const base = parent?.loop;
     for (const [index, { loop }] of (step.phases ?? []).entries())
       if (isWrittenOut(loop)) await follow(loop, [...path, 'phases', index, 'loop']);
     if (extended !== undefined && !base) continue;
@@ -81,9 +83,12 @@ export async function withLoopLinks(
     if (!own) continue;
     const { check = base?.check, maxRounds = base?.maxRounds, maxCost = base?.maxCost } = own;
     const loop = { ...own, phases, check, maxRounds, maxCost };
-    const env = [...new Set([...workflow.env, ...namesOfEnv({ ...step, phases })])];
+    const inherited = workflow.onWait ? undefined : parent?.onWait;
+    const steps = [{ ...step, phases }, ...(inherited ?? [])];
+    const env = [...new Set([...workflow.env, ...steps.flatMap(namesOfEnv)])];
     linked = { ...workflow, loop, env, inputs: loopInputs(loop), steps: [{ ...step, phases }] };
-    if (namesFolder({ ...step, phases })) linked.usesFolders = true;
+    if (inherited) linked.onWait = inherited;
+    if (steps.some(namesFolder)) linked.usesFolders = true;
   }
   const inFile = findings.map((each) => (own ? { ...each, path: pathInLoopFile(each.path) } : each));
   return withFindings({ ...found, workflow: linked }, inFile);

@@ -11,7 +11,7 @@ import {
 import { idInRound, withPhases, workflowIdOfLoop } from '../../model/steps/loop.ts';
 import { bodyOf, innerSteps, type Step, type StepType } from '../../model/steps/registry.ts';
 import { isWrittenOut } from '../../model/templates/template.ts';
-import { sections, type Workflow } from '../../model/workflow/workflow.ts';
+import { sections, stepsIn, type Workflow } from '../../model/workflow/workflow.ts';
 
 export type Definitions = (id: string) => Promise<Workflow>;
 
@@ -60,7 +60,7 @@ function stepTarget(step: Step, name: string, definitions: Definitions): Target 
 /** A label names the list of a nested workflow, but not that of the run's own. */
 function targetsIn(workflow: Workflow, definitions: Definitions, nested: boolean): Target[] {
   return sections.flatMap((section) =>
-    workflow[section].map((step) =>
+    stepsIn(workflow, section).map((step) =>
       stepTarget(step, nested ? `${sectionKey(section)}/${step.id}` : step.id, definitions),
     ),
   );

@@ -135,7 +135,7 @@ export async function trialStart(parts: Parts, request: TryRequest): Promise<Sta
     );
   const steps = workflow.steps.filter((other) => other === step || before.has(other));
   return {
-    workflow: { ...withWorktree(workflow, request.worktree), steps, onFailure: [], finally: [] },
+    workflow: { ...withWorktree(workflow, request.worktree), steps, onFailure: [], finally: [], onWait: undefined },
     file,
     source: request.source,
     inputs: { ...inputs, ...request.inputs },

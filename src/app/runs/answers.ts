@@ -3,7 +3,7 @@ import { BatonError, offer } from '../../model/errors.ts';
 import { asText, type JsonObject } from '../../model/json.ts';
 import { choices, type Answer, type Choice, type Question } from '../../model/run/events.ts';
 import type { OpenQuestion, RunState } from '../../model/run/fold-run.ts';
-import { interruptedKey, isAside, labelOf, stepIdOf, type Key } from '../../model/run/keys.ts';
+import { interruptedKey, isAside, isOfOnWait, labelOf, stepIdOf, type Key } from '../../model/run/keys.ts';
 import { rejectionSchema } from '../../model/workflow/answer-schema.ts';
 import type { ResumeRequest } from '../api.ts';
 import { isNamed } from './state-cache.ts';
@@ -51,7 +51,8 @@ export async function replyTo(question: Asked, { choice: wish, data }: ResumeReq
 
 /** The questions that a run with no process may ask about the tries that it had under way. */
 function comingQuestions(state: RunState): Asked[] {
-  return [...state.steps.values()].flatMap(({ status, tries }) => {
+  return [...state.steps.values()].flatMap(({ key, status, tries }) => {
+    if (isOfOnWait(key)) return [];
     const last = tries.at(-1);
     const atWork = status === 'running' || (status === 'suspended' && last && !state.questions.has(last.key));
     return atWork && last && (last.outcome ? status === 'running' && last.outcome.status === 'failed' : true)

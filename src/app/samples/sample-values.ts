@@ -1,7 +1,9 @@
+import { waitOf } from '../../effects/describe-wait.ts';
 import { Masker } from '../../effects/masker.ts';
 import { listOf } from '../../model/steps/items.ts';
 import { BatonError } from '../../model/errors.ts';
 import { isObject, member, type Json, type JsonObject } from '../../model/json.ts';
+import type { Wait } from '../../model/run/events.ts';
 import {
   itemKey,
   parentOf,
@@ -58,6 +60,13 @@ function errorIn({ views }: Workspace, row: RunRow): JsonObject {
     ({ key, status, tolerated }) => status === 'failed' && !tolerated && !parentOf(key),
   );
   return { message: failed?.error ?? '', stepId: failed?.id ?? '', stack: '' };
+}
+
+/** The run's latest question, as `onWait` is given it. */
+function lastWaitIn({ history, host }: Workspace, row: RunRow): Wait | undefined {
+  const events = history.batches(row, 0).flatMap((batch) => batch.events);
+  const asked = events.findLast((event) => event.type === 'began' && event.question);
+  return asked?.type === 'began' ? waitOf(host, row.id, { ...asked.question!, key: asked.key }) : undefined;
 }
 
 function itemAt(items: Json | undefined, index: number, values: Values): Json | undefined {
@@ -130,7 +139,10 @@ export function samplesFor(workspace: Workspace, source: SampleSource, scope: Sa
       if (secret && value !== MASK) masker.add(value);
       inputs.set(name, { value: secret ? MASK : value, origin });
     }
-  if (latest && scope.section !== 'steps') inputs.set('error', { value: errorIn(workspace, latest), origin: 'run' });
+  if (latest && (scope.section === 'onFailure' || scope.section === 'finally'))
+    inputs.set('error', { value: errorIn(workspace, latest), origin: 'run' });
+  const wait = scope.section === 'onWait' && rows.map((row) => lastWaitIn(workspace, row)).find(Boolean);
+  if (wait) inputs.set('wait', { value: wait, origin: 'run' });
 
   const valuesNow = (): Values => ({
     inputs: Object.fromEntries([...inputs].flatMap(([name, found]) => (found ? [[name, found.value]] : []))),

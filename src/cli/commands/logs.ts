@@ -5,7 +5,7 @@ import { hasEnded } from '../../model/run/events.ts';
 import type { StepView } from '../../model/run/fold-run.ts';
 import { isOfWorktree, itemKey, labelOf, parentOf, pathOf, stepIdOf, type Key } from '../../model/run/keys.ts';
 import { shortId } from '../../model/run/summary.ts';
-import { sections } from '../../model/workflow/workflow.ts';
+import { sections, stepsIn } from '../../model/workflow/workflow.ts';
 import { titleOf } from '../../views/labels.ts';
 import { RunTree } from '../../views/run-tree.ts';
 import type { CommandResult, CommandContext } from '../command-context.ts';
@@ -99,7 +99,7 @@ export async function logs(
   }
 
   if (name !== undefined && !found) {
-    const declared = sections.flatMap((section) => workflow[section].map((step) => step.id));
+    const declared = sections.flatMap((section) => stepsIn(workflow, section).map((step) => step.id));
     const known = [...new Set([...declared, ...tree.all().map((step) => titleOf(step.key, tree))])];
     if (!declared.includes(name))
       throw new BatonError('unknown-step', `No step "${name}" has started in this run.${offer(name, known)}`);

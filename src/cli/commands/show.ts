@@ -5,14 +5,14 @@ import type { ScriptAbout } from '../../language/lower/script.ts';
 import { asText } from '../../model/json.ts';
 import type { Phase } from '../../model/steps/loop.ts';
 import { describeStep, innerSteps, type Step } from '../../model/steps/registry.ts';
-import { sections, type Workflow } from '../../model/workflow/workflow.ts';
+import { sections, stepsIn, type Workflow } from '../../model/workflow/workflow.ts';
 import { toMermaid } from '../../views/mermaid.ts';
 import type { CommandResult, CommandContext } from '../command-context.ts';
 import { oneLine, plain, styled, table } from '../output/text.ts';
 import { triggerTexts } from '../output/trigger.ts';
 import { workflowNamed } from './workflows.ts';
 
-const HEADINGS = { steps: 'Steps', onFailure: 'On failure', finally: 'Finally' };
+const HEADINGS = { steps: 'Steps', onFailure: 'On failure', finally: 'Finally', onWait: 'On wait' };
 
 function inputRows({ inputs, secrets }: Workflow): string[][] {
   return Object.entries(inputs).map(([name, input]) => {
@@ -83,7 +83,7 @@ function workflowText(workflow: Workflow, entry: Partial<WorkflowEntry> = {}): s
       ? [part('Phases', phaseRows(script.phases))]
       : workflow.loop
         ? [part('Phases', loopRows(workflow.loop.phases))]
-        : sections.map((section) => part(HEADINGS[section], stepRows(workflow[section], '  ')))),
+        : sections.map((section) => part(HEADINGS[section], stepRows(stepsIn(workflow, section), '  ')))),
     part('Usage', [[`  ${plain(usageOf(workflow))}${script ? ' [name=value…] [--args <json>]' : ''}`]]),
   ]
     .filter(Boolean)

@@ -4,7 +4,7 @@ import type { Root } from '../../model/templates/expression.ts';
 import { referencesOf } from '../../model/templates/references.ts';
 import { answerSchema } from '../../model/workflow/answer-schema.ts';
 import { triggerInputs } from '../../model/workflow/triggers.ts';
-import { inputsSuppliedAt, outputsOf, runMembers } from '../check/template-names.ts';
+import { inputsSuppliedAt, outputsOf, runMembers, waitMembers } from '../check/template-names.ts';
 import { allLists } from '../edit/step-lists.ts';
 import { awaitable, levelsAt, stepNamed } from './scope.ts';
 
@@ -106,6 +106,8 @@ function candidates(workflow: Json, path: Path, [root, name, ...rest]: string[])
     if (name !== undefined) return outputsIn(stepNamed(levels, name)?.step, rest);
     return levels.flatMap(awaitable).map(({ step }) => [idOf(step), stepDetail(step)]);
   }
+  if (root === 'inputs' && name === 'wait' && rest.length === 0 && path[0] === 'onWait')
+    return Object.entries(waitMembers);
   if (name !== undefined) return [];
   if (root === 'inputs') return inputsAt(workflow, path);
   if (root === 'env') return namedInTemplates(workflow, 'env', 'An environment variable.');

@@ -3,7 +3,7 @@ import { limits } from '../../model/limits.ts';
 import { TOO_DEEP, TOO_EXPANDED } from '../parse/source-document.ts';
 import type { Finding } from './findings.ts';
 
-const STEP_LISTS = new Set<string | number | undefined>(['steps', 'onFailure', 'finally', 'runSteps']);
+const STEP_LISTS = new Set<string | number | undefined>(['steps', 'onFailure', 'finally', 'onWait', 'runSteps']);
 
 /** YAML reads a bare `{{x}}` as a map whose one key is a map. */
 function isBarePlaceholder(value: Json): boolean {

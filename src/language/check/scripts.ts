@@ -3,7 +3,7 @@ import { waitsFor } from '../../model/workflow/graph.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
 import type { Placed } from '../lower/steps.ts';
 import type { Checker, Finding } from './findings.ts';
-import { cleanupInputs, inputsSuppliedBy } from './template-names.ts';
+import { inputsSuppliedBy, inputsSuppliedIn } from './template-names.ts';
 import { unknownInput, unknownStep, type Fault } from './unknown-name.ts';
 
 /** A list whose steps a script can name, and the step of it that holds the script. With none, the list has ended. */
@@ -65,5 +65,5 @@ export async function checkScripts(sections: Placed[][], workflow: Workflow, che
 
   const ended: Level[] = [];
   for (const list of sections)
-    ended.unshift(await checkList(list, ended, ended.length > 0 ? Object.keys(cleanupInputs) : []));
+    ended.unshift(await checkList(list, ended, Object.keys(inputsSuppliedIn(list[0]?.path[0]))));
 }

@@ -1,4 +1,5 @@
 import { valueAt, type Json, type Path } from '../../model/json.ts';
+import { choices, type Wait } from '../../model/run/events.ts';
 import type { StepRecord } from '../../model/steps/record.ts';
 import { bodyOf, holdersOf } from '../../model/steps/registry.ts';
 
@@ -21,13 +22,23 @@ export const runMembers = {
 /** Inputs of the steps that a step holds. */
 export const inputsSuppliedBy = (step: unknown): Record<string, string> => bodyOf(step)?.supplies ?? {};
 
-/** Inputs of the steps in `onFailure` and `finally`. */
-export const cleanupInputs = { error: 'The failure that ended the run.' };
+export const waitMembers: Record<keyof Wait, string> = {
+  message: 'What the person is asked, with secrets masked.',
+  kind: `Why the run waits: ${Object.keys(choices).join(', ')}.`,
+  step: 'The step that waits.',
+  link: 'An address that shows the question in the editor.',
+};
+
+/** Inputs of the steps in a section. */
+export function inputsSuppliedIn(section: unknown): Record<string, string> {
+  if (section === 'steps') return {};
+  return section === 'onWait' ? { wait: 'What the run waits for.' } : { error: 'The failure that ended the run.' };
+}
 
 /** The inputs that Baton gives the step at `path`. They hide the workflow's own of the same name. */
 export function inputsSuppliedAt(workflow: Json, path: Path): Record<string, string> {
   const around = holdersOf(path).flatMap((holder) => Object.entries(inputsSuppliedBy(valueAt(workflow, holder))));
-  return { ...Object.fromEntries(around), ...(path[0] !== 'steps' && cleanupInputs) };
+  return { ...Object.fromEntries(around), ...inputsSuppliedIn(path[0]) };
 }
 
 export function outputsOf(record: Pick<StepRecord, 'outputs'>): Record<string, string> {

@@ -17,7 +17,7 @@ import { shellHazards } from '../shell/hazards.ts';
 import { checkAnswerPath } from './answer-paths.ts';
 import type { Checker } from './findings.ts';
 import { nearMisses } from './near-misses.ts';
-import { folderMembers, inputsSuppliedBy, outputsOf, runMembers } from './template-names.ts';
+import { folderMembers, inputsSuppliedBy, outputsOf, runMembers, waitMembers } from './template-names.ts';
 import type { TemplateScope } from './template-scope.ts';
 import { checkTool } from './tool.ts';
 import { unknownInput, unknownName, unknownStep, type Fault } from './unknown-name.ts';
@@ -83,6 +83,15 @@ function checkReference({ root, names, optional }: Reference, scope: TemplateSco
   }
   if (root === 'steps') return checkStepReference(names, scope);
   if (root === 'previous') return checkPrevious(names, scope);
+  const [, part] = names;
+  if (
+    root === 'inputs' &&
+    name === 'wait' &&
+    scope.supplied.includes(name) &&
+    part &&
+    !Object.hasOwn(waitMembers, part)
+  )
+    return unknownName('bad-template', `"inputs.wait" has no "${part}".`, part, Object.keys(waitMembers));
   if (root === 'inputs') return checkInputReference(name, optional, scope);
   if (root === 'run' && Object.hasOwn(folderMembers, name)) scope.workflow.usesFolders = true;
   if (root === 'run')

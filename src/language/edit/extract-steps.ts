@@ -2,7 +2,7 @@ import { asText, isObject, member, type Json, type JsonObject } from '../../mode
 import { idOf } from '../../model/steps/registry.ts';
 import { referencesIn } from '../../model/templates/references.ts';
 import { settingSites } from '../../model/workflow/setting-sites.ts';
-import { cleanupInputs, inputsSuppliedAt } from '../check/template-names.ts';
+import { inputsSuppliedAt, inputsSuppliedIn } from '../check/template-names.ts';
 import { spellInTemplate, type Chain } from './chains.ts';
 import { checkUnbroken, orderedGroup, replaceSteps, selectionOf, type Group } from './groups.ts';
 import type { Restructuring } from './intent.ts';
@@ -63,7 +63,7 @@ function inputsRead(document: Json, { scopes, sites }: Reading, isInside: (one: 
   function pass(reader: Scoped, name: string, mayLack: boolean): void {
     const supplier = supplierOf(reader, name);
     if (supplier && isInside(supplier)) return;
-    const isSupplied = !!supplier || (reader.section > 0 && Object.hasOwn(cleanupInputs, name));
+    const isSupplied = !!supplier || Object.hasOwn(inputsSuppliedIn(reader.path[0]), name);
     let declaration = isSupplied ? undefined : member(declared, name);
     const optional = passed.get(name)?.optional || (mayLack && !isSupplied && declaration === undefined);
     // The call always gives it, so it needs no source, and a secret's default stays in one file.

@@ -7,7 +7,7 @@ export interface Scoped {
   step: JsonObject;
   id: string;
   path: Path;
-  /** Which of `steps`, `onFailure` and `finally` it is in. */
+  /** Which of the `sections` it is in. */
   section: number;
   container?: Scoped;
   /** The steps that it can name, by id: those of its own list, and then of each list around or before that. */

@@ -51,7 +51,7 @@ export function stepsInside({ path, step }: Located): Located[] {
   return innerSteps(step).map((inner) => ({ path: [...path, ...inner.path], step: inner.step }));
 }
 
-/** The steps of `steps`, `onFailure` and `finally`. */
+/** The steps of each section. */
 export function topLists(document: Json): Located[][] {
   return sections.map((section) => {
     const steps = member(document, section);

@@ -1,6 +1,6 @@
 import { member, type Json } from '../../model/json.ts';
 import { sections } from '../../model/workflow/workflow.ts';
-import { cleanupInputs, inputsSuppliedBy } from '../check/template-names.ts';
+import { inputsSuppliedBy, inputsSuppliedIn } from '../check/template-names.ts';
 import type { Reading } from './reads.ts';
 import { refusal } from './refusal.ts';
 import { ancestry, type Scoped, type Scopes } from './scopes.ts';
@@ -15,7 +15,7 @@ export function checkSupplied(document: Json, { scopes, sites }: Reading, now: S
   const sourceOf = (scoped: Scoped, name: string): { key: unknown; words: string } | undefined => {
     const supplier = supplierOf(scoped, name);
     if (supplier) return { key: supplier.step, words: `"${supplier.id}"` };
-    if (scoped.section > 0 && Object.hasOwn(cleanupInputs, name))
+    if (Object.hasOwn(inputsSuppliedIn(sections[scoped.section]), name))
       return { key: 'cleanup', words: sections[scoped.section]! };
     return member(member(document, 'inputs'), name) === undefined
       ? undefined

@@ -1,5 +1,5 @@
 import type { Static } from '@sinclair/typebox';
-import { mapValues, type JsonObject, type Path } from '../../model/json.ts';
+import { mapValues, type Json, type JsonObject, type Path } from '../../model/json.ts';
 import { DEFAULT_ROUNDS, loopIdOf, workflowIdOfLoop, type Phase } from '../../model/steps/loop.ts';
 import { loopFileSchema, loopIdOfFile, type LoopBounds } from '../../model/workflow/loop-file.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
@@ -57,6 +57,7 @@ export async function lowerLoop(definition: JsonObject, fileName: string, checke
     ...(description && { description }),
     inputs: mapValues(inputs, ({ type }) => type!),
     steps: [step],
+    ...(source.onWait && { onWait: source.onWait as Json[] }),
   };
   const workflow = await lowerWorkflow(whole, id, {
     add: (finding) => void (fits && checker.add({ ...finding, path: pathInLoopFile(finding.path) })),

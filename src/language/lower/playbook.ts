@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../model/json.ts';
+import type { Json, JsonObject } from '../../model/json.ts';
 import type { Step } from '../../model/steps/registry.ts';
 import { parseTemplate } from '../../model/templates/template.ts';
 import { DEFAULT_AGENT, PLAYBOOK_STEP, playbookSchema, type PlaybookSource } from '../../model/workflow/playbook.ts';
@@ -7,6 +7,7 @@ import type { Workflow } from '../../model/workflow/workflow.ts';
 import { conform } from '../check/conform.ts';
 import type { Checker } from '../check/findings.ts';
 import { lowerTriggers } from './triggers.ts';
+import { lowerWorkflow } from './workflow.ts';
 
 function checkInstructions(text: string, checker: Checker): void {
   const path = ['instructions'];
@@ -18,12 +19,20 @@ function checkInstructions(text: string, checker: Checker): void {
   checker.add({ code: 'not-a-template', severity: 'warning', message, path, inside: { text, start, end } });
 }
 
+/** Checks the steps as those of a workflow that has the playbook's inputs, and a stand-in for its one step. */
+async function lowerOnWait(steps: Json[], names: string[], checker: Checker): Promise<Partial<Workflow>> {
+  const inputs = Object.fromEntries(names.map((name) => [name, {}]));
+  const whole = { inputs, steps: [{ id: PLAYBOOK_STEP, type: 'agent', prompt: '.' }], onWait: steps };
+  const { onWait, env, usesFolders } = await lowerWorkflow(whole, PLAYBOOK_STEP, checker);
+  return { onWait, env, usesFolders };
+}
+
 /** A playbook as a workflow of one agent step. With problems, the result is good only for showing. */
 export async function lowerPlaybook(definition: JsonObject, fallbackId: string, checker: Checker): Promise<Workflow> {
   const { value, fits } = conform(definition, playbookSchema, [], checker);
   const source = (fits ? value : {}) as Partial<PlaybookSource>;
   const { title, instructions = '', agent = DEFAULT_AGENT, skills = [], tools = [], directory, ...rest } = source;
-  const { trigger, triggers: listed, ...shared } = rest;
+  const { trigger, triggers: listed, onWait, ...shared } = rest;
   if (fits) checkInstructions(instructions, checker);
   const triggers = await lowerTriggers({ trigger, triggers: listed }, checker);
   const playbook = { title, instructions, agent, skills, tools, directory };
@@ -36,11 +45,12 @@ export async function lowerPlaybook(definition: JsonObject, fallbackId: string, 
     literal: true,
     playbook,
   };
+  const inputs = Object.fromEntries(triggers.flatMap(({ kind }) => Object.entries(triggerInputs[kind])));
   return {
     ...shared,
     id: typeof value.id === 'string' ? value.id : fallbackId,
     name: title,
-    inputs: Object.fromEntries(triggers.flatMap(({ kind }) => Object.entries(triggerInputs[kind]))),
+    inputs,
     ...(triggers.length > 0 && { triggers }),
     openInputs: false,
     secrets: [],
@@ -48,5 +58,6 @@ export async function lowerPlaybook(definition: JsonObject, fallbackId: string, 
     steps: [step],
     onFailure: [],
     finally: [],
+    ...(onWait?.length && (await lowerOnWait(onWait as Json[], Object.keys(inputs), checker))),
   };
 }

@@ -17,7 +17,7 @@ import { conform } from '../check/conform.ts';
 import type { Checker } from '../check/findings.ts';
 import { schemaFault } from '../check/json-schema.ts';
 import { checkScripts } from '../check/scripts.ts';
-import { cleanupInputs } from '../check/template-names.ts';
+import { inputsSuppliedIn } from '../check/template-names.ts';
 import type { TemplateScope } from '../check/template-scope.ts';
 import { checkTemplates, checkWorktreeTemplates } from '../check/templates.ts';
 import { checkToolsInReach } from '../check/tool.ts';
@@ -97,7 +97,7 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
   // A trigger with a problem of its own must not make its inputs unknown too.
   const unsure = [trigger ?? [], listed ?? []].flat().length > triggers.length;
   const supplied = (unsure ? Object.values(triggerInputs) : [given]).flatMap((inputs) => Object.keys(inputs));
-  const [main = [], onFailure = [], cleanup = []] = sections.map((section) => {
+  const [main = [], onFailure = [], cleanup = [], onWait = []] = sections.map((section) => {
     const steps = Array.isArray(source[section]) ? source[section] : [];
     return lowerSteps(
       steps.map((step, index) => ({ step, path: [section, index] })),
@@ -117,18 +117,19 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
     steps: main.map(({ step }) => step),
     onFailure: onFailure.map(({ step }) => step),
     finally: cleanup.map(({ step }) => step),
+    onWait: onWait.map(({ step }) => step),
   };
+  if (onWait.length === 0) delete workflow.onWait;
 
-  const all = [...main, ...onFailure, ...cleanup];
+  const all = [...main, ...onFailure, ...cleanup, ...onWait];
   checkUniqueIds(all, checker);
   checkWorktreeTemplates({ workflow, lists: [], supplied }, checker);
-  let scope: TemplateScope = checkTemplates(main, { workflow, lists: [], supplied }, checker);
-  scope = checkTemplates(
-    onFailure,
-    { ...scope, supplied: [...scope.supplied, ...Object.keys(cleanupInputs)] },
-    checker,
-  );
-  checkTemplates(cleanup, scope, checker);
+  const lists = [main, onFailure, cleanup, onWait];
+  let scope: TemplateScope = { workflow, lists: [], supplied };
+  for (const [index, list] of lists.entries()) {
+    const own = Object.keys(inputsSuppliedIn(sections[index]));
+    scope = checkTemplates(list, { ...scope, supplied: [...supplied, ...own] }, checker);
+  }
   if (fits && defaults) {
     checkDefaults(defaults, { workflow, lists: [], supplied }, checker);
     applyDefaults(defaults, everyStep(all));
@@ -136,12 +137,12 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
   for (const placed of everyStep(all)) checkToolsInReach(placed, checker);
   workflow.secrets = lowerSecrets(workflow, checker);
   if (fits) checkTriggerInputs({ trigger, triggers: listed }, workflow, checker);
-  for (const { step, path } of [...onFailure, ...cleanup])
+  for (const { step, path } of [...onFailure, ...cleanup, ...onWait])
     if (!mayCleanUp(step)) {
       const message = `"${path[0]}" cannot hold ${step.type} steps. Move this one to "steps".`;
       checker.add({ code: 'bad-value', message, path: [...path, 'type'] });
     }
   await checkSchemas(everyStep(all), checker);
-  await checkScripts([main, onFailure, cleanup], workflow, checker);
+  await checkScripts(lists, workflow, checker);
   return workflow;
 }

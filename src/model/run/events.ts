@@ -45,6 +45,12 @@ export type Question =
   | { kind: 'bound'; message: string; of?: 'repeat' }
   | Aside;
 
+/** A question that has begun to wait for a person. */
+export type Waiting = { key: Key; kind: Question['kind']; message: string };
+
+/** What `onWait` steps get as `inputs.wait`. */
+export type Wait = Omit<Waiting, 'key'> & { step: string; link: string };
+
 /** The answers that each kind of question takes. The first goes on, and the last refuses. */
 export const choices = {
   approval: ['approve', 'reject'],

@@ -7,6 +7,7 @@ import type { Section } from '../workflow/workflow.ts';
  * - `main/lint[3]/eslint` is a step in an item, and `main/fix@2/plan` a step in a loop's round.
  * - A repeat's rounds are numbered as items are, from 0, and `main/route/bug/fix` is a step in a branch's case.
  * - `main/sub/main/test` is a step of a nested workflow, and `main/script/calls/agent-1f` a script's call.
+ * - `onWait/post` is a step that runs for the first wait, and `onWait~2/post` for the second.
  * - `main/build~2#delay` is a timer, question or helper effect of a try.
  */
 export type Key = string;
@@ -34,6 +35,9 @@ export const WORKTREE_KEY = 'worktree';
 /** Where a run asks for the folders that its templates name. */
 export const FOLDERS_KEY = 'folders';
 
+/** With a try's number, where the interpreter hears that a person is waited for. */
+export const WAITS_KEY = 'waits';
+
 /** Tells whoever has folded a run that its earlier batches were masked again. */
 export const REMASKED_KEY = '#remasked';
 
@@ -41,7 +45,8 @@ export const REMASKED_KEY = '#remasked';
 export const CALLS = 'calls';
 
 const MAIN = 'main';
-const CLEAN_UP = ['onFailure', 'finally'];
+const ON_WAIT = 'onWait';
+const CLEAN_UP = ['onFailure', 'finally', ON_WAIT];
 
 /** The names of lists that mean something in a key, which a case therefore cannot have. */
 export const RESERVED_LISTS = [...CLEAN_UP, CALLS, WORKTREE_KEY];
@@ -220,18 +225,28 @@ export function topListOf(key: Key): Key {
 
 /** Tells a key from a label or an id, which commands take too. */
 export function isKey(name: string): boolean {
-  const list = topListOf(name);
+  const list = withoutTries(topListOf(name));
   return list === MAIN || CLEAN_UP.includes(list);
 }
 
-/** Whether it is in an `onFailure` or `finally` list, at any depth. */
+const listsOf = (key: Key): string[] => withoutTries(key).split('/').slice(0, -1);
+
+/** Whether it is in an `onFailure`, `finally` or `onWait` list, at any depth. */
 export function isInCleanUp(key: Key): boolean {
-  return key.split('/').some((text, index, all) => index < all.length - 1 && CLEAN_UP.includes(text));
+  return listsOf(key).some((text) => CLEAN_UP.includes(text));
 }
+
+/** Whether it is part of what a workflow at any depth does because a person is waited for. */
+export function isOfOnWait(key: Key): boolean {
+  return key.includes(ON_WAIT) && (listsOf(key).includes(ON_WAIT) || key.includes('#wait'));
+}
+
+/** The effect that words a wait for the `onWait` list with this key. */
+export const describeWaitKey = (list: Key): Key => `${list}#wait`;
 
 /** Whether the step's list goes on when it fails, as clean-up and the calls of a script do. */
 export function isInTolerantList(key: Key): boolean {
-  return [...CLEAN_UP, CALLS].includes(key.split('/').at(-2)!);
+  return [...CLEAN_UP, CALLS].includes(listsOf(key).at(-1)!);
 }
 
 export interface Parent {

@@ -1,9 +1,9 @@
 import type { Json, JsonObject } from '../json.ts';
-import { sections, type Workflow } from '../workflow/workflow.ts';
+import { sections, stepsIn, type Workflow } from '../workflow/workflow.ts';
 import type { RunWorktree } from '../workflow/worktree.ts';
 import type { RunStatus, StepStatus } from './events.ts';
 import type { OpenQuestion, RunState, StepView } from './fold-run.ts';
-import { labelOf, sectionKey, stepKey } from './keys.ts';
+import { labelOf, sectionKey, stepKey, withoutTries } from './keys.ts';
 import type { ServiceState } from './service.ts';
 import type { Usage } from './usage.ts';
 
@@ -142,8 +142,12 @@ export function reportOf(record: RunRecord, state: RunState): RunReport {
   const { runId, workflowId, workflow, file, reviewable, checkpoints, ...rest } = record;
   const steps: [string, StepReport][] = [];
   for (const section of sections)
-    for (const { id } of workflow[section]) {
-      const step = state.steps.get(stepKey(sectionKey(section), id));
+    for (const { id } of stepsIn(workflow, section)) {
+      const key = stepKey(sectionKey(section), id);
+      const step =
+        section === 'onWait'
+          ? [...state.steps.values()].findLast((each) => withoutTries(each.key) === key)
+          : state.steps.get(key);
       if (step || section === 'steps') steps.push([id, stepReport(step)]);
     }
   const services: [string, ServiceState][] = [];

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../json.ts';
+import type { Waiting } from '../run/events.ts';
 import type { Key } from '../run/keys.ts';
 import type { Budget } from '../run/usage.ts';
 import type { RunWorktree } from '../workflow/worktree.ts';
@@ -54,6 +55,8 @@ interface SpecialRequests {
   /** Tries a merge without landing it. Its `warning` says what would not land. */
   mergeCheck: { type: 'mergeCheck'; branches: string[]; into?: string };
   folders: { type: 'folders'; workOf: string };
+  /** Gives a `Wait`. Only the host can mask the message, and knows the editor that the link is for. */
+  describeWait: { type: 'describeWait'; waiting: Waiting };
   /** Finds or checks a workflow that is to run inside this run. */
   load: { type: 'load'; source: { id: string; scripted?: boolean } | { definition: Json } };
 }

@@ -87,7 +87,7 @@ export function bodyOf(step: unknown): Body | undefined {
   return recordOf(step)?.body ?? undefined;
 }
 
-/** Whether a step may stand in `onFailure` or `finally`. */
+/** Whether a step may stand in `onFailure`, `finally` or `onWait`. */
 export function mayCleanUp(step: unknown): boolean {
   return recordOf(step) !== suspend && !bodyOf(step);
 }

@@ -2,6 +2,7 @@ import { Type } from '@sinclair/typebox';
 import { isObject } from '../json.ts';
 import { closed } from '../steps/fields.ts';
 import { DEFAULT_ROUNDS, phaseSchema, type Phase } from '../steps/loop.ts';
+import { workflowSchema } from './workflow.ts';
 
 const { Optional } = Type;
 
@@ -20,6 +21,7 @@ export const loopFileSchema = Type.Object(
     ),
     maxCost: Optional(Type.Number({ minimum: 0, description: 'Dollars before a person is asked. 0 is no bound.' })),
     phases: Optional(Type.Array(phaseSchema, { description: 'Its phases, or changes to those that it extends.' })),
+    onWait: workflowSchema.properties.onWait,
   },
   closed,
 );

@@ -6,7 +6,7 @@ import type { Playbook } from './playbook-prompt.ts';
 import { workflowSchema, type Workflow } from './workflow.ts';
 
 const { Optional } = Type;
-const { $schema, id, description, timeout, maxCost, maxTokens, trigger, triggers } = workflowSchema.properties;
+const { $schema, id, description, timeout, maxCost, maxTokens, trigger, triggers, onWait } = workflowSchema.properties;
 
 export const DEFAULT_AGENT = 'build';
 /** The id of a playbook's one step. */
@@ -33,6 +33,7 @@ export const playbookSchema = Type.Object(
     maxTokens,
     trigger,
     triggers,
+    onWait,
   },
   closed,
 );

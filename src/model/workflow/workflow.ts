@@ -48,7 +48,7 @@ export function isRequired(input: Input): boolean {
   return input.default === undefined && !input.optional;
 }
 
-export const sections = ['steps', 'onFailure', 'finally'] as const;
+export const sections = ['steps', 'onFailure', 'finally', 'onWait'] as const;
 export type Section = (typeof sections)[number];
 
 const directions = ['down', 'right'] as const;
@@ -97,6 +97,7 @@ export const workflowSchema = Type.Object(
     steps: stepList('A workflow needs at least one step.', 1),
     onFailure: Optional(stepList('Steps that run after a failure, with `inputs.error`.')),
     finally: Optional(stepList('Steps that run last, however the run ends.')),
+    onWait: Optional(stepList('Steps that run whenever the run starts to wait for a person, with `inputs.wait`.')),
     direction: Optional(oneOf(directions, { description: 'Which way the graph flows.', default: 'down' })),
     layout: Optional(
       Type.Record(Type.String(), Type.Array(Type.Number(), { minItems: 2, maxItems: 2, expected: '[x, y]' }), {
@@ -113,8 +114,10 @@ export type WorkflowSource = Static<typeof workflowSchema>;
 export interface Workflow
   extends
     Omit<WorkflowSource, 'id' | 'inputs' | 'secrets' | 'defaults' | 'trigger' | 'triggers' | 'worktree' | Section>,
-    Record<Section, Step[]> {
+    Record<Exclude<Section, 'onWait'>, Step[]> {
   id: string;
+  /** Absent where there are none. */
+  onWait?: Step[];
   inputs: Record<string, Input>;
   /** There is no `inputs` block, so a run may be given more than the templates name. */
   openInputs: boolean;
@@ -130,6 +133,8 @@ export interface Workflow
   loop?: LoopAbout;
 }
 
+export const stepsIn = (workflow: Pick<Workflow, Section>, section: Section): Step[] => workflow[section] ?? [];
+
 /** Each step of a workflow, at any depth. */
 export function allSteps(workflow: Workflow): Step[] {
   const all: Step[] = [];
@@ -137,7 +142,7 @@ export function allSteps(workflow: Workflow): Step[] {
     all.push(step);
     for (const inner of innerSteps(step)) add(inner.step as Step);
   };
-  for (const section of sections) workflow[section].forEach(add);
+  for (const section of sections) stepsIn(workflow, section).forEach(add);
   return all;
 }
 
@@ -148,7 +153,7 @@ export function stepsOfType<Type extends StepType>(workflow: Workflow, type: Typ
     if (step.type === type) found.push([step as Step<Type>, path]);
     for (const inner of innerSteps(step)) visit(inner.step as Step, [...path, ...inner.path]);
   };
-  for (const section of sections) workflow[section].forEach((step, index) => visit(step, [section, index]));
+  for (const section of sections) stepsIn(workflow, section).forEach((step, index) => visit(step, [section, index]));
   return found;
 }
 

@@ -19,8 +19,8 @@ export { batonFiring } from './firing.ts';
 /** Handles the signals and queries of running effects. Returns the reporters, by key. */
 function handleEffectMessages(): Map<Key, Reporter> {
   const reporters = new Map<Key, Reporter>();
-  const asked = new Map<string, { withdrawal: AbortController; answer?: Answer | null }>();
-  setHandler(defineQuery<Answer | null | 'waiting', [Key, number]>(names.answer), (key, number) => {
+  const asked = new Map<string, { withdrawal: AbortController; answer?: Answer | null | 'told' }>();
+  setHandler(defineQuery<Answer | null | 'waiting' | 'told', [Key, number]>(names.answer), (key, number) => {
     const answer = asked.get(`${key} ${number}`)?.answer;
     return answer === undefined ? 'waiting' : answer;
   });
@@ -33,7 +33,9 @@ function handleEffectMessages(): Map<Key, Reporter> {
     else {
       const entry: NonNullable<ReturnType<typeof asked.get>> = { withdrawal: new AbortController() };
       asked.set(`${message.key} ${message.ask}`, entry);
-      void reporter?.ask(message.question, entry.withdrawal.signal).then((answer) => (entry.answer = answer ?? null));
+      void reporter
+        ?.ask(message.question, entry.withdrawal.signal, () => (entry.answer ??= 'told'))
+        .then((answer) => (entry.answer = answer ?? null));
     }
   });
   return reporters;
@@ -54,10 +56,10 @@ async function execute(input: RunInput, cancelled: Promise<unknown>): Promise<Ba
   const perform: Platform['perform'] = (key, effect, reporter) => {
     const withdrawal = new AbortController();
     // A lost worker cannot withdraw its questions.
-    const ask: Reporter['ask'] = (question, signal) => {
+    const ask: Reporter['ask'] = (question, signal, onTold) => {
       const either = new AbortController();
       for (const each of [signal, withdrawal.signal]) each.addEventListener('abort', () => either.abort());
-      return reporter.ask(question, either.signal);
+      return reporter.ask(question, either.signal, onTold);
     };
     reporters.set(key, { ...reporter, ask });
     const running = dispatch.perform(() => ({ runId: start.runId, key, effect, secrets }), reporter);

@@ -1,6 +1,6 @@
 import type { WorkflowEntry } from '../../app/api.ts';
 import type { Step } from '../../model/steps/registry.ts';
-import { sections, type Workflow } from '../../model/workflow/workflow.ts';
+import { sections, stepsIn, type Workflow } from '../../model/workflow/workflow.ts';
 import { errorsOf } from '../commands/workflow-target.ts';
 import type { RemoteApp } from '../engine/protocol.ts';
 import type { Snapshot } from './protocol.ts';
@@ -13,7 +13,10 @@ function writtenStep(step: Step): object {
 
 /** The workflow as the text of an equivalent JSON file. */
 export function textOf(workflow: Workflow): string {
-  const lists = sections.map((name) => [name, workflow[name].length > 0 ? workflow[name].map(writtenStep) : undefined]);
+  const lists = sections.map((name) => [
+    name,
+    stepsIn(workflow, name).length > 0 ? stepsIn(workflow, name).map(writtenStep) : undefined,
+  ]);
   return JSON.stringify({ ...workflow, ...Object.fromEntries(lists), openInputs: undefined, env: undefined });
 }
 

@@ -14,5 +14,6 @@ export function userSettings(folder: vscode.WorkspaceFolder | undefined): GivenS
     const value = local ?? found?.globalValue;
     return value === undefined || value === null || value === '' ? [] : [[name, value] as const];
   });
-  return Object.fromEntries(entries);
+  const ownScheme = !process.env[settingRecords.linkScheme.env] && { linkScheme: vscode.env.uriScheme };
+  return { ...ownScheme, ...Object.fromEntries(entries) };
 }

@@ -2,7 +2,7 @@ import { member } from '../../model/json.ts';
 import { parseKey, sectionKey, type Key, type Segment } from '../../model/run/keys.ts';
 import { bodyOf, innerSteps, stepRecords, type Step } from '../../model/steps/registry.ts';
 import { isWrittenOut } from '../../model/templates/template.ts';
-import { allSteps, sections, type Workflow } from '../../model/workflow/workflow.ts';
+import { allSteps, sections, stepsIn, type Workflow } from '../../model/workflow/workflow.ts';
 
 type Definitions = (workflow: string) => Promise<Workflow>;
 
@@ -43,7 +43,7 @@ async function roleIn(
   definitions: Definitions,
 ): Promise<StepRole> {
   const reads = readerOf(workflow, inputs);
-  let steps = sections.flatMap((section) => (sectionKey(section) === list?.id ? workflow[section] : []));
+  let steps = sections.flatMap((section) => (sectionKey(section) === list?.id ? stepsIn(workflow, section) : []));
   let isScoped = false;
   for (const [index, { id }] of path.entries()) {
     const step = steps.find((each) => each.id === id);

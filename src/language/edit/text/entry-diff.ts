@@ -17,7 +17,7 @@ export type Plan<Entry> = {
 /** Where a new key of a workflow, a step or an input goes. `*` stands for every other key. */
 const KEY_ORDER = [
   ...['<<', '$schema', 'id', 'type', 'name', 'description', 'version', 'tags', 'after', 'condition', '*'],
-  ...['runStep', 'runSteps', 'steps', 'onFailure', 'finally', 'direction', 'layout'],
+  ...['runStep', 'runSteps', 'steps', 'onFailure', 'finally', 'onWait', 'direction', 'layout'],
 ];
 
 const ownMaps = new WeakMap<Draft, Set<unknown>>();

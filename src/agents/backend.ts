@@ -1,5 +1,5 @@
 import type { JsonObject } from '../model/json.ts';
-import type { Usage } from '../model/run/usage.ts';
+import type { Spending } from '../model/run/usage.ts';
 import type { Roster } from '../model/steps/agent-catalog.ts';
 
 /** How messages speak of a back end. */
@@ -112,8 +112,8 @@ export type Progress =
   | { type: 'tool'; tool: string; subject: string }
   | { type: 'tool-failed'; tool: string; message: string }
   | { type: 'retry'; attempt: number; message: string; at: number }
-  /** All that this prompt has used so far. */
-  | ({ type: 'usage' } & Usage);
+  /** All that this prompt has used so far, and the model that used the latest of it. */
+  | ({ type: 'usage' } & Spending);
 
 export interface PermissionRequest {
   permission: string;
@@ -126,7 +126,7 @@ export interface Question {
 }
 
 /** What came of a prompt. Tokens and cost include those of subagents. */
-export interface AgentReply extends Usage {
+export interface AgentReply extends Spending {
   text: string;
   /** Why `text` is no whole answer. */
   failure?: string;

@@ -1,5 +1,6 @@
 import type { ScriptAbout } from '../language/lower/script.ts';
 import type { Problem } from '../model/errors.ts';
+import type { CostQuery, CostReport } from '../model/history/totals.ts';
 import type { Json, JsonObject, Path } from '../model/json.ts';
 import type { PutBack } from '../model/run/checkpoints.ts';
 import type { Doubts } from '../model/run/doubts.ts';
@@ -179,6 +180,8 @@ export interface App extends CheckpointMethods, PlaybookMethods {
 
   /** Newest first. */
   runs(query?: RunQuery): Promise<RunSummary[]>;
+  /** Spending, tokens, time and failures, also of runs that have since been deleted. Left out, the days are all. */
+  cost(query?: CostQuery): Promise<CostReport>;
   run(runId: string): Promise<RunRecord>;
   /** Whether it is unfinished and has lost its process, so that it makes no progress until another process recovers it. */
   isStranded(runId: string): Promise<boolean>;

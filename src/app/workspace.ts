@@ -28,6 +28,7 @@ import { loopFolder } from './loops/files.ts';
 import { LoopStates } from './loops/status.ts';
 import { changeMarkerIn } from './playbooks/state.ts';
 import { promised } from './promised.ts';
+import { Bookkeeper } from './runs/bookkeeper.ts';
 import { cancelRun, isSettled, type RunParts } from './runs/control.ts';
 import { LockedRuns } from './runs/locked-runs.ts';
 import { LogReader } from './runs/log-reader.ts';
@@ -65,6 +66,7 @@ export interface Workspace extends Pick<App, 'trust' | 'watch' | 'close'> {
   catalog: Catalog;
   host: EffectHost;
   history: History;
+  bookkeeper: Bookkeeper;
   views: RunStateCache;
   store: KeyValueStore;
   changes: Changes;
@@ -116,11 +118,13 @@ export function openWorkspace(options: AppOptions): Workspace {
   );
   const database = new Database(place);
   const history = new History(database);
+  const bookkeeper = new Bookkeeper({ database, history, warn });
   const views = new RunStateCache(history, settings.maxCompletedRuns);
   const logs = new LogReader(history, (row) => (summaryOf(row).cluster ? cluster.store : host.dataDir));
   const log: Workspace['log'] = (...given) => logs.read(...given);
   const runLog = options.logger && new RunLog({ logger: options.logger, history, readLog: log, warn });
   const remove = async (rows: RunRow[], byAge = false): Promise<void> => {
+    await (await bookkeeper.ledger()).count(rows);
     await mirrors.forget(rows, byAge);
     logs.forget();
     await deleteRuns(database, host, rows).finally(() => changes.tell({ type: 'runs' }));
@@ -174,6 +178,7 @@ export function openWorkspace(options: AppOptions): Workspace {
     supervisor,
     cluster,
     retention,
+    bookkeeper,
     runLog,
     keepDays,
     isArchived,
@@ -228,6 +233,7 @@ export function openWorkspace(options: AppOptions): Workspace {
     supervisor.recovers = trusted && options.recover === true;
     if (!supervisor.recovers) return;
     retention.start();
+    bookkeeper.keepUp();
     folderWatch ??= watchFolders(catalog, workflowsChanged);
     void triggers.dispatcher.refresh();
     mirrors.poll(() => schedules.behind && schedules.refresh());
@@ -237,6 +243,7 @@ export function openWorkspace(options: AppOptions): Workspace {
   return {
     ...{ root, env, settings, consents, catalog, host, history, views, store, changes, triggers, supervisor, cluster },
     ...{
+      bookkeeper,
       mirrors,
       schedules,
       loopStates,
@@ -268,7 +275,7 @@ export function openWorkspace(options: AppOptions): Workspace {
       // A firing that is under way may still need a definition in code.
       await triggers.close();
       catalog.modules.close();
-      await Promise.all([supervisor.close(), retention.close(), cluster.close(), listings.close()]);
+      await Promise.all([supervisor.close(), retention.close(), bookkeeper.close(), cluster.close(), listings.close()]);
       await Promise.all([host.close(), folderWatch?.then((watcher) => watcher.close())]);
       database.close();
       waiters.wake();

@@ -3,8 +3,10 @@ import { version } from '../../package.json';
 import { findRoot } from '../app/find-root.ts';
 import { logFormats, type LogFormat } from '../app/logger.ts';
 import { BatonError, codeOf, messageOf } from '../model/errors.ts';
+import { groupings } from '../model/history/totals.ts';
 import { runStatuses, type RunStatus } from '../model/run/events.ts';
 import { printResult, exitCodes, runCommand, type CommandResult, type CommandContext } from './command-context.ts';
+import type { CostOptions } from './commands/cost.ts';
 import { diff } from './commands/diff.ts';
 import { discard, land } from './commands/kept-work.ts';
 import { logs } from './commands/logs.ts';
@@ -119,13 +121,31 @@ command('status <runId>', 'show a run and its steps', ['status 3f2a --json'], st
 command(
   'runs [workflow]',
   'list runs, newest first',
-  ['runs', 'runs release --status failed'],
-  (context, workflowId: string | undefined, options: { status?: RunStatus[]; limit: number; before?: string }) =>
-    runs(context, { workflowId, statuses: options.status, limit: options.limit, before: options.before }),
+  ['runs', 'runs release --status failed', 'runs --search "env=prod since:yesterday"'],
+  (
+    context,
+    workflowId: string | undefined,
+    { status, search, limit, before }: { status?: RunStatus[]; search?: string; limit: number; before?: string },
+  ) => runs(context, { workflowId, statuses: status, search, limit, before }),
 )
+  .option(
+    '-s, --search <query>',
+    'only runs that match: words, input=value, a date, since:<date>, until:<date> or an id',
+  )
   .addOption(new Option('--status <status...>', 'only runs with one of these').choices(runStatuses))
   .option('--limit <count>', 'how many to list', count, 100)
   .option('--before <runId>', 'list those older than this run');
+command(
+  'cost [workflow]',
+  'show spending, tokens, time and failures, of the last 30 days by default',
+  ['cost', 'cost review --by step', 'cost --since 2030-01 --json'],
+  async (context, workflowId: string | undefined, options: CostOptions) =>
+    (await import('./commands/cost.ts')).cost(context, workflowId, options),
+)
+  .addOption(new Option('--by <grouping>', 'only this table, with all of its rows').choices(groupings))
+  .option('--since <date>', 'from this day or month on')
+  .option('--until <date>', 'up to and with this day or month')
+  .addOption(new Option('--all', 'every day that has been counted').conflicts(['since', 'until']));
 command('cancel <runId>', 'cancel a run and end its processes', ['cancel 3f2a'], cancel);
 command(
   'logs <runId> [step]',

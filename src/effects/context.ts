@@ -83,7 +83,7 @@ export interface EffectContext {
   /** Waits with the try's clock stopped. */
   offTheClock<Value>(wait: Promise<Value>): Promise<Value>;
   /** Says what the try has used in all so far. Reaching a bound of the run aborts `signal`. */
-  spend(total: Usage): void;
+  spend(total: Usage, latestModel?: string): void;
 }
 
 export interface EffectHandler<Type extends EffectType> {

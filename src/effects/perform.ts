@@ -86,11 +86,11 @@ function supervise<Output extends JsonObject | undefined>(
       signal: controller.signal,
       ask: (question, withdrawn) => questions.ask(question, withdrawn),
       offTheClock: (wait) => questions.offTheClock(wait),
-      spend(total) {
+      spend(total, model) {
         const more = plus(total, usage, -1);
         if (more.tokens <= 0 && more.cost <= 0) return;
         usage = total;
-        scope.spent(more);
+        scope.spent(model ? { ...more, model } : more);
         meter?.add(more);
       },
     },

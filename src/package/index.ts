@@ -9,6 +9,7 @@ export { createLogger, type LogEntry, type Logger, type LoggerOptions } from '..
 export type { AppOptions } from '../app/workspace.ts';
 export type { Settings } from '../app/settings.ts';
 export { BatonError } from '../model/errors.ts';
+export type { CostQuery, CostReport } from '../model/history/totals.ts';
 export type { RunQuery, RunReport, RunSummary } from '../model/run/summary.ts';
 export type { StepDefinition, WorkflowDefinition } from './definition.ts';
 export { createWorkflowPlugin, type WorkflowPluginOptions } from './workflow-plugin.ts';

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../model/json.ts';
 import type { Answer, Aside, Outcome, RunEvent } from '../model/run/events.ts';
 import { asideKey, type Key } from '../model/run/keys.ts';
-import type { Usage } from '../model/run/usage.ts';
+import type { Spending } from '../model/run/usage.ts';
 import type { Operation } from './operation.ts';
 
 /** What an effect can tell its run while it is under way. */
@@ -12,7 +12,7 @@ export interface Reporter {
   keepSecret(value: string): void;
   /** Undefined once `signal` has withdrawn the question. `onTold` is called once `onWait` has told someone of it. */
   ask(question: Aside, signal: AbortSignal, onTold?: () => void): Promise<Answer | undefined>;
-  spent(more: Usage): void;
+  spent(more: Spending): void;
 }
 
 export interface ReporterHost {

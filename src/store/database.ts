@@ -95,6 +95,11 @@ export class Database {
     return this.prepared(sql).run(values).changes;
   }
 
+  /** Only inside `write`. For several statements, which take no values. */
+  exec(sql: string): void {
+    this.connection!.exec(sql);
+  }
+
   /** Only inside `write`. Returns the new row's number. */
   insert(sql: string, ...values: Argument[]): number {
     return Number(this.prepared(sql).run(values).lastInsertRowid);

@@ -5,6 +5,7 @@ import { artifactsFolder, runFolder } from '../effects/run-files.ts';
 import { forgetRecords } from '../effects/worktree/records.ts';
 import type { Database } from './database.ts';
 import { isRunId, summaryOf, type RunRow } from './history.ts';
+import { hasLedger } from './ledger-schema.ts';
 import { withPrunedEnvironments } from './start-environment.ts';
 
 /** A run shares its artifacts with its reruns, so they go with the last of those. */
@@ -25,11 +26,13 @@ export async function deleteRuns(database: Database, host: EffectHost, rows: rea
   for (const { id } of rows) forgetRecords(host, id);
   await Promise.all(folders.map((folder) => rm(folder, { recursive: true, force: true, maxRetries: 2 })));
   const remove = (): void => {
+    const isIndexed = hasLedger(database);
     for (const { n, id, definition } of rows) {
       // Another process may have been quicker, and have given the number to a new run.
       if (!database.run('DELETE FROM baton_runs WHERE id = ? AND ended_at IS NOT NULL', id)) continue;
       database.run('DELETE FROM baton_batches WHERE id >= ?1 << 32 AND id < (?1 + 1) << 32', n);
       database.run('DELETE FROM baton_signals WHERE run = ?', n);
+      if (isIndexed) database.run('DELETE FROM baton_search WHERE rowid = CAST(? AS INTEGER)', n);
       database.run(
         'DELETE FROM baton_definitions WHERE hash = ?1 AND NOT EXISTS (SELECT 1 FROM baton_runs WHERE definition = ?1)',
         definition,

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { BatonError } from '../model/errors.ts';
+import { runTitleOf } from '../model/history/title.ts';
 import { parseJson, type JsonObject } from '../model/json.ts';
 import type { RunEvent, RunStatus } from '../model/run/events.ts';
 import type { OpenQuestion } from '../model/run/fold-run.ts';
@@ -63,8 +64,10 @@ export interface StoredBatch {
 }
 
 export function summaryOf(row: RunRow): RunSummary {
+  const { title, ...about } = JSON.parse(row.about) as RunAbout;
   return {
-    ...(JSON.parse(row.about) as RunAbout),
+    ...about,
+    ...(title && { title }),
     runId: row.id,
     workflowId: row.workflow_id,
     status: row.status,
@@ -118,8 +121,12 @@ export class History {
     return isRunId(runId) ? runId : this.row(runId).id;
   }
 
-  list({ workflowId, statuses, before, limit = 50 }: RunQuery): RunRow[] {
-    const last = before === undefined ? Number.MAX_SAFE_INTEGER : this.row(before).n;
+  list(query: Omit<RunQuery, 'search'>): RunRow[] {
+    return this.listBefore(query.before === undefined ? Number.MAX_SAFE_INTEGER : this.row(query.before).n, query);
+  }
+
+  /** The runs with a lower number than `last`. */
+  listBefore(last: number, { workflowId, statuses, limit = 50 }: Omit<RunQuery, 'search' | 'before'>): RunRow[] {
     // One query for each status, since each then reads its index in order and stops at the limit.
     const pages = [...new Set(statuses ?? [undefined])].flatMap((status) => {
       const filters = Object.entries({ status, workflow_id: workflowId }).filter(
@@ -161,6 +168,21 @@ export class History {
     return JSON.parse(this.database.relocate(body)) as StoredStart;
   }
 
+  /** Masked. */
+  inputs({ n }: RunRow): JsonObject {
+    const sql = "SELECT body -> 'inputs' FROM baton_batches WHERE id = ? << 32 AND json_valid(body)";
+    return JSON.parse(this.database.relocate(this.database.value<string>(sql, n) ?? '{}')) as JsonObject;
+  }
+
+  /** As `summaryOf`, but a run that an earlier Baton stored gets a title too. */
+  summary(row: RunRow): RunSummary {
+    const run = summaryOf(row);
+    if (row.about.includes('"title":')) return run;
+    const inputs = this.inputs(row);
+    const title = Object.keys(inputs).length > 0 && runTitleOf(this.workflow(row), inputs);
+    return title ? { ...run, title } : run;
+  }
+
   lastWrittenAt({ n }: RunRow): number {
     const sql = 'SELECT at FROM baton_batches WHERE id < (? + 1) << 32 ORDER BY id DESC LIMIT 1';
     return this.database.value<number>(sql, n)!;
@@ -178,7 +200,7 @@ export class History {
 
   record(row: RunRow): RunRecord {
     const { file, inputs } = this.start(row);
-    return { ...summaryOf(row), file, inputs, workflow: this.workflow(row) };
+    return { ...this.summary(row), file, inputs, workflow: this.workflow(row) };
   }
 
   /** The batches after `seq`; all of them unless a number is given. */

@@ -3,9 +3,12 @@ import { dirname } from 'node:path';
 import Libsql from 'libsql';
 import { databaseFault } from '../model/database-faults.ts';
 import { isBusy } from './database.ts';
+import { LEDGER, LEDGER_TABLES } from './ledger-schema.ts';
 import { FORMAT_VERSION, SCHEMA } from './schema.ts';
 
-const TABLES = ['definitions', 'runs', 'batches', 'signals', 'state', 'hosts'].map((name) => `baton_${name}`);
+const TABLES = ['definitions', 'runs', 'batches', 'signals', 'state', 'hosts', ...LEDGER_TABLES].map(
+  (name) => `baton_${name}`,
+);
 
 const lastSeqOf = (schema: string, run: string): string =>
   `(SELECT max(id) & 4294967295 FROM ${schema}.baton_batches WHERE id >= ${run}.n << 32 AND id < (${run}.n + 1) << 32)`;
@@ -26,7 +29,13 @@ INSERT OR IGNORE INTO target.baton_signals SELECT n, key, at, body FROM coming J
 INSERT OR IGNORE INTO target.baton_definitions SELECT * FROM source.baton_definitions;
 INSERT OR IGNORE INTO target.baton_state SELECT * FROM source.baton_state;
 INSERT OR IGNORE INTO target.baton_hosts SELECT * FROM source.baton_hosts;
-DROP TABLE coming;
+`;
+
+/** The runs that the source has counted are only indexed again. */
+const COPY_TOTALS = `
+INSERT OR REPLACE INTO target.baton_totals SELECT * FROM source.baton_totals;
+UPDATE target.baton_backlog SET counted = 1
+  WHERE n IN (SELECT n FROM coming WHERE was NOT IN (SELECT n FROM source.baton_backlog WHERE NOT counted));
 `;
 
 const quoted = (text: string): string => `'${text.replaceAll("'", "''")}'`;
@@ -69,7 +78,7 @@ function requireKnownFormat(connection: Libsql.Database, schema: string, file: s
   if (!(Number(format) <= FORMAT_VERSION)) throw databaseFault('database-newer', file);
 }
 
-function copyRows(connection: Libsql.Database, target: string): void {
+function copyRows(connection: Libsql.Database, target: string, hasTotals: boolean): void {
   // A target that exists counts as the history, so a new one is filled under another name.
   const file = existsSync(target) ? target : `${target}.draft`;
   if (file !== target) {
@@ -77,10 +86,11 @@ function copyRows(connection: Libsql.Database, target: string): void {
     for (const ending of ['-wal', '-shm', '-journal']) rmSync(file + ending, { force: true });
     writeFileSync(file, '', { mode: 0o600 });
   }
-  connected(file, (each) => each.exec(`PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; ${SCHEMA} COMMIT`));
+  const [schema, copy] = hasTotals ? [SCHEMA + LEDGER, COPY_ROWS + COPY_TOTALS] : [SCHEMA, COPY_ROWS];
+  connected(file, (each) => each.exec(`PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; ${schema} COMMIT`));
   attached(connection, file, 'target', () => {
     requireKnownFormat(connection, 'target', target);
-    connection.exec(`PRAGMA target.synchronous = FULL; BEGIN IMMEDIATE; ${COPY_ROWS} COMMIT`);
+    connection.exec(`PRAGMA target.synchronous = FULL; BEGIN IMMEDIATE; ${copy} DROP TABLE coming; COMMIT`);
     if (file !== target) connection.exec('PRAGMA target.wal_checkpoint(TRUNCATE)');
   });
   if (file !== target) renameSync(file, target);
@@ -113,7 +123,7 @@ export function importRuns(
       requireKnownFormat(connection, 'source', source);
       const tables = columnOf(connection, SOURCE_TABLES);
       copyFiles();
-      if (tables.includes('baton_runs')) copyRows(connection, target);
+      if (tables.includes('baton_runs')) copyRows(connection, target, tables.includes('baton_totals'));
       if (keepSource) return true;
       const drops = TABLES.map((table) => `DROP TABLE IF EXISTS source.${table};`).join('');
       // A file that is about to be deleted must refuse an older Baton that was waiting for the lock.

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { runTitleOf } from '../model/history/title.ts';
 import { failuresAddedBy } from '../model/run/events.ts';
 import type { OpenQuestion } from '../model/run/fold-run.ts';
 import { isInLoop, parentOf } from '../model/run/keys.ts';
@@ -77,7 +78,7 @@ export class Journal {
           owner,
           owners.self.boot,
         ],
-        ...[queue, JSON.stringify(about)],
+        ...[queue, JSON.stringify({ ...about, title: runTitleOf(workflow, start.inputs) })],
       );
       database.run('INSERT INTO baton_batches VALUES (? << 32, ?, ?)', n, startedAt, JSON.stringify(start));
       return owner ? { n, epoch: 1 } : 'pending';

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { credentialsInEnvironment } from '../effects/masker.ts';
 import { isSpillFile, runFolder } from '../effects/run-files.ts';
 import type { RunStart } from '../engine/interpret.ts';
-import { isObject, type Json } from '../model/json.ts';
+import { runTitleOf } from '../model/history/title.ts';
+import { isObject, type Json, type JsonObject } from '../model/json.ts';
 import { isOversize } from '../model/steps/effect.ts';
 import type { Step } from '../model/steps/registry.ts';
 import { allSteps } from '../model/workflow/workflow.ts';
@@ -15,6 +16,8 @@ import { keepCredentials, keptCredentials, remaskLogs, SpillFiles } from './run-
 import type { StoredSignal, Vault } from './vault.ts';
 
 const BATCHES_A_PAGE = 200;
+const SET_BODY = 'UPDATE baton_batches SET body = ? WHERE id = (? << 32 | ?)';
+const SET_TITLE = "UPDATE baton_runs SET about = json_set(about, '$.title', ?) WHERE n = ?";
 
 function filesNamedIn(value: Json | undefined): string[] {
   if (isOversize(value)) return [value.file];
@@ -33,6 +36,8 @@ export class RunSecrets {
   private readonly start: RunStart;
   private readonly folder: string;
   private readonly spills: SpillFiles;
+  /** The stored inputs hold no secret that these do not. */
+  private shownInputs: JsonObject;
 
   /** `dataDir` holds the run's folder. */
   constructor(
@@ -40,7 +45,7 @@ export class RunSecrets {
     { vault, start, lease, dataDir }: { vault: Vault; start: RunStart; lease: Lease; dataDir: string },
   ) {
     [this.database, this.vault, this.start, this.lease] = [database, vault, start, lease];
-    this.keyring = keyring;
+    [this.keyring, this.shownInputs] = [keyring, start.inputs];
     this.folder = runFolder(dataDir, start.runId);
     const borrowed = filesNamedIn(start.presets).filter((file) => isSpillFile(dataDir, file) && existsSync(file));
     this.spills = new SpillFiles(keyring, this.folder, [...new Set(borrowed)], lease.epoch);
@@ -66,22 +71,33 @@ export class RunSecrets {
     if (this.vault.hasLearnt) remaskLogs(this.folder, this.vault.masker);
   }
 
+  /** Lists show a run's inputs and its title while it works, so those do not wait until it comes to rest. */
+  remaskStart(): void {
+    const { database, vault, lease, start } = this;
+    if (vault.masker.json(this.shownInputs) === this.shownInputs) return;
+    const body = database.value<string>('SELECT body FROM baton_batches WHERE id = ? << 32', lease.n)!;
+    const stored = vault.resealStart(start, JSON.parse(body) as StoredStart);
+    if (JSON.stringify(stored) !== body)
+      database.overwrite(() => {
+        database.run(SET_BODY, JSON.stringify(stored), lease.n, 0);
+        database.run(SET_TITLE, runTitleOf(vault.maskDefinition(start.workflow), stored.inputs), lease.n);
+      });
+    this.shownInputs = stored.inputs;
+  }
+
   /** Masks all of the run in the database again. Returns whether that changed anything. */
   remaskJournal(): boolean {
     const { database, vault, lease } = this;
     if (!vault.hasLearnt) return false;
+    this.remaskStart();
     const changes: [sql: string, ...values: (string | number)[]][] = [];
     const sql = `SELECT id & 4294967295 AS seq, body FROM baton_batches
                  WHERE id >= (?1 << 32 | ?2) AND id < (?1 + 1) << 32 ORDER BY id LIMIT ${BATCHES_A_PAGE}`;
-    for (let from = 0, rows; (rows = database.all<{ seq: number; body: string }>(sql, lease.n, from)).length > 0;)
+    for (let from = 1, rows; (rows = database.all<{ seq: number; body: string }>(sql, lease.n, from)).length > 0;)
       for (const { seq, body } of rows) {
         from = seq + 1;
-        const stored = JSON.parse(body) as StoredEvent[] | StoredStart;
-        const masked = JSON.stringify(
-          Array.isArray(stored) ? stored.map((event) => vault.reseal(event)) : vault.resealStart(this.start, stored),
-        );
-        if (masked !== body)
-          changes.push(['UPDATE baton_batches SET body = ? WHERE id = (? << 32 | ?)', masked, lease.n, seq]);
+        const masked = JSON.stringify((JSON.parse(body) as StoredEvent[]).map((event) => vault.reseal(event)));
+        if (masked !== body) changes.push([SET_BODY, masked, lease.n, seq]);
       }
     for (const { key, body } of database.all<StoredSignal>('SELECT * FROM baton_signals WHERE run = ?', lease.n)) {
       const masked = vault.resealSignal(body);

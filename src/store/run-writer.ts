@@ -80,6 +80,7 @@ export class RunWriter implements Recorder {
     let batch: StoredBatch | undefined;
     try {
       this.sealAdded();
+      if (this.events.some(({ type }) => type === 'secrets')) this.secrets.remaskStart();
       if (this.resting) this.comeToRest();
       const error = this.error && this.vault.masker.text(this.error);
       const row = this.rowIsStale ? { ...update(), error, questions: this.maskedQuestions() } : undefined;

@@ -4,7 +4,7 @@ import type { Json, JsonObject } from '../model/json.ts';
 import type { Aside, Batch, Outcome } from '../model/run/events.ts';
 import type { Key } from '../model/run/keys.ts';
 import type { RunAbout } from '../model/run/summary.ts';
-import type { Usage } from '../model/run/usage.ts';
+import type { Spending } from '../model/run/usage.ts';
 import type { Effect } from '../model/steps/effect.ts';
 import type { Signal } from '../runtime/platform.ts';
 
@@ -65,7 +65,7 @@ export interface JournalPage {
 
 /** The signal that a running effect sends to its run. */
 export type EffectMessage = { key: Key } & (
-  { note: JsonObject } | { spent: Usage } | { ask: number; question: Aside } | { withdraw: number }
+  { note: JsonObject } | { spent: Spending } | { ask: number; question: Aside } | { withdraw: number }
 );
 
 export interface Job {

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../app/api.ts';
 import { shownQuestions } from '../../app/runs/shown-questions.ts';
 import { BatonError, offer } from '../../model/errors.ts';
-import { mapValues } from '../../model/json.ts';
+import { clipped } from '../../model/history/input-leaves.ts';
+import { asText, mapValues, type Json, type JsonObject } from '../../model/json.ts';
 import type { RunStatus } from '../../model/run/events.ts';
 import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { labelOf } from '../../model/run/keys.ts';
@@ -13,6 +14,7 @@ import type { CallContext } from '../tool.ts';
 export const MAX_WAIT_SECONDS = 45;
 const RUNS_LISTED = 20;
 const LOG_BYTES = 6000;
+const LONGEST_INPUT = 2000;
 
 export interface RunView {
   runId: string;
@@ -37,15 +39,25 @@ function questionView(question: OpenQuestion): object {
   return { step: labelOf(question.key), ...question, key: undefined, askedAt: undefined };
 }
 
+/** A long input would crowd the result out of the reply. */
+function inputsView(inputs: JsonObject): JsonObject | undefined {
+  const brief = (value: Json): Json =>
+    asText(value).length > LONGEST_INPUT ? clipped(asText(value), LONGEST_INPUT) : value;
+  return Object.keys(inputs).length > 0 ? mapValues(inputs, brief) : undefined;
+}
+
 /** A run once it has ended or waits for a person, or as it stands after `seconds`. */
 export async function runView(context: CallContext, id: string, seconds = MAX_WAIT_SECONDS): Promise<RunView> {
   const { app } = context;
   if (seconds > 0) await settledWithin(seconds, id, context);
-  const { runId, workflowId, status, unverified, failures, error, questions, result, steps, cost, worktree } =
-    await app.report(id);
+  const report = await app.report(id);
+  const { runId, workflowId, status, unverified, failures, error, questions, result, steps, cost, worktree } = report;
   return {
     runId,
     workflowId,
+    title: report.title,
+    inputs: inputsView(report.inputs),
+    head: report.head,
     status,
     unverified,
     failures,
@@ -74,10 +86,11 @@ export async function stepView(app: App, id: string, name: string): Promise<obje
   return { step: labelOf(key), status, error, reason, failures, output, endOfLog: log || undefined };
 }
 
-export async function runsView(app: App, workflowId: string | undefined): Promise<object> {
-  const runs = (await app.runs({ workflowId, limit: RUNS_LISTED })).map((run) => ({
+export async function runsView(app: App, workflowId: string | undefined, search?: string): Promise<object> {
+  const runs = (await app.runs({ workflowId, search, limit: RUNS_LISTED })).map((run) => ({
     runId: run.runId,
     workflowId: run.workflowId,
+    title: run.title,
     status: run.status,
     unverified: run.unverified,
     lostItsProcess: run.stranded,

@@ -32,6 +32,9 @@ const schema = Type.Object(
       }),
     ),
     runId: Type.Optional(Type.String({ description: 'For status, resume and cancel.' })),
+    search: Type.Optional(
+      Type.String({ description: 'For status without runId: words, input=value, 2030-01-31 or since:2030-01.' }),
+    ),
     step: Type.Optional(
       Type.String({ description: "For status: get this step's output. For resume: which, where several wait." }),
     ),
@@ -80,8 +83,8 @@ const modes: Record<Given['mode'], (given: Given, context: ToolContext) => Promi
       given.wait,
     );
   },
-  status({ runId, workflowId, step, wait = 0 }, context) {
-    if (runId === undefined) return runsView(context.app, workflowId);
+  status({ runId, workflowId, search, step, wait = 0 }, context) {
+    if (runId === undefined) return runsView(context.app, workflowId, search);
     return step === undefined ? viewWithAdvice(context, runId, wait) : stepView(context.app, runId, step);
   },
   async resume(given, context) {

@@ -29,6 +29,7 @@ type Names =
   | 'deleteRun'
   | 'settled'
   | 'runs'
+  | 'cost'
   | 'run'
   | 'isStranded'
   | 'report'
@@ -130,9 +131,14 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
 
     async runs(query = {}) {
       await mirrors.catchUp();
-      return history
-        .list(query)
-        .map((row) => Object.assign(summaryOf(row), isStranded(row) && { stranded: true }, query.kept && keptBy(row)));
+      const rows = query.search?.trim() ? await workspace.bookkeeper.search(query) : history.list(query);
+      return rows.map((row) =>
+        Object.assign(history.summary(row), isStranded(row) && { stranded: true }, query.kept && keptBy(row)),
+      );
+    },
+    async cost(query = {}) {
+      await mirrors.catchUp();
+      return (await workspace.bookkeeper.ledger()).report(query);
     },
     async run(runId) {
       const row = await current(runId);

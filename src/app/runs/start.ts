@@ -2,6 +2,7 @@ import { withCalledSecrets } from '../../effects/called-secrets.ts';
 import type { EffectHost } from '../../effects/context.ts';
 import { envFor } from '../../effects/load.ts';
 import { LATEST_REVISION } from '../../engine/revision.ts';
+import { checkedOut } from '../../git/checked-out.ts';
 import { resolveInputs } from '../../language/inputs.ts';
 import type { RunSpec, Supervisor } from '../../local/supervisor.ts';
 import { BatonError } from '../../model/errors.ts';
@@ -12,6 +13,7 @@ import type { ClusterRuns } from '../cluster/runs.ts';
 import { reviewOf, takesCheckpoints } from '../preflight/needs-baseline.ts';
 import { checkCalls, checkRequirements, withoutPinned } from '../preflight/preflight.ts';
 import type { Settings } from '../settings.ts';
+import type { Bookkeeper } from './bookkeeper.ts';
 import type { RunLog } from './logging.ts';
 import type { Retention } from './retention.ts';
 import type { StartPlan } from './start-plan.ts';
@@ -24,6 +26,7 @@ export interface StartParts {
   supervisor: Supervisor;
   cluster: ClusterRuns;
   retention: Retention;
+  bookkeeper: Bookkeeper;
   runLog: RunLog | undefined;
   keepDays: number | undefined;
   isArchived(workflowId: string): boolean;
@@ -92,8 +95,10 @@ export async function startRun(
   const prepared = await prepareRun(parts, order, typed);
   if (cluster.isSet) await cluster.link();
   if (first) await first();
-  const runId = await supervisor.start(prepared);
+  const head = await checkedOut({ dir: parts.host.root, env: parts.env });
+  const runId = await supervisor.start({ ...prepared, about: { ...prepared.about, head } });
   if (runId) runLog?.started({ workflowId: order.workflow.id, runId }, order.source);
   retention.start();
+  parts.bookkeeper.keepUp();
   return runId;
 }

@@ -12,6 +12,7 @@ import { shortId, type RunQuery, type RunSummary } from '../../model/run/summary
 import { formatUsage } from '../../model/run/usage.ts';
 import { allSteps, type Workflow } from '../../model/workflow/workflow.ts';
 import { statusOfRun } from '../../views/labels.ts';
+import { runName } from '../../views/run-inputs.ts';
 import { RunTree } from '../../views/run-tree.ts';
 import { exitCodes, requirePerson, type CommandResult, type CommandContext } from '../command-context.ts';
 import { answerRun } from '../interactive/answer.ts';
@@ -27,7 +28,7 @@ import {
   statusText,
   strandedText,
 } from '../output/report.ts';
-import { marked, plain, styled, table, printStatus } from '../output/text.ts';
+import { marked, oneLine, plain, styled, table, printStatus } from '../output/text.ts';
 import { workflowNamed } from './workflows.ts';
 
 interface StartOptions {
@@ -141,7 +142,7 @@ export async function status({ app, json }: CommandContext, runId: string): Prom
   const note = artifactsText(artifacts) + keptText(report) + (stranded ? strandedText(report.runId) : '');
   const calls = json ? '' : callsText(await RunTree.read(app, report.runId));
   const text = (): string =>
-    reportText({ ...report, stranded: stranded || undefined }, { listSteps: true, calls }) + note;
+    reportText({ ...report, stranded: stranded || undefined }, { listSteps: true, listInputs: true, calls }) + note;
   return { json: { ...report, stranded, ...(artifacts.files.length > 0 && { artifacts }) }, text };
 }
 
@@ -176,7 +177,7 @@ export async function runs({ app }: CommandContext, query: RunQuery): Promise<Co
     ...rest
   }: RunSummary): string[] => [
     shortId(runId),
-    plain(workflowId),
+    oneLine(runName({ workflowId, title: rest.title })),
     rest.stranded ? marked('stranded', 'stranded') : statusCell({ ...rest, status: state }),
     new Date(startedAt).toLocaleString('sv'),
     endedAt === undefined ? '' : formatDuration(endedAt - startedAt),
@@ -188,5 +189,5 @@ export async function runs({ app }: CommandContext, query: RunQuery): Promise<Co
   ];
   if (found.length === query.limit)
     process.stderr.write(`For older runs, add --before ${shortId(found.at(-1)!.runId)}\n`);
-  return { json: found, text: () => table(found.map(row)) || 'No runs.' };
+  return { json: found, text: () => table(found.map(row)) || (query.search ? 'No run matches.' : 'No runs.') };
 }

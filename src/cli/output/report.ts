@@ -6,6 +6,7 @@ import { shortId, type Artifacts, type RunAbout, type RunReport, type RunSummary
 import { formatUsage, usageIn } from '../../model/run/usage.ts';
 import { whyLeft } from '../../views/checkpoints.ts';
 import { failuresMark, marksOf, givenAs, statusOfRun, statusOfStep } from '../../views/labels.ts';
+import { briefInputs, describeHead } from '../../views/run-inputs.ts';
 import { questionText } from './question.ts';
 import { inputsLine } from '../../views/inputs-line.ts';
 import { indented, marked, plain, styled, table } from './text.ts';
@@ -46,6 +47,7 @@ export function planText({ workflowId, inputs, steps, doubts, putBack = [] }: Re
 }
 
 const MOST_STEPS_LISTED = 60;
+const WIDEST_INPUT = 200;
 
 export function strandedText(runId: string): string {
   return `\n\nIt has lost its process. Go on with: baton resume ${shortId(runId)}`;
@@ -84,7 +86,21 @@ export function statusText(of: { status: string; failures?: number }, word: stri
   return [word === 'partial' ? of.status : word, failuresMark(of)].filter(Boolean).join(', ');
 }
 
-export function reportText(report: RunReport, { listSteps, calls }: { listSteps: boolean; calls?: string }): string {
+function startText({ title, head, inputs }: RunReport): string {
+  const { pairs, more } = briefInputs(inputs, WIDEST_INPUT);
+  const isCut = more > 0 || pairs.some(([, value]) => value.endsWith('…'));
+  return table([
+    ...(title ? [['  Title:', plain(title)]] : []),
+    ...(head ? [['  Started on:', plain(describeHead(head))]] : []),
+    ...pairs.map(([name, value], index) => [index === 0 ? '  Inputs:' : '', plain(`${name} = ${value}`)]),
+    ...(isCut ? [['', styled('dim', '--json gives them whole')]] : []),
+  ]);
+}
+
+export function reportText(
+  report: RunReport,
+  { listSteps, listInputs, calls }: { listSteps: boolean; listInputs?: boolean; calls?: string },
+): string {
   const { runId, workflowId, steps, questions, error, source, cause } = report;
   // The count is part of the outcome, so it is not dimmed as the other marks are.
   const outcome = [stateText(report), failuresMark(report, 'full')].filter(Boolean).join(', and ');
@@ -100,6 +116,7 @@ export function reportText(report: RunReport, { listSteps, calls }: { listSteps:
       `${plain(workflowId)} ${outcome}  ${styled('dim', notes.filter(Boolean).join(' · '))}`,
     ),
     cause ? styled('dim', `  ${source}: ${plain(cause)}`) : '',
+    listInputs && startText(report),
     placeText(report),
     table(
       listed.map(([id, step]) => {

@@ -57,7 +57,7 @@ async function converse(
     }),
     progress(event) {
       if (event.type === 'turn' && ++turns > (effect.maxTurns ?? Infinity)) overrun.abort();
-      if (event.type === 'usage') context.spend(plus(usage, event));
+      if (event.type === 'usage') context.spend(plus(usage, event), event.model);
       else log.progress(event);
     },
   };
@@ -137,7 +137,7 @@ async function collectAgent(
   const { failure, tokens, cost } = reply;
   const { text, ...proposal } = answerIn(reply.text, effect, context);
   const usage = { tokens, cost };
-  context.spend(usage);
+  context.spend(usage, reply.model);
   const { outputs, faults } = await readAnswer(text, effect, directory!, context.workspace);
   // What was said on mending a refused commit is not the step's answer.
   if (failure !== undefined || faults.length > 0 || handle.mending) return undefined;
@@ -159,9 +159,9 @@ const askAgent = async (task: AgentTask, context: EffectContext, directory: stri
 function mender(task: AgentTask): Mend {
   return async (output, refusal, context) => {
     const before = { tokens: output.tokens, cost: output.cost } as Usage;
-    const spend = (more: Usage): void => {
+    const spend: EffectContext['spend'] = (more, model) => {
       Object.assign(output, plus(before, more));
-      context.spend(plus(before, more));
+      context.spend(plus(before, more), model);
     };
     context.note({ mending: true });
     context.openLog()(`\n${refusal}\nAsking the agent to mend that.\n`);

@@ -221,6 +221,28 @@ function scopeWithin({ step }: Placed, list: readonly Placed[], outer: TemplateS
   return { ...outer, supplied, ...(bodyOf(step)?.hasPrevious && { rounds: [byId(list), ...(outer.rounds ?? [])] }) };
 }
 
+/** A title is made as the run starts, and only of its inputs. */
+export function checkTitle(scope: TemplateScope, checker: Checker): void {
+  const { title: text, inputs } = scope.workflow;
+  if (typeof text !== 'string') return;
+  const site: TemplateSite = { path: ['title'], text, mode: 'text' };
+  const others = referencesIn(site).filter(({ root }) => root !== 'inputs');
+  for (const { root, placeholder } of others) {
+    const message = `A title is made of the run's inputs as it starts, so it cannot name "${root}".`;
+    checker.add({
+      code: 'bad-template',
+      message,
+      path: site.path,
+      within: [text.slice(placeholder.start, placeholder.end)],
+    });
+  }
+  if (others.length > 0) return;
+  const step = { id: 'title', type: 'shell', command: '', needs: [] } satisfies Placed['step'];
+  // On a copy, so that an input does not become required because the title names it.
+  const workflow = { ...scope.workflow, inputs: { ...inputs } };
+  checkSite(site, { step, path: [], inner: [], sound: true }, { ...scope, workflow }, checker);
+}
+
 export function checkTemplates(list: readonly Placed[], outer: TemplateScope, checker: Checker): TemplateScope {
   const scope = { ...outer, lists: [byId(list), ...outer.lists] };
   for (const placed of list) {

@@ -19,7 +19,7 @@ import { schemaFault } from '../check/json-schema.ts';
 import { checkScripts } from '../check/scripts.ts';
 import { inputsSuppliedIn } from '../check/template-names.ts';
 import type { TemplateScope } from '../check/template-scope.ts';
-import { checkTemplates, checkWorktreeTemplates } from '../check/templates.ts';
+import { checkTemplates, checkTitle, checkWorktreeTemplates } from '../check/templates.ts';
 import { checkToolsInReach } from '../check/tool.ts';
 import { coerceInput } from '../inputs.ts';
 import { applyDefaults, checkDefaults } from './defaults.ts';
@@ -130,6 +130,7 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
     const own = Object.keys(inputsSuppliedIn(sections[index]));
     scope = checkTemplates(list, { ...scope, supplied: [...supplied, ...own] }, checker);
   }
+  checkTitle({ workflow, lists: [], supplied }, checker);
   if (fits && defaults) {
     checkDefaults(defaults, { workflow, lists: [], supplied }, checker);
     applyDefaults(defaults, everyStep(all));

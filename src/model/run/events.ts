@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../json.ts';
 import type { DetailEvent } from './details.ts';
 import { parentOf, type Key } from './keys.ts';
-import type { Usage } from './usage.ts';
+import type { Spending } from './usage.ts';
 
 export const runStatuses = ['pending', 'running', 'suspended', 'completed', 'failed', 'cancelled'] as const;
 export type RunStatus = (typeof runStatuses)[number];
@@ -103,7 +103,7 @@ type Operation =
   /** What recovery needs to find a try again, such as its process group or session. */
   | { type: 'noted'; key: Key; handle: JsonObject }
   /** A try's usage since its last `spent` event. */
-  | ({ type: 'spent'; key: Key } & Usage)
+  | ({ type: 'spent'; key: Key } & Spending)
   | { type: 'settled'; key: Key; outcome: Outcome }
   /** `idleMs` is the time before it in which no work was done, since the run waited for a person or had no process. */
   | { type: 'status'; status: 'running' | 'suspended'; idleMs?: number };

@@ -9,8 +9,15 @@ import type { Usage } from './usage.ts';
 
 export type Cluster = { address: string; namespace: string; queue: string };
 
+/** A detached head has no branch, and a new repository no commit. */
+export type Head = { branch?: string; commit?: string };
+
 /** What is known of a run from its start, besides its workflow and inputs. */
 export interface RunAbout {
+  /** What tells it from the other runs of its workflow. It is made of masked inputs. */
+  title?: string;
+  /** What was checked out in the workspace when it started. */
+  head?: Head;
   /** What its source saw, such as the file that was saved. */
   cause?: string;
   /** Where it runs, if on Temporal. */
@@ -67,6 +74,8 @@ export function shortId(runId: string): string {
 export interface RunQuery {
   workflowId?: string;
   statuses?: RunStatus[];
+  /** Words, `input=value`, a date, `since:` or `until:` with a date, or the start of an id or a commit. All must match. */
+  search?: string;
   /** Continues a list after this run. */
   before?: string;
   /** 50 unless given. */

@@ -4,6 +4,9 @@ import type { Key } from './keys.ts';
 /** Tokens used by models, and their cost. `cost` is in dollars. */
 export type Usage = { tokens: number; cost: number };
 
+/** Usage as it is recorded, with the model that it was of, as `provider/model`, where that is known. */
+export type Spending = Usage & { model?: string };
+
 export const NO_USAGE: Usage = { tokens: 0, cost: 0 };
 
 /** What the steps within `key` may spend, and what those that have ended spent. */

@@ -63,6 +63,11 @@ export function directionOf(workflow: unknown): Direction {
 const stepList = (description: string, minItems = 0): TArray<TUnknown> =>
   Type.Array(Type.Unknown(), { description, minItems, editor: 'steps', expected: 'a list of steps' });
 
+export const titleSchema = Type.String({
+  description: 'What each run is called in the history, with `{{inputs.…}}`. Left out, it is made from the inputs.',
+  template: 'text',
+});
+
 export const workflowSchema = Type.Object(
   {
     $schema: Optional(Type.String({ description: 'The JSON Schema of this file, for editors.' })),
@@ -71,6 +76,7 @@ export const workflowSchema = Type.Object(
     ),
     name: Optional(Type.String({ description: 'A title for people.' })),
     description: Optional(Type.String({ description: 'What the workflow is for.' })),
+    title: Optional(titleSchema),
     version: Optional(Type.String({ description: 'Your own version of the workflow.' })),
     tags: Optional(Type.Array(Type.String(), { description: 'Labels of your own.' })),
     inputs: Optional(

@@ -5,8 +5,10 @@ import { failureAt, subjectOf, usageOf } from '../common/messages.ts';
 import { describeSessionError, isSetupError } from './errors.ts';
 import type { ServerEvent } from './event-feed.ts';
 
+const modelOf = ({ providerID, modelID }: AssistantMessage): string => `${providerID}/${modelID}`;
+
 function failureOf(message: AssistantMessage, text: string): string | undefined {
-  if (message.error) return describeSessionError(message.error, `${message.providerID}/${message.modelID}`);
+  if (message.error) return describeSessionError(message.error, modelOf(message));
   return failureAt(message.finish, text);
 }
 
@@ -50,7 +52,7 @@ export class Transcript {
     if (info.sessionID === this.#sessionId && isNewest) this.last = info;
     this.#messages.set(info.id, info);
     for (const part of parts) this.#addPart(part);
-    this.#report({ type: 'usage', ...totalOf(this.#messages.values()) });
+    this.#report({ type: 'usage', ...totalOf(this.#messages.values()), model: modelOf(info) });
   }
 
   /** `failure` is a reason from outside the messages, and comes before theirs. */
@@ -61,7 +63,13 @@ export class Transcript {
       .join('\n')
       .trim();
     failure ??= this.last ? failureOf(this.last, text) : 'OpenCode gave no answer.';
-    return { text, ...totalOf(this.#messages.values()), failure, setup: isSetupError(this.last?.error) };
+    return {
+      text,
+      ...totalOf(this.#messages.values()),
+      model: this.last && modelOf(this.last),
+      failure,
+      setup: isSetupError(this.last?.error),
+    };
   }
 
   #addPart(part: Part): void {

@@ -3,6 +3,7 @@ import { NO_USAGE, plus } from '../../../model/run/usage.ts';
 import type { AgentReply } from '../../backend.ts';
 import { failureAt, usageOf } from '../common/messages.ts';
 import { replyOf } from './client.ts';
+import { nameOf } from './roster.ts';
 
 interface Page<Item> {
   data: Item[];
@@ -21,7 +22,7 @@ async function* itemsOf<Item>(read: (cursor?: string) => Promise<Page<Item>>): A
 /** Reads stored messages, which come newest first. */
 export async function collect(client: OpenCodeClient, id: string, since: number): Promise<AgentReply> {
   let usage = NO_USAGE;
-  let answer: Pick<AgentReply, 'text' | 'failure'> | undefined;
+  let answer: Pick<AgentReply, 'text' | 'failure' | 'model'> | undefined;
   const unanswered = { text: '', failure: 'The last prompt has no answer.' };
   const sessionIds = [id];
   for (const sessionID of sessionIds) {
@@ -34,7 +35,11 @@ export async function collect(client: OpenCodeClient, id: string, since: number)
       if (message.type !== 'assistant') continue;
       const texts = message.content.flatMap((part) => (part.type === 'text' ? [part.text] : []));
       const text = texts.join('\n').trim();
-      answer = { text, failure: message.error?.message ?? failureAt(message.finish, text) };
+      answer = {
+        text,
+        model: nameOf(message.model),
+        failure: message.error?.message ?? failureAt(message.finish, text),
+      };
     }
     for await (const child of itemsOf((cursor) => client.session.list({ parentID: sessionID, cursor })))
       sessionIds.push(child.id);

@@ -30,9 +30,10 @@ export class Transcript {
   readonly #sessionId: string;
   readonly #report: (event: Progress) => void;
   readonly #tools = new Map<string, string>();
+  /** The latest model of the session and of each subagent's. */
+  readonly #models = new Map<string, string>();
   /** Of the session's newest message. */
   #texts: string[] = [];
-  #model: string | undefined;
   #finish: string | undefined;
   #failure: string | undefined;
   #setup = false;
@@ -46,6 +47,8 @@ export class Transcript {
   add(event: OpenCodeEvent): void {
     if ((event.data as { sessionID?: string }).sessionID === this.#sessionId) this.#addOwn(event);
     switch (event.type) {
+      case 'session.step.started':
+        return void this.#models.set(event.data.sessionID, nameOf(event.data.model));
       case 'session.tool.input.started':
         return void this.#tools.set(event.data.id, event.data.name);
       case 'session.tool.called':
@@ -61,7 +64,7 @@ export class Transcript {
       case 'session.step.failed':
       case 'session.compaction.ended':
         this.#usage = plus(this.#usage, usageOf(event.data));
-        return this.#report({ type: 'usage', ...this.#usage });
+        return this.#report({ type: 'usage', ...this.#usage, model: this.#models.get(event.data.sessionID) });
     }
   }
 
@@ -75,7 +78,6 @@ export class Transcript {
     if (type === 'session.step.started') {
       this.#report({ type: 'turn' });
       this.#texts = [];
-      this.#model = nameOf(data.model);
       this.#finish = undefined;
     } else if (type === 'session.text.delta') {
       this.#texts[data.ordinal] = (this.#texts[data.ordinal] ?? '') + data.delta;
@@ -86,7 +88,7 @@ export class Transcript {
       this.#finish = data.finish;
       if (data.finish === 'length') this.#failure = CUT_OFF;
     } else if (type === 'session.execution.failed') {
-      this.#failure ??= describeError(data.error, this.#model);
+      this.#failure ??= describeError(data.error, this.#models.get(this.#sessionId));
       this.#setup = isSetupError(data.error);
     } else if (type === 'session.execution.interrupted') {
       this.#failure ??= STOPPED;

@@ -1,0 +1,69 @@
+import { BatonError } from '../../model/errors.ts';
+import { count, formatDuration } from '../../model/format.ts';
+import { addDays, dayOf, daysNamed, USUAL_DAYS, type DayRange } from '../../model/history/days.ts';
+import { figureNames, groupings, type CostReport, type Grouping } from '../../model/history/totals.ts';
+import { formatUsage } from '../../model/run/usage.ts';
+import { figureLooks, groupingHeadings, namedRows } from '../../views/cost.ts';
+import type { CommandContext, CommandResult } from '../command-context.ts';
+import { oneLine, styled, table } from '../output/text.ts';
+
+const MOST_ROWS = 10;
+
+export interface CostOptions {
+  since?: string;
+  until?: string;
+  all?: boolean;
+  by?: Grouping;
+}
+
+function rangeOf({ since, until, all }: CostOptions): DayRange {
+  const today = dayOf(Date.now());
+  function named(option: string, text: string): Required<DayRange> {
+    const days = daysNamed(text, today);
+    if (days) return days;
+    throw new BatonError('bad-usage', `${option} needs a date, such as ${today}, ${today.slice(0, 7)} or yesterday.`);
+  }
+  if (all) return {};
+  const to = until === undefined ? today : named('--until', until).to;
+  const from = since === undefined ? addDays(to, 1 - USUAL_DAYS) : named('--since', since).from;
+  if (from > to) throw new BatonError('bad-usage', `--since is ${from}, which is after the last day, ${to}.`);
+  return { from, to };
+}
+
+function groupText(report: CostReport, by: Grouping, most: number): string {
+  const rows = namedRows(report, by);
+  if (rows.length === 0) return '';
+  const shown = by === 'day' ? rows.slice(-most) : rows.slice(0, most);
+  const columns = figureNames.map((name) => {
+    const cells = [figureLooks[name].heading, ...shown.map((row) => figureLooks[name].format(row[name]))];
+    const width = cells.reduce((widest, { length }) => Math.max(widest, length), 0);
+    return cells.map((cell) => cell.padStart(width));
+  });
+  const lines = [groupingHeadings[by], ...shown.map(({ name }) => oneLine(name))].map((name, line) =>
+    [name, ...columns.map((cells) => cells[line]!)].map((cell) => (line === 0 ? styled('bold', cell) : cell)),
+  );
+  const more = rows.length - shown.length;
+  return table(lines) + (more > 0 ? styled('dim', `\nand ${more} more; --by ${by} lists them all`) : '');
+}
+
+function costText(report: CostReport, by: Grouping | undefined): string {
+  const { from, to, total } = report;
+  const period = from === undefined ? 'in all' : from === to ? `on ${from}` : `from ${from} to ${to}`;
+  if (report.days.length === 0) return `Nothing was spent, and no run ended, ${period}.`;
+  const sums = [
+    formatUsage(total) || 'No tokens',
+    `${formatDuration(total.timeMs)} of work`,
+    `${count(total.runs, 'run')} and ${count(total.failures, 'failure')} ${period}`,
+  ];
+  const groups = by ? [groupText(report, by, Infinity)] : groupings.map((each) => groupText(report, each, MOST_ROWS));
+  return [sums.join(', '), ...groups].filter(Boolean).join('\n\n');
+}
+
+export async function cost(
+  { app }: CommandContext,
+  workflowId: string | undefined,
+  options: CostOptions,
+): Promise<CommandResult> {
+  const report = await app.cost({ workflowId, ...rangeOf(options) });
+  return { json: report, text: () => costText(report, options.by) };
+}

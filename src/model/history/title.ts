@@ -1,0 +1,59 @@
+import { BatonError } from '../errors.ts';
+import { asText, member, type JsonObject } from '../json.ts';
+import { valueOf } from '../templates/evaluate.ts';
+import { MASK } from '../templates/render.ts';
+import { parseTemplate } from '../templates/template.ts';
+import type { Workflow } from '../workflow/workflow.ts';
+import { clipped, leavesOf, type Leaf } from './input-leaves.ts';
+
+const [LONGEST_TITLE, LONGEST_VALUE, MOST_PARTS] = [100, 60, 3];
+
+/** The fields that tell one event from another in most senders' payloads, the most telling first. */
+const TELLING = [/^(title|subject|summary|message|text)$/i, /^(number|key|identifier|ref)$/i, /^(action|event|type)$/i];
+
+/** A file trigger's run is told apart by its `cause`. */
+const SAID_BY_CAUSE = ['changedFile', 'changedFiles'];
+
+const isProse = (text: string): boolean => /\S\s+\S/.test(text.slice(0, LONGEST_VALUE));
+
+function partOf({ path, text }: Leaf): string {
+  return (isProse(text) ? '' : `${path.at(-1)}=`) + clipped(text, LONGEST_VALUE);
+}
+
+function partsOfPayload(leaves: Leaf[]): Leaf[] {
+  const telling = TELLING.flatMap((names) => leaves.find(({ path }) => names.test(path.at(-1)!)) ?? []);
+  // An action alone is the same in hundreds of calls.
+  return leaves.some(({ path }) => TELLING[0]!.test(path.at(-1)!)) ? telling : [...new Set([...telling, ...leaves])];
+}
+
+function automaticTitle({ inputs: declared }: Workflow, inputs: JsonObject): string {
+  const given = Object.entries(inputs).filter(([name, value]) => {
+    const usual = member(member(declared, name), 'default');
+    return !SAID_BY_CAUSE.includes(name) && (usual === undefined || asText(usual) !== asText(value));
+  });
+  const isShown = ({ text }: Leaf): boolean => text !== MASK && text.trim() !== '';
+  const leavesByInput = given.map(([name, value]) => [name, leavesOf({ [name]: value }).filter(isShown)] as const);
+  const own = leavesByInput.flatMap(([name, leaves]) => (name === 'payload' ? [] : leaves.slice(0, MOST_PARTS)));
+  const payload = partsOfPayload(leavesByInput.find(([name]) => name === 'payload')?.[1] ?? []);
+  return [...new Set([...own, ...payload].map(partOf))].slice(0, MOST_PARTS).join(', ');
+}
+
+/** A title must not fail a run, so what has no value is left out. */
+function writtenTitle(template: string, inputs: JsonObject): string {
+  const values = { inputs, env: {}, run: {}, step: () => undefined, lenient: true };
+  const texts = parseTemplate(template).parts.map((part) => {
+    try {
+      return typeof part === 'string' ? part : asText(valueOf(part.expression, values, () => '') ?? '');
+    } catch (error) {
+      if (error instanceof BatonError) return '';
+      throw error;
+    }
+  });
+  return texts.join('').trim();
+}
+
+/** What tells a run from the others of its workflow. It may be empty. Give it only inputs that have been masked. */
+export function runTitleOf(workflow: Workflow, maskedInputs: JsonObject): string {
+  const written = workflow.title === undefined ? '' : writtenTitle(workflow.title, maskedInputs);
+  return clipped(written || automaticTitle(workflow, maskedInputs), LONGEST_TITLE);
+}

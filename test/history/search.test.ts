@@ -4,7 +4,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { addDays, dayOf } from '../../src/model/history/days.ts';
 import { DB, gate } from '../recovery/scene.ts';
 import { baton } from '../support/cli.ts';
-import { git } from '../support/git.ts';
+import { commitAll } from '../support/git.ts';
 import { age, sql } from '../support/sql.ts';
 import { sh, untilFile } from '../support/steps.ts';
 import { filesWith } from '../support/stored-bytes.ts';
@@ -33,7 +33,7 @@ describe('a title', () => {
     ['With {{inputs.token}}', { token: 'hunter2-hunter2' }, 'With ***'],
     ['{{inputs.payload.issue.title}}', { env: 'prod' }, 'env=prod'],
     ['{{inputs.note}}', { note: '😀'.repeat(300) }, `${'😀'.repeat(99)}…`],
-  ])('of %s with %j', async (title, given, expected) => {
+  ])('%#: from %s', async (title, given, expected) => {
     expect((await ws.run({ title, inputs, secrets: ['token'], steps: idle }, given)).title).toBe(expected);
   });
 
@@ -132,13 +132,13 @@ describe('a search', async () => {
 });
 
 test('a run keeps its branch and commit, which baton status shows with its masked inputs', async () => {
-  const ws = workspace();
-  git(ws.root, 'init', '-q', '-b', 'fix/größe');
-  git(ws.root, 'commit', '-q', '--allow-empty', '-m', 'First');
-  const commit = git(ws.root, 'rev-parse', 'HEAD').trim();
+  const ws = workspace({ 'a.txt': '' });
+  const git = commitAll(ws);
+  git('checkout', '-q', '-b', 'fix/größe');
+  const commit = git('rev-parse', 'HEAD').trim();
   const inputs = { env: { default: 'staging' }, token: 'string' };
   const { runId } = await ws.run({ inputs, secrets: ['token'], steps: idle }, { token: 'hunter2-hunter2' });
-  git(ws.root, 'checkout', '-q', '-b', 'later');
+  git('checkout', '-q', '-b', 'later');
   const later = await ws.run({ inputs: { env: { default: 'prod' } }, steps: idle });
   expect(later.head).toEqual({ branch: 'later', commit });
   const { stdout } = await baton(ws, ['status', runId]);

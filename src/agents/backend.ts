@@ -128,6 +128,8 @@ export interface Question {
 /** What came of a prompt. Tokens and cost include those of subagents. */
 export interface AgentReply extends Spending {
   text: string;
+  /** Only from `collect`: estimates for the turns that were cut off before their usage was known. */
+  cutOff?: Spending[];
   /** Why `text` is no whole answer. */
   failure?: string;
   /** The failure is one of login, credit or model, which any other prompt would meet too. */

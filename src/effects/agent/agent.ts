@@ -3,7 +3,7 @@ import type { AgentReply, AgentServer, Observer, Session } from '../../agents/ba
 import { chooseModel } from '../../agents/choose-model.ts';
 import { recentSubjects } from '../../git/commit-message.ts';
 import { asText, type JsonObject } from '../../model/json.ts';
-import { NO_USAGE, plus, type Usage } from '../../model/run/usage.ts';
+import { formatUsage, NO_USAGE, plus, type Spending, type Usage } from '../../model/run/usage.ts';
 import { isReadOnly } from '../../model/steps/agent.ts';
 import { GIVES_PROBLEMS } from '../../model/steps/code-problems.ts';
 import type { Effect } from '../../model/steps/effect.ts';
@@ -119,6 +119,13 @@ function runAgent(effect: AgentTask, context: EffectContext, directory: string):
   }, signal);
 }
 
+function spendEstimates(context: EffectContext, total: Usage, turns: Spending[]): void {
+  for (const turn of turns) {
+    context.spend((total = plus(total, turn)), turn.model);
+    agentLog(context.openLog()).line(`\nThe turn that was cut off is counted at an estimate: ${formatUsage(turn)}.`);
+  }
+}
+
 /** The outputs of a lost try whose answer was whole. What it spent is counted either way. */
 async function collectAgent(
   effect: Effect<'agent'>,
@@ -134,10 +141,12 @@ async function collectAgent(
     .using((server) => unlessAborted(collect(server), signal), signal)
     .catch(() => undefined);
   if (!reply) return undefined;
-  const { failure, tokens, cost } = reply;
+  const { failure, tokens, cost, cutOff = [] } = reply;
   const { text, ...proposal } = answerIn(reply.text, effect, context);
   const usage = { tokens, cost };
   context.spend(usage, reply.model);
+  // A model that tells no usage at all has answers that are whole, and were not cut off.
+  if (failure !== undefined) spendEstimates(context, usage, cutOff);
   const { outputs, faults } = await readAnswer(text, effect, directory!, context.workspace);
   // What was said on mending a refused commit is not the step's answer.
   if (failure !== undefined || faults.length > 0 || handle.mending) return undefined;

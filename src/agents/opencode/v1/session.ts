@@ -1,10 +1,12 @@
-import type { Agent, OpencodeClient, PermissionRule } from '@opencode-ai/sdk/v2/client';
+import type { Agent, Message, OpencodeClient, Part, PermissionRule } from '@opencode-ai/sdk/v2/client';
 import { BatonError } from '../../../model/errors.ts';
 import type { Session, SessionPlace, SessionRequest, AgentReply } from '../../backend.ts';
+import { cutOffTurn, type Said } from '../common/cut-off-turn.ts';
+import { usageOf } from '../common/messages.ts';
 import { sessionRules } from '../common/session-rules.ts';
 import { dataOf } from './errors.ts';
 import { runPrompt, type Connection } from './prompt.ts';
-import { Transcript } from './transcript.ts';
+import { modelOf, Transcript } from './transcript.ts';
 
 const TOOL_NAMES = new Map([
   ['shell', 'bash'],
@@ -54,16 +56,31 @@ export async function openSession(connection: Connection, request: SessionReques
   };
 }
 
+function saidIn({ info, parts }: { info: Message; parts: Part[] }): Said {
+  if (info.role === 'user')
+    return { characters: parts.reduce((sum, part) => sum + (part.type === 'text' ? part.text.length : 0), 0) };
+  const reachedModel = parts.length > 0 && (info.error?.name ?? 'MessageAbortedError') === 'MessageAbortedError';
+  return { model: modelOf(info), usage: usageOf(info), at: info.time.created, reachedModel };
+}
+
+async function inputPriceOf(client: OpencodeClient, model: string): Promise<number | undefined> {
+  const { providers } = await dataOf(client.config.providers());
+  const provider = providers.find(({ id }) => model.startsWith(`${id}/`));
+  return provider?.models[model.slice(provider.id.length + 1)]?.cost.input;
+}
+
 export async function collect(client: OpencodeClient, id: string, since: number): Promise<AgentReply> {
   const transcript = new Transcript(id, () => {});
   let answered = false;
+  const cutOff: AgentReply['cutOff'] = [];
   const sessionIds = [id];
   for (const sessionID of sessionIds) {
     const messages = await dataOf(client.session.messages({ sessionID }));
     for (const { info, parts } of messages)
       if (info.role === 'assistant' && info.time.created >= since) transcript.addMessage(info, parts);
+    cutOff.push(...(await cutOffTurn(messages.map(saidIn), since, (model) => inputPriceOf(client, model))));
     if (sessionID === id) answered = messages.at(-1)?.info.role === 'assistant';
     sessionIds.push(...(await dataOf(client.session.children({ sessionID }))).map((child) => child.id));
   }
-  return transcript.reply(answered ? undefined : 'The last prompt has no answer.');
+  return { ...transcript.reply(answered ? undefined : 'The last prompt has no answer.'), cutOff };
 }

@@ -5,7 +5,7 @@ import { failureAt, subjectOf, usageOf } from '../common/messages.ts';
 import { describeSessionError, isSetupError } from './errors.ts';
 import type { ServerEvent } from './event-feed.ts';
 
-const modelOf = ({ providerID, modelID }: AssistantMessage): string => `${providerID}/${modelID}`;
+export const modelOf = ({ providerID, modelID }: AssistantMessage): string => `${providerID}/${modelID}`;
 
 function failureOf(message: AssistantMessage, text: string): string | undefined {
   if (message.error) return describeSessionError(message.error, modelOf(message));

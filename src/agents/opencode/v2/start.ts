@@ -45,7 +45,7 @@ export async function start(options: ServerOptions): Promise<OpenCodeServer> {
     roster: (directory) => rosters.get(directory, async () => readRoster(client, directory, await agentsIn(directory))),
     equipment: (directory) => readEquipment(client, directory),
     mcpSetup: async (directory) => readMcpSetup(client, directory, await agentsIn(directory)),
-    collect: ({ id }, since) => collect(client, id, since),
+    collect: (session, since) => collect(client, session, since),
     leave(directory, signal) {
       for (const memo of [agents, rosters]) memo.delete(directory);
       return client.debug.location.evict({ location: { directory } }, { signal });

@@ -92,6 +92,7 @@ export async function bundle(outdir = path.join(root, 'dist'), { sourcemap = fal
       entryPoints: {
         main: 'webview/main.tsx',
         inbox: 'webview/inbox/main.tsx',
+        cost: 'webview/cost/main.tsx',
         playbooks: 'webview/playbooks/main.tsx',
       },
     }),

@@ -70,6 +70,7 @@ function RunPicker(): ReactNode {
           <option key={run.runId} value={run.runId}>
             {statusWords[statusOfRun(run)]} · {new Date(run.startedAt).toLocaleString(undefined, WHEN)}
             {marksOf(run).map((mark) => ` · ${mark}`)}
+            {run.title && ` · ${run.title}`}
           </option>
         ))}
       </select>

@@ -192,6 +192,8 @@ export interface App extends CheckpointMethods, PlaybookMethods {
   step(runId: string, step: string): Promise<StepView | undefined>;
   /** One level of a step's output at `path`, with entries from `from` on. */
   peek(runId: string, step: string, path: Path, from: number): Promise<Peek | undefined>;
+  /** The same of the run's inputs, which are masked. */
+  peekInputs(runId: string, path: Path, from: number): Promise<Peek | undefined>;
   /** The members of a value that a template can name, from pins and runs. */
   samples(source: SampleSource, query: SampleQuery): Promise<Sample[]>;
   /** What a field with templates comes to, with the values of pins and runs. */

@@ -1,5 +1,5 @@
 import { isObject, member, type Json, type JsonObject, type Path } from '../model/json.ts';
-import { formatKey, stepKey, topListOf, withoutItems, WORKTREE_KEY, type Key } from '../model/run/keys.ts';
+import { formatKey, START_KEY, stepKey, topListOf, withoutItems, WORKTREE_KEY, type Key } from '../model/run/keys.ts';
 import { bodyOf, idOf, innerSteps } from '../model/steps/registry.ts';
 import { PROMPT_TEXT } from '../model/templates/references.ts';
 import { dependenciesOf, type Dependency } from '../model/workflow/graph.ts';
@@ -52,7 +52,7 @@ export interface Diagram {
 }
 
 /** No step's box has a `#` first, since keys escape it. */
-export const START = '#start';
+export const START = START_KEY;
 export const CARD = { width: 248, height: 60 };
 /** For a graph that flows right, where a card's width counts once for each step of a chain. */
 export const NARROW_CARD = { ...CARD, width: 176 };

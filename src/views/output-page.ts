@@ -1,4 +1,4 @@
-import { asText, isObject, type Json, type Path } from '../model/json.ts';
+import { asText, isObject, valueAt, type Json, type Path } from '../model/json.ts';
 import { withoutOriginals } from '../model/originals.ts';
 
 const PEEKED_ENTRIES = 100;
@@ -19,7 +19,7 @@ function preview(value: Json, most = LINE): Peek {
 }
 
 /** The start of a text, or a page of entries from `from` on, with a preview of each. */
-export function peek(whole: Json, from = 0): Peek {
+function peek(whole: Json, from: number): Peek {
   const value = isObject(whole) ? withoutOriginals(whole) : whole;
   const top = preview(value, PAGE);
   if (!('entries' in top)) return top;
@@ -29,9 +29,14 @@ export function peek(whole: Json, from = 0): Peek {
   return top;
 }
 
-/** The template that reads a part of a step's output. */
-export function templateOf(stepId: string, path: Path): string {
+export function peekAt(whole: Json | undefined, path: Path, from: number): Peek | undefined {
+  const value = valueAt(whole, path);
+  return value === undefined ? undefined : peek(value, from);
+}
+
+/** The template that reads a part of the inputs, or of a step's output by a path that starts with its id. */
+export function templateOf(root: 'steps' | 'inputs', path: Path): string {
   const part = (name: string | number): string =>
     typeof name === 'string' && /^[A-Za-z_]\w*$/.test(name) ? `.${name}` : `[${JSON.stringify(name)}]`;
-  return `{{steps${[stepId, ...path].map(part).join('')}}}`;
+  return `{{${root}${path.map(part).join('')}}}`;
 }

@@ -1,8 +1,9 @@
 import { clipped } from '../model/history/input-leaves.ts';
 import { asText, type JsonObject } from '../model/json.ts';
 import type { Head, RunSummary } from '../model/run/summary.ts';
+import type { Peek } from './output-page.ts';
 
-const MOST_LISTED = 12;
+const [MOST_LISTED, LONGEST_LINE] = [12, 200];
 
 /** What a run is called in a list of several workflows' runs. */
 export const runName = ({ workflowId, title }: Pick<RunSummary, 'workflowId' | 'title'>): string =>
@@ -20,4 +21,16 @@ export function briefInputs(inputs: JsonObject, width: number): { pairs: [string
     .slice(0, MOST_LISTED)
     .map(([name, value]): [string, string] => [clipped(name, width), clipped(asText(value), width) || '""']);
   return { pairs, more: all.length - pairs.length };
+}
+
+export function peekLine(value: Peek): string {
+  if ('text' in value) return clipped(value.text, LONGEST_LINE) || '""';
+  const inside = value.size > 0 ? '…' : '';
+  return value.kind === 'list' ? `[${inside}]` : `{${inside}}`;
+}
+
+/** Such as `env=prod, payload={…}`. Empty for a run with no inputs. */
+export function inputsLine(inputs: Peek): string {
+  const pairs = 'entries' in inputs ? inputs.entries.map(([name, value]) => `${name}=${peekLine(value)}`) : [];
+  return clipped(pairs.join(', '), LONGEST_LINE);
 }

@@ -8,6 +8,7 @@ import { registerGetStarted } from './commands/get-started.ts';
 import { registerPinFiles } from './commands/pin-files.ts';
 import { registerCommands } from './commands/register-commands.ts';
 import { ACTIVE } from './commands/run-commands.ts';
+import { registerCostPage } from './cost/cost-page.ts';
 import { Listing } from './engine/listing.ts';
 import { Workspaces } from './engine/workspaces.ts';
 import { registerFieldEditors } from './fields/field-editors.ts';
@@ -76,6 +77,7 @@ export function activate(context: vscode.ExtensionContext): { workspaces: Worksp
     registerQuestionLinks(services),
     registerTriggers(services, context),
     registerPlaybooksPage(services, context),
+    registerCostPage(services, context),
     registerDraftViews(services),
   );
   publishTrust();

@@ -37,7 +37,7 @@ test('a large output is read a page at a time, and the template of any part read
   const script = `return { 'odd "key".x': [{ 'a-b': 'found' }], rows: Array(5000).fill('y'.repeat(300)) };`;
   ws.define('big', [
     { id: 'make-it', type: 'eval', script },
-    { id: 'use', type: 'shell', command: `printf %s ${templateOf('make-it', path)}` },
+    { id: 'use', type: 'shell', command: `printf %s ${templateOf('steps', ['make-it', ...path])}` },
   ]);
   const app = await ws.open();
   const { runId, steps } = await app.settled(await app.start({ workflow: 'big', source: 'cli' }));

@@ -7,6 +7,7 @@ import { asText, isObject, member } from '../../src/model/json.ts';
 import { describeStep, recordOf } from '../../src/model/steps/registry.ts';
 import { durationOf, givenAs } from '../../src/views/labels.ts';
 import { loopPlanOf } from '../../src/views/loop-view.ts';
+import { describeHead, inputsLine } from '../../src/views/run-inputs.ts';
 import { Button, Icon, Tile } from '../controls.tsx';
 import { Loop } from '../loop/loop.tsx';
 import { reveal, shownStatus } from '../run/follow.ts';
@@ -116,6 +117,10 @@ const StartNode = memo(function StartNode({ data: { box } }: NodeProps<BoxNode>)
   const declared = isObject(box.fields.inputs) ? box.fields.inputs : undefined;
   const script = useCanvas((state) => !!state.entry?.script);
   const inputs = useCanvas((state) => Object.keys(declared ?? state.entry?.inputs ?? {}).join(', '));
+  const start = useRun((run) => run.left?.start);
+  const written = inputs ? `Inputs: ${inputs}` : script ? 'Takes args' : 'No inputs';
+  const line = start?.inputs ? inputsLine(start.inputs) || 'No inputs' : written;
+  const head = start?.head && describeHead(start.head);
   const triggers = triggerLines(box.fields);
   return (
     <div className="box start">
@@ -136,8 +141,15 @@ const StartNode = memo(function StartNode({ data: { box } }: NodeProps<BoxNode>)
           <div className="card-title">
             <strong>Start</strong>
             <Badges box={box} />
+            {head && (
+              <span className="card-line head" title={head}>
+                {head}
+              </span>
+            )}
           </div>
-          <div className="card-line">{inputs ? `Inputs: ${inputs}` : script ? 'Takes args' : 'No inputs'}</div>
+          <div className="card-line" title={line}>
+            {line}
+          </div>
         </div>
       </div>
       <Port box={box} type="source" live={false} />

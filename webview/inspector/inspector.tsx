@@ -1,12 +1,12 @@
 import { lazy, Suspense, useCallback, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { createPortal } from 'react-dom';
 import { boxIdOfKey } from '../../src/diagram/diagram.ts';
-import { isOfWorktree, stepKeyOf, worktreeKey } from '../../src/model/run/keys.ts';
+import { isOfWorktree, stepKeyOf } from '../../src/model/run/keys.ts';
 import { recordOf } from '../../src/model/steps/registry.ts';
+import { inputsLine } from '../../src/views/run-inputs.ts';
 import { Button, Tile } from '../controls.tsx';
 import { remove } from '../graph/gestures.ts';
 import { host } from '../host.ts';
-import { runTree } from '../run/follow.ts';
 import { Question } from '../run/questions/question.tsx';
 import { RepairButtons } from '../run/rerun-buttons.tsx';
 import { useRun, useStepView } from '../run/run-store.ts';
@@ -24,8 +24,8 @@ const closeOnEscape = ({ key }: KeyboardEvent): void => void (key === 'Escape' &
 
 function Panel({ form: { box, element, gone } }: { form: Form }): ReactNode {
   const isStart = box.kind === 'start';
-  const hasOwnOutput = useRun(({ left }) => !!left?.artifacts.files.length || !!runTree().at(worktreeKey('open')));
-  const runId = useRun((run) => (isStart && !hasOwnOutput ? undefined : run.runId));
+  const hasInputs = useRun(({ left }) => !!left?.start.inputs && inputsLine(left.start.inputs) !== '');
+  const runId = useRun((run) => run.runId);
   const questions = useRun((run) => run.questions);
   const editable = useCanvas((state) => state.phase === 'ready');
   const inText = useCanvas(({ entry, past }) => (past ? undefined : entry?.script ? 'script' : entry?.loop && 'loop'));
@@ -35,7 +35,8 @@ function Panel({ form: { box, element, gone } }: { form: Form }): ReactNode {
   const [chosen, choose] = useState<{ tab: (typeof TABS)[number]; runId?: string; key?: string }>();
   const key = useRun((run) => run.chosenKey);
   const chosenTab = chosen?.runId === runId && chosen?.key === key ? chosen?.tab : undefined;
-  const tab = chosenTab ?? (started || (isStart && key !== undefined && isOfWorktree(key)) ? 'Output' : 'Settings');
+  const showsRun = isStart ? hasInputs || (key !== undefined && isOfWorktree(key)) : started;
+  const tab = chosenTab ?? (showsRun ? 'Output' : 'Settings');
   // A form that has the focus stays open, even if a run or the step starts meanwhile.
   const focused = useForms((forms) => forms.focused !== undefined);
   if (focused && chosenTab !== 'Settings') choose({ tab: 'Settings', runId, key });
@@ -78,7 +79,7 @@ function Panel({ form: { box, element, gone } }: { form: Form }): ReactNode {
               aria-selected={name === tab}
               onClick={() => choose({ tab: name, runId, key })}
             >
-              {name}
+              {isStart && name === 'Output' ? 'This run' : name}
             </button>
           ))}
         </div>

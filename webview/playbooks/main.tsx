@@ -1,6 +1,7 @@
 import '@vscode/codicons/dist/codicon.css';
 import '../styles/controls.css';
 import '../styles/markdown.css';
+import '../styles/single-page.css';
 import { createRoot } from 'react-dom/client';
 import { editor } from '../connect.ts';
 import { Playbooks } from './playbooks.tsx';

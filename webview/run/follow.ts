@@ -45,6 +45,7 @@ export const viewsOf = (boxId: string): StepView[] => [...(index.byBox.get(boxId
 
 /** The nearest box that contains a step, which may have no box of its own. */
 export function boxContaining(key: Key): string {
+  if (key === START) return START;
   const parent = parentOf(key)?.key;
   if (parent === undefined && isOfWorktree(key)) return START;
   return parent === undefined || useCanvas.getState().boxes.has(boxIdOfKey(key))
@@ -167,6 +168,7 @@ export function follow(runId: string | undefined, asItRan = true): void {
   tree = new RunTree();
   index = new BoxIndex(tree);
   waiting = [];
+  hasLeftMore = true;
   editor.setState({ runId });
   useRun.setState(
     ({ runs }) => ({ runs, runId, isChosen: true, questions: [], shown: new Map(), spent: new Map() }),
@@ -188,6 +190,7 @@ export async function focus({ runId, stepKey, overFile }: Focus): Promise<void> 
   if (runId) follow(runId, !overFile);
   if (!stepKey) return;
   await Promise.all([drawn, catchUp()]);
+  if (stepKey === START) return reveal(START);
   const named = tree.at(stepKeyOf(stepKey)) ?? tree.all().find(({ key, id }) => [labelOf(key), id].includes(stepKey));
   reveal(named?.key ?? stepKeyOf(stepKey));
 }

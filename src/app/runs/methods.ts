@@ -8,6 +8,7 @@ import { reportOf, type RunReport, type RunSummary } from '../../model/run/summa
 import { summaryOf, type RunRow } from '../../store/history.ts';
 import { keptCredentials } from '../../store/run-file-secrets.ts';
 import { openRun } from '../../store/stored-run.ts';
+import { peekAt } from '../../views/output-page.ts';
 import type { App } from '../api.ts';
 import type { CheckpointMethods } from '../checkpoints/api.ts';
 import { checkpointMethods } from '../checkpoints/methods.ts';
@@ -36,6 +37,7 @@ type Names =
   | 'batches'
   | 'step'
   | 'peek'
+  | 'peekInputs'
   | 'log'
   | 'artifacts'
   | 'changes'
@@ -149,6 +151,7 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     batches: promised((runId, seq) => views.batches(history.row(runId), seq)),
     step: promised((runId, name) => views.step(history.row(runId), name)),
     peek: promised((runId, name, path, from) => views.peek(history.row(runId), name, path, from)),
+    peekInputs: promised((runId, path, from) => peekAt(history.inputs(history.row(runId)), path, from)),
     log: promised(log),
 
     async artifacts(runId) {

@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
-import { valueAt, type Path } from '../../model/json.ts';
+import type { Path } from '../../model/json.ts';
 import type { Batch, RunEvent } from '../../model/run/events.ts';
 import { emptyRun, foldRun, type RunState, type StepView } from '../../model/run/fold-run.ts';
 import { isOfWorktree, labelOf, REMASKED_KEY, stepKeyOf } from '../../model/run/keys.ts';
 import type { History, RunRow, StoredBatch, StoredEvent } from '../../store/history.ts';
-import { peek, type Peek } from '../../views/output-page.ts';
+import { peekAt, type Peek } from '../../views/output-page.ts';
 
 const MOST_BYTES = 64 * 1024 * 1024;
 const BATCHES_A_PAGE = 500;
@@ -76,8 +76,7 @@ export class RunStateCache {
   }
 
   peek(row: RunRow, name: string, path: Path, from: number): Peek | undefined {
-    const value = valueAt(this.step(row, name)?.output, path);
-    return value === undefined ? undefined : peek(value, from);
+    return peekAt(this.step(row, name)?.output, path, from);
   }
 
   batches(row: RunRow, seq: number): Batch[] {

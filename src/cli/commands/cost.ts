@@ -1,13 +1,11 @@
 import { BatonError } from '../../model/errors.ts';
 import { count, formatDuration } from '../../model/format.ts';
-import { addDays, dayOf, daysNamed, USUAL_DAYS, type DayRange } from '../../model/history/days.ts';
+import { dayOf, daysNamed, lastDays, USUAL_DAYS, type DayRange } from '../../model/history/days.ts';
 import { figureNames, groupings, type CostReport, type Grouping } from '../../model/history/totals.ts';
 import { formatUsage } from '../../model/run/usage.ts';
-import { figureLooks, groupingHeadings, namedRows } from '../../views/cost.ts';
+import { figureLooks, groupingHeadings, MOST_ROWS, namedRows } from '../../views/cost.ts';
 import type { CommandContext, CommandResult } from '../command-context.ts';
 import { oneLine, styled, table } from '../output/text.ts';
-
-const MOST_ROWS = 10;
 
 export interface CostOptions {
   since?: string;
@@ -25,7 +23,7 @@ function rangeOf({ since, until, all }: CostOptions): DayRange {
   }
   if (all) return {};
   const to = until === undefined ? today : named('--until', until).to;
-  const from = since === undefined ? addDays(to, 1 - USUAL_DAYS) : named('--since', since).from;
+  const from = since === undefined ? lastDays(USUAL_DAYS, to).from : named('--since', since).from;
   if (from > to) throw new BatonError('bad-usage', `--since is ${from}, which is after the last day, ${to}.`);
   return { from, to };
 }

@@ -25,6 +25,8 @@ export function addDays(day: Day, days: number): Day {
   return dayOf(date.setDate(date.getDate() + days));
 }
 
+export const lastDays = (days: number, to: Day): Required<DayRange> => ({ from: addDays(to, 1 - days), to });
+
 export const isInRange = (day: Day, { from = day, to = day }: DayRange): boolean => from <= day && day <= to;
 
 /** The days that `2030-01-31`, `2030-01`, `today` or `yesterday` means. Undefined for any other text. */

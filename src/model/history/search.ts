@@ -67,7 +67,8 @@ export function parseSearch(query: string, today: Day): Search {
 
 export function searchableOf(run: RunSummary, inputs: JsonObject): Searchable {
   const { workflowId, title, status, source, cause, error, head, worktree } = run;
-  const facts = [workflowId, title, status, source, cause, head?.branch, worktree?.branch, error?.split('\n', 1)[0]];
+  const state = status === 'suspended' ? 'suspended waiting' : status;
+  const facts = [workflowId, title, state, source, cause, head?.branch, worktree?.branch, error?.split('\n', 1)[0]];
   const texts: Searchable['texts'] = [];
   let room = LONGEST_TEXT;
   for (const { path, text } of [...facts.map((text = '') => ({ path: undefined, text })), ...leavesOf(inputs)]) {

@@ -22,6 +22,8 @@ export interface Tally extends Figures {
   model: string;
 }
 
+type Label = Exclude<keyof Tally, keyof Figures>;
+
 export interface CostQuery extends DayRange {
   workflowId?: string;
 }
@@ -45,12 +47,15 @@ export function addFigures<Sum extends Figures>(sum: Sum, more: Partial<Figures>
 }
 
 /** One sum for each combination of values that the named fields have. */
-export function sumsBy<Name extends keyof Tally>(tallies: Tally[], ...names: Name[]): (Figures & Pick<Tally, Name>)[] {
-  const sums = new Map<string, Figures & Pick<Tally, Name>>();
+export function sumsBy<Row extends Figures, Name extends Label & keyof Row>(
+  tallies: Row[],
+  ...names: Name[]
+): (Figures & Pick<Row, Name>)[] {
+  const sums = new Map<string, Figures & Pick<Row, Name>>();
   for (const tally of tallies) {
     const key = names.map((name) => tally[name]).join('\0');
     if (!sums.has(key)) {
-      const fields = Object.fromEntries(names.map((name) => [name, tally[name]])) as Pick<Tally, Name>;
+      const fields = Object.fromEntries(names.map((name) => [name, tally[name]])) as Pick<Row, Name>;
       sums.set(key, { ...fields, ...noFigures() });
     }
     addFigures(sums.get(key)!, tally);
@@ -61,15 +66,26 @@ export function sumsBy<Name extends keyof Tally>(tallies: Tally[], ...names: Nam
 const costliestFirst = <Row extends Figures>(rows: Row[]): Row[] =>
   rows.sort((one, other) => other.cost - one.cost || other.tokens - one.tokens || other.timeMs - one.timeMs);
 
-export function costReportOf(tallies: Tally[], { from, to }: DayRange): CostReport {
-  const [ofRuns, ofSteps] = [tallies.filter(({ step }) => !step), tallies.filter(({ step }) => step)];
-  const ofModels = ofSteps.filter(({ model }) => model);
+type Lists = Pick<CostReport, 'days' | 'workflows' | 'steps' | 'models'>;
+
+function reportOf({ days, workflows, steps, models }: Lists, { from, to }: DayRange): CostReport {
   return {
     ...{ from, to },
-    total: ofRuns.reduce<Figures>(addFigures, noFigures()),
-    days: sumsBy(ofRuns, 'day').sort((one, other) => (one.day < other.day ? -1 : 1)),
-    workflows: costliestFirst(sumsBy(ofRuns, 'workflowId')),
-    steps: costliestFirst(sumsBy(ofSteps, 'workflowId', 'step')),
-    models: costliestFirst(sumsBy(ofModels, 'model')),
+    total: days.reduce<Figures>(addFigures, noFigures()),
+    days: sumsBy(days, 'day').sort((one, other) => (one.day < other.day ? -1 : 1)),
+    workflows: costliestFirst(sumsBy(workflows, 'workflowId')),
+    steps: costliestFirst(sumsBy(steps, 'workflowId', 'step')),
+    models: costliestFirst(sumsBy(models, 'model')),
   };
+}
+
+export function costReportOf(tallies: Tally[], range: DayRange): CostReport {
+  const [ofRuns, steps] = [tallies.filter(({ step }) => !step), tallies.filter(({ step }) => step)];
+  return reportOf({ days: ofRuns, workflows: ofRuns, steps, models: steps.filter(({ model }) => model) }, range);
+}
+
+export function sumOfReports(reports: CostReport[], range: DayRange): CostReport {
+  const all = <Row>(rowsOf: (report: CostReport) => Row[]): Row[] => reports.flatMap(rowsOf);
+  const [days, workflows] = [all((each) => each.days), all((each) => each.workflows)];
+  return reportOf({ days, workflows, steps: all((each) => each.steps), models: all((each) => each.models) }, range);
 }

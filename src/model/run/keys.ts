@@ -314,3 +314,6 @@ export function pinLabelsOf(key: Key): string[] {
   });
   return choices.reduce((starts, ends) => starts.flatMap((start) => ends.map((end) => `${start}/${end}`)));
 }
+
+/** Stands for a run's start, where a view takes a step's key. No step has it. */
+export const START_KEY = '#start';

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { WorkflowEntry } from '../../app/api.ts';
 import { shortId, type RunRecord } from '../../model/run/summary.ts';
+import { MASK } from '../../model/templates/render.ts';
 import { sections, type Workflow } from '../../model/workflow/workflow.ts';
 import type { Workspace } from '../engine/workspaces.ts';
 import { uriOf } from '../loops/builtin-loops.ts';
@@ -38,4 +39,12 @@ export function hasStepsOf({ workflow: then, tried }: RunRecord, now: Workflow):
   const ids = new Set(then.steps.map(({ id }) => id));
   const kept = now.steps.filter(({ id }) => ids.has(id));
   return same(then.steps, kept);
+}
+
+/** Whether a workflow's inputs have the defaults that they had in a run. One that the run masked cannot be compared. */
+export function hasDefaultsOf({ workflow: then }: RunRecord, now: Workflow): boolean {
+  return Object.keys({ ...then.inputs, ...now.inputs }).every((name) => {
+    const [was, is] = [then, now].map(({ inputs }) => JSON.stringify(inputs[name]?.default));
+    return was === is || was?.includes(MASK);
+  });
 }

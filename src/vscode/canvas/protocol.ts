@@ -88,6 +88,8 @@ export interface RunFacts extends RunAbout {
 
 /** What a run has outside its journal, which may change after it has ended. */
 export interface LeftByRun extends Pick<RunSummary, 'kept'> {
+  /** A secret that the run learns is masked in it from then on. */
+  start: Pick<RunSummary, 'title' | 'source' | 'cause' | 'startedAt' | 'head'> & { inputs?: Peek };
   branch?: string;
   artifacts: Artifacts;
   undoable?: Undoable;
@@ -125,9 +127,11 @@ export interface ViewCalls {
   /** The labels of the steps whose outputs are pinned. */
   pins(workflowId: string): Promise<string[]>;
   peek(runId: string, key: Key, path: Path, from: number): Promise<Peek | undefined>;
+  peekInputs(runId: string, path: Path, from: number): Promise<Peek | undefined>;
   searchLog(runId: string, tryKey: Key, query: string, from: number): Promise<LogSearch>;
   copy(text: string): Promise<void>;
   copyOutput(runId: string, key: Key, path: Path): Promise<void>;
+  copyInput(runId: string, path: Path): Promise<void>;
   /** Opens only http and https. */
   openLink(address: string): Promise<void>;
 }

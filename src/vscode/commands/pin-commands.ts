@@ -8,7 +8,8 @@ import { pickOne } from '../ui/pick-one.ts';
 import { plain } from '../ui/plain-text.ts';
 import { pinUri } from './pin-files.ts';
 import { saveFirst } from './ready-workflow.ts';
-import { ENDED, pickRun } from './run-commands.ts';
+import { ENDED } from './run-commands.ts';
+import { pickRun } from './run-picker.ts';
 import { pickStep, placeOf, type Place, type StepArgument } from './step-target.ts';
 
 const RUNS_SEARCHED = 20;

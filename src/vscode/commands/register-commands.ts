@@ -19,7 +19,7 @@ import { newWorkflow } from './new-workflow.ts';
 import { openSession } from './open-session.ts';
 import { editPin, pinOutput, unpin } from './pin-commands.ts';
 import { rerun, tryStep } from './rerun.ts';
-import { cancelRun, deleteRuns, resumeRun, showRun } from './run-commands.ts';
+import { cancelRun, deleteRuns, resumeRun, searchRuns, showRun } from './run-commands.ts';
 import { runOnFile, runWorkflow } from './run-workflow.ts';
 import { resolveWorkflow, type WorkflowArgument } from './workflow-target.ts';
 
@@ -88,6 +88,7 @@ const commands: Record<string, Command> = {
   addPlaybook: trusted(addPlaybook),
   changeWithDesigner: trusted(changeWithDesigner),
   showRun,
+  searchRuns,
   newWorkflow,
   async openCanvas(services, argument: WorkflowArgument) {
     await services.canvas.open(await fileToOpen(services, argument));

@@ -16,7 +16,8 @@ import { plain } from '../ui/plain-text.ts';
 import { describeRun } from '../ui/run-labels.ts';
 import { askInputs, inputOptions } from './ask-inputs.ts';
 import { readyWorkflow } from './ready-workflow.ts';
-import { ENDED, pickRun, showRun } from './run-commands.ts';
+import { ENDED, showRun } from './run-commands.ts';
+import { pickRun } from './run-picker.ts';
 import { pickStep, placeOf, type Place, type StepArgument } from './step-target.ts';
 
 const FATES = {

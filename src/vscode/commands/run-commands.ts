@@ -2,58 +2,22 @@ import * as vscode from 'vscode';
 import { BatonError, messageOf } from '../../model/errors.ts';
 import { count } from '../../model/format.ts';
 import { hasEnded, runStatuses } from '../../model/run/events.ts';
-import { someOf } from '../../model/run/landing-words.ts';
-import type { RunQuery, RunSummary } from '../../model/run/summary.ts';
-import { marksOf, statusOfRun } from '../../views/labels.ts';
+import type { RunQuery } from '../../model/run/summary.ts';
+import { runName } from '../../views/run-inputs.ts';
 import type { Workspace } from '../engine/workspaces.ts';
 import { sendAnswer } from '../inbox/send-answer.ts';
 import type { RunTarget, Services } from '../services.ts';
-import { pickOne } from '../ui/pick-one.ts';
 import { plain } from '../ui/plain-text.ts';
-import { describeRun, statusIcons } from '../ui/run-labels.ts';
+import { describeRun } from '../ui/run-labels.ts';
+import { pickRun, pickRuns } from './run-picker.ts';
 
 export const ENDED = runStatuses.filter(hasEnded);
 export const ACTIVE = runStatuses.filter((status) => !hasEnded(status));
-
-type RunPick = vscode.QuickPickItem & RunTarget;
 
 export function workspaceOf({ workspaces }: Services, { root }: { root: string }): Workspace {
   const workspace = workspaces.at(root);
   if (!workspace) throw new BatonError('no-folder', `The folder of this run, ${root}, is no longer open.`);
   return workspace;
-}
-
-async function runPicks({ workspaces }: Services, verb: string, query: RunQuery): Promise<RunPick[]> {
-  const lists = workspaces.all().map(async ({ app, folder }, _, { length }) =>
-    (await app.runs({ limit: 200, ...query }))
-      .filter(({ kept }) => kept ?? !query.kept)
-      .map((run: RunSummary) => ({
-        label: plain(run.workflowId),
-        description: plain(
-          [
-            describeRun(run),
-            ...marksOf(run),
-            ...(run.kept ? [someOf(run.kept)] : []),
-            run.runId,
-            ...(length > 1 ? [folder.name] : []),
-          ].join(' · '),
-        ),
-        iconPath: new vscode.ThemeIcon(statusIcons[statusOfRun(run)].icon),
-        root: folder.uri.fsPath,
-        runId: run.runId,
-      })),
-  );
-  const picks = (await Promise.all(lists)).flat();
-  if (picks.length === 0)
-    throw new BatonError(
-      'no-runs',
-      query.kept ? `No ended run has a worktree to ${verb}.` : `There is no run to ${verb}.`,
-    );
-  return picks;
-}
-
-export async function pickRun(services: Services, verb: string, query: RunQuery = {}): Promise<RunTarget> {
-  return pickOne(await runPicks(services, verb, query), { placeHolder: `Which run do you want to ${verb}?` });
 }
 
 /** A view passes the clicked row, and the selection if that row is in it. Rows of steps are ignored. */
@@ -88,16 +52,10 @@ export async function resumeRun(services: Services, given?: RunTarget): Promise<
 }
 
 export async function deleteRuns(services: Services, given?: RunTarget, selected?: RunTarget[]): Promise<void> {
-  const runs = given
-    ? runsIn(given, selected)
-    : await vscode.window.showQuickPick(await runPicks(services, 'delete', { statuses: ENDED }), {
-        placeHolder: 'Which runs do you want to delete?',
-        canPickMany: true,
-        matchOnDescription: true,
-      });
-  if (!runs?.[0]) return;
+  const runs = given ? runsIn(given, selected) : await pickRuns(services, 'delete', { statuses: ENDED }, true);
+  if (!runs[0]) return;
   const only = runs.length === 1 && (await workspaceOf(services, runs[0]).app.run(runs[0].runId));
-  const what = only ? `this run of ${only.workflowId} (${describeRun(only)})` : count(runs.length, 'run');
+  const what = only ? `this run of ${runName(only)} (${describeRun(only)})` : count(runs.length, 'run');
   const detail = 'Outputs and logs are deleted too. This cannot be undone.';
   if (await vscode.window.showWarningMessage(plain(`Delete ${what}?`), { modal: true, detail }, 'Delete'))
     await forEach(runs, 'deleted', (run) => workspaceOf(services, run).app.deleteRun(run.runId));
@@ -106,4 +64,9 @@ export async function deleteRuns(services: Services, given?: RunTarget, selected
 export async function showRun(services: Services, given?: RunTarget): Promise<void> {
   const target = given ?? (await pickRun(services, 'see'));
   await services.canvas.openRun(workspaceOf(services, target), target.runId, target.step);
+}
+
+/** The title of a view passes its focused row first. */
+export async function searchRuns(services: Services, _?: unknown, given?: RunQuery): Promise<void> {
+  await showRun(services, await pickRun(services, 'see', { search: given?.search, workflowId: given?.workflowId }));
 }

@@ -1,12 +1,11 @@
 import * as vscode from 'vscode';
 import type { Services } from '../services.ts';
-import { connectPage, pageHtml } from '../ui/webview.ts';
+import { registerSinglePage } from '../ui/single-page.ts';
+import { connectPage } from '../ui/webview.ts';
 import { pageCalls } from './page-calls.ts';
 import { playbookList } from './playbook-list.ts';
 import type { PlaybooksHost, PlaybooksPage } from './protocol.ts';
 import { readinessChecks } from './readiness.ts';
-
-const VIEW_TYPE = 'baton.playbooks';
 
 /** Keeps a panel's page up to date while it is visible. Changes are coalesced: one list is read at a time. */
 function serve(services: Services, panel: vscode.WebviewPanel): vscode.Disposable {
@@ -48,35 +47,10 @@ function serve(services: Services, panel: vscode.WebviewPanel): vscode.Disposabl
   );
 }
 
-/** The Playbooks page, of which a window has one, and `baton.showPlaybooks`. */
-export function registerPlaybooksPage(
-  services: Services,
-  { extensionUri }: vscode.ExtensionContext,
-): vscode.Disposable {
-  const assets = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
-  let shown: vscode.WebviewPanel | undefined;
-
-  function adopt(panel: vscode.WebviewPanel): void {
-    // VS Code restores a tab only once it becomes visible, and another may have opened by then.
-    shown?.dispose();
-    shown = panel;
-    const serving = serve(services, panel);
-    panel.onDidDispose(() => {
-      serving.dispose();
-      if (shown === panel) shown = undefined;
-    });
-    panel.webview.options = { enableScripts: true, localResourceRoots: [assets] };
-    panel.webview.html = pageHtml(panel.webview, assets, 'playbooks', 'Playbooks');
-  }
-
-  return vscode.Disposable.from(
-    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
-      deserializeWebviewPanel: (panel) => Promise.resolve(adopt(panel)),
-    }),
-    vscode.commands.registerCommand('baton.showPlaybooks', () => {
-      if (shown) return shown.reveal();
-      const options = { retainContextWhenHidden: true, enableFindWidget: true };
-      adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Playbooks', vscode.ViewColumn.Active, options));
-    }),
-  );
+export function registerPlaybooksPage(services: Services, context: vscode.ExtensionContext): vscode.Disposable {
+  return registerSinglePage(context, {
+    name: 'playbooks',
+    title: 'Playbooks',
+    serve: (panel) => serve(services, panel),
+  });
 }

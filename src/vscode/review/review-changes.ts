@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { NOTHING_CHANGED, type ChangedFile, type FileVersion } from '../../model/run/file-changes.ts';
-import { pickRun, workspaceOf } from '../commands/run-commands.ts';
+import { workspaceOf } from '../commands/run-commands.ts';
+import { pickRun } from '../commands/run-picker.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { plain } from '../ui/plain-text.ts';
 import { versionUri } from './versions.ts';

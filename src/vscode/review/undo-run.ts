@@ -6,7 +6,8 @@ import { needingConsent, type PutBack, type Undone, type UndoRequest } from '../
 import { labelOf } from '../../model/run/keys.ts';
 import { branchText } from '../../model/run/since-asked.ts';
 import { undoneLines } from '../../views/checkpoints.ts';
-import { ENDED, pickRun, workspaceOf } from '../commands/run-commands.ts';
+import { ENDED, workspaceOf } from '../commands/run-commands.ts';
+import { pickRun } from '../commands/run-picker.ts';
 import type { RunTarget, Services } from '../services.ts';
 import { plain } from '../ui/plain-text.ts';
 import { shortened, working } from './kept-work.ts';

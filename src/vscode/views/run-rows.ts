@@ -6,6 +6,7 @@ import type { RunSummary } from '../../model/run/summary.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { workflowIdOfLoop } from '../../model/steps/loop.ts';
 import { durationOf, failuresMark, marksOf, statusOfRun, statusWords } from '../../views/labels.ts';
+import { describeHead, runName } from '../../views/run-inputs.ts';
 import type { RunTree } from '../../views/run-tree.ts';
 import { describeSource, isTriggered } from '../triggers/labels.ts';
 import { formatTime, statusIcons } from '../ui/run-labels.ts';
@@ -18,7 +19,7 @@ const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 export function runRow(
   root: string,
   run: RunSummary,
-  loadSteps: () => Promise<RunTree>,
+  load: { steps(): Promise<RunTree>; inputs(): Promise<Row[]> },
   { expanded = false, stranded = false },
 ): Row {
   const { runId, status, questions, kept } = run;
@@ -28,7 +29,7 @@ export function runRow(
   const row = statusRow(
     { root, runId },
     {
-      label: run.workflowId,
+      label: runName(run),
       status: statusOfRun(run),
       tags: [
         'run',
@@ -57,6 +58,7 @@ export function runRow(
         kept ? `Its work is kept on ${someOf(kept)}` : branch && `On the branch ${branch}`,
         run.failures && `It ${failuresMark(run, 'full')}.`,
         `Started ${formatTime(run.startedAt)} (${source})`,
+        run.head && `Started on ${describeHead(run.head)}`,
         run.cluster && `On Temporal at ${run.cluster.address}${run.startedOn ? `, from ${run.startedOn}` : ''}`,
         ended && `Took ${durationOf(run)}`,
         formatUsage(run),
@@ -71,7 +73,7 @@ export function runRow(
     ...(stranded && { iconPath: icon('debug-disconnect', statusIcons.suspended.colour) }),
     collapsibleState: expanded ? Expanded : Collapsed,
     final: ended,
-    children: async () => stepRows({ root, run, stranded, steps: await loadSteps() }),
+    children: async () => [...(await load.inputs()), ...stepRows({ root, run, stranded, steps: await load.steps() })],
   };
 }
 

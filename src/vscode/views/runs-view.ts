@@ -9,6 +9,7 @@ import { waitingBadge, waitingIn } from '../inbox/questions.ts';
 import type { Services } from '../services.ts';
 import { isTriggered } from '../triggers/labels.ts';
 import { foldedHistory } from './fold-runs.ts';
+import { inputRows } from './input-rows.ts';
 import { describeFilter, pickFilter, type RunFilter } from './run-filter.ts';
 import { earlierRow, runRow } from './run-rows.ts';
 import { byFolder, createTree, errorRow, icon, type Row } from './tree.ts';
@@ -60,7 +61,8 @@ export function registerRunsView(services: Services): vscode.Disposable {
       // A row stays open after its run ends, and triggers make many.
       const expanded = mayOpen && (!isTriggered(run) || run.questions.length > 0);
       const stranded = run.status === 'running' && (await app.isStranded(run.runId));
-      return runRow(folder.uri.fsPath, run, loadSteps, { expanded, stranded });
+      const inputs = (): Promise<Row[]> => inputRows(app, folder.uri.fsPath, run);
+      return runRow(folder.uri.fsPath, run, { steps: loadSteps, inputs }, { expanded, stranded });
     }
     const rows = await Promise.all([
       ...active.slice(0, limit).map((run, index) => rowOf(run, index < OPEN_RUNS)),

@@ -1,6 +1,6 @@
 import { useId, useState, type KeyboardEvent, type ReactNode } from 'react';
-import type { StepView } from '../../../src/model/run/fold-run.ts';
-import { templateOf, type Peek } from '../../../src/views/output-page.ts';
+import type { Path } from '../../../src/model/json.ts';
+import type { Peek } from '../../../src/views/output-page.ts';
 import { Button, Icon } from '../../controls.tsx';
 import { say } from '../../graph/editing-state.ts';
 import { host } from '../../host.ts';
@@ -39,21 +39,30 @@ function Line({ row: { path, value, expanded, from } }: { row: Row }): ReactNode
   );
 }
 
-/** A step's output. Only the parts that are expanded are loaded. */
-export function JsonTree({ runId, view, top }: { runId: string; view: StepView; top: Peek }): ReactNode {
+interface JsonTreeProps {
+  heading: string;
+  label: string;
+  top: Peek;
+  peek: (path: Path, from: number) => Promise<Peek | undefined>;
+  copy: (path: Path) => Promise<void>;
+  templateAt: (path: Path) => string;
+}
+
+/** A step's output or a run's inputs. Only the parts that are expanded are loaded. */
+export function JsonTree({ heading, label, top, peek, copy, templateAt }: JsonTreeProps): ReactNode {
   const prefix = useId();
   const [open, setOpen] = useState(() => new Map([[idOf([]), top]]));
   const [position, setPosition] = useState(0);
   const rows = rowsOf(open);
   const index = Math.min(position, rows.length - 1);
   const active = rows[index]!;
-  const template = templateOf(view.id, active.path);
+  const template = templateAt(active.path);
 
   async function toggle({ path, expanded, from }: Row): Promise<void> {
     const id = idOf(path);
     if (expanded) return setOpen((before) => new Map([...before].filter(([other]) => other !== id)));
     if (expanded === undefined && from === undefined) return;
-    const read = await host.peek(runId, view.key, path, from ?? 0);
+    const read = await peek(path, from ?? 0);
     const held = from === undefined ? undefined : open.get(id);
     if (read && held && 'entries' in held && 'entries' in read) read.entries.unshift(...held.entries);
     if (read) setOpen((before) => new Map(before).set(id, read));
@@ -67,7 +76,7 @@ export function JsonTree({ runId, view, top }: { runId: string; view: StepView; 
 
   const flip = (row = active): void => void toggle(row).catch(notify);
   const copied = (copying: Promise<void>): void => void copying.then(() => say('Copied.'), notify);
-  const copyValue = (): void => copied(host.copyOutput(runId, view.key, active.path));
+  const copyValue = (): void => copied(copy(active.path));
   const copyTemplate = (): void => copied(host.copy(template));
   const parentId = idOf(active.from === undefined ? active.path.slice(0, -1) : active.path);
   function onKeyDown(event: KeyboardEvent): void {
@@ -79,14 +88,14 @@ export function JsonTree({ runId, view, top }: { runId: string; view: StepView; 
   return (
     <>
       <div className="section-head">
-        <h3>Outputs</h3>
+        <h3>{heading}</h3>
         <Button look="icon" icon="copy" label="Copy value" title="Copy value (C)" onClick={copyValue} />
         <Button look="icon" icon="json" label="Copy template" title={`Copy ${template} (T)`} onClick={copyTemplate} />
       </div>
       <div
         className="pane tree"
         role="tree"
-        aria-label="Output"
+        aria-label={label}
         aria-activedescendant={`${prefix}${index}`}
         tabIndex={0}
         onKeyDown={onKeyDown}

@@ -2,7 +2,7 @@ import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react';
 import { hasEnded } from '../../../src/model/run/events.ts';
 import type { StepView } from '../../../src/model/run/fold-run.ts';
 import { hasSession } from '../../../src/views/has-session.ts';
-import type { Peek } from '../../../src/views/output-page.ts';
+import { templateOf, type Peek } from '../../../src/views/output-page.ts';
 import { host } from '../../host.ts';
 import { notify } from '../../store.ts';
 import { Diff } from './diff.tsx';
@@ -54,7 +54,14 @@ export function Outputs({ runId, view, hidden, children }: OutputsProps): ReactN
       {children}
       {all?.kind === 'map' && all.size > 0 && (
         <section aria-label="Outputs">
-          <JsonTree runId={runId} view={view} top={all} />
+          <JsonTree
+            heading="Outputs"
+            label="Output"
+            top={all}
+            peek={(path, from) => host.peek(runId, key, path, from)}
+            copy={(path) => host.copyOutput(runId, key, path)}
+            templateAt={(path) => templateOf('steps', [view.id, ...path])}
+          />
           {diff?.kind === 'text' && diff.text && (
             <>
               <h3>Changes</h3>

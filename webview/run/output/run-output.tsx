@@ -6,6 +6,7 @@ import { notify } from '../../store.ts';
 import { pressingFirst, runTree } from '../follow.ts';
 import { StepRows } from '../inner-steps.tsx';
 import { useRun } from '../run-store.ts';
+import { RunStart } from './run-start.tsx';
 import { Result } from './step-output.tsx';
 
 function Artifacts({ runId }: { runId: string }): ReactNode {
@@ -29,7 +30,7 @@ function Artifacts({ runId }: { runId: string }): ReactNode {
   );
 }
 
-/** What belongs to the run and to none of its boxes: its artifacts, and the steps of its worktree. */
+/** What belongs to the run and to none of its boxes: its inputs, its artifacts, and the steps of its worktree. */
 export default function RunOutput({ runId }: { runId: string }): ReactNode {
   const { chosenKey } = useRun();
   const steps = runTree()
@@ -38,6 +39,7 @@ export default function RunOutput({ runId }: { runId: string }): ReactNode {
   const view = steps.find(({ key }) => key === chosenKey) ?? pressingFirst(steps)[0];
   return (
     <>
+      <RunStart runId={runId} />
       <Artifacts runId={runId} />
       {view && (
         <>

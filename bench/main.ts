@@ -12,6 +12,8 @@ const suites: Record<string, () => Promise<Suite>> = {
   stalls: async () => (await import('./stalls.ts')).stalls,
   steps: async () => (await import('./steps.ts')).steps,
   history: async () => (await import('./history.ts')).history,
+  search: async () => (await import('./search.ts')).search,
+  'editor-search': async () => (await import('./search.ts')).editorSearch,
   agent: async () => (await import('./agent.ts')).agent,
   mcp: async () => (await import('./mcp.ts')).mcp,
   rerun: async () => (await import('./rerun.ts')).rerun,

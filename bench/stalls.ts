@@ -1,12 +1,10 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { PAN } from './canvas.ts';
 import { inEditor } from './editor.ts';
 import { chain, median, scratch, type Suite } from './measure.ts';
-import { packageSmall } from './small-extension.ts';
-
-const MOST_MS = 50;
+import { stallProbe } from './stall-probe.ts';
 
 const WORK = {
   many: { title: '1,000 steps', steps: chain(1000, (n) => ({ type: 'shell', command: `echo ${n}` })) },
@@ -16,40 +14,17 @@ const WORK = {
   },
 };
 
-/** Extensions share one thread, so this one feels whatever Baton does there. Ten times a second it notes its longest wait. */
-const probe = (file: string): string => `exports.activate = () => {
-  const notes = require('node:fs').createWriteStream(${JSON.stringify(file)}, { flags: 'a' });
-  let [last, longest] = [performance.now(), 0];
-  setInterval(() => {
-    const now = performance.now();
-    [last, longest] = [now, Math.max(longest, now - last)];
-  }, 1);
-  setInterval(() => {
-    notes.write(Date.now() + ' ' + longest + '\\n');
-    longest = 0;
-  }, 100);
-};`;
-
-function longestWait(file: string, since: number): number {
-  const notes = readFileSync(file, 'utf8').trim().split('\n');
-  const waits = notes.map((note) => note.split(' ').map(Number)).flatMap(([at, wait]) => (at! > since ? wait! : []));
-  if (waits.length === 0) throw new Error('The probe noted nothing.');
-  return Math.max(...waits);
-}
-
 export const stalls: Suite = async function* () {
-  const [folder, notes] = [scratch(), join(scratch(), 'waits')];
+  const [folder, probe] = [scratch(), await stallProbe()];
   const workflows = join(folder, '.opencode/workflows');
   mkdirSync(workflows, { recursive: true });
   for (const [id, { steps }] of Object.entries(WORK))
     writeFileSync(join(workflows, `${id}.yaml`), stringify({ steps }));
-  const manifest = { name: 'probe', activationEvents: ['onStartupFinished'] };
-  yield* inEditor({ beside: [await packageSmall(scratch(), manifest, probe(notes))] }, async function* (vscode) {
+  yield* inEditor({ beside: [probe.extension] }, async function* (vscode) {
     const canvas = vscode.webview();
     const button = (name: string): ReturnType<typeof canvas.locator> =>
       canvas.getByRole('button', { name, exact: true });
     const pan = (): Promise<number> => canvas.locator('body').evaluate<number>(PAN);
-    const limit = { baseline: MOST_MS, beside: 'the limit', target: 1 };
 
     await vscode.openFolder(folder);
     await vscode.openViewContainer('Baton');
@@ -68,7 +43,7 @@ export const stalls: Suite = async function* () {
       await button('Search the log').click();
       await canvas.getByLabel('Text to find').fill('absent');
       await canvas.getByText('No line matches in the whole log.').waitFor();
-      yield { work: `The extension host's longest stall with ${title}`, baton: longestWait(notes, since), ...limit };
+      yield probe.longestStall(title, since);
       yield { work: `A frame of panning during ${title}`, baton: median(frames), baseline: atRest, beside: 'no run' };
       await vscode.screenshot(`bench-stalls-${id}`);
     }

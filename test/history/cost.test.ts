@@ -1,3 +1,4 @@
+import { cpSync } from 'node:fs';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { addDays, dayOf } from '../../src/model/history/days.ts';
 import { gate } from '../recovery/scene.ts';
@@ -5,7 +6,7 @@ import { baton } from '../support/cli.ts';
 import { commitAll } from '../support/git.ts';
 import { call, never } from '../support/model.ts';
 import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';
-import { age, sql } from '../support/sql.ts';
+import { backdate, sql } from '../support/sql.ts';
 import { sh } from '../support/steps.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -14,13 +15,6 @@ vi.setConfig({ testTimeout: 180_000 });
 const HOUR = 3_600_000;
 const today = dayOf(Date.now());
 const countsOf = ({ steps }) => Object.fromEntries(steps.map(({ step, runs, failures }) => [step, [runs, failures]]));
-
-/** Moves a run back in time, with all that it did. */
-function backdate(ws, run, days) {
-  age(ws, run, days);
-  const text = 'UPDATE baton_batches SET at = at - ? WHERE id >> 32 = (SELECT n FROM baton_runs WHERE id = ?)';
-  sql(ws, text, days * 24 * HOUR, run.runId);
-}
 
 test('with no history, nothing is counted and nothing is written', async () => {
   const ws = workspace();
@@ -72,19 +66,22 @@ test('totals outlast deletion, the purge and a move, and several processes count
 
   // Another tool's table keeps the file where it is, so its rows are copied.
   sql(ws, 'CREATE TABLE theirs (id TEXT)');
-  commitAll(ws);
-  const moved = await ws.open();
+  // libSQL keeps a closed database open until it is collected, which would hold the move up.
+  const copy = workspace({ 'a.txt': '' });
+  cpSync(ws.path('.opencode'), copy.path('.opencode'), { recursive: true });
+  commitAll(copy);
+  const moved = await copy.open();
   expect((await moved.cost()).total).toMatchObject({ runs: 5, failures: 1 });
   expect(await moved.runs({ search: 'completed' })).toHaveLength(3);
-  expect(sql(ws, 'SELECT DISTINCT ledger FROM baton_totals')).toHaveLength(2);
+  expect(sql(copy, 'SELECT DISTINCT ledger FROM baton_totals')).toHaveLength(2);
 
-  const totalOf = async (...args) => (await baton(ws, ['cost', ...args, '--json'])).json.total.runs;
+  const totalOf = async (...args) => (await baton(copy, ['cost', ...args, '--json'])).json.total.runs;
   const asked = [[], ['--all'], ['--since', addDays(today, -60), '--until', addDays(today, -2)], ['other']];
   expect(await Promise.all(asked.map((args) => totalOf(...args)))).toEqual([4, 5, 1, 0]);
-  expect((await baton(ws, ['cost', '--by', 'step'])).stdout).toMatch(
+  expect((await baton(copy, ['cost', '--by', 'step'])).stdout).toMatch(
     /4 runs and 1 failure from .*\n\nStep +Cost +Tokens +Time +Runs +Failures\ntest › a +\$0\.00 +0 +.* 4 +1\n$/,
   );
-  expect(await baton(ws, ['cost', '--since', 'May'])).toMatchObject({
+  expect(await baton(copy, ['cost', '--since', 'May'])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('needs a date'),
   });

@@ -8,13 +8,14 @@ import type { RunTarget, Services } from '../services.ts';
 import { plain } from '../ui/plain-text.ts';
 import { describeRun, statusIcons } from '../ui/run-labels.ts';
 
-const MOST_LISTED = 200;
+/** Runs with kept work are sifted from the list, so that is longer. */
+const [MOST_LISTED, MOST_SIFTED] = [100, 200];
 
 type RunPick = vscode.QuickPickItem & RunTarget;
 
 async function runPicks({ workspaces }: Services, query: RunQuery): Promise<RunPick[]> {
   const lists = workspaces.all().map(async ({ app, folder }, _, { length }) =>
-    (await app.runs({ limit: MOST_LISTED, ...query }))
+    (await app.runs({ limit: query.kept ? MOST_SIFTED : MOST_LISTED, ...query }))
       .filter(({ kept }) => kept ?? !query.kept)
       .map((run) => ({
         label: plain(run.workflowId),

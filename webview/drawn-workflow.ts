@@ -13,8 +13,10 @@ export function drawnWorkflow(): JsonObject {
     if (kind === 'start' || kind === 'lane') continue;
     const at = list ?? path;
     const parent = valueAt(workflow, at.slice(0, -1)) as JsonObject;
-    if (list) ((parent[at.at(-1)!] ??= []) as JsonObject[]).push({ ...fields });
-    else parent[at.at(-1)!] = { ...fields };
+    // A branch's arms take the places of its cases.
+    const copy = { ...fields, ...(Array.isArray(fields.cases) && { cases: [...fields.cases] }) };
+    if (list) ((parent[at.at(-1)!] ??= []) as JsonObject[]).push(copy);
+    else parent[at.at(-1)!] = copy;
   }
   last = { boxes, workflow };
   return workflow;

@@ -14,7 +14,7 @@ async function stepSpans(): Promise<Map<string, Span>> {
   const { boxes, phase } = useCanvas.getState();
   if (phase !== 'ready') return new Map();
   if (located?.boxes !== boxes) {
-    const steps = [...boxes.values()].filter(({ kind }) => kind === 'step' || kind === 'container');
+    const steps = [...boxes.values()].filter(({ kind }) => kind !== 'start' && kind !== 'lane');
     const spans = await locate(steps.map(({ path }) => path));
     located = { boxes, spans: new Map(steps.flatMap(({ id }, index) => (spans[index] ? [[id, spans[index]]] : []))) };
   }

@@ -2,6 +2,7 @@ import { bottomOf, groupBy } from './arrange.ts';
 import type { Box, Diagram } from './diagram.ts';
 import { flowsRight, transpose } from './direction.ts';
 import { makeRoutesAbsolute, route } from './route.ts';
+import { drawWaysBack } from './way-back.ts';
 
 /** Moves each box down by as much as the boxes above it have grown and moved. */
 function push(list: Box[], before: Map<string, Box>): void {
@@ -38,5 +39,6 @@ export function grow(diagram: Diagram, heights: Map<string, number>): Diagram {
     if (parent) parent.height += lowest(list) - lowest(list.map(({ id }) => before.get(id)!));
   }
   makeRoutesAbsolute(links, byId);
+  drawWaysBack({ boxes, links });
   return { boxes, links };
 }

@@ -1,13 +1,13 @@
 import { isNumber, nearestNumber } from '../model/exact-number.ts';
 import { member, type Json } from '../model/json.ts';
 import { arrange, bottomOf, GAP, groupBy } from './arrange.ts';
-import { CARD, NARROW_CARD, START, type Box, type Diagram, type Point } from './diagram.ts';
+import { CARD, holdsBoxes, isBranch, NARROW_CARD, START, type Box, type Diagram, type Point } from './diagram.ts';
 import { cardFor, flowsRight, transpose, transposed } from './direction.ts';
+import { ARM, marginsOf } from './holders.ts';
 import { formerBoxes, restorePositions, type LayoutMemory } from './keep-positions.ts';
 import { makeRoutesAbsolute, route } from './route.ts';
+import { drawWaysBack } from './way-back.ts';
 
-const PADDING = 24;
-const LANE_HEADER = 24;
 /** A change that brings more new boxes than this is another workflow, and is laid out afresh. */
 const MANY_NEW = 200;
 
@@ -17,6 +17,16 @@ function shift(points: Point[], by: Point): void {
 
 const leftOf = (boxes: Box[]): number => boxes.reduce((least, box) => Math.min(least, box.x), Infinity);
 const rightOf = (boxes: Box[]): number => boxes.reduce((most, box) => Math.max(most, box.x + box.width), 0);
+
+/** Arms stand side by side in the order of their cases, all as long as the longest. */
+function lineUp(arms: Box[], corner: Point): void {
+  const height = arms.reduce((most, arm) => Math.max(most, arm.height), 0);
+  let { x } = corner;
+  for (const arm of arms) {
+    Object.assign(arm, { x, y: corner.y, height });
+    x += arm.width + ARM.gap;
+  }
+}
 
 /**
  * Places every box, in place. `dragged` is the file's `layout` map, which overrules the steps of the main list. With a
@@ -53,16 +63,20 @@ export function layOut(
   }
 
   for (const box of boxes.toReversed()) {
-    if (box.kind !== 'container' && box.kind !== 'lane') continue;
+    if (!holdsBoxes(box)) continue;
     const inner = children.get(box.id) ?? [];
-    const inset = inFlow({ x: PADDING, y: (box.kind === 'lane' ? LANE_HEADER : CARD.height) + PADDING });
-    arrange(inner, linksIn.get(box.id) ?? []);
-    shift(inner, { x: inset.x - leftOf(inner), y: inset.y });
-    finish(inner, box.id, inset.x);
+    const { before, after } = marginsOf(box);
+    const [inset, margin] = [inFlow(before), inFlow(after)];
+    if (isBranch(box)) lineUp(inner, inset);
+    else {
+      arrange(inner, linksIn.get(box.id) ?? []);
+      shift(inner, { x: inset.x - leftOf(inner), y: inset.y });
+      finish(inner, box.id, inset.x);
+    }
     // An empty one still has room for its title.
     const empty = inFlow({ x: (right ? NARROW_CARD : CARD).width, y: 0 });
-    box.width = Math.max(rightOf(inner), inset.x + empty.x) + PADDING;
-    box.height = inner.reduce((most, one) => Math.max(most, bottomOf(one)), inset.y + empty.y) + PADDING;
+    box.width = Math.max(rightOf(inner), inset.x + empty.x) + margin.x;
+    box.height = inner.reduce((most, one) => Math.max(most, bottomOf(one)), inset.y + empty.y) + margin.y;
   }
 
   const top = children.get(undefined)!;
@@ -87,5 +101,6 @@ export function layOut(
   memory.shown = right ? boxes.map((box) => ({ ...box })) : boxes;
   for (const box of memory.shown) if (!box.pinned) memory.places.set(box.id, box);
   if (right) transpose(boxes, links);
+  drawWaysBack({ boxes, links });
   return untidy;
 }

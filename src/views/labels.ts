@@ -11,10 +11,12 @@ import {
   withParents,
   WORKTREE_KEY,
   type Key,
+  type Parent,
 } from '../model/run/keys.ts';
 import type { ServiceState } from '../model/run/service.ts';
 import { shortId, type RunAbout, type RunSummary, type StepReport } from '../model/run/summary.ts';
 import { isUnverified } from '../model/steps/loop.ts';
+import { cellOf } from './matrix-cell.ts';
 import type { RunTree } from './run-tree.ts';
 
 /**
@@ -103,12 +105,26 @@ export function marksOf(run: RunAbout, length: 'brief' | 'full' = 'brief'): stri
   return marks.filter((mark) => typeof mark === 'string');
 }
 
+/** The round of a loop or a repeat that a step is in, from 1. Only the tree tells a repeat from an iterator. */
+function roundOf(parent: Parent | undefined, tree?: RunTree): number | undefined {
+  return parent?.item !== undefined && tree?.at(parent.key)?.detail?.max !== undefined
+    ? parent.item + 1
+    : parent?.round;
+}
+
+function cellIn(parent: Parent | undefined, tree?: RunTree): string | undefined {
+  const matrix = parent && tree?.at(parent.key)?.detail?.matrix;
+  return matrix && parent.item !== undefined ? cellOf(matrix, parent.item) : undefined;
+}
+
 /** What a step is called among its siblings. A script's call goes by its label, since its id is a digest. */
-export function nameOf({ key, id, detail }: StepView): string {
+export function nameOf({ key, id, detail }: StepView, tree?: RunTree): string {
   if (isOfWorktree(key)) return `${WORKTREE_KEY}/${id}`;
-  const { item, round, try: attempt = 1 } = parentOf(key) ?? {};
-  if (item !== undefined) return `[${item}] ${id}${attempt > 1 ? ` (try ${attempt})` : ''}`;
-  return detail?.call?.label ?? (round ? `Round ${round}: ${id}` : id);
+  const parent = parentOf(key);
+  const round = roundOf(parent, tree);
+  if (parent?.item === undefined) return detail?.call?.label ?? (round ? `Round ${round}: ${id}` : id);
+  const pass = round ? `Round ${round}:` : `[${cellIn(parent, tree) ?? parent.item}]`;
+  return `${pass} ${id}${parent.try > 1 ? ` (try ${parent.try})` : ''}`;
 }
 
 /** What a step is called where its parents are not shown. It takes the tree to know the labels of a script's calls. */
@@ -116,7 +132,10 @@ export function titleOf(key: Key, tree?: RunTree): string {
   const call = tree?.at(key)?.detail?.call;
   if (call) return (call.phase ? `${call.phase} › ${call.label}` : call.label).replace(/\s+/g, ' ');
   const parent = parentOf(key);
-  if (parent?.round) return `${titleOf(parent.key, tree)} › round ${parent.round} › ${stepIdOf(key)}`;
+  const round = roundOf(parent, tree);
+  if (parent && round) return `${titleOf(parent.key, tree)} › round ${round} › ${stepIdOf(key)}`;
+  const cell = cellIn(parent, tree);
+  if (parent && cell !== undefined) return `${titleOf(parent.key, tree)} › ${cell} › ${stepIdOf(key)}`;
   if (!parent || !withParents(parent.key).some((outer) => tree?.at(outer)?.detail?.call)) return labelOf(key);
   const rest = labelOf(key).slice(labelOf(parent.key).length);
   return (

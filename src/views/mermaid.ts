@@ -1,5 +1,6 @@
 import { innerSteps, type Step } from '../model/steps/registry.ts';
 import { directionOf, stepsIn, type Section, type Workflow } from '../model/workflow/workflow.ts';
+import { armWords, wayBackWords } from './flow-words.ts';
 
 const SHAPES: Record<string, [open: string, close: string]> = { suspend: ['([', '])'], agent: ['{{', '}}'] };
 const LANES = { onFailure: 'On failure', finally: 'Finally', onWait: 'On wait' };
@@ -25,9 +26,27 @@ export function toMermaid(workflow: Pick<Workflow, Section | 'direction'>): stri
     return name;
   }
 
-  function subgraph(name: string, title: string, steps: readonly Step[], indent: string): void {
+  /** `wayBack` labels the arrows from the steps that end a round to those that begin one. */
+  function subgraph(name: string, title: string, steps: readonly Step[], indent: string, wayBack?: string): void {
     lines.push(`${indent}subgraph ${name}[${title}]`);
-    list(steps, `${indent}  `);
+    const names = list(steps, `${indent}  `);
+    if (wayBack) {
+      const awaited = new Set(steps.flatMap(({ needs }) => needs));
+      const all = (some: Step[]): string => some.map(({ id }) => names.get(id)).join(' & ');
+      const [lasts, firsts] = [steps.filter(({ id }) => !awaited.has(id)), steps.filter(({ needs }) => !needs[0])];
+      if (lasts[0] && firsts[0]) lines.push(`${indent}  ${all(lasts)} -.->|${quoted(wayBack)}| ${all(firsts)}`);
+    }
+    lines.push(`${indent}end`);
+  }
+
+  function arms(name: string, label: string, { cases }: Step<'branch'>, indent: string): void {
+    const fork = nodeName('');
+    lines.push(`${indent}subgraph ${name}[${label}]`, `${indent}  ${fork}{" "}`);
+    cases.forEach((each, index) => {
+      const arm = nodeName('');
+      subgraph(arm, quoted(each.id), each.runSteps ?? [], `${indent}  `);
+      lines.push(`${indent}  ${fork} -->|${quoted(armWords(each, index === cases.length - 1))}| ${arm}`);
+    });
     lines.push(`${indent}end`);
   }
 
@@ -36,18 +55,21 @@ export function toMermaid(workflow: Pick<Workflow, Section | 'direction'>): stri
     lines.push(`${indent}subgraph ${name}[${label}]`, `${indent}  ${chain}`, `${indent}end`);
   }
 
-  function list(steps: readonly Step[], indent: string): void {
+  function list(steps: readonly Step[], indent: string): Map<string, string> {
     const names = new Map(steps.map(({ id }) => [id, nodeName(id)]));
     for (const step of steps) {
       const [name, label] = [names.get(step.id)!, quoted(`${step.id} (${step.type})`)];
       const inner = innerSteps(step).map((entry) => entry.step as Step);
       const [open, close] = SHAPES[step.type] ?? ['[', ']'];
-      if (inner.length > 0) subgraph(name, label, inner, indent);
+      if (step.type === 'branch') arms(name, label, step, indent);
+      else if (inner.length > 0)
+        subgraph(name, label, inner, indent, step.type === 'repeat' ? wayBackWords(step) : undefined);
       else if (step.type === 'script' && step.phases?.length) phases(name, label, step.phases, indent);
       else lines.push(`${indent}${name}${open}${label}${close}`);
     }
     for (const { id, needs } of steps)
       for (const need of needs) lines.push(`${indent}${names.get(need)} --> ${names.get(id)}`);
+    return names;
   }
 
   list(workflow.steps, '  ');

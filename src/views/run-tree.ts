@@ -1,6 +1,6 @@
 import type { Batch } from '../model/run/events.ts';
 import { emptyRun, foldRun, type StepView } from '../model/run/fold-run.ts';
-import { parentOf, parseKey, stepKeyOf, withParents, type Key } from '../model/run/keys.ts';
+import { parentOf, parseKey, stepKeyOf, withParents, type Key, type Parent } from '../model/run/keys.ts';
 import { NO_USAGE, plus, type Usage } from '../model/run/usage.ts';
 
 export interface BatchSource {
@@ -13,6 +13,8 @@ export class RunTree {
   /** The children of each step, and of the run under undefined, each with the try of the parent that it ran in. */
   readonly #children = new Map<Key | undefined, Map<Key, number>>();
   readonly #latestTries = new Map<Key, number>();
+  /** The steps of each round of each repeat's latest try, so that one round is found without reading the others. */
+  readonly #rounds = new Map<Key, Set<Key>[]>();
   readonly #usage = new Map<Key, Usage>();
 
   static async read(source: BatchSource, runId: string): Promise<RunTree> {
@@ -43,10 +45,34 @@ export class RunTree {
       const parent = parentOf(key);
       const siblings = this.#children.get(parent?.key) ?? new Map<Key, number>();
       this.#children.set(parent?.key, siblings.set(key, parent?.try ?? 1));
-      if (parent && parent.try > (this.#latestTries.get(parent.key) ?? 1))
-        this.#latestTries.set(parent.key, parent.try);
+      if (parent) this.#noteChild(parent, key);
     }
     return changed;
+  }
+
+  #noteChild({ key, try: attempt, item }: Parent, child: Key): void {
+    const latest = this.#latestTries.get(key) ?? 1;
+    if (attempt > latest) {
+      this.#latestTries.set(key, attempt);
+      this.#rounds.delete(key);
+    }
+    if (item === undefined || attempt < latest || !this.isRepeat(key)) return;
+    const rounds = this.#rounds.get(key) ?? this.#rounds.set(key, []).get(key)!;
+    (rounds[item] ??= new Set()).add(child);
+  }
+
+  isRepeat(key: Key): boolean {
+    return this.at(key)?.detail?.max !== undefined;
+  }
+
+  /** How many rounds a repeat's latest try has begun. */
+  latestRound(key: Key): number {
+    return this.#rounds.get(key)?.length ?? 0;
+  }
+
+  /** Rounds count from 1 here, as people do. */
+  stepsOfRound(key: Key, round: number): StepView[] {
+    return [...(this.#rounds.get(key)?.[round - 1] ?? [])].map((child) => this.at(child)!);
   }
 
   /** At every depth, in the order that they started. */

@@ -10,7 +10,7 @@ export interface SampleSource {
   workflowId: string;
   /** Left out, each value comes from the latest run that has it. */
   runId?: string;
-  /** The step in that run, which says in which item of a container to look. Left out, it is the first. */
+  /** The step in that run, which says in which item or round to look. Left out, it is the first item and the last round. */
   key?: Key;
   /** Only the run counts, and no pin or default. */
   asItRan?: boolean;
@@ -19,8 +19,8 @@ export interface SampleSource {
 /** What one step's templates can see of a workflow that may be unsaved. It is small however large the workflow is. */
 export interface SampleScope {
   section: Section;
-  /** Around the step, outermost first. */
-  containers: { id: string; items?: Json }[];
+  /** Around the step, outermost first. A branch has the case that the step is in, and a repeat the steps of a round. */
+  containers: { id: string; items?: Json; caseId?: string; round?: { id: string; type: string }[] }[];
   /** The steps that are asked about. `depth` counts the containers around each. */
   steps: { id: string; type: string; section: Section; depth: number }[];
   defaults: JsonObject;

@@ -102,7 +102,7 @@ describe.each(['mouse', 'keyboard'])('by %s', (name) => {
     for (const more of await card.locator('summary').all()) await hand.push(more);
     const values = { [field.items.required[0]]: 'a' };
     for (const [name, inner] of Object.entries<Field>(field.items.properties))
-      values[name] ??= await set(rowOf(card, name, true), inner);
+      if (!isBody(inner)) values[name] ??= await set(rowOf(card, name, true), inner);
     return [values];
   }
 
@@ -137,7 +137,7 @@ describe.each(['mouse', 'keyboard'])('by %s', (name) => {
       await addAndRemove(row, boxes.nth(2));
       return { 7: 'x' };
     }
-    return field.type === 'string' || field.editor === 'prose' ? '7' : 7;
+    return (field.anyOf?.[0] ?? field).type === 'string' || field.editor === 'prose' ? '7' : 7;
   }
 
   async function setAll(within: Locator, fields: Record<string, Field>, isWanted = (_name: string) => true) {

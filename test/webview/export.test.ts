@@ -17,11 +17,36 @@ finally:
   - { id: two, type: shell, command: d }
 `;
 
+const FLOW = `steps:
+  - id: again
+    type: repeat
+    until: '{{steps.route.case == "done"}}'
+    max: 3
+    runSteps:
+      - { id: try, type: shell, command: a }
+      - id: route
+        type: branch
+        cases:
+          - { id: done, when: '{{steps.try.stdout}}', runSteps: [{ id: ship, type: shell, command: b }] }
+          - { id: other }
+`;
+
+test('exports have the way back and the arms, each with its label', () => {
+  const drawing = draw(FLOW, 'yaml');
+  const mermaid = mermaidOf(drawing);
+  expect(mermaid).toMatch(/route -\.->\|"at most 3, until steps.route.case .*"\| try/);
+  expect(mermaid).toMatch(/subgraph (\w+)\["done"\]\s+ship.*\s+end\s+\w+ -->\|"when steps.try.stdout"\| \1/);
+  const svg = svgOf(drawing, '');
+  for (const part of ['>at most 3, until', '>when steps.try.stdout<', '>otherwise<', drawing.boxes[1].wayBack.line])
+    expect(svg).toContain(part);
+});
+
 test("the canvas's Mermaid is the command line's", async () => {
   const ws = workspace();
   const app = await ws.app();
   for (const [index, text] of [
     LANES,
+    FLOW,
     `${LANES}direction: right\n`,
     ...starters.map(({ text, scriptNamed }) => !scriptNamed && text).filter(Boolean),
   ].entries())

@@ -25,6 +25,34 @@ test('the boxes inside an iterator that is tried again stand for its latest try 
   expect(tree.children('main/each').length).toBe(4);
 });
 
+test('the boxes inside a repeat stand for one round: the latest, or one that was picked', () => {
+  const tree = new RunTree();
+  const index = new BoxIndex(tree);
+  const add = (...events) => index.update(tree.add([{ seq: tree.state.seq + 1, at: 0, events }]));
+  const begin = (key) => ({ type: 'step', key });
+  const repeat = (key) => [begin(key), { type: 'detail', key, name: 'max', value: 9 }];
+  const round = (key) => [
+    begin(`${key}/a`),
+    ...repeat(`${key}/inner`),
+    ...[0, 1].map((n) => begin(`${key}/inner[${n}]/b`)),
+  ];
+  const shown = () => ['again/a', 'again/inner/b'].flatMap((box) => [...index.byBox.get(box)]);
+  add(...repeat('main/again'), ...round('main/again[0]'), ...round('main/again[1]'));
+  expect(shown()).toEqual(['main/again[1]/a', 'main/again[1]/inner[1]/b']);
+
+  index.showRound('main/again', 1);
+  add(...round('main/again[2]'));
+  expect(shown()).toEqual(['main/again[0]/a', 'main/again[0]/inner[1]/b']);
+
+  index.showRound('main/again', 3);
+  add(begin('main/again[3]/a'));
+  expect(shown()).toEqual(['main/again[3]/a']);
+
+  index.showRound('main/again', 2);
+  add(begin('main/again~2[0]/a'));
+  expect([shown(), tree.latestRound('main/again')]).toEqual([['main/again~2[0]/a'], 1]);
+});
+
 const runs = (...ids) => ids.map((runId) => ({ runId, status: 'completed', source: 'cli' }));
 
 test('a new run is shown unasked, but no old one that comes into the list', () => {

@@ -158,3 +158,26 @@ test.each([
   draw(steps);
   expect(new Set(draw([...steps, step('more')]).boxes.map(({ x, y }) => `${x} ${y}`)).size).toBe(20_002);
 });
+
+test.each(['down', 'right'])('arms keep the order of their cases, and are equally long, flowing %s', (direction) => {
+  const draw = openCanvas();
+  const cases = [{ id: 'a', runSteps: [step('one'), step('two')] }, { id: 'b' }, { id: 'c', runSteps: [step('one')] }];
+  const [across, length] = direction === 'down' ? ['x', 'height'] : ['y', 'width'];
+  for (const order of [cases, cases.toReversed()]) {
+    const { boxes } = draw([{ id: 'route', type: 'branch', cases: order }], { direction });
+    const arms = boxes.filter(({ kind }) => kind === 'arm').sort((one, other) => one[across] - other[across]);
+    expect(arms.map(({ name }) => name)).toEqual(order.map(({ id }) => id));
+    expect(new Set(arms.map((arm) => arm[length])).size).toBe(1);
+    expect(overlaps(boxes)).toEqual([]);
+  }
+});
+
+test('the way back leads from each last step to each first, also once a step has grown', () => {
+  const runSteps = [step('a'), step('b', []), step('join', ['a', 'b'])];
+  const drawing = openCanvas()([{ id: 'again', type: 'repeat', runSteps }]);
+  for (const { boxes } of [drawing, grow(drawing, new Map([['again/a', 200]]))]) {
+    const [, { wayBack }, a, b, join] = boxes;
+    expect(wayBack.line.startsWith(`M${join.x + join.width / 2},${join.y + join.height}L`)).toBe(true);
+    expect(wayBack.arrows.match(/M[\d,]+/g)).toEqual([a, b].map(({ x, y, width }) => `M${x + width / 2},${y}`));
+  }
+});

@@ -1,12 +1,23 @@
-import { CARD, type Box, type Diagram, type Link, type Point } from '../../src/diagram/diagram.ts';
+import {
+  CARD,
+  holdsBoxes,
+  isRepeat,
+  type Box,
+  type Diagram,
+  type Link,
+  type Point,
+} from '../../src/diagram/diagram.ts';
 import { flowsRight, portsOf } from '../../src/diagram/direction.ts';
+import { ARM, REPEAT } from '../../src/diagram/holders.ts';
 import { STEP_DETAIL, LOOP } from '../../src/diagram/step-detail.ts';
+import { arrowAt } from '../../src/diagram/way-back.ts';
 import { isObject } from '../../src/model/json.ts';
 import type { StepRecord } from '../../src/model/steps/record.ts';
 import { describeStep, recordOf } from '../../src/model/steps/registry.ts';
+import { wayBackWords } from '../../src/views/flow-words.ts';
 import { phasesOf } from '../../src/views/phases.ts';
 import { LANE_TITLES } from '../graph/flow-elements.ts';
-import { arrowAt, linkPath } from '../graph/link-path.ts';
+import { linkPath } from '../graph/link-path.ts';
 
 const MARGIN = 32;
 const INSET = 28;
@@ -38,11 +49,12 @@ function fitted(text: string, ems: number): string {
   return escaped(kept === text ? text : `${kept.trimEnd()}…`);
 }
 
-function captionsOf({ kind, fields }: Box): { type: string; line: string; hue: string } {
+function captionsOf({ kind, fields, caption }: Box): { type: string; line: string; hue: string } {
   if (kind === 'start') {
     const inputs = Object.keys(isObject(fields.inputs) ? fields.inputs : {}).join(', ');
     return { type: '', line: inputs && `Inputs: ${inputs}`, hue: HUES.blue };
   }
+  if (kind === 'arm') return { type: '', line: caption!, hue: WIRE };
   const record = recordOf(fields);
   return {
     type: record?.label ?? '',
@@ -63,7 +75,8 @@ function labelsOf(box: Box): string {
     return `<text x="16" y="25" font-size="12" font-weight="600" fill="${MUTED}">${LANE_TITLES[box.name]}</text>`;
   const { type, line, hue } = captionsOf(box);
   const room = box.width - INSET - 20;
-  const middle = box.port ?? (box.kind === 'start' ? box.height : CARD.height) / 2;
+  const middle =
+    box.kind === 'arm' ? ARM.header / 2 : (box.port ?? (box.kind === 'start' ? box.height : CARD.height) / 2);
   const y = middle + (line ? -4 : 4);
   return [
     `<title>${escaped(`${box.name} ${line}`.trim())}</title>`,
@@ -95,6 +108,16 @@ function phasesDrawn({ fields, width }: Box): string {
   return drawn.join('');
 }
 
+function wayBackDrawn(box: Box): string {
+  if (!isRepeat(box)) return '';
+  const words = fitted(wayBackWords(box.fields), (box.width - 2 * REPEAT.track) / 12);
+  return [
+    `<path d="${box.wayBack!.line}" fill="none" stroke="${HUES.purple}" stroke-width="1.5"/>`,
+    `<path d="${box.wayBack!.arrows}" fill="${HUES.purple}"/>`,
+    `<text x="${REPEAT.track}" y="${box.height - 14}" font-size="12" fill="${MUTED}">${words}</text>`,
+  ].join('');
+}
+
 function lineOf({ source, target, via, kind }: Link, placed: Map<string, Box>): string {
   const [from, to] = [placed.get(source)!, placed.get(target)!];
   const at = ({ x, y }: Box, port: Point): Point => ({ x: x + port.x, y: y + port.y });
@@ -122,15 +145,14 @@ export function svgOf({ boxes, links }: Diagram, title: string): string {
   };
   const [[x, width], [y, height]] = [extent('x'), extent('y')];
   const drawn = (box: Box): string =>
-    `<g transform="translate(${box.x} ${box.y})">${frameOf(box)}${labelsOf(box)}${phasesDrawn(box)}</g>`;
-  const holds = ({ kind }: Box): boolean => kind === 'lane' || kind === 'container';
+    `<g transform="translate(${box.x} ${box.y})">${frameOf(box)}${labelsOf(box)}${phasesDrawn(box)}${wayBackDrawn(box)}</g>`;
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" role="img" width="${width}" height="${height}" viewBox="${x} ${y} ${width} ${height}" font-family="system-ui, 'Segoe UI', Helvetica, Arial, sans-serif">`,
     `<title>${escaped(title)}</title>`,
     `<rect x="${x}" y="${y}" width="${width}" height="${height}" fill="#fff"/>`,
-    ...all.filter(holds).map(drawn),
+    ...all.filter(holdsBoxes).map(drawn),
     ...links.map((link) => lineOf(link, placed)),
-    ...all.filter((box) => !holds(box)).map(drawn),
+    ...all.filter((box) => !holdsBoxes(box)).map(drawn),
     '</svg>\n',
   ].join('\n');
 }

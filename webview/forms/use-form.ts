@@ -18,8 +18,8 @@ export interface Form {
   change(name: string, text: string): void;
   /** Acts without reading the fields. */
   send(action: () => Promise<unknown>): Promise<void>;
-  /** Acts on the fields' values, unless one is wrong. */
-  submit(action: (values: JsonObject) => Promise<unknown>): Promise<void>;
+  /** Acts on the fields' values, unless one is wrong. `asFields` reads them by other rules. */
+  submit(action: (values: JsonObject) => Promise<unknown>, asFields?: FormField[]): Promise<void>;
 }
 
 export function useForm(fields: FormField[], within: RefObject<HTMLElement | null>, draftId?: string): Form {
@@ -57,8 +57,8 @@ export function useForm(fields: FormField[], within: RefObject<HTMLElement | nul
       setTexts(next);
       setFaults(new Map([...faults].filter(([other]) => other !== name)));
     },
-    async submit(action) {
-      const read = readValues(fields, texts);
+    async submit(action, asFields = fields) {
+      const read = readValues(asFields, texts);
       blame(read.faults);
       if (read.faults.size === 0) await send(() => action(read.values));
     },

@@ -1,10 +1,12 @@
-import { START, type Box, type Point } from '../../src/diagram/diagram.ts';
+import { isBranch, START, type Box, type Point } from '../../src/diagram/diagram.ts';
 import { flowsRight } from '../../src/diagram/direction.ts';
 import { edit } from '../document.ts';
 import { repairsOf } from '../run/rerun.ts';
+import { roundActionsOf } from '../run/rounds.ts';
 import { inspect, useCanvas, type LinkEdge } from '../store.ts';
+import { addCase, caseMover, removeCase } from './cases.ts';
 import { copy, duplicate, pasteFromMenu } from './clipboard.ts';
-import { allSteps, boxAt, isStep, useEditing } from './editing-state.ts';
+import { allSteps, boxAt, isArm, isStep, useEditing } from './editing-state.ts';
 import { focusFirstField, select } from './focus.ts';
 import {
   addAfter,
@@ -66,9 +68,23 @@ export function subjectOf(element: Element | null): Subject {
   };
 }
 
+function editsOfArm(arm: Box): Action[] {
+  return [
+    { label: 'Add a step', keys: 'A', run: () => addInside(arm), heads: true },
+    { label: 'Add a step inside', keys: 'I', run: () => addInside(arm), general: true },
+    { label: 'Paste inside', keys: 'V', run: () => pasteFromMenu(placeInside(arm)) },
+    { label: 'Add a case', keys: 'K', run: () => void addCase(boxAt(arm.parent)!), heads: true },
+    { label: 'Try this case earlier', run: caseMover(arm, -1) },
+    { label: 'Try this case later', run: caseMover(arm, 1) },
+    { label: 'Rename', keys: 'F2', run: () => useEditing.setState({ renaming: arm.id }), heads: true },
+    { label: 'Delete', keys: 'Delete', run: () => void removeCase(arm) },
+  ];
+}
+
 function editsOf({ box, steps, edges }: Subject): Action[] {
+  if (isArm(box) && steps.length === 0) return editsOfArm(box);
   const step = isStep(box) ? box : undefined;
-  const container = step?.kind === 'container' ? step : undefined;
+  const container = step?.innerList && step;
   const links = step ? connectionsOf(step) : edges;
   const incoming = links.filter(({ target }) => !step || target === step.id);
   const some = steps.length > 0;
@@ -84,6 +100,7 @@ function editsOf({ box, steps, edges }: Subject): Action[] {
     },
     { label: step ? 'Insert a step before' : 'Insert a step', keys: 'B', run: incoming.length > 0 && insert },
     { label: 'Add a step inside', keys: 'I', run: container && (() => addInside(container)) },
+    { label: 'Add a case', keys: 'K', run: isBranch(step) && (() => void addCase(step)) },
     { label: 'Connect to…', keys: 'C', run: step?.list && (() => askToConnect(step)) },
     { label: 'Reconnect…', keys: 'R', run: links.length > 0 && (() => askToReconnect(links, step)) },
     { label: 'Disconnect…', keys: 'D', run: links.length > 0 && (() => askToDisconnect(links)) },
@@ -134,6 +151,7 @@ export function actionsFor(subject: Subject): Action[] {
   return [
     { label: 'Open in the inspector', keys: 'Enter', run: box && box.kind !== 'lane' && open },
     ...(box && subject.steps.length === 1 ? repairsOf(box) : []),
+    ...roundActionsOf(box),
     ...(useCanvas.getState().phase === 'ready' ? editsOf(subject) : []),
     ...view.map((action) => ({ ...action, general: true })),
   ];
@@ -142,7 +160,7 @@ export function actionsFor(subject: Subject): Action[] {
 const MOVES: Action[] = [
   { label: 'Go along the graph', keys: 'Arrows', run: false },
   { label: 'Select along the graph', keys: 'Shift+Arrows', run: false },
-  { label: 'Move the selection', keys: 'Alt+Arrows', run: false },
+  { label: 'Move the selection, or a case', keys: 'Alt+Arrows', run: false },
   { label: 'Clear the selection', keys: 'Escape', run: false },
 ];
 
@@ -163,7 +181,7 @@ export function showKeys(subject: Subject): void {
 }
 
 export function showMenu(subject: Subject, at: Point): void {
-  const general = subject.steps.length + subject.edges.length === 0;
+  const general = subject.steps.length + subject.edges.length === 0 && !isArm(subject.box);
   const actions = actionsFor(subject).filter((action) => action.run && !!action.general === general);
   offer('Actions', actions, at);
 }

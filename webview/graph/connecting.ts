@@ -2,6 +2,7 @@ import type { ReactFlowProps } from '@xyflow/react';
 import type { BoxNode, LinkEdge } from '../store.ts';
 import { boxAt } from './editing-state.ts';
 import { connect, openPalette, placeAfter, placedAt } from './gestures.ts';
+import { isWithin } from './restructure.ts';
 
 /** The edge whose end is being dragged. */
 let moving: LinkEdge | undefined;
@@ -23,7 +24,7 @@ export const connecting: ReactFlowProps<BoxNode, LinkEdge> = {
     const { clientX: x, clientY: y } = 'changedTouches' in event ? event.changedTouches[0]! : event;
     const other = document.elementFromPoint(x, y)?.closest<HTMLElement>('[data-step]')?.dataset.step;
     const forward = fromHandle?.type === 'source';
-    if (other === undefined || other === fromNode.parentId) {
+    if (other === undefined || isWithin(boxAt(fromNode.parentId), new Set([other]))) {
       if (forward && !old) openPalette(placedAt(placeAfter(boxAt(fromNode.id)), { x, y }));
     } else if (other !== fromNode.id) {
       void connect(forward ? { source: fromNode.id, target: other } : { source: other, target: fromNode.id }, old);

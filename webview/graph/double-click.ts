@@ -1,5 +1,5 @@
 import { useCanvas } from '../store.ts';
-import { boxAt, isStep, useEditing } from './editing-state.ts';
+import { boxAt, isArm, isStep, useEditing } from './editing-state.ts';
 
 /** The box that was clicked, until the next key or click. */
 let clicked: string | undefined;
@@ -11,7 +11,8 @@ const boxIdAt = ({ target }: Event): string | undefined =>
 
 function onMouse(event: MouseEvent): void {
   if (event.detail < 2) {
-    if (event.type === 'mousedown') clicked = boxIdAt(event);
+    if (event.type === 'mousedown')
+      clicked = (event.target as Element).closest('.round-picker, .address') ? undefined : boxIdAt(event);
     return;
   }
   if (clicked === undefined) return;
@@ -19,7 +20,11 @@ function onMouse(event: MouseEvent): void {
     event.preventDefault();
     event.stopPropagation();
   }
-  if (event.type === 'dblclick' && isStep(boxAt(clicked)) && useCanvas.getState().phase === 'ready')
+  if (
+    event.type === 'dblclick' &&
+    (isStep(boxAt(clicked)) || isArm(boxAt(clicked))) &&
+    useCanvas.getState().phase === 'ready'
+  )
     useEditing.setState({ renaming: clicked });
 }
 

@@ -1,5 +1,5 @@
 import { useCanvas, type Place } from '../store.ts';
-import { START, type Point } from '../../src/diagram/diagram.ts';
+import { holdsBoxes, START, type Point } from '../../src/diagram/diagram.ts';
 import { boxAt } from './editing-state.ts';
 import { placeAfter, placeAtStart, placeBetween, placedAt, placeInside } from './gestures.ts';
 
@@ -15,6 +15,6 @@ export function dropAt(point: Point): { place: Place; element?: Element } | unde
 
   if (box?.kind === 'step') return { place: placeAfter(box), element: node };
   if (edge) return { place: placeBetween(edge), element: line };
-  if (box?.kind === 'container' || box?.kind === 'lane') return { place: placeInside(box), element: node };
+  if (box && holdsBoxes(box)) return { place: placeInside(box), element: node };
   return box ? { place: placeAtStart(), element: node } : { place: placedAt(placeAtStart(), point) };
 }

@@ -1,10 +1,11 @@
 import { BaseEdge, EdgeLabelRenderer, Position, type EdgeProps } from '@xyflow/react';
 import { memo, type ReactNode } from 'react';
+import { arrowAt } from '../../src/diagram/way-back.ts';
 import { Button } from '../controls.tsx';
 import { useStepView } from '../run/run-store.ts';
 import { useCanvas, type LinkEdge } from '../store.ts';
 import { addBetween, remove } from './gestures.ts';
-import { arrowAt, linkPath } from './link-path.ts';
+import { linkPath } from './link-path.ts';
 
 const LinkLine = memo(function LinkLine(props: EdgeProps<LinkEdge>): ReactNode {
   const { sourceX, sourceY, targetX, targetY, selected } = props;

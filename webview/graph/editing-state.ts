@@ -41,5 +41,8 @@ export const useEditing = create<EditingState>(() => ({}));
 
 export const boxAt = (id: string | undefined): Box | undefined => useCanvas.getState().boxes.get(id ?? '');
 export const isStep = (box: Box | undefined): box is Box => box?.kind === 'step' || box?.kind === 'container';
+export const isArm = (box: Box | undefined): box is Box & { kind: 'arm' } => box?.kind === 'arm';
+export const boxesIn = (id: string): Box[] =>
+  [...useCanvas.getState().boxes.values()].filter(({ parent }) => parent === id);
 export const allSteps = (): Box[] => [...useCanvas.getState().boxes.values()].filter(isStep);
 export const say = (said: string): void => useEditing.setState({ said });

@@ -16,6 +16,7 @@ const same = (one: unknown, other: unknown): boolean => JSON.stringify(one) === 
 
 function nameOf(box: Box): string {
   if (box.kind === 'lane') return LANE_TITLES[box.name]!;
+  if (box.kind === 'arm') return `${box.name}, a case, ${box.caption}`;
   return box.kind === 'start' ? box.name : `${box.name}, ${recordOf(box.fields)?.label ?? 'unknown'} step`;
 }
 

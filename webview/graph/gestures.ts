@@ -6,16 +6,17 @@ import { wordsOf, type Field } from '../../src/model/steps/fields.ts';
 import { fieldsOf, stepRecords, type StepType } from '../../src/model/steps/registry.ts';
 import { edit } from '../document.ts';
 import { inspect, notify, useCanvas, type BoxNode, type Place } from '../store.ts';
-import { allSteps, boxAt, isStep, say, useEditing } from './editing-state.ts';
+import { allSteps, boxAt, isArm, isStep, say, useEditing } from './editing-state.ts';
 import { focusBox, focusFirstField, goTo } from './focus.ts';
 
 export type Ends = { source: string; target: string };
 
 const namesOf = ({ source, target }: Ends): Edge => ({ from: boxAt(source)!.name, to: boxAt(target)!.name });
 
-/** The list of an iterator with a lone `runStep` is made when a step is added to it. */
-export function placeInside({ id, kind, path }: Box): Place {
-  return kind === 'container' ? { list: [...path, 'runSteps'], container: id } : { list: path };
+/** The list of an iterator with a lone `runStep` is made when a step is added to it. A branch has only a place after it. */
+export function placeInside(box: Box): Place {
+  if (!box.innerList) return placeAfter(box);
+  return { list: [...box.innerList], container: box.kind === 'lane' ? undefined : box.id };
 }
 
 function beside(box: Box): Place {
@@ -28,8 +29,9 @@ export function placeAtStart(): Place {
   return { list: ['steps'], after: [] };
 }
 
-/** The place that follows a box or, without one, the last step. */
+/** The place that follows a step or, without one, the last step. For an arm it is the arm's end. */
 export function placeAfter(box: Box | undefined): Place {
+  if (isArm(box)) return placeInside(box);
   return isStep(box) ? { ...beside(box), after: [box.name] } : { list: ['steps'] };
 }
 
@@ -56,6 +58,12 @@ function blankOf(field: Field): Json | undefined {
   return wordsOf(field)?.[0] ?? (field.anyOf ? 1000 : undefined);
 }
 
+/** What a new step of these types starts with, so that its shape is drawn at once. */
+const STARTS: Partial<Record<StepType, JsonObject>> = {
+  repeat: { max: 5 },
+  branch: { cases: [{ id: 'matched' }, { id: 'other' }] },
+};
+
 /** A step with a free id, and its required fields blank. */
 export function blankStep(type: StepType): JsonObject & { id: string } {
   const record = stepRecords[type];
@@ -65,7 +73,7 @@ export function blankStep(type: StepType): JsonObject & { id: string } {
     const blank = required.includes(name) ? blankOf(field) : undefined;
     if (blank !== undefined) step[name] ??= blank;
   }
-  return step;
+  return { ...step, ...STARTS[type] };
 }
 
 /** Makes an edit that adds the box `id`, and opens that for its fields to be filled in. */
@@ -126,15 +134,18 @@ export function remove(ids: string[], edges: Ends[] = [], cut = false): void {
     if (!made) return;
     say(boxes[0] ? `Deleted ${boxes.map(({ name }) => name).join(', ')}.` : 'Disconnected.');
     if (!boxAt(useCanvas.getState().inspected?.id)) inspect(undefined);
-    focusBox(isStep(boxAt(next)) ? next! : START);
+    focusBox(isStep(boxAt(next)) || isArm(boxAt(next)) ? next! : START);
   });
 }
 
-export async function rename({ list, path, name, parent }: Box, to: string): Promise<boolean> {
-  const made = await edit(
-    list ? { kind: 'renameStep', list, id: name, to } : { kind: 'setField', path: [...path, 'id'], value: to },
-  );
-  if (made) goTo(boxIdOf(to, boxAt(parent)?.kind === 'container' ? parent : undefined));
+function renaming({ kind, list, path, name }: Box, to: string): Intent {
+  if (kind === 'arm') return { kind: 'renameCase', path, to };
+  return list ? { kind: 'renameStep', list, id: name, to } : { kind: 'setField', path: [...path, 'id'], value: to };
+}
+
+export async function rename(box: Box, to: string): Promise<boolean> {
+  const made = await edit(renaming(box, to));
+  if (made) goTo(boxIdOf(to, boxAt(box.parent)?.kind === 'lane' ? undefined : box.parent));
   return made;
 }
 

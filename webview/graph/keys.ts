@@ -1,8 +1,9 @@
 import { inspect, useCanvas } from '../store.ts';
 import { actionsFor, showMenu, subjectOf, type Subject } from './actions.ts';
+import { caseMover } from './cases.ts';
 import { copy, paste } from './clipboard.ts';
 import type { Point } from '../../src/diagram/diagram.ts';
-import { useEditing } from './editing-state.ts';
+import { isArm, useEditing } from './editing-state.ts';
 import { focusBox, goTo, select } from './focus.ts';
 import { move, placeAfter } from './gestures.ts';
 import { neighbourOf } from './walk.ts';
@@ -29,6 +30,7 @@ function onArrow({ altKey, shiftKey }: KeyboardEvent, way: Point, { box, steps }
   const { nodes } = useCanvas.getState();
   const ids = new Set(steps.map(({ id }) => id));
   if (altKey) {
+    if (isArm(box) && isEditable()) return caseMover(box, way.x + way.y)?.();
     const free = nodes.filter(({ id, parentId }) => ids.has(id) && !parentId);
     if (isEditable() && free.length > 0) move(free, { x: way.x * NUDGE, y: way.y * NUDGE });
     return;

@@ -1,7 +1,6 @@
 import type { Point } from '../../src/diagram/diagram.ts';
 import { cardFor, transposed } from '../../src/diagram/direction.ts';
-
-const ARROW = 6;
+import { ARROW } from '../../src/diagram/way-back.ts';
 
 /** Curves that leave and reach each point along the flow, run straight past the rows between, and end at the arrow. */
 export function linkPath(from: Point, via: Point[], to: Point, right: boolean): string {
@@ -16,8 +15,4 @@ export function linkPath(from: Point, via: Point[], to: Point, right: boolean): 
     return `C${at(last.x, last.y + pull)} ${at(x, y - pull)} ${at(x, y)}`;
   });
   return `M${from.x},${from.y}${curves.join('')}`;
-}
-
-export function arrowAt({ x, y }: Point, right: boolean): string {
-  return right ? `M${x},${y}l${-ARROW},-4v8z` : `M${x},${y}l-4,${-ARROW}h8z`;
 }

@@ -1,61 +1,28 @@
 import { Handle, type NodeProps } from '@xyflow/react';
 import { memo, type ReactNode } from 'react';
-import type { Box } from '../../src/diagram/diagram.ts';
+import { isBranch, isRepeat, type Box } from '../../src/diagram/diagram.ts';
 import { triggerLines } from '../../src/diagram/trigger-lines.ts';
-import { isError } from '../../src/model/errors.ts';
-import { asText, isObject, member } from '../../src/model/json.ts';
+import { isObject } from '../../src/model/json.ts';
 import { describeStep, recordOf } from '../../src/model/steps/registry.ts';
 import { durationOf, givenAs } from '../../src/views/labels.ts';
 import { loopPlanOf } from '../../src/views/loop-view.ts';
 import { describeHead, inputsLine } from '../../src/views/run-inputs.ts';
-import { Button, Icon, Tile } from '../controls.tsx';
+import { Icon, Tile } from '../controls.tsx';
 import { Loop } from '../loop/loop.tsx';
-import { reveal, shownStatus } from '../run/follow.ts';
+import { reveal, runTree, shownStatus } from '../run/follow.ts';
 import { LineCount } from '../run/line-count.tsx';
 import { Progress } from '../run/progress.tsx';
-import { pinOf, usePins } from '../run/rerun.ts';
+import { RoundPicker } from '../run/round-picker.tsx';
 import { useRun, useStepView } from '../run/run-store.ts';
-import { Failures, Spent, StatusIcon } from '../run/status.tsx';
+import { Address, hasAddress, ServiceTag } from '../run/service-line.tsx';
+import { isPassedOver } from '../run/taken.ts';
+import { Failures, Spent, StatusIcon, WentOn } from '../run/status.tsx';
 import { isTemplateLine, ValuedLine } from '../samples/valued-line.tsx';
 import { useCanvas, type BoxNode } from '../store.ts';
+import { AddInside, Badges, EmptyHint } from './card-parts.tsx';
 import { LANE_ICONS, LANE_TITLES, sideOf } from './flow-elements.ts';
-import { addInside } from './gestures.ts';
+import { ArmNode, WayBack } from './holder-nodes.tsx';
 import { StepDetail } from './step-detail.tsx';
-
-function Badges({ box: { id, fields } }: { box: Box }): ReactNode {
-  // Each check creates new objects, so they are compared as text to avoid a needless render.
-  const problems = useCanvas((state) =>
-    state.problems
-      .get(id)
-      ?.map(({ message }) => message)
-      .join('\n'),
-  );
-  const broken = useCanvas((state) => state.problems.get(id)?.some(isError));
-  const pinned = usePins((pins) => pinOf(id, pins));
-  const past = useCanvas((state) => state.past);
-  const attempts = member(fields.retry, 'attempts');
-  return (
-    <span className="badges">
-      {fields.condition !== undefined && <Icon name="git-branch" label={`Only if ${asText(fields.condition)}`} />}
-      {attempts !== undefined && <Icon name="debug-restart" label={`Up to ${asText(attempts)} tries`} />}
-      {pinned && !past && <Icon name="pinned" label="Its output is pinned" />}
-      {problems && <Icon name={broken ? 'error' : 'warning'} label={problems} />}
-    </span>
-  );
-}
-
-function AddInside({ box, name }: { box: Box; name: string }): ReactNode {
-  const editable = useCanvas((state) => state.phase === 'ready');
-  if (!box.innerList || !editable) return null;
-  return (
-    <Button
-      look="icon"
-      icon="add"
-      label={`Add to ${name}`}
-      onClick={() => addInside(useCanvas.getState().boxes.get(box.id)!)}
-    />
-  );
-}
 
 function Port({ box, type, live }: { box: Box; type: 'source' | 'target'; live: boolean }): ReactNode {
   return <Handle type={type} position={sideOf(box, type)} style={{ top: box.port }} isConnectable={live} />;
@@ -70,7 +37,12 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
   const record = recordOf(box.fields);
   const given = givenAs(view?.detail);
   const total = view?.detail?.total;
-  const written = (loops || !box.hasStepDetail) && describeStep(box.fields);
+  const service = view?.detail?.service;
+  const saysItself = isRepeat(box) || isBranch(box);
+  const hasRounds = useRun(() => !!view && isRepeat(box) && runTree().latestRound(view.key) > 0);
+  const passedOver = useRun((run) => isPassedOver(box, run.cases));
+  const written =
+    (loops || !box.hasStepDetail) && (!saysItself || 'description' in box.fields) && describeStep(box.fields);
   // A card has room for few characters, and the value that was read should be among them.
   const reason = view?.reason?.replace(/^steps\./, '');
   const line = reason || (view && loopPlanOf(view)?.goal) || written || (record?.label ?? 'Unknown type');
@@ -78,7 +50,8 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
     <div
       className={`box ${box.kind}`}
       data-step={box.id}
-      data-status={view ? shownStatus(view) : following ? 'pending' : 'idle'}
+      data-passed-over={passedOver || undefined}
+      data-status={view ? shownStatus(view) : passedOver ? 'skipped' : following ? 'pending' : 'idle'}
     >
       <Port box={box} type="target" live={isConnectable} />
       <div className="card" onClick={box.hasStepDetail && view ? () => reveal(view.key) : undefined}>
@@ -92,7 +65,11 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
             {view && <StatusIcon status={shownStatus(view)} />}
           </div>
           <div className="card-foot">
-            {following && line === written && isTemplateLine(box, line) ? (
+            {view && hasRounds ? (
+              <RoundPicker view={view} name={box.name} />
+            ) : hasAddress(service) ? (
+              <Address service={service} />
+            ) : following && line === written && isTemplateLine(box, line) ? (
               <ValuedLine key={runId} box={box} line={line} />
             ) : (
               <div className="card-line" title={line}>
@@ -100,6 +77,8 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
               </div>
             )}
             {view && total !== undefined && <Progress boxId={box.id} view={view} total={total} />}
+            {service && <ServiceTag service={service} />}
+            {view?.tolerated && box.fields.failOnError === false && total === undefined && <WentOn />}
             <Failures failures={view?.failures} />
             {view && <LineCount of={view.key} name={box.name} progress={loops ? view : view.status} />}
             {spent && <Spent usage={spent} />}
@@ -107,6 +86,8 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
         </div>
         <AddInside box={box} name={box.name} />
       </div>
+      {box.isEmpty && <EmptyHint />}
+      {box.wayBack && <WayBack box={box} />}
       {loops ? <Loop key={runId} view={view} fields={box.fields} /> : box.hasStepDetail && <StepDetail box={box} />}
       <Port box={box} type="source" live={isConnectable} />
     </div>
@@ -170,4 +151,4 @@ const LaneNode = memo(function LaneNode({ data: { box } }: NodeProps<BoxNode>): 
   );
 });
 
-export const nodeTypes = { step: StepNode, container: StepNode, start: StartNode, lane: LaneNode };
+export const nodeTypes = { step: StepNode, container: StepNode, arm: ArmNode, start: StartNode, lane: LaneNode };

@@ -2,7 +2,7 @@ import { START, type Box } from '../../src/diagram/diagram.ts';
 import { describeStep, recordOf, stepRecords, type StepType } from '../../src/model/steps/registry.ts';
 import { Tile } from '../controls.tsx';
 import { useCanvas, type LinkEdge } from '../store.ts';
-import { allSteps, boxAt, useEditing, type Choice } from './editing-state.ts';
+import { allSteps, boxAt, isArm, useEditing, type Choice } from './editing-state.ts';
 import { LANE_ICONS } from './flow-elements.ts';
 import { goTo } from './focus.ts';
 import { connect, remove } from './gestures.ts';
@@ -74,6 +74,10 @@ export function askToWrap(boxes: Box[]): void {
 export function askToMove(boxes: Box[]): void {
   const choices = destinationsOf(boxes).map((to): Choice => {
     const take = (): void => void transfer(boxes, to);
+    if (isArm(to.holder)) {
+      const detail = `A case of ${boxAt(to.holder.parent)!.name}`;
+      return { id: to.holder.id, label: to.title, detail, icon: <Tile icon="git-branch" />, take };
+    }
     if (to.holder) return choiceOf(to.holder, take);
     const id = String(to.list[0]);
     return { id, label: to.title, icon: <Tile icon={LANE_ICONS[id] ?? 'play'} colour="grey" />, take };

@@ -42,6 +42,7 @@ export function RenameBox({ id }: { id: string }): ReactNode {
         autoFocus
         type="text"
         className="rename-box nodrag nopan nokey"
+        data-kind={box.kind}
         style={{ transform: `translate(${x}px, ${y}px)` }}
         aria-label={`New id for ${box.name}`}
         spellCheck={false}

@@ -5,7 +5,7 @@ import { stepRecords, stepTypes, type StepType } from '../../src/model/steps/reg
 import { edit } from '../document.ts';
 import { host } from '../host.ts';
 import { inspect, notify, useCanvas } from '../store.ts';
-import { allSteps, boxAt, say } from './editing-state.ts';
+import { allSteps, boxAt, isArm, say } from './editing-state.ts';
 import { LANE_TITLES } from './flow-elements.ts';
 import { focusBox, select } from './focus.ts';
 import { blankStep, openingNew, outermost, placeInside } from './gestures.ts';
@@ -42,7 +42,9 @@ export function destinationIn(holder: Box | undefined): Destination {
 
 export function destinationsOf(boxes: Box[]): Destination[] {
   const ids = new Set(boxes.map(({ id }) => id));
-  const containers = allSteps().filter((box) => box.kind === 'container' && !isWithin(box, ids));
+  const containers = [...useCanvas.getState().boxes.values()].filter(
+    (box) => box.innerList && box.kind !== 'lane' && !isWithin(box, ids),
+  );
   const lanes = Object.entries(LANE_TITLES).map(([name, title]) => ({ list: [name], title }));
   const own = destinationIn(boxAt(boxes[0]!.parent)).list.join();
   return [...containers.map(destinationIn), destinationIn(undefined), ...lanes].filter(
@@ -77,7 +79,9 @@ export function transfer(boxes: Box[], { list, title, after, positions }: Destin
 
 /** Moves steps to the list that holds their container or, from a lane, to the main list. */
 export function moveOut(boxes: Box[]): Promise<void> {
-  return transfer(boxes, destinationIn(boxAt(boxAt(boxes[0]!.parent)?.parent)));
+  const holder = boxAt(boxes[0]!.parent);
+  const container = isArm(holder) ? boxAt(holder.parent) : holder;
+  return transfer(boxes, destinationIn(boxAt(container?.parent)));
 }
 
 export function wrap(boxes: Box[], type: StepType): Promise<void> {

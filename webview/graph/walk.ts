@@ -1,7 +1,7 @@
 import { START, type Box, type Point } from '../../src/diagram/diagram.ts';
 import { flowsRight, portsOf, transposed } from '../../src/diagram/direction.ts';
 import { useCanvas } from '../store.ts';
-import { allSteps, boxAt, isStep } from './editing-state.ts';
+import { allSteps, boxAt, boxesIn, isArm, isStep } from './editing-state.ts';
 
 /** Where links reach a box, as if the graph flowed down. */
 function centreOf(box: Box): Point {
@@ -15,7 +15,7 @@ function centreOf(box: Box): Point {
 }
 
 /**
- * The box that an arrow key leads to. The keys along the flow follow connections, into and out of iterators; those
+ * The box that an arrow key leads to. The keys along the flow follow connections, into and out of containers; those
  * across it go by position.
  */
 export function neighbourOf(box: Box | undefined, arrow: Point): Box | undefined {
@@ -26,17 +26,18 @@ export function neighbourOf(box: Box | undefined, arrow: Point): Box | undefined
     const costs = boxes.map(centreOf).map(({ x, y }) => Math.abs(x - from.x) + 4 * Math.abs(y - from.y));
     return boxes[costs.indexOf(Math.min(...costs))];
   };
-  if (way.x !== 0) return nearest(allSteps().filter((other) => (centreOf(other).x - from.x) * way.x > 1));
+  const beside = isArm(box) ? boxesIn(box.parent!) : allSteps();
+  if (way.x !== 0) return nearest(beside.filter((other) => (centreOf(other).x - from.x) * way.x > 1));
 
   const { edges } = useCanvas.getState();
   if (way.y < 0) {
     const parent = boxAt(box.parent);
     const above = edges.filter(({ target }) => target === box.id).map(({ source }) => boxAt(source)!);
-    return nearest(above) ?? (isStep(parent) ? parent : boxAt(START));
+    return nearest(above) ?? (isStep(parent) || isArm(parent) ? parent : boxAt(START));
   }
   const below = (at: Box | undefined): Box | undefined =>
     at &&
     (nearest(edges.filter(({ source }) => source === at.id).map(({ target }) => boxAt(target)!)) ??
       below(boxAt(at.parent)));
-  return allSteps().find(({ parent }) => parent === box.id) ?? below(box);
+  return boxesIn(box.id)[0] ?? below(box);
 }

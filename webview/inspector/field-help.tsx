@@ -39,12 +39,19 @@ export function Marks({ text, field }: { text: string; field: Field }): ReactNod
 /** What the text in a box comes to, once it has a placeholder. */
 export function TextPreview({ text, field, place }: { text: string; field: Field; place: Path }): ReactNode {
   const box = useBox();
-  if (!field.template || !isStep(box) || placeholdersOf(text).length === 0) return null;
+  if (!field.template || placeholdersOf(text).length === 0) return null;
+  // A case's `when` is judged as a condition of its branch would be.
+  if (place.at(-1) === 'when' && field.template === 'condition')
+    return (
+      <FieldPreview boxId={box.kind === 'arm' ? box.parent! : box.id} place={['condition']} value={text} name="when" />
+    );
+  if (!isStep(box)) return null;
   const value = field.type === 'string' ? text : (parseJson(text) ?? text);
-  return <FieldPreview boxId={box.id} place={place.slice(box.path.length)} value={value} />;
+  return <FieldPreview boxId={box.id} place={place.slice(box.path.length)} value={value} name={String(place.at(-1))} />;
 }
 
-const idsOf = (box: Box | undefined): string[] => (isStep(box) ? [...idsOf(boxAt(box.parent)), box.name] : []);
+const idsOf = (box: Box | undefined): string[] =>
+  box ? [...idsOf(boxAt(box.parent)), ...(isStep(box) ? [box.name] : [])] : [];
 
 /** Opens a command, a prompt or a script in an editor beside the canvas. */
 export function OpenInEditor({ field, place }: { field: Field; place: Path }): ReactNode {

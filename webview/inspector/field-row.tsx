@@ -7,7 +7,8 @@ import { More } from './cards.tsx';
 import { EditButton } from './edit-controls.tsx';
 import { titleOf } from './field-text.ts';
 import { setAt, useFaults, type FieldProps } from './form-context.ts';
-import { EntryCards, ListOrTemplate, type EntryProps } from './list-forms.tsx';
+import { ItemsForm } from './items-form.tsx';
+import { EntryCards, type EntryProps } from './list-forms.tsx';
 import { Faults, Frame, Help } from './notes.tsx';
 import { PromptFile } from './prompt-file.tsx';
 import { ListRows, MapRows } from './rows.tsx';
@@ -128,7 +129,7 @@ export function FieldRow(props: FieldProps): ReactNode {
   if (field.editor === 'step-ids') return <AfterChips {...props} />;
   if (field.editor === 'answer') return <AnswerForm {...props} />;
   if (field.form === 'schema') return <SchemaForm {...props} />;
-  if (field.form === 'list') return <ListOrTemplate {...props} />;
+  if (field.form === 'list') return <ItemsForm {...props} />;
   if ((field.items as Field | undefined)?.properties) return <EntryCards {...props} Fields={EntryFields} />;
   if (field.type === 'array') return <ListRows {...props} />;
   // A value that is not a map gets a single control, since rows would hide it.

@@ -5,6 +5,7 @@ import { isOfWorktree, stepKeyOf } from '../../src/model/run/keys.ts';
 import { recordOf } from '../../src/model/steps/registry.ts';
 import { inputsLine } from '../../src/views/run-inputs.ts';
 import { Button, Tile } from '../controls.tsx';
+import { removeCase } from '../graph/cases.ts';
 import { remove } from '../graph/gestures.ts';
 import { host } from '../host.ts';
 import { Question } from '../run/questions/question.tsx';
@@ -20,12 +21,17 @@ const RunOutput = lazy(() => import('../run/output/run-output.tsx'));
 
 const TABS = ['Settings', 'Output'] as const;
 
+const HEADS = {
+  start: { icon: 'play', colour: 'blue', label: 'Inputs and details' },
+  arm: { icon: 'git-branch', colour: 'purple', label: 'Case' },
+} as const;
+
 const closeOnEscape = ({ key }: KeyboardEvent): void => void (key === 'Escape' && inspect(undefined));
 
 function Panel({ form: { box, element, gone } }: { form: Form }): ReactNode {
   const isStart = box.kind === 'start';
   const hasInputs = useRun(({ left }) => !!left?.start.inputs && inputsLine(left.start.inputs) !== '');
-  const runId = useRun((run) => run.runId);
+  const runId = useRun((run) => (box.kind === 'arm' ? undefined : run.runId));
   const questions = useRun((run) => run.questions);
   const editable = useCanvas((state) => state.phase === 'ready');
   const inText = useCanvas(({ entry, past }) => (past ? undefined : entry?.script ? 'script' : entry?.loop && 'loop'));
@@ -41,10 +47,7 @@ function Panel({ form: { box, element, gone } }: { form: Form }): ReactNode {
   const focused = useForms((forms) => forms.focused !== undefined);
   if (focused && chosenTab !== 'Settings') choose({ tab: 'Settings', runId, key });
   const holdForm = useCallback((slot: HTMLElement | null) => slot?.replaceChildren(element), [element]);
-  const record =
-    box.kind === 'start'
-      ? ({ icon: 'play', colour: 'blue', label: 'Inputs and details' } as const)
-      : recordOf(box.fields);
+  const record = isStart || box.kind === 'arm' ? HEADS[isStart ? 'start' : 'arm'] : recordOf(box.fields);
   // A click between the controls leaves the focus in the inspector, where keys are not the graph's commands.
   return (
     <aside className="inspector nokey" aria-label="Inspector" tabIndex={-1} onKeyDown={closeOnEscape}>
@@ -62,6 +65,15 @@ function Panel({ form: { box, element, gone } }: { form: Form }): ReactNode {
             label="Delete step"
             disabled={!editable || gone}
             onClick={() => remove([box.id])}
+          />
+        )}
+        {box.kind === 'arm' && (
+          <Button
+            look="icon"
+            icon="trash"
+            label="Delete case"
+            disabled={!editable || gone}
+            onClick={() => void removeCase(box)}
           />
         )}
         <Button look="icon" icon="close" label="Close inspector" onClick={() => inspect(undefined)} />

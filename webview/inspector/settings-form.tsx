@@ -1,21 +1,24 @@
 import { Type } from '@sinclair/typebox';
-import type { ReactNode } from 'react';
+import type { ComponentType, ReactNode } from 'react';
 import { asText, mapValues } from '../../src/model/json.ts';
 import { oneOf, type Field } from '../../src/model/steps/fields.ts';
 import { flowFields } from '../../src/model/steps/record.ts';
 import { recordOf, stepRecords, stepTypes } from '../../src/model/steps/registry.ts';
 import { workflowSchema } from '../../src/model/workflow/workflow.ts';
 import { useCanvas } from '../store.ts';
+import { CaseForm, CasesForm } from './cases-form.tsx';
 import { FieldRow, memberProps, OtherKeys } from './field-row.tsx';
-import { FormContext, GONE, useBox, useFaults } from './form-context.ts';
+import { FormContext, GONE, useBox, useFaults, type FieldProps } from './form-context.ts';
 import { InputsForm } from './inputs-form.tsx';
 import { Faults } from './notes.tsx';
 import { useForms, type Form } from './open-forms.ts';
+import { ReadyForm } from './ready-form.tsx';
 import { TriggersForm } from './triggers-form.tsx';
 import { WorktreeForm } from './worktree-form.tsx';
 
 const TYPE = oneOf(stepTypes, { description: 'What kind of step this is.' });
 const TYPE_TITLES = mapValues<{ label: string }, string>(stepRecords, ({ label }) => label);
+const OWN_FORMS: Record<string, ComponentType<FieldProps>> = { cases: CasesForm, ready: ReadyForm };
 const UNKNOWN_STEP = Type.Object({ id: Type.Optional(Type.String()), type: TYPE });
 
 /** The fields that a form shows. The canvas shows the others. */
@@ -33,11 +36,17 @@ function StepForm(): ReactNode {
   const schema: Field = recordOf(fields)?.schema ?? UNKNOWN_STEP;
   const names = namesOf(schema);
   const props = (name: string): ReturnType<typeof memberProps> => memberProps(schema, path, fields, name);
-  const row = (name: string): ReactNode => <FieldRow key={name} {...props(name)} />;
+  function row(name: string): ReactNode {
+    const Row = OWN_FORMS[name] ?? FieldRow;
+    return <Row key={name} {...props(name)} />;
+  }
   const rank = (name: string): number => (props(name).required ? 0 : name === 'description' ? 2 : 1);
   // A field gives way to the one that stands in its place, unless both are written.
   const givesWay = (name: string): boolean => !!props(name).field.orElse && !props(name).required && !(name in fields);
-  const own = names.filter((name) => name !== 'id' && name !== 'type' && !(name in flowFields) && !givesWay(name));
+  const isMoot = (name: string): boolean => name === 'ready' && !fields.background && !(name in fields);
+  const own = names.filter(
+    (name) => name !== 'id' && name !== 'type' && !(name in flowFields) && !givesWay(name) && !isMoot(name),
+  );
   const flow = names.filter((name) => name in flowFields);
   return (
     <>
@@ -106,7 +115,7 @@ export function SettingsForm({ form }: { form: Form }): ReactNode {
             {GONE}
           </p>
         )}
-        {box.kind === 'start' ? <WorkflowForm /> : <StepForm />}
+        {box.kind === 'start' ? <WorkflowForm /> : box.kind === 'arm' ? <CaseForm /> : <StepForm />}
       </fieldset>
     </FormContext>
   );

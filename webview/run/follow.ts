@@ -61,16 +61,40 @@ export function pressingFirst(views: StepView[]): StepView[] {
   return [...first, ...views.filter((view) => !URGENT.includes(rankedStatusOf(view)))];
 }
 
+/** The innermost item of an iterator that a step is in, without tries. Empty where it is in none. */
+function itemAround(key: Key): Key {
+  const inItem = withParents(key).find((each) => {
+    const parent = parentOf(each);
+    return parent?.item !== undefined && !tree.isRepeat(parent.key);
+  });
+  return inItem ? formatKey(parseKey(withoutTries(inItem)).slice(0, -1)) : '';
+}
+
 /** The boxes of an iterator show the item that was chosen, or else each the item that most needs attention. */
 function showBox(id: string): void {
-  const { shown, chosenKey = '' } = useRun.getState();
-  const segments = parseKey(withoutTries(chosenKey));
-  const item = formatKey(segments.slice(0, segments.findLastIndex((segment) => segment.item !== undefined) + 1));
+  const { shown, cases, chosenKey = '' } = useRun.getState();
+  const item = itemAround(chosenKey);
   const chosen = item !== '' && id.startsWith(`${boxIdOfKey(item)}/`);
   const views = viewsOf(id).filter(({ key }) => !chosen || isWithin(withoutTries(key), item));
   const [first] = pressingFirst(views);
   if (first) shown.set(id, URGENT.includes(rankedStatusOf(first)) ? first : views.at(-1)!);
   else shown.delete(id);
+  // A branch that has completed without a case has chosen too.
+  const decided = views.filter(({ detail, output }) => detail?.case !== undefined || output?.case === null);
+  if (decided.length > 0) cases.set(id, new Set(decided.map(({ detail }) => detail?.case)));
+  else cases.delete(id);
+}
+
+export const roundOnShow = (repeat: Key): number => index.roundOnShow(repeat);
+export const childrenOnShow = (key: Key): StepView[] => index.childrenOnShow(key);
+
+/** Has the boxes in a repeat, and the inspector, show another of its rounds. */
+export function showRound(repeat: Key, round: number): void {
+  const { chosenKey } = useRun.getState();
+  if (chosenKey !== undefined && chosenKey !== repeat && isWithin(chosenKey, repeat))
+    useRun.setState({ chosenKey: repeat });
+  index.showRound(repeat, round).forEach(showBox);
+  useRun.setState({});
 }
 
 function countSpending(batches: Batch[]): void {
@@ -171,7 +195,15 @@ export function follow(runId: string | undefined, asItRan = true): void {
   hasLeftMore = true;
   editor.setState({ runId });
   useRun.setState(
-    ({ runs }) => ({ runs, runId, isChosen: true, questions: [], shown: new Map(), spent: new Map() }),
+    ({ runs }) => ({
+      runs,
+      runId,
+      isChosen: true,
+      questions: [],
+      shown: new Map(),
+      cases: new Map(),
+      spent: new Map(),
+    }),
     true,
   );
   drawn = compareWithFile(asItRan).catch(notify);
@@ -181,6 +213,10 @@ export function follow(runId: string | undefined, asItRan = true): void {
 /** Shows one step of the run in the inspector. */
 export function reveal(chosenKey: Key): void {
   useRun.setState({ chosenKey });
+  for (const { key, item } of withParents(chosenKey)
+    .flatMap((each) => parentOf(each) ?? [])
+    .reverse())
+    if (item !== undefined && tree.isRepeat(key)) index.showRound(key, item + 1);
   for (const id of index.byBox.keys()) showBox(id);
   useRun.setState({});
   inspect(boxContaining(chosenKey));

@@ -4,6 +4,7 @@ import { hasEnded } from '../../src/model/run/events.ts';
 import { withoutItems } from '../../src/model/run/keys.ts';
 import type { Repair } from '../../src/vscode/canvas/protocol.ts';
 import { editsMade } from '../document.ts';
+import { isStep } from '../graph/editing-state.ts';
 import { host } from '../host.ts';
 import { notify, useCanvas } from '../store.ts';
 import { useRun } from './run-store.ts';
@@ -43,7 +44,7 @@ export interface StepRepair {
 /** What can be done about a step, for the inspector and the node's menu. */
 export function repairsOf(box: Box): StepRepair[] {
   const { runId, shown, facts } = useRun.getState();
-  if (box.kind === 'start' || box.kind === 'lane' || facts?.file === 'gone') return [];
+  if (!isStep(box) || facts?.file === 'gone') return [];
   const view = shown.get(box.id);
   const pin = pinOf(box.id);
   const { past, entry } = useCanvas.getState();

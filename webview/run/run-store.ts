@@ -5,6 +5,7 @@ import type { Key } from '../../src/model/run/keys.ts';
 import type { RunSummary } from '../../src/model/run/summary.ts';
 import type { Usage } from '../../src/model/run/usage.ts';
 import type { LeftByRun, RunFacts } from '../../src/vscode/canvas/protocol.ts';
+import type { Cases } from './taken.ts';
 
 interface FollowedRun {
   /** The workflow's recent runs, newest first. */
@@ -24,6 +25,8 @@ interface FollowedRun {
   questions: OpenQuestion[];
   /** The step that each box shows. It changes in place; its values are replaced. */
   shown: Map<string, StepView>;
+  /** It changes as `shown` does. */
+  cases: Cases;
   usage?: Usage;
   /** What each box has used, over all its items and the steps inside it. It changes as `shown` does. */
   spent: Map<string, Usage>;
@@ -31,7 +34,13 @@ interface FollowedRun {
   chosenKey?: Key;
 }
 
-export const useRun = create<FollowedRun>(() => ({ runs: [], questions: [], shown: new Map(), spent: new Map() }));
+export const useRun = create<FollowedRun>(() => ({
+  runs: [],
+  questions: [],
+  shown: new Map(),
+  cases: new Map(),
+  spent: new Map(),
+}));
 
 export function useStepView(boxId: string): StepView | undefined {
   return useRun((run) => run.shown.get(boxId));

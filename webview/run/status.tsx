@@ -32,6 +32,14 @@ export function Failures({ failures }: { failures?: number }): ReactNode {
   );
 }
 
+export function WentOn(): ReactNode {
+  return (
+    <span className="tag partial" title="It failed, and the run went on">
+      went on
+    </span>
+  );
+}
+
 /** The cost, or the tokens where there is none. */
 export function Spent({ usage }: { usage: Usage }): ReactNode {
   const words = formatUsage(usage.cost > 0 ? { ...usage, tokens: 0 } : usage);

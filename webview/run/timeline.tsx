@@ -26,7 +26,7 @@ function useNow(ticking: boolean): number {
 }
 
 function Line({ bar: { step, depth, from, to, critical }, length }: { bar: Bar; length: number }): ReactNode {
-  const name = nameOf(step);
+  const name = nameOf(step, runTree());
   const took = givenAs(step.detail) ?? formatDuration(to - from);
   const when = `${statusWords[shownStatus(step)]}, started at ${formatDuration(from)}, ${took}`;
   return (

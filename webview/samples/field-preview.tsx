@@ -6,7 +6,13 @@ import { useSampleSource } from './use-samples.ts';
 
 const and = new Intl.ListFormat('en');
 
-function captionOf({ origins, holds }: Preview, shown: boolean): string {
+/** What it means that a condition holds, and that it does not, by the name of its field. */
+const VERDICTS: Record<string, [string, string]> = {
+  until: ['the repeat ends', 'it goes round again'],
+  when: ['it holds', 'it does not hold'],
+};
+
+function captionOf({ origins, holds }: Preview, shown: boolean, field: string): string {
   const words: Record<Origin, string> = {
     pin: 'pins',
     run: shown ? 'this run' : 'the latest run',
@@ -14,7 +20,8 @@ function captionOf({ origins, holds }: Preview, shown: boolean): string {
   };
   const from =
     origins.length > 0 ? `From ${and.format(origins.map((origin) => words[origin]))}` : 'With any secrets masked';
-  return holds === undefined ? from : `${from}: the step ${holds ? 'runs' : 'is skipped'}`;
+  const [yes, no] = VERDICTS[field] ?? ['the step runs', 'the step is skipped'];
+  return holds === undefined ? from : `${from}: ${holds ? yes : no}`;
 }
 
 function lackOf({ lacking }: Preview): string {
@@ -22,8 +29,16 @@ function lackOf({ lacking }: Preview): string {
   return `No value yet for ${and.format(lacking)}. Run the workflow${pinnable ? ', or pin an output' : ''}.`;
 }
 
+interface PreviewProps {
+  boxId: string;
+  place: Path;
+  value: Json;
+  /** The name that the field has in its form. */
+  name: string;
+}
+
 /** What a field with templates comes to. Its box stands from the first `{{` on, so that the form does not jump. */
-export function FieldPreview({ boxId, place, value }: { boxId: string; place: Path; value: Json }): ReactNode {
+export function FieldPreview({ boxId, place, value, name }: PreviewProps): ReactNode {
   const source = useSampleSource(boxId);
   const preview = usePreview(source, boxId, place, value);
   const filled = preview?.parts.some(({ kind }) => kind === 'value');
@@ -38,7 +53,9 @@ export function FieldPreview({ boxId, place, value }: { boxId: string; place: Pa
               </span>
             ))}
           </samp>
-          {preview.lacking.length === 0 && !preview.error && <p>{captionOf(preview, source?.runId !== undefined)}</p>}
+          {preview.lacking.length === 0 && !preview.error && (
+            <p>{captionOf(preview, source?.runId !== undefined, name)}</p>
+          )}
         </>
       )}
       {preview && (preview.error ?? preview.lacking[0]) && <p>{preview.error ?? lackOf(preview)}</p>}

@@ -36,7 +36,7 @@ export function topRows(workflow: Json, stepPath: Path): ValueRow[] {
   const row = (names: string[], detail: string): ValueRow => ({ id: pathOf(names), names, level: 1, detail });
   const steps = earlier.slice(0, NEAREST_STEPS).map(({ step }) => row(['steps', idOf(step)], stepDetail(step)));
   const roots = membersOf(workflow, stepPath, []);
-  const groups = ['inputs', 'run'].filter((root) => membersOf(workflow, stepPath, [root]).size > 0);
+  const groups = ['previous', 'inputs', 'run'].filter((root) => membersOf(workflow, stepPath, [root]).size > 0);
   return [...steps, ...groups.map((root) => row([root], roots.get(root)!))];
 }
 

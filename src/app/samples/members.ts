@@ -30,7 +30,7 @@ function entriesOf(value: Json | undefined): [string, Json][] {
 
 /** The members of the value at a path. A computed name, which is `*`, stands for the first item of a list. */
 export function sampleMembers({ values, mask }: Samples, [root, ...names]: string[]): Sample[] {
-  const top = root === 'steps' ? values.step(names.shift()!) : root === 'run' ? values.run : values.inputs;
+  const top = root === 'steps' ? values.step(names.shift()!) : values[root as 'run' | 'inputs' | 'previous'];
   const value = names.reduce<Json | undefined>((parent, name) => member(parent, name === '*' ? 0 : name), top);
   return entriesOf(value).map(([name, item]) => ({
     name: mask(name),

@@ -4,17 +4,8 @@ import { listOf } from '../../model/steps/items.ts';
 import { BatonError } from '../../model/errors.ts';
 import { isObject, member, type Json, type JsonObject } from '../../model/json.ts';
 import type { Wait } from '../../model/run/events.ts';
-import {
-  itemKey,
-  parentOf,
-  pinLabelsOf,
-  sectionKey,
-  stepIdOf,
-  stepKey,
-  tryKey,
-  withParents,
-  type Key,
-} from '../../model/run/keys.ts';
+import { outputsRead } from '../../model/run/fold-run.ts';
+import { parentOf, pinLabelsOf, sectionKey, stepIdOf, stepKey, type Key } from '../../model/run/keys.ts';
 import { secretsAtPaths, unmatchedPaths } from '../../model/secrets/paths.ts';
 import { isWholeCredential } from '../../model/secrets/variables.ts';
 import { recordOf, type Step } from '../../model/steps/registry.ts';
@@ -26,6 +17,7 @@ import { childEnv } from '../../system/child-env.ts';
 import type { Origin, SampleScope, SampleSource } from '../../views/samples.ts';
 import { pinsOf } from '../reruns/pins.ts';
 import type { Workspace } from '../workspace.ts';
+import { listsOf } from './sampled-lists.ts';
 
 /** The latest run may have stopped early, or have tried one step, so a few before it are searched too. */
 const RUNS_SEARCHED = 5;
@@ -43,16 +35,8 @@ export interface Samples {
 
 type Found<Value> = { value: Value; origin: Origin } | undefined;
 
-/** The key of the list at each depth, and the item that each stands for. */
-function listsOf({ section, containers }: SampleScope, key: Key | undefined): { key: Key; item: number }[] {
-  const passes = key === undefined ? [] : withParents(key).flatMap((each) => parentOf(each) ?? []);
-  const lists = [{ key: sectionKey(section), item: 0 }];
-  for (const { id } of containers) {
-    const { item = 0, try: attempt = 1 } = passes.pop() ?? {};
-    lists.push({ key: itemKey(tryKey(stepKey(lists.at(-1)!.key, id), attempt), item), item });
-  }
-  return lists;
-}
+const valuesIn = (all: Map<string, Found<Json>>): JsonObject =>
+  Object.fromEntries([...all].flatMap(([name, found]) => (found ? [[name, found.value]] : [])));
 
 /** As the engine gives it to `onFailure` and `finally`, less the stack. */
 function errorIn({ views }: Workspace, row: RunRow): JsonObject {
@@ -104,16 +88,15 @@ export function samplesFor(workspace: Workspace, source: SampleSource, scope: Sa
   const rows = runId === undefined ? history.list({ workflowId, limit: RUNS_SEARCHED }) : [history.row(runId)];
   const [latest] = rows;
   const pins = asItRan ? {} : pinsOf(store, workflowId);
-  const lists = listsOf(scope, source.key);
+  const lists = listsOf(scope, source.key, () => rows.map((row) => views.state(row)));
 
-  function outputOf({ id, type, section, depth }: SampleScope['steps'][number]): Found<JsonObject> {
-    const key = stepKey(depth === 0 ? sectionKey(section) : lists[depth]!.key, id);
+  function outputAt(key: Key, type: string): Found<JsonObject> {
     const pin = pinLabelsOf(key)
       .map((label) => member(pins, label) as JsonObject | undefined)
       .find(Boolean);
     if (pin) return { value: { ...recordOf({ type })?.quietOutputs(pin), ...pin }, origin: 'pin' };
     for (const row of rows) {
-      const value = views.state(row).steps.get(key)?.output;
+      const value = outputsRead(views.state(row).steps.get(key));
       if (value) return { value, origin: 'run' };
     }
     return undefined;
@@ -122,9 +105,20 @@ export function samplesFor(workspace: Workspace, source: SampleSource, scope: Sa
   const masker = new Masker(env);
   const unmasked = unmaskedSecrets(workspace, rows, pins, scope);
   masker.add(unmasked);
-  const outputs = new Map(scope.steps.map((step) => [step.id, outputOf(step)]));
+  const outputs = new Map(
+    scope.steps.map(({ id, type, section, depth }) => [
+      id,
+      outputAt(stepKey(depth === 0 ? sectionKey(section) : lists[depth]!.key, id), type),
+    ]),
+  );
+  const previous = new Map<string, Found<JsonObject>>();
+  for (const [depth, { round = [] }] of scope.containers.entries()) {
+    const { before } = lists[depth + 1]!;
+    for (const { id, type } of round)
+      previous.set(id, before === undefined ? undefined : outputAt(stepKey(before, id), type));
+  }
   // A short value of a secret map is known only by its name, which the text of a sample may lack.
-  for (const found of unmasked.length > 0 ? outputs.values() : [])
+  for (const found of unmasked.length > 0 ? [...outputs.values(), ...previous.values()] : [])
     if (found) found.value = masker.json(found.value) as JsonObject;
   const variables = Object.entries(childEnv(env));
   const isListed = (name: string): boolean => scope.secrets.includes(name) || scope.secrets.includes(`env.${name}`);
@@ -145,20 +139,22 @@ export function samplesFor(workspace: Workspace, source: SampleSource, scope: Sa
   if (wait) inputs.set('wait', { value: wait, origin: 'run' });
 
   const valuesNow = (): Values => ({
-    inputs: Object.fromEntries([...inputs].flatMap(([name, found]) => (found ? [[name, found.value]] : []))),
+    inputs: valuesIn(inputs),
+    previous: valuesIn(previous),
     env: Object.fromEntries(plain),
     run: { workflowId, ...(latest && { id: latest.id, startedAt: new Date(latest.started_at).toISOString() }) },
     step: (id) => outputs.get(id)?.value,
   });
-  for (const [depth, { items }] of scope.containers.entries()) {
-    const [index, read] = [lists[depth + 1]!.item, valuesNow()];
+  for (const [depth, { items, caseId, round }] of scope.containers.entries()) {
+    if (caseId !== undefined) continue;
+    const [index, read] = [lists[depth + 1]!.index, valuesNow()];
     let origin: Origin = latest ? 'run' : 'default';
     const step = (id: string): JsonObject | undefined => {
       origin = outputs.get(id)?.origin ?? origin;
       return read.step(id);
     };
-    const item = itemAt(items, index, { ...read, step });
-    inputs.set('item', item === undefined ? undefined : { value: item, origin });
+    const item = round ? undefined : itemAt(items, index, { ...read, step });
+    if (!round) inputs.set('item', item === undefined ? undefined : { value: item, origin });
     inputs.set('index', { value: index, origin });
   }
 
@@ -166,7 +162,9 @@ export function samplesFor(workspace: Workspace, source: SampleSource, scope: Sa
   return {
     values,
     originOf(root, name) {
-      if (root === 'previous') return undefined;
+      // That the first round has none is its real value.
+      if (root === 'previous')
+        return previous.has(name) ? (previous.get(name)?.origin ?? (latest ? 'run' : 'default')) : undefined;
       if (root === 'run') return Object.hasOwn(values.run, name) ? (latest ? 'run' : 'default') : undefined;
       return (root === 'steps' ? outputs : inputs).get(name)?.origin;
     },

@@ -3,7 +3,7 @@ import { stringifyJson, toPlain, type Json, type JsonObject } from '../../model/
 import type { Failure, Sources } from '../../model/run/events.ts';
 import { itemKey, stepKey } from '../../model/run/keys.ts';
 import { namesInPass, namesInStep, withOuterSecrets } from '../../model/secrets/inner-paths.ts';
-import { listOf } from '../../model/steps/items.ts';
+import { listOf, matrixOf } from '../../model/steps/items.ts';
 import type { Step } from '../../model/steps/registry.ts';
 import { describeFailure, halt, inNewScope, isHalted, type Attempt, type Result } from '../frame.ts';
 import { since } from '../revision.ts';
@@ -36,6 +36,8 @@ export async function iterate(attempt: Attempt<Step<'iterator'>>, fields: JsonOb
   const items = frame.run.revision < since.exactNumbers ? toPlain(exact) : exact;
   const steps = step.runSteps ?? [step.runStep!];
   frame.run.runtime.report({ type: 'detail', key, name: 'total', value: items.length });
+  const matrix = matrixOf(fields.items!);
+  if (matrix) frame.run.runtime.report({ type: 'detail', key, name: 'matrix', value: matrix });
 
   let [next, done] = [0, 0];
   const failures: ItemFailure[] = [];

@@ -64,6 +64,7 @@ export async function repeat(attempt: Repeating, fields: JsonObject): Promise<Re
   const { run } = attempt.frame;
   const max = Math.floor(fields.max as number);
   const delay = (fields.delay as number | undefined) ?? 0;
+  run.runtime.report({ type: 'detail', key, name: 'max', value: max });
   const results: Record<string, Key>[] = [];
   const ended = (met: boolean): Result => {
     const earlier = run.presets?.reuse?.[stepKeyOf(key)];

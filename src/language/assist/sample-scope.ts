@@ -1,6 +1,6 @@
-import { asText, isObject, member, type Json, type JsonObject, type Path } from '../../model/json.ts';
-import { idOf } from '../../model/steps/registry.ts';
-import { referencesOf } from '../../model/templates/references.ts';
+import { asText, isObject, member, valueAt, type Json, type JsonObject, type Path } from '../../model/json.ts';
+import { bodyOf, holdersOf, idOf, innerSteps } from '../../model/steps/registry.ts';
+import { isFilledWithin, referencesOf } from '../../model/templates/references.ts';
 import type { Section } from '../../model/workflow/workflow.ts';
 import type { PreviewQuery, SampleQuery, SampleScope } from '../../views/samples.ts';
 import { allLists } from '../edit/step-lists.ts';
@@ -9,7 +9,23 @@ import { levelsAt, stepNamed } from './scope.ts';
 const stepsNamedBy = (step: unknown): string[] =>
   referencesOf(step).flatMap(({ root, names: [id] }) => (root === 'steps' && id !== undefined ? id : []));
 
-const depthOf = (path: Path): number => path.filter((name) => name === 'runStep' || name === 'runSteps').length;
+const typeOf = (step: unknown): string => asText(member(step, 'type') ?? '').toLowerCase();
+
+function containersAt(workflow: Json, path: Path): SampleScope['containers'] {
+  return holdersOf(path).map((at) => {
+    const step = valueAt(workflow, at);
+    const id = idOf(step);
+    if (path[at.length] === 'cases') return { id, caseId: idOf(valueAt(workflow, path.slice(0, at.length + 2))) };
+    if (!bodyOf(step)?.hasPrevious) return { id, items: member(step, 'items') };
+    return { id, round: innerSteps(step).map((held) => ({ id: idOf(held.step), type: typeOf(held.step) })) };
+  });
+}
+
+/** The path whose names a field sees: its step's or, for a repeat's `until`, that of the last step of a round. */
+function scopePathOf(workflow: Json, stepPath: Path, place: Path): Path {
+  const step = valueAt(workflow, stepPath);
+  return [...stepPath, ...((isFilledWithin(step, place) && innerSteps(step).at(-1)?.path) || [])];
+}
 
 function scopeAt(workflow: Json, path: Path, ids: string[]): SampleScope {
   const levels = levelsAt(workflow, path);
@@ -22,12 +38,11 @@ function scopeAt(workflow: Json, path: Path, ids: string[]): SampleScope {
   });
   return {
     section: path[0] as Section,
-    containers: around.toReversed().map(({ step }) => ({ id: idOf(step), items: member(step, 'items') })),
+    containers: containersAt(workflow, path),
     steps: [...wanted].flatMap((id) => {
       const found = stepNamed(levels, id);
       if (!found) return [];
-      const type = asText(member(found.step, 'type') ?? '').toLowerCase();
-      return { id, type, section: found.path[0] as Section, depth: depthOf(found.path) };
+      return { id, type: typeOf(found.step), section: found.path[0] as Section, depth: holdersOf(found.path).length };
     }),
     defaults: Object.fromEntries(defaults),
     secrets: [member(workflow, 'secrets') ?? []].flat().map(asText),
@@ -43,12 +58,13 @@ function scopeAt(workflow: Json, path: Path, ids: string[]): SampleScope {
 /** Undefined where the members of `names` have no samples: the roots, the ids of steps, and the environment. */
 export function sampleQuery(workflow: Json, stepPath: Path, names: string[]): SampleQuery | undefined {
   const [root, id] = names;
-  if (root !== 'inputs' && root !== 'run' && (root !== 'steps' || id === undefined)) return undefined;
+  if (root !== 'inputs' && root !== 'run' && root !== 'previous' && (root !== 'steps' || id === undefined))
+    return undefined;
   return { scope: scopeAt(workflow, stepPath, root === 'steps' ? [id!] : []), names };
 }
 
 /** `step` is the one at `stepPath`, and `place` leads from it to the field. */
 export function previewQuery(workflow: Json, stepPath: Path, step: JsonObject, place: Path, value: Json): PreviewQuery {
   const ids = stepsNamedBy({ ...step, [place[0]!]: value });
-  return { scope: scopeAt(workflow, stepPath, ids), step, place, value };
+  return { scope: scopeAt(workflow, scopePathOf(workflow, stepPath, place), ids), step, place, value };
 }

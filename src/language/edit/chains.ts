@@ -4,7 +4,7 @@ import { placeholdersOf } from '../../model/templates/template.ts';
 import type { Span } from '../parse/source-document.ts';
 import { applyEdits, type TextEdit } from './text/source.ts';
 
-const ROOTS = ['steps', 'inputs', 'run'] as const;
+const ROOTS = ['steps', 'inputs', 'run', 'previous'] as const;
 
 /** A name with the dot or the brackets that lead to it. One that is computed has no `name`. */
 export interface Segment extends Span {
@@ -134,7 +134,8 @@ export function chainsInScript(script: string, inputs = 'inputs'): Chain[] | und
   // Each node is met after those inside it.
   full(program, (node, _, type) => {
     if (node.type === 'Identifier') {
-      const root = node.name === inputs ? 'inputs' : node.name === 'steps' ? 'steps' : undefined;
+      const root =
+        node.name === inputs ? 'inputs' : node.name === 'steps' || node.name === 'previous' ? node.name : undefined;
       if (root && type === 'VariablePattern') declared.add(root);
       else if (root) chains.set(node, { root, start: node.start, segments: [], spell: spellInScript });
     } else if (node.type === 'LogicalExpression' && isDefaulted(node) && chains.get(node.left)?.segments.length === 0) {

@@ -2,6 +2,7 @@ import { valueAt, type Json, type Path } from '../../model/json.ts';
 import { dependenciesOf, findCycle } from '../../model/workflow/graph.ts';
 import type { PromptTexts } from '../../model/workflow/prompt-files.ts';
 import { parseDocument, type Format } from '../parse/parse-document.ts';
+import { addCase, casesMoved, removeCase, renameCase } from './cases.ts';
 import { addStep, connect, disconnect, removeSteps } from './dependencies.ts';
 import { extractSteps, type Extracted } from './extract-steps.ts';
 import { putIn } from './groups.ts';
@@ -45,6 +46,8 @@ export function editsFor(text: string, format: Format, intent: Intent, prompts?:
 
 /** Throws a `BatonError` that says why, if the intent is refused. */
 export function changeFor(original: string, format: Format, asked: Intent, prompts: PromptTexts = {}): Change {
+  if (asked.kind === 'moveCase')
+    return changeFor(original, format, casesMoved(parseDocument(original, format).value ?? null, asked.path, asked.to));
   const reordered =
     asked.kind === 'setField' && Array.isArray(asked.value) && reorderItems(original, format, asked.path, asked.value);
   if (reordered) return { edits: reordered };
@@ -169,6 +172,12 @@ function applyIntent(draft: Draft, intent: Intent): void {
       return droppingPositions(draft, () => removeSteps(draft, intent.list, intent.ids));
     case 'renameStep':
       return renameStep(draft, intent.list, intent.id, intent.to);
+    case 'addCase':
+      return addCase(draft, intent.path, intent.id);
+    case 'removeCase':
+      return removeCase(draft, intent.path);
+    case 'renameCase':
+      return renameCase(draft, intent.path, intent.to);
     case 'renameKey':
       return renameKey(draft, intent.path, intent.to);
     case 'renameInput':

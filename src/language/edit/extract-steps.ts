@@ -10,7 +10,7 @@ import { passPosition } from './layout.ts';
 import { editSites, readingOf, type Read, type Reading, type Site } from './reads.ts';
 import { refusal } from './refusal.ts';
 import { crossings, settle } from './restructure.ts';
-import { ancestry, scopesOf, type Scoped } from './scopes.ts';
+import { ancestry, placeOfField, scopesOf, type Scoped } from './scopes.ts';
 import { secretPathsOf, takeSecretsAlong } from './secret-paths.ts';
 import { allIds, checkNewId, freeId } from './step-lists.ts';
 import { supplierOf } from './supplied-inputs.ts';
@@ -86,7 +86,8 @@ function inputsRead(document: Json, { scopes, sites }: Reading, isInside: (one: 
     for (const site of own)
       for (const chain of site.chains ?? []) {
         const name = chain.segments[0]?.name;
-        if (chain.root === 'inputs' && name !== undefined) pass(reader, name, isOptional(site, chain));
+        if (chain.root === 'inputs' && name !== undefined)
+          pass(placeOfField(reader, site.path), name, isOptional(site, chain));
       }
     if (!takesAllInputs(reader.step, own)) continue;
     if (declared === undefined)
@@ -189,6 +190,11 @@ export function extractSteps(draft: Draft, { paths, id }: Extract<Restructuring,
   const isOwn = ({ step }: Site): boolean => isInside(before.scopes.get(step)!);
   const sites = before.sites.filter(isOwn);
   checkScripts(sites);
+  const back = before.reads.find(({ reader, repeat }) => isInside(reader) && repeat && !isInside(repeat));
+  if (back)
+    throw refusal(
+      `"${back.reader.id}" reads the round before of "${back.repeat!.id}". Extract that with all its steps.`,
+    );
   const [group, links] = [orderedGroup(draft.value, selection), crossings(draft.value, selection)];
   const kept = inputsRead(draft.value, before, isInside);
   const supplied = [...before.scopes.values()].flatMap(({ path }) => Object.keys(inputsSuppliedAt(draft.value, path)));

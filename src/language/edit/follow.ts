@@ -3,17 +3,26 @@ import { sections } from '../../model/workflow/workflow.ts';
 import { reroute } from './chains.ts';
 import { editSites, type Read, type Reading, type Site } from './reads.ts';
 import { refusal } from './refusal.ts';
-import { ancestry, isLone, lookUp, type Scoped, type Scopes } from './scopes.ts';
+import { ancestry, innerOf, isLone, lookUp, placeOfField, repeatsAround, type Scoped, type Scopes } from './scopes.ts';
 import type { TextEdit } from './text/source.ts';
 
 /** The steps that a path must name to lead from `reader` to `target`, outermost first. */
-function wayBetween(reader: Scoped, target: Scoped, { target: old, reader: oldReader }: Read): Scoped[] {
+function wayBetween(reader: Scoped, target: Scoped, { target: old, reader: oldReader, repeat, site }: Read): Scoped[] {
   const around = new Set(ancestry(reader).slice(0, -1));
   const cannot = (why: string): Error =>
     refusal(`"${reader.id}" reads "${target.id}", ${why} Change that in "${reader.id}" first.`);
-  if (around.has(target) && !ancestry(oldReader).includes(old)) throw cannot('so it cannot stand inside it.');
+  if (repeat) {
+    const same = repeatsAround(reader).find(({ step }) => step === repeat.step);
+    const at = same ? ancestry(target).indexOf(same) : -1;
+    if (at < 0) throw cannot(`as it was in the round before, so both must stay in "${repeat.id}".`);
+    return ancestry(target).slice(at + 1);
+  }
+  if (around.has(target) && !ancestry(placeOfField(oldReader, site.path)).includes(old))
+    throw cannot('so it cannot stand inside it.');
   const way = ancestry(target).filter((one) => one === target || !around.has(one));
   if (target.section > reader.section) throw cannot(`which would run later, in ${sections[target.section]}.`);
+  if (!reader.visible.includes(way[0]!.visible[0]!))
+    throw cannot('which would be in another case, and so would not run.');
   if (lookUp(reader, way[0]!.id) !== way[0]) throw cannot(`but another step would go by the id "${way[0]!.id}" there.`);
   const entered = way.find((one) => one !== target && !ancestry(old).some(({ step }) => step === one.step));
   if (entered && target.section < reader.section)
@@ -21,12 +30,11 @@ function wayBetween(reader: Scoped, target: Scoped, { target: old, reader: oldRe
   return way;
 }
 
-function namesAlong(way: Scoped[], { indexes }: Read): (string | undefined)[] {
+function namesAlong(way: Scoped[], { ways }: Read): (string | undefined)[] {
   return way.flatMap((one, at) => {
-    const index = indexes.has(one.step) ? indexes.get(one.step) : '0';
     return [
       ...(isLone(one) && at > 0 ? [] : [one.id]),
-      ...(at < way.length - 1 ? one.via.map((name) => name ?? index) : []),
+      ...(at < way.length - 1 ? (ways.get(one.step) ?? one.vias[0]!.map((name) => name ?? '0')) : []),
     ];
   });
 }
@@ -63,7 +71,7 @@ function checkUnseen({ scopes, sites, reads }: Reading, now: Scopes): void {
     if (site.kind !== 'script') continue;
     const reader = scopes.get(site.step)!;
     const isWhole = site.chains?.some(({ root, segments }) => root === 'steps' && segments[0]?.name === undefined);
-    const holdsSteps = [...named.get(site)!].some(({ inner }) => inner.size > 0);
+    const holdsSteps = [...named.get(site)!].some((one) => innerOf(one).length > 0);
     if (site.chains && !isWhole && !holdsSteps) continue;
     const words = wordsOf(site);
     const isHidden = (old: Scoped): boolean =>
@@ -82,6 +90,18 @@ function checkUnseen({ scopes, sites, reads }: Reading, now: Scopes): void {
   }
 }
 
+/** A path to an id that several cases have can follow none of those steps alone. */
+function checkShared({ among = [], reader, target }: Read, now: Scopes): void {
+  const stays = ({ step, id }: Scoped): boolean =>
+    now.get(step)?.id === id && now.get(step)!.container?.step === target.step;
+  if (!among.every(stays))
+    throw refusal(
+      `"${reader.id}" reads "${among[0]!.id}" of whichever case of "${target.id}" ran, and several have one. Change that in "${reader.id}" first.`,
+    );
+}
+
+const PASSES: Record<string, string> = { item: 'the first item', round: 'the last round', case: 'one case' };
+
 /** What the person should know of an edit that was made. */
 export type Note = string | undefined;
 
@@ -97,7 +117,7 @@ function noteOf(crossings: Crossing[], how: (unit: string, container: string) =>
 
 /**
  * Rewrites each path so that it leads to the step that it led to before an edit, or refuses the edit. One that now goes
- * into a container takes its first pass, and one that no longer does loses the pass that it named. The note says so.
+ * into a container takes its first item or its last round, and one that no longer does loses the pass that it named. The note says so.
  */
 export function follow(before: Reading, now: Scopes): Note {
   checkUnseen(before, now);
@@ -110,20 +130,21 @@ export function follow(before: Reading, now: Scopes): Note {
         throw refusal(
           `"${reader.id}" reads "${read.target.id}" itself, which would be gone. Change that in "${reader.id}" first.`,
         );
-      const way = wayBetween(reader, target, read);
+      checkShared(read, now);
+      const way = wayBetween(placeOfField(reader, read.site.path), target, read);
       const edits = reroute(read.chain, read.count, namesAlong(way, read));
       if (!edits) throw cannotFollow(read);
-      const container = way.slice(0, -1).find(({ step, via }) => via.includes(undefined) && !read.indexes.has(step));
+      const container = way.slice(0, -1).find(({ step }) => bodyOf(step) && !read.ways.has(step));
       if (container) entering.push({ read, container });
       const left = ancestry(read.target).find(
-        ({ step }) => read.indexes.has(step) && !way.some((one) => one.step === step),
+        ({ step }) => read.ways.has(step) && !way.some((one) => one.step === step),
       );
       if (left) leaving.push({ read, container: left });
       return [read.site, way.length > 1 ? keepingSkipped(read, edits) : edits];
     }),
   );
   return (
-    noteOf(entering, (unit, id) => `from the first ${unit} of "${id}"`) ??
+    noteOf(entering, (unit, id) => `from ${PASSES[unit]} of "${id}"`) ??
     noteOf(leaving, (unit, id) => `as it runs outside "${id}", and no longer from one ${unit}`)
   );
 }

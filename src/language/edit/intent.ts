@@ -43,6 +43,13 @@ export type Intent =
   /** Steps that waited for a removed step wait for its dependencies instead. */
   | { kind: 'removeSteps'; list: Path; ids: string[] }
   | { kind: 'renameStep'; list: Path; id: string; to: string }
+  /** Adds a case to the branch at `path`: last, or above a last one that takes all the rest. */
+  | { kind: 'addCase'; path: Path; id: string }
+  /** For these three, `path` leads to the case. */
+  | { kind: 'removeCase'; path: Path }
+  | { kind: 'moveCase'; path: Path; to: number }
+  /** A text that the branch's `case` is compared with follows. */
+  | { kind: 'renameCase'; path: Path; to: string }
   /** Gives a key of a map another name. It keeps its place and its comments. */
   | { kind: 'renameKey'; path: Path; to: string }
   /** Its uses in templates, scripts and `secrets` are renamed too. */
@@ -66,5 +73,6 @@ export function isByPosition(intent: Intent): boolean {
 
 /** Whether a path may lead to another step once the intent is carried out. */
 export function shiftsSteps(intent: Intent): boolean {
-  return 'paths' in intent || ['addStep', 'pasteSteps', 'unwrapStep', 'removeSteps', 'batch'].includes(intent.kind);
+  const kinds = ['addStep', 'pasteSteps', 'unwrapStep', 'removeSteps', 'addCase', 'removeCase', 'moveCase', 'batch'];
+  return 'paths' in intent || kinds.includes(intent.kind);
 }

@@ -40,9 +40,9 @@ export function orderIn(draft: Draft): Order {
 
 /** A template makes its step wait for what it reads, but a script sees only the steps that are waited for anyway. */
 export function orderScripts({ reads }: Reading, now: Scopes, order: Order): void {
-  for (const { site, reader, target, stray } of reads) {
+  for (const { site, reader, target, stray, repeat } of reads) {
     const [first, then] = [now.get(target.step), now.get(reader.step)];
-    if (site.kind !== 'script' || !first || !then) continue;
+    if (site.kind !== 'script' || repeat || !first || !then) continue;
     const [old, fresh] = [inOneList(target, reader), inOneList(first, then)];
     if (stray || fresh?.some(({ step }, at) => step !== old?.[at]!.step)) order(first, then, 'always');
   }

@@ -3,7 +3,7 @@ import { continuedStep } from '../../model/steps/agent.ts';
 import { fieldsOf, recordOf } from '../../model/steps/registry.ts';
 import { templateSites } from '../../model/templates/references.ts';
 import { chainsInScript, chainsInTemplate, edited, type Chain } from './chains.ts';
-import { isLone, lookUp, type Scoped, type Scopes } from './scopes.ts';
+import { isLone, lookUp, placeOfField, repeatsAround, type Scoped, type Scopes, type Via } from './scopes.ts';
 import type { TextEdit } from './text/source.ts';
 
 /** A string of a step that names steps or inputs. `path` starts at the step. */
@@ -23,8 +23,12 @@ export interface Read {
   reader: Scoped;
   target: Scoped;
   count: number;
-  /** The index that it takes in each container on the way. */
-  indexes: Map<JsonObject, string | undefined>;
+  /** What it writes to go into each container on the way, such as `results` and `0`. */
+  ways: Map<JsonObject, Via>;
+  /** For a path that starts with `previous`: whose round before it reads. */
+  repeat?: Scoped;
+  /** It goes on to whichever of these ran, which have one id in several cases of its target. */
+  among?: Scoped[];
   /** The step was not in reach where the path looked for it. */
   stray: boolean;
 }
@@ -43,7 +47,7 @@ export function sitesOf(step: JsonObject): Site[] {
   const record = recordOf(step);
   for (const [name, { editor }] of Object.entries(record ? fieldsOf(record) : {})) {
     const text = member(step, name);
-    if (editor === 'javascript' && typeof text === 'string' && /\b(?:steps|inputs)\b/.test(text))
+    if (editor === 'javascript' && typeof text === 'string' && /\b(?:steps|inputs|previous)\b/.test(text))
       sites.push({ step, path: [name], text, kind: 'script', chains: chainsInScript(text) });
   }
   const text = continuedStep(step);
@@ -66,30 +70,36 @@ export function editSites(edits: [Site, TextEdit[]][]): void {
 /** Finds a step by its id alone, for a path that leads nowhere. */
 export type Finder = (reader: Scoped, id: string) => Scoped | undefined;
 
-/** Whether `names` go on from a step into its steps, and not to an output such as `results.length`. */
-function leadsIn({ via }: Scoped, names: (string | undefined)[]): boolean {
+/** The way by which `names` go on from a step into its steps. Undefined for an output such as `results.length`. */
+function viaOf({ vias }: Scoped, names: (string | undefined)[]): Via | undefined {
   const fits = (name: string | undefined, at: number): boolean =>
     name ? name === names[at] : /^\d*$/.test(names[at] ?? '');
-  return via.length > 0 && names.length >= via.length && via.every(fits);
+  return vias.find((via) => names.length >= via.length && via.every(fits));
 }
+
+const namedIn = ({ lists }: Scoped, id = ''): Scoped[] => lists.flatMap((list) => list.get(id) ?? []);
 
 function resolve(site: Site, chain: Chain, reader: Scoped, find?: Finder): Read | undefined {
   const names = chain.segments.map(({ name }) => name);
   const stray = (id: string | undefined): Scoped | undefined => (id === undefined ? undefined : find?.(reader, id));
-  const known = lookUp(reader, names[0]);
-  const target = chain.root === 'steps' && (known ?? stray(names[0]));
+  const place = placeOfField(reader, site.path);
+  const repeat =
+    chain.root === 'previous' ? repeatsAround(place).find((one) => namedIn(one, names[0]).length > 0) : undefined;
+  const known = repeat ? namedIn(repeat, names[0])[0] : lookUp(place, names[0]);
+  const target = (chain.root === 'steps' || repeat) && (known ?? stray(names[0]));
   if (!target) return undefined;
-  const read: Read = { site, chain, reader, target, count: 1, indexes: new Map(), stray: !known };
-  while (leadsIn(read.target, names.slice(read.count))) {
-    const { step, via, inner } = read.target;
-    const [first] = inner.values();
+  const read: Read = { site, chain, reader, target, repeat, count: 1, ways: new Map(), stray: !known };
+  for (let via; (via = viaOf(read.target, names.slice(read.count)));) {
+    const [first] = read.target.lists[0]?.values() ?? [];
     const lone = first && isLone(first) ? first : undefined;
     const id = names[read.count + via.length];
-    const held = lone ?? inner.get(id ?? '');
-    const next = held ?? stray(id);
+    const held = lone ? [lone] : namedIn(read.target, id);
+    if (held.length > 1) return { ...read, among: held };
+    const next = held[0] ?? stray(id);
     if (!next) break;
-    read.indexes.set(step, names[read.count + via.indexOf(undefined)]);
-    Object.assign(read, { target: next, count: read.count + via.length + (lone ? 0 : 1), stray: read.stray || !held });
+    read.ways.set(read.target.step, names.slice(read.count, read.count + via.length));
+    const count = read.count + via.length + (lone ? 0 : 1);
+    Object.assign(read, { target: next, count, stray: read.stray || !held[0] });
   }
   return read;
 }

@@ -1,5 +1,5 @@
 import { asText, member, valueAt, type Json, type JsonObject, type Path } from '../../model/json.ts';
-import { bodyOf, idOf, mayCleanUp } from '../../model/steps/registry.ts';
+import { holdersOf, idOf, innerLists, mayCleanUp } from '../../model/steps/registry.ts';
 import { dependenciesOf } from '../../model/workflow/graph.ts';
 import { checkContainer, dropEmptyLane, nearestBeyond, takeOut, waitsOf } from './dependencies.ts';
 import { follow, type Note } from './follow.ts';
@@ -90,7 +90,8 @@ export function transferSteps(draft: Draft, { paths, list, after, positions }: O
   freeIds(draft, from.steps);
 
   const before = readingOf(scopesOf(draft.value));
-  const container = list.length > 1 ? before.scopes.get(valueAt(draft.value, list.slice(0, -1))!) : undefined;
+  const holder = holdersOf(list).at(-1);
+  const container = holder && before.scopes.get(valueAt(draft.value, holder)!);
   const left = ancestry(before.scopes.get(from.steps[0]!)!).find(({ path }) => sameJson(path.slice(0, -1), list));
   const first = after === undefined && goFirst(draft.value, before, from, left ?? container);
   const [group, links] = [orderedGroup(draft.value, from), crossings(draft.value, from)];
@@ -99,7 +100,7 @@ export function transferSteps(draft: Draft, { paths, list, after, positions }: O
   takeOut(draft, from.list, from.indexes, (waits) => waits.flatMap(heirsOf));
   dropEmptyLane(draft, from.list);
 
-  const to = container ? [...scopesOf(draft.value).get(container.step)!.path, 'runSteps'] : list;
+  const to = container ? [...scopesOf(draft.value).get(container.step)!.path, ...list.slice(holder.length)] : list;
   const steps = stepsAt(draft.value, to);
   const anchor = after ?? left?.id;
   if (first) {
@@ -126,17 +127,18 @@ export function transferSteps(draft: Draft, { paths, list, after, positions }: O
 
 export function wrapSteps(draft: Draft, { paths, step }: Of<'wrapSteps'>): Note {
   const selection = selectionOf(draft.value, paths);
-  if (!bodyOf(step)) throw refusal(`A ${asText(step.type ?? '')} step cannot hold other steps.`);
+  const [body] = innerLists(step);
+  if (!body) throw refusal(`A ${asText(step.type ?? '')} step cannot hold other steps.`);
   checkNewId(draft.value, step.id);
   checkFit(selection.list, [step]);
   checkUnbroken(draft.value, selection);
   takeSecretsAlong(draft.value, selection.steps);
   const before = readingOf(scopesOf(draft.value));
   const [group, links] = [orderedGroup(draft.value, selection), crossings(draft.value, selection)];
-  const container = { ...step };
+  const container = structuredClone(step);
   replaceSteps(draft, selection, { steps: [container], waits: [[]] });
   const at = stepsAt(draft.value, selection.list).indexOf(container);
-  putIn(draft, [...selection.list, at, 'runSteps'], 0, group, []);
+  putIn(draft, [...selection.list, at, ...body.path], 0, group, []);
   if (selection.list.length === 1) passPosition(draft, selection.steps.map(idOf), idOf(step));
   const now = scopesOf(draft.value);
   const { order, note } = settle(draft, before, now);
@@ -147,6 +149,8 @@ export function wrapSteps(draft: Draft, { paths, step }: Of<'wrapSteps'>): Note 
 export function unwrapStep(draft: Draft, { path }: Of<'unwrapStep'>): Note {
   const selection = selectionOf(draft.value, [path]);
   const container = selection.steps[0]!;
+  if (container.cases !== undefined)
+    throw refusal(`Only one case of "${idOf(container)}" runs, so it cannot be unwrapped. Move its steps out instead.`);
   const body = [...path, 'runSteps'];
   const paths = stepsAt(draft.value, body).map((_, index) => [...body, index]);
   if (paths.length === 0) throw refusal(`"${idOf(container)}" holds no steps. Delete it instead.`);

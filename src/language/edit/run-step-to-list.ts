@@ -114,7 +114,7 @@ export function rewriteResultPaths(draft: Draft, container: Path): void {
   const around = new Set(ancestry(lone).slice(0, -1));
   for (const { chain, count, reader, target } of reads) {
     const [output, ...rest] = chain.segments.slice(count).map(({ name }) => name);
-    const isWhole = around.has(target) && [undefined, target.via[0]].includes(output) && !rest.includes('length');
+    const isWhole = around.has(target) && [undefined, target.vias[0]?.[0]].includes(output) && !rest.includes('length');
     if (isWhole)
       throw refusal(
         `This changes the shape of the results of "${idOf(holder)}", and "${reader.id}" reads them in a way that ` +

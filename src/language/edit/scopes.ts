@@ -1,6 +1,10 @@
 import { isObject, type Json, type JsonObject, type Path } from '../../model/json.ts';
-import { bodyOf, idOf } from '../../model/steps/registry.ts';
-import { stepsInside, topLists, type Located } from './step-lists.ts';
+import { bodyOf, idOf, innerLists, recordOf } from '../../model/steps/registry.ts';
+import { isFilledWithin } from '../../model/templates/references.ts';
+import { topLists, type Located } from './step-lists.ts';
+
+/** What stands in a path between a step's id and the outputs of its steps. Undefined is the place of an index. */
+export type Via = (string | undefined)[];
 
 /** A step among those around it, as the document stood when it was surveyed. */
 export interface Scoped {
@@ -12,13 +16,22 @@ export interface Scoped {
   container?: Scoped;
   /** The steps that it can name, by id: those of its own list, and then of each list around or before that. */
   visible: Map<string, Scoped>[];
-  inner: Map<string, Scoped>;
-  /** What stands in a path between its id and the outputs of its steps. Undefined is the place of an index. */
-  via: (string | undefined)[];
+  /** The steps that it holds: a list for each case of a branch, and otherwise one at most. */
+  lists: Map<string, Scoped>[];
+  /** The ways to those. A path that is new takes the first. */
+  vias: Via[];
 }
 
 /** Each step by its identity, which lasts while a draft is patched. They are in the order of the file. */
 export type Scopes = Map<Json, Scoped>;
+
+function viasOf(step: JsonObject): Via[] {
+  const output = bodyOf(step)?.output;
+  if (output === undefined) return [];
+  const eachPass = ['results', undefined];
+  if (output === 'results') return [eachPass];
+  return 'results' in recordOf(step)!.outputs ? [[output], eachPass] : [[output]];
+}
 
 /** `called` has the steps of `workflow` steps, which are then in reach as if they were a body. */
 export function scopesOf(document: Json, called = new Map<Json, Json[]>()): Scopes {
@@ -29,13 +42,14 @@ export function scopesOf(document: Json, called = new Map<Json, Json[]>()): Scop
     for (const { step, path } of list) {
       if (!isObject(step)) continue;
       const calls = called.get(step);
-      const output = bodyOf(step)?.output;
-      const via = calls ? ['steps'] : output ? [output, undefined] : [];
-      const scoped: Scoped = { step, id: idOf(step), path, section, container, visible, via, inner: new Map() };
+      const vias = calls ? [['steps']] : viasOf(step);
+      const scoped: Scoped = { step, id: idOf(step), path, section, container, visible, vias, lists: [] };
       scopes.set(step, scoped);
       if (!byId.has(scoped.id)) byId.set(scoped.id, scoped);
-      const inside = calls?.map((one) => ({ step: one, path })) ?? stepsInside({ step, path });
-      if (inside.length > 0) scoped.inner = add(inside, section, visible, scoped);
+      const lists = calls
+        ? [calls.map((one) => ({ step: one, path }))]
+        : innerLists(step).map(({ steps }) => steps.map((held) => ({ ...held, path: [...path, ...held.path] })));
+      scoped.lists = lists.map((inside) => add(inside, section, visible, scoped));
     }
     return byId;
   }
@@ -43,6 +57,21 @@ export function scopesOf(document: Json, called = new Map<Json, Json[]>()): Scop
   topLists(document).forEach((list, section) => earlier.unshift(add(list, section, earlier)));
   return scopes;
 }
+
+export const innerOf = ({ lists }: Scoped): Scoped[] => lists.flatMap((list) => [...list.values()]);
+
+/** Where the field at `path` of a step stands. A repeat's `until` stands among the steps of a round. */
+export function placeOfField(scoped: Scoped, path: Path): Scoped {
+  if (!isFilledWithin(scoped.step, path)) return scoped;
+  return { ...scoped, container: scoped, visible: [...scoped.lists, ...scoped.visible] };
+}
+
+/** The repeats around a step, innermost first. */
+export const repeatsAround = (scoped: Scoped): Scoped[] =>
+  ancestry(scoped)
+    .slice(0, -1)
+    .filter(({ step }) => bodyOf(step)?.hasPrevious)
+    .reverse();
 
 export function lookUp({ visible }: Scoped, id: string | undefined): Scoped | undefined {
   return id === undefined ? undefined : visible.find((list) => list.has(id))?.get(id);
@@ -61,5 +90,5 @@ export function inOneList(one: Scoped, other: Scoped): [Scoped, Scoped] | undefi
   const others = ancestry(other);
   const pairs = ancestry(one).map((each, depth): [Scoped, Scoped | undefined] => [each, others[depth]]);
   const pair = pairs.find(([a, b]) => a !== b);
-  return pair?.[1] && one.section === other.section ? [pair[0], pair[1]] : undefined;
+  return pair?.[1] && pair[0].visible[0] === pair[1].visible[0] ? [pair[0], pair[1]] : undefined;
 }

@@ -3,7 +3,7 @@ import { inferredPath, namesInPass, namesInStep } from '../../model/secrets/inne
 import { namesInPath } from '../../model/secrets/paths.ts';
 import { recordOf } from '../../model/steps/registry.ts';
 import { spellInTemplate } from './chains.ts';
-import { ancestry, isLone, scopesOf, type Scoped } from './scopes.ts';
+import { ancestry, innerOf, isLone, scopesOf, type Scoped } from './scopes.ts';
 
 export const secretPathsOf = (step: Json): string[] => [member(step, 'secretOutputs') ?? []].flat().map(asText);
 
@@ -18,11 +18,20 @@ function setPaths(step: JsonObject, paths: string[]): void {
   else step.secretOutputs = [...new Set(paths)];
 }
 
+/** What a path in a container's outputs names in one pass through its steps. */
+function namesInBody({ vias }: Scoped, names: string[]): string[] | undefined {
+  const via = vias.find(([output]) => [output, '*', undefined].includes(names[0]));
+  return via && (via.length > 1 ? namesInPass(names, via[0]!) : names.slice(1));
+}
+
 /** What a path in the outputs of `holder` names in those of `target`, which is that step or one inside it. */
 function namesWithin(holder: Scoped, names: string[], target: Scoped): string[] | undefined {
   if (target === holder) return names;
   const outer = namesWithin(holder, names, target.container!);
-  const pass = outer && namesInPass(outer, target.container!.via[0]!);
+  // A branch's `result` is that of its case's last step.
+  if (outer?.[0] === 'result' && [...target.visible[0]!.values()].at(-1) === target)
+    return 'result' in (recordOf(target.step)?.outputs ?? {}) ? outer : outer.slice(1);
+  const pass = outer && namesInBody(target.container!, outer);
   return pass && (isLone(target) ? pass : namesInStep(pass, target.id));
 }
 
@@ -46,9 +55,9 @@ export function rewriteSecretPaths(target: Scoped, change: (names: string[], cou
 /** Whether a path can match in a step's outputs without the steps that are `gone`. */
 function canMatch(scoped: Scoped, names: string[], gone: Set<Json>): boolean {
   const [first = '*'] = names;
-  const pass = scoped.via[0] === undefined ? undefined : namesInPass(names, scoped.via[0]);
+  const pass = namesInBody(scoped, names);
   if (!pass?.length) return first === '*' || Object.hasOwn(recordOf(scoped.step)?.outputs ?? {}, first);
-  return [...scoped.inner.values()].some((inner) => {
+  return innerOf(scoped).some((inner) => {
     const rest = gone.has(inner.step) ? undefined : namesWithin(scoped, names, inner);
     return !!rest && canMatch(inner, rest, gone);
   });

@@ -1,5 +1,5 @@
 import { isObject, member, valueAt, type Json, type Path } from '../../model/json.ts';
-import { idOf, innerSteps } from '../../model/steps/registry.ts';
+import { idOf, innerLists, innerSteps } from '../../model/steps/registry.ts';
 import { sections } from '../../model/workflow/workflow.ts';
 import { refusal } from './refusal.ts';
 
@@ -51,6 +51,10 @@ export function stepsInside({ path, step }: Located): Located[] {
   return innerSteps(step).map((inner) => ({ path: [...path, ...inner.path], step: inner.step }));
 }
 
+function listsInside({ path, step }: Located): Located[][] {
+  return innerLists(step).map(({ steps }) => steps.map((held) => ({ ...held, path: [...path, ...held.path] })));
+}
+
 /** The steps of each section. */
 export function topLists(document: Json): Located[][] {
   return sections.map((section) => {
@@ -62,7 +66,7 @@ export function topLists(document: Json): Located[][] {
 /** Every list of steps, at any depth. */
 export function allLists(document: Json): Located[][] {
   const withInner = (list: Located[]): Located[][] =>
-    list.length === 0 ? [] : [list, ...list.flatMap((located) => withInner(stepsInside(located)))];
+    list.length === 0 ? [] : [list, ...list.flatMap(listsInside).flatMap(withInner)];
   return topLists(document).flatMap(withInner);
 }
 
@@ -70,9 +74,12 @@ export function allIds(document: Json): Set<string> {
   return new Set(allLists(document).flatMap((list) => list.flatMap(({ step }) => (isObject(step) ? idOf(step) : []))));
 }
 
+export const isId = (id: Json | undefined): id is string =>
+  typeof id === 'string' && /^[\p{L}\p{N}_][\p{L}\p{N}_-]*$/u.test(id);
+
 /** An id must be unique in the whole file, since `layout` and the templates of inner steps refer to steps by id alone. */
 export function checkNewId(document: Json, id: Json | undefined): void {
-  if (typeof id !== 'string' || !/^[\p{L}\p{N}_][\p{L}\p{N}_-]*$/u.test(id)) {
+  if (!isId(id)) {
     throw refusal('A step needs an id made of letters, digits, "_" and "-", such as "run-tests".');
   }
   if (allIds(document).has(id)) throw refusal(`There is already a step "${id}". Pick another id.`);

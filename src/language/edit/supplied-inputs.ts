@@ -3,7 +3,7 @@ import { sections } from '../../model/workflow/workflow.ts';
 import { inputsSuppliedBy, inputsSuppliedIn } from '../check/template-names.ts';
 import type { Reading } from './reads.ts';
 import { refusal } from './refusal.ts';
-import { ancestry, type Scoped, type Scopes } from './scopes.ts';
+import { ancestry, placeOfField, type Scoped, type Scopes } from './scopes.ts';
 
 /** The innermost container that gives a step the input `name`. */
 export function supplierOf(scoped: Scoped, name: string): Scoped | undefined {
@@ -21,11 +21,11 @@ export function checkSupplied(document: Json, { scopes, sites }: Reading, now: S
       ? undefined
       : { key: 'inputs', words: 'the workflow' };
   };
-  for (const { step, chains = [] } of sites)
+  for (const { step, path, chains = [] } of sites)
     for (const { root, segments } of chains) {
       const [name, reader] = [segments[0]?.name, now.get(step)];
       if (root !== 'inputs' || name === undefined || !reader) continue;
-      const [old, fresh] = [sourceOf(scopes.get(step)!, name), sourceOf(reader, name)];
+      const [old, fresh] = [scopes.get(step)!, reader].map((one) => sourceOf(placeOfField(one, path), name));
       if (!old || old.key === fresh?.key) continue;
       const instead = fresh ? `would get that of ${fresh.words} instead` : 'would have none there';
       throw refusal(

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../json.ts';
 import type { LoopPlan, PhaseWork, RoundEnd } from '../steps/loop.ts';
 import type { RunWorktree } from '../workflow/worktree.ts';
 import type { Key } from './keys.ts';
@@ -11,6 +12,10 @@ export type Details = {
   reused?: true;
   /** How many items a container has. */
   total?: number;
+  /** The lists whose combinations are an iterator's items. A long value is null. */
+  matrix?: JsonObject;
+  /** On a repeat, which tells its rounds from an iterator's items. */
+  max?: number;
   /** The id of the case that a branch took. */
   case?: string;
   /** On a step that a script started. */

@@ -1,7 +1,9 @@
 import { BatonError } from '../errors.ts';
-import { isObject, parseJson, type Json, type JsonObject } from '../json.ts';
+import { isObject, mapValues, parseJson, stringifyJson, type Json, type JsonObject } from '../json.ts';
 import { limits } from '../limits.ts';
 import { withoutOriginals } from '../originals.ts';
+
+const LONGEST_IN_NAME = 60;
 
 /** Empty text is what a skipped step, or a search that found nothing, gives. */
 const parsed = (value: Json): Json | undefined => (typeof value === 'string' ? parseJson(value.trim() || '[]') : value);
@@ -41,4 +43,12 @@ export function listOf(items: Json, takesMatrix = true): Json[] {
   if (takesMatrix && isObject(value)) return combinationsOf(value);
   const found = typeof items === 'string' ? 'other text' : 'not a list';
   throw new BatonError('bad-value', `"items" must be a list or the JSON text of one, but is ${found}.`);
+}
+
+/** The lists of a matrix, for views to name its items by. A value is whole or null, since half a secret is not masked. */
+export function matrixOf(items: Json): JsonObject | undefined {
+  const matrix = parsed(items);
+  if (!isObject(matrix)) return undefined;
+  const brief = (value: Json): Json => (stringifyJson(value).length <= LONGEST_IN_NAME ? value : null);
+  return mapValues(withoutOriginals(matrix), (list) => (parsed(list) as Json[]).map(brief));
 }

@@ -163,7 +163,8 @@ export function describeStep(step: unknown): string {
   const headline = record && headlineOf(step, record);
   const verb = member(step, 'action') ?? member(step, 'method');
   const unit = record?.headline === 'durationMs' && /[\d}]$/.test(asText(headline ?? '')) ? ' ms' : '';
-  const doing = headline === undefined ? '' : `${verb ? `${asText(verb)} ` : ''}${asText(headline)}${unit}`;
+  const what = record?.headline === 'items' && isObject(headline) ? Object.keys(headline).join(' × ') : headline;
+  const doing = what === undefined ? '' : `${verb ? `${asText(verb)} ` : ''}${asText(what)}${unit}`;
   const text = asText(member(step, 'description') ?? doing).trim();
   return text.split('\n', 1)[0]!.slice(0, 200);
 }

@@ -1,4 +1,5 @@
 import { asText, isObject, mapValues, member, type Json, type JsonObject } from '../json.ts';
+import type { Question } from '../run/events.ts';
 import { valueTypes, type Input } from './workflow.ts';
 
 export function isJsonSchema(schema: JsonObject): boolean {
@@ -58,4 +59,11 @@ export function answerForm(schema: JsonObject): { fields: AnswerField[]; given: 
     .filter((name) => !Object.hasOwn(given, name))
     .map((name) => answerField(name, member(properties, name), !required.includes(name)));
   return { fields, given };
+}
+
+/** What a person may fill in as they reject. There is nothing where the run ends with that. */
+export function rejectionFields(question: Question): AnswerField[] {
+  return question.kind === 'approval' && question.goesOn && question.schema
+    ? answerForm(rejectionSchema(question.schema)).fields
+    : [];
 }

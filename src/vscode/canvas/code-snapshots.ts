@@ -8,7 +8,9 @@ import type { Snapshot } from './protocol.ts';
 function writtenStep(step: Step): object {
   const { runStep, runSteps } = step as { runStep?: Step; runSteps?: Step[] };
   const inner = { runStep: runStep && writtenStep(runStep), runSteps: runSteps?.map(writtenStep) };
-  return { ...step, ...inner, needs: undefined };
+  const cases =
+    step.type === 'branch' && step.cases.map((each) => ({ ...each, runSteps: each.runSteps?.map(writtenStep) }));
+  return { ...step, ...inner, ...(cases && { cases }), needs: undefined };
 }
 
 /** The workflow as the text of an equivalent JSON file. */

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { BatonError } from '../../model/errors.ts';
 import { choices, type Choice } from '../../model/run/events.ts';
 import { labelOf, stepIdOf, stepKeyOf } from '../../model/run/keys.ts';
-import { answerForm } from '../../model/workflow/answer-schema.ts';
+import { answerForm, rejectionFields } from '../../model/workflow/answer-schema.ts';
 import { choiceTitles, idOf, waitingIn, type Waiting } from '../inbox/questions.ts';
 import { sendAnswer } from '../inbox/send-answer.ts';
 import { offerUndo } from '../review/undo-run.ts';
@@ -69,9 +69,11 @@ export async function answerQuestion(
   const form =
     choice === 'approve' && question.kind === 'approval' && question.schema ? answerForm(question.schema) : undefined;
   const isUnread = !target && choice === 'approve' && question.message.length > PICK_LENGTH;
-  if (isUnread || form?.fields.length || (choice === 'answer' && !texts))
+  const fields = choice === 'reject' ? rejectionFields(question) : form?.fields;
+  if (isUnread || fields?.length || (choice === 'answer' && !texts))
     return vscode.commands.executeCommand('baton.showInbox', idOf(waiting));
   const data = texts ?? form?.given;
   await sendAnswer(workspace.app, run.runId, { step: question.key, choice, data });
-  if (choice === 'reject') offerUndo(services, { root: workspace.folder.uri.fsPath, runId: run.runId });
+  const goesOn = question.kind === 'approval' && question.goesOn;
+  if (choice === 'reject' && !goesOn) offerUndo(services, { root: workspace.folder.uri.fsPath, runId: run.runId });
 }

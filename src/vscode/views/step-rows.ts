@@ -11,6 +11,7 @@ import {
   failuresMark,
   givenAs,
   nameOf,
+  serviceWords,
   statusOfStep,
   statusOfTry,
   statusWords,
@@ -21,6 +22,7 @@ import { phasesOf, rankedStatusOf, statusOfAll, countCalls, type Phase } from '.
 import type { RunTree } from '../../views/run-tree.ts';
 import type { RunTarget } from '../services.ts';
 import { formatTime, statusIcons } from '../ui/run-labels.ts';
+import { repeatRows } from './repeat-rows.ts';
 import { roundRow } from './round-rows.ts';
 import { firstLine, statusRow } from './status-row.ts';
 import { icon, type Row } from './tree.ts';
@@ -60,12 +62,13 @@ function stepRow(within: Run, step: StepView): Row {
   const plan = loopPlanOf(step);
   const round = plan && roundsOf(step, steps).at(-1);
   const items = detail?.total !== undefined && count(detail.total, 'item');
+  const why = step.error ?? step.reason ?? detail?.service?.error;
   const retried = tries.length > 1;
   const usage = formatUsage(steps.usageOf(key));
   const interrupted = within.stranded && status === 'running';
   const row = statusRow(target, {
-    // A loop's step is shown under the row of its round.
-    label: detail?.phase ? step.id : nameOf(step),
+    // A loop's or a repeat's step is shown under the row of its round.
+    label: detail?.phase || steps.isRepeat(parentOf(key)?.key ?? '') ? step.id : nameOf(step, steps),
     status: look,
     tags: [
       'step',
@@ -83,17 +86,20 @@ function stepRow(within: Run, step: StepView): Row {
       ? [firstLine(question.message)]
       : [
           failuresMark(step),
-          given ?? turn ?? time,
+          step.tolerated && 'went on',
+          given ?? turn ?? serviceWords(detail?.service) ?? time,
           round && roundWords(round.number, plan),
+          steps.isRepeat(key) && count(steps.latestRound(key), 'round'),
+          detail?.case !== undefined && `took ${detail.case}`,
           retried && `${tries.length} tries`,
           items,
           usage,
-          firstLine(step.error ?? step.reason),
+          firstLine(why),
         ],
     notes: [
       turn && `${turn}, whose agent writes in the same folder.`,
       plan?.goal,
-      question?.message ?? step.error ?? step.reason,
+      question?.message ?? why,
       given && `It did not run: its output was ${given}.`,
       !given && `Started ${formatTime(step.startedAt)}`,
       usage,
@@ -122,7 +128,9 @@ function groupRow(within: Run, id: string, group: StepView[], areItems: boolean)
   const ends = [group[0]!, group.at(-1)!];
   return {
     id,
-    label: areItems ? `Items ${ends.map(({ key }) => parentOf(key)!.item).join('–')}` : ends.map(nameOf).join(' … '),
+    label: areItems
+      ? `Items ${ends.map(({ key }) => parentOf(key)!.item).join('–')}`
+      : ends.map((end) => nameOf(end)).join(' … '),
     description: `${group.filter((step) => rankedStatusOf(step) === status).length} ${word}`,
     iconPath: icon(look.icon, look.colour),
     collapsibleState: Collapsed,
@@ -162,6 +170,8 @@ function phaseRow(within: Run, id: string, { title, steps }: Phase): Row {
 export function stepRows(within: Run, parent?: Key): Row[] {
   const id = `${within.root} ${within.run.runId} ${parent ?? ''}`;
   const container = parent === undefined ? undefined : within.steps.at(parent);
+  if (container && within.steps.isRepeat(container.key))
+    return repeatRows(id, within.steps, container.key, (step) => stepRow(within, step));
   if (container && loopPlanOf(container))
     return roundsOf(container, within.steps).map((round) =>
       roundRow(id, round, formatUsage(within.steps.usageOfAll(round.steps)), () =>

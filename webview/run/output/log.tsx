@@ -21,8 +21,8 @@ function around(text: string, bytes: number): [string, string, string] {
 }
 
 /** A window on a try's log. It follows the end unless the reader has scrolled away. */
-export function Log({ runId, attempt }: { runId: string; attempt: TryView }): ReactNode {
-  const live = attempt.endedAt === undefined;
+export function Log({ runId, attempt, serves }: { runId: string; attempt: TryView; serves: boolean }): ReactNode {
+  const live = attempt.endedAt === undefined || serves;
   const [{ from, line }, setPlace] = useState<Place>({});
   const [query, setQuery] = useState<string>();
   const chunk = useLogWindow(runId, attempt.key, live, from);

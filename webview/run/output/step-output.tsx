@@ -6,17 +6,18 @@ import { labelOf, parentOf } from '../../../src/model/run/keys.ts';
 import { formatUsage } from '../../../src/model/run/usage.ts';
 import { bodyOf } from '../../../src/model/steps/registry.ts';
 import { hasSession } from '../../../src/views/has-session.ts';
-import { durationOf, summaryLineOf, statusOfTry, statusWords } from '../../../src/views/labels.ts';
+import { durationOf, summaryLineOf, statusOfTry, statusWords, titleOf } from '../../../src/views/labels.ts';
 import { loopPlanOf, phaseOf } from '../../../src/views/loop-view.ts';
 import { Button } from '../../controls.tsx';
 import { host } from '../../host.ts';
-import { titleOf } from '../../inspector/field-text.ts';
+import { titleOf as titleOfField } from '../../inspector/field-text.ts';
 import { Loop } from '../../loop/loop.tsx';
 import { notify, useCanvas } from '../../store.ts';
 import { boxContaining, pressingFirst, reveal, runTree, shownStatus, viewsOf } from '../follow.ts';
 import { InnerSteps } from '../inner-steps.tsx';
 import { useRun } from '../run-store.ts';
-import { Failures, StatusIcon } from '../status.tsx';
+import { Address, hasAddress, ServiceTag } from '../service-line.tsx';
+import { Failures, StatusIcon, WentOn } from '../status.tsx';
 import { ChangedFiles } from './changed-files.tsx';
 import { Log } from './log.tsx';
 import { Outputs } from './outputs.tsx';
@@ -25,12 +26,16 @@ const LISTED_ITEMS = 500;
 
 function Verdict({ view }: { view: StepView }): ReactNode {
   const until = view.until !== undefined && `until ${new Date(view.until).toLocaleTimeString()}`;
+  const service = view.detail?.service;
   const given = view.detail?.pinned ? 'with a pinned output' : view.detail?.reused && 'in an earlier run, and reused';
   return (
     <p className="verdict">
       <StatusIcon status={shownStatus(view)} />
       <strong>{statusWords[shownStatus(view)]}</strong>
+      {view.tolerated && <WentOn />}
       <Failures failures={view.failures} />
+      {service && <ServiceTag service={service} />}
+      {hasAddress(service) && <Address service={service} />}
       <span className="muted">
         {[given || (view.status !== 'skipped' && durationOf(view)), until, formatUsage(runTree().usageOf(view.key))]
           .filter(Boolean)
@@ -45,7 +50,9 @@ export function Result({ runId, view }: { runId: string; view: StepView }): Reac
   const index = chosen ?? view.tries.length - 1;
   const attempt = view.tries[index];
   const latest = index === view.tries.length - 1;
-  const error = (latest && view.error) || (attempt?.outcome?.status === 'failed' && attempt.outcome.error.message);
+  const error =
+    (latest && (view.error ?? view.detail?.service?.error)) ||
+    (attempt?.outcome?.status === 'failed' && attempt.outcome.error.message);
   return (
     <>
       <Verdict view={view} />
@@ -96,7 +103,14 @@ export function Result({ runId, view }: { runId: string; view: StepView }): Reac
         )}
         {loopPlanOf(view) && <Loop view={view} />}
         <InnerSteps view={view} />
-        {attempt && <Log key={attempt.key} runId={runId} attempt={attempt} />}
+        {attempt && (
+          <Log
+            key={attempt.key}
+            runId={runId}
+            attempt={attempt}
+            serves={latest && view.detail?.service?.status === 'serving'}
+          />
+        )}
       </Outputs>
     </>
   );
@@ -132,10 +146,12 @@ export default function StepOutput({ runId, boxId }: { runId: string; boxId: str
         </div>
       )}
       {items.length > 1 && (
-        <select aria-label={titleOf(unit)} value={view.key} onChange={({ target }) => reveal(target.value)}>
+        <select aria-label={titleOfField(unit)} value={view.key} onChange={({ target }) => reveal(target.value)}>
           {items.map((item) => (
             <option key={item.key} value={item.key}>
-              {[labelOf(item.key), statusWords[shownStatus(item)], summaryLineOf(item)].filter(Boolean).join(' · ')}
+              {[titleOf(item.key, runTree()), statusWords[shownStatus(item)], summaryLineOf(item)]
+                .filter(Boolean)
+                .join(' · ')}
             </option>
           ))}
         </select>

@@ -1,13 +1,14 @@
 import { useRef, type ReactNode } from 'react';
 import { choices, type Answer, type Choice } from '../../../src/model/run/events.ts';
 import type { OpenQuestion } from '../../../src/model/run/fold-run.ts';
-import { answerForm, type AnswerField } from '../../../src/model/workflow/answer-schema.ts';
+import { answerForm, rejectionFields, type AnswerField } from '../../../src/model/workflow/answer-schema.ts';
 import { titleOf } from '../../../src/views/labels.ts';
 import { Button, ignoreHeldEnter } from '../../controls.tsx';
 import { Fields, Refusal } from '../../forms/fields.tsx';
 import { useForm } from '../../forms/use-form.ts';
 import { StatusIcon } from '../status.tsx';
 import { ChangedSince, type Look } from './changed-since.tsx';
+import { hasFeedback, withFeedbackNote } from './feedback.ts';
 import { QuestionPart } from './question-part.tsx';
 import { useSteady } from './use-steady.ts';
 import './question.css';
@@ -48,7 +49,9 @@ export function QuestionCard({ runId, question, name, send, look, heading, child
   const actions = useRef<HTMLDivElement>(null);
   const { steady, isSteady } = useSteady(actions);
   const asked = question.kind === 'approval' && question.schema ? answerForm(question.schema) : undefined;
-  const form = useForm(asked?.fields ?? NO_FIELDS, card, `${runId} ${question.key}`);
+  const form = useForm(withFeedbackNote(asked?.fields ?? NO_FIELDS, question), card, `${runId} ${question.key}`);
+  const rejects = hasFeedback(question, form.texts);
+  const rejection = rejectionFields(question);
   const parts = question.kind === 'question' ? question.parts : [];
   const texts = parts.map((_, index) => form.texts.get(String(index)) ?? '');
   const complete = texts.every((text) => text.trim() !== '');
@@ -58,6 +61,7 @@ export function QuestionCard({ runId, question, name, send, look, heading, child
   function answer(choice: Choice): void {
     if (choice === 'approve' && asked)
       void form.submit((values) => send({ choice, data: { ...asked.given, ...values } }));
+    else if (choice === 'reject' && rejection.length > 0) void form.submit((data) => send({ choice, data }), rejection);
     else void form.send(() => send({ choice, data: choice === 'answer' ? texts : undefined }));
   }
 
@@ -89,15 +93,15 @@ export function QuestionCard({ runId, question, name, send, look, heading, child
             submit={() => complete && enter('answer')}
           />
         ))}
-        {form.fields.length > 0 && <Fields form={form} submit={() => enter('approve')} />}
+        {form.fields.length > 0 && <Fields form={form} submit={() => enter(rejects ? 'reject' : 'approve')} />}
         <Refusal message={form.error} />
       </div>
       <div ref={actions} className="actions">
         {choices[question.kind].map((choice, index) => (
           <Button
             key={choice}
-            label={LABELS[choice]}
-            look={index === 0 ? 'primary' : 'secondary'}
+            label={choice === 'stop' && 'of' in question ? 'Stop repeating' : LABELS[choice]}
+            look={(rejects ? choice === 'reject' : index === 0) ? 'primary' : 'secondary'}
             disabled={form.busy || (choice === 'answer' && !complete)}
             resting={!steady}
             once

@@ -17,7 +17,7 @@ export type Plan<Entry> = {
 /** Where a new key of a workflow, a step or an input goes. `*` stands for every other key. */
 const KEY_ORDER = [
   ...['<<', '$schema', 'id', 'type', 'name', 'description', 'version', 'tags', 'after', 'condition', '*'],
-  ...['runStep', 'runSteps', 'steps', 'onFailure', 'finally', 'onWait', 'direction', 'layout'],
+  ...['runStep', 'runSteps', 'cases', 'steps', 'onFailure', 'finally', 'onWait', 'direction', 'layout'],
 ];
 
 const ownMaps = new WeakMap<Draft, Set<unknown>>();
@@ -28,8 +28,9 @@ function hasOwnKeys(draft: Draft, map: JsonObject): boolean {
     // What is copied to the clipboard is a bare list of steps.
     const document = Array.isArray(draft.value) ? { steps: draft.value } : draft.value;
     const steps = allLists(document).flatMap((list) => list.map(({ step }) => step));
+    const cases = steps.flatMap((step) => member(step, 'cases') ?? []);
     const inputs = Object.values<unknown>((member(draft.value, 'inputs') ?? {}) as JsonObject);
-    ownMaps.set(draft, new Set([draft.value, ...steps, ...inputs]));
+    ownMaps.set(draft, new Set([draft.value, ...steps, ...cases, ...inputs]));
   }
   return ownMaps.get(draft)!.has(map);
 }

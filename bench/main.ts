@@ -7,6 +7,7 @@ const suites: Record<string, () => Promise<Suite>> = {
   'editor-front-ends': async () => (await import('./editor-front-ends.ts')).editorFrontEnds,
   eval: async () => (await import('./eval.ts')).evaluate,
   engine: async () => (await import('./engine.ts')).engine,
+  rounds: async () => (await import('./rounds.ts')).rounds,
   canvas: async () => (await import('./canvas.ts')).canvas,
   edits: async () => (await import('./edits.ts')).edits,
   stalls: async () => (await import('./stalls.ts')).stalls,

@@ -100,6 +100,8 @@ export interface ResumeRequest {
   /** Left out, it is the choice that goes on: approve, or run again. `reject` refuses any kind of question. */
   choice?: Choice;
   data?: Json;
+  /** Rejects with this as the answer's `feedback`. An approval that would not read it refuses it. */
+  feedback?: string;
   /** The second yes, without which an answer fails as `needs-anyway` where the branch has changed. Refusing needs none. */
   anyway?: boolean;
 }

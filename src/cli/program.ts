@@ -104,7 +104,12 @@ command(
 command(
   'resume <runId> [json]',
   'answer a waiting run, or run its interrupted steps again',
-  ['resume 3f2a', `resume 3f2a '{"note": "ok"}' --step review`, 'resume 3f2a --answer staging'],
+  [
+    'resume 3f2a',
+    `resume 3f2a '{"note": "ok"}' --step review`,
+    'resume 3f2a --answer staging',
+    'resume 3f2a --feedback "Shorter, please"',
+  ],
   resume,
 )
   .option('--step <id>', 'the step to answer, where several wait')
@@ -116,7 +121,18 @@ command(
       .argParser((text, earlier: string[] = []) => [...earlier, text])
       .conflicts(['reject', 'skip', 'always']),
   )
-  .addOption(new Option('--skip', 'skip an interrupted step').conflicts('reject'));
+  .addOption(new Option('--skip', 'skip an interrupted step').conflicts('reject'))
+  .addOption(
+    new Option('--stop', 'end a repeat at its max, and go on after it').conflicts([
+      'reject',
+      'skip',
+      'always',
+      'answer',
+    ]),
+  )
+  .addOption(
+    new Option('--feedback <text>', 'reject, and say what to change').conflicts(['skip', 'stop', 'always', 'answer']),
+  );
 command('status <runId>', 'show a run and its steps', ['status 3f2a --json'], status);
 command(
   'runs [workflow]',

@@ -2,7 +2,7 @@ import { BatonError } from '../model/errors.ts';
 import { member } from '../model/json.ts';
 import { inferredPath } from '../model/secrets/inner-paths.ts';
 import { namesInPath } from '../model/secrets/paths.ts';
-import type { Step } from '../model/steps/registry.ts';
+import { innerSteps, type Step } from '../model/steps/registry.ts';
 import { referencesOf, type Reference } from '../model/templates/references.ts';
 import { isWrittenOut } from '../model/templates/template.ts';
 import { allSteps, type Workflow } from '../model/workflow/workflow.ts';
@@ -28,9 +28,10 @@ function givenAsSecrets(step: Step, { secrets }: Workflow): Reference[] {
 function originsOf(given: Given, step: Step, workflow: Workflow): Given[] {
   const [name, ...within] = given.names;
   if (given.root !== 'inputs' || name !== 'item') return [given];
-  const holds = (outer: Step): boolean =>
-    outer.type === 'iterator' && (outer.runSteps ?? [outer.runStep]).includes(step);
-  const iterator = allSteps(workflow).find(holds);
+  const holderOf = (inner: Step): Step | undefined =>
+    allSteps(workflow).find((outer) => innerSteps(outer).some((held) => held.step === inner));
+  let iterator = holderOf(step);
+  while (iterator && iterator.type !== 'iterator') iterator = holderOf(iterator);
   if (!iterator) return [given];
   return passedIn(iterator, 'items').flatMap(({ root, names, site }) => {
     // In a list that is written out, a template gives one item, or a part of one.
@@ -75,7 +76,7 @@ export async function withCalledSecrets(
     const [name = '', ...rest] = names;
     if (root === 'inputs') marked.secrets = add(marked.secrets, rest.length > 0 ? inferredPath(names) : name);
     if (root === 'env') [marked.secrets, marked.env] = [add(marked.secrets, `env.${name}`), add(marked.env, name)];
-    if (root !== 'steps') continue;
+    if (root !== 'steps' && root !== 'previous') continue;
     for (const step of allSteps(marked))
       if (step.id === name) step.secretOutputs = add(step.secretOutputs, inferredPath(rest) || '*');
   }

@@ -3,7 +3,7 @@ import { stepKey } from '../model/run/keys.ts';
 import type { Step } from '../model/steps/registry.ts';
 import { namesRead } from '../model/templates/script-reads.ts';
 import { upstreamOf, waitsFor } from '../model/workflow/graph.ts';
-import type { Frame } from './frame.ts';
+import { valuesOf, type Frame } from './frame.ts';
 
 function stepsSeen(step: Step, frame: Frame, wanted: string[] | undefined): JsonObject {
   const seen = new Map<string, JsonObject>();
@@ -21,14 +21,17 @@ function stepsSeen(step: Step, frame: Frame, wanted: string[] | undefined): Json
   return Object.fromEntries(seen);
 }
 
-/** The `inputs` and `steps` of an eval script. What it plainly does not read is left out, so that it is not copied. */
-export function evalContext(step: Step<'eval'>, frame: Frame): { inputs: JsonObject; steps: JsonObject } {
-  const inputs = namesRead(step.script, 'inputs')?.flatMap((name) => {
-    const value = member(frame.inputs, name);
-    return value === undefined ? [] : [[name, value] as const];
-  });
+function readOf(all: JsonObject, names: string[] | undefined): JsonObject {
+  if (!names) return all;
+  return Object.fromEntries(names.flatMap((name) => (member(all, name) === undefined ? [] : [[name, all[name]!]])));
+}
+
+/** The `inputs`, `steps` and `previous` of an eval script. What it plainly does not read is left out, so that it is not copied. */
+export function evalContext(step: Step<'eval'>, frame: Frame): Record<string, JsonObject> {
+  const { previous } = valuesOf(frame);
   return {
-    inputs: inputs ? Object.fromEntries(inputs) : frame.inputs,
+    inputs: readOf(frame.inputs, namesRead(step.script, 'inputs')),
     steps: stepsSeen(step, frame, namesRead(step.script, 'steps')),
+    ...(previous && { previous: readOf(previous, namesRead(step.script, 'previous')) }),
   };
 }

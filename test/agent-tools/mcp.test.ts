@@ -11,7 +11,7 @@ import { truncateJson } from '../../src/agent-tools/truncate.ts';
 import { plainRepository } from '../git/repository.ts';
 import { baton } from '../support/cli.ts';
 import { commitAll } from '../support/git.ts';
-import { sh } from '../support/steps.ts';
+import { feedbackGate, repeat, sh } from '../support/steps.ts';
 import { cli, scene } from './scene.ts';
 
 const PATIENT = { timeout: 60_000 };
@@ -120,6 +120,20 @@ test('the person sees the gate and the data, and their yes answers that gate alo
   meanwhile = undefined;
   expect((await tool({ mode: 'resume', runId: two, answer: 'reject' })).status).not.toBe('completed');
   expect(asked.at(-1)).toContain('"reject" at "second"');
+});
+
+test('an agent sends a round back with feedback, and ends a repeat at its max, if the person agrees', async () => {
+  const ws = scene();
+  ws.define('refine', [repeat('r', [feedbackGate], { until: '{{steps.gate.data.approved}}', max: 1, onMax: 'ask' })]);
+  const asked = [];
+  const person = (message) => (asked.push(message), { action: 'accept', content: { confirm: true } });
+  const { tool } = await connect(ws, { person });
+  const { runId, waitingFor } = await tool({ mode: 'run', workflowId: 'refine' });
+  expect(waitingFor).toMatchObject([{ step: 'r[0]/gate', takesFeedback: true }]);
+  await tool({ mode: 'resume', runId, feedback: 'Shorter' });
+  expect(asked[0]).toMatch(/"reject".*Shorter/s);
+  const { result } = await tool({ mode: 'resume', runId, answer: 'stop' });
+  expect(result).toMatchObject({ met: false, last: { gate: { data: { approved: false, feedback: 'Shorter' } } } });
 });
 
 test('a run outlasts the wait, an aborted call and the client', async () => {

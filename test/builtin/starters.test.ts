@@ -90,6 +90,28 @@ describe('with agents', async () => {
   const git = commitAll(ws);
   git('branch', '-M', 'main');
 
+  test('a draft is revised in one conversation, and saved once it is approved', async () => {
+    model.on('a limerick', 'First.', 'Second.', 'Third.');
+    const app = await ws.app();
+    let report = await ws.run(textOf('draft'), { brief: 'a limerick' });
+    for (const [shown, request] of Object.entries({
+      'First.': { feedback: 'Ruder' },
+      'Second.': { feedback: 'Less' },
+      'Third.': {},
+    })) {
+      expect([report.error, report.questions[0]?.message, ws.exists('DRAFT.md')]).toEqual([null, shown, false]);
+      await app.resume(report.runId, request);
+      report = await app.settled(report.runId);
+    }
+    expect(ws.read('DRAFT.md')).toBe('Third.\n');
+    rmSync(ws.path('DRAFT.md'));
+    const endings = model
+      .requests('a limerick')
+      .at(-1)
+      .prompts.map((prompt) => prompt.trim().split(' ').at(-1));
+    expect(endings).toEqual(['limerick', 'Ruder', 'Less']);
+  });
+
   test('three agents review all that a branch changes, and nothing where it changes nothing', async () => {
     expect(await ws.run(textOf('review'))).toMatchObject({
       cost: 0,

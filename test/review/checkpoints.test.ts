@@ -8,7 +8,7 @@ import { runOnTerminal } from '../cli/on-terminal.ts';
 import { plainRepository, put, repository } from '../git/repository.ts';
 import { baton } from '../support/cli.ts';
 import { isSoak } from '../support/soak.ts';
-import { sh, untilFile } from '../support/steps.ts';
+import { branch, repeat, sh, untilFile } from '../support/steps.ts';
 
 const LINES = '1\n2\n3\n4\n5\n6\n7\n8\n9\n';
 const gate = { id: 'gate', type: 'suspend' };
@@ -181,6 +181,14 @@ test('a rerun says which checkpoints went with a deleted run', async () => {
     const { code, stdout, stderr } = await baton(ws, words);
     expect([code, (stdout + stderr).trim()]).toEqual([1, expect.stringMatching(/^What one changed .* deleted\.$/)]);
   }
+});
+
+test('each round and arm has its own diff, and a rerun from one puts back only what came since', async () => {
+  const add = branch('way', { all: [undefined, sh('add', 'echo {{inputs.index}} >> a.txt')] });
+  const { ws, app, runId, diff } = await ran({ 'a.txt': '' }, [repeat('r', [add], { max: 3 })]);
+  expect([await diff('r[1]/way/all/add'), await diff('r[2]/way'), await diff('r')]).toEqual(['+1', '+2', '+0 +1 +2']);
+  await app.settled(await app.rerun(runId, { source: 'test', from: 'r[1]/way/all/add', files: 'restore' }));
+  expect(ws.read('a.txt')).toBe('0\n1\n2\n');
 });
 
 test('rejecting offers the undo', async () => {

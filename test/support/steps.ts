@@ -7,3 +7,17 @@ export const untilFile = (name) =>
 
 /** An eval step. */
 export const js = (id, script, more = {}) => ({ id, type: 'eval', script, ...more });
+
+/** A repeat step, of five rounds at most. */
+export const repeat = (id, runSteps, more = {}) => ({ id, type: 'repeat', max: 5, runSteps, ...more });
+
+/** A branch step. Each case is its `when`, and then its steps. */
+export const branch = (id, cases, more = {}) => ({
+  id,
+  type: 'branch',
+  cases: Object.entries(cases).map(([name, [when, ...runSteps]]) => ({ id: name, when, runSteps })),
+  ...more,
+});
+
+/** An approval whose rejection carries feedback. */
+export const feedbackGate = { id: 'gate', type: 'suspend', onReject: 'continue', resumeSchema: { feedback: 'string' } };

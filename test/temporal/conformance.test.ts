@@ -2,7 +2,7 @@ import { afterAll, describe, expect, test, vi } from 'vitest';
 import { gate, isRunning, lines } from '../recovery/scene.ts';
 import { call } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
-import { js, sh, untilFile } from '../support/steps.ts';
+import { branch, feedbackGate, js, repeat, sh, untilFile } from '../support/steps.ts';
 import { startTemporal } from '../support/temporal.ts';
 import { workspace } from '../support/workspace.ts';
 import { travel } from '../values/travel.ts';
@@ -64,6 +64,20 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
       ws.define('twice', { phases });
       const runId = await app.start({ workflow: 'loop-twice', inputs: { goal: 'g' }, source: 'test' });
       expect(await app.settled(runId)).toMatchObject({ status: 'completed', result: { verified: true, rounds: 2 } });
+    });
+
+    test('rounds with feedback, a delay and a question at max, and the arms of a branch', async () => {
+      const way = branch('way', {
+        again: ['{{previous.gate.data.feedback}}', sh('say', 'echo {{previous.gate.data.feedback}}')],
+        first: [undefined, js('say', 'return inputs.index')],
+      });
+      const more = { until: '{{steps.gate.data.approved}}', max: 1, onMax: 'ask', delay: 10 };
+      let report = await run('rounds', [repeat('refine', [way, feedbackGate], more)]);
+      for (const request of [{ feedback: 'Shorter' }, {}, {}]) report = await answer(report, request);
+      expect(report.steps.refine.output).toMatchObject({
+        rounds: 2,
+        results: [{ way: { case: 'first', result: 0 } }, { way: { case: 'again', result: { stdout: 'Shorter' } } }],
+      });
     });
 
     test('a graph, whose branches go on apart, with conditions and values', async () => {

@@ -51,9 +51,22 @@ const trigger = (): object => ({
   gives: mapValues(triggerInputs, (inputs) => Object.keys(inputs)),
 });
 
+/** What a type's keys do not tell. */
+const usages: Partial<Record<StepType, string[]>> = {
+  repeat: [
+    'Its steps and "until" read {{inputs.index}} (from 0) and the round before as {{previous.<id>.<output>}}, which has no value in the first round, so give a fallback with ??. Later steps read {{steps.<repeat>.last.<id>.<output>}}.',
+    'An agent goes on in its session of the round before with session: "{{previous.<its id>.sessionId}}".',
+    'To revise until a person approves, end the round with {id: gate, type: suspend, onReject: continue, resumeSchema: {feedback: string}}, set until: "{{steps.gate.data.approved}}", and put {{previous.gate.data.feedback ?? \'\'}} in the prompt.',
+  ],
+  branch: [
+    'The first case whose "when" holds runs its steps, and the last may have no "when". Later steps read {{steps.<branch>.result}} or {{steps.<branch>.steps.<id>.<output>}}.',
+    'Use it for one of several ways, or for several steps under one test. A "condition" skips only its own step, and the steps after it still run.',
+  ],
+};
+
 function stepReference(type: StepType): object {
   const { description, schema, fields, outputs } = stepRecords[type];
-  return { description, keys: keysOf(schema, fields), outputs };
+  return { description, keys: keysOf(schema, fields), outputs, usage: usages[type] };
 }
 
 /** The reference for each format and step type, generated from the schemas that validate them. */

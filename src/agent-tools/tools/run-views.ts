@@ -7,6 +7,7 @@ import { asText, mapValues, type Json, type JsonObject } from '../../model/json.
 import type { RunStatus } from '../../model/run/events.ts';
 import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { labelOf } from '../../model/run/keys.ts';
+import { wantsFeedback } from '../../model/workflow/answer-schema.ts';
 import { failuresMark } from '../../views/labels.ts';
 import type { CallContext } from '../tool.ts';
 
@@ -36,7 +37,8 @@ async function settledWithin(seconds: number, runId: string, { app, signal }: Ca
 }
 
 function questionView(question: OpenQuestion): object {
-  return { step: labelOf(question.key), ...question, key: undefined, askedAt: undefined };
+  const takesFeedback = wantsFeedback(question) || undefined;
+  return { step: labelOf(question.key), ...question, takesFeedback, key: undefined, askedAt: undefined };
 }
 
 /** A long input would crowd the result out of the reply. */

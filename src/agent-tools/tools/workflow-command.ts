@@ -49,12 +49,17 @@ const actions: Record<string, Action> = {
     run: (context, id, step) => (step ? stepView(context.app, id, step) : viewWithNextCommand(context, id, 0)),
   },
   resume: {
-    usage: '<runId> [--step <id>] [--reject | --skip] [--anyway] [json]',
+    usage: '<runId> [--step <id>] [--reject | --skip | --stop] [--anyway] [json | --feedback <text>]',
     async run(context, id, rest) {
-      const [, options = '', json] = /^((?:--(?:step[\s=]+\S+|reject\b|skip\b|anyway\b)\s*)*)(.*)$/s.exec(rest)!;
+      const [, options = '', tail = ''] = /^((?:--(?:step[\s=]+\S+|reject\b|skip\b|stop\b|anyway\b)\s*)*)(.*)$/s.exec(
+        rest,
+      )!;
+      const [, feedback] = /^--feedback[\s=]+(.*)$/s.exec(tail) ?? [];
+      const json = feedback === undefined && tail;
       await context.app.resume(id, {
+        feedback: feedback?.replace(/^(['"])(.*)\1$/s, '$2'),
         step: /--step[\s=]+(\S+)/.exec(options)?.[1],
-        choice: (['reject', 'skip'] as const).find((word) => options.split(/\s+/).includes(`--${word}`)),
+        choice: (['reject', 'skip', 'stop'] as const).find((word) => options.split(/\s+/).includes(`--${word}`)),
         anyway: options.split(/\s+/).includes('--anyway'),
         data: json ? jsonArgument('The answer', json.replace(/^'(.*)'$/s, '$1')) : undefined,
       });

@@ -38,8 +38,12 @@ export async function listView(app: App): Promise<object> {
   return { workflows, note: entries.length === 0 ? 'Workflows go in .opencode/workflows.' : undefined };
 }
 
+function stepViews(holder: Step): object[] | undefined {
+  const inner = innerSteps(holder).map(({ step }) => stepView(step as Step));
+  return inner.length > 0 ? inner : undefined;
+}
+
 function stepView(step: Step): object {
-  const inner = innerSteps(step).map((entry) => stepView(entry.step as Step));
   return {
     id: step.id,
     type: step.type,
@@ -47,7 +51,10 @@ function stepView(step: Step): object {
     phases: step.type === 'script' ? step.phases : undefined,
     after: step.needs.length > 0 ? step.needs : undefined,
     condition: step.condition,
-    steps: inner.length > 0 ? inner : undefined,
+    ...(step.type === 'repeat' && { max: step.max, onMax: step.onMax }),
+    ...(step.type === 'branch'
+      ? { cases: step.cases.map(({ id, when, runSteps = [] }) => ({ id, when, steps: runSteps.map(stepView) })) }
+      : { steps: stepViews(step) }),
   };
 }
 

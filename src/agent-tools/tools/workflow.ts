@@ -40,7 +40,13 @@ const schema = Type.Object(
     ),
     resumeData: Type.Optional(anyObject('For resume: the data that the waiting step asks for, if any.')),
     answer: Type.Optional(
-      oneOf(['approve', 'reject', 'skip'], 'For resume: approve unless given. skip is for an interrupted step.'),
+      oneOf(
+        ['approve', 'reject', 'skip', 'stop'],
+        'For resume: approve unless given. skip is for an interrupted step, and stop ends a repeat at its max.',
+      ),
+    ),
+    feedback: Type.Optional(
+      Type.String({ description: 'For resume: reject with what to change, where the step takes feedback.' }),
     ),
     wait: waitSchema,
   },
@@ -89,7 +95,12 @@ const modes: Record<Given['mode'], (given: Given, context: ToolContext) => Promi
   },
   async resume(given, context) {
     const runId = needed(given, 'runId');
-    await askToResume(context, runId, { step: given.step, choice: given.answer, data: given.resumeData });
+    await askToResume(context, runId, {
+      step: given.step,
+      choice: given.answer,
+      data: given.resumeData,
+      feedback: given.feedback || undefined,
+    });
     return viewWithAdvice(context, runId, given.wait);
   },
   async cancel(given, context) {

@@ -46,6 +46,12 @@ function loopTarget(name: string, { loop, phases = [] }: Partial<Step<'loop'>>, 
 function stepTarget(step: Step, name: string, definitions: Definitions): Target {
   const { type } = step;
   const holding = (children: Target[]): Target => ({ name, type, children: () => Promise.resolve(children) });
+  if (step.type === 'branch')
+    return holding(
+      step.cases.flatMap(({ id, runSteps = [] }) =>
+        runSteps.map((each) => stepTarget(each, `${id}/${each.id}`, definitions)),
+      ),
+    );
   if (bodyOf(step)) {
     const inner = innerSteps(step).map((entry) => entry.step as Step);
     return { ...holding(inner.map((each) => stepTarget(each, each.id, definitions))), pass: 'item' };

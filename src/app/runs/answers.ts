@@ -1,10 +1,10 @@
 import { mismatches } from '../../language/check/json-schema.ts';
 import { BatonError, offer } from '../../model/errors.ts';
-import { asText, type JsonObject } from '../../model/json.ts';
+import { asText, isObject, type JsonObject } from '../../model/json.ts';
 import { choices, type Answer, type Choice, type Question } from '../../model/run/events.ts';
 import type { OpenQuestion, RunState } from '../../model/run/fold-run.ts';
 import { interruptedKey, isAside, isOfOnWait, labelOf, stepIdOf, type Key } from '../../model/run/keys.ts';
-import { rejectionSchema } from '../../model/workflow/answer-schema.ts';
+import { rejectionSchema, wantsFeedback } from '../../model/workflow/answer-schema.ts';
 import type { ResumeRequest } from '../api.ts';
 import { isNamed } from './state-cache.ts';
 
@@ -29,7 +29,20 @@ function schemaFor(question: Question, choice: Choice): JsonObject | undefined {
   return question.goesOn && rejectionSchema(question.schema);
 }
 
-export async function replyTo(question: Asked, { choice: wish, data }: ResumeRequest): Promise<Reply> {
+/** `feedback` is short for a rejection that carries it. Where nothing would read it, it must not cancel the run. */
+function spelledOut(question: Asked, request: ResumeRequest): ResumeRequest {
+  const { feedback, choice = 'reject', data = {} } = request;
+  if (feedback === undefined) return request;
+  if (!wantsFeedback(question))
+    throw new BatonError(
+      'bad-answer',
+      `"${labelOf(question.key)}" takes no feedback: that needs an approval with "onReject: continue" and a text "feedback" in its "resumeSchema". The run still waits.`,
+    );
+  return { choice, data: isObject(data) ? { ...data, feedback } : data };
+}
+
+export async function replyTo(question: Asked, request: ResumeRequest): Promise<Reply> {
+  const { choice: wish, data } = spelledOut(question, request);
   const choice = choiceFor(question, wish);
   if (question.kind === 'question' && choice === 'answer') {
     const texts = (Array.isArray(data) ? data : data === undefined ? [] : [data]).map(asText);
@@ -66,7 +79,8 @@ function comingQuestions(state: RunState): Asked[] {
  * approval, since the person may not have seen one. It is empty for a run that needs only a process.
  */
 export async function repliesFor(state: RunState, stranded: boolean, request: ResumeRequest): Promise<Reply[]> {
-  const { step, choice, data } = request;
+  const { step, choice } = request;
+  const data = request.data ?? request.feedback;
   const open = [...state.questions.values()];
   const all: Asked[] = stranded ? [...open.filter(({ key }) => !isAside(key)), ...comingQuestions(state)] : open;
   const labels = (questions: Asked[]): string[] => questions.map(({ key }) => labelOf(key));

@@ -72,7 +72,8 @@ async function sendAnswer(parts: RunParts, runId: string, request: ResumeRequest
   const cancels = replies.some(({ key, output }) => output.choice === 'cancel' && !state.questions.has(key));
   const signals = cancels ? [...replies, { key: CANCEL_KEY, output: {} }] : replies;
   // An answer that was stored just before a crash is no reason to refuse the resume that carries it on.
-  const carriesOn = replies.length === 0 || (stranded && request.data === undefined && request.choice === undefined);
+  const carriesOn =
+    replies.length === 0 || (stranded && (request.data ?? request.choice ?? request.feedback) === undefined);
   if (!(await supervisor.signal(row, signals, !carriesOn)))
     throw new BatonError('already-answered', 'Someone has answered that already. The first answer stands.');
 }

@@ -1,6 +1,7 @@
 import api from './api.yaml?raw';
 import audit from './audit.js.txt?raw';
 import checks from './checks.yaml?raw';
+import draft from './draft.yaml?raw';
 import fix from './fix.yaml?raw';
 import hello from './hello.yaml?raw';
 import issue from './issue.yaml?raw';
@@ -32,6 +33,7 @@ export const starters: Starter[] = [
   { id: 'workflow', title: 'Blank', icon: 'new-file', description: 'Start from an empty canvas', text: '' },
   starter('checks', 'Checks in parallel', 'checklist', checks),
   starter('release', 'Release with an approval', 'tag', release),
+  starter('draft', 'Draft until I approve', 'comment-discussion', draft),
   starter('review', 'Review a branch', 'sparkle', review),
   starter('fix-issue', 'Issue to pull request', 'git-pull-request-create', issue),
   starter('review-pr', 'Review a pull request', 'git-pull-request', pullRequest),

@@ -115,21 +115,27 @@ export async function resume(
     step,
     answer,
     anyway,
+    feedback,
     ...flags
-  }: { step?: string; answer?: string[] } & Partial<Record<'reject' | 'skip' | 'always' | 'anyway', boolean>>,
+  }: { step?: string; answer?: string[]; feedback?: string } & Partial<
+    Record<'reject' | 'skip' | 'stop' | 'always' | 'anyway', boolean>
+  >,
 ): Promise<CommandResult> {
   requirePerson('resume a run', 'answer');
   if (answer && json !== undefined) throw new BatonError('bad-usage', 'Give --answer or JSON, not both.');
   const data = json === undefined ? answer : jsonArgument('The answer', json);
-  const choice = answer ? 'answer' : (['reject', 'skip', 'always'] as const).find((flag) => flags[flag]);
+  const choice = answer ? 'answer' : (['reject', 'skip', 'stop', 'always'] as const).find((flag) => flags[flag]);
   const { runId, questions } = await app.run(id);
   const progress = logs ? undefined : new Progress(app, runId);
   await progress?.skipPast();
   const meant = questions.filter(({ key }) => step === undefined || isNamed(key, step) || stepIdOf(key) === step);
-  const [shown] = choice === 'reject' ? [] : await shownQuestions(app, { runId, questions: meant.slice(0, 1) });
+  const [shown] =
+    choice === 'reject' || feedback !== undefined
+      ? []
+      : await shownQuestions(app, { runId, questions: meant.slice(0, 1) });
   // A change of branch is told where the second yes is asked for.
   if (shown?.sinceAsked?.count) printStatus(plain(sinceAskedText({ ...shown.sinceAsked, branch: undefined })));
-  if (!(await answerRun(app, runId, { step, data, choice, anyway })))
+  if (!(await answerRun(app, runId, { step, data, choice, feedback, anyway })))
     return { json: await app.report(runId), text: () => 'Not answered. The run still waits.', code: exitCodes.waiting };
   return followRun(app, runId, progress);
 }

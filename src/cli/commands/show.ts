@@ -33,11 +33,28 @@ function stepRows(steps: readonly Step[], indent: string): string[][] {
     const { id, type, needs, condition } = step;
     const followsAbove = index === 0 ? needs.length === 0 : needs.length === 1 && needs[0] === steps[index - 1]!.id;
     const order = followsAbove ? '' : needs.length > 0 ? `after ${needs.join(', ')}` : 'at once';
-    const notes = [order, condition && `if ${condition}`].filter(Boolean).join('; ');
+    const notes = [
+      order,
+      type === 'repeat' && step.until !== undefined && `at most ${step.max}`,
+      condition && `if ${condition}`,
+    ]
+      .filter(Boolean)
+      .join('; ');
     const text = [plain(describeStep(step)), notes && styled('dim', `(${oneLine(notes)})`)].filter(Boolean).join('  ');
-    const inner = innerSteps(step).map((entry) => entry.step as Step);
-    return [[indent + plain(id), styled('cyan', type), text], ...stepRows(inner, `${indent}  `)];
+    return [[indent + plain(id), styled('cyan', type), text], ...innerRows(step, `${indent}  `)];
   });
+}
+
+function innerRows(holder: Step, indent: string): string[][] {
+  if (holder.type !== 'branch')
+    return stepRows(
+      innerSteps(holder).map(({ step }) => step as Step),
+      indent,
+    );
+  return holder.cases.flatMap(({ id, when, runSteps = [] }) => [
+    [indent + plain(id), styled('dim', 'case'), when === undefined ? 'otherwise' : `when ${oneLine(when)}`],
+    ...stepRows(runSteps, `${indent}  `),
+  ]);
 }
 
 function phaseRows(phases: ScriptAbout['phases']): string[][] {

@@ -10,7 +10,7 @@ import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { labelOf } from '../../model/run/keys.ts';
 import { sinceAskedText } from '../../model/run/since-asked.ts';
 import { MASK } from '../../model/templates/render.ts';
-import { answerForm, type AnswerField } from '../../model/workflow/answer-schema.ts';
+import { answerForm, wantsFeedback, type AnswerField } from '../../model/workflow/answer-schema.ts';
 import { indented, marked, plain, styled, printStatus } from '../output/text.ts';
 
 type Prompt = (text: string, secret?: boolean) => Promise<string>;
@@ -36,8 +36,8 @@ async function askField({ name, input, secret }: AnswerField, prompt: Prompt): P
   }
 }
 
-async function askForData(schema: JsonObject, prompt: Prompt): Promise<JsonObject> {
-  const { fields, given: data } = answerForm(schema);
+async function askForData(fields: AnswerField[], prompt: Prompt): Promise<JsonObject> {
+  const data: JsonObject = {};
   for (const field of fields) {
     const value = await askField(field, prompt);
     if (value !== undefined) data[field.name] = value;
@@ -49,9 +49,11 @@ type Pick = Choice | 'later';
 
 /** "always" would share its first letter with "allow", and "continue" with "cancel". */
 const WORDS: Partial<Record<Pick, string>> = { always: 'keep allowing', continue: 'go on', stop: 'stop unverified' };
-const wordOf = (pick: Pick): string => WORDS[pick] ?? pick;
 
-async function choose(allowed: readonly Pick[], prompt: Prompt): Promise<Pick> {
+async function choose(question: OpenQuestion, prompt: Prompt): Promise<Pick> {
+  const allowed: readonly Pick[] = [...choices[question.kind], 'later'];
+  const words = question.kind === 'bound' && question.of === 'repeat' ? { ...WORDS, stop: 'stop repeating' } : WORDS;
+  const wordOf = (pick: Pick): string => words[pick] ?? pick;
   const menu = allowed
     .map(wordOf)
     .map((each) => styled(['bold', 'underline'], each[0]!, process.stderr) + each.slice(1))
@@ -78,22 +80,30 @@ async function askPart(text: string, options: string[], prompt: Prompt): Promise
 }
 
 async function converse(question: OpenQuestion, prompt: Prompt): Promise<ResumeRequest | undefined> {
-  const allowed: readonly Pick[] = [...choices[question.kind], 'later'];
   if (question.kind === 'question') {
     const data: string[] = [];
     while (data.length < question.parts.length) {
       const { text, options } = question.parts[data.length]!;
       const answer = await askPart(text, options, prompt);
-      const choice = answer ? 'answer' : await choose(allowed, prompt);
+      const choice = answer ? 'answer' : await choose(question, prompt);
       if (choice !== 'answer') return choice === 'later' ? undefined : { step: question.key, choice };
       if (answer) data.push(answer);
     }
     return { step: question.key, choice: 'answer', data };
   }
-  const choice = await choose(allowed, prompt);
+  const choice = await choose(question, prompt);
   if (choice === 'later') return undefined;
-  const schema = question.kind === 'approval' && choice === 'approve' ? question.schema : undefined;
-  return { step: question.key, choice, data: schema && (await askForData(schema, prompt)) };
+  if (question.kind !== 'approval' || !question.schema) return { step: question.key, choice };
+  // Feedback is asked of whoever rejects, and all else of whoever approves.
+  const isFeedback = ({ name }: AnswerField): boolean => name === 'feedback' && wantsFeedback(question);
+  const { fields, given } = answerForm(question.schema);
+  const asked = fields.filter((field) => isFeedback(field) === (choice === 'reject'));
+  if (choice === 'reject' && asked.length === 0) return { step: question.key, choice };
+  return {
+    step: question.key,
+    choice,
+    data: { ...(choice === 'approve' && given), ...(await askForData(asked, prompt)) },
+  };
 }
 
 /** Undefined where the person leaves it for later, as Ctrl+C and Ctrl+D do too, or where `signal` aborts. */

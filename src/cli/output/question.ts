@@ -3,6 +3,7 @@ import { asText, member, type Json } from '../../model/json.ts';
 import { isAside, labelOf } from '../../model/run/keys.ts';
 import { sinceAskedText } from '../../model/run/since-asked.ts';
 import { shortId } from '../../model/run/summary.ts';
+import { wantsFeedback } from '../../model/workflow/answer-schema.ts';
 import { quoted } from '../../system/shell-word.ts';
 import { indented, plain, table } from './text.ts';
 
@@ -25,7 +26,9 @@ function howToAnswer(runId: string, question: ShownQuestion, oneOfMany: boolean)
   if (question.kind === 'bound')
     return table([
       ['Go on:', agree],
-      ['Stop, unverified:', `baton loop stop ${shortId(runId)}`],
+      question.of === 'repeat'
+        ? ['Stop repeating:', `${agree} --stop`]
+        : ['Stop, unverified:', `baton loop stop ${shortId(runId)}`],
       ['Cancel the run:', `${resume} --reject`],
     ]);
   if (question.kind === 'interrupted')
@@ -34,11 +37,13 @@ function howToAnswer(runId: string, question: ShownQuestion, oneOfMany: boolean)
       ['Skip it:', `${agree} --skip`],
       ['Cancel the run:', `${resume} --reject`],
     ]);
-  const fields = Object.entries(member(question.schema, 'properties') ?? {}) as [string, Json][];
+  const sendsBack = wantsFeedback(question);
+  const all = Object.entries(member(question.schema, 'properties') ?? {}) as [string, Json][];
+  const fields = all.filter(([name]) => !sendsBack || name !== 'feedback');
   const shape = fields.map(([name, field]) => `"${name}": <${asText(member(field, 'type') ?? 'value')}>`).join(', ');
   return table([
     ['Approve:', shape ? `${agree} ${quoted(`{${shape}}`)}` : agree],
-    ['Reject:', `${resume} --reject`],
+    ['Reject:', sendsBack ? `${resume} --feedback ${quoted('What to change')}` : `${resume} --reject`],
   ]);
 }
 

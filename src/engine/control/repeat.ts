@@ -32,6 +32,12 @@ function wasReached(attempt: Repeating, index: number): boolean {
   return step.runSteps!.some(({ id }) => reuse[stepKey(itemKey(key, index), id)]);
 }
 
+/** In a rerun, the rounds so far are those of a repeat that failed. They would only fail it again, so `max` more follow. */
+function failedHere(attempt: Repeating): boolean {
+  const { reuse } = attempt.frame.run.presets ?? {};
+  return reuse !== undefined && !hasChanged(attempt) && !reuse[stepKeyOf(attempt.key)];
+}
+
 async function askAtMax({ key, frame }: Repeating, rounds: number, message: string): Promise<Next> {
   const answer = await ask(frame, boundKey(key, rounds), { kind: 'bound', message, of: 'repeat' });
   if (answer?.choice === 'cancel') frame.run.cancel(`Cancelled at the "max" of "${labelOf(key)}".`);
@@ -93,12 +99,12 @@ export async function repeat(attempt: Repeating, fields: JsonObject): Promise<Re
       if (rounds % max === 0) {
         const fact = `"until" does not hold after ${count(rounds, 'round')}: ${unmet}.`;
         if (step.onMax === 'continue') return ended(false);
-        if (step.onMax !== 'ask') {
+        if (step.onMax !== 'ask' && !failedHere(attempt)) {
           const message = `${fact} Raise "max", or set "onMax" to ask or continue.`;
           return { status: 'failed', error: { message }, from: { last: results.at(-1)!, results } };
         }
         if (isHalted(frame.scope)) return { status: 'cancelled' };
-        if (!wasReached(attempt, rounds))
+        if (step.onMax === 'ask' && !wasReached(attempt, rounds))
           next = run.presets?.planning
             ? 'stop'
             : await askAtMax(attempt, rounds, `${fact} Going on allows ${max} more.`);

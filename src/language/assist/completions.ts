@@ -22,7 +22,7 @@ import {
   type Written,
 } from './loose-tree.ts';
 import { isOffered, offeredFor } from './offered-names.ts';
-import { awaitable, levelsAt } from './scope.ts';
+import { awaitable, levelsAt, scopePathOf } from './scope.ts';
 import { stepSnippets } from './step-snippets.ts';
 import { templateCompletions, type TemplateCompletions } from './template-completions.ts';
 import { membersOf, stepDetail } from './template-members.ts';
@@ -170,10 +170,13 @@ function snippets({ tree, node, format, onKey, start, end }: Caret, dash = ''): 
 }
 
 function inTemplate({ tree, node, onKey, end }: Caret, samples?: Sample[]): TemplateCompletions | undefined {
-  const { step, owner } = placeAt(tree.workflow, node.path);
+  const { step, owner, field } = placeAt(tree.workflow, node.path);
   if (onKey || node.children.length > 0) return undefined;
   const before = spelling(tree.text, { start: node.start, end });
-  if (step) return owner?.template && templateCompletions(tree.workflow, step, before, samples);
+  if (step) {
+    const path = scopePathOf(tree.workflow, step, node.path.slice(step.length));
+    return (owner?.template ?? field?.template) && templateCompletions(tree.workflow, path, before, samples);
+  }
   if (!settingSites(tree.workflow).some(({ path }) => path.join() === node.path.join())) return undefined;
   const found = templateCompletions({ ...(tree.workflow as JsonObject), steps: [{}] }, ['steps', 0], before);
   return found && { replace: found.replace, items: found.items.filter(({ label }) => label !== 'steps') };

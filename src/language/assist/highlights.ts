@@ -8,7 +8,7 @@ export interface Highlight extends Span {
 }
 
 const SCRIPT_READ =
-  /(?<![\w$.])(?:inputs|steps|env|args)(?:\??\.[\p{IDC}$]+(?![\p{IDC}$]|\s*\()|\[(['"])[^'"\n]*\1\])+/gu;
+  /(?<![\w$.])(?:inputs|steps|env|args|previous)(?:\??\.[\p{IDC}$]+(?![\p{IDC}$]|\s*\()|\[(['"])[^'"\n]*\1\])+/gu;
 
 /** Where a field's text takes values, in order: its placeholders or, in JavaScript, the names that it reads. */
 export function highlightsIn(text: string, { template, editor }: Pick<Field, 'template' | 'editor'>): Highlight[] {

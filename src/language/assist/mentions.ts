@@ -6,6 +6,7 @@ import { parseScript } from '../parse/script-syntax.ts';
 import type { Span } from '../parse/source-document.ts';
 import { placeAt } from './field-at.ts';
 import { everyWritten, spelling, withoutQuotes, type LooseTree, type Written } from './loose-tree.ts';
+import { scopePathOf } from './scope.ts';
 import { segmentsIn } from './template-path.ts';
 
 /**
@@ -14,7 +15,7 @@ import { segmentsIn } from './template-path.ts';
  */
 export interface Mention extends Span {
   names: string[];
-  /** The step that contains it. */
+  /** The step that contains it, or the place whose names its field sees. */
   step?: Path;
   declares?: boolean;
 }
@@ -45,17 +46,17 @@ function mentionsOf({ text, workflow }: LooseTree, node: Written): Mention[] {
   if (value === null || (kind !== 'scalar' && kind !== 'bare')) return [];
   const whole = (root: string): Mention => ({ names: [root, asText(value)], ...withoutQuotes(text, node) });
   if (path[0] === 'secrets') return [whole('inputs')];
-  const { step, owner } = placeAt(workflow, path);
+  const { step, owner, field } = placeAt(workflow, path);
   if (!step || !owner) return [];
   const name = path[step.length];
   let found: Mention[] = [];
   if (name === 'id') found = [{ ...whole('steps'), declares: true }];
   else if (owner.editor === 'step-ids') found = [whole('steps')];
   else if (owner.editor === 'javascript') found = inScript(text, node, asText(value));
-  else if (owner.template && asText(value).includes('{{')) found = inTemplate(text, node);
+  else if ((owner.template ?? field?.template) && asText(value).includes('{{')) found = inTemplate(text, node);
   else if (name === 'session' && continuedStep(valueAt(workflow, step))) found = [whole('steps')];
   else if (name === 'workflow') found = [whole('workflows')];
-  return found.map((mention) => ({ ...mention, step }));
+  return found.map((mention) => ({ ...mention, step: scopePathOf(workflow, step, path.slice(step.length)) }));
 }
 
 const known = new WeakMap<LooseTree, Mention[]>();

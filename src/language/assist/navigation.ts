@@ -9,7 +9,7 @@ import type { Format } from '../parse/parse-document.ts';
 import type { Span } from '../parse/source-document.ts';
 import { holds, looseTree, type LooseTree } from './loose-tree.ts';
 import { mentionsIn, type Mention } from './mentions.ts';
-import { levelsAt, stepNamed } from './scope.ts';
+import { levelsAt, roundStepsAt, stepNamed } from './scope.ts';
 
 /** A step, an input or a workflow that is named at the caret. */
 export interface Named extends Span {
@@ -25,6 +25,7 @@ export function referencedStep(
   { workflow }: LooseTree,
   { names: [root, id], step, declares }: Mention,
 ): Path | undefined {
+  if (root === 'previous' && step) return roundStepsAt(workflow, step).find((each) => idOf(each.step) === id)?.path;
   if (root !== 'steps' || id === undefined) return undefined;
   if (declares) return step;
   if (step) return stepNamed(levelsAt(workflow, step), id)?.path;
@@ -41,10 +42,11 @@ export function namedAt(text: string, format: Format, offset: number): Named | u
   const tree = looseTree(text, format);
   const mention = mentionAt(tree, offset);
   if (mention?.names.length !== 2) return undefined;
-  const [kind, name] = mention.names as [string, string];
+  const kindOf = ([root]: string[]): string => (root === 'previous' ? 'steps' : root!);
+  const [kind, name] = [kindOf(mention.names), mention.names[1]!];
   const meant = referencedStep(tree, mention)?.join();
   const same = mentionsIn(tree)
-    .filter(({ names }) => names.length === 2 && names[0] === kind && names[1] === name)
+    .filter(({ names }) => names.length === 2 && kindOf(names) === kind && names[1] === name)
     .filter((other) => referencedStep(tree, other)?.join() === meant);
   const spanOf = ({ start, end }: Span): Span => ({ start, end });
   const declaration = same.find(({ declares }) => declares);

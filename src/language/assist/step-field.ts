@@ -8,6 +8,7 @@ import { stepsInside, topLists, type Located } from '../edit/step-lists.ts';
 import { applyEdits, editsBetween, type TextEdit } from '../edit/text/source.ts';
 import { parseDocument, type Format } from '../parse/parse-document.ts';
 import { placeAt } from './field-at.ts';
+import { scopePathOf } from './scope.ts';
 import { templateCompletions, type TemplateCompletions } from './template-completions.ts';
 
 /** A field of a step, by names that still hold when steps are added or removed around it. */
@@ -60,11 +61,17 @@ function find(workflow: Json, address: FieldAddress | FieldText): FieldText {
   );
   // Its old id may have passed to another step.
   const found = byId && hasText(byId) ? byId : (inPlace ?? byId);
-  const owner = found && placeAt(workflow, [...found.path, ...place]).owner;
+  const { owner, field } = found ? placeAt(workflow, [...found.path, ...place]) : {};
   const holder = found && valueAt(found.step, place.slice(0, -1));
-  if (!owner || holder === undefined)
+  if (!found || !owner || holder === undefined)
     throw refusal(`The workflow no longer has the ${place.at(-1)} of "${ids.at(-1)}". Copy your text to keep it.`);
-  return { ids: found.ids, place, stepPath: found.path, text: textAt(found.step, place), templated: !!owner.template };
+  return {
+    ids: found.ids,
+    place,
+    stepPath: found.path,
+    text: textAt(found.step, place),
+    templated: !!(owner.template ?? field?.template),
+  };
 }
 
 /** Given the field as it was last read, it follows a step that has been renamed. */
@@ -98,5 +105,7 @@ export function completeField(
 ): TemplateCompletions | undefined {
   const workflow = parsed(text, format);
   const { stepPath, templated } = find(workflow, address);
-  return templated ? templateCompletions(workflow, stepPath, before, samples) : undefined;
+  return templated
+    ? templateCompletions(workflow, scopePathOf(workflow, stepPath, address.place), before, samples)
+    : undefined;
 }

@@ -15,9 +15,10 @@ function blank(field: Field, stop: number, format: Format): string {
   const quote = format === 'json' ? '"' : '';
   const words = wordsOf(field);
   if (words) return `${quote}\${${stop}|${words.join(',')}|}${quote}`;
+  if (field === fieldsOf(stepRecords.repeat).max) return `\${${stop}:5}`;
   if (field.anyOf) return `\${${stop}:1000}`;
   // What is typed into a field of JSON is mostly a placeholder, which YAML too needs in quotes.
-  return format === 'json' || field.editor === 'json' ? `"$${stop}"` : `$${stop}`;
+  return format === 'json' || field.editor === 'json' || field.template === 'condition' ? `"$${stop}"` : `$${stop}`;
 }
 
 function snippetOf(type: string, record: StepRecord, { format, indent, taken }: Style): string {
@@ -27,7 +28,7 @@ function snippetOf(type: string, record: StepRecord, { format, indent, taken }: 
   const fields = fieldsOf(record);
   // A loop needs one of two fields, so its schema can require neither.
   const needed = [record.headline, ...(record.schema.required ?? []), ...(type === 'loop' ? ['loop'] : [])];
-  const names = record.fields.filter((name) => needed.includes(name));
+  const names = record.fields.filter((name) => needed.includes(name) && name !== 'runSteps' && name !== 'cases');
   const entries = [
     ['id', word(`\${1:${id}}`)],
     ['type', word(type)],
@@ -35,6 +36,14 @@ function snippetOf(type: string, record: StepRecord, { format, indent, taken }: 
   ].map(([name, value]) => `${word(name!)}: ${value}`);
   const inner = record.fields.find((name) => fields[name]!.editor === 'steps');
   if (inner) entries.push(format === 'json' ? `"${inner}": [$0]` : `${inner}:\n${indent}  - $0`);
+  if (fields.cases)
+    entries.push(
+      format === 'json'
+        ? '"cases": [{ "id": "${2:first}", "when": "$3", "runSteps": [$0] }, { "id": "other" }]'
+        : ['cases:', '  - id: ${2:first}', '    when: "$3"', '    runSteps:', '      - $0', '  - id: other'].join(
+            `\n${indent}`,
+          ),
+    );
   return format === 'json' ? `{ ${entries.join(', ')} }` : entries.join(`\n${indent}`);
 }
 

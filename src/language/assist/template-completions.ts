@@ -24,7 +24,7 @@ export function membersWith(workflow: Json, stepPath: Path, names: string[], sam
   const declared = membersOf(workflow, stepPath, names);
   const byName = new Map(samples.map((sample) => [sample.name, sample]));
   // An earlier run may have had inputs or outputs that a template can no longer name.
-  const isFixed = names.length === (names[0] === 'steps' ? 2 : 1);
+  const isFixed = names.length === (names[0] === 'steps' ? 2 : 1) || (names[0] === 'previous' && names.length === 2);
   const labels = new Set([...declared.keys(), ...(isFixed ? [] : byName.keys())]);
   return [...labels].map((label) => ({ label, detail: declared.get(label) ?? '', sample: byName.get(label) }));
 }

@@ -1,12 +1,12 @@
 import { asText, isObject, member, type Json, type JsonObject, type Path } from '../../model/json.ts';
-import { describeStep, idOf, innerSteps, recordOf } from '../../model/steps/registry.ts';
+import { bodyOf, describeStep, idOf, innerLists, innerSteps, recordOf } from '../../model/steps/registry.ts';
 import type { Root } from '../../model/templates/expression.ts';
 import { referencesOf } from '../../model/templates/references.ts';
 import { answerSchema } from '../../model/workflow/answer-schema.ts';
 import { triggerInputs } from '../../model/workflow/triggers.ts';
 import { inputsSuppliedAt, outputsOf, runMembers, waitMembers } from '../check/template-names.ts';
 import { allLists } from '../edit/step-lists.ts';
-import { awaitable, levelsAt, stepNamed } from './scope.ts';
+import { awaitable, levelsAt, roundStepsAt, stepNamed } from './scope.ts';
 
 /** Names, each with a line on what it is. */
 type Members = [name: string, detail: string][];
@@ -87,20 +87,34 @@ function outputsIn(step: unknown, [output, ...rest]: string[]): Members {
   if (output === 'data' && 'resumed' in record.outputs) {
     const schema = member(step, 'resumeSchema');
     const plain: JsonObject = { approved: { type: 'boolean', description: 'Whether it was approved.' } };
-    return fieldsIn(answerSchema(isObject(schema) ? schema : plain), rest);
+    const always = !isObject(schema) || member(step, 'onReject') === 'continue' ? [plain] : [];
+    return [...always, ...(isObject(schema) ? [schema] : [])].flatMap((each) => fieldsIn(answerSchema(each), rest));
   }
   if (output === 'data') return fieldsIn(member(step, 'schema'), rest);
   if (output === 'phases') return answersIn(member(step, 'phases'), rest);
-  if (output !== 'results' || rest.length === 0) return [];
-  const [, id, ...within] = rest;
   const inner = innerSteps(step);
-  if (inner[0]?.path[0] === 'runStep') return outputsIn(inner[0].step, rest.slice(1));
-  if (id === undefined) return inner.map((each) => [idOf(each.step), stepDetail(each.step)]);
-  return outputsIn(inner.find((each) => idOf(each.step) === id)?.step, within);
+  if (output === 'results') {
+    if (rest.length === 0) return [];
+    return inner[0]?.path[0] === 'runStep' ? outputsIn(inner[0].step, rest.slice(1)) : stepsIn(inner, rest.slice(1));
+  }
+  if (output === bodyOf(step)?.output) return stepsIn(inner, rest);
+  if (output !== 'result') return [];
+  // A branch's result is that of the last step of whichever case is taken.
+  const lasts = innerLists(step).flatMap(({ steps }) => steps.slice(-1));
+  return lasts.flatMap((last) => outputsIn(last.step, recordOf(last.step)?.outputs.result ? [output, ...rest] : rest));
+}
+
+function stepsIn(steps: { step: unknown }[], [id, ...rest]: string[]): Members {
+  if (id === undefined) return steps.map(({ step }) => [idOf(step), stepDetail(step)]);
+  return steps.flatMap(({ step }) => (idOf(step) === id ? outputsIn(step, rest) : []));
 }
 
 function candidates(workflow: Json, path: Path, [root, name, ...rest]: string[]): Members {
-  if (root === undefined) return Object.entries(rootMembers).filter(([root]) => root !== 'previous');
+  if (root === undefined)
+    return Object.entries(rootMembers).filter(
+      ([root]) => root !== 'previous' || roundStepsAt(workflow, path).length > 0,
+    );
+  if (root === 'previous') return stepsIn(roundStepsAt(workflow, path), name === undefined ? [] : [name, ...rest]);
   if (root === 'steps') {
     const levels = levelsAt(workflow, path);
     if (name !== undefined) return outputsIn(stepNamed(levels, name)?.step, rest);

@@ -38,9 +38,9 @@ export async function checkScripts(sections: Placed[][], workflow: Workflow, che
 
   async function checkList(list: Placed[], outer: Level[], supplied: string[]): Promise<Level> {
     const level = { steps: new Map(list.map(({ step }) => [step.id, step])), sound: list.every(({ sound }) => sound) };
-    for (const { step, path, sound, inner } of list) {
+    for (const { step, path, sound, lists = [] } of list) {
       const levels = [{ ...level, reader: step }, ...outer];
-      if (inner.length > 0) await checkList(inner, levels, [...supplied, ...Object.keys(inputsSuppliedBy(step))]);
+      for (const inner of lists) await checkList(inner, levels, [...supplied, ...Object.keys(inputsSuppliedBy(step))]);
       if (sound && step.type === 'script')
         for (const { start, end, ...fault } of (await import('../parse/agent-script-syntax.ts')).sourceFaults(
           step.source,

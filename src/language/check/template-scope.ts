@@ -10,4 +10,6 @@ export interface TemplateScope {
   supplied: string[];
   /** The lists of the repeats around, whose steps `previous` names. Innermost first. */
   rounds?: ReadonlyMap<string, Placed>[];
+  /** The list is surely run while there is no round before. */
+  runsInFirstRound?: boolean;
 }

@@ -22,12 +22,16 @@ import type { TemplateScope } from './template-scope.ts';
 import { checkTool } from './tool.ts';
 import { unknownInput, unknownName, unknownStep, type Fault } from './unknown-name.ts';
 
-function checkStepReference([id, output, ...rest]: string[], { lists }: TemplateScope): Fault | undefined {
+function checkStepReference(
+  [id, output, ...rest]: string[],
+  { lists }: Pick<TemplateScope, 'lists'>,
+): Fault | undefined {
   const target = lists.find((list) => list.has(id!))?.get(id!);
   if (!target) return unknownStep(id!, lists);
   if (!target.sound || output === undefined) return undefined;
   const outputs = Object.keys(outputsOf(stepRecords[target.step.type]));
-  if (outputs.includes(output)) return checkAnswerPath(target, [output, ...rest]);
+  if (outputs.includes(output))
+    return checkHeldPath(target, output, rest) ?? checkAnswerPath(target, [output, ...rest]);
   const fault = unknownName(
     'unknown-output',
     `The ${target.step.type} step "${id}" has no output "${output}".`,
@@ -38,10 +42,37 @@ function checkStepReference([id, output, ...rest]: string[], { lists }: Template
   return fault.suggestion ? fault : { ...fault, severity: 'warning' };
 }
 
+/** Checks a path that leads through a repeat or a branch into the steps that it holds. */
+function checkHeldPath({ step, lists = [] }: Placed, output: string, rest: string[]): Fault | undefined {
+  const byRound = step.type === 'repeat' && output === 'results' && /^\d+$/.test(rest[0] ?? '');
+  const names = byRound ? rest.slice(1) : rest;
+  if (names.length === 0 || step.type === 'iterator' || (!byRound && output !== bodyOf(step)?.output)) return undefined;
+  // Several cases may each have a step of that id, and any of them may be the one that is read.
+  const holding = lists.map(byId).filter((list) => list.has(names[0]!));
+  if (holding.length === 0)
+    return unknownName(
+      'unknown-step',
+      `"${step.id}" holds no step "${names[0]}".`,
+      names[0]!,
+      lists.flat().map((held) => held.step.id),
+    );
+  const faults = holding.map((list) => checkStepReference(names, { lists: [list] }));
+  return faults.every(Boolean) ? faults[0] : undefined;
+}
+
 function checkPrevious(names: string[], scope: TemplateScope): Fault | undefined {
-  if (scope.rounds) return checkStepReference(names, { ...scope, lists: scope.rounds });
+  if (scope.rounds) return checkStepReference(names, { lists: scope.rounds });
   const message = '"previous" is the round before, and has a value only within a repeat. Here it stays as text.';
   return { code: 'bad-template', severity: 'warning', message };
+}
+
+function failsInFirstRound(
+  { root, site, placeholder }: Reference,
+  step: Placed['step'],
+  scope: TemplateScope,
+): boolean {
+  if (root !== 'previous' || placeholder.expression.kind !== 'path' || !scope.runsInFirstRound) return false;
+  return step.condition === undefined && site.mode !== 'condition' && site.path[0] !== 'session';
 }
 
 /** Of every other step, `skipped` says whether it ran. */
@@ -125,7 +156,7 @@ function checkSite(site: TemplateSite, { step, path }: Placed, scope: TemplateSc
       path: [...path, ...site.path],
       within: [site.text.slice(span.start, span.end), ...within],
     });
-  const { parts, faults } = parseTemplate(site.text);
+  const { parts, faults } = parseTemplate(site.text, scope.rounds !== undefined);
   const misses = nearMisses(site.text, scope);
   for (const miss of misses) checker.add({ ...miss, path: [...path, ...site.path] });
   for (const { message, ...span } of faults)
@@ -135,6 +166,10 @@ function checkSite(site: TemplateSite, { step, path }: Placed, scope: TemplateSc
     const fault = checkReference(reference, scope);
     if (fault) add(reference.placeholder, fault);
     const { root, names } = reference;
+    if (!fault && failsInFirstRound(reference, step, scope)) {
+      const message = `The first round has no "previous", so this fails there. Give it a fallback, as in {{${['previous', ...names].join('.')} ?? ''}}.`;
+      add(reference.placeholder, { code: 'bad-template', message });
+    }
     if (site.mode === 'condition' && root === 'steps' && isSkippedListOfMerge(names, scope)) {
       const message = `A merge step's "skipped" is a list of branches, and even an empty list is true. Test its "length".`;
       add(reference.placeholder, { code: 'bad-condition', severity: 'warning', message });
@@ -180,9 +215,11 @@ function checkSession({ step, path }: Placed, scope: TemplateScope, checker: Che
   if (id === undefined) return;
   const target = scope.lists.find((list) => list.has(id))?.get(id);
   const unfit = target?.sound && target.step.type !== 'agent';
-  const fault: Fault | undefined = unfit
-    ? { code: 'bad-value', message: `"${id}" is not an agent step, so it has no session to continue.` }
-    : checkStepReference([id], scope);
+  const message =
+    id === step.id
+      ? `A step cannot continue its own session. In a repeat, "{{previous.${id}.sessionId}}" goes on from the round before.`
+      : unfit && `"${id}" is not an agent step, so it has no session to continue.`;
+  const fault: Fault | undefined = message ? { code: 'bad-value', message } : checkStepReference([id], scope);
   if (fault) checker.add({ ...fault, path: [...path, 'session'] });
 }
 
@@ -218,7 +255,9 @@ function conditionsOf({ step }: Placed): [Path, unknown][] {
 /** What a list that `step` holds may name, beside its own steps. */
 function scopeWithin({ step }: Placed, list: readonly Placed[], outer: TemplateScope): TemplateScope {
   const supplied = [...outer.supplied, ...Object.keys(inputsSuppliedBy(step))];
-  return { ...outer, supplied, ...(bodyOf(step)?.hasPrevious && { rounds: [byId(list), ...(outer.rounds ?? [])] }) };
+  if (!bodyOf(step)?.hasPrevious) return { ...outer, supplied, runsInFirstRound: false };
+  const runsInFirstRound = !outer.rounds;
+  return { ...outer, supplied, runsInFirstRound, rounds: [byId(list), ...(outer.rounds ?? [])] };
 }
 
 /** A title is made as the run starts, and only of its inputs. */

@@ -87,7 +87,8 @@ export const agent = stepRecord(
     session: Optional(
       Type.String({
         minLength: 1,
-        description: "Continues a conversation: an agent step's id, or a template that gives a session's id.",
+        description:
+          "Continues a conversation: an agent step's id, or a template that gives a session's id. In a repeat, {{previous.<id>.sessionId}} goes on from the round before.",
         template: 'strict',
       }),
     ),

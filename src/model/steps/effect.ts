@@ -31,7 +31,7 @@ interface SpecialRequests {
     directory?: string;
   };
   /** `steps` holds the steps that the script waits for, less those that it plainly does not read. */
-  eval: Fields<'eval'> & { inputs: JsonObject; steps: JsonObject };
+  eval: Fields<'eval'> & { inputs: JsonObject; steps: JsonObject; previous?: JsonObject };
   /** Records the workspace's files under a name, or takes over the record of that name from another run. */
   baseline: { type: 'baseline'; name: string; inheritFrom?: string };
   /** Compares the workspace's files with a baseline. */

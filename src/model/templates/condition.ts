@@ -14,7 +14,7 @@ export function conditionHolds(condition: string, values: Values): boolean {
     return missing.readsAsEmpty ? '' : false;
   };
   try {
-    const filled = parseTemplate(condition.trim()).parts.map((part) =>
+    const filled = parseTemplate(condition.trim(), values.previous !== undefined).parts.map((part) =>
       typeof part === 'string' ? part : valueOf(part.expression, values, onMissing),
     );
     return isTruthy(filled.length === 1 ? filled[0]! : filled.map(asText).join(''));

@@ -11,7 +11,8 @@ import { fieldsOf, stepRecords, type Step } from '../steps/registry.ts';
 import { equipmentNotes } from '../workflow/equipment.ts';
 import { playbookPrompt } from '../workflow/playbook-prompt.ts';
 import { notTextError, valueOf, type OnMissing, type Values } from './evaluate.ts';
-import { parseTemplate, type Placeholder } from './template.ts';
+import { pathsIn } from './expression.ts';
+import { parseTemplate, type Placeholder, type Template } from './template.ts';
 
 export const MASK = '***';
 
@@ -38,6 +39,9 @@ const onMissing: Record<FieldMode, OnMissing> = {
   url: refuse,
 };
 
+const partsOf = (text: string, { previous }: Values): Template['parts'] =>
+  parseTemplate(text, previous !== undefined).parts;
+
 const refuseBytes: Values['onOriginal'] = (path, _, { base64 }) => {
   if (base64 !== undefined) throw notTextError(`{{${path}}}`);
 };
@@ -55,7 +59,7 @@ export function fill(placeholder: Placeholder, text: string, values: Values, mod
 
 /** A template that is one placeholder and nothing else keeps the type of its value. */
 function render(text: string, values: Values, mode: FieldMode): Json {
-  const filled = parseTemplate(text).parts.map((part) =>
+  const filled = partsOf(text, values).map((part) =>
     typeof part === 'string' ? part : fill(part, text, values, mode),
   );
   return filled.length === 1 ? filled[0]! : filled.map(asText).join('');
@@ -66,14 +70,14 @@ export function renderText(text: string, values: Values): string {
 }
 
 function renderPieces(text: string, values: Values, mode: FieldMode): Piece[] {
-  return parseTemplate(text).parts.map((part) =>
+  return partsOf(text, values).map((part) =>
     typeof part === 'string' ? part : { value: fill(part, text, values, mode), ...(part.raw && { raw: true }) },
   );
 }
 
 /** The text that a lone placeholder passes on untouched, where that has an original. */
 function untouched(template: Json, values: Values): { text: string; original: Original } | undefined {
-  const [part, more] = typeof template === 'string' ? parseTemplate(template).parts : [];
+  const [part, more] = typeof template === 'string' ? partsOf(template, values) : [];
   if (typeof part !== 'object' || more) return undefined;
   let last: ReturnType<typeof untouched>;
   const onOriginal: Values['onOriginal'] = (_, text, original) => void (last = { text, original });
@@ -86,7 +90,7 @@ function untouched(template: Json, values: Values): { text: string; original: Or
 
 /** A reply that is not JSON has a `body` of null, and whoever passes that on whole means what came, which is its `text`. */
 function orReplyText(template: Json, values: Values): Json {
-  const [part, more] = typeof template === 'string' ? parseTemplate(template).parts : [];
+  const [part, more] = typeof template === 'string' ? partsOf(template, values) : [];
   const path = typeof part === 'object' && !more && part.expression.kind === 'path' && part.expression;
   const [id, name, deeper] = path && path.root === 'steps' ? path.segments.map((each) => member(each, 'value')) : [];
   const isNull = typeof id === 'string' && name === 'body' && !deeper && values.step(id)?.body === null;
@@ -107,7 +111,7 @@ function renderField(name: string, field: Field, written: Json, values: Values, 
   const takesWhole = mode === 'data' || mode === 'body';
   const value = takesWhole ? orReplyText(written, values) : written;
   if (mode === 'command' || mode === 'url') return renderPieces(value as string, values, mode);
-  if (mode === 'body' && typeof value === 'string' && parseTemplate(value).parts.length > 1)
+  if (mode === 'body' && typeof value === 'string' && partsOf(value, values).length > 1)
     return { pieces: renderPieces(value, values, mode) };
   if (mode === 'inputs') return renderInputs(value as JsonObject, values);
   const whole = takesWhole ? untouched(value, values) : undefined;
@@ -130,6 +134,14 @@ function renderField(name: string, field: Field, written: Json, values: Values, 
   throw new BatonError('bad-value', `"${name}" came to ${stringifyJson(rendered)}. It must be ${field.expected}.`);
 }
 
+/** The first round has no session to go on in, and neither has one after a round in which the agent did not run. */
+function opensSession(session: Json, values: Values): boolean {
+  const [part, more] = partsOf(asText(session), values);
+  if (typeof part !== 'object' || more || !pathsIn(part.expression, false).some(({ path }) => path.root === 'previous'))
+    return false;
+  return !valueOf(part.expression, values, (missing) => (missing.isUnknownOutput ? refuse(missing) : null));
+}
+
 /** The fields that are particular to a step's type, with their templates filled in. Values are never rendered again. */
 export function renderFields(step: Step, values: Values): JsonObject {
   if (step.playbook) {
@@ -148,6 +160,7 @@ export function renderFields(step: Step, values: Values): JsonObject {
   const seen = record.kind === 'container' ? { ...values, allowsNestedBytes: true } : values;
   for (const name of record.fields) {
     const [value, field] = [member(step, name), fields[name]!];
+    if (name === 'session' && value !== undefined && opensSession(value, values)) continue;
     // Where a step runs is no part of what it is asked, so a rerun reuses it wherever it ran.
     if (value !== undefined && name !== 'spread' && field.template !== 'condition')
       rendered[name] = field.template ? renderField(name, field, value, seen, field.template as FieldMode) : value;
@@ -167,8 +180,8 @@ export function summaryOf(step: Step, values: Values): string {
   const { headline } = stepRecords[step.type];
   const env = mapValues(values.env, (value, name) => (isWholeCredential(name, value) ? MASK : value));
   const shown = (text: string): string =>
-    parseTemplate(text)
-      .parts.map((part) => {
+    partsOf(text, values)
+      .map((part) => {
         if (typeof part === 'string') return part;
         const value = fill(part, text, { ...values, env, allowsLossy: true }, 'text');
         return step.type === 'shell' && Array.isArray(value) ? value.map(asText).join(' ') : asText(value);

@@ -5,7 +5,7 @@ const MAP_KEY = /[{,]\s*$/;
  * The members of a variable that JavaScript text reads by name, as in `steps.build` and `steps['run-tests']`.
  * Undefined where it uses the variable in any other way, and so may read them all.
  */
-export function namesRead(script: string, variable: 'steps' | 'inputs'): string[] | undefined {
+export function namesRead(script: string, variable: 'steps' | 'inputs' | 'previous'): string[] | undefined {
   const names: string[] = [];
   for (const { index } of script.matchAll(new RegExp(`(?<![\\w$]|[^.]\\.)${variable}(?![\\w$])`, 'g'))) {
     const end = index + variable.length;

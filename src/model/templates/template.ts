@@ -22,11 +22,16 @@ const OUR_PATH = `(?:${roots.join('|')})\\s*[.[]`;
 const NAMES_OUR_PATH = new RegExp(`(?<![\\w.$-])${OUR_PATH}`);
 const OPENS_OUR_PATH = new RegExp(`\\s*(?:raw\\(\\s*)?${OUR_PATH}[^\\s{}]{0,200}`, 'y');
 
-function parse(text: string): Template {
+const OTHER_ROOT = new RegExp(`(?<![\\w.$-])(?:${roots.filter((root) => root !== 'previous').join('|')})\\s*[.[]`);
+
+const namesOnlyPrevious = (source: string): boolean => /\bprevious\b/.test(source) && !OTHER_ROOT.test(source);
+
+function parse(text: string, inRound: boolean): Template {
   const template: Template = { parts: [], faults: [] };
   let taken = 0;
   for (const { 0: whole, 1: source, index: start } of text.matchAll(BRACES)) {
     const end = start + whole.length;
+    if (!inRound && namesOnlyPrevious(source ?? /^[^{}]{0,40}/.exec(text.slice(end, end + 40))![0])) continue;
     if (source === undefined) {
       OPENS_OUR_PATH.lastIndex = end;
       const message = 'This placeholder is not closed. End it with }}, and close any quotes in it.';
@@ -50,10 +55,12 @@ function parse(text: string): Template {
 
 const parsed = new LRUCache<string, Template>({ maxSize: 4_000_000, sizeCalculation: (_, text) => text.length + 100 });
 
-export function parseTemplate(text: string): Template {
+/** Outside a repeat, `previous` is no name of ours, so a placeholder that reads nothing else is another tool's text. */
+export function parseTemplate(text: string, inRound = true): Template {
   if (!text.includes('{{')) return { parts: text ? [text] : [], faults: [] };
+  if (!inRound && text.includes('previous')) return parse(text, false);
   let template = parsed.get(text);
-  if (!template) parsed.set(text, (template = parse(text)));
+  if (!template) parsed.set(text, (template = parse(text, true)));
   return template;
 }
 

@@ -18,6 +18,11 @@ export function takesFeedback(schema: JsonObject | undefined): boolean {
   return member(member(schema?.properties, 'feedback'), 'type') === 'string';
 }
 
+/** Whether the run goes on after a rejection, and reads the `feedback` that comes with it. */
+export function wantsFeedback(question: Question): boolean {
+  return question.kind === 'approval' && question.goesOn === true && takesFeedback(question.schema);
+}
+
 /** Whoever approves need not say what to change. */
 export function withOptionalFeedback(schema: JsonObject): JsonObject {
   const { required } = schema;

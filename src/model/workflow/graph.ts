@@ -15,7 +15,7 @@ export function stepsNamedBy(step: unknown): string[] {
   for (const { root, names, site } of referencesOf(step))
     if (root === 'steps') (isFilledWithin(step, site.path) ? within : own).push(...names.slice(0, 1));
   const continued = continuedStep(step);
-  if (continued !== undefined) own.push(continued);
+  if (continued !== undefined && continued !== idOf(step)) own.push(continued);
   const outside = innerLists(step).flatMap(({ steps }) => {
     const inner = steps.map((entry) => entry.step);
     const innerIds = new Set(inner.map(idOf));

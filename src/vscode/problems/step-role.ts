@@ -1,6 +1,6 @@
 import { member } from '../../model/json.ts';
 import { parseKey, sectionKey, type Key, type Segment } from '../../model/run/keys.ts';
-import { bodyOf, innerSteps, stepRecords, type Step } from '../../model/steps/registry.ts';
+import { bodyOf, innerLists, stepRecords, type Step } from '../../model/steps/registry.ts';
 import { isWrittenOut } from '../../model/templates/template.ts';
 import { allSteps, sections, stepsIn, type Workflow } from '../../model/workflow/workflow.ts';
 
@@ -31,7 +31,7 @@ function readerOf(workflow: Workflow, inputs: RegExp[]): (text: string) => boole
   for (let before = -1; patterns.length > before;) {
     before = patterns.length;
     for (const [step, text] of others)
-      if (reads(text) && others.delete(step)) patterns.push(readOf('\\bsteps\\W+', step.id));
+      if (reads(text) && others.delete(step)) patterns.push(readOf('\\b(?:steps|previous)\\W+', step.id));
   }
   return reads;
 }
@@ -45,8 +45,8 @@ async function roleIn(
   const reads = readerOf(workflow, inputs);
   let steps = sections.flatMap((section) => (sectionKey(section) === list?.id ? stepsIn(workflow, section) : []));
   let isScoped = false;
-  for (const [index, { id }] of path.entries()) {
-    const step = steps.find((each) => each.id === id);
+  for (let index = 0; index < path.length; index++) {
+    const step = steps.find(({ id }) => id === path[index]!.id);
     if (!step) break;
     const rest = path.slice(index + 1);
     const calls = step.type === 'workflow' && isWrittenOut(step.workflow);
@@ -57,11 +57,14 @@ async function roleIn(
       const inner = await roleIn(called, rest, patterns, definitions);
       return { ...inner, isScoped: isScoped || inner.isScoped };
     }
-    isScoped ||= reads(textOf(step, ['runStep', 'runSteps']));
+    isScoped ||= reads(textOf(step, ['runStep', 'runSteps', 'cases', 'until']));
     // The steps inside a script or a loop are known only in a run.
     if (!bodyOf(step))
       return { gives: rest.length > 0 || stepRecords[step.type].givesProblems?.(step) === true, isScoped };
-    steps = innerSteps(step).map((entry) => entry.step as Step);
+    const caseId = step.type === 'branch' ? path[++index]?.id : undefined;
+    steps = innerLists(step).flatMap((held) =>
+      held.caseId === caseId ? held.steps.map((entry) => entry.step as Step) : [],
+    );
   }
   return { gives: false, isScoped };
 }

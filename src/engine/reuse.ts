@@ -9,9 +9,17 @@ import { reportSecretOutputs } from './secret-outputs.ts';
 import { requestOf } from './try-step.ts';
 
 /** A container's outputs are rebuilt from its steps, so its fingerprint only says that it finished. */
-export const CONTAINER_FINGERPRINT = 'holder';
+const CONTAINER_FINGERPRINT = 'holder';
+
+const WAY_TAKEN = ['case', 'rounds', 'met'];
 
 export const isContainerResult = ({ print }: Reusable): boolean => print.startsWith(CONTAINER_FINGERPRINT);
+
+/** What a rerun keeps of a finished step. Of a container that is only the way that it went, which its steps do not tell. */
+export function reusableOf(print: string, output: JsonObject): Reusable {
+  if (!print.startsWith(CONTAINER_FINGERPRINT)) return { print, output };
+  return { print, output: Object.fromEntries(Object.entries(output).filter(([name]) => WAY_TAKEN.includes(name))) };
+}
 
 /** Outputs that differ each time. A step that reads one has another fingerprint, and so runs again anyway. */
 const INCIDENTAL = { headers: undefined, sessionId: undefined, tokens: undefined, cost: undefined };
@@ -99,6 +107,8 @@ export function compareEnding(step: Step, key: Key, frame: Frame, { status }: Re
   if (repeated.has(key) && !isContainer(step) && gistOf(outputs.get(key)) !== gistOf(presets.reuse[key]?.output))
     refresh(frame, key);
   if (status !== 'completed' || !isContainer(step) || pinOf(key, frame)) return;
-  if (presets.reuse[key]?.print !== fingerprintOf(step, frame)) refresh(frame, key);
+  const earlier = presets.reuse[key];
+  const wentOtherWay = WAY_TAKEN.some((name) => earlier?.output[name] !== outputs.get(key)?.[name]);
+  if (earlier?.print !== fingerprintOf(step, frame) || wentOtherWay) refresh(frame, key);
   if (!fresh.has(key) && !repeated.has(key)) mark(frame, key, 'reused');
 }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTask } from 'node:timers/promises';
 import { interpret, type RunStart } from '../engine/interpret.ts';
-import { CONTAINER_FINGERPRINT } from '../engine/reuse.ts';
+import { reusableOf } from '../engine/reuse.ts';
 import type { Reusable, Runtime } from '../engine/runtime.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { Outcome, Report } from '../model/run/events.ts';
@@ -48,7 +48,7 @@ export async function replayOffline(
     report: (event) => void replay.reports.push(event),
     finished(key, output, print) {
       replay.outputs.set(key, output);
-      if (print) replay.finished[key] = { print, output: print.startsWith(CONTAINER_FINGERPRINT) ? {} : output };
+      if (print) replay.finished[key] = reusableOf(print, output);
     },
   };
   const deliver = async (): Promise<void> => {

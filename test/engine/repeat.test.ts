@@ -4,7 +4,7 @@ import { runOnTerminal } from '../cli/on-terminal.ts';
 import { baton, killedAfterCommit } from '../support/cli.ts';
 import { httpServer } from '../support/http-server.ts';
 import { branch, feedbackGate, js, repeat, sh } from '../support/steps.ts';
-import { storedBytes } from '../support/stored-bytes.ts';
+import { filesWith } from '../support/stored-bytes.ts';
 import { workspace } from '../support/workspace.ts';
 
 const count = js('count', 'return inputs.index');
@@ -56,6 +56,19 @@ test('at max it fails by default, and says what did not hold; a failed round is 
   expect((await ws.run([repeat('r', [sh('a', 'test {{inputs.index}} != 1')])])).error).toMatch(/Round 2: Step "a"/);
 });
 
+test('one that may fail still gives its finished rounds, and a round may go on past a failed step', async () => {
+  const ws = workspace();
+  const tries = sh('try', 'test {{inputs.index}} = 2', { failOnError: false });
+  const { status, steps } = await ws.run([
+    repeat('short', [count], { until: NEVER, max: 2, failOnError: false }),
+    repeat('broken', [sh('a', 'test {{inputs.index}} = 0')], { failOnError: false }),
+    repeat('again', [tries], { until: '{{!steps.try.failed}}' }),
+  ]);
+  expect(status).toBe('completed');
+  expect(steps.short.output).toMatchObject({ rounds: 2, met: false, last: { count: { result: 1 } } });
+  expect([steps.broken.output.rounds, steps.again.output.rounds]).toEqual([1, 3]);
+});
+
 test('onMax: ask allows as many again, stops or cancels', async () => {
   const ws = workspace();
   const steps = [repeat('r', [count], { until: NEVER, max: 2, onMax: 'ask' }), sh('after', 'echo {{steps.r.met}}')];
@@ -72,7 +85,7 @@ test('onMax: ask allows as many again, stops or cancels', async () => {
 
 test('the delay stands between rounds, and not after the last', async () => {
   const ws = workspace();
-  expect((await ws.run([repeat('r', [count], { max: 1, delay: 3_600_000 })])).status).toBe('completed');
+  expect((await ws.run([repeat('r', [count], { max: 1, delay: '1h' })])).status).toBe('completed');
   const { steps } = await ws.run([repeat('r', [js('now', 'return Date.now()')], { max: 2, delay: 300 })]);
   const [first, second] = steps.r.output.results.map(({ now }) => now.result);
   expect(second - first).toBeGreaterThanOrEqual(290);
@@ -116,7 +129,7 @@ test('a secret that is named through last or steps is masked in every round and 
     branch('b', { only: [undefined, sh('key', 'cat key')] }, { secretOutputs: ['result.stdout'] }),
   ]);
   expect(status).toBe('completed');
-  expect(storedBytes(ws).includes('s3cret')).toBe(false);
+  expect(filesWith(ws, 's3cret')).toBe('');
 });
 
 test('--feedback rejects and says why, and an approval needs none', async () => {

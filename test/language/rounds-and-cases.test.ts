@@ -100,5 +100,5 @@ test.each(['repeat', 'branch'])('the snippet of a %s is a valid step once it is 
     .replace(/\$\{\d:(\w+)\}/g, '$1')
     .replace('$0', '{ id: a, type: shell, command: ls }')
     .replace(/\$\d/g, '{{inputs.go}}');
-  expect(await problems(`steps:\n  - ${filled.replaceAll('\n', '\n  ')}`)).toEqual([]);
+  expect(await problems(`steps:\n  - ${filled}`)).toEqual([]);
 });

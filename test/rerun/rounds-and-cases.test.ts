@@ -68,6 +68,15 @@ test('a rerun starts from a step of an arm, and takes another arm for other inpu
   expect([other.ran, other.steps.route.output.result.stdout]).toEqual(['reply end', 'other']);
 });
 
+test('the steps after a branch run again when it takes an arm that is empty', async () => {
+  const { ws, rerun } = scene();
+  const run = await ws.run(
+    [branch('route', { bug: ['{{inputs.bug}}', noted('fix')], other: [undefined] }), noted('end')],
+    { bug: true },
+  );
+  expect((await rerun(run, undefined, { inputs: { bug: false } })).ran).toBe('end');
+});
+
 test('pins stand in for a step of an arm, of each round or of one, and for a whole repeat', async () => {
   const { ws, ran } = scene();
   ws.define('test', [route, repeat('r', [inRound('a'), inRound('b')], { max: 2 })]);

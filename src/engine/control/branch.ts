@@ -1,8 +1,8 @@
-import { caseKey, stepKeyOf } from '../../model/run/keys.ts';
+import { caseKey } from '../../model/run/keys.ts';
 import { namesInStep, withOuterSecrets } from '../../model/secrets/inner-paths.ts';
 import { stepRecords } from '../../model/steps/registry.ts';
 import { conditionHolds } from '../../model/templates/condition.ts';
-import { refresh, valuesOf, type Try } from '../frame.ts';
+import { valuesOf, type Try } from '../frame.ts';
 import { failureIn, sourcesOf } from './pass.ts';
 
 export const branch: Try<'branch'> = async (attempt) => {
@@ -10,8 +10,6 @@ export const branch: Try<'branch'> = async (attempt) => {
   const values = valuesOf(frame);
   const taken = step.cases.find(({ when }) => when === undefined || conditionHolds(when, values));
   const output = { case: taken?.id ?? null };
-  const earlier = frame.run.presets?.reuse?.[stepKeyOf(key)];
-  if (earlier && earlier.output.case !== output.case) refresh(frame, stepKeyOf(key));
   if (taken) frame.run.runtime.report({ type: 'detail', key, name: 'case', value: taken.id });
   const last = taken?.runSteps?.at(-1);
   if (!taken || !last) return { status: 'completed', output: { ...output, steps: {}, result: null } };
@@ -23,7 +21,7 @@ export const branch: Try<'branch'> = async (attempt) => {
   });
   const list = { key: caseKey(key, taken.id), outer: frame.list, container: step };
   const result = await attempt.runGraph(steps, list, frame);
-  if (result.status !== 'completed') return failureIn(`Case "${taken.id}"`, result);
+  if (result.status !== 'completed') return { ...failureIn(`Case "${taken.id}"`, result), output };
   const sources = sourcesOf(steps, list.key);
   return { status: 'completed', from: { steps: sources, result: sources[last.id]! }, output };
 };

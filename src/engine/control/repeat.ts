@@ -6,7 +6,7 @@ import type { Step } from '../../model/steps/registry.ts';
 import { reasonToSkip } from '../../model/templates/condition.ts';
 import { askHowToGoOn } from '../ask-after-interruption.ts';
 import { ask } from '../ask.ts';
-import { isHalted, refresh, valuesOf, type Attempt, type Frame, type Result } from '../frame.ts';
+import { isHalted, valuesOf, type Attempt, type Frame, type Result } from '../frame.ts';
 import { indexOf } from '../run-graph.ts';
 import { failureIn, sourcesOf } from './pass.ts';
 
@@ -72,11 +72,11 @@ export async function repeat(attempt: Repeating, fields: JsonObject): Promise<Re
   const delay = (fields.delay as number | undefined) ?? 0;
   run.runtime.report({ type: 'detail', key, name: 'max', value: max });
   const results: Record<string, Key>[] = [];
-  const ended = (met: boolean): Result => {
-    const earlier = run.presets?.reuse?.[stepKeyOf(key)];
-    if (earlier && earlier.output.rounds !== results.length) refresh(attempt.frame, stepKeyOf(key));
-    return { status: 'completed', from: { last: results.at(-1)!, results }, output: { rounds: results.length, met } };
-  };
+  const ended = (met: boolean): Result => ({
+    status: 'completed',
+    from: { last: results.at(-1) ?? {}, results },
+    output: { rounds: results.length, met },
+  });
 
   for (let index = 0; ; index++) {
     const steps = stepsOfRound(step, index);
@@ -85,7 +85,7 @@ export async function repeat(attempt: Repeating, fields: JsonObject): Promise<Re
     const frame: Frame = { ...attempt.frame, inputs: { ...attempt.frame.inputs, index } };
     if (index > 0 && hasChanged(attempt)) frame.stale = true;
     const result = await attempt.runGraph(steps, list, frame);
-    if (result.status !== 'completed') return failureIn(`Round ${index + 1}`, result);
+    if (result.status !== 'completed') return { ...ended(false), ...failureIn(`Round ${index + 1}`, result) };
     const rounds = results.push(sourcesOf(steps, list.key));
     // A plan does not know what a step that runs again will give, so it cannot tell how many rounds follow.
     if (run.presets?.planning && hasChanged(attempt)) return ended(true);
@@ -101,7 +101,7 @@ export async function repeat(attempt: Repeating, fields: JsonObject): Promise<Re
         if (step.onMax === 'continue') return ended(false);
         if (step.onMax !== 'ask' && !failedHere(attempt)) {
           const message = `${fact} Raise "max", or set "onMax" to ask or continue.`;
-          return { status: 'failed', error: { message }, from: { last: results.at(-1)!, results } };
+          return { ...ended(false), status: 'failed', error: { message } };
         }
         if (isHalted(frame.scope)) return { status: 'cancelled' };
         if (step.onMax === 'ask' && !wasReached(attempt, rounds))

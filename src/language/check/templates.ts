@@ -22,12 +22,23 @@ import type { TemplateScope } from './template-scope.ts';
 import { checkTool } from './tool.ts';
 import { unknownInput, unknownName, unknownStep, type Fault } from './unknown-name.ts';
 
+/** A step inside a repeat or a branch is read through that step's outputs. */
+function heldElsewhere(id: string, lists: TemplateScope['lists']): Fault | undefined {
+  const holder = lists
+    .flatMap((list) => [...list.values()])
+    .find(({ step, inner }) => step.type !== 'iterator' && inner.some((held) => held.step.id === id));
+  if (!holder) return undefined;
+  const path = `steps.${holder.step.id}.${bodyOf(holder.step)?.output}.${id}`;
+  const message = `"${id}" is in another list, inside "${holder.step.id}". The steps after that read it as ${path}.`;
+  return { code: 'unknown-step', message, within: [id] };
+}
+
 function checkStepReference(
   [id, output, ...rest]: string[],
   { lists }: Pick<TemplateScope, 'lists'>,
 ): Fault | undefined {
   const target = lists.find((list) => list.has(id!))?.get(id!);
-  if (!target) return unknownStep(id!, lists);
+  if (!target) return heldElsewhere(id!, lists) ?? unknownStep(id!, lists);
   if (!target.sound || output === undefined) return undefined;
   const outputs = Object.keys(outputsOf(stepRecords[target.step.type]));
   if (outputs.includes(output))

@@ -35,4 +35,6 @@ export interface RunTarget {
   runId: string;
   /** A question's key, or a step's key, label or id. */
   step?: string;
+  /** The keys of the questions that were open when it was drawn. An answer goes to no other. */
+  asked?: string[];
 }

@@ -1,9 +1,10 @@
 import { rmSync } from 'node:fs';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { sql } from '../support/sql.ts';
 import { sh } from '../support/steps.ts';
 import {
   chooseOption,
+  clickHere,
   clickTwice,
   doubleClick,
   enterAtOnce,
@@ -18,6 +19,9 @@ import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
 const gate = (id, message, more = {}) => ({ id, type: 'suspend', message, ...more });
+const grep = (id, files) =>
+  sh(id, `grep -Hn bad ${files} || true`, { problemMatcher: '^(?<file>[^:]+):(?<line>\\d+):(?<message>.+)$' });
+const VIEWPORT = { width: 1400, height: 1000 };
 const LONG = `Ship these?\n${'A line of the release notes, which go on.\n'.repeat(40)}The last line.`;
 const WORKFLOWS = {
   deploy: [gate('staging', 'Deploy to staging?'), gate('prod', 'Deploy to PRODUCTION?')],
@@ -32,13 +36,15 @@ const WORKFLOWS = {
       sh('ship', 'echo ship {{inputs.env}} >> ran'),
     ],
   },
-  lint: [sh('lint', 'grep -Hn bad *.txt || true', { problemMatcher: '^(?<file>[^:]+):(?<line>\\d+):(?<message>.+)$' })],
+  lint: { inputs: { changedFile: 'string' }, steps: [grep('whole', '*.txt'), grep('one', '{{inputs.changedFile}}')] },
 };
 
-const ws = workspace({ 'a.txt': 'bad apple\n', 'b.txt': 'bad pear\n' }, {}, afterAll);
+const FILES = { 'a.txt': 'bad apple', 'b.txt': 'bad pear', 'c.md': 'bad plum', 'd.txt': 'bad fig', 'e.md': '' };
+
+const ws = workspace(FILES, {}, afterAll);
 for (const [id, workflow] of Object.entries(WORKFLOWS)) ws.define(id, workflow);
 let app;
-const vscode = editorForFile({ workspace: ws.root, viewport: { width: 1400, height: 1000 } });
+const vscode = editorForFile({ workspace: ws.root, viewport: VIEWPORT });
 const { canvas, button, row, look, nodeIs, inspector } = vscode;
 
 const run = async (workflow, inputs?) =>
@@ -80,6 +86,20 @@ test('of two clicks on stacked toasts or in the tree, one answers, and a toast t
   await vscode.notification('PRODUCTION').waitFor();
   expect(await leftOf(deploy)).toEqual(['Deploy to PRODUCTION?']);
 
+  // Another window answers the question that the row still shows.
+  const raced = await run('deploy');
+  await readFirst(item);
+  await item.getByText('deploy').hover();
+  await item.getByRole('button', { name: 'Approve' }).hover();
+  await app.resume(raced);
+  await app.settled(raced);
+  await clickHere(vscode.page);
+  await vscode.page
+    .getByText(/"staging" was already approved|had just appeared or moved/)
+    .first()
+    .waitFor();
+  expect(await leftOf(raced)).toEqual(['Deploy to PRODUCTION?']);
+
   await run('long');
   const toast = vscode.notification('long: Ship these?');
   await toast.waitFor();
@@ -94,22 +114,23 @@ test('a long approval keeps its buttons in view in a small window', async () => 
       const { left, bottom } = element.getBoundingClientRect();
       return element.contains(document.elementFromPoint(left + 4, bottom - 2));
     });
+  onTestFinished(() => vscode.page.setViewportSize(VIEWPORT));
   await vscode.page.setViewportSize({ width: 820, height: 520 });
   await readFirst(approve(inspector()));
   await look('clicks-long-inspector');
-  expect(await isInView(approve(inspector()))).toBe(true);
+  expect.soft(await isInView(approve(inspector()))).toBe(true);
   await button('Close inspector').click();
   await readFirst(button('Approve'));
   await look('clicks-long-canvas');
-  expect(await isInView(button('Approve'))).toBe(true);
+  expect.soft(await isInView(button('Approve'))).toBe(true);
   await vscode.closeEditors();
-  await vscode.runCommand('Baton: Show Inbox');
+  // A row has room for only the first line, so its Approve leads to the whole.
+  await vscode.inline(row('Runs', /^gate.*Ship these/), 'Approve');
   await readFirst(approve(vscode.inbox()));
   await look('clicks-long-inbox', vscode.inbox());
-  expect(await isInView(approve(vscode.inbox()))).toBe(true);
+  expect.soft(await isInView(approve(vscode.inbox()))).toBe(true);
   await approve(vscode.inbox()).click();
   await vscode.inbox().getByText('Nothing waits for you.').waitFor();
-  await vscode.page.setViewportSize({ width: 1400, height: 1000 });
 });
 
 test('in the Inbox, two clicks answer one question, and the loser of two answers is told which stands', async () => {
@@ -231,14 +252,21 @@ test('after a trial, the run that was tried is rerun, and a bad pin is refused a
   expect(await app.pins('push')).toEqual({});
 });
 
-test('a problem leaves the panel with its file, and with its workflow', async () => {
+test('a problem leaves the panel when it is fixed, or with its file, step or workflow', async () => {
   const problem = (text) => vscode.page.locator('.markers-panel').getByText(text);
-  await run('lint');
+  const leaves = (text) => problem(text).waitFor({ state: 'hidden' });
+  await run('lint', { changedFile: 'c.md' });
   await vscode.runCommand('Problems: Focus on Problems View');
-  await problem('bad apple').waitFor();
+  for (const fruit of ['apple', 'pear', 'plum', 'fig']) await problem(`bad ${fruit}`).waitFor();
+  ws.write('d.txt', 'good fig\n');
+  await run('lint', { changedFile: 'e.md' });
+  await leaves('bad fig');
   rmSync(ws.path('a.txt'));
-  await problem('bad apple').waitFor({ state: 'hidden' });
+  await leaves('bad apple');
+  await problem('bad plum').waitFor();
+  ws.define('lint', { ...WORKFLOWS.lint, steps: [WORKFLOWS.lint.steps[0]] });
+  await leaves('bad plum');
   await problem('bad pear').waitFor();
   rmSync(ws.path('.opencode/workflows/lint.yaml'));
-  await problem('bad pear').waitFor({ state: 'hidden' });
+  await leaves('bad pear');
 });

@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../support/free-port.ts';
 import { call } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
+import { clickTwice } from '../support/user-input.ts';
 import { READABLE_TERMINAL } from '../support/vscode-baton.ts';
 import { editorForTest } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
@@ -60,7 +61,7 @@ test('a playbook goes from a chat to a draft, a file, a signed webhook and a sum
     model.on(words, call('create_workflow', { token }), 'It is saved.');
     await say(words);
     await terminal().getByText('Allow once').waitFor();
-    await vscode.screenshot(`playbooks-consent-${words.length}`);
+    await vscode.screenshot('playbooks-consent');
     await page.keyboard.press('Enter');
   }
 
@@ -148,8 +149,10 @@ test('a playbook goes from a chat to a draft, a file, a signed webhook and a sum
   await press('Resume');
   await stateIs('Active');
   model.on('Read the ticket', 'No ticket came with this run.');
-  await press('Run');
+  await clickTwice(card().getByRole('button', { name: 'Run', exact: true }));
   await card().getByText('No ticket came').waitFor();
+  const runs = await (await ws.open({ env: vscode.env })).runs({ workflowId: 'triage' });
+  expect(runs.filter(({ source }) => source !== 'webhook')).toHaveLength(1);
 
   await press('Archive');
   await card().waitFor({ state: 'detached' });

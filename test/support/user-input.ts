@@ -109,6 +109,12 @@ export async function drag(
   await mouse.up();
 }
 
+/** Clicks whatever is under the mouse by now. */
+export async function clickHere({ mouse }: Page) {
+  await mouse.down();
+  await mouse.up();
+}
+
 /** Two clicks at one point of the screen, whatever the first has moved there. */
 export async function doubleClick(target: Locator) {
   const { mouse } = target.page();
@@ -122,11 +128,9 @@ export async function doubleClick(target: Locator) {
 
 /** Two clicks at one point that are too slow to be a double click, and too quick for reading. */
 export async function clickTwice(target: Locator) {
-  const { mouse } = target.page();
   await target.click();
   await sleep(SLOW_CLICK_MS);
-  await mouse.down();
-  await mouse.up();
+  await clickHere(target.page());
 }
 
 /** Holds a key down until it has repeated for a while. */

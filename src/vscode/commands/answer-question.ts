@@ -10,10 +10,13 @@ import type { RunTarget, Services } from '../services.ts';
 import { pickOnceRead } from '../ui/pick-one.ts';
 import { plain } from '../ui/plain-text.ts';
 import { formatTime } from '../ui/run-labels.ts';
+import { isRow } from '../views/tree.ts';
 import { workspaceOf } from './run-commands.ts';
 
-/** What a quick pick shows of a message. */
-const PICK_LENGTH = 80;
+/** What a quick pick or a row of a tree shows of a message. */
+const LINE_LENGTH = 80;
+
+const fitsALine = (message: string): boolean => message.length <= LINE_LENGTH && !message.trim().includes('\n');
 
 function takes({ question }: Waiting, choice: Choice | undefined): boolean {
   return choices[question.kind].some((offered) => offered === choice);
@@ -22,9 +25,11 @@ function takes({ question }: Waiting, choice: Choice | undefined): boolean {
 async function waitingAt(services: Services, target: RunTarget): Promise<Waiting[]> {
   const workspace = workspaceOf(services, target);
   const run = await workspace.app.run(target.runId);
-  const { step } = target;
-  return waitingIn([{ workspace, items: [run] }]).filter(
-    ({ question: { key } }) => step === undefined || [key, stepKeyOf(key), labelOf(key), stepIdOf(key)].includes(step),
+  const { step, asked } = target;
+  return waitingIn([{ workspace, items: [run] }]).filter(({ question: { key } }) =>
+    step === undefined
+      ? (asked?.includes(key) ?? true)
+      : [key, stepKeyOf(key), labelOf(key), stepIdOf(key)].includes(step),
   );
 }
 
@@ -33,7 +38,8 @@ async function findQuestion(services: Services, target?: RunTarget, choice?: Cho
   const fitting = all.filter((one) => takes(one, choice));
   const waiting = fitting.length > 0 ? fitting : all;
   if (!waiting[0]) {
-    const stands = target && (await workspaceOf(services, target).app.standingAnswer(target.runId, target.step));
+    const step = target?.step ?? target?.asked?.[0];
+    const stands = target && (await workspaceOf(services, target).app.standingAnswer(target.runId, step));
     const none = target ? 'This no longer waits for an answer.' : 'No run waits for an answer.';
     throw new BatonError('no-question', stands ?? none);
   }
@@ -55,7 +61,7 @@ async function pickChoice({ question }: Waiting): Promise<Choice> {
 
 /**
  * A choice that the question does not take is asked for, never guessed: approving must not run a step again.
- * An answer that has fields, or an approval that the palette cut short, is left to the Inbox.
+ * An answer that has fields, or an approval that the palette or a row cut short, is left to the Inbox.
  */
 export async function answerQuestion(
   services: Services,
@@ -68,7 +74,7 @@ export async function answerQuestion(
   const choice = takes(waiting, wanted) ? wanted : await pickChoice(waiting);
   const form =
     choice === 'approve' && question.kind === 'approval' && question.schema ? answerForm(question.schema) : undefined;
-  const isUnread = !target && choice === 'approve' && question.message.length > PICK_LENGTH;
+  const isUnread = (!target || isRow(target)) && choice === 'approve' && !fitsALine(question.message);
   const fields = choice === 'reject' ? rejectionFields(question) : form?.fields;
   if (isUnread || fields?.length || (choice === 'answer' && !texts))
     return vscode.commands.executeCommand('baton.showInbox', idOf(waiting));

@@ -3,12 +3,13 @@ import * as vscode from 'vscode';
 import { isRead } from '../../views/reading-time.ts';
 import { sayNotAnswered } from '../inbox/send-answer.ts';
 import type { Services } from '../services.ts';
+import { isRow } from '../views/tree.ts';
 
 const STARTS = ['run', 'runInWorktree', 'rerun', 'tryStep'];
 const ANSWERS = ['approve', 'reject', 'answer'];
 const DOUBLE_CLICK_MS = 500;
 
-type Target = Partial<Record<'root' | 'uri' | 'workflow' | 'runId' | 'step' | 'contextValue', unknown>>;
+type Target = Partial<Record<'root' | 'uri' | 'workflow' | 'runId' | 'step', unknown>>;
 
 const keyOf = (target: Target): string =>
   String(target instanceof vscode.Uri ? target : [target.root, target.uri, target.workflow, target.runId, target.step]);
@@ -51,8 +52,7 @@ export function clickGuard({ activeRuns }: Services): ClickGuard {
       // A form sends its inputs once by itself.
       if (STARTS.includes(command) && !(options instanceof Object && 'inputs' in options))
         return startOnce(`${command} ${keyOf(given)}`, work);
-      const isRow = 'contextValue' in given;
-      return ANSWERS.includes(command) && isRow && !takesAnswer() ? Promise.resolve() : work();
+      return ANSWERS.includes(command) && isRow(given) && !takesAnswer() ? Promise.resolve() : work();
     },
     dispose: () => void following.dispose(),
   };

@@ -27,7 +27,7 @@ export function runRow(
   const ended = hasEnded(status);
   const source = describeSource(run);
   const row = statusRow(
-    { root, runId },
+    { root, runId, asked: questions.map(({ key }) => key) },
     {
       label: runName(run),
       status: statusOfRun(run),

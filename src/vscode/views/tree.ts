@@ -15,6 +15,9 @@ export interface Row extends vscode.TreeItem {
   final?: boolean;
 }
 
+/** Whether a command was given a row, by one of its buttons or menus. */
+export const isRow = (argument: object): boolean => 'contextValue' in argument;
+
 export function icon(name: string, colour?: string): vscode.ThemeIcon {
   return new vscode.ThemeIcon(name, colour === undefined ? undefined : new vscode.ThemeColor(colour));
 }

@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { createOpencodeClient } from '@opencode-ai/sdk/v2/client';
 import { expect, onTestFinished, test } from 'vitest';
@@ -101,8 +102,13 @@ test.each(VERSIONS)(
     await expect.poll(chat.questions, PATIENT).toHaveLength(1);
     const [question] = await chat.questions();
     expect(JSON.stringify(question)).toContain('When its webhook is called');
+    expect(JSON.stringify(question)).toContain(JSON.stringify(TRIAGE).slice(1, -1));
+    // OpenCode 1's terminal shows one line, which leads to the whole.
+    const whole = /Read all of this first, in (.+?) · /.exec(question.permission)?.[1];
+    if (version === 1) expect(readFileSync(whole, 'utf8')).toContain(TRIAGE);
     await chat.agree(question);
     await saving;
+    if (version === 1) expect(existsSync(whole)).toBe(false);
     expect(ws.read('.opencode/workflows/triage.yaml')).toBe(TRIAGE);
     expect(await app.playbooks()).toMatchObject([{ status: 'active', hasSetupChat: true }]);
     expect((await app.setupChatCommand('triage')).args.join(' ')).toMatch(/--session ses_\w+/);

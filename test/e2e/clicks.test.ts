@@ -15,6 +15,7 @@ import {
   tabTo,
   typeInto,
 } from '../support/user-input.ts';
+import { AS_TYPED } from '../support/vscode-baton.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -25,7 +26,10 @@ const VIEWPORT = { width: 1400, height: 1000 };
 const LONG = `Ship these?\n${'A line of the release notes, which go on.\n'.repeat(40)}The last line.`;
 const WORKFLOWS = {
   deploy: [gate('staging', 'Deploy to staging?'), gate('prod', 'Deploy to PRODUCTION?')],
-  both: [gate('one', 'Do the first?'), gate('two', 'Do the other?', { after: [] })],
+  both: {
+    inputs: { env: 'string' },
+    steps: [gate('one', 'Do the first?'), gate('two', 'Do the other?', { after: [] })],
+  },
   tiny: [{ id: 'nap', type: 'wait', durationMs: 0 }],
   noted: [gate('gate', 'Go on?', { resumeSchema: { type: 'object', properties: { note: { type: 'string' } } } })],
   long: [gate('gate', LONG)],
@@ -44,7 +48,7 @@ const FILES = { 'a.txt': 'bad apple', 'b.txt': 'bad pear', 'c.md': 'bad plum', '
 const ws = workspace(FILES, {}, afterAll);
 for (const [id, workflow] of Object.entries(WORKFLOWS)) ws.define(id, workflow);
 let app;
-const vscode = editorForFile({ workspace: ws.root, viewport: VIEWPORT });
+const vscode = editorForFile({ workspace: ws.root, settings: AS_TYPED, viewport: VIEWPORT });
 const { canvas, button, row, look, nodeIs, inspector } = vscode;
 
 const run = async (workflow, inputs?) =>
@@ -69,8 +73,8 @@ beforeAll(async () => {
 });
 
 test('of two clicks on stacked toasts or in the tree, one answers, and a toast that is cut short offers no answer', async () => {
-  const both = await run('both');
-  const toasts = vscode.notification('both: Do the');
+  const both = await run('both', { env: 'staging' });
+  const toasts = vscode.notification(/both: Do the.*staging/);
   await readFirst(toasts.nth(1));
   const [one, other] = await Promise.all([0, 1].map((at) => toasts.nth(at).boundingBox()));
   // The upper toast drops to where the lower one was.
@@ -134,6 +138,17 @@ test('a long approval keeps its buttons in view in a small window', async () => 
 });
 
 test('in the Inbox, two clicks answer one question, and the loser of two answers is told which stands', async () => {
+  const both = await run('both', { env: 'staging' });
+  await vscode
+    .inbox()
+    .getByText(/^Approval.*staging/)
+    .nth(1)
+    .waitFor();
+  await readFirst(approve(vscode.inbox()).first());
+  await doubleClick(approve(vscode.inbox()).first());
+  expect(await leftOf(both)).toHaveLength(1);
+  await vscode.inbox().getByText('Nothing waits for you.').waitFor();
+
   const deploy = await run('deploy');
   await clickTwice(approve(vscode.inbox()));
   await vscode.inbox().getByText('PRODUCTION').waitFor();

@@ -3,14 +3,10 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { sh } from '../support/steps.ts';
 import { enterAtOnce, typeInto } from '../support/user-input.ts';
+import { AS_TYPED } from '../support/vscode-baton.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
-const AS_TYPED = {
-  'editor.autoClosingBrackets': 'never',
-  'editor.autoClosingQuotes': 'never',
-  'editor.autoSurround': 'never',
-};
 const NUMBERS = [1, 2, 3, 4, 5, 6, 7, 8];
 const WORKFLOWS = {
   eight: { steps: NUMBERS.map((n) => sh(`s${n}`, n === 7 ? 'exit 3' : `echo ${n} | tee -a ledger`)) },

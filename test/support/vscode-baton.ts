@@ -76,3 +76,10 @@ export const READABLE_TERMINAL = {
   'terminal.integrated.gpuAcceleration': 'off',
   'terminal.integrated.confirmOnKill': 'never',
 };
+
+/** Settings under which a text editor adds nothing to what is typed. */
+export const AS_TYPED = {
+  'editor.autoClosingBrackets': 'never',
+  'editor.autoClosingQuotes': 'never',
+  'editor.autoSurround': 'never',
+};

@@ -10,10 +10,10 @@ export function NewerRunBanner(): ReactNode {
   if (!newer) return null;
   const time = new Date(newer.startedAt).toLocaleTimeString();
   return (
-    <div className="banner">
+    <div className="banner newer">
       <Icon name="info" />
       <p>
-        A newer run started at {time} · {statusWords[statusOfRun(newer)]}
+        {[`A newer run started at ${time}`, newer.title, statusWords[statusOfRun(newer)]].filter(Boolean).join(' · ')}
       </p>
       <Button label="Show the newer run" once onClick={() => follow(newer.runId)} />
       <Button

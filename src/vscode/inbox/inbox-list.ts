@@ -14,7 +14,9 @@ export async function inboxList({ activeRuns }: Services): Promise<InboxList> {
       runId: run.runId,
       workflowId: run.workflowId,
       question,
-      about: [formatTime(question.askedAt), ...(lists.length > 1 ? [workspace.folder.name] : [])].join(' · '),
+      about: [run.title, formatTime(question.askedAt), lists.length > 1 && workspace.folder.name]
+        .filter(Boolean)
+        .join(' · '),
       reviewable: run.reviewable === true && asksAboutChanges(question),
     };
   });

@@ -51,7 +51,9 @@ async function showToast({
     question.kind === 'approval' || question.kind === 'question' ? showInformationMessage : showWarningMessage;
   if (!isWhole) return say(`${text.slice(0, PREVIEW_LENGTH)}…`, { ...show, title: 'Read and Answer' });
   const review = { title: 'Review Changes', command: 'baton.reviewChanges', argument: target };
-  return say(text, ...answers, question.kind === 'approval' && run.reviewable ? review : show);
+  // Two runs of one workflow ask in the same words.
+  const which = run.title ? plain(` (${run.title})`) : '';
+  return say(text + which, ...answers, question.kind === 'approval' && run.reviewable ? review : show);
 }
 
 async function notifyOfMany(amount: number): Promise<void> {

@@ -107,7 +107,7 @@ test('a playbook goes from a chat to a draft, a file, a signed webhook and a sum
 
   model.on('Now a loop', call('preview_workflow', { text: 'id: tidy\nphases: [{ id: sweep }]\n' }), 'A loop.');
   await say('Now a loop');
-  await canvas().getByText('sweep').waitFor();
+  await canvas().getByText('sweep', { exact: true }).waitFor();
   await canvas().getByText('Nothing is saved').waitFor();
   await terminal().getByText('A loop.').waitFor();
 

@@ -10,9 +10,9 @@ const RULE = `${PERMISSION}*`;
 /** Flags with which OpenCode approves every permission prompt. */
 const AUTO_APPROVE_FLAG = /^--(auto|yolo|dangerously-skip-permissions)(=true)?$/;
 
-/** The terminal's prompt cannot be scrolled, and has room for about this much on its one line. */
+/** The terminal's prompt cannot be scrolled, and in half a window has room for about this much on its one line. */
 const MOST_LINES = 5;
-const MOST_CHARACTERS = 500;
+const MOST_CHARACTERS = 280;
 
 /** What the terminal shows of a message. One that it would garble or cut is put whole in a file, until it is answered. */
 function briefOf(message: string): { brief: string; folder?: string } {

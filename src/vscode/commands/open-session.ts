@@ -16,7 +16,7 @@ import { workspaceOf } from './run-commands.ts';
 
 const RECENT_RUNS = 20;
 
-type SessionPick = vscode.QuickPickItem & Required<RunTarget>;
+type SessionPick = vscode.QuickPickItem & RunTarget & { step: string };
 
 async function sessionsIn({ app, folder }: Workspace): Promise<SessionPick[]> {
   const runs = (await app.runs({ limit: 200 })).filter(({ tokens, endedAt }) => tokens > 0 || endedAt === undefined);

@@ -90,7 +90,7 @@ test('an old run shows its own inputs and defaults, masked, with its branch and 
   await expect.poll(copied).toBe('{{inputs.payload.issue.title}}');
   await button('Copy value').click();
   await expect.poll(copied).toBe('Login <b>fails</b>');
-  expect(await inspector().textContent()).toContain(`Branchfix/loginCommit${commit}`);
+  expect(await inspector().textContent()).toContain(`Branchfix/loginCommit${commit.slice(0, 12)}`);
   expect(await canvas().locator('body').textContent()).not.toContain(SECRET);
   await look('history-inputs-dark');
   await inspector().getByRole('tab', { name: 'Settings' }).click();

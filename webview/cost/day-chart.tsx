@@ -5,6 +5,8 @@ import type { CostReport, Figures } from '../../src/model/history/totals.ts';
 import { columnsOf, figureLooks, type Column } from '../../src/views/cost.ts';
 import { host, useCost } from './state.ts';
 
+const MOST_DATES = 7;
+
 const isMonth = ({ period }: Column): boolean => period.length < '2030-01-31'.length;
 
 function nameOf(column: Column): string {
@@ -44,7 +46,7 @@ export function DayChart({ report, figure }: { report: CostReport; figure: keyof
   const most = Math.max(...columns.map((column) => column[figure]));
   const { heading, format } = figureLooks[figure];
   const title = `${heading} by ${isMonth(current) ? 'month' : 'day'}`;
-  const named = new Set([columns[0]!, columns[columns.length >> 1]!, columns.at(-1)!]);
+  const namedEvery = Math.ceil(columns.length / MOST_DATES);
   return (
     <section className="days" aria-label={title}>
       <header>
@@ -72,8 +74,10 @@ export function DayChart({ report, figure }: { report: CostReport; figure: keyof
           ))}
         </div>
         <div className="dates muted" aria-hidden>
-          {[...named].map((column) => (
-            <span key={column.period}>{nameOf(column)}</span>
+          {columns.map((column, index) => (
+            <span key={column.period}>
+              {(index + 1) % namedEvery === columns.length % namedEvery && nameOf(column)}
+            </span>
           ))}
         </div>
       </div>

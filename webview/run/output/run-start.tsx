@@ -14,7 +14,7 @@ export function RunStart({ runId }: { runId: string }): ReactNode {
     Started: new Date(startedAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'medium' }),
     From: cause ? `${source}: ${cause}` : source,
     Branch: head && (head.branch ?? 'None'),
-    Commit: head?.commit,
+    Commit: head?.commit?.slice(0, 12),
     Run: runId,
   };
   return (

@@ -12,6 +12,7 @@ const SEARCHES = {
   'a common word': 'issue',
   'a rare word': 'zebra',
   'an input': 'env=canary',
+  'a value that other inputs have too': 'draft=true',
   'a date': dayOf(Date.now() - RARE_DAYS_AGO * 86_400_000),
   'an id': 'c0000002',
 };

@@ -33,7 +33,8 @@ export const RARE_DAYS_AGO = 28;
 /** Whole runs over four weeks, as an earlier Baton left them, with payloads and spending. The oldest ten stand out. */
 export function storeWebhookRuns(size: number): Promise<string> {
   const ago = `iif(i < 12, ${RARE_DAYS_AGO}, (${size} - i) * ${RARE_DAYS_AGO - 2} / ${size}) * 86400000`;
-  const inputs = `json_object('env', iif(n < 12, 'canary', 'prod'), 'payload', json_object('action', 'opened',
+  const inputs = `json_object('env', iif(n < 12, 'canary', 'prod'), 'payload', json_object('action', 'opened', 'open', json('true'),
+    'draft', json(iif(n < 12, 'true', 'false')),
     'issue', json_object('number', n, 'title', iif(n < 12, 'zebra', 'plain') || ' issue ' || hex(randomblob(4)))))`;
   const spent = `json_object('type', 'spent', 'key', 'main/s0', 'tokens', 900, 'cost', 0.01, 'model', 'acme/m' || n % 2)`;
   const copying = `${copiesTo(size)}

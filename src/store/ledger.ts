@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { BatonError, codeOf } from '../model/errors.ts';
 import { isInRange } from '../model/history/days.ts';
 import { searchableOf } from '../model/history/search.ts';
 import { talliesOf } from '../model/history/tally-run.ts';
@@ -100,8 +101,8 @@ export class Ledger {
       return { row, tallies: row.counted ? [] : this.talliesOf(row), indexed };
     } catch (error) {
       // One damaged run must not keep the others from being counted, or itself from being deleted.
-      if (error instanceof SyntaxError) return { row, tallies: [] };
-      throw error;
+      if (error instanceof BatonError || codeOf(error)) throw error;
+      return { row, tallies: [] };
     }
   }
 

@@ -6,10 +6,10 @@ import type { RunQuery, RunSummary } from '../model/run/summary.ts';
  * first. Tokens are hashes, so a deleted run leaves no text behind. They only narrow a search: `matches` decides.
  */
 
-const [LONGEST_START, LONGEST_ID] = [12, 8];
+const [LONGEST_START, LONGEST_ID, START_IN_INPUT] = [12, 8, 4];
 
 /** FNV-1a, of each start of `text` in turn. The kind keeps a word apart from an id or a status of the same spelling. */
-function hashesOf(kind: 'w' | 'i' | 'f' | 's', text: string): string[] {
+function hashesOf(kind: 'w' | 'n' | 'i' | 'f' | 's', text: string): string[] {
   let hash = 0x811c9dc5;
   return text.split('').map((letter) => {
     hash = Math.imul(hash ^ letter.charCodeAt(0), 0x01000193);
@@ -19,6 +19,12 @@ function hashesOf(kind: 'w' | 'i' | 'f' | 's', text: string): string[] {
 
 const hashOf = (...given: Parameters<typeof hashesOf>): string => hashesOf(...given).at(-1) ?? given[0];
 
+/** Each name on a path, alone and with each word, or `draft=true` would read every run that has a `true` anywhere. */
+function inputTokensOf(path: string, words: string[]): string[] {
+  const starts = new Set(['', ...words.map((word) => word.slice(0, START_IN_INPUT))]);
+  return path.split('.').flatMap((name) => (name ? [...starts].map((start) => hashOf('n', `${name}=${start}`)) : []));
+}
+
 /** What the index stores for a run. */
 export function tokensOf({ workflowId, status }: RunSummary, { ids, texts }: Searchable): string {
   const words = [...new Set(texts.flatMap(({ text }) => wordsOf(text)))];
@@ -27,15 +33,18 @@ export function tokensOf({ workflowId, status }: RunSummary, { ids, texts }: Sea
     hashOf('s', status),
     ...ids.flatMap((id) => hashesOf('i', id.slice(0, LONGEST_ID)).slice(SHORTEST_ID - 1)),
     ...words.flatMap((word) => hashesOf('w', word.slice(0, LONGEST_START)).slice(isWholeWord(word) ? -1 : 0)),
+    ...texts.flatMap(({ input, text }) => (input ? inputTokensOf(input, wordsOf(text)) : [])),
   ]);
   return [...tokens].join(' ');
 }
 
 /** An FTS5 query that every matching run satisfies. It is empty where the index cannot help. */
 export function tokenQueryOf({ terms }: Search, { workflowId, statuses }: RunQuery): string {
-  const clauses = terms.map(({ text, mayBeId }) => {
-    const words = wordsOf(text).map((word) => hashOf('w', word.slice(0, LONGEST_START)));
-    return words.join(' AND ') + (mayBeId ? ` OR ${hashOf('i', text.slice(0, LONGEST_ID))}` : '');
+  const clauses = terms.map(({ text, input = '', mayBeId }) => {
+    const words = wordsOf(text);
+    const known = words.filter((word) => word.length >= START_IN_INPUT || isWholeWord(word));
+    const tokens = [...words.map((word) => hashOf('w', word.slice(0, LONGEST_START))), ...inputTokensOf(input, known)];
+    return tokens.join(' AND ') + (mayBeId ? ` OR ${hashOf('i', text.slice(0, LONGEST_ID))}` : '');
   });
   if (workflowId !== undefined) clauses.push(hashOf('f', workflowId));
   if (statuses) clauses.push(statuses.map((status) => hashOf('s', status)).join(' OR '));

@@ -8,6 +8,7 @@ import { root } from './paths.mjs';
 const NODE_ENTRIES = {
   cli: 'src/cli/main.ts',
   'module-process': 'src/app/catalog/module-process.ts',
+  'service-keeper': 'src/effects/service/keeper.ts',
   index: 'src/package/index.ts',
   loader: 'src/package/loader.ts',
   worker: 'src/vscode/engine/worker.ts',

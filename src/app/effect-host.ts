@@ -1,5 +1,6 @@
 import { builtInAgents } from '../builtin/agents/agents.ts';
 import type { EffectHost, Resource } from '../effects/context.ts';
+import { MB } from '../model/limits.ts';
 import type { Catalog } from './catalog/catalog.ts';
 import type { Settings } from './settings.ts';
 import type { TriggerControl } from './triggers.ts';
@@ -23,6 +24,10 @@ export function createEffectHost(
     programs: { opencode: settings.opencodePath || undefined, shell: settings.shellPath || undefined },
     askTimeout: settings.askTimeout,
     linkScheme: settings.linkScheme,
+    bounds: {
+      processes: settings.maxProcesses > 0 ? Math.ceil(settings.maxProcesses) : Infinity,
+      outputBytes: settings.maxOutput > 0 ? settings.maxOutput * MB : Infinity,
+    },
     agents: builtInAgents,
     async definition(name, { runId, scripted } = {}) {
       const check = runId ? callCheckOf?.(runId) : undefined;

@@ -25,6 +25,9 @@ export interface Settings {
   maxReaders: number;
   maxWriters: number;
   maxMcpCalls: number;
+  /** How many shell steps run at once, and how many megabytes each may print. 0 is no bound. */
+  maxProcesses: number;
+  maxOutput: number;
   temporalAddress: string;
   temporalStore: string;
   webhookPort: number;
@@ -59,6 +62,8 @@ export const settingRecords: { [Name in keyof Settings]: { env: string; default:
   maxReaders: { env: 'BATON_MAX_READERS', default: DEFAULT_WIDTHS.readers },
   maxWriters: { env: 'BATON_MAX_WRITERS', default: DEFAULT_WIDTHS.writers },
   maxMcpCalls: { env: 'BATON_MAX_MCP_CALLS', default: DEFAULT_WIDTHS.tools },
+  maxProcesses: { env: 'BATON_MAX_PROCESSES', default: 64 },
+  maxOutput: { env: 'BATON_MAX_OUTPUT', default: 256 },
   temporalAddress: { env: 'BATON_TEMPORAL_ADDRESS', default: '' },
   temporalStore: { env: 'BATON_TEMPORAL_STORE', default: '' },
   webhookPort: { env: 'BATON_WEBHOOK_PORT', default: 47839 },

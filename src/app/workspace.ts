@@ -34,6 +34,7 @@ import { LockedRuns } from './runs/locked-runs.ts';
 import { LogReader } from './runs/log-reader.ts';
 import { RunLog } from './runs/logging.ts';
 import { Retention } from './runs/retention.ts';
+import { ServiceWatch } from './runs/service-watch.ts';
 import type { StartPlan } from './runs/start-plan.ts';
 import { prepareRun, startRun } from './runs/start.ts';
 import { RunStateCache } from './runs/state-cache.ts';
@@ -76,6 +77,7 @@ export interface Workspace extends Pick<App, 'trust' | 'watch' | 'close'> {
   mirrors: ClusterMirrors;
   schedules: ClusterSchedules;
   loopStates: LoopStates;
+  services: ServiceWatch;
   parts: RunParts & {
     catalog: Catalog;
     store: KeyValueStore;
@@ -125,6 +127,7 @@ export function openWorkspace(options: AppOptions): Workspace {
   const runLog = options.logger && new RunLog({ logger: options.logger, history, readLog: log, warn });
   const remove = async (rows: RunRow[], byAge = false): Promise<void> => {
     await (await bookkeeper.ledger()).count(rows);
+    await services.endLeftOver();
     await mirrors.forget(rows, byAge);
     logs.forget();
     await deleteRuns(database, host, rows).finally(() => changes.tell({ type: 'runs' }));
@@ -160,6 +163,8 @@ export function openWorkspace(options: AppOptions): Workspace {
   });
   const locked = new LockedRuns({ database, owners, history, views, keyring, cluster, changed });
   const parts = { history, views, supervisor, catalog, keyring, host, store, locked, definition: host.definition };
+  const dataDirs = (): string[] => [host.dataDir, cluster.store];
+  const services = new ServiceWatch({ history, supervisor, dataDirs, isTrusted: () => trusted, warn });
   const loopStates: LoopStates = new LoopStates({ ...parts, root, store, settled, warn });
   let folderWatch: ReturnType<typeof watchFolders> | undefined;
 
@@ -247,6 +252,7 @@ export function openWorkspace(options: AppOptions): Workspace {
       mirrors,
       schedules,
       loopStates,
+      services,
       parts,
       requireTrust,
       isArchived,
@@ -276,7 +282,7 @@ export function openWorkspace(options: AppOptions): Workspace {
       await triggers.close();
       catalog.modules.close();
       await Promise.all([supervisor.close(), retention.close(), bookkeeper.close(), cluster.close(), listings.close()]);
-      await Promise.all([host.close(), folderWatch?.then((watcher) => watcher.close())]);
+      await Promise.all([services.close(), host.close(), folderWatch?.then((watcher) => watcher.close())]);
       database.close();
       waiters.wake();
     },

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { isInCleanUp, type Key } from '../model/run/keys.ts';
 import { endTree } from '../system/process-tree.ts';
 
@@ -10,4 +11,9 @@ export function runMarker(runId: string, key: Key): Record<string, string> {
 
 export function endLeftovers(runId: string): Promise<void> {
   return endTree({ marker: markerOf(runId) });
+}
+
+/** The try is in the variable's name, not its value, so that a Baton run by a step adds its own markers to this one. */
+export function stepMarker(runId: string, key: Key): string {
+  return `BATON_STEP_${hash('sha256', `${runId}/${key}`).slice(0, 24)}`;
 }

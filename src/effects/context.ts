@@ -43,6 +43,8 @@ export interface EffectHost {
   askTimeout: number;
   /** The URL scheme of the editor that links open in. */
   linkScheme: string;
+  /** How many commands may run at once, and how much each may print. Either may be infinite. */
+  bounds: { processes: number; outputBytes: number };
   /** The built-in agents, by name. */
   agents: () => Record<string, DefaultAgent>;
   /** The definition of a valid workflow. */
@@ -78,6 +80,8 @@ export interface EffectContext {
   note(handle: JsonObject): void;
   /** Says that an environment variable was read, so that a credential in it is masked from now on. */
   readEnv(name: string, value: string): void;
+  /** All that the run masks, for a process that writes to its logs. */
+  secrets(): string[];
   /** Asks a person, with the try's clock stopped. Undefined where nobody answered in time, or either signal aborted. */
   ask(question: Aside, withdrawn?: AbortSignal): Promise<Answer | undefined>;
   /** Waits with the try's clock stopped. */
@@ -107,6 +111,9 @@ export class EffectFailure extends Error {
     [this.output, this.retryAfterMs, this.setup] = [output, more.retryAfterMs, more.setup ?? false];
   }
 }
+
+/** Says how far a try had got when its time ran out. */
+export class CutShort extends Error {}
 
 const SETUP_CODES = /^(unknown-(agent|model)|bad-agent|opencode-(missing|broken|version|config)|no-(git|repository))$/;
 

@@ -99,6 +99,10 @@ export class Masker {
     return this.found.splice(0);
   }
 
+  known(): string[] {
+    return [...this.own.values, ...this.ambient.values];
+  }
+
   /** The secrets that a value holds. */
   secretsIn(value: Json): string[] {
     const held = new Set<string>();

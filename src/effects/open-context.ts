@@ -73,6 +73,7 @@ export function openContext(
     capture,
     mask: (text) => masker.text(text),
     note: (handle) => scope.note(handle),
+    secrets: () => masker.known(),
     readEnv(name, value) {
       for (const secret of credentialsIn(name, value)) if (masker.add(secret)) scope.keepSecret(secret);
     },

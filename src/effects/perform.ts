@@ -7,16 +7,19 @@ import { NO_USAGE, plus } from '../model/run/usage.ts';
 import type { Effect, EffectType } from '../model/steps/effect.ts';
 import type { RunningEffect } from '../runtime/operation.ts';
 import { afterInterruption, aroundEffect } from './checkpoints/around.ts';
-import { EffectFailure, isSetupFault, type EffectContext, type EffectHandler } from './context.ts';
+import { CutShort, EffectFailure, isSetupFault, type EffectContext, type EffectHandler } from './context.ts';
 import { meterOf } from './cost-meter.ts';
 import { Countdown } from './countdown.ts';
 import { openContext, type TryScope } from './open-context.ts';
 import { TryQuestions } from './questions.ts';
+import { inTurn } from './shell/process-queue.ts';
 import { readVariables } from './shell/read-variables.ts';
 import { withNamedWorktrees } from './worktree/named.ts';
 
 const handlers: { [Type in EffectType]: () => Promise<EffectHandler<Type>> } = {
   shell: async () => (await import('./shell/shell.ts')).shell,
+  service: async () => (await import('./service/start-service.ts')).service,
+  services: async () => (await import('./service/check-services.ts')).services,
   file: async () => (await import('./file.ts')).file,
   tool: async () => (await import('./agent/tool.ts')).tool,
   mcp: async () => (await import('./agent/mcp.ts')).mcp,
@@ -99,7 +102,7 @@ function supervise<Output extends JsonObject | undefined>(
   const run = async (): Promise<Output> => {
     let given: JsonObject | undefined;
     try {
-      if (effect.type === 'shell') readVariables(effect, opened.context);
+      if (effect.type === 'shell' || effect.type === 'service') readVariables(effect, opened.context);
       const handler = await handlerOf(effect.type);
       controller.signal.throwIfAborted();
       const output = (given = await work(handler, opened.context));
@@ -118,7 +121,8 @@ function supervise<Output extends JsonObject | undefined>(
   const outcome = run().then(
     (output) => (output ? { status: 'done' as const, output } : (output as Exclude<Output, JsonObject>)),
     (error: unknown): Outcome => {
-      if (stopped) return { ...failureOf(error), error: { message: stopped } };
+      const detail = error instanceof CutShort ? ` ${error.message}` : '';
+      if (stopped) return { ...failureOf(error), error: { message: stopped + detail } };
       return controller.signal.aborted ? { status: 'aborted' } : failureOf(error);
     },
   );
@@ -127,11 +131,13 @@ function supervise<Output extends JsonObject | undefined>(
 
 /** Makes one try at an effect, within its time. Both runtimes call this. */
 export function perform(effect: Effect, scope: TryScope): RunningEffect {
-  return supervise(effect, scope, (handler, context) =>
-    inPlace(effect, context, () =>
-      withNamedWorktrees(effect, context, () => aroundEffect(effect, context, (inner) => handler.run(effect, inner))),
-    ),
-  );
+  return supervise(effect, scope, (handler, context) => {
+    const work = (): Promise<JsonObject> =>
+      inPlace(effect, context, () =>
+        withNamedWorktrees(effect, context, () => aroundEffect(effect, context, (inner) => handler.run(effect, inner))),
+      );
+    return effect.type === 'shell' ? inTurn(context, work) : work();
+  });
 }
 
 /** Ends what a lost try left running. Gives an outcome only where the try turns out to have succeeded. */
@@ -140,7 +146,7 @@ export function recover(effect: Effect, handle: JsonObject, scope: TryScope): Ru
   const recovery = supervise(patient, scope, (handler, context) => {
     const work = async (): Promise<JsonObject | undefined> => handler.recover?.(effect, handle, context);
     // A command must be ended even where its worktree is gone.
-    const ending = effect.type === 'shell' ? work() : inPlace(effect, context, work);
+    const ending = effect.type === 'shell' || effect.type === 'service' ? work() : inPlace(effect, context, work);
     return ending.finally(() => afterInterruption(context));
   });
   return { ...recovery, outcome: recovery.outcome.then((ended) => (ended?.status === 'done' ? ended : undefined)) };

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../model/json.ts';
-import { limits } from '../model/limits.ts';
+import { inMegabytes, limits } from '../model/limits.ts';
 import { originalOf } from '../model/originals.ts';
 import { secretsAtPaths, unmatchedPaths } from '../model/secrets/paths.ts';
 import { isOversize } from '../model/steps/effect.ts';
@@ -11,6 +11,23 @@ const WITHHELD = 'The log is withheld, since it may hold "secretOutputs" that Ba
 /** Otherwise the log has what the outputs do not show. */
 const isAllText = (output: JsonObject): boolean =>
   Object.entries(output).every(([name, value]) => !isOversize(value) && !originalOf(output, name)?.base64);
+
+const TAIL_LENGTH = 64 * 1024;
+const CUT = `\n[The log leaves out the middle of an output of over ${inMegabytes(limits.outputBytes)}. The step's outputs name the file that has it all.]\n`;
+
+/** A stream that is too large to be an output goes whole to a file of its own, so the log has only its two ends. */
+function keepingEnds(write: (text: string) => void): { write: (text: string) => void; end: () => void } {
+  let [length, tail] = [0, ''];
+  return {
+    write(text) {
+      const isCut = length > limits.outputBytes;
+      length += text.length;
+      if (isCut) tail = (tail + text).slice(-TAIL_LENGTH);
+      else write(length > limits.outputBytes ? text + CUT : text);
+    },
+    end: () => void (tail && write(tail)),
+  };
+}
 
 export interface TryLog {
   /** Opens one stream. Secrets are masked within a stream, also across writes. */
@@ -35,8 +52,9 @@ export function openTryLog(pathOf: () => string, masker: Masker, secretOutputs: 
 
   return {
     open() {
-      const stream = masker.stream((text) => file.write(text));
-      streams.push(stream);
+      const ends = keepingEnds((text) => file.write(text));
+      const stream = masker.stream(ends.write);
+      streams.push(stream, ends);
       return (text) => {
         if (closed) return;
         if (secretOutputs.length === 0) stream.write(text);

@@ -10,6 +10,7 @@ import type { Values } from '../model/templates/evaluate.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
 import { since } from './revision.ts';
 import type { Reusable, Runtime } from './runtime.ts';
+import type { Services } from './services.ts';
 
 /** Outputs that a run is given in place of doing the work. */
 export type Presets = {
@@ -54,6 +55,7 @@ export interface Run {
   isTrial?: true;
   askingForFolders?: Promise<Outcome>;
   folders?: Folders;
+  services?: Services;
   presets?: Presets;
   widths: Widths;
   agentCalls: number;

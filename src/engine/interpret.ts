@@ -1,5 +1,5 @@
 import { member, type JsonObject } from '../model/json.ts';
-import { BASELINE_KEY, CANCEL_KEY, sectionKey, WORKTREE_KEY, type Key } from '../model/run/keys.ts';
+import { BASELINE_KEY, CANCEL_KEY, sectionKey, SERVICES_KEY, WORKTREE_KEY, type Key } from '../model/run/keys.ts';
 import { DEFAULT_WIDTHS, type Widths } from '../model/steps/script-turn.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
 import type { Preparation } from '../model/workflow/worktree.ts';
@@ -57,7 +57,7 @@ export async function interpret(
     if (cancelled !== undefined) return;
     cancelled = reason;
     halt(frame);
-    for (const key of [BASELINE_KEY, WORKTREE_KEY]) runtime.abort(key);
+    for (const key of [BASELINE_KEY, WORKTREE_KEY, SERVICES_KEY]) runtime.abort(key);
     runtime.abort(sectionKey('steps'));
     runtime.abort(sectionKey('onFailure'));
     runtime.abort(sectionKey('onWait'));

@@ -43,7 +43,8 @@ export function fingerprintOf(step: Step, frame: Frame): string | undefined {
 export function frameAfter(step: Step, key: Key, frame: Frame): Frame {
   const { presets: { reuse, from } = {}, fresh } = frame.run;
   if (!reuse) return frame;
-  if (step.reuse === false) frame = { ...frame, repeats: true };
+  // A service ended with its run, so it starts again, and what follows is reused if it is at the same address.
+  if (step.reuse === false || (step.type === 'shell' && step.background)) frame = { ...frame, repeats: true };
   const named = from !== undefined && (isWithin(key, from) || pathOf(key) === from);
   if (!frame.stale && !named && !step.needs.some((id) => fresh.has(stepKey(frame.list!.key, id)))) return frame;
   refresh(frame, key);

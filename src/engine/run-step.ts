@@ -28,7 +28,11 @@ function tooLongToWait(ms: number): string {
 
 const runners: Pick<Attempt, 'runStep' | 'runGraph' | 'runWorkflow'> = {
   runStep,
-  runGraph: (steps, list, frame) => runGraph(steps, list, frame, runStep),
+  runGraph(steps, list, frame) {
+    const running = runGraph(steps, list, frame, runStep);
+    void running.then(() => frame.run.services?.listEnded(list.key, list.previous !== undefined), () => undefined);
+    return running;
+  },
   runWorkflow: (workflow, frame, key) => runWorkflow(workflow, frame, runStep, key),
 };
 
@@ -60,6 +64,10 @@ async function askAfterInterruption(
     : { status: 'cancelled' };
 }
 
+/** Clean-up must not start again what a cancel or a failure is about to stop. */
+const needsServices = ({ type }: Step, { run, cleansUp }: Frame): boolean =>
+  run.services?.isEmpty === false && !cleansUp && stepRecords[type].kind !== 'container';
+
 async function runTries(step: Step, stepKey: Key, frame: Frame): Promise<Result> {
   const { attempts = 1, delay = 0, backoff = 1 } = step.retry ?? {};
   let failures = 0;
@@ -67,6 +75,10 @@ async function runTries(step: Step, stepKey: Key, frame: Frame): Promise<Result>
   for (let number = 1; ; number++) {
     const key = tryKey(stepKey, number);
     if (number > 1) frame.run.failures.delete(stepKey);
+    if (needsServices(step, frame)) {
+      await frame.run.services!.tend();
+      if (isHalted(frame.scope)) return { status: 'cancelled' };
+    }
     const result: TryResult = await tryStep({ step, key, frame, until, ...runners });
     until = result.status === 'interrupted' ? result.until : undefined;
     if (result.status === 'interrupted') {

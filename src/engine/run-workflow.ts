@@ -24,7 +24,8 @@ async function runSections(
   workflow: Workflow,
   frame: Frame,
   runStep: Attempt['runStep'],
-  parent?: Key,
+  parent: Key | undefined,
+  endsServices: boolean,
 ): Promise<Result> {
   if (isHalted(frame.scope)) return { status: 'cancelled' };
   const { main, onFailure, closing } = listsOf(workflow, parent);
@@ -38,6 +39,10 @@ async function runSections(
   const cleanup: Frame = { ...frame, cleansUp: true, scope: { halted: false }, inputs: { ...frame.inputs, error } };
   if (failure) await runGraph(workflow.onFailure, onFailure, cleanup, runStep, true);
   await runGraph(workflow.finally, closing, cleanup, runStep, true);
+  // They go with the run, or with a worktree before that is committed and removed.
+  const { services } = frame.run;
+  if (services && endsServices) await services.stopWithin(parent);
+  else services?.listEnded(parent!);
   if (result.status !== 'completed') return result;
 
   const keys = workflow.steps.map(({ id }) => [id, stepKey(main.key, id)] as const);
@@ -51,7 +56,8 @@ export function runWorkflow(
   runStep: Attempt['runStep'],
   parent?: Key,
 ): Promise<Result> {
-  const work = (placed: Frame): Promise<Result> => runSections(workflow, placed, runStep, parent);
+  const endsServices = ({ place }: Frame): boolean => parent === undefined || place?.worktree !== frame.place?.worktree;
+  const work = (placed: Frame): Promise<Result> => runSections(workflow, placed, runStep, parent, endsServices(placed));
   if (isHalted(frame.scope)) return work(frame);
   if (!workflow.onWait) return inWorkplace(workflow, frame, parent, runStep, work);
   const list = listsOf(workflow, parent).closing;

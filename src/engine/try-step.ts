@@ -16,14 +16,16 @@ import { runNamed, runReturned } from './control/workflow.ts';
 import { evalContext } from './eval-context.ts';
 import { toleratesFailure } from './failures.ts';
 import { inFolder, placeOf } from './folders.ts';
-import { resultOfOutcome, valuesOf, type Attempt, type Frame, type Try, type TryResult } from './frame.ts';
+import { isHalted, resultOfOutcome, valuesOf, type Attempt, type Frame, type Try, type TryResult } from './frame.ts';
 import { since } from './revision.ts';
 import type { Timer } from './runtime.ts';
 import { checkSecretOutputs } from './secret-outputs.ts';
+import { Services } from './services.ts';
 import { withTimeLimit } from './time-limit.ts';
 import { withUncommittedAnswer } from './uncommitted-answers.ts';
 
 const DEFAULT_TIMEOUT_MS = 30 * 60_000;
+const READY_TIMEOUT_MS = 5 * 60_000;
 
 /** The effects that must share a checkout on Temporal. A merge always runs in the run's own, which has its worktree. */
 function groupOf({ step, key, frame }: Attempt): Key | undefined {
@@ -32,10 +34,10 @@ function groupOf({ step, key, frame }: Attempt): Key | undefined {
 }
 
 /** An effect's timeout is enforced where it runs, since the clock stops there while a person is asked. */
-async function perform(attempt: Attempt, fields: JsonObject): Promise<TryResult> {
-  const { step, key, frame } = attempt;
+function effectOf(attempt: Attempt, fields: JsonObject): Effect {
+  const { step, frame } = attempt;
   const timeoutMs = step.timeout ?? stepRecords[step.type].defaultTimeoutMs ?? DEFAULT_TIMEOUT_MS;
-  const effect = {
+  return {
     ...fields,
     // The effect reports an exit code or a status as the failure that it is, and `runStep` goes on past it.
     ...(toleratesFailure(step, frame.run) && { failOnError: undefined }),
@@ -44,6 +46,10 @@ async function perform(attempt: Attempt, fields: JsonObject): Promise<TryResult>
     place: placeOf(frame),
     secretOutputs: step.secretOutputs,
   } as Effect;
+}
+
+async function perform(attempt: Attempt, fields: JsonObject, effect = effectOf(attempt, fields)): Promise<TryResult> {
+  const { step, key, frame } = attempt;
   return resultOfOutcome(attempt, await frame.run.runtime.perform(key, effect, summaryOf(step, valuesOf(frame))));
 }
 
@@ -82,11 +88,24 @@ const askAgent: Try<'agent'> = (attempt, fields) => {
   );
 };
 
+async function serve(attempt: Attempt, fields: JsonObject): Promise<TryResult> {
+  const { step, key, frame } = attempt;
+  const services = (frame.run.services ??= new Services(frame.run));
+  const timeoutMs = step.timeout ?? READY_TIMEOUT_MS;
+  const start = { ...effectOf(attempt, fields), type: 'service', timeoutMs } as Effect<'service'>;
+  await services.makeRoomFor(key, start);
+  if (isHalted(frame.scope)) return { status: 'cancelled' };
+  const { effect, ready } = services.prepare(key, start);
+  const result = await perform(attempt, fields, effect);
+  if (result.status === 'completed') ready(frame.run.outputs.get(key)!);
+  return result;
+}
+
 /** A loop makes its checks with `failOnError: false` only to read their exit codes, so those stop at a failure too. */
 const runCommand: Try<'shell'> = (attempt, fields) => {
   const { step, frame } = attempt;
   const errexit = frame.run.revision >= since.errexit && (step.failOnError !== false || step.literal === true);
-  return perform(attempt, { ...fields, errexit });
+  return (step.background ? serve : perform)(attempt, { ...fields, errexit });
 };
 
 /** An effect needs an entry only where the interpreter has work to do around it. */

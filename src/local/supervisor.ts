@@ -163,6 +163,11 @@ export class Supervisor {
     return this.live.has(runId);
   }
 
+  /** This process drives the run, or would take it up unasked. */
+  looksAfter(row: RunRow): boolean {
+    return !this.closed && (this.live.has(row.id) || (this.recovers && this.isOwn(row)));
+  }
+
   /** It is unfinished and not parked, and no process drives it. */
   isStranded(row: RunRow): boolean {
     return (

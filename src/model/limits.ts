@@ -1,4 +1,4 @@
-const MB = 1024 * 1024;
+export const MB = 1024 * 1024;
 
 export const limits = {
   fileBytes: 10 * MB,
@@ -6,6 +6,7 @@ export const limits = {
   nesting: 32,
   moduleMs: 30_000,
   outputBytes: 16 * MB,
+  serviceLogBytes: 8 * MB,
   /** Storing, masking and showing an output all recurse. */
   outputNesting: 500,
   scriptBytes: MB,

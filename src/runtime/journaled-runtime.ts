@@ -216,7 +216,8 @@ export class JournaledRuntime implements Runtime {
     const { began } = past;
     const interrupted = { status: 'interrupted', rebooted, until: began.until } as const;
     if (began.question) this.platform.recorder.restoreQuestion({ ...began.question, key, askedAt: past.at });
-    if (effect && this.platform.recover) {
+    const hasBegun = past.handle.queued !== true || rebooted;
+    if (effect && hasBegun && this.platform.recover) {
       const recovery = this.platform.recover(key, effect, past, reporterOf(this.reporterHost, key));
       [operation.running, operation.recovering] = [recovery, true];
       void recovery.outcome.then((outcome) => this.settle(operation, outcome ?? interrupted));

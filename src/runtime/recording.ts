@@ -35,6 +35,8 @@ export interface Past {
 }
 
 export function identityOf(report: Report): string {
+  if (report.type === 'detail' && report.name === 'service')
+    return `service ${report.key} ${report.value.status} ${report.value.restarts}`;
   return `${report.type} ${report.key} ${report.type === 'detail' ? report.name : ''}`;
 }
 

@@ -49,7 +49,7 @@ function membersOf({ leader, marker }: ProcessTree, ownsGroup: boolean, known: S
   return [...members];
 }
 
-function send(pid: number, signal: NodeJS.Signals): void {
+export function send(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);
   } catch {

@@ -17,7 +17,7 @@ export function emptyRoot() {
 export function effectContext(root, programs = {}) {
   const controller = new AbortController();
   const context = {
-    host: { root, env: { ...process.env }, programs },
+    host: { root, env: { ...process.env }, programs, bounds: { processes: Infinity, outputBytes: Infinity } },
     workspace: root,
     dir: root,
     runId: randomUUID(),

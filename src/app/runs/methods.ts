@@ -52,7 +52,10 @@ type Names =
 export function runMethods(workspace: Workspace): Pick<App, Names> {
   const { cluster, mirrors, host, history, views, supervisor, current, requireTrust, settled, remove, log, parts } =
     workspace;
-  const report = (row: RunRow): RunReport => ({ ...reportOf(history.record(row), views.state(row)), ...keptBy(row) });
+  const report = (row: RunRow): RunReport => {
+    const state = row.ended_at === null ? workspace.services.current(row.id, views.state(row)) : views.state(row);
+    return { ...reportOf(history.record(row), state), ...keptBy(row) };
+  };
 
   const isStranded = (row: RunRow): boolean => supervisor.isStranded(row) && !summaryOf(row).cluster;
 

@@ -18,7 +18,7 @@ export function withCheckpoints<Result>(context: EffectContext, work: Work<Resul
 export function aroundEffect<Result>(effect: Effect, context: EffectContext, work: Work<Result>): Promise<Result> {
   const { type } = effect;
   const isStep = type === 'shell' || type === 'file' || type === 'tool' || type === 'merge';
-  const writes = isStep ? stepRecords[type].writes(effect) : type === 'mcp' && effect.tool;
+  const writes = isStep ? stepRecords[type].writes(effect) : type === 'service' || (type === 'mcp' && effect.tool);
   return writes ? withCheckpoints(context, work, type === 'merge') : work(context);
 }
 

@@ -11,7 +11,7 @@ export function namesReadBy({ command }: Pick<Effect<'shell'>, 'command'>): stri
  * Tells the run of the variables that a command is given or names, as in `$TOKEN`. It may write a credential to a file
  * and never print it, and whoever looks at the run's changes may have another environment.
  */
-export function readVariables(effect: Effect<'shell'>, context: EffectContext): void {
+export function readVariables(effect: Effect<'shell' | 'service'>, context: EffectContext): void {
   for (const [name, value] of Object.entries(effect.env ?? {})) context.readEnv(name, asText(value));
   const named = Object.fromEntries(namesReadBy(effect).map((name) => [name, context.host.env[name]]));
   for (const [name, value] of Object.entries(childEnv(named)))

@@ -38,6 +38,10 @@ export const FOLDERS_KEY = 'folders';
 /** With a try's number, where the interpreter hears that a person is waited for. */
 export const WAITS_KEY = 'waits';
 
+/** What a run does for its services, besides their steps, is numbered under this. */
+export const SERVICES_KEY = 'services';
+export const servicesKey = (number: number): Key => `${SERVICES_KEY}#${number}`;
+
 /** Tells whoever has folded a run that its earlier batches were masked again. */
 export const REMASKED_KEY = '#remasked';
 

@@ -1,3 +1,5 @@
+import type { Key } from './keys.ts';
+
 /** What has become of the command of a step with `background: true`, since the step completed. */
 export type ServiceState = {
   /**
@@ -8,6 +10,11 @@ export type ServiceState = {
   status: 'serving' | 'died' | 'lost' | 'stopped';
   url?: string;
   port?: number;
+  /** How often it was started again. */
+  restarts?: number;
   /** How it died, with the last lines that it printed. */
   error?: string;
 };
+
+/** The services that are gone, by the tries that started them. */
+export type ServiceEndings = Record<Key, { status: 'died'; error: string } | { status: 'lost' }>;

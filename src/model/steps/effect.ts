@@ -20,6 +20,10 @@ type Fields<Type extends StepType, Replaced = unknown> = Omit<
 interface SpecialRequests {
   /** `errexit` is the shell's option of that name, `set -e`. */
   shell: Fields<'shell', { command: Piece[]; failOnError?: boolean }> & { errexit?: boolean };
+  /** A shell step with `background`. `key` is the try that first started it, and `alarm` the signal that says it is gone. */
+  service: Omit<SpecialRequests['shell'], 'type'> & { type: 'service'; service: { key: Key; alarm: Key } };
+  /** Gives the `endings` of those of these services that are gone. */
+  services: { type: 'services'; keys: Key[]; stops: boolean };
   http: Fields<'http', { url: Piece[]; failOnError?: boolean; body?: { pieces: Piece[] } | { value: Json } }>;
   /**
    * `lenient` is for scripts, which may be written for another tool: a model's name may be short, an agent may be one of

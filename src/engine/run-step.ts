@@ -137,6 +137,7 @@ export async function runStep(step: Step, key: Key, outer: Frame): Promise<Resul
   const isUndone =
     status === 'skipped' ||
     holdsFailures ||
+    (step.type === 'eval' && frame.run.services?.anyWithin(key)) ||
     (isTolerated && !isAnswer) ||
     (step.type === 'loop' && output?.verified === false);
   if (!frame.run.presets?.planning && (status === 'completed' || status === 'skipped' || isTolerated))

@@ -37,6 +37,10 @@ export class Services {
     return this.all.size === 0;
   }
 
+  anyWithin(prefix: Key): boolean {
+    return [...this.all.keys()].some((key) => isWithin(key, prefix));
+  }
+
   /** Stops the services whose place this one takes: its own from an earlier round or try, and left-over rivals. */
   makeRoomFor(key: Key, start: Start): Promise<void> {
     const address = typeof start.ready === 'string' || start.ready?.port !== undefined;

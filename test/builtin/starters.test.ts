@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { starters } from '../../src/builtin/starters/starters.ts';
 import { isBoundError } from '../../src/model/run/usage.ts';
+import { get, living, SERVER } from '../services/server.ts';
 import { commitAll } from '../support/git.ts';
 import { httpServer } from '../support/http-server.ts';
 import { call } from '../support/model.ts';
@@ -182,4 +183,16 @@ test("an API's answer is kept in a file", async () => {
   const runId = await ws.start(textOf('fetch'), { url });
   expect(await (await ws.app()).settled(runId)).toMatchObject({ status: 'completed' });
   expect(ws.read(`responses/${runId}.json`)).toBe('{"ok":true}');
+});
+
+test('the preview answers while its approval waits, and is gone once it is deployed', async () => {
+  const ws = workspace(SERVER);
+  const inputs = { serve: 'node server.cjs', deploy: 'echo deployed' };
+  const { runId, questions, services } = await ws.run(textOf('preview'), inputs);
+  expect(questions[0].message).toContain(services.preview.url);
+  expect(await get(services.preview.url)).toContain('hello');
+  const app = await ws.app();
+  await app.resume(runId);
+  expect((await app.settled(runId)).result.stdout).toBe('deployed');
+  expect(living(ws)).toEqual([]);
 });

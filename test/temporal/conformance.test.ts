@@ -1,5 +1,6 @@
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { gate, isRunning, lines } from '../recovery/scene.ts';
+import { get, living, SERVER, serving, visit } from '../services/server.ts';
 import { call } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
 import { branch, feedbackGate, js, repeat, sh, untilFile } from '../support/steps.ts';
@@ -22,7 +23,7 @@ const statuses = ({ steps }) => Object.fromEntries(Object.entries(steps).map(([i
 
 describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
   const onTemporal = runtime === 'Temporal';
-  const ws = workspace(CAREFUL, { ...opencode.env, ...(onTemporal && temporal.env()) }, afterAll);
+  const ws = workspace({ ...CAREFUL, ...SERVER }, { ...opencode.env, ...(onTemporal && temporal.env()) }, afterAll);
   const worker = onTemporal ? await temporal.worker(ws) : undefined;
   afterAll(() => worker?.stop('SIGTERM'));
   const app = await ws.app();
@@ -36,6 +37,16 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
   const until = (check) => vi.waitFor(check, { timeout: 90_000, interval: 100 });
 
   describe.concurrent('runs', () => {
+    test('services, of which one dies while a person is asked and the other ends with the run', async () => {
+      const own = { env: { PIDS: 'service-pids' } };
+      const asked = await run('services', [serving(0, own), serving(0, { ...own, id: 'frail' }), gate('look'), visit()]);
+      await get(`${asked.services.frail.url}die`).catch(() => undefined);
+      await until(async () => expect((await app.report(asked.runId)).failures).toBe(1));
+      const services = { dev: { status: 'stopped' }, frail: { status: 'died' } };
+      expect(await answer(asked)).toMatchObject({ status: 'completed', failures: 1, services });
+      expect(living(ws, 'service-pids')).toEqual([]);
+    });
+
     test('an agent, which asks for permission and is paid for', async () => {
       model.on(`Touch ${runtime}.`, call('bash', { command: 'touch allowed', description: 'Run' }), 'Touched.');
       const runId = await start('agent', [{ id: 'ask', type: 'agent', agent: 'careful', prompt: `Touch ${runtime}.` }]);

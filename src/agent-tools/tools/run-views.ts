@@ -68,6 +68,7 @@ export async function runView(context: CallContext, id: string, seconds = MAX_WA
     waitingFor: questions.length > 0 ? (await shownQuestions(app, { runId, questions })).map(questionView) : undefined,
     result: result ?? undefined,
     cost,
+    services: report.services,
     worktree: worktree && !worktree.removed ? { dir: worktree.dir, branch: worktree.branch } : undefined,
     steps: mapValues(steps, (step) =>
       [step.status, step.error ?? step.reason ?? failuresMark(step, 'full')].filter(Boolean).join(': '),
@@ -82,10 +83,11 @@ export async function stepView(app: App, id: string, name: string): Promise<obje
     const known = started.map(([each]) => each);
     throw new BatonError('unknown-step', `No step "${name}" has started in this run.${offer(name, known)}`);
   }
-  const { key, status, error, reason, failures, output, tries } = step;
+  const { key, status, error, reason, failures, output, tries, detail } = step;
+  const service = detail?.service && (await app.report(id)).services?.[labelOf(key)];
   const last = tries.at(-1);
-  const log = last && (status !== 'completed' || failures) ? (await app.log(id, last.key, -LOG_BYTES)).text : '';
-  return { step: labelOf(key), status, error, reason, failures, output, endOfLog: log || undefined };
+  const log = last && (status !== 'completed' || failures || service) ? (await app.log(id, last.key, -LOG_BYTES)).text : '';
+  return { step: labelOf(key), status, error, reason, failures, output, service, endOfLog: log || undefined };
 }
 
 export async function runsView(app: App, workflowId: string | undefined, search?: string): Promise<object> {

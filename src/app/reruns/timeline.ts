@@ -35,6 +35,7 @@ export function spansOf(batches: readonly Batch[]): Map<Key, Span> {
 
 /** Whether an effect may change files. An `eval` does so only through the steps that it returns. */
 export function mayWrite(effect: Effect): boolean {
+  if (effect.type === 'service') return true;
   return effect.type !== 'eval' && effect.type in stepRecords && recordOf(effect).writes(effect);
 }
 
@@ -64,7 +65,7 @@ export class OwnWrites {
     for (const [key, { from, to }] of spans) {
       const [effect, last] = [effects.get(key), this.spans.at(-1)];
       if (!effect || !writesIn(effect, worktree)) continue;
-      const isCommand = effect.type === 'shell';
+      const isCommand = effect.type === 'shell' || effect.type === 'service';
       if (isCommand && !done.has(key)) this.failedCommands.push({ from, to });
       const mayUseGit = isCommand
         ? effect.command.some((piece) => typeof piece === 'string' && NAMES_GIT.test(piece))

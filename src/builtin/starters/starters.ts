@@ -9,6 +9,7 @@ import lint from './lint.yaml?raw';
 import migrate from './migrate.yaml?raw';
 import morningAudit from './morning-audit.yaml?raw';
 import packages from './packages.yaml?raw';
+import preview from './preview.yaml?raw';
 import pullRequest from './pull-request.yaml?raw';
 import release from './release.yaml?raw';
 import review from './review.yaml?raw';
@@ -34,6 +35,7 @@ export const starters: Starter[] = [
   starter('checks', 'Checks in parallel', 'checklist', checks),
   starter('release', 'Release with an approval', 'tag', release),
   starter('draft', 'Draft until I approve', 'comment-discussion', draft),
+  starter('preview', 'Preview, then deploy', 'open-preview', preview),
   starter('review', 'Review a branch', 'sparkle', review),
   starter('fix-issue', 'Issue to pull request', 'git-pull-request-create', issue),
   starter('review-pr', 'Review a pull request', 'git-pull-request', pullRequest),

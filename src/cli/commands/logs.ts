@@ -71,6 +71,13 @@ export async function logs(
     }
   }
 
+  /** A service that is named goes on logging while its run waits. */
+  async function followsService(): Promise<boolean> {
+    const named = name === undefined ? [] : [...unfinished].filter((key) => tree.at(key)!.detail?.service);
+    const services = named.length > 0 ? (await app.report(runId)).services : undefined;
+    return named.some((key) => services?.[labelOf(key)]?.status === 'serving');
+  }
+
   for (;;) {
     const stranded = follow && (await app.isStranded(runId));
     for (const key of await tree.catchUp(app, runId)) {
@@ -86,12 +93,13 @@ export async function logs(
       const step = tree.at(key)!;
       found = true;
       await print(step);
-      if (!hasEnded(step.status)) continue;
+      if (!hasEnded(step.status) || step.detail?.service?.status === 'serving') continue;
       unfinished.delete(key);
       namedHasEnded ||= labelOf(key) === name;
     }
     if (!follow || namedHasEnded || printer.readerLeft || hasEnded(state.status)) break;
-    if (stranded || state.status === 'suspended') {
+    const isAtRest = stranded || state.status === 'suspended';
+    if (isAtRest && !(await followsService())) {
       printStatus(`The run ${stranded ? 'has lost its process' : 'is waiting for a person'}. See: baton status ${id}`);
       break;
     }

@@ -5,7 +5,7 @@ import { hasEnded } from '../../model/run/events.ts';
 import type { StepView } from '../../model/run/fold-run.ts';
 import { parentOf, withParents, type Key } from '../../model/run/keys.ts';
 import { formatUsage } from '../../model/run/usage.ts';
-import { durationOf, failuresMark, givenAs, statusOfStep, titleOf } from '../../views/labels.ts';
+import { durationOf, failuresMark, givenAs, serviceWords, statusOfStep, titleOf } from '../../views/labels.ts';
 import { verdictsOf } from '../../views/loop-status.ts';
 import { RunTree } from '../../views/run-tree.ts';
 import { callFailure } from './calls.ts';
@@ -29,6 +29,7 @@ export class Progress {
   private readonly runId: string;
   private readonly tree = new RunTree();
   private readonly running = new Set<Key>();
+  private readonly printedServices = new Set<Key>();
   /** How far each try's log has been echoed. */
   private readonly echoed = new Map<Key, number>();
   /** How many verdicts of each loop have been printed. */
@@ -44,6 +45,7 @@ export class Progress {
     await this.tree.catchUp(this.app, this.runId);
     for (const { tries } of this.tree.all()) for (const { key } of tries) this.echoed.set(key, Infinity);
     for (const step of this.tree.all()) this.newVerdicts(step);
+    for (const { key, detail } of this.tree.all()) if (detail?.service) this.printedServices.add(key);
   }
 
   async during<Value>(work: Promise<Value>): Promise<Value> {
@@ -71,7 +73,10 @@ export class Progress {
       if (step.status === 'running') this.running.add(key);
       else this.running.delete(key);
       lines.push(...(await this.echo(step, label)));
-      if (ended) lines.push(this.endLine(step, label));
+      const service = step.detail?.service;
+      const hasStopped = service?.status === 'stopped' && this.printedServices.has(key);
+      if (ended && !hasStopped) lines.push(this.endLine(step, label));
+      if (service) this.printedServices.add(key);
     }
     printStatus(lines.join('\n'), canRedraw ? this.liveLines() : []);
   }
@@ -82,6 +87,7 @@ export class Progress {
     const note = [
       failuresMark(step),
       how,
+      plain(serviceWords(step.detail?.service) ?? ''),
       plain(step.reason ?? ''),
       formatUsage(this.tree.usageOf(step.key)),
       callFailure(step),

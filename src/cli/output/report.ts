@@ -4,9 +4,10 @@ import { asText, isObject, member, stringifyJson, type Json } from '../../model/
 import { describeChanges, someOf } from '../../model/run/doubts.ts';
 import { shortId, type Artifacts, type RunAbout, type RunReport, type RunSummary } from '../../model/run/summary.ts';
 import { formatUsage, usageIn } from '../../model/run/usage.ts';
+import { quoted } from '../../system/shell-word.ts';
 import { whyLeft } from '../../views/checkpoints.ts';
-import { failuresMark, marksOf, givenAs, statusOfRun, statusOfStep } from '../../views/labels.ts';
 import { briefInputs, describeHead } from '../../views/run-inputs.ts';
+import { failuresMark, marksOf, givenAs, serviceWords, statusOfRun, statusOfStep } from '../../views/labels.ts';
 import { questionText } from './question.ts';
 import { inputsLine } from '../../views/inputs-line.ts';
 import { indented, marked, plain, styled, table } from './text.ts';
@@ -63,6 +64,15 @@ function placeText({ worktree, endedAt, kept }: RunReport): string {
   if (!worktree || worktree.removed) return '';
   const isThere = endedAt === undefined || kept?.includes(worktree.branch);
   return `  On the branch ${plain(worktree.branch)}, ${isThere ? `in ${plain(worktree.dir)}` : 'whose worktree is gone'}`;
+}
+
+function servicesText({ runId, services = {} }: RunReport): string[] {
+  return Object.entries(services).flatMap(([label, service]) => {
+    const words = serviceWords(service);
+    if (!words) return [];
+    const hint = styled('dim', `baton logs ${shortId(runId)} ${quoted(plain(label))}`);
+    return [`  Service ${plain(label)}: ${plain(words)}  ${hint}`, indented(service.error ?? '', '    ').trimEnd()];
+  });
 }
 
 /** The ways on from an ended run that has left worktrees. */
@@ -130,6 +140,7 @@ export function reportText(
     ),
     listed.length < all.length ? `  and ${all.length - listed.length} more steps; --json lists them all` : '',
     calls,
+    ...servicesText(report),
     error && error !== 'Cancelled.' ? indented(error, '  ') : '',
     ...questions.map((question) => questionText(runId, question, questions.length > 1)),
     resultText(report),

@@ -10,6 +10,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { codeOf, messageOf } from '../../model/errors.ts';
 import { parseJson, type Json } from '../../model/json.ts';
+import { tryLock } from '../../system/folder-lock.ts';
 import { identify } from '../../system/process-identity.ts';
 import { endTree } from '../../system/process-tree.ts';
 import { runProcess, type Exit } from '../../system/run-process.ts';
@@ -31,6 +32,8 @@ export interface KeeperOrder extends Pick<ServiceRecord, 'key' | 'alarm'> {
   /** The log waits until the step's `secretOutputs` are known. */
   holdsLog: boolean;
   secrets: string[];
+  /** The folders of locks that keep their dependencies in the worktrees that it names. */
+  visits: string[];
   /** The line that says that it is ready. */
   pattern?: string;
   /** The most that it may print in a minute. */
@@ -89,7 +92,9 @@ function openInbox(): { path: string; close(): void } {
   return { path, close: () => void server.close() };
 }
 
-async function keep({ key, alarm, command, recordFile, logFile, holdsLog, secrets, pattern, mostBytes }: KeeperOrder): Promise<void> {
+async function keep(order: KeeperOrder): Promise<void> {
+  const { key, alarm, command, recordFile, logFile, holdsLog, secrets, pattern, mostBytes } = order;
+  for (const folder of order.visits) process.once('exit', tryLock(join(folder, randomUUID()))!);
   masker.add(secrets);
   const inbox = openInbox();
   const record: ServiceRecord = { key, alarm, machine: hostname(), keeper: identify(process.pid), inbox: inbox.path };

@@ -33,7 +33,9 @@ function whyNoAnswer(url: string, signal: AbortSignal): Promise<string | undefin
 }
 
 /** Undefined where it is ready. */
-export async function whyNotReady(address: Address, signal: AbortSignal): Promise<string | undefined> {
+export async function whyNotReady(address: Address, given: AbortSignal): Promise<string | undefined> {
+  // A socket leaves its listener on the signal.
+  const signal = AbortSignal.any([given]);
   if ('url' in address) return whyNoAnswer(address.url, signal);
   const open = await Promise.all(['127.0.0.1', '::1'].map((host) => isOpen(host, address.port, signal)));
   return open.includes(true) ? undefined : `Nothing listens on port ${address.port}.`;

@@ -1,6 +1,6 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { parse } from 'node:path';
+import { parse, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BatonError } from '../../model/errors.ts';
 import { asText, type JsonObject } from '../../model/json.ts';
@@ -13,6 +13,8 @@ import { unlessAborted } from '../../system/unless-aborted.ts';
 import { CutShort, EffectFailure, type EffectContext, type EffectHandler } from '../context.ts';
 import { runFile } from '../run-files.ts';
 import { commandOf, exitCodeOf, explainStart } from '../shell/command.ts';
+import { visitsOf } from '../worktree/records.ts';
+import { namedIn } from '../worktree/visit.ts';
 import { endKeeper, endService } from './end-service.ts';
 import type { Handover, KeeperNews, KeeperOrder } from './keeper.ts';
 import { whyNotReady, type Address } from './probe.ts';
@@ -94,7 +96,9 @@ async function start(effect: Effect<'service'>, context: EffectContext, address?
   };
   try {
     const log = { logFile: runFile(host.dataDir, runId, key, 'log'), holdsLog: secretOutputs.length > 0 };
-    const order = { key, alarm, command, pattern, ...log, recordFile: file, mostBytes: host.bounds.outputBytes };
+    const named = namedIn(JSON.stringify(effect), resolve(host.home, 'worktrees'));
+    const visits = named.flatMap(({ dir, dependencies }) => (dependencies ? visitsOf(dir) : []));
+    const order = { visits, key, alarm, command, pattern, ...log, recordFile: file, mostBytes: host.bounds.outputBytes };
     if (keeper.connected) keeper.send({ ...order, secrets: context.secrets() } satisfies KeeperOrder);
     const where = await unlessAborted(Promise.race([untilReady(), ended]), signal);
     await new Promise((resolve) => keeper.send({ secretOutputs: secretsAtPaths(where, secretOutputs) } satisfies Handover, resolve));

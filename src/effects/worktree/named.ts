@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Effect } from '../../model/steps/effect.ts';
 import type { EffectContext } from '../context.ts';
 
-const RUNS_PROGRAMS: Effect['type'][] = ['shell', 'tool', 'agent'];
+const RUNS_PROGRAMS: Effect['type'][] = ['shell', 'service', 'tool', 'agent'];
 
 /** Readies the worktrees whose folders a step names, as its `cwd` or in any other field. Other steps load nothing. */
 export async function withNamedWorktrees<Result>(

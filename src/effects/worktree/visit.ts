@@ -8,7 +8,7 @@ import { readRecord, type WorktreeRecord } from './records.ts';
 import { expectCommits } from './shown.ts';
 
 /** The worktrees under `folder` that some JSON names. A worker's own are one folder deeper. */
-function namedIn(json: string, folder: string): WorktreeRecord[] {
+export function namedIn(json: string, folder: string): WorktreeRecord[] {
   const dirs = json
     .split(JSON.stringify(folder).slice(1, -1))
     .slice(1)

@@ -1,0 +1,29 @@
+description: Start the dev server, and deploy once you have looked at it
+inputs:
+  serve:
+    type: string
+    description: The command that starts the server and prints its address
+    default: npm run dev
+  deploy:
+    type: string
+    description: The command that deploys
+    default: npm run deploy
+steps:
+  # It keeps serving while the approval waits, and stops when the run ends.
+  # For a server that prints no address, give its URL as `ready`, or { port: 3000 }.
+  - id: preview
+    type: shell
+    description: Start the server
+    command: sh -c {{inputs.serve}}
+    background: true
+    ready:
+      log: 'https?://(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):\d+'
+    timeout: 2m
+  - id: approve
+    type: suspend
+    description: Wait for you
+    message: Look at {{steps.preview.url}}. Deploy it?
+  - id: deploy
+    type: shell
+    description: Deploy
+    command: sh -c {{inputs.deploy}}

@@ -30,7 +30,10 @@ const runners: Pick<Attempt, 'runStep' | 'runGraph' | 'runWorkflow'> = {
   runStep,
   runGraph(steps, list, frame) {
     const running = runGraph(steps, list, frame, runStep);
-    void running.then(() => frame.run.services?.listEnded(list.key, list.previous !== undefined), () => undefined);
+    void running.then(
+      () => frame.run.services?.listEnded(list.key, list.previous !== undefined),
+      () => undefined,
+    );
     return running;
   },
   runWorkflow: (workflow, frame, key) => runWorkflow(workflow, frame, runStep, key),

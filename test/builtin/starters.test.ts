@@ -186,13 +186,13 @@ test("an API's answer is kept in a file", async () => {
 });
 
 test('the preview answers while its approval waits, and is gone once it is deployed', async () => {
-  const ws = workspace(SERVER);
-  const inputs = { serve: 'node server.cjs', deploy: 'echo deployed' };
-  const { runId, questions, services } = await ws.run(textOf('preview'), inputs);
+  const ws = workspace({ ...SERVER, 'package.json': JSON.stringify({ scripts: { dev: 'node server.cjs', deploy: 'touch deployed' } }) });
+  const { runId, questions, services } = await ws.run(textOf('preview'));
   expect(questions[0].message).toContain(services.preview.url);
   expect(await get(services.preview.url)).toContain('hello');
   const app = await ws.app();
   await app.resume(runId);
-  expect((await app.settled(runId)).result.stdout).toBe('deployed');
+  await app.settled(runId);
+  expect(ws.exists('deployed')).toBe(true);
   expect(living(ws)).toEqual([]);
 });

@@ -102,7 +102,11 @@ test('a death shows at once, reaches the waiting run through a window, and count
   const window = await ws.open({ recover: true });
   await expect.poll(async () => (await window.runs())[0]).toMatchObject({ status: 'suspended', failures: 1 });
   await app.resume(runId);
-  expect(await app.settled(runId)).toMatchObject({ status: 'completed', failures: 1, services: { dev: { status: 'died' } } });
+  expect(await app.settled(runId)).toMatchObject({
+    status: 'completed',
+    failures: 1,
+    services: { dev: { status: 'died' } },
+  });
 });
 
 test('one that was lost starts again before the next step, which sees its new address', async () => {
@@ -112,7 +116,10 @@ test('one that was lost starts again before the next step, which sees its new ad
   await loseKeeper(ws);
   expect((await app.report(runId)).services.dev.status).toBe('lost');
   await app.resume(runId);
-  expect(await app.settled(runId)).toMatchObject({ status: 'suspended', services: { dev: { status: 'serving', restarts: 1 } } });
+  expect(await app.settled(runId)).toMatchObject({
+    status: 'suspended',
+    services: { dev: { status: 'serving', restarts: 1 } },
+  });
   expect(living(ws)).toEqual(lines(ws, 'pids').slice(1));
   await app.resume(runId);
   expect((await app.settled(runId)).failures).toBeUndefined();
@@ -121,7 +128,10 @@ test('one that was lost starts again before the next step, which sees its new ad
 
 test('a kill leaves one that is ready serving, and takes one that is not', async () => {
   const ws = workspace(SERVER);
-  const slow = sh('slow', `echo $$ >> pids; ${untilFile('go')}; echo up; sleep 600`, { background: true, ready: { log: '^up$' } });
+  const slow = sh('slow', `echo $$ >> pids; ${untilFile('go')}; echo up; sleep 600`, {
+    background: true,
+    ready: { log: '^up$' },
+  });
   const { runId } = await crash(ws, [serving(), slow, visit()], () => lines(ws, 'pids').length === 2);
   await expect.poll(() => living(ws)).toEqual(lines(ws, 'pids').slice(0, 1));
   ws.write('go', '');
@@ -132,7 +142,12 @@ test('a kill leaves one that is ready serving, and takes one that is not', async
 test('a rerun starts it again, and reuses what had finished after it', async () => {
   const [ws, port] = [workspace(SERVER), await freePort()];
   const check = sh('check', 'test -e fixed');
-  const { runId } = await ws.run([serving(port), sh('seed', 'true'), check, visit('visit', { url: `http://127.0.0.1:${port}` })]);
+  const { runId } = await ws.run([
+    serving(port),
+    sh('seed', 'true'),
+    check,
+    visit('visit', { url: `http://127.0.0.1:${port}` }),
+  ]);
   ws.write('fixed', '');
   const app = await ws.app();
   const again = await app.settled(await app.rerun(runId, { source: 'test', inDoubt: 'reuse' }));
@@ -175,7 +190,10 @@ test("a nested workflow's goes on, unless it is in that workflow's own worktree"
 test('its log keeps only its end, hides secret outputs, and a flood stops it', async () => {
   const ws = workspace({}, { BATON_MAX_OUTPUT: '12' });
   const command = `echo 'Open http://localhost:1/?key=abcdefghijkl'; ${untilFile('go')}; seq 1500000; ${untilFile('flood')}; yes`;
-  const { runId } = await ws.run([serving(0, { command, ready: { log: 'Open' }, secretOutputs: ['url'] }), gate('look')]);
+  const { runId } = await ws.run([
+    serving(0, { command, ready: { log: 'Open' }, secretOutputs: ['url'] }),
+    gate('look'),
+  ]);
   const app = await ws.app();
   await expect.poll(() => logOf(ws, runId)).toBe('Open ***\n');
   ws.write('go', '');

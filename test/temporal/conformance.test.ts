@@ -39,7 +39,12 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
   describe.concurrent('runs', () => {
     test('services, of which one dies while a person is asked and the other ends with the run', async () => {
       const own = { env: { PIDS: 'service-pids' } };
-      const asked = await run('services', [serving(0, own), serving(0, { ...own, id: 'frail' }), gate('look'), visit()]);
+      const asked = await run('services', [
+        serving(0, own),
+        serving(0, { ...own, id: 'frail' }),
+        gate('look'),
+        visit(),
+      ]);
       await get(`${asked.services.frail.url}die`).catch(() => undefined);
       await until(async () => expect((await app.report(asked.runId)).failures).toBe(1));
       const services = { dev: { status: 'stopped' }, frail: { status: 'died' } };

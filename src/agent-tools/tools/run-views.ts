@@ -86,7 +86,8 @@ export async function stepView(app: App, id: string, name: string): Promise<obje
   const { key, status, error, reason, failures, output, tries, detail } = step;
   const service = detail?.service && (await app.report(id)).services?.[labelOf(key)];
   const last = tries.at(-1);
-  const log = last && (status !== 'completed' || failures || service) ? (await app.log(id, last.key, -LOG_BYTES)).text : '';
+  const log =
+    last && (status !== 'completed' || failures || service) ? (await app.log(id, last.key, -LOG_BYTES)).text : '';
   return { step: labelOf(key), status, error, reason, failures, output, service, endOfLog: log || undefined };
 }
 

@@ -1,20 +1,11 @@
 description: Start the dev server, and deploy once you have looked at it
-inputs:
-  serve:
-    type: string
-    description: The command that starts the server and prints its address
-    default: npm run dev
-  deploy:
-    type: string
-    description: The command that deploys
-    default: npm run deploy
 steps:
   # It keeps serving while the approval waits, and stops when the run ends.
-  # For a server that prints no address, give its URL as `ready`, or { port: 3000 }.
+  # For a server that prints no address, give its URL as `ready`.
   - id: preview
     type: shell
     description: Start the server
-    command: sh -c {{inputs.serve}}
+    command: npm run dev
     background: true
     ready:
       log: 'https?://(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):\d+'
@@ -26,4 +17,4 @@ steps:
   - id: deploy
     type: shell
     description: Deploy
-    command: sh -c {{inputs.deploy}}
+    command: npm run deploy

@@ -10,7 +10,10 @@ const INBOX_MS = 2000;
 function passOn(secrets: string[], path: string): Promise<unknown> {
   return new Promise((resolve) => {
     const socket = connect({ path, timeout: INBOX_MS });
-    socket.on('timeout', () => socket.destroy()).on('error', resolve).on('close', resolve);
+    socket
+      .on('timeout', () => socket.destroy())
+      .on('error', resolve)
+      .on('close', resolve);
     socket.resume().end(JSON.stringify(secrets));
   });
 }

@@ -23,7 +23,8 @@ export async function endService(file: string, runId: string): Promise<void> {
   if (record && isHere(record)) {
     await endKeeper(record.keeper);
     await endTree({ leader: record.leader, marker: stepMarker(runId, record.key) });
-    if (process.platform !== 'win32' && /baton-[\da-f-]+\.sock$/.test(record.inbox)) rmSync(record.inbox, { force: true });
+    if (process.platform !== 'win32' && /baton-[\da-f-]+\.sock$/.test(record.inbox))
+      rmSync(record.inbox, { force: true });
   }
   removeRecord(file);
 }

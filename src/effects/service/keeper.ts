@@ -83,10 +83,12 @@ function openInbox(): { path: string; close(): void } {
   const name = `baton-${randomUUID()}.sock`;
   const path = process.platform === 'win32' ? `\\\\.\\pipe\\${name}` : join(tmpdir(), name);
   const server = createServer({ allowHalfOpen: true }, (socket) => {
-    textOf(socket).then(
-      (text) => void masker.add(parseJson(text) ?? []),
-      () => undefined,
-    ).finally(() => socket.destroy());
+    textOf(socket)
+      .then(
+        (text) => void masker.add(parseJson(text) ?? []),
+        () => undefined,
+      )
+      .finally(() => socket.destroy());
   });
   server.on('error', () => undefined).listen(path);
   return { path, close: () => void server.close() };
@@ -105,7 +107,10 @@ async function keep(order: KeeperOrder): Promise<void> {
   let [tail, printed] = ['', 0];
   setInterval(() => (printed = 0), FLOOD_WINDOW_MS);
   const [stdout, stderr] = [1, 2].map(() => {
-    const [decoder, watch] = [new StringDecoder(), pattern === undefined ? undefined : lineWatcher(new RegExp(pattern))];
+    const [decoder, watch] = [
+      new StringDecoder(),
+      pattern === undefined ? undefined : lineWatcher(new RegExp(pattern)),
+    ];
     const masked = masker.stream((text) => {
       log(text);
       tail = (tail + text).slice(-TAIL_LENGTH);

@@ -67,7 +67,12 @@ function listenTo(keeper: ChildProcess, failureOf: (news: Extract<KeeperNews, { 
   return { started: said('started'), matched: said('matched'), ended };
 }
 
-async function start(effect: Effect<'service'>, context: EffectContext, address?: Address, pattern?: string): Promise<JsonObject> {
+async function start(
+  effect: Effect<'service'>,
+  context: EffectContext,
+  address?: Address,
+  pattern?: string,
+): Promise<JsonObject> {
   const { host, runId, signal } = context;
   const { key, alarm } = effect.service;
   const command = commandOf(effect, { ...context, key });
@@ -77,7 +82,11 @@ async function start(effect: Effect<'service'>, context: EffectContext, address?
   const leader = keeper.pid === undefined ? undefined : identify(keeper.pid);
   const { started, matched, ended } = listenTo(keeper, ({ error, exit, unstarted }) =>
     exit
-      ? new EffectFailure(`It ended before it was ready. ${error}`, { stdout: '', stderr: '', exitCode: exitCodeOf(exit) })
+      ? new EffectFailure(`It ended before it was ready. ${error}`, {
+          stdout: '',
+          stderr: '',
+          exitCode: exitCodeOf(exit),
+        })
       : explainStart(Object.assign(new EffectFailure(error), unstarted), effect, command),
   );
   const polling = new AbortController();
@@ -88,7 +97,7 @@ async function start(effect: Effect<'service'>, context: EffectContext, address?
       const url = URL_IN_LINE.exec((await matched).line)?.[0];
       return url ? { url } : {};
     }
-    for (let why; address && (why = await whyNotReady(address, polling.signal)); ) {
+    for (let why; address && (why = await whyNotReady(address, polling.signal));) {
       missing = why;
       await sleep(POLL_MS, undefined, { signal: polling.signal });
     }
@@ -98,10 +107,21 @@ async function start(effect: Effect<'service'>, context: EffectContext, address?
     const log = { logFile: runFile(host.dataDir, runId, key, 'log'), holdsLog: secretOutputs.length > 0 };
     const named = namedIn(JSON.stringify(effect), resolve(host.home, 'worktrees'));
     const visits = named.flatMap(({ dir, dependencies }) => (dependencies ? visitsOf(dir) : []));
-    const order = { visits, key, alarm, command, pattern, ...log, recordFile: file, mostBytes: host.bounds.outputBytes };
+    const order = {
+      visits,
+      key,
+      alarm,
+      command,
+      pattern,
+      ...log,
+      recordFile: file,
+      mostBytes: host.bounds.outputBytes,
+    };
     if (keeper.connected) keeper.send({ ...order, secrets: context.secrets() } satisfies KeeperOrder);
     const where = await unlessAborted(Promise.race([untilReady(), ended]), signal);
-    await new Promise((resolve) => keeper.send({ secretOutputs: secretsAtPaths(where, secretOutputs) } satisfies Handover, resolve));
+    await new Promise((resolve) =>
+      keeper.send({ secretOutputs: secretsAtPaths(where, secretOutputs) } satisfies Handover, resolve),
+    );
     return { stdout: '', stderr: '', exitCode: 0, ...where };
   } catch (error) {
     const reason = signal.aborted ? new CutShort(`The service was not ready. ${missing}`) : error;

@@ -20,7 +20,8 @@ export function exitMessage({ code, signal }: Exit, tail: string, stream: string
 }
 
 export function deathMessage(exit: Exit, tail: string): string {
-  const advice = exit.code === 0 ? '\nA service must stay in the foreground, with no "&" and no option such as -d.' : '';
+  const advice =
+    exit.code === 0 ? '\nA service must stay in the foreground, with no "&" and no option such as -d.' : '';
   return exitMessage(exit, tail, 'output') + advice;
 }
 

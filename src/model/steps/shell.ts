@@ -45,7 +45,10 @@ export const shell = stepRecord(
     safe: Optional(Type.Boolean({ description: 'Start `command` as a program, with no shell.', default: false })),
     args: Optional(Type.Array(Type.String(), { description: 'The arguments, with `safe`.', template: 'strict' })),
     background: Optional(
-      Type.Boolean({ description: 'Keep the command running, as a service, until the run ends. It must stay in the foreground.', default: false }),
+      Type.Boolean({
+        description: 'Keep the command running, as a service, until the run ends. It must stay in the foreground.',
+        default: false,
+      }),
     ),
     ready: Optional(readyField),
     problemMatcher: Optional(

@@ -186,7 +186,10 @@ test("an API's answer is kept in a file", async () => {
 });
 
 test('the preview answers while its approval waits, and is gone once it is deployed', async () => {
-  const ws = workspace({ ...SERVER, 'package.json': JSON.stringify({ scripts: { dev: 'node server.cjs', deploy: 'touch deployed' } }) });
+  const ws = workspace({
+    ...SERVER,
+    'package.json': JSON.stringify({ scripts: { dev: 'node server.cjs', deploy: 'touch deployed' } }),
+  });
   const { runId, questions, services } = await ws.run(textOf('preview'));
   expect(questions[0].message).toContain(services.preview.url);
   expect(await get(services.preview.url)).toContain('hello');

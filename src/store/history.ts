@@ -163,8 +163,15 @@ export class History {
     return this.database.all<{ file: string | null }>(sql).flatMap(({ file }) => file ?? []);
   }
 
+  /** Another process may have deleted the run since its row was read. */
+  private partOf(row: RunRow, sql: string, key: string | number): string {
+    const body = this.database.value<string>(sql, key);
+    if (body === undefined) this.row(row.id);
+    return body!;
+  }
+
   start(row: RunRow): StoredStart {
-    const body = this.database.value<string>('SELECT body FROM baton_batches WHERE id = ? << 32', row.n)!;
+    const body = this.partOf(row, 'SELECT body FROM baton_batches WHERE id = ? << 32', row.n);
     return JSON.parse(this.database.relocate(body)) as StoredStart;
   }
 
@@ -188,12 +195,11 @@ export class History {
     return this.database.value<number>(sql, n)!;
   }
 
-  workflow({ definition: hash }: RunRow): Workflow {
+  workflow(row: RunRow): Workflow {
+    const hash = row.definition;
     let workflow = this.definitions.get(hash);
     if (workflow) return workflow;
-    workflow = JSON.parse(
-      this.database.value<string>('SELECT body FROM baton_definitions WHERE hash = ?', hash)!,
-    ) as Workflow;
+    workflow = JSON.parse(this.partOf(row, 'SELECT body FROM baton_definitions WHERE hash = ?', hash)) as Workflow;
     this.definitions.set(hash, workflow);
     return workflow;
   }

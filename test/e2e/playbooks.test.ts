@@ -98,7 +98,11 @@ test('a playbook goes from a chat to a draft, a file, a signed webhook and a sum
 
   model.on('Name an owner', call('preview_workflow', { text: CHANGED, replaces: 'triage' }), 'Like this?');
   await say('Name an owner');
-  await page.locator('.monaco-diff-editor').getByText('who should take it').first().waitFor();
+  // The change is at the end of a long line, which must wrap to be seen.
+  await page
+    .locator('.monaco-diff-editor .view-line')
+    .filter({ hasText: /should/, hasNotText: 'instructions' })
+    .waitFor();
   await terminal().getByText('Like this?').waitFor();
   await vscode.screenshot('playbooks-diff');
   await confirm('Name an owner', 'That is right');

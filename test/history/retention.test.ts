@@ -148,3 +148,14 @@ test("an agent's script goes once it is old and has no run left", async () => {
   files.push(await keep('asked'), await keep('new'));
   expect(files.map(existsSync)).toEqual([true, false, false, true, true]);
 });
+
+test('a run that is deleted while another process reads it is unknown there, and no fault', async () => {
+  const ws = workspace();
+  const { runId } = await ws.run([sh('a', 'true')]);
+  const database = new Database({ file: ws.path('.opencode/data/workflows.db'), dataDir: ws.path('.opencode/data') });
+  onTestFinished(() => database.close());
+  const history = new History(database);
+  const row = history.row(runId);
+  await (await ws.app()).deleteRun(runId);
+  expect(() => history.record(row)).toThrow(`There is no run "${runId}"`);
+});

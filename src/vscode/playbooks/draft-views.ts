@@ -34,7 +34,9 @@ function besideChat(): vscode.TextDocumentShowOptions {
 }
 
 async function show(root: string, { id, file, before }: Draft): Promise<void> {
-  const side = (side: DraftAddress['side']): vscode.Uri => draftUri(file, { root, id, side });
+  // A diff gets a language of its own, whose lines wrap, so that no change lies out of sight.
+  const name = before === undefined ? file : `${file}.baton-draft`;
+  const side = (side: DraftAddress['side']): vscode.Uri => draftUri(name, { root, id, side });
   if (before === undefined) await executeCommand('vscode.openWith', side('text'), VIEW_TYPE, besideChat());
   else await executeCommand('vscode.diff', side('before'), side('text'), `${basename(file)} (Draft)`, besideChat());
 }

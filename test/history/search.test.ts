@@ -37,6 +37,11 @@ describe('a title', () => {
     expect((await ws.run({ title, inputs, secrets: ['token'], steps: idle }, given)).title).toBe(expected);
   });
 
+  test('starts with the inputs that must be given', async () => {
+    const run = await ws.run({ inputs: { ...inputs, goal: 'string' }, steps: idle }, { env: 'prod', goal: 'Fix it' });
+    expect(run.title).toBe('Fix it, env=prod');
+  });
+
   test('may name only inputs that there are, and makes none required', async () => {
     await expect(ws.start({ title: '{{steps.idle.x}}', steps: idle })).rejects.toThrow('cannot name "steps"');
     await expect(ws.start({ title: '{{inputs.evn}}', inputs, steps: idle })).rejects.toThrow('"evn"');

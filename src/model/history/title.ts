@@ -1,5 +1,5 @@
 import { BatonError } from '../errors.ts';
-import { asText, member, type JsonObject } from '../json.ts';
+import { asText, member, type Json, type JsonObject } from '../json.ts';
 import { valueOf } from '../templates/evaluate.ts';
 import { MASK } from '../templates/render.ts';
 import { parseTemplate } from '../templates/template.ts';
@@ -27,10 +27,12 @@ function partsOfPayload(leaves: Leaf[]): Leaf[] {
 }
 
 function automaticTitle({ inputs: declared }: Workflow, inputs: JsonObject): string {
-  const given = Object.entries(inputs).filter(([name, value]) => {
-    const usual = member(member(declared, name), 'default');
-    return !SAID_BY_CAUSE.includes(name) && (usual === undefined || asText(usual) !== asText(value));
-  });
+  const usual = (name: string): Json | undefined => member(member(declared, name), 'default');
+  const given = Object.entries(inputs)
+    .filter(([name, value]) => usual(name) === undefined || asText(usual(name)!) !== asText(value))
+    .filter(([name]) => !SAID_BY_CAUSE.includes(name))
+    // What must be given, such as a loop's goal, says more than what has a default.
+    .sort(([one], [other]) => Number(usual(one) !== undefined) - Number(usual(other) !== undefined));
   const isShown = ({ text }: Leaf): boolean => text !== MASK && text.trim() !== '';
   const leavesByInput = given.map(([name, value]) => [name, leavesOf({ [name]: value }).filter(isShown)] as const);
   const own = leavesByInput.flatMap(([name, leaves]) => (name === 'payload' ? [] : leaves.slice(0, MOST_PARTS)));

@@ -35,7 +35,7 @@ export function entryOf({ workflow, file = '' }: RunRecord): WorkflowEntry {
 export function hasStepsOf({ workflow: then, tried }: RunRecord, now: Workflow): boolean {
   const same = (one: unknown, other: unknown): boolean =>
     isDeepStrictEqual(JSON.parse(JSON.stringify(one)), JSON.parse(JSON.stringify(other)));
-  if (tried === undefined) return sections.every((section) => same(then[section], now[section]));
+  if (tried === undefined) return sections.every((section) => same(then[section] ?? [], now[section] ?? []));
   const ids = new Set(then.steps.map(({ id }) => id));
   const kept = now.steps.filter(({ id }) => ids.has(id));
   return same(then.steps, kept);

@@ -59,7 +59,7 @@ export function DraftInput({
   const offered = isOffered(name) && within.length <= (name === 'tools' || name === 'skills' ? 1 : 0);
   const templated = !!field?.template;
   const takes = readsValues(box, field) ? 'paths' : templated ? 'templates' : undefined;
-  const paths = useCompletions();
+  const paths = useCompletions(place);
   const names = useOfferedNames(name, (chosen) => {
     draft.type(chosen);
     draft.finish();

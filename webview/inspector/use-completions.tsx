@@ -1,9 +1,11 @@
 import { useEffect, useId, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { scopePathOf } from '../../src/language/assist/scope.ts';
 import {
   templateCompletions,
   type Member,
   type TemplateCompletions,
 } from '../../src/language/assist/template-completions.ts';
+import type { Path } from '../../src/model/json.ts';
 import type { Sample, SampleQuery } from '../../src/views/samples.ts';
 import { drawnWorkflow } from '../drawn-workflow.ts';
 import { host } from '../host.ts';
@@ -63,9 +65,10 @@ export function CompletionList({ id, items, active, accept }: ListProps): ReactN
 }
 
 /** The list that opens after `{{`. The focus stays in the text box throughout. */
-export function useCompletions(): Completions {
+export function useCompletions(place: Path): Completions {
   const id = useId();
-  const { id: boxId, path } = useBox();
+  const { id: boxId, path: stepPath } = useBox();
+  const path = scopePathOf(drawnWorkflow(), stepPath, place.slice(stepPath.length));
   const [offer, setOffer] = useState<Offer>();
   /** The samples of the path that is being completed. They are read again for the next path. */
   const sampled = useRef<{ names: string; samples?: Sample[] }>(undefined);

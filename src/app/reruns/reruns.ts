@@ -134,8 +134,9 @@ export async function trialStart(parts: Parts, request: TryRequest): Promise<Sta
       `"${step.id}" comes after steps that have no output yet: ${missing().join(', ')}. Run the workflow, or pin their outputs.`,
     );
   const steps = workflow.steps.filter((other) => other === step || before.has(other));
+  const { onWait: _, ...tried } = withWorktree(workflow, request.worktree);
   return {
-    workflow: { ...withWorktree(workflow, request.worktree), steps, onFailure: [], finally: [], onWait: undefined },
+    workflow: { ...tried, steps, onFailure: [], finally: [] },
     file,
     source: request.source,
     inputs: { ...inputs, ...request.inputs },

@@ -3,7 +3,7 @@ import { mapValues, type JsonObject } from '../../model/json.ts';
 import { boundKey, delayKey, itemKey, labelOf, stepKey, stepKeyOf, type Key } from '../../model/run/keys.ts';
 import { namesInPass, namesInStep, withOuterSecrets } from '../../model/secrets/inner-paths.ts';
 import type { Step } from '../../model/steps/registry.ts';
-import { reasonToSkip } from '../../model/templates/condition.ts';
+import { conditionHolds, reasonToSkip } from '../../model/templates/condition.ts';
 import { askHowToGoOn } from '../ask-after-interruption.ts';
 import { ask } from '../ask.ts';
 import { isHalted, valuesOf, type Attempt, type Frame, type Result } from '../frame.ts';
@@ -55,14 +55,11 @@ async function pause({ key, frame }: Repeating, index: number, ms: number): Prom
   return choice === 'again' ? 'continue' : choice === 'skip' ? 'stop' : 'cancel';
 }
 
-/** The outputs of a round, under which those of a repeat around this one still show. */
-function previousOf({ step, frame }: Repeating, sources: Record<string, Key> | undefined): JsonObject {
+/** What still shows of the `previous` of a repeat around this one. */
+function outerPrevious({ step, frame }: Repeating): JsonObject {
   const around = Object.entries(valuesOf(frame).previous ?? {});
   const own = indexOf(step.runSteps!).byId;
-  return {
-    ...Object.fromEntries(around.filter(([id]) => !own.has(id))),
-    ...mapValues(sources ?? {}, (source) => frame.run.outputs.get(source) ?? {}),
-  };
+  return Object.fromEntries(around.filter(([id]) => !own.has(id)));
 }
 
 export async function repeat(attempt: Repeating, fields: JsonObject): Promise<Result> {
@@ -71,6 +68,7 @@ export async function repeat(attempt: Repeating, fields: JsonObject): Promise<Re
   const max = Math.floor(fields.max as number);
   const delay = (fields.delay as number | undefined) ?? 0;
   run.runtime.report({ type: 'detail', key, name: 'max', value: max });
+  const outer = outerPrevious(attempt);
   const results: Record<string, Key>[] = [];
   const ended = (met: boolean): Result => ({
     status: 'completed',
@@ -80,7 +78,7 @@ export async function repeat(attempt: Repeating, fields: JsonObject): Promise<Re
 
   for (let index = 0; ; index++) {
     const steps = stepsOfRound(step, index);
-    const previous = previousOf(attempt, results.at(-1));
+    const previous = { ...outer, ...mapValues(results.at(-1) ?? {}, (source) => run.outputs.get(source) ?? {}) };
     const list = { key: itemKey(key, index), outer: attempt.frame.list, container: step, previous };
     const frame: Frame = { ...attempt.frame, inputs: { ...attempt.frame.inputs, index } };
     if (index > 0 && hasChanged(attempt)) frame.stale = true;
@@ -94,10 +92,10 @@ export async function repeat(attempt: Repeating, fields: JsonObject): Promise<Re
     if (step.until === undefined) {
       if (rounds === max) return ended(true);
     } else {
-      const unmet = reasonToSkip(step.until, valuesOf({ ...frame, list: { ...list, steps: indexOf(steps).byId } }));
-      if (!unmet) return ended(true);
+      const values = valuesOf({ ...frame, list: { ...list, steps: indexOf(steps).byId } });
+      if (conditionHolds(step.until, values)) return ended(true);
       if (rounds % max === 0) {
-        const fact = `"until" does not hold after ${count(rounds, 'round')}: ${unmet}.`;
+        const fact = `"until" does not hold after ${count(rounds, 'round')}: ${reasonToSkip(step.until, values)}.`;
         if (step.onMax === 'continue') return ended(false);
         if (step.onMax !== 'ask' && !failedHere(attempt)) {
           const message = `${fact} Raise "max", or set "onMax" to ask or continue.`;

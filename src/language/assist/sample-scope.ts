@@ -1,10 +1,10 @@
 import { asText, isObject, member, valueAt, type Json, type JsonObject, type Path } from '../../model/json.ts';
 import { bodyOf, holdersOf, idOf, innerSteps } from '../../model/steps/registry.ts';
-import { isFilledWithin, referencesOf } from '../../model/templates/references.ts';
+import { referencesOf } from '../../model/templates/references.ts';
 import type { Section } from '../../model/workflow/workflow.ts';
 import type { PreviewQuery, SampleQuery, SampleScope } from '../../views/samples.ts';
 import { allLists } from '../edit/step-lists.ts';
-import { levelsAt, stepNamed } from './scope.ts';
+import { levelsAt, scopePathOf, stepNamed } from './scope.ts';
 
 const stepsNamedBy = (step: unknown): string[] =>
   referencesOf(step).flatMap(({ root, names: [id] }) => (root === 'steps' && id !== undefined ? id : []));
@@ -19,12 +19,6 @@ function containersAt(workflow: Json, path: Path): SampleScope['containers'] {
     if (!bodyOf(step)?.hasPrevious) return { id, items: member(step, 'items') };
     return { id, round: innerSteps(step).map((held) => ({ id: idOf(held.step), type: typeOf(held.step) })) };
   });
-}
-
-/** The path whose names a field sees: its step's or, for a repeat's `until`, that of the last step of a round. */
-function scopePathOf(workflow: Json, stepPath: Path, place: Path): Path {
-  const step = valueAt(workflow, stepPath);
-  return [...stepPath, ...((isFilledWithin(step, place) && innerSteps(step).at(-1)?.path) || [])];
 }
 
 function scopeAt(workflow: Json, path: Path, ids: string[]): SampleScope {

@@ -3,7 +3,7 @@ import { BatonError } from '../../model/errors.ts';
 import { choices, type Choice } from '../../model/run/events.ts';
 import { labelOf, stepIdOf, stepKeyOf } from '../../model/run/keys.ts';
 import { answerForm, rejectionFields } from '../../model/workflow/answer-schema.ts';
-import { choiceTitles, idOf, waitingIn, type Waiting } from '../inbox/questions.ts';
+import { idOf, titleOfChoice, waitingIn, type Waiting } from '../inbox/questions.ts';
 import { sendAnswer } from '../inbox/send-answer.ts';
 import { offerUndo } from '../review/undo-run.ts';
 import type { RunTarget, Services } from '../services.ts';
@@ -50,12 +50,12 @@ async function findQuestion(services: Services, target?: RunTarget, choice?: Cho
     detail: plain(one.question.message),
     one,
   }));
-  const verb = choice && fitting.length > 0 ? choiceTitles[choice].toLowerCase() : 'answer';
+  const verb = choice && fitting[0] ? titleOfChoice(choice, fitting[0].question).toLowerCase() : 'answer';
   return (await pickOnceRead(picks, { placeHolder: `Which step do you want to ${verb}?` })).one;
 }
 
 async function pickChoice({ question }: Waiting): Promise<Choice> {
-  const picks = choices[question.kind].map((choice) => ({ label: choiceTitles[choice], choice }));
+  const picks = choices[question.kind].map((choice) => ({ label: titleOfChoice(choice, question), choice }));
   return (await pickOnceRead(picks, { placeHolder: question.message })).choice;
 }
 

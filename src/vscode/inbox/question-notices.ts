@@ -7,7 +7,7 @@ import { isRead } from '../../views/reading-time.ts';
 import type { Services } from '../services.ts';
 import { plain } from '../ui/plain-text.ts';
 import type { Inbox } from './inbox-view.ts';
-import { choiceTitles, idOf, waitingIn, waitingText, type Waiting } from './questions.ts';
+import { idOf, titleOfChoice, waitingIn, waitingText, type Waiting } from './questions.ts';
 import { sayNotAnswered } from './send-answer.ts';
 
 /** More new questions than this share one notification. */
@@ -25,7 +25,7 @@ const OPTIONS_LENGTH = 28;
 function answersTo(question: Question): { title: string; choice: Choice; texts?: string[] }[] {
   const options = question.kind === 'question' && question.parts.length === 1 ? question.parts[0]!.options : [];
   if (options.length === 0 || options.join('    ').length > OPTIONS_LENGTH)
-    return choices[question.kind].map((choice) => ({ title: choiceTitles[choice], choice }));
+    return choices[question.kind].map((choice) => ({ title: titleOfChoice(choice, question), choice }));
   const offered = options.map((option) => ({ title: plain(option), choice: 'answer' as const, texts: [option] }));
   return [...offered, { title: 'Other…', choice: 'answer' }];
 }

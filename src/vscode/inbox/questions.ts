@@ -11,7 +11,7 @@ export interface Waiting {
   question: OpenQuestion;
 }
 
-export const choiceTitles: Record<Choice, string> = {
+const choiceTitles: Record<Choice, string> = {
   approve: 'Approve',
   reject: 'Reject',
   again: 'Run Again',
@@ -25,6 +25,10 @@ export const choiceTitles: Record<Choice, string> = {
   answer: 'Answer',
   decline: 'Decline',
 };
+
+export function titleOfChoice(choice: Choice, question: OpenQuestion): string {
+  return choice === 'stop' && question.kind === 'bound' && question.of ? 'Stop Repeating' : choiceTitles[choice];
+}
 
 export function idOf({ workspace, run, question }: Waiting): string {
   return `${workspace.folder.uri.fsPath} ${run.runId} ${question.key}`;

@@ -5,6 +5,7 @@ import { createOpencodeClient } from '@opencode-ai/sdk/v2/client';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { call } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
+import { feedbackGate } from '../support/steps.ts';
 import { cli, scene } from './scene.ts';
 
 const PATIENT = { timeout: 60_000 };
@@ -108,6 +109,12 @@ test('/workflow answers with no model call, and the session goes on as before', 
   expect(await typed(`status ${runId}`)).toContain('Ship it?');
   expect(await typed(`resume ${runId} --step gate {"note": "by hand"}`)).toContain('shipped by hand');
   expect(await typed(`resume ${await gated()} --reject`)).toMatch(/status: (failed|cancelled)/);
+  ws.define('draft', [feedbackGate]);
+  const drafted = await (await ws.app()).start({ workflow: 'draft', source: 'test' });
+  await (await ws.app()).settled(drafted);
+  expect(await typed(`resume ${drafted} --feedback "Say it in {two} words"`)).toContain(
+    'feedback: Say it in {two} words',
+  );
   expect(await typed(`cancel ${await gated()}`)).toContain('status: cancelled');
   expect(model.requests()).toHaveLength(calls);
 

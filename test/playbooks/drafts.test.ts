@@ -116,5 +116,9 @@ test('problems go back with their lines, and the reference covers every format',
   await expect(agent.preview('hello: world')).rejects.toThrow('no workflow');
   for (const topic of ['playbook', 'steps', 'loop', ...stepTypes.map((type) => `step:${type}`)])
     expect(JSON.stringify(await agent.reference({ topic }))).not.toMatch(/left out …|undefined/);
+  expect((await agent.reference({ topic: 'step:repeat' })).usage.join()).toContain('previous.gate.data.feedback');
+  expect((await agent.reference({ topic: 'step:branch' })).keys[0]).toContain(
+    '[{id: string, when: string, runSteps: steps}]',
+  );
   expect((await agent.reference({ topic: 'step:shell' })).keys[0]).toMatch(/^command \(string, required\)/);
 });

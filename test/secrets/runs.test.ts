@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { asRepository } from '../git/repository.ts';
 import { gate, lines } from '../recovery/scene.ts';
 import { baton } from '../support/cli.ts';
-import { sh } from '../support/steps.ts';
+import { branch, sh } from '../support/steps.ts';
 import { filesWith } from '../support/stored-bytes.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -235,11 +235,14 @@ test("the piece of a secret that a parser's error quotes is masked", async () =>
   expect([error, filesWith(ws, 'ZZhunter2')]).toEqual([expect.stringContaining("unexpected token: '***'"), '']);
 });
 
-test("the items that an iterator gives to a workflow's secret are secrets from the start", async () => {
+test.each([
+  ['', (step) => step],
+  [' through a branch', (step) => branch('way', { all: [undefined, step] })],
+])("the items that an iterator gives to a workflow's secret%s are secrets from the start", async (_, within) => {
   const ws = scene();
   ws.write('list', JSON.stringify([SECRET]));
   ws.define('inner', inner);
-  const runStep = { id: 'sub', type: 'workflow', workflow: 'inner', inputs: { token: '{{inputs.item}}' } };
+  const runStep = within({ id: 'sub', type: 'workflow', workflow: 'inner', inputs: { token: '{{inputs.item}}' } });
   await ws.run([sh('get', 'cat list'), look, { id: 'each', type: 'iterator', items: '{{steps.get.stdout}}', runStep }]);
   expect([lines(ws), ws.read('early') + filesWith(ws, SECRET)]).toEqual([[SECRET], '']);
 });

@@ -68,7 +68,7 @@ export function CompletionList({ id, items, active, accept }: ListProps): ReactN
 export function useCompletions(place: Path): Completions {
   const id = useId();
   const { id: boxId, path: stepPath } = useBox();
-  const path = scopePathOf(drawnWorkflow(), stepPath, place.slice(stepPath.length));
+  const scopePath = (): Path => scopePathOf(drawnWorkflow(), stepPath, place.slice(stepPath.length));
   const [offer, setOffer] = useState<Offer>();
   /** The samples of the path that is being completed. They are read again for the next path. */
   const sampled = useRef<{ names: string; samples?: Sample[] }>(undefined);
@@ -87,11 +87,11 @@ export function useCompletions(place: Path): Completions {
 
   function suggest(input: HTMLTextAreaElement, keepsChoice = false): void {
     const before = input.value.slice(0, input.selectionStart);
-    const declared = before.includes('{{') ? templateCompletions(drawnWorkflow(), path, before) : undefined;
+    const declared = before.includes('{{') ? templateCompletions(drawnWorkflow(), scopePath(), before) : undefined;
     if (!declared?.query) sampled.current = undefined;
     else if (declared.query.names.join('.') !== sampled.current?.names) void readSamples(input, declared.query);
     const samples = sampled.current?.samples;
-    const found = samples ? templateCompletions(drawnWorkflow(), path, before, samples) : declared;
+    const found = samples ? templateCompletions(drawnWorkflow(), scopePath(), before, samples) : declared;
     const typed = before
       .slice(before.length - (found?.replace ?? 0))
       .replace(/^\./, '')
@@ -116,7 +116,7 @@ export function useCompletions(place: Path): Completions {
     const start = input.selectionStart - replace;
     const leadsOn =
       sample?.opens ||
-      templateCompletions(drawnWorkflow(), path, `${input.value.slice(0, start)}${insert}.`)?.items.length;
+      templateCompletions(drawnWorkflow(), scopePath(), `${input.value.slice(0, start)}${insert}.`)?.items.length;
     const closed = /^[^{\n]*\}\}/.test(input.value.slice(input.selectionEnd));
     const ending = leadsOn ? '.' : closed || !isValue(input.value.slice(0, start)) ? '' : '}}';
     input.setSelectionRange(start, input.selectionEnd);

@@ -1,4 +1,4 @@
-import type { Choice } from '../../model/run/events.ts';
+import type { Choice, Question } from '../../model/run/events.ts';
 import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
 import type { Listed } from '../engine/listing.ts';
@@ -26,7 +26,7 @@ const choiceTitles: Record<Choice, string> = {
   decline: 'Decline',
 };
 
-export function titleOfChoice(choice: Choice, question: OpenQuestion): string {
+export function titleOfChoice(choice: Choice, question: Question): string {
   return choice === 'stop' && question.kind === 'bound' && question.of ? 'Stop Repeating' : choiceTitles[choice];
 }
 

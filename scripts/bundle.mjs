@@ -7,6 +7,7 @@ import { root } from './paths.mjs';
 /** Each becomes `dist/<name>.js`. Chunks stand beside them, so `new URL('./<name>.js', import.meta.url)` works anywhere. */
 const NODE_ENTRIES = {
   cli: 'src/cli/main.ts',
+  'background-process': 'src/app/background/background-process.ts',
   'module-process': 'src/app/catalog/module-process.ts',
   'service-keeper': 'src/effects/service/keeper.ts',
   index: 'src/package/index.ts',

@@ -7,6 +7,7 @@ import { parseKey } from '../src/model/run/keys.ts';
 import { shortId } from '../src/model/run/summary.ts';
 import { formatUsage } from '../src/model/run/usage.ts';
 import { marksOf, statusOfRun, statusWords } from '../src/views/labels.ts';
+import type { RunPlace } from '../src/vscode/canvas/protocol.ts';
 import { Button } from './controls.tsx';
 import { editsMade } from './document.ts';
 import { exportGraph } from './export/export-graph.ts';
@@ -27,9 +28,9 @@ const WHEN: Intl.DateTimeFormatOptions = {
 };
 
 /** Waits for pending edits, so that what runs is what is on the canvas. */
-async function start(worktree?: boolean): Promise<void> {
+async function start(place: RunPlace = {}): Promise<void> {
   await editsMade();
-  const runId = await host.start({ worktree });
+  const runId = await host.start(place);
   if (runId) follow(runId);
 }
 
@@ -145,7 +146,16 @@ export function Toolbar(): ReactNode {
         label="Run in Worktree"
         once
         disabled={invalid || gone || draft}
-        onClick={() => void start(true).catch(notify)}
+        onClick={() => void start({ worktree: true }).catch(notify)}
+      />
+      <Button
+        look="icon"
+        icon="server-process"
+        label="Run in Background"
+        title="Run in Background: it goes on when this window closes"
+        once
+        disabled={invalid || gone || draft}
+        onClick={() => void start({ background: true }).catch(notify)}
       />
       <Button
         look="primary"

@@ -57,6 +57,8 @@ export interface StartRequest {
   pinned?: Record<string, JsonObject>;
   /** Gives the run a worktree, where its workflow asks for none. */
   worktree?: boolean;
+  /** Gives the run a process of its own, so that it goes on when this one ends. */
+  background?: boolean;
   source: string;
 }
 

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import type { EffectHost, Resource } from '../effects/context.ts';
+import { runFolder } from '../effects/run-files.ts';
 import { Supervisor, type SupervisorParts } from '../local/supervisor.ts';
 import { BatonError } from '../model/errors.ts';
 import type { LogChunk } from '../model/run/summary.ts';
@@ -54,6 +55,8 @@ export interface AppOptions {
   recover?: boolean;
   /** A definition in code runs when it is asked for by name, and never for a list. Otherwise it must be enabled. */
   namingIsConsent?: boolean;
+  /** This process was started for a background run, so it drives that run itself. */
+  isBackground?: boolean;
   /** Logs what the runs that this process drives do. */
   logger?: Logger;
 }
@@ -149,7 +152,13 @@ export function openWorkspace(options: AppOptions): Workspace {
     changes.tell({ type: 'runs' });
     if (!commit || commit.events.some(({ type }) => type === 'status' || type === 'ended')) waiters.wake(commit?.runId);
   };
+  const handOver: SupervisorParts['handOver'] = async (runId, epoch) => {
+    const same = { root: options.root, env, settings, namingIsConsent: options.namingIsConsent };
+    const background = await import('./background/hand-over.ts');
+    await background.handOver({ options: same, runId, epoch }, runFolder(host.dataDir, runId));
+  };
   const supervisor = new Supervisor({
+    handOver: options.isBackground ? undefined : handOver,
     mirror: (...given) => cluster.mirror(store, ...given),
     clusterStore: cluster.store,
     requireCluster: (place) => cluster.require(place),

@@ -80,6 +80,7 @@ command(
 )
   .option('--args <json>', 'inputs as a JSON object, or any JSON value for a script')
   .option('--mock <file>', 'give steps the outputs in this YAML or JSON file, and do not run them')
+  .option('-d, --detach', 'go on in the background, and only print the id')
   .option('--worktree', 'work on a branch and in a git worktree of its own')
   .option('--only <step>', 'try one step, on the latest outputs of those before it');
 command(
@@ -88,6 +89,7 @@ command(
   ['rerun 3f2a', 'rerun 3f2a version=1.11 --dry-run', 'rerun 3f2a --from build'],
   rerun,
 )
+  .option('-d, --detach', 'go on in the background, and only print the id')
   .option('--from <step>', 'run this step again too, and those after it')
   .addOption(
     new Option(

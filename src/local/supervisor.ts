@@ -6,7 +6,7 @@ import { BatonError, messageOf } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { RunEvent } from '../model/run/events.ts';
 import type { Key } from '../model/run/keys.ts';
-import type { Cluster, RunAbout } from '../model/run/summary.ts';
+import { shortId, type Cluster, type RunAbout } from '../model/run/summary.ts';
 import { JournaledRuntime } from '../runtime/journaled-runtime.ts';
 import type { Signal } from '../runtime/platform.ts';
 import type { Past } from '../runtime/recording.ts';
@@ -43,6 +43,8 @@ export interface SupervisorParts {
   mirror(writer: RunWriter, ownership: Ownership, about: RunAbout & { runId: string; source: string }): Driver;
   /** Throws for a run of a cluster that this process is not set to. */
   requireCluster(cluster: Cluster): void;
+  /** Resolves once a process of the run's own has taken the lease of this epoch. Absent in such a process. */
+  handOver?: (runId: string, epoch: number) => Promise<void>;
 }
 
 export type RunSpec = SealedValues &
@@ -68,6 +70,7 @@ export class Supervisor {
   private earlierPaths: string[] | undefined;
   private isPathNoted = false;
   private holds = 0;
+  private onRelease: (() => void) | undefined;
   private closed = false;
 
   constructor(parts: SupervisorParts) {
@@ -110,6 +113,7 @@ export class Supervisor {
       this.startNextInQueue(queue);
     } else {
       this.wanted.add(runId);
+      if (about?.background && (await this.handedOver(runId, lease))) return runId;
       this.drive(start, vault, lease, { queue, about, source });
     }
     return runId;
@@ -145,6 +149,23 @@ export class Supervisor {
         return [];
       }
     });
+  }
+
+  /** The other side of `handOver`. Resolves when the run has ended, waits for a person, or is another process's. */
+  async takeOver(runId: string, epoch: number, taken: () => void): Promise<void> {
+    const { history } = this.parts;
+    const release = this.hold();
+    this.wanted.add(runId);
+    await this.adopt({ ...history.row(runId), epoch }, true);
+    this.live.get(runId)?.checkSignals();
+    taken();
+    while (this.live.has(runId)) {
+      await new Promise<void>((resolve) => (this.onRelease = resolve));
+      // Whoever answered just before the run was parked saw it owned, and has left it to this process.
+      const row = history.find(runId);
+      if (row && !this.closed) await this.adopt(row);
+    }
+    release();
   }
 
   /** Adopts this user's mirror of a cluster's run, even if it is parked, unless a process owns it. */
@@ -212,6 +233,21 @@ export class Supervisor {
     if (row && this.isOwn(row)) this.adoptLater(row, true);
   }
 
+  /** False where this process is to drive the run after all. */
+  private async handedOver(runId: string, lease: Lease): Promise<boolean> {
+    if (!this.parts.handOver) return false;
+    try {
+      await this.parts.handOver(runId, lease.epoch);
+      this.parts.changed();
+      return true;
+    } catch (error) {
+      if (this.closed) return true;
+      this.parts.warn(`Run ${shortId(runId)} goes on here, since its own process did not start. ${messageOf(error)}`);
+      await this.journal.leaveBackground(lease);
+      return false;
+    }
+  }
+
   private adoptLater(row: RunRow, isDue?: boolean): void {
     this.adopt(row, isDue).catch((error: unknown) => this.warnOnce(`Run ${row.id} cannot go on. ${messageOf(error)}`));
   }
@@ -231,11 +267,13 @@ export class Supervisor {
     this.claiming.add(row.id);
     const lease = await this.journal.claim(row).finally(() => this.claiming.delete(row.id));
     if (!lease) return;
+    const about = JSON.parse(row.about) as RunAbout;
+    // A cluster's run goes on whatever becomes of its mirror.
+    if (about.background && !about.cluster && (await this.handedOver(row.id, lease))) return;
     // An owner that was only thought gone may have written up to the moment of the claim.
     if (history.batches(row, recording.seq, 1).length > 0) ({ start, recording, vault } = openRun(this.parts, row));
     const rebooted = row.boot !== this.parts.owners.self.boot;
-    const past = row.status === 'pending' ? undefined : { recording, rebooted };
-    const about = JSON.parse(row.about) as RunAbout;
+    const past = isDue && recording.seq === 0 ? undefined : { recording, rebooted };
     this.drive(start, vault, lease, { queue: row.lane ?? undefined, source: row.source, about, env }, past);
   }
 
@@ -272,6 +310,7 @@ export class Supervisor {
         if (ended) this.wanted.delete(runId);
         else this.sweptAt = -Infinity;
         this.tryOrWarn(() => this.startNextInQueue(row.queue));
+        this.onRelease?.();
       },
     };
     const run = row.about?.cluster

@@ -94,6 +94,12 @@ export class Journal {
     );
   }
 
+  /** Makes a background run an ordinary one. */
+  async leaveBackground({ n, epoch }: Lease): Promise<void> {
+    const sql = "UPDATE baton_runs SET about = json_remove(about, '$.background') WHERE n = ? AND epoch = ?";
+    await this.database.writeWithRetry(() => this.database.run(sql, n, epoch));
+  }
+
   /** Cancels a run that has not begun, so not even its `finally` runs. False where it has begun. */
   withdraw({ n }: RunRow): Promise<boolean> {
     const { database } = this;

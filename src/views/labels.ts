@@ -100,6 +100,7 @@ export function marksOf(run: RunAbout, length: 'brief' | 'full' = 'brief'): stri
     tried !== undefined && `trial of ${tried}`,
     // The steps before a trial always have given outputs.
     pinned && (full || tried === undefined) && 'pinned data',
+    run.background && (full ? 'in the background' : 'background'),
     full && cluster && `on Temporal${startedOn ? `, from ${startedOn}` : ''}`,
   ];
   return marks.filter((mark) => typeof mark === 'string');

@@ -129,6 +129,21 @@ describe('with agents', async () => {
     for (const words of asked) expect(model.requests(words)[0].prompt).toMatch(/\+committed.*\+not committed/s);
   });
 
+  test('work while away needs a chat, and tells it of the approval', async ({ onTestFinished }) => {
+    expect(await ws.run(textOf('away'), { task: 'Tidy away' })).toMatchObject({
+      cost: 0,
+      error: expect.stringContaining('Set CHAT_WEBHOOK_URL'),
+    });
+    const chat = await httpServer(undefined, onTestFinished);
+    const app = await ws.open({ env: { CHAT_WEBHOOK_URL: `${chat.url}/hook` } });
+    model.on('Tidy away', 'It is "tidy".');
+    await app.settled(await app.start({ workflow: 'test', inputs: { task: 'Tidy away' }, source: 'test' }));
+    expect(chat.requests.map(({ body }) => JSON.parse(body))).toEqual([
+      { text: expect.stringMatching(/^"accept" waits for you: vscode:\/\/\S+\n.*\nIt is "tidy"\.$/) },
+    ]);
+    await app.close();
+  });
+
   test('new files are reviewed, generated ones are named instead, and a large change is split', async () => {
     const lines = Array.from({ length: 9000 }, (_, index) => `line ${index} é`);
     const files = {

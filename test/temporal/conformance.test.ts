@@ -70,6 +70,30 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
       expect(report.cost).toBeCloseTo(2 * 0.00045, 9);
     });
 
+    test('onWait, once for each wait, whoever asks', async () => {
+      model.on(`Tell ${runtime}.`, call('bash', { command: 'true', description: 'Run' }), 'Told.');
+      const runId = await start('told', {
+        steps: [{ id: 'ask', type: 'agent', agent: 'careful', prompt: `Tell ${runtime}.` }, gate('one'), gate('two')],
+        onWait: [sh('tell', 'echo {{inputs.wait.kind}} {{inputs.wait.step}} >> told')],
+      });
+      const told = ['permission ask', 'approval one', 'approval two'];
+      for (const [index, line] of told.entries()) {
+        await until(() => expect(lines(ws, 'told')[index]).toBe(line));
+        await until(() => app.resume(runId, index > 0 ? { step: line.split(' ')[1] } : { choice: 'allow' }));
+      }
+      expect([(await app.settled(runId)).status, lines(ws, 'told')]).toEqual(['completed', told]);
+    });
+
+    test('a run in the background, which outlives the command that started it', async () => {
+      ws.define('apart', [sh('work', `${untilFile('apart')}; echo done`), gate('gate')]);
+      const starter = await ws.open();
+      const runId = await starter.start({ workflow: 'apart', background: true, source: 'test' });
+      await starter.close();
+      ws.write('apart', '');
+      expect((await app.settled(runId)).questions).toMatchObject([{ kind: 'approval' }]);
+      expect(await answer({ runId })).toMatchObject({ status: 'completed', background: true });
+    });
+
     test('values, which arrive as they left', ({ onTestFinished }) =>
       travel(ws, app, '1234567890123456789', onTestFinished));
 

@@ -50,6 +50,16 @@ function Actions({ card, trusted, onArchive }: CardProps): ReactNode {
           onClick={() => host.run(card, { worktree: true })}
         />
       )}
+      {!archived && (
+        <Button
+          look="icon"
+          icon="server-process"
+          label="Run in Background"
+          once
+          disabled={!trusted || card.status === 'unready'}
+          onClick={() => host.run(card, { background: true })}
+        />
+      )}
       {toggle && (
         <Button
           icon={toggle.icon}

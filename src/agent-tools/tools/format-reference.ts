@@ -1,4 +1,5 @@
 import type { TObject } from '@sinclair/typebox';
+import { waitMembers } from '../../language/check/template-names.ts';
 import { mapValues } from '../../model/json.ts';
 import { wordsOf, type Field } from '../../model/steps/fields.ts';
 import { phaseSchema } from '../../model/steps/loop.ts';
@@ -64,6 +65,11 @@ const usages: Partial<Record<StepType, string[]>> = {
   ],
 };
 
+const onWait = {
+  rule: 'Its steps tell someone who is away, as by an http POST to a chat webhook in {{env.NAME}}. They cannot wait for a person or hold other steps.',
+  'inputs.wait': waitMembers,
+};
+
 function stepReference(type: StepType): object {
   const { description, schema, fields, outputs } = stepRecords[type];
   return { description, keys: keysOf(schema, fields), outputs, usage: usages[type] };
@@ -71,7 +77,7 @@ function stepReference(type: StepType): object {
 
 /** The reference for each format and step type, generated from the schemas that validate them. */
 export const references: Record<string, () => object> = {
-  playbook: () => ({ keys: keysOf(playbookSchema), trigger: trigger() }),
+  playbook: () => ({ keys: keysOf(playbookSchema), trigger: trigger(), onWait }),
   steps: () => ({
     keys: keysOf(workflowSchema),
     worktree: keysOf(worktreeOptionsSchema),
@@ -85,9 +91,10 @@ export const references: Record<string, () => object> = {
     types: mapValues(stepRecords, ({ description }) => description),
     templates:
       '{{inputs.name}}, {{steps.id.output}}, {{env.NAME}}, {{run.id}}, {{run.dir}}, {{run.branch}} and {{run.artifacts}} (a folder outside git for plans and reports), with ! == != < <= > >= && || ?? and nothing else. Quote a value that starts with {{. Baton quotes values in shell commands itself, and runs them under set -e.',
+    onWait,
     next: 'Ask for the topic "step:<type>" of each type that you use, for its keys and outputs.',
   }),
-  loop: () => ({ keys: keysOf(loopFileSchema), phase: keysOf(phaseSchema) }),
+  loop: () => ({ keys: keysOf(loopFileSchema), phase: keysOf(phaseSchema), onWait }),
   ...Object.fromEntries(
     (Object.keys(stepRecords) as StepType[]).map((type) => [`step:${type}`, () => stepReference(type)]),
   ),

@@ -1,5 +1,5 @@
 import { needingConsent } from '../../model/run/checkpoints.ts';
-import type { App } from '../api.ts';
+import type { App, StartRequest } from '../api.ts';
 import type * as Planning from '../reruns/plan-rerun.ts';
 import type * as Reruns from '../reruns/reruns.ts';
 import type { Workspace } from '../workspace.ts';
@@ -13,7 +13,16 @@ type Names = 'stagedDiff' | 'start' | 'rerun' | 'planRerun' | 'tryStep';
 
 /** The ways in which a person or an agent starts a run. */
 export function startMethods(workspace: Workspace): Pick<App, Names> {
-  const { start, root, env, catalog, requireTrust, parts } = workspace;
+  const { root, env, catalog, requireTrust, parts } = workspace;
+  async function start(
+    order: StartPlan,
+    { typed, background }: Pick<StartRequest, 'typed' | 'background'>,
+    first?: () => Promise<void>,
+  ): Promise<string> {
+    const placed = background ? { ...order, about: { ...order.about, background } } : order;
+    return (await workspace.start(placed, typed, first))!;
+  }
+
   async function staged(workflow: StartPlan['workflow'], given: object): Promise<StartPlan['inputs']> {
     const names = Object.entries(workflow.inputs).flatMap(([name, { from }]) =>
       from === 'stagedDiff' && !Object.hasOwn(given, name) ? name : [],
@@ -28,14 +37,14 @@ export function startMethods(workspace: Workspace): Pick<App, Names> {
       requireTrust();
       return (await import('./staged-diff.ts')).stagedDiff({ dir: root, env });
     },
-    async start({ workflow: name, source, inputs: given = {}, typed, pinned: pins, worktree }) {
+    async start({ workflow: name, source, inputs: given = {}, typed, pinned: pins, worktree, background }) {
       requireTrust();
       const found = await catalog.get(name, true);
       const presets =
         pins && (await (await import('../reruns/pin-secrets.ts')).presetsForPins(parts, found.workflow, pins));
       const pinned = presets?.pinned;
       const inputs = { ...(await staged(found.workflow, { ...given, ...typed })), ...given };
-      return (await start(
+      return start(
         {
           ...found,
           workflow: withWorktree(found.workflow, worktree),
@@ -44,8 +53,8 @@ export function startMethods(workspace: Workspace): Pick<App, Names> {
           presets: pinned && presets,
           about: { pinned: pinned && true },
         },
-        typed,
-      ))!;
+        { typed, background },
+      );
     },
     async rerun(runId, request) {
       requireTrust();
@@ -54,7 +63,7 @@ export function startMethods(workspace: Workspace): Pick<App, Names> {
       if (plan.doubts && !request.inDoubt) throw inDoubtError(parts.history.row(runId).id, plan.doubts);
       const unconfirmed = !request.files && needingConsent(plan.putBack);
       if (unconfirmed) throw unconfirmedError(unconfirmed);
-      return (await start(order, request.typed, putBack))!;
+      return start(order, request, putBack);
     },
     async planRerun(runId, request) {
       requireTrust();
@@ -62,7 +71,7 @@ export function startMethods(workspace: Workspace): Pick<App, Names> {
     },
     async tryStep(request) {
       requireTrust();
-      return (await start(await (await reruns()).trialStart(parts, request), request.typed))!;
+      return start(await (await reruns()).trialStart(parts, request), request);
     },
   };
 }

@@ -1,5 +1,6 @@
 import api from './api.yaml?raw';
 import audit from './audit.js.txt?raw';
+import away from './away.yaml?raw';
 import checks from './checks.yaml?raw';
 import draft from './draft.yaml?raw';
 import fix from './fix.yaml?raw';
@@ -40,6 +41,7 @@ export const starters: Starter[] = [
   starter('fix-issue', 'Issue to pull request', 'git-pull-request-create', issue),
   starter('review-pr', 'Review a pull request', 'git-pull-request', pullRequest),
   starter('fix-tests', 'Fix until the tests pass', 'beaker', fix),
+  starter('away', 'Work while you are away', 'bell', away),
   starter('lint', 'Lint on save', 'save', lint),
   starter('migrate', 'Migrate many files', 'git-merge', migrate),
   starter('morning-audit', 'Morning audit', 'calendar', morningAudit),

@@ -17,6 +17,7 @@ import { RunTree } from '../../views/run-tree.ts';
 import { exitCodes, requirePerson, type CommandResult, type CommandContext } from '../command-context.ts';
 import { answerRun } from '../interactive/answer.ts';
 import { followRun } from '../interactive/follow-run.ts';
+import { leftRunning } from '../output/background.ts';
 import { callsText } from '../output/calls.ts';
 import { Progress } from '../output/progress.ts';
 import {
@@ -34,11 +35,12 @@ import { workflowNamed } from './workflows.ts';
 interface StartOptions {
   args?: string;
   mock?: string;
+  detach?: boolean;
 }
 
 async function requestOf(
   words: string[],
-  { args, mock }: StartOptions,
+  { args, mock, detach }: StartOptions,
   definition: () => Promise<Workflow>,
 ): Promise<Omit<StartRequest, 'workflow'>> {
   const given = args === undefined ? {} : jsonArgument('--args', args);
@@ -46,12 +48,14 @@ async function requestOf(
   if (!isObject(given) && !allSteps(await definition()).some(({ type }) => type === 'script'))
     throw new BatonError('bad-usage', `--args must be a JSON object, such as '{"name": "value"}'.`);
   const pinned = mock === undefined ? undefined : (await import('./mock-file.ts')).readMock(mock);
-  return { inputs, typed: typedInputs(words), pinned, source: 'cli' };
+  return { inputs, typed: typedInputs(words), pinned, background: detach, source: 'cli' };
 }
 
 async function follow({ app, logs }: CommandContext, runId: string): Promise<CommandResult> {
+  const started = await app.run(runId);
+  if (started.background) return leftRunning(app, runId);
   if (logs) return followRun(app, runId);
-  printStatus(styled('dim', [`run ${runId}`, ...marksText(await app.run(runId))].join(' · '), process.stderr));
+  printStatus(styled('dim', [`run ${runId}`, ...marksText(started)].join(' · '), process.stderr));
   return followRun(app, runId, new Progress(app, runId));
 }
 
@@ -137,7 +141,9 @@ export async function resume(
   if (shown?.sinceAsked?.count) printStatus(plain(sinceAskedText({ ...shown.sinceAsked, branch: undefined })));
   if (!(await answerRun(app, runId, { step, data, choice, feedback, anyway })))
     return { json: await app.report(runId), text: () => 'Not answered. The run still waits.', code: exitCodes.waiting };
-  return followRun(app, runId, progress);
+  const { background, cluster } = await app.run(runId);
+  // It is this process that passes an answer on to a cluster.
+  return background && !cluster ? leftRunning(app, runId) : followRun(app, runId, progress);
 }
 
 export async function status({ app, json }: CommandContext, runId: string): Promise<CommandResult> {

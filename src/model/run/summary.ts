@@ -20,6 +20,8 @@ export interface RunAbout {
   head?: Head;
   /** What its source saw, such as the file that was saved. */
   cause?: string;
+  /** Whenever it works, it has a process of its own, which outlives the window or the command that set it going. */
+  background?: boolean;
   /** Where it runs, if on Temporal. */
   cluster?: Cluster;
   /** The machine that started it on the cluster, if this workspace did not. */

@@ -47,15 +47,16 @@ export interface HeldText {
 
 export type ExportFormat = 'mermaid' | 'svg';
 
+/** Whether a run is to have a worktree, and a process of its own. */
+export type RunPlace = { worktree?: boolean; background?: boolean };
+
 /** The command, `baton.<action>`, that waits for a form's values. */
-export interface Asker {
+export interface Asker extends RunPlace {
   action: 'run' | 'rerun' | 'tryStep';
   /** The folder to run in. */
   root: string;
   runId?: string;
   step?: string;
-  /** The run is to have a worktree. */
-  worktree?: boolean;
 }
 
 export interface InputsForm {
@@ -167,7 +168,7 @@ export interface CanvasHost extends ViewCalls {
   controlTriggers(action: 'enableTriggers' | 'unpause' | 'copyWebhook'): Promise<void>;
 
   /** Gives the run's id, unless the person backed out. */
-  start(how: { worktree?: boolean }): Promise<string | undefined>;
+  start(how: RunPlace): Promise<string | undefined>;
   cancel(runId: string): Promise<void>;
   stopLoop(runId: string): Promise<void>;
   /** Each loop's id and phases, inherited ones too. */

@@ -58,11 +58,14 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
     async controlTriggers(action) {
       if (TRIGGER_ACTIONS.includes(action)) await vscode.commands.executeCommand(`baton.${action}`, uri);
     },
-    start: async ({ worktree }) =>
-      vscode.commands.executeCommand<string | undefined>(worktree ? 'baton.runInWorktree' : 'baton.run', {
-        root: workspaceOf(uri, workspaces).folder.uri.fsPath,
-        uri,
-      }),
+    start: async ({ worktree, background }) =>
+      vscode.commands.executeCommand<string | undefined>(
+        background ? 'baton.runInBackground' : worktree ? 'baton.runInWorktree' : 'baton.run',
+        {
+          root: workspaceOf(uri, workspaces).folder.uri.fsPath,
+          uri,
+        },
+      ),
     async repair(action, { runId, step }) {
       const target = targetOf(workspaceOf(uri, workspaces).folder.uri.fsPath, runId, step);
       if (REPAIRS.includes(action)) await vscode.commands.executeCommand(`baton.${action}`, target);
@@ -79,10 +82,10 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
     async onKeptWork(action, runId) {
       if (KEPT_ACTIONS.includes(action)) await execute(`baton.${action}`, { runId });
     },
-    async startWith({ action, root, runId, step, worktree }, inputs) {
+    async startWith({ action, root, runId, step, worktree, background }, inputs) {
       const target = action === 'run' ? { root, uri } : targetOf(root, runId, step);
       return ASKERS.includes(action)
-        ? vscode.commands.executeCommand(`baton.${action}`, target, { inputs, worktree })
+        ? vscode.commands.executeCommand(`baton.${action}`, target, { inputs, worktree, background })
         : undefined;
     },
     openSession: (runId, step) => execute('baton.openSession', { runId, step }),

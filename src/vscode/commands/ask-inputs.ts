@@ -5,7 +5,7 @@ import { messageOf } from '../../model/errors.ts';
 import { isObject, member, type Json, type JsonObject } from '../../model/json.ts';
 import { MASK } from '../../model/templates/render.ts';
 import type { Input } from '../../model/workflow/workflow.ts';
-import type { Asker, InputsForm } from '../canvas/protocol.ts';
+import type { Asker, InputsForm, RunPlace } from '../canvas/protocol.ts';
 import type { Workspace } from '../engine/workspaces.ts';
 import type { Services } from '../services.ts';
 import { takeInput, type Subject } from './editor-inputs.ts';
@@ -62,7 +62,7 @@ function inputFields(
 }
 
 /** The second argument of a command that takes inputs. `on` is the file that the run is about. */
-export function inputOptions(options: unknown): { inputs?: JsonObject; on?: vscode.Uri; worktree?: boolean } {
+export function inputOptions(options: unknown): { inputs?: JsonObject; on?: vscode.Uri } & RunPlace {
   // A menu passes a second argument of its own.
   return isObject(options) ? options : {};
 }

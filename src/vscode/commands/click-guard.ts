@@ -5,7 +5,7 @@ import { sayNotAnswered } from '../inbox/send-answer.ts';
 import type { Services } from '../services.ts';
 import { isRow } from '../views/tree.ts';
 
-const STARTS = ['run', 'runInWorktree', 'rerun', 'tryStep'];
+const STARTS = ['run', 'runInWorktree', 'runInBackground', 'rerun', 'tryStep'];
 const ANSWERS = ['approve', 'reject', 'answer'];
 const DOUBLE_CLICK_MS = 500;
 

@@ -47,6 +47,9 @@ function exporting(exportAs: ExportFormat): Command {
 
 const commands: Record<string, Command> = {
   run: trusted(runWorkflow),
+  runInBackground: trusted((services, argument: WorkflowArgument) =>
+    runWorkflow(services, argument, { background: true }),
+  ),
   runInWorktree: trusted((services, argument: WorkflowArgument) => runWorkflow(services, argument, { worktree: true })),
   runOnFile: trusted(runOnFile),
   enable: trusted(async (services, argument: WorkflowArgument) => {

@@ -125,6 +125,7 @@ export async function rerun(
     inputs,
     pinned: await app.livePins(workflowAt(place.uri)),
     from: target.step,
+    background: old.background,
   };
   for (;;) {
     const plan = await app.planRerun(old.runId, request);

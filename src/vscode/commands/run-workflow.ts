@@ -12,11 +12,13 @@ export async function runWorkflow(
   argument: WorkflowArgument,
   options?: unknown,
 ): Promise<string | undefined> {
-  const { inputs: given, on, worktree } = inputOptions(options);
+  const { inputs: given, on, worktree, background } = inputOptions(options);
   const { workspace, uri } = await resolveWorkflow(services, argument, 'Which workflow do you want to run?');
   const entry = withArgs(await readyWorkflow(workspace, uri));
-  const title = `Run ${entry.name ?? entry.id}${worktree && !entry.loop ? ' in a worktree' : ''}`;
-  const inputs = given ?? (await askInputs(services, workspace, uri, entry, { action: 'run', title, on, worktree }));
+  const where = background ? ' in the background' : worktree && !entry.loop ? ' in a worktree' : '';
+  const title = `Run ${entry.name ?? entry.id}${where}`;
+  const inputs =
+    given ?? (await askInputs(services, workspace, uri, entry, { action: 'run', title, on, worktree, background }));
   if (!inputs) return undefined;
   const { app } = workspace;
   const pinned = await app.livePins(workflowAt(uri));
@@ -25,6 +27,7 @@ export async function runWorkflow(
     inputs: readArgs(entry, inputs),
     pinned,
     worktree,
+    background,
     source: 'editor',
   });
   await Promise.all([services.canvas.open(uri, { runId }), rememberInputs(services, workspace, entry, inputs, runId)]);

@@ -30,10 +30,10 @@ export function pageCalls({ workspaces, canvas, log }: Services): Omit<Playbooks
       if (cardCommands.includes(name)) await executeCommand(`baton.${name}`, { root, uri: vscode.Uri.file(file) });
     },
     // Unlike the command, this stays on the page, where the result will be.
-    run: (place, { worktree }) =>
+    run: (place, { worktree, background }) =>
       within(place, async (workspace) => {
         await readyWorkflow(workspace, vscode.Uri.file(place.file));
-        await workspace.app.start({ workflow: place.file, worktree, source: 'editor' });
+        await workspace.app.start({ workflow: place.file, worktree, background, source: 'editor' });
       }),
     archive: (place, archived) => within(place, ({ app }) => app.archive(place.id, archived)),
     openSetupChat: (place) =>

@@ -1,5 +1,6 @@
 import type { TriggerState } from '../../model/workflow/triggers.ts';
 import type { ShownStatus } from '../../views/labels.ts';
+import type { RunPlace } from '../canvas/protocol.ts';
 
 export type PlaybookStatus = 'active' | 'paused' | 'disabled' | 'unready' | 'restricted' | 'archived';
 
@@ -53,7 +54,7 @@ export interface PlaybooksHost {
   checkAgain(): void;
   pageCommand(name: (typeof pageCommands)[number]): Promise<void>;
   cardCommand(name: (typeof cardCommands)[number], place: PlaybookPlace): Promise<void>;
-  run(place: PlaybookPlace, how: { worktree?: boolean }): Promise<void>;
+  run(place: PlaybookPlace, how: RunPlace): Promise<void>;
   archive(place: PlaybookPlace, archived: boolean): Promise<void>;
   openSetupChat(place: PlaybookPlace): Promise<void>;
   openRun(place: PlaybookPlace, runId: string): Promise<void>;

@@ -154,7 +154,6 @@ export class Supervisor {
   /** The other side of `handOver`. Resolves when the run has ended, waits for a person, or is another process's. */
   async takeOver(runId: string, epoch: number, taken: () => void): Promise<void> {
     const { history } = this.parts;
-    const release = this.hold();
     this.wanted.add(runId);
     await this.adopt({ ...history.row(runId), epoch }, true);
     this.live.get(runId)?.checkSignals();
@@ -165,7 +164,6 @@ export class Supervisor {
       const row = history.find(runId);
       if (row && !this.closed) await this.adopt(row);
     }
-    release();
   }
 
   /** Adopts this user's mirror of a cluster's run, even if it is parked, unless a process owns it. */

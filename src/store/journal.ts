@@ -95,9 +95,9 @@ export class Journal {
   }
 
   /** Makes a background run an ordinary one. */
-  async leaveBackground({ n, epoch }: Lease): Promise<void> {
-    const sql = "UPDATE baton_runs SET about = json_remove(about, '$.background') WHERE n = ? AND epoch = ?";
-    await this.database.writeWithRetry(() => this.database.run(sql, n, epoch));
+  async leaveBackground({ n }: Lease): Promise<void> {
+    const sql = "UPDATE baton_runs SET about = json_remove(about, '$.background') WHERE n = ?";
+    await this.database.writeWithRetry(() => this.database.run(sql, n));
   }
 
   /** Cancels a run that has not begun, so not even its `finally` runs. False where it has begun. */

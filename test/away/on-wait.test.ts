@@ -74,21 +74,24 @@ test('a step that a crash interrupted is told by the window that finds it', asyn
   expect(told(ws)).toEqual(['interrupted work']);
 });
 
-test.for([2, 3, 4, 5, 6])(
-  'killed after commit %i, a run tells of its wait at most once, and still asks',
-  async (commit) => {
-    const ws = workspace();
-    ws.define('w', { steps: [gate('gate')], onWait: [tell()] });
-    await baton(ws, ['run', 'w'], killedAfterCommit(commit));
-    const app = await ws.open({ recover: true });
-    const [{ runId }] = await app.runs();
-    const { questions, steps } = await app.settled(runId);
-    expect(questions).toMatchObject([{ kind: 'approval' }]);
-    await app.resume(runId);
-    expect((await app.settled(runId)).status).toBe('completed');
-    expect({ told: told(ws), step: steps.tell.status }).toEqual({ told: ['approval gate'], step: 'completed' });
-  },
-);
+test.for([
+  { commit: 3, times: 1, status: 'completed' },
+  { commit: 4, times: 1, status: 'completed' },
+  { commit: 5, times: 0, status: 'failed' },
+  { commit: 5, times: 1, status: 'completed', idempotent: true },
+  { commit: 6, times: 1, status: 'failed' },
+  { commit: 7, times: 1, status: 'completed' },
+])('killed after commit $commit, a run tells $times times, and asks only its own question', async (given) => {
+  const { commit, times, status, idempotent } = given;
+  const ws = workspace();
+  ws.define('w', { steps: [gate('gate')], onWait: [tell({ idempotent })] });
+  await baton(ws, ['run', 'w'], killedAfterCommit(commit));
+  const app = await ws.open({ recover: true });
+  const [{ runId }] = await app.runs();
+  expect(await app.settled(runId)).toMatchObject({ questions: [{ kind: 'approval' }], steps: { tell: { status } } });
+  await app.resume(runId);
+  expect([(await app.settled(runId)).status, told(ws).length]).toEqual(['completed', times]);
+});
 
 test.for([
   [[gate('again')], 'cannot hold suspend steps'],
@@ -104,25 +107,48 @@ describe('with agents', async () => {
   const ws = workspace({}, { ...opencode.env, BATON_ASK_TIMEOUT: '2000' }, afterAll);
   afterAll(() => opencode.close());
   const app = await ws.app();
-  const asking = (prompt) => opencode.model.on(prompt, call('bash', { command: 'true', description: 'Run' }), 'Done.');
+  const bash = call('bash', { command: 'true', description: 'Run' });
+  const until = (read) => expect.poll(read, { timeout: 60_000 });
 
-  test("a playbook's request outlasts the timeout where someone was told, and not where telling failed", async () => {
-    const start = (id, onWait) => {
-      asking(`Ask ${id}`);
-      ws.define(id, { title: id, instructions: `Ask ${id}`, agent: 'careful', onWait });
-      return app.start({ workflow: id, source: 'test' });
-    };
-    const heard = await start('heard', [js('tell', 'return inputs.wait.kind')]);
-    await expect.poll(async () => (await app.report(heard)).steps.tell?.status, { timeout: 60_000 }).toBe('completed');
-    const unheard = await start('unheard', [sh('tell', 'exit 1')]);
-    expect(await app.settled(unheard)).toMatchObject({ status: 'completed', failures: 2 });
-    await app.resume(heard, { choice: 'allow' });
-    expect(await app.settled(heard)).not.toHaveProperty('failures');
+  test('a request outlasts the timeout where someone was told, and not where telling failed', async () => {
+    let release;
+    opencode.model.on('Ask heard', bash, 'Done.');
+    opencode.model.on('Ask unheard', { ...bash, until: new Promise((resolve) => (release = resolve)) }, 'Done.');
+    const steps = ['heard', 'unheard'].map((id) => ({
+      id,
+      type: 'agent',
+      agent: 'careful',
+      after: [],
+      prompt: `Ask ${id}`,
+    }));
+    const runId = await ws.start({ steps, onWait: [sh('tell', 'test {{inputs.wait.step}} = heard')] });
+    const statusOf = async (id) => (await app.report(runId)).steps[id]?.status;
+    await until(() => statusOf('tell')).toBe('completed');
+    release();
+    await until(() => statusOf('unheard')).toBe('completed');
+    await app.resume(runId, { choice: 'allow' });
+    expect((await app.settled(runId)).status).toBe('completed');
+    const denied = async (id) => (await app.step(runId, id)).output.denied?.length ?? 0;
+    expect([await denied('heard'), await denied('unheard')]).toEqual([0, 1]);
+  }, 120_000);
+
+  test('a playbook tells of its agent', async () => {
+    opencode.model.on('Ask play', bash, 'Done.');
+    const onWait = [sh('tell', 'echo {{inputs.wait.kind}} > kind')];
+    ws.define('play', { title: 'Play', instructions: 'Ask play', agent: 'careful', onWait });
+    const runId = await app.start({ workflow: 'play', source: 'test' });
+    await until(() => lines(ws, 'kind')).toEqual(['permission']);
+    await app.cancel(runId);
+    await app.settled(runId);
   }, 120_000);
 
   test("a loop's bound is told, also by a loop that extends it", async () => {
     opencode.model.on('Judge it', '{"verdict":"CONTINUE","gaps":["more"]}');
-    const phases = [{ id: 'verify-goal', prompt: 'Judge it' }];
+    opencode.model.on('Work it', 'Worked.');
+    const phases = [
+      { id: 'work', prompt: 'Work it' },
+      { id: 'verify-goal', prompt: 'Judge it' },
+    ];
     ws.define('base', { phases, maxRounds: 1, onWait: [tell()] });
     ws.define('child', { extends: 'base' });
     await app.settled(await app.start({ workflow: 'loop-child', inputs: { goal: 'g' }, source: 'test' }));

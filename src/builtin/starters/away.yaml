@@ -32,4 +32,6 @@ onWait:
       text: |-
         "{{inputs.wait.step}}" waits for you: {{inputs.wait.link}}
         {{inputs.wait.message}}
+    # If Baton is killed in mid-post, a second message is better than none.
+    idempotent: true
     retry: { attempts: 3, delay: 1000, backoff: 2 }

@@ -1,8 +1,11 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { commitAll } from '../support/git.ts';
+import { httpServer } from '../support/http-server.ts';
+import { isAlive } from '../support/liveness.ts';
 import { call } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
-import { typeInto } from '../support/user-input.ts';
+import { sql } from '../support/sql.ts';
+import { readFirst, typeInto } from '../support/user-input.ts';
 import { READABLE_TERMINAL } from '../support/vscode-baton.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
@@ -250,4 +253,65 @@ test("a finding leads to its line, and an agent's edit is reviewed and rejected"
     .locator('.statusbar')
     .getByText(/^Ln 2,/)
     .waitFor();
+});
+
+test('a run in the background outlives its window, tells a chat that it waits, and is answered from a new window', async () => {
+  await closeEditors();
+  const [chat, turn] = [await httpServer(), held()];
+  const bash = call('bash', { command: 'echo swept > swept.txt', description: 'Sweep' });
+  opencode.model.on('Sweep the yard', { ...bash, until: turn.until }, 'All swept.');
+  ws.define('away', {
+    inputs: { task: 'string' },
+    steps: [
+      { id: 'work', type: 'agent', agent: 'auditor', prompt: '{{inputs.task}}' },
+      { id: 'accept', type: 'suspend', message: 'Accept this? {{steps.work.response}}' },
+    ],
+    onWait: [{ id: 'post', type: 'http', method: 'POST', url: chat.url, body: '{{inputs.wait}}' }],
+  });
+  const posts = () => chat.requests.map(({ body }) => JSON.parse(body));
+  const processes = () =>
+    sql(ws, 'SELECT process FROM baton_hosts').filter((host) => isAlive(JSON.parse(host.process).identity)).length;
+  const until = (read) => expect.poll(read, { timeout: 60_000 });
+
+  await row('Workflows', 'away').click();
+  await vscode.button('Run in Background').click();
+  await typeInto(
+    canvas().getByRole('dialog', { name: 'Run away in the background' }).getByLabel('task'),
+    'Sweep the yard',
+    'Enter',
+  );
+  await nodeIs('work', 'running');
+  await row('Runs', /^away.*background.*Running/).waitFor();
+  await until(() => opencode.model.requests('Sweep the yard')).toHaveLength(1);
+  expect(processes()).toBe(2);
+
+  await vscode.page.goto('about:blank');
+  await until(processes).toBe(1);
+  turn.release();
+  await until(posts).toMatchObject([{ kind: 'permission', step: 'work', message: expect.stringContaining('swept') }]);
+
+  await vscode.openFolder(ws.root);
+  await vscode.runCommand('Developer: Open URL');
+  await vscode.enterInQuickInput(posts()[0].link);
+  await vscode.page.keyboard.press('Enter');
+  await vscode.dialog.getByRole('button', { name: 'Open' }).click();
+  const request = vscode.inbox().getByRole('region', { name: 'work, Permission' });
+  await readFirst(request);
+  await request.getByRole('button', { name: 'Allow', exact: true }).click();
+  const approval = vscode.inbox().getByRole('region', { name: /^accept/ });
+  await until(posts).toMatchObject([{}, { kind: 'approval', step: 'accept', message: 'Accept this? All swept.' }]);
+  const owned = () => sql(ws, "SELECT status, owner FROM baton_runs WHERE workflow_id = 'away'");
+  await until(owned).toMatchObject([{ status: 'suspended', owner: null }]);
+  await approval.getByRole('button', { name: 'Show Run' }).click();
+  await nodeIs('post', 'completed');
+  await vscode.screenshot('agents-away');
+  await readFirst(approval);
+  await approval.getByRole('button', { name: 'Approve' }).click();
+  await row('Runs', /^away.*background.*Completed/).waitFor();
+  await until(processes).toBe(1);
+  expect([ws.read('swept.txt'), opencode.model.requests('Sweep the yard').length, posts().length]).toEqual([
+    'swept\n',
+    2,
+    2,
+  ]);
 });

@@ -81,8 +81,8 @@ describe('completion', () => {
     [step('type: shell\n    env: { A: "{{run.‸}}" }'), ['id', 'workflowId', 'startedAt', 'dir', 'branch', 'artifacts']],
     [step('type: iterator\n    runStep:\n      type: shell\n      command: a {{inputs.‸'), ['item', 'index', 'target']],
     [`${HEAD}finally:\n  - { id: z, type: shell, command: "{{inputs.‸}}" }`, ['error', 'target']],
-    [`${HEAD}onWait:\n  - { id: z, type: shell, command: "{{inputs.‸}}" }`, ['target', 'wait']],
-    [`${HEAD}onWait:\n  - { id: z, type: shell, command: "{{inputs.wait.‸}}" }`, ['kind', 'link', 'message', 'step']],
+    [`${HEAD}onWait:\n  - { id: z, type: shell, command: "{{inputs.‸}}" }`, ['wait', 'target']],
+    [`${HEAD}onWait:\n  - { id: z, type: shell, command: "{{inputs.wait.‸}}" }`, ['message', 'kind', 'step', 'link']],
     [`${HEAD}finally:\n  - { id: z, type: shell, command: "{{steps.‸}}" }`, ['build', 'ask']],
     [
       'trigger: { webhook: true }\nsteps:\n  - { type: shell, command: "{{inputs.a}} {{inputs.b‸}}" }',

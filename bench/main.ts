@@ -9,6 +9,7 @@ const suites: Record<string, () => Promise<Suite>> = {
   engine: async () => (await import('./engine.ts')).engine,
   rounds: async () => (await import('./rounds.ts')).rounds,
   canvas: async () => (await import('./canvas.ts')).canvas,
+  'canvas-rounds': async () => (await import('./canvas-rounds.ts')).canvasRounds,
   edits: async () => (await import('./edits.ts')).edits,
   stalls: async () => (await import('./stalls.ts')).stalls,
   steps: async () => (await import('./steps.ts')).steps,

@@ -46,9 +46,10 @@ export function firstFailure(steps: StepView[]): StepView | undefined {
   )[0];
 }
 
-/** Where to look in a run that went on past failures: the first step that failed, or else the innermost that tells of some. */
+/** Where to look in a run that went on past failures: the first step that failed or died, or else the innermost that tells of some. */
 export function firstPassedFailure(steps: StepView[]): StepView | undefined {
-  return firstFailure(steps) ?? steps.findLast(({ failures }) => failures);
+  const hasDied = ({ detail }: StepView): boolean => detail?.service?.status === 'died';
+  return firstFailure(steps) ?? steps.find(hasDied) ?? steps.findLast(({ failures }) => failures);
 }
 
 export function statusOfAll(steps: readonly StepView[]): GroupStatus {

@@ -3,7 +3,7 @@ import { parse } from 'yaml';
 import { freePort } from '../support/free-port.ts';
 import { httpServer } from '../support/http-server.ts';
 import { sh } from '../support/steps.ts';
-import { drag, press, type, typeInto } from '../support/user-input.ts';
+import { chooseOption, drag, press, type, typeInto } from '../support/user-input.ts';
 import { editorForFile } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
 
@@ -71,12 +71,16 @@ ws.define('matrix', [
 const site = `http://127.0.0.1:${await freePort()}/`;
 ws.write(
   'serve.cjs',
-  `require('http').createServer((_, out) => out.end('hello')).listen(${new URL(site).port}, '127.0.0.1');`,
+  `require('http').createServer(({ url }, out) => {
+    console.log('asked for', url);
+    out.end('hello', () => url === '/crash' && process.exit(3));
+  }).listen(${new URL(site).port}, '127.0.0.1');`,
 );
 ws.define('preview', [
   sh('serve', 'node serve.cjs', { background: true, ready: site }),
   { id: 'gate', type: 'suspend', message: 'Does it look right?' },
 ]);
+ws.define('forms', [{ id: 'each', type: 'iterator', items: ['linux', 'mac'], runSteps: [sh('serve', 'true')] }]);
 ws.define('scratch', [sh('sort', 'echo bug')]);
 
 const vscode = editorForFile({ workspace: ws.root });
@@ -145,7 +149,7 @@ test('three rounds of feedback, on the canvas and in the Inbox, with a reload in
 
   await vscode.reloadWindow();
   await node('refine/draft').getByText('shorter').waitFor();
-  await vscode.runCommand('Baton: Show Inbox');
+  await vscode.choose('Reject', 'revise › refine[1]/gate');
   await typeInto(vscode.inbox().getByRole('textbox', { name: 'feedback' }), 'warmer', 'Enter');
   await expect.poll(() => ws.read('drafts')).toBe('first\nshorter\nwarmer\n');
   await vscode.runCommand('View: Hide Panel');
@@ -188,17 +192,55 @@ test('a matrix names its failing cell, and the run goes on', async () => {
   await lookInBoth('matrix');
 });
 
+test('the lists of a matrix and the sign that a service is ready have forms', async () => {
+  const box = (name) => inspector().getByRole('textbox', { name, exact: true });
+  const toggle = (name) => inspector().getByRole('checkbox', { name }).click();
+  await vscode.open('forms');
+  await vscode.inspect('each');
+  await toggle('Every combination of several lists');
+  await typeInto(box('Name of the list'), 'os', 'Enter');
+  await button('Add a list').click();
+  await type(vscode.page, 'node\n');
+  await typeInto(box('Values of node'), '20\t22');
+  await node('each').getByText('os × node').waitFor();
+  await vscode.look('matrix-form');
+  await vscode.inspect('each/serve');
+  await toggle('Background');
+  await chooseOption(inspector().getByRole('combobox', { name: 'Ready when' }), 'A port opens');
+  await typeInto(box('Ready: Port'), '3000');
+  await vscode.look('ready-form');
+  await typeInto(box('Timeout'), '2m', 'Control+s');
+  const serve = { background: true, ready: { port: 3000 }, timeout: '2m' };
+  await expect
+    .poll(() => parse(ws.read('.opencode/workflows/forms.yaml')).steps)
+    .toMatchObject([{ items: { os: ['linux', 'mac'], node: [20, 22] }, runSteps: [serve] }]);
+});
+
 test('a dev server answers while its approval waits, and ends with the run', async () => {
   await run('preview');
   await nodeIs('gate', 'suspended');
   await node('serve')
     .getByRole('button', { name: `Open ${site}` })
     .waitFor();
-  expect(await (await fetch(site)).text()).toBe('hello');
+  await vscode.inspect('serve');
+  await inspector().getByText('serving', { exact: true }).waitFor();
+  expect(await (await fetch(`${site}page`)).text()).toBe('hello');
+  await inspector().getByRole('log').getByText('asked for /page').waitFor();
   await lookInBoth('service');
   await button('Approve').click();
-  await node('serve').getByText('node serve.cjs').waitFor();
+  await node('serve').getByText('stopped').waitFor();
   await expect(fetch(site)).rejects.toThrow();
+
+  await button('Close inspector').click();
+  await button('Run').click();
+  await nodeIs('gate', 'suspended');
+  await fetch(`${site}crash`);
+  await node('serve').getByText('died').waitFor();
+  await nodeIs('serve', 'failed');
+  await button('Show the step').click();
+  await inspector().getByLabel('Error').getByText('asked for /crash').waitFor();
+  await vscode.look('service-died');
+  await button('Reject').click();
 });
 
 test('a branch and a repeat are built by keyboard and mouse', async () => {
@@ -239,11 +281,19 @@ test('a branch and a repeat are built by keyboard and mouse', async () => {
   await button('Fit to view').click();
   await drag(node('sort'), arm('branch/other'));
   await node('branch/other/sort').waitFor();
+  await node('branch').getByRole('button', { name: 'Add a case to branch' }).click();
+  await arm('branch/case').waitFor();
+  await button('Close inspector').click();
+  await button('Fit to view').click();
+  await button('Add step').click();
+  await drag(canvas().getByRole('option', { name: /^Shell/ }), arm('branch/case'));
+  await node('branch/case/shell').waitFor();
   await vscode.look('branch-built');
   await keys('Control+s');
   const repeat = { id: 'repeat', type: 'repeat', max: 5, delay: '30s', runSteps: [{ id: 'wait', type: 'wait' }] };
   const cases = [
     { id: 'bug', when: 'true', runSteps: [repeat] },
+    { id: 'case', runSteps: [{ type: 'shell' }] },
     { id: 'other', runSteps: [{ id: 'sort' }] },
   ];
   await expect.poll(() => parse(ws.read('.opencode/workflows/scratch.yaml')).steps).toMatchObject([{ cases }]);

@@ -53,12 +53,16 @@ export function FailureBanner(): ReactNode {
 export function PassedFailuresBanner(): ReactNode {
   const failures = useRun((run) => (run.status === 'failed' ? undefined : run.failures));
   if (!failures) return null;
-  const first = firstPassedFailure(runTree().all());
+  // Only on a click, since a repeat may add a failure in each of thousands of rounds.
+  function showFirst(): void {
+    const first = firstPassedFailure(runTree().all());
+    if (first) reveal(first.key);
+  }
   return (
     <div className="banner">
       <Icon name="warning" />
       <p>This run {failuresMark({ failures }, 'full')}, so its work may be incomplete.</p>
-      {first && <Button label={failures > 1 ? 'Show the first' : 'Show the step'} onClick={() => reveal(first.key)} />}
+      <Button label={failures > 1 ? 'Show the first' : 'Show the step'} onClick={showFirst} />
     </div>
   );
 }

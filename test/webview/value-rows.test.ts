@@ -26,6 +26,8 @@ test('the values are those of the steps above that one can wait for, nearest fir
     "{{steps.get-it.result['a b']}}",
     '{{steps.get-it.steps}}',
     '{{steps.get-it.skipped}}',
+    '{{steps.get-it.failed}}',
+    '{{steps.get-it.error}}',
     'inputs',
     'run',
   ]);

@@ -155,6 +155,7 @@ test('three rounds of feedback, on the canvas and in the Inbox, with a reload in
   await vscode.runCommand('View: Hide Panel');
   await node('refine/draft').getByText('warmer').waitFor();
   await nodeIs('refine/gate', 'suspended');
+  await canvas().getByText('refine › round 3 › gate is waiting for you').waitFor();
   await lookInBoth('repeat-feedback');
   await button('Approve').click();
   await nodeIs('refine', 'completed');
@@ -197,6 +198,7 @@ test('the lists of a matrix and the sign that a service is ready have forms', as
   const toggle = (name) => inspector().getByRole('checkbox', { name }).click();
   await vscode.open('forms');
   await vscode.inspect('each');
+  await vscode.look('items-form');
   await toggle('Every combination of several lists');
   await typeInto(box('Name of the list'), 'os', 'Enter');
   await button('Add a list').click();

@@ -42,7 +42,7 @@ export function ItemsForm(props: FieldProps): ReactNode {
   const matrix = isObject(value) ? value : undefined;
   const switched = (): Json | undefined => (matrix ? Object.values(matrix)[0] : { list: value ?? [] });
   return (
-    <div className="form-or-text">
+    <div className="items-form">
       {matrix ? <Lists {...props} matrix={matrix} /> : <ListOrTemplate {...props} />}
       <label className="check">
         <Checkbox value={!!matrix} change={(wanted) => change(wanted === !!matrix ? value : switched())} />

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { asksAboutChanges } from '../../../src/model/run/events.ts';
 import type { OpenQuestion } from '../../../src/model/run/fold-run.ts';
 import { stepKeyOf } from '../../../src/model/run/keys.ts';
+import { titleOf } from '../../../src/views/labels.ts';
 import { Button } from '../../controls.tsx';
 import { host } from '../../host.ts';
 import { runTree } from '../follow.ts';
@@ -16,7 +17,7 @@ export function Question({ runId, question }: { runId: string; question: OpenQue
       key={runId}
       runId={runId}
       question={question}
-      name={step?.detail?.call?.label}
+      name={step?.detail?.call?.label ?? titleOf(question.key, runTree())}
       send={(answer) => host.answer(runId, question.key, answer)}
       look={() => host.sinceAsked(runId, question.key)}
     >

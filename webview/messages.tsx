@@ -4,11 +4,12 @@ import { stepKeyOf } from '../src/model/run/keys.ts';
 import { Button, Icon } from './controls.tsx';
 import { DiskBanner } from './disk-banner.tsx';
 import { host } from './host.ts';
+import { HoldBanner } from './run/hold-banner.tsx';
 import { NewerRunBanner } from './run/newer-run.tsx';
 import { Question } from './run/questions/question.tsx';
 import { DefinitionBanner, FailureBanner, PassedFailuresBanner, TrialBanner, UndoBanner } from './run/run-banners.tsx';
 import { useRun } from './run/run-store.ts';
-import { TurnBanner, WorktreeBanner } from './run/worktree-banners.tsx';
+import { WorktreeBanner } from './run/worktree-banners.tsx';
 import { notify, useCanvas } from './store.ts';
 
 const LISTED_PROBLEMS = 100;
@@ -71,7 +72,7 @@ export function Banners(): ReactNode {
       <TriggersBanner />
       {!inspected && <FailureBanner />}
       {!inspected && <PassedFailuresBanner />}
-      <TurnBanner />
+      <HoldBanner />
       <WorktreeBanner />
       <UndoBanner />
       <TrialBanner />

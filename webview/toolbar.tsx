@@ -6,7 +6,8 @@ import { hasEnded } from '../src/model/run/events.ts';
 import { parseKey } from '../src/model/run/keys.ts';
 import { shortId } from '../src/model/run/summary.ts';
 import { formatUsage } from '../src/model/run/usage.ts';
-import { marksOf, statusOfRun, statusWords } from '../src/views/labels.ts';
+import { marksOf, statusOfRun } from '../src/views/labels.ts';
+import { runWords } from '../src/views/waiting-words.ts';
 import type { RunPlace } from '../src/vscode/canvas/protocol.ts';
 import { Button } from './controls.tsx';
 import { editsMade } from './document.ts';
@@ -40,7 +41,7 @@ async function chooseExport(): Promise<void> {
 }
 
 function RunPicker(): ReactNode {
-  const { runs, runId, status, usage, failures, facts } = useRun();
+  const { runs, runId, status, usage, failures, facts, held, cancelling, questions } = useRun();
   const timeline = useCanvas((state) => state.timeline);
   const spent = formatUsage(usage);
   const look =
@@ -48,6 +49,9 @@ function RunPicker(): ReactNode {
     statusOfRun({
       status,
       failures,
+      held,
+      cancelling,
+      questions,
       unverified: runs.find((run) => run.runId === runId)?.unverified ?? facts?.unverified,
     });
   if (runs.length === 0 && !runId) return null;
@@ -69,7 +73,7 @@ function RunPicker(): ReactNode {
         {runId && !runs.some((run) => run.runId === runId) && <option value={runId}>Run {shortId(runId)}</option>}
         {runs.map((run) => (
           <option key={run.runId} value={run.runId}>
-            {statusWords[statusOfRun(run)]} · {new Date(run.startedAt).toLocaleString(undefined, WHEN)}
+            {runWords(run)} · {new Date(run.startedAt).toLocaleString(undefined, WHEN)}
             {marksOf(run).map((mark) => ` · ${mark}`)}
             {run.title && ` · ${run.title}`}
           </option>

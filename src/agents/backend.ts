@@ -1,4 +1,5 @@
 import type { JsonObject } from '../model/json.ts';
+import type { QuestionPart } from '../model/run/events.ts';
 import type { Spending } from '../model/run/usage.ts';
 import type { Roster } from '../model/steps/agent-catalog.ts';
 
@@ -93,36 +94,51 @@ export interface Session extends SessionPlace {
   handle?: JsonObject;
   /** One prompt at a time. On abort, it returns once the session has stopped working. */
   prompt(text: string, observer: Observer, signal: AbortSignal): Promise<AgentReply>;
+  /**
+   * Adds a message to the prompt under way, and calls `added` once the session has it. It settles when that prompt has ended,
+   * and gives false where the model never read it. Such a message, and any of a back end without this, is the next prompt.
+   */
+  steer?(text: string, added: () => void): Promise<boolean>;
 }
 
 /** Gets the events of a session and its subagents. `settled` aborts when a request is answered elsewhere, as in the chat. */
 export interface Observer {
   progress(event: Progress): void;
   permit(request: PermissionRequest, settled?: AbortSignal): Promise<Verdict>;
-  /** Gives one answer for each question. */
-  answer(questions: Question[], settled?: AbortSignal): Promise<string[]>;
+  /** Gives what was chosen for each question: one text, unless it is `multiple`. */
+  answer(questions: QuestionPart[], settled?: AbortSignal): Promise<string[][]>;
 }
 
 export type Verdict = { allow: true } | { allow: false; reason: string };
 
 export type Progress =
+  /** The session is at work on the prompt. A back end need say so only if its first `turn` may come much later. */
+  | { type: 'started' }
   /** The model begins a response, in the session itself. */
   | { type: 'turn' }
   | { type: 'text'; text: string }
   | { type: 'tool'; tool: string; subject: string }
   | { type: 'tool-failed'; tool: string; message: string }
-  | { type: 'retry'; attempt: number; message: string; at: number }
+  /** The provider has failed, and is asked again `at` that time. */
+  | { type: 'retry'; attempt: number; message: string; at: number; rateLimited: boolean }
   /** All that this prompt has used so far, and the model that used the latest of it. */
   | ({ type: 'usage' } & Spending);
 
+/** All that is known of what an agent wants to do. A person is shown it, and a grant is made from it. */
 export interface PermissionRequest {
   permission: string;
+  /** What the back end's rules matched. Of a command these are only pieces. */
   patterns: string[];
+  /** The whole command. Its `folder` counts from the session's directory. */
+  command?: { text: string; folder: string };
+  /** The `files` count from the session's directory. In the unified `diff`, an `Index:` line starts each. */
+  edit?: { files: string[]; diff: string };
+  call?: ToolCall;
 }
 
-export interface Question {
-  text: string;
-  options: string[];
+export interface ToolCall {
+  tool: string;
+  args: Record<string, unknown>;
 }
 
 /** What came of a prompt. Tokens and cost include those of subagents. */

@@ -111,6 +111,9 @@ export interface ResumeRequest {
 /** Says that something may have changed, in this process or another. A burst of changes gives few of these. */
 export type Change = { type: 'workflows' } | { type: 'runs' } | { type: 'drafts' } | { type: 'error'; message: string };
 
+/** A message that is not `taken` yet is stored, and the step's agent gets it if it goes on. */
+export type Said = { runId: string; step: string; taken: boolean };
+
 /**
  * One workspace's Baton, for every front end. All but `watch` take and give plain data, so they can cross threads.
  * A run's id may be cut to a start that is unique. Faults of the user's are thrown as `BatonError`.
@@ -167,6 +170,8 @@ export interface App extends CheckpointMethods, PlaybookMethods {
   /** What has changed since the open question with this key was asked: in the run's worktree, if it has one. */
   sinceAsked(runId: string, key: string): Promise<SinceAsked>;
   cancel(runId: string): Promise<void>;
+  /** Sends a message to an agent that is at work. `step` says which, where several are. It fails where that comes too late. */
+  say(runId: string, text: string, step?: string): Promise<Said>;
   /** Ends a run's loops as unverified, whether they work or wait. It bypasses the verifier, so agents are not offered it. */
   stopLoop(runId: string): Promise<void>;
   /** The unfinished loops, and then the latest of each other id. */

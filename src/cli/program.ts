@@ -11,7 +11,7 @@ import { diff } from './commands/diff.ts';
 import { discard, land } from './commands/kept-work.ts';
 import { logs } from './commands/logs.ts';
 import { loopActions } from './commands/loops.ts';
-import { cancel, deleteRun, rerun, resume, run, runs, status } from './commands/runs.ts';
+import { cancel, deleteRun, rerun, resume, run, runs, say, status } from './commands/runs.ts';
 import { graph, show } from './commands/show.ts';
 import { archiving, enable, pausing, serve, webhook } from './commands/triggers.ts';
 import { undo } from './commands/undo.ts';
@@ -117,9 +117,11 @@ command(
   .option('--step <id>', 'the step to answer, where several wait')
   .option('--reject', 'reject, deny or decline instead')
   .option('--anyway', 'answer although the branch has changed since the run asked')
-  .addOption(new Option('--always', 'allow, and the like of it for the rest of the step').conflicts(['reject', 'skip']))
   .addOption(
-    new Option('--answer <text>', "answer an agent's question, once for each part")
+    new Option('--always', 'allow this, and the same again for the rest of the step').conflicts(['reject', 'skip']),
+  )
+  .addOption(
+    new Option('--answer <text>', "answer an agent's question, once for each part or each choice")
       .argParser((text, earlier: string[] = []) => [...earlier, text])
       .conflicts(['reject', 'skip', 'always']),
   )
@@ -135,6 +137,12 @@ command(
   .addOption(
     new Option('--feedback <text>', 'reject, and say what to change').conflicts(['skip', 'stop', 'always', 'answer']),
   );
+command(
+  'say <runId> <message>',
+  'send a message to an agent that is at work',
+  ['say 3f2a "Leave the tests alone"', 'say 3f2a "Use the cache" --step implement'],
+  say,
+).option('--step <id>', 'the step to tell, where several agents work');
 command('status <runId>', 'show a run and its steps', ['status 3f2a --json'], status);
 command(
   'runs [workflow]',

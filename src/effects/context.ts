@@ -6,6 +6,7 @@ import type { Usage } from '../model/run/usage.ts';
 import type { DefaultAgent } from '../model/steps/agent-catalog.ts';
 import type { Effect, EffectType, Oversize, Workplace } from '../model/steps/effect.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
+import type { Reporter } from '../runtime/reporter.ts';
 
 /** Collects text of any size in bounded memory. */
 export interface Capture {
@@ -53,7 +54,7 @@ export interface EffectHost {
   shared<Shared extends Resource>(create: (host: EffectHost) => Shared): Shared;
 }
 
-export interface EffectContext {
+export interface EffectContext extends Pick<Reporter, 'hold' | 'messages' | 'heard'> {
   host: EffectHost;
   runId: string;
   key: Key;

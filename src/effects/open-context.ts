@@ -74,6 +74,9 @@ export function openContext(
     mask: (text) => masker.text(text),
     note: (handle) => scope.note(handle),
     secrets: () => masker.known(),
+    hold: (hold) => scope.hold(hold),
+    messages: () => scope.messages(),
+    heard: (message, taken) => scope.heard(message, taken),
     readEnv(name, value) {
       for (const secret of credentialsIn(name, value)) if (masker.add(secret)) scope.keepSecret(secret);
     },

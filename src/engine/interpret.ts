@@ -56,6 +56,7 @@ export async function interpret(
   const cancel = (reason: string): void => {
     if (cancelled !== undefined) return;
     cancelled = reason;
+    runtime.report({ type: 'cancelling', key: '' });
     halt(frame);
     for (const key of [BASELINE_KEY, WORKTREE_KEY, SERVICES_KEY]) runtime.abort(key);
     runtime.abort(sectionKey('steps'));

@@ -2,7 +2,7 @@ import { BatonError } from '../model/errors.ts';
 import { formatDuration } from '../model/format.ts';
 import { mapValues } from '../model/json.ts';
 import { trimmedTextsIn } from '../model/originals.ts';
-import { labelOf, parentOf, stepIdOf, tryKey, type Key } from '../model/run/keys.ts';
+import { isCall, labelOf, parentOf, stepIdOf, tryKey, type Key } from '../model/run/keys.ts';
 import { assemble, withFailure } from '../model/run/outputs.ts';
 import { stepRecords, type Step } from '../model/steps/registry.ts';
 import { reasonToSkip } from '../model/templates/condition.ts';
@@ -58,7 +58,8 @@ async function askAfterInterruption(
 ): Promise<Result | undefined> {
   const cause = rebooted ? 'the machine restarted' : 'Baton stopped';
   const round = parentOf(key)?.round;
-  const what = round ? `The loop is unfinished. Its phase "${stepIdOf(key)}" of round ${round}` : `"${labelOf(key)}"`;
+  const name = isCall(key) ? 'This call' : `"${labelOf(key)}"`;
+  const what = round ? `The loop is unfinished. Its phase "${stepIdOf(key)}" of round ${round}` : name;
   const message = `${what} was running when ${cause}, and may have done some or all of its work.`;
   const choice = await askHowToGoOn(frame, key, message);
   if (choice === 'again') return undefined;
@@ -98,7 +99,8 @@ async function runTries(step: Step, stepKey: Key, frame: Frame): Promise<Result>
     if (retryAfterMs > Math.max(ownDelay, LONGEST_RETRY_AFTER_MS))
       return { ...result, error: { ...result.error, message: `${message}\n${tooLongToWait(retryAfterMs)}` } };
     const ms = Math.max(ownDelay, retryAfterMs);
-    const pause = ms > 0 ? await frame.run.runtime.sleep(`${key}#delay`, { kind: 'wait', ms }) : undefined;
+    const why = retryAfterMs > 0 ? 'rate-limit' : undefined;
+    const pause = ms > 0 ? await frame.run.runtime.sleep(`${key}#delay`, { kind: 'wait', ms, why }) : undefined;
     if (isHalted(frame.scope)) return { status: 'cancelled' };
     // Only a reboot interrupts a delay, and it may have lost the record of the next try.
     const ending = pause?.status === 'interrupted' && (await askAfterInterruption(step, key, frame, true));

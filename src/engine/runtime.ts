@@ -1,5 +1,6 @@
 import type { JsonObject } from '../model/json.ts';
 import type { Outcome, Question, Report } from '../model/run/events.ts';
+import type { Hold } from '../model/run/hold.ts';
 import type { Key } from '../model/run/keys.ts';
 import type { Effect } from '../model/steps/effect.ts';
 
@@ -13,6 +14,8 @@ export interface Timer {
   ms: number;
   /** Takes the place of `ms` where an interrupted timer goes on. */
   until?: number;
+  /** What the wait is for, where the other side has asked for it. */
+  why?: Hold['why'];
 }
 
 /**

@@ -140,6 +140,12 @@ export class Supervisor {
     return true;
   }
 
+  /** Stores a signal for whichever process drives the run. This one does not take the run over if that one is lost. */
+  async tell(row: RunRow, signal: Omit<Signal, 'at'>): Promise<void> {
+    await this.journal.send(row, sealSignals(this.parts, row, [signal]));
+    this.live.get(row.id)?.checkSignals();
+  }
+
   /** The signals that are stored for a run, oldest first, less those that this user's key does not open. */
   signalsOf(row: RunRow): Signal[] {
     return this.journal.signals(row.n).flatMap((signal) => {

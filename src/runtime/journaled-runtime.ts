@@ -2,8 +2,10 @@ import { interpret, type RunStart } from '../engine/interpret.ts';
 import type { Runtime, Timer } from '../engine/runtime.ts';
 import { messageOf } from '../model/errors.ts';
 import type { Outcome, Question, Report, RunEvent } from '../model/run/events.ts';
-import { CANCEL_KEY, isTimeout, isWithin, suffixOf, timeoutKey, type Key } from '../model/run/keys.ts';
+import { CANCEL_KEY, isMessageFor, isTimeout, isWithin, suffixOf, timeoutKey, type Key } from '../model/run/keys.ts';
 import type { Effect } from '../model/steps/effect.ts';
+import { CallTitles } from './call-titles.ts';
+import { Holds } from './holds.ts';
 import { deadlinesOf, endAll, isWork, type Operation } from './operation.ts';
 import type { Moment, Signal, Platform, RunStatusUpdate } from './platform.ts';
 import { identityOf, type Past, type Recording, type Unsettled } from './recording.ts';
@@ -37,6 +39,10 @@ export class JournaledRuntime implements Runtime {
   private codeDue: Moment | undefined;
   private codeRecorded: Moment | undefined;
   private waitListener: Operation | undefined;
+  /** The messages that came too late for their agent. */
+  private missed = new Set<Key>();
+  private readonly holds = new Holds(this.open, (event) => this.record(event));
+  private readonly titles = new CallTitles();
   private readonly reporterHost: ReporterHost;
 
   constructor(platform: Platform) {
@@ -47,6 +53,10 @@ export class JournaledRuntime implements Runtime {
       request: (operation) => this.request(operation),
       settle: (operation, outcome) => this.settle(operation, outcome),
       asking: (change) => void (this.asking += change),
+      hold: (key, hold) => this.holds.set(key, hold),
+      messagesFor: (attempt) =>
+        [...this.signals.values()].filter(({ key }) => isMessageFor(key, attempt) && !this.missed.has(key)),
+      missed: (key) => void this.missed.add(key),
     };
   }
 
@@ -55,7 +65,7 @@ export class JournaledRuntime implements Runtime {
     if (!start.workflow.worktree) this.worktrees.add(undefined);
     if (past) {
       this.phase = 'replay';
-      this.reported = past.recording.reported;
+      ({ reported: this.reported, missed: this.missed, held: this.holds.ofRun } = past.recording);
       for (const { key, outcome } of past.recording.outcomes) this.platform.later(() => this.replay(key, outcome));
       this.platform.later(() => this.goLive(past.recording, past.rebooted));
     }
@@ -96,6 +106,7 @@ export class JournaledRuntime implements Runtime {
   }
 
   report(event: Report): void {
+    this.titles.learn(event);
     if (event.type === 'ended' && (event.status === 'cancelled' || event.timedOut))
       void this.platform.endLeftovers().then(() => this.record(event));
     else if (this.reported.size === 0 || !this.reported.has(identityOf(event))) this.record(event);
@@ -128,11 +139,13 @@ export class JournaledRuntime implements Runtime {
   }
 
   private start(operation: Operation): void {
-    const { key, effect, summary, timer, question } = operation;
+    const { key, effect, summary, timer } = operation;
+    const question = operation.question && this.titles.titled(key, operation.question);
+    const listens = effect?.type === 'agent' || undefined;
     if (timer) operation.until = timer.until ?? this.platform.now() + timer.ms;
     const kind = effect ? 'effect' : timer ? 'timer' : 'question';
     if (effect ?? timer ?? question)
-      this.record({ type: 'began', key, kind, summary, until: operation.until, question });
+      this.record({ type: 'began', key, kind, summary, until: operation.until, question, listens });
     // A script turn has no side effects, so it need not wait for the commit.
     if (effect?.type === 'turn') this.launch(operation);
     else if (effect ?? timer) this.launches.push(operation);
@@ -142,6 +155,7 @@ export class JournaledRuntime implements Runtime {
   private launch(operation: Operation): void {
     const { key, effect, timer, until, settling } = operation;
     if (settling) return;
+    if (timer?.why) this.holds.set(key, { why: timer.why, until });
     if (timer)
       return void (operation.timerHandle = this.platform.setTimer(timer.kind, until!, () => this.fireTimer(operation)));
     const running = (operation.running = this.platform.perform(key, effect!, reporterOf(this.reporterHost, key)));
@@ -284,6 +298,7 @@ export class JournaledRuntime implements Runtime {
       for (const deadline of deadlinesOf(this.open.values()))
         if (deadline.until! <= this.platform.now()) this.fireTimer(deadline);
     if (this.phase === 'live') this.pauseBudgetsIfStalled();
+    if (this.phase === 'live') this.holds.update();
     const waits = idle();
     const recording = this.recordCode(waits);
     if (recording) return void recording.then(() => this.platform.later(() => this.flush()));

@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '../model/json.ts';
 import type { Batch, Outcome, Report, RunEvent } from '../model/run/events.ts';
+import type { Hold } from '../model/run/hold.ts';
 import { isAside, type Key } from '../model/run/keys.ts';
 import { NO_USAGE, plus, type Usage } from '../model/run/usage.ts';
 
@@ -24,6 +25,9 @@ export interface Recording {
   unsettled: Map<Key, Unsettled>;
   /** Questions of effects that were open when their process was lost. */
   asides: Set<Key>;
+  /** The messages that came too late for their agent. */
+  missed: Set<Key>;
+  held?: Hold;
   reported: Set<string>;
   secrets: Json[];
 }
@@ -50,6 +54,7 @@ export function readRecording(batches: readonly Batch[], startedAt: number): Rec
     outcomes: [],
     unsettled: new Map(),
     asides: new Set(),
+    missed: new Set(),
     reported: new Set(),
     secrets: [],
   };
@@ -66,6 +71,10 @@ export function readRecording(batches: readonly Batch[], startedAt: number): Rec
       else if (event.type === 'status') {
         recording.status = event.status;
         recording.idleMs += event.idleMs ?? 0;
+      } else if (event.type === 'held') {
+        if (event.key === '') recording.held = event.hold;
+      } else if (event.type === 'heard') {
+        if (!event.taken) recording.missed.add(event.key);
       } else if (event.type === 'settled') {
         recording.unsettled.delete(event.key);
         recording.outcomes.push(event);

@@ -37,6 +37,20 @@ export interface NewRun {
   keep?: () => void;
 }
 
+/** A null in the patch removes its field. A hold is replaced whole, where a patch alone would merge it with the last. */
+const SET_STANDING = `UPDATE baton_runs
+  SET about = json_patch(iif(json_type(?1, '$.held') IS NULL, about, json_remove(about, '$.held')), ?1) WHERE n = ?2`;
+
+/** What these events change of whether the run is held or being cancelled. */
+function standingAfter(events: StoredEvent[]): object | undefined {
+  let patch: object | undefined;
+  for (const event of events)
+    if (event.type === 'cancelling') patch = { ...patch, cancelling: true };
+    else if (event.type === 'held' && event.key === '') patch = { ...patch, held: event.hold ?? null };
+    else if (event.type === 'ended') patch = { held: null, cancelling: null };
+  return patch;
+}
+
 const ADD_FAILURES = `UPDATE baton_runs
   SET about = json_set(about, '$.failures', ifnull(json_extract(about, '$.failures'), 0) + CAST(? AS INTEGER)) WHERE n = ?`;
 
@@ -133,6 +147,8 @@ export class Journal {
       for (const event of events)
         if (event.type === 'detail' && event.name === 'worktree' && !parentOf(event.key))
           database.run(SET_WORKTREE, JSON.stringify(event.value), n);
+      const standing = standingAfter(events);
+      if (standing) database.run(SET_STANDING, JSON.stringify(standing), n);
       const failures = events.reduce((sum, event) => sum + failuresAddedBy(event), 0);
       if (failures > 0) database.run(ADD_FAILURES, failures, n);
       if (update) this.updateRow({ n, epoch }, at, events, update);

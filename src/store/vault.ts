@@ -6,6 +6,7 @@ import { asText, mapLeaves, mapValues, member, type Json, type JsonObject } from
 import type { DetailEvent } from '../model/run/details.ts';
 import type { Outcome, Question, RunEvent } from '../model/run/events.ts';
 import type { Key } from '../model/run/keys.ts';
+import { maskQuestion } from '../model/run/mask-question.ts';
 import { MASK } from '../model/templates/render.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
 import type { Signal } from '../runtime/platform.ts';
@@ -98,8 +99,7 @@ export class Vault {
   }
 
   maskQuestion<Asked extends Question>(question: Asked): Asked {
-    const parts = question.kind === 'question' && { parts: this.mask(question.parts) };
-    return { ...question, message: this.mask(question.message), ...parts };
+    return maskQuestion(question, (value) => this.mask(value));
   }
 
   seal(event: RunEvent): StoredEvent {

@@ -15,9 +15,11 @@ import { pack, receive, release } from '../effects/worktree/transfer.ts';
 import { messageOf } from '../model/errors.ts';
 import { parseJson, type JsonObject } from '../model/json.ts';
 import type { Answer, Outcome } from '../model/run/events.ts';
+import { maskQuestion } from '../model/run/mask-question.ts';
 import { bootId } from '../system/process-identity.ts';
 import { commitOf } from './commit.ts';
 import { names, type Activities, type JobResult, type Job, type EffectMessage } from './contract.ts';
+import { messageReader } from './messages.ts';
 import { anyCommitOf } from './project.ts';
 import { recordRunCheckout } from './run-checkout.ts';
 import type { Slots } from './slots.ts';
@@ -72,12 +74,13 @@ async function doJob({ host, client, checkout }: ActivityParts, context: Context
     },
     keepSecret: (value) => void done.secrets.push(value),
     spent: (spent) => void send({ key, spent }),
+    hold: (hold) => void send({ key, hold: hold ?? null }),
+    messages: messageReader({ ...job, store: host.dataDir }, () => run.query(names.messages, key)),
+    heard: (heard, taken) => void send({ key, heard, taken }),
     async ask(question, signal, onTold) {
       const number = ++asked;
       // Only this worker knows the credentials in its environment.
-      const parts = question.kind === 'question' && { parts: masker.json(question.parts) as typeof question.parts };
-      const masked = { ...question, message: masker.text(question.message), ...parts };
-      await send({ key, ask: number, question: masked });
+      await send({ key, ask: number, question: maskQuestion(question, (value) => masker.json(value)) });
       while (await sleep(ANSWER_POLL_MS, true, { signal }).catch(() => false)) {
         const answer = await run
           .query<Answer | null | 'waiting' | 'told', [string, number]>(names.answer, key, number)

@@ -2,11 +2,13 @@ import type { BranchTransfer } from '../effects/worktree/transfer.ts';
 import type { RunStart } from '../engine/interpret.ts';
 import type { Json, JsonObject } from '../model/json.ts';
 import type { Aside, Batch, Outcome } from '../model/run/events.ts';
+import type { Hold } from '../model/run/hold.ts';
 import type { Key } from '../model/run/keys.ts';
 import type { RunAbout } from '../model/run/summary.ts';
 import type { Spending } from '../model/run/usage.ts';
 import type { Effect } from '../model/steps/effect.ts';
 import type { Signal } from '../runtime/platform.ts';
+import type { Message } from '../runtime/reporter.ts';
 
 // The protocol between clients, the workflow and workers. All of it passes through the codec. Open histories hold these
 // names and fields, so none can be renamed: `home` is a checkout's task queue, and `parcel` a branch transfer.
@@ -14,7 +16,14 @@ import type { Signal } from '../runtime/platform.ts';
 export const WORKFLOW_TYPE = 'batonRun';
 export const FIRING_TYPE = 'batonFiring';
 export const BATCHES_PER_PAGE = 500;
-export const names = { waits: 'waits', signal: 'signal', told: 'told', news: 'news', answer: 'answer' } as const;
+export const names = {
+  waits: 'waits',
+  signal: 'signal',
+  told: 'told',
+  news: 'news',
+  answer: 'answer',
+  messages: 'messages',
+} as const;
 
 /** The checkouts that a run is bound to, each named by its task queue. */
 export interface Checkouts {
@@ -65,7 +74,12 @@ export interface JournalPage {
 
 /** The signal that a running effect sends to its run. */
 export type EffectMessage = { key: Key } & (
-  { note: JsonObject } | { spent: Spending } | { ask: number; question: Aside } | { withdraw: number }
+  | { note: JsonObject }
+  | { spent: Spending }
+  | { ask: number; question: Aside }
+  | { withdraw: number }
+  | { hold: Hold | null }
+  | { heard: Key; taken: boolean }
 );
 
 export interface Job {
@@ -73,6 +87,8 @@ export interface Job {
   key: Key;
   effect: Effect;
   secrets: Json[];
+  /** What was said to the agent of an earlier try. */
+  messages?: Message[];
   /** Of spread work: the run's own checkout, and the commit that it had. */
   origin?: { home: string; commit?: string };
 }

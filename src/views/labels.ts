@@ -3,6 +3,7 @@ import type { Details } from '../model/run/details.ts';
 import { hasEnded, type StepStatus } from '../model/run/events.ts';
 import type { StepView, TryView } from '../model/run/fold-run.ts';
 import {
+  isAside,
   isOfWorktree,
   labelOf,
   parentOf,
@@ -23,12 +24,14 @@ import type { RunTree } from './run-tree.ts';
  * A status as people see it. A loop that a person stopped has completed, and so has what went on past failures, which is
  * `partial`. Neither must look like a success.
  */
-export type ShownStatus = StepStatus | 'unverified' | 'partial';
+export type ShownStatus = StepStatus | 'unverified' | 'partial' | 'held' | 'cancelling';
 
 export const statusWords: Record<ShownStatus, string> = {
   pending: 'Pending',
   running: 'Running',
   suspended: 'Waiting',
+  held: 'Waiting',
+  cancelling: 'Cancelling',
   completed: 'Completed',
   // The mark beside it gives the count.
   partial: 'Completed',
@@ -38,7 +41,16 @@ export const statusWords: Record<ShownStatus, string> = {
   skipped: 'Skipped',
 };
 
-export function statusOfRun(run: Pick<RunSummary, 'status' | 'unverified' | 'failures'>): ShownStatus {
+/** What a run's status is shown from. */
+export type Standing = Pick<RunSummary, 'status' | 'unverified' | 'failures' | 'held' | 'cancelling'> &
+  Partial<Pick<RunSummary, 'questions'>>;
+
+/** A run is `running` for as long as it has a process, also while its agent waits. */
+export function statusOfRun(run: Standing): ShownStatus {
+  if (run.status === 'running') {
+    if (run.questions?.some(({ key }) => isAside(key))) return 'suspended';
+    return run.cancelling ? 'cancelling' : run.held ? 'held' : 'running';
+  }
   if (run.status !== 'completed') return run.status;
   return run.unverified ? 'unverified' : run.failures ? 'partial' : 'completed';
 }
@@ -62,6 +74,7 @@ export function serviceWords({ status, url, port }: Partial<ServiceState> = {}):
 
 /** A loop's check or validation completes whatever its command exits with, but one that did not pass shows as failed. */
 export function statusOfStep(step: StepView | StepReport, tree?: RunTree): ShownStatus {
+  if (step.held && step.status === 'running') return 'held';
   if (isUnverified(step)) return 'unverified';
   if (serviceOf(step)?.status === 'died') return 'failed';
   if (step.failures) return 'partial';
@@ -106,14 +119,17 @@ export function marksOf(run: RunAbout, length: 'brief' | 'full' = 'brief'): stri
   return marks.filter((mark) => typeof mark === 'string');
 }
 
+/** What names are read from: a `RunTree`, or the little that a runtime keeps of its steps. */
+type StepDetails = { at(key: Key): Pick<StepView, 'detail'> | undefined };
+
 /** The round of a loop or a repeat that a step is in, from 1. Only the tree tells a repeat from an iterator. */
-function roundOf(parent: Parent | undefined, tree?: RunTree): number | undefined {
+function roundOf(parent: Parent | undefined, tree?: StepDetails): number | undefined {
   return parent?.item !== undefined && tree?.at(parent.key)?.detail?.max !== undefined
     ? parent.item + 1
     : parent?.round;
 }
 
-function cellIn(parent: Parent | undefined, tree?: RunTree): string | undefined {
+function cellIn(parent: Parent | undefined, tree?: StepDetails): string | undefined {
   const matrix = parent && tree?.at(parent.key)?.detail?.matrix;
   return matrix && parent.item !== undefined ? cellOf(matrix, parent.item) : undefined;
 }
@@ -129,7 +145,7 @@ export function nameOf({ key, id, detail }: StepView, tree?: RunTree): string {
 }
 
 /** What a step is called where its parents are not shown. It takes the tree to know the labels of a script's calls. */
-export function titleOf(key: Key, tree?: RunTree): string {
+export function titleOf(key: Key, tree?: StepDetails): string {
   const call = tree?.at(key)?.detail?.call;
   if (call) return (call.phase ? `${call.phase} › ${call.label}` : call.label).replace(/\s+/g, ' ');
   const parent = parentOf(key);
@@ -144,12 +160,9 @@ export function titleOf(key: Key, tree?: RunTree): string {
   );
 }
 
+/** The step that asks a question, as people name it. */
+export const askerOf = ({ key, title }: { key: Key; title?: string }): string => title ?? labelOf(key);
+
 /** The first line of what a step ran, which tells the items of a container apart. */
 export const summaryLineOf = ({ tries }: StepView): string =>
   tries.at(-1)?.summary?.split('\n', 1)[0]!.slice(0, 80) ?? '';
-
-/** Set while a step's agent waits for its turn in a folder where another run's agent writes. */
-export function turnWords({ status, tries }: StepView): string | undefined {
-  const other = status === 'running' && tries.at(-1)?.handle?.waitsFor;
-  return typeof other === 'string' ? `Waiting for run ${shortId(other)}` : undefined;
-}

@@ -11,6 +11,7 @@ import { truncateJson } from '../../src/agent-tools/truncate.ts';
 import { plainRepository } from '../git/repository.ts';
 import { baton } from '../support/cli.ts';
 import { commitAll } from '../support/git.ts';
+import { httpServer } from '../support/http-server.ts';
 import { feedbackGate, repeat, sh } from '../support/steps.ts';
 import { cli, scene } from './scene.ts';
 
@@ -38,6 +39,18 @@ test('a client can have a run work in a worktree', async () => {
   const { tool } = await connect(ws);
   const { result } = await tool({ mode: 'run', workflowId: 'edit', worktree: true });
   expect([ws.git('show', `${result.stdout}:a.txt`), ws.read('a.txt')]).toEqual(['new', 'one\n']);
+});
+
+test('a client is told that a run waits for a rate limit', async () => {
+  const { url } = await httpServer((_, response) => response.writeHead(429, { 'retry-after': '600' }).end());
+  const ws = scene();
+  ws.define('fetch', [{ id: 'get', type: 'http', url, retry: { attempts: 2 } }]);
+  const { tool } = await connect(ws);
+  const { runId } = await tool({ mode: 'run', workflowId: 'fetch', wait: 0 });
+  const now = expect.stringMatching(/^Waiting for a rate limit, until/);
+  await expect.poll(() => tool({ mode: 'status', runId }), PATIENT).toMatchObject({ now });
+  expect(await tool({ mode: 'status', runId, step: 'get' })).toMatchObject({ now });
+  expect(await tool({ mode: 'cancel', runId })).toMatchObject({ status: 'cancelled' });
 });
 
 test('a client lists, shows and runs, is told what to send, and sees no secret', async () => {

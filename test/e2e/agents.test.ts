@@ -2,9 +2,10 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { commitAll } from '../support/git.ts';
 import { httpServer } from '../support/http-server.ts';
 import { isAlive } from '../support/liveness.ts';
-import { call } from '../support/model.ts';
+import { call, held } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
 import { sql } from '../support/sql.ts';
+import { sh, untilFile } from '../support/steps.ts';
 import { readFirst, typeInto } from '../support/user-input.ts';
 import { READABLE_TERMINAL } from '../support/vscode-baton.ts';
 import { editorForFile } from '../support/vscode.ts';
@@ -43,7 +44,7 @@ const ask = (question, ...labels) =>
 const ws = workspace({ '.opencode/workflows/review.yaml': REVIEW, 'greeting.txt': 'hello\n' }, {}, afterAll);
 commitAll(ws);
 const opencode = await offlineOpenCode({
-  agent: { auditor: { description: 'Looks for holes', permission: { bash: 'ask', question: 'allow' } } },
+  agent: { auditor: { description: 'Looks for holes', permission: { bash: 'ask', edit: 'ask', question: 'allow' } } },
 });
 afterAll(() => opencode.close());
 // As JavaScript, the file that is reviewed would start a language server.
@@ -52,11 +53,6 @@ const vscode = editorForFile({ workspace: ws.root, env: opencode.env, settings }
 const { canvas, node, nodeIs, terminal, row, closeEditors } = vscode;
 
 const waiting = (id) => canvas().getByRole('region', { name: `${id} is waiting for you` });
-
-function held() {
-  let release;
-  return { until: new Promise((resolve) => (release = resolve)), release: () => release() };
-}
 
 beforeAll(() => vscode.openViewContainer('Baton'));
 
@@ -133,6 +129,94 @@ test('three agents review at once, ask as they go, and their synthesis is approv
   await vscode.runCommand('Baton: Open Session');
   await vscode.quickPickItem('review › security').click();
   await terminal().getByText('No holes.').waitFor();
+  await closeEditors();
+});
+
+test('a request shows all that it is for, a grant covers no more, and a working agent is steered', async () => {
+  const { model } = opencode;
+  const [working, later] = [held(), held()];
+  const bash = (command) => call('bash', { command, description: 'Run' });
+  const options = ['Docs', 'Tests', 'Types'].map((label) => ({ label, description: `Bring the ${label} up to date` }));
+  for (const folder of ['scratch', 'keepme']) ws.write(`${folder}/x`, 'one\ntwo\n');
+  model.on(
+    'Tidy up',
+    bash('cd scratch && rm x'),
+    bash('cd keepme && rm x'),
+    { ...bash('git log -1 && echo gone > keepme/x'), until: later.until },
+    call('edit', { filePath: 'keepme/x', oldString: 'two', newString: 'three' }),
+    call('question', { questions: [{ question: 'What else?', header: 'More', multiple: true, options }] }),
+    { text: 'Nearly there.', until: working.until },
+  );
+  model.on('Leave the docs', { status: 429, text: 'Rate limit reached', retryAfterMs: 600_000 });
+  ws.define('tidy', {
+    steps: [{ id: 'clean', type: 'agent', agent: 'auditor', prompt: 'Tidy up' }],
+    finally: [sh('last', untilFile('cleaned'))],
+  });
+  const card = waiting('clean');
+  const choose = (name) => card.getByRole('button', { name, exact: true }).click();
+  await row('Workflows', 'tidy').click();
+  await canvas().getByRole('button', { name: 'Run', exact: true }).click();
+  await card.getByText('cd scratch && rm x').waitFor();
+  await card.getByText(`run this in ${ws.root}:`).waitFor();
+  await row('Runs', /^tidy.*Waiting for permission/).waitFor();
+  await vscode.look('asks-command');
+  await choose('Allow for this step');
+  await card.getByText('cd keepme && rm x').waitFor();
+  await choose('Deny');
+  await nodeIs('clean', 'running');
+  expect([ws.exists('scratch/x'), ws.exists('keepme/x')]).toEqual([false, true]);
+
+  await closeEditors();
+  later.release();
+  const whole = vscode.notification(`${ws.root}: git log -1 && echo gone > keepme/x`);
+  await whole.waitFor();
+  await vscode.screenshot('asks-toast');
+  await readFirst(whole);
+  await whole.getByRole('button', { name: 'Deny' }).click();
+  const edit = vscode.notification('asks to edit keepme/x');
+  await edit.waitFor();
+  expect(await edit.getByRole('button', { name: 'Allow' }).count()).toBe(0);
+  await edit.getByRole('button', { name: 'Read and Answer' }).click();
+  await card.locator('[data-line="added"]').getByText('+three').waitFor();
+  await vscode.setTheme('dark');
+  await vscode.look('asks-edit');
+  await choose('Allow');
+  await card.getByText('Bring the Types up to date').waitFor();
+  for (const name of ['Docs', 'Types']) await card.getByRole('checkbox', { name }).click();
+  await vscode.look('asks-choices');
+  await choose('Answer');
+
+  await canvas().getByRole('log').getByText('Nearly there.').waitFor();
+  expect(model.requests('Tidy up').at(-1).results.at(-1)).toMatch(/Docs, Types/);
+  await typeInto(canvas().getByLabel('Message to the agent'), 'Leave the docs alone', 'Enter');
+  await canvas().getByRole('log').getByText('You said: Leave the docs alone').waitFor();
+  await vscode.look('asks-steered');
+  working.release();
+  await nodeIs('clean', 'held');
+  await row('Runs', /^tidy.*Waiting for a rate limit, until/).waitFor();
+  await vscode.setTheme('light');
+  await vscode.look('asks-held');
+  await canvas().getByRole('button', { name: 'Cancel run' }).click();
+  await row('Runs', /^tidy.*Cancelling/).waitFor();
+  await canvas().getByText('Cancelling. The run ends').waitFor();
+  await vscode.screenshot('asks-cancelling');
+  ws.write('cleaned', '');
+  await row('Runs', /^tidy.*Cancelled/).waitFor();
+  await closeEditors();
+});
+
+test('a playbook that waits for a permission says so on its page', async () => {
+  opencode.model.on('Sweep the floor', call('bash', { command: 'echo swept', description: 'Run' }), 'All swept.');
+  ws.define('sweep', { instructions: 'Sweep the floor', agent: 'auditor' });
+  await vscode.runCommand('Baton: Show Playbooks');
+  const card = canvas().getByRole('article', { name: 'sweep' });
+  await card.getByRole('button', { name: 'Run', exact: true }).click();
+  await card.getByText('Waiting for permission').waitFor();
+  const toast = vscode.notification('echo swept');
+  await readFirst(toast);
+  await vscode.look('asks-playbook');
+  await toast.getByRole('button', { name: 'Allow', exact: true }).click();
+  await card.getByText('All swept.').waitFor();
   await closeEditors();
 });
 

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { expect, test, vi } from 'vitest';
 import { freePort } from '../support/free-port.ts';
+import { httpServer } from '../support/http-server.ts';
 import { enterAtOnce, typeInto } from '../support/user-input.ts';
 import { editorForTest } from '../support/vscode.ts';
 import { workspace } from '../support/workspace.ts';
@@ -131,4 +132,14 @@ test('triggers wait to be enabled, and then keep out of the way', async () => {
   await problem('bad pear').waitFor();
   await problem('called two').waitFor();
   expect(await problem('bad apple').count()).toBe(0);
+
+  const { url } = await httpServer((_, response) => response.writeHead(429, { 'retry-after': '600' }).end());
+  const trigger = { event: 'file.save', pattern: 'src/early.txt' };
+  ws.define('upload', { trigger, steps: [{ id: 'put', type: 'http', url, retry: { attempts: 2 } }] });
+  await inline(row('Workflows', /^upload/), 'Enable Triggers');
+  await vscode.dialog.getByRole('button', { name: 'Enable Triggers' }).click();
+  await row('Workflows', /^upload.*1 step/).waitFor();
+  await save('early.txt', 'good morning');
+  await status('upload is waiting for a rate limit').waitFor();
+  await vscode.screenshot('triggers-held');
 });

@@ -14,7 +14,7 @@ function scene() {
     let finish;
     const finished = new Promise((resolve) => (finish = resolve));
     const done = inTurn(context, join(root, folder), () => (began.push(name), finished));
-    const arrived = vi.waitUntil(() => began.includes(name) || context.handle.waitsFor, {
+    const arrived = vi.waitUntil(() => began.includes(name) || context.held, {
       interval: 5,
       timeout: 30_000,
     });

@@ -188,7 +188,7 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     const waiting = await repo.start([writer('wait', 'Follow', { cwd: 'sub' })]);
     const hurried = await repo.start([writer('wait', 'Hurry', { timeout: 50 })]);
     for (const runId of [waiting, hurried])
-      await vi.waitUntil(async () => (await app.step(runId, 'wait'))?.tries[0]?.handle?.waitsFor === holding, 60_000);
+      await vi.waitUntil(async () => (await app.step(runId, 'wait'))?.held?.runId === holding, 60_000);
     expect((await app.log(waiting, 'main/wait', 0)).text).toContain(`Waiting for run ${holding.slice(0, 8)}`);
     expect((await repo.run([ask('read', 'Only read')])).status).toBe('completed');
     expect((await repo.run({ worktree: true, steps: [writer('write', 'Apart')] })).status).toBe('completed');

@@ -186,7 +186,7 @@ describe.each(VERSIONS)('on OpenCode %i', async (version) => {
       const runId = await space.start(step('bash', { command: `touch asked-${choice}` }));
       await expect
         .poll(async () => JSON.stringify(await app.batches(runId, 0)), { timeout: 60_000 })
-        .toContain('The step asks to use');
+        .toContain('The step asks to run this in');
       expect(space.exists(`asked-${choice}`)).toBe(false);
       await app.resume(runId, { choice });
       expect((await app.settled(runId)).status).toBe(status);

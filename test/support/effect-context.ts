@@ -28,6 +28,7 @@ export function effectContext(root, programs = {}) {
     handle: {},
     openLog: () => (text) => void (context.log += text),
     note: (handle) => void (context.handle = handle),
+    hold: (hold) => void (context.held = hold),
     capture() {
       let all = '';
       return { write: (text) => void (all += text), end: () => all };

@@ -17,6 +17,8 @@ export interface Reply {
   finish?: string;
   /** Fails with this HTTP status, and `text` for the message. */
   status?: number;
+  /** How long that failure asks the caller to wait. */
+  retryAfterMs?: number;
   /** Keeps the turn open, after `text`, until this settles. Then `rest` is said. */
   until?: Promise<unknown>;
   rest?: string;
@@ -60,6 +62,12 @@ export const call = (tool: string, args: object): Reply => ({ calls: [{ tool, ar
 
 /** For `until`: a turn that ends only when the caller hangs up. */
 export const never = new Promise<never>(() => {});
+
+/** For `until`: a turn that ends when the test says so. */
+export function held() {
+  let release;
+  return { until: new Promise((resolve) => (release = resolve)), release: () => release() };
+}
 
 function readRequest({ model, messages, tools = [], ...options }: Body): ModelRequest {
   const said = (role: string): string[] =>
@@ -114,7 +122,10 @@ export async function startModel(): Promise<ScriptedModel> {
     const next = (replies.length > 1 ? replies.shift() : replies[0]) ?? 'ok';
     const reply = typeof next === 'string' ? { text: next } : next;
     if (!reply.status) return stream(response, reply);
-    response.writeHead(reply.status, { 'content-type': 'application/json', 'retry-after-ms': '10' });
+    response.writeHead(reply.status, {
+      'content-type': 'application/json',
+      'retry-after-ms': String(reply.retryAfterMs ?? 10),
+    });
     response.end(JSON.stringify({ error: { message: reply.text } }));
   }
 

@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { gate, isRunning, lines } from '../recovery/scene.ts';
 import { get, living, SERVER, serving, visit } from '../services/server.ts';
-import { call } from '../support/model.ts';
+import { call, held } from '../support/model.ts';
 import { offlineOpenCode } from '../support/opencode.ts';
 import { branch, feedbackGate, js, repeat, sh, untilFile } from '../support/steps.ts';
 import { startTemporal } from '../support/temporal.ts';
@@ -92,6 +92,22 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
       ws.write('apart', '');
       expect((await app.settled(runId)).questions).toMatchObject([{ kind: 'approval' }]);
       expect(await answer({ runId })).toMatchObject({ status: 'completed', background: true });
+    });
+
+    test('an agent, which is sent a message and then meets a rate limit', async () => {
+      const turn = held();
+      model.on(`Draft ${runtime}.`, { text: 'Drafting.', until: turn.until });
+      model.on(`Shorter ${runtime}.`, { status: 429, text: 'Rate limit reached', retryAfterMs: 600_000 });
+      const runId = await start('steered', [{ id: 'ask', type: 'agent', prompt: `Draft ${runtime}.` }]);
+      await until(async () => expect((await app.log(runId, 'main/ask', 0)).text).toContain('Drafting.'));
+      await until(async () => expect((await app.report(runId)).steps.ask.status).toBe('running'));
+      expect(await app.say(runId, `Shorter ${runtime}.`)).toMatchObject({ step: 'ask', taken: true });
+      turn.release();
+      await until(async () => expect((await app.run(runId)).held).toMatchObject({ why: 'rate-limit' }));
+      expect((await app.log(runId, 'main/ask', 0)).text).toContain(`You said: Shorter ${runtime}.`);
+      await app.cancel(runId);
+      expect((await app.settled(runId)).status).toBe('cancelled');
+      expect((await app.run(runId)).held).toBeUndefined();
     });
 
     test('values, which arrive as they left', ({ onTestFinished }) =>

@@ -23,7 +23,7 @@ function focusOn(item: Element | null | undefined): void {
 }
 
 function Item({ id, root, runId, workflowId, question, about, reviewable }: InboxItem): ReactNode {
-  const name = `${workflowId} › ${titleOf(question.key)}`;
+  const name = `${workflowId} › ${question.title ?? titleOf(question.key)}`;
   const target = { root, runId, step: question.key };
   const interrupted = question.kind === 'interrupted' && parentOf(question.key)?.round !== undefined;
   const facts = `${interrupted ? 'Unfinished loop' : KINDS[question.kind]} · ${about}`;

@@ -1,5 +1,4 @@
 import { lazy, Suspense, type ReactNode } from 'react';
-import { statusWords } from '../../src/views/labels.ts';
 import type { PlaybookCard } from '../../src/vscode/playbooks/protocol.ts';
 import { Button } from '../controls.tsx';
 import { StatusIcon } from '../run/status.tsx';
@@ -18,7 +17,7 @@ export function LatestRun({ card, trusted }: { card: PlaybookCard; trusted: bool
             <StatusIcon status={latest.status} />
           </span>
         )}
-        {latest && <strong>{statusWords[latest.status]}</strong>}
+        {latest && <strong>{latest.words}</strong>}
         <span className="muted">{latest?.about ?? 'It has not run yet.'}</span>
       </p>
       {(latest?.error ?? latest?.summary) && (

@@ -14,9 +14,10 @@ import {
   type Key,
 } from '../../src/model/run/keys.ts';
 import { NO_USAGE, plus } from '../../src/model/run/usage.ts';
-import { statusOfStep, turnWords, type ShownStatus } from '../../src/views/labels.ts';
+import { statusOfStep, type ShownStatus } from '../../src/views/labels.ts';
 import { rankedStatusOf } from '../../src/views/phases.ts';
 import { RunTree } from '../../src/views/run-tree.ts';
+import { heldWords } from '../../src/views/waiting-words.ts';
 import type { Focus } from '../../src/vscode/canvas/protocol.ts';
 import { editor } from '../connect.ts';
 import { host } from '../host.ts';
@@ -116,9 +117,11 @@ async function readBatches(runId: string): Promise<void> {
     const changed = tree.add(batches);
     index.update(changed).forEach(showBox);
     hasLeftMore ||= batches.some(({ events }) => events.some(({ type }) => type === 'stepEnded' || type === 'detail'));
-    waiting = [...new Set([...waiting, ...changed])].filter((key) => turnWords(tree.at(key)!));
+    waiting = [...new Set([...waiting, ...changed])].filter((key) => heldWords(tree.at(key)!));
     useRun.setState({
-      waitsItsTurn: waiting[0] === undefined ? undefined : tree.at(waiting[0]),
+      held: state.held,
+      cancelling: state.cancelling,
+      heldStep: waiting[0] === undefined ? undefined : tree.at(waiting[0]),
       status: state.status,
       error: state.error,
       failures: state.failures,

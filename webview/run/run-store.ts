@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { RunStatus } from '../../src/model/run/events.ts';
 import type { OpenQuestion, StepView } from '../../src/model/run/fold-run.ts';
+import type { Hold } from '../../src/model/run/hold.ts';
 import type { Key } from '../../src/model/run/keys.ts';
 import type { RunSummary } from '../../src/model/run/summary.ts';
 import type { Usage } from '../../src/model/run/usage.ts';
@@ -20,8 +21,10 @@ interface FollowedRun {
   failures?: number;
   facts?: RunFacts;
   left?: LeftByRun;
-  /** A step whose agent waits for its turn in a folder. */
-  waitsItsTurn?: StepView;
+  held?: Hold;
+  cancelling?: true;
+  /** The first of the steps that are held. */
+  heldStep?: StepView;
   questions: OpenQuestion[];
   /** The step that each box shows. It changes in place; its values are replaced. */
   shown: Map<string, StepView>;

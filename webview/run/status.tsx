@@ -7,6 +7,8 @@ const ICONS: Record<ShownStatus, string> = {
   pending: 'circle-large-outline',
   running: 'loading codicon-modifier-spin',
   suspended: 'debug-pause',
+  held: 'watch',
+  cancelling: 'loading codicon-modifier-spin',
   completed: 'pass-filled',
   partial: 'warning',
   unverified: 'unverified',

@@ -2,7 +2,6 @@ import type { ReactNode } from 'react';
 import { count } from '../../src/model/format.ts';
 import { hasEnded } from '../../src/model/run/events.ts';
 import { worktreeKey } from '../../src/model/run/keys.ts';
-import { turnWords } from '../../src/views/labels.ts';
 import type { KeptAction } from '../../src/vscode/canvas/protocol.ts';
 import { Button, Icon } from '../controls.tsx';
 import { host } from '../host.ts';
@@ -52,18 +51,5 @@ export function WorktreeBanner(): ReactNode {
         </div>
       )}
     </section>
-  );
-}
-
-export function TurnBanner(): ReactNode {
-  const waiting = useRun((run) => run.waitsItsTurn);
-  const words = waiting && turnWords(waiting);
-  if (!words) return null;
-  return (
-    <div className="banner">
-      <Icon name="watch" />
-      <p>{words}, whose agent writes in the same folder. Runs with a worktree need not wait.</p>
-      <Button label="Show the step" onClick={() => reveal(waiting.key)} />
-    </div>
   );
 }

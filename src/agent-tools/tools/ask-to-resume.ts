@@ -7,6 +7,7 @@ import { stringifyJson } from '../../model/json.ts';
 import { isAside, labelOf, stepIdOf } from '../../model/run/keys.ts';
 import { sinceAskedText } from '../../model/run/since-asked.ts';
 import { shortId } from '../../model/run/summary.ts';
+import { askerOf } from '../../views/labels.ts';
 import type { ToolContext } from '../tool.ts';
 import { truncateText } from '../truncate.ts';
 
@@ -20,7 +21,9 @@ interface Proposal {
 
 function findQuestion(questions: ShownQuestion[], step: string | undefined): ShownQuestion {
   const labels = questions.map(({ key }) => labelOf(key));
-  const matches = questions.filter(({ key }) => step === undefined || isNamed(key, step) || stepIdOf(key) === step);
+  const matches = questions.filter(
+    ({ key, title }) => step === undefined || isNamed(key, step) || [stepIdOf(key), title].includes(step),
+  );
   if (matches.length === 0)
     throw new BatonError('not-waiting', `"${step}" is not waiting for an answer.${offer(step ?? '', labels)}`);
   if (new Set(matches.map(({ key }) => labelOf(key))).size === 1) return matches[0]!;
@@ -32,9 +35,15 @@ async function proposeAnswer(run: string, question: ShownQuestion, requested: Re
   const shown = data === undefined ? '' : stringifyJson(data);
   if (shown.length > MAX_SHOWN)
     throw new BatonError('bad-answer', `The person must read resumeData, so keep it to ${MAX_SHOWN} characters.`);
+  const asked = [question.message, question.kind === 'permission' && question.diff].filter(Boolean).join('\n');
+  if (question.kind === 'permission' && choice !== 'deny' && asked.length > MAX_SHOWN)
+    throw new BatonError(
+      'needs-person',
+      "This request is too long to show here, so the run still waits. Tell the person to answer it in Baton's Inbox.",
+    );
   const message = [
-    `An agent wants to answer "${choice}" at "${labelOf(question.key)}" in ${run}.`,
-    `The step asks: ${truncateText(question.message, MAX_SHOWN)}`,
+    `An agent wants to answer "${choice}" at "${askerOf(question)}" in ${run}.`,
+    `The step asks: ${truncateText(asked, MAX_SHOWN)}`,
     ...(question.sinceAsked ? [sinceAskedText(question.sinceAsked)] : []),
     ...(shown ? [`The agent's data: ${shown}`] : []),
   ].join('\n');

@@ -9,6 +9,7 @@ import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { labelOf } from '../../model/run/keys.ts';
 import { wantsFeedback } from '../../model/workflow/answer-schema.ts';
 import { failuresMark } from '../../views/labels.ts';
+import { heldWords, waitWords } from '../../views/waiting-words.ts';
 import type { CallContext } from '../tool.ts';
 
 /** MCP clients commonly give up on a call after a minute. */
@@ -20,6 +21,8 @@ const LONGEST_INPUT = 2000;
 export interface RunView {
   runId: string;
   status: RunStatus;
+  /** What a run that is `running` waits for, or that it is being cancelled. */
+  now?: string;
   /** A person stopped a loop before its verifier was satisfied. */
   unverified?: boolean;
   /** How many failures it went on past, so that its result may be incomplete. */
@@ -61,6 +64,7 @@ export async function runView(context: CallContext, id: string, seconds = MAX_WA
     inputs: inputsView(report.inputs),
     head: report.head,
     status,
+    now: waitWords(report),
     unverified,
     failures,
     error: error ?? undefined,
@@ -71,7 +75,9 @@ export async function runView(context: CallContext, id: string, seconds = MAX_WA
     services: report.services,
     worktree: worktree && !worktree.removed ? { dir: worktree.dir, branch: worktree.branch } : undefined,
     steps: mapValues(steps, (step) =>
-      [step.status, step.error ?? step.reason ?? failuresMark(step, 'full')].filter(Boolean).join(': '),
+      [step.status, heldWords(step) ?? step.error ?? step.reason ?? failuresMark(step, 'full')]
+        .filter(Boolean)
+        .join(': '),
     ),
   };
 }
@@ -88,7 +94,17 @@ export async function stepView(app: App, id: string, name: string): Promise<obje
   const last = tries.at(-1);
   const log =
     last && (status !== 'completed' || failures || service) ? (await app.log(id, last.key, -LOG_BYTES)).text : '';
-  return { step: labelOf(key), status, error, reason, failures, output, service, endOfLog: log || undefined };
+  return {
+    step: labelOf(key),
+    status,
+    now: heldWords(step),
+    error,
+    reason,
+    failures,
+    output,
+    service,
+    endOfLog: log || undefined,
+  };
 }
 
 export async function runsView(app: App, workflowId: string | undefined, search?: string): Promise<object> {
@@ -97,6 +113,7 @@ export async function runsView(app: App, workflowId: string | undefined, search?
     workflowId: run.workflowId,
     title: run.title,
     status: run.status,
+    now: waitWords(run),
     unverified: run.unverified,
     lostItsProcess: run.stranded,
     failures: run.failures,

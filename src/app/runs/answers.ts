@@ -1,10 +1,11 @@
 import { mismatches } from '../../language/check/json-schema.ts';
 import { BatonError, offer } from '../../model/errors.ts';
-import { asText, isObject, type JsonObject } from '../../model/json.ts';
-import { choices, type Answer, type Choice, type Question } from '../../model/run/events.ts';
+import { asText, isObject, type Json, type JsonObject } from '../../model/json.ts';
+import { choices, type Answer, type Choice, type Question, type QuestionPart } from '../../model/run/events.ts';
 import type { OpenQuestion, RunState } from '../../model/run/fold-run.ts';
 import { interruptedKey, isAside, isOfOnWait, labelOf, stepIdOf, type Key } from '../../model/run/keys.ts';
 import { rejectionSchema, wantsFeedback } from '../../model/workflow/answer-schema.ts';
+import { askerOf } from '../../views/labels.ts';
 import type { ResumeRequest } from '../api.ts';
 import { isNamed } from './state-cache.ts';
 
@@ -15,12 +16,21 @@ export interface Reply {
   output: Answer;
 }
 
-function choiceFor({ kind, key }: Asked, choice: Choice | undefined): Choice {
-  const allowed: readonly Choice[] = choices[kind];
+function choiceFor(question: Asked, choice: Choice | undefined): Choice {
+  const allowed: readonly Choice[] = choices[question.kind];
   if (choice === undefined || choice === 'approve') return allowed[0]!;
   if (choice === 'reject') return allowed.at(-1)!;
   if (allowed.includes(choice)) return choice;
-  throw new BatonError('bad-answer', `"${labelOf(key)}" takes one of these answers: ${allowed.join(', ')}.`);
+  throw new BatonError('bad-answer', `"${askerOf(question)}" takes one of these answers: ${allowed.join(', ')}.`);
+}
+
+/** Several options may come as a list, or as one text with commas between them. */
+function answerTo({ options, multiple }: QuestionPart, given: Json): string | string[] {
+  if (!multiple) return asText(given);
+  if (Array.isArray(given)) return given.map(asText);
+  const text = asText(given);
+  const pieces = text.split(',').map((piece) => piece.trim());
+  return !options.includes(text) && pieces.every((piece) => options.includes(piece)) ? pieces : [text];
 }
 
 function schemaFor(question: Question, choice: Choice): JsonObject | undefined {
@@ -36,7 +46,7 @@ function spelledOut(question: Asked, request: ResumeRequest): ResumeRequest {
   if (!wantsFeedback(question))
     throw new BatonError(
       'bad-answer',
-      `"${labelOf(question.key)}" takes no feedback: that needs an approval with "onReject: continue" and a text "feedback" in its "resumeSchema". The run still waits.`,
+      `"${askerOf(question)}" takes no feedback: that needs an approval with "onReject: continue" and a text "feedback" in its "resumeSchema". The run still waits.`,
     );
   return { choice, data: isObject(data) ? { ...data, feedback } : data };
 }
@@ -45,12 +55,15 @@ export async function replyTo(question: Asked, request: ResumeRequest): Promise<
   const { choice: wish, data } = spelledOut(question, request);
   const choice = choiceFor(question, wish);
   if (question.kind === 'question' && choice === 'answer') {
-    const texts = (Array.isArray(data) ? data : data === undefined ? [] : [data]).map(asText);
-    if (texts.length === question.parts.length) return { key: question.key, output: { choice, data: texts } };
+    const { parts } = question;
+    const listed = Array.isArray(data) ? data : data === undefined ? [] : [data];
+    const given = parts.length === 1 && parts[0]!.multiple && listed.length > 1 ? [listed] : listed;
+    if (given.length === parts.length)
+      return { key: question.key, output: { choice, data: parts.map((part, at) => answerTo(part, given[at]!)) } };
     const example = JSON.stringify(question.parts.map(({ options }) => options[0] ?? 'your answer'));
     throw new BatonError(
       'bad-answer',
-      `"${labelOf(question.key)}" needs one answer for each question, such as '${example}'.`,
+      `"${askerOf(question)}" needs one answer for each question, such as '${example}'.`,
     );
   }
   const schema = schemaFor(question, choice);
@@ -58,7 +71,7 @@ export async function replyTo(question: Asked, request: ResumeRequest): Promise<
   if (faults.length === 0) return { key: question.key, output: { choice, ...(data !== undefined && { data }) } };
   throw new BatonError(
     'bad-answer',
-    `The answer does not fit "${labelOf(question.key)}": ${faults.join('; ')}. The run still waits.`,
+    `The answer does not fit "${askerOf(question)}": ${faults.join('; ')}. The run still waits.`,
   );
 }
 
@@ -88,8 +101,9 @@ export async function repliesFor(state: RunState, stranded: boolean, request: Re
   if (step !== undefined) {
     meant = all.filter(({ key }) => isNamed(key, step));
     if (meant.length === 0) meant = all.filter(({ key }) => stepIdOf(key) === step);
+    if (meant.length === 0) meant = all.filter(({ title }) => title === step);
     if (meant.length === 0)
-      throw new BatonError('not-waiting', `"${step}" is not waiting for an answer.${offer(step, labels(all))}`);
+      throw new BatonError('not-waiting', `"${step}" is not waiting for an answer.${offer(step, all.map(askerOf))}`);
   }
   const interrupted = meant.filter(({ kind }) => kind === 'interrupted');
   const others = meant.filter(({ kind }) => kind !== 'interrupted');
@@ -99,7 +113,7 @@ export async function repliesFor(state: RunState, stranded: boolean, request: Re
   if (forOthers && others.length > 1)
     throw new BatonError(
       'ambiguous-step',
-      `Several steps are waiting: ${labels(others).join(', ')}. Name one with --step.`,
+      `Several steps are waiting: ${others.map(askerOf).join(', ')}. Name one with --step.`,
     );
   if (meant.length === 0 && !stranded)
     throw new BatonError('not-waiting', 'This run is under way, and is not waiting for an answer.');

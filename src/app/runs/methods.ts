@@ -27,6 +27,7 @@ type Names =
   | 'standingAnswer'
   | 'sinceAsked'
   | 'cancel'
+  | 'say'
   | 'deleteRun'
   | 'settled'
   | 'runs'
@@ -116,6 +117,10 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
       await cancelRun(parts, row.id);
       if (summaryOf(row).cluster && row.status !== 'pending' && !parts.locked.has(row))
         await cluster.confirmCancel(row.id);
+    },
+    async say(runId, text, step) {
+      requireTrust();
+      return (await import('./say.ts')).say(workspace, await current(runId), text, step);
     },
     async deleteRun(runId) {
       requireTrust();

@@ -3,6 +3,7 @@ import { isError } from '../../model/errors.ts';
 import { shortId } from '../../model/run/summary.ts';
 import { loopIdOf } from '../../model/steps/loop.ts';
 import { isUnfinished } from '../../views/loop-status.ts';
+import { waitWords } from '../../views/waiting-words.ts';
 import { requirePerson, type CommandResult, type CommandContext } from '../command-context.ts';
 import { loopMarked, loopText } from '../output/loop.ts';
 import { questionText } from '../output/question.ts';
@@ -36,7 +37,9 @@ async function status({ app }: CommandContext, name?: string): Promise<CommandRe
   const [run, stranded] = await Promise.all([app.run(runId), app.isStranded(runId)]);
   const questions = await shownQuestions(app, run);
   const asked = questions.map((question) => questionText(runId, question, questions.length > 1));
-  const text = (): string => [loopText(loop), ...asked].join('\n') + (stranded ? strandedText(runId) : '');
+  const text = (): string =>
+    [loopText(loop, stranded ? undefined : waitWords(run)), ...asked].join('\n') +
+    (stranded ? strandedText(runId) : '');
   return { json: { ...loop, questions, stranded }, text };
 }
 

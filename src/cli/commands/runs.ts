@@ -14,6 +14,7 @@ import { allSteps, type Workflow } from '../../model/workflow/workflow.ts';
 import { statusOfRun } from '../../views/labels.ts';
 import { runName } from '../../views/run-inputs.ts';
 import { RunTree } from '../../views/run-tree.ts';
+import { inSentence, waitWords } from '../../views/waiting-words.ts';
 import { exitCodes, requirePerson, type CommandResult, type CommandContext } from '../command-context.ts';
 import { answerRun } from '../interactive/answer.ts';
 import { followRun } from '../interactive/follow-run.ts';
@@ -164,6 +165,21 @@ export async function cancel({ app }: CommandContext, runId: string): Promise<Co
   return { json: report, text: () => reportText(report, { listSteps: false }) + keptText(report) };
 }
 
+export async function say(
+  { app }: CommandContext,
+  runId: string,
+  message: string,
+  { step }: { step?: string },
+): Promise<CommandResult> {
+  requirePerson('send an agent a message', 'do so');
+  const said = await app.say(runId, message, step);
+  const name = plain(said.step);
+  const text = said.taken
+    ? `Sent to "${name}". Its agent reads it before its next response.`
+    : `Stored, but "${name}" has not taken it yet. Its log will show the message once it has.`;
+  return { json: said, text: () => text };
+}
+
 export async function deleteRun({ app }: CommandContext, id: string): Promise<CommandResult> {
   const { runId, workflowId } = await app.run(id);
   await app.deleteRun(runId);
@@ -172,7 +188,7 @@ export async function deleteRun({ app }: CommandContext, id: string): Promise<Co
 
 function statusCell(run: Parameters<typeof statusOfRun>[0]): string {
   const shown = statusOfRun(run);
-  return marked(shown, statusText(run, shown === 'unverified' ? 'stopped' : shown));
+  return marked(shown, inSentence(waitWords(run) ?? statusText(run, shown === 'unverified' ? 'stopped' : shown)));
 }
 
 export async function runs({ app }: CommandContext, query: RunQuery): Promise<CommandResult> {

@@ -5,12 +5,13 @@ import type { ShownQuestion } from '../../app/runs/shown-questions.ts';
 import { coerceInput } from '../../language/inputs.ts';
 import { BatonError } from '../../model/errors.ts';
 import { asText, type Json, type JsonObject } from '../../model/json.ts';
-import { choices, type Choice } from '../../model/run/events.ts';
+import { choices, type Choice, type QuestionPart } from '../../model/run/events.ts';
 import type { OpenQuestion } from '../../model/run/fold-run.ts';
-import { labelOf } from '../../model/run/keys.ts';
 import { sinceAskedText } from '../../model/run/since-asked.ts';
 import { MASK } from '../../model/templates/render.ts';
 import { answerForm, wantsFeedback, type AnswerField } from '../../model/workflow/answer-schema.ts';
+import { askerOf } from '../../views/labels.ts';
+import { askedText, optionLines, partText } from '../output/question.ts';
 import { indented, marked, plain, styled, printStatus } from '../output/text.ts';
 
 type Prompt = (text: string, secret?: boolean) => Promise<string>;
@@ -70,21 +71,24 @@ async function choose(question: OpenQuestion, prompt: Prompt): Promise<Pick> {
 }
 
 /** Empty where nothing was typed. */
-async function askPart(text: string, options: string[], prompt: Prompt): Promise<string> {
+async function askPart(part: QuestionPart, prompt: Prompt): Promise<string | string[]> {
+  const { options, multiple } = part;
   // Beside options that are numbers themselves, "2" would have two meanings.
   const numbered = options.length > 0 && !options.some((option) => /^\d+$/.test(option));
-  const listed = options.map((option, index) => `${numbered ? `${index + 1}.` : '-'} ${option}`);
-  printStatus([indented(text, '  '), ...listed.map((line) => indented(line))].join('\n'));
-  const typed = (await prompt(`  ${dim(numbered ? 'A number, or your own answer' : 'Your answer')}: `)).trim();
-  return (numbered && /^\d+$/.test(typed) ? options[Number(typed) - 1] : undefined) ?? typed;
+  const listed = optionLines(part).map((option, index) => `${numbered ? `${index + 1}.` : '-'} ${option}`);
+  printStatus([indented(partText(part), '  '), ...listed.map((line) => indented(line))].join('\n'));
+  const hint = numbered ? `${multiple ? 'Numbers, such as 1,2' : 'A number'}, or your own answer` : 'Your answer';
+  const typed = (await prompt(`  ${dim(hint)}: `)).trim();
+  const numbers = multiple ? [...new Set(typed.split(/[\s,]+/))] : [typed];
+  const chosen = numbers.flatMap((number) => (numbered && /^\d+$/.test(number) && options[Number(number) - 1]) || []);
+  return chosen.length < numbers.length ? typed : multiple ? chosen : chosen[0]!;
 }
 
 async function converse(question: OpenQuestion, prompt: Prompt): Promise<ResumeRequest | undefined> {
   if (question.kind === 'question') {
-    const data: string[] = [];
+    const data: Json[] = [];
     while (data.length < question.parts.length) {
-      const { text, options } = question.parts[data.length]!;
-      const answer = await askPart(text, options, prompt);
+      const answer = await askPart(question.parts[data.length]!, prompt);
       const choice = answer ? 'answer' : await choose(question, prompt);
       if (choice !== 'answer') return choice === 'later' ? undefined : { step: question.key, choice };
       if (answer) data.push(answer);
@@ -108,8 +112,8 @@ async function converse(question: OpenQuestion, prompt: Prompt): Promise<ResumeR
 
 /** Undefined where the person leaves it for later, as Ctrl+C and Ctrl+D do too, or where `signal` aborts. */
 export async function askOnTerminal(question: ShownQuestion, signal: AbortSignal): Promise<ResumeRequest | undefined> {
-  printStatus(marked('suspended', plain(labelOf(question.key)), process.stderr));
-  if (question.kind !== 'question') printStatus(indented(question.message, '  '));
+  printStatus(marked('suspended', plain(askerOf(question)), process.stderr));
+  if (question.kind !== 'question') printStatus(indented(askedText(question), '  '));
   if (question.sinceAsked) printStatus(indented(sinceAskedText(question.sinceAsked), '  '));
   let hidden = false;
   const screen = new Writable({

@@ -2,6 +2,7 @@ import type { StepView } from '../../model/run/fold-run.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { failuresMark, givenAs, statusOfStep, titleOf } from '../../views/labels.ts';
 import type { RunTree } from '../../views/run-tree.ts';
+import { heldWords, inSentence } from '../../views/waiting-words.ts';
 import { marked, plain, table } from './text.ts';
 
 const MOST_CALLS_LISTED = 60;
@@ -16,7 +17,7 @@ export function callsText(tree: RunTree): string {
   const listed = all.length > MOST_CALLS_LISTED ? all.filter((step) => statusOfStep(step) !== 'completed') : all;
   const rows = listed.map((step) => [
     `    ${marked(statusOfStep(step), plain(titleOf(step.key, tree)))}`,
-    step.status,
+    inSentence(heldWords(step) ?? step.status),
     callFailure(step) ?? failuresMark(step) ?? givenAs(step.detail) ?? formatUsage(tree.usageOf(step.key)),
   ]);
   const more = listed.length < all.length ? `    and ${all.length - listed.length} completed calls` : '';

@@ -1,7 +1,8 @@
 import { formatUsage } from '../../model/run/usage.ts';
 import type { ShownStatus } from '../../views/labels.ts';
-import type { LoopStatus, Verdict } from '../../views/loop-status.ts';
+import { isUnfinished, type LoopStatus, type Verdict } from '../../views/loop-status.ts';
 import { briefVerdict, isAccepted } from '../../views/loop-view.ts';
+import { inSentence } from '../../views/waiting-words.ts';
 import { indented, marked, plain, styled, table } from './text.ts';
 
 const LOOKS: Record<LoopStatus['status'], ShownStatus> = {
@@ -24,11 +25,12 @@ export function verdictText(verdict: Verdict, stream?: NodeJS.WriteStream): stri
   return [head, ...gapLines(verdict.gaps)].join('\n');
 }
 
-export function loopText(loop: LoopStatus): string {
+/** `waits` says why the loop's run stands still, if it does. */
+export function loopText(loop: LoopStatus, waits?: string): string {
   const { id, runId, status, round, goal, phases, verdicts, error } = loop;
   const notes = [`round ${round}`, `run ${runId}`, formatUsage(loop)].filter(Boolean).join(' · ');
   return [
-    `${loopMarked(loop, `${plain(id)} ${status}`)}  ${styled('dim', notes)}\n${indented(goal, '  ')}`,
+    `${loopMarked(loop, `${plain(id)} ${waits && isUnfinished(loop) ? inSentence(waits) : status}`)}  ${styled('dim', notes)}\n${indented(goal, '  ')}`,
     table(phases.map((each) => [`  ${marked(each.status, plain(each.id))}`, styled('dim', plain(each.agent))])),
     verdicts.map((verdict) => verdictText(verdict)).join('\n'),
     error && status === 'failed' ? indented(error, '  ') : '',

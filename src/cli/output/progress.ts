@@ -3,11 +3,13 @@ import type { App } from '../../app/api.ts';
 import { formatDuration } from '../../model/format.ts';
 import { hasEnded } from '../../model/run/events.ts';
 import type { StepView } from '../../model/run/fold-run.ts';
+import type { Hold } from '../../model/run/hold.ts';
 import { parentOf, withParents, type Key } from '../../model/run/keys.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { durationOf, failuresMark, givenAs, serviceWords, statusOfStep, titleOf } from '../../views/labels.ts';
 import { verdictsOf } from '../../views/loop-status.ts';
 import { RunTree } from '../../views/run-tree.ts';
+import { heldWords, inSentence } from '../../views/waiting-words.ts';
 import { callFailure } from './calls.ts';
 import { verdictText } from './loop.ts';
 import { canRedraw, marked, plain, styled, printStatus } from './text.ts';
@@ -33,6 +35,7 @@ export class Progress {
   /** How far each try's log has been echoed. */
   private readonly echoed = new Map<Key, number>();
   /** How many verdicts of each loop have been printed. */
+  private readonly printedHolds = new WeakSet<Hold>();
   private readonly printedVerdicts = new Map<Key, number>();
 
   constructor(app: App, runId: string) {
@@ -70,6 +73,7 @@ export class Progress {
       lines.push(...this.newVerdicts(step));
       if (!canRedraw && step.status === 'running' && !this.running.has(key))
         lines.push(marked('running', label, process.stderr));
+      if (!canRedraw) lines.push(...this.newHold(step, label));
       if (step.status === 'running') this.running.add(key);
       else this.running.delete(key);
       lines.push(...(await this.echo(step, label)));
@@ -97,6 +101,14 @@ export class Progress {
     return marked(status, `${label} ${styled('dim', note, process.stderr)}`, process.stderr);
   }
 
+  /** Where no line can be redrawn, as in CI, a step that stands still would seem to hang. */
+  private newHold(step: StepView, label: string): string[] {
+    const words = heldWords(step);
+    if (!words || this.printedHolds.has(step.held!)) return [];
+    this.printedHolds.add(step.held!);
+    return [marked('held', `${label} ${styled('dim', inSentence(words), process.stderr)}`, process.stderr)];
+  }
+
   private newVerdicts(loop: StepView, lastRound = Infinity): string[] {
     const verdicts = verdictsOf(loop).slice(this.printedVerdicts.get(loop.key), lastRound);
     if (verdicts.length > 0) this.printedVerdicts.set(loop.key, verdicts.at(-1)!.round);
@@ -115,6 +127,7 @@ export class Progress {
       const notes = [
         now - startedAt >= 1000 && formatDuration(now - startedAt),
         tries.length > 1 && `try ${tries.length}`,
+        heldWords(step),
         until !== undefined && `${formatDuration(until - now)} left`,
         formatUsage(this.tree.usageOf(key)),
       ];

@@ -1,10 +1,12 @@
 import type { ShownQuestion } from '../../app/runs/shown-questions.ts';
 import { asText, member, type Json } from '../../model/json.ts';
+import type { Question, QuestionPart } from '../../model/run/events.ts';
 import { isAside, labelOf } from '../../model/run/keys.ts';
 import { sinceAskedText } from '../../model/run/since-asked.ts';
 import { shortId } from '../../model/run/summary.ts';
 import { wantsFeedback } from '../../model/workflow/answer-schema.ts';
 import { quoted } from '../../system/shell-word.ts';
+import { askerOf } from '../../views/labels.ts';
 import { indented, plain, table } from './text.ts';
 
 function howToAnswer(runId: string, question: ShownQuestion, oneOfMany: boolean): string {
@@ -47,12 +49,27 @@ function howToAnswer(runId: string, question: ShownQuestion, oneOfMany: boolean)
   ]);
 }
 
+/** Each option of a part on a line, with its description. */
+export function optionLines({ options, descriptions }: QuestionPart): string[] {
+  return options.map((option, at) => (descriptions?.[at] ? `${option}: ${descriptions[at]}` : option));
+}
+
+export const partText = ({ text, multiple }: QuestionPart): string => (multiple ? `${text} (one or more)` : text);
+
+/** All that a person should read before they answer. */
+export function askedText(question: Question): string {
+  if (question.kind === 'question')
+    return question.parts
+      .flatMap((part) => [partText(part), ...optionLines(part).map((line) => `  - ${line}`)])
+      .join('\n');
+  if (question.kind !== 'permission') return question.message;
+  const covers = question.covers && `\n"Keep allowing" covers ${question.covers}, until the step ends.`;
+  return [question.message, question.diff?.trimEnd(), covers].filter(Boolean).join('\n');
+}
+
 export function questionText(runId: string, question: ShownQuestion, oneOfMany: boolean): string {
-  const asked =
-    question.kind === 'question'
-      ? question.parts.flatMap(({ text, options }) => [text, ...options.map((option) => `  - ${option}`)]).join('\n')
-      : question.message;
+  const asked = askedText(question);
   const how = howToAnswer(runId, question, oneOfMany);
   const parts = [asked, ...(question.sinceAsked ? [sinceAskedText(question.sinceAsked)] : []), how];
-  return `\n${plain(labelOf(question.key))} asks:\n${parts.map((part) => indented(part, '  ')).join('\n\n')}`;
+  return `\n${plain(askerOf(question))} asks:\n${parts.map((part) => indented(part, '  ')).join('\n\n')}`;
 }

@@ -8,6 +8,7 @@ import { quoted } from '../../system/shell-word.ts';
 import { whyLeft } from '../../views/checkpoints.ts';
 import { briefInputs, describeHead } from '../../views/run-inputs.ts';
 import { failuresMark, marksOf, givenAs, serviceWords, statusOfRun, statusOfStep } from '../../views/labels.ts';
+import { heldWords, inSentence, waitWords } from '../../views/waiting-words.ts';
 import { questionText } from './question.ts';
 import { inputsLine } from '../../views/inputs-line.ts';
 import { indented, marked, plain, styled, table } from './text.ts';
@@ -88,6 +89,8 @@ export const marksText = (run: RunAbout): string[] => marksOf(run, 'full').map(p
 function stateText(report: RunReport): string {
   if (report.stranded) return 'is stranded';
   if (report.status === 'suspended') return 'is waiting';
+  const waits = waitWords(report);
+  if (waits) return `is ${inSentence(waits)}`;
   return statusOfRun(report) === 'unverified' ? 'was stopped' : report.status;
 }
 
@@ -133,7 +136,7 @@ export function reportText(
         const shown = statusOfStep(step);
         return [
           `  ${marked(shown, plain(id))}`,
-          statusText(step, shown),
+          inSentence(heldWords(step) ?? statusText(step, shown)),
           givenAs(step) ?? (plain(step.reason ?? '') || formatUsage(usageIn(step.output))),
         ];
       }),

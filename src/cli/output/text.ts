@@ -9,6 +9,8 @@ const looks: Record<Mark, [mark: string, style: Style]> = {
   pending: ['·', 'dim'],
   running: ['▸', 'cyan'],
   suspended: ['?', 'yellow'],
+  held: ['…', 'yellow'],
+  cancelling: ['■', 'yellow'],
   completed: ['✓', 'green'],
   partial: ['!', 'yellow'],
   unverified: ['■', 'yellow'],

@@ -20,7 +20,9 @@ import { fenceOf } from './fence.ts';
 import { agentLog, type AgentLog } from './log.ts';
 import { withNamedAgent, type AgentTask } from './named-agent.ts';
 import { askPerson } from './permissions.ts';
+import { retryHold } from './retry-hold.ts';
 import { withSessionLock } from './session-lock.ts';
+import { Steering } from './steering.ts';
 
 const SCHEMA_TRIES = 3;
 
@@ -39,7 +41,9 @@ async function converse(
   effect: AgentTask,
   context: EffectContext,
   log: AgentLog,
+  steering?: Steering,
 ): Promise<JsonObject> {
+  const hold = retryHold(context);
   const denied: string[] = [];
   let usage = NO_USAGE;
   let turns = 0;
@@ -50,6 +54,7 @@ async function converse(
     ...askPerson(context, log, {
       asker: 'The agent',
       backend: agentBackendOf(context.host).name,
+      directory: session.directory,
       onDenied(what) {
         denied.push(what);
         context.note({ denied: [...denied] });
@@ -57,15 +62,18 @@ async function converse(
     }),
     progress(event) {
       if (event.type === 'turn' && ++turns > (effect.maxTurns ?? Infinity)) overrun.abort();
+      if (event.type === 'started' || event.type === 'turn') steering?.working(session);
+      hold.progress(event);
       if (event.type === 'usage') context.spend(plus(usage, event), event.model);
       else log.progress(event);
     },
   };
   const instruction = schemaInstruction(effect);
   let text = instruction ? `${effect.prompt}\n\n${instruction}` : effect.prompt;
-  for (let tries = 1; ; tries++) {
+  text = steering?.opening(text) ?? text;
+  for (let tries = 1; ;) {
     turns = 0;
-    const reply = await session.prompt(text, observer, signal);
+    const reply = await session.prompt(text, observer, signal).finally(() => hold.release());
     context.spend((usage = plus(usage, reply)));
     const { text: response, ...proposed } = answerIn(reply.text, effect, context);
     proposal = { ...proposal, ...proposed };
@@ -74,23 +82,35 @@ async function converse(
       throw new EffectFailure(`The agent had no answer within its "maxTurns" of ${effect.maxTurns}.`, output);
     if (reply.failure !== undefined) throw new EffectFailure(reply.failure, output, { setup: reply.setup });
     const { outputs, faults } = await readAnswer(response, effect, session.directory, context.workspace);
+    const unread = await steering?.unread(faults.length === 0);
+    if (unread !== undefined) {
+      text = unread;
+      continue;
+    }
     if (faults.length === 0) return { ...output, ...outputs, ...proposal };
     const mismatch = `does not fit the schema: ${faults.join('; ')}.`;
     if (tries === SCHEMA_TRIES || context.signal.aborted)
       throw new EffectFailure(`After ${tries} tries, the answer ${mismatch}`, output);
+    tries++;
     log.line(`The answer ${mismatch} Asking again.`);
     text = `Your answer ${mismatch}\n\n${instruction}`;
   }
 }
 
 /** Asks an agent that works in `directory`. A session that is continued stays in its own. */
-function runAgent(effect: AgentTask, context: EffectContext, directory: string): Promise<JsonObject> {
+function runAgent(
+  effect: AgentTask,
+  context: EffectContext,
+  directory: string,
+  steering?: Steering,
+): Promise<JsonObject> {
   const { signal } = context;
   const { session: continues, system, maxTokens, tools, skills } = effect;
   if (continues === '') throw new EffectFailure('"session" is empty, so there is no conversation to continue.');
   const backend = agentBackendOf(context.host);
   return backend.using(async (server) => {
     const log = agentLog(context.openLog());
+    if (steering) steering.log = log;
     const { notes, ...names } = chooseModel(effect, await unlessAborted(server.roster(directory), signal), backend);
     for (const note of [...(effect.notes ?? []), ...notes]) log.line(note);
     const title = `Baton: ${context.key} (${context.runId})`;
@@ -110,7 +130,7 @@ function runAgent(effect: AgentTask, context: EffectContext, directory: string):
       if (!request.readOnly) requireApartFromWorkspace(session.directory, context);
       const handle: AgentHandle = { sessionId: session.id, directory: session.directory, since: Date.now() };
       context.note({ ...session.handle, ...handle, ...(effect.findings && { [GIVES_PROBLEMS]: true }) });
-      return converse(session, effect, context, log);
+      return converse(session, effect, context, log, steering);
     };
     // Resuming a session changes its permissions, so that too is done under the lock.
     if (continues) return withSessionLock(context, continues, async () => talk(await server.openSession(request)));
@@ -149,7 +169,7 @@ async function collectAgent(
   if (failure !== undefined) spendEstimates(context, usage, cutOff);
   const { outputs, faults } = await readAnswer(text, effect, directory!, context.workspace);
   // What was said on mending a refused commit is not the step's answer.
-  if (failure !== undefined || faults.length > 0 || handle.mending) return undefined;
+  if (failure !== undefined || faults.length > 0 || handle.mending || handle.owesMessage) return undefined;
   agentLog(context.openLog()).line('\nThe answer was finished before the interruption, and has been collected.');
   return { response: text, ...outputs, ...usage, ...proposal, sessionId, denied };
 }
@@ -161,8 +181,13 @@ async function briefed(task: AgentTask, context: EffectContext): Promise<AgentTa
   return { ...task, system: task.system ? `${task.system}\n\n${instruction}` : instruction };
 }
 
-const askAgent = async (task: AgentTask, context: EffectContext, directory: string): Promise<JsonObject> =>
-  runAgent(await briefed(task, context), context, resolve(directory, task.directory ?? '.'));
+const askAgent = async (
+  task: AgentTask,
+  context: EffectContext,
+  directory: string,
+  steering?: Steering,
+): Promise<JsonObject> =>
+  runAgent(await briefed(task, context), context, resolve(directory, task.directory ?? '.'), steering);
 
 /** The step's answer stays the first. Only what it spent, what it was denied and the commit's message change. */
 function mender(task: AgentTask): Mend {
@@ -189,13 +214,16 @@ export const agent: EffectHandler<'agent'> = {
     const task = await withNamedAgent(effect, context);
     const mend = isReadOnly(task) ? undefined : mender(task);
     const stay = { outer: context, readOnly: isReadOnly(task), continues: task.session !== undefined };
+    const steering = new Steering(context);
     const work = (folder: string, inner: EffectContext): Promise<JsonObject> =>
       inAgentFolder({ ...stay, inner, directory: resolve(folder, task.directory ?? '.') }, () =>
         isReadOnly(task)
-          ? askAgent(task, inner, folder)
-          : withCheckpoints(inner, (each) => askAgent(task, each, folder)),
+          ? askAgent(task, inner, folder, steering)
+          : withCheckpoints(inner, (each) => askAgent(task, each, folder, steering)),
       );
-    return inWorktree(task, context, work, mend);
+    // Where only the commit of an earlier answer is left to do, no agent is asked.
+    if (task.answered) steering.finish();
+    return inWorktree(task, context, work, mend).finally(() => steering.close());
   },
   async recover(effect, handle, context) {
     // The worktree's `setup` may still be running.

@@ -76,11 +76,11 @@ export async function inTurn<Value>(
         log(
           `Waiting for run ${shortId(named)}, whose agent writes in ${ahead.folder}. Runs with a worktree need not wait.\n`,
         );
-        context.note({ waitsFor: named });
+        context.hold({ why: 'turn', runId: named });
       }
       await sleep(POLL_MS, undefined, { signal });
     }
-    context.note({ waitsFor: null });
+    context.hold(undefined);
   }
 
   try {

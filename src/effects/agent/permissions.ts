@@ -4,6 +4,7 @@ import { UNANSWERED } from '../../model/steps/agent.ts';
 import { isInside, realPath } from '../../system/paths.ts';
 import type { EffectContext } from '../context.ts';
 import { runFolder } from '../run-files.ts';
+import { describeRequest } from './describe-request.ts';
 import type { AgentLog } from './log.ts';
 
 const GO_ON = 'Go on without it, and say so in your answer.';
@@ -13,6 +14,8 @@ interface Options {
   asker: string;
   /** The name of the back end, in which a person may answer too. */
   backend: string;
+  /** Where the session works. */
+  directory: string;
   onDenied?: (what: string) => void;
 }
 
@@ -41,13 +44,11 @@ function isAboutRunFiles(request: PermissionRequest, context: EffectContext): bo
 export function askPerson(
   context: EffectContext,
   log: AgentLog,
-  { asker, backend, onDenied }: Options,
+  { asker, backend, directory, onDenied }: Options,
 ): Pick<Observer, 'permit' | 'answer'> {
   const granted = new Set<string>();
-  const waiting = new Map<AbortController, PermissionRequest>();
-  const grantsOf = ({ permission, patterns }: PermissionRequest): string[] =>
-    (patterns.length > 0 ? patterns : ['']).map((pattern) => `${permission}\0${pattern}`);
-  const isGranted = (request: PermissionRequest): boolean => grantsOf(request).every((grant) => granted.has(grant));
+  const waiting = new Map<AbortController, string[]>();
+  const areGranted = (grants: string[]): boolean => grants.every((grant) => granted.has(grant));
 
   /** Gives what the agent is told. */
   function deny(what: string, byPerson: boolean, settled?: AbortSignal): string {
@@ -62,18 +63,18 @@ export function askPerson(
 
   return {
     async permit(request, settled) {
-      if (isGranted(request) || isAboutRunFiles(request, context)) return { allow: true };
-      const what = `${request.permission}: ${request.patterns.join(', ')}`;
+      const { wish, what, diff, covers, grants } = describeRequest(request, directory);
+      if (areGranted(grants) || isAboutRunFiles(request, context)) return { allow: true };
       const covered = new AbortController();
-      waiting.set(covered, request);
+      waiting.set(covered, grants);
       const answer = await context.ask(
-        { kind: 'permission', message: `${asker} asks to use ${what}` },
+        { kind: 'permission', message: `${asker} asks to ${wish}`, diff, covers },
         AbortSignal.any([covered.signal, ...(settled ? [settled] : [])]),
       );
       waiting.delete(covered);
       if (answer?.choice === 'always') {
-        for (const grant of grantsOf(request)) granted.add(grant);
-        for (const [other, asked] of waiting) if (isGranted(asked)) other.abort();
+        for (const grant of grants) granted.add(grant);
+        for (const [other, asked] of waiting) if (areGranted(asked)) other.abort();
       } else if (answer?.choice !== 'allow' && !covered.signal.aborted) {
         return { allow: false, reason: deny(what, answer !== undefined, settled) };
       }
@@ -83,15 +84,14 @@ export function askPerson(
 
     async answer(questions, settled) {
       const message = questions.map(({ text }) => text).join('\n');
-      const parts = questions.map(({ text, options }) => ({ text, options }));
-      const answer = await context.ask({ kind: 'question', message, parts }, settled);
+      const answer = await context.ask({ kind: 'question', message, parts: questions }, settled);
       if (answer?.choice === 'answer') {
-        const texts = answer.data as string[];
-        questions.forEach(({ text }, index) => log.line(`Answered "${text}": ${texts[index]}`));
-        return texts;
+        const chosen = (answer.data as (string | string[])[]).map((texts) => [texts].flat());
+        questions.forEach(({ text }, index) => log.line(`Answered "${text}": ${chosen[index]!.join(', ')}`));
+        return chosen;
       }
       const reason = deny(`question: ${message}`, answer !== undefined, settled);
-      return questions.map(() => reason);
+      return questions.map(() => [reason]);
     },
   };
 }

@@ -14,7 +14,8 @@ async function call(tools: Tools, effect: Effect<'tool'>, context: EffectContext
   const opened = (toolSession: string): void => context.note({ toolSession });
   const request = { directory: context.dir, tool, args: plainArguments(args), timeoutMs, opened };
   const log = context.openLog();
-  const person = askPerson(context, agentLog(log), { asker: 'The step', backend: openCodeOf(context.host).name });
+  const backend = openCodeOf(context.host).name;
+  const person = askPerson(context, agentLog(log), { asker: 'The step', backend, directory: context.dir });
   const { value, exitCode } = await tools.run(request, person, context.signal);
   let tail = '';
   const result = await collectResult(value, context, (text) => {

@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '../json.ts';
 import type { DetailEvent } from './details.ts';
+import type { Hold } from './hold.ts';
 import { parentOf, type Key } from './keys.ts';
 import type { Spending } from './usage.ts';
 
@@ -29,21 +30,27 @@ export type Outcome =
   /** Its process was lost before it ended. A timer says when it was due. */
   | { status: 'interrupted'; rebooted: boolean; until?: number };
 
+/** `descriptions` has one for each option. With `multiple`, any number of the options may be chosen. */
+export type QuestionPart = { text: string; options: string[]; descriptions?: string[]; multiple?: true };
+
 /**
  * An aside is a question that a running effect asks, such as an agent's request for a permission.
- * The answer to a `question` has one text for each of its parts as data.
+ * The answer to a `question` has one text for each of its parts as data, or a list of texts for a part that is `multiple`.
  */
 export type Aside =
-  | { kind: 'permission'; message: string }
-  | { kind: 'question'; message: string; parts: { text: string; options: string[] }[] };
+  /** What follows the message's first line is the command or the call, as it is. `covers` says what "always" allows. */
+  | { kind: 'permission'; message: string; diff?: string; covers?: string }
+  | { kind: 'question'; message: string; parts: QuestionPart[] };
 
-export type Question =
+type OfStep =
   /** `schema` is a JSON Schema for the answer's data. With `goesOn`, the run goes on after a rejection, and reads its data. */
   | { kind: 'approval'; message: string; schema?: JsonObject; goesOn?: true }
   | { kind: 'interrupted'; message: string }
   /** A loop has reached a bound, or a repeat its `max`. */
-  | { kind: 'bound'; message: string; of?: 'repeat' }
-  | Aside;
+  | { kind: 'bound'; message: string; of?: 'repeat' };
+
+/** `title` names the step that asks, where its key does not: in a script's call. */
+export type Question = (OfStep | Aside) & { title?: string };
 
 /** A question that has begun to wait for a person. */
 export type Waiting = { key: Key; kind: Question['kind']; message: string };
@@ -76,6 +83,8 @@ export type Report =
   /** Values to mask from now on. They are stored only in encrypted form. */
   | { type: 'secrets'; key: Key; values: Json[] }
   | DetailEvent
+  /** The run has been cancelled, and is ending its steps and cleaning up. */
+  | { type: 'cancelling'; key: Key }
   /** The step's outputs are what `from` points to, with `output` laid over them. `reason` says why it was skipped. */
   | {
       type: 'stepEnded';
@@ -99,7 +108,13 @@ type Operation =
       summary?: string;
       until?: number;
       question?: Question;
+      /** It is an agent's work, to which a person may send messages. */
+      listens?: true;
     }
+  /** A try or a timer is held, or with no `hold` goes on. The empty key is the run, which is held while all its work is. */
+  | { type: 'held'; key: Key; hold?: Hold }
+  /** An agent has taken a person's message, unless that came too late. */
+  | { type: 'heard'; key: Key; taken: boolean }
   /** What recovery needs to find a try again, such as its process group or session. */
   | { type: 'noted'; key: Key; handle: JsonObject }
   /** A try's usage since its last `spent` event. */

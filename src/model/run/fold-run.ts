@@ -11,6 +11,7 @@ import {
   type RunStatus,
   type StepStatus,
 } from './events.ts';
+import type { Hold } from './hold.ts';
 import { isAside, isFirstTurn, isTimeout, logKeyOf, stepIdOf, stepKeyOf, suffixOf, type Key } from './keys.ts';
 import { assemble, resultOf, withFailure } from './outputs.ts';
 import { NO_USAGE, plus, type Usage } from './usage.ts';
@@ -23,6 +24,8 @@ export interface TryView {
   /** The command, request or prompt as it was run, with secrets masked. */
   summary?: string;
   handle?: JsonObject;
+  /** It is an agent's work. */
+  listens?: true;
   outcome?: Outcome;
 }
 
@@ -44,6 +47,9 @@ export interface StepView {
   tries: TryView[];
   /** When the wait, or the delay before the next try, is over. */
   until?: number;
+  held?: Hold;
+  /** Whether its agent took each message that reached it, by the message's key. */
+  heard?: Record<Key, boolean>;
   detail?: Details;
   /** Of all its tries, without its children's. */
   usage?: Usage;
@@ -58,6 +64,8 @@ export interface RunState {
   /** Steps at every depth, in the order that they started. */
   steps: Map<Key, StepView>;
   questions: Map<Key, OpenQuestion>;
+  held?: Hold;
+  cancelling?: true;
   usage: Usage;
   /** How many failures it went on past. */
   failures?: number;
@@ -92,7 +100,7 @@ function shown<Ending extends object>(ending: Ending): Ending {
   return output && ORIGINALS in output ? { ...ending, output: withoutOriginals(output) } : ending;
 }
 
-type StepEvent = Exclude<Extract<RunEvent, { key: Key }>, { type: 'ended' | 'secrets' }>;
+type StepEvent = Exclude<Extract<RunEvent, { key: Key }>, { type: 'ended' | 'secrets' | 'cancelling' }>;
 
 function changeOf(state: RunState, step: StepView, event: StepEvent, at: number): Partial<StepView> {
   switch (event.type) {
@@ -102,13 +110,20 @@ function changeOf(state: RunState, step: StepView, event: StepEvent, at: number)
       if (failuresAddedBy(event)) state.failures = (state.failures ?? 0) + 1;
       return { detail: { ...step.detail, [event.name]: event.value } };
     case 'began': {
-      const { key, kind, summary, question, until } = event;
+      const { key, kind, summary, question, until, listens } = event;
       if (question) state.questions.set(key, { ...question, key, askedAt: at });
       if (isTimeout(key)) return {};
       if (isFirstTurn(key)) return { tries: [...step.tries, { key: logKeyOf(key), startedAt: at }] };
-      const tries = suffixOf(key) === undefined ? [...step.tries, { key, startedAt: at, summary }] : step.tries;
+      const tries =
+        suffixOf(key) === undefined
+          ? [...step.tries, { key, startedAt: at, summary, ...(listens && { listens }) }]
+          : step.tries;
       return { tries, status: question ? 'suspended' : 'running', until: kind === 'timer' ? until : undefined };
     }
+    case 'held':
+      return { held: event.hold };
+    case 'heard':
+      return { heard: { ...step.heard, [event.key]: event.taken } };
     case 'noted':
       return changeTry(step, event.key, (old) => ({ handle: { ...old.handle, ...event.handle } }));
     case 'spent':
@@ -119,7 +134,8 @@ function changeOf(state: RunState, step: StepView, event: StepEvent, at: number)
         isAside(event.key) && [...state.questions.keys()].some((key) => stepKeyOf(key) === step.key);
       const answered = state.questions.delete(event.key) && step.status === 'suspended' && !asksMore();
       const tries = changeTry(step, event.key, () => ({ endedAt: at, outcome: shown(event.outcome) }));
-      return { ...tries, until: undefined, status: answered ? 'running' : step.status };
+      const released = step.held && !isAside(event.key) && { held: undefined };
+      return { ...tries, ...released, until: undefined, status: answered ? 'running' : step.status };
     }
     case 'stepEnded': {
       const output = assemble(shown(event), (key) => outputAt(state, key));
@@ -141,10 +157,14 @@ export function foldRun(state: RunState, batches: readonly Batch[]): Set<Key> {
     for (const event of events) {
       if (event.type === 'secrets') continue;
       if (event.type === 'status') state.status = event.status;
+      else if (event.type === 'cancelling') state.cancelling = true;
+      else if (event.type === 'held' && event.key === '') state.held = event.hold;
       else if (event.type === 'ended') {
         const result = event.result === undefined ? undefined : resultOf(outputsRead(state.steps.get(event.result)));
         Object.assign(state, { status: event.status, error: event.error, endedAt: at, result });
         state.questions.clear();
+        delete state.held;
+        delete state.cancelling;
       } else {
         const key = stepKeyOf(event.key);
         const opens = event.type === 'step' || event.type === 'stepEnded';

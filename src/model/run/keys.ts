@@ -180,6 +180,16 @@ export function asideKey(attempt: Key, number: number): Key {
   return `${attempt}#ask${number}`;
 }
 
+/** The signal that is a person's message to the agent of a step. */
+export function messageKey(step: Key, id: string): Key {
+  return `${step}#say${id}`;
+}
+
+/** A message holds for every later try of its step, and of the steps around that. */
+export function isMessageFor(key: Key, attempt: Key): boolean {
+  return key.includes('#say') && withoutTries(stepKeyOf(key)) === withoutTries(attempt);
+}
+
 export function turnKey(attempt: Key, number: number): Key {
   return `${attempt}#turn${number}`;
 }
@@ -200,6 +210,7 @@ export const isTimeout = (key: Key): boolean => key.endsWith('#timeout');
 export const isAside = (key: Key): boolean => key.includes('#ask');
 export const isFirstTurn = (key: Key): boolean => key.endsWith('#turn1');
 export const isOfWorktree = (key: Key): boolean => key.split('/').at(-2) === WORKTREE_KEY;
+export const isCall = (key: Key): boolean => key.split('/').at(-2) === CALLS;
 export const isInLoop = (key: Key): boolean => key.includes('@');
 
 /** Something in a loop's round, or the loop's own question or signal. */

@@ -3,6 +3,7 @@ import { sections, stepsIn, type Workflow } from '../workflow/workflow.ts';
 import type { RunWorktree } from '../workflow/worktree.ts';
 import type { RunStatus, StepStatus } from './events.ts';
 import type { OpenQuestion, RunState, StepView } from './fold-run.ts';
+import type { Hold } from './hold.ts';
 import { labelOf, sectionKey, stepKey, withoutTries } from './keys.ts';
 import type { ServiceState } from './service.ts';
 import type { Usage } from './usage.ts';
@@ -62,6 +63,10 @@ export interface RunSummary extends RunAbout, Usage {
   error?: string;
   /** What it waits for a person to answer. A run may be `running` in one branch while another asks. */
   questions: OpenQuestion[];
+  /** All its work stands still for a reason other than a question. */
+  held?: Hold;
+  /** It has been cancelled, and has not ended yet. */
+  cancelling?: true;
   /** It is unfinished, and its process is gone. Only `runs` sets it. */
   stranded?: true;
   /** The branches of the worktrees that an ended run has left. A list has it only where it asks. */
@@ -121,6 +126,7 @@ export interface RunReport extends Omit<RunSummary, 'error'> {
       output: JsonObject | null;
       error: string | null;
       reason?: string;
+      held?: Hold;
       failures?: number;
       service?: ServiceState;
       reused?: true;
@@ -141,6 +147,7 @@ function stepReport(step: StepView | undefined): StepReport {
     output: step?.output ?? null,
     error: step?.error ?? null,
     ...(step?.reason && { reason: step.reason }),
+    ...(step?.held && { held: step.held }),
   };
   if (step?.failures) report.failures = step.failures;
   if (step?.detail?.service) report.service = step.detail.service;
@@ -150,7 +157,7 @@ function stepReport(step: StepView | undefined): StepReport {
 
 /** `state` wins where the two differ: the record may have been read before the last batch. */
 export function reportOf(record: RunRecord, state: RunState): RunReport {
-  const { runId, workflowId, workflow, file, reviewable, checkpoints, ...rest } = record;
+  const { runId, workflowId, workflow, file, reviewable, checkpoints, held, cancelling, ...rest } = record;
   const steps: [string, StepReport][] = [];
   for (const section of sections)
     for (const { id } of stepsIn(workflow, section)) {
@@ -170,6 +177,8 @@ export function reportOf(record: RunRecord, state: RunState): RunReport {
     ...rest,
     ...state.usage,
     ...(state.failures && { failures: state.failures }),
+    ...(state.held && { held: state.held }),
+    ...(state.cancelling && { cancelling: true }),
     status: state.status,
     endedAt: state.endedAt,
     error: state.error ?? null,

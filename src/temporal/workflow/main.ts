@@ -4,7 +4,7 @@ import { CANCEL_KEY, type Key } from '../../model/run/keys.ts';
 import { JournaledRuntime } from '../../runtime/journaled-runtime.ts';
 import type { Signal, Platform } from '../../runtime/platform.ts';
 import { readRecording } from '../../runtime/recording.ts';
-import type { Reporter } from '../../runtime/reporter.ts';
+import type { Message, Reporter } from '../../runtime/reporter.ts';
 import { secretsAt } from '../../store/vault.ts';
 import { BATCHES_PER_PAGE, names, type JournalPage, type RunInput, type EffectMessage } from '../contract.ts';
 import { withoutFinished } from './checkouts.ts';
@@ -24,11 +24,14 @@ function handleEffectMessages(): Map<Key, Reporter> {
     const answer = asked.get(`${key} ${number}`)?.answer;
     return answer === undefined ? 'waiting' : answer;
   });
+  setHandler(defineQuery<Message[], [Key]>(names.messages), (key) => reporters.get(key)?.messages() ?? []);
   setHandler(defineSignal<[EffectMessage?]>(names.told), (message) => {
     if (!message) return;
     const reporter = reporters.get(message.key);
     if ('note' in message) reporter?.note(message.note);
     else if ('spent' in message) reporter?.spent(message.spent);
+    else if ('hold' in message) reporter?.hold(message.hold ?? undefined);
+    else if ('heard' in message) reporter?.heard(message.heard, message.taken);
     else if ('withdraw' in message) asked.get(`${message.key} ${message.withdraw}`)?.withdrawal.abort();
     else {
       const entry: NonNullable<ReturnType<typeof asked.get>> = { withdrawal: new AbortController() };
@@ -62,7 +65,8 @@ async function execute(input: RunInput, cancelled: Promise<unknown>): Promise<Ba
       return reporter.ask(question, either.signal, onTold);
     };
     reporters.set(key, { ...reporter, ask });
-    const running = dispatch.perform(() => ({ runId: start.runId, key, effect, secrets }), reporter);
+    const said = (): Message[] | undefined => (effect.type === 'agent' ? reporter.messages() : undefined);
+    const running = dispatch.perform(() => ({ runId: start.runId, key, effect, secrets, messages: said() }), reporter);
     const outcome = running.outcome.finally(() => {
       reporters.delete(key);
       withdrawal.abort();

@@ -170,6 +170,8 @@ export interface CanvasHost extends ViewCalls {
   /** Gives the run's id, unless the person backed out. */
   start(how: RunPlace): Promise<string | undefined>;
   cancel(runId: string): Promise<void>;
+  /** Gives whether the step's agent has taken the message yet. */
+  say(runId: string, step: string, text: string): Promise<boolean>;
   stopLoop(runId: string): Promise<void>;
   /** Each loop's id and phases, inherited ones too. */
   loops(): Promise<[string, Phase[]][]>;

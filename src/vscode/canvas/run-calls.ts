@@ -15,6 +15,7 @@ type RunCalls = Pick<
   | 'controlTriggers'
   | 'start'
   | 'cancel'
+  | 'say'
   | 'stopLoop'
   | 'loops'
   | 'answer'
@@ -71,6 +72,7 @@ export function runCalls(uri: vscode.Uri, workspaces: Workspaces): RunCalls {
       if (REPAIRS.includes(action)) await vscode.commands.executeCommand(`baton.${action}`, target);
     },
     cancel: (runId) => execute('baton.cancel', { runId }),
+    say: async (runId, step, text) => (await app().say(runId, text, step)).taken,
     stopLoop: (runId) => execute('baton.stopLoop', { runId }),
     loops: async () =>
       (await app().loops()).flatMap(({ loop }): [string, Phase[]][] => (loop ? [[loop.id, loop.phases]] : [])),

@@ -3,6 +3,7 @@ import { BatonError } from '../../model/errors.ts';
 import { choices, type Choice } from '../../model/run/events.ts';
 import { labelOf, stepIdOf, stepKeyOf } from '../../model/run/keys.ts';
 import { answerForm, rejectionFields } from '../../model/workflow/answer-schema.ts';
+import { askerOf } from '../../views/labels.ts';
 import { idOf, titleOfChoice, waitingIn, type Waiting } from '../inbox/questions.ts';
 import { sendAnswer } from '../inbox/send-answer.ts';
 import { offerUndo } from '../review/undo-run.ts';
@@ -45,7 +46,7 @@ async function findQuestion(services: Services, target?: RunTarget, choice?: Cho
   }
   if (target && waiting.length === 1) return waiting[0];
   const picks = waiting.map((one) => ({
-    label: plain(`${one.run.workflowId} › ${labelOf(one.question.key)}`),
+    label: plain(`${one.run.workflowId} › ${askerOf(one.question)}`),
     description: formatTime(one.question.askedAt),
     detail: plain(one.question.message),
     one,
@@ -71,6 +72,9 @@ export async function answerQuestion(
 ): Promise<void> {
   const waiting = await findQuestion(services, target, wanted);
   const { workspace, run, question } = waiting;
+  // A pick clips its one line, so a request that no toast has shown whole is left to the Inbox.
+  if (question.kind === 'permission' && !takes(waiting, wanted))
+    return vscode.commands.executeCommand('baton.showInbox', idOf(waiting));
   const choice = takes(waiting, wanted) ? wanted : await pickChoice(waiting);
   const form =
     choice === 'approve' && question.kind === 'approval' && question.schema ? answerForm(question.schema) : undefined;

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { choices, type Choice, type Question } from '../../model/run/events.ts';
 import { isAside, stepKeyOf } from '../../model/run/keys.ts';
 import { titleOf } from '../../views/labels.ts';
+import { fitsOneLine, inOneLine } from '../../views/permission-text.ts';
 import { isRead } from '../../views/reading-time.ts';
 import type { Services } from '../services.ts';
 import { plain } from '../ui/plain-text.ts';
@@ -37,9 +38,10 @@ async function showToast({
   question,
 }: Waiting): Promise<{ command: string; argument: object } | undefined> {
   const target = { root: workspace.folder.uri.fsPath, runId: run.runId };
-  const who = isAside(question.key) ? `${run.workflowId} › ${titleOf(question.key)}` : run.workflowId;
-  const text = plain(`${who}: ${question.message}`);
-  const isWhole = text.length <= MAX_SHOWN;
+  const step = question.title ?? (isAside(question.key) && titleOf(question.key));
+  const who = step ? `${run.workflowId} › ${step}` : run.workflowId;
+  const text = plain(`${who}: ${question.kind === 'permission' ? inOneLine(question.message) : question.message}`);
+  const isWhole = text.length <= MAX_SHOWN && fitsOneLine(question);
   const answers = answersTo(question).map(({ title, ...answer }) => ({
     title,
     command: 'baton.answer',
@@ -49,7 +51,8 @@ async function showToast({
   const { showInformationMessage, showWarningMessage } = vscode.window;
   const say =
     question.kind === 'approval' || question.kind === 'question' ? showInformationMessage : showWarningMessage;
-  if (!isWhole) return say(`${text.slice(0, PREVIEW_LENGTH)}…`, { ...show, title: 'Read and Answer' });
+  const preview = text.length > PREVIEW_LENGTH ? `${text.slice(0, PREVIEW_LENGTH)}…` : text;
+  if (!isWhole) return say(preview, { ...show, title: 'Read and Answer' });
   const review = { title: 'Review Changes', command: 'baton.reviewChanges', argument: target };
   // Two runs of one workflow ask in the same words.
   const which = run.title ? plain(` (${run.title})`) : '';

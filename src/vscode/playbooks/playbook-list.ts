@@ -3,6 +3,7 @@ import type { PlaybookView } from '../../app/playbooks/api.ts';
 import { formatProblem, isError, messageOf } from '../../model/errors.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { failuresMark, statusOfRun } from '../../views/labels.ts';
+import { runWords } from '../../views/waiting-words.ts';
 import type { Workspace } from '../engine/workspaces.ts';
 import { describeSource, isTriggered, triggerIcons } from '../triggers/labels.ts';
 import { formatTime } from '../ui/run-labels.ts';
@@ -19,7 +20,15 @@ function latestOf({ latestRun: run }: PlaybookView): PlaybookCard['latest'] {
     isTriggered(run) && describeSource(run),
     formatUsage(run),
   ];
-  return { runId, status: statusOfRun(run), summary, error, hasChat, about: about.filter(Boolean).join(' · ') };
+  return {
+    runId,
+    status: statusOfRun(run),
+    words: runWords(run),
+    summary,
+    error,
+    hasChat,
+    about: about.filter(Boolean).join(' · '),
+  };
 }
 
 async function webhookOf({ app }: Workspace, { file, triggers }: PlaybookView): Promise<PlaybookCard['webhook']> {

@@ -27,7 +27,15 @@ export interface PlaybookCard extends PlaybookPlace {
   /** The secret never reaches the page: `example` has dots in its place. */
   webhook?: { url: string; example: string };
   hasSetupChat: boolean;
-  latest?: { runId: string; status: ShownStatus; about: string; hasChat: boolean; summary?: string; error?: string };
+  latest?: {
+    runId: string;
+    status: ShownStatus;
+    words: string;
+    about: string;
+    hasChat: boolean;
+    summary?: string;
+    error?: string;
+  };
 }
 
 export interface PlaybookList {

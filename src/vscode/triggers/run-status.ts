@@ -3,6 +3,7 @@ import { stepIdOf } from '../../model/run/keys.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
 import { firstFailure } from '../../views/phases.ts';
 import { RunTree } from '../../views/run-tree.ts';
+import { inSentence, runWords, waitWords } from '../../views/waiting-words.ts';
 import type { RunListener } from '../engine/run-notifications.ts';
 import type { Workspace } from '../engine/workspaces.ts';
 import type { RunTarget, Services } from '../services.ts';
@@ -31,15 +32,16 @@ async function notify({ run, target }: Shown): Promise<void> {
     await vscode.commands.executeCommand('baton.showRun', target);
 }
 
-function fill(item: vscode.StatusBarItem, icon: string, verb: string, list: Shown[]): void {
+function fill(item: vscode.StatusBarItem, icon: string, verbOf: (run: RunSummary) => string, list: Shown[]): void {
   const [first] = list;
   if (!first) return item.hide();
   const label = `${first.run.workflowId}${list.length > 1 ? ` +${list.length - 1}` : ''}`;
-  item.text = `$(${icon}) ${plain(label)}`;
-  item.accessibilityInformation = { label: `Baton: ${label} ${verb}`, role: 'button' };
+  const waits = waitWords(first.run);
+  item.text = `$(${icon}) ${plain(label)}${waits ? `: ${inSentence(waits)}` : ''}`;
+  item.accessibilityInformation = { label: `Baton: ${label} ${verbOf(first.run)}`, role: 'button' };
   item.tooltip = list
     .slice(0, 10)
-    .map(({ run }) => plain(`${run.workflowId} ${verb} (${describeSource(run)})`))
+    .map(({ run }) => plain(`${run.workflowId} ${verbOf(run)} (${describeSource(run)})`))
     .join('\n');
   item.command = { title: 'Show Run', command: 'baton.showRun', arguments: [first.target] };
   item.show();
@@ -54,7 +56,7 @@ export function triggeredRunStatus(services: Services, claims: string): vscode.D
   failed.backgroundColor = new vscode.ThemeColor('statusBarItem.errorBackground');
   const failures = new Map<string, Shown>();
   const nameOf = ({ folder }: Workspace, workflowId: string): string => `${folder.uri.fsPath}\n${workflowId}`;
-  const showFailures = (): void => fill(failed, 'error', 'failed', [...failures.values()].reverse());
+  const showFailures = (): void => fill(failed, 'error', () => 'failed', [...failures.values()].reverse());
 
   async function hear(workspace: Workspace, run: RunSummary): Promise<void> {
     const { runId, status } = run;
@@ -81,7 +83,8 @@ export function triggeredRunStatus(services: Services, claims: string): vscode.D
           .filter((run) => isTriggered(run) && run.status === 'running')
           .map((run) => ({ run, target: { root: workspace.folder.uri.fsPath, runId: run.runId } })),
       );
-      fill(running, 'sync~spin', 'is running', atWork);
+      const icon = atWork.every(({ run }) => waitWords(run)) ? 'watch' : 'sync~spin';
+      fill(running, icon, (run) => `is ${inSentence(runWords(run))}`, atWork);
     }),
     // A workflow that is paused or gone will not succeed again, so its failure would stay for ever.
     workflows.onDidChange(async () => {

@@ -1,11 +1,14 @@
 import * as vscode from 'vscode';
 import type { RunSummary } from '../../model/run/summary.ts';
-import { statusOfRun, statusWords, type ShownStatus } from '../../views/labels.ts';
+import type { ShownStatus } from '../../views/labels.ts';
+import { runWords } from '../../views/waiting-words.ts';
 
 export const statusIcons: Record<ShownStatus, { icon: string; colour?: string }> = {
   pending: { icon: 'circle-large-outline' },
   running: { icon: 'loading~spin', colour: 'charts.blue' },
   suspended: { icon: 'debug-pause', colour: 'problemsWarningIcon.foreground' },
+  held: { icon: 'watch', colour: 'problemsWarningIcon.foreground' },
+  cancelling: { icon: 'loading~spin', colour: 'descriptionForeground' },
   completed: { icon: 'pass', colour: 'testing.iconPassed' },
   partial: { icon: 'warning', colour: 'problemsWarningIcon.foreground' },
   unverified: { icon: 'unverified', colour: 'problemsWarningIcon.foreground' },
@@ -22,5 +25,5 @@ export function formatTime(at: number): string {
 }
 
 export function describeRun(run: RunSummary): string {
-  return `${statusWords[statusOfRun(run)]} · ${formatTime(run.startedAt)}`;
+  return `${runWords(run)} · ${formatTime(run.startedAt)}`;
 }

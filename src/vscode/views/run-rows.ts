@@ -5,9 +5,10 @@ import { someOf } from '../../model/run/landing-words.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { workflowIdOfLoop } from '../../model/steps/loop.ts';
-import { durationOf, failuresMark, marksOf, statusOfRun, statusWords } from '../../views/labels.ts';
+import { durationOf, failuresMark, marksOf, statusOfRun } from '../../views/labels.ts';
 import { describeHead, runName } from '../../views/run-inputs.ts';
 import type { RunTree } from '../../views/run-tree.ts';
+import { runWords } from '../../views/waiting-words.ts';
 import { describeSource, isTriggered } from '../triggers/labels.ts';
 import { formatTime, statusIcons } from '../ui/run-labels.ts';
 import { statusRow } from './status-row.ts';
@@ -43,7 +44,7 @@ export function runRow(
       ],
       brief: [
         ...marksOf(run),
-        stranded ? 'Stranded' : statusWords[statusOfRun(run)],
+        stranded ? 'Stranded' : runWords(run),
         branch ?? (kept && count(kept.length, 'worktree')),
         formatTime(run.startedAt),
         isTriggered(run) && source,

@@ -22,7 +22,9 @@ const join = (parts: unknown[], between: string): string => parts.filter(Boolean
 export function statusRow(target: RunTarget, { label, status, tags, brief, notes }: Facts): Row {
   const look = statusIcons[status];
   const description = join(brief, ' · ').slice(0, TOOLTIP_LENGTH);
-  const word = brief.includes(statusWords[status]) ? undefined : statusWords[status];
+  const word = brief.some((part) => typeof part === 'string' && part.startsWith(statusWords[status]))
+    ? undefined
+    : statusWords[status];
   return {
     ...target,
     id: `${target.root} ${target.runId} ${target.step ?? ''}`,

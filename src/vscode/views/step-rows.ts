@@ -15,11 +15,12 @@ import {
   statusOfStep,
   statusOfTry,
   statusWords,
-  turnWords,
 } from '../../views/labels.ts';
 import { isLooping, loopPlanOf, roundsOf, roundWords } from '../../views/loop-view.ts';
+import { inOneLine } from '../../views/permission-text.ts';
 import { phasesOf, rankedStatusOf, statusOfAll, countCalls, type Phase } from '../../views/phases.ts';
 import type { RunTree } from '../../views/run-tree.ts';
+import { heldWords, holdSentence } from '../../views/waiting-words.ts';
 import type { RunTarget } from '../services.ts';
 import { formatTime, statusIcons } from '../ui/run-labels.ts';
 import { repeatRows } from './repeat-rows.ts';
@@ -58,7 +59,7 @@ function stepRow(within: Run, step: StepView): Row {
   const given = givenAs(detail);
   const look = statusOfStep(step, steps);
   const time = ['completed', 'partial', 'failed'].includes(look) ? durationOf(step) : statusWords[look];
-  const turn = turnWords(step);
+  const held = heldWords(step);
   const plan = loopPlanOf(step);
   const round = plan && roundsOf(step, steps).at(-1);
   const items = detail?.total !== undefined && count(detail.total, 'item');
@@ -83,11 +84,11 @@ function stepRow(within: Run, step: StepView): Row {
       given === 'pinned' ? given : status === 'completed' && !detail?.call && !isOfWorktree(key) && 'pinnable',
     ],
     brief: question
-      ? [firstLine(question.message)]
+      ? [question.kind === 'permission' ? inOneLine(question.message) : firstLine(question.message)]
       : [
           failuresMark(step),
           step.tolerated && 'went on',
-          given ?? turn ?? serviceWords(detail?.service) ?? time,
+          given ?? held ?? serviceWords(detail?.service) ?? time,
           round && roundWords(round.number, plan),
           steps.isRepeat(key) && count(steps.latestRound(key), 'round'),
           detail?.case !== undefined && `took ${detail.case}`,
@@ -97,7 +98,7 @@ function stepRow(within: Run, step: StepView): Row {
           firstLine(why),
         ],
     notes: [
-      turn && `${turn}, whose agent writes in the same folder.`,
+      held && holdSentence(step.held!),
       plan?.goal,
       question?.message ?? why,
       given && `It did not run: its output was ${given}.`,

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
+import './diff.css';
 
 export function Diff({ text }: { text: string }): ReactNode {
   // Before a file's first hunk, "---" and "+++" name the file. Within one, they are changes.
-  const [files, tones] = [text.split(/^(?=diff --git )/m), { '+': 'added', '-': 'removed', '@': 'hunk' }];
+  const [files, tones] = [text.split(/^(?=diff --git |Index: )/m), { '+': 'added', '-': 'removed', '@': 'hunk' }];
   const lines = files.flatMap((file) => {
     const all = file.replace(/\n$/, '').split('\n');
     const start = all.findIndex((line) => line.startsWith('@@'));

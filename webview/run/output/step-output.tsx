@@ -8,6 +8,7 @@ import { bodyOf } from '../../../src/model/steps/registry.ts';
 import { hasSession } from '../../../src/views/has-session.ts';
 import { durationOf, summaryLineOf, statusOfTry, statusWords, titleOf } from '../../../src/views/labels.ts';
 import { loopPlanOf, phaseOf } from '../../../src/views/loop-view.ts';
+import { heldWords } from '../../../src/views/waiting-words.ts';
 import { Button } from '../../controls.tsx';
 import { host } from '../../host.ts';
 import { titleOf as titleOfField } from '../../inspector/field-text.ts';
@@ -21,17 +22,18 @@ import { Failures, StatusIcon, WentOn } from '../status.tsx';
 import { ChangedFiles } from './changed-files.tsx';
 import { Log } from './log.tsx';
 import { Outputs } from './outputs.tsx';
+import { SteerBox } from './steer-box.tsx';
 
 const LISTED_ITEMS = 500;
 
 function Verdict({ view }: { view: StepView }): ReactNode {
-  const until = view.until !== undefined && `until ${new Date(view.until).toLocaleTimeString()}`;
+  const until = view.until !== undefined && !view.held && `until ${new Date(view.until).toLocaleTimeString()}`;
   const service = view.detail?.service;
   const given = view.detail?.pinned ? 'with a pinned output' : view.detail?.reused && 'in an earlier run, and reused';
   return (
     <p className="verdict">
       <StatusIcon status={shownStatus(view)} />
-      <strong>{statusWords[shownStatus(view)]}</strong>
+      <strong>{heldWords(view) ?? statusWords[shownStatus(view)]}</strong>
       {view.tolerated && <WentOn />}
       <Failures failures={view.failures} />
       {service && <ServiceTag service={service} />}
@@ -82,6 +84,7 @@ export function Result({ runId, view }: { runId: string; view: StepView }): Reac
           />
         </div>
       )}
+      {latest && <SteerBox runId={runId} view={view} />}
       {error && (
         <pre className="failure" aria-label="Error">
           {error}

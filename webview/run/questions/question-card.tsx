@@ -9,7 +9,8 @@ import { useForm } from '../../forms/use-form.ts';
 import { StatusIcon } from '../status.tsx';
 import { ChangedSince, type Look } from './changed-since.tsx';
 import { hasFeedback, withFeedbackNote } from './feedback.ts';
-import { QuestionPart } from './question-part.tsx';
+import { Permission } from './permission.tsx';
+import { answerIn, QuestionPart } from './question-part.tsx';
 import { useSteady } from './use-steady.ts';
 import './question.css';
 
@@ -54,15 +55,18 @@ export function QuestionCard({ runId, question, name, send, look, heading, child
   const rejection = rejectionFields(question);
   const parts = question.kind === 'question' ? question.parts : [];
   const texts = parts.map((_, index) => form.texts.get(String(index)) ?? '');
-  const complete = texts.every((text) => text.trim() !== '');
-  const mayScroll = question.message.length > 80 || question.message.includes('\n');
-  const waits = `${name ?? titleOf(question.key)} is waiting for you`;
+  const answers = parts.flatMap((part, index) =>
+    [answerIn(texts[index]!, part)].filter((given) => given !== undefined),
+  );
+  const complete = answers.length === parts.length;
+  const mayScroll = question.kind === 'permission' || question.message.length > 80 || question.message.includes('\n');
+  const waits = `${name ?? question.title ?? titleOf(question.key)} is waiting for you`;
 
   function answer(choice: Choice): void {
     if (choice === 'approve' && asked)
       void form.submit((values) => send({ choice, data: { ...asked.given, ...values } }));
     else if (choice === 'reject' && rejection.length > 0) void form.submit((data) => send({ choice, data }), rejection);
-    else void form.send(() => send({ choice, data: choice === 'answer' ? texts : undefined }));
+    else void form.send(() => send({ choice, data: choice === 'answer' ? answers : undefined }));
   }
 
   /** Enter goes where the focus is, so a card that the person has typed in takes it even as it moves. */
@@ -82,13 +86,17 @@ export function QuestionCard({ runId, question, name, send, look, heading, child
       <StatusIcon status="suspended" />
       <div className="question-text" tabIndex={mayScroll ? 0 : undefined}>
         {heading?.content ?? <strong>{waits}</strong>}
-        {parts.length === 0 && <p>{question.message}</p>}
+        {question.kind === 'permission' ? (
+          <Permission question={question} />
+        ) : (
+          parts.length === 0 && <p>{question.message}</p>
+        )}
         <ChangedSince id={`${runId} ${question.key}`} look={look} />
         {parts.map((part, index) => (
           <QuestionPart
             key={index}
             {...part}
-            answer={texts[index]!}
+            draft={texts[index]!}
             change={(text) => form.change(String(index), text)}
             submit={() => complete && enter('answer')}
           />

@@ -1,34 +1,51 @@
-import { useId, useState, type ReactNode } from 'react';
+import { useId, type KeyboardEvent, type ReactNode } from 'react';
+import type { QuestionPart as Part } from '../../../src/model/run/events.ts';
 
-interface PartProps {
-  text: string;
-  options: string[];
-  answer: string;
-  change: (answer: string) => void;
+interface PartProps extends Part {
+  /** What has been chosen and typed, as the form keeps it. */
+  draft: string;
+  change: (draft: string) => void;
   submit: () => void;
 }
 
+type Draft = { chosen: string[]; typed: string };
+
+const read = (draft: string): Draft => (draft ? (JSON.parse(draft) as Draft) : { chosen: [], typed: '' });
+
+/** Undefined until the part has an answer. */
+export function answerIn(draft: string, { multiple }: Part): string | string[] | undefined {
+  const { chosen, typed } = read(draft);
+  const all = typed.trim() === '' ? chosen : [...chosen, typed];
+  return multiple && all.length > 0 ? all : all[0];
+}
+
 /** One part of an agent's question: its options, and a box for any other answer. */
-export function QuestionPart({ text, options, answer, change, submit }: PartProps): ReactNode {
+export function QuestionPart({ text, options, descriptions, multiple, draft, change, submit }: PartProps): ReactNode {
   const name = useId();
-  const [typed, setTyped] = useState(options.includes(answer) ? '' : answer);
+  const { chosen, typed } = read(draft);
   const own = options.length > 0 ? 'Another answer' : 'Your answer';
+  const keep = (next: Draft): void => change(JSON.stringify(next));
+  const toggled = (option: string): string[] => options.filter((each) => chosen.includes(each) !== (each === option));
+  const onKeyDown = ({ key, nativeEvent }: KeyboardEvent): unknown =>
+    key === 'Enter' && !nativeEvent.isComposing && submit();
   return (
-    <fieldset className="part nokey">
+    <fieldset className="part nokey" data-described={descriptions && ''}>
       <legend>{text}</legend>
       {options.map((option, index) => (
         <label key={index}>
           <input
-            type="radio"
+            type={multiple ? 'checkbox' : 'radio'}
             name={name}
-            checked={!typed && answer === option}
-            onChange={() => {
-              setTyped('');
-              change(option);
-            }}
-            onKeyDown={({ key }) => key === 'Enter' && submit()}
+            aria-label={option}
+            aria-describedby={descriptions && `${name}-${index}`}
+            checked={chosen.includes(option)}
+            onChange={() => keep(multiple ? { chosen: toggled(option), typed } : { chosen: [option], typed: '' })}
+            onKeyDown={onKeyDown}
           />
-          {option}
+          <span>
+            {option}
+            {descriptions && <small id={`${name}-${index}`}>{descriptions[index]}</small>}
+          </span>
         </label>
       ))}
       <input
@@ -36,11 +53,8 @@ export function QuestionPart({ text, options, answer, change, submit }: PartProp
         aria-label={own}
         placeholder={own}
         value={typed}
-        onChange={({ target }) => {
-          setTyped(target.value);
-          change(target.value);
-        }}
-        onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && submit()}
+        onChange={({ target }) => keep({ chosen: multiple ? chosen : [], typed: target.value })}
+        onKeyDown={onKeyDown}
       />
     </fieldset>
   );

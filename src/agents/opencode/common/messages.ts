@@ -1,3 +1,4 @@
+import type { QuestionPart } from '../../../model/run/events.ts';
 import type { Usage } from '../../../model/run/usage.ts';
 
 /** How long to wait for the last events of a session that is idle or was aborted. */
@@ -23,6 +24,19 @@ export function isSetupRefusal(status: number | undefined, message: string): boo
   if (status === 403) return !/moderation|flagged|content.(policy|filter)/i.test(message);
   if (status === 429) return /credit|balance|insufficient.quota|exceeded your current quota/i.test(message);
   return status === 401 || status === 402 || status === 404 || ((status ?? 400) < 500 && SETUP_WORDS.test(message));
+}
+
+/** OpenCode 1 gives only the provider's words for a retry, and no status. */
+export function isRateLimit(status: number | undefined, message: string): boolean {
+  return status === 429 || /rate.?limit|too many requests|usage limit|quota|exhausted|\b429\b/i.test(message);
+}
+
+/** The options of a question, with their descriptions if they have any. */
+export function optionsIn(
+  options: { label: string; description?: string }[],
+): Pick<QuestionPart, 'options' | 'descriptions'> {
+  const descriptions = options.map(({ label, description = '' }) => (description === label ? '' : description));
+  return { options: options.map(({ label }) => label), ...(descriptions.some(Boolean) && { descriptions }) };
 }
 
 /** Why a message that has no error, and ended for the reason `finish`, is still no whole answer. */

@@ -1,7 +1,7 @@
 import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
 import { messageOf } from '../../../model/errors.ts';
 import type { Observer, AgentReply } from '../../backend.ts';
-import { GRACE_MS } from '../common/messages.ts';
+import { GRACE_MS, isRateLimit } from '../common/messages.ts';
 import { dataOf, describeSessionError, isSetupError } from './errors.ts';
 import type { EventFeed, ServerEvent } from './event-feed.ts';
 import { requestRelay } from './relay.ts';
@@ -13,7 +13,7 @@ export interface Connection {
   finalOutput: Promise<string>;
 }
 
-type Prompt = Parameters<OpencodeClient['session']['promptAsync']>[0];
+export type Prompt = Parameters<OpencodeClient['session']['promptAsync']>[0];
 
 /** Sends a prompt and follows it by events, since a request that waits for the answer is cut off after five minutes. */
 export function runPrompt(
@@ -56,8 +56,10 @@ export function runPrompt(
     function follow(event: ServerEvent): void {
       if (event.type === 'session.status') {
         const { status, sessionID: from } = event.properties;
-        if (status.type === 'retry')
-          observer.progress({ type: 'retry', attempt: status.attempt, message: status.message, at: status.next });
+        if (status.type === 'retry') {
+          const { attempt, message, next: at } = status;
+          observer.progress({ type: 'retry', attempt, message, at, rateLimited: isRateLimit(undefined, message) });
+        }
         if (from !== sessionID) return;
         if (status.type !== 'idle') {
           state = 'working';

@@ -5,7 +5,8 @@ import { cutOffTurn, type Said } from '../common/cut-off-turn.ts';
 import { usageOf } from '../common/messages.ts';
 import { sessionRules } from '../common/session-rules.ts';
 import { dataOf } from './errors.ts';
-import { runPrompt, type Connection } from './prompt.ts';
+import { runPrompt, type Connection, type Prompt } from './prompt.ts';
+import { steer } from './steer.ts';
 import { modelOf, Transcript } from './transcript.ts';
 
 const TOOL_NAMES = new Map([
@@ -45,14 +46,16 @@ export async function openSession(connection: Connection, request: SessionReques
   // A prompt has no fields for these, so Baton's plugin reads them here.
   const reading = readOnly ? permission!.filter((rule) => rule.permission === 'read') : undefined;
   const metadata = { baton: { maxTokens, reading, fence: request.fence } };
+  const promptOf = (text: string): Prompt => {
+    const parts = [{ type: 'text' as const, text, metadata }];
+    return { sessionID: id, agent: agent.name, model, variant, system, tools, parts };
+  };
+  let reply: Promise<AgentReply>;
   return {
     id,
     directory,
-    prompt(text, observer, signal) {
-      const parts = [{ type: 'text' as const, text, metadata }];
-      const prompt = { sessionID: id, agent: agent.name, model, variant, system, tools, parts };
-      return runPrompt(connection, prompt, observer, signal);
-    },
+    prompt: (text, observer, signal) => (reply = runPrompt(connection, promptOf(text), observer, signal)),
+    steer: (text, added) => steer(client, promptOf(text), added, reply),
   };
 }
 

@@ -45,6 +45,7 @@ export function runPrompt(
       switch (type) {
         case 'session.execution.started':
           working.add(data.sessionID);
+          observer.progress({ type: 'started' });
           // An abort that arrives before the work has begun stops nothing.
           if (grace) abort();
           break;

@@ -1,11 +1,12 @@
 import type { AgentInfo, ModelRef, OpenCodeClient, SessionInfo } from '@opencode/client';
 import { BatonError } from '../../../model/errors.ts';
-import type { Session, SessionRequest } from '../../backend.ts';
+import type { AgentReply, Session, SessionRequest } from '../../backend.ts';
 import { sessionRules } from '../common/session-rules.ts';
 import { replyOf } from './client.ts';
 import { rulesOf } from './mcp-setup.ts';
 import { waitForMcp } from './mcp-wait.ts';
 import { type Connection, runPrompt } from './prompt.ts';
+import { steer } from './steer.ts';
 
 export function findSession(client: OpenCodeClient, sessionID: string): Promise<SessionInfo> {
   return client.session.get({ sessionID }).catch(() => {
@@ -61,12 +62,14 @@ export async function openSession(
   const { id } = await replyOf(
     earlier ? resume(earlier) : session.create({ ...settings, location: { directory }, title, agent: agent.id, model }),
   );
+  let reply: Promise<AgentReply>;
   return {
     id,
     directory,
     async prompt(text, observer, signal) {
       if (!readOnly) await waitForMcp(connection.client, directory, signal);
-      return runPrompt(connection, { sessionID: id, text }, observer, signal);
+      return (reply = runPrompt(connection, { sessionID: id, text }, observer, signal));
     },
+    steer: (text, added) => steer(connection.client, { sessionID: id, text }, added, reply),
   };
 }

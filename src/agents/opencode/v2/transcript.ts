@@ -4,6 +4,7 @@ import type { Progress, AgentReply } from '../../backend.ts';
 import {
   CUT_OFF,
   failureAt,
+  isRateLimit,
   isSetupRefusal,
   providerFailure,
   REFUSED,
@@ -58,7 +59,8 @@ export class Transcript {
       case 'session.retry.scheduled': {
         // OpenCode 2 counts the first try too.
         const { attempt, at, error } = event.data;
-        return this.#report({ type: 'retry', attempt: attempt - 1, message: error.message, at });
+        const rateLimited = isRateLimit(error.status, `${error.type} ${error.message}`);
+        return this.#report({ type: 'retry', attempt: attempt - 1, message: error.message, at, rateLimited });
       }
       case 'session.step.ended':
       case 'session.step.failed':

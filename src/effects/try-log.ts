@@ -13,7 +13,7 @@ const isAllText = (output: JsonObject): boolean =>
   Object.entries(output).every(([name, value]) => !isOversize(value) && !originalOf(output, name)?.base64);
 
 const TAIL_LENGTH = 64 * 1024;
-const CUT = `\n[The log leaves out the middle of an output of over ${inMegabytes(limits.outputBytes)}. The step's outputs name the file that has it all.]\n`;
+const CUT = `\n[The log leaves out the middle of an output of over ${inMegabytes(limits.outputBytes)}. A file beside the log has all of it.]\n`;
 
 /** A stream that is too large to be an output goes whole to a file of its own, so the log has only its two ends. */
 function keepingEnds(write: (text: string) => void): { write: (text: string) => void; end: () => void } {

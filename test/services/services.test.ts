@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { assistant } from '../../src/language/assist/assistant.ts';
 import { crash, gate, isRunning, lines } from '../recovery/scene.ts';
 import { baton } from '../support/cli.ts';
 import { freePort } from '../support/free-port.ts';
@@ -13,8 +14,8 @@ const logOf = async (ws, runId) => (await (await ws.app()).log(runId, 'main/dev'
 
 /** As a restart of the machine would, without a word to the run. */
 async function loseKeeper(ws) {
-  const [name] = readdirSync(ws.stored('services'));
-  const { keeper } = JSON.parse(readFileSync(ws.stored(`services/${name}`), 'utf8'));
+  const [name] = readdirSync(ws.stored('runs/services'));
+  const { keeper } = JSON.parse(readFileSync(ws.stored(`runs/services/${name}`), 'utf8'));
   process.kill(keeper.pid, 'SIGKILL');
   await expect.poll(() => isRunning(keeper.pid)).toBe(false);
 }
@@ -202,4 +203,38 @@ test('its log keeps only its end, hides secret outputs, and a flood stops it', a
   expect((await app.log(runId, 'main/dev', 0)).size).toBeLessThan(8 * 2 ** 20);
   ws.write('flood', '');
   await expect.poll(async () => (await app.report(runId)).services.dev.error).toContain('more than 12 MB in a minute');
+});
+
+test('it goes on when its folder becomes a repository, which moves the history', async () => {
+  const ws = workspace(SERVER);
+  ws.define('w', [serving(), gate('look'), visit()]);
+  const { runId } = (await baton(ws, ['run', 'w', '--json'])).json;
+  commitAll(ws);
+  expect((await baton(ws, ['resume', runId, '--json'])).json.status).toBe('completed');
+  expect([lines(ws, 'pids').length, living(ws)]).toEqual([1, []]);
+});
+
+test.for([
+  [{ ready: 'localhost:3000' }, 'Give a URL such as'],
+  [{ ready: 'http://localhost:99999' }, 'Give a URL such as'],
+  [{ ready: { port: '{{run.id}}' } }, 'number'],
+  [{ ready: { port: 3000, log: 'up' } }, 'either "port" or "log"'],
+  [{ ready: { log: '(' } }, 'must be a regular expression'],
+  [{ background: false }, '"ready" needs "background: true"'],
+])('%j is refused', async ([more, why]) => {
+  const ws = workspace(SERVER);
+  const refusal = await ws.run([serving(0, more)]).then(
+    ({ error }) => error,
+    ({ message }) => message,
+  );
+  expect(refusal).toContain(why);
+  expect(lines(ws, 'pids')).toEqual([]);
+});
+
+test('completion knows its fields and its address', () => {
+  const labels = (marked) =>
+    assistant.complete(marked.replace('‸', ''), 'yaml', marked.indexOf('‸'), {}).map(({ label }) => label);
+  const step = 'steps:\n  - id: dev\n    type: shell\n    command: serve\n    background: true\n';
+  expect(labels(`${step}    ready:\n      ‸\n`)).toEqual(['port', 'log']);
+  expect(labels(`${step}  - { id: a, type: http, url: "{{steps.dev.‸}}" }\n`)).toContain('url');
 });

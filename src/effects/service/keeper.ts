@@ -20,7 +20,7 @@ import { deathMessage, floodMessage, TAIL_LENGTH } from '../shell/exit-message.t
 import { writeRecord, type ServiceRecord } from './records.ts';
 import { rollingLog } from './rolling-log.ts';
 
-const [RECORD_POLL_MS, FLOOD_WINDOW_MS] = [1000, 60_000];
+const [RECORD_POLL_MS, FLOOD_WINDOW_MS] = [500, 60_000];
 /** At a shutdown the command may get its signal just before the keeper does. */
 const SHUTDOWN_MS = 100;
 const LONGEST_LINE = 8000;
@@ -101,7 +101,9 @@ async function keep(order: KeeperOrder): Promise<void> {
   const inbox = openInbox();
   const record: ServiceRecord = { key, alarm, machine: hostname(), keeper: identify(process.pid), inbox: inbox.path };
   writeRecord(recordFile, record);
-  setInterval(() => existsSync(recordFile) || stop(), RECORD_POLL_MS);
+  // A history that is being moved is gone for a moment.
+  let misses = 0;
+  setInterval(() => (misses = existsSync(recordFile) ? 0 : misses + 1) > 1 && stop(), RECORD_POLL_MS);
 
   const log = rollingLog(logFile);
   let [tail, printed] = ['', 0];

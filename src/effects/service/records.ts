@@ -21,7 +21,8 @@ export interface ServiceRecord {
   error?: string;
 }
 
-const servicesFolder = (dataDir: string): string => join(dataDir, 'services');
+/** Among the runs' own folders, so that it follows a move of the history. */
+const servicesFolder = (dataDir: string): string => join(dataDir, 'runs', 'services');
 
 /** One flat folder, so that a single read tells whether any run has a service. */
 export function recordFile(dataDir: string, runId: string, key: Key): string {

@@ -50,6 +50,7 @@ export function readyFault(ready: Json): string | undefined {
     const isPort = Number.isInteger(number) && number >= 1 && number <= 65_535;
     return isPort ? undefined : `"port" is ${asText(port) || 'empty'}. It must be a number from 1 to 65535.`;
   }
-  if (/^https?:\/\/[^\s/]\S*$/i.test(asText(ready).trim())) return undefined;
+  const url = asText(ready).trim();
+  if (/^https?:\/\/[^\s/]\S*$/i.test(url) && URL.canParse(url)) return undefined;
   return `"ready" is "${asText(ready)}". Give a URL such as http://localhost:3000, or { port: 3000 } or { log: pattern }.`;
 }

@@ -2,6 +2,7 @@ import type { JsonObject } from '../model/json.ts';
 import { isWithin, pathOf, servicesKey, stepKeyOf, withoutTries, type Key } from '../model/run/keys.ts';
 import type { ServiceEndings, ServiceState } from '../model/run/service.ts';
 import type { Effect } from '../model/steps/effect.ts';
+import { portOf } from '../model/steps/ready.ts';
 import { insist } from './insist.ts';
 import type { Runtime } from './runtime.ts';
 
@@ -43,7 +44,7 @@ export class Services {
 
   /** Stops the services whose place this one takes: its own from an earlier round or try, and left-over rivals. */
   makeRoomFor(key: Key, start: Start): Promise<void> {
-    const address = typeof start.ready === 'string' || start.ready?.port !== undefined;
+    const address = typeof start.ready === 'string' || portOf(start.ready) !== undefined;
     const needs = ({ ready, ...rest }: Start): string => JSON.stringify(address ? ready : rest);
     return this.stop(
       (old) =>
@@ -56,7 +57,8 @@ export class Services {
   /** The effect that starts a service, and what to call with its outputs once it is ready. */
   prepare(key: Key, start: Start): { effect: Effect; ready: (output: JsonObject) => void } {
     const alarm = this.nextKey();
-    const ready = ({ url, port }: JsonObject): void => {
+    const ready = ({ url }: JsonObject): void => {
+      const port = portOf(start.ready);
       const earlier = this.all.get(key);
       const restarts = earlier && (earlier.state.restarts ?? 0) + 1;
       const state = { status: 'serving', url, port, restarts } as ServiceState;

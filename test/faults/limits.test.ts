@@ -19,8 +19,8 @@ function capped(ws, ...args) {
   return running;
 }
 
-async function runCapped(name, text) {
-  const ws = workspace({ [`.opencode/workflows/${name}`]: text }, { BATON_OPENCODE: programOf(1) });
+async function runCapped(name, text, env = {}) {
+  const ws = workspace({ [`.opencode/workflows/${name}`]: text }, { BATON_OPENCODE: programOf(1), ...env });
   const { code, signal, stdout, stderr } = await capped(ws, 'run', 'w');
   return { ws, code, signal, said: stdout.slice(-2000) + stderr.slice(-2000) };
 }
@@ -75,9 +75,9 @@ test('past the limit on a body, `baton serve` names it and starts nothing', asyn
   expect(await app.runs()).toEqual([]);
 });
 
-test('a log is kept whole, whatever its size', async () => {
+test('with no bound set, an output is kept whole, whatever its size', async () => {
   const bytes = (isSoak ? 1100 : 20) * MB;
-  const { ws, code } = await runCapped('w.json', json([print(bytes)]));
+  const { ws, code } = await runCapped('w.json', json([print(bytes)]), { BATON_MAX_OUTPUT: '0' });
   const folder = ws.path('.opencode/data/runs');
   const sizes = readdirSync(folder, { recursive: true }).map((name) => statSync(join(folder, name)).size);
   expect(code).toBe(0);

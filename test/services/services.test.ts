@@ -152,7 +152,7 @@ test('a rerun starts it again, and reuses what had finished after it', async () 
   ws.write('fixed', '');
   const app = await ws.app();
   const again = await app.settled(await app.rerun(runId, { source: 'test', inDoubt: 'reuse' }));
-  expect(again).toMatchObject({ status: 'completed', steps: { seed: { reused: true } } });
+  expect(again).toMatchObject({ status: 'completed', services: { dev: { port } }, steps: { seed: { reused: true } } });
   expect([lines(ws, 'pids').length, living(ws)]).toEqual([2, []]);
 });
 
@@ -210,7 +210,7 @@ test('it goes on when its folder becomes a repository, which moves the history',
   ws.define('w', [serving(), gate('look'), visit()]);
   const { runId } = (await baton(ws, ['run', 'w', '--json'])).json;
   commitAll(ws);
-  expect((await baton(ws, ['resume', runId, '--json'])).json.status).toBe('completed');
+  expect((await baton(ws, ['resume', runId, '--anyway', '--json'])).json.status).toBe('completed');
   expect([lines(ws, 'pids').length, living(ws)]).toEqual([1, []]);
 });
 

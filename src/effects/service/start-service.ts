@@ -6,7 +6,7 @@ import { BatonError } from '../../model/errors.ts';
 import { asText, type JsonObject } from '../../model/json.ts';
 import { secretsAtPaths } from '../../model/secrets/paths.ts';
 import type { Effect } from '../../model/steps/effect.ts';
-import { readyFault } from '../../model/steps/ready.ts';
+import { portOf, readyFault } from '../../model/steps/ready.ts';
 import { childEnv } from '../../system/child-env.ts';
 import { identify } from '../../system/process-identity.ts';
 import { unlessAborted } from '../../system/unless-aborted.ts';
@@ -31,7 +31,7 @@ function readinessOf({ ready }: Effect<'service'>): { address?: Address; pattern
   const fault = readyFault(ready);
   if (fault) throw new BatonError('bad-value', fault);
   if (typeof ready === 'string') return { address: { url: ready.trim() } };
-  return ready.log === undefined ? { address: { port: Number(asText(ready.port!)) } } : { pattern: asText(ready.log) };
+  return ready.log === undefined ? { address: { port: portOf(ready)! } } : { pattern: asText(ready.log) };
 }
 
 function taken(address: Address): BatonError {
@@ -101,7 +101,7 @@ async function start(
       missing = why;
       await sleep(POLL_MS, undefined, { signal: polling.signal });
     }
-    return { ...address };
+    return address && 'url' in address ? address : {};
   };
   try {
     const log = { logFile: runFile(host.dataDir, runId, key, 'log'), holdsLog: secretOutputs.length > 0 };

@@ -54,3 +54,7 @@ export function readyFault(ready: Json): string | undefined {
   if (/^https?:\/\/[^\s/]\S*$/i.test(url) && URL.canParse(url)) return undefined;
   return `"ready" is "${asText(ready)}". Give a URL such as http://localhost:3000, or { port: 3000 } or { log: pattern }.`;
 }
+
+export function portOf(ready: Ready | undefined): number | undefined {
+  return typeof ready === 'object' && ready.port !== undefined ? Number(asText(ready.port)) : undefined;
+}

@@ -19,7 +19,6 @@ export const shell = stepRecord(
       stderr: 'What it printed as errors, less trailing newlines.',
       exitCode: 'Its exit code.',
       url: 'With `background`, the URL of `ready`, or the one in the line that its `log` matched.',
-      port: 'With `background`, the port of `ready`.',
       problems: 'With `problemMatcher`, what it found: `file`, `line`, `column`, `severity`, `message` and `code`.',
     },
   },

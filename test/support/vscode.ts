@@ -65,7 +65,8 @@ export async function launch({ workspace, theme = 'dark', viewport, deviceScaleF
       await actions.runCommand('Preferences: Color Theme');
       await page.getByPlaceholder(/^Select Color Theme/).waitFor();
       await actions.enterInQuickInput(label);
-      await actions.quickPickItem(label).click();
+      // The box's own tooltip can lie over the middle of the first row.
+      await actions.quickPickItem(label).click({ position: { x: 20, y: 10 } });
       await actions.quickInput.waitFor({ state: 'hidden' });
       await page.locator(`.monaco-workbench.${className}`).waitFor();
     },

@@ -19,9 +19,9 @@ function hashesOf(kind: 'w' | 'n' | 'i' | 'f' | 's', text: string): string[] {
 
 const hashOf = (...given: Parameters<typeof hashesOf>): string => hashesOf(...given).at(-1) ?? given[0];
 
-/** Each name on a path, alone and with each word, or `draft=true` would read every run that has a `true` anywhere. */
+/** Each name on a path with each word, or `draft=true` would read every run that has a `true` anywhere. */
 function inputTokensOf(path: string, words: string[]): string[] {
-  const starts = new Set(['', ...words.map((word) => word.slice(0, START_IN_INPUT))]);
+  const starts = new Set(words.map((word) => word.slice(0, START_IN_INPUT)));
   return path.split('.').flatMap((name) => (name ? [...starts].map((start) => hashOf('n', `${name}=${start}`)) : []));
 }
 
@@ -33,7 +33,7 @@ export function tokensOf({ workflowId, status }: RunSummary, { ids, texts }: Sea
     hashOf('s', status),
     ...ids.flatMap((id) => hashesOf('i', id.slice(0, LONGEST_ID)).slice(SHORTEST_ID - 1)),
     ...words.flatMap((word) => hashesOf('w', word.slice(0, LONGEST_START)).slice(isWholeWord(word) ? -1 : 0)),
-    ...texts.flatMap(({ input, text }) => (input ? inputTokensOf(input, wordsOf(text)) : [])),
+    ...texts.flatMap(({ input, text }) => (input ? inputTokensOf(input, ['', ...wordsOf(text)]) : [])),
   ]);
   return [...tokens].join(' ');
 }
@@ -42,8 +42,13 @@ export function tokensOf({ workflowId, status }: RunSummary, { ids, texts }: Sea
 export function tokenQueryOf({ terms }: Search, { workflowId, statuses }: RunQuery): string {
   const clauses = terms.map(({ text, input = '', mayBeId }) => {
     const words = wordsOf(text);
-    const known = words.filter((word) => word.length >= START_IN_INPUT || isWholeWord(word));
-    const tokens = [...words.map((word) => hashOf('w', word.slice(0, LONGEST_START))), ...inputTokensOf(input, known)];
+    const inInput = input ? words.filter((word) => word.length >= START_IN_INPUT || isWholeWord(word)) : [];
+    // A token that adds nothing is left out, since one that many runs have slows the search.
+    const anywhere = words.filter((word) => word.length > START_IN_INPUT || !inInput.includes(word));
+    const tokens = [
+      ...anywhere.map((word) => hashOf('w', word.slice(0, LONGEST_START))),
+      ...inputTokensOf(input, inInput.length > 0 ? inInput : ['']),
+    ];
     return tokens.join(' AND ') + (mayBeId ? ` OR ${hashOf('i', text.slice(0, LONGEST_ID))}` : '');
   });
   if (workflowId !== undefined) clauses.push(hashOf('f', workflowId));

@@ -161,6 +161,7 @@ test('a run outlasts the wait, an aborted call and the client', async () => {
   await expect(aborted).rejects.toThrow();
   expect(await tool({ mode: 'run', workflowId: 'slow', wait: 0.05 })).toMatchObject({ status: 'running' });
   expect((await tool({ mode: 'status' })).runs).toMatchObject([{ status: 'running' }, { status: 'running' }]);
+  expect((await tool({ mode: 'status', search: 'absent' })).runs).toEqual([]);
   child.stdin.end();
   ws.write('go', '');
   expect(await once(child, 'exit')).toEqual([0, null]);

@@ -37,7 +37,11 @@ test('a program runs a workflow and hears its log', async () => {
 test('the types stand alone, take a right workflow, and refuse wrong steps at any depth', async () => {
   const nested = (step) =>
     `{ id: 'a', type: 'iterator', items: [], runSteps: [{ id: 'b', type: 'iterator', items: [], runStep: ${step} }] }`;
+  const inCase = (step) =>
+    `{ id: 'r', type: 'repeat', max: 2, delay: '1s', runSteps: [{ id: 'b', type: 'branch', cases: [{ id: 'c', runSteps: [${step}] }] }] }`;
   const wrong = [
+    inCase(`{ id: 'a', type: 'shell' }`),
+    `{ id: 'r', type: 'repeat', runSteps: [] }`,
     `{ id: 'a', type: 'shel', command: '' }`,
     `{ id: 'a', type: 'shell' }`,
     `{ type: 'shell', command: '' }`,
@@ -50,7 +54,7 @@ test('the types stand alone, take a right workflow, and refuse wrong steps at an
     'main.mts': [
       `import { openApp, type WorkflowDefinition } from 'baton'; import { createLogger } from 'baton/loader';`,
       `void openApp({ root: '.', logger: createLogger({ format: 'json' }) });`,
-      `({ id: 'w', inputs: { v: 'string' }, steps: [${nested(`{ type: 'shell', command: '', retry: { attempts: 2 } }`)}] }) satisfies WorkflowDefinition;`,
+      `({ id: 'w', inputs: { v: 'string' }, steps: [${inCase(`{ id: 'a', type: 'shell', command: '' }`)}, ${nested(`{ type: 'shell', command: '', retry: { attempts: 2 } }`)}] }) satisfies WorkflowDefinition;`,
       ...wrong.map((step) => `({ steps: [${step}] }) satisfies WorkflowDefinition;`),
     ].join('\n'),
   });

@@ -147,7 +147,7 @@ function follow(root: Root, names: string[], path: string, values: Values): Json
     if (original) values.onOriginal?.(path, value, original);
     parent = value;
   }
-  if (root === 'steps' && !values.allowsOversize) refuseOversize(parent!, path);
+  if ((root === 'steps' || root === 'previous') && !values.allowsOversize) refuseOversize(parent!, path);
   return parent!;
 }
 

@@ -133,7 +133,7 @@ function lookUp({ root, segments }: PathExpression, values: Values, onMissing: O
 function follow(root: Root, names: string[], path: string, values: Values): Json | Missing {
   let parent: Json | undefined = root === 'steps' ? undefined : values[root];
   for (const [depth, name] of names.entries()) {
-    const ofStep = root === 'steps' && depth === 1;
+    const ofStep = (root === 'steps' || root === 'previous') && depth === 1;
     const value: Json | undefined = root === 'steps' && depth === 0 ? values.step(names[0]!) : member(parent, name);
     if (value === undefined && ofStep && Object.hasOwn(USUAL_ENDING, name)) return USUAL_ENDING[name]!;
     if (value === undefined || (value === '' && isSkipped(parent))) {

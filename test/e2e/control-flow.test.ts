@@ -91,6 +91,7 @@ const focusIsOn = (id) => canvas().locator(`.react-flow__node[data-id="${id}"]:f
 
 let theme: 'dark' | 'light' = 'dark';
 async function lookInBoth(name) {
+  expect(await canvas().locator('.banner[role="alert"]').allTextContents()).toEqual([]);
   await vscode.look(`${name}-${theme}`);
   await vscode.setTheme((theme = theme === 'dark' ? 'light' : 'dark'));
   await canvas().locator(`body.vscode-${theme}`).waitFor({ state: 'attached' });

@@ -26,7 +26,7 @@ export function Badges({ box: { id, fields } }: { box: Box }): ReactNode {
       {fields.condition !== undefined && <Icon name="git-branch" label={`Only if ${asText(fields.condition)}`} />}
       {attempts !== undefined && <Icon name="debug-restart" label={`Up to ${asText(attempts)} tries`} />}
       {fields.failOnError === false && <Icon name="debug-continue" label="The run goes on if it fails" />}
-      {fields.background === true && <Icon name="server-process" label="It keeps running until the run ends" />}
+      {fields.background === true && <Icon name="radio-tower" label="It keeps running until the run ends" />}
       {pinned && !past && <Icon name="pinned" label="Its output is pinned" />}
       {problems && <Icon name={broken ? 'error' : 'warning'} label={problems} />}
     </span>

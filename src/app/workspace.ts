@@ -177,7 +177,7 @@ export function openWorkspace(options: AppOptions): Workspace {
   const loopStates: LoopStates = new LoopStates({ ...parts, root, store, settled, warn });
   let folderWatch: ReturnType<typeof watchFolders> | undefined;
 
-  const mirrors: ClusterMirrors = new ClusterMirrors({ ...parts, cluster, store, trusted: () => trusted });
+  const mirrors: ClusterMirrors = new ClusterMirrors({ ...parts, root, cluster, store, trusted: () => trusted });
 
   const requireTrust = (): void => {
     if (!trusted)
@@ -196,6 +196,8 @@ export function openWorkspace(options: AppOptions): Workspace {
     runLog,
     keepDays,
     isArchived,
+    ...{ root, history, keyring, owners, mirrors },
+    cancel: (runId: string) => cancelRun(parts, runId),
   };
   const start: Workspace['start'] = (...given) => startRun(startParts, ...given);
 

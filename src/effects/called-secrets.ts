@@ -14,8 +14,8 @@ type Given = Pick<Reference, 'root' | 'names'>;
 /** The paths whose values a step gives in a field. One that is only tested, as in `a && b`, is not among them. */
 function passedIn(step: Step, field: string): Reference[] {
   return referencesOf(step).filter(
-    ({ site: { path }, placeholder: { expression } }) =>
-      path[0] === field && (expression.kind === 'path' || member(expression, 'operator') === '??'),
+    ({ site: { path }, placeholder: { expression }, tested }) =>
+      path[0] === field && !tested && expression.kind !== 'not' && (member(expression, 'operator') ?? '??') === '??',
   );
 }
 

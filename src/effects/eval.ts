@@ -24,7 +24,7 @@ export const evaluate: EffectHandler<'eval'> = {
   async run({ script, scriptTimeout: ms = DEFAULT_MS, inputs, steps, previous }, context) {
     const env = /\benv\b/.test(script) ? childEnv(context.host.env) : {};
     const view = stringifyJson({ inputs, steps, ...(previous && { previous }) });
-    const keepsNumbers = MAKES_LONG_NUMBERS.test(script) || MAY_BE_RESPELT.test(view);
+    const keepsNumbers = MAKES_LONG_NUMBERS.test(script) || /\bjson\b/.test(script) || MAY_BE_RESPELT.test(view);
     let log: ((text: string) => void) | undefined;
     const ending = await context.host.shared(createPool).run(context.runId, {
       job: { script, view, env, keepsNumbers },

@@ -29,7 +29,7 @@ export async function paying(
   if (refusal) return refusal;
   const result = await body(frame.budgets.map((budget) => ({ ...budget })));
   const usage = usageIn(frame.run.outputs.get(key));
-  for (const budget of frame.budgets) budget.spent = plus(budget.spent, usage);
+  for (const payer of [frame.run, ...frame.budgets]) payer.spent = plus(payer.spent, usage);
   if (result.status !== 'completed' && result.status !== 'failed') return result;
   const failure = overspent(frame.budgets);
   return failure ? { ...failure, from: result.from } : result;

@@ -1,10 +1,10 @@
-import type { Json, JsonObject } from '../model/json.ts';
+import { member, type Json, type JsonObject } from '../model/json.ts';
 import type { Original } from '../model/originals.ts';
 import type { Failure, Outcome, Sources, Waiting } from '../model/run/events.ts';
 import { parentOf, stepKey, type Key } from '../model/run/keys.ts';
-import type { Budget } from '../model/run/usage.ts';
+import type { Budget, Usage } from '../model/run/usage.ts';
 import type { Folders, Workplace } from '../model/steps/effect.ts';
-import { stepRecords, type Step, type StepType } from '../model/steps/registry.ts';
+import { readableOutputs, stepRecords, type Step, type StepType } from '../model/steps/registry.ts';
 import type { Widths } from '../model/steps/script-turn.ts';
 import type { Values } from '../model/templates/evaluate.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
@@ -59,6 +59,8 @@ export interface Run {
   presets?: Presets;
   widths: Widths;
   agentCalls: number;
+  /** By the agents whose tries have ended. */
+  spent: Usage;
   /** The time of a workflow, or of a step that holds others, has run out. */
   timedOut?: boolean;
   /** For each step that is under way, the failures that its latest try has gone on past. */
@@ -99,6 +101,8 @@ export interface Frame {
   cleansUp?: boolean;
   /** It is within `onWait`, where no question is put to a person. */
   tells?: boolean;
+  /** Within `onFailure` and `finally`, how the workflow's own steps ended. */
+  ending?: Result['status'];
   /** It is within a script's call. */
   scripted?: boolean;
   /** The item or call around it whose effects may go to another machine together. */
@@ -162,7 +166,7 @@ export function refresh({ run, cleansUp }: Frame, key: Key | undefined): void {
   for (; key !== undefined && !run.fresh.has(key); key = parentOf(key)?.key) run.fresh.add(key);
 }
 
-export function valuesOf({ run, list: innermost, inputs, env, about }: Frame): Values {
+export function valuesOf({ run, list: innermost, inputs, env, about, ending }: Frame): Values {
   const listOf = (id: string): List | undefined => {
     let list = innermost;
     while (list && !list.steps.has(id)) list = list.outer;
@@ -170,11 +174,13 @@ export function valuesOf({ run, list: innermost, inputs, env, about }: Frame): V
   };
   let round = innermost;
   while (round && !round.previous) round = round.outer;
+  const facts = ending ? { ...about, status: ending, cost: run.spent.cost } : about;
   return {
     inputs,
     env,
     previous: round?.previous,
-    run: run.folders ? { ...run.folders, ...about } : about,
+    run: run.folders ? { ...run.folders, ...facts } : facts,
+    lacksPrinted: run.revision < since.printedOutputs,
     lenient: run.revision < since.strictConditions,
     step(id) {
       const list = listOf(id);
@@ -182,8 +188,9 @@ export function valuesOf({ run, list: innermost, inputs, env, about }: Frame): V
     },
     hasOutput(id, name) {
       const step = listOf(id)?.steps.get(id);
-      return !step || Object.hasOwn(stepRecords[step.type].outputs, name);
+      return !step || Object.hasOwn(readableOutputs(stepRecords[step.type]), name);
     },
+    holdsList: (id) => member(listOf(id)?.steps.get(id), 'runSteps') !== undefined,
     originalOfText: (text) => run.printed.get(text),
   };
 }

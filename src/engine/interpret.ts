@@ -1,5 +1,6 @@
 import { member, type JsonObject } from '../model/json.ts';
 import { BASELINE_KEY, CANCEL_KEY, sectionKey, SERVICES_KEY, WORKTREE_KEY, type Key } from '../model/run/keys.ts';
+import { NO_USAGE } from '../model/run/usage.ts';
 import { DEFAULT_WIDTHS, type Widths } from '../model/steps/script-turn.ts';
 import type { Workflow } from '../model/workflow/workflow.ts';
 import type { Preparation } from '../model/workflow/worktree.ts';
@@ -80,6 +81,7 @@ export async function interpret(
       repeated: new Set(),
       widths,
       agentCalls: 0,
+      spent: NO_USAGE,
       failures: new Map(),
       uncommitted: new Map(),
       cancel,

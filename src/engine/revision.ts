@@ -31,6 +31,8 @@ export const since = {
   toleratedFailures: 2,
   /** An iterator's items may be a map of lists. */
   matrixItems: 2,
+  /** A shell step has `json` and `lines`. */
+  printedOutputs: 2,
 };
 
 /** A run that pins no revision has the first. */

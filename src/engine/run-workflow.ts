@@ -36,7 +36,13 @@ async function runSections(
   // Clean-up has a scope of its own, so that it runs after a cancel, and one failure in it does not hold back the rest.
   const failure = result.status === 'failed' ? result.error : undefined;
   const error = { message: failure?.message ?? '', stepId: failure?.stepId ?? '', stack: failure?.stack ?? '' };
-  const cleanup: Frame = { ...frame, cleansUp: true, scope: { halted: false }, inputs: { ...frame.inputs, error } };
+  const cleanup: Frame = {
+    ...frame,
+    cleansUp: true,
+    ending: result.status,
+    scope: { halted: false },
+    inputs: { ...frame.inputs, error },
+  };
   if (failure) await runGraph(workflow.onFailure, onFailure, cleanup, runStep, true);
   await runGraph(workflow.finally, closing, cleanup, runStep, true);
   // They go with the run, or with a worktree before that is committed and removed.

@@ -62,6 +62,8 @@ export class Supervisor {
   private readonly live = new Map<string, Driver>();
   /** Runs that this process was asked to start or resume, which it may adopt whoever started them. */
   private readonly wanted = new Set<string>();
+  /** The pending runs that this process stays to start, with their queues. */
+  private readonly awaited = new Map<string, string>();
   private readonly claiming = new Set<string>();
   private readonly warned = new Set<string>();
   private timer: NodeJS.Timeout | undefined;
@@ -109,6 +111,7 @@ export class Supervisor {
     });
     if (!lease) return undefined;
     if (lease === 'pending') {
+      if (queue && about?.queued?.waiter) this.awaited.set(runId, queue);
       this.parts.changed();
       this.startNextInQueue(queue);
     } else {
@@ -231,10 +234,15 @@ export class Supervisor {
     return this.earlierPaths.some((root) => origin === this.originOf(id, root));
   }
 
-  /** Starts the next run of a queue, if none of it is running. */
+  /** Starts the next run of a queue, unless the queue is held or another process stays to start that run. */
   private startNextInQueue(queue: string | null | undefined): void {
-    const row = queue && this.recovers && !this.closed ? this.parts.history.nextInQueue(queue) : undefined;
-    if (row && this.isOwn(row)) this.adoptLater(row, true);
+    if (!queue || this.closed || !(this.recovers || [...this.awaited.values()].includes(queue))) return;
+    const row = this.parts.history.nextInQueue(queue);
+    if (!row || !this.isOwn(row)) return;
+    const waiter = summaryOf(row).queued?.waiter;
+    if (waiter && !this.parts.owners.isGone(waiter) && !this.awaited.has(row.id)) return;
+    if (this.awaited.has(row.id)) this.wanted.add(row.id);
+    this.adoptLater(row, true);
   }
 
   /** False where this process is to drive the run after all. */
@@ -292,6 +300,7 @@ export class Supervisor {
     const { parts } = this;
     const { runId, workflow } = start;
     let ended = false;
+    this.awaited.delete(runId);
     const host = row.env && row.env !== parts.host.env ? { ...parts.host, env: row.env } : parts.host;
     if (host !== parts.host) vault.masker.add(credentialsInEnvironment(host.env));
     const dataDir = row.about?.cluster ? parts.clusterStore : parts.host.dataDir;
@@ -336,13 +345,21 @@ export class Supervisor {
     const { database } = this.parts;
     this.tryOrWarn(() => database.watch());
     const version = database.value<number>('PRAGMA data_version');
-    if (version !== this.dataVersion) {
+    const isNews = version !== this.dataVersion;
+    if (isNews) {
       this.dataVersion = version;
       for (const run of this.live.values()) run.checkSignals();
       this.parts.changed();
     }
-    if (this.live.size > 0) this.tryOrWarn(() => this.parts.owners.heartbeat());
-    if (performance.now() - this.sweptAt < SWEEP_MS || !(this.recovers || this.wanted.size > this.live.size)) return;
+    for (const [runId, queue] of this.awaited)
+      if (database.value('SELECT status FROM baton_runs WHERE id = ?', runId) !== 'pending') this.awaited.delete(runId);
+      else if (isNews || performance.now() - this.sweptAt >= SWEEP_MS) this.startNextInQueue(queue);
+    if (this.live.size + this.awaited.size > 0) this.tryOrWarn(() => this.parts.owners.heartbeat());
+    if (
+      performance.now() - this.sweptAt < SWEEP_MS ||
+      !(this.recovers || this.awaited.size > 0 || this.wanted.size > this.live.size)
+    )
+      return;
     this.sweptAt = performance.now();
     if (database.isGone()) return;
     const sql =

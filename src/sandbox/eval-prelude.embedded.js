@@ -9,6 +9,18 @@
   let shows;
   const show = (value) => (shows ??= compile(showSource)())(value);
   const getter = (object, name, get) => defineProperty(object, name, { get, enumerable: true });
+  // As `readPrinted` gives them to templates. They are not enumerable, so a script that returns a step does not copy them.
+  const addPrinted = (step, path) => {
+    const readers = {
+      json: (text) => JSON.parse(text.trim()),
+      lines: (text) => text.split(text.includes('\0') ? '\0' : /\r?\n/).filter(Boolean),
+    };
+    for (const name of keys(readers)) {
+      let read;
+      const get = () => (read ??= deepFreeze([readers[name](step.stdout)], path))[0];
+      if (!(name in step)) defineProperty(step, name, { get });
+    }
+  };
   const deepFreeze = (object, path) => {
     for (const name of keys(object)) {
       const value = object[name];
@@ -19,6 +31,8 @@
         });
       else deepFreeze(value, path + name + '.');
     }
+    if (/^(steps|previous)\./.test(path) && 'stdout' in object && 'stderr' in object && object.skipped !== true)
+      addPrinted(object, path);
     return freeze(object);
   };
   const log =

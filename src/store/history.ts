@@ -146,9 +146,17 @@ export class History {
     return this.database.all<RunRow>(sql, queue, status, limit);
   }
 
-  /** The pending run to start next, unless one is running. A suspended run does not block its queue. */
+  /** The oldest run of a queue that has begun, and that one which is to run `alone` must wait for too if it waits for a person. */
+  holderOf(queue: string, alone: boolean): RunRow | undefined {
+    const sql =
+      "SELECT * FROM baton_runs WHERE lane = ? AND status IN ('running', ?) AND ended_at IS NULL ORDER BY n LIMIT 1";
+    return this.database.all<RunRow>(sql, queue, alone ? 'suspended' : 'running')[0];
+  }
+
+  /** The pending run to start next, unless the queue is held. It is read first, so one that another process starts meanwhile holds it. */
   nextInQueue(queue: string): RunRow | undefined {
-    return this.inQueue(queue, 'running', 1).length > 0 ? undefined : this.inQueue(queue, 'pending', 1)[0];
+    const [next] = this.inQueue(queue, 'pending', 1);
+    return next && !this.holderOf(queue, summaryOf(next).queued !== undefined) ? next : undefined;
   }
 
   /** The runs that ended before a time, in the order that they ended, from `after` on. */

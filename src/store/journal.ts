@@ -31,8 +31,8 @@ export interface NewRun {
   start: StoredStart;
   about?: RunAbout;
   queue?: string;
-  /** Decides, in the transaction that would store the run, whether it runs now, waits in its queue or is not stored. */
-  admit?: () => 'running' | 'pending' | undefined;
+  /** Decides, in the transaction that would store the run, whether it runs now, waits in its queue or is not stored. It may add to `about`. */
+  admit?: (about: RunAbout) => 'running' | 'pending' | undefined;
   /** Stores what the run's start refers to, in the same transaction. */
   keep?: () => void;
 }
@@ -73,7 +73,7 @@ export class Journal {
     const { runId, startedAt, source, origin, workflow, start, about = {}, queue = null, admit } = run;
     const { database, owners } = this;
     return owners.asOwner(() => {
-      const status = admit ? admit() : 'running';
+      const status = admit ? admit(about) : 'running';
       if (!status) return undefined;
       this.raiseFormat();
       run.keep?.();

@@ -16,7 +16,7 @@ BEGIN SELECT RAISE(ABORT, 'A newer Baton started this run. Update Baton, and res
  * A run is a row, its pinned definition, and a journal of batches of events. The row repeats what lists need of the
  * journal, and holds the lease: `owner` is a row of `baton_hosts`, and `epoch` rises with each claim. `wake_at` is when a run that has
  * no owner needs one. A signal is an answer or a cancel from any process, and the first for a key wins.
- * A run that a trigger started has a queue, named in `lane`, in which it may have to wait as `pending`.
+ * A run that a trigger started, or whose workflow has `overlap`, has a queue, named in `lane`, in which it may have to wait as `pending`.
  * `baton_state` holds what belongs to no run, such as pauses, the lease on triggers and the environments that runs share.
  * Another tool keeps its tables in the same file, so ours have a prefix, and the version is not in `user_version`.
  */

@@ -1,16 +1,12 @@
 import type { RunSpec } from '../local/supervisor.ts';
-import type { History } from '../store/history.ts';
+import type { RunAbout } from '../model/run/summary.ts';
 import type { KeyValueStore } from '../store/key-value.ts';
-import type { Keyring } from '../store/keyring.ts';
 import type { Armed, Fired, Firing } from './source.ts';
+import { Turn, type TurnParts } from './turn.ts';
 
-export interface FiringParts {
-  root: string;
-  history: History;
+export interface FiringParts extends TurnParts {
   store: KeyValueStore;
-  keyring: Keyring;
   start(spec: Omit<RunSpec, 'env'>): Promise<string | undefined>;
-  cancel(runId: string): Promise<void>;
 }
 
 export const pauseOf = (workflowId: string): string => `paused/${workflowId}`;
@@ -24,33 +20,26 @@ export async function fire(
   armed: Armed,
   { inputs = {}, cause, once, alongside }: Firing,
 ): Promise<Fired> {
-  const { history, store } = parts;
+  const { store } = parts;
   const { workflow, file, trigger } = armed;
-  // Signed, so that a run in a database from elsewhere blocks no queue. Stored runs have this name, so its text is fixed.
-  const queue = parts.keyring.sign(`${parts.root}\nlane ${workflow.id}`);
+  const turn = new Turn(parts, workflow, trigger.overlap);
   let refused: Extract<Fired, { refused: string }>['refused'] | undefined;
-  let replaced: string[] = [];
   const isHeld = (): boolean => [pauseOf, archiveOf].some((nameOf) => store.get(nameOf(workflow.id)));
 
-  function admit(): 'running' | 'pending' | undefined {
-    const busy = (['running', 'pending'] as const).some((status) => history.inQueue(queue, status, 1).length > 0);
+  function admit(about: RunAbout): 'running' | 'pending' | undefined {
+    const status = turn.take(about);
     if (isHeld()) refused = 'paused';
     else if (once && !store.claim(`once/${once.name}`, once.expires)) refused = 'duplicate';
-    else if (busy && trigger.overlap === 'skip') refused = 'busy';
+    else if (!status) refused = 'busy';
     if (refused) return undefined;
     alongside?.();
-    if (trigger.overlap === 'restart')
-      replaced = (['pending', 'suspended', 'running'] as const).flatMap((status) =>
-        history.inQueue(queue, status).map(({ id }) => id),
-      );
-    return busy && trigger.overlap !== 'parallel' ? 'pending' : 'running';
+    return status;
   }
 
   if (isHeld()) return { refused: 'paused' };
   const source = trigger.kind;
-  const spec = { workflow, file, inputs, source, about: { cause }, queue, admit };
+  const spec = { workflow, file, inputs, source, about: { cause }, queue: turn.queue, admit };
   const runId = await parts.start({ ...spec, disposable: source === 'file' || undefined });
-  // One that has ended meanwhile refuses the cancel, which does not matter.
-  await Promise.allSettled(replaced.map((id) => parts.cancel(id)));
+  if (runId) await turn.cancelReplaced();
   return runId === undefined ? { refused: refused! } : { runId };
 }

@@ -103,11 +103,15 @@ export function durationOf({ startedAt, endedAt }: { startedAt: number; endedAt?
 }
 
 /** How a run differs from one that did all its work itself, here. `brief` is for a row that has a status and a tooltip. */
-export function marksOf(run: RunAbout, length: 'brief' | 'full' = 'brief'): string[] {
+export function marksOf(
+  run: RunAbout & Partial<Pick<RunSummary, 'status'>>,
+  length: 'brief' | 'full' = 'brief',
+): string[] {
   const { rerunOf, tried, pinned, unverified, cluster, startedOn } = run;
   const full = length === 'full';
   const marks = [
     failuresMark(run, length),
+    run.status === 'pending' && run.queued && `queued behind ${shortId(run.queued.behind)}`,
     full && unverified && 'unverified',
     rerunOf && (full ? `rerun of ${shortId(rerunOf)}` : 'rerun'),
     tried !== undefined && `trial of ${tried}`,

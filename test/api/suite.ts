@@ -142,7 +142,7 @@ function cases({ extension, app, root }) {
       const { items } = await ask('CompletionItem', at('reslt'));
       assert.deepEqual(
         items.map(({ label }) => label.label),
-        ['steps', 'result', 'skipped'],
+        ['steps', 'result', 'skipped', 'failed', 'error'],
       );
       const [{ contents }] = await ask('Hover', at('first'));
       assert.equal(contents[0].value, '````text\nsteps.first\nWorkflow: [a](command:b) ```\n````');

@@ -152,3 +152,19 @@ test('a map that is not of lists, or has too many combinations, is refused befor
   expect((await given({ a: many, b: many, c: many, d: [] })).result).toEqual({ count: 0, results: [] });
   await expect(ws.run([matrix({ items: { os: 'linux' } })])).rejects.toThrow('"os" is not');
 });
+
+test('a repeat and a branch may fail too, and the steps within them tell how they ended', async () => {
+  const flaky = sh('try', 'test {{inputs.index}} = 1', { failOnError: false });
+  const { status, failures, result } = await workspace().run([
+    { id: 'never', type: 'repeat', until: '{{false}}', max: 2, failOnError: false, runSteps: [sh('in', 'echo hi')] },
+    { id: 'route', type: 'branch', failOnError: false, cases: [{ id: 'only', runSteps: [sh('arm', 'exit 2')] }] },
+    { id: 'again', type: 'repeat', until: '{{!steps.try.failed}}', max: 3, runSteps: [flaky] },
+    sh('tell', 'cat', {
+      stdin: [
+        '{{steps.never.failed}} {{steps.never.last.in.stdout}} {{steps.route.failed}} {{steps.route.case}}',
+        '{{steps.again.results[0].try.failed}} {{steps.again.results[1].try.failed}} {{steps.again.last.try.failed}}',
+      ].join(' '),
+    }),
+  ]);
+  expect([status, failures, result.stdout]).toEqual(['completed', 3, 'true hi true only true false false']);
+});

@@ -40,6 +40,7 @@ const WAIT_KEYS = [
   'condition',
   'retry',
   'timeout',
+  'failOnError',
   'idempotent',
   'reuse',
   'secretOutputs',
@@ -70,12 +71,14 @@ describe('completion', () => {
     [`${HEAD}  - ‸`, ['id', 'type', ...SNIPPETS]],
     [`${HEAD}  sh‸\n`, SNIPPETS],
     ['steps:\n  ‸', SNIPPETS],
-    [step('type: shell\n    command: echo {{‸'), ['inputs', 'steps', 'env', 'run']],
+    [step('type: shell\n    command: echo {{‸'), ['inputs', 'steps', 'env', 'run', 'contains', 'join', 'json']],
+    [step('type: shell\n    command: echo {{inputs.target ? join(steps.‸'), ['build', 'ask']],
+    [`${HEAD}finally:\n  - { id: z, type: shell, command: "{{run.‸}}" }`, expect.arrayContaining(['status', 'cost'])],
     [step('type: shell\n    command: {{steps.‸}}'), ['build', 'ask']],
     [step('type: shell\n    command: "{{ steps.bu‸'), ['build', 'ask']],
     [
       step('type: shell\n    command: |\n      a\n      b {{steps.build.‸'),
-      ['stdout', 'stderr', 'exitCode', 'problems', 'skipped'],
+      ['stdout', 'stderr', 'exitCode', 'url', 'port', 'problems', 'json', 'lines', 'skipped', 'failed', 'error'],
     ],
     [step("type: wait\n    condition: '{{ ''a'' == steps[''ask''].data.‸ }}'"), ['note']],
     [step('type: shell\n    env: { A: "{{run.‸}}" }'), ['id', 'workflowId', 'startedAt', 'dir', 'branch', 'artifacts']],
@@ -136,7 +139,7 @@ describe('completion', () => {
     const steps = [{ id: 'each', type: 'iterator', runSteps: [{ id: 'get', type: 'file' }] }, { id: 'b' }];
     const after = (typed) => templateCompletions({ steps }, ['steps', 1], typed)?.items.map(({ label }) => label);
     expect(after('{{steps.each.results[0].')).toEqual(['get']);
-    expect(after('{{steps.each.results[inputs.n].get.')).toEqual(['content', 'success', 'skipped']);
+    expect(after('{{steps.each.results[inputs.n].get.')).toEqual(['content', 'success', 'skipped', 'failed', 'error']);
     expect(after("{{inputs.a == 'ste")).toEqual([]);
     expect(after('steps.')).toBeUndefined();
   });
@@ -285,4 +288,10 @@ test('no caret in a mangled file throws, or gets an answer outside the text', as
     ).toEqual([]);
   });
   await fc.assert(property, { numRuns: 25 });
+});
+
+test('a function is completed with its bracket, and explained', () => {
+  expect(accept(step('type: shell\n    command: echo {{jo‸}}'), 'join')).toContain('{{join(}}');
+  const { title } = assistant.hover(...at(step('type: shell\n    command: echo {{con‸tains(inputs.target, 1)}}')));
+  expect(title).toBe('contains(whole, part)');
 });

@@ -52,6 +52,35 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
       expect(living(ws, 'service-pids')).toEqual([]);
     });
 
+    test('a matrix with a cell that fails, one run at a time, and tells finally what came of it', async () => {
+      model.on(`Greet ${runtime}.`, 'Hello.');
+      const cell = sh('cell', 'test {{inputs.item.os}}{{inputs.item.node}} != mac22');
+      const definition = {
+        overlap: 'queue',
+        steps: [
+          sh('os', "printf 'linux\\nmac\\n'"),
+          {
+            id: 'all',
+            type: 'iterator',
+            items: { os: '{{steps.os.lines}}', node: [20, 22] },
+            failFast: false,
+            failOnError: false,
+            runStep: cell,
+          },
+          { id: 'greet', type: 'agent', prompt: `Greet ${runtime}.` },
+          { id: 'gate', type: 'suspend', timeout: '1h', message: "{{steps.all.failed ? steps.all.error : 'Fine'}}" },
+        ],
+        finally: [sh('tell', 'echo {{run.status}} {{run.cost}}')],
+      };
+      const first = await run('matrix', definition);
+      expect(first.questions[0].message).toContain('1 of 4 items failed: {"os":"mac","node":22}');
+      const second = await start('matrix', definition);
+      expect((await app.run(second)).status).toBe('pending');
+      const { steps, cost, failures } = await answer(first);
+      expect([steps.tell.output.stdout, cost > 0, failures]).toEqual([`completed ${cost}`, true, 1]);
+      expect((await answer(await app.settled(second))).status).toBe('completed');
+    });
+
     test('an agent, which asks for permission and is paid for', async () => {
       model.on(`Touch ${runtime}.`, call('bash', { command: 'touch allowed', description: 'Run' }), 'Touched.');
       const runId = await start('agent', [{ id: 'ask', type: 'agent', agent: 'careful', prompt: `Touch ${runtime}.` }]);

@@ -114,11 +114,13 @@ export function useCompletions(place: Path): Completions {
   function accept({ input, replace, items }: Offer, index: number): void {
     const { insert, sample } = items[index]!;
     const start = input.selectionStart - replace;
+    const isCall = insert.endsWith('(');
     const leadsOn =
+      isCall ||
       sample?.opens ||
       templateCompletions(drawnWorkflow(), scopePath(), `${input.value.slice(0, start)}${insert}.`)?.items.length;
     const closed = /^[^{\n]*\}\}/.test(input.value.slice(input.selectionEnd));
-    const ending = leadsOn ? '.' : closed || !isValue(input.value.slice(0, start)) ? '' : '}}';
+    const ending = isCall ? '' : leadsOn ? '.' : closed || !isValue(input.value.slice(0, start)) ? '' : '}}';
     input.setSelectionRange(start, input.selectionEnd);
     // No other way of changing the text keeps the box's own undo.
     document.execCommand('insertText', false, insert + ending);

@@ -4,7 +4,7 @@ import { mapValues } from '../../model/json.ts';
 import { wordsOf, type Field } from '../../model/steps/fields.ts';
 import { phaseSchema } from '../../model/steps/loop.ts';
 import { flowFields } from '../../model/steps/record.ts';
-import { stepRecords, type StepType } from '../../model/steps/registry.ts';
+import { readableOutputs, stepRecords, type StepType } from '../../model/steps/registry.ts';
 import { loopFileSchema } from '../../model/workflow/loop-file.ts';
 import { playbookSchema } from '../../model/workflow/playbook.ts';
 import { triggerInputs, triggerSchema } from '../../model/workflow/triggers.ts';
@@ -71,8 +71,13 @@ const onWait = {
 };
 
 function stepReference(type: StepType): object {
-  const { description, schema, fields, outputs } = stepRecords[type];
-  return { description, keys: keysOf(schema, fields), outputs, usage: usages[type] };
+  const { description, schema, fields } = stepRecords[type];
+  return {
+    description,
+    keys: keysOf(schema, fields),
+    outputs: readableOutputs(stepRecords[type]),
+    usage: usages[type],
+  };
 }
 
 /** The reference for each format and step type, generated from the schemas that validate them. */
@@ -90,7 +95,8 @@ export const references: Record<string, () => object> = {
     ],
     types: mapValues(stepRecords, ({ description }) => description),
     templates:
-      '{{inputs.name}}, {{steps.id.output}}, {{env.NAME}}, {{run.id}}, {{run.dir}}, {{run.branch}} and {{run.artifacts}} (a folder outside git for plans and reports), with ! == != < <= > >= && || ?? and nothing else. Quote a value that starts with {{. Baton quotes values in shell commands itself, and runs them under set -e.',
+      '{{inputs.name}}, {{steps.id.output}}, {{env.NAME}}, {{run.id}}, {{run.dir}}, {{run.branch}} and {{run.artifacts}} (a folder outside git for plans and reports), with ! == != < <= > >= && || ??, a ? b : c, lists such as [a, b], contains(whole, part), join(list, separator), json(value) and nothing else. Every step also has the outputs skipped, failed and error. In onFailure and finally: {{run.status}}, {{run.cost}}, {{inputs.error.message}}. Quote a value that starts with {{. Baton quotes values in shell commands itself, and runs them under set -e.',
+    durations: 'Write 30s, 5m, 1h 30m or 2d. A bare number is milliseconds.',
     onWait,
     next: 'Ask for the topic "step:<type>" of each type that you use, for its keys and outputs.',
   }),

@@ -68,6 +68,7 @@ export async function runView(context: CallContext, id: string, seconds = MAX_WA
     unverified,
     failures,
     error: error ?? undefined,
+    waitsItsTurnBehind: status === 'pending' ? report.queued?.behind : undefined,
     lostItsProcess: (await app.isStranded(runId)) || undefined,
     waitingFor: questions.length > 0 ? (await shownQuestions(app, { runId, questions })).map(questionView) : undefined,
     result: result ?? undefined,

@@ -6,7 +6,7 @@ It is plain JavaScript with no imports, types, files or network. It may await an
   const notes = await parallel(args.files.map((file) => () => agent("List the TODOs in " + file, { label: file })));
   phase("Sum up");
   return agent("Group these by theme: " + JSON.stringify(notes.filter(Boolean)));
-meta holds only literal values. It may also set maxCost (dollars), maxTokens and timeout (such as '30m').
+meta holds only literal values. It may also set maxCost (dollars), maxTokens, timeout (such as '30m') and overlap.
 
 agent(prompt, { label, phase, schema, model, effort, write }): gives the answer's text, or with a JSON Schema its data, or null if it failed. The run is marked with the count of such failures, and fails if no agent answered. The agent knows only its prompt, and can only read. With write: true it edits in a git worktree, and gives { text, structured, branch, changed, files }.
 merge(results): brings the branches of writing agents into the workspace. Check its { merged, conflicts, skipped, error }.

@@ -9,6 +9,7 @@ import type { Keyring } from '../../store/keyring.ts';
 import { markOf } from '../../temporal/calls.ts';
 import type { RunInput } from '../../temporal/contract.ts';
 import { inputOf, listRuns } from '../../temporal/listing.ts';
+import { queueOf, runsAlone } from '../../triggers/turn.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import { markName, type ClusterRuns } from './runs.ts';
 
@@ -23,6 +24,7 @@ export interface MirrorParts {
   history: History;
   store: KeyValueStore;
   keyring: Keyring;
+  root: string;
   catalog: Catalog;
   trusted(): boolean;
 }
@@ -103,6 +105,8 @@ export class ClusterMirrors {
 
   private async lookAt(row: RunRow): Promise<void> {
     const { cluster, supervisor, store } = this.parts;
+    // A run that waits its turn is not on the cluster yet, and mirroring it would start it.
+    if (row.status === 'pending') return;
     const isParked = row.owner === null && row.wake_at === null;
     if (isParked && (await markOf(await cluster.link(), row.id)).mark === store.get(markName(row.id))) return;
     await supervisor.mirror(row);
@@ -152,6 +156,7 @@ export class ClusterMirrors {
       file,
       source,
       about: { ...about, cluster: cluster.where(), startedOn: machine, startedFrom: commit },
+      queue: runsAlone(start.workflow) ? queueOf(this.parts, start.workflow) : undefined,
       admit,
     };
     return supervisor.start(order, runId, Date.parse(startedAt));

@@ -51,7 +51,8 @@ export async function planRerun(
   if (from.length === 0 || request.files === 'keep' || !summaryOf(row).checkpoints) return { order, plan };
   const back = await (await import('../checkpoints/put-back.ts')).planPuttingBack(workspace, row, from, state);
   for (const key of back.unplanned) delete judgement.reuse[key];
-  return { order, plan: { ...plan, ...(back.plan.length > 0 && { putBack: back.plan }) }, putBack: back.carryOut };
+  if (back.plan.length === 0) return { order, plan };
+  return { order, plan: { ...plan, putBack: back.plan }, putBack: back.carryOut };
 }
 
 /** For a rerun that has steps in doubt, and nobody to ask. */

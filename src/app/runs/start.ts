@@ -4,11 +4,13 @@ import { envFor } from '../../effects/load.ts';
 import { LATEST_REVISION } from '../../engine/revision.ts';
 import { checkedOut } from '../../git/checked-out.ts';
 import { resolveInputs } from '../../language/inputs.ts';
-import type { RunSpec, Supervisor } from '../../local/supervisor.ts';
+import type { RunSpec } from '../../local/supervisor.ts';
 import { BatonError } from '../../model/errors.ts';
 import { triggerInputs } from '../../model/workflow/triggers.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
+import { runsAlone } from '../../triggers/turn.ts';
 import type { PreparationFile } from '../catalog/preparation.ts';
+import type { ClusterMirrors } from '../cluster/mirror.ts';
 import type { ClusterRuns } from '../cluster/runs.ts';
 import { reviewOf, takesCheckpoints } from '../preflight/needs-baseline.ts';
 import { checkCalls, checkRequirements, withoutPinned } from '../preflight/preflight.ts';
@@ -16,15 +18,16 @@ import type { Settings } from '../settings.ts';
 import type { Bookkeeper } from './bookkeeper.ts';
 import type { RunLog } from './logging.ts';
 import type { Retention } from './retention.ts';
+import { refusePuttingBack, startInTurn, type InTurnParts } from './start-in-turn.ts';
 import type { StartPlan } from './start-plan.ts';
 
-export interface StartParts {
+export interface StartParts extends InTurnParts {
   env: NodeJS.ProcessEnv;
   settings: Settings;
   host: EffectHost;
   preparationFile: PreparationFile;
-  supervisor: Supervisor;
   cluster: ClusterRuns;
+  mirrors: ClusterMirrors;
   retention: Retention;
   bookkeeper: Bookkeeper;
   runLog: RunLog | undefined;
@@ -94,9 +97,13 @@ export async function startRun(
   const { supervisor, cluster, retention, runLog } = parts;
   const prepared = await prepareRun(parts, order, typed);
   if (cluster.isSet) await cluster.link();
+  const takesTurn = !order.admit && runsAlone(order.workflow) && order.about?.tried === undefined;
+  if (takesTurn && cluster.isSet) await parts.mirrors.catchUp();
+  if (first && takesTurn) refusePuttingBack(parts, order.workflow);
   if (first) await first();
   const head = await checkedOut({ dir: parts.host.root, env: parts.env });
-  const runId = await supervisor.start({ ...prepared, about: { ...prepared.about, head } });
+  const spec = { ...prepared, about: { ...prepared.about, head } };
+  const runId = await (takesTurn ? startInTurn(parts, spec) : supervisor.start(spec));
   if (runId) runLog?.started({ workflowId: order.workflow.id, runId }, order.source);
   retention.start();
   parts.bookkeeper.keepUp();

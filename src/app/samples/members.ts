@@ -1,7 +1,8 @@
 import { count } from '../../model/format.ts';
 import { inMegabytes } from '../../model/limits.ts';
-import { asText, isObject, member, type Json } from '../../model/json.ts';
+import { asText, isObject, member, type Json, type JsonObject } from '../../model/json.ts';
 import { isOversize } from '../../model/steps/effect.ts';
+import { isPrinted, printedOutputs, readPrinted } from '../../model/steps/printed.ts';
 import { MASK } from '../../model/templates/render.ts';
 import type { Sample } from '../../views/samples.ts';
 import type { Samples } from './sample-values.ts';
@@ -25,13 +26,23 @@ function entriesOf(value: Json | undefined): [string, Json][] {
     return [...Object.entries(value.slice(0, MOST_ITEMS)), ['length', value.length]];
   if (!isObject(value) || isOversize(value)) return [];
   const names = Object.keys(value).filter((name) => !name.startsWith('$baton'));
-  return names.slice(0, MOST_KEYS).map((name) => [name, value[name]!]);
+  return [
+    ...names.slice(0, MOST_KEYS),
+    ...Object.keys(printedOutputs).filter((name) => isPrinted(value, name)),
+  ].flatMap((name) => {
+    const item = memberOf(value, name);
+    return item === undefined ? [] : [[name, item]];
+  });
+}
+
+function memberOf(parent: Json | undefined, name: string): Json | undefined {
+  return isPrinted(parent, name) ? readPrinted(parent as JsonObject, name) : member(parent, name === '*' ? 0 : name);
 }
 
 /** The members of the value at a path. A computed name, which is `*`, stands for the first item of a list. */
 export function sampleMembers({ values, mask }: Samples, [root, ...names]: string[]): Sample[] {
   const top = root === 'steps' ? values.step(names.shift()!) : values[root as 'run' | 'inputs' | 'previous'];
-  const value = names.reduce<Json | undefined>((parent, name) => member(parent, name === '*' ? 0 : name), top);
+  const value = names.reduce<Json | undefined>(memberOf, top);
   return entriesOf(value).map(([name, item]) => ({
     name: mask(name),
     text: lineOf(item, mask),

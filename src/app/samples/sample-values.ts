@@ -142,7 +142,11 @@ export function samplesFor(workspace: Workspace, source: SampleSource, scope: Sa
     inputs: valuesIn(inputs),
     previous: valuesIn(previous),
     env: Object.fromEntries(plain),
-    run: { workflowId, ...(latest && { id: latest.id, startedAt: new Date(latest.started_at).toISOString() }) },
+    run: {
+      workflowId,
+      ...(latest && { id: latest.id, startedAt: new Date(latest.started_at).toISOString() }),
+      ...(latest?.ended_at && scope.section !== 'steps' && { status: latest.status, cost: latest.cost }),
+    },
     step: (id) => outputs.get(id)?.value,
   });
   for (const [depth, { items, caseId, round }] of scope.containers.entries()) {

@@ -11,7 +11,7 @@ steps:
       Accept: application/json
       # A value from the environment is masked in logs and in the history.
       # Authorization: Bearer {{env.API_TOKEN}}
-    retry: { attempts: 3, delay: 1000, backoff: 2 }
+    retry: { attempts: 3, delay: 1s, backoff: 2 }
   - id: save
     type: file
     action: write

@@ -21,7 +21,7 @@ steps:
     type: eval
     description: Leave your edits out
     script: |
-      const [tracked, edited] = [steps.tracked, steps.edited].map(({ stdout }) => stdout.split('\0').filter(Boolean));
+      const [tracked, edited] = [steps.tracked.lines, steps.edited.lines];
       const files = tracked.filter((file) => !edited.includes(file));
       if (tracked.length === 0) throw new Error(`No file that git tracks matches ${inputs.files}.`);
       if (files.length === 0) throw new Error('Each of these files has uncommitted edits. Commit them first.');

@@ -2,20 +2,14 @@ description: Run the tests of each package in the repository, four at a time
 steps:
   - id: find
     type: shell
-    command: git ls-files -z ':(glob)**/package.json'
-  - id: folders
-    type: eval
-    description: Take the folder of each package.json
-    script: |
-      const files = steps.find.stdout.split('\0').filter(Boolean);
-      const folders = files.map((file) => file.split('/').slice(0, -1).join('/')).filter(Boolean);
-      return folders.length > 0 ? folders : ['.'];
+    command: git ls-files -z ':(glob)*/**/package.json'
   - id: each
     type: iterator
-    items: '{{steps.folders.result}}'
+    # A repository with no packages in it is one itself.
+    items: "{{steps.find.stdout ? steps.find.lines : ['package.json']}}"
     concurrency: 4
+    failFast: false # test them all, and then name those that failed
     runSteps:
       - id: test
         type: shell
-        cwd: '{{inputs.item}}'
-        command: npm run --if-present test
+        command: cd "$(dirname ./{{inputs.item}})" && npm run --if-present test

@@ -30,7 +30,6 @@ steps:
     script: |
       const PART = 80_000; // characters in one prompt
       const GENERATED = /(\.lockb?|[-.]lock\.(json|yaml|hcl)|shrinkwrap\.json|\bgo\.sum|\.min\.(js|css)|\.(js|css)\.map)$/;
-      const marked = steps.marked.stdout.split('\0');
       const [parts, leftOut] = [[], []];
       const add = (text) => {
         if (parts.length > 0 && parts.at(-1).length + text.length <= PART) parts[parts.length - 1] += text;
@@ -40,7 +39,7 @@ steps:
         const names = change.split('\n', 1)[0].replace(/^diff --git /, '');
         const file = /.* "?b\/(.*?)"?$/.exec(names)[1];
         const body = `${change.slice(change.indexOf('\n') + 1)}\n`;
-        if (GENERATED.test(file) || marked.includes(file)) leftOut.push(`${file} (generated)`);
+        if (GENERATED.test(file) || steps.marked.lines.includes(file)) leftOut.push(`${file} (generated)`);
         else if (/^Binary files /m.test(body.slice(0, 2000))) leftOut.push(`${file} (binary, or over 4 MB)`);
         else
           for (let start = 0, end; start < body.length; start = end) {

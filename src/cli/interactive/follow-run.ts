@@ -3,7 +3,7 @@ import { shownQuestions } from '../../app/runs/shown-questions.ts';
 import { BatonError, messageOf } from '../../model/errors.ts';
 import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { isAside, type Key } from '../../model/run/keys.ts';
-import type { RunReport } from '../../model/run/summary.ts';
+import { shortId, type RunReport } from '../../model/run/summary.ts';
 import { undoText } from '../commands/undo.ts';
 import { exitCodes, type CommandResult } from '../command-context.ts';
 import type { Progress } from '../output/progress.ts';
@@ -73,6 +73,11 @@ export async function followRun(app: App, runId: string, progress?: Progress): P
     app.cancel(runId).catch((error: unknown) => printStatus(plain(messageOf(error))));
   };
   process.on('SIGINT', () => (cancelling ? leave(app) : cancel()));
+  const { status, queued } = await app.run(runId);
+  if (status === 'pending' && queued)
+    printStatus(
+      `Waiting its turn behind run ${shortId(queued.behind)}. "baton cancel ${shortId(queued.behind)}" ends that one.`,
+    );
   const interactive = isInteractive();
   let report: RunReport;
   do report = await stoppingOnSignal(cancel, untilSettled(app, runId, interactive, progress));

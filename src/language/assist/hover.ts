@@ -1,6 +1,7 @@
 import { asText, valueAt, type Json } from '../../model/json.ts';
 import type { Field } from '../../model/steps/fields.ts';
-import { recordOf } from '../../model/steps/registry.ts';
+import { readableOutputs, recordOf } from '../../model/steps/registry.ts';
+import { functionNames, functionOf } from '../../model/templates/functions.ts';
 import type { Format } from '../parse/parse-document.ts';
 import type { Span } from '../parse/source-document.ts';
 import type { CompletionOptions } from './completions.ts';
@@ -21,7 +22,7 @@ export interface Hover extends Span {
 const inCode = (names: string[]): string => names.map((name) => `\`${name}\``).join(', ');
 
 function outputNotes(step: unknown): string[] {
-  const outputs = Object.entries(recordOf(step)?.outputs ?? {});
+  const outputs = Object.entries(readableOutputs(recordOf(step)));
   return outputs.length > 0 ? [outputs.map(([name, meaning]) => `- \`${name}\`: ${meaning}`).join('\n')] : [];
 }
 
@@ -42,6 +43,8 @@ function ofMention(tree: LooseTree, mention: Mention, { choices }: CompletionOpt
     const meant = valueAt(tree.workflow, path);
     return { title: names.join('.'), text: stepDetail(meant), notes: outputNotes(meant), start, end };
   }
+  const called = tree.text[end] === '(' && functionNames.find((name) => name === names.join('.'));
+  if (called) return { title: functionOf(called).usage, notes: [functionOf(called).description], start, end };
   const isWorkflow = names[0] === 'workflows';
   const text = isWorkflow
     ? choices?.workflow?.find(({ label }) => label === names[1])?.detail

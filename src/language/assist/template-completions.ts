@@ -1,4 +1,5 @@
 import type { Json, Path } from '../../model/json.ts';
+import { templateFunctions } from '../../model/templates/functions.ts';
 import type { Sample, SampleQuery } from '../../views/samples.ts';
 import { sampleQuery } from './sample-scope.ts';
 import { membersOf } from './template-members.ts';
@@ -18,6 +19,12 @@ export interface TemplateCompletions {
   /** Asks for the samples that would add to the items. */
   query?: SampleQuery;
 }
+
+const functionItems = Object.entries(templateFunctions).map(([label, { usage, description }]) => ({
+  label,
+  detail: `${usage}: ${description}`,
+  insert: `${label}(`,
+}));
 
 /** The members that the file declares, and then those that only the samples have. */
 export function membersWith(workflow: Json, stepPath: Path, names: string[], samples: Sample[] = []): Member[] {
@@ -56,5 +63,6 @@ export function templateCompletions(
   const dotted = members.every(({ label }) => accessorOf(label).startsWith('.'));
   const dot = dotted ? '' : /\.\s*$/.exec(open.expression.slice(0, start))![0];
   const items = members.map((member) => ({ ...member, insert: accessorOf(member.label).replace(/^\./, dot) }));
+  if (path.length === 0) items.push(...functionItems);
   return { replace: open.expression.length - start + dot.length, items, query: sampleQuery(workflow, stepPath, path) };
 }

@@ -4,7 +4,7 @@ import type { Root } from '../../model/templates/expression.ts';
 import { referencesOf } from '../../model/templates/references.ts';
 import { answerSchema } from '../../model/workflow/answer-schema.ts';
 import { triggerInputs } from '../../model/workflow/triggers.ts';
-import { inputsSuppliedAt, outputsOf, runMembers, waitMembers } from '../check/template-names.ts';
+import { inputsSuppliedAt, outputsOf, runMembersIn, waitMembers } from '../check/template-names.ts';
 import { allLists } from '../edit/step-lists.ts';
 import { awaitable, levelsAt, roundStepsAt, stepNamed } from './scope.ts';
 
@@ -125,7 +125,7 @@ function candidates(workflow: Json, path: Path, [root, name, ...rest]: string[])
   if (name !== undefined) return [];
   if (root === 'inputs') return inputsAt(workflow, path);
   if (root === 'env') return namedInTemplates(workflow, 'env', 'An environment variable.');
-  return root === 'run' ? Object.entries(runMembers) : [];
+  return root === 'run' ? Object.entries(runMembersIn(path[0])) : [];
 }
 
 /** The members that may follow `names` in a template of the step at `path`. An inner name shadows an outer one. */

@@ -1,7 +1,7 @@
 import { valueAt, type Json, type Path } from '../../model/json.ts';
 import { choices, type Wait } from '../../model/run/events.ts';
 import type { StepRecord } from '../../model/steps/record.ts';
-import { bodyOf, holdersOf } from '../../model/steps/registry.ts';
+import { bodyOf, holdersOf, readableOutputs } from '../../model/steps/registry.ts';
 
 // The names that Baton itself gives to templates, each with its meaning. Checks and completion both read them here.
 
@@ -18,6 +18,16 @@ export const runMembers = {
   startedAt: 'When the run started, as an ISO date and time.',
   ...folderMembers,
 };
+
+/** The members that `run` has only in `onFailure` and `finally`. */
+export const endingMembers = {
+  status: "How the workflow's steps ended: completed, failed or cancelled.",
+  cost: "The dollars that the run's agents have spent.",
+};
+
+export function runMembersIn(section: unknown): Record<string, string> {
+  return section === 'onFailure' || section === 'finally' ? { ...runMembers, ...endingMembers } : runMembers;
+}
 
 /** Inputs of the steps that a step holds. */
 export const inputsSuppliedBy = (step: unknown): Record<string, string> => bodyOf(step)?.supplies ?? {};
@@ -41,9 +51,9 @@ export function inputsSuppliedAt(workflow: Json, path: Path): Record<string, str
   return { ...Object.fromEntries(around), ...inputsSuppliedIn(path[0]) };
 }
 
-export function outputsOf(record: Pick<StepRecord, 'outputs'>): Record<string, string> {
+export function outputsOf(record: Pick<StepRecord, 'outputs' | 'derivedOutputs'>): Record<string, string> {
   return {
-    ...record.outputs,
+    ...readableOutputs(record),
     skipped: record.outputs.skipped ?? 'True if the step was skipped.',
     failed: 'True if the step failed, as it may with `failOnError: false`.',
     error: 'Why it failed, or else empty.',

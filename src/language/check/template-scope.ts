@@ -12,4 +12,5 @@ export interface TemplateScope {
   rounds?: ReadonlyMap<string, Placed>[];
   /** The list is surely run while there is no round before. */
   runsInFirstRound?: boolean;
+  section?: string;
 }

@@ -2,6 +2,7 @@ import { member, type Path } from '../../model/json.ts';
 import { isCredentialName, KEY_VARIABLE } from '../../model/secrets/variables.ts';
 import { continuedStep } from '../../model/steps/agent.ts';
 import type { Field } from '../../model/steps/fields.ts';
+import { printedOutputs } from '../../model/steps/printed.ts';
 import { bodyOf, stepRecords } from '../../model/steps/registry.ts';
 import {
   isFilledWithin,
@@ -17,7 +18,14 @@ import { shellHazards } from '../shell/hazards.ts';
 import { checkAnswerPath } from './answer-paths.ts';
 import type { Checker } from './findings.ts';
 import { nearMisses } from './near-misses.ts';
-import { folderMembers, inputsSuppliedBy, outputsOf, runMembers, waitMembers } from './template-names.ts';
+import {
+  endingMembers,
+  folderMembers,
+  inputsSuppliedBy,
+  outputsOf,
+  runMembersIn,
+  waitMembers,
+} from './template-names.ts';
 import type { TemplateScope } from './template-scope.ts';
 import { checkTool } from './tool.ts';
 import { unknownInput, unknownName, unknownStep, type Fault } from './unknown-name.ts';
@@ -111,10 +119,23 @@ function checkInputReference(
 function isSecret({ root, names: [name = '', output] }: Reference, { workflow, lists }: TemplateScope): boolean {
   if (root === 'steps' || root === 'previous') {
     const paths = lists.find((list) => list.has(name))?.get(name)?.step.secretOutputs;
-    return output !== undefined && Array.isArray(paths) && paths.includes(output);
+    return (
+      output !== undefined &&
+      Array.isArray(paths) &&
+      paths.includes(Object.hasOwn(printedOutputs, output) && paths.includes('stdout') ? 'stdout' : output)
+    );
   }
   if (root === 'env' && (isCredentialName(name) || workflow.secrets.includes(`env.${name}`))) return true;
   return root !== 'run' && workflow.secrets.includes(name);
+}
+
+function checkRunMember(name: string, { workflow, section }: TemplateScope): Fault | undefined {
+  if (Object.hasOwn(folderMembers, name)) workflow.usesFolders = true;
+  const known = Object.keys(runMembersIn(section));
+  if (known.includes(name)) return undefined;
+  if (!Object.hasOwn(endingMembers, name)) return unknownName('bad-template', `"run" has no "${name}".`, name, known);
+  const message = `run.${name} is known once the steps have ended. Move this step to "finally" or "onFailure".`;
+  return { code: 'bad-template', message };
 }
 
 function checkReference({ root, names, optional }: Reference, scope: TemplateScope): Fault | undefined {
@@ -135,11 +156,7 @@ function checkReference({ root, names, optional }: Reference, scope: TemplateSco
   )
     return unknownName('bad-template', `"inputs.wait" has no "${part}".`, part, Object.keys(waitMembers));
   if (root === 'inputs') return checkInputReference(name, optional, scope);
-  if (root === 'run' && Object.hasOwn(folderMembers, name)) scope.workflow.usesFolders = true;
-  if (root === 'run')
-    return Object.hasOwn(runMembers, name)
-      ? undefined
-      : unknownName('bad-template', `"run" has no "${name}".`, name, Object.keys(runMembers));
+  if (root === 'run') return checkRunMember(name, scope);
   if (name.toUpperCase() === KEY_VARIABLE) {
     const message = `No step may read ${KEY_VARIABLE}, which opens the secrets of every run. Remove it.`;
     return { code: 'bad-template', message };

@@ -1,7 +1,7 @@
 import { asText, member, type Json, type JsonObject } from '../../model/json.ts';
 import { inferredPath, namesInPass, namesInStep } from '../../model/secrets/inner-paths.ts';
 import { namesInPath } from '../../model/secrets/paths.ts';
-import { recordOf } from '../../model/steps/registry.ts';
+import { readableOutputs, recordOf } from '../../model/steps/registry.ts';
 import { spellInTemplate } from './chains.ts';
 import { ancestry, innerOf, isLone, scopesOf, type Scoped } from './scopes.ts';
 
@@ -56,7 +56,7 @@ export function rewriteSecretPaths(target: Scoped, change: (names: string[], cou
 function canMatch(scoped: Scoped, names: string[], gone: Set<Json>): boolean {
   const [first = '*'] = names;
   const pass = namesInBody(scoped, names);
-  if (!pass?.length) return first === '*' || Object.hasOwn(recordOf(scoped.step)?.outputs ?? {}, first);
+  if (!pass?.length) return first === '*' || Object.hasOwn(readableOutputs(recordOf(scoped.step)), first);
   return innerOf(scoped).some((inner) => {
     const rest = gone.has(inner.step) ? undefined : namesWithin(scoped, names, inner);
     return !!rest && canMatch(inner, rest, gone);

@@ -37,7 +37,7 @@ export async function lowerLoop(definition: JsonObject, fileName: string, checke
   const { value, fits } = conform(keepNullAgents(definition), loopFileSchema, [], checker);
   const source = (fits ? value : {}) as Static<typeof loopFileSchema>;
   const id = typeof value.id === 'string' && value.id ? loopIdOf(value.id) : loopIdOfFile(fileName);
-  const { name, description, check, maxRounds, maxCost } = source;
+  const { name, description, check, maxRounds, maxCost, overlap } = source;
   const phases: Phase[] = source.phases ?? [];
   refuseTemplate(check, ['check'], checker);
   const step = {
@@ -55,6 +55,7 @@ export async function lowerLoop(definition: JsonObject, fileName: string, checke
     id: workflowIdOfLoop(id),
     ...(name && { name }),
     ...(description && { description }),
+    ...(overlap && { overlap }),
     inputs: mapValues(inputs, ({ type }) => type!),
     steps: [step],
     ...(source.onWait && { onWait: source.onWait as Json[] }),

@@ -34,7 +34,7 @@ export async function lowerPlaybook(definition: JsonObject, fallbackId: string, 
   const { title, instructions = '', agent = DEFAULT_AGENT, skills = [], tools = [], directory, ...rest } = source;
   const { trigger, triggers: listed, onWait, ...shared } = rest;
   if (fits) checkInstructions(instructions, checker);
-  const triggers = await lowerTriggers({ trigger, triggers: listed }, checker);
+  const triggers = await lowerTriggers({ trigger, triggers: listed, overlap: shared.overlap }, checker);
   const playbook = { title, instructions, agent, skills, tools, directory };
   const step: Step = {
     id: PLAYBOOK_STEP,

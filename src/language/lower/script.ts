@@ -18,7 +18,7 @@ export interface LoadedScript extends Loaded {
   script: ScriptAbout;
 }
 
-const FOR_WORKFLOW = ['description', 'maxCost', 'maxTokens', 'timeout', 'onWait'];
+const FOR_WORKFLOW = ['description', 'maxCost', 'maxTokens', 'timeout', 'overlap', 'onWait'];
 const META_KEYS = ['name', 'phases', 'whenToUse', 'spread', ...FOR_WORKFLOW];
 const TOO_LARGE = fileProblem(
   'too-large',

@@ -4,6 +4,7 @@ import { namesInPath } from '../../model/secrets/paths.ts';
 import {
   idOf,
   innerLists,
+  readableOutputs,
   recordOf,
   stepRecords,
   stepTypes,
@@ -34,7 +35,7 @@ function checkFields(step: StepSource, path: Path, checker: Checker): void {
   stepRecords[step.type].check?.(step, (field, message) =>
     checker.add({ code: 'bad-value', message, path: path.concat(field), atKey: true }),
   );
-  const outputs = Object.keys(stepRecords[step.type].outputs);
+  const outputs = Object.keys(readableOutputs(stepRecords[step.type]));
   step.secretOutputs?.forEach((secret, index) => {
     const [name = ''] = namesInPath(secret);
     if (name === '*' || outputs.includes(name)) return;

@@ -3,6 +3,7 @@ import type { Path } from '../../model/json.ts';
 import {
   triggerInputs,
   weekdays,
+  type Overlap,
   type Timing,
   type Trigger,
   type TriggerSource,
@@ -77,8 +78,17 @@ function lowerPatterns(given: string | string[], refuse: Refuse): string[] | und
   return refuse(['pattern'], 'No file can match. Add a glob that does not start with "!", such as "src/**".');
 }
 
-async function lowerTrigger(source: TriggerSource, refuse: Refuse): Promise<Trigger | undefined> {
-  const { event, pattern, schedule, timezone, webhook, overlap } = source;
+async function lowerTrigger(
+  source: TriggerSource,
+  own: Overlap | undefined,
+  refuse: Refuse,
+): Promise<Trigger | undefined> {
+  const { event, pattern, schedule, timezone, webhook, overlap = own } = source;
+  if (overlap === 'parallel' && own && own !== overlap)
+    return refuse(
+      ['overlap'],
+      `The workflow's "overlap: ${own}" lets no two runs go on at once. Remove one of the two.`,
+    );
   if ([event, schedule, webhook].filter((given) => given !== undefined).length !== 1)
     return refuse([], 'A trigger has one of "event", "schedule" and "webhook". List several under "triggers".');
   if (pattern !== undefined && !event) return refuse(['pattern'], '"pattern" belongs to a trigger with "event".');
@@ -96,7 +106,7 @@ async function lowerTrigger(source: TriggerSource, refuse: Refuse): Promise<Trig
   return timing && { kind: 'schedule', ...timing, ...(timezone && { timezone }), overlap: overlap ?? 'skip' };
 }
 
-type Written = Pick<WorkflowSource, 'trigger' | 'triggers'>;
+type Written = Pick<WorkflowSource, 'trigger' | 'triggers' | 'overlap'>;
 
 function placed({ trigger, triggers = [] }: Written): [TriggerSource, Path][] {
   const sources = triggers.map((source, index): [TriggerSource, Path] => [source, ['triggers', index]]);
@@ -120,7 +130,7 @@ export function checkTriggerInputs(written: Written, { inputs }: Workflow, check
 export async function lowerTriggers(written: Written, checker: Checker): Promise<Trigger[]> {
   const lowered: Trigger[] = [];
   for (const [source, base] of placed(written)) {
-    const one = await lowerTrigger(source, (path, message) => {
+    const one = await lowerTrigger(source, written.overlap, (path, message) => {
       checker.add({ code: 'bad-trigger', message, path: [...base, ...path], atKey: path.length === 0 });
       return undefined;
     });

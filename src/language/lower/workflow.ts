@@ -92,7 +92,7 @@ async function checkSchemas(steps: readonly Placed[], checker: Checker): Promise
 export async function lowerWorkflow(definition: JsonObject, fallbackId: string, checker: Checker): Promise<Workflow> {
   const { value, fits } = conform(definition, workflowSchema, [], checker);
   const { trigger, triggers: listed, worktree, defaults, ...source } = value as Partial<WorkflowSource>;
-  const triggers = fits ? await lowerTriggers({ trigger, triggers: listed }, checker) : [];
+  const triggers = fits ? await lowerTriggers({ trigger, triggers: listed, overlap: source.overlap }, checker) : [];
   const given = Object.fromEntries(triggers.flatMap(({ kind }) => Object.entries(triggerInputs[kind])));
   // A trigger with a problem of its own must not make its inputs unknown too.
   const unsure = [trigger ?? [], listed ?? []].flat().length > triggers.length;
@@ -128,7 +128,7 @@ export async function lowerWorkflow(definition: JsonObject, fallbackId: string, 
   let scope: TemplateScope = { workflow, lists: [], supplied };
   for (const [index, list] of lists.entries()) {
     const own = Object.keys(inputsSuppliedIn(sections[index]));
-    scope = checkTemplates(list, { ...scope, supplied: [...supplied, ...own] }, checker);
+    scope = checkTemplates(list, { ...scope, section: sections[index], supplied: [...supplied, ...own] }, checker);
   }
   checkTitle({ workflow, lists: [], supplied }, checker);
   if (fits && defaults) {

@@ -29,6 +29,11 @@ export interface RunAbout {
   startedOn?: string;
   /** The commit that such a run was started from. */
   startedFrom?: string;
+  /**
+   * Its workflow's own `overlap` made it wait its turn, at first `behind` that run. `waiter` is the process that stays to
+   * start it, which has the credentials that it was asked for with.
+   */
+  queued?: { behind: string; waiter?: string };
   /** The run whose results it reuses. */
   rerunOf?: string;
   /** The first of the runs that it goes on from, whose worktree and artifacts it has. */

@@ -2,6 +2,7 @@ import { offer } from '../errors.ts';
 import { isObject, isScalar, member, parseJson, type Json, type JsonObject } from '../json.ts';
 import { originalOf, withoutOriginals } from '../originals.ts';
 import { isOversize } from '../steps/effect.ts';
+import { isPrinted, isShellOutput, readPrinted } from '../steps/printed.ts';
 
 /** The names and positions in `body.items[0]["a.b"]`. */
 export function namesInPath(path: string): string[] {
@@ -50,6 +51,8 @@ function secretsUnder(value: Json | undefined, names: string[], last: string, wa
   }
   if (Array.isArray(value) && !/^(\d+|\*)$/.test(name)) return inEach(value);
   if (isScalar(value)) return [];
+  if (isShellOutput(value) && isPrinted(value, name))
+    return secretsUnder(readPrinted(value, name) ?? value.stdout, rest, 'stdout', walk);
   const known = Object.keys(withoutOriginals(value));
   // The names of headers are in lower case.
   const chosen = known.filter((each) => name === '*' || each === name || each === name.toLowerCase());
@@ -59,7 +62,10 @@ function secretsUnder(value: Json | undefined, names: string[], last: string, wa
     const found = secretsUnder(item, rest, each, walk);
     // With its name, so that a short one is masked as it is in a map that is a secret.
     const isField = name === '*' && rest.length === 0 && isObject(value) && isScalar(item);
-    return [...(bytes ? [bytes] : []), ...(isField ? [{ [each]: item }] : found)];
+    // Its `json` gives the parts of a secret output one by one.
+    const isWhole = each === 'stdout' && rest.length === 0 && typeof item === 'string' && isShellOutput(value);
+    const parts = isWhole ? containersIn([item]).map((json) => ({ json })) : [];
+    return [...(bytes ? [bytes] : []), ...parts, ...(isField ? [{ [each]: item }] : found)];
   });
 }
 

@@ -69,6 +69,8 @@ interface Appearance {
   headline: string;
   /** Each output's name and meaning. */
   outputs: Record<string, string>;
+  /** Likewise for those that are worked out from the others when they are read. */
+  derivedOutputs?: Record<string, string>;
 }
 
 /**

@@ -168,3 +168,10 @@ export function describeStep(step: unknown): string {
   const text = asText(member(step, 'description') ?? doing).trim();
   return text.split('\n', 1)[0]!.slice(0, 200);
 }
+
+/** All the outputs that a type has of its own, with their meanings. */
+export function readableOutputs(
+  record: Pick<StepRecord, 'outputs' | 'derivedOutputs'> | undefined,
+): Record<string, string> {
+  return { ...record?.outputs, ...record?.derivedOutputs };
+}

@@ -1,6 +1,7 @@
 import { Type } from '@sinclair/typebox';
 import { matcherFault } from './code-problems.ts';
 import { oneOf, textMap } from './fields.ts';
+import { printedOutputs } from './printed.ts';
 import { readyFault, readyField } from './ready.ts';
 import { always, never, none, stepRecord } from './record.ts';
 
@@ -21,6 +22,7 @@ export const shell = stepRecord(
       url: 'With `background`, the URL of `ready`, or the one in the line that its `log` matched.',
       problems: 'With `problemMatcher`, what it found: `file`, `line`, `column`, `severity`, `message` and `code`.',
     },
+    derivedOutputs: printedOutputs,
   },
   {
     command: Type.String({

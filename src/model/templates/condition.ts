@@ -1,7 +1,8 @@
 import { BatonError } from '../errors.ts';
 import { asText, type Json } from '../json.ts';
 import { isWholeCredential } from '../secrets/variables.ts';
-import { describeValue, isTruthy, Missing, valueOf, type OnMissing, type Values } from './evaluate.ts';
+import { describeValue } from './compare.ts';
+import { isTruthy, Missing, missingInTest, valueOf, type Values } from './evaluate.ts';
 import { MASK } from './render.ts';
 import { parseTemplate } from './template.ts';
 
@@ -9,10 +10,7 @@ const oneLine = (condition: string): string => condition.trim().replace(/\s*\n\s
 
 /** Throws where the data has another shape than the condition expects, since neither answer would then be true. */
 export function conditionHolds(condition: string, values: Values): boolean {
-  const onMissing: OnMissing = (missing) => {
-    if ((missing.isMisshapen || missing.isUnknownOutput) && !values.lenient) throw missing.toError();
-    return missing.readsAsEmpty ? '' : false;
-  };
+  const onMissing = missingInTest(values);
   try {
     const filled = parseTemplate(condition.trim(), values.previous !== undefined).parts.map((part) =>
       typeof part === 'string' ? part : valueOf(part.expression, values, onMissing),

@@ -1,11 +1,14 @@
 import { BatonError, offer } from '../errors.ts';
-import { compareNumbers, isNumber, nearestNumber } from '../exact-number.ts';
+import { isNumber, nearestNumber } from '../exact-number.ts';
 import { asText, isObject, member, type Json, type JsonObject } from '../json.ts';
 import { inMegabytes, limits } from '../limits.ts';
-import { originalOf, withoutOriginals, type Original } from '../originals.ts';
+import { holdsBytes, originalOf, withoutOriginals, type Original } from '../originals.ts';
 import { USUAL_ENDING } from '../run/outputs.ts';
 import { isOversize, type Oversize } from '../steps/effect.ts';
+import { isPrinted, readPrinted, type PrintedName } from '../steps/printed.ts';
+import { describeValue, equal, kindOf, order } from './compare.ts';
 import type { Expression, Operator, PathExpression, Root } from './expression.ts';
+import { functionOf } from './functions.ts';
 
 /** What templates can read. */
 export interface Values {
@@ -17,6 +20,8 @@ export interface Values {
   step(id: string): JsonObject | undefined;
   /** Whether a step's type has such an output at all. Left out, any name may be one. */
   hasOutput?(id: string, name: string): boolean;
+  /** Whether a step has `runSteps`, so that each of its `results` is a map of steps. */
+  holdsList?(id: string): boolean;
   /** The original of a text of several lines that a step printed, wherever that text has been since. */
   originalOfText?(text: string): Original | undefined;
   /** A list or a map is handed on as it is, so bytes inside it may pass. */
@@ -25,6 +30,8 @@ export interface Values {
   allowsOversize?: boolean;
   /** What cannot be judged counts as false, as it did when the run began. */
   lenient?: boolean;
+  /** A shell step has no `json` and no `lines`, as it had none when the run began. */
+  lacksPrinted?: boolean;
   /** Is told of each path that is read. */
   onRead?(path: string, value: Json | Missing): void;
   /** Is told of each text that is read and is not all that its step was given. */
@@ -42,23 +49,14 @@ function isSkipped(outputs: Json | undefined): boolean {
 /** The outputs of a container that hold those of its steps. */
 const HOLD_STEPS = ['results', 'steps', 'last'];
 
+/** Whether the name at `depth` follows one of those steps, as in `each.results[0].test` and `route.steps.fix`. */
+function isStepWithin([id, output]: string[], depth: number, values: Values): boolean {
+  if (values.lenient || !HOLD_STEPS.includes(output!)) return false;
+  return depth === (output === 'results' && values.holdsList?.(id!) ? 4 : 3);
+}
+
 const hasFailed = (outputs: Json | undefined): boolean =>
   member(outputs, 'failed') === true && typeof member(outputs, 'error') === 'string';
-
-const LONGEST_SHOWN = 100;
-
-function kindOf(value: Json): string {
-  if (value === null || typeof value === 'boolean') return String(value);
-  if (typeof value === 'string') return 'text';
-  if (Array.isArray(value)) return 'a list';
-  return isObject(value) ? 'a map' : 'a number';
-}
-
-/** A value for a message. It is whole or only described, since a secret that was cut in two would not be masked. */
-export function describeValue(value: Json): string {
-  const text = typeof value === 'string' ? JSON.stringify(value) : asText(value);
-  return text.length <= LONGEST_SHOWN ? text : `${kindOf(value)} that is too long to show`;
-}
 
 /** A path that leads nowhere. One into a skipped step, or to what a failed step never gave, reads as empty where that is safe. */
 export class Missing {
@@ -67,6 +65,8 @@ export class Missing {
   failed = false;
   /** It names an output that its step's type never has. */
   isUnknownOutput = false;
+  /** It names a shell step's `json`, and this is what that step printed. */
+  notJson?: string;
   private readonly name: string;
   private readonly parent: Json | undefined;
 
@@ -82,10 +82,18 @@ export class Missing {
   /** It goes on into a value that cannot have such a member. A map that lacks a key, or a short list, is no such value. */
   get isMisshapen(): boolean {
     const { parent, name } = this;
+    if (this.notJson !== undefined) return !this.failed;
     return parent !== undefined && !isObject(parent) && !(Array.isArray(parent) && /^\d+$/.test(name));
   }
 
   toError(): BatonError {
+    if (this.notJson !== undefined && !this.failed) {
+      const printed = this.notJson === '' ? 'nothing' : `${describeValue(this.notJson)}, which is not JSON`;
+      return new BatonError(
+        'no-value',
+        `{{${this.path}}} has no value: the step printed ${printed}. A fallback can follow ??.`,
+      );
+    }
     const shape = this.isMisshapen ? `: it looks for "${this.name}" in ${kindOf(this.parent!)}, not in a map.` : '.';
     const reason = this.readsAsEmpty ? `, because that step ${this.failed ? 'failed' : 'was skipped'}.` : shape;
     const hint =
@@ -96,6 +104,14 @@ export class Missing {
 
 /** Turns what has no value into one, or throws. */
 export type OnMissing = (missing: Missing) => Json;
+
+/** In a test, what is not there is false. Data of another shape is a fault, since neither answer would be true. */
+export function missingInTest(values: Values): OnMissing {
+  return (missing) => {
+    if ((missing.isMisshapen || missing.isUnknownOutput) && !values.lenient) throw missing.toError();
+    return missing.readsAsEmpty ? '' : false;
+  };
+}
 
 export function isTruthy(value: Json): boolean {
   if (isNumber(value)) return nearestNumber(value) !== 0;
@@ -130,46 +146,39 @@ function lookUp({ root, segments }: PathExpression, values: Values, onMissing: O
   return value;
 }
 
+/** What is worked out from `stdout` cannot be read where that cannot. */
+function workOut(outputs: JsonObject, name: PrintedName, path: string, values: Values): Json | undefined {
+  refuseOversize(outputs.stdout!, path);
+  if (!values.allowsLossy && originalOf(outputs, 'stdout')?.base64 !== undefined)
+    throw notTextError(`What {{${path}}} reads`);
+  return readPrinted(outputs, name);
+}
+
 function follow(root: Root, names: string[], path: string, values: Values): Json | Missing {
   let parent: Json | undefined = root === 'steps' ? undefined : values[root];
   for (const [depth, name] of names.entries()) {
     const ofStep = (root === 'steps' || root === 'previous') && depth === 1;
-    const value: Json | undefined = root === 'steps' && depth === 0 ? values.step(names[0]!) : member(parent, name);
-    if (value === undefined && ofStep && Object.hasOwn(USUAL_ENDING, name)) return USUAL_ENDING[name]!;
+    let value: Json | undefined = root === 'steps' && depth === 0 ? values.step(names[0]!) : member(parent, name);
+    const isWorkedOut: boolean = value === undefined && !values.lacksPrinted && isPrinted(parent, name);
+    if (isWorkedOut) value = workOut(parent as JsonObject, name as PrintedName, path, values);
+    // Within a container's outputs, `failed` is as much a step's as it is at the top.
+    const mayBeStep = ofStep || (root === 'steps' && isStepWithin(names, depth, values));
+    if (value === undefined && mayBeStep && isObject(parent) && Object.hasOwn(USUAL_ENDING, name))
+      return USUAL_ENDING[name]!;
     if (value === undefined || (value === '' && isSkipped(parent))) {
       if (isOversize(parent)) refuseOversize(parent, path);
       const missing = new Missing(path, name, root === 'env' ? undefined : parent);
-      missing.isUnknownOutput = ofStep && values.hasOutput?.(names[0]!, name) === false;
-      missing.failed = root === 'steps' && (ofStep || HOLD_STEPS.includes(names[1]!)) && hasFailed(parent);
+      missing.isUnknownOutput = ofStep && root === 'steps' && values.hasOutput?.(names[0]!, name) === false;
+      missing.failed = (ofStep || (root === 'steps' && HOLD_STEPS.includes(names[1]!))) && hasFailed(parent);
+      if (isWorkedOut) missing.notJson = asText(member(parent, 'stdout')!);
       return missing;
     }
     const original = typeof value === 'string' && depth === names.length - 1 && originalOf(parent as JsonObject, name);
-    if (original) values.onOriginal?.(path, value, original);
+    if (original) values.onOriginal?.(path, value as string, original);
     parent = value;
   }
   if ((root === 'steps' || root === 'previous') && !values.allowsOversize) refuseOversize(parent!, path);
   return parent!;
-}
-
-const spellsNumber = (value: Json): boolean =>
-  typeof value === 'string' ? /^\s*-?\d+(\.\d+)?(e[+-]?\d+)?\s*$/i.test(value) : isNumber(value);
-
-/** NaN unless both are numbers, or texts that spell one. */
-function differenceOf(left: Json, right: Json): number {
-  return spellsNumber(left) && spellsNumber(right) ? compareNumbers(asText(left), asText(right)) : NaN;
-}
-
-/** Commands print text, so a number or a boolean equals the text that spells it. Two texts must be the same text. */
-function equal(left: Json, right: Json): boolean {
-  if (isNumber(left) || isNumber(right)) return differenceOf(left, right) === 0;
-  return left === null || right === null ? left === right : asText(left) === asText(right);
-}
-
-/** NaN where the two have no order. */
-function order(left: Json, right: Json): number {
-  const difference = differenceOf(left, right);
-  if (!Number.isNaN(difference) || typeof left !== 'string' || typeof right !== 'string') return difference;
-  return left < right ? -1 : Number(left > right);
 }
 
 const orderings = {
@@ -209,6 +218,20 @@ function evaluate(expression: Expression, values: Values, onMissing: OnMissing):
       return lookUp(expression, values, onMissing);
     case 'not':
       return !isTruthy(valueOf(expression.operand, values, onMissing));
+    case 'list':
+      return expression.items.map((item) => valueOf(item, values, onMissing));
+    case 'choice': {
+      const holds = isTruthy(valueOf(expression.test, values, missingInTest(values)));
+      return evaluate(holds ? expression.then : expression.otherwise, values, onMissing);
+    }
+    case 'call': {
+      // What has no value gives none, so `??` and each kind of field treat the call as they would treat the path.
+      const given = expression.given.map((each) => evaluate(each, values, onMissing));
+      const lacking = given.find((value) => value instanceof Missing);
+      if (lacking) return lacking;
+      if (!values.allowsLossy && given.some(holdsBytes)) throw notTextError(`An output in ${expression.name}()`);
+      return functionOf(expression.name).call(...(given as Json[]));
+    }
     case 'binary': {
       const { operator, left, right } = expression;
       if (isOrdering(operator)) return compare(operator, [left, right], values, onMissing);

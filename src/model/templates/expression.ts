@@ -1,6 +1,8 @@
 import jsep from 'jsep';
+import { offer } from '../errors.ts';
 import { numberSpelt } from '../exact-number.ts';
 import type { Json } from '../json.ts';
+import { functionNames, functionOf, type FunctionName } from './functions.ts';
 
 export const roots = ['inputs', 'steps', 'env', 'run', 'previous'] as const;
 export type Root = (typeof roots)[number];
@@ -18,6 +20,9 @@ export interface PathExpression {
 export type Expression =
   | PathExpression
   | { kind: 'literal'; value: Json }
+  | { kind: 'list'; items: Expression[] }
+  | { kind: 'choice'; test: Expression; then: Expression; otherwise: Expression }
+  | { kind: 'call'; name: FunctionName; given: Expression[] }
   | { kind: 'not'; operand: Expression }
   | { kind: 'binary'; operator: Operator; left: Expression; right: Expression };
 
@@ -46,6 +51,21 @@ function convertMember(node: jsep.MemberExpression): PathExpression {
   return { kind: 'path', root, segments: [segment] };
 }
 
+function convertCall({ callee, arguments: given }: jsep.CallExpression): Expression {
+  const written = (callee.type === 'MemberExpression' ? (callee.property as jsep.Identifier) : callee).name as string;
+  const name = functionNames.find((known) => known === (written === 'includes' ? 'contains' : written));
+  if (written === 'raw') throw new Error('raw() takes one value, and stands around all that is in {{ }}');
+  if (!name) {
+    throw new Error(
+      `There is no function "${written}".${offer(String(written), functionNames)} An eval step can compute more`,
+    );
+  }
+  const { usage, arity } = functionOf(name);
+  if (callee.type !== 'Identifier' || name !== written || given.length < arity[0] || given.length > arity[1])
+    throw new Error(`Write it as ${usage}`);
+  return { kind: 'call', name, given: given.map(convert) };
+}
+
 function convert(expression: jsep.Expression): Expression {
   const node = expression as jsep.CoreExpression;
   switch (node.type) {
@@ -53,6 +73,18 @@ function convert(expression: jsep.Expression): Expression {
       return literal(typeof node.value === 'number' ? numberSpelt(node.raw)! : (node.value as Json));
     case 'MemberExpression':
       return convertMember(node);
+    case 'ArrayExpression':
+      if (node.elements.includes(null)) break;
+      return { kind: 'list', items: (node.elements as jsep.Expression[]).map(convert) };
+    case 'ConditionalExpression':
+      return {
+        kind: 'choice',
+        test: convert(node.test),
+        then: convert(node.consequent),
+        otherwise: convert(node.alternate),
+      };
+    case 'CallExpression':
+      return convertCall(node);
     case 'UnaryExpression':
       if (node.operator === '!') return { kind: 'not', operand: convert(node.argument) };
       break;
@@ -66,24 +98,54 @@ function convert(expression: jsep.Expression): Expression {
     default:
   }
   throw new Error(
-    `Only paths, literals and ! ${operators.join(' ')} may stand in {{ }}. An eval step can compute more`,
+    `Only paths, literals, lists, ! ${operators.join(' ')} ? : and ${functionNames.join(', ')} may stand in {{ }}. An eval step can compute more`,
   );
+}
+
+/** Other tools have lists, calls and `? :` in their braces too, so those are ours only beside one of our paths. */
+function computes(expression: Expression): boolean {
+  if (expression.kind === 'binary') return computes(expression.left) || computes(expression.right);
+  return expression.kind === 'not' ? computes(expression.operand) : !['literal', 'path'].includes(expression.kind);
 }
 
 /** Parses what stands between `{{` and `}}`. Throws a plain Error that says what is wrong. */
 export function parseExpression(source: string): { expression: Expression; raw: boolean } {
   const node = jsep(source) as jsep.CoreExpression;
   const raw = node.type === 'CallExpression' && node.callee.name === 'raw' && node.arguments.length === 1;
-  return { expression: convert(raw ? node.arguments[0]! : node), raw };
+  const expression = convert(raw ? node.arguments[0]! : node);
+  if (computes(expression) && pathsIn(expression).length === 0) throw new Error('It names no path');
+  return { expression, raw };
 }
 
-/** Each path in an expression. One that is `optional` stands left of `??`. */
-export function pathsIn(expression: Expression, optional = false): { path: PathExpression; optional: boolean }[] {
+export interface PathUse {
+  path: PathExpression;
+  /** The expression can do without it: it stands left of `??`, or `? :` tests it. */
+  optional: boolean;
+  /** It only decides what the expression comes to, and is no part of that. */
+  tested?: true;
+}
+
+const startOf = ({ root, segments }: PathExpression): string => JSON.stringify([root, segments[0]]);
+const asTested = (use: PathUse): PathUse => ({ ...use, tested: true });
+
+/** Each path in an expression. */
+export function pathsIn(expression: Expression, optional = false): PathUse[] {
+  const within = (parts: Expression[]): PathUse[] => parts.flatMap((part) => pathsIn(part, optional));
   switch (expression.kind) {
     case 'literal':
       return [];
     case 'path':
-      return [{ path: expression, optional }, ...expression.segments.flatMap((segment) => pathsIn(segment, optional))];
+      return [{ path: expression, optional }, ...within(expression.segments)];
+    case 'list':
+      return within(expression.items);
+    case 'call':
+      return functionOf(expression.name).isTest ? within(expression.given).map(asTested) : within(expression.given);
+    case 'choice': {
+      const tests = pathsIn(expression.test, true).map(asTested);
+      const guarded = new Set(tests.map(({ path }) => startOf(path)));
+      const arms = within([expression.then, expression.otherwise]);
+      return [...tests, ...arms.map((use) => (guarded.has(startOf(use.path)) ? { ...use, optional: true } : use))];
+    }
     case 'not':
       return pathsIn(expression.operand, optional);
     case 'binary':

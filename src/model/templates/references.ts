@@ -20,6 +20,8 @@ export interface Reference {
   names: string[];
   /** The step can do without a value for it. */
   optional: boolean;
+  /** It only decides what its placeholder comes to. */
+  tested?: true;
   site: TemplateSite;
   placeholder: Placeholder;
 }
@@ -66,13 +68,13 @@ export function sitesAmong(map: unknown, fields: Record<string, Field>): Templat
 
 export function referencesIn(site: TemplateSite): Reference[] {
   return placeholdersOf(site.text).flatMap((placeholder) =>
-    pathsIn(placeholder.expression, site.mode === 'condition').map(({ path, optional }) => {
+    pathsIn(placeholder.expression, site.mode === 'condition').map(({ path, ...use }) => {
       const names: string[] = [];
       for (const segment of path.segments) {
         if (segment.kind !== 'literal') break;
         names.push(asText(segment.value));
       }
-      return { root: path.root, names, optional, site, placeholder };
+      return { root: path.root, names, ...use, site, placeholder };
     }),
   );
 }

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../errors.ts';
 import { parseExpression, roots, type Expression } from './expression.ts';
+import { functionNames } from './functions.ts';
 
 /** A `{{ }}` of ours. `start` and `end` are its offsets in the template, braces included. */
 export interface Placeholder {
@@ -20,7 +21,7 @@ const QUOTED = /'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"/g;
 const BRACES = new RegExp(`\\{\\{(?!\\{)(?:((?:${QUOTED.source}|[^{}'"]){1,2000})\\}\\})?`, 'g');
 const OUR_PATH = `(?:${roots.join('|')})\\s*[.[]`;
 const NAMES_OUR_PATH = new RegExp(`(?<![\\w.$-])${OUR_PATH}`);
-const OPENS_OUR_PATH = new RegExp(`\\s*(?:raw\\(\\s*)?${OUR_PATH}[^\\s{}]{0,200}`, 'y');
+const OPENS_OUR_PATH = new RegExp(`\\s*(?:(?:raw|${functionNames.join('|')})\\(\\s*)*${OUR_PATH}[^\\s{}]{0,200}`, 'y');
 
 const OTHER_ROOT = new RegExp(`(?<![\\w.$-])(?:${roots.filter((root) => root !== 'previous').join('|')})\\s*[.[]`);
 

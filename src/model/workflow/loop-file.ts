@@ -20,6 +20,7 @@ export const loopFileSchema = Type.Object(
       Type.Integer({ minimum: 1, description: 'Rounds before a person is asked.', default: DEFAULT_ROUNDS }),
     ),
     maxCost: Optional(Type.Number({ minimum: 0, description: 'Dollars before a person is asked. 0 is no bound.' })),
+    overlap: workflowSchema.properties.overlap,
     phases: Optional(Type.Array(phaseSchema, { description: 'Its phases, or changes to those that it extends.' })),
     onWait: workflowSchema.properties.onWait,
   },

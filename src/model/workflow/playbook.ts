@@ -6,7 +6,8 @@ import type { Playbook } from './playbook-prompt.ts';
 import { workflowSchema, type Workflow } from './workflow.ts';
 
 const { Optional } = Type;
-const { $schema, id, description, timeout, maxCost, maxTokens, trigger, triggers, onWait } = workflowSchema.properties;
+const { $schema, id, description, timeout, maxCost, maxTokens, overlap, trigger, triggers, onWait } =
+  workflowSchema.properties;
 
 export const DEFAULT_AGENT = 'build';
 /** The id of a playbook's one step. */
@@ -31,6 +32,7 @@ export const playbookSchema = Type.Object(
     timeout,
     maxCost,
     maxTokens,
+    overlap,
     trigger,
     triggers,
     onWait,

@@ -14,6 +14,9 @@ const calendarSchema = Type.Object(
   closed,
 );
 
+export const overlaps = ['queue', 'skip', 'restart', 'parallel'] as const;
+export type Overlap = (typeof overlaps)[number];
+
 export const triggerSchema = Type.Object(
   {
     event: Optional(
@@ -34,9 +37,7 @@ export const triggerSchema = Type.Object(
     ),
     timezone: Optional(Type.String({ description: "The schedule's time zone. Left out, it is the machine's." })),
     webhook: Optional(Type.Boolean({ description: 'Run when the webhook is called.' })),
-    overlap: Optional(
-      oneOf(['queue', 'skip', 'restart', 'parallel'], { description: 'What to do while an earlier run goes on.' }),
-    ),
+    overlap: Optional(oneOf(overlaps, { description: 'What to do while an earlier run goes on.' })),
   },
   { ...closed, description: 'What starts the workflow by itself.', editor: 'json' },
 );
@@ -50,7 +51,7 @@ export type TriggerSource = Static<typeof triggerSchema>;
 export type Timing = { cron: string; orLastDay?: true } | { once: string };
 
 /** A checked trigger. */
-export type Trigger = { overlap: NonNullable<TriggerSource['overlap']> } & (
+export type Trigger = { overlap: Overlap } & (
   | { kind: 'file'; event: NonNullable<TriggerSource['event']>; patterns: string[] }
   | ({ kind: 'schedule'; timezone?: string } & Timing)
   | { kind: 'webhook' }

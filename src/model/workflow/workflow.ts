@@ -4,7 +4,7 @@ import { anyJson, closed, milliseconds, oneOf } from '../steps/fields.ts';
 import { innerSteps, type Step, type StepType } from '../steps/registry.ts';
 import { defaultsSchema } from './defaults.ts';
 import type { LoopAbout } from './loop-file.ts';
-import { triggerSchema, type Trigger } from './triggers.ts';
+import { overlaps, triggerSchema, type Trigger } from './triggers.ts';
 import { worktreeSchema, type WorktreeOptions } from './worktree.ts';
 
 const { Optional } = Type;
@@ -96,6 +96,11 @@ export const workflowSchema = Type.Object(
     ),
     maxCost: Optional(Type.Number({ exclusiveMinimum: 0, description: 'Dollars that the agents of a run may spend.' })),
     maxTokens: Optional(Type.Integer({ minimum: 1, description: 'Tokens that the agents of a run may use.' })),
+    overlap: Optional(
+      oneOf(overlaps, {
+        description: 'What a new run does while an earlier one works or waits, however each was started.',
+      }),
+    ),
     worktree: Optional(worktreeSchema),
     defaults: Optional(defaultsSchema),
     trigger: Optional(triggerSchema),

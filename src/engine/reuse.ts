@@ -1,7 +1,7 @@
 import { digest } from 'ohash';
 import { member, type JsonObject } from '../model/json.ts';
 import { isWithin, labelOf, pathOf, pinLabelsOf, stepKey, withParents, type Key } from '../model/run/keys.ts';
-import { stepRecords, type Step } from '../model/steps/registry.ts';
+import { isService, stepRecords, type Step } from '../model/steps/registry.ts';
 import { refresh, type Frame, type Result } from './frame.ts';
 import { since } from './revision.ts';
 import type { Reusable } from './runtime.ts';
@@ -44,7 +44,7 @@ export function frameAfter(step: Step, key: Key, frame: Frame): Frame {
   const { presets: { reuse, from } = {}, fresh } = frame.run;
   if (!reuse) return frame;
   // A service ended with its run, so it starts again, and what follows is reused if it is at the same address.
-  if (step.reuse === false || (step.type === 'shell' && step.background)) frame = { ...frame, repeats: true };
+  if (step.reuse === false || isService(step)) frame = { ...frame, repeats: true };
   const named = from !== undefined && (isWithin(key, from) || pathOf(key) === from);
   if (!frame.stale && !named && !step.needs.some((id) => fresh.has(stepKey(frame.list!.key, id)))) return frame;
   refresh(frame, key);

@@ -72,6 +72,10 @@ async function askAfterInterruption(
 const needsServices = ({ type }: Step, { run, cleansUp }: Frame): boolean =>
   run.services?.isEmpty === false && !cleansUp && stepRecords[type].kind !== 'container';
 
+/** It may read whether a service has died at a time when no look at the services has been taken for it. */
+const readsServicesEarly = ({ type, condition }: Step, { run, cleansUp }: Frame): boolean =>
+  run.services?.isEmpty === false && (cleansUp === true || condition !== undefined || type === 'branch');
+
 async function runTries(step: Step, stepKey: Key, frame: Frame): Promise<Result> {
   const { attempts = 1, delay = 0, backoff = 1 } = step.retry ?? {};
   let failures = 0;
@@ -110,6 +114,10 @@ async function runTries(step: Step, stepKey: Key, frame: Frame): Promise<Result>
 
 /** Every step, of any type and at any depth, goes through here. To its list, a failure that is tolerated has completed. */
 export async function runStep(step: Step, key: Key, outer: Frame): Promise<Result> {
+  if (readsServicesEarly(step, outer)) {
+    await outer.run.services!.noteEndings();
+    if (isHalted(outer.scope)) return { status: 'cancelled' };
+  }
   const frame = frameAfter(step, key, outer);
   const { runtime, outputs } = frame.run;
   let result: Result;

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../model/json.ts';
 import { isWithin, pathOf, servicesKey, stepKeyOf, withoutTries, type Key } from '../model/run/keys.ts';
+import { withFailure } from '../model/run/outputs.ts';
 import type { ServiceEndings, ServiceState } from '../model/run/service.ts';
 import type { Effect } from '../model/steps/effect.ts';
 import { portOf } from '../model/steps/ready.ts';
@@ -28,6 +29,7 @@ export class Services {
   private readonly run: Run;
   private readonly all = new Map<Key, Service>();
   private keys = 0;
+  private noting: Promise<void> | undefined;
   private tending: Promise<void> | undefined;
 
   constructor(run: Run) {
@@ -75,6 +77,11 @@ export class Services {
       if (isWithin(service.key, key) && service.outlived !== 'round') service.outlived = isRound ? 'round' : 'list';
   }
 
+  /** Notes which are gone, and starts nothing. Steps that start together share one look. */
+  noteEndings(): Promise<void> {
+    return (this.noting ??= this.check().finally(() => (this.noting = undefined)));
+  }
+
   /** Before a step, notes which have died and starts again those that were lost. Steps that start together share one look. */
   tend(): Promise<void> {
     return (this.tending ??= this.check()
@@ -99,6 +106,8 @@ export class Services {
     const value = (service.state = { ...service.state, ...change });
     this.run.runtime.report({ type: 'detail', key: service.key, name: 'service', value });
     if (value.status === 'serving') return;
+    const step = stepKeyOf(service.key);
+    if (value.status === 'died') this.run.outputs.set(step, withFailure(this.run.outputs.get(step), value.error!));
     this.run.runtime.abort(service.alarm);
     if (value.status !== 'lost') this.all.delete(service.key);
   }

@@ -1,4 +1,4 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, openSync, unlinkSync, writeFileSync } from 'node:fs';
@@ -16,6 +16,8 @@ export interface ProcessOptions {
   env: NodeJS.ProcessEnv;
   marker: string;
   stdin: string | Buffer | undefined;
+  /** With no `stdin`, its input stays open and empty, where it would otherwise end at once. */
+  keepsInputOpen?: boolean;
   signal: AbortSignal;
   onStart: (leader: ProcessIdentity) => void;
   onStdout: (bytes: Buffer) => void;
@@ -30,12 +32,14 @@ export interface Exit {
 /** How long output is still collected after the exit, when a process in the background holds the pipes open. */
 const LINGER_MS = 1000;
 
+const inputPath = (): string => join(tmpdir(), `baton-stdin-${randomUUID()}`);
+
 /**
  * Opens an unlinked file that holds `input`. Node's own pipes are sockets, which `/dev/stdin` cannot open, and which bash
  * takes for a remote login and so reads `.bashrc`.
  */
 function openInput(input: string | Buffer): number {
-  const path = join(tmpdir(), `baton-stdin-${randomUUID()}`);
+  const path = inputPath();
   const writer = openSync(path, 'wx', 0o600);
   const reader = openSync(path, 'r');
   try {
@@ -50,13 +54,24 @@ function openInput(input: string | Buffer): number {
   }
 }
 
-function start({ program, args, cwd, env, stdin }: ProcessOptions): ChildProcess {
-  const input = stdin === undefined ? 'ignore' : openInput(stdin);
+/** An unlinked FIFO whose reader is also its writer, so it never ends. Node's own pipe serves where none can be made. */
+function openEndlessInput(): number | 'pipe' {
+  const path = inputPath();
+  if (process.platform === 'win32' || spawnSync('mkfifo', ['-m', '600', path]).status !== 0) return 'pipe';
+  try {
+    return openSync(path, 'r+');
+  } finally {
+    unlinkSync(path);
+  }
+}
+
+function start({ program, args, cwd, env, stdin, keepsInputOpen }: ProcessOptions): ChildProcess {
+  const input = stdin !== undefined ? openInput(stdin) : keepsInputOpen ? openEndlessInput() : 'ignore';
   const detached = process.platform !== 'win32';
   try {
     return spawn(program, args, { cwd, env, stdio: [input, 'pipe', 'pipe'], detached, windowsHide: true });
   } finally {
-    if (input !== 'ignore') closeSync(input);
+    if (typeof input === 'number') closeSync(input);
   }
 }
 

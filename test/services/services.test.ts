@@ -110,6 +110,46 @@ test('a death shows at once, reaches the waiting run through a window, and count
   });
 });
 
+test('a condition, a case and `finally` read a death that no process has seen yet', async () => {
+  const ws = workspace(SERVER);
+  const tell = sh('tell', 'echo {{steps.dev.error}}');
+  const died = '{{steps.dev.failed}}';
+  for (const more of [
+    { steps: [{ ...tell, condition: died }] },
+    { steps: [{ id: 'route', type: 'branch', cases: [{ id: 'down', when: died, runSteps: [tell] }] }] },
+    { steps: [], finally: [tell] },
+  ]) {
+    const { runId, services } = await ws.run({ ...more, steps: [serving(), gate('look'), ...more.steps] });
+    const app = await ws.app();
+    await get(`${services.dev.url}die`).catch(() => undefined);
+    await expect.poll(async () => (await app.report(runId)).failures).toBe(1);
+    await app.resume(runId);
+    await app.settled(runId);
+    expect((await app.step(runId, 'tell'))?.output?.stdout).toContain('exit code 3');
+  }
+});
+
+test('its input stays open, unless it is given one', async () => {
+  const ws = workspace(SERVER);
+  const stopsAtEnd = { command: `(node server.cjs &); test -p /dev/stdin; cat; exit 5`, shell: 'bash' };
+  const { status, failures } = await ws.run([serving(0, stopsAtEnd), visit()]);
+  expect([status, failures, living(ws)]).toEqual(['completed', undefined, []]);
+  expect((await ws.run([serving(0, { command: 'cat; exit 5', stdin: 'given' })])).error).toContain('code 5:\ngiven');
+});
+
+test('a trial of a later step uses the one of a run that waits, or else starts its own', async () => {
+  const [ws, port] = [workspace(SERVER), await freePort()];
+  const { runId } = await ws.run([serving(port, { ready: `http://127.0.0.1:${port}` }), visit(), gate('look')]);
+  const app = await ws.app();
+  const tried = async () => app.settled(await app.tryStep({ workflow: 'test', step: 'visit', source: 'test' }));
+  const borrowed = { status: 'completed', steps: { dev: { pinned: true } } };
+  expect([await tried(), await tried()]).toMatchObject([borrowed, borrowed]);
+  await app.cancel(runId);
+  await app.settled(runId);
+  expect(await tried()).toMatchObject({ status: 'completed', services: { dev: { status: 'stopped' } } });
+  expect([lines(ws, 'pids').length, living(ws)]).toEqual([2, []]);
+});
+
 test('one that was lost starts again before the next step, which sees its new address', async () => {
   const ws = workspace(SERVER);
   const { runId } = await ws.run([serving(), gate('look'), visit(), gate('again')]);

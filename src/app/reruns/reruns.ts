@@ -4,6 +4,7 @@ import type { RunStart } from '../../engine/interpret.ts';
 import { BatonError, codeOf, offer } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { FOLDERS_KEY, isOfWorktree, isWithin, mainKey, pathOf, withoutTries, type Key } from '../../model/run/keys.ts';
+import { isService, type Step } from '../../model/steps/registry.ts';
 import { upstreamOf } from '../../model/workflow/graph.ts';
 import type { Workflow } from '../../model/workflow/workflow.ts';
 import { summaryOf, type History, type RunRow } from '../../store/history.ts';
@@ -88,6 +89,10 @@ function rowsToBorrowFrom(history: History, workflowId: string, runId: string | 
   }
 }
 
+function servesIn({ views }: Parts, row: RunRow, id: string): boolean {
+  return row.ended_at === null && views.state(row).steps.get(mainKey(id))?.detail?.service?.status === 'serving';
+}
+
 export async function trialStart(parts: Parts, request: TryRequest): Promise<StartPlan> {
   const { history, catalog } = parts;
   const { workflow, file } = await catalog.get(request.workflow, true);
@@ -106,14 +111,19 @@ export async function trialStart(parts: Parts, request: TryRequest): Promise<Sta
     borrowed: [] as string[],
     secrets: given.secrets,
   } satisfies Presets;
-  const missing = (): string[] => [...before].map(({ id }) => id).filter((id) => !Object.hasOwn(presets.pinned, id));
+  const unpinned = (steps: Step[]): string[] =>
+    steps.map(({ id }) => id).filter((id) => !Object.hasOwn(presets.pinned, id));
+  const [services, others] = [[...before].filter(isService), [...before].filter((each) => !isService(each))];
+  const missing = (): string[] => unpinned(others);
   let inputs: JsonObject | undefined;
   let goesOn: RunStart['goesOn'];
   const rows = rowsToBorrowFrom(history, workflow.id, request.runId);
   const first = rows[0] && summaryOf(rows[0]);
   const trialOf = first?.tried === undefined ? first?.runId : first.trialOf;
   for (const row of rows) {
-    if (inputs && missing().length === 0) break;
+    // A service is borrowed only from a run in which it still serves. Otherwise the trial starts its own.
+    const wanted = [...missing(), ...unpinned(services).filter((id) => servesIn(parts, row, id))];
+    if (inputs && wanted.length === 0) continue;
     const old = await replayStored(parts, row);
     const { start, outputs, secrets } = old;
     const [pinned, borrowed] = [pinnedIn(old), new Set(start.presets?.borrowed)];
@@ -121,7 +131,7 @@ export async function trialStart(parts: Parts, request: TryRequest): Promise<Sta
     if (!inputs && before.size > 0) goesOn = goingOnFrom(row, old);
     inputs ??= keptInputs(workflow, start.inputs);
     presets.secrets = distinct([...presets.secrets, ...secrets]);
-    for (const id of missing()) {
+    for (const id of wanted) {
       const output = outputs.get(mainKey(id));
       const real = !pinned.has(mainKey(id)) || borrowed.has(id);
       if (output && (real || request.runId)) presets.pinned[id] = output;
@@ -142,6 +152,11 @@ export async function trialStart(parts: Parts, request: TryRequest): Promise<Sta
     inputs: { ...inputs, ...request.inputs },
     presets,
     goesOn: goesOn && { ...goesOn, isTrial: true },
-    about: { tried: step.id, trialOf, workOf: goesOn?.workOf, pinned: before.size > 0 || pins.length > 0 || undefined },
+    about: {
+      tried: step.id,
+      trialOf,
+      workOf: goesOn?.workOf,
+      pinned: Object.keys(presets.pinned).length > 0 || undefined,
+    },
   };
 }

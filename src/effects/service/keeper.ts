@@ -129,6 +129,8 @@ async function keep(order: KeeperOrder): Promise<void> {
 
   const ending = await runProcess({
     ...command,
+    // Many servers and watchers, such as esbuild's, take the end of their input for the order to stop.
+    keepsInputOpen: true,
     signal: stopping.signal,
     onStart(leader) {
       writeRecord(recordFile, Object.assign(record, { leader }));

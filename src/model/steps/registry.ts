@@ -175,3 +175,5 @@ export function readableOutputs(
 ): Record<string, string> {
   return { ...record?.outputs, ...record?.derivedOutputs };
 }
+
+export const isService = (step: Step): boolean => step.type === 'shell' && step.background === true;

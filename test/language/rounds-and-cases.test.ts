@@ -37,6 +37,7 @@ const problems = async (text) => (await loadText(text, 'yaml', 'x')).problems.ma
 
 test.each([
   {},
+  { end: "echo {{steps.route.case == 'other' || steps.route.case == null}} {{steps.sort.url ?? ''}}" },
   { prompt: "{{inputs.index}} {{previous.gate.data.feedback ?? ''}}" },
   {
     end: 'echo {{steps.refine.last.draft.response}} {{steps.route.steps.reply.content}} {{steps.refine.results.length}}',
@@ -62,6 +63,11 @@ test.each([
   [file({ end: 'echo {{steps.refine.last.drat.response}}' }), 'holds no step "drat"'],
   [file({ end: 'echo {{steps.refine.results[0].draft.respons}}' }), 'no output "respons"'],
   [file({ end: 'echo {{steps.route.steps.find.stdot}}' }), 'no output "stdot"'],
+  [file({ end: "echo {{steps.route.case != 'Bug' ? 1 : 2}}" }), 'no case "Bug". Did you mean "bug"?'],
+  [file({ end: 'echo {{steps.sort.url}}' }), 'gives no "url"'],
+  [file({ until: '{{steps.gate.data.aproved}}' }), 'Did you mean "approved"?'],
+  [file({ until: '{{steps.refine.rounds > 1}}' }), 'no outputs until it has ended'],
+  [file({}).replace('onReject: continue, ', ''), 'no other round follows'],
   [file({}).replace('id: other', 'id: bug'), 'Another case has the id'],
   [file({}).replace('id: other', 'id: finally'), 'uses the name'],
   [file({}).replace(/ +when.*\n/, ''), 'no case after it could be taken'],

@@ -1,3 +1,4 @@
+import { nearest } from '../../model/errors.ts';
 import { isObject, member, type Json } from '../../model/json.ts';
 import { idOf } from '../../model/steps/registry.ts';
 import { answerSchema } from '../../model/workflow/answer-schema.ts';
@@ -24,8 +25,15 @@ export function checkAnswerPath({ step, inner, sound }: Placed, [output, ...rest
   if (!sound) return undefined;
   if (step.type === 'agent' && output === 'data') return checkIn(step.schema, rest, `The schema of "${step.id}"`);
   // A rejection gives `approved` whatever the schema says.
-  if (step.type === 'suspend' && output === 'data' && step.resumeSchema && rest[0] !== 'approved')
-    return checkIn(answerSchema(step.resumeSchema), rest, `The resumeSchema of "${step.id}"`);
+  if (step.type === 'suspend' && output === 'data' && rest[0] !== 'approved') {
+    const fault =
+      step.resumeSchema && checkIn(answerSchema(step.resumeSchema), rest, `The resumeSchema of "${step.id}"`);
+    const isMisspelt = (!step.resumeSchema || fault?.within?.[0] === rest[0]) && nearest(rest[0] ?? '', ['approved']);
+    const what = `The answer of "${step.id}" has no field "${rest[0]}".`;
+    return isMisspelt && !fault?.suggestion
+      ? { ...unknownName('unknown-output', what, rest[0]!, ['approved']), severity: 'warning' }
+      : fault;
+  }
   if (step.type === 'loop' && output === 'phases') {
     const phase = step.phases?.find((each) => idOf(each) === rest[0]);
     return checkIn(member(phase, 'contract'), rest.slice(1), `The contract of "${rest[0]}"`);

@@ -16,6 +16,7 @@ import { worktreeOptionsSchema } from '../../model/workflow/worktree.ts';
 import type { Placed } from '../lower/steps.ts';
 import { shellHazards } from '../shell/hazards.ts';
 import { checkAnswerPath } from './answer-paths.ts';
+import { checkFlowReference } from './control-flow.ts';
 import type { Checker } from './findings.ts';
 import { nearMisses } from './near-misses.ts';
 import {
@@ -177,7 +178,8 @@ function checkCondition(condition: string, path: Path, checker: Checker): void {
   checker.add({ code: 'bad-condition', message, path });
 }
 
-function checkSite(site: TemplateSite, { step, path }: Placed, scope: TemplateScope, checker: Checker): void {
+function checkSite(site: TemplateSite, placed: Placed, scope: TemplateScope, checker: Checker): void {
+  const { step, path } = placed;
   const add = (span: { start: number; end: number }, { within = [], ...fault }: Fault): void =>
     checker.add({
       ...fault,
@@ -191,7 +193,7 @@ function checkSite(site: TemplateSite, { step, path }: Placed, scope: TemplateSc
     if (!misses.some(({ inside }) => span.start < inside!.start && inside!.end < span.end))
       add(span, { code: 'bad-template', message });
   for (const reference of referencesIn(site)) {
-    const fault = checkReference(reference, scope);
+    const fault = checkReference(reference, scope) ?? checkFlowReference(reference, placed, scope);
     if (fault) add(reference.placeholder, fault);
     const { root, names } = reference;
     if (!fault && failsInFirstRound(reference, step, scope)) {

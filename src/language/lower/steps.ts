@@ -120,8 +120,12 @@ export function lowerSteps(entries: readonly { step: unknown; path: Path }[], ch
       dependencies.get(id)!.some((on) => on.id === cycle[at + 1] && on.kind === 'order'),
     );
     const hint = implied ? ` "${implied}" has no "after", so it follows the step above it.` : '';
-    const message = `These steps wait for each other: ${cycle.toReversed().join(' → ')}.${hint} Remove one of the links.`;
-    checker.add({ code: 'cycle', message, path: [...list.find(({ step }) => step.id === cycle[0])!.path, 'id'] });
+    const { step, path } = list.find((placed) => placed.step.id === cycle[0])!;
+    const readsItself = cycle.length === 2 && step.type === 'repeat' && !step.after?.includes(step.id);
+    const message = readsItself
+      ? `"${step.id}" has no outputs until it has ended. Its rounds read inputs.index, steps.<id> and previous.<id>.`
+      : `These steps wait for each other: ${cycle.toReversed().join(' → ')}.${hint} Remove one of the links.`;
+    checker.add({ code: 'cycle', message, path: [...path, 'id'] });
   }
   return list;
 }

@@ -97,6 +97,12 @@ export function givenAs({ pinned, reused }: Pick<Details, 'pinned' | 'reused'> =
   return pinned ? 'pinned' : reused && 'reused';
 }
 
+/** How many rounds a repeat has begun, or the case that a branch took. */
+export function wayWords({ key, detail }: StepView, tree: RunTree): string | undefined {
+  if (tree.isRepeat(key)) return count(tree.latestRound(key), 'round');
+  return detail?.case === undefined ? undefined : `took ${detail.case ?? 'no case'}`;
+}
+
 /** Empty until it has ended. */
 export function durationOf({ startedAt, endedAt }: { startedAt: number; endedAt?: number }): string {
   return endedAt === undefined ? '' : formatDuration(endedAt - startedAt);

@@ -1,5 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { runView } from '../../src/agent-tools/tools/run-views.ts';
 import { baton } from '../support/cli.ts';
 import { programOf } from '../support/opencode.ts';
 import { sh, untilFile } from '../support/steps.ts';
@@ -80,15 +81,17 @@ test('`logs` prints a run, a step, an item and each try', async () => {
   expect(unknown).toMatchObject({ code: 2, stderr: expect.stringContaining('Did you mean "flaky"') });
 });
 
-test("`logs --follow` keeps up with another process's run, and passes 100 MB through a heap of 32", async () => {
+test("`logs --follow` keeps up with another process's run, and passes 48 MB through a heap of 32", async () => {
   const ws = workspace();
-  const flood = `yes ${'x'.repeat(99)} | head -n 1000000`;
-  const runId = await ws.start([sh('a', `echo first; ${untilFile('go')}; ${flood}`), sh('b', 'echo last')]);
+  const flood = `yes ${'x'.repeat(99)} | head -n 200000`;
+  // A step's log keeps 16 MB.
+  const floods = [sh('a', `echo first; ${untilFile('go')}; ${flood}`), sh('again', flood), sh('more', flood)];
+  const runId = await ws.start([...floods, sh('b', 'echo last')]);
   const following = baton(ws, ['logs', runId, '--follow'], { nodeArgs: ['--max-old-space-size=32'] });
   following.child.stdout.once('data', () => ws.write('go', ''));
   const { code, stdout } = await following;
   expect([code, stdout.slice(0, 12), stdout.slice(-12)]).toEqual([0, '── a\nfirst\nx', 'x\n── b\nlast\n']);
-  expect(stdout.length).toBe(100_000_021);
+  expect(stdout.length).toBeGreaterThan(48 * 2 ** 20);
 }, 120_000);
 
 const faults = ({ json }) =>
@@ -130,4 +133,26 @@ test("variables that another program's logging reads leave the output alone", as
   ws.define('w', [sh('a', 'true')]);
   const { json } = await baton(ws, ['list', '--json'], { env: { LOG_TOKENS: '1', LOG_STREAM: '1' } });
   expect(json).toMatchObject([{ id: 'w' }]);
+});
+
+test('progress, `status` and agents are told the way that a run went, and each failure that it went on past', async () => {
+  const ws = workspace();
+  const read = { id: 'read', type: 'file', action: 'read', path: 'absent-{{inputs.index}}', failOnError: false };
+  const rounds = { id: 'rounds', type: 'repeat', max: 2, runSteps: [read, sh('say', 'echo round {{inputs.index}}')] };
+  ws.define('w', [
+    { id: 'route', type: 'branch', cases: [{ id: 'bug', runSteps: [rounds] }] },
+    { id: 'none', type: 'branch', cases: [{ id: 'never', when: '{{false}}' }] },
+    { ...each, failFast: false, failOnError: false, runSteps: [sh('cell', 'echo no {{inputs.item}} >&2; exit 1')] },
+  ]);
+  const { stderr } = await baton(ws, ['run', 'w']);
+  for (const line of [/round 2 › read failed · .*absent-1/, /rounds .* · 2 rounds/, /cell failed · .*code 1: no y/])
+    expect(stderr).toMatch(line);
+  const app = await ws.app();
+  const [{ runId }] = await app.runs();
+  const { stdout } = await baton(ws, ['status', runId]);
+  expect(stdout).toMatch(/route .*took bug\n.*none .*took no case\n/);
+  expect(stdout).toMatch(/Went on past:\n.*round 1 › read .*absent-0.*\n.*absent-1.*\n.*each .*2 of 2 items failed/);
+  const { wentOnPast } = await runView({ app } as never, runId, 0);
+  expect(Object.keys(wentOnPast)).toEqual(['route/bug/rounds[0]/read', 'route/bug/rounds[1]/read', 'each']);
+  expect((await baton(ws, ['logs', runId, 'route/bug/rounds/say'])).stdout).toMatch(/round 0\n.*\nround 1\n/);
 });

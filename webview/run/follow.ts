@@ -81,8 +81,8 @@ function showBox(id: string): void {
   if (first) shown.set(id, URGENT.includes(rankedStatusOf(first)) ? first : views.at(-1)!);
   else shown.delete(id);
   // A branch that has completed without a case has chosen too.
-  const decided = views.filter(({ detail, output }) => detail?.case !== undefined || output?.case === null);
-  if (decided.length > 0) cases.set(id, new Set(decided.map(({ detail }) => detail?.case)));
+  const decided = views.filter(({ detail }) => detail?.case !== undefined);
+  if (decided.length > 0) cases.set(id, new Set(decided.map(({ detail }) => detail?.case ?? undefined)));
   else cases.delete(id);
 }
 

@@ -8,13 +8,16 @@ import type { RunStatus } from '../../model/run/events.ts';
 import type { OpenQuestion } from '../../model/run/fold-run.ts';
 import { labelOf } from '../../model/run/keys.ts';
 import { wantsFeedback } from '../../model/workflow/answer-schema.ts';
+import { briefError, toleratedIn } from '../../views/failed-steps.ts';
 import { failuresMark } from '../../views/labels.ts';
+import { RunTree } from '../../views/run-tree.ts';
 import { heldWords, waitWords } from '../../views/waiting-words.ts';
 import type { CallContext } from '../tool.ts';
 
 /** MCP clients commonly give up on a call after a minute. */
 export const MAX_WAIT_SECONDS = 45;
 const RUNS_LISTED = 20;
+const FAILURES_LISTED = 20;
 const LOG_BYTES = 6000;
 const LONGEST_INPUT = 2000;
 
@@ -51,6 +54,12 @@ function inputsView(inputs: JsonObject): JsonObject | undefined {
   return Object.keys(inputs).length > 0 ? mapValues(inputs, brief) : undefined;
 }
 
+/** The first of the failures that the run went on past, by the names that `step` takes. */
+async function toleratedView(app: App, runId: string): Promise<Record<string, string> | undefined> {
+  const steps = toleratedIn(await RunTree.read(app, runId)).slice(0, FAILURES_LISTED);
+  return steps.length > 0 ? Object.fromEntries(steps.map((step) => [labelOf(step.key), briefError(step)])) : undefined;
+}
+
 /** A run once it has ended or waits for a person, or as it stands after `seconds`. */
 export async function runView(context: CallContext, id: string, seconds = MAX_WAIT_SECONDS): Promise<RunView> {
   const { app } = context;
@@ -67,6 +76,7 @@ export async function runView(context: CallContext, id: string, seconds = MAX_WA
     now: waitWords(report),
     unverified,
     failures,
+    wentOnPast: failures && (await toleratedView(app, runId)),
     error: error ?? undefined,
     waitsItsTurnBehind: status === 'pending' ? report.queued?.behind : undefined,
     lostItsProcess: (await app.isStranded(runId)) || undefined,
@@ -76,9 +86,11 @@ export async function runView(context: CallContext, id: string, seconds = MAX_WA
     services: report.services,
     worktree: worktree && !worktree.removed ? { dir: worktree.dir, branch: worktree.branch } : undefined,
     steps: mapValues(steps, (step) =>
-      [step.status, heldWords(step) ?? step.error ?? step.reason ?? failuresMark(step, 'full')]
-        .filter(Boolean)
-        .join(': '),
+      step.service?.status === 'died'
+        ? 'failed: its service died'
+        : [step.status, heldWords(step) ?? step.error ?? step.reason ?? failuresMark(step, 'full')]
+            .filter(Boolean)
+            .join(': '),
     ),
   };
 }

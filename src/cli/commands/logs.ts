@@ -17,7 +17,7 @@ const POLL_MS = 100;
 
 /** Whether `name` means this step, or a step or an item that contains it. */
 function isMeant(key: Key, name: string): boolean {
-  if (isNamed(key, name) || (stepIdOf(key) === name && !isOfWorktree(key))) return true;
+  if (isNamed(key, name) || pathOf(key) === name || (stepIdOf(key) === name && !isOfWorktree(key))) return true;
   const parent = parentOf(key);
   if (!parent) return false;
   return (parent.item !== undefined && itemKey(labelOf(parent.key), parent.item) === name) || isMeant(parent.key, name);

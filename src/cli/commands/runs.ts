@@ -19,7 +19,6 @@ import { exitCodes, requirePerson, type CommandResult, type CommandContext } fro
 import { answerRun } from '../interactive/answer.ts';
 import { followRun } from '../interactive/follow-run.ts';
 import { leftRunning } from '../output/background.ts';
-import { callsText } from '../output/calls.ts';
 import { Progress } from '../output/progress.ts';
 import {
   artifactsText,
@@ -153,9 +152,9 @@ export async function status({ app, json }: CommandContext, runId: string): Prom
   // Those of a run on Temporal may be on another machine.
   const artifacts = await app.artifacts(report.runId).catch(() => ({ files: [] }));
   const note = artifactsText(artifacts) + keptText(report) + (stranded ? strandedText(report.runId) : '');
-  const calls = json ? '' : callsText(await RunTree.read(app, report.runId));
+  const tree = json ? undefined : await RunTree.read(app, report.runId);
   const text = (): string =>
-    reportText({ ...report, stranded: stranded || undefined }, { listSteps: true, listInputs: true, calls }) + note;
+    reportText({ ...report, stranded: stranded || undefined }, { listSteps: true, listInputs: true, tree }) + note;
   return { json: { ...report, stranded, ...(artifacts.files.length > 0 && { artifacts }) }, text };
 }
 

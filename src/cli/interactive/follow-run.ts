@@ -73,10 +73,12 @@ export async function followRun(app: App, runId: string, progress?: Progress): P
     app.cancel(runId).catch((error: unknown) => printStatus(plain(messageOf(error))));
   };
   process.on('SIGINT', () => (cancelling ? leave(app) : cancel()));
-  const { status, queued } = await app.run(runId);
+  const { status, queued, workflow } = await app.run(runId);
   if (status === 'pending' && queued)
     printStatus(
-      `Waiting its turn behind run ${shortId(queued.behind)}. "baton cancel ${shortId(queued.behind)}" ends that one.`,
+      workflow.overlap === 'restart'
+        ? `It starts once run ${shortId(queued.behind)}, which it replaces, has been cancelled.`
+        : `Waiting its turn behind run ${shortId(queued.behind)}. "baton cancel ${shortId(queued.behind)}" ends that one.`,
     );
   const interactive = isInteractive();
   let report: RunReport;

@@ -6,7 +6,16 @@ import type { StepView } from '../../model/run/fold-run.ts';
 import type { Hold } from '../../model/run/hold.ts';
 import { parentOf, withParents, type Key } from '../../model/run/keys.ts';
 import { formatUsage } from '../../model/run/usage.ts';
-import { durationOf, failuresMark, givenAs, serviceWords, statusOfStep, titleOf } from '../../views/labels.ts';
+import { briefError } from '../../views/failed-steps.ts';
+import {
+  durationOf,
+  failuresMark,
+  givenAs,
+  serviceWords,
+  statusOfStep,
+  titleOf,
+  wayWords,
+} from '../../views/labels.ts';
 import { verdictsOf } from '../../views/loop-status.ts';
 import { RunTree } from '../../views/run-tree.ts';
 import { heldWords, inSentence } from '../../views/waiting-words.ts';
@@ -91,14 +100,20 @@ export class Progress {
     const note = [
       failuresMark(step),
       how,
+      plain(wayWords(step, this.tree) ?? ''),
       plain(serviceWords(step.detail?.service) ?? ''),
       plain(step.reason ?? ''),
       formatUsage(this.tree.usageOf(step.key)),
-      callFailure(step),
+      callFailure(step) ?? (this.failsUnsaid(step) && plain(briefError(step))),
     ]
       .filter(Boolean)
       .join(' · ');
     return marked(status, `${label} ${styled('dim', note, process.stderr)}`, process.stderr);
+  }
+
+  /** The run's own error names no failure that it went on past, and of an iterator's items only the first. */
+  private failsUnsaid({ key, status, tolerated }: StepView): boolean {
+    return tolerated ?? (status === 'failed' && parentOf(key)?.item !== undefined && !this.tree.hasChildren(key));
   }
 
   /** Where no line can be redrawn, as in CI, a step that stands still would seem to hang. */
@@ -146,7 +161,7 @@ export class Progress {
       const text = full ? chunk.text.slice(0, Math.max(0, MOST_BYTES_ECHOED - from)) : chunk.text;
       const whole = outcome && !full ? text : text.slice(0, text.lastIndexOf('\n') + 1);
       if (whole) lines.push(...plain(whole).replace(/\n$/, '').split('\n'));
-      if (full) lines.push(`… the whole log is in ${chunk.file}`);
+      if (full) lines.push(`… the rest of its log is in ${chunk.file}`);
       this.echoed.set(key, full || outcome ? Infinity : from + Buffer.byteLength(whole));
     }
     return lines.map((line) => `  ${styled('dim', `${label} │`, process.stderr)} ${line}`);

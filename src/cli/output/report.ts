@@ -2,16 +2,28 @@ import { isDeepStrictEqual } from 'node:util';
 import type { RerunPlan } from '../../app/api.ts';
 import { asText, isObject, member, stringifyJson, type Json } from '../../model/json.ts';
 import { describeChanges, someOf } from '../../model/run/doubts.ts';
+import { mainKey } from '../../model/run/keys.ts';
 import { shortId, type Artifacts, type RunAbout, type RunReport, type RunSummary } from '../../model/run/summary.ts';
 import { formatUsage, usageIn } from '../../model/run/usage.ts';
 import { quoted } from '../../system/shell-word.ts';
 import { whyLeft } from '../../views/checkpoints.ts';
 import { briefInputs, describeHead } from '../../views/run-inputs.ts';
-import { failuresMark, marksOf, givenAs, serviceWords, statusOfRun, statusOfStep } from '../../views/labels.ts';
+import {
+  failuresMark,
+  marksOf,
+  givenAs,
+  serviceWords,
+  statusOfRun,
+  statusOfStep,
+  wayWords,
+} from '../../views/labels.ts';
+import type { RunTree } from '../../views/run-tree.ts';
 import { heldWords, inSentence, waitWords } from '../../views/waiting-words.ts';
+import { callsText } from './calls.ts';
 import { questionText } from './question.ts';
 import { inputsLine } from '../../views/inputs-line.ts';
 import { indented, marked, plain, styled, table } from './text.ts';
+import { wentOnPastText } from './went-on-past.ts';
 
 const MOST_NAMED = 20;
 const headings = { reused: 'Reused:', inDoubt: 'In doubt:', pinned: 'Pinned:', skipped: 'Skipped:', runs: 'To run:' };
@@ -112,7 +124,7 @@ function startText({ title, head, inputs }: RunReport): string {
 
 export function reportText(
   report: RunReport,
-  { listSteps, listInputs, calls }: { listSteps: boolean; listInputs?: boolean; calls?: string },
+  { listSteps, listInputs, tree }: { listSteps: boolean; listInputs?: boolean; tree?: RunTree },
 ): string {
   const { runId, workflowId, steps, questions, error, source, cause } = report;
   // The count is part of the outcome, so it is not dimmed as the other marks are.
@@ -134,15 +146,18 @@ export function reportText(
     table(
       listed.map(([id, step]) => {
         const shown = statusOfStep(step);
+        const view = tree?.at(mainKey(id));
+        const note = givenAs(step) ?? (step.reason || formatUsage(usageIn(step.output)));
         return [
           `  ${marked(shown, plain(id))}`,
           inSentence(heldWords(step) ?? statusText(step, shown)),
-          givenAs(step) ?? (plain(step.reason ?? '') || formatUsage(usageIn(step.output))),
+          plain([view && wayWords(view, tree!), note].filter(Boolean).join(' · ')),
         ];
       }),
     ),
     listed.length < all.length ? `  and ${all.length - listed.length} more steps; --json lists them all` : '',
-    calls,
+    tree && callsText(tree),
+    tree && wentOnPastText(tree),
     ...servicesText(report),
     error && error !== 'Cancelled.' ? indented(error, '  ') : '',
     ...questions.map((question) => questionText(runId, question, questions.length > 1)),

@@ -10,7 +10,7 @@ export const branch: Try<'branch'> = async (attempt) => {
   const values = valuesOf(frame);
   const taken = step.cases.find(({ when }) => when === undefined || conditionHolds(when, values));
   const output = { case: taken?.id ?? null };
-  if (taken) frame.run.runtime.report({ type: 'detail', key, name: 'case', value: taken.id });
+  frame.run.runtime.report({ type: 'detail', key, name: 'case', value: output.case });
   const last = taken?.runSteps?.at(-1);
   if (!taken || !last) return { status: 'completed', output: { ...output, steps: {}, result: null } };
 

@@ -16,8 +16,8 @@ export type Details = {
   matrix?: JsonObject;
   /** On a repeat, which tells its rounds from an iterator's items. */
   max?: number;
-  /** The id of the case that a branch took. */
-  case?: string;
+  /** The id of the case that a branch took, or null where none held. */
+  case?: string | null;
   /** On a step that a script started. */
   call?: { type: string; label: string; phase?: string };
   /** On a step that a loop started. */
@@ -37,7 +37,7 @@ export type Details = {
   [round: `round${number}`]: RoundEnd;
 };
 
-type Named<Name> = Name extends keyof Details ? { name: Name; value: NonNullable<Details[Name]> } : never;
+type Named<Name> = Name extends keyof Details ? { name: Name; value: Exclude<Details[Name], undefined> } : never;
 
 /** One fact about a step, for views. */
 export type DetailEvent = { type: 'detail'; key: Key } & Named<keyof Details>;

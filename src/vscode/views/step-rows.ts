@@ -15,6 +15,7 @@ import {
   statusOfStep,
   statusOfTry,
   statusWords,
+  wayWords,
 } from '../../views/labels.ts';
 import { isLooping, loopPlanOf, roundsOf, roundWords } from '../../views/loop-view.ts';
 import { inOneLine } from '../../views/permission-text.ts';
@@ -90,8 +91,7 @@ function stepRow(within: Run, step: StepView): Row {
           step.tolerated && 'went on',
           given ?? held ?? serviceWords(detail?.service) ?? time,
           round && roundWords(round.number, plan),
-          steps.isRepeat(key) && count(steps.latestRound(key), 'round'),
-          detail?.case !== undefined && `took ${detail.case}`,
+          wayWords(step, steps),
           retried && `${tries.length} tries`,
           items,
           usage,

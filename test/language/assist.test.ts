@@ -78,7 +78,7 @@ describe('completion', () => {
     [step('type: shell\n    command: "{{ steps.bu‸'), ['build', 'ask']],
     [
       step('type: shell\n    command: |\n      a\n      b {{steps.build.‸'),
-      ['stdout', 'stderr', 'exitCode', 'url', 'port', 'problems', 'json', 'lines', 'skipped', 'failed', 'error'],
+      ['stdout', 'stderr', 'exitCode', 'url', 'problems', 'json', 'lines', 'skipped', 'failed', 'error'],
     ],
     [step("type: wait\n    condition: '{{ ''a'' == steps[''ask''].data.‸ }}'"), ['note']],
     [step('type: shell\n    env: { A: "{{run.‸}}" }'), ['id', 'workflowId', 'startedAt', 'dir', 'branch', 'artifacts']],

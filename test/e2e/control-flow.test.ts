@@ -57,6 +57,7 @@ const triage = {
   ],
 };
 ws.define('triage', triage);
+ws.define('unsorted', [sh('sort', 'echo spam'), { ...triage.steps[1], cases: triage.steps[1].cases.slice(0, 2) }]);
 ws.define('matrix', [
   {
     id: 'cells',
@@ -180,6 +181,13 @@ test('triage into three arms lights the one taken', async () => {
   await inspector().getByRole('tab', { name: 'Settings' }).click();
   await vscode.look('branch-right');
   await keys('Control+s');
+});
+
+test('a branch that takes no case passes over every arm', async () => {
+  await run('unsorted');
+  await nodeIs('route', 'completed');
+  await nodeIs('route/bug/fix', 'skipped');
+  await nodeIs('route/docs/write', 'skipped');
 });
 
 test('a matrix names its failing cell, and the run goes on', async () => {

@@ -43,12 +43,13 @@ describe.each(['embedded', 'Temporal'])('the %s runtime', async (runtime) => {
         serving(0, own),
         serving(0, { ...own, id: 'frail' }),
         gate('look'),
-        visit(),
+        visit('visit', { condition: '{{steps.frail.failed}}' }),
       ]);
       await get(`${asked.services.frail.url}die`).catch(() => undefined);
       await until(async () => expect((await app.report(asked.runId)).failures).toBe(1));
       const services = { dev: { status: 'stopped' }, frail: { status: 'died' } };
-      expect(await answer(asked)).toMatchObject({ status: 'completed', failures: 1, services });
+      const steps = { visit: { status: 'completed' } };
+      expect(await answer(asked)).toMatchObject({ status: 'completed', failures: 1, services, steps });
       expect(living(ws, 'service-pids')).toEqual([]);
     });
 

@@ -106,6 +106,8 @@ export interface ResumeRequest {
   feedback?: string;
   /** The second yes, without which an answer fails as `needs-anyway` where the branch has changed. Refusing needs none. */
   anyway?: boolean;
+  /** When the person gave the answer. It is refused for a question that was asked later, which they cannot have read. */
+  givenAt?: number;
 }
 
 /** Says that something may have changed, in this process or another. A burst of changes gives few of these. */

@@ -286,7 +286,7 @@ export class JournaledRuntime implements Runtime {
   /** It is done at a flush, by when a question whose answer was stored beforehand is known not to wait. */
   private announceWait(): void {
     if (!this.waitListener || this.questions === 0 || this.phase !== 'live' || this.ending) return;
-    const output = firstUnheard(this.open.values());
+    const output = firstUnheard(this.open.values(), this.titles);
     if (output) this.settle(this.waitListener, { status: 'done', output });
   }
 

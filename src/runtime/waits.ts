@@ -1,12 +1,15 @@
 import type { Outcome, Waiting } from '../model/run/events.ts';
 import { isOfOnWait, type Key } from '../model/run/keys.ts';
+import type { CallTitles } from './call-titles.ts';
 import { isWork, type Operation } from './operation.ts';
 
 /** The oldest question that waits and that the interpreter has not heard of. Those of `onWait` itself never count. */
-export function firstUnheard(operations: Iterable<Operation>): Waiting | undefined {
+export function firstUnheard(operations: Iterable<Operation>, titles: CallTitles): Waiting | undefined {
   for (const { key, question, heard, settling, aborted } of operations)
-    if (question && !heard && !settling && !aborted && !isOfOnWait(key))
-      return { key, kind: question.kind, message: question.message };
+    if (question && !heard && !settling && !aborted && !isOfOnWait(key)) {
+      const { kind, message, title } = titles.titled(key, question);
+      return { key, kind, message, ...(title !== undefined && { title }) };
+    }
   return undefined;
 }
 

@@ -58,14 +58,14 @@ test('an answer does not wait for the steps, and their failure only marks the ru
 });
 
 test("a script's meta takes the steps, and they hear of the workflows that it calls", async () => {
-  const meta = { name: 'script', description: 'Asks', onWait: [sh('tell', 'echo {{inputs.wait.kind}} >> told')] };
+  const meta = { name: 'script', description: 'Asks', onWait: [tell()] };
   const ws = workspace({
     '.opencode/workflows/script.js': `export const meta = ${JSON.stringify(meta)};\nreturn workflow('inner');`,
   });
   ws.define('inner', [gate('deep')]);
   const app = await ws.app();
   await app.settled(await app.start({ workflow: 'script', source: 'test' }));
-  expect(told(ws)).toEqual(['approval']);
+  expect(told(ws)).toEqual(['approval inner/deep']);
 });
 
 test('a cancel ends the steps', async () => {

@@ -67,6 +67,24 @@ test('a run that waits for a person exits with 3, and `resume` carries it on', a
   expect(await baton(ws, ['resume', id])).toMatchObject({ code: 2, stderr: expect.stringContaining('already ended') });
 });
 
+test('an answer that is given twice does not pass the next approval', async () => {
+  const ws = workspace();
+  ws.define(
+    'w',
+    ['staging', 'production'].map((id) => ({ id, type: 'suspend' })),
+  );
+  const line = /Approve: +baton (.*)/.exec((await baton(ws, ['run', 'w'])).stdout)[1].split(' ');
+  const givenAt = Date.now();
+  expect((await baton(ws, line)).code).toBe(3);
+  expect(await baton(ws, line)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('"staging" was already approved'),
+  });
+  const app = await ws.app();
+  await expect(app.resume(line[1], { givenAt })).rejects.toThrow('"production" asked its question only after');
+  expect((await app.run(line[1])).questions).toMatchObject([{ key: 'main/production' }]);
+});
+
 test.each([
   [['resume', '--reject'], 1],
   [['cancel'], 0],

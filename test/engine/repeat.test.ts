@@ -75,7 +75,9 @@ test('onMax: ask allows as many again, stops or cancels', async () => {
   const app = await ws.app();
   const { runId } = await ws.run(steps);
   const more = await baton(ws, ['resume', runId]);
-  expect(more.stdout + more.stderr).toMatch(/after 4 rounds[^]*Stop repeating: +baton resume \w+ --stop/);
+  expect(more.stdout + more.stderr).toMatch(
+    /after 4 rounds[^]*Stop repeating: +baton resume \w+ --step '\S+#max4' --stop/,
+  );
   const { json } = await baton(ws, ['resume', runId, '--stop', '--json']);
   expect([json.steps.r.output.rounds, json.result.stdout]).toEqual([4, 'false']);
   const other = await ws.run(steps);
@@ -136,7 +138,9 @@ test('--feedback rejects and says why, and an approval needs none', async () => 
   const ws = workspace();
   ws.define('w', [drafting, { id: 'plain', type: 'suspend' }]);
   const first = await baton(ws, ['run', 'w']);
-  expect(first.stdout + first.stderr).toMatch(/Approve: +baton resume \w+\n +Reject: +baton resume \w+ --feedback/);
+  expect(first.stdout + first.stderr).toMatch(
+    /Approve: +baton resume \w+ --step \S+\n +Reject: +baton resume \w+ --step \S+ --feedback/,
+  );
   const app = await ws.app();
   const [{ runId }] = await app.runs();
   await baton(ws, ['resume', runId, '--feedback', '$(shorter) {{run.id}}']);

@@ -3,7 +3,7 @@ import { askToResume } from '../../src/agent-tools/tools/ask-to-resume.ts';
 import { runWords } from '../../src/views/waiting-words.ts';
 import { runOnTerminal } from '../cli/on-terminal.ts';
 import { baton } from '../support/cli.ts';
-import { call, held, never } from '../support/model.ts';
+import { call, held } from '../support/model.ts';
 import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';
 import { agentWorkspace } from './agent-workspace.ts';
 
@@ -189,15 +189,17 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
   });
 
   test('a message survives a kill, and a terminal takes several choices', async () => {
-    model.on('Decorate', { until: never });
+    model.on('Decorate', bash('touch never'));
     space.define('w', [{ id: 'ask', type: 'agent', agent: 'build', prompt: 'Decorate' }]);
     const first = baton(space, ['run', 'w']);
     await asked('Decorate');
     const [{ runId }] = await app.runs({ workflowId: 'w' });
+    await questionsOf(runId)();
     await app.say(runId, 'Ask me first');
     first.child.kill('SIGKILL');
     await first;
     await expect(app.say(runId, 'Hello?')).rejects.toThrow('has lost its process');
+    expect([(await app.report(runId)).questions, (await app.runs({ workflowId: 'w' }))[0].questions]).toEqual([[], []]);
 
     model.on('Ask me first', which, bash('cd lib && rm c.js'), 'Decorated.');
     const terminal = runOnTerminal(space, `resume ${runId}`);

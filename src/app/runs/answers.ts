@@ -3,7 +3,7 @@ import { BatonError, offer } from '../../model/errors.ts';
 import { asText, isObject, type Json, type JsonObject } from '../../model/json.ts';
 import { choices, type Answer, type Choice, type Question, type QuestionPart } from '../../model/run/events.ts';
 import type { OpenQuestion, RunState } from '../../model/run/fold-run.ts';
-import { interruptedKey, isAside, isOfOnWait, labelOf, stepIdOf, type Key } from '../../model/run/keys.ts';
+import { interruptedKey, isAside, isKey, isOfOnWait, labelOf, stepIdOf, type Key } from '../../model/run/keys.ts';
 import { rejectionSchema, wantsFeedback } from '../../model/workflow/answer-schema.ts';
 import { askerOf } from '../../views/labels.ts';
 import type { ResumeRequest } from '../api.ts';
@@ -87,23 +87,41 @@ function comingQuestions(state: RunState): Asked[] {
   });
 }
 
+/** The questions that `step` may stand for: by key or label, or else by id, or else by the label of a script's call. */
+export function questionsNamed<Each extends Asked>(questions: Each[], step: string | undefined): Each[] {
+  if (step === undefined) return questions;
+  const ways = [
+    ({ key }: Each): boolean => isNamed(key, step),
+    ({ key }: Each): boolean => stepIdOf(key) === step,
+    ({ title }: Each): boolean => title === step,
+  ];
+  return ways.map((way) => questions.filter(way)).find(({ length }) => length > 0) ?? [];
+}
+
+function requireAskedBy(givenAt: number, question: OpenQuestion | undefined): void {
+  // A time that is still to come is that of another clock.
+  if (question && question.askedAt > givenAt && question.askedAt <= Date.now())
+    throw new BatonError(
+      'not-waiting',
+      `"${askerOf(question)}" asked its question only after this answer was given, and still waits. Read it first.`,
+    );
+}
+
 /**
  * The signals that a request to resume stands for. A bare request deals with interrupted steps first, and then passes no
  * approval, since the person may not have seen one. It is empty for a run that needs only a process.
  */
 export async function repliesFor(state: RunState, stranded: boolean, request: ResumeRequest): Promise<Reply[]> {
-  const { step, choice } = request;
+  const { step, choice, givenAt = Infinity } = request;
   const data = request.data ?? request.feedback;
   const open = [...state.questions.values()];
   const all: Asked[] = stranded ? [...open.filter(({ key }) => !isAside(key)), ...comingQuestions(state)] : open;
   const labels = (questions: Asked[]): string[] => questions.map(({ key }) => labelOf(key));
-  let meant = all;
-  if (step !== undefined) {
-    meant = all.filter(({ key }) => isNamed(key, step));
-    if (meant.length === 0) meant = all.filter(({ key }) => stepIdOf(key) === step);
-    if (meant.length === 0) meant = all.filter(({ title }) => title === step);
-    if (meant.length === 0)
-      throw new BatonError('not-waiting', `"${step}" is not waiting for an answer.${offer(step, all.map(askerOf))}`);
+  const meant = questionsNamed(all, step);
+  if (step !== undefined && meant.length === 0) {
+    // A key was copied and not misspelt, so another name would only lead to a question that has not been read.
+    const hint = isKey(step) ? '' : offer(step, all.map(askerOf));
+    throw new BatonError('not-waiting', `"${step}" is not waiting for an answer.${hint}`);
   }
   const interrupted = meant.filter(({ kind }) => kind === 'interrupted');
   const others = meant.filter(({ kind }) => kind !== 'interrupted');
@@ -122,6 +140,7 @@ export async function repliesFor(state: RunState, stranded: boolean, request: Re
       'not-waiting',
       'This run is not waiting for an answer. It lost its process: resume it with no answer, or cancel it.',
     );
+  if (forOthers) requireAskedBy(givenAt, state.questions.get(others[0]!.key));
   return Promise.all((forOthers ? others : interrupted).map((question) => replyTo(question, request)));
 }
 

@@ -55,10 +55,16 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     workspace;
   const report = (row: RunRow): RunReport => {
     const state = row.ended_at === null ? workspace.services.current(row.id, views.state(row)) : views.state(row);
-    return { ...reportOf(history.record(row), state), ...keptBy(row) };
+    return answerable(row, { ...reportOf(history.record(row), state), ...keptBy(row) });
   };
 
   const isStranded = (row: RunRow): boolean => supervisor.isStranded(row) && !summaryOf(row).cluster;
+
+  /** An agent's requests are lost with its process. */
+  function answerable<Run extends RunSummary>(row: RunRow, run: Run): Run {
+    const left = run.questions.filter(({ key }) => !isAside(key));
+    return left.length < run.questions.length && isStranded(row) ? { ...run, questions: left } : run;
+  }
 
   function maskerOf(row: RunRow): Masker {
     const { masker } = openRun(parts, row).vault;
@@ -143,7 +149,11 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
       await mirrors.catchUp();
       const rows = query.search?.trim() ? await workspace.bookkeeper.search(query) : history.list(query);
       return rows.map((row) =>
-        Object.assign(history.summary(row), isStranded(row) && { stranded: true }, query.kept && keptBy(row)),
+        Object.assign(
+          answerable(row, history.summary(row)),
+          isStranded(row) && { stranded: true },
+          query.kept && keptBy(row),
+        ),
       );
     },
     async cost(query = {}) {
@@ -152,7 +162,7 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     },
     async run(runId) {
       const row = await current(runId);
-      return { ...history.record(row), ...keptBy(row) };
+      return answerable(row, { ...history.record(row), ...keptBy(row) });
     },
     isStranded: async (runId) => isStranded(await current(runId)),
     report: async (runId) => report(await current(runId)),

@@ -36,7 +36,7 @@ async function status({ app }: CommandContext, name?: string): Promise<CommandRe
   const { runId } = loop;
   const [run, stranded] = await Promise.all([app.run(runId), app.isStranded(runId)]);
   const questions = await shownQuestions(app, run);
-  const asked = questions.map((question) => questionText(runId, question, questions.length > 1));
+  const asked = questions.map((question) => questionText(runId, question));
   const text = (): string =>
     [loopText(loop, stranded ? undefined : waitWords(run)), ...asked].join('\n') +
     (stranded ? strandedText(runId) : '');

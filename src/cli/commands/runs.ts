@@ -1,17 +1,17 @@
 import type { RerunRequest, StartRequest } from '../../app/api.ts';
+import { questionsNamed } from '../../app/runs/answers.ts';
 import { shownQuestions } from '../../app/runs/shown-questions.ts';
-import { isNamed } from '../../app/runs/state-cache.ts';
 import { jsonArgument, typedInputs } from '../../app/runs/typed-arguments.ts';
 import { BatonError } from '../../model/errors.ts';
 import { formatDuration } from '../../model/format.ts';
 import { isObject } from '../../model/json.ts';
-import { stepIdOf } from '../../model/run/keys.ts';
+import { isAside, labelOf } from '../../model/run/keys.ts';
 import { sinceAskedText } from '../../model/run/since-asked.ts';
 import { needingConsent } from '../../model/run/checkpoints.ts';
 import { shortId, type RunQuery, type RunSummary } from '../../model/run/summary.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { allSteps, type Workflow } from '../../model/workflow/workflow.ts';
-import { statusOfRun } from '../../views/labels.ts';
+import { askerOf, statusOfRun } from '../../views/labels.ts';
 import { runName } from '../../views/run-inputs.ts';
 import { RunTree } from '../../views/run-tree.ts';
 import { inSentence, waitWords } from '../../views/waiting-words.ts';
@@ -29,7 +29,7 @@ import {
   statusText,
   strandedText,
 } from '../output/report.ts';
-import { marked, oneLine, plain, styled, table, printStatus } from '../output/text.ts';
+import { indented, marked, oneLine, plain, styled, table, printStatus } from '../output/text.ts';
 import { workflowNamed } from './workflows.ts';
 
 interface StartOptions {
@@ -132,15 +132,21 @@ export async function resume(
   const { runId, questions } = await app.run(id);
   const progress = logs ? undefined : new Progress(app, runId);
   await progress?.skipPast();
-  const meant = questions.filter(({ key }) => step === undefined || isNamed(key, step) || stepIdOf(key) === step);
+  const meant = questionsNamed(questions, step);
+  // An agent may have several requests open. The oldest is answered, and shown, as nothing else says which it was.
+  const request = meant.every(({ key }) => isAside(key) && labelOf(key) === labelOf(meant[0]!.key))
+    ? meant[0]
+    : undefined;
   const [shown] =
     choice === 'reject' || feedback !== undefined
       ? []
       : await shownQuestions(app, { runId, questions: meant.slice(0, 1) });
   // A change of branch is told where the second yes is asked for.
   if (shown?.sinceAsked?.count) printStatus(plain(sinceAskedText({ ...shown.sinceAsked, branch: undefined })));
-  if (!(await answerRun(app, runId, { step, data, choice, feedback, anyway })))
+  const givenAt = performance.timeOrigin;
+  if (!(await answerRun(app, runId, { step: request?.key ?? step, data, choice, feedback, anyway, givenAt })))
     return { json: await app.report(runId), text: () => 'Not answered. The run still waits.', code: exitCodes.waiting };
+  if (request && !logs) printStatus(`Answered ${plain(askerOf(request))}:\n${indented(request.message, '  ')}`);
   const { background, cluster } = await app.run(runId);
   // It is this process that passes an answer on to a cluster.
   return background && !cluster ? leftRunning(app, runId) : followRun(app, runId, progress);

@@ -56,7 +56,7 @@ async function untilSettled(app: App, runId: string, interactive: boolean, progr
     const next = await (progress ? progress.during(news) : news);
     if ('runId' in next) return next;
     seen.add(next.key);
-    if (!interactive || !(await promptFor(app, runId, next))) printStatus(`${questionText(runId, next, true)}\n`);
+    if (!interactive || !(await promptFor(app, runId, next))) printStatus(`${questionText(runId, next)}\n`);
   }
 }
 

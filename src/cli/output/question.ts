@@ -1,7 +1,7 @@
 import type { ShownQuestion } from '../../app/runs/shown-questions.ts';
 import { asText, member, type Json } from '../../model/json.ts';
 import type { Question, QuestionPart } from '../../model/run/events.ts';
-import { isAside, labelOf } from '../../model/run/keys.ts';
+import { labelOf } from '../../model/run/keys.ts';
 import { sinceAskedText } from '../../model/run/since-asked.ts';
 import { shortId } from '../../model/run/summary.ts';
 import { wantsFeedback } from '../../model/workflow/answer-schema.ts';
@@ -9,10 +9,10 @@ import { quoted } from '../../system/shell-word.ts';
 import { askerOf } from '../../views/labels.ts';
 import { indented, plain, table } from './text.ts';
 
-function howToAnswer(runId: string, question: ShownQuestion, oneOfMany: boolean): string {
-  // The command names the question's own key, so that running it late cannot answer the agent's next question.
-  const step = isAside(question.key) ? question.key : oneOfMany && labelOf(question.key);
-  const resume = `baton resume ${shortId(runId)}${step ? ` --step ${quoted(step)}` : ''}`;
+function howToAnswer(runId: string, question: ShownQuestion): string {
+  // Run late or twice, the command must not answer the next question. Only an approval's step asks just one.
+  const step = question.kind === 'approval' ? labelOf(question.key) : question.key;
+  const resume = `baton resume ${shortId(runId)} --step ${quoted(step)}`;
   const agree = question.sinceAsked?.branch ? `${resume} --anyway` : resume;
   if (question.kind === 'permission')
     return table([
@@ -67,9 +67,9 @@ export function askedText(question: Question): string {
   return [question.message, question.diff?.trimEnd(), covers].filter(Boolean).join('\n');
 }
 
-export function questionText(runId: string, question: ShownQuestion, oneOfMany: boolean): string {
+export function questionText(runId: string, question: ShownQuestion): string {
   const asked = askedText(question);
-  const how = howToAnswer(runId, question, oneOfMany);
+  const how = howToAnswer(runId, question);
   const parts = [asked, ...(question.sinceAsked ? [sinceAskedText(question.sinceAsked)] : []), how];
   return `\n${plain(askerOf(question))} asks:\n${parts.map((part) => indented(part, '  ')).join('\n\n')}`;
 }

@@ -160,7 +160,7 @@ export function reportText(
     tree && wentOnPastText(tree),
     ...servicesText(report),
     error && error !== 'Cancelled.' ? indented(error, '  ') : '',
-    ...questions.map((question) => questionText(runId, question, questions.length > 1)),
+    ...questions.map((question) => questionText(runId, question)),
     resultText(report),
   ]
     .filter(Boolean)

@@ -53,10 +53,10 @@ type OfStep =
 export type Question = (OfStep | Aside) & { title?: string };
 
 /** A question that has begun to wait for a person. */
-export type Waiting = { key: Key; kind: Question['kind']; message: string };
+export type Waiting = { key: Key; kind: Question['kind']; message: string; title?: string };
 
 /** What `onWait` steps get as `inputs.wait`. */
-export type Wait = Omit<Waiting, 'key'> & { step: string; link: string };
+export type Wait = Omit<Waiting, 'key' | 'title'> & { step: string; link: string };
 
 /** The answers that each kind of question takes. The first goes on, and the last refuses. */
 export const choices = {

@@ -1,5 +1,5 @@
 import type { Json } from '../json.ts';
-import type { Question } from './events.ts';
+import type { Question, Waiting } from './events.ts';
 
 const LONGEST_TITLE = 160;
 const LONGEST_DIFF = 200_000;
@@ -12,7 +12,7 @@ function cutDiff(diff: string): string {
 }
 
 /** Masks all that a question shows. It is cut only after that, or the cut could leave half of a secret. */
-export function maskQuestion<Asked extends Question>(question: Asked, mask: (value: Json) => Json): Asked {
+export function maskQuestion<Asked extends Question | Waiting>(question: Asked, mask: (value: Json) => Json): Asked {
   const fields = Object.entries(question as Record<string, Json | undefined>).map(([name, value]) => {
     const shown = value !== undefined && SHOWN.includes(name) ? mask(value) : value;
     if (typeof shown !== 'string') return [name, shown];

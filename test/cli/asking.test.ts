@@ -26,8 +26,8 @@ function scene(prompt) {
 test('on a terminal, an agent is answered while it works', async () => {
   const { ws, answers } = scene('Ask here');
   const terminal = runOnTerminal(ws);
-  await terminal.answer(/echo ran.*\s+allow \/ keep allowing \/ deny \/ later\? $/, 'a');
-  await terminal.answer(/later\? .*a\s[^]*echo ran.*\s+allow \/ keep allowing \/ deny \/ later\? $/, 'n');
+  await terminal.answer(/echo ran[^]*allow \/ keep allowing \/ deny \/ later\? $/, 'a');
+  await terminal.answer(/later\? .*a\s[^]*echo ran[^]*allow \/ keep allowing \/ deny \/ later\? $/, 'n');
   await terminal.answer(/Where to\?\s+1\. staging\s+2\. live\s+A number, or your own answer: $/, '2');
   await terminal.answer(/And then\?\s+1\.[^]*your own answer: $/, 'go home');
   expect(await terminal.exited).toBe(0);

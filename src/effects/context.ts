@@ -81,6 +81,8 @@ export interface EffectContext extends Pick<Reporter, 'hold' | 'messages' | 'hea
   note(handle: JsonObject): void;
   /** Says that an environment variable was read, so that a credential in it is masked from now on. */
   readEnv(name: string, value: string): void;
+  /** Masks these from now on. */
+  learnSecrets(values: string[]): void;
   /** All that the run masks, for a process that writes to its logs. */
   secrets(): string[];
   /** Asks a person, with the try's clock stopped. Undefined where nobody answered in time, or either signal aborted. */

@@ -57,6 +57,10 @@ export function openContext(
     };
   }
 
+  function learnSecrets(values: string[]): void {
+    for (const secret of values) if (masker.add(secret)) scope.keepSecret(secret);
+  }
+
   const workspace = place?.worktree?.dir ?? host.root;
   const context: EffectContext = {
     host,
@@ -77,9 +81,8 @@ export function openContext(
     hold: (hold) => scope.hold(hold),
     messages: () => scope.messages(),
     heard: (message, taken) => scope.heard(message, taken),
-    readEnv(name, value) {
-      for (const secret of credentialsIn(name, value)) if (masker.add(secret)) scope.keepSecret(secret);
-    },
+    readEnv: (name, value) => learnSecrets(credentialsIn(name, value)),
+    learnSecrets,
   };
   return {
     context,

@@ -1,8 +1,9 @@
 import type { RunStart } from '../engine/interpret.ts';
 import type { RunEvent } from '../model/run/events.ts';
-import { stepIdOf } from '../model/run/keys.ts';
+import { isMessage, stepIdOf } from '../model/run/keys.ts';
 import { passwordsIn } from '../model/secrets/fields.ts';
 import { secretsAtPaths } from '../model/secrets/paths.ts';
+import { credentialsInProse } from '../model/secrets/variables.ts';
 import { allSteps } from '../model/workflow/workflow.ts';
 import type { Signal } from '../runtime/platform.ts';
 import { readRecording, type Recording } from '../runtime/recording.ts';
@@ -85,6 +86,7 @@ export function sealSignals(
   return signals.map(({ key, output }) => {
     const question = recording.unsettled.get(key)?.began.question;
     if (question?.kind === 'approval') vault.learn(passwordsIn(question.schema, output.data));
+    if (isMessage(key)) vault.learn(credentialsInProse(output.text as string));
     const asker = allSteps(start.workflow).find(({ id }) => id === stepIdOf(key));
     vault.learn(secretsAtPaths(output, asker?.secretOutputs ?? []));
     return { key, body: vault.sealSignal(output) };

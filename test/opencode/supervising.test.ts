@@ -5,6 +5,7 @@ import { runOnTerminal } from '../cli/on-terminal.ts';
 import { baton } from '../support/cli.ts';
 import { call, held } from '../support/model.ts';
 import { offlineOpenCode, VERSIONS } from '../support/opencode.ts';
+import { filesWith } from '../support/stored-bytes.ts';
 import { agentWorkspace } from './agent-workspace.ts';
 
 vi.setConfig({ testTimeout: 180_000 });
@@ -12,6 +13,7 @@ vi.setConfig({ testTimeout: 180_000 });
 const until = (check) => vi.waitUntil(check, { timeout: 90_000, interval: 20 });
 const bash = (command, workdir?) => call('bash', { command, workdir, description: 'Run' });
 const SECRET = 'hunter2-is-the-password';
+const PASTED = `ghp_${'a1'.repeat(18)}`;
 const options = ['Red', 'Green', 'Blue'].map((label) => ({ label, description: `Like ${label} paint` }));
 const which = call('question', { questions: [{ question: 'Which?', header: 'Colours', multiple: true, options }] });
 
@@ -122,13 +124,16 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
       model.on('Only lib', 'Told.');
       const step = await space.start({ prompt: 'Survey' });
       await asked('Survey');
-      expect(await baton(space, ['say', step.runId.slice(0, 8), `Only lib ${SECRET}`])).toMatchObject({ code: 0 });
+      expect(await baton(space, ['say', step.runId.slice(0, 8), `Only lib ${SECRET} ${PASTED}`])).toMatchObject({
+        code: 0,
+      });
       turn.release();
       const { output, log } = await step.done();
-      expect([output.response, log]).toEqual(['Told.', expect.stringContaining('You said: Only lib ***\n')]);
+      expect([output.response, log]).toEqual(['Told.', expect.stringContaining('You said: Only lib *** ***\n')]);
       expect(model.requests('Only lib')).toMatchObject([{ prompts: ['Survey', expect.stringContaining(SECRET)] }]);
       expect(model.requests('Only lib')[0].tools.toSorted()).toEqual(['glob', 'grep', 'read']);
       expect(model.requests('Survey')).toHaveLength(1);
+      expect(filesWith(space.root, PASTED)).toEqual([]);
       await expect(app.say(step.runId, 'More')).rejects.toThrow(/No agent is at work in run \w+: it is completed/);
     });
 

@@ -201,6 +201,13 @@ test('inputs are judged as variables are, and the data in them by unmistakable n
   expect(credentialsInInputs({ db_password: 'hunter2', token: 'ZZinput1', payload }).sort()).toEqual(
     ['hunter2', 'ZZinput1', 'ZZtoken1', 'ZZsecret1', 'ZZbearer1', issued].sort(),
   );
+  const pem = '-----BEGIN RSA PRIVATE KEY-----\nMIIEow\n-----END RSA PRIVATE KEY-----';
+  const body = `Use ${pem} with db://me:ZZpass1@host, not db://me:password@host or token=words`;
+  expect(credentialsInInputs({ payload: { body }, hosts: ['redis://:ZZpass2@host'] })).toEqual([
+    pem,
+    'ZZpass1',
+    'ZZpass2',
+  ]);
   const plain = { next_page_token: 'q8Zr2LmX0vTb7KpW4nYc9HdJ', max_tokens: '100000', key: 'PROJ-1234' };
   expect(credentialsInInputs({ ...plain, payload: { ...plain, key: 'user-12345678' } })).toEqual([]);
 });

@@ -1,5 +1,6 @@
 import type { Session } from '../../agents/backend.ts';
 import type { Key } from '../../model/run/keys.ts';
+import { credentialsInProse } from '../../model/secrets/variables.ts';
 import type { EffectContext } from '../context.ts';
 import { agentLog, type AgentLog } from './log.ts';
 
@@ -82,6 +83,7 @@ export class Steering {
       this.seen.add(key);
       if (!taken) continue;
       this.owe(true);
+      this.context.learnSecrets(credentialsInProse(text));
       (this.log ??= agentLog(this.context.openLog())).line(`You said: ${text}`);
       this.unsent.push(text);
     }

@@ -187,7 +187,7 @@ export function messageKey(step: Key, id: string): Key {
 
 /** A message holds for every later try of its step, and of the steps around that. */
 export function isMessageFor(key: Key, attempt: Key): boolean {
-  return key.includes('#say') && withoutTries(stepKeyOf(key)) === withoutTries(attempt);
+  return isMessage(key) && withoutTries(stepKeyOf(key)) === withoutTries(attempt);
 }
 
 export function turnKey(attempt: Key, number: number): Key {
@@ -208,6 +208,7 @@ export function suffixOf(key: Key): string | undefined {
 
 export const isTimeout = (key: Key): boolean => key.endsWith('#timeout');
 export const isAside = (key: Key): boolean => key.includes('#ask');
+export const isMessage = (key: Key): boolean => key.includes('#say');
 export const isFirstTurn = (key: Key): boolean => key.endsWith('#turn1');
 export const isOfWorktree = (key: Key): boolean => key.split('/').at(-2) === WORKTREE_KEY;
 export const isCall = (key: Key): boolean => key.split('/').at(-2) === CALLS;

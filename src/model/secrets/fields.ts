@@ -2,8 +2,8 @@ import { isObject, member, parseJson, type Json, type JsonObject } from '../json
 import {
   credentialsByForm,
   credentialsInInput,
+  credentialsInProse,
   isCredentialName,
-  issuedTokensIn,
   isStandIn,
   SHORTEST,
 } from './variables.ts';
@@ -67,7 +67,7 @@ function inGivenData(name: string, value: Json): string[] {
   if (Array.isArray(value)) return value.flatMap((item) => inGivenData(name, item));
   if (isObject(value)) return Object.entries(value).flatMap((entry) => inGivenData(...entry));
   if (typeof value !== 'string') return [];
-  return GIVEN_FIELD.test(name) && isCredentialName(name) ? inField('password', value) : issuedTokensIn(value);
+  return GIVEN_FIELD.test(name) && isCredentialName(name) ? inField('password', value) : credentialsInProse(value);
 }
 
 /** The credentials among a workflow's inputs, and in the data within them, such as a webhook's payload. */

@@ -22,9 +22,11 @@ const SHORTEST_URL_PATH = 16;
 const ISSUED_TOKEN =
   /\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|sk-[\w-]{20,}|[sr]k_(live|test)_\w{16,}|xox[abeprs]-[\w-]{10,}|A[KS]IA[A-Z\d]{16}\b|AIza[\w-]{30,}|(npm|hf)_[A-Za-z\d]{30,}|pypi-[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)/g;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY/;
+const PRIVATE_KEY_BLOCK = /-----BEGIN [A-Z ]*PRIVATE KEY[^]*?(?:-----END [A-Z ]*-----|$)/g;
+const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@/g;
 /** The group is the credential within a longer value. */
 const CREDENTIAL_PARTS = [
-  /:\/\/[^\s/:@]*:([^\s/]+)@/g,
+  URL_PASSWORD,
   /:\/\/([^\s/:@]{20,})@/g,
   /(?:^|[?&;\s])(?:[\w-]*(?:token|secret|password|signature)|pwd|sig|(?:api|access|account|sharedaccess)[_-]?key)=([^\s&;]+)/gi,
   /\b(?:Bearer|Basic) ([\w.~+/=-]{16,})/g,
@@ -42,6 +44,16 @@ const wordsOf = (name: string): string =>
 
 /** The tokens in a text that have the form that their issuer gives them, such as `ghp_…`. */
 export const issuedTokensIn = (text: string): string[] => text.match(ISSUED_TOKEN) ?? [];
+
+/** The credentials in a text that may be prose, such as an issue or a message. The words around them are no secret. */
+export function credentialsInProse(text: string): string[] {
+  const passwords = [...text.matchAll(URL_PASSWORD)].map((match) => match[1]!);
+  return [
+    ...issuedTokensIn(text),
+    ...(text.match(PRIVATE_KEY_BLOCK) ?? []),
+    ...passwords.filter((password) => password.length >= SHORTEST.unused && !isStandIn(password)),
+  ];
+}
 
 export function isCredentialName(name: string): boolean {
   const words = wordsOf(name);

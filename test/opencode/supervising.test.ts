@@ -95,6 +95,18 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     expect(space.read('lib/c.js')).toBe(`1\n${SECRET}\n`);
   });
 
+  test('of several requests at once, each has its own answer', async () => {
+    model.on('Three', { calls: ['a', 'b', 'c'].flatMap((name) => bash(`touch three-${name}`).calls) }, 'Tried.');
+    const step = await space.start({ prompt: 'Three', agent: 'build' });
+    const open = await step.questions(3);
+    for (const [at, choice] of ['deny', 'allow', 'deny'].entries()) {
+      await app.resume(step.runId, { step: open[at].key, choice });
+      await until(async () => (await step.log()).match(/^(Denied|Allowed)/gm)?.length > at);
+    }
+    expect((await step.done()).output).toMatchObject({ response: 'Tried.', denied: { length: 2 } });
+    expect(open.map(({ message }) => space.exists(message.split(' ').at(-1)))).toEqual([false, true, false]);
+  });
+
   test('a question keeps its descriptions, and takes several choices', async () => {
     model.on('Paint', which, 'Painted.');
     const step = await space.start({ prompt: 'Paint', agent: 'build' });

@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import type { OpencodeClient } from '@opencode-ai/sdk/v2/client';
-import type { Observer, PermissionRequest } from '../../backend.ts';
+import type { Observer, PermissionRequest, Verdict } from '../../backend.ts';
 import { optionsIn } from '../common/messages.ts';
 import { OpenRequests } from '../common/open-requests.ts';
 import { commandOf, ToolCalls } from '../common/tool-calls.ts';
@@ -36,16 +36,17 @@ export function requestRelay(client: OpencodeClient, observer: Observer): (event
       case 'permission.asked': {
         const { id: requestID, permission, patterns, tool } = event.properties;
         const metadata = event.properties.metadata as Metadata;
-        const settled = open.track(requestID);
-        const call = tool && (await calls.get(tool.messageID, tool.callID));
-        const edit = permission === 'edit' ? editOf(metadata) : undefined;
-        const request = { permission, patterns, call, edit, command: commandOf(call, metadata.command) };
-        const verdict = await observer.permit(request, settled);
-        if (settled.aborted) return;
-        await client.permission.reply(
-          verdict.allow ? { requestID, reply: 'once' } : { requestID, reply: 'reject', message: verdict.reason },
+        const judge = async (settled: AbortSignal): Promise<Verdict> => {
+          const call = tool && (await calls.get(tool.messageID, tool.callID));
+          const edit = permission === 'edit' ? editOf(metadata) : undefined;
+          const request = { permission, patterns, call, edit, command: commandOf(call, metadata.command) };
+          return observer.permit(request, settled);
+        };
+        return open.decide(event.properties, judge, (verdict) =>
+          client.permission.reply(
+            verdict.allow ? { requestID, reply: 'once' } : { requestID, reply: 'reject', message: verdict.reason },
+          ),
         );
-        return;
       }
       case 'question.asked': {
         const { id: requestID, questions } = event.properties;

@@ -1,6 +1,6 @@
 import type { FormField, OpenCodeClient, OpenCodeEvent } from '@opencode/client';
 import type { QuestionPart } from '../../../model/run/events.ts';
-import type { Observer, PermissionRequest } from '../../backend.ts';
+import type { Observer, PermissionRequest, Verdict } from '../../backend.ts';
 import { optionsIn } from '../common/messages.ts';
 import { OpenRequests } from '../common/open-requests.ts';
 import { commandOf, ToolCalls } from '../common/tool-calls.ts';
@@ -43,17 +43,19 @@ export function requestRelay(client: OpenCodeClient, observer: Observer): (event
         return calls.add(data.assistantMessageID, data.id, { tool: tools.get(data.id) ?? 'tool', args: data.input });
       case 'permission.asked': {
         const { id: requestID, sessionID, action, resources, source, metadata } = data;
-        const settled = open.track(requestID);
-        const call = source && (await calls.get(source.messageID, source.id));
-        const edit = action === 'edit' ? editOf(resources, metadata?.files as { patch?: string }[]) : undefined;
-        const request = { permission: action, patterns: resources, call, edit, command: commandOf(call) };
-        const verdict = await observer.permit(request, settled);
-        if (settled.aborted) return;
-        const reply = verdict.allow
-          ? { decision: 'once' as const }
-          : { decision: 'reject' as const, message: verdict.reason };
-        // It may have gone just now: answered in the chat, or refused along with another of its session.
-        return client.permission.reply({ sessionID, requestID, ...reply }).catch(() => {});
+        const judge = async (settled: AbortSignal): Promise<Verdict> => {
+          const call = source && (await calls.get(source.messageID, source.id));
+          const edit = action === 'edit' ? editOf(resources, metadata?.files as { patch?: string }[]) : undefined;
+          const request = { permission: action, patterns: resources, call, edit, command: commandOf(call) };
+          return observer.permit(request, settled);
+        };
+        return open.decide(data, judge, (verdict) => {
+          const reply = verdict.allow
+            ? { decision: 'once' as const }
+            : { decision: 'reject' as const, message: verdict.reason };
+          // It may have gone just now: answered in the chat, or refused along with another of its session.
+          return client.permission.reply({ sessionID, requestID, ...reply }).catch(() => {});
+        });
       }
       case 'form.created': {
         const { id: formID, sessionID } = data.form;

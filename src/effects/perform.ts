@@ -126,7 +126,7 @@ function supervise<Output extends JsonObject | undefined>(
       return controller.signal.aborted ? { status: 'aborted' } : failureOf(error);
     },
   );
-  return { outcome, abort: () => controller.abort() };
+  return { outcome, abort: (reason) => controller.abort(reason) };
 }
 
 /** Makes one try at an effect, within its time. Both runtimes call this. */

@@ -3,10 +3,13 @@ import type { Outcome, Question } from '../model/run/events.ts';
 import type { Key } from '../model/run/keys.ts';
 import type { Effect } from '../model/steps/effect.ts';
 
+/** Why an effect is aborted when its run is left as a crash would leave it. Nothing that it reports is recorded any more. */
+export const LEFT = new DOMException('This operation was aborted', 'AbortError');
+
 export interface RunningEffect<Ending = Outcome> {
   /** Never rejects. It settles only when all that the effect started has ended. */
   outcome: Promise<Ending>;
-  abort(): void;
+  abort(reason?: typeof LEFT): void;
 }
 
 /** Only the timer of a time budget is ever resumed. */
@@ -46,7 +49,7 @@ export function deadlinesOf(operations: Iterable<Operation>): Operation[] {
 export async function endAll(operations: Operation[]): Promise<void> {
   for (const { running, timerHandle } of operations) {
     timerHandle?.pause();
-    running?.abort();
+    running?.abort(LEFT);
   }
   await Promise.all(operations.flatMap(({ running }) => running?.outcome ?? []));
 }

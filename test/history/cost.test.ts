@@ -141,6 +141,14 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     expect(spentBy.first.tokens).toBeGreaterThan(TURN.tokens + 500);
     expect(spentBy.first.cost).toBeGreaterThan(TURN.cost + 500 * 3e-6);
     expect(report.models).toMatchObject([{ model: 'mock/m1' }]);
-    expect((await app.log(runId, 'main/first', 0)).text).toContain('is counted at an estimate');
+    expect((await app.log(runId, 'main/first', 0)).text.match(/is counted at an estimate/g)).toHaveLength(1);
+
+    model.on('Stalls', call('glob', { pattern: '*' }), { text: 'Half ', until: never });
+    ws.define('stall', [agent('ask', 'Stalls')]);
+    const stalled = await app.start({ workflow: 'stall', source: 'test' });
+    await expect.poll(async () => (await app.log(stalled, 'main/ask', 0)).text, { timeout: 100_000 }).toContain('Half');
+    await app.cancel(stalled);
+    await app.settled(stalled);
+    expect((await app.cost({ workflowId: 'stall' })).total).toMatchObject({ tokens: 220, cost: 0.0009 });
   });
 });

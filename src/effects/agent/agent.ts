@@ -3,7 +3,7 @@ import type { AgentReply, AgentServer, Observer, Session } from '../../agents/ba
 import { chooseModel } from '../../agents/choose-model.ts';
 import { recentSubjects } from '../../git/commit-message.ts';
 import { asText, type JsonObject } from '../../model/json.ts';
-import { formatUsage, NO_USAGE, plus, type Spending, type Usage } from '../../model/run/usage.ts';
+import { NO_USAGE, plus, type Usage } from '../../model/run/usage.ts';
 import { isReadOnly } from '../../model/steps/agent.ts';
 import { GIVES_PROBLEMS } from '../../model/steps/code-problems.ts';
 import type { Effect } from '../../model/steps/effect.ts';
@@ -16,6 +16,7 @@ import { inAgentFolder, requireApartFromWorkspace } from './agent-folder.ts';
 import { schemaInstruction, readAnswer } from './answer.ts';
 import { agentBackendOf } from './backend.ts';
 import { mendPrompt, messageInstruction, splitMessage } from './commit-message.ts';
+import { spendEstimates, turnsCutOff } from './cut-off.ts';
 import { fenceOf } from './fence.ts';
 import { agentLog, type AgentLog } from './log.ts';
 import { withNamedAgent, type AgentTask } from './named-agent.ts';
@@ -37,6 +38,7 @@ const answerIn = (said: string, effect: Effect<'agent'>, context: EffectContext)
   writesMessage(effect, context) ? splitMessage(said) : { text: said };
 
 async function converse(
+  server: AgentServer,
   session: Session,
   effect: AgentTask,
   context: EffectContext,
@@ -73,8 +75,11 @@ async function converse(
   text = steering?.opening(text) ?? text;
   for (let tries = 1; ;) {
     turns = 0;
+    const since = Date.now();
     const reply = await session.prompt(text, observer, signal).finally(() => hold.release());
     context.spend((usage = plus(usage, reply)));
+    if (reply.failure !== undefined)
+      usage = spendEstimates(context, usage, await turnsCutOff(server, session, since, context));
     const { text: response, ...proposed } = answerIn(reply.text, effect, context);
     proposal = { ...proposal, ...proposed };
     const output = { response, data: null, ...usage, sessionId: session.id, denied };
@@ -130,20 +135,13 @@ function runAgent(
       if (!request.readOnly) requireApartFromWorkspace(session.directory, context);
       const handle: AgentHandle = { sessionId: session.id, directory: session.directory, since: Date.now() };
       context.note({ ...session.handle, ...handle, ...(effect.findings && { [GIVES_PROBLEMS]: true }) });
-      return converse(session, effect, context, log, steering);
+      return converse(server, session, effect, context, log, steering);
     };
     // Resuming a session changes its permissions, so that too is done under the lock.
     if (continues) return withSessionLock(context, continues, async () => talk(await server.openSession(request)));
     const session = await unlessAborted(server.openSession(request), signal);
     return withSessionLock(context, session.id, () => talk(session));
   }, signal);
-}
-
-function spendEstimates(context: EffectContext, total: Usage, turns: Spending[]): void {
-  for (const turn of turns) {
-    context.spend((total = plus(total, turn)), turn.model);
-    agentLog(context.openLog()).line(`\nThe turn that was cut off is counted at an estimate: ${formatUsage(turn)}.`);
-  }
 }
 
 /** The outputs of a lost try whose answer was whole. What it spent is counted either way. */

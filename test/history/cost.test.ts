@@ -81,6 +81,7 @@ test('totals outlast deletion, the purge and a move, and several processes count
   expect((await baton(copy, ['cost', '--by', 'step'])).stdout).toMatch(
     /4 runs and 1 failure from .*\n\nStep +Cost +Tokens +Time +Runs +Failures\ntest › a +\$0\.00 +0 +.* 4 +1\n$/,
   );
+  expect((await baton(copy, ['cost', 'misspelt'])).stderr).toContain('There is no workflow "misspelt"');
   expect(await baton(copy, ['cost', '--since', 'May'])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('needs a date'),

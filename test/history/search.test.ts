@@ -32,6 +32,7 @@ describe('a title', () => {
     ['#{{inputs.payload.issue.number}} to {{inputs.env}}', { payload: event }, '#42 to staging'],
     ['With {{inputs.token}}', { token: 'hunter2-hunter2' }, 'With ***'],
     ['{{inputs.payload.issue.title}}', { env: 'prod' }, 'env=prod'],
+    ['#{{inputs.payload.issue.number}}', { env: 'prod' }, 'env=prod'],
     ['{{inputs.note}}', { note: '😀'.repeat(300) }, `${'😀'.repeat(99)}…`],
   ])('%#: from %s', async (title, given, expected) => {
     expect((await ws.run({ title, inputs, secrets: ['token'], steps: idle }, given)).title).toBe(expected);
@@ -97,6 +98,7 @@ describe('a search', async () => {
     ['"from prod"', 'near'],
     ['"prod from"', ''],
     ['42', 'old'],
+    ['#42', 'old'],
     ['issue.number=42', 'old'],
     ['ticket=', 'near'],
     ['1.10', 'old'],

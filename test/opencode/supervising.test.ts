@@ -52,7 +52,7 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
     model.on('Clear up', ...granted, ...granted, ...rest, bash('echo a\u001b[2K'), 'Cleared.');
     const step = await space.start({ prompt: 'Clear up', agent: 'build' });
     const next = questionsOf(step.runId);
-    for (const _ of granted) await (await next()).answer('always');
+    for (let left = granted.length; left > 0; left--) await (await next()).answer('always');
     for (const [command, , folder] of others) {
       const question = await next();
       expect(question.message).toBe(`The agent asks to run this in ${folder}:\n${command}`);
@@ -145,7 +145,7 @@ describe.each(VERSIONS)('OpenCode %i', async (version) => {
       expect(model.requests('Only lib')).toMatchObject([{ prompts: ['Survey', expect.stringContaining(SECRET)] }]);
       expect(model.requests('Only lib')[0].tools.toSorted()).toEqual(['glob', 'grep', 'read']);
       expect(model.requests('Survey')).toHaveLength(1);
-      expect(filesWith(space.root, PASTED)).toEqual([]);
+      expect(filesWith(space, PASTED)).toBe('');
       await expect(app.say(step.runId, 'More')).rejects.toThrow(/No agent is at work in run \w+: it is completed/);
     });
 

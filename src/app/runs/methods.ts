@@ -61,7 +61,7 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
   const isStranded = (row: RunRow): boolean => supervisor.isStranded(row) && !summaryOf(row).cluster;
 
   /** An agent's requests are lost with its process. */
-  function answerable<Run extends RunSummary>(row: RunRow, run: Run): Run {
+  function answerable<Run extends Pick<RunSummary, 'questions'>>(row: RunRow, run: Run): Run {
     const left = run.questions.filter(({ key }) => !isAside(key));
     return left.length < run.questions.length && isStranded(row) ? { ...run, questions: left } : run;
   }

@@ -1,11 +1,12 @@
-import { BatonError } from '../../model/errors.ts';
+import type { App } from '../../app/api.ts';
+import { BatonError, offer } from '../../model/errors.ts';
 import { count, formatDuration } from '../../model/format.ts';
 import { dayOf, daysNamed, lastDays, USUAL_DAYS, type DayRange } from '../../model/history/days.ts';
 import { figureNames, groupings, type CostReport, type Grouping } from '../../model/history/totals.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { figureLooks, groupingHeadings, MOST_ROWS, namedRows } from '../../views/cost.ts';
 import type { CommandContext, CommandResult } from '../command-context.ts';
-import { oneLine, styled, table } from '../output/text.ts';
+import { oneLine, plain, styled, table } from '../output/text.ts';
 
 export interface CostOptions {
   since?: string;
@@ -57,11 +58,20 @@ function costText(report: CostReport, by: Grouping | undefined): string {
   return [sums.join(', '), ...groups].filter(Boolean).join('\n\n');
 }
 
+/** A misspelt name must not read as a workflow that cost nothing. One that is gone is known by its totals. */
+async function unknownText(app: App, workflowId: string): Promise<string | undefined> {
+  const [listed, counted] = await Promise.all([app.workflows(), app.cost()]);
+  const known = [...new Set([...listed.map(({ id }) => id), ...counted.workflows.map((row) => row.workflowId)])];
+  if (known.includes(workflowId)) return undefined;
+  return plain(`There is no workflow "${workflowId}", nor any record of one.${offer(workflowId, known)}`);
+}
+
 export async function cost(
   { app }: CommandContext,
   workflowId: string | undefined,
   options: CostOptions,
 ): Promise<CommandResult> {
   const report = await app.cost({ workflowId, ...rangeOf(options) });
-  return { json: report, text: () => costText(report, options.by) };
+  const note = workflowId !== undefined && report.days.length === 0 ? await unknownText(app, workflowId) : undefined;
+  return { json: report, note, text: () => costText(report, options.by) };
 }

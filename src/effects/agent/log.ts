@@ -22,6 +22,8 @@ export function agentLog(log: (text: string) => void): AgentLog {
     line,
     progress(event) {
       switch (event.type) {
+        case 'turn':
+          return atLineStart ? undefined : write('\n');
         case 'text':
           return write(event.text);
         case 'tool':

@@ -58,8 +58,12 @@ export function parseSearch(query: string, today: Day): Search {
     if (to && to < (search.to ?? '~')) search.to = to;
     if (from ?? to) continue;
     const [, input, value = term] = /^([\p{L}\p{N}_.-]+)=(.*)$/u.exec(term) ?? [];
-    const text = value.replaceAll('"', '').trim();
-    const mayBeId = !input && text.length >= SHORTEST_ID && /^[\da-f][\da-f-]*$/.test(text);
+    // People write the number of an issue as #42, and payloads hold it bare.
+    const text = value
+      .replaceAll('"', '')
+      .trim()
+      .replace(/^#(?=\d+$)/, '');
+    const mayBeId = !input && !value.startsWith('#') && text.length >= SHORTEST_ID && /^[\da-f][\da-f-]*$/.test(text);
     if (input ?? text) search.terms.push({ text, input, mayBeId });
   }
   return search;

@@ -57,5 +57,6 @@ function writtenTitle(template: string, inputs: JsonObject): string {
 /** What tells a run from the others of its workflow. It may be empty. Give it only inputs that have been masked. */
 export function runTitleOf(workflow: Workflow, maskedInputs: JsonObject): string {
   const written = workflow.title === undefined ? '' : writtenTitle(workflow.title, maskedInputs);
-  return clipped(written || automaticTitle(workflow, maskedInputs), LONGEST_TITLE);
+  // Where its values are missing, only the punctuation between them may be left.
+  return clipped(/[^\p{P}\s]/u.test(written) ? written : automaticTitle(workflow, maskedInputs), LONGEST_TITLE);
 }

@@ -1,3 +1,4 @@
+import { formatDuration } from '../model/format.ts';
 import { asText } from '../model/json.ts';
 
 /** A condition that is one placeholder, without its braces. */
@@ -13,7 +14,10 @@ export function armWords({ when }: { when?: unknown }, isLast: boolean): string 
 }
 
 /** How long a repeat goes round. The bound comes first, since a long condition is cut short. */
-export function wayBackWords({ until, max }: { until?: unknown; max?: unknown }): string {
+export function wayBackWords({ until, max, delay }: { until?: unknown; max?: unknown; delay?: unknown }): string {
   const [most, end] = [bare(max), bare(until)];
-  return [most && `at most ${most}`, end && `until ${end}`].filter(Boolean).join(', ') || 'again';
+  const wait = typeof delay === 'number' ? delay > 0 && formatDuration(delay) : bare(delay);
+  return (
+    [most && `at most ${most}`, wait && `${wait} apart`, end && `until ${end}`].filter(Boolean).join(', ') || 'again'
+  );
 }

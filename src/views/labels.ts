@@ -79,6 +79,8 @@ export function statusOfStep(step: StepView | StepReport, tree?: RunTree): Shown
   if (serviceOf(step)?.status === 'died') return 'failed';
   if (step.failures) return 'partial';
   if (!('key' in step)) return step.status;
+  // Nothing works in a run that waits for people, so a container that is open waits with its steps.
+  if (step.status === 'running' && tree?.state.status === 'suspended' && tree.hasChildren(step.key)) return 'suspended';
   const phase = step.detail?.phase;
   const end = phase?.part === 'check' ? tree?.parentOf(step.key)?.detail?.[`round${phase.round}`] : undefined;
   return step.detail?.missed || end?.checkPassed === false ? 'failed' : step.status;
@@ -97,9 +99,10 @@ export function givenAs({ pinned, reused }: Pick<Details, 'pinned' | 'reused'> =
   return pinned ? 'pinned' : reused && 'reused';
 }
 
-/** How many rounds a repeat has begun, or the case that a branch took. */
+/** How many rounds a repeat has begun, the case that a branch took, or that an approval was rejected. */
 export function wayWords({ key, detail }: StepView, tree: RunTree): string | undefined {
-  if (tree.isRepeat(key)) return count(tree.latestRound(key), 'round');
+  if (detail?.rejected) return 'rejected';
+  if (tree.isRepeat(key)) return count(tree.latestRound(key), 'round') + (detail?.unmet ? ', "until" not met' : '');
   return detail?.case === undefined ? undefined : `took ${detail.case ?? 'no case'}`;
 }
 
@@ -139,7 +142,7 @@ function roundOf(parent: Parent | undefined, tree?: StepDetails): number | undef
     : parent?.round;
 }
 
-function cellIn(parent: Parent | undefined, tree?: StepDetails): string | undefined {
+export function cellIn(parent: Parent | undefined, tree?: StepDetails): string | undefined {
   const matrix = parent && tree?.at(parent.key)?.detail?.matrix;
   return matrix && parent.item !== undefined ? cellOf(matrix, parent.item) : undefined;
 }
@@ -163,7 +166,8 @@ export function titleOf(key: Key, tree?: StepDetails): string {
   if (parent && round) return `${titleOf(parent.key, tree)} › round ${round} › ${stepIdOf(key)}`;
   const cell = cellIn(parent, tree);
   if (parent && cell !== undefined) return `${titleOf(parent.key, tree)} › ${cell} › ${stepIdOf(key)}`;
-  if (!parent || !withParents(parent.key).some((outer) => tree?.at(outer)?.detail?.call)) return labelOf(key);
+  const renames = (outer: Key): unknown => tree?.at(outer)?.detail?.call ?? tree?.at(outer)?.detail?.max;
+  if (!parent || !withParents(parent.key).some(renames)) return labelOf(key);
   const rest = labelOf(key).slice(labelOf(parent.key).length);
   return (
     titleOf(parent.key, tree) + (rest === `${sectionKey('steps', '')}/${stepIdOf(key)}` ? `/${stepIdOf(key)}` : rest)

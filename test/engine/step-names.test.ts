@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { nameOf, titleOf } from '../../src/views/labels.ts';
+import { nameOf, statusOfStep, titleOf, wayWords } from '../../src/views/labels.ts';
 import { progressOf } from '../../src/views/progress.ts';
 import { RunTree } from '../../src/views/run-tree.ts';
 import { sh } from '../support/steps.ts';
@@ -40,4 +40,26 @@ test('the steps of a repeat are named by their round, and an item goes on past a
   ]);
   expect(namesIn(tree, 'main/again')).toEqual(['Round 1: a', 'Round 2: a']);
   expect(progressOf(tree.children('main/each'), 1)).toEqual({ done: 1, failed: 0 });
+});
+
+test('a question names its round, the steps around it wait with it, and a no is told from a yes', async () => {
+  const ws = workspace();
+  const gate = { id: 'gate', type: 'suspend', onReject: 'continue' };
+  const route = { id: 'route', type: 'branch', cases: [{ id: 'only', runSteps: [gate] }] };
+  const until = '{{steps.route.result.data.approved}}';
+  const { runId } = await ws.run([
+    { id: 'again', type: 'repeat', until, max: 2, onMax: 'continue', runSteps: [route] },
+  ]);
+  const app = await ws.app();
+  await app.resume(runId, { choice: 'reject' });
+  const [{ title }] = (await app.settled(runId)).questions;
+  expect(title).toBe('again › round 2 › route/only/gate');
+  const tree = await RunTree.read(app, runId);
+  expect(statusOfStep(tree.at('main/again'), tree)).toBe('suspended');
+
+  await app.resume(runId, { step: title, choice: 'reject' });
+  await app.settled(runId);
+  await tree.catchUp(app, runId);
+  const words = ['main/again', 'main/again[0]/route/only/gate'].map((key) => wayWords(tree.at(key), tree));
+  expect(words).toEqual(['2 rounds, "until" not met', 'rejected']);
 });

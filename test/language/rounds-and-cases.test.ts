@@ -93,6 +93,16 @@ test.each([
 });
 
 test.each([
+  ['runStep: { type: shell, command: "{{inputs.item.‸}}" }', ['os', 'node']],
+  ['runSteps: [{ id: r, type: repeat, max: 1, until: "{{inputs.item.‸}}" }]', ['os', 'node']],
+  ['runStep: { type: iterator, items: [1], runStep: { type: shell, command: "{{inputs.item.‸}}" } }', []],
+  ['condition: "{{inputs.item.‸}}"', []],
+])('completion of the lists of a matrix in %s', (body, labels) => {
+  const text = `steps:\n  - { id: all, type: iterator, items: { os: [a, b], node: [1] }, ${body} }`;
+  expect(assistant.complete(...at(text), {}).map(({ label }) => label)).toEqual(labels);
+});
+
+test.each([
   [{ prompt: '{{previous.ga‸te.data}}' }, 'Approval'],
   [{ until: '{{steps.ga‸te.data}}' }, 'Approval'],
   [{ when: '{{steps.so‸rt.stdout}}' }, 'Shell: ls'],

@@ -2,7 +2,8 @@ import { BaseEdge, EdgeLabelRenderer, Position, type EdgeProps } from '@xyflow/r
 import { memo, type ReactNode } from 'react';
 import { arrowAt } from '../../src/diagram/way-back.ts';
 import { Button } from '../controls.tsx';
-import { useStepView } from '../run/run-store.ts';
+import { shownStatus } from '../run/follow.ts';
+import { useRun } from '../run/run-store.ts';
 import { useCanvas, type LinkEdge } from '../store.ts';
 import { addBetween, remove } from './gestures.ts';
 import { linkPath } from './link-path.ts';
@@ -11,7 +12,10 @@ const LinkLine = memo(function LinkLine(props: EdgeProps<LinkEdge>): ReactNode {
   const { sourceX, sourceY, targetX, targetY, selected } = props;
   const right = props.sourcePosition === Position.Right;
   const link = props.data!.link;
-  const reached = useStepView(link.target)?.status;
+  const reached = useRun(({ shown }) => {
+    const step = shown.get(link.target);
+    return step && (shownStatus(step) === 'suspended' ? 'suspended' : step.status);
+  });
   const editable = useCanvas((state) => state.phase === 'ready');
   const middle = link.via[link.via.length >> 1] ?? { x: (sourceX + targetX) / 2, y: (sourceY + targetY) / 2 };
   return (

@@ -13,7 +13,8 @@ import '../styles/holders.css';
 /** The line from the end of a repeat's round to its start, which is lit once the run has gone that way. */
 export function WayBack({ box }: { box: Box }): ReactNode {
   const gone = useRun(({ shown }) => runTree().latestRound(shown.get(box.id)?.key ?? '') > 1);
-  const words = wayBackWords(box.fields);
+  const next = useRun(({ shown }) => shown.get(box.id)?.until);
+  const words = next ? `next round at ${new Date(next).toLocaleTimeString()}` : wayBackWords(box.fields);
   return (
     <div className="way-back" data-gone={gone}>
       <svg aria-hidden>
@@ -21,9 +22,20 @@ export function WayBack({ box }: { box: Box }): ReactNode {
         <path className="arrow" d={box.wayBack!.arrows} />
       </svg>
       <p title={words}>
-        <Icon name="debug-restart" />
+        <Icon name={next ? 'watch' : 'debug-restart'} />
         <span className="card-line">{words}</span>
       </p>
+    </div>
+  );
+}
+
+/** Arms tend to differ only in what they compare with, so a long condition is cut before its last comparison. */
+function Caption({ text }: { text: string }): ReactNode {
+  const [, start = text, end] = /^(.*)(\s(?:[=!<>]=|[<>])\s.+)$/s.exec(text) ?? [];
+  return (
+    <div className="caption" title={text}>
+      <span className="card-line">{start}</span>
+      {end && <span className="card-line">{end}</span>}
     </div>
   );
 }
@@ -40,9 +52,7 @@ export const ArmNode = memo(function ArmNode({ data: { box } }: NodeProps<BoxNod
             <Badges box={box} />
             {taken === 'yes' && <span className="tag">taken</span>}
           </div>
-          <div className="card-line" title={box.caption}>
-            {box.caption}
-          </div>
+          <Caption text={box.caption ?? ''} />
         </div>
         <AddInside box={box} name={box.name} />
       </div>

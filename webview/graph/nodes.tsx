@@ -3,23 +3,26 @@ import { memo, type ReactNode } from 'react';
 import { isBranch, isRepeat, type Box } from '../../src/diagram/diagram.ts';
 import { triggerLines } from '../../src/diagram/trigger-lines.ts';
 import { isObject } from '../../src/model/json.ts';
+import { parentOf } from '../../src/model/run/keys.ts';
 import { describeStep, recordOf } from '../../src/model/steps/registry.ts';
-import { durationOf, givenAs } from '../../src/views/labels.ts';
+import { cellIn, durationOf, givenAs } from '../../src/views/labels.ts';
 import { loopPlanOf } from '../../src/views/loop-view.ts';
 import { describeHead, inputsLine } from '../../src/views/run-inputs.ts';
 import { Icon, Tile } from '../controls.tsx';
 import { Loop } from '../loop/loop.tsx';
-import { reveal, runTree, shownStatus } from '../run/follow.ts';
+import { reveal, runTree, shownStatus, viewsOf } from '../run/follow.ts';
 import { LineCount } from '../run/line-count.tsx';
 import { Progress } from '../run/progress.tsx';
 import { RoundPicker } from '../run/round-picker.tsx';
+import { repeatAround } from '../run/rounds.ts';
 import { useRun, useStepView } from '../run/run-store.ts';
-import { Address, hasAddress, ServiceTag } from '../run/service-line.tsx';
+import { Address, hasAddress, ServiceTag, Starting } from '../run/service-line.tsx';
 import { isPassedOver } from '../run/taken.ts';
-import { Failures, Spent, StatusIcon, WentOn } from '../run/status.tsx';
+import { Failures, Shortfall, Spent, StatusIcon, WentOn } from '../run/status.tsx';
 import { isTemplateLine, ValuedLine } from '../samples/valued-line.tsx';
 import { useCanvas, type BoxNode } from '../store.ts';
 import { AddInside, Badges, EmptyHint } from './card-parts.tsx';
+import { boxAt } from './editing-state.ts';
 import { LANE_ICONS, LANE_TITLES, sideOf } from './flow-elements.ts';
 import { ArmNode, WayBack } from './holder-nodes.tsx';
 import { StepDetail } from './step-detail.tsx';
@@ -30,7 +33,9 @@ function Port({ box, type, live }: { box: Box; type: 'source' | 'target'; live: 
 
 const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodeProps<BoxNode>): ReactNode {
   const view = useStepView(box.id);
-  const spent = useRun((state) => state.spent.get(box.id));
+  const status = useRun(() => view && shownStatus(view));
+  const spentInAll = useRun((state) => state.spent.get(box.id));
+  const spent = spentInAll && repeatAround(boxAt(box.parent)) ? runTree().usageOfAll(viewsOf(box.id)) : spentInAll;
   const runId = useRun((state) => state.runId);
   const following = runId !== undefined;
   const loops = box.fields.type === 'loop';
@@ -44,14 +49,15 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
   const written =
     (loops || !box.hasStepDetail) && (!saysItself || 'description' in box.fields) && describeStep(box.fields);
   // A card has room for few characters, and the value that was read should be among them.
-  const reason = view?.reason?.replace(/^steps\./, '');
+  const reason = view?.detail?.case === null ? 'No case was taken' : view?.reason?.replace(/^steps\./, '');
+  const cell = view && cellIn(parentOf(view.key), runTree());
   const line = reason || (view && loopPlanOf(view)?.goal) || written || (record?.label ?? 'Unknown type');
   return (
     <div
       className={`box ${box.kind}`}
       data-step={box.id}
       data-passed-over={passedOver || undefined}
-      data-status={view ? shownStatus(view) : passedOver ? 'skipped' : following ? 'pending' : 'idle'}
+      data-status={status ?? (passedOver ? 'skipped' : following ? 'pending' : 'idle')}
     >
       <Port box={box} type="target" live={isConnectable} />
       <div className="card" onClick={box.hasStepDetail && view ? () => reveal(view.key) : undefined}>
@@ -62,7 +68,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
             <Badges box={box} />
             {given && <span className="tag">{given}</span>}
             {view && !given && <span className="duration">{view.status !== 'skipped' && durationOf(view)}</span>}
-            {view && <StatusIcon status={shownStatus(view)} />}
+            {status && <StatusIcon status={status} />}
           </div>
           <div className="card-foot">
             {view && hasRounds ? (
@@ -77,6 +83,13 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
               </div>
             )}
             {view && total !== undefined && <Progress boxId={box.id} view={view} total={total} />}
+            {cell && (
+              <span className="tag cell" title={cell}>
+                {cell}
+              </span>
+            )}
+            {view && <Shortfall view={view} />}
+            {box.fields.background === true && view?.status === 'running' && <Starting />}
             {service && <ServiceTag service={service} />}
             {view?.tolerated && box.fields.failOnError === false && total === undefined && <WentOn />}
             <Failures failures={view?.failures} />

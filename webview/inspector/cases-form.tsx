@@ -1,22 +1,35 @@
 import type { ReactNode } from 'react';
+import { boxIdOf } from '../../src/diagram/diagram.ts';
 import { asText, member, type Json, type Path } from '../../src/model/json.ts';
 import type { Field } from '../../src/model/steps/fields.ts';
 import { fieldsOf, stepRecords } from '../../src/model/steps/registry.ts';
+import { useCanvas } from '../store.ts';
 import { Cards, type Card } from './cards.tsx';
 import { EditButton } from './edit-controls.tsx';
 import { FieldRow, memberProps, OtherKeys } from './field-row.tsx';
-import { useBox, useFaults, type FieldProps } from './form-context.ts';
+import { FormContext, useBox, useFaults, useForm, type FieldProps } from './form-context.ts';
 import { Faults, Frame } from './notes.tsx';
 
 const CASE = fieldsOf(stepRecords.branch).cases!.items as Field;
 
-/** A case's problems are on its arm, so the form of a branch shows none. */
 function CaseFields({ path, value }: { path: Path; value: Json | undefined }): ReactNode {
   return (
     <>
       <FieldRow {...memberProps(CASE, path, value, 'when')} />
       <OtherKeys field={CASE} path={path} value={value} />
     </>
+  );
+}
+
+/** A case's problems are on its arm, and not on the branch whose form this is in. */
+function CaseCard({ path, value }: { path: Path; value: Json | undefined }): ReactNode {
+  const form = useForm();
+  const problems = useCanvas((state) => state.problems.get(boxIdOf(asText(member(value, 'id') ?? ''), form.box.id)));
+  return (
+    <FormContext value={{ form, problems: problems ?? [] }}>
+      <Faults problems={problems?.filter((problem) => problem.path[path.length] === 'id') ?? []} />
+      <CaseFields path={path} value={value} />
+    </FormContext>
   );
 }
 
@@ -45,7 +58,7 @@ export function CasesForm(props: FieldProps): ReactNode {
           )
         }
       >
-        {(card) => <CaseFields path={pathOf(card)} value={cases[card.index]} />}
+        {(card) => <CaseCard path={pathOf(card)} value={cases[card.index]} />}
       </Cards>
     </Frame>
   );

@@ -8,7 +8,7 @@ import { workflowSchema } from '../../src/model/workflow/workflow.ts';
 import { useCanvas } from '../store.ts';
 import { CaseForm, CasesForm } from './cases-form.tsx';
 import { FieldRow, memberProps, OtherKeys } from './field-row.tsx';
-import { FormContext, GONE, useBox, useFaults, type FieldProps } from './form-context.ts';
+import { FormContext, GONE, useBox, useFaults, type Change, type FieldProps } from './form-context.ts';
 import { InputsForm } from './inputs-form.tsx';
 import { Faults } from './notes.tsx';
 import { useForms, type Form } from './open-forms.ts';
@@ -36,9 +36,14 @@ function StepForm(): ReactNode {
   const schema: Field = recordOf(fields)?.schema ?? UNKNOWN_STEP;
   const names = namesOf(schema);
   const props = (name: string): ReturnType<typeof memberProps> => memberProps(schema, path, fields, name);
+  // `ready` is an error on a step that is no service.
+  const setBackground: Change = (value) => {
+    const set = props('background').change(value);
+    return value || !('ready' in fields) ? set : { kind: 'batch', intents: [set, props('ready').change(undefined)] };
+  };
   function row(name: string): ReactNode {
     const Row = OWN_FORMS[name] ?? FieldRow;
-    return <Row key={name} {...props(name)} />;
+    return <Row key={name} {...props(name)} {...(name === 'background' && { change: setBackground })} />;
   }
   const rank = (name: string): number => (props(name).required ? 0 : name === 'description' ? 2 : 1);
   // A field gives way to the one that stands in its place, unless both are written.

@@ -4,7 +4,7 @@ import { boxAt, say } from '../graph/editing-state.ts';
 import { roundOnShow, runTree, showRound } from './follow.ts';
 import { useRun } from './run-store.ts';
 
-const repeatAround = (box: Box | undefined): Box | undefined =>
+export const repeatAround = (box: Box | undefined): Box | undefined =>
   box && (isRepeat(box) ? box : repeatAround(boxAt(box.parent)));
 
 /** The ways to another round of the repeat that a box is, or is in. */

@@ -15,6 +15,14 @@ export function ServiceTag({ service }: { service: ServiceState }): ReactNode {
   );
 }
 
+export function Starting(): ReactNode {
+  return (
+    <span className="tag" title="The run goes on once it is ready">
+      not ready
+    </span>
+  );
+}
+
 export const hasAddress = (service: ServiceState | undefined): service is ServiceState =>
   service?.status === 'serving' && !!(service.url ?? service.port);
 

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import type { StepView } from '../../src/model/run/fold-run.ts';
 import { formatUsage, type Usage } from '../../src/model/run/usage.ts';
 import { failuresMark, statusWords, type ShownStatus } from '../../src/views/labels.ts';
 import { Icon } from '../controls.tsx';
@@ -38,6 +39,17 @@ export function WentOn(): ReactNode {
   return (
     <span className="tag partial" title="It failed, and the run went on">
       went on
+    </span>
+  );
+}
+
+/** Marks a step that completed with a no. */
+export function Shortfall({ view: { detail } }: { view: StepView }): ReactNode {
+  if (detail?.rejected) return <span className="tag partial">rejected</span>;
+  if (!detail?.unmet) return null;
+  return (
+    <span className="tag partial" title='It stopped repeating before "until" held'>
+      not met
     </span>
   );
 }

@@ -21,7 +21,7 @@ steps:
         session: '{{previous.draft.sessionId}}'
         prompt: |-
           Write this, and answer with the whole text and nothing else: {{inputs.brief}}
-          {{inputs.index > 0 && 'Your last draft was rejected. Revise it.' || ''}} {{previous.gate.data.feedback ?? ''}}
+          {{inputs.index > 0 ? 'Your last draft was rejected. Revise it.' : ''}} {{previous.gate.data.feedback ?? ''}}
       - id: gate
         type: suspend
         description: Approve, or say what to change

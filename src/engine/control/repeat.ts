@@ -75,6 +75,10 @@ export async function repeat(attempt: Repeating, fields: JsonObject): Promise<Re
     from: { last: results.at(-1) ?? {}, results },
     output: { rounds: results.length, met },
   });
+  function unmet(): Result {
+    if (step.until !== undefined) run.runtime.report({ type: 'detail', key, name: 'unmet', value: true });
+    return ended(false);
+  }
 
   for (let index = 0; ; index++) {
     const steps = stepsOfRound(step, index);
@@ -96,7 +100,7 @@ export async function repeat(attempt: Repeating, fields: JsonObject): Promise<Re
       if (conditionHolds(step.until, values)) return ended(true);
       if (rounds % max === 0) {
         const fact = `"until" does not hold after ${count(rounds, 'round')}: ${reasonToSkip(step.until, values)}.`;
-        if (step.onMax === 'continue') return ended(false);
+        if (step.onMax === 'continue') return unmet();
         if (step.onMax !== 'ask' && !failedHere(attempt)) {
           const message = `${fact} Raise "max", or set "onMax" to ask or continue.`;
           return { ...ended(false), status: 'failed', error: { message } };
@@ -110,6 +114,6 @@ export async function repeat(attempt: Repeating, fields: JsonObject): Promise<Re
     }
     const waits = next === 'continue' && delay > 0 && !isHalted(frame.scope) && !run.presets?.planning;
     if (waits && !wasReached(attempt, rounds)) next = await pause(attempt, index, delay);
-    if (next !== 'continue') return next === 'stop' ? ended(false) : { status: 'cancelled' };
+    if (next !== 'continue') return next === 'stop' ? unmet() : { status: 'cancelled' };
   }
 }

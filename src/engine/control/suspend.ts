@@ -32,6 +32,7 @@ export const suspend: Try<'suspend'> = async ({ step, key, frame }, { message })
   const blank = goesOn && takesFeedback(schema) && { feedback: '' };
   const data = (goesOn || !approved) && isObject(given) ? { ...blank, ...given, approved } : given;
   const output = { resumed: true, data };
+  if (!approved && goesOn) frame.run.runtime.report({ type: 'detail', key, name: 'rejected', value: true });
   if (approved || step.onReject === 'continue') return { status: 'completed', output };
   frame.run.cancel(`Rejected at "${labelOf(key)}".`);
   return { status: 'cancelled', output };

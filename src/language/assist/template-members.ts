@@ -109,6 +109,17 @@ function stepsIn(steps: { step: unknown }[], [id, ...rest]: string[]): Members {
   return steps.flatMap(({ step }) => (idOf(step) === id ? outputsIn(step, rest) : []));
 }
 
+/** An item of a matrix has one value of each of its lists. The innermost iterator gives the item. */
+function listsOfMatrix(workflow: Json, path: Path): Members {
+  let [value, items]: (Json | undefined)[] = [workflow, undefined];
+  for (const part of path) {
+    if (member(value, 'type') === 'iterator' && (part === 'runStep' || part === 'runSteps'))
+      items = member(value, 'items');
+    value = Array.isArray(value) ? value[Number(part)] : member(value, String(part));
+  }
+  return entriesOf(items).map(([name, list]) => [name, `One of ${asText(list)}`]);
+}
+
 function candidates(workflow: Json, path: Path, [root, name, ...rest]: string[]): Members {
   if (root === undefined)
     return Object.entries(rootMembers).filter(
@@ -122,6 +133,7 @@ function candidates(workflow: Json, path: Path, [root, name, ...rest]: string[])
   }
   if (root === 'inputs' && name === 'wait' && rest.length === 0 && path[0] === 'onWait')
     return Object.entries(waitMembers);
+  if (root === 'inputs' && name === 'item' && rest.length === 0) return listsOfMatrix(workflow, path);
   if (name !== undefined) return [];
   if (root === 'inputs') return inputsAt(workflow, path);
   if (root === 'env') return namedInTemplates(workflow, 'env', 'An environment variable.');

@@ -16,6 +16,10 @@ export type Details = {
   matrix?: JsonObject;
   /** On a repeat, which tells its rounds from an iterator's items. */
   max?: number;
+  /** A repeat completed although its `until` did not hold. */
+  unmet?: true;
+  /** An approval completed with a rejection, as `onReject: continue` lets it. */
+  rejected?: true;
   /** The id of the case that a branch took, or null where none held. */
   case?: string | null;
   /** On a step that a script started. */

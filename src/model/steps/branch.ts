@@ -51,7 +51,7 @@ export const branch = stepRecord(
           refuse(atId, `Another case has the id "${id}". Rename one of them.`);
         if (when === undefined && index < cases.length - 1)
           refuse(
-            atId,
+            ['cases', index, 'when'],
             `"${id}" has no "when", so no case after it could be taken. Give it one, or move it to the end.`,
           );
       });

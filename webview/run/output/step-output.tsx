@@ -15,10 +15,10 @@ import { titleOf as titleOfField } from '../../inspector/field-text.ts';
 import { Loop } from '../../loop/loop.tsx';
 import { notify, useCanvas } from '../../store.ts';
 import { boxContaining, pressingFirst, reveal, runTree, shownStatus, viewsOf } from '../follow.ts';
-import { InnerSteps } from '../inner-steps.tsx';
+import { FailuresOfRounds, InnerSteps } from '../inner-steps.tsx';
 import { useRun } from '../run-store.ts';
 import { Address, hasAddress, ServiceTag } from '../service-line.tsx';
-import { Failures, StatusIcon, WentOn } from '../status.tsx';
+import { Failures, Shortfall, StatusIcon, WentOn } from '../status.tsx';
 import { ChangedFiles } from './changed-files.tsx';
 import { Log } from './log.tsx';
 import { Outputs } from './outputs.tsx';
@@ -35,6 +35,7 @@ function Verdict({ view }: { view: StepView }): ReactNode {
       <StatusIcon status={shownStatus(view)} />
       <strong>{heldWords(view) ?? statusWords[shownStatus(view)]}</strong>
       {view.tolerated && <WentOn />}
+      <Shortfall view={view} />
       <Failures failures={view.failures} />
       {service && <ServiceTag service={service} />}
       {hasAddress(service) && <Address service={service} />}
@@ -106,6 +107,7 @@ export function Result({ runId, view }: { runId: string; view: StepView }): Reac
         )}
         {loopPlanOf(view) && <Loop view={view} />}
         <InnerSteps view={view} />
+        <FailuresOfRounds view={view} />
         {attempt && (
           <Log
             key={attempt.key}

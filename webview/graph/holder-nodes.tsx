@@ -4,7 +4,8 @@ import type { Box } from '../../src/diagram/diagram.ts';
 import { wayBackWords } from '../../src/views/flow-words.ts';
 import { Icon } from '../controls.tsx';
 import { runTree } from '../run/follow.ts';
-import { useRun } from '../run/run-store.ts';
+import { useRun, useStepView } from '../run/run-store.ts';
+import { Shortfall } from '../run/status.tsx';
 import { isPassedOver, isTaken } from '../run/taken.ts';
 import type { BoxNode } from '../store.ts';
 import { AddInside, Badges, EmptyHint } from './card-parts.tsx';
@@ -13,7 +14,8 @@ import '../styles/holders.css';
 /** The line from the end of a repeat's round to its start, which is lit once the run has gone that way. */
 export function WayBack({ box }: { box: Box }): ReactNode {
   const gone = useRun(({ shown }) => runTree().latestRound(shown.get(box.id)?.key ?? '') > 1);
-  const next = useRun(({ shown }) => shown.get(box.id)?.until);
+  const view = useStepView(box.id);
+  const next = view?.until;
   const words = next ? `next round at ${new Date(next).toLocaleTimeString()}` : wayBackWords(box.fields);
   return (
     <div className="way-back" data-gone={gone}>
@@ -24,6 +26,7 @@ export function WayBack({ box }: { box: Box }): ReactNode {
       <p title={words}>
         <Icon name={next ? 'watch' : 'debug-restart'} />
         <span className="card-line">{words}</span>
+        {view && <Shortfall view={view} />}
       </p>
     </div>
   );

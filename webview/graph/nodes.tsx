@@ -66,6 +66,7 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
           <div className="card-title">
             <strong title={box.name}>{box.name}</strong>
             <Badges box={box} />
+            {hasRounds && <Failures failures={view?.failures} />}
             {given && <span className="tag">{given}</span>}
             {view && !given && <span className="duration">{view.status !== 'skipped' && durationOf(view)}</span>}
             {status && <StatusIcon status={status} />}
@@ -88,11 +89,11 @@ const StepNode = memo(function StepNode({ data: { box }, isConnectable }: NodePr
                 {cell}
               </span>
             )}
-            {view && <Shortfall view={view} />}
+            {view && !box.wayBack && <Shortfall view={view} />}
             {box.fields.background === true && view?.status === 'running' && <Starting />}
             {service && <ServiceTag service={service} />}
             {view?.tolerated && box.fields.failOnError === false && total === undefined && <WentOn />}
-            <Failures failures={view?.failures} />
+            {!hasRounds && <Failures failures={view?.failures} />}
             {view && <LineCount of={view.key} name={box.name} progress={loops ? view : view.status} />}
             {spent && <Spent usage={spent} />}
           </div>

@@ -4,7 +4,7 @@ import type { Key } from '../model/run/keys.ts';
 import type { Effect } from '../model/steps/effect.ts';
 
 /** Why an effect is aborted when its run is left as a crash would leave it. Nothing that it reports is recorded any more. */
-export const LEFT = new DOMException('This operation was aborted', 'AbortError');
+export const LEFT = Object.assign(new Error('This operation was aborted'), { name: 'AbortError' });
 
 export interface RunningEffect<Ending = Outcome> {
   /** Never rejects. It settles only when all that the effect started has ended. */

@@ -194,7 +194,7 @@ export class History {
     const run = summaryOf(row);
     if (row.about.includes('"title":')) return run;
     const inputs = this.inputs(row);
-    const title = Object.keys(inputs).length > 0 && runTitleOf(this.workflow(row), inputs);
+    const title = Object.keys(inputs).length > 0 && runTitleOf(this.workflow(row), inputs, run.source);
     return title ? { ...run, title } : run;
   }
 

@@ -92,7 +92,7 @@ export class Journal {
           owner,
           owners.self.boot,
         ],
-        ...[queue, JSON.stringify({ ...about, title: runTitleOf(workflow, start.inputs) })],
+        ...[queue, JSON.stringify({ ...about, title: runTitleOf(workflow, start.inputs, source) })],
       );
       database.run('INSERT INTO baton_batches VALUES (? << 32, ?, ?)', n, startedAt, JSON.stringify(start));
       return owner ? { n, epoch: 1 } : 'pending';

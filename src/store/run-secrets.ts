@@ -80,7 +80,8 @@ export class RunSecrets {
     if (JSON.stringify(stored) !== body)
       database.overwrite(() => {
         database.run(SET_BODY, JSON.stringify(stored), lease.n, 0);
-        database.run(SET_TITLE, runTitleOf(vault.maskDefinition(start.workflow), stored.inputs), lease.n);
+        const source = database.value<string>('SELECT source FROM baton_runs WHERE n = ?', lease.n)!;
+        database.run(SET_TITLE, runTitleOf(vault.maskDefinition(start.workflow), stored.inputs, source), lease.n);
       });
     this.shownInputs = stored.inputs;
   }

@@ -38,6 +38,15 @@ describe('a title', () => {
     expect((await ws.run({ title, inputs, secrets: ['token'], steps: idle }, given)).title).toBe(expected);
   });
 
+  test('names the changed file once, where no file trigger has said it', async () => {
+    const given = { changedFile: 'src/a.ts', changedFiles: ['src/a.ts'] };
+    expect((await ws.run(idle, given)).title).toBe('changedFile=src/a.ts');
+    expect((await ws.run(idle, { changedFiles: ['src/b.ts'] })).title).toBe('changedFiles=src/b.ts');
+    const app = await ws.app();
+    const triggered = await app.settled(await app.start({ workflow: 'test', inputs: given, source: 'file' }));
+    expect(triggered.title).toBeUndefined();
+  });
+
   test('starts with the inputs that must be given', async () => {
     const run = await ws.run({ inputs: { ...inputs, goal: 'string' }, steps: idle }, { env: 'prod', goal: 'Fix it' });
     expect(run.title).toBe('Fix it, env=prod');

@@ -11,8 +11,11 @@ const [LONGEST_TITLE, LONGEST_VALUE, MOST_PARTS] = [100, 60, 3];
 /** The fields that tell one event from another in most senders' payloads, the most telling first. */
 const TELLING = [/^(title|subject|summary|message|text)$/i, /^(number|key|identifier|ref)$/i, /^(action|event|type)$/i];
 
-/** A file trigger's run is told apart by its `cause`. */
-const SAID_BY_CAUSE = ['changedFile', 'changedFiles'];
+/** A file trigger's run names its files in its `cause`. Any other run has none, and names them once. */
+function isSaidElsewhere(name: string, inputs: JsonObject, source: string): boolean {
+  if (name === 'changedFile') return source === 'file';
+  return name === 'changedFiles' && (source === 'file' || Boolean(inputs.changedFile));
+}
 
 const isProse = (text: string): boolean => /\S\s+\S/.test(text.slice(0, LONGEST_VALUE));
 
@@ -26,11 +29,11 @@ function partsOfPayload(leaves: Leaf[]): Leaf[] {
   return leaves.some(({ path }) => TELLING[0]!.test(path.at(-1)!)) ? telling : [...new Set([...telling, ...leaves])];
 }
 
-function automaticTitle({ inputs: declared }: Workflow, inputs: JsonObject): string {
+function automaticTitle({ inputs: declared }: Workflow, inputs: JsonObject, source: string): string {
   const usual = (name: string): Json | undefined => member(member(declared, name), 'default');
   const given = Object.entries(inputs)
     .filter(([name, value]) => usual(name) === undefined || asText(usual(name)!) !== asText(value))
-    .filter(([name]) => !SAID_BY_CAUSE.includes(name))
+    .filter(([name]) => !isSaidElsewhere(name, inputs, source))
     // What must be given, such as a loop's goal, says more than what has a default.
     .sort(([one], [other]) => Number(usual(one) !== undefined) - Number(usual(other) !== undefined));
   const isShown = ({ text }: Leaf): boolean => text !== MASK && text.trim() !== '';
@@ -55,8 +58,8 @@ function writtenTitle(template: string, inputs: JsonObject): string {
 }
 
 /** What tells a run from the others of its workflow. It may be empty. Give it only inputs that have been masked. */
-export function runTitleOf(workflow: Workflow, maskedInputs: JsonObject): string {
+export function runTitleOf(workflow: Workflow, maskedInputs: JsonObject, source: string): string {
   const written = workflow.title === undefined ? '' : writtenTitle(workflow.title, maskedInputs);
   // Where its values are missing, only the punctuation between them may be left.
-  return clipped(/[^\p{P}\s]/u.test(written) ? written : automaticTitle(workflow, maskedInputs), LONGEST_TITLE);
+  return clipped(/[^\p{P}\s]/u.test(written) ? written : automaticTitle(workflow, maskedInputs, source), LONGEST_TITLE);
 }

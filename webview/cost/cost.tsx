@@ -72,23 +72,25 @@ export function Cost(): ReactNode {
           <h1>Cost</h1>
           <p className="muted">What runs have spent and how they ended, also those that have been deleted.</p>
         </div>
-        <select
-          aria-label="Workflow"
-          value={workflowId ?? ''}
-          onChange={({ target }) => void load({ workflowId: target.value || undefined })}
-        >
-          <option value="">All workflows</option>
-          {workflowIds.map((id) => (
-            <option key={id}>{id}</option>
-          ))}
-        </select>
-        <select aria-label="Period" value={days} onChange={({ target }) => void load({ days: Number(target.value) })}>
-          {PERIODS.map((period) => (
-            <option key={period} value={period}>
-              {period ? `Last ${period} days` : 'All time'}
-            </option>
-          ))}
-        </select>
+        <span className="filters">
+          <select
+            aria-label="Workflow"
+            value={workflowId ?? ''}
+            onChange={({ target }) => void load({ workflowId: target.value || undefined })}
+          >
+            <option value="">All workflows</option>
+            {workflowIds.map((id) => (
+              <option key={id}>{id}</option>
+            ))}
+          </select>
+          <select aria-label="Period" value={days} onChange={({ target }) => void load({ days: Number(target.value) })}>
+            {PERIODS.map((period) => (
+              <option key={period} value={period}>
+                {period ? `Last ${period} days` : 'All time'}
+              </option>
+            ))}
+          </select>
+        </span>
       </header>
       <Body />
     </main>

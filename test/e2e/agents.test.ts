@@ -149,6 +149,7 @@ test('a request shows all that it is for, a grant covers no more, and a working 
   );
   model.on('Leave the docs', { status: 429, text: 'Rate limit reached', retryAfterMs: 600_000 });
   ws.define('tidy', {
+    title: 'Spring',
     steps: [{ id: 'clean', type: 'agent', agent: 'auditor', prompt: 'Tidy up' }],
     finally: [sh('last', untilFile('cleaned'))],
   });
@@ -168,7 +169,9 @@ test('a request shows all that it is for, a grant covers no more, and a working 
 
   await closeEditors();
   later.release();
-  const whole = vscode.notification(`${ws.root}: git log -1 && echo gone > keepme/x`);
+  const whole = vscode.notification(
+    `clean (Spring): The agent asks to run this in ${ws.root}: git log -1 && echo gone > keepme/x`,
+  );
   await whole.waitFor();
   await vscode.screenshot('asks-toast');
   await readFirst(whole);

@@ -40,7 +40,13 @@ async function showToast({
   const target = { root: workspace.folder.uri.fsPath, runId: run.runId };
   const step = question.title ?? (isAside(question.key) && titleOf(question.key));
   const who = step ? `${run.workflowId} › ${step}` : run.workflowId;
-  const text = plain(`${who}: ${question.kind === 'permission' ? inOneLine(question.message) : question.message}`);
+  // Two runs of one workflow ask in the same words. After a command, the run's title would read as a part of it.
+  const which = run.title ? ` (${run.title})` : '';
+  const text = plain(
+    question.kind === 'permission'
+      ? `${who}${which}: ${inOneLine(question.message)}`
+      : `${who}: ${question.message}${which}`,
+  );
   const isWhole = text.length <= MAX_SHOWN && fitsOneLine(question);
   const answers = answersTo(question).map(({ title, ...answer }) => ({
     title,
@@ -54,9 +60,7 @@ async function showToast({
   const preview = text.length > PREVIEW_LENGTH ? `${text.slice(0, PREVIEW_LENGTH)}…` : text;
   if (!isWhole) return say(preview, { ...show, title: 'Read and Answer' });
   const review = { title: 'Review Changes', command: 'baton.reviewChanges', argument: target };
-  // Two runs of one workflow ask in the same words.
-  const which = run.title ? plain(` (${run.title})`) : '';
-  return say(text + which, ...answers, question.kind === 'approval' && run.reviewable ? review : show);
+  return say(text, ...answers, question.kind === 'approval' && run.reviewable ? review : show);
 }
 
 async function notifyOfMany(amount: number): Promise<void> {

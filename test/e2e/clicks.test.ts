@@ -24,6 +24,7 @@ const grep = (id, files) =>
   sh(id, `grep -Hn bad ${files} || true`, { problemMatcher: '^(?<file>[^:]+):(?<line>\\d+):(?<message>.+)$' });
 const VIEWPORT = { width: 1400, height: 1000 };
 const LONG = `Ship these?\n${'A line of the release notes, which go on.\n'.repeat(40)}The last line.`;
+const NOTED = { resumeSchema: { type: 'object', properties: { note: { type: 'string' } } } };
 const WORKFLOWS = {
   deploy: [gate('staging', 'Deploy to staging?'), gate('prod', 'Deploy to PRODUCTION?')],
   both: {
@@ -31,8 +32,8 @@ const WORKFLOWS = {
     steps: [gate('one', 'Do the first?'), gate('two', 'Do the other?', { after: [] })],
   },
   tiny: [{ id: 'nap', type: 'wait', durationMs: 0 }],
-  noted: [gate('gate', 'Go on?', { resumeSchema: { type: 'object', properties: { note: { type: 'string' } } } })],
-  long: [gate('gate', LONG)],
+  noted: [gate('gate', 'Go on?', NOTED)],
+  long: [gate('gate', LONG, NOTED)],
   push: {
     inputs: { env: 'string' },
     steps: [
@@ -55,6 +56,11 @@ const run = async (workflow, inputs?) =>
   (await app.settled(await app.start({ workflow, inputs, source: 'cli' }))).runId;
 const shownRun = () => canvas().getByRole('combobox', { name: 'Shown run' });
 const approve = (within) => within.getByRole('button', { name: 'Approve', exact: true });
+const isInView = (target) =>
+  target.evaluate((element) => {
+    const { left, bottom } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(left + 4, bottom - 2));
+  });
 const togglePanel = () => vscode.runCommand('View: Toggle Panel Visibility');
 
 /** The steps that still wait, once a stray click would have had its effect. The run is then cancelled. */
@@ -112,12 +118,7 @@ test('of two clicks on stacked toasts or in the tree, one answers, and a toast t
   await inspector().getByText('The last line.').waitFor();
 });
 
-test('a long approval keeps its buttons in view in a small window', async () => {
-  const isInView = (target) =>
-    target.evaluate((element) => {
-      const { left, bottom } = element.getBoundingClientRect();
-      return element.contains(document.elementFromPoint(left + 4, bottom - 2));
-    });
+test('a long approval opens at its start, says that it has more, and keeps its buttons in view in a small window', async () => {
   onTestFinished(() => vscode.page.setViewportSize(VIEWPORT));
   await vscode.page.setViewportSize({ width: 820, height: 520 });
   await readFirst(approve(inspector()));
@@ -127,12 +128,19 @@ test('a long approval keeps its buttons in view in a small window', async () => 
   await readFirst(button('Approve'));
   await look('clicks-long-canvas');
   expect.soft(await isInView(button('Approve'))).toBe(true);
+  await button('More below').waitFor();
   await vscode.closeEditors();
   // A row has room for only the first line, so its Approve leads to the whole.
   await vscode.inline(row('Runs', /^gate.*Ship these/), 'Approve');
   await readFirst(approve(vscode.inbox()));
   await look('clicks-long-inbox', vscode.inbox());
   expect.soft(await isInView(approve(vscode.inbox()))).toBe(true);
+  expect.soft(await isInView(vscode.inbox().getByText('long › gate'))).toBe(true);
+  const more = vscode.inbox().getByRole('button', { name: 'More below' });
+  await more.click();
+  expect.soft(await isInView(vscode.inbox().getByText('long › gate'))).toBe(false);
+  await press(vscode.page, 'End');
+  await more.waitFor({ state: 'detached' });
   await approve(vscode.inbox()).click();
   await vscode.inbox().getByText('Nothing waits for you.').waitFor();
 });
@@ -226,6 +234,12 @@ test('the canvas stays on a half-filled approval or an old run, and offers the n
   const second = await run('noted');
   await button('Show the newer run').waitFor();
   await look('clicks-newer-dark');
+  // The step that waits stays in view as the graph loses its room.
+  await vscode.page.setViewportSize({ ...VIEWPORT, height: 560 });
+  await pause();
+  await expect.poll(() => isInView(vscode.node('gate').locator('strong'))).toBe(true);
+  await vscode.page.setViewportSize(VIEWPORT);
+  await readFirst(button('Approve'));
   await button('Approve').click();
   await nodeIs('gate', 'completed');
   expect((await app.settled(first)).steps.gate.output.data).toEqual({ note: 'half' });

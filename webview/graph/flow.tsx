@@ -1,6 +1,9 @@
 import { Background, ReactFlow, useReactFlow, useViewportStore, type ReactFlowProps } from '@xyflow/react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { flowsRight } from '../../src/diagram/direction.ts';
+import { stepKeyOf } from '../../src/model/run/keys.ts';
+import { boxContaining } from '../run/follow.ts';
+import { useRun } from '../run/run-store.ts';
 import { useCanvas, type BoxNode, type LinkEdge } from '../store.ts';
 import { FIT } from './actions.ts';
 import { connecting } from './connecting.ts';
@@ -103,6 +106,25 @@ function useInspectedInView(): void {
   }, [flow, id, width, height]);
 }
 
+/** A question or the panel takes its room from the graph's foot, and must not push out the step that waits. */
+function useWaitingInView(): void {
+  const flow = useReactFlow();
+  const height = useViewportStore((state) => state.height);
+  const heightBefore = useRef(0);
+  useEffect(() => {
+    const before = heightBefore.current;
+    heightBefore.current = height;
+    const [question] = useRun.getState().questions;
+    if (!question || height >= before || useCanvas.getState().inspected || isPressed()) return;
+    const box = flow.getNodesBounds([boxContaining(stepKeyOf(question.key))]);
+    const view = flow.getViewport();
+    const top = view.y + box.y * view.zoom;
+    const cut = top + box.height * view.zoom - height;
+    if (cut <= 0 || top > before) return;
+    void flow.setViewport({ ...view, y: view.y - Math.min(cut + MARGIN, Math.max(0, top - MARGIN / 2)) });
+  }, [flow, height]);
+}
+
 /** A graph that has turned, by a key, an undo or its text, is shown as if it had just been opened. */
 function useTurnedInView(): void {
   const flow = useReactFlow();
@@ -117,6 +139,7 @@ function useTurnedInView(): void {
 function Overlays(): ReactNode {
   const renaming = useEditing((state) => state.renaming);
   useInspectedInView();
+  useWaitingInView();
   useTurnedInView();
   return (
     <>

@@ -16,10 +16,17 @@ const KINDS = {
   question: 'Question',
 };
 
-/** The focus never lands on a button, where a key that was meant for something else would answer. */
-function focusOn(item: Element | null | undefined): void {
-  item?.scrollIntoView({ block: 'nearest' });
-  (item?.querySelector<HTMLElement>('input, textarea, select') ?? item?.querySelector('section'))?.focus();
+/**
+ * The focus never lands on a button, where a key that was meant for something else would answer. Nor does it land on a
+ * field that is out of sight, which would scroll the start of the question away unread.
+ */
+function focusOn(item: Element | null): void {
+  if (!item) return;
+  item.scrollIntoView({ block: 'nearest' });
+  const text = item.querySelector<HTMLElement>('.question-text')!;
+  const field = text.querySelector<HTMLElement>('input, textarea, select');
+  if (field && field.getBoundingClientRect().top < text.getBoundingClientRect().bottom) field.focus();
+  else (text.scrollHeight > text.clientHeight ? text : item.querySelector('section')!).focus();
 }
 
 function Item({ id, root, runId, workflowId, question, about, reviewable }: InboxItem): ReactNode {

@@ -1,4 +1,4 @@
-import { useRef, type ReactNode } from 'react';
+import { useEffect, useRef, type ReactNode } from 'react';
 import { choices, type Answer, type Choice } from '../../../src/model/run/events.ts';
 import type { OpenQuestion } from '../../../src/model/run/fold-run.ts';
 import { answerForm, rejectionFields, type AnswerField } from '../../../src/model/workflow/answer-schema.ts';
@@ -9,6 +9,7 @@ import { useForm } from '../../forms/use-form.ts';
 import { StatusIcon } from '../status.tsx';
 import { ChangedSince, type Look } from './changed-since.tsx';
 import { hasFeedback, withFeedbackNote } from './feedback.ts';
+import { MoreBelow } from './more-below.tsx';
 import { Permission } from './permission.tsx';
 import { answerIn, QuestionPart } from './question-part.tsx';
 import { useSteady } from './use-steady.ts';
@@ -62,6 +63,9 @@ export function QuestionCard({ runId, question, name, send, look, heading, child
   const mayScroll = question.kind === 'permission' || question.message.length > 80 || question.message.includes('\n');
   const waits = `${name ?? question.title ?? titleOf(question.key)} is waiting for you`;
 
+  // A refusal stands at the end of the question, which may be out of sight.
+  useEffect(() => void card.current?.querySelector('.refusal')?.scrollIntoView({ block: 'nearest' }), [form.error]);
+
   function answer(choice: Choice): void {
     if (choice === 'approve' && asked)
       void form.submit((values) => send({ choice, data: { ...asked.given, ...values } }));
@@ -84,7 +88,7 @@ export function QuestionCard({ runId, question, name, send, look, heading, child
       onKeyDownCapture={ignoreHeldEnter}
     >
       <StatusIcon status="suspended" />
-      <div className="question-text" tabIndex={mayScroll ? 0 : undefined}>
+      <div className="question-text" tabIndex={mayScroll ? 0 : -1}>
         {heading?.content ?? <strong>{waits}</strong>}
         {question.kind === 'permission' ? (
           <Permission question={question} />
@@ -103,6 +107,7 @@ export function QuestionCard({ runId, question, name, send, look, heading, child
         ))}
         {form.fields.length > 0 && <Fields form={form} submit={() => enter(rejects ? 'reject' : 'approve')} />}
         <Refusal message={form.error} />
+        <MoreBelow />
       </div>
       <div ref={actions} className="actions">
         {choices[question.kind].map((choice, index) => (

@@ -11,6 +11,7 @@ const NUMBERS = [1, 2, 3, 4, 5, 6, 7, 8];
 const WORKFLOWS = {
   eight: { steps: NUMBERS.map((n) => sh(`s${n}`, n === 7 ? 'exit 3' : `echo ${n} | tee -a ledger`)) },
   gated: { steps: [{ id: 'gate', type: 'suspend', message: 'Ship it?' }, sh('ship', 'echo shipped >> shipped')] },
+  outer: { steps: [{ id: 'inner', type: 'workflow', workflow: 'gated' }] },
   stuck: { steps: [sh('hold', 'echo try >> tries; sleep 600')] },
   twice: {
     steps: [
@@ -119,6 +120,12 @@ test('waiting runs come first, and are answered from the tree and the palette', 
   await row('Runs', /^gated.*Waiting/).waitFor();
   await choose('Approve', 'gated › gate');
   await expect.poll(() => read('shipped')).toBe('shipped\nshipped\n');
+
+  const { runId } = await run('outer');
+  await row('Runs', /^innerWaiting/).waitFor();
+  await app.cancel(runId);
+  await app.settled(runId);
+  await app.deleteRun(runId);
 });
 
 test("another user's run that lost its process says so, and is resumed and cancelled", async () => {

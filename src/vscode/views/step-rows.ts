@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { count } from '../../model/format.ts';
 import { asksAboutChanges, hasEnded } from '../../model/run/events.ts';
 import type { StepView, TryView } from '../../model/run/fold-run.ts';
-import { isOfWorktree, mainKey, parentOf, stepKeyOf, type Key } from '../../model/run/keys.ts';
+import { isOfWorktree, isWithin, mainKey, parentOf, stepKeyOf, type Key } from '../../model/run/keys.ts';
 import type { RunSummary } from '../../model/run/summary.ts';
 import { formatUsage } from '../../model/run/usage.ts';
 import { hasSession } from '../../views/has-session.ts';
@@ -58,7 +58,9 @@ function stepRow(within: Run, step: StepView): Row {
   const target = { root, runId: run.runId, step: key };
   const question = run.questions.find((open) => stepKeyOf(open.key) === key);
   const given = givenAs(detail);
-  const look = statusOfStep(step, steps);
+  // A row that is closed must not say Running over a question.
+  const holdsQuestion = status === 'running' && run.questions.some((open) => isWithin(open.key, key));
+  const look = holdsQuestion ? 'suspended' : statusOfStep(step, steps);
   const time = ['completed', 'partial', 'failed'].includes(look) ? durationOf(step) : statusWords[look];
   const held = heldWords(step);
   const plan = loopPlanOf(step);

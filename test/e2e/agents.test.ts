@@ -385,7 +385,7 @@ test('a run in the background outlives its window, tells a chat that it waits, a
   const request = vscode.inbox().getByRole('region', { name: 'work, Permission' });
   await readFirst(request);
   await request.getByRole('button', { name: 'Allow', exact: true }).click();
-  const approval = vscode.inbox().getByRole('region', { name: /^accept/ });
+  const approval = vscode.inbox().getByRole('region', { name: 'accept, Approval' });
   await until(posts).toMatchObject([{}, { kind: 'approval', step: 'accept', message: 'Accept this? All swept.' }]);
   const owned = () => sql(ws, "SELECT status, owner FROM baton_runs WHERE workflow_id = 'away'");
   await until(owned).toMatchObject([{ status: 'suspended', owner: null }]);
@@ -394,6 +394,7 @@ test('a run in the background outlives its window, tells a chat that it waits, a
   await vscode.screenshot('agents-away');
   await readFirst(approval);
   await approval.getByRole('button', { name: 'Approve' }).click();
+  await vscode.openViewContainer('Baton');
   await row('Runs', /^away.*background.*Completed/).waitFor();
   await until(processes).toBe(1);
   expect([ws.read('swept.txt'), opencode.model.requests('Sweep the yard').length, posts().length]).toEqual([

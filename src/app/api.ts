@@ -9,6 +9,7 @@ import type { FileVersion, RunChanges } from '../model/run/file-changes.ts';
 import type { StepView } from '../model/run/fold-run.ts';
 import type { Discarded, DiscardRequest, KeptWork, Landed, LandRequest } from '../model/run/kept-work.ts';
 import type { Key } from '../model/run/keys.ts';
+import type { ServiceState } from '../model/run/service.ts';
 import type { SinceAsked } from '../model/run/since-asked.ts';
 import type { Artifacts, LogChunk, RunQuery, RunRecord, RunReport, RunSummary } from '../model/run/summary.ts';
 import type { AgentOffer, SessionCommand } from '../model/steps/agent-catalog.ts';
@@ -169,6 +170,8 @@ export interface App extends CheckpointMethods, PlaybookMethods {
   resume(runId: string, request?: ResumeRequest): Promise<void>;
   /** A sentence on how a step's question, or else the run's latest, was answered, if it was. */
   standingAnswer(runId: string, step?: string): Promise<string | undefined>;
+  /** The `services` of a run's report, without its outputs. */
+  services(runId: string): Promise<Record<string, ServiceState>>;
   /** What has changed since the open question with this key was asked: in the run's worktree, if it has one. */
   sinceAsked(runId: string, key: string): Promise<SinceAsked>;
   cancel(runId: string): Promise<void>;

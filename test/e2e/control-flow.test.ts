@@ -82,6 +82,17 @@ ws.define('preview', [
   { id: 'gate', type: 'suspend', message: 'Does it look right?' },
 ]);
 ws.define('forms', [{ id: 'each', type: 'iterator', items: ['linux', 'mac'], runSteps: [sh('serve', 'true')] }]);
+ws.define('poll', [
+  {
+    id: 'again',
+    type: 'repeat',
+    until: '{{steps.check.stdout}}',
+    max: 2,
+    onMax: 'continue',
+    delay: '10ms',
+    runSteps: [sh('check', 'test {{inputs.index}} != 0', { failOnError: false })],
+  },
+]);
 ws.define('scratch', [sh('sort', 'echo bug')]);
 
 const vscode = editorForFile({ workspace: ws.root });
@@ -142,6 +153,16 @@ test('200 pages of an API, of which any round can be shown', async () => {
   await lookInBoth('repeat-pages');
 });
 
+test('a repeat says that it stopped short, and leads to a failure in another round', async () => {
+  await run('poll');
+  await node('again').getByText('not met').waitFor();
+  await node('again').getByText('10ms apart').waitFor();
+  await vscode.inspect('again');
+  await vscode.look('repeat-unmet');
+  await inspector().getByRole('region', { name: 'Failures in other rounds' }).getByText('Round 1: check').click();
+  await nodeIs('again/check', 'failed');
+});
+
 test('three rounds of feedback, on the canvas and in the Inbox, with a reload in between', async () => {
   await run('revise');
   await typeInto(canvas().getByRole('textbox', { name: 'feedback' }), 'shorter');
@@ -151,13 +172,16 @@ test('three rounds of feedback, on the canvas and in the Inbox, with a reload in
 
   await vscode.reloadWindow();
   await node('refine/draft').getByText('shorter').waitFor();
-  await vscode.choose('Reject', 'revise › refine[1]/gate');
+  await vscode.choose('Reject', 'revise › refine › round 2 › gate');
   await typeInto(vscode.inbox().getByRole('textbox', { name: 'feedback' }), 'warmer', 'Enter');
   await expect.poll(() => ws.read('drafts')).toBe('first\nshorter\nwarmer\n');
   await vscode.runCommand('View: Hide Panel');
   await node('refine/draft').getByText('warmer').waitFor();
   await nodeIs('refine/gate', 'suspended');
   await canvas().getByText('refine › round 3 › gate is waiting for you').waitFor();
+  await nodeIs('refine', 'suspended');
+  await button('Earlier round').click();
+  await node('refine/gate').getByText('rejected').waitFor();
   await lookInBoth('repeat-feedback');
   await button('Approve').click();
   await nodeIs('refine', 'completed');
@@ -196,6 +220,7 @@ test('a matrix names its failing cell, and the run goes on', async () => {
   await nodeIs('cells', 'failed');
   await node('report').getByText('echo true').waitFor();
   await node('cells').getByText('4 of 4, 1 failed').waitFor();
+  await node('cells/check').getByText('mac, 20').waitFor();
   await vscode.inspect('cells');
   const first = inspector().getByRole('region', { name: 'Steps inside' }).getByRole('button').first();
   await first.getByText('[mac, 20] check').waitFor();
@@ -225,6 +250,10 @@ test('the lists of a matrix and the sign that a service is ready have forms', as
   await expect
     .poll(() => parse(ws.read('.opencode/workflows/forms.yaml')).steps)
     .toMatchObject([{ items: { os: ['linux', 'mac'], node: [20, 22] }, runSteps: [serve] }]);
+  await toggle('Background');
+  await box('Ready: Port').waitFor({ state: 'detached' });
+  await keys('Control+s');
+  await expect.poll(() => ws.read('.opencode/workflows/forms.yaml')).not.toMatch(/background|ready/);
 });
 
 test('a dev server answers while its approval waits, and ends with the run', async () => {
@@ -245,7 +274,14 @@ test('a dev server answers while its approval waits, and ends with the run', asy
   await button('Close inspector').click();
   await button('Run').click();
   await nodeIs('gate', 'suspended');
+  await vscode.runCommand('Baton: Show Inbox');
+  const notes = [canvas(), vscode.inbox()].map((page) => page.getByRole('group', { name: 'Services' }));
+  for (const note of notes) await note.getByRole('button', { name: `Open ${site}` }).waitFor();
+  await vscode.look('service-inbox', vscode.inbox());
   await fetch(`${site}crash`);
+  for (const note of notes) await note.getByText('serve: Died').waitFor();
+  await vscode.screenshot('service-inbox-died');
+  await vscode.runCommand('View: Hide Panel');
   await node('serve').getByText('died').waitFor();
   await nodeIs('serve', 'failed');
   await button('Show the step').click();
@@ -265,6 +301,8 @@ test('a branch and a repeat are built by keyboard and mouse', async () => {
   await vscode.open('scratch');
   await vscode.inspect('sort');
   await add('a', 'branch', 'branch');
+  await inspector().getByRole('group', { name: 'case matched' }).getByText('has no "when"').waitFor();
+  await vscode.look('branch-new');
   await keys('Escape');
   await focusIsOn('branch');
   await keys('k');

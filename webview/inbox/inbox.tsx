@@ -6,6 +6,7 @@ import type { InboxItem } from '../../src/vscode/inbox/protocol.ts';
 import { Button } from '../controls.tsx';
 import { Refusal } from '../forms/fields.tsx';
 import { QuestionCard } from '../run/questions/question-card.tsx';
+import { RunServices } from '../run/questions/run-services.tsx';
 import { host, useInbox } from './state.ts';
 
 const KINDS = {
@@ -29,7 +30,7 @@ function focusOn(item: Element | null): void {
   else (text.scrollHeight > text.clientHeight ? text : item.querySelector('section')!).focus();
 }
 
-function Item({ id, root, runId, workflowId, question, about, reviewable }: InboxItem): ReactNode {
+function Item({ id, root, runId, workflowId, question, about, reviewable, services }: InboxItem): ReactNode {
   const name = `${workflowId} › ${question.title ?? titleOf(question.key)}`;
   const target = { root, runId, step: question.key };
   const interrupted = question.kind === 'interrupted' && parentOf(question.key)?.round !== undefined;
@@ -53,6 +54,7 @@ function Item({ id, root, runId, workflowId, question, about, reviewable }: Inbo
         question={question}
         send={send}
         look={() => host.sinceAsked(target)}
+        note={services && <RunServices services={services} open={(url) => void host.openLink(url)} />}
         heading={{ label: `${name}, ${facts}, run ${runId}`, content }}
       >
         {reviewable && <Button icon="diff-multiple" label="Review Changes" onClick={() => void host.review(target)} />}

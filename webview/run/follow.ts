@@ -13,6 +13,7 @@ import {
   withParents,
   type Key,
 } from '../../src/model/run/keys.ts';
+import { servicesAmong } from '../../src/model/run/summary.ts';
 import { NO_USAGE, plus } from '../../src/model/run/usage.ts';
 import { statusOfStep, type ShownStatus } from '../../src/views/labels.ts';
 import { rankedStatusOf } from '../../src/views/phases.ts';
@@ -118,7 +119,9 @@ async function readBatches(runId: string): Promise<void> {
     index.update(changed).forEach(showBox);
     hasLeftMore ||= batches.some(({ events }) => events.some(({ type }) => type === 'stepEnded' || type === 'detail'));
     waiting = [...new Set([...waiting, ...changed])].filter((key) => heldWords(tree.at(key)!));
+    const services = servicesAmong([...changed].map((key) => tree.at(key)!));
     useRun.setState({
+      ...(Object.keys(services).length > 0 && { services: { ...useRun.getState().services, ...services } }),
       held: state.held,
       cancelling: state.cancelling,
       heldStep: waiting[0] === undefined ? undefined : tree.at(waiting[0]),
@@ -203,6 +206,7 @@ export function follow(runId: string | undefined, asItRan = true): void {
       runId,
       isChosen: true,
       questions: [],
+      services: {},
       shown: new Map(),
       cases: new Map(),
       spent: new Map(),

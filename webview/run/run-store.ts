@@ -3,6 +3,7 @@ import type { RunStatus } from '../../src/model/run/events.ts';
 import type { OpenQuestion, StepView } from '../../src/model/run/fold-run.ts';
 import type { Hold } from '../../src/model/run/hold.ts';
 import type { Key } from '../../src/model/run/keys.ts';
+import type { ServiceState } from '../../src/model/run/service.ts';
 import type { RunSummary } from '../../src/model/run/summary.ts';
 import type { Usage } from '../../src/model/run/usage.ts';
 import type { LeftByRun, RunFacts } from '../../src/vscode/canvas/protocol.ts';
@@ -26,6 +27,8 @@ interface FollowedRun {
   /** The first of the steps that are held. */
   heldStep?: StepView;
   questions: OpenQuestion[];
+  /** By their steps' labels. */
+  services: Record<string, ServiceState>;
   /** The step that each box shows. It changes in place; its values are replaced. */
   shown: Map<string, StepView>;
   /** It changes as `shown` does. */
@@ -40,6 +43,7 @@ interface FollowedRun {
 export const useRun = create<FollowedRun>(() => ({
   runs: [],
   questions: [],
+  services: {},
   shown: new Map(),
   cases: new Map(),
   spent: new Map(),

@@ -4,7 +4,8 @@ import type { Masker } from '../../effects/masker.ts';
 import { runFolder } from '../../effects/run-files.ts';
 import { BatonError } from '../../model/errors.ts';
 import { isAside } from '../../model/run/keys.ts';
-import { reportOf, type RunReport, type RunSummary } from '../../model/run/summary.ts';
+import type { RunState } from '../../model/run/fold-run.ts';
+import { reportOf, servicesAmong, type RunReport, type RunSummary } from '../../model/run/summary.ts';
 import { summaryOf, type RunRow } from '../../store/history.ts';
 import { keptCredentials } from '../../store/run-file-secrets.ts';
 import { openRun } from '../../store/stored-run.ts';
@@ -35,6 +36,7 @@ type Names =
   | 'run'
   | 'isStranded'
   | 'report'
+  | 'services'
   | 'batches'
   | 'step'
   | 'peek'
@@ -53,10 +55,10 @@ type Names =
 export function runMethods(workspace: Workspace): Pick<App, Names> {
   const { cluster, mirrors, host, history, views, supervisor, current, requireTrust, settled, remove, log, parts } =
     workspace;
-  const report = (row: RunRow): RunReport => {
-    const state = row.ended_at === null ? workspace.services.current(row.id, views.state(row)) : views.state(row);
-    return answerable(row, { ...reportOf(history.record(row), state), ...keptBy(row) });
-  };
+  const stateOf = (row: RunRow): RunState =>
+    row.ended_at === null ? workspace.services.current(row.id, views.state(row)) : views.state(row);
+  const report = (row: RunRow): RunReport =>
+    answerable(row, { ...reportOf(history.record(row), stateOf(row)), ...keptBy(row) });
 
   const isStranded = (row: RunRow): boolean => supervisor.isStranded(row) && !summaryOf(row).cluster;
 
@@ -166,6 +168,7 @@ export function runMethods(workspace: Workspace): Pick<App, Names> {
     },
     isStranded: async (runId) => isStranded(await current(runId)),
     report: async (runId) => report(await current(runId)),
+    services: async (runId) => servicesAmong(stateOf(await current(runId)).steps.values()),
     batches: promised((runId, seq) => views.batches(history.row(runId), seq)),
     step: promised((runId, name) => views.step(history.row(runId), name)),
     peek: promised((runId, name, path, from) => views.peek(history.row(runId), name, path, from)),

@@ -160,6 +160,13 @@ function stepReport(step: StepView | undefined): StepReport {
   return report;
 }
 
+/** By their steps' labels. */
+export function servicesAmong(steps: Iterable<StepView>): Record<string, ServiceState> {
+  const services: [string, ServiceState][] = [];
+  for (const { key, detail } of steps) if (detail?.service) services.push([labelOf(key), detail.service]);
+  return Object.fromEntries(services);
+}
+
 /** `state` wins where the two differ: the record may have been read before the last batch. */
 export function reportOf(record: RunRecord, state: RunState): RunReport {
   const { runId, workflowId, workflow, file, reviewable, checkpoints, held, cancelling, ...rest } = record;
@@ -173,9 +180,7 @@ export function reportOf(record: RunRecord, state: RunState): RunReport {
           : state.steps.get(key);
       if (step || section === 'steps') steps.push([id, stepReport(step)]);
     }
-  const services: [string, ServiceState][] = [];
-  for (const { key, detail } of state.steps.values())
-    if (detail?.service) services.push([labelOf(key), detail.service]);
+  const services = servicesAmong(state.steps.values());
   return {
     runId,
     workflowId,
@@ -188,7 +193,7 @@ export function reportOf(record: RunRecord, state: RunState): RunReport {
     endedAt: state.endedAt,
     error: state.error ?? null,
     questions: [...state.questions.values()],
-    ...(services.length > 0 && { services: Object.fromEntries(services) }),
+    ...(Object.keys(services).length > 0 && { services }),
     result: state.result ?? null,
     steps: Object.fromEntries(steps),
   };

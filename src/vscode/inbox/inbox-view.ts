@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { BirpcReturn } from 'birpc';
 import { stepKeyOf } from '../../model/run/keys.ts';
+import { openLink } from '../canvas/view-calls.ts';
 import { workspaceOf } from '../commands/run-commands.ts';
 import { offerUndo } from '../review/undo-run.ts';
 import type { Services } from '../services.ts';
@@ -52,7 +53,7 @@ export function registerInbox(services: Services, { extensionUri }: vscode.Exten
 
   async function update(): Promise<void> {
     const mine = ++round;
-    const list = await inboxList(services);
+    const list = await inboxList(services, page !== undefined);
     if (mine !== round) return;
     fill(status, list.items);
     // Setting a webview's badge to undefined does nothing, but a count of 0 hides it.
@@ -79,6 +80,7 @@ export function registerInbox(services: Services, { extensionUri }: vscode.Exten
         ),
       sinceAsked: async (target) =>
         view.visible ? workspaceOf(services, target).app.sinceAsked(target.runId, target.step) : undefined,
+      openLink,
       showRun: (target) => services.canvas.openRun(workspaceOf(services, target), target.runId, stepKeyOf(target.step)),
       review: async ({ root, runId }) => executeCommand('baton.reviewChanges', { root, runId }),
     };

@@ -1,5 +1,6 @@
 import type { Answer } from '../../model/run/events.ts';
 import type { OpenQuestion } from '../../model/run/fold-run.ts';
+import type { ServiceState } from '../../model/run/service.ts';
 import type { SinceAsked } from '../../model/run/since-asked.ts';
 
 interface Target {
@@ -18,6 +19,8 @@ export interface InboxItem {
   /** When it was asked and, in a window of several folders, where. */
   about: string;
   reviewable: boolean;
+  /** Those of its run, on an approval. */
+  services?: Record<string, ServiceState>;
 }
 
 export interface InboxList {
@@ -33,6 +36,7 @@ export interface InboxHost {
   answer(target: Target, answer: Answer): Promise<void>;
   /** Undefined while the view is hidden. */
   sinceAsked(target: Target): Promise<SinceAsked | undefined>;
+  openLink(address: string): Promise<void>;
   showRun(target: Target): Promise<void>;
   review(target: Target): Promise<void>;
 }

@@ -39,6 +39,8 @@ interface CardProps {
   look: Look;
   /** Left out, the card names only its step. */
   heading?: { label: string; content: ReactNode };
+  /** What stands below the message. */
+  note?: ReactNode;
   /** More buttons, after the answers. */
   children?: ReactNode;
 }
@@ -46,7 +48,7 @@ interface CardProps {
 const NO_FIELDS: AnswerField[] = [];
 
 /** An open question, with the controls to answer it. The canvas and the Inbox both show it. */
-export function QuestionCard({ runId, question, name, send, look, heading, children }: CardProps): ReactNode {
+export function QuestionCard({ runId, question, name, send, look, heading, note, children }: CardProps): ReactNode {
   const card = useRef<HTMLElement>(null);
   const actions = useRef<HTMLDivElement>(null);
   const { steady, isSteady } = useSteady(actions);
@@ -95,6 +97,7 @@ export function QuestionCard({ runId, question, name, send, look, heading, child
         ) : (
           parts.length === 0 && <p>{question.message}</p>
         )}
+        {note}
         <ChangedSince id={`${runId} ${question.key}`} look={look} />
         {parts.map((part, index) => (
           <QuestionPart

@@ -23,6 +23,7 @@ const commit = git('rev-parse', 'HEAD').trim();
 const vscode = editorForFile({ workspace: ws.env.HOME });
 const { canvas, row, button, look } = vscode;
 const picks = () => vscode.page.locator('.quick-input-list .monaco-list-row');
+/** VS Code reuses rows, so a line may end in hidden text of an earlier list. */
 const picked = async () => (await picks().allTextContents()).join('\n');
 const daysAgo = (days) => addDays(dayOf(Date.now()), -days);
 let app, oldest;
@@ -73,7 +74,7 @@ test('the palette searches the whole history by date, id, input and text', async
   await type(vscode.page, 'login 42');
   await expect
     .poll(picked)
-    .toMatch(/^triageLogin <b>fails<\/b>, number=42 · Completed .* fix\/login at \w{7} · \w{8}$/);
+    .toMatch(/^triageLogin <b>fails<\/b>, number=42 · Completed .* fix\/login at \w{7} · \w{8}.*$/);
   await vscode.screenshot('history-search');
   await press(vscode.page, 'Enter');
 });

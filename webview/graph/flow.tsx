@@ -106,22 +106,32 @@ function useInspectedInView(): void {
   }, [flow, id, width, height]);
 }
 
-/** A question or the panel takes its room from the graph's foot, and must not push out the step that waits. */
+/**
+ * A question or the panel takes its room from the graph's foot, and must not push out the step that waits. The graph
+ * comes down again as the room returns, unless it was panned meanwhile.
+ */
 function useWaitingInView(): void {
   const flow = useReactFlow();
   const height = useViewportStore((state) => state.height);
   const heightBefore = useRef(0);
+  const lifted = useRef({ by: 0, to: 0 });
   useEffect(() => {
     const before = heightBefore.current;
     heightBefore.current = height;
-    const [question] = useRun.getState().questions;
-    if (!question || height >= before || useCanvas.getState().inspected || isPressed()) return;
-    const box = flow.getNodesBounds([boxContaining(stepKeyOf(question.key))]);
+    if (useCanvas.getState().inspected || isPressed()) return;
     const view = flow.getViewport();
+    const soFar = view.y === lifted.current.to ? lifted.current.by : 0;
+    const lift = (by: number): void => {
+      lifted.current = { by: soFar + by, to: view.y - by };
+      void flow.setViewport({ ...view, y: view.y - by });
+    };
+    if (height > before && soFar > 0) lift(-Math.min(soFar, height - before));
+    const [question] = useRun.getState().questions;
+    if (!question || height >= before) return;
+    const box = flow.getNodesBounds([boxContaining(stepKeyOf(question.key))]);
     const top = view.y + box.y * view.zoom;
     const cut = top + box.height * view.zoom - height;
-    if (cut <= 0 || top > before) return;
-    void flow.setViewport({ ...view, y: view.y - Math.min(cut + MARGIN, Math.max(0, top - MARGIN / 2)) });
+    if (cut > 0 && top <= before) lift(Math.min(cut + MARGIN, Math.max(0, top - MARGIN / 2)));
   }, [flow, height]);
 }
 

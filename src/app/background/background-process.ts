@@ -25,7 +25,7 @@ async function carry({ options, runId, epoch }: HandOver): Promise<void> {
   }
 
   try {
-    await Promise.race([supervisor.takeOver(runId, epoch, () => (replied = reply())), signalled]);
+    await Promise.race([supervisor.takeOver(runId, epoch, () => void (replied = reply())), signalled]);
     await replied;
   } finally {
     // After a signal, this ends the steps' own process groups, and leaves the run to be recovered.

@@ -55,12 +55,17 @@ function forkKeeper({ host }: EffectContext): ChildProcess {
   });
 }
 
+type News<Type> = Extract<KeeperNews, { type: Type }>;
+
 /** What the keeper says, as promises. `ended` only ever rejects. */
-function listenTo(keeper: ChildProcess, failureOf: (news: Extract<KeeperNews, { type: 'ended' }>) => unknown) {
-  const said = <Type extends KeeperNews['type']>(type: Type): Promise<Extract<KeeperNews, { type: Type }>> =>
-    new Promise((resolve) => keeper.on('message', (news: KeeperNews) => news.type === type && resolve(news as never)));
+function listenTo(
+  keeper: ChildProcess,
+  failureOf: (news: News<'ended'>) => Error,
+): { started: Promise<News<'started'>>; matched: Promise<News<'matched'>>; ended: Promise<never> } {
+  const said = <Type extends KeeperNews['type']>(type: Type): Promise<News<Type>> =>
+    new Promise((resolve) => keeper.on('message', (news: News<Type>) => news.type === type && resolve(news)));
   const ended = new Promise<never>((_, reject) => {
-    void said('ended').then((news) => reject(failureOf(news) as Error));
+    void said('ended').then((news) => reject(failureOf(news)));
     keeper.on('error', reject);
     keeper.on('close', () => reject(new EffectFailure('The process that keeps the service was ended.')));
   });

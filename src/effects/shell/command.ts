@@ -48,7 +48,7 @@ function invocationOf(effect: Request, host: EffectHost): Invocation {
   return { program, args: [...options, '-c', inherit + prelude + script], variables };
 }
 
-export function explainStart(error: unknown, effect: Request, { program, cwd }: Command): unknown {
+export function explainStart<Thrown>(error: Thrown, effect: Request, { program, cwd }: Command): Thrown | BatonError {
   const code = codeOf(error);
   const failure = (message: string): BatonError => new BatonError('cannot-start', message);
   if (!(error as NodeJS.ErrnoException | undefined)?.syscall?.startsWith('spawn')) return error;

@@ -163,7 +163,7 @@ export function renderFields(step: Step, values: Values): JsonObject {
     if (name === 'session' && value !== undefined && opensSession(value, values)) continue;
     // Where a step runs is no part of what it is asked, so a rerun reuses it wherever it ran.
     if (value !== undefined && name !== 'spread' && field.template !== 'condition')
-      rendered[name] = field.template ? renderField(name, field, value, seen, field.template as FieldMode) : value;
+      rendered[name] = field.template ? renderField(name, field, value, seen, field.template) : value;
   }
   if (step.type !== 'agent' || !(step.skills ?? step.tools)) return rendered;
   delete rendered.tools;

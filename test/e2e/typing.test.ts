@@ -97,9 +97,9 @@ test('half-typed text leaves no trace, and a phrase is one step of undo', async 
   await keys('Control+z');
   await shows('Command', 'echo done twice');
   await write('nice ');
-  await typeInto(box('Timeout'), '12 s', 'Enter');
+  await typeInto(box('Timeout'), '12 x', 'Enter');
   await inspector().getByText('It must be a number of milliseconds').waitFor();
-  await inspector().getByText('Milliseconds that one try may take.').click();
+  await inspector().getByText('How long one try may take').click();
   await keys('Backspace');
   await savedAs(TEXT.replace('make', 'nice echo done twice'));
 });

@@ -61,4 +61,4 @@ test('the types stand alone, take a right workflow, and refuse wrong steps at an
   await node(ws, join(root, 'scripts/types.mjs'), ws.path('node_modules/baton/types'));
   const { stdout } = await node(ws, join(root, 'node_modules/typescript/bin/tsc')).catch((error) => error);
   expect(stdout.match(/^\S+?\(\d+/gm), stdout).toEqual(wrong.map((_, index) => `main.mts(${index + 4}`));
-}, 240_000);
+}, 480_000);

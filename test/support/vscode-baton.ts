@@ -13,6 +13,12 @@ export function batonViews(vscode) {
   /** Two starts in quick succession count as a double click. */
   let clickedAt = 0;
 
+  /** VS Code would ask about a file whose save has not ended yet. */
+  async function closeAll() {
+    await vscode.page.locator('.tab.dirty').first().waitFor({ state: 'detached' });
+    await vscode.runCommand('View: Close All Editors');
+  }
+
   return {
     canvas,
     node: (id) => canvas().locator(`[data-step="${id}"]`),
@@ -50,12 +56,12 @@ export function batonViews(vscode) {
       }
     },
     async closeEditors() {
-      await vscode.runCommand('View: Close All Editors');
+      await closeAll();
       await vscode.page.locator('.tabs-container .tab').first().waitFor({ state: 'detached' });
     },
     /** Opens a workflow from its tree, as the only editor. */
     async open(title) {
-      await vscode.runCommand('View: Close All Editors');
+      await closeAll();
       await vscode.treeItem(title).first().click();
     },
     /** Saves a screenshot, and expects axe to find no fault in the page. Gives the rules that it passed. */

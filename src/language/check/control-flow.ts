@@ -2,7 +2,7 @@ import { asText } from '../../model/json.ts';
 import type { Expression } from '../../model/templates/expression.ts';
 import type { Reference } from '../../model/templates/references.ts';
 import type { Placed } from '../lower/steps.ts';
-import type { TemplateScope } from './template-scope.ts';
+import { stepNamed, type TemplateScope } from './template-scope.ts';
 import { unknownName, type Fault } from './unknown-name.ts';
 
 /** The texts that an expression compares the output `case` of the step `id` with. */
@@ -26,7 +26,7 @@ export function checkFlowReference(
   reader: Placed,
   { lists }: TemplateScope,
 ): Fault | undefined {
-  const target = root === 'steps' ? lists.find((list) => list.has(id))?.get(id) : undefined;
+  const target = root === 'steps' ? stepNamed(id, lists) : undefined;
   if (!target?.sound) return undefined;
   const [{ step }, output] = [target, rest.join('.')];
   if (step.type === 'branch' && output === 'case') {

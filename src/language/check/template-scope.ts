@@ -14,3 +14,10 @@ export interface TemplateScope {
   runsInFirstRound?: boolean;
   section?: string;
 }
+
+export const byId = (list: readonly Placed[]): Map<string, Placed> =>
+  new Map(list.map((placed) => [placed.step.id, placed]));
+
+/** The step of that id in the innermost list that has one. */
+export const stepNamed = (id: string, lists: TemplateScope['lists']): Placed | undefined =>
+  lists.find((list) => list.has(id))?.get(id);

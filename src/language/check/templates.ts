@@ -1,9 +1,9 @@
 import { member, type Path } from '../../model/json.ts';
-import { isCredentialName, KEY_VARIABLE } from '../../model/secrets/variables.ts';
+import { isCredentialName } from '../../model/secrets/variables.ts';
 import { continuedStep } from '../../model/steps/agent.ts';
 import type { Field } from '../../model/steps/fields.ts';
 import { printedOutputs } from '../../model/steps/printed.ts';
-import { bodyOf, stepRecords } from '../../model/steps/registry.ts';
+import { bodyOf } from '../../model/steps/registry.ts';
 import {
   isFilledWithin,
   referencesIn,
@@ -15,76 +15,14 @@ import { parseTemplate } from '../../model/templates/template.ts';
 import { worktreeOptionsSchema } from '../../model/workflow/worktree.ts';
 import type { Placed } from '../lower/steps.ts';
 import { shellHazards } from '../shell/hazards.ts';
-import { checkAnswerPath } from './answer-paths.ts';
 import { checkFlowReference } from './control-flow.ts';
 import type { Checker } from './findings.ts';
 import { nearMisses } from './near-misses.ts';
-import {
-  endingMembers,
-  folderMembers,
-  inputsSuppliedBy,
-  outputsOf,
-  runMembersIn,
-  waitMembers,
-} from './template-names.ts';
-import type { TemplateScope } from './template-scope.ts';
+import { checkReference, checkStepReference } from './references.ts';
+import { inputsSuppliedBy } from './template-names.ts';
+import { byId, stepNamed, type TemplateScope } from './template-scope.ts';
 import { checkTool } from './tool.ts';
-import { unknownInput, unknownName, unknownStep, type Fault } from './unknown-name.ts';
-
-/** A step inside a repeat or a branch is read through that step's outputs. */
-function heldElsewhere(id: string, lists: TemplateScope['lists']): Fault | undefined {
-  const holder = lists
-    .flatMap((list) => [...list.values()])
-    .find(({ step, inner }) => step.type !== 'iterator' && inner.some((held) => held.step.id === id));
-  if (!holder) return undefined;
-  const path = `steps.${holder.step.id}.${bodyOf(holder.step)?.output}.${id}`;
-  const message = `"${id}" is in another list, inside "${holder.step.id}". The steps after that read it as ${path}.`;
-  return { code: 'unknown-step', message, within: [id] };
-}
-
-function checkStepReference(
-  [id, output, ...rest]: string[],
-  { lists }: Pick<TemplateScope, 'lists'>,
-): Fault | undefined {
-  const target = lists.find((list) => list.has(id!))?.get(id!);
-  if (!target) return heldElsewhere(id!, lists) ?? unknownStep(id!, lists);
-  if (!target.sound || output === undefined) return undefined;
-  const outputs = Object.keys(outputsOf(stepRecords[target.step.type]));
-  if (outputs.includes(output))
-    return checkHeldPath(target, output, rest) ?? checkAnswerPath(target, [output, ...rest]);
-  const fault = unknownName(
-    'unknown-output',
-    `The ${target.step.type} step "${id}" has no output "${output}".`,
-    output,
-    outputs,
-  );
-  // A near miss is surely a typo. Any other name fails only the step that reads it, if that step runs at all.
-  return fault.suggestion ? fault : { ...fault, severity: 'warning' };
-}
-
-/** Checks a path that leads through a repeat or a branch into the steps that it holds. */
-function checkHeldPath({ step, lists = [] }: Placed, output: string, rest: string[]): Fault | undefined {
-  const byRound = step.type === 'repeat' && output === 'results' && /^\d+$/.test(rest[0] ?? '');
-  const names = byRound ? rest.slice(1) : rest;
-  if (names.length === 0 || step.type === 'iterator' || (!byRound && output !== bodyOf(step)?.output)) return undefined;
-  // Several cases may each have a step of that id, and any of them may be the one that is read.
-  const holding = lists.map(byId).filter((list) => list.has(names[0]!));
-  if (holding.length === 0)
-    return unknownName(
-      'unknown-step',
-      `"${step.id}" holds no step "${names[0]}".`,
-      names[0]!,
-      lists.flat().map((held) => held.step.id),
-    );
-  const faults = holding.map((list) => checkStepReference(names, { lists: [list] }));
-  return faults.every(Boolean) ? faults[0] : undefined;
-}
-
-function checkPrevious(names: string[], scope: TemplateScope): Fault | undefined {
-  if (scope.rounds) return checkStepReference(names, { lists: scope.rounds });
-  const message = '"previous" is the round before, and has a value only within a repeat. Here it stays as text.';
-  return { code: 'bad-template', severity: 'warning', message };
-}
+import type { Fault } from './unknown-name.ts';
 
 function failsInFirstRound(
   { root, site, placeholder }: Reference,
@@ -97,29 +35,12 @@ function failsInFirstRound(
 
 /** Of every other step, `skipped` says whether it ran. */
 function isSkippedListOfMerge([id, ...rest]: string[], { lists }: TemplateScope): boolean {
-  return rest.join() === 'skipped' && lists.find((list) => list.has(id!))?.get(id!)?.step.type === 'merge';
-}
-
-function checkInputReference(
-  name: string,
-  optional: boolean,
-  { workflow, supplied }: TemplateScope,
-): Fault | undefined {
-  if (supplied.includes(name)) return undefined;
-  const declared = Object.hasOwn(workflow.inputs, name);
-  if (workflow.openInputs && (!declared || !optional))
-    Object.defineProperty(workflow.inputs, name, {
-      value: optional ? { optional } : {},
-      enumerable: true,
-      configurable: true,
-    });
-  if (declared || workflow.openInputs) return undefined;
-  return unknownInput(name, workflow, supplied);
+  return rest.join() === 'skipped' && stepNamed(id!, lists)?.step.type === 'merge';
 }
 
 function isSecret({ root, names: [name = '', output] }: Reference, { workflow, lists }: TemplateScope): boolean {
   if (root === 'steps' || root === 'previous') {
-    const paths = lists.find((list) => list.has(name))?.get(name)?.step.secretOutputs;
+    const paths = stepNamed(name, lists)?.step.secretOutputs;
     return (
       output !== undefined &&
       Array.isArray(paths) &&
@@ -128,42 +49,6 @@ function isSecret({ root, names: [name = '', output] }: Reference, { workflow, l
   }
   if (root === 'env' && (isCredentialName(name) || workflow.secrets.includes(`env.${name}`))) return true;
   return root !== 'run' && workflow.secrets.includes(name);
-}
-
-function checkRunMember(name: string, { workflow, section }: TemplateScope): Fault | undefined {
-  if (Object.hasOwn(folderMembers, name)) workflow.usesFolders = true;
-  const known = Object.keys(runMembersIn(section));
-  if (known.includes(name)) return undefined;
-  if (!Object.hasOwn(endingMembers, name)) return unknownName('bad-template', `"run" has no "${name}".`, name, known);
-  const message = `run.${name} is known once the steps have ended. Move this step to "finally" or "onFailure".`;
-  return { code: 'bad-template', message };
-}
-
-function checkReference({ root, names, optional }: Reference, scope: TemplateScope): Fault | undefined {
-  const [name] = names;
-  if (name === undefined) {
-    const message = `The name after "${root}" must be written out, so that Baton knows what the step needs.`;
-    return { code: 'bad-template', message };
-  }
-  if (root === 'steps') return checkStepReference(names, scope);
-  if (root === 'previous') return checkPrevious(names, scope);
-  const [, part] = names;
-  if (
-    root === 'inputs' &&
-    name === 'wait' &&
-    scope.supplied.includes(name) &&
-    part &&
-    !Object.hasOwn(waitMembers, part)
-  )
-    return unknownName('bad-template', `"inputs.wait" has no "${part}".`, part, Object.keys(waitMembers));
-  if (root === 'inputs') return checkInputReference(name, optional, scope);
-  if (root === 'run') return checkRunMember(name, scope);
-  if (name.toUpperCase() === KEY_VARIABLE) {
-    const message = `No step may read ${KEY_VARIABLE}, which opens the secrets of every run. Remove it.`;
-    return { code: 'bad-template', message };
-  }
-  if (!scope.workflow.env.includes(name)) scope.workflow.env.push(name);
-  return undefined;
 }
 
 function checkCondition(condition: string, path: Path, checker: Checker): void {
@@ -243,7 +128,7 @@ function checkArguments({ step, path, sound }: Placed, checker: Checker): void {
 function checkSession({ step, path }: Placed, scope: TemplateScope, checker: Checker): void {
   const id = continuedStep(step);
   if (id === undefined) return;
-  const target = scope.lists.find((list) => list.has(id))?.get(id);
+  const target = stepNamed(id, scope.lists);
   const unfit = target?.sound && target.step.type !== 'agent';
   const message =
     id === step.id
@@ -269,8 +154,6 @@ export function checkWorktreeTemplates(scope: TemplateScope, checker: Checker): 
     checkSite(site, { step, path: ['worktree'], inner: [], sound: true }, scope, checker);
   }
 }
-
-const byId = (list: readonly Placed[]): Map<string, Placed> => new Map(list.map((placed) => [placed.step.id, placed]));
 
 /** The conditions of a step, each with its path from it. One with no `{{` is among them, since that is a mistake. */
 function conditionsOf({ step }: Placed): [Path, unknown][] {
